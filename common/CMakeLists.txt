@@ -1,0 +1,15 @@
+terrane_library(enet libenet)
+terrane_library(gdal gdal)
+terrane_library(sodium libsodium)
+terrane_library(spng spng)
+terrane_library(xxhash libxxhash)
+terrane_library(zstd libzstd)
+
+terrane_room(base LIBRARIES Threads::Threads)
+target_compile_definitions(terrane_base PRIVATE _GNU_SOURCE)
+target_link_libraries(terrane_base PUBLIC m)
+
+terrane_room(terrain USES base LIBRARIES PkgConfig::zstd PkgConfig::xxhash)
+terrane_room(mission USES base LIBRARIES PkgConfig::zstd)
+terrane_room(net USES base terrain LIBRARIES PkgConfig::enet PkgConfig::sodium)
+terrane_room(formats USES base LIBRARIES PkgConfig::gdal PkgConfig::spng)

@@ -1,0 +1,67 @@
+/* Every limit of the system, with what happens past it. docs/limits.md shows them to users. */
+#pragma once
+
+#include <stddef.h>
+
+#define KIB ((size_t)1024)
+#define MIB (1024 * KIB)
+
+/* Space. Input outside these is refused. */
+#define WORLD_EXTENT_M 2097152
+#define HEIGHT_MAX_MM 500000000 /* the sum or difference of two heights still fits in 32 bits */
+#define VIEW_MAX_DISTANCE_M 1000000
+#define BRUSH_MIN_RADIUS_MM 1000
+#define BRUSH_MAX_RADIUS_MM 512000
+#define BRUSH_MAX_AMOUNT_MM 10000000
+
+/* Missions. A file or an edit past these is refused. */
+#define MISSION_MAX_BYTES (64 * MIB)
+#define MISSION_MAX_WEIGHT (128 * MIB) /* see mission_has_room */
+#define MISSION_MAX_OBJECTS 250000
+#define MISSION_MAX_DEPTH 64
+#define OBJECT_MAX_FIELDS 4096
+#define NAME_MAX_BYTES 128
+#define VALUE_MAX_BYTES (16 * KIB)
+#define SET_MAX_FIELDS 64
+#define SET_MAX_BYTES (64 * KIB)
+
+/* Rasters and pictures. Larger ones are refused. */
+#define RASTER_MAX_SIDE 262144
+#define EXPORT_MAX_SIDE 32769
+#define PICTURE_MAX_SIDE 8192
+
+/* The wire. A peer that breaks one of these is disconnected. */
+#define SERVER_MAX_CLIENTS 1024
+#define HANDSHAKE_TIMEOUT_MS 10000
+#define CONNECT_TIMEOUT_MS 4000
+#define PIECE_MAX_BYTES 1100
+#define PAGE_MAX_PACKED_BYTES (80 * KIB)
+#define CONTROL_MESSAGE_MAX_BYTES (256 * KIB)
+#define BULK_MESSAGE_MAX_BYTES (MISSION_MAX_WEIGHT + MIB)
+#define CONNECTION_MAX_BACKLOG_BYTES (4 * MIB)
+#define CONNECTION_MAX_WATCHES 16384
+#define CLIENT_MAX_WAITING_BYTES (16 * MIB) /* deltas and changes that came before their base */
+#define CLIENT_MAX_UNPOLLED_BYTES (128 * MIB)
+
+/* The wire, where the sender waits or takes another way. */
+#define LANE_MAX_IN_FLIGHT_BYTES (48 * KIB)
+#define DELTA_MAX_BYTES (6 * KIB)           /* a larger change travels as a fresh page */
+#define DELTA_MAX_BACKLOG_BYTES (128 * KIB) /* so does any change, to a client this far behind */
+
+/* Requests. One more is refused, and may be sent again. */
+#define CONNECTION_MAX_SYNCS 64
+#define JOURNAL_MAX_PENDING_EDITS 4096
+#define JOURNAL_MAX_PENDING_BYTES (64 * MIB)
+#define JOURNAL_MAX_UNSAVED_PAGES 4096
+#define CLIENT_MAX_REQUESTS 4096
+#define CLIENT_MAX_HELD_PAGES 8192
+
+/* Caches. The least recently used entry goes first. */
+#define PAGE_CACHE_BYTES (256 * MIB)
+#define BLOCK_CACHE_BYTES (128 * MIB)
+#define BRUSH_CACHE_PAGES 1024
+#define CLIENT_CACHE_BYTES (256 * MIB)
+
+/* A checkpoint is written when either is reached, which bounds memory and the replay after a crash. */
+#define CHECKPOINT_EDITS 1000
+#define CHECKPOINT_PAGES 256

@@ -1,0 +1,11 @@
+/* Time, for programs to read and hand down. Core code takes it as an argument. */
+#pragma once
+
+#include <stdint.h>
+
+/* Monotonic, from an arbitrary start. */
+double clock_seconds(void);
+uint64_t clock_ms(void);
+
+/* Since 1970, for the record only. */
+int64_t clock_wall_ms(void);

@@ -1,0 +1,161 @@
+#include "base/file.h"
+
+#include "base/memory.h"
+#include "base/path.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct file_lock {
+    int descriptor;
+};
+
+static status fail_from_errno(fault *why, const char *action, const char *path) {
+    status code = errno == ENOENT ? STATUS_NOT_FOUND : STATUS_IO;
+    return FAIL(why, code, "cannot %s %s: %s", action, path, strerror(errno));
+}
+
+bool file_exists(const char *path) {
+    return access(path, F_OK) == 0;
+}
+
+static status open_ordinary(const char *path, int *descriptor, size_t *size, fault *why) {
+    /* Without O_NONBLOCK, opening a named pipe would wait for a writer. */
+    *descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (*descriptor < 0) return fail_from_errno(why, "read", path);
+    struct stat facts = {0};
+    if (fstat(*descriptor, &facts) != 0 || !S_ISREG(facts.st_mode)) {
+        close(*descriptor);
+        return FAIL(why, STATUS_IO, "cannot read %s: it is %s", path,
+                    S_ISDIR(facts.st_mode) ? "a folder, not a file" : "not an ordinary file");
+    }
+    *size = (size_t)facts.st_size;
+    return STATUS_OK;
+}
+
+static status read_up_to(const char *path, size_t limit, bool whole, buffer *out, fault *why) {
+    int descriptor;
+    size_t size = 0;
+    TRY(open_ordinary(path, &descriptor, &size, why));
+    status result = STATUS_OK;
+    if (size > limit && whole) result = FAIL(why, STATUS_LIMIT, "%s is larger than the limit of %zu bytes", path, limit);
+    for (size_t left = size < limit ? size : limit; left && result == STATUS_OK;) {
+        ssize_t count = read(descriptor, buffer_extend(out, left), left);
+        if (count < 0 && errno != EINTR) result = fail_from_errno(why, "read", path);
+        if (count > 0) left -= (size_t)count;
+        out->size -= left;
+        if (count == 0) break;
+    }
+    close(descriptor);
+    return result;
+}
+
+status file_check_readable(const char *path, fault *why) {
+    return read_up_to(path, 0, false, &(buffer){0}, why);
+}
+
+status file_read(const char *path, size_t max_size, buffer *out, fault *why) {
+    return read_up_to(path, max_size, true, out, why);
+}
+
+status file_read_start(const char *path, size_t size, buffer *out, fault *why) {
+    return read_up_to(path, size, false, out, why);
+}
+
+status file_create_draft(const char *path, file_mode mode, char **draft, fault *why) {
+    struct stat facts;
+    if (stat(path, &facts) == 0 && !S_ISREG(facts.st_mode)) {
+        return FAIL(why, STATUS_IO, "cannot write %s: it is not an ordinary file", path);
+    }
+    for (int attempt = 0;; attempt++) {
+        buffer name = {0};
+        buffer_print(&name, "%s.%ld-%d.part", path, (long)getpid(), attempt);
+        int descriptor =
+            open(buffer_text(&name), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode == FILE_SECRET ? 0600 : 0666);
+        if (descriptor >= 0) {
+            close(descriptor);
+            *draft = buffer_text(&name);
+            return STATUS_OK;
+        }
+        status result = errno == EEXIST ? STATUS_OK : fail_from_errno(why, "write", path);
+        buffer_free(&name);
+        TRY(result);
+    }
+}
+
+static bool make_durable(const char *path) {
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) return false;
+    bool synced = fsync(descriptor) == 0;
+    close(descriptor);
+    return synced;
+}
+
+static bool move_unless_taken(const char *from, const char *to) {
+    if (renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE) == 0) return true;
+    /* Some network file systems lack that flag, but have hard links. */
+    if (errno == EEXIST || link(from, to) != 0) return false;
+    unlink(from);
+    return true;
+}
+
+status file_publish(const char *draft, const char *path, file_mode mode, fault *why) {
+    if (!make_durable(draft) || !(mode == FILE_REPLACE ? rename(draft, path) == 0 : move_unless_taken(draft, path))) {
+        status result = errno == EEXIST ? FAIL(why, STATUS_DENIED, "%s exists already", path)
+                                        : fail_from_errno(why, "write", path);
+        unlink(draft);
+        return result;
+    }
+    char *folder = path_folder(path);
+    make_durable(folder); /* not every file system can sync a folder, and the file is in place either way */
+    free(folder);
+    return STATUS_OK;
+}
+
+status file_write(const char *path, bytes content, file_mode mode, fault *why) {
+    char *draft = NULL;
+    TRY(file_create_draft(path, mode, &draft, why));
+    FILE *stream = fopen(draft, "wbe");
+    bool written = stream && (!content.size || fwrite(content.data, content.size, 1, stream) == 1);
+    if (stream && fclose(stream) != 0) written = false;
+    status result = written ? file_publish(draft, path, mode, why) : fail_from_errno(why, "write", path);
+    if (!written) unlink(draft);
+    free(draft);
+    return result;
+}
+
+void file_remove(const char *path) {
+    unlink(path);
+}
+
+status file_lock_acquire(const char *path, bool create, file_lock **out, fault *why) {
+    int descriptor = open(path, O_RDWR | O_CLOEXEC | (create ? O_CREAT : 0), 0666);
+    if (descriptor < 0) return fail_from_errno(why, create ? "create" : "open", path);
+    if (flock(descriptor, LOCK_EX | LOCK_NB) != 0) {
+        status result = errno == EWOULDBLOCK ? FAIL(why, STATUS_DENIED, "%s is in use by another server", path)
+                                             : fail_from_errno(why, "lock", path);
+        close(descriptor);
+        return result;
+    }
+    *out = memory_alloc(1, sizeof **out);
+    (*out)->descriptor = descriptor;
+    return STATUS_OK;
+}
+
+void file_lock_release(file_lock *self) {
+    if (self) close(self->descriptor);
+    free(self);
+}
+
+status file_lock_empty(file_lock *self, const char *path, fault *why) {
+    struct stat claimed, named;
+    if (fstat(self->descriptor, &claimed) != 0 || stat(path, &named) != 0 || claimed.st_ino != named.st_ino) {
+        return FAIL(why, STATUS_DENIED, "%s is in use by another server", path);
+    }
+    return ftruncate(self->descriptor, 0) == 0 ? STATUS_OK : fail_from_errno(why, "write", path);
+}

@@ -1,0 +1,41 @@
+/* Files, read whole and written whole or not at all. Faults name the path. */
+#pragma once
+
+#include "base/buffer.h"
+
+bool file_exists(const char *path);
+
+/* Fails, with the reason, unless `path` is an ordinary file that can be opened. */
+status file_check_readable(const char *path, fault *why);
+
+/* Appends the file to `out`. A larger one than `max_size` is refused unread. */
+status file_read(const char *path, size_t max_size, buffer *out, fault *why);
+
+/* Appends up to `size` bytes from the start of the file. */
+status file_read_start(const char *path, size_t size, buffer *out, fault *why);
+
+typedef enum file_mode {
+    FILE_REPLACE,
+    FILE_KEEP_EXISTING, /* where the path is taken, the result is STATUS_DENIED */
+    FILE_SECRET         /* the same, and only its owner can read it */
+} file_mode;
+
+status file_write(const char *path, bytes content, file_mode mode, fault *why);
+
+/* Makes an empty file beside `path`, for a library to write into. Free the name, after file_publish or file_remove. */
+status file_create_draft(const char *path, file_mode mode, char **draft, fault *why);
+
+/* Makes `draft` durable and gives it the name `path`. The draft is gone afterwards, also on failure. */
+status file_publish(const char *draft, const char *path, file_mode mode, fault *why);
+
+void file_remove(const char *path);
+
+typedef struct file_lock file_lock;
+
+/* Claims the file until release or the end of the process, making it first if `create`. STATUS_DENIED if someone else
+ * has. Releasing closes a descriptor, which drops this process's POSIX locks on the file: close SQLite first. */
+status file_lock_acquire(const char *path, bool create, file_lock **out, fault *why);
+void file_lock_release(file_lock *self);
+
+/* Cuts the claimed file to nothing, unless it has been renamed since it was opened as `path`. */
+status file_lock_empty(file_lock *self, const char *path, fault *why);

@@ -1,0 +1,28 @@
+#include "base/list.h"
+
+void list_append(list *self, list_node *node, void *item) {
+    list_remove(node);
+    *node = (list_node){.previous = self->last, .owner = self, .item = item};
+    *(self->last ? &self->last->next : &self->first) = node;
+    self->last = node;
+    self->count++;
+}
+
+void list_remove(list_node *node) {
+    list *self = node->owner;
+    if (!self) return;
+    *(node->previous ? &node->previous->next : &self->first) = node->next;
+    *(node->next ? &node->next->previous : &self->last) = node->previous;
+    self->count--;
+    *node = (list_node){0};
+}
+
+void *list_first(const list *self) {
+    return self->first ? self->first->item : NULL;
+}
+
+void *list_take(list *self) {
+    void *item = list_first(self);
+    if (self->first) list_remove(self->first);
+    return item;
+}

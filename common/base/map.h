@@ -1,0 +1,22 @@
+/* A hash table from 64-bit keys to pointers that it does not own. Starts as {0}. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct map {
+    struct map_slot *slots;
+    size_t count, capacity;
+} map;
+
+void *map_get(const map *self, uint64_t key);
+
+/* Both return the value that the key had, or NULL. `value` must not be NULL. */
+void *map_put(map *self, uint64_t key, void *value);
+void *map_remove(map *self, uint64_t key);
+
+/* Returns each value in turn, then NULL. Start `*cursor` at 0, and do not change the map meanwhile. */
+void *map_next(const map *self, size_t *cursor);
+
+/* Empties the map, calling `release`, if given, on each value. */
+void map_free(map *self, void (*release)(void *value));

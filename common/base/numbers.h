@@ -1,0 +1,44 @@
+/* Small arithmetic that gives the same bits on every machine. */
+#pragma once
+
+#include <stdint.h>
+
+#define PI 3.14159265358979323846
+#define RADIANS_PER_DEGREE (PI / 180)
+
+#ifndef MIN /* GDAL has its own */
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+#endif
+
+/* NaN becomes `low`. */
+static inline double clamp(double value, double low, double high) {
+    return value > low ? (value < high ? value : high) : low;
+}
+
+static inline int64_t clamp_integer(int64_t value, int64_t low, int64_t high) {
+    return value > low ? (value < high ? value : high) : low;
+}
+
+/* Rises from 0 to 1 as `t` does, level at both ends. */
+static inline double smoothstep(double t) {
+    t = clamp(t, 0, 1);
+    return t * t * (3 - 2 * t);
+}
+
+/* `divisor` is positive. */
+static inline int64_t floor_divide(int64_t value, int64_t divisor) {
+    return (value - (value < 0 ? divisor - 1 : 0)) / divisor;
+}
+
+static inline int64_t floor_remainder(int64_t value, int64_t divisor) {
+    return value - floor_divide(value, divisor) * divisor;
+}
+
+/* Halves go away from zero, so that a negated input gives exactly the negated result. `value` must fit. */
+static inline int32_t round_to_int32(double value) {
+    return (int32_t)(value < 0 ? value - 0.5 : value + 0.5);
+}
+
+/* Unlike the C library's, whose last bit varies between machines. Exact at multiples of 90. */
+void sin_cos_degrees(double degrees, double *sine, double *cosine);

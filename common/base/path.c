@@ -1,0 +1,98 @@
+#include "base/path.h"
+
+#include "base/buffer.h"
+#include "base/memory.h"
+
+#include <errno.h>
+#include <pwd.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+const char *path_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+char *path_stem(const char *path) {
+    char *stem = memory_copy_text(path_name(path));
+    char *dot = strrchr(stem, '.');
+    if (dot && dot != stem) *dot = 0;
+    return stem;
+}
+
+char *path_folder(const char *path) {
+    size_t length = (size_t)(path_name(path) - path);
+    char *folder = memory_copy_text(length ? path : ".");
+    if (length) folder[length > 1 ? length - 1 : 1] = 0;
+    return folder;
+}
+
+char *path_join(const char *folder, const char *name) {
+    if (name[0] == '/' || strcmp(folder, ".") == 0) return memory_copy_text(name);
+    buffer joined = {0};
+    buffer_print(&joined, "%s/%s", strcmp(folder, "/") == 0 ? "" : folder, name);
+    return buffer_text(&joined);
+}
+
+char *path_with_suffix(const char *path, const char *suffix) {
+    buffer joined = {0};
+    buffer_print(&joined, "%s%s", path, suffix);
+    return buffer_text(&joined);
+}
+
+char *path_absolute(const char *path) {
+    char *resolved = realpath(path, NULL);
+    if (resolved) return resolved;
+    if (strcmp(path, ".") == 0) return memory_copy_text(path);
+    char *folder = path_folder(path), *absolute_folder = path_absolute(folder);
+    resolved = path_join(absolute_folder, path_name(path));
+    free(absolute_folder);
+    free(folder);
+    return resolved;
+}
+
+char *path_relative(const char *folder, const char *path) {
+    char *from = path_join(folder, "");
+    size_t common = 0;
+    for (size_t i = 0; from[i] && from[i] == path[i]; i++) {
+        if (from[i] == '/') common = i + 1;
+    }
+    buffer way = {0};
+    for (const char *rest = from + common; *rest; rest++) {
+        if (*rest == '/') buffer_print(&way, "../");
+    }
+    buffer_print(&way, "%s", path + common);
+    free(from);
+    return buffer_text(&way);
+}
+
+static status make_private_folders(char *path, fault *why) {
+    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = 0;
+        if (mkdir(path, 0700) != 0 && errno != EEXIST) {
+            return FAIL(why, STATUS_IO, "cannot make the folder %s: %s", path, strerror(errno));
+        }
+        *slash = '/';
+    }
+    return STATUS_OK;
+}
+
+status path_in_user_folder(path_base base, const char *name, char **out, fault *why) {
+    const char *variable = base == PATH_CONFIG ? "XDG_CONFIG_HOME" : "XDG_DATA_HOME";
+    const char *folder = getenv(variable), *home = getenv("HOME");
+    buffer path = {0};
+    if (folder && folder[0] == '/') {
+        buffer_print(&path, "%s", folder);
+    } else {
+        const struct passwd *account = home && *home ? NULL : getpwuid(getuid());
+        if (account) home = account->pw_dir;
+        if (!home || !*home) return FAIL(why, STATUS_NOT_FOUND, "this account has no home folder; set %s", variable);
+        buffer_print(&path, "%s/%s", home, base == PATH_CONFIG ? ".config" : ".local/share");
+    }
+    buffer_print(&path, "/terrane/%s", name);
+    status result = make_private_folders(buffer_text(&path), why);
+    if (result == STATUS_OK) *out = buffer_text(&path);
+    else buffer_free(&path);
+    return result;
+}

@@ -1,0 +1,132 @@
+#include "base/text.h"
+
+#include <locale.h>
+#include <math.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static int fold(char letter) {
+    return letter >= 'A' && letter <= 'Z' ? letter + ('a' - 'A') : letter;
+}
+
+bool text_same(const char *a, const char *b) {
+    while (*a && fold(*a) == fold(*b)) a++, b++;
+    return *a == *b;
+}
+
+bool text_has_suffix(const char *text, const char *suffix) {
+    size_t length = strlen(text), suffix_length = strlen(suffix);
+    return length >= suffix_length && text_same(text + length - suffix_length, suffix);
+}
+
+/* A slip is a wrong, missing or extra letter, or two letters swapped. */
+static bool within_slips(const char *a, const char *b, int slips) {
+    while (*a && fold(*a) == fold(*b)) a++, b++;
+    if (!*a || !*b) return strlen(a) + strlen(b) <= (size_t)slips;
+    if (slips-- == 0) return false;
+    bool swapped = fold(a[0]) == fold(b[1]) && fold(a[1]) == fold(b[0]);
+    return within_slips(a + 1, b + 1, slips) || within_slips(a + 1, b, slips) || within_slips(a, b + 1, slips) ||
+           (swapped && within_slips(a + 2, b + 2, slips));
+}
+
+bool text_resembles(const char *typed, const char *known) {
+    return within_slips(typed, known, strlen(known) > 8 ? 2 : 1);
+}
+
+/* Returns the length of the sequence at the start of `text`, or 0 if it is not valid. */
+static size_t decode_utf8(bytes text, uint32_t *code_point) {
+    static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
+    uint8_t lead = text.data[0];
+    *code_point = lead;
+    if (lead < 0x80) return 1;
+    size_t length = lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : 2;
+    if (lead < 0xc0 || lead > 0xf4 || length > text.size) return 0;
+    uint32_t value = lead & (0x7fu >> length);
+    for (size_t i = 1; i < length; i++) {
+        if ((text.data[i] & 0xc0) != 0x80) return 0;
+        value = value << 6 | (text.data[i] & 0x3fu);
+    }
+    *code_point = value;
+    return value >= smallest[length] && value <= 0x10ffff && (value < 0xd800 || value > 0xdfff) ? length : 0;
+}
+
+bool text_is_utf8(bytes text) {
+    uint32_t code_point;
+    for (size_t at = 0, length; at < text.size; at += length) {
+        length = decode_utf8((bytes){text.data + at, text.size - at}, &code_point);
+        if (!length) return false;
+    }
+    return true;
+}
+
+void text_append_utf8(buffer *out, uint32_t code_point) {
+    static const uint8_t leads[] = {0, 0, 0xc0, 0xe0, 0xf0};
+    size_t length = code_point < 0x80 ? 1 : code_point < 0x800 ? 2 : code_point < 0x10000 ? 3 : 4;
+    uint8_t *sequence = buffer_extend(out, length);
+    for (size_t i = length - 1; i > 0; i--, code_point >>= 6) sequence[i] = (uint8_t)(0x80 | (code_point & 0x3f));
+    sequence[0] = (uint8_t)(leads[length] | code_point);
+}
+
+void text_make_printable(char *text) {
+    for (size_t at = 0, size = strlen(text); at < size;) {
+        uint32_t code_point;
+        size_t length = decode_utf8((bytes){(const uint8_t *)text + at, size - at}, &code_point);
+        bool control = code_point < 0x20 || (code_point >= 0x7f && code_point < 0xa0);
+        if (!length || control) text[at++] = '?';
+        else at += length;
+    }
+}
+
+/* A game that embeds the library may have chosen a locale with a decimal comma. */
+static locale_t plain_locale;
+
+static void create_plain_locale(void) {
+    plain_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!plain_locale) abort();
+}
+
+static locale_t enter_plain_locale(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, create_plain_locale);
+    return uselocale(plain_locale);
+}
+
+bool text_scan_number(const char **cursor, double *out) {
+    char *end;
+    locale_t before = enter_plain_locale();
+    *out = strtod(*cursor, &end);
+    uselocale(before);
+    if (end == *cursor || !isfinite(*out)) return false;
+    *cursor = end;
+    return true;
+}
+
+bool text_to_number(const char *text, double *out) {
+    return text_scan_number(&text, out) && !*text;
+}
+
+void text_append_numbers(buffer *out, const double *numbers, size_t count) {
+    locale_t before = enter_plain_locale();
+    for (size_t i = 0; i < count; i++) {
+        char digits[40];
+        for (int precision = 15; precision <= 17; precision++) {
+            snprintf(digits, sizeof digits, "%.*g", precision, numbers[i] + 0.0);
+            if (strtod(digits, NULL) == numbers[i]) break;
+        }
+        buffer_print(out, "%s%s", i ? " " : "", digits);
+    }
+    uselocale(before);
+}
+
+void text_append_choices(buffer *out, const char *const *choices) {
+    for (size_t i = 0; choices[i]; i++) buffer_print(out, "%s%s", !i ? "" : choices[i + 1] ? ", " : " or ", choices[i]);
+}
+
+int text_find_choice(const char *const *choices, const char *word) {
+    for (int i = 0; choices[i]; i++) {
+        if (text_same(choices[i], word)) return i;
+    }
+    return -1;
+}

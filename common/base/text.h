@@ -1,0 +1,32 @@
+/* Text and the numbers in it, the same in every locale. */
+#pragma once
+
+#include "base/buffer.h"
+
+/* Ignore the case of ASCII letters, as Torque's names do. */
+bool text_same(const char *a, const char *b);
+bool text_has_suffix(const char *text, const char *suffix);
+
+/* True if one or two slips of the finger turn `known` into `typed`. */
+bool text_resembles(const char *typed, const char *known);
+
+bool text_is_utf8(bytes text);
+void text_append_utf8(buffer *out, uint32_t code_point);
+
+/* Replaces control characters and broken UTF-8 by '?'. */
+void text_make_printable(char *text);
+
+/* Reads one finite number at `*cursor` and moves past it. */
+bool text_scan_number(const char **cursor, double *out);
+
+/* True if all of `text` is one finite number. */
+bool text_to_number(const char *text, double *out);
+
+/* Appends the numbers with spaces between, each in the fewest digits that read back exactly. */
+void text_append_numbers(buffer *out, const double *numbers, size_t count);
+
+/* Appends "a, b or c" for a NULL-terminated list. */
+void text_append_choices(buffer *out, const char *const *choices);
+
+/* The place of `word` in a NULL-terminated list, or -1. */
+int text_find_choice(const char *const *choices, const char *word);

@@ -1,0 +1,14 @@
+/* What this room's users of GDAL share. Not for other rooms. */
+#pragma once
+
+#include "base/status.h"
+
+/* Registers the allowed drivers, once, and silences GDAL. Other drivers can open further files or reach the network on
+ * the say of a file's content, so they are never loaded. */
+void gdal_start(void);
+
+/* Fails for names that GDAL would take as a URL or an archive member. */
+status gdal_check_path(const char *path, fault *why);
+
+/* GDAL's account of this thread's last failure. */
+const char *gdal_reason(void);

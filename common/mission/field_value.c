@@ -1,0 +1,83 @@
+#include "mission/field_value.h"
+
+#include "base/text.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <string.h>
+
+#define BLANKS " \t\r\n"
+
+static const char *const flag_words[] = {"0", "1", "false", "true", "no", "yes", "off", "on", NULL};
+
+void field_value_describe(const field_spec *field, buffer *out) {
+    if (field->type == FIELD_TEXT) buffer_print(out, "text");
+    if (field->type == FIELD_PATH) buffer_print(out, "a path");
+    if (field->type == FIELD_BOOL) buffer_print(out, "0 or 1");
+    if (field->type == FIELD_CHOICE) text_append_choices(out, field->choices);
+    if (field->type != FIELD_NUMBERS) return;
+
+    if (field->max_count == 1) buffer_print(out, field->whole ? "a whole number" : "a number");
+    else if (field->min_count == field->max_count) buffer_print(out, "%zu numbers", field->max_count);
+    else buffer_print(out, "%zu or %zu numbers", field->min_count, field->max_count);
+    buffer_print(out, " from ");
+    text_append_numbers(out, &field->min, 1);
+    buffer_print(out, " to ");
+    text_append_numbers(out, &field->max, 1);
+}
+
+static bool has_comma_between_digits(const char *text) {
+    for (const char *comma = strchr(text, ','); comma; comma = strchr(comma + 1, ',')) {
+        if (comma > text && isdigit((unsigned char)comma[-1]) && isdigit((unsigned char)comma[1])) return true;
+    }
+    return false;
+}
+
+static bool parse_numbers(const field_spec *field, const char *text, field_value *out) {
+    bool tight_comma = false, other_separator = false;
+    for (text += strspn(text, BLANKS); *text;) {
+        double number;
+        if (out->count == field->max_count || !text_scan_number(&text, &number)) return false;
+        if (number < field->min || number > field->max || (field->whole && number != floor(number))) return false;
+        out->numbers[out->count++] = number;
+
+        const char *end = text;
+        text += strspn(text, BLANKS);
+        if (!*text) break;
+        if (*text == ',') text += 1 + strspn(text + 1, BLANKS);
+        if (text == end || !*text) return false;
+        *(*end == ',' && text == end + 1 ? &tight_comma : &other_separator) = true;
+    }
+    /* "1,5 2" could be two numbers or three. */
+    return out->count >= field->min_count && !(tight_comma && other_separator);
+}
+
+/* The place in `words` of the one word in `text`, or -1. */
+static int parse_word(const char *const *words, const char *text) {
+    char word[32] = "";
+    text += strspn(text, BLANKS);
+    size_t length = strcspn(text, BLANKS);
+    if (length >= sizeof word || text[length + strspn(text + length, BLANKS)]) return -1;
+    return text_find_choice(words, memcpy(word, text, length));
+}
+
+static bool parse(const field_spec *field, const char *text, field_value *out) {
+    if (field->type == FIELD_TEXT || field->type == FIELD_PATH || (!*text && !*field->fallback)) return true;
+    if (field->type == FIELD_NUMBERS) return parse_numbers(field, text, out);
+    int place = parse_word(field->type == FIELD_BOOL ? flag_words : field->choices, text);
+    out->choice = field->type == FIELD_BOOL ? place % 2 : place;
+    return place >= 0;
+}
+
+status field_value_parse(const field_spec *field, const char *text, field_value *out, fault *why) {
+    *out = (field_value){.choice = -1};
+    if (parse(field, text, out)) return STATUS_OK;
+    buffer expected = {0};
+    field_value_describe(field, &expected);
+    if (field->type == FIELD_NUMBERS && has_comma_between_digits(text)) {
+        buffer_print(&expected, " (a comma separates numbers: write decimals with a point)");
+    }
+    fault_write(why, "is \"%.80s\"; expected %s", text, buffer_text(&expected));
+    buffer_free(&expected);
+    return STATUS_INVALID;
+}

@@ -1,0 +1,174 @@
+#include "mission/mission.h"
+
+#include "base/bounds.h"
+#include "base/memory.h"
+#include "base/text.h"
+
+#include <assert.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { ENTRY_WEIGHT = 48 }; /* more than an object or a field needs on the wire beside its text */
+
+static size_t weight_of(const char *first, const char *second) {
+    return ENTRY_WEIGHT + strlen(first) + strlen(second);
+}
+
+bool mission_has_room(const mission *self, size_t entries, size_t text_bytes) {
+    return self->weight + entries * ENTRY_WEIGHT + text_bytes <= MISSION_MAX_WEIGHT;
+}
+
+mission *mission_create(void) {
+    mission *self = memory_alloc(1, sizeof *self);
+    self->top.kind = CLASS_SIM_GROUP;
+    return self;
+}
+
+static void free_field(object_field *field) {
+    free(field->key);
+    free(field->text);
+}
+
+static void free_object(void *item) {
+    object *self = item;
+    for (size_t i = 0; i < self->fields.count; i++) free_field(&self->fields.items[i]);
+    free(self->fields.items);
+    free(self->class_name);
+    free(self->name);
+    free(self);
+}
+
+void mission_destroy(mission *self) {
+    if (self) map_free(&self->by_id, free_object);
+    free(self);
+}
+
+object *mission_add(mission *self, object *parent, uint32_t id, const char *class_name, const char *name) {
+    assert(!mission_get(self, id));
+    object *added = memory_alloc(1, sizeof *added);
+    added->id = id ? id : self->last_id + 1;
+    added->kind = schema_find_class(class_name);
+    added->class_name = memory_copy_text(added->kind ? schema_class(added->kind)->name : class_name);
+    added->name = memory_copy_text(name);
+    added->owner = self;
+    added->parent = parent;
+    self->weight += weight_of(class_name, name);
+    list_append(&parent->children, &added->sibling, added);
+    map_put(&self->by_id, added->id, added);
+    if (added->id > self->last_id) self->last_id = added->id;
+    return added;
+}
+
+object *mission_next(const object *after) {
+    if (after->children.count) return list_first(&after->children);
+    for (; after; after = after->parent) {
+        if (after->sibling.next) return after->sibling.next->item;
+    }
+    return NULL;
+}
+
+object *mission_get(const mission *self, uint32_t id) {
+    return map_get(&self->by_id, id);
+}
+
+bool object_is_active(const object *self) {
+    for (const object *above = self->parent; above; above = above->parent) {
+        if (above->kind != CLASS_SIM_GROUP && above->kind != CLASS_SCENE) return false;
+    }
+    return true;
+}
+
+object *mission_first(const mission *self, class_id kind) {
+    object *each = mission_next(&self->top);
+    while (each && !(each->kind == kind && object_is_active(each))) each = mission_next(each);
+    return each;
+}
+
+object *mission_find(const mission *self, const char *name) {
+    double id;
+    if (name[0] == '#' && text_to_number(name + 1, &id)) {
+        return id >= 1 && id <= UINT32_MAX && id == floor(id) ? mission_get(self, (uint32_t)id) : NULL;
+    }
+    for (class_id kind = 0; kind < CLASS_COUNT; kind++) {
+        const char *alias = schema_class(kind)->alias;
+        if (alias && text_same(alias, name)) return mission_first(self, kind);
+    }
+    object *each = *name ? mission_next(&self->top) : NULL;
+    while (each && !text_same(each->name, name)) each = mission_next(each);
+    return each;
+}
+
+object_label object_get_label(const object *self) {
+    object_label label;
+    if (*self->name) snprintf(label.text, sizeof label.text, "%s", self->name);
+    else snprintf(label.text, sizeof label.text, "#%u", self->id);
+    return label;
+}
+
+object_field *object_find_field(const object *self, const char *key) {
+    for (size_t i = self->fields.count; i-- > 0;) {
+        if (text_same(self->fields.items[i].key, key)) return &self->fields.items[i];
+    }
+    return NULL;
+}
+
+const char *object_text(const object *self, const char *key) {
+    const object_field *given = object_find_field(self, key);
+    if (given) return given->text;
+    const field_spec *known = schema_find_field(self->kind, key);
+    return known ? known->fallback : NULL;
+}
+
+field_value object_value(const object *self, const char *key) {
+    const field_spec *known = schema_find_field(self->kind, key);
+    assert(known);
+    field_value value;
+    fault ignored;
+    if (field_value_parse(known, object_text(self, key), &value, &ignored) != STATUS_OK) {
+        field_value_parse(known, known->fallback, &value, &ignored);
+    }
+    return value;
+}
+
+double object_number(const object *self, const char *key) {
+    return object_value(self, key).numbers[0];
+}
+
+object_field *object_append_field(object *self, const char *key, const char *text) {
+    const field_spec *known = schema_find_field(self->kind, key);
+    object_field field = {.key = memory_copy_text(known ? known->name : key), .text = memory_copy_text(text)};
+    ARRAY_PUSH(&self->fields, field);
+    self->owner->weight += weight_of(key, text);
+    return &self->fields.items[self->fields.count - 1];
+}
+
+object_field *object_set_field(object *self, const char *key, const char *text) {
+    object_field *field = object_find_field(self, key);
+    if (!field) return object_append_field(self, key, text);
+    char *before = field->text;
+    self->owner->weight += strlen(text) - strlen(before);
+    *field = (object_field){.key = field->key, .text = memory_copy_text(text)};
+    free(before);
+    return field;
+}
+
+void object_set_numbers(object *self, const char *key, const double *numbers, size_t count) {
+    buffer text = {0};
+    text_append_numbers(&text, numbers, count);
+    object_set_field(self, key, buffer_text(&text));
+    buffer_free(&text);
+}
+
+void object_remove_field(object *self, const char *key) {
+    object_field *field = object_find_field(self, key);
+    if (!field) return;
+    self->owner->weight -= weight_of(field->key, field->text);
+    free_field(field);
+    self->fields.count--;
+    memmove(field, field + 1, (size_t)(self->fields.items + self->fields.count - field) * sizeof *field);
+}
+
+bool asset_hash_is_set(const asset_hash *hash) {
+    return memcmp(hash, &(asset_hash){{0}}, sizeof *hash) != 0;
+}

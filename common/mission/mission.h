@@ -1,0 +1,92 @@
+/* The object tree of a world. Classes and fields that the table does not know are kept like any other. */
+#pragma once
+
+#include "base/list.h"
+#include "base/map.h"
+#include "mission/field_value.h"
+
+enum { ASSET_HASH_BYTES = 32 };
+
+/* Names an imported file's content. All zeros stands for none. */
+typedef struct asset_hash {
+    uint8_t bytes[ASSET_HASH_BYTES];
+} asset_hash;
+
+/* Counted from 1; 0 for what did not come from a file. */
+typedef struct text_place {
+    uint32_t line, column;
+} text_place;
+
+typedef struct object_field {
+    char *key, *text;
+    asset_hash asset; /* what a path held when it was read */
+    text_place place;
+} object_field;
+
+typedef struct object {
+    uint32_t id; /* stable for the life of the world */
+    class_id kind;
+    char *class_name, *name; /* `name` may be empty */
+    text_place place;
+    struct {
+        object_field *items; /* in the order written; a key may repeat, and then the last one counts */
+        size_t count, capacity;
+    } fields;
+
+    struct mission *owner;
+    struct object *parent;
+    list children;
+    list_node sibling;
+} object;
+
+typedef struct mission {
+    object top; /* not an object itself: its children are the outermost ones */
+    map by_id;
+    uint32_t last_id;
+    size_t weight; /* bytes of text, plus a fixed amount for each object and field */
+} mission;
+
+mission *mission_create(void);
+void mission_destroy(mission *self);
+
+/* Appends to `parent`'s children. An `id` of 0 takes the next one; any other must be unused. */
+object *mission_add(mission *self, object *parent, uint32_t id, const char *class_name, const char *name);
+
+/* True if text of this length fits, as `entries` more objects or fields, within MISSION_MAX_WEIGHT. Whatever stays
+ * within that can be packed, stored and read again. */
+bool mission_has_room(const mission *self, size_t entries, size_t text_bytes);
+
+/* Walks in file order: start from `&self->top`. NULL at the end. */
+object *mission_next(const object *after);
+
+/* Each returns NULL if there is none. A name may be an alias or "#ID", and its case is ignored. */
+object *mission_get(const mission *self, uint32_t id);
+object *mission_find(const mission *self, const char *name);
+object *mission_first(const mission *self, class_id kind);
+
+/* False inside an object other than a plain group: that object's owner decides what its children mean. */
+bool object_is_active(const object *self);
+
+/* The name, or "#ID" where there is none. */
+typedef struct object_label {
+    char text[136];
+} object_label;
+object_label object_get_label(const object *self);
+
+/* Only a field that was given, or NULL. */
+object_field *object_find_field(const object *self, const char *key);
+
+/* The field's text, else its default, else NULL. */
+const char *object_text(const object *self, const char *key);
+
+/* `key` must be in the table. Text that does not fit it, which only a hostile peer can cause, gives the default. */
+field_value object_value(const object *self, const char *key);
+double object_number(const object *self, const char *key);
+
+/* These check nothing. */
+object_field *object_append_field(object *self, const char *key, const char *text);
+object_field *object_set_field(object *self, const char *key, const char *text);
+void object_set_numbers(object *self, const char *key, const double *numbers, size_t count);
+void object_remove_field(object *self, const char *key);
+
+bool asset_hash_is_set(const asset_hash *hash);

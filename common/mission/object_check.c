@@ -1,0 +1,25 @@
+#include "mission/object_check.h"
+
+#include "base/bounds.h"
+
+#include <string.h>
+
+status object_check_field(const object *self, const char *key, const char *text, fault *why) {
+    if (strlen(text) > VALUE_MAX_BYTES) {
+        return FAIL(why, STATUS_LIMIT, "%s.%s is longer than the limit of %zu bytes", object_get_label(self).text, key,
+                    VALUE_MAX_BYTES);
+    }
+    const field_spec *known = schema_find_field(self->kind, key);
+    field_value value;
+    if (!known || field_value_parse(known, text, &value, why) == STATUS_OK) return STATUS_OK;
+    fault_prefix(why, "%s.%s ", object_get_label(self).text, known->name);
+    return STATUS_INVALID;
+}
+
+status object_check(const object *self, fault *why) {
+    if (self->kind != CLASS_TERRAIN_STAMP) return STATUS_OK;
+    bool has_file = *object_text(self, "file"), has_generator = *object_text(self, "generator");
+    if (has_file != has_generator) return STATUS_OK;
+    return FAIL(why, STATUS_INVALID, "the stamp %s has %s; give it one of the two", object_get_label(self).text,
+                has_file ? "both a file and a generator" : "neither a file nor a generator");
+}

@@ -1,0 +1,93 @@
+#include "net/message.h"
+
+#include "base/bounds.h"
+
+#include <math.h>
+
+enum { MAX_PARTS = 5 };
+
+typedef enum part_form { END, COUNT, WORD, KEY, DAB, POSE, TEXT, BLOB } part_form;
+
+typedef struct part {
+    part_form form;
+    size_t offset; /* for COUNT and WORD */
+    uint64_t max;  /* the value of a COUNT, the length of a TEXT or BLOB */
+} part;
+
+/* clang-format off */
+#define BOUNDED(member, limit) {COUNT, offsetof(message, member), (limit)}
+#define NUMBER(member)         BOUNDED(member, INT64_MAX)
+#define RAW(member)            {WORD, offsetof(message, member), 0}
+#define ONE(form)              {(form), 0, 0}
+#define UP_TO(form, limit)     {(form), 0, (limit)}
+
+static const part layouts[MESSAGE_TYPE_COUNT][MAX_PARTS] = {
+    [MESSAGE_GOODBYE] = {UP_TO(TEXT, sizeof(fault))},
+    [MESSAGE_HELLO]   = {RAW(client_id), UP_TO(TEXT, PERSON_NAME_MAX_BYTES)},
+    [MESSAGE_WANT]    = {ONE(KEY), NUMBER(ticket), BOUNDED(priority, UINT16_MAX)},
+    [MESSAGE_DROP]    = {ONE(KEY)},
+    [MESSAGE_CHECK]   = {ONE(KEY)},
+    [MESSAGE_SYNC]    = {NUMBER(request)},
+    [MESSAGE_STATUS]  = {NUMBER(request)},
+    [MESSAGE_BRUSH]   = {NUMBER(request), BOUNDED(object_id, UINT32_MAX), ONE(DAB)},
+    [MESSAGE_SET]     = {NUMBER(request), BOUNDED(object_id, UINT32_MAX), UP_TO(BLOB, SET_MAX_BYTES)},
+    [MESSAGE_WELCOME] = {BOUNDED(role, ROLE_COUNT - 1), ONE(POSE), UP_TO(TEXT, PERSON_NAME_MAX_BYTES)},
+    [MESSAGE_MISSION] = {UP_TO(BLOB, BULK_MESSAGE_MAX_BYTES)},
+    [MESSAGE_CHANGE]  = {UP_TO(BLOB, CONTROL_MESSAGE_MAX_BYTES)},
+    [MESSAGE_PAGE]    = {ONE(KEY), NUMBER(ticket), NUMBER(version), UP_TO(BLOB, PAGE_MAX_PACKED_BYTES)},
+    [MESSAGE_DELTA]   = {ONE(KEY), NUMBER(base_version), NUMBER(version), UP_TO(BLOB, PAGE_MAX_PACKED_BYTES)},
+    [MESSAGE_CHECKED] = {ONE(KEY), NUMBER(ticket), NUMBER(version), RAW(hash)},
+    [MESSAGE_SYNCED]  = {NUMBER(request), NUMBER(bulk_count)},
+    [MESSAGE_DONE]    = {NUMBER(request), BOUNDED(status, UINT8_MAX), NUMBER(edit), UP_TO(TEXT, VALUE_MAX_BYTES)},
+};
+/* clang-format on */
+
+static void write_pose(buffer *out, const pose *self) {
+    const double numbers[] = {self->x, self->y, self->z, self->heading, self->pitch};
+    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) wire_write_double(out, numbers[i]);
+}
+
+static pose read_pose(wire_reader *in) {
+    const double limits[] = {WORLD_EXTENT_M, WORLD_EXTENT_M, WORLD_EXTENT_M, 3600, 90};
+    double numbers[5];
+    for (size_t i = 0; i < 5; i++) {
+        numbers[i] = wire_read_double(in);
+        if (fabs(numbers[i]) > limits[i]) in->failed = true;
+    }
+    return (pose){numbers[0], numbers[1], numbers[2], numbers[3], numbers[4]};
+}
+
+void message_encode(const message *self, buffer *out) {
+    wire_write_unsigned(out, self->type);
+    for (const part *each = layouts[self->type]; each->form != END; each++) {
+        const void *member = (const char *)self + each->offset;
+        if (each->form == COUNT) wire_write_unsigned(out, *(const uint64_t *)member);
+        if (each->form == WORD) wire_write_word(out, *(const uint64_t *)member);
+        if (each->form == KEY) page_key_write(out, self->key);
+        if (each->form == DAB) brush_dab_write(out, &self->dab);
+        if (each->form == POSE) write_pose(out, &self->spawn);
+        if (each->form == TEXT) wire_write_text(out, self->text ? self->text : "");
+        if (each->form == BLOB) wire_write_blob(out, self->payload);
+    }
+}
+
+bool message_decode(bytes encoded, message *out) {
+    wire_reader in = wire_open(encoded);
+    *out = (message){.type = (message_type)wire_read_unsigned(&in, MESSAGE_TYPE_COUNT - 1), .text = ""};
+    for (const part *each = layouts[out->type]; each->form != END; each++) {
+        void *member = (char *)out + each->offset;
+        if (each->form == COUNT) *(uint64_t *)member = wire_read_unsigned(&in, each->max);
+        if (each->form == WORD) *(uint64_t *)member = wire_read_word(&in);
+        if (each->form == KEY) out->key = page_key_read(&in);
+        if (each->form == DAB) out->dab = brush_dab_read(&in);
+        if (each->form == POSE) out->spawn = read_pose(&in);
+        if (each->form == TEXT) out->text = wire_read_text(&in, (size_t)each->max);
+        if (each->form == BLOB) out->payload = wire_read_blob(&in, (size_t)each->max);
+    }
+    return wire_finish(&in);
+}
+
+const char *role_name(role self) {
+    static const char *const names[ROLE_COUNT] = {"none", "viewer", "editor", "admin"};
+    return names[self];
+}

@@ -1,0 +1,65 @@
+/* What client and server say to each other. docs/protocol.md describes the conversation. */
+#pragma once
+
+#include "terrain/brush.h"
+
+enum { PROTOCOL_VERSION = 1, PERSON_NAME_MAX_BYTES = 64 };
+
+/* The numbers travel on the wire: append only. */
+typedef enum message_type {
+    MESSAGE_GOODBYE, /* either way */
+
+    MESSAGE_HELLO, /* from the client */
+    MESSAGE_WANT,
+    MESSAGE_DROP,
+    MESSAGE_CHECK,
+    MESSAGE_SYNC,
+    MESSAGE_STATUS,
+    MESSAGE_BRUSH,
+    MESSAGE_SET,
+
+    MESSAGE_WELCOME, /* from the server */
+    MESSAGE_MISSION,
+    MESSAGE_CHANGE,
+    MESSAGE_PAGE,
+    MESSAGE_DELTA,
+    MESSAGE_CHECKED,
+    MESSAGE_SYNCED,
+    MESSAGE_DONE,
+
+    MESSAGE_TYPE_COUNT
+} message_type;
+
+typedef enum role { ROLE_NONE, ROLE_VIEWER, ROLE_EDITOR, ROLE_ADMIN, ROLE_COUNT } role;
+
+typedef struct pose {
+    double x, y, z, heading, pitch;
+} pose;
+
+/* Each type uses the members that its row in message.c lists. `text` and `payload` are borrowed. */
+typedef struct message {
+    message_type type;
+    uint64_t request;   /* counts up on each connection; the answer repeats it */
+    uint64_t client_id; /* random for each running client; with `request`, it lets an edit apply only once */
+    uint64_t edit;      /* a number in the world's log */
+    uint64_t object_id;
+    uint64_t role, status;
+
+    page_key key;
+    uint64_t priority; /* the lowest goes first */
+    uint64_t ticket;   /* tells a page that was asked for again from one still under way from before */
+    uint64_t base_version, version, hash;
+    uint64_t bulk_count; /* how many bulk messages were sent before this one */
+
+    brush_dab dab;
+    pose spawn;
+    const char *text;
+    bytes payload;
+} message;
+
+void message_encode(const message *self, buffer *out);
+
+/* `encoded` may be hostile, and must outlive `out`. */
+bool message_decode(bytes encoded, message *out);
+
+const char *role_name(role self);

@@ -1,0 +1,33 @@
+/* What a height page holds, and the surface between its samples. */
+#pragma once
+
+#include "terrain/page_key.h"
+
+enum { HEIGHT_MAX_PRECISION_MM = 1000, HEIGHT_COARSEST_STEP_LEVEL = 5 };
+
+/* Rows run from south to north. */
+typedef struct height_page {
+    int32_t mm[PAGE_SAMPLES];        /* multiples of step_mm */
+    uint8_t holes[PAGE_SAMPLES / 8]; /* bit i % 8 of byte i / 8 removes the cell north-east of sample i */
+    int32_t step_mm;
+} height_page;
+
+/* The step doubles with each level, up to HEIGHT_COARSEST_STEP_LEVEL. */
+int32_t height_page_step_mm(int32_t precision_mm, int32_t level);
+
+/* Brings `part` within the limits of height, and to the nearest multiple of the page's step. */
+void height_page_quantize(height_page *page, rect part);
+
+/* Identifies the heights and holes, however they were packed. */
+uint64_t height_page_hash(const height_page *page);
+
+static inline bool height_page_is_hole(const height_page *page, int32_t index) {
+    return page->holes[index / 8] >> (index % 8) & 1;
+}
+
+/* The height at (u, v) in a unit cell that is split from south-west to north-east. */
+static inline double height_in_cell(double south_west, double south_east, double north_west, double north_east,
+                                    double u, double v) {
+    return u >= v ? south_west + u * (south_east - south_west) + v * (north_east - south_east)
+                  : south_west + v * (north_west - south_west) + u * (north_east - north_west);
+}

@@ -1,0 +1,73 @@
+#include "terrain/page_key.h"
+
+#include "base/bounds.h"
+#include "base/numbers.h"
+
+#include <math.h>
+
+/* Pages run from -reach to reach - 1. */
+static int32_t reach_in_pages(int32_t level) {
+    return (WORLD_EXTENT_M / PAGE_SIDE >> level) + PAGE_MARGIN;
+}
+
+bool page_key_is_valid(page_key key) {
+    if (key.kind >= PAGE_KIND_COUNT || key.level < 0 || key.level >= PAGE_LEVELS) return false;
+    int32_t reach = reach_in_pages(key.level);
+    return rect_contains((rect){-reach, -reach, reach, reach}, key.x, key.y);
+}
+
+uint64_t page_key_id(page_key key) {
+    return (uint64_t)key.kind << 36 | (uint64_t)key.level << 32 | (uint64_t)(uint16_t)key.y << 16 | (uint16_t)key.x;
+}
+
+void page_key_write(buffer *out, page_key key) {
+    wire_write_unsigned(out, (uint64_t)key.kind << 4 | (uint64_t)key.level);
+    wire_write_signed(out, key.x);
+    wire_write_signed(out, key.y);
+}
+
+page_key page_key_read(wire_reader *in) {
+    uint64_t kind_and_level = wire_read_unsigned(in, UINT8_MAX);
+    page_key key = {.kind = (page_kind)(kind_and_level >> 4), .level = (int32_t)(kind_and_level & 15)};
+    key.x = (int32_t)wire_read_range(in, INT16_MIN, INT16_MAX);
+    key.y = (int32_t)wire_read_range(in, INT16_MIN, INT16_MAX);
+    if (!page_key_is_valid(key)) in->failed = true;
+    return in->failed ? (page_key){0} : key;
+}
+
+area page_key_area(page_key key) {
+    double spacing = page_spacing_m(key.level), span = (PAGE_SIDE - 1) * spacing;
+    double x = key.x * spacing * PAGE_SIDE, y = key.y * spacing * PAGE_SIDE;
+    return (area){x, y, x + span, y + span};
+}
+
+rect page_samples_spanning(int32_t level, area ground) {
+    double spacing = page_spacing_m(level), reach = reach_in_pages(level) * PAGE_SIDE;
+    return (rect){(int32_t)clamp(floor(ground.x0 / spacing), -reach, reach),
+                  (int32_t)clamp(floor(ground.y0 / spacing), -reach, reach),
+                  (int32_t)clamp(ceil(ground.x1 / spacing) + 1, -reach, reach),
+                  (int32_t)clamp(ceil(ground.y1 / spacing) + 1, -reach, reach)};
+}
+
+rect page_range_holding(rect samples) {
+    if (rect_is_empty(samples)) return (rect){0};
+    return (rect){(int32_t)floor_divide(samples.x0, PAGE_SIDE), (int32_t)floor_divide(samples.y0, PAGE_SIDE),
+                  (int32_t)floor_divide(samples.x1 - 1, PAGE_SIDE) + 1,
+                  (int32_t)floor_divide(samples.y1 - 1, PAGE_SIDE) + 1};
+}
+
+rect page_key_part(page_key key, rect samples) {
+    int32_t x = key.x * PAGE_SIDE, y = key.y * PAGE_SIDE;
+    return rect_intersection((rect){samples.x0 - x, samples.y0 - y, samples.x1 - x, samples.y1 - y}, WHOLE_PAGE);
+}
+
+rect rect_intersection(rect a, rect b) {
+    rect both = {MAX(a.x0, b.x0), MAX(a.y0, b.y0), MIN(a.x1, b.x1), MIN(a.y1, b.y1)};
+    return rect_is_empty(both) ? (rect){0} : both;
+}
+
+rect rect_union(rect a, rect b) {
+    if (rect_is_empty(a)) return b;
+    if (rect_is_empty(b)) return a;
+    return (rect){MIN(a.x0, b.x0), MIN(a.y0, b.y0), MAX(a.x1, b.x1), MAX(a.y1, b.y1)};
+}

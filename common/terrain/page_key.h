@@ -1,0 +1,74 @@
+/* Where pages lie. Sample (i, j) of page (x, y) at level L is at ((128x + i) * 2^L, (128y + j) * 2^L) metres. */
+#pragma once
+
+#include "base/wire.h"
+
+enum {
+    PAGE_SIDE = 128,
+    PAGE_SAMPLES = PAGE_SIDE * PAGE_SIDE,
+    PAGE_LEVELS = 15,
+    PAGE_MARGIN = 4 /* pages exist this far past the world's edge, so that a view from the edge is complete */
+};
+
+typedef enum page_kind { PAGE_HEIGHT, PAGE_KIND_COUNT } page_kind;
+
+typedef struct page_key {
+    page_kind kind;
+    int32_t level, x, y;
+} page_key;
+
+/* Samples or pages from (x0, y0) up to, but without, (x1, y1). */
+typedef struct rect {
+    int32_t x0, y0, x1, y1;
+} rect;
+
+#define WHOLE_PAGE ((rect){0, 0, PAGE_SIDE, PAGE_SIDE})
+
+/* Ground in metres, edges included. */
+typedef struct area {
+    double x0, y0, x1, y1;
+} area;
+
+bool page_key_is_valid(page_key key);
+
+/* A number for maps and for the world file; different for every valid key. */
+uint64_t page_key_id(page_key key);
+
+void page_key_write(buffer *out, page_key key);
+page_key page_key_read(wire_reader *in);
+
+static inline double page_spacing_m(int32_t level) {
+    return (double)(1 << level);
+}
+
+/* The ground from the page's first sample to its last. */
+area page_key_area(page_key key);
+
+/* The samples of a level, counted from the origin, that span `ground`: those in it, and the nearest outside an edge
+ * that falls between samples. Cut to the pages that exist. */
+rect page_samples_spanning(int32_t level, area ground);
+
+/* The pages that hold those samples. */
+rect page_range_holding(rect samples);
+
+/* The part of those samples that lies in one page, counted from its corner. */
+rect page_key_part(page_key key, rect samples);
+
+static inline bool rect_is_empty(rect r) {
+    return r.x0 >= r.x1 || r.y0 >= r.y1;
+}
+
+static inline size_t rect_count(rect r) {
+    return rect_is_empty(r) ? 0 : (size_t)(r.x1 - r.x0) * (size_t)(r.y1 - r.y0);
+}
+
+static inline bool rect_contains(rect r, int32_t x, int32_t y) {
+    return x >= r.x0 && x < r.x1 && y >= r.y0 && y < r.y1;
+}
+
+rect rect_intersection(rect a, rect b);
+rect rect_union(rect a, rect b);
+
+static inline bool area_overlaps(area a, area b) {
+    return a.x0 <= b.x1 && b.x0 <= a.x1 && a.y0 <= b.y1 && b.y0 <= a.y1;
+}

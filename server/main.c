@@ -1,0 +1,110 @@
+/* terrane-server */
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/memory.h"
+#include "base/options.h"
+#include "base/signals.h"
+#include "base/text.h"
+#include "base/thread.h"
+#include "net/udp_transport.h"
+#include "serve/server.h"
+#include "startup/world_file.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#define PROGRAM "terrane-server"
+enum { MAX_THREADS = 256 };
+
+typedef struct settings {
+    world_file_desc world;
+    udp_address address;
+    role guest_role;
+    int thread_count;
+} settings;
+
+static int interpret(settings *out, const char *listen, const char *guests, const char *threads) {
+    static const char *const guest_words[] = {[ROLE_NONE] = "none", [ROLE_VIEWER] = "view", [ROLE_EDITOR] = "edit", NULL};
+    fault why;
+    status parsed = udp_address_parse(listen, &out->address, &why);
+    if (parsed != STATUS_OK) {
+        return parsed == STATUS_INVALID ? options_reject(PROGRAM, "%s", why.text) : options_fail(PROGRAM, &why);
+    }
+    if (!guests) guests = udp_address_is_loopback(&out->address) ? "view" : "none";
+    int guest_role = text_find_choice(guest_words, guests);
+    if (guest_role < 0) return options_reject(PROGRAM, "--guests is \"%s\"; expected none, view or edit", guests);
+    out->guest_role = (role)guest_role;
+
+    double count = fmin(thread_core_count(), MAX_THREADS);
+    if (threads && (!text_to_number(threads, &count) || count < 1 || count > MAX_THREADS || count != floor(count))) {
+        return options_reject(PROGRAM, "--threads is \"%s\"; expected a whole number from 1 to %d", threads, MAX_THREADS);
+    }
+    out->thread_count = (int)count;
+    return EXIT_DONE;
+}
+
+static bool read_settings(int argc, char **argv, settings *out, int *exit_code) {
+    const char *listen = DEFAULT_ADDRESS, *guests = NULL, *threads = NULL;
+    const option options[] = {
+        {"--world", "FILE", "the world file (default: SOURCE's stem plus .world, here)", .value = &out->world.world_path},
+        {"--listen", "HOST:PORT", "the UDP address (default " DEFAULT_ADDRESS "; port 0 picks one)", .value = &listen},
+        {"--guests", "none|view|edit", "what unknown keys may do (default: view on loopback, else none)",
+         .value = &guests},
+        {"--threads", "N", "threads that compose pages (default: one a core)", .value = &threads},
+        {"--adopt", NULL, "open the world although it was made from another SOURCE", .flag = &out->world.adopt},
+    };
+    options_desc desc = {PROGRAM, "[SOURCE] [OPTION]...",
+                         "Serves a terrain world. SOURCE is a .mis mission, an elevation file or a .world;\n"
+                         "without one, the demo is served. A world is made once, and opened again with its edits.",
+                         options, COUNT_OF(options)};
+    word_list sources = {0};
+    bool go_on = options_parse(&desc, argc, argv, &sources, exit_code);
+    if (go_on && sources.count > 1) {
+        *exit_code = options_reject(PROGRAM, "give one SOURCE; a mission can place several files as stamps");
+    } else if (go_on) {
+        out->world.source = sources.count ? sources.items[0] : NULL;
+        *exit_code = interpret(out, listen, guests, threads);
+    }
+    free(sources.items);
+    return go_on && *exit_code == EXIT_DONE;
+}
+
+static void serve_until_stopped(const server_desc *desc, const udp_address *address) {
+    server *running = server_create(desc, clock_ms());
+    printf("listening on %s\n", address->text);
+    fflush(stdout);
+    while (!signals_stop_requested()) {
+        server_tick(running, clock_ms());
+        desc->network->wait(desc->network, desc->wake, server_idle_ms(running));
+    }
+    server_destroy(running);
+    log_line(LOG_INFO, "stopped");
+}
+
+static status run(settings *chosen, fault *why) {
+    server_desc desc = {.guest_role = chosen->guest_role,
+                        .thread_count = chosen->thread_count,
+                        .epoch_ms = clock_wall_ms() - (int64_t)clock_ms()};
+    TRY(identity_load_server(&desc.key, why));
+    /* The port comes first: finding it taken should not cost an import, nor leave a world behind. */
+    TRY(udp_transport_listen(&chosen->address, &desc.network, why));
+    desc.wake = waker_create();
+    world_file opened = {0};
+    status result = desc.wake ? world_file_open(&chosen->world, &opened, why)
+                              : FAIL(why, STATUS_IO, "too many files are open");
+    desc.served = opened.content;
+    if (result == STATUS_OK) serve_until_stopped(&desc, &chosen->address);
+    desc.network->destroy(desc.network);
+    world_file_close(&opened);
+    waker_destroy(desc.wake);
+    return result;
+}
+
+int main(int argc, char **argv) {
+    settings chosen = {0};
+    int exit_code;
+    if (!read_settings(argc, argv, &chosen, &exit_code)) return exit_code;
+    signals_catch_stop();
+    fault why;
+    return run(&chosen, &why) == STATUS_OK ? EXIT_DONE : options_fail(PROGRAM, &why);
+}

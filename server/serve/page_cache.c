@@ -1,0 +1,213 @@
+#include "serve/page_cache.h"
+
+#include "base/memory.h"
+#include "base/numbers.h"
+
+enum { PACE_COUNT = 3, JOBS_PER_THREAD = 8 };
+
+/* Flushes and requests each have their own share of the workers, so that neither can starve the other. */
+typedef enum job_cause { FOR_FLUSH, FOR_REQUEST, CAUSE_COUNT } job_cause;
+
+typedef struct cache_job {
+    page_job work;
+    cached_page *page;
+    job_cause cause;
+} cache_job;
+
+struct page_cache {
+    page_cache_desc desc;
+    workers *pool;
+    int running[CAUSE_COUNT];
+    map pages;
+    list by_use;             /* pages with content */
+    list by_due[PACE_COUNT]; /* stale pages */
+    size_t bytes;
+    uint64_t moment, last_version, jobs;
+};
+
+static int pace_of(int32_t level) {
+    return MIN(level / 2, PACE_COUNT - 1);
+}
+
+page_cache *page_cache_create(const page_cache_desc *desc) {
+    page_cache *self = memory_alloc(1, sizeof *self);
+    self->desc = *desc;
+    self->pool = page_job_create_workers(desc->thread_count, desc->wake);
+    return self;
+}
+
+static void free_page(void *item) {
+    page_content_release(&((cached_page *)item)->content);
+    free(item);
+}
+
+void page_cache_destroy(page_cache *self) {
+    for (job *done; (done = workers_await(self->pool));) page_job_destroy((page_job *)done);
+    workers_destroy(self->pool);
+    map_free(&self->pages, free_page);
+    free(self);
+}
+
+static void set_content(page_cache *self, cached_page *page, page_content content) {
+    self->bytes -= page_content_bytes(&page->content) + (page->by_use.owner ? sizeof *page : 0);
+    page_content_release(&page->content);
+    list_remove(&page->by_use);
+    page->content = content;
+    if (!page_content_bytes(&content)) return;
+    self->bytes += page_content_bytes(&content) + sizeof *page;
+    list_append(&self->by_use, &page->by_use, page);
+}
+
+static void drop_content(page_cache *self, cached_page *page) {
+    set_content(self, page, (page_content){.hash = page->content.hash});
+}
+
+cached_page *page_cache_get(page_cache *self, page_key key) {
+    cached_page *page = map_get(&self->pages, page_key_id(key));
+    if (!page) {
+        page = memory_alloc(1, sizeof *page);
+        *page = (cached_page){.key = key, .stale_since = NEVER, .job_since = NEVER};
+        map_put(&self->pages, page_key_id(key), page);
+    }
+    if (page->by_use.owner) list_append(&self->by_use, &page->by_use, page);
+    return page;
+}
+
+void page_cache_release(page_cache *self, cached_page *page) {
+    bool worth_keeping = page->by_use.owner && page->stale_since == NEVER;
+    if (page->watchers.count || page->busy || worth_keeping) return;
+    drop_content(self, page);
+    list_remove(&page->by_due);
+    free_page(map_remove(&self->pages, page_key_id(page->key)));
+}
+
+static void mark_stale(page_cache *self, cached_page *page, rect part, uint64_t now_ms) {
+    static const uint64_t delays_ms[PACE_COUNT] = {0, 100, 1000};
+    if (rect_is_empty(part) || (!page->version && !page->busy)) return;
+    page->stale = rect_union(page->stale, part);
+    if (page->stale_since == NEVER) {
+        page->stale_since = self->moment;
+        page->due_ms = now_ms + delays_ms[pace_of(page->key.level)];
+        list_append(&self->by_due[pace_of(page->key.level)], &page->by_due, page);
+    }
+    page_cache_release(self, page);
+}
+
+static void invalidate_by_scan(page_cache *self, area ground, uint64_t now_ms) {
+    size_t count = self->pages.count, cursor = 0;
+    cached_page **pages = memory_alloc(count, sizeof *pages); /* marking may remove from the map */
+    for (size_t i = 0; i < count; i++) pages[i] = map_next(&self->pages, &cursor);
+    for (size_t i = 0; i < count; i++) {
+        page_key key = pages[i]->key;
+        mark_stale(self, pages[i], page_key_part(key, page_samples_spanning(key.level, ground)), now_ms);
+    }
+    free(pages);
+}
+
+void page_cache_invalidate(page_cache *self, area ground, uint64_t now_ms) {
+    self->moment++;
+    if (rect_count(page_range_holding(page_samples_spanning(0, ground))) > self->pages.count) {
+        invalidate_by_scan(self, ground, now_ms);
+        return;
+    }
+    for (int32_t level = 0; level < PAGE_LEVELS; level++) {
+        rect samples = page_samples_spanning(level, ground), pages = page_range_holding(samples);
+        for (page_key key = {PAGE_HEIGHT, level, 0, pages.y0}; key.y < pages.y1; key.y++) {
+            for (key.x = pages.x0; key.x < pages.x1; key.x++) {
+                cached_page *page = map_get(&self->pages, page_key_id(key));
+                if (page) mark_stale(self, page, page_key_part(key, samples), now_ms);
+            }
+        }
+    }
+}
+
+uint64_t page_cache_moment(const page_cache *self) {
+    return self->moment;
+}
+
+uint64_t cached_page_lacks_since(const cached_page *page) {
+    return MIN(page->stale_since, page->job_since);
+}
+
+static bool has_room_for(const page_cache *self, job_cause cause) {
+    return self->running[cause] < JOBS_PER_THREAD * MAX(self->desc.thread_count, 1);
+}
+
+bool page_cache_has_room(const page_cache *self) {
+    return has_room_for(self, FOR_REQUEST);
+}
+
+static bool start_job(page_cache *self, cached_page *page, refresh_extra extra, job_cause cause) {
+    if (page->busy || !has_room_for(self, cause)) return false;
+    cache_job *started = memory_alloc(1, sizeof *started);
+    started->page = page;
+    started->cause = cause;
+    started->work = (page_job){
+        .plan = world_plan(self->desc.source, page->key),
+        .before = page_content_retain(page->content),
+        .stale = page->stale,
+        .pack = extra == REFRESH_AND_PACK,
+        /* An edit that has not settled is in the world but not yet announced, so the two would rightly differ. */
+        .audit = extra == REFRESH_AND_AUDIT && !journal_pending_count(self->desc.edits),
+    };
+    page->busy = true;
+    page->job_since = page->stale_since;
+    page->stale_since = NEVER;
+    page->stale = (rect){0};
+    list_remove(&page->by_due);
+    self->running[cause]++;
+    self->jobs++;
+    workers_submit(self->pool, &started->work.base);
+    return true;
+}
+
+bool page_cache_refresh(page_cache *self, cached_page *page, refresh_extra extra) {
+    return start_job(self, page, extra, FOR_REQUEST);
+}
+
+static void finish_job(page_cache *self, cache_job *done) {
+    cached_page *page = done->page;
+    page_update update = {page, page->version, MIN(page->job_since, self->moment), buffer_bytes(&done->work.delta),
+                          done->work.audit_hash};
+    bool step_changed = page->version && done->work.plan.step_mm != page->step_mm;
+    if (!page->version || done->work.after.hash != page->content.hash || step_changed) {
+        page->version = ++self->last_version;
+    }
+    page->step_mm = done->work.plan.step_mm;
+    set_content(self, page, page_content_retain(done->work.after));
+    page->busy = false;
+    page->job_since = NEVER;
+    self->running[done->cause]--;
+    self->desc.updated(&update);
+    page_job_destroy(&done->work);
+    page_cache_release(self, page);
+}
+
+void page_cache_collect(page_cache *self) {
+    /* Trimming comes first, so that what is collected now lasts until its watchers have had their turn. */
+    while (self->bytes > self->desc.budget_bytes) {
+        cached_page *oldest = list_first(&self->by_use);
+        drop_content(self, oldest);
+        page_cache_release(self, oldest);
+    }
+    for (job *done; (done = workers_collect(self->pool));) finish_job(self, (cache_job *)done);
+}
+
+void page_cache_flush(page_cache *self, uint64_t now_ms) {
+    /* Always the page that has been due longest, so that a busy fine level cannot starve a coarse one. */
+    while (has_room_for(self, FOR_FLUSH)) {
+        cached_page *next = NULL;
+        for (int pace = 0; pace < PACE_COUNT; pace++) {
+            const list_node *node = self->by_due[pace].first;
+            while (node && ((cached_page *)node->item)->busy) node = node->next;
+            cached_page *first = node ? node->item : NULL;
+            if (first && first->due_ms <= now_ms && (!next || first->due_ms < next->due_ms)) next = first;
+        }
+        if (!next) return;
+        start_job(self, next, REFRESH_ONLY, FOR_FLUSH);
+    }
+}
+
+page_cache_counters page_cache_get_counters(const page_cache *self) {
+    return (page_cache_counters){self->pages.count, self->bytes, self->jobs};
+}

@@ -1,0 +1,109 @@
+#include "serve/server_state.h"
+
+#include "base/log.h"
+#include "base/memory.h"
+
+enum { BUSY_TICK_MS = 5, EMPTY_TICK_MS = 100 };
+
+server *server_create(const server_desc *desc, uint64_t now_ms) {
+    server *self = memory_alloc(1, sizeof *self);
+    self->desc = *desc;
+    self->now_ms = self->started_ms = now_ms;
+    self->edits = journal_create(&(journal_desc){.target = desc->served,
+                                                 .threaded = desc->thread_count > 0,
+                                                 .wake = desc->wake,
+                                                 .settled = requests_settle_edit,
+                                                 .context = self});
+    self->cache = page_cache_create(&(page_cache_desc){
+        .source = desc->served,
+        .edits = self->edits,
+        .budget_bytes = desc->cache_bytes ? desc->cache_bytes : PAGE_CACHE_BYTES,
+        .thread_count = desc->thread_count,
+        .wake = desc->wake,
+        .updated = watcher_tell_all,
+    });
+    return self;
+}
+
+static void open_connection(server *self, uint32_t peer) {
+    connection *opened = self->by_peer[peer] = memory_alloc(1, sizeof *opened);
+    *opened = (connection){.host = self, .id = ++self->last_id, .peer = peer, .opened_ms = self->now_ms};
+    opened->talk = session_create(&(session_desc){
+        .network = self->desc.network, .peer = peer, .own = &self->desc.key, .handle = requests_handle, .context = opened});
+    list_append(&self->connections, &opened->node, opened);
+    map_put(&self->by_id, opened->id, opened);
+}
+
+/* Without a reason, it is the peer that has gone. */
+static void close_connection(server *self, connection *closed, const char *reason) {
+    if (reason) {
+        session_say_goodbye(closed->talk, reason);
+        log_line(LOG_INFO, "disconnected %s: %s", *closed->name ? closed->name : "a client", reason);
+    } else if (closed->pages) {
+        log_line(LOG_INFO, "%s left", closed->name);
+    }
+    self->departed_bytes_sent += session_get_counters(closed->talk).bytes_sent;
+    self->departed_bytes_received += session_get_counters(closed->talk).bytes_received;
+    watcher_destroy(closed->pages);
+    session_destroy(closed->talk);
+    list_remove(&closed->node);
+    map_remove(&self->by_id, closed->id);
+    self->by_peer[closed->peer] = NULL;
+    free(closed);
+}
+
+void server_destroy(server *self) {
+    if (!self) return;
+    journal_destroy(self->edits);
+    LIST_FOR_EACH(node, &self->connections) {
+        close_connection(self, node->item, "the server is shutting down");
+    }
+    page_cache_destroy(self->cache);
+    map_free(&self->by_id, NULL);
+    buffer_free(&self->packed_objects);
+    free(self);
+}
+
+static void take_event(server *self, const transport_event *event) {
+    connection *known = self->by_peer[event->peer];
+    if (known && event->kind != TRANSPORT_PACKET) close_connection(self, known, NULL);
+    if (event->kind == TRANSPORT_CONNECTED) open_connection(self, event->peer);
+    if (!known || event->kind != TRANSPORT_PACKET) return;
+    fault why;
+    if (session_receive(known->talk, event->lane, event->packet, &why) != STATUS_OK) {
+        close_connection(self, known, why.text);
+    }
+}
+
+static void serve_connection(server *self, connection *served) {
+    if (!served->pages && self->now_ms - served->opened_ms > HANDSHAKE_TIMEOUT_MS) {
+        close_connection(self, served, "the handshake took too long");
+    } else if (session_backlog_bytes(served->talk, LANE_CONTROL) > CONNECTION_MAX_BACKLOG_BYTES) {
+        close_connection(self, served, "it has fallen too far behind");
+    } else {
+        if (served->pages) watcher_serve(served->pages);
+        session_flush(served->talk);
+    }
+}
+
+void server_tick(server *self, uint64_t now_ms) {
+    transport *network = self->desc.network;
+    self->now_ms = now_ms;
+    for (transport_event event; network->poll(network, &event);) take_event(self, &event);
+    journal_tick(self->edits);
+    page_cache_collect(self->cache);
+
+    /* Each goes first in turn, so that all get their share of the workers. */
+    connection *first = list_first(&self->connections);
+    if (first) list_append(&self->connections, &first->node, first);
+    LIST_FOR_EACH(node, &self->connections) {
+        serve_connection(self, node->item);
+    }
+    /* After the clients, so that a page that is edited without pause still gets a turn at being packed for them. */
+    page_cache_flush(self->cache, now_ms);
+    network->flush(network);
+}
+
+int server_idle_ms(const server *self) {
+    return self->connections.count ? BUSY_TICK_MS : EMPTY_TICK_MS;
+}

@@ -1,0 +1,32 @@
+/* Serves one world to the peers of one transport. One thread calls; composing and saving have threads of their own. */
+#pragma once
+
+#include "net/identity.h"
+#include "net/message.h"
+#include "net/transport.h"
+#include "world/world.h"
+
+typedef struct server server;
+
+/* The world, the transport and the waker must outlive the server. */
+typedef struct server_desc {
+    world *served;
+    transport *network;
+    identity key;
+    role guest_role;
+    int thread_count;   /* for composing; with 0 there are no threads at all, and a run is repeatable */
+    waker *wake;        /* optional; rung when another tick would find something to do */
+    size_t cache_bytes; /* 0 for PAGE_CACHE_BYTES */
+    int64_t epoch_ms;   /* the time of day when `now_ms` was 0, for the log of edits */
+} server_desc;
+
+server *server_create(const server_desc *desc, uint64_t now_ms);
+
+/* Settles pending edits, then says goodbye to every client. */
+void server_destroy(server *self);
+
+/* Never waits for the network, the disk's sync or a page. */
+void server_tick(server *self, uint64_t now_ms);
+
+/* How long the caller may sleep if nothing wakes it. */
+int server_idle_ms(const server *self);

@@ -1,0 +1,234 @@
+#include "serve/watcher.h"
+
+#include "base/bounds.h"
+#include "base/memory.h"
+#include "base/numbers.h"
+#include "base/shared.h"
+
+/* How many pages are composed ahead of the link. More would waste work when the client changes its mind. */
+enum { LOOKAHEAD_PAGES = 16 };
+
+typedef struct watch {
+    watcher *owner;
+    cached_page *page;
+    list_node of_page, of_checks;
+    uint64_t ticket;
+    uint16_t priority;
+    uint64_t version;    /* what the client will hold once all that was sent has arrived; 0 for nothing */
+    uint64_t owed_since; /* it needs the whole page, with every change up to this moment; NEVER if not */
+    size_t place_in_owed;
+    bool audit_running;
+} watch;
+
+typedef struct sync_request {
+    uint64_t request, moment;
+} sync_request;
+
+struct watcher {
+    page_cache *cache;
+    session *client;
+    watcher_counters *totals;
+    map watches;
+    struct {
+        watch **items; /* when in order, the next to send is the last */
+        size_t count, capacity;
+    } owed;
+    bool owed_in_order;
+    list checks;
+    sync_request syncs[CONNECTION_MAX_SYNCS]; /* a ring */
+    size_t first_sync, sync_count;
+};
+
+watcher *watcher_create(page_cache *cache, session *client, watcher_counters *totals) {
+    watcher *self = memory_alloc(1, sizeof *self);
+    self->cache = cache;
+    self->client = client;
+    self->totals = totals;
+    return self;
+}
+
+static void owe(watch *entry, uint64_t since) {
+    watcher *self = entry->owner;
+    if (entry->owed_since == NEVER) {
+        entry->place_in_owed = self->owed.count;
+        ARRAY_PUSH(&self->owed, entry);
+        self->owed_in_order = false;
+    }
+    entry->owed_since = since;
+}
+
+static void settle_debt(watch *entry) {
+    watcher *self = entry->owner;
+    if (entry->owed_since == NEVER) return;
+    entry->owed_since = NEVER;
+    watch *last = self->owed.items[--self->owed.count];
+    if (last == entry) return;
+    last->place_in_owed = entry->place_in_owed;
+    self->owed.items[last->place_in_owed] = last;
+    self->owed_in_order = false;
+}
+
+static void end_watch(void *item) {
+    watch *entry = item;
+    settle_debt(entry);
+    list_remove(&entry->of_checks);
+    list_remove(&entry->of_page);
+    page_cache_release(entry->owner->cache, entry->page);
+    free(entry);
+}
+
+void watcher_destroy(watcher *self) {
+    if (!self) return;
+    map_free(&self->watches, end_watch);
+    free(self->owed.items);
+    free(self);
+}
+
+status watcher_want(watcher *self, page_key key, uint64_t ticket, uint16_t priority, fault *why) {
+    watch *entry = map_get(&self->watches, page_key_id(key));
+    if (!entry || entry->ticket != ticket) {
+        watcher_drop(self, key);
+        if (self->watches.count == CONNECTION_MAX_WATCHES) {
+            return FAIL(why, STATUS_LIMIT, "a client may watch at most %d pages", CONNECTION_MAX_WATCHES);
+        }
+        entry = memory_alloc(1, sizeof *entry);
+        *entry = (watch){.owner = self, .page = page_cache_get(self->cache, key), .ticket = ticket, .owed_since = NEVER};
+        list_append(&entry->page->watchers, &entry->of_page, entry);
+        map_put(&self->watches, page_key_id(key), entry);
+        owe(entry, page_cache_moment(self->cache));
+    }
+    entry->priority = priority;
+    self->owed_in_order = false;
+    return STATUS_OK;
+}
+
+void watcher_drop(watcher *self, page_key key) {
+    watch *entry = map_remove(&self->watches, page_key_id(key));
+    if (entry) end_watch(entry);
+}
+
+void watcher_check(watcher *self, page_key key) {
+    watch *entry = map_get(&self->watches, page_key_id(key));
+    if (entry) list_append(&self->checks, &entry->of_checks, entry);
+}
+
+status watcher_sync(watcher *self, uint64_t request, fault *why) {
+    if (self->sync_count == CONNECTION_MAX_SYNCS) return FAIL(why, STATUS_LIMIT, "too many waits at once");
+    self->syncs[(self->first_sync + self->sync_count++) % CONNECTION_MAX_SYNCS] =
+        (sync_request){request, page_cache_moment(self->cache)};
+    return STATUS_OK;
+}
+
+static int compare_last_first(const void *a, const void *b) {
+    const watch *first = *(watch *const *)a, *second = *(watch *const *)b;
+    if (first->priority != second->priority) return first->priority < second->priority ? 1 : -1;
+    return (first->ticket < second->ticket) - (first->ticket > second->ticket);
+}
+
+static bool is_ready(const watch *entry) {
+    return entry->page->content.packed && cached_page_lacks_since(entry->page) > entry->owed_since;
+}
+
+static void send_page(watcher *self, watch *entry) {
+    const cached_page *page = entry->page;
+    session_send(self->client, LANE_BULK,
+                 &(message){.type = MESSAGE_PAGE,
+                            .key = page->key,
+                            .ticket = entry->ticket,
+                            .version = page->version,
+                            .payload = {page->content.packed, shared_size(page->content.packed)}});
+    entry->version = page->version;
+    settle_debt(entry);
+    self->totals->pages_sent++;
+}
+
+static void serve_owed(watcher *self) {
+    if (!self->owed_in_order && self->owed.count) {
+        qsort(self->owed.items, self->owed.count, sizeof *self->owed.items, compare_last_first);
+        for (size_t i = 0; i < self->owed.count; i++) self->owed.items[i]->place_in_owed = i;
+        self->owed_in_order = true;
+    }
+    /* A page is handed over only when the link can take it; until then it can be cancelled or overtaken. */
+    while (self->owed.count && is_ready(self->owed.items[self->owed.count - 1]) &&
+           session_backlog_bytes(self->client, LANE_BULK) < LANE_MAX_IN_FLIGHT_BYTES) {
+        send_page(self, self->owed.items[self->owed.count - 1]);
+    }
+    for (size_t ahead = 1; ahead <= MIN(self->owed.count, LOOKAHEAD_PAGES); ahead++) {
+        watch *entry = self->owed.items[self->owed.count - ahead];
+        if (!is_ready(entry)) page_cache_refresh(self->cache, entry->page, REFRESH_AND_PACK);
+    }
+}
+
+static void serve_checks(watcher *self) {
+    LIST_FOR_EACH(node, &self->checks) {
+        watch *entry = node->item;
+        if (!page_cache_has_room(self->cache)) return;
+        if (!page_cache_refresh(self->cache, entry->page, REFRESH_AND_AUDIT)) continue;
+        entry->audit_running = true;
+        list_remove(node);
+    }
+}
+
+/* Hurries whatever is missing, ahead of its level's pace. */
+static bool is_current(watcher *self, uint64_t moment) {
+    bool current = true;
+    size_t cursor = 0;
+    for (watch *entry; (entry = map_next(&self->watches, &cursor));) {
+        if (!entry->version) continue; /* the client knows which pages it has yet to get */
+        if (entry->owed_since <= moment) current = false;
+        if (cached_page_lacks_since(entry->page) > moment) continue;
+        page_cache_refresh(self->cache, entry->page, REFRESH_ONLY);
+        current = false;
+    }
+    return current;
+}
+
+static void serve_syncs(watcher *self) {
+    while (self->sync_count && is_current(self, self->syncs[self->first_sync].moment)) {
+        session_send(self->client, LANE_CONTROL,
+                     &(message){.type = MESSAGE_SYNCED,
+                                .request = self->syncs[self->first_sync].request,
+                                .bulk_count = session_get_counters(self->client).bulk_sent});
+        self->first_sync = (self->first_sync + 1) % CONNECTION_MAX_SYNCS;
+        self->sync_count--;
+    }
+}
+
+void watcher_serve(watcher *self) {
+    serve_owed(self);
+    serve_checks(self);
+    serve_syncs(self);
+}
+
+static void tell_of_change(watch *entry, const page_update *update) {
+    watcher *self = entry->owner;
+    if (!update->delta.size || update->delta.size > DELTA_MAX_BYTES ||
+        session_backlog_bytes(self->client, LANE_CONTROL) > DELTA_MAX_BACKLOG_BYTES) {
+        owe(entry, update->since);
+        return;
+    }
+    session_send(self->client, LANE_CONTROL,
+                 &(message){.type = MESSAGE_DELTA,
+                            .key = update->page->key,
+                            .base_version = entry->version,
+                            .version = update->page->version,
+                            .payload = update->delta});
+    entry->version = update->page->version;
+    self->totals->deltas_sent++;
+}
+
+void watcher_tell_all(const page_update *update) {
+    const cached_page *page = update->page;
+    LIST_FOR_EACH(node, &page->watchers) {
+        watch *entry = node->item;
+        if (page->version != update->previous_version && entry->owed_since == NEVER) tell_of_change(entry, update);
+        if (!entry->audit_running) continue;
+        entry->audit_running = false;
+        session_send(entry->owner->client, LANE_CONTROL,
+                     &(message){.type = MESSAGE_CHECKED,
+                                .key = page->key,
+                                .ticket = entry->ticket,
+                                .version = page->version,
+                                .hash = update->audit_hash});
+    }
+}

@@ -1,0 +1,33 @@
+/* One client's side of the page stream: what it watches, what it is still owed, and in which order. */
+#pragma once
+
+#include "net/session.h"
+#include "serve/page_cache.h"
+
+typedef struct watcher watcher;
+
+typedef struct watcher_counters {
+    uint64_t pages_sent, deltas_sent;
+} watcher_counters;
+
+/* Adds what it sends to `totals`. */
+watcher *watcher_create(page_cache *cache, session *client, watcher_counters *totals);
+void watcher_destroy(watcher *self);
+
+/* With the ticket that the page was last asked for with, this only changes its place in the order. */
+status watcher_want(watcher *self, page_key key, uint64_t ticket, uint16_t priority, fault *why);
+
+/* Ends the watch, and cancels the page if it has not been sent. */
+void watcher_drop(watcher *self, page_key key);
+
+/* Will send the version and hash that the client's copy should have. Ignored for a page that is not watched. */
+void watcher_check(watcher *self, page_key key);
+
+/* Will answer once every page sent so far has been brought up to every change announced so far. */
+status watcher_sync(watcher *self, uint64_t request, fault *why);
+
+/* Sends what is ready and has room, and asks the cache for what comes next. Once a tick. */
+void watcher_serve(watcher *self);
+
+/* The cache's `updated` callback: passes the news to all watchers of the page. */
+void watcher_tell_all(const page_update *update);

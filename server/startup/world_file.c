@@ -1,0 +1,86 @@
+#include "startup/world_file.h"
+
+#include "base/log.h"
+#include "base/memory.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "net/identity.h"
+#include "net/message.h"
+#include "startup/world_source.h"
+
+#include <inttypes.h>
+
+static status choose_path(const world_file_desc *desc, bool source_is_world, char **out, fault *why) {
+    if (source_is_world && desc->world_path) {
+        return FAIL(why, STATUS_INVALID, "%s is a world already; leave out --world", desc->source);
+    }
+    if (source_is_world || desc->world_path) {
+        *out = path_absolute(source_is_world ? desc->source : desc->world_path);
+    } else if (desc->source) {
+        char *stem = path_stem(desc->source), *name = path_with_suffix(stem, ".world");
+        *out = path_absolute(name);
+        free(name);
+        free(stem);
+    } else {
+        return path_in_user_folder(PATH_DATA, "demo.world", out, why);
+    }
+    return STATUS_OK;
+}
+
+static status fill_draft(const char *draft, const char *source, const char *path, fault *why) {
+    identity creator;
+    store *file = NULL;
+    TRY(identity_load_person(NULL, &creator, why));
+    TRY(store_create(draft, &file, why));
+    status result = world_source_build(source, file, why);
+    if (result == STATUS_OK) result = world_source_remember(source, path, file, why);
+    if (result == STATUS_OK) result = store_put_role(file, (bytes){creator.public_half.bytes, KEY_BYTES}, ROLE_ADMIN, why);
+    if (result == STATUS_OK) result = store_consolidate(file, why);
+    store_close(file);
+    return result;
+}
+
+/* The draft's name is fixed, so what a killed server left there is found and replaced. The lock follows the file
+ * through its renaming. */
+static status create(world_file *self, const char *source, fault *why) {
+    if (source) TRY(file_check_readable(source, why));
+    char *draft = path_with_suffix(self->path, ".creating");
+    status result = file_lock_acquire(draft, true, &self->lock, why);
+    if (result == STATUS_OK) {
+        store_remove_side_files(draft);
+        result = file_lock_empty(self->lock, draft, why);
+        if (result == STATUS_OK) result = fill_draft(draft, source, self->path, why);
+        store_remove_side_files(draft);
+        /* The log of a world that was deleted after a crash must not be replayed into this one. */
+        if (result == STATUS_OK && !file_exists(self->path)) store_remove_side_files(self->path);
+        if (result == STATUS_OK) result = file_publish(draft, self->path, FILE_KEEP_EXISTING, why);
+        else file_remove(draft);
+    }
+    free(draft);
+    return result;
+}
+
+status world_file_open(const world_file_desc *desc, world_file *out, fault *why) {
+    *out = (world_file){0};
+    bool source_is_world = desc->source && (text_has_suffix(desc->source, ".world") || store_is_world_file(desc->source));
+    TRY(choose_path(desc, source_is_world, &out->path, why));
+    bool is_new = !source_is_world && !file_exists(out->path);
+    TRY(is_new ? create(out, desc->source, why) : file_lock_acquire(out->path, false, &out->lock, why));
+    TRY(store_open(out->path, &out->file, why));
+    if (!is_new && !source_is_world) {
+        if (desc->adopt) TRY(world_source_remember(desc->source, out->path, out->file, why));
+        TRY(world_source_check(desc->source, out->path, out->file, why));
+    }
+    TRY(world_open(out->file, &out->content, why));
+    if (is_new) log_line(LOG_INFO, "created %s", out->path);
+    else log_line(LOG_INFO, "opened %s at edit %" PRIu64, out->path, out->content->last_edit);
+    return STATUS_OK;
+}
+
+void world_file_close(world_file *self) {
+    world_close(self->content);
+    store_close(self->file);
+    file_lock_release(self->lock);
+    free(self->path);
+    *self = (world_file){0};
+}

@@ -1,0 +1,23 @@
+/* Finds, creates and opens the world that a command line means. */
+#pragma once
+
+#include "base/file.h"
+#include "world/world.h"
+
+typedef struct world_file_desc {
+    const char *source;     /* a mission, an elevation file or a world; NULL for the demo */
+    const char *world_path; /* NULL for the default */
+    bool adopt;
+} world_file_desc;
+
+typedef struct world_file {
+    char *path;
+    file_lock *lock;
+    store *file;
+    world *content;
+} world_file;
+
+/* A new world is built under another name and moved into place when it is whole, with this account's default key as
+ * its admin. Close the result also after a failure. */
+status world_file_open(const world_file_desc *desc, world_file *out, fault *why);
+void world_file_close(world_file *self);

@@ -1,0 +1,99 @@
+#include "store/edit_log.h"
+
+#include "store/sql.h"
+
+#include <inttypes.h>
+
+typedef struct entry_batch {
+    const log_entry *entries;
+    size_t count;
+} entry_batch;
+
+typedef struct replay {
+    log_visitor *apply;
+    void *context;
+    uint64_t expected;
+} replay;
+
+static bytes author_of(const edit_origin *origin) {
+    return (bytes){origin->author, sizeof origin->author};
+}
+
+static status insert_entries(sql_connection *writer, const void *context, fault *why) {
+    const entry_batch *batch = context;
+    for (const log_entry *entry = batch->entries; entry < batch->entries + batch->count; entry++) {
+        TRY(sql_step(writer, "INSERT INTO edits VALUES (?, ?, ?, ?, ?, ?, ?)",
+                     SQL_VALUES(SQL_NUMBER(entry->number), SQL_NUMBER(entry->time_ms),
+                                SQL_BLOB(author_of(&entry->origin)), SQL_NUMBER(entry->origin.client_id),
+                                SQL_NUMBER(entry->origin.sequence), SQL_GUARDED(entry->effects)),
+                     NULL, NULL, why));
+    }
+    return STATUS_OK;
+}
+
+status edit_log_append(store *self, const log_entry *entries, size_t count, fault *why) {
+    return sql_transaction(&self->writer, insert_entries, &(entry_batch){entries, count}, why);
+}
+
+status edit_log_find(store *self, const edit_origin *origin, uint64_t *number, fault *why) {
+    int64_t found = 0;
+    TRY(sql_query(&self->reader, "SELECT number FROM edits WHERE client = ? AND sequence = ? AND author = ?",
+                  SQL_VALUES(SQL_NUMBER(origin->client_id), SQL_NUMBER(origin->sequence), SQL_BLOB(author_of(origin))),
+                  sql_take_number, &found, why));
+    *number = (uint64_t)found;
+    return STATUS_OK;
+}
+
+static status replay_row(sqlite3_stmt *row, void *context, fault *why) {
+    replay *self = context;
+    uint64_t number = self->expected++;
+    bytes effects = {0};
+    status result = (uint64_t)sqlite3_column_int64(row, 0) == number ? sql_column_guarded(row, 1, &effects, why)
+                                                                     : FAIL(why, STATUS_DAMAGED, "it is missing");
+    if (result == STATUS_OK) result = self->apply(self->context, number, effects, why);
+    if (result == STATUS_OK) return STATUS_OK;
+    fault_prefix(why, "cannot replay edit %" PRIu64 ": ", number);
+    return STATUS_DAMAGED;
+}
+
+status edit_log_replay(store *self, uint64_t after, log_visitor *apply, void *context, fault *why) {
+    status result = sql_query(&self->writer, "SELECT number, data, checksum FROM edits WHERE number > ? ORDER BY number",
+                              SQL_VALUES(SQL_NUMBER(after)), replay_row, &(replay){apply, context, after + 1}, why);
+    return result == STATUS_NOT_FOUND ? STATUS_OK : result;
+}
+
+static status write_checkpoint(sql_connection *writer, const void *context, fault *why) {
+    const stored_checkpoint *saved = context;
+    int64_t last = 0;
+    TRY(sql_step(writer, "SELECT coalesce(max(number), 0) FROM edits", NULL, sql_take_number, &last, why));
+    if ((uint64_t)last != saved->edit) return FAIL(why, STATUS_INVALID, "it includes edits that were not saved");
+
+    TRY(sql_step(writer, "REPLACE INTO checkpoint VALUES (1, ?)", SQL_VALUES(SQL_NUMBER(last)), NULL, NULL, why));
+    if (saved->mission.size) {
+        TRY(sql_step(writer, "REPLACE INTO settings VALUES ('objects', ?, ?)", SQL_VALUES(SQL_GUARDED(saved->mission)),
+                     NULL, NULL, why));
+    }
+    for (size_t i = 0; i < saved->page_count; i++) {
+        const stored_brush_page *page = &saved->pages[i];
+        TRY(sql_step(writer, "REPLACE INTO brush_pages VALUES (?, ?, ?, ?)",
+                     SQL_VALUES(SQL_NUMBER(page->layer), SQL_NUMBER(page->place), SQL_GUARDED(page->data)), NULL, NULL,
+                     why));
+    }
+    return STATUS_OK;
+}
+
+status checkpoint_save(store *self, const stored_checkpoint *saved, fault *why) {
+    return sql_transaction(&self->writer, write_checkpoint, saved, why);
+}
+
+status checkpoint_load(store *self, uint64_t *edit, buffer *mission, fault *why) {
+    int64_t last = 0;
+    TRY(sql_query(&self->reader, "SELECT edit FROM checkpoint", NULL, sql_take_number, &last, why));
+    *edit = (uint64_t)last;
+    return store_get_setting(self, "objects", mission, why);
+}
+
+status checkpoint_load_brush_page(store *self, uint32_t layer, uint64_t place, buffer *out, fault *why) {
+    return sql_query(&self->reader, "SELECT data, checksum FROM brush_pages WHERE layer = ? AND place = ?",
+                     SQL_VALUES(SQL_NUMBER(layer), SQL_NUMBER(place)), sql_take_guarded, out, why);
+}

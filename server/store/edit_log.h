@@ -1,0 +1,42 @@
+/* The numbered log of edits, and the checkpoint that spares replaying all of it. */
+#pragma once
+
+#include "store/store.h"
+
+/* Who sent an edit. No two edits share one. */
+typedef struct edit_origin {
+    uint8_t author[32];
+    uint64_t client_id, sequence;
+} edit_origin;
+
+typedef struct log_entry {
+    uint64_t number;
+    int64_t time_ms;
+    edit_origin origin;
+    bytes effects;
+} log_entry;
+
+status edit_log_append(store *self, const log_entry *entries, size_t count, fault *why);
+status edit_log_find(store *self, const edit_origin *origin, uint64_t *number, fault *why);
+
+/* Calls `apply` for each edit after `after`, in order, until one fails. `apply` may read the store, but not write. */
+typedef status log_visitor(void *context, uint64_t number, bytes effects, fault *why);
+status edit_log_replay(store *self, uint64_t after, log_visitor *apply, void *context, fault *why);
+
+typedef struct stored_brush_page {
+    uint32_t layer;
+    uint64_t place;
+    bytes data;
+} stored_brush_page;
+
+/* What changed since the checkpoint before. */
+typedef struct stored_checkpoint {
+    uint64_t edit; /* the last one included, which must be the last in the log */
+    bytes mission; /* empty if unchanged */
+    const stored_brush_page *pages;
+    size_t page_count;
+} stored_checkpoint;
+
+status checkpoint_save(store *self, const stored_checkpoint *saved, fault *why);
+status checkpoint_load(store *self, uint64_t *edit, buffer *mission, fault *why);
+status checkpoint_load_brush_page(store *self, uint32_t layer, uint64_t place, buffer *out, fault *why);

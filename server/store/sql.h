@@ -1,0 +1,67 @@
+/* SQLite with prepared statements kept and errors explained. Not for other rooms. */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/map.h"
+#include "base/thread.h"
+
+#include <sqlite3.h>
+
+/* Any thread may call; calls take turns. */
+typedef struct sql_connection {
+    sqlite3 *handle;
+    const char *path;
+    mutex *lock;
+    map statements; /* by the address of their text */
+} sql_connection;
+
+/* WAL lets the reader go on while the writer waits for the disk. */
+struct store {
+    char *path;
+    sql_connection writer, reader;
+};
+
+typedef struct sql_value {
+    enum { SQL_IS_END, SQL_IS_NUMBER, SQL_IS_BLOB, SQL_IS_TEXT } kind;
+    int64_t number;
+    bytes blob;
+    const char *text;
+} sql_value;
+
+#define SQL_NUMBER(value) {SQL_IS_NUMBER, .number = (int64_t)(value)}
+#define SQL_BLOB(value) {SQL_IS_BLOB, .blob = (value)}
+#define SQL_TEXT(value) {SQL_IS_TEXT, .text = (value)}
+#define SQL_VALUES(...) ((const sql_value[]){__VA_ARGS__, {.kind = SQL_IS_END}})
+
+/* Two values: a blob and its checksum. */
+#define SQL_GUARDED(value) SQL_BLOB(value), SQL_NUMBER(sql_checksum(value))
+
+typedef status sql_row_handler(sqlite3_stmt *row, void *context, fault *why);
+
+/* `path` must exist, and outlive the connection. Close it also after a failure. */
+status sql_open(sql_connection *self, const char *path, fault *why);
+void sql_close(sql_connection *self);
+
+/* Several statements, without values or results. */
+status sql_script(sql_connection *self, const char *script, fault *why);
+
+/* `text` is a string literal; `values` may be NULL. With a handler, finding no row is STATUS_NOT_FOUND. */
+status sql_query(sql_connection *self, const char *text, const sql_value *values, sql_row_handler *handle,
+                 void *context, fault *why);
+
+/* Runs `work`, which calls sql_step, wholly or not at all. */
+status sql_transaction(sql_connection *self, status (*work)(sql_connection *, const void *, fault *),
+                       const void *context, fault *why);
+
+/* sql_query for use inside a transaction. */
+status sql_step(sql_connection *self, const char *text, const sql_value *values, sql_row_handler *handle, void *context,
+                fault *why);
+
+uint64_t sql_checksum(bytes content);
+bytes sql_column_blob(sqlite3_stmt *row, int column);
+
+/* The blob in `column`, checked against the checksum in the next one. */
+status sql_column_guarded(sqlite3_stmt *row, int column, bytes *out, fault *why);
+
+/* Handlers for one-row results: an int64_t from column 0, and a guarded blob appended to a buffer. */
+sql_row_handler sql_take_number, sql_take_guarded;

@@ -1,0 +1,126 @@
+#include "store/store.h"
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "base/path.h"
+#include "store/sql.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#define APPLICATION_ID "TRNE"
+enum { APPLICATION_ID_OFFSET = 68 };
+
+/* docs/world-file.md explains each table. */
+static const char schema[] =
+    "PRAGMA application_id = 0x54524e45;"
+    "PRAGMA user_version = 1;"
+    "CREATE TABLE settings (name TEXT PRIMARY KEY, data BLOB NOT NULL, checksum INTEGER NOT NULL);"
+    "CREATE TABLE people (key BLOB PRIMARY KEY, role INTEGER NOT NULL) WITHOUT ROWID;"
+    "CREATE TABLE assets (id INTEGER PRIMARY KEY AUTOINCREMENT, hash BLOB UNIQUE, data BLOB, checksum INTEGER);"
+    "CREATE TABLE blocks (asset INTEGER NOT NULL, place INTEGER NOT NULL, data BLOB NOT NULL,"
+    "  checksum INTEGER NOT NULL, PRIMARY KEY (asset, place));"
+    "CREATE TABLE edits (number INTEGER PRIMARY KEY, time_ms INTEGER NOT NULL, author BLOB NOT NULL,"
+    "  client INTEGER NOT NULL, sequence INTEGER NOT NULL, data BLOB NOT NULL, checksum INTEGER NOT NULL);"
+    "CREATE INDEX edits_by_origin ON edits (client, sequence);"
+    "CREATE TABLE checkpoint (id INTEGER PRIMARY KEY CHECK (id = 1), edit INTEGER NOT NULL);"
+    "CREATE TABLE brush_pages (layer INTEGER NOT NULL, place INTEGER NOT NULL, data BLOB NOT NULL,"
+    "  checksum INTEGER NOT NULL, PRIMARY KEY (layer, place));";
+
+/* In WAL mode only FULL syncs at each commit, which is what lets a confirmed edit outlive a power cut. */
+static const char durability[] = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
+                                 "PRAGMA journal_size_limit = 16777216;";
+
+static const char sweep_unfinished_assets[] =
+    "DELETE FROM blocks WHERE asset IN (SELECT id FROM assets WHERE hash IS NULL);"
+    "DELETE FROM assets WHERE hash IS NULL;";
+
+bool store_is_world_file(const char *path) {
+    buffer start = {0};
+    fault ignored;
+    size_t size = APPLICATION_ID_OFFSET + strlen(APPLICATION_ID);
+    bool is_world = file_read_start(path, size, &start, &ignored) == STATUS_OK && start.size == size &&
+                    strcmp(buffer_text(&start), "SQLite format 3") == 0 &&
+                    strcmp(buffer_text(&start) + APPLICATION_ID_OFFSET, APPLICATION_ID) == 0;
+    buffer_free(&start);
+    return is_world;
+}
+
+static status check_version(store *self, fault *why) {
+    int64_t version = 0;
+    TRY(sql_query(&self->writer, "PRAGMA user_version", NULL, sql_take_number, &version, why));
+    if (version == STORE_FORMAT_VERSION) return STATUS_OK;
+    return FAIL(why, STATUS_UNSUPPORTED, "%s has world format %" PRId64 ", and this server reads format %d; update it",
+                self->path, version, STORE_FORMAT_VERSION);
+}
+
+static status connect(store *self, bool fresh, fault *why) {
+    TRY(sql_open(&self->writer, self->path, why));
+    TRY(fresh ? sql_script(&self->writer, "PRAGMA synchronous = OFF; PRAGMA journal_mode = MEMORY", why)
+              : check_version(self, why));
+    TRY(sql_script(&self->writer, fresh ? schema : sweep_unfinished_assets, why));
+    TRY(sql_script(&self->writer, durability, why));
+    return sql_open(&self->reader, self->path, why);
+}
+
+static status open_file(const char *path, bool fresh, store **out, fault *why) {
+    store *self = memory_alloc(1, sizeof *self);
+    self->path = path_absolute(path); /* so that SQLite never takes it for a URI or for ":memory:" */
+    status result = connect(self, fresh, why);
+    if (result == STATUS_OK) *out = self;
+    else store_close(self);
+    return result;
+}
+
+status store_create(const char *path, store **out, fault *why) {
+    return open_file(path, true, out, why);
+}
+
+status store_open(const char *path, store **out, fault *why) {
+    TRY(file_check_readable(path, why));
+    if (!store_is_world_file(path)) return FAIL(why, STATUS_INVALID, "%s is not a Terrane world file", path);
+    return open_file(path, false, out, why);
+}
+
+status store_consolidate(store *self, fault *why) {
+    int64_t blocked = 0;
+    TRY(sql_query(&self->writer, "PRAGMA wal_checkpoint(TRUNCATE)", NULL, sql_take_number, &blocked, why));
+    return blocked ? FAIL(why, STATUS_IO, "%s is being read by another program", self->path) : STATUS_OK;
+}
+
+void store_close(store *self) {
+    if (!self) return;
+    sql_close(&self->reader);
+    sql_close(&self->writer);
+    free(self->path);
+    free(self);
+}
+
+void store_remove_side_files(const char *path) {
+    static const char *const suffixes[] = {"-wal", "-shm", "-journal"};
+    for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
+        char *side = path_with_suffix(path, suffixes[i]);
+        file_remove(side);
+        free(side);
+    }
+}
+
+status store_put_setting(store *self, const char *name, bytes value, fault *why) {
+    return sql_query(&self->writer, "REPLACE INTO settings VALUES (?, ?, ?)",
+                     SQL_VALUES(SQL_TEXT(name), SQL_GUARDED(value)), NULL, NULL, why);
+}
+
+status store_get_setting(store *self, const char *name, buffer *out, fault *why) {
+    return sql_query(&self->reader, "SELECT data, checksum FROM settings WHERE name = ?", SQL_VALUES(SQL_TEXT(name)),
+                     sql_take_guarded, out, why);
+}
+
+status store_put_role(store *self, bytes person_key, int64_t role, fault *why) {
+    return sql_query(&self->writer, "REPLACE INTO people VALUES (?, ?)",
+                     SQL_VALUES(SQL_BLOB(person_key), SQL_NUMBER(role)), NULL, NULL, why);
+}
+
+status store_get_role(store *self, bytes person_key, int64_t *out, fault *why) {
+    return sql_query(&self->reader, "SELECT role FROM people WHERE key = ?", SQL_VALUES(SQL_BLOB(person_key)),
+                     sql_take_number, out, why);
+}

@@ -1,0 +1,250 @@
+#include "world/brushwork.h"
+
+#include "base/list.h"
+#include "base/map.h"
+#include "base/memory.h"
+#include "base/numbers.h"
+#include "base/shared.h"
+#include "store/edit_log.h"
+
+#include <string.h>
+
+#define BRUSH_PAGE_BYTES (sizeof(int32_t) * PAGE_SAMPLES)
+
+typedef struct brush_page {
+    brush_snapshot now;
+    list_node node; /* in `saved`, by use, or in `unsaved` */
+} brush_page;
+
+struct brushwork {
+    store *file;
+    size_t max_saved_pages;
+    map layers; /* each a map of its pages */
+    list saved, unsaved;
+    grid_codec *codec;
+};
+
+/* A copy of some samples of one level, in which `changed` is being rewritten. */
+typedef struct patch {
+    rect bounds, changed;
+    int32_t *mm;
+} patch;
+
+brushwork *brushwork_create(store *file, size_t max_saved_pages) {
+    brushwork *self = memory_alloc(1, sizeof *self);
+    *self = (brushwork){.file = file, .max_saved_pages = max_saved_pages, .codec = grid_codec_create()};
+    return self;
+}
+
+static void free_page(void *item) {
+    shared_release(((brush_page *)item)->now.mm);
+    free(item);
+}
+
+static void free_layer(void *pages) {
+    map_free(pages, free_page);
+    free(pages);
+}
+
+void brushwork_destroy(brushwork *self) {
+    map_free(&self->layers, free_layer);
+    grid_codec_destroy(self->codec);
+    free(self);
+}
+
+static map *pages_of(brushwork *self, uint32_t layer) {
+    if (!map_get(&self->layers, layer)) map_put(&self->layers, layer, memory_alloc(1, sizeof(map)));
+    return map_get(&self->layers, layer);
+}
+
+static brush_page *add_page(brushwork *self, uint32_t layer, page_key key, int32_t *mm) {
+    brush_page *page = memory_alloc(1, sizeof *page);
+    page->now.layer = layer;
+    page->now.key = key;
+    page->now.mm = mm;
+    map_put(pages_of(self, layer), page_key_id(key), page);
+    list_append(&self->saved, &page->node, page);
+    return page;
+}
+
+static void trim(brushwork *self) {
+    while (self->saved.count > self->max_saved_pages) {
+        const brush_page *oldest = list_take(&self->saved);
+        free_page(map_remove(pages_of(self, oldest->now.layer), page_key_id(oldest->now.key)));
+    }
+}
+
+static grid page_grid(int32_t *mm) {
+    return (grid){mm, PAGE_SIDE, PAGE_SIDE, PAGE_SIDE};
+}
+
+static status load_page(brushwork *self, uint32_t layer, page_key key, brush_page **out, fault *why) {
+    buffer stored = {0};
+    status result = checkpoint_load_brush_page(self->file, layer, page_key_id(key), &stored, why);
+    if (result == STATUS_OK) {
+        int32_t *mm = shared_create(NULL, BRUSH_PAGE_BYTES);
+        wire_reader in = wire_open(buffer_bytes(&stored));
+        grid_decode(self->codec, &in, page_grid(mm));
+        if (wire_finish(&in)) {
+            *out = add_page(self, layer, key, mm);
+        } else {
+            shared_release(mm);
+            result = FAIL(why, STATUS_DAMAGED, "it is malformed");
+        }
+    }
+    buffer_free(&stored);
+    if (result == STATUS_OK || result == STATUS_NOT_FOUND) return STATUS_OK;
+    area ground = page_key_area(key);
+    fault_prefix(why, "cannot read the brushwork at %.0f, %.0f (level %d): ", ground.x0, ground.y0, key.level);
+    return result;
+}
+
+/* NULL where nobody has brushed. */
+static status find_page(brushwork *self, uint32_t layer, page_key key, brush_page **out, fault *why) {
+    brush_page *page = *out = map_get(pages_of(self, layer), page_key_id(key));
+    if (!page) return load_page(self, layer, key, out, why);
+    if (page->node.owner == &self->saved) list_append(&self->saved, &page->node, page);
+    return STATUS_OK;
+}
+
+status brushwork_get(brushwork *self, uint32_t layer, page_key key, int32_t **out, fault *why) {
+    brush_page *page;
+    TRY(find_page(self, layer, key, &page, why));
+    *out = page ? shared_retain(page->now.mm) : NULL;
+    trim(self);
+    return STATUS_OK;
+}
+
+static int32_t *patch_at(const patch *self, int32_t x, int32_t y) {
+    return self->mm + (y - self->bounds.y0) * (self->bounds.x1 - self->bounds.x0) + (x - self->bounds.x0);
+}
+
+static status read_patch(brushwork *self, uint32_t layer, int32_t level, patch *into, fault *why) {
+    into->mm = memory_alloc(rect_count(into->bounds), sizeof *into->mm);
+    rect pages = page_range_holding(into->bounds);
+    for (page_key key = {PAGE_HEIGHT, level, 0, pages.y0}; key.y < pages.y1; key.y++) {
+        for (key.x = pages.x0; key.x < pages.x1; key.x++) {
+            brush_page *page;
+            TRY(find_page(self, layer, key, &page, why));
+            rect part = page_key_part(key, into->bounds);
+            for (int32_t y = part.y0; page && y < part.y1; y++) {
+                memcpy(patch_at(into, key.x * PAGE_SIDE + part.x0, key.y * PAGE_SIDE + y),
+                       page->now.mm + y * PAGE_SIDE + part.x0, (size_t)(part.x1 - part.x0) * sizeof *into->mm);
+            }
+        }
+    }
+    return STATUS_OK;
+}
+
+/* read_patch has brought into memory every page here that exists. */
+static void write_patch(brushwork *self, uint32_t layer, int32_t level, const patch *from) {
+    rect pages = page_range_holding(from->changed);
+    for (page_key key = {PAGE_HEIGHT, level, 0, pages.y0}; key.y < pages.y1; key.y++) {
+        for (key.x = pages.x0; key.x < pages.x1; key.x++) {
+            brush_page *page = map_get(pages_of(self, layer), page_key_id(key));
+            if (!page) page = add_page(self, layer, key, shared_create(NULL, BRUSH_PAGE_BYTES));
+            if (!shared_has_one_owner(page->now.mm)) {
+                int32_t *before = page->now.mm;
+                page->now.mm = shared_create(before, BRUSH_PAGE_BYTES);
+                shared_release(before);
+            }
+            rect part = page_key_part(key, from->changed);
+            for (int32_t y = part.y0; y < part.y1; y++) {
+                memcpy(page->now.mm + y * PAGE_SIDE + part.x0,
+                       patch_at(from, key.x * PAGE_SIDE + part.x0, key.y * PAGE_SIDE + y),
+                       (size_t)(part.x1 - part.x0) * sizeof *from->mm);
+            }
+            list_append(&self->unsaved, &page->node, page);
+        }
+    }
+}
+
+/* The samples of the next level whose tent covers any of these. */
+static rect coarser(rect fine) {
+    return (rect){(int32_t)floor_divide(fine.x0, 2), (int32_t)floor_divide(fine.y0, 2),
+                  (int32_t)floor_divide(fine.x1, 2) + 1, (int32_t)floor_divide(fine.y1, 2) + 1};
+}
+
+static patch patch_around(rect changed) {
+    rect next = coarser(changed);
+    return (patch){.bounds = {2 * next.x0 - 1, 2 * next.y0 - 1, 2 * next.x1, 2 * next.y1}, .changed = changed};
+}
+
+static status add_differences(patch *finest, const int32_t *differences, int sign, fault *why) {
+    for (int32_t y = finest->changed.y0; y < finest->changed.y1; y++) {
+        for (int32_t x = finest->changed.x0; x < finest->changed.x1; x++) {
+            int32_t *sample = patch_at(finest, x, y);
+            int64_t sum = *sample + (int64_t)sign * *differences++;
+            if (sum < -INT32_MAX || sum > INT32_MAX) {
+                return FAIL(why, STATUS_LIMIT, "the brushwork at %d, %d cannot go any further", x, y);
+            }
+            *sample = (int32_t)sum;
+        }
+    }
+    return STATUS_OK;
+}
+
+/* A 1-2-1 tent each way. False if that changes nothing, and then no coarser level changes either. */
+static bool reduce(const patch *fine, patch *coarse) {
+    bool changed = false;
+    for (int32_t y = coarse->changed.y0; y < coarse->changed.y1; y++) {
+        for (int32_t x = coarse->changed.x0; x < coarse->changed.x1; x++) {
+            int64_t sum = 0;
+            for (int32_t dy = -1; dy <= 1; dy++) {
+                const int32_t *row = patch_at(fine, 2 * x, 2 * y + dy);
+                sum += ((int64_t)row[-1] + 2 * (int64_t)row[0] + row[1]) * (dy ? 1 : 2);
+            }
+            int32_t mean = (int32_t)floor_divide(sum + 8, 16);
+            changed |= *patch_at(coarse, x, y) != mean;
+            *patch_at(coarse, x, y) = mean;
+        }
+    }
+    return changed;
+}
+
+status brushwork_add(brushwork *self, uint32_t layer, rect samples, const int32_t *differences, int sign, fault *why) {
+    /* Everything that can fail happens on copies. */
+    patch patches[PAGE_LEVELS] = {patch_around(samples)};
+    status result = read_patch(self, layer, 0, &patches[0], why);
+    if (result == STATUS_OK) result = add_differences(&patches[0], differences, sign, why);
+    int32_t count = 1;
+    for (; count < PAGE_LEVELS && result == STATUS_OK; count++) {
+        patches[count] = patch_around(coarser(patches[count - 1].changed));
+        result = read_patch(self, layer, count, &patches[count], why);
+        if (result == STATUS_OK && !reduce(&patches[count - 1], &patches[count])) break;
+    }
+    for (int32_t level = 0; level < count && result == STATUS_OK; level++) {
+        write_patch(self, layer, level, &patches[level]);
+    }
+    for (int32_t level = 0; level < PAGE_LEVELS; level++) free(patches[level].mm);
+    trim(self);
+    return result;
+}
+
+size_t brushwork_unsaved_count(const brushwork *self) {
+    return self->unsaved.count;
+}
+
+brush_snapshot *brushwork_begin_save(brushwork *self) {
+    brush_snapshot *snapshots = memory_alloc(self->unsaved.count, sizeof *snapshots), *next = snapshots;
+    LIST_FOR_EACH(node, &self->unsaved) {
+        *next = ((brush_page *)node->item)->now;
+        shared_retain(next++->mm);
+    }
+    return snapshots;
+}
+
+void brushwork_end_save(brushwork *self, brush_snapshot *snapshots, size_t count, bool saved) {
+    for (size_t i = 0; i < count; i++) {
+        brush_page *page = map_get(pages_of(self, snapshots[i].layer), page_key_id(snapshots[i].key));
+        /* A write since then had to copy the page, because the snapshot shares it. */
+        if (saved && page->now.mm == snapshots[i].mm) list_append(&self->saved, &page->node, page);
+        shared_release(snapshots[i].mm);
+    }
+    free(snapshots);
+    trim(self);
+}
+
+void brush_snapshot_encode(const brush_snapshot *self, grid_codec *codec, buffer *out) {
+    grid_encode(codec, page_grid(self->mm), out);
+}

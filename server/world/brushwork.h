@@ -1,0 +1,36 @@
+/* The content of all brush layers: sparse pyramids of height differences, in pages addressed like the world's own.
+ *
+ * A coarse level is a function of the level below it, never of the strokes, so taking a stroke back restores every
+ * level exactly. Pages are copy-on-write; changed ones stay in memory until a checkpoint has saved them. One thread. */
+#pragma once
+
+#include "store/store.h"
+#include "terrain/grid_codec.h"
+#include "terrain/page_key.h"
+
+typedef struct brushwork brushwork;
+
+/* A page as it was when a checkpoint began. */
+typedef struct brush_snapshot {
+    uint32_t layer;
+    page_key key;
+    int32_t *mm; /* shared */
+} brush_snapshot;
+
+brushwork *brushwork_create(store *file, size_t max_saved_pages);
+void brushwork_destroy(brushwork *self);
+
+/* Gives a shared reference to PAGE_SAMPLES differences, or NULL where nobody has brushed. */
+status brushwork_get(brushwork *self, uint32_t layer, page_key key, int32_t **out, fault *why);
+
+/* Adds `sign` times the differences to those level-0 samples. A failure changes nothing. */
+status brushwork_add(brushwork *self, uint32_t layer, rect samples, const int32_t *differences, int sign, fault *why);
+
+size_t brushwork_unsaved_count(const brushwork *self);
+
+/* Returns brushwork_unsaved_count snapshots, which go back to brushwork_end_save. */
+brush_snapshot *brushwork_begin_save(brushwork *self);
+void brushwork_end_save(brushwork *self, brush_snapshot *snapshots, size_t count, bool saved);
+
+/* Any thread. */
+void brush_snapshot_encode(const brush_snapshot *self, grid_codec *codec, buffer *out);

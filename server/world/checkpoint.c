@@ -1,0 +1,51 @@
+#include "world/checkpoint.h"
+
+#include "base/memory.h"
+#include "mission/mission_codec.h"
+#include "store/edit_log.h"
+
+struct checkpoint {
+    world *source;
+    store *file;
+    uint64_t edit;
+    buffer objects;
+    brush_snapshot *pages;
+    size_t page_count;
+};
+
+checkpoint *checkpoint_begin(world *source) {
+    checkpoint *self = memory_alloc(1, sizeof *self);
+    *self = (checkpoint){.source = source,
+                         .file = source->file,
+                         .edit = source->last_edit,
+                         .pages = brushwork_begin_save(source->strokes),
+                         .page_count = brushwork_unsaved_count(source->strokes)};
+    if (source->objects_unsaved) mission_pack(source->objects, &self->objects);
+    source->objects_unsaved = false;
+    return self;
+}
+
+status checkpoint_write(const checkpoint *self, fault *why) {
+    grid_codec *codec = grid_codec_create();
+    buffer *packed = memory_alloc(self->page_count, sizeof *packed);
+    stored_brush_page *pages = memory_alloc(self->page_count, sizeof *pages);
+    for (size_t i = 0; i < self->page_count; i++) {
+        brush_snapshot_encode(&self->pages[i], codec, &packed[i]);
+        pages[i] = (stored_brush_page){self->pages[i].layer, page_key_id(self->pages[i].key), buffer_bytes(&packed[i])};
+    }
+    stored_checkpoint saved = {self->edit, buffer_bytes(&self->objects), pages, self->page_count};
+    status result = checkpoint_save(self->file, &saved, why);
+    for (size_t i = 0; i < self->page_count; i++) buffer_free(&packed[i]);
+    free(packed);
+    free(pages);
+    grid_codec_destroy(codec);
+    return result;
+}
+
+void checkpoint_end(checkpoint *self, bool written) {
+    brushwork_end_save(self->source->strokes, self->pages, self->page_count, written);
+    if (written) self->source->checkpoint_edit = self->edit;
+    else if (self->objects.size) self->source->objects_unsaved = true;
+    buffer_free(&self->objects);
+    free(self);
+}

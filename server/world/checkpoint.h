@@ -1,0 +1,15 @@
+/* Saves what has changed in a world since its last checkpoint, while the world goes on changing. */
+#pragma once
+
+#include "world/world.h"
+
+typedef struct checkpoint checkpoint;
+
+/* On the world's thread, one checkpoint at a time. Takes a snapshot without copying any page. */
+checkpoint *checkpoint_begin(world *source);
+
+/* On any thread. Fails unless the log holds exactly the edits that the snapshot includes. */
+status checkpoint_write(const checkpoint *self, fault *why);
+
+/* On the world's thread. Frees the checkpoint. */
+void checkpoint_end(checkpoint *self, bool written);

@@ -1,0 +1,51 @@
+#include "world/effect.h"
+
+#include "base/bounds.h"
+#include "base/memory.h"
+
+enum { MAX_SIDE = 2 * BRUSH_MAX_RADIUS_MM / 1000 + 1 };
+
+static grid grid_of(rect samples, int32_t *differences) {
+    size_t width = (size_t)(samples.x1 - samples.x0);
+    return (grid){differences, width, (size_t)(samples.y1 - samples.y0), width};
+}
+
+void effect_write_heights(buffer *out, grid_codec *codec, uint32_t layer, rect samples, int32_t *differences) {
+    const int32_t numbers[] = {samples.x0, samples.y0, samples.x1 - samples.x0, samples.y1 - samples.y0};
+    buffer packed = {0};
+    grid_encode(codec, grid_of(samples, differences), &packed);
+    wire_write_unsigned(out, EFFECT_HEIGHTS);
+    wire_write_unsigned(out, layer);
+    for (size_t i = 0; i < COUNT_OF(numbers); i++) wire_write_signed(out, numbers[i]);
+    wire_write_blob(out, buffer_bytes(&packed));
+    buffer_free(&packed);
+}
+
+void effect_write_field(buffer *out, const field_change *change) {
+    wire_write_unsigned(out, EFFECT_FIELD);
+    field_change_write(out, change);
+}
+
+effect effect_read(wire_reader *in) {
+    effect self = {.kind = (effect_kind)wire_read_unsigned(in, EFFECT_KIND_COUNT - 1)};
+    if (self.kind == EFFECT_FIELD) {
+        self.field = field_change_read(in);
+        return self;
+    }
+    self.layer = (uint32_t)wire_read_unsigned(in, UINT32_MAX);
+    self.samples.x0 = (int32_t)wire_read_range(in, -WORLD_EXTENT_M, WORLD_EXTENT_M);
+    self.samples.y0 = (int32_t)wire_read_range(in, -WORLD_EXTENT_M, WORLD_EXTENT_M);
+    self.samples.x1 = self.samples.x0 + (int32_t)wire_read_range(in, 1, MAX_SIDE);
+    self.samples.y1 = self.samples.y0 + (int32_t)wire_read_range(in, 1, MAX_SIDE);
+    self.packed_differences = wire_read_blob(in, SIZE_MAX);
+    return self;
+}
+
+int32_t *effect_unpack_differences(const effect *self, grid_codec *codec) {
+    int32_t *differences = memory_alloc(rect_count(self->samples), sizeof *differences);
+    wire_reader in = wire_open(self->packed_differences);
+    grid_decode(codec, &in, grid_of(self->samples, differences));
+    if (wire_finish(&in)) return differences;
+    free(differences);
+    return NULL;
+}

@@ -1,0 +1,29 @@
+/* What the log holds: not what someone asked for, but what it did. An edit is a row of effects, and each one can be
+ * applied backwards. */
+#pragma once
+
+#include "mission/mission_codec.h"
+#include "terrain/grid_codec.h"
+#include "terrain/page_key.h"
+
+/* The numbers are stored: append only. */
+typedef enum effect_kind { EFFECT_HEIGHTS, EFFECT_FIELD, EFFECT_KIND_COUNT } effect_kind;
+
+/* Borrows from the bytes that it was read from. */
+typedef struct effect {
+    effect_kind kind;
+
+    uint32_t layer; /* EFFECT_HEIGHTS */
+    rect samples;
+    bytes packed_differences;
+
+    field_change field; /* EFFECT_FIELD */
+} effect;
+
+void effect_write_heights(buffer *out, grid_codec *codec, uint32_t layer, rect samples, int32_t *differences);
+void effect_write_field(buffer *out, const field_change *change);
+
+effect effect_read(wire_reader *in);
+
+/* The caller frees the result. NULL if it is malformed. */
+int32_t *effect_unpack_differences(const effect *self, grid_codec *codec);

@@ -1,0 +1,175 @@
+#include "world/journal.h"
+
+#include "base/bounds.h"
+#include "base/log.h"
+#include "base/memory.h"
+#include "base/workers.h"
+#include "world/checkpoint.h"
+
+#include <string.h>
+
+typedef struct pending_edit {
+    list_node node;
+    uint64_t asker;
+    log_entry entry;
+    buffer effects;
+    world_news news;
+} pending_edit;
+
+/* Either a commit of the oldest pending edits, or a checkpoint. */
+typedef struct write_job {
+    job base;
+    store *file;
+    log_entry *entries;
+    size_t entry_count;
+    checkpoint *snapshot;
+    status result;
+    fault why;
+} write_job;
+
+struct journal {
+    journal_desc desc;
+    workers *writer;
+    int jobs_running;
+    list pending;
+    size_t pending_bytes;
+    uint64_t checkpoint_tried_at; /* the edit, so that a failing checkpoint is not tried without pause */
+};
+
+static void run_write(job *work, void *scratch) {
+    (void)scratch;
+    write_job *self = (write_job *)work;
+    self->result = self->snapshot ? checkpoint_write(self->snapshot, &self->why)
+                                  : edit_log_append(self->file, self->entries, self->entry_count, &self->why);
+}
+
+journal *journal_create(const journal_desc *desc) {
+    journal *self = memory_alloc(1, sizeof *self);
+    self->desc = *desc;
+    self->writer =
+        workers_create(&(workers_desc){.thread_count = desc->threaded, .finished = desc->wake, .run = run_write});
+    return self;
+}
+
+static void free_edit(pending_edit *edit) {
+    buffer_free(&edit->effects);
+    world_news_free(&edit->news);
+    free(edit);
+}
+
+status journal_submit(journal *self, uint64_t asker, const log_entry *entry, fault *why) {
+    world *target = self->desc.target;
+    if (self->pending.count >= JOURNAL_MAX_PENDING_EDITS || self->pending_bytes >= JOURNAL_MAX_PENDING_BYTES ||
+        (self->pending.count && brushwork_unsaved_count(target->strokes) >= JOURNAL_MAX_UNSAVED_PAGES)) {
+        return FAIL(why, STATUS_LIMIT, "edits are arriving faster than the server can save them; try again");
+    }
+    pending_edit *edit = memory_alloc(1, sizeof *edit);
+    status result = world_apply(target, entry->effects, FORWARDS, &edit->news, why);
+    if (result != STATUS_OK) {
+        free_edit(edit);
+        return result;
+    }
+    buffer_append(&edit->effects, entry->effects.data, entry->effects.size);
+    edit->asker = asker;
+    edit->entry = (log_entry){target->last_edit, entry->time_ms, entry->origin, buffer_bytes(&edit->effects)};
+    list_append(&self->pending, &edit->node, edit);
+    self->pending_bytes += edit->effects.size;
+    return STATUS_OK;
+}
+
+status journal_recall(journal *self, uint64_t asker, const edit_origin *origin, uint64_t *number, fault *why) {
+    LIST_FOR_EACH(node, &self->pending) {
+        pending_edit *edit = node->item;
+        if (memcmp(&edit->entry.origin, origin, sizeof *origin) != 0) continue;
+        edit->asker = asker;
+        *number = 0;
+        return STATUS_OK;
+    }
+    return edit_log_find(self->desc.target->file, origin, number, why);
+}
+
+static void settle(journal *self, pending_edit *edit, const fault *refusal) {
+    list_remove(&edit->node);
+    self->pending_bytes -= edit->effects.size;
+    self->desc.settled(self->desc.context, edit->asker, &edit->entry, &edit->news, refusal);
+    free_edit(edit);
+}
+
+static void take_back_pending(journal *self, fault *reason) {
+    log_line(LOG_ERROR, "cannot save edits: %s", reason->text);
+    fault_prefix(reason, "the server cannot save the edit: ");
+    while (self->pending.last) {
+        pending_edit *edit = self->pending.last->item;
+        fault why;
+        world_news_free(&edit->news);
+        if (world_apply(self->desc.target, edit->entry.effects, BACKWARDS, &edit->news, &why) != STATUS_OK) {
+            /* Going on would save a world that differs from its log. The file is whole, and a restart reads it. */
+            log_line(LOG_ERROR, "cannot take back an unsaved edit: %s", why.text);
+            abort();
+        }
+        settle(self, edit, reason);
+    }
+}
+
+static void finish_job(journal *self, write_job *done) {
+    self->jobs_running--;
+    if (done->snapshot) {
+        if (done->result != STATUS_OK) log_line(LOG_WARNING, "cannot write a checkpoint: %s", done->why.text);
+        checkpoint_end(done->snapshot, done->result == STATUS_OK);
+    } else if (done->result == STATUS_OK) {
+        for (size_t i = 0; i < done->entry_count; i++) settle(self, list_first(&self->pending), NULL);
+    } else {
+        take_back_pending(self, &done->why);
+    }
+    free(done->entries);
+    free(done);
+}
+
+static void start_job(journal *self, write_job described) {
+    write_job *started = memory_alloc(1, sizeof *started);
+    *started = described;
+    self->jobs_running++;
+    workers_submit(self->writer, &started->base);
+}
+
+static void start_commit(journal *self) {
+    write_job commit = {.file = self->desc.target->file, .entries = memory_alloc(self->pending.count, sizeof(log_entry))};
+    LIST_FOR_EACH(node, &self->pending) {
+        commit.entries[commit.entry_count++] = ((pending_edit *)node->item)->entry;
+    }
+    start_job(self, commit);
+}
+
+/* Only right after start_commit, or with nothing pending: then memory is exactly what the log is about to say. */
+static void start_checkpoint(journal *self) {
+    self->checkpoint_tried_at = self->desc.target->last_edit;
+    start_job(self, (write_job){.snapshot = checkpoint_begin(self->desc.target)});
+}
+
+void journal_tick(journal *self) {
+    for (job *done; (done = workers_collect(self->writer));) finish_job(self, (write_job *)done);
+    if (self->jobs_running) return;
+    if (self->pending.count) start_commit(self);
+    const world *target = self->desc.target;
+    bool due = target->last_edit - target->checkpoint_edit >= CHECKPOINT_EDITS ||
+               brushwork_unsaved_count(target->strokes) >= CHECKPOINT_PAGES;
+    if (due && target->last_edit > self->checkpoint_tried_at) start_checkpoint(self);
+}
+
+static void finish_all(journal *self) {
+    for (job *done; (done = workers_await(self->writer));) finish_job(self, (write_job *)done);
+}
+
+void journal_destroy(journal *self) {
+    finish_all(self);
+    if (self->pending.count) start_commit(self);
+    finish_all(self);
+    if (self->desc.target->last_edit != self->desc.target->checkpoint_edit) start_checkpoint(self);
+    finish_all(self);
+    workers_destroy(self->writer);
+    free(self);
+}
+
+size_t journal_pending_count(const journal *self) {
+    return self->pending.count;
+}

@@ -1,0 +1,38 @@
+/* The one way into the world: every edit gets the next number, is made durable, and only then counts as settled.
+ *
+ * An edit is applied in memory at once, so that the next one can build on it. Commits are grouped, and run on their own
+ * thread. If one fails, all edits that are not durable are taken back, newest first, and settle as refused. */
+#pragma once
+
+#include "base/waker.h"
+#include "store/edit_log.h"
+#include "world/world.h"
+
+typedef struct journal journal;
+
+typedef struct journal_desc {
+    world *target;
+    bool threaded; /* otherwise commits run inside journal_tick */
+    waker *wake;   /* optional; rung when journal_tick has something to settle */
+
+    /* Called from journal_tick, in order. A refused edit has news too: those of its being taken back. */
+    void (*settled)(void *context, uint64_t asker, const log_entry *entry, const world_news *news, const fault *refusal);
+    void *context;
+} journal_desc;
+
+journal *journal_create(const journal_desc *desc);
+
+/* Settles what is pending and writes a last checkpoint. */
+void journal_destroy(journal *self);
+
+/* Copies the entry and numbers it. `asker` comes back when it settles. A failure changes nothing. */
+status journal_submit(journal *self, uint64_t asker, const log_entry *entry, fault *why);
+
+/* For an edit that may have been sent before. STATUS_NOT_FOUND if not. Otherwise `*number` is its number, or 0 while it
+ * is pending, in which case `asker` takes the place of the earlier one. */
+status journal_recall(journal *self, uint64_t asker, const edit_origin *origin, uint64_t *number, fault *why);
+
+void journal_tick(journal *self);
+
+/* Edits that the world shows, but that have not settled. */
+size_t journal_pending_count(const journal *self);

@@ -1,0 +1,142 @@
+#include "world/raster_builder.h"
+
+#include "base/memory.h"
+#include "base/numbers.h"
+#include "store/asset_store.h"
+
+#include <assert.h>
+#include <math.h>
+#include <sodium.h>
+#include <string.h>
+
+typedef struct pyramid_level {
+    int32_t width, height, rows_done;
+    float *band; /* the last BLOCK_SIDE rows, as a ring */
+} pyramid_level;
+
+struct raster_builder {
+    store *file;
+    int64_t asset;
+    bool finished;
+    int32_t level_count;
+    pyramid_level levels[RASTER_MAX_LEVELS];
+    float *sums, *weights;
+    grid_codec *codec;
+    crypto_generichash_state *hash;
+};
+
+status raster_builder_create(store *file, int32_t width, int32_t height, raster_builder **out, fault *why) {
+    int64_t asset;
+    TRY(asset_store_begin(file, &asset, why));
+    raster_builder *self = *out = memory_alloc(1, sizeof *self);
+    self->file = file;
+    self->asset = asset;
+    self->level_count = raster_level_count(&(raster_info){.width = width, .height = height});
+    for (int32_t k = 0; k < self->level_count; k++) {
+        pyramid_level *level = &self->levels[k];
+        *level = (pyramid_level){.width = raster_level_side(width, k), .height = raster_level_side(height, k)};
+        level->band = memory_alloc((size_t)level->width * BLOCK_SIDE, sizeof *level->band);
+    }
+    self->sums = memory_alloc((size_t)width, sizeof *self->sums);
+    self->weights = memory_alloc((size_t)width, sizeof *self->weights);
+    self->codec = grid_codec_create();
+    self->hash = aligned_alloc(_Alignof(crypto_generichash_state), sizeof *self->hash);
+    if (!self->hash || sodium_init() < 0) abort();
+    crypto_generichash_init(self->hash, NULL, 0, ASSET_HASH_BYTES);
+    return STATUS_OK;
+}
+
+void raster_builder_destroy(raster_builder *self) {
+    if (!self) return;
+    fault ignored; /* what cannot be removed now is swept at the next start */
+    if (!self->finished) asset_store_discard(self->file, self->asset, &ignored);
+    for (int32_t k = 0; k < self->level_count; k++) free(self->levels[k].band);
+    grid_codec_destroy(self->codec);
+    free(self->sums);
+    free(self->weights);
+    free(self->hash);
+    free(self);
+}
+
+/* Rows past the edge repeat the edge. */
+static float *row_of(const pyramid_level *level, int32_t row) {
+    return level->band + clamp_integer(row, 0, level->height - 1) % BLOCK_SIDE * level->width;
+}
+
+static status store_band(raster_builder *self, int32_t k, fault *why) {
+    const pyramid_level *level = &self->levels[k];
+    int32_t block_row = (level->rows_done - 1) / BLOCK_SIDE, columns = (level->width + BLOCK_SIDE - 1) / BLOCK_SIDE;
+    stored_block *blocks = memory_alloc((size_t)columns, sizeof *blocks);
+    buffer packed = {0};
+    size_t count = 0;
+    for (int32_t column = 0; column < columns; column++) {
+        size_t start = packed.size;
+        raster_block_encode(self->codec, level->band + column * BLOCK_SIDE,
+                            (size_t)MIN(BLOCK_SIDE, level->width - column * BLOCK_SIDE),
+                            (size_t)(level->rows_done - block_row * BLOCK_SIDE), (size_t)level->width, &packed);
+        if (packed.size == start) continue;
+        blocks[count++] = (stored_block){raster_block_place(k, column, block_row), {NULL, packed.size - start}};
+    }
+    for (size_t i = 0, at = 0; i < count; at += blocks[i++].data.size) blocks[i].data.data = packed.data + at;
+    status result = asset_store_put_blocks(self->file, self->asset, blocks, count, why);
+    buffer_free(&packed);
+    free(blocks);
+    return result;
+}
+
+/* A 1-2-1 tent each way, over the samples that have data. A coarse sample has data where half its weight has. */
+static void reduce_row(raster_builder *self, const pyramid_level *fine, pyramid_level *coarse) {
+    int32_t centre = 2 * coarse->rows_done;
+    const float *north = row_of(fine, centre - 1), *middle = row_of(fine, centre), *south = row_of(fine, centre + 1);
+    float *restrict sums = self->sums, *restrict weights = self->weights;
+    for (int32_t x = 0; x < fine->width; x++) {
+        float a = north[x], b = middle[x], c = south[x];
+        sums[x] = (a == a ? a : 0) + (c == c ? c : 0) + 2 * (b == b ? b : 0);
+        weights[x] = (float)((a == a) + (c == c) + 2 * (b == b));
+    }
+    float *out = row_of(coarse, coarse->rows_done);
+    for (int32_t x = 0, last = fine->width - 1; x < coarse->width; x++) {
+        int32_t west = MAX(2 * x - 1, 0), here = MIN(2 * x, last), east = MIN(2 * x + 1, last);
+        float weight = weights[west] + weights[east] + 2 * weights[here];
+        out[x] = weight >= 8 ? (sums[west] + sums[east] + 2 * sums[here]) / weight : NAN;
+    }
+}
+
+/* Takes the row that was just written into level k's band, and passes on all that it completes. */
+static status advance(raster_builder *self, int32_t k, fault *why) {
+    pyramid_level *level = &self->levels[k];
+    level->rows_done++;
+    bool complete = level->rows_done == level->height;
+    if (complete || level->rows_done % BLOCK_SIDE == 0) TRY(store_band(self, k, why));
+    if (k + 1 == self->level_count) return STATUS_OK;
+
+    pyramid_level *coarse = level + 1;
+    while (coarse->rows_done < coarse->height && (complete || 2 * coarse->rows_done + 1 < level->rows_done)) {
+        reduce_row(self, level, coarse);
+        TRY(advance(self, k + 1, why));
+    }
+    return STATUS_OK;
+}
+
+status raster_builder_add_row(raster_builder *self, const float *samples, fault *why) {
+    pyramid_level *finest = &self->levels[0];
+    assert(finest->rows_done < finest->height);
+    float *row = row_of(finest, finest->rows_done);
+    /* One NaN and one zero, so that equal content has equal bits. */
+    for (int32_t x = 0; x < finest->width; x++) row[x] = samples[x] == samples[x] ? samples[x] + 0.0f : NAN;
+    crypto_generichash_update(self->hash, (const uint8_t *)row, (size_t)finest->width * sizeof *row);
+    return advance(self, 0, why);
+}
+
+status raster_builder_finish(raster_builder *self, const raster_info *info, asset_hash *out, fault *why) {
+    assert(self->levels[0].rows_done == info->height && self->levels[0].width == info->width);
+    buffer description = {0};
+    raster_info_write(&description, info);
+    crypto_generichash_update(self->hash, description.data, description.size);
+    crypto_generichash_final(self->hash, out->bytes, sizeof out->bytes);
+    status result = asset_store_finish(self->file, self->asset, (bytes){out->bytes, sizeof out->bytes},
+                                       buffer_bytes(&description), why);
+    self->finished = result == STATUS_OK;
+    buffer_free(&description);
+    return result;
+}

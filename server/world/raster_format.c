@@ -1,0 +1,85 @@
+#include "world/raster_format.h"
+
+#include "base/bounds.h"
+#include "base/numbers.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { BLOCK_OF_INTEGERS = 1, BLOCK_OF_FLOATS = 2, NO_DATA = INT32_MIN };
+
+void raster_info_write(buffer *out, const raster_info *info) {
+    wire_write_signed(out, info->width);
+    wire_write_signed(out, info->height);
+    wire_write_double(out, info->scale);
+    wire_write_double(out, info->offset);
+    wire_write_unsigned(out, info->is_fraction);
+}
+
+bool raster_info_read(bytes stored, raster_info *out) {
+    wire_reader in = wire_open(stored);
+    out->width = (int32_t)wire_read_range(&in, 2, RASTER_MAX_SIDE);
+    out->height = (int32_t)wire_read_range(&in, 2, RASTER_MAX_SIDE);
+    out->scale = wire_read_double(&in);
+    out->offset = wire_read_double(&in);
+    out->is_fraction = wire_read_unsigned(&in, 1);
+    return wire_finish(&in);
+}
+
+int32_t raster_level_side(int32_t side, int32_t level) {
+    return ((side - 2) >> level) + 2;
+}
+
+int32_t raster_level_count(const raster_info *info) {
+    int32_t count = 1;
+    while (raster_level_side(MAX(info->width, info->height), count - 1) > 2) count++;
+    return count;
+}
+
+uint64_t raster_block_place(int32_t level, int32_t column, int32_t row) {
+    return (uint64_t)level << 24 | (uint64_t)row << 12 | (uint64_t)column;
+}
+
+/* Turns a float's bits into an integer of the same order, so that near values stay near; and back again. */
+static int32_t flip_negative(int32_t bits) {
+    return bits < 0 ? bits ^ INT32_MAX : bits;
+}
+
+void raster_block_encode(grid_codec *codec, const float *samples, size_t width, size_t height, size_t stride,
+                         buffer *out) {
+    float dense[BLOCK_SIDE * BLOCK_SIDE];
+    int32_t codes[BLOCK_SIDE * BLOCK_SIDE];
+    size_t count = width * height, missing = 0;
+    for (size_t y = 0; y < height; y++) memcpy(dense + y * width, samples + y * stride, width * sizeof *dense);
+    for (size_t i = 0; i < count; i++) missing += dense[i] != dense[i];
+    if (missing == count) return;
+
+    size_t whole = 0;
+    while (whole < count &&
+           (isnan(dense[whole]) || (fabsf(dense[whole]) < 1e9f && dense[whole] == (float)(int32_t)dense[whole]))) {
+        whole++;
+    }
+    memcpy(codes, dense, count * sizeof *codes);
+    for (size_t i = 0; i < count; i++) {
+        codes[i] = isnan(dense[i]) ? NO_DATA : whole == count ? (int32_t)dense[i] : flip_negative(codes[i]);
+    }
+    wire_write_unsigned(out, whole == count ? BLOCK_OF_INTEGERS : BLOCK_OF_FLOATS);
+    grid_encode(codec, (grid){codes, width, height, width}, out);
+}
+
+bool raster_block_decode(grid_codec *codec, bytes stored, size_t width, size_t height, float *out) {
+    int32_t codes[BLOCK_SIDE * BLOCK_SIDE];
+    wire_reader in = wire_open(stored);
+    uint64_t form = wire_read_unsigned(&in, BLOCK_OF_FLOATS);
+    grid_decode(codec, &in, (grid){codes, width, height, BLOCK_SIDE});
+    if (!wire_finish(&in) || !form) return false;
+    for (size_t y = 0; y < height; y++) {
+        for (size_t i = y * BLOCK_SIDE; i < y * BLOCK_SIDE + width; i++) {
+            int32_t bits = flip_negative(codes[i]);
+            memcpy(&out[i], &bits, sizeof bits);
+            if (form == BLOCK_OF_INTEGERS) out[i] = (float)codes[i];
+            if (codes[i] == NO_DATA) out[i] = NAN;
+        }
+    }
+    return true;
+}

@@ -1,0 +1,79 @@
+#include "world/spawn.h"
+
+#include "base/bounds.h"
+#include "base/memory.h"
+#include "base/numbers.h"
+
+#include <math.h>
+
+#define EYE_HEIGHT_M 1.8
+#define WIDEST_VIEW_M 8000.0
+enum { SIGHT_LINE_STEPS = 12 };
+
+typedef struct ground_probe {
+    world *source;
+    composer *tool;
+    height_page *page;
+} ground_probe;
+
+static double ground_at(const ground_probe *probe, double x, double y) {
+    rect sample = page_samples_spanning(0, (area){floor(x), floor(y), floor(x), floor(y)});
+    rect pages = page_range_holding(sample);
+    page_key key = {PAGE_HEIGHT, 0, pages.x0, pages.y0};
+    rect part = page_key_part(key, sample);
+    page_plan plan = world_plan(probe->source, key);
+    composer_run(probe->tool, &plan, part, probe->page);
+    page_plan_free(&plan);
+    return probe->page->mm[part.y0 * PAGE_SIDE + part.x0] / 1000.0;
+}
+
+static spawn from_sphere(const ground_probe *probe, const object *sphere) {
+    field_value place = object_value(sphere, "position"), turn = object_value(sphere, "rotation");
+    spawn start = {place.numbers[0], place.numbers[1], place.numbers[2], .pitch = object_number(sphere, "pitch")};
+    start.z = MAX(start.z, ground_at(probe, start.x, start.y) + EYE_HEIGHT_M);
+
+    /* Torque turns clockwise about the axis. The heading is where that takes north. */
+    double length = hypot(hypot(turn.numbers[0], turn.numbers[1]), turn.numbers[2]), sine, cosine;
+    if (length == 0) return start;
+    double x = turn.numbers[0] / length, y = turn.numbers[1] / length, z = turn.numbers[2] / length;
+    sin_cos_degrees(turn.numbers[3], &sine, &cosine);
+    start.heading = atan2(z * sine + x * y * (1 - cosine), cosine + y * y * (1 - cosine)) / RADIANS_PER_DEGREE;
+    return start;
+}
+
+static double narrow_side(const stamp *self) {
+    return MIN(self->outline.x1 - self->outline.x0, self->outline.y1 - self->outline.y0);
+}
+
+/* From the south-south-west of the stamp's centre, high enough to see it over all that lies between. */
+static spawn over_largest_stamp(const ground_probe *probe) {
+    const layer_stack *stack = &probe->source->stack;
+    const stamp *largest = NULL;
+    for (size_t i = 0; i < stack->layers.count; i++) {
+        const layer *each = &stack->layers.items[i];
+        if (!each->is_stamp || each->stamp.opacity == 0) continue;
+        if (!largest || narrow_side(&each->stamp) > narrow_side(largest)) largest = &each->stamp;
+    }
+    double x = largest ? largest->x_m : 0, y = largest ? largest->y_m : 0;
+    double size = largest ? clamp(narrow_side(largest), 32, WIDEST_VIEW_M) : 512;
+    spawn start = {.x = MAX(x - 0.2 * size, -WORLD_EXTENT_M), .y = MAX(y - 0.42 * size, -WORLD_EXTENT_M)};
+
+    double centre_z = ground_at(probe, x, y), highest = centre_z;
+    for (int step = 0; step < SIGHT_LINE_STEPS; step++) {
+        double t = (double)step / SIGHT_LINE_STEPS;
+        highest = MAX(highest, ground_at(probe, start.x + t * (x - start.x), start.y + t * (y - start.y)));
+    }
+    start.z = highest + 0.1 * size;
+    start.heading = atan2(x - start.x, y - start.y) / RADIANS_PER_DEGREE;
+    start.pitch = MAX(atan2(centre_z - start.z, hypot(x - start.x, y - start.y)) / RADIANS_PER_DEGREE, -20.0);
+    return start;
+}
+
+spawn spawn_choose(world *self) {
+    ground_probe probe = {self, composer_create(), memory_alloc(1, sizeof(height_page))};
+    const object *sphere = mission_first(self->objects, CLASS_SPAWN_SPHERE);
+    spawn start = sphere ? from_sphere(&probe, sphere) : over_largest_stamp(&probe);
+    composer_destroy(probe.tool);
+    free(probe.page);
+    return start;
+}

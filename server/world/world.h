@@ -1,0 +1,39 @@
+/* The world as it is now: objects, layers and brushwork. It changes only by effects. One thread. */
+#pragma once
+
+#include "world/layer_stack.h"
+
+typedef struct world {
+    store *file;
+    mission *objects;
+    layer_stack stack;
+    brushwork *strokes;
+    block_cache *blocks;
+    grid_codec *codec;
+
+    uint64_t last_edit;       /* the number of the last edit applied */
+    uint64_t checkpoint_edit; /* and of the last that the stored checkpoint includes */
+    bool objects_unsaved;
+} world;
+
+/* What others need to hear of an edit. Starts as {0}. */
+typedef struct world_news {
+    area_list ground;      /* where heights may differ */
+    buffer object_changes; /* field changes, as clients take them */
+} world_news;
+
+void world_news_free(world_news *self);
+
+typedef enum direction { BACKWARDS = -1, FORWARDS = 1 } direction;
+
+/* Gives a fresh store its first checkpoint. The objects have their defaults, and their files are imported. */
+status world_initialize(store *file, const mission *objects, fault *why);
+
+/* Loads the checkpoint and replays the log after it. The store must outlive the world, and the world every plan. */
+status world_open(store *file, world **out, fault *why);
+void world_close(world *self);
+
+/* Applies the next edit, or takes back the last. A failure changes nothing. Appends to `news`. */
+status world_apply(world *self, bytes effects, direction way, world_news *news, fault *why);
+
+page_plan world_plan(world *self, page_key key);
