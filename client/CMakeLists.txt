@@ -1,0 +1,43 @@
+terrane_library(cglm cglm)
+terrane_library(egl egl)
+terrane_library(glfw glfw3)
+terrane_library(jansson jansson)
+terrane_library(stb stb)
+
+terrane_room(stream USES base terrain mission net)
+target_include_directories(terrane_stream PUBLIC include)
+
+# The rooms below reach the stream only through terrane.h, as any game would.
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/library.c CONTENT "#include <terrane.h>\n")
+add_library(terrane SHARED ${PROJECT_BINARY_DIR}/generated/library.c)
+target_include_directories(terrane PUBLIC include)
+target_link_libraries(terrane PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,terrane_stream>)
+target_link_options(terrane PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/terrane.map)
+set_target_properties(terrane PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+
+find_program(GLAD glad REQUIRED)
+set(glad_dir ${PROJECT_BINARY_DIR}/generated/glad)
+add_custom_command(
+  OUTPUT ${glad_dir}/src/gl.c ${glad_dir}/include/glad/gl.h
+  COMMAND ${GLAD} --api gl:core=3.3 --extensions GL_EXT_texture_filter_anisotropic --reproducible --quiet
+          --out-path ${glad_dir} c
+  VERBATIM)
+add_library(terrane_glad STATIC ${glad_dir}/src/gl.c)
+target_include_directories(terrane_glad SYSTEM PUBLIC ${glad_dir}/include)
+target_compile_options(terrane_glad PRIVATE -w)
+
+terrane_room(commands USES base formats LIBRARIES PkgConfig::jansson)
+target_link_libraries(terrane_commands PUBLIC terrane)
+
+terrane_room(render USES base terrain LIBRARIES terrane_glad PkgConfig::cglm)
+target_link_libraries(terrane_render PUBLIC terrane)
+target_include_directories(terrane_render SYSTEM PRIVATE ${stb_INCLUDE_DIRS})
+file(GLOB shaders CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/shaders/*)
+terrane_embed(terrane_render ${shaders})
+
+terrane_room(viewer USES commands render formats LIBRARIES PkgConfig::glfw PkgConfig::egl)
+
+add_executable(terrane-ctl ctl_main.c)
+target_link_libraries(terrane-ctl PRIVATE room::commands)
+add_executable(terrane-client client_main.c)
+target_link_libraries(terrane-client PRIVATE room::viewer)

@@ -24,7 +24,8 @@ typedef struct settings {
 } settings;
 
 static int interpret(settings *out, const char *listen, const char *guests, const char *threads) {
-    static const char *const guest_words[] = {[ROLE_NONE] = "none", [ROLE_VIEWER] = "view", [ROLE_EDITOR] = "edit", NULL};
+    static const char *const guest_words[] = {
+        [ROLE_NONE] = "none", [ROLE_VIEWER] = "view", [ROLE_EDITOR] = "edit", NULL};
     fault why;
     status parsed = udp_address_parse(listen, &out->address, &why);
     if (parsed != STATUS_OK) {
@@ -37,7 +38,8 @@ static int interpret(settings *out, const char *listen, const char *guests, cons
 
     double count = fmin(thread_core_count(), MAX_THREADS);
     if (threads && (!text_to_number(threads, &count) || count < 1 || count > MAX_THREADS || count != floor(count))) {
-        return options_reject(PROGRAM, "--threads is \"%s\"; expected a whole number from 1 to %d", threads, MAX_THREADS);
+        return options_reject(PROGRAM, "--threads is \"%s\"; expected a whole number from 1 to %d", threads,
+                              MAX_THREADS);
     }
     out->thread_count = (int)count;
     return EXIT_DONE;
@@ -46,7 +48,8 @@ static int interpret(settings *out, const char *listen, const char *guests, cons
 static bool read_settings(int argc, char **argv, settings *out, int *exit_code) {
     const char *listen = DEFAULT_ADDRESS, *guests = NULL, *threads = NULL;
     const option options[] = {
-        {"--world", "FILE", "the world file (default: SOURCE's stem plus .world, here)", .value = &out->world.world_path},
+        {"--world", "FILE", "the world file (default: SOURCE's stem plus .world, here)",
+         .value = &out->world.world_path},
         {"--listen", "HOST:PORT", "the UDP address (default " DEFAULT_ADDRESS "; port 0 picks one)", .value = &listen},
         {"--guests", "none|view|edit", "what unknown keys may do (default: view on loopback, else none)",
          .value = &guests},
@@ -90,8 +93,8 @@ static status run(settings *chosen, fault *why) {
     TRY(udp_transport_listen(&chosen->address, &desc.network, why));
     desc.wake = waker_create();
     world_file opened = {0};
-    status result = desc.wake ? world_file_open(&chosen->world, &opened, why)
-                              : FAIL(why, STATUS_IO, "too many files are open");
+    status result =
+        desc.wake ? world_file_open(&chosen->world, &opened, why) : FAIL(why, STATUS_IO, "too many files are open");
     desc.served = opened.content;
     if (result == STATUS_OK) serve_until_stopped(&desc, &chosen->address);
     desc.network->destroy(desc.network);

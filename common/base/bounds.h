@@ -54,7 +54,8 @@
 #define JOURNAL_MAX_PENDING_BYTES (64 * MIB)
 #define JOURNAL_MAX_UNSAVED_PAGES 4096
 #define CLIENT_MAX_REQUESTS 4096
-#define CLIENT_MAX_HELD_PAGES 8192
+#define COMMAND_MAX_BYTES (64 * KIB)
+#define CLIENT_MAX_HELD_PAGES 2048
 
 /* Caches. The least recently used entry goes first. */
 #define PAGE_CACHE_BYTES (256 * MIB)

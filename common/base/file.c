@@ -43,7 +43,8 @@ static status read_up_to(const char *path, size_t limit, bool whole, buffer *out
     size_t size = 0;
     TRY(open_ordinary(path, &descriptor, &size, why));
     status result = STATUS_OK;
-    if (size > limit && whole) result = FAIL(why, STATUS_LIMIT, "%s is larger than the limit of %zu bytes", path, limit);
+    if (size > limit && whole)
+        result = FAIL(why, STATUS_LIMIT, "%s is larger than the limit of %zu bytes", path, limit);
     for (size_t left = size < limit ? size : limit; left && result == STATUS_OK;) {
         ssize_t count = read(descriptor, buffer_extend(out, left), left);
         if (count < 0 && errno != EINTR) result = fail_from_errno(why, "read", path);
@@ -106,8 +107,8 @@ static bool move_unless_taken(const char *from, const char *to) {
 
 status file_publish(const char *draft, const char *path, file_mode mode, fault *why) {
     if (!make_durable(draft) || !(mode == FILE_REPLACE ? rename(draft, path) == 0 : move_unless_taken(draft, path))) {
-        status result = errno == EEXIST ? FAIL(why, STATUS_DENIED, "%s exists already", path)
-                                        : fail_from_errno(why, "write", path);
+        status result =
+            errno == EEXIST ? FAIL(why, STATUS_DENIED, "%s exists already", path) : fail_from_errno(why, "write", path);
         unlink(draft);
         return result;
     }

@@ -26,5 +26,5 @@ void *list_take(list *self);
 
 /* The body may remove the current node, and no other. */
 #define LIST_FOR_EACH(node, self)                                                                                      \
-    for (list_node *node##_next, *(node) = (self)->first; (node) && (node##_next = (node)->next, 1);                   \
+    for (list_node * node##_next, *(node) = (self)->first; (node) && (node##_next = (node)->next, 1);                  \
          (node) = node##_next)

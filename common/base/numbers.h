@@ -40,5 +40,12 @@ static inline int32_t round_to_int32(double value) {
     return (int32_t)(value < 0 ? value - 0.5 : value + 0.5);
 }
 
+/* Mixes every bit into every other, for noise. Generated ground depends on it, so it never changes. */
+static inline uint32_t scramble(uint32_t bits) {
+    bits = (bits ^ bits >> 16) * 0x21f0aaadu;
+    bits = (bits ^ bits >> 15) * 0x735a2d97u;
+    return bits ^ bits >> 15;
+}
+
 /* Unlike the C library's, whose last bit varies between machines. Exact at multiples of 90. */
 void sin_cos_degrees(double degrees, double *sine, double *cosine);

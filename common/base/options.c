@@ -46,8 +46,10 @@ static int take_option(const options_desc *desc, int argc, char **argv, int *at)
     }
     if (!equals && *at + 1 == argc) return options_reject(desc->program, "%s needs %s", word, known->argument);
     const char *value = equals ? equals + 1 : argv[++*at];
-    if (known->values) ARRAY_PUSH(known->values, value);
-    else *known->value = value;
+    if (known->values)
+        ARRAY_PUSH(known->values, value);
+    else
+        *known->value = value;
     return EXIT_DONE;
 }
 

@@ -92,7 +92,9 @@ status path_in_user_folder(path_base base, const char *name, char **out, fault *
     }
     buffer_print(&path, "/terrane/%s", name);
     status result = make_private_folders(buffer_text(&path), why);
-    if (result == STATUS_OK) *out = buffer_text(&path);
-    else buffer_free(&path);
+    if (result == STATUS_OK)
+        *out = buffer_text(&path);
+    else
+        buffer_free(&path);
     return result;
 }

@@ -74,8 +74,10 @@ void text_make_printable(char *text) {
         uint32_t code_point;
         size_t length = decode_utf8((bytes){(const uint8_t *)text + at, size - at}, &code_point);
         bool control = code_point < 0x20 || (code_point >= 0x7f && code_point < 0xa0);
-        if (!length || control) text[at++] = '?';
-        else at += length;
+        if (!length || control)
+            text[at++] = '?';
+        else
+            at += length;
     }
 }
 

@@ -145,8 +145,10 @@ status elevation_file_open(const char *path, elevation_file **out, fault *why) {
     self->path = memory_copy_text(path);
     self->dataset = dataset;
     status result = read_facts(self, why);
-    if (result == STATUS_OK) *out = self;
-    else elevation_file_close(self);
+    if (result == STATUS_OK)
+        *out = self;
+    else
+        elevation_file_close(self);
     return result;
 }
 
@@ -169,7 +171,8 @@ status elevation_file_read(elevation_file *self, int32_t first_row, int32_t row_
 
     /* Negative strides make GDAL write a mirrored file the right way round. */
     GSpacing sample_bytes = sizeof *out, row_bytes = sample_bytes * width;
-    float *start = out + (self->south_row_first ? count - (size_t)width : 0) + (self->east_column_first ? width - 1 : 0);
+    float *start =
+        out + (self->south_row_first ? count - (size_t)width : 0) + (self->east_column_first ? width - 1 : 0);
     if (self->south_row_first) first_row = self->facts.height - first_row - row_count;
     if (GDALRasterIOEx(self->band, GF_Read, 0, first_row, width, row_count, start, width, row_count, GDT_Float32,
                        self->east_column_first ? -sample_bytes : sample_bytes,

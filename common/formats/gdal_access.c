@@ -13,8 +13,8 @@ enum { BLOCK_CACHE_MIB = 192 };
 
 static void register_drivers(void) {
     static void (*const drivers[])(void) = {
-        GDALRegister_GTiff,    GDALRegister_PNG,  GDALRegister_JPEG, GDALRegister_BMP,  GDALRegister_SRTMHGT,
-        GDALRegister_AAIGrid,  GDALRegister_TGA,  GDALRegister_ENVI, GDALRegister_EHdr, GDALRegister_Terragen,
+        GDALRegister_GTiff,   GDALRegister_PNG, GDALRegister_JPEG, GDALRegister_BMP,  GDALRegister_SRTMHGT,
+        GDALRegister_AAIGrid, GDALRegister_TGA, GDALRegister_ENVI, GDALRegister_EHdr, GDALRegister_Terragen,
     };
     CPLSetErrorHandler(CPLQuietErrorHandler);
     CPLSetConfigOption("GDAL_ERROR_ON_LIBJPEG_WARNING", "TRUE"); /* a cut-off JPEG is otherwise filled with grey */

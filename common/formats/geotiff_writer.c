@@ -19,13 +19,14 @@ static status fail_to_write(const geotiff_writer *self, fault *why) {
 }
 
 static status create_dataset(geotiff_writer *self, const geotiff_desc *desc, fault *why) {
-    static const char *const layout[] = {"TILED=YES", "COMPRESS=DEFLATE", "ZLEVEL=3", "PREDICTOR=3", "BIGTIFF=IF_SAFER",
-                                         NULL};
+    static const char *const layout[] = {"TILED=YES",   "COMPRESS=DEFLATE", "ZLEVEL=3",
+                                         "PREDICTOR=3", "BIGTIFF=IF_SAFER", NULL};
     self->dataset = GDALCreate(GDALGetDriverByName("GTiff"), self->draft, desc->width, desc->height, 1, GDT_Float32,
                                (char **)layout);
     if (!self->dataset) return fail_to_write(self, why);
     double half = desc->step / 2;
-    GDALSetGeoTransform(self->dataset, (double[]){desc->west - half, desc->step, 0, desc->north + half, 0, -desc->step});
+    GDALSetGeoTransform(self->dataset,
+                        (double[]){desc->west - half, desc->step, 0, desc->north + half, 0, -desc->step});
     GDALSetRasterNoDataValue(GDALGetRasterBand(self->dataset, 1), NAN);
     GDALSetRasterUnitType(GDALGetRasterBand(self->dataset, 1), "metre");
     if (!*desc->crs) return STATUS_OK;
@@ -47,8 +48,10 @@ status geotiff_writer_open(const geotiff_desc *desc, geotiff_writer **out, fault
     /* A side file would keep the draft's name, and be left behind. */
     CPLSetThreadLocalConfigOption("GDAL_PAM_ENABLED", "NO");
     status result = create_dataset(self, desc, why);
-    if (result == STATUS_OK) *out = self;
-    else geotiff_writer_abandon(self);
+    if (result == STATUS_OK)
+        *out = self;
+    else
+        geotiff_writer_abandon(self);
     return result;
 }
 

@@ -61,8 +61,10 @@ map_scale map_scale_at(OGRSpatialReferenceH crs, double x, double y) {
 bool map_crs_name(OGRSpatialReferenceH crs, buffer *out) {
     const char *authority = OSRGetAuthorityName(crs, NULL), *code = OSRGetAuthorityCode(crs, NULL);
     char *wkt = NULL;
-    if (authority && code && text_same(authority, "EPSG")) buffer_print(out, "EPSG:%s", code);
-    else if (OSRExportToWkt(crs, &wkt) == OGRERR_NONE) buffer_print(out, "%s", wkt);
+    if (authority && code && text_same(authority, "EPSG"))
+        buffer_print(out, "EPSG:%s", code);
+    else if (OSRExportToWkt(crs, &wkt) == OGRERR_NONE)
+        buffer_print(out, "%s", wkt);
     CPLFree(wkt);
     return out->size > 0 && text_is_utf8(buffer_bytes(out));
 }

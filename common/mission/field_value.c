@@ -17,9 +17,12 @@ void field_value_describe(const field_spec *field, buffer *out) {
     if (field->type == FIELD_CHOICE) text_append_choices(out, field->choices);
     if (field->type != FIELD_NUMBERS) return;
 
-    if (field->max_count == 1) buffer_print(out, field->whole ? "a whole number" : "a number");
-    else if (field->min_count == field->max_count) buffer_print(out, "%zu numbers", field->max_count);
-    else buffer_print(out, "%zu or %zu numbers", field->min_count, field->max_count);
+    if (field->max_count == 1)
+        buffer_print(out, field->whole ? "a whole number" : "a number");
+    else if (field->min_count == field->max_count)
+        buffer_print(out, "%zu numbers", field->max_count);
+    else
+        buffer_print(out, "%zu or %zu numbers", field->min_count, field->max_count);
     buffer_print(out, " from ");
     text_append_numbers(out, &field->min, 1);
     buffer_print(out, " to ");

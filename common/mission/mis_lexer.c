@@ -31,8 +31,10 @@ static bool is_letter(const char *at) {
 
 static void skip(mis_lexer *self, size_t count) {
     for (; count > 0; count--, self->next++) {
-        if (*self->next == '\n') self->next_place = (text_place){self->next_place.line + 1, 1};
-        else if (!continues_sequence(*self->next)) self->next_place.column++;
+        if (*self->next == '\n')
+            self->next_place = (text_place){self->next_place.line + 1, 1};
+        else if (!continues_sequence(*self->next))
+            self->next_place.column++;
     }
 }
 
@@ -86,8 +88,10 @@ static token_kind read_string(mis_lexer *self) {
     skip(self, 1);
     while (*self->next != quote) {
         if (!*self->next || *self->next == '\n') return broken(self, "this text has no closing quote on its line");
-        if (*self->next == '\\') read_escape(self);
-        else take(self, 1);
+        if (*self->next == '\\')
+            read_escape(self);
+        else
+            take(self, 1);
     }
     skip(self, 1);
     return TOKEN_STRING;
@@ -96,9 +100,12 @@ static token_kind read_string(mis_lexer *self) {
 static token_kind read_word(mis_lexer *self) {
     take(self, 1);
     for (;;) {
-        if (starts_with(self->next, "::")) take(self, 2);
-        else if (is_letter(self->next) || is_digit(*self->next)) take(self, 1);
-        else return TOKEN_WORD;
+        if (starts_with(self->next, "::"))
+            take(self, 2);
+        else if (is_letter(self->next) || is_digit(*self->next))
+            take(self, 1);
+        else
+            return TOKEN_WORD;
     }
 }
 

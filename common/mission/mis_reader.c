@@ -56,8 +56,10 @@ static status expected_at(reader *self, text_place place, const char *what) {
     if (self->lexer.kind == TOKEN_BROKEN) {
         return locate(self, self->lexer.place, FAIL(self->why, STATUS_INVALID, "%s", token_text(self)));
     }
-    if (self->lexer.kind == TOKEN_END) fault_write(self->why, "expected %s, but the file ends", what);
-    else fault_write(self->why, "expected %s, but found \"%.60s\"", what, token_text(self));
+    if (self->lexer.kind == TOKEN_END)
+        fault_write(self->why, "expected %s, but the file ends", what);
+    else
+        fault_write(self->why, "expected %s, but found \"%.60s\"", what, token_text(self));
     return locate(self, place, STATUS_INVALID);
 }
 
@@ -94,12 +96,17 @@ static void read_bare_numbers(reader *self, buffer *out) {
 static status read_value(reader *self, buffer *out) {
     static const char *const joins[] = {"SPC", "TAB", "NL", NULL};
     for (;;) {
-        if (self->lexer.kind == TOKEN_NUMBER) read_bare_numbers(self, out);
-        else if (self->lexer.kind == TOKEN_STRING || self->lexer.kind == TOKEN_WORD) take_token(self, out);
-        else return expected(self, "a value in quotes");
+        if (self->lexer.kind == TOKEN_NUMBER)
+            read_bare_numbers(self, out);
+        else if (self->lexer.kind == TOKEN_STRING || self->lexer.kind == TOKEN_WORD)
+            take_token(self, out);
+        else
+            return expected(self, "a value in quotes");
 
-        if (at_word(self, joins)) buffer_append(out, &" \t\n"[text_find_choice(joins, token_text(self))], 1);
-        else if (!at_mark(self, '@')) return STATUS_OK;
+        if (at_word(self, joins))
+            buffer_append(out, &" \t\n"[text_find_choice(joins, token_text(self))], 1);
+        else if (!at_mark(self, '@'))
+            return STATUS_OK;
         mis_lexer_advance(&self->lexer);
     }
 }
@@ -234,9 +241,12 @@ static bool at_script(const reader *self) {
 
 static status read_all(reader *self) {
     while (self->lexer.kind != TOKEN_END) {
-        if (at_object(self)) TRY(read_object(self, &self->tree->top, 0));
-        else if (at_script(self)) TRY(skip_statement(self));
-        else return expected(self, "\"new\" and an object");
+        if (at_object(self))
+            TRY(read_object(self, &self->tree->top, 0));
+        else if (at_script(self))
+            TRY(skip_statement(self));
+        else
+            return expected(self, "\"new\" and an object");
     }
     if (!self->tree->by_id.count) return expected(self, "an object, such as new SimGroup(MissionGroup) { };");
     if (self->source->warn && self->foreign_objects + self->foreign_fields) {
@@ -267,8 +277,10 @@ status mis_read(const mis_source *source, mission **out, fault *why) {
     char *whole = buffer_text(&text);
     mis_lexer_open(&self.lexer, whole, cut_to_objects(whole));
     status result = read_all(&self);
-    if (result == STATUS_OK) *out = self.tree;
-    else mission_destroy(self.tree);
+    if (result == STATUS_OK)
+        *out = self.tree;
+    else
+        mission_destroy(self.tree);
     mis_lexer_close(&self.lexer);
     map_free(&self.named, NULL);
     buffer_free(&self.key);

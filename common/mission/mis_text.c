@@ -11,8 +11,10 @@ static void decode_utf16(bytes saved, size_t high_byte, buffer *out) {
     for (size_t at = 0; at + 1 < saved.size; at += 2) {
         uint32_t unit = (uint32_t)saved.data[at + high_byte] << 8 | saved.data[at + 1 - high_byte];
         bool is_lead = unit >> 10 == 0x36, is_trail = unit >> 10 == 0x37;
-        if (is_trail) text_append_utf8(out, lead ? 0x10000 + ((lead & 0x3ff) << 10 | (unit & 0x3ff)) : REPLACEMENT);
-        else if (!is_lead) text_append_utf8(out, unit);
+        if (is_trail)
+            text_append_utf8(out, lead ? 0x10000 + ((lead & 0x3ff) << 10 | (unit & 0x3ff)) : REPLACEMENT);
+        else if (!is_lead)
+            text_append_utf8(out, unit);
         lead = is_lead ? unit : 0;
     }
 }
@@ -31,10 +33,14 @@ static void decode_windows_1252(bytes saved, buffer *out) {
 
 static void decode(bytes saved, buffer *out) {
     unsigned first = saved.size >= 2 ? (unsigned)saved.data[0] << 8 | saved.data[1] : 0x2020;
-    if (first == BYTE_ORDER_MARK || first < 0x100) decode_utf16(saved, 0, out);
-    else if (first == 0xfffe || (first & 0xff) == 0) decode_utf16(saved, 1, out);
-    else if (text_is_utf8(saved)) buffer_append(out, saved.data, saved.size);
-    else decode_windows_1252(saved, out);
+    if (first == BYTE_ORDER_MARK || first < 0x100)
+        decode_utf16(saved, 0, out);
+    else if (first == 0xfffe || (first & 0xff) == 0)
+        decode_utf16(saved, 1, out);
+    else if (text_is_utf8(saved))
+        buffer_append(out, saved.data, saved.size);
+    else
+        decode_windows_1252(saved, out);
 }
 
 bool mis_text_decode(bytes saved, buffer *out) {

@@ -101,8 +101,10 @@ object *mission_find(const mission *self, const char *name) {
 
 object_label object_get_label(const object *self) {
     object_label label;
-    if (*self->name) snprintf(label.text, sizeof label.text, "%s", self->name);
-    else snprintf(label.text, sizeof label.text, "#%u", self->id);
+    if (*self->name)
+        snprintf(label.text, sizeof label.text, "%s", self->name);
+    else
+        snprintf(label.text, sizeof label.text, "#%u", self->id);
     return label;
 }
 

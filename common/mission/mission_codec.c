@@ -26,7 +26,7 @@ static field_state read_state(wire_reader *in) {
 
 static void write_children(buffer *out, const object *parent) {
     wire_write_unsigned(out, parent->children.count);
-    LIST_FOR_EACH(node, &parent->children) {
+    LIST_FOR_EACH (node, &parent->children) {
         const object *child = node->item;
         wire_write_unsigned(out, child->id);
         wire_write_text(out, child->class_name);
@@ -45,8 +45,10 @@ static void read_fields(wire_reader *in, object *target) {
     for (uint64_t left = wire_read_unsigned(in, OBJECT_MAX_FIELDS); left > 0 && !in->failed; left--) {
         const char *key = wire_read_text(in, NAME_MAX_BYTES);
         field_state state = read_state(in);
-        if (!state.text || !mission_has_room(target->owner, 1, 0)) in->failed = true;
-        else object_append_field(target, key, state.text)->asset = state.asset;
+        if (!state.text || !mission_has_room(target->owner, 1, 0))
+            in->failed = true;
+        else
+            object_append_field(target, key, state.text)->asset = state.asset;
     }
 }
 
@@ -119,9 +121,9 @@ status field_change_apply(const field_change *change, mission *target) {
     }
     const object_field *before = object_find_field(changed, change->key);
     size_t length = strlen(change->after.text), old_length = before ? strlen(before->text) : 0;
-    bool fits = before ? length <= old_length || mission_has_room(target, 0, length - old_length)
-                       : changed->fields.count < OBJECT_MAX_FIELDS &&
-                             mission_has_room(target, 1, strlen(change->key) + length);
+    bool fits =
+        before ? length <= old_length || mission_has_room(target, 0, length - old_length)
+               : changed->fields.count < OBJECT_MAX_FIELDS && mission_has_room(target, 1, strlen(change->key) + length);
     if (!fits) return STATUS_LIMIT;
     object_set_field(changed, change->key, change->after.text)->asset = change->after.asset;
     return STATUS_OK;

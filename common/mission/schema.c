@@ -9,7 +9,10 @@
 #define NUMBER(low, high) VECTOR(1, 1, low, high)
 #define COLOR VECTOR(3, 4, 0, 255)
 #define PLACE VECTOR(2, 3, -WORLD_EXTENT_M, WORLD_EXTENT_M)
-#define CHOICE(...) .type = FIELD_CHOICE, .choices = (const char *const[]){__VA_ARGS__, NULL}
+#define CHOICE(...)                                                                                                    \
+    .type = FIELD_CHOICE, .choices = (const char *const[]) {                                                           \
+        __VA_ARGS__, NULL                                                                                              \
+    }
 #define HEIGHT_MAX_M (HEIGHT_MAX_MM / 1000.0)
 
 static const field_spec terrain_fields[] = {
@@ -27,7 +30,7 @@ static const field_spec level_fields[] = {
     {"visibleDistance", NUMBER(1, VIEW_MAX_DISTANCE_M), .fallback = "40000",
      .help = "How far clients stream and draw, in metres."},
     {"fogColor", COLOR, .fallback = "0.7 0.8 0.9", .help = "Colour of the fog and of the sky at the horizon."},
-    {"fogDensity", NUMBER(0, 1000), .fallback = "0.00008",
+    {"fogDensity", NUMBER(0, 1000), .fallback = "0.00006",
      .help = "Visibility is exp(-fogDensity * metres past `fogDensityOffset`)."},
     {"fogDensityOffset", NUMBER(-1e6, 1e7), .fallback = "0", .help = "Distance at which the fog starts, in metres."},
     {"fogAtmosphereHeight", NUMBER(0, 1e7), .fallback = "0",
@@ -35,8 +38,8 @@ static const field_spec level_fields[] = {
 };
 
 static const field_spec sun_fields[] = {
-    {"azimuth", NUMBER(-3600, 3600), .fallback = "120", .help = "Bearing of the sun: 0 is north, 90 east."},
-    {"elevation", NUMBER(-360, 360), .fallback = "30", .help = "Degrees above the horizon."},
+    {"azimuth", NUMBER(-3600, 3600), .fallback = "110", .help = "Bearing of the sun: 0 is north, 90 east."},
+    {"elevation", NUMBER(-360, 360), .fallback = "24", .help = "Degrees above the horizon."},
     {"color", COLOR, .fallback = "1 0.96 0.88", .help = "Colour of direct light."},
     {"ambient", COLOR, .fallback = "0.5 0.57 0.68", .help = "Colour of the light from the sky."},
     {"brightness", NUMBER(0, 1000), .fallback = "1", .help = "Multiplies the direct light."},

@@ -13,7 +13,7 @@ typedef struct field_spec {
     const char *fallback; /* the default; "" where there is none */
     const char *help;
 
-    const char *const *choices; /* FIELD_CHOICE, NULL-terminated */
+    const char *const *choices;  /* FIELD_CHOICE, NULL-terminated */
     size_t min_count, max_count; /* the rest are for FIELD_NUMBERS */
     double min, max;
     bool whole;

@@ -85,14 +85,18 @@ bool noise_open(const noise_key *key, uint64_t nonce, bytes sealed, buffer *out)
 
 static void encrypt_and_hash(noise_handshake *self, bytes plain, buffer *out) {
     size_t start = out->size;
-    if (self->has_key) seal(&self->key, self->nonce++, (bytes){self->hash, NOISE_HASH_BYTES}, plain, out);
-    else buffer_append(out, plain.data, plain.size);
+    if (self->has_key)
+        seal(&self->key, self->nonce++, (bytes){self->hash, NOISE_HASH_BYTES}, plain, out);
+    else
+        buffer_append(out, plain.data, plain.size);
     mix_hash(self, (bytes){out->data + start, out->size - start});
 }
 
 static bool decrypt_and_hash(noise_handshake *self, bytes sealed, buffer *out) {
-    if (!self->has_key) buffer_append(out, sealed.data, sealed.size);
-    else if (!unseal(&self->key, self->nonce++, (bytes){self->hash, NOISE_HASH_BYTES}, sealed, out)) return false;
+    if (!self->has_key)
+        buffer_append(out, sealed.data, sealed.size);
+    else if (!unseal(&self->key, self->nonce++, (bytes){self->hash, NOISE_HASH_BYTES}, sealed, out))
+        return false;
     mix_hash(self, sealed);
     return true;
 }
@@ -112,10 +116,8 @@ static bool mix_agreement(noise_handshake *self, token kind) {
 
 void noise_start(noise_handshake *self, bool initiator, const identity *own, const identity *ephemeral,
                  bytes prologue) {
-    *self = (noise_handshake){.initiator = initiator,
-                              .own = *own,
-                              .ephemeral = *ephemeral,
-                              .hash = "Noise_XX_25519_ChaChaPoly_BLAKE2b"};
+    *self = (noise_handshake){
+        .initiator = initiator, .own = *own, .ephemeral = *ephemeral, .hash = "Noise_XX_25519_ChaChaPoly_BLAKE2b"};
     memcpy(self->chain, self->hash, NOISE_HASH_BYTES);
     mix_hash(self, prologue);
 }

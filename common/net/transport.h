@@ -35,6 +35,6 @@ struct transport {
     /* Sleeps until there may be something to poll, `wake` is rung, or the time is up. */
     void (*wait)(transport *self, waker *wake, int timeout_ms);
 
-    /* Tells the peers, without waiting for them. */
+    /* Tells the peers. Waits a moment for those that were dropped, and not at all for the others. */
     void (*destroy)(transport *self);
 };

@@ -14,6 +14,7 @@ enum {
     DATAGRAM_BYTES = 1200, /* fits through tunnels */
     SOCKET_BUFFER_BYTES = 4 << 20,
     SERVICE_CALLS_PER_TICK = 16,
+    LINGER_MS = 500,
 };
 
 typedef struct peer_state {
@@ -135,10 +136,26 @@ static void udp_wait(transport *base, waker *wake, int timeout_ms) {
     waker_wait(wake, ((udp_transport *)base)->host->socket, timeout_ms);
 }
 
+static bool is_parting(const ENetHost *host) {
+    for (size_t i = 0; i < host->peerCount; i++) {
+        if (host->peers[i].state == ENET_PEER_STATE_DISCONNECT_LATER) return true;
+    }
+    return false;
+}
+
+/* A peer that gets last words and the disconnect together throws the words away, so they are acknowledged first. */
+static void linger(ENetHost *host) {
+    enet_host_flush(host);
+    for (enet_uint32 start = enet_time_get(); is_parting(host) && enet_time_get() - start < LINGER_MS;) {
+        ENetEvent event;
+        if (enet_host_service(host, &event, 2) > 0) enet_packet_destroy(event.packet);
+    }
+}
+
 static void udp_destroy(transport *base) {
     udp_transport *self = (udp_transport *)base;
     enet_packet_destroy(self->lent);
-    enet_host_flush(self->host);
+    linger(self->host);
     for (size_t i = 0; i < self->host->peerCount; i++) enet_peer_disconnect_now(&self->host->peers[i], 0);
     enet_host_destroy(self->host);
     free(self->peers);

@@ -7,7 +7,7 @@
 #include <math.h>
 
 void brush_dab_write(buffer *out, const brush_dab *dab) {
-    const int64_t values[] = {dab->x_mm, dab->y_mm, dab->radius_mm, dab->amount_mm, dab->strength, dab->hardness};
+    const int64_t values[] = {dab->x_mm, dab->y_mm, dab->radius_mm, dab->amount_mm, dab->hardness};
     wire_write_unsigned(out, dab->tool);
     for (size_t i = 0; i < sizeof values / sizeof *values; i++) wire_write_signed(out, values[i]);
 }
@@ -19,7 +19,6 @@ brush_dab brush_dab_read(wire_reader *in) {
     dab.y_mm = wire_read_range(in, -extent_mm, extent_mm);
     dab.radius_mm = (int32_t)wire_read_range(in, BRUSH_MIN_RADIUS_MM, BRUSH_MAX_RADIUS_MM);
     dab.amount_mm = (int32_t)wire_read_range(in, -BRUSH_MAX_AMOUNT_MM, BRUSH_MAX_AMOUNT_MM);
-    dab.strength = (int32_t)wire_read_range(in, 0, BRUSH_FULL);
     dab.hardness = (int32_t)wire_read_range(in, 0, BRUSH_FULL);
     return dab;
 }
@@ -49,7 +48,7 @@ static double weight_at_centre(const brush_dab *dab) {
 
 void brush_dab_differences(const brush_dab *dab, int32_t *out_mm) {
     rect samples = brush_dab_samples(dab);
-    double full_mm = (double)dab->amount_mm * dab->strength / BRUSH_FULL / weight_at_centre(dab);
+    double full_mm = dab->amount_mm / weight_at_centre(dab);
     for (int32_t y = samples.y0; y < samples.y1; y++) {
         for (int32_t x = samples.x0; x < samples.x1; x++) *out_mm++ = round_to_int32(full_mm * weight_at(dab, x, y));
     }

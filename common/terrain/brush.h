@@ -3,7 +3,7 @@
 
 #include "terrain/page_key.h"
 
-enum { BRUSH_FULL = 1000 }; /* strength and hardness count in thousandths */
+enum { BRUSH_FULL = 1000 }; /* hardness counts in thousandths */
 
 typedef enum brush_tool { BRUSH_RAISE, BRUSH_TOOL_COUNT } brush_tool;
 
@@ -13,8 +13,7 @@ typedef struct brush_dab {
     int64_t x_mm, y_mm;
     int32_t radius_mm;
     int32_t amount_mm; /* negative lowers */
-    int32_t strength;
-    int32_t hardness; /* the share of the radius that acts fully */
+    int32_t hardness;  /* the share of the radius that acts fully */
 } brush_dab;
 
 void brush_dab_write(buffer *out, const brush_dab *dab);
@@ -26,5 +25,5 @@ brush_dab brush_dab_read(wire_reader *in);
 rect brush_dab_samples(const brush_dab *dab);
 
 /* Fills one difference for each of brush_dab_samples, south row first. The ground at the centre moves by exactly
- * amount times strength, also where the centre lies between samples. */
+ * the amount, also where the centre lies between samples. */
 void brush_dab_differences(const brush_dab *dab, int32_t *out_mm);

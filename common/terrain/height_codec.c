@@ -56,7 +56,8 @@ static rect changed_part(const height_page *before, const height_page *after) {
 }
 
 bool height_delta_encode(grid_codec *codec, const height_page *before, const height_page *after, buffer *out) {
-    if (before->step_mm != after->step_mm || memcmp(before->holes, after->holes, sizeof after->holes) != 0) return false;
+    if (before->step_mm != after->step_mm || memcmp(before->holes, after->holes, sizeof after->holes) != 0)
+        return false;
     rect part = changed_part(before, after);
     if (rect_is_empty(part)) return false;
 

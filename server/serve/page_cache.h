@@ -53,7 +53,8 @@ page_cache *page_cache_create(const page_cache_desc *desc);
 /* No page may have watchers. */
 void page_cache_destroy(page_cache *self);
 
-/* Finds or makes the entry, composing nothing. Add a watcher before the next call, and release it after removing one. */
+/* Finds or makes the entry, composing nothing. Add a watcher before the next call, and release it after removing one.
+ */
 cached_page *page_cache_get(page_cache *self, page_key key);
 void page_cache_release(page_cache *self, cached_page *page);
 

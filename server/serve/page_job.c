@@ -52,8 +52,10 @@ static void compose(page_job *self, job_scratch *scratch) {
     height_page *after = self->after.heights = shared_create(before, sizeof *after);
     composer_run(scratch->composer, &self->plan, whole ? WHOLE_PAGE : self->stale, after);
     self->after.hash = height_page_hash(after);
-    if (before && self->after.hash == self->before.hash && !whole) self->after.packed = shared_retain(self->before.packed);
-    else if (before) height_delta_encode(scratch->codec, before, after, &self->delta);
+    if (before && self->after.hash == self->before.hash && !whole)
+        self->after.packed = shared_retain(self->before.packed);
+    else if (before)
+        height_delta_encode(scratch->codec, before, after, &self->delta);
 }
 
 static void run(job *work, void *context) {

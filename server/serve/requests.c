@@ -20,15 +20,18 @@ static status find_rights(connection *self, fault *why) {
     const public_key *key = session_remote_key(self->talk);
     status found = store_get_role(self->host->desc.served->file, (bytes){key->bytes, KEY_BYTES}, &stored, why);
     if (found != STATUS_OK && found != STATUS_NOT_FOUND) return found;
-    self->rights = found == STATUS_OK && stored >= 0 && stored < ROLE_COUNT ? (role)stored : self->host->desc.guest_role;
+    self->rights =
+        found == STATUS_OK && stored >= 0 && stored < ROLE_COUNT ? (role)stored : self->host->desc.guest_role;
     if (self->rights != ROLE_NONE) return STATUS_OK;
     return FAIL(why, STATUS_DENIED, "this server takes no guests; its operator can allow them with --guests");
 }
 
 static status join(connection *self, const message *hello, fault *why) {
     server *host = self->host;
-    if (*hello->text) snprintf(self->name, sizeof self->name, "%s", hello->text);
-    else snprintf(self->name, sizeof self->name, "user-%.8s", public_key_text(session_remote_key(self->talk)).text);
+    if (*hello->text)
+        snprintf(self->name, sizeof self->name, "%s", hello->text);
+    else
+        snprintf(self->name, sizeof self->name, "user-%.8s", public_key_text(session_remote_key(self->talk)).text);
     text_make_printable(self->name);
     TRY(find_rights(self, why));
     self->client_id = hello->client_id;
@@ -49,7 +52,7 @@ static status join(connection *self, const message *hello, fault *why) {
 static void report_status(connection *asker, uint64_t request) {
     const server *host = asker->host;
     uint64_t clients = 0, sent = host->departed_bytes_sent, received = host->departed_bytes_received;
-    LIST_FOR_EACH(node, &host->connections) {
+    LIST_FOR_EACH (node, &host->connections) {
         const connection *each = node->item;
         clients += each->pages != NULL;
         sent += session_get_counters(each->talk).bytes_sent;
@@ -114,15 +117,17 @@ void requests_settle_edit(void *context, uint64_t asker_id, const log_entry *ent
     if (news->object_changes.size) {
         host->packed_objects.size = 0;
         message change = {.type = MESSAGE_CHANGE, .payload = buffer_bytes(&news->object_changes)};
-        LIST_FOR_EACH(node, &host->connections) {
+        LIST_FOR_EACH (node, &host->connections) {
             const connection *each = node->item;
             if (each->pages) session_send(each->talk, LANE_CONTROL, &change);
         }
     }
     connection *asker = map_get(&host->by_id, asker_id);
     if (!asker) return; /* left while the edit was being saved */
-    if (refusal) answer(asker, entry->origin.sequence, STATUS_IO, 0, refusal->text);
-    else answer(asker, entry->origin.sequence, STATUS_OK, entry->number, "");
+    if (refusal)
+        answer(asker, entry->origin.sequence, STATUS_IO, 0, refusal->text);
+    else
+        answer(asker, entry->origin.sequence, STATUS_OK, entry->number, "");
 }
 
 /* Failing these is an answer, not the end of the connection. */
@@ -131,8 +136,10 @@ static void handle_request(connection *self, const message *asked) {
     uint64_t earlier = 0;
     status result = asked->type == MESSAGE_SYNC ? watcher_sync(self->pages, asked->request, &why)
                                                 : submit_edit(self, asked, &earlier, &why);
-    if (result != STATUS_OK) answer(self, asked->request, result, 0, why.text);
-    else if (earlier) answer(self, asked->request, STATUS_OK, earlier, "");
+    if (result != STATUS_OK)
+        answer(self, asked->request, result, 0, why.text);
+    else if (earlier)
+        answer(self, asked->request, STATUS_OK, earlier, "");
 }
 
 status requests_handle(void *context, const message *received, fault *why) {

@@ -28,8 +28,11 @@ server *server_create(const server_desc *desc, uint64_t now_ms) {
 static void open_connection(server *self, uint32_t peer) {
     connection *opened = self->by_peer[peer] = memory_alloc(1, sizeof *opened);
     *opened = (connection){.host = self, .id = ++self->last_id, .peer = peer, .opened_ms = self->now_ms};
-    opened->talk = session_create(&(session_desc){
-        .network = self->desc.network, .peer = peer, .own = &self->desc.key, .handle = requests_handle, .context = opened});
+    opened->talk = session_create(&(session_desc){.network = self->desc.network,
+                                                  .peer = peer,
+                                                  .own = &self->desc.key,
+                                                  .handle = requests_handle,
+                                                  .context = opened});
     list_append(&self->connections, &opened->node, opened);
     map_put(&self->by_id, opened->id, opened);
 }
@@ -55,7 +58,7 @@ static void close_connection(server *self, connection *closed, const char *reaso
 void server_destroy(server *self) {
     if (!self) return;
     journal_destroy(self->edits);
-    LIST_FOR_EACH(node, &self->connections) {
+    LIST_FOR_EACH (node, &self->connections) {
         close_connection(self, node->item, "the server is shutting down");
     }
     page_cache_destroy(self->cache);
@@ -96,7 +99,7 @@ void server_tick(server *self, uint64_t now_ms) {
     /* Each goes first in turn, so that all get their share of the workers. */
     connection *first = list_first(&self->connections);
     if (first) list_append(&self->connections, &first->node, first);
-    LIST_FOR_EACH(node, &self->connections) {
+    LIST_FOR_EACH (node, &self->connections) {
         serve_connection(self, node->item);
     }
     /* After the clients, so that a page that is edited without pause still gets a turn at being packed for them. */

@@ -92,7 +92,8 @@ status watcher_want(watcher *self, page_key key, uint64_t ticket, uint16_t prior
             return FAIL(why, STATUS_LIMIT, "a client may watch at most %d pages", CONNECTION_MAX_WATCHES);
         }
         entry = memory_alloc(1, sizeof *entry);
-        *entry = (watch){.owner = self, .page = page_cache_get(self->cache, key), .ticket = ticket, .owed_since = NEVER};
+        *entry =
+            (watch){.owner = self, .page = page_cache_get(self->cache, key), .ticket = ticket, .owed_since = NEVER};
         list_append(&entry->page->watchers, &entry->of_page, entry);
         map_put(&self->watches, page_key_id(key), entry);
         owe(entry, page_cache_moment(self->cache));
@@ -160,7 +161,7 @@ static void serve_owed(watcher *self) {
 }
 
 static void serve_checks(watcher *self) {
-    LIST_FOR_EACH(node, &self->checks) {
+    LIST_FOR_EACH (node, &self->checks) {
         watch *entry = node->item;
         if (!page_cache_has_room(self->cache)) return;
         if (!page_cache_refresh(self->cache, entry->page, REFRESH_AND_AUDIT)) continue;
@@ -219,7 +220,7 @@ static void tell_of_change(watch *entry, const page_update *update) {
 
 void watcher_tell_all(const page_update *update) {
     const cached_page *page = update->page;
-    LIST_FOR_EACH(node, &page->watchers) {
+    LIST_FOR_EACH (node, &page->watchers) {
         watch *entry = node->item;
         if (page->version != update->previous_version && entry->owed_since == NEVER) tell_of_change(entry, update);
         if (!entry->audit_running) continue;

@@ -110,7 +110,7 @@ static double report(const import *self, const object *stamp) {
 }
 
 status stamp_import(store *file, object *stamp, const char *path, double *lowest_m, fault *why) {
-    import self = {.path = path, .range_given = object_find_field(stamp, "heightRange"), .low = INFINITY, .high = -INFINITY};
+import self = {.path = path, .range_given = object_find_field(stamp, "heightRange"), .low = INFINITY, .high = - INFINITY };
     TRY(elevation_file_open(path, &self.source, why));
     self.facts = elevation_file_facts(self.source);
     status result = fill_fields(&self, stamp, why);

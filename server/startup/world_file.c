@@ -34,7 +34,8 @@ static status fill_draft(const char *draft, const char *source, const char *path
     TRY(store_create(draft, &file, why));
     status result = world_source_build(source, file, why);
     if (result == STATUS_OK) result = world_source_remember(source, path, file, why);
-    if (result == STATUS_OK) result = store_put_role(file, (bytes){creator.public_half.bytes, KEY_BYTES}, ROLE_ADMIN, why);
+    if (result == STATUS_OK)
+        result = store_put_role(file, (bytes){creator.public_half.bytes, KEY_BYTES}, ROLE_ADMIN, why);
     if (result == STATUS_OK) result = store_consolidate(file, why);
     store_close(file);
     return result;
@@ -53,8 +54,10 @@ static status create(world_file *self, const char *source, fault *why) {
         store_remove_side_files(draft);
         /* The log of a world that was deleted after a crash must not be replayed into this one. */
         if (result == STATUS_OK && !file_exists(self->path)) store_remove_side_files(self->path);
-        if (result == STATUS_OK) result = file_publish(draft, self->path, FILE_KEEP_EXISTING, why);
-        else file_remove(draft);
+        if (result == STATUS_OK)
+            result = file_publish(draft, self->path, FILE_KEEP_EXISTING, why);
+        else
+            file_remove(draft);
     }
     free(draft);
     return result;
@@ -62,7 +65,8 @@ static status create(world_file *self, const char *source, fault *why) {
 
 status world_file_open(const world_file_desc *desc, world_file *out, fault *why) {
     *out = (world_file){0};
-    bool source_is_world = desc->source && (text_has_suffix(desc->source, ".world") || store_is_world_file(desc->source));
+    bool source_is_world =
+        desc->source && (text_has_suffix(desc->source, ".world") || store_is_world_file(desc->source));
     TRY(choose_path(desc, source_is_world, &out->path, why));
     bool is_new = !source_is_world && !file_exists(out->path);
     TRY(is_new ? create(out, desc->source, why) : file_lock_acquire(out->path, false, &out->lock, why));
@@ -72,8 +76,10 @@ status world_file_open(const world_file_desc *desc, world_file *out, fault *why)
         TRY(world_source_check(desc->source, out->path, out->file, why));
     }
     TRY(world_open(out->file, &out->content, why));
-    if (is_new) log_line(LOG_INFO, "created %s", out->path);
-    else log_line(LOG_INFO, "opened %s at edit %" PRIu64, out->path, out->content->last_edit);
+    if (is_new)
+        log_line(LOG_INFO, "created %s", out->path);
+    else
+        log_line(LOG_INFO, "opened %s at edit %" PRIu64, out->path, out->content->last_edit);
     return STATUS_OK;
 }
 

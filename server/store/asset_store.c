@@ -9,7 +9,8 @@ typedef struct block_batch {
 } block_batch;
 
 status asset_store_begin(store *self, int64_t *asset, fault *why) {
-    return sql_query(&self->writer, "INSERT INTO assets DEFAULT VALUES RETURNING id", NULL, sql_take_number, asset, why);
+    return sql_query(&self->writer, "INSERT INTO assets DEFAULT VALUES RETURNING id", NULL, sql_take_number, asset,
+                     why);
 }
 
 static status insert_blocks(sql_connection *writer, const void *context, fault *why) {

@@ -57,8 +57,9 @@ static status replay_row(sqlite3_stmt *row, void *context, fault *why) {
 }
 
 status edit_log_replay(store *self, uint64_t after, log_visitor *apply, void *context, fault *why) {
-    status result = sql_query(&self->writer, "SELECT number, data, checksum FROM edits WHERE number > ? ORDER BY number",
-                              SQL_VALUES(SQL_NUMBER(after)), replay_row, &(replay){apply, context, after + 1}, why);
+    status result =
+        sql_query(&self->writer, "SELECT number, data, checksum FROM edits WHERE number > ? ORDER BY number",
+                  SQL_VALUES(SQL_NUMBER(after)), replay_row, &(replay){apply, context, after + 1}, why);
     return result == STATUS_NOT_FOUND ? STATUS_OK : result;
 }
 

@@ -28,9 +28,12 @@ typedef struct sql_value {
     const char *text;
 } sql_value;
 
-#define SQL_NUMBER(value) {SQL_IS_NUMBER, .number = (int64_t)(value)}
-#define SQL_BLOB(value) {SQL_IS_BLOB, .blob = (value)}
-#define SQL_TEXT(value) {SQL_IS_TEXT, .text = (value)}
+#define SQL_NUMBER(value)                                                                                              \
+    { SQL_IS_NUMBER, .number = (int64_t)(value) }
+#define SQL_BLOB(value)                                                                                                \
+    { SQL_IS_BLOB, .blob = (value) }
+#define SQL_TEXT(value)                                                                                                \
+    { SQL_IS_TEXT, .text = (value) }
 #define SQL_VALUES(...) ((const sql_value[]){__VA_ARGS__, {.kind = SQL_IS_END}})
 
 /* Two values: a blob and its checksum. */

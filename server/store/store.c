@@ -67,8 +67,10 @@ static status open_file(const char *path, bool fresh, store **out, fault *why) {
     store *self = memory_alloc(1, sizeof *self);
     self->path = path_absolute(path); /* so that SQLite never takes it for a URI or for ":memory:" */
     status result = connect(self, fresh, why);
-    if (result == STATUS_OK) *out = self;
-    else store_close(self);
+    if (result == STATUS_OK)
+        *out = self;
+    else
+        store_close(self);
     return result;
 }
 

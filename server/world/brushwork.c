@@ -227,7 +227,7 @@ size_t brushwork_unsaved_count(const brushwork *self) {
 
 brush_snapshot *brushwork_begin_save(brushwork *self) {
     brush_snapshot *snapshots = memory_alloc(self->unsaved.count, sizeof *snapshots), *next = snapshots;
-    LIST_FOR_EACH(node, &self->unsaved) {
+    LIST_FOR_EACH (node, &self->unsaved) {
         *next = ((brush_page *)node->item)->now;
         shared_retain(next++->mm);
     }

@@ -44,8 +44,10 @@ status checkpoint_write(const checkpoint *self, fault *why) {
 
 void checkpoint_end(checkpoint *self, bool written) {
     brushwork_end_save(self->source->strokes, self->pages, self->page_count, written);
-    if (written) self->source->checkpoint_edit = self->edit;
-    else if (self->objects.size) self->source->objects_unsaved = true;
+    if (written)
+        self->source->checkpoint_edit = self->edit;
+    else if (self->objects.size)
+        self->source->objects_unsaved = true;
     buffer_free(&self->objects);
     free(self);
 }

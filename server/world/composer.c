@@ -42,8 +42,10 @@ void composer_run(composer *self, const page_plan *plan, rect part, height_page 
     }
     for (size_t i = 0; i < plan->steps.count; i++) {
         const plan_step *step = &plan->steps.items[i];
-        if (step->brushwork) add_brushwork(step, part, page->mm);
-        else stamp_apply(&step->stamp, plan->key, part, &self->scratch, page->mm);
+        if (step->brushwork)
+            add_brushwork(step, part, page->mm);
+        else
+            stamp_apply(&step->stamp, plan->key, part, &self->scratch, page->mm);
     }
     page->step_mm = plan->step_mm;
     height_page_quantize(page, part);

@@ -21,12 +21,6 @@ typedef struct noise_row {
     float value[PAGE_SIDE], slope_x[PAGE_SIDE], slope_y[PAGE_SIDE];
 } noise_row;
 
-static inline uint32_t scramble(uint32_t bits) {
-    bits = (bits ^ bits >> 16) * 0x21f0aaadu;
-    bits = (bits ^ bits >> 15) * 0x735a2d97u;
-    return bits ^ bits >> 15;
-}
-
 static octave first_octave(const generator *self) {
     return (octave){self->feature_size_m, 0.96, 0.28, scramble(self->seed + 0x9e3779b9u)};
 }
@@ -66,10 +60,10 @@ static void sample_noise(octave o, const double *x_m, const double *y_m, size_t 
         float fu = u * u * u * (u * (u * 6 - 15) + 10), fv = v * v * v * (v * (v * 6 - 15) + 10);
         float du = 30 * u * u * (u * (u - 2) + 1), dv = 30 * v * v * (v * (v - 2) + 1);
         float twist = n00 - n10 - n01 + n11;
-        float along_u = x00 + fu * (x10 - x00) + fv * (x01 - x00 + fu * (x00 - x10 - x01 + x11)) +
-                        du * (n10 - n00 + fv * twist);
-        float along_v = y00 + fu * (y10 - y00) + fv * (y01 - y00 + fu * (y00 - y10 - y01 + y11)) +
-                        dv * (n01 - n00 + fu * twist);
+        float along_u =
+            x00 + fu * (x10 - x00) + fv * (x01 - x00 + fu * (x00 - x10 - x01 + x11)) + du * (n10 - n00 + fv * twist);
+        float along_v =
+            y00 + fu * (y10 - y00) + fv * (y01 - y00 + fu * (y00 - y10 - y01 + y11)) + dv * (n01 - n00 + fu * twist);
         out->value[i] = n00 + fu * (n10 - n00) + fv * (n01 - n00 + fu * twist);
         out->slope_x[i] = along_u * turn_c - along_v * turn_s;
         out->slope_y[i] = along_u * turn_s + along_v * turn_c;
@@ -92,10 +86,10 @@ static void sample_hills(const generator *self, double spacing_m, const double *
  * before it, which draws gullies. Only coarser octaves steer finer ones, so leaving out the finest moves nothing. */
 static void sample_ridged(const generator *self, double spacing_m, const double *x_m, const double *y_m, size_t count,
                           float *out) {
-    const float crease = 2.2f, mean_ridge = 0.43f;
+    const float crease = 2.2f, mean_ridge = 0.534f;
     noise_row noise;
     double x[PAGE_SIDE], y[PAGE_SIDE];
-    float roughness[PAGE_SIDE], amplitude = 0.56f;
+    float roughness[PAGE_SIDE], amplitude = 0.53f;
     memcpy(x, x_m, count * sizeof *x);
     memcpy(y, y_m, count * sizeof *y);
     for (size_t i = 0; i < count; i++) out[i] = 0, roughness[i] = 1;
@@ -119,7 +113,10 @@ static void sample_ridged(const generator *self, double spacing_m, const double 
 
 void generator_sample(const generator *self, double spacing_m, const double *x_m, const double *y_m, size_t count,
                       float *out) {
-    if (self->kind == GENERATOR_HILLS) sample_hills(self, spacing_m, x_m, y_m, count, out);
-    else if (self->kind == GENERATOR_RIDGED) sample_ridged(self, spacing_m, x_m, y_m, count, out);
-    else memset(out, 0, count * sizeof *out);
+    if (self->kind == GENERATOR_HILLS)
+        sample_hills(self, spacing_m, x_m, y_m, count, out);
+    else if (self->kind == GENERATOR_RIDGED)
+        sample_ridged(self, spacing_m, x_m, y_m, count, out);
+    else
+        memset(out, 0, count * sizeof *out);
 }

@@ -78,7 +78,7 @@ status journal_submit(journal *self, uint64_t asker, const log_entry *entry, fau
 }
 
 status journal_recall(journal *self, uint64_t asker, const edit_origin *origin, uint64_t *number, fault *why) {
-    LIST_FOR_EACH(node, &self->pending) {
+    LIST_FOR_EACH (node, &self->pending) {
         pending_edit *edit = node->item;
         if (memcmp(&edit->entry.origin, origin, sizeof *origin) != 0) continue;
         edit->asker = asker;
@@ -133,8 +133,9 @@ static void start_job(journal *self, write_job described) {
 }
 
 static void start_commit(journal *self) {
-    write_job commit = {.file = self->desc.target->file, .entries = memory_alloc(self->pending.count, sizeof(log_entry))};
-    LIST_FOR_EACH(node, &self->pending) {
+    write_job commit = {.file = self->desc.target->file,
+                        .entries = memory_alloc(self->pending.count, sizeof(log_entry))};
+    LIST_FOR_EACH (node, &self->pending) {
         commit.entries[commit.entry_count++] = ((pending_edit *)node->item)->entry;
     }
     start_job(self, commit);

@@ -16,7 +16,8 @@ typedef struct journal_desc {
     waker *wake;   /* optional; rung when journal_tick has something to settle */
 
     /* Called from journal_tick, in order. A refused edit has news too: those of its being taken back. */
-    void (*settled)(void *context, uint64_t asker, const log_entry *entry, const world_news *news, const fault *refusal);
+    void (*settled)(void *context, uint64_t asker, const log_entry *entry, const world_news *news,
+                    const fault *refusal);
     void *context;
 } journal_desc;
 

@@ -24,8 +24,10 @@ static float sample_present(const float *corner, ptrdiff_t stride, float u, floa
     float sum = 0, present = 0;
     bool all_present = true;
     for (int i = 0; i < 4; i++) {
-        if (isnan(values[i])) all_present = false;
-        else sum += values[i] * weights[i], present += weights[i];
+        if (isnan(values[i]))
+            all_present = false;
+        else
+            sum += values[i] * weights[i], present += weights[i];
     }
     *coverage = all_present ? 1 : present;
     return present > 0 ? sum / present : 0;

@@ -51,8 +51,10 @@ status world_open(store *file, world **out, fault *why) {
                     .blocks = block_cache_create(file, BLOCK_CACHE_BYTES),
                     .codec = grid_codec_create()};
     status result = load(self, why);
-    if (result == STATUS_OK) *out = self;
-    else world_close(self);
+    if (result == STATUS_OK)
+        *out = self;
+    else
+        world_close(self);
     return result;
 }
 

@@ -1,0 +1,52 @@
+/* terrane-client */
+#include "base/bounds.h"
+#include "base/memory.h"
+#include "base/signals.h"
+#include "viewer/viewer.h"
+
+#define PROGRAM "terrane-client"
+
+static bool parse_size(const char *text, viewer_desc *out) {
+    char *end;
+    long width = strtol(text, &end, 10), height = *end == 'x' || *end == 'X' ? strtol(end + 1, &end, 10) : 0;
+    out->width = (int)width;
+    out->height = (int)height;
+    return !*end && width > 0 && height > 0 && width <= PICTURE_MAX_SIDE && height <= PICTURE_MAX_SIDE;
+}
+
+int main(int argc, char **argv) {
+    console host = {.program = PROGRAM};
+    viewer_desc view = {.server.size = sizeof view.server};
+    const char *size = "1280x720";
+    const option options[] = {
+        {"--size", "WxH", "the picture's size (default 1280x720)", .value = &size},
+        {"--headless", NULL, "draw without a window, run the commands, and exit", .flag = &view.headless},
+        {"-c", "COMMAND", "run a command; may be given several times", .values = &view.commands},
+        CONSOLE_OPTIONS(host, view.server),
+    };
+    options_desc desc = {
+        PROGRAM, "[HOST:PORT] [OPTION]...",
+        "Flies over a Terrane world (default 127.0.0.1:28512). `terrane-ctl help` lists the commands;\n"
+        "with --headless and no -c they are read from standard input.\n\n"
+        "Drag with the mouse, or use the arrow keys, to look. W A S D fly, E and Q rise and sink,\n"
+        "Shift is faster, Ctrl slower, and the wheel sets the pace. F2 shows the wireframe, F3 the\n"
+        "clipmap's levels, and Home returns to the start.",
+        options, COUNT_OF(options)};
+    word_list words = {0};
+    int exit_code;
+    bool go_on = options_parse(&desc, argc, argv, &words, &exit_code);
+    if (go_on && words.count > 1) {
+        exit_code = options_reject(PROGRAM, "give one address; a command goes after -c, in quotes");
+    } else if (go_on && !parse_size(size, &view)) {
+        exit_code =
+            options_reject(PROGRAM, "--size is \"%s\"; expected WxH, each from 1 to %d", size, PICTURE_MAX_SIDE);
+    } else if (go_on) {
+        signals_catch_stop();
+        view.server.address = words.count ? words.items[0] : NULL;
+        viewer_run(&view, &host);
+        exit_code = host.has_failed ? EXIT_FAILED : EXIT_DONE;
+    }
+    free(words.items);
+    free(view.commands.items);
+    return exit_code;
+}

@@ -1,0 +1,117 @@
+#include "commands/command.h"
+
+#include "base/bounds.h"
+#include "base/clock.h"
+#include "base/numbers.h"
+#include "base/signals.h"
+#include "base/text.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { IDLE_MS = 20 };
+
+status call_misuse(call *self) {
+    return FAIL(&self->why, STATUS_INVALID, "usage: %s%s%s", self->spec->name, *self->spec->usage ? " " : "",
+                self->spec->usage);
+}
+
+status call_number(call *self, const char *text, const char *what, double low, double high, double *out) {
+    if (text_to_number(text, out) && *out >= low && *out <= high) return STATUS_OK;
+    return FAIL(&self->why, STATUS_INVALID, "%s is \"%.80s\"; expected a number from %.10g to %.10g", what, text, low,
+                high);
+}
+
+status call_whole_number(call *self, const char *text, const char *what, double low, double high, double *out) {
+    TRY(call_number(self, text, what, low, high, out));
+    if (*out == floor(*out)) return STATUS_OK;
+    return FAIL(&self->why, STATUS_INVALID, "%s is \"%.80s\"; expected a whole number", what, text);
+}
+
+status call_place(call *self, size_t first, double *x, double *y) {
+    TRY(call_number(self, self->arguments[first], "X", -WORLD_EXTENT_M, WORLD_EXTENT_M, x));
+    return call_number(self, self->arguments[first + 1], "Y", -WORLD_EXTENT_M, WORLD_EXTENT_M, y);
+}
+
+status call_object(call *self, const char *name, terrane_id *out) {
+    *out = terrane_find_object(self->client, name);
+    if (*out) return STATUS_OK;
+    return FAIL(&self->why, STATUS_NOT_FOUND, "there is no object named \"%.130s\"; `list` shows them all", name);
+}
+
+const char *call_option(const call *self, const char *name) {
+    size_t length = strlen(name);
+    for (size_t i = self->options.count; i-- > 0;) {
+        const char *word = self->options.items[i];
+        if (strncmp(word, name, length) == 0 && word[length] == '=') return word + length + 1;
+    }
+    return NULL;
+}
+
+status call_pump(call *self) {
+    console *host = self->host;
+    if (terrane_close_reason(self->client)[0]) {
+        host->finished = true;
+        return FAIL(&self->why, STATUS_NETWORK, "%s", terrane_close_reason(self->client));
+    }
+    if (host->timeout_s > 0 && clock_seconds() > host->deadline_s) {
+        return FAIL(&self->why, STATUS_NETWORK, "no answer within the timeout of %g s", host->timeout_s);
+    }
+    bool go_on = !signals_stop_requested();
+    if (host->screen && host->screen->pump) {
+        go_on = go_on && host->screen->pump(host->screen->context);
+    } else {
+        terrane_idle(self->client, IDLE_MS);
+        terrane_poll(self->client);
+    }
+    host->finished |= !go_on;
+    return go_on ? STATUS_OK : FAIL(&self->why, STATUS_INTERRUPTED, "interrupted");
+}
+
+status call_await(call *self, terrane_request request, const terrane_error *error, const terrane_result **out) {
+    if (!request) return FAIL(&self->why, STATUS_INVALID, "%s", error->text);
+    const terrane_result *result;
+    while (!(result = terrane_take_result(self->client, request))) {
+        status pumped = call_pump(self);
+        if (pumped != STATUS_OK) terrane_forget(self->client, request);
+        TRY(pumped);
+    }
+    if (out) *out = result;
+    return result->ok ? STATUS_OK : FAIL(&self->why, STATUS_DENIED, "%s", result->error.text);
+}
+
+status call_await_edit(call *self, terrane_request request, const terrane_error *error) {
+    const terrane_result *result = NULL;
+    TRY(call_await(self, request, error, &result));
+    call_reply_count(self, "edit", result->edit);
+    return STATUS_OK;
+}
+
+status call_sync(call *self) {
+    terrane_error error;
+    return call_await(self, terrane_sync(self->client, &error), &error, NULL);
+}
+
+status call_fetch(call *self, int level, double x0, double y0, double x1, double y1, terrane_hold **out) {
+    terrane_error error;
+    *out = terrane_hold_area(self->client, level, x0, y0, x1, y1, &error);
+    if (!*out) return FAIL(&self->why, STATUS_INVALID, "%s", error.text);
+    while (!terrane_hold_is_ready(self->client, *out)) TRY(call_pump(self));
+    return call_sync(self);
+}
+
+status call_height(call *self, double x, double y, double *height, bool *is_hole) {
+    terrane_hold *hold;
+    status result = call_fetch(self, 0, x, y, x, y, &hold);
+    *is_hole = result == STATUS_OK && terrane_height(self->client, 0, x, y, height) == TERRANE_HOLE;
+    terrane_release(self->client, hold);
+    return result;
+}
+
+void call_reply_count(call *self, const char *name, uint64_t value) {
+    json_object_set_new(self->reply, name, json_integer((json_int_t)MIN(value, (uint64_t)INT64_MAX)));
+}
+
+void call_reply_metres(call *self, const char *name, double value) {
+    json_object_set_new(self->reply, name, isfinite(value) ? json_real(round(value * 1e4) / 1e4 + 0.0) : json_null());
+}

@@ -1,0 +1,81 @@
+/* What commands are made of. Not for other rooms. */
+#pragma once
+
+#include "base/buffer.h"
+#include "commands/console.h"
+
+#include <jansson.h>
+
+enum { COMMAND_ANY_COUNT = 1000 };
+
+typedef struct command command;
+
+/* One run of a command. */
+typedef struct call {
+    console *host;
+    terrane_client *client;
+    const command *spec;
+    const char *const *arguments; /* without the command's name, and without its name=value options */
+    size_t count;
+    word_list options;
+
+    json_t *reply;
+    buffer text; /* for people; if left empty, the reply's fields are listed */
+    fault why;
+} call;
+
+struct command {
+    const char *name, *usage, *help;
+    size_t min_count, max_count;
+    status (*run)(call *self);
+    const char *const *options; /* NULL-terminated names, or NULL */
+};
+
+/* The table. */
+const command *command_at(size_t index); /* NULL past the end */
+status command_find(const char *name, const command **out, fault *why);
+
+status command_height(call *self);
+status command_tile(call *self);
+status command_export(call *self);
+status command_goto(call *self);
+status command_wait(call *self);
+status command_screenshot(call *self);
+status command_draw(call *self);
+status command_list(call *self);
+status command_get(call *self);
+status command_set(call *self);
+status command_raise(call *self);
+status command_lower(call *self);
+status command_verify(call *self);
+status command_stats(call *self);
+status command_status(call *self);
+status command_whoami(call *self);
+status command_exec(call *self);
+
+/* Arguments. `what` names one in the message. */
+status call_misuse(call *self);
+status call_number(call *self, const char *text, const char *what, double low, double high, double *out);
+status call_whole_number(call *self, const char *text, const char *what, double low, double high, double *out);
+status call_place(call *self, size_t first, double *x, double *y);
+status call_object(call *self, const char *name, terrane_id *out);
+
+/* NULL if it was not given. */
+const char *call_option(const call *self, const char *name);
+
+/* Waiting. Each fails when the connection closes, the time is up or the user quits. */
+status call_pump(call *self);
+
+/* Takes a request, or 0 with the error that came instead, and fails if its result is a failure. `out` may be NULL. */
+status call_await(call *self, terrane_request request, const terrane_error *error, const terrane_result **out);
+status call_await_edit(call *self, terrane_request request, const terrane_error *error); /* replies with its number */
+status call_sync(call *self);
+
+/* Holds an area until its pages are here with every edit confirmed so far. Release the hold, also after a failure. */
+status call_fetch(call *self, int level, double x0, double y0, double x1, double y1, terrane_hold **out);
+
+/* The height at one place, fetched. */
+status call_height(call *self, double x, double y, double *height, bool *is_hole);
+
+void call_reply_count(call *self, const char *name, uint64_t value);
+void call_reply_metres(call *self, const char *name, double value);

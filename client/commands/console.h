@@ -1,0 +1,62 @@
+/* Runs commands on one connection, for every face of the client: terrane-ctl, scripts, and the viewer. */
+#pragma once
+
+#include "base/options.h"
+
+#include <stdio.h>
+#include <terrane.h>
+
+#define EYE_HEIGHT_M 1.8
+
+typedef struct picture_counters {
+    uint64_t triangles, draw_calls, bytes_uploaded;
+} picture_counters;
+
+/* What a program that draws adds. */
+typedef struct console_screen {
+    void *context;
+
+    /* Called over and over while a command waits. Polls the client, and may draw. False when the user has quit. */
+    bool (*pump)(void *context);
+
+    status (*screenshot)(void *context, const char *path, fault *why);
+    status (*set_drawing)(void *context, const char *mode, fault *why);
+    picture_counters (*count)(void *context);
+} console_screen;
+
+typedef struct console {
+    const char *program;
+    terrane_client *client;
+    const console_screen *screen; /* NULL in a program without one */
+    bool json, keep_going;
+    double timeout_s; /* for each command; 0 for none */
+
+    terrane_pose viewpoint;
+    bool finished; /* by `quit`, Ctrl-C, or a closed window or connection */
+    bool has_failed;
+
+    double deadline_s;
+    int script_depth;
+} console;
+
+/* Connects and waits until the client is ready. Reports a failure as a command's. */
+bool console_connect(console *self, const terrane_connect_desc *desc);
+void console_disconnect(console *self);
+
+/* Each prints the answer or the failure. They return false when the script should stop. */
+bool console_run_words(console *self, const word_list *words);
+bool console_run_line(console *self, const char *line);
+bool console_run_stream(console *self, FILE *lines);
+
+/* Prints a failure that belongs to no command. */
+void console_report(console *self, const fault *why);
+
+/* Answers `help` without a server. False, having done nothing, for any other command. */
+bool console_run_offline(console *self, const word_list *words);
+
+/* The rows of an option table that both clients have. */
+#define CONSOLE_OPTIONS(host, desc)                                                                                    \
+    {"--json", NULL, "print each answer as one line of JSON", .flag = &(host).json},                                   \
+        {"--name", "NAME", "the name that others see", .value = &(desc).name}, {                                       \
+        "--identity", "KEY_NAME", "which of your keys to use (default: default)", .value = &(desc).identity            \
+    }

@@ -1,0 +1,51 @@
+/* Commands that report on the connection. */
+#include "commands/command.h"
+
+static status reply_with_counters(call *self, terrane_request (*ask)(terrane_client *, terrane_error *)) {
+    terrane_error error;
+    const terrane_result *result = NULL;
+    TRY(call_await(self, ask(self->client, &error), &error, &result));
+    for (size_t i = 0; i < result->counter_count; i++) {
+        call_reply_count(self, result->counters[i].name, result->counters[i].value);
+    }
+    return STATUS_OK;
+}
+
+status command_verify(call *self) {
+    TRY(command_wait(self));
+    TRY(reply_with_counters(self, terrane_verify));
+    json_int_t mismatches = json_integer_value(json_object_get(self->reply, "mismatches"));
+    if (!mismatches) return STATUS_OK;
+    return FAIL(&self->why, STATUS_DAMAGED, "%lld of %lld pages differ from the server's", mismatches,
+                json_integer_value(json_object_get(self->reply, "pages")));
+}
+
+status command_status(call *self) {
+    return reply_with_counters(self, terrane_server_status);
+}
+
+status command_stats(call *self) {
+    const terrane_info *info = terrane_get_info(self->client);
+    call_reply_count(self, "bytes_received", info->bytes_received);
+    call_reply_count(self, "bytes_sent", info->bytes_sent);
+    call_reply_count(self, "pages", info->pages);
+    call_reply_count(self, "pages_pending", info->pages_pending);
+    const console_screen *screen = self->host->screen;
+    if (!screen) return STATUS_OK;
+    picture_counters drawn = screen->count(screen->context);
+    call_reply_count(self, "triangles", drawn.triangles);
+    call_reply_count(self, "draw_calls", drawn.draw_calls);
+    call_reply_count(self, "bytes_uploaded", drawn.bytes_uploaded);
+    const terrane_pose *eye = &self->host->viewpoint;
+    call_reply_metres(self, "x", eye->x);
+    call_reply_metres(self, "y", eye->y);
+    call_reply_metres(self, "z", eye->z);
+    return STATUS_OK;
+}
+
+status command_whoami(call *self) {
+    const terrane_info *info = terrane_get_info(self->client);
+    json_object_set_new(self->reply, "user", json_string(info->user));
+    json_object_set_new(self->reply, "role", json_string(info->role));
+    return STATUS_OK;
+}

@@ -1,0 +1,82 @@
+/* Commands that read and shape the ground. */
+#include "commands/command.h"
+
+#include "base/bounds.h"
+#include "base/numbers.h"
+
+#include <math.h>
+
+enum { TILE_PAGES = TERRANE_TILE_SIDE / TERRANE_PAGE_SIDE, TILE_TOP_LEVEL = 2 };
+
+status command_height(call *self) {
+    double x, y, height = 0;
+    bool is_hole;
+    TRY(call_place(self, 0, &x, &y));
+    TRY(call_height(self, x, y, &height, &is_hole));
+    call_reply_metres(self, "height", is_hole ? NAN : height);
+    if (is_hole)
+        buffer_print(&self->text, "hole\n");
+    else
+        buffer_print(&self->text, "%.3f\n", height);
+    return STATUS_OK;
+}
+
+static void describe_tile(call *self, int32_t tile_x, int32_t tile_y) {
+    uint64_t packed_bytes = 0;
+    int32_t low = INT32_MAX, high = INT32_MIN;
+    for (int level = 0; level <= TILE_TOP_LEVEL; level++) {
+        int32_t side = TILE_PAGES >> level;
+        for (int32_t i = 0; i < side * side; i++) {
+            const terrane_page *page =
+                terrane_find_page(self->client, level, tile_x * side + i % side, tile_y * side + i / side);
+            packed_bytes += page->packed_bytes;
+            if (level == 0) low = MIN(low, page->min_mm), high = MAX(high, page->max_mm);
+        }
+    }
+    call_reply_count(self, "bytes", packed_bytes);
+    call_reply_metres(self, "min", low / 1000.0);
+    call_reply_metres(self, "max", high / 1000.0);
+}
+
+status command_tile(call *self) {
+    const double reach = (double)WORLD_EXTENT_M / TERRANE_TILE_SIDE;
+    double tile_x, tile_y;
+    TRY(call_whole_number(self, self->arguments[0], "TX", -reach, reach - 1, &tile_x));
+    TRY(call_whole_number(self, self->arguments[1], "TY", -reach, reach - 1, &tile_y));
+    double x = tile_x * TERRANE_TILE_SIDE, y = tile_y * TERRANE_TILE_SIDE;
+
+    terrane_hold *holds[TILE_TOP_LEVEL + 1] = {0};
+    status result = STATUS_OK;
+    for (int level = TILE_TOP_LEVEL; level >= 0 && result == STATUS_OK; level--) {
+        double span = TERRANE_TILE_SIDE - (1 << level);
+        result = call_fetch(self, level, x, y, x + span, y + span, &holds[level]);
+    }
+    if (result == STATUS_OK) describe_tile(self, (int32_t)tile_x, (int32_t)tile_y);
+    for (int level = 0; level <= TILE_TOP_LEVEL; level++) terrane_release(self->client, holds[level]);
+    return result;
+}
+
+static status move_ground(call *self, double sign) {
+    const double most_m = BRUSH_MAX_AMOUNT_MM / 1000.0;
+    terrane_dab dab = {.size = sizeof dab};
+    double strength = 1;
+    TRY(call_place(self, 0, &dab.x, &dab.y));
+    TRY(call_number(self, self->arguments[2], "RADIUS", BRUSH_MIN_RADIUS_MM / 1000.0, BRUSH_MAX_RADIUS_MM / 1000.0,
+                    &dab.radius));
+    TRY(call_number(self, self->arguments[3], "METRES", -most_m, most_m, &dab.metres));
+    const char *text;
+    if ((text = call_option(self, "strength"))) TRY(call_number(self, text, "strength", 0, 1, &strength));
+    if ((text = call_option(self, "hardness"))) TRY(call_number(self, text, "hardness", 0, 1, &dab.hardness));
+    if ((text = call_option(self, "layer"))) TRY(call_object(self, text, &dab.layer));
+    dab.metres *= sign * strength;
+    terrane_error error;
+    return call_await_edit(self, terrane_raise(self->client, &dab, &error), &error);
+}
+
+status command_raise(call *self) {
+    return move_ground(self, 1);
+}
+
+status command_lower(call *self) {
+    return move_ground(self, -1);
+}

@@ -1,0 +1,55 @@
+/* Commands about the viewpoint and the picture. */
+#include "commands/command.h"
+
+#include "base/bounds.h"
+#include "base/text.h"
+
+status command_goto(call *self) {
+    terrane_pose target = self->host->viewpoint;
+    if (self->count == 4) return call_misuse(self);
+    TRY(call_place(self, 0, &target.x, &target.y));
+    if (self->count == 5) {
+        TRY(call_number(self, self->arguments[3], "HEADING", -3600, 3600, &target.heading));
+        TRY(call_number(self, self->arguments[4], "PITCH", -90, 90, &target.pitch));
+    }
+    if (self->count >= 3) {
+        TRY(call_number(self, self->arguments[2], "Z", -WORLD_EXTENT_M, WORLD_EXTENT_M, &target.z));
+    } else {
+        bool is_hole;
+        TRY(call_height(self, target.x, target.y, &target.z, &is_hole));
+        target.z += EYE_HEIGHT_M;
+    }
+    self->host->viewpoint = target;
+    terrane_set_viewpoint(self->client, &target);
+    return STATUS_OK;
+}
+
+status command_wait(call *self) {
+    const terrane_view *view = terrane_get_view(self->client);
+    /* The sync may bring a change that widens the view. Pages asked for after it include all that it covered. */
+    while (view->pages_pending) TRY(call_pump(self));
+    TRY(call_sync(self));
+    while (view->pages_pending) TRY(call_pump(self));
+    return STATUS_OK;
+}
+
+static status need_screen(call *self) {
+    if (self->host->screen) return STATUS_OK;
+    return FAIL(&self->why, STATUS_UNSUPPORTED, "%s needs a picture; use terrane-client --headless -c \"%s ...\"",
+                self->spec->name, self->spec->name);
+}
+
+status command_screenshot(call *self) {
+    const char *path = self->arguments[0];
+    TRY(need_screen(self));
+    if (!text_has_suffix(path, ".png")) {
+        return FAIL(&self->why, STATUS_UNSUPPORTED, "screenshots are PNG; end the name %s with .png", path);
+    }
+    TRY(command_wait(self));
+    return self->host->screen->screenshot(self->host->screen->context, path, &self->why);
+}
+
+status command_draw(call *self) {
+    TRY(need_screen(self));
+    return self->host->screen->set_drawing(self->host->screen->context, self->arguments[0], &self->why);
+}

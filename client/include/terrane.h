@@ -1,0 +1,202 @@
+/* libterrane: a connection to a Terrane world, for use with any renderer.
+ *
+ * Lengths are metres; X is east, Y north and Z up. Angles are degrees; heading 0 is north and 90 east.
+ *
+ * Each client has a thread of its own that talks to the server and decodes pages. What it gathers becomes visible only
+ * inside terrane_poll, so everything read from a client, pointers included, stays as it is until the next call that
+ * takes the client as non-const. Use a client from one thread at a time. Clients share nothing, and the library never
+ * prints. Structs that the caller fills start with their own size, and zero means the default. */
+#ifndef TERRANE_H
+#define TERRANE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define TERRANE_API __attribute__((visibility("default")))
+
+enum {
+    TERRANE_PAGE_SIDE = 128, /* samples */
+    TERRANE_LEVELS = 15,     /* samples of level L are 2^L m apart */
+    TERRANE_TILE_SIDE = 512, /* metres */
+
+    /* A view holds each level this many of its samples around the viewpoint, as far as the visible distance. */
+    TERRANE_VIEW_REACH = 240,
+    /* Its coarsest level spans the visible distance in at most this many. */
+    TERRANE_VIEW_HORIZON = 112
+};
+
+typedef struct terrane_client terrane_client;
+
+/* Says what went wrong and how to mend it. Written only on failure. */
+typedef struct terrane_error {
+    char text[768];
+} terrane_error;
+
+/* ---- Connection ---- */
+
+typedef struct terrane_connect_desc {
+    size_t size;
+    const char *address;  /* HOST:PORT; NULL for 127.0.0.1:28512 */
+    const char *identity; /* the name of a key in the user's configuration folder, made on first use */
+    const char *name;     /* what others see */
+    size_t cache_bytes;   /* for pages; those in view or held are kept even beyond it */
+} terrane_connect_desc;
+
+typedef enum terrane_state { TERRANE_CONNECTING, TERRANE_READY, TERRANE_CLOSED } terrane_state;
+
+/* Starts connecting. Blocks only to read the key and to look up a host name. NULL on failure. */
+TERRANE_API terrane_client *terrane_connect(const terrane_connect_desc *desc, terrane_error *error);
+TERRANE_API void terrane_disconnect(terrane_client *client);
+
+/* Takes in what has arrived. Never blocks. Until the client is ready, it has no objects and streams nothing. */
+TERRANE_API terrane_state terrane_poll(terrane_client *client);
+
+/* Sleeps until terrane_poll may have news, for programs that have no frame loop. */
+TERRANE_API void terrane_idle(terrane_client *client, int timeout_ms);
+
+/* Why the client is closed; "" while it is not. What it holds can still be read. */
+TERRANE_API const char *terrane_close_reason(const terrane_client *client);
+
+typedef struct terrane_pose {
+    double x, y, z, heading, pitch;
+} terrane_pose;
+
+typedef struct terrane_info {
+    const char *user, *role;
+    terrane_pose spawn;
+    uint64_t bytes_received, bytes_sent; /* sealed payload, without UDP and ENet headers */
+    size_t pages, pages_pending;
+    uint64_t revision; /* grows whenever a page or an object changes */
+} terrane_info;
+
+TERRANE_API const terrane_info *terrane_get_info(const terrane_client *client);
+
+/* ---- Streaming ---- */
+
+typedef struct terrane_view {
+    int level_count;  /* 0 without a viewpoint */
+    int finest_level; /* finer ones are too far away to be streamed */
+    /* How far the viewpoint is from the ground of each level, along the axis where that is furthest. It changes
+     * continuously as the viewpoint moves, and never shrinks from a level to the next finer one. */
+    double clearance[TERRANE_LEVELS];
+    size_t pages_pending; /* 0 when the view is complete */
+} terrane_view;
+
+/* Streams the ground around a place: coarse before fine, near before far, ahead before behind. Pages that leave the
+ * view are dropped, or cancelled if they have not been sent. NULL ends the view. */
+TERRANE_API void terrane_set_viewpoint(terrane_client *client, const terrane_pose *viewpoint);
+TERRANE_API const terrane_view *terrane_get_view(const terrane_client *client);
+
+typedef struct terrane_hold terrane_hold;
+
+/* Streams, ahead of any view, what queries within a rectangle need at one level. NULL if the rectangle is outside the
+ * world or too large. Once released, its pages stay up to date until the cache needs their room. Release every hold
+ * before disconnecting. */
+TERRANE_API terrane_hold *terrane_hold_area(terrane_client *client, int level, double x0, double y0, double x1,
+                                            double y1, terrane_error *error);
+TERRANE_API bool terrane_hold_is_ready(const terrane_client *client, const terrane_hold *hold);
+TERRANE_API void terrane_release(terrane_client *client, terrane_hold *hold);
+
+/* Sample (i, j) of page (x, y) lies at ((128x + i) * 2^level, (128y + j) * 2^level), and has the index 128j + i. */
+typedef struct terrane_page {
+    const int32_t *heights_mm;
+    const uint8_t *holes; /* bit n % 8 of byte n / 8 removes the cell north-east of sample n */
+    int32_t min_mm, max_mm;
+    size_t packed_bytes; /* as it last came whole */
+    uint64_t revision;   /* different for each content of each page */
+} terrane_page;
+
+/* NULL if it is not here. */
+TERRANE_API const terrane_page *terrane_find_page(const terrane_client *client, int level, int32_t x, int32_t y);
+
+typedef enum terrane_ground { TERRANE_NOT_HERE_YET, TERRANE_GROUND, TERRANE_HOLE } terrane_ground;
+
+/* The height on the triangles of one level, whose cells split from south-west to north-east. It is also written for a
+ * hole, as if there were none. */
+TERRANE_API terrane_ground terrane_height(const terrane_client *client, int level, double x, double y, double *height);
+
+/* ---- Mission objects ---- */
+
+typedef uint32_t terrane_id; /* 0 is none */
+
+typedef struct terrane_object {
+    terrane_id id, parent;
+    const char *class_name, *name;
+    bool active; /* false inside any object but a plain group */
+} terrane_object;
+
+/* By name in any letter case, by "#ID", or as "Ground", "Level" or "Sun". */
+TERRANE_API terrane_id terrane_find_object(const terrane_client *client, const char *name);
+
+/* In file order; start from 0. */
+TERRANE_API terrane_id terrane_next_object(const terrane_client *client, terrane_id after);
+
+/* All zero for an unknown id. */
+TERRANE_API terrane_object terrane_get_object(const terrane_client *client, terrane_id id);
+
+/* The field's text, or its default. NULL if the object has no such field; `error` is optional. */
+TERRANE_API const char *terrane_get_field(const terrane_client *client, terrane_id id, const char *field,
+                                          terrane_error *error);
+
+/* Reads a numeric field of one of Terrane's classes, always within its stated range. Numbers that it does not have are
+ * 0. Returns how many it has. */
+TERRANE_API size_t terrane_get_numbers(const terrane_client *client, terrane_id id, const char *field, double *numbers,
+                                       size_t count);
+
+/* ---- Requests ----
+ * Each returns at once with a number for terrane_take_result, or 0 and an error if it was not sent. */
+
+typedef uint64_t terrane_request;
+
+typedef struct terrane_dab {
+    size_t size;
+    double x, y, radius;
+    double metres;    /* how far the centre rises; negative lowers */
+    double hardness;  /* 0 to 1: the share of the radius that moves fully */
+    terrane_id layer; /* 0 for the top brush layer */
+} terrane_dab;
+
+/* Edits. Their result comes when they are durable on the server. */
+TERRANE_API terrane_request terrane_raise(terrane_client *client, const terrane_dab *dab, terrane_error *error);
+TERRANE_API terrane_request terrane_set_fields(terrane_client *client, terrane_id id, const char *const *fields,
+                                               const char *const *values, size_t count, terrane_error *error);
+
+/* Done when the objects and all pages that are here have every edit that the server had confirmed on getting this. */
+TERRANE_API terrane_request terrane_sync(terrane_client *client, terrane_error *error);
+
+/* Compares every page that is here with one that the server composes afresh. Counts "pages" and "mismatches". */
+TERRANE_API terrane_request terrane_verify(terrane_client *client, terrane_error *error);
+
+/* Fetches the server's counters. */
+TERRANE_API terrane_request terrane_server_status(terrane_client *client, terrane_error *error);
+
+typedef struct terrane_counter {
+    char name[32];
+    uint64_t value;
+} terrane_counter;
+
+typedef struct terrane_result {
+    bool ok;
+    terrane_error error;
+    uint64_t edit; /* its number in the world's log */
+    const terrane_counter *counters;
+    size_t counter_count;
+} terrane_result;
+
+/* NULL while the request is under way. Each result can be taken once, and is valid until the next one is. When the
+ * connection closes, every open request fails. */
+TERRANE_API const terrane_result *terrane_take_result(terrane_client *client, terrane_request request);
+
+/* For a result that is no longer wanted. The request itself goes on. */
+TERRANE_API void terrane_forget(terrane_client *client, terrane_request request);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,14 @@
+/* One line of text in the corner of the window. */
+#pragma once
+
+#include "render/program.h"
+
+typedef struct overlay {
+    GLuint program, vertex_array, vertices;
+} overlay;
+
+status overlay_create(overlay *self, fault *why);
+void overlay_destroy(overlay *self);
+
+/* `text` is printable ASCII. `scale` is the screen's pixels per point. */
+void overlay_draw(const overlay *self, const char *text, float scale, int width, int height);

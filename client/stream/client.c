@@ -1,0 +1,179 @@
+#include "stream/client.h"
+
+#include "base/bounds.h"
+#include "base/clock.h"
+#include "base/memory.h"
+#include "base/numbers.h"
+#include "base/text.h"
+#include "mission/mission_codec.h"
+#include "net/message_queue.h"
+#include "net/udp_transport.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { NETWORK_TICK_MS = 10 }; /* for ENet's timers; packets and the caller wake the thread at once */
+
+bool client_refuse(terrane_error *error, const char *format, ...) {
+    if (!error) return false;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(error->text, sizeof error->text, format, arguments);
+    va_end(arguments);
+    text_make_printable(error->text);
+    return false;
+}
+
+terrane_client *client_create(const uplink_desc *desc, size_t cache_bytes, uint64_t now_ms) {
+    terrane_client *self = memory_alloc(1, sizeof *self);
+    self->network = desc->network;
+    self->info = (terrane_info){.user = self->user, .role = ""};
+    self->pages.requests = &self->outgoing.messages;
+    self->pages.budget_pages = (cache_bytes ? cache_bytes : CLIENT_CACHE_BYTES) / sizeof(height_page);
+    self->pages.budget_pages = MIN(self->pages.budget_pages, CONNECTION_MAX_WATCHES / 2);
+    if (!mailbox_open(&self->post)) {
+        terrane_disconnect(self);
+        return NULL;
+    }
+    uplink_desc own = *desc;
+    own.post = &self->post;
+    self->link = uplink_create(&own, now_ms);
+    return self;
+}
+
+static void run_network(void *context) {
+    terrane_client *self = context;
+    while (!self->stopping) {
+        uplink_tick(self->link, clock_ms());
+        self->network->wait(self->network, self->post.network_wake, NETWORK_TICK_MS);
+    }
+}
+
+static status describe_uplink(const terrane_connect_desc *desc, uplink_desc *out, fault *why) {
+    const char *name = desc->name ? desc->name : "", *address_text = desc->address ? desc->address : DEFAULT_ADDRESS;
+    if (strlen(name) > PERSON_NAME_MAX_BYTES || !text_is_utf8(bytes_of_text(name))) {
+        return FAIL(why, STATUS_INVALID, "a name must be UTF-8 of at most %d bytes", PERSON_NAME_MAX_BYTES);
+    }
+    udp_address address;
+    TRY(udp_address_parse(address_text, &address, why));
+    TRY(identity_load_person(desc->identity, &out->key, why));
+    identity_random_bytes(&out->client_id, sizeof out->client_id);
+    snprintf(out->name, sizeof out->name, "%s", name);
+    snprintf(out->address, sizeof out->address, "%s", address_text);
+    return udp_transport_connect(&address, &out->network, why);
+}
+
+terrane_client *terrane_connect(const terrane_connect_desc *desc, terrane_error *error) {
+    terrane_connect_desc known = {0};
+    if (desc) memcpy(&known, desc, MIN(desc->size, sizeof known));
+    uplink_desc link = {0};
+    fault why = {"set the description's size to its sizeof"};
+    bool described = (!desc || desc->size) && describe_uplink(&known, &link, &why) == STATUS_OK;
+    terrane_client *self = described ? client_create(&link, known.cache_bytes, clock_ms()) : NULL;
+    if (self)
+        self->network_thread = thread_start(run_network, self);
+    else
+        client_refuse(error, "%s", described ? "too many files are open" : why.text);
+    return self;
+}
+
+void terrane_disconnect(terrane_client *client) {
+    if (!client) return;
+    client->stopping = true;
+    waker_ring(client->post.network_wake);
+    if (client->network_thread) thread_join(client->network_thread);
+    uplink_destroy(client->link);
+    client->network->destroy(client->network);
+    mailbox_close(&client->post);
+    requests_free(client);
+    page_table_free(&client->pages);
+    mission_destroy(client->objects);
+    buffer_free(&client->outgoing.messages);
+    free(client);
+}
+
+static bool take_changes(terrane_client *self, bytes changes) {
+    wire_reader in = wire_open(changes);
+    while (wire_has_more(&in)) {
+        field_change change = field_change_read(&in);
+        if (in.failed || field_change_apply(&change, self->objects) != STATUS_OK) return false;
+    }
+    return true;
+}
+
+static bool take_objects(terrane_client *self, const message *received) {
+    if (received->type == MESSAGE_MISSION) {
+        mission *objects = mission_unpack(received->payload);
+        if (!objects) return false;
+        mission_destroy(self->objects);
+        self->objects = objects;
+    } else if (!take_changes(self, received->payload)) {
+        return false;
+    }
+    const object *level = mission_first(self->objects, CLASS_LEVEL_INFO);
+    self->visible_m = level ? object_number(level, "visibleDistance") : 1;
+    self->object_revision++;
+    return true;
+}
+
+static void take_welcome(terrane_client *self, const message *welcome) {
+    snprintf(self->user, sizeof self->user, "%s", welcome->text);
+    text_make_printable(self->user);
+    self->info.role = role_name((role)welcome->role);
+    const pose *start = &welcome->spawn;
+    self->info.spawn = (terrane_pose){start->x, start->y, start->z, start->heading, start->pitch};
+}
+
+static void take_inbox(terrane_client *self, inbox *taken) {
+    size_t cursor = 0;
+    for (const arrival *each; (each = map_next(&taken->arrivals, &cursor));) page_table_accept(&self->pages, each);
+    wire_reader in = wire_open(buffer_bytes(&taken->messages));
+    for (message next; message_queue_next(&in, &next);) {
+        if (next.type == MESSAGE_WELCOME) {
+            take_welcome(self, &next);
+        } else if (next.type == MESSAGE_DONE || next.type == MESSAGE_SYNCED) {
+            requests_take_answer(self, &next);
+        } else if (!take_objects(self, &next)) {
+            taken->closed = self->stopping = true;
+            fault_write(&taken->reason, "disconnected: the server sent malformed objects");
+            break;
+        }
+    }
+    self->info.bytes_sent = taken->bytes_sent;
+    self->info.bytes_received = taken->bytes_received;
+    if (taken->closed) self->close_reason = taken->reason;
+    self->state = taken->closed                       ? TERRANE_CLOSED
+                  : self->objects && *self->info.role ? TERRANE_READY
+                                                      : TERRANE_CONNECTING;
+}
+
+void client_flush(terrane_client *self) {
+    mailbox_send(&self->post, &self->outgoing);
+    self->info.pages = self->pages.resident_count;
+    self->info.pages_pending = self->pages.entries.count - self->pages.resident_count;
+    self->info.revision = self->pages.revision + self->object_revision;
+}
+
+terrane_state terrane_poll(terrane_client *client) {
+    if (client->state == TERRANE_CLOSED) return TERRANE_CLOSED;
+    inbox taken = mailbox_take_incoming(&client->post);
+    bool has_news = taken.arrivals.count || taken.messages.size;
+    take_inbox(client, &taken);
+    inbox_free(&taken);
+    if (has_news && client->state == TERRANE_READY) view_update(&client->sight, &client->pages, client->visible_m);
+    client_flush(client);
+    return client->state;
+}
+
+void terrane_idle(terrane_client *client, int timeout_ms) {
+    waker_wait(client->post.caller_wake, WAKER_NO_SOCKET, timeout_ms);
+}
+
+const char *terrane_close_reason(const terrane_client *client) {
+    return client->close_reason.text;
+}
+
+const terrane_info *terrane_get_info(const terrane_client *client) {
+    return &client->info;
+}

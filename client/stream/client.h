@@ -1,0 +1,47 @@
+/* What stands behind terrane_client. For this room, and for tests that bring their own time and transport. */
+#pragma once
+
+#include "mission/mission.h"
+#include "stream/uplink.h"
+#include "stream/view.h"
+
+#include <stdatomic.h>
+
+struct terrane_client {
+    mailbox post;
+    transport *network;
+    uplink *link;
+    thread *network_thread;
+    atomic_bool stopping;
+
+    /* The rest belongs to the caller's thread. */
+    terrane_state state;
+    fault close_reason;
+    terrane_info info;
+    char user[PERSON_NAME_MAX_BYTES + 1];
+    mission *objects;
+    uint64_t object_revision;
+
+    outbox outgoing;
+    page_table pages;
+    view sight;
+    double visible_m;
+    size_t held_pages;
+
+    map requests;
+    uint64_t last_request, running_verify;
+    struct open_request *taken;
+};
+
+/* Owns the transport, also on failure. Starts no thread: call uplink_tick on `link` instead. */
+terrane_client *client_create(const uplink_desc *desc, size_t cache_bytes, uint64_t now_ms);
+
+/* Ends every call that may have asked for pages: hands the messages over, and brings `info` up to date. */
+void client_flush(terrane_client *self);
+
+/* Fills `error`, if there is one, and returns false. */
+bool client_refuse(terrane_error *error, const char *format, ...) PRINTF_LIKE(2);
+
+/* DONE and SYNCED. */
+void requests_take_answer(terrane_client *self, const message *answer);
+void requests_free(terrane_client *self);

@@ -1,0 +1,113 @@
+/* The part of terrane.h that streams the ground and reads it. */
+#include "stream/client.h"
+
+#include "base/bounds.h"
+#include "base/memory.h"
+#include "base/numbers.h"
+
+#include <math.h>
+
+_Static_assert((int)TERRANE_PAGE_SIDE == PAGE_SIDE && (int)TERRANE_LEVELS == PAGE_LEVELS, "terrane.h repeats these");
+
+struct terrane_hold {
+    size_t count;
+    page_entry *entries[];
+};
+
+static double within_world(double metres) {
+    return clamp(metres, -WORLD_EXTENT_M, WORLD_EXTENT_M);
+}
+
+void terrane_set_viewpoint(terrane_client *client, const terrane_pose *viewpoint) {
+    client->sight.active = viewpoint != NULL;
+    if (viewpoint) {
+        client->sight.eye = (terrane_pose){within_world(viewpoint->x), within_world(viewpoint->y),
+                                           within_world(viewpoint->z), viewpoint->heading, viewpoint->pitch};
+    }
+    if (client->state != TERRANE_READY) return;
+    view_update(&client->sight, &client->pages, client->visible_m);
+    client_flush(client);
+}
+
+const terrane_view *terrane_get_view(const terrane_client *client) {
+    return &client->sight.shown;
+}
+
+static bool is_in_world(double x, double y) {
+    return fabs(x) <= WORLD_EXTENT_M && fabs(y) <= WORLD_EXTENT_M;
+}
+
+terrane_hold *terrane_hold_area(terrane_client *client, int level, double x0, double y0, double x1, double y1,
+                                terrane_error *error) {
+    if (level < 0 || level >= PAGE_LEVELS || !is_in_world(x0, y0) || !is_in_world(x1, y1) || x0 > x1 || y0 > y1) {
+        client_refuse(error, "that is outside the world, which spans %d m each way from the origin", WORLD_EXTENT_M);
+        return NULL;
+    }
+    rect pages = page_range_holding(page_samples_spanning(level, (area){x0, y0, x1, y1}));
+    size_t count = rect_count(pages);
+    if (client->held_pages + count > CLIENT_MAX_HELD_PAGES) {
+        client_refuse(error, "at most %d pages can be held at once", CLIENT_MAX_HELD_PAGES);
+        return NULL;
+    }
+    terrane_hold *hold = memory_alloc(1, sizeof *hold + count * sizeof *hold->entries);
+    for (page_key key = {PAGE_HEIGHT, level, 0, pages.y0}; key.y < pages.y1; key.y++) {
+        for (key.x = pages.x0; key.x < pages.x1; key.x++) {
+            page_entry *entry = hold->entries[hold->count++] = page_table_want(&client->pages, key, 0);
+            entry->holds++;
+            entry->was_held = true;
+        }
+    }
+    client->held_pages += count;
+    client_flush(client);
+    return hold;
+}
+
+bool terrane_hold_is_ready(const terrane_client *client, const terrane_hold *hold) {
+    (void)client;
+    for (size_t i = 0; i < hold->count; i++) {
+        if (!hold->entries[i]->heights) return false;
+    }
+    return true;
+}
+
+void terrane_release(terrane_client *client, terrane_hold *hold) {
+    if (!hold) return;
+    for (size_t i = 0; i < hold->count; i++) {
+        hold->entries[i]->holds--;
+        page_table_let_go(&client->pages, hold->entries[i]);
+    }
+    client->held_pages -= hold->count;
+    free(hold);
+    client_flush(client);
+}
+
+const terrane_page *terrane_find_page(const terrane_client *client, int level, int32_t x, int32_t y) {
+    const page_entry *entry = page_table_find(&client->pages, (page_key){PAGE_HEIGHT, level, x, y});
+    return entry && entry->heights ? &entry->shown : NULL;
+}
+
+static terrane_ground read_sample(const terrane_client *client, int level, int64_t x, int64_t y, double *mm) {
+    page_key key = {PAGE_HEIGHT, level, (int32_t)floor_divide(x, PAGE_SIDE), (int32_t)floor_divide(y, PAGE_SIDE)};
+    const page_entry *entry = page_table_find(&client->pages, key);
+    if (!entry || !entry->heights) return TERRANE_NOT_HERE_YET;
+    int32_t index = (int32_t)(floor_remainder(y, PAGE_SIDE) * PAGE_SIDE + floor_remainder(x, PAGE_SIDE));
+    *mm = entry->heights->mm[index];
+    return height_page_is_hole(entry->heights, index) ? TERRANE_HOLE : TERRANE_GROUND;
+}
+
+terrane_ground terrane_height(const terrane_client *client, int level, double x, double y, double *height) {
+    if (level < 0 || level >= PAGE_LEVELS || !is_in_world(x, y)) return TERRANE_NOT_HERE_YET;
+    double spacing = page_spacing_m(level), column = floor(x / spacing), row = floor(y / spacing);
+    double u = x / spacing - column, v = y / spacing - row, corners[4] = {0};
+    terrane_ground ground = read_sample(client, level, (int64_t)column, (int64_t)row, &corners[0]);
+    for (int corner = 1; corner < 4 && ground != TERRANE_NOT_HERE_YET; corner++) {
+        int east = corner & 1, north = corner >> 1;
+        if ((east && u == 0) || (north && v == 0)) continue; /* it has no weight, and may be on another page */
+        if (!read_sample(client, level, (int64_t)column + east, (int64_t)row + north, &corners[corner])) {
+            ground = TERRANE_NOT_HERE_YET;
+        }
+    }
+    if (ground != TERRANE_NOT_HERE_YET)
+        *height = height_in_cell(corners[0], corners[1], corners[2], corners[3], u, v) / 1000;
+    return ground;
+}

@@ -1,0 +1,81 @@
+#include "stream/mailbox.h"
+
+#include "base/bounds.h"
+#include "base/memory.h"
+#include "base/shared.h"
+
+bool mailbox_open(mailbox *self) {
+    *self = (mailbox){.lock = mutex_create(), .network_wake = waker_create(), .caller_wake = waker_create()};
+    return self->network_wake && self->caller_wake;
+}
+
+void mailbox_close(mailbox *self) {
+    mutex_destroy(self->lock);
+    waker_destroy(self->network_wake);
+    waker_destroy(self->caller_wake);
+    buffer_free(&self->outgoing.messages);
+    inbox_free(&self->incoming);
+}
+
+static void free_arrival(void *item) {
+    if (item) shared_release(((arrival *)item)->heights);
+    free(item);
+}
+
+void inbox_add_arrival(inbox *self, const arrival *added) {
+    arrival *copy = memory_alloc(1, sizeof *copy);
+    *copy = *added;
+    shared_retain(copy->heights);
+    free_arrival(map_put(&self->arrivals, page_key_id(added->key), copy));
+}
+
+void inbox_free(inbox *self) {
+    map_free(&self->arrivals, free_arrival);
+    buffer_free(&self->messages);
+}
+
+void mailbox_send(mailbox *self, outbox *added) {
+    if (!added->messages.size && !added->verify_request) return;
+    mutex_lock(self->lock);
+    if (!self->incoming.closed) buffer_append(&self->outgoing.messages, added->messages.data, added->messages.size);
+    if (added->verify_request) self->outgoing.verify_request = added->verify_request;
+    mutex_unlock(self->lock);
+    added->messages.size = 0;
+    added->verify_request = 0;
+    waker_ring(self->network_wake);
+}
+
+bool mailbox_deliver(mailbox *self, inbox *added) {
+    inbox *into = &self->incoming;
+    bool has_news = added->arrivals.count || added->messages.size || added->closed;
+    size_t cursor = 0;
+    mutex_lock(self->lock);
+    for (const arrival *each; (each = map_next(&added->arrivals, &cursor));) inbox_add_arrival(into, each);
+    bool has_room = into->messages.size <= CLIENT_MAX_UNPOLLED_BYTES;
+    buffer_append(&into->messages, added->messages.data, added->messages.size);
+    into->bytes_sent = added->bytes_sent;
+    into->bytes_received = added->bytes_received;
+    into->closed = added->closed;
+    if (added->closed) into->reason = added->reason;
+    mutex_unlock(self->lock);
+    inbox_free(added);
+    if (has_news) waker_ring(self->caller_wake);
+    return has_room;
+}
+
+outbox mailbox_take_outgoing(mailbox *self) {
+    mutex_lock(self->lock);
+    outbox taken = self->outgoing;
+    self->outgoing = (outbox){0};
+    mutex_unlock(self->lock);
+    return taken;
+}
+
+inbox mailbox_take_incoming(mailbox *self) {
+    mutex_lock(self->lock);
+    inbox taken = self->incoming;
+    self->incoming.arrivals = (map){0};
+    self->incoming.messages = (buffer){0};
+    mutex_unlock(self->lock);
+    return taken;
+}

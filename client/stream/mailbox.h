@@ -1,0 +1,54 @@
+/* All that the caller's thread and the network thread share. Each swaps whole bundles under one lock, so a reply is
+ * never seen before the pages that came ahead of it. */
+#pragma once
+
+#include "base/map.h"
+#include "base/thread.h"
+#include "base/waker.h"
+#include "net/message.h"
+#include "terrain/height_page.h"
+
+/* Both bundles start as {0}. */
+typedef struct outbox {
+    buffer messages;         /* a message queue */
+    uint64_t verify_request; /* 0 for none */
+} outbox;
+
+typedef struct arrival {
+    page_key key;
+    uint64_t ticket;
+    height_page *heights; /* shared */
+    int32_t min_mm, max_mm;
+    size_t packed_bytes;
+} arrival;
+
+typedef struct inbox {
+    map arrivals; /* the newest of each page */
+    buffer messages;
+    uint64_t bytes_sent, bytes_received;
+    bool closed;
+    fault reason;
+} inbox;
+
+typedef struct mailbox {
+    mutex *lock;
+    waker *network_wake, *caller_wake;
+    outbox outgoing;
+    inbox incoming;
+} mailbox;
+
+/* False if the process has no descriptors left. Close it either way. */
+bool mailbox_open(mailbox *self);
+void mailbox_close(mailbox *self);
+
+/* These two empty what they are given, but for an inbox's counters. False if the caller has long stopped polling. */
+void mailbox_send(mailbox *self, outbox *added);
+bool mailbox_deliver(mailbox *self, inbox *added);
+
+/* The results are the taker's to free. */
+outbox mailbox_take_outgoing(mailbox *self);
+inbox mailbox_take_incoming(mailbox *self);
+
+/* Takes its own reference to the heights. */
+void inbox_add_arrival(inbox *self, const arrival *added);
+void inbox_free(inbox *self);

@@ -1,0 +1,47 @@
+/* The part of terrane.h that reads mission objects. */
+#include "stream/client.h"
+
+static const object *get(const terrane_client *client, terrane_id id) {
+    return client->objects ? mission_get(client->objects, id) : NULL;
+}
+
+static terrane_id id_of(const object *found) {
+    return found ? found->id : 0;
+}
+
+terrane_id terrane_find_object(const terrane_client *client, const char *name) {
+    return client->objects ? id_of(mission_find(client->objects, name)) : 0;
+}
+
+terrane_id terrane_next_object(const terrane_client *client, terrane_id after) {
+    const object *previous = after || !client->objects ? get(client, after) : &client->objects->top;
+    return previous ? id_of(mission_next(previous)) : 0;
+}
+
+terrane_object terrane_get_object(const terrane_client *client, terrane_id id) {
+    const object *found = get(client, id);
+    if (!found) return (terrane_object){0};
+    return (terrane_object){id, found->parent->id, found->class_name, found->name, object_is_active(found)};
+}
+
+const char *terrane_get_field(const terrane_client *client, terrane_id id, const char *field, terrane_error *error) {
+    const object *found = get(client, id);
+    const char *text = found ? object_text(found, field) : NULL;
+    if (text) return text;
+    const char *suggestion = found ? schema_suggest_field(found->kind, field) : NULL;
+    if (!found)
+        client_refuse(error, "there is no object #%u", id);
+    else if (!suggestion)
+        client_refuse(error, "%s has no field %s", object_get_label(found).text, field);
+    else
+        client_refuse(error, "%s has no field %s; did you mean %s?", object_get_label(found).text, field, suggestion);
+    return NULL;
+}
+
+size_t terrane_get_numbers(const terrane_client *client, terrane_id id, const char *field, double *numbers,
+                           size_t count) {
+    const object *found = get(client, id);
+    field_value value = found && schema_find_field(found->kind, field) ? object_value(found, field) : (field_value){0};
+    for (size_t i = 0; i < count; i++) numbers[i] = i < value.count ? value.numbers[i] : 0;
+    return value.count;
+}

@@ -1,0 +1,69 @@
+#include "stream/page_table.h"
+
+#include "base/memory.h"
+#include "base/shared.h"
+#include "net/message_queue.h"
+
+/* Smaller moves in the order are not worth a message. */
+enum { PRIORITY_SLACK = 48 };
+
+static void free_entry(void *item) {
+    shared_release(((page_entry *)item)->heights);
+    free(item);
+}
+
+void page_table_free(page_table *self) {
+    map_free(&self->entries, free_entry);
+}
+
+page_entry *page_table_find(const page_table *self, page_key key) {
+    return page_key_is_valid(key) ? map_get(&self->entries, page_key_id(key)) : NULL;
+}
+
+page_entry *page_table_want(page_table *self, page_key key, uint16_t priority) {
+    page_entry *entry = page_table_find(self, key);
+    if (entry) {
+        list_remove(&entry->spare);
+        bool is_settled = entry->holds || abs(priority - entry->priority) <= PRIORITY_SLACK;
+        if (entry->heights || is_settled) return entry;
+    } else {
+        entry = memory_alloc(1, sizeof *entry);
+        *entry = (page_entry){.key = key, .ticket = ++self->last_ticket};
+        map_put(&self->entries, page_key_id(key), entry);
+    }
+    entry->priority = priority;
+    message_queue_push(self->requests,
+                       &(message){.type = MESSAGE_WANT, .key = key, .ticket = entry->ticket, .priority = priority});
+    return entry;
+}
+
+static void drop(page_table *self, page_entry *entry) {
+    message_queue_push(self->requests, &(message){.type = MESSAGE_DROP, .key = entry->key});
+    if (entry->heights) self->resident_count--;
+    list_remove(&entry->spare);
+    free_entry(map_remove(&self->entries, page_key_id(entry->key)));
+}
+
+static void trim(page_table *self) {
+    while (self->resident_count > self->budget_pages && self->spares.count) drop(self, list_first(&self->spares));
+}
+
+void page_table_let_go(page_table *self, page_entry *entry) {
+    if (entry->holds || entry->in_view.owner) return;
+    if (entry->was_held && entry->heights)
+        list_append(&self->spares, &entry->spare, entry);
+    else
+        drop(self, entry);
+    trim(self);
+}
+
+void page_table_accept(page_table *self, const arrival *arrived) {
+    page_entry *entry = page_table_find(self, arrived->key);
+    if (!entry || entry->ticket != arrived->ticket) return; /* dropped since */
+    if (!entry->heights) self->resident_count++;
+    shared_release(entry->heights);
+    entry->heights = shared_retain(arrived->heights);
+    entry->shown = (terrane_page){arrived->heights->mm, arrived->heights->holes, arrived->min_mm,
+                                  arrived->max_mm,      arrived->packed_bytes,   ++self->revision};
+    trim(self);
+}

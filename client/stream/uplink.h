@@ -1,0 +1,23 @@
+/* The network side of a client: connects, passes the caller's messages on, and sorts what comes back. */
+#pragma once
+
+#include "net/identity.h"
+#include "net/transport.h"
+#include "stream/mailbox.h"
+
+typedef struct uplink uplink;
+
+typedef struct uplink_desc {
+    transport *network; /* already connecting to the server, as peer 0; outlives the uplink */
+    mailbox *post;
+    identity key;
+    uint64_t client_id;
+    char name[PERSON_NAME_MAX_BYTES + 1];
+    char address[300]; /* for messages */
+} uplink_desc;
+
+uplink *uplink_create(const uplink_desc *desc, uint64_t now_ms);
+void uplink_destroy(uplink *self);
+
+/* Never blocks. */
+void uplink_tick(uplink *self, uint64_t now_ms);

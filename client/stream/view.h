@@ -1,0 +1,16 @@
+/* Which pages a viewpoint needs, and in which order. */
+#pragma once
+
+#include "stream/page_table.h"
+
+/* Starts as {0}. */
+typedef struct view {
+    bool active;
+    terrane_pose eye;
+    terrane_view shown;
+    list pages[2]; /* the entries in view, and room to sort them into on the next update */
+    int current;
+} view;
+
+/* Call after the eye, the visible distance or any page has changed. */
+void view_update(view *self, page_table *table, double visible_m);

@@ -1,0 +1,13 @@
+/* Flying by mouse and keys, at a speed that follows the height above the ground. */
+#pragma once
+
+#include "viewer/window.h"
+
+/* Starts as {0}. */
+typedef struct fly_camera {
+    double pace; /* wheel steps */
+} fly_camera;
+
+/* Also lifts the eye out of the ground, be it flown into or raised from below. */
+void fly_camera_step(fly_camera *self, const window_input *input, double seconds, const terrane_client *client,
+                     terrane_pose *eye);

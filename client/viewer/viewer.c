@@ -1,0 +1,184 @@
+#include "viewer/viewer.h"
+
+#include "base/clock.h"
+#include "base/numbers.h"
+#include "base/signals.h"
+#include "base/text.h"
+#include "formats/png_writer.h"
+#include "render/renderer.h"
+#include "viewer/fly_camera.h"
+#include "viewer/offscreen.h"
+#include "viewer/window.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define RATE_INTERVAL_S 1.0
+#define LONGEST_STEP_S 0.5
+enum { IDLE_MS = 10 };
+
+typedef struct viewer {
+    console *host;
+    window *pane; /* one of these two */
+    offscreen *hidden;
+    renderer *painter;
+    fly_camera camera;
+
+    frame_desc frame, shown; /* what to draw, and what the window has */
+    uint64_t shown_revision;
+    char status_line[256], shown_line[256];
+    double input_s, rate_s, bits_per_s;
+    uint64_t rate_bytes;
+} viewer;
+
+static void draw(viewer *self) {
+    self->frame.eye = self->host->viewpoint;
+    renderer_draw(self->painter, self->host->client, &self->frame);
+}
+
+static void write_status_line(viewer *self, double now_s) {
+    const terrane_info *info = terrane_get_info(self->host->client);
+    const terrane_pose *eye = &self->host->viewpoint;
+    if (now_s - self->rate_s >= RATE_INTERVAL_S) {
+        self->bits_per_s = 8.0 * (double)(info->bytes_received - self->rate_bytes) / (now_s - self->rate_s);
+        self->rate_s = now_s;
+        self->rate_bytes = info->bytes_received;
+    }
+    snprintf(self->status_line, sizeof self->status_line,
+             "x %.1f   y %.1f   z %.1f     tile %.0f, %.0f     %zu pages pending     %.0f kbit/s", eye->x, eye->y,
+             eye->z, floor(eye->x / TERRANE_TILE_SIDE) + 0.0, floor(eye->y / TERRANE_TILE_SIDE) + 0.0,
+             info->pages_pending, self->bits_per_s / 1000);
+}
+
+static void toggle(viewer *self, draw_mode mode) {
+    self->frame.mode = self->frame.mode == mode ? DRAW_SHADED : mode;
+}
+
+static bool same_pose(const terrane_pose *a, const terrane_pose *b) {
+    return a->x == b->x && a->y == b->y && a->z == b->z && a->heading == b->heading && a->pitch == b->pitch;
+}
+
+static void follow_input(viewer *self, const window_input *input, double now_s) {
+    console *host = self->host;
+    if (input->pressed[KEY_WIREFRAME]) toggle(self, DRAW_WIREFRAME);
+    if (input->pressed[KEY_LEVELS]) toggle(self, DRAW_LEVELS);
+    if (input->pressed[KEY_HOME]) host->viewpoint = terrane_get_info(host->client)->spawn;
+    fly_camera_step(&self->camera, input, MIN(now_s - self->input_s, LONGEST_STEP_S), host->client, &host->viewpoint);
+    self->input_s = now_s;
+    if (!same_pose(&host->viewpoint, &self->shown.eye)) terrane_set_viewpoint(host->client, &host->viewpoint);
+    self->frame.width = input->width;
+    self->frame.height = input->height;
+}
+
+static bool picture_is_stale(const viewer *self) {
+    const frame_desc *now = &self->frame, *shown = &self->shown;
+    return !same_pose(&self->host->viewpoint, &shown->eye) || now->width != shown->width ||
+           now->height != shown->height || now->mode != shown->mode ||
+           terrane_get_info(self->host->client)->revision != self->shown_revision;
+}
+
+/* The ground is drawn again only when it would look different, so a still window costs next to nothing. */
+static bool pump_window(void *context) {
+    viewer *self = context;
+    terrane_client *client = self->host->client;
+    double now_s = clock_seconds();
+    window_input input = window_poll(self->pane);
+    terrane_poll(client);
+    follow_input(self, &input, now_s);
+    write_status_line(self, now_s);
+
+    bool is_visible = input.width > 0 && input.height > 0, stale = is_visible && picture_is_stale(self);
+    if (stale) {
+        draw(self);
+        self->shown = self->frame;
+        self->shown_revision = terrane_get_info(client)->revision;
+    }
+    if (stale || (is_visible && (input.needs_redraw || strcmp(self->status_line, self->shown_line) != 0))) {
+        renderer_present(self->painter, self->status_line, input.content_scale);
+        window_swap(self->pane);
+        memcpy(self->shown_line, self->status_line, sizeof self->shown_line);
+    } else {
+        terrane_idle(client, IDLE_MS);
+    }
+    return !input.closed;
+}
+
+static status save_screenshot(void *context, const char *path, fault *why) {
+    viewer *self = context;
+    if (self->frame.width <= 0 || self->frame.height <= 0) return FAIL(why, STATUS_INVALID, "the window is minimised");
+    draw(self);
+    uint8_t *rgb = NULL;
+    TRY(renderer_read_picture(self->painter, &rgb, why));
+    status result = png_write_rgb(path, rgb, self->frame.width, self->frame.height, why);
+    free(rgb);
+    return result;
+}
+
+static status set_drawing(void *context, const char *mode, fault *why) {
+    static const char *const modes[] = {[DRAW_SHADED] = "shaded",
+                                        [DRAW_WIREFRAME] = "wireframe",
+                                        [DRAW_LEVELS] = "levels",
+                                        [DRAW_SILHOUETTE] = "silhouette",
+                                        NULL};
+    int found = text_find_choice(modes, mode);
+    if (found < 0) return FAIL(why, STATUS_INVALID, "\"%.80s\" is not shaded, wireframe, levels or silhouette", mode);
+    ((viewer *)context)->frame.mode = (draw_mode)found;
+    return STATUS_OK;
+}
+
+static picture_counters count_picture(void *context) {
+    viewer *self = context;
+    if (!self->pane) draw(self); /* headless, nothing else has drawn the present view */
+    render_counters drawn = renderer_get_counters(self->painter);
+    return (picture_counters){drawn.triangles, drawn.draw_calls, drawn.bytes_uploaded};
+}
+
+static status open_graphics(viewer *self, const viewer_desc *desc, fault *why) {
+    TRY(desc->headless ? offscreen_open(&self->hidden, why) : window_open(desc->width, desc->height, &self->pane, why));
+    return renderer_create(desc->headless ? offscreen_find_function : window_find_function, &self->painter, why);
+}
+
+static void stay_in_window(viewer *self) {
+    const terrane_client *client = self->host->client;
+    while (!signals_stop_requested() && pump_window(self)) {
+        if (!*terrane_close_reason(client)) continue;
+        fault why;
+        fault_write(&why, "%s", terrane_close_reason(client));
+        console_report(self->host, &why);
+        return;
+    }
+}
+
+static void run_connected(viewer *self, const viewer_desc *desc) {
+    console *host = self->host;
+    console_screen screen = {self, self->pane ? pump_window : NULL, save_screenshot, set_drawing, count_picture};
+    host->screen = &screen;
+    host->viewpoint = terrane_get_info(host->client)->spawn;
+    terrane_set_viewpoint(host->client, &host->viewpoint);
+    self->input_s = self->rate_s = clock_seconds();
+    if (self->pane) {
+        window_show(self->pane);
+        pump_window(self);
+    }
+    bool go_on = true;
+    for (size_t i = 0; i < desc->commands.count && go_on; i++) go_on = console_run_line(host, desc->commands.items[i]);
+    if (go_on && self->pane)
+        stay_in_window(self);
+    else if (go_on && !desc->commands.count)
+        console_run_stream(host, stdin);
+    host->screen = NULL;
+}
+
+void viewer_run(const viewer_desc *desc, console *host) {
+    viewer self = {.host = host, .frame = {.width = desc->width, .height = desc->height}};
+    fault why;
+    if (open_graphics(&self, desc, &why) != STATUS_OK)
+        console_report(host, &why);
+    else if (console_connect(host, &desc->server))
+        run_connected(&self, desc);
+    console_disconnect(host);
+    renderer_destroy(self.painter);
+    window_close(self.pane);
+    offscreen_close(self.hidden);
+}

@@ -1,0 +1,46 @@
+/* The window, its OpenGL 3.3 context, and what the user does in it. One per process, on the main thread. */
+#pragma once
+
+#include "render/renderer.h"
+
+typedef struct window window;
+
+typedef enum key {
+    KEY_FORWARD,
+    KEY_BACK,
+    KEY_LEFT,
+    KEY_RIGHT,
+    KEY_RISE,
+    KEY_SINK,
+    KEY_TURN_LEFT,
+    KEY_TURN_RIGHT,
+    KEY_LOOK_UP,
+    KEY_LOOK_DOWN,
+    KEY_FAST,
+    KEY_SLOW,
+    KEY_WIREFRAME,
+    KEY_LEVELS,
+    KEY_HOME,
+    KEY_COUNT
+} key;
+
+/* What has happened since the last poll. */
+typedef struct window_input {
+    bool held[KEY_COUNT]; /* also if it was released again, so that a tap within a slow frame counts */
+    bool pressed[KEY_COUNT];
+    double drag_x, drag_y; /* right and down, in points */
+    double wheel;
+    int width, height; /* in pixels; 0 while minimised */
+    float content_scale;
+    bool needs_redraw, closed;
+} window_input;
+
+/* The size is in points, so the window is as large on a dense screen. It stays hidden until shown. */
+status window_open(int width, int height, window **out, fault *why);
+void window_close(window *self);
+
+void window_show(window *self);
+window_input window_poll(window *self);
+void window_swap(window *self);
+
+gl_function window_find_function(const char *name);
