@@ -1,0 +1,22 @@
+terrane_library(cmocka cmocka)
+terrane_library(x11 x11)
+
+add_subdirectory(bench)
+
+terrane_room(support USES serve startup stream LIBRARIES PkgConfig::gdal PkgConfig::spng PkgConfig::x11)
+target_link_libraries(terrane_support PUBLIC PkgConfig::cmocka PkgConfig::jansson)
+target_compile_definitions(terrane_support PUBLIC _GNU_SOURCE
+                           SOURCE_DIR="${PROJECT_SOURCE_DIR}" BINARY_DIR="${PROJECT_BINARY_DIR}")
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} unit/*_test.c system/*_test.c)
+foreach(source IN LISTS sources)
+  string(REGEX REPLACE "_test\\.c$" "" name ${source})
+  string(REPLACE "/" "_" target ${name})
+  add_executable(${target} ${source})
+  target_link_libraries(${target} PRIVATE room::support)
+  set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  add_test(NAME ${name} COMMAND ${target})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600 SKIP_RETURN_CODE 77)
+endforeach()
+
+add_test(NAME layering COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/layering.cmake)

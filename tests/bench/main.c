@@ -1,0 +1,86 @@
+/* terrane-bench */
+#include "bench.h"
+
+#include "base/memory.h"
+#include "base/options.h"
+#include "base/path.h"
+#include "base/text.h"
+
+#include <ftw.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#define PROGRAM "terrane-bench"
+
+static const char *const names[] = {"open", "codec", NULL};
+static status (*const benchmarks[])(const bench_context *, fault *) = {bench_open, bench_codec};
+
+static int compare_doubles(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+double bench_median(double *values, size_t count) {
+    qsort(values, count, sizeof *values, compare_doubles);
+    return values[count / 2];
+}
+
+status bench_write_mission(const char *name, const char *objects, fault *why) {
+    char *path = path_with_suffix(name, ".mis");
+    status result = file_write(path, bytes_of_text(objects), FILE_REPLACE, why);
+    free(path);
+    return result;
+}
+
+static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *place) {
+    (void)facts, (void)kind, (void)place;
+    return remove(path);
+}
+
+static status run_in_empty_folder(int index, const bench_context *context, fault *why) {
+    const char *temporary = getenv("TMPDIR");
+    char *folder = path_join(temporary ? temporary : "/tmp", "terrane-bench-XXXXXX");
+    status result = mkdtemp(folder) && chdir(folder) == 0 ? STATUS_OK : FAIL(why, STATUS_IO, "cannot make %s", folder);
+    if (result == STATUS_OK) {
+        setenv("XDG_CONFIG_HOME", folder, 1);
+        printf("%s\n", names[index]);
+        result = benchmarks[index](context, why);
+        fflush(stdout);
+        nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+    }
+    free(folder);
+    return result;
+}
+
+static int run_chosen(const word_list *chosen, const char *data) {
+    for (size_t i = 0; i < chosen->count; i++) {
+        if (text_find_choice(names, chosen->items[i]) >= 0) continue;
+        return options_reject(PROGRAM, "no benchmark is named %s", chosen->items[i]);
+    }
+    char *data_folder = file_exists(data) ? path_absolute(data) : NULL;
+    status result = STATUS_OK;
+    fault why;
+    for (size_t i = 0; i < (chosen->count ? chosen->count : COUNT_OF(benchmarks)) && result == STATUS_OK; i++) {
+        int index = chosen->count ? text_find_choice(names, chosen->items[i]) : (int)i;
+        result = run_in_empty_folder(index, &(bench_context){data_folder}, &why);
+    }
+    free(data_folder);
+    return result == STATUS_OK ? EXIT_DONE : options_fail(PROGRAM, &why);
+}
+
+int main(int argc, char **argv) {
+    const char *data = getenv("TERRANE_TEST_DATA");
+    const option options[] = {
+        {"--data", "FOLDER", "real elevation files (default: $TERRANE_TEST_DATA)", .value = &data}};
+    buffer summary = {0};
+    buffer_print(&summary,
+                 "Measures Terrane beside a baseline in the same run. With no NAME, all benchmarks run.\nNAME is ");
+    text_append_choices(&summary, names);
+    options_desc desc = {PROGRAM, "[NAME]... [OPTION]...", buffer_text(&summary), options, COUNT_OF(options)};
+    word_list chosen = {0};
+    int exit_code;
+    if (options_parse(&desc, argc, argv, &chosen, &exit_code))
+        exit_code = run_chosen(&chosen, data ? data : "../shared/data");
+    free(chosen.items);
+    buffer_free(&summary);
+    return exit_code;
+}

@@ -1,0 +1,22 @@
+/* A virtual X display of the test's own, and what a person would do on it. */
+#pragma once
+
+#include "support/pictures.h"
+
+/* Starts Xvfb, and points DISPLAY at it. Windows open in its top left corner. */
+void desktop_start(void);
+
+/* Fills the picture with what the screen shows in that corner. */
+void desktop_look(image view);
+
+/* Waits for the one visible window named Terrane, gives it the keyboard, and returns its id. */
+const char *desktop_find_window(void);
+
+/* Runs xdotool, and returns the first line that it prints, if any. */
+const char *desktop_do(const char *const *words);
+
+/* As a window manager would on a click on the close button. */
+void desktop_close_window(const char *id);
+
+/* Sets the dots per inch that programs started afterwards see. */
+void desktop_set_density(int dpi);

@@ -1,0 +1,72 @@
+#include "support/worlds.h"
+
+#include "base/numbers.h"
+#include "world/intent.h"
+
+static world_file open_source(const char *path) {
+    world_file opened;
+    assert_ok(world_file_open(&(world_file_desc){.source = path}, &opened, &why));
+    return opened;
+}
+
+world_file world_from_objects(const char *name, const char *objects) {
+    write_text_file(text_of("%s.mis", name), text_of("new SimGroup(MissionGroup) {\n%s\n};\n", objects));
+    return open_source(text_of("%s.mis", name));
+}
+
+world_file world_reopen(const char *name) {
+    return open_source(text_of("%s.world", name));
+}
+
+static void compose(world *source, page_key key, rect part, height_page *page) {
+    composer *tool = composer_create();
+    page_plan plan = world_plan(source, key);
+    composer_run(tool, &plan, part, page);
+    page_plan_free(&plan);
+    composer_destroy(tool);
+}
+
+height_page *world_page(world *source, int32_t level, int32_t x, int32_t y) {
+    height_page *page = test_memory(sizeof *page);
+    compose(source, (page_key){PAGE_HEIGHT, level, x, y}, WHOLE_PAGE, page);
+    return page;
+}
+
+double world_height(world *source, int32_t level, int32_t x_m, int32_t y_m) {
+    static height_page page;
+    rect sample = page_samples_spanning(level, (area){x_m, y_m, x_m, y_m}), pages = page_range_holding(sample);
+    assert_int_equal(rect_count(sample), 1);
+    page_key key = {PAGE_HEIGHT, level, pages.x0, pages.y0};
+    rect part = page_key_part(key, sample);
+    compose(source, key, part, &page);
+    return page.mm[part.y0 * PAGE_SIDE + part.x0] / 1000.0;
+}
+
+static bytes keep(buffer *effects) {
+    bytes kept = {memcpy(test_memory(effects->size), buffer_text(effects), effects->size), effects->size};
+    buffer_free(effects);
+    return kept;
+}
+
+bytes world_effects_of_dab(world *source, double x_m, double y_m, double radius_m, double amount_m) {
+    brush_dab dab = {BRUSH_RAISE, llround(x_m * 1000), llround(y_m * 1000), round_to_int32(radius_m * 1000),
+                     .amount_mm = round_to_int32(amount_m * 1000)};
+    buffer effects = {0};
+    assert_ok(intent_brush(source, 0, &dab, &effects, &why));
+    return keep(&effects);
+}
+
+bytes world_effects_of_set(world *source, const char *name, const char *field, const char *value) {
+    buffer pairs = {0}, effects = {0};
+    wire_write_text(&pairs, field);
+    wire_write_text(&pairs, value);
+    assert_ok(intent_set(source, mission_find(source->objects, name)->id, buffer_bytes(&pairs), &effects, &why));
+    buffer_free(&pairs);
+    return keep(&effects);
+}
+
+void world_do(world *source, bytes effects, direction way) {
+    world_news news = {0};
+    assert_ok(world_apply(source, effects, way, &news, &why));
+    world_news_free(&news);
+}

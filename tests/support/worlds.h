@@ -1,0 +1,23 @@
+/* Worlds inside the test's own process. */
+#pragma once
+
+#include "startup/world_file.h"
+#include "support/check.h"
+#include "terrain/brush.h"
+
+/* Writes the objects into NAME.mis, inside a mission group, and makes NAME.world from it. */
+world_file world_from_objects(const char *name, const char *objects);
+world_file world_reopen(const char *name);
+
+/* The page lasts until the test ends. */
+height_page *world_page(world *source, int32_t level, int32_t x, int32_t y);
+
+/* At a sample of that level, given in metres. */
+double world_height(world *source, int32_t level, int32_t x_m, int32_t y_m);
+
+/* The effects last until the test ends. These apply nothing. */
+bytes world_effects_of_dab(world *source, double x_m, double y_m, double radius_m, double amount_m);
+bytes world_effects_of_set(world *source, const char *name, const char *field, const char *value);
+
+/* In memory only. */
+void world_do(world *source, bytes effects, direction way);
