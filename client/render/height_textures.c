@@ -81,7 +81,7 @@ static bool update_slot(height_textures *self, const terrane_client *client, pag
     }
     *slot = wanted;
     float metres[PAGE_SAMPLES];
-    if (source.levels_up) magnify(source, key, metres);
+    if (source.page && source.levels_up) magnify(source, key, metres);
     for (size_t i = 0; i < PAGE_SAMPLES && !source.levels_up; i++) {
         metres[i] = source.page ? (float)(source.page->heights_mm[i] * 0.001) : base_height_m;
     }

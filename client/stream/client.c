@@ -135,7 +135,8 @@ static void take_inbox(terrane_client *self, inbox *taken) {
         } else if (next.type == MESSAGE_DONE || next.type == MESSAGE_SYNCED) {
             requests_take_answer(self, &next);
         } else if (!take_objects(self, &next)) {
-            taken->closed = self->stopping = true;
+            self->stopping = true;
+            taken->closed = true;
             fault_write(&taken->reason, "disconnected: the server sent malformed objects");
             break;
         }

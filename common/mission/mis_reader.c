@@ -7,6 +7,7 @@
 #include "mission/mis_text.h"
 #include "mission/object_check.h"
 
+#include <assert.h>
 #include <string.h>
 
 enum { MAX_WARNINGS = 20, RESERVED_OBJECTS = 16 /* for mission_add_defaults */ };
@@ -207,6 +208,7 @@ static status read_object(reader *self, object *parent, int depth) {
     mis_lexer_advance(&self->lexer);
     object *added = NULL;
     TRY(read_heading(self, parent, &added));
+    assert(added);
     bool has_body = accept(self, '{');
     while (has_body && !accept(self, '}')) {
         if (at_object(self) && self->lexer.next[strspn(self->lexer.next, " \t")] != '=') {

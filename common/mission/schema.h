@@ -9,7 +9,6 @@ typedef enum field_type { FIELD_TEXT, FIELD_PATH, FIELD_BOOL, FIELD_CHOICE, FIEL
 
 typedef struct field_spec {
     const char *name;
-    field_type type;
     const char *fallback; /* the default; "" where there is none */
     const char *help;
 
@@ -17,6 +16,8 @@ typedef struct field_spec {
     size_t min_count, max_count; /* the rest are for FIELD_NUMBERS */
     double min, max;
     bool whole;
+
+    field_type type;
 } field_spec;
 
 typedef enum class_id {

@@ -28,17 +28,17 @@ session *session_create(const session_desc *desc);
 void session_destroy(session *self);
 
 /* The packet may be hostile. After a failure, only session_say_goodbye and session_destroy are left to call. */
-status session_receive(session *self, lane_id lane, bytes packet, fault *why);
+status session_receive(session *self, lane_id id, bytes packet, fault *why);
 
 /* Messages may be queued at once. They leave with session_flush, when the handshake is done. */
-void session_send(session *self, lane_id lane, const message *sent);
+void session_send(session *self, lane_id id, const message *sent);
 void session_flush(session *self);
 
 /* Gives the peer the reason, if the handshake got that far and it is not far behind, and drops it. */
 void session_say_goodbye(session *self, const char *reason);
 
 /* Queued here, and in flight. */
-size_t session_backlog_bytes(const session *self, lane_id lane);
+size_t session_backlog_bytes(const session *self, lane_id id);
 
 /* Known once a message has been handled. */
 const public_key *session_remote_key(const session *self);

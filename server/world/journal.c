@@ -98,8 +98,9 @@ static void settle(journal *self, pending_edit *edit, const fault *refusal) {
 static void take_back_pending(journal *self, fault *reason) {
     log_line(LOG_ERROR, "cannot save edits: %s", reason->text);
     fault_prefix(reason, "the server cannot save the edit: ");
-    while (self->pending.last) {
-        pending_edit *edit = self->pending.last->item;
+    for (list_node *node = self->pending.last; node;) {
+        pending_edit *edit = node->item;
+        node = node->previous;
         fault why;
         world_news_free(&edit->news);
         if (world_apply(self->desc.target, edit->entry.effects, BACKWARDS, &edit->news, &why) != STATUS_OK) {
