@@ -12,9 +12,10 @@ set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
-# A fused multiply-add rounds differently, and pages must come out the same on every machine.
-add_compile_options(-ffp-contract=off -fno-math-errno)
-add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wvla -Wformat=2)
+# A fused multiply-add rounds differently, and pages must come out the same on every machine. The other two
+# change no result, and let loops with square roots and comparisons use vector instructions.
+add_compile_options(-ffp-contract=off -fno-math-errno -fno-trapping-math)
+add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Wvla -Wformat=2 $<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes>)
 add_compile_definitions(TERRANE_VERSION="${PROJECT_VERSION}")
 if(TERRANE_WERROR)
   add_compile_options(-Werror)
@@ -33,6 +34,7 @@ add_subdirectory(common)
 add_subdirectory(server)
 add_subdirectory(client)
 if(TERRANE_TESTS)
+  enable_language(CXX) # for one baseline of the benchmark
   enable_testing()
   add_subdirectory(tests)
 endif()

@@ -18,11 +18,12 @@ test:
 
 lint:
 	@scripts/install-packages build lint
+	@cmake --preset release >/dev/null
 	@$(MAKE) --no-print-directory all
 	@scripts/lint
 
 format:
-	@git ls-files -z -co --exclude-standard '*.c' '*.h' | xargs -0 clang-format -i
+	@git ls-files -z -co --exclude-standard '*.c' '*.h' '*.cpp' | xargs -0 clang-format -i
 
 clean:
 	rm -rf build

@@ -4,14 +4,12 @@
 #include "base/text.h"
 #include "commands/console.h"
 
-#include <string.h>
-
 #define PROGRAM "terrane-ctl"
 
 static void run_commands(console *host, const word_list *words) {
     if (!words->count) {
         console_run_stream(host, stdin);
-    } else if (!strchr(words->items[0], ' ')) {
+    } else if (!console_words_are_lines(words)) {
         console_run_words(host, words);
     } else {
         for (size_t i = 0; i < words->count && console_run_line(host, words->items[i]);) i++;

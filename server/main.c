@@ -17,6 +17,7 @@
 enum { MAX_THREADS = 256 };
 
 typedef struct settings {
+    word_list sources;
     world_file_desc world;
     udp_address address;
     role guest_role;
@@ -56,20 +57,15 @@ static bool read_settings(int argc, char **argv, settings *out, int *exit_code) 
         {"--threads", "N", "threads that compose pages (default: one a core)", .value = &threads},
         {"--adopt", NULL, "open the world although it was made from another SOURCE", .flag = &out->world.adopt},
     };
-    options_desc desc = {PROGRAM, "[SOURCE] [OPTION]...",
-                         "Serves a terrain world. SOURCE is a .mis mission, an elevation file or a .world;\n"
-                         "without one, the demo is served. A world is made once, and opened again with its edits.",
-                         options, COUNT_OF(options)};
-    word_list sources = {0};
-    bool go_on = options_parse(&desc, argc, argv, &sources, exit_code);
-    if (go_on && sources.count > 1) {
-        *exit_code = options_reject(PROGRAM, "give one SOURCE; a mission can place several files as stamps");
-    } else if (go_on) {
-        out->world.source = sources.count ? sources.items[0] : NULL;
-        *exit_code = interpret(out, listen, guests, threads);
-    }
-    free(sources.items);
-    return go_on && *exit_code == EXIT_DONE;
+    options_desc desc = {
+        PROGRAM, "[SOURCE]... [OPTION]...",
+        "Serves a terrain world. SOURCE is a .mis mission, a .world, or elevation files or a folder of\n"
+        "them; without one, the demo is served. A world is made once, and opened again with its edits.",
+        options, COUNT_OF(options)};
+    if (!options_parse(&desc, argc, argv, &out->sources, exit_code)) return false;
+    out->world.source = (world_source){out->sources.items, out->sources.count};
+    *exit_code = interpret(out, listen, guests, threads);
+    return *exit_code == EXIT_DONE;
 }
 
 static void serve_until_stopped(const server_desc *desc, const udp_address *address) {
@@ -106,8 +102,11 @@ static status run(settings *chosen, fault *why) {
 int main(int argc, char **argv) {
     settings chosen = {0};
     int exit_code;
-    if (!read_settings(argc, argv, &chosen, &exit_code)) return exit_code;
-    signals_catch_stop();
-    fault why;
-    return run(&chosen, &why) == STATUS_OK ? EXIT_DONE : options_fail(PROGRAM, &why);
+    if (read_settings(argc, argv, &chosen, &exit_code)) {
+        signals_catch_stop();
+        fault why;
+        exit_code = run(&chosen, &why) == STATUS_OK ? EXIT_DONE : options_fail(PROGRAM, &why);
+    }
+    free(chosen.sources.items);
+    return exit_code;
 }

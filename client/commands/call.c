@@ -2,6 +2,7 @@
 
 #include "base/bounds.h"
 #include "base/clock.h"
+#include "base/memory.h"
 #include "base/numbers.h"
 #include "base/signals.h"
 #include "base/text.h"
@@ -37,6 +38,18 @@ status call_object(call *self, const char *name, terrane_id *out) {
     *out = terrane_find_object(self->client, name);
     if (*out) return STATUS_OK;
     return FAIL(&self->why, STATUS_NOT_FOUND, "there is no object named \"%.130s\"; `list` shows them all", name);
+}
+
+/* A name may hold dots, and a field may not. */
+status call_field(call *self, const char *reference, terrane_id *id, const char **field) {
+    const char *dot = strrchr(reference, '.');
+    if (!dot || !dot[1]) return call_misuse(self);
+    char *name = memory_copy_text(reference);
+    name[dot - reference] = 0;
+    *field = dot + 1;
+    status result = call_object(self, name, id);
+    free(name);
+    return result;
 }
 
 const char *call_option(const call *self, const char *name) {
@@ -82,9 +95,12 @@ status call_await(call *self, terrane_request request, const terrane_error *erro
 
 status call_await_edit(call *self, terrane_request request, const terrane_error *error) {
     const terrane_result *result = NULL;
-    TRY(call_await(self, request, error, &result));
-    call_reply_count(self, "edit", result->edit);
-    return STATUS_OK;
+    status outcome = call_await(self, request, error, &result);
+    if (outcome == STATUS_OK)
+        call_reply_count(self, "edit", result->edit);
+    else if (request && !result)
+        fault_write(&self->why, "%s; the edit was not confirmed, and may or may not have been saved", self->why.text);
+    return outcome;
 }
 
 status call_sync(call *self) {
@@ -114,4 +130,10 @@ void call_reply_count(call *self, const char *name, uint64_t value) {
 
 void call_reply_metres(call *self, const char *name, double value) {
     json_object_set_new(self->reply, name, isfinite(value) ? json_real(round(value * 1e4) / 1e4 + 0.0) : json_null());
+}
+
+void call_note(call *self, char *text) {
+    if (!json_object_get(self->reply, "notes")) json_object_set_new(self->reply, "notes", json_array());
+    text_make_printable(text);
+    json_array_append_new(json_object_get(self->reply, "notes"), json_string(text));
 }

@@ -45,6 +45,11 @@ status command_draw(call *self);
 status command_list(call *self);
 status command_get(call *self);
 status command_set(call *self);
+status command_new(call *self);
+status command_delete(call *self);
+status command_move(call *self);
+status command_locate(call *self);
+status command_where(call *self);
 status command_raise(call *self);
 status command_lower(call *self);
 status command_verify(call *self);
@@ -59,6 +64,7 @@ status call_number(call *self, const char *text, const char *what, double low, d
 status call_whole_number(call *self, const char *text, const char *what, double low, double high, double *out);
 status call_place(call *self, size_t first, double *x, double *y);
 status call_object(call *self, const char *name, terrane_id *out);
+status call_field(call *self, const char *reference, terrane_id *id, const char **field); /* NAME.FIELD */
 
 /* NULL if it was not given. */
 const char *call_option(const call *self, const char *name);
@@ -79,3 +85,6 @@ status call_height(call *self, double x, double y, double *height, bool *is_hole
 
 void call_reply_count(call *self, const char *name, uint64_t value);
 void call_reply_metres(call *self, const char *name, double value);
+
+/* A sentence for the user, beside a successful answer. Makes `text` printable. */
+void call_note(call *self, char *text);

@@ -21,7 +21,7 @@ static void list_fields(call *done) {
     const char *name;
     json_t *value;
     json_object_foreach(done->reply, name, value) {
-        if (strcmp(name, "ok") == 0) continue;
+        if (strcmp(name, "ok") == 0 || strcmp(name, "notes") == 0) continue;
         char *encoded = json_is_string(value) ? NULL : json_dumps(value, JSON_STYLE);
         buffer_print(&done->text, "%s %s\n", name, encoded ? encoded : json_string_value(value));
         free(encoded);
@@ -45,6 +45,9 @@ static bool end_call(call *done, status result) {
         json_dumpf(done->reply, stdout, JSON_STYLE);
         putchar('\n');
     } else if (result == STATUS_OK) {
+        const json_t *notes = json_object_get(done->reply, "notes");
+        for (size_t i = 0; i < json_array_size(notes); i++)
+            fprintf(stderr, "%s\n", json_string_value(json_array_get(notes, i)));
         if (!done->text.size) list_fields(done);
         print_lines(buffer_text(&done->text));
     } else {
@@ -93,6 +96,12 @@ bool console_run_words(console *self, const word_list *words) {
     if (result == STATUS_OK) result = running.spec->run(&running);
     free(arguments.items);
     return end_call(&running, result);
+}
+
+bool console_words_are_lines(const word_list *words) {
+    const command *first = NULL;
+    if (strchr(words->items[0], ' ')) return true;
+    return command_find(words->items[0], &first, &(fault){{0}}) == STATUS_OK && first->max_count == 0;
 }
 
 bool console_run_offline(console *self, const word_list *words) {

@@ -48,6 +48,9 @@ bool console_run_words(console *self, const word_list *words);
 bool console_run_line(console *self, const char *line);
 bool console_run_stream(console *self, FILE *lines);
 
+/* Whether a command line gives several commands, each in quotes, or the words of one. There is at least one word. */
+bool console_words_are_lines(const word_list *words);
+
 /* Prints a failure that belongs to no command. */
 void console_report(console *self, const fault *why);
 

@@ -5,11 +5,13 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/text.h"
-#include "formats/geotiff_writer.h"
+#include "formats/height_export.h"
 
 #include <math.h>
+#include <string.h>
 
 enum {
+    PIECE_MAX_SIDE = 512,
     PIECE_SPAN_SAMPLES = 1024,        /* of the streamed level: at most 9 x 9 pages are held at a time */
     MAX_PAGES_BEFORE_THINNING = 16384 /* a 16 km square at level 0 */
 };
@@ -19,9 +21,8 @@ typedef struct export_job {
     double west, north, step;
     int32_t width, height, piece_side;
     int level;
-    geotiff_writer *file;
+    height_export *file;
     float *piece;
-    double low, high;
 } export_job;
 
 static status read_extent(export_job *self) {
@@ -44,18 +45,13 @@ static status read_extent(export_job *self) {
     self->north = MAX(corners[1], corners[3]);
     self->width = (int32_t)(span_x / self->step) + 1;
     self->height = (int32_t)(span_y / self->step) + 1;
-    if (self->width > EXPORT_MAX_SIDE || self->height > EXPORT_MAX_SIDE) {
-        return FAIL(&asked->why, STATUS_LIMIT,
-                    "that is %d x %d samples, and the limit is %d a side; use a larger step=", self->width,
-                    self->height, EXPORT_MAX_SIDE);
-    }
 
     /* Level 0 agrees with `height`. Only a wide area with a wide step is read from a coarser one. */
     for (; self->level + 1 < TERRANE_LEVELS && (2 << self->level) <= self->step; self->level++) {
         double page_m = TERRANE_PAGE_SIDE << self->level;
         if (MAX(span_x / page_m, 1.0) * MAX(span_y / page_m, 1.0) <= MAX_PAGES_BEFORE_THINNING) break;
     }
-    self->piece_side = GEOTIFF_BLOCK_SIDE;
+    self->piece_side = PIECE_MAX_SIDE;
     while (self->piece_side > 1 && self->piece_side * self->step > PIECE_SPAN_SAMPLES << self->level) {
         self->piece_side /= 2;
     }
@@ -77,13 +73,12 @@ static status write_piece(export_job *self, int32_t column, int32_t row) {
                 z = NAN;
             }
             self->piece[y * width + x] = (float)z;
-            self->low = fmin(self->low, z);
-            self->high = fmax(self->high, z);
         }
     }
     terrane_release(client, hold);
     TRY(result);
-    return geotiff_writer_put(self->file, column, row, width, height, self->piece, &self->asked->why);
+    return height_export_put(self->file, (rect){column, row, column + width, row + height}, self->piece,
+                             &self->asked->why);
 }
 
 static status write_pieces(export_job *self) {
@@ -93,38 +88,55 @@ static status write_pieces(export_job *self) {
     return STATUS_OK;
 }
 
-static status open_file(export_job *self, const char *path) {
+static status read_range(call *asked, height_export_desc *desc) {
+    const char *text = call_option(asked, "range"), *rest = text;
+    desc->has_range = text != NULL;
+    if (!text) return STATUS_OK;
+    if (!desc->is_map && text_scan_number(&rest, &desc->range[0]) &&
+        text_to_number(rest + strspn(rest, " ,"), &desc->range[1]) && desc->range[0] < desc->range[1]) {
+        return STATUS_OK;
+    }
+    return FAIL(&asked->why, STATUS_INVALID,
+                "range is \"%.80s\"; expected \"LOW HIGH\" in metres, and only for heights", text);
+}
+
+static status begin_file(export_job *self, bool is_map) {
     const terrane_client *client = self->asked->client;
     terrane_id ground = terrane_find_object(client, "Ground");
     double origin[2];
     terrane_get_numbers(client, ground, "geoOrigin", origin, 2);
     const char *crs = terrane_get_field(client, ground, "crs", NULL);
-    geotiff_desc desc = {path,       self->width,   self->height, self->west + origin[0], self->north + origin[1],
-                         self->step, crs ? crs : ""};
-    return geotiff_writer_open(&desc, &self->file, &self->asked->why);
+    height_export_desc desc = {self->asked->arguments[1], self->width, self->height,   self->west + origin[0],
+                               self->north + origin[1],   self->step,  crs ? crs : "", .is_map = is_map};
+    TRY(read_range(self->asked, &desc));
+    return height_export_open(&desc, &self->file, &self->asked->why);
+}
+
+static void reply(const export_job *self, const height_export_result *written) {
+    call *asked = self->asked;
+    call_reply_count(asked, "width", (uint64_t)self->width);
+    call_reply_count(asked, "height", (uint64_t)self->height);
+    /* The heights have been floats, whose last digits mean nothing. */
+    call_reply_metres(asked, "min", round(written->low * 1000) / 1000);
+    call_reply_metres(asked, "max", round(written->high * 1000) / 1000);
+    call_reply_count(asked, "level", (uint64_t)self->level);
+    if (written->has_range)
+        json_object_set_new(asked->reply, "range", json_pack("[ff]", written->range[0], written->range[1]));
 }
 
 status command_export(call *self) {
-    const char *path = self->arguments[1];
-    if (!text_same(self->arguments[0], "heights")) return call_misuse(self);
-    if (!text_has_suffix(path, ".tif") && !text_has_suffix(path, ".tiff")) {
-        return FAIL(&self->why, STATUS_UNSUPPORTED, "heights are exported as GeoTIFF; end the name %s with .tif", path);
-    }
-    export_job job = {.asked = self, .low = NAN, .high = NAN};
+    bool is_map = text_same(self->arguments[0], "map");
+    if (!is_map && !text_same(self->arguments[0], "heights")) return call_misuse(self);
+    export_job job = {.asked = self};
     TRY(read_extent(&job));
     TRY(call_sync(self));
-    TRY(open_file(&job, path));
-    job.piece = memory_alloc(GEOTIFF_BLOCK_SIDE * GEOTIFF_BLOCK_SIDE, sizeof *job.piece);
+    TRY(begin_file(&job, is_map));
+    job.piece = memory_alloc(PIECE_MAX_SIDE * PIECE_MAX_SIDE, sizeof *job.piece);
+    height_export_result written;
     status result = write_pieces(&job);
+    if (result == STATUS_OK) result = height_export_finish(job.file, &written, &self->why);
+    if (result == STATUS_OK) reply(&job, &written);
     free(job.piece);
-    if (result != STATUS_OK) geotiff_writer_abandon(job.file);
-    TRY(result);
-    TRY(geotiff_writer_finish(job.file, &self->why));
-
-    call_reply_count(self, "width", (uint64_t)job.width);
-    call_reply_count(self, "height", (uint64_t)job.height);
-    call_reply_metres(self, "min", job.low);
-    call_reply_metres(self, "max", job.high);
-    call_reply_count(self, "level", (uint64_t)job.level);
-    return STATUS_OK;
+    height_export_close(job.file);
+    return result;
 }

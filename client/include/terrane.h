@@ -127,7 +127,7 @@ typedef uint32_t terrane_id; /* 0 is none */
 typedef struct terrane_object {
     terrane_id id, parent;
     const char *class_name, *name;
-    bool active; /* false inside any object but a plain group */
+    bool active; /* false inside any object but one of Terrane's groups */
 } terrane_object;
 
 /* By name in any letter case, by "#ID", or as "Ground", "Level" or "Sun". */
@@ -143,10 +143,74 @@ TERRANE_API terrane_object terrane_get_object(const terrane_client *client, terr
 TERRANE_API const char *terrane_get_field(const terrane_client *client, terrane_id id, const char *field,
                                           terrane_error *error);
 
+/* True if someone gave the field, rather than leaving it to its default or to a stamp's file. */
+TERRANE_API bool terrane_field_is_given(const terrane_client *client, terrane_id id, const char *field);
+
+typedef enum terrane_field_kind {
+    TERRANE_FIELD_INVALID,
+    TERRANE_FIELD_VALUE,
+    TERRANE_FIELD_PATH,  /* setting it takes an upload */
+    TERRANE_FIELD_UNUSED /* one of Terrane's classes would keep it, to no effect */
+} terrane_field_kind;
+
+/* Checks a value as the server would. The error starts with the field's name. */
+TERRANE_API terrane_field_kind terrane_check_field(const char *class_name, const char *field, const char *value,
+                                                   terrane_error *error);
+
 /* Reads a numeric field of one of Terrane's classes, always within its stated range. Numbers that it does not have are
  * 0. Returns how many it has. */
 TERRANE_API size_t terrane_get_numbers(const terrane_client *client, terrane_id id, const char *field, double *numbers,
                                        size_t count);
+
+/* ---- Uploads ----
+ * A stamp's file or mask reaches the server as a raster. It lasts only if an edit on this connection then uses it. */
+
+typedef struct terrane_upload terrane_upload;
+
+/* Names a raster by its content. */
+typedef struct terrane_asset {
+    uint8_t bytes[32];
+} terrane_asset;
+
+/* What sample * scale + offset stands for. */
+typedef enum terrane_meaning {
+    TERRANE_SAMPLES_ARE_METRES,
+    TERRANE_SAMPLES_ARE_FRACTIONS, /* of the stamp's heightRange, or of a mask's full effect */
+    TERRANE_SAMPLES_ARE_EITHER     /* fractions if the stamp has a heightRange or all lie near 0 to 1 */
+} terrane_meaning;
+
+typedef struct terrane_raster {
+    size_t size;
+    int32_t width, height;
+    double scale, offset;
+    terrane_meaning meaning;
+    int32_t bits; /* where the samples are whole numbers, how many bits the source had */
+    double spacing_x, spacing_y;
+    double range_low, range_high; /* the stamp's default heightRange */
+    const char *crs;              /* where it lies on a map: the text of Ground.crs, unless the world has none yet */
+    double easting, northing;     /* there, of sample (width / 2, height / 2) */
+} terrane_raster;
+
+typedef enum terrane_upload_state {
+    TERRANE_UPLOAD_WANTS_ROWS,
+    TERRANE_UPLOAD_BUSY, /* poll the client */
+    TERRANE_UPLOAD_DONE,
+    TERRANE_UPLOAD_FAILED
+} terrane_upload_state;
+
+/* One at a time. NULL on failure. */
+TERRANE_API terrane_upload *terrane_upload_begin(terrane_client *client, const terrane_raster *raster,
+                                                 terrane_error *error);
+
+/* Sends what it can, and says what to do next. Fills `asset` when done. */
+TERRANE_API terrane_upload_state terrane_upload_advance(terrane_client *client, terrane_upload *upload,
+                                                        terrane_asset *asset, terrane_error *error);
+
+/* From north to south, with NaN for no data. False, taking nothing, unless the upload wants rows. */
+TERRANE_API bool terrane_upload_add_row(terrane_upload *upload, const float *samples);
+
+/* Frees the upload, and cancels it unless it is done. Call it before disconnecting. */
+TERRANE_API void terrane_upload_end(terrane_client *client, terrane_upload *upload);
 
 /* ---- Requests ----
  * Each returns at once with a number for terrane_take_result, or 0 and an error if it was not sent. */
@@ -161,10 +225,24 @@ typedef struct terrane_dab {
     terrane_id layer; /* 0 for the top brush layer */
 } terrane_dab;
 
+typedef struct terrane_field {
+    const char *name, *value;
+    const terrane_asset *asset; /* for a path that is not empty */
+} terrane_field;
+
+typedef enum terrane_relation { TERRANE_BEFORE, TERRANE_AFTER, TERRANE_INTO } terrane_relation;
+
 /* Edits. Their result comes when they are durable on the server. */
 TERRANE_API terrane_request terrane_raise(terrane_client *client, const terrane_dab *dab, terrane_error *error);
-TERRANE_API terrane_request terrane_set_fields(terrane_client *client, terrane_id id, const char *const *fields,
-                                               const char *const *values, size_t count, terrane_error *error);
+TERRANE_API terrane_request terrane_set_fields(terrane_client *client, terrane_id id, const terrane_field *fields,
+                                               size_t count, terrane_error *error);
+
+/* A new layer goes on top of the stamps, under the top brush layer. */
+TERRANE_API terrane_request terrane_new_object(terrane_client *client, const char *class_name, const char *name,
+                                               const terrane_field *fields, size_t count, terrane_error *error);
+TERRANE_API terrane_request terrane_delete_object(terrane_client *client, terrane_id id, terrane_error *error);
+TERRANE_API terrane_request terrane_move_object(terrane_client *client, terrane_id id, terrane_relation relation,
+                                                terrane_id other, terrane_error *error);
 
 /* Done when the objects and all pages that are here have every edit that the server had confirmed on getting this. */
 TERRANE_API terrane_request terrane_sync(terrane_client *client, terrane_error *error);

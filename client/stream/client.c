@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/text.h"
-#include "mission/mission_codec.h"
+#include "mission/mission_change.h"
 #include "net/message_queue.h"
 #include "net/udp_transport.h"
 
@@ -96,8 +96,8 @@ void terrane_disconnect(terrane_client *client) {
 static bool take_changes(terrane_client *self, bytes changes) {
     wire_reader in = wire_open(changes);
     while (wire_has_more(&in)) {
-        field_change change = field_change_read(&in);
-        if (in.failed || field_change_apply(&change, self->objects) != STATUS_OK) return false;
+        mission_change change = mission_change_read(&in);
+        if (in.failed || mission_change_apply(&change, self->objects) != STATUS_OK) return false;
     }
     return true;
 }

@@ -31,6 +31,7 @@ struct terrane_client {
     map requests;
     uint64_t last_request, running_verify;
     struct open_request *taken;
+    bool is_uploading;
 };
 
 /* Owns the transport, also on failure. Starts no thread: call uplink_tick on `link` instead. */
@@ -41,6 +42,12 @@ void client_flush(terrane_client *self);
 
 /* Fills `error`, if there is one, and returns false. */
 bool client_refuse(terrane_error *error, const char *format, ...) PRINTF_LIKE(2);
+
+/* Numbers the message as a request, and sends it. */
+terrane_request requests_send(terrane_client *self, message sent, terrane_error *error);
+
+/* What the server said with the result that was last taken, if that was a success. */
+const char *requests_taken_text(const terrane_client *self);
 
 /* DONE and SYNCED. */
 void requests_take_answer(terrane_client *self, const message *answer);

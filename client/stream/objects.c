@@ -38,6 +38,25 @@ const char *terrane_get_field(const terrane_client *client, terrane_id id, const
     return NULL;
 }
 
+bool terrane_field_is_given(const terrane_client *client, terrane_id id, const char *field) {
+    const object *found = get(client, id);
+    const object_field *given = found ? object_find_field(found, field) : NULL;
+    return given && !given->derived;
+}
+
+terrane_field_kind terrane_check_field(const char *class_name, const char *field, const char *value,
+                                       terrane_error *error) {
+    class_id kind = schema_find_class(class_name);
+    const field_spec *known = schema_find_field(kind, field);
+    if (!known) return kind == CLASS_FOREIGN ? TERRANE_FIELD_VALUE : TERRANE_FIELD_UNUSED;
+    fault why;
+    if (field_value_parse(known, value, &(field_value){0}, &why) == STATUS_OK) {
+        return known->type == FIELD_PATH ? TERRANE_FIELD_PATH : TERRANE_FIELD_VALUE;
+    }
+    client_refuse(error, "%s %s", known->name, why.text);
+    return TERRANE_FIELD_INVALID;
+}
+
 size_t terrane_get_numbers(const terrane_client *client, terrane_id id, const char *field, double *numbers,
                            size_t count) {
     const object *found = get(client, id);

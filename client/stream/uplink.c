@@ -119,7 +119,7 @@ static void send_outgoing(uplink *self) {
     wire_reader in = wire_open(buffer_bytes(&taken.messages));
     for (message next; message_queue_next(&in, &next);) {
         replica_note_outgoing(self->pages, &next);
-        session_send(self->server, LANE_CONTROL, &next);
+        session_send(self->server, next.type == MESSAGE_UPLOAD ? LANE_BULK : LANE_CONTROL, &next);
     }
     if (taken.verify_request) replica_verify(self->pages, taken.verify_request);
     buffer_free(&taken.messages);

@@ -167,6 +167,8 @@ static void run_connected(viewer *self, const viewer_desc *desc) {
         stay_in_window(self);
     else if (go_on && !desc->commands.count)
         console_run_stream(host, stdin);
+    else if (!go_on && !host->has_failed && signals_stop_requested())
+        console_report(host, &(fault){"interrupted"});
     host->screen = NULL;
 }
 

@@ -27,6 +27,10 @@
 
 /* Rasters and pictures. Larger ones are refused. */
 #define RASTER_MAX_SIDE 262144
+#define RASTER_MAX_SAMPLES ((int64_t)1 << 34)
+#define EXR_MAX_SIDE 16385 /* its library holds a whole image in memory */
+#define MOSAIC_MAX_FILES 16384
+#define VOID_MAX_SIDE 256 /* a larger hole in the data is left open */
 #define EXPORT_MAX_SIDE 32769
 #define PICTURE_MAX_SIDE 8192
 
@@ -45,11 +49,13 @@
 
 /* The wire, where the sender waits or takes another way. */
 #define LANE_MAX_IN_FLIGHT_BYTES (48 * KIB)
+#define UPLOAD_MAX_PARTS_IN_FLIGHT 16
 #define DELTA_MAX_BYTES (6 * KIB)           /* a larger change travels as a fresh page */
 #define DELTA_MAX_BACKLOG_BYTES (128 * KIB) /* so does any change, to a client this far behind */
 
 /* Requests. One more is refused, and may be sent again. */
 #define CONNECTION_MAX_SYNCS 64
+#define CONNECTION_MAX_PARKED_BYTES MIB /* edits behind one that waits for a generator to be baked */
 #define JOURNAL_MAX_PENDING_EDITS 4096
 #define JOURNAL_MAX_PENDING_BYTES (64 * MIB)
 #define JOURNAL_MAX_UNSAVED_PAGES 4096

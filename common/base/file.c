@@ -15,6 +15,11 @@ struct file_lock {
     int descriptor;
 };
 
+struct open_file {
+    int descriptor;
+    char *path;
+};
+
 static status fail_from_errno(fault *why, const char *action, const char *path) {
     status code = errno == ENOENT ? STATUS_NOT_FOUND : STATUS_IO;
     return FAIL(why, code, "cannot %s %s: %s", action, path, strerror(errno));
@@ -22,6 +27,17 @@ static status fail_from_errno(fault *why, const char *action, const char *path) 
 
 bool file_exists(const char *path) {
     return access(path, F_OK) == 0;
+}
+
+bool file_is_folder(const char *path) {
+    struct stat facts;
+    return stat(path, &facts) == 0 && S_ISDIR(facts.st_mode);
+}
+
+void file_append_size_and_time(const char *path, buffer *out) {
+    struct stat facts = {0};
+    stat(path, &facts);
+    buffer_print(out, "%lld %lld\n", (long long)facts.st_size, (long long)facts.st_mtime);
 }
 
 static status open_ordinary(const char *path, int *descriptor, size_t *size, fault *why) {
@@ -87,6 +103,67 @@ status file_create_draft(const char *path, file_mode mode, char **draft, fault *
         buffer_free(&name);
         TRY(result);
     }
+}
+
+static open_file *wrap(int descriptor, const char *path) {
+    open_file *self = memory_alloc(1, sizeof *self);
+    *self = (open_file){descriptor, memory_copy_text(path)};
+    return self;
+}
+
+status file_open(const char *path, open_file **out, uint64_t *size, fault *why) {
+    int descriptor;
+    size_t length = 0;
+    TRY(open_ordinary(path, &descriptor, &length, why));
+    *out = wrap(descriptor, path);
+    *size = length;
+    return STATUS_OK;
+}
+
+static status open_as(const char *draft, const char *name, open_file **out, fault *why) {
+    int descriptor = open(draft, O_RDWR | O_CLOEXEC);
+    if (descriptor < 0) return fail_from_errno(why, "write", name);
+    *out = wrap(descriptor, name);
+    return STATUS_OK;
+}
+
+status file_open_draft(const char *draft, open_file **out, fault *why) {
+    return open_as(draft, draft, out, why);
+}
+
+status file_open_scratch(const char *beside, open_file **out, fault *why) {
+    char *draft = NULL;
+    TRY(file_create_draft(beside, FILE_SECRET, &draft, why));
+    status result = open_as(draft, beside, out, why);
+    unlink(draft);
+    free(draft);
+    return result;
+}
+
+void file_close(open_file *self) {
+    if (!self) return;
+    close(self->descriptor);
+    free(self->path);
+    free(self);
+}
+
+status file_read_at(open_file *self, uint64_t offset, void *data, size_t size, fault *why) {
+    for (size_t done = 0; done < size;) {
+        ssize_t count = pread(self->descriptor, (char *)data + done, size - done, (off_t)(offset + done));
+        if (count == 0) return FAIL(why, STATUS_DAMAGED, "%s is cut short", self->path);
+        if (count < 0 && errno != EINTR) return fail_from_errno(why, "read", self->path);
+        if (count > 0) done += (size_t)count;
+    }
+    return STATUS_OK;
+}
+
+status file_write_at(open_file *self, uint64_t offset, const void *data, size_t size, fault *why) {
+    for (size_t done = 0; done < size;) {
+        ssize_t count = pwrite(self->descriptor, (const char *)data + done, size - done, (off_t)(offset + done));
+        if (count < 0 && errno != EINTR) return fail_from_errno(why, "write", self->path);
+        if (count > 0) done += (size_t)count;
+    }
+    return STATUS_OK;
 }
 
 static bool make_durable(const char *path) {

@@ -4,6 +4,10 @@
 #include "base/buffer.h"
 
 bool file_exists(const char *path);
+bool file_is_folder(const char *path);
+
+/* Appends a line that changes when the file is replaced. */
+void file_append_size_and_time(const char *path, buffer *out);
 
 /* Fails, with the reason, unless `path` is an ordinary file that can be opened. */
 status file_check_readable(const char *path, fault *why);
@@ -13,6 +17,19 @@ status file_read(const char *path, size_t max_size, buffer *out, fault *why);
 
 /* Appends up to `size` bytes from the start of the file. */
 status file_read_start(const char *path, size_t size, buffer *out, fault *why);
+
+/* For reading and writing at any offset. */
+typedef struct open_file open_file;
+
+status file_open(const char *path, open_file **out, uint64_t *size, fault *why);
+
+/* An empty file that has no name, on the same disk as `beside`. It is gone when closed. */
+status file_open_scratch(const char *beside, open_file **out, fault *why);
+status file_open_draft(const char *draft, open_file **out, fault *why);
+void file_close(open_file *self);
+
+status file_read_at(open_file *self, uint64_t offset, void *data, size_t size, fault *why);
+status file_write_at(open_file *self, uint64_t offset, const void *data, size_t size, fault *why);
 
 typedef enum file_mode {
     FILE_REPLACE,

@@ -1,11 +1,16 @@
 #include "base/list.h"
 
-void list_append(list *self, list_node *node, void *item) {
+void list_insert(list *self, list_node *before, list_node *node, void *item) {
     list_remove(node);
-    *node = (list_node){.previous = self->last, .owner = self, .item = item};
-    *(self->last ? &self->last->next : &self->first) = node;
-    self->last = node;
+    *node =
+        (list_node){.previous = before ? before->previous : self->last, .next = before, .owner = self, .item = item};
+    *(node->previous ? &node->previous->next : &self->first) = node;
+    *(before ? &before->previous : &self->last) = node;
     self->count++;
+}
+
+void list_append(list *self, list_node *node, void *item) {
+    list_insert(self, NULL, node, item);
 }
 
 void list_remove(list_node *node) {

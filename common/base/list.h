@@ -17,6 +17,9 @@ typedef struct list {
 /* Puts `node` at the end, taking it out of any list that it is in. */
 void list_append(list *self, list_node *node, void *item);
 
+/* Likewise, but ahead of `before`, which is another node of the list, or NULL for the end. */
+void list_insert(list *self, list_node *before, list_node *node, void *item);
+
 /* Does nothing if the node is in no list. */
 void list_remove(list_node *node);
 

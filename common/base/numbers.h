@@ -40,6 +40,15 @@ static inline int32_t round_to_int32(double value) {
     return (int32_t)(value < 0 ? value - 0.5 : value + 0.5);
 }
 
+/* The four weights of a Catmull-Rom spline at `t` between its middle points. At 0 they are exactly 0, 1, 0, 0. */
+static inline void catmull_rom_weights(float t, float weights[4]) {
+    float square = t * t;
+    weights[0] = t * (t * (1 - 0.5f * t) - 0.5f);
+    weights[1] = 1 + square * (1.5f * t - 2.5f);
+    weights[2] = t * (0.5f + t * (2 - 1.5f * t));
+    weights[3] = square * (0.5f * t - 0.5f);
+}
+
 /* Mixes every bit into every other, for noise. Generated ground depends on it, so it never changes. */
 static inline uint32_t scramble(uint32_t bits) {
     bits = (bits ^ bits >> 16) * 0x21f0aaadu;

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 
 #include <errno.h>
+#include <glob.h>
 #include <pwd.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -65,6 +66,27 @@ char *path_relative(const char *folder, const char *path) {
     buffer_print(&way, "%s", path + common);
     free(from);
     return buffer_text(&way);
+}
+
+void path_match(const char *folder, const char *pattern, path_list *out) {
+    buffer escaped = {0};
+    for (const char *letter = folder; *letter; letter++) {
+        bool is_last_slash = *letter == '/' && !letter[1] && letter > folder;
+        if (!is_last_slash) buffer_print(&escaped, "%s%c", strchr("*?[\\", *letter) ? "\\" : "", *letter);
+    }
+    char *whole = path_join(buffer_text(&escaped), pattern);
+    glob_t found = {0};
+    glob(whole, 0, NULL, &found);
+    for (size_t i = 0; i < found.gl_pathc; i++) ARRAY_PUSH(out, memory_copy_text(found.gl_pathv[i]));
+    globfree(&found);
+    free(whole);
+    buffer_free(&escaped);
+}
+
+void path_list_free(path_list *self) {
+    while (self->count) free(self->items[--self->count]);
+    free(self->items);
+    *self = (path_list){0};
 }
 
 static status make_private_folders(char *path, fault *why) {

@@ -3,6 +3,8 @@
 
 #include "base/status.h"
 
+#include <stddef.h>
+
 /* Points into `path`, after its last slash. */
 const char *path_name(const char *path);
 
@@ -22,6 +24,15 @@ char *path_absolute(const char *path);
 
 /* How to get from `folder` to `path`. Both are absolute. */
 char *path_relative(const char *folder, const char *path);
+
+typedef struct path_list {
+    char **items;
+    size_t count, capacity;
+} path_list;
+
+/* Appends, in order, the paths that a shell pattern matches from `folder`, whose own name is taken as it is. */
+void path_match(const char *folder, const char *pattern, path_list *out);
+void path_list_free(path_list *self);
 
 typedef enum path_base { PATH_CONFIG, PATH_DATA } path_base;
 

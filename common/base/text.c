@@ -21,6 +21,12 @@ bool text_has_suffix(const char *text, const char *suffix) {
     return length >= suffix_length && text_same(text + length - suffix_length, suffix);
 }
 
+uint64_t text_hash(const char *text) {
+    uint64_t hash = 0;
+    for (; *text; text++) hash = hash * 1099511628211u + (uint8_t)fold(*text);
+    return hash;
+}
+
 /* A slip is a wrong, missing or extra letter, or two letters swapped. */
 static bool within_slips(const char *a, const char *b, int slips) {
     while (*a && fold(*a) == fold(*b)) a++, b++;
@@ -120,6 +126,16 @@ void text_append_numbers(buffer *out, const double *numbers, size_t count) {
         buffer_print(out, "%s%s", i ? " " : "", digits);
     }
     uselocale(before);
+}
+
+void text_append_hex(buffer *out, bytes content) {
+    for (size_t i = 0; i < content.size; i++) buffer_print(out, "%02x", content.data[i]);
+}
+
+bool text_read_hex(const char *text, uint8_t *out, size_t size) {
+    if (strspn(text, "0123456789abcdefABCDEF") != 2 * size || text[2 * size]) return false;
+    for (size_t i = 0; i < size; i++) out[i] = (uint8_t)strtoul((char[]){text[2 * i], text[2 * i + 1], 0}, NULL, 16);
+    return true;
 }
 
 void text_append_choices(buffer *out, const char *const *choices) {

@@ -7,6 +7,9 @@
 bool text_same(const char *a, const char *b);
 bool text_has_suffix(const char *text, const char *suffix);
 
+/* Likewise ignores case. Not for hostile text. */
+uint64_t text_hash(const char *text);
+
 /* True if one or two slips of the finger turn `known` into `typed`. */
 bool text_resembles(const char *typed, const char *known);
 
@@ -24,6 +27,11 @@ bool text_to_number(const char *text, double *out);
 
 /* Appends the numbers with spaces between, each in the fewest digits that read back exactly. */
 void text_append_numbers(buffer *out, const double *numbers, size_t count);
+
+void text_append_hex(buffer *out, bytes content);
+
+/* True if `text` is exactly `size` bytes in hex. */
+bool text_read_hex(const char *text, uint8_t *out, size_t size);
 
 /* Appends "a, b or c" for a NULL-terminated list. */
 void text_append_choices(buffer *out, const char *const *choices);

@@ -1,42 +1,52 @@
-/* Reads elevation files, a band of rows at a time. Only for files on this machine that its own user named. */
+/* Reads elevation files and masks as one north-up grid in true metres, row by row. Only for files on this machine that
+ * its own user named. */
 #pragma once
 
-#include "base/status.h"
+#include "base/path.h"
+#include "terrain/raster_format.h"
 
-#include <stdint.h>
+/* After ENCODING_AUTO, in the order of the choices of a stamp's `encoding`. */
+typedef enum height_encoding {
+    ENCODING_AUTO,
+    ENCODING_TERRAIN_RGB,
+    ENCODING_TERRARIUM,
+    ENCODING_U8,
+    ENCODING_U16LE,
+    ENCODING_U16BE,
+    ENCODING_F32LE,
+    ENCODING_RED,
+    ENCODING_GREEN,
+    ENCODING_BLUE,
+    ENCODING_ALPHA
+} height_encoding;
+
+typedef struct elevation_request {
+    height_encoding encoding;
+    int32_t raw_width, raw_height; /* 0 to work them out */
+    bool is_mask;                  /* then samples are brightness from 0 to 1, and any map is ignored */
+    const char *world_crs;         /* NULL or "" while the world has no map */
+    bool is_placed;                /* by its stamp's own position, so it need not be on the world's map */
+} elevation_request;
 
 typedef struct elevation_file elevation_file;
 
-/* What the samples stand for. */
-typedef enum sample_meaning {
-    SAMPLES_ARE_HEIGHTS,   /* metres = sample * scale + offset */
-    SAMPLES_ARE_FRACTIONS, /* the same sum gives 0 to 1, and the file has no unit */
-    SAMPLES_ARE_EITHER     /* floats without a unit: fractions if they all lie near 0 to 1, else metres */
-} sample_meaning;
+/* Appends the files that `name` stands for, from `folder`: itself, the rasters in it, or those that it matches. */
+status elevation_file_find(const char *folder, const char *name, path_list *out, fault *why);
 
-typedef struct elevation_facts {
-    int32_t width, height;
-    double spacing_x_m, spacing_y_m; /* on the ground; 1 where the file does not say */
-    sample_meaning meaning;
-    double scale, offset;
-    const char *format;
-    const char *assumed; /* what was guessed, in words; "" if nothing */
+/* Sorts files into sets that each make one mosaic, the coarsest first. Free each list, and the array. */
+status elevation_file_sort(const path_list *paths, path_list **out, size_t *count, fault *why);
 
-    bool on_a_map; /* the file knows its projection */
-    /* Set where that projection is in true metres: its name as "EPSG:code" or WKT, and the map position of sample
-     * (width / 2, height / 2). */
-    const char *crs;
-    double centre_easting, centre_northing;
-} elevation_facts;
-
-status elevation_file_open(const char *path, elevation_file **out, fault *why);
+/* Several paths are one mosaic. */
+status elevation_file_open(const path_list *paths, const elevation_request *request, elevation_file **out, fault *why);
 void elevation_file_close(elevation_file *self);
 
-/* Valid until the file is closed. */
-const elevation_facts *elevation_file_facts(const elevation_file *self);
+/* Both are valid until the file is closed. On the world's map, `crs` repeats `world_crs` to the letter. */
+const raster_description *elevation_file_describe(const elevation_file *self);
+const char *elevation_file_name(const elevation_file *self);
 
-/* Row 0 is the northern one, however the file is laid out. No-data becomes NaN. */
-status elevation_file_read(elevation_file *self, int32_t first_row, int32_t row_count, float *out, fault *why);
+/* From north to south, with NaN for no data. The row is valid until the next call. The last row fails if no row had
+ * any data. */
+status elevation_file_next_row(elevation_file *self, const float **out, fault *why);
 
-/* True if two names that `crs` could hold mean one projection. */
-bool elevation_same_crs(const char *a, const char *b);
+/* After the last row: one line that says what was read and what was assumed. */
+void elevation_file_report(const elevation_file *self, bool stamp_has_range, buffer *out);

@@ -3,6 +3,9 @@
 
 #include "base/status.h"
 
+/* The text chunk in which an exported PNG keeps its range of heights and its step. */
+#define PNG_NOTE_KEY "TerraneHeights"
+
 /* Registers the allowed drivers, once, and silences GDAL. Other drivers can open further files or reach the network on
  * the say of a file's content, so they are never loaded. */
 void gdal_start(void);

@@ -1,7 +1,8 @@
-#include "formats/geotiff_writer.h"
+/* Heights as a float32 GeoTIFF in metres. */
+#include "formats/height_writers.h"
 
-#include "base/file.h"
 #include "base/memory.h"
+#include "base/numbers.h"
 #include "formats/gdal_access.h"
 #include "formats/map_crs.h"
 
@@ -9,74 +10,53 @@
 #include <gdal.h>
 #include <math.h>
 
-struct geotiff_writer {
-    char *path, *draft;
-    GDALDatasetH dataset;
-};
+enum { TILE_SIDE = 256 };
 
-static status fail_to_write(const geotiff_writer *self, fault *why) {
-    return FAIL(why, STATUS_IO, "cannot write %s: %s", self->path, gdal_reason());
+static status fail_to_write(const height_export *self, fault *why) {
+    return FAIL(why, STATUS_IO, "cannot write %s: %s", self->desc.path, gdal_reason());
 }
 
-static status create_dataset(geotiff_writer *self, const geotiff_desc *desc, fault *why) {
-    static const char *const layout[] = {"TILED=YES",   "COMPRESS=DEFLATE", "ZLEVEL=3",
-                                         "PREDICTOR=3", "BIGTIFF=IF_SAFER", NULL};
-    self->dataset = GDALCreate(GDALGetDriverByName("GTiff"), self->draft, desc->width, desc->height, 1, GDT_Float32,
-                               (char **)layout);
-    if (!self->dataset) return fail_to_write(self, why);
+static status describe(const height_export_desc *desc, GDALDatasetH dataset, fault *why) {
     double half = desc->step / 2;
-    GDALSetGeoTransform(self->dataset,
-                        (double[]){desc->west - half, desc->step, 0, desc->north + half, 0, -desc->step});
-    GDALSetRasterNoDataValue(GDALGetRasterBand(self->dataset, 1), NAN);
-    GDALSetRasterUnitType(GDALGetRasterBand(self->dataset, 1), "metre");
+    GDALSetGeoTransform(dataset, (double[]){desc->west - half, desc->step, 0, desc->north + half, 0, -desc->step});
+    GDALSetRasterNoDataValue(GDALGetRasterBand(dataset, 1), NAN);
+    GDALSetRasterUnitType(GDALGetRasterBand(dataset, 1), "metre");
     if (!*desc->crs) return STATUS_OK;
-
-    OGRSpatialReferenceH crs = map_crs_open(desc->crs);
-    if (!crs) return FAIL(why, STATUS_INVALID, "Ground.crs is \"%.80s\"; expected EPSG:code or WKT", desc->crs);
-    GDALSetSpatialRef(self->dataset, crs);
+    OGRSpatialReferenceH crs;
+    TRY(map_crs_open_world(desc->crs, &crs, why));
+    GDALSetSpatialRef(dataset, crs);
     OSRDestroySpatialReference(crs);
     return STATUS_OK;
 }
 
-status geotiff_writer_open(const geotiff_desc *desc, geotiff_writer **out, fault *why) {
-    char *draft = NULL;
-    TRY(gdal_check_path(desc->path, why));
-    TRY(file_create_draft(desc->path, FILE_REPLACE, &draft, why));
+static status fill(height_export *self, GDALDatasetH dataset, float *band, fault *why) {
+    TRY(describe(&self->desc, dataset, why));
+    int width = self->desc.width;
+    for (int32_t row = 0; row < self->desc.height; row += TILE_SIDE) {
+        int32_t count = MIN(TILE_SIDE, self->desc.height - row);
+        TRY(height_export_read_rows(self, row, count, band, why));
+        if (GDALRasterIO(GDALGetRasterBand(dataset, 1), GF_Write, 0, row, width, count, band, width, count, GDT_Float32,
+                         0, 0) != CE_None) {
+            return fail_to_write(self, why);
+        }
+    }
+    return STATUS_OK;
+}
+
+status write_geotiff(height_export *self, const char *draft, fault *why) {
+    static const char *const layout[] = {"TILED=YES",   "COMPRESS=DEFLATE", "ZLEVEL=3",
+                                         "PREDICTOR=3", "BIGTIFF=IF_SAFER", NULL};
     gdal_start();
-    geotiff_writer *self = memory_alloc(1, sizeof *self);
-    *self = (geotiff_writer){.path = memory_copy_text(desc->path), .draft = draft};
     /* A side file would keep the draft's name, and be left behind. */
     CPLSetThreadLocalConfigOption("GDAL_PAM_ENABLED", "NO");
-    status result = create_dataset(self, desc, why);
-    if (result == STATUS_OK)
-        *out = self;
-    else
-        geotiff_writer_abandon(self);
-    return result;
-}
-
-status geotiff_writer_put(geotiff_writer *self, int32_t column, int32_t row, int32_t width, int32_t height,
-                          const float *heights, fault *why) {
-    CPLErr written = GDALRasterIO(GDALGetRasterBand(self->dataset, 1), GF_Write, column, row, width, height,
-                                  (void *)heights, width, height, GDT_Float32, 0, 0);
-    return written == CE_None ? STATUS_OK : fail_to_write(self, why);
-}
-
-status geotiff_writer_finish(geotiff_writer *self, fault *why) {
+    GDALDatasetH dataset = GDALCreate(GDALGetDriverByName("GTiff"), draft, self->desc.width, self->desc.height, 1,
+                                      GDT_Float32, (char **)layout);
+    float *band = memory_alloc((size_t)self->desc.width * TILE_SIDE, sizeof *band);
+    status result = dataset ? fill(self, dataset, band, why) : fail_to_write(self, why);
+    free(band);
     CPLErrorReset();
-    GDALClose(self->dataset); /* writes what is cached, and reports failure only through the error state */
-    self->dataset = NULL;
-    status result = CPLGetLastErrorType() >= CE_Failure ? fail_to_write(self, why)
-                                                        : file_publish(self->draft, self->path, FILE_REPLACE, why);
-    geotiff_writer_abandon(self);
-    return result;
-}
-
-void geotiff_writer_abandon(geotiff_writer *self) {
-    if (self->dataset) GDALClose(self->dataset);
+    if (dataset) GDALClose(dataset); /* writes what is cached, and reports failure only through the error state */
+    if (result == STATUS_OK && CPLGetLastErrorType() >= CE_Failure) result = fail_to_write(self, why);
     CPLSetThreadLocalConfigOption("GDAL_PAM_ENABLED", NULL);
-    file_remove(self->draft);
-    free(self->draft);
-    free(self->path);
-    free(self);
+    return result;
 }

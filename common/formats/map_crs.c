@@ -11,51 +11,57 @@
 #define WGS84_RADIUS_M 6378137.0
 #define WGS84_ECCENTRICITY_SQUARED 0.00669437999014
 
-/* National grids and UTM stay within a tenth of this; Mercator leaves it 8 degrees from the equator. */
-#define TRUE_SCALE_TOLERANCE 0.01
+/* National grids and UTM stay within this. Web Mercator never does, not even on the equator. */
+#define TRUE_SCALE_TOLERANCE 0.005
 
-map_scale map_scale_of_degrees(double latitude) {
-    double sine = sin(latitude * RADIANS_PER_DEGREE), flattening = 1 - WGS84_ECCENTRICITY_SQUARED * sine * sine;
-    double across = WGS84_RADIUS_M / sqrt(flattening) * RADIANS_PER_DEGREE;
-    return (map_scale){.x_m = across * cos(latitude * RADIANS_PER_DEGREE),
-                       .y_m = across * (1 - WGS84_ECCENTRICITY_SQUARED) / flattening,
-                       .unit_m = 1,
-                       .on_the_globe = true};
-}
-
-/* Takes one step along each axis of the map, and measures it on the globe. */
-static bool measure(OGRSpatialReferenceH crs, double x, double y, map_scale *out) {
-    OGRSpatialReferenceH map = OSRClone(crs), globe = OSRCloneGeogCS(crs);
+OGRSpatialReferenceH map_crs_in_metres(OGRSpatialReferenceH crs) {
+    OGRSpatialReferenceH map = OSRClone(crs);
+    if (OSRIsCompound(map)) OSRStripVertical(map);
     OSRSetAxisMappingStrategy(map, OAMS_TRADITIONAL_GIS_ORDER);
-    if (globe) OSRSetAxisMappingStrategy(globe, OAMS_TRADITIONAL_GIS_ORDER);
-    OGRCoordinateTransformationH to_globe = globe ? OCTNewCoordinateTransformation(map, globe) : NULL;
-    double longitude[] = {x, x + 1, x}, latitude[] = {y, y, y + 1};
-    bool measured = to_globe && OCTTransform(to_globe, 3, longitude, latitude, NULL);
-    if (measured) {
-        double degrees = OSRGetAngularUnits(globe, NULL) / RADIANS_PER_DEGREE;
-        map_scale degree = map_scale_of_degrees(latitude[0] * degrees);
-        for (int axis = 1; axis <= 2; axis++) {
-            *(axis == 1 ? &out->x_m : &out->y_m) =
-                degrees * hypot(remainder(longitude[axis] - longitude[0], 360 / degrees) * degree.x_m,
-                                (latitude[axis] - latitude[0]) * degree.y_m);
-        }
+    if (OSRIsProjected(map) && OSRGetLinearUnits(map, NULL) != 1) {
+        buffer name = {0};
+        buffer_print(&name, "%s, in metres", OSRGetName(map));
+        OSRSetLinearUnitsAndUpdateParameters(map, "metre", 1);
+        OSRSetProjCS(map, buffer_text(&name)); /* which also drops the code of the map in feet */
+        buffer_free(&name);
     }
-    OCTDestroyCoordinateTransformation(to_globe);
-    OSRDestroySpatialReference(globe);
-    OSRDestroySpatialReference(map);
-    return measured;
+    return map;
 }
 
-map_scale map_scale_at(OGRSpatialReferenceH crs, double x, double y) {
-    if (crs && OSRIsGeographic(crs)) return map_scale_of_degrees(y);
-    double unit_m = crs ? OSRGetLinearUnits(crs, NULL) : 1;
-    map_scale nominal = {unit_m, unit_m, unit_m, .on_the_globe = crs && OSRIsProjected(crs)}, measured = nominal;
-    if (nominal.on_the_globe && measure(crs, x, y, &measured) &&
-        MAX(fabs(measured.x_m / unit_m - 1), fabs(measured.y_m / unit_m - 1)) > TRUE_SCALE_TOLERANCE) {
-        return measured;
+bool map_crs_convert(OGRSpatialReferenceH crs, bool to_globe, int count, double *x, double *y) {
+    OGRSpatialReferenceH globe = map_crs_open("EPSG:4326");
+    OGRCoordinateTransformationH way =
+        globe ? OCTNewCoordinateTransformation(to_globe ? crs : globe, to_globe ? globe : crs) : NULL;
+    bool converted = way && OCTTransform(way, count, x, y, NULL);
+    for (int i = 0; i < count; i++) converted &= isfinite(x[i] + y[i]) != 0;
+    OCTDestroyCoordinateTransformation(way);
+    OSRDestroySpatialReference(globe);
+    return converted;
+}
+
+/* Takes a metre's step along each axis of the map, and measures it on the globe. */
+bool map_crs_is_true_at(OGRSpatialReferenceH crs, double x, double y) {
+    if (!OSRIsProjected(crs)) return false;
+    double longitude[] = {x, x + 1, x}, latitude[] = {y, y, y + 1};
+    if (!map_crs_convert(crs, true, 3, longitude, latitude)) return true; /* another planet, say: nothing to go by */
+    double sine = sin(latitude[0] * RADIANS_PER_DEGREE), flattening = 1 - WGS84_ECCENTRICITY_SQUARED * sine * sine;
+    double degree_m = WGS84_RADIUS_M / sqrt(flattening) * RADIANS_PER_DEGREE;
+    for (int axis = 1; axis <= 2; axis++) {
+        double east = remainder(longitude[axis] - longitude[0], 360) * cos(latitude[0] * RADIANS_PER_DEGREE);
+        double north = (latitude[axis] - latitude[0]) * (1 - WGS84_ECCENTRICITY_SQUARED) / flattening;
+        if (fabs(degree_m * hypot(east, north) - 1) > TRUE_SCALE_TOLERANCE) return false;
     }
-    nominal.true_metres = nominal.on_the_globe && unit_m == 1;
-    return nominal;
+    return true;
+}
+
+OGRSpatialReferenceH map_crs_local(OGRSpatialReferenceH crs, double x, double y) {
+    if (!map_crs_convert(crs, true, 1, &x, &y) || fabs(y) > 90) return NULL;
+    OGRSpatialReferenceH map = OSRNewSpatialReference(NULL);
+    OSRSetProjCS(map, "Local transverse Mercator");
+    OSRSetWellKnownGeogCS(map, "WGS84");
+    OSRSetTM(map, y, remainder(x, 360), 1, 0, 0);
+    OSRSetAxisMappingStrategy(map, OAMS_TRADITIONAL_GIS_ORDER);
+    return map;
 }
 
 bool map_crs_name(OGRSpatialReferenceH crs, buffer *out) {
@@ -79,4 +85,13 @@ OGRSpatialReferenceH map_crs_open(const char *name) {
     if ((is_code ? OSRImportFromEPSG(crs, (int)code) : OSRImportFromWkt(crs, &cursor)) == OGRERR_NONE) return crs;
     OSRDestroySpatialReference(crs);
     return NULL;
+}
+
+status map_crs_open_world(const char *name, OGRSpatialReferenceH *out, fault *why) {
+    *out = map_crs_open(name);
+    if (*out && OSRIsProjected(*out) && OSRGetLinearUnits(*out, NULL) == 1) return STATUS_OK;
+    OSRDestroySpatialReference(*out);
+    *out = NULL;
+    return FAIL(why, STATUS_INVALID, "Ground.crs is \"%.80s\"; expected a projection in metres, as EPSG:code or WKT",
+                name);
 }

@@ -1,23 +1,28 @@
-/* Map projections, as far as reading and writing files needs them. Not for other rooms. */
+/* Map projections, as far as reading and writing files needs them. Not for other rooms. Every reference made here has
+ * easting or longitude first, and is the caller's to destroy. */
 #pragma once
 
 #include "base/buffer.h"
 
 #include <ogr_srs_api.h>
 
-typedef struct map_scale {
-    double x_m, y_m; /* ground metres in one map unit */
-    double unit_m;   /* the map's nominal unit of length; 1 for degrees */
-    bool on_the_globe;
-    bool true_metres; /* map coordinates can serve as world coordinates */
-} map_scale;
+/* The same horizontal map, with the metre as its unit unless it is in degrees. */
+OGRSpatialReferenceH map_crs_in_metres(OGRSpatialReferenceH crs);
 
-/* `crs` may be NULL, which is taken as metres. */
-map_scale map_scale_at(OGRSpatialReferenceH crs, double x, double y);
-map_scale map_scale_of_degrees(double latitude);
+/* True if, around this place, the map's coordinates can serve as ground metres. */
+bool map_crs_is_true_at(OGRSpatialReferenceH crs, double x, double y);
+
+/* A transverse Mercator with its origin at a place on another map. NULL if that is not on the globe. */
+OGRSpatialReferenceH map_crs_local(OGRSpatialReferenceH crs, double x, double y);
+
+/* Converts points between a map and the longitudes and latitudes of WGS 84. */
+bool map_crs_convert(OGRSpatialReferenceH crs, bool to_globe, int count, double *x, double *y);
 
 /* Appends "EPSG:code", or else WKT. */
 bool map_crs_name(OGRSpatialReferenceH crs, buffer *out);
 
 /* The reverse; NULL if `name` is neither. It may come from a server, so it is never taken as a file name or a URL. */
 OGRSpatialReferenceH map_crs_open(const char *name);
+
+/* For Ground.crs, with a fault that says so. */
+status map_crs_open_world(const char *name, OGRSpatialReferenceH *out, fault *why);

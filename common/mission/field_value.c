@@ -22,7 +22,8 @@ void field_value_describe(const field_spec *field, buffer *out) {
     else if (field->min_count == field->max_count)
         buffer_print(out, "%zu numbers", field->max_count);
     else
-        buffer_print(out, "%zu or %zu numbers", field->min_count, field->max_count);
+        buffer_print(out, "%zu %s %zu numbers", field->min_count, field->min_count + 1 < field->max_count ? "to" : "or",
+                     field->max_count);
     buffer_print(out, " from ");
     text_append_numbers(out, &field->min, 1);
     buffer_print(out, " to ");
@@ -52,7 +53,8 @@ static bool parse_numbers(const field_spec *field, const char *text, field_value
         *(*end == ',' && text == end + 1 ? &tight_comma : &other_separator) = true;
     }
     /* "1,5 2" could be two numbers or three. */
-    return out->count >= field->min_count && !(tight_comma && other_separator);
+    bool could_be_one = out->count == 2 && field->min_count == 1;
+    return out->count >= field->min_count && !(tight_comma && (other_separator || could_be_one));
 }
 
 /* The place in `words` of the one word in `text`, or -1. */

@@ -154,15 +154,9 @@ static status read_field(reader *self, object *target) {
     return add_field(self, target, key, buffer_text(&self->value), value_place);
 }
 
-static uint64_t hash_name(const char *name) {
-    uint64_t hash = 0;
-    for (; *name; name++) hash = hash * 1099511628211u + ((unsigned char)*name | 0x20);
-    return hash;
-}
-
 static status copy_source(reader *self, object *target) {
     if (self->lexer.kind != TOKEN_WORD) return expected(self, "the name of an object to copy");
-    const object *source = map_get(&self->named, hash_name(token_text(self)));
+    const object *source = map_get(&self->named, text_hash(token_text(self)));
     if (source && !text_same(source->name, token_text(self))) source = mission_find(self->tree, token_text(self));
     /* An object of the game's own may copy one from the game's scripts, which we never see. */
     if (!source && target->kind != CLASS_FOREIGN) return expected(self, "the name of an earlier object to copy");
@@ -192,11 +186,17 @@ static status read_heading(reader *self, object *parent, object **out) {
     added->place = place;
     if (added->kind == CLASS_FOREIGN) {
         const char *suggestion = schema_suggest_class(added->class_name);
+        /* A game may well have a Gun, but nobody means a TerainStamp, and the world would lack it for good. */
+        if (suggestion && strlen(suggestion) > strlen("SimGroup")) {
+            return locate(self, place,
+                          FAIL(self->why, STATUS_INVALID, "there is no class %s; did you mean %s?", added->class_name,
+                               suggestion));
+        }
         if (suggestion) warn_of_spelling(self, place, added->class_name, suggestion);
         self->foreign_objects++;
     }
     if (accept(self, ':')) TRY(copy_source(self, added));
-    if (*added->name) map_put(&self->named, hash_name(added->name), added);
+    if (*added->name) map_put(&self->named, text_hash(added->name), added);
     return expect(self, ')', "')' after the object's name");
 }
 
@@ -209,6 +209,7 @@ static status read_object(reader *self, object *parent, int depth) {
     object *added = NULL;
     TRY(read_heading(self, parent, &added));
     assert(added);
+    TRY(locate(self, added->place, object_check_place(added, parent, self->why)));
     bool has_body = accept(self, '{');
     while (has_body && !accept(self, '}')) {
         if (at_object(self) && self->lexer.next[strspn(self->lexer.next, " \t")] != '=') {

@@ -21,7 +21,7 @@ bool mission_has_room(const mission *self, size_t entries, size_t text_bytes) {
 
 mission *mission_create(void) {
     mission *self = memory_alloc(1, sizeof *self);
-    self->top.kind = CLASS_SIM_GROUP;
+    self->top = (object){.kind = CLASS_SIM_GROUP, .owner = self};
     return self;
 }
 
@@ -60,21 +60,60 @@ object *mission_add(mission *self, object *parent, uint32_t id, const char *clas
     return added;
 }
 
-object *mission_next(const object *after) {
+void mission_remove(object *removed) {
+    while (removed->children.count) mission_remove(list_take(&removed->children));
+    mission *self = removed->owner;
+    self->weight -= weight_of(removed->class_name, removed->name);
+    for (size_t i = 0; i < removed->fields.count; i++) {
+        self->weight -= weight_of(removed->fields.items[i].key, removed->fields.items[i].text);
+    }
+    list_remove(&removed->sibling);
+    free_object(map_remove(&self->by_id, removed->id));
+}
+
+void mission_move(object *moved, object *parent, object *before) {
+    moved->parent = parent;
+    list_insert(&parent->children, before ? &before->sibling : NULL, &moved->sibling, moved);
+}
+
+object *mission_next_within(const object *root, const object *after) {
     if (after->children.count) return list_first(&after->children);
-    for (; after; after = after->parent) {
+    for (; after && after != root; after = after->parent) {
         if (after->sibling.next) return after->sibling.next->item;
     }
     return NULL;
+}
+
+object *mission_next(const object *after) {
+    return mission_next_within(NULL, after);
 }
 
 object *mission_get(const mission *self, uint32_t id) {
     return map_get(&self->by_id, id);
 }
 
+bool object_is_group(const object *self) {
+    return self->kind == CLASS_SIM_GROUP || self->kind == CLASS_SCENE || self->kind == CLASS_STAMP_GROUP;
+}
+
+bool object_is_layer(const object *self) {
+    return self->kind == CLASS_TERRAIN_STAMP || self->kind == CLASS_STAMP_GROUP || self->kind == CLASS_BRUSH_LAYER;
+}
+
+bool object_holds(const object *self, const object *other) {
+    while (other && other != self) other = other->parent;
+    return other != NULL;
+}
+
+int object_depth(const object *self) {
+    int depth = 0;
+    for (; self->parent; self = self->parent) depth++;
+    return depth;
+}
+
 bool object_is_active(const object *self) {
     for (const object *above = self->parent; above; above = above->parent) {
-        if (above->kind != CLASS_SIM_GROUP && above->kind != CLASS_SCENE) return false;
+        if (!object_is_group(above)) return false;
     }
     return true;
 }
@@ -155,11 +194,12 @@ object_field *object_set_field(object *self, const char *key, const char *text) 
     return field;
 }
 
-void object_set_numbers(object *self, const char *key, const double *numbers, size_t count) {
+object_field *object_set_numbers(object *self, const char *key, const double *numbers, size_t count) {
     buffer text = {0};
     text_append_numbers(&text, numbers, count);
-    object_set_field(self, key, buffer_text(&text));
+    object_field *field = object_set_field(self, key, buffer_text(&text));
     buffer_free(&text);
+    return field;
 }
 
 void object_remove_field(object *self, const char *key) {

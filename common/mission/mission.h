@@ -20,6 +20,7 @@ typedef struct text_place {
 typedef struct object_field {
     char *key, *text;
     asset_hash asset; /* what a path held when it was read */
+    bool derived;     /* taken from a stamp's source rather than given, so a new source replaces it */
     text_place place;
 } object_field;
 
@@ -52,6 +53,12 @@ void mission_destroy(mission *self);
 /* Appends to `parent`'s children. An `id` of 0 takes the next one; any other must be unused. */
 object *mission_add(mission *self, object *parent, uint32_t id, const char *class_name, const char *name);
 
+/* Takes the object out of the tree, and frees it with its children. */
+void mission_remove(object *removed);
+
+/* Puts the object among `parent`'s children, ahead of `before`, or last if that is NULL. */
+void mission_move(object *moved, object *parent, object *before);
+
 /* True if text of this length fits, as `entries` more objects or fields, within MISSION_MAX_WEIGHT. Whatever stays
  * within that can be packed, stored and read again. */
 bool mission_has_room(const mission *self, size_t entries, size_t text_bytes);
@@ -59,13 +66,21 @@ bool mission_has_room(const mission *self, size_t entries, size_t text_bytes);
 /* Walks in file order: start from `&self->top`. NULL at the end. */
 object *mission_next(const object *after);
 
+/* Likewise, but only `root` and what it holds: start from `root`. */
+object *mission_next_within(const object *root, const object *after);
+
 /* Each returns NULL if there is none. A name may be an alias or "#ID", and its case is ignored. */
 object *mission_get(const mission *self, uint32_t id);
 object *mission_find(const mission *self, const char *name);
 object *mission_first(const mission *self, class_id kind);
 
-/* False inside an object other than a plain group: that object's owner decides what its children mean. */
+/* False inside an object other than one of Terrane's groups: that object's owner decides what its children mean. */
 bool object_is_active(const object *self);
+
+bool object_is_group(const object *self);
+bool object_is_layer(const object *self);                   /* a stamp, a group of stamps or a brush layer */
+bool object_holds(const object *self, const object *other); /* at any depth; an object holds itself */
+int object_depth(const object *self);                       /* 1 for an outermost one */
 
 /* The name, or "#ID" where there is none. */
 typedef struct object_label {
@@ -86,7 +101,7 @@ double object_number(const object *self, const char *key);
 /* These check nothing. */
 object_field *object_append_field(object *self, const char *key, const char *text);
 object_field *object_set_field(object *self, const char *key, const char *text);
-void object_set_numbers(object *self, const char *key, const double *numbers, size_t count);
+object_field *object_set_numbers(object *self, const char *key, const double *numbers, size_t count);
 void object_remove_field(object *self, const char *key);
 
 bool asset_hash_is_set(const asset_hash *hash);

@@ -6,20 +6,30 @@
 #include <string.h>
 #include <zstd.h>
 
-enum { STATE_UNSET, STATE_TEXT, STATE_TEXT_AND_ASSET };
+enum { HAS_TEXT = 1, HAS_ASSET = 2, IS_DERIVED = 4 };
 
-static void write_state(buffer *out, const field_state *state) {
-    bool has_asset = state->text && asset_hash_is_set(&state->asset);
-    wire_write_unsigned(out, has_asset ? STATE_TEXT_AND_ASSET : state->text ? STATE_TEXT : STATE_UNSET);
-    if (state->text) wire_write_text(out, state->text);
-    if (has_asset) buffer_append(out, &state->asset, sizeof state->asset);
+field_state field_state_of(const object_field *field) {
+    return field ? (field_state){field->text, field->asset, field->derived} : (field_state){0};
 }
 
-static field_state read_state(wire_reader *in) {
-    field_state state = {0};
-    uint64_t form = wire_read_unsigned(in, STATE_TEXT_AND_ASSET);
-    if (form != STATE_UNSET) state.text = wire_read_text(in, VALUE_MAX_BYTES);
-    bytes hash = wire_read_raw(in, form == STATE_TEXT_AND_ASSET ? sizeof state.asset : 0);
+void field_state_store(const field_state *self, object_field *field) {
+    field->asset = self->asset;
+    field->derived = self->derived;
+}
+
+void field_state_write(buffer *out, const field_state *self) {
+    bool has_asset = self->text && asset_hash_is_set(&self->asset);
+    wire_write_unsigned(out,
+                        self->text ? HAS_TEXT | (has_asset ? HAS_ASSET : 0u) | (self->derived ? IS_DERIVED : 0u) : 0);
+    if (self->text) wire_write_text(out, self->text);
+    if (has_asset) buffer_append(out, &self->asset, sizeof self->asset);
+}
+
+field_state field_state_read(wire_reader *in) {
+    uint64_t flags = wire_read_unsigned(in, HAS_TEXT | HAS_ASSET | IS_DERIVED);
+    field_state state = {.derived = flags & IS_DERIVED};
+    if (flags & HAS_TEXT) state.text = wire_read_text(in, VALUE_MAX_BYTES);
+    bytes hash = wire_read_raw(in, flags & HAS_ASSET ? sizeof state.asset : 0);
     if (hash.size) memcpy(&state.asset, hash.data, sizeof state.asset);
     return state;
 }
@@ -27,42 +37,54 @@ static field_state read_state(wire_reader *in) {
 static void write_children(buffer *out, const object *parent) {
     wire_write_unsigned(out, parent->children.count);
     LIST_FOR_EACH (node, &parent->children) {
-        const object *child = node->item;
-        wire_write_unsigned(out, child->id);
-        wire_write_text(out, child->class_name);
-        wire_write_text(out, child->name);
-        wire_write_unsigned(out, child->fields.count);
-        for (size_t i = 0; i < child->fields.count; i++) {
-            const object_field *field = &child->fields.items[i];
-            wire_write_text(out, field->key);
-            write_state(out, &(field_state){field->text, field->asset});
-        }
-        write_children(out, child);
+        object_write(out, node->item);
     }
+}
+
+void object_write(buffer *out, const object *self) {
+    wire_write_unsigned(out, self->id);
+    wire_write_text(out, self->class_name);
+    wire_write_text(out, self->name);
+    wire_write_unsigned(out, self->fields.count);
+    for (size_t i = 0; i < self->fields.count; i++) {
+        field_state state = field_state_of(&self->fields.items[i]);
+        wire_write_text(out, self->fields.items[i].key);
+        field_state_write(out, &state);
+    }
+    write_children(out, self);
 }
 
 static void read_fields(wire_reader *in, object *target) {
     for (uint64_t left = wire_read_unsigned(in, OBJECT_MAX_FIELDS); left > 0 && !in->failed; left--) {
         const char *key = wire_read_text(in, NAME_MAX_BYTES);
-        field_state state = read_state(in);
-        if (!state.text || !mission_has_room(target->owner, 1, 0))
+        field_state state = field_state_read(in);
+        if (!state.text || !mission_has_room(target->owner, 1, strlen(key) + strlen(state.text)))
             in->failed = true;
         else
-            object_append_field(target, key, state.text)->asset = state.asset;
+            field_state_store(&state, object_append_field(target, key, state.text));
     }
 }
 
-static void read_children(wire_reader *in, mission *target, object *parent, int depth) {
-    for (uint64_t left = wire_read_unsigned(in, MISSION_MAX_OBJECTS); left > 0; left--) {
-        uint32_t id = (uint32_t)wire_read_unsigned(in, target->last_id);
-        const char *class_name = wire_read_text(in, NAME_MAX_BYTES), *name = wire_read_text(in, NAME_MAX_BYTES);
-        if (!id || mission_get(target, id) || depth == MISSION_MAX_DEPTH) in->failed = true;
-        if (target->by_id.count == MISSION_MAX_OBJECTS) in->failed = true;
-        if (in->failed) return;
-        object *child = mission_add(target, parent, id, class_name, name);
-        read_fields(in, child);
-        read_children(in, target, child, depth + 1);
+static void read_children(wire_reader *in, object *parent) {
+    for (uint64_t left = wire_read_unsigned(in, MISSION_MAX_OBJECTS); left > 0 && !in->failed; left--)
+        object_read(in, parent);
+}
+
+object *object_read(wire_reader *in, object *parent) {
+    mission *target = parent->owner;
+    uint32_t id = (uint32_t)wire_read_unsigned(in, UINT32_MAX - 1);
+    const char *class_name = wire_read_text(in, NAME_MAX_BYTES), *name = wire_read_text(in, NAME_MAX_BYTES);
+    if (!id || mission_get(target, id) || object_depth(parent) == MISSION_MAX_DEPTH ||
+        target->by_id.count == MISSION_MAX_OBJECTS || !mission_has_room(target, 1, strlen(class_name) + strlen(name))) {
+        in->failed = true;
     }
+    if (in->failed) return NULL;
+    object *added = mission_add(target, parent, id, class_name, name);
+    read_fields(in, added);
+    read_children(in, added);
+    if (!in->failed) return added;
+    mission_remove(added);
+    return NULL;
 }
 
 void mission_pack(const mission *self, buffer *out) {
@@ -86,45 +108,9 @@ mission *mission_unpack(bytes packed) {
 
     mission *self = mission_create();
     self->last_id = (uint32_t)wire_read_unsigned(&in, UINT32_MAX - 1);
-    read_children(&in, self, &self->top, 0);
+    read_children(&in, &self->top);
     buffer_free(&plain);
     if (wire_finish(&in)) return self;
     mission_destroy(self);
     return NULL;
-}
-
-void field_change_write(buffer *out, const field_change *change) {
-    wire_write_unsigned(out, change->object_id);
-    wire_write_text(out, change->key);
-    write_state(out, &change->before);
-    write_state(out, &change->after);
-}
-
-field_change field_change_read(wire_reader *in) {
-    field_change change = {.object_id = (uint32_t)wire_read_unsigned(in, UINT32_MAX)};
-    change.key = wire_read_text(in, NAME_MAX_BYTES);
-    change.before = read_state(in);
-    change.after = read_state(in);
-    return change;
-}
-
-field_change field_change_reverse(field_change change) {
-    return (field_change){change.object_id, change.key, change.after, change.before};
-}
-
-status field_change_apply(const field_change *change, mission *target) {
-    object *changed = mission_get(target, change->object_id);
-    if (!changed) return STATUS_NOT_FOUND;
-    if (!change->after.text) {
-        object_remove_field(changed, change->key);
-        return STATUS_OK;
-    }
-    const object_field *before = object_find_field(changed, change->key);
-    size_t length = strlen(change->after.text), old_length = before ? strlen(before->text) : 0;
-    bool fits =
-        before ? length <= old_length || mission_has_room(target, 0, length - old_length)
-               : changed->fields.count < OBJECT_MAX_FIELDS && mission_has_room(target, 1, strlen(change->key) + length);
-    if (!fits) return STATUS_LIMIT;
-    object_set_field(changed, change->key, change->after.text)->asset = change->after.asset;
-    return STATUS_OK;
 }

@@ -1,4 +1,4 @@
-/* The object tree and changes to it as bytes, the same on the wire and in the world file. */
+/* The object tree as bytes, the same on the wire and in the world file. */
 #pragma once
 
 #include "base/wire.h"
@@ -10,22 +10,20 @@ void mission_pack(const mission *self, buffer *out);
 /* `packed` may be hostile. NULL if it is malformed or past a limit. */
 mission *mission_unpack(bytes packed);
 
-/* One side of a change. */
+/* What a field holds. The text is borrowed. */
 typedef struct field_state {
     const char *text; /* NULL where the field is not given */
     asset_hash asset;
+    bool derived;
 } field_state;
 
-/* Holds both sides, so that it can be taken back. The texts are borrowed. */
-typedef struct field_change {
-    uint32_t object_id;
-    const char *key;
-    field_state before, after;
-} field_change;
+/* `field` may be NULL. */
+field_state field_state_of(const object_field *field);
+void field_state_store(const field_state *self, object_field *field);
 
-void field_change_write(buffer *out, const field_change *change);
-field_change field_change_read(wire_reader *in);
-field_change field_change_reverse(field_change change);
+void field_state_write(buffer *out, const field_state *self);
+field_state field_state_read(wire_reader *in);
 
-/* Fails, changing nothing, if the object is missing or there is no room. */
-status field_change_apply(const field_change *change, mission *target);
+/* An object with all that it holds. Reading appends it to `parent`; if `in` fails, nothing is added. */
+void object_write(buffer *out, const object *self);
+object *object_read(wire_reader *in, object *parent);

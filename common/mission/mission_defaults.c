@@ -2,13 +2,30 @@
 
 #include <stdio.h>
 
-static object *add_with_free_name(mission *self, object *group, class_id kind, const char *name) {
-    char numbered[32];
-    snprintf(numbered, sizeof numbered, "%s", name);
-    for (int number = 2; mission_find(self, numbered); number++) {
-        snprintf(numbered, sizeof numbered, "%s%d", name, number);
+object *mission_main_group(mission *self) {
+    object *first = list_first(&self->top.children);
+    return self->top.children.count == 1 && object_is_group(first) && !object_is_layer(first) ? first : &self->top;
+}
+
+object_label mission_free_name(const mission *self, const char *name) {
+    object_label numbered;
+    snprintf(numbered.text, sizeof numbered.text, "%s", name);
+    for (int number = 2; mission_find(self, numbered.text); number++) {
+        snprintf(numbered.text, sizeof numbered.text, "%s%d", name, number);
     }
-    return mission_add(self, group, 0, schema_class(kind)->name, numbered);
+    return numbered;
+}
+
+object *mission_top_layer(const mission *self) {
+    object *top = NULL;
+    for (object *each = mission_next(&self->top); each; each = mission_next(each)) {
+        if (object_is_layer(each) && object_is_active(each) && !(top && object_holds(top, each))) top = each;
+    }
+    return top;
+}
+
+static object *add_with_free_name(mission *self, object *group, class_id kind, const char *name) {
+    return mission_add(self, group, 0, schema_class(kind)->name, mission_free_name(self, name).text);
 }
 
 static void add_material(mission *self, object *group, const char *name, const char *generator, const char *slopes) {
@@ -17,20 +34,8 @@ static void add_material(mission *self, object *group, const char *name, const c
     object_set_field(material, "slopeRange", slopes);
 }
 
-static bool top_layer_takes_strokes(const mission *self) {
-    class_id top = CLASS_FOREIGN;
-    for (const object *each = mission_next(&self->top); each; each = mission_next(each)) {
-        bool is_layer = each->kind == CLASS_TERRAIN_STAMP || each->kind == CLASS_BRUSH_LAYER;
-        if (is_layer && object_is_active(each)) top = each->kind;
-    }
-    return top == CLASS_BRUSH_LAYER;
-}
-
 void mission_add_defaults(mission *self) {
-    object *group = list_first(&self->top.children);
-    if (self->top.children.count != 1 || (group->kind != CLASS_SIM_GROUP && group->kind != CLASS_SCENE)) {
-        group = &self->top;
-    }
+    object *group = mission_main_group(self);
     for (class_id kind = 0; kind < CLASS_COUNT; kind++) {
         const char *alias = schema_class(kind)->alias;
         if (alias && !mission_first(self, kind)) add_with_free_name(self, group, kind, alias);
@@ -39,5 +44,6 @@ void mission_add_defaults(mission *self) {
         add_material(self, group, "Grass", "grass", "0 30");
         add_material(self, group, "Rock", "rock", "28 90");
     }
-    if (!top_layer_takes_strokes(self)) add_with_free_name(self, group, CLASS_BRUSH_LAYER, "Brushwork");
+    const object *top = mission_top_layer(self);
+    if (!top || top->kind != CLASS_BRUSH_LAYER) add_with_free_name(self, group, CLASS_BRUSH_LAYER, "Brushwork");
 }

@@ -16,6 +16,22 @@ status object_check_field(const object *self, const char *key, const char *text,
     return STATUS_INVALID;
 }
 
+status object_check_place(const object *self, const object *parent, fault *why) {
+    const object *group = parent;
+    while (group && group->kind != CLASS_STAMP_GROUP) group = group->parent;
+    int shift = object_depth(parent) + 1 - object_depth(self);
+    for (const object *each = self; each; each = mission_next_within(self, each)) {
+        if (object_depth(each) + shift >= MISSION_MAX_DEPTH) {
+            return FAIL(why, STATUS_LIMIT, "objects may be nested at most %d deep", MISSION_MAX_DEPTH - 1);
+        }
+        if (!group || each->kind != CLASS_BRUSH_LAYER) continue;
+        return FAIL(why, STATUS_INVALID,
+                    "the brush layer %s cannot lie inside the StampGroup %s, since strokes stay where they were made",
+                    object_get_label(each).text, object_get_label(group).text);
+    }
+    return STATUS_OK;
+}
+
 status object_check(const object *self, fault *why) {
     if (self->kind != CLASS_TERRAIN_STAMP) return STATUS_OK;
     bool has_file = *object_text(self, "file"), has_generator = *object_text(self, "generator");

@@ -13,6 +13,11 @@
     .type = FIELD_CHOICE, .choices = (const char *const[]) {                                                           \
         __VA_ARGS__, NULL                                                                                              \
     }
+#define BLENDS CHOICE("add", "subtract", "multiply", "replace", "min", "max")
+#define ANGLE_FIELD                                                                                                    \
+    { "angle", NUMBER(-3600, 3600), .fallback = "0", .help = "Turn in degrees, anticlockwise as seen from above." }
+#define OPACITY_FIELD                                                                                                  \
+    { "opacity", NUMBER(0, 1), .fallback = "1", .help = "How much of the blended result is used." }
 #define HEIGHT_MAX_M (HEIGHT_MAX_MM / 1000.0)
 
 static const field_spec terrain_fields[] = {
@@ -56,27 +61,52 @@ static const field_spec material_fields[] = {
 
 static const field_spec stamp_fields[] = {
     {"file", .type = FIELD_PATH, .fallback = "",
-     .help = "An elevation file, relative to the mission. A stamp has this or `generator`."},
-    {"generator", CHOICE("flat", "hills", "ridged"), .fallback = "",
-     .help = "Makes the heights without a file. `flat` is zero everywhere; the others fill `heightRange`."},
+     .help = "An elevation file, or a folder or pattern for the pieces of a mosaic. A stamp has this or `generator`."},
+    {"encoding", CHOICE("terrain-rgb", "terrarium", "u8", "u16le", "u16be", "f32le", "red", "green", "blue", "alpha"),
+     .fallback = "", .help = "How to read `file`, where it cannot tell."},
+    {"rawSize", VECTOR(2, 2, 2, RASTER_MAX_SIDE), .whole = true, .fallback = "",
+     .help = "Width and height of a `file` without a header, if it is not square."},
+    {"deterrace", .type = FIELD_BOOL, .fallback = "0",
+     .help = "Smooths the steps of a file of whole numbers, by at most half a step. 1 for an 8-bit file."},
+    {"generator", CHOICE("flat", "hills", "ridged", "dunes", "island", "crater", "detail", "eroded"), .fallback = "",
+     .help = "Makes the heights without a file."},
     {"seed", NUMBER(0, 4294967295.0), .whole = true, .fallback = "0", .help = "Picks another generated landscape."},
-    {"featureSize", NUMBER(4, 1e6), .fallback = "1024", .help = "Metres between a generator's largest features."},
+    {"featureSize", NUMBER(4, 1e6), .fallback = "1024",
+     .help = "Metres between the largest features of `hills`, `ridged`, `dunes` (160) and `detail` (32)."},
     {"position", PLACE, .fallback = "0 0 0",
      .help = "Where the centre lies: sample (W div 2, H div 2) of a file. Z is added to the heights. "
              "A georeferenced file without it lies at its true place."},
     {"size", VECTOR(2, 2, 0.01, 4 * WORLD_EXTENT_M), .fallback = "1024 1024",
      .help = "Metres from the first sample to the last, in X and Y. A file without it has its own size."},
-    {"angle", NUMBER(-3600, 3600), .fallback = "0", .help = "Turn in degrees, anticlockwise as seen from above."},
+    ANGLE_FIELD,
     {"heightRange", VECTOR(2, 2, -HEIGHT_MAX_M, HEIGHT_MAX_M), .fallback = "0 256",
      .help = "For generators and files without units: the metres that the lowest and highest code stand for. "
-             "\"0 1\" under `multiply`."},
+             "\"0 1\" under `multiply`; some generators have their own."},
     {"heightScale", NUMBER(-1e6, 1e6), .fallback = "1", .help = "Multiplies the heights before Z is added."},
-    {"blend", CHOICE("add", "subtract", "multiply", "replace", "min", "max"), .fallback = "add",
+    {"blend", BLENDS, .fallback = "add",
      .help = "How the stamp meets the ground below. `replace` for a georeferenced file."},
-    {"opacity", NUMBER(0, 1), .fallback = "1", .help = "How much of the blended result is used."},
+    OPACITY_FIELD,
     {"shape", CHOICE("rectangle", "ellipse"), .fallback = "rectangle", .help = "The outline within `size`."},
     {"falloff", NUMBER(0, 4 * WORLD_EXTENT_M), .fallback = "0", .help = "Metres of smooth fade inside the outline."},
+    {"mask", .type = FIELD_PATH, .fallback = "",
+     .help = "An image that spans the stamp. The stamp acts fully where it is white, and not where it is black or "
+             "transparent."},
+    {"altitudeRange", VECTOR(2, 2, -HEIGHT_MAX_M, HEIGHT_MAX_M), .fallback = "",
+     .help = "Limits the stamp to where the ground below it lies between these heights."},
+    {"altitudeFalloff", NUMBER(0, HEIGHT_MAX_M), .fallback = "10",
+     .help = "Metres of height over which the stamp fades out beyond `altitudeRange`."},
     {"enabled", .type = FIELD_BOOL, .fallback = "1", .help = "0 hides the stamp."},
+};
+
+static const field_spec stamp_group_fields[] = {
+    {"position", PLACE, .fallback = "0 0 0",
+     .help = "Where the origin of its children lies. Z is added to their result."},
+    ANGLE_FIELD,
+    {"scale", VECTOR(1, 3, 0.001, 1000), .fallback = "1",
+     .help = "Stretches its children in X, Y and Z. One number stands for all three, and two leave Z alone."},
+    {"blend", BLENDS, .fallback = "add", .help = "How the result meets the ground below."},
+    OPACITY_FIELD,
+    {"enabled", .type = FIELD_BOOL, .fallback = "1", .help = "0 hides the group."},
 };
 
 static const field_spec brush_layer_fields[] = {
@@ -103,6 +133,8 @@ static const class_spec classes[CLASS_COUNT] = {
     [CLASS_TERRAIN_MATERIAL] = {"TerrainMaterial", "A surface, chosen by slope and altitude. The first 8 are drawn.",
                                 FIELDS(material_fields)},
     [CLASS_TERRAIN_STAMP] = {"TerrainStamp", "A layer of heights, from a file or a generator.", FIELDS(stamp_fields)},
+    [CLASS_STAMP_GROUP] = {"StampGroup", "Composes its stamps alone, on zero, and applies the result as one layer.",
+                           FIELDS(stamp_group_fields)},
     [CLASS_BRUSH_LAYER] = {"BrushLayer", "A layer that holds brush strokes, as differences from the ground below.",
                            FIELDS(brush_layer_fields)},
     [CLASS_SPAWN_SPHERE] = {"SpawnSphere", "A starting view. Without one, the server picks a view of the stamps.",

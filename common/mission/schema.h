@@ -29,6 +29,7 @@ typedef enum class_id {
     CLASS_SUN,
     CLASS_TERRAIN_MATERIAL,
     CLASS_TERRAIN_STAMP,
+    CLASS_STAMP_GROUP,
     CLASS_BRUSH_LAYER,
     CLASS_SPAWN_SPHERE,
     CLASS_COUNT
@@ -45,7 +46,16 @@ typedef struct class_spec {
 /* In the order of each field's choices. */
 typedef enum blend_mode { BLEND_ADD, BLEND_SUBTRACT, BLEND_MULTIPLY, BLEND_REPLACE, BLEND_MIN, BLEND_MAX } blend_mode;
 typedef enum stamp_shape { SHAPE_RECTANGLE, SHAPE_ELLIPSE } stamp_shape;
-typedef enum generator_kind { GENERATOR_FLAT, GENERATOR_HILLS, GENERATOR_RIDGED } generator_kind;
+typedef enum generator_kind {
+    GENERATOR_FLAT,
+    GENERATOR_HILLS,
+    GENERATOR_RIDGED,
+    GENERATOR_DUNES,
+    GENERATOR_ISLAND,
+    GENERATOR_CRATER,
+    GENERATOR_DETAIL,
+    GENERATOR_ERODED
+} generator_kind;
 
 const class_spec *schema_class(class_id id);
 class_id schema_find_class(const char *name);

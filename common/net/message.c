@@ -31,6 +31,11 @@ static const part layouts[MESSAGE_TYPE_COUNT][MAX_PARTS] = {
     [MESSAGE_STATUS]  = {NUMBER(request)},
     [MESSAGE_BRUSH]   = {NUMBER(request), BOUNDED(object_id, UINT32_MAX), ONE(DAB)},
     [MESSAGE_SET]     = {NUMBER(request), BOUNDED(object_id, UINT32_MAX), UP_TO(BLOB, SET_MAX_BYTES)},
+    [MESSAGE_NEW]     = {NUMBER(request), UP_TO(TEXT, NAME_MAX_BYTES), UP_TO(BLOB, SET_MAX_BYTES)},
+    [MESSAGE_DELETE]  = {NUMBER(request), BOUNDED(object_id, UINT32_MAX)},
+    [MESSAGE_MOVE]    = {NUMBER(request), BOUNDED(object_id, UINT32_MAX), BOUNDED(variant, 2),
+                         BOUNDED(other_id, UINT32_MAX)},
+    [MESSAGE_UPLOAD]  = {NUMBER(request), BOUNDED(variant, UPLOAD_PART_COUNT - 1), UP_TO(BLOB, PAGE_MAX_PACKED_BYTES)},
     [MESSAGE_WELCOME] = {BOUNDED(role, ROLE_COUNT - 1), ONE(POSE), UP_TO(TEXT, PERSON_NAME_MAX_BYTES)},
     [MESSAGE_MISSION] = {UP_TO(BLOB, BULK_MESSAGE_MAX_BYTES)},
     [MESSAGE_CHANGE]  = {UP_TO(BLOB, CONTROL_MESSAGE_MAX_BYTES)},
@@ -85,6 +90,10 @@ bool message_decode(bytes encoded, message *out) {
         if (each->form == BLOB) out->payload = wire_read_blob(&in, (size_t)each->max);
     }
     return wire_finish(&in);
+}
+
+bool message_is_edit(message_type type) {
+    return type >= MESSAGE_BRUSH && type <= MESSAGE_MOVE;
 }
 
 const char *role_name(role self) {

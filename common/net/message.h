@@ -17,6 +17,10 @@ typedef enum message_type {
     MESSAGE_STATUS,
     MESSAGE_BRUSH,
     MESSAGE_SET,
+    MESSAGE_NEW,
+    MESSAGE_DELETE,
+    MESSAGE_MOVE,
+    MESSAGE_UPLOAD,
 
     MESSAGE_WELCOME, /* from the server */
     MESSAGE_MISSION,
@@ -32,6 +36,8 @@ typedef enum message_type {
 
 typedef enum role { ROLE_NONE, ROLE_VIEWER, ROLE_EDITOR, ROLE_ADMIN, ROLE_COUNT } role;
 
+typedef enum upload_part { UPLOAD_DESCRIPTION, UPLOAD_BLOCK, UPLOAD_CANCEL, UPLOAD_PART_COUNT } upload_part;
+
 typedef struct pose {
     double x, y, z, heading, pitch;
 } pose;
@@ -42,7 +48,8 @@ typedef struct message {
     uint64_t request;   /* counts up on each connection; the answer repeats it */
     uint64_t client_id; /* random for each running client; with `request`, it lets an edit apply only once */
     uint64_t edit;      /* a number in the world's log */
-    uint64_t object_id;
+    uint64_t object_id, other_id;
+    uint64_t variant; /* MOVE: before, after or into; UPLOAD: an upload_part */
     uint64_t role, status;
 
     page_key key;
@@ -61,5 +68,7 @@ void message_encode(const message *self, buffer *out);
 
 /* `encoded` may be hostile, and must outlive `out`. */
 bool message_decode(bytes encoded, message *out);
+
+bool message_is_edit(message_type type);
 
 const char *role_name(role self);

@@ -42,7 +42,8 @@ session *session_create(const session_desc *desc) {
     session *self = memory_alloc(1, sizeof *self);
     self->desc = *desc;
     self->lanes[LANE_CONTROL] = (lane){.id = LANE_CONTROL, .max_message_bytes = CONTROL_MESSAGE_MAX_BYTES};
-    self->lanes[LANE_BULK] = (lane){.id = LANE_BULK, .max_message_bytes = desc->is_client ? BULK_MESSAGE_MAX_BYTES : 0};
+    self->lanes[LANE_BULK] = (lane){
+        .id = LANE_BULK, .max_message_bytes = desc->is_client ? BULK_MESSAGE_MAX_BYTES : CONTROL_MESSAGE_MAX_BYTES};
 
     buffer prologue = {0};
     write_greeting(&prologue);

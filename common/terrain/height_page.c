@@ -15,12 +15,12 @@ void height_page_quantize(height_page *page, rect part) {
     /* Shifting by a whole number of steps makes every height positive, so that halves round up on both sides of zero
      * and raising the ground by a multiple of the step raises the result by exactly that. */
     int32_t step = page->step_mm, limit = HEIGHT_MAX_MM / step * step, shift = limit + step / 2;
-    double step_as_double = step;
+    double per_step = 1.0 / step; /* with half a millimetre added, its rounding can never cross a step */
     for (int32_t y = part.y0; y < part.y1; y++) {
         int32_t *row = page->mm + y * PAGE_SIDE;
         for (int32_t x = part.x0; x < part.x1; x++) {
             int32_t height = MIN(MAX(row[x], -limit), limit);
-            row[x] = (int32_t)((height + shift) / step_as_double) * step - limit;
+            row[x] = (int32_t)((height + shift + 0.5) * per_step) * step - limit;
         }
     }
 }

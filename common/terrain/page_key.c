@@ -61,6 +61,15 @@ rect page_key_part(page_key key, rect samples) {
     return rect_intersection((rect){samples.x0 - x, samples.y0 - y, samples.x1 - x, samples.y1 - y}, WHOLE_PAGE);
 }
 
+rect page_key_part_within(page_key key, area ground) {
+    double per_metre = 1 / page_spacing_m(key.level), x = key.x * PAGE_SIDE, y = key.y * PAGE_SIDE;
+    /* Measured from the far side where rounding must go up, so that truncation does for both. */
+    return (rect){PAGE_SIDE - (int32_t)clamp(x + PAGE_SIDE - ground.x0 * per_metre, 0, PAGE_SIDE),
+                  PAGE_SIDE - (int32_t)clamp(y + PAGE_SIDE - ground.y0 * per_metre, 0, PAGE_SIDE),
+                  (int32_t)clamp(ground.x1 * per_metre - x + 1, 0, PAGE_SIDE),
+                  (int32_t)clamp(ground.y1 * per_metre - y + 1, 0, PAGE_SIDE)};
+}
+
 rect rect_intersection(rect a, rect b) {
     rect both = {MAX(a.x0, b.x0), MAX(a.y0, b.y0), MIN(a.x1, b.x1), MIN(a.y1, b.y1)};
     return rect_is_empty(both) ? (rect){0} : both;
@@ -70,4 +79,8 @@ rect rect_union(rect a, rect b) {
     if (rect_is_empty(a)) return b;
     if (rect_is_empty(b)) return a;
     return (rect){MIN(a.x0, b.x0), MIN(a.y0, b.y0), MAX(a.x1, b.x1), MAX(a.y1, b.y1)};
+}
+
+area area_union(area a, area b) {
+    return (area){MIN(a.x0, b.x0), MIN(a.y0, b.y0), MAX(a.x1, b.x1), MAX(a.y1, b.y1)};
 }

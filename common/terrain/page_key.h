@@ -54,6 +54,9 @@ rect page_range_holding(rect samples);
 /* The part of those samples that lies in one page, counted from its corner. */
 rect page_key_part(page_key key, rect samples);
 
+/* The samples of one page that lie in `ground`, counted from its corner. */
+rect page_key_part_within(page_key key, area ground);
+
 static inline bool rect_is_empty(rect r) {
     return r.x0 >= r.x1 || r.y0 >= r.y1;
 }
@@ -68,6 +71,7 @@ static inline bool rect_contains(rect r, int32_t x, int32_t y) {
 
 rect rect_intersection(rect a, rect b);
 rect rect_union(rect a, rect b);
+area area_union(area a, area b);
 
 static inline bool area_overlaps(area a, area b) {
     return a.x0 <= b.x1 && b.x0 <= a.x1 && a.y0 <= b.y1 && b.y0 <= a.y1;

@@ -148,7 +148,7 @@ static bool start_job(page_cache *self, cached_page *page, refresh_extra extra, 
         .stale = page->stale,
         .pack = extra == REFRESH_AND_PACK,
         /* An edit that has not settled is in the world but not yet announced, so the two would rightly differ. */
-        .audit = extra == REFRESH_AND_AUDIT && !journal_pending_count(self->desc.edits),
+        .audit = extra == REFRESH_AND_AUDIT && !journal_pending_touches(self->desc.edits, page->key),
     };
     page->busy = true;
     page->job_since = page->stale_since;

@@ -27,7 +27,7 @@ size_t page_content_bytes(const page_content *self) {
 
 static void *create_scratch(void) {
     job_scratch *scratch = memory_alloc(1, sizeof *scratch);
-    scratch->composer = composer_create();
+    scratch->composer = composer_create(kernels_fastest());
     scratch->codec = grid_codec_create();
     return scratch;
 }

@@ -4,13 +4,11 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "mission/mission_codec.h"
-#include "world/intent.h"
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <string.h>
 
-static void answer(connection *asker, uint64_t request, status result, uint64_t edit, const char *text) {
+void connection_answer(connection *asker, uint64_t request, status result, uint64_t edit, const char *text) {
     session_send(asker->talk, LANE_CONTROL,
                  &(message){.type = MESSAGE_DONE, .request = request, .status = result, .edit = edit, .text = text});
 }
@@ -35,6 +33,7 @@ static status join(connection *self, const message *hello, fault *why) {
     text_make_printable(self->name);
     TRY(find_rights(self, why));
     self->client_id = hello->client_id;
+    self->joined_at_edit = host->desc.served->last_edit;
     self->pages = watcher_create(host->cache, self->talk, &host->sent);
 
     if (!host->start_is_known) host->start = spawn_choose(host->desc.served);
@@ -79,67 +78,8 @@ static void report_status(connection *asker, uint64_t request) {
     for (size_t i = 0; i < COUNT_OF(counters); i++) {
         buffer_print(&text, "%s %" PRIu64 "\n", counters[i].name, counters[i].value);
     }
-    answer(asker, request, STATUS_OK, 0, buffer_text(&text));
+    connection_answer(asker, request, STATUS_OK, 0, buffer_text(&text));
     buffer_free(&text);
-}
-
-/* On success the answer is left to requests_settle_edit, unless `*earlier` names the edit that this one repeats. */
-static status submit_edit(connection *self, const message *asked, uint64_t *earlier, fault *why) {
-    server *host = self->host;
-    if (self->rights < ROLE_EDITOR) {
-        return FAIL(why, STATUS_DENIED,
-                    "editing needs an editor, and you are a viewer; use the key that created the world, or start the "
-                    "server with --guests edit");
-    }
-    log_entry entry = {.time_ms = host->desc.epoch_ms + (int64_t)host->now_ms,
-                       .origin = {.client_id = self->client_id, .sequence = asked->request}};
-    memcpy(entry.origin.author, session_remote_key(self->talk)->bytes, KEY_BYTES);
-    status result = journal_recall(host->edits, self->id, &entry.origin, earlier, why);
-    if (result != STATUS_NOT_FOUND) return result;
-
-    buffer effects = {0};
-    uint32_t id = (uint32_t)asked->object_id;
-    result = asked->type == MESSAGE_BRUSH ? intent_brush(host->desc.served, id, &asked->dab, &effects, why)
-                                          : intent_set(host->desc.served, id, asked->payload, &effects, why);
-    entry.effects = buffer_bytes(&effects);
-    if (result == STATUS_OK) result = journal_submit(host->edits, self->id, &entry, why);
-    buffer_free(&effects);
-    return result;
-}
-
-void requests_settle_edit(void *context, uint64_t asker_id, const log_entry *entry, const world_news *news,
-                          const fault *refusal) {
-    server *host = context;
-    host->start_is_known = false;
-    for (size_t i = 0; i < news->ground.count; i++) {
-        page_cache_invalidate(host->cache, news->ground.items[i], host->now_ms);
-    }
-    if (news->object_changes.size) {
-        host->packed_objects.size = 0;
-        message change = {.type = MESSAGE_CHANGE, .payload = buffer_bytes(&news->object_changes)};
-        LIST_FOR_EACH (node, &host->connections) {
-            const connection *each = node->item;
-            if (each->pages) session_send(each->talk, LANE_CONTROL, &change);
-        }
-    }
-    connection *asker = map_get(&host->by_id, asker_id);
-    if (!asker) return; /* left while the edit was being saved */
-    if (refusal)
-        answer(asker, entry->origin.sequence, STATUS_IO, 0, refusal->text);
-    else
-        answer(asker, entry->origin.sequence, STATUS_OK, entry->number, "");
-}
-
-/* Failing these is an answer, not the end of the connection. */
-static void handle_request(connection *self, const message *asked) {
-    fault why;
-    uint64_t earlier = 0;
-    status result = asked->type == MESSAGE_SYNC ? watcher_sync(self->pages, asked->request, &why)
-                                                : submit_edit(self, asked, &earlier, &why);
-    if (result != STATUS_OK)
-        answer(self, asked->request, result, 0, why.text);
-    else if (earlier)
-        answer(self, asked->request, STATUS_OK, earlier, "");
 }
 
 status requests_handle(void *context, const message *received, fault *why) {
@@ -161,10 +101,18 @@ status requests_handle(void *context, const message *received, fault *why) {
         report_status(self, received->request);
         return STATUS_OK;
     case MESSAGE_SYNC:
+        if (watcher_sync(self->pages, received->request, why) == STATUS_OK) return STATUS_OK;
+        connection_answer(self, received->request, STATUS_LIMIT, 0, why->text);
+        return STATUS_OK;
     case MESSAGE_BRUSH:
     case MESSAGE_SET:
-        handle_request(self, received);
+    case MESSAGE_NEW:
+    case MESSAGE_DELETE:
+    case MESSAGE_MOVE:
+        editing_take_edit(self, received);
         return STATUS_OK;
+    case MESSAGE_UPLOAD:
+        return editing_take_upload(self, received, why);
     case MESSAGE_GOODBYE:
         return FAIL(why, STATUS_NETWORK, "it gave up: %s", received->text);
     default:

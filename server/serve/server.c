@@ -12,8 +12,10 @@ server *server_create(const server_desc *desc, uint64_t now_ms) {
     self->edits = journal_create(&(journal_desc){.target = desc->served,
                                                  .threaded = desc->thread_count > 0,
                                                  .wake = desc->wake,
-                                                 .settled = requests_settle_edit,
+                                                 .settled = editing_settled,
                                                  .context = self});
+    self->imports = importer_create(
+        &(importer_desc){desc->served->file, desc->thread_count > 0, desc->wake, editing_import_done, self});
     self->cache = page_cache_create(&(page_cache_desc){
         .source = desc->served,
         .edits = self->edits,
@@ -47,6 +49,7 @@ static void close_connection(server *self, connection *closed, const char *reaso
     }
     self->departed_bytes_sent += session_get_counters(closed->talk).bytes_sent;
     self->departed_bytes_received += session_get_counters(closed->talk).bytes_received;
+    editing_forget(closed);
     watcher_destroy(closed->pages);
     session_destroy(closed->talk);
     list_remove(&closed->node);
@@ -61,6 +64,7 @@ void server_destroy(server *self) {
     LIST_FOR_EACH (node, &self->connections) {
         close_connection(self, node->item, "the server is shutting down");
     }
+    importer_destroy(self->imports);
     page_cache_destroy(self->cache);
     map_free(&self->by_id, NULL);
     buffer_free(&self->packed_objects);
@@ -93,7 +97,9 @@ void server_tick(server *self, uint64_t now_ms) {
     transport *network = self->desc.network;
     self->now_ms = now_ms;
     for (transport_event event; network->poll(network, &event);) take_event(self, &event);
+    importer_tick(self->imports);
     journal_tick(self->edits);
+    editing_sweep_when_quiet(self);
     page_cache_collect(self->cache);
 
     /* Each goes first in turn, so that all get their share of the workers. */

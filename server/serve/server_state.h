@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/bounds.h"
+#include "serve/importer.h"
 #include "serve/server.h"
 #include "serve/watcher.h"
 #include "world/spawn.h"
@@ -19,6 +20,11 @@ typedef struct connection {
     role rights;
     uint64_t client_id;
     char name[PERSON_NAME_MAX_BYTES + 1];
+    uint64_t joined_at_edit; /* the last one in the tree that it was sent */
+
+    buffer parked; /* a message queue: an edit that waits for the importer, and those behind it */
+    bool is_baking, brings_assets;
+    int parts_queued;
 } connection;
 
 struct server {
@@ -26,6 +32,9 @@ struct server {
     uint64_t now_ms, started_ms;
     journal *edits;
     page_cache *cache;
+    importer *imports;
+    size_t bringers; /* connections that may still claim something they brought */
+    bool may_have_unclaimed, is_sweeping;
 
     list connections;
     connection *by_peer[SERVER_MAX_CLIENTS];
@@ -44,6 +53,17 @@ struct server {
 /* The session's handler: checks a client's rights, and does what it asks. */
 status requests_handle(void *context, const message *received, fault *why);
 
-/* The journal's callback: answers the asker and tells everyone else. */
-void requests_settle_edit(void *context, uint64_t asker, const log_entry *entry, const world_news *news,
-                          const fault *refusal);
+void connection_answer(connection *asker, uint64_t request, status result, uint64_t edit, const char *text);
+
+/* Failing an edit or a part is an answer. A failure here ends the connection. */
+void editing_take_edit(connection *self, const message *asked);
+status editing_take_upload(connection *self, const message *part, fault *why);
+
+/* For a connection that is closing. */
+void editing_forget(connection *self);
+void editing_sweep_when_quiet(server *host);
+
+/* The callbacks of the journal and the importer. */
+void editing_settled(void *context, uint64_t asker, const log_entry *entry, const world_news *news,
+                     const fault *refusal);
+void editing_import_done(void *context, const import_outcome *outcome);

@@ -1,10 +1,23 @@
-/* Brings a stamp's elevation file into the world, after which the file is no longer needed. */
+/* Brings the files of a mission's stamps into a new world, after which they are no longer needed. */
 #pragma once
 
+#include "base/path.h"
 #include "mission/mission.h"
 #include "store/store.h"
 
-/* Stores the file at `path` as the stamp's `file`, and writes out the fields that the stamp leaves to it: its size, and
- * for a file on a map its place and blend. The first such file also fixes the world's projection. Logs what was read.
- * `lowest_m` receives the lowest height that the stamp would give under `replace`. */
-status stamp_import(store *file, object *stamp, const char *path, double *lowest_m, fault *why);
+/* Starts as {0} with a store and a Terrain. Remembers what it has read, so that a file that many stamps use is read
+ * once. */
+typedef struct stamp_importer {
+    store *file;
+    object *ground;
+    map read_already;
+} stamp_importer;
+
+void stamp_importer_free(stamp_importer *self);
+
+/* Stores the files as the stamp's `key`, which is "file" or "mask", and logs what was read. */
+status stamp_import_files(stamp_importer *self, object *stamp, const char *key, const path_list *paths, fault *why);
+
+/* Reads what the stamp's paths name from `folder`, bakes its generator, and derives its other fields. Faults start
+ * with the place in the mission. */
+status stamp_import(stamp_importer *self, object *stamp, const char *mission_name, const char *folder, fault *why);

@@ -6,34 +6,37 @@
 #include "base/text.h"
 #include "net/identity.h"
 #include "net/message.h"
-#include "startup/world_source.h"
+#include "startup/source_record.h"
 
 #include <inttypes.h>
 
 static status choose_path(const world_file_desc *desc, bool source_is_world, char **out, fault *why) {
-    if (source_is_world && desc->world_path) {
-        return FAIL(why, STATUS_INVALID, "%s is a world already; leave out --world", desc->source);
-    }
+    const char *first = desc->source.count ? desc->source.paths[0] : NULL;
+    if (source_is_world && desc->world_path)
+        return FAIL(why, STATUS_INVALID, "%s is a world already; leave out --world", first);
     if (source_is_world || desc->world_path) {
-        *out = path_absolute(source_is_world ? desc->source : desc->world_path);
-    } else if (desc->source) {
-        char *stem = path_stem(desc->source), *name = path_with_suffix(stem, ".world");
+        *out = path_absolute(source_is_world ? first : desc->world_path);
+    } else if (first) {
+        char *whole =
+            file_is_folder(first) ? path_absolute(first) : memory_copy_text(first); /* names "." and "tiles/" */
+        char *stem = path_stem(whole), *name = path_with_suffix(stem, ".world");
         *out = path_absolute(name);
         free(name);
         free(stem);
+        free(whole);
     } else {
         return path_in_user_folder(PATH_DATA, "demo.world", out, why);
     }
     return STATUS_OK;
 }
 
-static status fill_draft(const char *draft, const char *source, const char *path, fault *why) {
+static status fill_draft(const char *draft, world_source source, const char *path, fault *why) {
     identity creator;
     store *file = NULL;
     TRY(identity_load_person(NULL, &creator, why));
     TRY(store_create(draft, &file, why));
     status result = world_source_build(source, file, why);
-    if (result == STATUS_OK) result = world_source_remember(source, path, file, why);
+    if (result == STATUS_OK) result = source_record_write(source, path, true, file, why);
     if (result == STATUS_OK)
         result = store_put_role(file, (bytes){creator.public_half.bytes, KEY_BYTES}, ROLE_ADMIN, why);
     if (result == STATUS_OK) result = store_consolidate(file, why);
@@ -43,8 +46,12 @@ static status fill_draft(const char *draft, const char *source, const char *path
 
 /* The draft's name is fixed, so what a killed server left there is found and replaced. The lock follows the file
  * through its renaming. */
-static status create(world_file *self, const char *source, fault *why) {
-    if (source) TRY(file_check_readable(source, why));
+static status create(world_file *self, world_source source, fault *why) {
+    TRY(world_source_check(source, why));
+    char *folder = path_folder(self->path);
+    bool has_folder = file_is_folder(folder);
+    free(folder);
+    if (!has_folder) return FAIL(why, STATUS_NOT_FOUND, "cannot create %s: its folder does not exist", self->path);
     char *draft = path_with_suffix(self->path, ".creating");
     status result = file_lock_acquire(draft, true, &self->lock, why);
     if (result == STATUS_OK) {
@@ -65,15 +72,16 @@ static status create(world_file *self, const char *source, fault *why) {
 
 status world_file_open(const world_file_desc *desc, world_file *out, fault *why) {
     *out = (world_file){0};
-    bool source_is_world =
-        desc->source && (text_has_suffix(desc->source, ".world") || store_is_world_file(desc->source));
+    const char *only = desc->source.count == 1 ? desc->source.paths[0] : NULL;
+    bool source_is_world = only && (text_has_suffix(only, ".world") || store_is_world_file(only));
     TRY(choose_path(desc, source_is_world, &out->path, why));
     bool is_new = !source_is_world && !file_exists(out->path);
     TRY(is_new ? create(out, desc->source, why) : file_lock_acquire(out->path, false, &out->lock, why));
     TRY(store_open(out->path, &out->file, why));
     if (!is_new && !source_is_world) {
-        if (desc->adopt) TRY(world_source_remember(desc->source, out->path, out->file, why));
-        TRY(world_source_check(desc->source, out->path, out->file, why));
+        if (desc->adopt) TRY(world_source_check(desc->source, why));
+        if (desc->adopt) TRY(source_record_write(desc->source, out->path, false, out->file, why));
+        TRY(source_record_check(desc->source, out->path, out->file, why));
     }
     TRY(world_open(out->file, &out->content, why));
     if (is_new)

@@ -2,10 +2,11 @@
 #pragma once
 
 #include "base/file.h"
+#include "startup/world_source.h"
 #include "world/world.h"
 
 typedef struct world_file_desc {
-    const char *source;     /* a mission, an elevation file or a world; NULL for the demo */
+    world_source source;    /* may also be one world */
     const char *world_path; /* NULL for the default */
     bool adopt;
 } world_file_desc;

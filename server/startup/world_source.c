@@ -3,30 +3,58 @@
 #include "base/bounds.h"
 #include "base/file.h"
 #include "base/log.h"
-#include "base/memory.h"
-#include "base/path.h"
 #include "base/text.h"
+#include "formats/elevation_file.h"
 #include "mission/mis_reader.h"
 #include "mission/mission_defaults.h"
 #include "mission/object_check.h"
 #include "startup/stamp_import.h"
+#include "world/stamp_defaults.h"
 #include "world/world.h"
 
 #include <math.h>
-#include <string.h>
+#include <stdlib.h>
 
-#define DEMO_NAME "the demo"
+/* An inset fades into the ground below over this share of its width, where the two surveys disagree. */
+#define INSET_FALLOFF_SHARE 0.02
 
 extern const char embedded_demo_mis[];
 
-static bool is_mission(const char *path) {
-    return !path || text_has_suffix(path, ".mis");
+static bool is_mission(world_source self) {
+    return !self.count || text_has_suffix(self.paths[0], ".mis");
 }
 
-static status read_mission_text(const char *path, buffer *out, fault *why) {
-    if (path) return file_read(path, MISSION_MAX_BYTES, out, why);
+static status find_files(world_source self, path_list *out, fault *why) {
+    for (size_t i = 0; i < self.count; i++) {
+        if (self.count > 1 && (text_has_suffix(self.paths[i], ".mis") || text_has_suffix(self.paths[i], ".world"))) {
+            return FAIL(why, STATUS_INVALID, "%s must be the only SOURCE; only elevation files go together",
+                        self.paths[i]);
+        }
+        TRY(elevation_file_find(".", self.paths[i], out, why));
+    }
+    return STATUS_OK;
+}
+
+status world_source_check(world_source self, fault *why) {
+    path_list files = {0};
+    status result = find_files(self, &files, why);
+    path_list_free(&files);
+    return result;
+}
+
+static status read_mission_text(world_source self, buffer *out, fault *why) {
+    if (self.count) return file_read(self.paths[0], MISSION_MAX_BYTES, out, why);
     buffer_print(out, "%s", embedded_demo_mis);
     return STATUS_OK;
+}
+
+status world_source_fingerprint(world_source self, buffer *out, fault *why) {
+    if (is_mission(self)) return read_mission_text(self, out, why);
+    path_list files = {0};
+    status result = find_files(self, &files, why);
+    for (size_t i = 0; i < files.count; i++) file_append_size_and_time(files.items[i], out);
+    path_list_free(&files);
+    return result;
 }
 
 static void log_warning(void *context, const char *text) {
@@ -34,118 +62,90 @@ static void log_warning(void *context, const char *text) {
     log_line(LOG_WARNING, "%s", text);
 }
 
-static status import_files(const char *mission_path, mission *objects, store *file, fault *why) {
-    char *folder = path_folder(mission_path);
-    status result = STATUS_OK;
-    for (object *each = mission_next(&objects->top); each && result == STATUS_OK; each = mission_next(each)) {
-        if (each->kind != CLASS_TERRAIN_STAMP || !*object_text(each, "file") || !object_is_active(each)) continue;
-        text_place place = object_find_field(each, "file")->place;
-        char *path = path_join(folder, object_text(each, "file"));
-        double lowest_m;
-        result = stamp_import(file, each, path, &lowest_m, why);
-        if (result != STATUS_OK) mis_locate_fault(why, mission_path, place);
-        free(path);
-    }
-    free(folder);
-    return result;
-}
-
-static status build_from_mission(const char *path, store *file, mission **out, fault *why) {
+static status build_from_mission(world_source self, stamp_importer *files, mission **out, fault *why) {
     buffer text = {0};
-    const char *name = path ? path : DEMO_NAME;
-    status result = read_mission_text(path, &text, why);
+    const char *name = self.count ? self.paths[0] : "the demo";
+    status result = read_mission_text(self, &text, why);
     if (result == STATUS_OK) result = mis_read(&(mis_source){name, buffer_bytes(&text), log_warning, NULL}, out, why);
-    if (result == STATUS_OK) result = store_put_setting(file, "mission_text", buffer_bytes(&text), why);
     buffer_free(&text);
     TRY(result);
     mission_add_defaults(*out);
-    return import_files(name, *out, file, why);
-}
 
-static status build_from_elevation(const char *path, store *file, mission **out, fault *why) {
-    mission *objects = *out = mission_create();
-    object *group = mission_add(objects, &objects->top, 0, "SimGroup", "MissionGroup");
-    object *land = mission_add(objects, group, 0, "TerrainStamp", "Land");
-    text_make_printable(object_set_field(land, "file", path_name(path))->text);
-    object_set_field(land, "position", "0 0 0");
-    object_set_field(land, "blend", "replace");
-    mission_add_defaults(objects);
-
-    double lowest_m;
-    TRY(stamp_import(file, land, path, &lowest_m, why));
-    lowest_m = round(lowest_m * 1000) / 1000;
-    object *ground = mission_first(objects, CLASS_TERRAIN);
-    object_set_numbers(ground, "baseHeight", &lowest_m, 1);
-    if (object_check_field(ground, "baseHeight", object_text(ground, "baseHeight"), why) == STATUS_OK) return STATUS_OK;
-    return FAIL(why, STATUS_INVALID, "%s goes down to %g m; if that marks missing data, declare it in the file", path,
-                lowest_m);
-}
-
-status world_source_build(const char *path, store *file, fault *why) {
-    mission *objects = NULL;
-    status result = is_mission(path) ? build_from_mission(path, file, &objects, why)
-                                     : build_from_elevation(path, file, &objects, why);
-    if (result == STATUS_OK) result = world_initialize(file, objects, why);
-    mission_destroy(objects);
-    return result;
-}
-
-/* A source is known by its full path and by its path from the world, so that either of the two can be moved alone, or
- * both together. */
-typedef struct source_names {
-    char *absolute, *relative;
-} source_names;
-
-static source_names name_source(const char *path, const char *world_path) {
-    if (!path) return (source_names){memory_copy_text(DEMO_NAME), memory_copy_text(DEMO_NAME)};
-    char *absolute = path_absolute(path), *folder = path_folder(world_path);
-    source_names names = {absolute, path_relative(folder, absolute)};
+    char *folder = path_folder(name);
+    files->ground = mission_first(*out, CLASS_TERRAIN);
+    for (object *each = mission_next(&(*out)->top); each && result == STATUS_OK; each = mission_next(each)) {
+        if (each->kind == CLASS_TERRAIN_STAMP && object_is_active(each))
+            result = stamp_import(files, each, name, folder, why);
+    }
     free(folder);
-    return names;
-}
-
-status world_source_remember(const char *path, const char *world_path, store *file, fault *why) {
-    source_names names = name_source(path, world_path);
-    status result = store_put_setting(file, "source", bytes_of_text(names.absolute), why);
-    if (result == STATUS_OK) result = store_put_setting(file, "source_relative", bytes_of_text(names.relative), why);
-    free(names.absolute);
-    free(names.relative);
     return result;
 }
 
-static void warn_if_mission_changed(const char *path, store *file) {
-    buffer then = {0}, now = {0};
-    fault why;
-    if (store_get_setting(file, "mission_text", &then, &why) == STATUS_OK &&
-        read_mission_text(path, &now, &why) == STATUS_OK && !bytes_equal(buffer_bytes(&then), buffer_bytes(&now))) {
-        log_line(LOG_WARNING,
-                 "%s has changed since this world was made from it, and the changes are not applied; "
-                 "make them with `set`, or start a new world with --world",
-                 path ? path : DEMO_NAME);
+static status find_lowest(const object *land, store *file, double *lowest_m, fault *why) {
+    buffer storage = {0};
+    raster_description source = {0};
+    status result = raster_describe(file, &object_find_field(land, "file")->asset, &storage, &source, why);
+    buffer_free(&storage);
+    field_value range = object_value(land, "heightRange");
+    for (int end = 0; end < 2; end++) {
+        double value = (end ? source.info.high : source.info.low) * source.info.scale + source.info.offset;
+        if (raster_holds_fractions(&source.info))
+            value = range.numbers[0] + value * (range.numbers[1] - range.numbers[0]);
+        *lowest_m = fmin(*lowest_m, round(value * 1000) / 1000);
     }
-    buffer_free(&then);
-    buffer_free(&now);
+    return result;
 }
 
-status world_source_check(const char *path, const char *world_path, store *file, fault *why) {
-    source_names names = name_source(path, world_path);
-    buffer absolute = {0}, relative = {0};
-    status result = store_get_setting(file, "source", &absolute, why);
-    if (result == STATUS_OK) result = store_get_setting(file, "source_relative", &relative, why);
-    if (result == STATUS_OK && strcmp(buffer_text(&absolute), names.absolute) != 0 &&
-        strcmp(buffer_text(&relative), names.relative) != 0) {
-        result = FAIL(why, STATUS_DENIED,
-                      "%s was made from %s, not from %s; name another world with --world, or give --adopt if the "
-                      "source has only moved",
-                      world_path, buffer_text(&absolute), names.absolute);
+static status add_land(stamp_importer *files, const path_list *paths, double *lowest_m, fault *why) {
+    mission *objects = files->ground->owner;
+    bool is_inset = mission_first(objects, CLASS_TERRAIN_STAMP) != NULL;
+    object *land =
+        mission_add(objects, files->ground->parent, 0, "TerrainStamp", mission_free_name(objects, "Land").text);
+    buffer name = {0};
+    buffer_print(&name, "%s", path_name(paths->items[0]));
+    if (paths->count > 1) buffer_print(&name, " and %zu more", paths->count - 1);
+    text_make_printable(object_set_field(land, "file", buffer_text(&name))->text);
+    buffer_free(&name);
+    object_set_field(land, "blend", "replace");
+    TRY(stamp_import_files(files, land, "file", paths, why));
+    TRY(stamp_derive_fields(land, files->ground, files->file, why));
+    field_value size = object_value(land, "size");
+    if (is_inset)
+        object_set_numbers(land, "falloff",
+                           &(double){round(INSET_FALLOFF_SHARE * fmin(size.numbers[0], size.numbers[1]))}, 1);
+    return find_lowest(land, files->file, lowest_m, why);
+}
+
+static status build_from_elevation(world_source self, stamp_importer *files, mission **out, fault *why) {
+    mission *objects = *out = mission_create();
+    files->ground = mission_add(objects, mission_add(objects, &objects->top, 0, "SimGroup", "MissionGroup"), 0,
+                                "Terrain", "Ground");
+    path_list paths = {0}, *sets = NULL;
+    size_t set_count = 0;
+    double lowest_m = INFINITY;
+    status result = find_files(self, &paths, why);
+    if (result == STATUS_OK) result = elevation_file_sort(&paths, &sets, &set_count, why);
+    for (size_t i = 0; i < set_count; i++) {
+        if (result == STATUS_OK) result = add_land(files, &sets[i], &lowest_m, why);
+        path_list_free(&sets[i]);
     }
-    if (result == STATUS_OK && is_mission(path)) warn_if_mission_changed(path, file);
-    if (result == STATUS_OK && path && !file_exists(path)) {
-        log_line(LOG_WARNING, "%s is gone; the world has its own copy", path);
-    }
-    buffer_free(&absolute);
-    buffer_free(&relative);
-    free(names.absolute);
-    free(names.relative);
+    free(sets);
+    path_list_free(&paths);
+    TRY(result);
+
+    mission_add_defaults(objects);
+    const char *base = object_set_numbers(files->ground, "baseHeight", &lowest_m, 1)->text;
+    if (object_check_field(files->ground, "baseHeight", base, why) == STATUS_OK) return STATUS_OK;
+    return FAIL(why, STATUS_INVALID, "%s goes down to %g m; if that marks missing data, declare it in the file",
+                self.paths[0], lowest_m);
+}
+
+status world_source_build(world_source self, store *file, fault *why) {
+    mission *objects = NULL;
+    stamp_importer files = {.file = file};
+    status result = (is_mission(self) ? build_from_mission : build_from_elevation)(self, &files, &objects, why);
+    if (result == STATUS_OK) result = world_initialize(file, objects, why);
+    stamp_importer_free(&files);
+    mission_destroy(objects);
     return result;
 }

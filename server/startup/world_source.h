@@ -1,13 +1,19 @@
-/* What a new world is made from: the demo, a mission, or one elevation file. */
+/* What a new world is made from: the demo, a mission, or elevation files. */
 #pragma once
 
 #include "store/store.h"
 
-/* Reads the source, imports its files, and gives the fresh store its first checkpoint. A NULL `path` is the demo. */
-status world_source_build(const char *path, store *file, fault *why);
+/* With no paths, the demo. */
+typedef struct world_source {
+    const char *const *paths;
+    size_t count;
+} world_source;
 
-/* Notes in the store which source it belongs to. */
-status world_source_remember(const char *path, const char *world_path, store *file, fault *why);
+/* Fails unless every path is there and they go together. */
+status world_source_check(world_source self, fault *why);
 
-/* Fails with STATUS_DENIED if the world belongs to another source. Warns if its mission has changed since. */
-status world_source_check(const char *path, const char *world_path, store *file, fault *why);
+/* Reads the source, imports its files, and gives the fresh store its first checkpoint. */
+status world_source_build(world_source self, store *file, fault *why);
+
+/* Appends what changes when the source does: a mission's text, or the sizes and times of elevation files. */
+status world_source_fingerprint(world_source self, buffer *out, fault *why);

@@ -40,14 +40,40 @@ status asset_store_finish(store *self, int64_t asset, bytes hash, bytes descript
                      SQL_VALUES(SQL_BLOB(hash), SQL_GUARDED(description), SQL_NUMBER(asset)), NULL, NULL, why);
 }
 
-static status delete_asset(sql_connection *writer, const void *context, fault *why) {
-    const sql_value *id = SQL_VALUES(SQL_NUMBER(*(const int64_t *)context));
-    TRY(sql_step(writer, "DELETE FROM blocks WHERE asset = ?", id, NULL, NULL, why));
-    return sql_step(writer, "DELETE FROM assets WHERE id = ?", id, NULL, NULL, why);
+static status give_room_back(store *self, fault *why) {
+    int64_t free_pages = 0;
+    TRY(sql_query(&self->writer, "PRAGMA freelist_count", NULL, sql_take_number, &free_pages, why));
+    for (; free_pages > 0; free_pages -= 1024) TRY(sql_script(&self->writer, "PRAGMA incremental_vacuum(1024)", why));
+    return STATUS_OK;
 }
 
+/* In small steps, so that edits are saved in between. It loses its hash first, so that nobody finds half of it. */
 status asset_store_discard(store *self, int64_t asset, fault *why) {
-    return sql_transaction(&self->writer, delete_asset, &asset, why);
+    const sql_value *id = SQL_VALUES(SQL_NUMBER(asset));
+    TRY(sql_query(&self->writer, "UPDATE assets SET hash = NULL WHERE id = ?", id, NULL, NULL, why));
+    status result = STATUS_OK;
+    for (int64_t deleted; result == STATUS_OK;) {
+        result = sql_query(
+            &self->writer,
+            "DELETE FROM blocks WHERE rowid IN (SELECT rowid FROM blocks WHERE asset = ? LIMIT 256) RETURNING 1", id,
+            sql_take_number, &deleted, why);
+    }
+    if (result != STATUS_NOT_FOUND) return result;
+    TRY(sql_query(&self->writer, "DELETE FROM assets WHERE id = ?", id, NULL, NULL, why));
+    return give_room_back(self, why);
+}
+
+status asset_store_claim_all(store *self, fault *why) {
+    return sql_script(&self->writer, "UPDATE assets SET claimed = 1", why);
+}
+
+status asset_store_sweep(store *self, fault *why) {
+    for (int64_t asset = 0;;) {
+        status found = sql_query(&self->reader, "SELECT id FROM assets WHERE NOT claimed LIMIT 1", NULL,
+                                 sql_take_number, &asset, why);
+        if (found != STATUS_OK) return found == STATUS_NOT_FOUND ? STATUS_OK : found;
+        TRY(asset_store_discard(self, asset, why));
+    }
 }
 
 status asset_store_find(store *self, bytes hash, int64_t *asset, buffer *description, fault *why) {

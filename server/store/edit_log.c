@@ -4,6 +4,8 @@
 
 #include <inttypes.h>
 
+enum { HASH_BYTES = 32 };
+
 typedef struct entry_batch {
     const log_entry *entries;
     size_t count;
@@ -27,6 +29,11 @@ static status insert_entries(sql_connection *writer, const void *context, fault 
                                 SQL_BLOB(author_of(&entry->origin)), SQL_NUMBER(entry->origin.client_id),
                                 SQL_NUMBER(entry->origin.sequence), SQL_GUARDED(entry->effects)),
                      NULL, NULL, why));
+        for (size_t at = 0; at < entry->claims.size; at += HASH_BYTES) {
+            bytes hash = {entry->claims.data + at, HASH_BYTES};
+            TRY(sql_step(writer, "UPDATE assets SET claimed = 1 WHERE hash = ?", SQL_VALUES(SQL_BLOB(hash)), NULL, NULL,
+                         why));
+        }
     }
     return STATUS_OK;
 }

@@ -14,6 +14,7 @@ typedef struct log_entry {
     int64_t time_ms;
     edit_origin origin;
     bytes effects;
+    bytes claims; /* the 32-byte hashes of the assets that the effects bring in */
 } log_entry;
 
 status edit_log_append(store *self, const log_entry *entries, size_t count, fault *why);

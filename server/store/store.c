@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/path.h"
+#include "store/asset_store.h"
 #include "store/sql.h"
 
 #include <inttypes.h>
@@ -13,11 +14,14 @@ enum { APPLICATION_ID_OFFSET = 68 };
 
 /* docs/world-file.md explains each table. */
 static const char schema[] =
+    "PRAGMA auto_vacuum = INCREMENTAL;"
     "PRAGMA application_id = 0x54524e45;"
     "PRAGMA user_version = 1;"
     "CREATE TABLE settings (name TEXT PRIMARY KEY, data BLOB NOT NULL, checksum INTEGER NOT NULL);"
     "CREATE TABLE people (key BLOB PRIMARY KEY, role INTEGER NOT NULL) WITHOUT ROWID;"
-    "CREATE TABLE assets (id INTEGER PRIMARY KEY AUTOINCREMENT, hash BLOB UNIQUE, data BLOB, checksum INTEGER);"
+    "CREATE TABLE assets (id INTEGER PRIMARY KEY AUTOINCREMENT, hash BLOB UNIQUE, data BLOB, checksum INTEGER,"
+    "  claimed INTEGER NOT NULL DEFAULT 0);"
+    "CREATE INDEX unclaimed_assets ON assets (id) WHERE NOT claimed;"
     "CREATE TABLE blocks (asset INTEGER NOT NULL, place INTEGER NOT NULL, data BLOB NOT NULL,"
     "  checksum INTEGER NOT NULL, PRIMARY KEY (asset, place));"
     "CREATE TABLE edits (number INTEGER PRIMARY KEY, time_ms INTEGER NOT NULL, author BLOB NOT NULL,"
@@ -30,10 +34,6 @@ static const char schema[] =
 /* In WAL mode only FULL syncs at each commit, which is what lets a confirmed edit outlive a power cut. */
 static const char durability[] = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
                                  "PRAGMA journal_size_limit = 16777216;";
-
-static const char sweep_unfinished_assets[] =
-    "DELETE FROM blocks WHERE asset IN (SELECT id FROM assets WHERE hash IS NULL);"
-    "DELETE FROM assets WHERE hash IS NULL;";
 
 bool store_is_world_file(const char *path) {
     buffer start = {0};
@@ -58,12 +58,13 @@ static status connect(store *self, bool fresh, fault *why) {
     TRY(sql_open(&self->writer, self->path, why));
     TRY(fresh ? sql_script(&self->writer, "PRAGMA synchronous = OFF; PRAGMA journal_mode = MEMORY", why)
               : check_version(self, why));
-    TRY(sql_script(&self->writer, fresh ? schema : sweep_unfinished_assets, why));
+    if (fresh) TRY(sql_script(&self->writer, schema, why));
     TRY(sql_script(&self->writer, durability, why));
-    return sql_open(&self->reader, self->path, why);
+    TRY(sql_open(&self->reader, self->path, why));
+    return asset_store_sweep(self, why);
 }
 
-static status open_file(const char *path, bool fresh, store **out, fault *why) {
+static status open_store(const char *path, bool fresh, store **out, fault *why) {
     store *self = memory_alloc(1, sizeof *self);
     self->path = path_absolute(path); /* so that SQLite never takes it for a URI or for ":memory:" */
     status result = connect(self, fresh, why);
@@ -75,13 +76,13 @@ static status open_file(const char *path, bool fresh, store **out, fault *why) {
 }
 
 status store_create(const char *path, store **out, fault *why) {
-    return open_file(path, true, out, why);
+    return open_store(path, true, out, why);
 }
 
 status store_open(const char *path, store **out, fault *why) {
     TRY(file_check_readable(path, why));
     if (!store_is_world_file(path)) return FAIL(why, STATUS_INVALID, "%s is not a Terrane world file", path);
-    return open_file(path, false, out, why);
+    return open_store(path, false, out, why);
 }
 
 status store_consolidate(store *self, fault *why) {

@@ -1,22 +1,43 @@
 /* Turns a snapshot of the layers over one page into heights. A pure function: it runs on any thread, and neither the
- * thread nor the part asked for changes a bit of the result. */
+ * thread, the kernels nor the part asked for changes a bit of the result. */
 #pragma once
 
 #include "terrain/height_page.h"
 #include "world/stamp.h"
 
+enum { NO_GROUP = -1 };
+
+typedef enum layer_kind { LAYER_STAMP, LAYER_GROUP, LAYER_BRUSH } layer_kind;
+
+/* Layers lie in one array from the bottom up, each group ahead of what it holds. */
+typedef struct layer {
+    layer_kind kind;
+    uint32_t id;   /* of its object */
+    int32_t group; /* the place of the group that holds it */
+    union {
+        stamp stamp;
+        struct {
+            area bounds;
+            int32_t end; /* the place after its last child */
+            blend_mode blend;
+            double opacity, height_scale, lift_mm;
+        } members;
+        double brush_opacity;
+    };
+} layer;
+
 typedef struct plan_step {
-    int32_t *brushwork; /* a shared page of differences, or NULL for a stamp */
-    double brush_opacity;
-    stamp stamp;
+    int32_t layer;      /* a stamp or a brush layer */
+    int32_t *brushwork; /* a shared page of differences */
 } plan_step;
 
-/* Owns all it needs, except the world's block cache. */
+/* Holds all it needs, except the world's block cache. */
 typedef struct page_plan {
     page_key key;
     int32_t base_mm, step_mm;
+    layer *layers; /* shared, and never changed */
     struct {
-        plan_step *items; /* from the bottom up */
+        plan_step *items;
         size_t count, capacity;
     } steps;
 } page_plan;
@@ -26,7 +47,7 @@ void page_plan_free(page_plan *self);
 typedef struct composer composer;
 
 /* One per thread. */
-composer *composer_create(void);
+composer *composer_create(const kernels *loops);
 void composer_destroy(composer *self);
 
 /* Overwrites `part` of `page` with quantized heights, and sets the page's step. */

@@ -21,15 +21,32 @@ void effect_write_heights(buffer *out, grid_codec *codec, uint32_t layer, rect s
     buffer_free(&packed);
 }
 
-void effect_write_field(buffer *out, const field_change *change) {
-    wire_write_unsigned(out, EFFECT_FIELD);
-    field_change_write(out, change);
+void effect_write_change(buffer *out, const mission_change *change) {
+    wire_write_unsigned(out, EFFECT_OBJECTS);
+    mission_change_write(out, change);
+}
+
+static void write_with_content(buffer *out, mission_change change, const object *content) {
+    buffer encoded = {0};
+    object_write(&encoded, content);
+    change.object_id = content->id;
+    change.content = buffer_bytes(&encoded);
+    effect_write_change(out, &change);
+    buffer_free(&encoded);
+}
+
+void effect_write_insertion(buffer *out, const object *inserted, tree_place to) {
+    write_with_content(out, (mission_change){CHANGE_INSERT, .to = to}, inserted);
+}
+
+void effect_write_removal(buffer *out, const object *removed) {
+    write_with_content(out, (mission_change){CHANGE_REMOVE, .from = tree_place_of(removed)}, removed);
 }
 
 effect effect_read(wire_reader *in) {
     effect self = {.kind = (effect_kind)wire_read_unsigned(in, EFFECT_KIND_COUNT - 1)};
-    if (self.kind == EFFECT_FIELD) {
-        self.field = field_change_read(in);
+    if (self.kind == EFFECT_OBJECTS) {
+        self.change = mission_change_read(in);
         return self;
     }
     self.layer = (uint32_t)wire_read_unsigned(in, UINT32_MAX);

@@ -2,12 +2,12 @@
  * applied backwards. */
 #pragma once
 
-#include "mission/mission_codec.h"
+#include "mission/mission_change.h"
 #include "terrain/grid_codec.h"
 #include "terrain/page_key.h"
 
 /* The numbers are stored: append only. */
-typedef enum effect_kind { EFFECT_HEIGHTS, EFFECT_FIELD, EFFECT_KIND_COUNT } effect_kind;
+typedef enum effect_kind { EFFECT_HEIGHTS, EFFECT_OBJECTS, EFFECT_KIND_COUNT } effect_kind;
 
 /* Borrows from the bytes that it was read from. */
 typedef struct effect {
@@ -17,11 +17,14 @@ typedef struct effect {
     rect samples;
     bytes packed_differences;
 
-    field_change field; /* EFFECT_FIELD */
+    mission_change change; /* EFFECT_OBJECTS */
 } effect;
 
 void effect_write_heights(buffer *out, grid_codec *codec, uint32_t layer, rect samples, int32_t *differences);
-void effect_write_field(buffer *out, const field_change *change);
+void effect_write_change(buffer *out, const mission_change *change);
+
+void effect_write_insertion(buffer *out, const object *inserted, tree_place to);
+void effect_write_removal(buffer *out, const object *removed);
 
 effect effect_read(wire_reader *in);
 

@@ -12,7 +12,7 @@ typedef struct pending_edit {
     list_node node;
     uint64_t asker;
     log_entry entry;
-    buffer effects;
+    buffer effects; /* followed by the claims */
     world_news news;
 } pending_edit;
 
@@ -70,8 +70,12 @@ status journal_submit(journal *self, uint64_t asker, const log_entry *entry, fau
         return result;
     }
     buffer_append(&edit->effects, entry->effects.data, entry->effects.size);
+    buffer_append(&edit->effects, entry->claims.data, entry->claims.size);
     edit->asker = asker;
-    edit->entry = (log_entry){target->last_edit, entry->time_ms, entry->origin, buffer_bytes(&edit->effects)};
+    edit->entry = *entry;
+    edit->entry.number = target->last_edit;
+    edit->entry.effects.data = buffer_extend(&edit->effects, 0) - edit->effects.size; /* never NULL, even if empty */
+    edit->entry.claims.data = edit->effects.data + entry->effects.size;
     list_append(&self->pending, &edit->node, edit);
     self->pending_bytes += edit->effects.size;
     return STATUS_OK;
@@ -174,4 +178,14 @@ void journal_destroy(journal *self) {
 
 size_t journal_pending_count(const journal *self) {
     return self->pending.count;
+}
+
+bool journal_pending_touches(const journal *self, page_key key) {
+    LIST_FOR_EACH (node, &self->pending) {
+        const area_list *ground = &((const pending_edit *)node->item)->news.ground;
+        for (size_t i = 0; i < ground->count; i++) {
+            if (!rect_is_empty(page_key_part(key, page_samples_spanning(key.level, ground->items[i])))) return true;
+        }
+    }
+    return false;
 }

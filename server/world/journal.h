@@ -37,3 +37,4 @@ void journal_tick(journal *self);
 
 /* Edits that the world shows, but that have not settled. */
 size_t journal_pending_count(const journal *self);
+bool journal_pending_touches(const journal *self, page_key key);

@@ -6,6 +6,7 @@
 #include "base/shared.h"
 #include "base/thread.h"
 #include "store/asset_store.h"
+#include "world/deterrace.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -44,15 +45,26 @@ void block_cache_destroy(block_cache *self) {
     free(self);
 }
 
+static status find(store *file, const asset_hash *hash, int64_t *asset, buffer *storage, raster_description *out,
+                   fault *why) {
+    status result = asset_store_find(file, (bytes){hash->bytes, sizeof hash->bytes}, asset, storage, why);
+    if (result == STATUS_NOT_FOUND) return FAIL(why, result, "the world does not hold that file; upload it first");
+    if (result != STATUS_OK || raster_description_read(buffer_bytes(storage), out)) return result;
+    return FAIL(why, STATUS_DAMAGED, "the description of a stored raster is malformed");
+}
+
+status raster_describe(store *file, const asset_hash *hash, buffer *storage, raster_description *out, fault *why) {
+    int64_t asset;
+    return find(file, hash, &asset, storage, out, why);
+}
+
 status raster_open(block_cache *blocks, const asset_hash *hash, raster *out, fault *why) {
-    buffer description = {0};
+    buffer storage = {0};
+    raster_description described = {0};
     *out = (raster){.blocks = blocks};
-    status result =
-        asset_store_find(blocks->file, (bytes){hash->bytes, sizeof hash->bytes}, &out->asset, &description, why);
-    if (result == STATUS_OK && !raster_info_read(buffer_bytes(&description), &out->info)) {
-        result = FAIL(why, STATUS_DAMAGED, "the description of a stored raster is malformed");
-    }
-    buffer_free(&description);
+    status result = find(blocks->file, hash, &out->asset, &storage, &described, why);
+    out->info = described.info;
+    buffer_free(&storage);
     return result;
 }
 
@@ -96,14 +108,36 @@ static float *visit(block_cache *self, uint64_t id, float *loaded) {
     return samples;
 }
 
-static float *get_block(const raster *self, int32_t level, int32_t column, int32_t row, grid_codec *codec) {
-    uint64_t id = (uint64_t)self->asset << 32 | raster_block_place(level, column, row);
-    float *samples = visit(self->blocks, id, NULL);
+static float *fetch_block(const raster *self, uint64_t id, int32_t level, int32_t column, int32_t row,
+                          raster_reader *reader) {
+    float *samples = visit(self->blocks, id, NULL), *made;
     if (samples) return samples;
-    float *loaded = load_block(self, level, column, row, codec);
-    samples = visit(self->blocks, id, loaded);
-    shared_release(loaded);
+    if (self->deterraced)
+        deterrace_block(self, level, column, row, reader, made = shared_create(NULL, BLOCK_BYTES));
+    else
+        made = load_block(self, level, column, row, reader->codec);
+    samples = visit(self->blocks, id, made);
+    shared_release(made);
     return samples;
+}
+
+/* Valid until the reader's next block. */
+static const float *get_block(const raster *self, int32_t level, int32_t column, int32_t row, raster_reader *reader) {
+    uint64_t id =
+        (uint64_t)self->asset << 32 | (uint64_t)self->deterraced << 31 | raster_block_place(level, column, row);
+    size_t slot = (id * 0x9e3779b97f4a7c15u >> 40) % RASTER_READER_SLOTS;
+    if (reader->recent[slot].id != id) {
+        float *samples = fetch_block(self, id, level, column, row, reader);
+        shared_release(reader->recent[slot].samples);
+        reader->recent[slot].samples = samples;
+        reader->recent[slot].id = id;
+    }
+    return reader->recent[slot].samples;
+}
+
+void raster_reader_rest(raster_reader *self) {
+    for (size_t i = 0; i < RASTER_READER_SLOTS; i++) shared_release(self->recent[i].samples);
+    *self = (raster_reader){.codec = self->codec};
 }
 
 /* `served` is the part of the window that this block answers for, and `own` the part of the raster that it holds. */
@@ -122,7 +156,7 @@ static void copy_block(const float *block, rect served, rect own, rect window, f
     }
 }
 
-void raster_read(const raster *self, int32_t level, rect window, grid_codec *codec, float *out) {
+void raster_read(const raster *self, int32_t level, rect window, raster_reader *reader, float *out) {
     int32_t width = raster_level_side(self->info.width, level), height = raster_level_side(self->info.height, level);
     rect blocks = {(int32_t)clamp_integer(window.x0, 0, width - 1) / BLOCK_SIDE,
                    (int32_t)clamp_integer(window.y0, 0, height - 1) / BLOCK_SIDE,
@@ -134,9 +168,7 @@ void raster_read(const raster *self, int32_t level, rect window, grid_codec *cod
                         MIN((row + 1) * BLOCK_SIDE, height)};
             rect served = {column == blocks.x0 ? window.x0 : own.x0, row == blocks.y0 ? window.y0 : own.y0,
                            column + 1 == blocks.x1 ? window.x1 : own.x1, row + 1 == blocks.y1 ? window.y1 : own.y1};
-            float *block = get_block(self, level, column, row, codec);
-            copy_block(block, served, own, window, out);
-            shared_release(block);
+            copy_block(get_block(self, level, column, row, reader), served, own, window, out);
         }
     }
 }

@@ -4,22 +4,40 @@
 #include "mission/mission.h"
 #include "store/store.h"
 #include "terrain/page_key.h"
-#include "world/raster_format.h"
+#include "terrain/raster_format.h"
 
 typedef struct block_cache block_cache;
 
-/* A plain value; copy it freely while the cache lives. */
+/* A plain value; copy it freely while the cache lives. All zero for none. */
 typedef struct raster {
     block_cache *blocks;
     int64_t asset;
     raster_info info;
+    bool deterraced; /* read it with its steps smoothed */
 } raster;
+
+enum { RASTER_READER_SLOTS = 16 };
+
+/* One thread's way in. It keeps the blocks that it last used at hand, which spares small reads the cache's lock. Starts
+ * as {0} with a codec. */
+typedef struct raster_reader {
+    grid_codec *codec;
+    struct {
+        uint64_t id;
+        float *samples;
+    } recent[RASTER_READER_SLOTS];
+} raster_reader;
 
 block_cache *block_cache_create(store *file, size_t budget_bytes);
 void block_cache_destroy(block_cache *self);
 
+/* `out->crs` points into `storage`, which is the caller's to free. */
+status raster_describe(store *file, const asset_hash *hash, buffer *storage, raster_description *out, fault *why);
 status raster_open(block_cache *blocks, const asset_hash *hash, raster *out, fault *why);
 
 /* Copies the columns and rows of `window` at `level` to `out`. Outside the raster, the edge repeats. A block that
  * cannot be read is logged with its place and counts as no data, so that the rest of the world is still served. */
-void raster_read(const raster *self, int32_t level, rect window, grid_codec *codec, float *out);
+void raster_read(const raster *self, int32_t level, rect window, raster_reader *reader, float *out);
+
+/* Lets go of the blocks at hand. */
+void raster_reader_rest(raster_reader *self);

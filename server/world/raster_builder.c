@@ -18,6 +18,7 @@ struct raster_builder {
     store *file;
     int64_t asset;
     bool finished;
+    raster_description description;
     int32_t level_count;
     pyramid_level levels[RASTER_MAX_LEVELS];
     float *sums, *weights;
@@ -25,13 +26,18 @@ struct raster_builder {
     crypto_generichash_state *hash;
 };
 
-status raster_builder_create(store *file, int32_t width, int32_t height, raster_builder **out, fault *why) {
+status raster_builder_create(store *file, const raster_description *described, raster_builder **out, fault *why) {
+    int32_t width = described->info.width, height = described->info.height;
     int64_t asset;
     TRY(asset_store_begin(file, &asset, why));
     raster_builder *self = *out = memory_alloc(1, sizeof *self);
     self->file = file;
     self->asset = asset;
-    self->level_count = raster_level_count(&(raster_info){.width = width, .height = height});
+    self->description = *described;
+    self->description.crs = memory_copy_text(described->crs ? described->crs : "");
+    self->description.info.low = INFINITY;
+    self->description.info.high = -INFINITY;
+    self->level_count = raster_level_count(&described->info);
     for (int32_t k = 0; k < self->level_count; k++) {
         pyramid_level *level = &self->levels[k];
         *level = (pyramid_level){.width = raster_level_side(width, k), .height = raster_level_side(height, k)};
@@ -52,6 +58,7 @@ void raster_builder_destroy(raster_builder *self) {
     if (!self->finished) asset_store_discard(self->file, self->asset, &ignored);
     for (int32_t k = 0; k < self->level_count; k++) free(self->levels[k].band);
     grid_codec_destroy(self->codec);
+    free((char *)self->description.crs);
     free(self->sums);
     free(self->weights);
     free(self->hash);
@@ -123,18 +130,23 @@ status raster_builder_add_row(raster_builder *self, const float *samples, fault 
     assert(finest->rows_done < finest->height);
     float *row = row_of(finest, finest->rows_done);
     /* One NaN and one zero, so that equal content has equal bits. */
-    for (int32_t x = 0; x < finest->width; x++) row[x] = samples[x] == samples[x] ? samples[x] + 0.0f : NAN;
+    for (int32_t x = 0; x < finest->width; x++)
+        row[x] = fabsf(samples[x]) < RASTER_LARGEST_SAMPLE ? samples[x] + 0.0f : NAN;
+    raster_widen_range(&self->description.info, row);
     crypto_generichash_update(self->hash, (const uint8_t *)row, (size_t)finest->width * sizeof *row);
     return advance(self, 0, why);
 }
 
-status raster_builder_finish(raster_builder *self, const raster_info *info, asset_hash *out, fault *why) {
-    assert(self->levels[0].rows_done == info->height && self->levels[0].width == info->width);
+status raster_builder_finish(raster_builder *self, asset_hash *hash, fault *why) {
+    const raster_info *info = &self->description.info;
+    assert(self->levels[0].rows_done == info->height);
+    if (info->low > info->high)
+        return FAIL(why, STATUS_INVALID, "the raster holds no heights: every sample is missing");
     buffer description = {0};
-    raster_info_write(&description, info);
+    raster_description_write(&description, &self->description);
     crypto_generichash_update(self->hash, description.data, description.size);
-    crypto_generichash_final(self->hash, out->bytes, sizeof out->bytes);
-    status result = asset_store_finish(self->file, self->asset, (bytes){out->bytes, sizeof out->bytes},
+    if (!asset_hash_is_set(hash)) crypto_generichash_final(self->hash, hash->bytes, sizeof hash->bytes);
+    status result = asset_store_finish(self->file, self->asset, (bytes){hash->bytes, sizeof hash->bytes},
                                        buffer_bytes(&description), why);
     self->finished = result == STATUS_OK;
     buffer_free(&description);

@@ -3,17 +3,18 @@
 
 #include "mission/mission.h"
 #include "store/store.h"
-#include "world/raster_format.h"
+#include "terrain/raster_format.h"
 
 typedef struct raster_builder raster_builder;
 
-status raster_builder_create(store *file, int32_t width, int32_t height, raster_builder **out, fault *why);
+/* Copies the description, except for the range of the samples, which it finds itself. */
+status raster_builder_create(store *file, const raster_description *described, raster_builder **out, fault *why);
 
-/* From north to south. Samples are finite or NaN. */
+/* From north to south. Samples past RASTER_LARGEST_SAMPLE count as no data. */
 status raster_builder_add_row(raster_builder *self, const float *samples, fault *why);
 
-/* After the last row. `info` repeats the size. */
-status raster_builder_finish(raster_builder *self, const raster_info *info, asset_hash *out, fault *why);
+/* After the last row. The raster is stored under `*hash` if that is set; otherwise it receives the content's. */
+status raster_builder_finish(raster_builder *self, asset_hash *hash, fault *why);
 
 /* Takes an unfinished raster out of the store again. */
 void raster_builder_destroy(raster_builder *self);

@@ -41,21 +41,12 @@ static spawn from_sphere(const ground_probe *probe, const object *sphere) {
     return start;
 }
 
-static double narrow_side(const stamp *self) {
-    return MIN(self->outline.x1 - self->outline.x0, self->outline.y1 - self->outline.y0);
-}
-
 /* From the south-south-west of the stamp's centre, high enough to see it over all that lies between. */
 static spawn over_largest_stamp(const ground_probe *probe) {
-    const layer_stack *stack = &probe->source->stack;
-    const stamp *largest = NULL;
-    for (size_t i = 0; i < stack->layers.count; i++) {
-        const layer *each = &stack->layers.items[i];
-        if (!each->is_stamp || each->stamp.opacity == 0) continue;
-        if (!largest || narrow_side(&each->stamp) > narrow_side(largest)) largest = &each->stamp;
-    }
-    double x = largest ? largest->x_m : 0, y = largest ? largest->y_m : 0;
-    double size = largest ? clamp(narrow_side(largest), 32, WIDEST_VIEW_M) : 512;
+    const stamp *largest = layer_stack_largest_stamp(probe->source->stack);
+    double x = largest ? clamp(largest->x_m, -WORLD_EXTENT_M, WORLD_EXTENT_M) : 0;
+    double y = largest ? clamp(largest->y_m, -WORLD_EXTENT_M, WORLD_EXTENT_M) : 0;
+    double size = largest ? clamp(largest->narrow_m, 32, WIDEST_VIEW_M) : 512;
     spawn start = {.x = MAX(x - 0.2 * size, -WORLD_EXTENT_M), .y = MAX(y - 0.42 * size, -WORLD_EXTENT_M)};
 
     double centre_z = ground_at(probe, x, y), highest = centre_z;
@@ -70,7 +61,7 @@ static spawn over_largest_stamp(const ground_probe *probe) {
 }
 
 spawn spawn_choose(world *self) {
-    ground_probe probe = {self, composer_create(), memory_alloc(1, sizeof(height_page))};
+    ground_probe probe = {self, composer_create(kernels_fastest()), memory_alloc(1, sizeof(height_page))};
     const object *sphere = mission_first(self->objects, CLASS_SPAWN_SPHERE);
     spawn start = sphere ? from_sphere(&probe, sphere) : over_largest_stamp(&probe);
     composer_destroy(probe.tool);

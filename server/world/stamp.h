@@ -1,34 +1,43 @@
-/* A TerrainStamp, ready to be composed. A plain value, so that a worker can hold a copy while the world moves on. */
+/* A TerrainStamp, ready to be composed. A plain value. */
 #pragma once
 
 #include "world/generator.h"
-#include "world/raster_sampler.h"
+#include "world/raster.h"
+
+/* Where a group has put its children: world = origin + axes * local, with `axes` row by row. */
+typedef struct frame {
+    double x_m, y_m, axes[4];
+} frame;
+
+#define WORLD_FRAME ((frame){0, 0, {1, 0, 0, 1}})
+
+/* The frame of an object with this position, angle and scale inside `outer`. */
+frame frame_within(frame outer, double x_m, double y_m, double degrees, double scale_x, double scale_y);
 
 typedef struct stamp {
-    double x_m, y_m, sine, cosine;
-    area outline; /* in the stamp's own axes, from its position */
-    area bounds;  /* in the world's */
-    stamp_shape shape;
-    double falloff_m, opacity;
-    blend_mode blend;
-    double scale, offset; /* source value * scale + offset gives metres, or the factor of a multiplying stamp */
+    area bounds;     /* in the world */
+    double narrow_m; /* its shorter side there; 0 if the stamp is hidden */
 
-    bool from_file;
-    raster source;
+    double x_m, y_m, to_local[4];
+    double stretch; /* the most of its own metres in one of the world's */
+    area outline;   /* in its own axes, from its position */
+    stamp_shape shape;
+    double falloff_m;
+    blend_rule rule;
+
+    bool has_band;
+    int32_t band_mm[2];
+    float band_rise;
+
+    raster source, mask; /* each may be none */
     generator noise;
 } stamp;
 
-/* Working memory of one thread. Starts as {0} with a codec. */
-typedef struct stamp_scratch {
-    grid_codec *codec;
-    raster_window window;
-} stamp_scratch;
+/* Fails only if a stored raster cannot be found. */
+status stamp_from_object(const object *described, frame outer, block_cache *blocks, stamp *out, fault *why);
 
-/* Fails only if the stored raster cannot be found. */
-status stamp_from_object(const object *described, block_cache *blocks, stamp *out, fault *why);
-
-/* False where the stamp is too small to show at this level, or does not reach the page. */
-bool stamp_touches(const stamp *self, page_key key);
-
-/* Blends the stamp into `part` of a page's heights. What a sample gets depends on its place and level alone. */
-void stamp_apply(const stamp *self, page_key key, rect part, stamp_scratch *scratch, int32_t *mm);
+/* A stamp fades out as it shrinks from two samples wide to one. At level 0 there is nothing finer to agree with. */
+static inline double stamp_presence(double narrow_m, int32_t level) {
+    double samples = narrow_m / page_spacing_m(level);
+    return !level ? narrow_m > 0 : samples >= 2 ? 1 : samples > 1 ? samples - 1 : 0;
+}

@@ -2,6 +2,7 @@
 
 #include "base/bounds.h"
 #include "base/memory.h"
+#include "store/asset_store.h"
 #include "store/edit_log.h"
 #include "world/effect.h"
 
@@ -21,7 +22,8 @@ status world_initialize(store *file, const mission *objects, fault *why) {
     mission_pack(objects, &packed);
     status result = checkpoint_save(file, &(stored_checkpoint){.mission = buffer_bytes(&packed)}, why);
     buffer_free(&packed);
-    return result;
+    TRY(result);
+    return asset_store_claim_all(file, why);
 }
 
 static status replay_edit(void *context, uint64_t number, bytes effects, fault *why) {
@@ -40,8 +42,8 @@ static status load(world *self, fault *why) {
     TRY(result);
     if (!self->objects) return FAIL(why, STATUS_DAMAGED, "the world's stored objects are malformed");
     self->last_edit = self->checkpoint_edit;
-    TRY(layer_stack_build(&self->stack, self->objects, self->blocks, why));
-    return edit_log_replay(self->file, self->checkpoint_edit, replay_edit, self, why);
+    TRY(edit_log_replay(self->file, self->checkpoint_edit, replay_edit, self, why));
+    return layer_stack_build(self->objects, self->blocks, NULL, NULL, &self->stack, why);
 }
 
 status world_open(store *file, world **out, fault *why) {
@@ -60,7 +62,7 @@ status world_open(store *file, world **out, fault *why) {
 
 void world_close(world *self) {
     if (!self) return;
-    layer_stack_free(&self->stack);
+    layer_stack_destroy(self->stack);
     mission_destroy(self->objects);
     brushwork_destroy(self->strokes);
     block_cache_destroy(self->blocks);
@@ -78,29 +80,54 @@ static status apply_heights(world *self, const effect *applied, direction way, w
     return result;
 }
 
-static status apply_field(world *self, field_change change, world_news *news, fault *why) {
-    status result = field_change_apply(&change, self->objects);
-    if (result != STATUS_OK) return FAIL(why, result, "cannot set %s: %s", change.key, status_text(result));
+static status apply_change(world *self, mission_change change, world_news *news, fault *why) {
+    status result = mission_change_apply(&change, self->objects);
+    if (result != STATUS_OK)
+        return FAIL(why, result, "cannot change object #%u: %s", change.object_id, status_text(result));
     self->objects_unsaved = true;
-    field_change_write(&news->object_changes, &(field_change){change.object_id, change.key, .after = change.after});
+    mission_change_write_forward(&news->object_changes, &change);
     return STATUS_OK;
 }
 
 static status apply_one(world *self, const effect *applied, direction way, world_news *news, fault *why) {
     if (applied->kind == EFFECT_HEIGHTS) return apply_heights(self, applied, way, news, why);
-    return apply_field(self, way == FORWARDS ? applied->field : field_change_reverse(applied->field), news, why);
+    return apply_change(self, way == FORWARDS ? applied->change : mission_change_reverse(applied->change), news, why);
 }
 
-/* Layers follow only once all fields are in place, because half an edit need not make sense. */
-static status update_layers(world *self, const effect_list *effects, world_news *news, fault *why) {
-    uint32_t done = 0;
-    for (const effect *each = effects->items; each < effects->items + effects->count; each++) {
-        if (each->kind != EFFECT_FIELD || each->field.object_id == done) continue;
-        done = each->field.object_id;
-        const object *changed = mission_get(self->objects, done);
-        if (changed) TRY(layer_stack_update(&self->stack, changed, self->blocks, &news->ground, why));
+/* Adds to `touched` each object, as the tree is now, through which the effects may change the ground. */
+static void find_touched(const world *self, const effect_list *effects, map *touched) {
+    for (size_t i = 0; i < effects->count; i++) {
+        const effect *each = &effects->items[i];
+        object *changed = each->kind == EFFECT_OBJECTS ? mission_get(self->objects, each->change.object_id) : NULL;
+        if (changed &&
+            (each->change.kind != CHANGE_FIELD || object_is_layer(changed) || changed->kind == CLASS_TERRAIN)) {
+            map_put(touched, changed->id, changed);
+        }
     }
-    return STATUS_OK;
+}
+
+static void report_cover(const layer_stack *stack, const map *touched, world_news *news) {
+    size_t cursor = 0;
+    for (const object *each; (each = map_next(touched, &cursor));) layer_stack_cover(stack, each, &news->ground);
+}
+
+/* Only once all effects are in place, because half an edit need not make sense. */
+static status follow_with_stack(world *self, const effect_list *effects, bool was_touched, world_news *news,
+                                fault *why) {
+    map touched = {0};
+    find_touched(self, effects, &touched);
+    layer_stack *next = NULL;
+    status result = was_touched || touched.count
+                        ? layer_stack_build(self->objects, self->blocks, self->stack, &touched, &next, why)
+                        : STATUS_OK;
+    if (next) {
+        report_cover(next, &touched, news);
+        if (!layer_stack_has_same_base(next, self->stack)) ARRAY_PUSH(&news->ground, EVERYWHERE);
+        layer_stack_destroy(self->stack);
+        self->stack = next;
+    }
+    map_free(&touched, NULL);
+    return result;
 }
 
 static const effect *in_order(const effect_list *effects, size_t step, direction way) {
@@ -108,18 +135,23 @@ static const effect *in_order(const effect_list *effects, size_t step, direction
 }
 
 static status apply_all(world *self, const effect_list *effects, direction way, world_news *news, fault *why) {
+    map touched = {0};
+    if (self->stack) find_touched(self, effects, &touched);
+    report_cover(self->stack, &touched, news);
+    bool was_touched = touched.count > 0;
+    map_free(&touched, NULL);
+
     size_t done = 0;
     status result = STATUS_OK;
     while (done < effects->count && result == STATUS_OK) {
         result = apply_one(self, in_order(effects, done, way), way, news, why);
         done += result == STATUS_OK;
     }
-    if (result == STATUS_OK) result = update_layers(self, effects, news, why);
+    if (result == STATUS_OK && self->stack) result = follow_with_stack(self, effects, was_touched, news, why);
     if (result == STATUS_OK) return STATUS_OK;
 
     fault ignored; /* going back touches only what is in memory and fitted a moment ago */
     while (done > 0) apply_one(self, in_order(effects, --done, way), (direction)-way, news, &ignored);
-    update_layers(self, effects, news, &ignored);
     return result;
 }
 
@@ -127,13 +159,13 @@ status world_apply(world *self, bytes effects, direction way, world_news *news, 
     effect_list parsed = {0};
     wire_reader in = wire_open(effects);
     while (wire_has_more(&in)) ARRAY_PUSH(&parsed, effect_read(&in));
-    status result = wire_finish(&in) && parsed.count ? apply_all(self, &parsed, way, news, why)
-                                                     : FAIL(why, STATUS_DAMAGED, "the edit is malformed");
+    status result = wire_finish(&in) ? apply_all(self, &parsed, way, news, why)
+                                     : FAIL(why, STATUS_DAMAGED, "the edit is malformed");
     if (result == STATUS_OK) self->last_edit += (uint64_t)way;
     free(parsed.items);
     return result;
 }
 
 page_plan world_plan(world *self, page_key key) {
-    return layer_stack_plan(&self->stack, self->strokes, key);
+    return layer_stack_plan(self->stack, self->strokes, key);
 }

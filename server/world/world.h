@@ -6,7 +6,7 @@
 typedef struct world {
     store *file;
     mission *objects;
-    layer_stack stack;
+    layer_stack *stack; /* NULL while the log is replayed */
     brushwork *strokes;
     block_cache *blocks;
     grid_codec *codec;
@@ -19,7 +19,7 @@ typedef struct world {
 /* What others need to hear of an edit. Starts as {0}. */
 typedef struct world_news {
     area_list ground;      /* where heights may differ */
-    buffer object_changes; /* field changes, as clients take them */
+    buffer object_changes; /* as clients take them */
 } world_news;
 
 void world_news_free(world_news *self);

@@ -1,4 +1,15 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(terrane-bench ${sources})
 target_compile_definitions(terrane-bench PRIVATE _GNU_SOURCE)
-target_link_libraries(terrane-bench PRIVATE room::serve room::startup PkgConfig::zstd)
+target_link_libraries(terrane-bench PRIVATE room::serve room::startup PkgConfig::zstd PkgConfig::gdal)
+
+# Debian's libopencv-imgproc-dev has no CMake or pkg-config file; only the package with all of OpenCV does.
+find_path(OPENCV_INCLUDE opencv2/imgproc.hpp PATH_SUFFIXES opencv4)
+find_library(OPENCV_IMGPROC opencv_imgproc)
+find_library(OPENCV_CORE opencv_core)
+if(OPENCV_INCLUDE AND OPENCV_IMGPROC AND OPENCV_CORE)
+  target_sources(terrane-bench PRIVATE opencv_baseline.cpp)
+  target_compile_definitions(terrane-bench PRIVATE HAVE_OPENCV)
+  target_include_directories(terrane-bench SYSTEM PRIVATE ${OPENCV_INCLUDE})
+  target_link_libraries(terrane-bench PRIVATE ${OPENCV_IMGPROC} ${OPENCV_CORE})
+endif()

@@ -8,6 +8,7 @@
 #include "terrain/height_codec.h"
 
 #include <stdio.h>
+#include <string.h>
 #include <zstd.h>
 
 typedef struct sizes {
@@ -32,16 +33,19 @@ static void measure_page(const float *corner, int32_t stride, grid_codec *codec,
     buffer_free(&packed);
 }
 
-static status measure_file(const char *path, sizes *totals, fault *why) {
+static status measure_file(char *path, sizes *totals, fault *why) {
     elevation_file *file = NULL;
-    TRY(elevation_file_open(path, &file, why));
-    int32_t width = elevation_file_facts(file)->width, height = elevation_file_facts(file)->height;
+    TRY(elevation_file_open(&(path_list){&path, 1, 1}, &(elevation_request){0}, &file, why));
+    int32_t width = elevation_file_describe(file)->info.width, height = elevation_file_describe(file)->info.height;
     float *band = memory_alloc((size_t)width * PAGE_SIDE, sizeof *band);
     grid_codec *codec = grid_codec_create();
     status result = STATUS_OK;
-    for (int32_t row = 0; row + PAGE_SIDE <= height && result == STATUS_OK; row += PAGE_SIDE) {
-        result = elevation_file_read(file, row, PAGE_SIDE, band, why);
-        for (int32_t x = 0; x + PAGE_SIDE <= width && result == STATUS_OK; x += PAGE_SIDE) {
+    for (int32_t row = 0; row < height; row++) {
+        const float *samples = NULL;
+        result = elevation_file_next_row(file, &samples, why);
+        if (result != STATUS_OK) break;
+        memcpy(band + row % PAGE_SIDE * width, samples, (size_t)width * sizeof *band);
+        for (int32_t x = 0; (row + 1) % PAGE_SIDE == 0 && x + PAGE_SIDE <= width; x += PAGE_SIDE) {
             measure_page(band + x, width, codec, totals);
         }
     }

@@ -7,29 +7,15 @@
 #include "base/text.h"
 
 #include <ftw.h>
+#include <math.h>
 #include <stdio.h>
 #include <unistd.h>
 
 #define PROGRAM "terrane-bench"
 
-static const char *const names[] = {"open", "codec", NULL};
-static status (*const benchmarks[])(const bench_context *, fault *) = {bench_open, bench_codec};
-
-static int compare_doubles(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-double bench_median(double *values, size_t count) {
-    qsort(values, count, sizeof *values, compare_doubles);
-    return values[count / 2];
-}
-
-status bench_write_mission(const char *name, const char *objects, fault *why) {
-    char *path = path_with_suffix(name, ".mis");
-    status result = file_write(path, bytes_of_text(objects), FILE_REPLACE, why);
-    free(path);
-    return result;
-}
+static const char *const names[] = {"open", "codec", "stamp", "crowd", "import", NULL};
+static status (*const benchmarks[])(const bench_context *, fault *) = {bench_open, bench_codec, bench_stamp,
+                                                                       bench_crowd, bench_import};
 
 static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *place) {
     (void)facts, (void)kind, (void)place;
@@ -51,7 +37,11 @@ static status run_in_empty_folder(int index, const bench_context *context, fault
     return result;
 }
 
-static int run_chosen(const word_list *chosen, const char *data) {
+static int run_chosen(const word_list *chosen, const char *data, const char *side_text) {
+    double side;
+    if (!text_to_number(side_text, &side) || side < 1024 || side > 65536 || fmod(side, 1024) != 0) {
+        return options_reject(PROGRAM, "--side is \"%s\"; expected a multiple of 1024 up to 65536", side_text);
+    }
     for (size_t i = 0; i < chosen->count; i++) {
         if (text_find_choice(names, chosen->items[i]) >= 0) continue;
         return options_reject(PROGRAM, "no benchmark is named %s", chosen->items[i]);
@@ -61,16 +51,17 @@ static int run_chosen(const word_list *chosen, const char *data) {
     fault why;
     for (size_t i = 0; i < (chosen->count ? chosen->count : COUNT_OF(benchmarks)) && result == STATUS_OK; i++) {
         int index = chosen->count ? text_find_choice(names, chosen->items[i]) : (int)i;
-        result = run_in_empty_folder(index, &(bench_context){data_folder}, &why);
+        result = run_in_empty_folder(index, &(bench_context){data_folder, (int)side}, &why);
     }
     free(data_folder);
     return result == STATUS_OK ? EXIT_DONE : options_fail(PROGRAM, &why);
 }
 
 int main(int argc, char **argv) {
-    const char *data = getenv("TERRANE_TEST_DATA");
+    const char *data = getenv("TERRANE_TEST_DATA"), *side = "32768";
     const option options[] = {
-        {"--data", "FOLDER", "real elevation files (default: $TERRANE_TEST_DATA)", .value = &data}};
+        {"--data", "FOLDER", "real elevation files (default: $TERRANE_TEST_DATA)", .value = &data},
+        {"--side", "N", "the largest raster of `import` (default 32768, which takes minutes)", .value = &side}};
     buffer summary = {0};
     buffer_print(&summary,
                  "Measures Terrane beside a baseline in the same run. With no NAME, all benchmarks run.\nNAME is ");
@@ -79,7 +70,7 @@ int main(int argc, char **argv) {
     word_list chosen = {0};
     int exit_code;
     if (options_parse(&desc, argc, argv, &chosen, &exit_code))
-        exit_code = run_chosen(&chosen, data ? data : "../shared/data");
+        exit_code = run_chosen(&chosen, data ? data : "../shared/data", side);
     free(chosen.items);
     buffer_free(&summary);
     return exit_code;

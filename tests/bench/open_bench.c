@@ -10,7 +10,8 @@ enum { ROUNDS = 41 };
 static status time_start(const char *source, double *seconds, fault *why) {
     world_file opened;
     double started = clock_seconds();
-    status result = world_file_open(&(world_file_desc){.source = source, .world_path = "timed.world"}, &opened, why);
+    status result =
+        world_file_open(&(world_file_desc){.source = {&source, 1}, .world_path = "timed.world"}, &opened, why);
     *seconds = clock_seconds() - started;
     world_file_close(&opened);
     return result;

@@ -1,11 +1,12 @@
 #include "support/worlds.h"
 
 #include "base/numbers.h"
+#include "mission/mission_codec.h"
 #include "world/intent.h"
 
 static world_file open_source(const char *path) {
     world_file opened;
-    assert_ok(world_file_open(&(world_file_desc){.source = path}, &opened, &why));
+    assert_ok(world_file_open(&(world_file_desc){.source = {&path, 1}}, &opened, &why));
     return opened;
 }
 
@@ -19,7 +20,7 @@ world_file world_reopen(const char *name) {
 }
 
 static void compose(world *source, page_key key, rect part, height_page *page) {
-    composer *tool = composer_create();
+    composer *tool = composer_create(kernels_fastest());
     page_plan plan = world_plan(source, key);
     composer_run(tool, &plan, part, page);
     page_plan_free(&plan);
@@ -42,27 +43,29 @@ double world_height(world *source, int32_t level, int32_t x_m, int32_t y_m) {
     return page.mm[part.y0 * PAGE_SIDE + part.x0] / 1000.0;
 }
 
-static bytes keep(buffer *effects) {
+static bytes keep(edit_draft *draft) {
+    buffer *effects = &draft->effects;
     bytes kept = {memcpy(test_memory(effects->size), buffer_text(effects), effects->size), effects->size};
-    buffer_free(effects);
+    edit_draft_free(draft);
     return kept;
 }
 
 bytes world_effects_of_dab(world *source, double x_m, double y_m, double radius_m, double amount_m) {
     brush_dab dab = {BRUSH_RAISE, llround(x_m * 1000), llround(y_m * 1000), round_to_int32(radius_m * 1000),
                      .amount_mm = round_to_int32(amount_m * 1000)};
-    buffer effects = {0};
-    assert_ok(intent_brush(source, 0, &dab, &effects, &why));
-    return keep(&effects);
+    edit_draft draft = {0};
+    assert_ok(intent_brush(source, 0, &dab, &draft, &why));
+    return keep(&draft);
 }
 
 bytes world_effects_of_set(world *source, const char *name, const char *field, const char *value) {
-    buffer pairs = {0}, effects = {0};
+    buffer pairs = {0};
+    edit_draft draft = {0};
     wire_write_text(&pairs, field);
-    wire_write_text(&pairs, value);
-    assert_ok(intent_set(source, mission_find(source->objects, name)->id, buffer_bytes(&pairs), &effects, &why));
+    field_state_write(&pairs, &(field_state){.text = value});
+    assert_ok(intent_set(source, mission_find(source->objects, name)->id, buffer_bytes(&pairs), &draft, &why));
     buffer_free(&pairs);
-    return keep(&effects);
+    return keep(&draft);
 }
 
 void world_do(world *source, bytes effects, direction way) {

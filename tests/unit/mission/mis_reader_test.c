@@ -60,6 +60,9 @@ TEST(mistakes_are_named_with_file_line_and_column) {
         {"\n new TerrainStamp(A) {};", "a.mis:2:6: the stamp A has neither a file nor a generator"},
         {"new Sun(S : Nobody) {};", "a.mis:1:13: expected the name of an earlier object"},
         {"new Sun(S) { /* open", "a.mis:1:14: this comment never ends"},
+        {"new TerainStamp(A) {};", "a.mis:1:5: there is no class TerainStamp; did you mean TerrainStamp?"},
+        {"new StampGroup(G) {\n new BrushLayer(B); };",
+         "a.mis:2:6: the brush layer B cannot lie inside the StampGroup G"},
         {"// nothing", "expected an object"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) assert_contains(error_of(cases[i][0]), cases[i][1]);
@@ -75,11 +78,10 @@ TEST(endless_nesting_is_refused) {
 TEST(a_misspelt_name_is_kept_with_a_suggestion) {
     buffer warnings = {0};
     mission *tree = NULL;
-    bytes text = bytes_of_text("new LevelInfo(L) { fogDensty = 1; };\nnew TerainStamp(A) {};");
+    bytes text = bytes_of_text("new LevelInfo(L) { fogDensty = 1; };\nnew Sum(A) {};");
     assert_ok(mis_read(&(mis_source){"a.mis", text, collect, &warnings}, &tree, &why));
     assert_contains(buffer_text(&warnings), "a.mis:1:20: fogDensty means nothing to Terrane; did you mean fogDensity?");
-    assert_contains(buffer_text(&warnings),
-                    "a.mis:2:5: TerainStamp means nothing to Terrane; did you mean TerrainStamp?");
+    assert_contains(buffer_text(&warnings), "a.mis:2:5: Sum means nothing to Terrane; did you mean Sun?");
     assert_string_equal(object_text(mission_find(tree, "Level"), "fogDensty"), "1");
     buffer_free(&warnings);
     mission_destroy(tree);

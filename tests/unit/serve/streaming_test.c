@@ -164,7 +164,7 @@ static void act_at_random(terrane_client *client, uint64_t *seed) {
         const char *const *setting = settings[random_below(seed, COUNT_OF(settings))];
         const char *value = text_of("%s%u%s", setting[2], 1 + random_below(seed, 4), setting[3]);
         terrane_id id = terrane_find_object(client, setting[0]);
-        terrane_forget(client, terrane_set_fields(client, id, &setting[1], &value, 1, NULL));
+        terrane_forget(client, terrane_set_fields(client, id, &(terrane_field){setting[1], value, NULL}, 1, NULL));
     }
 }
 

@@ -69,7 +69,7 @@ TEST(a_plan_keeps_the_world_as_it_was) {
     world_do(made.content, world_effects_of_dab(made.content, 0, 0, 9, 1), FORWARDS);
     page_plan plan = world_plan(made.content, (page_key){PAGE_HEIGHT, 0, 0, 0});
     world_do(made.content, world_effects_of_dab(made.content, 0, 0, 9, 2), FORWARDS);
-    composer *tool = composer_create();
+    composer *tool = composer_create(kernels_fastest());
     height_page *page = test_memory(sizeof *page);
     composer_run(tool, &plan, WHOLE_PAGE, page);
     assert_int_equal(page->mm[0], 1000);
@@ -84,7 +84,8 @@ TEST(a_faded_layer_scales_its_strokes_and_takes_no_more) {
     world_do(made.content, world_effects_of_dab(made.content, 0, 0, 9, 8), FORWARDS);
     world_do(made.content, world_effects_of_set(made.content, "Brushwork", "opacity", "0.25"), FORWARDS);
     assert_near(world_height(made.content, 0, 0, 0), 2, 0);
-    assert_int_equal(intent_brush(made.content, 0, &(brush_dab){.radius_mm = 5000}, &(buffer){0}, &why), STATUS_DENIED);
+    assert_int_equal(intent_brush(made.content, 0, &(brush_dab){.radius_mm = 5000}, &(edit_draft){0}, &why),
+                     STATUS_DENIED);
     assert_contains(why.text, "Brushwork is hidden or faded");
     world_file_close(&made);
 }

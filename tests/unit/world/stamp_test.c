@@ -115,7 +115,7 @@ TEST(any_part_of_a_page_has_the_bits_of_the_whole) {
         "new TerrainStamp() { generator = ridged; size = 3000 3000; angle = 17; falloff = 900; shape = ellipse; };"
         "new TerrainStamp() { file = \"a.tif\"; position = 70.3 40.9; size = 377 150; angle = -61; blend = max; };");
     world_do(made.content, world_effects_of_dab(made.content, 50, 50, 70, 9), FORWARDS);
-    composer *tool = composer_create();
+    composer *tool = composer_create(kernels_fastest());
     uint64_t seed = 4;
     for (int32_t level = 0; level < 6; level++) {
         height_page *pieced = test_memory(sizeof *pieced);

@@ -1,6 +1,7 @@
-#include "world/raster_format.h"
+#include "terrain/raster_format.h"
 
 #include "base/bounds.h"
+#include "base/memory.h"
 #include "base/numbers.h"
 
 #include <math.h>
@@ -8,22 +9,45 @@
 
 enum { BLOCK_OF_INTEGERS = 1, BLOCK_OF_FLOATS = 2, NO_DATA = INT32_MIN };
 
-void raster_info_write(buffer *out, const raster_info *info) {
-    wire_write_signed(out, info->width);
-    wire_write_signed(out, info->height);
-    wire_write_double(out, info->scale);
-    wire_write_double(out, info->offset);
-    wire_write_unsigned(out, info->is_fraction);
+void raster_description_write(buffer *out, const raster_description *self) {
+    const raster_info *info = &self->info;
+    const int32_t whole[] = {info->width, info->height, (int32_t)info->meaning, info->bits};
+    const double real[] = {info->scale,       info->offset,      info->low,          info->high,    self->spacing_x_m,
+                           self->spacing_y_m, self->range_low_m, self->range_high_m, self->easting, self->northing};
+    for (size_t i = 0; i < COUNT_OF(whole); i++) wire_write_signed(out, whole[i]);
+    for (size_t i = 0; i < COUNT_OF(real); i++) wire_write_double(out, real[i]);
+    wire_write_text(out, self->crs ? self->crs : "");
 }
 
-bool raster_info_read(bytes stored, raster_info *out) {
-    wire_reader in = wire_open(stored);
-    out->width = (int32_t)wire_read_range(&in, 2, RASTER_MAX_SIDE);
-    out->height = (int32_t)wire_read_range(&in, 2, RASTER_MAX_SIDE);
-    out->scale = wire_read_double(&in);
-    out->offset = wire_read_double(&in);
-    out->is_fraction = wire_read_unsigned(&in, 1);
-    return wire_finish(&in);
+bool raster_description_read(bytes encoded, raster_description *out) {
+    wire_reader in = wire_open(encoded);
+    raster_info *info = &out->info;
+    info->width = (int32_t)wire_read_range(&in, 2, RASTER_MAX_SIDE);
+    info->height = (int32_t)wire_read_range(&in, 2, RASTER_MAX_SIDE);
+    info->meaning = (sample_meaning)wire_read_range(&in, 0, SAMPLE_MEANING_COUNT - 1);
+    info->bits = (int32_t)wire_read_range(&in, 0, 32);
+    double *real[] = {&info->scale,      &info->offset,     &info->low,         &info->high,   &out->spacing_x_m,
+                      &out->spacing_y_m, &out->range_low_m, &out->range_high_m, &out->easting, &out->northing};
+    for (size_t i = 0; i < COUNT_OF(real); i++) {
+        *real[i] = wire_read_double(&in);
+        if (fabs(*real[i]) > RASTER_LARGEST_SAMPLE) in.failed = true;
+    }
+    out->crs = wire_read_text(&in, VALUE_MAX_BYTES);
+    return wire_finish(&in) && out->spacing_x_m > 0 && out->spacing_y_m > 0;
+}
+
+void raster_widen_range(raster_info *info, const float *row) {
+    float low = (float)info->low, high = (float)info->high;
+    int outside = 0; /* this test has vector instructions, and is all that most rows need */
+    for (int32_t x = 0; x < info->width; x++) outside |= (row[x] < low) | (row[x] > high);
+    for (int32_t x = 0; outside && x < info->width; x++) low = MIN(row[x], low), high = MAX(row[x], high);
+    info->low = low;
+    info->high = high;
+}
+
+bool raster_holds_fractions(const raster_info *info) {
+    if (info->meaning != SAMPLES_ARE_EITHER) return info->meaning == SAMPLES_ARE_FRACTIONS;
+    return info->low >= -0.5 && info->high <= 1.5;
 }
 
 int32_t raster_level_side(int32_t side, int32_t level) {

@@ -1,0 +1,47 @@
+/* Commands between the globe and a georeferenced world. */
+#include "commands/command.h"
+
+#include "base/bounds.h"
+#include "formats/globe.h"
+
+#include <math.h>
+
+static status read_map(call *self, const char **crs, double origin[2]) {
+    TRY(call_sync(self));
+    terrane_id ground = terrane_find_object(self->client, "Ground");
+    terrane_get_numbers(self->client, ground, "geoOrigin", origin, 2);
+    *crs = terrane_get_field(self->client, ground, "crs", NULL);
+    if (*crs && **crs) return STATUS_OK;
+    return FAIL(
+        &self->why, STATUS_NOT_FOUND,
+        "this world has no place on the globe; add a georeferenced stamp, or set Ground.crs and Ground.geoOrigin");
+}
+
+status command_locate(call *self) {
+    const char *crs = NULL;
+    double point[2], origin[2];
+    TRY(call_number(self, self->arguments[0], "LAT", -90, 90, &point[1]));
+    TRY(call_number(self, self->arguments[1], "LON", -360, 360, &point[0]));
+    TRY(read_map(self, &crs, origin));
+    TRY(globe_convert(crs, false, point, &self->why));
+    double x = point[0] - origin[0], y = point[1] - origin[1];
+    if (fmax(fabs(x), fabs(y)) > WORLD_EXTENT_M) {
+        return FAIL(&self->why, STATUS_INVALID,
+                    "that is %.0f km from the origin, outside the world; the latitude comes first", hypot(x, y) / 1000);
+    }
+    call_reply_metres(self, "x", x);
+    call_reply_metres(self, "y", y);
+    return STATUS_OK;
+}
+
+status command_where(call *self) {
+    const char *crs = NULL;
+    double x, y, origin[2];
+    TRY(call_place(self, 0, &x, &y));
+    TRY(read_map(self, &crs, origin));
+    double point[] = {origin[0] + x, origin[1] + y};
+    TRY(globe_convert(crs, true, point, &self->why));
+    json_object_set_new(self->reply, "lat", json_real(round(point[1] * 1e9) / 1e9));
+    json_object_set_new(self->reply, "lon", json_real(round(point[0] * 1e9) / 1e9));
+    return STATUS_OK;
+}

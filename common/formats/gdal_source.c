@@ -1,0 +1,192 @@
+/* One file that GDAL can read. */
+#include "formats/color_heights.h"
+
+#include "base/memory.h"
+#include "base/numbers.h"
+#include "formats/gdal_access.h"
+#include "formats/gdal_layout.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { PROBED_ROWS = 48, PROBED_COLUMNS = 4096 };
+#define SMOOTH_ENOUGH 0.5
+
+typedef struct gdal_source {
+    grid_source base;
+    GDALDatasetH dataset;
+    mirroring mirror;
+    float marks[3]; /* for no-data */
+
+    bool is_color;
+    height_encoding encoding;
+    int bands[4]; /* for red, green, blue and alpha; 0 for an opaque alpha */
+    GDALColorTableH palette;
+    float largest;
+} gdal_source;
+
+static status read_band(gdal_source *self, int band, rect window, float *out, fault *why) {
+    int width = window.x1 - window.x0, height = window.y1 - window.y0;
+    /* Negative strides make GDAL write a mirrored file the right way round. */
+    GSpacing sample_bytes = sizeof *out, row_bytes = sample_bytes * width;
+    if (self->mirror.south_row_first) {
+        window.y0 = self->base.info.height - window.y1;
+        out += (size_t)width * (size_t)(height - 1);
+        row_bytes = -row_bytes;
+    }
+    if (self->mirror.east_column_first) {
+        window.x0 = self->base.info.width - window.x1;
+        out += width - 1;
+        sample_bytes = -sample_bytes;
+    }
+    CPLErrorReset();
+    CPLErr result = GDALRasterIOEx(GDALGetRasterBand(self->dataset, band), GF_Read, window.x0, window.y0, width, height,
+                                   out, width, height, GDT_Float32, sample_bytes, row_bytes, NULL);
+    if (result == CE_None) return STATUS_OK;
+    return FAIL(why, STATUS_DAMAGED, "%s is damaged or cut short (%s)", self->base.name, gdal_reason());
+}
+
+static pixel look_up(GDALColorTableH palette, float index) {
+    const GDALColorEntry *entry = GDALGetColorEntry(palette, (int)clamp(index, 0, UINT16_MAX));
+    return entry ? (pixel){{entry->c1, entry->c2, entry->c3, entry->c4}} : (pixel){{0}};
+}
+
+/* One row of a window. `scratch` has room for it. */
+static status read_pixels(gdal_source *self, rect row, float *scratch, pixel *out, fault *why) {
+    size_t count = rect_count(row);
+    for (int c = 0; c < (self->palette ? 1 : 4); c++) {
+        if (self->bands[c]) TRY(read_band(self, self->bands[c], row, scratch, why));
+        for (size_t i = 0; i < count; i++) {
+            if (self->palette)
+                out[i] = look_up(self->palette, scratch[i]);
+            else
+                out[i].channels[c] = self->bands[c] ? scratch[i] : self->largest;
+        }
+    }
+    return STATUS_OK;
+}
+
+static status read_colors(gdal_source *self, rect window, float *out, fault *why) {
+    size_t width = (size_t)(window.x1 - window.x0);
+    pixel *pixels = memory_alloc(width, sizeof *pixels);
+    status result = STATUS_OK;
+    for (int32_t y = window.y0; y < window.y1 && result == STATUS_OK; y++, out += width) {
+        result = read_pixels(self, (rect){window.x0, y, window.x1, y + 1}, out, pixels, why);
+        for (size_t i = 0; i < width; i++) out[i] = color_heights_decode(self->encoding, pixels[i], self->largest);
+    }
+    free(pixels);
+    return result;
+}
+
+static status read_window(grid_source *base, rect window, float *out, fault *why) {
+    gdal_source *self = (gdal_source *)base;
+    TRY(self->is_color ? read_colors(self, window, out, why) : read_band(self, 1, window, out, why));
+    float first = self->marks[0], second = self->marks[1], third = self->marks[2];
+    for (size_t i = 0, count = rect_count(window); i < count; i++) {
+        bool is_data =
+            (out[i] != first) & (out[i] != second) & (out[i] != third) & (fabsf(out[i]) < RASTER_LARGEST_SAMPLE);
+        out[i] = is_data ? out[i] : NAN;
+    }
+    return STATUS_OK;
+}
+
+static void release(grid_source *base) {
+    GDALClose(((gdal_source *)base)->dataset);
+}
+
+static void find_marks(gdal_source *self) {
+    int has_mark = 0;
+    double declared = GDALGetRasterNoDataValue(GDALGetRasterBand(self->dataset, 1), &has_mark);
+    self->marks[0] = has_mark && !self->is_color && fabs(declared) < RASTER_LARGEST_SAMPLE ? (float)declared : NAN;
+    /* Many files use these without saying so. Where one is a true depth, it is filled in from its neighbours. */
+    bool is_plain = self->base.info.meaning != SAMPLES_ARE_FRACTIONS && strcmp(self->base.format, "Terragen") != 0;
+    self->marks[1] = is_plain ? -32768 : NAN;
+    self->marks[2] = is_plain ? -9999 : NAN;
+}
+
+/* Where a palette's colours are no heights, its indices may be: some tools tint a heightmap that way. */
+static status probe_colors(gdal_source *self, bool *indices_are_smooth, fault *why) {
+    const raster_info *info = &self->base.info;
+    int32_t width = MIN(info->width, PROBED_COLUMNS), rows = MIN(info->height, PROBED_ROWS);
+    size_t count = (size_t)width * (size_t)rows;
+    pixel *pixels = memory_alloc(count, sizeof *pixels);
+    float *first_band = memory_alloc(count, sizeof *first_band);
+    status result = STATUS_OK;
+    for (int32_t i = 0; i < rows && result == STATUS_OK; i++) {
+        int32_t x = (info->width - width) / 2, y = (int32_t)((int64_t)i * info->height / rows);
+        result = read_pixels(self, (rect){x, y, x + width, y + 1}, first_band + i * width, pixels + i * width, why);
+    }
+    self->encoding = color_heights_detect(pixels, count, (size_t)width,
+                                          self->largest == 255 && strcmp(self->base.format, "JPEG") != 0);
+    *indices_are_smooth = self->palette && samples_roughness(first_band, first_band + 1, count - 1) < SMOOTH_ENOUGH;
+    free(first_band);
+    free(pixels);
+    return result;
+}
+
+static void find_channels(gdal_source *self) {
+    int count = GDALGetRasterCount(self->dataset);
+    GDALRasterBandH first = GDALGetRasterBand(self->dataset, 1);
+    bool has_rgb = count >= 3 && GDALGetRasterColorInterpretation(first) == GCI_RedBand;
+    bool has_alpha =
+        count > 1 && GDALGetRasterColorInterpretation(GDALGetRasterBand(self->dataset, count)) == GCI_AlphaBand;
+    memcpy(self->bands, (int[]){1, has_rgb ? 2 : 1, has_rgb ? 3 : 1, has_alpha ? count : 0}, sizeof self->bands);
+    /* On a map, a palette only tints the heights. */
+    if (!self->base.has_layout) self->palette = GDALGetRasterColorTable(first);
+    self->is_color = has_rgb || self->palette;
+    self->largest = self->palette ? 255 : self->base.info.bits ? ldexpf(1, self->base.info.bits) - 1 : 1;
+}
+
+static status choose_encoding(gdal_source *self, const elevation_request *request, fault *why) {
+    find_channels(self);
+    self->encoding = request->encoding;
+    self->is_color |= self->encoding != ENCODING_AUTO || (request->is_mask && self->bands[3]);
+    if (self->encoding == ENCODING_ALPHA && !self->bands[3] && !self->palette) {
+        return FAIL(why, STATUS_INVALID, "%s has no alpha channel; choose another encoding", self->base.name);
+    }
+    if (self->is_color && self->encoding == ENCODING_AUTO && !request->is_mask) {
+        bool indices_are_smooth;
+        TRY(probe_colors(self, &indices_are_smooth, why));
+        if (self->encoding == ENCODING_AUTO && !indices_are_smooth) return color_heights_refuse(self->base.name, why);
+        self->is_color = self->encoding != ENCODING_AUTO;
+        if (!self->is_color) grid_source_note(&self->base, "palette indices taken as heights");
+    }
+    if (self->is_color && self->palette) {
+        self->base.info.bits = 8;
+        self->base.info.scale = 1.0 / 255;
+    }
+    color_heights_describe(self->encoding, &self->base);
+    return STATUS_OK;
+}
+
+static status describe(gdal_source *self, const elevation_request *request, fault *why) {
+    raster_info *info = &self->base.info;
+    bool has_bands = GDALGetRasterCount(self->dataset) > 0;
+    info->width = has_bands ? GDALGetRasterXSize(self->dataset) : 0;
+    info->height = GDALGetRasterYSize(self->dataset);
+    TRY(grid_source_check_size(self->base.name, info->width, info->height, why));
+    TRY(gdal_layout_read(self->dataset, request->is_mask, &self->base, &self->mirror, why));
+    TRY(choose_encoding(self, request, why));
+    find_marks(self);
+    return STATUS_OK;
+}
+
+status gdal_source_open(const char *path, const elevation_request *request, grid_source **out, fault *why) {
+    TRY(gdal_check_path(path, why));
+    gdal_start();
+    GDALDatasetH dataset = GDALOpenEx(path, GDAL_OF_RASTER | GDAL_OF_READONLY, NULL, NULL, NULL);
+    if (!dataset && CPLGetLastErrorNo() != CPLE_None) {
+        return FAIL(why, STATUS_DAMAGED, "%s is damaged or cut short (%s)", path, gdal_reason());
+    }
+    if (!dataset) {
+        return FAIL(why, STATUS_UNSUPPORTED,
+                    "%s is not an elevation file, or is cut short; expected GeoTIFF, .hgt, .asc, ENVI, BIL, Terragen, "
+                    "PNG, BMP, TGA, JPEG, EXR, .raw, .r16 or .r32",
+                    path);
+    }
+    gdal_source *self = grid_source_create(sizeof *self, path, GDALGetDriverShortName(GDALGetDatasetDriver(dataset)));
+    self->base.read = read_window;
+    self->base.release = release;
+    self->dataset = dataset;
+    return grid_source_finish(&self->base, describe(self, request, why), out);
+}

@@ -1,0 +1,118 @@
+#include "formats/grid_source.h"
+
+#include "base/bounds.h"
+#include "base/file.h"
+#include "base/memory.h"
+#include "base/text.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#define LATTICE_TOLERANCE 0.02 /* of a sample */
+
+void *grid_source_create(size_t size, const char *name, const char *format) {
+    grid_source *self = memory_alloc(1, size);
+    *self = (grid_source){.name = memory_copy_text(name), .format = format, .info.scale = 1, .step_x = 1, .step_y = 1};
+    return self;
+}
+
+void grid_source_inherit(grid_source *self, const grid_source *other) {
+    grid_source own = *self;
+    *self = *other;
+    self->read = own.read;
+    self->release = own.release;
+    self->name = own.name;
+    self->notes = own.notes;
+    buffer_append(&self->notes, other->notes.data, other->notes.size);
+    self->crs = other->crs ? OSRClone(other->crs) : NULL;
+}
+
+void grid_source_note(grid_source *self, const char *format, ...) {
+    char note[256];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(note, sizeof note, format, arguments);
+    va_end(arguments);
+    buffer_print(&self->notes, "; %s", note);
+}
+
+status grid_source_check_size(const char *name, int64_t width, int64_t height, fault *why) {
+    if (width < 2 || height < 2) {
+        return FAIL(why, STATUS_INVALID, "%s is too small: a heightmap needs at least 2 x 2 samples", name);
+    }
+    if (width <= RASTER_MAX_SIDE && height <= RASTER_MAX_SIDE && width * height <= RASTER_MAX_SAMPLES) return STATUS_OK;
+    return FAIL(why, STATUS_LIMIT,
+                "%s has %" PRId64 " x %" PRId64 " samples, and the limit is %d a side and %" PRId64 " in all; split it",
+                name, width, height, RASTER_MAX_SIDE, RASTER_MAX_SAMPLES);
+}
+
+void grid_source_close(grid_source *self) {
+    if (!self) return;
+    if (self->release) self->release(self);
+    OSRDestroySpatialReference(self->crs);
+    buffer_free(&self->notes);
+    free(self->name);
+    free(self);
+}
+
+status grid_source_finish(grid_source *self, status result, grid_source **out) {
+    if (result == STATUS_OK)
+        *out = self;
+    else
+        grid_source_close(self);
+    return result;
+}
+
+static bool is_named_raw(const char *path) {
+    static const char *const suffixes[] = {".raw", ".r8", ".r16", ".r32", ".f32"};
+    for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
+        if (text_has_suffix(path, suffixes[i])) return true;
+    }
+    return false;
+}
+
+status grid_source_open_file(const char *path, const elevation_request *request, grid_source **out, fault *why) {
+    buffer start = {0};
+    status result = file_read_start(path, 4, &start, why);
+    bool is_empty = !start.size, is_exr = bytes_equal(buffer_bytes(&start), bytes_of_text("\x76\x2f\x31\x01"));
+    buffer_free(&start);
+    TRY(result);
+    if (is_empty) return FAIL(why, STATUS_INVALID, "%s is empty", path);
+    if (is_exr) return exr_source_open(path, request, out, why);
+    if (request->encoding >= ENCODING_U8 && request->encoding <= ENCODING_F32LE) {
+        return raw_source_open(path, request, out, why);
+    }
+    result = gdal_source_open(path, request, out, why);
+    /* A file without a header has nothing but its name to tell it by. */
+    bool may_be_raw = result == STATUS_UNSUPPORTED && (request->raw_width || is_named_raw(path));
+    return may_be_raw ? raw_source_open(path, request, out, why) : result;
+}
+
+bool grid_source_aligns(const grid_source *first, const grid_source *second, int64_t *column, int64_t *row) {
+    if (!first->has_layout || !second->has_layout || !first->crs != !second->crs) return false;
+    double x = (second->west - first->west) / first->step_x, y = (first->north - second->north) / first->step_y;
+    double drift = fmax(fabs(second->step_x / first->step_x - 1) * second->info.width,
+                        fabs(second->step_y / first->step_y - 1) * second->info.height);
+    if (!(fmax(drift, fmax(fabs(x - round(x)), fabs(y - round(y)))) < LATTICE_TOLERANCE && fabs(x) + fabs(y) < 1e12)) {
+        return false;
+    }
+    *column = llround(x);
+    *row = llround(y);
+    return !first->crs || OSRIsSame(first->crs, second->crs);
+}
+
+double samples_roughness(const float *first, const float *second, size_t count) {
+    double mean = 0, spread = 0, steps = 0, present = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (!isnan(first[i] + second[i])) mean += (double)first[i] + second[i], present += 2;
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (isnan(first[i] + second[i])) continue;
+        spread += (fabs(first[i] - mean / present) + fabs(second[i] - mean / present)) / 2;
+        steps += fabs((double)first[i] - second[i]);
+    }
+    return spread > 0 ? steps / spread : 0;
+}

@@ -1,0 +1,62 @@
+/* A grid of samples that can be read a window at a time: a file, a mosaic of files, or either on another map.
+ * Not for other rooms. */
+#pragma once
+
+#include "formats/elevation_file.h"
+#include "terrain/page_key.h"
+
+#include <ogr_srs_api.h>
+
+typedef struct grid_source grid_source;
+
+/* The first member of each kind's own struct. */
+struct grid_source {
+    /* `window` lies inside the grid. Row 0 is the northern one, and no-data is NaN. */
+    status (*read)(grid_source *self, rect window, float *out, fault *why);
+    void (*release)(grid_source *self); /* what the kind owns */
+
+    char *name;
+    const char *format;
+    buffer notes; /* what was assumed, in words */
+    raster_info info;
+    double range_low_m, range_high_m;
+
+    bool has_layout;
+    double west, north;       /* of the first sample, in the map's units */
+    double step_x, step_y;    /* likewise; metres where there is no map */
+    OGRSpatialReferenceH crs; /* in degrees or in metres; NULL unless the grid has a place on the globe */
+};
+
+/* Allocates `size` bytes, and starts them as a grid of metres, one metre apart. */
+void *grid_source_create(size_t size, const char *name, const char *format);
+
+/* Takes over the layout and meaning of another. */
+void grid_source_inherit(grid_source *self, const grid_source *other);
+
+void grid_source_note(grid_source *self, const char *format, ...) PRINTF_LIKE(2);
+status grid_source_check_size(const char *name, int64_t width, int64_t height, fault *why);
+void grid_source_close(grid_source *self);
+
+/* Gives `*out` the source if `result` is success, and closes it otherwise. */
+status grid_source_finish(grid_source *self, status result, grid_source **out);
+
+/* By content. STATUS_UNSUPPORTED means that the file is no raster at all. */
+status grid_source_open_file(const char *path, const elevation_request *request, grid_source **out, fault *why);
+
+/* The kinds. gdal_source_open gives STATUS_UNSUPPORTED for a file that no driver knows. */
+status gdal_source_open(const char *path, const elevation_request *request, grid_source **out, fault *why);
+status exr_source_open(const char *path, const elevation_request *request, grid_source **out, fault *why);
+status raw_source_open(const char *path, const elevation_request *request, grid_source **out, fault *why);
+status mosaic_source_open(const path_list *paths, const elevation_request *request, grid_source **out, fault *why);
+
+/* Owns `source`, also on failure. `target` is in metres. */
+status warped_source_open(grid_source *source, OGRSpatialReferenceH target, grid_source **out, fault *why);
+
+/* The x and y of a name like land_x0_y0.png. */
+bool mosaic_name_place(const char *path, int64_t place[2]);
+
+/* True if the two lie on one lattice of one map. `column` and `row` tell where the second starts in the first. */
+bool grid_source_aligns(const grid_source *first, const grid_source *second, int64_t *column, int64_t *row);
+
+/* How much neighbours differ, against how much all samples do: near 0 for terrain, and above 1 for noise. */
+double samples_roughness(const float *first, const float *second, size_t count);

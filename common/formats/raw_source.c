@@ -1,0 +1,155 @@
+/* One file without a header. What the request leaves open is worked out from its length and its smoothness. */
+#include "formats/grid_source.h"
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "base/numbers.h"
+#include "base/text.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+enum { PROBED_ROWS = 32, PROBED_COLUMNS = 2048 };
+#define NOISE_ROUGHNESS 0.9
+#define CLEARLY_SMOOTHER 0.9
+
+typedef struct raw_layout {
+    height_encoding encoding;
+    size_t sample_bytes;
+    const char *words;
+} raw_layout;
+
+/* In order of likelihood, which settles a tie. */
+static const raw_layout layouts[] = {{ENCODING_U16LE, 2, "16-bit little-endian"},
+                                     {ENCODING_U16BE, 2, "16-bit big-endian"},
+                                     {ENCODING_F32LE, 4, "32-bit float"},
+                                     {ENCODING_U8, 1, "8-bit"}};
+
+typedef struct raw_source {
+    grid_source base;
+    open_file *file;
+    const raw_layout *layout;
+    buffer row;
+} raw_source;
+
+static float decode(height_encoding encoding, const uint8_t *sample) {
+    if (encoding == ENCODING_U8) return sample[0];
+    if (encoding == ENCODING_U16LE) return (float)(sample[0] | sample[1] << 8);
+    if (encoding == ENCODING_U16BE) return (float)(sample[1] | sample[0] << 8);
+    float value;
+    memcpy(&value, sample, sizeof value);
+    return fabsf(value) < RASTER_LARGEST_SAMPLE && value != -9999 && value != -32768 ? value : NAN;
+}
+
+static status read_window(grid_source *base, rect window, float *out, fault *why) {
+    raw_source *self = (raw_source *)base;
+    size_t width = (size_t)(window.x1 - window.x0), size = self->layout->sample_bytes;
+    self->row.size = 0;
+    uint8_t *row = buffer_extend(&self->row, width * size);
+    for (int32_t y = window.y0; y < window.y1; y++) {
+        uint64_t first = (uint64_t)y * (uint64_t)base->info.width + (uint64_t)window.x0;
+        TRY(file_read_at(self->file, first * size, row, width * size, why));
+        for (size_t x = 0; x < width; x++) *out++ = decode(self->layout->encoding, row + x * size);
+    }
+    return STATUS_OK;
+}
+
+static void release(grid_source *base) {
+    file_close(((raw_source *)base)->file);
+    buffer_free(&((raw_source *)base)->row);
+}
+
+/* Bytes that are not floats rarely read as ordinary ones. */
+static bool are_plausible_floats(const float *samples, size_t count) {
+    size_t odd = 0, present = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (!isnan(samples[i])) present++;
+        if (samples[i] != 0 && (fabsf(samples[i]) < 1e-12f || fabsf(samples[i]) > 1e6f)) odd++;
+    }
+    return present > 0 && odd <= present / 16;
+}
+
+/* The roughness of the present layout, along rows or across them, whichever is worse. */
+static status measure(raw_source *self, double *roughness, fault *why) {
+    const raster_info *info = &self->base.info;
+    int32_t width = MIN(info->width, PROBED_COLUMNS), rows = MIN(info->height - 1, PROBED_ROWS);
+    size_t count = (size_t)(width - 1) * (size_t)rows;
+    float *here = memory_alloc(3 * count, sizeof *here), *east = here + count, *south = east + count;
+    status result = STATUS_OK;
+    for (int32_t i = 0; i < 3 * rows && result == STATUS_OK; i++) {
+        int32_t x = (info->width - width) / 2 + (i / rows == 1);
+        int32_t y = (int32_t)((int64_t)(i % rows) * (info->height - 1) / rows) + (i / rows == 2);
+        result = read_window(&self->base, (rect){x, y, x + width - 1, y + 1}, here + i * (width - 1), why);
+    }
+    *roughness = MAX(samples_roughness(here, east, count), samples_roughness(here, south, count));
+    if (self->layout->encoding == ENCODING_F32LE && !are_plausible_floats(here, count))
+        *roughness = 2 * NOISE_ROUGHNESS;
+    free(here);
+    return result;
+}
+
+/* Makes the layout the present one, if the name, the request and the length allow it. */
+static bool try_layout(raw_source *self, const raw_layout *layout, const elevation_request *request, uint64_t length) {
+    const char *name = self->base.name;
+    size_t named_bytes = text_has_suffix(name, ".r16") ? 2 : text_has_suffix(name, ".r32") ? 4 : layout->sample_bytes;
+    if (request->encoding != ENCODING_AUTO ? request->encoding != layout->encoding
+                                           : named_bytes != layout->sample_bytes) {
+        return false;
+    }
+    uint64_t samples = length / layout->sample_bytes, side = (uint64_t)llround(sqrt((double)samples));
+    uint64_t width = request->raw_width ? (uint64_t)request->raw_width : side;
+    uint64_t height = request->raw_width ? (uint64_t)request->raw_height : side;
+    self->layout = layout;
+    self->base.info.width = (int32_t)MIN(width, INT32_MAX);
+    self->base.info.height = (int32_t)MIN(height, INT32_MAX);
+    return width * height * layout->sample_bytes == length;
+}
+
+static status refuse_length(const char *name, const elevation_request *request, uint64_t length, fault *why) {
+    if (request->raw_width) {
+        return FAIL(why, STATUS_INVALID, "%s has %" PRIu64 " bytes, which does not fit a rawSize of %d x %d%s", name,
+                    length, request->raw_width, request->raw_height, request->encoding ? " in that encoding" : "");
+    }
+    return FAIL(why, STATUS_INVALID,
+                "the size of %s is ambiguous: its %" PRIu64 " bytes make no square heightmap; if it is not cut short, "
+                "give its stamp rawSize = \"WIDTH HEIGHT\"",
+                name, length);
+}
+
+static status choose_layout(raw_source *self, const elevation_request *request, uint64_t length, fault *why) {
+    const raw_layout *best = NULL;
+    double least = INFINITY;
+    for (const raw_layout *each = layouts; each < layouts + COUNT_OF(layouts); each++) {
+        if (!try_layout(self, each, request, length)) continue;
+        double roughness;
+        TRY(grid_source_check_size(self->base.name, self->base.info.width, self->base.info.height, why));
+        TRY(measure(self, &roughness, why));
+        if (roughness < least * CLEARLY_SMOOTHER) best = each, least = roughness;
+    }
+    if (!best) return refuse_length(self->base.name, request, length, why);
+    try_layout(self, best, request, length);
+    bool was_guessed = request->encoding == ENCODING_AUTO && !request->raw_width;
+    if (was_guessed && least > NOISE_ROUGHNESS && self->base.info.width > 8) {
+        return FAIL(why, STATUS_INVALID,
+                    "the layout of %s is ambiguous: as a square it looks like noise; give its stamp "
+                    "rawSize = \"WIDTH HEIGHT\" and an encoding: u8, u16le, u16be or f32le",
+                    self->base.name);
+    }
+    raster_info *info = &self->base.info;
+    info->bits = best->encoding == ENCODING_F32LE ? 0 : 8 * (int32_t)best->sample_bytes;
+    info->meaning = info->bits ? SAMPLES_ARE_FRACTIONS : SAMPLES_ARE_EITHER;
+    if (info->bits) info->scale = 1 / (ldexp(1, info->bits) - 1);
+    grid_source_note(&self->base, "%s %s", request->encoding ? "read as" : "taken to be", best->words);
+    return STATUS_OK;
+}
+
+status raw_source_open(const char *path, const elevation_request *request, grid_source **out, fault *why) {
+    raw_source *self = grid_source_create(sizeof *self, path, "RAW");
+    self->base.read = read_window;
+    self->base.release = release;
+    uint64_t length = 0;
+    status result = file_open(path, &self->file, &length, why);
+    if (result == STATUS_OK) result = choose_layout(self, request, length, why);
+    return grid_source_finish(&self->base, result, out);
+}

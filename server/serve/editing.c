@@ -1,0 +1,187 @@
+/* The way of a client's edits and uploads: rights, the journal, and the news for everyone. */
+#include "serve/server_state.h"
+
+#include "base/log.h"
+#include "base/text.h"
+#include "net/message_queue.h"
+#include "world/intent.h"
+
+#include <string.h>
+
+static status check_rights(const connection *self, fault *why) {
+    if (self->rights >= ROLE_EDITOR) return STATUS_OK;
+    return FAIL(why, STATUS_DENIED,
+                "editing needs an editor, and you are a viewer; use the key that created the world, or start the "
+                "server with --guests edit");
+}
+
+static status draft_edit(world *target, const message *asked, edit_draft *out, fault *why) {
+    uint32_t id = (uint32_t)asked->object_id;
+    switch (asked->type) {
+    case MESSAGE_BRUSH:
+        return intent_brush(target, id, &asked->dab, out, why);
+    case MESSAGE_SET:
+        return intent_set(target, id, asked->payload, out, why);
+    case MESSAGE_NEW:
+        return intent_new(target, asked->text, asked->payload, out, why);
+    case MESSAGE_DELETE:
+        return intent_delete(target, id, out, why);
+    default:
+        return intent_move(target, id, (relation)asked->variant, (uint32_t)asked->other_id, out, why);
+    }
+}
+
+static void expect_assets(connection *self) {
+    self->host->bringers += !self->brings_assets;
+    self->host->may_have_unclaimed = self->brings_assets = true;
+}
+
+/* STATUS_INTERRUPTED means that the edit must wait for the importer. */
+static status submit_draft(connection *self, log_entry *entry, const edit_draft *draft, fault *why) {
+    server *host = self->host;
+    if (draft->needs_admin && self->rights < ROLE_ADMIN) {
+        return FAIL(why, STATUS_DENIED, "deleting a brush layer needs an admin; you can hide it with enabled=0");
+    }
+    if (draft->needs_baking) {
+        expect_assets(self);
+        self->is_baking = true;
+        importer_bake(host->imports, self->id, draft->bake_seed);
+    }
+    if (draft->needs_baking || (draft->claims.size && host->is_sweeping)) return STATUS_INTERRUPTED;
+    entry->effects = buffer_bytes(&draft->effects);
+    entry->claims = buffer_bytes(&draft->claims);
+    if (!draft->only_brushwork) host->packed_objects.size = 0;
+    return journal_submit(host->edits, self->id, entry, why);
+}
+
+/* False if the edit must wait. Otherwise it has been answered, or will be when it settles. */
+static bool try_edit(connection *self, const message *asked) {
+    server *host = self->host;
+    log_entry entry = {.time_ms = host->desc.epoch_ms + (int64_t)host->now_ms,
+                       .origin = {.client_id = self->client_id, .sequence = asked->request}};
+    memcpy(entry.origin.author, session_remote_key(self->talk)->bytes, KEY_BYTES);
+    fault why;
+    uint64_t earlier = 0;
+    status result = check_rights(self, &why);
+    if (result == STATUS_OK) result = journal_recall(host->edits, self->id, &entry.origin, &earlier, &why);
+    if (result == STATUS_NOT_FOUND) {
+        edit_draft draft = {0};
+        result = draft_edit(host->desc.served, asked, &draft, &why);
+        if (result == STATUS_OK) result = submit_draft(self, &entry, &draft, &why);
+        edit_draft_free(&draft);
+    }
+    if (result == STATUS_INTERRUPTED) return false;
+    if (result != STATUS_OK)
+        connection_answer(self, asked->request, result, 0, why.text);
+    else if (earlier)
+        connection_answer(self, asked->request, STATUS_OK, earlier, "");
+    return true;
+}
+
+void editing_take_edit(connection *self, const message *asked) {
+    if (self->parked.size > CONNECTION_MAX_PARKED_BYTES) {
+        connection_answer(self, asked->request, STATUS_LIMIT, 0,
+                          "too many edits are waiting for a generator; try again");
+    } else if (self->parked.size || !try_edit(self, asked)) {
+        message_queue_push(&self->parked, asked);
+    }
+}
+
+/* With a `refusal`, the first of them fails. */
+static void resume_parked(connection *self, const fault *refusal) {
+    wire_reader in = wire_open(buffer_bytes(&self->parked));
+    size_t left = in.rest.size;
+    for (message next; !self->is_baking && message_queue_next(&in, &next); left = in.rest.size, refusal = NULL) {
+        if (refusal)
+            connection_answer(self, next.request, STATUS_IO, 0, refusal->text);
+        else if (!try_edit(self, &next))
+            break;
+    }
+    buffer_remove_front(&self->parked, self->parked.size - left);
+}
+
+status editing_take_upload(connection *self, const message *part, fault *why) {
+    fault refusal;
+    if (check_rights(self, &refusal) != STATUS_OK) {
+        connection_answer(self, part->request, STATUS_DENIED, 0, refusal.text);
+        return STATUS_OK;
+    }
+    /* A client that gives one upload up may start the next before the first has drained. */
+    if (++self->parts_queued > 4 * UPLOAD_MAX_PARTS_IN_FLIGHT)
+        return FAIL(why, STATUS_LIMIT, "it uploads without waiting for answers");
+    expect_assets(self);
+    importer_upload(self->host->imports, self->id, part);
+    return STATUS_OK;
+}
+
+static void answer_part(connection *asker, const import_outcome *outcome) {
+    buffer hash = {0};
+    if (asset_hash_is_set(&outcome->finished))
+        text_append_hex(&hash, (bytes){outcome->finished.bytes, ASSET_HASH_BYTES});
+    asker->parts_queued--;
+    connection_answer(asker, outcome->request, outcome->result, 0,
+                      outcome->result == STATUS_OK ? buffer_text(&hash) : outcome->why.text);
+    buffer_free(&hash);
+}
+
+void editing_import_done(void *context, const import_outcome *outcome) {
+    server *host = context;
+    if (outcome->task == IMPORT_SWEEP) {
+        if (outcome->result != STATUS_OK) log_line(LOG_WARNING, "cannot remove unused uploads: %s", outcome->why.text);
+        host->is_sweeping = false;
+        LIST_FOR_EACH (node, &host->connections) {
+            resume_parked(node->item, NULL);
+        }
+        return;
+    }
+    connection *asker = map_get(&host->by_id, outcome->asker);
+    if (asker && outcome->task == IMPORT_UPLOAD) answer_part(asker, outcome);
+    if (!asker || outcome->task != IMPORT_BAKE) return;
+    asker->is_baking = false;
+    resume_parked(asker, outcome->result == STATUS_OK ? NULL : &outcome->why);
+}
+
+void editing_forget(connection *self) {
+    buffer_free(&self->parked);
+    if (!self->brings_assets) return;
+    self->host->bringers--;
+    importer_upload(self->host->imports, self->id, &(message){.variant = UPLOAD_CANCEL});
+}
+
+void editing_sweep_when_quiet(server *host) {
+    if (!host->may_have_unclaimed || host->bringers || host->is_sweeping || journal_pending_count(host->edits)) return;
+    host->may_have_unclaimed = false;
+    host->is_sweeping = true;
+    importer_sweep(host->imports);
+}
+
+/* A client that joined while an edit was pending got it with the tree. It alone must hear if the edit is taken back,
+ * and it alone must not hear of it again if it stands. */
+static void tell_of_objects(connection *self, uint64_t edit, const world_news *news, bool refused) {
+    bool has_it = edit <= self->joined_at_edit;
+    if (refused && has_it) self->joined_at_edit = edit - 1;
+    if (has_it != refused || !news->object_changes.size) return;
+    session_send(self->talk, LANE_CONTROL,
+                 &(message){.type = MESSAGE_CHANGE, .payload = buffer_bytes(&news->object_changes)});
+}
+
+void editing_settled(void *context, uint64_t asker_id, const log_entry *entry, const world_news *news,
+                     const fault *refusal) {
+    server *host = context;
+    host->start_is_known = false;
+    if (refusal) host->packed_objects.size = 0;
+    for (size_t i = 0; i < news->ground.count; i++)
+        page_cache_invalidate(host->cache, news->ground.items[i], host->now_ms);
+    if (refusal || news->object_changes.size) {
+        LIST_FOR_EACH (node, &host->connections) {
+            connection *each = node->item;
+            if (each->pages) tell_of_objects(each, entry->number, news, refusal != NULL);
+        }
+    }
+    connection *asker = map_get(&host->by_id, asker_id);
+    if (!asker) return; /* left while the edit was being saved */
+    if (refusal)
+        connection_answer(asker, entry->origin.sequence, STATUS_IO, 0, refusal->text);
+    else
+        connection_answer(asker, entry->origin.sequence, STATUS_OK, entry->number, "");
+}

@@ -1,0 +1,110 @@
+#include "serve/importer.h"
+
+#include "base/memory.h"
+#include "base/workers.h"
+#include "store/asset_store.h"
+#include "world/bake.h"
+#include "world/raster_upload.h"
+
+struct importer {
+    importer_desc desc;
+    workers *worker;
+    map uploads; /* by asker; only the worker touches it */
+};
+
+typedef struct import_job {
+    job base;
+    importer *owner;
+    upload_part part;
+    buffer payload;
+    uint32_t seed;
+    import_outcome outcome;
+} import_job;
+
+static status take_part(importer *self, import_job *work) {
+    import_outcome *outcome = &work->outcome;
+    raster_upload *upload = map_remove(&self->uploads, outcome->asker);
+    status result = STATUS_OK;
+    if (work->part != UPLOAD_BLOCK) {
+        raster_upload_destroy(upload);
+        upload = NULL;
+    }
+    if (work->part == UPLOAD_DESCRIPTION) {
+        result = raster_upload_begin(self->desc.file, buffer_bytes(&work->payload), &upload, &outcome->why);
+    } else if (work->part == UPLOAD_BLOCK) {
+        result = upload
+                     ? raster_upload_add_block(upload, buffer_bytes(&work->payload), &outcome->finished, &outcome->why)
+                     : FAIL(&outcome->why, STATUS_INVALID, "no upload is under way");
+    }
+    if (upload && result == STATUS_OK && !asset_hash_is_set(&outcome->finished))
+        map_put(&self->uploads, outcome->asker, upload);
+    else
+        raster_upload_destroy(upload);
+    return result;
+}
+
+static void run(job *base, void *scratch) {
+    (void)scratch;
+    import_job *work = (import_job *)base;
+    import_outcome *outcome = &work->outcome;
+    store *file = work->owner->desc.file;
+    outcome->result = outcome->task == IMPORT_UPLOAD ? take_part(work->owner, work)
+                      : outcome->task == IMPORT_BAKE ? bake_run(file, work->seed, &outcome->why)
+                                                     : asset_store_sweep(file, &outcome->why);
+}
+
+importer *importer_create(const importer_desc *desc) {
+    importer *self = memory_alloc(1, sizeof *self);
+    self->desc = *desc;
+    self->worker = workers_create(&(workers_desc){.thread_count = desc->threaded, .finished = desc->wake, .run = run});
+    return self;
+}
+
+static void free_job(job *done) {
+    buffer_free(&((import_job *)done)->payload);
+    free(done);
+}
+
+static void destroy_upload(void *upload) {
+    raster_upload_destroy(upload);
+}
+
+void importer_destroy(importer *self) {
+    for (job *done; (done = workers_await(self->worker));) free_job(done);
+    workers_destroy(self->worker);
+    map_free(&self->uploads, destroy_upload);
+    asset_store_sweep(self->desc.file, &(fault){{0}}); /* what this misses goes at the next start */
+    free(self);
+}
+
+static import_job *create_job(importer *self, import_task task, uint64_t asker) {
+    import_job *work = memory_alloc(1, sizeof *work);
+    work->owner = self;
+    work->outcome.task = task;
+    work->outcome.asker = asker;
+    return work;
+}
+
+void importer_upload(importer *self, uint64_t asker, const message *part) {
+    import_job *work = create_job(self, IMPORT_UPLOAD, asker);
+    work->outcome.request = part->request;
+    work->part = (upload_part)part->variant;
+    buffer_append(&work->payload, part->payload.data, part->payload.size);
+    workers_submit(self->worker, &work->base);
+}
+
+void importer_bake(importer *self, uint64_t asker, uint32_t seed) {
+    import_job *work = create_job(self, IMPORT_BAKE, asker);
+    work->seed = seed;
+    workers_submit(self->worker, &work->base);
+}
+
+void importer_sweep(importer *self) {
+    workers_submit(self->worker, &create_job(self, IMPORT_SWEEP, 0)->base);
+}
+
+void importer_tick(importer *self) {
+    for (job *done; (done = workers_collect(self->worker)); free_job(done)) {
+        self->desc.done(self->desc.context, &((import_job *)done)->outcome);
+    }
+}

@@ -1,0 +1,42 @@
+/* The slow work of bringing rasters into a served world, on one thread of its own, in order: uploads, baking, and
+ * sweeping up what no edit came to claim. */
+#pragma once
+
+#include "base/waker.h"
+#include "mission/mission.h"
+#include "net/message.h"
+#include "store/store.h"
+
+typedef struct importer importer;
+
+typedef enum import_task { IMPORT_UPLOAD, IMPORT_BAKE, IMPORT_SWEEP } import_task;
+
+typedef struct import_outcome {
+    import_task task;
+    uint64_t asker, request;
+    status result;
+    fault why;
+    asset_hash finished; /* set by an upload's last block */
+} import_outcome;
+
+typedef struct importer_desc {
+    store *file;
+    bool threaded;
+    waker *wake;
+    void (*done)(void *context, const import_outcome *outcome); /* called from importer_tick */
+    void *context;
+} importer_desc;
+
+importer *importer_create(const importer_desc *desc);
+
+/* Finishes what is queued without reporting it, and sweeps. */
+void importer_destroy(importer *self);
+
+/* Each asker has one upload at a time, and bounds the parts that it has queued. The message is copied. */
+void importer_upload(importer *self, uint64_t asker, const message *part);
+void importer_bake(importer *self, uint64_t asker, uint32_t seed);
+
+/* Only while nobody counts on an unclaimed raster. No edit may claim one until it is done. */
+void importer_sweep(importer *self);
+
+void importer_tick(importer *self);

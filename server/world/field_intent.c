@@ -1,0 +1,177 @@
+/* The part of intent.h that makes objects and sets their fields. Both are tried on a copy, where the fields can be
+ * judged together. */
+#include "world/intent.h"
+
+#include "base/bounds.h"
+#include "base/text.h"
+#include "mission/mission_defaults.h"
+#include "mission/object_check.h"
+#include "world/bake.h"
+#include "world/effect.h"
+#include "world/stamp_defaults.h"
+
+#include <string.h>
+
+typedef struct trial {
+    world *real;
+    mission *scratch;
+    object *target, *ground;
+    bool has_new_file, has_new_generator, has_new_encoding;
+    edit_draft *out;
+    fault *why;
+} trial;
+
+static object *copy_object(mission *scratch, const object *original) {
+    object *copy = mission_add(scratch, &scratch->top, original->id, original->class_name, original->name);
+    for (size_t i = 0; i < original->fields.count; i++) {
+        field_state state = field_state_of(&original->fields.items[i]);
+        field_state_store(&state, object_append_field(copy, original->fields.items[i].key, state.text));
+    }
+    return copy;
+}
+
+/* What the mission reader would take as a field's name, with or without an index. */
+static bool is_field_name(const char *key) {
+    static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789";
+    const char *rest = key + strspn(key, letters);
+    if (rest == key || (*key >= '0' && *key <= '9')) return false;
+    return !*rest || (rest[0] == '[' && rest[1] != ']' && strcmp(rest + 1 + strspn(rest + 1, letters), "]") == 0);
+}
+
+static status check_key(const object *target, const char *key, fault *why) {
+    if (schema_find_field(target->kind, key) || object_find_field(target, key)) return STATUS_OK;
+    const char *suggestion = schema_suggest_field(target->kind, key);
+    if (suggestion) {
+        return FAIL(why, STATUS_NOT_FOUND, "%s has no field %s; did you mean %s?", object_get_label(target).text, key,
+                    suggestion);
+    }
+    if (is_field_name(key)) return STATUS_OK;
+    return FAIL(why, STATUS_INVALID, "\"%s\" cannot name a field; use letters, digits and '_'", key);
+}
+
+static status set_one(trial *self, const char *key, field_state given) {
+    TRY(check_key(self->target, key, self->why));
+    TRY(object_check_field(self->target, key, given.text, self->why));
+    object_field *field = object_set_field(self->target, key, given.text);
+    const field_spec *known = schema_find_field(self->target->kind, key);
+    if (known && known->type == FIELD_PATH && *given.text) {
+        if (!asset_hash_is_set(&given.asset)) {
+            return FAIL(self->why, STATUS_INVALID, "%s.%s comes without its file; upload it first",
+                        object_get_label(self->target).text, key);
+        }
+        field->asset = given.asset;
+        buffer_append(&self->out->claims, &given.asset, sizeof given.asset);
+    }
+    self->has_new_file |= text_same(key, "file") && *given.text;
+    self->has_new_generator |= text_same(key, "generator") && *given.text;
+    self->has_new_encoding |= text_same(key, "encoding") || text_same(key, "rawSize");
+    return STATUS_OK;
+}
+
+/* A new source takes the place of the old one, of either kind. */
+static status finish_stamp(trial *self) {
+    object *target = self->target;
+    if (self->has_new_file && !self->has_new_generator) object_remove_field(target, "generator");
+    if (self->has_new_generator && !self->has_new_file) object_remove_field(target, "file");
+    TRY(object_check(target, self->why));
+    if (self->has_new_encoding && !self->has_new_file && *object_text(target, "file")) {
+        return FAIL(self->why, STATUS_INVALID,
+                    "encoding and rawSize act while a file is read; set file= again along with them");
+    }
+    if (self->has_new_file || self->has_new_generator)
+        TRY(stamp_derive_fields(target, self->ground, self->real->file, self->why));
+    if (!bake_find_seed(target, &self->out->bake_seed)) return STATUS_OK;
+    asset_hash baked = bake_hash(self->out->bake_seed);
+    buffer_append(&self->out->claims, &baked, sizeof baked);
+    self->out->needs_baking = !bake_is_done(self->real->file, self->out->bake_seed);
+    return STATUS_OK;
+}
+
+static status set_all(trial *self, wire_reader *in) {
+    for (int count = 0; in->failed || wire_has_more(in); count++) {
+        const char *key = wire_read_text(in, NAME_MAX_BYTES);
+        field_state given = field_state_read(in);
+        if (in->failed || !given.text)
+            return FAIL(self->why, STATUS_MALFORMED, "a name or a value is too long, or is not UTF-8");
+        if (count == SET_MAX_FIELDS) return FAIL(self->why, STATUS_LIMIT, "one edit may set %d fields", SET_MAX_FIELDS);
+        TRY(set_one(self, key, given));
+    }
+    return self->target->kind == CLASS_TERRAIN_STAMP ? finish_stamp(self) : STATUS_OK;
+}
+
+static bool is_same(const field_state *a, const field_state *b) {
+    return a->text && b->text && strcmp(a->text, b->text) == 0 && a->derived == b->derived &&
+           memcmp(&a->asset, &b->asset, sizeof a->asset) == 0;
+}
+
+static void write_differences(const object *original, const object *changed, buffer *effects) {
+    for (int removed = 0; removed < 2; removed++) {
+        const object *listed = removed ? original : changed;
+        for (const object_field *field = listed->fields.items;
+             field && field < listed->fields.items + listed->fields.count; field++) {
+            mission_change change = {CHANGE_FIELD, original->id, field->key,
+                                     .before = field_state_of(object_find_field(original, field->key)),
+                                     .after = field_state_of(object_find_field(changed, field->key))};
+            bool is_due = removed ? !change.after.text
+                                  : change.after.text == field->text && !is_same(&change.before, &change.after);
+            if (is_due) effect_write_change(effects, &change);
+        }
+    }
+}
+
+static trial begin_trial(world *real, edit_draft *out, fault *why) {
+    trial self = {real, mission_create(), .out = out, .why = why};
+    self.ground = copy_object(self.scratch, mission_first(real->objects, CLASS_TERRAIN));
+    return self;
+}
+
+static status end_trial(trial *self, status result) {
+    write_differences(mission_get(self->real->objects, self->ground->id), self->ground, &self->out->effects);
+    mission_destroy(self->scratch);
+    return result;
+}
+
+status intent_set(world *self, uint32_t object_id, bytes fields, edit_draft *out, fault *why) {
+    const object *original = mission_get(self->objects, object_id);
+    if (!original) return FAIL(why, STATUS_NOT_FOUND, "there is no object #%u", object_id);
+    trial tried = begin_trial(self, out, why);
+    tried.target = original->id == tried.ground->id ? tried.ground : copy_object(tried.scratch, original);
+    wire_reader in = wire_open(fields);
+    status result = set_all(&tried, &in);
+    if (tried.target != tried.ground) write_differences(original, tried.target, &out->effects);
+    return end_trial(&tried, result);
+}
+
+static status check_new_names(const mission *objects, const char *class_name, const char *name, fault *why) {
+    const char *suggestion = schema_find_class(class_name) ? NULL : schema_suggest_class(class_name);
+    if (suggestion)
+        return FAIL(why, STATUS_NOT_FOUND, "there is no class %s; did you mean %s?", class_name, suggestion);
+    if (!is_field_name(class_name) || strchr(class_name, '[')) {
+        return FAIL(why, STATUS_INVALID, "\"%s\" cannot name a class; use letters, digits and '_'", class_name);
+    }
+    if (name[0] == '#' || strchr(name, '=')) {
+        return FAIL(why, STATUS_INVALID, "\"%s\" cannot name an object: a name has no '=', and no '#' in front", name);
+    }
+    if (mission_find(objects, name))
+        return FAIL(why, STATUS_INVALID, "there is an object named %s already; choose another name", name);
+    if (objects->by_id.count + 1 < MISSION_MAX_OBJECTS && objects->last_id < UINT32_MAX - 2) return STATUS_OK;
+    return FAIL(why, STATUS_LIMIT, "a world may have %d objects", MISSION_MAX_OBJECTS);
+}
+
+/* A layer goes on top of the stamps, and under the brush layer that lies above them all. */
+static tree_place place_for(mission *objects, const object *added) {
+    const object *top = object_is_layer(added) ? mission_top_layer(objects) : NULL;
+    if (!top) return (tree_place){mission_main_group(objects)->id, 0};
+    return top->kind == CLASS_BRUSH_LAYER ? (tree_place){top->parent->id, top->id} : tree_place_of(top);
+}
+
+status intent_new(world *self, const char *class_name, bytes name_and_fields, edit_draft *out, fault *why) {
+    wire_reader in = wire_open(name_and_fields);
+    const char *name = wire_read_text(&in, NAME_MAX_BYTES);
+    TRY(check_new_names(self->objects, class_name, name, why));
+    trial tried = begin_trial(self, out, why);
+    tried.target = mission_add(tried.scratch, &tried.scratch->top, self->objects->last_id + 1, class_name, name);
+    status result = set_all(&tried, &in);
+    effect_write_insertion(&out->effects, tried.target, place_for(self->objects, tried.target));
+    return end_trial(&tried, result);
+}

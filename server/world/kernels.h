@@ -1,0 +1,83 @@
+/* The inner loops of composition, once for any processor and once with AVX2. Both sets do the same operations in the
+ * same order on each sample, so they give the same bits. */
+#pragma once
+
+#include "mission/schema.h"
+#include "terrain/page_key.h"
+
+/* Arrays of a run have room for RUN_ROOM, because a vector may reach past the count. */
+enum { RUN_MAX = PAGE_SIDE, RUN_ROOM = RUN_MAX + 8 };
+
+/* Samples of one page, by their column and row counted from its middle. */
+typedef struct sample_run {
+    size_t count;
+    const float *i, *j;
+} sample_run;
+
+/* A quantity that is linear in those. */
+typedef struct plane {
+    float at, per_i, per_j;
+} plane;
+
+static inline float plane_at(plane self, float i, float j) {
+    return (self.at + j * self.per_j) + i * self.per_i;
+}
+
+typedef struct precise_plane {
+    double at, per_i, per_j;
+} precise_plane;
+
+/* A window of a raster, with room for the spline around every place within the limits. */
+typedef struct raster_view {
+    const float *samples;
+    int32_t stride, origin; /* `origin` is the index of column 0 in row 0, which may lie outside the window */
+    plane column, row;
+    float min_column, max_column, min_row, max_row;
+} raster_view;
+
+typedef struct blend_rule {
+    blend_mode mode;
+    float scale, offset;     /* from a value to millimetres, or to the factor of BLEND_MULTIPLY */
+    int32_t whole_offset_mm; /* kept apart, since a float would round it */
+    float opacity;
+} blend_rule;
+
+/* One layer of noise: how metres map to its lattice. */
+typedef struct octave {
+    double cell_m, cosine, sine;
+    uint32_t seed;
+} octave;
+
+/* Noise, and its slope for each cell of distance along the stamp's axes. */
+typedef struct noise_run {
+    float value[RUN_MAX], slope_x[RUN_MAX], slope_y[RUN_MAX];
+} noise_run;
+
+typedef struct kernels {
+    const char *name;
+
+    /* Catmull-Rom. Where data is missing, `weights` is multiplied by the share that is there. */
+    void (*sample)(const raster_view *view, sample_run samples, float *values, float *weights);
+
+    /* Each multiplies `weights` by a smoothstep. For a rectangle, the planes run from 0 on each edge to 1 where its
+     * fade ends. For an ellipse they run from 0 at the centre to 1 on the outline, and `inner` gives the factors that
+     * make them reach 1 where the fade ends. For a band, `rise` is the inverse of the fade's height. */
+    void (*fade_rectangle)(const plane edges[4], sample_run samples, float *weights);
+    void (*fade_ellipse)(const precise_plane axes[2], const double inner[2], sample_run samples, float *weights);
+    void (*fade_band)(const int32_t band_mm[2], float rise, const int32_t *mm, size_t count, float *weights);
+
+    void (*blend)(const blend_rule *rule, const float *values, const float *weights, size_t count, int32_t *mm);
+
+    /* Perlin's gradient noise with the quintic fade ("Improving Noise", 2002). Its mean is 0. */
+    void (*noise)(const octave *layer, const double *x_m, const double *y_m, size_t count, noise_run *out);
+} kernels;
+
+const kernels *kernels_portable(void);
+
+/* NULL where the processor has none. */
+const kernels *kernels_vector(void);
+
+const kernels *kernels_fastest(void);
+
+/* Only through kernels_vector, which asks the processor first. */
+extern const kernels kernels_avx2;

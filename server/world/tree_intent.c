@@ -1,0 +1,67 @@
+/* The part of intent.h that deletes and reorders objects. */
+#include "world/intent.h"
+
+#include "mission/mission_defaults.h"
+#include "mission/object_check.h"
+#include "world/effect.h"
+
+static status find(const world *self, uint32_t id, object **out, fault *why) {
+    *out = mission_get(self->objects, id);
+    return *out ? STATUS_OK : FAIL(why, STATUS_NOT_FOUND, "there is no object #%u", id);
+}
+
+static bool has_one_outside(const mission *objects, class_id kind, const object *removed) {
+    for (const object *each = mission_next(&objects->top); each; each = mission_next(each)) {
+        if (each->kind == kind && object_is_active(each) && !object_holds(removed, each)) return true;
+    }
+    return false;
+}
+
+static void add_empty_brush_layer(world *self, const object *removed, edit_draft *out) {
+    mission *scratch = mission_create();
+    const object *namesake = mission_find(self->objects, "Brushwork"), *group = mission_main_group(self->objects);
+    bool name_is_free = !namesake || object_holds(removed, namesake);
+    object_label name = name_is_free ? (object_label){"Brushwork"} : mission_free_name(self->objects, "Brushwork");
+    const object *fresh = mission_add(scratch, &scratch->top, self->objects->last_id + 1, "BrushLayer", name.text);
+    effect_write_insertion(&out->effects, fresh, (tree_place){group == removed ? 0 : group->id, 0});
+    mission_destroy(scratch);
+}
+
+status intent_delete(world *self, uint32_t object_id, edit_draft *out, fault *why) {
+    static const class_id needed[] = {CLASS_TERRAIN, CLASS_LEVEL_INFO, CLASS_SUN, CLASS_TERRAIN_MATERIAL};
+    object *removed;
+    TRY(find(self, object_id, &removed, why));
+    for (size_t i = 0; i < sizeof needed / sizeof *needed; i++) {
+        if (has_one_outside(self->objects, needed[i], removed)) continue;
+        return FAIL(why, STATUS_INVALID, "deleting %s would leave the world without a %s; set its fields instead",
+                    object_get_label(removed).text, schema_class(needed[i])->name);
+    }
+    for (const object *each = removed; each; each = mission_next_within(removed, each)) {
+        out->needs_admin |= each->kind == CLASS_BRUSH_LAYER;
+    }
+    effect_write_removal(&out->effects, removed);
+    if (!has_one_outside(self->objects, CLASS_BRUSH_LAYER, removed)) add_empty_brush_layer(self, removed, out);
+    return STATUS_OK;
+}
+
+status intent_move(world *self, uint32_t object_id, relation where, uint32_t other_id, edit_draft *out, fault *why) {
+    object *moved, *other;
+    TRY(find(self, object_id, &moved, why));
+    TRY(find(self, other_id, &other, why));
+    if (object_holds(moved, other)) {
+        return FAIL(why, STATUS_INVALID, "%s cannot move beside or into itself, or what it holds",
+                    object_get_label(moved).text);
+    }
+    const object *parent = where == RELATION_INTO ? other : other->parent;
+    if (!object_is_group(parent) || !object_is_active(parent) || !object_is_active(moved)) {
+        return FAIL(why, STATUS_INVALID,
+                    "objects move only from and into a SimGroup or a StampGroup, and %s is neither",
+                    object_get_label(object_is_active(moved) ? parent : moved->parent).text);
+    }
+    TRY(object_check_place(moved, parent, why));
+    mission_change change = {CHANGE_MOVE, object_id, .from = tree_place_of(moved), .to = {parent->id, 0}};
+    if (where != RELATION_INTO) change.to.before = where == RELATION_BEFORE ? other_id : tree_place_of(other).before;
+    if (change.to.before == object_id) change.to = change.from; /* it is there already */
+    effect_write_change(&out->effects, &change);
+    return STATUS_OK;
+}
