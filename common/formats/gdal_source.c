@@ -118,7 +118,8 @@ static status probe_colors(gdal_source *self, bool *indices_are_smooth, fault *w
     }
     self->encoding = color_heights_detect(pixels, count, (size_t)width,
                                           self->largest == 255 && strcmp(self->base.format, "JPEG") != 0);
-    *indices_are_smooth = self->palette && samples_roughness(first_band, first_band + 1, count - 1) < SMOOTH_ENOUGH;
+    *indices_are_smooth =
+        self->palette && (info->bits < 4 || samples_roughness(first_band, first_band + 1, count - 1) < SMOOTH_ENOUGH);
     free(first_band);
     free(pixels);
     return result;

@@ -1,6 +1,8 @@
 /* What a height page holds, and the surface between its samples. */
 #pragma once
 
+#include "base/bounds.h"
+#include "base/numbers.h"
 #include "terrain/page_key.h"
 
 enum { HEIGHT_MAX_PRECISION_MM = 1000, HEIGHT_COARSEST_STEP_LEVEL = 5 };
@@ -15,8 +17,17 @@ typedef struct height_page {
 /* The step doubles with each level, up to HEIGHT_COARSEST_STEP_LEVEL. */
 int32_t height_page_step_mm(int32_t precision_mm, int32_t level);
 
-/* Brings `part` within the limits of height, and to the nearest multiple of the page's step. */
-void height_page_quantize(height_page *page, rect part);
+/* Brings heights within their limits, and to the nearest multiple of `step`. Inline, so that a caller's own
+ * instruction set applies. */
+static inline void heights_quantize(int32_t *mm, size_t count, int32_t step) {
+    /* Shifting by a whole number of steps makes every height positive, so that halves round up on both sides of zero
+     * and raising the ground by a multiple of the step raises the result by exactly that. */
+    int32_t limit = HEIGHT_MAX_MM / step * step, shift = limit + step / 2;
+    double per_step = 1.0 / step; /* with half a millimetre added, its rounding can never cross a step */
+    for (size_t i = 0; i < count; i++) {
+        mm[i] = (int32_t)((MIN(MAX(mm[i], -limit), limit) + shift + 0.5) * per_step) * step - limit;
+    }
+}
 
 /* Identifies the heights and holes, however they were packed. */
 uint64_t height_page_hash(const height_page *page);

@@ -16,6 +16,7 @@ typedef struct sheet {
 } sheet;
 
 struct composer {
+    const kernels *loops;
     stamp_painter *painter;
     const page_plan *plan;
     sheet sheets[MISSION_MAX_DEPTH + 1]; /* each group's memory is made when first needed */
@@ -31,6 +32,7 @@ void page_plan_free(page_plan *self) {
 
 composer *composer_create(const kernels *loops) {
     composer *self = memory_alloc(1, sizeof *self);
+    self->loops = loops;
     self->painter = stamp_painter_create(loops);
     return self;
 }
@@ -117,5 +119,7 @@ void composer_run(composer *self, const page_plan *plan, rect part, height_page 
     while (self->depth) close_group(self);
     stamp_painter_rest(self->painter);
     page->step_mm = plan->step_mm;
-    height_page_quantize(page, part);
+    for (int32_t y = part.y0; y < part.y1; y++) {
+        self->loops->quantize(page->mm + y * PAGE_SIDE + part.x0, (size_t)(part.x1 - part.x0), plan->step_mm);
+    }
 }

@@ -13,9 +13,12 @@
 enum { COARSEST_SIDE = 65, FIRST_STEPS = 96, FEWEST_STEPS = 5 };
 
 /* In a square from -1 to 1. */
-#define UPLIFT_PER_STEP 0.0075f
+#define UPLIFT_PER_STEP 0.0042f
 #define CUTTING_PER_STEP 0.30f
 #define REPOSE_SLOPE 0.95f
+#define ROUGHNESS 1.1f
+#define BEND_CELLS 14
+#define BEND_REACH 5.5
 
 typedef struct land {
     int32_t side;
@@ -38,23 +41,28 @@ static float next_random(land *self) {
     return (float)(scramble(self->random++) >> 8) / (1 << 24);
 }
 
-static void set_uplift(land *self, uint32_t seed) {
-    generator hills = {GENERATOR_HILLS, seed, .feature_size_m = 560};
+/* Noise around 0.5 for every cell. Sizes count in thousandths of the half square. */
+static void fill_with_noise(const land *self, uint32_t seed, double largest, double smallest, float *out) {
+    generator hills = {GENERATOR_HILLS, seed, .feature_size_m = largest};
     double x[RUN_MAX], y[RUN_MAX];
-    float noise[RUN_MAX];
     for (int32_t first = 0, count = self->side * self->side; first < count; first += RUN_MAX) {
-        generator_query query = {kernels_fastest(), 24, x, y, (size_t)MIN(RUN_MAX, count - first)};
+        generator_query query = {kernels_fastest(), smallest / 2, x, y, (size_t)MIN(RUN_MAX, count - first)};
         for (size_t i = 0; i < query.count; i++) {
             int32_t column = (first + (int32_t)i) % self->side, row = (first + (int32_t)i) / self->side;
             x[i] = 1000 * (column * (double)self->spacing - 1);
             y[i] = 1000 * (row * (double)self->spacing - 1);
         }
-        generator_sample(&hills, &query, noise);
-        for (size_t i = 0; i < query.count; i++) {
-            double inside = 0.98 - sqrt(x[i] * x[i] + y[i] * y[i]) / 1000;
-            self->uplift[first + (int32_t)i] =
-                (float)(smoothstep(inside * (0.3 + 1.6 * noise[i])) * (0.45 + 1.1 * noise[i]));
-        }
+        generator_sample(&hills, &query, out + first);
+    }
+}
+
+static void set_uplift(land *self, uint32_t seed) {
+    fill_with_noise(self, seed, 560, 48, self->uplift);
+    for (int32_t cell = 0; cell < self->side * self->side; cell++) {
+        int32_t column = cell % self->side, row = cell / self->side;
+        double x = column * (double)self->spacing - 1, y = row * (double)self->spacing - 1, noise = self->uplift[cell];
+        double inside = MIN(0.98 - sqrt(x * x + y * y), 1.25 * noise + 0.33 - sqrt(x * x + y * y));
+        self->uplift[cell] = (float)(smoothstep(1.25 * inside) * (0.45 + 1.1 * noise));
     }
 }
 
@@ -86,7 +94,7 @@ static void choose_receiver(land *self, int32_t cell) {
     for (int k = 0; k < 8; k++) {
         int32_t other = neighbour(self, cell, k);
         if (self->drained[other] == 0) continue; /* not reached yet */
-        float slope = (self->height[cell] - self->height[other]) * (k < 4 ? 1 : 0.7071f) * (0.3f + next_random(self));
+        float slope = (self->height[cell] - self->height[other]) * (k < 4 ? 1 : 0.7071f) * (0.1f + next_random(self));
         if (slope > steepest) steepest = slope, self->receiver[cell] = other;
     }
 }
@@ -149,18 +157,29 @@ static void shed_scree(land *self, float creep) {
         self->height[cell] = MAX(self->height[cell] + self->change[cell], 0.0f);
 }
 
+static float between_cells(const float *coarse, int32_t side, double x, double y) {
+    x = clamp(x, 0, side - 1.001), y = clamp(y, 0, side - 1.001);
+    const float *north = coarse + (int32_t)y * side + (int32_t)x, *south = north + side;
+    float u = (float)(x - (int32_t)x), v = (float)(y - (int32_t)y), upper = north[0] + u * (north[1] - north[0]);
+    return upper + v * (south[0] + u * (south[1] - south[0]) - upper);
+}
+
+/* The coarser land is bent on its way to the finer grid, so that its valleys wind instead of following its cells. */
 static void refine(land *self, uint32_t seed) {
     int32_t coarse = self->side, side = self->side = coarse ? 2 * coarse - 1 : COARSEST_SIDE;
     self->spacing = 2.0f / (float)(side - 1);
-    set_uplift(self, seed);
+    double bend_size = BEND_CELLS * 1000 * (double)self->spacing;
     memcpy(self->change, self->height, (size_t)coarse * (size_t)coarse * sizeof *self->change);
+    set_uplift(self, seed);
+    fill_with_noise(self, seed + (uint32_t)side, bend_size, bend_size / 2, self->height);
+    fill_with_noise(self, seed - (uint32_t)side, bend_size, bend_size / 2, self->drained);
     for (int32_t cell = 0; cell < side * side; cell++) {
-        int32_t x = cell % side, y = cell / side;
-        const float *north = self->change + y / 2 * coarse + x / 2, *south = north + y % 2 * coarse;
-        float smooth =
-            coarse ? 0.25f * ((north[0] + north[x % 2]) + (south[0] + south[x % 2])) : 0.1f * self->uplift[cell];
-        self->height[cell] =
-            self->uplift[cell] > 0 ? smooth + 0.6f * self->spacing * self->uplift[cell] * next_random(self) : 0;
+        int32_t column = cell % side, row = cell / side;
+        double x = column / 2.0 + BEND_REACH * (self->height[cell] - 0.5),
+               y = row / 2.0 + BEND_REACH * (self->drained[cell] - 0.5);
+        float smooth = coarse ? between_cells(self->change, coarse, x, y) : 0.1f * self->uplift[cell];
+        float roughness = ROUGHNESS * self->spacing * self->uplift[cell] * next_random(self);
+        self->height[cell] = self->uplift[cell] > 0 ? smooth + roughness : 0;
     }
 }
 

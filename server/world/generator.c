@@ -35,38 +35,30 @@ static void sample_hills(octave o, const generator_query *query, float *out) {
     sample_fractal(o, 0.55f, 0.44f, INT32_MAX, query, out);
 }
 
-static float roughness_at(float height) {
-    return MIN(0.12f + 1.3f * height, 1.0f);
-}
-
 /* Creased noise in which high ground is rougher than valleys, and each octave is dragged down the slopes of those
  * before it, which draws gullies. Only coarser octaves steer finer ones, so leaving out the finest moves nothing. */
 static void sample_ridged(octave o, const generator_query *query, float *out) {
-    const float crease = 2.2f, mean_ridge = 0.534f;
     size_t count = query->count;
     noise_run noise;
-    double x[RUN_MAX], y[RUN_MAX];
-    float roughness[RUN_MAX], amplitude = 0.53f;
-    for (size_t i = 0; i < count; i++) x[i] = query->x_m[i], y[i] = query->y_m[i], out[i] = 0, roughness[i] = 1;
-
+    ridge_run land;
+    float amplitude = 0.53f;
+    for (size_t i = 0; i < count; i++) {
+        land.x_m[i] = query->x_m[i], land.y_m[i] = query->y_m[i];
+        land.height[i] = 0, land.roughness[i] = 1;
+    }
     for (; is_resolved(o, query); o = next_octave(o), amplitude *= 0.5f) {
-        query->loops->noise(&o, x, y, count, &noise);
-        for (size_t i = 0; i < count; i++) {
-            float fall = MIN(crease * fabsf(noise.value[i]), 1.0f), drag = 0.22f * noise.value[i] * roughness[i];
-            x[i] -= o.cell_m * (double)(drag * noise.slope_x[i]);
-            y[i] -= o.cell_m * (double)(drag * noise.slope_y[i]);
-            out[i] += amplitude * roughness[i] * ((1 - fall) * (1 - fall));
-            roughness[i] = roughness_at(out[i]);
-        }
+        query->loops->noise(&o, land.x_m, land.y_m, count, &noise);
+        query->loops->add_ridges(&noise, o.cell_m, amplitude, count, &land);
     }
     /* The octaves left out. Past the third, their roughness hardly changes any more, and they are summed at once. */
     for (int omitted = 0; omitted < 3 && o.cell_m >= FINEST_CELL_M; omitted++, o.cell_m /= 2, amplitude *= 0.5f) {
-        float share = omitted < 2 ? 1 : (float)(2 - FINEST_CELL_M / o.cell_m);
+        float mean = RIDGE_MEAN * amplitude * (omitted < 2 ? 1 : (float)(2 - FINEST_CELL_M / o.cell_m));
         for (size_t i = 0; i < count; i++) {
-            out[i] += share * amplitude * roughness[i] * mean_ridge;
-            roughness[i] = roughness_at(out[i]);
+            land.height[i] += mean * land.roughness[i];
+            land.roughness[i] = ridge_roughness(land.height[i]);
         }
     }
+    memcpy(out, land.height, count * sizeof *out);
 }
 
 /* Crests across a wind from the west: a long back, and a short slip face. */
@@ -94,10 +86,10 @@ static void sample_island(const generator *self, const generator_query *query, f
     double reach_m = MIN(self->half_width_m, self->half_height_m);
     float coast[RUN_MAX];
     sample_fractal(first_octave(~self->seed, 0.6 * reach_m), 0.55f, 0.5f, INT32_MAX, query, coast);
-    sample_ridged(first_octave(self->seed, 0.8 * reach_m), query, out);
+    sample_ridged(first_octave(self->seed, 0.45 * reach_m), query, out);
     for (size_t i = 0; i < query->count; i++) {
         double inland = 1 - radius_at(self, query, i);
-        double land = smoothstep(1.25 * inland + 0.75 * (coast[i] - 0.5)) * smoothstep(5 * inland);
+        double land = smoothstep(1.25 * inland + 1.3 * (coast[i] - 0.5)) * smoothstep(5 * inland);
         out[i] = (float)(land * (0.3 + 0.7 * land * out[i]));
     }
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/bounds.h"
+#include "terrain/height_page.h"
 #include "terrain/interpolate.h"
 #include "world/kernels.h"
 
@@ -143,3 +144,18 @@ static void noise(const octave *layer, const double *x_m, const double *y_m, siz
         out->slope_y[i] = along_u * turn_s + along_v * turn_c;
     }
 }
+
+static void add_ridges(const noise_run *restrict source, double cell_m, float amplitude, size_t count,
+                       ridge_run *restrict land) {
+    for (size_t i = 0; i < count; i++) {
+        float rise = 1 - MIN(2.2f * fabsf(source->value[i]), 1.0f),
+              drag = 0.22f * source->value[i] * land->roughness[i];
+        land->x_m[i] -= cell_m * (double)(drag * source->slope_x[i]);
+        land->y_m[i] -= cell_m * (double)(drag * source->slope_y[i]);
+        land->height[i] += amplitude * land->roughness[i] * (rise * rise);
+        land->roughness[i] = ridge_roughness(land->height[i]);
+    }
+}
+
+/* In the order of `kernels`, after `sample`. */
+#define PLAIN_LOOPS fade_rectangle, fade_ellipse, fade_band, blend, noise, add_ridges, heights_quantize

@@ -53,6 +53,20 @@ typedef struct noise_run {
     float value[RUN_MAX], slope_x[RUN_MAX], slope_y[RUN_MAX];
 } noise_run;
 
+/* A ridged landscape between two octaves. */
+typedef struct ridge_run {
+    double x_m[RUN_MAX], y_m[RUN_MAX]; /* where the next octave is sampled */
+    float height[RUN_MAX];
+    float roughness[RUN_MAX]; /* how strongly it acts there */
+} ridge_run;
+
+#define RIDGE_MEAN 0.534f
+
+static inline float ridge_roughness(float height) {
+    float roughness = 0.12f + 1.3f * height;
+    return roughness < 1 ? roughness : 1;
+}
+
 typedef struct kernels {
     const char *name;
 
@@ -70,6 +84,11 @@ typedef struct kernels {
 
     /* Perlin's gradient noise with the quintic fade ("Improving Noise", 2002). Its mean is 0. */
     void (*noise)(const octave *layer, const double *x_m, const double *y_m, size_t count, noise_run *out);
+
+    /* Adds that noise, creased, to a ridged landscape. */
+    void (*add_ridges)(const noise_run *noise, double cell_m, float amplitude, size_t count, ridge_run *land);
+
+    void (*quantize)(int32_t *mm, size_t count, int32_t step_mm);
 } kernels;
 
 const kernels *kernels_portable(void);

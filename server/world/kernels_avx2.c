@@ -70,5 +70,5 @@ static void sample(const raster_view *view, sample_run samples, float *values, f
     }
 }
 
-const kernels kernels_avx2 = {"AVX2", sample, fade_rectangle, fade_ellipse, fade_band, blend, noise};
+const kernels kernels_avx2 = {"AVX2", sample, PLAIN_LOOPS};
 #endif

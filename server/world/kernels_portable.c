@@ -5,7 +5,7 @@ static void sample(const raster_view *view, sample_run samples, float *values, f
 }
 
 const kernels *kernels_portable(void) {
-    static const kernels set = {"portable", sample, fade_rectangle, fade_ellipse, fade_band, blend, noise};
+    static const kernels set = {"portable", sample, PLAIN_LOOPS};
     return &set;
 }
 

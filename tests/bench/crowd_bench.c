@@ -14,16 +14,16 @@ static double random_share(uint32_t stamp_number, uint32_t use) {
     return scramble(stamp_number * 8 + use + 1) / 4294967296.0;
 }
 
-/* Widths are spread evenly over their logarithm, from an eighth of the widest up. */
+/* Files are the hard case: a generator would make the fine page, which the coarse one is held against, far dearer.
+ * Widths are spread evenly over their logarithm, from an eighth of the widest up. */
 static void write_stamp(uint32_t number, double widest_m, buffer *out) {
-    static const char *const sources[] = {"file = \"hills.r32\"; heightScale = 0.1", "generator = hills",
-                                          "file = \"hills.r32\"; heightScale = -0.1", "generator = ridged"};
     double size = widest_m * pow(8, -random_share(number, 0));
     buffer_print(out,
-                 "new TerrainStamp(S%u) { %s; seed = %u; position = %.1f %.1f 0; size = %.1f %.1f; angle = %.1f; "
+                 "new TerrainStamp(S%u) { file = \"hills.r32\"; heightScale = 0.1; position = %.1f %.1f 0; size = %.1f "
+                 "%.1f; angle = %.1f; "
                  "falloff = %.1f; };\n",
-                 number, sources[number % 4], number, SPAN_M * random_share(number, 1),
-                 SPAN_M * random_share(number, 2), size, size, 360 * random_share(number, 3), size / 4);
+                 number, SPAN_M * random_share(number, 1), SPAN_M * random_share(number, 2), size, size,
+                 360 * random_share(number, 3), size / 4);
 }
 
 static double time_page(world *source, composer *tool, page_key key) {

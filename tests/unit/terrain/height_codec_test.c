@@ -57,8 +57,7 @@ TEST(quantizing_moves_no_height_by_more_than_half_a_step) {
     const int32_t given[] = {4, 5, -5, -6, 14994, INT32_MAX, INT32_MIN};
     const int32_t expected[] = {0, 10, 0, -10, 14990, HEIGHT_MAX_MM, -HEIGHT_MAX_MM};
     memcpy(page->mm, given, sizeof given);
-    page->step_mm = 10;
-    height_page_quantize(page, WHOLE_PAGE);
+    heights_quantize(page->mm, COUNT_OF(given), 10);
     assert_memory_equal(page->mm, expected, sizeof expected);
     assert_int_equal(height_page_step_mm(10, 3), 80);
     assert_int_equal(height_page_step_mm(10, 14), 320);
