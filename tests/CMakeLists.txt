@@ -3,8 +3,9 @@ terrane_library(x11 x11)
 
 add_subdirectory(bench)
 
-terrane_room(support USES serve startup stream LIBRARIES PkgConfig::gdal PkgConfig::spng PkgConfig::x11)
-target_link_libraries(terrane_support PUBLIC PkgConfig::cmocka PkgConfig::jansson)
+terrane_room(support USES serve startup stream LIBRARIES PkgConfig::x11)
+target_link_libraries(terrane_support PUBLIC PkgConfig::cmocka PkgConfig::jansson PkgConfig::gdal PkgConfig::spng
+                      PkgConfig::sqlite)
 target_compile_definitions(terrane_support PUBLIC _GNU_SOURCE
                            SOURCE_DIR="${PROJECT_SOURCE_DIR}" BINARY_DIR="${PROJECT_BINARY_DIR}")
 

@@ -70,23 +70,45 @@ static bool are_plausible_floats(const float *samples, size_t count) {
     return present > 0 && odd <= present / 16;
 }
 
-/* The roughness of the present layout, along rows or across them, whichever is worse. */
-static status measure(raw_source *self, double *roughness, fault *why) {
+/* The roughness of the present layout between samples that lie `east` and `south` of each other. */
+static status measure_step(raw_source *self, int32_t east, int32_t south, double *roughness, fault *why) {
     const raster_info *info = &self->base.info;
-    int32_t width = MIN(info->width, PROBED_COLUMNS), rows = MIN(info->height - 1, PROBED_ROWS);
-    size_t count = (size_t)(width - 1) * (size_t)rows;
-    float *here = memory_alloc(3 * count, sizeof *here), *east = here + count, *south = east + count;
+    int32_t width = MIN(info->width - east, PROBED_COLUMNS), rows = MIN(info->height - south, PROBED_ROWS);
+    size_t count = (size_t)width * (size_t)rows;
+    float *samples = memory_alloc(2 * count, sizeof *samples);
     status result = STATUS_OK;
-    for (int32_t i = 0; i < 3 * rows && result == STATUS_OK; i++) {
-        int32_t x = (info->width - width) / 2 + (i / rows == 1);
-        int32_t y = (int32_t)((int64_t)(i % rows) * (info->height - 1) / rows) + (i / rows == 2);
-        result = read_window(&self->base, (rect){x, y, x + width - 1, y + 1}, here + i * (width - 1), why);
+    for (int32_t i = 0; i < 2 * rows && result == STATUS_OK; i++) {
+        int32_t x = (info->width - east - width) / 2 + i / rows * east;
+        int32_t y = (int32_t)((int64_t)(i % rows) * (info->height - south) / rows) + i / rows * south;
+        result = read_window(&self->base, (rect){x, y, x + width, y + 1}, samples + i * width, why);
     }
-    *roughness = MAX(samples_roughness(here, east, count), samples_roughness(here, south, count));
-    if (self->layout->encoding == ENCODING_F32LE && !are_plausible_floats(here, count))
-        *roughness = 2 * NOISE_ROUGHNESS;
-    free(here);
+    bool is_absurd = self->layout->encoding == ENCODING_F32LE && !are_plausible_floats(samples, count);
+    *roughness = is_absurd ? 2 * NOISE_ROUGHNESS : samples_roughness(samples, samples + count, count);
+    free(samples);
     return result;
+}
+
+/* Along rows or across them, whichever is worse. */
+static status measure(raw_source *self, double *roughness, fault *why) {
+    double along, across;
+    TRY(measure_step(self, 1, 0, &along, why));
+    TRY(measure_step(self, 0, 1, &across, why));
+    *roughness = MAX(along, across);
+    return STATUS_OK;
+}
+
+/* An oblong can have as many samples as a square. Its true neighbours then lie some rows, or part of a row, apart. */
+static status find_oblong(raw_source *self, bool *is_oblong, fault *why) {
+    double along, across;
+    TRY(measure_step(self, 1, 0, &along, why));
+    TRY(measure_step(self, 0, 1, &across, why));
+    for (int32_t ratio = 2; ratio <= 4; ratio++) {
+        double wide, tall;
+        TRY(measure_step(self, 0, ratio, &wide, why));
+        TRY(measure_step(self, self->base.info.width / ratio, 0, &tall, why));
+        *is_oblong |= wide < across / 2 || (tall < 0.75 * across && along > tall / 10);
+    }
+    return STATUS_OK;
 }
 
 /* Makes the layout the present one, if the name, the request and the length allow it. */
@@ -129,10 +151,14 @@ static status choose_layout(raw_source *self, const elevation_request *request, 
     }
     if (!best) return refuse_length(self->base.name, request, length, why);
     try_layout(self, best, request, length);
-    bool was_guessed = request->encoding == ENCODING_AUTO && !request->raw_width;
-    if (was_guessed && least > NOISE_ROUGHNESS && self->base.info.width > 8) {
+    bool is_doubtful = false;
+    if (!request->raw_width && self->base.info.width > 8) {
+        is_doubtful = request->encoding == ENCODING_AUTO && least > NOISE_ROUGHNESS;
+        TRY(find_oblong(self, &is_doubtful, why));
+    }
+    if (is_doubtful) {
         return FAIL(why, STATUS_INVALID,
-                    "the layout of %s is ambiguous: as a square it looks like noise; give its stamp "
+                    "the layout of %s is ambiguous: it does not look like terrain as a square; give its stamp "
                     "rawSize = \"WIDTH HEIGHT\" and an encoding: u8, u16le, u16be or f32le",
                     self->base.name);
     }

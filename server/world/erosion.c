@@ -16,6 +16,7 @@ enum { COARSEST_SIDE = 65, FIRST_STEPS = 96, FEWEST_STEPS = 5 };
 #define UPLIFT_PER_STEP 0.0042f
 #define CUTTING_PER_STEP 0.30f
 #define REPOSE_SLOPE 0.95f
+#define FLOOR_SLOPE 0.004f
 #define ROUGHNESS 1.1f
 #define BEND_CELLS 14
 #define BEND_REACH 5.5
@@ -157,6 +158,14 @@ static void shed_scree(land *self, float creep) {
         self->height[cell] = MAX(self->height[cell] + self->change[cell], 0.0f);
 }
 
+/* Hollows behind slides fill with sediment, so that every stream runs downhill all the way. */
+static void settle_sediment(land *self) {
+    for (size_t i = 0, count = route(self); i < count; i++) {
+        int32_t cell = self->order[i];
+        self->height[cell] = MAX(self->height[cell], self->height[self->receiver[cell]] + FLOOR_SLOPE * self->spacing);
+    }
+}
+
 static float between_cells(const float *coarse, int32_t side, double x, double y) {
     x = clamp(x, 0, side - 1.001), y = clamp(y, 0, side - 1.001);
     const float *north = coarse + (int32_t)y * side + (int32_t)x, *south = north + side;
@@ -201,6 +210,7 @@ float *erosion_make_mountain(uint32_t seed) {
         }
     }
     for (int round = 0; round < 3; round++) shed_scree(&self, 0.04f);
+    settle_sediment(&self);
 
     float summit = 0;
     for (size_t i = 0; i < count; i++) summit = MAX(summit, self.height[i]);

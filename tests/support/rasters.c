@@ -1,5 +1,7 @@
 #include "support/rasters.h"
 
+#include "base/file.h"
+
 #include <gdal.h>
 #include <ogr_srs_api.h>
 
@@ -9,17 +11,24 @@ test_raster raster_make(int width, int height, double (*shape)(int column, int r
     return self;
 }
 
-static void transfer(GDALDatasetH dataset, GDALRWFlag way, const test_raster *self) {
-    CHECK(GDALRasterIO(GDALGetRasterBand(dataset, 1), way, 0, 0, self->width, self->height, self->samples, self->width,
-                       self->height, GDT_Float64, 0, 0) == CE_None,
+static void transfer(GDALDatasetH dataset, int band, GDALRWFlag way, const test_raster *self) {
+    CHECK(GDALRasterIO(GDALGetRasterBand(dataset, band), way, 0, 0, self->width, self->height, self->samples,
+                       self->width, self->height, GDT_Float64, 0, 0) == CE_None,
           "%s", CPLGetLastErrorMsg());
 }
 
 void raster_save(const test_raster *self, const char *path, const char *driver, const char *type) {
     GDALAllRegister();
-    GDALDatasetH draft =
-        GDALCreate(GDALGetDriverByName("MEM"), "", self->width, self->height, 1, GDALGetDataTypeByName(type), NULL);
-    transfer(draft, GF_Write, self);
+    GDALDatasetH draft = GDALCreate(GDALGetDriverByName("MEM"), "", self->width, self->height, self->is_rgb ? 3 : 1,
+                                    GDALGetDataTypeByName(type), NULL);
+    test_raster channel = raster_make(self->width, self->height, NULL);
+    for (int band = 1; band <= 3 && self->is_rgb; band++) {
+        for (int i = 0; i < self->width * self->height; i++)
+            channel.samples[i] = (int)self->samples[i] >> (24 - 8 * band) & 255;
+        transfer(draft, band, GF_Write, &channel);
+    }
+    if (!self->is_rgb) transfer(draft, 1, GF_Write, self);
+    if (self->unit) GDALSetRasterUnitType(GDALGetRasterBand(draft, 1), self->unit);
     if (self->transform[1] != 0) GDALSetGeoTransform(draft, (double *)self->transform);
     if (self->has_no_data) GDALSetRasterNoDataValue(GDALGetRasterBand(draft, 1), self->no_data);
     OGRSpatialReferenceH crs = OSRNewSpatialReference(NULL);
@@ -31,12 +40,45 @@ void raster_save(const test_raster *self, const char *path, const char *driver, 
     GDALClose(saved);
 }
 
+void raster_place(test_raster *self, int epsg, double west, double north, double step) {
+    memcpy(self->transform, (double[]){west, step, 0, north, 0, -step}, sizeof self->transform);
+    self->epsg = epsg;
+}
+
+void raster_save_raw(const test_raster *self, const char *path, size_t sample_bytes, bool big_endian) {
+    buffer content = {0};
+    for (int i = 0; i < self->width * self->height; i++) {
+        int code = (int)self->samples[i];
+        if (sample_bytes == 4)
+            buffer_append(&content, &(float){(float)self->samples[i]}, 4);
+        else if (big_endian)
+            buffer_append(&content, (uint8_t[]){(uint8_t)(code >> 8), (uint8_t)code}, 2);
+        else
+            buffer_append(&content, (uint8_t[]){(uint8_t)code, (uint8_t)(code >> 8)}, sample_bytes);
+    }
+    assert_ok(file_write(path, buffer_bytes(&content), FILE_REPLACE, &why));
+    buffer_free(&content);
+}
+
+void raster_convert_point(int from_epsg, int to_epsg, double point[2]) {
+    OGRSpatialReferenceH maps[2];
+    for (int i = 0; i < 2; i++) {
+        maps[i] = OSRNewSpatialReference(NULL);
+        OSRImportFromEPSG(maps[i], i ? to_epsg : from_epsg);
+        OSRSetAxisMappingStrategy(maps[i], OAMS_TRADITIONAL_GIS_ORDER);
+    }
+    OGRCoordinateTransformationH way = OCTNewCoordinateTransformation(maps[0], maps[1]);
+    assert_true(OCTTransform(way, 1, &point[0], &point[1], NULL));
+    OCTDestroyCoordinateTransformation(way);
+    for (int i = 0; i < 2; i++) OSRDestroySpatialReference(maps[i]);
+}
+
 test_raster raster_load(const char *path) {
     GDALAllRegister();
     GDALDatasetH dataset = GDALOpen(path, GA_ReadOnly);
     CHECK(dataset, "%s", CPLGetLastErrorMsg());
     test_raster self = raster_make(GDALGetRasterXSize(dataset), GDALGetRasterYSize(dataset), NULL);
-    transfer(dataset, GF_Read, &self);
+    transfer(dataset, 1, GF_Read, &self);
     GDALGetGeoTransform(dataset, self.transform);
     int has_no_data;
     self.no_data = GDALGetRasterNoDataValue(GDALGetRasterBand(dataset, 1), &has_no_data);

@@ -10,6 +10,8 @@ typedef struct test_raster {
     int epsg;            /* 0 for none */
     bool has_no_data;
     double no_data;
+    const char *unit; /* of the heights; NULL for none */
+    bool is_rgb;      /* samples are red * 65536 + green * 256 + blue */
 } test_raster;
 
 /* Samples come from `shape`. */
@@ -17,6 +19,16 @@ test_raster raster_make(int width, int height, double (*shape)(int column, int r
 
 /* `driver` and `type` are GDAL's names, such as "GTiff" and "Float32". */
 void raster_save(const test_raster *self, const char *path, const char *driver, const char *type);
+
+/* Puts the north-west corner of the first cell at a place on a map. */
+void raster_place(test_raster *self, int epsg, double west, double north, double step);
+
+/* `sample_bytes` is 1, 2, or 4 for floats. */
+void raster_save_raw(const test_raster *self, const char *path, size_t sample_bytes, bool big_endian);
+
+/* Of an EPSG code; `point` is easting or longitude first. */
+void raster_convert_point(int from_epsg, int to_epsg, double point[2]);
+
 test_raster raster_load(const char *path);
 
 static inline double raster_at(const test_raster *self, int column, int row) {

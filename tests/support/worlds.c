@@ -4,10 +4,29 @@
 #include "mission/mission_codec.h"
 #include "world/intent.h"
 
+static status open_as(const char *path, const char *world_path, world_file *out) {
+    return world_file_open(&(world_file_desc){.source = {&path, 1}, .world_path = world_path}, out, &why);
+}
+
 static world_file open_source(const char *path) {
     world_file opened;
-    assert_ok(world_file_open(&(world_file_desc){.source = {&path, 1}}, &opened, &why));
+    assert_ok(open_as(path, NULL, &opened));
     return opened;
+}
+
+world_file world_from_source(const char *path) {
+    static int count;
+    world_file opened;
+    assert_ok(open_as(path, text_of("made-%d.world", count++), &opened));
+    return opened;
+}
+
+const char *world_refusal(const char *path) {
+    world_file opened;
+    CHECK(open_as(path, "refused.world", &opened) != STATUS_OK, "%s was accepted", path);
+    world_file_close(&opened);
+    assert_false(file_exists("refused.world") || file_exists("refused.world.creating"));
+    return why.text;
 }
 
 world_file world_from_objects(const char *name, const char *objects) {

@@ -9,6 +9,12 @@
 world_file world_from_objects(const char *name, const char *objects);
 world_file world_reopen(const char *name);
 
+/* As terrane-server would make it from that SOURCE. Each call makes a new world. */
+world_file world_from_source(const char *path);
+
+/* Requires that no world comes of it, and returns the message. */
+const char *world_refusal(const char *path);
+
 /* The page lasts until the test ends. */
 height_page *world_page(world *source, int32_t level, int32_t x, int32_t y);
 

@@ -8,8 +8,7 @@ static double rough(int column, int row) {
 
 static test_raster on_utm_grid(int width, int height, double (*shape)(int, int), double west, double north) {
     test_raster made = raster_make(width, height, shape);
-    memcpy(made.transform, (double[]){west, 1, 0, north, 0, -1}, sizeof made.transform);
-    made.epsg = 32632;
+    raster_place(&made, 32632, west, north, 1);
     return made;
 }
 

@@ -1,4 +1,5 @@
 #include "base/bounds.h"
+#include "mission/mission_codec.h"
 #include "support/simulation.h"
 
 #define LAND                                                                                                           \
@@ -147,6 +148,46 @@ TEST(verify_notices_a_page_that_was_left_stale) {
     simulation_stop(sim);
 }
 
+/* Many of these are refused, because another client was first. That is part of the test. */
+static terrane_request change_stack_at_random(terrane_client *client, uint64_t *seed, double x, double y) {
+    const char *name = text_of("S%u", random_below(seed, 5));
+    terrane_id id = terrane_find_object(client, name),
+               other = terrane_find_object(client, text_of("S%u", random_below(seed, 5)));
+    const terrane_field fields[] = {{"position", text_of("%g %g 9", x, y), NULL},
+                                    {"blend", random_below(seed, 2) ? "add" : "replace", NULL},
+                                    {"generator", "crater", NULL},
+                                    {"size", "150 90", NULL}};
+    bool is_group = name[1] == '0';
+    if (!id)
+        return terrane_new_object(client, is_group ? "StampGroup" : "TerrainStamp", name, fields, is_group ? 2 : 4,
+                                  NULL);
+    uint32_t choice = random_below(seed, 6);
+    if (choice == 0) return terrane_delete_object(client, id, NULL);
+    if (choice < 3) return terrane_set_fields(client, id, fields, 2, NULL);
+    return terrane_move_object(client, id, (terrane_relation)(choice - 3), other, NULL);
+}
+
+static void expect_same_objects(const mission *a, const mission *b) {
+    buffer encoded[2] = {{0}};
+    for (int i = 0; i < 2; i++) object_write(&encoded[i], list_first(&(i ? a : b)->top.children));
+    assert_true(bytes_equal(buffer_bytes(&encoded[0]), buffer_bytes(&encoded[1])));
+    for (int i = 0; i < 2; i++) buffer_free(&encoded[i]);
+}
+
+TEST(a_client_that_joins_while_an_object_is_being_saved_gets_it_once) {
+    simulation *sim = simulation_start("", 0);
+    terrane_client *editor = simulation_join(sim, quick, NULL, 0);
+    uplink_desc joining = {fake_network_connect(sim->network, quick), .key = identity_generate()};
+    terrane_client *late = sim->clients[sim->client_count++] = client_create(&joining, 0, sim->now_ms);
+    for (int step = 0; step < 20; step++, simulation_step(sim)) {
+        terrane_forget(editor, terrane_new_object(editor, "SimGroup", text_of("G%d", step), NULL, 0, NULL));
+    }
+    simulation_run(sim, 100);
+    assert_true(late->state == TERRANE_READY && terrane_find_object(late, "G19"));
+    expect_same_objects(late->objects, sim->file.content->objects);
+    simulation_stop(sim);
+}
+
 static void act_at_random(terrane_client *client, uint64_t *seed) {
     /* An object, a field, and what stands before and after a random digit. */
     static const char *const settings[][4] = {{"A", "heightScale", "", ""},
@@ -154,9 +195,11 @@ static void act_at_random(terrane_client *client, uint64_t *seed) {
                                               {"Ground", "heightPrecision", "0.0", ""},
                                               {"Level", "visibleDistance", "", "00"}};
     double x = random_between(seed, -400, 400), y = random_between(seed, -400, 400);
-    uint32_t choice = random_below(seed, 20);
+    uint32_t choice = random_below(seed, 32);
     if (choice < 5) {
         look_from(client, x, y);
+    } else if (choice >= 20) {
+        terrane_forget(client, change_stack_at_random(client, seed, x, y));
     } else if (choice < 19) {
         double radius = random_between(seed, 1, choice == 18 ? 200 : 30);
         terrane_forget(client, dab(client, x, y, radius, random_between(seed, -20, 20)));
@@ -182,6 +225,7 @@ TEST(after_random_edits_moves_and_joins_every_client_equals_the_server) {
         for (size_t i = 0; i < sim->client_count; i++) {
             terrane_client *client = sim->clients[i];
             size_t held = simulation_expect_agreement(sim, client);
+            expect_same_objects(client->objects, sim->file.content->objects);
             const terrane_result *result = simulation_await(sim, client, terrane_verify(client, NULL));
             assert_true(held > 0 && result_counter(result, "pages") == held &&
                         result_counter(result, "mismatches") == 0);
@@ -196,6 +240,7 @@ RUN_CASES(CASE(pages_come_coarse_before_fine_near_before_far_and_ahead_before_be
           CASE(an_edit_is_a_small_delta_for_those_who_see_it_and_nothing_for_others),
           CASE(the_horizon_completes_and_a_wait_ends_under_edits_without_pause),
           CASE(traffic_stops_although_both_caches_are_smaller_than_the_view),
-          CASE(from_high_up_the_finest_levels_are_not_kept), CASE(an_edit_that_is_sent_again_applies_once),
-          CASE(verify_notices_a_page_that_was_left_stale),
+          CASE(from_high_up_the_finest_levels_are_not_kept),
+          CASE(a_client_that_joins_while_an_object_is_being_saved_gets_it_once),
+          CASE(an_edit_that_is_sent_again_applies_once), CASE(verify_notices_a_page_that_was_left_stale),
           CASE(after_random_edits_moves_and_joins_every_client_equals_the_server))

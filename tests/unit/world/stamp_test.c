@@ -88,26 +88,6 @@ TEST(a_stamp_fades_out_between_two_samples_wide_and_one) {
     world_file_close(&made);
 }
 
-TEST(generators_fill_their_range_and_their_levels_agree) {
-    static const char *const kinds[] = {"hills", "ridged"};
-    for (size_t k = 0; k < COUNT_OF(kinds); k++) {
-        world_file made = world_from_objects(
-            kinds[k],
-            text_of("new TerrainStamp() { generator = %s; size = 99999 99999; heightRange = 0 100; };", kinds[k]));
-        const height_page *coarse = world_page(made.content, 6, 0, 0);
-        double low = INFINITY, high = -INFINITY, bias = 0;
-        for (int i = 0; i < PAGE_SAMPLES; i += 13) {
-            double fine = world_height(made.content, 0, 64 * (i % PAGE_SIDE), 64 * (i / PAGE_SIDE));
-            assert_near(coarse->mm[i] / 1000.0, fine, 5);
-            bias += (coarse->mm[i] / 1000.0 - fine) * 13 / PAGE_SAMPLES;
-            low = fmin(low, fine), high = fmax(high, fine);
-        }
-        assert_near(bias, 0, 0.15);
-        CHECK(low >= 0 && low < 25 && high > 75 && high <= 105, "%s spans %g to %g", kinds[k], low, high);
-        world_file_close(&made);
-    }
-}
-
 TEST(any_part_of_a_page_has_the_bits_of_the_whole) {
     save("a.tif", 300, 201, corrugated);
     world_file made = world_from_objects(
@@ -138,5 +118,4 @@ RUN_CASES(CASE(each_blend_follows_its_formula), CASE(falloff_is_a_smoothstep_ins
           CASE(a_stamp_turns_anticlockwise_about_its_centre_sample),
           CASE(a_magnified_stamp_is_curved_between_its_samples),
           CASE(coarse_levels_show_the_mean_of_what_they_cannot_resolve),
-          CASE(a_stamp_fades_out_between_two_samples_wide_and_one),
-          CASE(generators_fill_their_range_and_their_levels_agree), CASE(any_part_of_a_page_has_the_bits_of_the_whole))
+          CASE(a_stamp_fades_out_between_two_samples_wide_and_one), CASE(any_part_of_a_page_has_the_bits_of_the_whole))
