@@ -6,6 +6,7 @@
 #include "base/numbers.h"
 #include "base/text.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
@@ -74,6 +75,7 @@ static bool are_plausible_floats(const float *samples, size_t count) {
 static status measure_step(raw_source *self, int32_t east, int32_t south, double *roughness, fault *why) {
     const raster_info *info = &self->base.info;
     int32_t width = MIN(info->width - east, PROBED_COLUMNS), rows = MIN(info->height - south, PROBED_ROWS);
+    assert(width > 0 && rows > 0);
     size_t count = (size_t)width * (size_t)rows;
     float *samples = memory_alloc(2 * count, sizeof *samples);
     status result = STATUS_OK;

@@ -37,18 +37,24 @@ static bool has_comma_between_digits(const char *text) {
     return false;
 }
 
+/* Text that was pasted from a page often has no-break spaces. */
+static const char *skip_blanks(const char *text) {
+    for (text += strspn(text, BLANKS); strncmp(text, "\xc2\xa0", 2) == 0; text += strspn(text, BLANKS)) text += 2;
+    return text;
+}
+
 static bool parse_numbers(const field_spec *field, const char *text, field_value *out) {
     bool tight_comma = false, other_separator = false;
-    for (text += strspn(text, BLANKS); *text;) {
+    for (text = skip_blanks(text); *text;) {
         double number;
         if (out->count == field->max_count || !text_scan_number(&text, &number)) return false;
         if (number < field->min || number > field->max || (field->whole && number != floor(number))) return false;
         out->numbers[out->count++] = number;
 
         const char *end = text;
-        text += strspn(text, BLANKS);
+        text = skip_blanks(text);
         if (!*text) break;
-        if (*text == ',') text += 1 + strspn(text + 1, BLANKS);
+        if (*text == ',') text = skip_blanks(text + 1);
         if (text == end || !*text) return false;
         *(*end == ',' && text == end + 1 ? &tight_comma : &other_separator) = true;
     }

@@ -147,8 +147,8 @@ TEST(a_float_map_from_0_to_1_gets_the_default_range_and_is_a_plain_factor_under_
 
 static double photo(int column, int row) {
     uint64_t seed = (uint64_t)column * 7919 + (uint64_t)row * 104729;
-    return (120 + column / 4 + (int)random_below(&seed, 3)) * 65536 + (90 + row) * 256 + 60 +
-           (int)random_below(&seed, 9);
+    int red = 120 + column / 4 + (int)random_below(&seed, 3);
+    return red * 65536 + (90 + row) * 256 + 60 + (int)random_below(&seed, 9);
 }
 
 TEST(one_channel_of_a_colour_picture_and_an_oblong_raw_are_read_when_asked_for) {
