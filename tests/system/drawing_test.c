@@ -55,13 +55,15 @@ TEST(one_stamp_looks_the_same_at_the_origin_and_1966_km_away) {
 TEST(the_ground_does_not_jump_when_the_rings_move) {
     served world = serve_mission(STEEP_SCENE);
     process *client = start_headless(world, "640x360");
+    /* Shading hides a jump of the triangles well, so each vertex is coloured by how far it has blended. */
+    ask(client, "draw levels");
     double z = ask_height(client, -1024, 5) + 30;
     const double snaps[] = {-1040, -1056, -1088, -1152, -1280, -1536, -1024}; /* where levels 0 to 6 move */
     for (size_t i = 0; i < COUNT_OF(snaps); i++) {
         image views[3];
         z = fmax(z, ask_height(client, snaps[i], 5) + 30);
         for (int k = 0; k < 3; k++) {
-            ask(client, "goto %.4f 5 %g 0 -10", snaps[i] - 0.015 + 0.01 * k, z);
+            ask(client, "goto %.4f 5 %g 270 -10", snaps[i] - 0.015 + 0.01 * k, z);
             views[k] = image_take(client);
         }
         int plain = image_count_different(views[0], views[1], 12),
