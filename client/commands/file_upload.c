@@ -19,7 +19,7 @@ typedef struct stamp_fields {
 /* As someone gave it, now or earlier. NULL if nobody has. */
 static const char *given_text(const stamp_fields *self, const char *name) {
     for (size_t i = self->count; i-- > 0;) {
-        if (text_same(self->fields[i].name, name)) return self->fields[i].value;
+        if (text_same(self->fields[i].name, name)) return *self->fields[i].value ? self->fields[i].value : NULL;
     }
     return terrane_field_is_given(self->client, self->target, name)
                ? terrane_get_field(self->client, self->target, name, NULL)
@@ -30,7 +30,12 @@ static const char *given_text(const stamp_fields *self, const char *name) {
 static elevation_request request_for(const stamp_fields *self) {
     static const char *const encodings[] = {"",      "terrain-rgb", "terrarium", "u8",   "u16le", "u16be",
                                             "f32le", "red",         "green",     "blue", "alpha", NULL};
-    const char *encoding = given_text(self, "encoding"), *raw_size = given_text(self, "rawSize");
+    /* How the old file was read says nothing of another. */
+    const char *old_file = terrane_get_field(self->client, self->target, "file", NULL),
+               *file = given_text(self, "file");
+    stamp_fields reading = *self;
+    if (!old_file || !file || strcmp(old_file, file) != 0) reading.target = 0;
+    const char *encoding = given_text(&reading, "encoding"), *raw_size = given_text(&reading, "rawSize");
     int choice = encoding ? text_find_choice(encodings, encoding) : 0;
     double sides[2] = {0};
     if (raw_size && text_scan_number(&raw_size, &sides[0])) {

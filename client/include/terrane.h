@@ -226,7 +226,7 @@ typedef struct terrane_dab {
 } terrane_dab;
 
 typedef struct terrane_field {
-    const char *name, *value;
+    const char *name, *value;   /* an empty value brings back the default */
     const terrane_asset *asset; /* for a path that is not empty */
 } terrane_field;
 

@@ -50,7 +50,7 @@ terrane_field_kind terrane_check_field(const char *class_name, const char *field
     const field_spec *known = schema_find_field(kind, field);
     if (!known) return kind == CLASS_FOREIGN ? TERRANE_FIELD_VALUE : TERRANE_FIELD_UNUSED;
     fault why;
-    if (field_value_parse(known, value, &(field_value){0}, &why) == STATUS_OK) {
+    if (!*value || field_value_parse(known, value, &(field_value){0}, &why) == STATUS_OK) {
         return known->type == FIELD_PATH ? TERRANE_FIELD_PATH : TERRANE_FIELD_VALUE;
     }
     client_refuse(error, "%s %s", known->name, why.text);

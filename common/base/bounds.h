@@ -28,7 +28,7 @@
 /* Rasters and pictures. Larger ones are refused. */
 #define RASTER_MAX_SIDE 262144
 #define RASTER_MAX_SAMPLES ((int64_t)1 << 34)
-#define EXR_MAX_SIDE 16385 /* its library holds a whole image in memory */
+#define WHOLE_IMAGE_MAX_SIDE 16385 /* for EXR and some BMP, which are held in memory whole */
 #define MOSAIC_MAX_FILES 16384
 #define VOID_MAX_SIDE 256 /* a larger hole in the data is left open */
 #define EXPORT_MAX_SIDE 32769

@@ -21,6 +21,17 @@ bool text_has_suffix(const char *text, const char *suffix) {
     return length >= suffix_length && text_same(text + length - suffix_length, suffix);
 }
 
+bool text_contains(const char *text, const char *part) {
+    for (size_t length = 0; part[length];) {
+        if (!text[length]) return false;
+        if (fold(text[length]) == fold(part[length]))
+            length++;
+        else
+            text++, length = 0;
+    }
+    return true;
+}
+
 uint64_t text_hash(const char *text) {
     uint64_t hash = 0;
     for (; *text; text++) hash = hash * 1099511628211u + (uint8_t)fold(*text);

@@ -6,6 +6,7 @@
 /* Ignore the case of ASCII letters, as Torque's names do. */
 bool text_same(const char *a, const char *b);
 bool text_has_suffix(const char *text, const char *suffix);
+bool text_contains(const char *text, const char *part);
 
 /* Likewise ignores case. Not for hostile text. */
 uint64_t text_hash(const char *text);

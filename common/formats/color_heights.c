@@ -52,7 +52,7 @@ height_encoding color_heights_detect(const pixel *pixels, size_t count, size_t w
 }
 
 void color_heights_describe(height_encoding encoding, grid_source *source) {
-    if (encoding != ENCODING_TERRAIN_RGB && encoding != ENCODING_TERRARIUM) return;
+    if (!color_heights_is_code(encoding)) return;
     source->info.scale = metres_per_code(encoding);
     source->info.meaning = SAMPLES_ARE_METRES;
     source->info.bits = 24;

@@ -10,6 +10,10 @@ typedef struct pixel {
 /* From some rows of the image: ENCODING_RED if it is grey, a colour code if it clearly is one, else ENCODING_AUTO. */
 height_encoding color_heights_detect(const pixel *pixels, size_t count, size_t width, bool is_lossless_bytes);
 
+static inline bool color_heights_is_code(height_encoding encoding) {
+    return encoding == ENCODING_TERRAIN_RGB || encoding == ENCODING_TERRARIUM;
+}
+
 /* Sets the source's meaning for a colour code. Other encodings keep that of the file's channels. */
 void color_heights_describe(height_encoding encoding, grid_source *source);
 

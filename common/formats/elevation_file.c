@@ -70,7 +70,7 @@ static status prepare(elevation_file *self, const path_list *paths, const elevat
     /* A projection's last digits vary between machines, and would show in the stamp's position. */
     out->easting = round(out->easting * 1e6) / 1e6;
     out->northing = round(out->northing * 1e6) / 1e6;
-    self->rows = void_filler_create(self->source);
+    self->rows = void_filler_create(self->source, request->is_mask);
     self->source->info.low = INFINITY;
     self->source->info.high = -INFINITY;
     return STATUS_OK;
@@ -130,6 +130,8 @@ void elevation_file_report(const elevation_file *self, bool stamp_has_range, buf
     buffer_print(out, fractions ? ", no unit, so %.3f to %.3f of heightRange" : ", heights %.2f to %.2f m",
                  fmin(first, last), fmax(first, last));
     if (!fractions && info->meaning == SAMPLES_ARE_EITHER) buffer_print(out, "; no unit, so taken as metres");
+    if (!fractions && stamp_has_range)
+        buffer_print(out, "; heightRange is not used, since the file has a unit (use heightScale)");
     buffer_append(out, source->notes.data, source->notes.size);
     uint64_t filled = void_filler_filled_count(self->rows);
     if (filled) buffer_print(out, "; %" PRIu64 " missing samples filled in", filled);

@@ -26,7 +26,7 @@ static status read_window(grid_source *base, rect window, float *out, fault *why
     (void)why;
     for (int32_t y = window.y0; y < window.y1; y++) {
         const float *row = ((exr_source *)base)->samples + (size_t)y * (size_t)base->info.width;
-        for (int32_t x = window.x0; x < window.x1; x++) *out++ = fabsf(row[x]) < RASTER_LARGEST_SAMPLE ? row[x] : NAN;
+        for (int32_t x = window.x0; x < window.x1; x++) *out++ = grid_source_unmark(row[x]);
     }
     return STATUS_OK;
 }
@@ -61,10 +61,10 @@ static status load(const char *path, exr_image *out, fault *why) {
     int64_t width = (int64_t)header->data_window.max_x - header->data_window.min_x + 1;
     int64_t height = (int64_t)header->data_window.max_y - header->data_window.min_y + 1;
     TRY(grid_source_check_size(path, width, height, why));
-    if (MAX(width, height) > EXR_MAX_SIDE ||
-        width * height * header->num_channels > 4LL * EXR_MAX_SIDE * EXR_MAX_SIDE) {
+    if (MAX(width, height) > WHOLE_IMAGE_MAX_SIDE ||
+        width * height * header->num_channels > 4LL * WHOLE_IMAGE_MAX_SIDE * WHOLE_IMAGE_MAX_SIDE) {
         return FAIL(why, STATUS_LIMIT, "%s is past the limit for EXR, %d samples a side; save it as TIFF", path,
-                    EXR_MAX_SIDE);
+                    WHOLE_IMAGE_MAX_SIDE);
     }
     for (int i = 0; i < header->num_channels; i++) {
         if (header->pixel_types[i] == TINYEXR_PIXELTYPE_UINT) {

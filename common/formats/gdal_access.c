@@ -13,8 +13,9 @@ enum { BLOCK_CACHE_MIB = 192 };
 
 static void register_drivers(void) {
     static void (*const drivers[])(void) = {
-        GDALRegister_GTiff,   GDALRegister_PNG, GDALRegister_JPEG, GDALRegister_BMP,  GDALRegister_SRTMHGT,
-        GDALRegister_AAIGrid, GDALRegister_TGA, GDALRegister_ENVI, GDALRegister_EHdr, GDALRegister_Terragen,
+        GDALRegister_GTiff,   GDALRegister_PNG,      GDALRegister_JPEG, GDALRegister_BMP,
+        GDALRegister_SRTMHGT, GDALRegister_AAIGrid,  GDALRegister_TGA,  GDALRegister_ENVI,
+        GDALRegister_EHdr,    GDALRegister_Terragen, GDALRegister_MEM,
     };
     CPLSetErrorHandler(CPLQuietErrorHandler);
     CPLSetConfigOption("GDAL_ERROR_ON_LIBJPEG_WARNING", "TRUE"); /* a cut-off JPEG is otherwise filled with grey */
@@ -30,7 +31,7 @@ void gdal_start(void) {
 }
 
 status gdal_check_path(const char *path, fault *why) {
-    if (strncmp(path, "/vsi", 4) != 0) return STATUS_OK;
+    if (strncmp(path, "/vsi", 4) != 0 && !STARTS_WITH_CI(path, "MEM:::")) return STATUS_OK;
     return FAIL(why, STATUS_INVALID, "%s is one of GDAL's virtual paths; give an ordinary file", path);
 }
 

@@ -1,5 +1,6 @@
 #include "formats/gdal_layout.h"
 
+#include "base/memory.h"
 #include "base/numbers.h"
 #include "base/text.h"
 #include "formats/gdal_access.h"
@@ -38,15 +39,25 @@ static void read_grid(const double *transform, grid_source *source, mirroring *o
     source->north = MAX(transform[3], transform[3] + transform[5] * source->info.height) - source->step_y / 2;
 }
 
-/* 0 where the unit is missing or unknown. */
+/* By the first of these words that the unit holds, in any spelling. 0 where it is missing or unknown. */
 static double declared_unit_m(const char *unit) {
-    static const char *const metres[] = {"m", "metre", "meter", "metres", "meters", NULL};
-    static const char *const feet[] = {"ft", "foot", "feet", "international foot", NULL};
-    static const char *const survey_feet[] = {"US survey foot", "ftUS", "us-ft", "Foot_US", NULL};
-    if (text_find_choice(metres, unit) >= 0) return 1;
-    if (text_find_choice(feet, unit) >= 0) return FOOT_M;
-    if (text_find_choice(survey_feet, unit) >= 0) return SURVEY_FOOT_M;
-    return text_same(unit, "cm") ? 0.01 : text_same(unit, "mm") ? 0.001 : 0;
+    static const struct {
+        const char *part, *symbol;
+        double metres;
+    } units[] = {{"survey", "ftUS", SURVEY_FOOT_M},
+                 {"foot_us", "us-ft", SURVEY_FOOT_M},
+                 {"foot", "ft", FOOT_M},
+                 {"feet", "ft", FOOT_M},
+                 {"kilomet", "km", 1000},
+                 {"decimet", "dm", 0.1},
+                 {"centimet", "cm", 0.01},
+                 {"millimet", "mm", 0.001},
+                 {"metre", "m", 1},
+                 {"meter", "m", 1}};
+    for (size_t i = 0; i < COUNT_OF(units); i++) {
+        if (text_same(unit, units[i].symbol) || text_contains(unit, units[i].part)) return units[i].metres;
+    }
+    return 0;
 }
 
 static int32_t count_bits(GDALRasterBandH band) {
@@ -63,6 +74,10 @@ static void read_meaning(GDALRasterBandH band, bool is_mask, double map_unit_m, 
     double unit_m = declared_unit_m(GDALGetRasterUnitType(band));
     double scale = GDALGetRasterScale(band, NULL), offset = GDALGetRasterOffset(band, NULL);
     bool has_unit = !is_mask && (unit_m > 0 || source->has_layout || scale != 1 || offset != 0);
+    if (unit_m == 0 && *GDALGetRasterUnitType(band) && !is_mask) {
+        grid_source_note(source, "the unit \"%.40s\" is unknown and ignored; use heightScale",
+                         GDALGetRasterUnitType(band));
+    }
     info->bits = count_bits(band);
     if (!has_unit && !info->bits) {
         info->meaning = SAMPLES_ARE_EITHER;

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "formats/gdal_access.h"
+#include "formats/gdal_gaps.h"
 #include "formats/gdal_layout.h"
 
 #include <math.h>
@@ -11,12 +12,14 @@
 
 enum { PROBED_ROWS = 48, PROBED_COLUMNS = 4096 };
 #define SMOOTH_ENOUGH 0.5
+#define SHARP_TURN 64 /* eight indices up and eight down */
 
 typedef struct gdal_source {
     grid_source base;
     GDALDatasetH dataset;
     mirroring mirror;
-    float marks[3]; /* for no-data */
+    float marks[3];           /* for no-data */
+    GDALRasterBandH presence; /* 0 where there is no data; may be NULL */
 
     bool is_color;
     height_encoding encoding;
@@ -25,7 +28,7 @@ typedef struct gdal_source {
     float largest;
 } gdal_source;
 
-static status read_band(gdal_source *self, int band, rect window, float *out, fault *why) {
+static status read_band(gdal_source *self, GDALRasterBandH band, rect window, float *out, fault *why) {
     int width = window.x1 - window.x0, height = window.y1 - window.y0;
     /* Negative strides make GDAL write a mirrored file the right way round. */
     GSpacing sample_bytes = sizeof *out, row_bytes = sample_bytes * width;
@@ -40,8 +43,8 @@ static status read_band(gdal_source *self, int band, rect window, float *out, fa
         sample_bytes = -sample_bytes;
     }
     CPLErrorReset();
-    CPLErr result = GDALRasterIOEx(GDALGetRasterBand(self->dataset, band), GF_Read, window.x0, window.y0, width, height,
-                                   out, width, height, GDT_Float32, sample_bytes, row_bytes, NULL);
+    CPLErr result = GDALRasterIOEx(band, GF_Read, window.x0, window.y0, width, height, out, width, height, GDT_Float32,
+                                   sample_bytes, row_bytes, NULL);
     if (result == CE_None) return STATUS_OK;
     return FAIL(why, STATUS_DAMAGED, "%s is damaged or cut short (%s)", self->base.name, gdal_reason());
 }
@@ -55,7 +58,7 @@ static pixel look_up(GDALColorTableH palette, float index) {
 static status read_pixels(gdal_source *self, rect row, float *scratch, pixel *out, fault *why) {
     size_t count = rect_count(row);
     for (int c = 0; c < (self->palette ? 1 : 4); c++) {
-        if (self->bands[c]) TRY(read_band(self, self->bands[c], row, scratch, why));
+        if (self->bands[c]) TRY(read_band(self, GDALGetRasterBand(self->dataset, self->bands[c]), row, scratch, why));
         for (size_t i = 0; i < count; i++) {
             if (self->palette)
                 out[i] = look_up(self->palette, scratch[i]);
@@ -78,9 +81,20 @@ static status read_colors(gdal_source *self, rect window, float *out, fault *why
     return result;
 }
 
+static status remove_absent(gdal_source *self, rect window, float *out, fault *why) {
+    size_t count = rect_count(window);
+    float *presence = memory_alloc(count, sizeof *presence);
+    status result = read_band(self, self->presence, window, presence, why);
+    for (size_t i = 0; i < count; i++) out[i] = presence[i] != 0 ? out[i] : NAN;
+    free(presence);
+    return result;
+}
+
 static status read_window(grid_source *base, rect window, float *out, fault *why) {
     gdal_source *self = (gdal_source *)base;
-    TRY(self->is_color ? read_colors(self, window, out, why) : read_band(self, 1, window, out, why));
+    TRY(self->is_color ? read_colors(self, window, out, why)
+                       : read_band(self, GDALGetRasterBand(self->dataset, 1), window, out, why));
+    if (self->presence) TRY(remove_absent(self, window, out, why));
     float first = self->marks[0], second = self->marks[1], third = self->marks[2];
     for (size_t i = 0, count = rect_count(window); i < count; i++) {
         bool is_data =
@@ -104,6 +118,37 @@ static void find_marks(gdal_source *self) {
     self->marks[2] = is_plain ? -9999 : NAN;
 }
 
+/* Surveys and map tiles mark missing data by transparency or a mask. In a game tool's heightmap, alpha means nothing.
+ */
+static void find_presence(gdal_source *self) {
+    GDALRasterBandH first = GDALGetRasterBand(self->dataset, 1);
+    if (self->encoding == ENCODING_ALPHA || !(self->base.has_layout || color_heights_is_code(self->encoding))) return;
+    if (self->bands[3])
+        self->presence = GDALGetRasterBand(self->dataset, self->bands[3]);
+    else if (GDALGetMaskFlags(first) == GMF_PER_DATASET)
+        self->presence = GDALGetMaskBand(first);
+}
+
+/* Transparent pixels may have any colour, so each is judged as the opaque one before it. */
+static void cover_transparent(pixel *pixels, size_t count) {
+    size_t opaque = 0;
+    while (opaque < count && pixels[opaque].channels[3] == 0) opaque++;
+    for (size_t i = 0; i < count && opaque < count; i++) {
+        if (pixels[i].channels[3] != 0) opaque = i;
+        pixels[i] = pixels[opaque];
+    }
+}
+
+/* A photograph's indices jump about, and turn back, even where its colours hardly change. */
+static bool are_smooth_indices(const float *indices, size_t count, int32_t width) {
+    size_t sharp_turns = 0;
+    for (size_t i = 2; i < count; i++) {
+        float before = indices[i - 1] - indices[i - 2], after = indices[i] - indices[i - 1];
+        if (i % (size_t)width >= 2 && before * after < -SHARP_TURN) sharp_turns++;
+    }
+    return sharp_turns <= count / 200 && samples_roughness(indices, indices + 1, count - 1) < SMOOTH_ENOUGH;
+}
+
 /* Where a palette's colours are no heights, its indices may be: some tools tint a heightmap that way. */
 static status probe_colors(gdal_source *self, bool *indices_are_smooth, fault *why) {
     const raster_info *info = &self->base.info;
@@ -116,10 +161,10 @@ static status probe_colors(gdal_source *self, bool *indices_are_smooth, fault *w
         int32_t x = (info->width - width) / 2, y = (int32_t)((int64_t)i * info->height / rows);
         result = read_pixels(self, (rect){x, y, x + width, y + 1}, first_band + i * width, pixels + i * width, why);
     }
+    cover_transparent(pixels, count);
     self->encoding = color_heights_detect(pixels, count, (size_t)width,
                                           self->largest == 255 && strcmp(self->base.format, "JPEG") != 0);
-    *indices_are_smooth =
-        self->palette && (info->bits < 4 || samples_roughness(first_band, first_band + 1, count - 1) < SMOOTH_ENOUGH);
+    *indices_are_smooth = self->palette && (info->bits < 4 || are_smooth_indices(first_band, count, width));
     free(first_band);
     free(pixels);
     return result;
@@ -141,6 +186,10 @@ static void find_channels(gdal_source *self) {
 static status choose_encoding(gdal_source *self, const elevation_request *request, fault *why) {
     find_channels(self);
     self->encoding = request->encoding;
+    if (color_heights_is_code(self->encoding) && (!self->is_color || self->largest != 255)) {
+        return FAIL(why, STATUS_INVALID, "%s is not an 8-bit colour picture, which that encoding needs",
+                    self->base.name);
+    }
     self->is_color |= self->encoding != ENCODING_AUTO || (request->is_mask && self->bands[3]);
     if (self->encoding == ENCODING_ALPHA && !self->bands[3] && !self->palette) {
         return FAIL(why, STATUS_INVALID, "%s has no alpha channel; choose another encoding", self->base.name);
@@ -166,16 +215,21 @@ static status describe(gdal_source *self, const elevation_request *request, faul
     info->width = has_bands ? GDALGetRasterXSize(self->dataset) : 0;
     info->height = GDALGetRasterYSize(self->dataset);
     TRY(grid_source_check_size(self->base.name, info->width, info->height, why));
+    TRY(gdal_gaps_check_length(self->dataset, self->base.name, why));
     TRY(gdal_layout_read(self->dataset, request->is_mask, &self->base, &self->mirror, why));
     TRY(choose_encoding(self, request, why));
     find_marks(self);
+    find_presence(self);
     return STATUS_OK;
 }
 
 status gdal_source_open(const char *path, const elevation_request *request, grid_source **out, fault *why) {
     TRY(gdal_check_path(path, why));
     gdal_start();
-    GDALDatasetH dataset = GDALOpenEx(path, GDAL_OF_RASTER | GDAL_OF_READONLY, NULL, NULL, NULL);
+    GDALDatasetH dataset = NULL;
+    TRY(gdal_gaps_open_bmp(path, &dataset, why));
+    const char *format = dataset ? "BMP" : NULL;
+    if (!dataset) dataset = GDALOpenEx(path, GDAL_OF_RASTER | GDAL_OF_READONLY, NULL, NULL, NULL);
     if (!dataset && CPLGetLastErrorNo() != CPLE_None) {
         return FAIL(why, STATUS_DAMAGED, "%s is damaged or cut short (%s)", path, gdal_reason());
     }
@@ -185,7 +239,8 @@ status gdal_source_open(const char *path, const elevation_request *request, grid
                     "PNG, BMP, TGA, JPEG, EXR, .raw, .r16 or .r32",
                     path);
     }
-    gdal_source *self = grid_source_create(sizeof *self, path, GDALGetDriverShortName(GDALGetDatasetDriver(dataset)));
+    gdal_source *self =
+        grid_source_create(sizeof *self, path, format ? format : GDALGetDriverShortName(GDALGetDatasetDriver(dataset)));
     self->base.read = read_window;
     self->base.release = release;
     self->dataset = dataset;

@@ -66,7 +66,7 @@ status grid_source_finish(grid_source *self, status result, grid_source **out) {
     return result;
 }
 
-static bool is_named_raw(const char *path) {
+bool grid_source_is_named_raw(const char *path) {
     static const char *const suffixes[] = {".raw", ".r8", ".r16", ".r32", ".f32"};
     for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
         if (text_has_suffix(path, suffixes[i])) return true;
@@ -87,13 +87,15 @@ status grid_source_open_file(const char *path, const elevation_request *request,
     }
     result = gdal_source_open(path, request, out, why);
     /* A file without a header has nothing but its name to tell it by. */
-    bool may_be_raw = result == STATUS_UNSUPPORTED && (request->raw_width || is_named_raw(path));
+    bool may_be_raw = result == STATUS_UNSUPPORTED && (request->raw_width || grid_source_is_named_raw(path));
     return may_be_raw ? raw_source_open(path, request, out, why) : result;
 }
 
 bool grid_source_aligns(const grid_source *first, const grid_source *second, int64_t *column, int64_t *row) {
     if (!first->has_layout || !second->has_layout || !first->crs != !second->crs) return false;
-    double x = (second->west - first->west) / first->step_x, y = (first->north - second->north) / first->step_y;
+    double east = second->west - first->west;
+    if (first->crs && OSRIsGeographic(first->crs) && fabs(east) > 180) east = remainder(east, 360);
+    double x = east / first->step_x, y = (first->north - second->north) / first->step_y;
     double drift = fmax(fabs(second->step_x / first->step_x - 1) * second->info.width,
                         fabs(second->step_y / first->step_y - 1) * second->info.height);
     if (!(fmax(drift, fmax(fabs(x - round(x)), fabs(y - round(y)))) < LATTICE_TOLERANCE && fabs(x) + fabs(y) < 1e12)) {

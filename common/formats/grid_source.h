@@ -5,6 +5,7 @@
 #include "formats/elevation_file.h"
 #include "terrain/page_key.h"
 
+#include <math.h>
 #include <ogr_srs_api.h>
 
 typedef struct grid_source grid_source;
@@ -39,6 +40,13 @@ void grid_source_close(grid_source *self);
 
 /* Gives `*out` the source if `result` is success, and closes it otherwise. */
 status grid_source_finish(grid_source *self, status result, grid_source **out);
+
+bool grid_source_is_named_raw(const char *path);
+
+/* For formats that cannot declare a mark for no-data: NaN for the ones that tools use. */
+static inline float grid_source_unmark(float sample) {
+    return fabsf(sample) < RASTER_LARGEST_SAMPLE && sample != -9999 && sample != -32768 ? sample : NAN;
+}
 
 /* By content. STATUS_UNSUPPORTED means that the file is no raster at all. */
 status grid_source_open_file(const char *path, const elevation_request *request, grid_source **out, fault *why);

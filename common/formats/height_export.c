@@ -25,7 +25,7 @@ static status choose_format(height_export *self, fault *why) {
     if (self->write == write_geotiff && desc->has_range) {
         return FAIL(why, STATUS_INVALID, "a .tif holds metres, so it takes no range=");
     }
-    int limit = self->write == write_exr ? EXR_MAX_SIDE : EXPORT_MAX_SIDE;
+    int limit = self->write == write_exr ? WHOLE_IMAGE_MAX_SIDE : EXPORT_MAX_SIDE;
     if (desc->width <= limit && desc->height <= limit) return gdal_check_path(desc->path, why);
     return FAIL(why, STATUS_LIMIT,
                 "that is %d x %d samples, and the limit is %d a side; use a larger step=", desc->width, desc->height,

@@ -25,6 +25,9 @@ typedef struct mosaic_source {
     piece *pieces;
     size_t count;
     list open;
+    sample_meaning meaning; /* of the pieces */
+    bool by_name, has_own_ranges;
+    double seam_tolerance; /* where pieces differ in scale, one height may be a code apart in two of them */
 } mosaic_source;
 
 static status open_piece(mosaic_source *self, piece *wanted, fault *why) {
@@ -41,21 +44,34 @@ static status open_piece(mosaic_source *self, piece *wanted, fault *why) {
     return FAIL(why, STATUS_DAMAGED, "%s changed while it was being read", wanted->path);
 }
 
+/* From a piece's samples to the mosaic's. Pieces that each name their own range meet in metres. */
+static void find_conversion(const mosaic_source *self, const grid_source *own, double *scale, double *offset) {
+    double span = self->has_own_ranges ? own->range_high_m - own->range_low_m : 1,
+           low = self->has_own_ranges ? own->range_low_m : 0;
+    *scale = own->info.scale * span / self->base.info.scale;
+    *offset = (low + own->info.offset * span - self->base.info.offset) / self->base.info.scale;
+}
+
+static status read_piece(mosaic_source *self, piece *from, rect window, float *out, fault *why) {
+    TRY(open_piece(self, from, why));
+    TRY(from->source->read(from->source, window, out, why));
+    double scale, offset;
+    find_conversion(self, from->source, &scale, &offset);
+    for (size_t i = 0, count = rect_count(window); i < count; i++) out[i] = (float)(out[i] * scale + offset);
+    return STATUS_OK;
+}
+
 static status paste(mosaic_source *self, piece *from, rect window, float *out, fault *why) {
     int32_t left = (int32_t)from->column, top = (int32_t)from->row;
     rect part = rect_intersection(window, (rect){left, top, left + from->width, top + from->height});
     if (rect_is_empty(part)) return STATUS_OK;
-    TRY(open_piece(self, from, why));
     float *samples = memory_alloc(rect_count(part), sizeof *samples), *next = samples;
-    status result = from->source->read(
-        from->source, (rect){part.x0 - left, part.y0 - top, part.x1 - left, part.y1 - top}, samples, why);
-
-    const raster_info *own = &from->source->info, *common = &self->base.info;
-    double scale = own->scale / common->scale, offset = (own->offset - common->offset) / common->scale;
+    status result =
+        read_piece(self, from, (rect){part.x0 - left, part.y0 - top, part.x1 - left, part.y1 - top}, samples, why);
     for (int32_t y = part.y0; y < part.y1; y++) {
         float *row = out + (size_t)(y - window.y0) * (size_t)(window.x1 - window.x0);
         for (int32_t x = part.x0; x < part.x1; x++, next++) {
-            if (!isnan(*next)) row[x - window.x0] = (float)(*next * scale + offset);
+            if (!isnan(*next)) row[x - window.x0] = *next;
         }
     }
     free(samples);
@@ -89,17 +105,34 @@ bool mosaic_name_place(const char *path, int64_t place[2]) {
     return found[0] && found[1];
 }
 
+static void start_from(mosaic_source *self, const piece *first) {
+    grid_source_inherit(&self->base, first->source);
+    self->meaning = self->base.info.meaning;
+    /* Terragen has a spacing, but every file of it starts at the origin. */
+    self->by_name = !self->base.has_layout || strcmp(self->base.format, "Terragen") == 0;
+    self->has_own_ranges = self->base.range_low_m != self->base.range_high_m;
+    if (!self->has_own_ranges) return;
+    self->base.info = (raster_info){.scale = 1, .meaning = SAMPLES_ARE_METRES};
+    self->base.range_low_m = self->base.range_high_m = 0;
+}
+
 /* Leaves the numbers from the name in `column` and `row` where there is no map. */
 static status place_piece(mosaic_source *self, piece *placed, fault *why) {
     TRY(open_piece(self, placed, why));
     const piece *first = self->pieces;
-    if (placed == first) grid_source_inherit(&self->base, first->source);
-    if (placed->source->info.meaning != self->base.info.meaning || self->base.info.scale == 0) {
+    const grid_source *own = placed->source;
+    if (placed == first) start_from(self, first);
+    if (own->info.meaning != self->meaning || (own->range_low_m != own->range_high_m) != self->has_own_ranges ||
+        self->base.info.scale == 0) {
         return FAIL(why, STATUS_INVALID, "%s and %s hold different kinds of samples; give each its own stamp",
                     first->path, placed->path);
     }
+    double scale, offset;
+    find_conversion(self, own, &scale, &offset);
+    if (scale != 1 || offset != 0)
+        self->seam_tolerance = fmax(self->seam_tolerance, fmax(fabs(scale), self->has_own_ranges ? 0 : 1));
     if (placed->source->info.bits != self->base.info.bits) self->base.info.bits = 0;
-    if (self->base.has_layout) {
+    if (!self->by_name) {
         if (grid_source_aligns(&self->base, placed->source, &placed->column, &placed->row)) return STATUS_OK;
         return FAIL(why, STATUS_INVALID, "%s and %s differ in projection or grid; give each its own stamp", first->path,
                     placed->path);
@@ -122,16 +155,12 @@ static status add_seam(mosaic_source *self, piece *before, piece *after, bool is
     size_t count = (size_t)(is_row ? width : height);
     float *edges = memory_alloc(2 * count, sizeof *edges);
     rect last = is_row ? (rect){0, height - 1, width, height} : (rect){width - 1, 0, width, height};
-    status result = open_piece(self, before, why);
-    if (result == STATUS_OK) result = before->source->read(before->source, last, edges, why);
-    if (result == STATUS_OK) result = open_piece(self, after, why);
-    if (result == STATUS_OK) {
-        result = after->source->read(after->source, (rect){0, 0, is_row ? width : 1, is_row ? 1 : height},
-                                     edges + count, why);
-    }
+    status result = read_piece(self, before, last, edges, why);
+    if (result == STATUS_OK)
+        result = read_piece(self, after, (rect){0, 0, is_row ? width : 1, is_row ? 1 : height}, edges + count, why);
     for (size_t i = 0; i < count; i++) {
         double step = fabs((double)edges[i] - edges[count + i]);
-        *sum += isnan(step) ? 0 : step / (double)count;
+        *sum += step > self->seam_tolerance ? step / (double)count : 0;
     }
     free(edges);
     return result;
@@ -162,7 +191,7 @@ static status arrange_by_name(mosaic_source *self, fault *why) {
 
 static status arrange(mosaic_source *self, fault *why) {
     for (size_t i = 0; i < self->count; i++) TRY(place_piece(self, &self->pieces[i], why));
-    if (!self->base.has_layout) TRY(arrange_by_name(self, why));
+    if (self->by_name) TRY(arrange_by_name(self, why));
     int64_t left = INT64_MAX, top = INT64_MAX, right = INT64_MIN, bottom = INT64_MIN;
     for (const piece *each = self->pieces; each < self->pieces + self->count; each++) {
         left = MIN(left, each->column), right = MAX(right, each->column + each->width);

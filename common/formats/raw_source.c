@@ -40,7 +40,7 @@ static float decode(height_encoding encoding, const uint8_t *sample) {
     if (encoding == ENCODING_U16BE) return (float)(sample[1] | sample[0] << 8);
     float value;
     memcpy(&value, sample, sizeof value);
-    return fabsf(value) < RASTER_LARGEST_SAMPLE && value != -9999 && value != -32768 ? value : NAN;
+    return grid_source_unmark(value);
 }
 
 static status read_window(grid_source *base, rect window, float *out, fault *why) {
@@ -96,6 +96,21 @@ static status measure(raw_source *self, double *roughness, fault *why) {
     TRY(measure_step(self, 1, 0, &along, why));
     TRY(measure_step(self, 0, 1, &across, why));
     *roughness = MAX(along, across);
+    return STATUS_OK;
+}
+
+/* Bytes in an oblong of two to one read as a square of words whose two halves are neighbours: close, but not equal. */
+static status find_paired_bytes(raw_source *self, bool *is_oblong, fault *why) {
+    float row[PROBED_COLUMNS];
+    int32_t width = MIN(self->base.info.width, PROBED_COLUMNS), y = self->base.info.height / 2, lowest = 255,
+            highest = 0, apart = 0;
+    TRY(read_window(&self->base, (rect){0, y, width, y + 1}, row, why));
+    for (int32_t x = 0; x < width; x++) {
+        int32_t high = (int32_t)row[x] >> 8;
+        apart += abs(high - ((int32_t)row[x] & 255));
+        lowest = MIN(lowest, high), highest = MAX(highest, high);
+    }
+    *is_oblong |= apart > 0 && apart < width * (highest - lowest) / 16;
     return STATUS_OK;
 }
 
@@ -157,6 +172,8 @@ static status choose_layout(raw_source *self, const elevation_request *request, 
     if (!request->raw_width && self->base.info.width > 8) {
         is_doubtful = request->encoding == ENCODING_AUTO && least > NOISE_ROUGHNESS;
         TRY(find_oblong(self, &is_doubtful, why));
+        if (request->encoding == ENCODING_AUTO && best->sample_bytes == 2)
+            TRY(find_paired_bytes(self, &is_doubtful, why));
     }
     if (is_doubtful) {
         return FAIL(why, STATUS_INVALID,

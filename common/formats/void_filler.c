@@ -20,6 +20,7 @@ typedef struct cell {
 
 struct void_filler {
     grid_source *source;
+    bool is_mask;
     int32_t width, height, rows_read, rows_given;
     float *samples;
     uint8_t *marks;
@@ -32,9 +33,10 @@ struct void_filler {
 
 static const cell steps[8] = {{1, 0}, {-1, 0}, {0, 1}, {0, -1}, {1, 1}, {-1, 1}, {1, -1}, {-1, -1}};
 
-void_filler *void_filler_create(grid_source *source) {
+void_filler *void_filler_create(grid_source *source, bool is_mask) {
     void_filler *self = memory_alloc(1, sizeof *self);
-    *self = (void_filler){.source = source, .width = source->info.width, .height = source->info.height};
+    *self =
+        (void_filler){.source = source, .is_mask = is_mask, .width = source->info.width, .height = source->info.height};
     size_t count = (size_t)self->width * (size_t)MIN(self->height, RING_ROWS);
     self->samples = memory_alloc(count, sizeof *self->samples);
     self->marks = memory_alloc(count, sizeof *self->marks);
@@ -110,6 +112,10 @@ static void settle_row(void_filler *self, int32_t y) {
     for (int32_t x = 0; missing && x < self->width; x++) {
         size_t place = row + (size_t)x;
         if (!isnan(self->samples[place]) || self->marks[place] == OPEN) continue;
+        if (self->is_mask) {
+            self->samples[place] = 0;
+            continue;
+        }
         if (x > 0 && self->marks[place - 1] == OPEN) {
             self->marks[place] = OPEN;
             continue;

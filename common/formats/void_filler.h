@@ -6,8 +6,8 @@
 
 typedef struct void_filler void_filler;
 
-/* The source must outlive the filler. */
-void_filler *void_filler_create(grid_source *source);
+/* The source must outlive the filler. In a mask, nothing is guessed: every void becomes zero. */
+void_filler *void_filler_create(grid_source *source, bool is_mask);
 void void_filler_destroy(void_filler *self);
 
 /* The row is valid until the next call. */

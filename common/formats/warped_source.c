@@ -5,13 +5,14 @@
 #include "terrain/interpolate.h"
 
 #include <math.h>
-#include <string.h>
 
 enum {
     KNOT_SAMPLES = 8, /* the projection is exact this often, and linear between */
     PIECE_SIDE = 32 * KNOT_SAMPLES,
     PIECE_KNOTS = PIECE_SIDE / KNOT_SAMPLES + 2,
     OUTLINE_STEPS = 64,
+    EDGE_REACH = 2, /* so that tiles which touch, but become separate stamps, leave no trench between them */
+    WINDOW_MARGIN = EDGE_REACH + 3,
     MAX_WINDOW_SAMPLES = 64 << 20
 };
 
@@ -59,17 +60,21 @@ static double between_knots(const knots *self, const double *values, int32_t x, 
     return north + v * (corner[self->across] + u * (corner[self->across + 1] - corner[self->across]) - north);
 }
 
-/* `window` reaches past the source, where it is NaN. */
+/* Past the source, its edge repeats for EDGE_REACH samples, and then comes NaN. */
 static status load(grid_source *source, rect window, float *out, fault *why) {
-    rect inside = rect_intersection(window, (rect){0, 0, source->info.width, source->info.height});
+    int32_t width = source->info.width, height = source->info.height;
+    rect reached = rect_intersection(window, (rect){-EDGE_REACH, -EDGE_REACH, width + EDGE_REACH, height + EDGE_REACH});
     for (size_t i = 0, count = rect_count(window); i < count; i++) out[i] = NAN;
-    if (rect_is_empty(inside)) return STATUS_OK;
+    if (rect_is_empty(reached)) return STATUS_OK;
+    rect inside = {(int32_t)clamp_integer(reached.x0, 0, width - 1), (int32_t)clamp_integer(reached.y0, 0, height - 1),
+                   (int32_t)clamp_integer(reached.x1, 1, width), (int32_t)clamp_integer(reached.y1, 1, height)};
     float *samples = memory_alloc(rect_count(inside), sizeof *samples);
     status result = source->read(source, inside, samples, why);
-    size_t width = (size_t)(inside.x1 - inside.x0), stride = (size_t)(window.x1 - window.x0);
-    for (int32_t y = inside.y0; y < inside.y1; y++) {
-        memcpy(out + (size_t)(y - window.y0) * stride + (inside.x0 - window.x0),
-               samples + (size_t)(y - inside.y0) * width, width * sizeof *samples);
+    for (int32_t y = reached.y0; y < reached.y1; y++) {
+        const float *from = samples + (clamp_integer(y, 0, height - 1) - inside.y0) * (inside.x1 - inside.x0);
+        float *to = out + (size_t)(y - window.y0) * (size_t)(window.x1 - window.x0);
+        for (int32_t x = reached.x0; x < reached.x1; x++)
+            to[x - window.x0] = from[clamp_integer(x, 0, width - 1) - inside.x0];
     }
     free(samples);
     return result;
@@ -90,10 +95,10 @@ static status read_piece(warped_source *self, rect piece, float *out, size_t str
     knots places;
     find_knots(self, piece, &places);
     const raster_info *info = &self->source->info;
-    rect window = {(int32_t)clamp(places.reach.x0 - 3, -3, info->width),
-                   (int32_t)clamp(places.reach.y0 - 3, -3, info->height),
-                   (int32_t)clamp(places.reach.x1 + 4, 0, info->width + 3),
-                   (int32_t)clamp(places.reach.y1 + 4, 0, info->height + 3)};
+    rect window = {(int32_t)clamp(places.reach.x0 - 3, -WINDOW_MARGIN, info->width),
+                   (int32_t)clamp(places.reach.y0 - 3, -WINDOW_MARGIN, info->height),
+                   (int32_t)clamp(places.reach.x1 + 4, 0, info->width + WINDOW_MARGIN),
+                   (int32_t)clamp(places.reach.y1 + 4, 0, info->height + WINDOW_MARGIN)};
     if (rect_count(window) > MAX_WINDOW_SAMPLES) {
         return FAIL(why, STATUS_LIMIT, "%s covers too much of the globe for one flat map; cut it with gdalwarp",
                     self->base.name);
@@ -149,7 +154,9 @@ static bool lay_out(warped_source *self, OGRCoordinateTransformationH onward, do
     for (int i = 0; i < 4 * (OUTLINE_STEPS + 1); i++) {
         int steps = i / 4;
         double along = (double)steps / OUTLINE_STEPS, u = i & 2 ? along : i & 1, v = i & 2 ? i & 1 : along;
-        if (!project(source, onward, u * (source->info.width - 1), v * (source->info.height - 1), edge)) return false;
+        if (!project(source, onward, u * (source->info.width - 1 + 2 * EDGE_REACH) - EDGE_REACH,
+                     v * (source->info.height - 1 + 2 * EDGE_REACH) - EDGE_REACH, edge))
+            return false;
         for (int axis = 0; axis < 2; axis++)
             half_size[axis] = fmax(half_size[axis], ceil(fabs(edge[axis] - centre[axis]) / step));
     }

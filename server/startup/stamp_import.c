@@ -9,6 +9,7 @@
 #include "mission/mis_reader.h"
 #include "world/bake.h"
 #include "world/raster_builder.h"
+#include "world/stamp.h"
 #include "world/stamp_defaults.h"
 
 #include <string.h>
@@ -61,17 +62,17 @@ static status store_raster(store *file, const path_list *paths, const elevation_
     return result;
 }
 
-static elevation_request request_for(const stamp_importer *self, const object *stamp, const char *key) {
+static elevation_request request_for(const stamp_importer *self, const object *target, const char *key) {
     if (strcmp(key, "mask") == 0) return (elevation_request){.is_mask = true};
-    field_value raw_size = object_value(stamp, "rawSize");
-    return (elevation_request){(height_encoding)(object_value(stamp, "encoding").choice + 1),
+    field_value raw_size = object_value(target, "rawSize");
+    return (elevation_request){(height_encoding)(object_value(target, "encoding").choice + 1),
                                (int32_t)raw_size.numbers[0], (int32_t)raw_size.numbers[1],
                                .world_crs = object_text(self->ground, "crs"),
-                               .is_placed = object_find_field(stamp, "position") != NULL};
+                               .is_placed = object_find_field(target, "position") != NULL};
 }
 
-status stamp_import_files(stamp_importer *self, object *stamp, const char *key, const path_list *paths, fault *why) {
-    elevation_request request = request_for(self, stamp, key);
+status stamp_import_files(stamp_importer *self, object *target, const char *key, const path_list *paths, fault *why) {
+    elevation_request request = request_for(self, target, key);
     known_file *wanted = memory_alloc(1, sizeof *wanted);
     buffer_print(&wanted->request, "%d %d %d %d %d %s", request.encoding, request.raw_width, request.raw_height,
                  request.is_mask, request.is_placed, request.is_mask ? "" : request.world_crs);
@@ -83,38 +84,40 @@ status stamp_import_files(stamp_importer *self, object *stamp, const char *key, 
     if (known && bytes_equal(buffer_bytes(&known->request), buffer_bytes(&wanted->request)))
         wanted->hash = known->hash;
     else
-        result = store_raster(self->file, paths, &request, object_find_field(stamp, "heightRange"), &wanted->hash, why);
-    object_find_field(stamp, key)->asset = wanted->hash;
+        result =
+            store_raster(self->file, paths, &request, object_find_field(target, "heightRange"), &wanted->hash, why);
+    object_find_field(target, key)->asset = wanted->hash;
     free_known(result == STATUS_OK ? map_put(&self->read_already, id, wanted) : wanted);
     return result;
 }
 
-static status import_field(stamp_importer *self, object *stamp, const char *key, const char *folder, fault *why) {
+static status import_field(stamp_importer *self, object *target, const char *key, const char *folder, fault *why) {
     path_list paths = {0};
-    status result = elevation_file_find(folder, object_text(stamp, key), &paths, why);
-    if (result == STATUS_OK) result = stamp_import_files(self, stamp, key, &paths, why);
+    status result = elevation_file_find(folder, object_text(target, key), &paths, why);
+    if (result == STATUS_OK) result = stamp_import_files(self, target, key, &paths, why);
     path_list_free(&paths);
     return result;
 }
 
-static status finish_stamp(stamp_importer *self, object *stamp, fault *why) {
+static status finish_stamp(stamp_importer *self, object *target, fault *why) {
     uint32_t seed;
-    if (bake_find_seed(stamp, &seed) && !bake_is_done(self->file, seed)) {
+    if (bake_find_seed(target, &seed) && !bake_is_done(self->file, seed)) {
         if (signals_stop_requested()) return FAIL(why, STATUS_INTERRUPTED, "stopped");
-        log_line(LOG_INFO, "eroding %s", object_get_label(stamp).text);
+        log_line(LOG_INFO, "eroding %s", object_get_label(target).text);
         TRY(bake_run(self->file, seed, why));
     }
-    return stamp_derive_fields(stamp, self->ground, self->file, why);
+    TRY(stamp_derive_fields(target, self->ground, true, self->file, why));
+    return stamp_check_place(target, target, target->parent, why);
 }
 
-status stamp_import(stamp_importer *self, object *stamp, const char *mission_name, const char *folder, fault *why) {
+status stamp_import(stamp_importer *self, object *target, const char *mission_name, const char *folder, fault *why) {
     static const char *const keys[] = {"file", "mask"};
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
-        status result = *object_text(stamp, keys[i]) ? import_field(self, stamp, keys[i], folder, why) : STATUS_OK;
-        if (result != STATUS_OK) mis_locate_fault(why, mission_name, object_find_field(stamp, keys[i])->place);
+        status result = *object_text(target, keys[i]) ? import_field(self, target, keys[i], folder, why) : STATUS_OK;
+        if (result != STATUS_OK) mis_locate_fault(why, mission_name, object_find_field(target, keys[i])->place);
         TRY(result);
     }
-    status result = finish_stamp(self, stamp, why);
-    if (result != STATUS_OK) mis_locate_fault(why, mission_name, stamp->place);
+    status result = finish_stamp(self, target, why);
+    if (result != STATUS_OK) mis_locate_fault(why, mission_name, target->place);
     return result;
 }

@@ -16,8 +16,8 @@ typedef struct stamp_importer {
 void stamp_importer_free(stamp_importer *self);
 
 /* Stores the files as the stamp's `key`, which is "file" or "mask", and logs what was read. */
-status stamp_import_files(stamp_importer *self, object *stamp, const char *key, const path_list *paths, fault *why);
+status stamp_import_files(stamp_importer *self, object *target, const char *key, const path_list *paths, fault *why);
 
 /* Reads what the stamp's paths name from `folder`, bakes its generator, and derives its other fields. Faults start
  * with the place in the mission. */
-status stamp_import(stamp_importer *self, object *stamp, const char *mission_name, const char *folder, fault *why);
+status stamp_import(stamp_importer *self, object *target, const char *mission_name, const char *folder, fault *why);

@@ -96,9 +96,22 @@ static status find_lowest(const object *land, store *file, double *lowest_m, fau
     return result;
 }
 
+static bool is_inset(const object *land) {
+    field_value place = object_value(land, "position"), size = object_value(land, "size");
+    for (const list_node *node = land->sibling.previous; node; node = node->previous) {
+        const object *below = node->item;
+        bool is_inside = below->kind == CLASS_TERRAIN_STAMP;
+        for (int axis = 0; axis < 2 && is_inside; axis++) {
+            double apart = fabs(place.numbers[axis] - object_value(below, "position").numbers[axis]);
+            is_inside = 2 * apart + size.numbers[axis] <= object_value(below, "size").numbers[axis];
+        }
+        if (is_inside) return true;
+    }
+    return false;
+}
+
 static status add_land(stamp_importer *files, const path_list *paths, double *lowest_m, fault *why) {
     mission *objects = files->ground->owner;
-    bool is_inset = mission_first(objects, CLASS_TERRAIN_STAMP) != NULL;
     object *land =
         mission_add(objects, files->ground->parent, 0, "TerrainStamp", mission_free_name(objects, "Land").text);
     buffer name = {0};
@@ -108,9 +121,9 @@ static status add_land(stamp_importer *files, const path_list *paths, double *lo
     buffer_free(&name);
     object_set_field(land, "blend", "replace");
     TRY(stamp_import_files(files, land, "file", paths, why));
-    TRY(stamp_derive_fields(land, files->ground, files->file, why));
+    TRY(stamp_derive_fields(land, files->ground, true, files->file, why));
     field_value size = object_value(land, "size");
-    if (is_inset)
+    if (is_inset(land))
         object_set_numbers(land, "falloff",
                            &(double){round(INSET_FALLOFF_SHARE * fmin(size.numbers[0], size.numbers[1]))}, 1);
     return find_lowest(land, files->file, lowest_m, why);

@@ -93,7 +93,7 @@ static void close_group(composer *self) {
             double own = from.mm[i] * group->members.height_scale + from.cover[i] * group->members.lift_mm;
             double change = group->members.opacity * group_change(group->members.blend, to.mm[i], own, from.cover[i]);
             to.mm[i] += round_to_int32(clamp(change, -HEIGHT_MAX_MM - to.mm[i], HEIGHT_MAX_MM - to.mm[i]));
-            if (to.cover) to.cover[i] += from.cover[i] * (1 - to.cover[i]);
+            if (to.cover) to.cover[i] += (float)group->members.opacity * from.cover[i] * (1 - to.cover[i]);
         }
     }
 }

@@ -16,7 +16,7 @@ typedef struct trial {
     world *real;
     mission *scratch;
     object *target, *ground;
-    bool has_new_file, has_new_generator, has_new_encoding;
+    bool has_new_file, has_other_file, has_new_generator, has_new_encoding, has_new_raw_size;
     edit_draft *out;
     fault *why;
 } trial;
@@ -51,10 +51,17 @@ static status check_key(const object *target, const char *key, fault *why) {
 
 static status set_one(trial *self, const char *key, field_state given) {
     TRY(check_key(self->target, key, self->why));
-    TRY(object_check_field(self->target, key, given.text, self->why));
-    object_field *field = object_set_field(self->target, key, given.text);
     const field_spec *known = schema_find_field(self->target->kind, key);
-    if (known && known->type == FIELD_PATH && *given.text) {
+    self->has_new_encoding |= text_same(key, "encoding");
+    self->has_new_raw_size |= text_same(key, "rawSize");
+    if (known && !*given.text) { /* back to its default */
+        while (object_find_field(self->target, key)) object_remove_field(self->target, key);
+        return STATUS_OK;
+    }
+    TRY(object_check_field(self->target, key, given.text, self->why));
+    self->has_other_file |= known && text_same(key, "file") && strcmp(object_text(self->target, key), given.text) != 0;
+    object_field *field = object_set_field(self->target, key, given.text);
+    if (known && known->type == FIELD_PATH) {
         if (!asset_hash_is_set(&given.asset)) {
             return FAIL(self->why, STATUS_INVALID, "%s.%s comes without its file; upload it first",
                         object_get_label(self->target).text, key);
@@ -62,9 +69,8 @@ static status set_one(trial *self, const char *key, field_state given) {
         field->asset = given.asset;
         buffer_append(&self->out->claims, &given.asset, sizeof given.asset);
     }
-    self->has_new_file |= text_same(key, "file") && *given.text;
-    self->has_new_generator |= text_same(key, "generator") && *given.text;
-    self->has_new_encoding |= text_same(key, "encoding") || text_same(key, "rawSize");
+    self->has_new_file |= text_same(key, "file");
+    self->has_new_generator |= text_same(key, "generator");
     return STATUS_OK;
 }
 
@@ -73,13 +79,15 @@ static status finish_stamp(trial *self) {
     object *target = self->target;
     if (self->has_new_file && !self->has_new_generator) object_remove_field(target, "generator");
     if (self->has_new_generator && !self->has_new_file) object_remove_field(target, "file");
+    if (self->has_other_file && !self->has_new_encoding) object_remove_field(target, "encoding");
+    if (self->has_other_file && !self->has_new_raw_size) object_remove_field(target, "rawSize");
     TRY(object_check(target, self->why));
-    if (self->has_new_encoding && !self->has_new_file && *object_text(target, "file")) {
+    if ((self->has_new_encoding || self->has_new_raw_size) && !self->has_new_file && *object_text(target, "file")) {
         return FAIL(self->why, STATUS_INVALID,
                     "encoding and rawSize act while a file is read; set file= again along with them");
     }
-    if (self->has_new_file || self->has_new_generator)
-        TRY(stamp_derive_fields(target, self->ground, self->real->file, self->why));
+    TRY(stamp_derive_fields(target, self->ground, self->has_new_file || self->has_new_generator, self->real->file,
+                            self->why));
     if (!bake_find_seed(target, &self->out->bake_seed)) return STATUS_OK;
     asset_hash baked = bake_hash(self->out->bake_seed);
     buffer_append(&self->out->claims, &baked, sizeof baked);
@@ -104,6 +112,7 @@ static bool is_same(const field_state *a, const field_state *b) {
            memcmp(&a->asset, &b->asset, sizeof a->asset) == 0;
 }
 
+/* Where a key repeats, its last value counts, and a removal is written for each. */
 static void write_differences(const object *original, const object *changed, buffer *effects) {
     for (int removed = 0; removed < 2; removed++) {
         const object *listed = removed ? original : changed;
@@ -138,6 +147,7 @@ status intent_set(world *self, uint32_t object_id, bytes fields, edit_draft *out
     tried.target = original->id == tried.ground->id ? tried.ground : copy_object(tried.scratch, original);
     wire_reader in = wire_open(fields);
     status result = set_all(&tried, &in);
+    if (result == STATUS_OK) result = stamp_check_place(tried.target, original, original->parent, why);
     if (tried.target != tried.ground) write_differences(original, tried.target, &out->effects);
     return end_trial(&tried, result);
 }

@@ -46,9 +46,8 @@ static status add_group(builder *self, const object *described, setting outer, l
     out->members.height_scale = scale.count == 2 ? 1 : scale.numbers[scale.count - 1];
     out->members.lift_mm = position.numbers[2] * 1000;
     out->members.bounds = (area){INFINITY, INFINITY, -INFINITY, -INFINITY};
-    setting inner = {frame_within(outer.place, position.numbers[0], position.numbers[1],
-                                  object_number(described, "angle"), scale.numbers[0], scale.numbers[scale.count > 1]),
-                     (int32_t)(out - self->made->layers), outer.hidden || out->members.opacity == 0, outer.touched};
+    setting inner = {frame_within(outer.place, described), (int32_t)(out - self->made->layers),
+                     outer.hidden || out->members.opacity == 0, outer.touched};
     TRY(add_children(self, described, inner));
     out->members.end = (int32_t)self->made->count;
     return STATUS_OK;

@@ -12,14 +12,43 @@
 /* Nested groups can scale a stamp past all sense, and past what a float can follow. It is then left out. */
 #define MOST_STRETCH 1e4
 
-frame frame_within(frame outer, double x_m, double y_m, double degrees, double scale_x, double scale_y) {
+frame frame_within(frame outer, const object *placed) {
+    field_value position = object_value(placed, "position");
+    field_value scale =
+        placed->kind == CLASS_STAMP_GROUP ? object_value(placed, "scale") : (field_value){{1}, .count = 1};
+    double x_m = position.numbers[0], y_m = position.numbers[1], scale_x = scale.numbers[0],
+           scale_y = scale.numbers[scale.count > 1];
     double sine, cosine;
-    sin_cos_degrees(degrees, &sine, &cosine);
+    sin_cos_degrees(object_number(placed, "angle"), &sine, &cosine);
     const double *o = outer.axes, own[4] = {cosine * scale_x, -sine * scale_y, sine * scale_x, cosine * scale_y};
     return (frame){outer.x_m + o[0] * x_m + o[1] * y_m,
                    outer.y_m + o[2] * x_m + o[3] * y_m,
                    {o[0] * own[0] + o[1] * own[2], o[0] * own[1] + o[1] * own[3], o[2] * own[0] + o[3] * own[2],
                     o[2] * own[1] + o[3] * own[3]}};
+}
+
+static frame frame_of(const object *holder) {
+    if (!holder) return WORLD_FRAME;
+    frame outer = frame_of(holder->parent);
+    return holder->kind == CLASS_STAMP_GROUP ? frame_within(outer, holder) : outer;
+}
+
+static status check_within(const object *described, const object *holder, frame outer, fault *why) {
+    bool is_stamp = described->kind == CLASS_TERRAIN_STAMP;
+    frame own = is_stamp || described->kind == CLASS_STAMP_GROUP ? frame_within(outer, described) : outer;
+    if (is_stamp && !(MAX(fabs(own.x_m), fabs(own.y_m)) <= WORLD_EXTENT_M)) {
+        return FAIL(why, STATUS_INVALID,
+                    "its groups would put the stamp %s at %.0f, %.0f, outside the world, which spans %d m each way",
+                    object_get_label(described).text, own.x_m, own.y_m, WORLD_EXTENT_M);
+    }
+    for (const list_node *node = object_is_group(described) ? holder->children.first : NULL; node; node = node->next) {
+        TRY(check_within(node->item, node->item, own, why));
+    }
+    return STATUS_OK;
+}
+
+status stamp_check_place(const object *described, const object *holder, const object *parent, fault *why) {
+    return check_within(described, holder, frame_of(parent), why);
 }
 
 static double length_of(double x, double y) {
@@ -57,19 +86,11 @@ static void place(stamp *self, frame own, double width_m, double height_m) {
     }
 }
 
-static bool holds_fractions(const stamp *self, const object *described) {
-    if (!self->source.blocks) return self->noise.kind != GENERATOR_FLAT;
-    const raster_info *info = &self->source.info;
-    return raster_holds_fractions(info) ||
-           (info->meaning == SAMPLES_ARE_EITHER && object_find_field(described, "heightRange"));
-}
-
 static blend_rule read_rule(const stamp *self, const object *described, double lift_m) {
     blend_rule rule = {.mode = (blend_mode)object_value(described, "blend").choice,
                        .opacity = (float)object_number(described, "opacity")};
     double scale = self->source.blocks ? self->source.info.scale : 1, offset = self->source.info.offset;
-    const object_field *given = object_find_field(described, "heightRange");
-    if (holds_fractions(self, described) && (rule.mode != BLEND_MULTIPLY || (given && !given->derived))) {
+    if (self->source.blocks ? self->source.info.meaning != SAMPLES_ARE_METRES : self->noise.kind != GENERATOR_FLAT) {
         field_value range = object_value(described, "heightRange");
         scale *= range.numbers[1] - range.numbers[0];
         offset = range.numbers[0] + offset * (range.numbers[1] - range.numbers[0]);
@@ -114,8 +135,7 @@ status stamp_from_object(const object *described, frame outer, block_cache *bloc
                                  (uint32_t)object_number(described, "seed"), object_number(described, "featureSize"),
                                  size.numbers[0] / 2, size.numbers[1] / 2};
     }
-    frame own = frame_within(outer, position.numbers[0], position.numbers[1], object_number(described, "angle"), 1, 1);
-    place(out, own, size.numbers[0], size.numbers[1]);
+    place(out, frame_within(outer, described), size.numbers[0], size.numbers[1]);
     out->rule = read_rule(out, described, position.numbers[2]);
     read_band(out, described);
     if (!object_value(described, "enabled").choice || out->rule.opacity == 0) out->narrow_m = 0;

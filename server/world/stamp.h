@@ -11,8 +11,12 @@ typedef struct frame {
 
 #define WORLD_FRAME ((frame){0, 0, {1, 0, 0, 1}})
 
-/* The frame of an object with this position, angle and scale inside `outer`. */
-frame frame_within(frame outer, double x_m, double y_m, double degrees, double scale_x, double scale_y);
+/* The frame of a stamp or a StampGroup inside `outer`. */
+frame frame_within(frame outer, const object *placed);
+
+/* Fails if a stamp would lie outside the world, were an object with the fields of `described` and the children of
+ * `holder` inside `parent`. */
+status stamp_check_place(const object *described, const object *holder, const object *parent, fault *why);
 
 typedef struct stamp {
     area bounds;     /* in the world */
@@ -33,7 +37,7 @@ typedef struct stamp {
     generator noise;
 } stamp;
 
-/* Fails only if a stored raster cannot be found. */
+/* The stamp has its derived fields. Fails only if a stored raster cannot be found. */
 status stamp_from_object(const object *described, frame outer, block_cache *blocks, stamp *out, fault *why);
 
 /* A stamp fades out as it shrinks from two samples wide to one. At level 0 there is nothing finer to agree with. */

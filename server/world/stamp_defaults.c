@@ -35,11 +35,10 @@ static void derive_from_generator(object *stamp) {
 }
 
 static status place_on_map(object *stamp, object *ground, const raster_description *source, fault *why) {
-    derive_text(stamp, "blend", "replace");
     if (!*object_text(ground, "crs")) object_set_field(ground, "crs", source->crs);
     if (strcmp(object_text(ground, "crs"), source->crs) != 0) {
         if (object_find_field(stamp, "position")) return STATUS_OK;
-        return FAIL(why, STATUS_INVALID, "Ground.crs changed while the file of %s was read; try again",
+        return FAIL(why, STATUS_INVALID, "the file of %s was read for another map than Ground.crs; set file= again",
                     object_get_label(stamp).text);
     }
     if (!*object_text(ground, "geoOrigin")) {
@@ -52,7 +51,7 @@ static status place_on_map(object *stamp, object *ground, const raster_descripti
     return derive_numbers(stamp, "position", position, 3, why);
 }
 
-static status derive_from_raster(object *stamp, object *ground, const raster_description *source, fault *why) {
+static status derive_from_raster(object *stamp, const raster_description *source, fault *why) {
     const raster_info *info = &source->info;
     const double size[] = {(info->width - 1) * source->spacing_x_m, (info->height - 1) * source->spacing_y_m};
     TRY(derive_numbers(stamp, "size", size, 2, why));
@@ -60,13 +59,18 @@ static status derive_from_raster(object *stamp, object *ground, const raster_des
     if (source->range_low_m != source->range_high_m) {
         TRY(derive_numbers(stamp, "heightRange", (double[]){source->range_low_m, source->range_high_m}, 2, why));
     }
-    return *source->crs ? place_on_map(stamp, ground, source, why) : STATUS_OK;
+    if (info->meaning == SAMPLES_ARE_EITHER && !raster_holds_fractions(info)) derive_text(stamp, "heightRange", "0 1");
+    if (*source->crs) derive_text(stamp, "blend", "replace");
+    return STATUS_OK;
 }
 
-status stamp_derive_fields(object *stamp, object *ground, store *file, fault *why) {
+status stamp_derive_fields(object *stamp, object *ground, bool has_new_source, store *file, fault *why) {
     for (size_t i = stamp->fields.count; i-- > 0;) {
-        if (stamp->fields.items[i].derived) object_remove_field(stamp, stamp->fields.items[i].key);
+        const object_field *field = &stamp->fields.items[i];
+        if (field->derived && (has_new_source || strcmp(field->key, "position") != 0))
+            object_remove_field(stamp, field->key);
     }
+    if (object_value(stamp, "blend").choice == BLEND_MULTIPLY) derive_text(stamp, "heightRange", "0 1");
     if (!*object_text(stamp, "file")) {
         derive_from_generator(stamp);
         return STATUS_OK;
@@ -74,7 +78,10 @@ status stamp_derive_fields(object *stamp, object *ground, store *file, fault *wh
     buffer storage = {0};
     raster_description source = {.crs = ""};
     status result = raster_describe(file, &object_find_field(stamp, "file")->asset, &storage, &source, why);
-    if (result == STATUS_OK) result = derive_from_raster(stamp, ground, &source, why);
+    if (result == STATUS_OK) result = derive_from_raster(stamp, &source, why);
+    if (result == STATUS_OK && *source.crs && (has_new_source || !object_find_field(stamp, "position"))) {
+        result = place_on_map(stamp, ground, &source, why);
+    }
     buffer_free(&storage);
     return result;
 }

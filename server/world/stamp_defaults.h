@@ -5,5 +5,6 @@
 #include "mission/mission.h"
 #include "store/store.h"
 
-/* The stamp's file is in the store. The first file that lies on a map also gives `ground` its crs and geoOrigin. */
-status stamp_derive_fields(object *stamp, object *ground, store *file, fault *why);
+/* The stamp's file is in the store. The first file that lies on a map also gives `ground` its crs and geoOrigin.
+ * Without a new source, the stamp keeps its position. */
+status stamp_derive_fields(object *stamp, object *ground, bool has_new_source, store *file, fault *why);

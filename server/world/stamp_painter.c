@@ -190,7 +190,7 @@ static void paint_run(stamp_painter *self, const pass *seen, sample_run samples,
     else
         generate(self, seen, samples);
     loops->blend(&painted->rule, self->values, weights, samples.count, mm);
-    for (size_t n = 0; cover && n < samples.count; n++) cover[n] += weights[n] * (1 - cover[n]);
+    for (size_t n = 0; cover && n < samples.count; n++) cover[n] += painted->rule.opacity * weights[n] * (1 - cover[n]);
 }
 
 static void paint_rows(stamp_painter *self, const pass *seen, rect part, canvas target) {

@@ -59,6 +59,7 @@ status intent_move(world *self, uint32_t object_id, relation where, uint32_t oth
                     object_get_label(object_is_active(moved) ? parent : moved->parent).text);
     }
     TRY(object_check_place(moved, parent, why));
+    TRY(stamp_check_place(moved, moved, parent, why));
     mission_change change = {CHANGE_MOVE, object_id, .from = tree_place_of(moved), .to = {parent->id, 0}};
     if (where != RELATION_INTO) change.to.before = where == RELATION_BEFORE ? other_id : tree_place_of(other).before;
     if (change.to.before == object_id) change.to = change.from; /* it is there already */

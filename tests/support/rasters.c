@@ -19,15 +19,20 @@ static void transfer(GDALDatasetH dataset, int band, GDALRWFlag way, const test_
 
 void raster_save(const test_raster *self, const char *path, const char *driver, const char *type) {
     GDALAllRegister();
-    GDALDatasetH draft = GDALCreate(GDALGetDriverByName("MEM"), "", self->width, self->height, self->is_rgb ? 3 : 1,
-                                    GDALGetDataTypeByName(type), NULL);
+    GDALDatasetH draft = GDALCreate(GDALGetDriverByName("MEM"), "", self->width, self->height,
+                                    (self->is_rgb ? 3 : 1) + self->has_alpha, GDALGetDataTypeByName(type), NULL);
     test_raster channel = raster_make(self->width, self->height, NULL);
     for (int band = 1; band <= 3 && self->is_rgb; band++) {
         for (int i = 0; i < self->width * self->height; i++)
-            channel.samples[i] = (int)self->samples[i] >> (24 - 8 * band) & 255;
+            channel.samples[i] = (isnan(self->samples[i]) ? 0 : (int)self->samples[i]) >> (24 - 8 * band) & 255;
         transfer(draft, band, GF_Write, &channel);
     }
     if (!self->is_rgb) transfer(draft, 1, GF_Write, self);
+    if (self->has_alpha) {
+        for (int i = 0; i < self->width * self->height; i++) channel.samples[i] = isnan(self->samples[i]) ? 0 : 255;
+        transfer(draft, GDALGetRasterCount(draft), GF_Write, &channel);
+        GDALSetRasterColorInterpretation(GDALGetRasterBand(draft, GDALGetRasterCount(draft)), GCI_AlphaBand);
+    }
     if (self->unit) GDALSetRasterUnitType(GDALGetRasterBand(draft, 1), self->unit);
     if (self->transform[1] != 0) GDALSetGeoTransform(draft, (double *)self->transform);
     if (self->has_no_data) GDALSetRasterNoDataValue(GDALGetRasterBand(draft, 1), self->no_data);

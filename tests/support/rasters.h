@@ -11,6 +11,7 @@ typedef struct test_raster {
     bool has_no_data;
     double no_data;
     const char *unit; /* of the heights; NULL for none */
+    bool has_alpha;   /* then NaN is saved as a transparent zero */
     bool is_rgb;      /* samples are red * 65536 + green * 256 + blue */
 } test_raster;
 

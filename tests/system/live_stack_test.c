@@ -51,16 +51,25 @@ TEST(layers_are_made_reordered_grouped_and_deleted_for_everyone_and_for_good) {
     stop_serving(world);
 }
 
+static double slope(int column, int row) {
+    return 20 + column + row;
+}
+
 TEST(putting_a_field_back_restores_the_ground_bit_for_bit) {
+    test_raster metres = raster_make(40, 40, slope);
+    raster_save(&metres, "metres.tif", "GTiff", "Float32");
     served world = serve_mission(
         "new TerrainStamp() { generator = hills; size = 9000 9000; };"
+        "new TerrainStamp(F) { file = \"metres.tif\"; };"
+        "new TerrainStamp(M) { generator = hills; blend = multiply; position = 100 100; size = 50 50; };"
         "new StampGroup(G) { angle = 10; new TerrainStamp(A) { generator = crater; size = 200 150; }; };");
     process *client = start_ctl(world, NULL);
     test_raster first = export_middle(client);
     const char *changes[][2] = {{"A.position", "3.3 -7 2"}, {"A.angle", "33"},        {"A.size", "99 500"},
                                 {"A.blend", "max"},         {"A.opacity", "0.3"},     {"A.falloff", "60"},
                                 {"A.enabled", "0"},         {"A.generator", "dunes"}, {"A.seed", "4"},
-                                {"A.altitudeRange", "5 9"}, {"G.scale", "2 1 3"},     {"G.position", "9 9"}};
+                                {"A.altitudeRange", "5 9"}, {"G.scale", "2 1 3"},     {"G.position", "9 9"},
+                                {"F.heightRange", "0 2"},   {"M.heightRange", "0 2"}, {"M.blend", "add"}};
     for (size_t i = 0; i < COUNT_OF(changes); i++) {
         const char *before = ask_field(client, changes[i][0]);
         ask(client, "set %s \"%s\"", changes[i][0], changes[i][1]);
@@ -70,6 +79,9 @@ TEST(putting_a_field_back_restores_the_ground_bit_for_bit) {
         test_raster restored = export_middle(client);
         assert_near(raster_difference(&first, &restored), 0, 0);
     }
+    ask(client, "set F size=\"5 5\"");
+    ask(client, "set F.size \"\"");
+    assert_string_equal(ask_field(client, "F.size"), "39 39");
     stop_serving(world);
 }
 
@@ -105,8 +117,9 @@ TEST(an_eroded_mountain_is_baked_once_while_others_go_on_editing) {
 }
 
 TEST(impossible_changes_to_the_stack_are_explained_and_change_nothing) {
-    write_text_file("test.mis",
-                    "new SimGroup(All) { new StampGroup(G) { new TerrainStamp(A) { generator = flat; }; }; };");
+    write_text_file(
+        "test.mis",
+        "new SimGroup(All) { new StampGroup(G) { new TerrainStamp(A) { generator = flat; position = 200 0; }; }; };");
     served world = serve(WORDS("test.mis", "--guests", "edit"));
     process *client = start_ctl(world, WORDS("--identity", "guest"));
     const char *cases[][2] = {
@@ -122,6 +135,7 @@ TEST(impossible_changes_to_the_stack_are_explained_and_change_nothing) {
         {"move G into A", "cannot move beside or into itself"},
         {"move Sun into A", "A is neither"},
         {"move Brushwork into G", "cannot lie inside the StampGroup G"},
+        {"set G scale=1000 position=\"2000000 0\"", "would put the stamp A at 2200000, 0, outside the world"},
         {"delete All", "without a Terrain"},
         {"delete Brushwork", "needs an admin"},
         {"locate 42 1", "no place on the globe"},

@@ -104,6 +104,19 @@ TEST(export_then_import_gives_the_same_ground_in_every_format) {
         assert_near(raster_difference(&first, &second), 0, 0);
         ask(client, "delete Copy");
     }
+    for (int tile = 0; tile < 6; tile++) { /* each with a range of its own, and its edges repeated */
+        int x = tile % 2 * 512 - 512, y = tile / 2 * 512 - 768;
+        ask(client, "export heights tile_x%d_y%d.png %d %d %d %d", tile % 2, tile / 2, x, y, x + 512, y + 512);
+    }
+    ask(client, "new TerrainStamp Tiles file=tile_*.png position=\"20000 0\"");
+    ask(client, "export heights second.tif 19488 -768 20512 768");
+    test_raster joined = raster_load("second.tif");
+    assert_near(raster_difference(&first, &joined), 0, 0);
+
+    ask(client, "set Tiles file=out.r32 rawSize=\"1025 1537\" encoding=f32le");
+    ask(client, "set Tiles.file out.r32"); /* read as before */
+    ask(client, "set Tiles.file out.exr"); /* but another file is not */
+    assert_string_equal(ask_field(client, "Tiles.encoding"), "");
     assert_contains(ask_error(client, "export heights cut.png 0 0 9 9 range=\"0 1\""), "would cut them off");
     assert_false(file_exists("cut.png"));
     ask(client, "export heights given.png 0 0 9 9 range=\"0 655.35\"");

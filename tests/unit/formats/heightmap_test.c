@@ -30,6 +30,17 @@ static void save_by_hand(void) {
     append_rows_from_south(&content, 1);
     save_bytes("l.tga", &content);
 
+    /* A BMP with the fifth header, a grey palette, and one run for each sample. */
+    const uint32_t bmp_header[34] = {0, 0, 138 + 1024, 124, SIDE, SIDE, 8 << 16 | 1, 1};
+    buffer_append(&content, "BM", 2);
+    buffer_append(&content, bmp_header, sizeof bmp_header);
+    for (uint32_t i = 0; i < 256; i++) buffer_append(&content, &(uint32_t){i * 0x010101}, 4);
+    for (int i = 0; i < SIDE * SIDE; i++) {
+        buffer_append(&content, (uint8_t[]){1, (uint8_t)l_shape(i % SIDE, SIDE - 1 - i / SIDE), 0, 0},
+                      i % SIDE == SIDE - 1 ? 4 : 2);
+    }
+    save_bytes("runs.bmp", &content);
+
     static const char terragen[] = "TERRAGENTERRAIN SIZE\x40\0\0\0SCAL\0\0\x80\x3f\0\0\x80\x3f\0\0\x80\x3f"
                                    "ALTW\0\x40\0\0";
     buffer_append(&content, terragen, sizeof terragen - 1); /* 1 m apart, and a quarter of a metre a code */
@@ -79,12 +90,16 @@ TEST(an_l_shape_keeps_all_four_corners_in_every_format) {
         const char *path, *driver, *type;
         double metres_per_code;
     } files[] = {
-        {"l.tif", "GTiff", "Float32", 1},      {"l8.png", "PNG", "Byte", byte},  {"l16.PNG", "PNG", "UInt16", word},
-        {"misnamed.tif", "PNG", "Byte", byte}, {"l.bmp", "BMP", "Byte", byte},   {"l.jpg", "JPEG", "Byte", byte},
-        {"l.asc", "AAIGrid", "Int32", 1},      {"envi.dat", "ENVI", "Int16", 1}, {"l.bil", "EHdr", "Int16", 1},
-        {"l.tga", NULL, NULL, byte},           {"l.ter", NULL, NULL, 0.25},      {"palette.png", NULL, NULL, byte},
-        {"grey.png", NULL, NULL, byte},        {"terrarium.png", NULL, NULL, 1}, {"rgb.png", NULL, NULL, 1},
-        {"words.R16", NULL, NULL, word},       {"bytes.raw", NULL, NULL, byte},  {"floats.raw", NULL, NULL, 1},
+        {"l.tif", "GTiff", "Float32", 1},   {"l8.png", "PNG", "Byte", byte},
+        {"l16.PNG", "PNG", "UInt16", word}, {"misnamed.tif", "PNG", "Byte", byte},
+        {"l.bmp", "BMP", "Byte", byte},     {"l.jpg", "JPEG", "Byte", byte},
+        {"l.asc", "AAIGrid", "Int32", 1},   {"envi.dat", "ENVI", "Int16", 1},
+        {"l.bil", "EHdr", "Int16", 1},      {"l.tga", NULL, NULL, byte},
+        {"runs.bmp", NULL, NULL, byte},     {"l.r8", NULL, NULL, byte}, /* beside the header of l.bil */
+        {"l.ter", NULL, NULL, 0.25},        {"palette.png", NULL, NULL, byte},
+        {"grey.png", NULL, NULL, byte},     {"terrarium.png", NULL, NULL, 1},
+        {"rgb.png", NULL, NULL, 1},         {"words.R16", NULL, NULL, word},
+        {"bytes.raw", NULL, NULL, byte},    {"floats.raw", NULL, NULL, 1},
         {"floats.r32", NULL, NULL, 1},
     };
     test_raster source = raster_make(SIDE, SIDE, l_shape), gridded = source;
@@ -95,6 +110,7 @@ TEST(an_l_shape_keeps_all_four_corners_in_every_format) {
     save_color("terrarium.png", "PNG", l_as_terrarium);
     save_color("rgb.png", "PNG", l_as_terrain_rgb);
     raster_save_raw(&source, "words.R16", 2, false);
+    raster_save_raw(&source, "l.r8", 1, false);
     raster_save_raw(&source, "bytes.raw", 1, false);
     raster_save_raw(&source, "floats.raw", 4, false);
     raster_save_raw(&source, "floats.r32", 4, false);
@@ -191,6 +207,10 @@ TEST(tiles_named_by_place_join_whichever_way_they_count_and_overlap) {
     }
 }
 
+static double byte_waves(int column, int row) {
+    return waves(column, row) / 256;
+}
+
 static double nothing(int column, int row) {
     return ramp(column, row) * NAN;
 }
@@ -208,6 +228,11 @@ TEST(what_is_no_heightmap_is_refused_with_the_mend) {
     raster_save(&line, "line.tif", "GTiff", "Float32");
     raster_save(&looks_square, "short.png", "PNG", "UInt16");
     assert_int_equal(truncate("short.png", 900), 0);
+    save_by_hand();
+    raster_save(&looks_square, "short.dat", "ENVI", "Int32");
+    assert_true(truncate("short.dat", 120000) == 0 && truncate("l.tga", 3000) == 0 && truncate("runs.bmp", 5000) == 0);
+    test_raster bytes_wide = raster_make(512, 256, byte_waves);
+    raster_save_raw(&bytes_wide, "wide.raw", 1, false);
     write_text_file("zero.r16", "");
     write_text_file("short.exr", "\x76\x2f\x31\x01\x02");
     write_text_file("huge.asc", "ncols 300000\nnrows 2\nxllcorner 0\nyllcorner 0\ncellsize 1\n1 2 3\n");
@@ -223,6 +248,10 @@ TEST(what_is_no_heightmap_is_refused_with_the_mend) {
         {"line.tif", "at least 2 x 2 samples"},
         {"short.png", "short.png is damaged or cut short"},
         {"short.exr", "short.exr is damaged"},
+        {"short.dat", "cut short"},
+        {"l.tga", "cut short"},
+        {"runs.bmp", "cut short"},
+        {"wide.raw", "the layout of wide.raw is ambiguous"},
         {"zero.r16", "zero.r16 is empty"},
         {"huge.asc", "the limit is 262144 a side"},
         {"wrong.mis", "wrong.mis:1:29: oblong.raw has 3000 bytes, which does not fit a rawSize of 51 x 30"},

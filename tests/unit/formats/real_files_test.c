@@ -7,7 +7,7 @@ TEST(real_files_span_the_heights_and_the_ground_that_their_list_gives) {
         double low, high, metres_per_code;
         double width_m, slack; /* the share of the range that resampling may move its ends by */
     } files[] = {
-        {"dem/asc/srtm_geographic.asc", 2186, 3345, 1, 143 * 70.9, 0.01},
+        {"dem/asc/srtm_geographic.asc", 2186, 3345, 1, 147 * 70.9, 0.01}, /* resampling adds two cells a side */
         {"dem/asc/tidal_marsh_2m.asc", -2.60935, 8.46138, 1, 598, 0},
         {"dem/geotiff/derived_float32_lzw_bigendian.tif", 70.18, 77.12, 1, 299, 0},
         {"dem/geotiff/derived_float32_tiled_deflate_pred3.tif", 70.18, 77.12, 1, 299, 0},

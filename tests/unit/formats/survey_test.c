@@ -48,7 +48,7 @@ TEST(feet_and_metres_give_the_same_ground) {
 
     feet.unit = "metre"; /* a declared unit counts, whatever the map's */
     expect_slopes(world_of(&feet, "Float32"), 2 / (6 * foot), 1 / (6 * foot), 0.002);
-    metres.unit = "ft";
+    metres.unit = "Foot_International";
     expect_slopes(world_of(&metres, "Float32"), 0.3048 * 2 / 6, 0.3048 / 6, 0.003);
 }
 
@@ -97,6 +97,42 @@ TEST(a_void_too_large_to_guess_shows_the_ground_below_and_a_tall_one_just_within
     world_file_close(&made);
 }
 
+TEST(transparency_in_a_survey_or_a_map_tile_is_missing_data) {
+    for (int is_tile = 0; is_tile < 2; is_tile++) {
+        test_raster source = raster_make(SIDE, SIDE, tilted);
+        for (int n = 0; n < SIDE * SIDE; n++) {
+            bool is_missing = n % SIDE < 5 || abs(n - 50 * SIDE - 50) < 3;
+            source.samples[n] = is_missing ? NAN : is_tile ? (source.samples[n] + 10000) * 10 : source.samples[n];
+        }
+        source.has_alpha = true, source.is_rgb = is_tile;
+        if (!is_tile) raster_place(&source, 32632, 500000, 5000000, 1);
+        raster_save(&source, "a", is_tile ? "PNG" : "GTiff", is_tile ? "Byte" : "Int16");
+        world_file made = world_from_source("a");
+        assert_near(world_height(made.content, 0, 0, 0), tilted(50, 50), 0.011);
+        assert_near(world_height(made.content, 0, -49, 0), 510, 0);
+        world_file_close(&made);
+    }
+}
+
+static double plateau(int column, int row) {
+    return column == 30 && row == 3 ? 100 : 500;
+}
+
+TEST(neighbouring_tiles_leave_no_trench_on_different_grids_or_across_the_date_line) {
+    for (int date_line = 0; date_line < 2; date_line++) {
+        test_raster west = raster_make(60, 60, plateau), east = raster_make(date_line ? 60 : 90, 60, plateau);
+        raster_place(&west, 4326, 179.94, 50, 0.001);
+        raster_place(&east, 4326, date_line ? -180 : 180, 50, 0.001);
+        east.transform[1] = 0.06 / east.width;
+        raster_save(&west, "tile_a.tif", "GTiff", "Float32");
+        raster_save(&east, "tile_b.tif", "GTiff", "Float32");
+        world_file made = world_from_source("tile_?.tif");
+        for (int x = -1500; x < (date_line ? 4000 : 6000); x += 3)
+            assert_near(world_height(made.content, 0, x, 0), 500, 0.011);
+        world_file_close(&made);
+    }
+}
+
 static double northward(int column, int row) {
     return 3000 - row + 0.0 * column;
 }
@@ -119,4 +155,6 @@ TEST(a_zipped_srtm_tile_is_read_north_up) {
 RUN_CASES(CASE(degrees_and_web_mercator_become_true_ground_metres), CASE(feet_and_metres_give_the_same_ground),
           CASE(no_data_on_the_border_and_inside_never_becomes_a_pit_or_a_spike),
           CASE(a_void_too_large_to_guess_shows_the_ground_below_and_a_tall_one_just_within_the_limit_is_filled),
+          CASE(transparency_in_a_survey_or_a_map_tile_is_missing_data),
+          CASE(neighbouring_tiles_leave_no_trench_on_different_grids_or_across_the_date_line),
           CASE(a_zipped_srtm_tile_is_read_north_up))

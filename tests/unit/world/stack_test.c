@@ -42,11 +42,12 @@ TEST(a_group_composes_on_zero_and_blends_as_one_where_it_covers) {
     world_file_close(&made);
 }
 
-TEST(grouping_a_stamp_under_its_own_blend_keeps_its_falloff) {
+TEST(grouping_a_stamp_under_its_own_blend_keeps_its_falloff_and_opacity) {
     static const char *const blends[] = {"add", "replace"};
     for (size_t i = 0; i < COUNT_OF(blends); i++) {
-        const char *stamp_text =
-            text_of("new TerrainStamp() { generator = hills; size = 200 200; falloff = 70; blend = %s; };", blends[i]);
+        const char *stamp_text = text_of(
+            "new TerrainStamp() { generator = hills; size = 200 200; falloff = 70; opacity = 0.6; blend = %s; };",
+            blends[i]);
         world_file alone =
             world_from_objects(text_of("alone%zu", i), text_of("new Terrain() { baseHeight = 90; }; %s", stamp_text));
         world_file grouped = world_from_objects(
@@ -65,6 +66,7 @@ static double black_to_white(int column, int row) {
 
 TEST(a_mask_of_any_resolution_spans_the_stamp_north_up) {
     test_raster mask = raster_make(6, 2, black_to_white);
+    mask.has_no_data = true; /* black is also transparent */
     raster_save(&mask, "mask.png", "PNG", "Byte");
     world_file made = world_from_objects(
         "a", "new TerrainStamp() { generator = flat; position = 0 0 50; size = 500 80; mask = \"mask.png\"; };");
@@ -158,7 +160,7 @@ TEST(a_shrunk_stamp_does_not_shimmer) {
 
 RUN_CASES(CASE(groups_hand_down_their_place_turn_and_scale),
           CASE(a_group_composes_on_zero_and_blends_as_one_where_it_covers),
-          CASE(grouping_a_stamp_under_its_own_blend_keeps_its_falloff),
+          CASE(grouping_a_stamp_under_its_own_blend_keeps_its_falloff_and_opacity),
           CASE(a_mask_of_any_resolution_spans_the_stamp_north_up),
           CASE(an_altitude_band_limits_a_stamp_softly_by_the_ground_below),
           CASE(among_many_stamps_every_one_shows_at_every_level_that_resolves_it),
