@@ -67,6 +67,7 @@ static bool import(int side) {
 /* At zstd's fastest level, which is several times faster than GDAL's default. */
 static bool copy_with_gdal(int side) {
     GDALAllRegister();
+    GDALSetCacheMax64(192 << 20); /* as the import has; GDAL's own, larger default is no faster */
     CPLSetConfigOption("ZSTD_LEVEL_OVERVIEW", "1");
     static const char *const layout[] = {"TILED=YES",    "BIGTIFF=YES", "COMPRESS=ZSTD",
                                          "ZSTD_LEVEL=1", "PREDICTOR=3", NULL};

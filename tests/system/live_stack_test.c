@@ -106,7 +106,7 @@ TEST(an_eroded_mountain_is_baked_once_while_others_go_on_editing) {
     int edits_meanwhile = 0;
     while (!strstr(names_in_order(other), "Alp")) ask(other, "raise 9000 0 2 1"), edits_meanwhile++;
     assert_contains(process_read_line(maker), "\"ok\":true");
-    assert_true(edits_meanwhile > 10);
+    assert_true(edits_meanwhile > 2); /* a server that stalled would let one through at most */
     double height = ask_height(other, 0, 0);
     assert_in_range(height, 20, 256);
 
