@@ -18,7 +18,7 @@ static void paint(double share, double east_slope, double north_slope, uint8_t *
         (0.5 * east_slope - 0.5 * north_slope + 0.7071) / sqrt(1 + east_slope * east_slope + north_slope * north_slope);
     for (int c = 0; c < 3; c++) {
         double tint = tints[(int)place][c] + blend * (tints[(int)place + 1][c] - tints[(int)place][c]);
-        rgb[c] = isnan(share) ? 0 : (uint8_t)clamp(tint * (0.4 + 0.8 * clamp(light, 0, 1)), 0, 255);
+        rgb[c] = (uint8_t)(isnan(share) ? 0 : clamp(tint * (0.4 + 0.8 * clamp(light, 0, 1)), 0, 255));
     }
 }
 
