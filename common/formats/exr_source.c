@@ -76,9 +76,9 @@ static status load(const char *path, exr_image *out, fault *why) {
     const int channels[] = {grey, find_channel(header, "G", grey), find_channel(header, "B", grey),
                             find_channel(header, "A", -1)};
     for (int c = 0; c < 4; c++) out->channels[c] = channels[c];
-    if (LoadEXRImageFromFile(&out->image, header, path, &reason) != TINYEXR_SUCCESS)
-        return fail_to_read(path, reason, why);
-    return STATUS_OK;
+    if (LoadEXRImageFromFile(&out->image, header, path, &reason) == TINYEXR_SUCCESS) return STATUS_OK;
+    InitEXRImage(&out->image); /* after some failures the library has freed it, and left its pointers behind */
+    return fail_to_read(path, reason, why);
 }
 
 static pixel pixel_at(const exr_image *self, unsigned char *const *planes, size_t index) {

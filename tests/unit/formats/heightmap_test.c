@@ -1,4 +1,5 @@
 /* Files without a map, each written here and read as a world's only source. */
+#include "formats/height_export.h"
 #include "support/rasters.h"
 #include "support/worlds.h"
 
@@ -261,7 +262,22 @@ TEST(what_is_no_heightmap_is_refused_with_the_mend) {
     for (size_t i = 0; i < COUNT_OF(cases); i++) assert_contains(world_refusal(cases[i][0]), cases[i][1]);
 }
 
-RUN_CASES(CASE(an_l_shape_keeps_all_four_corners_in_every_format),
+TEST(an_exr_with_damaged_pixels_is_refused) {
+    float heights[SIDE * SIDE];
+    for (int i = 0; i < SIDE * SIDE; i++) heights[i] = (float)waves(i % SIDE, i / SIDE);
+    height_export *writer = NULL;
+    assert_ok(height_export_open(&(height_export_desc){"a.exr", SIDE, SIDE, .step = 1, .crs = ""}, &writer, &why));
+    assert_ok(height_export_put(writer, (rect){0, 0, SIDE, SIDE}, heights, &why));
+    assert_ok(height_export_finish(writer, &(height_export_result){0}, &why));
+    height_export_close(writer);
+    buffer content = {0};
+    assert_ok(file_read("a.exr", SIZE_MAX, &content, &why));
+    memset(content.data + content.size / 2, 0x55, 64);
+    save_bytes("a.exr", &content);
+    assert_contains(world_refusal("a.exr"), "a.exr is damaged");
+}
+
+RUN_CASES(CASE(an_exr_with_damaged_pixels_is_refused), CASE(an_l_shape_keeps_all_four_corners_in_every_format),
           CASE(a_16_bit_ramp_keeps_its_1024_heights_as_png_and_as_raw_in_both_byte_orders),
           CASE(a_float_map_from_0_to_1_gets_the_default_range_and_is_a_plain_factor_under_multiply),
           CASE(one_channel_of_a_colour_picture_and_an_oblong_raw_are_read_when_asked_for),
