@@ -77,7 +77,7 @@ static status load(const char *path, exr_image *out, fault *why) {
                             find_channel(header, "A", -1)};
     for (int c = 0; c < 4; c++) out->channels[c] = channels[c];
     if (LoadEXRImageFromFile(&out->image, header, path, &reason) == TINYEXR_SUCCESS) return STATUS_OK;
-    InitEXRImage(&out->image); /* after some failures the library has freed it, and left its pointers behind */
+    InitEXRImage(&out->image); /* after some failures the library has freed a part, and left the pointer behind */
     return fail_to_read(path, reason, why);
 }
 
