@@ -36,7 +36,7 @@ static status prepare(call *self, const char *class_name, const char *name, terr
     status result = STATUS_OK;
     for (size_t i = 0; i < fields->count && result == STATUS_OK; i++) {
         terrane_error error;
-        kinds[i] = terrane_check_field(class_name, fields->items[i].name, fields->items[i].value, &error);
+        kinds[i] = terrane_check_field(class_name, fields->items[i].name, fields->items[i].value, NULL, &error);
         if (kinds[i] == TERRANE_FIELD_INVALID) result = FAIL(&self->why, STATUS_INVALID, "%s.%s", name, error.text);
         if (kinds[i] != TERRANE_FIELD_UNUSED || terrane_field_is_given(self->client, target, fields->items[i].name))
             continue;

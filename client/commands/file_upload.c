@@ -1,7 +1,5 @@
 #include "commands/file_upload.h"
 
-#include "base/bounds.h"
-#include "base/numbers.h"
 #include "base/progress.h"
 #include "base/signals.h"
 #include "base/text.h"
@@ -26,25 +24,23 @@ static const char *given_text(const stamp_fields *self, const char *name) {
                : NULL;
 }
 
-/* The values have been checked against the table. */
+static terrane_value given_value(const stamp_fields *self, const char *name) {
+    const char *text = given_text(self, name);
+    terrane_value value = {.choice = -1};
+    if (text) terrane_check_field("TerrainStamp", name, text, &value, NULL);
+    return value;
+}
+
 static elevation_request request_for(const stamp_fields *self) {
-    static const char *const encodings[] = {"",      "terrain-rgb", "terrarium", "u8",   "u16le", "u16be",
-                                            "f32le", "red",         "green",     "blue", "alpha", NULL};
     /* How the old file was read says nothing of another. */
     const char *old_file = terrane_get_field(self->client, self->target, "file", NULL),
                *file = given_text(self, "file");
     stamp_fields reading = *self;
     if (!old_file || !file || strcmp(old_file, file) != 0) reading.target = 0;
-    const char *encoding = given_text(&reading, "encoding"), *raw_size = given_text(&reading, "rawSize");
-    int choice = encoding ? text_find_choice(encodings, encoding) : 0;
-    double sides[2] = {0};
-    if (raw_size && text_scan_number(&raw_size, &sides[0])) {
-        raw_size += strspn(raw_size, " \t,");
-        text_scan_number(&raw_size, &sides[1]);
-    }
+    terrane_value raw_size = given_value(&reading, "rawSize");
     return (elevation_request){
-        choice > 0 ? (height_encoding)choice : ENCODING_AUTO, (int32_t)clamp(sides[0], 0, RASTER_MAX_SIDE),
-        (int32_t)clamp(sides[1], 0, RASTER_MAX_SIDE),
+        (height_encoding)(given_value(&reading, "encoding").choice + 1), (int32_t)raw_size.numbers[0],
+        (int32_t)raw_size.numbers[1],
         .world_crs = terrane_get_field(self->client, terrane_find_object(self->client, "Ground"), "crs", NULL),
         .is_placed = given_text(self, "position") != NULL};
 }
@@ -86,7 +82,6 @@ static status send_file(call *self, elevation_file *source, terrane_asset *out) 
 
 status file_upload(call *self, const terrane_field *path, const terrane_field *fields, size_t count, terrane_id target,
                    terrane_asset *out) {
-    TRY(call_sync(self)); /* for the world's map as it is now */
     stamp_fields known = {self->client, fields, count, target};
     elevation_request request =
         text_same(path->name, "mask") ? (elevation_request){.is_mask = true} : request_for(&known);

@@ -153,9 +153,14 @@ typedef enum terrane_field_kind {
     TERRANE_FIELD_UNUSED /* one of Terrane's classes would keep it, to no effect */
 } terrane_field_kind;
 
-/* Checks a value as the server would. The error starts with the field's name. */
+typedef struct terrane_value {
+    double numbers[4]; /* those that it does not have are 0 */
+    int choice;        /* the place of a word among the field's choices; -1 for none */
+} terrane_value;
+
+/* Checks a value and reads it as the server would. `parsed` is optional. The error starts with the field's name. */
 TERRANE_API terrane_field_kind terrane_check_field(const char *class_name, const char *field, const char *value,
-                                                   terrane_error *error);
+                                                   terrane_value *parsed, terrane_error *error);
 
 /* Reads a numeric field of one of Terrane's classes, always within its stated range. Numbers that it does not have are
  * 0. Returns how many it has. */

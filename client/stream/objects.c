@@ -45,16 +45,19 @@ bool terrane_field_is_given(const terrane_client *client, terrane_id id, const c
 }
 
 terrane_field_kind terrane_check_field(const char *class_name, const char *field, const char *value,
-                                       terrane_error *error) {
+                                       terrane_value *parsed, terrane_error *error) {
     class_id kind = schema_find_class(class_name);
     const field_spec *known = schema_find_field(kind, field);
-    if (!known) return kind == CLASS_FOREIGN ? TERRANE_FIELD_VALUE : TERRANE_FIELD_UNUSED;
+    field_value read = {.choice = -1};
     fault why;
-    if (!*value || field_value_parse(known, value, &(field_value){0}, &why) == STATUS_OK) {
-        return known->type == FIELD_PATH ? TERRANE_FIELD_PATH : TERRANE_FIELD_VALUE;
+    if (known && *value && field_value_parse(known, value, &read, &why) != STATUS_OK) {
+        client_refuse(error, "%s %s", known->name, why.text);
+        return TERRANE_FIELD_INVALID;
     }
-    client_refuse(error, "%s %s", known->name, why.text);
-    return TERRANE_FIELD_INVALID;
+    if (parsed)
+        *parsed = (terrane_value){{read.numbers[0], read.numbers[1], read.numbers[2], read.numbers[3]}, read.choice};
+    if (!known) return kind == CLASS_FOREIGN ? TERRANE_FIELD_VALUE : TERRANE_FIELD_UNUSED;
+    return known->type == FIELD_PATH ? TERRANE_FIELD_PATH : TERRANE_FIELD_VALUE;
 }
 
 size_t terrane_get_numbers(const terrane_client *client, terrane_id id, const char *field, double *numbers,
