@@ -60,9 +60,6 @@ status mosaic_source_open(const path_list *paths, const elevation_request *reque
 /* Owns `source`, also on failure. `target` is in metres. */
 status warped_source_open(grid_source *source, OGRSpatialReferenceH target, grid_source **out, fault *why);
 
-/* The x and y of a name like land_x0_y0.png. */
-bool mosaic_name_place(const char *path, int64_t place[2]);
-
 /* True if the two lie on one lattice of one map. `column` and `row` tell where the second starts in the first. */
 bool grid_source_aligns(const grid_source *first, const grid_source *second, int64_t *column, int64_t *row);
 

@@ -94,7 +94,8 @@ static void release(grid_source *base) {
     free(self->pieces);
 }
 
-bool mosaic_name_place(const char *path, int64_t place[2]) {
+/* The x and y of a name like land_x0_y0.png. */
+static bool place_from_name(const char *path, int64_t place[2]) {
     bool found[2] = {false, false};
     for (const char *at = path_name(path); (at = strchr(at, '_')); at++) {
         int axis = tolower((unsigned char)at[1]) - 'x';
@@ -138,7 +139,7 @@ static status place_piece(mosaic_source *self, piece *placed, fault *why) {
                     placed->path);
     }
     int64_t place[2] = {0};
-    if (!mosaic_name_place(placed->path, place) || placed->width != first->width || placed->height != first->height) {
+    if (!place_from_name(placed->path, place) || placed->width != first->width || placed->height != first->height) {
         return FAIL(why, STATUS_INVALID,
                     "%s has no place in a mosaic: pieces must be georeferenced, or be of one size and named like "
                     "land_x0_y0.png",

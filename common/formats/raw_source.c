@@ -90,15 +90,6 @@ static status measure_step(raw_source *self, int32_t east, int32_t south, double
     return result;
 }
 
-/* Along rows or across them, whichever is worse. */
-static status measure(raw_source *self, double *roughness, fault *why) {
-    double along, across;
-    TRY(measure_step(self, 1, 0, &along, why));
-    TRY(measure_step(self, 0, 1, &across, why));
-    *roughness = MAX(along, across);
-    return STATUS_OK;
-}
-
 /* Bytes in an oblong of two to one read as a square of words whose two halves are neighbours: close, but not equal. */
 static status find_paired_bytes(raw_source *self, bool *is_oblong, fault *why) {
     float row[PROBED_COLUMNS];
@@ -115,10 +106,7 @@ static status find_paired_bytes(raw_source *self, bool *is_oblong, fault *why) {
 }
 
 /* An oblong can have as many samples as a square. Its true neighbours then lie some rows, or part of a row, apart. */
-static status find_oblong(raw_source *self, bool *is_oblong, fault *why) {
-    double along, across;
-    TRY(measure_step(self, 1, 0, &along, why));
-    TRY(measure_step(self, 0, 1, &across, why));
+static status find_oblong(raw_source *self, double along, double across, bool *is_oblong, fault *why) {
     for (int32_t ratio = 2; ratio <= 4; ratio++) {
         double wide, tall;
         TRY(measure_step(self, 0, ratio, &wide, why));
@@ -158,20 +146,22 @@ static status refuse_length(const char *name, const elevation_request *request, 
 
 static status choose_layout(raw_source *self, const elevation_request *request, uint64_t length, fault *why) {
     const raw_layout *best = NULL;
-    double least = INFINITY;
+    double best_along = INFINITY, best_across = INFINITY; /* the roughness along its rows, and across them */
     for (const raw_layout *each = layouts; each < layouts + COUNT_OF(layouts); each++) {
         if (!try_layout(self, each, request, length)) continue;
-        double roughness;
+        double along, across;
         TRY(grid_source_check_size(self->base.name, self->base.info.width, self->base.info.height, why));
-        TRY(measure(self, &roughness, why));
-        if (roughness < least * CLEARLY_SMOOTHER) best = each, least = roughness;
+        TRY(measure_step(self, 1, 0, &along, why));
+        TRY(measure_step(self, 0, 1, &across, why));
+        if (MAX(along, across) >= MAX(best_along, best_across) * CLEARLY_SMOOTHER) continue;
+        best = each, best_along = along, best_across = across;
     }
     if (!best) return refuse_length(self->base.name, request, length, why);
     try_layout(self, best, request, length);
     bool is_doubtful = false;
     if (!request->raw_width && self->base.info.width > 8) {
-        is_doubtful = request->encoding == ENCODING_AUTO && least > NOISE_ROUGHNESS;
-        TRY(find_oblong(self, &is_doubtful, why));
+        is_doubtful = request->encoding == ENCODING_AUTO && MAX(best_along, best_across) > NOISE_ROUGHNESS;
+        TRY(find_oblong(self, best_along, best_across, &is_doubtful, why));
         if (request->encoding == ENCODING_AUTO && best->sample_bytes == 2)
             TRY(find_paired_bytes(self, &is_doubtful, why));
     }

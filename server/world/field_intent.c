@@ -112,19 +112,22 @@ static bool is_same(const field_state *a, const field_state *b) {
            memcmp(&a->asset, &b->asset, sizeof a->asset) == 0;
 }
 
+static void write_if_different(const object *original, const char *key, field_state after, buffer *effects) {
+    mission_change change = {CHANGE_FIELD, original->id, key, field_state_of(object_find_field(original, key)),
+                             .after = after};
+    if (!is_same(&change.before, &after)) effect_write_change(effects, &change);
+}
+
 /* Where a key repeats, its last value counts, and a removal is written for each. */
 static void write_differences(const object *original, const object *changed, buffer *effects) {
-    for (int removed = 0; removed < 2; removed++) {
-        const object *listed = removed ? original : changed;
-        for (const object_field *field = listed->fields.items;
-             field && field < listed->fields.items + listed->fields.count; field++) {
-            mission_change change = {CHANGE_FIELD, original->id, field->key,
-                                     .before = field_state_of(object_find_field(original, field->key)),
-                                     .after = field_state_of(object_find_field(changed, field->key))};
-            bool is_due = removed ? !change.after.text
-                                  : change.after.text == field->text && !is_same(&change.before, &change.after);
-            if (is_due) effect_write_change(effects, &change);
-        }
+    for (size_t i = 0; i < changed->fields.count; i++) {
+        const object_field *field = &changed->fields.items[i];
+        if (field == object_find_field(changed, field->key))
+            write_if_different(original, field->key, field_state_of(field), effects);
+    }
+    for (size_t i = 0; i < original->fields.count; i++) {
+        const char *key = original->fields.items[i].key;
+        if (!object_find_field(changed, key)) write_if_different(original, key, (field_state){0}, effects);
     }
 }
 
