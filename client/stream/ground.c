@@ -1,4 +1,4 @@
-/* The part of terrane.h that streams the ground and reads it. */
+/* The part of terrane.h that streams the ground. */
 #include "stream/client.h"
 
 #include "base/bounds.h"
@@ -33,13 +33,10 @@ const terrane_view *terrane_get_view(const terrane_client *client) {
     return &client->sight.shown;
 }
 
-static bool is_in_world(double x, double y) {
-    return fabs(x) <= WORLD_EXTENT_M && fabs(y) <= WORLD_EXTENT_M;
-}
-
 terrane_hold *terrane_hold_area(terrane_client *client, int level, double x0, double y0, double x1, double y1,
                                 terrane_error *error) {
-    if (level < 0 || level >= PAGE_LEVELS || !is_in_world(x0, y0) || !is_in_world(x1, y1) || x0 > x1 || y0 > y1) {
+    if (level < 0 || level >= PAGE_LEVELS || !page_place_is_in_world(x0, y0) || !page_place_is_in_world(x1, y1) ||
+        x0 > x1 || y0 > y1) {
         client_refuse(error, "that is outside the world, which spans %d m each way from the origin", WORLD_EXTENT_M);
         return NULL;
     }
@@ -84,30 +81,4 @@ void terrane_release(terrane_client *client, terrane_hold *hold) {
 const terrane_page *terrane_find_page(const terrane_client *client, int level, int32_t x, int32_t y) {
     const page_entry *entry = page_table_find(&client->pages, (page_key){PAGE_HEIGHT, level, x, y});
     return entry && entry->heights ? &entry->shown : NULL;
-}
-
-static terrane_ground read_sample(const terrane_client *client, int level, int64_t x, int64_t y, double *mm) {
-    page_key key = {PAGE_HEIGHT, level, (int32_t)floor_divide(x, PAGE_SIDE), (int32_t)floor_divide(y, PAGE_SIDE)};
-    const page_entry *entry = page_table_find(&client->pages, key);
-    if (!entry || !entry->heights) return TERRANE_NOT_HERE_YET;
-    int32_t index = (int32_t)(floor_remainder(y, PAGE_SIDE) * PAGE_SIDE + floor_remainder(x, PAGE_SIDE));
-    *mm = entry->heights->mm[index];
-    return height_page_is_hole(entry->heights, index) ? TERRANE_HOLE : TERRANE_GROUND;
-}
-
-terrane_ground terrane_height(const terrane_client *client, int level, double x, double y, double *height) {
-    if (level < 0 || level >= PAGE_LEVELS || !is_in_world(x, y)) return TERRANE_NOT_HERE_YET;
-    double spacing = page_spacing_m(level), column = floor(x / spacing), row = floor(y / spacing);
-    double u = x / spacing - column, v = y / spacing - row, corners[4] = {0};
-    terrane_ground ground = read_sample(client, level, (int64_t)column, (int64_t)row, &corners[0]);
-    for (int corner = 1; corner < 4 && ground != TERRANE_NOT_HERE_YET; corner++) {
-        int east = corner & 1, north = corner >> 1;
-        if ((east && u == 0) || (north && v == 0)) continue; /* it has no weight, and may be on another page */
-        if (!read_sample(client, level, (int64_t)column + east, (int64_t)row + north, &corners[corner])) {
-            ground = TERRANE_NOT_HERE_YET;
-        }
-    }
-    if (ground != TERRANE_NOT_HERE_YET)
-        *height = height_in_cell(corners[0], corners[1], corners[2], corners[3], u, v) / 1000;
-    return ground;
 }

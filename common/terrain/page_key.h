@@ -1,6 +1,7 @@
 /* Where pages lie. Sample (i, j) of page (x, y) at level L is at ((128x + i) * 2^L, (128y + j) * 2^L) metres. */
 #pragma once
 
+#include "base/bounds.h"
 #include "base/wire.h"
 
 enum {
@@ -36,6 +37,11 @@ uint64_t page_key_id(page_key key);
 
 void page_key_write(buffer *out, page_key key);
 page_key page_key_read(wire_reader *in);
+
+/* False for NaN. */
+static inline bool page_place_is_in_world(double x_m, double y_m) {
+    return x_m >= -WORLD_EXTENT_M && x_m <= WORLD_EXTENT_M && y_m >= -WORLD_EXTENT_M && y_m <= WORLD_EXTENT_M;
+}
 
 static inline double page_spacing_m(int32_t level) {
     return (double)(1 << level);

@@ -8,11 +8,16 @@ typedef struct bench_context {
     int import_side;
 } bench_context;
 
-status bench_open(const bench_context *context, fault *why);
-status bench_codec(const bench_context *context, fault *why);
-status bench_stamp(const bench_context *context, fault *why);
-status bench_crowd(const bench_context *context, fault *why);
-status bench_import(const bench_context *context, fault *why);
+typedef status benchmark(const bench_context *context, fault *why);
+
+/* Opens the body of the benchmark that `terrane-bench NAME` runs, which has `context` and `why`. */
+#define BENCHMARK(name)                                                                                                \
+    static status bench_##name(const bench_context *context, fault *why);                                              \
+    __attribute__((constructor)) static void register_##name(void) {                                                   \
+        bench_register(#name, bench_##name);                                                                           \
+    }                                                                                                                  \
+    static status bench_##name(const bench_context *context, fault *why)
+void bench_register(const char *name, benchmark *run);
 
 /* Sorts `values`. */
 double bench_median(double *values, size_t count);

@@ -55,7 +55,7 @@ static status measure_file(char *path, sizes *totals, fault *why) {
     return result;
 }
 
-status bench_codec(const bench_context *context, fault *why) {
+BENCHMARK(codec) {
     static const char *const files[] = {"dem/lidar/carrizo_fault_2m.tif", "dem/lidar/nrw_flat_1m.tif",
                                         "dem/lidar/oso_landslide_1.83m.tif", "dem/lidar/slovenia_TM1_564_146_1m.tif"};
     if (!context->data_folder) {

@@ -69,7 +69,7 @@ static status measure(world *crowd, double widest_m, composer *tool, fault *why)
     return STATUS_OK;
 }
 
-status bench_crowd(const bench_context *context, fault *why) {
+BENCHMARK(crowd) {
     (void)context;
     float *samples = bench_make_hills(SOURCE_SIDE);
     status result = file_write(

@@ -118,7 +118,7 @@ static status compare_opening(fault *why) {
     return STATUS_OK;
 }
 
-status bench_import(const bench_context *context, fault *why) {
+BENCHMARK(import) {
     for (int side = context->import_side / 4; side <= context->import_side; side *= 2) {
         cost own = {0}, baseline = {0};
         file_remove("land.world");

@@ -6,6 +6,7 @@
 #include "base/path.h"
 #include "base/text.h"
 
+#include <assert.h>
 #include <ftw.h>
 #include <math.h>
 #include <stdio.h>
@@ -13,9 +14,17 @@
 
 #define PROGRAM "terrane-bench"
 
-static const char *const names[] = {"open", "codec", "stamp", "crowd", "import", NULL};
-static status (*const benchmarks[])(const bench_context *, fault *) = {bench_open, bench_codec, bench_stamp,
-                                                                       bench_crowd, bench_import};
+enum { MAX_BENCHMARKS = 32 };
+
+static const char *names[MAX_BENCHMARKS + 1];
+static benchmark *benchmarks[MAX_BENCHMARKS];
+static size_t benchmark_count;
+
+void bench_register(const char *name, benchmark *run) {
+    assert(benchmark_count < MAX_BENCHMARKS);
+    names[benchmark_count] = name;
+    benchmarks[benchmark_count++] = run;
+}
 
 static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *place) {
     (void)facts, (void)kind, (void)place;
@@ -49,7 +58,7 @@ static int run_chosen(const word_list *chosen, const char *data, const char *sid
     char *data_folder = file_exists(data) ? path_absolute(data) : NULL;
     status result = STATUS_OK;
     fault why;
-    for (size_t i = 0; i < (chosen->count ? chosen->count : COUNT_OF(benchmarks)) && result == STATUS_OK; i++) {
+    for (size_t i = 0; i < (chosen->count ? chosen->count : benchmark_count) && result == STATUS_OK; i++) {
         int index = chosen->count ? text_find_choice(names, chosen->items[i]) : (int)i;
         result = run_in_empty_folder(index, &(bench_context){data_folder, (int)side}, &why);
     }

@@ -17,7 +17,7 @@ static status time_start(const char *source, double *seconds, fault *why) {
     return result;
 }
 
-status bench_open(const bench_context *context, fault *why) {
+BENCHMARK(open) {
     (void)context;
     TRY(bench_write_mission("narrow", "new TerrainStamp() { generator = ridged; size = \"4000 4000\"; };", why));
     TRY(bench_write_mission("wide", "new TerrainStamp() { generator = ridged; size = \"4000000 4000000\"; };", why));

@@ -132,7 +132,7 @@ static status measure(const char *name, const char *fields, const float *samples
     return result;
 }
 
-status bench_stamp(const bench_context *context, fault *why) {
+BENCHMARK(stamp) {
     (void)context;
     float *samples = bench_make_hills(SOURCE_SIDE);
     status result = file_write(
