@@ -25,7 +25,8 @@ typedef struct call {
 } call;
 
 struct command {
-    const char *name, *usage, *help;
+    const char *name; /* one word, or two with a space between */
+    const char *usage, *help;
     size_t min_count, max_count;
     status (*run)(call *self);
     const char *const *options; /* NULL-terminated names, or NULL */
@@ -33,11 +34,15 @@ struct command {
 
 /* The table. */
 const command *command_at(size_t index); /* NULL past the end */
-status command_find(const char *name, const command **out, fault *why);
+size_t command_name_words(const command *self);
+
+/* The command that the first one or two of `words` name; two, where both would do. There is at least one word. */
+status command_find(const char *const *words, size_t count, const command **out, fault *why);
 
 status command_height(call *self);
 status command_tile(call *self);
-status command_export(call *self);
+status command_export_heights(call *self);
+status command_export_map(call *self);
 status command_goto(call *self);
 status command_wait(call *self);
 status command_screenshot(call *self);

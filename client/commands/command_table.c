@@ -3,6 +3,8 @@
 #include "base/memory.h"
 #include "base/text.h"
 
+#include <string.h>
+
 static status command_help(call *self);
 static status command_quit(call *self);
 
@@ -18,9 +20,11 @@ static const command commands[] = {
     {"tile", "TX TY", "Streams one whole 512 m tile, and tells its packed size and range.", 2, 2, .run = command_tile},
     {"locate", "LAT LON", "The place in a georeferenced world of a point on the globe.", 2, 2, .run = command_locate},
     {"where", "X Y", "The latitude and longitude of a place in a georeferenced world.", 2, 2, .run = command_where},
-    {"export", "heights|map FILE X0 Y0 X1 Y1 [step=1] [range=\"LOW HIGH\"]",
-     "Saves an area, both corners included: heights as .tif, .png, .r16, .r32 or .exr, or a shaded map as .png.", 6, 6,
-     command_export, OPTIONS("step", "range")},
+    {"export heights", "FILE X0 Y0 X1 Y1 [step=1] [range=\"LOW HIGH\"]",
+     "Saves an area's heights, both corners included, as .tif, .png, .r16, .r32 or .exr.", 5, 5, command_export_heights,
+     OPTIONS("step", "range")},
+    {"export map", "FILE.png X0 Y0 X1 Y1 [step=1]", "Saves a shaded map of an area.", 5, 5, command_export_map,
+     OPTIONS("step")},
     {"goto", "X Y [Z [HEADING PITCH]]", "Moves the viewpoint. Z defaults to eye height; heading 0 is north, 90 east.",
      2, 5, .run = command_goto},
     {"wait", "", "Waits until the view is complete, and every page held has every edit confirmed so far.", 0, 0,
@@ -46,7 +50,7 @@ static const command commands[] = {
     {"status", "", "The server's counters.", 0, 0, .run = command_status},
     {"whoami", "", "Your name and role on this server.", 0, 0, .run = command_whoami},
     {"exec", "FILE", "Runs the commands in a file, one a line.", 1, 1, .run = command_exec},
-    {"help", "[COMMAND]", "Lists the commands, or explains one.", 0, 1, .run = command_help},
+    {"help", "[COMMAND]", "Lists the commands, or explains one.", 0, 2, .run = command_help},
     {"quit", "", "Ends the program.", 0, 0, .run = command_quit},
 };
 
@@ -54,26 +58,73 @@ const command *command_at(size_t index) {
     return index < COUNT_OF(commands) ? &commands[index] : NULL;
 }
 
-status command_find(const char *name, const command **out, fault *why) {
-    const char *suggestion = NULL;
-    for (size_t i = 0; (*out = command_at(i)); i++) {
-        if (text_same(name, (*out)->name)) return STATUS_OK;
-        if (text_resembles(name, (*out)->name)) suggestion = (*out)->name;
+size_t command_name_words(const command *self) {
+    return strchr(self->name, ' ') ? 2 : 1;
+}
+
+typedef struct command_name {
+    char first[32];
+    const char *second; /* NULL in a name of one word */
+} command_name;
+
+static command_name split_name(const command *self) {
+    const char *space = strchr(self->name, ' ');
+    command_name name = {.second = space ? space + 1 : NULL};
+    snprintf(name.first, sizeof name.first, "%.*s", (int)strcspn(self->name, " "), self->name);
+    return name;
+}
+
+static bool starts_with_word(const command *self, const char *word) {
+    command_name name = split_name(self);
+    return text_same(word, name.first);
+}
+
+static status explain_unknown(const char *const *words, size_t count, fault *why) {
+    const char *seconds[COUNT_OF(commands) + 1] = {0};
+    size_t second_count = 0;
+    command_name suggestion = {{0}, NULL};
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        command_name name = split_name(&commands[i]);
+        if (text_same(words[0], name.first)) seconds[second_count++] = name.second;
+        if (text_resembles(words[0], name.first)) suggestion = name;
     }
-    if (suggestion)
-        return FAIL(why, STATUS_NOT_FOUND, "there is no command \"%s\"; did you mean %s?", name, suggestion);
-    return FAIL(why, STATUS_NOT_FOUND, "there is no command \"%.80s\"; `help` lists them", name);
+    if (second_count) {
+        buffer choices = {0};
+        text_append_choices(&choices, seconds);
+        fault_write(why, "after %s comes %s", words[0], buffer_text(&choices));
+        if (count > 1) fault_prefix(why, "there is no command \"%s %.80s\"; ", words[0], words[1]);
+        buffer_free(&choices);
+    } else if (*suggestion.first) {
+        fault_write(why, "there is no command \"%s\"; did you mean %s?", words[0], suggestion.first);
+    } else {
+        fault_write(why, "there is no command \"%.80s\"; `help` lists them", words[0]);
+    }
+    return STATUS_NOT_FOUND;
+}
+
+status command_find(const char *const *words, size_t count, const command **out, fault *why) {
+    *out = NULL;
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        command_name name = split_name(&commands[i]);
+        if (!text_same(words[0], name.first)) continue;
+        if (name.second ? count > 1 && text_same(words[1], name.second) : !*out) *out = &commands[i];
+    }
+    return *out ? STATUS_OK : explain_unknown(words, count, why);
 }
 
 static status command_help(call *self) {
     const command *only = NULL, *each;
-    if (self->count) TRY(command_find(self->arguments[0], &only, &self->why));
+    if (self->count == 2) TRY(command_find(self->arguments, 2, &only, &self->why));
     json_t *listed = json_array();
     for (size_t i = 0; (each = command_at(i)); i++) {
-        if (only && each != only) continue;
+        if (only ? each != only : self->count && !starts_with_word(each, self->arguments[0])) continue;
         buffer_print(&self->text, "%s%s%s\n    %s\n", each->name, *each->usage ? " " : "", each->usage, each->help);
         json_array_append_new(listed,
                               json_pack("{ssssss}", "name", each->name, "usage", each->usage, "help", each->help));
+    }
+    if (!json_array_size(listed)) {
+        json_decref(listed);
+        return explain_unknown(self->arguments, self->count, &self->why);
     }
     json_object_set_new(self->reply, "commands", listed);
     return STATUS_OK;

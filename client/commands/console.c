@@ -69,7 +69,7 @@ void console_report(console *self, const fault *why) {
 }
 
 static status sort_words(call *self, const word_list *words, word_list *arguments) {
-    for (size_t i = 1; i < words->count; i++) {
+    for (size_t i = command_name_words(self->spec); i < words->count; i++) {
         const char *word = words->items[i];
         size_t length = strspn(word, "abcdefghijklmnopqrstuvwxyz");
         bool is_option = false;
@@ -91,7 +91,7 @@ bool console_run_words(console *self, const word_list *words) {
     call running = begin_call(self);
     word_list arguments = {0};
     if (self->client) terrane_poll(self->client);
-    status result = command_find(words->items[0], &running.spec, &running.why);
+    status result = command_find(words->items, words->count, &running.spec, &running.why);
     if (result == STATUS_OK) result = sort_words(&running, words, &arguments);
     if (result == STATUS_OK) result = running.spec->run(&running);
     free(arguments.items);
@@ -101,7 +101,7 @@ bool console_run_words(console *self, const word_list *words) {
 bool console_words_are_lines(const word_list *words) {
     const command *first = NULL;
     if (strchr(words->items[0], ' ')) return true;
-    return command_find(words->items[0], &first, &(fault){{0}}) == STATUS_OK && first->max_count == 0;
+    return command_find(words->items, 1, &first, &(fault){{0}}) == STATUS_OK && first->max_count == 0;
 }
 
 bool console_run_offline(console *self, const word_list *words) {

@@ -1,4 +1,4 @@
-/* `export`: streams an area piece by piece into a file, so that its size does not matter to memory. */
+/* `export heights` and `export map` stream an area piece by piece, so that its size does not matter to memory. */
 #include "commands/command.h"
 
 #include "base/bounds.h"
@@ -30,7 +30,7 @@ static status read_extent(export_job *self) {
     call *asked = self->asked;
     double corners[4];
     for (size_t i = 0; i < 4; i++) {
-        TRY(call_whole_number(asked, asked->arguments[2 + i], names[i], -WORLD_EXTENT_M, WORLD_EXTENT_M, &corners[i]));
+        TRY(call_whole_number(asked, asked->arguments[1 + i], names[i], -WORLD_EXTENT_M, WORLD_EXTENT_M, &corners[i]));
     }
     const char *step = call_option(asked, "step");
     self->step = 1;
@@ -92,12 +92,11 @@ static status read_range(call *asked, height_export_desc *desc) {
     const char *text = call_option(asked, "range"), *rest = text;
     desc->has_range = text != NULL;
     if (!text) return STATUS_OK;
-    if (!desc->is_map && text_scan_number(&rest, &desc->range[0]) &&
-        text_to_number(rest + strspn(rest, " ,"), &desc->range[1]) && desc->range[0] < desc->range[1]) {
+    if (text_scan_number(&rest, &desc->range[0]) && text_to_number(rest + strspn(rest, " ,"), &desc->range[1]) &&
+        desc->range[0] < desc->range[1]) {
         return STATUS_OK;
     }
-    return FAIL(&asked->why, STATUS_INVALID,
-                "range is \"%.80s\"; expected \"LOW HIGH\" in metres, and only for heights", text);
+    return FAIL(&asked->why, STATUS_INVALID, "range is \"%.80s\"; expected \"LOW HIGH\" in metres", text);
 }
 
 static status begin_file(export_job *self, bool is_map) {
@@ -106,7 +105,7 @@ static status begin_file(export_job *self, bool is_map) {
     double origin[2];
     terrane_get_numbers(client, ground, "geoOrigin", origin, 2);
     const char *crs = terrane_get_field(client, ground, "crs", NULL);
-    height_export_desc desc = {self->asked->arguments[1], self->width, self->height,   self->west + origin[0],
+    height_export_desc desc = {self->asked->arguments[0], self->width, self->height,   self->west + origin[0],
                                self->north + origin[1],   self->step,  crs ? crs : "", .is_map = is_map};
     TRY(read_range(self->asked, &desc));
     return height_export_open(&desc, &self->file, &self->asked->why);
@@ -124,9 +123,7 @@ static void reply(const export_job *self, const height_export_result *written) {
         json_object_set_new(asked->reply, "range", json_pack("[ff]", written->range[0], written->range[1]));
 }
 
-status command_export(call *self) {
-    bool is_map = text_same(self->arguments[0], "map");
-    if (!is_map && !text_same(self->arguments[0], "heights")) return call_misuse(self);
+static status export_grid(call *self, bool is_map) {
     export_job job = {.asked = self};
     TRY(read_extent(&job));
     TRY(call_sync(self));
@@ -139,4 +136,12 @@ status command_export(call *self) {
     free(job.piece);
     height_export_close(job.file);
     return result;
+}
+
+status command_export_heights(call *self) {
+    return export_grid(self, false);
+}
+
+status command_export_map(call *self) {
+    return export_grid(self, true);
 }
