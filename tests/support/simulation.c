@@ -3,36 +3,7 @@
 enum { PATIENCE_MS = 600000 };
 
 simulation *simulation_start(const char *objects, size_t cache_bytes) {
-    simulation *self = test_memory(sizeof *self);
-    self->file = world_from_objects("simulated", objects);
-    self->network = fake_network_create(&self->now_ms);
-    self->host = server_create(&(server_desc){.served = self->file.content,
-                                              .network = fake_network_listen(self->network),
-                                              .key = identity_generate(),
-                                              .guest_role = ROLE_EDITOR,
-                                              .cache_bytes = cache_bytes},
-                               0);
-    return self;
-}
-
-void simulation_stop(simulation *self) {
-    for (size_t i = 0; i < self->client_count; i++) terrane_disconnect(self->clients[i]);
-    server_destroy(self->host);
-    fake_network_destroy(self->network);
-    world_file_close(&self->file);
-}
-
-void simulation_step(simulation *self) {
-    self->now_ms += SIMULATION_STEP_MS;
-    server_tick(self->host, self->now_ms);
-    for (size_t i = 0; i < self->client_count; i++) {
-        uplink_tick(self->clients[i]->link, self->now_ms);
-        terrane_poll(self->clients[i]);
-    }
-}
-
-void simulation_run(simulation *self, uint64_t duration_ms) {
-    for (uint64_t end_ms = self->now_ms + duration_ms; self->now_ms < end_ms;) simulation_step(self);
+    return simulation_create(world_from_objects("simulated", objects), (server_desc){.cache_bytes = cache_bytes}, 1);
 }
 
 static void step_towards_goal(simulation *self, const terrane_client *client, uint64_t started_ms) {
@@ -41,13 +12,16 @@ static void step_towards_goal(simulation *self, const terrane_client *client, ui
     simulation_step(self);
 }
 
-terrane_client *simulation_join(simulation *self, fake_link link, const uplink_desc *desc, size_t cache_bytes) {
-    CHECK(self->client_count < SIMULATION_MAX_CLIENTS, "too many clients");
-    uplink_desc own = desc ? *desc : (uplink_desc){.key = identity_generate()};
-    own.network = fake_network_connect(self->network, link);
-    terrane_client *client = self->clients[self->client_count++] = client_create(&own, cache_bytes, self->now_ms);
-    for (uint64_t started_ms = self->now_ms; client->state != TERRANE_READY;)
+void simulation_await_ready(simulation *self, terrane_client *client) {
+    for (uint64_t started_ms = self->now_ms; client->state != TERRANE_READY;) {
         step_towards_goal(self, client, started_ms);
+    }
+}
+
+terrane_client *simulation_join(simulation *self, link_conditions link, const uplink_desc *desc, size_t cache_bytes) {
+    simulated_link *way = link_simulator_add_link(self->network, link);
+    terrane_client *client = simulation_add_client(self, way, desc, cache_bytes);
+    simulation_await_ready(self, client);
     return client;
 }
 

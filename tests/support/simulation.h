@@ -1,33 +1,17 @@
-/* The real server and real clients in one thread, on a fake network and a fake clock. Runs are repeatable. */
+/* A simulation as tests want it: made from a few objects, and failing the test where a goal is not reached. */
 #pragma once
 
-#include "serve/server.h"
-#include "stream/client.h"
-#include "support/fake_network.h"
+#include "simulator/simulation.h"
 #include "support/worlds.h"
-
-enum { SIMULATION_STEP_MS = 5, SIMULATION_MAX_CLIENTS = 16 };
-
-typedef struct simulation {
-    uint64_t now_ms;
-    world_file file;
-    fake_network *network;
-    server *host;
-    terrane_client *clients[SIMULATION_MAX_CLIENTS];
-    size_t client_count;
-} simulation;
 
 /* Guests may edit. A `cache_bytes` of 0 is the default. */
 simulation *simulation_start(const char *objects, size_t cache_bytes);
-void simulation_stop(simulation *self);
 
-/* Runs until the client is ready. `desc` may be NULL; otherwise its key and id are used. */
-terrane_client *simulation_join(simulation *self, fake_link link, const uplink_desc *desc, size_t cache_bytes);
-
-void simulation_step(simulation *self);
-void simulation_run(simulation *self, uint64_t duration_ms);
+/* Adds a client on a link of its own, and runs until it is ready. */
+terrane_client *simulation_join(simulation *self, link_conditions link, const uplink_desc *desc, size_t cache_bytes);
 
 /* Each runs until its goal, and fails the test if that takes ten simulated minutes. */
+void simulation_await_ready(simulation *self, terrane_client *client);
 const terrane_result *simulation_await(simulation *self, terrane_client *client, terrane_request request);
 void simulation_complete_view(simulation *self, terrane_client *client);
 

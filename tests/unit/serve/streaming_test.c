@@ -6,9 +6,9 @@
     "new LevelInfo() { visibleDistance = 800; };"                                                                      \
     "new TerrainStamp(A) { generator = hills; featureSize = 128; heightRange = 0 30; size = 400000 400000; };"
 
-static const fake_link quick = {{5, 5}, 0};
-static const fake_link narrow = {{40, 40}, 100};    /* 800 kbit/s */
-static const fake_link overtaking = {{20, 300}, 0}; /* deltas arrive long before the pages that they build on */
+static const link_conditions quick = {.delay_ms = 5};
+static const link_conditions narrow = {.delay_ms = 40, .mbit_per_s = 0.8, .queue_ms = 2000};
+static const link_conditions overtaking = {.delay_ms = 20, .large_delay_ms = 280};
 
 static void look_from(terrane_client *client, double x, double y) {
     terrane_set_viewpoint(client, &(terrane_pose){.x = x, .y = y, .z = 20});
@@ -177,13 +177,12 @@ static void expect_same_objects(const mission *a, const mission *b) {
 TEST(a_client_that_joins_while_an_object_is_being_saved_gets_it_once) {
     simulation *sim = simulation_start("", 0);
     terrane_client *editor = simulation_join(sim, quick, NULL, 0);
-    uplink_desc joining = {fake_network_connect(sim->network, quick), .key = identity_generate()};
-    terrane_client *late = sim->clients[sim->client_count++] = client_create(&joining, 0, sim->now_ms);
-    for (int step = 0; step < 20; step++, simulation_step(sim)) {
+    terrane_client *late = simulation_add_client(sim, sim->links[0], NULL, 0);
+    for (int step = 0; step < 60; step++, simulation_step(sim)) {
         terrane_forget(editor, terrane_new_object(editor, "SimGroup", text_of("G%d", step), NULL, 0, NULL));
     }
     simulation_run(sim, 100);
-    assert_true(late->state == TERRANE_READY && terrane_find_object(late, "G19"));
+    assert_true(late->state == TERRANE_READY && terrane_find_object(late, "G59"));
     expect_same_objects(late->objects, sim->file.content->objects);
     simulation_stop(sim);
 }
@@ -212,7 +211,9 @@ static void act_at_random(terrane_client *client, uint64_t *seed) {
 }
 
 TEST(after_random_edits_moves_and_joins_every_client_equals_the_server) {
-    const fake_link links[] = {quick, overtaking, narrow, {{150, 10}, 0}};
+    const link_conditions stormy = {
+        .delay_ms = 60, .jitter_ms = 20, .loss = 0.05, .reordering = 0.1, .reorder_ms = 50, .duplication = 0.05};
+    const link_conditions links[] = {quick, overtaking, narrow, stormy};
     for (uint64_t run = 1; run <= 3; run++) {
         simulation *sim = simulation_start(LAND, run == 3 ? 300 * KIB : 0);
         uint64_t seed = run;
