@@ -23,6 +23,7 @@ grid_codec *grid_codec_create(void) {
     /* Prediction errors are close to noise, where a short match costs more bits than the bytes it replaces. */
     ZSTD_CCtx_setParameter(codec->packer, ZSTD_c_compressionLevel, 1);
     ZSTD_CCtx_setParameter(codec->packer, ZSTD_c_minMatch, 7);
+    ZSTD_CCtx_setParameter(codec->packer, ZSTD_c_hashLog, 6); /* the least: it finds runs, and little else */
     ZSTD_CCtx_setParameter(codec->packer, ZSTD_c_contentSizeFlag, 0);
     return codec;
 }
@@ -43,36 +44,51 @@ static void reserve(grid_codec *codec, size_t count) {
     buffer_extend(&codec->plane, count);
 }
 
-static uint32_t zigzag(uint32_t value) {
-    return value << 1 ^ (0 - (value >> 31));
+void grid_codec_pack(grid_codec *codec, const uint8_t *data, const size_t *part_sizes, size_t part_count, buffer *out) {
+    size_t total = 0, room = 0;
+    for (size_t i = 0; i < part_count; i++) total += part_sizes[i], room += ZSTD_compressBound(part_sizes[i]);
+    codec->frame.size = 0;
+    ZSTD_outBuffer frame = {buffer_extend(&codec->frame, room), room, 0};
+    ZSTD_inBuffer source = {data, 0, 0};
+    ZSTD_CCtx_setPledgedSrcSize(codec->packer, total);
+    for (size_t i = 0; i < part_count; i++) {
+        source.size += part_sizes[i];
+        ZSTD_EndDirective ending = i + 1 < part_count ? ZSTD_e_flush : ZSTD_e_end;
+        /* With this much room, only memory can run out. */
+        if (ZSTD_compressStream2(codec->packer, &frame, &source, ending) != 0) abort();
+    }
+    wire_write_blob(out, (bytes){frame.dst, frame.pos});
 }
 
-static uint32_t unzigzag(uint32_t value) {
-    return value >> 1 ^ (0 - (value & 1));
+void grid_codec_unpack(grid_codec *codec, wire_reader *in, uint8_t *out, size_t size) {
+    bytes frame = wire_read_blob(in, in->rest.size);
+    if (in->failed || ZSTD_decompressDCtx(codec->unpacker, out, size, frame.data, frame.size) != size)
+        in->failed = true;
 }
 
 /* Values outside the grid are taken to equal the first one, which is written apart. */
 static void predict(grid source, uint32_t *restrict errors) {
     for (size_t y = 0; y < source.height; y++, errors += source.width) {
-        const uint32_t *row = (const uint32_t *)source.values + y * source.stride;
+        const uint32_t *row = grid_row(source, y);
         if (y == 0) {
             errors[0] = 0;
-            for (size_t x = 1; x < source.width; x++) errors[x] = zigzag(row[x] - row[x - 1]);
+            for (size_t x = 1; x < source.width; x++) errors[x] = grid_zigzag(row[x] - row[x - 1]);
             continue;
         }
         const uint32_t *below = row - source.stride;
-        errors[0] = zigzag(row[0] - below[0]);
-        for (size_t x = 1; x < source.width; x++) errors[x] = zigzag(row[x] - row[x - 1] - below[x] + below[x - 1]);
+        errors[0] = grid_zigzag(row[0] - below[0]);
+        for (size_t x = 1; x < source.width; x++)
+            errors[x] = grid_zigzag(row[x] - row[x - 1] - below[x] + below[x - 1]);
     }
 }
 
 static void reconstruct(const uint32_t *restrict errors, uint32_t first, grid target) {
     for (size_t y = 0; y < target.height; y++, errors += target.width) {
-        uint32_t *row = (uint32_t *)target.values + y * target.stride;
+        uint32_t *row = grid_row(target, y);
         const uint32_t *below = y ? row - target.stride : NULL;
         uint32_t rise = y ? 0 : first;
         for (size_t x = 0; x < target.width; x++) {
-            rise += unzigzag(errors[x]);
+            rise += grid_unzigzag(errors[x]);
             row[x] = rise + (below ? below[x] : 0);
         }
     }
@@ -94,11 +110,7 @@ void grid_encode(grid_codec *codec, grid source, buffer *out) {
     wire_write_unsigned(out, planes);
     for (unsigned p = 0; p < planes; p++) {
         for (size_t i = 0; i < count; i++) plane[i] = (uint8_t)(errors[i] >> (8 * p));
-        size_t room = ZSTD_compressBound(count);
-        codec->frame.size = 0;
-        size_t size = ZSTD_compress2(codec->packer, buffer_extend(&codec->frame, room), room, plane, count);
-        if (ZSTD_isError(size)) abort(); /* with this much room, only memory can run out */
-        wire_write_blob(out, (bytes){codec->frame.data, size});
+        grid_codec_pack(codec, plane, &count, 1, out);
     }
 }
 
@@ -111,11 +123,8 @@ void grid_decode(grid_codec *codec, wire_reader *in, grid target) {
     int64_t first = wire_read_range(in, INT32_MIN, INT32_MAX);
     uint64_t planes = wire_read_unsigned(in, MAX_PLANES);
     for (unsigned p = 0; p < planes; p++) {
-        bytes frame = wire_read_blob(in, ZSTD_compressBound(count));
-        if (in->failed || ZSTD_decompressDCtx(codec->unpacker, plane, count, frame.data, frame.size) != count) {
-            in->failed = true;
-            return;
-        }
+        grid_codec_unpack(codec, in, plane, count);
+        if (in->failed) return;
         for (size_t i = 0; i < count; i++) errors[i] |= (uint32_t)plane[i] << (8 * p);
     }
     reconstruct(errors, (uint32_t)first, target);

@@ -2,95 +2,96 @@
 
 #include "base/bounds.h"
 #include "base/numbers.h"
+#include "terrain/channel_codec.h"
 
 #include <string.h>
 
-enum { CODEC_PLANAR_PAGE = 1, CODEC_PLANAR_DELTA = 2, HOLE_WORDS = PAGE_SAMPLES / 32 };
+static const uint8_t NO_HOLES[PAGE_SAMPLES / 8];
 
-static grid page_grid(int32_t *values, rect part) {
-    return (grid){values + part.y0 * PAGE_SIDE + part.x0, (size_t)(part.x1 - part.x0), (size_t)(part.y1 - part.y0),
-                  PAGE_SIDE};
+/* `flips` is working memory. */
+static void write_hole_changes(grid_codec *codec, const uint8_t *before, const uint8_t *after, int32_t *flips,
+                               buffer *out) {
+    rect part = {0};
+    if (memcmp(before, after, sizeof NO_HOLES) != 0) {
+        for (int32_t i = 0; i < PAGE_SAMPLES; i++) {
+            flips[i] = (before[i / 8] ^ after[i / 8]) >> (i % 8) & 1;
+            int32_t x = i % PAGE_SIDE, y = i / PAGE_SIDE;
+            if (flips[i]) part = rect_union(part, (rect){x, y, x + 1, y + 1});
+        }
+    }
+    channel_part_write(out, part);
+    if (!rect_is_empty(part)) channel_encode(codec, channel_part(flips, part), out);
+}
+
+/* Fills the part of `values` that it returns, which is empty after a failure. */
+static rect read_changes(grid_codec *codec, wire_reader *in, int32_t *values) {
+    rect part = channel_part_read(in);
+    if (!rect_is_empty(part)) channel_decode(codec, in, channel_part(values, part));
+    return in->failed ? (rect){0} : part;
+}
+
+static void apply_hole_changes(grid_codec *codec, wire_reader *in, uint8_t *holes) {
+    int32_t flips[PAGE_SAMPLES];
+    rect part = read_changes(codec, in, flips);
+    PART_FOR_EACH(i, part) {
+        in->failed |= flips[i] < 0 || flips[i] > 1;
+        holes[i / 8] ^= (uint8_t)((flips[i] & 1) << (i % 8));
+    }
 }
 
 void height_page_encode(grid_codec *codec, const height_page *page, buffer *out) {
-    int32_t steps[PAGE_SAMPLES], holes[HOLE_WORDS];
+    int32_t steps[PAGE_SAMPLES];
     double step = page->step_mm; /* exact, and unlike integer division it has vector instructions */
     for (size_t i = 0; i < PAGE_SAMPLES; i++) steps[i] = (int32_t)(page->mm[i] / step);
-    memcpy(holes, page->holes, sizeof holes);
 
-    wire_write_unsigned(out, CODEC_PLANAR_PAGE);
+    wire_write_unsigned(out, PAYLOAD_HEIGHT_PAGE);
     wire_write_unsigned(out, (uint64_t)page->step_mm);
-    grid_encode(codec, page_grid(steps, WHOLE_PAGE), out);
-    grid_encode(codec, (grid){holes, HOLE_WORDS, 1, HOLE_WORDS}, out);
+    channel_encode(codec, channel_part(steps, WHOLE_PAGE), out);
+    write_hole_changes(codec, NO_HOLES, page->holes, steps, out);
 }
 
 status height_page_decode(grid_codec *codec, bytes packed, height_page *out) {
     wire_reader in = wire_open(packed);
-    if (wire_read_unsigned(&in, UINT8_MAX) != CODEC_PLANAR_PAGE) return STATUS_MALFORMED;
+    if (wire_read_unsigned(&in, UINT8_MAX) != PAYLOAD_HEIGHT_PAGE) return STATUS_MALFORMED;
     int32_t step = (int32_t)wire_read_unsigned(&in, HEIGHT_MAX_PRECISION_MM << HEIGHT_COARSEST_STEP_LEVEL);
-    int32_t holes[HOLE_WORDS];
-    grid_decode(codec, &in, page_grid(out->mm, WHOLE_PAGE));
-    grid_decode(codec, &in, (grid){holes, HOLE_WORDS, 1, HOLE_WORDS});
+    channel_decode(codec, &in, channel_part(out->mm, WHOLE_PAGE));
+    memset(out->holes, 0, sizeof out->holes);
+    apply_hole_changes(codec, &in, out->holes);
     if (!wire_finish(&in) || step == 0) return STATUS_MALFORMED;
 
-    int32_t low = 0, high = 0;
-    for (size_t i = 0; i < PAGE_SAMPLES; i++) low = MIN(low, out->mm[i]), high = MAX(high, out->mm[i]);
-    if (low < -HEIGHT_MAX_MM / step || high > HEIGHT_MAX_MM / step) return STATUS_MALFORMED;
-    for (size_t i = 0; i < PAGE_SAMPLES; i++) out->mm[i] *= step;
-    memcpy(out->holes, holes, sizeof holes);
-    out->step_mm = step;
-    return STATUS_OK;
-}
-
-static rect changed_part(const height_page *before, const height_page *after) {
-    rect changed = {0};
-    for (int32_t y = 0; y < PAGE_SIDE; y++) {
-        const int32_t *a = before->mm + y * PAGE_SIDE, *b = after->mm + y * PAGE_SIDE;
-        if (memcmp(a, b, PAGE_SIDE * sizeof *a) == 0) continue;
-        rect row = {0, y, PAGE_SIDE, y + 1};
-        while (a[row.x0] == b[row.x0]) row.x0++;
-        while (a[row.x1 - 1] == b[row.x1 - 1]) row.x1--;
-        changed = rect_union(changed, row);
+    int32_t limit = HEIGHT_MAX_MM / step, outside = 0;
+    for (size_t i = 0; i < PAGE_SAMPLES; i++) {
+        outside |= (out->mm[i] < -limit) | (out->mm[i] > limit);
+        out->mm[i] = (int32_t)((uint32_t)out->mm[i] * (uint32_t)step);
     }
-    return changed;
+    out->step_mm = step;
+    return outside ? STATUS_MALFORMED : STATUS_OK;
 }
 
 bool height_delta_encode(grid_codec *codec, const height_page *before, const height_page *after, buffer *out) {
-    if (before->step_mm != after->step_mm || memcmp(before->holes, after->holes, sizeof after->holes) != 0)
-        return false;
-    rect part = changed_part(before, after);
-    if (rect_is_empty(part)) return false;
+    if (before->step_mm != after->step_mm) return false;
+    rect part = channel_changed_part(before->mm, after->mm, sizeof *after->mm);
+    if (rect_is_empty(part) && memcmp(before->holes, after->holes, sizeof after->holes) == 0) return false;
 
     int32_t steps[PAGE_SAMPLES];
-    for (int32_t y = part.y0; y < part.y1; y++) {
-        for (int32_t i = y * PAGE_SIDE + part.x0; i < y * PAGE_SIDE + part.x1; i++) {
-            steps[i] = (after->mm[i] - before->mm[i]) / after->step_mm;
-        }
-    }
-    const uint8_t header[] = {CODEC_PLANAR_DELTA, (uint8_t)part.x0, (uint8_t)part.y0, (uint8_t)(part.x1 - 1),
-                              (uint8_t)(part.y1 - 1)};
-    buffer_append(out, header, sizeof header);
-    grid_encode(codec, page_grid(steps, part), out);
+    PART_FOR_EACH(i, part) steps[i] = (after->mm[i] - before->mm[i]) / after->step_mm;
+    wire_write_unsigned(out, PAYLOAD_HEIGHT_DELTA);
+    channel_part_write(out, part);
+    if (!rect_is_empty(part)) channel_encode(codec, channel_part(steps, part), out);
+    write_hole_changes(codec, before->holes, after->holes, steps, out);
     return true;
 }
 
 status height_delta_apply(grid_codec *codec, bytes packed, height_page *page) {
     wire_reader in = wire_open(packed);
-    if (wire_read_unsigned(&in, UINT8_MAX) != CODEC_PLANAR_DELTA) return STATUS_MALFORMED;
-    int32_t corners[4];
-    for (int i = 0; i < 4; i++) corners[i] = (int32_t)wire_read_unsigned(&in, PAGE_SIDE - 1);
-    rect part = {corners[0], corners[1], corners[2] + 1, corners[3] + 1};
-    if (rect_is_empty(part)) return STATUS_MALFORMED;
+    if (wire_read_unsigned(&in, UINT8_MAX) != PAYLOAD_HEIGHT_DELTA) return STATUS_MALFORMED;
     int32_t steps[PAGE_SAMPLES];
-    grid_decode(codec, &in, page_grid(steps, part));
-    if (!wire_finish(&in)) return STATUS_MALFORMED;
-
-    for (int32_t y = part.y0; y < part.y1; y++) {
-        for (int32_t i = y * PAGE_SIDE + part.x0; i < y * PAGE_SIDE + part.x1; i++) {
-            int64_t height = page->mm[i] + (int64_t)steps[i] * page->step_mm;
-            if (height < -HEIGHT_MAX_MM || height > HEIGHT_MAX_MM) return STATUS_MALFORMED;
-            page->mm[i] = (int32_t)height;
-        }
+    rect part = read_changes(codec, &in, steps);
+    PART_FOR_EACH(i, part) {
+        int64_t height = page->mm[i] + (int64_t)steps[i] * page->step_mm;
+        if (height < -HEIGHT_MAX_MM || height > HEIGHT_MAX_MM) return STATUS_MALFORMED;
+        page->mm[i] = (int32_t)height;
     }
-    return STATUS_OK;
+    apply_hole_changes(codec, &in, page->holes);
+    return wire_finish(&in) ? STATUS_OK : STATUS_MALFORMED;
 }
