@@ -26,6 +26,7 @@ enum {
 
     /* A view holds each level this many of its samples around the viewpoint, as far as the visible distance. */
     TERRANE_VIEW_REACH = 240,
+    TERRANE_VIEW_MAX_REACH = 496,
     /* Its coarsest level spans the visible distance in at most this many. */
     TERRANE_VIEW_HORIZON = 112
 };
@@ -71,7 +72,8 @@ typedef struct terrane_info {
     terrane_pose spawn;
     uint64_t bytes_received, bytes_sent; /* sealed payload, without UDP and ENet headers */
     size_t pages, pages_pending;
-    uint64_t revision; /* grows whenever a page or an object changes */
+    uint64_t revision;        /* grows whenever a page or an object changes */
+    uint64_t object_revision; /* only for objects */
 } terrane_info;
 
 TERRANE_API const terrane_info *terrane_get_info(const terrane_client *client);
@@ -84,13 +86,20 @@ typedef struct terrane_view {
     /* How far the viewpoint is from the ground of each level, along the axis where that is furthest. It changes
      * continuously as the viewpoint moves, and never shrinks from a level to the next finer one. */
     double clearance[TERRANE_LEVELS];
-    size_t pages_pending; /* 0 when the view is complete */
+    size_t pages_pending; /* 0 when the view is complete; a texture that is on its way counts as one */
 } terrane_view;
 
 /* Streams the ground around a place: coarse before fine, near before far, ahead before behind. Pages that leave the
  * view are dropped, or cancelled if they have not been sent. NULL ends the view. */
 TERRANE_API void terrane_set_viewpoint(terrane_client *client, const terrane_pose *viewpoint);
 TERRANE_API const terrane_view *terrane_get_view(const terrane_client *client);
+
+/* What a view streams beside heights, and after them. */
+enum { TERRANE_STREAM_SURFACE = 1 /* splat and colour pages */, TERRANE_STREAM_TEXTURES = 2 };
+TERRANE_API void terrane_set_streams(terrane_client *client, unsigned streams);
+
+/* Widens the heights of a view, from TERRANE_VIEW_REACH to at most TERRANE_VIEW_MAX_REACH samples of each level. */
+TERRANE_API void terrane_set_view_reach(terrane_client *client, int samples);
 
 typedef struct terrane_hold terrane_hold;
 
@@ -99,6 +108,10 @@ typedef struct terrane_hold terrane_hold;
  * before disconnecting. */
 TERRANE_API terrane_hold *terrane_hold_area(terrane_client *client, int level, double x0, double y0, double x1,
                                             double y1, terrane_error *error);
+
+/* The same, with splat and colour pages beside the heights. */
+TERRANE_API terrane_hold *terrane_hold_surface(terrane_client *client, int level, double x0, double y0, double x1,
+                                               double y1, terrane_error *error);
 TERRANE_API bool terrane_hold_is_ready(const terrane_client *client, const terrane_hold *hold);
 TERRANE_API void terrane_release(terrane_client *client, terrane_hold *hold);
 
@@ -166,6 +179,66 @@ TERRANE_API terrane_field_kind terrane_check_field(const char *class_name, const
  * 0. Returns how many it has. */
 TERRANE_API size_t terrane_get_numbers(const terrane_client *client, terrane_id id, const char *field, double *numbers,
                                        size_t count);
+
+/* ---- Surface ---- */
+
+/* The strongest comes first, and the weights sum to 255. Id 0 leaves the choice to slope and altitude. */
+typedef struct terrane_splat {
+    uint8_t ids[4], weights[4];
+} terrane_splat;
+
+/* An sRGB colour, and how far it takes the place of the materials' mean colour. */
+typedef struct terrane_color {
+    uint8_t red, green, blue, strength;
+} terrane_color;
+
+/* Samples are laid out like heights. `samples` is NULL where all hold the default: id 0, or strength 0. */
+typedef struct terrane_surface_page {
+    const void *samples; /* terrane_splat or terrane_color */
+    uint64_t revision;   /* different for each content of each page; 0 for the default */
+} terrane_surface_page;
+
+/* NULL if it is not here. Where nothing in the world brings such a surface, every page is here without streaming. */
+TERRANE_API const terrane_surface_page *terrane_find_splat(const terrane_client *client, int level, int32_t x,
+                                                           int32_t y);
+TERRANE_API const terrane_surface_page *terrane_find_colors(const terrane_client *client, int level, int32_t x,
+                                                            int32_t y);
+
+typedef struct terrane_material {
+    terrane_id object; /* a TerrainMaterial, an AutoMaterial or a stamp; 0 for an id that is not in use */
+    char name[144];
+
+    /* For a stamp: which cell of its library, counted from 0 along the rows from the top; otherwise -1. The three
+     * name the stamp's fields for terrane_find_texture. */
+    int cell;
+    const char *library_field, *blend_mask_field, *detail_field;
+} terrane_material;
+
+TERRANE_API terrane_material terrane_get_material(const terrane_client *client, uint8_t id);
+
+/* The id of the material with this name or internalName, or 0. */
+TERRANE_API uint8_t terrane_find_material(const terrane_client *client, const char *name);
+
+enum { TERRANE_MAX_SHARES = 32 };
+
+typedef struct terrane_share {
+    uint8_t id; /* never 0, and never an AutoMaterial */
+    double weight;
+} terrane_share;
+
+/* The materials at a place, strongest first, with weights that sum to 1. Returns how many, or 0 if the pages of level 0
+ * within 2 m of it are not here. */
+TERRANE_API size_t terrane_materials_at(const terrane_client *client, double x, double y,
+                                        terrane_share shares[TERRANE_MAX_SHARES]);
+
+typedef struct terrane_texture {
+    const uint8_t *webp; /* square, with a power of two a side; from the server, so decode it with care */
+    size_t size;
+    uint64_t key; /* the same for equal content */
+} terrane_texture;
+
+/* What a field such as `diffuseMap` holds. NULL if it has no picture, or that has not come yet. */
+TERRANE_API const terrane_texture *terrane_find_texture(const terrane_client *client, terrane_id id, const char *field);
 
 /* ---- Uploads ----
  * A stamp's file or mask reaches the server as a raster. It lasts only if an edit on this connection then uses it. */
@@ -258,6 +331,16 @@ TERRANE_API terrane_request terrane_verify(terrane_client *client, terrane_error
 /* Fetches the server's counters. */
 TERRANE_API terrane_request terrane_server_status(terrane_client *client, terrane_error *error);
 
+/* Has the server read its mission again, and apply what has changed there as one edit. With `force`, it may drop layers
+ * that hold strokes. The result's text has a line for each thing worth knowing, and `edit` is 0 if nothing changed. */
+TERRANE_API terrane_request terrane_reload(terrane_client *client, bool force, terrane_error *error);
+
+/* For writing the world out; docs/protocol.md gives the form of both results' data. A snapshot is the object tree, with
+ * all brushwork as assets. An asset's part 0 is its description. Keep at most 16 fetches unanswered. */
+TERRANE_API terrane_request terrane_snapshot(terrane_client *client, terrane_error *error);
+TERRANE_API terrane_request terrane_fetch(terrane_client *client, const terrane_asset *asset, uint64_t part,
+                                          terrane_error *error);
+
 typedef struct terrane_counter {
     char name[32];
     uint64_t value;
@@ -269,6 +352,9 @@ typedef struct terrane_result {
     uint64_t edit; /* its number in the world's log */
     const terrane_counter *counters;
     size_t counter_count;
+    const char *text;
+    const uint8_t *data;
+    size_t data_size;
 } terrane_result;
 
 /* NULL while the request is under way. Each result can be taken once, and is valid until the next one is. When the

@@ -88,6 +88,7 @@ void terrane_disconnect(terrane_client *client) {
     mailbox_close(&client->post);
     requests_free(client);
     page_table_free(&client->pages);
+    texture_shelf_free(&client->textures);
     mission_destroy(client->objects);
     buffer_free(&client->outgoing.messages);
     free(client);
@@ -108,13 +109,16 @@ static bool take_objects(terrane_client *self, const message *received) {
         if (!objects) return false;
         mission_destroy(self->objects);
         self->objects = objects;
-    } else if (!take_changes(self, received->payload)) {
-        return false;
     }
-    const object *level = mission_first(self->objects, CLASS_LEVEL_INFO);
-    self->visible_m = level ? object_number(level, "visibleDistance") : 1;
     self->object_revision++;
-    return true;
+    return received->type == MESSAGE_MISSION || take_changes(self, received->payload);
+}
+
+static void follow_objects(terrane_client *self) {
+    const object *level = mission_find(self->objects, "Level");
+    self->visible_m = level ? object_number(level, "visibleDistance") : 1;
+    material_table_read(self->objects, &self->materials);
+    texture_shelf_follow(self);
 }
 
 static void take_welcome(terrane_client *self, const message *welcome) {
@@ -132,7 +136,7 @@ static void take_inbox(terrane_client *self, inbox *taken) {
     for (message next; message_queue_next(&in, &next);) {
         if (next.type == MESSAGE_WELCOME) {
             take_welcome(self, &next);
-        } else if (next.type == MESSAGE_DONE || next.type == MESSAGE_SYNCED) {
+        } else if (next.type == MESSAGE_DONE || next.type == MESSAGE_DATA || next.type == MESSAGE_SYNCED) {
             requests_take_answer(self, &next);
         } else if (!take_objects(self, &next)) {
             self->stopping = true;
@@ -153,16 +157,36 @@ void client_flush(terrane_client *self) {
     mailbox_send(&self->post, &self->outgoing);
     self->info.pages = self->pages.resident_count;
     self->info.pages_pending = self->pages.entries.count - self->pages.resident_count;
-    self->info.revision = self->pages.revision + self->object_revision;
+    self->info.object_revision = self->object_revision;
+    self->info.revision = self->pages.revision + self->object_revision + self->textures.arrivals;
+}
+
+bool client_world_has(const terrane_client *self, page_kind kind) {
+    return kind == PAGE_HEIGHT ||
+           (kind == PAGE_SPLAT ? self->materials.stamps_bring_materials : self->materials.stamps_bring_colors);
+}
+
+void client_update_view(terrane_client *self) {
+    if (self->state != TERRANE_READY) return;
+    for (page_kind kind = 0; kind < PAGE_KIND_COUNT; kind++) {
+        self->sight.wants[kind] =
+            kind == PAGE_HEIGHT || (self->streams & TERRANE_STREAM_SURFACE && client_world_has(self, kind));
+    }
+    view_update(&self->sight, &self->pages, self->visible_m);
+    bool wants_textures = self->sight.active && self->streams & TERRANE_STREAM_TEXTURES;
+    size_t textures_pending = texture_shelf_advance(self, wants_textures && !self->sight.shown.pages_pending);
+    if (wants_textures) self->sight.shown.pages_pending += textures_pending;
 }
 
 terrane_state terrane_poll(terrane_client *client) {
     if (client->state == TERRANE_CLOSED) return TERRANE_CLOSED;
     inbox taken = mailbox_take_incoming(&client->post);
     bool has_news = taken.arrivals.count || taken.messages.size;
+    uint64_t object_revision = client->object_revision;
     take_inbox(client, &taken);
+    if (client->object_revision != object_revision) follow_objects(client);
     inbox_free(&taken);
-    if (has_news && client->state == TERRANE_READY) view_update(&client->sight, &client->pages, client->visible_m);
+    if (has_news) client_update_view(client);
     client_flush(client);
     return client->state;
 }

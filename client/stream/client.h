@@ -1,7 +1,8 @@
 /* What stands behind terrane_client. For this room, and for tests that bring their own time and transport. */
 #pragma once
 
-#include "mission/mission.h"
+#include "mission/material_table.h"
+#include "stream/texture_shelf.h"
 #include "stream/uplink.h"
 #include "stream/view.h"
 
@@ -21,6 +22,9 @@ struct terrane_client {
     char user[PERSON_NAME_MAX_BYTES + 1];
     mission *objects;
     uint64_t object_revision;
+    material_table materials;
+    texture_shelf textures;
+    unsigned streams;
 
     outbox outgoing;
     page_table pages;
@@ -40,15 +44,22 @@ terrane_client *client_create(const uplink_desc *desc, size_t cache_bytes, uint6
 /* Ends every call that may have asked for pages: hands the messages over, and brings `info` up to date. */
 void client_flush(terrane_client *self);
 
+/* Call after the eye, the objects or any page has changed. */
+void client_update_view(terrane_client *self);
+
+/* False for a kind of page that holds its default everywhere. */
+bool client_world_has(const terrane_client *self, page_kind kind);
+
 /* Fills `error`, if there is one, and returns false. */
 bool client_refuse(terrane_error *error, const char *format, ...) PRINTF_LIKE(2);
 
 /* Numbers the message as a request, and sends it. */
 terrane_request requests_send(terrane_client *self, message sent, terrane_error *error);
 
-/* What the server said with the result that was last taken, if that was a success. */
-const char *requests_taken_text(const terrane_client *self);
+/* For the library's own requests, which must not end the life of the result that the caller last took. False while the
+ * request is under way. */
+bool requests_take_data(terrane_client *self, terrane_request request, status *outcome, buffer *out);
 
-/* DONE and SYNCED. */
+/* DONE, DATA and SYNCED. */
 void requests_take_answer(terrane_client *self, const message *answer);
 void requests_free(terrane_client *self);

@@ -24,8 +24,20 @@ void terrane_set_viewpoint(terrane_client *client, const terrane_pose *viewpoint
         client->sight.eye = (terrane_pose){within_world(viewpoint->x), within_world(viewpoint->y),
                                            within_world(viewpoint->z), viewpoint->heading, viewpoint->pitch};
     }
-    if (client->state != TERRANE_READY) return;
-    view_update(&client->sight, &client->pages, client->visible_m);
+    client_update_view(client);
+    client_flush(client);
+}
+
+void terrane_set_view_reach(terrane_client *client, int samples) {
+    client->sight.extra_reach =
+        (int)clamp_integer(samples, TERRANE_VIEW_REACH, TERRANE_VIEW_MAX_REACH) - TERRANE_VIEW_REACH;
+    client_update_view(client);
+    client_flush(client);
+}
+
+void terrane_set_streams(terrane_client *client, unsigned streams) {
+    client->streams = streams;
+    client_update_view(client);
     client_flush(client);
 }
 
@@ -33,15 +45,15 @@ const terrane_view *terrane_get_view(const terrane_client *client) {
     return &client->sight.shown;
 }
 
-terrane_hold *terrane_hold_area(terrane_client *client, int level, double x0, double y0, double x1, double y1,
+static terrane_hold *hold_pages(terrane_client *client, size_t kind_count, int level, area ground,
                                 terrane_error *error) {
-    if (level < 0 || level >= PAGE_LEVELS || !page_place_is_in_world(x0, y0) || !page_place_is_in_world(x1, y1) ||
-        x0 > x1 || y0 > y1) {
+    if (level < 0 || level >= PAGE_LEVELS || !page_place_is_in_world(ground.x0, ground.y0) ||
+        !page_place_is_in_world(ground.x1, ground.y1) || ground.x0 > ground.x1 || ground.y0 > ground.y1) {
         client_refuse(error, "that is outside the world, which spans %d m each way from the origin", WORLD_EXTENT_M);
         return NULL;
     }
-    rect pages = page_range_holding(page_samples_spanning(level, (area){x0, y0, x1, y1}));
-    size_t count = rect_count(pages);
+    rect pages = page_range_holding(page_samples_spanning(level, ground));
+    size_t count = rect_count(pages) * kind_count;
     if (client->held_pages + count > CLIENT_MAX_HELD_PAGES) {
         client_refuse(error, "at most %d pages can be held at once", CLIENT_MAX_HELD_PAGES);
         return NULL;
@@ -49,9 +61,11 @@ terrane_hold *terrane_hold_area(terrane_client *client, int level, double x0, do
     terrane_hold *hold = memory_alloc(1, sizeof *hold + count * sizeof *hold->entries);
     for (page_key key = {PAGE_HEIGHT, level, 0, pages.y0}; key.y < pages.y1; key.y++) {
         for (key.x = pages.x0; key.x < pages.x1; key.x++) {
-            page_entry *entry = hold->entries[hold->count++] = page_table_want(&client->pages, key, 0);
-            entry->holds++;
-            entry->was_held = true;
+            for (key.kind = 0; key.kind < kind_count; key.kind++) {
+                page_entry *entry = hold->entries[hold->count++] = page_table_want(&client->pages, key, 0);
+                entry->holds++;
+                entry->was_held = true;
+            }
         }
     }
     client->held_pages += count;
@@ -59,10 +73,20 @@ terrane_hold *terrane_hold_area(terrane_client *client, int level, double x0, do
     return hold;
 }
 
+terrane_hold *terrane_hold_area(terrane_client *client, int level, double x0, double y0, double x1, double y1,
+                                terrane_error *error) {
+    return hold_pages(client, 1, level, (area){x0, y0, x1, y1}, error);
+}
+
+terrane_hold *terrane_hold_surface(terrane_client *client, int level, double x0, double y0, double x1, double y1,
+                                   terrane_error *error) {
+    return hold_pages(client, PAGE_KIND_COUNT, level, (area){x0, y0, x1, y1}, error);
+}
+
 bool terrane_hold_is_ready(const terrane_client *client, const terrane_hold *hold) {
     (void)client;
     for (size_t i = 0; i < hold->count; i++) {
-        if (!hold->entries[i]->heights) return false;
+        if (!hold->entries[i]->samples) return false;
     }
     return true;
 }
@@ -81,4 +105,19 @@ void terrane_release(terrane_client *client, terrane_hold *hold) {
 const terrane_page *terrane_find_page(const terrane_client *client, int level, int32_t x, int32_t y) {
     const page_entry *entry = page_table_find(&client->pages, (page_key){PAGE_HEIGHT, level, x, y});
     return entry && entry->heights ? &entry->shown : NULL;
+}
+
+static const terrane_surface_page *find_surface(const terrane_client *client, page_key key) {
+    static const terrane_surface_page plain = {0};
+    const page_entry *entry = page_table_find(&client->pages, key);
+    if (entry && entry->samples) return &entry->surface;
+    return client->objects && !client_world_has(client, key.kind) ? &plain : NULL;
+}
+
+const terrane_surface_page *terrane_find_splat(const terrane_client *client, int level, int32_t x, int32_t y) {
+    return find_surface(client, (page_key){PAGE_SPLAT, level, x, y});
+}
+
+const terrane_surface_page *terrane_find_colors(const terrane_client *client, int level, int32_t x, int32_t y) {
+    return find_surface(client, (page_key){PAGE_COLOR, level, x, y});
 }

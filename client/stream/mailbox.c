@@ -18,14 +18,14 @@ void mailbox_close(mailbox *self) {
 }
 
 static void free_arrival(void *item) {
-    if (item) shared_release(((arrival *)item)->heights);
+    if (item) shared_release(((arrival *)item)->samples);
     free(item);
 }
 
 void inbox_add_arrival(inbox *self, const arrival *added) {
     arrival *copy = memory_alloc(1, sizeof *copy);
     *copy = *added;
-    shared_retain(copy->heights);
+    shared_retain(copy->samples);
     free_arrival(map_put(&self->arrivals, page_key_id(added->key), copy));
 }
 

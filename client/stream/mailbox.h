@@ -17,9 +17,10 @@ typedef struct outbox {
 typedef struct arrival {
     page_key key;
     uint64_t ticket;
-    height_page *heights; /* shared */
+    void *samples; /* shared; the struct of the key's kind */
     int32_t min_mm, max_mm;
     size_t packed_bytes;
+    bool is_default;
 } arrival;
 
 typedef struct inbox {
@@ -49,6 +50,6 @@ bool mailbox_deliver(mailbox *self, inbox *added);
 outbox mailbox_take_outgoing(mailbox *self);
 inbox mailbox_take_incoming(mailbox *self);
 
-/* Takes its own reference to the heights. */
+/* Takes its own reference to the samples. */
 void inbox_add_arrival(inbox *self, const arrival *added);
 void inbox_free(inbox *self);

@@ -8,7 +8,7 @@
 enum { PRIORITY_SLACK = 48 };
 
 static void free_entry(void *item) {
-    shared_release(((page_entry *)item)->heights);
+    shared_release(((page_entry *)item)->samples);
     free(item);
 }
 
@@ -25,7 +25,7 @@ page_entry *page_table_want(page_table *self, page_key key, uint16_t priority) {
     if (entry) {
         list_remove(&entry->spare);
         bool is_settled = entry->holds || abs(priority - entry->priority) <= PRIORITY_SLACK;
-        if (entry->heights || is_settled) return entry;
+        if (entry->samples || is_settled) return entry;
     } else {
         entry = memory_alloc(1, sizeof *entry);
         *entry = (page_entry){.key = key, .ticket = ++self->last_ticket};
@@ -39,7 +39,7 @@ page_entry *page_table_want(page_table *self, page_key key, uint16_t priority) {
 
 static void drop(page_table *self, page_entry *entry) {
     message_queue_push(self->requests, &(message){.type = MESSAGE_DROP, .key = entry->key});
-    if (entry->heights) self->resident_count--;
+    if (entry->samples) self->resident_count--;
     list_remove(&entry->spare);
     free_entry(map_remove(&self->entries, page_key_id(entry->key)));
 }
@@ -50,7 +50,7 @@ static void trim(page_table *self) {
 
 void page_table_let_go(page_table *self, page_entry *entry) {
     if (entry->holds || entry->in_view.owner) return;
-    if (entry->was_held && entry->heights)
+    if (entry->was_held && entry->samples)
         list_append(&self->spares, &entry->spare, entry);
     else
         drop(self, entry);
@@ -60,10 +60,15 @@ void page_table_let_go(page_table *self, page_entry *entry) {
 void page_table_accept(page_table *self, const arrival *arrived) {
     page_entry *entry = page_table_find(self, arrived->key);
     if (!entry || entry->ticket != arrived->ticket) return; /* dropped since */
-    if (!entry->heights) self->resident_count++;
-    shared_release(entry->heights);
-    entry->heights = shared_retain(arrived->heights);
-    entry->shown = (terrane_page){arrived->heights->mm, arrived->heights->holes, arrived->min_mm,
-                                  arrived->max_mm,      arrived->packed_bytes,   ++self->revision};
+    if (!entry->samples) self->resident_count++;
+    shared_release(entry->samples);
+    entry->samples = shared_retain(arrived->samples);
+    self->revision++;
+    if (entry->key.kind == PAGE_HEIGHT)
+        entry->shown = (terrane_page){entry->heights->mm, entry->heights->holes, arrived->min_mm,
+                                      arrived->max_mm,    arrived->packed_bytes, self->revision};
+    else
+        entry->surface =
+            arrived->is_default ? (terrane_surface_page){0} : (terrane_surface_page){entry->samples, self->revision};
     trim(self);
 }

@@ -11,8 +11,12 @@ typedef struct page_entry {
     page_key key;
     uint64_t ticket;
     uint16_t priority;
-    height_page *heights; /* shared; NULL until it has come */
+    union { /* shared; NULL until it has come */
+        void *samples;
+        height_page *heights;
+    };
     terrane_page shown;
+    terrane_surface_page surface; /* in its place, for the other kinds */
 
     size_t holds;
     bool was_held;     /* then it outlives its last use, as a spare */

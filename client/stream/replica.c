@@ -5,12 +5,12 @@
 #include "base/numbers.h"
 #include "base/shared.h"
 #include "net/message_queue.h"
-#include "terrain/height_codec.h"
+#include "terrain/any_page.h"
 
 #include <inttypes.h>
 
 typedef struct page_copy {
-    arrival now; /* no heights until the page has come */
+    arrival now; /* no samples until the page has come */
     uint64_t version;
     buffer waiting; /* deltas and checks for a version that is still on its way */
     bool checking;
@@ -21,6 +21,7 @@ struct replica {
     inbox *news;
     grid_codec *codec;
     map copies;
+    void *defaults[PAGE_KIND_COUNT]; /* shared by all pages that hold nothing else */
     size_t waiting_bytes;
 
     uint64_t verify_request, checks_open, pages_checked, mismatches;
@@ -34,7 +35,7 @@ replica *replica_create(session *server, inbox *news) {
 
 static void free_copy(void *item) {
     page_copy *copy = item;
-    shared_release(copy->now.heights);
+    shared_release(copy->now.samples);
     buffer_free(&copy->waiting);
     free(copy);
 }
@@ -42,6 +43,7 @@ static void free_copy(void *item) {
 void replica_destroy(replica *self) {
     if (!self) return;
     map_free(&self->copies, free_copy);
+    for (size_t kind = 0; kind < PAGE_KIND_COUNT; kind++) shared_release(self->defaults[kind]);
     grid_codec_destroy(self->codec);
     free(self);
 }
@@ -94,19 +96,34 @@ void replica_note_outgoing(replica *self, const message *sent) {
     }
 }
 
-/* Never writes into the heights that the caller may be reading. */
-static status take_content(replica *self, page_copy *copy, const message *received, fault *why) {
-    bool whole = received->type == MESSAGE_PAGE;
-    height_page *next = shared_create(whole ? NULL : copy->now.heights, sizeof *next);
-    if ((whole ? height_page_decode : height_delta_apply)(self->codec, received->payload, next) != STATUS_OK) {
-        shared_release(next);
-        return FAIL(why, STATUS_MALFORMED, "the server sent a malformed %s", whole ? "page" : "delta");
-    }
+static void measure_range(const height_page *page, arrival *out) {
     int32_t low = INT32_MAX, high = INT32_MIN;
-    for (size_t i = 0; i < PAGE_SAMPLES; i++) low = MIN(low, next->mm[i]), high = MAX(high, next->mm[i]);
-    shared_release(copy->now.heights);
-    copy->now = (arrival){
-        copy->now.key, copy->now.ticket, next, low, high, whole ? received->payload.size : copy->now.packed_bytes};
+    for (size_t i = 0; i < PAGE_SAMPLES; i++) low = MIN(low, page->mm[i]), high = MAX(high, page->mm[i]);
+    out->min_mm = low;
+    out->max_mm = high;
+}
+
+/* Never writes into the samples that the caller may be reading. */
+static status take_content(replica *self, page_copy *copy, const message *received, fault *why) {
+    page_kind kind = received->key.kind;
+    bool whole = received->type == MESSAGE_PAGE;
+    arrival next = {copy->now.key, copy->now.ticket,
+                    .packed_bytes = whole ? received->payload.size : copy->now.packed_bytes,
+                    .is_default = whole && kind != PAGE_HEIGHT && !received->payload.size};
+    if (next.is_default && self->defaults[kind]) {
+        next.samples = shared_retain(self->defaults[kind]);
+    } else {
+        next.samples = shared_create(whole ? NULL : copy->now.samples, any_page_size(kind));
+        if ((whole ? any_page_decode : any_delta_apply)(kind, self->codec, received->payload, next.samples) !=
+            STATUS_OK) {
+            shared_release(next.samples);
+            return FAIL(why, STATUS_MALFORMED, "the server sent a malformed %s", whole ? "page" : "delta");
+        }
+        if (next.is_default) self->defaults[kind] = shared_retain(next.samples);
+    }
+    if (kind == PAGE_HEIGHT) measure_range(next.samples, &next);
+    shared_release(copy->now.samples);
+    copy->now = next;
     copy->version = received->version;
     inbox_add_arrival(self->news, &copy->now);
     return STATUS_OK;
@@ -118,7 +135,7 @@ static void take_check(replica *self, page_copy *copy, const message *received) 
         return;
     }
     self->pages_checked++;
-    self->mismatches += height_page_hash(copy->now.heights) != received->hash;
+    self->mismatches += any_page_hash(copy->now.key.kind, copy->now.samples) != received->hash;
     end_check(self, copy);
 }
 

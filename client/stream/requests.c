@@ -14,6 +14,7 @@ typedef struct open_request {
     terrane_result result;
     terrane_counter *counters;
     char *text;
+    buffer data;
 } open_request;
 
 static void free_request(void *item) {
@@ -21,6 +22,7 @@ static void free_request(void *item) {
     if (!request) return;
     free(request->counters);
     free(request->text);
+    buffer_free(&request->data);
     free(request);
 }
 
@@ -37,6 +39,7 @@ static terrane_request open_one(terrane_client *self, bool is_edit, terrane_erro
     }
     open_request *opened = memory_alloc(1, sizeof *opened);
     opened->is_edit = is_edit;
+    opened->result.text = "";
     map_put(&self->requests, ++self->last_request, opened);
     return self->last_request;
 }
@@ -54,6 +57,21 @@ terrane_request terrane_sync(terrane_client *client, terrane_error *error) {
 
 terrane_request terrane_server_status(terrane_client *client, terrane_error *error) {
     return requests_send(client, (message){.type = MESSAGE_STATUS}, error);
+}
+
+terrane_request terrane_reload(terrane_client *client, bool force, terrane_error *error) {
+    return requests_send(client, (message){.type = MESSAGE_RELOAD, .variant = force}, error);
+}
+
+terrane_request terrane_snapshot(terrane_client *client, terrane_error *error) {
+    return requests_send(client, (message){.type = MESSAGE_EXPORT}, error);
+}
+
+terrane_request terrane_fetch(terrane_client *client, const terrane_asset *asset, uint64_t part, terrane_error *error) {
+    if (part > INT64_MAX) return client_refuse(error, "no asset has that many parts");
+    return requests_send(
+        client, (message){.type = MESSAGE_FETCH, .variant = part, .payload = {asset->bytes, sizeof asset->bytes}},
+        error);
 }
 
 terrane_request terrane_verify(terrane_client *client, terrane_error *error) {
@@ -88,11 +106,23 @@ void requests_take_answer(terrane_client *self, const message *answer) {
     request->done = true;
     request->result.ok = answer->status == STATUS_OK;
     request->result.edit = answer->edit;
-    request->text = memory_copy_text(answer->text);
+    request->result.text = request->text = memory_copy_text(answer->text);
+    buffer_append(&request->data, answer->payload.data, answer->payload.size);
+    request->result.data = request->data.data;
+    request->result.data_size = request->data.size;
     if (!request->result.ok)
         client_refuse(&request->result.error, "%s", answer->text);
     else if (*answer->text)
         read_counters(request, answer->text);
+}
+
+bool requests_take_data(terrane_client *self, terrane_request request, status *outcome, buffer *out) {
+    open_request *found = map_get(&self->requests, request);
+    if (!found || !found->done) return false;
+    *outcome = found->result.ok ? STATUS_OK : STATUS_DENIED;
+    buffer_append(out, found->data.data, found->data.size);
+    terrane_forget(self, request);
+    return true;
 }
 
 const terrane_result *terrane_take_result(terrane_client *client, terrane_request request) {
@@ -105,10 +135,6 @@ const terrane_result *terrane_take_result(terrane_client *client, terrane_reques
     free_request(client->taken);
     client->taken = map_remove(&client->requests, request);
     return &found->result;
-}
-
-const char *requests_taken_text(const terrane_client *self) {
-    return self->taken->text;
 }
 
 void terrane_forget(terrane_client *client, terrane_request request) {

@@ -11,7 +11,8 @@ struct uplink {
     session *server; /* NULL until the transport has connected */
     replica *pages;
     inbox news;
-    bool welcomed, has_mission, peer_is_gone;
+    bool welcomed, peer_is_gone;
+    uint64_t trees_received;
 
     /* The control lane can overtake the bulk lane, so these wait for what they follow. */
     buffer early_changes, early_syncs;
@@ -50,6 +51,26 @@ static void release_syncs(uplink *self) {
     buffer_remove_front(&self->early_syncs, self->early_syncs.size - left);
 }
 
+/* A tree includes every change that was sent before it. */
+static status take_change(uplink *self, const message *change, fault *why) {
+    if (!self->trees_received || change->tree_count > self->trees_received)
+        return keep(&self->early_changes, change, why);
+    if (change->tree_count == self->trees_received) message_queue_push(&self->news.messages, change);
+    return STATUS_OK;
+}
+
+static status take_tree(uplink *self, const message *tree, fault *why) {
+    self->trees_received++;
+    message_queue_push(&self->news.messages, tree);
+    buffer early = self->early_changes;
+    self->early_changes = (buffer){0};
+    wire_reader in = wire_open(buffer_bytes(&early));
+    status result = STATUS_OK;
+    for (message next; result == STATUS_OK && message_queue_next(&in, &next);) result = take_change(self, &next, why);
+    buffer_free(&early);
+    return result;
+}
+
 static status handle(void *context, const message *received, fault *why) {
     uplink *self = context;
     switch (received->type) {
@@ -63,18 +84,14 @@ static status handle(void *context, const message *received, fault *why) {
         self->peer_is_gone = true;
         return FAIL(why, STATUS_NETWORK, "%s", received->text);
     case MESSAGE_CHANGE:
-        if (!self->has_mission) return keep(&self->early_changes, received, why);
-        break;
+        return take_change(self, received, why);
     case MESSAGE_WELCOME:
         self->welcomed = true;
         break;
     case MESSAGE_MISSION:
-        self->has_mission = true;
-        message_queue_push(&self->news.messages, received);
-        buffer_append(&self->news.messages, self->early_changes.data, self->early_changes.size);
-        buffer_free(&self->early_changes);
-        return STATUS_OK;
+        return take_tree(self, received, why);
     case MESSAGE_DONE:
+    case MESSAGE_DATA:
         break;
     default:
         return FAIL(why, STATUS_MALFORMED, "message %d is not one that a server sends", received->type);

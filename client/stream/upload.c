@@ -45,7 +45,8 @@ terrane_upload *terrane_upload_begin(terrane_client *client, const terrane_raste
                                     known.range_high,
                                     known.crs,
                                     known.easting,
-                                    known.northing};
+                                    known.northing,
+                                    ""};
     buffer encoded = {0};
     raster_description_write(&encoded, &described);
     terrane_upload *self = NULL;
@@ -84,7 +85,7 @@ static void take_answers(terrane_client *client, terrane_upload *self) {
             self->error = result->error;
             self->outcome = TERRANE_UPLOAD_FAILED;
         } else if (is_last) {
-            bool is_named = text_read_hex(requests_taken_text(client), self->asset.bytes, sizeof self->asset.bytes);
+            bool is_named = text_read_hex(result->text, self->asset.bytes, sizeof self->asset.bytes);
             if (!is_named) client_refuse(&self->error, "the server did not name the upload");
             self->outcome = is_named ? TERRANE_UPLOAD_DONE : TERRANE_UPLOAD_FAILED;
         }

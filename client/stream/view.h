@@ -7,6 +7,8 @@
 typedef struct view {
     bool active;
     terrane_pose eye;
+    bool wants[PAGE_KIND_COUNT];
+    int extra_reach; /* samples, for heights */
     terrane_view shown;
     list pages[2]; /* the entries in view, and room to sort them into on the next update */
     int current;

@@ -24,6 +24,8 @@
 #define VALUE_MAX_BYTES (16 * KIB)
 #define SET_MAX_FIELDS 64
 #define SET_MAX_BYTES (64 * KIB)
+#define MATERIAL_MAX_ID 255  /* each cell of a texture library that is used counts as a material */
+#define WORLD_MAX_EXPORTS 16 /* that a reload still recognises; the oldest is forgotten */
 
 /* Rasters and pictures. Larger ones are refused. */
 #define RASTER_MAX_SIDE 262144
@@ -33,13 +35,20 @@
 #define VOID_MAX_SIDE 256 /* a larger hole in the data is left open */
 #define EXPORT_MAX_SIDE 32769
 #define PICTURE_MAX_SIDE 8192
+#define TORQUE_TERRAIN_MAX_SIDE 8192
+
+/* Textures. A larger picture is scaled down. */
+#define MATERIAL_TEXTURE_MAX_SIDE 1024
+#define LIBRARY_TEXTURE_MAX_SIDE 4096
+#define TEXTURE_MAX_BYTES (16 * MIB)
+#define ASSET_PART_BYTES (64 * KIB)
 
 /* The wire. A peer that breaks one of these is disconnected. */
 #define SERVER_MAX_CLIENTS 1024
 #define HANDSHAKE_TIMEOUT_MS 10000
 #define CONNECT_TIMEOUT_MS 4000
 #define PIECE_MAX_BYTES 1100
-#define PAGE_MAX_PACKED_BYTES (80 * KIB)
+#define PAGE_MAX_PACKED_BYTES (192 * KIB)
 #define CONTROL_MESSAGE_MAX_BYTES (256 * KIB)
 #define BULK_MESSAGE_MAX_BYTES (MISSION_MAX_WEIGHT + MIB)
 #define CONNECTION_MAX_BACKLOG_BYTES (4 * MIB)
@@ -50,6 +59,8 @@
 /* The wire, where the sender waits or takes another way. */
 #define LANE_MAX_IN_FLIGHT_BYTES (48 * KIB)
 #define UPLOAD_MAX_PARTS_IN_FLIGHT 16
+#define FETCH_MAX_PARTS_IN_FLIGHT 16
+#define CHANGE_MAX_BYTES (128 * KIB)        /* a larger change of the objects travels as a fresh tree */
 #define DELTA_MAX_BYTES (6 * KIB)           /* a larger change travels as a fresh page */
 #define DELTA_MAX_BACKLOG_BYTES (128 * KIB) /* so does any change, to a client this far behind */
 
@@ -68,6 +79,7 @@
 #define BLOCK_CACHE_BYTES (128 * MIB)
 #define BRUSH_CACHE_PAGES 1024
 #define CLIENT_CACHE_BYTES (256 * MIB)
+#define CLIENT_TEXTURE_BYTES (256 * MIB) /* packed; further textures are not fetched */
 
 /* A checkpoint is written when either is reached, which bounds memory and the replay after a crash. */
 #define CHECKPOINT_EDITS 1000

@@ -96,8 +96,20 @@ bool object_is_group(const object *self) {
     return self->kind == CLASS_SIM_GROUP || self->kind == CLASS_SCENE || self->kind == CLASS_STAMP_GROUP;
 }
 
+bool object_is_atlas(const object *self) {
+    return self->kind == CLASS_ATLAS_INSTANCE || self->kind == CLASS_ATLAS_INSTANCE_2;
+}
+
+bool object_is_stamp(const object *self) {
+    return self->kind == CLASS_TERRAIN_STAMP || self->kind == CLASS_TERRAIN_BLOCK || object_is_atlas(self);
+}
+
 bool object_is_layer(const object *self) {
-    return self->kind == CLASS_TERRAIN_STAMP || self->kind == CLASS_STAMP_GROUP || self->kind == CLASS_BRUSH_LAYER;
+    return object_is_stamp(self) || self->kind == CLASS_STAMP_GROUP || self->kind == CLASS_BRUSH_LAYER;
+}
+
+bool object_is_material(const object *self) {
+    return self->kind == CLASS_TERRAIN_MATERIAL || self->kind == CLASS_AUTO_MATERIAL;
 }
 
 bool object_holds(const object *self, const object *other) {
@@ -129,11 +141,15 @@ object *mission_find(const mission *self, const char *name) {
     if (name[0] == '#' && text_to_number(name + 1, &id)) {
         return id >= 1 && id <= UINT32_MAX && id == floor(id) ? mission_get(self, (uint32_t)id) : NULL;
     }
+    bool is_alias = false;
     for (class_id kind = 0; kind < CLASS_COUNT; kind++) {
         const char *alias = schema_class(kind)->alias;
-        if (alias && text_same(alias, name)) return mission_first(self, kind);
+        if (!alias || !text_same(alias, name)) continue;
+        object *active = mission_first(self, kind);
+        if (active) return active;
+        is_alias = true;
     }
-    object *each = *name ? mission_next(&self->top) : NULL;
+    object *each = *name && !is_alias ? mission_next(&self->top) : NULL;
     while (each && !text_same(each->name, name)) each = mission_next(each);
     return each;
 }
@@ -170,6 +186,11 @@ field_value object_value(const object *self, const char *key) {
         field_value_parse(known, known->fallback, &value, &ignored);
     }
     return value;
+}
+
+const asset_hash *object_asset(const object *self, const char *key) {
+    const object_field *given = object_find_field(self, key);
+    return given && *given->text && asset_hash_is_set(&given->asset) ? &given->asset : NULL;
 }
 
 double object_number(const object *self, const char *key) {

@@ -78,6 +78,9 @@ object *mission_first(const mission *self, class_id kind);
 bool object_is_active(const object *self);
 
 bool object_is_group(const object *self);
+bool object_is_material(const object *self);
+bool object_is_atlas(const object *self);
+bool object_is_stamp(const object *self);                   /* also Torque's terrains, which act as stamps */
 bool object_is_layer(const object *self);                   /* a stamp, a group of stamps or a brush layer */
 bool object_holds(const object *self, const object *other); /* at any depth; an object holds itself */
 int object_depth(const object *self);                       /* 1 for an outermost one */
@@ -93,6 +96,9 @@ object_field *object_find_field(const object *self, const char *key);
 
 /* The field's text, else its default, else NULL. */
 const char *object_text(const object *self, const char *key);
+
+/* What a path held, or NULL if it is empty or its file was missing. */
+const asset_hash *object_asset(const object *self, const char *key);
 
 /* `key` must be in the table. Text that does not fit it, which only a hostile peer can cause, gives the default. */
 field_value object_value(const object *self, const char *key);

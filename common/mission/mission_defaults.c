@@ -38,7 +38,7 @@ void mission_add_defaults(mission *self) {
     object *group = mission_main_group(self);
     for (class_id kind = 0; kind < CLASS_COUNT; kind++) {
         const char *alias = schema_class(kind)->alias;
-        if (alias && !mission_first(self, kind)) add_with_free_name(self, group, kind, alias);
+        if (alias && !mission_find(self, alias)) add_with_free_name(self, group, kind, alias);
     }
     if (!mission_first(self, CLASS_TERRAIN_MATERIAL)) {
         add_material(self, group, "Grass", "grass", "0 30");

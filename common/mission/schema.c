@@ -18,6 +18,11 @@
     { "angle", NUMBER(-3600, 3600), .fallback = "0", .help = "Turn in degrees, anticlockwise as seen from above." }
 #define OPACITY_FIELD                                                                                                  \
     { "opacity", NUMBER(0, 1), .fallback = "1", .help = "How much of the blended result is used." }
+#define TEXT .type = FIELD_TEXT, .fallback = ""
+#define FLAG(standard) .type = FIELD_BOOL, .fallback = (standard)
+#define PATH(what) .type = FIELD_PATH, .content = (what), .fallback = ""
+#define TEXTURE PATH(PATH_OF_TEXTURE)
+#define PERIOD NUMBER(0, 1e6)
 #define HEIGHT_MAX_M (HEIGHT_MAX_MM / 1000.0)
 
 static const field_spec terrain_fields[] = {
@@ -25,10 +30,12 @@ static const field_spec terrain_fields[] = {
      .help = "Height of the ground under all layers, in metres."},
     {"heightPrecision", NUMBER(0.001, 1), .fallback = "0.01",
      .help = "Step of the streamed heights at level 0, in metres; used to the nearest millimetre."},
-    {"crs", .type = FIELD_TEXT, .fallback = "",
+    {"crs", TEXT,
      .help = "Map projection of the world, as `EPSG:code` or WKT. Taken from the first georeferenced stamp."},
     {"geoOrigin", VECTOR(2, 2, -1e9, 1e9), .fallback = "",
      .help = "Easting and northing of the world's origin in `crs`. Taken from the first georeferenced stamp."},
+    {"exported", TEXT, .author = GIVEN_IN_FILES,
+     .help = "Names the export that this file started as, so that a reload applies only what was changed in it since."},
 };
 
 static const field_spec level_fields[] = {
@@ -40,6 +47,8 @@ static const field_spec level_fields[] = {
     {"fogDensityOffset", NUMBER(-1e6, 1e7), .fallback = "0", .help = "Distance at which the fog starts, in metres."},
     {"fogAtmosphereHeight", NUMBER(0, 1e7), .fallback = "0",
      .help = "Height at which the fog has thinned to nothing, in metres; 0 for even fog."},
+    {"cloudCover", NUMBER(0, 1), .fallback = "0",
+     .help = "Share of the sky dome that clouds cover. They cast shadows."},
 };
 
 static const field_spec sun_fields[] = {
@@ -48,25 +57,76 @@ static const field_spec sun_fields[] = {
     {"color", COLOR, .fallback = "1 0.96 0.88", .help = "Colour of direct light."},
     {"ambient", COLOR, .fallback = "0.5 0.57 0.68", .help = "Colour of the light from the sky."},
     {"brightness", NUMBER(0, 1000), .fallback = "1", .help = "Multiplies the direct light."},
+    {"direction", VECTOR(3, 3, -1e6, 1e6), .fallback = "",
+     .help = "The way the light travels, in older Torque missions. It stands in for `azimuth` and `elevation`."},
 };
+
+#define SPLAT_ID_FIELD                                                                                                 \
+    {                                                                                                                  \
+        "splatId", NUMBER(0, MATERIAL_MAX_ID), .whole = true, .fallback = "0", .author = GIVEN_BY_SERVER,              \
+                                               .help = "The number that splat pages know it by."                       \
+    }
 
 static const field_spec material_fields[] = {
-    {"generator", CHOICE("grass", "rock", "dirt", "snow"), .fallback = "grass",
-     .help = "Which generated texture the material has."},
+    {"internalName", TEXT, .help = "What a Torque terrain file calls it, if not by its name."},
+    {"generator", CHOICE("grass", "rock", "dirt", "snow", "sand", "gravel"), .fallback = "grass",
+     .help = "The generated texture that it has without a `diffuseMap`. Guessed from its name."},
+    {"color", COLOR, .fallback = "1 1 1", .help = "Multiplies its colour."},
+    {"diffuseMap", TEXTURE, .help = "Its colours."},
+    {"diffuseSize", PERIOD, .fallback = "4",
+     .help = "Metres that one copy of `diffuseMap` spans; 500 with an `internalName`, as in Torque."},
+    {"normalMap", TEXTURE, .help = "Its fine relief, with green pointing up the image."},
+    {"heightMap", TEXTURE, .help = "Where two materials meet, the one that is higher here shows."},
+    {"detailMap", TEXTURE, .help = "Brightens and darkens it around mid-grey, close to the eye."},
+    {"detailSize", PERIOD, .fallback = "5", .help = "Metres that one copy of `detailMap` spans."},
+    {"detailStrength", NUMBER(-100, 100), .fallback = "1", .help = "How strongly `detailMap` acts."},
+    {"detailDistance", PERIOD, .fallback = "50", .help = "Metres from the eye at which `detailMap` has faded."},
+    {"macroMap", TEXTURE, .help = "Like `detailMap`, at a larger scale."},
+    {"macroSize", PERIOD, .fallback = "200", .help = "Metres that one copy of `macroMap` spans."},
+    {"macroStrength", NUMBER(-100, 100), .fallback = "0.7", .help = "How strongly `macroMap` acts."},
+    {"macroDistance", PERIOD, .fallback = "500", .help = "Metres from the eye at which `macroMap` has faded."},
+    {"useSideProjection", FLAG("0"), .help = "Projects it from the side on every slope, not only on cliffs."},
     {"slopeRange", VECTOR(2, 2, 0, 90), .fallback = "0 90",
-     .help = "Slopes on which it appears, in degrees. Where ranges overlap, the later material lies on top."},
+     .help = "Slopes on which it appears where nothing is painted, in degrees."},
     {"altitudeRange", VECTOR(2, 2, -HEIGHT_MAX_M, HEIGHT_MAX_M), .fallback = "-500000 500000",
-     .help = "Heights at which it appears, in metres."},
+     .help = "Heights at which it appears where nothing is painted, in metres."},
+    {"meanColor", VECTOR(3, 3, 0, 1), .fallback = "", .author = GIVEN_BY_SERVER,
+     .help = "Of `diffuseMap`; drawn until that has arrived."},
+    SPLAT_ID_FIELD,
 };
 
+static const field_spec auto_material_fields[] = {
+    {"flatMaterial", TEXT, .help = "The name of the `TerrainMaterial` for gentle slopes."},
+    {"steepMaterial", TEXT, .help = "The name of the one for steep slopes."},
+    {"steepness", NUMBER(0, 90), .fallback = "30", .help = "The slope in degrees at which one gives way to the other."},
+    {"textureScale", NUMBER(0.001, 1000), .fallback = "1", .help = "Enlarges the textures of both."},
+    SPLAT_ID_FIELD,
+};
+
+#define ENCODING_FIELDS                                                                                                \
+    {"encoding", CHOICE("terrain-rgb", "terrarium", "u8", "u16le", "u16be", "f32le", "red", "green", "blue", "alpha"), \
+     .fallback = "", .help = "How to read the file of heights, where it cannot tell."},                                \
+    {                                                                                                                  \
+        "rawSize", VECTOR(2, 2, 2, RASTER_MAX_SIDE),                                                                   \
+            .whole = true, .fallback = "",                                                                             \
+            .help = "Width and height of such a file without a header, if it is not square."                           \
+    }
+#define SPLAT_FIELDS(index)                                                                                            \
+    {"splatMap[" #index "]", PATH(PATH_OF_IMAGE), .help = "An image whose channels are weights of materials."}, {      \
+        "splatMaterials[" #index "]", TEXT, .help = "Their names for red, green, blue and alpha; `-` skips one."       \
+    }
+#define LIBRARY_FIELDS                                                                                                 \
+    {"libraryCells", TEXT, .author = GIVEN_BY_SERVER,                                                                  \
+     .help = "The cells of the library that are used, counted from 0 along its rows."},                                \
+    {                                                                                                                  \
+        "splatIds", TEXT, .author = GIVEN_BY_SERVER, .help = "The numbers that splat pages know those by."             \
+    }
+
 static const field_spec stamp_fields[] = {
-    {"file", .type = FIELD_PATH, .fallback = "",
+    {"file", PATH(PATH_OF_HEIGHTS),
      .help = "An elevation file, or a folder or pattern for the pieces of a mosaic. A stamp has this or `generator`."},
-    {"encoding", CHOICE("terrain-rgb", "terrarium", "u8", "u16le", "u16be", "f32le", "red", "green", "blue", "alpha"),
-     .fallback = "", .help = "How to read `file`, where it cannot tell."},
-    {"rawSize", VECTOR(2, 2, 2, RASTER_MAX_SIDE), .whole = true, .fallback = "",
-     .help = "Width and height of a `file` without a header, if it is not square."},
-    {"deterrace", .type = FIELD_BOOL, .fallback = "0",
+    ENCODING_FIELDS,
+    {"deterrace", FLAG("0"),
      .help = "Smooths the steps of a file of whole numbers, by at most half a step. 1 for an 8-bit file."},
     {"generator", CHOICE("flat", "hills", "ridged", "dunes", "island", "crater", "detail", "eroded"), .fallback = "",
      .help = "Makes the heights without a file."},
@@ -88,14 +148,28 @@ static const field_spec stamp_fields[] = {
     OPACITY_FIELD,
     {"shape", CHOICE("rectangle", "ellipse"), .fallback = "rectangle", .help = "The outline within `size`."},
     {"falloff", NUMBER(0, 4 * WORLD_EXTENT_M), .fallback = "0", .help = "Metres of smooth fade inside the outline."},
-    {"mask", .type = FIELD_PATH, .fallback = "",
+    {"mask", PATH(PATH_OF_MASK),
      .help = "An image that spans the stamp. The stamp acts fully where it is white, and not where it is black or "
              "transparent."},
     {"altitudeRange", VECTOR(2, 2, -HEIGHT_MAX_M, HEIGHT_MAX_M), .fallback = "",
      .help = "Limits the stamp to where the ground below it lies between these heights."},
     {"altitudeFalloff", NUMBER(0, HEIGHT_MAX_M), .fallback = "10",
      .help = "Metres of height over which the stamp fades out beyond `altitudeRange`."},
-    {"enabled", .type = FIELD_BOOL, .fallback = "1", .help = "0 hides the stamp."},
+    {"enabled", FLAG("1"), .help = "0 hides the stamp."},
+    {"hole", FLAG("0"), .help = "1 cuts a hole wherever the stamp acts by at least half."},
+    {"material", TEXT, .help = "The name of a material that covers the stamp."},
+    SPLAT_FIELDS(0),
+    SPLAT_FIELDS(1),
+    SPLAT_FIELDS(2),
+    SPLAT_FIELDS(3),
+    {"baseMaterial", TEXT, .help = "Takes what the splat maps leave of the weight. Without it they are normalised."},
+    {"indexMap", PATH(PATH_OF_INDEX_IMAGE),
+     .help = "An image that picks cells of `textureLibrary`: the column by red and the row by blue, in tens from 10. "
+             "Green is a shade, 0.4 + 2 g / 255."},
+    {"textureLibrary", PATH(PATH_OF_LARGE_TEXTURE), .help = "8 by 8 textures in one image."},
+    {"blendMask", TEXTURE, .help = "Shapes the borders between those."},
+    {"groundMap", PATH(PATH_OF_IMAGE), .help = "A colour image that spans the stamp. Its alpha is its strength."},
+    LIBRARY_FIELDS,
 };
 
 static const field_spec stamp_group_fields[] = {
@@ -106,12 +180,14 @@ static const field_spec stamp_group_fields[] = {
      .help = "Stretches its children in X, Y and Z. One number stands for all three, and two leave Z alone."},
     {"blend", BLENDS, .fallback = "add", .help = "How the result meets the ground below."},
     OPACITY_FIELD,
-    {"enabled", .type = FIELD_BOOL, .fallback = "1", .help = "0 hides the group."},
+    {"enabled", FLAG("1"), .help = "0 hides the group."},
 };
 
 static const field_spec brush_layer_fields[] = {
     {"opacity", NUMBER(0, 1), .fallback = "1", .help = "Scales the brushwork. A faded layer takes no strokes."},
-    {"enabled", .type = FIELD_BOOL, .fallback = "1", .help = "0 hides the brushwork. A hidden layer takes no strokes."},
+    {"enabled", FLAG("1"), .help = "0 hides the brushwork. A hidden layer takes no strokes."},
+    {"strokes", PATH(PATH_OF_STROKES), .author = GIVEN_IN_FILES,
+     .help = "A folder of brushwork, as `export mission` writes it."},
 };
 
 static const field_spec spawn_fields[] = {
@@ -121,24 +197,148 @@ static const field_spec spawn_fields[] = {
     {"pitch", NUMBER(-90, 90), .fallback = "0", .help = "Degrees above the horizon that the view starts at."},
 };
 
+static const field_spec block_fields[] = {
+    {"terrainFile", PATH(PATH_OF_TORQUE_TERRAIN), .help = "A Torque `.ter` of version 3 or 7."},
+    {"squareSize", NUMBER(0.001, 4096), .fallback = "1", .help = "Metres between samples; 8 for version 3."},
+    {"position", PLACE, .fallback = "0 0 0",
+     .help = "Where the south-western sample lies. Version 3 is centred on the origin, and takes only Z."},
+    {"tile", FLAG("1"), .help = "Version 3 repeats without end."},
+    {"emptySquares", TEXT,
+     .help = "Holes of version 3: numbers with the first cell in the low 16 bits, and a count in the high."},
+    {"detailTexture", TEXT, .help = "The `detailMap` of the materials of version 3."},
+    {"enabled", FLAG("1"), .help = "0 hides the block."},
+};
+
+static const field_spec atlas_fields[] = {
+    {"chunkFile", PATH(PATH_OF_HEIGHTS), .help = "A heightmap, in place of Atlas's `.chu`."},
+    ENCODING_FIELDS,
+    {"tqtFile", PATH(PATH_OF_INDEX_IMAGE), .help = "An image like a stamp's `indexMap`, in place of Atlas's `.tqt`."},
+    {"atlasFile", TEXT, .help = "Cannot be read; give the two fields above instead."},
+    {"detailTexture", TEXTURE, .help = "Like a material's `detailMap`."},
+    {"detailTex", TEXTURE, .help = "The same."},
+    {"detailTexture1", PATH(PATH_OF_LARGE_TEXTURE), .help = "Like a stamp's `textureLibrary`."},
+    {"detailTexture2", TEXTURE, .help = "Like a stamp's `blendMask`."},
+    {"position", PLACE, .fallback = "0 0 0", .help = "Where the south-western sample lies. Z is added to the heights."},
+    {"size", VECTOR(2, 2, 0.01, 4 * WORLD_EXTENT_M), .fallback = "1024 1024",
+     .help = "Metres from the first sample to the last. The heightmap's own size by default."},
+    {"heightRange", VECTOR(2, 2, -HEIGHT_MAX_M, HEIGHT_MAX_M), .fallback = "0 256", .help = "As for a stamp."},
+    {"enabled", FLAG("1"), .help = "0 hides it."},
+    LIBRARY_FIELDS,
+};
+
+#define FOG_VOLUME_FIELD(number)                                                                                       \
+    {                                                                                                                  \
+        "fogVolume" #number, VECTOR(3, 4, -1e9, 1e9),                                                                  \
+            .fallback = "0 0 0", .help = "A layer of fog: how far one sees in it, its bottom and its top."             \
+    }
+#define FACE_FIELDS                                                                                                    \
+    {"front", TEXTURE, .help = "The sky to the north."}, {"right", TEXTURE, .help = "To the east."},                   \
+        {"back", TEXTURE, .help = "To the south."}, {"left", TEXTURE, .help = "To the west."},                         \
+        {"top", TEXTURE, .help = "Overhead."}, {                                                                       \
+        "bottom", TEXTURE, .help = "Below."                                                                            \
+    }
+
+static const field_spec sky_fields[] = {
+    {"visibleDistance", NUMBER(1, VIEW_MAX_DISTANCE_M), .fallback = "500",
+     .help = "How far clients stream and draw, in metres. The haze is complete there."},
+    {"fogDistance", NUMBER(-1e6, 1e7), .fallback = "250", .help = "Distance at which the haze starts."},
+    {"fogColor", COLOR, .fallback = "0.5 0.5 0.5", .help = "Colour of the haze."},
+    FOG_VOLUME_FIELD(1),
+    FOG_VOLUME_FIELD(2),
+    FOG_VOLUME_FIELD(3),
+    {"SkySolidColor", COLOR, .fallback = "", .help = "Colour of the sky where it has no faces."},
+    {"materialList", TEXT, .help = "A text file that names the six faces below, in that order."},
+    FACE_FIELDS,
+};
+
+static const field_spec scatter_sky_fields[] = {
+    {"azimuth", NUMBER(-3600, 3600), .fallback = "0", .help = "Bearing of the sun: 0 is north, 90 east."},
+    {"elevation", NUMBER(-360, 360), .fallback = "35", .help = "Degrees above the horizon."},
+    {"brightness", NUMBER(0, 1000), .fallback = "1", .help = "Multiplies the direct light."},
+    {"sunScale", COLOR, .fallback = "1 1 1", .help = "Multiplies the colour of direct light."},
+    {"ambientScale", COLOR, .fallback = "1 1 1", .help = "Multiplies the light from the sky."},
+    {"fogScale", COLOR, .fallback = "1 1 1", .help = "Multiplies the colour of the fog, which is the horizon's."},
+    {"exposure", NUMBER(0, 1000), .fallback = "1", .help = "Multiplies the brightness of the sky."},
+};
+
+#define CUBE_FACE_FIELD(index, axis)                                                                                   \
+    {                                                                                                                  \
+        "cubeFace[" #index "]", TEXTURE,                                                                               \
+            .help = "The " axis " face of a Torque cubemap, which is a cube map in the world's axes."                  \
+    }
+
+static const field_spec sky_box_fields[] = {
+    FACE_FIELDS,
+    {"Material", TEXT, .help = "A material in a Torque script nearby, whose cubemap gives the faces below."},
+    CUBE_FACE_FIELD(0, "+X"),
+    CUBE_FACE_FIELD(1, "-X"),
+    CUBE_FACE_FIELD(2, "+Y"),
+    CUBE_FACE_FIELD(3, "-Y"),
+    CUBE_FACE_FIELD(4, "+Z"),
+    CUBE_FACE_FIELD(5, "-Z"),
+    {"drawBottom", FLAG("1"), .help = "0 shows fog below the horizon."},
+    {"fogBandHeight", NUMBER(0, 1000), .fallback = "0", .help = "How far fog reaches up the sky: 1 is all the way."},
+};
+
+#define WATER_FIELDS                                                                                                   \
+    {"baseColor", COLOR, .fallback = "45 108 171", .help = "Colour of deep water, from 0 to 255."},                    \
+        {"underwaterColor", COLOR, .fallback = "9 46 65", .help = "Colour of the fog under it, from 0 to 255."},       \
+        {"clarity", NUMBER(-100, 100), .fallback = "0.5", .help = "From 0 to 1, how well the ground shows through."},  \
+    {                                                                                                                  \
+        "waterFogDensity", NUMBER(0, 1e6), .fallback = "0.1", .help = "Like `fogDensity`, through the water."          \
+    }
+
+static const field_spec water_plane_fields[] = {
+    {"position", PLACE, .fallback = "0 0 0", .help = "Z is the height of the surface."},
+    WATER_FIELDS,
+};
+
+static const field_spec water_block_fields[] = {
+    {"position", PLACE, .fallback = "0 0 0",
+     .help = "The middle of the surface. With `surfaceTexture`, the lowest corner of the water."},
+    {"scale", VECTOR(2, 3, 0, 4 * WORLD_EXTENT_M), .fallback = "100 100 10", .help = "Its size in X, Y and depth."},
+    {"rotation", VECTOR(4, 4, -3600, 3600), .fallback = "0 0 1 0", .help = "An axis and degrees, clockwise."},
+    {"surfaceTexture", TEXT, .help = "Marks a block of the older Torque engines."},
+    {"surface", VECTOR(3, 3, -4 * WORLD_EXTENT_M, 4 * WORLD_EXTENT_M), .fallback = "0 0 0", .author = GIVEN_BY_SERVER,
+     .help = "The middle of the surface, for either kind of block."},
+    WATER_FIELDS,
+};
+
 #define FIELDS(table) .fields = (table), .field_count = COUNT_OF(table)
 
 static const class_spec classes[CLASS_COUNT] = {
     [CLASS_FOREIGN] = {.name = ""},
     [CLASS_SIM_GROUP] = {"SimGroup", .help = "Holds other objects, and never changes the ground."},
     [CLASS_SCENE] = {"Scene", .help = "The root of newer Torque missions; the same as `SimGroup`."},
-    [CLASS_TERRAIN] = {"Terrain", "The ground as a whole.", "Ground", FIELDS(terrain_fields)},
+    [CLASS_TERRAIN] = {"Terrain", "The ground as a whole.", "Ground", FIELDS(terrain_fields), .is_terrane_only = true},
     [CLASS_LEVEL_INFO] = {"LevelInfo", "View distance and fog.", "Level", FIELDS(level_fields)},
     [CLASS_SUN] = {"Sun", "The light.", "Sun", FIELDS(sun_fields)},
-    [CLASS_TERRAIN_MATERIAL] = {"TerrainMaterial", "A surface, chosen by slope and altitude. The first 8 are drawn.",
+    [CLASS_TERRAIN_MATERIAL] = {"TerrainMaterial",
+                                "A surface. Where nothing is painted, the first one lies under all, and those that "
+                                "give a range lie over it in order.",
                                 FIELDS(material_fields)},
-    [CLASS_TERRAIN_STAMP] = {"TerrainStamp", "A layer of heights, from a file or a generator.", FIELDS(stamp_fields)},
+    [CLASS_TERRAIN_STAMP] = {"TerrainStamp", "A layer of heights, from a file or a generator.", FIELDS(stamp_fields),
+                             .is_terrane_only = true},
     [CLASS_STAMP_GROUP] = {"StampGroup", "Composes its stamps alone, on zero, and applies the result as one layer.",
-                           FIELDS(stamp_group_fields)},
+                           FIELDS(stamp_group_fields), .is_terrane_only = true},
     [CLASS_BRUSH_LAYER] = {"BrushLayer", "A layer that holds brush strokes, as differences from the ground below.",
-                           FIELDS(brush_layer_fields)},
+                           FIELDS(brush_layer_fields), .is_terrane_only = true},
     [CLASS_SPAWN_SPHERE] = {"SpawnSphere", "A starting view. Without one, the server picks a view of the stamps.",
                             FIELDS(spawn_fields)},
+    [CLASS_AUTO_MATERIAL] = {"AutoMaterial", "A material that is one of two others, by the slope of the ground.",
+                             FIELDS(auto_material_fields), .is_terrane_only = true},
+    [CLASS_TERRAIN_BLOCK] = {"TerrainBlock", "Torque's terrain: a layer that replaces the ground below it.",
+                             FIELDS(block_fields)},
+    [CLASS_ATLAS_INSTANCE] = {"AtlasInstance", "Torque's paged terrain: a layer that replaces the ground below it.",
+                              FIELDS(atlas_fields)},
+    [CLASS_ATLAS_INSTANCE_2] = {"AtlasInstance2", "The same as `AtlasInstance`.", FIELDS(atlas_fields)},
+    [CLASS_GROUND_PLANE] = {"GroundPlane",
+                            .help = "Flat ground at height 0, under all layers and in place of `baseHeight`."},
+    [CLASS_SKY] = {"Sky", "View distance, fog and sky in the older Torque engines.", "Level", FIELDS(sky_fields)},
+    [CLASS_SCATTER_SKY] = {"ScatterSky", "A sky that is its own sun.", "Sun", FIELDS(scatter_sky_fields)},
+    [CLASS_SKY_BOX] = {"SkyBox", "A sky of six pictures.", FIELDS(sky_box_fields)},
+    [CLASS_WATER_PLANE] = {"WaterPlane", "Water without end.", FIELDS(water_plane_fields)},
+    [CLASS_WATER_BLOCK] = {"WaterBlock", "A lake.", FIELDS(water_block_fields)},
 };
 
 const class_spec *schema_class(class_id id) {

@@ -7,6 +7,24 @@ enum { FIELD_MAX_NUMBERS = 4 };
 
 typedef enum field_type { FIELD_TEXT, FIELD_PATH, FIELD_BOOL, FIELD_CHOICE, FIELD_NUMBERS } field_type;
 
+/* What the file behind a path is read as. */
+typedef enum path_content {
+    PATH_OF_HEIGHTS,
+    PATH_OF_MASK,
+    PATH_OF_IMAGE,
+    PATH_OF_INDEX_IMAGE,
+    PATH_OF_TORQUE_TERRAIN,
+    PATH_OF_TEXTURE,
+    PATH_OF_LARGE_TEXTURE,
+    PATH_OF_STROKES
+} path_content;
+
+typedef enum field_author {
+    GIVEN_ANYWHERE,
+    GIVEN_BY_SERVER, /* always derived */
+    GIVEN_IN_FILES   /* acts while a mission is read, and is not kept in the world */
+} field_author;
+
 typedef struct field_spec {
     const char *name;
     const char *fallback; /* the default; "" where there is none */
@@ -18,6 +36,8 @@ typedef struct field_spec {
     bool whole;
 
     field_type type;
+    path_content content; /* FIELD_PATH */
+    field_author author;
 } field_spec;
 
 typedef enum class_id {
@@ -32,15 +52,28 @@ typedef enum class_id {
     CLASS_STAMP_GROUP,
     CLASS_BRUSH_LAYER,
     CLASS_SPAWN_SPHERE,
+    CLASS_AUTO_MATERIAL,
+    CLASS_TERRAIN_BLOCK,
+    CLASS_ATLAS_INSTANCE,
+    CLASS_ATLAS_INSTANCE_2,
+    CLASS_GROUND_PLANE,
+    CLASS_SKY,
+    CLASS_SCATTER_SKY,
+    CLASS_SKY_BOX,
+    CLASS_WATER_PLANE,
+    CLASS_WATER_BLOCK,
     CLASS_COUNT
 } class_id;
+
+enum { STAMP_SPLAT_MAPS = 4, LIBRARY_SIDE = 8 };
 
 typedef struct class_spec {
     const char *name;
     const char *help;
-    const char *alias; /* the name that always reaches the active object of this class, or NULL */
+    const char *alias; /* the name that always reaches the active object, or NULL; of two classes, the earlier wins */
     const field_spec *fields;
     size_t field_count;
+    bool is_terrane_only; /* Torque has no such class */
 } class_spec;
 
 /* In the order of each field's choices. */

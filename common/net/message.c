@@ -35,15 +35,19 @@ static const part layouts[MESSAGE_TYPE_COUNT][MAX_PARTS] = {
     [MESSAGE_DELETE]  = {NUMBER(request), BOUNDED(object_id, UINT32_MAX)},
     [MESSAGE_MOVE]    = {NUMBER(request), BOUNDED(object_id, UINT32_MAX), BOUNDED(variant, 2),
                          BOUNDED(other_id, UINT32_MAX)},
+    [MESSAGE_RELOAD]  = {NUMBER(request), BOUNDED(variant, 1)},
     [MESSAGE_UPLOAD]  = {NUMBER(request), BOUNDED(variant, UPLOAD_PART_COUNT - 1), UP_TO(BLOB, PAGE_MAX_PACKED_BYTES)},
+    [MESSAGE_FETCH]   = {NUMBER(request), NUMBER(variant), UP_TO(BLOB, 32)},
+    [MESSAGE_EXPORT]  = {NUMBER(request)},
     [MESSAGE_WELCOME] = {BOUNDED(role, ROLE_COUNT - 1), ONE(POSE), UP_TO(TEXT, PERSON_NAME_MAX_BYTES)},
     [MESSAGE_MISSION] = {UP_TO(BLOB, BULK_MESSAGE_MAX_BYTES)},
-    [MESSAGE_CHANGE]  = {UP_TO(BLOB, CONTROL_MESSAGE_MAX_BYTES)},
+    [MESSAGE_CHANGE]  = {NUMBER(tree_count), UP_TO(BLOB, CHANGE_MAX_BYTES)},
     [MESSAGE_PAGE]    = {ONE(KEY), NUMBER(ticket), NUMBER(version), UP_TO(BLOB, PAGE_MAX_PACKED_BYTES)},
     [MESSAGE_DELTA]   = {ONE(KEY), NUMBER(base_version), NUMBER(version), UP_TO(BLOB, PAGE_MAX_PACKED_BYTES)},
     [MESSAGE_CHECKED] = {ONE(KEY), NUMBER(ticket), NUMBER(version), RAW(hash)},
     [MESSAGE_SYNCED]  = {NUMBER(request), NUMBER(bulk_count)},
     [MESSAGE_DONE]    = {NUMBER(request), BOUNDED(status, UINT8_MAX), NUMBER(edit), UP_TO(TEXT, VALUE_MAX_BYTES)},
+    [MESSAGE_DATA]    = {NUMBER(request), UP_TO(BLOB, BULK_MESSAGE_MAX_BYTES)},
 };
 /* clang-format on */
 
@@ -93,7 +97,7 @@ bool message_decode(bytes encoded, message *out) {
 }
 
 bool message_is_edit(message_type type) {
-    return type >= MESSAGE_BRUSH && type <= MESSAGE_MOVE;
+    return type >= MESSAGE_BRUSH && type <= MESSAGE_RELOAD;
 }
 
 const char *role_name(role self) {

@@ -20,7 +20,10 @@ typedef enum message_type {
     MESSAGE_NEW,
     MESSAGE_DELETE,
     MESSAGE_MOVE,
+    MESSAGE_RELOAD,
     MESSAGE_UPLOAD,
+    MESSAGE_FETCH,
+    MESSAGE_EXPORT,
 
     MESSAGE_WELCOME, /* from the server */
     MESSAGE_MISSION,
@@ -30,6 +33,7 @@ typedef enum message_type {
     MESSAGE_CHECKED,
     MESSAGE_SYNCED,
     MESSAGE_DONE,
+    MESSAGE_DATA,
 
     MESSAGE_TYPE_COUNT
 } message_type;
@@ -49,7 +53,7 @@ typedef struct message {
     uint64_t client_id; /* random for each running client; with `request`, it lets an edit apply only once */
     uint64_t edit;      /* a number in the world's log */
     uint64_t object_id, other_id;
-    uint64_t variant; /* MOVE: before, after or into; UPLOAD: an upload_part */
+    uint64_t variant; /* MOVE: before, after or into; UPLOAD: an upload_part; FETCH: which part; RELOAD: force */
     uint64_t role, status;
 
     page_key key;
@@ -57,6 +61,7 @@ typedef struct message {
     uint64_t ticket;   /* tells a page that was asked for again from one still under way from before */
     uint64_t base_version, version, hash;
     uint64_t bulk_count; /* how many bulk messages were sent before this one */
+    uint64_t tree_count; /* CHANGE: how many MISSION messages were */
 
     brush_dab dab;
     pose spawn;

@@ -11,7 +11,7 @@ enum {
     PAGE_MARGIN = 4 /* pages exist this far past the world's edge, so that a view from the edge is complete */
 };
 
-typedef enum page_kind { PAGE_HEIGHT, PAGE_KIND_COUNT } page_kind;
+typedef enum page_kind { PAGE_HEIGHT, PAGE_SPLAT, PAGE_COLOR, PAGE_KIND_COUNT } page_kind;
 
 typedef struct page_key {
     page_kind kind;

@@ -161,8 +161,12 @@ static void tell_of_objects(connection *self, uint64_t edit, const world_news *n
     bool has_it = edit <= self->joined_at_edit;
     if (refused && has_it) self->joined_at_edit = edit - 1;
     if (has_it != refused || !news->object_changes.size) return;
-    session_send(self->talk, LANE_CONTROL,
-                 &(message){.type = MESSAGE_CHANGE, .payload = buffer_bytes(&news->object_changes)});
+    message change = {
+        .type = MESSAGE_CHANGE, .tree_count = self->trees_sent, .payload = buffer_bytes(&news->object_changes)};
+    if (change.payload.size <= CHANGE_MAX_BYTES)
+        session_send(self->talk, LANE_CONTROL, &change);
+    else
+        connection_send_objects(self);
 }
 
 void editing_settled(void *context, uint64_t asker_id, const log_entry *entry, const world_news *news,
@@ -171,7 +175,7 @@ void editing_settled(void *context, uint64_t asker_id, const log_entry *entry, c
     host->start_is_known = false;
     if (refusal) host->packed_objects.size = 0;
     for (size_t i = 0; i < news->ground.count; i++)
-        page_cache_invalidate(host->cache, news->ground.items[i], host->now_ms);
+        page_cache_invalidate(host->cache, news->ground.items[i], !news->changes_surface, host->now_ms);
     if (refusal || news->object_changes.size) {
         LIST_FOR_EACH (node, &host->connections) {
             connection *each = node->item;

@@ -93,31 +93,36 @@ static void mark_stale(page_cache *self, cached_page *page, rect part, uint64_t 
     page_cache_release(self, page);
 }
 
-static void invalidate_by_scan(page_cache *self, area ground, uint64_t now_ms) {
+static void invalidate_by_scan(page_cache *self, area ground, bool only_heights, uint64_t now_ms) {
     size_t count = self->pages.count, cursor = 0;
     cached_page **pages = memory_alloc(count, sizeof *pages); /* marking may remove from the map */
     for (size_t i = 0; i < count; i++) pages[i] = map_next(&self->pages, &cursor);
     for (size_t i = 0; i < count; i++) {
         page_key key = pages[i]->key;
+        if (only_heights && key.kind != PAGE_HEIGHT) continue;
         mark_stale(self, pages[i], page_key_part(key, page_samples_spanning(key.level, ground)), now_ms);
     }
     free(pages);
 }
 
-void page_cache_invalidate(page_cache *self, area ground, uint64_t now_ms) {
+static void invalidate_level(page_cache *self, page_key key, area ground, uint64_t now_ms) {
+    rect samples = page_samples_spanning(key.level, ground), pages = page_range_holding(samples);
+    for (key.y = pages.y0; key.y < pages.y1; key.y++) {
+        for (key.x = pages.x0; key.x < pages.x1; key.x++) {
+            cached_page *page = map_get(&self->pages, page_key_id(key));
+            if (page) mark_stale(self, page, page_key_part(key, samples), now_ms);
+        }
+    }
+}
+
+void page_cache_invalidate(page_cache *self, area ground, bool only_heights, uint64_t now_ms) {
     self->moment++;
     if (rect_count(page_range_holding(page_samples_spanning(0, ground))) > self->pages.count) {
-        invalidate_by_scan(self, ground, now_ms);
+        invalidate_by_scan(self, ground, only_heights, now_ms);
         return;
     }
-    for (int32_t level = 0; level < PAGE_LEVELS; level++) {
-        rect samples = page_samples_spanning(level, ground), pages = page_range_holding(samples);
-        for (page_key key = {PAGE_HEIGHT, level, 0, pages.y0}; key.y < pages.y1; key.y++) {
-            for (key.x = pages.x0; key.x < pages.x1; key.x++) {
-                cached_page *page = map_get(&self->pages, page_key_id(key));
-                if (page) mark_stale(self, page, page_key_part(key, samples), now_ms);
-            }
-        }
+    for (page_key key = {PAGE_HEIGHT}; key.kind < (only_heights ? PAGE_SPLAT : PAGE_KIND_COUNT); key.kind++) {
+        for (key.level = 0; key.level < PAGE_LEVELS; key.level++) invalidate_level(self, key, ground, now_ms);
     }
 }
 

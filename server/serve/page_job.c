@@ -2,27 +2,27 @@
 
 #include "base/memory.h"
 #include "base/shared.h"
-#include "terrain/height_codec.h"
+#include "terrain/any_page.h"
 
 typedef struct job_scratch {
     composer *composer;
     grid_codec *codec;
-    height_page page;
+    any_page page;
     buffer packed;
 } job_scratch;
 
 page_content page_content_retain(page_content self) {
-    return (page_content){shared_retain(self.heights), shared_retain(self.packed), self.hash};
+    return (page_content){shared_retain(self.samples), shared_retain(self.packed), self.hash};
 }
 
 void page_content_release(page_content *self) {
-    shared_release(self->heights);
+    shared_release(self->samples);
     shared_release(self->packed);
     *self = (page_content){.hash = self->hash};
 }
 
 size_t page_content_bytes(const page_content *self) {
-    return shared_size(self->heights) + shared_size(self->packed);
+    return shared_size(self->samples) + shared_size(self->packed) + (self->packed != NULL); /* which may be empty */
 }
 
 static void *create_scratch(void) {
@@ -40,22 +40,23 @@ static void destroy_scratch(void *context) {
     free(scratch);
 }
 
-static const height_page *unpack(const page_content *content, job_scratch *scratch) {
-    if (content->heights || !content->packed) return content->heights;
+static const void *unpack(page_kind kind, const page_content *content, job_scratch *scratch) {
+    if (content->samples || !content->packed) return content->samples;
     bytes packed = {content->packed, shared_size(content->packed)};
-    return height_page_decode(scratch->codec, packed, &scratch->page) == STATUS_OK ? &scratch->page : NULL;
+    return any_page_decode(kind, scratch->codec, packed, &scratch->page) == STATUS_OK ? &scratch->page : NULL;
 }
 
 static void compose(page_job *self, job_scratch *scratch) {
-    const height_page *before = unpack(&self->before, scratch);
-    bool whole = !before || before->step_mm != self->plan.step_mm;
-    height_page *after = self->after.heights = shared_create(before, sizeof *after);
+    page_kind kind = self->plan.key.kind;
+    const void *before = unpack(kind, &self->before, scratch);
+    bool whole = !before || (kind == PAGE_HEIGHT && ((const height_page *)before)->step_mm != self->plan.step_mm);
+    void *after = self->after.samples = shared_create(before, any_page_size(kind));
     composer_run(scratch->composer, &self->plan, whole ? WHOLE_PAGE : self->stale, after);
-    self->after.hash = height_page_hash(after);
+    self->after.hash = any_page_hash(kind, after);
     if (before && self->after.hash == self->before.hash && !whole)
         self->after.packed = shared_retain(self->before.packed);
     else if (before)
-        height_delta_encode(scratch->codec, before, after, &self->delta);
+        any_delta_encode(kind, scratch->codec, before, after, &self->delta);
 }
 
 static void run(job *work, void *context) {
@@ -64,19 +65,19 @@ static void run(job *work, void *context) {
     compose(self, scratch);
     if (self->pack && !self->after.packed) {
         scratch->packed.size = 0;
-        height_page_encode(scratch->codec, self->after.heights, &scratch->packed);
+        any_page_encode(self->plan.key.kind, scratch->codec, self->after.samples, &scratch->packed);
         self->after.packed = shared_create(scratch->packed.data, scratch->packed.size);
     }
-    /* A page that is being edited will need its heights again in a moment; any other is kept small. */
+    /* A page that is being edited will need its samples again in a moment; any other is kept small. */
     if (self->after.packed && !self->delta.size) {
-        shared_release(self->after.heights);
-        self->after.heights = NULL;
+        shared_release(self->after.samples);
+        self->after.samples = NULL;
     }
     self->audit_hash = self->after.hash;
     if (self->audit) {
-        scratch->page = (height_page){0};
+        scratch->page = (any_page){0};
         composer_run(scratch->composer, &self->plan, WHOLE_PAGE, &scratch->page);
-        self->audit_hash = height_page_hash(&scratch->page);
+        self->audit_hash = any_page_hash(self->plan.key.kind, &scratch->page);
     }
 }
 

@@ -6,7 +6,7 @@
 
 /* One version of a page. Either form may be missing; both are shared blocks. */
 typedef struct page_content {
-    height_page *heights;
+    void *samples; /* the struct of the page's kind */
     uint8_t *packed;
     uint64_t hash;
 } page_content;

@@ -13,6 +13,15 @@ void connection_answer(connection *asker, uint64_t request, status result, uint6
                  &(message){.type = MESSAGE_DONE, .request = request, .status = result, .edit = edit, .text = text});
 }
 
+void connection_send_objects(connection *self) {
+    server *host = self->host;
+    if (!host->packed_objects.size) mission_pack(host->desc.served->objects, &host->packed_objects);
+    session_send(self->talk, LANE_BULK,
+                 &(message){.type = MESSAGE_MISSION, .payload = buffer_bytes(&host->packed_objects)});
+    self->joined_at_edit = host->desc.served->last_edit;
+    self->trees_sent++;
+}
+
 static status find_rights(connection *self, fault *why) {
     int64_t stored = ROLE_NONE;
     const public_key *key = session_remote_key(self->talk);
@@ -33,17 +42,16 @@ static status join(connection *self, const message *hello, fault *why) {
     text_make_printable(self->name);
     TRY(find_rights(self, why));
     self->client_id = hello->client_id;
-    self->joined_at_edit = host->desc.served->last_edit;
+
     self->pages = watcher_create(host->cache, self->talk, &host->sent);
 
     if (!host->start_is_known) host->start = spawn_choose(host->desc.served);
     host->start_is_known = true;
-    if (!host->packed_objects.size) mission_pack(host->desc.served->objects, &host->packed_objects);
+
     pose start = {host->start.x, host->start.y, host->start.z, host->start.heading, host->start.pitch};
     session_send(self->talk, LANE_CONTROL,
                  &(message){.type = MESSAGE_WELCOME, .role = self->rights, .spawn = start, .text = self->name});
-    session_send(self->talk, LANE_BULK,
-                 &(message){.type = MESSAGE_MISSION, .payload = buffer_bytes(&host->packed_objects)});
+    connection_send_objects(self);
     log_line(LOG_INFO, "%s joined as %s", self->name, role_name(self->rights));
     return STATUS_OK;
 }
@@ -113,6 +121,9 @@ status requests_handle(void *context, const message *received, fault *why) {
         return STATUS_OK;
     case MESSAGE_UPLOAD:
         return editing_take_upload(self, received, why);
+    case MESSAGE_FETCH:
+        fetching_take(self, received);
+        return STATUS_OK;
     case MESSAGE_GOODBYE:
         return FAIL(why, STATUS_NETWORK, "it gave up: %s", received->text);
     default:

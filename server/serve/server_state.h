@@ -21,6 +21,7 @@ typedef struct connection {
     uint64_t client_id;
     char name[PERSON_NAME_MAX_BYTES + 1];
     uint64_t joined_at_edit; /* the last one in the tree that it was sent */
+    uint64_t trees_sent;
 
     buffer parked; /* a message queue: an edit that waits for the importer, and those behind it */
     bool is_baking, brings_assets;
@@ -54,6 +55,10 @@ struct server {
 status requests_handle(void *context, const message *received, fault *why);
 
 void connection_answer(connection *asker, uint64_t request, status result, uint64_t edit, const char *text);
+void connection_send_objects(connection *self);
+
+/* Answers with one part of an asset. */
+void fetching_take(connection *self, const message *asked);
 
 /* Failing an edit or a part is an answer. A failure here ends the connection. */
 void editing_take_edit(connection *self, const message *asked);

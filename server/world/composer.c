@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/shared.h"
+#include "terrain/any_page.h"
 #include "world/stamp_painter.h"
 
 #include <string.h>
@@ -109,7 +110,12 @@ static void take_step(composer *self, const plan_step *step) {
         stamp_painter_apply(self->painter, &applied->stamp, self->plan->key, top->part, top->target);
 }
 
-void composer_run(composer *self, const page_plan *plan, rect part, height_page *page) {
+void composer_run(composer *self, const page_plan *plan, rect part, void *target) {
+    if (plan->key.kind != PAGE_HEIGHT) {
+        any_page_decode(plan->key.kind, NULL, (bytes){0}, target);
+        return;
+    }
+    height_page *page = target;
     for (int32_t y = part.y0, base_mm = plan->base_mm; y < part.y1; y++) {
         for (int32_t x = part.x0; x < part.x1; x++) page->mm[y * PAGE_SIDE + x] = base_mm;
     }

@@ -50,5 +50,5 @@ typedef struct composer composer;
 composer *composer_create(const kernels *loops);
 void composer_destroy(composer *self);
 
-/* Overwrites `part` of `page` with quantized heights, and sets the page's step. */
-void composer_run(composer *self, const page_plan *plan, rect part, height_page *page);
+/* Overwrites `part` of `page`, which is the struct of the plan's kind. Heights are quantized, and get their step. */
+void composer_run(composer *self, const page_plan *plan, rect part, void *page);

@@ -74,8 +74,8 @@ static float *load_block(const raster *self, int32_t level, int32_t column, int3
     int32_t height = MIN(BLOCK_SIDE, raster_level_side(self->info.height, level) - row * BLOCK_SIDE);
     buffer stored = {0};
     fault why;
-    status result =
-        asset_store_get_block(self->blocks->file, self->asset, raster_block_place(level, column, row), &stored, &why);
+    status result = asset_store_get_block(self->blocks->file, self->asset, raster_block_place(0, level, column, row),
+                                          &stored, &why);
     if (result == STATUS_OK &&
         !raster_block_decode(codec, buffer_bytes(&stored), (size_t)width, (size_t)height, samples)) {
         result = FAIL(&why, STATUS_DAMAGED, "it is malformed");
@@ -124,7 +124,7 @@ static float *fetch_block(const raster *self, uint64_t id, int32_t level, int32_
 /* Valid until the reader's next block. */
 static const float *get_block(const raster *self, int32_t level, int32_t column, int32_t row, raster_reader *reader) {
     uint64_t id =
-        (uint64_t)self->asset << 32 | (uint64_t)self->deterraced << 31 | raster_block_place(level, column, row);
+        (uint64_t)self->asset << 32 | (uint64_t)self->deterraced << 31 | raster_block_place(0, level, column, row);
     size_t slot = (id * 0x9e3779b97f4a7c15u >> 40) % RASTER_READER_SLOTS;
     if (reader->recent[slot].id != id) {
         float *samples = fetch_block(self, id, level, column, row, reader);

@@ -35,6 +35,7 @@ status raster_builder_create(store *file, const raster_description *described, r
     self->asset = asset;
     self->description = *described;
     self->description.crs = memory_copy_text(described->crs ? described->crs : "");
+    self->description.names = memory_copy_text(described->names ? described->names : "");
     self->description.info.low = INFINITY;
     self->description.info.high = -INFINITY;
     self->level_count = raster_level_count(&described->info);
@@ -59,6 +60,7 @@ void raster_builder_destroy(raster_builder *self) {
     for (int32_t k = 0; k < self->level_count; k++) free(self->levels[k].band);
     grid_codec_destroy(self->codec);
     free((char *)self->description.crs);
+    free((char *)self->description.names);
     free(self->sums);
     free(self->weights);
     free(self->hash);
@@ -82,7 +84,7 @@ static status store_band(raster_builder *self, int32_t k, fault *why) {
                             (size_t)MIN(BLOCK_SIDE, level->width - column * BLOCK_SIDE),
                             (size_t)(level->rows_done - block_row * BLOCK_SIDE), (size_t)level->width, &packed);
         if (packed.size == start) continue;
-        blocks[count++] = (stored_block){raster_block_place(k, column, block_row), {NULL, packed.size - start}};
+        blocks[count++] = (stored_block){raster_block_place(0, k, column, block_row), {NULL, packed.size - start}};
     }
     for (size_t i = 0, at = 0; i < count; at += blocks[i++].data.size) blocks[i].data.data = packed.data + at;
     status result = asset_store_put_blocks(self->file, self->asset, blocks, count, why);

@@ -122,6 +122,7 @@ static status follow_with_stack(world *self, const effect_list *effects, bool wa
                         : STATUS_OK;
     if (next) {
         report_cover(next, &touched, news);
+        news->changes_surface = true;
         if (!layer_stack_has_same_base(next, self->stack)) ARRAY_PUSH(&news->ground, EVERYWHERE);
         layer_stack_destroy(self->stack);
         self->stack = next;

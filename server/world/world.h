@@ -19,6 +19,7 @@ typedef struct world {
 /* What others need to hear of an edit. Starts as {0}. */
 typedef struct world_news {
     area_list ground;      /* where heights may differ */
+    bool changes_surface;  /* and materials and colours too */
     buffer object_changes; /* as clients take them */
 } world_news;
 

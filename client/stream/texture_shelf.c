@@ -1,0 +1,131 @@
+#include "stream/client.h"
+
+#include "base/memory.h"
+#include "terrain/asset_format.h"
+
+#include <string.h>
+
+enum { TEXTURES_AT_ONCE = 4, PARTS_AT_ONCE = FETCH_MAX_PARTS_IN_FLIGHT / TEXTURES_AT_ONCE };
+
+typedef struct shelved {
+    terrane_asset asset;
+    terrane_texture shown; /* without bytes until it is whole, and for good if it cannot be had */
+    buffer content;
+    uint64_t part_count, parts_asked, parts_taken; /* the description is the first */
+    terrane_request requests[PARTS_AT_ONCE];       /* a ring */
+    uint64_t round;                                /* in which it was last named */
+    list_node awaited;
+} shelved;
+
+static uint64_t key_of(const asset_hash *hash) {
+    uint64_t key;
+    memcpy(&key, hash->bytes, sizeof key);
+    return key;
+}
+
+static void free_shelved(void *item) {
+    buffer_free(&((shelved *)item)->content);
+    free(item);
+}
+
+void texture_shelf_free(texture_shelf *self) {
+    map_free(&self->by_key, free_shelved);
+}
+
+static void stop_awaiting(terrane_client *client, shelved *texture) {
+    for (; texture->parts_taken < texture->parts_asked; texture->parts_taken++) {
+        terrane_forget(client, texture->requests[texture->parts_taken % PARTS_AT_ONCE]);
+    }
+    list_remove(&texture->awaited);
+}
+
+static void note_named(texture_shelf *self, const object *holder) {
+    for (size_t i = 0; holder->kind != CLASS_FOREIGN && i < holder->fields.count; i++) {
+        const object_field *field = &holder->fields.items[i];
+        const field_spec *known = asset_hash_is_set(&field->asset) ? schema_find_field(holder->kind, field->key) : NULL;
+        if (!known || (known->content != PATH_OF_TEXTURE && known->content != PATH_OF_LARGE_TEXTURE)) continue;
+        shelved *texture = map_get(&self->by_key, key_of(&field->asset));
+        if (!texture) {
+            texture = memory_alloc(1, sizeof *texture);
+            *texture = (shelved){.shown.key = key_of(&field->asset), .part_count = 1};
+            memcpy(&texture->asset, &field->asset, sizeof texture->asset);
+            map_put(&self->by_key, texture->shown.key, texture);
+            list_append(&self->awaited, &texture->awaited, texture);
+        }
+        texture->round = self->round;
+    }
+}
+
+void texture_shelf_follow(terrane_client *client) {
+    texture_shelf *self = &client->textures;
+    self->round++;
+    for (const object *each = mission_next(&client->objects->top); each; each = mission_next(each))
+        note_named(self, each);
+    map kept = {0};
+    size_t cursor = 0;
+    for (shelved *texture; (texture = map_next(&self->by_key, &cursor));) {
+        if (texture->round == self->round) {
+            map_put(&kept, texture->shown.key, texture);
+            continue;
+        }
+        stop_awaiting(client, texture);
+        self->bytes -= texture->content.size;
+        free_shelved(texture);
+    }
+    map_free(&self->by_key, NULL);
+    self->by_key = kept;
+}
+
+/* False if the texture cannot be had. */
+static bool take_part(texture_shelf *self, shelved *texture, bytes part) {
+    if (texture->parts_taken++) {
+        if (part.size > ASSET_PART_BYTES || self->bytes + part.size > CLIENT_TEXTURE_BYTES) return false;
+        buffer_append(&texture->content, part.data, part.size);
+        self->bytes += part.size;
+        return true;
+    }
+    asset_description described;
+    if (!asset_description_read(part, &described) || described.kind != ASSET_TEXTURE) return false;
+    texture->part_count += described.part_count;
+    return true;
+}
+
+static void advance_one(terrane_client *client, shelved *texture, bool may_ask) {
+    buffer part = {0};
+    status outcome = STATUS_OK;
+    while (outcome == STATUS_OK && texture->parts_taken < texture->parts_asked &&
+           requests_take_data(client, texture->requests[texture->parts_taken % PARTS_AT_ONCE], &outcome, &part)) {
+        if (outcome == STATUS_OK && !take_part(&client->textures, texture, buffer_bytes(&part)))
+            outcome = STATUS_MALFORMED;
+        part.size = 0;
+    }
+    buffer_free(&part);
+    if (outcome == STATUS_OK && texture->parts_taken == texture->part_count) {
+        texture->shown.webp = texture->content.data;
+        texture->shown.size = texture->content.size;
+        client->textures.arrivals++;
+    }
+    if (outcome != STATUS_OK || texture->parts_taken == texture->part_count) stop_awaiting(client, texture);
+    while (may_ask && texture->awaited.owner && texture->parts_asked < texture->part_count &&
+           texture->parts_asked - texture->parts_taken < PARTS_AT_ONCE) {
+        terrane_request request = terrane_fetch(client, &texture->asset, texture->parts_asked, NULL);
+        if (!request) return;
+        texture->requests[texture->parts_asked++ % PARTS_AT_ONCE] = request;
+    }
+}
+
+size_t texture_shelf_advance(terrane_client *client, bool may_ask) {
+    size_t under_way = 0;
+    LIST_FOR_EACH (node, &client->textures.awaited) {
+        advance_one(client, node->item, may_ask);
+        if (node->owner && ++under_way == TEXTURES_AT_ONCE) break;
+    }
+    return client->textures.awaited.count;
+}
+
+const terrane_texture *terrane_find_texture(const terrane_client *client, terrane_id id, const char *field) {
+    const object *holder = client->objects ? mission_get(client->objects, id) : NULL;
+    const asset_hash *hash = holder ? object_asset(holder, field) : NULL;
+    const shelved *texture = hash ? map_get(&client->textures.by_key, key_of(hash)) : NULL;
+    return texture && texture->shown.size ? &texture->shown : NULL;
+}

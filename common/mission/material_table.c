@@ -1,0 +1,80 @@
+#include "mission/material_table.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+
+#include <math.h>
+#include <string.h>
+
+const char *stamp_field_name(const object *stamp, const char *key) {
+    static const char *const in_atlas[][2] = {{"file", "chunkFile"},
+                                              {"indexMap", "tqtFile"},
+                                              {"textureLibrary", "detailTexture1"},
+                                              {"blendMask", "detailTexture2"}};
+    if (stamp->kind == CLASS_TERRAIN_BLOCK && strcmp(key, "file") == 0) return "terrainFile";
+    if (!object_is_atlas(stamp)) return key;
+    if (strcmp(key, "detailMap") == 0) return object_asset(stamp, "detailTex") ? "detailTex" : "detailTexture";
+    for (size_t i = 0; i < COUNT_OF(in_atlas); i++) {
+        if (strcmp(key, in_atlas[i][0]) == 0) return in_atlas[i][1];
+    }
+    return key;
+}
+
+size_t material_read_list(const object *holder, const char *key, int max, uint8_t out[LIBRARY_CELLS]) {
+    const char *text = schema_find_field(holder->kind, key) ? object_text(holder, key) : "";
+    size_t count = 0;
+    for (double number; count < LIBRARY_CELLS && text_scan_number(&text, &number); text += strspn(text, " ")) {
+        if (number < 0 || number > max || number != floor(number)) break;
+        out[count++] = (uint8_t)number;
+    }
+    return count;
+}
+
+bool stamp_brings_materials(const object *stamp) {
+    if (stamp->kind == CLASS_TERRAIN_BLOCK || object_asset(stamp, stamp_field_name(stamp, "indexMap"))) return true;
+    for (size_t i = 0; stamp->kind == CLASS_TERRAIN_STAMP && i < stamp->fields.count; i++) {
+        const object_field *field = &stamp->fields.items[i];
+        if (*field->text && (strncmp(field->key, "splatMap[", 9) == 0 || strcmp(field->key, "material") == 0 ||
+                             strcmp(field->key, "baseMaterial") == 0))
+            return true;
+    }
+    return false;
+}
+
+bool stamp_brings_colors(const object *stamp) {
+    return object_asset(stamp, "groundMap") || object_asset(stamp, stamp_field_name(stamp, "indexMap"));
+}
+
+static void add_stamp(material_table *self, const object *stamp) {
+    uint8_t cells[LIBRARY_CELLS], ids[LIBRARY_CELLS];
+    self->stamps_bring_materials |= stamp_brings_materials(stamp);
+    self->stamps_bring_colors |= stamp_brings_colors(stamp);
+    if (!object_find_field(stamp, "splatIds")) return;
+    size_t cell_count = material_read_list(stamp, "libraryCells", LIBRARY_CELLS - 1, cells);
+    size_t id_count = material_read_list(stamp, "splatIds", MATERIAL_MAX_ID, ids);
+    for (size_t i = 0; i < cell_count && i < id_count; i++) self->by_id[ids[i]] = (material_entry){stamp, cells[i]};
+}
+
+void material_table_read(const mission *objects, material_table *out) {
+    *out = (material_table){0};
+    for (const object *each = mission_next(&objects->top); each; each = mission_next(each)) {
+        if (object_is_material(each) && object_is_active(each)) {
+            out->by_id[(size_t)object_number(each, "splatId")] = (material_entry){each, NO_LIBRARY_CELL};
+        } else if (object_is_stamp(each) && object_is_active(each)) {
+            add_stamp(out, each);
+        }
+    }
+    out->by_id[0] = (material_entry){0};
+}
+
+uint8_t material_table_find(const material_table *self, const char *name) {
+    uint8_t namesake = 0;
+    for (size_t id = MATERIAL_MAX_ID; *name && id > 0; id--) {
+        const object *each = self->by_id[id].source;
+        if (!each || !object_is_material(each)) continue;
+        if (each->kind == CLASS_TERRAIN_MATERIAL && text_same(object_text(each, "internalName"), name))
+            return (uint8_t)id;
+        if (text_same(each->name, name)) namesake = (uint8_t)id;
+    }
+    return namesake;
+}

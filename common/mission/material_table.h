@@ -1,0 +1,33 @@
+/* Which material each id of a splat page stands for. The ids are fields that the server derives, so they survive
+ * reordering, and server and clients read the same table from the object tree. */
+#pragma once
+
+#include "base/bounds.h"
+#include "mission/mission.h"
+
+enum { NO_LIBRARY_CELL = -1, LIBRARY_CELLS = LIBRARY_SIDE * LIBRARY_SIDE };
+
+typedef struct material_entry {
+    const object *source; /* NULL for an unused id; a stamp, where it is a cell of that stamp's library */
+    int cell;
+} material_entry;
+
+/* Points into the tree, so it lasts until that changes. Id 0 is never used: it means "by slope and altitude". */
+typedef struct material_table {
+    material_entry by_id[MATERIAL_MAX_ID + 1];
+    bool stamps_bring_materials, stamps_bring_colors; /* if not, every page of that kind holds its default */
+} material_table;
+
+void material_table_read(const mission *objects, material_table *out);
+
+/* By `internalName`, else by name. 0 if there is none. */
+uint8_t material_table_find(const material_table *self, const char *name);
+
+/* The name of the field that does a TerrainStamp's `key` for this stamp, which may be one of Torque's. */
+const char *stamp_field_name(const object *stamp, const char *key);
+
+/* Reads a list such as `splatIds`. Stops at the first that is no whole number up to `max`. Returns the count. */
+size_t material_read_list(const object *holder, const char *key, int max, uint8_t out[LIBRARY_CELLS]);
+
+bool stamp_brings_materials(const object *stamp);
+bool stamp_brings_colors(const object *stamp);

@@ -1,0 +1,37 @@
+/* Hands out the parts of assets: textures to everyone, and the rest to those who may export. */
+#include "serve/server_state.h"
+
+#include "store/asset_store.h"
+#include "terrain/asset_format.h"
+
+static status read_part(const connection *self, const message *asked, buffer *out, fault *why) {
+    store *file = self->host->desc.served->file;
+    int64_t asset;
+    if (session_backlog_bytes(self->talk, LANE_BULK) > CONNECTION_MAX_BACKLOG_BYTES) {
+        return FAIL(why, STATUS_LIMIT, "too many parts were asked for at once");
+    }
+    status found = asset_store_find(file, asked->payload, &asset, out, why);
+    TRY(found == STATUS_NOT_FOUND ? FAIL(why, found, "the world does not hold that file") : found);
+    asset_description described;
+    if (!asset_description_read(buffer_bytes(out), &described))
+        return FAIL(why, STATUS_DAMAGED, "the file's description is malformed");
+    if (described.kind != ASSET_TEXTURE && self->rights < ROLE_EDITOR)
+        return FAIL(why, STATUS_DENIED, "fetching that file needs an editor");
+    if (asked->variant > described.part_count) return FAIL(why, STATUS_NOT_FOUND, "the file has no such part");
+    if (!asked->variant) return STATUS_OK;
+    out->size = 0;
+    found = asset_store_get_block(file, asset, asset_part_place(&described, asked->variant - 1), out, why);
+    return found == STATUS_NOT_FOUND && described.kind == ASSET_RASTER ? STATUS_OK : found;
+}
+
+void fetching_take(connection *self, const message *asked) {
+    buffer part = {0};
+    fault why;
+    status result = read_part(self, asked, &part, &why);
+    if (result != STATUS_OK)
+        connection_answer(self, asked->request, result, 0, why.text);
+    else
+        session_send(self->talk, LANE_BULK,
+                     &(message){.type = MESSAGE_DATA, .request = asked->request, .payload = buffer_bytes(&part)});
+    buffer_free(&part);
+}
