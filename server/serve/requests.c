@@ -117,6 +117,8 @@ status requests_handle(void *context, const message *received, fault *why) {
     case MESSAGE_NEW:
     case MESSAGE_DELETE:
     case MESSAGE_MOVE:
+    case MESSAGE_RELOAD:
+    case MESSAGE_EXPORT:
         editing_take_edit(self, received);
         return STATUS_OK;
     case MESSAGE_UPLOAD:
