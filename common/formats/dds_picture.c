@@ -83,7 +83,7 @@ static void expand_block(dds_coding coding, const uint8_t *block, uint8_t out[16
     expand_channel(coding == DDS_BC5 ? block + 8 : block, 1, out);
     for (int i = 0; i < 16; i++) {
         double x = out[i][0] - 127.5, y = out[i][1] - 127.5;
-        out[i][2] = coding == DDS_BC4 ? out[i][0] : (uint8_t)(128 + sqrt(MAX(127.5 * 127.5 - x * x - y * y, 0)));
+        out[i][2] = (uint8_t)(coding == DDS_BC4 ? out[i][0] : 128 + sqrt(MAX(127.5 * 127.5 - x * x - y * y, 0)));
     }
 }
 
@@ -92,7 +92,7 @@ static void expand_pixel(const dds_format *format, const uint8_t *data, uint8_t 
     memcpy(&pixel, data, format->bytes);
     for (int c = 0; c < 3; c++) {
         uint64_t mask = format->masks[c];
-        rgba[c] = mask ? (uint8_t)(((pixel & mask) * UINT8_MAX + mask / 2) / mask) : 0;
+        rgba[c] = (uint8_t)(mask ? ((pixel & mask) * UINT8_MAX + mask / 2) / mask : 0);
     }
 }
 
