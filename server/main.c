@@ -14,7 +14,8 @@
 #include <stdio.h>
 
 #define PROGRAM "terrane-server"
-enum { MAX_THREADS = 256 };
+#define MIN_RATE_LIMIT_MBIT_PER_S 0.064
+enum { MAX_THREADS = 256, MAX_RATE_LIMIT_MBIT_PER_S = 1000000 };
 
 typedef struct settings {
     word_list sources;
@@ -22,6 +23,7 @@ typedef struct settings {
     udp_address address;
     role guest_role;
     int thread_count;
+    double max_mbit_per_s, max_client_mbit_per_s;
 } settings;
 
 static int interpret(settings *out, const char *listen, const char *guests, const char *threads) {
@@ -46,8 +48,15 @@ static int interpret(settings *out, const char *listen, const char *guests, cons
     return EXIT_DONE;
 }
 
+static int interpret_rate(const char *name, const char *text, double *out) {
+    if (!text || (text_to_number(text, out) && *out >= MIN_RATE_LIMIT_MBIT_PER_S && *out <= MAX_RATE_LIMIT_MBIT_PER_S))
+        return EXIT_DONE;
+    return options_reject(PROGRAM, "%s is \"%s\"; expected Mbit/s, from %g to %d", name, text,
+                          MIN_RATE_LIMIT_MBIT_PER_S, MAX_RATE_LIMIT_MBIT_PER_S);
+}
+
 static bool read_settings(int argc, char **argv, settings *out, int *exit_code) {
-    const char *listen = DEFAULT_ADDRESS, *guests = NULL, *threads = NULL;
+    const char *listen = DEFAULT_ADDRESS, *guests = NULL, *threads = NULL, *rate = NULL, *client_rate = NULL;
     const option options[] = {
         {"--world", "FILE", "the world file (default: SOURCE's stem plus .world, here)",
          .value = &out->world.world_path},
@@ -55,6 +64,9 @@ static bool read_settings(int argc, char **argv, settings *out, int *exit_code) 
         {"--guests", "none|view|edit", "what unknown keys may do (default: view on loopback, else none)",
          .value = &guests},
         {"--threads", "N", "threads that compose pages (default: one a core)", .value = &threads},
+        {"--max-rate", "MBIT", "the most Mbit/s to all clients together, in equal shares (default: no limit)",
+         .value = &rate},
+        {"--max-client-rate", "MBIT", "the most Mbit/s to any one client (default: no limit)", .value = &client_rate},
         {"--adopt", NULL, "open the world although it was made from another SOURCE", .flag = &out->world.adopt},
     };
     options_desc desc = {
@@ -65,6 +77,9 @@ static bool read_settings(int argc, char **argv, settings *out, int *exit_code) 
     if (!options_parse(&desc, argc, argv, &out->sources, exit_code)) return false;
     out->world.source = (world_source){out->sources.items, out->sources.count};
     *exit_code = interpret(out, listen, guests, threads);
+    if (*exit_code == EXIT_DONE) *exit_code = interpret_rate("--max-rate", rate, &out->max_mbit_per_s);
+    if (*exit_code == EXIT_DONE)
+        *exit_code = interpret_rate("--max-client-rate", client_rate, &out->max_client_mbit_per_s);
     return *exit_code == EXIT_DONE;
 }
 
@@ -83,6 +98,8 @@ static void serve_until_stopped(const server_desc *desc, const udp_address *addr
 static status run(settings *chosen, fault *why) {
     server_desc desc = {.guest_role = chosen->guest_role,
                         .thread_count = chosen->thread_count,
+                        .max_mbit_per_s = chosen->max_mbit_per_s,
+                        .max_client_mbit_per_s = chosen->max_client_mbit_per_s,
                         .epoch_ms = clock_wall_ms() - (int64_t)clock_ms()};
     TRY(identity_load_server(&desc.key, why));
     /* The port comes first: finding it taken should not cost an import, nor leave a world behind. */

@@ -1,31 +1,57 @@
-/* A stream of messages each way, cut into sealed pieces that each fit a datagram.
- *
- * ENet has one queue for all channels, with no priority and no cancelling. So a lane hands it at most
- * LANE_MAX_IN_FLIGHT_BYTES, and the rest waits here, where it holds up no other lane. */
+/* A stream of messages each way, as numbered segments that each fit a piece and may arrive in any order. */
 #pragma once
 
 #include "net/message.h"
-#include "net/noise.h"
-#include "net/transport.h"
+#include "net/number_ring.h"
 
-typedef struct lane {
-    lane_id id;
-    size_t max_message_bytes; /* of those that arrive */
-    buffer outgoing, incoming;
-    size_t outgoing_done, incoming_done; /* bytes at the front that are finished with */
-    uint64_t pieces_sent, pieces_received;
-} lane;
+/* Order holds within a lane only. */
+typedef enum lane_id { LANE_CONTROL, LANE_BULK, LANE_COUNT } lane_id;
 
-void lane_free(lane *self);
+enum { SEGMENT_MAX_BYTES = 1146 };
 
-void lane_push(lane *self, const message *added);
-size_t lane_waiting_bytes(const lane *self);
+typedef struct segment {
+    uint64_t number;
+    bytes content;
+} segment;
 
-/* Sends as many pieces as may be in flight. Returns their bytes. */
-size_t lane_send(lane *self, const noise_key *key, transport *network, uint32_t peer);
+typedef struct lane_sender {
+    uint64_t window; /* how far a segment's number may be ahead of the oldest that has not arrived */
+    buffer stream;   /* from `stream_start` on; positions count the lane's bytes */
+    uint64_t stream_start, settled, cut; /* what has all arrived, and what is in segments, end here */
+    number_ring segments;
+    size_t lost_count;
+    uint64_t first_lost; /* none lies before it */
+} lane_sender;
 
-/* False if the piece was not sealed by the peer, for this lane, as its next one. */
-bool lane_accept(lane *self, const noise_key *key, bytes piece);
+typedef struct lane_receiver {
+    uint64_t window;
+    size_t max_message_bytes;
+    number_ring early; /* from the first segment that is missing */
+    buffer stream;
+    size_t read_bytes;
+} lane_receiver;
 
-/* STATUS_NOT_FOUND until a whole message is there. `out` is valid until the next lane_accept. */
-status lane_next(lane *self, message *out);
+lane_sender lane_sender_start(uint64_t window);
+void lane_sender_free(lane_sender *self);
+
+void lane_push(lane_sender *self, const message *added);
+
+size_t lane_unsent_bytes(const lane_sender *self);
+size_t lane_unsettled_bytes(const lane_sender *self); /* those too, and all behind the oldest that has not arrived */
+
+/* The oldest lost segment, or else a new one. It is valid until the lane changes. */
+bool lane_has_segment(const lane_sender *self);
+segment lane_take_segment(lane_sender *self);
+
+/* Both may be told more than once, and a segment that was thought lost may still arrive. */
+void lane_note_arrived(lane_sender *self, uint64_t number);
+void lane_note_lost(lane_sender *self, uint64_t number);
+
+lane_receiver lane_receiver_start(uint64_t window, size_t max_message_bytes);
+void lane_receiver_free(lane_receiver *self);
+
+/* Ignores a repeat. False if the segment is empty or beyond the window. */
+bool lane_accept(lane_receiver *self, segment arrived);
+
+/* STATUS_NOT_FOUND until a whole message is there. `out` is valid until the next call of either. */
+status lane_next(lane_receiver *self, message *out);

@@ -2,19 +2,28 @@
 
 #include "base/bounds.h"
 #include "base/memory.h"
-#include "net/lane.h"
+#include "net/transfer.h"
 
 #include <inttypes.h>
 
 #define MAGIC "Terrane"
 
+/* In segments. It bounds what waits at the receiver behind a gap. */
+enum { WIDE_WINDOW = 8192, NARROW_WINDOW = 1024 };
+
 struct session {
     session_desc desc;
-    noise_handshake handshake;
-    noise_key sending, receiving;
-    lane lanes[LANE_COUNT];
+    transfer *pieces; /* NULL until the handshake is done */
+    lane_sender senders[LANE_COUNT];
+    lane_receiver receivers[LANE_COUNT];
     session_counters counters;
+    uint64_t spoke_us; /* last in the handshake */
+    noise_handshake handshake;
 };
+
+static uint64_t read_clock(const session *self) {
+    return self->desc.network->now_us(self->desc.network);
+}
 
 /* Opens each side's first packet, and never changes shape, so that any two versions can name each other. It is also
  * the handshake's prologue, so nobody between the two can alter it. */
@@ -24,7 +33,8 @@ static void write_greeting(buffer *out) {
 }
 
 static void send_plain(session *self, buffer *packet) {
-    self->desc.network->send(self->desc.network, self->desc.peer, LANE_CONTROL, buffer_bytes(packet));
+    self->desc.network->send(self->desc.network, self->desc.peer, DELIVERY_RELIABLE, buffer_bytes(packet));
+    self->spoke_us = read_clock(self);
     self->counters.bytes_sent += packet->size;
     buffer_free(packet);
 }
@@ -41,9 +51,12 @@ static bool send_handshake(session *self) {
 session *session_create(const session_desc *desc) {
     session *self = memory_alloc(1, sizeof *self);
     self->desc = *desc;
-    self->lanes[LANE_CONTROL] = (lane){.id = LANE_CONTROL, .max_message_bytes = CONTROL_MESSAGE_MAX_BYTES};
-    self->lanes[LANE_BULK] = (lane){
-        .id = LANE_BULK, .max_message_bytes = desc->is_client ? BULK_MESSAGE_MAX_BYTES : CONTROL_MESSAGE_MAX_BYTES};
+    self->spoke_us = read_clock(self);
+    self->senders[LANE_CONTROL] = lane_sender_start(NARROW_WINDOW);
+    self->senders[LANE_BULK] = lane_sender_start(desc->is_client ? NARROW_WINDOW : WIDE_WINDOW);
+    self->receivers[LANE_CONTROL] = lane_receiver_start(NARROW_WINDOW, CONTROL_MESSAGE_MAX_BYTES);
+    self->receivers[LANE_BULK] = desc->is_client ? lane_receiver_start(WIDE_WINDOW, BULK_MESSAGE_MAX_BYTES)
+                                                 : lane_receiver_start(NARROW_WINDOW, CONTROL_MESSAGE_MAX_BYTES);
 
     buffer prologue = {0};
     write_greeting(&prologue);
@@ -57,7 +70,11 @@ session *session_create(const session_desc *desc) {
 
 void session_destroy(session *self) {
     if (!self) return;
-    for (int i = 0; i < LANE_COUNT; i++) lane_free(&self->lanes[i]);
+    transfer_destroy(self->pieces);
+    for (int i = 0; i < LANE_COUNT; i++) {
+        lane_sender_free(&self->senders[i]);
+        lane_receiver_free(&self->receivers[i]);
+    }
     noise_wipe(self, sizeof *self);
     free(self);
 }
@@ -78,27 +95,37 @@ static status read_greeting(session *self, wire_reader *in, fault *why) {
                 PROTOCOL_VERSION);
 }
 
-static status continue_handshake(session *self, lane_id id, bytes packet, fault *why) {
+static void start_transfer(session *self, uint64_t round_trip_us) {
+    transfer_desc desc = {self->desc.network,
+                          self->desc.peer,
+                          self->senders,
+                          self->receivers,
+                          .round_trip_us = round_trip_us,
+                          .max_bytes_per_s = self->desc.max_bytes_per_s,
+                          .shared = self->desc.shared_limit};
+    noise_split(&self->handshake, &desc.sending, &desc.receiving);
+    self->pieces = transfer_create(&desc);
+    noise_wipe(&desc, sizeof desc);
+}
+
+static status continue_handshake(session *self, bytes packet, fault *why) {
+    uint64_t round_trip_us = read_clock(self) - self->spoke_us;
+    self->counters.bytes_received += packet.size;
     wire_reader in = wire_open(packet);
     if (self->handshake.messages_done < 2) TRY(read_greeting(self, &in, why));
     buffer payload = {0}; /* unused in this version */
-    bool genuine = id == LANE_CONTROL && noise_read(&self->handshake, in.rest, &payload);
+    bool genuine = noise_read(&self->handshake, in.rest, &payload);
     buffer_free(&payload);
     if (!genuine || (!noise_is_finished(&self->handshake) && !send_handshake(self))) {
         return FAIL(why, STATUS_MALFORMED, "the handshake failed");
     }
-    if (noise_is_finished(&self->handshake)) noise_split(&self->handshake, &self->sending, &self->receiving);
+    if (noise_is_finished(&self->handshake)) start_transfer(self, round_trip_us);
     return STATUS_OK;
 }
 
-status session_receive(session *self, lane_id id, bytes packet, fault *why) {
-    self->counters.bytes_received += packet.size;
-    if (!noise_is_finished(&self->handshake)) return continue_handshake(self, id, packet, why);
-    if (!lane_accept(&self->lanes[id], &self->receiving, packet)) {
-        return FAIL(why, STATUS_MALFORMED, "a packet was altered on its way");
-    }
+static status handle_messages(session *self, lane_id id, fault *why) {
     for (message received;;) {
-        status result = lane_next(&self->lanes[id], &received);
+        status result = lane_next(&self->receivers[id], &received);
         if (result == STATUS_NOT_FOUND) return STATUS_OK;
         if (result != STATUS_OK) return FAIL(why, result, "a message was refused: %s", status_text(result));
         if (id == LANE_BULK) self->counters.bulk_received++;
@@ -106,30 +133,59 @@ status session_receive(session *self, lane_id id, bytes packet, fault *why) {
     }
 }
 
-void session_send(session *self, lane_id id, const message *sent) {
-    if (id == LANE_BULK) self->counters.bulk_sent++;
-    lane_push(&self->lanes[id], sent);
+status session_receive(session *self, delivery how, bytes packet, fault *why) {
+    /* A piece that overtakes the end of the handshake is as good as lost, and will come again. */
+    if (!self->pieces) return how == DELIVERY_RELIABLE ? continue_handshake(self, packet, why) : STATUS_OK;
+    if (!transfer_receive(self->pieces, packet, read_clock(self))) {
+        return FAIL(why, STATUS_MALFORMED, "a piece or an ack breaks the rules of the transfer");
+    }
+    TRY(handle_messages(self, LANE_CONTROL, why));
+    return handle_messages(self, LANE_BULK, why);
 }
 
-static void flush_lane(session *self, lane_id id) {
-    if (!noise_is_finished(&self->handshake)) return;
-    self->counters.bytes_sent += lane_send(&self->lanes[id], &self->sending, self->desc.network, self->desc.peer);
+void session_send(session *self, lane_id id, const message *sent) {
+    if (id == LANE_BULK) self->counters.bulk_sent++;
+    lane_push(&self->senders[id], sent);
+}
+
+bool session_has_room(const session *self, lane_id id) {
+    return self->pieces && lane_unsent_bytes(&self->senders[id]) < transfer_appetite_bytes(self->pieces);
+}
+
+static uint64_t silence_ms(const session *self, uint64_t now_us) {
+    return (now_us - (self->pieces ? transfer_last_heard_us(self->pieces) : self->spoke_us)) / 1000;
+}
+
+uint64_t session_silence_ms(const session *self) {
+    return silence_ms(self, read_clock(self));
+}
+
+bool session_flush_urgent(session *self, uint64_t now_us) {
+    if (!self->pieces) return false; /* the callers limit the time for joining */
+    if (silence_ms(self, now_us) <= (self->desc.is_client ? SERVER_MAX_SILENCE_MS : CLIENT_MAX_SILENCE_MS)) {
+        return transfer_tick(self->pieces, now_us);
+    }
+    self->desc.network->give_up(self->desc.network, self->desc.peer);
+    return false;
+}
+
+bool session_send_piece(session *self, uint64_t now_us) {
+    return self->pieces && transfer_send_piece(self->pieces, now_us);
 }
 
 void session_flush(session *self) {
-    flush_lane(self, LANE_CONTROL);
-    flush_lane(self, LANE_BULK);
+    uint64_t now_us = read_clock(self);
+    for (bool has_more = session_flush_urgent(self, now_us); has_more;) has_more = session_send_piece(self, now_us);
 }
 
 void session_say_goodbye(session *self, const char *reason) {
     session_send(self, LANE_CONTROL, &(message){.type = MESSAGE_GOODBYE, .text = reason});
-    flush_lane(self, LANE_CONTROL);
+    if (self->pieces) transfer_send_last_words(self->pieces, read_clock(self));
     self->desc.network->drop(self->desc.network, self->desc.peer);
 }
 
 size_t session_backlog_bytes(const session *self, lane_id id) {
-    return lane_waiting_bytes(&self->lanes[id]) +
-           self->desc.network->unacknowledged_bytes(self->desc.network, self->desc.peer, id);
+    return lane_unsettled_bytes(&self->senders[id]);
 }
 
 const public_key *session_remote_key(const session *self) {
@@ -137,5 +193,9 @@ const public_key *session_remote_key(const session *self) {
 }
 
 session_counters session_get_counters(const session *self) {
-    return self->counters;
+    session_counters all = self->counters;
+    if (!self->pieces) return all;
+    all.bytes_sent += transfer_get_counters(self->pieces).bytes_sent;
+    all.bytes_received += transfer_get_counters(self->pieces).bytes_received;
+    return all;
 }

@@ -1,8 +1,10 @@
-/* One sealed conversation with one peer: versions, the handshake, then messages on two lanes. */
+/* One sealed conversation with one peer: versions, the handshake, then messages on two lanes. Each message
+ * arrives whole, once, and in order within its lane. The control lane overtakes the bulk lane. */
 #pragma once
 
 #include "net/identity.h"
-#include "net/message.h"
+#include "net/lane.h"
+#include "net/rate_limit.h"
 #include "net/transport.h"
 
 typedef struct session session;
@@ -16,10 +18,13 @@ typedef struct session_desc {
     /* Called from session_receive. `received` is valid during the call; a failure ends the session. */
     status (*handle)(void *context, const message *received, fault *why);
     void *context;
+
+    double max_bytes_per_s;   /* on the wire; 0 for no limit */
+    rate_limit *shared_limit; /* optional; the caller advances it, and it outlives the session */
 } session_desc;
 
 typedef struct session_counters {
-    uint64_t bytes_sent, bytes_received; /* as handed to and taken from the transport */
+    uint64_t bytes_sent, bytes_received; /* as handed to and taken from the transport, without signs of life */
     uint64_t bulk_sent, bulk_received;   /* whole messages */
 } session_counters;
 
@@ -28,11 +33,26 @@ session *session_create(const session_desc *desc);
 void session_destroy(session *self);
 
 /* The packet may be hostile. After a failure, only session_say_goodbye and session_destroy are left to call. */
-status session_receive(session *self, lane_id id, bytes packet, fault *why);
+status session_receive(session *self, delivery how, bytes packet, fault *why);
 
-/* Messages may be queued at once. They leave with session_flush, when the handshake is done. */
+/* Messages may be queued at any time. They leave when the handshake is done, as fast as the link takes them. */
 void session_send(session *self, lane_id id, const message *sent);
+
+/* False once the lane holds all that the next tick can send. What the caller keeps back until then can still be
+ * cancelled or overtaken. */
+bool session_has_room(const session *self, lane_id id);
+
+/* Sends what is due. Call it every tick, and at least every 10 ms while there is a backlog. It gives a peer up that has
+ * been silent for too long, and the transport then reports it as lost. */
 void session_flush(session *self);
+
+/* The same in two steps, for sessions that take turns at a shared limit: what is urgent, and then one piece a call,
+ * each for as long as the last call has returned true. */
+bool session_flush_urgent(session *self, uint64_t now_us);
+bool session_send_piece(session *self, uint64_t now_us);
+
+/* A peer that is well is heard from about every second. */
+uint64_t session_silence_ms(const session *self);
 
 /* Gives the peer the reason, if the handshake got that far and it is not far behind, and drops it. */
 void session_say_goodbye(session *self, const char *reason);

@@ -1,33 +1,45 @@
-/* Reliable, ordered packets between numbered peers, on two lanes. ENet provides it; tests bring their own, with a
- * clock that they control. One thread uses a transport. */
+/* Packets between numbered peers, and the clock by which they travel. One thread uses a transport. */
 #pragma once
 
 #include "base/buffer.h"
 #include "base/waker.h"
 
-/* Order holds within a lane only. */
-typedef enum lane_id { LANE_CONTROL, LANE_BULK, LANE_COUNT } lane_id;
+enum { TRANSPORT_MAX_PACKET_BYTES = 1172 }; /* in a datagram of at most 1,200 bytes, which fits through tunnels */
+
+typedef enum delivery {
+    DELIVERY_RELIABLE, /* once and in order, but slowly after a loss */
+    DELIVERY_ONE_TRY,  /* at most once, in any order */
+} delivery;
 
 typedef enum transport_event_kind { TRANSPORT_CONNECTED, TRANSPORT_PACKET, TRANSPORT_LOST } transport_event_kind;
 
 typedef struct transport_event {
     transport_event_kind kind;
     uint32_t peer; /* below SERVER_MAX_CLIENTS; used again after it is lost or dropped */
-    lane_id lane;
+    delivery lane;
     bytes packet; /* valid until the next poll */
 } transport_event;
 
 typedef struct transport transport;
 
 struct transport {
+    /* Monotonic. */
+    uint64_t (*now_us)(const transport *self);
+
     /* Never blocks. */
     bool (*poll)(transport *self, transport_event *event);
 
-    void (*send)(transport *self, uint32_t peer, lane_id lane, bytes packet);
-    size_t (*unacknowledged_bytes)(const transport *self, uint32_t peer, lane_id lane);
+    void (*send)(transport *self, uint32_t peer, delivery how, bytes packet);
 
-    /* Parts from the peer once what was sent has arrived. No more of its events follow. */
+    /* Parts from the peer once its reliable packets have arrived. No more of its events follow. */
     void (*drop)(transport *self, uint32_t peer);
+
+    /* For a peer that has fallen silent, which a transport does not notice by itself. TRANSPORT_LOST follows. */
+    void (*give_up)(transport *self, uint32_t peer);
+
+    /* Clients only. Forgets the connection or the attempt at one, without an event, and connects afresh. An attempt
+     * asks ever more rarely, so repeat this every second or two until TRANSPORT_CONNECTED comes. */
+    void (*reconnect)(transport *self);
 
     /* Puts what was sent on the network. Once a tick. */
     void (*flush)(transport *self);

@@ -1,7 +1,9 @@
 #include "net/udp_transport.h"
 
 #include "base/bounds.h"
+#include "base/clock.h"
 #include "base/memory.h"
+#include "base/numbers.h"
 #include "base/text.h"
 
 #include <enet/enet.h>
@@ -11,23 +13,29 @@
 
 enum {
     DEFAULT_PORT = 28512,
-    DATAGRAM_BYTES = 1200, /* fits through tunnels */
+    DATAGRAM_BYTES = TRANSPORT_MAX_PACKET_BYTES + 28, /* ENet would cut a larger packet up, and make it reliable */
     SOCKET_BUFFER_BYTES = 4 << 20,
+    MAX_WAITING_BYTES = 1 << 20,
     SERVICE_CALLS_PER_TICK = 16,
+    SPARE_SLOTS = 64,
     LINGER_MS = 500,
+    HALF_OPEN_MS = 3000,
+    NEVER_MS = 1 << 30,
 };
-
-typedef struct peer_state {
-    size_t unacknowledged[LANE_COUNT];
-    bool known; /* announced to the caller, and not dropped since */
-} peer_state;
 
 typedef struct udp_transport {
     transport methods;
     ENetHost *host;
-    peer_state *peers;
+    size_t slot_count;
+    ENetAddress server; /* for a client */
+    bool *known;        /* for each peer: announced to the caller, and neither lost nor dropped since */
+    struct {
+        uint32_t *items;
+        size_t count, capacity;
+    } given_up;
     ENetPacket *lent;
     int service_calls;
+    enet_uint32 swept_ms;
 } udp_transport;
 
 static void write_address_text(udp_address *address) {
@@ -72,60 +80,104 @@ static bool next_event(udp_transport *self, ENetEvent *event) {
     return false;
 }
 
+static uint64_t udp_now_us(const transport *base) {
+    (void)base;
+    return (uint64_t)(clock_seconds() * 1e6);
+}
+
+/* The transfer keeps its own pace and sends its own signs of life. ENet's throttle would drop its pieces in batches. */
+static void take_over(ENetPeer *peer) {
+    peer->packetThrottleDeceleration = 0;
+    enet_peer_ping_interval(peer, NEVER_MS);
+}
+
+/* A connect that its sender abandons would hold a slot for half a minute. */
+static void sweep_half_open(udp_transport *self) {
+    ENetHost *host = self->host;
+    if (host->serviceTime - self->swept_ms < HALF_OPEN_MS / 3) return;
+    self->swept_ms = host->serviceTime;
+    for (ENetPeer *peer = host->peers; peer < host->peers + host->peerCount; peer++) {
+        if (peer->state == ENET_PEER_STATE_ACKNOWLEDGING_CONNECT && peer->earliestTimeout &&
+            host->serviceTime - peer->earliestTimeout > HALF_OPEN_MS) {
+            enet_peer_reset(peer);
+        }
+    }
+}
+
+/* ENet walks all slots for each datagram that a peer is sent, and fills them from the front. So it is shown only
+ * those in use and a few more; a connect that finds none free is asked again. */
+static void fit_slots(udp_transport *self) {
+    size_t used = self->host->peerCount;
+    while (used && self->host->peers[used - 1].state == ENET_PEER_STATE_DISCONNECTED) used--;
+    self->host->peerCount = MIN(used + SPARE_SLOTS, self->slot_count);
+}
+
 static bool udp_poll(transport *base, transport_event *out) {
     udp_transport *self = (udp_transport *)base;
+    if (self->given_up.count) {
+        *out = (transport_event){TRANSPORT_LOST, .peer = self->given_up.items[--self->given_up.count]};
+        return true;
+    }
     for (ENetEvent event;;) {
         enet_packet_destroy(self->lent);
         self->lent = NULL;
         if (!next_event(self, &event)) {
             self->service_calls = 0;
+            sweep_half_open(self);
+            fit_slots(self);
             return false;
         }
         self->lent = event.packet;
         *out = (transport_event){.peer = event.peer->incomingPeerID};
-        peer_state *peer = &self->peers[out->peer];
+        bool *known = &self->known[out->peer];
         if (event.type == ENET_EVENT_TYPE_CONNECT) {
-            /* The default throttle takes a small rise in delay for congestion, and can stall a peer for seconds. */
-            enet_peer_throttle_configure(event.peer, 5000, 2, 0);
-            peer->known = true;
+            take_over(event.peer);
+            *known = true;
             out->kind = TRANSPORT_CONNECTED;
-        } else if (!peer->known) {
+        } else if (!*known) {
             continue;
         } else if (event.type == ENET_EVENT_TYPE_DISCONNECT) {
-            peer->known = false;
+            *known = false;
             out->kind = TRANSPORT_LOST;
         } else {
             out->kind = TRANSPORT_PACKET;
-            out->lane = event.channelID == LANE_BULK ? LANE_BULK : LANE_CONTROL;
+            out->lane = event.packet->flags & ENET_PACKET_FLAG_RELIABLE ? DELIVERY_RELIABLE : DELIVERY_ONE_TRY;
             out->packet = (bytes){event.packet->data, event.packet->dataLength};
         }
         return true;
     }
 }
 
-/* ENet frees a reliable packet when it is acknowledged, or when its peer is gone. */
-static void packet_freed(ENetPacket *packet) {
-    *(size_t *)packet->userData -= packet->dataLength;
-}
-
-static void udp_send(transport *base, uint32_t peer, lane_id lane, bytes content) {
-    udp_transport *self = (udp_transport *)base;
-    ENetPacket *packet = enet_packet_create(content.data, content.size, ENET_PACKET_FLAG_RELIABLE);
+static void udp_send(transport *base, uint32_t peer, delivery how, bytes content) {
+    ENetPacket *packet =
+        enet_packet_create(content.data, content.size,
+                           how == DELIVERY_RELIABLE ? ENET_PACKET_FLAG_RELIABLE : ENET_PACKET_FLAG_UNSEQUENCED);
     if (!packet) abort();
-    self->peers[peer].unacknowledged[lane] += content.size;
-    packet->userData = &self->peers[peer].unacknowledged[lane];
-    packet->freeCallback = packet_freed;
-    if (enet_peer_send(&self->host->peers[peer], (enet_uint8)lane, packet) != 0) enet_packet_destroy(packet);
-}
-
-static size_t udp_unacknowledged_bytes(const transport *base, uint32_t peer, lane_id lane) {
-    return ((const udp_transport *)base)->peers[peer].unacknowledged[lane];
+    if (enet_peer_send(&((udp_transport *)base)->host->peers[peer], 0, packet) != 0) enet_packet_destroy(packet);
 }
 
 static void udp_drop(transport *base, uint32_t peer) {
     udp_transport *self = (udp_transport *)base;
-    self->peers[peer].known = false;
+    self->known[peer] = false;
     enet_peer_disconnect_later(&self->host->peers[peer], 0);
+}
+
+static void udp_give_up(transport *base, uint32_t peer) {
+    udp_transport *self = (udp_transport *)base;
+    if (!self->known[peer]) return;
+    self->known[peer] = false;
+    enet_peer_disconnect_now(&self->host->peers[peer], 0);
+    ARRAY_PUSH(&self->given_up, peer);
+}
+
+static void udp_reconnect(transport *base) {
+    udp_transport *self = (udp_transport *)base;
+    self->given_up.count = 0;
+    for (size_t i = 0; i < self->host->peerCount; i++) {
+        self->known[i] = false;
+        enet_peer_disconnect_now(&self->host->peers[i], 0);
+        if (!enet_host_connect(self->host, &self->server, 1, 0)) abort();
+    }
 }
 
 static void udp_flush(transport *base) {
@@ -157,27 +209,30 @@ static void udp_destroy(transport *base) {
     enet_packet_destroy(self->lent);
     linger(self->host);
     for (size_t i = 0; i < self->host->peerCount; i++) enet_peer_disconnect_now(&self->host->peers[i], 0);
+    self->host->peerCount = self->slot_count;
     enet_host_destroy(self->host);
-    free(self->peers);
+    free(self->known);
+    free(self->given_up.items);
     free(self);
 }
 
 /* NULL, with errno set, on failure. */
 static udp_transport *create(const ENetAddress *bound, size_t peer_count) {
-    ENetHost *host = enet_initialize() == 0 ? enet_host_create(bound, peer_count, LANE_COUNT, 0, 0) : NULL;
+    ENetHost *host = enet_initialize() == 0 ? enet_host_create(bound, peer_count, 1, 0, 0) : NULL;
     if (!host) return NULL;
     host->mtu = DATAGRAM_BYTES;
     /* ENet allocates whatever length a first fragment claims, up to these. */
-    host->maximumPacketSize = 2 * PIECE_MAX_BYTES;
-    host->maximumWaitingData = 8 * LANE_COUNT * LANE_MAX_IN_FLIGHT_BYTES;
+    host->maximumPacketSize = TRANSPORT_MAX_PACKET_BYTES;
+    host->maximumWaitingData = MAX_WAITING_BYTES;
     enet_socket_set_option(host->socket, ENET_SOCKOPT_RCVBUF, SOCKET_BUFFER_BYTES);
     enet_socket_set_option(host->socket, ENET_SOCKOPT_SNDBUF, SOCKET_BUFFER_BYTES);
 
     udp_transport *self = memory_alloc(1, sizeof *self);
-    self->methods =
-        (transport){udp_poll, udp_send, udp_unacknowledged_bytes, udp_drop, udp_flush, udp_wait, udp_destroy};
+    self->methods = (transport){udp_now_us,    udp_poll,  udp_send, udp_drop,   udp_give_up,
+                                udp_reconnect, udp_flush, udp_wait, udp_destroy};
     self->host = host;
-    self->peers = memory_alloc(peer_count, sizeof *self->peers);
+    self->slot_count = peer_count;
+    self->known = memory_alloc(peer_count, sizeof *self->known);
     return self;
 }
 
@@ -197,7 +252,8 @@ status udp_transport_listen(udp_address *address, transport **out, fault *why) {
 status udp_transport_connect(const udp_address *address, transport **out, fault *why) {
     udp_transport *self = create(NULL, 1);
     if (!self) return FAIL(why, STATUS_NETWORK, "cannot open a UDP socket: %s", strerror(errno));
-    if (!enet_host_connect(self->host, &(ENetAddress){address->host, address->port}, LANE_COUNT, 0)) abort();
+    self->server = (ENetAddress){address->host, address->port};
+    udp_reconnect(&self->methods);
     *out = &self->methods;
     return STATUS_OK;
 }

@@ -3,12 +3,14 @@
 #include "base/log.h"
 #include "base/memory.h"
 
+#define BYTES_PER_MBIT 125000
 enum { BUSY_TICK_MS = 5, EMPTY_TICK_MS = 100 };
 
 server *server_create(const server_desc *desc, uint64_t now_ms) {
     server *self = memory_alloc(1, sizeof *self);
     self->desc = *desc;
     self->now_ms = self->started_ms = now_ms;
+    self->budget.bytes_per_s = desc->max_mbit_per_s * BYTES_PER_MBIT;
     self->edits = journal_create(&(journal_desc){.target = desc->served,
                                                  .threaded = desc->thread_count > 0,
                                                  .wake = desc->wake,
@@ -34,7 +36,9 @@ static void open_connection(server *self, uint32_t peer) {
                                                   .peer = peer,
                                                   .own = &self->desc.key,
                                                   .handle = requests_handle,
-                                                  .context = opened});
+                                                  .context = opened,
+                                                  .max_bytes_per_s = self->desc.max_client_mbit_per_s * BYTES_PER_MBIT,
+                                                  .shared_limit = &self->budget});
     list_append(&self->connections, &opened->node, opened);
     map_put(&self->by_id, opened->id, opened);
 }
@@ -87,9 +91,29 @@ static void serve_connection(server *self, connection *served) {
         close_connection(self, served, "the handshake took too long");
     } else if (session_backlog_bytes(served->talk, LANE_CONTROL) > CONNECTION_MAX_BACKLOG_BYTES) {
         close_connection(self, served, "it has fallen too far behind");
-    } else {
-        if (served->pages) watcher_serve(served->pages);
-        session_flush(served->talk);
+    } else if (served->pages) {
+        watcher_serve(served->pages);
+    }
+}
+
+/* What is urgent leaves first. Then the connections send a piece each in turn, and go to the back of the line, so a
+ * budget that runs out in this tick goes on fairly in the next. */
+static void send_in_turns(server *self) {
+    uint64_t now_us = self->desc.network->now_us(self->desc.network);
+    rate_limit_advance(&self->budget, now_us);
+    connection *line[SERVER_MAX_CLIENTS];
+    size_t count = 0;
+    LIST_FOR_EACH (node, &self->connections) {
+        connection *each = node->item;
+        if (session_flush_urgent(each->talk, now_us)) line[count++] = each;
+    }
+    self->budget.sharers = count;
+    for (size_t kept = 0; count; count = kept, kept = 0) {
+        for (size_t i = 0; i < count; i++) {
+            if (!session_send_piece(line[i]->talk, now_us)) continue;
+            list_append(&self->connections, &line[i]->node, line[i]);
+            line[kept++] = line[i];
+        }
     }
 }
 
@@ -102,14 +126,13 @@ void server_tick(server *self, uint64_t now_ms) {
     editing_sweep_when_quiet(self);
     page_cache_collect(self->cache);
 
-    /* Each goes first in turn, so that all get their share of the workers. */
-    connection *first = list_first(&self->connections);
-    if (first) list_append(&self->connections, &first->node, first);
+    /* Whoever was sent nothing for longest is first in line, also for the workers. */
     LIST_FOR_EACH (node, &self->connections) {
         serve_connection(self, node->item);
     }
     /* After the clients, so that a page that is edited without pause still gets a turn at being packed for them. */
     page_cache_flush(self->cache, now_ms);
+    send_in_turns(self);
     network->flush(network);
 }
 

@@ -18,6 +18,9 @@ typedef struct server_desc {
     waker *wake;        /* optional; rung when another tick would find something to do */
     size_t cache_bytes; /* 0 for PAGE_CACHE_BYTES */
     int64_t epoch_ms;   /* the time of day when `now_ms` was 0, for the log of edits */
+
+    /* What all clients together, in equal shares, and each alone may be sent, with all headers. 0 for no limit. */
+    double max_mbit_per_s, max_client_mbit_per_s;
 } server_desc;
 
 server *server_create(const server_desc *desc, uint64_t now_ms);

@@ -37,6 +37,7 @@ struct server {
     size_t bringers; /* connections that may still claim something they brought */
     bool may_have_unclaimed, is_sweeping;
 
+    rate_limit budget; /* shared by all connections */
     list connections;
     connection *by_peer[SERVER_MAX_CLIENTS];
     map by_id;

@@ -3,14 +3,10 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/path.h"
-
-static int compare_doubles(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
+#include "simulator/percentile.h"
 
 double bench_median(double *values, size_t count) {
-    qsort(values, count, sizeof *values, compare_doubles);
-    return values[count / 2];
+    return percentile(values, count, 50);
 }
 
 status bench_write_mission(const char *name, const char *objects, fault *why) {

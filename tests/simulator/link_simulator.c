@@ -8,6 +8,7 @@
 #include <assert.h>
 #include <dlfcn.h>
 #include <enet/enet.h>
+#include <math.h>
 #include <string.h>
 
 enum { HEADER_BYTES = 28, FULL_DATAGRAM_BYTES = 1228, DEFAULT_QUEUE_MS = 50, MIN_QUEUE_DATAGRAMS = 4 };
@@ -23,7 +24,7 @@ typedef struct datagram {
 
 typedef struct direction {
     double busy_until_ms, last_arrival_ms;
-    bool in_burst;
+    double burst_start_ms, burst_end_ms; /* of the next one, or the one under way */
 } direction;
 
 typedef struct link_state {
@@ -99,6 +100,11 @@ void link_simulator_place_next_host(link_simulator *self, simulated_link *way) {
     self->next_way = (link_state *)way;
 }
 
+static uint64_t simulated_now_us(const transport *unused) {
+    (void)unused;
+    return *active->now_ms * 1000;
+}
+
 static transport *open_transport(link_simulator *self, simulated_link *way) {
     link_simulator_place_next_host(self, way);
     udp_address address = {.host = ENET_HOST_TO_NET_32(INADDR_LOOPBACK), .port = SIMULATED_SERVER_PORT};
@@ -107,6 +113,7 @@ static transport *open_transport(link_simulator *self, simulated_link *way) {
     status result =
         way ? udp_transport_connect(&address, &opened, &why) : udp_transport_listen(&address, &opened, &why);
     if (result != STATUS_OK) abort();
+    opened->now_us = simulated_now_us;
     opened->wait = NULL;
     return opened;
 }
@@ -140,11 +147,20 @@ static bool pass_bottleneck(const link_conditions *is, direction *heading, link_
     return true;
 }
 
-/* Bursts follow Gilbert's model: a good and a bad state, each left with a fixed chance. */
+static double random_duration_ms(link_simulator *self, double mean_ms) {
+    return -mean_ms * log(1 - random_share(self));
+}
+
+/* Bursts follow Gilbert's model, in time: a good and a bad state, each lasting a random while. */
 static bool is_lost(link_simulator *self, const link_conditions *is, direction *heading) {
-    double leaving = 1 / MAX(1, is->burst_length), entering = leaving * is->burst_loss / (1 - is->burst_loss);
-    if (random_share(self) < (heading->in_burst ? leaving : entering)) heading->in_burst = !heading->in_burst;
-    return heading->in_burst || random_share(self) < is->loss;
+    if (is->burst_loss <= 0 || is->burst_ms <= 0) heading->burst_end_ms = heading->busy_until_ms;
+    while (heading->burst_end_ms < heading->busy_until_ms) {
+        heading->burst_start_ms =
+            heading->burst_end_ms + random_duration_ms(self, is->burst_ms * (1 - is->burst_loss) / is->burst_loss);
+        heading->burst_end_ms = heading->burst_start_ms + random_duration_ms(self, is->burst_ms);
+    }
+    bool in_burst = heading->burst_start_ms <= heading->busy_until_ms && heading->busy_until_ms < heading->burst_end_ms;
+    return in_burst || random_share(self) < is->loss;
 }
 
 static void deliver(endpoint *to, uint16_t from_port, bytes content, double arrival_ms) {

@@ -13,8 +13,8 @@ typedef struct link_conditions {
     double queue_ms;   /* what would wait longer for the bottleneck is dropped; 0 for 50 ms, or four datagrams */
     double jitter_ms;  /* up to this much later, in the same order */
     double loss;       /* of single datagrams, after they have used the bottleneck */
-    double burst_loss, burst_length; /* a further share is lost in runs of this mean length */
-    double reordering, reorder_ms;   /* a share comes up to this much later, and is overtaken */
+    double burst_loss, burst_ms;   /* for this share of the time all is lost, in bursts of this mean length */
+    double reordering, reorder_ms; /* a share comes up to this much later, and is overtaken */
     double duplication;
     double large_delay_ms; /* datagrams over half full come this much later, so deltas overtake pages */
     bool is_down;

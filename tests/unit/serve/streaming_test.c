@@ -7,7 +7,7 @@
     "new TerrainStamp(A) { generator = hills; featureSize = 128; heightRange = 0 30; size = 400000 400000; };"
 
 static const link_conditions quick = {.delay_ms = 5};
-static const link_conditions narrow = {.delay_ms = 40, .mbit_per_s = 0.8, .queue_ms = 2000};
+static const link_conditions narrow = {.delay_ms = 40, .mbit_per_s = 0.8};
 static const link_conditions overtaking = {.delay_ms = 20, .large_delay_ms = 280};
 
 static void look_from(terrane_client *client, double x, double y) {
@@ -106,6 +106,7 @@ TEST(traffic_stops_although_both_caches_are_smaller_than_the_view) {
     simulation_complete_view(sim, client);
     simulation_await(sim, client, dab(client, 0, 0, 30, 5));
     assert_true(simulation_expect_agreement(sim, client) > 40);
+    simulation_run(sim, 100); /* for the last ack */
     terrane_info before = *terrane_get_info(client);
     simulation_run(sim, 5000);
     assert_true(terrane_get_info(client)->bytes_received == before.bytes_received);
