@@ -4,7 +4,7 @@ terrane_library(glfw glfw3)
 terrane_library(jansson jansson)
 terrane_library(stb stb)
 
-terrane_room(stream USES base terrain mission net)
+terrane_room(stream USES base terrain mission net LIBRARIES PkgConfig::sqlite PkgConfig::xxhash)
 target_include_directories(terrane_stream PUBLIC include)
 
 # The rooms below reach the stream only through terrane.h, as any game would.

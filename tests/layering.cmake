@@ -18,7 +18,7 @@ endfunction()
 
 allow_only("enet/" common/net)
 allow_only("gdal|ogr_|cpl_" common/formats)
-allow_only("sqlite3" server/store)
+allow_only("sqlite3" server/store client/stream)
 allow_only("glad/|GL/" client/render)
 allow_only("GLFW/|EGL/" client/viewer)
 allow_only("unistd|pthread|fcntl|poll|signal|dirent|sys/" common/base)

@@ -47,6 +47,7 @@
 #define SERVER_MAX_CLIENTS 1024
 #define HANDSHAKE_TIMEOUT_MS 10000
 #define CONNECT_TIMEOUT_MS 4000
+#define RECONNECT_TIMEOUT_S 30
 #define SERVER_MAX_SILENCE_MS 5000 /* as its clients hear it */
 #define CLIENT_MAX_SILENCE_MS 20000
 #define PAGE_MAX_PACKED_BYTES (192 * KIB)
@@ -58,20 +59,23 @@
 #define CLIENT_MAX_UNPOLLED_BYTES (128 * MIB)
 
 /* The wire, where the sender waits or takes another way. */
-#define LANE_MAX_IN_FLIGHT_BYTES (48 * KIB)
 #define UPLOAD_MAX_PARTS_IN_FLIGHT 16
 #define FETCH_MAX_PARTS_IN_FLIGHT 16
+#define WELCOME_MAX_TREE_BYTES (16 * KIB)   /* packed; a larger tree follows the ground, and an outline goes ahead */
+#define OUTLINE_MAX_BYTES (64 * KIB)        /* before packing; further objects are left out of it */
 #define CHANGE_MAX_BYTES (128 * KIB)        /* a larger change of the objects travels as a fresh tree */
 #define DELTA_MAX_BYTES (6 * KIB)           /* a larger change travels as a fresh page */
 #define DELTA_MAX_BACKLOG_BYTES (128 * KIB) /* so does any change, to a client this far behind */
 
 /* Requests. One more is refused, and may be sent again. */
 #define CONNECTION_MAX_SYNCS 64
-#define CONNECTION_MAX_PARKED_BYTES MIB /* edits behind one that waits for a generator to be baked */
+#define CONNECTION_MAX_DEFERRED_BYTES (16 * KIB) /* waits and fetches behind the object tree or the ground */
+#define CONNECTION_MAX_PARKED_BYTES MIB          /* edits behind one that waits for a generator to be baked */
 #define JOURNAL_MAX_PENDING_EDITS 4096
 #define JOURNAL_MAX_PENDING_BYTES (64 * MIB)
 #define JOURNAL_MAX_UNSAVED_PAGES 4096
 #define CLIENT_MAX_REQUESTS 4096
+#define CLIENT_MAX_UNANSWERED_BYTES (16 * MIB) /* kept, to be sent again after a break */
 #define COMMAND_MAX_BYTES (64 * KIB)
 #define CLIENT_MAX_HELD_PAGES 2048
 
@@ -80,7 +84,11 @@
 #define BLOCK_CACHE_BYTES (128 * MIB)
 #define BRUSH_CACHE_PAGES 1024
 #define CLIENT_CACHE_BYTES (256 * MIB)
-#define CLIENT_TEXTURE_BYTES (256 * MIB) /* packed; further textures are not fetched */
+#define CLIENT_MIN_CACHE_BYTES (4 * MIB)
+#define DISK_CACHE_BYTES (1024 * MIB)
+#define DISK_CACHE_MIN_BYTES MIB
+#define DISK_CACHE_MAX_UNWRITTEN_BYTES (16 * MIB) /* what comes while the disk is this far behind is not kept */
+#define CLIENT_TEXTURE_BYTES (256 * MIB)          /* packed; further textures are not fetched */
 
 /* A checkpoint is written when either is reached, which bounds memory and the replay after a crash. */
 #define CHECKPOINT_EDITS 1000

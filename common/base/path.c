@@ -101,7 +101,12 @@ static status make_private_folders(char *path, fault *why) {
 }
 
 status path_in_user_folder(path_base base, const char *name, char **out, fault *why) {
-    const char *variable = base == PATH_CONFIG ? "XDG_CONFIG_HOME" : "XDG_DATA_HOME";
+    static const struct {
+        const char *variable, *in_home;
+    } bases[] = {[PATH_CONFIG] = {"XDG_CONFIG_HOME", ".config"},
+                 [PATH_DATA] = {"XDG_DATA_HOME", ".local/share"},
+                 [PATH_CACHE] = {"XDG_CACHE_HOME", ".cache"}};
+    const char *variable = bases[base].variable;
     const char *folder = getenv(variable), *home = getenv("HOME");
     buffer path = {0};
     if (folder && folder[0] == '/') {
@@ -110,7 +115,7 @@ status path_in_user_folder(path_base base, const char *name, char **out, fault *
         const struct passwd *account = home && *home ? NULL : getpwuid(getuid());
         if (account) home = account->pw_dir;
         if (!home || !*home) return FAIL(why, STATUS_NOT_FOUND, "this account has no home folder; set %s", variable);
-        buffer_print(&path, "%s/%s", home, base == PATH_CONFIG ? ".config" : ".local/share");
+        buffer_print(&path, "%s/%s", home, bases[base].in_home);
     }
     buffer_print(&path, "/terrane/%s", name);
     status result = make_private_folders(buffer_text(&path), why);

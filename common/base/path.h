@@ -34,7 +34,7 @@ typedef struct path_list {
 void path_match(const char *folder, const char *pattern, path_list *out);
 void path_list_free(path_list *self);
 
-typedef enum path_base { PATH_CONFIG, PATH_DATA } path_base;
+typedef enum path_base { PATH_CONFIG, PATH_DATA, PATH_CACHE } path_base;
 
 /* The file `name` in Terrane's XDG folder, which is made, private to the user, if it is missing. */
 status path_in_user_folder(path_base base, const char *name, char **out, fault *why);

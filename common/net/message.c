@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { MAX_PARTS = 5 };
+enum { MAX_PARTS = 8 };
 
 typedef enum part_form { END, COUNT, WORD, KEY, DAB, POSE, TEXT, BLOB } part_form;
 
@@ -22,13 +22,15 @@ typedef struct part {
 #define UP_TO(form, limit)     {(form), 0, (limit)}
 
 static const part layouts[MESSAGE_TYPE_COUNT][MAX_PARTS] = {
-    [MESSAGE_GOODBYE] = {UP_TO(TEXT, sizeof(fault))},
+    [MESSAGE_GOODBYE] = {BOUNDED(status, UINT8_MAX), UP_TO(TEXT, sizeof(fault))},
     [MESSAGE_HELLO]   = {RAW(client_id), UP_TO(TEXT, PERSON_NAME_MAX_BYTES)},
     [MESSAGE_WANT]    = {ONE(KEY), NUMBER(ticket), BOUNDED(priority, UINT16_MAX)},
+    [MESSAGE_HAVE]    = {ONE(KEY), NUMBER(ticket), BOUNDED(priority, UINT16_MAX), RAW(hash)},
     [MESSAGE_DROP]    = {ONE(KEY)},
     [MESSAGE_CHECK]   = {ONE(KEY)},
     [MESSAGE_SYNC]    = {NUMBER(request)},
     [MESSAGE_STATUS]  = {NUMBER(request)},
+    [MESSAGE_OBJECTS] = {ONE(END)},
     [MESSAGE_BRUSH]   = {NUMBER(request), BOUNDED(object_id, UINT32_MAX), ONE(DAB)},
     [MESSAGE_SET]     = {NUMBER(request), BOUNDED(object_id, UINT32_MAX), UP_TO(BLOB, SET_MAX_BYTES)},
     [MESSAGE_NEW]     = {NUMBER(request), UP_TO(TEXT, NAME_MAX_BYTES), UP_TO(BLOB, SET_MAX_BYTES)},
@@ -37,12 +39,14 @@ static const part layouts[MESSAGE_TYPE_COUNT][MAX_PARTS] = {
                          BOUNDED(other_id, UINT32_MAX)},
     [MESSAGE_RELOAD]  = {NUMBER(request), BOUNDED(variant, 1)},
     [MESSAGE_UPLOAD]  = {NUMBER(request), BOUNDED(variant, UPLOAD_PART_COUNT - 1), UP_TO(BLOB, PAGE_MAX_PACKED_BYTES)},
-    [MESSAGE_FETCH]   = {NUMBER(request), NUMBER(variant), UP_TO(BLOB, 32)},
+    [MESSAGE_FETCH]   = {NUMBER(request), NUMBER(variant), BOUNDED(priority, 1), UP_TO(BLOB, 32)},
     [MESSAGE_EXPORT]  = {NUMBER(request)},
-    [MESSAGE_WELCOME] = {BOUNDED(role, ROLE_COUNT - 1), ONE(POSE), UP_TO(TEXT, PERSON_NAME_MAX_BYTES)},
-    [MESSAGE_MISSION] = {UP_TO(BLOB, BULK_MESSAGE_MAX_BYTES)},
+    [MESSAGE_WELCOME] = {BOUNDED(role, ROLE_COUNT - 1), ONE(POSE), UP_TO(TEXT, PERSON_NAME_MAX_BYTES),
+                         RAW(world_id), RAW(hash), BOUNDED(variant, 1), UP_TO(BLOB, 2 * OUTLINE_MAX_BYTES)},
+    [MESSAGE_MISSION] = {NUMBER(tree_count), NUMBER(bytes_left), UP_TO(BLOB, BULK_MESSAGE_MAX_BYTES)},
     [MESSAGE_CHANGE]  = {NUMBER(tree_count), UP_TO(BLOB, CHANGE_MAX_BYTES)},
     [MESSAGE_PAGE]    = {ONE(KEY), NUMBER(ticket), NUMBER(version), UP_TO(BLOB, PAGE_MAX_PACKED_BYTES)},
+    [MESSAGE_KEPT]    = {ONE(KEY), NUMBER(ticket), NUMBER(version)},
     [MESSAGE_DELTA]   = {ONE(KEY), NUMBER(base_version), NUMBER(version), UP_TO(BLOB, PAGE_MAX_PACKED_BYTES)},
     [MESSAGE_CHECKED] = {ONE(KEY), NUMBER(ticket), NUMBER(version), RAW(hash)},
     [MESSAGE_SYNCED]  = {NUMBER(request), NUMBER(bulk_count)},

@@ -11,10 +11,12 @@ typedef enum message_type {
 
     MESSAGE_HELLO, /* from the client */
     MESSAGE_WANT,
+    MESSAGE_HAVE,
     MESSAGE_DROP,
     MESSAGE_CHECK,
     MESSAGE_SYNC,
     MESSAGE_STATUS,
+    MESSAGE_OBJECTS,
     MESSAGE_BRUSH,
     MESSAGE_SET,
     MESSAGE_NEW,
@@ -29,6 +31,7 @@ typedef enum message_type {
     MESSAGE_MISSION,
     MESSAGE_CHANGE,
     MESSAGE_PAGE,
+    MESSAGE_KEPT,
     MESSAGE_DELTA,
     MESSAGE_CHECKED,
     MESSAGE_SYNCED,
@@ -49,7 +52,7 @@ typedef struct pose {
 /* Each type uses the members that its row in message.c lists. `text` and `payload` are borrowed. */
 typedef struct message {
     message_type type;
-    uint64_t request;   /* counts up on each connection; the answer repeats it */
+    uint64_t request;   /* counts up for as long as a client runs; the answer repeats it */
     uint64_t client_id; /* random for each running client; with `request`, it lets an edit apply only once */
     uint64_t edit;      /* a number in the world's log */
     uint64_t object_id, other_id;
@@ -61,7 +64,9 @@ typedef struct message {
     uint64_t ticket;   /* tells a page that was asked for again from one still under way from before */
     uint64_t base_version, version, hash;
     uint64_t bulk_count; /* how many bulk messages were sent before this one */
-    uint64_t tree_count; /* CHANGE: how many MISSION messages were */
+    uint64_t tree_count; /* numbers the object trees of a connection; that of WELCOME is the first */
+    uint64_t bytes_left; /* MISSION: of the tree, after this piece */
+    uint64_t world_id;
 
     brush_dab dab;
     pose spawn;
@@ -75,5 +80,10 @@ void message_encode(const message *self, buffer *out);
 bool message_decode(bytes encoded, message *out);
 
 bool message_is_edit(message_type type);
+
+/* What HAVE says of a page. A delta counts in steps, so equal heights in another step are another page. */
+static inline uint64_t message_page_hash(page_kind kind, uint64_t content_hash, int32_t step_mm) {
+    return content_hash + (kind == PAGE_HEIGHT ? (uint64_t)step_mm : 0);
+}
 
 const char *role_name(role self);

@@ -78,6 +78,7 @@ static void report_status(connection *asker, uint64_t request) {
         {"cache_bytes", cache.bytes},
         {"pages_composed", cache.jobs},
         {"pages_sent", host->sent.pages_sent},
+        {"pages_kept", host->sent.pages_kept},
         {"deltas_sent", host->sent.deltas_sent},
         {"bytes_sent", sent},
         {"bytes_received", received},
@@ -98,7 +99,8 @@ status requests_handle(void *context, const message *received, fault *why) {
     }
     switch (received->type) {
     case MESSAGE_WANT:
-        return watcher_want(self->pages, received->key, received->ticket, (uint16_t)received->priority, why);
+    case MESSAGE_HAVE:
+        return watcher_want(self->pages, received, why);
     case MESSAGE_DROP:
         watcher_drop(self->pages, received->key);
         return STATUS_OK;

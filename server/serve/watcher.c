@@ -16,7 +16,9 @@ typedef struct watch {
     uint16_t priority;
     uint64_t version;    /* what the client will hold once all that was sent has arrived; 0 for nothing */
     uint64_t owed_since; /* it needs the whole page, with every change up to this moment; NEVER if not */
+    uint64_t offered_hash;
     size_t place_in_owed;
+    bool has_offer; /* the client has a copy from before, which may spare sending the page */
     bool audit_running;
 } watch;
 
@@ -84,21 +86,26 @@ void watcher_destroy(watcher *self) {
     free(self);
 }
 
-status watcher_want(watcher *self, page_key key, uint64_t ticket, uint16_t priority, fault *why) {
+status watcher_want(watcher *self, const message *asked, fault *why) {
+    page_key key = asked->key;
     watch *entry = map_get(&self->watches, page_key_id(key));
-    if (!entry || entry->ticket != ticket) {
+    if (!entry || entry->ticket != asked->ticket) {
         watcher_drop(self, key);
         if (self->watches.count == CONNECTION_MAX_WATCHES) {
             return FAIL(why, STATUS_LIMIT, "a client may watch at most %d pages", CONNECTION_MAX_WATCHES);
         }
         entry = memory_alloc(1, sizeof *entry);
-        *entry =
-            (watch){.owner = self, .page = page_cache_get(self->cache, key), .ticket = ticket, .owed_since = NEVER};
+        *entry = (watch){.owner = self,
+                         .page = page_cache_get(self->cache, key),
+                         .ticket = asked->ticket,
+                         .owed_since = NEVER,
+                         .offered_hash = asked->hash,
+                         .has_offer = asked->type == MESSAGE_HAVE};
         list_append(&entry->page->watchers, &entry->of_page, entry);
         map_put(&self->watches, page_key_id(key), entry);
         owe(entry, page_cache_moment(self->cache));
     }
-    entry->priority = priority;
+    entry->priority = (uint16_t)asked->priority;
     self->owed_in_order = false;
     return STATUS_OK;
 }
@@ -126,21 +133,31 @@ static int compare_last_first(const void *a, const void *b) {
     return (first->ticket < second->ticket) - (first->ticket > second->ticket);
 }
 
+static bool client_has_it(const watch *entry) {
+    const cached_page *page = entry->page;
+    return entry->has_offer && page->version &&
+           entry->offered_hash == message_page_hash(page->key.kind, page->content.hash, page->step_mm);
+}
+
 static bool is_ready(const watch *entry) {
-    return entry->page->content.packed && cached_page_lacks_since(entry->page) > entry->owed_since;
+    return (entry->page->content.packed || client_has_it(entry)) &&
+           cached_page_lacks_since(entry->page) > entry->owed_since;
 }
 
 static void send_page(watcher *self, watch *entry) {
     const cached_page *page = entry->page;
-    session_send(self->client, LANE_BULK,
-                 &(message){.type = MESSAGE_PAGE,
+    bool is_kept = client_has_it(entry);
+    session_send(self->client, is_kept ? LANE_CONTROL : LANE_BULK,
+                 &(message){.type = is_kept ? MESSAGE_KEPT : MESSAGE_PAGE,
                             .key = page->key,
                             .ticket = entry->ticket,
                             .version = page->version,
                             .payload = {page->content.packed, shared_size(page->content.packed)}});
     entry->version = page->version;
+    entry->has_offer = false;
     settle_debt(entry);
-    self->totals->pages_sent++;
+    self->totals->pages_sent += !is_kept;
+    self->totals->pages_kept += is_kept;
 }
 
 static void serve_owed(watcher *self) {
@@ -150,9 +167,10 @@ static void serve_owed(watcher *self) {
         self->owed_in_order = true;
     }
     /* A page is handed over only when the link can take it; until then it can be cancelled or overtaken. */
-    while (self->owed.count && is_ready(self->owed.items[self->owed.count - 1]) &&
-           session_backlog_bytes(self->client, LANE_BULK) < LANE_MAX_IN_FLIGHT_BYTES) {
-        send_page(self, self->owed.items[self->owed.count - 1]);
+    while (self->owed.count) {
+        watch *next = self->owed.items[self->owed.count - 1];
+        if (!is_ready(next) || !(client_has_it(next) || session_has_room(self->client, LANE_BULK))) break;
+        send_page(self, next);
     }
     for (size_t ahead = 1; ahead <= MIN(self->owed.count, LOOKAHEAD_PAGES); ahead++) {
         watch *entry = self->owed.items[self->owed.count - ahead];
@@ -199,6 +217,10 @@ void watcher_serve(watcher *self) {
     serve_owed(self);
     serve_checks(self);
     serve_syncs(self);
+}
+
+bool watcher_owes_pages(const watcher *self) {
+    return self->owed.count > 0;
 }
 
 static void tell_of_change(watch *entry, const page_update *update) {

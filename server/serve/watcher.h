@@ -7,15 +7,15 @@
 typedef struct watcher watcher;
 
 typedef struct watcher_counters {
-    uint64_t pages_sent, deltas_sent;
+    uint64_t pages_sent, pages_kept, deltas_sent;
 } watcher_counters;
 
 /* Adds what it sends to `totals`. */
 watcher *watcher_create(page_cache *cache, session *client, watcher_counters *totals);
 void watcher_destroy(watcher *self);
 
-/* With the ticket that the page was last asked for with, this only changes its place in the order. */
-status watcher_want(watcher *self, page_key key, uint64_t ticket, uint16_t priority, fault *why);
+/* WANT and HAVE. With the ticket that the page was last asked for with, this only changes its place in the order. */
+status watcher_want(watcher *self, const message *asked, fault *why);
 
 /* Ends the watch, and cancels the page if it has not been sent. */
 void watcher_drop(watcher *self, page_key key);
@@ -28,6 +28,8 @@ status watcher_sync(watcher *self, uint64_t request, fault *why);
 
 /* Sends what is ready and has room, and asks the cache for what comes next. Once a tick. */
 void watcher_serve(watcher *self);
+
+bool watcher_owes_pages(const watcher *self);
 
 /* The cache's `updated` callback: passes the news to all watchers of the page. */
 void watcher_tell_all(const page_update *update);
