@@ -4,6 +4,7 @@
 #include "base/text.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 const char *stamp_field_name(const object *stamp, const char *key) {
@@ -77,4 +78,37 @@ uint8_t material_table_find(const material_table *self, const char *name) {
         if (text_same(each->name, name)) namesake = (uint8_t)id;
     }
     return namesake;
+}
+
+object_label material_next_name(const char **cursor) {
+    const char *start = *cursor + strspn(*cursor, " \t,");
+    size_t length = strcspn(start, " \t,");
+    object_label name;
+    snprintf(name.text, sizeof name.text, "%.*s", (int)length, start);
+    *cursor = start + length;
+    return name;
+}
+
+static status check_name(const material_table *self, const object *holder, const char *key, const char *name,
+                         fault *why) {
+    if (!*name || strcmp(name, "-") == 0 || material_table_find(self, name)) return STATUS_OK;
+    fault_write(why, "%s.%s names %.130s, which is no material", object_get_label(holder).text, key, name);
+    for (size_t id = 1; id <= MATERIAL_MAX_ID; id++) {
+        const object *each = self->by_id[id].source;
+        if (each && object_is_material(each) && text_resembles(name, each->name))
+            return FAIL(why, STATUS_NOT_FOUND, "%s; did you mean %s?", why->text, each->name);
+    }
+    return STATUS_NOT_FOUND;
+}
+
+status material_check_names(const material_table *self, const object *holder, const char *key, fault *why) {
+    static const char *const singles[] = {"material", "baseMaterial", "flatMaterial", "steepMaterial", NULL};
+    bool may_name = holder->kind == CLASS_TERRAIN_STAMP || holder->kind == CLASS_AUTO_MATERIAL;
+    const field_spec *known = may_name ? schema_find_field(holder->kind, key) : NULL;
+    if (!known) return STATUS_OK;
+    const char *text = object_text(holder, key);
+    if (text_find_choice(singles, key) >= 0) return check_name(self, holder, known->name, text, why);
+    while (*text && strncmp(known->name, "splatMaterials[", 15) == 0)
+        TRY(check_name(self, holder, known->name, material_next_name(&text).text, why));
+    return STATUS_OK;
 }

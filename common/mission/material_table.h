@@ -29,5 +29,11 @@ const char *stamp_field_name(const object *stamp, const char *key);
 /* Reads a list such as `splatIds`. Stops at the first that is no whole number up to `max`. Returns the count. */
 size_t material_read_list(const object *holder, const char *key, int max, uint8_t out[LIBRARY_CELLS]);
 
+/* Takes the next word of a list such as `splatMaterials[0]`. It is empty at the end. */
+object_label material_next_name(const char **cursor);
+
+/* Fails, with a suggestion, if the field names a material that the table lacks. Any other field passes. */
+status material_check_names(const material_table *self, const object *holder, const char *key, fault *why);
+
 bool stamp_brings_materials(const object *stamp);
 bool stamp_brings_colors(const object *stamp);

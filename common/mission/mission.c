@@ -60,6 +60,20 @@ object *mission_add(mission *self, object *parent, uint32_t id, const char *clas
     return added;
 }
 
+object *mission_add_copy(object *parent, const object *original) {
+    object *copy = mission_add(parent->owner, parent, original->id, original->class_name, original->name);
+    for (size_t i = 0; i < original->fields.count; i++) object_append_copy(copy, &original->fields.items[i]);
+    return copy;
+}
+
+mission *mission_copy(const mission *original) {
+    mission *copy = mission_create();
+    for (const object *each = mission_next(&original->top); each; each = mission_next(each))
+        mission_add_copy(each->parent->id ? mission_get(copy, each->parent->id) : &copy->top, each);
+    copy->last_id = original->last_id;
+    return copy;
+}
+
 void mission_remove(object *removed) {
     while (removed->children.count) mission_remove(list_take(&removed->children));
     mission *self = removed->owner;
@@ -203,6 +217,13 @@ object_field *object_append_field(object *self, const char *key, const char *tex
     ARRAY_PUSH(&self->fields, field);
     self->owner->weight += weight_of(key, text);
     return &self->fields.items[self->fields.count - 1];
+}
+
+object_field *object_append_copy(object *self, const object_field *original) {
+    object_field *copy = object_append_field(self, original->key, original->text);
+    copy->asset = original->asset;
+    copy->derived = original->derived;
+    return copy;
 }
 
 object_field *object_set_field(object *self, const char *key, const char *text) {

@@ -53,6 +53,10 @@ void mission_destroy(mission *self);
 /* Appends to `parent`'s children. An `id` of 0 takes the next one; any other must be unused. */
 object *mission_add(mission *self, object *parent, uint32_t id, const char *class_name, const char *name);
 
+/* Appends an object of another mission, with its id and fields but without its children. */
+object *mission_add_copy(object *parent, const object *original);
+mission *mission_copy(const mission *original);
+
 /* Takes the object out of the tree, and frees it with its children. */
 void mission_remove(object *removed);
 
@@ -106,6 +110,7 @@ double object_number(const object *self, const char *key);
 
 /* These check nothing. */
 object_field *object_append_field(object *self, const char *key, const char *text);
+object_field *object_append_copy(object *self, const object_field *original);
 object_field *object_set_field(object *self, const char *key, const char *text);
 object_field *object_set_numbers(object *self, const char *key, const double *numbers, size_t count);
 void object_remove_field(object *self, const char *key);

@@ -90,6 +90,10 @@ typedef enum generator_kind {
     GENERATOR_ERODED
 } generator_kind;
 
+static inline bool schema_is_texture(const field_spec *field) {
+    return field->content == PATH_OF_TEXTURE || field->content == PATH_OF_LARGE_TEXTURE;
+}
+
 const class_spec *schema_class(class_id id);
 class_id schema_find_class(const char *name);
 

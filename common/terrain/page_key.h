@@ -25,6 +25,12 @@ typedef struct rect {
 
 #define WHOLE_PAGE ((rect){0, 0, PAGE_SIDE, PAGE_SIDE})
 
+/* Runs over the indices of a page's samples in `part`, row by row. */
+#define FOR_EACH_SAMPLE(index, part)                                                                                   \
+    for (int32_t index##_row = (part).y0; index##_row < (part).y1; index##_row++)                                      \
+        for (int32_t(index) = index##_row * PAGE_SIDE + (part).x0; (index) < index##_row * PAGE_SIDE + (part).x1;      \
+             (index)++)
+
 /* Ground in metres, edges included. */
 typedef struct area {
     double x0, y0, x1, y1;

@@ -23,12 +23,12 @@ typedef enum raster_layout {
     LAYOUT_PLAIN,    /* heights, or a mask */
     LAYOUT_RGBA,     /* each from 0 to 255 */
     LAYOUT_INDEX,    /* a place among `names`, which are cells of a texture library; the image's green */
-    LAYOUT_TORQUE,   /* heights; a place among `names`, which are materials; 1 for the hole north-east of a sample */
+    LAYOUT_TORQUE,   /* heights; a place among `names`, which are materials; 1 for the hole south-east of a sample */
     LAYOUT_TORQUE_3, /* those, and a weight from 0 to 255 for each of TORQUE_3_WEIGHTS names */
     LAYOUT_COUNT
 } raster_layout;
 
-enum { TORQUE_HEIGHTS, TORQUE_INDICES, TORQUE_HOLES, TORQUE_FIRST_WEIGHT, TORQUE_3_WEIGHTS = 8 };
+enum { TORQUE_HEIGHTS, TORQUE_INDICES, TORQUE_HOLES, TORQUE_FIRST_WEIGHT, TORQUE_3_WEIGHTS = 8, TORQUE_3_SIDE = 256 };
 enum { INDEX_PLACES, INDEX_SHADES, INDEX_NONE = 255, RASTER_MAX_CHANNELS = TORQUE_FIRST_WEIGHT + TORQUE_3_WEIGHTS };
 
 /* How a channel's coarser levels are made. */

@@ -8,9 +8,9 @@
 #include "formats/elevation_file.h"
 #include "mission/mis_reader.h"
 #include "world/bake.h"
+#include "world/derivation.h"
 #include "world/raster_builder.h"
 #include "world/stamp.h"
-#include "world/stamp_defaults.h"
 
 #include <string.h>
 
@@ -106,7 +106,7 @@ static status finish_stamp(stamp_importer *self, object *target, fault *why) {
         log_line(LOG_INFO, "eroding %s", object_get_label(target).text);
         TRY(bake_run(self->file, seed, why));
     }
-    TRY(stamp_derive_fields(target, self->ground, true, self->file, why));
+    TRY(derive_fields(&(deriver){self->file, .ground = self->ground}, target, true, why));
     return stamp_check_place(target, target, target->parent, why);
 }
 

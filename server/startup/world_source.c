@@ -9,7 +9,7 @@
 #include "mission/mission_defaults.h"
 #include "mission/object_check.h"
 #include "startup/stamp_import.h"
-#include "world/stamp_defaults.h"
+#include "world/derivation.h"
 #include "world/world.h"
 
 #include <math.h>
@@ -121,7 +121,7 @@ static status add_land(stamp_importer *files, const path_list *paths, double *lo
     buffer_free(&name);
     object_set_field(land, "blend", "replace");
     TRY(stamp_import_files(files, land, "file", paths, why));
-    TRY(stamp_derive_fields(land, files->ground, true, files->file, why));
+    TRY(derive_fields(&(deriver){files->file, .ground = files->ground}, land, true, why));
     field_value size = object_value(land, "size");
     if (is_inset(land))
         object_set_numbers(land, "falloff",
@@ -157,6 +157,11 @@ status world_source_build(world_source self, store *file, fault *why) {
     mission *objects = NULL;
     stamp_importer files = {.file = file};
     status result = (is_mission(self) ? build_from_mission : build_from_elevation)(self, &files, &objects, why);
+    deriver defaults = {file, .ground = files.ground};
+    for (object *each = objects ? mission_next(&objects->top) : NULL; each && result == STATUS_OK;
+         each = mission_next(each)) {
+        if (!object_is_stamp(each)) result = derive_fields(&defaults, each, true, why);
+    }
     if (result == STATUS_OK) result = world_initialize(file, objects, why);
     stamp_importer_free(&files);
     mission_destroy(objects);

@@ -1,4 +1,4 @@
-/* Turns a snapshot of the layers over one page into heights. A pure function: it runs on any thread, and neither the
+/* Turns a snapshot of the layers over one page into that page. A pure function: it runs on any thread, and neither the
  * thread, the kernels nor the part asked for changes a bit of the result. */
 #pragma once
 
@@ -25,6 +25,9 @@ typedef struct layer {
         double brush_opacity;
     };
 } layer;
+
+/* True for a stamp whose materials depend on the ground below it. */
+bool layer_surface_follows_heights(const layer *self);
 
 typedef struct plan_step {
     int32_t layer;      /* a stamp or a brush layer */

@@ -3,6 +3,8 @@
 #include "base/bounds.h"
 #include "base/memory.h"
 
+#include <string.h>
+
 enum { MAX_SIDE = 2 * BRUSH_MAX_RADIUS_MM / 1000 + 1 };
 
 static grid grid_of(rect samples, int32_t *differences) {
@@ -41,6 +43,30 @@ void effect_write_insertion(buffer *out, const object *inserted, tree_place to) 
 
 void effect_write_removal(buffer *out, const object *removed) {
     write_with_content(out, (mission_change){CHANGE_REMOVE, .from = tree_place_of(removed)}, removed);
+}
+
+static bool is_same(const field_state *a, const field_state *b) {
+    return a->text && b->text && strcmp(a->text, b->text) == 0 && a->derived == b->derived &&
+           memcmp(&a->asset, &b->asset, sizeof a->asset) == 0;
+}
+
+static void write_if_different(const object *original, const char *key, field_state after, buffer *effects) {
+    mission_change change = {CHANGE_FIELD, original->id, key, field_state_of(object_find_field(original, key)),
+                             .after = after};
+    if (!is_same(&change.before, &after)) effect_write_change(effects, &change);
+}
+
+/* Where a key repeats, its last value counts, and a removal is written for each. */
+void effect_write_differences(const object *original, const object *changed, buffer *effects) {
+    for (size_t i = 0; i < changed->fields.count; i++) {
+        const object_field *field = &changed->fields.items[i];
+        if (field == object_find_field(changed, field->key))
+            write_if_different(original, field->key, field_state_of(field), effects);
+    }
+    for (size_t i = 0; i < original->fields.count; i++) {
+        const char *key = original->fields.items[i].key;
+        if (!object_find_field(changed, key)) write_if_different(original, key, (field_state){0}, effects);
+    }
 }
 
 effect effect_read(wire_reader *in) {

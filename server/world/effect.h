@@ -26,6 +26,9 @@ void effect_write_change(buffer *out, const mission_change *change);
 void effect_write_insertion(buffer *out, const object *inserted, tree_place to);
 void effect_write_removal(buffer *out, const object *removed);
 
+/* The changes of fields that turn `original` into `changed`. Of a key that repeats, only the last value can change. */
+void effect_write_differences(const object *original, const object *changed, buffer *effects);
+
 effect effect_read(wire_reader *in);
 
 /* The caller frees the result. NULL if it is malformed. */

@@ -3,12 +3,13 @@
 #include "world/intent.h"
 
 #include "base/bounds.h"
+#include "base/numbers.h"
 #include "base/text.h"
 #include "mission/mission_defaults.h"
 #include "mission/object_check.h"
 #include "world/bake.h"
+#include "world/derivation.h"
 #include "world/effect.h"
-#include "world/stamp_defaults.h"
 
 #include <string.h>
 
@@ -16,19 +17,12 @@ typedef struct trial {
     world *real;
     mission *scratch;
     object *target, *ground;
-    bool has_new_file, has_other_file, has_new_generator, has_new_encoding, has_new_raw_size;
+    bool has_new_file, has_other_file, has_new_generator, has_new_encoding, has_new_raw_size, has_new_holes;
     edit_draft *out;
     fault *why;
+    material_table materials;
+    deriver defaults;
 } trial;
-
-static object *copy_object(mission *scratch, const object *original) {
-    object *copy = mission_add(scratch, &scratch->top, original->id, original->class_name, original->name);
-    for (size_t i = 0; i < original->fields.count; i++) {
-        field_state state = field_state_of(&original->fields.items[i]);
-        field_state_store(&state, object_append_field(copy, original->fields.items[i].key, state.text));
-    }
-    return copy;
-}
 
 /* What the mission reader would take as a field's name, with or without an index. */
 static bool is_field_name(const char *key) {
@@ -54,12 +48,17 @@ static status set_one(trial *self, const char *key, field_state given) {
     const field_spec *known = schema_find_field(self->target->kind, key);
     self->has_new_encoding |= text_same(key, "encoding");
     self->has_new_raw_size |= text_same(key, "rawSize");
+    if (known && known->author != GIVEN_ANYWHERE)
+        return FAIL(self->why, STATUS_INVALID, "%s.%s %s", object_get_label(self->target).text, known->name,
+                    known->author == GIVEN_IN_FILES ? "belongs in a mission file, and cannot be set"
+                                                    : "is worked out by the server, and cannot be set");
     if (known && !*given.text) { /* back to its default */
         while (object_find_field(self->target, key)) object_remove_field(self->target, key);
         return STATUS_OK;
     }
     TRY(object_check_field(self->target, key, given.text, self->why));
-    self->has_other_file |= known && text_same(key, "file") && strcmp(object_text(self->target, key), given.text) != 0;
+    bool is_file = known && text_same(key, stamp_field_name(self->target, "file"));
+    self->has_other_file |= is_file && strcmp(object_text(self->target, key), given.text) != 0;
     object_field *field = object_set_field(self->target, key, given.text);
     if (known && known->type == FIELD_PATH) {
         if (!asset_hash_is_set(&given.asset)) {
@@ -69,25 +68,28 @@ static status set_one(trial *self, const char *key, field_state given) {
         field->asset = given.asset;
         buffer_append(&self->out->claims, &given.asset, sizeof given.asset);
     }
-    self->has_new_file |= text_same(key, "file");
+    self->has_new_file |= is_file;
     self->has_new_generator |= text_same(key, "generator");
-    return STATUS_OK;
+    self->has_new_holes |= text_same(key, "emptySquares");
+    return material_check_names(&self->materials, self->target, key, self->why);
 }
 
 /* A new source takes the place of the old one, of either kind. */
 static status finish_stamp(trial *self) {
     object *target = self->target;
+    const char *file = stamp_field_name(target, "file");
     if (self->has_new_file && !self->has_new_generator) object_remove_field(target, "generator");
     if (self->has_new_generator && !self->has_new_file) object_remove_field(target, "file");
     if (self->has_other_file && !self->has_new_encoding) object_remove_field(target, "encoding");
     if (self->has_other_file && !self->has_new_raw_size) object_remove_field(target, "rawSize");
     TRY(object_check(target, self->why));
-    if ((self->has_new_encoding || self->has_new_raw_size) && !self->has_new_file && *object_text(target, "file")) {
+    if ((self->has_new_encoding || self->has_new_raw_size) && !self->has_new_file && *object_text(target, file)) {
         return FAIL(self->why, STATUS_INVALID,
-                    "encoding and rawSize act while a file is read; set file= again along with them");
+                    "encoding and rawSize act while a file is read; set %s= again along with them", file);
     }
-    TRY(stamp_derive_fields(target, self->ground, self->has_new_file || self->has_new_generator, self->real->file,
-                            self->why));
+    if (self->has_new_holes && !self->has_new_file && target->kind == CLASS_TERRAIN_BLOCK)
+        return FAIL(self->why, STATUS_INVALID, "emptySquares acts while a file is read; set %s= again along with it",
+                    file);
     if (!bake_find_seed(target, &self->out->bake_seed)) return STATUS_OK;
     asset_hash baked = bake_hash(self->out->bake_seed);
     buffer_append(&self->out->claims, &baked, sizeof baked);
@@ -104,41 +106,41 @@ static status set_all(trial *self, wire_reader *in) {
         if (count == SET_MAX_FIELDS) return FAIL(self->why, STATUS_LIMIT, "one edit may set %d fields", SET_MAX_FIELDS);
         TRY(set_one(self, key, given));
     }
-    return self->target->kind == CLASS_TERRAIN_STAMP ? finish_stamp(self) : STATUS_OK;
+    if (object_is_stamp(self->target)) TRY(finish_stamp(self));
+    return derive_fields(&self->defaults, self->target, self->has_new_file || self->has_new_generator, self->why);
 }
 
-static bool is_same(const field_state *a, const field_state *b) {
-    return a->text && b->text && strcmp(a->text, b->text) == 0 && a->derived == b->derived &&
-           memcmp(&a->asset, &b->asset, sizeof a->asset) == 0;
-}
-
-static void write_if_different(const object *original, const char *key, field_state after, buffer *effects) {
-    mission_change change = {CHANGE_FIELD, original->id, key, field_state_of(object_find_field(original, key)),
-                             .after = after};
-    if (!is_same(&change.before, &after)) effect_write_change(effects, &change);
-}
-
-/* Where a key repeats, its last value counts, and a removal is written for each. */
-static void write_differences(const object *original, const object *changed, buffer *effects) {
-    for (size_t i = 0; i < changed->fields.count; i++) {
-        const object_field *field = &changed->fields.items[i];
-        if (field == object_find_field(changed, field->key))
-            write_if_different(original, field->key, field_state_of(field), effects);
+/* A Torque block that comes without its scripts gets a stand-in for each material that the world lacks. */
+static status add_block_materials(trial *self) {
+    buffer names = {0};
+    status result = derive_block_materials(self->real->file, self->target, &names, self->why);
+    raster_name name;
+    for (const char *rest = buffer_text(&names);
+         result == STATUS_OK && self->has_new_file && raster_next_name(&rest, &name);) {
+        if (!*name.text || material_table_find(&self->materials, name.text)) continue;
+        object *added =
+            derive_add_block_material(self->real->objects, &self->scratch->top,
+                                      MAX(self->real->objects->last_id, self->scratch->last_id) + 1, name.text);
+        result = derive_fields(&self->defaults, added, true, self->why);
+        self->materials.by_id[(size_t)object_number(added, "splatId")] = (material_entry){added, NO_LIBRARY_CELL};
+        effect_write_insertion(&self->out->effects, added,
+                               (tree_place){mission_main_group(self->real->objects)->id, 0});
     }
-    for (size_t i = 0; i < original->fields.count; i++) {
-        const char *key = original->fields.items[i].key;
-        if (!object_find_field(changed, key)) write_if_different(original, key, (field_state){0}, effects);
-    }
+    buffer_free(&names);
+    return result;
 }
 
 static trial begin_trial(world *real, edit_draft *out, fault *why) {
     trial self = {real, mission_create(), .out = out, .why = why};
-    self.ground = copy_object(self.scratch, mission_first(real->objects, CLASS_TERRAIN));
+    self.ground = mission_add_copy(&self.scratch->top, mission_first(real->objects, CLASS_TERRAIN));
+    material_table_read(real->objects, &self.materials);
+    self.defaults = deriver_begin(real->file, real->objects, self.ground);
     return self;
 }
 
 static status end_trial(trial *self, status result) {
-    write_differences(mission_get(self->real->objects, self->ground->id), self->ground, &self->out->effects);
+    if (result == STATUS_OK) result = add_block_materials(self);
+    effect_write_differences(mission_get(self->real->objects, self->ground->id), self->ground, &self->out->effects);
     mission_destroy(self->scratch);
     return result;
 }
@@ -147,11 +149,11 @@ status intent_set(world *self, uint32_t object_id, bytes fields, edit_draft *out
     const object *original = mission_get(self->objects, object_id);
     if (!original) return FAIL(why, STATUS_NOT_FOUND, "there is no object #%u", object_id);
     trial tried = begin_trial(self, out, why);
-    tried.target = original->id == tried.ground->id ? tried.ground : copy_object(tried.scratch, original);
+    tried.target = original->id == tried.ground->id ? tried.ground : mission_add_copy(&tried.scratch->top, original);
     wire_reader in = wire_open(fields);
     status result = set_all(&tried, &in);
     if (result == STATUS_OK) result = stamp_check_place(tried.target, original, original->parent, why);
-    if (tried.target != tried.ground) write_differences(original, tried.target, &out->effects);
+    if (tried.target != tried.ground) effect_write_differences(original, tried.target, &out->effects);
     return end_trial(&tried, result);
 }
 

@@ -7,15 +7,23 @@
 #include "world/stamp_index.h"
 
 #include <math.h>
+#include <string.h>
 
 struct layer_stack {
     int32_t base_mm, precision_mm;
-    layer *layers; /* shared */
+    layer *layers; /* shared; the stamps' surfaces lie behind them in the same block */
     size_t count;
+    bool surface_follows_brushwork;
     map by_id;
     stamp_index *index;
     uint64_t *brush_bits; /* as stamp_index_find sets them, for the brush layers that show */
 };
+
+typedef struct ranked_block {
+    const object *block;
+    double square_m;
+    size_t place;
+} ranked_block;
 
 typedef struct builder {
     layer_stack *made;
@@ -23,6 +31,14 @@ typedef struct builder {
     const layer_stack *previous;
     const map *touched;
     fault *why;
+    material_table materials;
+    stamp_surface *next_surface;
+    struct {
+        ranked_block *items;
+        size_t count, capacity;
+    } torque_blocks;
+    size_t blocks_placed;
+    bool has_brush_layer;
 } builder;
 
 /* What a group hands down. */
@@ -53,14 +69,29 @@ static status add_group(builder *self, const object *described, setting outer, l
     return STATUS_OK;
 }
 
+static bool has_surface(const object *described) {
+    return object_is_stamp(described) && (stamp_brings_materials(described) || stamp_brings_colors(described));
+}
+
+/* The surface is always read afresh, since materials may have come or gone. */
+static status read_stamp(builder *self, const object *described, setting outer, stamp *out) {
+    bool is_unchanged = self->previous && !outer.touched && described->kind != CLASS_TERRAIN_BLOCK;
+    const layer *known = is_unchanged ? map_get(&self->previous->by_id, described->id) : NULL;
+    if (known)
+        *out = known->stamp;
+    else
+        TRY(stamp_from_object(described, outer.place, self->blocks, out, self->why));
+    if (known ? !known->stamp.surface : !has_surface(described)) return STATUS_OK;
+    out->surface = self->next_surface;
+    return stamp_surface_from_object(described, &self->materials, self->blocks, self->next_surface++, self->why);
+}
+
 static status add_stamp(builder *self, const object *described, setting outer, layer *out) {
-    const layer *known = self->previous && !outer.touched ? map_get(&self->previous->by_id, described->id) : NULL;
-    if (known) {
-        out->stamp = known->stamp;
-    } else if (stamp_from_object(described, outer.place, self->blocks, &out->stamp, self->why) != STATUS_OK) {
+    if (read_stamp(self, described, outer, &out->stamp) != STATUS_OK) {
         fault_prefix(self->why, "cannot read the stamp %s: ", object_get_label(described).text);
         return STATUS_NOT_FOUND;
     }
+    self->made->surface_follows_brushwork |= self->has_brush_layer && layer_surface_follows_heights(out);
     if (outer.hidden) out->stamp.narrow_m = 0;
     for (int32_t at = outer.group; at != NO_GROUP && out->stamp.narrow_m > 0; at = self->made->layers[at].group) {
         area *bounds = &self->made->layers[at].members.bounds;
@@ -70,14 +101,17 @@ static status add_stamp(builder *self, const object *described, setting outer, l
 }
 
 static status add_layer(builder *self, const object *described, setting outer) {
+    if (described->kind == CLASS_TERRAIN_BLOCK && outer.group == NO_GROUP)
+        described = self->torque_blocks.items[self->blocks_placed++].block;
     size_t place = self->made->count++;
     layer *added = &self->made->layers[place];
     added->id = described->id;
     added->group = outer.group;
     map_put(&self->made->by_id, added->id, added);
     if (described->kind == CLASS_STAMP_GROUP) return add_group(self, described, outer, added);
-    if (described->kind == CLASS_TERRAIN_STAMP) return add_stamp(self, described, outer, added);
+    if (object_is_stamp(described)) return add_stamp(self, described, outer, added);
     added->kind = LAYER_BRUSH;
+    self->has_brush_layer = true;
     added->brush_opacity = opacity_of(described);
     self->made->brush_bits[place / 64] |= (uint64_t)(added->brush_opacity > 0) << (place % 64);
     return STATUS_OK;
@@ -96,21 +130,52 @@ static status add_children(builder *self, const object *parent, setting outer) {
     return STATUS_OK;
 }
 
+static void gather_blocks(builder *self, const object *parent) {
+    LIST_FOR_EACH (node, &parent->children) {
+        const object *child = node->item;
+        if (child->kind == CLASS_TERRAIN_BLOCK)
+            ARRAY_PUSH(&self->torque_blocks,
+                       (ranked_block){child, object_number(child, "squareSize"), self->torque_blocks.count});
+        else if (object_is_group(child) && !object_is_layer(child))
+            gather_blocks(self, child);
+    }
+}
+
+static int compare_coarser_first(const void *a, const void *b) {
+    const ranked_block *first = a, *second = b;
+    if (first->square_m != second->square_m) return first->square_m < second->square_m ? 1 : -1;
+    return (first->place > second->place) - (first->place < second->place);
+}
+
+/* Torque draws all its blocks, in no order. Here they share the places that blocks have in the stack, finer over
+ * coarser. */
+static void rank_blocks(builder *self, const mission *objects) {
+    gather_blocks(self, &objects->top);
+    if (self->torque_blocks.count)
+        qsort(self->torque_blocks.items, self->torque_blocks.count, sizeof(ranked_block), compare_coarser_first);
+}
+
 status layer_stack_build(const mission *objects, block_cache *blocks, const layer_stack *previous, const map *touched,
                          layer_stack **out, fault *why) {
     const object *ground = mission_first(objects, CLASS_TERRAIN);
     if (!ground) return FAIL(why, STATUS_DAMAGED, "the world has no Terrain object");
-    size_t most = 0;
-    for (const object *each = mission_next(&objects->top); each; each = mission_next(each))
+    size_t most = 0, most_surfaces = 0;
+    for (const object *each = mission_next(&objects->top); each; each = mission_next(each)) {
         most += object_is_layer(each);
+        most_surfaces += has_surface(each);
+    }
 
     layer_stack *self = memory_alloc(1, sizeof *self);
-    self->base_mm = round_to_int32(object_number(ground, "baseHeight") * 1000);
+    if (!mission_first(objects, CLASS_GROUND_PLANE))
+        self->base_mm = round_to_int32(object_number(ground, "baseHeight") * 1000);
     self->precision_mm = round_to_int32(object_number(ground, "heightPrecision") * 1000);
-    self->layers = shared_create(NULL, most * sizeof *self->layers);
+    self->layers = shared_create(NULL, most * sizeof *self->layers + most_surfaces * sizeof(stamp_surface));
     self->brush_bits = memory_alloc(most / 64 + 1, sizeof *self->brush_bits);
-    status result = add_children(&(builder){self, blocks, previous, touched, why}, &objects->top,
-                                 (setting){.place = WORLD_FRAME, .group = NO_GROUP});
+    builder building = {self, blocks, previous, touched, why, .next_surface = (stamp_surface *)(self->layers + most)};
+    if (most_surfaces) material_table_read(objects, &building.materials);
+    rank_blocks(&building, objects);
+    status result = add_children(&building, &objects->top, (setting){.place = WORLD_FRAME, .group = NO_GROUP});
+    free(building.torque_blocks.items);
     self->index = stamp_index_create(self->layers, self->count);
     if (result == STATUS_OK)
         *out = self;
@@ -136,8 +201,25 @@ void layer_stack_cover(const layer_stack *self, const object *root, area_list *g
     }
 }
 
-bool layer_stack_has_same_base(const layer_stack *self, const layer_stack *other) {
-    return self->base_mm == other->base_mm && self->precision_mm == other->precision_mm;
+void layer_stack_cover_side_effects(const layer_stack *self, const layer_stack *previous, area_list *ground) {
+    if (self->base_mm != previous->base_mm || self->precision_mm != previous->precision_mm)
+        ARRAY_PUSH(ground, EVERYWHERE);
+    for (const layer *each = self->layers; each < self->layers + self->count; each++) {
+        bool may_differ = each->kind == LAYER_STAMP && each->stamp.surface && each->stamp.narrow_m > 0;
+        const layer *before = may_differ ? map_get(&previous->by_id, each->id) : NULL;
+        if (!before || !before->stamp.surface) continue;
+        bool block_has_moved =
+            each->stamp.source.info.layout >= LAYOUT_TORQUE && each - self->layers != before - previous->layers;
+        const surface_ids *now = &each->stamp.surface->ids, *then = &before->stamp.surface->ids;
+        if (block_has_moved || now->whole != then->whole || now->base != then->base ||
+            memcmp(now->by_channel, then->by_channel, sizeof now->by_channel) != 0 ||
+            memcmp(now->by_place, then->by_place, sizeof now->by_place) != 0)
+            ARRAY_PUSH(ground, each->stamp.bounds);
+    }
+}
+
+bool layer_stack_surface_follows_brushwork(const layer_stack *self) {
+    return self->surface_follows_brushwork;
 }
 
 const layer *layer_stack_find_brush(const layer_stack *self, uint32_t id) {
@@ -159,7 +241,8 @@ const stamp *layer_stack_largest_stamp(const layer_stack *self) {
 
 static void plan_brushwork(page_plan *plan, brushwork *strokes, plan_step step) {
     fault why;
-    if (brushwork_get(strokes, plan->layers[step.layer].id, plan->key, &step.brushwork, &why) != STATUS_OK) {
+    page_key key = {PAGE_HEIGHT, plan->key.level, plan->key.x, plan->key.y};
+    if (brushwork_get(strokes, plan->layers[step.layer].id, key, &step.brushwork, &why) != STATUS_OK) {
         log_line(LOG_ERROR, "%s", why.text);
     }
     if (step.brushwork) ARRAY_PUSH(&plan->steps, step);
@@ -177,7 +260,7 @@ page_plan layer_stack_plan(const layer_stack *self, brushwork *strokes, page_key
             plan_step step = {.layer = (int32_t)word * 64 + bit};
             if (found[word] >> bit & 1)
                 ARRAY_PUSH(&plan.steps, step);
-            else
+            else if (key.kind == PAGE_HEIGHT || self->surface_follows_brushwork)
                 plan_brushwork(&plan, strokes, step);
         }
     }

@@ -21,7 +21,13 @@ void layer_stack_destroy(layer_stack *self);
 
 /* Appends the ground that the object, with all it holds, has a part in. */
 void layer_stack_cover(const layer_stack *self, const object *root, area_list *ground);
-bool layer_stack_has_same_base(const layer_stack *self, const layer_stack *other);
+
+/* Appends the ground that differs from the previous stack's although its own objects do not: the base has moved, a name
+ * means another material, or a Torque block has another rank. */
+void layer_stack_cover_side_effects(const layer_stack *self, const layer_stack *previous, area_list *ground);
+
+/* True if strokes on the heights can change materials and colours. */
+bool layer_stack_surface_follows_brushwork(const layer_stack *self);
 
 /* The brush layer with this id, or the top one for 0. Both return NULL if there is none. */
 const layer *layer_stack_find_brush(const layer_stack *self, uint32_t id);

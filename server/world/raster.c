@@ -45,12 +45,16 @@ void block_cache_destroy(block_cache *self) {
     free(self);
 }
 
+store *block_cache_store(const block_cache *self) {
+    return self->file;
+}
+
 static status find(store *file, const asset_hash *hash, int64_t *asset, buffer *storage, raster_description *out,
                    fault *why) {
     status result = asset_store_find(file, (bytes){hash->bytes, sizeof hash->bytes}, asset, storage, why);
     if (result == STATUS_NOT_FOUND) return FAIL(why, result, "the world does not hold that file; upload it first");
     if (result != STATUS_OK || raster_description_read(buffer_bytes(storage), out)) return result;
-    return FAIL(why, STATUS_DAMAGED, "the description of a stored raster is malformed");
+    return FAIL(why, STATUS_DAMAGED, "the stored file is no raster, or its description is malformed");
 }
 
 status raster_describe(store *file, const asset_hash *hash, buffer *storage, raster_description *out, fault *why) {
@@ -74,8 +78,8 @@ static float *load_block(const raster *self, int32_t level, int32_t column, int3
     int32_t height = MIN(BLOCK_SIDE, raster_level_side(self->info.height, level) - row * BLOCK_SIDE);
     buffer stored = {0};
     fault why;
-    status result = asset_store_get_block(self->blocks->file, self->asset, raster_block_place(0, level, column, row),
-                                          &stored, &why);
+    status result = asset_store_get_block(self->blocks->file, self->asset,
+                                          raster_block_place(self->channel, level, column, row), &stored, &why);
     if (result == STATUS_OK &&
         !raster_block_decode(codec, buffer_bytes(&stored), (size_t)width, (size_t)height, samples)) {
         result = FAIL(&why, STATUS_DAMAGED, "it is malformed");
@@ -123,8 +127,8 @@ static float *fetch_block(const raster *self, uint64_t id, int32_t level, int32_
 
 /* Valid until the reader's next block. */
 static const float *get_block(const raster *self, int32_t level, int32_t column, int32_t row, raster_reader *reader) {
-    uint64_t id =
-        (uint64_t)self->asset << 32 | (uint64_t)self->deterraced << 31 | raster_block_place(0, level, column, row);
+    uint64_t id = (uint64_t)self->asset << 34 | (uint64_t)self->deterraced << 33 |
+                  raster_block_place(self->channel, level, column, row);
     size_t slot = (id * 0x9e3779b97f4a7c15u >> 40) % RASTER_READER_SLOTS;
     if (reader->recent[slot].id != id) {
         float *samples = fetch_block(self, id, level, column, row, reader);

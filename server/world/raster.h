@@ -13,6 +13,7 @@ typedef struct raster {
     block_cache *blocks;
     int64_t asset;
     raster_info info;
+    int32_t channel;
     bool deterraced; /* read it with its steps smoothed */
 } raster;
 
@@ -30,6 +31,7 @@ typedef struct raster_reader {
 
 block_cache *block_cache_create(store *file, size_t budget_bytes);
 void block_cache_destroy(block_cache *self);
+store *block_cache_store(const block_cache *self);
 
 /* `out->crs` points into `storage`, which is the caller's to free. */
 status raster_describe(store *file, const asset_hash *hash, buffer *storage, raster_description *out, fault *why);

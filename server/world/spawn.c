@@ -44,8 +44,8 @@ static spawn from_sphere(const ground_probe *probe, const object *sphere) {
 /* From the south-south-west of the stamp's centre, high enough to see it over all that lies between. */
 static spawn over_largest_stamp(const ground_probe *probe) {
     const stamp *largest = layer_stack_largest_stamp(probe->source->stack);
-    double x = largest ? clamp(largest->x_m, -WORLD_EXTENT_M, WORLD_EXTENT_M) : 0;
-    double y = largest ? clamp(largest->y_m, -WORLD_EXTENT_M, WORLD_EXTENT_M) : 0;
+    double x = largest ? clamp((largest->bounds.x0 + largest->bounds.x1) / 2, -WORLD_EXTENT_M, WORLD_EXTENT_M) : 0;
+    double y = largest ? clamp((largest->bounds.y0 + largest->bounds.y1) / 2, -WORLD_EXTENT_M, WORLD_EXTENT_M) : 0;
     double size = largest ? clamp(largest->narrow_m, 32, WIDEST_VIEW_M) : 512;
     spawn start = {.x = MAX(x - 0.2 * size, -WORLD_EXTENT_M), .y = MAX(y - 0.42 * size, -WORLD_EXTENT_M)};
 

@@ -19,7 +19,7 @@ frame frame_within(frame outer, const object *placed) {
     double x_m = position.numbers[0], y_m = position.numbers[1], scale_x = scale.numbers[0],
            scale_y = scale.numbers[scale.count > 1];
     double sine, cosine;
-    sin_cos_degrees(object_number(placed, "angle"), &sine, &cosine);
+    sin_cos_degrees(schema_find_field(placed->kind, "angle") ? object_number(placed, "angle") : 0, &sine, &cosine);
     const double *o = outer.axes, own[4] = {cosine * scale_x, -sine * scale_y, sine * scale_x, cosine * scale_y};
     return (frame){outer.x_m + o[0] * x_m + o[1] * y_m,
                    outer.y_m + o[2] * x_m + o[3] * y_m,
@@ -34,7 +34,7 @@ static frame frame_of(const object *holder) {
 }
 
 static status check_within(const object *described, const object *holder, frame outer, fault *why) {
-    bool is_stamp = described->kind == CLASS_TERRAIN_STAMP;
+    bool is_stamp = object_is_stamp(described);
     frame own = is_stamp || described->kind == CLASS_STAMP_GROUP ? frame_within(outer, described) : outer;
     if (is_stamp && !(MAX(fabs(own.x_m), fabs(own.y_m)) <= WORLD_EXTENT_M)) {
         return FAIL(why, STATUS_INVALID,
@@ -55,14 +55,18 @@ static double length_of(double x, double y) {
     return sqrt(x * x + y * y);
 }
 
-static void place(stamp *self, frame own, double width_m, double height_m) {
+static area centred_outline(const stamp *self, double width_m, double height_m) {
     double west = width_m / 2, north = height_m / 2;
     if (self->source.blocks) {
         int32_t centre_column = self->source.info.width / 2, centre_row = self->source.info.height / 2;
         west = width_m / (self->source.info.width - 1) * centre_column;
         north = height_m / (self->source.info.height - 1) * centre_row;
     }
-    self->outline = (area){-west, north - height_m, width_m - west, north};
+    return (area){-west, north - height_m, width_m - west, north};
+}
+
+static void place(stamp *self, frame own, area outline, double width_m, double height_m) {
+    self->outline = outline;
     self->x_m = own.x_m;
     self->y_m = own.y_m;
 
@@ -86,22 +90,23 @@ static void place(stamp *self, frame own, double width_m, double height_m) {
     }
 }
 
-static blend_rule read_rule(const stamp *self, const object *described, double lift_m) {
-    blend_rule rule = {.mode = (blend_mode)object_value(described, "blend").choice,
-                       .opacity = (float)object_number(described, "opacity")};
+/* From samples to millimetres, or to a factor. */
+static void scale_rule(stamp *self, const object *described, double factor, double lift_m) {
+    blend_rule *rule = &self->rule;
     double scale = self->source.blocks ? self->source.info.scale : 1, offset = self->source.info.offset;
-    if (self->source.blocks ? self->source.info.meaning != SAMPLES_ARE_METRES : self->noise.kind != GENERATOR_FLAT) {
+    bool has_unit =
+        self->source.blocks ? self->source.info.meaning == SAMPLES_ARE_METRES : self->noise.kind == GENERATOR_FLAT;
+    if (!has_unit && described->kind != CLASS_TERRAIN_BLOCK) {
         field_value range = object_value(described, "heightRange");
         scale *= range.numbers[1] - range.numbers[0];
         offset = range.numbers[0] + offset * (range.numbers[1] - range.numbers[0]);
     }
-    double factor = object_number(described, "heightScale"), unit = rule.mode == BLEND_MULTIPLY ? 1 : 1000;
+    double unit = rule->mode == BLEND_MULTIPLY ? 1 : 1000;
     offset = (offset * factor + lift_m) * unit;
-    if (rule.mode != BLEND_MULTIPLY)
-        rule.whole_offset_mm = round_to_int32(clamp(offset, -HEIGHT_MAX_MM, HEIGHT_MAX_MM));
-    rule.scale = (float)(scale * factor * unit);
-    rule.offset = (float)(offset - rule.whole_offset_mm);
-    return rule;
+    if (rule->mode != BLEND_MULTIPLY)
+        rule->whole_offset_mm = round_to_int32(clamp(offset, -HEIGHT_MAX_MM, HEIGHT_MAX_MM));
+    rule->scale = (float)(scale * factor * unit);
+    rule->offset = (float)(offset - rule->whole_offset_mm);
 }
 
 static void read_band(stamp *self, const object *described) {
@@ -112,31 +117,77 @@ static void read_band(stamp *self, const object *described) {
     self->band_rise = (float)(1 / MAX(object_number(described, "altitudeFalloff") * 1000, 1.0));
 }
 
+static bool fits(raster_layout layout, path_content content) {
+    if (content == PATH_OF_TORQUE_TERRAIN) return layout == LAYOUT_TORQUE || layout == LAYOUT_TORQUE_3;
+    return layout == (content == PATH_OF_IMAGE         ? LAYOUT_RGBA
+                      : content == PATH_OF_INDEX_IMAGE ? LAYOUT_INDEX
+                                                       : LAYOUT_PLAIN);
+}
+
+status stamp_open_raster(const object *described, const char *key, block_cache *blocks, raster *out, fault *why) {
+    const field_spec *known = schema_find_field(described->kind, stamp_field_name(described, key));
+    const asset_hash *hash = known ? object_asset(described, known->name) : NULL;
+    if (!hash) return STATUS_OK;
+    TRY(raster_open(blocks, hash, out, why));
+    if (fits(out->info.layout, known->content)) return STATUS_OK;
+    return FAIL(why, STATUS_INVALID, "its %s was read as another sort of file", known->name);
+}
+
 static status open_rasters(stamp *self, const object *described, block_cache *blocks, fault *why) {
     uint32_t seed;
     if (bake_find_seed(described, &seed)) {
         asset_hash baked = bake_hash(seed);
         TRY(raster_open(blocks, &baked, &self->source, why));
-    } else if (*object_text(described, "file")) {
-        TRY(raster_open(blocks, &object_find_field(described, "file")->asset, &self->source, why));
+    } else {
+        TRY(stamp_open_raster(described, "file", blocks, &self->source, why));
         self->source.deterraced = self->source.info.bits && object_value(described, "deterrace").choice;
     }
-    if (!*object_text(described, "mask")) return STATUS_OK;
-    return raster_open(blocks, &object_find_field(described, "mask")->asset, &self->mask, why);
+    return stamp_open_raster(described, "mask", blocks, &self->mask, why);
+}
+
+/* Torque's terrains replace the ground, from their south-western corner on. One without heights is left out. */
+static status from_torque(const object *described, frame outer, block_cache *blocks, stamp *out, fault *why) {
+    *out = (stamp){.rule = {BLEND_REPLACE, .opacity = 1}};
+    TRY(stamp_open_raster(described, "file", blocks, &out->source, why));
+    if (!out->source.blocks || !object_value(described, "enabled").choice) return STATUS_OK;
+    bool is_old = out->source.info.layout == LAYOUT_TORQUE_3;
+    double width_m, height_m;
+    if (object_is_atlas(described)) {
+        field_value size = object_value(described, "size");
+        width_m = size.numbers[0], height_m = size.numbers[1];
+    } else {
+        width_m = (out->source.info.width - 1) * object_number(described, "squareSize");
+        height_m = (out->source.info.height - 1) * object_number(described, "squareSize");
+    }
+    area outline =
+        is_old ? (area){-width_m / 2, -height_m / 2, width_m / 2, height_m / 2} : (area){0, 0, width_m, height_m};
+    place(out, is_old ? outer : frame_within(outer, described), outline, width_m, height_m);
+    scale_rule(out, described, 1, object_value(described, "position").numbers[2]);
+    out->repeats = is_old && out->narrow_m > 0 && object_value(described, "tile").choice &&
+                   out->source.info.width == TORQUE_3_SIDE + 1 && out->source.info.height == TORQUE_3_SIDE + 1;
+    if (!out->repeats) return STATUS_OK;
+    out->narrow_m = 4.0 * WORLD_EXTENT_M;
+    out->bounds = (area){-out->narrow_m, -out->narrow_m, out->narrow_m, out->narrow_m};
+    return STATUS_OK;
 }
 
 status stamp_from_object(const object *described, frame outer, block_cache *blocks, stamp *out, fault *why) {
+    if (described->kind != CLASS_TERRAIN_STAMP) return from_torque(described, outer, blocks, out, why);
     field_value position = object_value(described, "position"), size = object_value(described, "size");
     *out = (stamp){.shape = (stamp_shape)object_value(described, "shape").choice,
-                   .falloff_m = object_number(described, "falloff")};
+                   .falloff_m = object_number(described, "falloff"),
+                   .is_hole = object_value(described, "hole").choice};
     TRY(open_rasters(out, described, blocks, why));
     if (!out->source.blocks) {
         out->noise = (generator){(generator_kind)object_value(described, "generator").choice,
                                  (uint32_t)object_number(described, "seed"), object_number(described, "featureSize"),
                                  size.numbers[0] / 2, size.numbers[1] / 2};
     }
-    place(out, frame_within(outer, described), size.numbers[0], size.numbers[1]);
-    out->rule = read_rule(out, described, position.numbers[2]);
+    place(out, frame_within(outer, described), centred_outline(out, size.numbers[0], size.numbers[1]), size.numbers[0],
+          size.numbers[1]);
+    out->rule = (blend_rule){(blend_mode)object_value(described, "blend").choice,
+                             .opacity = (float)object_number(described, "opacity")};
+    scale_rule(out, described, object_number(described, "heightScale"), position.numbers[2]);
     read_band(out, described);
     if (!object_value(described, "enabled").choice || out->rule.opacity == 0) out->narrow_m = 0;
     return STATUS_OK;

@@ -1,6 +1,7 @@
 /* A TerrainStamp, ready to be composed. A plain value. */
 #pragma once
 
+#include "mission/material_table.h"
 #include "world/generator.h"
 #include "world/raster.h"
 
@@ -17,6 +18,21 @@ frame frame_within(frame outer, const object *placed);
 /* Fails if a stamp would lie outside the world, were an object with the fields of `described` and the children of
  * `holder` inside `parent`. */
 status stamp_check_place(const object *described, const object *holder, const object *parent, fault *why);
+
+enum { NO_MATERIAL = -1, SPLAT_CHANNELS = 4 };
+
+/* Material ids, by what picks them. A name that no material has gives the automatic id. */
+typedef struct surface_ids {
+    int16_t whole, base, by_channel[STAMP_SPLAT_MAPS][SPLAT_CHANNELS]; /* each may be NO_MATERIAL */
+    uint8_t by_place[INDEX_NONE];                                      /* among the names of `index` */
+} surface_ids;
+
+/* What a stamp brings beside heights. Each raster may be none. */
+typedef struct stamp_surface {
+    bool has_materials, has_colors;
+    surface_ids ids;
+    raster splats[STAMP_SPLAT_MAPS], index, ground;
+} stamp_surface;
 
 typedef struct stamp {
     area bounds;     /* in the world */
@@ -35,10 +51,20 @@ typedef struct stamp {
 
     raster source, mask; /* each may be none */
     generator noise;
+
+    bool repeats; /* the source, with `outline` as its period */
+    bool is_hole;
+    const stamp_surface *surface; /* NULL for none; the stack keeps it beside its layers */
 } stamp;
 
-/* The stamp has its derived fields. Fails only if a stored raster cannot be found. */
+/* The stamp, which may be one of Torque's, has its derived fields. Both fail only if a stored raster cannot be found or
+ * is of the wrong sort. */
 status stamp_from_object(const object *described, frame outer, block_cache *blocks, stamp *out, fault *why);
+status stamp_surface_from_object(const object *described, const material_table *materials, block_cache *blocks,
+                                 stamp_surface *out, fault *why);
+
+/* Leaves `out` as none if the field has no file. */
+status stamp_open_raster(const object *described, const char *key, block_cache *blocks, raster *out, fault *why);
 
 /* A stamp fades out as it shrinks from two samples wide to one. At level 0 there is nothing finer to agree with. */
 static inline double stamp_presence(double narrow_m, int32_t level) {

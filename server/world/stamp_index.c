@@ -75,6 +75,8 @@ static void consider(const entry *each, area ground, int32_t level, uint64_t *fo
 
 void stamp_index_find(const stamp_index *self, page_key key, uint64_t *found) {
     area ground = page_key_area(key);
+    /* A stamp that reaches only into the page's last cells can still cut holes there. */
+    ground.x1 += page_spacing_m(key.level), ground.y1 += page_spacing_m(key.level);
     /* Stamps in tiers up to the page's level are no wider than its spacing, and so do not show. */
     for (int tier = MAX(FINEST_TIER, key.level + 1); tier < TIER_COUNT; tier++) {
         size_t count = self->starts[tier + 1] - self->starts[tier];

@@ -2,21 +2,14 @@
 
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "world/stamp_view.h"
 
 #include <math.h>
 
-enum { MIDDLE = PAGE_SIDE / 2, NARROW_PART = RUN_MAX / 4 };
-
-/* A raster is read from the next coarser level once a page's samples are this many of its own apart. */
-#define MOST_SAMPLES_PER_STEP 1.25
+enum { NARROW_PART = RUN_MAX / 4 };
 
 /* Of a page's spacing: how far outside a hard edge a sample still counts as on it. */
 #define EDGE_TOLERANCE 1e-4
-
-typedef struct window_memory {
-    float *samples;
-    size_t capacity;
-} window_memory;
 
 struct stamp_painter {
     const kernels *loops;
@@ -59,16 +52,8 @@ void stamp_painter_rest(stamp_painter *self) {
     raster_reader_rest(&self->reader);
 }
 
-static precise_plane measured_from(precise_plane along, double origin, double factor) {
-    return (precise_plane){(along.at - origin) * factor, along.per_i * factor, along.per_j * factor};
-}
-
 static double swing_of(precise_plane along) {
-    return MIDDLE * (fabs(along.per_i) + fabs(along.per_j));
-}
-
-static plane narrowed(precise_plane along) {
-    return (plane){(float)along.at, (float)along.per_i, (float)along.per_j};
+    return (MIDDLE + 1) * (fabs(along.per_i) + fabs(along.per_j));
 }
 
 static void prepare_rectangle(pass *self) {
@@ -98,65 +83,22 @@ static void prepare_ellipse(pass *self) {
     if (furthest > 1) self->fade = FADE_ELLIPSE;
 }
 
-/* Splits off the whole samples, so that floats need only follow the way across one page. Gives the range that `part`
- * reaches within the raster. */
-static int32_t fit_axis(precise_plane along, double last, rect part, plane *out, float *low, float *high) {
-    double base = floor(clamp(along.at, -1e9, 1e9));
-    *out = narrowed(measured_from(along, base, 1));
-    float i[2] = {(float)(part.x0 - MIDDLE), (float)(part.x1 - 1 - MIDDLE)};
-    float j[2] = {(float)(part.y0 - MIDDLE), (float)(part.y1 - 1 - MIDDLE)};
-    *low = (float)clamp(plane_at(*out, i[out->per_i < 0], j[out->per_j < 0]), -base, last - base);
-    *high = (float)clamp(plane_at(*out, i[out->per_i >= 0], j[out->per_j >= 0]), -base, last - base);
-    return (int32_t)base;
-}
-
-static raster_view view_raster(stamp_painter *self, const pass *seen, const raster *source, rect part,
-                               window_memory *memory) {
-    const area *box = &seen->painted->outline;
-    double last_column = source->info.width - 1, last_row = source->info.height - 1;
-    precise_plane column = measured_from(seen->x, box->x0, last_column / (box->x1 - box->x0));
-    precise_plane row = measured_from(seen->y, box->y1, -last_row / (box->y1 - box->y0));
-
-    /* By the denser axis, which also bounds the window. */
-    double square =
-        MAX(column.per_i * column.per_i + column.per_j * column.per_j, row.per_i * row.per_i + row.per_j * row.per_j);
-    double shrink = 1, longest = MAX(last_column, last_row);
-    int32_t level = 0;
-    for (; square * shrink * shrink > MOST_SAMPLES_PER_STEP * MOST_SAMPLES_PER_STEP && longest * shrink > 1; level++)
-        shrink /= 2;
-
-    raster_view view;
-    int32_t x = fit_axis(measured_from(column, 0, shrink), last_column * shrink, part, &view.column, &view.min_column,
-                         &view.max_column);
-    int32_t y =
-        fit_axis(measured_from(row, 0, shrink), last_row * shrink, part, &view.row, &view.min_row, &view.max_row);
-    rect reach = {(int32_t)floorf(view.min_column) - 1, (int32_t)floorf(view.min_row) - 1,
-                  (int32_t)floorf(view.max_column) + 3, (int32_t)floorf(view.max_row) + 3};
-    view.stride = reach.x1 - reach.x0;
-    view.origin = -reach.y0 * view.stride - reach.x0;
-    view.samples = memory->samples = memory_grow(memory->samples, &memory->capacity, rect_count(reach), sizeof(float));
-    raster_read(source, level, (rect){x + reach.x0, y + reach.y0, x + reach.x1, y + reach.y1}, &self->reader,
-                memory->samples);
-    return view;
-}
-
 static void prepare(stamp_painter *self, const stamp *painted, page_key key, rect part, pass *out) {
-    double spacing = page_spacing_m(key.level);
-    double east = (key.x * PAGE_SIDE + MIDDLE) * spacing - painted->x_m,
-           north = (key.y * PAGE_SIDE + MIDDLE) * spacing - painted->y_m;
-    const double *m = painted->to_local;
+    stamp_axes axes = stamp_view_axes(painted, key);
     out->painted = painted;
-    out->spacing_m = spacing * painted->stretch;
-    out->x = (precise_plane){m[0] * east + m[1] * north, m[0] * spacing, m[1] * spacing};
-    out->y = (precise_plane){m[2] * east + m[3] * north, m[2] * spacing, m[3] * spacing};
+    out->spacing_m = page_spacing_m(key.level) * painted->stretch;
+    out->x = axes.x;
+    out->y = axes.y;
     out->presence = (float)stamp_presence(painted->narrow_m, key.level);
     out->fade = NO_FADE;
     if (painted->shape == SHAPE_ELLIPSE)
         prepare_ellipse(out);
-    else
+    else if (!painted->repeats)
         prepare_rectangle(out);
-    if (painted->source.blocks) out->source = view_raster(self, out, &painted->source, part, &self->windows[0]);
-    if (painted->mask.blocks) out->mask = view_raster(self, out, &painted->mask, part, &self->windows[1]);
+    if (painted->source.blocks)
+        out->source = stamp_view_raster(painted, &axes, &painted->source, part, &self->reader, &self->windows[0]);
+    if (painted->mask.blocks)
+        out->mask = stamp_view_raster(painted, &axes, &painted->mask, part, &self->reader, &self->windows[1]);
 }
 
 static void generate(stamp_painter *self, const pass *seen, sample_run samples) {
@@ -171,8 +113,8 @@ static void generate(stamp_painter *self, const pass *seen, sample_run samples) 
                      self->values);
 }
 
-/* `cover` may be NULL. */
-static void paint_run(stamp_painter *self, const pass *seen, sample_run samples, int32_t *mm, float *cover) {
+/* Fills `weights`, and for a raster `values` too, since missing data has no weight. */
+static void weigh_run(stamp_painter *self, const pass *seen, sample_run samples, const int32_t *mm) {
     const stamp *painted = seen->painted;
     const kernels *loops = self->loops;
     float *restrict weights = self->weights, presence = seen->presence;
@@ -185,11 +127,16 @@ static void paint_run(stamp_painter *self, const pass *seen, sample_run samples,
         loops->sample(&seen->mask, samples, self->masked, weights);
         for (size_t n = 0; n < samples.count; n++) weights[n] *= MIN(MAX(self->masked[n] * scale, 0.0f), 1.0f);
     }
-    if (painted->source.blocks)
-        loops->sample(&seen->source, samples, self->values, weights);
-    else
-        generate(self, seen, samples);
-    loops->blend(&painted->rule, self->values, weights, samples.count, mm);
+    if (painted->source.blocks) loops->sample(&seen->source, samples, self->values, weights);
+}
+
+/* `cover` may be NULL. */
+static void paint_run(stamp_painter *self, const pass *seen, sample_run samples, int32_t *mm, float *cover) {
+    const stamp *painted = seen->painted;
+    const float *weights = self->weights;
+    weigh_run(self, seen, samples, mm);
+    if (!painted->source.blocks) generate(self, seen, samples);
+    self->loops->blend(&painted->rule, self->values, weights, samples.count, mm);
     for (size_t n = 0; cover && n < samples.count; n++) cover[n] += painted->rule.opacity * weights[n] * (1 - cover[n]);
 }
 
@@ -228,4 +175,17 @@ void stamp_painter_apply(stamp_painter *self, const stamp *painted, page_key key
     pass seen;
     prepare(self, painted, key, part, &seen);
     (part.x1 - part.x0 <= NARROW_PART ? paint_narrow : paint_rows)(self, &seen, part, target);
+}
+
+void stamp_painter_weigh(stamp_painter *self, const stamp *painted, page_key key, rect part, const float offset[2],
+                         const int32_t *mm, float *out) {
+    pass seen;
+    prepare(self, painted, key, (rect){part.x0, part.y0, part.x1 + 1, part.y1 + 1}, &seen);
+    sample_run samples = {(size_t)(part.x1 - part.x0), self->i, self->j};
+    for (size_t n = 0; n < samples.count; n++) self->i[n] = self->columns[(size_t)part.x0 + n] + offset[0];
+    for (int32_t y = part.y0, first = y * PAGE_SIDE + part.x0; y < part.y1; y++, first += PAGE_SIDE) {
+        for (size_t n = 0; n < samples.count; n++) self->j[n] = self->columns[y] + offset[1];
+        weigh_run(self, &seen, samples, mm + first);
+        for (size_t n = 0; n < samples.count; n++) out[(size_t)first + n] = self->weights[n] * painted->rule.opacity;
+    }
 }

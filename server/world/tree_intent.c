@@ -5,6 +5,8 @@
 #include "mission/object_check.h"
 #include "world/effect.h"
 
+#include <string.h>
+
 static status find(const world *self, uint32_t id, object **out, fault *why) {
     *out = mission_get(self->objects, id);
     return *out ? STATUS_OK : FAIL(why, STATUS_NOT_FOUND, "there is no object #%u", id);
@@ -12,7 +14,10 @@ static status find(const world *self, uint32_t id, object **out, fault *why) {
 
 static bool has_one_outside(const mission *objects, class_id kind, const object *removed) {
     for (const object *each = mission_next(&objects->top); each; each = mission_next(each)) {
-        if (each->kind == kind && object_is_active(each) && !object_holds(removed, each)) return true;
+        const char *role = schema_class(each->kind)->alias, *wanted = schema_class(kind)->alias;
+        if ((each->kind == kind || (role && wanted && strcmp(role, wanted) == 0)) && object_is_active(each) &&
+            !object_holds(removed, each))
+            return true;
     }
     return false;
 }

@@ -2,6 +2,7 @@
 
 #include "base/bounds.h"
 #include "base/memory.h"
+#include "base/text.h"
 #include "store/asset_store.h"
 #include "store/edit_log.h"
 #include "world/effect.h"
@@ -77,6 +78,7 @@ static status apply_heights(world *self, const effect *applied, direction way, w
     status result = brushwork_add(self->strokes, applied->layer, samples, differences, way, why);
     free(differences);
     ARRAY_PUSH(&news->ground, (area){samples.x0, samples.y0, samples.x1 - 1, samples.y1 - 1});
+    news->changes_surface |= self->stack && layer_stack_surface_follows_brushwork(self->stack);
     return result;
 }
 
@@ -99,8 +101,8 @@ static void find_touched(const world *self, const effect_list *effects, map *tou
     for (size_t i = 0; i < effects->count; i++) {
         const effect *each = &effects->items[i];
         object *changed = each->kind == EFFECT_OBJECTS ? mission_get(self->objects, each->change.object_id) : NULL;
-        if (changed &&
-            (each->change.kind != CHANGE_FIELD || object_is_layer(changed) || changed->kind == CLASS_TERRAIN)) {
+        if (changed && (each->change.kind != CHANGE_FIELD || object_is_layer(changed) ||
+                        text_same(each->change.key, "internalName") || changed->kind == CLASS_TERRAIN)) {
             map_put(touched, changed->id, changed);
         }
     }
@@ -123,7 +125,7 @@ static status follow_with_stack(world *self, const effect_list *effects, bool wa
     if (next) {
         report_cover(next, &touched, news);
         news->changes_surface = true;
-        if (!layer_stack_has_same_base(next, self->stack)) ARRAY_PUSH(&news->ground, EVERYWHERE);
+        layer_stack_cover_side_effects(next, self->stack, &news->ground);
         layer_stack_destroy(self->stack);
         self->stack = next;
     }

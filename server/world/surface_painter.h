@@ -1,0 +1,20 @@
+/* Lays one stamp's materials, colours and holes over part of one page. What a sample gets never depends on the part. */
+#pragma once
+
+#include "terrain/surface_page.h"
+#include "world/stamp.h"
+
+/* Working memory of one thread. */
+typedef struct surface_painter surface_painter;
+
+surface_painter *surface_painter_create(void);
+void surface_painter_destroy(surface_painter *self);
+
+/* `weights` says for each sample of the page how strongly the stamp acts. `part` is not empty. */
+void surface_painter_splat(surface_painter *self, const stamp *painted, page_key key, rect part, const float *weights,
+                           splat_page *page);
+void surface_painter_color(surface_painter *self, const stamp *painted, page_key key, rect part, const float *weights,
+                           color_page *page);
+
+/* For a Torque block: its holes take the place of those below it. */
+void surface_painter_holes(surface_painter *self, const stamp *block, page_key key, rect part, uint8_t *holes);
