@@ -16,5 +16,5 @@ target_link_libraries(terrane_base PUBLIC m)
 terrane_room(terrain USES base LIBRARIES PkgConfig::zstd PkgConfig::xxhash PkgConfig::webp)
 terrane_room(mission USES base LIBRARIES PkgConfig::zstd)
 terrane_room(net USES base terrain LIBRARIES PkgConfig::enet PkgConfig::sodium)
-terrane_room(formats USES base terrain LIBRARIES PkgConfig::gdal PkgConfig::spng ${SQUISH} PkgConfig::webp
+terrane_room(formats USES base terrain mission LIBRARIES PkgConfig::gdal PkgConfig::spng ${SQUISH} PkgConfig::webp
              ${TINYEXR})

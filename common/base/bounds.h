@@ -26,6 +26,7 @@
 #define SET_MAX_BYTES (64 * KIB)
 #define MATERIAL_MAX_ID 255  /* each cell of a texture library that is used counts as a material */
 #define WORLD_MAX_EXPORTS 16 /* that a reload still recognises; the oldest is forgotten */
+#define RELOAD_MAX_BRUSH_PAGES 4096
 
 /* Rasters and pictures. Larger ones are refused. */
 #define RASTER_MAX_SIDE 262144

@@ -37,7 +37,8 @@ bool file_is_folder(const char *path) {
 void file_append_size_and_time(const char *path, buffer *out) {
     struct stat facts = {0};
     stat(path, &facts);
-    buffer_print(out, "%lld %lld\n", (long long)facts.st_size, (long long)facts.st_mtime);
+    buffer_print(out, "%lld %lld.%ld\n", (long long)facts.st_size, (long long)facts.st_mtim.tv_sec,
+                 facts.st_mtim.tv_nsec);
 }
 
 static status open_ordinary(const char *path, int *descriptor, size_t *size, fault *why) {
@@ -208,7 +209,12 @@ status file_write(const char *path, bytes content, file_mode mode, fault *why) {
 }
 
 void file_remove(const char *path) {
-    unlink(path);
+    remove(path);
+}
+
+status file_make_folder(const char *path, fault *why) {
+    if (file_is_folder(path)) return STATUS_OK;
+    return mkdir(path, 0777) == 0 ? STATUS_OK : fail_from_errno(why, "make the folder", path);
 }
 
 status file_lock_acquire(const char *path, bool create, file_lock **out, fault *why) {

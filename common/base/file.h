@@ -45,7 +45,10 @@ status file_create_draft(const char *path, file_mode mode, char **draft, fault *
 /* Makes `draft` durable and gives it the name `path`. The draft is gone afterwards, also on failure. */
 status file_publish(const char *draft, const char *path, file_mode mode, fault *why);
 
-void file_remove(const char *path);
+void file_remove(const char *path); /* or an empty folder */
+
+/* It may be there already; its parent must. */
+status file_make_folder(const char *path, fault *why);
 
 typedef struct file_lock file_lock;
 

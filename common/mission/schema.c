@@ -68,7 +68,7 @@ static const field_spec sun_fields[] = {
     }
 
 static const field_spec material_fields[] = {
-    {"internalName", TEXT, .help = "What a Torque terrain file calls it, if not by its name."},
+    {"internalName", TEXT, .names_file = true, .help = "What a Torque terrain file calls it, if not by its name."},
     {"generator", CHOICE("grass", "rock", "dirt", "snow", "sand", "gravel"), .fallback = "grass",
      .help = "The generated texture that it has without a `diffuseMap`. Guessed from its name."},
     {"color", COLOR, .fallback = "1 1 1", .help = "Multiplies its colour."},
@@ -205,7 +205,7 @@ static const field_spec block_fields[] = {
     {"tile", FLAG("1"), .help = "Version 3 repeats without end."},
     {"emptySquares", TEXT,
      .help = "Holes of version 3: numbers with the first cell in the low 16 bits, and a count in the high."},
-    {"detailTexture", TEXT, .help = "The `detailMap` of the materials of version 3."},
+    {"detailTexture", TEXT, .names_file = true, .help = "The `detailMap` of the materials of version 3."},
     {"enabled", FLAG("1"), .help = "0 hides the block."},
 };
 
@@ -213,7 +213,7 @@ static const field_spec atlas_fields[] = {
     {"chunkFile", PATH(PATH_OF_HEIGHTS), .help = "A heightmap, in place of Atlas's `.chu`."},
     ENCODING_FIELDS,
     {"tqtFile", PATH(PATH_OF_INDEX_IMAGE), .help = "An image like a stamp's `indexMap`, in place of Atlas's `.tqt`."},
-    {"atlasFile", TEXT, .help = "Cannot be read; give the two fields above instead."},
+    {"atlasFile", TEXT, .names_file = true, .help = "Cannot be read; give the two fields above instead."},
     {"detailTexture", TEXTURE, .help = "Like a material's `detailMap`."},
     {"detailTex", TEXTURE, .help = "The same."},
     {"detailTexture1", PATH(PATH_OF_LARGE_TEXTURE), .help = "Like a stamp's `textureLibrary`."},
@@ -247,7 +247,7 @@ static const field_spec sky_fields[] = {
     FOG_VOLUME_FIELD(2),
     FOG_VOLUME_FIELD(3),
     {"SkySolidColor", COLOR, .fallback = "", .help = "Colour of the sky where it has no faces."},
-    {"materialList", TEXT, .help = "A text file that names the six faces below, in that order."},
+    {"materialList", TEXT, .names_file = true, .help = "A text file that names the six faces below, in that order."},
     FACE_FIELDS,
 };
 

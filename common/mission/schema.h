@@ -38,6 +38,7 @@ typedef struct field_spec {
     field_type type;
     path_content content; /* FIELD_PATH */
     field_author author;
+    bool names_file; /* a FIELD_TEXT in which, as in a FIELD_PATH, a backslash parts folders */
 } field_spec;
 
 typedef enum class_id {

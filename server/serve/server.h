@@ -6,11 +6,20 @@
 #include "net/transport.h"
 #include "world/world.h"
 
+struct source_draft;
+
+/* Reads what the world was made from afresh. Called on a thread of its own, once at a time. */
+typedef struct source_reader {
+    status (*read)(void *context, struct source_draft *out, fault *why); /* NULL for a world that is served alone */
+    void *context;
+} source_reader;
+
 typedef struct server server;
 
 /* The world, the transport and the waker must outlive the server. */
 typedef struct server_desc {
     world *served;
+    source_reader source;
     transport *network;
     identity key;
     role guest_role;

@@ -36,6 +36,8 @@ struct server {
     importer *imports;
     size_t bringers; /* connections that may still claim something they brought */
     bool may_have_unclaimed, is_sweeping;
+    struct reload *reloading; /* one at a time, like exports; later ones are parked */
+    bool is_exporting;
 
     rate_limit budget; /* shared by all connections */
     list connections;
