@@ -173,6 +173,7 @@ static void udp_give_up(transport *base, uint32_t peer) {
 static void udp_reconnect(transport *base) {
     udp_transport *self = (udp_transport *)base;
     self->given_up.count = 0;
+    self->host->peerCount = self->slot_count;
     for (size_t i = 0; i < self->host->peerCount; i++) {
         self->known[i] = false;
         enet_peer_disconnect_now(&self->host->peers[i], 0);
@@ -249,11 +250,15 @@ status udp_transport_listen(udp_address *address, transport **out, fault *why) {
     return STATUS_OK;
 }
 
-status udp_transport_connect(const udp_address *address, transport **out, fault *why) {
-    udp_transport *self = create(NULL, 1);
+status udp_transport_connect_many(const udp_address *address, size_t count, transport **out, fault *why) {
+    udp_transport *self = create(NULL, count);
     if (!self) return FAIL(why, STATUS_NETWORK, "cannot open a UDP socket: %s", strerror(errno));
     self->server = (ENetAddress){address->host, address->port};
     udp_reconnect(&self->methods);
     *out = &self->methods;
     return STATUS_OK;
+}
+
+status udp_transport_connect(const udp_address *address, transport **out, fault *why) {
+    return udp_transport_connect_many(address, 1, out, why);
 }

@@ -22,3 +22,6 @@ status udp_transport_listen(udp_address *address, transport **out, fault *why);
 
 /* The server becomes peer 0. */
 status udp_transport_connect(const udp_address *address, transport **out, fault *why);
+
+/* For putting load on a server: `count` connections to it from one socket, as peers 0 and up. */
+status udp_transport_connect_many(const udp_address *address, size_t count, transport **out, fault *why);

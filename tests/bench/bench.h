@@ -1,11 +1,13 @@
 /* What the benchmarks share. Each runs in an empty folder of its own, and prints its figure beside a baseline. */
 #pragma once
 
+#include "base/options.h"
 #include "startup/world_file.h"
 
 typedef struct bench_context {
     const char *data_folder; /* absolute; NULL where the real files are not at hand */
     int import_side;
+    const char *config_home; /* the user's own XDG_CONFIG_HOME; NULL if unset */
 } bench_context;
 
 typedef status benchmark(const bench_context *context, fault *why);
@@ -18,6 +20,17 @@ typedef status benchmark(const bench_context *context, fault *why);
     }                                                                                                                  \
     static status bench_##name(const bench_context *context, fault *why)
 void bench_register(const char *name, benchmark *run);
+
+/* Adds options of a benchmark's own to the command line. To reject a value, it fails with STATUS_INVALID. */
+#define BENCHMARK_OPTIONS(...)                                                                                         \
+    __attribute__((constructor)) static void register_options(void) {                                                  \
+        const option added[] = {__VA_ARGS__};                                                                          \
+        bench_register_options(added, sizeof added / sizeof *added);                                                   \
+    }
+void bench_register_options(const option *added, size_t count);
+
+/* From here on, keys are the user's own instead of new ones in the benchmark's folder. */
+void bench_use_own_keys(const bench_context *context);
 
 /* Sorts `values`. */
 double bench_median(double *values, size_t count);

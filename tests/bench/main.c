@@ -14,7 +14,7 @@
 
 #define PROGRAM "terrane-bench"
 
-enum { MAX_BENCHMARKS = 32 };
+enum { MAX_BENCHMARKS = 32, MAX_OPTIONS = 32 };
 
 static const char *names[MAX_BENCHMARKS + 1];
 static benchmark *benchmarks[MAX_BENCHMARKS];
@@ -24,6 +24,21 @@ void bench_register(const char *name, benchmark *run) {
     assert(benchmark_count < MAX_BENCHMARKS);
     names[benchmark_count] = name;
     benchmarks[benchmark_count++] = run;
+}
+
+static option options[MAX_OPTIONS];
+static size_t option_count;
+
+void bench_register_options(const option *added, size_t count) {
+    assert(option_count + count <= MAX_OPTIONS);
+    for (size_t i = 0; i < count; i++) options[option_count++] = added[i];
+}
+
+void bench_use_own_keys(const bench_context *context) {
+    if (context->config_home)
+        setenv("XDG_CONFIG_HOME", context->config_home, 1);
+    else
+        unsetenv("XDG_CONFIG_HOME");
 }
 
 static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *place) {
@@ -56,26 +71,31 @@ static int run_chosen(const word_list *chosen, const char *data, const char *sid
         return options_reject(PROGRAM, "no benchmark is named %s", chosen->items[i]);
     }
     char *data_folder = file_exists(data) ? path_absolute(data) : NULL;
+    const char *given_home = getenv("XDG_CONFIG_HOME");
+    char *config_home = given_home ? memory_copy_text(given_home) : NULL;
     status result = STATUS_OK;
     fault why;
     for (size_t i = 0; i < (chosen->count ? chosen->count : benchmark_count) && result == STATUS_OK; i++) {
         int index = chosen->count ? text_find_choice(names, chosen->items[i]) : (int)i;
-        result = run_in_empty_folder(index, &(bench_context){data_folder, (int)side}, &why);
+        result = run_in_empty_folder(index, &(bench_context){data_folder, (int)side, config_home}, &why);
     }
     free(data_folder);
+    free(config_home);
+    if (result == STATUS_INVALID) return options_reject(PROGRAM, "%s", why.text);
     return result == STATUS_OK ? EXIT_DONE : options_fail(PROGRAM, &why);
 }
 
 int main(int argc, char **argv) {
     const char *data = getenv("TERRANE_TEST_DATA"), *side = "32768";
-    const option options[] = {
+    const option common[] = {
         {"--data", "FOLDER", "real elevation files (default: $TERRANE_TEST_DATA)", .value = &data},
         {"--side", "N", "the largest raster of `import` (default 32768, which takes minutes)", .value = &side}};
+    bench_register_options(common, COUNT_OF(common));
     buffer summary = {0};
     buffer_print(&summary,
                  "Measures Terrane beside a baseline in the same run. With no NAME, all benchmarks run.\nNAME is ");
     text_append_choices(&summary, names);
-    options_desc desc = {PROGRAM, "[NAME]... [OPTION]...", buffer_text(&summary), options, COUNT_OF(options)};
+    options_desc desc = {PROGRAM, "[NAME]... [OPTION]...", buffer_text(&summary), options, option_count};
     word_list chosen = {0};
     int exit_code;
     if (options_parse(&desc, argc, argv, &chosen, &exit_code))

@@ -1,0 +1,163 @@
+/* For operators to size a server: what a crowd that moves and edits gets from it, and what that costs. */
+#include "bench.h"
+#include "own_server.h"
+#include "swarm.h"
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "base/numbers.h"
+#include "base/text.h"
+#include "simulator/percentile.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <time.h>
+
+enum { MAX_CLIENTS = 100000, DEFAULT_SAMPLED = 8, CLIENTS_PER_EDITOR = 20 };
+
+static struct { const char *server, *identity, *clients, *editors, *sampled, *dabs, *speed, *square, *seconds; } typed;
+
+BENCHMARK_OPTIONS(
+    {"--server", "HOST:PORT", "`swarm`: your server to load (default: one of its own on loopback, with the demo)",
+     .value = &typed.server},
+    {"--identity", "KEY_NAME", "`swarm`: the key with which all join your server", .value = &typed.identity},
+    {"--clients", "N", "`swarm`: connections (default 1000)", .value = &typed.clients},
+    {"--editors", "N", "`swarm`: those that raise the ground for good (default: one in 20; with --server, none)",
+     .value = &typed.editors},
+    {"--sampled", "N", "`swarm`: those that decode pages and verify them (default 8)", .value = &typed.sampled},
+    {"--dabs", "N", "`swarm`: 20 m dabs a second from each editor (default 10)", .value = &typed.dabs},
+    {"--speed", "M/S", "`swarm`: how fast all move (default 30)", .value = &typed.speed},
+    {"--square", "METRES", "`swarm`: the side of their area, around the spawn point (default 8000)",
+     .value = &typed.square},
+    {"--seconds", "N", "`swarm`: how long to measure, once all have joined (default 30)", .value = &typed.seconds})
+
+/* Leaves `*value` as it is if there is no text. */
+static status read_whole(const char *name, const char *text, double low, double high, double *value, fault *why) {
+    if (!text || (text_to_number(text, value) && *value >= low && *value <= high && *value == floor(*value))) {
+        return STATUS_OK;
+    }
+    return FAIL(why, STATUS_INVALID, "%s is \"%s\"; expected a whole number from %.0f to %.0f", name, text, low, high);
+}
+
+static status read_options(swarm_desc *out, double *seconds, fault *why) {
+    *out = (swarm_desc){.side_m = 8000, .speed_m_per_s = 30, .dabs_per_s = 10};
+    *seconds = 30;
+    double clients = 1000;
+    TRY(read_whole("--clients", typed.clients, 2, MAX_CLIENTS, &clients, why));
+    double sampled = MIN(DEFAULT_SAMPLED, floor(clients / 2));
+    TRY(read_whole("--sampled", typed.sampled, 1, MIN(clients, 100), &sampled, why));
+    double editors = typed.server ? 0 : MIN(ceil(clients / CLIENTS_PER_EDITOR), clients - sampled);
+    TRY(read_whole("--editors", typed.editors, 0, clients - sampled, &editors, why));
+    TRY(read_whole("--dabs", typed.dabs, 1, 1000, &out->dabs_per_s, why));
+    TRY(read_whole("--speed", typed.speed, 0, 10000, &out->speed_m_per_s, why));
+    TRY(read_whole("--square", typed.square, 1, WORLD_EXTENT_M, &out->side_m, why));
+    TRY(read_whole("--seconds", typed.seconds, 1, 86400, seconds, why));
+    out->client_count = (size_t)clients;
+    out->witness_count = (size_t)sampled;
+    out->editor_count = (size_t)editors;
+    return typed.server ? udp_address_parse(typed.server, &out->server_address, why) : STATUS_OK;
+}
+
+typedef struct reading {
+    double wall_s, own_s, server_s, awaited_page_seconds;
+    uint64_t pages, deltas, bytes, sampled_bytes, confirmed;
+} reading;
+
+static reading take_reading(const swarm *crowd, const own_server *host) {
+    const drone_totals *totals = &crowd->totals;
+    reading now = {clock_seconds(),
+                   (double)clock() / CLOCKS_PER_SEC,
+                   own_server_seconds(host),
+                   crowd->awaited_page_seconds,
+                   totals->pages,
+                   totals->deltas,
+                   totals->bytes,
+                   .confirmed = totals->confirmed_ms.count};
+    for (size_t i = 0; i < crowd->desc.witness_count; i++) {
+        now.sampled_bytes += terrane_get_info(crowd->witnesses[i].client)->bytes_received;
+    }
+    return now;
+}
+
+static void report_load(const swarm *crowd, reading from, reading to) {
+    double seconds = to.wall_s - from.wall_s, pages = (double)(to.pages - from.pages);
+    double mbit_per_s = 8e-6 * (double)(to.bytes - from.bytes) / seconds;
+    double sampled_mbit_per_s = 8e-6 * (double)(to.sampled_bytes - from.sampled_bytes) / seconds;
+    printf("  each second: %.0f edits, %.0f deltas, %.0f pages, which took %.0f ms on average\n",
+           (double)(to.confirmed - from.confirmed) / seconds, (double)(to.deltas - from.deltas) / seconds,
+           pages / seconds, 1000 * (to.awaited_page_seconds - from.awaited_page_seconds) / MAX(pages, 1));
+    printf("  %.0f Mbit/s: %.2f to a client, %.2f to a sampled one\n", mbit_per_s + sampled_mbit_per_s,
+           mbit_per_s / (double)MAX(crowd->drone_count, 1), sampled_mbit_per_s / (double)crowd->desc.witness_count);
+    printf("  cores in use: %.2f by the swarm", (to.own_s - from.own_s) / seconds);
+    if (!typed.server) printf(", %.2f by the server", (to.server_s - from.server_s) / seconds);
+    printf("\n");
+}
+
+static void report_durations(const char *name, const duration_list *taken_ms) {
+    if (!taken_ms->count) return;
+    printf("  %s: p50 %.0f ms, p99 %.0f ms, worst %.0f ms, of %zu\n", name,
+           percentile(taken_ms->items, taken_ms->count, 50), percentile(taken_ms->items, taken_ms->count, 99),
+           percentile(taken_ms->items, taken_ms->count, 100), taken_ms->count);
+}
+
+static status report_outcome(const swarm *crowd, fault *why) {
+    const drone_totals *totals = &crowd->totals;
+    uint64_t agreeing = 0, pages = 0, unseen = 0, dropped = totals->dropped;
+    for (const witness *each = crowd->witnesses; each < crowd->witnesses + crowd->desc.witness_count; each++) {
+        agreeing += each->has_verified && each->pages && !each->mismatches;
+        pages += each->pages;
+        unseen += each->dabs_unseen;
+        dropped += each->client->state != TERRANE_READY;
+    }
+    report_durations("an edit, until it is confirmed", &totals->confirmed_ms);
+    report_durations("an edit, until another client's level 0 shows it", &crowd->seen_ms);
+    if (unseen) printf("  %" PRIu64 " more were not timed, because that client lacked the ground\n", unseen);
+    printf("  %" PRIu64 " clients dropped; %" PRIu64 " edits refused, %" PRIu64 " unanswered; %" PRIu64
+           " of %zu sampled clients pass verify, with %" PRIu64 " pages\n",
+           dropped, totals->dabs_refused, totals->dabs_open, agreeing, crowd->desc.witness_count, pages);
+    if (totals->dropped) return FAIL(why, STATUS_NETWORK, "a client was dropped: %s", totals->first_drop.text);
+    if (totals->dabs_refused) return FAIL(why, STATUS_LIMIT, "an edit was refused: %s", totals->first_refusal.text);
+    if (totals->dabs_open) return FAIL(why, STATUS_LIMIT, "the server did not answer every edit");
+    return agreeing == crowd->desc.witness_count ? STATUS_OK
+                                                 : FAIL(why, STATUS_DAMAGED, "not all sampled clients verify");
+}
+
+static status measure(swarm *crowd, const own_server *host, double seconds, fault *why) {
+    const swarm_desc *desc = &crowd->desc;
+    printf("  %zu clients at %.0f m/s in a square of %.0f m, %zu of them dabbing %.0f times a second, for %.0f s\n",
+           desc->client_count, desc->speed_m_per_s, desc->side_m, desc->editor_count, desc->dabs_per_s, seconds);
+    double started_s = clock_seconds();
+    TRY(swarm_join(crowd, why));
+    reading joined = take_reading(crowd, host);
+    printf("  joining: %.1f s at %.0f Mbit/s\n", joined.wall_s - started_s,
+           8e-6 * (double)(joined.bytes + joined.sampled_bytes) / (joined.wall_s - started_s));
+    fflush(stdout);
+    swarm_edit(crowd, seconds);
+    report_load(crowd, joined, take_reading(crowd, host));
+    swarm_settle(crowd);
+    return report_outcome(crowd, why);
+}
+
+BENCHMARK(swarm) {
+    swarm_desc desc;
+    double seconds;
+    TRY(read_options(&desc, &seconds, why));
+    own_server host = {0};
+    status result;
+    if (typed.server) {
+        bench_use_own_keys(context);
+        result = identity_load_person(typed.identity, &desc.key, why);
+    } else {
+        desc.key = identity_generate();
+        result = own_server_start(&host, why);
+        desc.server_address = host.address;
+    }
+    if (result == STATUS_OK) {
+        swarm *crowd = swarm_create(&desc);
+        result = measure(crowd, &host, seconds, why);
+        swarm_destroy(crowd);
+    }
+    if (host.process) printf("  the server's peak memory: %.0f MB\n", own_server_stop(&host) / 1e6);
+    return result;
+}
