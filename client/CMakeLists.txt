@@ -2,6 +2,7 @@ terrane_library(cglm cglm)
 terrane_library(egl egl)
 terrane_library(glfw glfw3)
 terrane_library(jansson jansson)
+terrane_library(ode ode)
 terrane_library(stb stb)
 
 terrane_room(stream USES base terrain mission net LIBRARIES PkgConfig::sqlite PkgConfig::xxhash)
@@ -26,7 +27,11 @@ add_library(terrane_glad STATIC ${glad_dir}/src/gl.c)
 target_include_directories(terrane_glad SYSTEM PUBLIC ${glad_dir}/include)
 target_compile_options(terrane_glad PRIVATE -w)
 
-terrane_room(commands USES base formats LIBRARIES PkgConfig::jansson)
+# Whoever links this brings libterrane, so that tests can bring the stream room instead.
+terrane_room(physics USES base LIBRARIES PkgConfig::ode)
+target_include_directories(terrane_physics PUBLIC include)
+
+terrane_room(commands USES physics base formats LIBRARIES PkgConfig::jansson)
 target_link_libraries(terrane_commands PUBLIC terrane)
 
 terrane_room(render USES base terrain LIBRARIES terrane_glad PkgConfig::cglm)

@@ -1,12 +1,13 @@
 terrane_library(cmocka cmocka)
 terrane_library(x11 x11)
 
-terrane_room(simulator USES serve startup stream LIBRARIES PkgConfig::enet ${CMAKE_DL_LIBS})
+terrane_room(measures USES base)
+terrane_room(simulator USES physics serve startup stream LIBRARIES PkgConfig::enet ${CMAKE_DL_LIBS})
 target_compile_definitions(terrane_simulator PRIVATE _GNU_SOURCE)
 
 add_subdirectory(bench)
 
-terrane_room(support USES simulator LIBRARIES PkgConfig::x11)
+terrane_room(support USES measures simulator LIBRARIES PkgConfig::x11)
 target_link_libraries(terrane_support PUBLIC PkgConfig::cmocka PkgConfig::jansson PkgConfig::gdal PkgConfig::spng
                       PkgConfig::sqlite)
 target_compile_definitions(terrane_support PUBLIC _GNU_SOURCE

@@ -40,13 +40,25 @@ size_t command_name_words(const command *self);
 status command_find(const char *const *words, size_t count, const command **out, fault *why);
 
 status command_height(call *self);
+status command_ray(call *self);
 status command_tile(call *self);
 status command_export_heights(call *self);
 status command_export_map(call *self);
+status command_export_mesh(call *self);
 status command_goto(call *self);
 status command_wait(call *self);
 status command_screenshot(call *self);
 status command_draw(call *self);
+status command_walk(call *self);
+status command_jump(call *self);
+status command_fly(call *self);
+status command_simulate(call *self);
+status command_confetti(call *self);
+status command_confetti_clear(call *self);
+status command_bodies(call *self);
+status command_follow(call *self);
+status command_collider_on(call *self);
+status command_collider_off(call *self);
 status command_list(call *self);
 status command_get(call *self);
 status command_set(call *self);
@@ -90,6 +102,7 @@ status call_height(call *self, double x, double y, double *height, bool *is_hole
 
 void call_reply_count(call *self, const char *name, uint64_t value);
 void call_reply_metres(call *self, const char *name, double value);
+json_t *command_json_vector(const double xyz[3]); /* rounded like metres */
 
 /* A sentence for the user, beside a successful answer. Makes `text` printable. */
 void call_note(call *self, char *text);

@@ -183,6 +183,8 @@ bool console_connect(console *self, const terrane_connect_desc *desc) {
 }
 
 void console_disconnect(console *self) {
+    playground_destroy(self->play);
+    self->play = NULL;
     terrane_disconnect(self->client);
     self->client = NULL;
 }

@@ -2,11 +2,10 @@
 #pragma once
 
 #include "base/options.h"
+#include "physics/playground.h"
 
 #include <stdio.h>
 #include <terrane.h>
-
-#define EYE_HEIGHT_M 1.8
 
 typedef struct picture_counters {
     uint64_t triangles, draw_calls, bytes_uploaded;
@@ -32,7 +31,9 @@ typedef struct console {
     double timeout_s; /* for each command; 0 for none */
 
     terrane_pose viewpoint;
-    bool finished; /* by `quit`, Ctrl-C, or a closed window or connection */
+    playground *play;   /* NULL until it is needed */
+    bool is_simulating; /* a command is stepping it, so real time must not */
+    bool finished;      /* by `quit`, Ctrl-C, or a closed window or connection */
     bool has_failed;
 
     double deadline_s;

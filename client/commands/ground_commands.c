@@ -8,6 +8,12 @@
 
 enum { TILE_PAGES = TERRANE_TILE_SIDE / TERRANE_PAGE_SIDE, TILE_TOP_LEVEL = 2 };
 
+json_t *command_json_vector(const double xyz[3]) {
+    json_t *numbers = json_array();
+    for (int i = 0; i < 3; i++) json_array_append_new(numbers, json_real(round(xyz[i] * 1e4) / 1e4 + 0.0));
+    return numbers;
+}
+
 status command_height(call *self) {
     double x, y, height = 0;
     bool is_hole;

@@ -44,6 +44,14 @@
 #define TEXTURE_MAX_BYTES (16 * MIB)
 #define ASSET_PART_BYTES (64 * KIB)
 
+/* Rays, meshes and physics. More is refused. */
+#define RAY_MAX_DISTANCE_M 100000 /* of the command, which fetches every page on the way */
+#define MESH_MAX_ERROR_M 1000
+#define MESH_EXPORT_MAX_SIDE_M 8192
+#define MESH_EXPORT_MAX_TRIANGLES 10000000
+#define SIMULATE_MAX_S 3600
+#define PHYSICS_MAX_BODIES 4096 /* in one throw; beyond it in all, the oldest goes */
+
 /* The wire. A peer that breaks one of these is disconnected. */
 #define SERVER_MAX_CLIENTS 1024
 #define HANDSHAKE_TIMEOUT_MS 10000

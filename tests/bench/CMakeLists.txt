@@ -1,7 +1,8 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(terrane-bench ${sources})
 target_compile_definitions(terrane-bench PRIVATE _GNU_SOURCE)
-target_link_libraries(terrane-bench PRIVATE room::simulator PkgConfig::enet PkgConfig::zstd PkgConfig::gdal PkgConfig::spng)
+target_link_libraries(terrane-bench PRIVATE room::measures room::simulator
+                                            PkgConfig::enet PkgConfig::zstd PkgConfig::gdal PkgConfig::spng)
 
 # Debian's libopencv-imgproc-dev has no CMake or pkg-config file; only the package with all of OpenCV does.
 find_path(OPENCV_INCLUDE opencv2/imgproc.hpp PATH_SUFFIXES opencv4)

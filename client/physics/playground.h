@@ -1,0 +1,66 @@
+/* All that moves on one client: a walker, bodies, and the eye that goes with one of them. Nobody else sees any of it.
+ * Time passes only when it is handed in. */
+#pragma once
+
+#include "physics/confetti.h"
+#include "physics/walker.h"
+
+#define COLLIDER_VIEW_ERROR_M 0.05
+enum { COLLIDER_VIEW_REACH_M = 128 };
+
+typedef enum eye_mode { EYE_FLIES, EYE_WALKS, EYE_FOLLOWS } eye_mode;
+
+/* Others may read it. */
+typedef struct playground {
+    surroundings around;
+    bodies *things;
+    walker person;
+    eye_mode mode;
+    uint32_t followed, throws;
+    uint64_t steps;
+    uint64_t revision; /* grows whenever the bodies or the collider would look different */
+    double step_share; /* how much of the last step is to be shown */
+
+    terrane_collider *collider; /* NULL unless it is on show */
+    double owed_s;
+    bool bodies_moved, jump_is_owed;
+    vector feet_before, eye_placed;
+} playground;
+
+/* Destroy it before disconnecting. */
+playground *playground_create(terrane_client *client);
+void playground_destroy(playground *self);
+
+/* The eye's modes. Following fails for a body that is gone, and ends when it goes. */
+void playground_fly(playground *self);
+void playground_walk(playground *self, const terrane_pose *eye);
+bool playground_follow(playground *self, uint32_t id, terrane_pose *eye);
+
+/* Returns the id of the first body. */
+uint32_t playground_throw(playground *self, const confetti_desc *desc);
+void playground_clear(playground *self);
+
+/* Call before time passes. If something else has moved the eye, the walker starts afresh there, and following ends. */
+void playground_notice_eye(playground *self, const terrane_pose *eye);
+
+/* Asks for the ground that the next step needs, and tells whether it is all here. */
+bool playground_gather(playground *self);
+
+/* One step, after playground_gather. What has no ground yet is held still. */
+void playground_step(playground *self, const walker_input *input);
+
+/* As many steps as `seconds` of real time come to. What is left over is owed to the next call. */
+void playground_run(playground *self, const walker_input *input, double seconds);
+
+/* Moves the eye to the walker, or behind the body that it follows. Its heading and pitch stay. */
+void playground_place_eye(playground *self, terrane_pose *eye);
+
+/* A negative error turns the collider off. */
+bool playground_show_collider(playground *self, double max_error_m, terrane_error *error);
+
+/* Keeps the collider around the eye. Returns how many of its meshes are still to come. */
+
+size_t playground_update_collider(playground *self, const terrane_pose *eye);
+
+/* Its meshes in turn, then NULL. Start `*cursor` at 0. */
+const terrane_mesh *playground_next_mesh(const playground *self, const terrane_pose *eye, int *cursor);
