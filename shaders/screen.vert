@@ -1,7 +1,6 @@
-// One triangle that covers the target, at the far end of the depth range.
-out vec2 on_screen;
+// One triangle that covers the target, at a depth from 0 to 1.
+uniform float screen_depth;
 
 void main() {
-    on_screen = vec2(gl_VertexID & 1, gl_VertexID >> 1) * 4.0 - 1.0;
-    gl_Position = vec4(on_screen, 1.0, 1.0);
+    gl_Position = vec4(vec2(gl_VertexID & 1, gl_VertexID >> 1) * 4.0 - 1.0, 2.0 * screen_depth - 1.0, 1.0);
 }

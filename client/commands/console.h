@@ -8,7 +8,7 @@
 #include <terrane.h>
 
 typedef struct picture_counters {
-    uint64_t triangles, draw_calls, bytes_uploaded;
+    uint64_t triangles, draw_calls, bytes_uploaded, rings, texture_bytes;
 } picture_counters;
 
 /* What a program that draws adds. */
@@ -20,6 +20,9 @@ typedef struct console_screen {
 
     status (*screenshot)(void *context, const char *path, fault *why);
     status (*set_drawing)(void *context, const char *mode, fault *why);
+    status (*set_quality)(void *context, const char *word, fault *why);
+    const char *(*get_quality)(void *context);
+    bool (*catch_up)(void *context); /* true once the picture has all that the view needs */
     picture_counters (*count)(void *context);
 } console_screen;
 

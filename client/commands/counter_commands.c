@@ -36,6 +36,8 @@ status command_stats(call *self) {
     call_reply_count(self, "triangles", drawn.triangles);
     call_reply_count(self, "draw_calls", drawn.draw_calls);
     call_reply_count(self, "bytes_uploaded", drawn.bytes_uploaded);
+    call_reply_count(self, "rings", drawn.rings);
+    call_reply_count(self, "texture_bytes", drawn.texture_bytes);
     const terrane_pose *eye = &self->host->viewpoint;
     call_reply_metres(self, "x", eye->x);
     call_reply_metres(self, "y", eye->y);

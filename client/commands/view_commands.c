@@ -24,13 +24,19 @@ status command_goto(call *self) {
     return STATUS_OK;
 }
 
-status command_wait(call *self) {
-    const terrane_view *view = terrane_get_view(self->client);
-    /* The sync may bring a change that widens the view. Pages asked for after it include all that it covered. */
-    while (view->pages_pending) TRY(call_pump(self));
-    TRY(call_sync(self));
-    while (view->pages_pending) TRY(call_pump(self));
+static status await_view(call *self) {
+    const console_screen *screen = self->host->screen;
+    while ((screen && !screen->catch_up(screen->context)) || terrane_get_view(self->client)->pages_pending) {
+        TRY(call_pump(self));
+    }
     return STATUS_OK;
+}
+
+status command_wait(call *self) {
+    /* The sync may bring a change that widens the view. Pages asked for after it include all that it covered. */
+    TRY(await_view(self));
+    TRY(call_sync(self));
+    return await_view(self);
 }
 
 static status need_screen(call *self) {
@@ -52,4 +58,12 @@ status command_screenshot(call *self) {
 status command_draw(call *self) {
     TRY(need_screen(self));
     return self->host->screen->set_drawing(self->host->screen->context, self->arguments[0], &self->why);
+}
+
+status command_quality(call *self) {
+    TRY(need_screen(self));
+    const console_screen *screen = self->host->screen;
+    if (self->count) return screen->set_quality(screen->context, self->arguments[0], &self->why);
+    json_object_set_new(self->reply, "quality", json_string(screen->get_quality(screen->context)));
+    return STATUS_OK;
 }

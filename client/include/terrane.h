@@ -219,6 +219,25 @@ TERRANE_API terrane_material terrane_get_material(const terrane_client *client, 
 /* The id of the material with this name or internalName, or 0. */
 TERRANE_API uint8_t terrane_find_material(const terrane_client *client, const char *name);
 
+/* What an AutoMaterial stands for. A side that names no TerrainMaterial gets the first one. */
+typedef struct terrane_automatic {
+    uint8_t flat, steep;
+    double steepness;
+} terrane_automatic;
+
+/* False if the id is anything else. */
+TERRANE_API bool terrane_get_automatic(const terrane_client *client, uint8_t id, terrane_automatic *out);
+
+/* Where a material lies when nothing is painted. An open end is far out of reach. */
+typedef struct terrane_rule {
+    uint8_t id;
+    double slopes[2], altitudes[2];
+    double altitude_softness[2]; /* metres to each side of each end, over which it fades */
+} terrane_rule;
+
+/* From the bottom up. The first covers everything. */
+TERRANE_API const terrane_rule *terrane_get_rules(const terrane_client *client, size_t *count);
+
 enum { TERRANE_MAX_SHARES = 32 };
 
 typedef struct terrane_share {
@@ -230,6 +249,10 @@ typedef struct terrane_share {
  * within 2 m of it are not here. */
 TERRANE_API size_t terrane_materials_at(const terrane_client *client, double x, double y,
                                         terrane_share shares[TERRANE_MAX_SHARES]);
+
+/* The same as a coarser level has it, from that level's pages within two samples. */
+TERRANE_API size_t terrane_materials_on_level(const terrane_client *client, int level, double x, double y,
+                                              terrane_share shares[TERRANE_MAX_SHARES]);
 
 typedef struct terrane_texture {
     const uint8_t *webp; /* square, with a power of two a side; from the server, so decode it with care */

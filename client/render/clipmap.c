@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-extern const char embedded_ground_vert[], embedded_ground_frag[];
+extern const char embedded_clipmap_vert[], embedded_clipmap_frag[];
 
 enum { PATCH_VERTEX_SIDE = PATCH_CELLS + 1, PATCH_INDEX_COUNT = 6 * PATCH_CELLS * PATCH_CELLS };
 
@@ -33,87 +33,66 @@ status clipmap_create(clipmap *self, fault *why) {
     glEnableVertexAttribArray(0);
     glVertexAttribIPointer(0, 3, GL_INT, sizeof(patch), NULL);
     glVertexAttribDivisor(0, 1);
-
-    TRY(program_create("ground", embedded_ground_vert, embedded_ground_frag, &self->program, why));
-    glUseProgram(self->program);
-    glUniform1i(glGetUniformLocation(self->program, "ring_cells"), RING_CELLS);
-    glUniform2f(glGetUniformLocation(self->program, "blend_cells"), BLEND_START_CELLS, BLEND_END_CELLS);
-    return STATUS_OK;
+    return program_create(&self->triangles, "clipmap", embedded_clipmap_vert, embedded_clipmap_frag, why);
 }
 
 void clipmap_destroy(clipmap *self) {
-    glDeleteProgram(self->program);
+    program_destroy(&self->triangles);
     glDeleteBuffers(2, (GLuint[]){self->indices, self->instances});
     glDeleteVertexArrays(1, &self->vertex_array);
     free(self->visible);
 }
 
-static float wrap(double value, double period) {
-    return (float)(value - floor(value / period) * period);
-}
-
-/* Corners go to the GPU as whole metres from the metre that the eye is in. That is exact at any distance from the
+/* Corners go to the GPU as whole metres from the metre that the centre is in. That is exact at any distance from the
  * origin, and gives a vertex the same bits in both rings that share it. */
-static void set_ring_uniforms(const clipmap *self, const scene *seen) {
+static void set_ring_uniforms(const clipmap *self, const scene *seen, int side, GLuint id) {
     GLint corners[TERRANE_LEVELS][2], texels[TERRANE_LEVELS][4];
-    GLfloat eye_texels[TERRANE_LEVELS][2], clearance[TERRANE_LEVELS];
-    const double eye[] = {seen->eye.x, seen->eye.y};
-    int count = seen->view.level_count;
+    GLfloat clearance[TERRANE_LEVELS];
+    const double centre[] = {seen->centre.eye.x, seen->centre.eye.y};
+    int count = seen->view.level_count, cells = seen->effort->ring_cells;
     for (int level = 0; level < count; level++) {
         const int64_t corner[] = {self->visible->rings[level].x, self->visible->rings[level].y};
         for (int axis = 0; axis < 2; axis++) {
-            corners[level][axis] = (GLint)(corner[axis] * (1 << level) - (int64_t)floor(eye[axis]));
-            texels[level][axis] = (GLint)floor_remainder(corner[axis], TEXTURE_SIDE);
-            texels[level][2 + axis] = (GLint)floor_remainder(corner[axis] / 2, TEXTURE_SIDE);
-            eye_texels[level][axis] = wrap(eye[axis] / (1 << level), TEXTURE_SIDE);
+            corners[level][axis] = (GLint)(corner[axis] * (1 << level) - (int64_t)floor(centre[axis]));
+            texels[level][axis] = (GLint)floor_remainder(corner[axis], side);
+            texels[level][2 + axis] = (GLint)floor_remainder(corner[axis] / 2, side);
         }
         clearance[level] = (float)seen->view.clearance[level];
     }
-    GLuint program = self->program;
-    glUniform2iv(glGetUniformLocation(program, "ring_corner"), count, corners[0]);
-    glUniform4iv(glGetUniformLocation(program, "ring_texel"), count, texels[0]);
-    glUniform2fv(glGetUniformLocation(program, "eye_texel"), count, eye_texels[0]);
-    glUniform1fv(glGetUniformLocation(program, "clearance"), count, clearance);
-    glUniform1i(glGetUniformLocation(program, "finest_level"), seen->view.finest_level);
-    glUniform1i(glGetUniformLocation(program, "coarsest_level"), count - 1);
-    glUniform2f(glGetUniformLocation(program, "eye_fraction"), wrap(eye[0], 1), wrap(eye[1], 1));
-    glUniform2f(glGetUniformLocation(program, "eye_in_fine_period"), wrap(eye[0], FINE_PERIOD_M),
-                wrap(eye[1], FINE_PERIOD_M));
-    glUniform2f(glGetUniformLocation(program, "eye_in_wide_period"), wrap(eye[0], WIDE_PERIOD_M),
-                wrap(eye[1], WIDE_PERIOD_M));
+    glUniform2iv(glGetUniformLocation(id, "ring_corner"), count, corners[0]);
+    glUniform4iv(glGetUniformLocation(id, "ring_texel"), count, texels[0]);
+    glUniform1fv(glGetUniformLocation(id, "clearance"), count, clearance);
+    glUniform2f(glGetUniformLocation(id, "centre_fraction"), camera_wrap(centre[0], 1), camera_wrap(centre[1], 1));
+    glUniform2f(glGetUniformLocation(id, "blend_cells"), (float)rings_blend_start(cells),
+                (float)rings_blend_end(cells));
+    program_set_int(id, "ring_cells", cells);
+    program_set_int(id, "texture_side", side);
 }
 
-static void draw_ranges(const clipmap *self, const scene *seen, render_counters *counters) {
-    for (int i = 0; i < DEPTH_RANGE_COUNT; i++) {
-        const depth_range *range = &self->visible->ranges[i];
-        if (!range->count) continue;
-        float projection[4][4];
-        rings_projection(seen, range, projection);
-        glUniformMatrix4fv(glGetUniformLocation(self->program, "projection"), 1, GL_FALSE, projection[0]);
-        glDepthRange((double)i / (DEPTH_RANGE_COUNT + 1), (double)(i + 1) / (DEPTH_RANGE_COUNT + 1));
-        glBufferData(GL_ARRAY_BUFFER, (GLsizeiptr)(range->count * sizeof(patch)), range->patches, GL_STREAM_DRAW);
-        glDrawElementsInstanced(GL_TRIANGLES, PATCH_INDEX_COUNT, GL_UNSIGNED_SHORT, NULL, (GLsizei)range->count);
-        counters->draw_calls++;
-        counters->triangles += range->count * (PATCH_INDEX_COUNT / 3);
-    }
-    glDepthRange(0, 1);
-}
-
-void clipmap_draw(clipmap *self, const scene *seen, const height_textures *heights, const materials *surfaces,
-                  render_counters *counters) {
-    if (!seen->view.level_count) return;
+void clipmap_draw(clipmap *self, const scene *seen, const page_texture *heights, frame_cost *cost) {
     rings_select(seen, heights, self->visible);
-    glUseProgram(self->program);
-    scene_set_uniforms(seen, self->program);
-    set_ring_uniforms(self, seen);
-    glUniform1i(glGetUniformLocation(self->program, "mode"), (GLint)seen->mode);
-    program_bind_texture(self->program, "heights", 0, GL_TEXTURE_2D_ARRAY, heights->heights);
-    program_bind_texture(self->program, "slopes", 1, GL_TEXTURE_2D_ARRAY, heights->slopes);
-    materials_bind(surfaces, self->program, 2);
+    cost->spent.rings = (uint64_t)self->visible->ring_count;
+    bool is_marked = seen->mode == DRAW_WIREFRAME || seen->mode == DRAW_LEVELS;
+    GLuint id = scene_use_program(seen, &self->triangles,
+                                  (is_marked ? WITH_DEBUG : 0) | (heights->is_remarkable ? WITH_HOLES : 0));
+    set_ring_uniforms(self, seen, heights->side, id);
+    page_texture_set_uniforms(heights, seen, id, "height_pages");
+    program_bind_texture(id, "heights", UNIT_HEIGHTS, GL_TEXTURE_2D_ARRAY, heights->texture);
 
+    GLboolean colors = is_marked || seen->mode == DRAW_SILHOUETTE;
+    glColorMask(colors, colors, colors, colors);
     glBindVertexArray(self->vertex_array);
     glBindBuffer(GL_ARRAY_BUFFER, self->instances);
     glEnable(GL_CULL_FACE);
-    draw_ranges(self, seen, counters);
+    for (int slice = 0; slice < DEPTH_SLICES; slice++) {
+        const patch_list *list = &self->visible->slices[slice];
+        if (!list->count) continue;
+        camera_begin_slice(&seen->sight, slice, id);
+        glBufferData(GL_ARRAY_BUFFER, (GLsizeiptr)(list->count * sizeof(patch)), list->patches, GL_STREAM_DRAW);
+        glDrawElementsInstanced(GL_TRIANGLES, PATCH_INDEX_COUNT, GL_UNSIGNED_SHORT, NULL, (GLsizei)list->count);
+        cost->spent.draw_calls++;
+        cost->spent.triangles += list->count * (PATCH_INDEX_COUNT / 3);
+    }
     glDisable(GL_CULL_FACE);
+    glColorMask(GL_TRUE, GL_TRUE, GL_TRUE, GL_TRUE);
 }

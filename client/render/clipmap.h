@@ -2,16 +2,16 @@
  * eye. All patches are instances of one index buffer, and the vertex shader fetches their heights. */
 #pragma once
 
-#include "render/height_textures.h"
-#include "render/materials.h"
+#include "render/page_texture.h"
 
 typedef struct clipmap {
-    GLuint program, vertex_array, indices, instances;
+    program triangles;
+    GLuint vertex_array, indices, instances;
     struct patch_lists *visible;
 } clipmap;
 
 status clipmap_create(clipmap *self, fault *why);
 void clipmap_destroy(clipmap *self);
 
-void clipmap_draw(clipmap *self, const scene *seen, const height_textures *heights, const materials *surfaces,
-                  render_counters *counters);
+/* Writes depth; and colour only for a view that needs the marks of shaders/clipmap.frag. */
+void clipmap_draw(clipmap *self, const scene *seen, const page_texture *heights, frame_cost *cost);

@@ -2,89 +2,207 @@
 
 #include "base/memory.h"
 #include "base/numbers.h"
-#include "base/text.h"
+#include "render/fields.h"
 
+#include <math.h>
+#include <stdio.h>
 #include <string.h>
 
-#define ANISOTROPY 8.0f
+#define GENERATED_SIZE_M 4
+#define LIBRARY_CELL_SIZE_M 8
+#define PICTURE_BOLDNESS 0.45f /* a magnified photograph only mottles; a generated distant texture is made for it */
+#define NEVER_STEEP 1000
+#define UNUSED_ID (-1) /* as a steepness: what was painted with it is automatic again */
 
-static GLuint create_texture(GLenum target, bool anisotropic) {
-    GLuint texture = program_create_texture(target, GL_LINEAR_MIPMAP_LINEAR, GL_LINEAR);
-    if (anisotropic && GLAD_GL_EXT_texture_filter_anisotropic) {
-        GLfloat most;
-        glGetFloatv(GL_MAX_TEXTURE_MAX_ANISOTROPY_EXT, &most);
-        glTexParameterf(target, GL_TEXTURE_MAX_ANISOTROPY_EXT, MIN(most, ANISOTROPY));
-    }
-    return texture;
-}
+typedef struct detail_map {
+    float layer, repeats, strength, distance_m;
+} detail_map;
 
-static GLuint create_array(GLint format, bool anisotropic) {
-    GLuint texture = create_texture(GL_TEXTURE_2D_ARRAY, anisotropic);
-    glTexImage3D(GL_TEXTURE_2D_ARRAY, 0, format, MATERIAL_SIDE, MATERIAL_SIDE, MATERIAL_KIND_COUNT, 0, GL_RGBA,
-                 GL_UNSIGNED_BYTE, NULL);
-    return texture;
-}
+/* One row of the table, four numbers a texel. A layer is -1 while there is none. */
+typedef struct material_entry {
+    float color[3], steepness; /* the mean, in sRGB; the slope at which an AutoMaterial turns to its other row */
+    float close_layer, distant_layer, repeats, boldness;
+    float gain[3], is_from_the_side;
+    detail_map detail, macro;
 
-void materials_create(materials *self, bool anisotropic) {
-    self->colors = create_array(GL_SRGB8_ALPHA8, anisotropic);
-    self->bumps = create_array(GL_RG8, anisotropic);
-    self->variation = create_texture(GL_TEXTURE_2D, anisotropic);
-    variation_texture *noise = memory_alloc(1, sizeof *noise);
-    variation_texture_generate(noise);
-    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, VARIATION_SIDE, VARIATION_SIDE, 0, GL_RGBA, GL_UNSIGNED_BYTE,
-                 noise->texels);
-    glGenerateMipmap(GL_TEXTURE_2D);
-    free(noise);
+    /* Apart from the above, row n holds the nth rule from the top. */
+    float slope_range[2], altitude_range[2];
+    float altitude_softness[2], rule_material, unused;
+} material_entry;
+
+enum { TABLE_WIDTH = sizeof(material_entry) / 16 };
+
+void materials_create(materials *self) {
+    self->entries = memory_alloc(MATERIAL_ROWS, sizeof *self->entries);
+    self->uploaded = memory_alloc(MATERIAL_ROWS, sizeof *self->uploaded);
+    self->table = program_create_texture(GL_TEXTURE_2D, GL_NEAREST, GL_NEAREST);
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA32F, TABLE_WIDTH, MATERIAL_ROWS, 0, GL_RGBA, GL_FLOAT, self->uploaded);
+    material_layers_create(&self->layers);
 }
 
 void materials_destroy(materials *self) {
-    glDeleteTextures(3, (GLuint[]){self->colors, self->bumps, self->variation});
+    material_layers_destroy(&self->layers);
+    glDeleteTextures(1, &self->table);
+    free(self->entries);
+    free(self->uploaded);
 }
 
-static void upload_layer(GLuint texture, material_kind kind, GLenum channels, const void *texels) {
-    glBindTexture(GL_TEXTURE_2D_ARRAY, texture);
-    glTexSubImage3D(GL_TEXTURE_2D_ARRAY, 0, 0, 0, (GLint)kind, MATERIAL_SIDE, MATERIAL_SIDE, 1, channels,
-                    GL_UNSIGNED_BYTE, texels);
-    glGenerateMipmap(GL_TEXTURE_2D_ARRAY);
+/* Copies a metre, rounded so that a whole number of them fills the period that shaders/surface.glsl will use. */
+static float repeats_of(double size_m) {
+    size_m = MAX(size_m, 0.01);
+    double period_m = size_m <= 32 ? FINE_PERIOD_M : WIDE_PERIOD_M;
+    return (float)(MAX(round(period_m / size_m), 1.0) / period_m);
 }
 
-static void generate(materials *self, material_kind kind, render_counters *counters) {
-    material_texture *made = memory_alloc(1, sizeof *made);
-    material_texture_generate(kind, made);
-    upload_layer(self->colors, kind, GL_RGBA, made->color_and_height);
-    upload_layer(self->bumps, kind, GL_RG, made->slope);
-    free(made);
-    self->generated[kind] = true;
-    counters->bytes_uploaded += sizeof *made;
+static material_kind kind_of(const terrane_client *client, terrane_id id) {
+    terrane_value value = {.choice = -1};
+    terrane_error error;
+    terrane_check_field("TerrainMaterial", "generator", terrane_get_field(client, id, "generator", NULL), &value,
+                        &error);
+    return value.choice >= 0 && value.choice < MATERIAL_KIND_COUNT ? (material_kind)value.choice : MATERIAL_GRASS;
 }
 
-void materials_update(materials *self, const terrane_client *client, render_counters *counters) {
-    static const char *const generators[] = {
-        [MATERIAL_GRASS] = "grass", [MATERIAL_ROCK] = "rock", [MATERIAL_DIRT] = "dirt", [MATERIAL_SNOW] = "snow", NULL};
-    self->count = 0;
-    for (terrane_id id = 0; self->count < MAX_MATERIALS && (id = terrane_next_object(client, id));) {
-        terrane_object each = terrane_get_object(client, id);
-        if (!each.active || strcmp(each.class_name, "TerrainMaterial") != 0) continue;
-        int found = text_find_choice(generators, terrane_get_field(client, id, "generator", NULL));
-        material_kind kind = found < 0 ? MATERIAL_GRASS : (material_kind)found;
-        if (!self->generated[kind]) generate(self, kind, counters);
-
-        double limits[4];
-        terrane_get_numbers(client, id, "slopeRange", limits, 2);
-        terrane_get_numbers(client, id, "altitudeRange", limits + 2, 2);
-        for (int i = 0; i < 4; i += 2) {
-            self->ranges[self->count][i] = (float)MIN(limits[i], limits[i + 1]);
-            self->ranges[self->count][i + 1] = (float)MAX(limits[i], limits[i + 1]);
-        }
-        self->layers[self->count++] = (float)kind;
+/* Once the layer is there, its own mean replaces the one that stood in for it. */
+static void take_mean(const materials *self, material_entry *entry) {
+    for (int c = 0; c < 3; c++) {
+        if (entry->close_layer >= 0)
+            entry->color[c] = (float)self->layers.layers[(int)entry->close_layer].mean[c] / 255;
+        entry->color[c] = MAX(entry->color[c], 1.0f / 255);
+        entry->gain[c] = 1 / entry->color[c];
     }
 }
 
-void materials_bind(const materials *self, GLuint program, GLint first_unit) {
-    program_bind_texture(program, "material_colors", first_unit, GL_TEXTURE_2D_ARRAY, self->colors);
-    program_bind_texture(program, "material_bumps", first_unit + 1, GL_TEXTURE_2D_ARRAY, self->bumps);
-    program_bind_texture(program, "variation", first_unit + 2, GL_TEXTURE_2D, self->variation);
-    glUniform1i(glGetUniformLocation(program, "material_count"), self->count);
-    glUniform1fv(glGetUniformLocation(program, "material_layer"), self->count, self->layers);
-    glUniform4fv(glGetUniformLocation(program, "material_range"), self->count, self->ranges[0]);
+static float want_picture(materials *self, const terrane_client *client, const layer_recipe *recipe) {
+    bool is_here = packed_picture_key(client, recipe->object, recipe->fields[LAYER_COLOR]);
+    return is_here ? (float)material_layers_want(&self->layers, client, recipe) : -1;
+}
+
+/* `name` is "detail" or "macro". */
+static detail_map read_detail_map(materials *self, const terrane_client *client, const layer_recipe *recipe,
+                                  const char *name, double scale) {
+    float values[3];
+    for (int i = 0; i < 3; i++) {
+        char field[32];
+        snprintf(field, sizeof field, "%s%s", name, (const char *[]){"Size", "Strength", "Distance"}[i]);
+        values[i] = fields_number(client, recipe->object, field);
+    }
+    return (detail_map){want_picture(self, client, recipe), repeats_of(values[0] * scale), values[1],
+                        MAX(values[2], 0.01f)};
+}
+
+static void read_generated(materials *self, const terrane_client *client, layer_recipe recipe, material_entry *out) {
+    paint mean = material_texture_mean(recipe.kind);
+    memcpy(out->color, (float[]){mean.r / 255, mean.g / 255, mean.b / 255}, sizeof out->color);
+    out->close_layer = (float)material_layers_want(&self->layers, client, &recipe);
+    recipe = (layer_recipe){.cell = -1, .kind = recipe.kind, .scale = MATERIAL_DISTANT};
+    out->distant_layer = (float)material_layers_want(&self->layers, client, &recipe);
+    out->boldness = 1;
+}
+
+static void read_material(materials *self, const terrane_client *client, terrane_id id, double scale,
+                          material_entry *out) {
+    /* Torque lays the normal map with the detail map, since its diffuse map spans hundreds of metres. */
+    bool is_torques = fields_has_text(client, id, "internalName"),
+         has_picture = fields_has_text(client, id, "meanColor");
+    layer_recipe base = {id, {"diffuseMap", is_torques ? NULL : "normalMap", "heightMap"}, -1, kind_of(client, id), 0};
+    if (has_picture) {
+        fields_numbers(client, id, "meanColor", out->color, 3);
+        out->close_layer = out->distant_layer = want_picture(self, client, &base);
+        out->boldness = PICTURE_BOLDNESS;
+    } else {
+        read_generated(self, client, base, out);
+    }
+    bool is_stand_in = !has_picture && (is_torques || fields_has_text(client, id, "diffuseMap"));
+    out->repeats = repeats_of(scale * (is_stand_in ? GENERATED_SIZE_M : fields_number(client, id, "diffuseSize")));
+    out->is_from_the_side = fields_number(client, id, "useSideProjection");
+    take_mean(self, out);
+    float tint[3];
+    fields_numbers(client, id, "color", tint, 3);
+    for (int c = 0; c < 3; c++) out->color[c] *= tint[c];
+
+    layer_recipe detail = {id, {"detailMap", is_torques ? "normalMap" : NULL}, -1, MATERIAL_GRAVEL, 0};
+    out->detail = read_detail_map(self, client, &detail, "detail", scale);
+    out->macro =
+        read_detail_map(self, client, &(layer_recipe){id, {"macroMap"}, -1, MATERIAL_GRAVEL, 0}, "macro", scale);
+}
+
+static void read_cell(materials *self, const terrane_client *client, const terrane_material *cell,
+                      material_entry *out) {
+    layer_recipe recipe = {cell->object, {cell->library_field, NULL, cell->blend_mask_field}, cell->cell, 0, 0};
+    if (packed_picture_key(client, cell->object, cell->library_field)) {
+        out->close_layer = out->distant_layer = want_picture(self, client, &recipe);
+        out->repeats = repeats_of(LIBRARY_CELL_SIZE_M);
+        out->boldness = PICTURE_BOLDNESS;
+    } else {
+        static const material_kind stand_ins[] = {MATERIAL_GRASS, MATERIAL_DIRT, MATERIAL_ROCK, MATERIAL_GRAVEL};
+        read_generated(self, client, (layer_recipe){.cell = -1, .kind = stand_ins[cell->cell & 3]}, out);
+    }
+    take_mean(self, out);
+    recipe = (layer_recipe){cell->object, {cell->detail_field}, -1, MATERIAL_GRAVEL, 0};
+    out->detail = (detail_map){want_picture(self, client, &recipe), repeats_of(5), 1, 50};
+}
+
+static void read_id(materials *self, const terrane_client *client, uint8_t id) {
+    material_entry *own = &self->entries[id];
+    terrane_material found = terrane_get_material(client, id);
+    terrane_automatic automatic;
+    own->steepness = found.object ? NEVER_STEEP : UNUSED_ID;
+    if (!found.object) return;
+    if (found.cell >= 0) {
+        read_cell(self, client, &found, own);
+    } else if (terrane_get_automatic(client, id, &automatic)) {
+        double scale = fields_number(client, found.object, "textureScale");
+        read_material(self, client, terrane_get_material(client, automatic.flat).object, scale, own);
+        read_material(self, client, terrane_get_material(client, automatic.steep).object, scale, own + MATERIAL_IDS);
+        own->steepness = (float)automatic.steepness;
+    } else {
+        read_material(self, client, found.object, 1, own);
+    }
+}
+
+static void read_rules(materials *self, const terrane_client *client) {
+    size_t count;
+    const terrane_rule *rules = terrane_get_rules(client, &count);
+    self->rule_count = (int)count;
+    for (int i = 0; i < self->rule_count; i++) {
+        material_entry *entry = &self->entries[self->rule_count - 1 - i];
+        for (int end = 0; end < 2; end++) {
+            entry->slope_range[end] = (float)rules[i].slopes[end];
+            entry->altitude_range[end] = (float)rules[i].altitudes[end];
+            entry->altitude_softness[end] = (float)rules[i].altitude_softness[end];
+        }
+        entry->rule_material = rules[i].id;
+    }
+}
+
+void materials_update_table(materials *self, const terrane_client *client, frame_cost *cost) {
+    const material_entry blank = {.color = {0.42f, 0.42f, 0.38f},
+                                  .close_layer = -1,
+                                  .distant_layer = -1,
+                                  .repeats = repeats_of(GENERATED_SIZE_M),
+                                  .detail.layer = -1,
+                                  .macro.layer = -1};
+    for (int i = 0; i < MATERIAL_ROWS; i++) self->entries[i] = blank;
+    for (int id = 1; id < MATERIAL_IDS; id++) read_id(self, client, (uint8_t)id);
+    read_rules(self, client);
+    self->has_detail_maps = false;
+    for (int i = 0; i < MATERIAL_ROWS; i++) {
+        self->has_detail_maps |= self->entries[i].detail.layer >= 0 || self->entries[i].macro.layer >= 0;
+    }
+    size_t size = MATERIAL_ROWS * sizeof *self->entries;
+    bytes now = {(const uint8_t *)self->entries, size}, before = {(const uint8_t *)self->uploaded, size};
+    if (bytes_equal(now, before) || !scene_may_upload(cost, size)) return;
+    memcpy(self->uploaded, self->entries, size);
+    glBindTexture(GL_TEXTURE_2D, self->table);
+    glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, TABLE_WIDTH, MATERIAL_ROWS, GL_RGBA, GL_FLOAT, self->entries);
+}
+
+void materials_update_textures(materials *self, const terrane_client *client, frame_cost *cost) {
+    cost->has_left_work |= material_layers_update(&self->layers, client, cost); /* the table must follow */
+}
+
+void materials_bind(const materials *self, GLuint id) {
+    program_bind_texture(id, "material_table", UNIT_MATERIAL_TABLE, GL_TEXTURE_2D, self->table);
+    program_set_int(id, "rule_count", self->rule_count);
+    material_layers_bind(&self->layers, id);
 }

@@ -1,26 +1,26 @@
-/* The mission's materials on the GPU: their textures, and where each appears. */
+/* The mission's materials, as a table that shaders read by splat id. */
 #pragma once
 
-#include "render/program.h"
-#include "render/renderer.h"
-#include "terrain/material_texture.h"
+#include "render/material_layers.h"
 
-/* shaders/ground.frag repeats these. Every texture's period divides one of the two, and both divide 2^17 m, so texture
- * coordinates stay small and the ground looks the same far from the origin. */
-enum { MAX_MATERIALS = 8, FINE_PERIOD_M = 256, WIDE_PERIOD_M = 32768 };
+/* The second half holds the steep side of each AutoMaterial. shaders/cover.glsl repeats this. */
+enum { MATERIAL_IDS = 256, MATERIAL_ROWS = 2 * MATERIAL_IDS };
 
 typedef struct materials {
-    GLuint colors, bumps, variation; /* the first two have a layer for each kind of texture */
-    bool generated[MATERIAL_KIND_COUNT];
-    int count;
-    GLfloat layers[MAX_MATERIALS];
-    GLfloat ranges[MAX_MATERIALS][4]; /* slope in degrees, then altitude */
+    material_layers layers;
+    GLuint table;
+    struct material_entry *entries, *uploaded; /* MATERIAL_ROWS of each */
+    int rule_count;
+    bool has_detail_maps;
 } materials;
 
-void materials_create(materials *self, bool anisotropic);
+void materials_create(materials *self);
 void materials_destroy(materials *self);
 
-void materials_update(materials *self, const terrane_client *client, render_counters *counters);
+/* Follows the mission. This comes first in a frame, since the table cannot wait. */
+void materials_update_table(materials *self, const terrane_client *client, frame_cost *cost);
 
-/* Uses three texture units from `first_unit` on, for the current program. */
-void materials_bind(const materials *self, GLuint program, GLint first_unit);
+/* With what the frame has left. */
+void materials_update_textures(materials *self, const terrane_client *client, frame_cost *cost);
+
+void materials_bind(const materials *self, GLuint id);

@@ -4,11 +4,12 @@
 #include "render/program.h"
 
 typedef struct overlay {
-    GLuint program, vertex_array, vertices;
+    program inking;
+    GLuint vertex_array, vertices;
 } overlay;
 
 status overlay_create(overlay *self, fault *why);
 void overlay_destroy(overlay *self);
 
 /* `text` is printable ASCII. `scale` is the screen's pixels per point. */
-void overlay_draw(const overlay *self, const char *text, float scale, int width, int height);
+void overlay_draw(overlay *self, const char *text, float scale, int width, int height);

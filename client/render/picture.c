@@ -2,65 +2,119 @@
 
 #include "base/memory.h"
 
-enum { SAMPLES = 4 }; /* OpenGL 3.3 promises this many */
+extern const char embedded_screen_vert[], embedded_edges_frag[];
 
-void picture_create(picture *self, bool multisample) {
-    *self = (picture){.samples = multisample ? SAMPLES : 0};
-    glGenFramebuffers(1, &self->drawn);
-    glGenFramebuffers(1, &self->resolved);
-    glGenRenderbuffers(1, &self->color);
-    glGenRenderbuffers(1, &self->depth);
-    glGenRenderbuffers(1, &self->resolved_color);
+enum { MAX_SUPERSAMPLED_SIDE = 5120 };
+
+static GLuint create_clamped(GLint filter) {
+    GLuint texture = program_create_texture(GL_TEXTURE_2D, filter, filter);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);
+    return texture;
+}
+
+status picture_create(picture *self, fault *why) {
+    for (picture_buffers *each = self->buffers; each < self->buffers + COUNT_OF(self->buffers); each++) {
+        glGenFramebuffers(1, &each->framebuffer);
+        each->color = create_clamped(GL_LINEAR);
+        each->depth = create_clamped(GL_NEAREST);
+    }
+    return program_create(&self->smoothing, "edge", embedded_screen_vert, embedded_edges_frag, why);
 }
 
 void picture_destroy(picture *self) {
-    glDeleteFramebuffers(2, (GLuint[]){self->drawn, self->resolved});
-    glDeleteRenderbuffers(3, (GLuint[]){self->color, self->depth, self->resolved_color});
+    for (picture_buffers *each = self->buffers; each < self->buffers + COUNT_OF(self->buffers); each++) {
+        glDeleteFramebuffers(1, &each->framebuffer);
+        glDeleteTextures(2, (GLuint[]){each->color, each->depth});
+    }
+    program_destroy(&self->smoothing);
 }
 
-static void attach(const picture *self, GLuint storage, GLenum attachment, GLenum format, GLint samples) {
-    glBindRenderbuffer(GL_RENDERBUFFER, storage);
-    glRenderbufferStorageMultisample(GL_RENDERBUFFER, samples, format, self->width, self->height);
-    glFramebufferRenderbuffer(GL_FRAMEBUFFER, attachment, GL_RENDERBUFFER, storage);
-}
-
-static void resize(picture *self, int width, int height) {
+void picture_resize(picture *self, int width, int height, int samples_across) {
+    if (width * samples_across > MAX_SUPERSAMPLED_SIDE || height * samples_across > MAX_SUPERSAMPLED_SIDE) {
+        samples_across = 1;
+    }
+    if (width == self->width && height == self->height && samples_across == self->samples_across) return;
     self->width = width;
     self->height = height;
-    glBindFramebuffer(GL_FRAMEBUFFER, self->drawn);
-    attach(self, self->color, GL_COLOR_ATTACHMENT0, GL_RGBA8, self->samples);
-    attach(self, self->depth, GL_DEPTH_ATTACHMENT, GL_DEPTH_COMPONENT24, self->samples);
-    if (!self->samples) return;
-    glBindFramebuffer(GL_FRAMEBUFFER, self->resolved);
-    attach(self, self->resolved_color, GL_COLOR_ATTACHMENT0, GL_RGBA8, 0);
+    self->samples_across = samples_across;
+    for (picture_buffers *each = self->buffers; each < self->buffers + COUNT_OF(self->buffers); each++) {
+        glBindFramebuffer(GL_FRAMEBUFFER, each->framebuffer);
+        glBindTexture(GL_TEXTURE_2D, each->color);
+        glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, width * samples_across, height * samples_across, 0, GL_RGBA,
+                     GL_UNSIGNED_BYTE, NULL);
+        glBindTexture(GL_TEXTURE_2D, each->depth);
+        glTexImage2D(GL_TEXTURE_2D, 0, GL_DEPTH24_STENCIL8, width * samples_across, height * samples_across, 0,
+                     GL_DEPTH_STENCIL, GL_UNSIGNED_INT_24_8, NULL);
+        glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, each->color, 0);
+        glFramebufferTexture2D(GL_FRAMEBUFFER, GL_DEPTH_STENCIL_ATTACHMENT, GL_TEXTURE_2D, each->depth, 0);
+    }
 }
 
-void picture_begin(picture *self, int width, int height) {
-    if (width != self->width || height != self->height) resize(self, width, height);
-    glBindFramebuffer(GL_FRAMEBUFFER, self->drawn);
-    glViewport(0, 0, width, height);
+void picture_begin(const picture *self) {
+    glBindFramebuffer(GL_FRAMEBUFFER, self->buffers[PICTURE_DRAWN].framebuffer);
+    glViewport(0, 0, self->width * self->samples_across, self->height * self->samples_across);
     glClearColor(0, 0, 0, 1);
-    glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
+    glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT);
 }
 
-static void copy(const picture *self, GLuint from, GLuint to) {
+/* The scales are samples across a pixel. */
+static void copy(const picture *self, GLuint from, int from_scale, GLuint to, int to_scale, GLbitfield what) {
     glBindFramebuffer(GL_READ_FRAMEBUFFER, from);
     glBindFramebuffer(GL_DRAW_FRAMEBUFFER, to);
-    glBlitFramebuffer(0, 0, self->width, self->height, 0, 0, self->width, self->height, GL_COLOR_BUFFER_BIT,
-                      GL_NEAREST);
+    glBlitFramebuffer(0, 0, self->width * from_scale, self->height * from_scale, 0, 0, self->width * to_scale,
+                      self->height * to_scale, what, from_scale == to_scale ? GL_NEAREST : GL_LINEAR);
+}
+
+void picture_keep(const picture *self, GLbitfield what) {
+    GLuint drawn = self->buffers[PICTURE_DRAWN].framebuffer;
+    if (what & GL_DEPTH_BUFFER_BIT) what |= GL_STENCIL_BUFFER_BIT; /* whole texels copy faster */
+    copy(self, drawn, self->samples_across, self->buffers[PICTURE_KEPT].framebuffer, self->samples_across, what);
+    glBindFramebuffer(GL_FRAMEBUFFER, drawn);
+}
+
+void picture_bind_kept(const picture *self, GLuint id) {
+    program_bind_texture(id, "drawn", UNIT_DRAWN, GL_TEXTURE_2D, self->buffers[PICTURE_KEPT].color);
+    program_bind_texture(id, "depths", UNIT_DEPTHS, GL_TEXTURE_2D, self->buffers[PICTURE_KEPT].depth);
+}
+
+void picture_draw_masked(picture *self, const masked_pass *pass, const scene *seen, frame_cost *cost) {
+    picture_keep(self, GL_COLOR_BUFFER_BIT);
+    self->stencil_mark = self->stencil_mark % 255 + 1;
+    glEnable(GL_STENCIL_TEST);
+    for (int is_mask = 1; is_mask >= 0; is_mask--) {
+        GLuint id = scene_use_program(seen, pass->shaders, is_mask ? WITH_MASK : pass->options);
+        picture_bind_kept(self, id);
+        if (pass->set_uniforms) pass->set_uniforms(pass->context, seen, id);
+        glColorMask(!is_mask, !is_mask, !is_mask, !is_mask);
+        glStencilFunc(is_mask ? GL_ALWAYS : GL_EQUAL, self->stencil_mark, 255);
+        glStencilOp(GL_KEEP, GL_KEEP, is_mask ? GL_REPLACE : GL_KEEP);
+        scene_cover_screen(id, GL_ALWAYS, 0, cost);
+    }
+    glDisable(GL_STENCIL_TEST);
+}
+
+void picture_smooth_edges(picture *self, const scene *seen, frame_cost *cost) {
+    picture_draw_masked(self, &(masked_pass){.shaders = &self->smoothing}, seen, cost);
 }
 
 static GLuint finished(const picture *self) {
-    return self->samples ? self->resolved : self->drawn;
+    return self->buffers[self->samples_across > 1 ? PICTURE_KEPT : PICTURE_DRAWN].framebuffer;
 }
 
 void picture_end(const picture *self) {
-    if (self->samples) copy(self, self->drawn, self->resolved);
+    if (self->samples_across == 1) return;
+    copy(self, self->buffers[PICTURE_DRAWN].framebuffer, self->samples_across, finished(self), 1, GL_COLOR_BUFFER_BIT);
 }
 
 void picture_copy_to_window(const picture *self) {
-    copy(self, finished(self), 0);
+    copy(self, finished(self), 1, 0, 1, GL_COLOR_BUFFER_BIT);
     glViewport(0, 0, self->width, self->height);
+}
+
+size_t picture_bytes(const picture *self) {
+    size_t samples = (size_t)self->width * (size_t)self->height * (size_t)(self->samples_across * self->samples_across);
+    return COUNT_OF(self->buffers) * 8 * samples;
 }
 
 status picture_read(const picture *self, uint8_t **rgb, fault *why) {

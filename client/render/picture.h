@@ -1,26 +1,53 @@
-/* What a frame is drawn into: the same with a window and without. */
+/* What a frame is drawn into: the same with a window and without. A pass that needs what is there so far reads a kept
+ * copy of it. */
 #pragma once
 
-#include "render/program.h"
+#include "render/scene.h"
 
-#include <stdint.h>
+typedef struct picture_buffers {
+    GLuint framebuffer, color, depth;
+} picture_buffers;
+
+enum { PICTURE_DRAWN, PICTURE_KEPT };
 
 typedef struct picture {
-    GLint samples;
-    int width, height;
-    GLuint drawn, resolved; /* framebuffers; the second only matters with multisampling */
-    GLuint color, depth, resolved_color;
+    int width, height, samples_across;
+    picture_buffers buffers[2];
+    program smoothing;
+    GLint stencil_mark;
 } picture;
 
-void picture_create(picture *self, bool multisample);
+status picture_create(picture *self, fault *why);
 void picture_destroy(picture *self);
 
-/* Resizes if need be, binds and clears. */
-void picture_begin(picture *self, int width, int height);
+/* A very large picture gets one sample a pixel, whatever is asked for. */
+void picture_resize(picture *self, int width, int height, int samples_across);
+
+/* Binds and clears. */
+void picture_begin(const picture *self);
 void picture_end(const picture *self);
+
+/* Takes GL_COLOR_BUFFER_BIT, GL_DEPTH_BUFFER_BIT or both. Shaders know the copies as `drawn` and `depths`. */
+void picture_keep(const picture *self, GLbitfield what);
+void picture_bind_kept(const picture *self, GLuint id);
+
+/* A costly shader that changes few pixels. With MASK it only discards the others, which the stencil then spares: a
+ * software renderer runs all of a shader whatever it discards. */
+typedef struct masked_pass {
+    program *shaders;
+    unsigned options;
+    void (*set_uniforms)(const void *context, const scene *seen, GLuint id); /* optional */
+    const void *context;
+} masked_pass;
+
+/* Both keep the colours first, and need the depths kept. */
+void picture_draw_masked(picture *self, const masked_pass *pass, const scene *seen, frame_cost *cost);
+void picture_smooth_edges(picture *self, const scene *seen, frame_cost *cost);
 
 /* Leaves the window's framebuffer bound. */
 void picture_copy_to_window(const picture *self);
 
 /* Fails if the driver has had an error since the last reading, such as running out of memory. */
 status picture_read(const picture *self, uint8_t **rgb, fault *why);
+
+size_t picture_bytes(const picture *self);

@@ -1,31 +1,100 @@
 #include "render/program.h"
 
-#include <stddef.h>
+#include "base/buffer.h"
+#include "base/log.h"
+#include "base/memory.h"
+
+#include <string.h>
+
+#define LIBRARIES(X) X(air) X(clouds) X(cover) X(debug) X(levels) X(rays) X(relief) X(sky) X(surface)
+#define DECLARE_LIBRARY(name) extern const char embedded_##name##_glsl[];
+#define LIST_LIBRARY(name) {"#include \"" #name ".glsl\"\n", embedded_##name##_glsl},
+#define OPTION_NAME(name) #name,
 
 extern const char embedded_prelude_glsl[];
+LIBRARIES(DECLARE_LIBRARY)
 
-static void attach(GLuint program, GLenum stage, const char *source, char *log, GLsizei log_size) {
+/* A message from the driver names source 0 for the shader's own file, and a library by its place in the list. */
+static void expand_includes(buffer *out, const char *source) {
+    static const struct { const char *line, *text; } libraries[] = {LIBRARIES(LIST_LIBRARY)};
+    buffer_print(out, "#line 1\n");
+    for (int line = 1; *source; line++) {
+        size_t length = strcspn(source, "\n"), found = 0;
+        length += source[length] != 0;
+        while (found < COUNT_OF(libraries) && strncmp(source, libraries[found].line, length) != 0) found++;
+        if (found < COUNT_OF(libraries))
+            buffer_print(out, "#line 1 %zu\n%s#line %d 0\n", found + 1, libraries[found].text, line + 1);
+        else
+            buffer_append(out, source, length);
+        source += length;
+    }
+}
+
+static void attach(GLuint id, GLenum stage, const char *source, unsigned options, fault *log) {
+    static const char *const names[] = {PROGRAM_OPTIONS(OPTION_NAME)};
+    buffer text = {0};
+    buffer_print(&text, "%s", embedded_prelude_glsl);
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        if (options >> i & 1) buffer_print(&text, "#define %s\n", names[i]);
+    }
+    expand_includes(&text, source);
     GLuint shader = glCreateShader(stage);
-    glShaderSource(shader, 3, (const char *[]){embedded_prelude_glsl, "#line 1\n", source}, NULL);
+    glShaderSource(shader, 1, (const char *[]){buffer_text(&text)}, NULL);
+    buffer_free(&text);
     glCompileShader(shader);
     GLint compiled;
     glGetShaderiv(shader, GL_COMPILE_STATUS, &compiled);
-    if (!compiled) glGetShaderInfoLog(shader, log_size, NULL, log);
-    glAttachShader(program, shader);
+    if (!compiled) glGetShaderInfoLog(shader, sizeof log->text, NULL, log->text);
+    glAttachShader(id, shader);
     glDeleteShader(shader); /* takes effect when the program goes */
 }
 
-status program_create(const char *name, const char *vertex, const char *fragment, GLuint *out, fault *why) {
-    char log[600] = "";
-    GLuint program = *out = glCreateProgram();
-    attach(program, GL_VERTEX_SHADER, vertex, log, sizeof log);
-    attach(program, GL_FRAGMENT_SHADER, fragment, log, sizeof log);
-    glLinkProgram(program);
+/* A variant that fails is kept with the id 0, so that it is tried once. */
+static status add_variant(program *self, unsigned options, fault *why) {
+    fault log = {""};
+    GLuint id = glCreateProgram();
+    attach(id, GL_VERTEX_SHADER, self->vertex, options, &log);
+    attach(id, GL_FRAGMENT_SHADER, self->fragment, options, &log);
+    glLinkProgram(id);
     GLint linked;
-    glGetProgramiv(program, GL_LINK_STATUS, &linked);
+    glGetProgramiv(id, GL_LINK_STATUS, &linked);
+    ARRAY_PUSH(self, (struct program_variant){options, linked ? id : 0});
     if (linked) return STATUS_OK;
-    if (!*log) glGetProgramInfoLog(program, sizeof log, NULL, log);
-    return FAIL(why, STATUS_UNSUPPORTED, "the graphics driver rejects the %s shader: %s", name, log);
+    if (!*log.text) glGetProgramInfoLog(id, sizeof log.text, NULL, log.text);
+    glDeleteProgram(id);
+    return FAIL(why, STATUS_UNSUPPORTED, "the graphics driver rejects the %s shader: %.600s", self->name, log.text);
+}
+
+status program_create(program *self, const char *name, const char *vertex, const char *fragment, fault *why) {
+    *self = (program){.name = name, .vertex = vertex, .fragment = fragment};
+    return add_variant(self, 0, why);
+}
+
+void program_destroy(program *self) {
+    for (size_t i = 0; i < self->count; i++) glDeleteProgram(self->items[i].id);
+    free(self->items);
+}
+
+GLuint program_use(program *self, unsigned options) {
+    size_t found = 0;
+    while (found < self->count && self->items[found].options != options) found++;
+    fault why;
+    if (found == self->count && add_variant(self, options, &why) != STATUS_OK) log_line(LOG_ERROR, "%s", why.text);
+    GLuint id = self->items[found].id ? self->items[found].id : self->items[0].id;
+    glUseProgram(id);
+    return id;
+}
+
+void program_set_int(GLuint id, const char *name, int value) {
+    glUniform1i(glGetUniformLocation(id, name), value);
+}
+
+void program_set_float(GLuint id, const char *name, float value) {
+    glUniform1f(glGetUniformLocation(id, name), value);
+}
+
+void program_set_vector(GLuint id, const char *name, const float value[3]) {
+    glUniform3fv(glGetUniformLocation(id, name), 1, value);
 }
 
 GLuint program_create_texture(GLenum target, GLint min_filter, GLint mag_filter) {
@@ -37,8 +106,8 @@ GLuint program_create_texture(GLenum target, GLint min_filter, GLint mag_filter)
     return texture;
 }
 
-void program_bind_texture(GLuint program, const char *sampler, GLint unit, GLenum target, GLuint texture) {
+void program_bind_texture(GLuint id, const char *sampler, texture_unit unit, GLenum target, GLuint texture) {
     glActiveTexture(GL_TEXTURE0 + (GLenum)unit);
     glBindTexture(target, texture);
-    glUniform1i(glGetUniformLocation(program, sampler), unit);
+    program_set_int(id, sampler, (int)unit);
 }

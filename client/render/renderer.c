@@ -1,34 +1,77 @@
 #include "render/renderer.h"
 
 #include "base/memory.h"
-#include "render/clipmap.h"
+#include "base/text.h"
+#include "render/fields.h"
+#include "render/ground.h"
 #include "render/overlay.h"
-#include "render/picture.h"
+#include "render/shapes.h"
+#include "render/water.h"
+#include "terrain/ground_variation.h"
 
+#include <math.h>
 #include <string.h>
 
 extern const char embedded_screen_vert[], embedded_sky_frag[];
 
+#define VANISHING_START 0.8f /* of the visible distance, as in shaders/air.glsl */
+
 struct renderer {
-    GLuint sky_program, no_vertices;
+    quality_level level;
+    quality effort;
+    bool is_software;
+    int asked_reach;
+    GLuint variation, no_vertices;
     picture target;
-    height_textures heights;
-    materials surfaces;
-    clipmap ground;
+    ground land;
+    program sky;
+    sky_box box;
+    water seas;
+    shapes bodies;
     overlay text;
-    render_counters counters;
+
+    /* Found again only when the client has news, since a mission may have very many objects. */
+    uint64_t revision;
+    terrane_id sky_object;
+    struct {
+        terrane_id *items;
+        size_t count, capacity;
+    } water_objects;
+
+    scene last;
+    frame_cost cost;
 };
 
+static void choose_quality(renderer *self, quality_level level) {
+    self->level = level;
+    self->effort = qualities[level];
+    self->effort.is_anisotropic &= !self->is_software; /* on a CPU it would cost more than all the rest */
+}
+
+static GLuint create_variation(void) {
+    GLuint texture = program_create_texture(GL_TEXTURE_2D, GL_LINEAR_MIPMAP_LINEAR, GL_LINEAR);
+    variation_texture *noise = memory_alloc(1, sizeof *noise);
+    ground_variation_generate(noise);
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, VARIATION_SIDE, VARIATION_SIDE, 0, GL_RGBA, GL_UNSIGNED_BYTE,
+                 noise->texels);
+    glGenerateMipmap(GL_TEXTURE_2D);
+    free(noise);
+    return texture;
+}
+
 static status set_up(renderer *self, fault *why) {
-    /* On a CPU, multisampling and anisotropic filtering would each cost more than all the rest. */
     const char *name = (const char *)glGetString(GL_RENDERER);
-    bool is_software = !name || strstr(name, "llvmpipe") || strstr(name, "softpipe") || strstr(name, "SwiftShader");
+    self->is_software = !name || strstr(name, "llvmpipe") || strstr(name, "softpipe") || strstr(name, "SwiftShader");
+    choose_quality(self, self->is_software ? QUALITY_LOW : QUALITY_MEDIUM);
+    self->revision = UINT64_MAX;
+    self->variation = create_variation();
     glGenVertexArrays(1, &self->no_vertices);
-    picture_create(&self->target, !is_software);
-    materials_create(&self->surfaces, !is_software);
-    TRY(program_create("sky", embedded_screen_vert, embedded_sky_frag, &self->sky_program, why));
-    TRY(height_textures_create(&self->heights, why));
-    TRY(clipmap_create(&self->ground, why));
+    sky_box_create(&self->box);
+    TRY(picture_create(&self->target, why));
+    TRY(ground_create(&self->land, why));
+    TRY(program_create(&self->sky, "sky", embedded_screen_vert, embedded_sky_frag, why));
+    TRY(water_create(&self->seas, &self->land.light, &self->box, why));
+    TRY(shapes_create(&self->bodies, why));
     return overlay_create(&self->text, why);
 }
 
@@ -48,38 +91,161 @@ status renderer_create(gl_function (*find_function)(const char *name), renderer 
 void renderer_destroy(renderer *self) {
     if (!self) return;
     overlay_destroy(&self->text);
-    clipmap_destroy(&self->ground);
-    materials_destroy(&self->surfaces);
-    height_textures_destroy(&self->heights);
+    shapes_destroy(&self->bodies);
+    water_destroy(&self->seas);
+    program_destroy(&self->sky);
+    ground_destroy(&self->land);
     picture_destroy(&self->target);
-    glDeleteProgram(self->sky_program);
+    sky_box_destroy(&self->box);
+    glDeleteTextures(1, &self->variation);
     glDeleteVertexArrays(1, &self->no_vertices);
+    free(self->water_objects.items);
     free(self);
 }
 
-/* After the ground, at the far end of the depth range, so that it shades only the pixels that are left. */
-static void draw_sky(renderer *self, const scene *seen) {
-    glUseProgram(self->sky_program);
-    scene_set_uniforms(seen, self->sky_program);
-    glBindVertexArray(self->no_vertices);
-    glDrawArrays(GL_TRIANGLES, 0, 3);
-    self->counters.draw_calls++;
+static status find_word(const char *const *choices, const char *word, int *out, fault *why) {
+    if ((*out = text_find_choice(choices, word)) >= 0) return STATUS_OK;
+    buffer listed = {0};
+    text_append_choices(&listed, choices);
+    fault_write(why, "\"%.80s\" is not %s", word, buffer_text(&listed));
+    buffer_free(&listed);
+    return STATUS_INVALID;
 }
 
-void renderer_draw(renderer *self, const terrane_client *client, const frame_desc *frame) {
-    self->counters = (render_counters){0};
-    scene seen = scene_read(client, frame);
-    glBindVertexArray(self->no_vertices);
-    height_textures_update(&self->heights, client, &seen, &self->counters);
-    materials_update(&self->surfaces, client, &self->counters);
+status renderer_set_quality(renderer *self, const char *word, fault *why) {
+    int found;
+    TRY(find_word(quality_names, word, &found, why));
+    choose_quality(self, (quality_level)found);
+    self->cost.has_left_work = true;
+    return STATUS_OK;
+}
 
-    picture_begin(&self->target, frame->width, frame->height);
+status renderer_choose_mode(frame_desc *frame, const char *word, fault *why) {
+    static const char *const words[] = {"shaded",  "wireframe", "levels", "silhouette", "tiles",
+                                        "normals", "materials", "frozen", NULL};
+    int found;
+    TRY(find_word(words, word, &found, why));
+    if (found <= DRAW_MATERIALS) frame->mode = (draw_mode)found;
+    frame->frozen = found > DRAW_MATERIALS || (frame->frozen && found != DRAW_SHADED);
+    return STATUS_OK;
+}
+
+const char *renderer_get_quality(const renderer *self) {
+    return quality_names[self->level];
+}
+
+static void find_objects(renderer *self, const terrane_client *client) {
+    uint64_t revision = terrane_get_info(client)->object_revision;
+    if (revision == self->revision) return;
+    self->revision = revision;
+    self->sky_object = 0;
+    self->water_objects.count = 0;
+    for (terrane_id id = 0; (id = terrane_next_object(client, id));) {
+        if (!self->sky_object && (fields_class_is(client, id, "SkyBox") || fields_class_is(client, id, "Sky")))
+            self->sky_object = id;
+        if (fields_class_is(client, id, "WaterPlane") || fields_class_is(client, id, "WaterBlock"))
+            ARRAY_PUSH(&self->water_objects, id);
+    }
+}
+
+/* A frozen scene keeps what the pages on the GPU were chosen for. */
+static bool read_scene(renderer *self, terrane_client *client, const frame_desc *frame) {
+    if (self->asked_reach != self->effort.reach) {
+        self->asked_reach = self->effort.reach;
+        terrane_set_view_reach(client, self->asked_reach);
+        terrane_set_streams(client, TERRANE_STREAM_SURFACE | TERRANE_STREAM_TEXTURES);
+    }
+    picture_resize(&self->target, frame->width, frame->height, self->effort.samples_across);
+    int scale = self->target.samples_across;
+    scene *seen = &self->last;
+    bool is_frozen = frame->frozen && seen->view.level_count && self->land.heights.reach == self->effort.reach;
+    seen->sight = camera_make(&frame->eye, frame->width * scale, frame->height * scale);
+    if (!is_frozen) {
+        seen->centre = seen->sight;
+        seen->view = *terrane_get_view(client);
+    }
+    seen->weather = air_read(client);
+    seen->effort = &self->effort;
+    seen->mode = frame->mode;
+    seen->base_height_m = fields_number(client, terrane_find_object(client, "Ground"), "baseHeight");
+    seen->variation = self->variation;
+    return is_frozen;
+}
+
+static void update(renderer *self, terrane_client *client, const frame_desc *frame, frame_cost *cost) {
+    bool is_frozen = read_scene(self, client, frame), is_plain = frame->mode == DRAW_SILHOUETTE;
+    /* Whoever waits for a complete view has no use for stand-ins. */
+    bool is_early = !cost->is_limited && terrane_get_view(client)->pages_pending;
+    cost->has_left_work |= is_early;
+    find_objects(self, client);
+    if (!is_plain) materials_update_table(&self->land.surfaces, client, cost);
+    if (!is_frozen && !is_early) ground_update_pages(&self->land, client, &self->last, cost);
+    if (is_frozen && !is_plain) relief_update(&self->land.light, &self->last, cost);
+    if (is_plain) return;
+    materials_update_textures(&self->land.surfaces, client, cost);
+    sky_box_update(&self->box, client, self->sky_object, cost);
+}
+
+bool renderer_catch_up(renderer *self, terrane_client *client, const frame_desc *frame) {
+    frame_cost cost = {0};
+    update(self, client, frame, &cost);
+    self->cost.has_left_work = true; /* what is shown is older */
+    return !cost.has_left_work;
+}
+
+/* Only as near as ground can be that is fading into it. */
+static void draw_sky(renderer *self, const scene *seen) {
+    GLuint id = scene_use_program(seen, &self->sky, sky_box_options(&self->box, seen));
+    picture_bind_kept(&self->target, id);
+    sky_box_bind(&self->box, id);
+    float corner = hypotf(1, hypotf(seen->sight.half_width, seen->sight.half_height));
+    glEnable(GL_BLEND);
+    glBlendFuncSeparate(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA, GL_ZERO, GL_ONE);
+    scene_cover_screen(id, GL_LEQUAL, camera_depth_of(VANISHING_START * seen->weather.visible_m / corner), &self->cost);
+    glDisable(GL_BLEND);
+}
+
+static void shade(renderer *self, const terrane_client *client, const frame_desc *frame, bool has_ground) {
+    const scene *seen = &self->last;
+    frame_cost *cost = &self->cost;
+    picture_keep(&self->target, GL_DEPTH_BUFFER_BIT | (frame->mode == DRAW_SHADED ? 0 : GL_COLOR_BUFFER_BIT));
+    glBindVertexArray(self->no_vertices);
+    if (has_ground) ground_shade(&self->land, seen, &self->target, cost);
+    if (has_ground && frame->shape_count) {
+        shapes_draw_solids(&self->bodies, frame, seen, &self->land.light, cost);
+        picture_keep(&self->target, GL_DEPTH_BUFFER_BIT);
+        glBindVertexArray(self->no_vertices);
+    }
+    draw_sky(self, seen);
+    for (size_t i = 0; i < self->water_objects.count && has_ground && frame->mode == DRAW_SHADED; i++) {
+        water_add(&self->seas, client, self->water_objects.items[i], seen);
+    }
+    water_draw(&self->seas, seen, &self->target, cost);
+    if (frame->mode == DRAW_SHADED) picture_smooth_edges(&self->target, seen, cost);
+    if (frame->line_count) shapes_draw_lines(&self->bodies, frame, seen, cost);
+}
+
+void renderer_draw(renderer *self, terrane_client *client, const frame_desc *frame) {
+    const terrane_pose *now = &frame->eye, *before = &self->last.sight.eye;
+    bool is_still = now->x == before->x && now->y == before->y && now->z == before->z;
+    self->cost = (frame_cost){.is_limited = true, .upload_limit = is_still ? UPLOAD_BYTES_STILL : UPLOAD_BYTES_MOVING};
+    update(self, client, frame, &self->cost);
+
+    picture_begin(&self->target);
+    water_begin(&self->seas, frame->time_s);
     glEnable(GL_DEPTH_TEST);
     glDepthFunc(GL_LEQUAL);
-    clipmap_draw(&self->ground, &seen, &self->heights, &self->surfaces, &self->counters);
-    if (frame->mode != DRAW_SILHOUETTE) draw_sky(self, &seen);
+    bool has_ground = ground_can_be_drawn(&self->land, &self->last);
+    if (has_ground) clipmap_draw(&self->land.rings, &self->last, &self->land.heights, &self->cost);
+    if (frame->mode != DRAW_SILHOUETTE) shade(self, client, frame, has_ground);
     glDisable(GL_DEPTH_TEST);
     picture_end(&self->target);
+    self->cost.spent.texture_bytes =
+        ground_bytes(&self->land) + sky_box_bytes(&self->box) + picture_bytes(&self->target);
+}
+
+bool renderer_is_busy(const renderer *self) {
+    return self->cost.has_left_work || (self->effort.has_moving_water && self->seas.count);
 }
 
 void renderer_present(renderer *self, const char *text, float text_scale) {
@@ -92,5 +258,5 @@ status renderer_read_picture(renderer *self, uint8_t **rgb, fault *why) {
 }
 
 render_counters renderer_get_counters(const renderer *self) {
-    return self->counters;
+    return self->cost.spent;
 }

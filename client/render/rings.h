@@ -6,18 +6,19 @@
  * snapped to: nothing pops, and nothing cracks. */
 #pragma once
 
-#include "render/height_textures.h"
+#include "render/page_texture.h"
 
-enum {
-    PATCH_CELLS = 16,
-    RING_PATCHES = 16,
-    RING_CELLS = RING_PATCHES * PATCH_CELLS,
-    BLEND_START_CELLS = RING_CELLS / 4 + PATCH_CELLS, /* past the furthest that the finer ring can reach */
-    BLEND_END_CELLS = RING_CELLS / 2 - PATCH_CELLS - 1,
-    DEPTH_RANGE_COUNT = 3
-};
+/* A ring's cells are a multiple of 4 patches, and at least 256, so that the coarsest reaches the horizon. */
+enum { PATCH_CELLS = 16, RING_MAX_PATCHES = 32 };
 
-_Static_assert(RING_CELLS / 2 - PATCH_CELLS >= TERRANE_VIEW_HORIZON, "the coarsest ring must reach the horizon");
+/* In cells from the eye. The blend starts past the furthest that the finer ring can reach. */
+static inline int rings_blend_start(int ring_cells) {
+    return ring_cells / 4 + PATCH_CELLS;
+}
+
+static inline int rings_blend_end(int ring_cells) {
+    return ring_cells / 2 - PATCH_CELLS - 1;
+}
 
 typedef struct ring {
     int64_t x, y; /* its south-west corner, in samples of its level; a multiple of 2 * PATCH_CELLS */
@@ -28,20 +29,16 @@ typedef struct patch {
     int32_t level;
 } patch;
 
-/* 24 bits of depth cannot span 0.1 m to hundreds of kilometres at once, and OpenGL 3.3 has no reversed float depth. So
- * the picture is drawn in slices, each with its own part of the depth buffer. A patch may be in two. */
-typedef struct depth_range {
-    float near_m, far_m;
+/* Fine before coarse, which is near before far. */
+typedef struct patch_list {
     size_t count;
-    patch patches[TERRANE_LEVELS * RING_PATCHES * RING_PATCHES]; /* fine before coarse, which is near before far */
-} depth_range;
+    patch patches[TERRANE_LEVELS * RING_MAX_PATCHES * RING_MAX_PATCHES];
+} patch_list;
 
 typedef struct patch_lists {
     ring rings[TERRANE_LEVELS];
-    depth_range ranges[DEPTH_RANGE_COUNT];
+    int ring_count;
+    patch_list slices[DEPTH_SLICES]; /* a patch may be in two */
 } patch_lists;
 
-void rings_select(const scene *seen, const height_textures *heights, patch_lists *out);
-
-/* From the eye's axes, without its position, to clip space. Column by column. */
-void rings_projection(const scene *seen, const depth_range *range, float out[4][4]);
+void rings_select(const scene *seen, const page_texture *heights, patch_lists *out);

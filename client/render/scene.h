@@ -1,23 +1,38 @@
-/* What is the same for a whole frame: the camera, the light and the air. The GPU sees everything relative to the eye.
- */
+/* What is the same for a whole frame. */
 #pragma once
 
-#include "render/program.h"
+#include "render/air.h"
+#include "render/camera.h"
+#include "render/quality.h"
 #include "render/renderer.h"
 
 typedef struct scene {
-    terrane_pose eye;
+    camera sight;
+    camera centre; /* what the rings lie around, and are culled for: the same as `sight` unless they are frozen */
     terrane_view view;
+    air weather;
+    const quality *effort;
     draw_mode mode;
-    float right[3], up[3], forward[3];
-    float half_width, half_height; /* of the picture, one metre ahead */
-
-    float to_sun[3], sun_light[3], sky_light[3], fog_color[3]; /* colours are linear */
-    float fog_density, fog_offset_m, atmosphere_m, visible_m;
     float base_height_m;
+    GLuint variation;
 } scene;
 
-scene scene_read(const terrane_client *client, const frame_desc *frame);
+/* What a frame has cost so far, and what it may. */
+typedef struct frame_cost {
+    render_counters spent;
+    uint64_t upload_limit;
+    bool is_limited; /* false while catching up */
+    bool has_left_work;
+} frame_cost;
 
-/* Those of shaders/prelude.glsl, on the current program. */
-void scene_set_uniforms(const scene *self, GLuint program);
+/* Makes a variant of a program current, with the uniforms of the camera and the air. */
+GLuint scene_use_program(const scene *self, program *which, unsigned options);
+
+/* WITH_CLOUDS or nothing. */
+unsigned scene_cloud_option(const scene *self);
+
+/* Counts an upload if the frame has room for it. Otherwise notes that work is left. */
+bool scene_may_upload(frame_cost *cost, size_t size);
+
+/* Runs the current program, which has screen.vert, on each pixel whose depth passes `test` against `depth`. */
+void scene_cover_screen(GLuint id, GLenum test, float depth, frame_cost *cost);

@@ -118,6 +118,7 @@ static void follow_objects(terrane_client *self) {
     const object *level = mission_find(self->objects, "Level");
     self->visible_m = level ? object_number(level, "visibleDistance") : 1;
     material_table_read(self->objects, &self->materials);
+    surface_read_rules(self);
     texture_shelf_follow(self);
 }
 

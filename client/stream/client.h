@@ -2,6 +2,7 @@
 #pragma once
 
 #include "mission/material_table.h"
+#include "stream/surface.h"
 #include "stream/texture_shelf.h"
 #include "stream/uplink.h"
 #include "stream/view.h"
@@ -23,6 +24,7 @@ struct terrane_client {
     mission *objects;
     uint64_t object_revision;
     material_table materials;
+    surface_rules rules;
     texture_shelf textures;
     unsigned streams;
 

@@ -74,8 +74,8 @@ static void follow_input(viewer *self, const window_input *input, double now_s) 
 static bool picture_is_stale(const viewer *self) {
     const frame_desc *now = &self->frame, *shown = &self->shown;
     return !same_pose(&self->host->viewpoint, &shown->eye) || now->width != shown->width ||
-           now->height != shown->height || now->mode != shown->mode ||
-           terrane_get_info(self->host->client)->revision != self->shown_revision;
+           now->height != shown->height || now->mode != shown->mode || now->frozen != shown->frozen ||
+           renderer_is_busy(self->painter) || terrane_get_info(self->host->client)->revision != self->shown_revision;
 }
 
 /* The ground is drawn again only when it would look different, so a still window costs next to nothing. */
@@ -90,6 +90,7 @@ static bool pump_window(void *context) {
 
     bool is_visible = input.width > 0 && input.height > 0, stale = is_visible && picture_is_stale(self);
     if (stale) {
+        self->frame.time_s = now_s;
         draw(self);
         self->shown = self->frame;
         self->shown_revision = terrane_get_info(client)->revision;
@@ -116,22 +117,30 @@ static status save_screenshot(void *context, const char *path, fault *why) {
 }
 
 static status set_drawing(void *context, const char *mode, fault *why) {
-    static const char *const modes[] = {[DRAW_SHADED] = "shaded",
-                                        [DRAW_WIREFRAME] = "wireframe",
-                                        [DRAW_LEVELS] = "levels",
-                                        [DRAW_SILHOUETTE] = "silhouette",
-                                        NULL};
-    int found = text_find_choice(modes, mode);
-    if (found < 0) return FAIL(why, STATUS_INVALID, "\"%.80s\" is not shaded, wireframe, levels or silhouette", mode);
-    ((viewer *)context)->frame.mode = (draw_mode)found;
-    return STATUS_OK;
+    return renderer_choose_mode(&((viewer *)context)->frame, mode, why);
+}
+
+static status set_quality(void *context, const char *word, fault *why) {
+    return renderer_set_quality(((viewer *)context)->painter, word, why);
+}
+
+static const char *get_quality(void *context) {
+    return renderer_get_quality(((viewer *)context)->painter);
+}
+
+static bool catch_up(void *context) {
+    viewer *self = context;
+    self->frame.eye = self->host->viewpoint;
+    bool is_minimised = self->frame.width <= 0 || self->frame.height <= 0;
+    return is_minimised || renderer_catch_up(self->painter, self->host->client, &self->frame);
 }
 
 static picture_counters count_picture(void *context) {
     viewer *self = context;
     if (!self->pane) draw(self); /* headless, nothing else has drawn the present view */
     render_counters drawn = renderer_get_counters(self->painter);
-    return (picture_counters){drawn.triangles, drawn.draw_calls, drawn.bytes_uploaded};
+    return (picture_counters){drawn.triangles, drawn.draw_calls, drawn.bytes_uploaded, drawn.rings,
+                              drawn.texture_bytes};
 }
 
 static status open_graphics(viewer *self, const viewer_desc *desc, fault *why) {
@@ -152,7 +161,9 @@ static void stay_in_window(viewer *self) {
 
 static void run_connected(viewer *self, const viewer_desc *desc) {
     console *host = self->host;
-    console_screen screen = {self, self->pane ? pump_window : NULL, save_screenshot, set_drawing, count_picture};
+    console_screen screen = {
+        self,         self->pane ? pump_window : NULL, save_screenshot, set_drawing, set_quality, get_quality, catch_up,
+        count_picture};
     host->screen = &screen;
     host->viewpoint = terrane_get_info(host->client)->spawn;
     terrane_set_viewpoint(host->client, &host->viewpoint);

@@ -1,28 +1,34 @@
 /* Generated ground textures, so that a world needs no image files. All of them repeat without a seam. */
 #pragma once
 
-#include <stdint.h>
+#include "terrain/canvas.h"
 
-enum { MATERIAL_SIDE = 512, VARIATION_SIDE = 256 };
-
+/* In the order of the choices of TerrainMaterial.generator. */
 typedef enum material_kind {
     MATERIAL_GRASS,
     MATERIAL_ROCK,
     MATERIAL_DIRT,
     MATERIAL_SNOW,
+    MATERIAL_SAND,
+    MATERIAL_GRAVEL,
     MATERIAL_KIND_COUNT
 } material_kind;
 
-/* Meant to span 4 m. */
-typedef struct material_texture {
-    uint8_t color_and_height[MATERIAL_SIDE * MATERIAL_SIDE][4]; /* sRGB albedo, and relief from 0 to 255 */
-    uint8_t slope[MATERIAL_SIDE * MATERIAL_SIDE][2];            /* rise along each axis, from -2 to 2 */
-} material_texture;
+/* A close texture is meant to span 4 m. A distant one shows the same ground from 8, 64 or 512 times as far. */
+typedef enum material_scale { MATERIAL_CLOSE, MATERIAL_DISTANT } material_scale;
 
-/* Four unrelated channels of fractal noise around 128. */
-typedef struct variation_texture {
-    uint8_t texels[VARIATION_SIDE * VARIATION_SIDE][4];
-} variation_texture;
+/* Rows run from south to north. */
+typedef struct material_texels {
+    uint8_t (*color_and_height)[4]; /* sRGB albedo, and relief from 0 to 255 */
+    uint8_t (*slope)[2];            /* rise east and north, from -2 to 2 */
+} material_texels;
 
-void material_texture_generate(material_kind kind, material_texture *out);
-void variation_texture_generate(variation_texture *out);
+/* What both textures of a kind average to. */
+paint material_texture_mean(material_kind kind);
+
+/* Fills CANVAS_SIDE x CANVAS_SIDE texels. Takes about a tenth of a second. Any thread. */
+void material_texture_generate(material_kind kind, material_scale scale, material_texels out);
+
+static inline uint8_t material_slope_code(float rise) {
+    return (uint8_t)(255 * paint_share(rise / 4 + 0.5f) + 0.5f);
+}

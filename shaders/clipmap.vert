@@ -3,20 +3,22 @@ layout(location = 0) in ivec3 piece; // the patch's corner in cells from its rin
 
 uniform sampler2DArray heights;
 uniform mat4 projection;
-uniform int ring_cells, coarsest_level;
+uniform int ring_cells, coarsest_level, texture_side;
 uniform vec2 blend_cells;
-uniform ivec2 ring_corner[LEVELS]; // whole metres from the eye's own metre
+uniform ivec2 ring_corner[LEVELS]; // whole metres from the metre that the rings' centre is in
 uniform ivec4 ring_texel[LEVELS];  // of that corner, in this level's texture and in the next one's
 uniform float clearance[LEVELS];
-uniform vec2 eye_fraction;
+uniform vec2 centre_fraction;
+uniform vec3 eye_from_centre;
 
 invariant gl_Position;
-centroid out vec3 position;
+out vec3 position;
 out vec2 in_ring;
 out float blended_level;
 
 float height_at(ivec2 texel, int level) {
-    return texelFetch(heights, ivec3(texel % TEXTURE_SIDE, level), 0).r;
+    texel -= texture_side * ivec2(greaterThanEqual(texel, ivec2(texture_side)));
+    return texelFetch(heights, ivec3(texel, level), 0).r;
 }
 
 void main() {
@@ -28,7 +30,7 @@ void main() {
     if (cell.y == 0 || cell.y == ring_cells) cell.x &= ~1;
     if (cell.x == 0 || cell.x == ring_cells) cell.y &= ~1;
 
-    vec2 place = vec2(ring_corner[level] + (cell << level)) - eye_fraction;
+    vec2 place = vec2(ring_corner[level] + (cell << level)) - centre_fraction;
     float height = height_at(ring_texel[level].xy + cell, level);
     float cells_away = max(max(abs(place.x), abs(place.y)), clearance[level]) / float(1 << level);
     float blend = level == coarsest_level ? 0.0 : smoothstep(blend_cells.x, blend_cells.y, cells_away);
@@ -39,7 +41,7 @@ void main() {
         height = cells_away >= blend_cells.y ? coarse : mix(height, coarse, blend);
     }
 
-    position = vec3(place, height - eye_height);
+    position = vec3(place - eye_from_centre.xy, height - eye_height);
     in_ring = vec2(cell);
     blended_level = float(level) + blend;
     gl_Position = projection * vec4(position, 1.0);

@@ -1,0 +1,30 @@
+/* The ground: its pages and materials on the GPU, its triangles, and the pass that shades them. */
+#pragma once
+
+#include "render/clipmap.h"
+#include "render/materials.h"
+#include "render/picture.h"
+#include "render/relief.h"
+
+typedef struct ground {
+    page_texture heights, splats, tints;
+    relief light;
+    materials surfaces;
+    clipmap rings;
+    program shading;
+    GLuint arrivals;
+} ground;
+
+status ground_create(ground *self, fault *why);
+void ground_destroy(ground *self);
+
+/* Uploads heights, then the surface, as far as the frame has room. Changes the framebuffer and the viewport. */
+void ground_update_pages(ground *self, const terrane_client *client, const scene *seen, frame_cost *cost);
+
+/* False while not even the coarsest level is on the GPU. */
+bool ground_can_be_drawn(const ground *self, const scene *seen);
+
+/* Shades every pixel whose kept depth is the ground's. */
+void ground_shade(ground *self, const scene *seen, const picture *target, frame_cost *cost);
+
+size_t ground_bytes(const ground *self);

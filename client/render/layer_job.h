@@ -1,0 +1,30 @@
+/* Makes one layer of the material textures, with its mipmaps, on a worker. */
+#pragma once
+
+#include "base/workers.h"
+#include "render/packed_picture.h"
+#include "terrain/material_texture.h"
+
+enum { LIBRARY_CELLS_ACROSS = 8 };
+
+typedef enum layer_picture { LAYER_COLOR, LAYER_NORMAL, LAYER_HEIGHT, LAYER_PICTURES } layer_picture;
+
+typedef struct layer_job {
+    job work;
+    packed_picture pictures[LAYER_PICTURES]; /* each optional */
+    int cell;                                /* of the colour picture, if that is a library; otherwise -1 */
+    material_kind kind;                      /* generated in place of a missing or damaged colour picture */
+    material_scale scale;
+    int32_t side; /* at most CANVAS_SIDE */
+
+    material_texels chain; /* the result: each mipmap after the one twice its size */
+    uint8_t mean[3];
+} layer_job;
+
+workers *layer_job_start_workers(void);
+void layer_job_free(layer_job *self);
+
+/* In a chain from `side` down to 1. */
+static inline size_t layer_job_texels(int32_t side) {
+    return ((size_t)side * (size_t)side * 4 - 1) / 3;
+}

@@ -1,0 +1,106 @@
+#include "render/page_formats.h"
+
+#include "base/numbers.h"
+#include "terrain/height_page.h"
+
+#include <string.h>
+
+/* The cell of the source that a sample lies in, and how far into it. Past the source's last samples things stay level;
+ * whatever is there, all rings read the same texels, so no crack opens. */
+typedef struct source_cell {
+    int32_t south_west, east_step, north_step;
+    double u, v;
+} source_cell;
+
+static source_cell cell_under(const page_source *source, page_key key, int32_t sample) {
+    int up = source->levels_up;
+    int32_t within = (1 << up) - 1;
+    int32_t x = (key.x & within) * PAGE_SIDE + sample % PAGE_SIDE,
+            y = (key.y & within) * PAGE_SIDE + sample / PAGE_SIDE;
+    return (source_cell){(y >> up) * PAGE_SIDE + (x >> up), (x >> up) + 1 < PAGE_SIDE,
+                         (y >> up) + 1 < PAGE_SIDE ? PAGE_SIDE : 0, (x & within) / (within + 1.0),
+                         (y & within) / (within + 1.0)};
+}
+
+static bool find_heights(const terrane_client *client, page_key key, page_source *out) {
+    const terrane_page *page = terrane_find_page(client, key.level, key.x, key.y);
+    if (!page) return false;
+    *out = (page_source){page, page->revision, out->levels_up, (float)(page->min_mm * 0.001),
+                         (float)(page->max_mm * 0.001)};
+    return true;
+}
+
+static uint32_t height_texel(double metres, bool is_hole) {
+    float value = metres == 0 && is_hole ? 1e-6f : (float)metres; /* a GPU may flush the smallest float to zero */
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return (bits & ~1u) | is_hole;
+}
+
+/* A stand-in follows the coarser page's triangles, so it looks like the ring beyond it. */
+static bool fill_heights(const page_source *source, page_key key, void *texels) {
+    const terrane_page *page = source->page;
+    uint32_t *out = texels;
+    bool has_hole = false;
+    for (int32_t i = 0; i < PAGE_SAMPLES && !page; i++) out[i] = height_texel(source->low_m, false);
+    for (int32_t i = 0; i < PAGE_SAMPLES && page; i++) {
+        source_cell cell = source->levels_up ? cell_under(source, key, i) : (source_cell){.south_west = i};
+        const int32_t *south = page->heights_mm + cell.south_west, *north = south + cell.north_step;
+        double mm = source->levels_up
+                        ? height_in_cell(*south, south[cell.east_step], *north, north[cell.east_step], cell.u, cell.v)
+                        : *south;
+        bool is_hole = page->holes[cell.south_west / 8] >> cell.south_west % 8 & 1;
+        out[i] = height_texel(mm * 0.001, is_hole);
+        has_hole |= is_hole;
+    }
+    return has_hole;
+}
+
+static bool found_surface(const terrane_surface_page *page, page_source *out) {
+    if (page) *out = (page_source){.page = page->samples, .revision = page->revision, .levels_up = out->levels_up};
+    return page;
+}
+
+static bool find_splat(const terrane_client *client, page_key key, page_source *out) {
+    return found_surface(terrane_find_splat(client, key.level, key.x, key.y), out);
+}
+
+static bool find_tint(const terrane_client *client, page_key key, page_source *out) {
+    return found_surface(terrane_find_colors(client, key.level, key.x, key.y), out);
+}
+
+static int32_t nearest_sample(const page_source *source, page_key key, int32_t sample) {
+    if (!source->levels_up) return sample;
+    source_cell cell = cell_under(source, key, sample);
+    return cell.south_west + (cell.u > 0.5 ? cell.east_step : 0) + (cell.v > 0.5 ? cell.north_step : 0);
+}
+
+/* Only what is painted is stored; the shader gives what is left to the automatic materials. */
+static bool fill_splat(const page_source *source, page_key key, void *texels) {
+    uint32_t(*out)[2] = texels;
+    for (int32_t i = 0; i < PAGE_SAMPLES; i++) {
+        const terrane_splat *splat = (const terrane_splat *)source->page + nearest_sample(source, key, i);
+        out[i][0] = out[i][1] = 0;
+        for (int k = 3; k >= 0; k--) {
+            if (!splat->ids[k] || !splat->weights[k]) continue;
+            out[i][0] = out[i][0] << 8 | splat->ids[k];
+            out[i][1] = out[i][1] << 8 | splat->weights[k];
+        }
+    }
+    return true;
+}
+
+static bool fill_tint(const page_source *source, page_key key, void *texels) {
+    uint8_t(*out)[4] = texels;
+    for (int32_t i = 0; i < PAGE_SAMPLES; i++) {
+        terrane_color tint = ((const terrane_color *)source->page)[nearest_sample(source, key, i)];
+        const int channels[] = {tint.red, tint.green, tint.blue, 255};
+        for (int c = 0; c < 4; c++) out[i][c] = (uint8_t)((channels[c] * tint.strength + 127) / 255);
+    }
+    return true;
+}
+
+const page_format splat_format = {GL_RG32UI, GL_NEAREST, GL_RG_INTEGER, GL_UNSIGNED_INT,
+                                  8,         true,       find_splat,    fill_splat};
+const page_format tint_format = {GL_RGBA8, GL_LINEAR, GL_RGBA, GL_UNSIGNED_BYTE, 4, true, find_tint, fill_tint};
+const page_format height_format = {GL_R32F, GL_LINEAR, GL_RED, GL_FLOAT, 4, false, find_heights, fill_heights};

@@ -1,0 +1,174 @@
+#include "render/page_texture.h"
+
+#include "base/memory.h"
+#include "base/numbers.h"
+
+#include <assert.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { SAMPLES_PAST_VISIBLE = 40 }; /* as a view streams */
+
+void page_texture_create(page_texture *self, const page_format *format) {
+    self->format = format;
+    self->texture = program_create_texture(GL_TEXTURE_2D_ARRAY, format->filter, format->filter);
+    self->texels = memory_alloc(PAGE_SAMPLES, format->texel_bytes);
+    glGenFramebuffers(1, &self->framebuffer);
+}
+
+void page_texture_destroy(page_texture *self) {
+    glDeleteTextures(1, &self->texture);
+    glDeleteFramebuffers(1, &self->framebuffer);
+    free(self->texels);
+}
+
+static void allocate(page_texture *self, int level_count) {
+    self->level_count = level_count;
+    memset(self->slots, 0, sizeof self->slots);
+    glTexImage3D(GL_TEXTURE_2D_ARRAY, 0, self->format->internal, self->side, self->side, level_count, 0,
+                 self->format->channels, self->format->type, NULL);
+}
+
+rect page_texture_window(const page_texture *self, const scene *seen, int level, int margin) {
+    double spacing = page_spacing_m(level), x = seen->centre.eye.x, y = seen->centre.eye.y;
+    double reach_m = (MIN(self->reach, seen->weather.visible_m / spacing + SAMPLES_PAST_VISIBLE) - margin) * spacing;
+    return page_samples_spanning(level, (area){x - reach_m, y - reach_m, x + reach_m, y + reach_m});
+}
+
+static page_slot *slot_of(page_texture *self, page_key key) {
+    return &self->slots[key.level][floor_remainder(key.y, self->pages_across)]
+                       [floor_remainder(key.x, self->pages_across)];
+}
+
+const page_slot *page_texture_slot(const page_texture *self, int level, int64_t x, int64_t y) {
+    return &self->slots[level][floor_remainder(y, self->side) / PAGE_SIDE][floor_remainder(x, self->side) / PAGE_SIDE];
+}
+
+static page_source find_source(const page_texture *self, const terrane_client *client, const scene *seen,
+                               page_key key) {
+    for (page_source found = {0}; key.level < TERRANE_LEVELS; found.levels_up++) {
+        if (self->format->find(client, key, &found)) return found;
+        key = (page_key){key.kind, key.level + 1, (int32_t)floor_divide(key.x, 2), (int32_t)floor_divide(key.y, 2)};
+    }
+    return (page_source){.levels_up = TERRANE_LEVELS, .low_m = seen->base_height_m, .high_m = seen->base_height_m};
+}
+
+static void clear(const page_texture *self, int level, GLint x, GLint y) {
+    glBindFramebuffer(GL_FRAMEBUFFER, self->framebuffer);
+    glFramebufferTextureLayer(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, self->texture, 0, level);
+    glEnable(GL_SCISSOR_TEST);
+    glScissor(x, y, PAGE_SIDE, PAGE_SIDE);
+    if (self->format->channels == GL_RG_INTEGER)
+        glClearBufferuiv(GL_COLOR, 0, (const GLuint[4]){0});
+    else
+        glClearBufferfv(GL_COLOR, 0, (const GLfloat[4]){0});
+    glDisable(GL_SCISSOR_TEST);
+}
+
+static void fill_slot(page_texture *self, page_key key, page_source source, frame_cost *cost) {
+    page_slot *slot = slot_of(self, key), filled = {true, false, key.x, key.y, source};
+    GLint x = (GLint)floor_remainder(key.x, self->pages_across) * PAGE_SIDE;
+    GLint y = (GLint)floor_remainder(key.y, self->pages_across) * PAGE_SIDE;
+    if (!source.page && self->format->is_optional) {
+        if (!slot->is_filled || slot->source.page) clear(self, key.level, x, y);
+    } else if (scene_may_upload(cost, PAGE_SAMPLES * self->format->texel_bytes)) {
+        filled.is_remarkable = self->format->fill(&source, key, self->texels);
+        glTexSubImage3D(GL_TEXTURE_2D_ARRAY, 0, x, y, key.level, PAGE_SIDE, PAGE_SIDE, 1, self->format->channels,
+                        self->format->type, self->texels);
+        if (self->on_change) self->on_change(self->context, key);
+    } else {
+        return;
+    }
+    *slot = filled;
+}
+
+static bool is_placed(const page_slot *slot, page_key key) {
+    return slot->is_filled && slot->x == key.x && slot->y == key.y;
+}
+
+/* Gives each page that shaders will read its slot. False if the frame had no room for them all. */
+static bool place_level(page_texture *self, const terrane_client *client, const scene *seen, int level,
+                        frame_cost *cost) {
+    rect pages = page_range_holding(page_texture_window(self, seen, level, PAGE_TEXTURE_MARGIN - 4));
+    for (page_key key = {.level = level, .y = pages.y0}; key.y < pages.y1; key.y++) {
+        for (key.x = pages.x0; key.x < pages.x1; key.x++) {
+            const page_slot *slot = slot_of(self, key);
+            if (!is_placed(slot, key)) fill_slot(self, key, find_source(self, client, seen, key), cost);
+            if (!is_placed(slot, key)) return false;
+        }
+    }
+    return true;
+}
+
+/* Brings all pages in reach up to date. Without a texture, only says whether one is needed. */
+static bool refresh_level(page_texture *self, const terrane_client *client, const scene *seen, int level,
+                          frame_cost *cost) {
+    rect pages = page_range_holding(page_texture_window(self, seen, level, 0));
+    bool has_content = false;
+    for (page_key key = {.level = level, .y = pages.y0}; key.y < pages.y1; key.y++) {
+        for (key.x = pages.x0; key.x < pages.x1; key.x++) {
+            const page_slot *slot = slot_of(self, key);
+            page_source source = find_source(self, client, seen, key);
+            has_content |= source.page != NULL;
+            if (!self->level_count) continue;
+            if (!is_placed(slot, key) || slot->source.revision != source.revision ||
+                slot->source.levels_up != source.levels_up || slot->source.low_m != source.low_m) {
+                fill_slot(self, key, source, cost);
+            }
+            self->is_remarkable |= slot->is_remarkable;
+        }
+    }
+    return has_content;
+}
+
+void page_texture_update(page_texture *self, const terrane_client *client, const scene *seen, int reach,
+                         frame_cost *cost) {
+    const terrane_view *view = &seen->view;
+    assert(view->level_count >= 0 && view->level_count <= TERRANE_LEVELS);
+    glBindTexture(GL_TEXTURE_2D_ARRAY, self->texture);
+    if (reach != self->reach) {
+        self->reach = reach;
+        self->pages_across = (2 * reach + 1) / PAGE_SIDE + 2; /* so that a view fits, wherever it lies */
+        self->side = self->pages_across * PAGE_SIDE;
+        self->level_count = 0;
+        assert(self->pages_across <= PAGE_TEXTURE_MAX_PAGES);
+    }
+    self->finest_level = view->level_count;
+    self->is_remarkable = false;
+    bool is_needed = self->level_count || !self->format->is_optional;
+    for (int level = view->finest_level; level < view->level_count && !is_needed; level++) {
+        is_needed = refresh_level(self, client, seen, level, cost);
+    }
+    if (!is_needed) return;
+    if (view->level_count > self->level_count) allocate(self, view->level_count);
+
+    while (self->finest_level > view->finest_level && place_level(self, client, seen, self->finest_level - 1, cost)) {
+        self->finest_level--;
+    }
+    for (int level = view->level_count - 1; level >= self->finest_level; level--) {
+        refresh_level(self, client, seen, level, cost);
+    }
+}
+
+static GLint locate(GLuint id, const char *name, const char *member) {
+    char whole[64];
+    snprintf(whole, sizeof whole, "%s.%s", name, member);
+    return glGetUniformLocation(id, whole);
+}
+
+void page_texture_set_uniforms(const page_texture *self, const scene *seen, GLuint id, const char *name) {
+    GLfloat eye_texels[TERRANE_LEVELS][2];
+    for (int level = 0; level < TERRANE_LEVELS; level++) {
+        eye_texels[level][0] = camera_wrap(seen->sight.eye.x / page_spacing_m(level), self->side);
+        eye_texels[level][1] = camera_wrap(seen->sight.eye.y / page_spacing_m(level), self->side);
+    }
+    glUniform2fv(locate(id, name, "eye_texel"), TERRANE_LEVELS, eye_texels[0]);
+    glUniform1f(locate(id, name, "side"), (float)self->side);
+    glUniform1f(locate(id, name, "finest_level"), (float)self->finest_level);
+    glUniform1f(locate(id, name, "half_reach"), (float)(self->reach - PAGE_TEXTURE_MARGIN) / 2);
+}
+
+size_t page_texture_bytes(const page_texture *self) {
+    return (size_t)self->side * (size_t)self->side * (size_t)self->level_count * self->format->texel_bytes;
+}

@@ -1,0 +1,72 @@
+/* One kind of page around the eye, on the GPU: a layer for each level, addressed toroidally, so that moving uploads
+ * only the pages that come into reach. Sample (x, y) of a level is texel (x mod side, y mod side). A page that has not
+ * come is magnified from a coarser one. */
+#pragma once
+
+#include "render/scene.h"
+#include "terrain/page_key.h"
+
+enum {
+    PAGE_TEXTURE_MAX_PAGES = 9,
+    /* Shaders stay this many samples inside the reach. That leaves room for looking towards the sun, and gives a page
+     * some frames to be uploaded before it is read. */
+    PAGE_TEXTURE_MARGIN = 20
+};
+
+/* A page itself, or the nearest coarser one that has come. */
+typedef struct page_source {
+    const void *page; /* NULL where there is none, or it holds only the default */
+    uint64_t revision;
+    int levels_up;
+    float low_m, high_m;
+} page_source;
+
+typedef struct page_format {
+    GLint internal, filter;
+    GLenum channels, type;
+    size_t texel_bytes;
+    bool is_optional; /* its default is all zero, and takes neither memory nor an upload */
+
+    bool (*find)(const terrane_client *client, page_key key, page_source *out);
+
+    /* Writes the texels of `key`. True if shaders must take special care: for heights, if there is a hole. */
+    bool (*fill)(const page_source *source, page_key key, void *texels);
+} page_format;
+
+typedef struct page_slot {
+    bool is_filled, is_remarkable;
+    int32_t x, y;
+    page_source source; /* whose page must not be read */
+} page_slot;
+
+typedef struct page_texture {
+    const page_format *format;
+    GLuint texture, framebuffer;
+    void *texels;
+    int reach, pages_across, side, level_count; /* the last is 0 while nothing is allocated */
+    int finest_level;                           /* from here up every level can be read; past the coarsest if none */
+    bool is_remarkable;                         /* some page in reach is */
+    page_slot slots[TERRANE_LEVELS][PAGE_TEXTURE_MAX_PAGES][PAGE_TEXTURE_MAX_PAGES];
+
+    /* Optional. Told of each page that is uploaded. */
+    void (*on_change)(void *context, page_key key);
+    void *context;
+} page_texture;
+
+void page_texture_create(page_texture *self, const page_format *format);
+void page_texture_destroy(page_texture *self);
+
+/* Uploads what the frame has room for. May change the framebuffer. */
+void page_texture_update(page_texture *self, const terrane_client *client, const scene *seen, int reach,
+                         frame_cost *cost);
+
+/* The samples of a level that the view streams, less `margin` all round. */
+rect page_texture_window(const page_texture *self, const scene *seen, int level, int margin);
+
+/* The slot that holds a sample. */
+const page_slot *page_texture_slot(const page_texture *self, int level, int64_t x, int64_t y);
+
+/* Fills a PageTexture of shaders/levels.glsl. */
+void page_texture_set_uniforms(const page_texture *self, const scene *seen, GLuint id, const char *name);
+
+size_t page_texture_bytes(const page_texture *self);

@@ -1,0 +1,21 @@
+/* What each quality setting spends. */
+#pragma once
+
+#include <stdbool.h>
+
+typedef struct quality {
+    int reach;             /* samples of each level around the eye, which decides how crisp far ridges are */
+    int ring_cells;        /* across a ring of triangles */
+    int shadow_steps;      /* cells that a level looks towards the sun before it asks the next one */
+    int relief_blocks;     /* a frame's worth of relief that is merely out of date */
+    int most_materials;    /* in one pixel */
+    int reflection_steps;  /* in search of ground that water mirrors */
+    int samples_across;    /* of a pixel */
+    bool is_anisotropic;   /* where the driver can */
+    bool has_moving_water; /* which keeps a still window drawing */
+} quality;
+
+typedef enum quality_level { QUALITY_LOW, QUALITY_MEDIUM, QUALITY_HIGH, QUALITY_COUNT } quality_level;
+
+extern const char *const quality_names[QUALITY_COUNT + 1];
+extern const quality qualities[QUALITY_COUNT];

@@ -1,0 +1,181 @@
+#include "render/relief.h"
+
+#include "base/numbers.h"
+
+#include <math.h>
+#include <string.h>
+
+extern const char embedded_relief_vert[], embedded_relief_frag[];
+
+#define SUN_RADIUS_DEGREES 0.9 /* more than the real one, since haze widens it */
+
+enum { NEIGHBOURS = 3, TOP_LEVEL_STEPS = 96 }; /* the first is how far slope and hollowness look */
+
+static rect blocks_holding(rect samples) {
+    return (rect){(int32_t)floor_divide(samples.x0, RELIEF_BLOCK), (int32_t)floor_divide(samples.y0, RELIEF_BLOCK),
+                  (int32_t)floor_divide(samples.x1 - 1, RELIEF_BLOCK) + 1,
+                  (int32_t)floor_divide(samples.y1 - 1, RELIEF_BLOCK) + 1};
+}
+
+static uint8_t *block_at(relief *self, int level, int32_t x, int32_t y) {
+    int across = self->heights->side / RELIEF_BLOCK;
+    return &self->blocks[level][floor_remainder(y, across)][floor_remainder(x, across)];
+}
+
+static void spoil(relief *self, int level, rect blocks, block_state state) {
+    for (int32_t y = blocks.y0; y < blocks.y1; y++) {
+        for (int32_t x = blocks.x0; x < blocks.x1; x++) {
+            uint8_t *block = block_at(self, level, x, y);
+            *block = (uint8_t)MIN(*block, state);
+        }
+    }
+}
+
+static void spoil_level(relief *self, int level, block_state state) {
+    spoil(self, level, (rect){0, 0, RELIEF_MAX_BLOCKS, RELIEF_MAX_BLOCKS}, state);
+}
+
+static rect grown(rect r, int32_t margin) {
+    return (rect){r.x0 - margin, r.y0 - margin, r.x1 + margin, r.y1 + margin};
+}
+
+static void note_page(void *context, page_key key) {
+    relief *self = context;
+    rect samples = {key.x * PAGE_SIDE, key.y * PAGE_SIDE, (key.x + 1) * PAGE_SIDE, (key.y + 1) * PAGE_SIDE};
+    spoil(self, key.level, blocks_holding(grown(samples, NEIGHBOURS)), BLOCK_WRONG);
+    if (key.level == self->top_level) spoil_level(self, key.level, BLOCK_STALE);
+}
+
+status relief_create(relief *self, page_texture *heights, fault *why) {
+    _Static_assert((int)PAGE_TEXTURE_MARGIN <= RELIEF_BLOCK, "a page's shadow must end in the next block");
+    self->heights = heights;
+    heights->on_change = note_page;
+    heights->context = self;
+    for (int odd = 0; odd < 2; odd++) {
+        self->shading[odd] = program_create_texture(GL_TEXTURE_2D_ARRAY, GL_LINEAR, GL_LINEAR);
+        self->shadows[odd] = program_create_texture(GL_TEXTURE_2D_ARRAY, GL_LINEAR, GL_LINEAR);
+    }
+    glGenFramebuffers(1, &self->framebuffer);
+    glGenVertexArrays(1, &self->vertex_array);
+    glGenBuffers(1, &self->corners);
+    glBindVertexArray(self->vertex_array);
+    glBindBuffer(GL_ARRAY_BUFFER, self->corners);
+    glEnableVertexAttribArray(0);
+    glVertexAttribIPointer(0, 2, GL_INT, 0, NULL);
+    glVertexAttribDivisor(0, 1);
+    return program_create(&self->deriving, "relief", embedded_relief_vert, embedded_relief_frag, why);
+}
+
+void relief_destroy(relief *self) {
+    program_destroy(&self->deriving);
+    glDeleteTextures(2, self->shading);
+    glDeleteTextures(2, self->shadows);
+    glDeleteFramebuffers(1, &self->framebuffer);
+    glDeleteBuffers(1, &self->corners);
+    glDeleteVertexArrays(1, &self->vertex_array);
+}
+
+static void allocate(relief *self) {
+    self->side = self->heights->side;
+    self->level_count = self->heights->level_count;
+    memset(self->blocks, BLOCK_WRONG, sizeof self->blocks);
+    for (int odd = 0; odd < 2; odd++) {
+        GLsizei layers = MAX((self->level_count + 1 - odd) / 2, 1);
+        glBindTexture(GL_TEXTURE_2D_ARRAY, self->shading[odd]);
+        glTexImage3D(GL_TEXTURE_2D_ARRAY, 0, GL_RGBA16F, self->side, self->side, layers, 0, GL_RGBA, GL_FLOAT, NULL);
+        glBindTexture(GL_TEXTURE_2D_ARRAY, self->shadows[odd]);
+        glTexImage3D(GL_TEXTURE_2D_ARRAY, 0, GL_RG16F, self->side, self->side, layers, 0, GL_RG, GL_FLOAT, NULL);
+    }
+}
+
+static void set_sun(const relief *self, GLuint id) {
+    const float *sun = self->to_sun;
+    double level = hypotf(sun[0], sun[1]), elevation = atan2(sun[2], level) / RADIANS_PER_DEGREE;
+    glUniform2f(glGetUniformLocation(id, "sunward"), level > 1e-4 ? (float)(sun[0] / level) : 1,
+                level > 1e-4 ? (float)(sun[1] / level) : 0);
+    elevation = clamp(elevation, -5, 88);
+    glUniform2f(glGetUniformLocation(id, "limb_slopes"),
+                (float)tan((elevation + SUN_RADIUS_DEGREES) * RADIANS_PER_DEGREE),
+                (float)tan((elevation - SUN_RADIUS_DEGREES) * RADIANS_PER_DEGREE));
+}
+
+static void aim_at_level(relief *self, const scene *seen, int level) {
+    GLuint id = program_use(&self->deriving, 0);
+    int odd = level & 1;
+    glBindFramebuffer(GL_FRAMEBUFFER, self->framebuffer);
+    glFramebufferTextureLayer(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, self->shading[odd], 0, level / 2);
+    glFramebufferTextureLayer(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT1, self->shadows[odd], 0, level / 2);
+    glDrawBuffers(2, (GLenum[]){GL_COLOR_ATTACHMENT0, GL_COLOR_ATTACHMENT1});
+    glViewport(0, 0, self->side, self->side);
+    program_bind_texture(id, "heights", UNIT_HEIGHTS, GL_TEXTURE_2D_ARRAY, self->heights->texture);
+    program_bind_texture(id, "coarser_relief", UNIT_EVEN_RELIEF, GL_TEXTURE_2D_ARRAY, self->shading[!odd]);
+    program_bind_texture(id, "coarser_shadows", UNIT_ODD_RELIEF, GL_TEXTURE_2D_ARRAY, self->shadows[!odd]);
+    program_set_int(id, "side", self->side);
+    program_set_int(id, "block_side", RELIEF_BLOCK);
+    program_set_int(id, "level", level);
+    program_set_int(id, "has_coarser", level < self->top_level);
+    program_set_int(id, "steps", level < self->top_level ? seen->effort->shadow_steps : TOP_LEVEL_STEPS);
+    rect pages = page_range_holding(page_texture_window(self->heights, seen, level, 0));
+    glUniform4f(glGetUniformLocation(id, "known"), camera_wrap(pages.x0 * PAGE_SIDE, 2 * self->side),
+                camera_wrap(pages.y0 * PAGE_SIDE, 2 * self->side), (float)((pages.x1 - pages.x0) * PAGE_SIDE),
+                (float)((pages.y1 - pages.y0) * PAGE_SIDE));
+    set_sun(self, id);
+}
+
+/* Makes the blocks of a level that shaders can read, and returns how many. */
+static int update_level(relief *self, const scene *seen, int level, int stale_allowed, frame_cost *cost) {
+    GLint corners[RELIEF_MAX_BLOCKS * RELIEF_MAX_BLOCKS][2];
+    rect blocks = blocks_holding(page_texture_window(self->heights, seen, level, PAGE_TEXTURE_MARGIN - 1));
+    rect finer = {0};
+    if (level) finer = page_range_holding(page_texture_window(self->heights, seen, level - 1, 0));
+    int32_t per_page = PAGE_SIDE / RELIEF_BLOCK;
+    finer = (rect){finer.x0 * per_page, finer.y0 * per_page, finer.x1 * per_page, finer.y1 * per_page};
+    int count = 0;
+    for (int32_t y = blocks.y0; y < blocks.y1; y++) {
+        for (int32_t x = blocks.x0; x < blocks.x1; x++) {
+            uint8_t *block = block_at(self, level, x, y);
+            bool must_wait = *block == BLOCK_STALE && count >= stale_allowed;
+            cost->has_left_work |= must_wait;
+            if (*block == BLOCK_FRESH || must_wait) continue;
+            *block = BLOCK_FRESH;
+            corners[count][0] = (GLint)floor_remainder(x * RELIEF_BLOCK, 2 * self->side);
+            corners[count++][1] = (GLint)floor_remainder(y * RELIEF_BLOCK, 2 * self->side);
+            rect shaded = grown((rect){2 * x, 2 * y, 2 * x + 2, 2 * y + 2}, 1);
+            if (level) spoil(self, level - 1, rect_intersection(shaded, finer), BLOCK_STALE);
+        }
+    }
+    if (!count) return 0;
+    aim_at_level(self, seen, level);
+    glBufferData(GL_ARRAY_BUFFER, (GLsizeiptr)((size_t)count * sizeof *corners), corners, GL_STREAM_DRAW);
+    glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, 4, count);
+    cost->spent.draw_calls++;
+    return count;
+}
+
+void relief_update(relief *self, const scene *seen, frame_cost *cost) {
+    if (!self->heights->level_count) return;
+    if (self->side != self->heights->side || self->level_count != self->heights->level_count) allocate(self);
+    const float *sun = seen->weather.to_sun;
+    if (self->top_level != seen->view.level_count - 1 || sun[0] != self->to_sun[0] || sun[1] != self->to_sun[1] ||
+        sun[2] != self->to_sun[2]) {
+        self->top_level = seen->view.level_count - 1;
+        memcpy(self->to_sun, sun, sizeof self->to_sun);
+        for (int level = 0; level < TERRANE_LEVELS; level++) spoil_level(self, level, BLOCK_STALE);
+    }
+    glBindVertexArray(self->vertex_array);
+    glBindBuffer(GL_ARRAY_BUFFER, self->corners);
+    int allowed = cost->is_limited ? seen->effort->relief_blocks : INT32_MAX;
+    for (int level = self->top_level; level >= self->heights->finest_level; level--) {
+        allowed -= update_level(self, seen, level, allowed, cost);
+    }
+}
+
+void relief_bind(const relief *self, const scene *seen, GLuint id) {
+    page_texture_set_uniforms(self->heights, seen, id, "height_pages");
+    program_bind_texture(id, "even_relief", UNIT_EVEN_RELIEF, GL_TEXTURE_2D_ARRAY, self->shading[0]);
+    program_bind_texture(id, "odd_relief", UNIT_ODD_RELIEF, GL_TEXTURE_2D_ARRAY, self->shading[1]);
+}
+
+size_t relief_bytes(const relief *self) {
+    return (size_t)self->side * (size_t)self->side * (size_t)self->level_count * 12;
+}

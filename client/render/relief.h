@@ -1,0 +1,36 @@
+/* What the GPU derives from the heights for shading: slopes, sunshine and hollowness (shaders/relief.frag). It is kept
+ * from frame to frame, and made again in blocks, where the heights or the sun have changed. */
+#pragma once
+
+#include "render/page_texture.h"
+
+enum { RELIEF_BLOCK = 32, RELIEF_MAX_BLOCKS = PAGE_TEXTURE_MAX_PAGES * PAGE_SIDE / RELIEF_BLOCK };
+
+typedef enum block_state {
+    BLOCK_WRONG, /* its own heights have changed, so it must be made before it is read */
+    BLOCK_STALE, /* only its shadows have */
+    BLOCK_FRESH
+} block_state;
+
+typedef struct relief {
+    program deriving;
+    GLuint vertex_array, corners, framebuffer;
+    /* Even levels and odd ones lie apart, since a level is drawn while the next is read. */
+    GLuint shading[2], shadows[2];
+    int side, level_count, top_level;
+    float to_sun[3];
+    const page_texture *heights;
+    uint8_t blocks[TERRANE_LEVELS][RELIEF_MAX_BLOCKS][RELIEF_MAX_BLOCKS]; /* block_state, addressed toroidally */
+} relief;
+
+/* Follows `heights` from now on. */
+status relief_create(relief *self, page_texture *heights, fault *why);
+void relief_destroy(relief *self);
+
+/* Changes the vertex array, the framebuffer and the viewport. */
+void relief_update(relief *self, const scene *seen, frame_cost *cost);
+
+/* For shaders/relief.glsl. */
+void relief_bind(const relief *self, const scene *seen, GLuint id);
+
+size_t relief_bytes(const relief *self);

@@ -1,0 +1,17 @@
+/* Rigid bodies and lines, over the ground. */
+#pragma once
+
+#include "render/relief.h"
+
+typedef struct shapes {
+    program solids, wires;
+    GLuint solid_array, wire_array, indices, vertices;
+} shapes;
+
+status shapes_create(shapes *self, fault *why);
+void shapes_destroy(shapes *self);
+
+/* Each needs at least one. */
+void shapes_draw_solids(shapes *self, const frame_desc *frame, const scene *seen, const relief *light,
+                        frame_cost *cost);
+void shapes_draw_lines(shapes *self, const frame_desc *frame, const scene *seen, frame_cost *cost);

@@ -1,0 +1,35 @@
+/* Seas and lakes. They have no triangles: shaders/water.frag lays them over the finished ground. */
+#pragma once
+
+#include "render/picture.h"
+#include "render/relief.h"
+#include "render/sky_box.h"
+
+enum { MAX_WATERS = 8 }; /* drawn at once; the nearest are. shaders/water.frag repeats this */
+
+typedef struct water_body {
+    float centre[3]; /* of the surface, from the eye */
+    float to_footprint[4];
+    float color[4];
+    float distance_m;
+} water_body;
+
+typedef struct water {
+    program shading;
+    GLuint ripples;
+    water_body bodies[MAX_WATERS];
+    int count;
+    bool is_around_eye;
+    float around_eye[4];
+    float time_s;
+    const relief *light;
+    const sky_box *sky;
+} water;
+
+status water_create(water *self, const relief *light, const sky_box *sky, fault *why);
+void water_destroy(water *self);
+
+/* Each frame: forget all, add each WaterPlane and WaterBlock, and draw. */
+void water_begin(water *self, double time_s);
+void water_add(water *self, const terrane_client *client, terrane_id id, const scene *seen);
+void water_draw(water *self, const scene *seen, picture *target, frame_cost *cost);

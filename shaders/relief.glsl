@@ -1,0 +1,22 @@
+// Reads what relief.frag has made of the heights. Needs levels.glsl.
+uniform sampler2DArray even_relief, odd_relief;
+
+struct Relief {
+    vec3 normal;
+    float sunshine;
+    float hollowness; // negative on ridges
+};
+
+vec3 relief_place(vec3 position, int level) {
+    return vec3(SAMPLE_AT(height_pages, position, level) / height_pages.side, level >> 1);
+}
+
+Relief relief_at(vec3 position) {
+    float level = level_at(position, height_pages.half_reach, height_pages.finest_level);
+    int fine = int(level), coarse = min(fine + 1, coarsest_level);
+    bool fine_is_even = (fine & 1) == 0;
+    vec4 even = textureLod(even_relief, relief_place(position, fine_is_even ? fine : coarse), 0.0);
+    vec4 odd = textureLod(odd_relief, relief_place(position, fine_is_even ? coarse : fine), 0.0);
+    vec4 both = mix(even, odd, fine_is_even ? fract(level) : 1.0 - fract(level));
+    return Relief(normalize(vec3(-both.xy, 1.0)), clamp(both.z, 0.0, 1.0), both.w);
+}
