@@ -9,3 +9,6 @@ uint64_t clock_ms(void);
 
 /* Since 1970, for the record only. */
 int64_t clock_wall_ms(void);
+
+/* How long the calling thread has run, which other load on the machine does not lengthen. */
+double clock_cpu_seconds(void);
