@@ -61,6 +61,7 @@ status command_collider_on(call *self);
 status command_collider_off(call *self);
 status command_quality(call *self);
 status command_material(call *self);
+status command_export_splat(call *self);
 status command_list(call *self);
 status command_get(call *self);
 status command_set(call *self);

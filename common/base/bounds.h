@@ -35,6 +35,7 @@
 #define MOSAIC_MAX_FILES 16384
 #define VOID_MAX_SIDE 256 /* a larger hole in the data is left open */
 #define EXPORT_MAX_SIDE 32769
+#define SPLAT_EXPORT_MAX_SIDE 4097
 #define PICTURE_MAX_SIDE 8192
 #define TORQUE_TERRAIN_MAX_SIDE 8192
 

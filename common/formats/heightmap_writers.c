@@ -22,7 +22,8 @@ status write_png16(height_export *self, const char *draft, fault *why) {
     buffer note = {0};
     text_append_numbers(&note, (double[]){self->result.range[0], self->result.range[1], self->desc.step}, 3);
     status result = png_write_draft(
-        draft, &(png_desc){self->desc.width, self->desc.height, true, buffer_text(&note), read_codes, self}, why);
+        draft, &(png_desc){self->desc.width, self->desc.height, true, buffer_text(&note), read_codes, .context = self},
+        why);
     buffer_free(&note);
     return result;
 }

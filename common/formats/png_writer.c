@@ -27,6 +27,7 @@ static int encode(spng_ctx *encoder, const png_desc *desc, png_sink *sink) {
                                .height = (uint32_t)desc->height,
                                .bit_depth = desc->is_grey16 ? 16 : 8,
                                .color_type = desc->is_grey16 ? SPNG_COLOR_TYPE_GRAYSCALE : SPNG_COLOR_TYPE_TRUECOLOR};
+    if (desc->has_alpha) header.color_type = SPNG_COLOR_TYPE_TRUECOLOR_ALPHA;
     struct spng_text note = {PNG_NOTE_KEY, SPNG_TEXT, desc->note ? strlen(desc->note) : 0, .text = (char *)desc->note};
     spng_set_png_stream(encoder, write_bytes, sink);
     spng_set_option(encoder, SPNG_IMG_COMPRESSION_LEVEL, 4);
@@ -35,7 +36,7 @@ static int encode(spng_ctx *encoder, const png_desc *desc, png_sink *sink) {
     if (!error)
         error = spng_encode_image(encoder, NULL, 0, SPNG_FMT_PNG, SPNG_ENCODE_PROGRESSIVE | SPNG_ENCODE_FINALIZE);
 
-    size_t row_bytes = (size_t)desc->width * (desc->is_grey16 ? 2 : 3);
+    size_t row_bytes = (size_t)desc->width * (desc->is_grey16 ? 2 : desc->has_alpha ? 4 : 3);
     void *row = memory_alloc(row_bytes, 1);
     for (int32_t y = 0; !error && sink->result == STATUS_OK; y++) {
         sink->result = desc->fill_row(desc->context, y, row, sink->why);

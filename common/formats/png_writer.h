@@ -16,6 +16,7 @@ typedef struct png_desc {
     /* Called for each row from the top. */
     status (*fill_row)(void *context, int32_t row, void *out, fault *why);
     void *context;
+    bool has_alpha; /* a fourth byte, which leaves the other three as they are */
 } png_desc;
 
 /* Into a file from file_create_draft. */

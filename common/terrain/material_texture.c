@@ -151,7 +151,7 @@ static canvas_texel rippled_sand(float x, float y, const float *noise) {
     float ripple = (float)smoothstep(along < 0.65f ? along / 0.65f : (1 - along) / 0.35f);
     ripple *= paint_share(0.55f + 0.9f * noise[1]);
     paint color = paint_shaded((paint){198, 180, 144}, 1 + 0.025f * noise[1] + 0.09f * noise[2] + 0.02f * ripple);
-    return (canvas_texel){color, 2.8f * ripple + 2.5f * noise[1] + 0.3f * noise[2]};
+    return (canvas_texel){color, 2.1f * ripple + 2.5f * noise[1] + 0.3f * noise[2]};
 }
 
 static void strew_shingle(canvas *onto) {
@@ -190,7 +190,7 @@ static const recipe recipes[MATERIAL_KIND_COUNT][2] = {
 
 paint material_texture_mean(material_kind kind) {
     static const paint means[MATERIAL_KIND_COUNT] = {{90, 101, 58},   {94, 92, 89},    {110, 95, 76},
-                                                     {234, 237, 243}, {196, 179, 145}, {114, 109, 101}};
+                                                     {234, 237, 243}, {178, 158, 122}, {114, 109, 101}};
     return means[kind];
 }
 

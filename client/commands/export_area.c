@@ -1,0 +1,43 @@
+#include "commands/export_area.h"
+
+#include "base/bounds.h"
+#include "base/numbers.h"
+
+#include <math.h>
+
+enum {
+    PIECE_SPAN_SAMPLES = 1024,        /* of the streamed level: at most 9 x 9 pages are held at a time */
+    MAX_PAGES_BEFORE_THINNING = 16384 /* a 16 km square at level 0 */
+};
+
+status export_area_read(call *asked, export_area *out) {
+    static const char *const names[] = {"X0", "Y0", "X1", "Y1"};
+    double corners[4];
+    for (size_t i = 0; i < 4; i++) {
+        TRY(call_whole_number(asked, asked->arguments[1 + i], names[i], -WORLD_EXTENT_M, WORLD_EXTENT_M, &corners[i]));
+    }
+    const char *step = call_option(asked, "step");
+    out->step = 1;
+    if (step) TRY(call_whole_number(asked, step, "step", 1, WORLD_EXTENT_M, &out->step));
+    double span_x = fabs(corners[2] - corners[0]), span_y = fabs(corners[3] - corners[1]);
+    if (fmod(span_x, out->step) != 0 || fmod(span_y, out->step) != 0) {
+        return FAIL(&asked->why, STATUS_INVALID,
+                    "the area is %.0f x %.0f m, which is not a whole number of %.0f m steps", span_x, span_y,
+                    out->step);
+    }
+    out->west = MIN(corners[0], corners[2]);
+    out->north = MAX(corners[1], corners[3]);
+    out->width = (int32_t)(span_x / out->step) + 1;
+    out->height = (int32_t)(span_y / out->step) + 1;
+
+    /* Level 0 agrees with `height`. Only a wide area with a wide step is read from a coarser one. */
+    for (; out->level + 1 < TERRANE_LEVELS && (2 << out->level) <= out->step; out->level++) {
+        double page_m = TERRANE_PAGE_SIDE << out->level;
+        if (MAX(span_x / page_m, 1.0) * MAX(span_y / page_m, 1.0) <= MAX_PAGES_BEFORE_THINNING) break;
+    }
+    out->piece_side = EXPORT_PIECE_MAX_SIDE;
+    while (out->piece_side > 1 && out->piece_side * out->step > PIECE_SPAN_SAMPLES << out->level) {
+        out->piece_side /= 2;
+    }
+    return STATUS_OK;
+}
