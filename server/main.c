@@ -89,7 +89,7 @@ static void serve_until_stopped(const server_desc *desc, const udp_address *addr
     fflush(stdout);
     while (!signals_stop_requested()) {
         server_tick(running, clock_ms());
-        desc->network->wait(desc->network, desc->wake, server_idle_ms(running));
+        server_wait(running);
     }
     server_destroy(running);
     log_line(LOG_INFO, "stopped");

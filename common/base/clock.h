@@ -12,3 +12,6 @@ int64_t clock_wall_ms(void);
 
 /* How long the calling thread has run, which other load on the machine does not lengthen. */
 double clock_cpu_seconds(void);
+
+/* A signal may end it early. */
+void clock_sleep_ms(int duration_ms);

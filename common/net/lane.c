@@ -38,6 +38,10 @@ void lane_push(lane_sender *self, const message *added) {
     message_queue_push(&self->stream, added);
 }
 
+void lane_release(lane_sender *self) {
+    self->released = self->stream_start + self->stream.size;
+}
+
 size_t lane_unsent_bytes(const lane_sender *self) {
     return (size_t)(self->stream_start + self->stream.size - self->cut);
 }
@@ -47,7 +51,8 @@ size_t lane_unsettled_bytes(const lane_sender *self) {
 }
 
 bool lane_has_segment(const lane_sender *self) {
-    return self->lost_count || (lane_unsent_bytes(self) && self->segments.end - self->segments.first < self->window);
+    bool has_new = self->cut < self->released || lane_unsent_bytes(self) >= SEGMENT_MAX_BYTES;
+    return self->lost_count || (has_new && self->segments.end - self->segments.first < self->window);
 }
 
 static void set_state(lane_sender *self, uint64_t number, segment_state state) {

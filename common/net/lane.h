@@ -18,6 +18,7 @@ typedef struct lane_sender {
     uint64_t window; /* how far a segment's number may be ahead of the oldest that has not arrived */
     buffer stream;   /* from `stream_start` on; positions count the lane's bytes */
     uint64_t stream_start, settled, cut; /* what has all arrived, and what is in segments, end here */
+    uint64_t released;
     number_ring segments;
     size_t lost_count;
     uint64_t first_lost; /* none lies before it */
@@ -34,7 +35,9 @@ typedef struct lane_receiver {
 lane_sender lane_sender_start(uint64_t window);
 void lane_sender_free(lane_sender *self);
 
+/* What is pushed makes only full segments until it is released. */
 void lane_push(lane_sender *self, const message *added);
+void lane_release(lane_sender *self);
 
 size_t lane_unsent_bytes(const lane_sender *self);
 size_t lane_unsettled_bytes(const lane_sender *self); /* those too, and all behind the oldest that has not arrived */

@@ -8,6 +8,8 @@
 
 #define MAGIC "Terrane"
 
+enum { UNHURRIED_US = 100000 };
+
 /* In segments. It bounds what waits at the receiver behind a gap. */
 enum { WIDE_WINDOW = 8192, NARROW_WINDOW = 1024 };
 
@@ -17,7 +19,8 @@ struct session {
     lane_sender senders[LANE_COUNT];
     lane_receiver receivers[LANE_COUNT];
     session_counters counters;
-    uint64_t spoke_us; /* last in the handshake */
+    uint64_t spoke_us;   /* last in the handshake */
+    uint64_t release_us; /* when the unhurried messages must go; 0 if there are none */
     noise_handshake handshake;
 };
 
@@ -146,6 +149,13 @@ status session_receive(session *self, delivery how, bytes packet, fault *why) {
 void session_send(session *self, lane_id id, const message *sent) {
     if (id == LANE_BULK) self->counters.bulk_sent++;
     lane_push(&self->senders[id], sent);
+    lane_release(&self->senders[id]);
+    if (id == LANE_CONTROL) self->release_us = 0;
+}
+
+void session_send_unhurried(session *self, const message *sent) {
+    lane_push(&self->senders[LANE_CONTROL], sent);
+    if (!self->release_us) self->release_us = read_clock(self) + UNHURRIED_US;
 }
 
 bool session_has_room(const session *self, lane_id id) {
@@ -162,6 +172,10 @@ uint64_t session_silence_ms(const session *self) {
 
 bool session_flush_urgent(session *self, uint64_t now_us) {
     if (!self->pieces) return false; /* the callers limit the time for joining */
+    if (self->release_us && now_us >= self->release_us) {
+        lane_release(&self->senders[LANE_CONTROL]);
+        self->release_us = 0;
+    }
     if (silence_ms(self, now_us) <= (self->desc.is_client ? SERVER_MAX_SILENCE_MS : CLIENT_MAX_SILENCE_MS)) {
         return transfer_tick(self->pieces, now_us);
     }

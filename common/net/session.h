@@ -38,6 +38,9 @@ status session_receive(session *self, delivery how, bytes packet, fault *why);
 /* Messages may be queued at any time. They leave when the handshake is done, as fast as the link takes them. */
 void session_send(session *self, lane_id id, const message *sent);
 
+/* On the control lane, but it may wait up to 100 ms for others to share its datagram, which is what costs. */
+void session_send_unhurried(session *self, const message *sent);
+
 /* False once the lane holds all that the next tick can send. What the caller keeps back until then can still be
  * cancelled or overtaken. */
 bool session_has_room(const session *self, lane_id id);

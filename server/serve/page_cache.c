@@ -3,10 +3,11 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 
-enum { PACE_COUNT = 3, JOBS_PER_THREAD = 8 };
+enum { PACE_COUNT = 3, JOBS_PER_THREAD = 16, CROWD_WATCHERS = 16 };
 
-/* Flushes and requests each have their own share of the workers, so that neither can starve the other. */
-typedef enum job_cause { FOR_FLUSH, FOR_REQUEST, CAUSE_COUNT } job_cause;
+/* Each has its own share of the workers, so that none can starve another. Flushes that are due at once have threads of
+ * their own too: they are what people wait for, and small beside the whole pages that they would queue behind. */
+typedef enum job_cause { FOR_PROMPT_FLUSH, FOR_FLUSH, FOR_REQUEST, CAUSE_COUNT } job_cause;
 
 typedef struct cache_job {
     page_job work;
@@ -16,7 +17,7 @@ typedef struct cache_job {
 
 struct page_cache {
     page_cache_desc desc;
-    workers *pool;
+    workers *pool, *prompt_pool;
     int running[CAUSE_COUNT];
     map pages;
     list by_use;             /* pages with content */
@@ -25,14 +26,19 @@ struct page_cache {
     uint64_t moment, last_version, jobs;
 };
 
-static int pace_of(int32_t level) {
-    return MIN(level / 2, PACE_COUNT - 1);
+bool cached_page_is_crowded(const cached_page *page) {
+    return page->key.level > 0 && page->watchers.count > CROWD_WATCHERS;
+}
+
+static int pace_of(const cached_page *page) {
+    return MIN(page->key.level / 2 + cached_page_is_crowded(page), PACE_COUNT - 1);
 }
 
 page_cache *page_cache_create(const page_cache_desc *desc) {
     page_cache *self = memory_alloc(1, sizeof *self);
     self->desc = *desc;
     self->pool = page_job_create_workers(desc->thread_count, desc->wake);
+    self->prompt_pool = page_job_create_workers((desc->thread_count + 1) / 2, desc->wake);
     return self;
 }
 
@@ -41,9 +47,14 @@ static void free_page(void *item) {
     free(item);
 }
 
+static void destroy_pool(workers *pool) {
+    for (job *done; (done = workers_await(pool));) page_job_destroy((page_job *)done);
+    workers_destroy(pool);
+}
+
 void page_cache_destroy(page_cache *self) {
-    for (job *done; (done = workers_await(self->pool));) page_job_destroy((page_job *)done);
-    workers_destroy(self->pool);
+    destroy_pool(self->pool);
+    destroy_pool(self->prompt_pool);
     map_free(&self->pages, free_page);
     free(self);
 }
@@ -84,11 +95,11 @@ void page_cache_release(page_cache *self, cached_page *page) {
 static void mark_stale(page_cache *self, cached_page *page, rect part, uint64_t now_ms) {
     static const uint64_t delays_ms[PACE_COUNT] = {0, 100, 1000};
     if (rect_is_empty(part) || (!page->version && !page->busy)) return;
-    page->stale = rect_union(page->stale, part);
+    stale_parts_add(&page->stale, part);
     if (page->stale_since == NEVER) {
         page->stale_since = self->moment;
-        page->due_ms = now_ms + delays_ms[pace_of(page->key.level)];
-        list_append(&self->by_due[pace_of(page->key.level)], &page->by_due, page);
+        page->due_ms = now_ms + delays_ms[pace_of(page)];
+        list_append(&self->by_due[pace_of(page)], &page->by_due, page);
     }
     page_cache_release(self, page);
 }
@@ -121,7 +132,7 @@ void page_cache_invalidate(page_cache *self, area ground, bool only_heights, uin
         invalidate_by_scan(self, ground, only_heights, now_ms);
         return;
     }
-    for (page_key key = {PAGE_HEIGHT}; key.kind < (only_heights ? PAGE_SPLAT : PAGE_KIND_COUNT); key.kind++) {
+    for (page_key key = {.kind = PAGE_HEIGHT}; key.kind < (only_heights ? PAGE_SPLAT : PAGE_KIND_COUNT); key.kind++) {
         for (key.level = 0; key.level < PAGE_LEVELS; key.level++) invalidate_level(self, key, ground, now_ms);
     }
 }
@@ -158,11 +169,11 @@ static bool start_job(page_cache *self, cached_page *page, refresh_extra extra, 
     page->busy = true;
     page->job_since = page->stale_since;
     page->stale_since = NEVER;
-    page->stale = (rect){0};
+    page->stale.count = 0;
     list_remove(&page->by_due);
     self->running[cause]++;
     self->jobs++;
-    workers_submit(self->pool, &started->work.base);
+    workers_submit(cause == FOR_PROMPT_FLUSH ? self->prompt_pool : self->pool, &started->work.base);
     return true;
 }
 
@@ -195,21 +206,25 @@ void page_cache_collect(page_cache *self) {
         drop_content(self, oldest);
         page_cache_release(self, oldest);
     }
+    for (job *done; (done = workers_collect(self->prompt_pool));) finish_job(self, (cache_job *)done);
     for (job *done; (done = workers_collect(self->pool));) finish_job(self, (cache_job *)done);
 }
 
+static cached_page *first_due(const page_cache *self, int pace, uint64_t now_ms) {
+    const list_node *node = self->by_due[pace].first;
+    while (node && ((cached_page *)node->item)->busy) node = node->next;
+    return node && ((cached_page *)node->item)->due_ms <= now_ms ? node->item : NULL;
+}
+
 void page_cache_flush(page_cache *self, uint64_t now_ms) {
-    /* Always the page that has been due longest, so that a busy fine level cannot starve a coarse one. */
-    while (has_room_for(self, FOR_FLUSH)) {
-        cached_page *next = NULL;
-        for (int pace = 0; pace < PACE_COUNT; pace++) {
-            const list_node *node = self->by_due[pace].first;
-            while (node && ((cached_page *)node->item)->busy) node = node->next;
-            cached_page *first = node ? node->item : NULL;
-            if (first && first->due_ms <= now_ms && (!next || first->due_ms < next->due_ms)) next = first;
-        }
-        if (!next) return;
-        start_job(self, next, REFRESH_ONLY, FOR_FLUSH);
+    for (cached_page *next; (next = first_due(self, 0, now_ms));) {
+        if (!start_job(self, next, REFRESH_ONLY, FOR_PROMPT_FLUSH)) break;
+    }
+    /* Always the page that has been due longest, so that a busy finer level cannot starve a coarse one. */
+    for (;;) {
+        cached_page *next = first_due(self, 1, now_ms), *coarse = first_due(self, 2, now_ms);
+        if (!next || (coarse && coarse->due_ms < next->due_ms)) next = coarse;
+        if (!next || !start_job(self, next, REFRESH_ONLY, FOR_FLUSH)) return;
     }
 }
 

@@ -18,7 +18,7 @@ typedef struct cached_page {
     list watchers; /* the owner's; a page with watchers may lose its content, but is never removed */
 
     /* The cache's own. */
-    rect stale;
+    stale_parts stale;
     uint64_t stale_since, job_since, due_ms;
     int32_t step_mm; /* a delta counts in steps, so a new step is a new version even of equal heights */
     bool busy;
@@ -62,6 +62,9 @@ void page_cache_release(page_cache *self, cached_page *page);
 void page_cache_invalidate(page_cache *self, area ground, bool only_heights, uint64_t now_ms);
 uint64_t page_cache_moment(const page_cache *self);
 
+/* True if so many watch the page, from afar, that its changes are worth gathering for longer. */
+bool cached_page_is_crowded(const cached_page *page);
+
 /* NEVER if the page lacks nothing. */
 uint64_t cached_page_lacks_since(const cached_page *page);
 
@@ -72,7 +75,8 @@ bool page_cache_has_room(const page_cache *self);
 /* Takes in finished jobs. */
 void page_cache_collect(page_cache *self);
 
-/* Refreshes stale pages whose time has come. Everyone watches the coarse ones, so those gather changes for longer. */
+/* Refreshes stale pages whose time has come. Everyone watches the coarse ones, so those gather changes for longer,
+ * and so do crowded ones. */
 void page_cache_flush(page_cache *self, uint64_t now_ms);
 
 page_cache_counters page_cache_get_counters(const page_cache *self);

@@ -51,7 +51,9 @@ static void compose(page_job *self, job_scratch *scratch) {
     const void *before = unpack(kind, &self->before, scratch);
     bool whole = !before || (kind == PAGE_HEIGHT && ((const height_page *)before)->step_mm != self->plan.step_mm);
     void *after = self->after.samples = shared_create(before, any_page_size(kind));
-    composer_run(scratch->composer, &self->plan, whole ? WHOLE_PAGE : self->stale, after);
+    if (whole) self->stale = (stale_parts){{WHOLE_PAGE}, 1};
+    for (size_t i = 0; i < self->stale.count; i++)
+        composer_run(scratch->composer, &self->plan, self->stale.items[i], after);
     self->after.hash = any_page_hash(kind, after);
     if (before && self->after.hash == self->before.hash && !whole)
         self->after.packed = shared_retain(self->before.packed);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/workers.h"
+#include "serve/stale_parts.h"
 #include "world/composer.h"
 
 /* One version of a page. Either form may be missing; both are shared blocks. */
@@ -15,7 +16,7 @@ typedef struct page_job {
     job base;
     page_plan plan;
     page_content before; /* with neither form, the whole page is composed */
-    rect stale;
+    stale_parts stale;
     bool pack;
     bool audit; /* also compose the whole page afresh, apart from anything cached */
 

@@ -1,10 +1,11 @@
 #include "serve/server_state.h"
 
+#include "base/clock.h"
 #include "base/log.h"
 #include "base/memory.h"
 
 #define BYTES_PER_MBIT 125000
-enum { BUSY_TICK_MS = 5, EMPTY_TICK_MS = 100 };
+enum { BUSY_TICK_MS = 5, EMPTY_TICK_MS = 100, CONNECTIONS_PER_REST_MS = 300 };
 
 server *server_create(const server_desc *desc, uint64_t now_ms) {
     server *self = memory_alloc(1, sizeof *self);
@@ -136,6 +137,11 @@ void server_tick(server *self, uint64_t now_ms) {
     network->flush(network);
 }
 
-int server_idle_ms(const server *self) {
-    return self->connections.count ? BUSY_TICK_MS : EMPTY_TICK_MS;
+/* A tick looks at every connection, however little has happened. In a crowd something has always happened, and ticks
+ * without a rest between them would take a whole core from the workers. */
+void server_wait(const server *self) {
+    size_t count = self->connections.count;
+    int rest_ms = (int)MIN(count / CONNECTIONS_PER_REST_MS, BUSY_TICK_MS);
+    if (rest_ms) clock_sleep_ms(rest_ms);
+    self->desc.network->wait(self->desc.network, self->desc.wake, count ? BUSY_TICK_MS - rest_ms : EMPTY_TICK_MS);
 }

@@ -40,5 +40,5 @@ void server_destroy(server *self);
 /* Never waits for the network, the disk's sync or a page. */
 void server_tick(server *self, uint64_t now_ms);
 
-/* How long the caller may sleep if nothing wakes it. */
-int server_idle_ms(const server *self);
+/* Sleeps until the next tick is due, or has something to do. */
+void server_wait(const server *self);

@@ -230,12 +230,15 @@ static void tell_of_change(watch *entry, const page_update *update) {
         owe(entry, update->since);
         return;
     }
-    session_send(self->client, LANE_CONTROL,
-                 &(message){.type = MESSAGE_DELTA,
-                            .key = update->page->key,
-                            .base_version = entry->version,
-                            .version = update->page->version,
-                            .payload = update->delta});
+    message delta = {.type = MESSAGE_DELTA,
+                     .key = update->page->key,
+                     .base_version = entry->version,
+                     .version = update->page->version,
+                     .payload = update->delta};
+    if (cached_page_is_crowded(update->page))
+        session_send_unhurried(self->client, &delta);
+    else
+        session_send(self->client, LANE_CONTROL, &delta);
     entry->version = update->page->version;
     self->totals->deltas_sent++;
 }

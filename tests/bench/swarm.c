@@ -4,15 +4,14 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 
-#include <time.h>
-
 enum {
     DRONES_PER_SOCKET = 25,
     MOVES_PER_S = 5,
     FLUSHES_PER_S = 100, /* without news, like a real client's network thread */
-    REST_NS = 1000000,
+    REST_MS = 1,
     JOIN_AHEAD_PAGES = 2000,
     JOIN_PATIENCE_S = 5,
+    VIEW_PATIENCE_S = 180, /* for all together */
     SETTLE_PATIENCE_S = 30,
 };
 
@@ -83,7 +82,7 @@ static void serve_socket(drone *first, size_t count, bool flush_all) {
 }
 
 static void tick(swarm *self) {
-    nanosleep(&(struct timespec){.tv_nsec = REST_NS}, NULL);
+    clock_sleep_ms(REST_MS);
     double before_s = self->now_s;
     self->now_s = clock_seconds();
     self->awaited_page_seconds += (double)self->totals.pages_awaited * (self->now_s - before_s);
@@ -105,7 +104,7 @@ static status join_witnesses(swarm *self, fault *why) {
     }
     for (size_t i = 0; i < self->desc.witness_count; i++) {
         terrane_client *client = self->witnesses[i].client;
-        while (client->state == TERRANE_CONNECTING) tick(self);
+        while (client->state < TERRANE_READY) tick(self);
         if (client->state != TERRANE_READY) return FAIL(why, STATUS_NETWORK, "%s", terrane_close_reason(client));
     }
     const terrane_client *first = self->witnesses->client;
@@ -132,7 +131,7 @@ static bool all_have_joined(const swarm *self) {
     return true;
 }
 
-static void wait_for_views(swarm *self, uint64_t max_awaited_pages) {
+static void wait_until_let_in(swarm *self) {
     double end_s = self->now_s + JOIN_PATIENCE_S;
     while (self->now_s < end_s && !all_have_joined(self)) tick(self);
     for (size_t i = 0; i < self->started_count; i++) {
@@ -140,17 +139,18 @@ static void wait_for_views(swarm *self, uint64_t max_awaited_pages) {
         if (!each->has_joined && !each->is_dropped) drone_drop(each, "the server did not let it in");
         if (drone_is_ready(each) && !each->last_ticket) drone_move(each, place_of(self, i), self->visible_m);
     }
-    while (self->now_s < end_s && self->totals.pages_awaited > max_awaited_pages) tick(self);
 }
 
 status swarm_join(swarm *self, fault *why) {
     TRY(join_witnesses(self, why));
     self->moving_since_s = self->now_s;
+    double end_s = self->now_s + VIEW_PATIENCE_S;
     while (self->started_count < self->drone_count) {
         TRY(start_socket(self, why));
-        wait_for_views(self, JOIN_AHEAD_PAGES);
+        wait_until_let_in(self);
+        uint64_t max_awaited = self->started_count < self->drone_count ? JOIN_AHEAD_PAGES : self->drone_count / 10;
+        while (self->now_s < end_s && self->totals.pages_awaited > max_awaited) tick(self);
     }
-    wait_for_views(self, self->drone_count / 10);
     return STATUS_OK;
 }
 

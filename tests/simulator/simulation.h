@@ -7,7 +7,7 @@
 #include "startup/world_file.h"
 #include "stream/client.h"
 
-enum { SIMULATION_MAX_CLIENTS = 16 };
+enum { SIMULATION_MAX_CLIENTS = 32 };
 
 typedef struct simulation {
     uint64_t now_ms;

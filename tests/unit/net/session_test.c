@@ -197,6 +197,24 @@ TEST(a_control_message_overtakes_the_bulk_lane_but_cannot_starve_it) {
     pair_destroy(both);
 }
 
+TEST(unhurried_messages_share_a_datagram_and_keep_their_place) {
+    pair *both = pair_create(quick);
+    side *client = &both->sides[CLIENT], *host = &both->sides[SERVER];
+    pair_run(both, 100);
+    uint64_t datagrams = both->way->to_clients.datagrams;
+    for (int i = 0; i < 9; i++, pair_run(both, 10))
+        session_send_unhurried(host->talk, &(message){.type = MESSAGE_SYNC});
+    pair_run(both, 25);
+    assert_int_equal(client->messages, 9);
+    assert_int_equal(both->way->to_clients.datagrams, datagrams + 1);
+
+    session_send_unhurried(host->talk, &(message){.type = MESSAGE_SYNC});
+    send_status(host);
+    pair_run(both, 12);
+    assert_true(client->messages == 11 && client->last_type == MESSAGE_STATUS);
+    pair_destroy(both);
+}
+
 TEST(a_lone_message_that_is_lost_comes_again_within_two_round_trips) {
     pair *both = pair_create((link_conditions){.delay_ms = 40});
     pair_run(both, 300);
@@ -315,6 +333,7 @@ RUN_CASES(CASE(each_side_learns_the_others_key_and_a_large_message_survives_ever
           CASE(another_protocol_version_is_refused_naming_both),
           CASE(altered_cut_reflected_and_replayed_pieces_deliver_nothing_and_do_no_harm),
           CASE(a_control_message_overtakes_the_bulk_lane_but_cannot_starve_it),
+          CASE(unhurried_messages_share_a_datagram_and_keep_their_place),
           CASE(a_lone_message_that_is_lost_comes_again_within_two_round_trips),
           CASE(an_idle_connection_lasts_and_costs_under_a_hundred_bytes_a_second_with_all_headers),
           CASE(a_silent_peer_is_given_up_and_the_transport_connects_afresh),
