@@ -8,18 +8,18 @@
 #include <string.h>
 #include <terrane_ground.h>
 
-/* Pages this many apart share a slot, and the last one used has it. Their pyramids take at most 45 MB. */
-enum { SLOTS_A_SIDE = 32, PAGE_SHIFT = 7 };
-_Static_assert(1 << PAGE_SHIFT == PAGE_SIDE, "shifts stand for divisions");
+/* Pages this many apart share a slot, and the last one used has it. Their pyramids take at most 4.5 MB. */
+enum { SLOTS_A_SIDE = 32 };
 
-/* Cells are counted from this far south-west, so that truncation rounds down. */
+/* Cells are counted from this far south-west, so that a shift finds their page. */
 enum { BIAS_M = 2 * WORLD_EXTENT_M, BIAS_PAGES = BIAS_M / PAGE_SIDE };
 
 typedef struct slot {
-    uint32_t x, y;    /* of the page, with the bias; 0 while unused */
-    uint64_t epoch;   /* the probe's, when the pages were looked up */
-    page_cells cells; /* without even its own heights if the page is not here */
-    height_range range;
+    uint32_t x, y;                 /* of the page, with the bias; 0 while unused */
+    uint64_t epoch;                /* the probe's, when the pages were looked up */
+    page_cells cells;              /* without even its own heights if the page is not here */
+    height_range range;            /* of all four pages */
+    const height_pyramid *pyramid; /* NULL until a ray needs it */
 } slot;
 
 typedef struct slot_pyramid {
@@ -64,63 +64,71 @@ static __attribute__((noinline)) void fill_slot(terrane_probe *probe, slot *self
     }
 }
 
-static inline const slot *find_slot(terrane_probe *probe, uint32_t x, uint32_t y) {
-    slot *self = &probe->slots[y % SLOTS_A_SIDE * SLOTS_A_SIDE + x % SLOTS_A_SIDE];
-    if (self->x != x || self->y != y || self->epoch != present_epoch(probe)) fill_slot(probe, self, x, y);
+static inline slot *slot_for(terrane_probe *probe, uint32_t x, uint32_t y) {
+    return &probe->slots[y % SLOTS_A_SIDE * SLOTS_A_SIDE + x % SLOTS_A_SIDE];
+}
+
+static inline bool slot_is_fresh(const terrane_probe *probe, const slot *self, uint32_t x, uint32_t y) {
+    return self->x == x && self->y == y && self->epoch == present_epoch(probe);
+}
+
+static inline slot *find_slot(terrane_probe *probe, uint32_t x, uint32_t y) {
+    slot *self = slot_for(probe, x, y);
+    if (!slot_is_fresh(probe, self, x, y)) fill_slot(probe, self, x, y);
     return self;
 }
 
-static const height_pyramid *find_pyramid(terrane_probe *probe, const slot *page) {
+static void attach_pyramid(terrane_probe *probe, slot *page) {
     slot_pyramid *self = &probe->pyramids[page - probe->slots];
     if (memcmp(self->built_from, self->revisions, sizeof self->revisions) != 0) {
         if (!self->nodes) self->nodes = memory_alloc(1, sizeof *self->nodes);
         height_pyramid_build(self->nodes, &page->cells);
         memcpy(self->built_from, self->revisions, sizeof self->revisions);
     }
-    return self->nodes;
+    page->pyramid = self->nodes;
 }
 
 /* A place within the world, as a cell of a page and the way into it. */
 typedef struct place {
-    const page_cells *cells;
+    uint32_t page_x, page_y;
     int32_t column, row;
     double u, v;
 } place;
 
-static inline uint32_t biased_cell(double metres, double *fraction) {
-    int32_t cell = (int32_t)metres;
-    cell -= metres < cell;
-    *fraction = metres - cell;
-    return (uint32_t)(cell + BIAS_M);
+static inline place locate(double x, double y) {
+    double u, v;
+    uint32_t column = (uint32_t)(cell_holding(x, &u) + BIAS_M), row = (uint32_t)(cell_holding(y, &v) + BIAS_M);
+    return (place){column >> PAGE_SHIFT, row >> PAGE_SHIFT, column % PAGE_SIDE, row % PAGE_SIDE, u, v};
 }
 
-static inline place locate(terrane_probe *probe, double x, double y) {
-    place found;
-    uint32_t column = biased_cell(x, &found.u), row = biased_cell(y, &found.v);
-    found.cells = &find_slot(probe, column >> PAGE_SHIFT, row >> PAGE_SHIFT)->cells;
-    found.column = (int32_t)(column % PAGE_SIDE);
-    found.row = (int32_t)(row % PAGE_SIDE);
-    return found;
+static inline terrane_ground ground_at(const page_cells *cells, const place *found) {
+    return page_cells_is_hole(cells, found->column, found->row) ? TERRANE_HOLE : TERRANE_GROUND;
 }
 
-static inline terrane_ground ground_at(const place *found) {
-    return page_cells_is_hole(found->cells, found->column, found->row) ? TERRANE_HOLE : TERRANE_GROUND;
+/* Apart, so that the common case calls nothing and saves no registers. */
+static __attribute__((noinline)) terrane_ground height_with_care(terrane_probe *probe, double x, double y,
+                                                                 double *height) {
+    place found = locate(x, y);
+    const page_cells *cells = &find_slot(probe, found.page_x, found.page_y)->cells;
+    int32_t corners[4];
+    if (!cells->holes) return TERRANE_NOT_HERE_YET;
+    if (!page_cells_read(cells, found.column, found.row, corners))
+        return terrane_height(probe->client, 0, x, y, height);
+    *height = cell_height_mm(corners, found.u, found.v) / 1000;
+    return ground_at(cells, &found);
 }
 
 terrane_ground terrane_probe_height(terrane_probe *probe, double x, double y, double *height) {
-    if (!page_place_is_in_world(x, y)) return TERRANE_NOT_HERE_YET;
-    place found = locate(probe, x, y);
-    const int32_t *own = found.cells->heights_mm[PART_OWN];
-    if (!own) return TERRANE_NOT_HERE_YET;
-    if (found.column == PAGE_SIDE - 1 || found.row == PAGE_SIDE - 1)
-        return terrane_height(probe->client, 0, x, y, height);
-
-    /* height_in_cell, without a branch that scattered queries would miss every second time. */
-    const int32_t *corner = own + found.row * PAGE_SIDE + found.column;
-    double between = corner[found.u >= found.v ? 1 : PAGE_SIDE];
-    double first = MAX(found.u, found.v), second = MIN(found.u, found.v);
-    *height = (corner[0] + first * (between - corner[0]) + second * (corner[PAGE_SIDE + 1] - between)) / 1000;
-    return ground_at(&found);
+    if (!(fabs(x) <= WORLD_EXTENT_M && fabs(y) <= WORLD_EXTENT_M)) return TERRANE_NOT_HERE_YET;
+    place found = locate(x, y);
+    const slot *page = slot_for(probe, found.page_x, found.page_y);
+    const int32_t *own = page->cells.heights_mm[PART_OWN];
+    if (!slot_is_fresh(probe, page, found.page_x, found.page_y) || !own || found.column == PAGE_SIDE - 1 ||
+        found.row == PAGE_SIDE - 1) {
+        return height_with_care(probe, x, y, height);
+    }
+    *height = inner_cell_height_mm(own + (found.row * PAGE_SIDE + found.column), found.u, found.v) / 1000;
+    return ground_at(&page->cells, &found);
 }
 
 static void write_normal(double rise_east_mm, double rise_north_mm, double normal[3]) {
@@ -132,15 +140,15 @@ static void write_normal(double rise_east_mm, double rise_north_mm, double norma
 
 terrane_ground terrane_probe_surface(terrane_probe *probe, double x, double y, double *height, double normal[3]) {
     if (!page_place_is_in_world(x, y)) return TERRANE_NOT_HERE_YET;
-    place found = locate(probe, x, y);
+    place found = locate(x, y);
+    const page_cells *cells = &find_slot(probe, found.page_x, found.page_y)->cells;
     int32_t corners[4];
-    if (!found.cells->holes || !page_cells_read(found.cells, found.column, found.row, corners))
-        return TERRANE_NOT_HERE_YET;
+    if (!cells->holes || !page_cells_read(cells, found.column, found.row, corners)) return TERRANE_NOT_HERE_YET;
     double east, north;
     cell_rises(corners, found.u >= found.v, &east, &north);
     write_normal(east, north, normal);
-    *height = height_in_cell(corners[0], corners[1], corners[2], corners[3], found.u, found.v) / 1000;
-    return ground_at(&found);
+    *height = cell_height_mm(corners, found.u, found.v) / 1000;
+    return ground_at(cells, &found);
 }
 
 /* Gives the ray a direction of unit length. */
@@ -154,38 +162,52 @@ static bool normalise_ray(const terrane_ray *ray, page_ray *out, terrane_error *
     if (longest == 0) return client_refuse(error, "the ray's direction has zero length; 0 0 -1 is straight down");
     if (!(ray->max_distance > 0)) return client_refuse(error, "a ray's greatest distance must be a number above zero");
     double x = way[0] / longest, y = way[1] / longest, z = way[2] / longest, scale = 1 / sqrt(x * x + y * y + z * z);
-    *out = (page_ray){from[0], from[1], from[2] * 1000, x * scale, y * scale, z * scale * 1000};
+    *out = page_ray_make(from, (double[]){x * scale, y * scale, z * scale});
     return true;
 }
 
-/* When a ray leaves the span from `low` to `high` on one axis. */
-static inline double time_to_leave(double start, double speed, double low, double high) {
-    return speed == 0 ? INFINITY : ((speed > 0 ? high : low) - start) / speed;
+/* When a ray leaves the span of `reach` each way from zero, on one axis. */
+static inline double time_to_leave(double start, double per_metre, double reach) {
+    return isinf(per_metre) ? INFINITY : (copysign(reach, per_metre) - start) * per_metre;
 }
 
+static inline double page_corner_m(uint32_t page) {
+    return (int32_t)(page * PAGE_SIDE) - BIAS_M;
+}
+
+static terrane_ray_result trace_page(terrane_probe *probe, slot *page, page_ray ray, double t0, double t1,
+                                     ray_end *end) {
+    end->t = t0;
+    if (!page->cells.holes) return TERRANE_RAY_NOT_HERE_YET;
+    if (!page->pyramid) attach_pyramid(probe, page);
+    ray.x -= page_corner_m(page->x);
+    ray.y -= page_corner_m(page->y);
+    ray_outcome outcome = height_pyramid_trace(page->pyramid, &page->cells, &ray, t0, t1, end);
+    return outcome == RAY_PASSES ? TERRANE_RAY_MISS : outcome == RAY_HITS ? TERRANE_RAY_HIT : TERRANE_RAY_NOT_HERE_YET;
+}
+
+/* A page that is not here has a range of all heights. */
 static terrane_ray_result cross_pages(terrane_probe *probe, const page_ray *ray, double last, ray_end *end) {
-    double unused;
-    uint32_t x = biased_cell(ray->x, &unused) >> PAGE_SHIFT, y = biased_cell(ray->y, &unused) >> PAGE_SHIFT;
+    const double half = PAGE_SIDE / 2.0;
+    place start = locate(ray->x, ray->y);
+    uint32_t x = start.page_x, y = start.page_y;
+    const uint32_t step_x = ray->dx > 0 ? 1 : UINT32_MAX, step_y = ray->dy > 0 ? 1 : UINT32_MAX;
+    double exit_x = time_to_leave(ray->x - (page_corner_m(x) + half), ray->per_x, half);
+    double exit_y = time_to_leave(ray->y - (page_corner_m(y) + half), ray->per_y, half);
+    const double span_x = fabs(ray->per_x) * PAGE_SIDE, span_y = fabs(ray->per_y) * PAGE_SIDE;
     for (double t = 0;;) {
-        page_ray local = *ray;
-        local.x -= (double)x * PAGE_SIDE - BIAS_M;
-        local.y -= (double)y * PAGE_SIDE - BIAS_M;
-        double exit_x = time_to_leave(local.x, ray->dx, 0, PAGE_SIDE);
-        double exit_y = time_to_leave(local.y, ray->dy, 0, PAGE_SIDE);
         double leaves = MAX(MIN(MIN(exit_x, exit_y), last), t);
-        const slot *page = find_slot(probe, x, y);
-        end->t = t;
-        if (!page->cells.holes) return TERRANE_RAY_NOT_HERE_YET;
-        if (ray_may_meet(&local, t, leaves, page->range)) {
-            ray_outcome outcome = height_pyramid_trace(find_pyramid(probe, page), &page->cells, &local, t, leaves, end);
-            if (outcome != RAY_PASSES) return outcome == RAY_HITS ? TERRANE_RAY_HIT : TERRANE_RAY_NOT_HERE_YET;
+        slot *page = find_slot(probe, x, y);
+        if (ray_may_meet(ray, t, leaves, page->range)) {
+            terrane_ray_result result = trace_page(probe, page, *ray, t, leaves, end);
+            if (result != TERRANE_RAY_MISS) return result;
         }
         end->t = t = leaves;
         if (t >= last) return TERRANE_RAY_MISS;
         if (exit_x <= exit_y)
-            x = ray->dx > 0 ? x + 1 : x - 1;
+            x += step_x, exit_x += span_x;
         else
-            y = ray->dy > 0 ? y + 1 : y - 1;
+            y += step_y, exit_y += span_y;
     }
 }
 
@@ -193,9 +215,9 @@ terrane_ray_result terrane_probe_ray(terrane_probe *probe, const terrane_ray *ra
                                      terrane_error *error) {
     page_ray unit = {0};
     if (!normalise_ray(ray, &unit, error)) return TERRANE_RAY_INVALID;
-    double edge_x = time_to_leave(unit.x, unit.dx, -WORLD_EXTENT_M, WORLD_EXTENT_M);
-    double edge_y = time_to_leave(unit.y, unit.dy, -WORLD_EXTENT_M, WORLD_EXTENT_M);
-    double edge_z = time_to_leave(ray->origin[2], unit.dz_mm / 1000, -WORLD_EXTENT_M, WORLD_EXTENT_M);
+    double edge_x = time_to_leave(unit.x, unit.per_x, WORLD_EXTENT_M),
+           edge_y = time_to_leave(unit.y, unit.per_y, WORLD_EXTENT_M);
+    double edge_z = time_to_leave(unit.z_mm, unit.per_z_mm, WORLD_EXTENT_M * 1000.0);
     ray_end end = {0};
     terrane_ray_result result =
         cross_pages(probe, &unit, MIN(MIN(edge_x, edge_y), MIN(edge_z, ray->max_distance)), &end);

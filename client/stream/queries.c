@@ -1,32 +1,45 @@
 /* The part of terrane.h that reads the ground from the pages that are here. */
 #include "stream/client.h"
 
-#include "base/numbers.h"
+#include "terrain/page_cells.h"
 
-#include <math.h>
-
-static terrane_ground read_sample(const terrane_client *client, int level, int64_t x, int64_t y, double *mm) {
-    page_key key = {PAGE_HEIGHT, level, (int32_t)floor_divide(x, PAGE_SIDE), (int32_t)floor_divide(y, PAGE_SIDE)};
+static const height_page *find_heights(const terrane_client *client, int level, int32_t column, int32_t row) {
+    page_key key = {PAGE_HEIGHT, level, (int32_t)floor_divide(column, PAGE_SIDE),
+                    (int32_t)floor_divide(row, PAGE_SIDE)};
     const page_entry *entry = page_table_find(&client->pages, key);
-    if (!entry || !entry->heights) return TERRANE_NOT_HERE_YET;
-    int32_t index = (int32_t)(floor_remainder(y, PAGE_SIDE) * PAGE_SIDE + floor_remainder(x, PAGE_SIDE));
-    *mm = entry->heights->mm[index];
-    return height_page_is_hole(entry->heights, index) ? TERRANE_HOLE : TERRANE_GROUND;
+    return entry ? entry->heights : NULL;
+}
+
+static int32_t index_in_page(int32_t column, int32_t row) {
+    return (int32_t)((uint32_t)row % PAGE_SIDE * PAGE_SIDE + (uint32_t)column % PAGE_SIDE);
+}
+
+/* For a cell that reaches into other pages. A corner that has no weight is not needed. */
+static bool read_seam(const terrane_client *client, int level, int32_t column, int32_t row, double u, double v,
+                      double *mm) {
+    int32_t corners[4] = {0};
+    for (int corner = 0; corner < 4; corner++) {
+        int east = corner & 1, north = corner >> 1;
+        if ((east && u == 0) || (north && v == 0)) continue;
+        const height_page *page = find_heights(client, level, column + east, row + north);
+        if (!page) return false;
+        corners[corner] = page->mm[index_in_page(column + east, row + north)];
+    }
+    *mm = cell_height_mm(corners, u, v);
+    return true;
 }
 
 terrane_ground terrane_height(const terrane_client *client, int level, double x, double y, double *height) {
     if (level < 0 || level >= PAGE_LEVELS || !page_place_is_in_world(x, y)) return TERRANE_NOT_HERE_YET;
-    double spacing = page_spacing_m(level), column = floor(x / spacing), row = floor(y / spacing);
-    double u = x / spacing - column, v = y / spacing - row, corners[4] = {0};
-    terrane_ground ground = read_sample(client, level, (int64_t)column, (int64_t)row, &corners[0]);
-    for (int corner = 1; corner < 4 && ground != TERRANE_NOT_HERE_YET; corner++) {
-        int east = corner & 1, north = corner >> 1;
-        if ((east && u == 0) || (north && v == 0)) continue; /* it has no weight, and may be on another page */
-        if (!read_sample(client, level, (int64_t)column + east, (int64_t)row + north, &corners[corner])) {
-            ground = TERRANE_NOT_HERE_YET;
-        }
-    }
-    if (ground != TERRANE_NOT_HERE_YET)
-        *height = height_in_cell(corners[0], corners[1], corners[2], corners[3], u, v) / 1000;
-    return ground;
+    double per_metre = 1 / page_spacing_m(level), u, v, mm;
+    int32_t column = cell_holding(x * per_metre, &u), row = cell_holding(y * per_metre, &v);
+    const height_page *page = find_heights(client, level, column, row);
+    if (!page) return TERRANE_NOT_HERE_YET;
+    int32_t index = index_in_page(column, row);
+    if (index % PAGE_SIDE < PAGE_SIDE - 1 && index / PAGE_SIDE < PAGE_SIDE - 1)
+        mm = inner_cell_height_mm(&page->mm[index], u, v);
+    else if (!read_seam(client, level, column, row, u, v, &mm))
+        return TERRANE_NOT_HERE_YET;
+    *height = mm / 1000;
+    return height_page_is_hole(page, index) ? TERRANE_HOLE : TERRANE_GROUND;
 }

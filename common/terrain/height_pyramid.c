@@ -1,14 +1,14 @@
 #include "terrain/height_pyramid.h"
 
+#include "base/memory.h"
+
 #include <math.h>
-#include <string.h>
 
-static const height_range ANY_HEIGHT = {INT32_MIN, INT32_MAX};
+_Static_assert(1 << PAGE_SHIFT == PAGE_SIDE, "shifts stand for divisions");
 
-/* Of the first node of the level that has `side` nodes each way. */
-static inline int32_t level_start(int32_t side) {
-    return (side * side - 1) / 3;
-}
+enum { ACROSS = PAGE_SIDE + 1, FINE_SIDE = PAGE_SIDE >> FINE_SHIFT, COARSE_SIDE = PAGE_SIDE >> COARSE_SHIFT };
+
+enum { ROUNDING_MM = 2 }; /* widens a node by more than truncation and a tilted ray can be off */
 
 static inline height_range join(height_range a, height_range b) {
     return (height_range){MIN(a.low_mm, b.low_mm), MAX(a.high_mm, b.high_mm)};
@@ -18,39 +18,53 @@ static inline height_range range_of(int32_t mm) {
     return (height_range){mm, mm};
 }
 
-/* The range of each three samples that a leaf has in row `y`, which may be the first of the pages to the north. */
-static void measure_row(const page_cells *cells, int32_t y, height_range out[PYRAMID_LEAVES]) {
-    int part = y == PAGE_SIDE ? PART_NORTH : PART_OWN;
-    const int32_t *own = cells->heights_mm[part], *east = cells->heights_mm[part + PART_EAST];
-    int32_t first = y % PAGE_SIDE * PAGE_SIDE, row[PAGE_SIDE + 1] = {0};
-    if (own) memcpy(row, own + first, PAGE_SIDE * sizeof *row);
-    if (east) row[PAGE_SIDE] = east[first];
-    for (int32_t x = 0; x < PYRAMID_LEAVES; x++) {
-        out[x] =
-            own ? join(range_of(row[2 * x]), join(range_of(row[2 * x + 1]), range_of(row[2 * x + 2]))) : ANY_HEIGHT;
+/* The page's samples, and the first of its neighbours'. Those that are not here are NaN. */
+static void gather_samples(const page_cells *cells, double samples[ACROSS][ACROSS]) {
+    for (int32_t y = 0; y < ACROSS; y++) {
+        int part = y == PAGE_SIDE ? PART_NORTH : PART_OWN;
+        const int32_t *own = cells->heights_mm[part], *east = cells->heights_mm[part + PART_EAST];
+        int32_t first = y % PAGE_SIDE * PAGE_SIDE;
+        for (int32_t x = 0; x < PAGE_SIDE; x++) samples[y][x] = own ? (double)own[first + x] : NAN;
+        samples[y][PAGE_SIDE] = east ? (double)east[first] : NAN;
     }
-    if (!east) out[PYRAMID_LEAVES - 1] = ANY_HEIGHT;
+}
+
+/* The tilt is that of the four corners, one of which is missing if any sample is. */
+static pyramid_node measure_node(const double *corner, int32_t side) {
+    const double *far = corner + side * ACROSS;
+    float east = (float)((corner[side] - corner[0] + far[side] - far[0]) / (2 * side));
+    float north = (float)((far[0] - corner[0] + far[side] - corner[side]) / (2 * side));
+    if (isnan(east)) return (pyramid_node){.range = {INT32_MIN, INT32_MAX}};
+    double low = INFINITY, high = -INFINITY;
+    for (int32_t y = 0; y <= side; y++) {
+        for (int32_t x = 0; x <= side; x++) {
+            double rest = corner[y * ACROSS + x] - x * (double)east - y * (double)north;
+            low = MIN(low, rest), high = MAX(high, rest);
+        }
+    }
+    return (pyramid_node){east, north, {(int32_t)low - ROUNDING_MM, (int32_t)high + ROUNDING_MM}};
+}
+
+static void measure_level(const double *samples, int shift, pyramid_node *out) {
+    for (int32_t y = 0; y < PAGE_SIDE; y += 1 << shift) {
+        for (int32_t x = 0; x < PAGE_SIDE; x += 1 << shift) *out++ = measure_node(samples + y * ACROSS + x, 1 << shift);
+    }
 }
 
 void height_pyramid_build(height_pyramid *self, const page_cells *cells) {
-    height_range south[PYRAMID_LEAVES], middle[PYRAMID_LEAVES], north[PYRAMID_LEAVES];
-    measure_row(cells, 0, north);
-    for (int32_t y = 0; y < PYRAMID_LEAVES; y++) {
-        memcpy(south, north, sizeof south);
-        measure_row(cells, 2 * y + 1, middle);
-        measure_row(cells, 2 * y + 2, north);
-        height_range *leaves = &self->nodes[level_start(PYRAMID_LEAVES) + y * PYRAMID_LEAVES];
-        for (int32_t x = 0; x < PYRAMID_LEAVES; x++) leaves[x] = join(south[x], join(middle[x], north[x]));
-    }
-    for (int32_t side = PYRAMID_LEAVES / 2; side > 0; side /= 2) {
-        for (int32_t y = 0; y < side; y++) {
-            const height_range *below = &self->nodes[level_start(2 * side) + 4 * y * side], *above = below + 2 * side;
-            for (int32_t x = 0; x < side; x++) {
-                self->nodes[level_start(side) + y * side + x] =
-                    join(join(below[2 * x], below[2 * x + 1]), join(above[2 * x], above[2 * x + 1]));
-            }
-        }
-    }
+    double(*samples)[ACROSS] = memory_alloc(ACROSS, sizeof *samples);
+    gather_samples(cells, samples);
+    measure_level(*samples, PAGE_SHIFT, &self->whole);
+    measure_level(*samples, COARSE_SHIFT, self->coarse);
+    measure_level(*samples, FINE_SHIFT, self->fine);
+    free(samples);
+}
+
+page_ray page_ray_make(const double origin_m[3], const double way_m[3]) {
+    double way[3];
+    for (int i = 0; i < 3; i++) way[i] = fabs(way_m[i]) < 1e-30 ? 0 : way_m[i] * (i == 2 ? 1000 : 1);
+    return (page_ray){origin_m[0], origin_m[1], origin_m[2] * 1000, way[0],    way[1],
+                      way[2],      1 / way[0],  1 / way[1],         1 / way[2]};
 }
 
 /* The ray is over one triangle from `t0` to `t1`, and `local` is counted from the cell's corner. */
@@ -78,7 +92,8 @@ static inline ray_outcome trace_cell(const page_cells *cells, const page_ray *ra
         join(join(range_of(corners[0]), range_of(corners[1])), join(range_of(corners[2]), range_of(corners[3])));
     if (!ray_may_meet(ray, t0, t1, range)) return RAY_PASSES;
 
-    page_ray local = {ray->x - x, ray->y - y, ray->z_mm, ray->dx, ray->dy, ray->dz_mm};
+    page_ray local = *ray;
+    local.x -= x, local.y -= y;
     double side = local.x - local.y, drift = ray->dx - ray->dy; /* of the diagonal; positive to the south-east */
     bool starts_south_east = side + t0 * drift >= 0, ends_south_east = side + t1 * drift >= 0;
     double turn = starts_south_east == ends_south_east ? t1 : clamp(-side / drift, t0, t1);
@@ -87,67 +102,76 @@ static inline ray_outcome trace_cell(const page_cells *cells, const page_ray *ra
     return hits ? RAY_HITS : RAY_PASSES;
 }
 
-ray_outcome height_pyramid_trace_cell(const page_cells *cells, const page_ray *ray, int32_t x, int32_t y, double t0,
-                                      double t1, ray_end *out) {
-    return trace_cell(cells, ray, x, y, t0, t1, out);
-}
-
-/* One axis of a walk over the page. */
+/* A walk along one axis, over the children of one node (Amanatides and Woo, 1987). */
 typedef struct axis {
-    double start, speed, per_metre;
-    int32_t ahead; /* 1 if a node is left by its upper border, else 0 */
+    int32_t at, step, end; /* in children, counted from the page's corner */
+    double exit, span;     /* when the ray leaves this child, and how long it takes to cross one */
 } axis;
 
-static inline axis axis_of(double start, double speed) {
-    if (fabs(speed) < 1e-30) return (axis){MIN(start, PAGE_SIDE - 0.5), 0, INFINITY, 1};
-    return (axis){start, speed, 1 / speed, speed > 0};
+static inline axis axis_begin(double start, double speed, double per_metre, double t, int32_t parent, int parent_shift,
+                              int shift) {
+    int32_t first = parent << (parent_shift - shift), last = first + (1 << (parent_shift - shift)) - 1;
+    int32_t at = MIN(MAX((int32_t)(start + t * speed) >> shift, first), last), ahead = speed >= 0;
+    double exit = speed == 0 ? INFINITY : (((at + ahead) << shift) - start) * per_metre;
+    return (axis){at, 2 * ahead - 1, ahead ? last + 1 : first - 1, exit, fabs(per_metre) * (1 << shift)};
 }
 
-/* When the ray leaves the node of 2^`shift` cells that holds `cell`. A ray that stands still never does. */
-static inline double axis_exit(const axis *self, int32_t cell, int shift) {
-    return ((((cell >> shift) + self->ahead) << shift) - self->start) * self->per_metre;
-}
+typedef struct trace {
+    const height_pyramid *pyramid;
+    const page_cells *cells;
+    page_ray ray;
+    ray_end *out;
+} trace;
 
-/* The cell at `t`. Rounding may neither take it out of the node that holds `cell`, nor back behind `cell`. */
-static inline int32_t axis_follow(const axis *self, int32_t cell, int shift, double t) {
-    int32_t mask = (1 << shift) - 1, now = (int32_t)(self->start + t * self->speed);
-    return self->ahead ? MIN(MAX(now, cell), cell | mask) : MAX(MIN(now, cell), cell & ~mask);
-}
+/* The ray is over node (x, y) of some level from `t0` to `t1`. */
+typedef ray_outcome visitor(const trace *self, int32_t x, int32_t y, double t0, double t1);
 
-static inline int32_t axis_cross(const axis *self, int32_t cell, int shift) {
-    int32_t mask = (1 << shift) - 1;
-    return self->ahead ? (cell | mask) + 1 : (cell & ~mask) - 1;
-}
-
-static inline int32_t axis_first_cell(const axis *self, double t) {
-    return (int32_t)clamp(self->start + t * self->speed, 0, PAGE_SIDE - 1);
-}
-
-enum { ROOT_SHIFT = 7 };
-_Static_assert(1 << ROOT_SHIFT == PAGE_SIDE && PYRAMID_LEAF_SIDE == 2, "the walk knows these");
-
-/* Steps over a node that the ray cannot meet, into the largest node that begins there; otherwise goes a level down
- * (Tevs, Ihrke and Seidel, "Maximum mipmaps", 2008). */
-ray_outcome height_pyramid_trace(const height_pyramid *self, const page_cells *cells, const page_ray *ray, double t0,
-                                 double t1, ray_end *out) {
-    const axis east = axis_of(ray->x, ray->dx), north = axis_of(ray->y, ray->dy);
-    int32_t x = axis_first_cell(&east, t0), y = axis_first_cell(&north, t0);
-    for (int shift = ROOT_SHIFT;;) {
-        double exit_x = axis_exit(&east, x, shift), exit_y = axis_exit(&north, y, shift);
-        double leaves = MAX(MIN(MIN(exit_x, exit_y), t1), t0);
-        int32_t side = PAGE_SIDE >> shift;
-        if (shift == 0) {
-            ray_outcome outcome = trace_cell(cells, ray, x, y, t0, leaves, out);
-            if (outcome != RAY_PASSES) return outcome;
-        } else if (ray_may_meet(ray, t0, leaves, self->nodes[level_start(side) + (y >> shift) * side + (x >> shift)])) {
-            shift--;
-            continue;
-        }
-        if (leaves >= t1) return RAY_PASSES;
-        int32_t next_x = exit_x <= exit_y ? axis_cross(&east, x, shift) : axis_follow(&east, x, shift, leaves);
-        int32_t next_y = exit_x <= exit_y ? axis_follow(&north, y, shift, leaves) : axis_cross(&north, y, shift);
-        if ((uint32_t)(next_x | next_y) >= PAGE_SIDE) return RAY_PASSES;
-        shift = 31 - __builtin_clz((uint32_t)((next_x ^ x) | (next_y ^ y)));
-        x = next_x, y = next_y, t0 = leaves;
+/* Visits, in order, the children of a node that the ray passes while it is within the node's range. Inlined, so that
+ * each level gets a loop of its own. */
+static inline __attribute__((always_inline)) ray_outcome cross_node(const trace *self, const pyramid_node *node,
+                                                                    int32_t x, int32_t y, double t0, double t1,
+                                                                    int node_shift, int shift, visitor *visit) {
+    const page_ray *ray = &self->ray;
+    double start =
+        ray->z_mm - node->rise_east * (ray->x - (x << node_shift)) - node->rise_north * (ray->y - (y << node_shift));
+    double climb = ray->dz_mm - node->rise_east * ray->dx - node->rise_north * ray->dy;
+    double z0 = start + t0 * climb, z1 = start + t1 * climb;
+    if (MIN(z0, z1) > node->range.high_mm || MAX(z0, z1) < node->range.low_mm) return RAY_PASSES;
+    if (climb != 0) {
+        double at_top = (node->range.high_mm - start) / climb, at_bottom = (node->range.low_mm - start) / climb;
+        t0 = MAX(t0, MIN(at_top, at_bottom));
+        t1 = MIN(t1, MAX(at_top, at_bottom));
     }
+    axis east = axis_begin(ray->x, ray->dx, ray->per_x, t0, x, node_shift, shift);
+    axis north = axis_begin(ray->y, ray->dy, ray->per_y, t0, y, node_shift, shift);
+    for (;;) {
+        double leaves = MAX(MIN(MIN(east.exit, north.exit), t1), t0);
+        ray_outcome outcome = visit(self, east.at, north.at, t0, leaves);
+        if (outcome != RAY_PASSES || leaves >= t1) return outcome;
+        t0 = leaves;
+        if (east.exit <= north.exit)
+            east.at += east.step, east.exit += east.span;
+        else
+            north.at += north.step, north.exit += north.span;
+        if (east.at == east.end || north.at == north.end) return RAY_PASSES;
+    }
+}
+
+static inline ray_outcome visit_cell(const trace *self, int32_t x, int32_t y, double t0, double t1) {
+    return trace_cell(self->cells, &self->ray, x, y, t0, t1, self->out);
+}
+
+static inline ray_outcome visit_fine(const trace *self, int32_t x, int32_t y, double t0, double t1) {
+    return cross_node(self, &self->pyramid->fine[y * FINE_SIDE + x], x, y, t0, t1, FINE_SHIFT, 0, visit_cell);
+}
+
+static inline ray_outcome visit_coarse(const trace *self, int32_t x, int32_t y, double t0, double t1) {
+    return cross_node(self, &self->pyramid->coarse[y * COARSE_SIDE + x], x, y, t0, t1, COARSE_SHIFT, FINE_SHIFT,
+                      visit_fine);
+}
+
+__attribute__((flatten)) ray_outcome height_pyramid_trace(const height_pyramid *self, const page_cells *cells,
+                                                          const page_ray *ray, double t0, double t1, ray_end *out) {
+    return cross_node(&(trace){self, cells, *ray, out}, &self->whole, 0, 0, t0, t1, PAGE_SHIFT, COARSE_SHIFT,
+                      visit_coarse);
 }
