@@ -31,6 +31,7 @@ struct journal {
     journal_desc desc;
     workers *writer;
     int jobs_running;
+    bool checkpoints_are_paused;
     list pending;
     size_t pending_bytes;
     uint64_t checkpoint_tried_at; /* the edit, so that a failing checkpoint is not tried without pause */
@@ -159,7 +160,7 @@ void journal_tick(journal *self) {
     const world *target = self->desc.target;
     bool due = target->last_edit - target->checkpoint_edit >= CHECKPOINT_EDITS ||
                brushwork_unsaved_count(target->strokes) >= CHECKPOINT_PAGES;
-    if (due && target->last_edit > self->checkpoint_tried_at) start_checkpoint(self);
+    if (due && !self->checkpoints_are_paused && target->last_edit > self->checkpoint_tried_at) start_checkpoint(self);
 }
 
 static void finish_all(journal *self) {
@@ -174,6 +175,10 @@ void journal_destroy(journal *self) {
     finish_all(self);
     workers_destroy(self->writer);
     free(self);
+}
+
+void journal_pause_checkpoints(journal *self, bool is_paused) {
+    self->checkpoints_are_paused = is_paused;
 }
 
 size_t journal_pending_count(const journal *self) {

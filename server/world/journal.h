@@ -35,6 +35,9 @@ status journal_recall(journal *self, uint64_t asker, const edit_origin *origin, 
 
 void journal_tick(journal *self);
 
+/* While paused, no new checkpoint starts, so the stored brush pages that are not unsaved now stay as they are. */
+void journal_pause_checkpoints(journal *self, bool is_paused);
+
 /* Edits that the world shows, but that have not settled. */
 size_t journal_pending_count(const journal *self);
 bool journal_pending_touches(const journal *self, page_key key);
