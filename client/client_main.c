@@ -24,14 +24,15 @@ int main(int argc, char **argv) {
         {"-c", "COMMAND", "run a command; may be given several times", .values = &view.commands},
         CONSOLE_OPTIONS(host, view.server),
     };
-    options_desc desc = {
-        PROGRAM, "[HOST:PORT] [OPTION]...",
-        "Flies over a Terrane world (default 127.0.0.1:28512). `terrane-ctl help` lists the commands;\n"
-        "with --headless and no -c they are read from standard input.\n\n"
-        "Drag with the mouse, or use the arrow keys, to look. W A S D fly, E and Q rise and sink,\n"
-        "Shift is faster, Ctrl slower, and the wheel sets the pace. F2 shows the wireframe, F3 the\n"
-        "clipmap's levels, and Home returns to the start.",
-        options, COUNT_OF(options)};
+    options_desc desc = {PROGRAM, "[HOST:PORT] [OPTION]...",
+                         "Shows a Terrane world (default 127.0.0.1:28512). `terrane-ctl help` lists the commands;\n"
+                         "with --headless and no -c they are read from standard input.\n\n"
+                         "Drag with the mouse, or use the arrow keys, to look. W A S D fly, E and Q rise and sink,\n"
+                         "Shift is faster, Ctrl slower, and the wheel sets the pace. Home returns to the start.\n"
+                         "F goes on foot, where Shift runs, Space jumps and Q dives. C throws confetti, V follows a\n"
+                         "piece of it, and X sweeps it away. F2 to F7 show the wireframe, the clipmap's levels, the\n"
+                         "collider, tiles, normals and materials, and F8 freezes the rings.",
+                         options, COUNT_OF(options)};
     word_list words = {0};
     int exit_code;
     bool go_on = options_parse(&desc, argc, argv, &words, &exit_code);

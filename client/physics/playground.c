@@ -124,7 +124,9 @@ void playground_place_eye(playground *self, terrane_pose *eye) {
 
 static void count_change(void *context, const terrane_mesh *before, const terrane_mesh *after) {
     (void)before, (void)after;
-    ((playground *)context)->revision++;
+    playground *self = context;
+    self->revision++;
+    self->collider_revision++;
 }
 
 bool playground_show_collider(playground *self, double max_error_m, terrane_error *error) {

@@ -18,8 +18,9 @@ typedef struct playground {
     eye_mode mode;
     uint32_t followed, throws;
     uint64_t steps;
-    uint64_t revision; /* grows whenever the bodies or the collider would look different */
-    double step_share; /* how much of the last step is to be shown */
+    uint64_t revision;          /* grows whenever the bodies or the collider would look different */
+    uint64_t collider_revision; /* only for the collider */
+    double step_share;          /* how much of the last step is to be shown */
 
     terrane_collider *collider; /* NULL unless it is on show */
     double owed_s;

@@ -19,30 +19,26 @@ static int find_ground(const terrane_client *client, const terrane_pose *eye, do
     return -1;
 }
 
-static double axis(const window_input *input, key positive, key negative) {
-    return input->held[positive] - input->held[negative];
-}
-
-static void turn(const window_input *input, double seconds, terrane_pose *eye) {
-    double right =
-        input->drag_x * DEGREES_PER_POINT + axis(input, KEY_TURN_RIGHT, KEY_TURN_LEFT) * TURN_DEGREES_PER_S * seconds;
-    double up =
-        axis(input, KEY_LOOK_UP, KEY_LOOK_DOWN) * TURN_DEGREES_PER_S * seconds - input->drag_y * DEGREES_PER_POINT;
+void fly_camera_turn(const window_input *input, double seconds, terrane_pose *eye) {
+    double right = input->drag_x * DEGREES_PER_POINT +
+                   window_axis(input, KEY_TURN_RIGHT, KEY_TURN_LEFT) * TURN_DEGREES_PER_S * seconds;
+    double up = window_axis(input, KEY_LOOK_UP, KEY_LOOK_DOWN) * TURN_DEGREES_PER_S * seconds -
+                input->drag_y * DEGREES_PER_POINT;
     eye->heading = fmod(eye->heading + right, 360);
     eye->pitch = clamp(eye->pitch + up, -90, 90);
 }
 
 void fly_camera_step(fly_camera *self, const window_input *input, double seconds, const terrane_client *client,
                      terrane_pose *eye) {
-    turn(input, seconds, eye);
     self->pace = clamp(self->pace + input->wheel, -12, 16);
     double ground = eye->z;
     find_ground(client, eye, &ground);
     double speed = (WALKING_M_PER_S + HEIGHTS_PER_S * MAX(eye->z - ground, 0.0)) * exp2(self->pace / 4) *
                    (input->held[KEY_FAST] ? 4 : 1) / (input->held[KEY_SLOW] ? 4 : 1);
 
-    double forward = axis(input, KEY_FORWARD, KEY_BACK), right = axis(input, KEY_RIGHT, KEY_LEFT);
-    double rise = axis(input, KEY_RISE, KEY_SINK), length = sqrt(forward * forward + right * right + rise * rise);
+    double forward = window_axis(input, KEY_FORWARD, KEY_BACK), right = window_axis(input, KEY_RIGHT, KEY_LEFT);
+    double rise = window_axis(input, KEY_RISE, KEY_SINK),
+           length = sqrt(forward * forward + right * right + rise * rise);
     if (length > 0) {
         double heading = eye->heading * RADIANS_PER_DEGREE, pitch = eye->pitch * RADIANS_PER_DEGREE;
         double step = speed * seconds / length, level = forward * cos(pitch);

@@ -1,6 +1,7 @@
 #include "viewer/viewer.h"
 
 #include "base/clock.h"
+#include "base/memory.h"
 #include "base/numbers.h"
 #include "base/signals.h"
 #include "base/text.h"
@@ -8,6 +9,8 @@
 #include "render/renderer.h"
 #include "viewer/fly_camera.h"
 #include "viewer/offscreen.h"
+#include "viewer/play_controls.h"
+#include "viewer/play_figures.h"
 #include "viewer/window.h"
 
 #include <math.h>
@@ -24,9 +27,10 @@ typedef struct viewer {
     offscreen *hidden;
     renderer *painter;
     fly_camera camera;
+    play_figures figures;
 
     frame_desc frame, shown; /* what to draw, and what the window has */
-    uint64_t shown_revision;
+    uint64_t shown_revision, shown_play_revision;
     char status_line[256], shown_line[256];
     double input_s, rate_s, bits_per_s;
     uint64_t rate_bytes;
@@ -34,6 +38,7 @@ typedef struct viewer {
 
 static void draw(viewer *self) {
     self->frame.eye = self->host->viewpoint;
+    play_figures_show(&self->figures, self->host->play, &self->frame);
     renderer_draw(self->painter, self->host->client, &self->frame);
 }
 
@@ -45,14 +50,27 @@ static void write_status_line(viewer *self, double now_s) {
         self->rate_s = now_s;
         self->rate_bytes = info->bytes_received;
     }
+    char playing[64];
+    play_controls_describe(self->host->play, playing, sizeof playing);
     snprintf(self->status_line, sizeof self->status_line,
-             "x %.1f   y %.1f   z %.1f     tile %.0f, %.0f     %zu pages pending     %.0f kbit/s", eye->x, eye->y,
+             "x %.1f   y %.1f   z %.1f     tile %.0f, %.0f     %zu pages pending     %.0f kbit/s%s", eye->x, eye->y,
              eye->z, floor(eye->x / TERRANE_TILE_SIDE) + 0.0, floor(eye->y / TERRANE_TILE_SIDE) + 0.0,
-             info->pages_pending, self->bits_per_s / 1000);
+             info->pages_pending, self->bits_per_s / 1000, playing);
 }
 
-static void toggle(viewer *self, draw_mode mode) {
-    self->frame.mode = self->frame.mode == mode ? DRAW_SHADED : mode;
+static void choose_drawing(frame_desc *frame, const window_input *input) {
+    static const struct {
+        key toggle;
+        draw_mode mode;
+    } modes[] = {{KEY_WIREFRAME, DRAW_WIREFRAME},
+                 {KEY_LEVELS, DRAW_LEVELS},
+                 {KEY_TILES, DRAW_TILES},
+                 {KEY_NORMALS, DRAW_NORMALS},
+                 {KEY_MATERIALS, DRAW_MATERIALS}};
+    for (size_t i = 0; i < COUNT_OF(modes); i++) {
+        if (input->pressed[modes[i].toggle]) frame->mode = frame->mode == modes[i].mode ? DRAW_SHADED : modes[i].mode;
+    }
+    frame->frozen ^= input->pressed[KEY_FREEZE];
 }
 
 static bool same_pose(const terrane_pose *a, const terrane_pose *b) {
@@ -61,10 +79,15 @@ static bool same_pose(const terrane_pose *a, const terrane_pose *b) {
 
 static void follow_input(viewer *self, const window_input *input, double now_s) {
     console *host = self->host;
-    if (input->pressed[KEY_WIREFRAME]) toggle(self, DRAW_WIREFRAME);
-    if (input->pressed[KEY_LEVELS]) toggle(self, DRAW_LEVELS);
-    if (input->pressed[KEY_HOME]) host->viewpoint = terrane_get_info(host->client)->spawn;
-    fly_camera_step(&self->camera, input, MIN(now_s - self->input_s, LONGEST_STEP_S), host->client, &host->viewpoint);
+    double seconds = MIN(now_s - self->input_s, LONGEST_STEP_S);
+    choose_drawing(&self->frame, input);
+    fly_camera_turn(input, seconds, &host->viewpoint);
+    if (!host->is_simulating) {
+        if (input->pressed[KEY_HOME]) host->viewpoint = terrane_get_info(host->client)->spawn;
+        if (host->play->mode == EYE_FLIES)
+            fly_camera_step(&self->camera, input, seconds, host->client, &host->viewpoint);
+        play_controls_step(host->play, input, seconds, &host->viewpoint);
+    }
     self->input_s = now_s;
     if (!same_pose(&host->viewpoint, &self->shown.eye)) terrane_set_viewpoint(host->client, &host->viewpoint);
     self->frame.width = input->width;
@@ -75,7 +98,8 @@ static bool picture_is_stale(const viewer *self) {
     const frame_desc *now = &self->frame, *shown = &self->shown;
     return !same_pose(&self->host->viewpoint, &shown->eye) || now->width != shown->width ||
            now->height != shown->height || now->mode != shown->mode || now->frozen != shown->frozen ||
-           renderer_is_busy(self->painter) || terrane_get_info(self->host->client)->revision != self->shown_revision;
+           self->host->play->revision != self->shown_play_revision || renderer_is_busy(self->painter) ||
+           terrane_get_info(self->host->client)->revision != self->shown_revision;
 }
 
 /* The ground is drawn again only when it would look different, so a still window costs next to nothing. */
@@ -93,6 +117,7 @@ static bool pump_window(void *context) {
         self->frame.time_s = now_s;
         draw(self);
         self->shown = self->frame;
+        self->shown_play_revision = self->host->play->revision;
         self->shown_revision = terrane_get_info(client)->revision;
     }
     if (stale || (is_visible && (input.needs_redraw || strcmp(self->status_line, self->shown_line) != 0))) {
@@ -132,7 +157,9 @@ static bool catch_up(void *context) {
     viewer *self = context;
     self->frame.eye = self->host->viewpoint;
     bool is_minimised = self->frame.width <= 0 || self->frame.height <= 0;
-    return is_minimised || renderer_catch_up(self->painter, self->host->client, &self->frame);
+    if (is_minimised) return true;
+    bool has_collider = playground_update_collider(self->host->play, &self->frame.eye) == 0;
+    return renderer_catch_up(self->painter, self->host->client, &self->frame) && has_collider;
 }
 
 static picture_counters count_picture(void *context) {
@@ -165,6 +192,7 @@ static void run_connected(viewer *self, const viewer_desc *desc) {
         self,         self->pane ? pump_window : NULL, save_screenshot, set_drawing, set_quality, get_quality, catch_up,
         count_picture};
     host->screen = &screen;
+    host->play = playground_create(host->client);
     host->viewpoint = terrane_get_info(host->client)->spawn;
     terrane_set_viewpoint(host->client, &host->viewpoint);
     self->input_s = self->rate_s = clock_seconds();
@@ -191,6 +219,7 @@ void viewer_run(const viewer_desc *desc, console *host) {
     else if (console_connect(host, &desc->server))
         run_connected(&self, desc);
     console_disconnect(host);
+    play_figures_free(&self.figures);
     renderer_destroy(self.painter);
     window_close(self.pane);
     offscreen_close(self.hidden);

@@ -20,6 +20,15 @@ typedef enum key {
     KEY_SLOW,
     KEY_WIREFRAME,
     KEY_LEVELS,
+    KEY_COLLIDER,
+    KEY_TILES,
+    KEY_NORMALS,
+    KEY_MATERIALS,
+    KEY_FREEZE,
+    KEY_WALK,
+    KEY_CONFETTI,
+    KEY_SWEEP,
+    KEY_FOLLOW,
     KEY_HOME,
     KEY_COUNT
 } key;
@@ -34,6 +43,11 @@ typedef struct window_input {
     float content_scale;
     bool needs_redraw, closed;
 } window_input;
+
+/* -1, 0 or 1. */
+static inline double window_axis(const window_input *input, key positive, key negative) {
+    return input->held[positive] - input->held[negative];
+}
 
 /* The size is in points, so the window is as large on a dense screen. It stays hidden until shown. */
 status window_open(int width, int height, window **out, fault *why);

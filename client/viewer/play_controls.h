@@ -1,0 +1,11 @@
+/* The keys of the playground, and its passage through real time. */
+#pragma once
+
+#include "physics/playground.h"
+#include "viewer/window.h"
+
+/* Moves the eye if it walks or follows. */
+void play_controls_step(playground *play, const window_input *input, double seconds, terrane_pose *eye);
+
+/* A few words for the status line; "" while flying among no bodies. */
+void play_controls_describe(const playground *play, char *text, size_t size);
