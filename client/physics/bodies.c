@@ -39,6 +39,7 @@ struct bodies {
     } all;
     uint32_t last_id;
     uint64_t revision;
+    bool one_was_taken; /* which others may have lain on */
 };
 
 bodies *bodies_create(surroundings *around) {
@@ -110,6 +111,7 @@ static void set_velocities(const body *each, vector velocity, vector spin) {
 
 uint32_t bodies_add(bodies *self, const body_desc *desc) {
     if (self->all.count == PHYSICS_MAX_BODIES) {
+        self->one_was_taken = true;
         destroy_body(self->all.items[0]);
         memmove(self->all.items, self->all.items + 1, --self->all.count * sizeof *self->all.items);
     }
@@ -166,7 +168,7 @@ static void notice_changes(const bodies *self, body *each) {
         dBodyDisable(each->moving);
         return;
     }
-    if (was.view.state != BODY_WAITING && each->survey.signature == was.survey.signature &&
+    if (was.view.state != BODY_WAITING && !self->one_was_taken && each->survey.signature == was.survey.signature &&
         each->water_height == was.water_height) {
         return;
     }
@@ -271,10 +273,12 @@ bool bodies_step(bodies *self) {
     for (size_t i = 0; i < self->all.count; i++) {
         body *each = self->all.items[i];
         each->view.before = each->view.now.pose;
-        if (revision != self->revision || each->view.state == BODY_WAITING) notice_changes(self, each);
+        if (revision != self->revision || self->one_was_taken || each->view.state == BODY_WAITING)
+            notice_changes(self, each);
         moves |= each->view.state == BODY_MOVING;
     }
     self->revision = revision;
+    self->one_was_taken = false;
     if (!moves) return false;
 
     dSpaceCollide(self->space, self, collide_pair);

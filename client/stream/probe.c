@@ -98,7 +98,8 @@ typedef struct place {
 static inline place locate(double x, double y) {
     double u, v;
     uint32_t column = (uint32_t)(cell_holding(x, &u) + BIAS_M), row = (uint32_t)(cell_holding(y, &v) + BIAS_M);
-    return (place){column >> PAGE_SHIFT, row >> PAGE_SHIFT, column % PAGE_SIDE, row % PAGE_SIDE, u, v};
+    return (place){
+        column >> PAGE_SHIFT, row >> PAGE_SHIFT, (int32_t)(column % PAGE_SIDE), (int32_t)(row % PAGE_SIDE), u, v};
 }
 
 static inline terrane_ground ground_at(const page_cells *cells, const place *found) {

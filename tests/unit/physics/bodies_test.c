@@ -179,12 +179,43 @@ TEST(bodies_fall_through_a_hole_also_one_that_opens_under_them_and_are_gone_far_
     finish(place, play);
 }
 
-TEST(beyond_the_limit_the_oldest_bodies_go) {
+TEST(violent_edits_never_bury_a_body_or_the_walker) {
+    footing place = footing_start(ROUGH_LAND);
+    playground *play = drop(place, 90, (vector){0, 0, 25});
+    playground_walk(play, &(terrane_pose){.z = 30});
+    uint64_t seed = 7;
+    for (int edit = 0; edit < 60; edit++) {
+        for (int step = 0; step < 40; step++) {
+            footing_play(place, play, (walker_input){edit * 97, 1, .jumps = edit % 2}, PHYSICS_STEP_S);
+            for (size_t i = 0; i <= 90; i++) {
+                vector at = i < 90 ? centre_of(play, i) : play->person.feet;
+                double height = -INFINITY;
+                terrane_height(place.client, 0, at.x, at.y, &height);
+                CHECK(at.z >= height, "%zu is %g m deep after edit %d", i, height - at.z, edit);
+            }
+        }
+        vector near = edit % 3 ? centre_of(play, random_below(&seed, 90)) : play->person.feet;
+        double radius = random_between(&seed, 1, 9), metres = random_between(&seed, -1, 1) * (edit % 10 ? 20 : 9000);
+        footing_raise(place, near.x + random_between(&seed, -2, 2), near.y, radius, metres, edit % 2);
+    }
+    finish(place, play);
+}
+
+TEST(beyond_the_limit_the_oldest_body_goes_and_what_lay_on_it_falls) {
     footing place = footing_start("");
-    playground *play = drop(place, PHYSICS_MAX_BODIES, (vector){0, 0, 5});
-    assert_int_equal(playground_throw(play, &(confetti_desc){10, .place = {0, 0, 50}}), PHYSICS_MAX_BODIES + 1);
+    playground *play = playground_create(place.client);
+    for (int i = 0; i < 2; i++) {
+        bodies_add(play->things,
+                   &(body_desc){SOLID_BOX, {0.3, 0.3, 0.3}, .pose = {{0, 0, 0.3 + 0.6 * i}, {1, 0, 0, 0}}});
+    }
+    pass(place, play, 3);
+    assert_int_equal(count_in(play, BODY_RESTING), 2);
+    assert_near(centre_of(play, 1).z, 0.9, 0.02);
+    assert_int_equal(playground_throw(play, &(confetti_desc){PHYSICS_MAX_BODIES - 1, .place = {0, 0, 50}}), 3);
     assert_int_equal(bodies_count(play->things), PHYSICS_MAX_BODIES);
-    assert_int_equal(bodies_at(play->things, 0)->id, 11);
+    assert_int_equal(bodies_at(play->things, 0)->id, 2);
+    pass(place, play, 0.25);
+    assert_near(centre_of(play, 0).z, 0.9 - 9.81 / 2 * 0.25 * 0.25, 0.05);
     finish(place, play);
 }
 
@@ -195,4 +226,5 @@ RUN_CASES(CASE(bodies_tumble_downhill_and_come_to_rest),
           CASE(an_edit_wakes_the_bodies_on_it_and_no_others),
           CASE(bodies_wait_for_their_ground_and_are_lifted_out_of_it), CASE(bodies_float_and_come_to_rest_on_water),
           CASE(bodies_fall_through_a_hole_also_one_that_opens_under_them_and_are_gone_far_below),
-          CASE(beyond_the_limit_the_oldest_bodies_go))
+          CASE(violent_edits_never_bury_a_body_or_the_walker),
+          CASE(beyond_the_limit_the_oldest_body_goes_and_what_lay_on_it_falls))
