@@ -33,6 +33,7 @@ int main(int argc, char **argv) {
     word_list words = {0};
     int exit_code;
     bool go_on = options_parse(&desc, argc, argv, &words, &exit_code);
+    if (go_on) go_on = (exit_code = console_apply_options(&host, &server)) == EXIT_DONE;
     if (go_on && timeout && !(text_to_number(timeout, &host.timeout_s) && host.timeout_s > 0)) {
         exit_code = options_reject(PROGRAM, "--timeout is \"%s\"; expected seconds above 0", timeout);
     } else if (go_on) {

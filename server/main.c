@@ -15,7 +15,7 @@
 
 #define PROGRAM "terrane-server"
 #define MIN_RATE_LIMIT_MBIT_PER_S 0.064
-enum { MAX_THREADS = 256, MAX_RATE_LIMIT_MBIT_PER_S = 1000000 };
+enum { MAX_THREADS = 256, MAX_MEMORY_MEGABYTES = 1 << 20, MAX_RATE_LIMIT_MBIT_PER_S = 1000000 };
 
 typedef struct settings {
     word_list sources;
@@ -23,6 +23,7 @@ typedef struct settings {
     udp_address address;
     role guest_role;
     int thread_count;
+    size_t cache_bytes;
     double max_mbit_per_s, max_client_mbit_per_s;
 } settings;
 
@@ -55,8 +56,18 @@ static int interpret_rate(const char *name, const char *text, double *out) {
                           MIN_RATE_LIMIT_MBIT_PER_S, MAX_RATE_LIMIT_MBIT_PER_S);
 }
 
+static int interpret_memory(const char *text, size_t *out) {
+    double megabytes = 0;
+    if (text && !(text_to_number(text, &megabytes) && megabytes >= 1 && megabytes <= MAX_MEMORY_MEGABYTES))
+        return options_reject(PROGRAM, "--memory is \"%s\"; expected megabytes, from 1 to %d", text,
+                              MAX_MEMORY_MEGABYTES);
+    *out = (size_t)(megabytes * (double)MIB);
+    return EXIT_DONE;
+}
+
 static bool read_settings(int argc, char **argv, settings *out, int *exit_code) {
     const char *listen = DEFAULT_ADDRESS, *guests = NULL, *threads = NULL, *rate = NULL, *client_rate = NULL;
+    const char *memory = NULL;
     const option options[] = {
         {"--world", "FILE", "the world file (default: SOURCE's stem plus .world, here)",
          .value = &out->world.world_path},
@@ -64,6 +75,7 @@ static bool read_settings(int argc, char **argv, settings *out, int *exit_code) 
         {"--guests", "none|view|edit", "what unknown keys may do (default: view on loopback, else none)",
          .value = &guests},
         {"--threads", "N", "threads that compose pages (default: one a core)", .value = &threads},
+        {"--memory", "MB", "for composed pages; the rest are composed again (default 256)", .value = &memory},
         {"--max-rate", "MBIT", "the most Mbit/s to all clients together, in equal shares (default: no limit)",
          .value = &rate},
         {"--max-client-rate", "MBIT", "the most Mbit/s to any one client (default: no limit)", .value = &client_rate},
@@ -80,6 +92,7 @@ static bool read_settings(int argc, char **argv, settings *out, int *exit_code) 
     if (*exit_code == EXIT_DONE) *exit_code = interpret_rate("--max-rate", rate, &out->max_mbit_per_s);
     if (*exit_code == EXIT_DONE)
         *exit_code = interpret_rate("--max-client-rate", client_rate, &out->max_client_mbit_per_s);
+    if (*exit_code == EXIT_DONE) *exit_code = interpret_memory(memory, &out->cache_bytes);
     return *exit_code == EXIT_DONE;
 }
 
@@ -98,6 +111,7 @@ static void serve_until_stopped(const server_desc *desc, const udp_address *addr
 static status run(settings *chosen, fault *why) {
     server_desc desc = {.guest_role = chosen->guest_role,
                         .thread_count = chosen->thread_count,
+                        .cache_bytes = chosen->cache_bytes,
                         .max_mbit_per_s = chosen->max_mbit_per_s,
                         .max_client_mbit_per_s = chosen->max_client_mbit_per_s,
                         .epoch_ms = clock_wall_ms() - (int64_t)clock_ms()};

@@ -2,6 +2,7 @@
 
 #include "base/bounds.h"
 #include "base/clock.h"
+#include "base/log.h"
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/signals.h"
@@ -61,14 +62,23 @@ const char *call_option(const call *self, const char *name) {
     return NULL;
 }
 
+static void tell_of_outage(console *host) {
+    const char *outage = terrane_get_info(host->client)->outage;
+    if (*outage && !host->has_told_of_outage) log_line(LOG_WARNING, "%s; reconnecting", outage);
+    host->has_told_of_outage = *outage;
+}
+
 status call_pump(call *self) {
     console *host = self->host;
+    tell_of_outage(host);
     if (terrane_close_reason(self->client)[0]) {
         host->finished = true;
         return FAIL(&self->why, STATUS_NETWORK, "%s", terrane_close_reason(self->client));
     }
     if (host->timeout_s > 0 && clock_seconds() > host->deadline_s) {
-        return FAIL(&self->why, STATUS_NETWORK, "no answer within the timeout of %g s", host->timeout_s);
+        const char *outage = terrane_get_info(self->client)->outage;
+        return FAIL(&self->why, STATUS_NETWORK, "no answer within the timeout of %g s%s%s", host->timeout_s,
+                    *outage ? ": " : "", outage);
     }
     bool go_on = !signals_stop_requested();
     if (host->screen && host->screen->pump) {
@@ -79,6 +89,15 @@ status call_pump(call *self) {
     }
     host->finished |= !go_on;
     return go_on ? STATUS_OK : FAIL(&self->why, STATUS_INTERRUPTED, "interrupted");
+}
+
+status call_await_objects(call *self) {
+    if (terrane_poll(self->client) != TERRANE_LOADING) return STATUS_OK;
+    for (;;) {
+        TRY(call_pump(self));
+        terrane_state state = terrane_poll(self->client);
+        if (state == TERRANE_READY || state == TERRANE_RECONNECTING) return STATUS_OK;
+    }
 }
 
 status call_await(call *self, terrane_request request, const terrane_error *error, const terrane_result **out) {

@@ -92,6 +92,9 @@ const char *call_option(const call *self, const char *name);
 /* Waiting. Each fails when the connection closes, the time is up or the user quits. */
 status call_pump(call *self);
 
+/* Polls the client, and waits if it has only an outline of the objects. */
+status call_await_objects(call *self);
+
 /* Takes a request, or 0 with the error that came instead, and fails if its result is a failure. `out` may be NULL. */
 status call_await(call *self, terrane_request request, const terrane_error *error, const terrane_result **out);
 status call_await_edit(call *self, terrane_request request, const terrane_error *error); /* replies with its number */

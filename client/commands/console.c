@@ -90,9 +90,9 @@ bool console_run_words(console *self, const word_list *words) {
     if (!words->count) return true;
     call running = begin_call(self);
     word_list arguments = {0};
-    if (self->client) terrane_poll(self->client);
     status result = command_find(words->items, words->count, &running.spec, &running.why);
     if (result == STATUS_OK) result = sort_words(&running, words, &arguments);
+    if (result == STATUS_OK && self->client) result = call_await_objects(&running);
     if (result == STATUS_OK) result = running.spec->run(&running);
     free(arguments.items);
     return end_call(&running, result);
@@ -176,7 +176,8 @@ bool console_connect(console *self, const terrane_connect_desc *desc) {
     self->client = terrane_connect(desc, &error);
     call waiting = begin_call(self);
     status result = self->client ? STATUS_OK : FAIL(&waiting.why, STATUS_NETWORK, "%s", error.text);
-    while (result == STATUS_OK && terrane_poll(self->client) != TERRANE_READY) result = call_pump(&waiting);
+    while (result == STATUS_OK && terrane_poll(self->client) == TERRANE_CONNECTING) result = call_pump(&waiting);
+    if (result == STATUS_OK && *terrane_close_reason(self->client)) result = call_pump(&waiting);
     json_decref(waiting.reply);
     if (result != STATUS_OK) console_report(self, &waiting.why);
     return result == STATUS_OK;

@@ -26,12 +26,18 @@ typedef struct console_screen {
     picture_counters (*count)(void *context);
 } console_screen;
 
+/* As they were typed; NULL where they were not. */
+typedef struct connection_options {
+    const char *memory, *cache, *reconnect;
+} connection_options;
+
 typedef struct console {
     const char *program;
     terrane_client *client;
     const console_screen *screen; /* NULL in a program without one */
     bool json, keep_going;
     double timeout_s; /* for each command; 0 for none */
+    connection_options connection;
 
     terrane_pose viewpoint;
     playground *play;   /* NULL until it is needed */
@@ -41,9 +47,13 @@ typedef struct console {
 
     double deadline_s;
     int script_depth;
+    bool has_told_of_outage;
 } console;
 
-/* Connects and waits until the client is ready. Reports a failure as a command's. */
+/* Fills in what CONSOLE_OPTIONS were given. Returns EXIT_DONE, or the exit status of a mistake that it has printed. */
+int console_apply_options(const console *self, terrane_connect_desc *desc);
+
+/* Connects and waits until the ground can stream. Reports a failure as a command's. */
 bool console_connect(console *self, const terrane_connect_desc *desc);
 void console_disconnect(console *self);
 
@@ -64,6 +74,13 @@ bool console_run_offline(console *self, const word_list *words);
 /* The rows of an option table that both clients have. */
 #define CONSOLE_OPTIONS(host, desc)                                                                                    \
     {"--json", NULL, "print each answer as one line of JSON", .flag = &(host).json},                                   \
+        {"--memory", "MB", "for pages and textures; with less, the view gets coarser (default 256)",                   \
+         .value = &(host).connection.memory},                                                                          \
+        {"--cache", "MB", "the disk cache's size; 0 turns it off (default 1024)", .value = &(host).connection.cache},  \
+        {"--cache-folder", "FOLDER", "its place (default: $XDG_CACHE_HOME/terrane)",                                   \
+         .value = &(desc).disk_cache_folder},                                                                          \
+        {"--reconnect", "SECONDS", "how long to try after a break, or forever (default 30; in a window, forever)",     \
+         .value = &(host).connection.reconnect},                                                                       \
         {"--name", "NAME", "the name that others see", .value = &(desc).name}, {                                       \
         "--identity", "KEY_NAME", "which of your keys to use (default: default)", .value = &(desc).identity            \
     }

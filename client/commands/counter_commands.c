@@ -30,6 +30,13 @@ status command_stats(call *self) {
     call_reply_count(self, "bytes_sent", info->bytes_sent);
     call_reply_count(self, "pages", info->pages);
     call_reply_count(self, "pages_pending", info->pages_pending);
+    call_reply_count(self, "pages_from_disk", info->pages_from_disk);
+    call_reply_count(self, "memory_bytes", info->memory_bytes);
+    call_reply_count(self, "finest_level_in_budget", (uint64_t)terrane_get_view(self->client)->finest_level_in_budget);
+    call_reply_count(self, "reconnections", info->reconnections);
+    fault note;
+    fault_write(&note, "the disk cache does not work: %s", info->disk_cache_trouble);
+    if (*info->disk_cache_trouble) call_note(self, note.text);
     const console_screen *screen = self->host->screen;
     if (!screen) return STATUS_OK;
     picture_counters drawn = screen->count(screen->context);

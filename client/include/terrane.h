@@ -45,16 +45,34 @@ typedef struct terrane_connect_desc {
     const char *address;  /* HOST:PORT; NULL for 127.0.0.1:28512 */
     const char *identity; /* the name of a key in the user's configuration folder, made on first use */
     const char *name;     /* what others see */
-    size_t cache_bytes;   /* for pages; those in view or held are kept even beyond it */
+
+    /* For pages and textures: 256 MiB, and at least 4. A view that needs more gets coarser. Only holds can exceed it.
+     */
+    size_t memory_bytes;
+
+    /* What a server has sent is kept on disk, and not fetched again. Several clients may share a folder. */
+    const char *disk_cache_folder; /* NULL for terrane/ in the user's cache folder */
+    uint64_t disk_cache_bytes;     /* 1 GiB, and at least 1 MiB */
+    bool no_disk_cache;
+
+    /* How long to try after a break: 30 s. It may be infinite; negative for not at all. */
+    double reconnect_seconds;
 } terrane_connect_desc;
 
-typedef enum terrane_state { TERRANE_CONNECTING, TERRANE_READY, TERRANE_CLOSED } terrane_state;
+typedef enum terrane_state {
+    TERRANE_CONNECTING, /* there are no objects, and nothing streams */
+    TERRANE_LOADING, /* only in a large world: the ground streams, and the objects are just those that give it its look
+                      */
+    TERRANE_READY,
+    TERRANE_RECONNECTING, /* all can be read as it was; requests and pages wait, and go on afterwards */
+    TERRANE_CLOSED
+} terrane_state;
 
 /* Starts connecting. Blocks only to read the key and to look up a host name. NULL on failure. */
 TERRANE_API terrane_client *terrane_connect(const terrane_connect_desc *desc, terrane_error *error);
 TERRANE_API void terrane_disconnect(terrane_client *client);
 
-/* Takes in what has arrived. Never blocks. Until the client is ready, it has no objects and streams nothing. */
+/* Takes in what has arrived. Never blocks. */
 TERRANE_API terrane_state terrane_poll(terrane_client *client);
 
 /* Sleeps until terrane_poll may have news, for programs that have no frame loop. */
@@ -72,6 +90,12 @@ typedef struct terrane_info {
     terrane_pose spawn;
     uint64_t bytes_received, bytes_sent; /* sealed payload, without UDP and ENet headers */
     size_t pages, pages_pending;
+    size_t memory_bytes;            /* what counts against the budget */
+    uint64_t pages_from_disk;       /* so far */
+    const char *disk_cache_trouble; /* why the disk cache does not work; "" while it does, or is off */
+    const char *outage;             /* why the client is trying to connect again; "" while it is not */
+    double outage_seconds;
+    uint64_t reconnections;
     uint64_t revision;        /* grows whenever a page or an object changes */
     uint64_t object_revision; /* only for objects */
 } terrane_info;
@@ -81,16 +105,18 @@ TERRANE_API const terrane_info *terrane_get_info(const terrane_client *client);
 /* ---- Streaming ---- */
 
 typedef struct terrane_view {
-    int level_count;  /* 0 without a viewpoint */
-    int finest_level; /* finer ones are too far away to be streamed */
+    int level_count;            /* 0 without a viewpoint */
+    int finest_level;           /* finer ones are too far away to be streamed, or past the budget */
+    int finest_level_in_budget; /* above 0, the memory budget is too small for the whole view */
     /* How far the viewpoint is from the ground of each level, along the axis where that is furthest. It changes
      * continuously as the viewpoint moves, and never shrinks from a level to the next finer one. */
     double clearance[TERRANE_LEVELS];
     size_t pages_pending; /* 0 when the view is complete; a texture that is on its way counts as one */
 } terrane_view;
 
-/* Streams the ground around a place: coarse before fine, near before far, ahead before behind. Pages that leave the
- * view are dropped, or cancelled if they have not been sent. NULL ends the view. */
+/* Streams the ground around a place: coarse before fine, near before far, ahead before behind, and for a
+ * viewpoint in motion then the ground that it is heading for. Pages that leave the view are dropped, or cancelled if
+ * they have not been sent. NULL ends the view. */
 TERRANE_API void terrane_set_viewpoint(terrane_client *client, const terrane_pose *viewpoint);
 TERRANE_API const terrane_view *terrane_get_view(const terrane_client *client);
 
@@ -380,8 +406,8 @@ typedef struct terrane_result {
     size_t data_size;
 } terrane_result;
 
-/* NULL while the request is under way. Each result can be taken once, and is valid until the next one is. When the
- * connection closes, every open request fails. */
+/* NULL while the request is under way. Each result can be taken once, and is valid until the next one is. A request
+ * outlasts a break, and an edit then applies once; only an upload fails. When the client closes, all open ones do. */
 TERRANE_API const terrane_result *terrane_take_result(terrane_client *client, terrane_request request);
 
 /* For a result that is no longer wanted. The request itself goes on. */

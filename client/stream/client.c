@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "mission/mission_change.h"
 #include "net/message_queue.h"
@@ -15,6 +16,9 @@
 
 enum { NETWORK_TICK_MS = 10 }; /* for ENet's timers; packets and the caller wake the thread at once */
 
+/* Queries come and go. The view leaves them this share of the budget, so that a small one does not cost it a level. */
+enum { BUDGET_PER_HELD_BYTE = 16 };
+
 bool client_refuse(terrane_error *error, const char *format, ...) {
     if (!error) return false;
     va_list arguments;
@@ -25,13 +29,13 @@ bool client_refuse(terrane_error *error, const char *format, ...) {
     return false;
 }
 
-terrane_client *client_create(const uplink_desc *desc, size_t cache_bytes, uint64_t now_ms) {
+terrane_client *client_create(const uplink_desc *desc, size_t memory_bytes, uint64_t now_ms) {
     terrane_client *self = memory_alloc(1, sizeof *self);
     self->network = desc->network;
-    self->info = (terrane_info){.user = self->user, .role = ""};
+    self->info =
+        (terrane_info){.user = self->user, .role = "", .outage = "", .disk_cache_trouble = self->disk_trouble.text};
     self->pages.requests = &self->outgoing.messages;
-    self->pages.budget_pages = (cache_bytes ? cache_bytes : CLIENT_CACHE_BYTES) / sizeof(height_page);
-    self->pages.budget_pages = MIN(self->pages.budget_pages, CONNECTION_MAX_WATCHES / 2);
+    self->budget_bytes = memory_bytes ? memory_bytes : CLIENT_MEMORY_BYTES;
     if (!mailbox_open(&self->post)) {
         terrane_disconnect(self);
         return NULL;
@@ -55,6 +59,11 @@ static status describe_uplink(const terrane_connect_desc *desc, uplink_desc *out
     if (strlen(name) > PERSON_NAME_MAX_BYTES || !text_is_utf8(bytes_of_text(name))) {
         return FAIL(why, STATUS_INVALID, "a name must be UTF-8 of at most %d bytes", PERSON_NAME_MAX_BYTES);
     }
+    if (desc->memory_bytes && desc->memory_bytes < CLIENT_MIN_MEMORY_BYTES)
+        return FAIL(why, STATUS_INVALID, "the memory budget must be at least %zu MiB", CLIENT_MIN_MEMORY_BYTES / MIB);
+    if (desc->disk_cache_bytes && desc->disk_cache_bytes < DISK_CACHE_MIN_BYTES)
+        return FAIL(why, STATUS_INVALID, "the disk cache must be at least %zu MiB", DISK_CACHE_MIN_BYTES / MIB);
+    out->reconnect_s = desc->reconnect_seconds == 0 ? RECONNECT_TIMEOUT_S : desc->reconnect_seconds;
     udp_address address;
     TRY(udp_address_parse(address_text, &address, why));
     TRY(identity_load_person(desc->identity, &out->key, why));
@@ -64,17 +73,37 @@ static status describe_uplink(const terrane_connect_desc *desc, uplink_desc *out
     return udp_transport_connect(&address, &out->network, why);
 }
 
+/* NULL where there is to be none, or can be none. */
+static char *find_disk_cache(const terrane_connect_desc *desc, fault *trouble) {
+    static const char name[] = "cache.sqlite";
+    char *path = NULL;
+    if (desc->no_disk_cache) return NULL;
+    if (desc->disk_cache_folder)
+        path_in_folder(desc->disk_cache_folder, name, &path, trouble);
+    else
+        path_in_user_folder(PATH_CACHE, name, &path, trouble);
+    return path;
+}
+
 terrane_client *terrane_connect(const terrane_connect_desc *desc, terrane_error *error) {
     terrane_connect_desc known = {0};
     if (desc) memcpy(&known, desc, MIN(desc->size, sizeof known));
     uplink_desc link = {0};
     fault why = {"set the description's size to its sizeof"};
     bool described = (!desc || desc->size) && describe_uplink(&known, &link, &why) == STATUS_OK;
-    terrane_client *self = described ? client_create(&link, known.cache_bytes, clock_ms()) : NULL;
-    if (self)
-        self->network_thread = thread_start(run_network, self);
-    else
+    fault disk_trouble = {""};
+    char *disk_path = described ? find_disk_cache(&known, &disk_trouble) : NULL;
+    link.disk = (stash_desc){disk_path, known.disk_cache_bytes, .threaded = true};
+    terrane_client *self = described ? client_create(&link, known.memory_bytes, clock_ms()) : NULL;
+    bool has_disk = disk_path != NULL;
+    free(disk_path);
+    if (!self) {
         client_refuse(error, "%s", described ? "too many files are open" : why.text);
+        return NULL;
+    }
+    self->has_no_disk = !has_disk;
+    self->disk_trouble = disk_trouble;
+    self->network_thread = thread_start(run_network, self);
     return self;
 }
 
@@ -130,6 +159,24 @@ static void take_welcome(terrane_client *self, const message *welcome) {
     self->info.spawn = (terrane_pose){start->x, start->y, start->z, start->heading, start->pitch};
 }
 
+static void take_report(terrane_client *self, const link_report *report) {
+    terrane_info *info = &self->info;
+    self->state = report->state;
+    self->now_ms = report->now_ms;
+    info->bytes_sent = report->bytes_sent;
+    info->bytes_received = report->bytes_received;
+    info->reconnections = report->reconnections;
+    info->pages_from_disk = report->pages_from_disk;
+    bool is_trying = report->is_offline && report->state != TERRANE_CLOSED;
+    if (is_trying || report->state == TERRANE_CLOSED) {
+        self->break_reason = report->reason;
+        text_make_printable(self->break_reason.text);
+    }
+    info->outage = is_trying ? self->break_reason.text : "";
+    info->outage_seconds = is_trying ? (double)(report->now_ms - report->offline_since_ms) / 1000 : 0;
+    if (!self->has_no_disk) self->disk_trouble = report->disk_trouble;
+}
+
 static void take_inbox(terrane_client *self, inbox *taken) {
     size_t cursor = 0;
     for (const arrival *each; (each = map_next(&taken->arrivals, &cursor));) page_table_accept(&self->pages, each);
@@ -141,20 +188,42 @@ static void take_inbox(terrane_client *self, inbox *taken) {
             requests_take_answer(self, &next);
         } else if (!take_objects(self, &next)) {
             self->stopping = true;
-            taken->closed = true;
-            fault_write(&taken->reason, "disconnected: the server sent malformed objects");
+            taken->link.state = TERRANE_CLOSED;
+            fault_write(&taken->link.reason, "disconnected: the server sent malformed objects");
             break;
         }
     }
-    self->info.bytes_sent = taken->bytes_sent;
-    self->info.bytes_received = taken->bytes_received;
-    if (taken->closed) self->close_reason = taken->reason;
-    self->state = taken->closed                       ? TERRANE_CLOSED
-                  : self->objects && *self->info.role ? TERRANE_READY
-                                                      : TERRANE_CONNECTING;
+    take_report(self, &taken->link);
+}
+
+static bool wants_textures(const terrane_client *self) {
+    return self->sight.active && self->streams & TERRANE_STREAM_TEXTURES;
+}
+
+/* Textures take their share first, then held pages, then the view; spare pages have what is left. */
+static bool share_budget(terrane_client *self) {
+    size_t before = self->sight.budget_bytes, for_pages = self->budget_bytes - self->textures.bytes;
+    size_t for_holds = MAX(self->pages.held_bytes, self->budget_bytes / BUDGET_PER_HELD_BYTE);
+    self->pages.budget_bytes = for_pages;
+    self->sight.budget_bytes = for_pages - MIN(for_pages, for_holds);
+    return self->sight.budget_bytes != before;
+}
+
+static void update_pages(terrane_client *self) {
+    if (!self->objects || self->state == TERRANE_CLOSED) return;
+    for (page_kind kind = 0; kind < PAGE_KIND_COUNT; kind++) {
+        self->sight.wants[kind] =
+            kind == PAGE_HEIGHT || (self->streams & TERRANE_STREAM_SURFACE && client_world_has(self, kind));
+    }
+    view_update(&self->sight, &self->pages, self->visible_m);
+    self->has_seen_ground |= self->sight.active && !self->sight.shown.pages_pending;
+    if (wants_textures(self)) self->sight.shown.pages_pending += self->textures.awaited.count;
 }
 
 void client_flush(terrane_client *self) {
+    if (share_budget(self)) update_pages(self);
+    page_table_trim(&self->pages);
+    self->info.memory_bytes = self->pages.resident_bytes + self->textures.bytes;
     mailbox_send(&self->post, &self->outgoing);
     self->info.pages = self->pages.resident_count;
     self->info.pages_pending = self->pages.entries.count - self->pages.resident_count;
@@ -168,15 +237,11 @@ bool client_world_has(const terrane_client *self, page_kind kind) {
 }
 
 void client_update_view(terrane_client *self) {
-    if (self->state != TERRANE_READY) return;
-    for (page_kind kind = 0; kind < PAGE_KIND_COUNT; kind++) {
-        self->sight.wants[kind] =
-            kind == PAGE_HEIGHT || (self->streams & TERRANE_STREAM_SURFACE && client_world_has(self, kind));
-    }
-    view_update(&self->sight, &self->pages, self->visible_m);
-    bool wants_textures = self->sight.active && self->streams & TERRANE_STREAM_TEXTURES;
-    size_t textures_pending = texture_shelf_advance(self, wants_textures && !self->sight.shown.pages_pending);
-    if (wants_textures) self->sight.shown.pages_pending += textures_pending;
+    share_budget(self);
+    update_pages(self);
+    size_t awaited = self->textures.awaited.count;
+    texture_shelf_advance(self, wants_textures(self) && self->has_seen_ground);
+    if (self->textures.awaited.count != awaited) update_pages(self);
 }
 
 terrane_state terrane_poll(terrane_client *client) {
@@ -197,7 +262,7 @@ void terrane_idle(terrane_client *client, int timeout_ms) {
 }
 
 const char *terrane_close_reason(const terrane_client *client) {
-    return client->close_reason.text;
+    return client->state == TERRANE_CLOSED ? client->break_reason.text : "";
 }
 
 const terrane_info *terrane_get_info(const terrane_client *client) {

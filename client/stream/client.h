@@ -18,7 +18,9 @@ struct terrane_client {
 
     /* The rest belongs to the caller's thread. */
     terrane_state state;
-    fault close_reason;
+    fault break_reason, disk_trouble;
+    bool has_no_disk;
+    uint64_t now_ms; /* as of the last poll */
     terrane_info info;
     char user[PERSON_NAME_MAX_BYTES + 1];
     mission *objects;
@@ -32,7 +34,8 @@ struct terrane_client {
     page_table pages;
     view sight;
     double visible_m;
-    size_t held_pages;
+    bool has_seen_ground; /* a view has been complete, so textures may follow */
+    size_t held_pages, budget_bytes;
 
     map requests;
     uint64_t last_request, running_verify;
@@ -41,7 +44,7 @@ struct terrane_client {
 };
 
 /* Owns the transport, also on failure. Starts no thread: call uplink_tick on `link` instead. */
-terrane_client *client_create(const uplink_desc *desc, size_t cache_bytes, uint64_t now_ms);
+terrane_client *client_create(const uplink_desc *desc, size_t memory_bytes, uint64_t now_ms);
 
 /* Ends every call that may have asked for pages: hands the messages over, and brings `info` up to date. */
 void client_flush(terrane_client *self);

@@ -23,6 +23,7 @@ void terrane_set_viewpoint(terrane_client *client, const terrane_pose *viewpoint
     if (viewpoint) {
         client->sight.eye = (terrane_pose){within_world(viewpoint->x), within_world(viewpoint->y),
                                            within_world(viewpoint->z), viewpoint->heading, viewpoint->pitch};
+        travel_note(&client->sight.journey, &client->sight.eye, client->now_ms);
     }
     client_update_view(client);
     client_flush(client);
@@ -62,9 +63,7 @@ static terrane_hold *hold_pages(terrane_client *client, size_t kind_count, int l
     for (page_key key = {PAGE_HEIGHT, level, 0, pages.y0}; key.y < pages.y1; key.y++) {
         for (key.x = pages.x0; key.x < pages.x1; key.x++) {
             for (key.kind = 0; key.kind < kind_count; key.kind++) {
-                page_entry *entry = hold->entries[hold->count++] = page_table_want(&client->pages, key, 0);
-                entry->holds++;
-                entry->was_held = true;
+                hold->entries[hold->count++] = page_table_hold(&client->pages, key);
             }
         }
     }
@@ -93,10 +92,7 @@ bool terrane_hold_is_ready(const terrane_client *client, const terrane_hold *hol
 
 void terrane_release(terrane_client *client, terrane_hold *hold) {
     if (!hold) return;
-    for (size_t i = 0; i < hold->count; i++) {
-        hold->entries[i]->holds--;
-        page_table_let_go(&client->pages, hold->entries[i]);
-    }
+    for (size_t i = 0; i < hold->count; i++) page_table_release(&client->pages, hold->entries[i]);
     client->held_pages -= hold->count;
     free(hold);
     client_flush(client);

@@ -37,7 +37,8 @@ void inbox_free(inbox *self) {
 void mailbox_send(mailbox *self, outbox *added) {
     if (!added->messages.size && !added->verify_request) return;
     mutex_lock(self->lock);
-    if (!self->incoming.closed) buffer_append(&self->outgoing.messages, added->messages.data, added->messages.size);
+    if (self->incoming.link.state != TERRANE_CLOSED)
+        buffer_append(&self->outgoing.messages, added->messages.data, added->messages.size);
     if (added->verify_request) self->outgoing.verify_request = added->verify_request;
     mutex_unlock(self->lock);
     added->messages.size = 0;
@@ -45,18 +46,15 @@ void mailbox_send(mailbox *self, outbox *added) {
     waker_ring(self->network_wake);
 }
 
-bool mailbox_deliver(mailbox *self, inbox *added) {
+bool mailbox_deliver(mailbox *self, inbox *added, const link_report *report) {
     inbox *into = &self->incoming;
-    bool has_news = added->arrivals.count || added->messages.size || added->closed;
     size_t cursor = 0;
     mutex_lock(self->lock);
+    bool has_news = added->arrivals.count || added->messages.size || report->state != into->link.state;
     for (const arrival *each; (each = map_next(&added->arrivals, &cursor));) inbox_add_arrival(into, each);
     bool has_room = into->messages.size <= CLIENT_MAX_UNPOLLED_BYTES;
     buffer_append(&into->messages, added->messages.data, added->messages.size);
-    into->bytes_sent = added->bytes_sent;
-    into->bytes_received = added->bytes_received;
-    into->closed = added->closed;
-    if (added->closed) into->reason = added->reason;
+    into->link = *report;
     mutex_unlock(self->lock);
     inbox_free(added);
     if (has_news) waker_ring(self->caller_wake);

@@ -8,6 +8,8 @@
 #include "net/message.h"
 #include "terrain/height_page.h"
 
+#include <terrane.h>
+
 /* Both bundles start as {0}. */
 typedef struct outbox {
     buffer messages;         /* a message queue */
@@ -23,12 +25,20 @@ typedef struct arrival {
     bool is_default;
 } arrival;
 
+/* How the connection stands. */
+typedef struct link_report {
+    terrane_state state;
+    uint64_t now_ms, offline_since_ms;
+    uint64_t bytes_sent, bytes_received, reconnections, pages_from_disk;
+    bool is_offline;
+    fault reason; /* of the last break, or of the end */
+    fault disk_trouble;
+} link_report;
+
 typedef struct inbox {
     map arrivals; /* the newest of each page */
     buffer messages;
-    uint64_t bytes_sent, bytes_received;
-    bool closed;
-    fault reason;
+    link_report link;
 } inbox;
 
 typedef struct mailbox {
@@ -42,9 +52,9 @@ typedef struct mailbox {
 bool mailbox_open(mailbox *self);
 void mailbox_close(mailbox *self);
 
-/* These two empty what they are given, but for an inbox's counters. False if the caller has long stopped polling. */
+/* These two empty what they are given, but for an inbox's report. False if the caller has long stopped polling. */
 void mailbox_send(mailbox *self, outbox *added);
-bool mailbox_deliver(mailbox *self, inbox *added);
+bool mailbox_deliver(mailbox *self, inbox *added, const link_report *report);
 
 /* The results are the taker's to free. */
 outbox mailbox_take_outgoing(mailbox *self);

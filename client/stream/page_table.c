@@ -3,9 +3,31 @@
 #include "base/memory.h"
 #include "base/shared.h"
 #include "net/message_queue.h"
+#include "terrain/any_page.h"
 
 /* Smaller moves in the order are not worth a message. */
 enum { PRIORITY_SLACK = 48 };
+
+/* What both threads keep about a page, beside its samples. */
+enum { RECORD_BYTES = 512 };
+
+size_t page_table_cost(page_kind kind) {
+    return any_page_size(kind) + RECORD_BYTES;
+}
+
+/* Pages that hold only their default share their samples. */
+static size_t resident_cost(const page_entry *entry) {
+    return entry->key.kind == PAGE_HEIGHT || entry->surface.samples ? page_table_cost(entry->key.kind) : RECORD_BYTES;
+}
+
+static void stop_counting(page_table *self, const page_entry *entry) {
+    if (entry->samples) {
+        self->resident_count--;
+        self->resident_bytes -= resident_cost(entry);
+    } else {
+        self->awaited_bytes -= page_table_cost(entry->key.kind);
+    }
+}
 
 static void free_entry(void *item) {
     shared_release(((page_entry *)item)->samples);
@@ -30,6 +52,7 @@ page_entry *page_table_want(page_table *self, page_key key, uint16_t priority) {
         entry = memory_alloc(1, sizeof *entry);
         *entry = (page_entry){.key = key, .ticket = ++self->last_ticket};
         map_put(&self->entries, page_key_id(key), entry);
+        self->awaited_bytes += page_table_cost(key.kind);
     }
     entry->priority = priority;
     message_queue_push(self->requests,
@@ -39,13 +62,16 @@ page_entry *page_table_want(page_table *self, page_key key, uint16_t priority) {
 
 static void drop(page_table *self, page_entry *entry) {
     message_queue_push(self->requests, &(message){.type = MESSAGE_DROP, .key = entry->key});
-    if (entry->samples) self->resident_count--;
+    stop_counting(self, entry);
     list_remove(&entry->spare);
     free_entry(map_remove(&self->entries, page_key_id(entry->key)));
 }
 
-static void trim(page_table *self) {
-    while (self->resident_count > self->budget_pages && self->spares.count) drop(self, list_first(&self->spares));
+void page_table_trim(page_table *self) {
+    while (self->spares.count && (self->resident_bytes + self->awaited_bytes > self->budget_bytes ||
+                                  self->entries.count > CONNECTION_MAX_WATCHES / 2)) {
+        drop(self, list_first(&self->spares));
+    }
 }
 
 void page_table_let_go(page_table *self, page_entry *entry) {
@@ -54,13 +80,24 @@ void page_table_let_go(page_table *self, page_entry *entry) {
         list_append(&self->spares, &entry->spare, entry);
     else
         drop(self, entry);
-    trim(self);
+}
+
+page_entry *page_table_hold(page_table *self, page_key key) {
+    page_entry *entry = page_table_want(self, key, 0);
+    if (!entry->holds++) self->held_bytes += page_table_cost(key.kind);
+    entry->was_held = true;
+    return entry;
+}
+
+void page_table_release(page_table *self, page_entry *entry) {
+    if (!--entry->holds) self->held_bytes -= page_table_cost(entry->key.kind);
+    page_table_let_go(self, entry);
 }
 
 void page_table_accept(page_table *self, const arrival *arrived) {
     page_entry *entry = page_table_find(self, arrived->key);
     if (!entry || entry->ticket != arrived->ticket) return; /* dropped since */
-    if (!entry->samples) self->resident_count++;
+    stop_counting(self, entry);
     shared_release(entry->samples);
     entry->samples = shared_retain(arrived->samples);
     self->revision++;
@@ -70,5 +107,6 @@ void page_table_accept(page_table *self, const arrival *arrived) {
     else
         entry->surface =
             arrived->is_default ? (terrane_surface_page){0} : (terrane_surface_page){entry->samples, self->revision};
-    trim(self);
+    self->resident_count++;
+    self->resident_bytes += resident_cost(entry);
 }

@@ -24,24 +24,35 @@ typedef struct page_entry {
     list_node spare;
 } page_entry;
 
-/* Starts as {0} with `requests` and `budget_pages` set. */
+/* Starts as {0} with `requests` and `budget_bytes` set. */
 typedef struct page_table {
     buffer *requests; /* the message queue that WANT and DROP go to */
-    size_t budget_pages;
+    size_t budget_bytes;
     map entries;
     list spares; /* the oldest first */
-    size_t resident_count;
+    size_t resident_count, resident_bytes;
+    size_t awaited_bytes, held_bytes; /* the most that those pages can take */
     uint64_t last_ticket, revision;
 } page_table;
 
 void page_table_free(page_table *self);
+
+/* The most memory that one page takes. */
+size_t page_table_cost(page_kind kind);
 
 page_entry *page_table_find(const page_table *self, page_key key);
 
 /* Asks the server, unless it has been asked already at about this priority. Hold the entry or put it in view next. */
 page_entry *page_table_want(page_table *self, page_key key, uint16_t priority);
 
+/* A held page is asked for ahead of all others, and stays whatever the budget. Releasing may free it. */
+page_entry *page_table_hold(page_table *self, page_key key);
+void page_table_release(page_table *self, page_entry *entry);
+
 /* Call when a use of the entry has ended. It may be freed. */
 void page_table_let_go(page_table *self, page_entry *entry);
+
+/* Drops spares until all pages, those on their way too, fit the budget. */
+void page_table_trim(page_table *self);
 
 void page_table_accept(page_table *self, const arrival *arrived);

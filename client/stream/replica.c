@@ -10,27 +10,42 @@
 #include <inttypes.h>
 
 typedef struct page_copy {
-    arrival now; /* no samples until the page has come */
-    uint64_t version;
+    arrival now;      /* no samples until the page has come, or has been found */
+    uint64_t version; /* 0 until this connection's server has vouched for the samples */
+    uint64_t priority;
     buffer waiting; /* deltas and checks for a version that is still on its way */
+    bool is_looking, is_asked;
+    bool is_passed_on; /* the caller has it */
+    bool is_changed;   /* since the disk got it */
     bool checking;
 } page_copy;
 
 struct replica {
-    session *server;
+    session *server; /* NULL between connections */
     inbox *news;
+    stash *disk;
     grid_codec *codec;
     map copies;
     void *defaults[PAGE_KIND_COUNT]; /* shared by all pages that hold nothing else */
     size_t waiting_bytes;
+    size_t unwatched_count; /* copies that are passed on, and have no version */
 
+    bool is_verifying;
     uint64_t verify_request, checks_open, pages_checked, mismatches;
 };
 
-replica *replica_create(session *server, inbox *news) {
+replica *replica_create(inbox *news, stash *disk) {
     replica *self = memory_alloc(1, sizeof *self);
-    *self = (replica){.server = server, .news = news, .codec = grid_codec_create()};
+    *self = (replica){.news = news, .disk = disk, .codec = grid_codec_create()};
     return self;
+}
+
+static void save_changes(replica *self, const page_copy *copy) {
+    if (!copy->is_changed || !stash_keeps_anything(self->disk)) return;
+    buffer packed = {0};
+    any_page_encode(copy->now.key.kind, self->codec, copy->now.samples, &packed);
+    stash_put(self->disk, &(message){.type = MESSAGE_WANT, .key = copy->now.key}, buffer_bytes(&packed));
+    buffer_free(&packed);
 }
 
 static void free_copy(void *item) {
@@ -41,7 +56,8 @@ static void free_copy(void *item) {
 }
 
 void replica_destroy(replica *self) {
-    if (!self) return;
+    size_t cursor = 0;
+    for (const page_copy *copy; (copy = map_next(&self->copies, &cursor));) save_changes(self, copy);
     map_free(&self->copies, free_copy);
     for (size_t kind = 0; kind < PAGE_KIND_COUNT; kind++) shared_release(self->defaults[kind]);
     grid_codec_destroy(self->codec);
@@ -55,6 +71,8 @@ static void answer_verify_when_done(replica *self) {
     message_queue_push(&self->news->messages,
                        &(message){.type = MESSAGE_DONE, .request = self->verify_request, .text = buffer_text(&text)});
     buffer_free(&text);
+    self->verify_request = 0;
+    self->is_verifying = false;
 }
 
 static void end_check(replica *self, page_copy *copy) {
@@ -70,10 +88,15 @@ static void ask_for_check(replica *self, const page_copy *copy) {
 
 void replica_verify(replica *self, uint64_t request) {
     self->verify_request = request;
+}
+
+void replica_advance(replica *self) {
+    if (!self->verify_request || self->is_verifying || !replica_is_watched(self)) return;
+    self->is_verifying = true;
     self->pages_checked = self->mismatches = 0;
     size_t cursor = 0;
     for (page_copy *copy; (copy = map_next(&self->copies, &cursor));) {
-        if (!copy->version || copy->checking) continue;
+        if (!copy->version) continue;
         copy->checking = true;
         self->checks_open++;
         ask_for_check(self, copy);
@@ -81,19 +104,65 @@ void replica_verify(replica *self, uint64_t request) {
     answer_verify_when_done(self);
 }
 
-void replica_note_outgoing(replica *self, const message *sent) {
-    if (sent->type != MESSAGE_WANT && sent->type != MESSAGE_DROP) return;
-    uint64_t id = page_key_id(sent->key);
-    page_copy *copy = map_get(&self->copies, id);
-    if (sent->type == MESSAGE_WANT && !copy) {
-        copy = memory_alloc(1, sizeof *copy);
-        copy->now = (arrival){.key = sent->key, .ticket = sent->ticket};
-        map_put(&self->copies, id, copy);
-    } else if (sent->type == MESSAGE_DROP && copy) {
-        end_check(self, copy);
-        self->waiting_bytes -= copy->waiting.size;
-        free_copy(map_remove(&self->copies, id));
+static void ask_for_page(replica *self, page_copy *copy) {
+    if (!self->server || copy->is_looking) return;
+    const arrival *own = &copy->now;
+    message asked = {.type = MESSAGE_WANT, .key = own->key, .ticket = own->ticket, .priority = copy->priority};
+    if (own->samples && !copy->is_asked) {
+        int32_t step_mm = own->key.kind == PAGE_HEIGHT ? ((const height_page *)own->samples)->step_mm : 0;
+        asked.type = MESSAGE_HAVE;
+        asked.hash = message_page_hash(own->key.kind, any_page_hash(own->key.kind, own->samples), step_mm);
     }
+    copy->is_asked = true;
+    session_send(self->server, LANE_CONTROL, &asked);
+}
+
+void replica_attach(replica *self, session *server) {
+    self->server = server;
+    size_t cursor = 0;
+    for (page_copy *copy; (copy = map_next(&self->copies, &cursor));) ask_for_page(self, copy);
+}
+
+void replica_detach(replica *self) {
+    self->server = NULL;
+    self->is_verifying = false;
+    self->waiting_bytes = self->unwatched_count = self->checks_open = 0;
+    size_t cursor = 0;
+    for (page_copy *copy; (copy = map_next(&self->copies, &cursor));) {
+        copy->version = 0;
+        copy->is_asked = copy->checking = false;
+        buffer_free(&copy->waiting);
+        self->unwatched_count += copy->is_passed_on;
+    }
+}
+
+bool replica_is_watched(const replica *self) {
+    return self->server && !self->unwatched_count;
+}
+
+static void drop(replica *self, page_copy *copy, const message *asked) {
+    if (copy->is_asked) session_send(self->server, LANE_CONTROL, asked);
+    end_check(self, copy);
+    save_changes(self, copy);
+    self->waiting_bytes -= copy->waiting.size;
+    self->unwatched_count -= copy->is_passed_on && !copy->version;
+    free_copy(map_remove(&self->copies, page_key_id(asked->key)));
+}
+
+void replica_take_outgoing(replica *self, const message *asked) {
+    page_copy *copy = map_get(&self->copies, page_key_id(asked->key));
+    if (asked->type == MESSAGE_DROP) {
+        if (copy) drop(self, copy, asked);
+        return;
+    }
+    if (!copy) {
+        copy = memory_alloc(1, sizeof *copy);
+        *copy = (page_copy){.now = {asked->key, asked->ticket}, .is_looking = stash_keeps_anything(self->disk)};
+        map_put(&self->copies, page_key_id(asked->key), copy);
+        if (copy->is_looking) stash_look_up(self->disk, asked);
+    }
+    copy->priority = asked->priority;
+    if (!copy->version) ask_for_page(self, copy);
 }
 
 static void measure_range(const height_page *page, arrival *out) {
@@ -103,29 +172,46 @@ static void measure_range(const height_page *page, arrival *out) {
     out->max_mm = high;
 }
 
-/* Never writes into the samples that the caller may be reading. */
-static status take_content(replica *self, page_copy *copy, const message *received, fault *why) {
-    page_kind kind = received->key.kind;
-    bool whole = received->type == MESSAGE_PAGE;
-    arrival next = {copy->now.key, copy->now.ticket,
-                    .packed_bytes = whole ? received->payload.size : copy->now.packed_bytes,
-                    .is_default = whole && kind != PAGE_HEIGHT && !received->payload.size};
+/* Never writes into the samples that the caller may be reading. A failure changes nothing. */
+static bool decode(replica *self, page_copy *copy, bytes packed, bool whole) {
+    page_kind kind = copy->now.key.kind;
+    arrival next = {copy->now.key, copy->now.ticket, .packed_bytes = whole ? packed.size : copy->now.packed_bytes,
+                    .is_default = whole && kind != PAGE_HEIGHT && !packed.size};
     if (next.is_default && self->defaults[kind]) {
         next.samples = shared_retain(self->defaults[kind]);
     } else {
         next.samples = shared_create(whole ? NULL : copy->now.samples, any_page_size(kind));
-        if ((whole ? any_page_decode : any_delta_apply)(kind, self->codec, received->payload, next.samples) !=
-            STATUS_OK) {
+        if ((whole ? any_page_decode : any_delta_apply)(kind, self->codec, packed, next.samples) != STATUS_OK) {
             shared_release(next.samples);
-            return FAIL(why, STATUS_MALFORMED, "the server sent a malformed %s", whole ? "page" : "delta");
+            return false;
         }
         if (next.is_default) self->defaults[kind] = shared_retain(next.samples);
     }
     if (kind == PAGE_HEIGHT) measure_range(next.samples, &next);
     shared_release(copy->now.samples);
     copy->now = next;
+    return true;
+}
+
+void replica_take_found(replica *self, const message *asked, bytes content) {
+    page_copy *copy = map_get(&self->copies, page_key_id(asked->key));
+    if (!copy || copy->now.ticket != asked->ticket) return; /* dropped since */
+    if (content.size) decode(self, copy, content, true);
+    copy->is_looking = false;
+    ask_for_page(self, copy);
+}
+
+static status take_content(replica *self, page_copy *copy, const message *received, fault *why) {
+    bool is_kept = received->type == MESSAGE_KEPT, whole = received->type == MESSAGE_PAGE;
+    if (!received->version || !(is_kept ? copy->now.samples != NULL : decode(self, copy, received->payload, whole)))
+        return FAIL(why, STATUS_MALFORMED, "the server sent a malformed %s", whole || is_kept ? "page" : "delta");
+    if (whole) stash_put(self->disk, received, received->payload);
+    if (!is_kept) copy->is_changed = !whole;
+    if (!is_kept || !copy->is_passed_on) inbox_add_arrival(self->news, &copy->now);
+    self->news->link.pages_from_disk += is_kept && !copy->is_passed_on;
+    self->unwatched_count -= copy->is_passed_on && !copy->version;
+    copy->is_passed_on = true;
     copy->version = received->version;
-    inbox_add_arrival(self->news, &copy->now);
     return STATUS_OK;
 }
 
@@ -173,6 +259,7 @@ static status take_page(replica *self, page_copy *copy, const message *received,
 
 status replica_receive(replica *self, const message *received, fault *why) {
     page_copy *copy = map_get(&self->copies, page_key_id(received->key));
-    if (!copy) return STATUS_OK; /* dropped while this was on its way */
-    return (received->type == MESSAGE_PAGE ? take_page : take_or_keep)(self, copy, received, why);
+    if (!copy || !copy->is_asked) return STATUS_OK; /* dropped while this was on its way */
+    return (received->type == MESSAGE_PAGE || received->type == MESSAGE_KEPT ? take_page : take_or_keep)(self, copy,
+                                                                                                         received, why);
 }

@@ -32,8 +32,8 @@ void requests_free(terrane_client *self) {
 }
 
 static terrane_request open_one(terrane_client *self, bool is_edit, terrane_error *error) {
-    if (self->state == TERRANE_CLOSED) return client_refuse(error, "%s", self->close_reason.text);
-    if (self->state != TERRANE_READY) return client_refuse(error, "the client is still connecting");
+    if (self->state == TERRANE_CLOSED) return client_refuse(error, "%s", self->break_reason.text);
+    if (self->state == TERRANE_CONNECTING) return client_refuse(error, "the client is still connecting");
     if (self->requests.count == CLIENT_MAX_REQUESTS) {
         return client_refuse(error, "%d requests are open; take their results first", CLIENT_MAX_REQUESTS);
     }
@@ -75,7 +75,7 @@ terrane_request terrane_fetch(terrane_client *client, const terrane_asset *asset
 }
 
 terrane_request terrane_verify(terrane_client *client, terrane_error *error) {
-    if (client->running_verify && client->state == TERRANE_READY) {
+    if (client->running_verify && client->state != TERRANE_CLOSED) {
         return client_refuse(error, "a verification is under way already");
     }
     client->running_verify = client->outgoing.verify_request = open_one(client, false, error);
@@ -129,7 +129,7 @@ const terrane_result *terrane_take_result(terrane_client *client, terrane_reques
     open_request *found = map_get(&client->requests, request);
     if (!found || (!found->done && client->state != TERRANE_CLOSED)) return NULL;
     if (!found->done) {
-        client_refuse(&found->result.error, "%s%s", client->close_reason.text,
+        client_refuse(&found->result.error, "%s%s", client->break_reason.text,
                       found->is_edit ? "; the edit was not confirmed, and may or may not have been saved" : "");
     }
     free_request(client->taken);

@@ -5,12 +5,14 @@
 
 #include <string.h>
 
+enum { FETCH_AFTER_GROUND = 1 };
 enum { TEXTURES_AT_ONCE = 4, PARTS_AT_ONCE = FETCH_MAX_PARTS_IN_FLIGHT / TEXTURES_AT_ONCE };
 
 typedef struct shelved {
     terrane_asset asset;
     terrane_texture shown; /* without bytes until it is whole, and for good if it cannot be had */
     buffer content;
+    size_t reserved_bytes;
     uint64_t part_count, parts_asked, parts_taken; /* the description is the first */
     terrane_request requests[PARTS_AT_ONCE];       /* a ring */
     uint64_t round;                                /* in which it was last named */
@@ -69,23 +71,30 @@ void texture_shelf_follow(terrane_client *client) {
             continue;
         }
         stop_awaiting(client, texture);
-        self->bytes -= texture->content.size;
+        self->bytes -= texture->reserved_bytes;
         free_shelved(texture);
     }
     map_free(&self->by_key, NULL);
     self->by_key = kept;
 }
 
+static void reserve(texture_shelf *self, shelved *texture, size_t size) {
+    self->bytes = self->bytes - texture->reserved_bytes + size;
+    texture->reserved_bytes = size;
+}
+
 /* False if the texture cannot be had. */
-static bool take_part(texture_shelf *self, shelved *texture, bytes part) {
+static bool take_part(terrane_client *client, shelved *texture, bytes part) {
     if (texture->parts_taken++) {
-        if (part.size > ASSET_PART_BYTES || self->bytes + part.size > CLIENT_TEXTURE_BYTES) return false;
+        if (part.size > ASSET_PART_BYTES) return false;
         buffer_append(&texture->content, part.data, part.size);
-        self->bytes += part.size;
         return true;
     }
     asset_description described;
     if (!asset_description_read(part, &described) || described.kind != ASSET_TEXTURE) return false;
+    size_t room_bytes = client->budget_bytes / 2 - client->textures.bytes; /* the other half is the ground's */
+    if (described.part_count > room_bytes / ASSET_PART_BYTES) return false;
+    reserve(&client->textures, texture, described.part_count * ASSET_PART_BYTES);
     texture->part_count += described.part_count;
     return true;
 }
@@ -95,8 +104,7 @@ static void advance_one(terrane_client *client, shelved *texture, bool may_ask) 
     status outcome = STATUS_OK;
     while (outcome == STATUS_OK && texture->parts_taken < texture->parts_asked &&
            requests_take_data(client, texture->requests[texture->parts_taken % PARTS_AT_ONCE], &outcome, &part)) {
-        if (outcome == STATUS_OK && !take_part(&client->textures, texture, buffer_bytes(&part)))
-            outcome = STATUS_MALFORMED;
+        if (outcome == STATUS_OK && !take_part(client, texture, buffer_bytes(&part))) outcome = STATUS_MALFORMED;
         part.size = 0;
     }
     buffer_free(&part);
@@ -105,22 +113,29 @@ static void advance_one(terrane_client *client, shelved *texture, bool may_ask) 
         texture->shown.size = texture->content.size;
         client->textures.arrivals++;
     }
-    if (outcome != STATUS_OK || texture->parts_taken == texture->part_count) stop_awaiting(client, texture);
+    if (outcome != STATUS_OK) buffer_free(&texture->content);
+    if (outcome != STATUS_OK || texture->parts_taken == texture->part_count) {
+        stop_awaiting(client, texture);
+        reserve(&client->textures, texture, texture->content.size);
+    }
     while (may_ask && texture->awaited.owner && texture->parts_asked < texture->part_count &&
            texture->parts_asked - texture->parts_taken < PARTS_AT_ONCE) {
-        terrane_request request = terrane_fetch(client, &texture->asset, texture->parts_asked, NULL);
+        message asked = {.type = MESSAGE_FETCH,
+                         .variant = texture->parts_asked,
+                         .priority = FETCH_AFTER_GROUND,
+                         .payload = {texture->asset.bytes, sizeof texture->asset.bytes}};
+        terrane_request request = requests_send(client, asked, NULL);
         if (!request) return;
         texture->requests[texture->parts_asked++ % PARTS_AT_ONCE] = request;
     }
 }
 
-size_t texture_shelf_advance(terrane_client *client, bool may_ask) {
+void texture_shelf_advance(terrane_client *client, bool may_ask) {
     size_t under_way = 0;
     LIST_FOR_EACH (node, &client->textures.awaited) {
         advance_one(client, node->item, may_ask);
         if (node->owner && ++under_way == TEXTURES_AT_ONCE) break;
     }
-    return client->textures.awaited.count;
 }
 
 const terrane_texture *terrane_find_texture(const terrane_client *client, terrane_id id, const char *field) {

@@ -12,7 +12,7 @@
 typedef struct texture_shelf {
     map by_key;
     list awaited;
-    size_t bytes;
+    size_t bytes; /* those on their way count in full */
     uint64_t arrivals, round;
 } texture_shelf;
 
@@ -21,5 +21,5 @@ void texture_shelf_free(texture_shelf *self);
 /* Call after the objects have changed. */
 void texture_shelf_follow(terrane_client *client);
 
-/* Takes in what has come, and with `may_ask` asks for more. Returns how many textures are still missing. */
-size_t texture_shelf_advance(terrane_client *client, bool may_ask);
+/* Takes in what has come, and with `may_ask` asks for more. Those that are still missing are `awaited`. */
+void texture_shelf_advance(terrane_client *client, bool may_ask);

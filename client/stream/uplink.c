@@ -3,36 +3,93 @@
 #include "base/bounds.h"
 #include "base/memory.h"
 #include "net/message_queue.h"
+#include "stream/errands.h"
 #include "stream/replica.h"
+#include "stream/tree_feed.h"
+
+#include <string.h>
+
+/* Each client adds its own share of the spread, so that a crowd does not come back in the same instant. */
+enum { FIRST_RETRY_MS = 100, RETRY_MS = 2000, RETRY_SPREAD_MS = 500 };
 
 struct uplink {
     uplink_desc desc;
-    uint64_t started_ms, connected_ms;
-    session *server; /* NULL until the transport has connected */
-    replica *pages;
     inbox news;
-    bool welcomed, peer_is_gone;
-    uint64_t trees_received;
+    stash *disk;
+    replica *pages;
+    tree_feed objects;
+    errands requests;
 
-    /* The control lane can overtake the bulk lane, so these wait for what they follow. */
-    buffer early_changes, early_syncs;
+    /* Set by the first welcome. */
+    bool knows_server;
+    public_key server_key;
+    uint64_t world_id;
+
+    /* Of this connection, or the attempt at one. */
+    uint64_t offline_since_ms, retry_at_ms, connected_ms;
+    session *server; /* NULL until the transport has connected */
+    bool is_welcomed, peer_is_gone;
+    buffer early_pieces, early_syncs; /* each lane can overtake the other: the welcome, and the pages before a sync */
 };
 
 uplink *uplink_create(const uplink_desc *desc, uint64_t now_ms) {
     uplink *self = memory_alloc(1, sizeof *self);
     self->desc = *desc;
-    self->started_ms = now_ms;
+    self->offline_since_ms = now_ms;
+    self->disk = stash_create(&desc->disk, desc->post->network_wake);
+    self->pages = replica_create(&self->news, self->disk);
+    self->objects = (tree_feed){.news = &self->news, .disk = self->disk};
+    self->requests = (errands){.news = &self->news, .disk = self->disk};
     return self;
+}
+
+static void end_session(uplink *self) {
+    replica_detach(self->pages);
+    tree_feed_detach(&self->objects);
+    buffer_free(&self->early_pieces);
+    buffer_free(&self->early_syncs);
+    if (!self->server) return;
+    self->news.link.bytes_sent += session_get_counters(self->server).bytes_sent;
+    self->news.link.bytes_received += session_get_counters(self->server).bytes_received;
+    session_destroy(self->server);
+    self->server = NULL;
+    self->is_welcomed = self->peer_is_gone = false;
 }
 
 void uplink_destroy(uplink *self) {
     if (!self) return;
+    end_session(self);
     replica_destroy(self->pages);
-    session_destroy(self->server);
+    errands_free(&self->requests);
+    stash_destroy(self->disk);
     inbox_free(&self->news);
-    buffer_free(&self->early_changes);
-    buffer_free(&self->early_syncs);
     free(self);
+}
+
+/* Nothing but HELLO has left yet, so a stranger at the address gets no edit and learns of no page. */
+static status take_welcome(uplink *self, const message *welcome, fault *why) {
+    const public_key *key = session_remote_key(self->server);
+    if (self->is_welcomed) return FAIL(why, STATUS_MALFORMED, "the server sent a second welcome");
+    if (self->knows_server && memcmp(key, &self->server_key, sizeof *key) != 0) {
+        return FAIL(why, STATUS_DENIED,
+                    "the server there now has another key (%.16s, was %.16s); connect again if you "
+                    "trust it",
+                    public_key_text(key).text, public_key_text(&self->server_key).text);
+    }
+    if (self->knows_server && welcome->world_id != self->world_id)
+        return FAIL(why, STATUS_DENIED, "the server now serves another world; connect again to join that one");
+    self->news.link.reconnections += self->knows_server;
+    self->knows_server = self->is_welcomed = true;
+    self->server_key = *key;
+    self->world_id = welcome->world_id;
+    stash_set_source(self->disk, key, welcome->world_id);
+    message_queue_push(&self->news.messages, welcome);
+    replica_attach(self->pages, self->server);
+    tree_feed_attach(&self->objects, self->server, welcome);
+    wire_reader in = wire_open(buffer_bytes(&self->early_pieces));
+    for (message next; message_queue_next(&in, &next);) TRY(tree_feed_receive(&self->objects, &next, why));
+    buffer_free(&self->early_pieces);
+    return STATUS_OK;
 }
 
 static status keep(buffer *queue, const message *received, fault *why) {
@@ -41,70 +98,39 @@ static status keep(buffer *queue, const message *received, fault *why) {
     return FAIL(why, STATUS_LIMIT, "the server sends messages that wait for data that never arrives");
 }
 
-static void release_syncs(uplink *self) {
-    wire_reader in = wire_open(buffer_bytes(&self->early_syncs));
-    size_t left = in.rest.size;
-    uint64_t arrived = session_get_counters(self->server).bulk_received;
-    for (message next; message_queue_next(&in, &next) && next.bulk_count <= arrived; left = in.rest.size) {
-        message_queue_push(&self->news.messages, &next);
-    }
-    buffer_remove_front(&self->early_syncs, self->early_syncs.size - left);
-}
-
-/* A tree includes every change that was sent before it. */
-static status take_change(uplink *self, const message *change, fault *why) {
-    if (!self->trees_received || change->tree_count > self->trees_received)
-        return keep(&self->early_changes, change, why);
-    if (change->tree_count == self->trees_received) message_queue_push(&self->news.messages, change);
-    return STATUS_OK;
-}
-
-static status take_tree(uplink *self, const message *tree, fault *why) {
-    self->trees_received++;
-    message_queue_push(&self->news.messages, tree);
-    buffer early = self->early_changes;
-    self->early_changes = (buffer){0};
-    wire_reader in = wire_open(buffer_bytes(&early));
-    status result = STATUS_OK;
-    for (message next; result == STATUS_OK && message_queue_next(&in, &next);) result = take_change(self, &next, why);
-    buffer_free(&early);
-    return result;
-}
-
 static status handle(void *context, const message *received, fault *why) {
     uplink *self = context;
+    if (received->type == MESSAGE_GOODBYE) {
+        self->peer_is_gone = true;
+        return FAIL(why, received->status == STATUS_NETWORK ? STATUS_NETWORK : STATUS_DENIED, "%s", received->text);
+    }
+    if (received->type == MESSAGE_WELCOME) return take_welcome(self, received, why);
+    if (!self->is_welcomed && received->type == MESSAGE_MISSION) return keep(&self->early_pieces, received, why);
+    if (!self->is_welcomed) return FAIL(why, STATUS_MALFORMED, "the server's first message must be a welcome");
     switch (received->type) {
     case MESSAGE_PAGE:
+    case MESSAGE_KEPT:
     case MESSAGE_DELTA:
     case MESSAGE_CHECKED:
         return replica_receive(self->pages, received, why);
+    case MESSAGE_MISSION:
+    case MESSAGE_CHANGE:
+        return tree_feed_receive(&self->objects, received, why);
     case MESSAGE_SYNCED:
         return keep(&self->early_syncs, received, why);
-    case MESSAGE_GOODBYE:
-        self->peer_is_gone = true;
-        return FAIL(why, STATUS_NETWORK, "%s", received->text);
-    case MESSAGE_CHANGE:
-        return take_change(self, received, why);
-    case MESSAGE_WELCOME:
-        self->welcomed = true;
-        break;
-    case MESSAGE_MISSION:
-        return take_tree(self, received, why);
     case MESSAGE_DONE:
     case MESSAGE_DATA:
-        break;
+        errands_take_answer(&self->requests, received);
+        return STATUS_OK;
     default:
         return FAIL(why, STATUS_MALFORMED, "message %d is not one that a server sends", received->type);
     }
-    message_queue_push(&self->news.messages, received);
-    return STATUS_OK;
 }
 
 static void start_session(uplink *self, uint64_t now_ms) {
     self->connected_ms = now_ms;
     self->server = session_create(&(session_desc){
         .network = self->desc.network, .is_client = true, .own = &self->desc.key, .handle = handle, .context = self});
-    self->pages = replica_create(self->server, &self->news);
     session_send(self->server, LANE_CONTROL,
                  &(message){.type = MESSAGE_HELLO, .client_id = self->desc.client_id, .text = self->desc.name});
 }
@@ -116,58 +142,140 @@ static status receive(uplink *self, uint64_t now_ms, fault *why) {
         if (event.kind == TRANSPORT_PACKET && self->server) {
             TRY(session_receive(self->server, event.lane, event.packet, why));
         }
-        if (event.kind == TRANSPORT_LOST) {
+        if (event.kind == TRANSPORT_LOST && self->server) {
             self->peer_is_gone = true;
             return FAIL(why, STATUS_NETWORK, "the connection was lost");
         }
     }
-    if (!self->server && now_ms - self->started_ms >= CONNECT_TIMEOUT_MS) {
+    if (!self->knows_server && !self->server && now_ms - self->offline_since_ms >= CONNECT_TIMEOUT_MS) {
         return FAIL(why, STATUS_NETWORK,
                     "no server answers; check that terrane-server runs there, and that UDP gets through");
     }
-    if (self->server && !self->welcomed && now_ms - self->connected_ms >= HANDSHAKE_TIMEOUT_MS) {
+    if (self->server && !self->is_welcomed && now_ms - self->connected_ms >= HANDSHAKE_TIMEOUT_MS) {
         return FAIL(why, STATUS_NETWORK, "the server does not finish the handshake");
     }
     return STATUS_OK;
 }
 
-static void send_outgoing(uplink *self) {
+static void release_syncs(uplink *self) {
+    wire_reader in = wire_open(buffer_bytes(&self->early_syncs));
+    size_t left = in.rest.size;
+    uint64_t arrived = session_get_counters(self->server).bulk_received;
+    for (message next; message_queue_next(&in, &next) && next.bulk_count <= arrived; left = in.rest.size) {
+        errands_take_answer(&self->requests, &next);
+    }
+    buffer_remove_front(&self->early_syncs, self->early_syncs.size - left);
+}
+
+static void take_outgoing(uplink *self) {
     outbox taken = mailbox_take_outgoing(self->desc.post);
     wire_reader in = wire_open(buffer_bytes(&taken.messages));
     for (message next; message_queue_next(&in, &next);) {
-        replica_note_outgoing(self->pages, &next);
-        session_send(self->server, next.type == MESSAGE_UPLOAD ? LANE_BULK : LANE_CONTROL, &next);
+        if (next.type == MESSAGE_WANT || next.type == MESSAGE_DROP)
+            replica_take_outgoing(self->pages, &next);
+        else
+            errands_add(&self->requests, &next);
     }
     if (taken.verify_request) replica_verify(self->pages, taken.verify_request);
     buffer_free(&taken.messages);
-    session_flush(self->server);
 }
 
-static void close_with(uplink *self, const fault *why) {
-    if (self->server && !self->peer_is_gone) session_say_goodbye(self->server, why->text);
-    self->news.closed = true;
-    fault_write(&self->news.reason, "%s %s: %s", self->welcomed ? "disconnected from" : "cannot connect to",
+static void take_found(uplink *self) {
+    bytes content;
+    for (message asked; stash_next(self->disk, &asked, &content);) {
+        if (asked.type == MESSAGE_WANT) replica_take_found(self->pages, &asked, content);
+        if (asked.type == MESSAGE_OBJECTS) tree_feed_take_found(&self->objects, content);
+        if (asked.type == MESSAGE_FETCH) errands_take_found(&self->requests, &asked, content);
+    }
+}
+
+/* Requests wait for the objects, so that an edit is never confirmed before the caller can see it. */
+static void exchange(uplink *self, uint64_t now_ms) {
+    if (self->knows_server) {
+        take_outgoing(self);
+        take_found(self);
+        stash_tick(self->disk, now_ms);
+    }
+    if (self->is_welcomed && self->objects.number) {
+        self->news.link.state = TERRANE_READY;
+        release_syncs(self);
+        replica_advance(self->pages);
+        errands_send(&self->requests, self->server, replica_is_watched(self->pages));
+    } else if (self->is_welcomed && self->news.link.state == TERRANE_CONNECTING) {
+        self->news.link.state = TERRANE_LOADING;
+    }
+    if (self->server) session_flush(self->server);
+}
+
+static void part(uplink *self, status code, const fault *why) {
+    if (self->server && !self->peer_is_gone) session_say_goodbye(self->server, code, why->text);
+    end_session(self);
+}
+
+static void close_with(uplink *self, status code, const fault *why) {
+    part(self, code, why);
+    self->news.link.state = TERRANE_CLOSED;
+    fault_write(&self->news.link.reason, "%s %s: %s", self->knows_server ? "disconnected from" : "cannot connect to",
                 self->desc.address, why->text);
-    mailbox_deliver(self->desc.post, &self->news);
+}
+
+static void plan_retry(uplink *self, uint64_t from_ms) {
+    self->retry_at_ms = from_ms + self->desc.client_id % RETRY_SPREAD_MS;
+}
+
+static void take_failure(uplink *self, status code, const fault *why, uint64_t now_ms) {
+    if (code != STATUS_NETWORK || !self->knows_server || !(self->desc.reconnect_s > 0)) {
+        close_with(self, code, why);
+        return;
+    }
+    if (self->is_welcomed) {
+        self->offline_since_ms = now_ms;
+        self->news.link.reason = *why;
+        if (self->news.link.state == TERRANE_READY) self->news.link.state = TERRANE_RECONNECTING;
+        errands_note_break(&self->requests);
+    }
+    part(self, code, why);
+    plan_retry(self, now_ms + FIRST_RETRY_MS);
+}
+
+static void keep_trying(uplink *self, uint64_t now_ms) {
+    if ((double)(now_ms - self->offline_since_ms) >= self->desc.reconnect_s * 1000) {
+        fault why;
+        fault_write(&why, "%s; gave up reconnecting after %g s", self->news.link.reason.text, self->desc.reconnect_s);
+        close_with(self, STATUS_NETWORK, &why);
+    } else if (!self->server && now_ms >= self->retry_at_ms) {
+        self->desc.network->reconnect(self->desc.network);
+        plan_retry(self, now_ms + RETRY_MS);
+    }
+}
+
+static bool deliver(uplink *self, uint64_t now_ms) {
+    link_report report = self->news.link;
+    session_counters open = self->server ? session_get_counters(self->server) : (session_counters){0};
+    report.now_ms = now_ms;
+    report.bytes_sent += open.bytes_sent;
+    report.bytes_received += open.bytes_received;
+    report.is_offline = self->knows_server && !self->is_welcomed;
+    report.offline_since_ms = self->offline_since_ms;
+    report.disk_trouble = *stash_trouble(self->disk);
+    return mailbox_deliver(self->desc.post, &self->news, &report);
 }
 
 void uplink_tick(uplink *self, uint64_t now_ms) {
     transport *network = self->desc.network;
-    if (self->news.closed) {
+    const terrane_state *state = &self->news.link.state;
+    if (*state == TERRANE_CLOSED) {
         for (transport_event event; network->poll(network, &event);) continue; /* lets the parting finish */
         return;
     }
     fault why;
     status result = receive(self, now_ms, &why);
-    if (result == STATUS_OK && self->server) {
-        release_syncs(self);
-        send_outgoing(self);
-        self->news.bytes_sent = session_get_counters(self->server).bytes_sent;
-        self->news.bytes_received = session_get_counters(self->server).bytes_received;
-        if (!mailbox_deliver(self->desc.post, &self->news)) {
-            result = FAIL(&why, STATUS_LIMIT, "news arrive faster than this program polls for them");
-        }
+    if (result != STATUS_OK) take_failure(self, result, &why, now_ms);
+    if (*state != TERRANE_CLOSED && self->knows_server && !self->is_welcomed) keep_trying(self, now_ms);
+    if (*state != TERRANE_CLOSED) exchange(self, now_ms);
+    if (!deliver(self, now_ms) && *state != TERRANE_CLOSED) {
+        close_with(self, STATUS_LIMIT, &(fault){"news arrive faster than this program polls for them"});
+        deliver(self, now_ms);
     }
-    if (result != STATUS_OK) close_with(self, &why);
     network->flush(network);
 }

@@ -1,9 +1,11 @@
-/* The network side of a client: connects, passes the caller's messages on, and sorts what comes back. */
+/* The network side of a client: connects, and again after a break; passes the caller's messages on, and sorts what
+ * comes back. */
 #pragma once
 
 #include "net/identity.h"
 #include "net/transport.h"
 #include "stream/mailbox.h"
+#include "stream/stash.h"
 
 typedef struct uplink uplink;
 
@@ -13,7 +15,9 @@ typedef struct uplink_desc {
     identity key;
     uint64_t client_id;
     char name[PERSON_NAME_MAX_BYTES + 1];
-    char address[300]; /* for messages */
+    char address[300];  /* for messages */
+    double reconnect_s; /* how long to try after a break; 0 for not at all */
+    stash_desc disk;
 } uplink_desc;
 
 uplink *uplink_create(const uplink_desc *desc, uint64_t now_ms);

@@ -10,16 +10,19 @@
 /* A patch of ground that is partly visible is drawn whole, and blends towards the next level. */
 enum { SAMPLES_PAST_VISIBLE = 40 };
 
-/* Priority 0 is left to queries. */
-enum { PRIORITIES_PER_LEVEL = 512, BEHIND_PENALTY = 128 };
+/* Priority 0 is left to queries, and what is not needed yet comes after all that is. */
+enum { PRIORITIES_PER_LEVEL = 512, BEHIND_PENALTY = 128, PREFETCH_PENALTY = 32 * PRIORITIES_PER_LEVEL };
 
 static double full_reach(const view *self, page_kind kind, int32_t level) {
     return (TERRANE_VIEW_REACH + (kind == PAGE_HEIGHT ? self->extra_reach : 0)) * page_spacing_m(level);
 }
 
+static rect pages_around(double x, double y, int32_t level, double reach_m) {
+    return page_range_holding(page_samples_spanning(level, (area){x - reach_m, y - reach_m, x + reach_m, y + reach_m}));
+}
+
 static rect pages_within(const view *self, int32_t level, double reach_m) {
-    area around = {self->eye.x - reach_m, self->eye.y - reach_m, self->eye.x + reach_m, self->eye.y + reach_m};
-    return page_range_holding(page_samples_spanning(level, around));
+    return pages_around(self->eye.x, self->eye.y, level, reach_m);
 }
 
 static double gap(double place, double low, double high) {
@@ -60,47 +63,109 @@ static uint16_t priority_of(const view *self, page_key key) {
                       (int)distance + behind);
 }
 
-static void gather_level(view *self, page_table *table, page_kind kind, int32_t level, double reach_m, list *into) {
-    double nearness = self->shown.clearance[level] / full_reach(self, kind, level);
-    if (nearness >= KEEP_FACTOR) return;
-    if (nearness < 1 && kind == PAGE_HEIGHT) self->shown.finest_level = level;
-    rect needed = nearness < 1 ? pages_within(self, level, reach_m) : (rect){0};
-    rect kept = pages_within(self, level, reach_m * KEEP_FACTOR);
-    for (page_key key = {kind, level, 0, kept.y0}; key.y < kept.y1; key.y++) {
-        for (key.x = kept.x0; key.x < kept.x1; key.x++) {
-            page_entry *entry = page_table_find(table, key);
-            if (rect_contains(needed, key.x, key.y)) {
-                entry = page_table_want(table, key, priority_of(self, key));
-                self->shown.pages_pending += !entry->samples;
-            } else if (!entry || !entry->in_view.owner || !entry->samples) {
-                continue;
-            }
-            list_append(into, &entry->in_view, entry);
+/* One update of a view. */
+typedef struct survey {
+    view *sight;
+    page_table *table;
+    double visible_m;
+    size_t room_bytes;
+    list *gathered;
+} survey;
+
+static double reach_of(const survey *self, page_kind kind, int32_t level) {
+    return MIN(full_reach(self->sight, kind, level), self->visible_m + SAMPLES_PAST_VISIBLE * page_spacing_m(level));
+}
+
+/* The most that a level can need, wherever the eye is, so that levels do not come and go as it moves. */
+static size_t level_cost(const survey *self, int32_t level) {
+    size_t cost = 0;
+    for (page_kind kind = 0; kind < PAGE_KIND_COUNT; kind++) {
+        size_t side = (size_t)ceil(2 * reach_of(self, kind, level) / page_spacing_m(level)) / PAGE_SIDE + 2;
+        if (self->sight->wants[kind]) cost += side * side * page_table_cost(kind);
+    }
+    return cost;
+}
+
+static void choose_levels(const survey *self, int32_t *top, int32_t *bottom) {
+    *top = 0;
+    while (*top + 1 < PAGE_LEVELS && (TERRANE_VIEW_HORIZON * page_spacing_m(*top) < self->visible_m ||
+                                      level_cost(self, *top) > self->room_bytes)) {
+        ++*top;
+    }
+    size_t cost = level_cost(self, *top);
+    for (*bottom = *top; *bottom > 0; --*bottom) {
+        cost += level_cost(self, *bottom - 1);
+        if (cost > self->room_bytes) return;
+    }
+}
+
+static void gather(survey *self, page_entry *entry) {
+    list_append(self->gathered, &entry->in_view, entry);
+    self->room_bytes -= MIN(self->room_bytes, page_table_cost(entry->key.kind));
+}
+
+static void gather_needed(survey *self, page_kind kind, int32_t level) {
+    view *sight = self->sight;
+    if (sight->shown.clearance[level] >= full_reach(sight, kind, level)) return;
+    if (kind == PAGE_HEIGHT) sight->shown.finest_level = level;
+    rect needed = pages_within(sight, level, reach_of(self, kind, level));
+    for (page_key key = {kind, level, 0, needed.y0}; key.y < needed.y1; key.y++) {
+        for (key.x = needed.x0; key.x < needed.x1; key.x++) {
+            page_entry *entry = page_table_want(self->table, key, priority_of(sight, key));
+            sight->shown.pages_pending += !entry->samples;
+            gather(self, entry);
         }
     }
 }
 
-static double reach_of(const view *self, page_kind kind, int32_t level, double visible_m) {
-    return MIN(full_reach(self, kind, level), visible_m + SAMPLES_PAST_VISIBLE * page_spacing_m(level));
+/* As far as the budget goes: what the eye will need soon, and what it has only just left. */
+static void gather_margin(survey *self, page_kind kind, int32_t level) {
+    const view *sight = self->sight;
+    const double *lead = sight->journey.lead;
+    double reach_m = reach_of(self, kind, level), limit_m = full_reach(sight, kind, level);
+    double clearance_m = sight->shown.clearance[level] + MAX(MIN(lead[2], 0.0), -limit_m);
+    if (clearance_m >= limit_m * KEEP_FACTOR) return;
+    double lead_m = MAX(fabs(lead[0]), fabs(lead[1])), share = lead_m > reach_m ? reach_m / lead_m : 1;
+    rect ahead = pages_around(sight->eye.x + lead[0] * share, sight->eye.y + lead[1] * share, level, reach_m);
+    rect kept = pages_within(sight, level, MAX(reach_m * KEEP_FACTOR, reach_m + lead_m * share));
+    for (page_key key = {kind, level, 0, kept.y0}; key.y < kept.y1; key.y++) {
+        for (key.x = kept.x0; key.x < kept.x1 && self->room_bytes >= page_table_cost(kind); key.x++) {
+            page_entry *entry = page_table_find(self->table, key);
+            if (entry && entry->in_view.owner == self->gathered) continue;
+            if (clearance_m < limit_m && rect_contains(ahead, key.x, key.y))
+                gather(self, page_table_want(self->table, key, priority_of(sight, key) + PREFETCH_PENALTY));
+            else if (entry && entry->in_view.owner && entry->samples)
+                gather(self, entry);
+        }
+    }
+}
+
+static void gather_levels(survey *self, int32_t top, int32_t bottom, void (*pass)(survey *, page_kind, int32_t)) {
+    for (int32_t level = top; level >= bottom; level--) {
+        for (page_kind kind = 0; kind < PAGE_KIND_COUNT; kind++) {
+            if (self->sight->wants[kind]) pass(self, kind, level);
+        }
+    }
+}
+
+static void gather_view(survey *self) {
+    terrane_view *shown = &self->sight->shown;
+    int32_t top, bottom;
+    choose_levels(self, &top, &bottom);
+    shown->level_count = top + 1;
+    shown->finest_level_in_budget = bottom;
+    /* A level is judged by the one above it, which is there even while this one is not. */
+    for (int32_t above = top; above > 0; above--) {
+        double measured = measure_clearance(self->sight, self->table, above, reach_of(self, PAGE_HEIGHT, above));
+        shown->clearance[above - 1] = MAX(shown->clearance[above], measured);
+    }
+    gather_levels(self, top, bottom, gather_needed);
+    gather_levels(self, top, bottom, gather_margin);
 }
 
 void view_update(view *self, page_table *table, double visible_m) {
     list *before = &self->pages[self->current], *after = &self->pages[self->current ^= 1];
-    int32_t top = 0;
-    while (top + 1 < PAGE_LEVELS && TERRANE_VIEW_HORIZON * page_spacing_m(top) < visible_m) top++;
-    self->shown = (terrane_view){.level_count = self->active ? top + 1 : 0};
-
-    for (int32_t level = top; self->active && level >= 0; level--) {
-        /* A level is judged by the one above it, which is there even while this one is not. */
-        if (level < top) {
-            double measured =
-                measure_clearance(self, table, level + 1, reach_of(self, PAGE_HEIGHT, level + 1, visible_m));
-            self->shown.clearance[level] = MAX(self->shown.clearance[level + 1], measured);
-        }
-        for (page_kind kind = 0; kind < PAGE_KIND_COUNT; kind++) {
-            if (self->wants[kind])
-                gather_level(self, table, kind, level, reach_of(self, kind, level, visible_m), after);
-        }
-    }
+    self->shown = (terrane_view){0};
+    if (self->active) gather_view(&(survey){self, table, visible_m, self->budget_bytes, after});
     for (page_entry *left; (left = list_take(before));) page_table_let_go(table, left);
 }

@@ -2,11 +2,14 @@
 #pragma once
 
 #include "stream/page_table.h"
+#include "stream/travel.h"
 
 /* Starts as {0}. */
 typedef struct view {
     bool active;
     terrane_pose eye;
+    travel journey;
+    size_t budget_bytes; /* where the view needs more, its finest levels are left out */
     bool wants[PAGE_KIND_COUNT];
     int extra_reach; /* samples, for heights */
     terrane_view shown;
@@ -14,5 +17,5 @@ typedef struct view {
     int current;
 } view;
 
-/* Call after the eye, the visible distance or any page has changed. */
+/* Call after the eye, the visible distance the budget or any page has changed. */
 void view_update(view *self, page_table *table, double visible_m);

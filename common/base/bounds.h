@@ -93,12 +93,11 @@
 #define PAGE_CACHE_BYTES (256 * MIB)
 #define BLOCK_CACHE_BYTES (128 * MIB)
 #define BRUSH_CACHE_PAGES 1024
-#define CLIENT_CACHE_BYTES (256 * MIB)
-#define CLIENT_MIN_CACHE_BYTES (4 * MIB)
+#define CLIENT_MEMORY_BYTES (256 * MIB) /* pages and textures; a view that needs more gets coarser */
+#define CLIENT_MIN_MEMORY_BYTES (4 * MIB)
 #define DISK_CACHE_BYTES (1024 * MIB)
 #define DISK_CACHE_MIN_BYTES MIB
 #define DISK_CACHE_MAX_UNWRITTEN_BYTES (16 * MIB) /* what comes while the disk is this far behind is not kept */
-#define CLIENT_TEXTURE_BYTES (256 * MIB)          /* packed; further textures are not fetched */
 
 /* A checkpoint is written when either is reached, which bounds memory and the replay after a crash. */
 #define CHECKPOINT_EDITS 1000

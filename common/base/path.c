@@ -100,6 +100,16 @@ static status make_private_folders(char *path, fault *why) {
     return STATUS_OK;
 }
 
+status path_in_folder(const char *folder, const char *name, char **out, fault *why) {
+    char *path = path_join(folder, name);
+    status result = make_private_folders(path, why);
+    if (result == STATUS_OK)
+        *out = path;
+    else
+        free(path);
+    return result;
+}
+
 status path_in_user_folder(path_base base, const char *name, char **out, fault *why) {
     static const struct {
         const char *variable, *in_home;
@@ -117,11 +127,8 @@ status path_in_user_folder(path_base base, const char *name, char **out, fault *
         if (!home || !*home) return FAIL(why, STATUS_NOT_FOUND, "this account has no home folder; set %s", variable);
         buffer_print(&path, "%s/%s", home, bases[base].in_home);
     }
-    buffer_print(&path, "/terrane/%s", name);
-    status result = make_private_folders(buffer_text(&path), why);
-    if (result == STATUS_OK)
-        *out = buffer_text(&path);
-    else
-        buffer_free(&path);
+    buffer_print(&path, "/terrane");
+    status result = path_in_folder(buffer_text(&path), name, out, why);
+    buffer_free(&path);
     return result;
 }

@@ -38,3 +38,6 @@ typedef enum path_base { PATH_CONFIG, PATH_DATA, PATH_CACHE } path_base;
 
 /* The file `name` in Terrane's XDG folder, which is made, private to the user, if it is missing. */
 status path_in_user_folder(path_base base, const char *name, char **out, fault *why);
+
+/* The same in any folder. */
+status path_in_folder(const char *folder, const char *name, char **out, fault *why);

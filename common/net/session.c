@@ -192,8 +192,8 @@ void session_flush(session *self) {
     for (bool has_more = session_flush_urgent(self, now_us); has_more;) has_more = session_send_piece(self, now_us);
 }
 
-void session_say_goodbye(session *self, const char *reason) {
-    session_send(self, LANE_CONTROL, &(message){.type = MESSAGE_GOODBYE, .text = reason});
+void session_say_goodbye(session *self, status code, const char *reason) {
+    session_send(self, LANE_CONTROL, &(message){.type = MESSAGE_GOODBYE, .status = code, .text = reason});
     if (self->pieces) transfer_send_last_words(self->pieces, read_clock(self));
     self->desc.network->drop(self->desc.network, self->desc.peer);
 }

@@ -58,7 +58,7 @@ bool session_send_piece(session *self, uint64_t now_us);
 uint64_t session_silence_ms(const session *self);
 
 /* Gives the peer the reason, if the handshake got that far and it is not far behind, and drops it. */
-void session_say_goodbye(session *self, const char *reason);
+void session_say_goodbye(session *self, status code, const char *reason);
 
 /* Queued here, and in flight. */
 size_t session_backlog_bytes(const session *self, lane_id id);

@@ -1,58 +1,18 @@
 #include "serve/server_state.h"
 
-#include "base/log.h"
 #include "base/memory.h"
-#include "base/text.h"
-#include "mission/mission_codec.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
 void connection_answer(connection *asker, uint64_t request, status result, uint64_t edit, const char *text) {
     session_send(asker->talk, LANE_CONTROL,
                  &(message){.type = MESSAGE_DONE, .request = request, .status = result, .edit = edit, .text = text});
 }
 
-void connection_send_objects(connection *self) {
-    server *host = self->host;
-    if (!host->packed_objects.size) mission_pack(host->desc.served->objects, &host->packed_objects);
-    session_send(self->talk, LANE_BULK,
-                 &(message){.type = MESSAGE_MISSION, .payload = buffer_bytes(&host->packed_objects)});
-    self->joined_at_edit = host->desc.served->last_edit;
-    self->trees_sent++;
-}
-
-static status find_rights(connection *self, fault *why) {
-    int64_t stored = ROLE_NONE;
-    const public_key *key = session_remote_key(self->talk);
-    status found = store_get_role(self->host->desc.served->file, (bytes){key->bytes, KEY_BYTES}, &stored, why);
-    if (found != STATUS_OK && found != STATUS_NOT_FOUND) return found;
-    self->rights =
-        found == STATUS_OK && stored >= 0 && stored < ROLE_COUNT ? (role)stored : self->host->desc.guest_role;
-    if (self->rights != ROLE_NONE) return STATUS_OK;
-    return FAIL(why, STATUS_DENIED, "this server takes no guests; its operator can allow them with --guests");
-}
-
-static status join(connection *self, const message *hello, fault *why) {
-    server *host = self->host;
-    if (*hello->text)
-        snprintf(self->name, sizeof self->name, "%s", hello->text);
-    else
-        snprintf(self->name, sizeof self->name, "user-%.8s", public_key_text(session_remote_key(self->talk)).text);
-    text_make_printable(self->name);
-    TRY(find_rights(self, why));
-    self->client_id = hello->client_id;
-
-    self->pages = watcher_create(host->cache, self->talk, &host->sent);
-
-    if (!host->start_is_known) host->start = spawn_choose(host->desc.served);
-    host->start_is_known = true;
-
-    pose start = {host->start.x, host->start.y, host->start.z, host->start.heading, host->start.pitch};
-    session_send(self->talk, LANE_CONTROL,
-                 &(message){.type = MESSAGE_WELCOME, .role = self->rights, .spawn = start, .text = self->name});
-    connection_send_objects(self);
-    log_line(LOG_INFO, "%s joined as %s", self->name, role_name(self->rights));
+status connection_serve(connection *self, fault *why) {
+    if (self->is_replaced) return FAIL(why, STATUS_NETWORK, "it has connected again");
+    deferred_serve(self);
+    watcher_serve(self->pages);
     return STATUS_OK;
 }
 
@@ -93,8 +53,9 @@ static void report_status(connection *asker, uint64_t request) {
 
 status requests_handle(void *context, const message *received, fault *why) {
     connection *self = context;
+    if (self->is_replaced) return STATUS_OK;
     if (!self->pages) {
-        if (received->type == MESSAGE_HELLO) return join(self, received, why);
+        if (received->type == MESSAGE_HELLO) return joining_take_hello(self, received, why);
         return FAIL(why, STATUS_MALFORMED, "the first message must be a hello");
     }
     switch (received->type) {
@@ -110,9 +71,14 @@ status requests_handle(void *context, const message *received, fault *why) {
     case MESSAGE_STATUS:
         report_status(self, received->request);
         return STATUS_OK;
+    case MESSAGE_OBJECTS:
+        if (!self->may_ask_for_objects) return FAIL(why, STATUS_MALFORMED, "it asks for objects that it has been sent");
+        self->may_ask_for_objects = false;
+        connection_send_objects(self);
+        return STATUS_OK;
     case MESSAGE_SYNC:
-        if (watcher_sync(self->pages, received->request, why) == STATUS_OK) return STATUS_OK;
-        connection_answer(self, received->request, STATUS_LIMIT, 0, why->text);
+    case MESSAGE_FETCH:
+        deferred_take(self, received);
         return STATUS_OK;
     case MESSAGE_BRUSH:
     case MESSAGE_SET:
@@ -125,9 +91,6 @@ status requests_handle(void *context, const message *received, fault *why) {
         return STATUS_OK;
     case MESSAGE_UPLOAD:
         return editing_take_upload(self, received, why);
-    case MESSAGE_FETCH:
-        fetching_take(self, received);
-        return STATUS_OK;
     case MESSAGE_GOODBYE:
         return FAIL(why, STATUS_NETWORK, "it gave up: %s", received->text);
     default:

@@ -44,10 +44,10 @@ static void open_connection(server *self, uint32_t peer) {
     map_put(&self->by_id, opened->id, opened);
 }
 
-/* Without a reason, it is the peer that has gone. */
-static void close_connection(server *self, connection *closed, const char *reason) {
+/* Without a reason, it is the peer that has gone. After STATUS_NETWORK a client may come back. */
+static void close_connection(server *self, connection *closed, status code, const char *reason) {
     if (reason) {
-        session_say_goodbye(closed->talk, reason);
+        session_say_goodbye(closed->talk, code, reason);
         log_line(LOG_INFO, "disconnected %s: %s", *closed->name ? closed->name : "a client", reason);
     } else if (closed->pages) {
         log_line(LOG_INFO, "%s left", closed->name);
@@ -55,6 +55,7 @@ static void close_connection(server *self, connection *closed, const char *reaso
     self->departed_bytes_sent += session_get_counters(closed->talk).bytes_sent;
     self->departed_bytes_received += session_get_counters(closed->talk).bytes_received;
     editing_forget(closed);
+    deferred_free(&closed->later);
     watcher_destroy(closed->pages);
     session_destroy(closed->talk);
     list_remove(&closed->node);
@@ -67,33 +68,35 @@ void server_destroy(server *self) {
     if (!self) return;
     journal_destroy(self->edits);
     LIST_FOR_EACH (node, &self->connections) {
-        close_connection(self, node->item, "the server is shutting down");
+        close_connection(self, node->item, STATUS_NETWORK, "the server is shutting down");
     }
     importer_destroy(self->imports);
     page_cache_destroy(self->cache);
     map_free(&self->by_id, NULL);
     buffer_free(&self->packed_objects);
+    buffer_free(&self->packed_outline);
     free(self);
 }
 
 static void take_event(server *self, const transport_event *event) {
     connection *known = self->by_peer[event->peer];
-    if (known && event->kind != TRANSPORT_PACKET) close_connection(self, known, NULL);
+    if (known && event->kind != TRANSPORT_PACKET) close_connection(self, known, STATUS_NETWORK, NULL);
     if (event->kind == TRANSPORT_CONNECTED) open_connection(self, event->peer);
     if (!known || event->kind != TRANSPORT_PACKET) return;
     fault why;
-    if (session_receive(known->talk, event->lane, event->packet, &why) != STATUS_OK) {
-        close_connection(self, known, why.text);
-    }
+    status result = session_receive(known->talk, event->lane, event->packet, &why);
+    if (result != STATUS_OK) close_connection(self, known, result, why.text);
 }
 
 static void serve_connection(server *self, connection *served) {
     if (!served->pages && self->now_ms - served->opened_ms > HANDSHAKE_TIMEOUT_MS) {
-        close_connection(self, served, "the handshake took too long");
+        close_connection(self, served, STATUS_NETWORK, "the handshake took too long");
     } else if (session_backlog_bytes(served->talk, LANE_CONTROL) > CONNECTION_MAX_BACKLOG_BYTES) {
-        close_connection(self, served, "it has fallen too far behind");
+        close_connection(self, served, STATUS_NETWORK, "it has fallen too far behind");
     } else if (served->pages) {
-        watcher_serve(served->pages);
+        fault why;
+        status result = connection_serve(served, &why);
+        if (result != STATUS_OK) close_connection(self, served, result, why.text);
     }
 }
 

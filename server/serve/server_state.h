@@ -7,6 +7,13 @@
 #include "serve/watcher.h"
 #include "world/spawn.h"
 
+typedef struct deferred {
+    buffer tree; /* packed; empty unless one is being sent */
+    size_t tree_sent_bytes;
+    buffer requests;    /* a message queue: fetches of textures, and waits that came while a tree was being sent */
+    uint64_t last_turn; /* counted in bulk messages */
+} deferred;
+
 typedef struct connection {
     server *host;
     uint64_t id; /* never used again, unlike the peer's number */
@@ -22,6 +29,9 @@ typedef struct connection {
     char name[PERSON_NAME_MAX_BYTES + 1];
     uint64_t joined_at_edit; /* the last one in the tree that it was sent */
     uint64_t trees_sent;
+    bool may_ask_for_objects;
+    bool is_replaced; /* by a later connection of the same client */
+    deferred later;
 
     buffer parked; /* a message queue: an edit that waits for the importer, and those behind it */
     bool is_baking, brings_assets;
@@ -46,7 +56,8 @@ struct server {
     uint64_t last_id;
 
     /* Made for the first to join, and kept until the world changes. */
-    buffer packed_objects;
+    buffer packed_objects, packed_outline; /* emptying the first renews both */
+    uint64_t objects_hash, world_id;
     spawn start;
     bool start_is_known;
 
@@ -58,7 +69,18 @@ struct server {
 status requests_handle(void *context, const message *received, fault *why);
 
 void connection_answer(connection *asker, uint64_t request, status result, uint64_t edit, const char *text);
+
+/* Once a tick, after joining. A failure ends the connection. */
+status connection_serve(connection *self, fault *why);
+
+status joining_take_hello(connection *self, const message *hello, fault *why);
 void connection_send_objects(connection *self);
+
+/* A new tree takes the place of one that is half sent. SYNC and FETCH are answered at once, or in their turn. */
+void deferred_start_tree(connection *self, bytes packed);
+void deferred_take(connection *self, const message *asked);
+void deferred_serve(connection *self);
+void deferred_free(deferred *self);
 
 /* Answers with one part of an asset. */
 void fetching_take(connection *self, const message *asked);

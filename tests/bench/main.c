@@ -52,6 +52,7 @@ static status run_in_empty_folder(int index, const bench_context *context, fault
     status result = mkdtemp(folder) && chdir(folder) == 0 ? STATUS_OK : FAIL(why, STATUS_IO, "cannot make %s", folder);
     if (result == STATUS_OK) {
         setenv("XDG_CONFIG_HOME", folder, 1);
+        setenv("XDG_CACHE_HOME", folder, 1);
         printf("%s\n", names[index]);
         result = benchmarks[index](context, why);
         fflush(stdout);

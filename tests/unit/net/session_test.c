@@ -269,7 +269,7 @@ TEST(a_goodbye_arrives_after_all_that_was_said_before_although_that_was_lost) {
     both->way->conditions.is_down = true;
     send_status(host);
     pair_run(both, 5);
-    session_say_goodbye(host->talk, "enough");
+    session_say_goodbye(host->talk, STATUS_DENIED, "enough");
     session_destroy(host->talk);
     host->talk = NULL;
     pair_run(both, 5);
