@@ -45,9 +45,18 @@ terrane_client *simulation_add_client(simulation *self, simulated_link *way, con
     return self->clients[self->client_count++] = client_create(&own, cache_bytes, self->now_ms);
 }
 
-void simulation_remove_client(simulation *self, terrane_client *client) {
+static size_t place_of(const simulation *self, const terrane_client *client) {
     size_t place = 0;
     while (self->clients[place] != client) place++;
+    return place;
+}
+
+simulated_link *simulation_link_of(const simulation *self, const terrane_client *client) {
+    return self->links[place_of(self, client)];
+}
+
+void simulation_remove_client(simulation *self, terrane_client *client) {
+    size_t place = place_of(self, client);
     terrane_disconnect(client);
     self->client_count--;
     self->clients[place] = self->clients[self->client_count];

@@ -34,6 +34,8 @@ void simulation_start_server(simulation *self);
 terrane_client *simulation_add_client(simulation *self, simulated_link *way, const uplink_desc *desc,
                                       size_t cache_bytes);
 
+simulated_link *simulation_link_of(const simulation *self, const terrane_client *client);
+
 /* Disconnects it. The last client takes its place in the arrays. */
 void simulation_remove_client(simulation *self, terrane_client *client);
 

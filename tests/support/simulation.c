@@ -1,5 +1,8 @@
 #include "support/simulation.h"
 
+#include "mission/mission_codec.h"
+#include "terrain/any_page.h"
+
 enum { PATIENCE_MS = 600000 };
 
 simulation *simulation_start(const char *objects, size_t cache_bytes) {
@@ -16,6 +19,14 @@ void simulation_await_ready(simulation *self, terrane_client *client) {
     for (uint64_t started_ms = self->now_ms; client->state != TERRANE_READY;) {
         step_towards_goal(self, client, started_ms);
     }
+}
+
+void simulation_restart(simulation *self, const char *name) {
+    simulation_stop_server(self);
+    world_file_close(&self->file);
+    self->file = world_reopen(name);
+    self->settings.served = self->file.content;
+    simulation_start_server(self);
 }
 
 terrane_client *simulation_join(simulation *self, link_conditions link, const uplink_desc *desc, size_t cache_bytes) {
@@ -41,18 +52,50 @@ void simulation_complete_view(simulation *self, terrane_client *client) {
     }
 }
 
+static void expect_composed(world *source, composer *tool, const page_entry *entry) {
+    static any_page expected;
+    page_key key = entry->key;
+    page_plan plan = world_plan(source, key);
+    composer_run(tool, &plan, WHOLE_PAGE, &expected);
+    page_plan_free(&plan);
+    CHECK(memcmp(entry->samples, &expected, any_page_size(key.kind)) == 0,
+          "page %d, %d of level %d and kind %d differs", key.x, key.y, key.level, key.kind);
+}
+
+static void expect_same_objects(const mission *a, const mission *b) {
+    buffer encoded[2] = {{0}};
+    for (int i = 0; i < 2; i++) {
+        LIST_FOR_EACH (node, &(i ? a : b)->top.children) {
+            object_write(&encoded[i], node->item);
+        }
+    }
+    CHECK(bytes_equal(buffer_bytes(&encoded[0]), buffer_bytes(&encoded[1])), "the objects differ");
+    for (int i = 0; i < 2; i++) buffer_free(&encoded[i]);
+}
+
 size_t simulation_expect_agreement(simulation *self, terrane_client *client) {
     simulation_complete_view(self, client);
     simulation_await(self, client, terrane_sync(client, NULL));
     simulation_complete_view(self, client);
     size_t cursor = 0;
-    for (const page_entry *entry; (entry = map_next(&client->pages.entries, &cursor));) {
-        page_key key = entry->key;
-        const height_page *expected = world_page(self->file.content, key.level, key.x, key.y);
-        CHECK(memcmp(entry->heights->mm, expected->mm, sizeof expected->mm) == 0, "page %d, %d of level %d differs",
-              key.x, key.y, key.level);
-    }
+    composer *tool = composer_create(kernels_fastest());
+    for (const page_entry *entry; (entry = map_next(&client->pages.entries, &cursor));)
+        expect_composed(self->file.content, tool, entry);
+    composer_destroy(tool);
+    expect_same_objects(client->objects, self->file.content->objects);
     return client->pages.entries.count;
+}
+
+uint64_t simulation_server_counter(simulation *self, terrane_client *client, const char *name) {
+    return result_counter(simulation_await(self, client, terrane_server_status(client, NULL)), name);
+}
+
+void look_from(terrane_client *client, double x, double y) {
+    terrane_set_viewpoint(client, &(terrane_pose){.x = x, .y = y, .z = 20});
+}
+
+terrane_request dab(terrane_client *client, double x, double y, double radius, double metres) {
+    return terrane_raise(client, &(terrane_dab){sizeof(terrane_dab), x, y, radius, .metres = metres}, NULL);
 }
 
 uint64_t result_counter(const terrane_result *result, const char *name) {

@@ -85,7 +85,7 @@ TEST(on_a_full_disk_edits_are_refused_and_resume_when_there_is_room) {
 TEST(the_creator_is_admin_and_guests_get_what_the_flag_says) {
     served world = serve_mission("");
     assert_string_equal(json_string_value(json_object_get(ask(start_ctl(world, NULL), "whoami"), "role")), "admin");
-    process *guest = start_ctl(world, WORDS("--identity", "guest"));
+    process *guest = start_ctl(world, WORDS("--identity", "guest", "--reconnect", "0"));
     assert_contains(ask_error(guest, "raise 0 0 5 5"), "you are a viewer");
     assert_near(ask_height(guest, 0, 0), 0, 0);
     stop_serving(world);

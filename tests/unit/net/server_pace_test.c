@@ -8,7 +8,7 @@ static simulation *start(server_desc settings) {
 TEST(an_edit_reaches_a_client_that_is_downloading_in_little_over_a_round_trip) {
     simulation *sim = start((server_desc){0});
     edit_trial found;
-    assert_true(edit_trial_run(sim, REFERENCE_LINK, 100, &found));
+    assert_true(edit_trial_run(sim, REFERENCE_LINK, 300, &found));
     CHECK(found.download_mbit_per_s > 40 && found.median_ms >= 80 && found.median_ms <= 105 && found.p95_ms <= 160,
           "p50 %.0f ms and p95 %.0f ms, beside %.1f Mbit/s", found.median_ms, found.p95_ms, found.download_mbit_per_s);
     simulation_stop(sim);

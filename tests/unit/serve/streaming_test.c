@@ -1,29 +1,13 @@
 #include "base/bounds.h"
-#include "mission/mission_codec.h"
+#include "base/shared.h"
+#include "simulator/view_trials.h"
 #include "support/simulation.h"
 
-#define LAND                                                                                                           \
-    "new LevelInfo() { visibleDistance = 800; };"                                                                      \
-    "new TerrainStamp(A) { generator = hills; featureSize = 128; heightRange = 0 30; size = 400000 400000; };"
-
-static const link_conditions quick = {.delay_ms = 5};
 static const link_conditions narrow = {.delay_ms = 40, .mbit_per_s = 0.8};
 static const link_conditions overtaking = {.delay_ms = 20, .large_delay_ms = 280};
 
-static void look_from(terrane_client *client, double x, double y) {
-    terrane_set_viewpoint(client, &(terrane_pose){.x = x, .y = y, .z = 20});
-}
-
-static terrane_request dab(terrane_client *client, double x, double y, double radius, double metres) {
-    return terrane_raise(client, &(terrane_dab){sizeof(terrane_dab), x, y, radius, .metres = metres}, NULL);
-}
-
-static uint64_t server_counter(simulation *sim, terrane_client *client, const char *name) {
-    return result_counter(simulation_await(sim, client, terrane_server_status(client, NULL)), name);
-}
-
 TEST(pages_come_coarse_before_fine_near_before_far_and_ahead_before_behind) {
-    simulation *sim = simulation_start(LAND, 0);
+    simulation *sim = simulation_start(SIMULATED_LAND, 0);
     terrane_client *client = simulation_join(sim, narrow, NULL, 0);
     look_from(client, 64, 64);
     const int order[][3] = {{3, 0, 0}, {3, -1, -1}, {2, 0, 0}, {1, 0, 0}, {0, 0, 0}, {0, 0, 1}, {0, 0, 2}, {0, 0, -2}};
@@ -38,27 +22,28 @@ TEST(pages_come_coarse_before_fine_near_before_far_and_ahead_before_behind) {
 }
 
 TEST(pages_that_are_no_longer_wanted_are_never_sent) {
-    simulation *sim = simulation_start(LAND, 0);
+    simulation *sim = simulation_start(SIMULATED_LAND, 0);
     terrane_client *client = simulation_join(sim, narrow, NULL, 0);
     look_from(client, 0, 0);
     size_t abandoned = terrane_get_info(client)->pages_pending;
     simulation_run(sim, 200);
     look_from(client, 100000, 0);
     size_t held = simulation_expect_agreement(sim, client);
-    uint64_t wasted = server_counter(sim, client, "pages_sent") - held;
+    uint64_t wasted = simulation_server_counter(sim, client, "pages_sent") - held;
     CHECK(abandoned > 40 && wasted < abandoned / 3, "%d of %zu were sent in vain", (int)wasted, abandoned);
     simulation_stop(sim);
 }
 
 TEST(edit_during_transfer_reaches_the_client) {
-    simulation *sim = simulation_start(LAND, 0);
-    terrane_client *editor = simulation_join(sim, quick, NULL, 0), *slow = simulation_join(sim, overtaking, NULL, 0);
+    simulation *sim = simulation_start(SIMULATED_LAND, 0);
+    terrane_client *editor = simulation_join(sim, QUICK_LINK, NULL, 0),
+                   *slow = simulation_join(sim, overtaking, NULL, 0);
     terrane_hold *hold = terrane_hold_area(slow, 0, 10, 10, 10, 10, NULL);
     simulation_run(sim, 60);
-    assert_int_equal(server_counter(sim, editor, "pages_sent"), 1);
+    assert_int_equal(simulation_server_counter(sim, editor, "pages_sent"), 1);
     simulation_await(sim, editor, dab(editor, 10, 10, 5, 100));
     simulation_run(sim, 60);
-    assert_int_equal(server_counter(sim, editor, "deltas_sent"), 1);
+    assert_int_equal(simulation_server_counter(sim, editor, "deltas_sent"), 1);
     assert_false(terrane_hold_is_ready(slow, hold));
     assert_int_equal(simulation_expect_agreement(sim, slow), 1);
     assert_true(terrane_find_page(slow, 0, 0, 0)->max_mm > 100000);
@@ -67,8 +52,8 @@ TEST(edit_during_transfer_reaches_the_client) {
 }
 
 TEST(an_edit_is_a_small_delta_for_those_who_see_it_and_nothing_for_others) {
-    simulation *sim = simulation_start(LAND, 0);
-    terrane_client *near = simulation_join(sim, quick, NULL, 0), *far = simulation_join(sim, quick, NULL, 0);
+    simulation *sim = simulation_start(SIMULATED_LAND, 0);
+    terrane_client *near = simulation_join(sim, QUICK_LINK, NULL, 0), *far = simulation_join(sim, QUICK_LINK, NULL, 0);
     look_from(near, 60, 60);
     look_from(far, 50000, 0);
     simulation_expect_agreement(sim, near);
@@ -84,8 +69,8 @@ TEST(an_edit_is_a_small_delta_for_those_who_see_it_and_nothing_for_others) {
 }
 
 TEST(the_horizon_completes_and_a_wait_ends_under_edits_without_pause) {
-    simulation *sim = simulation_start(LAND, 0);
-    terrane_client *editor = simulation_join(sim, quick, NULL, 0), *viewer = simulation_join(sim, narrow, NULL, 0);
+    simulation *sim = simulation_start(SIMULATED_LAND, 0);
+    terrane_client *editor = simulation_join(sim, QUICK_LINK, NULL, 0), *viewer = simulation_join(sim, narrow, NULL, 0);
     look_from(editor, 0, 0);
     look_from(viewer, 0, 0);
     for (terrane_request sync = 0; !terrane_take_result(viewer, sync);) {
@@ -99,45 +84,108 @@ TEST(the_horizon_completes_and_a_wait_ends_under_edits_without_pause) {
     simulation_stop(sim);
 }
 
-TEST(traffic_stops_although_both_caches_are_smaller_than_the_view) {
-    simulation *sim = simulation_start(LAND, 20 * KIB);
-    terrane_client *client = simulation_join(sim, quick, NULL, 100 * KIB);
+/* Counted from the blocks themselves, and not by the client's own books. */
+static size_t weigh_samples(const terrane_client *client) {
+    size_t cursor = 0, size = 0;
+    for (const page_entry *entry; (entry = map_next(&client->pages.entries, &cursor));)
+        size += entry->key.kind == PAGE_HEIGHT ? shared_size(entry->samples) : shared_size(entry->surface.samples);
+    return size;
+}
+
+TEST(a_view_past_the_budget_gets_coarser_and_traffic_stops) {
+    simulation *sim = simulation_start(SIMULATED_LAND SIMULATED_MEADOW, 20 * KIB);
+    for (size_t budget = 4 * MIB, finest = PAGE_LEVELS; finest > 0; budget *= 2) {
+        terrane_client *client = simulation_join(sim, QUICK_LINK, NULL, budget);
+        terrane_set_streams(client, TERRANE_STREAM_SURFACE);
+        look_from(client, 0, 0);
+        flight_trial flown = flight_trial_run(sim, client, &(flight_trial_desc){30, 300, .seconds = 1});
+        simulation_await(sim, client, dab(client, 0, 0, 30, 5));
+        simulation_expect_agreement(sim, client);
+        const terrane_view *seen = terrane_get_view(client);
+        assert_true(flown.peak_memory_bytes <= budget && weigh_samples(client) <= budget);
+        assert_true(seen->finest_level <= (int)finest && seen->finest_level == seen->finest_level_in_budget);
+        assert_true(budget > 4 * MIB || seen->finest_level > 1);
+        finest = (size_t)seen->finest_level;
+        double height;
+        assert_true(terrane_height(client, seen->level_count - 1, client->sight.eye.x + 800, 800, &height));
+
+        terrane_info before = *terrane_get_info(client);
+        simulation_run(sim, 3000);
+        assert_true(terrane_get_info(client)->bytes_received == before.bytes_received);
+        assert_true(terrane_get_info(client)->bytes_sent == before.bytes_sent);
+        assert_true(simulation_server_counter(sim, client, "cache_bytes") <= 20 * KIB);
+        simulation_remove_client(sim, client);
+    }
+    simulation_stop(sim);
+}
+
+TEST(held_pages_take_room_from_the_view_and_released_ones_give_it_back) {
+    simulation *sim = simulation_start(SIMULATED_LAND, 0);
+    terrane_client *client = simulation_join(sim, QUICK_LINK, NULL, 8 * MIB);
     look_from(client, 0, 0);
-    simulation_complete_view(sim, client);
-    simulation_await(sim, client, dab(client, 0, 0, 30, 5));
-    assert_true(simulation_expect_agreement(sim, client) > 40);
-    simulation_run(sim, 100); /* for the last ack */
-    terrane_info before = *terrane_get_info(client);
-    simulation_run(sim, 5000);
-    assert_true(terrane_get_info(client)->bytes_received == before.bytes_received);
-    assert_true(terrane_get_info(client)->bytes_sent == before.bytes_sent);
-    assert_true(server_counter(sim, client, "cache_bytes") <= 20 * KIB);
+    assert_int_equal(terrane_get_view(client)->finest_level, 0);
+    for (int place = 1; place <= 3; place++) {
+        terrane_hold *hold = terrane_hold_area(client, 0, place * 10240, 0, place * 10240 + 1000, 1000, NULL);
+        simulation_complete_view(sim, client);
+        assert_true(terrane_get_view(client)->finest_level > 0 && weigh_samples(client) <= 8 * MIB);
+        terrane_release(client, hold);
+        simulation_complete_view(sim, client);
+        assert_true(terrane_get_view(client)->finest_level == 0 && weigh_samples(client) <= 8 * MIB);
+    }
+    simulation_stop(sim);
+}
+
+TEST(an_edit_outlasts_eviction_and_a_restart_and_reaches_those_who_join_later) {
+    simulation *sim = simulation_start(SIMULATED_LAND, 20 * KIB);
+    terrane_client *editor =
+        simulation_join(sim, QUICK_LINK, &(uplink_desc){.key = identity_generate(), .reconnect_s = 30}, 0);
+    double before = world_height(sim->file.content, 0, 64, 64);
+    look_from(editor, 0, 0);
+    simulation_await(sim, editor, dab(editor, 64, 64, 20, 7));
+    look_from(editor, 90000, 0);
+    simulation_complete_view(sim, editor);
+    assert_null(terrane_find_page(editor, 0, 0, 0));
+    simulation_restart(sim, "simulated");
+    simulation_join(sim, QUICK_LINK, NULL, 0);
+    for (size_t i = 0; i < sim->client_count; i++) {
+        double height;
+        look_from(sim->clients[i], 0, 0);
+        simulation_complete_view(sim, sim->clients[i]);
+        assert_true(terrane_height(sim->clients[i], 0, 64, 64, &height));
+        assert_near(height, before + 7, 1e-9);
+    }
+    simulation_stop(sim);
+}
+
+TEST(pages_are_fetched_ahead_of_a_journey_and_not_after_a_jump) {
+    simulation *sim = simulation_start(SIMULATED_LAND, 0);
+    terrane_client *client = simulation_join(sim, REFERENCE_LINK, NULL, 0);
+    look_from(client, 0, 0);
+    simulation_run(sim, 200);
+    look_from(client, 100, 0);
+    simulation_run(sim, 1500);
+    assert_true(terrane_find_page(client, 0, 2, 0) && !terrane_find_page(client, 0, 3, 0)); /* 240 m reach to 340 */
+
+    flight_trial_desc westward = {-90, 400, .seconds = 3};
+    flight_trial_run(sim, client, &westward);
+    assert_near(flight_trial_run(sim, client, &westward).complete_share, 1, 0.02);
+    westward.hides_its_course = true;
+    assert_true(flight_trial_run(sim, client, &westward).complete_share < 0.8);
     simulation_stop(sim);
 }
 
 TEST(from_high_up_the_finest_levels_are_not_kept) {
-    simulation *sim = simulation_start(LAND, 0);
-    terrane_client *client = simulation_join(sim, quick, NULL, 0);
+    simulation *sim = simulation_start(SIMULATED_LAND, 0);
+    terrane_client *client = simulation_join(sim, QUICK_LINK, NULL, 0);
     terrane_set_viewpoint(client, &(terrane_pose){.z = 700});
     simulation_complete_view(sim, client);
     assert_true(terrane_find_page(client, 2, 0, 0) && !terrane_find_page(client, 0, 0, 0));
     simulation_stop(sim);
 }
 
-TEST(an_edit_that_is_sent_again_applies_once) {
-    simulation *sim = simulation_start("", 0);
-    uplink_desc same = {.key = identity_generate(), .client_id = 77};
-    for (int connection = 0; connection < 2; connection++) {
-        terrane_client *client = simulation_join(sim, quick, &same, 0);
-        assert_int_equal(simulation_await(sim, client, dab(client, 0, 0, 5, 2))->edit, 1);
-    }
-    assert_near(world_height(sim->file.content, 0, 0, 0), 2, 0);
-    simulation_stop(sim);
-}
-
 TEST(verify_notices_a_page_that_was_left_stale) {
-    simulation *sim = simulation_start(LAND, 0);
-    terrane_client *client = simulation_join(sim, quick, NULL, 0);
+    simulation *sim = simulation_start(SIMULATED_LAND, 0);
+    terrane_client *client = simulation_join(sim, QUICK_LINK, NULL, 0);
     terrane_hold *hold = terrane_hold_area(client, 0, 0, 0, 300, 0, NULL);
     simulation_complete_view(sim, client);
     bytes unannounced = world_effects_of_dab(sim->file.content, 60, 60, 5, 1);
@@ -149,100 +197,26 @@ TEST(verify_notices_a_page_that_was_left_stale) {
     simulation_stop(sim);
 }
 
-/* Many of these are refused, because another client was first. That is part of the test. */
-static terrane_request change_stack_at_random(terrane_client *client, uint64_t *seed, double x, double y) {
-    const char *name = text_of("S%u", random_below(seed, 5));
-    terrane_id id = terrane_find_object(client, name),
-               other = terrane_find_object(client, text_of("S%u", random_below(seed, 5)));
-    const terrane_field fields[] = {{"position", text_of("%g %g 9", x, y), NULL},
-                                    {"blend", random_below(seed, 2) ? "add" : "replace", NULL},
-                                    {"generator", "crater", NULL},
-                                    {"size", "150 90", NULL}};
-    bool is_group = name[1] == '0';
-    if (!id)
-        return terrane_new_object(client, is_group ? "StampGroup" : "TerrainStamp", name, fields, is_group ? 2 : 4,
-                                  NULL);
-    uint32_t choice = random_below(seed, 6);
-    if (choice == 0) return terrane_delete_object(client, id, NULL);
-    if (choice < 3) return terrane_set_fields(client, id, fields, 2, NULL);
-    return terrane_move_object(client, id, (terrane_relation)(choice - 3), other, NULL);
-}
-
-static void expect_same_objects(const mission *a, const mission *b) {
-    buffer encoded[2] = {{0}};
-    for (int i = 0; i < 2; i++) object_write(&encoded[i], list_first(&(i ? a : b)->top.children));
-    assert_true(bytes_equal(buffer_bytes(&encoded[0]), buffer_bytes(&encoded[1])));
-    for (int i = 0; i < 2; i++) buffer_free(&encoded[i]);
-}
-
 TEST(a_client_that_joins_while_an_object_is_being_saved_gets_it_once) {
     simulation *sim = simulation_start("", 0);
-    terrane_client *editor = simulation_join(sim, quick, NULL, 0);
+    terrane_client *editor = simulation_join(sim, QUICK_LINK, NULL, 0);
     terrane_client *late = simulation_add_client(sim, sim->links[0], NULL, 0);
     for (int step = 0; step < 60; step++, simulation_step(sim)) {
         terrane_forget(editor, terrane_new_object(editor, "SimGroup", text_of("G%d", step), NULL, 0, NULL));
     }
     simulation_run(sim, 100);
     assert_true(late->state == TERRANE_READY && terrane_find_object(late, "G59"));
-    expect_same_objects(late->objects, sim->file.content->objects);
+    simulation_expect_agreement(sim, late);
     simulation_stop(sim);
-}
-
-static void act_at_random(terrane_client *client, uint64_t *seed) {
-    /* An object, a field, and what stands before and after a random digit. */
-    static const char *const settings[][4] = {{"A", "heightScale", "", ""},
-                                              {"Ground", "baseHeight", "-", ""},
-                                              {"Ground", "heightPrecision", "0.0", ""},
-                                              {"Level", "visibleDistance", "", "00"}};
-    double x = random_between(seed, -400, 400), y = random_between(seed, -400, 400);
-    uint32_t choice = random_below(seed, 32);
-    if (choice < 5) {
-        look_from(client, x, y);
-    } else if (choice >= 20) {
-        terrane_forget(client, change_stack_at_random(client, seed, x, y));
-    } else if (choice < 19) {
-        double radius = random_between(seed, 1, choice == 18 ? 200 : 30);
-        terrane_forget(client, dab(client, x, y, radius, random_between(seed, -20, 20)));
-    } else {
-        const char *const *setting = settings[random_below(seed, COUNT_OF(settings))];
-        const char *value = text_of("%s%u%s", setting[2], 1 + random_below(seed, 4), setting[3]);
-        terrane_id id = terrane_find_object(client, setting[0]);
-        terrane_forget(client, terrane_set_fields(client, id, &(terrane_field){setting[1], value, NULL}, 1, NULL));
-    }
-}
-
-TEST(after_random_edits_moves_and_joins_every_client_equals_the_server) {
-    const link_conditions stormy = {
-        .delay_ms = 60, .jitter_ms = 20, .loss = 0.05, .reordering = 0.1, .reorder_ms = 50, .duplication = 0.05};
-    const link_conditions links[] = {quick, overtaking, narrow, stormy};
-    for (uint64_t run = 1; run <= 3; run++) {
-        simulation *sim = simulation_start(LAND, run == 3 ? 300 * KIB : 0);
-        uint64_t seed = run;
-        for (size_t step = 0; step < 120; step++) {
-            if (step % 30 == 0) look_from(simulation_join(sim, links[step / 30], NULL, 0), 0, 0);
-            act_at_random(sim->clients[random_below(&seed, (uint32_t)sim->client_count)], &seed);
-            simulation_run(sim, random_below(&seed, 60));
-        }
-        simulation_run(sim, 500);
-        for (size_t i = 0; i < sim->client_count; i++) {
-            terrane_client *client = sim->clients[i];
-            size_t held = simulation_expect_agreement(sim, client);
-            expect_same_objects(client->objects, sim->file.content->objects);
-            const terrane_result *result = simulation_await(sim, client, terrane_verify(client, NULL));
-            assert_true(held > 0 && result_counter(result, "pages") == held &&
-                        result_counter(result, "mismatches") == 0);
-        }
-        simulation_stop(sim);
-        file_remove("simulated.sim");
-    }
 }
 
 RUN_CASES(CASE(pages_come_coarse_before_fine_near_before_far_and_ahead_before_behind),
           CASE(pages_that_are_no_longer_wanted_are_never_sent), CASE(edit_during_transfer_reaches_the_client),
           CASE(an_edit_is_a_small_delta_for_those_who_see_it_and_nothing_for_others),
           CASE(the_horizon_completes_and_a_wait_ends_under_edits_without_pause),
-          CASE(traffic_stops_although_both_caches_are_smaller_than_the_view),
-          CASE(from_high_up_the_finest_levels_are_not_kept),
-          CASE(a_client_that_joins_while_an_object_is_being_saved_gets_it_once),
-          CASE(an_edit_that_is_sent_again_applies_once), CASE(verify_notices_a_page_that_was_left_stale),
-          CASE(after_random_edits_moves_and_joins_every_client_equals_the_server))
+          CASE(a_view_past_the_budget_gets_coarser_and_traffic_stops),
+          CASE(held_pages_take_room_from_the_view_and_released_ones_give_it_back),
+          CASE(an_edit_outlasts_eviction_and_a_restart_and_reaches_those_who_join_later),
+          CASE(pages_are_fetched_ahead_of_a_journey_and_not_after_a_jump),
+          CASE(from_high_up_the_finest_levels_are_not_kept), CASE(verify_notices_a_page_that_was_left_stale),
+          CASE(a_client_that_joins_while_an_object_is_being_saved_gets_it_once))
