@@ -16,12 +16,14 @@
 #define PROGRAM "terrane-server"
 #define MIN_RATE_LIMIT_MBIT_PER_S 0.064
 enum { MAX_THREADS = 256, MAX_MEMORY_MEGABYTES = 1 << 20, MAX_RATE_LIMIT_MBIT_PER_S = 1000000 };
+enum { WATCH_INTERVAL_MS = 250 };
 
 typedef struct settings {
     word_list sources;
     world_file_desc world;
     udp_address address;
     role guest_role;
+    bool watch;
     int thread_count;
     size_t cache_bytes;
     double max_mbit_per_s, max_client_mbit_per_s;
@@ -79,6 +81,7 @@ static bool read_settings(int argc, char **argv, settings *out, int *exit_code) 
         {"--max-rate", "MBIT", "the most Mbit/s to all clients together, in equal shares (default: no limit)",
          .value = &rate},
         {"--max-client-rate", "MBIT", "the most Mbit/s to any one client (default: no limit)", .value = &client_rate},
+        {"--watch", NULL, "apply changes to SOURCE and its files as they are saved", .flag = &out->watch},
         {"--adopt", NULL, "open the world although it was made from another SOURCE", .flag = &out->world.adopt},
     };
     options_desc desc = {
@@ -96,11 +99,15 @@ static bool read_settings(int argc, char **argv, settings *out, int *exit_code) 
     return *exit_code == EXIT_DONE;
 }
 
-static void serve_until_stopped(const server_desc *desc, const udp_address *address) {
+static void serve_until_stopped(const server_desc *desc, const udp_address *address, source_watch *watched) {
     server *running = server_create(desc, clock_ms());
     printf("listening on %s\n", address->text);
     fflush(stdout);
-    while (!signals_stop_requested()) {
+    for (uint64_t look_ms = 0; !signals_stop_requested();) {
+        if (watched && clock_ms() >= look_ms) {
+            if (source_watch_has_news(watched)) server_reload(running);
+            look_ms = clock_ms() + WATCH_INTERVAL_MS;
+        }
         server_tick(running, clock_ms());
         server_wait(running);
     }
@@ -123,7 +130,10 @@ static status run(settings *chosen, fault *why) {
     status result =
         desc.wake ? world_file_open(&chosen->world, &opened, why) : FAIL(why, STATUS_IO, "too many files are open");
     desc.served = opened.content;
-    if (result == STATUS_OK) serve_until_stopped(&desc, &chosen->address);
+    if (opened.source) desc.source = (source_reader){source_watch_read, opened.source};
+    if (result == STATUS_OK && chosen->watch && !opened.source)
+        result = FAIL(why, STATUS_INVALID, "--watch needs the mission as SOURCE, not the world");
+    if (result == STATUS_OK) serve_until_stopped(&desc, &chosen->address, chosen->watch ? opened.source : NULL);
     desc.network->destroy(desc.network);
     world_file_close(&opened);
     waker_destroy(desc.wake);

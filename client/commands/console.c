@@ -101,6 +101,7 @@ bool console_run_words(console *self, const word_list *words) {
 bool console_words_are_lines(const word_list *words) {
     const command *first = NULL;
     if (strchr(words->items[0], ' ')) return true;
+    if (words->count > 1 && words->items[1][strcspn(words->items[1], " =")] == '=') return false; /* an option */
     return command_find(words->items, 1, &first, &(fault){{0}}) == STATUS_OK && first->max_count == 0;
 }
 

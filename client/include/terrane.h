@@ -290,11 +290,12 @@ typedef struct terrane_texture {
 TERRANE_API const terrane_texture *terrane_find_texture(const terrane_client *client, terrane_id id, const char *field);
 
 /* ---- Uploads ----
- * A stamp's file or mask reaches the server as a raster. It lasts only if an edit on this connection then uses it. */
+ * What a path field names reaches the server as a raster or a texture. It lasts only if an edit on this connection then
+ * uses it. */
 
 typedef struct terrane_upload terrane_upload;
 
-/* Names a raster by its content. */
+/* Names either by its content. */
 typedef struct terrane_asset {
     uint8_t bytes[32];
 } terrane_asset;
@@ -306,6 +307,15 @@ typedef enum terrane_meaning {
     TERRANE_SAMPLES_ARE_EITHER     /* fractions if the stamp has a heightRange or all lie near 0 to 1 */
 } terrane_meaning;
 
+/* What a raster's channels hold. */
+typedef enum terrane_layout {
+    TERRANE_LAYOUT_PLAIN,   /* heights, or a mask */
+    TERRANE_LAYOUT_RGBA,    /* a splat map or a ground map, each channel from 0 to 255 */
+    TERRANE_LAYOUT_INDEX,   /* a place among `names`, which are numbers of library cells; a shade from 0 to 255 */
+    TERRANE_LAYOUT_TORQUE,  /* heights; a place among `names`, which are materials; 1 for a hole south-east of it */
+    TERRANE_LAYOUT_TORQUE_3 /* those, and a weight from 0 to 255 for each of eight names */
+} terrane_layout;
+
 typedef struct terrane_raster {
     size_t size;
     int32_t width, height;
@@ -316,6 +326,8 @@ typedef struct terrane_raster {
     double range_low, range_high; /* the stamp's default heightRange */
     const char *crs;              /* where it lies on a map: the text of Ground.crs, unless the world has none yet */
     double easting, northing;     /* there, of sample (width / 2, height / 2) */
+    terrane_layout layout;
+    const char *names; /* each ends with a line feed */
 } terrane_raster;
 
 typedef enum terrane_upload_state {
@@ -329,11 +341,16 @@ typedef enum terrane_upload_state {
 TERRANE_API terrane_upload *terrane_upload_begin(terrane_client *client, const terrane_raster *raster,
                                                  terrane_error *error);
 
+/* The same for a square WebP picture with a power of two a side, which is copied. It never wants rows. */
+TERRANE_API terrane_upload *terrane_upload_texture(terrane_client *client, const uint8_t *webp, size_t size,
+                                                   terrane_error *error);
+
 /* Sends what it can, and says what to do next. Fills `asset` when done. */
 TERRANE_API terrane_upload_state terrane_upload_advance(terrane_client *client, terrane_upload *upload,
                                                         terrane_asset *asset, terrane_error *error);
 
-/* From north to south, with NaN for no data. False, taking nothing, unless the upload wants rows. */
+/* From north to south, one channel after the other, with NaN for no data. False, taking nothing, unless the upload
+ * wants rows. */
 TERRANE_API bool terrane_upload_add_row(terrane_upload *upload, const float *samples);
 
 /* Frees the upload, and cancels it unless it is done. Call it before disconnecting. */

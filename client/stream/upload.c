@@ -1,22 +1,23 @@
-/* The part of terrane.h that sends a raster to the server, block by block and no faster than it is stored. */
+/* The part of terrane.h that sends a raster or a texture to the server, part by part and no faster than it is stored. */
 #include "stream/client.h"
 
 #include "base/bounds.h"
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/text.h"
-#include "terrain/raster_format.h"
+#include "terrain/asset_format.h"
 
 #include <string.h>
 
-_Static_assert(sizeof(terrane_asset) == sizeof(asset_hash) && (int)TERRANE_SAMPLES_ARE_EITHER == SAMPLES_ARE_EITHER,
+_Static_assert(sizeof(terrane_asset) == sizeof(asset_hash) && (int)TERRANE_SAMPLES_ARE_EITHER == SAMPLES_ARE_EITHER && (int)TERRANE_LAYOUT_TORQUE_3 == LAYOUT_TORQUE_3,
                "terrane.h repeats these");
 
 struct terrane_upload {
-    int32_t width, height, rows_added, columns_sent;
-    bool band_is_full;
-    float *band;
-    grid_codec *codec;
+    asset_description described;
+uint64_t parts_sent;
+buffer texture;
+raster_band band;
+int32_t rows_added;
     terrane_request parts[UPLOAD_MAX_PARTS_IN_FLIGHT]; /* a ring */
     size_t first_part, part_count;
 
@@ -25,8 +26,8 @@ struct terrane_upload {
     terrane_error error;
 };
 
-static void send_part(terrane_client *client, terrane_upload *self, upload_part part, const buffer *payload) {
-    message sent = {.type = MESSAGE_UPLOAD, .variant = part, .payload = buffer_bytes(payload)};
+static void send_part(terrane_client *client, terrane_upload *self, upload_part part, bytes payload) {
+    message sent = {.type = MESSAGE_UPLOAD, .variant = part, .payload = payload};
     terrane_request request = requests_send(client, sent, &self->error);
     if (request)
         self->parts[(self->first_part + self->part_count++) % UPLOAD_MAX_PARTS_IN_FLIGHT] = request;
@@ -34,43 +35,64 @@ static void send_part(terrane_client *client, terrane_upload *self, upload_part 
         self->outcome = TERRANE_UPLOAD_FAILED;
 }
 
-terrane_upload *terrane_upload_begin(terrane_client *client, const terrane_raster *raster, terrane_error *error) {
-    terrane_raster known = {0};
-    memcpy(&known, raster, MIN(raster->size, sizeof known));
-    raster_description described = {{known.width, known.height, known.scale != 0 ? known.scale : 1, known.offset,
-                                     (sample_meaning)known.meaning, .bits = known.bits},
-                                    known.spacing_x != 0 ? known.spacing_x : 1,
-                                    known.spacing_y != 0 ? known.spacing_y : 1,
-                                    known.range_low,
-                                    known.range_high,
-                                    known.crs,
-                                    known.easting,
-                                    known.northing,
-                                    ""};
-    buffer encoded = {0};
-    raster_description_write(&encoded, &described);
+/* Frees `encoded`. */
+static terrane_upload *begin(terrane_client *client, buffer *encoded, terrane_error *error) {
     terrane_upload *self = NULL;
+    asset_description described;
     if (client->is_uploading) {
         client_refuse(error, "an upload is under way already");
-    } else if (!raster_description_read(buffer_bytes(&encoded), &described)) {
-        client_refuse(error, "a raster needs 2 to %d samples a side, and a finite scale and place", RASTER_MAX_SIDE);
+    } else if (!asset_description_read(buffer_bytes(encoded), &described)) {
+        client_refuse(error, "a raster needs 2 to %d samples a side, a known layout, and a finite scale and place", RASTER_MAX_SIDE);
     } else {
         self = memory_alloc(1, sizeof *self);
-        *self =
-            (terrane_upload){known.width, known.height, .codec = grid_codec_create(), .outcome = TERRANE_UPLOAD_BUSY};
-        self->band = memory_alloc((size_t)self->width * BLOCK_SIDE, sizeof *self->band);
+        *self = (terrane_upload){described, .outcome = TERRANE_UPLOAD_BUSY};
+        if (described.kind == ASSET_RASTER) raster_band_open(&self->band, &described.raster);
         client->is_uploading = true;
-        send_part(client, self, UPLOAD_DESCRIPTION, &encoded);
+        send_part(client, self, UPLOAD_DESCRIPTION, buffer_bytes(encoded));
     }
-    buffer_free(&encoded);
+    buffer_free(encoded);
     return self;
 }
 
+terrane_upload *terrane_upload_begin(terrane_client *client, const terrane_raster *raster, terrane_error *error) {
+    terrane_raster known = {0};
+    memcpy(&known, raster, MIN(raster->size, sizeof known));
+    raster_description described = {{known.width, known.height, known.scale != 0 ? known.scale : 1, known.offset, (sample_meaning)known.meaning, .bits = known.bits, .layout = (raster_layout)known.layout},
+        known.spacing_x != 0 ? known.spacing_x : 1, known.spacing_y != 0 ? known.spacing_y : 1, known.range_low, known.range_high, known.crs, known.easting, known.northing, known.names};
+    buffer encoded = {0};
+    raster_description_write(&encoded, &described);
+    return begin(client, &encoded, error);
+}
+
+terrane_upload *terrane_upload_texture(terrane_client *client, const uint8_t *webp, size_t size, terrane_error *error) {
+    asset_description described;
+    fault why;
+    if (asset_describe_texture((bytes){webp, size}, &described, &why) != STATUS_OK) {
+        client_refuse(error, "%s", why.text);
+        return NULL;
+    }
+    buffer encoded = {0};
+    asset_description_write(&encoded, &described);
+    terrane_upload *self = begin(client, &encoded, error);
+    if (self) buffer_append(&self->texture, webp, size);
+    return self;
+}
+
+/* True if all that the next part holds has been added. */
+static bool has_next_part(const terrane_upload *self) {
+    int32_t channel;
+    if (self->parts_sent == self->described.part_count) return false;
+    return self->texture.size || asset_raster_part(&self->band.info, self->parts_sent, &channel).y1 <= self->rows_added;
+}
+
+static bool wants_rows(const terrane_upload *self) {
+    return self->outcome == TERRANE_UPLOAD_BUSY && !has_next_part(self) && self->rows_added < self->band.info.height;
+}
+
 bool terrane_upload_add_row(terrane_upload *upload, const float *samples) {
-    if (upload->band_is_full || upload->rows_added == upload->height) return false;
-    size_t width = (size_t)upload->width;
-    memcpy(upload->band + (size_t)(upload->rows_added++ % BLOCK_SIDE) * width, samples, width * sizeof *samples);
-    upload->band_is_full = upload->rows_added % BLOCK_SIDE == 0 || upload->rows_added == upload->height;
+    if (!wants_rows(upload)) return false;
+    const raster_info *info = &upload->band.info;
+    memcpy(raster_band_row(&upload->band, upload->rows_added++), samples, (size_t)info->width * (size_t)raster_channel_count(info->layout) * sizeof *samples);
     return true;
 }
 
@@ -80,7 +102,7 @@ static void take_answers(terrane_client *client, terrane_upload *self) {
            (result = terrane_take_result(client, self->parts[self->first_part]))) {
         self->first_part = (self->first_part + 1) % UPLOAD_MAX_PARTS_IN_FLIGHT;
         self->part_count--;
-        bool is_last = !self->part_count && !self->band_is_full && self->rows_added == self->height;
+        bool is_last = !self->part_count && self->parts_sent == self->described.part_count;
         if (!result->ok) {
             self->error = result->error;
             self->outcome = TERRANE_UPLOAD_FAILED;
@@ -94,15 +116,11 @@ static void take_answers(terrane_client *client, terrane_upload *self) {
 
 static void send_blocks(terrane_client *client, terrane_upload *self) {
     buffer block = {0};
-    while (self->outcome == TERRANE_UPLOAD_BUSY && self->band_is_full &&
-           self->part_count < UPLOAD_MAX_PARTS_IN_FLIGHT) {
+    while (self->outcome == TERRANE_UPLOAD_BUSY && has_next_part(self) && self->part_count < UPLOAD_MAX_PARTS_IN_FLIGHT) {
         block.size = 0;
-        raster_block_encode(self->codec, self->band + self->columns_sent,
-                            (size_t)MIN(BLOCK_SIDE, self->width - self->columns_sent),
-                            (size_t)(self->rows_added - 1) % BLOCK_SIDE + 1, (size_t)self->width, &block);
-        send_part(client, self, UPLOAD_BLOCK, &block);
-        self->columns_sent += BLOCK_SIDE;
-        if (self->columns_sent >= self->width) self->columns_sent = 0, self->band_is_full = false;
+        if (!self->texture.size) raster_band_get(&self->band, self->parts_sent, &block);
+        send_part(client, self, UPLOAD_BLOCK, self->texture.size ? asset_texture_part(buffer_bytes(&self->texture), self->parts_sent) : buffer_bytes(&block));
+        self->parts_sent++;
     }
     buffer_free(&block);
 }
@@ -113,9 +131,7 @@ terrane_upload_state terrane_upload_advance(terrane_client *client, terrane_uplo
     send_blocks(client, upload);
     if (upload->outcome == TERRANE_UPLOAD_DONE) *asset = upload->asset;
     if (upload->outcome == TERRANE_UPLOAD_FAILED && error) *error = upload->error;
-    bool wants_rows =
-        upload->outcome == TERRANE_UPLOAD_BUSY && !upload->band_is_full && upload->rows_added < upload->height;
-    return wants_rows ? TERRANE_UPLOAD_WANTS_ROWS : upload->outcome;
+    return wants_rows(upload) ? TERRANE_UPLOAD_WANTS_ROWS : upload->outcome;
 }
 
 void terrane_upload_end(terrane_client *client, terrane_upload *upload) {
@@ -128,7 +144,7 @@ void terrane_upload_end(terrane_client *client, terrane_upload *upload) {
                        requests_send(client, (message){.type = MESSAGE_UPLOAD, .variant = UPLOAD_CANCEL}, NULL));
     }
     client->is_uploading = false;
-    grid_codec_destroy(upload->codec);
-    free(upload->band);
+    raster_band_close(&upload->band);
+buffer_free(&upload->texture);
     free(upload);
 }

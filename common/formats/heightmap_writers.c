@@ -5,6 +5,7 @@
 #include "base/numbers.h"
 #include "base/text.h"
 #include "formats/png_writer.h"
+#include "formats/tiff_writer.h"
 
 #include <tinyexr.h>
 
@@ -84,4 +85,14 @@ status write_exr(height_export *self, const char *draft, fault *why) {
     if (result == STATUS_OK) result = encode_exr(self, samples, draft, why);
     free(samples);
     return result;
+}
+
+static status fill_metres(void *context, int32_t row, void *out, fault *why) {
+    return height_export_read_rows(context, row, 1, out, why);
+}
+
+status write_geotiff(height_export *self, const char *draft, fault *why) {
+    const height_export_desc *own = &self->desc;
+    tiff_desc desc = {own->path, own->width, own->height, .is_placed = true, own->west, own->north, own->step, own->step, own->crs, "metre", .fill_row = fill_metres, .context = self};
+    return tiff_write_draft(draft, &desc, why);
 }

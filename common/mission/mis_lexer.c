@@ -71,10 +71,10 @@ static bool skip_blanks(mis_lexer *self) {
 static void read_escape(mis_lexer *self) {
     static const char letters[] = "nrt\\\"'", meanings[] = "\n\r\t\\\"'";
     const char *code = self->next + 1, *known = *code ? strchr(letters, *code) : NULL;
-    if (known) {
+    if (known && !(self->reads_paths && is_letter(code))) {
         buffer_append(&self->text, &meanings[known - letters], 1);
         skip(self, 2);
-    } else if (code[0] == 'x' && is_hex_digit(code[1]) && is_hex_digit(code[2])) {
+    } else if (!self->reads_paths && code[0] == 'x' && is_hex_digit(code[1]) && is_hex_digit(code[2])) {
         unsigned long value = strtoul((char[]){code[1], code[2], 0}, NULL, 16);
         if (value) text_append_utf8(&self->text, (uint32_t)value);
         skip(self, 4);

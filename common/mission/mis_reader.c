@@ -10,6 +10,9 @@
 #include <assert.h>
 #include <string.h>
 
+#define MIS_BEGIN_MARKER "//--- OBJECT WRITE BEGIN ---"
+#define MIS_END_MARKER "//--- OBJECT WRITE END ---"
+
 enum { MAX_WARNINGS = 20, RESERVED_OBJECTS = 16 /* for mission_add_defaults */ };
 
 typedef struct reader {
@@ -124,7 +127,8 @@ static status add_field(reader *self, object *target, const char *key, const cha
     if (!mission_has_room(self->tree, 1, strlen(key) + strlen(text) + MIB)) {
         return locate(self, place, FAIL(self->why, STATUS_LIMIT, "the mission holds too much; split it up"));
     }
-    TRY(locate(self, place, object_check_field(target, key, text, self->why)));
+    if (!self->source->is_script || strlen(text) > VALUE_MAX_BYTES)
+        TRY(locate(self, place, object_check_field(target, key, text, self->why)));
     object_append_field(target, key, text)->place = place;
     return STATUS_OK;
 }
@@ -140,13 +144,16 @@ static status read_field(reader *self, object *target) {
         buffer_print(&self->key, "]");
     }
     TRY(check_name_length(self, key_place, &self->key));
+    const field_spec *known = schema_find_field(target->kind, buffer_text(&self->key));
+    self->lexer.reads_paths = known && schema_names_file(known);
     TRY(expect(self, '=', "'=' after the field's name"));
     text_place value_place = self->lexer.place;
     TRY(read_value(self, &self->value));
+    self->lexer.reads_paths = false;
     TRY(expect(self, ';', "';' after the value"));
 
     const char *key = buffer_text(&self->key);
-    if (target->kind != CLASS_FOREIGN && !schema_find_field(target->kind, key)) {
+    if (target->kind != CLASS_FOREIGN && !known) {
         const char *suggestion = schema_suggest_field(target->kind, key);
         if (suggestion) warn_of_spelling(self, key_place, key, suggestion);
         self->foreign_fields++;
@@ -159,7 +166,8 @@ static status copy_source(reader *self, object *target) {
     const object *source = map_get(&self->named, text_hash(token_text(self)));
     if (source && !text_same(source->name, token_text(self))) source = mission_find(self->tree, token_text(self));
     /* An object of the game's own may copy one from the game's scripts, which we never see. */
-    if (!source && target->kind != CLASS_FOREIGN) return expected(self, "the name of an earlier object to copy");
+    if (!source && target->kind != CLASS_FOREIGN && !self->source->is_script)
+        return expected(self, "the name of an earlier object to copy");
     for (size_t i = 0; source && source != target && i < source->fields.count; i++) {
         TRY(add_field(self, target, source->fields.items[i].key, source->fields.items[i].text, self->lexer.place));
     }
@@ -212,7 +220,7 @@ static status read_object(reader *self, object *parent, int depth) {
     TRY(locate(self, added->place, object_check_place(added, parent, self->why)));
     bool has_body = accept(self, '{');
     while (has_body && !accept(self, '}')) {
-        if (at_object(self) && self->lexer.next[strspn(self->lexer.next, " \t")] != '=') {
+        if (at_object(self) && !strchr("=[", self->lexer.next[strspn(self->lexer.next, " \t\n")])) {
             TRY(read_object(self, added, depth + 1)); /* `dataBlock = ...` is a field */
         } else if (self->lexer.kind == TOKEN_WORD) {
             TRY(read_field(self, added));
@@ -261,10 +269,18 @@ static status read_all(reader *self) {
     return STATUS_OK;
 }
 
+static char *find_marker(char *text, const char *marker) {
+    for (char *found = strstr(text, marker); found; found = strstr(found + 1, marker)) {
+        char *start = found;
+        while (start > text && (start[-1] == ' ' || start[-1] == '\t')) start--;
+        if (start == text || start[-1] == '\n') return found; /* and so not inside a value */
+    }
+    return NULL;
+}
+
 /* Where Torque's editor has marked the objects, the rest of the file is not even split into tokens. */
 static const char *cut_to_objects(char *text) {
-    char *begin = strstr(text, "//--- OBJECT WRITE BEGIN ---");
-    char *end = begin ? strstr(begin, "//--- OBJECT WRITE END ---") : NULL;
+    char *begin = find_marker(text, MIS_BEGIN_MARKER), *end = begin ? find_marker(begin, MIS_END_MARKER) : NULL;
     if (!end) return text;
     *end = 0;
     return begin;

@@ -10,6 +10,8 @@ typedef struct mis_source {
     /* Optional. Hears of names that look misspelt, and once of everything that is kept but means nothing here. */
     void (*warn)(void *context, const char *text);
     void *context;
+
+    bool is_script; /* a game's definitions, of which only some will be used: their values are not checked */
 } mis_source;
 
 /* Every known field has been checked. Faults start with file:line:column. */

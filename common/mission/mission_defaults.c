@@ -45,5 +45,9 @@ void mission_add_defaults(mission *self) {
         add_material(self, group, "Rock", "rock", "28 90");
     }
     const object *top = mission_top_layer(self);
-    if (!top || top->kind != CLASS_BRUSH_LAYER) add_with_free_name(self, group, CLASS_BRUSH_LAYER, "Brushwork");
+    if (!top || top->kind != CLASS_BRUSH_LAYER) {
+        /* The empty field tells a reload that the layer was never in the file. */
+        object_set_field(add_with_free_name(self, group, CLASS_BRUSH_LAYER, "Brushwork"), "strokes", "")->derived =
+            true;
+    }
 }

@@ -91,6 +91,10 @@ typedef enum generator_kind {
     GENERATOR_ERODED
 } generator_kind;
 
+static inline bool schema_names_file(const field_spec *field) {
+    return field->type == FIELD_PATH || field->names_file;
+}
+
 static inline bool schema_is_texture(const field_spec *field) {
     return field->content == PATH_OF_TEXTURE || field->content == PATH_OF_LARGE_TEXTURE;
 }

@@ -1,7 +1,10 @@
 #include "terrain/asset_format.h"
 
+#include "base/memory.h"
 #include "base/numbers.h"
+#include "terrain/texture_codec.h"
 
+#include <math.h>
 #include <string.h>
 
 static uint64_t blocks_along(int32_t side) {
@@ -44,4 +47,72 @@ uint64_t asset_part_place(const asset_description *self, uint64_t part) {
     int32_t channel;
     rect samples = asset_raster_part(&self->raster, part, &channel);
     return raster_block_place(channel, 0, samples.x0 / BLOCK_SIDE, samples.y0 / BLOCK_SIDE);
+}
+
+status asset_describe_texture(bytes webp, asset_description *out, fault *why) {
+    int32_t side;
+    *out = (asset_description){ASSET_TEXTURE, .part_count = (webp.size + ASSET_PART_BYTES - 1) / ASSET_PART_BYTES};
+    if (webp.size > TEXTURE_MAX_BYTES)
+        return FAIL(why, STATUS_LIMIT, "a texture may have %zu bytes", TEXTURE_MAX_BYTES);
+    return texture_measure(webp, &side, out->mean_rgb, why);
+}
+
+bytes asset_texture_part(bytes webp, uint64_t part) {
+    return (bytes){webp.data + part * ASSET_PART_BYTES, MIN(webp.size - part * ASSET_PART_BYTES, ASSET_PART_BYTES)};
+}
+
+static size_t row_length(const raster_info *info) {
+    return (size_t)info->width * (size_t)raster_channel_count(info->layout);
+}
+
+void raster_band_open(raster_band *self, const raster_info *info) {
+    *self = (raster_band){*info, grid_codec_create(), memory_alloc(row_length(info) * BLOCK_SIDE, sizeof(float))};
+}
+
+void raster_band_close(raster_band *self) {
+    grid_codec_destroy(self->codec);
+    free(self->samples);
+    *self = (raster_band){0};
+}
+
+float *raster_band_row(const raster_band *self, int32_t row) {
+    return self->samples + (size_t)(row % BLOCK_SIDE) * row_length(&self->info);
+}
+
+void raster_band_get(const raster_band *self, uint64_t part, buffer *out) {
+    int32_t channel;
+    rect own = asset_raster_part(&self->info, part, &channel);
+    raster_block_encode(self->codec, self->samples + channel * self->info.width + own.x0, (size_t)(own.x1 - own.x0),
+                        (size_t)(own.y1 - own.y0), row_length(&self->info), out);
+}
+
+bool raster_band_put(raster_band *self, uint64_t part, bytes packed, int32_t *rows) {
+    float block[BLOCK_SIDE * BLOCK_SIDE];
+    int32_t channel;
+    rect own = asset_raster_part(&self->info, part, &channel);
+    size_t width = (size_t)(own.x1 - own.x0);
+    for (size_t i = 0; !packed.size && i < COUNT_OF(block); i++) block[i] = NAN;
+    if (packed.size && !raster_block_decode(self->codec, packed, width, (size_t)(own.y1 - own.y0), block)) return false;
+    for (int32_t y = own.y0; y < own.y1; y++)
+        memcpy(raster_band_row(self, y) + channel * self->info.width + own.x0, block + (y - own.y0) * BLOCK_SIDE,
+               width * sizeof *block);
+    *rows = own.x1 == self->info.width && channel + 1 == raster_channel_count(self->info.layout) ? own.y1 - own.y0 : 0;
+    return true;
+}
+
+uint64_t asset_stroke_order(page_key key) {
+    uint64_t x = (uint64_t)(key.x - INT16_MIN), y = (uint64_t)(key.y - INT16_MIN);
+    return y / 4 << 32 | x / 4 << 4 | y % 4 << 2 | x % 4;
+}
+
+void asset_stroke_write(grid_codec *codec, page_key key, int32_t *mm, buffer *out) {
+    page_key_write(out, key);
+    grid_encode(codec, (grid){mm, PAGE_SIDE, PAGE_SIDE, PAGE_SIDE}, out);
+}
+
+bool asset_stroke_read(grid_codec *codec, bytes part, page_key *key, int32_t *mm) {
+    wire_reader in = wire_open(part);
+    *key = page_key_read(&in);
+    grid_decode(codec, &in, (grid){mm, PAGE_SIDE, PAGE_SIDE, PAGE_SIDE});
+    return wire_finish(&in) && key->kind == PAGE_HEIGHT && key->level == 0;
 }

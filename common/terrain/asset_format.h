@@ -29,3 +29,34 @@ uint64_t asset_part_place(const asset_description *self, uint64_t part);
 
 /* The channel and the samples that one part of a raster holds. */
 rect asset_raster_part(const raster_info *info, uint64_t part, int32_t *channel);
+
+/* Fails unless `webp` is a texture that clients can decode. */
+status asset_describe_texture(bytes webp, asset_description *out, fault *why);
+bytes asset_texture_part(bytes webp, uint64_t part);
+
+/* One row of a raster's blocks, between its rows and its parts. Starts as {0}. */
+typedef struct raster_band {
+    raster_info info;
+    grid_codec *codec;
+    float *samples;
+} raster_band;
+
+void raster_band_open(raster_band *self, const raster_info *info);
+void raster_band_close(raster_band *self);
+
+/* One channel after the other. Any row of the raster may be given; it stands for the one that is here in its place. */
+float *raster_band_row(const raster_band *self, int32_t row);
+
+/* Appends a part whose rows are here. */
+void raster_band_get(const raster_band *self, uint64_t part, buffer *out);
+
+/* `packed` may be hostile, and is empty for no data. `rows` is how many the part has completed, and mostly 0. */
+bool raster_band_put(raster_band *self, uint64_t part, bytes packed, int32_t *rows);
+
+/* The parts of ASSET_STROKES rise by this number, which keeps the pages of a tile together. */
+uint64_t asset_stroke_order(page_key key);
+
+void asset_stroke_write(grid_codec *codec, page_key key, int32_t *mm, buffer *out);
+
+/* `part` may be hostile. Fills PAGE_SAMPLES differences. */
+bool asset_stroke_read(grid_codec *codec, bytes part, page_key *key, int32_t *mm);

@@ -60,7 +60,12 @@ area page_key_area(page_key key);
  * that falls between samples. Cut to the pages that exist. */
 rect page_samples_spanning(int32_t level, area ground);
 
-/* The pages that hold those samples. */
+/* The samples of one page, counted from the origin. */
+static inline rect page_key_samples(page_key key) {
+    return (rect){key.x * PAGE_SIDE, key.y * PAGE_SIDE, (key.x + 1) * PAGE_SIDE, (key.y + 1) * PAGE_SIDE};
+}
+
+/* The pages that hold samples that are counted so. */
 rect page_range_holding(rect samples);
 
 /* The part of those samples that lies in one page, counted from its corner. */

@@ -1,5 +1,5 @@
 /* The way of a client's edits and uploads: rights, the journal, and the news for everyone. */
-#include "serve/server_state.h"
+#include "serve/source_tasks.h"
 
 #include "base/log.h"
 #include "base/text.h"
@@ -8,11 +8,14 @@
 
 #include <string.h>
 
-static status check_rights(const connection *self, fault *why) {
+static status check_rights(const connection *self, message_type type, fault *why) {
+    if (type == MESSAGE_RELOAD && self->rights < ROLE_ADMIN)
+        return FAIL(why, STATUS_DENIED, "reloading needs an admin; use the key that created the world");
     if (self->rights >= ROLE_EDITOR) return STATUS_OK;
     return FAIL(why, STATUS_DENIED,
-                "editing needs an editor, and you are a viewer; use the key that created the world, or start the "
-                "server with --guests edit");
+                "%s needs an editor, and you are a viewer; use the key that created the world, or start the "
+                "server with --guests edit",
+                type == MESSAGE_EXPORT ? "exporting the mission" : "editing");
 }
 
 static status draft_edit(world *target, const message *asked, edit_draft *out, fault *why) {
@@ -54,6 +57,20 @@ static status submit_draft(connection *self, log_entry *entry, const edit_draft 
     return journal_submit(host->edits, self->id, entry, why);
 }
 
+/* STATUS_INTERRUPTED means that another one is under way. */
+static status begin_source_task(connection *self, const message *asked, const log_entry *entry, fault *why) {
+    server *host = self->host;
+    if (asked->type == MESSAGE_RELOAD && !host->desc.source.read)
+        return FAIL(why, STATUS_NOT_FOUND,
+                    "this server was started on the world file alone; start it on the mission to reload that");
+    if (asked->type == MESSAGE_RELOAD ? host->reloading != NULL : host->is_exporting) return STATUS_INTERRUPTED;
+    if (asked->type == MESSAGE_RELOAD)
+        reloading_begin(host, self, entry, asked->variant);
+    else
+        exporting_begin(self, asked->request);
+    return STATUS_OK;
+}
+
 /* False if the edit must wait. Otherwise it has been answered, or will be when it settles. */
 static bool try_edit(connection *self, const message *asked) {
     server *host = self->host;
@@ -62,9 +79,12 @@ static bool try_edit(connection *self, const message *asked) {
     memcpy(entry.origin.author, session_remote_key(self->talk)->bytes, KEY_BYTES);
     fault why;
     uint64_t earlier = 0;
-    status result = check_rights(self, &why);
+    status result = check_rights(self, asked->type, &why);
     if (result == STATUS_OK) result = journal_recall(host->edits, self->id, &entry.origin, &earlier, &why);
-    if (result == STATUS_NOT_FOUND) {
+    if (result == STATUS_NOT_FOUND && (asked->type == MESSAGE_RELOAD || asked->type == MESSAGE_EXPORT)) {
+        result = begin_source_task(self, asked, &entry, &why);
+        self->host->has_parked_task |= result == STATUS_INTERRUPTED;
+    } else if (result == STATUS_NOT_FOUND) {
         edit_draft draft = {0};
         result = draft_edit(host->desc.served, asked, &draft, &why);
         if (result == STATUS_OK) result = submit_draft(self, &entry, &draft, &why);
@@ -100,9 +120,16 @@ static void resume_parked(connection *self, const fault *refusal) {
     buffer_remove_front(&self->parked, self->parked.size - left);
 }
 
+static void resume_all(server *host) {
+    host->has_parked_task = false;
+    LIST_FOR_EACH (node, &host->connections) {
+        resume_parked(node->item, NULL);
+    }
+}
+
 status editing_take_upload(connection *self, const message *part, fault *why) {
     fault refusal;
-    if (check_rights(self, &refusal) != STATUS_OK) {
+    if (check_rights(self, part->type, &refusal) != STATUS_OK) {
         connection_answer(self, part->request, STATUS_DENIED, 0, refusal.text);
         return STATUS_OK;
     }
@@ -129,9 +156,7 @@ void editing_import_done(void *context, const import_outcome *outcome) {
     if (outcome->task == IMPORT_SWEEP) {
         if (outcome->result != STATUS_OK) log_line(LOG_WARNING, "cannot remove unused uploads: %s", outcome->why.text);
         host->is_sweeping = false;
-        LIST_FOR_EACH (node, &host->connections) {
-            resume_parked(node->item, NULL);
-        }
+        resume_all(host);
         return;
     }
     connection *asker = map_get(&host->by_id, outcome->asker);
@@ -148,7 +173,8 @@ void editing_forget(connection *self) {
     importer_upload(self->host->imports, self->id, &(message){.variant = UPLOAD_CANCEL});
 }
 
-void editing_sweep_when_quiet(server *host) {
+void editing_tick(server *host) {
+    if (host->has_parked_task) resume_all(host);
     if (!host->may_have_unclaimed || host->bringers || host->is_sweeping || journal_pending_count(host->edits)) return;
     host->may_have_unclaimed = false;
     host->is_sweeping = true;
@@ -181,6 +207,10 @@ void editing_settled(void *context, uint64_t asker_id, const log_entry *entry, c
             connection *each = node->item;
             if (each->pages) tell_of_objects(each, entry->number, news, refusal != NULL);
         }
+    }
+    if (entry->baseline) {
+        reloading_settled(host, asker_id, entry->number, refusal);
+        return;
     }
     connection *asker = map_get(&host->by_id, asker_id);
     if (!asker) return; /* left while the edit was being saved */

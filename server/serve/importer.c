@@ -3,8 +3,8 @@
 #include "base/memory.h"
 #include "base/workers.h"
 #include "store/asset_store.h"
+#include "world/asset_upload.h"
 #include "world/bake.h"
-#include "world/raster_upload.h"
 
 struct importer {
     importer_desc desc;
@@ -18,28 +18,29 @@ typedef struct import_job {
     upload_part part;
     buffer payload;
     uint32_t seed;
+    import_call call;
     import_outcome outcome;
 } import_job;
 
 static status take_part(importer *self, import_job *work) {
     import_outcome *outcome = &work->outcome;
-    raster_upload *upload = map_remove(&self->uploads, outcome->asker);
+    asset_upload *upload = map_remove(&self->uploads, outcome->asker);
     status result = STATUS_OK;
     if (work->part != UPLOAD_BLOCK) {
-        raster_upload_destroy(upload);
+        asset_upload_destroy(upload);
         upload = NULL;
     }
     if (work->part == UPLOAD_DESCRIPTION) {
-        result = raster_upload_begin(self->desc.file, buffer_bytes(&work->payload), &upload, &outcome->why);
+        result = asset_upload_begin(self->desc.file, buffer_bytes(&work->payload), &upload, &outcome->why);
     } else if (work->part == UPLOAD_BLOCK) {
         result = upload
-                     ? raster_upload_add_block(upload, buffer_bytes(&work->payload), &outcome->finished, &outcome->why)
+                     ? asset_upload_add_block(upload, buffer_bytes(&work->payload), &outcome->finished, &outcome->why)
                      : FAIL(&outcome->why, STATUS_INVALID, "no upload is under way");
     }
     if (upload && result == STATUS_OK && !asset_hash_is_set(&outcome->finished))
         map_put(&self->uploads, outcome->asker, upload);
     else
-        raster_upload_destroy(upload);
+        asset_upload_destroy(upload);
     return result;
 }
 
@@ -48,9 +49,14 @@ static void run(job *base, void *scratch) {
     import_job *work = (import_job *)base;
     import_outcome *outcome = &work->outcome;
     store *file = work->owner->desc.file;
-    outcome->result = outcome->task == IMPORT_UPLOAD ? take_part(work->owner, work)
-                      : outcome->task == IMPORT_BAKE ? bake_run(file, work->seed, &outcome->why)
-                                                     : asset_store_sweep(file, &outcome->why);
+    if (outcome->task == IMPORT_UPLOAD)
+        outcome->result = take_part(work->owner, work);
+    else if (outcome->task == IMPORT_BAKE)
+        outcome->result = bake_run(file, work->seed, &outcome->why);
+    else if (outcome->task == IMPORT_SWEEP)
+        outcome->result = asset_store_sweep(file, &outcome->why);
+    else
+        work->call.run(work->call.context);
 }
 
 importer *importer_create(const importer_desc *desc) {
@@ -66,11 +72,14 @@ static void free_job(job *done) {
 }
 
 static void destroy_upload(void *upload) {
-    raster_upload_destroy(upload);
+    asset_upload_destroy(upload);
 }
 
 void importer_destroy(importer *self) {
-    for (job *done; (done = workers_await(self->worker));) free_job(done);
+    for (job *done; (done = workers_await(self->worker)); free_job(done)) {
+        const import_call *call = &((import_job *)done)->call;
+        if (call->finish) call->finish(call->context, true);
+    }
     workers_destroy(self->worker);
     map_free(&self->uploads, destroy_upload);
     asset_store_sweep(self->desc.file, &(fault){{0}}); /* what this misses goes at the next start */
@@ -99,12 +108,22 @@ void importer_bake(importer *self, uint64_t asker, uint32_t seed) {
     workers_submit(self->worker, &work->base);
 }
 
+void importer_call(importer *self, import_call call) {
+    import_job *work = create_job(self, IMPORT_CALL, 0);
+    work->call = call;
+    workers_submit(self->worker, &work->base);
+}
+
 void importer_sweep(importer *self) {
     workers_submit(self->worker, &create_job(self, IMPORT_SWEEP, 0)->base);
 }
 
 void importer_tick(importer *self) {
     for (job *done; (done = workers_collect(self->worker)); free_job(done)) {
-        self->desc.done(self->desc.context, &((import_job *)done)->outcome);
+        const import_job *work = (import_job *)done;
+        if (work->call.finish)
+            work->call.finish(work->call.context, false);
+        else
+            self->desc.done(self->desc.context, &work->outcome);
     }
 }

@@ -1,5 +1,5 @@
-/* The slow work of bringing rasters into a served world, on one thread of its own, in order: uploads, baking, and
- * sweeping up what no edit came to claim. */
+/* The slow work of bringing assets into a served world and out of it, on one thread of its own, in order: uploads,
+ * baking, reloads, exports, and sweeping up what no edit came to claim. */
 #pragma once
 
 #include "base/waker.h"
@@ -9,7 +9,7 @@
 
 typedef struct importer importer;
 
-typedef enum import_task { IMPORT_UPLOAD, IMPORT_BAKE, IMPORT_SWEEP } import_task;
+typedef enum import_task { IMPORT_UPLOAD, IMPORT_BAKE, IMPORT_SWEEP, IMPORT_CALL } import_task;
 
 typedef struct import_outcome {
     import_task task;
@@ -35,6 +35,15 @@ void importer_destroy(importer *self);
 /* Each asker has one upload at a time, and bounds the parts that it has queued. The message is copied. */
 void importer_upload(importer *self, uint64_t asker, const message *part);
 void importer_bake(importer *self, uint64_t asker, uint32_t seed);
+
+typedef struct import_call {
+    void (*run)(void *context); /* on the importer's thread */
+    /* From importer_tick; or from importer_destroy, and then only to free the context. */
+    void (*finish)(void *context, bool is_abandoned);
+    void *context;
+} import_call;
+
+void importer_call(importer *self, import_call call);
 
 /* Only while nobody counts on an unclaimed raster. No edit may claim one until it is done. */
 void importer_sweep(importer *self);

@@ -127,7 +127,7 @@ void server_tick(server *self, uint64_t now_ms) {
     for (transport_event event; network->poll(network, &event);) take_event(self, &event);
     importer_tick(self->imports);
     journal_tick(self->edits);
-    editing_sweep_when_quiet(self);
+    editing_tick(self);
     page_cache_collect(self->cache);
 
     /* Whoever was sent nothing for longest is first in line, also for the workers. */

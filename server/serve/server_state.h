@@ -47,7 +47,7 @@ struct server {
     size_t bringers; /* connections that may still claim something they brought */
     bool may_have_unclaimed, is_sweeping;
     struct reload *reloading; /* one at a time, like exports; later ones are parked */
-    bool is_exporting;
+    bool is_exporting, has_parked_task;
 
     rate_limit budget; /* shared by all connections */
     list connections;
@@ -91,7 +91,9 @@ status editing_take_upload(connection *self, const message *part, fault *why);
 
 /* For a connection that is closing. */
 void editing_forget(connection *self);
-void editing_sweep_when_quiet(server *host);
+
+/* Starts what has waited its turn: parked reloads and exports, and the sweep. */
+void editing_tick(server *host);
 
 /* The callbacks of the journal and the importer. */
 void editing_settled(void *context, uint64_t asker, const log_entry *entry, const world_news *news,

@@ -1,6 +1,5 @@
 #include "startup/source_record.h"
 
-#include "base/log.h"
 #include "base/path.h"
 
 #include <stdlib.h>
@@ -31,32 +30,12 @@ static void free_names(source_names *names) {
     buffer_free(&names->relative);
 }
 
-status source_record_write(world_source source, const char *world_path, bool is_new, store *file, fault *why) {
+status source_record_write(world_source source, const char *world_path, store *file, fault *why) {
     source_names names = name_source(source, world_path);
-    buffer content = {0};
     status result = store_put_setting(file, "source", buffer_bytes(&names.absolute), why);
     if (result == STATUS_OK) result = store_put_setting(file, "source_relative", buffer_bytes(&names.relative), why);
-    if (result == STATUS_OK && is_new) result = world_source_fingerprint(source, &content, why);
-    if (result == STATUS_OK && is_new) result = store_put_setting(file, "source_content", buffer_bytes(&content), why);
-    buffer_free(&content);
     free_names(&names);
     return result;
-}
-
-static void warn_of_changes(world_source source, const char *name, const char *world_path, store *file) {
-    buffer then = {0}, now = {0};
-    fault why;
-    if (world_source_fingerprint(source, &now, &why) != STATUS_OK) {
-        log_line(LOG_WARNING, "%s; the world has its own copy", why.text);
-    } else if (store_get_setting(file, "source_content", &then, &why) == STATUS_OK &&
-               !bytes_equal(buffer_bytes(&then), buffer_bytes(&now))) {
-        log_line(LOG_WARNING,
-                 "%s has changed since the world was made from it, and the changes are not applied; "
-                 "to start afresh, name another world with --world, or delete %s with its edits",
-                 name, world_path);
-    }
-    buffer_free(&then);
-    buffer_free(&now);
 }
 
 status source_record_check(world_source source, const char *world_path, store *file, fault *why) {
@@ -70,7 +49,7 @@ status source_record_check(world_source source, const char *world_path, store *f
                       "if the source has only moved",
                       world_path, buffer_text(&own.absolute), buffer_text(&given.absolute));
     }
-    if (result == STATUS_OK) warn_of_changes(source, buffer_text(&given.absolute), world_path, file);
+
     free_names(&given);
     free_names(&own);
     return result;

@@ -3,8 +3,7 @@
 
 #include "startup/world_source.h"
 
-/* With `is_new`, also notes the source's content as it is now. */
-status source_record_write(world_source source, const char *world_path, bool is_new, store *file, fault *why);
+status source_record_write(world_source source, const char *world_path, store *file, fault *why);
 
-/* Fails with STATUS_DENIED if the world belongs to another source. Warns if its own has changed or gone. */
+/* Fails with STATUS_DENIED if the world belongs to another source.  */
 status source_record_check(world_source source, const char *world_path, store *file, fault *why);

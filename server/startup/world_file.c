@@ -36,7 +36,7 @@ static status fill_draft(const char *draft, world_source source, const char *pat
     TRY(identity_load_person(NULL, &creator, why));
     TRY(store_create(draft, &file, why));
     status result = world_source_build(source, file, why);
-    if (result == STATUS_OK) result = source_record_write(source, path, true, file, why);
+    if (result == STATUS_OK) result = source_record_write(source, path, file, why);
     if (result == STATUS_OK)
         result = store_put_role(file, (bytes){creator.public_half.bytes, KEY_BYTES}, ROLE_ADMIN, why);
     if (result == STATUS_OK) result = store_consolidate(file, why);
@@ -80,7 +80,7 @@ status world_file_open(const world_file_desc *desc, world_file *out, fault *why)
     TRY(store_open(out->path, &out->file, why));
     if (!is_new && !source_is_world) {
         if (desc->adopt) TRY(world_source_check(desc->source, why));
-        if (desc->adopt) TRY(source_record_write(desc->source, out->path, false, out->file, why));
+        if (desc->adopt) TRY(source_record_write(desc->source, out->path, out->file, why));
         TRY(source_record_check(desc->source, out->path, out->file, why));
     }
     TRY(world_open(out->file, &out->content, why));
@@ -88,10 +88,13 @@ status world_file_open(const world_file_desc *desc, world_file *out, fault *why)
         log_line(LOG_INFO, "created %s", out->path);
     else
         log_line(LOG_INFO, "opened %s at edit %" PRIu64, out->path, out->content->last_edit);
+    if (!source_is_world) out->source = source_watch_create(desc->source, out->file);
+    if (out->source && !is_new) source_watch_catch_up(out->source, out->content);
     return STATUS_OK;
 }
 
 void world_file_close(world_file *self) {
+    source_watch_destroy(self->source);
     world_close(self->content);
     store_close(self->file);
     file_lock_release(self->lock);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/file.h"
-#include "startup/world_source.h"
+#include "startup/source_watch.h"
 #include "world/world.h"
 
 typedef struct world_file_desc {
@@ -16,9 +16,10 @@ typedef struct world_file {
     file_lock *lock;
     store *file;
     world *content;
+    source_watch *source; /* NULL where the command line named the world itself */
 } world_file;
 
 /* A new world is built under another name and moved into place when it is whole, with this account's default key as
- * its admin. Close the result also after a failure. */
+ * its admin. An old one takes in what has changed in its source. Close the result also after a failure. */
 status world_file_open(const world_file_desc *desc, world_file *out, fault *why);
 void world_file_close(world_file *self);

@@ -1,7 +1,10 @@
-/* What a new world is made from: the demo, a mission, or elevation files. */
+/* What a world is made from: the demo, a mission, or elevation files. */
 #pragma once
 
+#include "base/path.h"
 #include "store/store.h"
+
+struct source_draft;
 
 /* With no paths, the demo. */
 typedef struct world_source {
@@ -15,5 +18,9 @@ status world_source_check(world_source self, fault *why);
 /* Reads the source, imports its files, and gives the fresh store its first checkpoint. */
 status world_source_build(world_source self, store *file, fault *why);
 
-/* Appends what changes when the source does: a mission's text, or the sizes and times of elevation files. */
-status world_source_fingerprint(world_source self, buffer *out, fault *why);
+/* Reads the source again, importing only the files that have changed. Any thread. The draft's record lists the files
+ * that were looked at, also after a failure. */
+status world_source_read(world_source self, store *file, struct source_draft *out, fault *why);
+
+/* Appends what changes when the source or one of those files does. */
+void world_source_append_state(world_source self, const path_list *watched, buffer *out);

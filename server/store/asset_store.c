@@ -63,14 +63,17 @@ status asset_store_discard(store *self, int64_t asset, fault *why) {
     return give_room_back(self, why);
 }
 
-status asset_store_claim_all(store *self, fault *why) {
-    return sql_script(&self->writer, "UPDATE assets SET claimed = 1", why);
+status asset_store_claim(store *self, bytes hash, fault *why) {
+    return sql_query(&self->writer, "UPDATE assets SET claimed = 1 WHERE hash = ? AND NOT claimed",
+                     SQL_VALUES(SQL_BLOB(hash)), NULL, NULL, why);
 }
 
 status asset_store_sweep(store *self, fault *why) {
     for (int64_t asset = 0;;) {
-        status found = sql_query(&self->reader, "SELECT id FROM assets WHERE NOT claimed LIMIT 1", NULL,
-                                 sql_take_number, &asset, why);
+        status found = sql_query(&self->reader,
+                                 "SELECT id FROM assets WHERE NOT claimed AND NOT EXISTS"
+                                 " (SELECT 1 FROM baseline_assets WHERE hash = assets.hash) LIMIT 1",
+                                 NULL, sql_take_number, &asset, why);
         if (found != STATUS_OK) return found == STATUS_NOT_FOUND ? STATUS_OK : found;
         TRY(asset_store_discard(self, asset, why));
     }

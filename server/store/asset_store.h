@@ -8,7 +8,8 @@ typedef struct stored_block {
     bytes data;
 } stored_block;
 
-/* An asset has no hash until it is finished, and lasts only if an edit then claims it. */
+/* An asset has no hash until it is finished, and lasts only if an edit then claims it, or while a baseline
+ * names it. */
 status asset_store_begin(store *self, int64_t *asset, fault *why);
 status asset_store_put_blocks(store *self, int64_t asset, const stored_block *blocks, size_t count, fault *why);
 
@@ -17,7 +18,7 @@ status asset_store_finish(store *self, int64_t asset, bytes hash, bytes descript
 status asset_store_discard(store *self, int64_t asset, fault *why);
 
 /* For a new world, whose first checkpoint is no edit. */
-status asset_store_claim_all(store *self, fault *why);
+status asset_store_claim(store *self, bytes hash, fault *why);
 
 /* Removes all that is unclaimed, and gives its room back. Only while nothing is being imported; opening does it too. */
 status asset_store_sweep(store *self, fault *why);

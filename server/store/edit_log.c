@@ -1,5 +1,6 @@
 #include "store/edit_log.h"
 
+#include "base/wire.h"
 #include "store/sql.h"
 
 #include <inttypes.h>
@@ -29,6 +30,7 @@ static status insert_entries(sql_connection *writer, const void *context, fault 
                                 SQL_BLOB(author_of(&entry->origin)), SQL_NUMBER(entry->origin.client_id),
                                 SQL_NUMBER(entry->origin.sequence), SQL_GUARDED(entry->effects)),
                      NULL, NULL, why));
+        if (entry->baseline) TRY(baseline_store_write(writer, entry->baseline, why));
         for (size_t at = 0; at < entry->claims.size; at += HASH_BYTES) {
             bytes hash = {entry->claims.data + at, HASH_BYTES};
             TRY(sql_step(writer, "UPDATE assets SET claimed = 1 WHERE hash = ?", SQL_VALUES(SQL_BLOB(hash)), NULL, NULL,
@@ -104,4 +106,16 @@ status checkpoint_load(store *self, uint64_t *edit, buffer *mission, fault *why)
 status checkpoint_load_brush_page(store *self, uint32_t layer, uint64_t place, buffer *out, fault *why) {
     return sql_query(&self->reader, "SELECT data, checksum FROM brush_pages WHERE layer = ? AND place = ?",
                      SQL_VALUES(SQL_NUMBER(layer), SQL_NUMBER(place)), sql_take_guarded, out, why);
+}
+
+static status append_place(sqlite3_stmt *row, void *places, fault *why) {
+    (void)why;
+    wire_write_word(places, (uint64_t)sqlite3_column_int64(row, 0));
+    return STATUS_OK;
+}
+
+status checkpoint_list_brush_pages(store *self, uint32_t layer, buffer *places, fault *why) {
+    status result = sql_query(&self->reader, "SELECT place FROM brush_pages WHERE layer = ? AND place < 1 << 32",
+                              SQL_VALUES(SQL_NUMBER(layer)), append_place, places, why);
+    return result == STATUS_NOT_FOUND ? STATUS_OK : result;
 }

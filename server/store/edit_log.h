@@ -1,7 +1,7 @@
 /* The numbered log of edits, and the checkpoint that spares replaying all of it. */
 #pragma once
 
-#include "store/store.h"
+#include "store/baseline_store.h"
 
 /* Who sent an edit. No two edits share one. */
 typedef struct edit_origin {
@@ -14,7 +14,8 @@ typedef struct log_entry {
     int64_t time_ms;
     edit_origin origin;
     bytes effects;
-    bytes claims; /* the 32-byte hashes of the assets that the effects bring in */
+    bytes claims;                    /* the 32-byte hashes of the assets that the effects bring in */
+    const stored_baseline *baseline; /* for a reload, saved along with it; borrowed until then */
 } log_entry;
 
 status edit_log_append(store *self, const log_entry *entries, size_t count, fault *why);
@@ -41,3 +42,6 @@ typedef struct stored_checkpoint {
 status checkpoint_save(store *self, const stored_checkpoint *saved, fault *why);
 status checkpoint_load(store *self, uint64_t *edit, buffer *mission, fault *why);
 status checkpoint_load_brush_page(store *self, uint32_t layer, uint64_t place, buffer *out, fault *why);
+
+/* Appends the place of each stored page of level 0, as a word. */
+status checkpoint_list_brush_pages(store *self, uint32_t layer, buffer *places, fault *why);

@@ -27,6 +27,9 @@ static const char schema[] =
     "CREATE TABLE edits (number INTEGER PRIMARY KEY, time_ms INTEGER NOT NULL, author BLOB NOT NULL,"
     "  client INTEGER NOT NULL, sequence INTEGER NOT NULL, data BLOB NOT NULL, checksum INTEGER NOT NULL);"
     "CREATE INDEX edits_by_origin ON edits (client, sequence);"
+    "CREATE TABLE baselines (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT UNIQUE NOT NULL, data BLOB NOT NULL,"
+    "  checksum INTEGER NOT NULL);"
+    "CREATE TABLE baseline_assets (hash BLOB NOT NULL, name TEXT NOT NULL, PRIMARY KEY (hash, name)) WITHOUT ROWID;"
     "CREATE TABLE checkpoint (id INTEGER PRIMARY KEY CHECK (id = 1), edit INTEGER NOT NULL);"
     "CREATE TABLE brush_pages (layer INTEGER NOT NULL, place INTEGER NOT NULL, data BLOB NOT NULL,"
     "  checksum INTEGER NOT NULL, PRIMARY KEY (layer, place));";

@@ -226,7 +226,8 @@ deriver deriver_begin(store *file, const mission *objects, object *ground) {
 status derive_fields(deriver *self, object *target, bool has_new_source, fault *why) {
     for (size_t i = target->fields.count; i-- > 0;) {
         const object_field *field = &target->fields.items[i];
-        bool stays = strncmp(field->key, "splatId", 7) == 0 || (!has_new_source && strcmp(field->key, "position") == 0);
+        bool stays = strncmp(field->key, "splatId", 7) == 0 || strcmp(field->key, "strokes") == 0 ||
+                     (!has_new_source && strcmp(field->key, "position") == 0);
         if (field->derived && !stays) object_remove_field(target, field->key);
     }
     TRY(check_textures(self->file, target, why));

@@ -3,7 +3,7 @@
 #include "base/bounds.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "store/asset_store.h"
+
 #include "store/edit_log.h"
 #include "world/effect.h"
 
@@ -16,15 +16,6 @@ void world_news_free(world_news *self) {
     free(self->ground.items);
     buffer_free(&self->object_changes);
     *self = (world_news){0};
-}
-
-status world_initialize(store *file, const mission *objects, fault *why) {
-    buffer packed = {0};
-    mission_pack(objects, &packed);
-    status result = checkpoint_save(file, &(stored_checkpoint){.mission = buffer_bytes(&packed)}, why);
-    buffer_free(&packed);
-    TRY(result);
-    return asset_store_claim_all(file, why);
 }
 
 static status replay_edit(void *context, uint64_t number, bytes effects, fault *why) {

@@ -27,9 +27,6 @@ void world_news_free(world_news *self);
 
 typedef enum direction { BACKWARDS = -1, FORWARDS = 1 } direction;
 
-/* Gives a fresh store its first checkpoint. The objects have their defaults, and their files are imported. */
-status world_initialize(store *file, const mission *objects, fault *why);
-
 /* Loads the checkpoint and replays the log after it. The store must outlive the world, and the world every plan. */
 status world_open(store *file, world **out, fault *why);
 void world_close(world *self);

@@ -79,7 +79,7 @@ TEST(a_misspelt_name_is_kept_with_a_suggestion) {
     buffer warnings = {0};
     mission *tree = NULL;
     bytes text = bytes_of_text("new LevelInfo(L) { fogDensty = 1; };\nnew Sum(A) {};");
-    assert_ok(mis_read(&(mis_source){"a.mis", text, collect, &warnings}, &tree, &why));
+    assert_ok(mis_read(&(mis_source){"a.mis", text, collect, .context = &warnings}, &tree, &why));
     assert_contains(buffer_text(&warnings), "a.mis:1:20: fogDensty means nothing to Terrane; did you mean fogDensity?");
     assert_contains(buffer_text(&warnings), "a.mis:2:5: Sum means nothing to Terrane; did you mean Sun?");
     assert_string_equal(object_text(mission_find(tree, "Level"), "fogDensty"), "1");

@@ -1,0 +1,113 @@
+#include "commands/block_baker.h"
+
+#include "base/numbers.h"
+#include "base/text.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { PIECE_SPAN_M = 1024, SURFACE_MARGIN_M = 2 };
+
+/* A weaker second material is the rim of a neighbouring sample's, not a blend that someone made. */
+#define NOTABLE_SHARE 0.1
+
+typedef struct bakery {
+    call *asked;
+    baked_block *block;
+    const baked_block *later;
+    size_t later_count, name_count;
+    uint8_t id_at[INDEX_NONE + 1], place_of[UINT8_MAX + 1];
+} bakery;
+
+raster_name block_material_name(const terrane_client *client, uint8_t id) {
+    terrane_material material = terrane_get_material(client, id);
+    const char *internal = material.cell < 0 ? terrane_get_field(client, material.object, "internalName", NULL) : NULL;
+    raster_name name;
+    snprintf(name.text, sizeof name.text, "%s", internal && *internal ? internal : material.name);
+    text_make_printable(name.text);
+    return name;
+}
+
+static area area_of(const baked_block *block) {
+    double side_m = block->content.side * block->square_m;
+    return (area){block->x_m, block->y_m, block->x_m + side_m, block->y_m + side_m};
+}
+
+/* The world's triangle there must have all its corners on this block. */
+static bool is_own(const bakery *self, double x, double y) {
+    area corners = {floor(x), floor(y), ceil(x), ceil(y)}, own = area_of(self->block);
+    bool is_inside = corners.x0 >= own.x0 && corners.y0 >= own.y0 && corners.x1 <= own.x1 && corners.y1 <= own.y1;
+    for (size_t i = 0; i < self->later_count; i++) is_inside &= !area_overlaps(corners, area_of(&self->later[i]));
+    return is_inside;
+}
+
+static uint8_t find_place(bakery *self, uint8_t id) {
+    if (self->place_of[id] == INDEX_NONE && self->name_count < INDEX_NONE) {
+        buffer_print(&self->block->content.names, "%s\n", block_material_name(self->asked->client, id).text);
+        self->id_at[self->name_count] = id;
+        self->place_of[id] = (uint8_t)self->name_count++;
+    }
+    self->block->unnamed_samples += self->place_of[id] == INDEX_NONE;
+    return self->place_of[id] == INDEX_NONE ? 0 : self->place_of[id];
+}
+
+static void bake_sample(bakery *self, int32_t column, int32_t row) {
+    baked_block *block = self->block;
+    const terrane_client *client = self->asked->client;
+    size_t at = (size_t)row * (size_t)block->content.side + (size_t)column;
+    double x = block->x_m + column * block->square_m, y = block->y_m + row * block->square_m,
+           half = block->square_m / 2, z;
+    if (!is_own(self, x, y) || !terrane_height(client, 0, x, y, &z)) return;
+    double code = round((z - block->z_m) * TORQUE_CODES_PER_METRE);
+    block->clamped_samples += code < 0 || code > UINT16_MAX;
+    block->content.heights[at] = (uint16_t)clamp(code, 0, UINT16_MAX);
+
+    terrane_ground middle =
+        is_own(self, x + half, y + half) ? terrane_height(client, 0, x + half, y + half, &z) : TERRANE_NOT_HERE_YET;
+    if (middle) block->content.holes[at] = middle == TERRANE_HOLE;
+    terrane_share shares[TERRANE_MAX_SHARES];
+    size_t count = block->content.holes[at] ? 0 : terrane_materials_at(client, x, y, shares);
+    block->blended_samples += count > 1 && shares[1].weight > NOTABLE_SHARE;
+    if (count && self->id_at[block->content.indices[at]] != shares[0].id)
+        block->content.indices[at] = find_place(self, shares[0].id);
+}
+
+static status bake_piece(bakery *self, rect piece) {
+    const baked_block *block = self->block;
+    double reach = MIN(block->square_m / 2, PIECE_SPAN_M) + SURFACE_MARGIN_M;
+    const double edges[4] = {block->x_m + piece.x0 * block->square_m - SURFACE_MARGIN_M,
+                             block->y_m + piece.y0 * block->square_m - SURFACE_MARGIN_M,
+                             block->x_m + (piece.x1 - 1) * block->square_m + reach,
+                             block->y_m + (piece.y1 - 1) * block->square_m + reach};
+    double held[4];
+    for (int i = 0; i < 4; i++) held[i] = clamp(edges[i], -WORLD_EXTENT_M, WORLD_EXTENT_M);
+    terrane_error error;
+    terrane_hold *hold = terrane_hold_surface(self->asked->client, 0, held[0], held[1], held[2], held[3], &error);
+    status result = hold ? STATUS_OK : FAIL(&self->asked->why, STATUS_LIMIT, "%s", error.text);
+    while (result == STATUS_OK && !terrane_hold_is_ready(self->asked->client, hold)) result = call_pump(self->asked);
+    if (result == STATUS_OK) result = call_sync(self->asked);
+    for (int32_t row = piece.y0; result == STATUS_OK && row < piece.y1; row++) {
+        for (int32_t column = piece.x0; column < piece.x1; column++) bake_sample(self, column, row);
+    }
+    terrane_release(self->asked->client, hold);
+    return result;
+}
+
+status block_bake(call *asked, baked_block *self, const baked_block *later, size_t later_count) {
+    bakery job = {asked, self, later, .later_count = later_count};
+    memset(job.place_of, INDEX_NONE, sizeof job.place_of);
+    raster_name name;
+    for (const char *rest = buffer_text(&self->content.names);
+         job.name_count < INDEX_NONE && raster_next_name(&rest, &name); job.name_count++) {
+        uint8_t id = job.id_at[job.name_count] = terrane_find_material(asked->client, name.text);
+        if (job.place_of[id] == INDEX_NONE) job.place_of[id] = (uint8_t)job.name_count;
+    }
+    int32_t side = self->content.side, step = (int32_t)clamp(PIECE_SPAN_M / self->square_m, 1, side);
+    for (int32_t row = 0; row < side; row += step) {
+        for (int32_t column = 0; column < side; column += step)
+            TRY(bake_piece(&job, (rect){column, row, MIN(column + step, side), MIN(row + step, side)}));
+    }
+    self->content.is_version_3 = false;
+    return STATUS_OK;
+}

@@ -1,0 +1,24 @@
+/* One band of numbers as a compressed GeoTIFF. The same content gives the same bytes. Not for other rooms. */
+#pragma once
+
+#include "base/status.h"
+
+#include <stdint.h>
+
+typedef struct tiff_desc {
+    const char *name; /* for messages */
+    int32_t width, height;
+    bool has_integers; /* rows are int32_t; otherwise floats, with NaN for no data */
+    bool is_placed;
+    double west, north, step_x, step_y; /* of the first sample's centre */
+    const char *crs, *unit;             /* each optional */
+    double scale, offset;               /* optional */
+    const char *note_key, *note;        /* optional */
+
+    /* Called for each row from the top. */
+    status (*fill_row)(void *context, int32_t row, void *out, fault *why);
+    void *context;
+} tiff_desc;
+
+/* Into a file from file_create_draft. */
+status tiff_write_draft(const char *draft, const tiff_desc *desc, fault *why);

@@ -1,0 +1,72 @@
+#include "mission/mis_writer.h"
+
+#include <string.h>
+
+#define DIGITS "0123456789"
+#define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_"
+enum { INDENT = 3 }; /* as Torque's editor writes */
+
+/* A backslash that starts no escape stands alone, since to Torque it may start a colour code. */
+static void write_quoted(bytes text, bool is_path, buffer *out) {
+    static const char meanings[] = "\n\r\t\"", letters[] = "nrt\"";
+    buffer_append(out, "\"", 1);
+    for (size_t i = 0; i < text.size; i++) {
+        uint8_t letter = text.data[i], next = i + 1 < text.size ? text.data[i + 1] : 0;
+        const char *known = is_path && letter == '\t' ? NULL : strchr(meanings, letter);
+        if (known)
+            buffer_print(out, "\\%c", letters[known - meanings]);
+        else if (letter == '\\')
+            buffer_print(out, next == 'c' && !is_path ? "\\" : "\\\\");
+        else if (letter < ' ' && !is_path)
+            buffer_print(out, "\\x%02x", letter);
+        else
+            buffer_append(out, &letter, 1);
+    }
+    buffer_append(out, "\"", 1);
+}
+
+static void write_word(bytes word, buffer *out) {
+    const char *text = (const char *)word.data;
+    bool is_plain =
+        strspn(text, LETTERS DIGITS) >= word.size && (strchr(LETTERS, *text) || strspn(text, DIGITS) >= word.size);
+    if (word.size && is_plain)
+        buffer_append(out, word.data, word.size);
+    else
+        write_quoted(word, false, out);
+}
+
+static void write_field(const object *holder, const object_field *field, int depth, buffer *out) {
+    size_t length = strlen(field->key), stem = strcspn(field->key, "[");
+    buffer_print(out, "%*s%.*s", depth * INDENT, "", (int)stem, field->key);
+    if (stem + 1 < length) {
+        buffer_print(out, "[");
+        write_word((bytes){(const uint8_t *)field->key + stem + 1, length - stem - 2}, out);
+        buffer_print(out, "]");
+    }
+    const field_spec *known = schema_find_field(holder->kind, field->key);
+    buffer_print(out, " = ");
+    write_quoted(bytes_of_text(field->text), known && schema_names_file(known), out);
+    buffer_print(out, ";\n");
+}
+
+static void write_object(const object *written, int depth, buffer *out) {
+    buffer_print(out, "%*snew %s(", depth * INDENT, "", written->class_name);
+    if (*written->name) write_word(bytes_of_text(written->name), out);
+    buffer_print(out, ") {\n");
+    size_t start = out->size;
+    for (size_t i = 0; i < written->fields.count; i++) {
+        if (!written->fields.items[i].derived) write_field(written, &written->fields.items[i], depth + 1, out);
+    }
+    LIST_FOR_EACH (node, &written->children) {
+        if (out->size > start) buffer_print(out, "\n");
+        write_object(node->item, depth + 1, out);
+    }
+    buffer_print(out, "%*s};\n", depth * INDENT, "");
+}
+
+void mis_write(const mission *objects, buffer *out) {
+
+    LIST_FOR_EACH (node, &objects->top.children) {
+        write_object(node->item, 0, out);
+    }
+}

@@ -1,0 +1,116 @@
+#include "startup/asset_import.h"
+
+#include "base/log.h"
+#include "base/memory.h"
+#include "base/progress.h"
+#include "base/signals.h"
+#include "base/text.h"
+#include "formats/stroke_tile.h"
+#include "world/raster_builder.h"
+#include "world/stroke_asset.h"
+
+typedef struct tile_file {
+    const char *path;
+    int32_t x, y;
+} tile_file;
+
+static status copy_rows(asset_file *source, raster_builder *builder, progress *shown, fault *why) {
+    int32_t height = source->raster.info.height;
+    for (int32_t row = 0; row < height; row++) {
+        if (signals_stop_requested()) return FAIL(why, STATUS_INTERRUPTED, "stopped while reading %s", source->name);
+        const float *samples = NULL;
+        TRY(source->next_row(source, &samples, why));
+        TRY(raster_builder_add_row(builder, samples, why));
+        progress_update(shown, (double)row / height);
+    }
+    return STATUS_OK;
+}
+
+static status store_raster(store *file, asset_file *source, asset_hash *hash, fault *why) {
+    raster_builder *builder = NULL;
+    progress shown = progress_begin("reading", path_name(source->name));
+    status result = raster_builder_create(file, &source->raster, &builder, why);
+    if (result == STATUS_OK) result = copy_rows(source, builder, &shown, why);
+    if (result == STATUS_OK) result = raster_builder_finish(builder, hash, why);
+    progress_end(&shown);
+    raster_builder_destroy(builder);
+    return result;
+}
+
+static status store_texture(store *file, bytes webp, asset_hash *hash, fault *why) {
+    asset_description described;
+    blob_builder *builder = NULL;
+    TRY(asset_describe_texture(webp, &described, why));
+    status result = blob_builder_create(file, &builder, why);
+    for (uint64_t i = 0; i < described.part_count && result == STATUS_OK; i++)
+        result = blob_builder_add_part(builder, asset_texture_part(webp, i), asset_texture_part(webp, i), why);
+    if (result == STATUS_OK) result = blob_builder_finish(builder, described, hash, why);
+    blob_builder_destroy(builder);
+    return result;
+}
+
+status asset_import(store *file, const path_list *paths, const asset_request *request, asset_hash *hash, buffer *crs,
+                    fault *why) {
+    asset_file *source = NULL;
+    if (signals_stop_requested()) return FAIL(why, STATUS_INTERRUPTED, "stopped");
+    TRY(asset_file_open(paths, request, &source, why));
+    status result = source->texture.size ? store_texture(file, buffer_bytes(&source->texture), hash, why)
+                                         : store_raster(file, source, hash, why);
+    if (result == STATUS_OK) {
+        buffer report = {0};
+        source->report(source, &report);
+        log_line(LOG_INFO, "%s", buffer_text(&report));
+        buffer_free(&report);
+        buffer_print(crs, "%s", source->raster.crs ? source->raster.crs : "");
+    }
+    asset_file_close(source);
+    return result;
+}
+
+static int compare_tiles(const void *a, const void *b) {
+    const tile_file *first = a, *second = b;
+    return first->y != second->y ? first->y - second->y : first->x - second->x;
+}
+
+static status add_tile(blob_builder *builder, grid_codec *codec, const tile_file *named, stroke_tile *tile,
+                       fault *why) {
+    if (signals_stop_requested()) return FAIL(why, STATUS_INTERRUPTED, "stopped");
+    TRY(stroke_tile_read(named->path, tile, why));
+    for (int32_t row = 0; row < TILE_PAGES; row++) {
+        for (int32_t column = 0; column < TILE_PAGES; column++) {
+            page_key key = {PAGE_HEIGHT, 0, named->x * TILE_PAGES + column, named->y * TILE_PAGES + row};
+            if (page_place_is_in_world(key.x * PAGE_SIDE, key.y * PAGE_SIDE))
+                TRY(stroke_asset_add_page(builder, codec, key, tile->pages[row][column], why));
+        }
+    }
+    return STATUS_OK;
+}
+
+status asset_import_strokes(store *file, const char *folder, asset_hash *hash, fault *why) {
+    path_list paths = {0};
+    path_match(folder, "*.tif", &paths);
+    tile_file *tiles = memory_alloc(paths.count, sizeof *tiles);
+    status result = STATUS_OK;
+    for (size_t i = 0; i < paths.count && result == STATUS_OK; i++) {
+        tiles[i].path = paths.items[i];
+        if (!stroke_tile_parse_name(path_name(tiles[i].path), &tiles[i].x, &tiles[i].y))
+            result =
+                FAIL(why, STATUS_INVALID, "%s is not named for a tile of the world, like x3_y-2.tif", tiles[i].path);
+    }
+    qsort(tiles, paths.count, sizeof *tiles, compare_tiles);
+
+    blob_builder *builder = NULL;
+    grid_codec *codec = grid_codec_create();
+    stroke_tile *tile = memory_alloc(1, sizeof *tile);
+    if (result == STATUS_OK) result = blob_builder_create(file, &builder, why);
+    for (size_t i = 0; i < paths.count && result == STATUS_OK; i++)
+        result = add_tile(builder, codec, &tiles[i], tile, why);
+    if (result == STATUS_OK)
+        result = blob_builder_finish(builder, (asset_description){.kind = ASSET_STROKES}, hash, why);
+    blob_builder_destroy(builder);
+    grid_codec_destroy(codec);
+    free(tile);
+    free(tiles);
+    path_list_free(&paths);
+    return result;
+}

@@ -1,0 +1,12 @@
+/* Reads one file, mosaic or folder into the world as an asset, and logs what it was. */
+#pragma once
+
+#include "formats/asset_file.h"
+#include "store/store.h"
+
+/* Appends to `crs` the map that the result lies on, if any. */
+status asset_import(store *file, const path_list *paths, const asset_request *request, asset_hash *hash, buffer *crs,
+                    fault *why);
+
+/* Leaves `hash` alone if the folder holds no strokes. */
+status asset_import_strokes(store *file, const char *folder, asset_hash *hash, fault *why);

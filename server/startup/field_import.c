@@ -1,0 +1,111 @@
+/* The part of source_reading.h that brings in the file of one field. */
+#include "startup/source_reading.h"
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "startup/asset_import.h"
+#include "startup/path_search.h"
+#include "store/asset_store.h"
+
+#include <string.h>
+
+const char *const picture_extensions[] = {".dds", ".png", ".jpg", ".jpeg", ".tga", ".bmp", ".tif", ".webp", NULL};
+
+typedef struct field_import {
+    object_field *field;
+    asset_request request;
+    buffer key, state;
+    path_list paths;
+} field_import;
+
+/* Terrane's own classes count from the mission, and Torque's from anywhere above it too. */
+static char *search(const source_reading *self, const object *holder, const field_import *job) {
+    path_content content = job->request.content;
+    const char *const *extensions =
+        content == PATH_OF_TORQUE_TERRAIN ? (const char *const[]){".ter", NULL} : picture_extensions;
+    if (content == PATH_OF_HEIGHTS || content == PATH_OF_MASK || content == PATH_OF_STROKES) extensions = NULL;
+    return (schema_class(holder->kind)->is_terrane_only ? path_search_below : path_search_around)(
+        self->folder, job->field->text, extensions);
+}
+
+static status find_paths(source_reading *self, const object *holder, field_import *job) {
+    char *found = search(self, holder, job), *tidy = path_search_tidy(job->field->text),
+         *path = found ? found : path_join(self->folder, tidy);
+    file_record_watch(&self->found, path);
+    status result = STATUS_OK;
+    if (job->request.content == PATH_OF_HEIGHTS || job->request.content == PATH_OF_MASK)
+        result = elevation_file_find(found ? "." : self->folder, found ? found : tidy, &job->paths, self->why);
+    else if (found)
+        ARRAY_PUSH(&job->paths, memory_copy_text(found));
+    else
+        result = FAIL(self->why, STATUS_NOT_FOUND, "cannot find %s%s", tidy,
+                      schema_class(holder->kind)->is_terrane_only ? "" : ", from the mission's folder or any above it");
+    free(path);
+    free(tidy);
+    return result;
+}
+
+static bool is_stored(store *file, const asset_hash *hash) {
+    int64_t asset;
+    buffer description = {0};
+    bool is_there = asset_store_find(file, (bytes){hash->bytes, sizeof hash->bytes}, &asset, &description,
+                                     &(fault){{0}}) == STATUS_OK;
+    buffer_free(&description);
+    return is_there;
+}
+
+static bool suits_map(const recorded_file *known, const field_import *job) {
+    return !known->crs.size || job->request.heights.is_placed ||
+           strcmp((const char *)known->crs.data, job->request.heights.world_crs) == 0;
+}
+
+static status take_known(source_reading *self, const recorded_file *known, field_import *job) {
+    job->field->asset = known->asset;
+    file_record_add(&self->found, buffer_bytes(&job->key), buffer_bytes(&known->state), (const char *)known->crs.data,
+                    &known->asset);
+    return STATUS_OK;
+}
+
+static status import(source_reading *self, const object *holder, const path_list *given, field_import *job) {
+    const recorded_file *known = file_record_find(&self->found, buffer_bytes(&job->key));
+    if (known) return job->field->asset = known->asset, STATUS_OK;
+    known = file_record_find(&self->known, buffer_bytes(&job->key));
+    if (known && !is_stored(self->file, &known->asset)) known = NULL;
+    status result = given ? STATUS_OK : find_paths(self, holder, job);
+    if (result == STATUS_NOT_FOUND && known) {
+        source_draft_note(self->draft, "%s has gone; %s.%s keeps the world's copy", job->field->text,
+                          object_get_label(holder).text, job->field->key);
+        return take_known(self, known, job);
+    }
+    TRY(result);
+    const path_list *paths = given ? given : &job->paths;
+    for (size_t i = 0; i < paths->count; i++) file_record_append_state(paths->items[i], &job->state);
+    if (known && suits_map(known, job) && bytes_equal(buffer_bytes(&known->state), buffer_bytes(&job->state)))
+        return take_known(self, known, job);
+
+    buffer crs = {0};
+    asset_hash hash = {{0}};
+    result = job->request.content == PATH_OF_STROKES
+                 ? asset_import_strokes(self->file, paths->items[0], &hash, self->why)
+                 : asset_import(self->file, paths, &job->request, &hash, &crs, self->why);
+    if (result == STATUS_OK) job->field->asset = hash;
+    if (result == STATUS_OK)
+        file_record_add(&self->found, buffer_bytes(&job->key), buffer_bytes(&job->state), buffer_text(&crs), &hash);
+    buffer_free(&crs);
+    return result;
+}
+
+status source_import_field(source_reading *self, object *holder, const char *key, const path_list *paths) {
+    field_import job = {object_find_field(holder, key),
+                        .request = asset_request_for(
+                            holder, key, self->defaults.ground ? object_text(self->defaults.ground, "crs") : "")};
+    const elevation_request *heights = &job.request.heights;
+    buffer_print(&job.key, "%d %d %d %d %d %s\n%s", job.request.content, heights->encoding, heights->raw_width,
+                 heights->raw_height, heights->is_placed, job.request.empty_squares, job.field->text);
+    if (paths) buffer_print(&job.key, "\n%s", holder->name); /* files in two folders may have one name */
+    status result = import(self, holder, paths, &job);
+    buffer_free(&job.key);
+    buffer_free(&job.state);
+    path_list_free(&job.paths);
+    return result;
+}

@@ -1,0 +1,37 @@
+/* One reading of a source, as this room's files share it. Not for other rooms. */
+#pragma once
+
+#include "startup/file_record.h"
+#include "startup/world_source.h"
+#include "world/derivation.h"
+#include "world/reload.h"
+
+typedef struct source_reading {
+    store *file;
+    source_draft *draft;
+    file_record known, found; /* from the reading before, and of this one */
+    map missing;              /* requests that have been warned of */
+    deriver defaults;
+    const char *name; /* of the mission, for messages */
+    char *folder;
+    fault *why;
+} source_reading;
+
+/* Each fills the draft's objects. */
+status source_read_mission(source_reading *self, bytes saved);
+status source_read_elevation(source_reading *self, const path_list *paths);
+
+/* Call once the objects have a Terrain. A world's map stays put, unless the mission now gives another. */
+void source_keep_map(source_reading *self);
+
+/* Gives a path field its asset: one that the world has if the files are unchanged or gone, else a new one. Without
+ * `paths`, the field's text is looked for. STATUS_NOT_FOUND means that there is no such file, and never was. */
+status source_import_field(source_reading *self, object *holder, const char *key, const path_list *paths);
+
+/* Adds what Torque keeps in scripts beside a mission: the materials of a TerrainBlock, and the faces of a sky. */
+status source_add_block_materials(source_reading *self, const object *block, map *scripts);
+void source_add_sky_faces(source_reading *self, object *sky, map *scripts);
+void source_free_scripts(map *scripts);
+
+/* NULL-terminated. */
+extern const char *const picture_extensions[];

@@ -1,0 +1,270 @@
+/* intent_reload: which objects come, move and go. */
+#include "world/merge.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "mission/mission_defaults.h"
+#include "mission/mission_match.h"
+#include "mission/object_check.h"
+#include "world/effect.h"
+
+typedef struct tree_merge {
+    merge shared;
+    map stays;   /* by the id in the file: objects that keep their parent and their order */
+    map in_file; /* by the id in the world: objects that the file has */
+    unsaved_strokes unsaved;
+    bool force;
+} tree_merge;
+
+static const object *earlier_of(const tree_merge *self, const object *read) {
+    return read->parent ? map_get(&self->shared.earlier, read->id) : &self->shared.source->earlier.objects->top;
+}
+
+static object *live_of(const tree_merge *self, const object *read) {
+    return read->parent ? map_get(&self->shared.live, read->id) : &self->shared.next->top;
+}
+
+static void pair(tree_merge *self, const object *read, object *live) {
+    map_put(&self->shared.live, read->id, live);
+    map_put(&self->in_file, live->id, live);
+}
+
+/* By the baseline's ids; failing that, an object that was made in the world is taken for its namesake in the file. */
+static void find_live(tree_merge *self) {
+    const mission *read = self->shared.source->read.objects, *earlier = self->shared.source->earlier.objects;
+    map newcomers = {0};
+    for (object *each = mission_next(&self->shared.next->top); each; each = mission_next(each)) {
+        if (*each->name && !mission_get(earlier, each->id)) map_put(&newcomers, text_hash(each->name), each);
+    }
+    for (const object *each = mission_next(&read->top); each; each = mission_next(each)) {
+        object *live = earlier_of(self, each) ? mission_get(self->shared.next, earlier_of(self, each)->id) : NULL;
+        object *namesake = live || !*each->name ? NULL : map_get(&newcomers, text_hash(each->name));
+        if (namesake && text_same(namesake->class_name, each->class_name))
+            live = map_remove(&newcomers, text_hash(each->name));
+        if (live) pair(self, each, live);
+    }
+    map_free(&newcomers, NULL);
+}
+
+/* Marks the longest run of children that the baseline has in the same order, by patience sorting. The others have
+ * moved. */
+static void find_staying(tree_merge *self, const object *read) {
+    const object *earlier = earlier_of(self, read);
+    if (!earlier || !read->children.count) return;
+    typedef struct link {
+        const object *child;
+        size_t rank;
+        struct link *previous;
+    } link;
+    size_t count = 0, length = 0, *ranks = memory_alloc(earlier->children.count, sizeof *ranks);
+    link *links = memory_alloc(read->children.count, sizeof *links),
+         **tails = memory_alloc(read->children.count, sizeof *tails);
+    map rank_of = {0};
+    LIST_FOR_EACH (node, &earlier->children) {
+        size_t *rank = &ranks[rank_of.count];
+        *rank = rank_of.count;
+        map_put(&rank_of, ((object *)node->item)->id, rank);
+    }
+    LIST_FOR_EACH (node, &read->children) {
+        const object *twin = earlier_of(self, node->item);
+        const size_t *rank = twin ? map_get(&rank_of, twin->id) : NULL;
+        if (!rank) continue;
+        size_t low = 0;
+        for (size_t high = length; low < high;) {
+            if (tails[(low + high) / 2]->rank < *rank)
+                low = (low + high) / 2 + 1;
+            else
+                high = (low + high) / 2;
+        }
+        links[count] = (link){node->item, *rank, low ? tails[low - 1] : NULL};
+        tails[low] = &links[count++];
+        length += low == length;
+    }
+    for (const link *each = length ? tails[length - 1] : NULL; each; each = each->previous)
+        map_put(&self->stays, each->child->id, self);
+    map_free(&rank_of, NULL);
+    free(ranks), free(links), free(tails);
+}
+
+/* The object to go ahead of: whatever follows the one that comes before it in the file. */
+static object *place_after(const object *parent, const object *previous) {
+    const list_node *node = previous ? previous->sibling.next : parent->children.first;
+    return node ? node->item : NULL;
+}
+
+static status move(tree_merge *self, object *moved, object *parent, object *before) {
+    mission_change change = {CHANGE_MOVE, moved->id, .from = tree_place_of(moved),
+                             .to = {parent->id, before ? before->id : 0}};
+    if (before == moved || (change.from.parent == change.to.parent && change.from.before == change.to.before))
+        return STATUS_OK;
+    if (object_holds(moved, parent)) {
+        source_draft_note(self->shared.source, "%s stays where it is, since in the world it holds %s",
+                          object_get_label(moved).text, object_get_label(parent).text);
+        return STATUS_OK;
+    }
+    TRY(object_check_place(moved, parent, self->shared.why));
+    effect_write_change(&self->shared.out->effects, &change);
+    mission_move(moved, parent, before);
+    return STATUS_OK;
+}
+
+static status insert(tree_merge *self, const object *read, object *parent, object *before) {
+    merge *shared = &self->shared;
+    if (shared->next->by_id.count + 1 >= MISSION_MAX_OBJECTS || shared->next->last_id >= UINT32_MAX - 2)
+        return FAIL(shared->why, STATUS_LIMIT, "a world may have %d objects", MISSION_MAX_OBJECTS);
+    if (earlier_of(self, read))
+        source_draft_note(shared->source, "%s was deleted in the world and changed in the file, so it comes back",
+                          object_get_label(earlier_of(self, read)).text);
+    object *added = mission_add(shared->next, parent, 0, read->class_name, read->name);
+    for (size_t i = 0; i < read->fields.count; i++) object_append_copy(added, &read->fields.items[i]);
+    mission_move(added, parent, before);
+    pair(self, read, added);
+    TRY(object_check_place(added, parent, shared->why));
+    TRY(merge_adapt(shared, added));
+    effect_write_insertion(&shared->out->effects, added, tree_place_of(added));
+    return STATUS_OK;
+}
+
+/* Whether the file has news for an object that was deleted in the world, or for anything in it. */
+static bool has_news(const tree_merge *self, const object *root) {
+    for (const object *each = root; each; each = mission_next_within(root, each)) {
+        const object *earlier = earlier_of(self, each);
+        if (!earlier || merge_fields_differ(earlier, each) ||
+            (each != root && !map_get(&self->stays, each->id) && live_of(self, each)))
+            return true;
+    }
+    return false;
+}
+
+/* A file without `strokes` says nothing about them. The baseline then goes on to remember the ones that it knew. */
+static status merge_brushwork(tree_merge *self, object *read, const object *live, bool is_new) {
+    const object *earlier = earlier_of(self, read);
+    const object_field *known = earlier && !is_new ? object_find_field(earlier, "strokes") : NULL;
+    const asset_hash *then = known && asset_hash_is_set(&known->asset) ? &known->asset : NULL;
+    if (*object_text(read, "strokes"))
+        return merge_strokes(&self->shared, then, object_asset(read, "strokes"), live->id);
+    if (!then) return STATUS_OK;
+    object_field *remembered = object_set_field(read, "strokes", "");
+    remembered->asset = *then;
+    remembered->derived = true;
+    return STATUS_OK;
+}
+
+static status merge_children(tree_merge *self, const object *read_parent) {
+    object *parent = live_of(self, read_parent), *previous = NULL;
+    LIST_FOR_EACH (node, &read_parent->children) {
+        object *read = node->item, *live = live_of(self, read);
+        bool is_new = !live && has_news(self, read);
+        if (is_new)
+            TRY(insert(self, read, parent, place_after(parent, previous)));
+        else if (live && parent && !map_get(&self->stays, read->id))
+            TRY(move(self, live, parent, place_after(parent, previous)));
+        if (live && live != self->shared.defaults.ground)
+            TRY(merge_fields(&self->shared, earlier_of(self, read), read, live));
+        live = live_of(self, read);
+        if (live && live->kind == CLASS_BRUSH_LAYER) TRY(merge_brushwork(self, read, live, is_new));
+        if (live && live->parent == parent) previous = live;
+        TRY(merge_children(self, read));
+    }
+    return STATUS_OK;
+}
+
+static bool goes(const tree_merge *self, const object *live) {
+    const object *earlier = mission_get(self->shared.source->earlier.objects, live->id);
+    if (!earlier || map_get(&self->in_file, live->id)) return false;
+    if (live->kind != CLASS_BRUSH_LAYER) return true;
+    /* The brush layer that every world gets was never in the file, so the file cannot drop its strokes. */
+    const object_field *strokes = object_find_field(earlier, "strokes");
+    bool is_implied = strokes && strokes->derived && !asset_hash_is_set(&strokes->asset);
+    return !is_implied || !stroke_layer_is_used(self->shared.real->file, &self->unsaved, live->id);
+}
+
+/* What the world has put into a group outlives the group. */
+static status remove_dropped(tree_merge *self, object *parent) {
+    LIST_FOR_EACH (node, &parent->children) {
+        object *live = node->item;
+        TRY(remove_dropped(self, live));
+        if (!goes(self, live)) continue;
+        if (live->kind == CLASS_BRUSH_LAYER && !self->force &&
+            stroke_layer_is_used(self->shared.real->file, &self->unsaved, live->id)) {
+            return FAIL(self->shared.why, STATUS_DENIED,
+                        "the file no longer has the brush layer %s, which holds strokes; put it back, or drop them "
+                        "with `reload force=1`",
+                        object_get_label(live).text);
+        }
+        for (object *kept; (kept = list_first(&live->children));) {
+            if (!map_get(&self->in_file, kept->id))
+                source_draft_note(self->shared.source, "%s is kept, although the file no longer has its group %s",
+                                  object_get_label(kept).text, object_get_label(live).text);
+            TRY(move(self, kept, parent, live));
+        }
+        effect_write_removal(&self->shared.out->effects, live);
+        mission_remove(live);
+    }
+    return STATUS_OK;
+}
+
+static status check_whole(const merge *self) {
+    static const char *const needed[] = {"Ground", "Level", "Sun"};
+    bool is_complete =
+        mission_first(self->next, CLASS_TERRAIN_MATERIAL) && mission_first(self->next, CLASS_BRUSH_LAYER);
+    for (size_t i = 0; i < COUNT_OF(needed); i++) is_complete &= mission_find(self->next, needed[i]) != NULL;
+    if (!is_complete)
+        return FAIL(self->why, STATUS_INVALID,
+                    "with what was deleted in the world, that would leave it without a Terrain, LevelInfo, Sun, "
+                    "material or brush layer");
+    return stamp_check_place(&self->next->top, &self->next->top, NULL, self->why);
+}
+
+/* The map comes first, because stamps are placed on it; and a first stamp on a map changes it again. */
+static status merge_all(tree_merge *self) {
+    merge *shared = &self->shared;
+    const mission *read = shared->source->read.objects;
+    mission_match(shared->source->earlier.objects, read, &shared->earlier);
+    find_live(self);
+    for (const object *each = &read->top; each; each = mission_next(each)) find_staying(self, each);
+
+    object *ground = shared->defaults.ground;
+    for (const object *each = mission_next(&read->top); each; each = mission_next(each)) {
+        if (live_of(self, each) == ground) TRY(merge_fields(shared, earlier_of(self, each), each, ground));
+    }
+    mission *scratch = mission_create();
+    const object *before = mission_add_copy(&scratch->top, ground);
+    status result = merge_children(self, &read->top);
+    effect_write_differences(before, ground, &shared->out->effects);
+    mission_destroy(scratch);
+    TRY(result);
+    TRY(remove_dropped(self, &shared->next->top));
+    return check_whole(shared);
+}
+
+/* One that stays deleted in the world keeps its old id, which is never used again. */
+static void copy_with_live_ids(const tree_merge *self, const object *read_parent, object *parent) {
+    LIST_FOR_EACH (node, &read_parent->children) {
+        const object *read = node->item, *named = live_of(self, read) ? live_of(self, read) : earlier_of(self, read);
+        object *copy = mission_add(parent->owner, parent, named->id, read->class_name, read->name);
+        for (size_t i = 0; i < read->fields.count; i++) object_append_copy(copy, &read->fields.items[i]);
+        copy_with_live_ids(self, read, copy);
+    }
+}
+
+status intent_reload(world *self, source_draft *source, bool force, edit_draft *out, packed_baseline *next,
+                     fault *why) {
+    tree_merge merging = {{self, mission_copy(self->objects), source, .out = out, .why = why},
+                          .unsaved = unsaved_strokes_take(self->strokes),
+                          .force = force};
+    merge *shared = &merging.shared;
+    shared->defaults = deriver_begin(self->file, shared->next, mission_first(shared->next, CLASS_TERRAIN));
+    status result = merge_all(&merging);
+    if (result == STATUS_OK) {
+        baseline saved = {LAST_READING, mission_create(), source->read.record};
+        copy_with_live_ids(&merging, &source->read.objects->top, &saved.objects->top);
+        baseline_pack(&saved, source->earlier.name, next);
+        mission_destroy(saved.objects);
+    }
+    map *maps[] = {&shared->earlier, &shared->live, &merging.stays, &merging.in_file};
+    for (size_t i = 0; i < COUNT_OF(maps); i++) map_free(maps[i], NULL);
+    unsaved_strokes_release(&merging.unsaved);
+    mission_destroy(shared->next);
+    return result;
+}

@@ -1,0 +1,43 @@
+/* The content of one brush layer as an asset, which is how brushwork leaves a world and enters one. */
+#pragma once
+
+#include "world/blob_builder.h"
+#include "world/brushwork.h"
+
+/* Pages must come in the order of asset_stroke_order. One that is all zero is passed over. */
+status stroke_asset_add_page(blob_builder *builder, grid_codec *codec, page_key key, int32_t *mm, fault *why);
+
+/* Starts as {0}. */
+typedef struct stroke_cursor {
+    bool has_page;
+    page_key key;
+    int32_t *mm;
+
+    store *file;
+    grid_codec *codec;
+    int64_t asset;
+    uint64_t next_part, part_count;
+} stroke_cursor;
+
+/* On the first page. A NULL `hash` stands for no strokes. Close it also after a failure. */
+status stroke_cursor_open(stroke_cursor *self, store *file, const asset_hash *hash, fault *why);
+status stroke_cursor_advance(stroke_cursor *self, fault *why);
+void stroke_cursor_close(stroke_cursor *self);
+
+/* The pages that are not in the world file yet, held as they were at one moment. */
+typedef struct unsaved_strokes {
+    brush_snapshot *pages;
+    size_t count;
+} unsaved_strokes;
+
+/* Both on the world's thread. */
+unsaved_strokes unsaved_strokes_take(brushwork *source);
+void unsaved_strokes_release(unsaved_strokes *self);
+
+/* Any thread, as long as no checkpoint has started since `unsaved` was taken. `hash` is left alone for an empty layer.
+ */
+status stroke_asset_from_layer(store *file, const unsaved_strokes *unsaved, uint32_t layer, asset_hash *hash,
+                               fault *why);
+
+/* Whether anyone has brushed the layer. */
+bool stroke_layer_is_used(store *file, const unsaved_strokes *unsaved, uint32_t layer);
