@@ -76,9 +76,9 @@ static status write_checkpoint(sql_connection *writer, const void *context, faul
     const stored_checkpoint *saved = context;
     int64_t last = 0;
     TRY(sql_step(writer, "SELECT coalesce(max(number), 0) FROM edits", NULL, sql_take_number, &last, why));
-    if ((uint64_t)last != saved->edit) return FAIL(why, STATUS_INVALID, "it includes edits that were not saved");
+    if ((uint64_t)last < saved->edit) return FAIL(why, STATUS_INVALID, "it includes edits that were not saved");
 
-    TRY(sql_step(writer, "REPLACE INTO checkpoint VALUES (1, ?)", SQL_VALUES(SQL_NUMBER(last)), NULL, NULL, why));
+    TRY(sql_step(writer, "REPLACE INTO checkpoint VALUES (1, ?)", SQL_VALUES(SQL_NUMBER(saved->edit)), NULL, NULL, why));
     if (saved->mission.size) {
         TRY(sql_step(writer, "REPLACE INTO settings VALUES ('objects', ?, ?)", SQL_VALUES(SQL_GUARDED(saved->mission)),
                      NULL, NULL, why));

@@ -10,6 +10,7 @@ struct checkpoint {
     uint64_t edit;
     buffer objects;
     brush_snapshot *pages;
+    buffer *packed;
     size_t page_count;
 };
 
@@ -25,20 +26,21 @@ checkpoint *checkpoint_begin(world *source) {
     return self;
 }
 
-status checkpoint_write(const checkpoint *self, fault *why) {
+void checkpoint_pack(checkpoint *self) {
     grid_codec *codec = grid_codec_create();
-    buffer *packed = memory_alloc(self->page_count, sizeof *packed);
+    self->packed = memory_alloc(self->page_count, sizeof *self->packed);
+    for (size_t i = 0; i < self->page_count; i++) brush_snapshot_encode(&self->pages[i], codec, &self->packed[i]);
+    grid_codec_destroy(codec);
+}
+
+status checkpoint_write(const checkpoint *self, fault *why) {
     stored_brush_page *pages = memory_alloc(self->page_count, sizeof *pages);
     for (size_t i = 0; i < self->page_count; i++) {
-        brush_snapshot_encode(&self->pages[i], codec, &packed[i]);
-        pages[i] = (stored_brush_page){self->pages[i].layer, page_key_id(self->pages[i].key), buffer_bytes(&packed[i])};
+        pages[i] = (stored_brush_page){self->pages[i].layer, page_key_id(self->pages[i].key), buffer_bytes(&self->packed[i])};
     }
     stored_checkpoint saved = {self->edit, buffer_bytes(&self->objects), pages, self->page_count};
     status result = checkpoint_save(self->file, &saved, why);
-    for (size_t i = 0; i < self->page_count; i++) buffer_free(&packed[i]);
-    free(packed);
     free(pages);
-    grid_codec_destroy(codec);
     return result;
 }
 
@@ -48,6 +50,8 @@ void checkpoint_end(checkpoint *self, bool written) {
         self->source->checkpoint_edit = self->edit;
     else if (self->objects.size)
         self->source->objects_unsaved = true;
+    for (size_t i = 0; self->packed && i < self->page_count; i++) buffer_free(&self->packed[i]);
+    free(self->packed);
     buffer_free(&self->objects);
     free(self);
 }

@@ -27,10 +27,18 @@ typedef struct write_job {
     fault why;
 } write_job;
 
+/* Commits go on while a checkpoint is packed, on a thread of its own. */
+typedef struct pack_job {
+    job base;
+    checkpoint *snapshot; /* NULL unless one is being packed */
+    bool is_void;         /* an edit was taken back meanwhile */
+} pack_job;
+
 struct journal {
     journal_desc desc;
-    workers *writer;
-    int jobs_running;
+    workers *writer, *packer;
+    int jobs_running; /* of the writer */
+    pack_job packing;
     bool checkpoints_are_paused;
     list pending;
     size_t pending_bytes;
@@ -44,11 +52,17 @@ static void run_write(job *work, void *scratch) {
                                   : edit_log_append(self->file, self->entries, self->entry_count, &self->why);
 }
 
+static void run_pack(job *work, void *scratch) {
+    (void)scratch;
+    checkpoint_pack(((pack_job *)work)->snapshot);
+}
+
 journal *journal_create(const journal_desc *desc) {
     journal *self = memory_alloc(1, sizeof *self);
     self->desc = *desc;
     self->writer =
         workers_create(&(workers_desc){.thread_count = desc->threaded, .finished = desc->wake, .run = run_write});
+    self->packer = workers_create(&(workers_desc){.thread_count = desc->threaded, .finished = desc->wake, .run = run_pack});
     return self;
 }
 
@@ -102,6 +116,7 @@ static void settle(journal *self, pending_edit *edit, const fault *refusal) {
 
 static void take_back_pending(journal *self, fault *reason) {
     log_line(LOG_ERROR, "cannot save edits: %s", reason->text);
+    self->packing.is_void = true;
     fault_prefix(reason, "the server cannot save the edit: ");
     for (list_node *node = self->pending.last; node;) {
         pending_edit *edit = node->item;
@@ -150,21 +165,40 @@ static void start_commit(journal *self) {
 /* Only right after start_commit, or with nothing pending: then memory is exactly what the log is about to say. */
 static void start_checkpoint(journal *self) {
     self->checkpoint_tried_at = self->desc.target->last_edit;
-    start_job(self, (write_job){.snapshot = checkpoint_begin(self->desc.target)});
+    self->packing = (pack_job){.snapshot = checkpoint_begin(self->desc.target)};
+    workers_submit(self->packer, &self->packing.base);
+}
+
+/* Only while the writer is idle: then it is known whether the edits in the snapshot were saved. */
+static void write_checkpoint(journal *self) {
+    if (self->packing.is_void)
+        checkpoint_end(self->packing.snapshot, false);
+    else
+        start_job(self, (write_job){.snapshot = self->packing.snapshot});
+    self->packing.snapshot = NULL;
 }
 
 void journal_tick(journal *self) {
     for (job *done; (done = workers_collect(self->writer));) finish_job(self, (write_job *)done);
     if (self->jobs_running) return;
-    if (self->pending.count) start_commit(self);
+    if (workers_collect(self->packer)) {
+        write_checkpoint(self);
+        return;
+    }
     const world *target = self->desc.target;
-    bool due = target->last_edit - target->checkpoint_edit >= CHECKPOINT_EDITS ||
-               brushwork_unsaved_count(target->strokes) >= CHECKPOINT_PAGES;
-    if (due && !self->checkpoints_are_paused && target->last_edit > self->checkpoint_tried_at) start_checkpoint(self);
+    size_t unsaved_pages = brushwork_unsaved_count(target->strokes);
+    if (self->packing.snapshot && unsaved_pages >= JOURNAL_MAX_UNSAVED_PAGES / 2) return; /* lets it catch up */
+    if (self->pending.count) start_commit(self);
+    bool due = target->last_edit - target->checkpoint_edit >= CHECKPOINT_EDITS || unsaved_pages >= CHECKPOINT_PAGES;
+    bool may_start = !self->packing.snapshot && !self->checkpoints_are_paused;
+    if (due && may_start && target->last_edit > self->checkpoint_tried_at) start_checkpoint(self);
 }
 
 static void finish_all(journal *self) {
     for (job *done; (done = workers_await(self->writer));) finish_job(self, (write_job *)done);
+    if (!workers_await(self->packer)) return;
+    write_checkpoint(self);
+    finish_all(self);
 }
 
 void journal_destroy(journal *self) {
@@ -174,6 +208,7 @@ void journal_destroy(journal *self) {
     if (self->desc.target->last_edit != self->desc.target->checkpoint_edit) start_checkpoint(self);
     finish_all(self);
     workers_destroy(self->writer);
+    workers_destroy(self->packer);
     free(self);
 }
 

@@ -59,14 +59,27 @@ static status read_options(swarm_desc *out, double *seconds, fault *why) {
     return typed.server ? udp_address_parse(typed.server, &out->server_address, why) : STATUS_OK;
 }
 
+/* Summed over the cores of this machine. */
+static double idle_seconds(void) {
+    buffer text = {0};
+    fault why;
+    double up_s, idle_s = 0;
+    if (file_read("/proc/uptime", KIB, &text, &why) == STATUS_OK) {
+        const char *cursor = buffer_text(&text);
+        if (text_scan_number(&cursor, &up_s) && *cursor++) text_scan_number(&cursor, &idle_s);
+    }
+    buffer_free(&text);
+    return idle_s;
+}
+
 typedef struct reading {
-    double wall_s, own_s, server_s, awaited_page_seconds;
+    double wall_s, idle_s, own_s, server_s, awaited_page_seconds;
     uint64_t pages, deltas, bytes, sampled_bytes, confirmed;
 } reading;
 
 static reading take_reading(const swarm *crowd, const own_server *host) {
     const drone_totals *totals = &crowd->totals;
-    reading now = {clock_seconds(),
+    reading now = {clock_seconds(), idle_seconds(),
                    (double)clock() / CLOCKS_PER_SEC,
                    own_server_seconds(host),
                    crowd->awaited_page_seconds,
@@ -91,7 +104,7 @@ static void report_load(const swarm *crowd, reading from, reading to) {
            mbit_per_s / (double)MAX(crowd->drone_count, 1), sampled_mbit_per_s / (double)crowd->desc.witness_count);
     printf("  cores in use: %.2f by the swarm", (to.own_s - from.own_s) / seconds);
     if (!typed.server) printf(", %.2f by the server", (to.server_s - from.server_s) / seconds);
-    printf("\n");
+    printf(", %.2f idle\n", (to.idle_s - from.idle_s) / seconds);
 }
 
 static void report_durations(const char *name, const duration_list *taken_ms) {

@@ -1,0 +1,60 @@
+#include "base/bounds.h"
+#include "support/worlds.h"
+#include "world/journal.h"
+
+#include <signal.h>
+#include <sys/resource.h>
+
+typedef struct outcomes {
+    int confirmed, refused;
+} outcomes;
+
+static void count_outcome(void *context, uint64_t asker, const log_entry *entry, const world_news *news,
+                          const fault *refusal) {
+    (void)asker, (void)entry, (void)news;
+    outcomes *counts = context;
+    ++*(refusal ? &counts->refused : &counts->confirmed);
+}
+
+static void raise_at(journal *edits, world *target, uint64_t sequence, double x_m, double radius_m) {
+    log_entry entry = {.origin.sequence = sequence, .effects = world_effects_of_dab(target, x_m, 0, radius_m, 7)};
+    assert_ok(journal_submit(edits, 0, &entry, &why));
+}
+
+static void settle_all(journal *edits) {
+    while (journal_pending_count(edits)) journal_tick(edits);
+}
+
+/* A large checkpoint begins with an edit that is then refused. The next takes its number while that is being packed. */
+TEST(a_checkpoint_of_edits_that_were_taken_back_is_never_written) {
+    enum { LARGE_EDITS = 4, APART_M = 4096 };
+    world_file made = world_from_objects("a", "");
+    outcomes counts = {0};
+    journal *edits = journal_create(
+        &(journal_desc){.target = made.content, .threaded = true, .settled = count_outcome, .context = &counts});
+    journal_pause_checkpoints(edits, true);
+    for (uint64_t i = 1; i <= LARGE_EDITS; i++) raise_at(edits, made.content, i, (double)i * APART_M, 512);
+    settle_all(edits);
+    journal_pause_checkpoints(edits, false);
+    raise_at(edits, made.content, LARGE_EDITS + 1, 0, 5);
+    assert_true(brushwork_unsaved_count(made.content->strokes) >= CHECKPOINT_PAGES);
+
+    struct rlimit unlimited;
+    getrlimit(RLIMIT_FSIZE, &unlimited);
+    signal(SIGXFSZ, SIG_IGN);
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){4096, unlimited.rlim_max});
+    settle_all(edits);
+    setrlimit(RLIMIT_FSIZE, &unlimited);
+    raise_at(edits, made.content, LARGE_EDITS + 2, -APART_M, 5);
+    settle_all(edits);
+    journal_destroy(edits);
+    assert_true(counts.refused == 1 && counts.confirmed == LARGE_EDITS + 1);
+    world_file_close(&made);
+
+    world_file again = world_reopen("a");
+    assert_near(world_height(again.content, 0, 0, 0), 0, 0);
+    assert_near(world_height(again.content, 0, -APART_M, 0), 7, 0);
+    world_file_close(&again);
+}
+
+RUN_CASES(CASE(a_checkpoint_of_edits_that_were_taken_back_is_never_written))
