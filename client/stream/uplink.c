@@ -140,7 +140,7 @@ static status receive(uplink *self, uint64_t now_ms, fault *why) {
     for (transport_event event; network->poll(network, &event);) {
         if (event.kind == TRANSPORT_CONNECTED && !self->server) start_session(self, now_ms);
         if (event.kind == TRANSPORT_PACKET && self->server) {
-            TRY(session_receive(self->server, event.lane, event.packet, why));
+            TRY(session_receive(self->server, event.how, event.packet, why));
         }
         if (event.kind == TRANSPORT_LOST && self->server) {
             self->peer_is_gone = true;

@@ -54,7 +54,7 @@
 #define PHYSICS_MAX_BODIES 4096 /* in one throw; beyond it in all, the oldest goes */
 
 /* The wire. A peer that breaks one of these is disconnected. */
-#define SERVER_MAX_CLIENTS 1024
+#define SERVER_MAX_CLIENTS 4000 /* ENet has 4,095 slots */
 #define HANDSHAKE_TIMEOUT_MS 10000
 #define CONNECT_TIMEOUT_MS 4000
 #define RECONNECT_TIMEOUT_S 30

@@ -16,7 +16,7 @@ typedef enum transport_event_kind { TRANSPORT_CONNECTED, TRANSPORT_PACKET, TRANS
 typedef struct transport_event {
     transport_event_kind kind;
     uint32_t peer; /* below SERVER_MAX_CLIENTS; used again after it is lost or dropped */
-    delivery lane;
+    delivery how;
     bytes packet; /* valid until the next poll */
 } transport_event;
 

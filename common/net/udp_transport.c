@@ -85,8 +85,10 @@ static uint64_t udp_now_us(const transport *base) {
     return (uint64_t)(clock_seconds() * 1e6);
 }
 
-/* The transfer keeps its own pace and sends its own signs of life. ENet's throttle would drop its pieces in batches. */
+/* The transfer keeps its own pace and sends its own signs of life. ENet's throttle would drop its pieces in batches,
+ * and a peer that asks for smaller datagrams would have them piled up as reliable fragments. */
 static void take_over(ENetPeer *peer) {
+    peer->mtu = DATAGRAM_BYTES;
     peer->packetThrottleDeceleration = 0;
     enet_peer_ping_interval(peer, NEVER_MS);
 }
@@ -141,7 +143,7 @@ static bool udp_poll(transport *base, transport_event *out) {
             out->kind = TRANSPORT_LOST;
         } else {
             out->kind = TRANSPORT_PACKET;
-            out->lane = event.packet->flags & ENET_PACKET_FLAG_RELIABLE ? DELIVERY_RELIABLE : DELIVERY_ONE_TRY;
+            out->how = event.packet->flags & ENET_PACKET_FLAG_RELIABLE ? DELIVERY_RELIABLE : DELIVERY_ONE_TRY;
             out->packet = (bytes){event.packet->data, event.packet->dataLength};
         }
         return true;

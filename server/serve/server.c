@@ -84,7 +84,7 @@ static void take_event(server *self, const transport_event *event) {
     if (event->kind == TRANSPORT_CONNECTED) open_connection(self, event->peer);
     if (!known || event->kind != TRANSPORT_PACKET) return;
     fault why;
-    status result = session_receive(known->talk, event->lane, event->packet, &why);
+    status result = session_receive(known->talk, event->how, event->packet, &why);
     if (result != STATUS_OK) close_connection(self, known, result, why.text);
 }
 

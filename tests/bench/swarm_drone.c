@@ -64,7 +64,7 @@ void drone_take_event(drone *self, const transport_event *event) {
         return;
     }
     self->totals->bytes += event->packet.size;
-    if (event->kind == TRANSPORT_LOST || session_receive(self->talk, event->lane, event->packet, &why) != STATUS_OK) {
+    if (event->kind == TRANSPORT_LOST || session_receive(self->talk, event->how, event->packet, &why) != STATUS_OK) {
         drone_drop(self, why.text);
     }
 }

@@ -69,7 +69,7 @@ static void take_event(download_end *self, const transport_event *event) {
         self->talk = session_create(&(session_desc){self->network, event->peer, self == &self->whole->client,
                                                     &self->key, take_page, .context = self});
     } else if (self->talk &&
-               (event->kind == TRANSPORT_LOST || session_receive(self->talk, event->lane, event->packet, &why))) {
+               (event->kind == TRANSPORT_LOST || session_receive(self->talk, event->how, event->packet, &why))) {
         session_destroy(self->talk);
         self->talk = NULL;
         self->whole->has_failed = true;

@@ -57,7 +57,7 @@ static void side_tick(side *self, bool is_client, buffer *intercepted) {
             return;
         }
         if (event.kind == TRANSPORT_PACKET) {
-            assert_ok(session_receive(self->talk, event.lane, event.packet, &why));
+            assert_ok(session_receive(self->talk, event.how, event.packet, &why));
             continue;
         }
         session_destroy(self->talk);
@@ -282,7 +282,7 @@ TEST(a_goodbye_arrives_after_all_that_was_said_before_although_that_was_lost) {
 TEST(connects_that_were_abandoned_do_not_keep_others_out) {
     pair *both = pair_create(quick);
     transport *client = both->sides[CLIENT].network;
-    for (int i = 0; i < SERVER_MAX_CLIENTS + 100; i++, both->now_ms++) {
+    for (int i = 0; i < SERVER_MAX_CLIENTS + 100; i++, both->now_ms += i % 20 == 0) {
         client->reconnect(client);
         client->flush(client);
         side_tick(&both->sides[SERVER], false, NULL);
