@@ -33,10 +33,12 @@ void checkpoint_pack(checkpoint *self) {
     grid_codec_destroy(codec);
 }
 
-status checkpoint_write(const checkpoint *self, fault *why) {
+status checkpoint_write(checkpoint *self, fault *why) {
+    if (!self->packed) checkpoint_pack(self);
     stored_brush_page *pages = memory_alloc(self->page_count, sizeof *pages);
     for (size_t i = 0; i < self->page_count; i++) {
-        pages[i] = (stored_brush_page){self->pages[i].layer, page_key_id(self->pages[i].key), buffer_bytes(&self->packed[i])};
+        pages[i] =
+            (stored_brush_page){self->pages[i].layer, page_key_id(self->pages[i].key), buffer_bytes(&self->packed[i])};
     }
     stored_checkpoint saved = {self->edit, buffer_bytes(&self->objects), pages, self->page_count};
     status result = checkpoint_save(self->file, &saved, why);

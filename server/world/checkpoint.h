@@ -8,10 +8,12 @@ typedef struct checkpoint checkpoint;
 /* On the world's thread, one checkpoint at a time. Takes a snapshot without copying any page. */
 checkpoint *checkpoint_begin(world *source);
 
-/* On any thread, one after the other. Packing takes far longer than writing, and does not touch the file. Writing fails
- * unless the log holds every edit that the snapshot includes; the caller sees to it that none was taken back. */
+/* On any thread. The slow part of writing, which does not touch the file, and so may be done ahead. */
 void checkpoint_pack(checkpoint *self);
-status checkpoint_write(const checkpoint *self, fault *why);
+
+/* On any thread. Fails unless the log holds every edit that the snapshot includes. The caller sees to it that none of
+ * them was taken back. */
+status checkpoint_write(checkpoint *self, fault *why);
 
 /* On the world's thread. Frees the checkpoint. */
 void checkpoint_end(checkpoint *self, bool written);
