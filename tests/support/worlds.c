@@ -1,7 +1,9 @@
 #include "support/worlds.h"
 
 #include "base/numbers.h"
+#include "base/text.h"
 #include "mission/mission_codec.h"
+#include "terrain/any_page.h"
 #include "world/intent.h"
 
 static status open_as(const char *path, const char *world_path, world_file *out) {
@@ -38,7 +40,7 @@ world_file world_reopen(const char *name) {
     return open_source(text_of("%s.world", name));
 }
 
-static void compose(world *source, page_key key, rect part, height_page *page) {
+void world_compose(world *source, page_key key, rect part, void *page) {
     composer *tool = composer_create(kernels_fastest());
     page_plan plan = world_plan(source, key);
     composer_run(tool, &plan, part, page);
@@ -48,18 +50,49 @@ static void compose(world *source, page_key key, rect part, height_page *page) {
 
 height_page *world_page(world *source, int32_t level, int32_t x, int32_t y) {
     height_page *page = test_memory(sizeof *page);
-    compose(source, (page_key){PAGE_HEIGHT, level, x, y}, WHOLE_PAGE, page);
+    world_compose(source, (page_key){PAGE_HEIGHT, level, x, y}, WHOLE_PAGE, page);
     return page;
 }
 
-double world_height(world *source, int32_t level, int32_t x_m, int32_t y_m) {
-    static height_page page;
+static any_page scratch;
+
+/* Returns the sample's index in `scratch`. */
+static int32_t compose_sample(world *source, page_kind kind, int32_t level, int32_t x_m, int32_t y_m) {
     rect sample = page_samples_spanning(level, (area){x_m, y_m, x_m, y_m}), pages = page_range_holding(sample);
     assert_int_equal(rect_count(sample), 1);
-    page_key key = {PAGE_HEIGHT, level, pages.x0, pages.y0};
+    page_key key = {kind, level, pages.x0, pages.y0};
     rect part = page_key_part(key, sample);
-    compose(source, key, part, &page);
-    return page.mm[part.y0 * PAGE_SIDE + part.x0] / 1000.0;
+    world_compose(source, key, part, &scratch);
+    return part.y0 * PAGE_SIDE + part.x0;
+}
+
+double world_height(world *source, int32_t level, int32_t x_m, int32_t y_m) {
+    int32_t index = compose_sample(source, PAGE_HEIGHT, level, x_m, y_m);
+    return scratch.heights.mm[index] / 1000.0;
+}
+
+bool world_has_hole(world *source, int32_t level, int32_t x_m, int32_t y_m) {
+    return height_page_is_hole(&scratch.heights, compose_sample(source, PAGE_HEIGHT, level, x_m, y_m));
+}
+
+const uint8_t *world_color(world *source, int32_t level, int32_t x_m, int32_t y_m) {
+    return scratch.colors.rgba[compose_sample(source, PAGE_COLOR, level, x_m, y_m)];
+}
+
+double world_material_share(world *source, int32_t level, int32_t x_m, int32_t y_m, const char *name) {
+    int32_t index = compose_sample(source, PAGE_SPLAT, level, x_m, y_m);
+    splat_sample sample = scratch.splat.samples[index];
+    material_table materials;
+    material_table_read(source->objects, &materials);
+    double share = 0;
+    for (int slot = 0; slot < SPLAT_SLOTS; slot++) {
+        material_entry entry = materials.by_id[sample.ids[slot]];
+        const char *own = !entry.source                   ? ""
+                          : entry.cell == NO_LIBRARY_CELL ? entry.source->name
+                                                          : text_of("#%d", entry.cell);
+        if (text_same(own, name)) share += sample.weights[slot] / 255.0;
+    }
+    return share;
 }
 
 static bytes keep(edit_draft *draft) {

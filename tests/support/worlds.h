@@ -20,6 +20,14 @@ height_page *world_page(world *source, int32_t level, int32_t x, int32_t y);
 
 /* At a sample of that level, given in metres. */
 double world_height(world *source, int32_t level, int32_t x_m, int32_t y_m);
+bool world_has_hole(world *source, int32_t level, int32_t x_m, int32_t y_m);
+const uint8_t *world_color(world *source, int32_t level, int32_t x_m, int32_t y_m); /* valid until the next call */
+
+/* From 0 to 1. A `name` of "" stands for the automatic choice, and "#N" for cell N of a texture library. */
+double world_material_share(world *source, int32_t level, int32_t x_m, int32_t y_m, const char *name);
+
+/* Any kind of page, into memory of the caller's. */
+void world_compose(world *source, page_key key, rect part, void *page);
 
 /* The effects last until the test ends. These apply nothing. */
 bytes world_effects_of_dab(world *source, double x_m, double y_m, double radius_m, double amount_m);
