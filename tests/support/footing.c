@@ -57,3 +57,8 @@ void footing_play(footing self, playground *play, walker_input input, double sec
         playground_step(play, &input);
     }
 }
+
+void footing_finish(footing self, playground *play) {
+    playground_destroy(play);
+    simulation_stop(self.sim);
+}

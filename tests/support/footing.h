@@ -32,3 +32,6 @@ double footing_height(footing self, double x, double y);
 
 /* Lets time pass, waiting before each step for the ground that it needs. */
 void footing_play(footing self, playground *play, walker_input input, double seconds);
+
+/* Ends both. */
+void footing_finish(footing self, playground *play);

@@ -10,11 +10,6 @@ static playground *drop(footing place, size_t count, vector where) {
     return play;
 }
 
-static void finish(footing place, playground *play) {
-    playground_destroy(play);
-    simulation_stop(place.sim);
-}
-
 static size_t count_in(const playground *play, body_state state) {
     size_t count = 0;
     for (size_t i = 0; i < bodies_count(play->things); i++) count += bodies_at(play->things, i)->state == state;
@@ -61,7 +56,7 @@ TEST(bodies_tumble_downhill_and_come_to_rest) {
     uint64_t revision = play->revision;
     pass(place, play, 1);
     assert_int_equal(play->revision, revision);
-    finish(place, play);
+    footing_finish(place, play);
 }
 
 TEST(on_jagged_ground_lone_bodies_rest_on_the_triangles_also_far_from_the_origin) {
@@ -79,7 +74,7 @@ TEST(on_jagged_ground_lone_bodies_rest_on_the_triangles_also_far_from_the_origin
         double clearance = least_clearance(place, bodies_at(play->things, i));
         CHECK(clearance > -0.02 && clearance < 0.04, "body %zu is %g m over the ground", i, clearance);
     }
-    finish(place, play);
+    footing_finish(place, play);
 }
 
 static double ridge(double x) {
@@ -95,7 +90,7 @@ TEST(a_box_and_a_capsule_laid_across_a_ridge_rest_on_its_crest) {
                &(body_desc){SOLID_CAPSULE, {0.2, 0.2, 0.6}, .pose = {{0, 9.5, 5.21}, {half, 0, half, 0}}});
     pass(place, play, 0.4);
     for (size_t i = 0; i < 2; i++) assert_near(centre_of(play, i).z, 5.2, 0.01);
-    finish(place, play);
+    footing_finish(place, play);
 }
 
 TEST(bodies_dropped_from_5_km_do_not_pass_through_the_ground) {
@@ -113,7 +108,7 @@ TEST(bodies_dropped_from_5_km_do_not_pass_through_the_ground) {
     }
     assert_true(fastest > 55);
     for (size_t i = 0; i < 60; i++) assert_true(centre_of(play, i).z < 27);
-    finish(place, play);
+    footing_finish(place, play);
 }
 
 TEST(an_edit_wakes_the_bodies_on_it_and_no_others) {
@@ -133,7 +128,7 @@ TEST(an_edit_wakes_the_bodies_on_it_and_no_others) {
         assert_int_equal(count_in(play, BODY_RESTING), 24);
         for (size_t i = 0; i < 24; i++) assert_near(centre_of(play, i).z, (i < 12 ? level : 0) + 0.6, 0.5);
     }
-    finish(place, play);
+    footing_finish(place, play);
 }
 
 TEST(bodies_wait_for_their_ground_and_are_lifted_out_of_it) {
@@ -144,7 +139,7 @@ TEST(bodies_wait_for_their_ground_and_are_lifted_out_of_it) {
     assert_near(centre_of(play, 0).z, 7, 0);
     pass(place, play, 15);
     assert_near(centre_of(play, 0).z, 100 + bodies_at(play->things, 0)->now.half_size[0], 0.01);
-    finish(place, play);
+    footing_finish(place, play);
 }
 
 TEST(bodies_float_and_come_to_rest_on_water) {
@@ -156,7 +151,7 @@ TEST(bodies_float_and_come_to_rest_on_water) {
     footing_set(place, "Sea", "position", "0 0 -5");
     pass(place, play, 10);
     for (size_t i = 0; i < 3; i++) assert_near(centre_of(play, i).z, 0.4, 0.3);
-    finish(place, play);
+    footing_finish(place, play);
 }
 
 TEST(bodies_fall_through_a_hole_also_one_that_opens_under_them_and_are_gone_far_below) {
@@ -176,7 +171,7 @@ TEST(bodies_fall_through_a_hole_also_one_that_opens_under_them_and_are_gone_far_
     footing_set(place, "Pit", "position", "40 0 0");
     pass(place, play, 20);
     assert_int_equal(bodies_count(play->things), 0);
-    finish(place, play);
+    footing_finish(place, play);
 }
 
 TEST(violent_edits_never_bury_a_body_or_the_walker) {
@@ -198,7 +193,7 @@ TEST(violent_edits_never_bury_a_body_or_the_walker) {
         double radius = random_between(&seed, 1, 9), metres = random_between(&seed, -1, 1) * (edit % 10 ? 20 : 9000);
         footing_raise(place, near.x + random_between(&seed, -2, 2), near.y, radius, metres, edit % 2);
     }
-    finish(place, play);
+    footing_finish(place, play);
 }
 
 TEST(beyond_the_limit_the_oldest_body_goes_and_what_lay_on_it_falls) {
@@ -216,7 +211,7 @@ TEST(beyond_the_limit_the_oldest_body_goes_and_what_lay_on_it_falls) {
     assert_int_equal(bodies_at(play->things, 0)->id, 2);
     pass(place, play, 0.25);
     assert_near(centre_of(play, 0).z, 0.9 - 9.81 / 2 * 0.25 * 0.25, 0.05);
-    finish(place, play);
+    footing_finish(place, play);
 }
 
 RUN_CASES(CASE(bodies_tumble_downhill_and_come_to_rest),

@@ -8,11 +8,6 @@ static playground *start_walking(footing place, double x, double y, double z) {
     return play;
 }
 
-static void finish(footing place, playground *play) {
-    playground_destroy(play);
-    simulation_stop(place.sim);
-}
-
 static double clearance(footing place, const playground *play) {
     return play->person.feet.z - footing_height(place, play->person.feet.x, play->person.feet.y);
 }
@@ -34,7 +29,7 @@ TEST(a_walker_walks_runs_stops_and_jumps_a_metre) {
     assert_near(person->feet.z, 1, 0.05);
     footing_play(place, play, idle, 0.5);
     assert_int_equal(person->state, WALKER_STANDING);
-    finish(place, play);
+    footing_finish(place, play);
 }
 
 TEST(the_outcome_does_not_depend_on_the_frame_rate) {
@@ -82,7 +77,7 @@ TEST(gentle_slopes_are_walked_and_steep_ones_slid_down_and_never_climbed) {
         CHECK(play->person.feet.z < 1.5, "it has climbed to %g m", play->person.feet.z);
     }
     CHECK(play->person.feet.y > 10, "it sticks to the slope, rather than going along it");
-    finish(place, play);
+    footing_finish(place, play);
 }
 
 static double gully(double x) {
@@ -98,7 +93,7 @@ TEST(a_walker_wedged_between_steep_faces_can_walk_along_them_and_jump) {
     CHECK(play->person.feet.y > 3, "it has come %g m", play->person.feet.y);
     footing_play(place, play, (walker_input){.jumps = true}, 0.4);
     CHECK(play->person.feet.z > 0.6, "it has risen %g m", play->person.feet.z);
-    finish(place, play);
+    footing_finish(place, play);
 }
 
 TEST(a_wild_run_over_rough_ground_never_sinks_in_also_far_from_the_origin) {
@@ -129,7 +124,7 @@ TEST(a_fall_from_5_km_ends_on_the_ground) {
     footing_play(place, play, idle, 100);
     assert_int_equal(play->person.state, WALKER_STANDING);
     assert_near(play->person.feet.z, 12, 0);
-    finish(place, play);
+    footing_finish(place, play);
 }
 
 TEST(ground_raised_underfoot_lifts_the_walker_and_lowered_ground_drops_it) {
@@ -147,7 +142,7 @@ TEST(ground_raised_underfoot_lifts_the_walker_and_lowered_ground_drops_it) {
     assert_int_equal(play->person.state, WALKER_FALLING);
     footing_play(place, play, idle, 2);
     assert_near(play->person.feet.z, 280, 0);
-    finish(place, play);
+    footing_finish(place, play);
 }
 
 TEST(a_wall_stops_the_walker_until_its_stamp_is_moved) {
@@ -161,7 +156,7 @@ TEST(a_wall_stops_the_walker_until_its_stamp_is_moved) {
     assert_near(play->person.feet.x, 34, 1);
     footing_play(place, play, west, 20);
     assert_near(play->person.feet.x, -14, 0.5);
-    finish(place, play);
+    footing_finish(place, play);
 }
 
 TEST(after_a_teleport_on_a_slow_link_the_walker_is_held_until_the_ground_has_come) {
@@ -183,7 +178,7 @@ TEST(after_a_teleport_on_a_slow_link_the_walker_is_held_until_the_ground_has_com
     assert_true(held_frames > 20);
     for (int n = 0; n < 200; n++) playground_run(play, &idle, 0.02);
     assert_near(clearance(place, play), 0, 0.5);
-    finish(place, play);
+    footing_finish(place, play);
 }
 
 TEST(a_walker_stops_at_the_edge_of_what_has_come) {
@@ -194,7 +189,7 @@ TEST(a_walker_stops_at_the_edge_of_what_has_come) {
     assert_near(play->person.feet.x, 126.9, 0.1);
     footing_play(place, play, east, 1);
     assert_true(play->person.feet.x > 130);
-    finish(place, play);
+    footing_finish(place, play);
 }
 
 static double beach(double x) {
@@ -219,7 +214,7 @@ TEST(a_walker_wades_in_swims_dives_comes_up_and_walks_out) {
     footing_set(place, "Sea", "position", "0 0 30");
     footing_play(place, play, idle, 40);
     assert_near(person->feet.z + EYE_HEIGHT_M, 30.35, 0.05);
-    finish(place, play);
+    footing_finish(place, play);
 }
 
 TEST(a_lake_has_water_only_within_its_turned_outline) {
@@ -244,7 +239,7 @@ TEST(a_walker_falls_through_a_hole_and_stays_below_the_ground) {
     footing_raise(place, play->person.feet.x, 0, 20, 5, 0);
     footing_play(place, play, idle, 1);
     assert_true(play->person.feet.z < -50);
-    finish(place, play);
+    footing_finish(place, play);
 }
 
 RUN_CASES(CASE(a_walker_walks_runs_stops_and_jumps_a_metre), CASE(the_outcome_does_not_depend_on_the_frame_rate),
