@@ -36,6 +36,7 @@ int main(int argc, char **argv) {
     word_list words = {0};
     int exit_code;
     bool go_on = options_parse(&desc, argc, argv, &words, &exit_code);
+    if (go_on) go_on = (exit_code = console_apply_options(&host, &view.server)) == EXIT_DONE;
     if (go_on && words.count > 1) {
         exit_code = options_reject(PROGRAM, "give one address; a command goes after -c, in quotes");
     } else if (go_on && !parse_size(size, &view)) {

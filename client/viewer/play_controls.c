@@ -19,13 +19,13 @@ static void follow_a_body(playground *play, terrane_pose *eye) {
 
 static void take_keys(playground *play, const window_input *input, terrane_pose *eye) {
     const bool *pressed = input->pressed;
+    if (pressed[KEY_CONFETTI]) throw_confetti(play, eye, input->held[KEY_FAST] ? SACKFUL : HANDFUL);
     if ((pressed[KEY_WALK] && play->mode == EYE_WALKS) || (pressed[KEY_FOLLOW] && play->mode == EYE_FOLLOWS))
         playground_fly(play);
     else if (pressed[KEY_WALK])
         playground_walk(play, eye);
     else if (pressed[KEY_FOLLOW])
         follow_a_body(play, eye);
-    if (pressed[KEY_CONFETTI]) throw_confetti(play, eye, input->held[KEY_FAST] ? SACKFUL : HANDFUL);
     if (pressed[KEY_SWEEP]) playground_clear(play);
     if (pressed[KEY_COLLIDER]) playground_show_collider(play, play->collider ? -1 : COLLIDER_VIEW_ERROR_M, NULL);
 }

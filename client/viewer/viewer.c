@@ -31,7 +31,7 @@ typedef struct viewer {
 
     frame_desc frame, shown; /* what to draw, and what the window has */
     uint64_t shown_revision, shown_play_revision;
-    char status_line[256], shown_line[256];
+    char status_line[320], shown_line[320];
     double input_s, rate_s, bits_per_s;
     uint64_t rate_bytes;
 } viewer;
@@ -50,12 +50,18 @@ static void write_status_line(viewer *self, double now_s) {
         self->rate_s = now_s;
         self->rate_bytes = info->bytes_received;
     }
-    char playing[64];
+    char playing[64], stream[128];
     play_controls_describe(self->host->play, playing, sizeof playing);
-    snprintf(self->status_line, sizeof self->status_line,
-             "x %.1f   y %.1f   z %.1f     tile %.0f, %.0f     %zu pages pending     %.0f kbit/s%s", eye->x, eye->y,
-             eye->z, floor(eye->x / TERRANE_TILE_SIDE) + 0.0, floor(eye->y / TERRANE_TILE_SIDE) + 0.0,
-             info->pages_pending, self->bits_per_s / 1000, playing);
+    if (*info->outage) {
+        snprintf(stream, sizeof stream, "reconnecting for %.0f s: %.90s", info->outage_seconds, info->outage);
+    } else {
+        bool is_coarser = terrane_get_view(self->host->client)->finest_level_in_budget > 0;
+        snprintf(stream, sizeof stream, "%zu pages pending     %.0f kbit/s%s", info->pages_pending,
+                 self->bits_per_s / 1000, is_coarser ? "     coarser: memory budget" : "");
+    }
+    snprintf(self->status_line, sizeof self->status_line, "x %.1f   y %.1f   z %.1f     tile %.0f, %.0f     %s%s",
+             eye->x, eye->y, eye->z, floor(eye->x / TERRANE_TILE_SIDE) + 0.0, floor(eye->y / TERRANE_TILE_SIDE) + 0.0,
+             stream, playing);
 }
 
 static void choose_drawing(frame_desc *frame, const window_input *input) {
