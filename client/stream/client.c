@@ -140,6 +140,7 @@ static bool take_objects(terrane_client *self, const message *received) {
         self->objects = objects;
     }
     self->object_revision++;
+    self->objects_have_changed = received->type == MESSAGE_CHANGE;
     return received->type == MESSAGE_MISSION || take_changes(self, received->payload);
 }
 
@@ -244,6 +245,16 @@ void client_update_view(terrane_client *self) {
     if (self->textures.awaited.count != awaited) update_pages(self);
 }
 
+static void offer_objects(terrane_client *self) {
+    buffer packed = {0};
+    mission_pack(self->objects, &packed);
+    message_queue_push(
+        &self->outgoing.messages,
+        &(message){.type = MESSAGE_MISSION, .tree_count = self->object_revision, .payload = buffer_bytes(&packed)});
+    buffer_free(&packed);
+    self->objects_have_changed = false;
+}
+
 terrane_state terrane_poll(terrane_client *client) {
     if (client->state == TERRANE_CLOSED) return TERRANE_CLOSED;
     inbox taken = mailbox_take_incoming(&client->post);
@@ -252,6 +263,7 @@ terrane_state terrane_poll(terrane_client *client) {
     take_inbox(client, &taken);
     if (client->object_revision != object_revision) follow_objects(client);
     inbox_free(&taken);
+    if (client->state == TERRANE_RECONNECTING && client->objects_have_changed) offer_objects(client);
     if (has_news) client_update_view(client);
     client_flush(client);
     return client->state;

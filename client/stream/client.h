@@ -19,7 +19,6 @@ struct terrane_client {
     /* The rest belongs to the caller's thread. */
     terrane_state state;
     fault break_reason, disk_trouble;
-    bool has_no_disk;
     uint64_t now_ms; /* as of the last poll */
     terrane_info info;
     char user[PERSON_NAME_MAX_BYTES + 1];
@@ -34,13 +33,15 @@ struct terrane_client {
     page_table pages;
     view sight;
     double visible_m;
-    bool has_seen_ground; /* a view has been complete, so textures may follow */
     size_t held_pages, budget_bytes;
 
     map requests;
     uint64_t last_request, running_verify;
     struct open_request *taken;
-    bool is_uploading;
+
+    bool is_uploading, has_no_disk;
+    bool objects_have_changed; /* since the network thread last saw them whole */
+    bool has_seen_ground;      /* a view has been complete, so textures may follow */
 };
 
 /* Owns the transport, also on failure. Starts no thread: call uplink_tick on `link` instead. */

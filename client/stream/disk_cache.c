@@ -24,10 +24,10 @@ typedef enum statement { READ, PUT, TOUCH, MEASURE, TRIM, STATEMENT_COUNT } stat
 #define NEXT_USE "(SELECT ifnull(max(used), 0) + 1 FROM entries)"
 static const char *const statement_texts[STATEMENT_COUNT] = {
     [READ] = "SELECT data, checksum FROM entries WHERE name = ?1",
-    [PUT] = "REPLACE INTO entries VALUES (?1, " NEXT_USE ", ?2, ?3)",
-    [TOUCH] = "UPDATE entries SET used = " NEXT_USE " WHERE name = ?1",
-    [MEASURE] = "SELECT (page_count - freelist_count) * page_size"
-                " FROM pragma_page_count, pragma_freelist_count, pragma_page_size",
+    [PUT] = ("REPLACE INTO entries VALUES (?1, " NEXT_USE ", ?2, ?3)"),
+    [TOUCH] = ("UPDATE entries SET used = " NEXT_USE " WHERE name = ?1"),
+    [MEASURE] = ("SELECT (page_count - freelist_count) * page_size"
+                 " FROM pragma_page_count, pragma_freelist_count, pragma_page_size"),
     [TRIM] = "DELETE FROM entries WHERE rowid IN (SELECT rowid FROM entries ORDER BY used LIMIT 4)",
 };
 

@@ -157,7 +157,8 @@ void replica_take_outgoing(replica *self, const message *asked) {
     }
     if (!copy) {
         copy = memory_alloc(1, sizeof *copy);
-        *copy = (page_copy){.now = {asked->key, asked->ticket}, .is_looking = stash_keeps_anything(self->disk)};
+        *copy = (page_copy){.now = {.key = asked->key, .ticket = asked->ticket},
+                            .is_looking = stash_keeps_anything(self->disk)};
         map_put(&self->copies, page_key_id(asked->key), copy);
         if (copy->is_looking) stash_look_up(self->disk, asked);
     }

@@ -10,7 +10,7 @@ static const message tree_request = {.type = MESSAGE_OBJECTS};
 static void pass_on(tree_feed *self, bytes packed, uint64_t hash) {
     message_queue_push(&self->news->messages, &(message){.type = MESSAGE_MISSION, .payload = packed});
     self->passed_hash = hash;
-    self->has_passed_any = true;
+    self->passed_count++;
 }
 
 /* A tree includes every change that was sent before it. */
@@ -20,6 +20,7 @@ static void take_change(tree_feed *self, const message *change) {
     } else if (change->tree_count == self->number) {
         message_queue_push(&self->news->messages, change);
         self->passed_hash = 0;
+        self->passed_count++;
     }
 }
 
@@ -41,7 +42,7 @@ void tree_feed_attach(tree_feed *self, session *server, const message *welcome) 
     } else if (welcome->variant) {
         take_tree(self, welcome->payload, 1);
     } else {
-        if (!self->has_passed_any) pass_on(self, welcome->payload, 0);
+        if (!self->passed_count) pass_on(self, welcome->payload, 0);
         self->is_looking = true;
         stash_look_up(self->disk, &tree_request);
     }
@@ -53,6 +54,10 @@ void tree_feed_detach(tree_feed *self) {
     self->server = NULL;
     self->number = self->pieces_number = 0;
     self->is_looking = false;
+}
+
+void tree_feed_take_own(tree_feed *self, const message *own) {
+    if (own->tree_count == self->passed_count) self->passed_hash = XXH3_64bits(own->payload.data, own->payload.size);
 }
 
 void tree_feed_take_found(tree_feed *self, bytes content) {

@@ -9,8 +9,8 @@
 typedef struct tree_feed {
     inbox *news;
     stash *disk;
-    bool has_passed_any;
-    uint64_t passed_hash; /* of the caller's tree; 0 for an outline, and once it has been changed */
+    uint64_t passed_count; /* trees and changes */
+    uint64_t passed_hash;  /* of the caller's tree; 0 for an outline, and while changes have left it unknown */
 
     /* Of this connection. */
     session *server;
@@ -29,6 +29,10 @@ void tree_feed_detach(tree_feed *self);
 
 /* MISSION and CHANGE. They may be hostile. */
 status tree_feed_receive(tree_feed *self, const message *received, fault *why);
+
+/* The caller's own MISSION: its tree, packed, after `tree_count` trees and changes. The next connection may find that
+ * to be the server's still. */
+void tree_feed_take_own(tree_feed *self, const message *own);
 
 /* The stash's answer to OBJECTS. */
 void tree_feed_take_found(tree_feed *self, bytes content);

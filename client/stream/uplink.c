@@ -173,6 +173,8 @@ static void take_outgoing(uplink *self) {
     for (message next; message_queue_next(&in, &next);) {
         if (next.type == MESSAGE_WANT || next.type == MESSAGE_DROP)
             replica_take_outgoing(self->pages, &next);
+        else if (next.type == MESSAGE_MISSION)
+            tree_feed_take_own(&self->objects, &next);
         else
             errands_add(&self->requests, &next);
     }

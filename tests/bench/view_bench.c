@@ -28,18 +28,21 @@ static status join(simulation *sim, join_trial_desc desc, join_trial *out, fault
     return FAIL(why, STATUS_NETWORK, "a view never completed");
 }
 
+/* Each join meets other losses. Where work counts, each also meets a server that has composed nothing yet. */
 static status time_joins(const char *label, join_trial_desc desc, int props, fault *why) {
     double horizon_ms[SEEDS], heights_ms[SEEDS], view_ms[SEEDS], sizes[SEEDS];
+    simulation *sim;
+    TRY(start("demo.world", (server_desc){0}, 1, &sim, why));
+    join_trial_add_props(sim, props);
     for (int seed = 0; seed < SEEDS; seed++) {
-        simulation *sim;
         join_trial found;
-        TRY(start("demo.world", (server_desc){0}, (uint64_t)seed + 1, &sim, why));
-        join_trial_add_props(sim, props);
         TRY(join(sim, desc, &found, why));
-        simulation_stop(sim);
+        simulation_remove_client(sim, found.client);
+        if (desc.charges_work) simulation_stop_server(sim), simulation_start_server(sim);
         horizon_ms[seed] = found.horizon_ms, heights_ms[seed] = found.heights_ms, view_ms[seed] = found.view_ms;
         sizes[seed] = (double)found.wire_bytes;
     }
+    simulation_stop(sim);
     printf("  %-48s horizon %4.1f round trips   heights %4.0f ms   all %4.0f ms   %.2f MB\n", label,
            bench_median(horizon_ms, SEEDS) / ROUND_TRIP_MS, bench_median(heights_ms, SEEDS),
            bench_median(view_ms, SEEDS), MEGABYTES(bench_median(sizes, SEEDS)));
@@ -64,8 +67,9 @@ static status compare_second_join(fault *why) {
 
 BENCHMARK(join) {
     (void)context;
-    TRY(time_joins("cold join, median of 20 seeds", (join_trial_desc){0}, 0, why));
-    TRY(time_joins("  with both sides' CPU time, on one core", (join_trial_desc){.charges_work = true}, 0, why));
+    TRY(time_joins("cold join, median of 20", (join_trial_desc){0}, 0, why));
+    TRY(time_joins("  cold server; both sides' CPU time, on one core", (join_trial_desc){.charges_work = true}, 0,
+                   why));
     TRY(time_joins("  with 100,000 more objects", (join_trial_desc){0}, MANY_OBJECTS, why));
     TRY(time_joins("  baseline: the same, waiting for the objects", (join_trial_desc){.waits_for_objects = true},
                    MANY_OBJECTS, why));
@@ -153,7 +157,7 @@ BENCHMARK(memory) {
     (void)context;
     simulation *sim;
     join_trial joined;
-    uplink_desc keeper = {.key = identity_generate(), .disk = {"cache.sqlite", 64 * MIB}};
+    uplink_desc keeper = {.key = identity_generate(), .disk = {"cache.sqlite", .limit_bytes = 64 * MIB}};
     TRY(start("demo.world", (server_desc){.cache_bytes = 4 * MIB}, 1, &sim, why));
     TRY(join(sim, (join_trial_desc){.client = &keeper}, &joined, why));
     sim->step_ms = 10;

@@ -47,7 +47,8 @@ const terrane_result *simulation_await(simulation *self, terrane_client *client,
 }
 
 void simulation_complete_view(simulation *self, terrane_client *client) {
-    for (uint64_t started_ms = self->now_ms; terrane_get_info(client)->pages_pending;) {
+    for (uint64_t started_ms = self->now_ms;
+         terrane_get_info(client)->pages_pending || terrane_get_view(client)->pages_pending;) {
         step_towards_goal(self, client, started_ms);
     }
 }

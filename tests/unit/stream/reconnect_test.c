@@ -52,6 +52,7 @@ TEST(after_a_restart_no_page_and_no_large_tree_is_sent_again) {
     join_trial_add_props(sim, 10000);
     terrane_client *client = join(sim, 60);
     simulation_await(sim, client, dab(client, 0, 0, 30, 5));
+    simulation_await(sim, client, terrane_new_object(client, "SimGroup", "Mine", NULL, 0, NULL));
     size_t held = simulation_expect_agreement(sim, client);
     uint64_t before = terrane_get_info(client)->bytes_received;
     simulation_restart(sim, "simulated");
@@ -60,6 +61,19 @@ TEST(after_a_restart_no_page_and_no_large_tree_is_sent_again) {
     assert_int_equal(simulation_server_counter(sim, client, "pages_sent"), 0);
     assert_int_equal(simulation_server_counter(sim, client, "pages_kept"), held);
     assert_in_range(terrane_get_info(client)->bytes_received - before, 1, 4000);
+    simulation_stop(sim);
+}
+
+TEST(objects_that_changed_and_changed_back_during_a_break_end_up_right) {
+    simulation *sim = simulation_start("new Sun() { azimuth = 10; };", 0);
+    terrane_client *client = join(sim, 60), *editor = simulation_join(sim, QUICK_LINK, NULL, 0);
+    terrane_id sun = terrane_find_object(client, "Sun");
+    simulation_await(sim, client, terrane_set_fields(client, sun, &(terrane_field){"azimuth", "20", NULL}, 1, NULL));
+    break_link(sim, client);
+    simulation_await(sim, editor, terrane_set_fields(editor, sun, &(terrane_field){"azimuth", "10", NULL}, 1, NULL));
+    mend_link(sim, client);
+    await_state(sim, client, TERRANE_READY);
+    assert_string_equal(terrane_get_field(client, sun, "azimuth", NULL), "10");
     simulation_stop(sim);
 }
 
@@ -204,6 +218,7 @@ TEST(a_client_gives_up_after_its_time_and_says_what_became_of_its_requests) {
 
 RUN_CASES(CASE(an_outage_keeps_the_picture_and_only_what_changed_is_fetched),
           CASE(after_a_restart_no_page_and_no_large_tree_is_sent_again),
+          CASE(objects_that_changed_and_changed_back_during_a_break_end_up_right),
           CASE(equal_heights_in_another_step_are_not_taken_for_the_same_page),
           CASE(an_edit_sent_just_before_a_break_applies_exactly_once),
           CASE(a_wait_and_a_verification_go_on_after_a_break_and_cover_what_was_missed),

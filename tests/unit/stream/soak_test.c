@@ -82,7 +82,7 @@ static void join(storm *self) {
     uplink_desc desc = {.key = identity_generate(),
                         .client_id = random_below(&self->seed, 1000),
                         .reconnect_s = 600,
-                        .disk = {sim->client_count % 2 ? self->disk_path : NULL, MIB}};
+                        .disk = {sim->client_count % 2 ? self->disk_path : NULL, .limit_bytes = MIB}};
     simulated_link *way = link_simulator_add_link(sim->network, QUICK_LINK);
     terrane_client *client = simulation_add_client(sim, way, &desc, sim->client_count == 2 ? 12 * MIB : 0);
     terrane_set_streams(client, TERRANE_STREAM_SURFACE);
