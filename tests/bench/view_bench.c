@@ -151,7 +151,7 @@ static double measure_heap(void) {
     return MEGABYTES(facts.uordblks + facts.hblkhd);
 }
 
-/* Ten lanes of 50 km across the island. The heap is the whole process's, so the server's page cache is kept small, and
+/* Across the island and out to sea. The heap is the whole process's, so the server's page cache is kept small, and
  * the client's part of it shows when the client leaves. */
 BENCHMARK(memory) {
     (void)context;
@@ -161,12 +161,12 @@ BENCHMARK(memory) {
     TRY(start("demo.world", (server_desc){.cache_bytes = 4 * MIB}, 1, &sim, why));
     TRY(join(sim, (join_trial_desc){.client = &keeper}, &joined, why));
     sim->step_ms = 10;
-    terrane_set_viewpoint(joined.client, &(terrane_pose){.x = -25000, .y = -20000});
-    for (int lane = 1; lane <= 10; lane++) {
-        flight_trial_desc course = {lane % 2 ? 85 : -85, 1000, 50, false};
+    terrane_set_viewpoint(joined.client, &(terrane_pose){.x = -25000});
+    for (int leg = 1; leg <= 10; leg++) {
+        flight_trial_desc course = {80, 1000, 50, false};
         flight_trial found = flight_trial_run(sim, joined.client, &course);
         printf("  %3d km: at most %5.1f MB of the budget's %.0f   heap with the server %5.1f MB   received %5.1f MB\n",
-               50 * lane, MEGABYTES(found.peak_memory_bytes), MEGABYTES(CLIENT_MEMORY_BYTES), measure_heap(),
+               50 * leg, MEGABYTES(found.peak_memory_bytes), MEGABYTES(CLIENT_MEMORY_BYTES), measure_heap(),
                MEGABYTES(joined.client->info.bytes_received));
     }
     double with_client = measure_heap();
