@@ -4,6 +4,8 @@
 #include "base/signals.h"
 #include "viewer/viewer.h"
 
+#include <math.h>
+
 #define PROGRAM "terrane-client"
 
 static bool parse_size(const char *text, viewer_desc *out) {
@@ -36,6 +38,7 @@ int main(int argc, char **argv) {
     word_list words = {0};
     int exit_code;
     bool go_on = options_parse(&desc, argc, argv, &words, &exit_code);
+    if (!view.headless) view.server.reconnect_seconds = INFINITY; /* a person can close the window */
     if (go_on) go_on = (exit_code = console_apply_options(&host, &view.server)) == EXIT_DONE;
     if (go_on && words.count > 1) {
         exit_code = options_reject(PROGRAM, "give one address; a command goes after -c, in quotes");
