@@ -361,12 +361,38 @@ TERRANE_API void terrane_upload_end(terrane_client *client, terrane_upload *uplo
 
 typedef uint64_t terrane_request;
 
+typedef enum terrane_tool {
+    TERRANE_RAISE,   /* the centre, by `metres`; negative lowers */
+    TERRANE_FLATTEN, /* towards the height `metres` */
+    TERRANE_SMOOTH,
+    TERRANE_ROUGHEN, /* by up to `metres` either way */
+    TERRANE_ERODE,
+    TERRANE_RAMP,  /* towards the line from x, y at the height `metres` to `end`; the radius is measured from it */
+    TERRANE_ERASE, /* takes all of the layer's brushwork away */
+    TERRANE_PAINT,
+    TERRANE_TINT,
+    TERRANE_CUT_HOLE, /* the cells whose centre it reaches, at any strength and hardness */
+    TERRANE_FILL_HOLE
+} terrane_tool;
+
+enum { TERRANE_SHAPE_MAX_SIDE = 64 };
+
 typedef struct terrane_dab {
     size_t size;
     double x, y, radius;
-    double metres;    /* how far the centre rises; negative lowers */
-    double hardness;  /* 0 to 1: the share of the radius that moves fully */
+    double metres;
+    double hardness;  /* 0 to 1: the share of the radius that acts fully */
     terrane_id layer; /* 0 for the top brush layer */
+    terrane_tool tool;
+    double strength;  /* up to 1, which is also the default */
+    double end[3];    /* TERRANE_RAMP */
+    uint8_t material; /* TERRANE_PAINT: an id, or 0 for back to automatic */
+    double color[3];  /* TERRANE_TINT: sRGB from 0 to 1 */
+
+    /* Optional: a square of strengths from 0 to 255, the northern row first, that spans the brush and takes the place
+     * of its round fade. */
+    const uint8_t *shape;
+    int shape_side;
 } terrane_dab;
 
 typedef struct terrane_field {
@@ -378,6 +404,9 @@ typedef enum terrane_relation { TERRANE_BEFORE, TERRANE_AFTER, TERRANE_INTO } te
 
 /* Edits. Their result comes when they are durable on the server. */
 TERRANE_API terrane_request terrane_raise(terrane_client *client, const terrane_dab *dab, terrane_error *error);
+/* While there is a viewpoint, terrane_find_page, _splat and _colors show a dab at once, as the server is expected to
+ * apply it; a refused one fades away. Eroding and erasing are not predicted. */
+TERRANE_API terrane_request terrane_brush(terrane_client *client, const terrane_dab *dab, terrane_error *error);
 TERRANE_API terrane_request terrane_set_fields(terrane_client *client, terrane_id id, const terrane_field *fields,
                                                size_t count, terrane_error *error);
 
@@ -387,6 +416,65 @@ TERRANE_API terrane_request terrane_new_object(terrane_client *client, const cha
 TERRANE_API terrane_request terrane_delete_object(terrane_client *client, terrane_id id, terrane_error *error);
 TERRANE_API terrane_request terrane_move_object(terrane_client *client, terrane_id id, terrane_relation relation,
                                                 terrane_id other, terrane_error *error);
+
+/* The edits between these are one step to undo. */
+TERRANE_API void terrane_begin_stroke(terrane_client *client);
+TERRANE_API void terrane_end_stroke(terrane_client *client);
+
+/* Take back the last step of this key, from any connection, or the last undo. The result's text has a line for each
+ * thing that was left alone, or that others had built on it. */
+TERRANE_API terrane_request terrane_undo(terrane_client *client, terrane_error *error);
+TERRANE_API terrane_request terrane_redo(terrane_client *client, terrane_error *error);
+
+/* Takes back all that one person did after an edit, as one step. `user` is a name, or at least 8 digits of a key. */
+TERRANE_API terrane_request terrane_rollback(terrane_client *client, const char *user, uint64_t after_edit,
+                                             terrane_error *error);
+
+typedef struct terrane_step {
+    uint64_t first_edit, last_edit, edit_count;
+    int64_t time_ms; /* of the last, since 1970 */
+    char user[65], key[17], what[160];
+    bool has_place, is_undone;
+    double x0, y0, x1, y1;
+} terrane_step;
+
+/* Fetches up to 1,000 steps as the result's `steps`, the newest first. `before_edit` is 0 for the very newest. */
+TERRANE_API terrane_request terrane_history(terrane_client *client, uint64_t before_edit, size_t count,
+                                            terrane_error *error);
+
+typedef struct terrane_presence {
+    terrane_pose eye;
+    double brush_x, brush_y, brush_radius; /* the radius is 0 without a brush */
+} terrane_presence;
+
+typedef struct terrane_person {
+    uint64_t id; /* of the connection */
+    char name[65];
+    const char *role;
+    bool is_you, has_presence;
+    terrane_presence presence;
+} terrane_person;
+
+/* Shows the caller to others, and others to the caller. Call it as often as you like; changes travel five times a
+ * second. */
+TERRANE_API void terrane_set_presence(terrane_client *client, const terrane_presence *presence);
+
+/* The nearest 32 others who show themselves, the nearest first. */
+TERRANE_API const terrane_person *terrane_get_people(const terrane_client *client, size_t *count);
+
+/* Fetches everyone who is connected, as the result's `people`. */
+TERRANE_API terrane_request terrane_who(terrane_client *client, terrane_error *error);
+
+typedef struct terrane_chat {
+    uint64_t number; /* counts from 1 for each client */
+    char name[65], text[513];
+} terrane_chat;
+
+TERRANE_API terrane_request terrane_say(terrane_client *client, const char *text, terrane_error *error);
+
+/* The first line after the one with that number, of the last 64 that were heard, one's own too. NULL if there is none.
+ */
+TERRANE_API const terrane_chat *terrane_next_chat(const terrane_client *client, uint64_t after);
 
 /* Done when the objects and all pages that are here have every edit that the server had confirmed on getting this. */
 TERRANE_API terrane_request terrane_sync(terrane_client *client, terrane_error *error);
@@ -421,6 +509,10 @@ typedef struct terrane_result {
     const char *text;
     const uint8_t *data;
     size_t data_size;
+    const terrane_step *steps;
+    size_t step_count;
+    const terrane_person *people;
+    size_t person_count;
 } terrane_result;
 
 /* NULL while the request is under way. Each result can be taken once, and is valid until the next one is. A request
