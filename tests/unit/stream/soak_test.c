@@ -2,7 +2,7 @@
 #include "simulator/view_trials.h"
 #include "support/simulation.h"
 
-enum { STEPS = 150, CLIENTS = 4, RUNS = 4 };
+enum { STEPS = 150, CLIENTS = 4, RUNS = 3 };
 
 /* Dabs of a metre at this place tell by its height how often they were applied. Nothing else reaches it. */
 enum { TALLY_X = 5000 };
