@@ -10,6 +10,9 @@
 /* A patch of ground that is partly visible is drawn whole, and blends towards the next level. */
 enum { SAMPLES_PAST_VISIBLE = 40 };
 
+/* A coarse level cuts off peaks and fills pits, so the ground may lie this far outside its pages' heights. */
+enum { RELIEF_SLACK_SAMPLES = 8 };
+
 /* Priority 0 is left to queries, and what is not needed yet comes after all that is. */
 enum { PRIORITIES_PER_LEVEL = 512, BEHIND_PENALTY = 128, PREFETCH_PENALTY = 32 * PRIORITIES_PER_LEVEL };
 
@@ -38,13 +41,14 @@ static double gap_across(const view *self, page_key key) {
 /* The distance to the boxes around a level's pages. A page that has not come could be at any height. */
 static double measure_clearance(const view *self, const page_table *table, int32_t level, double reach_m) {
     rect pages = pages_within(self, level, reach_m);
-    double nearest = full_reach(self, PAGE_HEIGHT, level);
+    double nearest = full_reach(self, PAGE_HEIGHT, level), slack_m = RELIEF_SLACK_SAMPLES * page_spacing_m(level);
     for (page_key key = {PAGE_HEIGHT, level, 0, pages.y0}; key.y < pages.y1; key.y++) {
         for (key.x = pages.x0; key.x < pages.x1; key.x++) {
             const page_entry *entry = page_table_find(table, key);
             double distance = gap_across(self, key);
             if (entry && entry->samples) {
-                distance = MAX(distance, gap(self->eye.z, entry->shown.min_mm / 1000.0, entry->shown.max_mm / 1000.0));
+                distance = MAX(distance, gap(self->eye.z, entry->shown.min_mm / 1000.0 - slack_m,
+                                             entry->shown.max_mm / 1000.0 + slack_m));
             }
             nearest = MIN(nearest, distance);
         }
