@@ -75,3 +75,15 @@ float camera_depth_of(float ahead_m) {
     float near_m = slice_near_m[slice], far_m = slice_far_m[slice];
     return ((float)slice + SLICE_SHARE * (float)clamp((1 - near_m / ahead_m) * far_m / (far_m - near_m), 0, 1)) / 4;
 }
+
+bool camera_point_at(const camera *self, int x, int y, float depth, double out[3]) {
+    int slice = (int)(4.0 * depth + 1e-4);
+    if (slice >= DEPTH_SLICES) return false;
+    double t = (4.0 * depth - slice) / SLICE_SHARE, near_m = slice_near_m[slice], far_m = slice_far_m[slice];
+    double ahead_m = near_m * far_m / (far_m * (1 - t) + near_m * t);
+    double right = ((2.0 * x + 1) / self->width - 1) * self->half_width;
+    double up = ((2.0 * y + 1) / self->height - 1) * self->half_height;
+    const double eye[] = {self->eye.x, self->eye.y, self->eye.z};
+    for (int i = 0; i < 3; i++) out[i] = eye[i] + ahead_m * (self->forward[i] + right * self->right[i] + up * self->up[i]);
+    return true;
+}

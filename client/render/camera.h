@@ -32,6 +32,9 @@ void camera_begin_slice(const camera *self, int slice, GLuint id);
 /* What the depth buffer holds for a point this far ahead. */
 float camera_depth_of(float ahead_m);
 
+/* The point in the world that the middle of a sample, counted from the bottom left, shows at a depth. False for sky. */
+bool camera_point_at(const camera *self, int x, int y, float depth, double out[3]);
+
 /* A unit vector; bearing 0 is north, and 90 east. */
 void camera_direction(double bearing_degrees, double elevation_degrees, float out[3]);
 

@@ -141,3 +141,10 @@ status picture_read(const picture *self, uint8_t **rgb, fault *why) {
     *rgb = pixels;
     return STATUS_OK;
 }
+
+float picture_read_depth(const picture *self, int x, int y) {
+    float depth = 1;
+    glBindFramebuffer(GL_READ_FRAMEBUFFER, self->buffers[PICTURE_DRAWN].framebuffer);
+    glReadPixels(x, y, 1, 1, GL_DEPTH_COMPONENT, GL_FLOAT, &depth);
+    return depth;
+}

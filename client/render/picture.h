@@ -50,4 +50,7 @@ void picture_copy_to_window(const picture *self);
 /* Fails if the driver has had an error since the last reading, such as running out of memory. */
 status picture_read(const picture *self, uint8_t **rgb, fault *why);
 
+/* Of one sample, counted from the bottom left. */
+float picture_read_depth(const picture *self, int x, int y);
+
 size_t picture_bytes(const picture *self);

@@ -60,8 +60,8 @@ static GLuint create_variation(void) {
 }
 
 static status set_up(renderer *self, fault *why) {
-    const char *name = (const char *)glGetString(GL_RENDERER);
-    self->is_software = !name || strstr(name, "llvmpipe") || strstr(name, "softpipe") || strstr(name, "SwiftShader");
+    const char *name = renderer_get_device();
+    self->is_software = strstr(name, "llvmpipe") || strstr(name, "softpipe") || strstr(name, "SwiftShader");
     choose_quality(self, self->is_software ? QUALITY_LOW : QUALITY_MEDIUM);
     self->revision = UINT64_MAX;
     self->variation = create_variation();
@@ -255,6 +255,17 @@ void renderer_present(renderer *self, const char *text, float text_scale) {
 
 status renderer_read_picture(renderer *self, uint8_t **rgb, fault *why) {
     return picture_read(&self->target, rgb, why);
+}
+
+bool renderer_pick(const renderer *self, int x, int y, double point[3]) {
+    x *= self->target.samples_across;
+    y = (self->target.height - 1 - y) * self->target.samples_across;
+    return camera_point_at(&self->last.sight, x, y, picture_read_depth(&self->target, x, y), point);
+}
+
+const char *renderer_get_device(void) {
+    const char *name = (const char *)glGetString(GL_RENDERER);
+    return name ? name : "";
 }
 
 render_counters renderer_get_counters(const renderer *self) {

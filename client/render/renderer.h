@@ -88,4 +88,11 @@ void renderer_present(renderer *self, const char *text, float text_scale);
 /* Three bytes a pixel, the top row first. The caller frees it. */
 status renderer_read_picture(renderer *self, uint8_t **rgb, fault *why);
 
+/* The point of the drawn ground or of a body that a pixel shows, counted from the top left. False for sky. Waits for the
+ * GPU. */
+bool renderer_pick(const renderer *self, int x, int y, double point[3]);
+
+/* The driver's name for what draws. */
+const char *renderer_get_device(void);
+
 render_counters renderer_get_counters(const renderer *self);

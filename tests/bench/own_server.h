@@ -13,6 +13,9 @@ typedef struct own_server {
 /* Its files go into the current folder. Stop it also after a failure. */
 status own_server_start(own_server *out, fault *why);
 
+/* The same with a SOURCE in place of the demo. */
+status own_server_start_on(const char *source, own_server *out, fault *why);
+
 /* The processor time that it has used so far. */
 double own_server_seconds(const own_server *self);
 

@@ -1,0 +1,278 @@
+/* What a picture costs, and how true its ground is, with the real renderer on a real server. */
+#include "bench.h"
+#include "own_server.h"
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "base/numbers.h"
+#include "base/path.h"
+#include "formats/png_writer.h"
+#include "viewer/offscreen.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { WIDTH = 1920, HEIGHT = 1080, FLIGHT_FRAMES = 150, PICKS_A_VIEW = 500, MATERIALS = 32, TIMED_FRAMES = 5 };
+
+typedef struct studio {
+    own_server server;
+    terrane_client *client;
+    renderer *painter;
+    frame_desc frame;
+} studio;
+
+static status pump(studio *self, fault *why) {
+    terrane_idle(self->client, 5);
+    if (terrane_poll(self->client) != TERRANE_CLOSED) return STATUS_OK;
+    return FAIL(why, STATUS_NETWORK, "%s", terrane_close_reason(self->client));
+}
+
+static status open_studio(studio *self, const char *source, fault *why) {
+    remove("swarm.world");
+    TRY(own_server_start_on(source, &self->server, why));
+    char address[32];
+    snprintf(address, sizeof address, "127.0.0.1:%u", (unsigned)self->server.address.port);
+    terrane_error error;
+    self->client = terrane_connect(&(terrane_connect_desc){sizeof(terrane_connect_desc), .address = address}, &error);
+    if (!self->client) return FAIL(why, STATUS_NETWORK, "%s", error.text);
+    while (terrane_poll(self->client) != TERRANE_READY) TRY(pump(self, why));
+    self->frame = (frame_desc){.width = WIDTH, .height = HEIGHT};
+    TRY(renderer_create(offscreen_find_function, &self->painter, why));
+    return renderer_set_quality(self->painter, "medium", why);
+}
+
+static status in_studio(const char *source, status (*measure)(studio *, fault *), fault *why) {
+    studio self = {0};
+    status result = open_studio(&self, source, why);
+    if (result == STATUS_OK) result = measure(&self, why);
+    renderer_destroy(self.painter);
+    if (self.client) terrane_disconnect(self.client);
+    own_server_stop(&self.server);
+    return result;
+}
+
+static render_counters draw(studio *self) {
+    renderer_draw(self->painter, self->client, &self->frame);
+    return renderer_get_counters(self->painter);
+}
+
+/* Here `z` is the height above the ground. */
+static status stand_at(studio *self, terrane_pose eye, fault *why) {
+    terrane_error error;
+    terrane_hold *hold = terrane_hold_area(self->client, 0, eye.x, eye.y, eye.x, eye.y, &error);
+    status result = hold ? STATUS_OK : FAIL(why, STATUS_INVALID, "%s", error.text);
+    double ground_m = 0;
+    while (result == STATUS_OK && !terrane_height(self->client, 0, eye.x, eye.y, &ground_m)) result = pump(self, why);
+    terrane_release(self->client, hold);
+    TRY(result);
+    eye.z += ground_m;
+    self->frame.eye = eye;
+    terrane_set_viewpoint(self->client, &eye);
+    while (!renderer_catch_up(self->painter, self->client, &self->frame)) TRY(pump(self, why));
+    return STATUS_OK;
+}
+
+static status set_visible_distance(studio *self, int metres, fault *why) {
+    char text[16];
+    snprintf(text, sizeof text, "%d", metres);
+    terrane_error error;
+    terrane_id level = terrane_find_object(self->client, "Level");
+    if (!terrane_set_fields(self->client, level, &(terrane_field){"visibleDistance", text, NULL}, 1, &error))
+        return FAIL(why, STATUS_INVALID, "%s", error.text);
+    while (strcmp(terrane_get_field(self->client, level, "visibleDistance", NULL), text) != 0) TRY(pump(self, why));
+    return STATUS_OK;
+}
+
+static void keep_most(render_counters *most, render_counters now) {
+    most->triangles = MAX(most->triangles, now.triangles);
+    most->draw_calls = MAX(most->draw_calls, now.draw_calls);
+    most->bytes_uploaded = MAX(most->bytes_uploaded, now.bytes_uploaded);
+}
+
+static const terrane_pose demo_views[] = {{400, -1720, 1.8, 9, 0},    {400, -1720, 90, 45, -1}, {0, 7000, 1.8, 135, -25},
+                                          {-3000, 2500, 30, 320, 10}, {0, -9000, 3000, 0, -30}, {0, 4000, 1.8, 45, -35}};
+
+static status measure_standing(studio *self, fault *why) {
+    render_counters most = {0};
+    for (size_t i = 0; i < COUNT_OF(demo_views); i++) {
+        TRY(stand_at(self, demo_views[i], why));
+        keep_most(&most, draw(self));
+    }
+    printf("  standing, the most of %zu views: %lu triangles, %lu draw calls, %lu bytes uploaded\n", COUNT_OF(demo_views),
+           most.triangles, most.draw_calls, most.bytes_uploaded);
+    return STATUS_OK;
+}
+
+/* Diagonally at 600 m/s and 60 frames a second, never waiting, and then with a jump of 20 km. */
+static status measure_flying(studio *self, fault *why) {
+    self->frame.width = WIDTH / 6; /* the counts depend only on its shape */
+    self->frame.height = HEIGHT / 6;
+    TRY(stand_at(self, (terrane_pose){-500, -3500, 120, 45, -5}, why));
+    render_counters most = {0};
+    double uploaded = 0, slowest_poll_s = 0;
+    for (int frame = 0; frame < FLIGHT_FRAMES; frame++) {
+        self->frame.eye.x += frame == FLIGHT_FRAMES - 30 ? 20000 : 7.07;
+        self->frame.eye.y += 7.07;
+        double start_s = clock_cpu_seconds();
+        terrane_poll(self->client);
+        terrane_set_viewpoint(self->client, &self->frame.eye);
+        slowest_poll_s = MAX(slowest_poll_s, clock_cpu_seconds() - start_s);
+        render_counters drawn = draw(self);
+        keep_most(&most, drawn);
+        uploaded += (double)drawn.bytes_uploaded;
+    }
+    printf("  flying, the most of %d frames: %lu triangles, %lu draw calls, %lu bytes uploaded (%.0f on average),\n"
+           "    %.2f ms of this thread in libterrane\n",
+           FLIGHT_FRAMES, most.triangles, most.draw_calls, most.bytes_uploaded, uploaded / FLIGHT_FRAMES,
+           1000 * slowest_poll_s);
+    return STATUS_OK;
+}
+
+static status measure_rings(studio *self, fault *why) {
+    printf("  rings by view distance:");
+    for (int metres = 160000; metres >= 10000; metres /= 2) {
+        TRY(set_visible_distance(self, metres, why));
+        TRY(stand_at(self, demo_views[0], why));
+        printf("  %d km: %lu", metres / 1000, draw(self).rings);
+    }
+    printf("\n");
+    return set_visible_distance(self, 40000, why);
+}
+
+static status measure_frame_times(studio *self, fault *why) {
+    self->frame.width = WIDTH;
+    self->frame.height = HEIGHT;
+    printf("  a frame on %s:", renderer_get_device());
+    for (const char *const *word = (const char *const[]){"low", "medium", "high", NULL}; *word; word++) {
+        TRY(renderer_set_quality(self->painter, *word, why));
+        TRY(stand_at(self, demo_views[1], why));
+        double times_ms[TIMED_FRAMES], point[3];
+        for (int i = 0; i < TIMED_FRAMES; i++) {
+            double start_s = clock_seconds();
+            draw(self);
+            renderer_pick(self->painter, 0, 0, point); /* waits for the frame */
+            times_ms[i] = 1000 * (clock_seconds() - start_s);
+        }
+        printf("  %s %.1f ms", *word, bench_median(times_ms, TIMED_FRAMES));
+    }
+    printf("\n");
+    return STATUS_OK;
+}
+
+static status measure_demo(studio *self, fault *why) {
+    printf("  the demo at %d x %d, medium quality, 40 km\n", WIDTH, HEIGHT);
+    TRY(measure_standing(self, why));
+    TRY(measure_flying(self, why));
+    TRY(measure_rings(self, why));
+    return measure_frame_times(self, why);
+}
+
+static status measure_memory(studio *self, fault *why) {
+    TRY(stand_at(self, (terrane_pose){.z = 1.8}, why));
+    printf("  with %d materials of their own pictures, painted and tinted ground and a sky box: %.0f MB of textures\n",
+           MATERIALS, (double)draw(self).texture_bytes / 1e6);
+    return STATUS_OK;
+}
+
+static status write_plain_picture(const char *path, int side, int grey, fault *why) {
+    size_t size = 3 * (size_t)side * (size_t)side;
+    uint8_t *rgb = memset(memory_alloc(size, 1), grey, size);
+    status result = png_write_rgb(path, rgb, side, side, why);
+    free(rgb);
+    return result;
+}
+
+/* A layer takes the same memory whatever the size of its picture, but a sky box does not. */
+static status write_many_materials(fault *why) {
+    status result = write_plain_picture("sky.png", 1024, 200, why);
+    buffer objects = {0};
+    for (int i = 0; i < MATERIALS && result == STATUS_OK; i++) {
+        char path[16];
+        snprintf(path, sizeof path, "%d.png", i);
+        buffer_print(&objects, "new TerrainMaterial(M%d) { diffuseMap = \"%s\"; };", i, path);
+        result = write_plain_picture(path, 64, 40 + 5 * i, why);
+    }
+    buffer_print(&objects, "new SkyBox() { front = \"sky.png\"; };"
+                           "new TerrainStamp() { generator = hills; material = M5; groundMap = \"0.png\"; };");
+    if (result == STATUS_OK) result = bench_write_mission("many", buffer_text(&objects), why);
+    buffer_free(&objects);
+    return result;
+}
+
+/* Where a point lies in the picture, in pixels. The picture is 60 degrees high. */
+static void project(const terrane_pose *eye, const double point[3], double out[2]) {
+    double heading = eye->heading * RADIANS_PER_DEGREE, pitch = eye->pitch * RADIANS_PER_DEGREE;
+    double east = point[0] - eye->x, north = point[1] - eye->y, up = point[2] - eye->z;
+    double along = east * sin(heading) + north * cos(heading), ahead = along * cos(pitch) + up * sin(pitch);
+    double scale = HEIGHT / 2.0 / tan(PI / 6) / ahead;
+    out[0] = scale * (east * cos(heading) - north * sin(heading));
+    out[1] = scale * (up * cos(pitch) - along * sin(pitch));
+}
+
+/* For random pixels of the drawn ground: how far each would move if it had the height that level 0 has there. */
+static status measure_view(studio *self, double *errors, fault *why) {
+    double points[PICKS_A_VIEW][3];
+    terrane_hold *holds[PICKS_A_VIEW];
+    terrane_error error;
+    draw(self);
+    for (uint32_t count = 0, tried = 1; count < PICKS_A_VIEW; tried++) {
+        double *point = points[count];
+        if (!renderer_pick(self->painter, (int)(scramble(tried) % WIDTH), (int)(scramble(~tried) % HEIGHT), point)) continue;
+        holds[count++] = terrane_hold_area(self->client, 0, point[0], point[1], point[0], point[1], &error);
+    }
+    status result = STATUS_OK;
+    for (int i = 0; i < PICKS_A_VIEW; i++) {
+        double *point = points[i], drawn[2], exact[2];
+        project(&self->frame.eye, point, drawn);
+        while (result == STATUS_OK && !terrane_height(self->client, 0, point[0], point[1], &point[2])) {
+            result = holds[i] ? pump(self, why) : FAIL(why, STATUS_LIMIT, "%s", error.text);
+        }
+        project(&self->frame.eye, point, exact);
+        errors[i] = hypot(drawn[0] - exact[0], drawn[1] - exact[1]);
+        terrane_release(self->client, holds[i]);
+    }
+    return result;
+}
+
+static status measure_error(studio *self, fault *why) {
+    /* In and over the highest part of the tile, looking along the range. */
+    static const terrane_pose views[] = {{0, 15000, 1.8, 270, 0},     {-8000, 18000, 300, 90, -5},
+                                         {10000, 8000, 1500, 315, -15}, {-15000, 5000, 800, 45, -8},
+                                         {5000, -10000, 3000, 0, -20},  {15000, 25000, 100, 225, 0}};
+    enum { COUNT = COUNT_OF(views) * PICKS_A_VIEW };
+    self->frame.mode = DRAW_SILHOUETTE;
+    TRY(set_visible_distance(self, 40000, why));
+    printf("  height error on the Pyrenees, in pixels, at %d pixels of %zu views\n", COUNT, COUNT_OF(views));
+    for (const char *const *word = (const char *const[]){"low", "medium", "high", NULL}; *word; word++) {
+        double errors[COUNT];
+        TRY(renderer_set_quality(self->painter, *word, why));
+        for (size_t i = 0; i < COUNT_OF(views); i++) {
+            TRY(stand_at(self, views[i], why));
+            TRY(measure_view(self, errors + i * PICKS_A_VIEW, why));
+        }
+        double median = bench_median(errors, COUNT);
+        printf("    %-6s  median %.2f  99th percentile %.2f  most %.2f\n", *word, median, errors[COUNT * 99 / 100],
+               errors[COUNT - 1]);
+    }
+    return STATUS_OK;
+}
+
+static status measure_all(const bench_context *context, fault *why) {
+    TRY(in_studio(NULL, measure_demo, why));
+    TRY(write_many_materials(why));
+    TRY(in_studio("many.mis", measure_memory, why));
+    if (!context->data_folder) return STATUS_OK;
+    char *tile = path_join(context->data_folder, "dem/hgt/N42E001.hgt");
+    status result = in_studio(tile, measure_error, why);
+    free(tile);
+    return result;
+}
+
+BENCHMARK(drawing) {
+    offscreen *hidden;
+    TRY(offscreen_open(&hidden, why));
+    status result = measure_all(context, why);
+    offscreen_close(hidden);
+    return result;
+}
