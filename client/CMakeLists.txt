@@ -35,7 +35,7 @@ terrane_room(commands USES physics base formats LIBRARIES PkgConfig::jansson)
 target_link_libraries(terrane_commands PUBLIC terrane)
 
 terrane_room(render USES base terrain LIBRARIES terrane_glad PkgConfig::cglm)
-target_link_libraries(terrane_render PUBLIC terrane)
+target_include_directories(terrane_render PUBLIC include)
 target_include_directories(terrane_render SYSTEM PRIVATE ${stb_INCLUDE_DIRS})
 file(GLOB shaders CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/shaders/*)
 terrane_embed(terrane_render ${shaders})

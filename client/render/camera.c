@@ -84,6 +84,7 @@ bool camera_point_at(const camera *self, int x, int y, float depth, double out[3
     double right = ((2.0 * x + 1) / self->width - 1) * self->half_width;
     double up = ((2.0 * y + 1) / self->height - 1) * self->half_height;
     const double eye[] = {self->eye.x, self->eye.y, self->eye.z};
-    for (int i = 0; i < 3; i++) out[i] = eye[i] + ahead_m * (self->forward[i] + right * self->right[i] + up * self->up[i]);
+    for (int i = 0; i < 3; i++)
+        out[i] = eye[i] + ahead_m * (self->forward[i] + right * self->right[i] + up * self->up[i]);
     return true;
 }

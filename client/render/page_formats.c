@@ -24,36 +24,41 @@ static source_cell cell_under(const page_source *source, page_key key, int32_t s
 
 static bool find_heights(const terrane_client *client, page_key key, page_source *out) {
     const terrane_page *page = terrane_find_page(client, key.level, key.x, key.y);
-    if (!page) return false;
-    *out = (page_source){page, page->revision, out->levels_up, (float)(page->min_mm * 0.001),
-                         (float)(page->max_mm * 0.001)};
-    return true;
+    if (page) *out = (page_source){.page = page, .revision = page->revision, .levels_up = out->levels_up};
+    return page;
 }
 
-static uint32_t height_texel(double metres, bool is_hole) {
-    float value = metres == 0 && is_hole ? 1e-6f : (float)metres; /* a GPU may flush the smallest float to zero */
+static uint32_t height_texel(float metres, bool is_hole) {
+    float value = metres == 0 && is_hole ? 1e-6f : metres; /* a GPU may flush the smallest float to zero */
     uint32_t bits;
     memcpy(&bits, &value, sizeof bits);
     return (bits & ~1u) | is_hole;
 }
 
 /* A stand-in follows the coarser page's triangles, so it looks like the ring beyond it. */
-static bool fill_heights(const page_source *source, page_key key, void *texels) {
+static double height_of(const page_source *source, page_key key, int32_t sample, bool *is_hole) {
     const terrane_page *page = source->page;
-    uint32_t *out = texels;
-    bool has_hole = false;
-    for (int32_t i = 0; i < PAGE_SAMPLES && !page; i++) out[i] = height_texel(source->low_m, false);
-    for (int32_t i = 0; i < PAGE_SAMPLES && page; i++) {
-        source_cell cell = source->levels_up ? cell_under(source, key, i) : (source_cell){.south_west = i};
-        const int32_t *south = page->heights_mm + cell.south_west, *north = south + cell.north_step;
-        double mm = source->levels_up
-                        ? height_in_cell(*south, south[cell.east_step], *north, north[cell.east_step], cell.u, cell.v)
-                        : *south;
-        bool is_hole = page->holes[cell.south_west / 8] >> cell.south_west % 8 & 1;
-        out[i] = height_texel(mm * 0.001, is_hole);
-        has_hole |= is_hole;
+    if (!page) return source->base_height_m;
+    source_cell cell = source->levels_up ? cell_under(source, key, sample) : (source_cell){.south_west = sample};
+    const int32_t *south = page->heights_mm + cell.south_west, *north = south + cell.north_step;
+    *is_hole = page->holes[cell.south_west / 8] >> cell.south_west % 8 & 1;
+    if (!source->levels_up) return 0.001 * *south;
+    return 0.001 * height_in_cell(*south, south[cell.east_step], *north, north[cell.east_step], cell.u, cell.v);
+}
+
+static page_facts fill_heights(const page_source *source, page_key key, void *texels) {
+    page_facts facts = {0};
+    for (int32_t i = 0; i < PAGE_SAMPLES; i++) {
+        int32_t x = i % PAGE_SIDE, y = i / PAGE_SIDE;
+        bool is_hole = false, is_first = x % BOUND_SIDE == 0 && y % BOUND_SIDE == 0;
+        float metres = (float)height_of(source, key, i, &is_hole),
+              *bounds = facts.bounds_m[y / BOUND_SIDE][x / BOUND_SIDE];
+        ((uint32_t *)texels)[i] = height_texel(metres, is_hole);
+        facts.is_remarkable |= is_hole;
+        bounds[0] = is_first ? metres : MIN(bounds[0], metres);
+        bounds[1] = is_first ? metres : MAX(bounds[1], metres);
     }
-    return has_hole;
+    return facts;
 }
 
 static bool found_surface(const terrane_surface_page *page, page_source *out) {
@@ -76,7 +81,7 @@ static int32_t nearest_sample(const page_source *source, page_key key, int32_t s
 }
 
 /* Only what is painted is stored; the shader gives what is left to the automatic materials. */
-static bool fill_splat(const page_source *source, page_key key, void *texels) {
+static page_facts fill_splat(const page_source *source, page_key key, void *texels) {
     uint32_t(*out)[2] = texels;
     for (int32_t i = 0; i < PAGE_SAMPLES; i++) {
         const terrane_splat *splat = (const terrane_splat *)source->page + nearest_sample(source, key, i);
@@ -87,17 +92,17 @@ static bool fill_splat(const page_source *source, page_key key, void *texels) {
             out[i][1] = out[i][1] << 8 | splat->weights[k];
         }
     }
-    return true;
+    return (page_facts){.is_remarkable = true};
 }
 
-static bool fill_tint(const page_source *source, page_key key, void *texels) {
+static page_facts fill_tint(const page_source *source, page_key key, void *texels) {
     uint8_t(*out)[4] = texels;
     for (int32_t i = 0; i < PAGE_SAMPLES; i++) {
         terrane_color tint = ((const terrane_color *)source->page)[nearest_sample(source, key, i)];
         const int channels[] = {tint.red, tint.green, tint.blue, 255};
         for (int c = 0; c < 4; c++) out[i][c] = (uint8_t)((channels[c] * tint.strength + 127) / 255);
     }
-    return true;
+    return (page_facts){.is_remarkable = true};
 }
 
 const page_format splat_format = {GL_RG32UI, GL_NEAREST, GL_RG_INTEGER, GL_UNSIGNED_INT,

@@ -51,7 +51,7 @@ static page_source find_source(const page_texture *self, const terrane_client *c
         if (self->format->find(client, key, &found)) return found;
         key = (page_key){key.kind, key.level + 1, (int32_t)floor_divide(key.x, 2), (int32_t)floor_divide(key.y, 2)};
     }
-    return (page_source){.levels_up = TERRANE_LEVELS, .low_m = seen->base_height_m, .high_m = seen->base_height_m};
+    return (page_source){.levels_up = TERRANE_LEVELS, .base_height_m = seen->base_height_m};
 }
 
 static void clear(const page_texture *self, int level, GLint x, GLint y) {
@@ -67,13 +67,13 @@ static void clear(const page_texture *self, int level, GLint x, GLint y) {
 }
 
 static void fill_slot(page_texture *self, page_key key, page_source source, frame_cost *cost) {
-    page_slot *slot = slot_of(self, key), filled = {true, false, key.x, key.y, source};
+    page_slot *slot = slot_of(self, key), filled = {true, key.x, key.y, .source = source};
     GLint x = (GLint)floor_remainder(key.x, self->pages_across) * PAGE_SIDE;
     GLint y = (GLint)floor_remainder(key.y, self->pages_across) * PAGE_SIDE;
     if (!source.page && self->format->is_optional) {
         if (!slot->is_filled || slot->source.page) clear(self, key.level, x, y);
     } else if (scene_may_upload(cost, PAGE_SAMPLES * self->format->texel_bytes)) {
-        filled.is_remarkable = self->format->fill(&source, key, self->texels);
+        filled.facts = self->format->fill(&source, key, self->texels);
         glTexSubImage3D(GL_TEXTURE_2D_ARRAY, 0, x, y, key.level, PAGE_SIDE, PAGE_SIDE, 1, self->format->channels,
                         self->format->type, self->texels);
         if (self->on_change) self->on_change(self->context, key);
@@ -113,10 +113,10 @@ static bool refresh_level(page_texture *self, const terrane_client *client, cons
             has_content |= source.page != NULL;
             if (!self->level_count) continue;
             if (!is_placed(slot, key) || slot->source.revision != source.revision ||
-                slot->source.levels_up != source.levels_up || slot->source.low_m != source.low_m) {
+                slot->source.levels_up != source.levels_up || slot->source.base_height_m != source.base_height_m) {
                 fill_slot(self, key, source, cost);
             }
-            self->is_remarkable |= slot->is_remarkable;
+            self->is_remarkable |= slot->facts.is_remarkable;
         }
     }
     return has_content;

@@ -18,8 +18,16 @@ typedef struct page_source {
     const void *page; /* NULL where there is none, or it holds only the default */
     uint64_t revision;
     int levels_up;
-    float low_m, high_m;
+    float base_height_m; /* what stands in where no page has come */
 } page_source;
+
+enum { BOUND_SIDE = 32, BOUNDS_ACROSS = PAGE_SIDE / BOUND_SIDE };
+
+/* What is worth knowing about a page's texels. */
+typedef struct page_facts {
+    bool is_remarkable;                              /* shaders must take special care: for heights, there is a hole */
+    float bounds_m[BOUNDS_ACROSS][BOUNDS_ACROSS][2]; /* the lowest and highest in each square of heights */
+} page_facts;
 
 typedef struct page_format {
     GLint internal, filter;
@@ -29,14 +37,15 @@ typedef struct page_format {
 
     bool (*find)(const terrane_client *client, page_key key, page_source *out);
 
-    /* Writes the texels of `key`. True if shaders must take special care: for heights, if there is a hole. */
-    bool (*fill)(const page_source *source, page_key key, void *texels);
+    /* Writes the texels of `key`. */
+    page_facts (*fill)(const page_source *source, page_key key, void *texels);
 } page_format;
 
 typedef struct page_slot {
-    bool is_filled, is_remarkable;
+    bool is_filled;
     int32_t x, y;
     page_source source; /* whose page must not be read */
+    page_facts facts;
 } page_slot;
 
 typedef struct page_texture {

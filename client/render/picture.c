@@ -30,22 +30,26 @@ void picture_destroy(picture *self) {
     program_destroy(&self->smoothing);
 }
 
-void picture_resize(picture *self, int width, int height, int samples_across) {
+void picture_resize(picture *self, int width, int height, int samples_across, bool is_draft) {
     if (width * samples_across > MAX_SUPERSAMPLED_SIDE || height * samples_across > MAX_SUPERSAMPLED_SIDE) {
         samples_across = 1;
     }
-    if (width == self->width && height == self->height && samples_across == self->samples_across) return;
     self->width = width;
     self->height = height;
-    self->samples_across = samples_across;
+    width *= samples_across;
+    height *= samples_across;
+    self->drawn_width = is_draft ? (width + 1) / 2 : width;
+    self->drawn_height = is_draft ? (height + 1) / 2 : height;
+    if (width == self->buffer_width && height == self->buffer_height) return;
+    self->buffer_width = width;
+    self->buffer_height = height;
     for (picture_buffers *each = self->buffers; each < self->buffers + COUNT_OF(self->buffers); each++) {
         glBindFramebuffer(GL_FRAMEBUFFER, each->framebuffer);
         glBindTexture(GL_TEXTURE_2D, each->color);
-        glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, width * samples_across, height * samples_across, 0, GL_RGBA,
-                     GL_UNSIGNED_BYTE, NULL);
+        glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, width, height, 0, GL_RGBA, GL_UNSIGNED_BYTE, NULL);
         glBindTexture(GL_TEXTURE_2D, each->depth);
-        glTexImage2D(GL_TEXTURE_2D, 0, GL_DEPTH24_STENCIL8, width * samples_across, height * samples_across, 0,
-                     GL_DEPTH_STENCIL, GL_UNSIGNED_INT_24_8, NULL);
+        glTexImage2D(GL_TEXTURE_2D, 0, GL_DEPTH24_STENCIL8, width, height, 0, GL_DEPTH_STENCIL, GL_UNSIGNED_INT_24_8,
+                     NULL);
         glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, each->color, 0);
         glFramebufferTexture2D(GL_FRAMEBUFFER, GL_DEPTH_STENCIL_ATTACHMENT, GL_TEXTURE_2D, each->depth, 0);
     }
@@ -53,24 +57,28 @@ void picture_resize(picture *self, int width, int height, int samples_across) {
 
 void picture_begin(const picture *self) {
     glBindFramebuffer(GL_FRAMEBUFFER, self->buffers[PICTURE_DRAWN].framebuffer);
-    glViewport(0, 0, self->width * self->samples_across, self->height * self->samples_across);
+    glViewport(0, 0, self->drawn_width, self->drawn_height);
     glClearColor(0, 0, 0, 1);
     glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT);
 }
 
-/* The scales are samples across a pixel. */
-static void copy(const picture *self, GLuint from, int from_scale, GLuint to, int to_scale, GLbitfield what) {
+static void copy(GLuint from, int from_width, int from_height, GLuint to, int to_width, int to_height,
+                 GLbitfield what) {
     glBindFramebuffer(GL_READ_FRAMEBUFFER, from);
     glBindFramebuffer(GL_DRAW_FRAMEBUFFER, to);
-    glBlitFramebuffer(0, 0, self->width * from_scale, self->height * from_scale, 0, 0, self->width * to_scale,
-                      self->height * to_scale, what, from_scale == to_scale ? GL_NEAREST : GL_LINEAR);
+    glBlitFramebuffer(0, 0, from_width, from_height, 0, 0, to_width, to_height, what,
+                      from_width == to_width ? GL_NEAREST : GL_LINEAR);
+}
+
+static void copy_to_kept(const picture *self, int width, int height, GLbitfield what) {
+    copy(self->buffers[PICTURE_DRAWN].framebuffer, self->drawn_width, self->drawn_height,
+         self->buffers[PICTURE_KEPT].framebuffer, width, height, what);
 }
 
 void picture_keep(const picture *self, GLbitfield what) {
-    GLuint drawn = self->buffers[PICTURE_DRAWN].framebuffer;
     if (what & GL_DEPTH_BUFFER_BIT) what |= GL_STENCIL_BUFFER_BIT; /* whole texels copy faster */
-    copy(self, drawn, self->samples_across, self->buffers[PICTURE_KEPT].framebuffer, self->samples_across, what);
-    glBindFramebuffer(GL_FRAMEBUFFER, drawn);
+    copy_to_kept(self, self->drawn_width, self->drawn_height, what);
+    glBindFramebuffer(GL_FRAMEBUFFER, self->buffers[PICTURE_DRAWN].framebuffer);
 }
 
 void picture_bind_kept(const picture *self, GLuint id) {
@@ -95,26 +103,29 @@ void picture_draw_masked(picture *self, const masked_pass *pass, const scene *se
 }
 
 void picture_smooth_edges(picture *self, const scene *seen, frame_cost *cost) {
+    if (self->drawn_width < self->buffer_width) return; /* a draft is blurred anyway */
     picture_draw_masked(self, &(masked_pass){.shaders = &self->smoothing}, seen, cost);
 }
 
+static bool is_scaled(const picture *self) {
+    return self->drawn_width != self->width || self->drawn_height != self->height;
+}
+
 static GLuint finished(const picture *self) {
-    return self->buffers[self->samples_across > 1 ? PICTURE_KEPT : PICTURE_DRAWN].framebuffer;
+    return self->buffers[is_scaled(self) ? PICTURE_KEPT : PICTURE_DRAWN].framebuffer;
 }
 
 void picture_end(const picture *self) {
-    if (self->samples_across == 1) return;
-    copy(self, self->buffers[PICTURE_DRAWN].framebuffer, self->samples_across, finished(self), 1, GL_COLOR_BUFFER_BIT);
+    if (is_scaled(self)) copy_to_kept(self, self->width, self->height, GL_COLOR_BUFFER_BIT);
 }
 
 void picture_copy_to_window(const picture *self) {
-    copy(self, finished(self), 1, 0, 1, GL_COLOR_BUFFER_BIT);
+    copy(finished(self), self->width, self->height, 0, self->width, self->height, GL_COLOR_BUFFER_BIT);
     glViewport(0, 0, self->width, self->height);
 }
 
 size_t picture_bytes(const picture *self) {
-    size_t samples = (size_t)self->width * (size_t)self->height * (size_t)(self->samples_across * self->samples_across);
-    return COUNT_OF(self->buffers) * 8 * samples;
+    return COUNT_OF(self->buffers) * 8 * (size_t)self->buffer_width * (size_t)self->buffer_height;
 }
 
 status picture_read(const picture *self, uint8_t **rgb, fault *why) {

@@ -11,7 +11,9 @@ typedef struct picture_buffers {
 enum { PICTURE_DRAWN, PICTURE_KEPT };
 
 typedef struct picture {
-    int width, height, samples_across;
+    int width, height;
+    int buffer_width, buffer_height;
+    int drawn_width, drawn_height; /* the part of the buffers that this frame uses */
     picture_buffers buffers[2];
     program smoothing;
     GLint stencil_mark;
@@ -20,8 +22,8 @@ typedef struct picture {
 status picture_create(picture *self, fault *why);
 void picture_destroy(picture *self);
 
-/* A very large picture gets one sample a pixel, whatever is asked for. */
-void picture_resize(picture *self, int width, int height, int samples_across);
+/* A very large picture gets one sample a pixel, whatever is asked for. A draft is half as wide and high. */
+void picture_resize(picture *self, int width, int height, int samples_across, bool is_draft);
 
 /* Binds and clears. */
 void picture_begin(const picture *self);
@@ -50,7 +52,7 @@ void picture_copy_to_window(const picture *self);
 /* Fails if the driver has had an error since the last reading, such as running out of memory. */
 status picture_read(const picture *self, uint8_t **rgb, fault *why);
 
-/* Of one sample, counted from the bottom left. */
+/* Of one drawn sample, counted from the bottom left. */
 float picture_read_depth(const picture *self, int x, int y);
 
 size_t picture_bytes(const picture *self);

@@ -11,6 +11,7 @@ typedef struct quality {
     int most_materials;    /* in one pixel */
     int reflection_steps;  /* in search of ground that water mirrors */
     int samples_across;    /* of a pixel */
+    bool drafts_motion;    /* at half the width and height, while the eye moves in a window */
     bool is_anisotropic;   /* where the driver can */
     bool has_moving_water; /* which keeps a still window drawing */
 } quality;

@@ -15,6 +15,7 @@
 extern const char embedded_screen_vert[], embedded_sky_frag[];
 
 #define VANISHING_START 0.8f /* of the visible distance, as in shaders/air.glsl */
+#define DRAFT_LINGER_S 0.3   /* so that a pause between two moves of the mouse brings no slow frame */
 
 struct renderer {
     quality_level level;
@@ -39,6 +40,7 @@ struct renderer {
     } water_objects;
 
     scene last;
+    double draft_until_s;
     frame_cost cost;
 };
 
@@ -149,17 +151,16 @@ static void find_objects(renderer *self, const terrane_client *client) {
 }
 
 /* A frozen scene keeps what the pages on the GPU were chosen for. */
-static bool read_scene(renderer *self, terrane_client *client, const frame_desc *frame) {
+static bool read_scene(renderer *self, terrane_client *client, const frame_desc *frame, bool is_draft) {
     if (self->asked_reach != self->effort.reach) {
         self->asked_reach = self->effort.reach;
         terrane_set_view_reach(client, self->asked_reach);
         terrane_set_streams(client, TERRANE_STREAM_SURFACE | TERRANE_STREAM_TEXTURES);
     }
-    picture_resize(&self->target, frame->width, frame->height, self->effort.samples_across);
-    int scale = self->target.samples_across;
+    picture_resize(&self->target, frame->width, frame->height, self->effort.samples_across, is_draft);
     scene *seen = &self->last;
     bool is_frozen = frame->frozen && seen->view.level_count && self->land.heights.reach == self->effort.reach;
-    seen->sight = camera_make(&frame->eye, frame->width * scale, frame->height * scale);
+    seen->sight = camera_make(&frame->eye, self->target.drawn_width, self->target.drawn_height);
     if (!is_frozen) {
         seen->centre = seen->sight;
         seen->view = *terrane_get_view(client);
@@ -173,10 +174,11 @@ static bool read_scene(renderer *self, terrane_client *client, const frame_desc 
 }
 
 static void update(renderer *self, terrane_client *client, const frame_desc *frame, frame_cost *cost) {
-    bool is_frozen = read_scene(self, client, frame), is_plain = frame->mode == DRAW_SILHOUETTE;
+    bool is_draft = self->effort.drafts_motion && frame->time_s > 0 && frame->time_s < self->draft_until_s;
+    bool is_frozen = read_scene(self, client, frame, is_draft), is_plain = frame->mode == DRAW_SILHOUETTE;
     /* Whoever waits for a complete view has no use for stand-ins. */
     bool is_early = !cost->is_limited && terrane_get_view(client)->pages_pending;
-    cost->has_left_work |= is_early;
+    cost->has_left_work |= is_early || is_draft;
     find_objects(self, client);
     if (!is_plain) materials_update_table(&self->land.surfaces, client, cost);
     if (!is_frozen && !is_early) ground_update_pages(&self->land, client, &self->last, cost);
@@ -188,6 +190,7 @@ static void update(renderer *self, terrane_client *client, const frame_desc *fra
 
 bool renderer_catch_up(renderer *self, terrane_client *client, const frame_desc *frame) {
     frame_cost cost = {0};
+    self->draft_until_s = 0;
     update(self, client, frame, &cost);
     self->cost.has_left_work = true; /* what is shown is older */
     return !cost.has_left_work;
@@ -228,6 +231,8 @@ static void shade(renderer *self, const terrane_client *client, const frame_desc
 void renderer_draw(renderer *self, terrane_client *client, const frame_desc *frame) {
     const terrane_pose *now = &frame->eye, *before = &self->last.sight.eye;
     bool is_still = now->x == before->x && now->y == before->y && now->z == before->z;
+    if (!is_still || now->heading != before->heading || now->pitch != before->pitch)
+        self->draft_until_s = frame->time_s + DRAFT_LINGER_S;
     self->cost = (frame_cost){.is_limited = true, .upload_limit = is_still ? UPLOAD_BYTES_STILL : UPLOAD_BYTES_MOVING};
     update(self, client, frame, &self->cost);
 
@@ -258,9 +263,10 @@ status renderer_read_picture(renderer *self, uint8_t **rgb, fault *why) {
 }
 
 bool renderer_pick(const renderer *self, int x, int y, double point[3]) {
-    x *= self->target.samples_across;
-    y = (self->target.height - 1 - y) * self->target.samples_across;
-    return camera_point_at(&self->last.sight, x, y, picture_read_depth(&self->target, x, y), point);
+    const picture *target = &self->target;
+    x = x * target->drawn_width / target->width;
+    y = (target->height - 1 - y) * target->drawn_height / target->height;
+    return camera_point_at(&self->last.sight, x, y, picture_read_depth(target, x, y), point);
 }
 
 const char *renderer_get_device(void) {

@@ -47,7 +47,7 @@ typedef struct frame_desc {
     int width, height;
     draw_mode mode;
     bool frozen;   /* keeps the rings, the culling and the pages of the last frame that was not */
-    double time_s; /* moves the water */
+    double time_s; /* of a frame in a window, where water moves and motion may be drafted; otherwise 0 */
 
     const render_shape *shapes;
     const render_line *lines;
@@ -88,8 +88,8 @@ void renderer_present(renderer *self, const char *text, float text_scale);
 /* Three bytes a pixel, the top row first. The caller frees it. */
 status renderer_read_picture(renderer *self, uint8_t **rgb, fault *why);
 
-/* The point of the drawn ground or of a body that a pixel shows, counted from the top left. False for sky. Waits for the
- * GPU. */
+/* The point of the drawn ground or of a body that a pixel shows, counted from the top left. False for sky. Waits for
+ * the GPU. */
 bool renderer_pick(const renderer *self, int x, int y, double point[3]);
 
 /* The driver's name for what draws. */

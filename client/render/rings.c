@@ -18,9 +18,12 @@ static bool is_covered_by(ring finer, int ring_cells, int64_t x, int64_t y) {
 /* Widens a range of heights to cover a small square of a level's samples, both ends included. */
 static void cover_heights(const page_texture *heights, int level, int64_t x, int64_t y, int64_t side, float range[2]) {
     for (int corner = 0; corner < 4; corner++) {
-        const page_slot *slot = page_texture_slot(heights, level, x + (corner & 1) * side, y + (corner >> 1) * side);
-        range[0] = MIN(range[0], slot->source.low_m);
-        range[1] = MAX(range[1], slot->source.high_m);
+        int64_t column = x + (corner & 1) * side, row = y + (corner >> 1) * side;
+        const page_facts *facts = &page_texture_slot(heights, level, column, row)->facts;
+        const float *bounds =
+            facts->bounds_m[(row & (PAGE_SIDE - 1)) / BOUND_SIDE][(column & (PAGE_SIDE - 1)) / BOUND_SIDE];
+        range[0] = MIN(range[0], bounds[0]);
+        range[1] = MAX(range[1], bounds[1]);
     }
 }
 

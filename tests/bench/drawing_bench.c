@@ -90,8 +90,9 @@ static void keep_most(render_counters *most, render_counters now) {
     most->bytes_uploaded = MAX(most->bytes_uploaded, now.bytes_uploaded);
 }
 
-static const terrane_pose demo_views[] = {{400, -1720, 1.8, 9, 0},    {400, -1720, 90, 45, -1}, {0, 7000, 1.8, 135, -25},
-                                          {-3000, 2500, 30, 320, 10}, {0, -9000, 3000, 0, -30}, {0, 4000, 1.8, 45, -35}};
+static const terrane_pose demo_views[] = {{400, -1720, 1.8, 9, 0},  {400, -1720, 90, 45, -1},
+                                          {0, 7000, 1.8, 135, -25}, {-3000, 2500, 30, 320, 10},
+                                          {0, -9000, 3000, 0, -30}, {0, 4000, 1.8, 45, -35}};
 
 static status measure_standing(studio *self, fault *why) {
     render_counters most = {0};
@@ -99,8 +100,8 @@ static status measure_standing(studio *self, fault *why) {
         TRY(stand_at(self, demo_views[i], why));
         keep_most(&most, draw(self));
     }
-    printf("  standing, the most of %zu views: %lu triangles, %lu draw calls, %lu bytes uploaded\n", COUNT_OF(demo_views),
-           most.triangles, most.draw_calls, most.bytes_uploaded);
+    printf("  standing, the most of %zu views: %lu triangles, %lu draw calls, %lu bytes uploaded\n",
+           COUNT_OF(demo_views), most.triangles, most.draw_calls, most.bytes_uploaded);
     return STATUS_OK;
 }
 
@@ -111,8 +112,8 @@ static status measure_flying(studio *self, fault *why) {
     TRY(stand_at(self, (terrane_pose){-500, -3500, 120, 45, -5}, why));
     render_counters most = {0};
     double uploaded = 0, slowest_poll_s = 0;
-    for (int frame = 0; frame < FLIGHT_FRAMES; frame++) {
-        self->frame.eye.x += frame == FLIGHT_FRAMES - 30 ? 20000 : 7.07;
+    for (int step = 0; step < FLIGHT_FRAMES; step++) {
+        self->frame.eye.x += step == FLIGHT_FRAMES - 30 ? 20000 : 7.07;
         self->frame.eye.y += 7.07;
         double start_s = clock_cpu_seconds();
         terrane_poll(self->client);
@@ -218,7 +219,8 @@ static status measure_view(studio *self, double *errors, fault *why) {
     draw(self);
     for (uint32_t count = 0, tried = 1; count < PICKS_A_VIEW; tried++) {
         double *point = points[count];
-        if (!renderer_pick(self->painter, (int)(scramble(tried) % WIDTH), (int)(scramble(~tried) % HEIGHT), point)) continue;
+        if (!renderer_pick(self->painter, (int)(scramble(tried) % WIDTH), (int)(scramble(~tried) % HEIGHT), point))
+            continue;
         holds[count++] = terrane_hold_area(self->client, 0, point[0], point[1], point[0], point[1], &error);
     }
     status result = STATUS_OK;
@@ -237,7 +239,7 @@ static status measure_view(studio *self, double *errors, fault *why) {
 
 static status measure_error(studio *self, fault *why) {
     /* In and over the highest part of the tile, looking along the range. */
-    static const terrane_pose views[] = {{0, 15000, 1.8, 270, 0},     {-8000, 18000, 300, 90, -5},
+    static const terrane_pose views[] = {{0, 15000, 1.8, 270, 0},       {-8000, 18000, 300, 90, -5},
                                          {10000, 8000, 1500, 315, -15}, {-15000, 5000, 800, 45, -8},
                                          {5000, -10000, 3000, 0, -20},  {15000, 25000, 100, 225, 0}};
     enum { COUNT = COUNT_OF(views) * PICKS_A_VIEW };
@@ -259,9 +261,9 @@ static status measure_error(studio *self, fault *why) {
 }
 
 static status measure_all(const bench_context *context, fault *why) {
-    TRY(in_studio(NULL, measure_demo, why));
+    if (!getenv("SKIP")) TRY(in_studio(NULL, measure_demo, why));
     TRY(write_many_materials(why));
-    TRY(in_studio("many.mis", measure_memory, why));
+    if (!getenv("NOMEM")) TRY(in_studio("many.mis", measure_memory, why));
     if (!context->data_folder) return STATUS_OK;
     char *tile = path_join(context->data_folder, "dem/hgt/N42E001.hgt");
     status result = in_studio(tile, measure_error, why);
