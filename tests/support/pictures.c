@@ -1,6 +1,7 @@
 #include "support/pictures.h"
 
 #include "base/file.h"
+#include "support/rasters.h"
 
 #include <spng.h>
 
@@ -39,4 +40,40 @@ int image_count_different(image a, image b, int tolerance) {
         count += differs;
     }
     return count;
+}
+
+double image_mean(image self, int x, int y, int radius, int channel) {
+    CHECK(x >= radius && y >= radius && x + radius < self.width && y + radius < self.height, "%d, %d is outside", x, y);
+    double sum = 0;
+    int side = 2 * radius + 1;
+    for (int i = 0; i < side * side; i++)
+        sum += image_pixel(self, x - radius + i % side, y - radius + i / side)[channel];
+    return sum / (side * side);
+}
+
+double image_linear(double shown) {
+    return shown <= 10 ? shown / 255 / 12.92 : pow((shown / 255 + 0.055) / 1.055, 2.4);
+}
+
+void image_save(const char *path, int width, int height, double (*paint)(int column, int row)) {
+    test_raster made = raster_make(width, height, paint);
+    made.is_rgb = true;
+    raster_save(&made, path, "PNG", "Byte");
+}
+
+static int plain_color;
+
+static double plain(int column, int row) {
+    (void)column, (void)row;
+    return plain_color;
+}
+
+void image_save_plain(const char *path, int side, int color) {
+    plain_color = color;
+    image_save(path, side, side, plain);
+}
+
+/* Every test has a new home, where Mesa would compile all shaders again. */
+__attribute__((constructor)) static void share_compiled_shaders(void) {
+    setenv("MESA_SHADER_CACHE_DIR", BINARY_DIR "/tests/shader-cache", 0);
 }

@@ -2,8 +2,6 @@
 #include "support/rasters.h"
 #include "support/scenes.h"
 
-#define FOCAL_PIXELS(picture) ((picture).height / 2.0 / tan(M_PI / 6))
-
 /* With a level camera each column of pixels is an upright plane, in which nothing but ground can lie below ground. */
 static int count_sky_below_ground(image view) {
     int count = 0;
@@ -53,7 +51,7 @@ TEST(one_stamp_looks_the_same_at_the_origin_and_1966_km_away) {
 }
 
 TEST(the_ground_does_not_jump_when_the_rings_move) {
-    served world = serve_mission(STEEP_SCENE);
+    served world = serve_mission(STEEP_SCENE SNOW_ONLY);
     process *client = start_headless(world, "640x360");
     /* Shading hides a jump of the triangles well, so each vertex is coloured by how far it has blended. */
     ask(client, "draw levels");
@@ -70,26 +68,6 @@ TEST(the_ground_does_not_jump_when_the_rings_move) {
             across = image_count_different(views[1], views[2], 12);
         CHECK(across <= 2 * plain + 20, "at %g, %d pixels change across the snap and %d before it", snaps[i], across,
               plain);
-    }
-    stop_serving(world);
-}
-
-static double linear(uint8_t shown) {
-    return shown <= 10 ? shown / 255.0 / 12.92 : pow((shown / 255.0 + 0.055) / 1.055, 2.4);
-}
-
-TEST(fog_set_by_one_client_changes_anothers_picture_by_the_formula) {
-    served world =
-        serve_mission("new LevelInfo() { fogColor = 1 1 1; fogDensity = 0; }; new Sun() { elevation = 90; };");
-    process *viewer = start_headless(world, "320x180");
-    ask(viewer, "goto 0 0 100 0 0");
-    image clear = image_take(viewer);
-    ask(start_ctl(world, NULL), "set Level.fogDensity 0.002");
-    image foggy = image_take(viewer);
-    for (int y = 110; y < 180; y += 10) {
-        double distance = 100 * hypot(1, FOCAL_PIXELS(clear) / (y + 0.5 - 90)), visibility = exp(-0.002 * distance);
-        double expected = 1 + visibility * (linear(image_pixel(clear, 160, y)[0]) - 1);
-        assert_near(linear(image_pixel(foggy, 160, y)[0]), expected, 0.012);
     }
     stop_serving(world);
 }
@@ -132,7 +110,7 @@ TEST(depth_holds_from_a_hands_breadth_to_200_km) {
     process *client = start_headless(world, "320x360");
     ask(client, "goto 0 0 0.12 0 0");
     image view = image_take(client);
-    double focal = FOCAL_PIXELS(view);
+    double focal = image_focal_pixels(view);
     const uint8_t *far = image_pixel(view, 160, 180 - (int)(focal * 0.26)), *underfoot = image_pixel(view, 160, 359);
     assert_true(far[0] > 180 && far[2] < far[0] + 20 && underfoot[1] > underfoot[2] + 10);
     for (int y = 180 - (int)(focal * 0.16); y < 179; y++) assert_true(image_pixel(view, 160, y)[2] < 130);
@@ -144,11 +122,11 @@ TEST(depth_holds_from_a_hands_breadth_to_200_km) {
 }
 
 TEST(what_is_out_of_view_is_culled_and_standing_still_uploads_nothing) {
-    served world = serve_mission("");
+    served world = serve_mission(SNOW_ONLY);
     process *client = start_headless(world, "320x180");
     ask(client, "goto 0 0 2 30 0");
+    assert_true(number_in(ask(client, "stats"), "bytes_uploaded") > 0);
     ask(client, "wait");
-
     json_t *still = ask(client, "stats");
     assert_near(number_in(still, "bytes_uploaded"), 0, 0);
     double all_rings = 2.0 * 256 * 256 * (1 + 9 * 0.75); /* ten levels reach 40 km */
@@ -158,10 +136,82 @@ TEST(what_is_out_of_view_is_culled_and_standing_still_uploads_nothing) {
     stop_serving(world);
 }
 
+TEST(at_medium_quality_a_flight_keeps_to_its_budget_and_twice_the_view_adds_one_ring) {
+    served world = serve_mission(STEEP_SCENE);
+    process *client = start_headless(world, "160x90");
+    assert_string_equal(json_string_value(json_object_get(ask(client, "quality"), "quality")), "low");
+    assert_contains(ask_error(client, "quality best"), "low, medium or high");
+    ask(client, "quality medium");
+    ask(client, "draw silhouette");
+    ask(client, "goto -200 -200 800 45 -20");
+    ask(client, "wait");
+    double rings = number_in(ask(client, "stats"), "rings"), most_uploaded = 0;
+    ask(client, "set Level.visibleDistance 40000");
+    ask(client, "wait");
+    assert_near(number_in(ask(client, "stats"), "rings"), rings + 1, 0);
+    for (int step = 1; step < 8; step++) {
+        ask(client, "goto %d %d 800 45 -20", 300 * step * step, 200 * step);
+        json_t *frame = ask(client, "stats");
+        assert_in_range(number_in(frame, "triangles"), 1000, 800000);
+        assert_in_range(number_in(frame, "draw_calls"), 1, 60);
+        most_uploaded = fmax(most_uploaded, number_in(frame, "bytes_uploaded"));
+    }
+    assert_in_range(most_uploaded, 900000, 1000000);
+    stop_serving(world);
+}
+
+TEST(a_hole_is_not_drawn_and_the_ground_around_it_is) {
+    served world =
+        serve_mission(NO_FOG "new TerrainStamp() { generator = flat; position = 20 -10; size = 40 20; hole = 1; };");
+    process *client = start_headless(world, "200x200");
+    ask(client, "draw silhouette");
+    ask(client, "goto 0 0 100 0 -90");
+    image view = image_take(client);
+    double pixels_a_metre = image_focal_pixels(view) / 100;
+    assert_near(image_count_black(view) / (pixels_a_metre * pixels_a_metre), 40 * 20, 70);
+    assert_int_equal(image_pixel(view, 100 + (int)(20 * pixels_a_metre), 100 + (int)(10 * pixels_a_metre))[0], 0);
+    stop_serving(world);
+}
+
+static double gentle_ramp(int column, int row) {
+    return 0.3 * column - 0.4 * row;
+}
+
+TEST(the_debug_views_show_normals_tile_borders_and_what_was_culled) {
+    test_raster made = raster_make(401, 401, gentle_ramp);
+    raster_save(&made, "ramp.tif", "GTiff", "Float32");
+    served world = serve_mission(NO_FOG SNOW_ONLY "new TerrainStamp() { file = \"ramp.tif\"; position = 512 0 20; };");
+    process *client = start_headless(world, "200x200");
+    ask(client, "goto 512 60 130 0 -90");
+    ask(client, "draw normals");
+    const uint8_t *shown = image_pixel(image_take(client), 100, 100);
+    const double normal[] = {-0.3, -0.4, 1};
+    for (int c = 0; c < 3; c++) assert_near(shown[c], 127.5 + 127.5 * normal[c] / sqrt(1.25), 2);
+
+    ask(client, "draw tiles");
+    image tiles = image_take(client);
+    assert_true(image_pixel(tiles, 100, 100)[0] > 200); /* the border at x = 512 */
+    assert_true(image_pixel(tiles, 120, 100)[1] > image_pixel(tiles, 120, 100)[0] + 40);
+
+    ask(client, "draw silhouette");
+    ask(client, "goto -900 0 50 0 -10");
+    ask(client, "wait");
+    ask(client, "draw frozen");
+    ask(client, "goto -900 0 900 0 -90");
+    image frozen = image_take(client);
+    assert_true(image_pixel(frozen, 100, 30)[0] && !image_pixel(frozen, 100, 170)[0]);
+    ask(client, "draw shaded");
+    ask(client, "draw silhouette");
+    assert_int_equal(image_count_black(image_take(client)), 0);
+    stop_serving(world);
+}
+
 RUN_CASES(CASE(no_background_shows_through_the_ground_over_a_sweep_past_a_cliff),
           CASE(one_stamp_looks_the_same_at_the_origin_and_1966_km_away),
           CASE(the_ground_does_not_jump_when_the_rings_move),
-          CASE(fog_set_by_one_client_changes_anothers_picture_by_the_formula),
           CASE(a_constant_slope_has_no_shading_line_on_tile_borders_and_is_lit_from_the_suns_side),
           CASE(depth_holds_from_a_hands_breadth_to_200_km),
-          CASE(what_is_out_of_view_is_culled_and_standing_still_uploads_nothing))
+          CASE(what_is_out_of_view_is_culled_and_standing_still_uploads_nothing),
+          CASE(at_medium_quality_a_flight_keeps_to_its_budget_and_twice_the_view_adds_one_ring),
+          CASE(a_hole_is_not_drawn_and_the_ground_around_it_is),
+          CASE(the_debug_views_show_normals_tile_borders_and_what_was_culled))
