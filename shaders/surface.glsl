@@ -63,7 +63,7 @@ Surface material_surface(Spot spot, int material, vec4 noise) {
     vec3 facing = facing_of(spot.normal * vec3(1.0, 1.0, gain.a > 0.0 ? 0.25 : 1.0));
     float scale = clamp(log2(spot.distance_m * textures.z / 4.0) / log2(SCALE_STEP), 0.0, 3.7);
     float finer = floor(scale), repeats = textures.z * exp2(-log2(SCALE_STEP) * finer);
-    vec2 strengths = vec2(1.0 - smoothstep(0.55, 1.0, fract(scale)), smoothstep(0.0, 0.45, fract(scale)));
+    vec2 strengths = vec2(1.0 - smoothstep(0.45, 0.92, fract(scale)), smoothstep(0.0, 0.45, fract(scale)));
     vec3 shade = vec3(1.0);
     Surface sum = Surface(vec3(0.0), 0.0, vec3(0.0));
     for (int i = 0; i < (strengths.y > 0.0 ? 2 : 1); i++, repeats /= SCALE_STEP) {

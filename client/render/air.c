@@ -7,8 +7,8 @@
 
 #include <cglm/vec3.h>
 
-#define SUN_STRENGTH 2.3f /* of a white sun of brightness 1, against the tone curve of shaders/air.glsl */
-#define SKY_STRENGTH 0.95f
+#define SUN_STRENGTH 2.15f /* of a white sun of brightness 1, against the tone curve of shaders/air.glsl */
+#define SKY_STRENGTH 1.2f
 
 /* How the sun's height colours things. The first three multiply the mission's colours, and leave them alone by day. */
 typedef struct daylight {
@@ -20,9 +20,9 @@ static const daylight day[] = {
     {-14, {0, 0, 0}, {.035f, .04f, .06f}, {.012f, .014f, .026f}, {0, 0, 0}, {.001f, .002f, .008f}},
     {-5, {0, 0, 0}, {.16f, .16f, .24f}, {.13f, .09f, .13f}, {.3f, .08f, .02f}, {.008f, .018f, .07f}},
     {-1, {0, 0, 0}, {.42f, .36f, .44f}, {.5f, .3f, .27f}, {.8f, .24f, .03f}, {.025f, .055f, .17f}},
-    {1.5f, {.75f, .26f, .08f}, {.58f, .5f, .56f}, {.72f, .46f, .37f}, {.9f, .36f, .05f}, {.04f, .085f, .24f}},
-    {6, {1.1f, .66f, .36f}, {.76f, .72f, .75f}, {.94f, .72f, .57f}, {.7f, .4f, .1f}, {.05f, .125f, .34f}},
-    {12, {1.1f, .88f, .68f}, {.9f, .9f, .9f}, {1, .92f, .84f}, {.42f, .28f, .11f}, {.055f, .16f, .44f}},
+    {1.5f, {.75f, .26f, .08f}, {.74f, .64f, .7f}, {.72f, .46f, .37f}, {.9f, .36f, .05f}, {.04f, .085f, .24f}},
+    {6, {1.1f, .66f, .36f}, {.88f, .82f, .84f}, {.94f, .72f, .57f}, {.7f, .4f, .1f}, {.05f, .125f, .34f}},
+    {12, {1.1f, .88f, .68f}, {.95f, .94f, .94f}, {1, .92f, .84f}, {.42f, .28f, .11f}, {.055f, .16f, .44f}},
     {20, {1.05f, 1, .94f}, {1, 1, 1}, {1, 1, 1}, {.24f, .18f, .09f}, {.06f, .185f, .52f}},
     {45, {.9f, .9f, .9f}, {1, 1, 1}, {1, 1, 1}, {.08f, .07f, .04f}, {.07f, .21f, .58f}},
 };

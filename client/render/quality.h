@@ -6,7 +6,6 @@
 typedef struct quality {
     int reach;             /* samples of each level around the eye, which decides how crisp far ridges are */
     int ring_cells;        /* across a ring of triangles */
-    int shadow_steps;      /* cells that a level looks towards the sun before it asks the next one */
     int relief_blocks;     /* a frame's worth of relief that is merely out of date */
     int most_materials;    /* in one pixel */
     int reflection_steps;  /* in search of ground that water mirrors */

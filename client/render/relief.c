@@ -9,7 +9,10 @@ extern const char embedded_relief_vert[], embedded_relief_frag[];
 
 #define SUN_RADIUS_DEGREES 0.9 /* more than the real one, since haze widens it */
 
-enum { NEIGHBOURS = 3, TOP_LEVEL_STEPS = 96 }; /* the first is how far slope and hollowness look */
+/* In cells: how far slope and hollowness look, and how far a level looks towards the sun before it asks the next. */
+enum { NEIGHBOURS = 3, STEPS = 17, TOP_LEVEL_STEPS = 96 };
+
+_Static_assert(STEPS + 3 <= PAGE_TEXTURE_MARGIN && (int)STEPS < RELIEF_BLOCK, "a level must hold what it looks at");
 
 static rect blocks_holding(rect samples) {
     return (rect){(int32_t)floor_divide(samples.x0, RELIEF_BLOCK), (int32_t)floor_divide(samples.y0, RELIEF_BLOCK),
@@ -47,7 +50,6 @@ static void note_page(void *context, page_key key) {
 }
 
 status relief_create(relief *self, page_texture *heights, fault *why) {
-    _Static_assert((int)PAGE_TEXTURE_MARGIN <= RELIEF_BLOCK, "a page's shadow must end in the next block");
     self->heights = heights;
     heights->on_change = note_page;
     heights->context = self;
@@ -114,7 +116,7 @@ static void aim_at_level(relief *self, const scene *seen, int level) {
     program_set_int(id, "block_side", RELIEF_BLOCK);
     program_set_int(id, "level", level);
     program_set_int(id, "has_coarser", level < self->top_level);
-    program_set_int(id, "steps", level < self->top_level ? seen->effort->shadow_steps : TOP_LEVEL_STEPS);
+    program_set_int(id, "steps", level < self->top_level ? STEPS : TOP_LEVEL_STEPS);
     rect pages = page_range_holding(page_texture_window(self->heights, seen, level, 0));
     glUniform4f(glGetUniformLocation(id, "known"), camera_wrap(pages.x0 * PAGE_SIDE, 2 * self->side),
                 camera_wrap(pages.y0 * PAGE_SIDE, 2 * self->side), (float)((pages.x1 - pages.x0) * PAGE_SIDE),

@@ -180,7 +180,7 @@ static const recipe recipes[MATERIAL_KIND_COUNT][2] = {
     [MATERIAL_DIRT] = {{soil, {{20, 8, 5, 0.7f}, {21, 64, 4, 0.9f}}, strew_pebbles, 5, 0.06f, 0.9f},
                        {soil, {{22, 8, 5, 0.8f}, {23, 64, 4, 0.9f}}, strew_boulders, 4, 0.04f, 0.6f}},
     [MATERIAL_SNOW] = {{snow, {{30, 4, 4, 0.5f}, {31, 16, 4, 0.5f}, {32, 256, 2, 1}}, NULL, 8, 0.004f, 0.9f},
-                       {snow, {{33, 4, 4, 0.5f}, {34, 16, 4, 0.5f}, {35, 64, 2, 0.6f}}, NULL, 8, 0.004f, 0.6f}},
+                       {snow, {{33, 4, 4, 0.5f}, {34, 16, 4, 0.5f}, {35, 64, 2, 0.6f}}, NULL, 8, 0.002f, 0.3f}},
     [MATERIAL_SAND] =
         {{rippled_sand, {{40, 4, 3, 0.45f}, {41, 8, 3, 0.6f}, {42, 256, 3, 1.2f}}, strew_shingle, 4, 0.02f, 1},
          {sand_flat, {{43, 8, 5, 0.7f}, {44, 64, 3, 0.8f}}, NULL, 4, 0.01f, 0.6f}},
@@ -190,7 +190,7 @@ static const recipe recipes[MATERIAL_KIND_COUNT][2] = {
 
 paint material_texture_mean(material_kind kind) {
     static const paint means[MATERIAL_KIND_COUNT] = {{90, 101, 58},   {94, 92, 89},    {110, 95, 76},
-                                                     {234, 237, 243}, {178, 158, 122}, {114, 109, 101}};
+                                                     {234, 237, 243}, {180, 157, 126}, {114, 109, 101}};
     return means[kind];
 }
 

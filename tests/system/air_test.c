@@ -75,8 +75,9 @@ static double brightness_at(image view, double x, double y) {
 }
 
 TEST(a_shadow_points_away_from_the_sun_is_as_long_as_it_should_be_and_follows_edits) {
-    served world = serve_mission(NO_FOG SNOW_ONLY "new Sun() { azimuth = 90; elevation = 20; };"
-                                                  "new TerrainStamp(Tower) { generator = flat; position = 0 0 50; size = 60 60; };");
+    served world = serve_mission(NO_FOG SNOW_ONLY
+                                 "new Sun() { azimuth = 90; elevation = 20; };"
+                                 "new TerrainStamp(Tower) { generator = flat; position = 0 0 50; size = 60 60; };");
     process *client = start_headless(world, "240x240");
     ask(client, "goto 0 0 400 0 -90");
     image view = image_take(client);
@@ -97,8 +98,9 @@ TEST(a_shadow_points_away_from_the_sun_is_as_long_as_it_should_be_and_follows_ed
 }
 
 TEST(a_range_25_km_away_shades_the_ground_underfoot_until_the_sun_clears_it) {
-    served world = serve_mission(SNOW_ONLY "new Sun() { azimuth = 270; elevation = 9; };"
-                                           "new TerrainStamp(Range) { generator = flat; position = -27000 0 5000; size = 4000 30000; };");
+    served world = serve_mission(
+        SNOW_ONLY "new Sun() { azimuth = 270; elevation = 9; };"
+                  "new TerrainStamp(Range) { generator = flat; position = -27000 0 5000; size = 4000 30000; };");
     process *client = start_headless(world, "64x64");
     ask(client, "goto 0 0 30 0 -90");
     double shaded = image_mean(image_take(client), 32, 32, 20, RED); /* the ridge is 11.3 degrees up */
@@ -121,9 +123,10 @@ TEST(without_sun_a_hollow_is_darker_than_open_ground) {
 }
 
 TEST(water_is_clear_at_its_shore_tints_with_depth_mirrors_the_sky_and_can_be_dived_into) {
-    served world = serve_mission(NO_FOG SNOW_ONLY "new Sun() { azimuth = 180; };"
-                                                  "new WaterBlock() { position = 0 0 -2; scale = 340 600 90; baseColor = 10 60 140;"
-                                                  "  underwaterColor = 10 110 40; };");
+    served world = serve_mission(NO_FOG SNOW_ONLY
+                                 "new Sun() { azimuth = 180; };"
+                                 "new WaterBlock() { position = 0 0 -2; scale = 340 600 90; baseColor = 10 60 140;"
+                                 "  underwaterColor = 10 110 40; };");
     process *client = start_headless(world, "240x240");
     ask(client, "lower 0 0 160 40");
     ask(client, "goto 0 0 400 0 -90");
@@ -155,8 +158,9 @@ TEST(a_sky_box_has_no_seams_however_its_faces_were_named) {
     for (painted_face = 0; painted_face < 5; painted_face++) {
         image_save(text_of("%d.png", painted_face), 64, 64, direction_color);
     }
-    served world = serve_mission(NO_FOG SNOW_ONLY "new SkyBox() { front = \"0.png\"; right = \"1.png\"; back = \"2.png\";"
-                                                  "  left = \"3.png\"; top = \"4.png\"; };");
+    served world =
+        serve_mission(NO_FOG SNOW_ONLY "new SkyBox() { front = \"0.png\"; right = \"1.png\"; back = \"2.png\";"
+                                       "  left = \"3.png\"; top = \"4.png\"; };");
     process *client = start_headless(world, "121x121");
     for (int heading = 45; heading < 360; heading += 90) {
         ask(client, "goto 0 0 10 %d 45", heading);

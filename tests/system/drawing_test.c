@@ -140,7 +140,6 @@ TEST(at_medium_quality_a_flight_keeps_to_its_budget_and_twice_the_view_adds_one_
     served world = serve_mission(STEEP_SCENE);
     process *client = start_headless(world, "160x90");
     assert_string_equal(json_string_value(json_object_get(ask(client, "quality"), "quality")), "low");
-    assert_contains(ask_error(client, "quality best"), "low, medium or high");
     ask(client, "quality medium");
     ask(client, "draw silhouette");
     ask(client, "goto -200 -200 800 45 -20");
@@ -157,6 +156,7 @@ TEST(at_medium_quality_a_flight_keeps_to_its_budget_and_twice_the_view_adds_one_
         most_uploaded = fmax(most_uploaded, number_in(frame, "bytes_uploaded"));
     }
     assert_in_range(most_uploaded, 900000, 1000000);
+    assert_contains(ask_error(client, "quality best"), "low, medium or high");
     stop_serving(world);
 }
 

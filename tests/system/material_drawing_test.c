@@ -46,10 +46,10 @@ static double quadrants(int column, int row) {
 TEST(a_splatmaps_corners_show_their_materials_near_and_far_and_turn_with_the_stamp) {
     save_primaries();
     image_save("splat.png", 64, 64, quadrants);
-    served world = serve_mission(
-        NO_FOG NOON SNOW_ONLY PRIMARIES("", "", "") "new TerrainMaterial(White) { generator = snow; };"
-        "new TerrainStamp(Map) { generator = flat; size = 400 400; splatMap[0] = \"splat.png\";"
-        "  splatMaterials[0] = \"Red Green Blue\"; baseMaterial = White; };");
+    served world = serve_mission(NO_FOG NOON SNOW_ONLY PRIMARIES(
+        "", "", "") "new TerrainMaterial(White) { generator = snow; };"
+                    "new TerrainStamp(Map) { generator = flat; size = 400 400; splatMap[0] = \"splat.png\";"
+                    "  splatMaterials[0] = \"Red Green Blue\"; baseMaterial = White; };");
     process *client = start_headless(world, "200x200");
     for (int height = 50; height <= 800; height *= 4) {
         ask(client, "goto 0 0 %d 0 -90", height);
@@ -83,9 +83,9 @@ static void compare_with_picture(process *client, uint64_t seed, int counts[3]) 
 
 TEST(the_material_command_agrees_with_the_picture_across_noisy_borders) {
     save_primaries();
-    served world = serve_mission(
-        "new LevelInfo() { visibleDistance = 100; fogDensity = 0; };" NOON PRIMARIES("", "slopeRange = 22 90;", "altitudeRange = 1011 2000;")
-        "new TerrainStamp() { generator = hills; featureSize = 32; size = 400 400; heightRange = 1000 1024; };");
+    served world = serve_mission("new LevelInfo() { visibleDistance = 100; fogDensity = 0; };" NOON PRIMARIES(
+        "", "slopeRange = 22 90;", "altitudeRange = 1011 2000;") "new TerrainStamp() { generator = hills; featureSize "
+                                                                 "= 32; size = 400 400; heightRange = 1000 1024; };");
     int counts[3] = {0};
     compare_with_picture(start_headless(world, "33x33"), 5, counts);
     for (int c = 0; c < 3; c++) CHECK(counts[c] >= 2, "only %d places have material %d", counts[c], c);
@@ -94,9 +94,9 @@ TEST(the_material_command_agrees_with_the_picture_across_noisy_borders) {
 
 TEST(an_auto_material_has_its_own_rule_and_follows_later_sculpting) {
     save_primaries();
-    served world = serve_mission(NO_FOG NOON PRIMARIES("", "", "")
-                                 "new AutoMaterial(Rule) { flatMaterial = Green; steepMaterial = Blue; steepness = 20; };"
-                                 "new TerrainStamp() { generator = flat; size = 100 100; material = Rule; };");
+    served world = serve_mission(NO_FOG NOON PRIMARIES(
+        "", "", "") "new AutoMaterial(Rule) { flatMaterial = Green; steepMaterial = Blue; steepness = 20; };"
+                    "new TerrainStamp() { generator = flat; size = 100 100; material = Rule; };");
     process *client = start_headless(world, "101x101");
     ask(client, "goto 0 0 150 0 -90");
     assert_int_equal(leading_channel(image_take(client), 50, 50), GREEN);
@@ -154,8 +154,9 @@ TEST(where_two_materials_are_even_the_higher_one_shows_and_a_detail_map_fades_wi
     image_save_plain("even.png", 8, 0x808000);
     image_save_plain("dark.png", 8, 0x404040);
     served world = serve_mission(
-        NO_FOG NOON PRIMARIES("detailMap = \"dark.png\"; detailDistance = 30;", "heightMap = \"stripes.png\";", "")
-        "new TerrainStamp() { generator = flat; size = 50 50; splatMap[0] = \"even.png\"; splatMaterials[0] = \"Green Blue -\"; };");
+        NO_FOG NOON PRIMARIES("detailMap = \"dark.png\"; detailDistance = 30;", "heightMap = \"stripes.png\";",
+                              "") "new TerrainStamp() { generator = flat; size = 50 50; splatMap[0] = \"even.png\"; "
+                                  "splatMaterials[0] = \"Green Blue -\"; };");
     process *client = start_headless(world, "64x64");
     ask(client, "goto 2 0 3 0 -90");
     image view = image_take(client);
@@ -221,7 +222,8 @@ TEST(exported_splatmaps_have_four_materials_each_north_at_the_top_and_weights_th
     process *client = start_ctl(world, NULL);
     json_t *maps = json_object_get(ask(client, "export splat out.png 0 0 80 40 step=2"), "maps");
     assert_int_equal(json_array_size(maps), 2);
-    assert_string_equal(json_string_value(json_array_get(json_object_get(json_array_get(maps, 1), "materials"), 0)), "E");
+    assert_string_equal(json_string_value(json_array_get(json_object_get(json_array_get(maps, 1), "materials"), 0)),
+                        "E");
     uint8_t first[21][41][4], second[21][41][4];
     load_rgba("out.png", first);
     load_rgba("out_1.png", second);

@@ -62,6 +62,40 @@ TEST(the_window_follows_edits_keys_mouse_and_resizing) {
     stop_serving(world);
 }
 
+TEST(keys_walk_throw_confetti_and_show_the_collider) {
+    desktop_start();
+    served world = serve_mission("new LevelInfo() { visibleDistance = 500; };"
+                                 "new SpawnSphere() { position = 0 0 12; pitch = -20; };"
+                                 "new TerrainStamp() { generator = hills; featureSize = 32; heightRange = 0 3; };");
+    process *client = process_start(WORDS("terrane-client", world.address, "--size", "480x270"), NULL);
+    process *scripted = start_headless(world, "480x270");
+    const char *id = desktop_find_window();
+    await_picture(image_take(scripted), true, "the first view");
+
+    ask(scripted, "walk 0");
+    ask(scripted, "simulate 5");
+    image standing = image_take(scripted);
+    desktop_do(WORDS("key", "f"));
+    await_picture(standing, true, "the landing");
+    ask(scripted, "collider on");
+    desktop_do(WORDS("key", "F4"));
+    assert_true(image_count_different(await_picture(image_take(scripted), true, "the collider"), standing, 30) > 5000);
+    desktop_do(WORDS("key", "F4"));
+    await_picture(standing, true, "the collider to go");
+
+    desktop_do(WORDS("key", "c"));
+    await_picture(standing, false, "the confetti");
+    desktop_do(WORDS("key", "x"));
+    await_picture(standing, true, "the confetti to go");
+    desktop_do(WORDS("keydown", "w"));
+    await_picture(standing, false, "the walk");
+    desktop_do(WORDS("keyup", "w", "key", "Home"));
+    await_picture(standing, true, "the landing at home");
+    desktop_close_window(id);
+    assert_int_equal(process_finish(client, 0), 0);
+    stop_serving(world);
+}
+
 TEST(on_a_dense_screen_the_window_has_more_pixels_and_shows_the_same) {
     desktop_start();
     desktop_set_density(192);
@@ -120,7 +154,7 @@ TEST(closing_the_demos_window_or_ctrl_c_leaves_no_process) {
     }
 }
 
-RUN_CASES(CASE(the_window_follows_edits_keys_mouse_and_resizing),
+RUN_CASES(CASE(the_window_follows_edits_keys_mouse_and_resizing), CASE(keys_walk_throw_confetti_and_show_the_collider),
           CASE(on_a_dense_screen_the_window_has_more_pixels_and_shows_the_same),
           CASE(no_background_shows_through_the_ground_in_a_real_window),
           CASE(no_opengl_3_3_in_a_window_gives_one_message), CASE(closing_the_demos_window_or_ctrl_c_leaves_no_process))
