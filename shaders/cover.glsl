@@ -18,8 +18,8 @@ vec4 variation_at(vec3 position, float footprint_m) {
     vec2 wide = eye_in_wide_period.xy + position.xy, fine = eye_in_fine_period.xy + position.xy;
     mat2 turn = mat2(2.0, 1.0, -1.0, 2.0); // whole numbers, so that the pattern still fits the period
     float lod = log2(footprint_m);
-    return 2.2 * textureLod(variation, wide / 4096.0, lod - 4.0) +
-           1.8 * textureLod(variation, turn * fine / 512.0, lod).yxwz - 2.0;
+    return 2.2 * (textureLod(variation, wide / 4096.0, lod - 4.0) - 0.5) +
+           vec4(1.8, 0.9, 1.8, 1.8) * (textureLod(variation, turn * fine / 512.0, lod).xywz - 0.5);
 }
 
 struct Cover {

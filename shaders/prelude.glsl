@@ -15,6 +15,7 @@ uniform float eye_height;
 uniform vec3 to_sun, sun_light, sky_light;
 
 // The eye's place within the two periods of camera.h, which every pattern's own period divides.
+const float FINE_PERIOD = 4096.0, WIDE_PERIOD = 131072.0;
 uniform vec3 eye_in_fine_period, eye_in_wide_period;
 
 // To sRGB, with a little noise against bands in smooth gradients.

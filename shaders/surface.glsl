@@ -26,10 +26,20 @@ vec3 facing_of(vec3 normal) {
     return shares / (shares.x + shares.y + shares.z);
 }
 
-// One texture, from above and from the sides that the ground faces. Its colour is still in sRGB.
-Surface project(Spot spot, vec3 facing, float layer, float repeats) {
+vec3 waves(vec3 turns) {
+    return smoothstep(0.0, 0.5, abs(fract(turns) - 0.5));
+}
+
+// One texture, from above and from the sides that the ground faces. Its colour is still in sRGB. `bending` warps it by
+// waves that are out of step with its repeats, which hides their grid.
+Surface project(Spot spot, vec3 facing, float layer, float repeats, float bending) {
     Surface sum = Surface(vec3(0.0), 0.0, vec3(0.0));
-    vec3 place = repeats * (spot.position + (repeats >= FINE_REPEATS ? eye_in_fine_period : eye_in_wide_period));
+    // Whole numbers of each in the period, so that nothing jumps where the eye passes into the next.
+    bool is_fine = repeats >= FINE_REPEATS;
+    float period = is_fine ? FINE_PERIOD : WIDE_PERIOD;
+    vec3 counts = max(floor(repeats * period * vec3(1.0, 0.19, 0.31) + 0.5), 1.0);
+    vec3 place = (spot.position + (is_fine ? eye_in_fine_period : eye_in_wide_period)) / period;
+    place = counts.x * place + bending * (waves(counts.y * place.yzx) + waves(counts.z * (place.zxy + place.yzx)));
     for (vec3 left = facing; left != vec3(0.0);) {
         vec3 axis = left.z > 0.0 ? vec3(0, 0, 1) : left.y > 0.0 ? vec3(0, 1, 0) : vec3(1, 0, 0);
         vec3 u = vec3(1.0 - axis.x, axis.x, 0.0), v = vec3(0.0, axis.z, 1.0 - axis.z);
@@ -72,7 +82,8 @@ Surface material_surface(Spot spot, int material, vec4 noise) {
         float strength = layer < 0.0 ? 0.0 : (i == 0 ? strengths.x : strengths.y) * (is_close ? 1.0 : textures.w);
         // Far away the ground's own shapes take over, except on crags, which have more than the heights can hold.
         strength *= mix(min(1.5 - 0.36 * (finer + float(i)), 1.0), 1.0, smoothstep(0.05, 0.25, 1.0 - spot.normal.z));
-        Surface coat = project(spot, facing, layer, repeats);
+        // Up close, a picture of the user's keeps its straight lines.
+        Surface coat = project(spot, facing, layer, repeats, is_close && textures.x == textures.y ? 0.0 : 0.22);
         shade *= mix(vec3(1.0), coat.albedo * gain.rgb, strength);
         sum.height += strength * coat.height;
         sum.tilt += strength * coat.tilt;
@@ -82,7 +93,7 @@ Surface material_surface(Spot spot, int material, vec4 noise) {
         vec4 map = material_part(material, part); // layer, repeats a metre, strength, distance
         float nearness = map.x < 0.0 ? 0.0 : 1.0 - smoothstep(0.4, 1.0, spot.distance_m / map.w);
         if (nearness <= 0.0) continue;
-        Surface coat = project(spot, facing, map.x, map.y);
+        Surface coat = project(spot, facing, map.x, map.y, 0.0);
         shade *= max(1.0 + nearness * map.z * (2.0 * coat.albedo - 1.0), 0.0);
         sum.height += nearness * coat.height;
         sum.tilt += nearness * coat.tilt;
@@ -110,7 +121,7 @@ Surface blend_materials(Spot spot, Cover cover, vec4 noise) {
     float total = 0.0, share = take_strongest(cover, material) - cut;
     do {
         Surface each = material_surface(spot, max(material, 0), noise);
-        float weight = max(share, 1e-6) * exp(min(2.0 + 60.0 * share, 11.0) * each.height);
+        float weight = max(share, 1e-6) * exp(min(2.0 + 80.0 * share, 15.0) * each.height);
         sum.albedo += weight * each.albedo;
         sum.tilt += weight * each.tilt;
         total += weight;

@@ -9,6 +9,7 @@
 
 #define SUN_STRENGTH 2.15f /* of a white sun of brightness 1, against the tone curve of shaders/air.glsl */
 #define SKY_STRENGTH 1.2f
+#define USUAL_LIGHT 1.1f /* on level ground */
 
 /* How the sun's height colours things. The first three multiply the mission's colours, and leave them alone by day. */
 typedef struct daylight {
@@ -24,7 +25,7 @@ static const daylight day[] = {
     {6, {1.1f, .66f, .36f}, {.88f, .82f, .84f}, {.94f, .72f, .57f}, {.7f, .4f, .1f}, {.05f, .125f, .34f}},
     {12, {1.1f, .88f, .68f}, {.95f, .94f, .94f}, {1, .92f, .84f}, {.42f, .28f, .11f}, {.055f, .16f, .44f}},
     {20, {1.05f, 1, .94f}, {1, 1, 1}, {1, 1, 1}, {.24f, .18f, .09f}, {.06f, .185f, .52f}},
-    {45, {.9f, .9f, .9f}, {1, 1, 1}, {1, 1, 1}, {.08f, .07f, .04f}, {.07f, .21f, .58f}},
+    {45, {1, 1, 1}, {1, 1, 1}, {1, 1, 1}, {.08f, .07f, .04f}, {.07f, .21f, .58f}},
 };
 
 static daylight daylight_at(float elevation) {
@@ -77,6 +78,12 @@ static void read_fog(air *self, const terrane_client *client, terrane_id level) 
     }
 }
 
+/* The eye makes up for part of a mission's brighter or dimmer light, but not for dusk. */
+static float exposure_for(const air *self) {
+    float light = SUN_STRENGTH * self->sun_light[1] * MAX(self->to_sun[2], 0.4f) + SKY_STRENGTH * self->sky_light[1];
+    return glm_clamp(powf(USUAL_LIGHT / MAX(light, 0.01f), 0.6f), 0.3f, 1.7f);
+}
+
 air air_read(const terrane_client *client) {
     air self = {0};
     terrane_id level = terrane_find_object(client, "Level");
@@ -84,10 +91,11 @@ air air_read(const terrane_client *client) {
     read_fog(&self, client, level);
     read_sun(&self, client, terrane_find_object(client, "Sun"), zenith_scale);
 
+    float exposure = exposure_for(&self);
     daylight now = daylight_at(glm_deg(asinf(glm_clamp(self.to_sun[2], -1, 1))));
     for (int i = 0; i < 3; i++) {
-        self.sun_light[i] *= SUN_STRENGTH * now.sun[i];
-        self.sky_light[i] *= SKY_STRENGTH * now.sky[i];
+        self.sun_light[i] *= exposure * SUN_STRENGTH * now.sun[i];
+        self.sky_light[i] *= exposure * SKY_STRENGTH * now.sky[i];
         self.glow_color[i] = now.glow[i] * MIN(2 * glm_vec3_max(self.fog_color), 1.0f); /* dark fog does not glow */
         self.fog_color[i] *= now.fog[i];
         self.zenith_color[i] = zenith_scale[i] * now.zenith[i];

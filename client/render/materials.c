@@ -4,13 +4,12 @@
 #include "base/numbers.h"
 #include "render/fields.h"
 
-#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
 #define GENERATED_SIZE_M 4
 #define LIBRARY_CELL_SIZE_M 8
-#define PICTURE_BOLDNESS 0.45f /* a magnified photograph only mottles; a generated distant texture is made for it */
+#define PICTURE_BOLDNESS 0.7f /* a magnified photograph only mottles; a generated distant texture is made for it */
 #define NEVER_STEEP 1000
 #define UNUSED_ID (-1) /* as a steepness: what was painted with it is automatic again */
 
@@ -47,11 +46,8 @@ void materials_destroy(materials *self) {
     free(self->uploaded);
 }
 
-/* Copies a metre, rounded so that a whole number of them fills the period that shaders/surface.glsl will use. */
 static float repeats_of(double size_m) {
-    size_m = MAX(size_m, 0.01);
-    double period_m = size_m <= 32 ? FINE_PERIOD_M : WIDE_PERIOD_M;
-    return (float)(MAX(round(period_m / size_m), 1.0) / period_m);
+    return (float)(1 / MAX(size_m, 0.01));
 }
 
 static material_kind kind_of(const terrane_client *client, terrane_id id) {

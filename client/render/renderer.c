@@ -47,7 +47,7 @@ struct renderer {
 static void choose_quality(renderer *self, quality_level level) {
     self->level = level;
     self->effort = qualities[level];
-    self->effort.is_anisotropic &= !self->is_software; /* on a CPU it would cost more than all the rest */
+    self->effort.is_anisotropic &= !self->is_software; /* llvmpipe would take minutes a frame */
 }
 
 static GLuint create_variation(void) {

@@ -56,7 +56,8 @@ static terrane_rule rule_of(const object *material, double base_height_m) {
     high = rule.altitudes[1] = MAX(heights.numbers[0], heights.numbers[1]);
     for (int end = 0; end < 2; end++) {
         /* A beach ends within a metre, and a snow line wanders by a hundred. */
-        double softness = MIN(0.2 + 0.015 * fabs(rule.altitudes[end]), MIN((high - low) / 16 + 0.01, 30.0));
+        double rise = MIN(fabs(rule.altitudes[end]), fabs(rule.altitudes[end] - base_height_m));
+        double softness = MIN(0.2 + 0.015 * rise, MIN((high - low) / 16 + 0.01, 30.0));
         rule.altitude_softness[end] = softness;
         /* A whole plain can lie at the base height, and should not be all border. */
         if (rule.altitudes[end] == base_height_m) rule.altitudes[end] += (end ? 2 : -2) * ALTITUDE_FRAYING * softness;

@@ -6,7 +6,7 @@
 #include <math.h>
 
 static tiling_fractal noise_of(int channel) {
-    return (tiling_fractal){40 + (uint32_t)channel, 4, 6, channel < 2 ? 0.85f : 0.68f};
+    return (tiling_fractal){40 + (uint32_t)channel, 4, 6, channel == 0 ? 0.85f : 0.68f};
 }
 
 static uint8_t to_texel(float noise) {
@@ -36,11 +36,11 @@ static double read_channel(int channel, double u, double v) {
     return sum / 255;
 }
 
-static double read_scales(int channel, double x, double y) {
-    return 2.2 * read_channel(channel, x / 4096, y / 4096) +
-           1.8 * read_channel(1 - channel, (2 * x - y) / 512, (x + 2 * y) / 512) - 2;
+static double read_scales(int channel, double fine_weight, double x, double y) {
+    return 2.2 * (read_channel(channel, x / 4096, y / 4096) - 0.5) +
+           fine_weight * (read_channel(channel, (2 * x - y) / 512, (x + 2 * y) / 512) - 0.5);
 }
 
 border_noise ground_variation_at(double x_m, double y_m) {
-    return (border_noise){read_scales(0, x_m, y_m), read_scales(1, x_m, y_m)};
+    return (border_noise){read_scales(0, 1.8, x_m, y_m), read_scales(1, 0.9, x_m, y_m)};
 }

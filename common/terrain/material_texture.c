@@ -94,8 +94,8 @@ static canvas_texel rock_face(float x, float y, const float *noise) {
     color = paint_shaded(color, large.color.r * middle.color.r * small.color.r * (1 + 0.1f * (noise[2] + noise[4])));
     float lichen = paint_share(6 * (0.7f * noise[4] + 0.6f * noise[2] - 0.6f * noise[0] - 0.55f));
     color = paint_between(color, noise[1] > 0 ? (paint){158, 160, 142} : (paint){78, 82, 66}, 0.55f * lichen);
-    return (canvas_texel){color,
-                          large.height + middle.height + small.height * paint_share(0.5f + noise[1]) + 5 * noise[2]};
+    return (canvas_texel){color, large.height * paint_share(0.4f + 1.2f * noise[0]) + middle.height +
+                                     small.height * paint_share(0.5f + noise[1]) + 5 * noise[2]};
 }
 
 /* Buttresses and gullies that run down the face, broken into blocks. */
@@ -174,7 +174,7 @@ static canvas_texel sand_flat(float x, float y, const float *noise) {
 static const recipe recipes[MATERIAL_KIND_COUNT][2] = {
     [MATERIAL_GRASS] =
         {{thatch, {{1, 16, 2, 0.8f}, {2, 128, 3, 1}}, grow_grass, 7, 0.03f, 0.22f},
-         {meadow, {{3, 8, 5, 0.8f}, {4, 64, 3, 0.7f}, {5, 128, 3, 0.9f}, {6, 8, 3, 0.8f}}, NULL, 5, 0.03f, 0.5f}},
+         {meadow, {{7, 16, 4, 0.85f}, {4, 64, 3, 0.7f}, {5, 128, 3, 0.9f}, {6, 16, 3, 0.8f}}, NULL, 5, 0.03f, 0.5f}},
     [MATERIAL_ROCK] = {{rock_face, ROCK_NOISES(10), NULL, 9, 0.035f, 0.9f},
                        {cliff, ROCK_NOISES(70), NULL, 12, 0.03f, 0.75f}},
     [MATERIAL_DIRT] = {{soil, {{20, 8, 5, 0.7f}, {21, 64, 4, 0.9f}}, strew_pebbles, 5, 0.06f, 0.9f},
@@ -189,7 +189,7 @@ static const recipe recipes[MATERIAL_KIND_COUNT][2] = {
 };
 
 paint material_texture_mean(material_kind kind) {
-    static const paint means[MATERIAL_KIND_COUNT] = {{90, 101, 58},   {94, 92, 89},    {110, 95, 76},
+    static const paint means[MATERIAL_KIND_COUNT] = {{82, 94, 55},    {94, 92, 89},    {112, 100, 84},
                                                      {234, 237, 243}, {180, 157, 126}, {114, 109, 101}};
     return means[kind];
 }

@@ -261,9 +261,9 @@ static status measure_error(studio *self, fault *why) {
 }
 
 static status measure_all(const bench_context *context, fault *why) {
-    if (!getenv("SKIP")) TRY(in_studio(NULL, measure_demo, why));
+    TRY(in_studio(NULL, measure_demo, why));
     TRY(write_many_materials(why));
-    if (!getenv("NOMEM")) TRY(in_studio("many.mis", measure_memory, why));
+    TRY(in_studio("many.mis", measure_memory, why));
     if (!context->data_folder) return STATUS_OK;
     char *tile = path_join(context->data_folder, "dem/hgt/N42E001.hgt");
     status result = in_studio(tile, measure_error, why);

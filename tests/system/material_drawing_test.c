@@ -84,8 +84,8 @@ static void compare_with_picture(process *client, uint64_t seed, int counts[3]) 
 TEST(the_material_command_agrees_with_the_picture_across_noisy_borders) {
     save_primaries();
     served world = serve_mission("new LevelInfo() { visibleDistance = 100; fogDensity = 0; };" NOON PRIMARIES(
-        "", "slopeRange = 22 90;", "altitudeRange = 1011 2000;") "new TerrainStamp() { generator = hills; featureSize "
-                                                                 "= 32; size = 400 400; heightRange = 1000 1024; };");
+        "", "slopeRange = 22 90;", "altitudeRange = 12 2000;") "new TerrainStamp() { generator = hills; featureSize "
+                                                               "= 32; size = 400 400; heightRange = 0 24; };");
     int counts[3] = {0};
     compare_with_picture(start_headless(world, "33x33"), 5, counts);
     for (int c = 0; c < 3; c++) CHECK(counts[c] >= 2, "only %d places have material %d", counts[c], c);
@@ -184,6 +184,58 @@ TEST(a_ground_map_colours_the_ground_under_it) {
     stop_serving(world);
 }
 
+/* Column 2 of row 3 is red, and column 5 of row 1 is blue. */
+static double library(int column, int row) {
+    int cell = row / 16 * 8 + column / 16;
+    return cell == 2 * 8 + 1 ? 0xc01010 : cell == 4 ? 0x1010c0 : 0x10c010;
+}
+
+static double cell_indices(int column, int row) {
+    return (column < 32 ? 20 << 16 | 30 : 50 << 16 | 10) | (row < 32 ? 77 : 10) << 8;
+}
+
+TEST(an_index_map_picks_cells_of_a_library_and_shades_them) {
+    image_save("library.png", 128, 128, library);
+    image_save("index.png", 64, 64, cell_indices);
+    served world =
+        serve_mission(NO_FOG NOON SNOW_ONLY "new TerrainStamp() { generator = flat; size = 100 100;"
+                                            "  indexMap = \"index.png\"; textureLibrary = \"library.png\"; };");
+    process *client = start_headless(world, "100x100");
+    ask(client, "goto 0 0 100 0 -90");
+    image view = image_take(client);
+    assert_int_equal(leading_channel(view, 30, 30), RED);
+    assert_int_equal(leading_channel(view, 70, 30), BLUE);
+    assert_int_equal(leading_channel(view, 30, 70), RED);
+    assert_true(image_mean(view, 30, 70, 2, RED) < image_mean(view, 30, 30, 2, RED) - 20);
+    stop_serving(world);
+}
+
+static int green_sign;
+
+/* Of the surface sin(x) sin(y), whose top is in the south-west quarter. */
+static double egg_box_normal(int column, int row) {
+    double x = (column + 0.5) * M_PI / 32, y = (63.5 - row) * M_PI / 32;
+    long red = lround(127.5 - 70 * cos(x) * sin(y)), green = lround(127.5 - 70 * green_sign * sin(x) * cos(y));
+    return (double)(red << 16 | green << 8 | 230);
+}
+
+TEST(a_normal_map_is_lit_from_the_suns_side_whichever_way_its_green_points) {
+    image_save_plain("grey.png", 8, 0x808080);
+    for (green_sign = -1; green_sign <= 1; green_sign += 2)
+        image_save(text_of("%d.png", green_sign + 1), 64, 64, egg_box_normal);
+    served world = serve_mission(NO_FOG "new Sun() { azimuth = 45; };"
+                                        "new TerrainMaterial(M) { diffuseMap = \"grey.png\"; diffuseSize = 4; };");
+    process *client = start_headless(world, "65x65");
+    ask(client, "goto 1 1 2 0 -90");
+    for (int file = 0; file <= 2; file += 2) {
+        ask(client, "set M.normalMap %d.png", file);
+        image view = image_take(client);
+        assert_true(image_mean(view, 52, 32, 1, RED) > image_mean(view, 12, 32, 1, RED) + 25);
+        assert_true(image_mean(view, 32, 12, 1, RED) > image_mean(view, 32, 52, 1, RED) + 25);
+    }
+    stop_serving(world);
+}
+
 TEST(a_missing_or_damaged_texture_gives_a_warning_and_the_generated_stand_in) {
     write_text_file("torn.png", "\x89PNG\r\n\x1a\n and no more");
     served world = serve_mission(NO_FOG "new TerrainMaterial(Grass) { generator = grass; };"
@@ -246,6 +298,7 @@ RUN_CASES(CASE(a_splatmaps_corners_show_their_materials_near_and_far_and_turn_wi
           CASE(an_auto_material_has_its_own_rule_and_follows_later_sculpting),
           CASE(a_checker_on_an_80_degree_slope_keeps_its_squares),
           CASE(where_two_materials_are_even_the_higher_one_shows_and_a_detail_map_fades_with_distance),
-          CASE(a_ground_map_colours_the_ground_under_it),
+          CASE(a_ground_map_colours_the_ground_under_it), CASE(an_index_map_picks_cells_of_a_library_and_shades_them),
+          CASE(a_normal_map_is_lit_from_the_suns_side_whichever_way_its_green_points),
           CASE(a_missing_or_damaged_texture_gives_a_warning_and_the_generated_stand_in),
           CASE(exported_splatmaps_have_four_materials_each_north_at_the_top_and_weights_that_sum_to_255))
