@@ -125,7 +125,7 @@ static bool refresh_level(page_texture *self, const terrane_client *client, cons
 void page_texture_update(page_texture *self, const terrane_client *client, const scene *seen, int reach,
                          frame_cost *cost) {
     const terrane_view *view = &seen->view;
-    assert(view->level_count >= 0 && view->level_count <= TERRANE_LEVELS);
+    assert(view->finest_level >= 0 && view->level_count >= 0 && view->level_count <= TERRANE_LEVELS);
     glBindTexture(GL_TEXTURE_2D_ARRAY, self->texture);
     if (reach != self->reach) {
         self->reach = reach;

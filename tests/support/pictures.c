@@ -46,8 +46,9 @@ double image_mean(image self, int x, int y, int radius, int channel) {
     CHECK(x >= radius && y >= radius && x + radius < self.width && y + radius < self.height, "%d, %d is outside", x, y);
     double sum = 0;
     int side = 2 * radius + 1;
-    for (int i = 0; i < side * side; i++)
-        sum += image_pixel(self, x - radius + i % side, y - radius + i / side)[channel];
+    for (int row = y - radius; row <= y + radius; row++) {
+        for (int column = x - radius; column <= x + radius; column++) sum += image_pixel(self, column, row)[channel];
+    }
     return sum / (side * side);
 }
 

@@ -95,7 +95,7 @@ TEST(a_constant_slope_has_no_shading_line_on_tile_borders_and_is_lit_from_the_su
         previous = mean;
     }
     ask(client, "set Sun.azimuth 90");
-    assert_true(image_pixel(image_take(client), 200, 100)[2] + 30 < image_pixel(lit, 200, 100)[2]);
+    assert_true(image_pixel(image_take(client), 200, 100)[1] + 30 < image_pixel(lit, 200, 100)[1]);
     stop_serving(world);
 }
 
@@ -142,7 +142,7 @@ TEST(at_medium_quality_a_flight_keeps_to_its_budget_and_twice_the_view_adds_one_
     assert_string_equal(json_string_value(json_object_get(ask(client, "quality"), "quality")), "low");
     ask(client, "quality medium");
     ask(client, "draw silhouette");
-    ask(client, "goto -200 -200 800 45 -20");
+    ask(client, "goto -200 -200 500 45 -20");
     ask(client, "wait");
     double rings = number_in(ask(client, "stats"), "rings"), most_uploaded = 0;
     ask(client, "set Level.visibleDistance 40000");
