@@ -142,7 +142,7 @@ TEST(at_medium_quality_a_flight_keeps_to_its_budget_and_twice_the_view_adds_one_
     assert_string_equal(json_string_value(json_object_get(ask(client, "quality"), "quality")), "low");
     ask(client, "quality medium");
     ask(client, "draw silhouette");
-    ask(client, "goto -200 -200 500 45 -20");
+    ask(client, "goto -200 -200");
     ask(client, "wait");
     double rings = number_in(ask(client, "stats"), "rings"), most_uploaded = 0;
     ask(client, "set Level.visibleDistance 40000");
