@@ -7,7 +7,7 @@
 #include <malloc.h>
 #include <stdio.h>
 
-enum { SEEDS = 20, ROUND_TRIP_MS = 80, MANY_OBJECTS = 100000, STILL_S = 60 };
+enum { SEEDS = 20, ROUND_TRIP_MS = 80, MANY_OBJECTS = 100000, STILL_S = 60, MEDIUM_QUALITY_REACH = 368 };
 #define MEGABYTES(size) ((double)(size) / (double)MIB)
 
 static status start(const char *path, server_desc settings, uint64_t seed, simulation **out, fault *why) {
@@ -120,18 +120,20 @@ BENCHMARK(still) {
     return STATUS_OK;
 }
 
-static status fly(flight_trial_desc desc, fault *why) {
+static status fly(flight_trial_desc desc, int reach, fault *why) {
     simulation *sim;
     join_trial joined;
     TRY(start("demo.world", (server_desc){0}, 1, &sim, why));
     TRY(join(sim, (join_trial_desc){0}, &joined, why));
     sim->step_ms = 2;
+    terrane_set_view_reach(joined.client, reach);
     flight_trial_run(sim, joined.client, &(flight_trial_desc){.seconds = 2}); /* down to the ground */
     flight_trial found = flight_trial_run(sim, joined.client, &desc);
     simulation_stop(sim);
-    printf("  %4.0f m/s, heading %2.0f, %-20s %5.2f Mbit/s   full detail below %5.1f %%   whole view %5.1f %%\n",
-           desc.metres_per_s, desc.heading, desc.hides_its_course ? "baseline, no prefetch" : "", found.mbit_per_s,
-           100 * found.detailed_share, 100 * found.complete_share);
+    printf(
+        "  %4.0f m/s, heading %2.0f, reach %d, %-21s %5.2f Mbit/s   full detail below %5.1f %%   whole view %5.1f %%\n",
+        desc.metres_per_s, desc.heading, reach, desc.hides_its_course ? "baseline, no prefetch" : "", found.mbit_per_s,
+        100 * found.detailed_share, 100 * found.complete_share);
     return STATUS_OK;
 }
 
@@ -141,9 +143,10 @@ BENCHMARK(flight) {
     for (size_t i = 0; i < 2 * COUNT_OF(flights); i++) {
         flight_trial_desc desc = flights[i / 2];
         desc.hides_its_course = i % 2;
-        TRY(fly(desc, why));
+        TRY(fly(desc, TERRANE_VIEW_REACH, why));
     }
-    return STATUS_OK;
+    TRY(fly(flights[0], MEDIUM_QUALITY_REACH, why));
+    return fly(flights[1], MEDIUM_QUALITY_REACH, why);
 }
 
 static double measure_heap(void) {
