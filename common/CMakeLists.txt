@@ -14,7 +14,7 @@ target_compile_definitions(terrane_base PRIVATE _GNU_SOURCE)
 target_link_libraries(terrane_base PUBLIC m)
 
 terrane_room(terrain USES base LIBRARIES PkgConfig::zstd PkgConfig::xxhash PkgConfig::webp)
-terrane_room(mission USES base LIBRARIES PkgConfig::zstd)
+terrane_room(mission USES base terrain LIBRARIES PkgConfig::zstd)
 terrane_room(net USES base terrain LIBRARIES PkgConfig::enet PkgConfig::sodium)
 terrane_room(formats USES base terrain mission LIBRARIES PkgConfig::gdal PkgConfig::spng ${SQUISH} PkgConfig::webp
              ${TINYEXR})

@@ -115,6 +115,7 @@ status call_await(call *self, terrane_request request, const terrane_error *erro
 status call_await_edit(call *self, terrane_request request, const terrane_error *error) {
     const terrane_result *result = NULL;
     status outcome = call_await(self, request, error, &result);
+    if (outcome == STATUS_OK) call_note_lines(self, result->text);
     if (outcome == STATUS_OK)
         call_reply_count(self, "edit", result->edit);
     else if (request && !result)
@@ -155,4 +156,13 @@ void call_note(call *self, char *text) {
     if (!json_object_get(self->reply, "notes")) json_object_set_new(self->reply, "notes", json_array());
     text_make_printable(text);
     json_array_append_new(json_object_get(self->reply, "notes"), json_string(text));
+}
+
+void call_note_lines(call *self, const char *lines) {
+    char *copy = memory_copy_text(lines);
+    for (char *line = copy, *end; (end = strchr(line, '\n')); line = end + 1) {
+        *end = 0;
+        call_note(self, line);
+    }
+    free(copy);
 }

@@ -75,6 +75,20 @@ status command_locate(call *self);
 status command_where(call *self);
 status command_raise(call *self);
 status command_lower(call *self);
+status command_flatten(call *self);
+status command_roughen(call *self);
+status command_plain_brush(call *self);
+status command_ramp(call *self);
+status command_paint(call *self);
+status command_tint(call *self);
+status command_stroke(call *self);
+status command_undo(call *self);
+status command_redo(call *self);
+status command_rollback(call *self);
+status command_history(call *self);
+status command_who(call *self);
+status command_say(call *self);
+status command_chat(call *self);
 status command_verify(call *self);
 status command_stats(call *self);
 status command_status(call *self);
@@ -88,6 +102,9 @@ status call_whole_number(call *self, const char *text, const char *what, double 
 status call_place(call *self, size_t first, double *x, double *y);
 status call_object(call *self, const char *name, terrane_id *out);
 status call_field(call *self, const char *reference, terrane_id *id, const char **field); /* NAME.FIELD */
+
+/* The viewpoint of someone else. */
+status call_find_person(call *self, const char *name, terrane_pose *out);
 
 /* NULL if it was not given. */
 const char *call_option(const call *self, const char *name);
@@ -115,3 +132,6 @@ json_t *command_json_vector(const double xyz[3]); /* rounded like metres */
 
 /* A sentence for the user, beside a successful answer. Makes `text` printable. */
 void call_note(call *self, char *text);
+
+/* One note for each line. */
+void call_note_lines(call *self, const char *lines);

@@ -12,8 +12,8 @@ static status command_quit(call *self);
     .options = (const char *const[]) {                                                                                 \
         __VA_ARGS__, NULL                                                                                              \
     }
-#define BRUSH_USAGE "X Y RADIUS METRES [strength=1] [hardness=0] [layer=NAME]"
-#define BRUSH_OPTIONS OPTIONS("strength", "hardness", "layer")
+#define BRUSH_USAGE(words) words " [strength=1] [hardness=0] [layer=NAME] [shape=IMAGE]"
+#define BRUSH_OPTIONS OPTIONS("strength", "hardness", "layer", "shape")
 
 static const command commands[] = {
     {"height", "X Y", "The height of the ground there, from streamed pages.", 2, 2, .run = command_height},
@@ -38,8 +38,8 @@ static const command commands[] = {
      1, 1, .run = command_export_mission},
     {"export torque", "FOLDER", "Saves a level for Torque3D, with the ground baked into its TerrainBlocks.", 1, 1,
      .run = command_export_torque},
-    {"goto", "X Y [Z [HEADING PITCH]]", "Moves the viewpoint. Z defaults to eye height; heading 0 is north, 90 east.",
-     2, 5, .run = command_goto},
+    {"goto", "X Y [Z [HEADING PITCH]] | USER",
+     "Moves the viewpoint. Z defaults to eye height; heading 0 is north, 90 east.", 1, 5, .run = command_goto},
     {"wait", "", "Waits until the view is complete, and every page held has every edit confirmed so far.", 0, 0,
      .run = command_wait},
     {"screenshot", "FILE.png", "Waits, then saves the view. Needs terrane-client.", 1, 1, .run = command_screenshot},
@@ -77,9 +77,38 @@ static const command commands[] = {
     {"reload", "[force=1]",
      "Applies what has changed in the server's mission file. force=1 may drop layers that hold strokes.", 0, 0,
      command_reload, OPTIONS("force")},
-    {"raise", BRUSH_USAGE, "Raises the ground: by METRES at the centre, fading to nothing at RADIUS.", 4, 4,
-     command_raise, BRUSH_OPTIONS},
-    {"lower", BRUSH_USAGE, "The opposite of raise.", 4, 4, command_lower, BRUSH_OPTIONS},
+    {"raise", BRUSH_USAGE("X Y RADIUS METRES"),
+     "Raises the ground: by METRES at the centre, fading to nothing at RADIUS.", 4, 4, command_raise, BRUSH_OPTIONS},
+    {"lower", BRUSH_USAGE("X Y RADIUS METRES"), "The opposite of raise.", 4, 4, command_lower, BRUSH_OPTIONS},
+    {"flatten", BRUSH_USAGE("X Y RADIUS HEIGHT"), "Moves the ground towards a height.", 4, 4, command_flatten,
+     BRUSH_OPTIONS},
+    {"smooth", BRUSH_USAGE("X Y RADIUS"), "Evens out bumps.", 3, 3, command_plain_brush, BRUSH_OPTIONS},
+    {"roughen", BRUSH_USAGE("X Y RADIUS METRES"), "Adds bumps of up to METRES either way.", 4, 4, command_roughen,
+     BRUSH_OPTIONS},
+    {"erode", BRUSH_USAGE("X Y RADIUS"), "Cuts gullies into slopes, and lets steep ones slide.", 3, 3,
+     command_plain_brush, BRUSH_OPTIONS},
+    {"ramp", "X0 Y0 Z0 X1 Y1 Z1 WIDTH [strength=1] [hardness=0.5] [layer=NAME] [shape=IMAGE]",
+     "Makes an even slope between two points, with a shoulder of half its width on each side.", 7, 7, command_ramp,
+     BRUSH_OPTIONS},
+    {"erase", BRUSH_USAGE("X Y RADIUS"), "Takes a layer's brushwork away: heights, paint, tint and holes.", 3, 3,
+     command_plain_brush, BRUSH_OPTIONS},
+    {"paint", BRUSH_USAGE("X Y RADIUS MATERIAL"), "Paints a material, or `automatic`.", 4, 4, command_paint,
+     BRUSH_OPTIONS},
+    {"tint", BRUSH_USAGE("X Y RADIUS R G B"), "Colours the ground. Each is from 0 to 1, or all from 0 to 255.", 6, 6,
+     command_tint, BRUSH_OPTIONS},
+    {"hole", BRUSH_USAGE("X Y RADIUS"), "Cuts a hole.", 3, 3, command_plain_brush, BRUSH_OPTIONS},
+    {"fill", BRUSH_USAGE("X Y RADIUS"), "Closes holes.", 3, 3, command_plain_brush, BRUSH_OPTIONS},
+    {"stroke", "begin|end", "The edits between the two are one step to undo.", 1, 1, .run = command_stroke},
+    {"undo", "", "Takes back your last step, also from an earlier connection.", 0, 0, .run = command_undo},
+    {"redo", "", "Takes back your last undo.", 0, 0, .run = command_redo},
+    {"history", "[COUNT] [before=EDIT]", "Lists who did what, where and when; the last 50 steps by default.", 0, 1,
+     command_history, OPTIONS("before")},
+    {"rollback", "USER AFTER_EDIT",
+     "Takes back all that one person did after an edit. USER is a name or a key from `history`.", 2, 2,
+     .run = command_rollback},
+    {"who", "", "Lists the people who are connected.", 0, 0, .run = command_who},
+    {"say", "TEXT", "Says something to everyone.", 1, COMMAND_ANY_COUNT, .run = command_say},
+    {"chat", "", "The last lines that were said since you joined.", 0, 0, .run = command_chat},
     {"verify", "", "Compares every page held with one that the server composes afresh; fails if any differs.", 0, 0,
      .run = command_verify},
     {"stats", "", "This client's counters.", 0, 0, .run = command_stats},

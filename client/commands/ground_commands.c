@@ -1,4 +1,4 @@
-/* Commands that read and shape the ground. */
+/* Commands that read the ground. */
 #include "commands/command.h"
 
 #include "base/bounds.h"
@@ -60,29 +60,4 @@ status command_tile(call *self) {
     if (result == STATUS_OK) describe_tile(self, (int32_t)tile_x, (int32_t)tile_y);
     for (int level = 0; level <= TILE_TOP_LEVEL; level++) terrane_release(self->client, holds[level]);
     return result;
-}
-
-static status move_ground(call *self, double sign) {
-    const double most_m = BRUSH_MAX_AMOUNT_MM / 1000.0;
-    terrane_dab dab = {.size = sizeof dab};
-    double strength = 1;
-    TRY(call_place(self, 0, &dab.x, &dab.y));
-    TRY(call_number(self, self->arguments[2], "RADIUS", BRUSH_MIN_RADIUS_MM / 1000.0, BRUSH_MAX_RADIUS_MM / 1000.0,
-                    &dab.radius));
-    TRY(call_number(self, self->arguments[3], "METRES", -most_m, most_m, &dab.metres));
-    const char *text;
-    if ((text = call_option(self, "strength"))) TRY(call_number(self, text, "strength", 0, 1, &strength));
-    if ((text = call_option(self, "hardness"))) TRY(call_number(self, text, "hardness", 0, 1, &dab.hardness));
-    if ((text = call_option(self, "layer"))) TRY(call_object(self, text, &dab.layer));
-    dab.metres *= sign * strength;
-    terrane_error error;
-    return call_await_edit(self, terrane_raise(self->client, &dab, &error), &error);
-}
-
-status command_raise(call *self) {
-    return move_ground(self, 1);
-}
-
-status command_lower(call *self) {
-    return move_ground(self, -1);
 }

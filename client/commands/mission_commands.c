@@ -15,6 +15,7 @@ typedef struct mission_export {
     export_bundle files;
     char *assets_name, *assets_path; /* the folder, from the mission and from here */
     map written;                     /* names of files, by their content */
+    bool has_paint;
 } mission_export;
 
 status command_reload(call *self) {
@@ -24,12 +25,7 @@ status command_reload(call *self) {
     terrane_error error;
     const terrane_result *result = NULL;
     TRY(call_await(self, terrane_reload(self->client, force != 0, &error), &error, &result));
-    char *notes = memory_copy_text(result->text);
-    for (char *line = notes, *end; (end = strchr(line, '\n')); line = end + 1) {
-        *end = 0;
-        call_note(self, line);
-    }
-    free(notes);
+    call_note_lines(self, result->text);
     json_object_set_new(self->reply, "changed", json_boolean(result->edit));
     if (result->edit) call_reply_count(self, "edit", result->edit);
     return STATUS_OK;
@@ -41,7 +37,7 @@ static status write_tile(mission_export *self, const char *folder, stroke_tile *
     status result = export_bundle_add(&self->files, path, &draft, &self->asked->why);
     free(path);
     if (result == STATUS_OK) result = stroke_tile_write_draft(draft, tile, &self->asked->why);
-    memset(tile->pages, 0, sizeof tile->pages);
+    stroke_tile_clear(tile);
     return result;
 }
 
@@ -50,15 +46,17 @@ static status write_tiles(mission_export *self, asset_download *source, const ch
                           grid_codec *codec) {
     while (source->parts_taken < source->described.part_count) {
         bytes part = {0};
-        page_key key;
+        stroke_place place;
         int32_t mm[PAGE_SAMPLES];
         TRY(asset_download_next_part(source, &part));
-        if (!asset_stroke_read(codec, part, &key, mm))
+        if (!asset_stroke_read(codec, part, &place, mm))
             return FAIL(&self->asked->why, STATUS_MALFORMED, "the server sent malformed brushwork");
-        int32_t x = (int32_t)floor_divide(key.x, TILE_PAGES), y = (int32_t)floor_divide(key.y, TILE_PAGES);
+        int32_t x = (int32_t)floor_divide(place.key.x, TILE_PAGES), y = (int32_t)floor_divide(place.key.y, TILE_PAGES);
         if (source->parts_taken > 1 && (x != tile->x || y != tile->y)) TRY(write_tile(self, folder, tile));
+        self->has_paint |= place.plane_index >= PLANE_PAINT;
         tile->x = x, tile->y = y;
-        memcpy(tile->pages[key.y - y * TILE_PAGES][key.x - x * TILE_PAGES], mm, sizeof mm);
+        memcpy(stroke_tile_page(tile, place.plane_index, place.key.y - y * TILE_PAGES, place.key.x - x * TILE_PAGES),
+               mm, sizeof mm);
     }
     return write_tile(self, folder, tile);
 }
@@ -69,11 +67,11 @@ static status write_strokes(mission_export *self, asset_download *source, const 
     path_match(folder, "x*_y*.tif", &old);
     for (size_t i = 0; i < old.count; i++) export_bundle_retire(&self->files, old.items[i]);
     path_list_free(&old);
-    stroke_tile *tile = memory_alloc(1, sizeof *tile);
+    stroke_tile tile = {0};
     grid_codec *codec = grid_codec_create();
-    status result = write_tiles(self, source, folder, tile, codec);
+    status result = write_tiles(self, source, folder, &tile, codec);
     grid_codec_destroy(codec);
-    free(tile);
+    stroke_tile_clear(&tile);
     return result;
 }
 
@@ -133,6 +131,11 @@ static status export_all(mission_export *self, mission *objects, const char *pat
                 asset_hash_is_set(&field->asset) ? schema_find_field(each->kind, field->key) : NULL;
             if (known && known->type == FIELD_PATH) TRY(export_field(self, each, field, known->content));
         }
+    }
+    /* Paint knows its materials by their ids. */
+    for (object *each = mission_next(&objects->top); each && self->has_paint; each = mission_next(each)) {
+        if (object_is_material(each) && object_find_field(each, "splatId"))
+            object_find_field(each, "splatId")->derived = false;
     }
     buffer text = {0};
     mis_write(objects, &text);

@@ -4,8 +4,33 @@
 #include "base/bounds.h"
 #include "base/text.h"
 
+#include <math.h>
+
+static status stand_at(call *self, const terrane_pose *target) {
+    self->host->viewpoint = *target;
+    terrane_set_viewpoint(self->client, target);
+    terrane_set_presence(self->client, &(terrane_presence){.eye = *target});
+    return STATUS_OK;
+}
+
+/* Behind them and a little above, so that they are in the picture. */
+static status join_person(call *self) {
+    static const double behind_m = 12, above_m = 3;
+    terrane_pose target;
+    double ground;
+    bool is_hole;
+    TRY(call_find_person(self, self->arguments[0], &target));
+    double heading = target.heading * M_PI / 180;
+    target.x = fmin(fmax(target.x - behind_m * sin(heading), -WORLD_EXTENT_M), WORLD_EXTENT_M);
+    target.y = fmin(fmax(target.y - behind_m * cos(heading), -WORLD_EXTENT_M), WORLD_EXTENT_M);
+    TRY(call_height(self, target.x, target.y, &ground, &is_hole));
+    target.z = fmax(target.z + above_m, ground + EYE_HEIGHT_M);
+    return stand_at(self, &target);
+}
+
 status command_goto(call *self) {
     terrane_pose target = self->host->viewpoint;
+    if (self->count == 1) return join_person(self);
     if (self->count == 4) return call_misuse(self);
     TRY(call_place(self, 0, &target.x, &target.y));
     if (self->count == 5) {
@@ -19,9 +44,7 @@ status command_goto(call *self) {
         TRY(call_height(self, target.x, target.y, &target.z, &is_hole));
         target.z += EYE_HEIGHT_M;
     }
-    self->host->viewpoint = target;
-    terrane_set_viewpoint(self->client, &target);
-    return STATUS_OK;
+    return stand_at(self, &target);
 }
 
 static status await_view(call *self) {

@@ -457,7 +457,7 @@ typedef struct terrane_person {
 
 /* Shows the caller to others, and others to the caller. Call it as often as you like; changes travel five times a
  * second. */
-TERRANE_API void terrane_set_presence(terrane_client *client, const terrane_presence *presence);
+TERRANE_API void terrane_set_presence(terrane_client *client, const terrane_presence *shown);
 
 /* The nearest 32 others who show themselves, the nearest first. */
 TERRANE_API const terrane_person *terrane_get_people(const terrane_client *client, size_t *count);

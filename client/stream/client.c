@@ -117,6 +117,7 @@ void terrane_disconnect(terrane_client *client) {
     mailbox_close(&client->post);
     requests_free(client);
     page_table_free(&client->pages);
+    prediction_free(&client->ahead);
     texture_shelf_free(&client->textures);
     mission_destroy(client->objects);
     buffer_free(&client->outgoing.messages);
@@ -187,6 +188,8 @@ static void take_inbox(terrane_client *self, inbox *taken) {
             take_welcome(self, &next);
         } else if (next.type == MESSAGE_DONE || next.type == MESSAGE_DATA || next.type == MESSAGE_SYNCED) {
             requests_take_answer(self, &next);
+        } else if (next.type == MESSAGE_PEOPLE || next.type == MESSAGE_CHAT) {
+            company_take(&self->others, &next);
         } else if (!take_objects(self, &next)) {
             self->stopping = true;
             taken->link.state = TERRANE_CLOSED;
@@ -233,8 +236,7 @@ void client_flush(terrane_client *self) {
 }
 
 bool client_world_has(const terrane_client *self, page_kind kind) {
-    return kind == PAGE_HEIGHT ||
-           (kind == PAGE_SPLAT ? self->materials.stamps_bring_materials : self->materials.stamps_bring_colors);
+    return kind == PAGE_HEIGHT || (kind == PAGE_SPLAT ? self->materials.has_splats : self->materials.has_colors);
 }
 
 void client_update_view(terrane_client *self) {
@@ -265,6 +267,8 @@ terrane_state terrane_poll(terrane_client *client) {
     inbox_free(&taken);
     if (client->state == TERRANE_RECONNECTING && client->objects_have_changed) offer_objects(client);
     if (has_news) client_update_view(client);
+    prediction_advance(client);
+    company_advance(client);
     client_flush(client);
     return client->state;
 }

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "mission/material_table.h"
+#include "stream/company.h"
+#include "stream/prediction.h"
 #include "stream/surface.h"
 #include "stream/texture_shelf.h"
 #include "stream/uplink.h"
@@ -32,14 +34,17 @@ struct terrane_client {
     outbox outgoing;
     page_table pages;
     view sight;
+    prediction ahead;
+    company others;
     double visible_m;
     size_t held_pages, budget_bytes;
 
     map requests;
     uint64_t last_request, running_verify;
+    uint64_t stroke; /* the request that the open stroke began with, once there is one */
     struct open_request *taken;
 
-    bool is_uploading, has_no_disk;
+    bool is_in_stroke, is_uploading, has_no_disk;
     bool objects_have_changed; /* since the network thread last saw them whole */
     bool has_seen_ground;      /* a view has been complete, so textures may follow */
 };

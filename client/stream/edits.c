@@ -9,28 +9,89 @@
 #include <math.h>
 #include <string.h>
 
+_Static_assert((int)TERRANE_FILL_HOLE == BRUSH_FILL && (int)TERRANE_SHAPE_MAX_SIDE == BRUSH_SHAPE_MAX_SIDE,
+               "terrane.h repeats these");
+
 static bool check_range(const char *what, double value, double low, double high, terrane_error *error) {
     if (value >= low && value <= high) return true;
     return client_refuse(error, "the brush's %s is %g; expected %.10g to %.10g", what, value, low, high);
 }
 
-terrane_request terrane_raise(terrane_client *client, const terrane_dab *dab, terrane_error *error) {
+static bool check_dab(const terrane_dab *dab, terrane_error *error) {
+    const double span_m = RAMP_MAX_SPAN_MM / 1e3;
+    bool is_ramp = dab->tool == TERRANE_RAMP;
+    double most_m = (is_ramp || dab->tool == TERRANE_FLATTEN ? HEIGHT_MAX_MM : BRUSH_MAX_AMOUNT_MM) / 1e3;
+    bool is_valid =
+        check_range("tool", dab->tool, 0, TERRANE_FILL_HOLE, error) &&
+        check_range("x", dab->x, -WORLD_EXTENT_M, WORLD_EXTENT_M, error) &&
+        check_range("y", dab->y, -WORLD_EXTENT_M, WORLD_EXTENT_M, error) &&
+        check_range("radius", dab->radius, BRUSH_MIN_RADIUS_MM / 1e3, BRUSH_MAX_RADIUS_MM / 1e3, error) &&
+        check_range("height", dab->metres, -most_m, most_m, error) &&
+        check_range("hardness", dab->hardness, 0, 1, error) && check_range("strength", dab->strength, 0, 1, error) &&
+        check_range("shape's side", dab->shape_side, dab->shape != NULL, dab->shape ? BRUSH_SHAPE_MAX_SIDE : 0, error);
+    for (int i = 0; i < 3; i++) is_valid = is_valid && check_range("colour", dab->color[i], 0, 1, error);
+    if (!is_valid || !is_ramp) return is_valid;
+    return check_range("run to the east", dab->end[0] - dab->x, -span_m, span_m, error) &&
+           check_range("run to the north", dab->end[1] - dab->y, -span_m, span_m, error) &&
+           check_range("height at the end", dab->end[2], -most_m, most_m, error);
+}
+
+terrane_request terrane_brush(terrane_client *client, const terrane_dab *dab, terrane_error *error) {
     terrane_dab known = {0};
     memcpy(&known, dab, MIN(dab->size, sizeof known));
-    if (!check_range("x", known.x, -WORLD_EXTENT_M, WORLD_EXTENT_M, error) ||
-        !check_range("y", known.y, -WORLD_EXTENT_M, WORLD_EXTENT_M, error) ||
-        !check_range("radius", known.radius, BRUSH_MIN_RADIUS_MM / 1e3, BRUSH_MAX_RADIUS_MM / 1e3, error) ||
-        !check_range("height", known.metres, -BRUSH_MAX_AMOUNT_MM / 1e3, BRUSH_MAX_AMOUNT_MM / 1e3, error) ||
-        !check_range("hardness", known.hardness, 0, 1, error)) {
-        return 0;
+    if (!check_dab(&known, error)) return 0;
+    brush_dab sent = {(brush_tool)known.tool,
+                      llround(known.x * 1000),
+                      llround(known.y * 1000),
+                      round_to_int32(known.radius * 1000),
+                      round_to_int32(known.metres * 1000),
+                      round_to_int32(known.hardness * BRUSH_FULL),
+                      known.strength > 0 ? BRUSH_FULL - round_to_int32(known.strength * BRUSH_FULL) : 0,
+                      .material = known.material,
+                      .shape_side = known.shape_side,
+                      .shape = known.shape};
+    for (int i = 0; i < 3; i++) sent.rgb[i] = (uint8_t)round_to_int32(known.color[i] * 255);
+    if (known.tool == TERRANE_RAMP) {
+        sent.end_mm[0] = sent.x_mm + llround((known.end[0] - known.x) * 1000);
+        sent.end_mm[1] = sent.y_mm + llround((known.end[1] - known.y) * 1000);
+        sent.end_mm[2] = llround(known.end[2] * 1000);
     }
-    brush_dab sent = {.tool = BRUSH_RAISE,
-                      .x_mm = llround(known.x * 1000),
-                      .y_mm = llround(known.y * 1000),
-                      .radius_mm = round_to_int32(known.radius * 1000),
-                      .amount_mm = round_to_int32(known.metres * 1000),
-                      .hardness = round_to_int32(known.hardness * BRUSH_FULL)};
-    return requests_send(client, (message){.type = MESSAGE_BRUSH, .object_id = known.layer, .dab = sent}, error);
+    terrane_request request =
+        requests_send(client, (message){.type = MESSAGE_BRUSH, .object_id = known.layer, .dab = sent}, error);
+    if (request) prediction_add(client, request, &sent);
+    client_flush(client);
+    return request;
+}
+
+terrane_request terrane_raise(terrane_client *client, const terrane_dab *dab, terrane_error *error) {
+    return terrane_brush(client, dab, error);
+}
+
+void terrane_begin_stroke(terrane_client *client) {
+    client->is_in_stroke = true;
+    client->stroke = 0;
+}
+
+void terrane_end_stroke(terrane_client *client) {
+    client->is_in_stroke = false;
+    client->stroke = 0;
+}
+
+terrane_request terrane_undo(terrane_client *client, terrane_error *error) {
+    client->stroke = 0; /* what follows in an open stroke is a step of its own */
+    return requests_send(client, (message){.type = MESSAGE_UNDO}, error);
+}
+
+terrane_request terrane_redo(terrane_client *client, terrane_error *error) {
+    client->stroke = 0;
+    return requests_send(client, (message){.type = MESSAGE_REDO}, error);
+}
+
+terrane_request terrane_rollback(terrane_client *client, const char *user, uint64_t after_edit, terrane_error *error) {
+    if (strlen(user) > PERSON_NAME_MAX_BYTES || !text_is_utf8(bytes_of_text(user)))
+        return client_refuse(error, "a name is UTF-8 of at most %d bytes", PERSON_NAME_MAX_BYTES);
+    return requests_send(
+        client, (message){.type = MESSAGE_ROLLBACK, .edit = MIN(after_edit, INT64_MAX - 1), .text = user}, error);
 }
 
 /* Appends the fields to `payload`, sends it, and frees it. */

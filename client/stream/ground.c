@@ -99,13 +99,18 @@ void terrane_release(terrane_client *client, terrane_hold *hold) {
 }
 
 const terrane_page *terrane_find_page(const terrane_client *client, int level, int32_t x, int32_t y) {
-    const page_entry *entry = page_table_find(&client->pages, (page_key){PAGE_HEIGHT, level, x, y});
-    return entry && entry->heights ? &entry->shown : NULL;
+    page_key key = {PAGE_HEIGHT, level, x, y};
+    const page_entry *entry = page_table_find(&client->pages, key);
+    if (!entry || !entry->heights) return NULL;
+    const predicted_page *ahead = prediction_find(&client->ahead, key);
+    return ahead ? &ahead->shown : &entry->shown;
 }
 
 static const terrane_surface_page *find_surface(const terrane_client *client, page_key key) {
     static const terrane_surface_page plain = {0};
     const page_entry *entry = page_table_find(&client->pages, key);
+    const predicted_page *ahead = prediction_find(&client->ahead, key);
+    if (ahead) return &ahead->surface;
     if (entry && entry->samples) return &entry->surface;
     return client->objects && !client_world_has(client, key.kind) ? &plain : NULL;
 }

@@ -23,6 +23,7 @@ typedef struct arrival {
     int32_t min_mm, max_mm;
     size_t packed_bytes;
     bool is_default;
+    uint64_t last_request; /* of the caller's edits that it includes */
 } arrival;
 
 /* How the connection stands. */

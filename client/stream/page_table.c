@@ -101,6 +101,8 @@ void page_table_accept(page_table *self, const arrival *arrived) {
     shared_release(entry->samples);
     entry->samples = shared_retain(arrived->samples);
     self->revision++;
+    entry->revision = self->revision;
+    entry->last_request = arrived->last_request;
     if (entry->key.kind == PAGE_HEIGHT)
         entry->shown = (terrane_page){entry->heights->mm, entry->heights->holes, arrived->min_mm,
                                       arrived->max_mm,    arrived->packed_bytes, self->revision};

@@ -19,6 +19,7 @@ typedef struct page_entry {
     terrane_surface_page surface; /* in its place, for the other kinds */
 
     size_t holds;
+    uint64_t last_request, revision;
     bool was_held;     /* then it outlives its last use, as a spare */
     list_node in_view; /* in one of the view's lists */
     list_node spare;

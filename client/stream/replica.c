@@ -166,13 +166,6 @@ void replica_take_outgoing(replica *self, const message *asked) {
     if (!copy->version) ask_for_page(self, copy);
 }
 
-static void measure_range(const height_page *page, arrival *out) {
-    int32_t low = INT32_MAX, high = INT32_MIN;
-    for (size_t i = 0; i < PAGE_SAMPLES; i++) low = MIN(low, page->mm[i]), high = MAX(high, page->mm[i]);
-    out->min_mm = low;
-    out->max_mm = high;
-}
-
 /* Never writes into the samples that the caller may be reading. A failure changes nothing. */
 static bool decode(replica *self, page_copy *copy, bytes packed, bool whole) {
     page_kind kind = copy->now.key.kind;
@@ -188,7 +181,7 @@ static bool decode(replica *self, page_copy *copy, bytes packed, bool whole) {
         }
         if (next.is_default) self->defaults[kind] = shared_retain(next.samples);
     }
-    if (kind == PAGE_HEIGHT) measure_range(next.samples, &next);
+    if (kind == PAGE_HEIGHT) height_page_measure(next.samples, &next.min_mm, &next.max_mm);
     shared_release(copy->now.samples);
     copy->now = next;
     return true;
@@ -206,6 +199,7 @@ static status take_content(replica *self, page_copy *copy, const message *receiv
     bool is_kept = received->type == MESSAGE_KEPT, whole = received->type == MESSAGE_PAGE;
     if (!received->version || !(is_kept ? copy->now.samples != NULL : decode(self, copy, received->payload, whole)))
         return FAIL(why, STATUS_MALFORMED, "the server sent a malformed %s", whole || is_kept ? "page" : "delta");
+    copy->now.last_request = received->request;
     if (whole) stash_put(self->disk, received, received->payload);
     if (!is_kept) copy->is_changed = !whole;
     if (!is_kept || !copy->is_passed_on) inbox_add_arrival(self->news, &copy->now);

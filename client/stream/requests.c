@@ -10,11 +10,13 @@
 enum { MAX_COUNTERS = 64 };
 
 typedef struct open_request {
-    bool is_edit, done;
+    message_type type;
+    bool done;
     terrane_result result;
     terrane_counter *counters;
     char *text;
     buffer data;
+    void *rows; /* of its steps or people */
 } open_request;
 
 static void free_request(void *item) {
@@ -22,6 +24,7 @@ static void free_request(void *item) {
     if (!request) return;
     free(request->counters);
     free(request->text);
+    free(request->rows);
     buffer_free(&request->data);
     free(request);
 }
@@ -31,21 +34,25 @@ void requests_free(terrane_client *self) {
     free_request(self->taken);
 }
 
-static terrane_request open_one(terrane_client *self, bool is_edit, terrane_error *error) {
+static terrane_request open_one(terrane_client *self, message_type type, terrane_error *error) {
     if (self->state == TERRANE_CLOSED) return client_refuse(error, "%s", self->break_reason.text);
     if (self->state == TERRANE_CONNECTING) return client_refuse(error, "the client is still connecting");
     if (self->requests.count == CLIENT_MAX_REQUESTS) {
         return client_refuse(error, "%d requests are open; take their results first", CLIENT_MAX_REQUESTS);
     }
     open_request *opened = memory_alloc(1, sizeof *opened);
-    opened->is_edit = is_edit;
+    opened->type = type;
     opened->result.text = "";
     map_put(&self->requests, ++self->last_request, opened);
     return self->last_request;
 }
 
 terrane_request requests_send(terrane_client *self, message sent, terrane_error *error) {
-    sent.request = open_one(self, message_is_edit(sent.type), error);
+    sent.request = open_one(self, sent.type, error);
+    if (self->is_in_stroke && !self->stroke && sent.type >= MESSAGE_BRUSH && sent.type <= MESSAGE_MOVE)
+        self->stroke = sent.request;
+    sent.stroke = self->stroke;
+    if (sent.request && sent.type == MESSAGE_SYNC) prediction_note_sync(&self->ahead, sent.request);
     if (sent.request) message_queue_push(&self->outgoing.messages, &sent);
     client_flush(self);
     return sent.request;
@@ -78,7 +85,7 @@ terrane_request terrane_verify(terrane_client *client, terrane_error *error) {
     if (client->running_verify && client->state != TERRANE_CLOSED) {
         return client_refuse(error, "a verification is under way already");
     }
-    client->running_verify = client->outgoing.verify_request = open_one(client, false, error);
+    client->running_verify = client->outgoing.verify_request = open_one(client, MESSAGE_CHECK, error);
     client_flush(client);
     return client->running_verify;
 }
@@ -101,6 +108,7 @@ static void read_counters(open_request *request, const char *text) {
 
 void requests_take_answer(terrane_client *self, const message *answer) {
     if (answer->request == self->running_verify) self->running_verify = 0;
+    prediction_take_answer(self, answer);
     open_request *request = map_get(&self->requests, answer->request);
     if (!request || request->done) return;
     request->done = true;
@@ -110,6 +118,8 @@ void requests_take_answer(terrane_client *self, const message *answer) {
     buffer_append(&request->data, answer->payload.data, answer->payload.size);
     request->result.data = request->data.data;
     request->result.data_size = request->data.size;
+    if (request->type == MESSAGE_WHO) request->rows = company_read_people(answer->payload, &request->result);
+    if (request->type == MESSAGE_HISTORY) request->rows = company_read_steps(answer->payload, &request->result);
     if (!request->result.ok)
         client_refuse(&request->result.error, "%s", answer->text);
     else if (*answer->text)
@@ -130,7 +140,8 @@ const terrane_result *terrane_take_result(terrane_client *client, terrane_reques
     if (!found || (!found->done && client->state != TERRANE_CLOSED)) return NULL;
     if (!found->done) {
         client_refuse(&found->result.error, "%s%s", client->break_reason.text,
-                      found->is_edit ? "; the edit was not confirmed, and may or may not have been saved" : "");
+                      message_is_edit(found->type) ? "; the edit was not confirmed, and may or may not have been saved"
+                                                   : "");
     }
     free_request(client->taken);
     client->taken = map_remove(&client->requests, request);

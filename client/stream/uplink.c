@@ -122,6 +122,10 @@ static status handle(void *context, const message *received, fault *why) {
     case MESSAGE_DATA:
         errands_take_answer(&self->requests, received);
         return STATUS_OK;
+    case MESSAGE_PEOPLE:
+    case MESSAGE_CHAT:
+        message_queue_push(&self->news.messages, received);
+        return STATUS_OK;
     default:
         return FAIL(why, STATUS_MALFORMED, "message %d is not one that a server sends", received->type);
     }
@@ -175,8 +179,10 @@ static void take_outgoing(uplink *self) {
             replica_take_outgoing(self->pages, &next);
         else if (next.type == MESSAGE_MISSION)
             tree_feed_take_own(&self->objects, &next);
-        else
+        else if (next.type != MESSAGE_PRESENCE)
             errands_add(&self->requests, &next);
+        else if (self->is_welcomed)
+            session_send(self->server, LANE_CONTROL, &next);
     }
     if (taken.verify_request) replica_verify(self->pages, taken.verify_request);
     buffer_free(&taken.messages);

@@ -13,6 +13,14 @@
 #define BRUSH_MIN_RADIUS_MM 1000
 #define BRUSH_MAX_RADIUS_MM 512000
 #define BRUSH_MAX_AMOUNT_MM 10000000
+#define RAMP_MAX_SPAN_MM 1024000 /* along each axis */
+#define TAKEBACK_MAX_PAGES 8192  /* of brushwork, in one undo or rollback */
+#define HISTORY_MAX_STEPS 1000   /* in one answer */
+#define CHAT_MAX_BYTES 512
+#define CHAT_MAX_BURST 10 /* lines; one more is allowed each second */
+#define PRESENCE_MAX_PEOPLE 32
+#define PRESENCE_INTERVAL_MS 200
+#define PREDICTION_MAX_DABS 1024 /* further ones show when the server has applied them */
 
 /* Missions. A file or an edit past these is refused. */
 #define MISSION_MAX_BYTES (64 * MIB)

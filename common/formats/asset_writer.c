@@ -18,7 +18,10 @@ typedef struct row_source {
 } row_source;
 
 const char *asset_file_extension(path_content content) {
-    static const char *const extensions[] = {[PATH_OF_HEIGHTS] = ".tif", [PATH_OF_MASK] = ".tif", [PATH_OF_IMAGE] = ".png", [PATH_OF_INDEX_IMAGE] = ".png", [PATH_OF_TORQUE_TERRAIN] = ".ter", [PATH_OF_TEXTURE] = ".webp", [PATH_OF_LARGE_TEXTURE] = ".webp", [PATH_OF_STROKES] = ""};
+    static const char *const extensions[] = {[PATH_OF_HEIGHTS] = ".tif",        [PATH_OF_MASK] = ".tif",
+                                             [PATH_OF_IMAGE] = ".png",          [PATH_OF_INDEX_IMAGE] = ".png",
+                                             [PATH_OF_TORQUE_TERRAIN] = ".ter", [PATH_OF_TEXTURE] = ".webp",
+                                             [PATH_OF_LARGE_TEXTURE] = ".webp", [PATH_OF_STROKES] = ""};
     return extensions[content];
 }
 
@@ -37,9 +40,22 @@ static status write_tiff(const char *draft, const asset_rows *rows, fault *why) 
     raster_description_write(&encoded, own);
     text_append_hex(&note, buffer_bytes(&encoded));
     int32_t centre_column = own->info.width / 2, centre_row = own->info.height / 2;
-    tiff_desc desc = {rows->name, own->info.width, own->info.height, .is_placed = *own->crs, own->easting - centre_column * own->spacing_x_m, own->northing + centre_row * own->spacing_y_m, own->spacing_x_m, own->spacing_y_m, own->crs,
-                      own->info.meaning == SAMPLES_ARE_METRES && rows->content == PATH_OF_HEIGHTS ? "metre" : NULL, own->info.scale, own->info.offset,
-                      rows->content == PATH_OF_MASK ? MASK_NOTE_KEY : HEIGHTS_NOTE_KEY, buffer_text(&note), fill_floats, &(row_source){.rows = rows}};
+    tiff_desc desc = {rows->name,
+                      own->info.width,
+                      own->info.height,
+                      .is_placed = *own->crs,
+                      own->easting - centre_column * own->spacing_x_m,
+                      own->northing + centre_row * own->spacing_y_m,
+                      own->spacing_x_m,
+                      own->spacing_y_m,
+                      own->crs,
+                      own->info.meaning == SAMPLES_ARE_METRES && rows->content == PATH_OF_HEIGHTS ? "metre" : NULL,
+                      own->info.scale,
+                      own->info.offset,
+                      rows->content == PATH_OF_MASK ? MASK_NOTE_KEY : HEIGHTS_NOTE_KEY,
+                      buffer_text(&note),
+                      fill_floats,
+                      .context = &(row_source){.rows = rows}};
     status result = tiff_write_draft(draft, &desc, why);
     buffer_free(&encoded);
     buffer_free(&note);
@@ -54,10 +70,14 @@ static status fill_pixels(void *context, int32_t row, void *out, fault *why) {
     TRY(self->rows->next_row(self->rows->context, &samples, why));
     uint8_t(*pixels)[4] = out;
     for (int32_t x = 0; x < info->width; x++) {
-        for (int32_t channel = 0; channel < raster_channel_count(info->layout); channel++) pixels[x][channel] = (uint8_t)clamp(samples[channel * info->width + x], 0, UINT8_MAX);
+        for (int32_t channel = 0; channel < raster_channel_count(info->layout); channel++)
+            pixels[x][channel] = (uint8_t)clamp(samples[channel * info->width + x], 0, UINT8_MAX);
         if (info->layout != LAYOUT_INDEX) continue;
         int cell = self->cells[pixels[x][INDEX_PLACES] % LIBRARY_CELLS];
-        memcpy(pixels[x], (uint8_t[]){(uint8_t)(cell % LIBRARY_SIDE * 10 + 10), pixels[x][INDEX_SHADES], (uint8_t)(cell / LIBRARY_SIDE * 10 + 10), UINT8_MAX}, 4);
+        memcpy(pixels[x],
+               (uint8_t[]){(uint8_t)(cell % LIBRARY_SIDE * 10 + 10), pixels[x][INDEX_SHADES],
+                           (uint8_t)(cell / LIBRARY_SIDE * 10 + 10), UINT8_MAX},
+               4);
     }
     return STATUS_OK;
 }
@@ -66,15 +86,18 @@ static status write_png(const char *draft, const asset_rows *rows, fault *why) {
     row_source source = {.rows = rows};
     const char *names = rows->raster->names;
     raster_name cell;
-    for (size_t place = 0; place < LIBRARY_CELLS && raster_next_name(&names, &cell); place++) source.cells[place] = (uint8_t)(strtoul(cell.text, NULL, 10) % LIBRARY_CELLS);
-    png_desc desc = {rows->raster->info.width, rows->raster->info.height, .has_alpha = true, .fill_row = fill_pixels, .context = &source};
+    for (size_t place = 0; place < LIBRARY_CELLS && raster_next_name(&names, &cell); place++)
+        source.cells[place] = (uint8_t)(strtoul(cell.text, NULL, 10) % LIBRARY_CELLS);
+    png_desc desc = {rows->raster->info.width, rows->raster->info.height, .has_alpha = true, .fill_row = fill_pixels,
+                     .context = &source};
     return png_write_draft(draft, &desc, why);
 }
 
 status asset_rows_gather_torque(const asset_rows *rows, torque_terrain *out, fault *why) {
     const raster_info *info = &rows->raster->info;
     bool is_old = info->layout == LAYOUT_TORQUE_3;
-    if (info->layout < LAYOUT_TORQUE || info->width != info->height || info->width - 1 > TORQUE_TERRAIN_MAX_SIDE || (is_old && info->width - 1 != TORQUE_3_SIDE)) {
+    if (info->layout < LAYOUT_TORQUE || info->width != info->height || info->width - 1 > TORQUE_TERRAIN_MAX_SIDE ||
+        (is_old && info->width - 1 != TORQUE_3_SIDE)) {
         return FAIL(why, STATUS_UNSUPPORTED, "cannot write %s: the raster is not a Torque terrain", rows->name);
     }
     torque_terrain_allocate(out, info->width - 1, is_old);

@@ -1,5 +1,6 @@
 #include "formats/stroke_tile.h"
 
+#include "base/memory.h"
 #include "base/text.h"
 #include "formats/gdal_access.h"
 #include "formats/tiff_writer.h"
@@ -7,6 +8,8 @@
 #include <gdal.h>
 #include <stdio.h>
 #include <string.h>
+
+#define PLANES_NOTE_KEY "TERRANE_PLANES"
 
 stroke_tile_name stroke_tile_get_name(int32_t x, int32_t y) {
     stroke_tile_name name;
@@ -24,23 +27,45 @@ bool stroke_tile_parse_name(const char *name, int32_t *x, int32_t *y) {
     return strcmp(name, stroke_tile_get_name(*x, *y).text) == 0;
 }
 
-/* The part of a file's row that lies in one page. */
-static int32_t *piece_of(stroke_tile *self, int32_t row, int32_t column) {
-    int32_t y = TILE_SAMPLES_A_SIDE - 1 - row;
-    return self->pages[y / PAGE_SIDE][column] + y % PAGE_SIDE * PAGE_SIDE;
+int32_t *stroke_tile_page(stroke_tile *self, int32_t plane_index, int32_t row, int32_t column) {
+    if (!self->planes[plane_index])
+        self->planes[plane_index] = memory_alloc(TILE_PAGES * TILE_PAGES * PAGE_SAMPLES, sizeof(int32_t));
+    return self->planes[plane_index] + (row * TILE_PAGES + column) * PAGE_SAMPLES;
 }
 
-static status read_rows(GDALDatasetH dataset, const char *path, stroke_tile *out, fault *why) {
-    if (!dataset) return FAIL(why, STATUS_DAMAGED, "%s is not a TIFF, or is damaged (%s)", path, gdal_reason());
-    if (GDALGetRasterXSize(dataset) != TILE_SAMPLES_A_SIDE || GDALGetRasterYSize(dataset) != TILE_SAMPLES_A_SIDE || GDALGetRasterCount(dataset) < 1) {
-        return FAIL(why, STATUS_INVALID, "%s is not a tile of brushwork; expected %d samples a side", path, TILE_SAMPLES_A_SIDE);
-    }
-    for (int32_t row = 0; row < TILE_SAMPLES_A_SIDE; row++) {
-        for (int32_t column = 0; column < TILE_PAGES; column++) {
-            if (GDALRasterIO(GDALGetRasterBand(dataset, 1), GF_Read, column * PAGE_SIDE, row, PAGE_SIDE, 1, piece_of(out, row, column), PAGE_SIDE, 1, GDT_Int32, 0, 0) != CE_None) {
-                return FAIL(why, STATUS_DAMAGED, "%s is damaged or cut short (%s)", path, gdal_reason());
-            }
+void stroke_tile_clear(stroke_tile *self) {
+    for (size_t i = 0; i < PLANE_COUNT; i++) free(self->planes[i]), self->planes[i] = NULL;
+}
+
+static status read_band(GDALRasterBandH band, int32_t plane_index, const char *path, stroke_tile *out, fault *why) {
+    for (int32_t i = 0; i < TILE_PAGES * TILE_PAGES; i++) {
+        int32_t *northern_row =
+            stroke_tile_page(out, plane_index, i / TILE_PAGES, i % TILE_PAGES) + PAGE_SAMPLES - PAGE_SIDE;
+        if (GDALRasterIO(band, GF_Read, i % TILE_PAGES * PAGE_SIDE,
+                         TILE_SAMPLES_A_SIDE - (i / TILE_PAGES + 1) * PAGE_SIDE, PAGE_SIDE, PAGE_SIDE, northern_row,
+                         PAGE_SIDE, PAGE_SIDE, GDT_Int32, 0, -PAGE_SIDE * (int)sizeof(int32_t)) != CE_None) {
+            return FAIL(why, STATUS_DAMAGED, "%s is damaged or cut short (%s)", path, gdal_reason());
         }
+    }
+    return STATUS_OK;
+}
+
+static status read_bands(GDALDatasetH dataset, const char *path, stroke_tile *out, fault *why) {
+    if (!dataset) return FAIL(why, STATUS_DAMAGED, "%s is not a TIFF, or is damaged (%s)", path, gdal_reason());
+    const char *note = GDALGetMetadataItem(dataset, PLANES_NOTE_KEY, NULL);
+    plane_set planes = plane_set_parse(note ? note : "");
+    int bands = 0;
+    for (int32_t index = 0; index < PLANE_COUNT; index++) bands += plane_set_has(&planes, index);
+    if (GDALGetRasterXSize(dataset) != TILE_SAMPLES_A_SIDE || GDALGetRasterYSize(dataset) != TILE_SAMPLES_A_SIDE ||
+        GDALGetRasterCount(dataset) != bands) {
+        return FAIL(
+            why, STATUS_INVALID,
+            "%s is not a tile of brushwork; expected %d samples a side, and as many bands as its note " PLANES_NOTE_KEY
+            " lists after the heights",
+            path, TILE_SAMPLES_A_SIDE);
+    }
+    for (int32_t index = 0, band = 1; index < PLANE_COUNT; index++) {
+        if (plane_set_has(&planes, index)) TRY(read_band(GDALGetRasterBand(dataset, band++), index, path, out, why));
     }
     return STATUS_OK;
 }
@@ -48,19 +73,47 @@ static status read_rows(GDALDatasetH dataset, const char *path, stroke_tile *out
 status stroke_tile_read(const char *path, stroke_tile *out, fault *why) {
     TRY(gdal_check_path(path, why));
     gdal_start();
-    GDALDatasetH dataset = GDALOpenEx(path, GDAL_OF_RASTER | GDAL_OF_READONLY, (const char *const[]){"GTiff", NULL}, NULL, NULL);
-    status result = read_rows(dataset, path, out, why);
+    GDALDatasetH dataset =
+        GDALOpenEx(path, GDAL_OF_RASTER | GDAL_OF_READONLY, (const char *const[]){"GTiff", NULL}, NULL, NULL);
+    status result = read_bands(dataset, path, out, why);
     if (dataset) GDALClose(dataset);
     return result;
 }
 
 static status fill_row(void *context, int32_t row, void *out, fault *why) {
     (void)why;
-    for (int32_t column = 0; column < TILE_PAGES; column++) memcpy((int32_t *)out + column * PAGE_SIDE, piece_of(context, row, column), PAGE_SIDE * sizeof(int32_t));
+    stroke_tile *self = context;
+    int32_t y = TILE_SAMPLES_A_SIDE - 1 - row, *next = out;
+    for (int32_t index = 0; index < PLANE_COUNT; index++) {
+        for (int32_t column = 0; (!index || self->planes[index]) && column < TILE_PAGES; column++, next += PAGE_SIDE)
+            memcpy(next, stroke_tile_page(self, index, y / PAGE_SIDE, column) + y % PAGE_SIDE * PAGE_SIDE,
+                   PAGE_SIDE * sizeof *next);
+    }
     return STATUS_OK;
 }
 
 status stroke_tile_write_draft(const char *draft, stroke_tile *self, fault *why) {
-    tiff_desc desc = {draft, TILE_SAMPLES_A_SIDE, TILE_SAMPLES_A_SIDE, .has_integers = true, .is_placed = true, self->x * TILE_SAMPLES_A_SIDE, (self->y + 1) * TILE_SAMPLES_A_SIDE - 1, 1, 1, .unit = "mm", .fill_row = fill_row, .context = self};
-    return tiff_write_draft(draft, &desc, why);
+    tiff_desc desc = {draft,
+                      TILE_SAMPLES_A_SIDE,
+                      TILE_SAMPLES_A_SIDE,
+                      .has_integers = true,
+                      .is_placed = true,
+                      self->x * TILE_SAMPLES_A_SIDE,
+                      (self->y + 1) * TILE_SAMPLES_A_SIDE - 1,
+                      1,
+                      1,
+                      .unit = "mm",
+                      .note_key = PLANES_NOTE_KEY,
+                      .fill_row = fill_row,
+                      .context = self};
+    plane_set planes = {{0}};
+    for (int32_t index = 1; index < PLANE_COUNT; index++) {
+        if (self->planes[index]) plane_set_add(&planes, index), desc.more_bands++;
+    }
+    buffer note = {0};
+    plane_set_print(&planes, &note);
+    if (note.size) desc.note = buffer_text(&note);
+    status result = tiff_write_draft(draft, &desc, why);
+    buffer_free(&note);
+    return result;
 }

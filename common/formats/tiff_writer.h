@@ -1,4 +1,4 @@
-/* One band of numbers as a compressed GeoTIFF. The same content gives the same bytes. Not for other rooms. */
+/* Numbers as a compressed GeoTIFF. The same content gives the same bytes. Not for other rooms. */
 #pragma once
 
 #include "base/status.h"
@@ -8,6 +8,7 @@
 typedef struct tiff_desc {
     const char *name; /* for messages */
     int32_t width, height;
+
     bool has_integers; /* rows are int32_t; otherwise floats, with NaN for no data */
     bool is_placed;
     double west, north, step_x, step_y; /* of the first sample's centre */
@@ -18,6 +19,7 @@ typedef struct tiff_desc {
     /* Called for each row from the top. */
     status (*fill_row)(void *context, int32_t row, void *out, fault *why);
     void *context;
+    int32_t more_bands; /* beyond the first; a row holds one band after the other */
 } tiff_desc;
 
 /* Into a file from file_create_draft. */

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "terrain/brush_planes.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -48,12 +49,20 @@ bool stamp_brings_colors(const object *stamp) {
 
 static void add_stamp(material_table *self, const object *stamp) {
     uint8_t cells[LIBRARY_CELLS], ids[LIBRARY_CELLS];
-    self->stamps_bring_materials |= stamp_brings_materials(stamp);
-    self->stamps_bring_colors |= stamp_brings_colors(stamp);
+    self->has_splats |= stamp_brings_materials(stamp);
+    self->has_colors |= stamp_brings_colors(stamp);
     if (!object_find_field(stamp, "splatIds")) return;
     size_t cell_count = material_read_list(stamp, "libraryCells", LIBRARY_CELLS - 1, cells);
     size_t id_count = material_read_list(stamp, "splatIds", MATERIAL_MAX_ID, ids);
     for (size_t i = 0; i < cell_count && i < id_count; i++) self->by_id[ids[i]] = (material_entry){stamp, cells[i]};
+}
+
+static void add_brush_layer(material_table *self, const object *brushed) {
+    plane_set planes = plane_set_parse(object_text(brushed, "planes"));
+    self->has_colors |= plane_set_has(&planes, PLANE_TINT + TINT_PLANES - 1);
+    for (int32_t id = 0; id <= MATERIAL_MAX_ID; id++) {
+        if (plane_set_has(&planes, PLANE_PAINT + id)) self->has_splats = self->is_painted[id] = true;
+    }
 }
 
 void material_table_read(const mission *objects, material_table *out) {
@@ -63,6 +72,8 @@ void material_table_read(const mission *objects, material_table *out) {
             out->by_id[(size_t)object_number(each, "splatId")] = (material_entry){each, NO_LIBRARY_CELL};
         } else if (object_is_stamp(each) && object_is_active(each)) {
             add_stamp(out, each);
+        } else if (each->kind == CLASS_BRUSH_LAYER) {
+            add_brush_layer(out, each);
         }
     }
     out->by_id[0] = (material_entry){0};

@@ -15,7 +15,8 @@ typedef struct material_entry {
 /* Points into the tree, so it lasts until that changes. Id 0 is never used: it means "by slope and altitude". */
 typedef struct material_table {
     material_entry by_id[MATERIAL_MAX_ID + 1];
-    bool stamps_bring_materials, stamps_bring_colors; /* if not, every page of that kind holds its default */
+    bool is_painted[MATERIAL_MAX_ID + 1]; /* in some brush layer, even if the material has gone */
+    bool has_splats, has_colors;          /* if not, every page of that kind holds its default */
 } material_table;
 
 void material_table_read(const mission *objects, material_table *out);

@@ -10,7 +10,7 @@ status object_check_field(const object *self, const char *key, const char *text,
                     VALUE_MAX_BYTES);
     }
     const field_spec *known = schema_find_field(self->kind, key);
-    if (known && known->author == GIVEN_BY_SERVER)
+    if (known && known->author == GIVEN_BY_SERVER && strcmp(known->name, "splatId") != 0)
         return FAIL(why, STATUS_INVALID, "%s.%s is worked out by the server; leave it out", object_get_label(self).text,
                     known->name);
     field_value value;

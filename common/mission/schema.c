@@ -34,6 +34,8 @@ static const field_spec terrain_fields[] = {
      .help = "Map projection of the world, as `EPSG:code` or WKT. Taken from the first georeferenced stamp."},
     {"geoOrigin", VECTOR(2, 2, -1e9, 1e9), .fallback = "",
      .help = "Easting and northing of the world's origin in `crs`. Taken from the first georeferenced stamp."},
+    {"historyMegabytes", NUMBER(1, 1e6), .fallback = "256",
+     .help = "How much of the log of edits is kept for `undo`, `history` and `rollback`. Setting it needs an admin."},
     {"exported", TEXT, .author = GIVEN_IN_FILES,
      .help = "Names the export that this file started as, so that a reload applies only what was changed in it since."},
 };
@@ -63,8 +65,9 @@ static const field_spec sun_fields[] = {
 
 #define SPLAT_ID_FIELD                                                                                                 \
     {                                                                                                                  \
-        "splatId", NUMBER(0, MATERIAL_MAX_ID), .whole = true, .fallback = "0", .author = GIVEN_BY_SERVER,              \
-                                               .help = "The number that splat pages know it by."                       \
+        "splatId", NUMBER(0, MATERIAL_MAX_ID),                                                                         \
+            .whole = true, .fallback = "0", .author = GIVEN_BY_SERVER,                                                 \
+            .help = "The number that splat pages know it by. An export with paint spells it out."                      \
     }
 
 static const field_spec material_fields[] = {
@@ -188,6 +191,8 @@ static const field_spec brush_layer_fields[] = {
     {"enabled", FLAG("1"), .help = "0 hides the brushwork. A hidden layer takes no strokes."},
     {"strokes", PATH(PATH_OF_STROKES), .author = GIVEN_IN_FILES,
      .help = "A folder of brushwork, as `export mission` writes it."},
+    {"planes", TEXT, .author = GIVEN_BY_SERVER,
+     .help = "What it holds beside heights: 1 and 2 are holes, 3 to 6 tint, and 8 plus a `splatId` is paint."},
 };
 
 static const field_spec spawn_fields[] = {

@@ -31,27 +31,37 @@ static const part layouts[MESSAGE_TYPE_COUNT][MAX_PARTS] = {
     [MESSAGE_SYNC]    = {NUMBER(request)},
     [MESSAGE_STATUS]  = {NUMBER(request)},
     [MESSAGE_OBJECTS] = {ONE(END)},
-    [MESSAGE_BRUSH]   = {NUMBER(request), BOUNDED(object_id, UINT32_MAX), ONE(DAB)},
-    [MESSAGE_SET]     = {NUMBER(request), BOUNDED(object_id, UINT32_MAX), UP_TO(BLOB, SET_MAX_BYTES)},
-    [MESSAGE_NEW]     = {NUMBER(request), UP_TO(TEXT, NAME_MAX_BYTES), UP_TO(BLOB, SET_MAX_BYTES)},
-    [MESSAGE_DELETE]  = {NUMBER(request), BOUNDED(object_id, UINT32_MAX)},
-    [MESSAGE_MOVE]    = {NUMBER(request), BOUNDED(object_id, UINT32_MAX), BOUNDED(variant, 2),
+    [MESSAGE_BRUSH]   = {NUMBER(request), NUMBER(stroke), BOUNDED(object_id, UINT32_MAX), ONE(DAB)},
+    [MESSAGE_SET]     = {NUMBER(request), NUMBER(stroke), BOUNDED(object_id, UINT32_MAX), UP_TO(BLOB, SET_MAX_BYTES)},
+    [MESSAGE_NEW]     = {NUMBER(request), NUMBER(stroke), UP_TO(TEXT, NAME_MAX_BYTES), UP_TO(BLOB, SET_MAX_BYTES)},
+    [MESSAGE_DELETE]  = {NUMBER(request), NUMBER(stroke), BOUNDED(object_id, UINT32_MAX)},
+    [MESSAGE_MOVE]    = {NUMBER(request), NUMBER(stroke), BOUNDED(object_id, UINT32_MAX), BOUNDED(variant, 2),
                          BOUNDED(other_id, UINT32_MAX)},
     [MESSAGE_RELOAD]  = {NUMBER(request), BOUNDED(variant, 1)},
+    [MESSAGE_UNDO]    = {NUMBER(request)},
+    [MESSAGE_REDO]    = {NUMBER(request)},
+    [MESSAGE_ROLLBACK]= {NUMBER(request), NUMBER(edit), UP_TO(TEXT, PERSON_NAME_MAX_BYTES)},
     [MESSAGE_UPLOAD]  = {NUMBER(request), BOUNDED(variant, UPLOAD_PART_COUNT - 1), UP_TO(BLOB, PAGE_MAX_PACKED_BYTES)},
     [MESSAGE_FETCH]   = {NUMBER(request), NUMBER(variant), BOUNDED(priority, 1), UP_TO(BLOB, 32)},
     [MESSAGE_EXPORT]  = {NUMBER(request)},
+    [MESSAGE_HISTORY] = {NUMBER(request), NUMBER(edit), BOUNDED(variant, HISTORY_MAX_STEPS)},
+    [MESSAGE_PRESENCE]= {UP_TO(BLOB, 64)},
+    [MESSAGE_WHO]     = {NUMBER(request)},
+    [MESSAGE_SAY]     = {NUMBER(request), UP_TO(TEXT, CHAT_MAX_BYTES)},
     [MESSAGE_WELCOME] = {BOUNDED(role, ROLE_COUNT - 1), ONE(POSE), UP_TO(TEXT, PERSON_NAME_MAX_BYTES),
                          RAW(world_id), RAW(hash), BOUNDED(variant, 1), UP_TO(BLOB, 2 * OUTLINE_MAX_BYTES)},
     [MESSAGE_MISSION] = {NUMBER(tree_count), NUMBER(bytes_left), UP_TO(BLOB, BULK_MESSAGE_MAX_BYTES)},
     [MESSAGE_CHANGE]  = {NUMBER(tree_count), UP_TO(BLOB, CHANGE_MAX_BYTES)},
-    [MESSAGE_PAGE]    = {ONE(KEY), NUMBER(ticket), NUMBER(version), UP_TO(BLOB, PAGE_MAX_PACKED_BYTES)},
-    [MESSAGE_KEPT]    = {ONE(KEY), NUMBER(ticket), NUMBER(version)},
-    [MESSAGE_DELTA]   = {ONE(KEY), NUMBER(base_version), NUMBER(version), UP_TO(BLOB, PAGE_MAX_PACKED_BYTES)},
+    [MESSAGE_PAGE]    = {ONE(KEY), NUMBER(ticket), NUMBER(version), NUMBER(request), UP_TO(BLOB, PAGE_MAX_PACKED_BYTES)},
+    [MESSAGE_KEPT]    = {ONE(KEY), NUMBER(ticket), NUMBER(version), NUMBER(request)},
+    [MESSAGE_DELTA]   = {ONE(KEY), NUMBER(base_version), NUMBER(version), NUMBER(request),
+                         UP_TO(BLOB, PAGE_MAX_PACKED_BYTES)},
     [MESSAGE_CHECKED] = {ONE(KEY), NUMBER(ticket), NUMBER(version), RAW(hash)},
     [MESSAGE_SYNCED]  = {NUMBER(request), NUMBER(bulk_count)},
     [MESSAGE_DONE]    = {NUMBER(request), BOUNDED(status, UINT8_MAX), NUMBER(edit), UP_TO(TEXT, VALUE_MAX_BYTES)},
     [MESSAGE_DATA]    = {NUMBER(request), UP_TO(BLOB, BULK_MESSAGE_MAX_BYTES)},
+    [MESSAGE_PEOPLE]  = {UP_TO(BLOB, 256 * PRESENCE_MAX_PEOPLE)},
+    [MESSAGE_CHAT]    = {UP_TO(TEXT, PERSON_NAME_MAX_BYTES), UP_TO(BLOB, CHAT_MAX_BYTES)},
 };
 /* clang-format on */
 
@@ -101,7 +111,7 @@ bool message_decode(bytes encoded, message *out) {
 }
 
 bool message_is_edit(message_type type) {
-    return type >= MESSAGE_BRUSH && type <= MESSAGE_RELOAD;
+    return type >= MESSAGE_BRUSH && type <= MESSAGE_ROLLBACK;
 }
 
 const char *role_name(role self) {

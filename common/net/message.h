@@ -23,9 +23,16 @@ typedef enum message_type {
     MESSAGE_DELETE,
     MESSAGE_MOVE,
     MESSAGE_RELOAD,
+    MESSAGE_UNDO,
+    MESSAGE_REDO,
+    MESSAGE_ROLLBACK,
     MESSAGE_UPLOAD,
     MESSAGE_FETCH,
     MESSAGE_EXPORT,
+    MESSAGE_HISTORY,
+    MESSAGE_PRESENCE,
+    MESSAGE_WHO,
+    MESSAGE_SAY,
 
     MESSAGE_WELCOME, /* from the server */
     MESSAGE_MISSION,
@@ -37,6 +44,8 @@ typedef enum message_type {
     MESSAGE_SYNCED,
     MESSAGE_DONE,
     MESSAGE_DATA,
+    MESSAGE_PEOPLE,
+    MESSAGE_CHAT,
 
     MESSAGE_TYPE_COUNT
 } message_type;
@@ -56,7 +65,9 @@ typedef struct message {
     uint64_t client_id; /* random for each running client; with `request`, it lets an edit apply only once */
     uint64_t edit;      /* a number in the world's log */
     uint64_t object_id, other_id;
-    uint64_t variant; /* MOVE: before, after or into; UPLOAD: an upload_part; FETCH: which part; RELOAD: force */
+    uint64_t variant; /* MOVE: before, after or into; UPLOAD: an upload_part; FETCH: which part; RELOAD: force; HISTORY:
+                         how many */
+    uint64_t stroke;  /* the request that its stroke began with, or 0 */
     uint64_t role, status;
 
     page_key key;

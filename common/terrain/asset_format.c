@@ -15,6 +15,8 @@ void asset_description_write(buffer *out, const asset_description *self) {
     wire_write_unsigned(out, self->kind);
     wire_write_unsigned(out, self->part_count);
     if (self->kind == ASSET_TEXTURE) buffer_append(out, self->mean_rgb, sizeof self->mean_rgb);
+    for (size_t i = 0; self->kind == ASSET_STROKES && i < COUNT_OF(self->planes.words); i++)
+        wire_write_unsigned(out, self->planes.words[i]);
 }
 
 bool asset_description_read(bytes encoded, asset_description *out) {
@@ -32,6 +34,8 @@ bool asset_description_read(bytes encoded, asset_description *out) {
         wire_read_unsigned(&in, out->kind == ASSET_TEXTURE ? TEXTURE_MAX_BYTES / ASSET_PART_BYTES : UINT32_MAX);
     bytes mean = wire_read_raw(&in, out->kind == ASSET_TEXTURE ? sizeof out->mean_rgb : 0);
     if (mean.size) memcpy(out->mean_rgb, mean.data, mean.size);
+    for (size_t i = 0; out->kind == ASSET_STROKES && i < COUNT_OF(out->planes.words); i++)
+        out->planes.words[i] = wire_read_unsigned(&in, UINT64_MAX);
     return wire_finish(&in) && out->part_count > 0;
 }
 
@@ -100,19 +104,21 @@ bool raster_band_put(raster_band *self, uint64_t part, bytes packed, int32_t *ro
     return true;
 }
 
-uint64_t asset_stroke_order(page_key key) {
-    uint64_t x = (uint64_t)(key.x - INT16_MIN), y = (uint64_t)(key.y - INT16_MIN);
-    return y / 4 << 32 | x / 4 << 4 | y % 4 << 2 | x % 4;
+uint64_t asset_stroke_order(stroke_place place) {
+    uint64_t x = (uint64_t)(place.key.x - INT16_MIN), y = (uint64_t)(place.key.y - INT16_MIN);
+    return y / 4 << 32 | x / 4 << 16 | (uint64_t)place.plane_index << 4 | y % 4 << 2 | x % 4;
 }
 
-void asset_stroke_write(grid_codec *codec, page_key key, int32_t *mm, buffer *out) {
-    page_key_write(out, key);
+void asset_stroke_write(grid_codec *codec, stroke_place place, int32_t *mm, buffer *out) {
+    wire_write_unsigned(out, (uint64_t)place.plane_index);
+    page_key_write(out, place.key);
     grid_encode(codec, (grid){mm, PAGE_SIDE, PAGE_SIDE, PAGE_SIDE}, out);
 }
 
-bool asset_stroke_read(grid_codec *codec, bytes part, page_key *key, int32_t *mm) {
+bool asset_stroke_read(grid_codec *codec, bytes part, stroke_place *place, int32_t *mm) {
     wire_reader in = wire_open(part);
-    *key = page_key_read(&in);
+    place->plane_index = (int32_t)wire_read_unsigned(&in, PLANE_COUNT - 1);
+    place->key = page_key_read(&in);
     grid_decode(codec, &in, (grid){mm, PAGE_SIDE, PAGE_SIDE, PAGE_SIDE});
-    return wire_finish(&in) && key->kind == PAGE_HEIGHT && key->level == 0;
+    return wire_finish(&in) && place->key.kind == PAGE_HEIGHT && place->key.level == 0;
 }

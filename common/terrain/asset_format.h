@@ -1,6 +1,7 @@
 /* What all assets share, as they are stored, uploaded and fetched: a description, and a row of parts. */
 #pragma once
 
+#include "terrain/brush_planes.h"
 #include "terrain/page_key.h"
 #include "terrain/raster_format.h"
 
@@ -8,7 +9,7 @@
 typedef enum asset_kind {
     ASSET_RASTER,  /* its finest blocks: row by row, then channel by channel, then from the west */
     ASSET_TEXTURE, /* a WebP file, in pieces of ASSET_PART_BYTES */
-    ASSET_STROKES, /* a brush layer's pages of level 0, each a key and a grid */
+    ASSET_STROKES, /* a brush layer's pages of level 0, each a plane, a key and a grid */
     ASSET_KIND_COUNT
 } asset_kind;
 
@@ -16,6 +17,7 @@ typedef struct asset_description {
     asset_kind kind;
     uint64_t part_count;
     uint8_t mean_rgb[3]; /* ASSET_TEXTURE */
+    plane_set planes;    /* ASSET_STROKES */
     raster_info raster;  /* ASSET_RASTER, which raster_description_write describes instead */
 } asset_description;
 
@@ -53,10 +55,15 @@ void raster_band_get(const raster_band *self, uint64_t part, buffer *out);
 /* `packed` may be hostile, and is empty for no data. `rows` is how many the part has completed, and mostly 0. */
 bool raster_band_put(raster_band *self, uint64_t part, bytes packed, int32_t *rows);
 
-/* The parts of ASSET_STROKES rise by this number, which keeps the pages of a tile together. */
-uint64_t asset_stroke_order(page_key key);
+typedef struct stroke_place {
+    int32_t plane_index;
+    page_key key;
+} stroke_place;
 
-void asset_stroke_write(grid_codec *codec, page_key key, int32_t *mm, buffer *out);
+/* The parts of ASSET_STROKES rise by this number, which keeps the pages of a tile together. */
+uint64_t asset_stroke_order(stroke_place place);
+
+void asset_stroke_write(grid_codec *codec, stroke_place place, int32_t *mm, buffer *out);
 
 /* `part` may be hostile. Fills PAGE_SAMPLES differences. */
-bool asset_stroke_read(grid_codec *codec, bytes part, page_key *key, int32_t *mm);
+bool asset_stroke_read(grid_codec *codec, bytes part, stroke_place *place, int32_t *mm);

@@ -2,54 +2,103 @@
 
 #include "base/bounds.h"
 #include "base/numbers.h"
-#include "terrain/height_page.h"
 
 #include <math.h>
+#include <string.h>
 
 void brush_dab_write(buffer *out, const brush_dab *dab) {
-    const int64_t values[] = {dab->x_mm, dab->y_mm, dab->radius_mm, dab->amount_mm, dab->hardness};
+    const int64_t values[] = {dab->x_mm, dab->y_mm, dab->radius_mm, dab->amount_mm, dab->hardness, dab->weakness};
     wire_write_unsigned(out, dab->tool);
     for (size_t i = 0; i < sizeof values / sizeof *values; i++) wire_write_signed(out, values[i]);
+    for (size_t i = 0; dab->tool == BRUSH_RAMP && i < 3; i++) wire_write_signed(out, dab->end_mm[i]);
+    if (dab->tool == BRUSH_PAINT) buffer_append(out, &dab->material, 1);
+    if (dab->tool == BRUSH_TINT) buffer_append(out, dab->rgb, 3);
+    wire_write_unsigned(out, (uint64_t)dab->shape_side);
+    buffer_append(out, dab->shape, (size_t)dab->shape_side * (size_t)dab->shape_side);
 }
 
 brush_dab brush_dab_read(wire_reader *in) {
     const int64_t extent_mm = (int64_t)WORLD_EXTENT_M * 1000;
     brush_dab dab = {.tool = (brush_tool)wire_read_unsigned(in, BRUSH_TOOL_COUNT - 1)};
+    int32_t most_mm = dab.tool == BRUSH_FLATTEN || dab.tool == BRUSH_RAMP ? HEIGHT_MAX_MM : BRUSH_MAX_AMOUNT_MM;
     dab.x_mm = wire_read_range(in, -extent_mm, extent_mm);
     dab.y_mm = wire_read_range(in, -extent_mm, extent_mm);
     dab.radius_mm = (int32_t)wire_read_range(in, BRUSH_MIN_RADIUS_MM, BRUSH_MAX_RADIUS_MM);
-    dab.amount_mm = (int32_t)wire_read_range(in, -BRUSH_MAX_AMOUNT_MM, BRUSH_MAX_AMOUNT_MM);
+    dab.amount_mm = (int32_t)wire_read_range(in, -most_mm, most_mm);
     dab.hardness = (int32_t)wire_read_range(in, 0, BRUSH_FULL);
+    dab.weakness = (int32_t)wire_read_range(in, 0, BRUSH_FULL);
+    if (dab.tool == BRUSH_RAMP) {
+        dab.end_mm[0] = wire_read_range(in, dab.x_mm - RAMP_MAX_SPAN_MM, dab.x_mm + RAMP_MAX_SPAN_MM);
+        dab.end_mm[1] = wire_read_range(in, dab.y_mm - RAMP_MAX_SPAN_MM, dab.y_mm + RAMP_MAX_SPAN_MM);
+        dab.end_mm[2] = wire_read_range(in, -most_mm, most_mm);
+    }
+    bytes choice = wire_read_raw(in, dab.tool == BRUSH_PAINT ? 1 : dab.tool == BRUSH_TINT ? 3 : 0);
+    if (choice.size) memcpy(dab.tool == BRUSH_PAINT ? &dab.material : dab.rgb, choice.data, choice.size);
+    size_t side = wire_read_unsigned(in, BRUSH_SHAPE_MAX_SIDE);
+    bytes shape = wire_read_raw(in, side * side);
+    if (shape.size) dab.shape = shape.data, dab.shape_side = (int32_t)side;
     return dab;
 }
 
+const char *brush_dab_name(const brush_dab *dab) {
+    static const char *const names[BRUSH_TOOL_COUNT] = {"raise", "flatten", "smooth", "roughen", "erode", "ramp",
+                                                        "erase", "paint",   "tint",   "hole",    "fill"};
+    return dab->tool == BRUSH_RAISE && dab->amount_mm < 0 ? "lower" : names[dab->tool];
+}
+
+bool brush_reads_ground(brush_tool tool) {
+    return tool == BRUSH_FLATTEN || tool == BRUSH_SMOOTH || tool == BRUSH_ERODE || tool == BRUSH_RAMP;
+}
+
 rect brush_dab_samples(const brush_dab *dab) {
-    rect reached = {(int32_t)floor_divide(dab->x_mm - dab->radius_mm, 1000) + 1,
-                    (int32_t)floor_divide(dab->y_mm - dab->radius_mm, 1000) + 1,
-                    (int32_t)floor_divide(dab->x_mm + dab->radius_mm - 1, 1000) + 1,
-                    (int32_t)floor_divide(dab->y_mm + dab->radius_mm - 1, 1000) + 1};
+    int64_t end_x = dab->tool == BRUSH_RAMP ? dab->end_mm[0] : dab->x_mm,
+            end_y = dab->tool == BRUSH_RAMP ? dab->end_mm[1] : dab->y_mm;
+    int64_t back_mm = dab->radius_mm + (dab->tool == BRUSH_HOLE || dab->tool == BRUSH_FILL || dab->tool == BRUSH_ERASE
+                                            ? 500
+                                            : 0); /* from a cell's middle to its sample */
+    rect reached = {(int32_t)floor_divide(MIN(dab->x_mm, end_x) - back_mm, 1000) + 1,
+                    (int32_t)floor_divide(MIN(dab->y_mm, end_y) - back_mm, 1000) + 1,
+                    (int32_t)floor_divide(MAX(dab->x_mm, end_x) + dab->radius_mm - 1, 1000) + 1,
+                    (int32_t)floor_divide(MAX(dab->y_mm, end_y) + dab->radius_mm - 1, 1000) + 1};
     return rect_intersection(reached, (rect){-WORLD_EXTENT_M, -WORLD_EXTENT_M, WORLD_EXTENT_M + 1, WORLD_EXTENT_M + 1});
 }
 
-static double weight_at(const brush_dab *dab, int64_t x_m, int64_t y_m) {
-    double dx = (double)(x_m * 1000 - dab->x_mm), dy = (double)(y_m * 1000 - dab->y_mm);
-    double inside_mm = dab->radius_mm - sqrt(dx * dx + dy * dy);
-    if (dab->hardness == BRUSH_FULL) return inside_mm > 0;
-    return smoothstep(inside_mm * BRUSH_FULL / ((double)dab->radius_mm * (BRUSH_FULL - dab->hardness)));
+double brush_ramp_progress(const brush_dab *dab, double x_m, double y_m) {
+    double along_x = (double)(dab->end_mm[0] - dab->x_mm), along_y = (double)(dab->end_mm[1] - dab->y_mm);
+    return clamp(((x_m * 1000 - (double)dab->x_mm) * along_x + (y_m * 1000 - (double)dab->y_mm) * along_y) /
+                     (along_x * along_x + along_y * along_y),
+                 0, 1);
 }
 
-/* What the triangles make of the kernel at its centre. Never zero: the smallest radius reaches the nearest sample. */
-static double weight_at_centre(const brush_dab *dab) {
-    int64_t x = floor_divide(dab->x_mm, 1000), y = floor_divide(dab->y_mm, 1000);
-    return height_in_cell(weight_at(dab, x, y), weight_at(dab, x + 1, y), weight_at(dab, x, y + 1),
-                          weight_at(dab, x + 1, y + 1), (double)(dab->x_mm - x * 1000) / 1000,
-                          (double)(dab->y_mm - y * 1000) / 1000);
+static double shape_at(const brush_dab *dab, double east_mm, double north_mm) {
+    if (fabs(east_mm) >= dab->radius_mm || fabs(north_mm) >= dab->radius_mm) return 0;
+    int32_t last = dab->shape_side - 1;
+    double u = (east_mm / dab->radius_mm + 1) / 2 * last, v = (1 - north_mm / dab->radius_mm) / 2 * last;
+    int32_t west = (int32_t)u, top = (int32_t)v, east = MIN(west + 1, last);
+    const uint8_t *upper = dab->shape + top * dab->shape_side,
+                  *lower = dab->shape + MIN(top + 1, last) * dab->shape_side;
+    u -= west, v -= top;
+    return ((upper[west] * (1 - u) + upper[east] * u) * (1 - v) + (lower[west] * (1 - u) + lower[east] * u) * v) / 255;
 }
 
-void brush_dab_differences(const brush_dab *dab, int32_t *out_mm) {
-    rect samples = brush_dab_samples(dab);
-    double full_mm = dab->amount_mm / weight_at_centre(dab);
-    for (int32_t y = samples.y0; y < samples.y1; y++) {
-        for (int32_t x = samples.x0; x < samples.x1; x++) *out_mm++ = round_to_int32(full_mm * weight_at(dab, x, y));
+static double form_at(const brush_dab *dab, int32_t hardness, double x_m, double y_m) {
+    double east = x_m * 1000 - (double)dab->x_mm, north = y_m * 1000 - (double)dab->y_mm;
+    if (dab->tool == BRUSH_RAMP) {
+        double progress = brush_ramp_progress(dab, x_m, y_m);
+        east -= progress * (double)(dab->end_mm[0] - dab->x_mm);
+        north -= progress * (double)(dab->end_mm[1] - dab->y_mm);
     }
+    if (dab->shape) return shape_at(dab, east, north);
+    double inside_mm = dab->radius_mm - sqrt(east * east + north * north);
+    if (hardness == BRUSH_FULL) return inside_mm > 0;
+    return smoothstep(inside_mm * BRUSH_FULL / ((double)dab->radius_mm * (BRUSH_FULL - hardness)));
+}
+
+double brush_weight(const brush_dab *dab, double x_m, double y_m) {
+    double form = form_at(dab, dab->hardness, x_m, y_m);
+    return dab->weakness ? form * (BRUSH_FULL - dab->weakness) / BRUSH_FULL : form;
+}
+
+bool brush_takes_cell(const brush_dab *dab, double x_m, double y_m) {
+    return form_at(dab, BRUSH_FULL, x_m, y_m) >= 0.5;
 }

@@ -1,19 +1,39 @@
-/* Brush kernels: from what a person asked for to the integer differences that it makes at level 0. */
+/* Brush kernels: from what a person asked for to what it does to the ground. The server applies them at level 0, and a
+ * client to whatever it shows meanwhile. */
 #pragma once
 
 #include "terrain/page_key.h"
 
-enum { BRUSH_FULL = 1000 }; /* hardness counts in thousandths */
+enum { BRUSH_FULL = 1000 /* hardness and strength count in thousandths */, BRUSH_SHAPE_MAX_SIDE = 64 };
 
-typedef enum brush_tool { BRUSH_RAISE, BRUSH_TOOL_COUNT } brush_tool;
+/* The numbers travel on the wire: append only. */
+typedef enum brush_tool {
+    BRUSH_RAISE,
+    BRUSH_FLATTEN,
+    BRUSH_SMOOTH,
+    BRUSH_ROUGHEN,
+    BRUSH_ERODE,
+    BRUSH_RAMP,
+    BRUSH_ERASE,
+    BRUSH_PAINT,
+    BRUSH_TINT,
+    BRUSH_HOLE,
+    BRUSH_FILL,
+    BRUSH_TOOL_COUNT
+} brush_tool;
 
 /* One touch of a brush. All integers, so that client and server start from the same bits. */
 typedef struct brush_dab {
     brush_tool tool;
     int64_t x_mm, y_mm;
     int32_t radius_mm;
-    int32_t amount_mm; /* negative lowers */
+    int32_t amount_mm; /* a rise, negative to lower; or the height to reach */
     int32_t hardness;  /* the share of the radius that acts fully */
+    int32_t weakness;  /* BRUSH_FULL less the strength */
+    int64_t end_mm[3]; /* BRUSH_RAMP */
+    uint8_t material, rgb[3];
+    int32_t shape_side;
+    const uint8_t *shape; /* borrowed; the northern row first */
 } brush_dab;
 
 void brush_dab_write(buffer *out, const brush_dab *dab);
@@ -21,9 +41,34 @@ void brush_dab_write(buffer *out, const brush_dab *dab);
 /* Fails the reader if any value is outside the limits of bounds.h. */
 brush_dab brush_dab_read(wire_reader *in);
 
+/* As its command is named. */
+const char *brush_dab_name(const brush_dab *dab);
+
+/* True if its effect depends on the ground that it meets. */
+bool brush_reads_ground(brush_tool tool);
+
 /* The level-0 samples that the dab can change, counted from the origin. */
 rect brush_dab_samples(const brush_dab *dab);
 
-/* Fills one difference for each of brush_dab_samples, south row first. The ground at the centre moves by exactly
- * the amount, also where the centre lies between samples. */
-void brush_dab_differences(const brush_dab *dab, int32_t *out_mm);
+/* From 0 to 1. */
+double brush_weight(const brush_dab *dab, double x_m, double y_m);
+
+/* How far along a ramp the nearest point of its line is, from 0 to 1. */
+double brush_ramp_progress(const brush_dab *dab, double x_m, double y_m);
+
+/* Whether a hole or a fill takes the cell whose middle this is. */
+bool brush_takes_cell(const brush_dab *dab, double x_m, double y_m);
+
+/* Heights of one level, the southern row first. */
+typedef struct brush_ground {
+    int32_t level;
+    rect samples;
+    const int32_t *mm;
+} brush_ground;
+
+/* How many samples of level 0 a tool looks at around those that it changes. */
+int32_t brush_margin(const brush_dab *dab);
+
+/* Fills one difference for each sample of `part`, which lies in `ground`. `ground->mm` is needed only by tools that
+ * read it. For BRUSH_RAISE, the ground at the centre moves by exactly the amount, also between samples. */
+void brush_height_differences(const brush_dab *dab, const brush_ground *ground, rect part, int32_t *out_mm);

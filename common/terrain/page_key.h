@@ -86,6 +86,15 @@ static inline bool rect_contains(rect r, int32_t x, int32_t y) {
     return x >= r.x0 && x < r.x1 && y >= r.y0 && y < r.y1;
 }
 
+/* Of a sample in an array that holds the rectangle, the southern row first. */
+static inline size_t rect_index(rect r, int32_t x, int32_t y) {
+    return (size_t)(y - r.y0) * (size_t)(r.x1 - r.x0) + (size_t)(x - r.x0);
+}
+
+static inline rect rect_widen(rect r, int32_t margin) {
+    return (rect){r.x0 - margin, r.y0 - margin, r.x1 + margin, r.y1 + margin};
+}
+
 rect rect_intersection(rect a, rect b);
 rect rect_union(rect a, rect b);
 area area_union(area a, area b);

@@ -2,6 +2,7 @@
 #include "serve/source_tasks.h"
 
 #include "base/log.h"
+#include "base/numbers.h"
 #include "base/text.h"
 #include "net/message_queue.h"
 #include "world/intent.h"
@@ -9,8 +10,9 @@
 #include <string.h>
 
 static status check_rights(const connection *self, message_type type, fault *why) {
-    if (type == MESSAGE_RELOAD && self->rights < ROLE_ADMIN)
-        return FAIL(why, STATUS_DENIED, "reloading needs an admin; use the key that created the world");
+    if ((type == MESSAGE_RELOAD || type == MESSAGE_ROLLBACK) && self->rights < ROLE_ADMIN)
+        return FAIL(why, STATUS_DENIED, "%s needs an admin; use the key that created the world",
+                    type == MESSAGE_RELOAD ? "reloading" : "a rollback");
     if (self->rights >= ROLE_EDITOR) return STATUS_OK;
     return FAIL(why, STATUS_DENIED,
                 "%s needs an editor, and you are a viewer; use the key that created the world, or start the "
@@ -18,7 +20,14 @@ static status check_rights(const connection *self, message_type type, fault *why
                 type == MESSAGE_EXPORT ? "exporting the mission" : "editing");
 }
 
-static status draft_edit(world *target, const message *asked, edit_draft *out, fault *why) {
+/* STATUS_INTERRUPTED means that the history is not yet as the edit will need it. */
+static status draft_edit(server *host, const uint8_t *author, const message *asked, edit_draft *out, fault *why) {
+    world *target = host->desc.served;
+    bool takes_back = asked->type >= MESSAGE_UNDO && asked->type <= MESSAGE_ROLLBACK;
+    if (takes_back && journal_pending_concerns(host->edits, author)) {
+        host->has_parked_task = true;
+        return STATUS_INTERRUPTED;
+    }
     uint32_t id = (uint32_t)asked->object_id;
     switch (asked->type) {
     case MESSAGE_BRUSH:
@@ -27,6 +36,12 @@ static status draft_edit(world *target, const message *asked, edit_draft *out, f
         return intent_set(target, id, asked->payload, out, why);
     case MESSAGE_NEW:
         return intent_new(target, asked->text, asked->payload, out, why);
+    case MESSAGE_UNDO:
+        return intent_undo(target, author, out, why);
+    case MESSAGE_REDO:
+        return intent_redo(target, author, out, why);
+    case MESSAGE_ROLLBACK:
+        return intent_rollback(target, asked->text, asked->edit, out, why);
     case MESSAGE_DELETE:
         return intent_delete(target, id, out, why);
     default:
@@ -43,7 +58,10 @@ static void expect_assets(connection *self) {
 static status submit_draft(connection *self, log_entry *entry, const edit_draft *draft, fault *why) {
     server *host = self->host;
     if (draft->needs_admin && self->rights < ROLE_ADMIN) {
-        return FAIL(why, STATUS_DENIED, "deleting a brush layer needs an admin; you can hide it with enabled=0");
+        return FAIL(why, STATUS_DENIED, "%s",
+                    strncmp(draft->story.what, "delete", 6) == 0
+                        ? "deleting a brush layer needs an admin; you can hide it with enabled=0"
+                        : "setting historyMegabytes needs an admin");
     }
     if (draft->needs_baking) {
         expect_assets(self);
@@ -53,8 +71,15 @@ static status submit_draft(connection *self, log_entry *entry, const edit_draft 
     if (draft->needs_baking || (draft->claims.size && host->is_sweeping)) return STATUS_INTERRUPTED;
     entry->effects = buffer_bytes(&draft->effects);
     entry->claims = buffer_bytes(&draft->claims);
+    entry->notes = buffer_bytes(&draft->notes);
+    edit_story known = entry->story;
+    entry->story = draft->story;
+    entry->story.step = known.step;
+    memcpy(entry->story.name, known.name, sizeof known.name);
     if (!draft->only_brushwork) host->packed_objects.size = 0;
-    return journal_submit(host->edits, self->id, entry, why);
+    TRY(journal_submit(host->edits, self->id, entry, why));
+    watcher_note_edit(self->pages, host->desc.served->last_edit, entry->origin.sequence);
+    return STATUS_OK;
 }
 
 /* STATUS_INTERRUPTED means that another one is under way. */
@@ -75,7 +100,9 @@ static status begin_source_task(connection *self, const message *asked, const lo
 static bool try_edit(connection *self, const message *asked) {
     server *host = self->host;
     log_entry entry = {.time_ms = host->desc.epoch_ms + (int64_t)host->now_ms,
-                       .origin = {.client_id = self->client_id, .sequence = asked->request}};
+                       .origin = {.client_id = self->client_id, .sequence = asked->request},
+                       .story.step = MIN(asked->stroke, asked->request)};
+    memcpy(entry.story.name, self->name, sizeof entry.story.name);
     memcpy(entry.origin.author, session_remote_key(self->talk)->bytes, KEY_BYTES);
     fault why;
     uint64_t earlier = 0;
@@ -86,7 +113,7 @@ static bool try_edit(connection *self, const message *asked) {
         self->host->has_parked_task |= result == STATUS_INTERRUPTED;
     } else if (result == STATUS_NOT_FOUND) {
         edit_draft draft = {0};
-        result = draft_edit(host->desc.served, asked, &draft, &why);
+        result = draft_edit(host, entry.origin.author, asked, &draft, &why);
         if (result == STATUS_OK) result = submit_draft(self, &entry, &draft, &why);
         edit_draft_free(&draft);
     }
@@ -100,8 +127,7 @@ static bool try_edit(connection *self, const message *asked) {
 
 void editing_take_edit(connection *self, const message *asked) {
     if (self->parked.size > CONNECTION_MAX_PARKED_BYTES) {
-        connection_answer(self, asked->request, STATUS_LIMIT, 0,
-                          "too many edits are waiting for a generator; try again");
+        connection_answer(self, asked->request, STATUS_LIMIT, 0, "too many edits are waiting their turn; try again");
     } else if (self->parked.size || !try_edit(self, asked)) {
         message_queue_push(&self->parked, asked);
     }
@@ -205,6 +231,7 @@ void editing_settled(void *context, uint64_t asker_id, const log_entry *entry, c
     if (refusal || news->object_changes.size) {
         LIST_FOR_EACH (node, &host->connections) {
             connection *each = node->item;
+            if (each->pages && refusal) watcher_forget_edit(each->pages, entry->number);
             if (each->pages) tell_of_objects(each, entry->number, news, refusal != NULL);
         }
     }
@@ -217,5 +244,5 @@ void editing_settled(void *context, uint64_t asker_id, const log_entry *entry, c
     if (refusal)
         connection_answer(asker, entry->origin.sequence, STATUS_IO, 0, refusal->text);
     else
-        connection_answer(asker, entry->origin.sequence, STATUS_OK, entry->number, "");
+        connection_answer(asker, entry->origin.sequence, STATUS_OK, entry->number, (const char *)entry->notes.data);
 }

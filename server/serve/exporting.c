@@ -27,9 +27,7 @@ static void answer(export_job *self) {
     if (asker && self->result != STATUS_OK)
         connection_answer(asker, self->request, self->result, 0, self->why.text);
     else if (asker)
-        session_send(
-            asker->talk, LANE_BULK,
-            &(message){.type = MESSAGE_DATA, .request = self->request, .payload = buffer_bytes(&self->packed)});
+        connection_answer_with_data(asker, self->request, buffer_bytes(&self->packed));
     journal_pause_checkpoints(host->edits, false);
     host->is_exporting = false;
     host->may_have_unclaimed = true; /* the brushwork of an export that has now been forgotten */

@@ -13,6 +13,7 @@ typedef struct cache_job {
     page_job work;
     cached_page *page;
     job_cause cause;
+    uint64_t edit;
 } cache_job;
 
 struct page_cache {
@@ -158,13 +159,17 @@ static bool start_job(page_cache *self, cached_page *page, refresh_extra extra, 
     cache_job *started = memory_alloc(1, sizeof *started);
     started->page = page;
     started->cause = cause;
+    /* An edit that has not settled is in the world but not yet announced. A page takes it whole, so that an editor can
+     * tell which of its own strokes the page has. */
+    started->edit = self->desc.source->last_edit;
+    rect unannounced = journal_pending_part(self->desc.edits, page->key);
+    if (!rect_is_empty(unannounced)) stale_parts_add(&page->stale, unannounced);
     started->work = (page_job){
         .plan = world_plan(self->desc.source, page->key),
         .before = page_content_retain(page->content),
         .stale = page->stale,
         .pack = extra == REFRESH_AND_PACK,
-        /* An edit that has not settled is in the world but not yet announced, so the two would rightly differ. */
-        .audit = extra == REFRESH_AND_AUDIT && !journal_pending_touches(self->desc.edits, page->key),
+        .audit = extra == REFRESH_AND_AUDIT,
     };
     page->busy = true;
     page->job_since = page->stale_since;
@@ -189,6 +194,7 @@ static void finish_job(page_cache *self, cache_job *done) {
     if (!page->version || done->work.after.hash != page->content.hash || step_changed) {
         page->version = ++self->last_version;
     }
+    page->edit = done->edit;
     page->step_mm = done->work.plan.step_mm;
     set_content(self, page, page_content_retain(done->work.after));
     page->busy = false;

@@ -15,6 +15,7 @@ typedef struct cached_page {
     page_key key;
     uint64_t version; /* 0 until first composed; a new number, never used before, whenever the content changes */
     page_content content;
+    uint64_t edit; /* it has all edits up to this number, and none after */
     list watchers; /* the owner's; a page with watchers may lose its content, but is never removed */
 
     /* The cache's own. */

@@ -9,6 +9,13 @@ void connection_answer(connection *asker, uint64_t request, status result, uint6
                  &(message){.type = MESSAGE_DONE, .request = request, .status = result, .edit = edit, .text = text});
 }
 
+void connection_answer_with_data(connection *asker, uint64_t request, bytes data) {
+    if (session_backlog_bytes(asker->talk, LANE_BULK) > CONNECTION_MAX_BACKLOG_BYTES)
+        connection_answer(asker, request, STATUS_LIMIT, 0, "too much was asked for at once");
+    else
+        session_send(asker->talk, LANE_BULK, &(message){.type = MESSAGE_DATA, .request = request, .payload = data});
+}
+
 status connection_serve(connection *self, fault *why) {
     if (self->is_replaced) return FAIL(why, STATUS_NETWORK, "it has connected again");
     deferred_serve(self);
@@ -86,11 +93,21 @@ status requests_handle(void *context, const message *received, fault *why) {
     case MESSAGE_DELETE:
     case MESSAGE_MOVE:
     case MESSAGE_RELOAD:
+    case MESSAGE_UNDO:
+    case MESSAGE_REDO:
+    case MESSAGE_ROLLBACK:
     case MESSAGE_EXPORT:
         editing_take_edit(self, received);
         return STATUS_OK;
     case MESSAGE_UPLOAD:
         return editing_take_upload(self, received, why);
+    case MESSAGE_HISTORY:
+        history_answer(self, received);
+        return STATUS_OK;
+    case MESSAGE_PRESENCE:
+    case MESSAGE_WHO:
+    case MESSAGE_SAY:
+        return people_take(self, received, why);
     case MESSAGE_GOODBYE:
         return FAIL(why, STATUS_NETWORK, "it gave up: %s", received->text);
     default:

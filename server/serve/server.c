@@ -54,6 +54,7 @@ static void close_connection(server *self, connection *closed, status code, cons
     }
     self->departed_bytes_sent += session_get_counters(closed->talk).bytes_sent;
     self->departed_bytes_received += session_get_counters(closed->talk).bytes_received;
+    self->people_have_changed |= closed->has_presence;
     editing_forget(closed);
     deferred_free(&closed->later);
     watcher_destroy(closed->pages);
@@ -128,6 +129,7 @@ void server_tick(server *self, uint64_t now_ms) {
     importer_tick(self->imports);
     journal_tick(self->edits);
     editing_tick(self);
+    people_tick(self);
     page_cache_collect(self->cache);
 
     /* Whoever was sent nothing for longest is first in line, also for the workers. */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/bounds.h"
+#include "net/records.h"
 #include "serve/importer.h"
 #include "serve/server.h"
 #include "serve/watcher.h"
@@ -36,6 +37,11 @@ typedef struct connection {
     buffer parked; /* a message queue: an edit that waits for the importer, and those behind it */
     bool is_baking, brings_assets;
     int parts_queued;
+
+    bool has_presence;
+    presence place;
+    uint64_t people_hash;  /* of those that it was last told of */
+    uint64_t chat_debt_ms; /* until when its lines so far count against it */
 } connection;
 
 struct server {
@@ -48,6 +54,8 @@ struct server {
     bool may_have_unclaimed, is_sweeping;
     struct reload *reloading; /* one at a time, like exports; later ones are parked */
     bool is_exporting, has_parked_task;
+    uint64_t people_due_ms;
+    bool people_have_changed;
 
     rate_limit budget; /* shared by all connections */
     list connections;
@@ -70,6 +78,9 @@ status requests_handle(void *context, const message *received, fault *why);
 
 void connection_answer(connection *asker, uint64_t request, status result, uint64_t edit, const char *text);
 
+/* Refuses instead if the client has many such answers yet to take. */
+void connection_answer_with_data(connection *asker, uint64_t request, bytes data);
+
 /* Once a tick, after joining. A failure ends the connection. */
 status connection_serve(connection *self, fault *why);
 
@@ -82,6 +93,12 @@ void deferred_take(connection *self, const message *asked);
 void deferred_serve(connection *self);
 void deferred_free(deferred *self);
 
+/* PRESENCE, WHO and SAY. A failure ends the connection. */
+status people_take(connection *self, const message *asked, fault *why);
+void people_tick(server *host);
+
+void history_answer(connection *self, const message *asked);
+
 /* Answers with one part of an asset. */
 void fetching_take(connection *self, const message *asked);
 
@@ -92,7 +109,7 @@ status editing_take_upload(connection *self, const message *part, fault *why);
 /* For a connection that is closing. */
 void editing_forget(connection *self);
 
-/* Starts what has waited its turn: parked reloads and exports, and the sweep. */
+/* Starts what has waited its turn: parked reloads, exports and takebacks, and the sweep. */
 void editing_tick(server *host);
 
 /* The callbacks of the journal and the importer. */

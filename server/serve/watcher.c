@@ -5,6 +5,8 @@
 #include "base/numbers.h"
 #include "base/shared.h"
 
+#include <string.h>
+
 /* How many pages are composed ahead of the link. More would waste work when the client changes its mind. */
 enum { LOOKAHEAD_PAGES = 16 };
 
@@ -26,6 +28,10 @@ typedef struct sync_request {
     uint64_t request, moment;
 } sync_request;
 
+typedef struct own_edit {
+    uint64_t edit, request;
+} own_edit;
+
 struct watcher {
     page_cache *cache;
     session *client;
@@ -39,6 +45,11 @@ struct watcher {
     list checks;
     sync_request syncs[CONNECTION_MAX_SYNCS]; /* a ring */
     size_t first_sync, sync_count;
+
+    struct {
+        own_edit *items; /* the latest ones, in order */
+        size_t count, capacity;
+    } edits;
 };
 
 watcher *watcher_create(page_cache *cache, session *client, watcher_counters *totals) {
@@ -83,6 +94,7 @@ void watcher_destroy(watcher *self) {
     if (!self) return;
     map_free(&self->watches, end_watch);
     free(self->owed.items);
+    free(self->edits.items);
     free(self);
 }
 
@@ -127,6 +139,24 @@ status watcher_sync(watcher *self, uint64_t request, fault *why) {
     return STATUS_OK;
 }
 
+void watcher_note_edit(watcher *self, uint64_t edit, uint64_t request) {
+    if (self->edits.count == 2 * PREDICTION_MAX_DABS) {
+        self->edits.count = PREDICTION_MAX_DABS;
+        memmove(self->edits.items, self->edits.items + PREDICTION_MAX_DABS, PREDICTION_MAX_DABS * sizeof(own_edit));
+    }
+    ARRAY_PUSH(&self->edits, (own_edit){edit, request});
+}
+
+void watcher_forget_edit(watcher *self, uint64_t edit) {
+    while (self->edits.count && self->edits.items[self->edits.count - 1].edit >= edit) self->edits.count--;
+}
+
+static uint64_t last_request_in(const watcher *self, const cached_page *page) {
+    size_t count = self->edits.count;
+    while (count && self->edits.items[count - 1].edit > page->edit) count--;
+    return count ? self->edits.items[count - 1].request : 0;
+}
+
 static int compare_last_first(const void *a, const void *b) {
     const watch *first = *(watch *const *)a, *second = *(watch *const *)b;
     if (first->priority != second->priority) return first->priority < second->priority ? 1 : -1;
@@ -152,6 +182,7 @@ static void send_page(watcher *self, watch *entry) {
                             .key = page->key,
                             .ticket = entry->ticket,
                             .version = page->version,
+                            .request = last_request_in(self, page),
                             .payload = {page->content.packed, shared_size(page->content.packed)}});
     entry->version = page->version;
     entry->has_offer = false;
@@ -234,6 +265,7 @@ static void tell_of_change(watch *entry, const page_update *update) {
                      .key = update->page->key,
                      .base_version = entry->version,
                      .version = update->page->version,
+                     .request = last_request_in(self, update->page),
                      .payload = update->delta};
     if (cached_page_is_crowded(update->page))
         session_send_unhurried(self->client, &delta);

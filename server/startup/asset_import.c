@@ -72,18 +72,19 @@ static int compare_tiles(const void *a, const void *b) {
     return first->y != second->y ? first->y - second->y : first->x - second->x;
 }
 
-static status add_tile(blob_builder *builder, grid_codec *codec, const tile_file *named, stroke_tile *tile,
-                       fault *why) {
-    if (signals_stop_requested()) return FAIL(why, STATUS_INTERRUPTED, "stopped");
-    TRY(stroke_tile_read(named->path, tile, why));
-    for (int32_t row = 0; row < TILE_PAGES; row++) {
-        for (int32_t column = 0; column < TILE_PAGES; column++) {
-            page_key key = {PAGE_HEIGHT, 0, named->x * TILE_PAGES + column, named->y * TILE_PAGES + row};
-            if (page_place_is_in_world(key.x * PAGE_SIDE, key.y * PAGE_SIDE))
-                TRY(stroke_asset_add_page(builder, codec, key, tile->pages[row][column], why));
-        }
+static status add_tile(stroke_writer *writer, const tile_file *named, fault *why) {
+    stroke_tile tile = {0};
+    status result =
+        signals_stop_requested() ? FAIL(why, STATUS_INTERRUPTED, "stopped") : stroke_tile_read(named->path, &tile, why);
+    for (int32_t i = 0; i < PLANE_COUNT * TILE_PAGES * TILE_PAGES && result == STATUS_OK; i++) {
+        int32_t index = i / (TILE_PAGES * TILE_PAGES), row = i / TILE_PAGES % TILE_PAGES, column = i % TILE_PAGES;
+        page_key key = {PAGE_HEIGHT, 0, named->x * TILE_PAGES + column, named->y * TILE_PAGES + row};
+        if (tile.planes[index] && page_place_is_in_world(key.x * PAGE_SIDE, key.y * PAGE_SIDE))
+            result = stroke_asset_add_page(writer, (stroke_place){index, key},
+                                           stroke_tile_page(&tile, index, row, column), why);
     }
-    return STATUS_OK;
+    stroke_tile_clear(&tile);
+    return result;
 }
 
 status asset_import_strokes(store *file, const char *folder, asset_hash *hash, fault *why) {
@@ -99,17 +100,10 @@ status asset_import_strokes(store *file, const char *folder, asset_hash *hash, f
     }
     qsort(tiles, paths.count, sizeof *tiles, compare_tiles);
 
-    blob_builder *builder = NULL;
-    grid_codec *codec = grid_codec_create();
-    stroke_tile *tile = memory_alloc(1, sizeof *tile);
-    if (result == STATUS_OK) result = blob_builder_create(file, &builder, why);
-    for (size_t i = 0; i < paths.count && result == STATUS_OK; i++)
-        result = add_tile(builder, codec, &tiles[i], tile, why);
-    if (result == STATUS_OK)
-        result = blob_builder_finish(builder, (asset_description){.kind = ASSET_STROKES}, hash, why);
-    blob_builder_destroy(builder);
-    grid_codec_destroy(codec);
-    free(tile);
+    stroke_writer writer = {0};
+    if (result == STATUS_OK) result = stroke_writer_begin(&writer, file, why);
+    for (size_t i = 0; i < paths.count && result == STATUS_OK; i++) result = add_tile(&writer, &tiles[i], why);
+    result = stroke_writer_finish(&writer, result, hash, why);
     free(tiles);
     path_list_free(&paths);
     return result;

@@ -98,6 +98,8 @@ static status complete(source_reading *self, object *each) {
     TRY(import_files(self, each));
     TRY(locate(self, each->place, bake(self, each)));
     TRY(locate(self, each->place, derive_fields(&self->defaults, each, true, self->why)));
+    if (each->kind == CLASS_BRUSH_LAYER)
+        TRY(stroke_asset_add_planes(self->file, object_asset(each, "strokes"), each, self->why));
     if (each->kind == CLASS_TERRAIN_BLOCK) remark_on_block(self, each);
     return object_is_stamp(each) ? locate(self, each->place, stamp_check_place(each, each, each->parent, self->why))
                                  : STATUS_OK;
@@ -141,6 +143,8 @@ status source_read_mission(source_reading *self, bytes saved) {
     TRY(add_from_scripts(self, objects));
     mission_add_defaults(objects);
     source_keep_map(self);
+    for (object *each = mission_next(&objects->top); each; each = mission_next(each))
+        deriver_honour_id(&self->defaults, each);
     for (object *each = mission_next(&objects->top); each; each = mission_next(each)) {
         if (each->kind != CLASS_FOREIGN && object_is_active(each)) TRY(complete(self, each));
     }

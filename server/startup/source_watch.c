@@ -79,7 +79,8 @@ static status commit(world *target, const edit_draft *edit, const packed_baselin
                        .origin.sequence = target->last_edit,
                        .effects = buffer_bytes(&edit->effects),
                        .claims = buffer_bytes(&edit->claims),
-                       .baseline = &next->stored};
+                       .baseline = &next->stored,
+                       .story = {.name = "server", .what = "reload"}};
     status result = journal_submit(edits, 0, &entry, why);
     journal_destroy(edits);
     TRY(result);

@@ -9,6 +9,27 @@ typedef struct edit_origin {
     uint64_t client_id, sequence;
 } edit_origin;
 
+/* The numbers are stored. */
+typedef enum story_kind { STORY_EDIT, STORY_UNDO, STORY_REDO, STORY_ROLLBACK } story_kind;
+
+/* Some of one person's saved edits that are in force: those of a step, or all after a number. */
+typedef struct edit_choice {
+    uint8_t author[32];
+    bool is_step;
+    uint64_t client_id, step; /* of the step */
+    uint64_t after, last;
+} edit_choice;
+
+/* What the history knows of an edit beside its effects. */
+typedef struct edit_story {
+    story_kind kind;
+    uint64_t step; /* the sequence number that its stroke began with; 0 for an edit on its own */
+    char name[65], what[160];
+    bool builds_on_ground, has_place;
+    int32_t place[4];  /* west, south, east, north */
+    edit_choice taken; /* back, by any kind but STORY_EDIT */
+} edit_story;
+
 typedef struct log_entry {
     uint64_t number;
     int64_t time_ms;
@@ -16,6 +37,8 @@ typedef struct log_entry {
     bytes effects;
     bytes claims;                    /* the 32-byte hashes of the assets that the effects bring in */
     const stored_baseline *baseline; /* for a reload, saved along with it; borrowed until then */
+    edit_story story;
+    bytes notes; /* for the answer, and not saved; a journal hands them back with a closing zero */
 } log_entry;
 
 status edit_log_append(store *self, const log_entry *entries, size_t count, fault *why);
@@ -26,7 +49,7 @@ typedef status log_visitor(void *context, uint64_t number, bytes effects, fault 
 status edit_log_replay(store *self, uint64_t after, log_visitor *apply, void *context, fault *why);
 
 typedef struct stored_brush_page {
-    uint32_t layer;
+    uint64_t sheet;
     uint64_t place;
     bytes data;
 } stored_brush_page;
@@ -37,11 +60,12 @@ typedef struct stored_checkpoint {
     bytes mission; /* empty if unchanged */
     const stored_brush_page *pages;
     size_t page_count;
+    uint64_t history_bytes; /* older edits that it includes are forgotten; 0 keeps all */
 } stored_checkpoint;
 
 status checkpoint_save(store *self, const stored_checkpoint *saved, fault *why);
 status checkpoint_load(store *self, uint64_t *edit, buffer *mission, fault *why);
-status checkpoint_load_brush_page(store *self, uint32_t layer, uint64_t place, buffer *out, fault *why);
+status checkpoint_load_brush_page(store *self, uint64_t sheet, uint64_t place, buffer *out, fault *why);
 
 /* Appends the place of each stored page of level 0, as a word. */
-status checkpoint_list_brush_pages(store *self, uint32_t layer, buffer *places, fault *why);
+status checkpoint_list_brush_pages(store *self, uint64_t sheet, buffer *places, fault *why);

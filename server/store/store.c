@@ -25,14 +25,19 @@ static const char schema[] =
     "CREATE TABLE blocks (asset INTEGER NOT NULL, place INTEGER NOT NULL, data BLOB NOT NULL,"
     "  checksum INTEGER NOT NULL, PRIMARY KEY (asset, place));"
     "CREATE TABLE edits (number INTEGER PRIMARY KEY, time_ms INTEGER NOT NULL, author BLOB NOT NULL,"
-    "  client INTEGER NOT NULL, sequence INTEGER NOT NULL, data BLOB NOT NULL, checksum INTEGER NOT NULL);"
+    "  client INTEGER NOT NULL, sequence INTEGER NOT NULL, kind INTEGER NOT NULL, step INTEGER NOT NULL,"
+    "  taken_by INTEGER NOT NULL, rolled_by INTEGER NOT NULL, name TEXT NOT NULL, what TEXT NOT NULL,"
+    "  builds_on_ground INTEGER NOT NULL, west INTEGER NOT NULL, south INTEGER NOT NULL, east INTEGER NOT NULL,"
+    "  north INTEGER NOT NULL, total INTEGER NOT NULL, data BLOB NOT NULL, checksum INTEGER NOT NULL);"
+    "CREATE INDEX edits_by_author ON edits (author);"
+    "CREATE INDEX rolled_edits ON edits (abs(rolled_by)) WHERE rolled_by != 0;"
     "CREATE INDEX edits_by_origin ON edits (client, sequence);"
     "CREATE TABLE baselines (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT UNIQUE NOT NULL, data BLOB NOT NULL,"
     "  checksum INTEGER NOT NULL);"
     "CREATE TABLE baseline_assets (hash BLOB NOT NULL, name TEXT NOT NULL, PRIMARY KEY (hash, name)) WITHOUT ROWID;"
     "CREATE TABLE checkpoint (id INTEGER PRIMARY KEY CHECK (id = 1), edit INTEGER NOT NULL);"
-    "CREATE TABLE brush_pages (layer INTEGER NOT NULL, place INTEGER NOT NULL, data BLOB NOT NULL,"
-    "  checksum INTEGER NOT NULL, PRIMARY KEY (layer, place));";
+    "CREATE TABLE brush_pages (sheet INTEGER NOT NULL, place INTEGER NOT NULL, data BLOB NOT NULL,"
+    "  checksum INTEGER NOT NULL, PRIMARY KEY (sheet, place));";
 
 /* In WAL mode only FULL syncs at each commit, which is what lets a confirmed edit outlive a power cut. */
 static const char durability[] = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"

@@ -120,7 +120,7 @@ static void pin_position(deriver *defaults, object *stamp) {
 
 static status add_strokes(store *file, const unsaved_strokes *unsaved, object *brush_layer, fault *why) {
     asset_hash hash = {{0}};
-    TRY(stroke_asset_from_layer(file, unsaved, brush_layer->id, &hash, why));
+    TRY(stroke_asset_from_layer(file, unsaved, brush_layer, &hash, why));
     if (asset_hash_is_set(&hash))
         object_set_field(brush_layer, "strokes", *brush_layer->name ? brush_layer->name : "strokes")->asset = hash;
     return STATUS_OK;

@@ -1,12 +1,109 @@
-/* The part of intent.h that shapes the ground. */
+/* The part of intent.h that turns a dab into strokes on a layer's planes. */
 #include "world/intent.h"
 
 #include "base/memory.h"
+#include "base/text.h"
 #include "world/effect.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+typedef struct dab_job {
+    world *target;
+    const layer *brushed;
+    const brush_dab *dab;
+    rect samples;
+    int32_t *differences;
+    edit_draft *out;
+} dab_job;
 
 void edit_draft_free(edit_draft *self) {
     buffer_free(&self->effects);
     buffer_free(&self->claims);
+    buffer_free(&self->notes);
+}
+
+void edit_draft_describe(edit_draft *self, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(self->story.what, sizeof self->story.what, format, arguments);
+    va_end(arguments);
+    text_make_printable(self->story.what);
+}
+
+static void shape_ground(dab_job *self) {
+    brush_ground ground = {.samples = rect_widen(self->samples, brush_margin(self->dab))};
+    int32_t *heights = brush_reads_ground(self->dab->tool) ? world_read_heights(self->target, ground.samples) : NULL;
+    ground.mm = heights;
+    brush_height_differences(self->dab, &ground, self->samples, self->differences);
+    effect_write_stroke(&self->out->effects, self->target->codec, plane_sheet(self->brushed->id, PLANE_HEIGHTS),
+                        self->samples, self->differences, NULL);
+    free(heights);
+}
+
+/* What the tool moves a plane towards. False for a plane that it leaves alone. */
+static bool find_goal(const brush_dab *dab, int32_t index, int32_t *goal) {
+    plane_group group = plane_get_group(index);
+    *goal = 0;
+    if (dab->tool == BRUSH_PAINT && index == PLANE_PAINT + dab->material) *goal = PAINT_FULL;
+    if (dab->tool == BRUSH_TINT && group == GROUP_TINT && index < PLANE_TINT + TINT_PLANES)
+        *goal = index < PLANE_TINT + 3 ? dab->rgb[index - PLANE_TINT] * (PAINT_FULL / 255) : PAINT_FULL;
+    if ((dab->tool == BRUSH_HOLE && index == PLANE_HOLES) || (dab->tool == BRUSH_FILL && index == PLANE_FILLS))
+        *goal = CELL_FULL;
+    return dab->tool == BRUSH_ERASE || group == (dab->tool == BRUSH_PAINT  ? GROUP_PAINT
+                                                 : dab->tool == BRUSH_TINT ? GROUP_TINT
+                                                                           : GROUP_CELLS);
+}
+
+static status move_plane(dab_job *self, int32_t index, int32_t goal, fault *why) {
+    uint64_t sheet = plane_sheet(self->brushed->id, index);
+    int32_t *values = NULL;
+    status result = brushwork_read(self->target->strokes, sheet, self->samples, &values, why);
+    bool is_cells = plane_get_group(index) == GROUP_CELLS;
+    size_t i = 0;
+    for (int32_t y = self->samples.y0; y < self->samples.y1; y++) {
+        for (int32_t x = self->samples.x0; x < self->samples.x1; x++, i++) {
+            double weight = values[i] == goal ? 0
+                            : is_cells        ? brush_takes_cell(self->dab, x + 0.5, y + 0.5)
+                                              : brush_weight(self->dab, x, y);
+            self->differences[i] = round_to_int32(clamp(((double)goal - values[i]) * weight, -INT32_MAX, INT32_MAX));
+            values[i] += self->differences[i];
+        }
+    }
+    if (result == STATUS_OK)
+        effect_write_stroke(&self->out->effects, self->target->codec, sheet, self->samples, self->differences,
+                            index ? values : NULL);
+    free(values);
+    return result;
+}
+
+static status move_planes(dab_job *self, fault *why) {
+    plane_set used = {{0}};
+    for (int32_t index = 0, goal; index < PLANE_COUNT; index++) {
+        if (!find_goal(self->dab, index, &goal) || !(goal || plane_set_has(&self->brushed->planes, index))) continue;
+        TRY(move_plane(self, index, goal, why));
+        plane_set_add(&used, index);
+    }
+    size_t strokes_size = self->out->effects.size;
+    mission *scratch = mission_create();
+    effect_write_planes(&self->out->effects,
+                        mission_add_copy(&scratch->top, mission_get(self->target->objects, self->brushed->id)), &used);
+    mission_destroy(scratch);
+    self->out->only_brushwork = self->out->effects.size == strokes_size;
+    return STATUS_OK;
+}
+
+static status describe(world *self, const brush_dab *dab, edit_draft *out, fault *why) {
+    edit_draft_describe(out, "%s", brush_dab_name(dab));
+    out->story.builds_on_ground = brush_reads_ground(dab->tool) || dab->tool == BRUSH_ERASE;
+    if (dab->tool != BRUSH_PAINT) return STATUS_OK;
+    material_table materials;
+    material_table_read(self->objects, &materials);
+    const object *material = materials.by_id[dab->material].source;
+    if (dab->material && !(material && object_is_material(material)))
+        return FAIL(why, STATUS_NOT_FOUND, "this world has no material with the id %d", dab->material);
+    edit_draft_describe(out, "paint %s", material ? object_get_label(material).text : "automatic");
+    return STATUS_OK;
 }
 
 status intent_brush(world *self, uint32_t layer_id, const brush_dab *dab, edit_draft *out, fault *why) {
@@ -16,11 +113,15 @@ status intent_brush(world *self, uint32_t layer_id, const brush_dab *dab, edit_d
         return FAIL(why, STATUS_DENIED, "%s is hidden or faded, so it takes no strokes; set enabled and opacity to 1",
                     object_get_label(mission_get(self->objects, target->id)).text);
     }
-    rect samples = brush_dab_samples(dab);
-    int32_t *differences = memory_alloc(rect_count(samples), sizeof *differences);
-    brush_dab_differences(dab, differences);
-    effect_write_heights(&out->effects, self->codec, target->id, samples, differences);
+    TRY(describe(self, dab, out, why));
+    dab_job job = {self, target, dab, brush_dab_samples(dab), .out = out};
+    job.differences = memory_alloc(rect_count(job.samples), sizeof *job.differences);
     out->only_brushwork = true;
-    free(differences);
-    return STATUS_OK;
+    status result = STATUS_OK;
+    if (dab->tool < BRUSH_ERASE)
+        shape_ground(&job);
+    else
+        result = move_planes(&job, why);
+    free(job.differences);
+    return result;
 }

@@ -19,7 +19,7 @@ typedef struct brush_page {
 struct brushwork {
     store *file;
     size_t max_saved_pages;
-    map layers; /* each a map of its pages */
+    map sheets; /* each a map of its pages */
     list saved, unsaved;
     grid_codec *codec;
 };
@@ -41,28 +41,28 @@ static void free_page(void *item) {
     free(item);
 }
 
-static void free_layer(void *pages) {
+static void free_sheet(void *pages) {
     map_free(pages, free_page);
     free(pages);
 }
 
 void brushwork_destroy(brushwork *self) {
-    map_free(&self->layers, free_layer);
+    map_free(&self->sheets, free_sheet);
     grid_codec_destroy(self->codec);
     free(self);
 }
 
-static map *pages_of(brushwork *self, uint32_t layer) {
-    if (!map_get(&self->layers, layer)) map_put(&self->layers, layer, memory_alloc(1, sizeof(map)));
-    return map_get(&self->layers, layer);
+static map *pages_of(brushwork *self, uint64_t sheet) {
+    if (!map_get(&self->sheets, sheet)) map_put(&self->sheets, sheet, memory_alloc(1, sizeof(map)));
+    return map_get(&self->sheets, sheet);
 }
 
-static brush_page *add_page(brushwork *self, uint32_t layer, page_key key, int32_t *mm) {
+static brush_page *add_page(brushwork *self, uint64_t sheet, page_key key, int32_t *mm) {
     brush_page *page = memory_alloc(1, sizeof *page);
-    page->now.layer = layer;
+    page->now.sheet = sheet;
     page->now.key = key;
     page->now.mm = mm;
-    map_put(pages_of(self, layer), page_key_id(key), page);
+    map_put(pages_of(self, sheet), page_key_id(key), page);
     list_append(&self->saved, &page->node, page);
     return page;
 }
@@ -70,7 +70,7 @@ static brush_page *add_page(brushwork *self, uint32_t layer, page_key key, int32
 static void trim(brushwork *self) {
     while (self->saved.count > self->max_saved_pages) {
         const brush_page *oldest = list_take(&self->saved);
-        free_page(map_remove(pages_of(self, oldest->now.layer), page_key_id(oldest->now.key)));
+        free_page(map_remove(pages_of(self, oldest->now.sheet), page_key_id(oldest->now.key)));
     }
 }
 
@@ -78,15 +78,15 @@ static grid page_grid(int32_t *mm) {
     return (grid){mm, PAGE_SIDE, PAGE_SIDE, PAGE_SIDE};
 }
 
-static status load_page(brushwork *self, uint32_t layer, page_key key, brush_page **out, fault *why) {
+static status load_page(brushwork *self, uint64_t sheet, page_key key, brush_page **out, fault *why) {
     buffer stored = {0};
-    status result = checkpoint_load_brush_page(self->file, layer, page_key_id(key), &stored, why);
+    status result = checkpoint_load_brush_page(self->file, sheet, page_key_id(key), &stored, why);
     if (result == STATUS_OK) {
         int32_t *mm = shared_create(NULL, BRUSH_PAGE_BYTES);
         wire_reader in = wire_open(buffer_bytes(&stored));
         grid_decode(self->codec, &in, page_grid(mm));
         if (wire_finish(&in)) {
-            *out = add_page(self, layer, key, mm);
+            *out = add_page(self, sheet, key, mm);
         } else {
             shared_release(mm);
             result = FAIL(why, STATUS_DAMAGED, "it is malformed");
@@ -100,16 +100,16 @@ static status load_page(brushwork *self, uint32_t layer, page_key key, brush_pag
 }
 
 /* NULL where nobody has brushed. */
-static status find_page(brushwork *self, uint32_t layer, page_key key, brush_page **out, fault *why) {
-    brush_page *page = *out = map_get(pages_of(self, layer), page_key_id(key));
-    if (!page) return load_page(self, layer, key, out, why);
+static status find_page(brushwork *self, uint64_t sheet, page_key key, brush_page **out, fault *why) {
+    brush_page *page = *out = map_get(pages_of(self, sheet), page_key_id(key));
+    if (!page) return load_page(self, sheet, key, out, why);
     if (page->node.owner == &self->saved) list_append(&self->saved, &page->node, page);
     return STATUS_OK;
 }
 
-status brushwork_get(brushwork *self, uint32_t layer, page_key key, int32_t **out, fault *why) {
+status brushwork_get(brushwork *self, uint64_t sheet, page_key key, int32_t **out, fault *why) {
     brush_page *page;
-    TRY(find_page(self, layer, key, &page, why));
+    TRY(find_page(self, sheet, key, &page, why));
     *out = page ? shared_retain(page->now.mm) : NULL;
     trim(self);
     return STATUS_OK;
@@ -119,13 +119,13 @@ static int32_t *patch_at(const patch *self, int32_t x, int32_t y) {
     return self->mm + (y - self->bounds.y0) * (self->bounds.x1 - self->bounds.x0) + (x - self->bounds.x0);
 }
 
-static status read_patch(brushwork *self, uint32_t layer, int32_t level, patch *into, fault *why) {
+static status read_patch(brushwork *self, uint64_t sheet, int32_t level, patch *into, fault *why) {
     into->mm = memory_alloc(rect_count(into->bounds), sizeof *into->mm);
     rect pages = page_range_holding(into->bounds);
     for (page_key key = {PAGE_HEIGHT, level, 0, pages.y0}; key.y < pages.y1; key.y++) {
         for (key.x = pages.x0; key.x < pages.x1; key.x++) {
             brush_page *page;
-            TRY(find_page(self, layer, key, &page, why));
+            TRY(find_page(self, sheet, key, &page, why));
             rect part = page_key_part(key, into->bounds);
             for (int32_t y = part.y0; page && y < part.y1; y++) {
                 memcpy(patch_at(into, key.x * PAGE_SIDE + part.x0, key.y * PAGE_SIDE + y),
@@ -136,13 +136,21 @@ static status read_patch(brushwork *self, uint32_t layer, int32_t level, patch *
     return STATUS_OK;
 }
 
+status brushwork_read(brushwork *self, uint64_t sheet, rect samples, int32_t **out, fault *why) {
+    patch copy = {.bounds = samples};
+    status result = read_patch(self, sheet, 0, &copy, why);
+    *out = copy.mm;
+    trim(self);
+    return result;
+}
+
 /* read_patch has brought into memory every page here that exists. */
-static void write_patch(brushwork *self, uint32_t layer, int32_t level, const patch *from) {
+static void write_patch(brushwork *self, uint64_t sheet, int32_t level, const patch *from) {
     rect pages = page_range_holding(from->changed);
     for (page_key key = {PAGE_HEIGHT, level, 0, pages.y0}; key.y < pages.y1; key.y++) {
         for (key.x = pages.x0; key.x < pages.x1; key.x++) {
-            brush_page *page = map_get(pages_of(self, layer), page_key_id(key));
-            if (!page) page = add_page(self, layer, key, shared_create(NULL, BRUSH_PAGE_BYTES));
+            brush_page *page = map_get(pages_of(self, sheet), page_key_id(key));
+            if (!page) page = add_page(self, sheet, key, shared_create(NULL, BRUSH_PAGE_BYTES));
             if (!shared_has_one_owner(page->now.mm)) {
                 int32_t *before = page->now.mm;
                 page->now.mm = shared_create(before, BRUSH_PAGE_BYTES);
@@ -202,19 +210,19 @@ static bool reduce(const patch *fine, patch *coarse) {
     return changed;
 }
 
-status brushwork_add(brushwork *self, uint32_t layer, rect samples, const int32_t *differences, int sign, fault *why) {
+status brushwork_add(brushwork *self, uint64_t sheet, rect samples, const int32_t *differences, int sign, fault *why) {
     /* Everything that can fail happens on copies. */
     patch patches[PAGE_LEVELS] = {patch_around(samples)};
-    status result = read_patch(self, layer, 0, &patches[0], why);
+    status result = read_patch(self, sheet, 0, &patches[0], why);
     if (result == STATUS_OK) result = add_differences(&patches[0], differences, sign, why);
     int32_t count = 1;
     for (; count < PAGE_LEVELS && result == STATUS_OK; count++) {
         patches[count] = patch_around(coarser(patches[count - 1].changed));
-        result = read_patch(self, layer, count, &patches[count], why);
+        result = read_patch(self, sheet, count, &patches[count], why);
         if (result == STATUS_OK && !reduce(&patches[count - 1], &patches[count])) break;
     }
     for (int32_t level = 0; level < count && result == STATUS_OK; level++) {
-        write_patch(self, layer, level, &patches[level]);
+        write_patch(self, sheet, level, &patches[level]);
     }
     for (int32_t level = 0; level < PAGE_LEVELS; level++) free(patches[level].mm);
     trim(self);
@@ -236,7 +244,7 @@ brush_snapshot *brushwork_begin_save(brushwork *self) {
 
 void brushwork_end_save(brushwork *self, brush_snapshot *snapshots, size_t count, bool saved) {
     for (size_t i = 0; i < count; i++) {
-        brush_page *page = map_get(pages_of(self, snapshots[i].layer), page_key_id(snapshots[i].key));
+        brush_page *page = map_get(pages_of(self, snapshots[i].sheet), page_key_id(snapshots[i].key));
         /* A write since then had to copy the page, because the snapshot shares it. */
         if (saved && page->now.mm == snapshots[i].mm) list_append(&self->saved, &page->node, page);
         shared_release(snapshots[i].mm);

@@ -1,10 +1,12 @@
-/* The content of all brush layers: sparse pyramids of height differences, in pages addressed like the world's own.
+/* The content of all brush layers: for each sheet, which is a plane of a layer, a sparse pyramid of pages that are
+ * addressed like the world's heights.
  *
  * A coarse level is a function of the level below it, never of the strokes, so taking a stroke back restores every
  * level exactly. Pages are copy-on-write; changed ones stay in memory until a checkpoint has saved them. One thread. */
 #pragma once
 
 #include "store/store.h"
+#include "terrain/brush_planes.h"
 #include "terrain/grid_codec.h"
 #include "terrain/page_key.h"
 
@@ -12,7 +14,7 @@ typedef struct brushwork brushwork;
 
 /* A page as it was when a checkpoint began. */
 typedef struct brush_snapshot {
-    uint32_t layer;
+    uint64_t sheet;
     page_key key;
     int32_t *mm; /* shared */
 } brush_snapshot;
@@ -21,10 +23,13 @@ brushwork *brushwork_create(store *file, size_t max_saved_pages);
 void brushwork_destroy(brushwork *self);
 
 /* Gives a shared reference to PAGE_SAMPLES differences, or NULL where nobody has brushed. */
-status brushwork_get(brushwork *self, uint32_t layer, page_key key, int32_t **out, fault *why);
+status brushwork_get(brushwork *self, uint64_t sheet, page_key key, int32_t **out, fault *why);
+
+/* Copies level-0 samples, the southern row first. The caller frees them, also after a failure. */
+status brushwork_read(brushwork *self, uint64_t sheet, rect samples, int32_t **out, fault *why);
 
 /* Adds `sign` times the differences to those level-0 samples. A failure changes nothing. */
-status brushwork_add(brushwork *self, uint32_t layer, rect samples, const int32_t *differences, int sign, fault *why);
+status brushwork_add(brushwork *self, uint64_t sheet, rect samples, const int32_t *differences, int sign, fault *why);
 
 size_t brushwork_unsaved_count(const brushwork *self);
 

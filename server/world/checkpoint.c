@@ -7,7 +7,7 @@
 struct checkpoint {
     world *source;
     store *file;
-    uint64_t edit;
+    uint64_t edit, history_bytes;
     buffer objects;
     brush_snapshot *pages;
     buffer *packed;
@@ -16,11 +16,14 @@ struct checkpoint {
 
 checkpoint *checkpoint_begin(world *source) {
     checkpoint *self = memory_alloc(1, sizeof *self);
-    *self = (checkpoint){.source = source,
-                         .file = source->file,
-                         .edit = source->last_edit,
-                         .pages = brushwork_begin_save(source->strokes),
-                         .page_count = brushwork_unsaved_count(source->strokes)};
+    *self = (checkpoint){
+        .source = source,
+        .file = source->file,
+        .edit = source->last_edit,
+        .history_bytes =
+            (uint64_t)(object_number(mission_first(source->objects, CLASS_TERRAIN), "historyMegabytes") * MIB),
+        .pages = brushwork_begin_save(source->strokes),
+        .page_count = brushwork_unsaved_count(source->strokes)};
     if (source->objects_unsaved) mission_pack(source->objects, &self->objects);
     source->objects_unsaved = false;
     return self;
@@ -38,9 +41,9 @@ status checkpoint_write(checkpoint *self, fault *why) {
     stored_brush_page *pages = memory_alloc(self->page_count, sizeof *pages);
     for (size_t i = 0; i < self->page_count; i++) {
         pages[i] =
-            (stored_brush_page){self->pages[i].layer, page_key_id(self->pages[i].key), buffer_bytes(&self->packed[i])};
+            (stored_brush_page){self->pages[i].sheet, page_key_id(self->pages[i].key), buffer_bytes(&self->packed[i])};
     }
-    stored_checkpoint saved = {self->edit, buffer_bytes(&self->objects), pages, self->page_count};
+    stored_checkpoint saved = {self->edit, buffer_bytes(&self->objects), pages, self->page_count, self->history_bytes};
     status result = checkpoint_save(self->file, &saved, why);
     free(pages);
     return result;

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/shared.h"
+#include "world/brush_painter.h"
 #include "world/stamp_painter.h"
 #include "world/surface_painter.h"
 
@@ -219,7 +220,15 @@ void composer_run(composer *self, const page_plan *plan, rect part, void *page) 
     for (size_t i = 0; i < plan->steps.count && !self->needs_heights; i++)
         self->needs_heights = layer_surface_follows_heights(&plan->layers[plan->steps.items[i].layer]);
     self->sheets[0] = (sheet){{clear(self, part), NULL}, NO_GROUP, part, 1};
-    for (size_t i = 0; i < plan->steps.count; i++) take_step(self, &plan->steps.items[i]);
+    for (size_t i = 0, count; i < plan->steps.count; i += count) {
+        const plan_step *first = &plan->steps.items[i];
+        for (count = 1; first->plane_index && i + count < plan->steps.count && first[count].layer == first->layer;)
+            count++;
+        if (first->plane_index)
+            brush_painter_apply(first, count, plan->layers[first->layer].brush_opacity, plan->key.kind, part, page);
+        else
+            take_step(self, first);
+    }
     while (self->depth) close_group(self);
     stamp_painter_rest(self->painter);
     if (plan->key.kind != PAGE_HEIGHT) return;

@@ -2,6 +2,7 @@
  * thread, the kernels nor the part asked for changes a bit of the result. */
 #pragma once
 
+#include "terrain/brush_planes.h"
 #include "terrain/height_page.h"
 #include "world/stamp.h"
 
@@ -22,7 +23,10 @@ typedef struct layer {
             blend_mode blend;
             double opacity, height_scale, lift_mm;
         } members;
-        double brush_opacity;
+        struct {
+            double brush_opacity;
+            plane_set planes;
+        };
     };
 } layer;
 
@@ -30,8 +34,9 @@ typedef struct layer {
 bool layer_surface_follows_heights(const layer *self);
 
 typedef struct plan_step {
-    int32_t layer;      /* a stamp or a brush layer */
-    int32_t *brushwork; /* a shared page of differences */
+    int32_t layer; /* a stamp or a brush layer */
+    int32_t plane_index;
+    int32_t *brushwork; /* a shared page of that plane; a layer has a step for each, in their order */
 } plan_step;
 
 /* Holds all it needs, except the world's block cache. */

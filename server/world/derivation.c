@@ -219,14 +219,25 @@ deriver deriver_begin(store *file, const mission *objects, object *ground) {
     deriver self = {file, .ground = ground};
     material_table materials;
     material_table_read(objects, &materials);
-    for (size_t id = 0; id <= MATERIAL_MAX_ID; id++) self.id_is_taken[id] = materials.by_id[id].source != NULL;
+    for (size_t id = 0; id <= MATERIAL_MAX_ID; id++)
+        self.id_is_taken[id] = materials.by_id[id].source || materials.is_painted[id];
     return self;
+}
+
+void deriver_honour_id(deriver *self, object *material) {
+    object_field *given = object_is_material(material) ? object_find_field(material, "splatId") : NULL;
+    size_t id = given ? (size_t)object_number(material, "splatId") : 0;
+    if (!given) return;
+    while (object_find_field(material, "splatId")) object_remove_field(material, "splatId");
+    if (!id || self->id_is_taken[id]) return;
+    self->id_is_taken[id] = true;
+    object_set_numbers(material, "splatId", &(double){(double)id}, 1)->derived = true;
 }
 
 status derive_fields(deriver *self, object *target, bool has_new_source, fault *why) {
     for (size_t i = target->fields.count; i-- > 0;) {
         const object_field *field = &target->fields.items[i];
-        bool stays = strncmp(field->key, "splatId", 7) == 0 || strcmp(field->key, "strokes") == 0 ||
+        bool stays = strncmp(field->key, "splatId", 7) == 0 || target->kind == CLASS_BRUSH_LAYER ||
                      (!has_new_source && strcmp(field->key, "position") == 0);
         if (field->derived && !stays) object_remove_field(target, field->key);
     }

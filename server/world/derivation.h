@@ -14,6 +14,10 @@ typedef struct deriver {
 /* New material ids will be those that `objects` does not use. */
 deriver deriver_begin(store *file, const mission *objects, object *ground);
 
+/* Lets a material keep the id that it comes with, if that is free. Otherwise it gets another when its fields are
+ * derived. */
+void deriver_honour_id(deriver *self, object *material);
+
 /* The object's files are in the store. Without a new source, a stamp keeps its position. Materials keep their ids. */
 status derive_fields(deriver *self, object *target, bool has_new_source, fault *why);
 

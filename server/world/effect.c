@@ -5,22 +5,44 @@
 
 #include <string.h>
 
-enum { MAX_SIDE = 2 * BRUSH_MAX_RADIUS_MM / 1000 + 1 };
+enum { MAX_SIDE = (2 * BRUSH_MAX_RADIUS_MM + RAMP_MAX_SPAN_MM) / 1000 + 2 };
 
 static grid grid_of(rect samples, int32_t *differences) {
     size_t width = (size_t)(samples.x1 - samples.x0);
     return (grid){differences, width, (size_t)(samples.y1 - samples.y0), width};
 }
 
-void effect_write_heights(buffer *out, grid_codec *codec, uint32_t layer, rect samples, int32_t *differences) {
+void effect_write_stroke(buffer *out, grid_codec *codec, uint64_t sheet, rect samples, int32_t *differences,
+                         int32_t *results) {
+    int32_t any = 0;
+    for (size_t i = 0; i < rect_count(samples); i++) any |= differences[i];
+    if (!any) return;
     const int32_t numbers[] = {samples.x0, samples.y0, samples.x1 - samples.x0, samples.y1 - samples.y0};
+    wire_write_unsigned(out, EFFECT_STROKE);
+    wire_write_unsigned(out, (uint32_t)sheet);
+    wire_write_unsigned(out, sheet >> 32);
+    for (size_t i = 0; i < COUNT_OF(numbers); i++) wire_write_signed(out, numbers[i]);
     buffer packed = {0};
     grid_encode(codec, grid_of(samples, differences), &packed);
-    wire_write_unsigned(out, EFFECT_HEIGHTS);
-    wire_write_unsigned(out, layer);
-    for (size_t i = 0; i < COUNT_OF(numbers); i++) wire_write_signed(out, numbers[i]);
+    wire_write_blob(out, buffer_bytes(&packed));
+    packed.size = 0;
+    if (results) grid_encode(codec, grid_of(samples, results), &packed);
     wire_write_blob(out, buffer_bytes(&packed));
     buffer_free(&packed);
+}
+
+void effect_write_planes(buffer *out, object *brushed, const plane_set *added) {
+    plane_set all = plane_set_parse(object_text(brushed, "planes"));
+    for (size_t i = 0; i < COUNT_OF(all.words); i++) all.words[i] |= added->words[i];
+    buffer text = {0};
+    plane_set_print(&all, &text);
+    if (strcmp(buffer_text(&text), object_text(brushed, "planes")) != 0) {
+        effect_write_change(out, &(mission_change){CHANGE_FIELD, brushed->id, "planes",
+                                                   field_state_of(object_find_field(brushed, "planes")),
+                                                   .after = {buffer_text(&text), .derived = true}});
+        object_set_field(brushed, "planes", buffer_text(&text))->derived = true;
+    }
+    buffer_free(&text);
 }
 
 void effect_write_change(buffer *out, const mission_change *change) {
@@ -75,20 +97,28 @@ effect effect_read(wire_reader *in) {
         self.change = mission_change_read(in);
         return self;
     }
-    self.layer = (uint32_t)wire_read_unsigned(in, UINT32_MAX);
+    self.layer_id = (uint32_t)wire_read_unsigned(in, UINT32_MAX);
+    self.plane_index = (int32_t)wire_read_unsigned(in, PLANE_COUNT - 1);
     self.samples.x0 = (int32_t)wire_read_range(in, -WORLD_EXTENT_M, WORLD_EXTENT_M);
     self.samples.y0 = (int32_t)wire_read_range(in, -WORLD_EXTENT_M, WORLD_EXTENT_M);
     self.samples.x1 = self.samples.x0 + (int32_t)wire_read_range(in, 1, MAX_SIDE);
     self.samples.y1 = self.samples.y0 + (int32_t)wire_read_range(in, 1, MAX_SIDE);
     self.packed_differences = wire_read_blob(in, SIZE_MAX);
+    self.packed_results = wire_read_blob(in, SIZE_MAX);
     return self;
 }
 
-int32_t *effect_unpack_differences(const effect *self, grid_codec *codec) {
+int32_t *effect_unpack(const effect *self, bytes packed, grid_codec *codec) {
     int32_t *differences = memory_alloc(rect_count(self->samples), sizeof *differences);
-    wire_reader in = wire_open(self->packed_differences);
+    wire_reader in = wire_open(packed);
     grid_decode(codec, &in, grid_of(self->samples, differences));
     if (wire_finish(&in)) return differences;
     free(differences);
     return NULL;
+}
+
+status effect_read_all(bytes effects, effect_list *out, fault *why) {
+    wire_reader in = wire_open(effects);
+    while (wire_has_more(&in)) ARRAY_PUSH(out, effect_read(&in));
+    return wire_finish(&in) ? STATUS_OK : FAIL(why, STATUS_DAMAGED, "the edit is malformed");
 }

@@ -3,24 +3,33 @@
 #pragma once
 
 #include "mission/mission_change.h"
+#include "terrain/brush_planes.h"
 #include "terrain/grid_codec.h"
 #include "terrain/page_key.h"
 
 /* The numbers are stored: append only. */
-typedef enum effect_kind { EFFECT_HEIGHTS, EFFECT_OBJECTS, EFFECT_KIND_COUNT } effect_kind;
+typedef enum effect_kind { EFFECT_STROKE, EFFECT_OBJECTS, EFFECT_KIND_COUNT } effect_kind;
 
 /* Borrows from the bytes that it was read from. */
 typedef struct effect {
     effect_kind kind;
 
-    uint32_t layer; /* EFFECT_HEIGHTS */
+    uint32_t layer_id; /* EFFECT_STROKE */
+    int32_t plane_index;
     rect samples;
     bytes packed_differences;
+    bytes packed_results; /* what paint, tint and holes were afterwards, to tell whether they still are; may be empty */
 
     mission_change change; /* EFFECT_OBJECTS */
 } effect;
 
-void effect_write_heights(buffer *out, grid_codec *codec, uint32_t layer, rect samples, int32_t *differences);
+/* Writes nothing if all differences are zero. `results` may be NULL. */
+void effect_write_stroke(buffer *out, grid_codec *codec, uint64_t sheet, rect samples, int32_t *differences,
+                         int32_t *results);
+
+/* What lets a brush layer use further planes. Changes `brushed` too. */
+void effect_write_planes(buffer *out, object *brushed, const plane_set *added);
+
 void effect_write_change(buffer *out, const mission_change *change);
 
 void effect_write_insertion(buffer *out, const object *inserted, tree_place to);
@@ -32,4 +41,12 @@ void effect_write_differences(const object *original, const object *changed, buf
 effect effect_read(wire_reader *in);
 
 /* The caller frees the result. NULL if it is malformed. */
-int32_t *effect_unpack_differences(const effect *self, grid_codec *codec);
+int32_t *effect_unpack(const effect *self, bytes packed, grid_codec *codec);
+
+typedef struct effect_list {
+    effect *items;
+    size_t count, capacity;
+} effect_list;
+
+/* Appends all effects of an edit. Free the items also after a failure. */
+status effect_read_all(bytes effects, effect_list *out, fault *why);

@@ -46,6 +46,9 @@ static status check_key(const object *target, const char *key, fault *why) {
 static status set_one(trial *self, const char *key, field_state given) {
     TRY(check_key(self->target, key, self->why));
     const field_spec *known = schema_find_field(self->target->kind, key);
+    self->out->needs_admin |= known && text_same(key, "historyMegabytes");
+    if (!*self->out->story.what)
+        edit_draft_describe(self->out, "set %.60s.%s", object_get_label(self->target).text, known ? known->name : key);
     self->has_new_encoding |= text_same(key, "encoding");
     self->has_new_raw_size |= text_same(key, "rawSize");
     if (known && known->author != GIVEN_ANYWHERE)
@@ -184,6 +187,7 @@ status intent_new(world *self, const char *class_name, bytes name_and_fields, ed
     wire_reader in = wire_open(name_and_fields);
     const char *name = wire_read_text(&in, NAME_MAX_BYTES);
     TRY(check_new_names(self->objects, class_name, name, why));
+    edit_draft_describe(out, "new %.60s %s", class_name, name);
     trial tried = begin_trial(self, out, why);
     tried.target = mission_add(tried.scratch, &tried.scratch->top, self->objects->last_id + 1, class_name, name);
     status result = set_all(&tried, &in);

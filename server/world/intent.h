@@ -1,6 +1,7 @@
 /* Checks what someone asks for against the world as it is, and works out the effects. Nothing is changed. */
 #pragma once
 
+#include "store/edit_log.h"
 #include "terrain/brush.h"
 #include "world/world.h"
 
@@ -11,9 +12,12 @@ typedef struct edit_draft {
     bool only_brushwork, needs_admin;
     bool needs_baking; /* then bake `bake_seed` first, and ask again */
     uint32_t bake_seed;
+    edit_story story; /* for the history, without its author's name and its place */
+    buffer notes;     /* lines for whoever asked */
 } edit_draft;
 
 void edit_draft_free(edit_draft *self);
+void edit_draft_describe(edit_draft *self, const char *format, ...) PRINTF_LIKE(2);
 
 /* A `layer_id` of 0 means the top brush layer. */
 status intent_brush(world *self, uint32_t layer_id, const brush_dab *dab, edit_draft *out, fault *why);
@@ -27,3 +31,11 @@ typedef enum relation { RELATION_BEFORE, RELATION_AFTER, RELATION_INTO } relatio
 
 status intent_delete(world *self, uint32_t object_id, edit_draft *out, fault *why);
 status intent_move(world *self, uint32_t object_id, relation where, uint32_t other_id, edit_draft *out, fault *why);
+
+/* For edits that change much at once: fails unless the objects make a whole world. */
+status intent_check_world(const mission *objects, fault *why);
+
+/* Each works from the saved log, so none of that person's edits, and no other takeback, may be pending. */
+status intent_undo(world *self, const uint8_t author[32], edit_draft *out, fault *why);
+status intent_redo(world *self, const uint8_t author[32], edit_draft *out, fault *why);
+status intent_rollback(world *self, const char *user, uint64_t after_edit, edit_draft *out, fault *why);

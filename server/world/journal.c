@@ -6,13 +6,14 @@
 #include "base/workers.h"
 #include "world/checkpoint.h"
 
+#include <math.h>
 #include <string.h>
 
 typedef struct pending_edit {
     list_node node;
     uint64_t asker;
     log_entry entry;
-    buffer effects; /* followed by the claims */
+    buffer effects; /* followed by the claims and the notes */
     world_news news;
 } pending_edit;
 
@@ -62,7 +63,8 @@ journal *journal_create(const journal_desc *desc) {
     self->desc = *desc;
     self->writer =
         workers_create(&(workers_desc){.thread_count = desc->threaded, .finished = desc->wake, .run = run_write});
-    self->packer = workers_create(&(workers_desc){.thread_count = desc->threaded, .finished = desc->wake, .run = run_pack});
+    self->packer =
+        workers_create(&(workers_desc){.thread_count = desc->threaded, .finished = desc->wake, .run = run_pack});
     return self;
 }
 
@@ -70,6 +72,15 @@ static void free_edit(pending_edit *edit) {
     buffer_free(&edit->effects);
     world_news_free(&edit->news);
     free(edit);
+}
+
+/* An edit that reaches everywhere has no place. */
+static void find_place(const area_list *ground, edit_story *story) {
+    area all = {INFINITY, INFINITY, -INFINITY, -INFINITY};
+    for (size_t i = 0; i < ground->count; i++) all = area_union(all, ground->items[i]);
+    story->has_place = page_place_is_in_world(all.x0, all.y0) && page_place_is_in_world(all.x1, all.y1);
+    const double edges[] = {all.x0, all.y0, all.x1, all.y1};
+    for (int i = 0; story->has_place && i < 4; i++) story->place[i] = round_to_int32(edges[i]);
 }
 
 status journal_submit(journal *self, uint64_t asker, const log_entry *entry, fault *why) {
@@ -86,11 +97,14 @@ status journal_submit(journal *self, uint64_t asker, const log_entry *entry, fau
     }
     buffer_append(&edit->effects, entry->effects.data, entry->effects.size);
     buffer_append(&edit->effects, entry->claims.data, entry->claims.size);
+    buffer_append(&edit->effects, entry->notes.data, entry->notes.size);
     edit->asker = asker;
     edit->entry = *entry;
     edit->entry.number = target->last_edit;
-    edit->entry.effects.data = buffer_extend(&edit->effects, 0) - edit->effects.size; /* never NULL, even if empty */
+    find_place(&edit->news.ground, &edit->entry.story);
+    edit->entry.effects.data = (const uint8_t *)buffer_text(&edit->effects); /* never NULL, even if empty */
     edit->entry.claims.data = edit->effects.data + entry->effects.size;
+    edit->entry.notes.data = edit->entry.claims.data + entry->claims.size;
     list_append(&self->pending, &edit->node, edit);
     self->pending_bytes += edit->effects.size;
     return STATUS_OK;
@@ -220,12 +234,21 @@ size_t journal_pending_count(const journal *self) {
     return self->pending.count;
 }
 
-bool journal_pending_touches(const journal *self, page_key key) {
+bool journal_pending_concerns(const journal *self, const uint8_t author[32]) {
     LIST_FOR_EACH (node, &self->pending) {
-        const area_list *ground = &((const pending_edit *)node->item)->news.ground;
-        for (size_t i = 0; i < ground->count; i++) {
-            if (!rect_is_empty(page_key_part(key, page_samples_spanning(key.level, ground->items[i])))) return true;
-        }
+        const log_entry *entry = &((const pending_edit *)node->item)->entry;
+        if (entry->story.kind != STORY_EDIT || memcmp(entry->origin.author, author, sizeof entry->origin.author) == 0)
+            return true;
     }
     return false;
+}
+
+rect journal_pending_part(const journal *self, page_key key) {
+    rect touched = {0};
+    LIST_FOR_EACH (node, &self->pending) {
+        const area_list *ground = &((const pending_edit *)node->item)->news.ground;
+        for (size_t i = 0; i < ground->count; i++)
+            touched = rect_union(touched, page_key_part(key, page_samples_spanning(key.level, ground->items[i])));
+    }
+    return touched;
 }

@@ -113,6 +113,7 @@ static status add_layer(builder *self, const object *described, setting outer) {
     added->kind = LAYER_BRUSH;
     self->has_brush_layer = true;
     added->brush_opacity = opacity_of(described);
+    added->planes = plane_set_parse(object_text(described, "planes"));
     self->made->brush_bits[place / 64] |= (uint64_t)(added->brush_opacity > 0) << (place % 64);
     return STATUS_OK;
 }
@@ -239,13 +240,27 @@ const stamp *layer_stack_largest_stamp(const layer_stack *self) {
     return largest;
 }
 
-static void plan_brushwork(page_plan *plan, brushwork *strokes, plan_step step) {
-    fault why;
+static bool is_needed(const layer_stack *self, int32_t plane_index, page_kind kind) {
+    static const page_kind kinds[] = {[GROUP_HEIGHTS] = PAGE_HEIGHT,
+                                      [GROUP_CELLS] = PAGE_HEIGHT,
+                                      [GROUP_TINT] = PAGE_COLOR,
+                                      [GROUP_PAINT] = PAGE_SPLAT};
+    return kinds[plane_get_group(plane_index)] == kind ||
+           (plane_index == PLANE_HEIGHTS && self->surface_follows_brushwork);
+}
+
+static void plan_brushwork(const layer_stack *self, page_plan *plan, brushwork *strokes, plan_step step) {
+    const layer *brushed = &plan->layers[step.layer];
     page_key key = {PAGE_HEIGHT, plan->key.level, plan->key.x, plan->key.y};
-    if (brushwork_get(strokes, plan->layers[step.layer].id, key, &step.brushwork, &why) != STATUS_OK) {
-        log_line(LOG_ERROR, "%s", why.text);
+    for (; step.plane_index < (plan->key.kind == PAGE_SPLAT ? PLANE_COUNT : PLANE_PAINT); step.plane_index++) {
+        if (!plane_set_has(&brushed->planes, step.plane_index) || !is_needed(self, step.plane_index, plan->key.kind))
+            continue;
+        fault why;
+        step.brushwork = NULL;
+        if (brushwork_get(strokes, plane_sheet(brushed->id, step.plane_index), key, &step.brushwork, &why) != STATUS_OK)
+            log_line(LOG_ERROR, "%s", why.text);
+        if (step.brushwork) ARRAY_PUSH(&plan->steps, step);
     }
-    if (step.brushwork) ARRAY_PUSH(&plan->steps, step);
 }
 
 page_plan layer_stack_plan(const layer_stack *self, brushwork *strokes, page_key key) {
@@ -260,8 +275,8 @@ page_plan layer_stack_plan(const layer_stack *self, brushwork *strokes, page_key
             plan_step step = {.layer = (int32_t)word * 64 + bit};
             if (found[word] >> bit & 1)
                 ARRAY_PUSH(&plan.steps, step);
-            else if (key.kind == PAGE_HEIGHT || self->surface_follows_brushwork)
-                plan_brushwork(&plan, strokes, step);
+            else
+                plan_brushwork(self, &plan, strokes, step);
         }
     }
     free(found);

@@ -146,7 +146,7 @@ status merge_fields(merge *self, const object *earlier, const object *read, obje
 
 status merge_adapt(merge *self, object *live) {
     baseline_strip(live);
-    object_remove_field(live, "splatId");
+    deriver_honour_id(&self->defaults, live);
     object_remove_field(live, "splatIds");
     baseline_list_assets(live, true, &self->out->claims);
     return object_is_active(live) ? derive_fields(&self->defaults, live, false, self->why) : STATUS_OK;

@@ -9,14 +9,16 @@
 #include <string.h>
 
 /* Each may be NULL for zeros. */
-static status merge_page(merge *self, uint32_t layer_id, page_key key, const int32_t *earlier, const int32_t *read) {
+static status merge_page(merge *self, uint32_t layer_id, stroke_place place, const int32_t *earlier,
+                         const int32_t *read) {
+    uint64_t sheet = plane_sheet(layer_id, place.plane_index);
     int32_t differences[PAGE_SAMPLES], any = 0, *live = NULL;
     for (size_t i = 0; i < PAGE_SAMPLES; i++) {
         int64_t difference = (int64_t)(read ? read[i] : 0) - (earlier ? earlier[i] : 0);
         any |= differences[i] = (int32_t)clamp_integer(difference, -INT32_MAX, INT32_MAX);
     }
     if (!any) return STATUS_OK;
-    TRY(brushwork_get(self->real->strokes, layer_id, key, &live, self->why));
+    TRY(brushwork_get(self->real->strokes, sheet, place.key, &live, self->why));
     bool has_it_already =
         live && read && memcmp(live, read, sizeof differences) == 0; /* an export that was forgotten */
     shared_release(live);
@@ -27,18 +29,18 @@ static status merge_page(merge *self, uint32_t layer_id, page_key key, const int
             "one reload may change %d pages of brushwork; bring the tiles in a few at a time, or make a new world",
             RELOAD_MAX_BRUSH_PAGES);
     }
-    effect_write_heights(&self->out->effects, self->real->codec, layer_id, page_key_samples(key), differences);
+    effect_write_stroke(&self->out->effects, self->real->codec, sheet, page_key_samples(place.key), differences, NULL);
     return STATUS_OK;
 }
 
 static uint64_t order_of(const stroke_cursor *cursor) {
-    return cursor->has_page ? asset_stroke_order(cursor->key) : UINT64_MAX;
+    return cursor->has_page ? asset_stroke_order(cursor->place) : UINT64_MAX;
 }
 
 static status merge_pages(merge *self, uint32_t layer_id, stroke_cursor *earlier, stroke_cursor *read) {
     while (earlier->has_page || read->has_page) {
         bool in_earlier = order_of(earlier) <= order_of(read), in_read = order_of(read) <= order_of(earlier);
-        TRY(merge_page(self, layer_id, in_read ? read->key : earlier->key, in_earlier ? earlier->mm : NULL,
+        TRY(merge_page(self, layer_id, in_read ? read->place : earlier->place, in_earlier ? earlier->mm : NULL,
                        in_read ? read->mm : NULL));
         if (in_earlier) TRY(stroke_cursor_advance(earlier, self->why));
         if (in_read) TRY(stroke_cursor_advance(read, self->why));

@@ -137,10 +137,12 @@ static bool has_news(const tree_merge *self, const object *root) {
 }
 
 /* A file without `strokes` says nothing about them. The baseline then goes on to remember the ones that it knew. */
-static status merge_brushwork(tree_merge *self, object *read, const object *live, bool is_new) {
+static status merge_brushwork(tree_merge *self, object *read, object *live, bool is_new) {
     const object *earlier = earlier_of(self, read);
     const object_field *known = earlier && !is_new ? object_find_field(earlier, "strokes") : NULL;
     const asset_hash *then = known && asset_hash_is_set(&known->asset) ? &known->asset : NULL;
+    plane_set planes = plane_set_parse(object_text(read, "planes"));
+    effect_write_planes(&self->shared.out->effects, live, &planes);
     if (*object_text(read, "strokes"))
         return merge_strokes(&self->shared, then, object_asset(read, "strokes"), live->id);
     if (!then) return STATUS_OK;
@@ -176,7 +178,7 @@ static bool goes(const tree_merge *self, const object *live) {
     /* The brush layer that every world gets was never in the file, so the file cannot drop its strokes. */
     const object_field *strokes = object_find_field(earlier, "strokes");
     bool is_implied = strokes && strokes->derived && !asset_hash_is_set(&strokes->asset);
-    return !is_implied || !stroke_layer_is_used(self->shared.real->file, &self->unsaved, live->id);
+    return !is_implied || !stroke_layer_is_used(self->shared.real->file, &self->unsaved, live);
 }
 
 /* What the world has put into a group outlives the group. */
@@ -186,7 +188,7 @@ static status remove_dropped(tree_merge *self, object *parent) {
         TRY(remove_dropped(self, live));
         if (!goes(self, live)) continue;
         if (live->kind == CLASS_BRUSH_LAYER && !self->force &&
-            stroke_layer_is_used(self->shared.real->file, &self->unsaved, live->id)) {
+            stroke_layer_is_used(self->shared.real->file, &self->unsaved, live)) {
             return FAIL(self->shared.why, STATUS_DENIED,
                         "the file no longer has the brush layer %s, which holds strokes; put it back, or drop them "
                         "with `reload force=1`",
@@ -202,18 +204,6 @@ static status remove_dropped(tree_merge *self, object *parent) {
         mission_remove(live);
     }
     return STATUS_OK;
-}
-
-static status check_whole(const merge *self) {
-    static const char *const needed[] = {"Ground", "Level", "Sun"};
-    bool is_complete =
-        mission_first(self->next, CLASS_TERRAIN_MATERIAL) && mission_first(self->next, CLASS_BRUSH_LAYER);
-    for (size_t i = 0; i < COUNT_OF(needed); i++) is_complete &= mission_find(self->next, needed[i]) != NULL;
-    if (!is_complete)
-        return FAIL(self->why, STATUS_INVALID,
-                    "with what was deleted in the world, that would leave it without a Terrain, LevelInfo, Sun, "
-                    "material or brush layer");
-    return stamp_check_place(&self->next->top, &self->next->top, NULL, self->why);
 }
 
 /* The map comes first, because stamps are placed on it; and a first stamp on a map changes it again. */
@@ -235,7 +225,7 @@ static status merge_all(tree_merge *self) {
     mission_destroy(scratch);
     TRY(result);
     TRY(remove_dropped(self, &shared->next->top));
-    return check_whole(shared);
+    return intent_check_world(shared->next, shared->why);
 }
 
 /* One that stays deleted in the world keeps its old id, which is never used again. */
@@ -255,6 +245,7 @@ status intent_reload(world *self, source_draft *source, bool force, edit_draft *
                           .force = force};
     merge *shared = &merging.shared;
     shared->defaults = deriver_begin(self->file, shared->next, mission_first(shared->next, CLASS_TERRAIN));
+    edit_draft_describe(out, "reload");
     status result = merge_all(&merging);
     if (result == STATUS_OK) {
         baseline saved = {LAST_READING, mission_create(), source->read.record};

@@ -80,7 +80,8 @@ static status lay_strokes(store *file, const object *brush_layer, fault *why) {
     stroke_cursor pages;
     status result = stroke_cursor_open(&pages, file, object_asset(brush_layer, "strokes"), why);
     while (result == STATUS_OK && pages.has_page) {
-        result = brushwork_add(fresh->strokes, brush_layer->id, page_key_samples(pages.key), pages.mm, FORWARDS, why);
+        result = brushwork_add(fresh->strokes, plane_sheet(brush_layer->id, pages.place.plane_index),
+                               page_key_samples(pages.place.key), pages.mm, FORWARDS, why);
         if (result == STATUS_OK) result = stroke_cursor_advance(&pages, why);
         if (result == STATUS_OK && (!pages.has_page || brushwork_unsaved_count(fresh->strokes) >= CHECKPOINT_PAGES))
             result = save_now(fresh, why);

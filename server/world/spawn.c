@@ -10,27 +10,17 @@
 #define WIDEST_VIEW_M 8000.0
 enum { SIGHT_LINE_STEPS = 12 };
 
-typedef struct ground_probe {
-    world *source;
-    composer *tool;
-    height_page *page;
-} ground_probe;
-
-static double ground_at(const ground_probe *probe, double x, double y) {
-    rect sample = page_samples_spanning(0, (area){floor(x), floor(y), floor(x), floor(y)});
-    rect pages = page_range_holding(sample);
-    page_key key = {PAGE_HEIGHT, 0, pages.x0, pages.y0};
-    rect part = page_key_part(key, sample);
-    page_plan plan = world_plan(probe->source, key);
-    composer_run(probe->tool, &plan, part, probe->page);
-    page_plan_free(&plan);
-    return probe->page->mm[part.y0 * PAGE_SIDE + part.x0] / 1000.0;
+static double ground_at(world *source, double x, double y) {
+    int32_t *mm = world_read_heights(source, page_samples_spanning(0, (area){floor(x), floor(y), floor(x), floor(y)}));
+    double metres = *mm / 1000.0;
+    free(mm);
+    return metres;
 }
 
-static spawn from_sphere(const ground_probe *probe, const object *sphere) {
+static spawn from_sphere(world *source, const object *sphere) {
     field_value place = object_value(sphere, "position"), turn = object_value(sphere, "rotation");
     spawn start = {place.numbers[0], place.numbers[1], place.numbers[2], .pitch = object_number(sphere, "pitch")};
-    start.z = MAX(start.z, ground_at(probe, start.x, start.y) + EYE_HEIGHT_M);
+    start.z = MAX(start.z, ground_at(source, start.x, start.y) + EYE_HEIGHT_M);
 
     /* Torque turns clockwise about the axis. The heading is where that takes north. */
     double length = hypot(hypot(turn.numbers[0], turn.numbers[1]), turn.numbers[2]), sine, cosine;
@@ -42,17 +32,17 @@ static spawn from_sphere(const ground_probe *probe, const object *sphere) {
 }
 
 /* From the south-south-west of the stamp's centre, high enough to see it over all that lies between. */
-static spawn over_largest_stamp(const ground_probe *probe) {
-    const stamp *largest = layer_stack_largest_stamp(probe->source->stack);
+static spawn over_largest_stamp(world *source) {
+    const stamp *largest = layer_stack_largest_stamp(source->stack);
     double x = largest ? clamp((largest->bounds.x0 + largest->bounds.x1) / 2, -WORLD_EXTENT_M, WORLD_EXTENT_M) : 0;
     double y = largest ? clamp((largest->bounds.y0 + largest->bounds.y1) / 2, -WORLD_EXTENT_M, WORLD_EXTENT_M) : 0;
     double size = largest ? clamp(largest->narrow_m, 32, WIDEST_VIEW_M) : 512;
     spawn start = {.x = MAX(x - 0.2 * size, -WORLD_EXTENT_M), .y = MAX(y - 0.42 * size, -WORLD_EXTENT_M)};
 
-    double centre_z = ground_at(probe, x, y), highest = centre_z;
+    double centre_z = ground_at(source, x, y), highest = centre_z;
     for (int step = 0; step < SIGHT_LINE_STEPS; step++) {
         double t = (double)step / SIGHT_LINE_STEPS;
-        highest = MAX(highest, ground_at(probe, start.x + t * (x - start.x), start.y + t * (y - start.y)));
+        highest = MAX(highest, ground_at(source, start.x + t * (x - start.x), start.y + t * (y - start.y)));
     }
     start.z = highest + 0.1 * size;
     start.heading = atan2(x - start.x, y - start.y) / RADIANS_PER_DEGREE;
@@ -61,10 +51,6 @@ static spawn over_largest_stamp(const ground_probe *probe) {
 }
 
 spawn spawn_choose(world *self) {
-    ground_probe probe = {self, composer_create(kernels_fastest()), memory_alloc(1, sizeof(height_page))};
     const object *sphere = mission_first(self->objects, CLASS_SPAWN_SPHERE);
-    spawn start = sphere ? from_sphere(&probe, sphere) : over_largest_stamp(&probe);
-    composer_destroy(probe.tool);
-    free(probe.page);
-    return start;
+    return sphere ? from_sphere(self, sphere) : over_largest_stamp(self);
 }

@@ -4,11 +4,12 @@
 #include "base/shared.h"
 #include "store/asset_store.h"
 #include "store/edit_log.h"
+#include "world/effect.h"
 
 #include <string.h>
 
 typedef struct listed_page {
-    page_key key;
+    stroke_place place;
     int32_t *unsaved_mm; /* NULL for one in the world file */
 } listed_page;
 
@@ -17,17 +18,46 @@ typedef struct page_listing {
     size_t count, capacity;
 } page_listing;
 
-status stroke_asset_add_page(blob_builder *builder, grid_codec *codec, page_key key, int32_t *mm, fault *why) {
+static bool is_blank(const int32_t *mm) {
     int32_t any = 0;
     for (size_t i = 0; i < PAGE_SAMPLES; i++) any |= mm[i];
-    if (!any) return STATUS_OK;
+    return !any;
+}
+
+status stroke_writer_begin(stroke_writer *self, store *file, fault *why) {
+    *self = (stroke_writer){.codec = grid_codec_create()};
+    return blob_builder_create(file, &self->builder, why);
+}
+
+status stroke_writer_finish(stroke_writer *self, status result, asset_hash *hash, fault *why) {
+    if (result == STATUS_OK)
+        result =
+            blob_builder_finish(self->builder, (asset_description){ASSET_STROKES, .planes = self->planes}, hash, why);
+    blob_builder_destroy(self->builder);
+    grid_codec_destroy(self->codec);
+    return result;
+}
+
+status stroke_asset_add_page(stroke_writer *self, stroke_place place, int32_t *mm, fault *why) {
+    if (is_blank(mm)) return STATUS_OK;
     buffer part = {0}, content = {0};
-    asset_stroke_write(codec, key, mm, &part);
-    page_key_write(&content, key);
+    asset_stroke_write(self->codec, place, mm, &part);
+    wire_write_word(&content, asset_stroke_order(place));
     buffer_append(&content, mm, PAGE_SAMPLES * sizeof *mm);
-    status result = blob_builder_add_part(builder, buffer_bytes(&part), buffer_bytes(&content), why);
+    plane_set_add(&self->planes, place.plane_index);
+    status result = blob_builder_add_part(self->builder, buffer_bytes(&part), buffer_bytes(&content), why);
     buffer_free(&part);
     buffer_free(&content);
+    return result;
+}
+
+status stroke_asset_add_planes(store *file, const asset_hash *hash, object *brushed, fault *why) {
+    stroke_cursor pages;
+    buffer unused = {0};
+    status result = stroke_cursor_open(&pages, file, hash, why);
+    effect_write_planes(&unused, brushed, &pages.planes);
+    buffer_free(&unused);
+    stroke_cursor_close(&pages);
     return result;
 }
 
@@ -43,6 +73,7 @@ status stroke_cursor_open(stroke_cursor *self, store *file, const asset_hash *ha
         result = FAIL(why, STATUS_DAMAGED, "a stored copy of brushwork is malformed");
     buffer_free(&stored);
     self->part_count = described.part_count;
+    self->planes = described.planes;
     return result == STATUS_OK ? stroke_cursor_advance(self, why) : result;
 }
 
@@ -51,7 +82,7 @@ status stroke_cursor_advance(stroke_cursor *self, fault *why) {
     if (!self->has_page) return STATUS_OK;
     buffer part = {0};
     status result = asset_store_get_block(self->file, self->asset, self->next_part++, &part, why);
-    if (result == STATUS_OK && !asset_stroke_read(self->codec, buffer_bytes(&part), &self->key, self->mm))
+    if (result == STATUS_OK && !asset_stroke_read(self->codec, buffer_bytes(&part), &self->place, self->mm))
         result = FAIL(why, STATUS_DAMAGED, "a stored copy of brushwork is malformed");
     buffer_free(&part);
     return result;
@@ -75,61 +106,73 @@ void unsaved_strokes_release(unsaved_strokes *self) {
 /* Of two copies of a page, the unsaved one comes first. */
 static int compare_pages(const void *a, const void *b) {
     const listed_page *first = a, *second = b;
-    uint64_t one = asset_stroke_order(first->key), other = asset_stroke_order(second->key);
+    uint64_t one = asset_stroke_order(first->place), other = asset_stroke_order(second->place);
     return one != other ? (one > other) - (one < other) : !first->unsaved_mm - !second->unsaved_mm;
 }
 
-static status list_pages(store *file, const unsaved_strokes *unsaved, uint32_t layer, page_listing *out, fault *why) {
+static status list_pages(store *file, const unsaved_strokes *unsaved, const object *brushed, page_listing *out,
+                         fault *why) {
     for (const brush_snapshot *page = unsaved->pages; page < unsaved->pages + unsaved->count; page++) {
-        if (page->layer == layer && page->key.level == 0) ARRAY_PUSH(out, (listed_page){page->key, page->mm});
+        if ((uint32_t)page->sheet == brushed->id && page->key.level == 0)
+            ARRAY_PUSH(out, (listed_page){{(int32_t)(page->sheet >> 32), page->key}, page->mm});
     }
-    buffer places = {0};
-    status result = checkpoint_list_brush_pages(file, layer, &places, why);
-    for (wire_reader in = wire_open(buffer_bytes(&places)); wire_has_more(&in);) {
-        uint64_t place = wire_read_word(&in);
-        ARRAY_PUSH(out, (listed_page){.key = {PAGE_HEIGHT, 0, (int16_t)place, (int16_t)(place >> 16)}});
+    plane_set planes = plane_set_parse(object_text(brushed, "planes"));
+    status result = STATUS_OK;
+    for (int32_t index = 0; index < PLANE_COUNT && result == STATUS_OK; index++) {
+        buffer places = {0};
+        if (plane_set_has(&planes, index))
+            result = checkpoint_list_brush_pages(file, plane_sheet(brushed->id, index), &places, why);
+        for (wire_reader in = wire_open(buffer_bytes(&places)); wire_has_more(&in);) {
+            uint64_t place = wire_read_word(&in);
+            ARRAY_PUSH(out, (listed_page){.place = {index, {PAGE_HEIGHT, 0, (int16_t)place, (int16_t)(place >> 16)}}});
+        }
+        buffer_free(&places);
     }
-    buffer_free(&places);
     if (out->count) qsort(out->items, out->count, sizeof *out->items, compare_pages);
     return result;
 }
 
-static status add_listed(blob_builder *builder, store *file, uint32_t layer, const listed_page *page, grid_codec *codec,
-                         fault *why) {
-    if (page->unsaved_mm) return stroke_asset_add_page(builder, codec, page->key, page->unsaved_mm, why);
-    int32_t mm[PAGE_SAMPLES];
+static status read_listed(store *file, uint32_t layer_id, const listed_page *page, grid_codec *codec, int32_t *mm,
+                          fault *why) {
+    if (page->unsaved_mm) return memcpy(mm, page->unsaved_mm, PAGE_SAMPLES * sizeof *mm), STATUS_OK;
     buffer stored = {0};
-    status result = checkpoint_load_brush_page(file, layer, page_key_id(page->key), &stored, why);
+    status result = checkpoint_load_brush_page(file, plane_sheet(layer_id, page->place.plane_index),
+                                               page_key_id(page->place.key), &stored, why);
     wire_reader in = wire_open(buffer_bytes(&stored));
     grid_decode(codec, &in, (grid){mm, PAGE_SIDE, PAGE_SIDE, PAGE_SIDE});
     buffer_free(&stored);
     TRY(result);
-    return wire_finish(&in) ? stroke_asset_add_page(builder, codec, page->key, mm, why)
-                            : FAIL(why, STATUS_DAMAGED, "a page of brushwork is malformed");
+    return wire_finish(&in) ? STATUS_OK : FAIL(why, STATUS_DAMAGED, "a page of brushwork is malformed");
 }
 
-status stroke_asset_from_layer(store *file, const unsaved_strokes *unsaved, uint32_t layer, asset_hash *hash,
-                               fault *why) {
+/* Without a writer, stops with STATUS_INTERRUPTED at the first page that is not blank. */
+static status walk_layer(store *file, const unsaved_strokes *unsaved, const object *brushed, stroke_writer *writer,
+                         fault *why) {
     page_listing pages = {0};
-    blob_builder *builder = NULL;
     grid_codec *codec = grid_codec_create();
-    status result = list_pages(file, unsaved, layer, &pages, why);
-    if (result == STATUS_OK && pages.count) result = blob_builder_create(file, &builder, why);
+    int32_t mm[PAGE_SAMPLES];
+    status result = list_pages(file, unsaved, brushed, &pages, why);
     for (size_t i = 0; i < pages.count && result == STATUS_OK; i++) {
-        if (!i || page_key_id(pages.items[i].key) != page_key_id(pages.items[i - 1].key))
-            result = add_listed(builder, file, layer, &pages.items[i], codec, why);
+        if (i && asset_stroke_order(pages.items[i].place) == asset_stroke_order(pages.items[i - 1].place)) continue;
+        result = read_listed(file, brushed->id, &pages.items[i], codec, mm, why);
+        if (result == STATUS_OK)
+            result = writer         ? stroke_asset_add_page(writer, pages.items[i].place, mm, why)
+                     : is_blank(mm) ? STATUS_OK
+                                    : STATUS_INTERRUPTED;
     }
-    if (result == STATUS_OK && builder)
-        result = blob_builder_finish(builder, (asset_description){.kind = ASSET_STROKES}, hash, why);
-    blob_builder_destroy(builder);
     grid_codec_destroy(codec);
     free(pages.items);
     return result;
 }
 
-bool stroke_layer_is_used(store *file, const unsaved_strokes *unsaved, uint32_t layer) {
-    page_listing pages = {0};
-    bool is_used = list_pages(file, unsaved, layer, &pages, &(fault){{0}}) != STATUS_OK || pages.count;
-    free(pages.items);
-    return is_used;
+status stroke_asset_from_layer(store *file, const unsaved_strokes *unsaved, const object *brushed, asset_hash *hash,
+                               fault *why) {
+    stroke_writer writer;
+    status result = stroke_writer_begin(&writer, file, why);
+    return stroke_writer_finish(
+        &writer, result == STATUS_OK ? walk_layer(file, unsaved, brushed, &writer, why) : result, hash, why);
+}
+
+bool stroke_layer_is_used(store *file, const unsaved_strokes *unsaved, const object *brushed) {
+    return walk_layer(file, unsaved, brushed, NULL, &(fault){{0}}) != STATUS_OK;
 }

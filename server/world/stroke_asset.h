@@ -4,14 +4,28 @@
 #include "world/blob_builder.h"
 #include "world/brushwork.h"
 
+typedef struct stroke_writer {
+    blob_builder *builder;
+    grid_codec *codec;
+    plane_set planes;
+} stroke_writer;
+
+/* Finish it also after a failure, passing that in. `hash` is left alone if there were no strokes. */
+status stroke_writer_begin(stroke_writer *self, store *file, fault *why);
+status stroke_writer_finish(stroke_writer *self, status result, asset_hash *hash, fault *why);
+
+/* Gives a brush layer that was read from a file the `planes` of its strokes, which may be NULL. */
+status stroke_asset_add_planes(store *file, const asset_hash *hash, object *brushed, fault *why);
+
 /* Pages must come in the order of asset_stroke_order. One that is all zero is passed over. */
-status stroke_asset_add_page(blob_builder *builder, grid_codec *codec, page_key key, int32_t *mm, fault *why);
+status stroke_asset_add_page(stroke_writer *self, stroke_place place, int32_t *mm, fault *why);
 
 /* Starts as {0}. */
 typedef struct stroke_cursor {
     bool has_page;
-    page_key key;
+    stroke_place place;
     int32_t *mm;
+    plane_set planes;
 
     store *file;
     grid_codec *codec;
@@ -36,8 +50,8 @@ void unsaved_strokes_release(unsaved_strokes *self);
 
 /* Any thread, as long as no checkpoint has started since `unsaved` was taken. `hash` is left alone for an empty layer.
  */
-status stroke_asset_from_layer(store *file, const unsaved_strokes *unsaved, uint32_t layer, asset_hash *hash,
+status stroke_asset_from_layer(store *file, const unsaved_strokes *unsaved, const object *brushed, asset_hash *hash,
                                fault *why);
 
-/* Whether anyone has brushed the layer. */
-bool stroke_layer_is_used(store *file, const unsaved_strokes *unsaved, uint32_t layer);
+/* Whether the layer holds any brushwork. */
+bool stroke_layer_is_used(store *file, const unsaved_strokes *unsaved, const object *brushed);

@@ -121,15 +121,6 @@ void surface_painter_splat(surface_painter *self, const stamp *painted, page_key
     }
 }
 
-/* `own` has levels from 0 to 1. Only `kept` of the strength below remains. */
-static void lay_color(const float own[4], float kept, uint8_t *sample) {
-    float below = (float)sample[3] / 255 * kept * (1 - own[3]), strength = own[3] + below;
-    sample[3] = (uint8_t)(MIN(strength, 1.0f) * 255 + 0.5f);
-    for (int i = 0; i < 3; i++)
-        sample[i] =
-            sample[3] ? (uint8_t)MIN((own[i] * 255 * own[3] + (float)sample[i] * below) / strength + 0.5f, 255.0f) : 0;
-}
-
 void surface_painter_color(surface_painter *self, const stamp *painted, page_key key, rect part, const float *weights,
                            color_page *page) {
     const stamp_surface *surface = painted->surface;
@@ -146,12 +137,13 @@ void surface_painter_color(surface_painter *self, const stamp *painted, page_key
             for (int channel = 0; surface->ground.blocks && channel < 4; channel++)
                 own[channel] = level_at(&ground[channel], x, y);
             own[3] *= weights[i];
-            lay_color(own, surface->has_materials ? 1 - weights[i] : 1,
-                      page->rgba[i]); /* new materials cover an old tint */
+            color_lay_over(own, surface->has_materials ? 1 - weights[i] : 1,
+                           page->rgba[i]); /* new materials cover an old tint */
             if (!has_shade) continue;
             float shade = 0.4f + 2 * level_at(&shades, x, y), grey = shade > 1;
-            lay_color((float[]){grey, grey, grey, weights[i] * (shade > 1 ? (shade - 1) * BRIGHTENING : 1 - shade)}, 1,
-                      page->rgba[i]);
+            color_lay_over(
+                (float[]){grey, grey, grey, weights[i] * (shade > 1 ? (shade - 1) * BRIGHTENING : 1 - shade)}, 1,
+                page->rgba[i]);
         }
     }
 }

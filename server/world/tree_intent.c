@@ -44,6 +44,7 @@ status intent_delete(world *self, uint32_t object_id, edit_draft *out, fault *wh
     for (const object *each = removed; each; each = mission_next_within(removed, each)) {
         out->needs_admin |= each->kind == CLASS_BRUSH_LAYER;
     }
+    edit_draft_describe(out, "delete %s", object_get_label(removed).text);
     effect_write_removal(&out->effects, removed);
     if (!has_one_outside(self->objects, CLASS_BRUSH_LAYER, removed)) add_empty_brush_layer(self, removed, out);
     return STATUS_OK;
@@ -68,6 +69,18 @@ status intent_move(world *self, uint32_t object_id, relation where, uint32_t oth
     mission_change change = {CHANGE_MOVE, object_id, .from = tree_place_of(moved), .to = {parent->id, 0}};
     if (where != RELATION_INTO) change.to.before = where == RELATION_BEFORE ? other_id : tree_place_of(other).before;
     if (change.to.before == object_id) change.to = change.from; /* it is there already */
+    edit_draft_describe(out, "move %s", object_get_label(moved).text);
     effect_write_change(&out->effects, &change);
     return STATUS_OK;
+}
+
+status intent_check_world(const mission *objects, fault *why) {
+    static const char *const needed[] = {"Ground", "Level", "Sun"};
+    bool is_complete = mission_first(objects, CLASS_TERRAIN_MATERIAL) && mission_first(objects, CLASS_BRUSH_LAYER);
+    for (size_t i = 0; i < sizeof needed / sizeof *needed; i++) is_complete &= mission_find(objects, needed[i]) != NULL;
+    if (!is_complete)
+        return FAIL(why, STATUS_INVALID,
+                    "with what has been deleted since, that would leave the world without a Terrain, LevelInfo, Sun, "
+                    "material or brush layer");
+    return stamp_check_place(&objects->top, &objects->top, NULL, why);
 }

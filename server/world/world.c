@@ -7,10 +7,7 @@
 #include "store/edit_log.h"
 #include "world/effect.h"
 
-typedef struct effect_list {
-    effect *items;
-    size_t count, capacity;
-} effect_list;
+#include <string.h>
 
 void world_news_free(world_news *self) {
     free(self->ground.items);
@@ -59,17 +56,20 @@ void world_close(world *self) {
     brushwork_destroy(self->strokes);
     block_cache_destroy(self->blocks);
     grid_codec_destroy(self->codec);
+    if (self->own_composer) composer_destroy(self->own_composer);
     free(self);
 }
 
-static status apply_heights(world *self, const effect *applied, direction way, world_news *news, fault *why) {
-    int32_t *differences = effect_unpack_differences(applied, self->codec);
+static status apply_stroke(world *self, const effect *applied, direction way, world_news *news, fault *why) {
+    int32_t *differences = effect_unpack(applied, applied->packed_differences, self->codec);
     if (!differences) return FAIL(why, STATUS_DAMAGED, "a brush stroke is malformed");
     rect samples = applied->samples;
-    status result = brushwork_add(self->strokes, applied->layer, samples, differences, way, why);
+    status result = brushwork_add(self->strokes, plane_sheet(applied->layer_id, applied->plane_index), samples,
+                                  differences, way, why);
     free(differences);
     ARRAY_PUSH(&news->ground, (area){samples.x0, samples.y0, samples.x1 - 1, samples.y1 - 1});
-    news->changes_surface |= self->stack && layer_stack_surface_follows_brushwork(self->stack);
+    news->changes_surface |=
+        applied->plane_index >= PLANE_TINT || (self->stack && layer_stack_surface_follows_brushwork(self->stack));
     return result;
 }
 
@@ -83,15 +83,22 @@ static status apply_change(world *self, mission_change change, world_news *news,
 }
 
 static status apply_one(world *self, const effect *applied, direction way, world_news *news, fault *why) {
-    if (applied->kind == EFFECT_HEIGHTS) return apply_heights(self, applied, way, news, why);
+    if (applied->kind == EFFECT_STROKE) return apply_stroke(self, applied, way, news, why);
     return apply_change(self, way == FORWARDS ? applied->change : mission_change_reverse(applied->change), news, why);
+}
+
+/* The stack must know of a layer's new plane, but that alone changes no ground. */
+static bool adds_plane(const effect *each) {
+    return each->kind == EFFECT_OBJECTS && each->change.kind == CHANGE_FIELD && strcmp(each->change.key, "planes") == 0;
 }
 
 /* Adds to `touched` each object, as the tree is now, through which the effects may change the ground. */
 static void find_touched(const world *self, const effect_list *effects, map *touched) {
     for (size_t i = 0; i < effects->count; i++) {
         const effect *each = &effects->items[i];
-        object *changed = each->kind == EFFECT_OBJECTS ? mission_get(self->objects, each->change.object_id) : NULL;
+        object *changed = each->kind == EFFECT_OBJECTS && !adds_plane(each)
+                              ? mission_get(self->objects, each->change.object_id)
+                              : NULL;
         if (changed && (each->change.kind != CHANGE_FIELD || object_is_layer(changed) ||
                         text_same(each->change.key, "internalName") || changed->kind == CLASS_TERRAIN)) {
             map_put(touched, changed->id, changed);
@@ -133,6 +140,7 @@ static status apply_all(world *self, const effect_list *effects, direction way, 
     if (self->stack) find_touched(self, effects, &touched);
     report_cover(self->stack, &touched, news);
     bool was_touched = touched.count > 0;
+    for (size_t i = 0; i < effects->count; i++) was_touched |= adds_plane(&effects->items[i]);
     map_free(&touched, NULL);
 
     size_t done = 0;
@@ -151,10 +159,8 @@ static status apply_all(world *self, const effect_list *effects, direction way, 
 
 status world_apply(world *self, bytes effects, direction way, world_news *news, fault *why) {
     effect_list parsed = {0};
-    wire_reader in = wire_open(effects);
-    while (wire_has_more(&in)) ARRAY_PUSH(&parsed, effect_read(&in));
-    status result = wire_finish(&in) ? apply_all(self, &parsed, way, news, why)
-                                     : FAIL(why, STATUS_DAMAGED, "the edit is malformed");
+    status result = effect_read_all(effects, &parsed, why);
+    if (result == STATUS_OK) result = apply_all(self, &parsed, way, news, why);
     if (result == STATUS_OK) self->last_edit += (uint64_t)way;
     free(parsed.items);
     return result;
@@ -162,4 +168,24 @@ status world_apply(world *self, bytes effects, direction way, world_news *news, 
 
 page_plan world_plan(world *self, page_key key) {
     return layer_stack_plan(self->stack, self->strokes, key);
+}
+
+int32_t *world_read_heights(world *self, rect samples) {
+    if (!self->own_composer) self->own_composer = composer_create(kernels_fastest());
+    int32_t *mm = memory_alloc(rect_count(samples), sizeof *mm);
+    height_page *page = memory_alloc(1, sizeof *page);
+    rect pages = page_range_holding(samples);
+    for (page_key key = {PAGE_HEIGHT, 0, 0, pages.y0}; key.y < pages.y1; key.y++) {
+        for (key.x = pages.x0; key.x < pages.x1; key.x++) {
+            rect part = page_key_part(key, samples);
+            page_plan plan = world_plan(self, key);
+            composer_run(self->own_composer, &plan, part, page);
+            page_plan_free(&plan);
+            for (int32_t y = part.y0; y < part.y1; y++)
+                memcpy(mm + rect_index(samples, key.x * PAGE_SIDE + part.x0, key.y * PAGE_SIDE + y),
+                       page->mm + y * PAGE_SIDE + part.x0, (size_t)(part.x1 - part.x0) * sizeof *mm);
+        }
+    }
+    free(page);
+    return mm;
 }

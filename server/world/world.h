@@ -10,6 +10,7 @@ typedef struct world {
     brushwork *strokes;
     block_cache *blocks;
     grid_codec *codec;
+    composer *own_composer; /* made when first needed */
 
     uint64_t last_edit;       /* the number of the last edit applied */
     uint64_t checkpoint_edit; /* and of the last that the stored checkpoint includes */
@@ -35,3 +36,6 @@ void world_close(world *self);
 status world_apply(world *self, bytes effects, direction way, world_news *news, fault *why);
 
 page_plan world_plan(world *self, page_key key);
+
+/* Composes level-0 heights on the calling thread, the southern row first. The caller frees them. */
+int32_t *world_read_heights(world *self, rect samples);

@@ -1,0 +1,123 @@
+/* Commands that shape and paint the ground. */
+#include "commands/command.h"
+
+#include "base/bounds.h"
+#include "base/text.h"
+#include "formats/brush_shape.h"
+
+#define MOST_RISE_M (BRUSH_MAX_AMOUNT_MM / 1000.0)
+#define MOST_HEIGHT_M (HEIGHT_MAX_MM / 1000.0)
+
+static status read_radius(call *self, size_t index, const char *what, terrane_dab *dab) {
+    return call_number(self, self->arguments[index], what, BRUSH_MIN_RADIUS_MM / 1000.0, BRUSH_MAX_RADIUS_MM / 1000.0,
+                       &dab->radius);
+}
+
+static status begin(call *self, terrane_tool tool, terrane_dab *dab) {
+    *dab = (terrane_dab){sizeof *dab, .tool = tool};
+    TRY(call_place(self, 0, &dab->x, &dab->y));
+    return read_radius(self, 2, "RADIUS", dab);
+}
+
+static status send(call *self, terrane_dab *dab) {
+    brush_shape shape;
+    double strength = 1;
+    const char *text;
+    if ((text = call_option(self, "strength"))) TRY(call_number(self, text, "strength", 0, 1, &strength));
+    if ((text = call_option(self, "hardness"))) TRY(call_number(self, text, "hardness", 0, 1, &dab->hardness));
+    if ((text = call_option(self, "layer"))) TRY(call_sync(self));
+    if (text) TRY(call_object(self, text, &dab->layer));
+    if ((text = call_option(self, "shape"))) {
+        TRY(brush_shape_read(text, &shape, &self->why));
+        dab->shape = shape.levels;
+        dab->shape_side = shape.side;
+    }
+    if (dab->tool == TERRANE_RAISE)
+        dab->metres *= strength; /* which is finer than a strength's thousandths */
+    else
+        dab->strength = strength > 0 ? strength : 1e-9; /* 0 would be the default */
+    terrane_error error;
+    return call_await_edit(self, terrane_brush(self->client, dab, &error), &error);
+}
+
+static status brush_by_metres(call *self, terrane_tool tool, double sign) {
+    terrane_dab dab;
+    double most_m = tool == TERRANE_FLATTEN ? MOST_HEIGHT_M : MOST_RISE_M;
+    TRY(begin(self, tool, &dab));
+    TRY(call_number(self, self->arguments[3], tool == TERRANE_FLATTEN ? "HEIGHT" : "METRES", -most_m, most_m,
+                    &dab.metres));
+    dab.metres *= sign;
+    return send(self, &dab);
+}
+
+status command_raise(call *self) {
+    return brush_by_metres(self, TERRANE_RAISE, 1);
+}
+
+status command_lower(call *self) {
+    return brush_by_metres(self, TERRANE_RAISE, -1);
+}
+
+status command_flatten(call *self) {
+    return brush_by_metres(self, TERRANE_FLATTEN, 1);
+}
+
+status command_roughen(call *self) {
+    return brush_by_metres(self, TERRANE_ROUGHEN, 1);
+}
+
+status command_plain_brush(call *self) {
+    static const char *const names[] = {"smooth", "erode", "erase", "hole", "fill", NULL};
+    static const terrane_tool tools[] = {TERRANE_SMOOTH, TERRANE_ERODE, TERRANE_ERASE, TERRANE_CUT_HOLE,
+                                         TERRANE_FILL_HOLE};
+    terrane_dab dab;
+    TRY(begin(self, tools[text_find_choice(names, self->spec->name)], &dab));
+    return send(self, &dab);
+}
+
+/* Level across its width, with a shoulder of half that on each side. */
+status command_ramp(call *self) {
+    terrane_dab dab = {sizeof dab, .hardness = 0.5, .tool = TERRANE_RAMP};
+    TRY(call_place(self, 0, &dab.x, &dab.y));
+    TRY(call_number(self, self->arguments[2], "Z0", -MOST_HEIGHT_M, MOST_HEIGHT_M, &dab.metres));
+    TRY(call_place(self, 3, &dab.end[0], &dab.end[1]));
+    TRY(call_number(self, self->arguments[5], "Z1", -MOST_HEIGHT_M, MOST_HEIGHT_M, &dab.end[2]));
+    TRY(read_radius(self, 6, "WIDTH", &dab));
+    return send(self, &dab);
+}
+
+static status find_material(call *self, const char *name, uint8_t *id) {
+    TRY(call_sync(self));
+    *id = terrane_find_material(self->client, name);
+    buffer known = {0};
+    for (int each = 1; each <= MATERIAL_MAX_ID; each++) {
+        terrane_material material = terrane_get_material(self->client, (uint8_t)each);
+        if (!material.object || material.cell >= 0) continue;
+        if (!*id && material.object == terrane_find_object(self->client, name)) *id = (uint8_t)each;
+        buffer_print(&known, "%s, ", material.name);
+    }
+    bool is_found = *id || text_same(name, "automatic") || text_same(name, "auto");
+    if (!is_found)
+        fault_write(&self->why, "there is no material named \"%.80s\"; expected %.500sor automatic", name,
+                    buffer_text(&known));
+    buffer_free(&known);
+    return is_found ? STATUS_OK : STATUS_NOT_FOUND;
+}
+
+status command_paint(call *self) {
+    terrane_dab dab;
+    TRY(begin(self, TERRANE_PAINT, &dab));
+    TRY(find_material(self, self->arguments[3], &dab.material));
+    return send(self, &dab);
+}
+
+/* Like a mission's colours, from 0 to 1; or from 0 to 255 if any is above 1. */
+status command_tint(call *self) {
+    static const char *const names[] = {"R", "G", "B"};
+    terrane_dab dab;
+    TRY(begin(self, TERRANE_TINT, &dab));
+    for (size_t i = 0; i < 3; i++) TRY(call_number(self, self->arguments[3 + i], names[i], 0, 255, &dab.color[i]));
+    double white = dab.color[0] > 1 || dab.color[1] > 1 || dab.color[2] > 1 ? 255 : 1;
+    for (size_t i = 0; i < 3; i++) dab.color[i] /= white;
+    return send(self, &dab);
+}

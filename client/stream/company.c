@@ -1,0 +1,139 @@
+#include "stream/client.h"
+
+#include "base/memory.h"
+#include "base/numbers.h"
+#include "base/text.h"
+#include "net/message_queue.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+_Static_assert(sizeof((terrane_chat){0}.text) == CHAT_MAX_BYTES + 1, "terrane.h repeats this");
+
+static void copy_printable(char *out, size_t size, bytes text) {
+    snprintf(out, size, "%.*s", (int)text.size, text.size ? (const char *)text.data : "");
+    text_make_printable(out);
+}
+
+/* Returns how many there were, up to `most`. */
+static size_t read_people(bytes rows, terrane_person *out, size_t most) {
+    size_t count = 0;
+    for (wire_reader in = wire_open(rows); wire_has_more(&in) && count < most; count += !in.failed) {
+        person_record row = person_record_read(&in);
+        const presence *at = &row.place;
+        out[count] =
+            (terrane_person){row.id,
+                             "",
+                             role_name(row.rights),
+                             row.is_you,
+                             row.has_presence,
+                             {{at->eye[0] / 100.0, at->eye[1] / 100.0, at->eye[2] / 100.0, at->heading, at->pitch},
+                              at->brush[0] / 100.0,
+                              at->brush[1] / 100.0,
+                              at->brush_radius / 100.0}};
+        copy_printable(out[count].name, sizeof out->name, bytes_of_text(row.name));
+    }
+    return count;
+}
+
+void company_take(company *self, const message *received) {
+    if (received->type == MESSAGE_PEOPLE) {
+        self->near_count = read_people(received->payload, self->near, PRESENCE_MAX_PEOPLE);
+        return;
+    }
+    terrane_chat *line = &self->lines[self->line_count++ % CHAT_KEPT_LINES];
+    line->number = self->line_count;
+    copy_printable(line->name, sizeof line->name, bytes_of_text(received->text));
+    copy_printable(line->text, sizeof line->text, received->payload);
+}
+
+void *company_read_people(bytes rows, terrane_result *out) {
+    terrane_person *people = memory_alloc(MIN(rows.size, SERVER_MAX_CLIENTS), sizeof *people);
+    out->person_count = read_people(rows, people, MIN(rows.size, SERVER_MAX_CLIENTS));
+    out->people = people;
+    return people;
+}
+
+void *company_read_steps(bytes rows, terrane_result *out) {
+    terrane_step *steps = memory_alloc(MIN(rows.size, HISTORY_MAX_STEPS), sizeof *steps);
+    for (wire_reader in = wire_open(rows); wire_has_more(&in) && out->step_count < HISTORY_MAX_STEPS;
+         out->step_count += !in.failed) {
+        step_record row = step_record_read(&in);
+        terrane_step *step = &steps[out->step_count];
+        *step = (terrane_step){row.first_edit, row.last_edit, row.edit_count, row.time_ms,  .has_place = row.has_place,
+                               row.is_undone,  row.place[0],  row.place[1],   row.place[2], row.place[3]};
+        snprintf(step->key, sizeof step->key, "%016" PRIx64, row.key);
+        copy_printable(step->user, sizeof step->user, bytes_of_text(row.name));
+        copy_printable(step->what, sizeof step->what, bytes_of_text(row.what));
+    }
+    out->steps = steps;
+    return steps;
+}
+
+void company_advance(terrane_client *client) {
+    company *self = &client->others;
+    if (self->reconnections != client->info.reconnections) { /* the new connection knows nothing of either side */
+        self->reconnections = client->info.reconnections;
+        self->has_news = self->shows_itself;
+        self->near_count = 0;
+    }
+    bool is_due = !self->sent_ms || client->now_ms - self->sent_ms >= PRESENCE_INTERVAL_MS;
+    if (!self->has_news || !is_due || client->state != TERRANE_READY) return;
+    buffer encoded = {0};
+    presence_write(&encoded, &self->own);
+    message_queue_push(&client->outgoing.messages,
+                       &(message){.type = MESSAGE_PRESENCE, .payload = buffer_bytes(&encoded)});
+    buffer_free(&encoded);
+    self->has_news = false;
+    self->sent_ms = client->now_ms;
+}
+
+static int32_t centimetres(double metres) {
+    return round_to_int32(clamp(metres, -WORLD_EXTENT_M, WORLD_EXTENT_M) * 100);
+}
+
+void terrane_set_presence(terrane_client *client, const terrane_presence *shown) {
+    company *self = &client->others;
+    const terrane_pose *eye = &shown->eye;
+    presence own = {{centimetres(eye->x), centimetres(eye->y), centimetres(eye->z)},
+                    round_to_int32(clamp(remainder(eye->heading, 360), -180, 180)),
+                    round_to_int32(clamp(eye->pitch, -90, 90)),
+                    .brush_radius = centimetres(clamp(shown->brush_radius, 0, BRUSH_MAX_RADIUS_MM / 1000.0))};
+    if (own.brush_radius) own.brush[0] = centimetres(shown->brush_x), own.brush[1] = centimetres(shown->brush_y);
+    self->has_news |= !self->shows_itself || memcmp(&own, &self->own, sizeof own) != 0;
+    self->shows_itself = true;
+    self->own = own;
+    company_advance(client);
+    client_flush(client);
+}
+
+const terrane_person *terrane_get_people(const terrane_client *client, size_t *count) {
+    *count = client->others.near_count;
+    return client->others.near;
+}
+
+terrane_request terrane_who(terrane_client *client, terrane_error *error) {
+    return requests_send(client, (message){.type = MESSAGE_WHO}, error);
+}
+
+terrane_request terrane_say(terrane_client *client, const char *text, terrane_error *error) {
+    if (!*text || strlen(text) > CHAT_MAX_BYTES || !text_is_utf8(bytes_of_text(text)))
+        return client_refuse(error, "say 1 to %d bytes of UTF-8", CHAT_MAX_BYTES);
+    return requests_send(client, (message){.type = MESSAGE_SAY, .text = text}, error);
+}
+
+const terrane_chat *terrane_next_chat(const terrane_client *client, uint64_t after) {
+    const company *self = &client->others;
+    if (after >= self->line_count) return NULL;
+    return &self->lines[MAX(after, self->line_count - MIN(self->line_count, CHAT_KEPT_LINES)) % CHAT_KEPT_LINES];
+}
+
+terrane_request terrane_history(terrane_client *client, uint64_t before_edit, size_t count, terrane_error *error) {
+    return requests_send(client,
+                         (message){.type = MESSAGE_HISTORY,
+                                   .edit = MIN(before_edit, INT64_MAX),
+                                   .variant = MIN(count, HISTORY_MAX_STEPS)},
+                         error);
+}

@@ -1,0 +1,211 @@
+#include "stream/client.h"
+
+#include "base/memory.h"
+#include "base/numbers.h"
+#include "terrain/splat_mix.h"
+
+#include <string.h>
+
+enum { FADE_MS = 300, SYNC_AFTER_MS = 1200 /* by when the coarsest pages have been flushed anyway */ };
+
+typedef struct pending_dab {
+    list_node node;
+    terrane_request request, sync; /* the sync that will end it */
+    brush_dab dab;
+    enum { DAB_SENT, DAB_CONFIRMED, DAB_REFUSED } state;
+    uint64_t answered_ms;
+    uint8_t shape[];
+} pending_dab;
+
+static void drop(prediction *self, pending_dab *dropped) {
+    list_remove(&dropped->node);
+    free(dropped);
+    self->must_restart = true;
+}
+
+void prediction_free(prediction *self) {
+    while (self->dabs.count) drop(self, list_first(&self->dabs));
+    map_free(&self->pages, free);
+}
+
+void prediction_add(terrane_client *client, terrane_request request, const brush_dab *dab) {
+    if (!client->sight.active || dab->tool == BRUSH_ERODE || dab->tool == BRUSH_ERASE ||
+        client->ahead.dabs.count == PREDICTION_MAX_DABS)
+        return;
+    size_t shape_bytes = (size_t)dab->shape_side * (size_t)dab->shape_side;
+    pending_dab *added = memory_alloc(1, sizeof *added + shape_bytes);
+    added->request = request;
+    added->dab = *dab;
+    if (shape_bytes) added->dab.shape = memcpy(added->shape, dab->shape, shape_bytes);
+    list_append(&client->ahead.dabs, &added->node, added);
+    prediction_advance(client);
+}
+
+void prediction_note_sync(prediction *self, terrane_request request) {
+    LIST_FOR_EACH (node, &self->dabs) {
+        pending_dab *each = node->item;
+        if (each->state == DAB_CONFIRMED && !each->sync) each->sync = request;
+    }
+}
+
+void prediction_take_answer(terrane_client *client, const message *answer) {
+    prediction *self = &client->ahead;
+    if (answer->request == self->own_sync) self->own_sync = 0;
+    LIST_FOR_EACH (node, &self->dabs) {
+        pending_dab *each = node->item;
+        if (each->request == answer->request) {
+            each->state = answer->status == STATUS_OK ? DAB_CONFIRMED : DAB_REFUSED;
+            each->answered_ms = client->now_ms;
+        } else if (each->sync == answer->request && answer->type == MESSAGE_SYNCED) {
+            drop(self, each);
+        } else if (each->sync == answer->request) {
+            each->sync = 0;
+        }
+    }
+}
+
+static page_kind kind_of(const brush_dab *dab) {
+    return dab->tool == BRUSH_PAINT ? PAGE_SPLAT : dab->tool == BRUSH_TINT ? PAGE_COLOR : PAGE_HEIGHT;
+}
+
+static void apply_to_heights(const brush_dab *dab, page_key key, rect part, height_page *page) {
+    int32_t differences[PAGE_SAMPLES], *next = differences;
+    rect whole = page_key_samples(key);
+    brush_height_differences(dab, &(brush_ground){key.level, whole, page->mm},
+                             (rect){whole.x0 + part.x0, whole.y0 + part.y0, whole.x0 + part.x1, whole.y0 + part.y1},
+                             differences);
+    FOR_EACH_SAMPLE (i, part)
+        page->mm[i] = (int32_t)clamp_integer((int64_t)page->mm[i] + *next++, -HEIGHT_MAX_MM, HEIGHT_MAX_MM);
+}
+
+static void apply_to_sample(const brush_dab *dab, page_key key, int32_t i, any_page *page) {
+    rect whole = page_key_samples(key);
+    int32_t column = whole.x0 + i % PAGE_SIDE, row = whole.y0 + i / PAGE_SIDE;
+    double spacing = page_spacing_m(key.level), x = column * spacing, y = row * spacing;
+    if (key.kind == PAGE_HEIGHT) {
+        int taken = 0; /* of the cells of level 0 in its corners */
+        for (int corner = 0; corner < 4; corner++)
+            taken +=
+                brush_takes_cell(dab, x + (corner & 1 ? spacing - 0.5 : 0.5), y + (corner & 2 ? spacing - 0.5 : 0.5));
+        if (dab->tool == BRUSH_HOLE && taken == 4) page->heights.holes[i / 8] |= (uint8_t)(1 << (i % 8));
+        if (dab->tool == BRUSH_FILL && taken > 0) page->heights.holes[i / 8] &= (uint8_t) ~(1 << (i % 8));
+        return;
+    }
+    float weight = (float)brush_weight(dab, x, y);
+    if (weight > 0 && key.kind == PAGE_COLOR)
+        color_lay_over((float[]){(float)dab->rgb[0] / 255, (float)dab->rgb[1] / 255, (float)dab->rgb[2] / 255, weight},
+                       1, page->colors.rgba[i]);
+    if (weight <= 0 || key.kind != PAGE_SPLAT) return;
+    splat_mix own;
+    splat_mix_clear(&own);
+    splat_mix_add(&own, dab->material, 1);
+    page->splat.samples[i] = splat_mix_over(&own, weight, page->splat.samples[i]);
+}
+
+/* Starts from the server's page again if that has changed. A surface that the world does not have yet is all default.
+ */
+static predicted_page *open_page(terrane_client *client, page_key key, const page_entry *base) {
+    prediction *self = &client->ahead;
+    predicted_page *page = map_get(&self->pages, page_key_id(key));
+    bool is_new = !page;
+    if (is_new) map_put(&self->pages, page_key_id(key), page = memory_alloc(1, sizeof *page));
+    if (is_new ||
+        (page->round != self->round && (self->must_restart || page->base_revision != (base ? base->revision : 0)))) {
+        page->key = key;
+        page->base_revision = base ? base->revision : 0;
+        page->applied_request = 0;
+        if (base)
+            memcpy(&page->samples, base->samples, any_page_size(key.kind));
+        else
+            any_page_decode(key.kind, NULL, (bytes){0}, &page->samples);
+    }
+    page->round = self->round;
+    return page;
+}
+
+static void apply_to_page(terrane_client *client, const pending_dab *pending, const brush_dab *dab, page_key key,
+                          rect part) {
+    const page_entry *base = page_table_find(&client->pages, key);
+    if (base && !base->samples) base = NULL;
+    if (!base && (key.kind == PAGE_HEIGHT || !terrane_find_page(client, key.level, key.x, key.y))) return;
+    if (base && base->last_request >= pending->request && pending->state != DAB_REFUSED) return;
+    predicted_page *page = open_page(client, key, base);
+    if (page->applied_request >= pending->request) return;
+    page->applied_request = pending->request;
+    page->surface.revision = 0;
+    if (dab->tool < BRUSH_ERASE) {
+        apply_to_heights(dab, key, part, &page->samples.heights);
+        return;
+    }
+    FOR_EACH_SAMPLE (i, part) apply_to_sample(dab, key, i, &page->samples);
+}
+
+static void apply_everywhere(terrane_client *client, const pending_dab *pending) {
+    brush_dab dab = pending->dab;
+    if (pending->state == DAB_REFUSED)
+        dab.weakness +=
+            (int32_t)((uint64_t)(BRUSH_FULL - dab.weakness) * (client->now_ms - pending->answered_ms) / FADE_MS);
+    rect reached = brush_dab_samples(&dab);
+    for (page_key key = {.kind = kind_of(&dab)}; key.level < PAGE_LEVELS && (1000 << key.level) <= dab.radius_mm;
+         key.level++) {
+        rect samples = page_samples_spanning(key.level, (area){reached.x0, reached.y0, reached.x1 - 1, reached.y1 - 1}),
+             pages = page_range_holding(samples);
+        for (key.y = pages.y0; key.y < pages.y1; key.y++) {
+            for (key.x = pages.x0; key.x < pages.x1; key.x++)
+                apply_to_page(client, pending, &dab, key, page_key_part(key, samples));
+        }
+    }
+}
+
+static void publish(terrane_client *client, predicted_page *page) {
+    page->surface = (terrane_surface_page){&page->samples, ++client->pages.revision};
+    if (page->key.kind != PAGE_HEIGHT) return;
+    const height_page *heights = &page->samples.heights;
+    page->shown = (terrane_page){heights->mm, heights->holes,
+                                 .packed_bytes = page_table_find(&client->pages, page->key)->shown.packed_bytes,
+                                 .revision = page->surface.revision};
+    height_page_measure(heights, &page->shown.min_mm, &page->shown.max_mm);
+}
+
+/* After a break, pages no longer say what they include. */
+static void retire_dabs(terrane_client *client) {
+    prediction *self = &client->ahead;
+    bool needs_sync = false, has_broken = self->reconnections != client->info.reconnections;
+    self->reconnections = client->info.reconnections;
+    LIST_FOR_EACH (node, &self->dabs) {
+        pending_dab *each = node->item;
+        uint64_t age_ms = client->now_ms - each->answered_ms;
+        self->must_restart |= each->state == DAB_REFUSED;
+        needs_sync |= each->state == DAB_CONFIRMED && !each->sync && age_ms >= SYNC_AFTER_MS;
+        if (has_broken || (each->state == DAB_REFUSED && age_ms >= FADE_MS)) drop(self, each);
+    }
+    if (needs_sync && !self->own_sync) terrane_forget(client, self->own_sync = terrane_sync(client, NULL));
+}
+
+void prediction_advance(terrane_client *client) {
+    prediction *self = &client->ahead;
+    retire_dabs(client);
+    if (!self->dabs.count && !self->pages.count) return;
+    self->round++;
+    LIST_FOR_EACH (node, &self->dabs) {
+        apply_everywhere(client, node->item);
+    }
+    self->must_restart = false;
+    map kept = {0};
+    size_t cursor = 0;
+    for (predicted_page *page; (page = map_next(&self->pages, &cursor));) {
+        if (page->round != self->round) {
+            free(page);
+            client->pages.revision++;
+            continue;
+        }
+        if (!page->surface.revision) publish(client, page);
+        map_put(&kept, page_key_id(page->key), page);
+    }
+    map_free(&self->pages, NULL);
+    self->pages = kept;
+}
+
+const predicted_page *prediction_find(const prediction *self, page_key key) {
+    return self->pages.count && page_key_is_valid(key) ? map_get(&self->pages, page_key_id(key)) : NULL;
+}

@@ -1,0 +1,68 @@
+#include "net/records.h"
+
+#include "base/memory.h"
+
+enum { EXTENT_CM = WORLD_EXTENT_M * 100 };
+
+static int32_t read_within(wire_reader *in, int32_t limit) {
+    return (int32_t)wire_read_range(in, -limit, limit);
+}
+
+void presence_write(buffer *out, const presence *self) {
+    const int32_t numbers[] = {self->eye[0], self->eye[1],       self->eye[2],   self->heading,
+                               self->pitch,  self->brush_radius, self->brush[0], self->brush[1]};
+    for (size_t i = 0; i < COUNT_OF(numbers) - (self->brush_radius ? 0 : 2); i++) wire_write_signed(out, numbers[i]);
+}
+
+presence presence_read(wire_reader *in) {
+    presence self = {0};
+    for (int axis = 0; axis < 3; axis++) self.eye[axis] = read_within(in, EXTENT_CM);
+    self.heading = read_within(in, 360);
+    self.pitch = read_within(in, 90);
+    self.brush_radius = (int32_t)wire_read_range(in, 0, BRUSH_MAX_RADIUS_MM / 10);
+    for (int axis = 0; self.brush_radius && axis < 2; axis++) self.brush[axis] = read_within(in, EXTENT_CM);
+    return self;
+}
+
+void person_record_write(buffer *out, const person_record *self) {
+    wire_write_unsigned(out, self->id);
+    wire_write_text(out, self->name);
+    wire_write_unsigned(out, self->rights | (unsigned)self->is_you << 2 | (unsigned)self->has_presence << 3);
+    if (self->has_presence) presence_write(out, &self->place);
+}
+
+person_record person_record_read(wire_reader *in) {
+    person_record self = {.id = wire_read_unsigned(in, INT64_MAX)};
+    self.name = wire_read_text(in, PERSON_NAME_MAX_BYTES);
+    uint64_t flags = wire_read_unsigned(in, 15);
+    self.rights = (role)(flags & 3);
+    self.is_you = flags & 4;
+    self.has_presence = flags & 8;
+    if (self.has_presence) self.place = presence_read(in);
+    return self;
+}
+
+void step_record_write(buffer *out, const step_record *self) {
+    const uint64_t numbers[] = {self->first_edit, self->last_edit, self->edit_count,
+                                (unsigned)self->is_undone | (unsigned)self->has_place << 1};
+    for (size_t i = 0; i < COUNT_OF(numbers); i++) wire_write_unsigned(out, numbers[i]);
+    wire_write_signed(out, self->time_ms);
+    wire_write_word(out, self->key);
+    wire_write_text(out, self->name);
+    wire_write_text(out, self->what);
+    for (size_t i = 0; self->has_place && i < 4; i++) wire_write_signed(out, self->place[i]);
+}
+
+step_record step_record_read(wire_reader *in) {
+    step_record self = {0};
+    uint64_t flags, *numbers[] = {&self.first_edit, &self.last_edit, &self.edit_count, &flags};
+    for (size_t i = 0; i < COUNT_OF(numbers); i++) *numbers[i] = wire_read_unsigned(in, INT64_MAX);
+    self.is_undone = flags & 1;
+    self.has_place = flags & 2;
+    self.time_ms = wire_read_range(in, INT64_MIN, INT64_MAX);
+    self.key = wire_read_word(in);
+    self.name = wire_read_text(in, PERSON_NAME_MAX_BYTES);
+    self.what = wire_read_text(in, 2 * NAME_MAX_BYTES);
+    for (size_t i = 0; self.has_place && i < 4; i++) self.place[i] = read_within(in, WORLD_EXTENT_M);
+    return self;
+}

@@ -1,0 +1,102 @@
+/* The part of brush.h that shapes the ground. */
+#include "terrain/brush.h"
+
+#include "base/memory.h"
+#include "base/numbers.h"
+#include "terrain/brush_erosion.h"
+#include "terrain/height_page.h"
+
+#include <math.h>
+
+enum { SMOOTH_MAX_REACH = 24, ERODE_MARGIN = 8 };
+
+int32_t brush_margin(const brush_dab *dab) {
+    return dab->tool == BRUSH_SMOOTH  ? (int32_t)clamp_integer(dab->radius_mm / 6000, 1, SMOOTH_MAX_REACH)
+           : dab->tool == BRUSH_ERODE ? ERODE_MARGIN
+                                      : 0;
+}
+
+/* What the triangles make of the round kernel at its centre. Never zero: the smallest radius reaches the nearest
+ * sample. */
+static double weight_at_centre(const brush_dab *dab) {
+    brush_dab full = *dab;
+    full.weakness = 0;
+    double x = floor((double)dab->x_mm / 1000), y = floor((double)dab->y_mm / 1000);
+    return height_in_cell(brush_weight(&full, x, y), brush_weight(&full, x + 1, y), brush_weight(&full, x, y + 1),
+                          brush_weight(&full, x + 1, y + 1), ((double)dab->x_mm - x * 1000) / 1000,
+                          ((double)dab->y_mm - y * 1000) / 1000);
+}
+
+static double lattice_value(int64_t x, int64_t y, uint32_t octave) {
+    return scramble((uint32_t)x * 0x8da6b343u + (uint32_t)y * 0xd8163841u + octave) / 2147483648.0 - 1;
+}
+
+/* From -1 to 1. It is fixed to the world, so the dabs of a drag deepen the same bumps instead of averaging out. */
+static double roughness_at(int32_t radius_mm, double x_m, double y_m) {
+    double sum = 0, most = 0, amplitude = 1;
+    int32_t cell_m = 2;
+    while (cell_m * 6000 < radius_mm) cell_m *= 2;
+    for (int octaves = 0; cell_m >= 2 && octaves < 4; cell_m /= 2, amplitude /= 2, octaves++) {
+        double x = (0.8 * x_m + 0.6 * y_m) / cell_m, y = (0.8 * y_m - 0.6 * x_m) / cell_m; /* turned off the grid */
+        int64_t west = (int64_t)floor(x), south = (int64_t)floor(y);
+        double u = smoothstep(x - (double)west), v = smoothstep(y - (double)south), rows[2];
+        for (int row = 0; row < 2; row++)
+            rows[row] = lattice_value(west, south + row, (uint32_t)cell_m) * (1 - u) +
+                        lattice_value(west + 1, south + row, (uint32_t)cell_m) * u;
+        sum += amplitude * (rows[0] * (1 - v) + rows[1] * v);
+        most += amplitude;
+    }
+    return sum / most;
+}
+
+/* In place, along one line. The box narrows towards the ends, where it stays centred, so that a plane is left alone. */
+static void blur_line(double *values, int32_t count, int32_t stride, int32_t reach, double *sums) {
+    for (int32_t i = 0; i < count; i++) sums[i + 1] = sums[i] + values[i * stride];
+    for (int32_t i = 0; i < count; i++) {
+        int32_t own = MIN(reach, MIN(i, count - 1 - i));
+        values[i * stride] = (sums[i + own + 1] - sums[i - own]) / (2 * own + 1);
+    }
+}
+
+/* The heights that the tool moves `window` towards, or NULL if they need no table. The caller frees them. */
+static double *tabulate_goal(const brush_dab *dab, const brush_ground *ground, rect window) {
+    if (dab->tool != BRUSH_SMOOTH && dab->tool != BRUSH_ERODE) return NULL;
+    int32_t width = window.x1 - window.x0, height = window.y1 - window.y0;
+    double *goal = memory_alloc(rect_count(window), sizeof *goal), *next = goal;
+    for (int32_t y = window.y0; y < window.y1; y++) {
+        const int32_t *row = ground->mm + (y - ground->samples.y0) * (ground->samples.x1 - ground->samples.x0);
+        for (int32_t x = window.x0; x < window.x1; x++) *next++ = row[x - ground->samples.x0];
+    }
+    if (dab->tool == BRUSH_ERODE) {
+        brush_erode(goal, width, height);
+        return goal;
+    }
+    int32_t reach = brush_margin(dab) >> ground->level;
+    double *sums = memory_alloc((size_t)MAX(width, height) + 1, sizeof *sums);
+    for (int32_t y = 0; y < height; y++) blur_line(goal + y * width, width, 1, reach, sums);
+    for (int32_t x = 0; x < width; x++) blur_line(goal + x, height, width, reach, sums);
+    free(sums);
+    return goal;
+}
+
+void brush_height_differences(const brush_dab *dab, const brush_ground *ground, rect part, int32_t *out_mm) {
+    int32_t margin = brush_margin(dab) >> ground->level;
+    rect window = rect_intersection(rect_widen(part, margin), ground->samples);
+    double *goal = tabulate_goal(dab, ground, window), spacing = page_spacing_m(ground->level);
+    double rise_mm = dab->tool == BRUSH_RAISE && !dab->shape ? dab->amount_mm / weight_at_centre(dab) : dab->amount_mm;
+    bool reads_ground = brush_reads_ground(dab->tool);
+    for (int32_t y = part.y0; y < part.y1; y++) {
+        for (int32_t x = part.x0; x < part.x1; x++) {
+            double weight = brush_weight(dab, x * spacing, y * spacing), change = rise_mm;
+            if (goal) change = goal[rect_index(window, x, y)];
+            if (weight > 0 && dab->tool == BRUSH_ROUGHEN)
+                change *= roughness_at(dab->radius_mm, x * spacing, y * spacing);
+            if (weight > 0 && dab->tool == BRUSH_RAMP)
+                change +=
+                    brush_ramp_progress(dab, x * spacing, y * spacing) * (double)(dab->end_mm[2] - dab->amount_mm);
+            if (reads_ground) change -= ground->mm[rect_index(ground->samples, x, y)];
+            *out_mm++ = round_to_int32(clamp(change * weight, -2.0 * HEIGHT_MAX_MM, 2.0 * HEIGHT_MAX_MM));
+        }
+    }
+    free(goal);
+}

@@ -1,0 +1,111 @@
+/* Who is here, where they are, and what they say. */
+#include "serve/server_state.h"
+
+#include "base/memory.h"
+#include "base/numbers.h"
+#include "base/text.h"
+
+#include <xxhash.h>
+
+enum { CHAT_LINE_MS = 1000 };
+
+typedef struct neighbour {
+    const connection *other;
+    double square_cm;
+} neighbour;
+
+static void write_person(buffer *out, const connection *each, const connection *asker) {
+    person_record_write(
+        out, &(person_record){each->id, each->name, each->rights, each == asker, each->has_presence, each->place});
+}
+
+static void answer_who(connection *self, uint64_t request) {
+    buffer rows = {0};
+    LIST_FOR_EACH (node, &self->host->connections) {
+        const connection *each = node->item;
+        if (each->pages && !each->is_replaced) write_person(&rows, each, self);
+    }
+    connection_answer_with_data(self, request, buffer_bytes(&rows));
+    buffer_free(&rows);
+}
+
+static void say(connection *self, const message *asked) {
+    uint64_t now_ms = self->host->now_ms;
+    if (self->chat_debt_ms >= now_ms + CHAT_MAX_BURST * CHAT_LINE_MS) {
+        connection_answer(self, asked->request, STATUS_LIMIT, 0, "you are talking too fast; wait a second");
+        return;
+    }
+    self->chat_debt_ms = MAX(self->chat_debt_ms, now_ms) + CHAT_LINE_MS;
+    char *line = memory_copy_text(asked->text);
+    text_make_printable(line);
+    LIST_FOR_EACH (node, &self->host->connections) {
+        const connection *each = node->item;
+        if (each->pages)
+            session_send(each->talk, LANE_CONTROL,
+                         &(message){.type = MESSAGE_CHAT, .text = self->name, .payload = bytes_of_text(line)});
+    }
+    free(line);
+    connection_answer(self, asked->request, STATUS_OK, 0, "");
+}
+
+status people_take(connection *self, const message *asked, fault *why) {
+    if (asked->type == MESSAGE_WHO) answer_who(self, asked->request);
+    if (asked->type == MESSAGE_SAY) say(self, asked);
+    if (asked->type != MESSAGE_PRESENCE) return STATUS_OK;
+    wire_reader in = wire_open(asked->payload);
+    self->place = presence_read(&in);
+    self->has_presence = self->host->people_have_changed = true;
+    return wire_finish(&in) ? STATUS_OK : FAIL(why, STATUS_MALFORMED, "its presence is malformed");
+}
+
+/* Sorted by insertion, since few of a crowd come near enough to get in. Ids settle ties, so that the order holds still.
+ */
+static size_t find_nearest(const connection *self, const connection *const *shown, size_t shown_count,
+                           neighbour *nearest) {
+    size_t count = 0;
+    for (size_t i = 0; i < shown_count; i++) {
+        neighbour next = {shown[i], 0};
+        for (int axis = 0; axis < 3; axis++) {
+            double apart = (double)next.other->place.eye[axis] - self->place.eye[axis];
+            next.square_cm += apart * apart;
+        }
+        size_t place = count;
+        for (; next.other != self && place > 0; place--) {
+            const neighbour *ahead = &nearest[place - 1];
+            if (ahead->square_cm < next.square_cm ||
+                (ahead->square_cm == next.square_cm && ahead->other->id < next.other->id))
+                break;
+            if (place < PRESENCE_MAX_PEOPLE) nearest[place] = *ahead;
+        }
+        if (next.other == self || place == PRESENCE_MAX_PEOPLE) continue;
+        nearest[place] = next;
+        count = MIN(count + 1, PRESENCE_MAX_PEOPLE);
+    }
+    return count;
+}
+
+void people_tick(server *host) {
+    if (!host->people_have_changed || host->now_ms < host->people_due_ms) return;
+    host->people_have_changed = false;
+    host->people_due_ms = host->now_ms + PRESENCE_INTERVAL_MS;
+    connection *shown[SERVER_MAX_CLIENTS];
+    size_t count = 0;
+    LIST_FOR_EACH (node, &host->connections) {
+        if (((connection *)node->item)->has_presence) shown[count++] = node->item;
+    }
+    buffer rows = {0};
+    for (size_t i = 0; i < count; i++, rows.size = 0) {
+        neighbour nearest[PRESENCE_MAX_PEOPLE];
+        size_t near_count = find_nearest(shown[i], (const connection *const *)shown, count, nearest);
+        for (size_t n = 0; n < near_count; n++) write_person(&rows, nearest[n].other, NULL);
+        uint64_t hash = rows.size ? XXH3_64bits(rows.data, rows.size) : 0;
+        if (hash == shown[i]->people_hash) continue;
+        if (session_backlog_bytes(shown[i]->talk, LANE_CONTROL) > DELTA_MAX_BACKLOG_BYTES) { /* it gets a later one */
+            host->people_have_changed = true;
+            continue;
+        }
+        shown[i]->people_hash = hash;
+        session_send(shown[i]->talk, LANE_CONTROL, &(message){.type = MESSAGE_PEOPLE, .payload = buffer_bytes(&rows)});
+    }
+    buffer_free(&rows);
+}

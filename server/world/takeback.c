@@ -1,0 +1,171 @@
+/* The part of intent.h that takes edits back. */
+#include "world/takeback.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "store/history.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { BATCH_BYTES = 4 << 20 };
+
+typedef struct shaped_place {
+    uint64_t edit;
+    rect samples;
+} shaped_place;
+
+typedef struct takeback_job {
+    takeback shared;
+    edit_choice left; /* what has yet to be read from the log */
+    buffer batch;     /* numbers and effects, the newest first */
+    uint64_t oldest, edit_count;
+    struct {
+        shaped_place *items;
+        size_t count, capacity;
+    } shaped;
+} takeback_job;
+
+void takeback_note(takeback *self, const char *format, ...) {
+    fault line;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line.text, sizeof line.text, format, arguments);
+    va_end(arguments);
+    text_make_printable(line.text);
+    if (self->out->notes.size < VALUE_MAX_BYTES - sizeof line && !map_put(&self->noted, text_hash(line.text), self))
+        buffer_print(&self->out->notes, "%s\n", line.text);
+}
+
+/* In batches, because taking an edit back reads the store, which a walk may not. */
+static status gather(void *context, const log_entry *entry, bool is_undone, fault *why) {
+    (void)is_undone, (void)why;
+    takeback_job *self = context;
+    wire_write_unsigned(&self->batch, entry->number);
+    wire_write_blob(&self->batch, entry->effects);
+    self->oldest = entry->number;
+    self->left.last = entry->number - 1;
+    self->edit_count++;
+    return self->batch.size < BATCH_BYTES ? STATUS_OK : STATUS_INTERRUPTED;
+}
+
+static bool go_together(const effect *one, const effect *other) {
+    if (one->kind != other->kind) return false;
+    if (one->kind == EFFECT_OBJECTS)
+        return one->change.kind == CHANGE_FIELD && other->change.kind == CHANGE_FIELD &&
+               one->change.object_id == other->change.object_id;
+    return one->layer_id == other->layer_id &&
+           plane_get_group(one->plane_index) == plane_get_group(other->plane_index) &&
+           memcmp(&one->samples, &other->samples, sizeof(rect)) == 0;
+}
+
+static status take_edit(takeback_job *self, uint64_t number, bytes effects) {
+    effect_list parsed = {0};
+    status result = effect_read_all(effects, &parsed, self->shared.why);
+    for (size_t end = parsed.count, start; end > 0 && result == STATUS_OK; end = start) {
+        for (start = end - 1; start > 0 && go_together(&parsed.items[start - 1], &parsed.items[start]);) start--;
+        const effect *first = &parsed.items[start];
+        result =
+            (first->kind == EFFECT_STROKE ? takeback_strokes : takeback_changes)(&self->shared, first, end - start);
+        if (first->kind == EFFECT_STROKE && first->plane_index == PLANE_HEIGHTS)
+            ARRAY_PUSH(&self->shaped, (shaped_place){number, first->samples});
+    }
+    free(parsed.items);
+    return result;
+}
+
+static status name_builder(void *context, const log_entry *entry, bool is_undone, fault *why) {
+    (void)is_undone, (void)why;
+    takeback_job *self = context;
+    const edit_story *story = &entry->story;
+    const edit_choice *taken = &self->shared.out->story.taken;
+    bool goes_too = memcmp(entry->origin.author, taken->author, sizeof taken->author) == 0 &&
+                    (!taken->is_step || (entry->origin.client_id == taken->client_id && story->step == taken->step));
+    uint64_t step_key = entry->origin.client_id + story->step;
+    rect place = {story->place[0], story->place[1], story->place[2] + 1, story->place[3] + 1};
+    for (size_t i = 0; i < self->shaped.count && !goes_too && !map_get(&self->shared.noted, step_key); i++) {
+        if (self->shaped.items[i].edit > entry->number ||
+            rect_is_empty(rect_intersection(place, self->shaped.items[i].samples)))
+            continue;
+        map_put(&self->shared.noted, step_key, self);
+        takeback_note(&self->shared, "%s by %s (edit %" PRIu64 ") was built on that ground, and may need doing again",
+                      story->what, story->name, entry->number);
+    }
+    return STATUS_OK;
+}
+
+static status take_all(takeback_job *self) {
+    store *file = self->shared.real->file;
+    do {
+        self->batch.size = 0;
+        TRY(history_walk_chosen(file, &self->left, gather, self, self->shared.why));
+        for (wire_reader in = wire_open(buffer_bytes(&self->batch)); wire_has_more(&in);) {
+            uint64_t number = wire_read_unsigned(&in, UINT64_MAX);
+            TRY(take_edit(self, number, wire_read_blob(&in, SIZE_MAX)));
+        }
+    } while (self->batch.size >= BATCH_BYTES);
+    if (!self->edit_count)
+        return FAIL(self->shared.why, STATUS_NOT_FOUND, "there is nothing of theirs to take back after edit %" PRIu64,
+                    self->left.after);
+    TRY(takeback_finish_objects(&self->shared));
+    takeback_write_strokes(&self->shared);
+    return self->shaped.count ? history_walk_builders(file, self->oldest, name_builder, self, self->shared.why)
+                              : STATUS_OK;
+}
+
+static status take_back(world *self, edit_draft *out, fault *why) {
+    takeback_job job = {{self, out, .why = why}, .left = out->story.taken};
+    status result = take_all(&job);
+    takeback_free_strokes(&job.shared);
+    takeback_free_objects(&job.shared);
+    map_free(&job.shared.noted, NULL);
+    buffer_free(&job.batch);
+    free(job.shaped.items);
+    return result;
+}
+
+static status take_step(world *self, const log_entry *newest, story_kind kind, edit_draft *out, fault *why) {
+    uint64_t oldest = 0, saved = 0, first;
+    edit_origin start = newest->origin;
+    start.sequence = newest->story.step;
+    TRY(history_find_range(self->file, &oldest, &saved, why));
+    out->story = (edit_story){kind, .builds_on_ground = newest->story.builds_on_ground,
+                              .taken = {.is_step = true, start.client_id, start.sequence, .last = newest->number}};
+    memcpy(out->story.taken.author, newest->origin.author, sizeof newest->origin.author);
+    if (oldest > 1 && edit_log_find(self->file, &start, &first, why) == STATUS_NOT_FOUND)
+        buffer_print(&out->notes,
+                     "the start of that stroke has left the history, and stays; see Ground.historyMegabytes\n");
+    const char *what = newest->story.what;
+    if (newest->story.kind == STORY_UNDO || newest->story.kind == STORY_REDO)
+        what += MIN(strlen(what), strlen("undo "));
+    edit_draft_describe(out, "%s %s", kind == STORY_UNDO ? "undo" : "redo", what);
+    return take_back(self, out, why);
+}
+
+status intent_undo(world *self, const uint8_t author[32], edit_draft *out, fault *why) {
+    log_entry newest;
+    status found = history_find_undoable(self->file, author, &newest, why);
+    TRY(found == STATUS_NOT_FOUND ? FAIL(why, found, "you have nothing to undo") : found);
+    return take_step(self, &newest, STORY_UNDO, out, why);
+}
+
+status intent_redo(world *self, const uint8_t author[32], edit_draft *out, fault *why) {
+    log_entry newest;
+    status found = history_find_redoable(self->file, author, &newest, why);
+    TRY(found == STATUS_NOT_FOUND ? FAIL(why, found, "you have nothing to redo") : found);
+    return take_step(self, &newest, STORY_REDO, out, why);
+}
+
+status intent_rollback(world *self, const char *user, uint64_t after_edit, edit_draft *out, fault *why) {
+    uint64_t oldest = 0, saved = 0;
+    out->story = (edit_story){STORY_ROLLBACK, .taken.after = after_edit};
+    TRY(history_find_author(self->file, user, out->story.taken.author, why));
+    TRY(history_find_range(self->file, &oldest, &saved, why));
+    out->story.taken.last = saved;
+    edit_draft_describe(out, "rollback %s after %" PRIu64, user, after_edit);
+    if (oldest > after_edit + 1)
+        buffer_print(&out->notes, "the history goes back only to edit %" PRIu64 "; what came before stays\n", oldest);
+    return take_back(self, out, why);
+}
