@@ -2,6 +2,7 @@
 #include "commands/command.h"
 
 #include "base/bounds.h"
+#include "base/numbers.h"
 #include "base/text.h"
 
 #include <math.h>
@@ -20,7 +21,7 @@ static status join_person(call *self) {
     double ground;
     bool is_hole;
     TRY(call_find_person(self, self->arguments[0], &target));
-    double heading = target.heading * M_PI / 180;
+    double heading = target.heading * RADIANS_PER_DEGREE;
     target.x = fmin(fmax(target.x - behind_m * sin(heading), -WORLD_EXTENT_M), WORLD_EXTENT_M);
     target.y = fmin(fmax(target.y - behind_m * cos(heading), -WORLD_EXTENT_M), WORLD_EXTENT_M);
     TRY(call_height(self, target.x, target.y, &ground, &is_hole));

@@ -104,7 +104,7 @@ TEST(bad_commands_are_explained_and_change_nothing) {
     served world = serve_mission(HILLS);
     process *client = start_ctl(world, NULL);
     const char *cases[][2] = {
-        {"rase 0 0 5 5", "did you mean raise?"},
+        {"raize 0 0 5 5", "did you mean raise?"},
         {"raise 0 0 5", "usage: raise X Y RADIUS METRES"},
         {"raise 0 0 0 5", "RADIUS is \"0\"; expected a number from 1 to 512"},
         {"raise 0 nan 5 5", "Y is \"nan\""},
