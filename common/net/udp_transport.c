@@ -23,16 +23,18 @@ enum {
     NEVER_MS = 1 << 30,
 };
 
+typedef struct peer_list {
+    uint32_t *items;
+    size_t count, capacity;
+} peer_list;
+
 typedef struct udp_transport {
     transport methods;
     ENetHost *host;
     size_t slot_count;
     ENetAddress server; /* for a client */
     bool *known;        /* for each peer: announced to the caller, and neither lost nor dropped since */
-    struct {
-        uint32_t *items;
-        size_t count, capacity;
-    } given_up;
+    peer_list given_up, sending;
     ENetPacket *lent;
     int service_calls;
     enet_uint32 swept_ms;
@@ -106,7 +108,7 @@ static void sweep_half_open(udp_transport *self) {
     }
 }
 
-/* ENet walks all slots for each datagram that a peer is sent, and fills them from the front. So it is shown only
+/* ENet walks all slots several times a tick, and fills them from the front. So it is shown only
  * those in use and a few more; a connect that finds none free is asked again. */
 static void fit_slots(udp_transport *self) {
     size_t used = self->host->peerCount;
@@ -151,11 +153,13 @@ static bool udp_poll(transport *base, transport_event *out) {
 }
 
 static void udp_send(transport *base, uint32_t peer, delivery how, bytes content) {
-    ENetPacket *packet =
-        enet_packet_create(content.data, content.size,
-                           how == DELIVERY_RELIABLE ? ENET_PACKET_FLAG_RELIABLE : ENET_PACKET_FLAG_UNSEQUENCED);
+    udp_transport *self = (udp_transport *)base;
+    enet_uint32 flags = how == DELIVERY_RELIABLE ? ENET_PACKET_FLAG_RELIABLE : ENET_PACKET_FLAG_UNSEQUENCED;
+    ENetPacket *packet = enet_packet_create(content.data, content.size, flags);
     if (!packet) abort();
-    if (enet_peer_send(&((udp_transport *)base)->host->peers[peer], 0, packet) != 0) enet_packet_destroy(packet);
+    ENetPeer *to = &self->host->peers[peer];
+    if (enet_list_empty(&to->outgoingCommands)) ARRAY_PUSH(&self->sending, peer);
+    if (enet_peer_send(to, 0, packet) != 0) enet_packet_destroy(packet);
 }
 
 static void udp_drop(transport *base, uint32_t peer) {
@@ -183,8 +187,19 @@ static void udp_reconnect(transport *base) {
     }
 }
 
+/* ENet sends one datagram to each peer in a walk over all slots, and walks again while any has more. A few downloads
+ * in a crowd would pay for the whole crowd with each datagram, so it is shown those peers one at a time. */
 static void udp_flush(transport *base) {
-    enet_host_flush(((udp_transport *)base)->host);
+    udp_transport *self = (udp_transport *)base;
+    ENetHost *host = self->host;
+    ENetPeer *all = host->peers;
+    size_t count = host->peerCount;
+    for (host->peerCount = 1; self->sending.count; enet_host_flush(host)) {
+        host->peers = &all[self->sending.items[--self->sending.count]];
+    }
+    host->peers = all;
+    host->peerCount = count;
+    enet_host_flush(host);
 }
 
 static void udp_wait(transport *base, waker *wake, int timeout_ms) {
@@ -216,6 +231,7 @@ static void udp_destroy(transport *base) {
     enet_host_destroy(self->host);
     free(self->known);
     free(self->given_up.items);
+    free(self->sending.items);
     free(self);
 }
 
