@@ -17,6 +17,7 @@ Relief relief_at(vec3 position) {
     bool fine_is_even = (fine & 1) == 0;
     vec4 even = textureLod(even_relief, relief_place(position, fine_is_even ? fine : coarse), 0.0);
     vec4 odd = textureLod(odd_relief, relief_place(position, fine_is_even ? coarse : fine), 0.0);
-    vec4 both = mix(even, odd, fine_is_even ? fract(level) : 1.0 - fract(level));
+    vec4 both = fine_is_even ? even : odd; // past the coarsest level, the other texture may hold anything
+    if (fract(level) > 0.0) both = mix(both, fine_is_even ? odd : even, fract(level));
     return Relief(normalize(vec3(-both.xy, 1.0)), clamp(both.z, 0.0, 1.0), both.w);
 }

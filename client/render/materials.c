@@ -147,6 +147,7 @@ static void read_id(materials *self, const terrane_client *client, uint8_t id) {
     if (found.cell >= 0) {
         read_cell(self, client, &found, own);
     } else if (terrane_get_automatic(client, id, &automatic)) {
+        if (!automatic.flat || !automatic.steep) return;
         double scale = fields_number(client, found.object, "textureScale");
         read_material(self, client, terrane_get_material(client, automatic.flat).object, scale, own);
         read_material(self, client, terrane_get_material(client, automatic.steep).object, scale, own + MATERIAL_IDS);

@@ -160,6 +160,16 @@ TEST(at_medium_quality_a_flight_keeps_to_its_budget_and_twice_the_view_adds_one_
     stop_serving(world);
 }
 
+TEST(on_top_of_a_tower_that_coarse_levels_lack_every_ring_is_drawn) {
+    served world = serve_mission("new TerrainStamp() { generator = flat; position = 0 0 900; size = 200 200; };");
+    process *client = start_headless(world, "64x64");
+    ask(client, "draw silhouette");
+    ask(client, "goto 0 0");
+    ask(client, "wait");
+    assert_near(number_in(ask(client, "stats"), "rings"), 10, 0); /* which reach 40 km */
+    stop_serving(world);
+}
+
 TEST(a_hole_is_not_drawn_and_the_ground_around_it_is) {
     served world =
         serve_mission(NO_FOG "new TerrainStamp() { generator = flat; position = 20 -10; size = 40 20; hole = 1; };");
@@ -213,5 +223,6 @@ RUN_CASES(CASE(no_background_shows_through_the_ground_over_a_sweep_past_a_cliff)
           CASE(depth_holds_from_a_hands_breadth_to_200_km),
           CASE(what_is_out_of_view_is_culled_and_standing_still_uploads_nothing),
           CASE(at_medium_quality_a_flight_keeps_to_its_budget_and_twice_the_view_adds_one_ring),
+          CASE(on_top_of_a_tower_that_coarse_levels_lack_every_ring_is_drawn),
           CASE(a_hole_is_not_drawn_and_the_ground_around_it_is),
           CASE(the_debug_views_show_normals_tile_borders_and_what_was_culled))
