@@ -1,6 +1,7 @@
 #include "render/picture.h"
 
 #include "base/memory.h"
+#include "base/numbers.h"
 
 extern const char embedded_screen_vert[], embedded_edges_frag[];
 
@@ -71,7 +72,9 @@ static void copy(GLuint from, int from_width, int from_height, GLuint to, int to
 }
 
 static void copy_to_kept(const picture *self, int width, int height, GLbitfield what) {
-    copy(self->buffers[PICTURE_DRAWN].framebuffer, self->drawn_width, self->drawn_height,
+    int spare =
+        width > self->drawn_width && MIN(self->drawn_width, self->drawn_height) > 1; /* enlarging reads one further */
+    copy(self->buffers[PICTURE_DRAWN].framebuffer, self->drawn_width - spare, self->drawn_height - spare,
          self->buffers[PICTURE_KEPT].framebuffer, width, height, what);
 }
 
