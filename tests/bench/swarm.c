@@ -56,6 +56,7 @@ static void move_all(swarm *self) {
         if (number < self->desc.witness_count) witness_move(&self->witnesses[number], place_of(self, number));
         if (number < self->started_count && drone_is_ready(&self->drones[number])) {
             drone_move(&self->drones[number], place_of(self, number), self->visible_m);
+            if (self->desc.shows_presence) drone_show_itself(&self->drones[number], place_of(self, number));
         }
     }
 }

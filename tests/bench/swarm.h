@@ -8,6 +8,7 @@ typedef struct swarm_desc {
     identity key;
     size_t client_count, witness_count, editor_count; /* witnesses and editors are among the clients, and distinct */
     double side_m, speed_m_per_s, dabs_per_s;
+    bool shows_presence;
 } swarm_desc;
 
 typedef struct swarm {

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "net/records.h"
 
 #include <math.h>
 #include <terrane.h>
@@ -128,6 +129,13 @@ void drone_move(drone *self, place eye, double visible_m) {
         if (visible <= TERRANE_VIEW_HORIZON) break;
     }
     self->has_news = true;
+}
+
+void drone_show_itself(drone *self, place eye) {
+    buffer encoded = {0};
+    presence_write(&encoded, &(presence){.eye = {round_to_int32(eye.x * 100), round_to_int32(eye.y * 100)}});
+    session_send(self->talk, LANE_CONTROL, &(message){.type = MESSAGE_PRESENCE, .payload = buffer_bytes(&encoded)});
+    buffer_free(&encoded);
 }
 
 bool drone_dab(drone *self, place centre) {

@@ -42,6 +42,7 @@ static inline bool drone_is_ready(const drone *self) {
     return self->has_joined && !self->is_dropped;
 }
 
-/* Both only while it is ready. A dab counts as refused if too many before it have no answer yet. */
+/* These only while it is ready. A dab counts as refused if too many before it have no answer yet. */
 void drone_move(drone *self, place eye, double visible_m);
+void drone_show_itself(drone *self, place eye);
 bool drone_dab(drone *self, place centre);
