@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Terrane VERSION 0.1.0 LANGUAGES C)
+project(Terrane VERSION 0.1.0 LANGUAGES C CXX) # C++ only around Dear ImGui, and for a benchmark's baseline
 
 option(TERRANE_WERROR "Treat compiler warnings as errors" OFF)
 option(TERRANE_TESTS "Build the tests and the benchmark" ${PROJECT_IS_TOP_LEVEL})
@@ -34,7 +34,6 @@ add_subdirectory(common)
 add_subdirectory(server)
 add_subdirectory(client)
 if(TERRANE_TESTS)
-  enable_language(CXX) # for one baseline of the benchmark
   enable_testing()
   add_subdirectory(tests)
 endif()

@@ -1,6 +1,7 @@
 terrane_library(cglm cglm)
 terrane_library(egl egl)
 terrane_library(glfw glfw3)
+terrane_library(imgui imgui)
 terrane_library(jansson jansson)
 terrane_library(ode ode)
 terrane_library(stb stb)
@@ -40,7 +41,13 @@ target_include_directories(terrane_render SYSTEM PRIVATE ${stb_INCLUDE_DIRS})
 file(GLOB shaders CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/shaders/*)
 terrane_embed(terrane_render ${shaders})
 
-terrane_room(viewer USES commands render formats LIBRARIES PkgConfig::glfw PkgConfig::egl)
+terrane_room(editor USES commands render formats LIBRARIES terrane_glad PkgConfig::imgui ${CMAKE_DL_LIBS})
+target_sources(terrane_editor PRIVATE editor/ui.cpp)
+target_compile_features(terrane_editor PRIVATE cxx_std_17)
+set(TERRANE_FONT /usr/share/fonts/truetype/dejavu/DejaVuSans.ttf CACHE FILEPATH "The editor's font, where it exists")
+target_compile_definitions(terrane_editor PRIVATE EDITOR_FONT="${TERRANE_FONT}")
+
+terrane_room(viewer USES commands editor render formats LIBRARIES PkgConfig::glfw PkgConfig::egl)
 
 add_executable(terrane-ctl ctl_main.c)
 target_link_libraries(terrane-ctl PRIVATE room::commands)

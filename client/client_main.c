@@ -33,7 +33,8 @@ int main(int argc, char **argv) {
                          "Shift is faster, Ctrl slower, and the wheel sets the pace. Home returns to the start.\n"
                          "F goes on foot, where Shift runs, Space jumps and Q dives. C throws confetti, V follows a\n"
                          "piece of it, and X sweeps it away. F2 to F7 show the wireframe, the clipmap's levels, the\n"
-                         "collider, tiles, normals and materials, and F8 freezes the rings.",
+                         "collider, tiles, normals and materials, and F8 freezes the rings.\n"
+                         "F1 opens the editor, ` the console, and H a card with all the keys.",
                          options, COUNT_OF(options)};
     word_list words = {0};
     int exit_code;

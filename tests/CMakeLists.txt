@@ -23,6 +23,9 @@ foreach(source IN LISTS sources)
   add_test(NAME ${name} COMMAND ${target})
   set_tests_properties(${name} PROPERTIES TIMEOUT 600 SKIP_RETURN_CODE 77)
 endforeach()
+# The editor's room brings libterrane, where tests have the stream room, so its parts are built in.
+target_sources(unit_editor_gesture PRIVATE ../client/editor/dab_trail.c ../client/editor/live_field.c)
+target_include_directories(unit_editor_gesture PRIVATE ${PROJECT_BINARY_DIR}/rooms/editor)
 set_tests_properties(unit/formats/heightmap PROPERTIES
                      ENVIRONMENT LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/unit/formats/heightmap_test.lsan)
 

@@ -68,6 +68,8 @@ status command_set(call *self);
 status command_new(call *self);
 status command_delete(call *self);
 status command_move(call *self);
+status command_duplicate(call *self);
+status command_group(call *self);
 status command_reload(call *self);
 status command_export_mission(call *self);
 status command_export_torque(call *self);

@@ -35,3 +35,12 @@ status command_line_split(char *line, word_list *words, fault *why) {
     }
     return STATUS_OK;
 }
+
+void command_line_quote(buffer *out, const char *text) {
+    size_t length = strlen(text);
+    bool is_plain = length && !text[strcspn(text, BLANKS "\"'")];
+    while (length && text[length - 1] == '\\') length--; /* those would keep the closing quote, so they follow it */
+    if (!is_plain) buffer_print(out, "\"");
+    for (size_t i = 0; i < length; i++) buffer_print(out, "%s%c", strchr("\"'", text[i]) ? "\\" : "", text[i]);
+    buffer_print(out, "%s%s", is_plain ? "" : "\"", text + length);
+}

@@ -28,18 +28,25 @@ static void list_fields(call *done) {
     }
 }
 
+static void print_line(const console *self, console_voice voice, const char *line) {
+    if (self->listener.hear)
+        self->listener.hear(self->listener.context, voice, line);
+    else
+        fprintf(voice == CONSOLE_ANSWER ? stdout : stderr, "%s\n", line);
+}
+
 /* The text may quote the server, and is bound for a terminal. */
-static void print_lines(char *text) {
+static void print_lines(const console *self, char *text) {
     for (char *end; (end = strchr(text, '\n')); text = end + 1) {
         *end = 0;
         text_make_printable(text);
-        puts(text);
+        print_line(self, CONSOLE_ANSWER, text);
     }
 }
 
 static bool end_call(call *done, status result) {
     console *self = done->host;
-    if (self->json) {
+    if (self->json && !self->listener.hear) {
         json_object_set_new(done->reply, "ok", json_boolean(result == STATUS_OK));
         if (result != STATUS_OK) json_object_set_new(done->reply, "error", json_string(done->why.text));
         json_dumpf(done->reply, stdout, JSON_STYLE);
@@ -47,9 +54,11 @@ static bool end_call(call *done, status result) {
     } else if (result == STATUS_OK) {
         const json_t *notes = json_object_get(done->reply, "notes");
         for (size_t i = 0; i < json_array_size(notes); i++)
-            fprintf(stderr, "%s\n", json_string_value(json_array_get(notes, i)));
+            print_line(self, CONSOLE_NOTE, json_string_value(json_array_get(notes, i)));
         if (!done->text.size) list_fields(done);
-        print_lines(buffer_text(&done->text));
+        print_lines(self, buffer_text(&done->text));
+    } else if (self->listener.hear) {
+        print_line(self, CONSOLE_FAILURE, done->why.text);
     } else {
         options_fail(self->program, &done->why);
     }

@@ -31,10 +31,19 @@ typedef struct connection_options {
     const char *memory, *cache, *reconnect;
 } connection_options;
 
+typedef enum console_voice { CONSOLE_ANSWER, CONSOLE_NOTE, CONSOLE_FAILURE } console_voice;
+
+/* Takes the lines that would otherwise be printed. */
+typedef struct console_listener {
+    void (*hear)(void *context, console_voice voice, const char *line);
+    void *context;
+} console_listener;
+
 typedef struct console {
     const char *program;
     terrane_client *client;
     const console_screen *screen; /* NULL in a program without one */
+    console_listener listener;    /* optional */
     bool json, keep_going;
     double timeout_s; /* for each command; 0 for none */
     connection_options connection;
@@ -45,6 +54,7 @@ typedef struct console {
     bool finished;      /* by `quit`, Ctrl-C, or a closed window or connection */
     bool has_failed;
 
+    double progress; /* of the last upload, from 0 to 1 */
     double deadline_s;
     int script_depth;
     bool has_told_of_outage;

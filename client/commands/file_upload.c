@@ -38,7 +38,8 @@ static status send_rows(call *self, asset_file *source, terrane_upload *upload, 
         const float *samples = NULL;
         TRY(source->next_row(source, &samples, &self->why));
         terrane_upload_add_row(upload, samples);
-        progress_update(shown, (double)row++ / source->raster.info.height);
+        self->host->progress = (double)row++ / source->raster.info.height;
+        progress_update(shown, self->host->progress);
     }
 }
 

@@ -400,6 +400,10 @@ typedef struct terrane_field {
     const terrane_asset *asset; /* for a path that is not empty */
 } terrane_field;
 
+/* The fields that someone gave, counted from 0, as terrane_new_object would take them for a copy. The name is NULL past
+ * the last. */
+TERRANE_API terrane_field terrane_get_given_field(const terrane_client *client, terrane_id id, size_t index);
+
 typedef enum terrane_relation { TERRANE_BEFORE, TERRANE_AFTER, TERRANE_INTO } terrane_relation;
 
 /* Edits. Their result comes when they are durable on the server. */

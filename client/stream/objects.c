@@ -44,6 +44,18 @@ bool terrane_field_is_given(const terrane_client *client, terrane_id id, const c
     return given && !given->derived;
 }
 
+terrane_field terrane_get_given_field(const terrane_client *client, terrane_id id, size_t index) {
+    const object *found = get(client, id);
+    for (size_t i = 0; found && i < found->fields.count; i++) {
+        const object_field *each = &found->fields.items[i];
+        const field_spec *known = schema_find_field(found->kind, each->key);
+        if (each->derived || (known && known->author != GIVEN_ANYWHERE) || index-- > 0) continue;
+        bool has_asset = known && known->type == FIELD_PATH && *each->text;
+        return (terrane_field){each->key, each->text, has_asset ? (const terrane_asset *)&each->asset : NULL};
+    }
+    return (terrane_field){0};
+}
+
 terrane_field_kind terrane_check_field(const char *class_name, const char *field, const char *value,
                                        terrane_value *parsed, terrane_error *error) {
     class_id kind = schema_find_class(class_name);

@@ -2,6 +2,7 @@
 
 #include "base/bounds.h"
 #include "base/numbers.h"
+#include "editor/sight.h"
 
 #include <math.h>
 
@@ -11,19 +12,11 @@
 #define HEIGHTS_PER_S 1.0 /* the ground then slides by at the same pace in the picture, at any height */
 #define LOWEST_EYE_M 0.5
 
-/* From the finest level that has come. Returns that level, or -1. */
-static int find_ground(const terrane_client *client, const terrane_pose *eye, double *height) {
-    for (int level = 0; level < TERRANE_LEVELS; level++) {
-        if (terrane_height(client, level, eye->x, eye->y, height) != TERRANE_NOT_HERE_YET) return level;
-    }
-    return -1;
-}
-
 void fly_camera_turn(const window_input *input, double seconds, terrane_pose *eye) {
-    double right = input->drag_x * DEGREES_PER_POINT +
+    double right = (input->drag_x[0] + input->drag_x[1]) * DEGREES_PER_POINT +
                    window_axis(input, KEY_TURN_RIGHT, KEY_TURN_LEFT) * TURN_DEGREES_PER_S * seconds;
     double up = window_axis(input, KEY_LOOK_UP, KEY_LOOK_DOWN) * TURN_DEGREES_PER_S * seconds -
-                input->drag_y * DEGREES_PER_POINT;
+                (input->drag_y[0] + input->drag_y[1]) * DEGREES_PER_POINT;
     eye->heading = fmod(eye->heading + right, 360);
     eye->pitch = clamp(eye->pitch + up, -90, 90);
 }
@@ -32,7 +25,7 @@ void fly_camera_step(fly_camera *self, const window_input *input, double seconds
                      terrane_pose *eye) {
     self->pace = clamp(self->pace + input->wheel, -12, 16);
     double ground = eye->z;
-    find_ground(client, eye, &ground);
+    sight_ground(client, eye->x, eye->y, &ground);
     double speed = (WALKING_M_PER_S + HEIGHTS_PER_S * MAX(eye->z - ground, 0.0)) * exp2(self->pace / 4) *
                    (input->held[KEY_FAST] ? 4 : 1) / (input->held[KEY_SLOW] ? 4 : 1);
 
@@ -47,6 +40,6 @@ void fly_camera_step(fly_camera *self, const window_input *input, double seconds
         eye->z = clamp(eye->z + step * (forward * sin(pitch) + rise), -WORLD_EXTENT_M, WORLD_EXTENT_M);
     }
     /* A coarse level fills in valleys, so it may stop a flight but never moves an eye that stands still. */
-    int level = find_ground(client, eye, &ground);
+    int level = sight_ground(client, eye->x, eye->y, &ground);
     if (level == 0 || (level > 0 && length > 0)) eye->z = MAX(eye->z, ground + LOWEST_EYE_M);
 }

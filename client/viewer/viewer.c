@@ -5,6 +5,7 @@
 #include "base/numbers.h"
 #include "base/signals.h"
 #include "base/text.h"
+#include "editor/editor.h"
 #include "formats/png_writer.h"
 #include "render/renderer.h"
 #include "viewer/fly_camera.h"
@@ -18,6 +19,7 @@
 #include <string.h>
 
 #define RATE_INTERVAL_S 1.0
+#define QUIET_CONNECT_S 1.0 /* a connection that takes less never shows its box */
 #define LONGEST_STEP_S 0.5
 enum { IDLE_MS = 10 };
 
@@ -25,6 +27,7 @@ typedef struct viewer {
     console *host;
     window *pane; /* one of these two */
     offscreen *hidden;
+    editor *tools; /* only with a window */
     renderer *painter;
     fly_camera camera;
     play_figures figures;
@@ -90,9 +93,10 @@ static void follow_input(viewer *self, const window_input *input, double now_s) 
     fly_camera_turn(input, seconds, &host->viewpoint);
     if (!host->is_simulating) {
         if (input->pressed[KEY_HOME]) host->viewpoint = terrane_get_info(host->client)->spawn;
-        if (host->play->mode == EYE_FLIES)
+        bool is_paused = editor_is_open(self->tools);
+        if (host->play->mode == EYE_FLIES || is_paused)
             fly_camera_step(&self->camera, input, seconds, host->client, &host->viewpoint);
-        play_controls_step(host->play, input, seconds, &host->viewpoint);
+        if (!is_paused) play_controls_step(host->play, input, seconds, &host->viewpoint);
     }
     self->input_s = now_s;
     if (!same_pose(&host->viewpoint, &self->shown.eye)) terrane_set_viewpoint(host->client, &host->viewpoint);
@@ -108,15 +112,33 @@ static bool picture_is_stale(const viewer *self) {
            terrane_get_info(self->host->client)->revision != self->shown_revision;
 }
 
+/* Gives the editor the first pick, and returns what it leaves. */
+static window_input poll_input(viewer *self) {
+    window_input input = window_poll(self->pane);
+    float scale = input.content_scale;
+    ui_point size = {(float)input.width / scale, (float)input.height / scale};
+    editor_claims taken =
+        editor_take_input(self->tools, &(editor_input){input.events, input.event_count, size, scale, clock_seconds()});
+    if (taken.keys) {
+        memset(input.held, 0, sizeof input.held);
+        memset(input.pressed, 0, sizeof input.pressed);
+    }
+    if (taken.left_drag) input.drag_x[0] = input.drag_y[0] = 0;
+    if (taken.right_drag) input.drag_x[1] = input.drag_y[1] = 0;
+    if (taken.wheel) input.wheel = 0;
+    return input;
+}
+
 /* The ground is drawn again only when it would look different, so a still window costs next to nothing. */
 static bool pump_window(void *context) {
     viewer *self = context;
     terrane_client *client = self->host->client;
     double now_s = clock_seconds();
-    window_input input = window_poll(self->pane);
     terrane_poll(client);
+    window_input input = poll_input(self);
     follow_input(self, &input, now_s);
     write_status_line(self, now_s);
+    input.needs_redraw |= editor_lay_out(self->tools, self->status_line);
 
     bool is_visible = input.width > 0 && input.height > 0, stale = is_visible && picture_is_stale(self);
     if (stale) {
@@ -127,7 +149,8 @@ static bool pump_window(void *context) {
         self->shown_revision = terrane_get_info(client)->revision;
     }
     if (stale || (is_visible && (input.needs_redraw || strcmp(self->status_line, self->shown_line) != 0))) {
-        renderer_present(self->painter, self->status_line, input.content_scale);
+        renderer_present(self->painter, editor_is_open(self->tools) ? "" : self->status_line, input.content_scale);
+        editor_draw(self->tools);
         window_swap(self->pane);
         memcpy(self->shown_line, self->status_line, sizeof self->shown_line);
     } else {
@@ -178,12 +201,36 @@ static picture_counters count_picture(void *context) {
 
 static status open_graphics(viewer *self, const viewer_desc *desc, fault *why) {
     TRY(desc->headless ? offscreen_open(&self->hidden, why) : window_open(desc->width, desc->height, &self->pane, why));
+    ui_desc clipboard = {
+        .get_clipboard = window_get_clipboard, .set_clipboard = window_set_clipboard, .context = self->pane};
+    if (self->pane) self->tools = editor_create(self->host, &clipboard);
     return renderer_create(desc->headless ? offscreen_find_function : window_find_function, &self->painter, why);
+}
+
+/* A script fails without its server; a person gets to try again. False if they close the window instead. */
+static bool find_server(viewer *self, const viewer_desc *desc) {
+    if (!self->pane || desc->commands.count) return console_connect(self->host, &desc->server);
+    editor_connect(self->tools, &desc->server);
+    double show_s = clock_seconds() + QUIET_CONNECT_S;
+    for (bool is_shown = false; !editor_is_connected(self->tools); clock_sleep_ms(IDLE_MS)) {
+        if (signals_stop_requested()) return false;
+        if (clock_seconds() < show_s) continue;
+        if (!is_shown) window_show(self->pane);
+        is_shown = true;
+        window_input input = poll_input(self);
+        if (input.closed) return false;
+        if (!editor_lay_out(self->tools, "") && !input.needs_redraw) continue;
+        editor_draw(self->tools);
+        window_swap(self->pane);
+    }
+    return true;
 }
 
 static void stay_in_window(viewer *self) {
     const terrane_client *client = self->host->client;
     while (!signals_stop_requested() && pump_window(self)) {
+        editor_run_order(self->tools);
+        if (self->host->finished && !*terrane_close_reason(client)) return;
         if (!*terrane_close_reason(client)) continue;
         fault why;
         fault_write(&why, "%s", terrane_close_reason(client));
@@ -204,6 +251,7 @@ static void run_connected(viewer *self, const viewer_desc *desc) {
     self->input_s = self->rate_s = clock_seconds();
     if (self->pane) {
         window_show(self->pane);
+        if (!desc->commands.count) editor_greet(self->tools);
         pump_window(self);
     }
     bool go_on = true;
@@ -222,8 +270,9 @@ void viewer_run(const viewer_desc *desc, console *host) {
     fault why;
     if (open_graphics(&self, desc, &why) != STATUS_OK)
         console_report(host, &why);
-    else if (console_connect(host, &desc->server))
+    else if (find_server(&self, desc))
         run_connected(&self, desc);
+    editor_destroy(self.tools);
     console_disconnect(host);
     play_figures_free(&self.figures);
     renderer_destroy(self.painter);

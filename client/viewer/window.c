@@ -1,15 +1,25 @@
 #include "viewer/window.h"
 
+#include "base/clock.h"
 #include "base/memory.h"
+#include "base/numbers.h"
 
 #define GLFW_INCLUDE_NONE
 #include <GLFW/glfw3.h>
 
+#include <ctype.h>
+
+#define LONGEST_EVENT_GAP_S 0.008 /* the slowest mice report 125 times a second */
+
 struct window {
     GLFWwindow *handle;
     window_input gathered;
-    bool dragging;
-    double cursor_x, cursor_y;
+    bool dragging[2];
+    double cursor_x, cursor_y, polled_s;
+    struct {
+        ui_event *items;
+        size_t count, capacity;
+    } events;
 };
 
 /* GLFW names keys by their place on a US keyboard, so these stay together on every layout. */
@@ -36,32 +46,83 @@ static window *owner(GLFWwindow *handle) {
     return glfwGetWindowUserPointer(handle);
 }
 
-static void on_key(GLFWwindow *handle, int code, int scancode, int action, int modifiers) {
-    (void)scancode, (void)modifiers;
-    for (size_t i = 0; i < COUNT_OF(bindings) && action == GLFW_PRESS; i++) {
-        if (bindings[i].code == code) owner(handle)->gathered.pressed[bindings[i].action] = true;
+static const int ui_keys[][2] = {
+    {GLFW_KEY_TAB, UI_KEY_TAB},
+    {GLFW_KEY_ENTER, UI_KEY_ENTER},
+    {GLFW_KEY_KP_ENTER, UI_KEY_ENTER},
+    {GLFW_KEY_ESCAPE, UI_KEY_ESCAPE},
+    {GLFW_KEY_BACKSPACE, UI_KEY_BACKSPACE},
+    {GLFW_KEY_DELETE, UI_KEY_DELETE},
+    {GLFW_KEY_LEFT, UI_KEY_LEFT},
+    {GLFW_KEY_RIGHT, UI_KEY_RIGHT},
+    {GLFW_KEY_UP, UI_KEY_UP},
+    {GLFW_KEY_DOWN, UI_KEY_DOWN},
+    {GLFW_KEY_HOME, UI_KEY_HOME},
+    {GLFW_KEY_END, UI_KEY_END},
+    {GLFW_KEY_F1, UI_KEY_EDITOR},
+    {GLFW_KEY_GRAVE_ACCENT, UI_KEY_CONSOLE},
+    {GLFW_KEY_LEFT_CONTROL, UI_KEY_CTRL},
+    {GLFW_KEY_RIGHT_CONTROL, UI_KEY_CTRL},
+    {GLFW_KEY_LEFT_SHIFT, UI_KEY_SHIFT},
+    {GLFW_KEY_RIGHT_SHIFT, UI_KEY_SHIFT},
+};
+
+/* Letters go by what is printed on the key, so that Ctrl+Z is Z on every layout; the rest by place. 0 for none. */
+static int ui_key_of(int code, int scancode) {
+    for (size_t i = 0; i < COUNT_OF(ui_keys); i++) {
+        if (ui_keys[i][0] == code) return ui_keys[i][1];
     }
+    if (code < GLFW_KEY_SPACE || code > GLFW_KEY_GRAVE_ACCENT) return 0;
+    const char *name = glfwGetKeyName(code, scancode);
+    return name && *name >= 'a' && *name <= 'z' ? *name : tolower(code);
+}
+
+static void on_key(GLFWwindow *handle, int code, int scancode, int action, int modifiers) {
+    (void)modifiers;
+    window *self = owner(handle);
+    for (size_t i = 0; i < COUNT_OF(bindings) && action == GLFW_PRESS; i++) {
+        if (bindings[i].code == code) self->gathered.pressed[bindings[i].action] = true;
+    }
+    int meant = ui_key_of(code, scancode);
+    bool is_toggle = meant == UI_KEY_EDITOR || meant == UI_KEY_CONSOLE || meant == UI_KEY_ENTER;
+    if (meant == UI_KEY_CTRL || meant == UI_KEY_SHIFT)
+        ARRAY_PUSH(&self->events, (ui_event){UI_MODIFIER, .code = meant, .is_down = action != GLFW_RELEASE});
+    else if (action == GLFW_PRESS || (action == GLFW_REPEAT && !is_toggle))
+        ARRAY_PUSH(&self->events, (ui_event){UI_KEY, .code = meant});
+}
+
+static void on_text(GLFWwindow *handle, unsigned character) {
+    ARRAY_PUSH(&owner(handle)->events, (ui_event){UI_TEXT, .code = (int)character});
 }
 
 static void on_button(GLFWwindow *handle, int button, int action, int modifiers) {
     (void)modifiers;
-    if (button == GLFW_MOUSE_BUTTON_LEFT || button == GLFW_MOUSE_BUTTON_RIGHT)
-        owner(handle)->dragging = action == GLFW_PRESS;
+    if (button != GLFW_MOUSE_BUTTON_LEFT && button != GLFW_MOUSE_BUTTON_RIGHT) return;
+    owner(handle)->dragging[button] = action == GLFW_PRESS;
+    ARRAY_PUSH(&owner(handle)->events, (ui_event){UI_BUTTON, .code = button, .is_down = action == GLFW_PRESS});
 }
 
 static void on_cursor(GLFWwindow *handle, double x, double y) {
     window *self = owner(handle);
-    if (self->dragging) {
-        self->gathered.drag_x += x - self->cursor_x;
-        self->gathered.drag_y += y - self->cursor_y;
+    int button = self->dragging[GLFW_MOUSE_BUTTON_RIGHT];
+    if (self->dragging[button]) {
+        self->gathered.drag_x[button] += x - self->cursor_x;
+        self->gathered.drag_y[button] += y - self->cursor_y;
     }
     self->cursor_x = x;
     self->cursor_y = y;
+    ARRAY_PUSH(&self->events, (ui_event){UI_MOVE, .x = (float)x, .y = (float)y});
 }
 
 static void on_wheel(GLFWwindow *handle, double sideways, double steps) {
     (void)sideways;
     owner(handle)->gathered.wheel += steps;
+    ARRAY_PUSH(&owner(handle)->events, (ui_event){UI_WHEEL, .y = (float)steps});
+}
+
+static void on_drop(GLFWwindow *handle, int count, const char **paths) {
+    for (int i = 0; i < count; i++)
+        ARRAY_PUSH(&owner(handle)->events, (ui_event){UI_DROP, .path = memory_copy_text(paths[i])});
 }
 
 static void on_refresh(GLFWwindow *handle) {
@@ -95,6 +156,8 @@ status window_open(int width, int height, window **out, fault *why) {
     self->handle = handle;
     glfwSetWindowUserPointer(handle, self);
     glfwSetKeyCallback(handle, on_key);
+    glfwSetCharCallback(handle, on_text);
+    glfwSetDropCallback(handle, on_drop);
     glfwSetMouseButtonCallback(handle, on_button);
     glfwSetCursorPosCallback(handle, on_cursor);
     glfwSetScrollCallback(handle, on_wheel);
@@ -105,7 +168,9 @@ status window_open(int width, int height, window **out, fault *why) {
 }
 
 void window_close(window *self) {
-    if (self) glfwTerminate();
+    if (!self) return;
+    glfwTerminate();
+    free(self->events.items);
     free(self);
 }
 
@@ -114,7 +179,21 @@ void window_show(window *self) {
     glfwGetCursorPos(self->handle, &self->cursor_x, &self->cursor_y);
 }
 
+/* GLFW does not tell when things happened, so they are spread over the time since the last poll. */
+static void place_events(window *self, float to_points) {
+    double now_s = clock_seconds();
+    double gap_s = MIN((now_s - self->polled_s) / (double)MAX(self->events.count, (size_t)1), LONGEST_EVENT_GAP_S);
+    self->polled_s = now_s;
+    for (size_t i = 0; i < self->events.count; i++) {
+        ui_event *each = &self->events.items[i];
+        each->time_s = now_s - gap_s * (double)(self->events.count - 1 - i);
+        if (each->kind == UI_MOVE) each->x *= to_points, each->y *= to_points;
+    }
+}
+
 window_input window_poll(window *self) {
+    self->events.count = 0;
+    if (self->polled_s == 0) on_cursor(self->handle, self->cursor_x, self->cursor_y);
     glfwPollEvents();
     window_input input = self->gathered;
     self->gathered = (window_input){0};
@@ -130,13 +209,23 @@ window_input window_poll(window *self) {
     int cursor_width;
     glfwGetWindowSize(self->handle, &cursor_width, NULL);
     double to_points = cursor_width > 0 ? (double)input.width / cursor_width / input.content_scale : 0;
-    input.drag_x *= to_points;
-    input.drag_y *= to_points;
+    for (int button = 0; button < 2; button++) input.drag_x[button] *= to_points, input.drag_y[button] *= to_points;
+    place_events(self, (float)to_points);
+    input.events = self->events.items;
+    input.event_count = self->events.count;
     return input;
 }
 
 void window_swap(window *self) {
     glfwSwapBuffers(self->handle);
+}
+
+const char *window_get_clipboard(void *self) {
+    return glfwGetClipboardString(((window *)self)->handle);
+}
+
+void window_set_clipboard(void *self, const char *text) {
+    glfwSetClipboardString(((window *)self)->handle, text);
 }
 
 gl_function window_find_function(const char *name) {

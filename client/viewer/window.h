@@ -1,6 +1,7 @@
 /* The window, its OpenGL 3.3 context, and what the user does in it. One per process, on the main thread. */
 #pragma once
 
+#include "editor/ui_event.h"
 #include "render/renderer.h"
 
 typedef struct window window;
@@ -37,11 +38,14 @@ typedef enum key {
 typedef struct window_input {
     bool held[KEY_COUNT]; /* also if it was released again, so that a tap within a slow frame counts */
     bool pressed[KEY_COUNT];
-    double drag_x, drag_y; /* right and down, in points */
+    double drag_x[2], drag_y[2]; /* with the left and the right button; right and down, in points */
     double wheel;
     int width, height; /* in pixels; 0 while minimised */
     float content_scale;
     bool needs_redraw, closed;
+
+    const ui_event *events; /* the same in order, and more; valid until the next poll */
+    size_t event_count;
 } window_input;
 
 /* -1, 0 or 1. */
@@ -56,5 +60,9 @@ void window_close(window *self);
 void window_show(window *self);
 window_input window_poll(window *self);
 void window_swap(window *self);
+
+/* Both take the window. */
+const char *window_get_clipboard(void *self);
+void window_set_clipboard(void *self, const char *text);
 
 gl_function window_find_function(const char *name);

@@ -1,5 +1,7 @@
 #include "support/desktop.h"
 
+#include "base/path.h"
+
 #include <X11/Xatom.h>
 #include <X11/Xlib.h>
 #include <X11/Xutil.h>
@@ -11,6 +13,15 @@ void desktop_start(void) {
     const char *number = process_read_line(server);
     CHECK(number, "Xvfb did not start: %s", process_errors(server));
     setenv("DISPLAY", text_of(":%s", number), 1);
+    write_text_file(desktop_settings_path(), "help_seen 1\n");
+}
+
+const char *desktop_settings_path(void) {
+    char *path = NULL;
+    assert_ok(path_in_user_folder(PATH_CONFIG, "editor.conf", &path, &why));
+    const char *kept = text_of("%s", path);
+    free(path);
+    return kept;
 }
 
 static Display *open_display(void) {
@@ -61,5 +72,41 @@ void desktop_set_density(int dpi) {
     const char *resources = text_of("Xft.dpi: %d\n", dpi);
     XChangeProperty(display, DefaultRootWindow(display), XA_RESOURCE_MANAGER, XA_STRING, 8, PropModeReplace,
                     (const unsigned char *)resources, (int)strlen(resources));
+    XCloseDisplay(display);
+}
+
+static void send_drop_message(Display *display, Window to, const char *type, const long data[5]) {
+    XEvent event = {
+        .xclient = {
+            .type = ClientMessage, .window = to, .message_type = XInternAtom(display, type, False), .format = 32}};
+    memcpy(event.xclient.data.l, data, sizeof event.xclient.data.l);
+    XSendEvent(display, to, False, NoEventMask, &event);
+}
+
+void desktop_drop_file(const char *id, int x, int y, const char *path) {
+    Display *display = open_display();
+    Window target = strtoul(id, NULL, 10),
+           source = XCreateSimpleWindow(display, DefaultRootWindow(display), 0, 0, 1, 1, 0, 0, 0);
+    Atom list_type = XInternAtom(display, "text/uri-list", False);
+    XSetSelectionOwner(display, XInternAtom(display, "XdndSelection", False), source, CurrentTime);
+    const long version = 5;
+    send_drop_message(display, target, "XdndEnter", (long[5]){(long)source, version << 24, (long)list_type});
+    send_drop_message(display, target, "XdndPosition", (long[5]){(long)source, 0, x << 16 | y});
+    send_drop_message(display, target, "XdndDrop", (long[5]){(long)source});
+
+    XEvent event;
+    for (double patience = 0; !XCheckTypedEvent(display, SelectionRequest, &event);)
+        keep_waiting(&patience, "the window to ask for the file");
+    XSelectionRequestEvent asked = event.xselectionrequest;
+    const char *list = text_of("file://%s\r\n", path);
+    XChangeProperty(display, target, asked.property, list_type, 8, PropModeReplace, (const unsigned char *)list,
+                    (int)strlen(list));
+    event = (XEvent){.xselection = {SelectionNotify, .requestor = target, .selection = asked.selection,
+                                    .target = list_type, .property = asked.property}};
+    XSendEvent(display, target, False, NoEventMask, &event);
+    Atom finished = XInternAtom(display, "XdndFinished", False);
+    for (double patience = 0;
+         !XCheckTypedEvent(display, ClientMessage, &event) || event.xclient.message_type != finished;)
+        keep_waiting(&patience, "the window to take the file");
     XCloseDisplay(display);
 }

@@ -3,8 +3,10 @@
 
 #include "support/pictures.h"
 
-/* Starts Xvfb, and points DISPLAY at it. Windows open in its top left corner. */
+/* Starts Xvfb, and points DISPLAY at it. Windows open in its top left corner, for someone who has seen the help
+ * card. */
 void desktop_start(void);
+const char *desktop_settings_path(void);
 
 /* Fills the picture with what the screen shows in that corner. */
 void desktop_look(image view);
@@ -20,3 +22,6 @@ void desktop_close_window(const char *id);
 
 /* Sets the dots per inch that programs started afterwards see. */
 void desktop_set_density(int dpi);
+
+/* As a file manager would, through XDND, at a point of the window. `path` is absolute. */
+void desktop_drop_file(const char *id, int x, int y, const char *path);

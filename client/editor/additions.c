@@ -1,0 +1,88 @@
+#include "editor/additions.h"
+
+#include "base/memory.h"
+#include "base/numbers.h"
+#include "base/path.h"
+#include "commands/command_line.h"
+
+#define SIZE_OF_DISTANCE 0.5
+#define FALLOFF_OF_SIZE 0.25
+
+/* Heights are shares of the size. */
+static const struct landform {
+    const char *name, *generator, *more;
+    double low, high;
+} landforms[] = {
+    {"Hills", "hills", "", 0, 0.15},      {"Ridges", "ridged", "", 0, 0.25},
+    {"Mountain", "eroded", "", 0, 0.25},  {"Basin", "island", "blend=subtract", 0, 0.1},
+    {"Dunes", "dunes", "", 0, 0.03},      {"Island", "island", "", 0, 0.1},
+    {"Crater", "crater", "", -0.1, 0.04},
+};
+
+/* Where no ground is under the point, the ground under the eye stands in. */
+static vector place_at(const workbench *bench, ui_point at) {
+    vector place;
+    if (sight_pick(&bench->view, at, true, &place)) return place;
+    return sight_drape(&bench->view, bench->view.eye.x, bench->view.eye.y, 0);
+}
+
+void additions_add_file(workbench *bench, const char *path, ui_point at) {
+    vector place = place_at(bench, at);
+    buffer fields = {0};
+    buffer_print(&fields, "position=\"%.0f %.0f 0\" file=", place.x, place.y);
+    command_line_quote(&fields, path);
+    char *stem = path_stem(path);
+    workbench_order_new(bench, "TerrainStamp", stem, buffer_text(&fields));
+    bench->kept.chosen = TOOL_SELECT;
+    free(stem);
+    buffer_free(&fields);
+}
+
+static void add_placed(workbench *bench, const char *class_name, const char *stem, const char *fields) {
+    workbench_order_new(bench, class_name, stem, fields);
+    bench->kept.chosen = TOOL_SELECT;
+}
+
+static void show_stamps(workbench *bench, vector place, double size) {
+    char outline[128], fields[512];
+    snprintf(outline, sizeof outline, "size=\"%.0f %.0f\" shape=ellipse falloff=%.0f", size, size,
+             FALLOFF_OF_SIZE * size);
+    if (ui_menu_item("Level site")) {
+        snprintf(fields, sizeof fields, "generator=flat blend=replace position=\"%.0f %.0f %.1f\" %s", place.x, place.y,
+                 place.z, outline);
+        add_placed(bench, "TerrainStamp", "Site", fields);
+    }
+    for (const struct landform *each = landforms; each < landforms + COUNT_OF(landforms); each++) {
+        if (!ui_menu_item(each->name)) continue;
+        snprintf(fields, sizeof fields,
+                 "generator=%s position=\"%.0f %.0f 0\" heightRange=\"%.1f %.1f\" featureSize=%.0f %s %s",
+                 each->generator, place.x, place.y, each->low * size, each->high * size, size / 2, outline, each->more);
+        add_placed(bench, "TerrainStamp", each->name, fields);
+    }
+}
+
+void additions_show_menu(workbench *bench) {
+    ui_box area = bench->world_area;
+    ui_point middle = {area.x + area.width / 2, area.y + area.height / 2};
+    vector place = place_at(bench, middle);
+    double size =
+        clamp(10 * round(SIZE_OF_DISTANCE * vector_length(vector_minus(place, bench->view.eye)) / 10), 20, 50000);
+    show_stamps(bench, place, size);
+    char text[SETTINGS_LINE_BYTES] = "";
+    ui_next_width(230);
+    if (ui_text_field("##file", "a file's path, or drop the file", text, sizeof text, NULL) && *text) {
+        additions_add_file(bench, text, middle);
+        ui_close_menu();
+    }
+    ui_separator();
+    if (ui_menu_item("Brush layer")) workbench_order_new(bench, "BrushLayer", "Brushwork", "");
+    if (ui_menu_item("Group")) workbench_order_new(bench, "SimGroup", "Group", "");
+    if (ui_menu_item("Stamp group")) workbench_order_new(bench, "StampGroup", "Stamps", "");
+    ui_separator();
+    if (ui_menu_item("Material")) workbench_order_new(bench, "TerrainMaterial", "Material", "generator=dirt");
+    snprintf(text, sizeof text, "position=\"%.0f %.0f %.1f\" scale=\"%.0f %.0f 100\"", place.x, place.y, place.z + 1,
+             size, size);
+    if (ui_menu_item("Lake")) add_placed(bench, "WaterBlock", "Lake", text);
+    snprintf(text, sizeof text, "position=\"%.0f %.0f %.1f\"", place.x, place.y, place.z);
+    if (ui_menu_item("Sea")) add_placed(bench, "WaterPlane", "Sea", text);
+}

@@ -1,0 +1,10 @@
+/* New objects, placed and sized to suit the view. */
+#pragma once
+
+#include "editor/workbench.h"
+
+/* As the items of a menu. They go to the middle of the view. */
+void additions_show_menu(workbench *bench);
+
+/* A stamp from an elevation file, on the ground under a point of the window. */
+void additions_add_file(workbench *bench, const char *path, ui_point at);

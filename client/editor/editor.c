@@ -1,0 +1,375 @@
+#include "editor/editor.h"
+
+#include "base/file.h"
+#include "base/log.h"
+#include "base/memory.h"
+#include "base/path.h"
+#include "editor/additions.h"
+#include "editor/bars.h"
+#include "editor/company.h"
+#include "editor/connect_box.h"
+#include "editor/console_panel.h"
+#include "editor/graphs.h"
+#include "editor/handles.h"
+#include "editor/help_card.h"
+#include "editor/history_panel.h"
+#include "editor/inspector.h"
+#include "editor/layer_tree.h"
+#include "editor/overview.h"
+#include "editor/tool_panel.h"
+
+#include <string.h>
+
+#define TREE_SHARE 0.42f
+enum { TOOLS_WIDTH = 204, SIDE_WIDTH = 300 };
+
+/* ImGui takes a frame each to see a key, to see it released, and to move the focus. */
+enum { FRAMES_TO_SETTLE = 3 };
+
+struct editor {
+    workbench bench;
+    ui_desc window;
+    char *layout_path;
+    ui_point size;
+    const char *status_line;
+    double frame_s;
+    bool has_ui, is_laid_out, was_drawn;
+
+    bool is_open, shows_help, is_connecting;
+    bool mouse_is_on_panel, button_is_on_panel[2], hides_next_text, has_moved;
+    struct {
+        ui_event *items;
+        size_t count, capacity;
+    } events;
+
+    sculptor brush;
+    handles grips;
+    palette *materials;
+    layer_tree tree;
+    overview chart;
+    history_panel history;
+    graphs traffic;
+    company others;
+    console_panel prompt;
+    connect_box box;
+};
+
+editor *editor_create(console *host, const ui_desc *window) {
+    editor *self = memory_alloc(1, sizeof *self);
+    self->bench.host = host;
+    self->window = *window;
+    self->status_line = "";
+    self->materials = palette_create();
+    settings_load(&self->bench.kept);
+    return self;
+}
+
+static void save_settings(const editor *self) {
+    fault why;
+    if (settings_save(&self->bench.kept, &why) != STATUS_OK) log_line(LOG_WARNING, "%s", why.text);
+}
+
+void editor_destroy(editor *self) {
+    if (!self) return;
+    if (self->has_ui) {
+        save_settings(self);
+        ui_close();
+    }
+    for (size_t i = 0; i < self->events.count; i++) free(self->events.items[i].path);
+    free(self->events.items);
+    free(self->layout_path);
+    connect_box_free(&self->box);
+    company_free(&self->others);
+    overview_free(&self->chart);
+    layer_tree_free(&self->tree);
+    palette_destroy(self->materials);
+    sculptor_free(&self->brush);
+    workbench_free(&self->bench);
+    free(self);
+}
+
+void editor_connect(editor *self, const terrane_connect_desc *desc) {
+    self->is_connecting = true;
+    connect_box_begin(&self->box, &self->bench.kept, desc);
+}
+
+bool editor_is_connected(editor *self) {
+    if (self->is_connecting) self->bench.host->client = connect_box_advance(&self->box, &self->bench.kept);
+    self->is_connecting = !self->bench.host->client;
+    return !self->is_connecting;
+}
+
+void editor_greet(editor *self) {
+    self->shows_help = !self->bench.kept.help_seen;
+}
+
+bool editor_is_open(const editor *self) {
+    return self->is_open;
+}
+
+static bool has_gesture(const editor *self) {
+    return self->brush.is_stroking || self->grips.held;
+}
+
+static bool is_on_show(const editor *self) {
+    if (self->is_connecting || self->is_open || self->shows_help || self->prompt.is_open) return true;
+    size_t people;
+    terrane_get_people(self->bench.client, &people);
+    return people || self->bench.running || self->bench.log.shown_until_s > self->bench.now_s;
+}
+
+static bool points_at_world(const editor *self) {
+    return self->is_open && (has_gesture(self) || !self->mouse_is_on_panel);
+}
+
+static bool holds_brush(const editor *self) {
+    return points_at_world(self) && (self->brush.is_stroking || self->bench.kept.chosen != TOOL_SELECT);
+}
+
+static void toggle_console(editor *self) {
+    if (self->prompt.is_open)
+        self->prompt.is_open = false;
+    else
+        console_panel_open(&self->prompt, false);
+}
+
+static void end_gesture(editor *self, double time_s) {
+    sculptor_release(&self->brush, &self->bench, time_s);
+    if (self->grips.held) handles_release(&self->grips, &self->bench);
+}
+
+static void toggle_editor(editor *self) {
+    end_gesture(self, self->bench.now_s);
+    self->is_open = !self->is_open;
+    if (self->is_open)
+        tool_panel_load_shape(&self->bench, &self->brush);
+    else
+        save_settings(self);
+}
+
+static void show_panels(editor *self) {
+    workbench *bench = &self->bench;
+    ui_box middle = bench->world_area;
+    float right = middle.x + middle.width, split = floorf(TREE_SHARE * middle.height);
+    if (bench->kept.chosen == TOOL_SELECT) handles_draw(&self->grips, bench);
+    if (holds_brush(self)) sculptor_draw(&self->brush, bench);
+    bar_wish wish = bars_show_buttons(bench);
+    bool has_cursor = points_at_world(self) && self->brush.is_on_ground;
+    bars_show_status(bench, self->status_line, has_cursor ? &self->brush.cursor : NULL);
+    tool_panel_show(bench, &self->brush, self->materials, (ui_box){0, middle.y, middle.x, middle.height});
+    layer_tree_show(&self->tree, bench, (ui_box){right, middle.y, self->size.x - right, split});
+    inspector_show(bench, (ui_box){right, middle.y + split, self->size.x - right, middle.height - split});
+    overview_show(&self->chart, bench);
+    history_panel_show(&self->history, bench);
+    company_show(&self->others, bench);
+    graphs_show(&self->traffic, bench);
+    self->shows_help |= wish == BAR_HELP;
+    if (wish == BAR_CONSOLE) toggle_console(self);
+    if (wish == BAR_CLOSE) toggle_editor(self);
+}
+
+static void show_session(editor *self) {
+    workbench *bench = &self->bench;
+    ui_point size = self->size;
+    bench->world_area = (ui_box){0, 0, size.x, size.y};
+    if (self->is_open) {
+        bench->world_area = (ui_box){TOOLS_WIDTH, BAR_HEIGHT, fmaxf(size.x - TOOLS_WIDTH - SIDE_WIDTH, 1),
+                                     fmaxf(size.y - BAR_HEIGHT - STATUS_HEIGHT, 4)};
+    }
+    company_draw(bench);
+    if (self->is_open) show_panels(self);
+    if (!self->prompt.is_open || self->prompt.is_chat)
+        transcript_draw_notices(&bench->log, bench->world_area, bench->now_s);
+    console_panel_show(&self->prompt, bench);
+    bars_show_progress(bench);
+    if (self->shows_help) help_card_show(size);
+}
+
+static void open_ui(editor *self) {
+    if (self->has_ui) return;
+    self->has_ui = true;
+    path_in_user_folder(PATH_CONFIG, "editor-windows.ini", &self->layout_path, &(fault){{0}});
+    self->window.layout_path = self->layout_path;
+    self->window.font_path = file_exists(EDITOR_FONT) ? EDITOR_FONT : NULL;
+    ui_open(&self->window);
+}
+
+/* Lays everything out once, which is also when widgets act. It draws nothing, so a slow frame may hold many. */
+static void run_frame(editor *self, double time_s) {
+    open_ui(self);
+    ui_feed(&(ui_event){UI_MOVE, .x = self->bench.mouse.x, .y = self->bench.mouse.y});
+    ui_begin_frame(self->size, self->window.scale, fmin(time_s - self->frame_s, 1));
+    self->frame_s = fmax(self->frame_s, time_s);
+    self->mouse_is_on_panel = ui_wants_mouse();
+    self->has_moved = false;
+    if (self->is_connecting)
+        connect_box_show(&self->box, self->size);
+    else
+        show_session(self);
+    if (!ui_any_item_is_active() && !self->grips.held) live_field_release(&self->bench.live);
+    ui_end_frame();
+}
+
+static bool is_typing(const editor *self) {
+    return self->has_ui && is_on_show(self) && ui_wants_text();
+}
+
+static void take_editing_key(editor *self, int code) {
+    workbench *bench = &self->bench;
+    for (tool each = 0; each < TOOL_COUNT; each++) {
+        if (code && sculptor_tool(each)->key == code) bench->kept.chosen = each;
+    }
+    if (code == '[' || code == ']') tool_panel_change_radius(&bench->kept, code == '[' ? -1 : 1);
+    if (code == 'z' && bench->ctrl) workbench_order(bench, bench->shift ? "redo" : "undo");
+    if (code == 'y' && bench->ctrl) workbench_order(bench, "redo");
+    if (code == 'd' && bench->ctrl) layer_tree_duplicate(bench);
+    if (code == 'g') handles_look_at(bench, bench->selected);
+    if (code == 'm') bench->kept.shows_map ^= true;
+    if (code == UI_KEY_DELETE) layer_tree_delete(bench);
+    if (code == UI_KEY_ESCAPE) workbench_select(bench, 0);
+}
+
+/* False if the key is for a widget. */
+static bool take_key(editor *self, int code) {
+    self->hides_next_text = code == UI_KEY_CONSOLE;
+    if (code == UI_KEY_EDITOR)
+        toggle_editor(self);
+    else if (code == UI_KEY_CONSOLE || (code == UI_KEY_ESCAPE && self->prompt.is_open))
+        toggle_console(self);
+    else if (is_typing(self))
+        return false;
+    else if (code == UI_KEY_ENTER)
+        console_panel_open(&self->prompt, !self->prompt.is_open || self->prompt.is_chat);
+    else if (code == 'h')
+        self->shows_help = true;
+    else if (self->is_open)
+        take_editing_key(self, code);
+    return true;
+}
+
+static void take_button(editor *self, const ui_event *event) {
+    if (event->is_down) self->button_is_on_panel[event->code] = is_on_show(self) && self->mouse_is_on_panel;
+    if (event->code != 0) return;
+    end_gesture(self, event->time_s);
+    if (!event->is_down || !points_at_world(self)) return;
+    if (self->bench.kept.chosen == TOOL_SELECT)
+        handles_press(&self->grips, &self->bench);
+    else
+        sculptor_press(&self->brush, &self->bench, event->time_s);
+}
+
+static void take_move(editor *self, const ui_event *event) {
+    self->bench.mouse = (ui_point){event->x, event->y};
+    self->has_moved = true;
+    if (self->brush.is_stroking) sculptor_follow(&self->brush, &self->bench, event->time_s);
+    if (self->grips.held) handles_follow(&self->grips, &self->bench);
+}
+
+/* False if widgets must not see it. */
+static bool take_action(editor *self, const ui_event *event) {
+    workbench *bench = &self->bench;
+    if (event->kind == UI_MODIFIER) *(event->code == UI_KEY_CTRL ? &bench->ctrl : &bench->shift) = event->is_down;
+    if (self->is_connecting) return true;
+    if (self->shows_help && (event->kind == UI_KEY || (event->kind == UI_BUTTON && event->is_down))) {
+        self->shows_help = false;
+        bench->kept.help_seen = true;
+        save_settings(self);
+        if (event->code != UI_KEY_EDITOR && event->code != UI_KEY_CONSOLE) return false;
+    }
+    if (event->kind == UI_KEY) return !take_key(self, event->code);
+    if (event->kind == UI_TEXT) return !self->hides_next_text;
+    if (event->kind == UI_BUTTON) take_button(self, event);
+    if (event->kind == UI_WHEEL && points_at_world(self)) {
+        if (bench->ctrl) tool_panel_change_radius(&bench->kept, event->y);
+        if (bench->shift) tool_panel_change_strength(&bench->kept, event->y);
+    }
+    if (event->kind == UI_DROP) {
+        if (!self->is_open) toggle_editor(self);
+        additions_add_file(bench, event->path, bench->mouse);
+    }
+    return true;
+}
+
+static void take_event(editor *self, const ui_event *event) {
+    if (event->kind == UI_MOVE) {
+        take_move(self, event);
+        return;
+    }
+    if (self->has_moved && is_on_show(self)) run_frame(self, event->time_s);
+    bool was_on_show = is_on_show(self), is_for_widgets = take_action(self, event);
+    if (!was_on_show && !is_on_show(self)) return;
+    open_ui(self);
+    ui_feed(&(ui_event){UI_MODIFIER, .code = UI_KEY_CTRL, .is_down = self->bench.ctrl});
+    ui_feed(&(ui_event){UI_MODIFIER, .code = UI_KEY_SHIFT, .is_down = self->bench.shift});
+    if (is_for_widgets) ui_feed(event);
+    for (int i = event->kind == UI_TEXT ? 1 : FRAMES_TO_SETTLE; i > 0; i--) run_frame(self, event->time_s);
+}
+
+/* A command comes before whatever was done after it, unless it has to wait for that very thing to end. */
+static bool order_is_due(const editor *self) {
+    const workbench *bench = &self->bench;
+    return bench->orders.count && !bench->running && !has_gesture(self) && !bench->live.object;
+}
+
+editor_claims editor_take_input(editor *self, const editor_input *input) {
+    workbench *bench = &self->bench;
+    self->size = input->size;
+    self->window.scale = input->scale;
+    bench->now_s = input->now_s;
+    for (size_t i = 0; i < input->event_count; i++) ARRAY_PUSH(&self->events, input->events[i]);
+    if (!self->is_connecting) {
+        workbench_update(bench, self->size);
+        company_listen(&self->others, bench);
+        sculptor_take_answers(&self->brush, bench);
+    }
+
+    editor_claims claims = {.keys = is_typing(self) || (self->is_open && bench->ctrl)};
+    size_t taken = 0;
+    for (; taken < self->events.count && (!order_is_due(self) || !bench->takes_orders); taken++) {
+        take_event(self, &self->events.items[taken]);
+        free(self->events.items[taken].path);
+        claims.keys |= is_typing(self) || (self->is_open && bench->ctrl);
+        claims.wheel |= self->is_open && (bench->ctrl || bench->shift);
+    }
+    self->events.count -= taken;
+    if (taken) memmove(self->events.items, self->events.items + taken, self->events.count * sizeof(ui_event));
+    claims.keys |= self->events.count > 0;
+    claims.left_drag = self->is_open || self->button_is_on_panel[0];
+    claims.right_drag = self->button_is_on_panel[1];
+    claims.wheel |= is_on_show(self) && self->mouse_is_on_panel;
+    return claims;
+}
+
+static void follow_eye(editor *self) {
+    workbench *bench = &self->bench;
+    terrane_presence presence = {bench->host->viewpoint, 0, 0, 0};
+    if (is_on_show(self)) sight_aim(&bench->view, &bench->host->viewpoint, self->size);
+    if (points_at_world(self) && !self->events.count) sculptor_follow(&self->brush, bench, bench->now_s);
+    if (holds_brush(self) && self->brush.is_on_ground) {
+        presence.brush_x = self->brush.cursor.x;
+        presence.brush_y = self->brush.cursor.y;
+        presence.brush_radius = bench->kept.radius;
+    }
+    terrane_set_presence(bench->client, &presence);
+    terrane_error error;
+    if (!live_field_advance(&bench->live, bench->client, &error)) workbench_complain(bench, error.text);
+}
+
+bool editor_lay_out(editor *self, const char *status_line) {
+    self->status_line = status_line;
+    if (!self->is_connecting) follow_eye(self);
+    self->is_laid_out = is_on_show(self) && self->size.x > 0 && self->size.y > 0;
+    if (!self->is_laid_out) return self->was_drawn;
+    run_frame(self, self->bench.now_s);
+    return !self->was_drawn || ui_looks_different();
+}
+
+void editor_draw(editor *self) {
+    self->was_drawn = self->is_laid_out;
+    if (self->is_laid_out) ui_draw();
+}
+
+void editor_run_order(editor *self) {
+    self->bench.takes_orders = true;
+    if (order_is_due(self)) workbench_run_order(&self->bench);
+}

@@ -1,0 +1,27 @@
+/* A field that is being dragged. The whole drag is one stroke, and only one `set` is under way at a time: values that
+ * come meanwhile replace each other, so no backlog builds on a slow link or a busy server. */
+#pragma once
+
+#include <terrane.h>
+
+/* Starts as {0}. */
+typedef struct live_field {
+    terrane_id object; /* 0 while idle */
+    char name[64], value[256];
+    bool is_unsent, is_released;
+    terrane_request request;
+} live_field;
+
+void live_field_set(live_field *self, terrane_client *client, terrane_id object, const char *name, const char *value);
+
+/* The stroke ends once the newest value has been confirmed. */
+void live_field_release(live_field *self);
+
+/* Call after each poll. False, with the reason, when a value was refused. */
+bool live_field_advance(live_field *self, terrane_client *client, terrane_error *error);
+
+/* Ends the stroke at once, for another that cannot wait. The newest value is still sent. */
+void live_field_finish(live_field *self, terrane_client *client);
+
+/* What a field is about to hold, or else holds. "" if there is no such field. */
+const char *live_field_text(const live_field *self, const terrane_client *client, terrane_id object, const char *name);

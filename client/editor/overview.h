@@ -1,0 +1,15 @@
+/* The map around the eye, from the pages that have streamed, with people on it. A click travels. */
+#pragma once
+
+#include "editor/workbench.h"
+
+/* Starts as {0}. */
+typedef struct overview {
+    uint32_t texture;
+    double x, y, span, painted_s; /* of the picture */
+    uint64_t revision;
+    bool hides_tiles;
+} overview;
+
+void overview_free(overview *self);
+void overview_show(overview *self, workbench *bench);

@@ -1,0 +1,167 @@
+#include "editor/sculptor.h"
+
+#include "base/memory.h"
+
+#include <string.h>
+
+#define SPACING_RADII 0.25
+#define RISE_RADII 0.05 /* of one dab at full strength, so that a stroke has the same shape at any size */
+#define INTERVAL_S 0.1
+#define INTERVAL_S_PER_M 0.001 /* a wide dab costs the server more, so those come less often */
+
+static const tool_spec tools[TOOL_COUNT] = {
+    [TOOL_SELECT] = {"Select", '1', .help = "Click a stamp, and again for the next one there. Drag it or its handles."},
+    [TOOL_RAISE] = {"Raise", '2', TERRANE_RAISE, TOOL_LOWER, 0x8ff08fff, "Builds ground up. With Ctrl, lowers it."},
+    [TOOL_LOWER] = {"Lower", '3', TERRANE_RAISE, TOOL_RAISE, 0xffa270ff, "Digs. With Ctrl, raises."},
+    [TOOL_FLATTEN] = {"Flatten", '4', TERRANE_FLATTEN, TOOL_FLATTEN, UI_YELLOW,
+                      "Levels to the height at which the stroke starts, or to a fixed one."},
+    [TOOL_SMOOTH] = {"Smooth", '5', TERRANE_SMOOTH, TOOL_ROUGHEN, 0x8fd0ffff,
+                     "Evens out bumps. Shift does this with any height brush."},
+    [TOOL_ROUGHEN] = {"Roughen", '6', TERRANE_ROUGHEN, TOOL_SMOOTH, 0xd9b38cff, "Adds bumps."},
+    [TOOL_ERODE] = {"Erode", '7', TERRANE_ERODE, TOOL_ERODE, 0xd9b38cff, "Weathers slopes."},
+    [TOOL_RAMP] = {"Ramp", '8', TERRANE_RAMP, TOOL_RAMP, UI_YELLOW,
+                   "Drag from one end to the other for an even slope between them."},
+    [TOOL_ERASE] = {"Erase", '9', TERRANE_ERASE, TOOL_ERASE, UI_RED,
+                    "Takes the layer's brushwork away, back to the stamps."},
+    [TOOL_PAINT] = {"Paint", '0', TERRANE_PAINT, TOOL_PAINT, 0xe3a6ffff,
+                    "Lays the chosen material. With Ctrl, goes back to automatic."},
+    [TOOL_TINT] = {"Tint", 0, TERRANE_TINT, TOOL_TINT, 0xe3a6ffff, "Colours the ground."},
+    [TOOL_HOLE] = {"Hole", 0, TERRANE_CUT_HOLE, TOOL_FILL, UI_RED, "Cuts the ground away. With Ctrl, closes holes."},
+    [TOOL_FILL] = {"Fill", 0, TERRANE_FILL_HOLE, TOOL_HOLE, 0x8ff08fff, "Closes holes."},
+};
+
+const tool_spec *sculptor_tool(tool which) {
+    return &tools[which];
+}
+
+void sculptor_free(sculptor *self) {
+    free(self->unanswered.items);
+}
+
+static tool tool_in_hand(const sculptor *self, const workbench *bench) {
+    tool chosen = bench->kept.chosen;
+    if (self->is_stroking) return self->used;
+    if (bench->shift && chosen >= TOOL_RAISE && chosen <= TOOL_ERODE) return TOOL_SMOOTH;
+    return bench->ctrl ? tools[chosen].opposite : chosen;
+}
+
+static void send_dab(void *context, double x, double y) {
+    sculptor *self = context;
+    self->dab.x = x;
+    self->dab.y = y;
+    terrane_error error;
+    terrane_request request = terrane_brush(self->bench->client, &self->dab, &error);
+    if (request)
+        ARRAY_PUSH(&self->unanswered, request);
+    else
+        workbench_complain(self->bench, error.text);
+}
+
+static bool same_vector(vector a, vector b) {
+    return a.x == b.x && a.y == b.y && a.z == b.z;
+}
+
+void sculptor_follow(sculptor *self, workbench *bench, double time_s) {
+    /* Ground that rises under a still mouse would otherwise draw the brush towards the eye. */
+    bool is_still = self->aimed_at.x == bench->mouse.x && self->aimed_at.y == bench->mouse.y &&
+                    same_vector(self->aimed_from, bench->view.eye) &&
+                    same_vector(self->aimed_along, bench->view.forward);
+    if (!self->is_stroking || !is_still)
+        self->is_on_ground = sight_pick(&bench->view, bench->mouse, bench->kept.chosen >= TOOL_HOLE, &self->cursor);
+    self->aimed_at = bench->mouse;
+    self->aimed_from = bench->view.eye;
+    self->aimed_along = bench->view.forward;
+    if (!self->is_stroking || self->used == TOOL_RAMP) return;
+    if (self->is_on_ground) {
+        trail_point here = {self->cursor.x, self->cursor.y, time_s};
+        (self->has_left_ground ? dab_trail_begin : dab_trail_extend)(&self->trail, here);
+    }
+    self->has_left_ground = !self->is_on_ground;
+}
+
+static terrane_dab describe_dab(const sculptor *self, const workbench *bench) {
+    const settings *kept = &bench->kept;
+    terrane_dab dab = {sizeof dab,
+                       .radius = kept->radius,
+                       .hardness = kept->hardness,
+                       .strength = kept->strength,
+                       .layer = bench->brush_layer,
+                       .tool = tools[self->used].brush,
+                       .shape = self->shape.side && self->used != TOOL_RAMP ? self->shape.levels : NULL};
+    dab.shape_side = dab.shape ? self->shape.side : 0;
+    if (dab.tool == TERRANE_RAISE || dab.tool == TERRANE_ROUGHEN)
+        dab.metres = (self->used == TOOL_LOWER ? -RISE_RADII : RISE_RADII) * kept->radius;
+    if (dab.tool == TERRANE_FLATTEN) dab.metres = self->has_level ? self->level : self->start.z;
+    if (dab.tool == TERRANE_PAINT && !bench->ctrl) dab.material = terrane_find_material(bench->client, kept->material);
+    if (dab.tool == TERRANE_TINT) memcpy(dab.color, kept->tint, sizeof dab.color);
+    return dab;
+}
+
+void sculptor_press(sculptor *self, workbench *bench, double time_s) {
+    sculptor_follow(self, bench, time_s);
+    if (!self->is_on_ground) return;
+    live_field_finish(&bench->live, bench->client);
+    self->bench = bench;
+    self->used = tool_in_hand(self, bench);
+    self->is_stroking = true;
+    self->has_left_ground = false;
+    self->start = self->cursor;
+    self->dab = describe_dab(self, bench);
+    self->trail = (dab_trail){SPACING_RADII * self->dab.radius, fmax(INTERVAL_S, INTERVAL_S_PER_M * self->dab.radius),
+                              send_dab, .context = self};
+    terrane_begin_stroke(bench->client);
+    if (self->used != TOOL_RAMP) dab_trail_begin(&self->trail, (trail_point){self->start.x, self->start.y, time_s});
+}
+
+static void lay_ramp(sculptor *self) {
+    self->dab.metres = self->start.z;
+    self->dab.strength = 1; /* it is laid once, so less would leave it uneven */
+    memcpy(self->dab.end, (double[]){self->cursor.x, self->cursor.y, self->cursor.z}, sizeof self->dab.end);
+    if (same_vector(self->start, self->cursor))
+        workbench_complain(self->bench, "a ramp needs two ends: hold the button, and drag from one to the other");
+    else
+        send_dab(self, self->start.x, self->start.y);
+}
+
+void sculptor_release(sculptor *self, workbench *bench, double time_s) {
+    if (!self->is_stroking) return;
+    sculptor_follow(self, bench, time_s);
+    if (self->used == TOOL_RAMP && self->is_on_ground) lay_ramp(self);
+    terrane_end_stroke(bench->client);
+    self->is_stroking = false;
+}
+
+void sculptor_take_answers(sculptor *self, workbench *bench) {
+    size_t kept = 0;
+    for (size_t i = 0; i < self->unanswered.count; i++) {
+        const terrane_result *result = terrane_take_result(bench->client, self->unanswered.items[i]);
+        if (!result) self->unanswered.items[kept++] = self->unanswered.items[i];
+        if (result && !result->ok) workbench_complain(bench, result->error.text);
+    }
+    self->unanswered.count = kept;
+}
+
+static void draw_ramp(const sculptor *self, const sight *view, uint32_t color) {
+    vector way = vector_minus(self->cursor, self->start);
+    vector side = vector_times(vector_unit((vector){-way.y, way.x, 0}), self->dab.radius);
+    for (int i = -1; i <= 1; i++)
+        sight_draw_line(view, vector_step(self->start, side, i), vector_step(self->cursor, side, i), color, 1.5f);
+    sight_draw_ring(view, self->start, self->dab.radius, color, 1.5f);
+    double length = hypot(way.x, way.y);
+    char caption[64];
+    snprintf(caption, sizeof caption, "%.0f m at %.0f %%", length, length > 0 ? 100 * way.z / length : 0);
+    ui_draw_tag((ui_point){self->aimed_at.x + 18, self->aimed_at.y + 10}, color, caption, 0);
+}
+
+void sculptor_draw(const sculptor *self, const workbench *bench) {
+    if (!self->is_on_ground) return;
+    const sight *view = &bench->view;
+    uint32_t color = tools[tool_in_hand(self, bench)].color;
+    double radius = self->is_stroking ? self->dab.radius : bench->kept.radius;
+    vector centre = sight_drape(view, self->cursor.x, self->cursor.y, self->cursor.z);
+    sight_draw_ring(view, centre, radius, color, 2);
+    if (bench->kept.hardness > 0) sight_draw_ring(view, centre, radius * bench->kept.hardness, color - 0x70, 1);
+    ui_point dot;
+    if (sight_project(view, centre, &dot)) ui_draw_disc(dot, 2.5f, color);
+    if (self->is_stroking && self->used == TOOL_RAMP) draw_ramp(self, view, color);
+}

@@ -1,0 +1,40 @@
+/* Between the window and the world: what lies under a point, and where a place shows. */
+#pragma once
+
+#include "editor/ui.h"
+#include "physics/vector.h"
+
+#include <terrane_ground.h>
+
+typedef struct sight {
+    const terrane_client *client;
+    terrane_probe *probe;
+    ui_point size;
+    vector eye, right, up, forward;
+    double focal; /* points that a metre spans, a metre ahead */
+} sight;
+
+void sight_aim(sight *self, const terrane_pose *eye, ui_point size);
+
+/* From the finest level that has come, and across holes. Returns that level, or -1 without writing. */
+int sight_ground(const terrane_client *client, double x, double y, double *height);
+
+/* On the ground, or at `fallback` where that has not come. */
+vector sight_drape(const sight *self, double x, double y, double fallback);
+
+/* The ground under a point. With `holes_are_solid`, as if it had none. */
+bool sight_pick(const sight *self, ui_point at, bool holes_are_solid, vector *out);
+
+/* The place under a point on the level plane at a height. False above its horizon. */
+bool sight_pick_level(const sight *self, ui_point at, double height, vector *out);
+
+/* False behind the eye. */
+bool sight_project(const sight *self, vector place, ui_point *out);
+double sight_metres_per_point(const sight *self, vector place);
+
+/* Lines with a dark edge, which show on any ground. */
+void sight_draw_line(const sight *self, vector from, vector to, uint32_t color, float width);
+void sight_draw_path(const sight *self, const vector *places, size_t count, uint32_t color, float width);
+
+/* A circle laid on the ground. */
+void sight_draw_ring(const sight *self, vector centre, double radius, uint32_t color, float width);

@@ -1,0 +1,104 @@
+#include "editor/tool_panel.h"
+
+#include "base/bounds.h"
+#include "base/numbers.h"
+
+enum { COLUMNS = 3, GAP = 6, LABEL_WIDTH = 70 };
+
+static const ui_range radii = {BRUSH_MIN_RADIUS_MM / 1e3, BRUSH_MAX_RADIUS_MM / 1e3, 0, "%.1f m", true};
+static const ui_range strengths = {BRUSH_LEAST_STRENGTH, 1, .format = "%.2f"}, shares = {0, 1, .format = "%.2f"};
+
+void tool_panel_change_radius(settings *kept, double steps) {
+    kept->radius = clamp(kept->radius * exp2(steps / 4), radii.low, radii.high);
+}
+
+void tool_panel_change_strength(settings *kept, double steps) {
+    kept->strength = clamp(kept->strength + steps / 20, strengths.low, strengths.high);
+}
+
+void tool_panel_load_shape(workbench *bench, sculptor *brush) {
+    fault why;
+    if (*bench->kept.shape && brush_shape_read(bench->kept.shape, &brush->shape, &why) == STATUS_OK) return;
+    if (*bench->kept.shape) workbench_complain(bench, why.text);
+    *bench->kept.shape = 0;
+    brush->shape.side = 0;
+}
+
+static void show_tools(settings *kept) {
+    float width = (ui_room().x - (COLUMNS - 1) * GAP) / COLUMNS;
+    for (tool each = 0; each < TOOL_COUNT; each++) {
+        const tool_spec *spec = sculptor_tool(each);
+        if (each && (each - 1) % COLUMNS) ui_same_line();
+        if (ui_button(spec->name, each ? width : -1, each == kept->chosen)) kept->chosen = each;
+        char help[256];
+        snprintf(help, sizeof help, spec->key ? "%s  Key: %c" : "%s", spec->help, spec->key);
+        ui_item_help(help);
+    }
+}
+
+static void begin_row(const char *label, const char *help) {
+    ui_label(UI_GREY, label);
+    ui_item_help(help);
+    ui_same_line_at(LABEL_WIDTH);
+    ui_next_width(-1);
+}
+
+static void show_layer_choice(workbench *bench) {
+    begin_row("Layer", "The brush layer that strokes go to.");
+    if (!ui_begin_choice("##layer", bench->brush_layer ? workbench_label(bench, bench->brush_layer) : "The top one"))
+        return;
+    if (ui_selectable("The top one", !bench->brush_layer)) bench->brush_layer = 0;
+    for (terrane_id id = 0; (id = terrane_next_object(bench->client, id));) {
+        if (workbench_class(bench, id) != CLASS_BRUSH_LAYER) continue;
+        ui_push_number(id);
+        if (ui_selectable(workbench_label(bench, id), id == bench->brush_layer)) bench->brush_layer = id;
+        ui_pop_id();
+    }
+    ui_end_choice();
+}
+
+static void show_level(sculptor *brush) {
+    begin_row("Height", "Ticked, every stroke levels to this height. Otherwise each takes the one where it starts.");
+    ui_checkbox("##fixed", &brush->has_level);
+    ui_same_line();
+    ui_next_width(-1);
+    if (!brush->has_level) brush->level = round(100 * brush->start.z) / 100;
+    const double most_m = HEIGHT_MAX_MM / 1e3;
+    brush->has_level |= ui_numbers("##level", &brush->level, 1, (ui_range){-most_m, most_m, 0.1, .format = "%.2f m"});
+}
+
+static void show_brush(workbench *bench, sculptor *brush) {
+    settings *kept = &bench->kept;
+    bool is_gradual = kept->chosen < TOOL_HOLE;
+    begin_row("Radius", "[ and ], or Ctrl and the wheel. Ctrl+click a slider to type a number.");
+    ui_numbers("##radius", &kept->radius, 1, radii);
+    if (is_gradual && kept->chosen != TOOL_RAMP) {
+        begin_row("Strength", "How quickly the brush acts. Shift and the wheel.");
+        ui_numbers("##strength", &kept->strength, 1, strengths);
+    }
+    if (is_gradual) {
+        begin_row("Hardness", "The share of the radius that acts fully.");
+        ui_numbers("##hardness", &kept->hardness, 1, shares);
+    }
+    if (kept->chosen != TOOL_RAMP) {
+        begin_row("Shape", "The path of an image, then Enter: the brush acts where it is white. Empty for round.");
+        if (ui_text_field("##shape", "round", kept->shape, sizeof kept->shape, NULL))
+            tool_panel_load_shape(bench, brush);
+    }
+    show_layer_choice(bench);
+    if (kept->chosen == TOOL_FLATTEN) show_level(brush);
+    if (kept->chosen == TOOL_TINT) {
+        ui_next_width(-1);
+        ui_color("##tint", kept->tint);
+    }
+}
+
+void tool_panel_show(workbench *bench, sculptor *brush, palette *materials, ui_box place) {
+    if (!ui_begin_panel("Tools", place, (ui_point){0, 0})) return;
+    show_tools(&bench->kept);
+    ui_separator();
+    if (bench->kept.chosen != TOOL_SELECT) show_brush(bench, brush);
+    if (bench->kept.chosen == TOOL_PAINT) palette_show(materials, bench);
+    ui_paragraph(UI_GREY, sculptor_tool(bench->kept.chosen)->help);
+    ui_end();
+}

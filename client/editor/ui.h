@@ -1,0 +1,164 @@
+/* Dear ImGui, for C. One per process, on the thread that has the OpenGL context. Lengths are points, colours
+ * 0xRRGGBBAA. Labels follow ImGui: what comes after "##" is not shown. A `begin` that returns false needs no `end`. */
+#pragma once
+
+#include "editor/ui_event.h"
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define UI_PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
+
+#define UI_WHITE 0xf2f4f7ffu
+#define UI_GREY 0x9aa3b0ffu
+#define UI_RED 0xff7a6bffu
+#define UI_YELLOW 0xffd45effu
+#define UI_SHADE 0x000000a0u
+
+typedef struct ui_point {
+    float x, y;
+} ui_point;
+
+typedef struct ui_box {
+    float x, y, width, height;
+} ui_box;
+
+/* ---- Frames ---- */
+
+typedef struct ui_desc {
+    float scale;             /* pixels a point */
+    const char *font_path;   /* optional */
+    const char *layout_path; /* optional; where windows remember their places. It must outlast the ui. */
+    const char *(*get_clipboard)(void *context);
+    void (*set_clipboard)(void *context, const char *text);
+    void *context;
+} ui_desc;
+
+void ui_open(const ui_desc *desc);
+void ui_close(void);
+
+/* The next frame sees it. A key is down for that frame only. */
+void ui_feed(const ui_event *event);
+
+void ui_begin_frame(ui_point size, float scale, double seconds);
+void ui_end_frame(void);
+
+/* Whether the last frame differs from what was last drawn. */
+bool ui_looks_different(void);
+void ui_draw(void);
+
+bool ui_wants_mouse(void);
+bool ui_wants_text(void);
+bool ui_any_item_is_active(void);
+
+/* ---- Windows and layout ---- */
+
+/* A panel stays where it is put, and fits its content along a side of length 0. `pivot` is the share of its size that
+ * lies left of and above the given place. */
+bool ui_begin_panel(const char *name, ui_box place, ui_point pivot);
+void ui_raise_next_panel(void);
+
+/* The user can move, size and close a window. */
+bool ui_begin_window(const char *title, ui_box first_place, bool *is_open);
+void ui_end(void);
+
+/* A part that scrolls. A negative height leaves that much below it. Always needs its end. */
+void ui_begin_region(const char *name, float height);
+void ui_end_region(void);
+void ui_follow_end(bool always); /* keeps a region at its end, unless the user has scrolled up */
+
+void ui_open_menu(const char *name);
+bool ui_begin_menu(const char *name);
+bool ui_begin_item_menu(void); /* on a right click on the last item */
+bool ui_menu_item(const char *label);
+void ui_close_menu(void);
+void ui_end_menu(void);
+
+/* Calls `row` for those of `count` rows of equal height that are in sight. */
+void ui_rows(size_t count, void (*row)(void *context, size_t index), void *context);
+void ui_scroll_to_row(size_t index); /* unless it is in sight */
+
+void ui_push_id(const char *text);
+void ui_push_number(uint32_t number);
+void ui_pop_id(void);
+void ui_same_line(void);
+void ui_same_line_at(float x);
+void ui_indent(float width);     /* of the next item */
+void ui_next_width(float width); /* negative for all that is left, less that much */
+void ui_separator(void);
+void ui_begin_disabled(bool is_disabled);
+void ui_end_disabled(void);
+ui_point ui_cursor(void); /* where the next item goes */
+ui_point ui_room(void);
+ui_point ui_text_size(const char *text);
+
+/* ---- Widgets. Those that edit return true when they have. ---- */
+
+void ui_text(uint32_t color, const char *format, ...) UI_PRINTF(2);
+void ui_paragraph(uint32_t color, const char *text);
+void ui_label(uint32_t color, const char *text); /* level with the widget beside it */
+bool ui_heading(const char *label, bool starts_open);
+bool ui_button(const char *label, float width, bool is_lit);
+bool ui_arrow(bool is_open);
+bool ui_checkbox(const char *label, bool *value);
+bool ui_selectable(const char *label, bool is_selected);
+bool ui_list_row(const char *text, const char *remark, bool is_selected, bool is_faint); /* as high as a button */
+bool ui_begin_choice(const char *label, const char *shown);
+void ui_end_choice(void);
+bool ui_color(const char *label, double rgb[3]);
+
+typedef struct ui_range {
+    double low, high;
+    double step; /* for each point of dragging; 0 for a slider */
+    const char *format;
+    bool is_logarithmic;
+} ui_range;
+
+bool ui_numbers(const char *label, double *numbers, size_t count, ui_range range);
+
+typedef struct ui_typing {
+    /* Optional. Gets Tab, Up and Down, and may rewrite the text. */
+    void (*key)(void *context, int code, char *text, size_t size);
+    void *context;
+    bool takes_focus;
+} ui_typing;
+
+/* True on Enter. `typing` may be NULL. */
+bool ui_text_field(const char *label, const char *hint, char *text, size_t size, const ui_typing *typing);
+
+bool ui_picture_button(uint32_t texture, float side, uint32_t tint, bool is_lit);
+bool ui_canvas(const char *name, ui_point size); /* room to draw in; true on a click */
+void ui_graph(const char *caption, const float *values, size_t count, size_t oldest, float top, float height);
+void ui_progress(double fraction, const char *caption);
+
+/* The last item. */
+ui_box ui_item_box(void);
+bool ui_item_is_hovered(void);
+bool ui_item_is_double_clicked(void);
+void ui_item_help(const char *text);
+void ui_item_drags(uint32_t payload, const char *caption);
+bool ui_item_catches(uint32_t *payload, bool *is_dropped); /* true while something is dragged over it */
+
+ui_point ui_mouse(void);
+float ui_wheel(void);
+
+/* ---- Drawing: in the present window, or outside any, behind them all ---- */
+
+void ui_draw_line(ui_point from, ui_point to, uint32_t color, float width);
+void ui_draw_disc(ui_point centre, float radius, uint32_t color);
+void ui_draw_triangle(ui_point a, ui_point b, ui_point c, uint32_t color);
+void ui_draw_box(ui_box box, uint32_t color, bool is_filled);
+void ui_draw_picture(ui_box box, uint32_t texture);
+void ui_note_new_picture(void); /* a texture has changed, which ui_looks_different cannot see */
+void ui_draw_tag(ui_point corner, uint32_t color, const char *text, float wrap_width); /* on a dark ground */
+float ui_tag_height(const char *text, float wrap_width);
+void ui_begin_clip(ui_box box);
+void ui_end_clip(void);
+
+#ifdef __cplusplus
+}
+#endif

@@ -1,0 +1,175 @@
+#include "editor/workbench.h"
+
+#include "base/memory.h"
+#include "base/numbers.h"
+#include "base/text.h"
+#include "commands/command_line.h"
+
+#include <ctype.h>
+#include <stdarg.h>
+#include <string.h>
+
+enum { MAX_STEM = 48, LONGEST_ORDER = 8192 };
+
+void workbench_free(workbench *self) {
+    for (size_t i = 0; i < self->orders.count; i++) free(self->orders.items[i]);
+    free(self->orders.items);
+    transcript_free(&self->log);
+    if (self->view.probe) terrane_probe_destroy(self->view.probe);
+}
+
+void workbench_update(workbench *self, ui_point window_size) {
+    if (!self->client) {
+        self->view.client = self->client = self->host->client;
+        self->view.probe = terrane_probe_create(self->client);
+    }
+    sight_aim(&self->view, &self->host->viewpoint, window_size);
+    terrane_id arrived = *self->awaited ? terrane_find_object(self->client, self->awaited) : 0;
+    if (arrived) workbench_select(self, arrived);
+    self->selected = terrane_get_object(self->client, self->selected).id;
+    self->brush_layer = terrane_get_object(self->client, self->brush_layer).id;
+}
+
+const terrane_result *workbench_keep_asking(workbench *self, terrane_request *request, double *asked_s,
+                                            double interval_s,
+                                            terrane_request (*ask)(terrane_client *, terrane_error *)) {
+    if (!*request && self->now_s >= *asked_s + interval_s) {
+        *asked_s = self->now_s;
+        *request = ask(self->client, &(terrane_error){{0}});
+    }
+    const terrane_result *result = *request ? terrane_take_result(self->client, *request) : NULL;
+    if (result) *request = 0;
+    return result && result->ok ? result : NULL;
+}
+
+void workbench_complain(workbench *self, const char *text) {
+    transcript_announce(&self->log, UI_RED, text, self->now_s);
+}
+
+void workbench_order(workbench *self, const char *format, ...) {
+    char line[LONGEST_ORDER];
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    if (length >= LONGEST_ORDER)
+        workbench_complain(self, "that is too long for a command");
+    else if (self->orders.count == WORKBENCH_MAX_ORDERS)
+        workbench_complain(self, "too many commands are waiting; try again when they have run");
+    else
+        ARRAY_PUSH(&self->orders, memory_copy_text(line));
+}
+
+void workbench_order_with_text(workbench *self, const char *start, const char *text) {
+    buffer quoted = {0};
+    command_line_quote(&quoted, text);
+    workbench_order(self, "%s%s", start, buffer_text(&quoted));
+    buffer_free(&quoted);
+}
+
+void workbench_order_set(workbench *self, terrane_id id, const char *field, const char *value) {
+    char start[96];
+    snprintf(start, sizeof start, "set #%u %s=", id, field);
+    workbench_order_with_text(self, start, value);
+}
+
+/* What a button's command answers is in the console; only its notes and failures come to the front. */
+static void hear(void *context, console_voice voice, const char *line) {
+    workbench *self = context;
+    if (voice == CONSOLE_ANSWER)
+        transcript_add(&self->log, UI_WHITE, line);
+    else
+        transcript_announce(&self->log, voice == CONSOLE_FAILURE ? UI_RED : UI_YELLOW, line, self->now_s);
+}
+
+void workbench_run_order(workbench *self) {
+    self->running = self->orders.items[0];
+    memmove(self->orders.items, self->orders.items + 1, --self->orders.count * sizeof(char *));
+    self->running_since_s = self->now_s;
+    buffer echo = {0};
+    buffer_print(&echo, "> %s", self->running);
+    transcript_add(&self->log, UI_GREY, buffer_text(&echo));
+    buffer_free(&echo);
+
+    console *host = self->host;
+    bool had_failed = host->has_failed; /* a slip in the window is no reason for an exit status */
+    host->listener = (console_listener){hear, self};
+    host->progress = 0;
+    console_run_line(host, self->running);
+    host->listener = (console_listener){0};
+    host->has_failed = had_failed;
+    free(self->running);
+    self->running = NULL;
+}
+
+static bool name_is_taken(const workbench *self, const char *name) {
+    char word[sizeof self->awaited + 2];
+    snprintf(word, sizeof word, " %s ", name);
+    bool is_ordered = self->running && text_contains(self->running, word);
+    for (size_t i = 0; i < self->orders.count; i++) is_ordered |= text_contains(self->orders.items[i], word);
+    return is_ordered || terrane_find_object(self->client, name);
+}
+
+void workbench_await_free_name(workbench *self, const char *stem) {
+    char plain[MAX_STEM + 1];
+    snprintf(plain, sizeof plain, "%s%s", isalpha((unsigned char)*stem) ? "" : "Stamp", stem);
+    for (char *at = plain; *at; at++) *at = isalnum((unsigned char)*at) ? *at : '_';
+    *plain = (char)toupper((unsigned char)*plain);
+    snprintf(self->awaited, sizeof self->awaited, "%s", plain);
+    for (unsigned number = 2; name_is_taken(self, self->awaited); number++)
+        snprintf(self->awaited, sizeof self->awaited, "%s_%u", plain, number);
+}
+
+void workbench_order_new(workbench *self, const char *class_name, const char *stem, const char *fields) {
+    workbench_await_free_name(self, stem);
+    workbench_order(self, "new %s %s %s", class_name, self->awaited, fields);
+}
+
+void workbench_order_look_at(workbench *self, double x, double y, double distance) {
+    terrane_pose eye = self->host->viewpoint;
+    double pitch = clamp(eye.pitch, -90, -30), heading = eye.heading * RADIANS_PER_DEGREE;
+    double back = distance * cos(pitch * RADIANS_PER_DEGREE), z = sight_drape(&self->view, x, y, eye.z).z;
+    workbench_order(self, "goto %.1f %.1f %.1f %.1f %.1f", x - back * sin(heading), y - back * cos(heading),
+                    z - distance * sin(pitch * RADIANS_PER_DEGREE), eye.heading, pitch);
+}
+
+void workbench_select(workbench *self, terrane_id id) {
+    self->selected = id;
+    *self->awaited = 0;
+    if (workbench_class(self, id) == CLASS_BRUSH_LAYER) self->brush_layer = id;
+}
+
+class_id workbench_class(const workbench *self, terrane_id id) {
+    terrane_object found = terrane_get_object(self->client, id);
+    return found.id ? schema_find_class(found.class_name) : CLASS_FOREIGN;
+}
+
+const char *workbench_label(const workbench *self, terrane_id id) {
+    terrane_object found = terrane_get_object(self->client, id);
+    return !found.id ? "" : *found.name ? found.name : found.class_name;
+}
+
+size_t workbench_numbers(const workbench *self, terrane_id id, const char *field, double numbers[FIELD_MAX_NUMBERS]) {
+    const char *text = live_field_text(&self->live, self->client, id, field);
+    memset(numbers, 0, FIELD_MAX_NUMBERS * sizeof *numbers);
+    size_t count = 0;
+    for (; count < FIELD_MAX_NUMBERS; count++) {
+        text += strspn(text, " \t,");
+        if (!text_scan_number(&text, &numbers[count])) break;
+    }
+    return count;
+}
+
+void workbench_drag_numbers(workbench *self, terrane_id id, const char *field, const double *numbers, size_t count) {
+    buffer text = {0};
+    text_append_numbers(&text, numbers, count);
+    live_field_set(&self->live, self->client, id, field, buffer_text(&text));
+    buffer_free(&text);
+}
+
+int workbench_choice(const workbench *self, terrane_id id, const char *field) {
+    terrane_value value = {.choice = -1};
+    terrane_check_field(schema_class(workbench_class(self, id))->name, field,
+                        live_field_text(&self->live, self->client, id, field), &value, &(terrane_error){{0}});
+    return value.choice;
+}

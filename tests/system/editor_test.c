@@ -1,0 +1,292 @@
+/* The editor in a real window, worked by mouse and keys. A second client confirms what it does. */
+#include "support/desktop.h"
+#include "support/rasters.h"
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+
+#include <signal.h>
+
+/* The eye looks straight down from where one pixel of level ground is one metre, with the origin in the middle. */
+enum { WIDTH = 860, HEIGHT = 480 };
+enum { PALETTE_Y = 315, TREE_X = 700, CHECKBOX_X = 578, FIRST_ROW_Y = 78, ROW_HEIGHT = 24, FIRST_FIELD_Y = 250 };
+#define WORLD                                                                                                          \
+    "new LevelInfo() { visibleDistance = 900; };"                                                                      \
+    "new SpawnSphere() { position = 0 0 415.7; pitch = -90; };"                                                        \
+    "new TerrainMaterial(Grass) { generator = grass; }; new TerrainMaterial(Sand) { generator = sand; };"              \
+    "new TerrainStamp(Mesa) { generator = flat; position = -100 -100 1; size = 60 60; };"
+
+#define AT(x, y) "mousemove", text_of("%d", WIDTH / 2 + (x)), text_of("%d", HEIGHT / 2 - (y))
+#define ON_PANEL(x, y) "mousemove", text_of("%d", (x)), text_of("%d", (y))
+#define ON_ROW(x, row) ON_PANEL(x, FIRST_ROW_Y + ROW_HEIGHT * (row))
+#define DRAG(...) "mousedown", "1", __VA_ARGS__, "mouseup", "1"
+#define DO(...) desktop_do(WORDS(__VA_ARGS__))
+#define AWAIT(condition)                                                                                               \
+    for (double patience = 0; !(condition);) keep_waiting(&patience, #condition)
+
+typedef struct scene {
+    served world;
+    process *client, *witness;
+    const char *window;
+} scene;
+
+static image look(void) {
+    image view = {WIDTH, HEIGHT, test_memory(3 * WIDTH * HEIGHT)};
+    desktop_look(view);
+    return view;
+}
+
+/* Pixels of about a colour in what the panels leave of the window. Reuses `view`. */
+static int count_color(image view, uint32_t rgb) {
+    desktop_look(view);
+    int count = 0;
+    for (int y = 40; y < view.height; y++) {
+        for (int x = 206; x < WIDTH - 302; x++) {
+            int distance = 0;
+            for (int c = 0; c < 3; c++) distance += abs(image_pixel(view, x, y)[c] - (int)(rgb >> (16 - 8 * c) & 255));
+            count += distance < 70;
+        }
+    }
+    return count;
+}
+
+static process *start_window(served world, const char *const *more) {
+    return process_start(
+        WORDS("terrane-client", world.address, "--size", text_of("%dx%d", WIDTH, HEIGHT), "--name", "Ada"), more);
+}
+
+/* The window answers `whoami` once its view is complete. */
+static scene open_editor(const char *const *more) {
+    desktop_start();
+    scene self = {.world = serve_mission(WORLD)};
+    self.client = process_start(WORDS("terrane-client", self.world.address, "--size", text_of("%dx%d", WIDTH, HEIGHT),
+                                      "--name", "Ada", "--json", "-c", "wait", "-c", "whoami"),
+                                more);
+    self.witness = start_ctl(self.world, WORDS("--name", "Bob"));
+    self.window = desktop_find_window();
+    for (int i = 0; i < 2; i++) assert_non_null(process_read_line(self.client));
+    DO("key", "F1");
+    return self;
+}
+
+static void close_editor(scene self) {
+    desktop_close_window(self.window);
+    assert_int_equal(process_finish(self.client, 0), 0);
+    stop_serving(self.world);
+}
+
+static void type_line(const char *line) {
+    DO("type", "--delay", "0", line);
+    DO("key", "Return");
+}
+
+static void type_in_console(const char *line) {
+    DO("key", "grave");
+    type_line(line);
+    DO("key", "grave");
+}
+
+static const char *last_chat(process *client) {
+    json_t *lines = json_object_get(ask(client, "chat"), "lines");
+    json_t *last = json_array_get(lines, json_array_size(lines) - 1);
+    return last ? json_string_value(json_object_get(last, "text")) : "";
+}
+
+/* Until it has run all that it was told, and holds every edit so far. */
+static void await_window(scene self) {
+    static int calls;
+    const char *word = text_of("here%d", ++calls);
+    type_in_console("wait");
+    type_in_console(text_of("say %s", word));
+    for (double patience = 0;; keep_waiting(&patience, "the window")) {
+        if (strcmp(last_chat(self.witness), word) == 0) return;
+    }
+}
+
+static double field_number(process *client, const char *reference, int index) {
+    char *rest = (char *)ask_field(client, reference);
+    while (index-- > 0) strtod(rest, &rest);
+    return strtod(rest, NULL);
+}
+
+static bool field_is(process *client, const char *reference, int index, double expected, double tolerance) {
+    return fabs(field_number(client, reference, index) - expected) <= tolerance;
+}
+
+static bool is_covered_by(process *client, int x, int y, const char *material) {
+    json_t *strongest = json_array_get(json_object_get(ask(client, "material %d %d", x, y), "materials"), 0);
+    return strcmp(json_string_value(json_object_get(strongest, "name")), material) == 0;
+}
+
+/* The layers' names in file order, with a dot for each one that is not directly in the mission's group. */
+static const char *outline(process *client) {
+    json_t *objects = json_object_get(ask(client, "list"), "objects");
+    const char *text = "";
+    for (size_t i = 1; i < json_array_size(objects); i++) {
+        json_t *each = json_array_get(objects, i);
+        if (text_find_choice(WORDS("TerrainStamp", "BrushLayer", "SimGroup"),
+                             json_string_value(json_object_get(each, "class"))) < 0)
+            continue;
+        bool is_inner = number_in(each, "parent") != number_in(json_array_get(objects, 0), "id");
+        text = text_of("%s %s%s", text, is_inner ? "." : "", json_string_value(json_object_get(each, "name")));
+    }
+    return text;
+}
+
+TEST(sculpting_painting_moving_a_stamp_typing_and_undoing_all_reach_a_second_client) {
+    scene self = open_editor(NULL);
+    process *witness = self.witness;
+
+    DO("key", "2", AT(-180, 120), DRAG(AT(-60, 120), AT(60, 120)));
+    AWAIT(ask_height(witness, 60, 120) > 0.3);
+    for (int x = -170; x < 60; x += 23) assert_true(ask_height(witness, x, 120) > 1);
+    assert_near(ask_height(witness, -60, 160), 0, 0);
+
+    DO("key", "0", ON_PANEL(96, PALETTE_Y), "click", "1", AT(-180, 20), DRAG(AT(60, 20)));
+    AWAIT(is_covered_by(witness, 45, 20, "Sand"));
+    assert_true(is_covered_by(witness, -100, 20, "Sand") && is_covered_by(witness, -100, 60, "Grass"));
+
+    DO("key", "1", AT(-120, -80), "click", "1", AT(-100, -100), DRAG(AT(-50, -110), AT(0, -120)));
+    AWAIT(field_is(witness, "Mesa.position", 0, 0, 1));
+    assert_near(field_number(witness, "Mesa.position", 1), -120, 1);
+    assert_near(ask_height(witness, 0, -120), 1, 0.01);
+
+    DO("key", "grave", "r", "a", "i", "Tab");
+    type_line("300 300 10 2");
+    AWAIT(ask_height(witness, 300, 300) == 2);
+    DO("key", "Up", "Return", "grave");
+    AWAIT(ask_height(witness, 300, 300) == 4);
+    type_in_console("no such command");
+
+    DO("key", "ctrl+z", "ctrl+z");
+    AWAIT(ask_height(witness, 300, 300) == 0);
+    DO("key", "ctrl+z");
+    AWAIT(field_is(witness, "Mesa.position", 0, -100, 0));
+    DO("key", "ctrl+z");
+    AWAIT(is_covered_by(witness, -100, 20, "Grass"));
+    assert_true(is_covered_by(witness, 45, 20, "Grass") && ask_height(witness, -60, 120) > 1);
+    DO("key", "ctrl+z");
+    AWAIT(ask_height(witness, -60, 120) == 0);
+    for (int x = -200; x < 90; x += 10) assert_near(ask_height(witness, x, 120), 0, 0);
+    DO("key", "ctrl+y");
+    AWAIT(ask_height(witness, -60, 120) > 1);
+
+    /* Nothing that was typed or dragged has flown the camera. */
+    json_t *people = json_object_get(ask(witness, "who"), "people");
+    json_t *ada = json_array_get(people, json_is_true(json_object_get(json_array_get(people, 0), "you")));
+    assert_near(json_number_value(json_array_get(json_object_get(ada, "position"), 1)), 0, 0.01);
+    assert_near(json_number_value(json_array_get(json_object_get(ada, "position"), 2)), 415.7, 0.1);
+    close_editor(self);
+}
+
+static double low_mound(int column, int row) {
+    return 9 - 0.1 * hypot(column - 16, row - 16);
+}
+
+TEST(handles_the_tree_the_inspector_and_a_dropped_file_change_the_stack) {
+    scene self = open_editor(NULL);
+    process *witness = self.witness;
+    DO(AT(-100, -100), "click", "1", AT(-36, -100), DRAG(AT(28, -100)));
+    AWAIT(field_is(witness, "Mesa.size", 0, 120, 2));
+    assert_near(field_number(witness, "Mesa.size", 1), 60, 0);
+    DO(AT(-192, -100), DRAG(AT(-100, -190)));
+    AWAIT(field_is(witness, "Mesa.angle", 0, 90, 1));
+    DO(AT(-100, -36), DRAG(AT(-100, -16)));
+    AWAIT(field_is(witness, "Mesa.position", 2, 21, 1));
+
+    test_raster mound = raster_make(33, 33, low_mound);
+    raster_save(&mound, "my mound.tif", "GTiff", "Float32");
+    char *path = path_absolute("my mound.tif");
+    desktop_drop_file(self.window, WIDTH / 2 + 40, HEIGHT / 2 - 100, text_of("%s", path));
+    free(path);
+    AWAIT(strstr(outline(witness), "Mesa My_mound"));
+    assert_near(ask_height(witness, 40, 100), 9, 0.01);
+
+    /* The copy needs no file. */
+    file_remove("my mound.tif");
+    type_in_console("duplicate My_mound Twin");
+    AWAIT(ask_height(witness, 40, 100) == 18);
+    type_in_console("group Pair My_mound Twin");
+    AWAIT(strstr(outline(witness), "Mesa Pair .My_mound .Twin Brushwork"));
+
+    /* The rows are Brushwork, Pair, Twin, My_mound and Mesa. */
+    await_window(self);
+    DO(ON_ROW(TREE_X, 4), DRAG(ON_ROW(TREE_X, 3), ON_ROW(TREE_X, 1)));
+    AWAIT(strstr(outline(witness), "Pair .My_mound .Twin .Mesa Brushwork"));
+    await_window(self);
+    DO(ON_ROW(CHECKBOX_X, 3), "click", "1");
+    AWAIT(ask_height(witness, 40, 100) == 9);
+    DO(ON_ROW(TREE_X, 2), "click", "1", "key", "ctrl+d");
+    AWAIT(strstr(outline(witness), ".Mesa .Mesa_2 Brushwork"));
+    await_window(self);
+    DO("key", "Delete");
+    AWAIT(strstr(outline(witness), ".Mesa Brushwork"));
+
+    DO(ON_ROW(TREE_X, 0), "click", "1", ON_PANEL(800, FIRST_FIELD_Y),
+       DRAG(ON_PANEL(750, FIRST_FIELD_Y), ON_PANEL(600, FIRST_FIELD_Y)));
+    AWAIT(field_is(witness, "Brushwork.opacity", 0, 0, 0));
+    DO("key", "ctrl+z");
+    AWAIT(field_is(witness, "Brushwork.opacity", 0, 1, 0));
+    close_editor(self);
+}
+
+TEST(others_and_their_chat_show_in_the_window_and_a_viewer_sees_why_a_stroke_fails) {
+    enum { COMPLAINT = 0xff7a6b, BOB = 0x4ff0c4 };
+    scene self = open_editor(WORDS("--identity", "stranger"));
+    image view = look();
+    assert_int_equal(count_color(view, COMPLAINT), 0);
+    DO("key", "2", AT(-100, 100), DRAG(AT(0, 100)));
+    AWAIT(count_color(view, COMPLAINT) > 20);
+    assert_near(ask_height(self.witness, -50, 100), 0, 0);
+
+    DO("key", "F1", "Return");
+    type_line("it's \"me\"");
+    AWAIT(strcmp(last_chat(self.witness), "it's \"me\"") == 0);
+
+    assert_int_equal(count_color(view, BOB), 0);
+    ask(self.witness, "say Here I come, with a line that is long enough to reach well into the middle of the window");
+    AWAIT(count_color(view, BOB) > 20);
+    image upper_half = {WIDTH, HEIGHT / 2, view.rgb};
+    assert_int_equal(count_color(upper_half, BOB), 0);
+    ask(self.witness, "goto 0 100 50 90 0");
+    AWAIT(count_color(upper_half, BOB) > 100);
+    close_editor(self);
+}
+
+TEST(a_first_start_without_a_server_asks_for_one_shows_the_keys_and_remembers) {
+    enum { KEYS = 0xffd45e, COMPLAINT = 0xff7a6b };
+    desktop_start();
+    file_remove(desktop_settings_path());
+    served world = serve_mission(WORLD);
+    process *client = start_window((served){.address = "127.0.0.1:no-port"}, NULL);
+    const char *window = desktop_find_window();
+    image view = look();
+    AWAIT(count_color(view, COMPLAINT) > 20);
+    DO("key", "ctrl+a");
+    type_line(world.address);
+    AWAIT(count_color(view, KEYS) > 50);
+    DO("key", "F1", "3", "bracketright", "bracketright", "bracketright", "bracketright");
+    type_in_console("quit");
+    assert_int_equal(process_finish(client, 0), 0);
+
+    /* The brush still lowers, at twice its first radius of 24 m. */
+    client = start_window(world, WORDS("--json", "-c", "wait"));
+    window = desktop_find_window();
+    assert_non_null(process_read_line(client));
+    DO("key", "F1", AT(0, 100), "click", "1");
+    process *witness = start_ctl(world, NULL);
+    AWAIT(ask_height(witness, 36, 100) < 0);
+    assert_near(ask_height(witness, 50, 100), 0, 0);
+    buffer kept = {0};
+    assert_ok(file_read(desktop_settings_path(), 1 << 16, &kept, &why));
+    assert_contains(buffer_text(&kept), "help_seen 1\n");
+    assert_contains(buffer_text(&kept), world.address);
+    buffer_free(&kept);
+    close_editor((scene){world, client, witness, window});
+}
+
+RUN_CASES(CASE(sculpting_painting_moving_a_stamp_typing_and_undoing_all_reach_a_second_client),
+          CASE(handles_the_tree_the_inspector_and_a_dropped_file_change_the_stack),
+          CASE(others_and_their_chat_show_in_the_window_and_a_viewer_sees_why_a_stroke_fails),
+          CASE(a_first_start_without_a_server_asks_for_one_shows_the_keys_and_remembers))
