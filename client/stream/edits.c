@@ -14,7 +14,7 @@ _Static_assert((int)TERRANE_FILL_HOLE == BRUSH_FILL && (int)TERRANE_SHAPE_MAX_SI
 
 static bool check_range(const char *what, double value, double low, double high, terrane_error *error) {
     if (value >= low && value <= high) return true;
-    return client_refuse(error, "the brush's %s is %g; expected %.10g to %.10g", what, value, low, high);
+    return client_refuse(error, "the %s is %g; expected %.10g to %.10g", what, value, low, high);
 }
 
 static bool check_dab(const terrane_dab *dab, terrane_error *error) {
@@ -22,18 +22,21 @@ static bool check_dab(const terrane_dab *dab, terrane_error *error) {
     bool is_ramp = dab->tool == TERRANE_RAMP;
     double most_m = (is_ramp || dab->tool == TERRANE_FLATTEN ? HEIGHT_MAX_MM : BRUSH_MAX_AMOUNT_MM) / 1e3;
     bool is_valid =
-        check_range("tool", dab->tool, 0, TERRANE_FILL_HOLE, error) &&
-        check_range("x", dab->x, -WORLD_EXTENT_M, WORLD_EXTENT_M, error) &&
-        check_range("y", dab->y, -WORLD_EXTENT_M, WORLD_EXTENT_M, error) &&
-        check_range("radius", dab->radius, BRUSH_MIN_RADIUS_MM / 1e3, BRUSH_MAX_RADIUS_MM / 1e3, error) &&
-        check_range("height", dab->metres, -most_m, most_m, error) &&
-        check_range("hardness", dab->hardness, 0, 1, error) && check_range("strength", dab->strength, 0, 1, error) &&
+        check_range("brush's tool", dab->tool, 0, TERRANE_FILL_HOLE, error) &&
+        check_range("brush's x", dab->x, -WORLD_EXTENT_M, WORLD_EXTENT_M, error) &&
+        check_range("brush's y", dab->y, -WORLD_EXTENT_M, WORLD_EXTENT_M, error) &&
+        check_range("brush's radius", dab->radius, BRUSH_MIN_RADIUS_MM / 1e3, BRUSH_MAX_RADIUS_MM / 1e3, error) &&
+        check_range("brush's height", dab->metres, -most_m, most_m, error) &&
+        check_range("brush's hardness", dab->hardness, 0, 1, error) &&
+        check_range("brush's strength", dab->strength, 0, 1, error) &&
         check_range("shape's side", dab->shape_side, dab->shape != NULL, dab->shape ? BRUSH_SHAPE_MAX_SIDE : 0, error);
-    for (int i = 0; i < 3; i++) is_valid = is_valid && check_range("colour", dab->color[i], 0, 1, error);
+    for (int i = 0; i < 3; i++) is_valid = is_valid && check_range("brush's colour", dab->color[i], 0, 1, error);
     if (!is_valid || !is_ramp) return is_valid;
-    return check_range("run to the east", dab->end[0] - dab->x, -span_m, span_m, error) &&
-           check_range("run to the north", dab->end[1] - dab->y, -span_m, span_m, error) &&
-           check_range("height at the end", dab->end[2], -most_m, most_m, error);
+    if (hypot(dab->end[0] - dab->x, dab->end[1] - dab->y) < 0.01)
+        return client_refuse(error, "a ramp needs two different places");
+    return check_range("ramp's run to the east", dab->end[0] - dab->x, -span_m, span_m, error) &&
+           check_range("ramp's run to the north", dab->end[1] - dab->y, -span_m, span_m, error) &&
+           check_range("ramp's height at its end", dab->end[2], -most_m, most_m, error);
 }
 
 terrane_request terrane_brush(terrane_client *client, const terrane_dab *dab, terrane_error *error) {

@@ -68,10 +68,37 @@ static page_kind kind_of(const brush_dab *dab) {
     return dab->tool == BRUSH_PAINT ? PAGE_SPLAT : dab->tool == BRUSH_TINT ? PAGE_COLOR : PAGE_HEIGHT;
 }
 
-static void apply_to_heights(const brush_dab *dab, page_key key, rect part, height_page *page) {
+static bool is_current(const prediction *self, const predicted_page *page, const page_entry *base) {
+    return page->round == self->round || (!self->must_restart && page->base_revision == (base ? base->revision : 0));
+}
+
+/* The heights around a dab, from before it touched any page. NULL if one of them is not here. */
+static int32_t *gather_ground(const terrane_client *client, int32_t level, rect samples) {
+    int32_t width = samples.x1 - samples.x0;
+    int32_t *mm = memory_alloc((size_t)width * (size_t)(samples.y1 - samples.y0), sizeof *mm);
+    rect pages = page_range_holding(samples);
+    for (page_key key = {PAGE_HEIGHT, level, .y = pages.y0}; key.y < pages.y1; key.y++) {
+        for (key.x = pages.x0; key.x < pages.x1; key.x++) {
+            const page_entry *base = page_table_find(&client->pages, key);
+            if (!base || !base->heights) return free(mm), NULL;
+            const predicted_page *ahead = prediction_find(&client->ahead, key);
+            const int32_t *from =
+                ahead && is_current(&client->ahead, ahead, base) ? ahead->samples.heights.mm : base->heights->mm;
+            rect whole = page_key_samples(key), part = page_key_part(key, samples);
+            FOR_EACH_SAMPLE (i, part)
+                mm[(whole.y0 + i / PAGE_SIDE - samples.y0) * width + whole.x0 + i % PAGE_SIDE - samples.x0] = from[i];
+        }
+    }
+    return mm;
+}
+
+/* `around` is gathered for the first page that needs it, and serves the others of its level. */
+static void apply_to_heights(const terrane_client *client, const brush_dab *dab, page_key key, rect part,
+                             brush_ground *around, height_page *page) {
     int32_t differences[PAGE_SAMPLES], *next = differences;
     rect whole = page_key_samples(key);
-    brush_height_differences(dab, &(brush_ground){key.level, whole, page->mm},
+    if (brush_margin(dab) && !around->mm) around->mm = gather_ground(client, key.level, around->samples);
+    brush_height_differences(dab, around->mm ? around : &(brush_ground){key.level, whole, page->mm},
                              (rect){whole.x0 + part.x0, whole.y0 + part.y0, whole.x0 + part.x1, whole.y0 + part.y1},
                              differences);
     FOR_EACH_SAMPLE (i, part)
@@ -109,8 +136,7 @@ static predicted_page *open_page(terrane_client *client, page_key key, const pag
     predicted_page *page = map_get(&self->pages, page_key_id(key));
     bool is_new = !page;
     if (is_new) map_put(&self->pages, page_key_id(key), page = memory_alloc(1, sizeof *page));
-    if (is_new ||
-        (page->round != self->round && (self->must_restart || page->base_revision != (base ? base->revision : 0)))) {
+    if (is_new || !is_current(self, page, base)) {
         page->key = key;
         page->base_revision = base ? base->revision : 0;
         page->applied_request = 0;
@@ -124,7 +150,7 @@ static predicted_page *open_page(terrane_client *client, page_key key, const pag
 }
 
 static void apply_to_page(terrane_client *client, const pending_dab *pending, const brush_dab *dab, page_key key,
-                          rect part) {
+                          rect part, brush_ground *around) {
     const page_entry *base = page_table_find(&client->pages, key);
     if (base && !base->samples) base = NULL;
     if (!base && (key.kind == PAGE_HEIGHT || !terrane_find_page(client, key.level, key.x, key.y))) return;
@@ -134,7 +160,7 @@ static void apply_to_page(terrane_client *client, const pending_dab *pending, co
     page->applied_request = pending->request;
     page->surface.revision = 0;
     if (dab->tool < BRUSH_ERASE) {
-        apply_to_heights(dab, key, part, &page->samples.heights);
+        apply_to_heights(client, dab, key, part, around, &page->samples.heights);
         return;
     }
     FOR_EACH_SAMPLE (i, part) apply_to_sample(dab, key, i, &page->samples);
@@ -150,10 +176,12 @@ static void apply_everywhere(terrane_client *client, const pending_dab *pending)
          key.level++) {
         rect samples = page_samples_spanning(key.level, (area){reached.x0, reached.y0, reached.x1 - 1, reached.y1 - 1}),
              pages = page_range_holding(samples);
+        brush_ground around = {key.level, rect_widen(samples, brush_margin(&dab) >> key.level), NULL};
         for (key.y = pages.y0; key.y < pages.y1; key.y++) {
             for (key.x = pages.x0; key.x < pages.x1; key.x++)
-                apply_to_page(client, pending, &dab, key, page_key_part(key, samples));
+                apply_to_page(client, pending, &dab, key, page_key_part(key, samples), &around);
         }
+        free((void *)around.mm);
     }
 }
 

@@ -111,7 +111,7 @@ BENCHMARK(still) {
 
     uint64_t revision = near.client->pages.revision;
     uint64_t before[] = {near.client->info.bytes_received, far.client->info.bytes_received};
-    terrane_raise(editor.client, &(terrane_dab){sizeof(terrane_dab), eye.x + 20, eye.y, 20, .metres = 1}, NULL);
+    terrane_brush(editor.client, &(terrane_dab){sizeof(terrane_dab), eye.x + 20, eye.y, 20, .metres = 1}, NULL);
     simulation_run(sim, 3000);
     printf("  a 20 m dab: %d B beside it, %d B at 400 km   baseline, the changed pages whole: %zu B\n",
            (int)(near.client->info.bytes_received - before[0]), (int)(far.client->info.bytes_received - before[1]),

@@ -39,7 +39,7 @@ static size_t time_edits(simulation *sim, terrane_client *editor, treadmill *vie
     while (seen < count && sim->now_ms < started_ms + count * DAB_EVERY_MS + PATIENCE_MS) {
         if (sent < count && sim->now_ms >= started_ms + sent * DAB_EVERY_MS) {
             terrane_dab dab = {sizeof dab, DAB_AT_M, DAB_AT_M, DAB_RADIUS_M, .metres = 1};
-            terrane_forget(editor, terrane_raise(editor, &dab, NULL));
+            terrane_forget(editor, terrane_brush(editor, &dab, NULL));
             sent++;
         }
         keep_downloading(viewer);

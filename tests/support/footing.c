@@ -36,7 +36,7 @@ static void await_edit(footing self, terrane_request request) {
 
 void footing_raise(footing self, double x, double y, double radius, double metres, double hardness) {
     await_edit(self,
-               terrane_raise(self.client,
+               terrane_brush(self.client,
                              &(terrane_dab){sizeof(terrane_dab), x, y, radius, metres, .hardness = hardness}, NULL));
 }
 

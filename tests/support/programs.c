@@ -76,3 +76,23 @@ const char *expect_failure(int exit_status, const char *const *words) {
           "expected one message, but got: %s", errors);
     return message;
 }
+
+process *start_person(served running, const char *name) {
+    return start_ctl(running, WORDS("--name", name, "--identity", name));
+}
+
+const char *answer_text(const json_t *answer) {
+    char *dumped = json_dumps(answer, 0);
+    const char *text = text_of("%s", dumped);
+    free(dumped);
+    return text;
+}
+
+double ask_material_share(process *client, double x, double y, const char *name) {
+    const json_t *listed = json_object_get(ask(client, "material %.17g %.17g", x, y), "materials");
+    for (size_t i = 0; i < json_array_size(listed); i++) {
+        const json_t *each = json_array_get(listed, i);
+        if (strcmp(json_string_value(json_object_get(each, "name")), name) == 0) return number_in(each, "weight");
+    }
+    return 0;
+}

@@ -33,3 +33,12 @@ const char *ask_field(process *client, const char *reference);
 
 /* Requires the exit status, and exactly one line on standard error that is not a log line. Returns that line. */
 const char *expect_failure(int exit_status, const char *const *words);
+
+/* A terrane-ctl with a name and a key of its own. */
+process *start_person(served running, const char *name);
+
+/* The whole answer, as JSON text. */
+const char *answer_text(const json_t *answer);
+
+/* From 0 to 1. */
+double ask_material_share(process *client, double x, double y, const char *name);

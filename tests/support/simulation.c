@@ -96,7 +96,7 @@ void look_from(terrane_client *client, double x, double y) {
 }
 
 terrane_request dab(terrane_client *client, double x, double y, double radius, double metres) {
-    return terrane_raise(client, &(terrane_dab){sizeof(terrane_dab), x, y, radius, .metres = metres}, NULL);
+    return terrane_brush(client, &(terrane_dab){sizeof(terrane_dab), x, y, radius, .metres = metres}, NULL);
 }
 
 uint64_t result_counter(const terrane_result *result, const char *name) {

@@ -1,5 +1,7 @@
 #include "support/worlds.h"
 
+#include "base/file.h"
+
 #include "base/numbers.h"
 #include "base/text.h"
 #include "mission/mission_codec.h"
@@ -124,4 +126,16 @@ void world_do(world *source, bytes effects, direction way) {
     world_news news = {0};
     assert_ok(world_apply(source, effects, way, &news, &why));
     world_news_free(&news);
+}
+
+static void copy_file(const char *from, const char *to) {
+    buffer content = {0};
+    assert_ok(file_read(from, SIZE_MAX, &content, &why));
+    assert_ok(file_write(to, buffer_bytes(&content), FILE_REPLACE, &why));
+    buffer_free(&content);
+}
+
+void world_copy_as_crashed(const char *name) {
+    copy_file(text_of("%s.world", name), "crashed.world");
+    copy_file(text_of("%s.world-wal", name), "crashed.world-wal");
 }

@@ -35,3 +35,6 @@ bytes world_effects_of_set(world *source, const char *name, const char *field, c
 
 /* In memory only. */
 void world_do(world *source, bytes effects, direction way);
+
+/* Copies the open NAME.world to crashed.world, as a power cut would leave it. */
+void world_copy_as_crashed(const char *name);

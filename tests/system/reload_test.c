@@ -14,9 +14,7 @@ static void save(const char *objects) {
 static const char *reload(process *client, const char *objects, bool should_change) {
     if (objects) save(objects);
     json_t *answer = ask(client, "reload");
-    char *dumped = json_dumps(answer, 0);
-    const char *text = text_of("%s", dumped);
-    free(dumped);
+    const char *text = answer_text(answer);
     CHECK(json_is_true(json_object_get(answer, "changed")) == should_change, "reload gave %s", text);
     return text;
 }

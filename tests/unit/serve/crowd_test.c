@@ -57,7 +57,7 @@ TEST(a_crowd_hears_of_level_0_at_once_and_of_coarser_levels_a_little_later) {
     simulation_run(sim, 200);
     terrane_client *editor = sim->clients[0];
     simulation_await(sim, editor,
-                     terrane_raise(editor, &(terrane_dab){sizeof(terrane_dab), 64, 64, 20, .metres = 2}, NULL));
+                     terrane_brush(editor, &(terrane_dab){sizeof(terrane_dab), 64, 64, 20, .metres = 2}, NULL));
     simulation_run(sim, 5);
     assert_true(count_raised(sim, 0) == CROWD && count_raised(sim, 1) == 0);
     simulation_run(sim, 210);

@@ -97,13 +97,6 @@ static void count_settled(void *context, uint64_t asker, const log_entry *entry,
     assert_int_equal(entry->number, ++*(uint64_t *)context);
 }
 
-static void copy_file(const char *from, const char *to) {
-    buffer content = {0};
-    assert_ok(file_read(from, SIZE_MAX, &content, &why));
-    assert_ok(file_write(to, buffer_bytes(&content), FILE_REPLACE, &why));
-    buffer_free(&content);
-}
-
 TEST(a_checkpoint_plus_the_later_log_gives_the_same_pages) {
     world_file made = world_from_objects("a", HILLS);
     uint64_t settled = 0, seed = 6;
@@ -118,8 +111,7 @@ TEST(a_checkpoint_plus_the_later_log_gives_the_same_pages) {
     assert_int_equal(settled, CHECKPOINT_EDITS + 150);
     uint64_t expected = fingerprint(made.content);
 
-    copy_file("a.world", "crashed.world"); /* as a power cut would leave them */
-    copy_file("a.world-wal", "crashed.world-wal");
+    world_copy_as_crashed("a");
     journal_destroy(edits);
     world_file_close(&made);
     for (int crashed = 0; crashed < 2; crashed++) {
