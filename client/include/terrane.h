@@ -407,7 +407,7 @@ TERRANE_API terrane_field terrane_get_given_field(const terrane_client *client, 
 typedef enum terrane_relation { TERRANE_BEFORE, TERRANE_AFTER, TERRANE_INTO } terrane_relation;
 
 /* Edits. Their result comes when they are durable on the server. */
-TERRANE_API terrane_request terrane_raise(terrane_client *client, const terrane_dab *dab, terrane_error *error);
+
 /* While there is a viewpoint, terrane_find_page, _splat and _colors show a dab at once, as the server is expected to
  * apply it; a refused one fades away. Eroding and erasing are not predicted. */
 TERRANE_API terrane_request terrane_brush(terrane_client *client, const terrane_dab *dab, terrane_error *error);

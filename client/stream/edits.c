@@ -66,10 +66,6 @@ terrane_request terrane_brush(terrane_client *client, const terrane_dab *dab, te
     return request;
 }
 
-terrane_request terrane_raise(terrane_client *client, const terrane_dab *dab, terrane_error *error) {
-    return terrane_brush(client, dab, error);
-}
-
 void terrane_begin_stroke(terrane_client *client) {
     client->is_in_stroke = true;
     client->stroke = 0;

@@ -2,10 +2,10 @@
 #include "bench.h"
 
 #include "base/clock.h"
-#include "base/numbers.h"
 #include "simulator/simulation.h"
 #include "terrain/height_codec.h"
 
+#include <math.h>
 #include <stdio.h>
 
 enum { ROUNDS = 20, DABS_A_ROUND = 100, OLD_AGE_DABS = 100000, STEP_MS = 10, DABS_A_SECOND = 20, PLAYGROUND_M = 200 };
@@ -13,16 +13,14 @@ enum { ROUNDS = 20, DABS_A_ROUND = 100, OLD_AGE_DABS = 100000, STEP_MS = 10, DAB
 typedef struct studio {
     simulation *sim;
     terrane_client *sculptor;
-    uint64_t seed;
-    double x, y, heading;
+    int dab_count;
 } studio;
 
-/* Along a wandering stroke. */
+/* Along a stroke that wanders over the playground, about 4 m apart. */
 static void send_dab(studio *self) {
-    self->heading += random_between(&self->seed, -0.4, 0.4) + (hypot(self->x, self->y) > PLAYGROUND_M ? 0.5 : 0);
-    self->x = clamp(self->x + 4 * sin(self->heading), -PLAYGROUND_M, PLAYGROUND_M);
-    self->y = clamp(self->y + 4 * cos(self->heading), -PLAYGROUND_M, PLAYGROUND_M);
-    terrane_dab dab = {sizeof dab, self->x, self->y, 32, .metres = random_below(&self->seed, 2) ? 0.5 : -0.5};
+    double count = self->dab_count++;
+    terrane_dab dab = {sizeof dab, PLAYGROUND_M * sin(count * 0.0231), PLAYGROUND_M * sin(count * 0.0173), 32,
+                       .metres = self->dab_count / 37 % 2 ? 0.5 : -0.5};
     terrane_forget(self->sculptor, terrane_brush(self->sculptor, &dab, NULL));
 }
 
@@ -83,7 +81,7 @@ BENCHMARK(dab) {
     terrane_set_viewpoint(sim->clients[1], &(terrane_pose){.z = 100});
     simulation_run(sim, 10000);
 
-    studio self = {sim, sim->clients[0], .seed = 1};
+    studio self = {sim, sim->clients[0], 0};
     double young = measure(&self, "at first");
     for (int i = 0; i < OLD_AGE_DABS; i++) {
         send_dab(&self);
