@@ -16,7 +16,10 @@
 
 enum { MAX_CLIENTS = 100000, DEFAULT_SAMPLED = 8, CLIENTS_PER_EDITOR = 20 };
 
-static struct { const char *server, *identity, *clients, *editors, *sampled, *dabs, *speed, *square, *seconds; } typed;
+static struct {
+    const char *server, *identity, *clients, *editors, *sampled, *dabs, *speed, *square, *seconds;
+    bool presence;
+} typed;
 
 BENCHMARK_OPTIONS(
     {"--server", "HOST:PORT", "`swarm`: your server to load (default: one of its own on loopback, with the demo)",
@@ -30,6 +33,8 @@ BENCHMARK_OPTIONS(
     {"--speed", "M/S", "`swarm`: how fast all move (default 30)", .value = &typed.speed},
     {"--square", "METRES", "`swarm`: the side of their area, around the spawn point (default 8000)",
      .value = &typed.square},
+    {"--presence", NULL, "`swarm`: they also tell where they are, and hear of the nearest people",
+     .flag = &typed.presence},
     {"--seconds", "N", "`swarm`: how long to measure, once all have joined (default 30)", .value = &typed.seconds})
 
 /* Leaves `*value` as it is if there is no text. */
@@ -41,7 +46,7 @@ static status read_whole(const char *name, const char *text, double low, double 
 }
 
 static status read_options(swarm_desc *out, double *seconds, fault *why) {
-    *out = (swarm_desc){.side_m = 8000, .speed_m_per_s = 30, .dabs_per_s = 10};
+    *out = (swarm_desc){.side_m = 8000, .speed_m_per_s = 30, .dabs_per_s = 10, .shows_presence = typed.presence};
     *seconds = 30;
     double clients = 1000;
     TRY(read_whole("--clients", typed.clients, 2, MAX_CLIENTS, &clients, why));
@@ -79,7 +84,8 @@ typedef struct reading {
 
 static reading take_reading(const swarm *crowd, const own_server *host) {
     const drone_totals *totals = &crowd->totals;
-    reading now = {clock_seconds(), idle_seconds(),
+    reading now = {clock_seconds(),
+                   idle_seconds(),
                    (double)clock() / CLOCKS_PER_SEC,
                    own_server_seconds(host),
                    crowd->awaited_page_seconds,

@@ -10,7 +10,7 @@ static const char *swarm_report(const char *const *options) {
 }
 
 TEST(a_small_swarm_edits_its_own_server_and_verifies) {
-    const char *report = swarm_report(WORDS("--clients", "30", "--sampled", "2", "--editors", "3"));
+    const char *report = swarm_report(WORDS("--clients", "30", "--sampled", "2", "--editors", "3", "--presence"));
     assert_contains(report, "until another client's level 0 shows it");
     assert_contains(report, "0 clients dropped; 0 edits refused, 0 unanswered; 2 of 2 sampled clients pass verify");
 }
