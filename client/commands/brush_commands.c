@@ -19,25 +19,25 @@ static status begin(call *self, terrane_tool tool, terrane_dab *dab) {
     return read_radius(self, 2, "RADIUS", dab);
 }
 
-static status send(call *self, terrane_dab *dab) {
+static status send(call *self, terrane_dab dab) {
     brush_shape shape;
     double strength = 1;
     const char *text;
     if ((text = call_option(self, "strength"))) TRY(call_number(self, text, "strength", 0, 1, &strength));
-    if ((text = call_option(self, "hardness"))) TRY(call_number(self, text, "hardness", 0, 1, &dab->hardness));
+    if ((text = call_option(self, "hardness"))) TRY(call_number(self, text, "hardness", 0, 1, &dab.hardness));
     if ((text = call_option(self, "layer"))) TRY(call_sync(self));
-    if (text) TRY(call_object(self, text, &dab->layer));
+    if (text) TRY(call_object(self, text, &dab.layer));
     if ((text = call_option(self, "shape"))) {
         TRY(brush_shape_read(text, &shape, &self->why));
-        dab->shape = shape.levels;
-        dab->shape_side = shape.side;
+        dab.shape = shape.levels;
+        dab.shape_side = shape.side;
     }
-    if (dab->tool == TERRANE_RAISE)
-        dab->metres *= strength; /* which is finer than a strength's thousandths */
+    if (dab.tool == TERRANE_RAISE)
+        dab.metres *= strength; /* which is finer than a strength's thousandths */
     else
-        dab->strength = strength > 0 ? strength : 1e-9; /* 0 would be the default */
+        dab.strength = strength > 0 ? strength : 1e-9; /* 0 would be the default */
     terrane_error error;
-    return call_await_edit(self, terrane_brush(self->client, dab, &error), &error);
+    return call_await_edit(self, terrane_brush(self->client, &dab, &error), &error);
 }
 
 static status brush_by_metres(call *self, terrane_tool tool, double sign) {
@@ -47,7 +47,7 @@ static status brush_by_metres(call *self, terrane_tool tool, double sign) {
     TRY(call_number(self, self->arguments[3], tool == TERRANE_FLATTEN ? "HEIGHT" : "METRES", -most_m, most_m,
                     &dab.metres));
     dab.metres *= sign;
-    return send(self, &dab);
+    return send(self, dab);
 }
 
 status command_raise(call *self) {
@@ -72,7 +72,7 @@ status command_plain_brush(call *self) {
                                          TERRANE_FILL_HOLE};
     terrane_dab dab;
     TRY(begin(self, tools[text_find_choice(names, self->spec->name)], &dab));
-    return send(self, &dab);
+    return send(self, dab);
 }
 
 /* Level across its width, with a shoulder of half that on each side. */
@@ -83,7 +83,7 @@ status command_ramp(call *self) {
     TRY(call_place(self, 3, &dab.end[0], &dab.end[1]));
     TRY(call_number(self, self->arguments[5], "Z1", -MOST_HEIGHT_M, MOST_HEIGHT_M, &dab.end[2]));
     TRY(read_radius(self, 6, "WIDTH", &dab));
-    return send(self, &dab);
+    return send(self, dab);
 }
 
 static status find_material(call *self, const char *name, uint8_t *id) {
@@ -108,7 +108,7 @@ status command_paint(call *self) {
     terrane_dab dab;
     TRY(begin(self, TERRANE_PAINT, &dab));
     TRY(find_material(self, self->arguments[3], &dab.material));
-    return send(self, &dab);
+    return send(self, dab);
 }
 
 /* Like a mission's colours, from 0 to 1; or from 0 to 255 if any is above 1. */
@@ -119,5 +119,5 @@ status command_tint(call *self) {
     for (size_t i = 0; i < 3; i++) TRY(call_number(self, self->arguments[3 + i], names[i], 0, 255, &dab.color[i]));
     double white = dab.color[0] > 1 || dab.color[1] > 1 || dab.color[2] > 1 ? 255 : 1;
     for (size_t i = 0; i < 3; i++) dab.color[i] /= white;
-    return send(self, &dab);
+    return send(self, dab);
 }

@@ -5,7 +5,6 @@
 #include "terrain/mesh_quilt.h"
 
 #include <math.h>
-#include <terrane_ground.h>
 
 static status read_area(call *self, area *out) {
     static const char *const names[] = {"X0", "Y0", "X1", "Y1"};

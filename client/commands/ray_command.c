@@ -7,7 +7,6 @@
 
 #include <float.h>
 #include <math.h>
-#include <terrane_ground.h>
 
 #define DEFAULT_DISTANCE_M 10000
 

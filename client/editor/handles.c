@@ -114,7 +114,7 @@ static handle handle_under_mouse(const workbench *bench, const gizmo *shown) {
 }
 
 void handles_press(handles *self, workbench *bench) {
-    gizmo shown;
+    gizmo shown = {0};
     *self = (handles){.object = bench->selected, .pressed_at = bench->mouse};
     if (find_gizmo(bench, &shown)) self->held = handle_under_mouse(bench, &shown);
     if (self->held) {

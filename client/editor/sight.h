@@ -4,7 +4,7 @@
 #include "editor/ui.h"
 #include "physics/vector.h"
 
-#include <terrane_ground.h>
+#include <terrane.h>
 
 typedef struct sight {
     const terrane_client *client;

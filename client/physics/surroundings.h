@@ -4,7 +4,7 @@
 #include "base/map.h"
 #include "physics/vector.h"
 
-#include <terrane_ground.h>
+#include <terrane.h>
 
 #define PHYSICS_STEP_S (1.0 / 60)
 #define GRAVITY_M_PER_S2 9.81

@@ -11,7 +11,6 @@
 
 #include <math.h>
 #include <string.h>
-#include <terrane_ground.h>
 
 enum { MAX_PAGES_A_SIDE = TERRANE_TILE_SIDE / PAGE_SIDE + 2, MAX_PAGES = MAX_PAGES_A_SIDE * MAX_PAGES_A_SIDE };
 enum { MAX_THREADS = 64 };

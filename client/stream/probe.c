@@ -6,7 +6,6 @@
 
 #include <math.h>
 #include <string.h>
-#include <terrane_ground.h>
 
 /* Pages this many apart share a slot, and the last one used has it. Their pyramids take at most 4.5 MB. */
 enum { SLOTS_A_SIDE = 32 };

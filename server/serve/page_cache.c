@@ -154,6 +154,10 @@ bool page_cache_has_room(const page_cache *self) {
     return has_room_for(self, FOR_REQUEST);
 }
 
+static void add_stale_part(void *parts, rect part) {
+    stale_parts_add(parts, part);
+}
+
 static bool start_job(page_cache *self, cached_page *page, refresh_extra extra, job_cause cause) {
     if (page->busy || !has_room_for(self, cause)) return false;
     cache_job *started = memory_alloc(1, sizeof *started);
@@ -162,8 +166,7 @@ static bool start_job(page_cache *self, cached_page *page, refresh_extra extra, 
     /* An edit that has not settled is in the world but not yet announced. A page takes it whole, so that an editor can
      * tell which of its own strokes the page has. */
     started->edit = self->desc.source->last_edit;
-    rect unannounced = journal_pending_part(self->desc.edits, page->key);
-    if (!rect_is_empty(unannounced)) stale_parts_add(&page->stale, unannounced);
+    journal_walk_pending_parts(self->desc.edits, page->key, add_stale_part, &page->stale);
     started->work = (page_job){
         .plan = world_plan(self->desc.source, page->key),
         .before = page_content_retain(page->content),

@@ -7,7 +7,10 @@
 
 #include <xxhash.h>
 
-enum { CHAT_LINE_MS = 1000 };
+enum {
+    CHAT_LINE_MS = 1000,
+    CROWD_MS_A_PERSON = 2 /* a round costs the square of their number, so a crowd gets fewer */
+};
 
 typedef struct neighbour {
     const connection *other;
@@ -87,12 +90,12 @@ static size_t find_nearest(const connection *self, const connection *const *show
 void people_tick(server *host) {
     if (!host->people_have_changed || host->now_ms < host->people_due_ms) return;
     host->people_have_changed = false;
-    host->people_due_ms = host->now_ms + PRESENCE_INTERVAL_MS;
     connection *shown[SERVER_MAX_CLIENTS];
     size_t count = 0;
     LIST_FOR_EACH (node, &host->connections) {
         if (((connection *)node->item)->has_presence) shown[count++] = node->item;
     }
+    host->people_due_ms = host->now_ms + MAX(PRESENCE_INTERVAL_MS, count * CROWD_MS_A_PERSON);
     buffer rows = {0};
     for (size_t i = 0; i < count; i++, rows.size = 0) {
         neighbour nearest[PRESENCE_MAX_PEOPLE];

@@ -243,12 +243,13 @@ bool journal_pending_concerns(const journal *self, const uint8_t author[32]) {
     return false;
 }
 
-rect journal_pending_part(const journal *self, page_key key) {
-    rect touched = {0};
+void journal_walk_pending_parts(const journal *self, page_key key, void (*visit)(void *context, rect part),
+                                void *context) {
     LIST_FOR_EACH (node, &self->pending) {
         const area_list *ground = &((const pending_edit *)node->item)->news.ground;
-        for (size_t i = 0; i < ground->count; i++)
-            touched = rect_union(touched, page_key_part(key, page_samples_spanning(key.level, ground->items[i])));
+        for (size_t i = 0; i < ground->count; i++) {
+            rect part = page_key_part(key, page_samples_spanning(key.level, ground->items[i]));
+            if (!rect_is_empty(part)) visit(context, part);
+        }
     }
-    return touched;
 }

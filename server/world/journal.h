@@ -40,7 +40,8 @@ void journal_pause_checkpoints(journal *self, bool is_paused);
 
 /* Edits that the world shows, but that have not settled. */
 size_t journal_pending_count(const journal *self);
-rect journal_pending_part(const journal *self, page_key key);
+void journal_walk_pending_parts(const journal *self, page_key key, void (*visit)(void *context, rect part),
+                                void *context);
 
 /* True if one of them is that person's, or takes others back. */
 bool journal_pending_concerns(const journal *self, const uint8_t author[32]);

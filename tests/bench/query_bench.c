@@ -8,7 +8,7 @@
 
 #include <math.h>
 #include <stdio.h>
-#include <terrane_ground.h>
+#include <terrane.h>
 
 enum { REACH_M = 480, ACROSS = 2 * REACH_M + 1, QUERIES = 1 << 18, RAYS = 2000, RAY_M = 1000, ROUNDS = 41 };
 

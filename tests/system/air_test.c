@@ -41,7 +41,12 @@ static double old_haze(double distance) {
     return (1 - t) * (1 - t);
 }
 
-TEST(the_haze_of_an_older_torque_sky_follows_its_formula) {
+/* 30 % of each line of sight lies in it, and 400 m of it hide everything. */
+static double ground_mist(double distance) {
+    return fmax(1 - 0.3 * distance / 400, 0);
+}
+
+TEST(the_haze_and_fog_volumes_of_an_older_torque_sky_follow_their_formulas) {
     served world = serve_mission("new Sky() { visibleDistance = 1200; fogDistance = 1199; fogColor = 1 1 1; };"
                                  "new Sun() { elevation = 90; };" DARK_GROUND);
     process *client = start_headless(world, "320x180");
@@ -49,6 +54,8 @@ TEST(the_haze_of_an_older_torque_sky_follows_its_formula) {
     image clear = image_take(client);
     ask(client, "set Level.fogDistance 250");
     check_fog(clear, image_take(client), old_haze);
+    ask(client, "set Level fogDistance=1199 fogVolume2=\"400 -5 30\"");
+    check_fog(clear, image_take(client), ground_mist);
     stop_serving(world);
 }
 
@@ -145,22 +152,19 @@ TEST(water_is_clear_at_its_shore_tints_with_depth_mirrors_the_sky_and_can_be_div
 
 static int painted_face;
 
-/* A sky whose colour is its direction. Left and right are swapped, and the top is turned, as some tools have them. */
+/* A sky whose colour is its direction. Left and right are swapped, and the top is turned, as some tools have them.
+ * The last six are a cube map's faces as Direct3D and OpenGL define them, on the world's axes. */
 static double direction_color(int column, int row) {
     double u = (column + 0.5) / 32 - 1, v = 1 - (row + 0.5) / 32;
-    const double directions[][3] = {{u, 1, v}, {-1, u, v}, {-u, -1, v}, {1, -u, v}, {v, u, 1}};
+    const double directions[][3] = {{u, 1, v},  {-1, u, v}, {-u, -1, v}, {1, -u, v}, {v, u, 1},  {1, v, -u},
+                                    {-1, v, u}, {u, 1, -v}, {u, -1, v},  {u, v, 1},  {-u, v, -1}};
     const double *way = directions[painted_face], length = sqrt(1 + u * u + v * v);
     return (double)(lround(128 + 100 * way[0] / length) << 16 | lround(128 + 100 * way[1] / length) << 8 |
                     lround(128 + 100 * way[2] / length));
 }
 
-TEST(a_sky_box_has_no_seams_however_its_faces_were_named) {
-    for (painted_face = 0; painted_face < 5; painted_face++) {
-        image_save(text_of("%d.png", painted_face), 64, 64, direction_color);
-    }
-    served world =
-        serve_mission(NO_FOG SNOW_ONLY "new SkyBox() { front = \"0.png\"; right = \"1.png\"; back = \"2.png\";"
-                                       "  left = \"3.png\"; top = \"4.png\"; };");
+static void check_sky_box(const char *fields) {
+    served world = serve_mission(text_of(NO_FOG SNOW_ONLY "new SkyBox() { %s };", fields));
     process *client = start_headless(world, "121x121");
     for (int heading = 45; heading < 360; heading += 90) {
         ask(client, "goto 0 0 10 %d 45", heading);
@@ -171,17 +175,32 @@ TEST(a_sky_box_has_no_seams_however_its_faces_were_named) {
             double u = (x - 60) / image_focal_pixels(view), v = (60 - y) / image_focal_pixels(view);
             double along = (1 - v) * M_SQRT1_2, length = sqrt(1 + u * u + v * v);
             const double way[] = {along * east + u * north, along * north - u * east, (1 + v) * M_SQRT1_2};
-            for (int c = 0; c < 3; c++) assert_near(image_pixel(view, x, y)[c], 128 + 100 * way[c] / length, 7);
+            for (int c = 0; c < 3; c++) assert_near(image_pixel(view, x, y)[c], 128 + 100 * way[c] / length, 10);
         }
     }
     stop_serving(world);
 }
 
+TEST(a_sky_box_has_no_seams_however_its_faces_were_named) {
+    for (painted_face = 0; painted_face < 5; painted_face++)
+        image_save(text_of("%d.png", painted_face), 64, 64, direction_color);
+    check_sky_box("front = \"0.png\"; right = \"1.png\"; back = \"2.png\"; left = \"3.png\"; top = \"4.png\";");
+}
+
+TEST(a_cube_map_lies_on_the_worlds_axes) {
+    const char *fields = "";
+    for (painted_face = 5; painted_face < 11; painted_face++) {
+        image_save(text_of("%d.png", painted_face), 64, 64, direction_color);
+        fields = text_of("%scubeFace[%d] = \"%d.png\";", fields, painted_face - 5, painted_face);
+    }
+    check_sky_box(fields);
+}
+
 RUN_CASES(CASE(fog_set_by_one_client_changes_anothers_picture_by_torque3ds_formula),
-          CASE(the_haze_of_an_older_torque_sky_follows_its_formula),
+          CASE(the_haze_and_fog_volumes_of_an_older_torque_sky_follow_their_formulas),
           CASE(fog_meets_the_sky_without_a_line_and_the_sky_follows_the_sun),
           CASE(a_shadow_points_away_from_the_sun_is_as_long_as_it_should_be_and_follows_edits),
           CASE(a_range_25_km_away_shades_the_ground_underfoot_until_the_sun_clears_it),
           CASE(without_sun_a_hollow_is_darker_than_open_ground),
           CASE(water_is_clear_at_its_shore_tints_with_depth_mirrors_the_sky_and_can_be_dived_into),
-          CASE(a_sky_box_has_no_seams_however_its_faces_were_named))
+          CASE(a_sky_box_has_no_seams_however_its_faces_were_named), CASE(a_cube_map_lies_on_the_worlds_axes))

@@ -1,7 +1,7 @@
 #include "measures/mesh_error.h"
 #include "support/footing.h"
 
-#include <terrane_ground.h>
+#include <terrane.h>
 
 /* An engine's record of the 4 x 4 patches from the origin. */
 typedef struct engine {

@@ -1,7 +1,7 @@
 #include "physics/vector.h"
 #include "support/footing.h"
 
-#include <terrane_ground.h>
+#include <terrane.h>
 
 /* From the server's own pages, for the cells from (west, south) on. */
 enum { SIDE = 256 };
