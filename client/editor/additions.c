@@ -13,8 +13,8 @@ static const struct landform {
     const char *name, *generator, *more;
     double low, high;
 } landforms[] = {
-    {"Hills", "hills", "", 0, 0.15},      {"Ridges", "ridged", "", 0, 0.25},
-    {"Mountain", "eroded", "", 0, 0.25},  {"Basin", "island", "blend=subtract", 0, 0.1},
+    {"Hills", "hills", "", 0, 0.1},       {"Ridges", "ridged", "", 0, 0.15},
+    {"Mountain", "eroded", "", 0, 0.15},  {"Basin", "island", "blend=subtract", 0, 0.1},
     {"Dunes", "dunes", "", 0, 0.03},      {"Island", "island", "", 0, 0.1},
     {"Crater", "crater", "", -0.1, 0.04},
 };
@@ -43,6 +43,30 @@ static void add_placed(workbench *bench, const char *class_name, const char *ste
     bench->kept.chosen = TOOL_SELECT;
 }
 
+/* Brushwork adds to whatever lies below it, so only above that is a site level. A fresh layer takes later strokes. */
+static void add_site(workbench *bench, const char *fields) {
+    terrane_id top = 0;
+    for (terrane_id id = 0; (id = terrane_next_object(bench->client, id));) {
+        if (workbench_class(bench, id) == CLASS_BRUSH_LAYER) top = id;
+    }
+    workbench_order(bench, "stroke begin");
+    workbench_order_new(bench, "BrushLayer", "Brushwork", "");
+    workbench_order(bench, "move %s after #%u", bench->awaited, top);
+    add_placed(bench, "TerrainStamp", "Site", fields);
+    workbench_order(bench, "move %s after #%u", bench->awaited, top);
+    workbench_order(bench, "stroke end");
+}
+
+static void show_materials(workbench *bench) {
+    if (!ui_begin_submenu("Material")) return;
+    for (const char *const *kind = schema_find_field(CLASS_TERRAIN_MATERIAL, "generator")->choices; *kind; kind++) {
+        char fields[64];
+        snprintf(fields, sizeof fields, "generator=%s", *kind);
+        if (ui_menu_item(*kind)) workbench_order_new(bench, "TerrainMaterial", *kind, fields);
+    }
+    ui_end_submenu();
+}
+
 static void show_stamps(workbench *bench, vector place, double size) {
     char outline[128], fields[512];
     snprintf(outline, sizeof outline, "size=\"%.0f %.0f\" shape=ellipse falloff=%.0f", size, size,
@@ -50,7 +74,7 @@ static void show_stamps(workbench *bench, vector place, double size) {
     if (ui_menu_item("Level site")) {
         snprintf(fields, sizeof fields, "generator=flat blend=replace position=\"%.0f %.0f %.1f\" %s", place.x, place.y,
                  place.z, outline);
-        add_placed(bench, "TerrainStamp", "Site", fields);
+        add_site(bench, fields);
     }
     for (const struct landform *each = landforms; each < landforms + COUNT_OF(landforms); each++) {
         if (!ui_menu_item(each->name)) continue;
@@ -79,7 +103,7 @@ void additions_show_menu(workbench *bench) {
     if (ui_menu_item("Group")) workbench_order_new(bench, "SimGroup", "Group", "");
     if (ui_menu_item("Stamp group")) workbench_order_new(bench, "StampGroup", "Stamps", "");
     ui_separator();
-    if (ui_menu_item("Material")) workbench_order_new(bench, "TerrainMaterial", "Material", "generator=dirt");
+    show_materials(bench);
     snprintf(text, sizeof text, "position=\"%.0f %.0f %.1f\" scale=\"%.0f %.0f 100\"", place.x, place.y, place.z + 1,
              size, size);
     if (ui_menu_item("Lake")) add_placed(bench, "WaterBlock", "Lake", text);

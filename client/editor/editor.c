@@ -20,6 +20,7 @@
 
 #include <string.h>
 
+#define LONGEST_PRESS_WAIT_S 3.0
 #define TREE_SHARE 0.42f
 enum { TOOLS_WIDTH = 204, SIDE_WIDTH = 300 };
 
@@ -305,10 +306,18 @@ static void take_event(editor *self, const ui_event *event) {
     for (int i = event->kind == UI_TEXT ? 1 : FRAMES_TO_SETTLE; i > 0; i--) run_frame(self, event->time_s);
 }
 
-/* A command comes before whatever was done after it, unless it has to wait for that very thing to end. */
 static bool order_is_due(const editor *self) {
     const workbench *bench = &self->bench;
     return bench->orders.count && !bench->running && !has_gesture(self) && !bench->live.object;
+}
+
+/* A command comes before whatever was done after it. A drag that began while it ran would take its edits into the
+ * drag's stroke, so a press also waits for it to end, though not for an upload or an outage. */
+static bool must_wait(const editor *self, const ui_event *event) {
+    const workbench *bench = &self->bench;
+    if (!bench->running) return bench->takes_orders && order_is_due(self);
+    bool is_press = event->kind == UI_BUTTON && event->code == 0 && event->is_down;
+    return is_press && bench->now_s < bench->running_since_s + LONGEST_PRESS_WAIT_S;
 }
 
 editor_claims editor_take_input(editor *self, const editor_input *input) {
@@ -325,7 +334,7 @@ editor_claims editor_take_input(editor *self, const editor_input *input) {
 
     editor_claims claims = {.keys = is_typing(self) || (self->is_open && bench->ctrl)};
     size_t taken = 0;
-    for (; taken < self->events.count && (!order_is_due(self) || !bench->takes_orders); taken++) {
+    for (; taken < self->events.count && !must_wait(self, &self->events.items[taken]); taken++) {
         take_event(self, &self->events.items[taken]);
         free(self->events.items[taken].path);
         claims.keys |= is_typing(self) || (self->is_open && bench->ctrl);
@@ -369,7 +378,7 @@ void editor_draw(editor *self) {
     if (self->is_laid_out) ui_draw();
 }
 
-void editor_run_order(editor *self) {
+void editor_run_orders(editor *self) {
     self->bench.takes_orders = true;
-    if (order_is_due(self)) workbench_run_order(&self->bench);
+    while (order_is_due(self) && !self->bench.host->finished) workbench_run_order(&self->bench);
 }

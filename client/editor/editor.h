@@ -43,6 +43,6 @@ bool editor_is_open(const editor *self);
 bool editor_lay_out(editor *self, const char *status_line);
 void editor_draw(editor *self);
 
-/* Runs the next command that a button or the console has given. It may wait, and pump frames meanwhile, so call it
+/* Runs the commands that buttons and the console have given. They may wait, and pump frames meanwhile, so call it
  * between frames, and never from within a command. */
-void editor_run_order(editor *self);
+void editor_run_orders(editor *self);

@@ -226,7 +226,7 @@ static void draw_caption(const handles *self, const workbench *bench, handle lit
     char caption[128];
     snprintf(caption, sizeof caption, "%s   %s", verbs[lit],
              live_field_text(&bench->live, bench->client, bench->selected, field));
-    ui_draw_tag((ui_point){bench->mouse.x + 18, bench->mouse.y + 14}, UI_WHITE, caption, 0);
+    ui_draw_caption(UI_WHITE, caption);
 }
 
 void handles_draw(const handles *self, const workbench *bench) {
@@ -247,7 +247,7 @@ void handles_draw(const handles *self, const workbench *bench) {
         draw_knob(each, shown.at[each], UI_SHADE, each == lit ? 10.5f : 8.5f);
         draw_knob(each, shown.at[each], colors[each], each == lit ? 9 : 7);
     }
-    if (lit) draw_caption(self, bench, lit);
+    if (lit && (self->held || !ui_wants_mouse())) draw_caption(self, bench, lit);
 }
 
 void handles_look_at(workbench *bench, terrane_id id) {

@@ -41,10 +41,12 @@ static void show_step(void *context, size_t index) {
     ui_label(company_color(step->user), step->user);
     ui_end_clip();
     ui_same_line_at(TIME_WIDTH + USER_WIDTH);
-    if (ui_list_row(step->what, step->is_undone ? "undone" : "", false, step->is_undone) && step->has_place) {
+    double x = (step->x0 + step->x1) / 2, y = (step->y0 + step->y1) / 2;
+    *text = 0;
+    if (step->has_place) snprintf(text, sizeof text, "at %.0f, %.0f", x, y);
+    if (ui_list_row(step->what, step->is_undone ? "undone" : text, false, step->is_undone) && step->has_place) {
         double span = fmax(step->x1 - step->x0, step->y1 - step->y0);
-        workbench_order_look_at(self->bench, (step->x0 + step->x1) / 2, (step->y0 + step->y1) / 2,
-                                clamp(1.5 * span, 30, 20000));
+        workbench_order_look_at(self->bench, x, y, clamp(1.5 * span, 30, 20000));
     }
     show_help(step);
     if (ui_begin_item_menu()) {

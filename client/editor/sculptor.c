@@ -6,6 +6,7 @@
 
 #define SPACING_RADII 0.25
 #define RISE_RADII 0.05 /* of one dab at full strength, so that a stroke has the same shape at any size */
+#define BUMP_RADII 0.02
 #define INTERVAL_S 0.1
 #define INTERVAL_S_PER_M 0.001 /* a wide dab costs the server more, so those come less often */
 
@@ -89,8 +90,8 @@ static terrane_dab describe_dab(const sculptor *self, const workbench *bench) {
                        .tool = tools[self->used].brush,
                        .shape = self->shape.side && self->used != TOOL_RAMP ? self->shape.levels : NULL};
     dab.shape_side = dab.shape ? self->shape.side : 0;
-    if (dab.tool == TERRANE_RAISE || dab.tool == TERRANE_ROUGHEN)
-        dab.metres = (self->used == TOOL_LOWER ? -RISE_RADII : RISE_RADII) * kept->radius;
+    if (dab.tool == TERRANE_RAISE) dab.metres = (self->used == TOOL_LOWER ? -RISE_RADII : RISE_RADII) * kept->radius;
+    if (dab.tool == TERRANE_ROUGHEN) dab.metres = BUMP_RADII * kept->radius;
     if (dab.tool == TERRANE_FLATTEN) dab.metres = self->has_level ? self->level : self->start.z;
     if (dab.tool == TERRANE_PAINT && !bench->ctrl) dab.material = terrane_find_material(bench->client, kept->material);
     if (dab.tool == TERRANE_TINT) memcpy(dab.color, kept->tint, sizeof dab.color);
@@ -150,7 +151,7 @@ static void draw_ramp(const sculptor *self, const sight *view, uint32_t color) {
     double length = hypot(way.x, way.y);
     char caption[64];
     snprintf(caption, sizeof caption, "%.0f m at %.0f %%", length, length > 0 ? 100 * way.z / length : 0);
-    ui_draw_tag((ui_point){self->aimed_at.x + 18, self->aimed_at.y + 10}, color, caption, 0);
+    ui_draw_caption(color, caption);
 }
 
 void sculptor_draw(const sculptor *self, const workbench *bench) {

@@ -38,6 +38,7 @@ void transcript_show(const transcript *self) {
 
 void transcript_draw_notices(const transcript *self, ui_box area, double now_s) {
     float y = area.y + area.height - MARGIN / 2.0f, width = area.width - 2 * MARGIN;
+    ui_draw_in_front(true);
     for (size_t i = self->total, shown = 0; i-- > oldest(self) && shown < MAX_NOTICES;) {
         const transcript_line *line = &self->lines[i % TRANSCRIPT_LINES];
         if (line->shown_until_s <= now_s) continue;
@@ -45,4 +46,5 @@ void transcript_draw_notices(const transcript *self, ui_box area, double now_s) 
         ui_draw_tag((ui_point){area.x + MARGIN, y}, line->color, line->text, width);
         shown++;
     }
+    ui_draw_in_front(false);
 }

@@ -14,6 +14,7 @@ constexpr float FONT_POINTS = 14, HELP_WIDTH = 340, TAG_MARGIN = 4;
 constexpr uint32_t ACCENT = 0x2f6fb5ff;
 
 int window_depth, struck_key;
+bool draws_in_front;
 std::vector<ImDrawVert> drawn;
 
 ImVec4 rgba(uint32_t color) {
@@ -38,6 +39,7 @@ ImTextureID texture_id(uint32_t texture) {
 }
 
 ImDrawList *sheet() {
+    if (draws_in_front) return ImGui::GetForegroundDrawList();
     return window_depth ? ImGui::GetWindowDrawList() : ImGui::GetBackgroundDrawList();
 }
 
@@ -235,6 +237,14 @@ bool ui_begin_item_menu(void) {
 
 bool ui_menu_item(const char *label) {
     return ImGui::MenuItem(label);
+}
+
+bool ui_begin_submenu(const char *label) {
+    return ImGui::BeginMenu(label);
+}
+
+void ui_end_submenu(void) {
+    ImGui::EndMenu();
 }
 
 void ui_close_menu(void) {
@@ -511,6 +521,16 @@ void ui_draw_tag(ui_point corner, uint32_t color, const char *text, float wrap_w
 
 float ui_tag_height(const char *text, float wrap_width) {
     return ImGui::CalcTextSize(text, nullptr, false, wrap_width).y + TAG_MARGIN;
+}
+
+void ui_draw_in_front(bool is_in_front) {
+    draws_in_front = is_in_front;
+}
+
+void ui_draw_caption(uint32_t color, const char *text) {
+    ui_draw_in_front(true);
+    ui_draw_tag({ui_mouse().x + 18, ui_mouse().y + 14}, color, text, 0);
+    ui_draw_in_front(false);
 }
 
 void ui_begin_clip(ui_box box) {

@@ -75,6 +75,8 @@ void ui_open_menu(const char *name);
 bool ui_begin_menu(const char *name);
 bool ui_begin_item_menu(void); /* on a right click on the last item */
 bool ui_menu_item(const char *label);
+bool ui_begin_submenu(const char *label);
+void ui_end_submenu(void);
 void ui_close_menu(void);
 void ui_end_menu(void);
 
@@ -156,6 +158,8 @@ void ui_draw_picture(ui_box box, uint32_t texture);
 void ui_note_new_picture(void); /* a texture has changed, which ui_looks_different cannot see */
 void ui_draw_tag(ui_point corner, uint32_t color, const char *text, float wrap_width); /* on a dark ground */
 float ui_tag_height(const char *text, float wrap_width);
+void ui_draw_in_front(bool is_in_front);                /* of all windows, until it is turned off */
+void ui_draw_caption(uint32_t color, const char *text); /* a tag beside the mouse */
 void ui_begin_clip(ui_box box);
 void ui_end_clip(void);
 

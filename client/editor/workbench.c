@@ -1,5 +1,6 @@
 #include "editor/workbench.h"
 
+#include "base/clock.h"
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/text.h"
@@ -85,7 +86,7 @@ static void hear(void *context, console_voice voice, const char *line) {
 void workbench_run_order(workbench *self) {
     self->running = self->orders.items[0];
     memmove(self->orders.items, self->orders.items + 1, --self->orders.count * sizeof(char *));
-    self->running_since_s = self->now_s;
+    self->running_since_s = clock_seconds();
     buffer echo = {0};
     buffer_print(&echo, "> %s", self->running);
     transcript_add(&self->log, UI_GREY, buffer_text(&echo));

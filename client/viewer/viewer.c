@@ -20,6 +20,7 @@
 
 #define RATE_INTERVAL_S 1.0
 #define QUIET_CONNECT_S 1.0 /* a connection that takes less never shows its box */
+#define QUIET_SHARE 0.2     /* of a frame's time, for which a waiting command only listens */
 #define LONGEST_STEP_S 0.5
 enum { IDLE_MS = 10 };
 
@@ -35,7 +36,7 @@ typedef struct viewer {
     frame_desc frame, shown; /* what to draw, and what the window has */
     uint64_t shown_revision, shown_play_revision;
     char status_line[320], shown_line[320];
-    double input_s, rate_s, bits_per_s;
+    double quiet_until_s, input_s, rate_s, bits_per_s;
     uint64_t rate_bytes;
 } viewer;
 
@@ -153,10 +154,20 @@ static bool pump_window(void *context) {
         editor_draw(self->tools);
         window_swap(self->pane);
         memcpy(self->shown_line, self->status_line, sizeof self->shown_line);
+        self->quiet_until_s = clock_seconds() + QUIET_SHARE * (clock_seconds() - now_s);
     } else {
         terrane_idle(client, IDLE_MS);
     }
     return !input.closed;
+}
+
+/* A command takes several round trips. On a slow renderer, a frame for each would outlast them all many times over. */
+static bool pump_for_command(void *context) {
+    viewer *self = context;
+    if (clock_seconds() >= self->quiet_until_s) return pump_window(self);
+    terrane_idle(self->host->client, 1);
+    terrane_poll(self->host->client);
+    return true;
 }
 
 static status save_screenshot(void *context, const char *path, fault *why) {
@@ -229,7 +240,7 @@ static bool find_server(viewer *self, const viewer_desc *desc) {
 static void stay_in_window(viewer *self) {
     const terrane_client *client = self->host->client;
     while (!signals_stop_requested() && pump_window(self)) {
-        editor_run_order(self->tools);
+        editor_run_orders(self->tools);
         if (self->host->finished && !*terrane_close_reason(client)) return;
         if (!*terrane_close_reason(client)) continue;
         fault why;
@@ -241,9 +252,14 @@ static void stay_in_window(viewer *self) {
 
 static void run_connected(viewer *self, const viewer_desc *desc) {
     console *host = self->host;
-    console_screen screen = {
-        self,         self->pane ? pump_window : NULL, save_screenshot, set_drawing, set_quality, get_quality, catch_up,
-        count_picture};
+    console_screen screen = {self,
+                             self->pane ? pump_for_command : NULL,
+                             save_screenshot,
+                             set_drawing,
+                             set_quality,
+                             get_quality,
+                             catch_up,
+                             count_picture};
     host->screen = &screen;
     host->play = playground_create(host->client);
     host->viewpoint = terrane_get_info(host->client)->spawn;

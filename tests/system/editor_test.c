@@ -2,6 +2,7 @@
 #include "support/desktop.h"
 #include "support/rasters.h"
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -10,7 +11,8 @@
 
 /* The eye looks straight down from where one pixel of level ground is one metre, with the origin in the middle. */
 enum { WIDTH = 860, HEIGHT = 480 };
-enum { PALETTE_Y = 315, TREE_X = 700, CHECKBOX_X = 578, FIRST_ROW_Y = 78, ROW_HEIGHT = 24, FIRST_FIELD_Y = 250 };
+enum { HOLE_BUTTON_Y = 150, PALETTE_Y = 315 };
+enum { TREE_X = 700, CHECKBOX_X = 578, FIRST_ROW_Y = 78, ROW_HEIGHT = 24, FIRST_FIELD_Y = 250 };
 #define WORLD                                                                                                          \
     "new LevelInfo() { visibleDistance = 900; };"                                                                      \
     "new SpawnSphere() { position = 0 0 415.7; pitch = -90; };"                                                        \
@@ -119,6 +121,13 @@ static bool is_covered_by(process *client, int x, int y, const char *material) {
     return strcmp(json_string_value(json_object_get(strongest, "name")), material) == 0;
 }
 
+/* One coordinate of the other client's viewpoint. */
+static double ask_eye(process *client, size_t axis) {
+    json_t *people = json_object_get(ask(client, "who"), "people");
+    json_t *other = json_array_get(people, json_is_true(json_object_get(json_array_get(people, 0), "you")));
+    return json_number_value(json_array_get(json_object_get(other, "position"), axis));
+}
+
 /* The layers' names in file order, with a dot for each one that is not directly in the mission's group. */
 static const char *outline(process *client) {
     json_t *objects = json_object_get(ask(client, "list"), "objects");
@@ -173,10 +182,8 @@ TEST(sculpting_painting_moving_a_stamp_typing_and_undoing_all_reach_a_second_cli
     AWAIT(ask_height(witness, -60, 120) > 1);
 
     /* Nothing that was typed or dragged has flown the camera. */
-    json_t *people = json_object_get(ask(witness, "who"), "people");
-    json_t *ada = json_array_get(people, json_is_true(json_object_get(json_array_get(people, 0), "you")));
-    assert_near(json_number_value(json_array_get(json_object_get(ada, "position"), 1)), 0, 0.01);
-    assert_near(json_number_value(json_array_get(json_object_get(ada, "position"), 2)), 415.7, 0.1);
+    assert_near(ask_eye(witness, 1), 0, 0.01);
+    assert_near(ask_eye(witness, 2), 415.7, 0.1);
     close_editor(self);
 }
 
@@ -228,6 +235,54 @@ TEST(handles_the_tree_the_inspector_and_a_dropped_file_change_the_stack) {
     AWAIT(field_is(witness, "Brushwork.opacity", 0, 0, 0));
     DO("key", "ctrl+z");
     AWAIT(field_is(witness, "Brushwork.opacity", 0, 1, 0));
+    close_editor(self);
+}
+
+static bool is_hole(process *client, int x, int y) {
+    return json_is_null(json_object_get(ask(client, "height %d %d", x, y), "height"));
+}
+
+TEST(a_ramp_a_level_a_hole_and_a_stamp_in_a_turned_group_follow_the_mouse) {
+    scene self = open_editor(NULL);
+    process *witness = self.witness;
+    DO("key", "8", AT(-100, -100), DRAG(AT(0, -100), AT(100, -100)));
+    AWAIT(ask_height(witness, 0, -100) > 0);
+    assert_near(ask_height(witness, -50, -100), 0.75, 0.02);
+    assert_near(ask_height(witness, 50, -100), 0.25, 0.02);
+    DO("key", "4", AT(-100, -100), "mousedown", "1", AT(-100, 0));
+    AWAIT(ask_height(witness, -100, 0) > 0.98); /* which only holding still comes to */
+    DO("mouseup", "1", ON_PANEL(100, HOLE_BUTTON_Y), "click", "1", AT(50, 100), "click", "1");
+    AWAIT(is_hole(witness, 50, 100));
+    assert_near(ask_height(witness, -100, 0), 1, 0.02);
+    await_window(self);
+    DO("keydown", "ctrl", "click", "1", "keyup", "ctrl");
+    AWAIT(!is_hole(witness, 50, 100));
+
+    /* The stamp then lies at -50, 50, and east is its group's Y. */
+    ask(witness, "new StampGroup Turned angle=-90 scale=0.5");
+    ask(witness, "move Mesa into Turned");
+    await_window(self);
+    DO("key", "1", AT(-60, 60), "click", "1", AT(-50, 50), DRAG(AT(-10, 50)));
+    AWAIT(field_is(witness, "Mesa.position", 1, -20, 1));
+    assert_near(field_number(witness, "Mesa.position", 0), -100, 1);
+    close_editor(self);
+}
+
+TEST(the_map_travels_and_a_falling_walker_hangs_until_the_editor_closes) {
+    enum { MAP_X = 422, MAP_Y = 218, MAP_SIDE = 244, MAP_SPAN_M = 4096 };
+    scene self = open_editor(NULL);
+    DO("key", "m", ON_PANEL(MAP_X + 30, MAP_Y), "click", "1");
+    AWAIT(ask_eye(self.witness, 0) != 0);
+    assert_near(ask_eye(self.witness, 0), 30.0 * MAP_SPAN_M / MAP_SIDE, 20);
+    assert_near(ask_eye(self.witness, 1), 0, 20);
+
+    type_in_console("walk");
+    await_window(self);
+    clock_sleep_ms(1000); /* a fall would cover metres, and presence travels five times in that */
+    await_window(self);
+    assert_near(ask_eye(self.witness, 2), 415.7, 0.1);
+    DO("key", "F1");
+    AWAIT(ask_eye(self.witness, 2) < 410);
     close_editor(self);
 }
 
@@ -288,5 +343,7 @@ TEST(a_first_start_without_a_server_asks_for_one_shows_the_keys_and_remembers) {
 
 RUN_CASES(CASE(sculpting_painting_moving_a_stamp_typing_and_undoing_all_reach_a_second_client),
           CASE(handles_the_tree_the_inspector_and_a_dropped_file_change_the_stack),
+          CASE(a_ramp_a_level_a_hole_and_a_stamp_in_a_turned_group_follow_the_mouse),
+          CASE(the_map_travels_and_a_falling_walker_hangs_until_the_editor_closes),
           CASE(others_and_their_chat_show_in_the_window_and_a_viewer_sees_why_a_stroke_fails),
           CASE(a_first_start_without_a_server_asks_for_one_shows_the_keys_and_remembers))
