@@ -315,7 +315,7 @@ TEST(a_first_start_without_a_server_asks_for_one_shows_the_keys_and_remembers) {
     file_remove(desktop_settings_path());
     served world = serve_mission(WORLD);
     process *client = start_window((served){.address = "127.0.0.1:no-port"}, NULL);
-    const char *window = desktop_find_window();
+    desktop_find_window();
     image view = look();
     AWAIT(count_color(view, COMPLAINT) > 20);
     DO("key", "ctrl+a");
@@ -327,7 +327,7 @@ TEST(a_first_start_without_a_server_asks_for_one_shows_the_keys_and_remembers) {
 
     /* The brush still lowers, at twice its first radius of 24 m. */
     client = start_window(world, WORDS("--json", "-c", "wait"));
-    window = desktop_find_window();
+    const char *window = desktop_find_window();
     assert_non_null(process_read_line(client));
     DO("key", "F1", AT(0, 100), "click", "1");
     process *witness = start_ctl(world, NULL);

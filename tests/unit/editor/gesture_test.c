@@ -70,7 +70,7 @@ static int run_for(simulation *sim, terrane_client *client, live_field *live, in
 TEST(a_dragged_field_sends_one_value_a_round_trip_ends_on_the_last_and_is_one_step) {
     enum { ROUND_TRIP_MS = 200, FRAME_MS = 10, FRAMES = 200 };
     simulation *sim = simulation_start("new Sun(Sun) { azimuth = 7; };", 0);
-    terrane_client *client = simulation_join(sim, (link_conditions){.delay_ms = ROUND_TRIP_MS / 2}, NULL, 0);
+    terrane_client *client = simulation_join(sim, (link_conditions){.delay_ms = ROUND_TRIP_MS / 2.0}, NULL, 0);
     terrane_id sun = terrane_find_object(client, "Sun");
     live_field live = {0};
     terrane_error error;
