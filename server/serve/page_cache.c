@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 
-enum { PACE_COUNT = 3, JOBS_PER_THREAD = 16, CROWD_WATCHERS = 16 };
+enum { PACE_COUNT = 4, JOBS_PER_THREAD = 16, CROWD_WATCHERS = 16, THRONG_WATCHERS = 128, DELTAS_A_TICK = 1000 };
 
 /* Each has its own share of the workers, so that none can starve another. Flushes that are due at once have threads of
  * their own too: they are what people wait for, and small beside the whole pages that they would queue behind. */
@@ -32,7 +32,8 @@ bool cached_page_is_crowded(const cached_page *page) {
 }
 
 static int pace_of(const cached_page *page) {
-    return MIN(page->key.level / 2 + cached_page_is_crowded(page), PACE_COUNT - 1);
+    if (page->key.level >= 3 && page->watchers.count > THRONG_WATCHERS) return 3;
+    return MIN(page->key.level / 2 + cached_page_is_crowded(page), 2);
 }
 
 page_cache *page_cache_create(const page_cache_desc *desc) {
@@ -94,7 +95,7 @@ void page_cache_release(page_cache *self, cached_page *page) {
 }
 
 static void mark_stale(page_cache *self, cached_page *page, rect part, uint64_t now_ms) {
-    static const uint64_t delays_ms[PACE_COUNT] = {0, 100, 1000};
+    static const uint64_t delays_ms[PACE_COUNT] = {0, 100, 1000, 4000};
     if (rect_is_empty(part) || (!page->version && !page->busy)) return;
     stale_parts_add(&page->stale, part);
     if (page->stale_since == NEVER) {
@@ -216,7 +217,12 @@ void page_cache_collect(page_cache *self) {
         page_cache_release(self, oldest);
     }
     for (job *done; (done = workers_collect(self->prompt_pool));) finish_job(self, (cache_job *)done);
-    for (job *done; (done = workers_collect(self->pool));) finish_job(self, (cache_job *)done);
+    /* Coarse pages fall due together, and telling a crowd of them all at once would hold up everyone's edits. */
+    size_t told = 0;
+    for (cache_job *done; told < DELTAS_A_TICK && (done = (cache_job *)workers_collect(self->pool));) {
+        if (done->cause == FOR_FLUSH) told += done->page->watchers.count;
+        finish_job(self, done);
+    }
 }
 
 static cached_page *first_due(const page_cache *self, int pace, uint64_t now_ms) {
@@ -231,8 +237,11 @@ void page_cache_flush(page_cache *self, uint64_t now_ms) {
     }
     /* Always the page that has been due longest, so that a busy finer level cannot starve a coarse one. */
     for (;;) {
-        cached_page *next = first_due(self, 1, now_ms), *coarse = first_due(self, 2, now_ms);
-        if (!next || (coarse && coarse->due_ms < next->due_ms)) next = coarse;
+        cached_page *next = NULL;
+        for (int pace = 1; pace < PACE_COUNT; pace++) {
+            cached_page *other = first_due(self, pace, now_ms);
+            if (!next || (other && other->due_ms < next->due_ms)) next = other;
+        }
         if (!next || !start_job(self, next, REFRESH_ONLY, FOR_FLUSH)) return;
     }
 }
