@@ -54,7 +54,7 @@ static void draw_brush(const sight *view, const terrane_person *person, uint32_t
     if (isnan(centre.z)) return;
     sight_draw_ring(view, centre, person->presence.brush_radius, color, 2);
     if (sight_project(view, centre, &at))
-        ui_draw_tag((ui_point){at.x - ui_text_size(person->name).x / 2, at.y - 7}, color, person->name, 0);
+        ui_draw_tag((ui_point){at.x - ui_text_size(person->name).x / 2, at.y + 12}, color, person->name, 0);
 }
 
 void company_draw(const workbench *bench) {

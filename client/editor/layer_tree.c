@@ -4,7 +4,7 @@
 #include "editor/additions.h"
 #include "editor/handles.h"
 
-enum { INDENT = 14, MARK_WIDTH = 26 };
+enum { INDENT = 30, MARK_WIDTH = 26 };
 
 void layer_tree_free(layer_tree *self) {
     map_free(&self->folded, NULL);

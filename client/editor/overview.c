@@ -7,6 +7,8 @@
 #include "formats/map_shade.h"
 #include "render/flat_picture.h"
 
+#include <string.h>
+
 #define REPAINT_S 0.5
 enum { SIDE = 160, TILE_TOP_LEVEL = 2, LEAST_TILE_POINTS = 4, LEAST_CLEARANCE_M = 20 };
 
@@ -14,13 +16,28 @@ void overview_free(overview *self) {
     flat_picture_destroy(self->texture);
 }
 
-static double sea_level(const workbench *bench) {
-    double level = -INFINITY, position[FIELD_MAX_NUMBERS];
-    for (terrane_id id = 0; (id = terrane_next_object(bench->client, id));) {
-        if (workbench_class(bench, id) == CLASS_WATER_PLANE && workbench_numbers(bench, id, "position", position))
-            level = fmax(level, position[2]);
+typedef struct map_sheet {
+    float heights[SIDE + 1][SIDE + 1];
+    uint8_t rgba[SIDE][SIDE][4];
+} map_sheet;
+
+static void paint_water(const overview *self, const workbench *bench, terrane_id id, map_sheet *sheet) {
+    static const uint8_t blue[] = {52, 104, 150};
+    bool is_lake = workbench_class(bench, id) == CLASS_WATER_BLOCK;
+    double middle[FIELD_MAX_NUMBERS], size[FIELD_MAX_NUMBERS], turn[FIELD_MAX_NUMBERS], sine, cosine;
+    workbench_numbers(bench, id, is_lake ? "surface" : "position", middle);
+    workbench_numbers(bench, id, "scale", size);
+    workbench_numbers(bench, id, "rotation", turn);
+    sin_cos_degrees(turn[2] < 0 ? -turn[3] : turn[3], &sine, &cosine);
+    for (int j = 0; j < SIDE; j++) {
+        for (int i = 0; i < SIDE; i++) {
+            double x = self->x + (i - SIDE / 2.0) * self->span / SIDE - middle[0];
+            double y = self->y - (j - SIDE / 2.0) * self->span / SIDE - middle[1];
+            bool is_inside = 2 * fabs(x * cosine - y * sine) <= size[0] && 2 * fabs(x * sine + y * cosine) <= size[1];
+            if (sheet->heights[j][i] < middle[2] && (is_inside || !is_lake))
+                memcpy(sheet->rgba[j][i], blue, sizeof blue);
+        }
     }
-    return level;
 }
 
 /* Levels much finer than a pixel are not worth asking for. NaN where nothing has come. */
@@ -33,11 +50,8 @@ static float height_for_map(const terrane_client *client, double x, double y, do
 }
 
 static void repaint(overview *self, const workbench *bench) {
-    struct {
-        float heights[SIDE + 1][SIDE + 1];
-        uint8_t rgba[SIDE][SIDE][4];
-    } *sheet = memory_alloc(1, sizeof *sheet);
-    double step = self->span / SIDE, sea = sea_level(bench), low = INFINITY, high = -INFINITY;
+    map_sheet *sheet = memory_alloc(1, sizeof *sheet);
+    double step = self->span / SIDE, low = INFINITY, high = -INFINITY;
     for (int j = 0; j <= SIDE; j++) {
         for (int i = 0; i <= SIDE; i++) {
             float height = height_for_map(bench->client, self->x + (i - SIDE / 2.0) * step,
@@ -46,16 +60,18 @@ static void repaint(overview *self, const workbench *bench) {
             low = fmin(low, height), high = fmax(high, height);
         }
     }
-    low = fmax(low, sea);
     for (int j = 0; j < SIDE; j++) {
         for (int i = 0; i < SIDE; i++) {
             double here = sheet->heights[j][i], east = (sheet->heights[j][i + 1] - here) / step,
                    north = (here - sheet->heights[j + 1][i]) / step;
             uint8_t *pixel = sheet->rgba[j][i];
             map_shade(here - low, high - low, east, north, pixel);
-            if (here < sea) pixel[0] = 52, pixel[1] = 104, pixel[2] = 150;
             pixel[3] = isnan(east + north) ? 0 : 255;
         }
+    }
+    for (terrane_id id = 0; (id = terrane_next_object(bench->client, id));) {
+        class_id kind = workbench_class(bench, id);
+        if (kind == CLASS_WATER_PLANE || kind == CLASS_WATER_BLOCK) paint_water(self, bench, id, sheet);
     }
     flat_picture_upload(&self->texture, SIDE, sheet->rgba);
     ui_note_new_picture();

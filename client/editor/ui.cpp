@@ -203,7 +203,12 @@ bool ui_begin_window(const char *title, ui_box first_place, bool *is_open) {
     ImGui::SetNextWindowPos({first_place.x, first_place.y}, ImGuiCond_FirstUseEver);
     ImGui::SetNextWindowSize({first_place.width, first_place.height}, ImGuiCond_FirstUseEver);
     ImGui::SetNextWindowSizeConstraints({160, 120}, ImGui::GetIO().DisplaySize);
-    return begin(title, is_open, ImGuiWindowFlags_NoCollapse | ImGuiWindowFlags_NoFocusOnAppearing);
+    if (!begin(title, is_open, ImGuiWindowFlags_NoCollapse | ImGuiWindowFlags_NoFocusOnAppearing)) return false;
+    ImVec2 corner = ImGui::GetWindowPos(), size = ImGui::GetWindowSize(), room = ImGui::GetIO().DisplaySize;
+    ImVec2 inside = {std::max(std::min(corner.x, room.x - size.x), 0.0f),
+                     std::max(std::min(corner.y, room.y - size.y), 0.0f)};
+    if (!ImGui::IsMouseDown(0)) ImGui::SetWindowPos(inside); // its place may be that of a larger screen
+    return true;
 }
 
 void ui_end(void) {
