@@ -58,12 +58,12 @@ static process *start_window(served world, const char *const *more) {
         WORDS("terrane-client", world.address, "--size", text_of("%dx%d", WIDTH, HEIGHT), "--name", "Ada"), more);
 }
 
-/* The window answers `whoami` once its view is complete. */
+/* Silhouettes are the cheapest to draw. The second answer comes once the view is complete. */
 static scene open_editor(const char *const *more) {
     desktop_start();
     scene self = {.world = serve_mission(WORLD)};
     self.client = process_start(WORDS("terrane-client", self.world.address, "--size", text_of("%dx%d", WIDTH, HEIGHT),
-                                      "--name", "Ada", "--json", "-c", "wait", "-c", "whoami"),
+                                      "--name", "Ada", "--json", "-c", "draw silhouette", "-c", "wait"),
                                 more);
     self.witness = start_ctl(self.world, WORDS("--name", "Bob"));
     self.window = desktop_find_window();
