@@ -12,17 +12,20 @@ typedef struct job_scratch {
 } job_scratch;
 
 page_content page_content_retain(page_content self) {
-    return (page_content){shared_retain(self.samples), shared_retain(self.packed), self.hash};
+    return (page_content){shared_retain(self.samples), shared_retain(self.packed), self.hash, self.stack_number,
+                          shared_retain(self.bedrock)};
 }
 
 void page_content_release(page_content *self) {
     shared_release(self->samples);
     shared_release(self->packed);
+    shared_release(self->bedrock);
     *self = (page_content){.hash = self->hash};
 }
 
 size_t page_content_bytes(const page_content *self) {
-    return shared_size(self->samples) + shared_size(self->packed) + (self->packed != NULL); /* which may be empty */
+    return shared_size(self->bedrock) + shared_size(self->samples) + shared_size(self->packed) +
+           (self->packed != NULL); /* which may be empty */
 }
 
 static void *create_scratch(void) {
@@ -46,14 +49,31 @@ static const void *unpack(page_kind kind, const page_content *content, job_scrat
     return any_page_decode(kind, scratch->codec, packed, &scratch->page) == STATUS_OK ? &scratch->page : NULL;
 }
 
+/* Bedrock costs a whole page, which a stroke soon earns back on the finest levels. It is found at the second dab. */
+static height_page *take_bedrock(const page_job *self, composer *tool) {
+    if (!self->before.samples || self->before.stack_number != self->plan.stack_number || self->plan.key.level > 1 ||
+        !page_plan_has_bedrock(&self->plan))
+        return NULL;
+    if (self->before.bedrock || !self->stale.count) return shared_retain(self->before.bedrock);
+    height_page *found = shared_create(NULL, sizeof *found);
+    composer_find_bedrock(tool, &self->plan, found);
+    return found;
+}
+
 static void compose(page_job *self, job_scratch *scratch) {
     page_kind kind = self->plan.key.kind;
     const void *before = unpack(kind, &self->before, scratch);
     bool whole = !before || (kind == PAGE_HEIGHT && ((const height_page *)before)->step_mm != self->plan.step_mm);
     void *after = self->after.samples = shared_create(before, any_page_size(kind));
     if (whole) self->stale = (stale_parts){{WHOLE_PAGE}, 1};
-    for (size_t i = 0; i < self->stale.count; i++)
-        composer_run(scratch->composer, &self->plan, self->stale.items[i], after);
+    self->after.stack_number = self->plan.stack_number;
+    const height_page *bedrock = self->after.bedrock = take_bedrock(self, scratch->composer);
+    for (size_t i = 0; i < self->stale.count; i++) {
+        if (bedrock)
+            composer_run_on_bedrock(scratch->composer, &self->plan, bedrock, self->stale.items[i], after);
+        else
+            composer_run(scratch->composer, &self->plan, self->stale.items[i], after);
+    }
     self->after.hash = any_page_hash(kind, after);
     if (before && self->after.hash == self->before.hash && !whole)
         self->after.packed = shared_retain(self->before.packed);
@@ -73,7 +93,8 @@ static void run(job *work, void *context) {
     /* A page that is being edited will need its samples again in a moment; any other is kept small. */
     if (self->after.packed && !self->delta.size) {
         shared_release(self->after.samples);
-        self->after.samples = NULL;
+        shared_release(self->after.bedrock);
+        self->after.samples = self->after.bedrock = NULL;
     }
     self->audit_hash = self->after.hash;
     if (self->audit) {

@@ -10,6 +10,9 @@ typedef struct page_content {
     void *samples; /* the struct of the page's kind */
     uint8_t *packed;
     uint64_t hash;
+
+    uint64_t stack_number; /* of the plan that it came from */
+    height_page *bedrock;  /* shared too; kept beside the samples of a page that is being brushed */
 } page_content;
 
 typedef struct page_job {

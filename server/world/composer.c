@@ -213,28 +213,67 @@ static int32_t *clear(composer *self, rect part) {
     return mm;
 }
 
-void composer_run(composer *self, const page_plan *plan, rect part, void *page) {
+static void begin(composer *self, const page_plan *plan, rect part, void *page) {
     self->plan = plan;
     self->page = page;
     self->needs_heights = plan->key.kind == PAGE_HEIGHT;
     for (size_t i = 0; i < plan->steps.count && !self->needs_heights; i++)
         self->needs_heights = layer_surface_follows_heights(&plan->layers[plan->steps.items[i].layer]);
     self->sheets[0] = (sheet){{clear(self, part), NULL}, NO_GROUP, part, 1};
-    for (size_t i = 0, count; i < plan->steps.count; i += count) {
+}
+
+static void take_steps(composer *self, size_t start, size_t end) {
+    const page_plan *plan = self->plan;
+    for (size_t i = start, count; i < end; i += count) {
         const plan_step *first = &plan->steps.items[i];
-        for (count = 1; first->plane_index && i + count < plan->steps.count && first[count].layer == first->layer;)
-            count++;
+        for (count = 1; first->plane_index && i + count < end && first[count].layer == first->layer;) count++;
         if (first->plane_index)
-            brush_painter_apply(first, count, plan->layers[first->layer].brush_opacity, plan->key.kind, part, page);
+            brush_painter_apply(first, count, plan->layers[first->layer].brush_opacity, plan->key.kind,
+                                self->sheets[0].part, self->page);
         else
             take_step(self, first);
     }
     while (self->depth) close_group(self);
     stamp_painter_rest(self->painter);
-    if (plan->key.kind != PAGE_HEIGHT) return;
+}
 
-    height_page *heights = page;
-    heights->step_mm = plan->step_mm;
+static void quantize(composer *self, rect part, height_page *heights) {
+    heights->step_mm = self->plan->step_mm;
     for (int32_t y = part.y0; y < part.y1; y++)
-        self->loops->quantize(heights->mm + y * PAGE_SIDE + part.x0, (size_t)(part.x1 - part.x0), plan->step_mm);
+        self->loops->quantize(heights->mm + y * PAGE_SIDE + part.x0, (size_t)(part.x1 - part.x0), heights->step_mm);
+}
+
+void composer_run(composer *self, const page_plan *plan, rect part, void *page) {
+    begin(self, plan, part, page);
+    take_steps(self, 0, plan->steps.count);
+    if (plan->key.kind == PAGE_HEIGHT) quantize(self, part, page);
+}
+
+static size_t count_bedrock_steps(const page_plan *plan) {
+    size_t count = 0;
+    while (count < plan->steps.count && !plan->steps.items[count].brushwork) count++;
+    return count;
+}
+
+bool page_plan_has_bedrock(const page_plan *self) {
+    for (size_t i = count_bedrock_steps(self); i < self->steps.count; i++) {
+        if (!self->steps.items[i].brushwork) return false;
+    }
+    return self->key.kind == PAGE_HEIGHT;
+}
+
+void composer_find_bedrock(composer *self, const page_plan *plan, height_page *out) {
+    begin(self, plan, WHOLE_PAGE, out);
+    take_steps(self, 0, count_bedrock_steps(plan));
+}
+
+void composer_run_on_bedrock(composer *self, const page_plan *plan, const height_page *bedrock, rect part,
+                             height_page *page) {
+    begin(self, plan, part, page);
+    FOR_EACH_SAMPLE (i, part) {
+        page->mm[i] = bedrock->mm[i];
+        page->holes[i / 8] |= bedrock->holes[i / 8] & (1 << (i % 8));
+    }
+    take_steps(self, count_bedrock_steps(plan), plan->steps.count);
+    quantize(self, part, page);
 }

@@ -48,6 +48,7 @@ typedef struct page_plan {
         plan_step *items;
         size_t count, capacity;
     } steps;
+    uint64_t stack_number; /* plans of one world that agree in it differ only in their brushwork */
 } page_plan;
 
 void page_plan_free(page_plan *self);
@@ -60,3 +61,12 @@ void composer_destroy(composer *self);
 
 /* Overwrites `part` of `page`, which is the struct of the plan's kind. Heights are quantized, and get their step. */
 void composer_run(composer *self, const page_plan *plan, rect part, void *page);
+
+/* Bedrock is a height page under all its brushwork, before quantizing. Strokes leave it as it is, so whoever keeps it
+ * need not compose the stamps again. There is none where a stamp lies above brushwork. */
+bool page_plan_has_bedrock(const page_plan *self);
+void composer_find_bedrock(composer *self, const page_plan *plan, height_page *out);
+
+/* Gives what composer_run would. */
+void composer_run_on_bedrock(composer *self, const page_plan *plan, const height_page *bedrock, rect part,
+                             height_page *page);

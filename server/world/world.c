@@ -126,6 +126,7 @@ static status follow_with_stack(world *self, const effect_list *effects, bool wa
         layer_stack_cover_side_effects(next, self->stack, &news->ground);
         layer_stack_destroy(self->stack);
         self->stack = next;
+        self->stack_number++;
     }
     map_free(&touched, NULL);
     return result;
@@ -167,7 +168,9 @@ status world_apply(world *self, bytes effects, direction way, world_news *news, 
 }
 
 page_plan world_plan(world *self, page_key key) {
-    return layer_stack_plan(self->stack, self->strokes, key);
+    page_plan plan = layer_stack_plan(self->stack, self->strokes, key);
+    plan.stack_number = self->stack_number;
+    return plan;
 }
 
 int32_t *world_read_heights(world *self, rect samples) {

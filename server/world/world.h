@@ -6,7 +6,8 @@
 typedef struct world {
     store *file;
     mission *objects;
-    layer_stack *stack; /* NULL while the log is replayed */
+    layer_stack *stack;    /* NULL while the log is replayed */
+    uint64_t stack_number; /* counts each new one */
     brushwork *strokes;
     block_cache *blocks;
     grid_codec *codec;
