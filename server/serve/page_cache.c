@@ -159,27 +159,31 @@ static void add_stale_part(void *parts, rect part) {
     stale_parts_add(parts, part);
 }
 
-static bool start_job(page_cache *self, cached_page *page, refresh_extra extra, job_cause cause) {
-    if (page->busy || !has_room_for(self, cause)) return false;
-    cache_job *started = memory_alloc(1, sizeof *started);
-    started->page = page;
-    started->cause = cause;
-    /* An edit that has not settled is in the world but not yet announced. A page takes it whole, so that an editor can
-     * tell which of its own strokes the page has. */
+/* An edit that has not settled is in the world but not yet announced. A page takes it whole, so that an editor can tell
+ * which of its own strokes the page has. */
+static void take_stale_parts(page_cache *self, cached_page *page, cache_job *started) {
     started->edit = self->desc.source->last_edit;
     journal_walk_pending_parts(self->desc.edits, page->key, add_stale_part, &page->stale);
-    started->work = (page_job){
-        .plan = world_plan(self->desc.source, page->key),
-        .before = page_content_retain(page->content),
-        .stale = page->stale,
-        .pack = extra == REFRESH_AND_PACK,
-        .audit = extra == REFRESH_AND_AUDIT,
-    };
-    page->busy = true;
+    started->work.stale = page->stale;
     page->job_since = page->stale_since;
     page->stale_since = NEVER;
     page->stale.count = 0;
     list_remove(&page->by_due);
+}
+
+static bool start_job(page_cache *self, cached_page *page, refresh_extra extra, job_cause cause) {
+    if (page->busy || !has_room_for(self, cause)) return false;
+    cache_job *started = memory_alloc(1, sizeof *started);
+    *started = (cache_job){.page = page, .cause = cause, .edit = page->edit};
+    started->work = (page_job){
+        .plan = world_plan(self->desc.source, page->key),
+        .before = page_content_retain(page->content),
+        .pack = extra == REFRESH_AND_PACK || extra == PACK_AS_IT_IS,
+        .audit = extra == REFRESH_AND_AUDIT,
+    };
+    if (extra != PACK_AS_IT_IS || !page->content.samples || started->work.plan.step_mm != page->step_mm)
+        take_stale_parts(self, page, started);
+    page->busy = true;
     self->running[cause]++;
     self->jobs++;
     workers_submit(cause == FOR_PROMPT_FLUSH ? self->prompt_pool : self->pool, &started->work.base);

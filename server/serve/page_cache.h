@@ -47,7 +47,12 @@ typedef struct page_cache_counters {
     uint64_t pages, bytes, jobs;
 } page_cache_counters;
 
-typedef enum refresh_extra { REFRESH_ONLY, REFRESH_AND_PACK, REFRESH_AND_AUDIT } refresh_extra;
+typedef enum refresh_extra {
+    REFRESH_ONLY,
+    REFRESH_AND_PACK,
+    REFRESH_AND_AUDIT,
+    PACK_AS_IT_IS /* leaves what is stale to its pace */
+} refresh_extra;
 
 page_cache *page_cache_create(const page_cache_desc *desc);
 

@@ -45,6 +45,7 @@ struct watcher {
     list checks;
     sync_request syncs[CONNECTION_MAX_SYNCS]; /* a ring */
     size_t first_sync, sync_count;
+    uint64_t last_sync_moment;
 
     struct {
         own_edit *items; /* the latest ones, in order */
@@ -115,7 +116,8 @@ status watcher_want(watcher *self, const message *asked, fault *why) {
                          .has_offer = asked->type == MESSAGE_HAVE};
         list_append(&entry->page->watchers, &entry->of_page, entry);
         map_put(&self->watches, page_key_id(key), entry);
-        owe(entry, page_cache_moment(self->cache));
+        /* A newcomer to a crowd's page gets the next delta with the others, instead of hurrying one to them all. */
+        owe(entry, cached_page_is_crowded(entry->page) ? self->last_sync_moment : page_cache_moment(self->cache));
     }
     entry->priority = (uint16_t)asked->priority;
     self->owed_in_order = false;
@@ -134,8 +136,12 @@ void watcher_check(watcher *self, page_key key) {
 
 status watcher_sync(watcher *self, uint64_t request, fault *why) {
     if (self->sync_count == CONNECTION_MAX_SYNCS) return FAIL(why, STATUS_LIMIT, "too many waits at once");
+    self->last_sync_moment = page_cache_moment(self->cache);
+    for (size_t i = 0; i < self->owed.count; i++) {
+        if (!self->owed.items[i]->version) owe(self->owed.items[i], self->last_sync_moment);
+    }
     self->syncs[(self->first_sync + self->sync_count++) % CONNECTION_MAX_SYNCS] =
-        (sync_request){request, page_cache_moment(self->cache)};
+        (sync_request){request, self->last_sync_moment};
     return STATUS_OK;
 }
 
@@ -205,7 +211,9 @@ static void serve_owed(watcher *self) {
     }
     for (size_t ahead = 1; ahead <= MIN(self->owed.count, LOOKAHEAD_PAGES); ahead++) {
         watch *entry = self->owed.items[self->owed.count - ahead];
-        if (!is_ready(entry)) page_cache_refresh(self->cache, entry->page, REFRESH_AND_PACK);
+        if (is_ready(entry)) continue;
+        bool may_lag = cached_page_is_crowded(entry->page) && cached_page_lacks_since(entry->page) > entry->owed_since;
+        page_cache_refresh(self->cache, entry->page, may_lag ? PACK_AS_IT_IS : REFRESH_AND_PACK);
     }
 }
 

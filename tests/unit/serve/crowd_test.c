@@ -68,6 +68,28 @@ TEST(a_crowd_hears_of_level_0_at_once_and_of_coarser_levels_a_little_later) {
     simulation_stop(sim);
 }
 
-RUN_CASES(CASE(edits_in_far_corners_leave_the_middle_of_a_page_alone),
+TEST(a_newcomer_hurries_no_delta_to_a_crowd_unless_it_has_synced) {
+    enum { CROWD = 18, LEVEL = 2 };
+    simulation *sim = simulation_start("", 0);
+    terrane_hold *holds[CROWD + 2];
+    for (int i = 0; i < CROWD + 2; i++) simulation_join(sim, QUICK_LINK, NULL, 0);
+    for (int i = 0; i < CROWD; i++) holds[i] = terrane_hold_area(sim->clients[i], LEVEL, 64, 64, 64, 64, NULL);
+    simulation_run(sim, 200);
+    simulation_await(sim, sim->clients[0], dab(sim->clients[0], 64, 64, 20, 0.5));
+    simulation_run(sim, 1500); /* now the page is no longer packed */
+    simulation_await(sim, sim->clients[0], dab(sim->clients[0], 64, 64, 20, 2));
+    for (int i = CROWD; i < CROWD + 2; i++) {
+        terrane_client *newcomer = sim->clients[i];
+        if (i > CROWD) simulation_await(sim, newcomer, terrane_sync(newcomer, NULL));
+        holds[i] = terrane_hold_area(newcomer, LEVEL, 64, 64, 64, 64, NULL);
+        simulation_run(sim, 200);
+        assert_non_null(terrane_find_page(newcomer, LEVEL, 0, 0));
+        assert_int_equal(count_raised(sim, LEVEL), i > CROWD ? CROWD + 2 : 0);
+    }
+    for (int i = 0; i < CROWD + 2; i++) terrane_release(sim->clients[i], holds[i]);
+    simulation_stop(sim);
+}
+
+RUN_CASES(CASE(a_newcomer_hurries_no_delta_to_a_crowd_unless_it_has_synced),CASE(edits_in_far_corners_leave_the_middle_of_a_page_alone),
           CASE(stale_parts_cover_all_that_was_added_and_never_more_than_a_page),
           CASE(a_crowd_hears_of_level_0_at_once_and_of_coarser_levels_a_little_later))
