@@ -49,9 +49,9 @@ static const void *unpack(page_kind kind, const page_content *content, job_scrat
     return any_page_decode(kind, scratch->codec, packed, &scratch->page) == STATUS_OK ? &scratch->page : NULL;
 }
 
-/* Bedrock costs a whole page, which a stroke soon earns back on the finest levels. It is found at the second dab. */
+/* Bedrock costs a whole page, which a stroke soon earns back on level 0. It is found at the second dab. */
 static height_page *take_bedrock(const page_job *self, composer *tool) {
-    if (!self->before.samples || self->before.stack_number != self->plan.stack_number || self->plan.key.level > 1 ||
+    if (!self->before.samples || self->before.stack_number != self->plan.stack_number || self->plan.key.level > 0 ||
         !page_plan_has_bedrock(&self->plan))
         return NULL;
     if (self->before.bedrock || !self->stale.count) return shared_retain(self->before.bedrock);
@@ -91,10 +91,9 @@ static void run(job *work, void *context) {
         self->after.packed = shared_create(scratch->packed.data, scratch->packed.size);
     }
     /* A page that is being edited will need its samples again in a moment; any other is kept small. */
-    if (self->after.packed && !self->delta.size) {
+    if (self->after.packed && !self->delta.size && !self->after.bedrock) {
         shared_release(self->after.samples);
-        shared_release(self->after.bedrock);
-        self->after.samples = self->after.bedrock = NULL;
+        self->after.samples = NULL;
     }
     self->audit_hash = self->after.hash;
     if (self->audit) {
