@@ -61,5 +61,6 @@ void color_lay_over(const float own[4], float kept, uint8_t *sample) {
     sample[3] = (uint8_t)(MIN(strength, 1.0f) * 255 + 0.5f);
     for (int i = 0; i < 3; i++)
         sample[i] =
-            sample[3] ? (uint8_t)MIN((own[i] * 255 * own[3] + (float)sample[i] * below) / strength + 0.5f, 255.0f) : 0;
+            (uint8_t)(sample[3] ? MIN((own[i] * 255 * own[3] + (float)sample[i] * below) / strength + 0.5f, 255.0f)
+                                : 0);
 }
