@@ -48,7 +48,8 @@ static status prepare(call *self, const char *class_name, const char *name, terr
     for (size_t i = 0; i < fields->count && result == STATUS_OK; i++) {
         if (kinds[i] != TERRANE_FIELD_PATH || !*fields->items[i].value) continue;
         fields->items[i].asset = &fields->assets[i];
-        result = file_upload(self, &(planned_object){class_name, target, fields->items, fields->count}, &fields->items[i], &fields->assets[i]);
+        result = file_upload(self, &(planned_object){class_name, target, fields->items, fields->count},
+                             &fields->items[i], &fields->assets[i]);
     }
     free(kinds);
     return result;

@@ -1,31 +1,34 @@
 #include "commands/file_upload.h"
 
+#include "base/memory.h"
 #include "base/progress.h"
 #include "base/signals.h"
 #include "base/text.h"
 #include "formats/asset_file.h"
-#include "base/memory.h"
 
 #include <string.h>
 
 /* The object as the command will leave it, as far as reading a file depends on that. */
-static const object *foresee(const call *self, const planned_object *planned, const terrane_field *path, mission *scratch) {
+static const object *foresee(const call *self, const planned_object *planned, const terrane_field *path,
+                             mission *scratch) {
     static const char *const kept[] = {"position", "heightRange", "emptySquares", "encoding", "rawSize"};
     object *coming = mission_add(scratch, &scratch->top, 0, planned->class_name, "");
     const char *old_path = terrane_get_field(self->client, planned->id, path->name, NULL);
     bool is_same_file = old_path && strcmp(old_path, path->value) == 0; /* how another was read says nothing of it */
     for (size_t i = 0; i < COUNT_OF(kept) - (is_same_file ? 0 : 2); i++) {
-        if (terrane_field_is_given(self->client, planned->id, kept[i])) object_set_field(coming, kept[i], terrane_get_field(self->client, planned->id, kept[i], NULL));
+        if (terrane_field_is_given(self->client, planned->id, kept[i]))
+            object_set_field(coming, kept[i], terrane_get_field(self->client, planned->id, kept[i], NULL));
     }
     for (const terrane_field *each = planned->fields; each < planned->fields + planned->count; each++) {
-        if (*each->value) object_set_field(coming, each->name, each->value);
-        else object_remove_field(coming, each->name);
+        if (*each->value)
+            object_set_field(coming, each->name, each->value);
+        else
+            object_remove_field(coming, each->name);
     }
     return coming;
 }
 
-static status send_rows(call *self, asset_file *source, terrane_upload *upload, progress *shown,
-                        terrane_asset *out) {
+static status send_rows(call *self, asset_file *source, terrane_upload *upload, progress *shown, terrane_asset *out) {
     terrane_error error;
     for (int32_t row = 0;;) {
         terrane_upload_state state = terrane_upload_advance(self->client, upload, out, &error);
@@ -49,9 +52,12 @@ static status send_file(call *self, asset_file *source, terrane_asset *out) {
                              facts->info.scale,  facts->info.offset,  (terrane_meaning)facts->info.meaning,
                              facts->info.bits,   facts->spacing_x_m,  facts->spacing_y_m,
                              facts->range_low_m, facts->range_high_m, facts->crs,
-                             facts->easting,     facts->northing, (terrane_layout)facts->info.layout, facts->names};
+                             facts->easting,     facts->northing,     (terrane_layout)facts->info.layout,
+                             facts->names};
     terrane_error error;
-    terrane_upload *upload = source->texture.size ? terrane_upload_texture(self->client, source->texture.data, source->texture.size, &error) : terrane_upload_begin(self->client, &raster, &error);
+    terrane_upload *upload =
+        source->texture.size ? terrane_upload_texture(self->client, source->texture.data, source->texture.size, &error)
+                             : terrane_upload_begin(self->client, &raster, &error);
     if (!upload) return FAIL(&self->why, STATUS_INVALID, "%s: %s", source->name, error.text);
     progress shown = progress_begin("sending", path_name(source->name));
     status result = send_rows(self, source, upload, &shown, out);
@@ -67,9 +73,12 @@ status file_upload(call *self, const planned_object *planned, const terrane_fiel
     path_list paths = {0};
     asset_file *source = NULL;
     status result = STATUS_OK;
-    if (request.content == PATH_OF_STROKES) result = FAIL(&self->why, STATUS_INVALID, "%s belongs in a mission file, and cannot be set", path->name);
-    else if (request.content == PATH_OF_HEIGHTS || request.content == PATH_OF_MASK) result = elevation_file_find(".", path->value, &paths, &self->why);
-    else ARRAY_PUSH(&paths, memory_copy_text(path->value));
+    if (request.content == PATH_OF_STROKES)
+        result = FAIL(&self->why, STATUS_INVALID, "%s belongs in a mission file, and cannot be set", path->name);
+    else if (request.content == PATH_OF_HEIGHTS || request.content == PATH_OF_MASK)
+        result = elevation_file_find(".", path->value, &paths, &self->why);
+    else
+        ARRAY_PUSH(&paths, memory_copy_text(path->value));
     if (result == STATUS_OK) result = asset_file_open(&paths, &request, &source, &self->why);
     if (result == STATUS_OK) result = send_file(self, source, out);
     if (result == STATUS_OK) {

@@ -1,4 +1,5 @@
-/* The part of terrane.h that sends a raster or a texture to the server, part by part and no faster than it is stored. */
+/* The part of terrane.h that sends a raster or a texture to the server, part by part and no faster than it is stored.
+ */
 #include "stream/client.h"
 
 #include "base/bounds.h"
@@ -9,15 +10,16 @@
 
 #include <string.h>
 
-_Static_assert(sizeof(terrane_asset) == sizeof(asset_hash) && (int)TERRANE_SAMPLES_ARE_EITHER == SAMPLES_ARE_EITHER && (int)TERRANE_LAYOUT_TORQUE_3 == LAYOUT_TORQUE_3,
+_Static_assert(sizeof(terrane_asset) == sizeof(asset_hash) && (int)TERRANE_SAMPLES_ARE_EITHER == SAMPLES_ARE_EITHER &&
+                   (int)TERRANE_LAYOUT_TORQUE_3 == LAYOUT_TORQUE_3,
                "terrane.h repeats these");
 
 struct terrane_upload {
     asset_description described;
-uint64_t parts_sent;
-buffer texture;
-raster_band band;
-int32_t rows_added;
+    uint64_t parts_sent;
+    buffer texture;
+    raster_band band;
+    int32_t rows_added;
     terrane_request parts[UPLOAD_MAX_PARTS_IN_FLIGHT]; /* a ring */
     size_t first_part, part_count;
 
@@ -42,7 +44,8 @@ static terrane_upload *begin(terrane_client *client, buffer *encoded, terrane_er
     if (client->is_uploading) {
         client_refuse(error, "an upload is under way already");
     } else if (!asset_description_read(buffer_bytes(encoded), &described)) {
-        client_refuse(error, "a raster needs 2 to %d samples a side, a known layout, and a finite scale and place", RASTER_MAX_SIDE);
+        client_refuse(error, "a raster needs 2 to %d samples a side, a known layout, and a finite scale and place",
+                      RASTER_MAX_SIDE);
     } else {
         self = memory_alloc(1, sizeof *self);
         *self = (terrane_upload){described, .outcome = TERRANE_UPLOAD_BUSY};
@@ -57,8 +60,17 @@ static terrane_upload *begin(terrane_client *client, buffer *encoded, terrane_er
 terrane_upload *terrane_upload_begin(terrane_client *client, const terrane_raster *raster, terrane_error *error) {
     terrane_raster known = {0};
     memcpy(&known, raster, MIN(raster->size, sizeof known));
-    raster_description described = {{known.width, known.height, known.scale != 0 ? known.scale : 1, known.offset, (sample_meaning)known.meaning, .bits = known.bits, .layout = (raster_layout)known.layout},
-        known.spacing_x != 0 ? known.spacing_x : 1, known.spacing_y != 0 ? known.spacing_y : 1, known.range_low, known.range_high, known.crs, known.easting, known.northing, known.names};
+    raster_description described = {{known.width, known.height, known.scale != 0 ? known.scale : 1, known.offset,
+                                     (sample_meaning)known.meaning, .bits = known.bits,
+                                     .layout = (raster_layout)known.layout},
+                                    known.spacing_x != 0 ? known.spacing_x : 1,
+                                    known.spacing_y != 0 ? known.spacing_y : 1,
+                                    known.range_low,
+                                    known.range_high,
+                                    known.crs,
+                                    known.easting,
+                                    known.northing,
+                                    known.names};
     buffer encoded = {0};
     raster_description_write(&encoded, &described);
     return begin(client, &encoded, error);
@@ -92,7 +104,8 @@ static bool wants_rows(const terrane_upload *self) {
 bool terrane_upload_add_row(terrane_upload *upload, const float *samples) {
     if (!wants_rows(upload)) return false;
     const raster_info *info = &upload->band.info;
-    memcpy(raster_band_row(&upload->band, upload->rows_added++), samples, (size_t)info->width * (size_t)raster_channel_count(info->layout) * sizeof *samples);
+    memcpy(raster_band_row(&upload->band, upload->rows_added++), samples,
+           (size_t)info->width * (size_t)raster_channel_count(info->layout) * sizeof *samples);
     return true;
 }
 
@@ -116,10 +129,13 @@ static void take_answers(terrane_client *client, terrane_upload *self) {
 
 static void send_blocks(terrane_client *client, terrane_upload *self) {
     buffer block = {0};
-    while (self->outcome == TERRANE_UPLOAD_BUSY && has_next_part(self) && self->part_count < UPLOAD_MAX_PARTS_IN_FLIGHT) {
+    while (self->outcome == TERRANE_UPLOAD_BUSY && has_next_part(self) &&
+           self->part_count < UPLOAD_MAX_PARTS_IN_FLIGHT) {
         block.size = 0;
         if (!self->texture.size) raster_band_get(&self->band, self->parts_sent, &block);
-        send_part(client, self, UPLOAD_BLOCK, self->texture.size ? asset_texture_part(buffer_bytes(&self->texture), self->parts_sent) : buffer_bytes(&block));
+        send_part(client, self, UPLOAD_BLOCK,
+                  self->texture.size ? asset_texture_part(buffer_bytes(&self->texture), self->parts_sent)
+                                     : buffer_bytes(&block));
         self->parts_sent++;
     }
     buffer_free(&block);
@@ -145,6 +161,6 @@ void terrane_upload_end(terrane_client *client, terrane_upload *upload) {
     }
     client->is_uploading = false;
     raster_band_close(&upload->band);
-buffer_free(&upload->texture);
+    buffer_free(&upload->texture);
     free(upload);
 }

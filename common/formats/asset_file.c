@@ -16,13 +16,18 @@ typedef struct torque_file {
 } torque_file;
 
 asset_request asset_request_for(const object *holder, const char *key, const char *world_crs) {
-    asset_request request = {schema_find_field(holder->kind, key)->content, .heights.world_crs = "", .empty_squares = ""};
+    asset_request request = {schema_find_field(holder->kind, key)->content, .heights.world_crs = "",
+                             .empty_squares = ""};
     request.heights.is_mask = request.content == PATH_OF_MASK;
     if (request.content == PATH_OF_TORQUE_TERRAIN) request.empty_squares = object_text(holder, "emptySquares");
     if (request.content != PATH_OF_HEIGHTS) return request;
-    const object_field *position = object_find_field(holder, "position"), *range = object_find_field(holder, "heightRange");
+    const object_field *position = object_find_field(holder, "position"),
+                       *range = object_find_field(holder, "heightRange");
     field_value raw_size = object_value(holder, "rawSize");
-    request.heights = (elevation_request){(height_encoding)(object_value(holder, "encoding").choice + 1), (int32_t)raw_size.numbers[0], (int32_t)raw_size.numbers[1], .world_crs = world_crs, .is_placed = (position && !position->derived) || object_is_atlas(holder)};
+    request.heights =
+        (elevation_request){(height_encoding)(object_value(holder, "encoding").choice + 1),
+                            (int32_t)raw_size.numbers[0], (int32_t)raw_size.numbers[1], .world_crs = world_crs,
+                            .is_placed = (position && !position->derived) || object_is_atlas(holder)};
     request.has_range = range && !range->derived;
     return request;
 }
@@ -53,7 +58,8 @@ static void report_torque(const asset_file *base, buffer *out) {
     const torque_terrain *content = &((const torque_file *)base)->content;
     size_t holes = 0;
     for (int32_t i = 0; i < content->side * content->side; i++) holes += content->holes[i];
-    buffer_print(out, "read %s: Torque terrain of version %d, %d x %d samples, %zu holes", base->name, content->is_version_3 ? 3 : 7, content->side, content->side, holes);
+    buffer_print(out, "read %s: Torque terrain of version %d, %d x %d samples, %zu holes", base->name,
+                 content->is_version_3 ? 3 : 7, content->side, content->side, holes);
 }
 
 static void release_torque(asset_file *base) {
@@ -68,7 +74,8 @@ static status open_torque(const char *path, const char *empty_squares, asset_fil
     self->base.release = release_torque;
     buffer saved = {0};
     status result = file_read(path, TORQUE_TERRAIN_MAX_BYTES, &saved, why);
-    if (result == STATUS_OK && (result = torque_terrain_parse(buffer_bytes(&saved), &self->content, why)) != STATUS_OK) fault_prefix(why, "%s ", path);
+    if (result == STATUS_OK && (result = torque_terrain_parse(buffer_bytes(&saved), &self->content, why)) != STATUS_OK)
+        fault_prefix(why, "%s ", path);
     buffer_free(&saved);
     TRY(result);
     self->base.raster = torque_terrain_describe(&self->content);
@@ -90,18 +97,22 @@ static status open_texture(const char *path, int32_t max_side, asset_file **out,
 
 static status open_kind(const path_list *paths, const asset_request *request, asset_file **out, fault *why) {
     const char *path = paths->items[0];
-    if (request->content == PATH_OF_HEIGHTS || request->content == PATH_OF_MASK) return asset_open_heights(paths, request, out, why);
+    if (request->content == PATH_OF_HEIGHTS || request->content == PATH_OF_MASK)
+        return asset_open_heights(paths, request, out, why);
     TRY(file_check_readable(path, why));
     if (request->content == PATH_OF_IMAGE) return asset_open_image(path, out, why);
     if (request->content == PATH_OF_INDEX_IMAGE) return asset_open_index_image(path, out, why);
     if (request->content == PATH_OF_TORQUE_TERRAIN) return open_torque(path, request->empty_squares, out, why);
-    return open_texture(path, request->content == PATH_OF_TEXTURE ? MATERIAL_TEXTURE_MAX_SIDE : LIBRARY_TEXTURE_MAX_SIDE, out, why);
+    return open_texture(
+        path, request->content == PATH_OF_TEXTURE ? MATERIAL_TEXTURE_MAX_SIDE : LIBRARY_TEXTURE_MAX_SIDE, out, why);
 }
 
 status asset_file_open(const path_list *paths, const asset_request *request, asset_file **out, fault *why) {
     asset_file *opened = NULL;
     status result = open_kind(paths, request, &opened, why);
-    if (result == STATUS_OK) *out = opened;
-    else asset_file_close(opened);
+    if (result == STATUS_OK)
+        *out = opened;
+    else
+        asset_file_close(opened);
     return result;
 }

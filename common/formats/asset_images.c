@@ -31,7 +31,8 @@ static status next_row(asset_file *base, const float **out, fault *why) {
     for (int32_t x = 0, width = self->picture.width; x < width; x++) {
         const uint8_t *pixel = self->picture.rgba[x];
         for (int32_t channel = 0; channel < 4; channel++) self->row[channel * width + x] = pixel[channel];
-        if (base->raster.info.layout == LAYOUT_INDEX) self->row[INDEX_PLACES * width + x] = self->places[cell_of(pixel)];
+        if (base->raster.info.layout == LAYOUT_INDEX)
+            self->row[INDEX_PLACES * width + x] = self->places[cell_of(pixel)];
     }
     *out = self->row;
     return STATUS_OK;
@@ -41,7 +42,8 @@ static void report(const asset_file *base, buffer *out) {
     const image_file *self = (const image_file *)base;
     buffer_print(out, "read %s: an image of %d x %d pixels", base->name, self->picture.width, self->picture.height);
     if (self->cell_count) buffer_print(out, ", which picks %zu of the library's cells", self->cell_count);
-    if (self->strays) buffer_print(out, "; %zu pixels have a red or blue outside 10 to 80, and take the nearest cell", self->strays);
+    if (self->strays)
+        buffer_print(out, "; %zu pixels have a red or blue outside 10 to 80, and take the nearest cell", self->strays);
 }
 
 static void release(asset_file *base) {
@@ -58,8 +60,11 @@ status asset_open_image(const char *path, asset_file **out, fault *why) {
     self->base.release = release;
     TRY(picture_rows_open(path, &self->picture, why));
     int32_t width = self->picture.width, height = self->picture.height;
-    if (MIN(width, height) < 2 || (int64_t)width * height > RASTER_MAX_SAMPLES / 4) return FAIL(why, STATUS_LIMIT, "%s has %d x %d pixels; expected at least 2 x 2, and at most 2^32 in all", path, width, height);
-    self->base.raster = (raster_description){{width, height, 1, .bits = 8, .layout = LAYOUT_RGBA}, 1, 1, .crs = "", .names = ""};
+    if (MIN(width, height) < 2 || (int64_t)width * height > RASTER_MAX_SAMPLES / 4)
+        return FAIL(why, STATUS_LIMIT, "%s has %d x %d pixels; expected at least 2 x 2, and at most 2^32 in all", path,
+                    width, height);
+    self->base.raster =
+        (raster_description){{width, height, 1, .bits = 8, .layout = LAYOUT_RGBA}, 1, 1, .crs = "", .names = ""};
     self->row = memory_alloc((size_t)width * 4, sizeof *self->row);
     return STATUS_OK;
 }

@@ -93,6 +93,8 @@ static status fill_metres(void *context, int32_t row, void *out, fault *why) {
 
 status write_geotiff(height_export *self, const char *draft, fault *why) {
     const height_export_desc *own = &self->desc;
-    tiff_desc desc = {own->path, own->width, own->height, .is_placed = true, own->west, own->north, own->step, own->step, own->crs, "metre", .fill_row = fill_metres, .context = self};
+    tiff_desc desc = {
+        own->path, own->width, own->height, .is_placed = true,       own->west,      own->north, own->step,
+        own->step, own->crs,   "metre",     .fill_row = fill_metres, .context = self};
     return tiff_write_draft(draft, &desc, why);
 }

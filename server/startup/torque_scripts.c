@@ -210,7 +210,7 @@ static void add_cube_faces(source_reading *self, object *sky, map *scripts) {
     const object *cube =
         material ? find_definition(&search, "CubemapData", NULL, object_text(material, "cubemap"), &holder) : NULL;
     for (int face = 0; cube && face < 6; face++) {
-        char key[16];
+        char key[32];
         snprintf(key, sizeof key, "cubeFace[%d]", face);
         if (object_text(cube, key)) set_path(self, sky, key, object_text(cube, key), holder->path);
     }

@@ -16,8 +16,10 @@ struct asset_upload {
 status asset_upload_begin(store *file, bytes description, asset_upload **out, fault *why) {
     asset_description described;
     raster_description raster;
-    if (!asset_description_read(description, &described) || described.kind == ASSET_STROKES) return FAIL(why, STATUS_MALFORMED, "the file's size, scale or place is impossible");
-    if (described.part_count > RASTER_MAX_SAMPLES / BLOCK_SIDE / BLOCK_SIDE + 2 * RASTER_MAX_SIDE / BLOCK_SIDE) return FAIL(why, STATUS_LIMIT, "the raster has too many samples; split it");
+    if (!asset_description_read(description, &described) || described.kind == ASSET_STROKES)
+        return FAIL(why, STATUS_MALFORMED, "the file's size, scale or place is impossible");
+    if (described.part_count > RASTER_MAX_SAMPLES / BLOCK_SIDE / BLOCK_SIDE + 2 * RASTER_MAX_SIDE / BLOCK_SIDE)
+        return FAIL(why, STATUS_LIMIT, "the raster has too many samples; split it");
     asset_upload made = {.described = described};
     if (raster_description_read(description, &raster)) {
         TRY(raster_builder_create(file, &raster, &made.raster, why));
@@ -32,16 +34,19 @@ status asset_upload_begin(store *file, bytes description, asset_upload **out, fa
 
 static status add_to_raster(asset_upload *self, bytes block, fault *why) {
     int32_t rows;
-    if (!raster_band_put(&self->band, self->parts_taken, block, &rows)) return FAIL(why, STATUS_MALFORMED, "a block of the raster is malformed");
+    if (!raster_band_put(&self->band, self->parts_taken, block, &rows))
+        return FAIL(why, STATUS_MALFORMED, "a block of the raster is malformed");
     for (int32_t y = 0; y < rows; y++) TRY(raster_builder_add_row(self->raster, raster_band_row(&self->band, y), why));
     return STATUS_OK;
 }
 
 status asset_upload_add_block(asset_upload *self, bytes block, asset_hash *hash, fault *why) {
-    if (self->texture && (!block.size || block.size > ASSET_PART_BYTES)) return FAIL(why, STATUS_MALFORMED, "a part of the texture is malformed");
+    if (self->texture && (!block.size || block.size > ASSET_PART_BYTES))
+        return FAIL(why, STATUS_MALFORMED, "a part of the texture is malformed");
     TRY(self->texture ? blob_builder_add_part(self->texture, block, block, why) : add_to_raster(self, block, why));
     if (++self->parts_taken < self->described.part_count) return STATUS_OK;
-    return self->texture ? blob_builder_finish(self->texture, self->described, hash, why) : raster_builder_finish(self->raster, hash, why);
+    return self->texture ? blob_builder_finish(self->texture, self->described, hash, why)
+                         : raster_builder_finish(self->raster, hash, why);
 }
 
 void asset_upload_destroy(asset_upload *self) {

@@ -37,14 +37,16 @@ void blob_builder_destroy(blob_builder *self) {
 /* Each piece is hashed with the hash so far as its key, so where the pieces are cut counts too. */
 static void add_to_hash(blob_builder *self, bytes piece) {
     asset_hash next;
-    crypto_generichash(next.bytes, sizeof next.bytes, piece.data, piece.size, self->chain.bytes, sizeof self->chain.bytes);
-self->chain = next;
+    crypto_generichash(next.bytes, sizeof next.bytes, piece.data, piece.size, self->chain.bytes,
+                       sizeof self->chain.bytes);
+    self->chain = next;
 }
 
 static status store_batch(blob_builder *self, fault *why) {
     stored_block blocks[BATCH_PARTS];
     size_t count = self->batch_count;
-    for (size_t i = 0; i < count; i++) blocks[i] = (stored_block){self->part_count - count + i, buffer_bytes(&self->batch[i])};
+    for (size_t i = 0; i < count; i++)
+        blocks[i] = (stored_block){self->part_count - count + i, buffer_bytes(&self->batch[i])};
     self->batch_count = 0;
     return asset_store_put_blocks(self->file, self->asset, blocks, count, why);
 }
@@ -66,7 +68,8 @@ status blob_builder_finish(blob_builder *self, asset_description described, asse
     asset_description_write(&encoded, &described);
     add_to_hash(self, buffer_bytes(&encoded));
     *hash = self->chain;
-    status result = asset_store_finish(self->file, self->asset, (bytes){hash->bytes, sizeof hash->bytes}, buffer_bytes(&encoded), why);
+    status result = asset_store_finish(self->file, self->asset, (bytes){hash->bytes, sizeof hash->bytes},
+                                       buffer_bytes(&encoded), why);
     self->finished = result == STATUS_OK;
     buffer_free(&encoded);
     return result;

@@ -272,7 +272,7 @@ void composer_run_on_bedrock(composer *self, const page_plan *plan, const height
     begin(self, plan, part, page);
     FOR_EACH_SAMPLE (i, part) {
         page->mm[i] = bedrock->mm[i];
-        page->holes[i / 8] |= bedrock->holes[i / 8] & (1 << (i % 8));
+        page->holes[i / 8] |= (uint8_t)(bedrock->holes[i / 8] & (1 << (i % 8)));
     }
     take_steps(self, count_bedrock_steps(plan), plan->steps.count);
     quantize(self, part, page);

@@ -90,6 +90,7 @@ TEST(a_newcomer_hurries_no_delta_to_a_crowd_unless_it_has_synced) {
     simulation_stop(sim);
 }
 
-RUN_CASES(CASE(a_newcomer_hurries_no_delta_to_a_crowd_unless_it_has_synced),CASE(edits_in_far_corners_leave_the_middle_of_a_page_alone),
+RUN_CASES(CASE(a_newcomer_hurries_no_delta_to_a_crowd_unless_it_has_synced),
+          CASE(edits_in_far_corners_leave_the_middle_of_a_page_alone),
           CASE(stale_parts_cover_all_that_was_added_and_never_more_than_a_page),
           CASE(a_crowd_hears_of_level_0_at_once_and_of_coarser_levels_a_little_later))
