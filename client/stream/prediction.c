@@ -216,6 +216,7 @@ void prediction_advance(terrane_client *client) {
     if (!self->dabs.count && !self->pages.count) return;
     self->round++;
     LIST_FOR_EACH (node, &self->dabs) {
+        /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it cannot see that list_remove unlinks a dropped dab */
         apply_everywhere(client, node->item);
     }
     self->must_restart = false;

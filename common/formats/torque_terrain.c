@@ -153,7 +153,7 @@ void torque_terrain_get_row(const torque_terrain *self, int32_t row, float *chan
         size_t at = y % side * side + x % side;
         channels[TORQUE_HEIGHTS * width + x] = self->heights[at];
         channels[TORQUE_INDICES * width + x] = self->indices[at];
-        channels[TORQUE_HOLES * width + x] = x < side && y > 0 && self->holes[(y - 1) * side + x];
+        channels[TORQUE_HOLES * width + x] = x < side && y > 0 && self->holes[(y - 1) * side + x] ? 1.0f : 0.0f;
         for (size_t i = 0; self->is_version_3 && i < TORQUE_3_WEIGHTS; i++)
             channels[(TORQUE_FIRST_WEIGHT + i) * width + x] = self->weights[i * count_of(self) + at];
     }

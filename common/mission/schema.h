@@ -31,13 +31,13 @@ typedef struct field_spec {
     const char *help;
 
     const char *const *choices;  /* FIELD_CHOICE, NULL-terminated */
-    size_t min_count, max_count; /* the rest are for FIELD_NUMBERS */
+    size_t min_count, max_count; /* these four are for FIELD_NUMBERS */
     double min, max;
-    bool whole;
 
     field_type type;
     path_content content; /* FIELD_PATH */
     field_author author;
+    bool whole;      /* FIELD_NUMBERS */
     bool names_file; /* a FIELD_TEXT in which, as in a FIELD_PATH, a backslash parts folders */
 } field_spec;
 

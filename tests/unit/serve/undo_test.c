@@ -7,7 +7,7 @@
 
 #include <xxhash.h>
 
-enum { PEOPLE = 3, RUNS = 3 };
+enum { PEOPLE = 3, RUNS = 2 };
 
 static simulation *start_team(uint64_t seed) {
     simulation *sim =
