@@ -65,7 +65,7 @@ void brush_erode(double *mm, int32_t width, int32_t height) {
     route(mm, width, height, &water);
     for (int32_t next = count; next-- > 0;) {
         int32_t at = water.order[next];
-        double power = CUTTING * sqrt(water.catchments[at]);
+        double power = CUTTING * sqrt((double)water.catchments[at]);
         mm[at] += (mm[water.receivers[at]] - mm[at]) * power / (1 + power);
     }
     for (int32_t n = 0; n < SLIDE_ROUNDS * count; n++) {

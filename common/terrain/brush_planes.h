@@ -25,7 +25,7 @@ static inline plane_group plane_get_group(int32_t index) {
 
 /* Names one plane of one layer. */
 static inline uint64_t plane_sheet(uint32_t layer_id, int32_t index) {
-    return (uint64_t)index << 32 | layer_id;
+    return (uint64_t)index * (UINT64_C(1) << 32) + layer_id;
 }
 
 /* Those that a layer uses beside its heights. Starts as {0}. */

@@ -101,7 +101,8 @@ static status add_stamp(builder *self, const object *described, setting outer, l
 }
 
 static status add_layer(builder *self, const object *described, setting outer) {
-    if (described->kind == CLASS_TERRAIN_BLOCK && outer.group == NO_GROUP)
+    if (described->kind == CLASS_TERRAIN_BLOCK && outer.group == NO_GROUP &&
+        self->blocks_placed < self->torque_blocks.count)
         described = self->torque_blocks.items[self->blocks_placed++].block;
     size_t place = self->made->count++;
     layer *added = &self->made->layers[place];

@@ -8,6 +8,8 @@
 #include "mission/object_check.h"
 #include "world/effect.h"
 
+#include <assert.h>
+
 typedef struct tree_merge {
     merge shared;
     map stays;   /* by the id in the file: objects that keep their parent and their order */
@@ -17,6 +19,7 @@ typedef struct tree_merge {
 } tree_merge;
 
 static const object *earlier_of(const tree_merge *self, const object *read) {
+    assert(read);
     return read->parent ? map_get(&self->shared.earlier, read->id) : &self->shared.source->earlier.objects->top;
 }
 

@@ -139,7 +139,7 @@ static void reduce_row_of_cells(const pyramid_level *fine, pyramid_level *coarse
     float *out = row_of(coarse, coarse->rows_done);
     for (int32_t x = 0, last = fine->width - 1; x < coarse->width; x++) {
         int32_t west = MIN(2 * x, last), east = MIN(2 * x + 1, last);
-        out[x] = north[west] == 1 && north[east] == 1 && south[west] == 1 && south[east] == 1;
+        out[x] = north[west] == 1 && north[east] == 1 && south[west] == 1 && south[east] == 1 ? 1.0f : 0.0f;
     }
 }
 

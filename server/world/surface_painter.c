@@ -140,7 +140,7 @@ void surface_painter_color(surface_painter *self, const stamp *painted, page_key
             color_lay_over(own, surface->has_materials ? 1 - weights[i] : 1,
                            page->rgba[i]); /* new materials cover an old tint */
             if (!has_shade) continue;
-            float shade = 0.4f + 2 * level_at(&shades, x, y), grey = shade > 1;
+            float shade = 0.4f + 2 * level_at(&shades, x, y), grey = shade > 1 ? 1.0f : 0.0f;
             color_lay_over(
                 (float[]){grey, grey, grey, weights[i] * (shade > 1 ? (shade - 1) * BRIGHTENING : 1 - shade)}, 1,
                 page->rgba[i]);

@@ -53,8 +53,8 @@ static served serve_rich_world(process **client) {
                                 "90; mask = \"terraces.png\"; material = Rock; }; };"
                                 "new Forest(Woods) { dataFile = \"a \\\"b\\\".forest\"; Node = 1; Node = 2; };");
     *client = start_ctl(host, NULL);
-    const char *live[] = {"new TerrainStamp Steps file=terraces.png position=\"60 60\" splatMap[1]=art/patchy.png "
-                          "splatMaterials[1]=\"Grass - Rock\" groundMap=art/patchy.png",
+    const char *live[] = {("new TerrainStamp Steps file=terraces.png position=\"60 60\" splatMap[1]=art/patchy.png "
+                           "splatMaterials[1]=\"Grass - Rock\" groundMap=art/patchy.png"),
                           "new TerrainBlock New terrainFile=block.ter position=\"-100 -90 3\"",
                           "set Rock.detailMap art/patchy.png",
                           "set Ground.geoOrigin \"500000 4999000\"",

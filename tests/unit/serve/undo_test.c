@@ -32,7 +32,7 @@ static uint64_t fingerprint(world *source) {
     static any_page page;
     uint64_t sum = 0;
     for (int i = 0; i < 3 * 4 * PAGE_LEVELS; i++) {
-        page_key key = {i % 3, i / 12, -(i / 3 & 1), -(i / 6 & 1)};
+        page_key key = {(page_kind)(i % 3), i / 12, -(i / 3 & 1), -(i / 6 & 1)};
         world_compose(source, key, WHOLE_PAGE, &page);
         sum = XXH3_64bits_withSeed(&page, any_page_size(key.kind), sum);
     }

@@ -85,9 +85,10 @@ TEST(a_level_off_the_whole_metres_follows_torques_surface) {
         for (int32_t x = -510; x < -110; x++, count++) {
             double u = (x + 516.526) / 1.6, v = (y - 534.977) / 1.6, low = INFINITY, high = -INFINITY;
             const uint16_t *corner = file.codes + (int)v * 256 + (int)u;
-            for (int i = 0; i < 16; i++)
-                low = fmin(low, corner[(i / 4 - 1) * 256 + i % 4 - 1]),
-                high = fmax(high, corner[(i / 4 - 1) * 256 + i % 4 - 1]);
+            for (int i = 0; i < 16; i++) {
+                uint16_t code = corner[(i / 4 - 1) * 256 + i % 4 - 1];
+                low = fmin(low, code), high = fmax(high, code);
+            }
             double east = u - floor(u), north = v - floor(v);
             double code = (corner[0] * (1 - east) + corner[1] * east) * (1 - north) +
                           (corner[256] * (1 - east) + corner[257] * east) * north;

@@ -101,7 +101,7 @@ TEST(a_page_composed_in_parts_is_the_whole_page_and_every_sample_keeps_the_rules
         "new TerrainStamp() { generator = flat; hole = 1; size = 70 50; position = 70.3 20.6; mask = \"s.png\"; }; };");
     any_page *whole = test_memory(sizeof *whole), *pieced = test_memory(sizeof *pieced);
     uint64_t seed = 1;
-    for (page_key key = {PAGE_HEIGHT}; key.kind < PAGE_KIND_COUNT; key.kind++) {
+    for (page_key key = {.kind = PAGE_HEIGHT}; key.kind < PAGE_KIND_COUNT; key.kind++) {
         for (key.level = 0; key.level < 4; key.level++) {
             world_compose(opened.content, key, WHOLE_PAGE, whole);
             memset(pieced, 0xff, sizeof *pieced);

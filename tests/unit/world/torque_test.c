@@ -70,8 +70,8 @@ TEST(a_coarse_cell_is_a_hole_only_if_all_of_it_is) {
     terrain_save(&file, "a.ter");
     const char *scenes[] = {"new TerrainBlock() { terrainFile = a; };",
                             "new TerrainBlock() { terrainFile = a; position = 3 -5; };",
-                            "new TerrainStamp() { generator = flat; hole = 1; shape = ellipse; size = 90 70; position "
-                            "= 61.3 70; angle = 20; };"};
+                            ("new TerrainStamp() { generator = flat; hole = 1; shape = ellipse; size = 90 70;"
+                             "position = 61.3 70; angle = 20; };")};
     for (size_t i = 0; i < COUNT_OF(scenes); i++) {
         world_file opened = world_from_objects(text_of("w%zu", i), scenes[i]);
         const height_page *fine = world_page(opened.content, 0, 0, 0);
