@@ -25,6 +25,7 @@ struct page_cache {
     list by_due[PACE_COUNT]; /* stale pages */
     size_t bytes;
     uint64_t moment, last_version, jobs;
+    bool is_finding_bedrock; /* one job at a time may, so that strokes that begin together do not queue behind it */
 };
 
 bool cached_page_is_crowded(const cached_page *page) {
@@ -183,6 +184,8 @@ static bool start_job(page_cache *self, cached_page *page, refresh_extra extra, 
     };
     if (extra != PACK_AS_IT_IS || !page->content.samples || started->work.plan.step_mm != page->step_mm)
         take_stale_parts(self, page, started);
+    if (cause == FOR_PROMPT_FLUSH && page->key.level == 0 && !page->content.bedrock && !self->is_finding_bedrock)
+        self->is_finding_bedrock = started->work.may_find_bedrock = true;
     page->busy = true;
     self->running[cause]++;
     self->jobs++;
@@ -208,6 +211,7 @@ static void finish_job(page_cache *self, cache_job *done) {
     page->busy = false;
     page->job_since = NEVER;
     self->running[done->cause]--;
+    if (done->work.may_find_bedrock) self->is_finding_bedrock = false;
     self->desc.updated(&update);
     page_job_destroy(&done->work);
     page_cache_release(self, page);

@@ -49,12 +49,12 @@ static const void *unpack(page_kind kind, const page_content *content, job_scrat
     return any_page_decode(kind, scratch->codec, packed, &scratch->page) == STATUS_OK ? &scratch->page : NULL;
 }
 
-/* Bedrock costs a whole page, which a stroke soon earns back on level 0. It is found at the second dab. */
+/* Bedrock costs a whole page, which a stroke soon earns back on level 0. */
 static height_page *take_bedrock(const page_job *self, composer *tool) {
     if (!self->before.samples || self->before.stack_number != self->plan.stack_number || self->plan.key.level > 0 ||
         !page_plan_has_bedrock(&self->plan))
         return NULL;
-    if (self->before.bedrock || !self->stale.count) return shared_retain(self->before.bedrock);
+    if (self->before.bedrock || !self->may_find_bedrock) return shared_retain(self->before.bedrock);
     height_page *found = shared_create(NULL, sizeof *found);
     composer_find_bedrock(tool, &self->plan, found);
     return found;

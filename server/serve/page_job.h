@@ -21,6 +21,7 @@ typedef struct page_job {
     page_content before; /* with neither form, the whole page is composed */
     stale_parts stale;
     bool pack;
+    bool may_find_bedrock;
     bool audit; /* also compose the whole page afresh, apart from anything cached */
 
     page_content after;

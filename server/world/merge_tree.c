@@ -8,8 +8,6 @@
 #include "mission/object_check.h"
 #include "world/effect.h"
 
-#include <assert.h>
-
 typedef struct tree_merge {
     merge shared;
     map stays;   /* by the id in the file: objects that keep their parent and their order */
@@ -19,7 +17,6 @@ typedef struct tree_merge {
 } tree_merge;
 
 static const object *earlier_of(const tree_merge *self, const object *read) {
-    assert(read);
     return read->parent ? map_get(&self->shared.earlier, read->id) : &self->shared.source->earlier.objects->top;
 }
 
@@ -215,7 +212,8 @@ static status merge_all(tree_merge *self) {
     const mission *read = shared->source->read.objects;
     mission_match(shared->source->earlier.objects, read, &shared->earlier);
     find_live(self);
-    for (const object *each = &read->top; each; each = mission_next(each)) find_staying(self, each);
+    find_staying(self, &read->top);
+    for (const object *each = mission_next(&read->top); each; each = mission_next(each)) find_staying(self, each);
 
     object *ground = shared->defaults.ground;
     for (const object *each = mission_next(&read->top); each; each = mission_next(each)) {
