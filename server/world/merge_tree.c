@@ -88,6 +88,7 @@ static void find_staying(tree_merge *self, const object *read) {
 
 /* The object to go ahead of: whatever follows the one that comes before it in the file. */
 static object *place_after(const object *parent, const object *previous) {
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): news in a child has brought its parent back first */
     const list_node *node = previous ? previous->sibling.next : parent->children.first;
     return node ? node->item : NULL;
 }
