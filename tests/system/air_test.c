@@ -163,7 +163,7 @@ static double direction_color(int column, int row) {
                     lround(128 + 100 * way[2] / length));
 }
 
-static void check_sky_box(const char *fields) {
+static void check_sky_box(const char *fields, double tolerance) {
     served world = serve_mission(text_of(NO_FOG SNOW_ONLY "new SkyBox() { %s };", fields));
     process *client = start_headless(world, "121x121");
     for (int heading = 45; heading < 360; heading += 90) {
@@ -175,7 +175,7 @@ static void check_sky_box(const char *fields) {
             double u = (x - 60) / image_focal_pixels(view), v = (60 - y) / image_focal_pixels(view);
             double along = (1 - v) * M_SQRT1_2, length = sqrt(1 + u * u + v * v);
             const double way[] = {along * east + u * north, along * north - u * east, (1 + v) * M_SQRT1_2};
-            for (int c = 0; c < 3; c++) assert_near(image_pixel(view, x, y)[c], 128 + 100 * way[c] / length, 10);
+            for (int c = 0; c < 3; c++) assert_near(image_pixel(view, x, y)[c], 128 + 100 * way[c] / length, tolerance);
         }
     }
     stop_serving(world);
@@ -184,7 +184,7 @@ static void check_sky_box(const char *fields) {
 TEST(a_sky_box_has_no_seams_however_its_faces_were_named) {
     for (painted_face = 0; painted_face < 5; painted_face++)
         image_save(text_of("%d.png", painted_face), 64, 64, direction_color);
-    check_sky_box("front = \"0.png\"; right = \"1.png\"; back = \"2.png\"; left = \"3.png\"; top = \"4.png\";");
+    check_sky_box("front = \"0.png\"; right = \"1.png\"; back = \"2.png\"; left = \"3.png\"; top = \"4.png\";", 7);
 }
 
 TEST(a_cube_map_lies_on_the_worlds_axes) {
@@ -193,7 +193,7 @@ TEST(a_cube_map_lies_on_the_worlds_axes) {
         image_save(text_of("%d.png", painted_face), 64, 64, direction_color);
         fields = text_of("%scubeFace[%d] = \"%d.png\";", fields, painted_face - 5, painted_face);
     }
-    check_sky_box(fields);
+    check_sky_box(fields, 10);
 }
 
 RUN_CASES(CASE(fog_set_by_one_client_changes_anothers_picture_by_torque3ds_formula),
