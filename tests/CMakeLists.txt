@@ -30,3 +30,5 @@ set_tests_properties(unit/formats/heightmap PROPERTIES
                      ENVIRONMENT LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/unit/formats/heightmap_test.lsan)
 
 add_test(NAME layering COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/layering.cmake)
+
+add_subdirectory(fuzz)

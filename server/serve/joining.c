@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "mission/mission_codec.h"
+#include "store/access_store.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -12,7 +13,11 @@
 static status find_rights(connection *self, fault *why) {
     int64_t stored = ROLE_NONE;
     const public_key *key = session_remote_key(self->talk);
-    status found = store_get_role(self->host->desc.served->file, (bytes){key->bytes, KEY_BYTES}, &stored, why);
+    buffer grant = {0};
+    status found =
+        access_store_get(self->host->desc.served->file, ACCESS_GRANT, (bytes){key->bytes, KEY_BYTES}, &grant, why);
+    if (grant.size) stored = grant.data[0];
+    buffer_free(&grant);
     if (found != STATUS_OK && found != STATUS_NOT_FOUND) return found;
     self->rights =
         found == STATUS_OK && stored >= 0 && stored < ROLE_COUNT ? (role)stored : self->host->desc.guest_role;

@@ -7,6 +7,7 @@
 #include "net/identity.h"
 #include "net/message.h"
 #include "startup/source_record.h"
+#include "store/access_store.h"
 
 #include <inttypes.h>
 
@@ -38,7 +39,7 @@ static status fill_draft(const char *draft, world_source source, const char *pat
     status result = world_source_build(source, file, why);
     if (result == STATUS_OK) result = source_record_write(source, path, file, why);
     if (result == STATUS_OK)
-        result = store_put_role(file, (bytes){creator.public_half.bytes, KEY_BYTES}, ROLE_ADMIN, why);
+        result = access_store_grant(file, (bytes){creator.public_half.bytes, KEY_BYTES}, ROLE_ADMIN, why);
     if (result == STATUS_OK) result = store_consolidate(file, why);
     store_close(file);
     return result;

@@ -18,7 +18,8 @@ static const char schema[] =
     "PRAGMA application_id = 0x54524e45;"
     "PRAGMA user_version = 1;"
     "CREATE TABLE settings (name TEXT PRIMARY KEY, data BLOB NOT NULL, checksum INTEGER NOT NULL);"
-    "CREATE TABLE people (key BLOB PRIMARY KEY, role INTEGER NOT NULL) WITHOUT ROWID;"
+    "CREATE TABLE access (kind INTEGER NOT NULL, key BLOB NOT NULL, data BLOB NOT NULL, checksum INTEGER NOT NULL,"
+    "  PRIMARY KEY (kind, key)) WITHOUT ROWID;"
     "CREATE TABLE assets (id INTEGER PRIMARY KEY AUTOINCREMENT, hash BLOB UNIQUE, data BLOB, checksum INTEGER,"
     "  claimed INTEGER NOT NULL DEFAULT 0);"
     "CREATE INDEX unclaimed_assets ON assets (id) WHERE NOT claimed;"
@@ -124,14 +125,4 @@ status store_put_setting(store *self, const char *name, bytes value, fault *why)
 status store_get_setting(store *self, const char *name, buffer *out, fault *why) {
     return sql_query(&self->reader, "SELECT data, checksum FROM settings WHERE name = ?", SQL_VALUES(SQL_TEXT(name)),
                      sql_take_guarded, out, why);
-}
-
-status store_put_role(store *self, bytes person_key, int64_t role, fault *why) {
-    return sql_query(&self->writer, "REPLACE INTO people VALUES (?, ?)",
-                     SQL_VALUES(SQL_BLOB(person_key), SQL_NUMBER(role)), NULL, NULL, why);
-}
-
-status store_get_role(store *self, bytes person_key, int64_t *out, fault *why) {
-    return sql_query(&self->reader, "SELECT role FROM people WHERE key = ?", SQL_VALUES(SQL_BLOB(person_key)),
-                     sql_take_number, out, why);
 }

@@ -26,6 +26,3 @@ void store_remove_side_files(const char *path);
 
 status store_put_setting(store *self, const char *name, bytes value, fault *why);
 status store_get_setting(store *self, const char *name, buffer *out, fault *why);
-
-status store_put_role(store *self, bytes person_key, int64_t role, fault *why);
-status store_get_role(store *self, bytes person_key, int64_t *out, fault *why);
