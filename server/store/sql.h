@@ -18,7 +18,7 @@ typedef struct sql_connection {
 /* WAL lets the reader go on while the writer waits for the disk. */
 struct store {
     char *path;
-    sql_connection writer, reader;
+    sql_connection writer, reader; /* a visitor that only reads has no writer */
 };
 
 typedef struct sql_value {

@@ -55,28 +55,13 @@ bool store_is_world_file(const char *path) {
     return is_world;
 }
 
-static status check_version(store *self, fault *why) {
-    int64_t version = 0;
-    TRY(sql_query(&self->writer, "PRAGMA user_version", NULL, sql_take_number, &version, why));
-    if (version == STORE_FORMAT_VERSION) return STATUS_OK;
-    return FAIL(why, STATUS_UNSUPPORTED, "%s has world format %" PRId64 ", and this server reads format %d; update it",
-                self->path, version, STORE_FORMAT_VERSION);
-}
-
-static status connect(store *self, bool fresh, fault *why) {
-    TRY(sql_open(&self->writer, self->path, why));
-    TRY(fresh ? sql_script(&self->writer, "PRAGMA synchronous = OFF; PRAGMA journal_mode = MEMORY", why)
-              : check_version(self, why));
-    if (fresh) TRY(sql_script(&self->writer, schema, why));
-    TRY(sql_script(&self->writer, durability, why));
-    TRY(sql_open(&self->reader, self->path, why));
-    return asset_store_sweep(self, why);
-}
-
-static status open_store(const char *path, bool fresh, store **out, fault *why) {
+static store *allocate(const char *path) {
     store *self = memory_alloc(1, sizeof *self);
     self->path = path_absolute(path); /* so that SQLite never takes it for a URI or for ":memory:" */
-    status result = connect(self, fresh, why);
+    return self;
+}
+
+static status hand_over(store *self, status result, store **out) {
     if (result == STATUS_OK)
         *out = self;
     else
@@ -84,14 +69,65 @@ static status open_store(const char *path, bool fresh, store **out, fault *why) 
     return result;
 }
 
+/* The last connection to close moves the log into the file and removes it. That is for the log's maker to do. */
+static void keep_log_on_close(sql_connection *connection, bool is_kept) {
+    sqlite3_db_config(connection->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, is_kept, NULL);
+}
+
+/* SQLite gives the side files the world's owner and mode, also when root makes them. */
+static status connect_first(store *self, sql_connection *connection, fault *why) {
+    TRY(file_check_readable(self->path, why));
+    if (!store_is_world_file(self->path))
+        return FAIL(why, STATUS_INVALID, "%s is not a Terrane world file", self->path);
+    char *log = path_with_suffix(self->path, "-wal");
+    bool has_log = file_exists(log);
+    free(log);
+    TRY(sql_open(connection, self->path, why));
+    keep_log_on_close(connection, has_log);
+    int64_t version = 0;
+    TRY(sql_query(connection, "PRAGMA user_version", NULL, sql_take_number, &version, why));
+    if (version == STORE_FORMAT_VERSION) return STATUS_OK;
+    return FAIL(why, STATUS_UNSUPPORTED, "%s has world format %" PRId64 ", and this server reads format %d; update it",
+                self->path, version, STORE_FORMAT_VERSION);
+}
+
+static status begin_serving(store *self, fault *why) {
+    keep_log_on_close(&self->writer, false);
+    TRY(sql_script(&self->writer, durability, why));
+    TRY(sql_open(&self->reader, self->path, why));
+    return asset_store_sweep(self, why);
+}
+
 status store_create(const char *path, store **out, fault *why) {
-    return open_store(path, true, out, why);
+    store *self = allocate(path);
+    status result = sql_open(&self->writer, self->path, why);
+    if (result == STATUS_OK)
+        result = sql_script(&self->writer, "PRAGMA synchronous = OFF; PRAGMA journal_mode = MEMORY", why);
+    if (result == STATUS_OK) result = sql_script(&self->writer, schema, why);
+    if (result == STATUS_OK) result = begin_serving(self, why);
+    return hand_over(self, result, out);
 }
 
 status store_open(const char *path, store **out, fault *why) {
-    TRY(file_check_readable(path, why));
-    if (!store_is_world_file(path)) return FAIL(why, STATUS_INVALID, "%s is not a Terrane world file", path);
-    return open_store(path, false, out, why);
+    store *self = allocate(path);
+    status result = connect_first(self, &self->writer, why);
+    if (result == STATUS_OK) result = begin_serving(self, why);
+    return hand_over(self, result, out);
+}
+
+static status begin_visit(store *self, store_purpose purpose, fault *why) {
+    if (purpose == STORE_READ) {
+        TRY(connect_first(self, &self->reader, why));
+        return sql_script(&self->reader, "PRAGMA query_only = 1; BEGIN; SELECT 1 FROM sqlite_schema LIMIT 1", why);
+    }
+    TRY(connect_first(self, &self->writer, why));
+    TRY(sql_script(&self->writer, "PRAGMA synchronous = FULL", why));
+    return sql_open(&self->reader, self->path, why);
+}
+
+status store_visit(const char *path, store_purpose purpose, store **out, fault *why) {
+    store *self = allocate(path);
+    return hand_over(self, begin_visit(self, purpose, why), out);
 }
 
 status store_consolidate(store *self, fault *why) {

@@ -17,6 +17,12 @@ bool store_is_world_file(const char *path);
 status store_create(const char *path, store **out, fault *why);
 status store_open(const char *path, store **out, fault *why);
 
+/* For a second process, whether or not the world is being served: sweeps nothing, and refuses every format but this
+ * one. With STORE_READ, all reads see the world as it was at one moment. While it is open, nothing else in the process
+ * may open the file, since closing any descriptor drops SQLite's locks. */
+typedef enum store_purpose { STORE_READ, STORE_WRITE } store_purpose;
+status store_visit(const char *path, store_purpose purpose, store **out, fault *why);
+
 /* Moves everything into the one file, so that it can be renamed or copied alone. */
 status store_consolidate(store *self, fault *why);
 void store_close(store *self);

@@ -12,8 +12,8 @@
 #define BRUSH_PAGE_BYTES (sizeof(int32_t) * PAGE_SAMPLES)
 
 typedef struct brush_page {
-    brush_snapshot now;
-    list_node node; /* in `saved`, by use, or in `unsaved` */
+    brush_snapshot now; /* without samples where it is known that nobody has brushed */
+    list_node node;     /* in `saved`, by use, or in `unsaved` */
 } brush_page;
 
 struct brushwork {
@@ -67,7 +67,7 @@ static brush_page *add_page(brushwork *self, uint64_t sheet, page_key key, int32
     return page;
 }
 
-static void trim(brushwork *self) {
+void brushwork_trim(brushwork *self) {
     while (self->saved.count > self->max_saved_pages) {
         const brush_page *oldest = list_take(&self->saved);
         free_page(map_remove(pages_of(self, oldest->now.sheet), page_key_id(oldest->now.key)));
@@ -111,8 +111,21 @@ status brushwork_get(brushwork *self, uint64_t sheet, page_key key, int32_t **ou
     brush_page *page;
     TRY(find_page(self, sheet, key, &page, why));
     *out = page ? shared_retain(page->now.mm) : NULL;
-    trim(self);
+    brushwork_trim(self);
     return STATUS_OK;
+}
+
+status brushwork_widen_to_sheet(brushwork *self, uint64_t sheet, area *ground, fault *why) {
+    LIST_FOR_EACH (node, &self->unsaved) {
+        const brush_snapshot *page = &((const brush_page *)node->item)->now;
+        if (page->sheet == sheet && page->key.level == 0) *ground = area_union(*ground, page_key_area(page->key));
+    }
+    buffer places = {0};
+    status result = checkpoint_list_brush_pages(self->file, sheet, &places, why);
+    for (wire_reader in = wire_open(buffer_bytes(&places)); wire_has_more(&in);)
+        *ground = area_union(*ground, page_key_area(brush_page_key(wire_read_word(&in))));
+    buffer_free(&places);
+    return result;
 }
 
 static int32_t *patch_at(const patch *self, int32_t x, int32_t y) {
@@ -126,8 +139,9 @@ static status read_patch(brushwork *self, uint64_t sheet, int32_t level, patch *
         for (key.x = pages.x0; key.x < pages.x1; key.x++) {
             brush_page *page;
             TRY(find_page(self, sheet, key, &page, why));
+            if (!page) page = add_page(self, sheet, key, NULL);
             rect part = page_key_part(key, into->bounds);
-            for (int32_t y = part.y0; page && y < part.y1; y++) {
+            for (int32_t y = part.y0; page->now.mm && y < part.y1; y++) {
                 memcpy(patch_at(into, key.x * PAGE_SIDE + part.x0, key.y * PAGE_SIDE + y),
                        page->now.mm + y * PAGE_SIDE + part.x0, (size_t)(part.x1 - part.x0) * sizeof *into->mm);
             }
@@ -140,18 +154,17 @@ status brushwork_read(brushwork *self, uint64_t sheet, rect samples, int32_t **o
     patch copy = {.bounds = samples};
     status result = read_patch(self, sheet, 0, &copy, why);
     *out = copy.mm;
-    trim(self);
+    brushwork_trim(self);
     return result;
 }
 
-/* read_patch has brought into memory every page here that exists. */
+/* read_patch has brought into memory every page here. */
 static void write_patch(brushwork *self, uint64_t sheet, int32_t level, const patch *from) {
     rect pages = page_range_holding(from->changed);
     for (page_key key = {PAGE_HEIGHT, level, 0, pages.y0}; key.y < pages.y1; key.y++) {
         for (key.x = pages.x0; key.x < pages.x1; key.x++) {
             brush_page *page = map_get(pages_of(self, sheet), page_key_id(key));
-            if (!page) page = add_page(self, sheet, key, shared_create(NULL, BRUSH_PAGE_BYTES));
-            if (!shared_has_one_owner(page->now.mm)) {
+            if (!page->now.mm || !shared_has_one_owner(page->now.mm)) {
                 int32_t *before = page->now.mm;
                 page->now.mm = shared_create(before, BRUSH_PAGE_BYTES);
                 shared_release(before);
@@ -225,7 +238,6 @@ status brushwork_add(brushwork *self, uint64_t sheet, rect samples, const int32_
         write_patch(self, sheet, level, &patches[level]);
     }
     for (int32_t level = 0; level < PAGE_LEVELS; level++) free(patches[level].mm);
-    trim(self);
     return result;
 }
 
@@ -250,7 +262,11 @@ void brushwork_end_save(brushwork *self, brush_snapshot *snapshots, size_t count
         shared_release(snapshots[i].mm);
     }
     free(snapshots);
-    trim(self);
+    brushwork_trim(self);
+}
+
+page_key brush_page_key(uint64_t place) {
+    return (page_key){PAGE_HEIGHT, (int32_t)(place >> 32 & 15), (int16_t)place, (int16_t)(place >> 16)};
 }
 
 void brush_snapshot_encode(const brush_snapshot *self, grid_codec *codec, buffer *out) {

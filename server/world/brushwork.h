@@ -28,14 +28,22 @@ status brushwork_get(brushwork *self, uint64_t sheet, page_key key, int32_t **ou
 /* Copies level-0 samples, the southern row first. The caller frees them, also after a failure. */
 status brushwork_read(brushwork *self, uint64_t sheet, rect samples, int32_t **out, fault *why);
 
-/* Adds `sign` times the differences to those level-0 samples. A failure changes nothing. */
+/* Widens `ground` until it holds every level-0 page of the sheet. */
+status brushwork_widen_to_sheet(brushwork *self, uint64_t sheet, area *ground, fault *why);
+
+/* Adds `sign` times the differences to those level-0 samples. A failure changes nothing. All that it has read stays in
+ * memory until the next other call, so that going back at once needs no disk, and cannot fail. */
 status brushwork_add(brushwork *self, uint64_t sheet, rect samples, const int32_t *differences, int sign, fault *why);
+void brushwork_trim(brushwork *self);
 
 size_t brushwork_unsaved_count(const brushwork *self);
 
 /* Returns brushwork_unsaved_count snapshots, which go back to brushwork_end_save. */
 brush_snapshot *brushwork_begin_save(brushwork *self);
 void brushwork_end_save(brushwork *self, brush_snapshot *snapshots, size_t count, bool saved);
+
+/* From its place in the store. */
+page_key brush_page_key(uint64_t place);
 
 /* Any thread. */
 void brush_snapshot_encode(const brush_snapshot *self, grid_codec *codec, buffer *out);

@@ -83,6 +83,17 @@ static void find_place(const area_list *ground, edit_story *story) {
     for (int i = 0; story->has_place && i < 4; i++) story->place[i] = round_to_int32(edges[i]);
 }
 
+typedef struct petition {
+    const journal_desc *desc;
+    uint64_t asker;
+    const log_entry *entry;
+} petition;
+
+static status ask_permission(void *context, const world_news *news, fault *why) {
+    const petition *self = context;
+    return self->desc->permits(self->desc->context, self->asker, self->entry, news, why);
+}
+
 status journal_submit(journal *self, uint64_t asker, const log_entry *entry, fault *why) {
     world *target = self->desc.target;
     if (self->pending.count >= JOURNAL_MAX_PENDING_EDITS || self->pending_bytes >= JOURNAL_MAX_PENDING_BYTES ||
@@ -90,7 +101,8 @@ status journal_submit(journal *self, uint64_t asker, const log_entry *entry, fau
         return FAIL(why, STATUS_LIMIT, "edits are arriving faster than the server can save them; try again");
     }
     pending_edit *edit = memory_alloc(1, sizeof *edit);
-    status result = world_apply(target, entry->effects, FORWARDS, &edit->news, why);
+    world_veto veto = {self->desc.permits ? ask_permission : NULL, &(petition){&self->desc, asker, entry}};
+    status result = world_apply_unless(target, entry->effects, veto, &edit->news, why);
     if (result != STATUS_OK) {
         free_edit(edit);
         return result;

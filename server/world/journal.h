@@ -18,6 +18,10 @@ typedef struct journal_desc {
     /* Called from journal_tick, in order. A refused edit has news too: those of its being taken back. */
     void (*settled)(void *context, uint64_t asker, const log_entry *entry, const world_news *news,
                     const fault *refusal);
+
+    /* Optional. Called by journal_submit once it knows which ground the edit changes; a failure refuses the edit. The
+     * entry has no number or place yet. It may not use the world, which is half changed meanwhile. */
+    status (*permits)(void *context, uint64_t asker, const log_entry *entry, const world_news *news, fault *why);
     void *context;
 } journal_desc;
 

@@ -195,11 +195,21 @@ void layer_stack_destroy(layer_stack *self) {
     free(self);
 }
 
-void layer_stack_cover(const layer_stack *self, const object *root, area_list *ground) {
+static void cover_brushwork(const layer *brushed, brushwork *strokes, area_list *ground) {
+    area all = {INFINITY, INFINITY, -INFINITY, -INFINITY};
+    for (int32_t index = 0; index < PLANE_COUNT; index++) {
+        if (plane_set_has(&brushed->planes, index) &&
+            brushwork_widen_to_sheet(strokes, plane_sheet(brushed->id, index), &all, &(fault){{0}}) != STATUS_OK)
+            all = EVERYWHERE;
+    }
+    if (all.x0 <= all.x1) ARRAY_PUSH(ground, all);
+}
+
+void layer_stack_cover(const layer_stack *self, brushwork *strokes, const object *root, area_list *ground) {
     for (const object *each = root; each; each = mission_next_within(root, each)) {
         const layer *found = map_get(&self->by_id, each->id);
         if (found && found->kind == LAYER_STAMP && found->stamp.narrow_m > 0) ARRAY_PUSH(ground, found->stamp.bounds);
-        if (found && found->kind == LAYER_BRUSH) ARRAY_PUSH(ground, EVERYWHERE);
+        if (found && found->kind == LAYER_BRUSH && found->brush_opacity > 0) cover_brushwork(found, strokes, ground);
     }
 }
 

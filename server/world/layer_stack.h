@@ -20,7 +20,7 @@ status layer_stack_build(const mission *objects, block_cache *blocks, const laye
 void layer_stack_destroy(layer_stack *self);
 
 /* Appends the ground that the object, with all it holds, has a part in. */
-void layer_stack_cover(const layer_stack *self, const object *root, area_list *ground);
+void layer_stack_cover(const layer_stack *self, brushwork *strokes, const object *root, area_list *ground);
 
 /* Appends the ground that differs from the previous stack's although its own objects do not: the base has moved, a name
  * means another material, or a Torque block has another rank. */

@@ -122,10 +122,8 @@ static status list_pages(store *file, const unsaved_strokes *unsaved, const obje
         buffer places = {0};
         if (plane_set_has(&planes, index))
             result = checkpoint_list_brush_pages(file, plane_sheet(brushed->id, index), &places, why);
-        for (wire_reader in = wire_open(buffer_bytes(&places)); wire_has_more(&in);) {
-            uint64_t place = wire_read_word(&in);
-            ARRAY_PUSH(out, (listed_page){.place = {index, {PAGE_HEIGHT, 0, (int16_t)place, (int16_t)(place >> 16)}}});
-        }
+        for (wire_reader in = wire_open(buffer_bytes(&places)); wire_has_more(&in);)
+            ARRAY_PUSH(out, (listed_page){.place = {index, brush_page_key(wire_read_word(&in))}});
         buffer_free(&places);
     }
     if (out->count) qsort(out->items, out->count, sizeof *out->items, compare_pages);

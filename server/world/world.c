@@ -60,16 +60,22 @@ void world_close(world *self) {
     free(self);
 }
 
-static status apply_stroke(world *self, const effect *applied, direction way, world_news *news, fault *why) {
+/* One edit on its way in or out. Objects come first and strokes last: all of its ground is known in between, and so an
+ * edit that is refused there has touched no brush page. */
+typedef struct application {
+    world *target;
+    effect_list effects;
+    direction way;
+    world_news *news;
+    fault *why;
+} application;
+
+static status apply_stroke(world *self, const effect *applied, direction way, fault *why) {
     int32_t *differences = effect_unpack(applied, applied->packed_differences, self->codec);
     if (!differences) return FAIL(why, STATUS_DAMAGED, "a brush stroke is malformed");
-    rect samples = applied->samples;
-    status result = brushwork_add(self->strokes, plane_sheet(applied->layer_id, applied->plane_index), samples,
+    status result = brushwork_add(self->strokes, plane_sheet(applied->layer_id, applied->plane_index), applied->samples,
                                   differences, way, why);
     free(differences);
-    ARRAY_PUSH(&news->ground, (area){samples.x0, samples.y0, samples.x1 - 1, samples.y1 - 1});
-    news->changes_surface |=
-        applied->plane_index >= PLANE_TINT || (self->stack && layer_stack_surface_follows_brushwork(self->stack));
     return result;
 }
 
@@ -77,14 +83,32 @@ static status apply_change(world *self, mission_change change, world_news *news,
     status result = mission_change_apply(&change, self->objects);
     if (result != STATUS_OK)
         return FAIL(why, result, "cannot change object #%u: %s", change.object_id, status_text(result));
-    self->objects_unsaved = true;
     mission_change_write_forward(&news->object_changes, &change);
     return STATUS_OK;
 }
 
-static status apply_one(world *self, const effect *applied, direction way, world_news *news, fault *why) {
-    if (applied->kind == EFFECT_STROKE) return apply_stroke(self, applied, way, news, why);
-    return apply_change(self, way == FORWARDS ? applied->change : mission_change_reverse(applied->change), news, why);
+static status apply_step(const application *self, effect_kind kind, size_t step, direction way, fault *why) {
+    const effect *each = &self->effects.items[self->way == FORWARDS ? step : self->effects.count - 1 - step];
+    if (each->kind != kind) return STATUS_OK;
+    if (kind == EFFECT_STROKE) return apply_stroke(self->target, each, way, why);
+    return apply_change(self->target, way == FORWARDS ? each->change : mission_change_reverse(each->change), self->news,
+                        why);
+}
+
+/* Cannot fail: it touches only what is in memory and fitted a moment ago. */
+static void revert_steps(const application *self, effect_kind kind, size_t count) {
+    while (count > 0) apply_step(self, kind, --count, (direction)-self->way, &(fault){{0}});
+}
+
+/* All effects of one kind, or none. */
+static status apply_steps(const application *self, effect_kind kind) {
+    for (size_t step = 0; step < self->effects.count; step++) {
+        status result = apply_step(self, kind, step, self->way, self->why);
+        if (result == STATUS_OK) continue;
+        revert_steps(self, kind, step);
+        return result;
+    }
+    return STATUS_OK;
 }
 
 /* The stack must know of a layer's new plane, but that alone changes no ground. */
@@ -106,65 +130,90 @@ static void find_touched(const world *self, const effect_list *effects, map *tou
     }
 }
 
-static void report_cover(const layer_stack *stack, const map *touched, world_news *news) {
+static void report_cover(const application *self, const layer_stack *stack, const map *touched) {
     size_t cursor = 0;
-    for (const object *each; (each = map_next(touched, &cursor));) layer_stack_cover(stack, each, &news->ground);
+    for (const object *each; (each = map_next(touched, &cursor));)
+        layer_stack_cover(stack, self->target->strokes, each, &self->news->ground);
 }
 
-/* Only once all effects are in place, because half an edit need not make sense. */
-static status follow_with_stack(world *self, const effect_list *effects, bool was_touched, world_news *news,
-                                fault *why) {
+/* True if the stack must be built anew. */
+static bool report_old_cover(const application *self) {
     map touched = {0};
-    find_touched(self, effects, &touched);
-    layer_stack *next = NULL;
-    status result = was_touched || touched.count
-                        ? layer_stack_build(self->objects, self->blocks, self->stack, &touched, &next, why)
+    find_touched(self->target, &self->effects, &touched);
+    report_cover(self, self->target->stack, &touched);
+    bool is_stale = touched.count > 0;
+    for (size_t i = 0; i < self->effects.count; i++) is_stale |= adds_plane(&self->effects.items[i]);
+    map_free(&touched, NULL);
+    return is_stale;
+}
+
+/* Only once all objects have changed, because half an edit need not make sense. Leaves `*next` if the stack stays. */
+static status build_next_stack(const application *self, bool is_stale, layer_stack **next) {
+    world *target = self->target;
+    map touched = {0};
+    find_touched(target, &self->effects, &touched);
+    status result = is_stale || touched.count
+                        ? layer_stack_build(target->objects, target->blocks, target->stack, &touched, next, self->why)
                         : STATUS_OK;
-    if (next) {
-        report_cover(next, &touched, news);
-        news->changes_surface = true;
-        layer_stack_cover_side_effects(next, self->stack, &news->ground);
-        layer_stack_destroy(self->stack);
-        self->stack = next;
-        self->stack_number++;
+    if (*next) {
+        report_cover(self, *next, &touched);
+        layer_stack_cover_side_effects(*next, target->stack, &self->news->ground);
+        self->news->changes_surface = true;
     }
     map_free(&touched, NULL);
     return result;
 }
 
-static const effect *in_order(const effect_list *effects, size_t step, direction way) {
-    return &effects->items[way == FORWARDS ? step : effects->count - 1 - step];
+static void report_strokes(const application *self) {
+    bool surface_follows = layer_stack_surface_follows_brushwork(self->target->stack);
+    for (const effect *each = self->effects.items; each < self->effects.items + self->effects.count; each++) {
+        if (each->kind != EFFECT_STROKE) continue;
+        rect samples = each->samples;
+        ARRAY_PUSH(&self->news->ground, (area){samples.x0, samples.y0, samples.x1 - 1, samples.y1 - 1});
+        self->news->changes_surface |= each->plane_index >= PLANE_TINT || surface_follows;
+    }
 }
 
-static status apply_all(world *self, const effect_list *effects, direction way, world_news *news, fault *why) {
-    map touched = {0};
-    if (self->stack) find_touched(self, effects, &touched);
-    report_cover(self->stack, &touched, news);
-    bool was_touched = touched.count > 0;
-    for (size_t i = 0; i < effects->count; i++) was_touched |= adds_plane(&effects->items[i]);
-    map_free(&touched, NULL);
-
-    size_t done = 0;
-    status result = STATUS_OK;
-    while (done < effects->count && result == STATUS_OK) {
-        result = apply_one(self, in_order(effects, done, way), way, news, why);
-        done += result == STATUS_OK;
+static status apply_all(const application *self, world_veto veto) {
+    world *target = self->target;
+    bool is_stale = target->stack && report_old_cover(self);
+    uint32_t last_id = target->objects->last_id;
+    TRY(apply_steps(self, EFFECT_OBJECTS));
+    layer_stack *next = NULL;
+    status result = target->stack ? build_next_stack(self, is_stale, &next) : STATUS_OK;
+    if (target->stack && self->effects.count) report_strokes(self);
+    if (result == STATUS_OK && veto.permits) result = veto.permits(veto.context, self->news, self->why);
+    if (result == STATUS_OK) result = apply_steps(self, EFFECT_STROKE);
+    if (result != STATUS_OK) {
+        layer_stack_destroy(next);
+        revert_steps(self, EFFECT_OBJECTS, self->effects.count);
+        target->objects->last_id = last_id;
+        return result;
     }
-    if (result == STATUS_OK && self->stack) result = follow_with_stack(self, effects, was_touched, news, why);
-    if (result == STATUS_OK) return STATUS_OK;
+    if (next) {
+        layer_stack_destroy(target->stack);
+        target->stack = next;
+        target->stack_number++;
+    }
+    target->objects_unsaved |= self->news->object_changes.size > 0;
+    target->last_edit += (uint64_t)self->way;
+    return STATUS_OK;
+}
 
-    fault ignored; /* going back touches only what is in memory and fitted a moment ago */
-    while (done > 0) apply_one(self, in_order(effects, --done, way), (direction)-way, news, &ignored);
+static status apply(application self, bytes effects, world_veto veto) {
+    status result = effect_read_all(effects, &self.effects, self.why);
+    if (result == STATUS_OK) result = apply_all(&self, veto);
+    brushwork_trim(self.target->strokes);
+    free(self.effects.items);
     return result;
 }
 
 status world_apply(world *self, bytes effects, direction way, world_news *news, fault *why) {
-    effect_list parsed = {0};
-    status result = effect_read_all(effects, &parsed, why);
-    if (result == STATUS_OK) result = apply_all(self, &parsed, way, news, why);
-    if (result == STATUS_OK) self->last_edit += (uint64_t)way;
-    free(parsed.items);
-    return result;
+    return apply((application){self, .way = way, .news = news, .why = why}, effects, (world_veto){0});
+}
+
+status world_apply_unless(world *self, bytes effects, world_veto veto, world_news *news, fault *why) {
+    return apply((application){self, .way = FORWARDS, .news = news, .why = why}, effects, veto);
 }
 
 page_plan world_plan(world *self, page_key key) {

@@ -36,6 +36,15 @@ void world_close(world *self);
 /* Applies the next edit, or takes back the last. A failure changes nothing. Appends to `news`. */
 status world_apply(world *self, bytes effects, direction way, world_news *news, fault *why);
 
+/* Sees the news of an edit before it takes effect, and may refuse it. It may not use the world. */
+typedef struct world_veto {
+    status (*permits)(void *context, const world_news *news, fault *why);
+    void *context;
+} world_veto;
+
+/* Like world_apply forwards. */
+status world_apply_unless(world *self, bytes effects, world_veto veto, world_news *news, fault *why);
+
 page_plan world_plan(world *self, page_key key);
 
 /* Composes level-0 heights on the calling thread, the southern row first. The caller frees them. */
