@@ -1,37 +1,39 @@
 cmake_minimum_required(VERSION 3.25)
-project(Terrane VERSION 0.1.0 LANGUAGES C CXX) # C++ only around Dear ImGui, and for a benchmark's baseline
+project(Terrane VERSION 1.0.0 DESCRIPTION "Networked terrain that many people shape together" LANGUAGES C)
 
+# libterrane is always built. Inside another project, it is all that is built unless that project asks for more.
+include(CMakeDependentOption)
+option(TERRANE_SERVER "Build terrane-server and terrane-ctl" ${PROJECT_IS_TOP_LEVEL})
+option(TERRANE_CLIENT "Build terrane-client and terrane-ctl" ${PROJECT_IS_TOP_LEVEL})
+cmake_dependent_option(TERRANE_TESTS "Build the tests and the benchmark" ON
+                       "PROJECT_IS_TOP_LEVEL;TERRANE_SERVER;TERRANE_CLIENT" OFF)
+option(TERRANE_INSTALL "Make rules for installing" ${PROJECT_IS_TOP_LEVEL})
 option(TERRANE_WERROR "Treat compiler warnings as errors" OFF)
-option(TERRANE_TESTS "Build the tests and the benchmark" ${PROJECT_IS_TOP_LEVEL})
 set(TERRANE_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
-
-set(CMAKE_C_STANDARD 11)
-set(CMAKE_C_EXTENSIONS OFF)
-set(CMAKE_POSITION_INDEPENDENT_CODE ON)
-set(CMAKE_C_VISIBILITY_PRESET hidden)
-set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
-
-# A fused multiply-add rounds differently, and pages must come out the same on every machine. The other two
-# change no result, and let loops with square roots and comparisons use vector instructions.
-add_compile_options(-ffp-contract=off -fno-math-errno -fno-trapping-math)
-add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Wvla -Wformat=2 $<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes>)
-add_compile_definitions(TERRANE_VERSION="${PROJECT_VERSION}")
-if(TERRANE_WERROR)
-  add_compile_options(-Werror)
+if(TERRANE_SERVER OR TERRANE_CLIENT)
+  set(TERRANE_PROGRAMS ON)
 endif()
-if(TERRANE_SANITIZE)
-  add_compile_options(-fsanitize=${TERRANE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
-  add_link_options(-fsanitize=${TERRANE_SANITIZE})
+if(TERRANE_CLIENT)
+  enable_language(CXX) # only around Dear ImGui, and for a benchmark's baseline
 endif()
 
-find_package(PkgConfig REQUIRED)
-find_package(Threads REQUIRED)
+if(PROJECT_IS_TOP_LEVEL)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Release, Debug, RelWithDebInfo, MinSizeRel or None" FORCE)
+  endif()
+  set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+  set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+endif()
+
+include(cmake/Compiling.cmake)
+include(cmake/Dependencies.cmake)
 include(cmake/Rooms.cmake)
 include(cmake/Embed.cmake)
 
 add_subdirectory(common)
-add_subdirectory(server)
+if(TERRANE_SERVER)
+  add_subdirectory(server)
+endif()
 add_subdirectory(client)
 if(TERRANE_TESTS)
   enable_testing()

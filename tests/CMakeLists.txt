@@ -1,15 +1,12 @@
-terrane_library(cmocka cmocka)
-terrane_library(x11 x11)
-
 terrane_room(measures USES base)
-terrane_room(simulator USES physics serve startup stream LIBRARIES PkgConfig::enet ${CMAKE_DL_LIBS})
+terrane_room(simulator USES physics serve startup stream LIBRARIES terrane::enet ${CMAKE_DL_LIBS})
 target_compile_definitions(terrane_simulator PRIVATE _GNU_SOURCE)
 
 add_subdirectory(bench)
 
-terrane_room(support USES measures simulator LIBRARIES PkgConfig::x11)
-target_link_libraries(terrane_support PUBLIC PkgConfig::cmocka PkgConfig::jansson PkgConfig::gdal PkgConfig::spng
-                      PkgConfig::sqlite)
+terrane_room(support USES measures simulator LIBRARIES terrane::x11)
+target_link_libraries(terrane_support PUBLIC terrane::cmocka terrane::jansson terrane::gdal terrane::spng
+                      terrane::sqlite)
 target_compile_definitions(terrane_support PUBLIC _GNU_SOURCE
                            SOURCE_DIR="${PROJECT_SOURCE_DIR}" BINARY_DIR="${PROJECT_BINARY_DIR}")
 
@@ -18,7 +15,7 @@ foreach(source IN LISTS sources)
   string(REGEX REPLACE "_test\\.c$" "" name ${source})
   string(REPLACE "/" "_" target ${name})
   add_executable(${target} ${source})
-  target_link_libraries(${target} PRIVATE room::support)
+  target_link_libraries(${target} PRIVATE terrane_support)
   set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   add_test(NAME ${name} COMMAND ${target})
   set_tests_properties(${name} PROPERTIES TIMEOUT 600 SKIP_RETURN_CODE 77)
@@ -31,4 +28,7 @@ set_tests_properties(unit/formats/heightmap PROPERTIES
 
 add_test(NAME layering COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/layering.cmake)
 
+foreach(name enet gdal jansson sodium spng sqlite webp xxhash zstd)
+  add_library(PkgConfig::${name} ALIAS PkgConfig::TERRANE_${name})
+endforeach()
 add_subdirectory(fuzz)
