@@ -7,10 +7,10 @@
 #include "base/memory.h"
 #include "base/shared.h"
 #include "base/workers.h"
+#include "stream/arguments.h"
 #include "terrain/ground_mesh.h"
 
 #include <math.h>
-#include <string.h>
 
 enum { MAX_PAGES_A_SIDE = TERRANE_TILE_SIDE / PAGE_SIDE + 2, MAX_PAGES = MAX_PAGES_A_SIDE * MAX_PAGES_A_SIDE };
 enum { MAX_THREADS = 64 };
@@ -81,7 +81,6 @@ static void run_job(job *work, void *scratch) {
 }
 
 static bool check_desc(const terrane_collider_desc *desc, terrane_error *error) {
-    if (!desc->size) return client_refuse(error, "set the description's size to its sizeof");
     if (!(desc->max_error >= 0 && isfinite(desc->max_error)))
         return client_refuse(error, "a mesh's greatest error must be a number of metres, 0 or more");
     if (desc->side != TERRANE_PAGE_SIDE && desc->side != TERRANE_TILE_SIDE)
@@ -93,8 +92,8 @@ static bool check_desc(const terrane_collider_desc *desc, terrane_error *error) 
 
 terrane_collider *terrane_collider_create(terrane_client *client, const terrane_collider_desc *desc,
                                           terrane_error *error) {
-    terrane_collider_desc known = {0};
-    memcpy(&known, desc, MIN(desc->size, sizeof known));
+    terrane_collider_desc known;
+    if (!arguments_read_sized(desc, &known, sizeof known, error)) return NULL;
     if (!known.side) known.side = TERRANE_PAGE_SIDE;
     if (!known.thread_count) known.thread_count = (int)clamp_integer(thread_core_count() / 2, 1, 4);
     if (!check_desc(&known, error)) return NULL;

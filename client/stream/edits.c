@@ -3,8 +3,8 @@
 
 #include "base/bounds.h"
 #include "base/numbers.h"
-#include "base/text.h"
 #include "mission/mission_codec.h"
+#include "stream/arguments.h"
 
 #include <math.h>
 #include <string.h>
@@ -12,37 +12,33 @@
 _Static_assert((int)TERRANE_FILL_HOLE == BRUSH_FILL && (int)TERRANE_SHAPE_MAX_SIDE == BRUSH_SHAPE_MAX_SIDE,
                "terrane.h repeats these");
 
-static bool check_range(const char *what, double value, double low, double high, terrane_error *error) {
-    if (value >= low && value <= high) return true;
-    return client_refuse(error, "the %s is %g; expected %.10g to %.10g", what, value, low, high);
-}
-
 static bool check_dab(const terrane_dab *dab, terrane_error *error) {
     const double span_m = RAMP_MAX_SPAN_MM / 1e3;
     bool is_ramp = dab->tool == TERRANE_RAMP;
     double most_m = (is_ramp || dab->tool == TERRANE_FLATTEN ? HEIGHT_MAX_MM : BRUSH_MAX_AMOUNT_MM) / 1e3;
-    bool is_valid =
-        check_range("brush's tool", dab->tool, 0, TERRANE_FILL_HOLE, error) &&
-        check_range("brush's x", dab->x, -WORLD_EXTENT_M, WORLD_EXTENT_M, error) &&
-        check_range("brush's y", dab->y, -WORLD_EXTENT_M, WORLD_EXTENT_M, error) &&
-        check_range("brush's radius", dab->radius, BRUSH_MIN_RADIUS_MM / 1e3, BRUSH_MAX_RADIUS_MM / 1e3, error) &&
-        check_range("brush's height", dab->metres, -most_m, most_m, error) &&
-        check_range("brush's hardness", dab->hardness, 0, 1, error) &&
-        check_range("brush's strength", dab->strength, 0, 1, error) &&
-        check_range("shape's side", dab->shape_side, dab->shape != NULL, dab->shape ? BRUSH_SHAPE_MAX_SIDE : 0, error);
-    for (int i = 0; i < 3; i++) is_valid = is_valid && check_range("brush's colour", dab->color[i], 0, 1, error);
+    bool is_valid = arguments_check_range("brush's tool", dab->tool, 0, TERRANE_FILL_HOLE, error) &&
+                    arguments_check_range("brush's x", dab->x, -WORLD_EXTENT_M, WORLD_EXTENT_M, error) &&
+                    arguments_check_range("brush's y", dab->y, -WORLD_EXTENT_M, WORLD_EXTENT_M, error) &&
+                    arguments_check_range("brush's radius", dab->radius, BRUSH_MIN_RADIUS_MM / 1e3,
+                                          BRUSH_MAX_RADIUS_MM / 1e3, error) &&
+                    arguments_check_range("brush's height", dab->metres, -most_m, most_m, error) &&
+                    arguments_check_range("brush's hardness", dab->hardness, 0, 1, error) &&
+                    arguments_check_range("brush's strength", dab->strength, 0, 1, error) &&
+                    arguments_check_range("shape's side", dab->shape_side, dab->shape != NULL,
+                                          dab->shape ? BRUSH_SHAPE_MAX_SIDE : 0, error);
+    for (int i = 0; i < 3; i++)
+        is_valid = is_valid && arguments_check_range("brush's colour", dab->color[i], 0, 1, error);
     if (!is_valid || !is_ramp) return is_valid;
     if (hypot(dab->end[0] - dab->x, dab->end[1] - dab->y) < 0.01)
         return client_refuse(error, "a ramp needs two different places");
-    return check_range("ramp's run to the east", dab->end[0] - dab->x, -span_m, span_m, error) &&
-           check_range("ramp's run to the north", dab->end[1] - dab->y, -span_m, span_m, error) &&
-           check_range("ramp's height at its end", dab->end[2], -most_m, most_m, error);
+    return arguments_check_range("ramp's run to the east", dab->end[0] - dab->x, -span_m, span_m, error) &&
+           arguments_check_range("ramp's run to the north", dab->end[1] - dab->y, -span_m, span_m, error) &&
+           arguments_check_range("ramp's height at its end", dab->end[2], -most_m, most_m, error);
 }
 
 terrane_request terrane_brush(terrane_client *client, const terrane_dab *dab, terrane_error *error) {
-    terrane_dab known = {0};
-    memcpy(&known, dab, MIN(dab->size, sizeof known));
-    if (!check_dab(&known, error)) return 0;
+    terrane_dab known;
+    if (!arguments_read_sized(dab, &known, sizeof known, error) || !check_dab(&known, error)) return 0;
     brush_dab sent = {(brush_tool)known.tool,
                       llround(known.x * 1000),
                       llround(known.y * 1000),
@@ -87,27 +83,31 @@ terrane_request terrane_redo(terrane_client *client, terrane_error *error) {
 }
 
 terrane_request terrane_rollback(terrane_client *client, const char *user, uint64_t after_edit, terrane_error *error) {
-    if (strlen(user) > PERSON_NAME_MAX_BYTES || !text_is_utf8(bytes_of_text(user)))
-        return client_refuse(error, "a name is UTF-8 of at most %d bytes", PERSON_NAME_MAX_BYTES);
+    if (!arguments_check_text("a name", user, PERSON_NAME_MAX_BYTES, error)) return 0;
     return requests_send(
         client, (message){.type = MESSAGE_ROLLBACK, .edit = MIN(after_edit, INT64_MAX - 1), .text = user}, error);
+}
+
+static bool write_fields(const terrane_field *fields, size_t count, buffer *out, terrane_error *error) {
+    for (size_t i = 0; i < count && out->size <= SET_MAX_BYTES; i++) {
+        if (!arguments_check_text("a field's name", fields[i].name, NAME_MAX_BYTES, error) ||
+            !arguments_check_text("a field's value", fields[i].value, VALUE_MAX_BYTES, error))
+            return false;
+        field_state state = {.text = arguments_text(fields[i].value)};
+        if (fields[i].asset) memcpy(&state.asset, fields[i].asset, sizeof state.asset);
+        wire_write_text(out, arguments_text(fields[i].name));
+        field_state_write(out, &state);
+    }
+    if (out->size && out->size <= SET_MAX_BYTES) return true;
+    return client_refuse(error, "one edit sets at least one field, and at most %zu bytes of them", SET_MAX_BYTES);
 }
 
 /* Appends the fields to `payload`, sends it, and frees it. */
 static terrane_request send_fields(terrane_client *client, message sent, buffer *payload, const terrane_field *fields,
                                    size_t count, terrane_error *error) {
-    for (size_t i = 0; i < count; i++) {
-        field_state state = {.text = fields[i].value};
-        if (fields[i].asset) memcpy(&state.asset, fields[i].asset, sizeof state.asset);
-        wire_write_text(payload, fields[i].name);
-        field_state_write(payload, &state);
-    }
+    bool is_sound = write_fields(fields, count, payload, error);
     sent.payload = buffer_bytes(payload);
-    terrane_request request = 0;
-    if (payload->size && payload->size <= SET_MAX_BYTES)
-        request = requests_send(client, sent, error);
-    else
-        client_refuse(error, "one edit sets at least one field, and at most %zu bytes of them", SET_MAX_BYTES);
+    terrane_request request = is_sound ? requests_send(client, sent, error) : 0;
     buffer_free(payload);
     return request;
 }
@@ -119,11 +119,11 @@ terrane_request terrane_set_fields(terrane_client *client, terrane_id id, const 
 
 terrane_request terrane_new_object(terrane_client *client, const char *class_name, const char *name,
                                    const terrane_field *fields, size_t count, terrane_error *error) {
-    if (strlen(class_name) > NAME_MAX_BYTES || !text_is_utf8(bytes_of_text(class_name))) {
-        return client_refuse(error, "a class's name must be UTF-8 of at most %d bytes", NAME_MAX_BYTES);
-    }
+    if (!arguments_check_text("a class's name", class_name, NAME_MAX_BYTES, error) ||
+        !arguments_check_text("an object's name", name, NAME_MAX_BYTES, error))
+        return 0;
     buffer payload = {0};
-    wire_write_text(&payload, name);
+    wire_write_text(&payload, arguments_text(name));
     return send_fields(client, (message){.type = MESSAGE_NEW, .text = class_name}, &payload, fields, count, error);
 }
 
@@ -133,7 +133,7 @@ terrane_request terrane_delete_object(terrane_client *client, terrane_id id, ter
 
 terrane_request terrane_move_object(terrane_client *client, terrane_id id, terrane_relation relation, terrane_id other,
                                     terrane_error *error) {
-    if (relation > TERRANE_INTO) return client_refuse(error, "an object moves before, after or into another");
+    if ((unsigned)relation > TERRANE_INTO) return client_refuse(error, "an object moves before, after or into another");
     return requests_send(
         client, (message){.type = MESSAGE_MOVE, .object_id = id, .variant = relation, .other_id = other}, error);
 }

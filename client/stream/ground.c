@@ -84,10 +84,10 @@ terrane_hold *terrane_hold_surface(terrane_client *client, int level, double x0,
 
 bool terrane_hold_is_ready(const terrane_client *client, const terrane_hold *hold) {
     (void)client;
-    for (size_t i = 0; i < hold->count; i++) {
+    for (size_t i = 0; hold && i < hold->count; i++) {
         if (!hold->entries[i]->samples) return false;
     }
-    return true;
+    return hold != NULL;
 }
 
 void terrane_release(terrane_client *client, terrane_hold *hold) {

@@ -1,6 +1,8 @@
 /* The part of terrane.h that reads mission objects. */
 #include "stream/client.h"
 
+#include "stream/arguments.h"
+
 static const object *get(const terrane_client *client, terrane_id id) {
     return client->objects ? mission_get(client->objects, id) : NULL;
 }
@@ -10,7 +12,7 @@ static terrane_id id_of(const object *found) {
 }
 
 terrane_id terrane_find_object(const terrane_client *client, const char *name) {
-    return client->objects ? id_of(mission_find(client->objects, name)) : 0;
+    return client->objects ? id_of(mission_find(client->objects, arguments_text(name))) : 0;
 }
 
 terrane_id terrane_next_object(const terrane_client *client, terrane_id after) {
@@ -25,6 +27,7 @@ terrane_object terrane_get_object(const terrane_client *client, terrane_id id) {
 }
 
 const char *terrane_get_field(const terrane_client *client, terrane_id id, const char *field, terrane_error *error) {
+    field = arguments_text(field);
     const object *found = get(client, id);
     const char *text = found ? object_text(found, field) : NULL;
     if (text) return text;
@@ -40,7 +43,7 @@ const char *terrane_get_field(const terrane_client *client, terrane_id id, const
 
 bool terrane_field_is_given(const terrane_client *client, terrane_id id, const char *field) {
     const object *found = get(client, id);
-    const object_field *given = found ? object_find_field(found, field) : NULL;
+    const object_field *given = found ? object_find_field(found, arguments_text(field)) : NULL;
     return given && !given->derived;
 }
 
@@ -58,11 +61,11 @@ terrane_field terrane_get_given_field(const terrane_client *client, terrane_id i
 
 terrane_field_kind terrane_check_field(const char *class_name, const char *field, const char *value,
                                        terrane_value *parsed, terrane_error *error) {
-    class_id kind = schema_find_class(class_name);
-    const field_spec *known = schema_find_field(kind, field);
+    class_id kind = schema_find_class(arguments_text(class_name));
+    const field_spec *known = schema_find_field(kind, arguments_text(field));
     field_value read = {.choice = -1};
     fault why;
-    if (known && *value && field_value_parse(known, value, &read, &why) != STATUS_OK) {
+    if (known && *arguments_text(value) && field_value_parse(known, value, &read, &why) != STATUS_OK) {
         client_refuse(error, "%s %s", known->name, why.text);
         return TERRANE_FIELD_INVALID;
     }
@@ -75,7 +78,8 @@ terrane_field_kind terrane_check_field(const char *class_name, const char *field
 size_t terrane_get_numbers(const terrane_client *client, terrane_id id, const char *field, double *numbers,
                            size_t count) {
     const object *found = get(client, id);
-    field_value value = found && schema_find_field(found->kind, field) ? object_value(found, field) : (field_value){0};
+    field_value value =
+        found && schema_find_field(found->kind, arguments_text(field)) ? object_value(found, field) : (field_value){0};
     for (size_t i = 0; i < count; i++) numbers[i] = i < value.count ? value.numbers[i] : 0;
     return value.count;
 }

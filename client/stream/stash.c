@@ -97,7 +97,7 @@ static void write_name(const stash *self, const message *asked, buffer *out) {
 }
 
 static void add_record(stash *self, bytes name, bytes content) {
-    if (self->unwritten.size > DISK_CACHE_MAX_UNWRITTEN_BYTES) return;
+    if (self->unwritten.size + content.size > DISK_CACHE_MAX_UNWRITTEN_BYTES) return;
     wire_write_blob(&self->unwritten, name);
     wire_write_blob(&self->unwritten, content);
 }

@@ -2,6 +2,8 @@
 #include "stream/client.h"
 
 #include "base/numbers.h"
+#include "base/text.h"
+#include "stream/arguments.h"
 #include "terrain/ground_variation.h"
 #include "terrain/surface_page.h"
 
@@ -33,6 +35,7 @@ terrane_material terrane_get_material(const terrane_client *client, uint8_t id) 
     const char *internal = *entry.source->name ? NULL : object_text(entry.source, "internalName");
     snprintf(found.name, sizeof found.name, "%s",
              internal && *internal ? internal : object_get_label(entry.source).text);
+    text_make_printable(found.name); /* it may have been cut inside a character */
     if (entry.cell == NO_LIBRARY_CELL) return found;
     snprintf(found.name, sizeof found.name, "%s[%d,%d]", object_get_label(entry.source).text,
              entry.cell % LIBRARY_SIDE + 1, entry.cell / LIBRARY_SIDE % LIBRARY_SIDE + 1);
@@ -43,7 +46,7 @@ terrane_material terrane_get_material(const terrane_client *client, uint8_t id) 
 }
 
 uint8_t terrane_find_material(const terrane_client *client, const char *name) {
-    return material_table_find(&client->materials, name);
+    return material_table_find(&client->materials, arguments_text(name));
 }
 
 static terrane_rule rule_of(const object *material, double base_height_m) {

@@ -1,6 +1,7 @@
 #include "stream/client.h"
 
 #include "base/memory.h"
+#include "stream/arguments.h"
 #include "terrain/asset_format.h"
 
 #include <string.h>
@@ -15,7 +16,6 @@ typedef struct shelved {
     size_t reserved_bytes;
     uint64_t part_count, parts_asked, parts_taken; /* the description is the first */
     terrane_request requests[PARTS_AT_ONCE];       /* a ring */
-    uint64_t round;                                /* in which it was last named */
     list_node awaited;
 } shelved;
 
@@ -41,41 +41,37 @@ static void stop_awaiting(terrane_client *client, shelved *texture) {
     list_remove(&texture->awaited);
 }
 
-static void note_named(texture_shelf *self, const object *holder) {
+/* Moves the textures that the object names from `before` to the shelf, and awaits those that are new. */
+static void keep_named(texture_shelf *self, map *before, const object *holder) {
     for (size_t i = 0; holder->kind != CLASS_FOREIGN && i < holder->fields.count; i++) {
         const object_field *field = &holder->fields.items[i];
         const field_spec *known = asset_hash_is_set(&field->asset) ? schema_find_field(holder->kind, field->key) : NULL;
-        if (!known || (known->content != PATH_OF_TEXTURE && known->content != PATH_OF_LARGE_TEXTURE)) continue;
-        shelved *texture = map_get(&self->by_key, key_of(&field->asset));
+        if (!known || !schema_is_texture(known)) continue;
+        uint64_t key = key_of(&field->asset);
+        if (self->by_key.count == CLIENT_MAX_TEXTURES || map_get(&self->by_key, key)) continue;
+        shelved *texture = map_remove(before, key);
         if (!texture) {
             texture = memory_alloc(1, sizeof *texture);
-            *texture = (shelved){.shown.key = key_of(&field->asset), .part_count = 1};
+            *texture = (shelved){.shown.key = key, .part_count = 1};
             memcpy(&texture->asset, &field->asset, sizeof texture->asset);
-            map_put(&self->by_key, texture->shown.key, texture);
             list_append(&self->awaited, &texture->awaited, texture);
         }
-        texture->round = self->round;
+        map_put(&self->by_key, key, texture);
     }
 }
 
 void texture_shelf_follow(terrane_client *client) {
     texture_shelf *self = &client->textures;
-    self->round++;
+    map before = self->by_key;
+    self->by_key = (map){0};
     for (const object *each = mission_next(&client->objects->top); each; each = mission_next(each))
-        note_named(self, each);
-    map kept = {0};
+        keep_named(self, &before, each);
     size_t cursor = 0;
-    for (shelved *texture; (texture = map_next(&self->by_key, &cursor));) {
-        if (texture->round == self->round) {
-            map_put(&kept, texture->shown.key, texture);
-            continue;
-        }
+    for (shelved *texture; (texture = map_next(&before, &cursor));) {
         stop_awaiting(client, texture);
         self->bytes -= texture->reserved_bytes;
-        free_shelved(texture);
     }
-    map_free(&self->by_key, NULL);
-    self->by_key = kept;
+    map_free(&before, free_shelved);
 }
 
 static void reserve(texture_shelf *self, shelved *texture, size_t size) {
@@ -99,6 +95,17 @@ static bool take_part(terrane_client *client, shelved *texture, bytes part) {
     return true;
 }
 
+static status show(terrane_client *client, shelved *texture) {
+    buffer fitted = {0}; /* one that has grown by steps holds more than the budget is told */
+    buffer_append(&fitted, texture->content.data, texture->content.size);
+    buffer_free(&texture->content);
+    texture->content = fitted;
+    texture->shown.webp = fitted.data;
+    texture->shown.size = fitted.size;
+    client->textures.arrivals++;
+    return STATUS_OK;
+}
+
 static void advance_one(terrane_client *client, shelved *texture, bool may_ask) {
     buffer part = {0};
     status outcome = STATUS_OK;
@@ -108,11 +115,7 @@ static void advance_one(terrane_client *client, shelved *texture, bool may_ask) 
         part.size = 0;
     }
     buffer_free(&part);
-    if (outcome == STATUS_OK && texture->parts_taken == texture->part_count) {
-        texture->shown.webp = texture->content.data;
-        texture->shown.size = texture->content.size;
-        client->textures.arrivals++;
-    }
+    if (outcome == STATUS_OK && texture->parts_taken == texture->part_count) outcome = show(client, texture);
     if (outcome != STATUS_OK) buffer_free(&texture->content);
     if (outcome != STATUS_OK || texture->parts_taken == texture->part_count) {
         stop_awaiting(client, texture);
@@ -140,7 +143,7 @@ void texture_shelf_advance(terrane_client *client, bool may_ask) {
 
 const terrane_texture *terrane_find_texture(const terrane_client *client, terrane_id id, const char *field) {
     const object *holder = client->objects ? mission_get(client->objects, id) : NULL;
-    const asset_hash *hash = holder ? object_asset(holder, field) : NULL;
+    const asset_hash *hash = holder ? object_asset(holder, arguments_text(field)) : NULL;
     const shelved *texture = hash ? map_get(&client->textures.by_key, key_of(hash)) : NULL;
     return texture && texture->shown.size ? &texture->shown : NULL;
 }

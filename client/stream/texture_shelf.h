@@ -8,12 +8,14 @@
 
 #include <terrane.h>
 
+#define CLIENT_MAX_TEXTURES 4096 /* further ones are not fetched */
+
 /* Starts as {0}. */
 typedef struct texture_shelf {
     map by_key;
     list awaited;
     size_t bytes; /* those on their way count in full */
-    uint64_t arrivals, round;
+    uint64_t arrivals;
 } texture_shelf;
 
 void texture_shelf_free(texture_shelf *self);

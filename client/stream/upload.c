@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/text.h"
+#include "stream/arguments.h"
 #include "terrain/asset_format.h"
 
 #include <string.h>
@@ -58,8 +59,8 @@ static terrane_upload *begin(terrane_client *client, buffer *encoded, terrane_er
 }
 
 terrane_upload *terrane_upload_begin(terrane_client *client, const terrane_raster *raster, terrane_error *error) {
-    terrane_raster known = {0};
-    memcpy(&known, raster, MIN(raster->size, sizeof known));
+    terrane_raster known;
+    if (!arguments_read_sized(raster, &known, sizeof known, error)) return NULL;
     raster_description described = {{known.width, known.height, known.scale != 0 ? known.scale : 1, known.offset,
                                      (sample_meaning)known.meaning, .bits = known.bits,
                                      .layout = (raster_layout)known.layout},

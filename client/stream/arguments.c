@@ -1,0 +1,34 @@
+#include "stream/arguments.h"
+
+#include "base/numbers.h"
+#include "base/text.h"
+#include "stream/client.h"
+
+#include <string.h>
+
+enum { MAX_STRUCT_BYTES = 4096 }; /* a larger size was never set, and reading that far could crash */
+
+bool arguments_read_sized(const void *given, void *known, size_t known_size, terrane_error *error) {
+    memset(known, 0, known_size);
+    if (!given) return true;
+    size_t size = *(const size_t *)given;
+    if (size < sizeof size || size > MAX_STRUCT_BYTES)
+        return client_refuse(error, "set the description's size to its sizeof");
+    for (size_t i = known_size; i < size; i++) {
+        if (((const uint8_t *)given)[i])
+            return client_refuse(error, "the description sets a member that only a newer libterrane knows");
+    }
+    memcpy(known, given, MIN(size, known_size));
+    return true;
+}
+
+bool arguments_check_text(const char *what, const char *text, size_t max_bytes, terrane_error *error) {
+    bytes content = bytes_of_text(arguments_text(text));
+    if (content.size <= max_bytes && text_is_utf8(content)) return true;
+    return client_refuse(error, "%s must be UTF-8 of at most %zu bytes", what, max_bytes);
+}
+
+bool arguments_check_range(const char *what, double value, double low, double high, terrane_error *error) {
+    if (value >= low && value <= high) return true;
+    return client_refuse(error, "the %s is %g; expected %.10g to %.10g", what, value, low, high);
+}
