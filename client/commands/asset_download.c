@@ -2,18 +2,41 @@
 
 #include "mission/mission_codec.h"
 
+#include <ctype.h>
 #include <string.h>
 
 static status malformed(call *asked) {
     return FAIL(&asked->why, STATUS_MALFORMED, "the server sent a malformed file");
 }
 
-status download_snapshot(call *asked, mission **out) {
+static bool is_word(const char *text, size_t length) {
+    for (const unsigned char *at = (const unsigned char *)text; at < (const unsigned char *)text + length; at++) {
+        if (*at < 0x80 && !isalnum(*at) && !strchr("_:$%", *at)) return false;
+    }
+    return length > 0;
+}
+
+/* These are written without quotes, into a file that Torque runs as a script. */
+static bool has_plain_words(const mission *objects) {
+    for (const object *each = mission_next(&objects->top); each; each = mission_next(each)) {
+        if (!is_word(each->class_name, strlen(each->class_name))) return false;
+        for (size_t i = 0; i < each->fields.count; i++) {
+            const char *key = each->fields.items[i].key;
+            if (!is_word(key, strcspn(key, "["))) return false;
+        }
+    }
+    return true;
+}
+
+status asset_download_snapshot(call *asked, mission **out) {
     terrane_error error;
     const terrane_result *result = NULL;
     TRY(call_await(asked, terrane_snapshot(asked->client, &error), &error, &result));
     *out = mission_unpack((bytes){result->data, result->data_size});
-    return *out ? STATUS_OK : malformed(asked);
+    if (*out && has_plain_words(*out)) return STATUS_OK;
+    mission_destroy(*out);
+    *out = NULL;
+    return malformed(asked);
 }
 
 status asset_download_open(asset_download *self, call *asked, const asset_hash *hash, path_content content) {
@@ -28,8 +51,12 @@ status asset_download_open(asset_download *self, call *asked, const asset_hash *
                                                                                        : ASSET_RASTER;
     if (!asset_description_read(buffer_bytes(&self->description), &self->described) || self->described.kind != kind)
         return malformed(asked);
-    if (raster_description_read(buffer_bytes(&self->description), &self->raster))
-        raster_band_open(&self->band, &self->raster.info);
+    if (!raster_description_read(buffer_bytes(&self->description), &self->raster)) return STATUS_OK;
+
+    /* With its many channels, a band of a wider one would take gigabytes. */
+    const raster_info *info = &self->raster.info;
+    if (info->layout >= LAYOUT_TORQUE && info->width - 1 > TORQUE_TERRAIN_MAX_SIDE) return malformed(asked);
+    raster_band_open(&self->band, info);
     return STATUS_OK;
 }
 

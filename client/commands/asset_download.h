@@ -7,7 +7,7 @@
 #include "terrain/asset_format.h"
 
 /* The objects at one moment, with each brush layer's strokes as an asset. */
-status download_snapshot(call *asked, mission **out);
+status asset_download_snapshot(call *asked, mission **out);
 
 typedef struct asset_download {
     call *asked;

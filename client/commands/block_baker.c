@@ -2,12 +2,13 @@
 
 #include "base/numbers.h"
 #include "base/text.h"
+#include "commands/surface_fetch.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
-enum { PIECE_SPAN_M = 1024, SURFACE_MARGIN_M = 2 };
+enum { PIECE_SPAN_M = 1024 };
 
 /* A weaker second material is the rim of a neighbouring sample's, not a blend that someone made. */
 #define NOTABLE_SHARE 0.1
@@ -75,18 +76,12 @@ static void bake_sample(bakery *self, int32_t column, int32_t row) {
 
 static status bake_piece(bakery *self, rect piece) {
     const baked_block *block = self->block;
-    double reach = MIN(block->square_m / 2, PIECE_SPAN_M) + SURFACE_MARGIN_M;
-    const double edges[4] = {block->x_m + piece.x0 * block->square_m - SURFACE_MARGIN_M,
-                             block->y_m + piece.y0 * block->square_m - SURFACE_MARGIN_M,
-                             block->x_m + (piece.x1 - 1) * block->square_m + reach,
-                             block->y_m + (piece.y1 - 1) * block->square_m + reach};
-    double held[4];
-    for (int i = 0; i < 4; i++) held[i] = clamp(edges[i], -WORLD_EXTENT_M, WORLD_EXTENT_M);
-    terrane_error error;
-    terrane_hold *hold = terrane_hold_surface(self->asked->client, 0, held[0], held[1], held[2], held[3], &error);
-    status result = hold ? STATUS_OK : FAIL(&self->asked->why, STATUS_LIMIT, "%s", error.text);
-    while (result == STATUS_OK && !terrane_hold_is_ready(self->asked->client, hold)) result = call_pump(self->asked);
-    if (result == STATUS_OK) result = call_sync(self->asked);
+    double reach = MIN(block->square_m / 2, PIECE_SPAN_M);
+    area ground = {block->x_m + piece.x0 * block->square_m, block->y_m + piece.y0 * block->square_m,
+                   block->x_m + (piece.x1 - 1) * block->square_m + reach,
+                   block->y_m + (piece.y1 - 1) * block->square_m + reach};
+    terrane_hold *hold;
+    status result = surface_fetch(self->asked, 0, ground, &hold);
     for (int32_t row = piece.y0; result == STATUS_OK && row < piece.y1; row++) {
         for (int32_t column = piece.x0; column < piece.x1; column++) bake_sample(self, column, row);
     }

@@ -44,13 +44,28 @@ static void print_lines(const console *self, char *text) {
     }
 }
 
+/* JSON lets DEL and the controls from U+0080 to U+009F stand as they are, and terminals obey those. */
+static void print_json(const json_t *reply) {
+    char *text = json_dumps(reply, JSON_STYLE);
+    if (!text) abort(); /* only memory can run out */
+    for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
+        if (*at == 0xc2 && at[1] < 0xa0)
+            printf("\\u%04X", *++at);
+        else if (*at == 0x7f)
+            printf("\\u%04X", *at);
+        else
+            putchar(*at);
+    }
+    putchar('\n');
+    free(text);
+}
+
 static bool end_call(call *done, status result) {
     console *self = done->host;
     if (self->json && !self->listener.hear) {
         json_object_set_new(done->reply, "ok", json_boolean(result == STATUS_OK));
         if (result != STATUS_OK) json_object_set_new(done->reply, "error", json_string(done->why.text));
-        json_dumpf(done->reply, stdout, JSON_STYLE);
-        putchar('\n');
+        print_json(done->reply);
     } else if (result == STATUS_OK) {
         const json_t *notes = json_object_get(done->reply, "notes");
         for (size_t i = 0; i < json_array_size(notes); i++)

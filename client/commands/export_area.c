@@ -10,23 +10,30 @@ enum {
     MAX_PAGES_BEFORE_THINNING = 16384 /* a 16 km square at level 0 */
 };
 
-status export_area_read(call *asked, export_area *out) {
+status export_area_read_corners(call *asked, area *out) {
     static const char *const names[] = {"X0", "Y0", "X1", "Y1"};
-    double corners[4];
+    double given[4];
     for (size_t i = 0; i < 4; i++) {
-        TRY(call_whole_number(asked, asked->arguments[1 + i], names[i], -WORLD_EXTENT_M, WORLD_EXTENT_M, &corners[i]));
+        TRY(call_whole_number(asked, asked->arguments[1 + i], names[i], -WORLD_EXTENT_M, WORLD_EXTENT_M, &given[i]));
     }
+    *out = (area){MIN(given[0], given[2]), MIN(given[1], given[3]), MAX(given[0], given[2]), MAX(given[1], given[3])};
+    return STATUS_OK;
+}
+
+status export_area_read(call *asked, export_area *out) {
+    area ground;
+    TRY(export_area_read_corners(asked, &ground));
     const char *step = call_option(asked, "step");
     out->step = 1;
     if (step) TRY(call_whole_number(asked, step, "step", 1, WORLD_EXTENT_M, &out->step));
-    double span_x = fabs(corners[2] - corners[0]), span_y = fabs(corners[3] - corners[1]);
+    double span_x = ground.x1 - ground.x0, span_y = ground.y1 - ground.y0;
     if (fmod(span_x, out->step) != 0 || fmod(span_y, out->step) != 0) {
         return FAIL(&asked->why, STATUS_INVALID,
                     "the area is %.0f x %.0f m, which is not a whole number of %.0f m steps", span_x, span_y,
                     out->step);
     }
-    out->west = MIN(corners[0], corners[2]);
-    out->north = MAX(corners[1], corners[3]);
+    out->west = ground.x0;
+    out->north = ground.y1;
     out->width = (int32_t)(span_x / out->step) + 1;
     out->height = (int32_t)(span_y / out->step) + 1;
 
@@ -38,6 +45,19 @@ status export_area_read(call *asked, export_area *out) {
     out->piece_side = EXPORT_PIECE_MAX_SIDE;
     while (out->piece_side > 1 && out->piece_side * out->step > PIECE_SPAN_SAMPLES << out->level) {
         out->piece_side /= 2;
+    }
+    return STATUS_OK;
+}
+
+status export_area_visit(const export_area *self, export_visitor *visit, void *context) {
+    for (int32_t row = 0; row < self->height; row += self->piece_side) {
+        for (int32_t column = 0; column < self->width; column += self->piece_side) {
+            rect piece = {column, row, MIN(column + self->piece_side, self->width),
+                          MIN(row + self->piece_side, self->height)};
+            TRY(visit(context, piece,
+                      (area){self->west + column * self->step, self->north - (piece.y1 - 1) * self->step,
+                             self->west + (piece.x1 - 1) * self->step, self->north - row * self->step}));
+        }
     }
     return STATUS_OK;
 }

@@ -1,7 +1,8 @@
-/* The grid of places that an export covers, and the pieces in which it is streamed. */
+/* The grid of places that an export covers, and the pieces in which it is streamed. Not for other rooms. */
 #pragma once
 
 #include "commands/command.h"
+#include "terrain/page_key.h"
 
 enum { EXPORT_PIECE_MAX_SIDE = 512 };
 
@@ -11,5 +12,14 @@ typedef struct export_area {
     int level;
 } export_area;
 
-/* From the arguments X0 Y0 X1 Y1 after the file's name, and the option `step`. */
+/* From the arguments X0 Y0 X1 Y1 after the file's name, which may be any two opposite corners. */
+status export_area_read_corners(call *asked, area *out);
+
+/* From those, and the option `step`. */
 status export_area_read(call *asked, export_area *out);
+
+/* `samples` counts from the north-west corner of the grid, and `ground` spans them. */
+typedef status export_visitor(void *context, rect samples, area ground);
+
+/* Visits the pieces row by row, and stops at the first failure. */
+status export_area_visit(const export_area *self, export_visitor *visit, void *context);

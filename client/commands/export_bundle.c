@@ -54,14 +54,14 @@ char *export_bundle_name(export_bundle *self, const char *wish, const char *exte
 }
 
 status export_bundle_finish(export_bundle *self, status result, fault *why) {
-    for (size_t i = 0; i < self->stale.count && result == STATUS_OK; i++) {
-        if (!map_get(&self->written, text_hash(self->stale.items[i]))) file_remove(self->stale.items[i]);
-    }
     for (size_t i = 0; i < self->drafts.count; i++) {
         if (result == STATUS_OK)
             result = file_publish(self->drafts.items[i], self->paths.items[i], FILE_REPLACE, why);
         else
             file_remove(self->drafts.items[i]);
+    }
+    for (size_t i = 0; i < self->stale.count && result == STATUS_OK; i++) {
+        if (!map_get(&self->written, text_hash(self->stale.items[i]))) file_remove(self->stale.items[i]);
     }
     for (size_t i = self->new_folders.count; result != STATUS_OK && i-- > 0;) file_remove(self->new_folders.items[i]);
     path_list *lists[] = {&self->paths, &self->drafts, &self->new_folders, &self->stale};

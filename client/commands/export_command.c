@@ -2,7 +2,6 @@
 #include "commands/export_area.h"
 
 #include "base/memory.h"
-#include "base/numbers.h"
 #include "base/text.h"
 #include "formats/height_export.h"
 
@@ -16,36 +15,23 @@ typedef struct export_job {
     float *piece;
 } export_job;
 
-static status write_piece(export_job *self, int32_t column, int32_t row) {
-    terrane_client *client = self->asked->client;
-    int32_t width = MIN(self->grid.piece_side, self->grid.width - column),
-            height = MIN(self->grid.piece_side, self->grid.height - row);
-    double west = self->grid.west + column * self->grid.step, north = self->grid.north - row * self->grid.step;
+static status write_piece(void *context, rect samples, area ground) {
+    export_job *self = context;
+    const export_area *grid = &self->grid;
     terrane_hold *hold;
-    status result = call_fetch(self->asked, self->grid.level, west, north - (height - 1) * self->grid.step,
-                               west + (width - 1) * self->grid.step, north, &hold);
-    for (int32_t y = 0; y < height && result == STATUS_OK; y++) {
-        for (int32_t x = 0; x < width; x++) {
+    status result = call_fetch(self->asked, grid->level, ground.x0, ground.y0, ground.x1, ground.y1, &hold);
+    float *next = self->piece;
+    for (int32_t y = 0; y < samples.y1 - samples.y0 && result == STATUS_OK; y++) {
+        for (int32_t x = 0; x < samples.x1 - samples.x0; x++) {
             double z;
-            if (terrane_height(client, self->grid.level, west + x * self->grid.step, north - y * self->grid.step, &z) !=
-                TERRANE_GROUND) {
-                z = NAN;
-            }
-            self->piece[y * width + x] = (float)z;
+            terrane_ground kind = terrane_height(self->asked->client, grid->level, ground.x0 + x * grid->step,
+                                                 ground.y1 - y * grid->step, &z);
+            *next++ = kind == TERRANE_GROUND ? (float)z : NAN;
         }
     }
-    terrane_release(client, hold);
+    terrane_release(self->asked->client, hold);
     TRY(result);
-    return height_export_put(self->file, (rect){column, row, column + width, row + height}, self->piece,
-                             &self->asked->why);
-}
-
-static status write_pieces(export_job *self) {
-    for (int32_t row = 0; row < self->grid.height; row += self->grid.piece_side) {
-        for (int32_t column = 0; column < self->grid.width; column += self->grid.piece_side)
-            TRY(write_piece(self, column, row));
-    }
-    return STATUS_OK;
+    return height_export_put(self->file, samples, self->piece, &self->asked->why);
 }
 
 static status read_range(call *asked, height_export_desc *desc) {
@@ -91,7 +77,7 @@ static status export_grid(call *self, bool is_map) {
     TRY(begin_file(&job, is_map));
     job.piece = memory_alloc(EXPORT_PIECE_MAX_SIDE * EXPORT_PIECE_MAX_SIDE, sizeof *job.piece);
     height_export_result written;
-    status result = write_pieces(&job);
+    status result = export_area_visit(&job.grid, write_piece, &job);
     if (result == STATUS_OK) result = height_export_finish(job.file, &written, &self->why);
     if (result == STATUS_OK) reply(&job, &written);
     free(job.piece);

@@ -3,6 +3,8 @@
 
 #include "base/bounds.h"
 #include "base/numbers.h"
+#include "base/text.h"
+#include "commands/surface_fetch.h"
 
 #include <math.h>
 
@@ -27,7 +29,29 @@ status command_height(call *self) {
     return STATUS_OK;
 }
 
-static void describe_tile(call *self, int32_t tile_x, int32_t tile_y) {
+status command_material(call *self) {
+    double x, y;
+    TRY(call_place(self, 0, &x, &y));
+    terrane_hold *hold;
+    terrane_share shares[TERRANE_MAX_SHARES];
+    status result = surface_fetch(self, 0, (area){x, y, x, y}, &hold);
+    size_t count = result == STATUS_OK ? terrane_materials_at(self->client, x, y, shares) : 0;
+    terrane_release(self->client, hold);
+    TRY(result);
+
+    json_t *listed = json_array();
+    for (size_t i = 0; i < count; i++) {
+        terrane_material each = terrane_get_material(self->client, shares[i].id);
+        text_make_printable(each.name);
+        double weight = round(shares[i].weight * 1e4) / 1e4;
+        json_array_append_new(listed, json_pack("{sssf}", "name", each.name, "weight", weight));
+        buffer_print(&self->text, "%s %.3f\n", each.name, weight);
+    }
+    json_object_set_new(self->reply, "materials", listed);
+    return STATUS_OK;
+}
+
+static status describe_tile(call *self, int32_t tile_x, int32_t tile_y) {
     uint64_t packed_bytes = 0;
     int32_t low = INT32_MAX, high = INT32_MIN;
     for (int level = 0; level <= TILE_TOP_LEVEL; level++) {
@@ -35,6 +59,7 @@ static void describe_tile(call *self, int32_t tile_x, int32_t tile_y) {
         for (int32_t i = 0; i < side * side; i++) {
             const terrane_page *page =
                 terrane_find_page(self->client, level, tile_x * side + i % side, tile_y * side + i / side);
+            if (!page) return FAIL(&self->why, STATUS_NETWORK, "the connection broke while the tile came; try again");
             packed_bytes += page->packed_bytes;
             if (level == 0) low = MIN(low, page->min_mm), high = MAX(high, page->max_mm);
         }
@@ -42,6 +67,7 @@ static void describe_tile(call *self, int32_t tile_x, int32_t tile_y) {
     call_reply_count(self, "bytes", packed_bytes);
     call_reply_metres(self, "min", low / 1000.0);
     call_reply_metres(self, "max", high / 1000.0);
+    return STATUS_OK;
 }
 
 status command_tile(call *self) {
@@ -57,7 +83,7 @@ status command_tile(call *self) {
         double span = TERRANE_TILE_SIDE - (1 << level);
         result = call_fetch(self, level, x, y, x + span, y + span, &holds[level]);
     }
-    if (result == STATUS_OK) describe_tile(self, (int32_t)tile_x, (int32_t)tile_y);
+    if (result == STATUS_OK) result = describe_tile(self, (int32_t)tile_x, (int32_t)tile_y);
     for (int level = 0; level <= TILE_TOP_LEVEL; level++) terrane_release(self->client, holds[level]);
     return result;
 }

@@ -3,7 +3,7 @@
 
 #include "base/bounds.h"
 #include "base/memory.h"
-#include "mission/schema.h"
+#include "base/text.h"
 
 typedef struct id_list {
     terrane_id *items;
@@ -65,12 +65,13 @@ static status copy_tree(call *self, terrane_id id, const char *name, terrane_rel
 }
 
 status command_duplicate(call *self) {
+    if (!*self->arguments[1]) return call_misuse(self);
     terrane_id id = 0;
     TRY(call_sync(self));
     TRY(call_object(self, self->arguments[0], &id));
     for (terrane_id at = id; lies_within(self->client, at, id); at = terrane_next_object(self->client, at)) {
         terrane_object each = terrane_get_object(self->client, at);
-        if (schema_find_class(each.class_name) == CLASS_BRUSH_LAYER)
+        if (text_same(each.class_name, "BrushLayer"))
             return FAIL(&self->why, STATUS_UNSUPPORTED, "#%u is a brush layer, whose strokes cannot be copied", at);
         if (!each.active)
             return FAIL(&self->why, STATUS_UNSUPPORTED, "#%u lies in an object that is no group, and cannot be copied",
@@ -95,6 +96,7 @@ static status gather(call *self, const id_list *members) {
 }
 
 status command_group(call *self) {
+    if (!*self->arguments[0]) return call_misuse(self);
     id_list members = {0};
     status result = call_sync(self);
     for (size_t i = 1; i < self->count && result == STATUS_OK; i++) {

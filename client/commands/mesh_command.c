@@ -1,5 +1,5 @@
 /* `export mesh`: the collision meshes of an area, fetched one row of patches at a time and joined. */
-#include "commands/command.h"
+#include "commands/export_area.h"
 
 #include "formats/mesh_file.h"
 #include "terrain/mesh_quilt.h"
@@ -7,12 +7,7 @@
 #include <math.h>
 
 static status read_area(call *self, area *out) {
-    static const char *const names[] = {"X0", "Y0", "X1", "Y1"};
-    double given[4];
-    for (size_t i = 0; i < 4; i++) {
-        TRY(call_whole_number(self, self->arguments[1 + i], names[i], -WORLD_EXTENT_M, WORLD_EXTENT_M, &given[i]));
-    }
-    *out = (area){MIN(given[0], given[2]), MIN(given[1], given[3]), MAX(given[0], given[2]), MAX(given[1], given[3])};
+    TRY(export_area_read_corners(self, out));
     double width = out->x1 - out->x0, height = out->y1 - out->y0;
     if (MIN(width, height) >= 1 && MAX(width, height) <= MESH_EXPORT_MAX_SIDE_M) return STATUS_OK;
     return FAIL(&self->why, STATUS_LIMIT, "the area is %.0f x %.0f m; a mesh spans from 1 to %d m each way", width,

@@ -44,13 +44,14 @@ static status write_tile(mission_export *self, const char *folder, stroke_tile *
 /* The pages of one tile come together. */
 static status write_tiles(mission_export *self, asset_download *source, const char *folder, stroke_tile *tile,
                           grid_codec *codec) {
-    while (source->parts_taken < source->described.part_count) {
+    for (uint64_t least_order = 0; source->parts_taken < source->described.part_count;) {
         bytes part = {0};
         stroke_place place;
         int32_t mm[PAGE_SAMPLES];
         TRY(asset_download_next_part(source, &part));
-        if (!asset_stroke_read(codec, part, &place, mm))
+        if (!asset_stroke_read(codec, part, &place, mm) || asset_stroke_order(place) < least_order)
             return FAIL(&self->asked->why, STATUS_MALFORMED, "the server sent malformed brushwork");
+        least_order = asset_stroke_order(place) + 1;
         int32_t x = (int32_t)floor_divide(place.key.x, TILE_PAGES), y = (int32_t)floor_divide(place.key.y, TILE_PAGES);
         if (source->parts_taken > 1 && (x != tile->x || y != tile->y)) TRY(write_tile(self, folder, tile));
         self->has_paint |= place.plane_index >= PLANE_PAINT;
@@ -151,7 +152,7 @@ status command_export_mission(call *self) {
     if (!text_has_suffix(path, ".mis"))
         return FAIL(&self->why, STATUS_INVALID, "end the name %s with .mis, by which a server knows a mission", path);
     mission *objects = NULL;
-    TRY(download_snapshot(self, &objects));
+    TRY(asset_download_snapshot(self, &objects));
     char *stem = path_stem(path), *folder = path_folder(path);
     mission_export job = {self, .assets_name = path_with_suffix(stem, "_assets")};
     job.assets_path = path_join(folder, job.assets_name);

@@ -15,6 +15,9 @@
 #include <stdio.h>
 #include <string.h>
 
+/* All blocks are in memory at once, at four bytes a sample, because each must know those that cover it. */
+#define MOST_SAMPLES ((int64_t)2 * (TORQUE_TERRAIN_MAX_SIDE + 1) * (TORQUE_TERRAIN_MAX_SIDE + 1))
+
 typedef struct torque_export {
     call *asked;
     const char *folder;
@@ -25,6 +28,7 @@ typedef struct torque_export {
         baked_block *items; /* the lowest first */
         size_t count, capacity;
     } blocks;
+    int64_t samples;
 } torque_export;
 
 static void PRINTF_LIKE(2) report(torque_export *self, const char *format, ...) {
@@ -65,6 +69,13 @@ static status add_block(torque_export *self, object *described) {
     status result =
         asset_download_open(&source, self->asked, object_asset(described, "terrainFile"), PATH_OF_TORQUE_TERRAIN);
     asset_rows rows = asset_download_rows(&source, "a terrain", PATH_OF_TORQUE_TERRAIN);
+    self->samples += (int64_t)source.raster.info.width * source.raster.info.height *
+                     (source.raster.info.layout == LAYOUT_TORQUE_3 ? 3 : 1);
+    if (result == STATUS_OK && self->samples > MOST_SAMPLES)
+        result =
+            FAIL(&self->asked->why, STATUS_LIMIT,
+                 "the TerrainBlocks together are larger than two of %d samples a side; turn some off with enabled=0",
+                 TORQUE_TERRAIN_MAX_SIDE);
     if (result == STATUS_OK) result = asset_rows_gather_torque(&rows, &block.content, &self->asked->why);
     asset_download_close(&source);
     if (block.content.is_version_3) {
@@ -209,7 +220,7 @@ static status write_text(torque_export *self, const mission *objects, const char
 }
 
 static status export_all(torque_export *self, const char *mission_name) {
-    TRY(download_snapshot(self->asked, &self->objects));
+    TRY(asset_download_snapshot(self->asked, &self->objects));
     TRY(call_sync(self->asked));
     TRY(export_bundle_make_folder(&self->files, self->folder, &self->asked->why));
     for (object *each = mission_next(&self->objects->top); each; each = mission_next(each)) {

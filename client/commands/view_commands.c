@@ -22,10 +22,10 @@ static status join_person(call *self) {
     bool is_hole;
     TRY(call_find_person(self, self->arguments[0], &target));
     double heading = target.heading * RADIANS_PER_DEGREE;
-    target.x = fmin(fmax(target.x - behind_m * sin(heading), -WORLD_EXTENT_M), WORLD_EXTENT_M);
-    target.y = fmin(fmax(target.y - behind_m * cos(heading), -WORLD_EXTENT_M), WORLD_EXTENT_M);
+    target.x = clamp(target.x - behind_m * sin(heading), -WORLD_EXTENT_M, WORLD_EXTENT_M);
+    target.y = clamp(target.y - behind_m * cos(heading), -WORLD_EXTENT_M, WORLD_EXTENT_M);
     TRY(call_height(self, target.x, target.y, &ground, &is_hole));
-    target.z = fmax(target.z + above_m, ground + EYE_HEIGHT_M);
+    target.z = clamp(target.z + above_m, ground + EYE_HEIGHT_M, WORLD_EXTENT_M);
     return stand_at(self, &target);
 }
 

@@ -322,7 +322,7 @@ static bool must_wait(const editor *self, const ui_event *event) {
 
 editor_claims editor_take_input(editor *self, const editor_input *input) {
     workbench *bench = &self->bench;
-    self->size = input->size;
+    if (input->size.x > 0 && input->size.y > 0) self->size = input->size; /* events also come while minimised */
     self->window.scale = input->scale;
     bench->now_s = input->now_s;
     for (size_t i = 0; i < input->event_count; i++) ARRAY_PUSH(&self->events, input->events[i]);
@@ -367,7 +367,7 @@ static void follow_eye(editor *self) {
 bool editor_lay_out(editor *self, const char *status_line) {
     self->status_line = status_line;
     if (!self->is_connecting) follow_eye(self);
-    self->is_laid_out = is_on_show(self) && self->size.x > 0 && self->size.y > 0;
+    self->is_laid_out = is_on_show(self) && self->size.x > 0;
     if (!self->is_laid_out) return self->was_drawn;
     run_frame(self, self->bench.now_s);
     return !self->was_drawn || ui_looks_different();

@@ -50,8 +50,9 @@ static void show_step(void *context, size_t index) {
     }
     show_help(step);
     if (ui_begin_item_menu()) {
-        snprintf(text, sizeof text, "Roll back this and all that %s did since", step->user);
-        if (ui_menu_item(text)) workbench_order(self->bench, "rollback %s %" PRIu64, step->key, step->first_edit - 1);
+        ui_text(company_color(step->user), "%s", step->user);
+        if (ui_menu_item("Roll back this and all their later steps"))
+            workbench_order(self->bench, "rollback %s %" PRIu64, step->key, step->first_edit - 1);
         ui_end_menu();
     }
     ui_pop_id();

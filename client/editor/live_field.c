@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-static bool is_about(const live_field *self, terrane_id object, const char *name) {
+bool live_field_is_about(const live_field *self, terrane_id object, const char *name) {
     return self->object && self->object == object && strcmp(self->name, name) == 0;
 }
 
@@ -22,7 +22,7 @@ void live_field_finish(live_field *self, terrane_client *client) {
 }
 
 void live_field_set(live_field *self, terrane_client *client, terrane_id object, const char *name, const char *value) {
-    if (self->is_released || !is_about(self, object, name)) {
+    if (self->is_released || !live_field_is_about(self, object, name)) {
         live_field_finish(self, client);
         terrane_begin_stroke(client);
         self->object = object;
@@ -55,6 +55,7 @@ bool live_field_advance(live_field *self, terrane_client *client, terrane_error 
 }
 
 const char *live_field_text(const live_field *self, const terrane_client *client, terrane_id object, const char *name) {
-    const char *text = is_about(self, object, name) ? self->value : terrane_get_field(client, object, name, NULL);
+    const char *text =
+        live_field_is_about(self, object, name) ? self->value : terrane_get_field(client, object, name, NULL);
     return text ? text : "";
 }

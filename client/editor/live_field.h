@@ -23,5 +23,7 @@ bool live_field_advance(live_field *self, terrane_client *client, terrane_error 
 /* Ends the stroke at once, for another that cannot wait. The newest value is still sent. */
 void live_field_finish(live_field *self, terrane_client *client);
 
+bool live_field_is_about(const live_field *self, terrane_id object, const char *name);
+
 /* What a field is about to hold, or else holds. "" if there is no such field. */
 const char *live_field_text(const live_field *self, const terrane_client *client, terrane_id object, const char *name);

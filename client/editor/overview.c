@@ -14,31 +14,13 @@ enum { SIDE = 160, TILE_TOP_LEVEL = 2, LEAST_TILE_POINTS = 4, LEAST_CLEARANCE_M 
 
 void overview_free(overview *self) {
     flat_picture_destroy(self->texture);
+    waters_free(&self->water);
 }
 
 typedef struct map_sheet {
     float heights[SIDE + 1][SIDE + 1];
     uint8_t rgba[SIDE][SIDE][4];
 } map_sheet;
-
-static void paint_water(const overview *self, const workbench *bench, terrane_id id, map_sheet *sheet) {
-    static const uint8_t blue[] = {52, 104, 150};
-    bool is_lake = workbench_class(bench, id) == CLASS_WATER_BLOCK;
-    double middle[FIELD_MAX_NUMBERS], size[FIELD_MAX_NUMBERS], turn[FIELD_MAX_NUMBERS], sine, cosine;
-    workbench_numbers(bench, id, is_lake ? "surface" : "position", middle);
-    workbench_numbers(bench, id, "scale", size);
-    workbench_numbers(bench, id, "rotation", turn);
-    sin_cos_degrees(turn[2] < 0 ? -turn[3] : turn[3], &sine, &cosine);
-    for (int j = 0; j < SIDE; j++) {
-        for (int i = 0; i < SIDE; i++) {
-            double x = self->x + (i - SIDE / 2.0) * self->span / SIDE - middle[0];
-            double y = self->y - (j - SIDE / 2.0) * self->span / SIDE - middle[1];
-            bool is_inside = 2 * fabs(x * cosine - y * sine) <= size[0] && 2 * fabs(x * sine + y * cosine) <= size[1];
-            if (sheet->heights[j][i] < middle[2] && (is_inside || !is_lake))
-                memcpy(sheet->rgba[j][i], blue, sizeof blue);
-        }
-    }
-}
 
 /* Levels much finer than a pixel are not worth asking for. NaN where nothing has come. */
 static float height_for_map(const terrane_client *client, double x, double y, double step) {
@@ -50,6 +32,8 @@ static float height_for_map(const terrane_client *client, double x, double y, do
 }
 
 static void repaint(overview *self, const workbench *bench) {
+    static const uint8_t blue[] = {52, 104, 150};
+    waters_update(&self->water, bench->client);
     map_sheet *sheet = memory_alloc(1, sizeof *sheet);
     double step = self->span / SIDE, low = INFINITY, high = -INFINITY;
     for (int j = 0; j <= SIDE; j++) {
@@ -66,12 +50,11 @@ static void repaint(overview *self, const workbench *bench) {
                    north = (here - sheet->heights[j + 1][i]) / step;
             uint8_t *pixel = sheet->rgba[j][i];
             map_shade(here - low, high - low, east, north, pixel);
+            if (here <
+                waters_surface(&self->water, self->x + (i - SIDE / 2.0) * step, self->y - (j - SIDE / 2.0) * step))
+                memcpy(pixel, blue, sizeof blue);
             pixel[3] = isnan(east + north) ? 0 : 255;
         }
-    }
-    for (terrane_id id = 0; (id = terrane_next_object(bench->client, id));) {
-        class_id kind = workbench_class(bench, id);
-        if (kind == CLASS_WATER_PLANE || kind == CLASS_WATER_BLOCK) paint_water(self, bench, id, sheet);
     }
     flat_picture_upload(&self->texture, SIDE, sheet->rgba);
     ui_note_new_picture();

@@ -8,6 +8,7 @@ typedef struct overview {
     uint32_t texture;
     double x, y, span, painted_s; /* of the picture */
     uint64_t revision;
+    waters water;
     bool hides_tiles;
 } overview;
 

@@ -45,17 +45,14 @@ static void take_finished(palette *self) {
 
 static uint32_t texture_of(palette *self, const terrane_client *client, uint8_t id, const terrane_material *material) {
     const char *field = material->cell < 0 ? "diffuseMap" : material->library_field;
-    const char *generator = material->cell < 0 ? terrane_get_field(client, material->object, "generator", NULL) : NULL;
-    terrane_value kind = {.choice = 0};
-    if (generator) terrane_check_field("TerrainMaterial", "generator", generator, &kind, &(terrane_error){{0}});
+    material_kind kind = layer_job_kind_of(client, material->cell < 0 ? material->object : 0);
     uint64_t content = packed_picture_mix_key(packed_picture_key(client, material->object, field),
-                                              (uint64_t)(kind.choice + 2) << 8 | (uint8_t)material->cell);
+                                              (uint64_t)(kind + 1) << 8 | (uint8_t)material->cell);
     thumbnail *own = &self->thumbnails[id];
     if (own->content != content && !own->making) {
         own->content = content;
         own->making = memory_alloc(1, sizeof(layer_job));
-        *own->making =
-            (layer_job){.cell = material->cell, .kind = (material_kind)MAX(kind.choice, 0), .side = THUMBNAIL_SIDE};
+        *own->making = (layer_job){.cell = material->cell, .kind = kind, .side = THUMBNAIL_SIDE};
         packed_picture_copy(&own->making->pictures[LAYER_COLOR], client, material->object, field);
         workers_submit(self->makers, &own->making->work);
     }

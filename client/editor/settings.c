@@ -79,6 +79,13 @@ void settings_load(settings *out) {
     free(path);
 }
 
+/* A material's name comes from the server, and a line feed in it must not start an entry of its own. */
+static void append_printable(buffer *out, const char *text) {
+    size_t start = out->size;
+    buffer_print(out, "%s", text);
+    text_make_printable(buffer_text(out) + start);
+}
+
 status settings_save(const settings *self, fault *why) {
     char *path;
     TRY(path_in_user_folder(PATH_CONFIG, FILE_NAME, &path, why));
@@ -86,7 +93,7 @@ status settings_save(const settings *self, fault *why) {
     for (const struct entry *each = entries; each < entries + COUNT_OF(entries); each++) {
         const void *place = (const char *)self + each->offset;
         buffer_print(&text, "%s ", each->name);
-        if (each->type == ENTRY_TEXT) buffer_print(&text, "%s", (const char *)place);
+        if (each->type == ENTRY_TEXT) append_printable(&text, place);
         if (each->type == ENTRY_NUMBER) text_append_numbers(&text, place, 1);
         if (each->type == ENTRY_FLAG) buffer_print(&text, "%d", *(const bool *)place);
         if (each->type == ENTRY_TOOL) buffer_print(&text, "%d", (int)*(const tool *)place);

@@ -151,7 +151,9 @@ const char *workbench_label(const workbench *self, terrane_id id) {
 }
 
 size_t workbench_numbers(const workbench *self, terrane_id id, const char *field, double numbers[FIELD_MAX_NUMBERS]) {
-    const char *text = live_field_text(&self->live, self->client, id, field);
+    if (!live_field_is_about(&self->live, id, field))
+        return terrane_get_numbers(self->client, id, field, numbers, FIELD_MAX_NUMBERS);
+    const char *text = self->live.value;
     memset(numbers, 0, FIELD_MAX_NUMBERS * sizeof *numbers);
     size_t count = 0;
     for (; count < FIELD_MAX_NUMBERS; count++) {

@@ -156,7 +156,7 @@ static bool look_around(const bodies *self, body *each) {
     if (!survey.is_here) return false;
     each->survey = survey;
     each->ground_height = surroundings_ground(self->around, outline.centre.x, outline.centre.y).height;
-    each->water_height = surroundings_water(self->around, outline.centre.x, outline.centre.y);
+    each->water_height = waters_surface(&self->around->water, outline.centre.x, outline.centre.y);
     return each->knows_ground = true;
 }
 

@@ -3,7 +3,6 @@
 #include "base/bounds.h"
 #include "base/memory.h"
 #include "base/numbers.h"
-#include "base/text.h"
 
 #define KEEP_REACH_M 32.0 /* half a second of the fastest fall, sideways */
 
@@ -12,14 +11,8 @@ typedef struct kept_page {
     terrane_hold *hold;
 } kept_page;
 
-/* A plane is a block without end. */
-typedef struct pool {
-    double x, y, surface, half_width, half_length;
-    double sine, cosine; /* of its turn about the vertical */
-} pool;
-
 surroundings surroundings_open(terrane_client *client) {
-    return (surroundings){client, terrane_probe_create(client), .water_revision = UINT64_MAX};
+    return (surroundings){.client = client, .probe = terrane_probe_create(client)};
 }
 
 static void let_go_of_unused(surroundings *self) {
@@ -39,7 +32,7 @@ void surroundings_close(surroundings *self) {
     let_go_of_unused(self);
     map_free(&self->kept_pages, NULL);
     terrane_probe_destroy(self->probe);
-    free(self->waters.items);
+    waters_free(&self->water);
 }
 
 static double within_world(double metres) {
@@ -76,32 +69,9 @@ void surroundings_keep(surroundings *self, vector place) {
     }
 }
 
-static pool read_pool(const terrane_client *client, terrane_id id, bool is_block) {
-    double position[3], scale[3] = {INFINITY, INFINITY}, rotation[4] = {0};
-    terrane_get_numbers(client, id, is_block ? "surface" : "position", position, 3);
-    if (is_block) terrane_get_numbers(client, id, "scale", scale, 3);
-    if (is_block) terrane_get_numbers(client, id, "rotation", rotation, 4);
-    pool read = {position[0], position[1], position[2], fabs(scale[0]) / 2, fabs(scale[1]) / 2, 0, 1};
-    /* Torque gives an axis and an angle, which is clockwise. */
-    sin_cos_degrees(-vector_unit(vector_from(rotation)).z * rotation[3], &read.sine, &read.cosine);
-    return read;
-}
-
-static void read_waters(surroundings *self) {
-    self->waters.count = 0;
-    for (terrane_id id = 0; (id = terrane_next_object(self->client, id));) {
-        terrane_object each = terrane_get_object(self->client, id);
-        bool is_block = text_same(each.class_name, "WaterBlock");
-        if (each.active && (is_block || text_same(each.class_name, "WaterPlane")))
-            ARRAY_PUSH(&self->waters, read_pool(self->client, id, is_block));
-    }
-}
-
 bool surroundings_end_round(surroundings *self) {
     let_go_of_unused(self);
-    uint64_t revision = terrane_get_info(self->client)->object_revision;
-    if (revision != self->water_revision) read_waters(self);
-    self->water_revision = revision;
+    waters_update(&self->water, self->client);
     size_t cursor = 0;
     for (const kept_page *each; (each = map_next(&self->kept_pages, &cursor));) {
         if (!terrane_hold_is_ready(self->client, each->hold)) return false;
@@ -113,19 +83,6 @@ ground_sample surroundings_ground(const surroundings *self, double x, double y) 
     double height = 0, normal[3] = {0, 0, 1};
     terrane_ground kind = terrane_probe_surface(self->probe, within_world(x), within_world(y), &height, normal);
     return (ground_sample){kind, height, vector_from(normal)};
-}
-
-double surroundings_water(const surroundings *self, double x, double y) {
-    double highest = -INFINITY;
-    for (size_t i = 0; i < self->waters.count; i++) {
-        const pool *each = &self->waters.items[i];
-        double east = x - each->x, north = y - each->y;
-        if (fabs(east * each->cosine + north * each->sine) <= each->half_width &&
-            fabs(north * each->cosine - east * each->sine) <= each->half_length) {
-            highest = MAX(highest, each->surface);
-        }
-    }
-    return highest;
 }
 
 vector surroundings_drag(vector velocity) {

@@ -3,6 +3,7 @@
 
 #include "base/map.h"
 #include "physics/vector.h"
+#include "physics/waters.h"
 
 #include <terrane.h>
 
@@ -17,11 +18,7 @@ typedef struct surroundings {
     map kept_pages;
     uint64_t round;
 
-    struct {
-        struct pool *items;
-        size_t count, capacity;
-    } waters;
-    uint64_t water_revision;
+    waters water;
 } surroundings;
 
 surroundings surroundings_open(terrane_client *client);
@@ -40,9 +37,6 @@ typedef struct ground_sample {
 
 /* Beyond the world's edge, the ground is that at the edge. */
 ground_sample surroundings_ground(const surroundings *self, double x, double y);
-
-/* The highest water surface over or under a place; -INFINITY where there is none. */
-double surroundings_water(const surroundings *self, double x, double y);
 
 /* What the air does to a velocity in one step. */
 vector surroundings_drag(vector velocity);

@@ -157,7 +157,7 @@ void walker_step(walker *self, const walker_input *input, const surroundings *ar
         self->state = WALKER_WAITING;
         return;
     }
-    double water = surroundings_water(around, self->feet.x, self->feet.y);
+    double water = waters_surface(&around->water, self->feet.x, self->feet.y);
     self->state = find_state(self, &ground, water);
     if (self->state == WALKER_STANDING) stride(self, input, &ground);
     if (self->state == WALKER_SLIDING) slide(self, input, &ground);
@@ -171,5 +171,5 @@ void walker_step(walker *self, const walker_input *input, const surroundings *ar
     int parts = 1 + (int)(vector_length(self->velocity) * dt / STRIDE_M);
     for (int i = 0; i < parts; i++) move_briefly(self, around, dt / parts);
     ground = surroundings_ground(around, self->feet.x, self->feet.y);
-    self->state = find_state(self, &ground, surroundings_water(around, self->feet.x, self->feet.y));
+    self->state = find_state(self, &ground, waters_surface(&around->water, self->feet.x, self->feet.y));
 }

@@ -150,6 +150,13 @@ static void destroy_scratch(void *scratch) {
     free(scratch);
 }
 
+material_kind layer_job_kind_of(const terrane_client *client, terrane_id material) {
+    const char *generator = terrane_get_field(client, material, "generator", NULL);
+    terrane_value value = {.choice = -1};
+    if (generator) terrane_check_field("TerrainMaterial", "generator", generator, &value, &(terrane_error){{0}});
+    return value.choice >= 0 && value.choice < MATERIAL_KIND_COUNT ? (material_kind)value.choice : MATERIAL_GRASS;
+}
+
 workers *layer_job_start_workers(void) {
     return workers_create(&(workers_desc){.thread_count = MIN(thread_core_count(), MAX_THREADS),
                                           .run = run,

@@ -21,6 +21,9 @@ typedef struct layer_job {
     uint8_t mean[3];
 } layer_job;
 
+/* What a TerrainMaterial's `generator` names; grass for anything else. */
+material_kind layer_job_kind_of(const terrane_client *client, terrane_id material);
+
 workers *layer_job_start_workers(void);
 void layer_job_free(layer_job *self);
 

@@ -50,14 +50,6 @@ static float repeats_of(double size_m) {
     return (float)(1 / MAX(size_m, 0.01));
 }
 
-static material_kind kind_of(const terrane_client *client, terrane_id id) {
-    terrane_value value = {.choice = -1};
-    terrane_error error;
-    terrane_check_field("TerrainMaterial", "generator", terrane_get_field(client, id, "generator", NULL), &value,
-                        &error);
-    return value.choice >= 0 && value.choice < MATERIAL_KIND_COUNT ? (material_kind)value.choice : MATERIAL_GRASS;
-}
-
 /* Once the layer is there, its own mean replaces the one that stood in for it. */
 static void take_mean(const materials *self, material_entry *entry) {
     for (int c = 0; c < 3; c++) {
@@ -100,7 +92,8 @@ static void read_material(materials *self, const terrane_client *client, terrane
     /* Torque lays the normal map with the detail map, since its diffuse map spans hundreds of metres. */
     bool is_torques = fields_has_text(client, id, "internalName"),
          has_picture = fields_has_text(client, id, "meanColor");
-    layer_recipe base = {id, {"diffuseMap", is_torques ? NULL : "normalMap", "heightMap"}, -1, kind_of(client, id), 0};
+    layer_recipe base = {
+        id, {"diffuseMap", is_torques ? NULL : "normalMap", "heightMap"}, -1, layer_job_kind_of(client, id), 0};
     if (has_picture) {
         fields_numbers(client, id, "meanColor", out->color, 3);
         out->close_layer = out->distant_layer = want_picture(self, client, &base);

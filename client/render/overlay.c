@@ -1,6 +1,7 @@
 #include "render/overlay.h"
 
 #include "base/buffer.h"
+#include "base/memory.h"
 #include "base/numbers.h"
 
 #include <stb_easy_font.h>
@@ -44,7 +45,10 @@ static void draw_quads(GLuint id, const font_vertex *corners, size_t count, floa
 }
 
 void overlay_draw(overlay *self, const char *text, float scale, int width, int height) {
-    char *letters = (char *)text; /* only read */
+    if (!*text) return;
+    char *letters = memory_copy_text(text);
+    for (char *at = letters; *at; at++)
+        *at = *at >= ' ' && *at <= '~' ? *at : '?'; /* the font indexes by them, unchecked */
     float right = (float)(stb_easy_font_width(letters) + 2 * MARGIN), bottom = LINE_HEIGHT + 2 * MARGIN;
     /* Whole pixels keep the letters sharp; a narrow window gets smaller ones rather than losing the line's end. */
     float dot = MAX(MIN(floorf(2 * scale + 0.5f), floorf((float)width / right)), 1.0f);
@@ -62,5 +66,6 @@ void overlay_draw(overlay *self, const char *text, float scale, int width, int h
     int count = stb_easy_font_print(MARGIN, MARGIN, letters, NULL, quads.data, (int)quads.size);
     draw_quads(id, (const font_vertex *)(void *)quads.data, (size_t)count, 1, 1);
     buffer_free(&quads);
+    free(letters);
     glDisable(GL_BLEND);
 }

@@ -11,5 +11,5 @@ typedef struct overlay {
 status overlay_create(overlay *self, fault *why);
 void overlay_destroy(overlay *self);
 
-/* `text` is printable ASCII. `scale` is the screen's pixels per point. */
+/* The font has only printable ASCII, and shows any other byte as '?'. `scale` is the screen's pixels per point. */
 void overlay_draw(overlay *self, const char *text, float scale, int width, int height);

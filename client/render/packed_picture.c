@@ -36,7 +36,7 @@ static const uint8_t *texel_of(const picture_part *part, int32_t x, int32_t y) {
 }
 
 static void shrink(const picture_part *from, int32_t by, int32_t x, int32_t y, uint8_t out[4]) {
-    int32_t sums[4] = {0};
+    int64_t sums[4] = {0}; /* all of the largest picture may go into one texel */
     for (int32_t i = 0; i < by * by; i++) {
         const uint8_t *texel = texel_of(from, x * by + i % by, y * by + i / by);
         for (int c = 0; c < 4; c++) sums[c] += texel[c];

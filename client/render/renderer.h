@@ -82,7 +82,7 @@ bool renderer_is_busy(const renderer *self);
  * then, poll the client and call again. */
 bool renderer_catch_up(renderer *self, terrane_client *client, const frame_desc *frame);
 
-/* Copies the picture to the window, with a line of ASCII text over it. */
+/* Copies the picture to the window, with a line of text over it. */
 void renderer_present(renderer *self, const char *text, float text_scale);
 
 /* Three bytes a pixel, the top row first. The caller frees it. */

@@ -28,7 +28,7 @@ static status next_row(asset_file *base, const float **out, fault *why) {
     if (GDALRasterIO(GDALGetRasterBand(self->exported, 1), GF_Read, 0, self->rows_given++, width, 1, self->row, width,
                      1, GDT_Float32, 0, 0) == CE_None)
         return STATUS_OK;
-    return FAIL(why, STATUS_DAMAGED, "%s is damaged or cut short (%s)", base->name, gdal_reason());
+    return gdal_fail_as_damaged(base->name, why);
 }
 
 static void report(const asset_file *base, buffer *out) {

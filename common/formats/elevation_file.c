@@ -99,10 +99,6 @@ const raster_description *elevation_file_describe(const elevation_file *self) {
     return &self->description;
 }
 
-const char *elevation_file_name(const elevation_file *self) {
-    return self->source->name;
-}
-
 status elevation_file_next_row(elevation_file *self, const float **out, fault *why) {
     TRY(void_filler_next_row(self->rows, out, why));
     raster_info *info = &self->source->info;

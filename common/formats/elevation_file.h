@@ -40,9 +40,8 @@ status elevation_file_sort(const path_list *paths, path_list **out, size_t *coun
 status elevation_file_open(const path_list *paths, const elevation_request *request, elevation_file **out, fault *why);
 void elevation_file_close(elevation_file *self);
 
-/* Both are valid until the file is closed. On the world's map, `crs` repeats `world_crs` to the letter. */
+/* Valid until the file is closed. On the world's map, `crs` repeats `world_crs` to the letter. */
 const raster_description *elevation_file_describe(const elevation_file *self);
-const char *elevation_file_name(const elevation_file *self);
 
 /* From north to south, with NaN for no data. The row is valid until the next call. The last row fails if no row had
  * any data. */

@@ -39,3 +39,7 @@ const char *gdal_reason(void) {
     const char *reason = CPLGetLastErrorMsg();
     return *reason ? reason : "no reason given";
 }
+
+status gdal_fail_as_damaged(const char *path, fault *why) {
+    return FAIL(why, STATUS_DAMAGED, "%s is damaged or cut short (%s)", path, gdal_reason());
+}

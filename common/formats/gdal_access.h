@@ -15,3 +15,6 @@ status gdal_check_path(const char *path, fault *why);
 
 /* GDAL's account of this thread's last failure. */
 const char *gdal_reason(void);
+
+/* Says that the file is damaged, with that account. */
+status gdal_fail_as_damaged(const char *path, fault *why);

@@ -45,8 +45,7 @@ static status read_band(gdal_source *self, GDALRasterBandH band, rect window, fl
     CPLErrorReset();
     CPLErr result = GDALRasterIOEx(band, GF_Read, window.x0, window.y0, width, height, out, width, height, GDT_Float32,
                                    sample_bytes, row_bytes, NULL);
-    if (result == CE_None) return STATUS_OK;
-    return FAIL(why, STATUS_DAMAGED, "%s is damaged or cut short (%s)", self->base.name, gdal_reason());
+    return result == CE_None ? STATUS_OK : gdal_fail_as_damaged(self->base.name, why);
 }
 
 static pixel look_up(GDALColorTableH palette, float index) {
@@ -230,9 +229,7 @@ status gdal_source_open(const char *path, const elevation_request *request, grid
     TRY(gdal_gaps_open_bmp(path, &dataset, why));
     const char *format = dataset ? "BMP" : NULL;
     if (!dataset) dataset = GDALOpenEx(path, GDAL_OF_RASTER | GDAL_OF_READONLY, NULL, NULL, NULL);
-    if (!dataset && CPLGetLastErrorNo() != CPLE_None) {
-        return FAIL(why, STATUS_DAMAGED, "%s is damaged or cut short (%s)", path, gdal_reason());
-    }
+    if (!dataset && CPLGetLastErrorNo() != CPLE_None) return gdal_fail_as_damaged(path, why);
     if (!dataset) {
         return FAIL(why, STATUS_UNSUPPORTED,
                     "%s is not an elevation file, or is cut short; expected GeoTIFF, .hgt, .asc, ENVI, BIL, Terragen, "

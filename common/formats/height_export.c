@@ -11,21 +11,21 @@ static status choose_format(height_export *self, fault *why) {
     static const struct {
         const char *suffix;
         status (*write)(height_export *, const char *, fault *);
-    } formats[] = {{".tif", write_geotiff}, {".tiff", write_geotiff}, {".png", write_png16},
-                   {".r16", write_r16},     {".r32", write_r32},      {".exr", write_exr}};
+    } formats[] = {{".tif", height_write_geotiff}, {".tiff", height_write_geotiff}, {".png", height_write_png16},
+                   {".r16", height_write_r16},     {".r32", height_write_r32},      {".exr", height_write_exr}};
     const height_export_desc *desc = &self->desc;
     for (size_t i = 0; i < COUNT_OF(formats); i++) {
         if (text_has_suffix(desc->path, formats[i].suffix)) self->write = formats[i].write;
     }
-    if (desc->is_map) self->write = self->write == write_png16 ? write_shaded_map : NULL;
+    if (desc->is_map) self->write = self->write == height_write_png16 ? height_write_shaded_map : NULL;
     if (!self->write) {
         return FAIL(why, STATUS_UNSUPPORTED, "cannot tell the format of %s; end its name with %s", desc->path,
                     desc->is_map ? ".png" : ".tif, .png, .r16, .r32 or .exr");
     }
-    if (self->write == write_geotiff && desc->has_range) {
+    if (self->write == height_write_geotiff && desc->has_range) {
         return FAIL(why, STATUS_INVALID, "a .tif holds metres, so it takes no range=");
     }
-    int limit = self->write == write_exr ? WHOLE_IMAGE_MAX_SIDE : EXPORT_MAX_SIDE;
+    int limit = self->write == height_write_exr ? WHOLE_IMAGE_MAX_SIDE : EXPORT_MAX_SIDE;
     if (desc->width <= limit && desc->height <= limit) return gdal_check_path(desc->path, why);
     return FAIL(why, STATUS_LIMIT,
                 "that is %d x %d samples, and the limit is %d a side; use a larger step=", desc->width, desc->height,
@@ -81,7 +81,7 @@ status height_export_read_rows(height_export *self, int32_t first, int32_t count
 
 static status choose_range(height_export *self, fault *why) {
     height_export_result *result = &self->result;
-    if (self->write != write_png16 && self->write != write_r16) return STATUS_OK;
+    if (self->write != height_write_png16 && self->write != height_write_r16) return STATUS_OK;
     double low = isnan(result->low) ? 0 : round(result->low * 1000) / 1000;
     double high = isnan(result->high) ? 0 : round(result->high * 1000) / 1000;
     if (!result->has_range) {

@@ -13,9 +13,9 @@ struct height_export {
 /* Metres, or fractions where there is a range. */
 status height_export_read_rows(height_export *self, int32_t first, int32_t count, float *out, fault *why);
 
-status write_geotiff(height_export *self, const char *draft, fault *why);
-status write_png16(height_export *self, const char *draft, fault *why);
-status write_r16(height_export *self, const char *draft, fault *why);
-status write_r32(height_export *self, const char *draft, fault *why);
-status write_exr(height_export *self, const char *draft, fault *why);
-status write_shaded_map(height_export *self, const char *draft, fault *why);
+status height_write_geotiff(height_export *self, const char *draft, fault *why);
+status height_write_png16(height_export *self, const char *draft, fault *why);
+status height_write_r16(height_export *self, const char *draft, fault *why);
+status height_write_r32(height_export *self, const char *draft, fault *why);
+status height_write_exr(height_export *self, const char *draft, fault *why);
+status height_write_shaded_map(height_export *self, const char *draft, fault *why);

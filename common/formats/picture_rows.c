@@ -10,10 +10,6 @@
 #include <math.h>
 #include <string.h>
 
-static status damaged(const char *path, const char *reason, fault *why) {
-    return FAIL(why, STATUS_DAMAGED, "%s is damaged or cut short (%s)", path, reason);
-}
-
 /* The value that stands for white. */
 static float full_level(GDALRasterBandH band) {
     GDALDataType type = GDALGetRasterDataType(band);
@@ -30,13 +26,13 @@ status picture_rows_open(const char *path, picture_rows *out, fault *why) {
     gdal_start();
     TRY(gdal_gaps_open_bmp(path, &out->dataset, why));
     if (!out->dataset) out->dataset = GDALOpenEx(path, GDAL_OF_RASTER | GDAL_OF_READONLY, drivers, NULL, NULL);
-    if (!out->dataset && CPLGetLastErrorNo() != CPLE_None) return damaged(path, gdal_reason(), why);
+    if (!out->dataset && CPLGetLastErrorNo() != CPLE_None) return gdal_fail_as_damaged(path, why);
     if (!out->dataset)
         return FAIL(why, STATUS_UNSUPPORTED,
                     "%s is not a picture, or is cut short; expected PNG, JPEG, TGA, BMP or TIFF, and for a texture "
                     "also DDS or WebP",
                     path);
-    if (GDALGetRasterCount(out->dataset) == 0) return damaged(path, "it holds no picture", why);
+    if (GDALGetRasterCount(out->dataset) == 0) return FAIL(why, STATUS_DAMAGED, "%s holds no picture", path);
     TRY(gdal_gaps_check_length(out->dataset, path, why));
     out->width = GDALGetRasterXSize(out->dataset);
     out->height = GDALGetRasterYSize(out->dataset);
@@ -70,7 +66,7 @@ status picture_rows_next(picture_rows *self, fault *why) {
     int bands = MIN(GDALGetRasterCount(self->dataset), 4), width = self->width;
     if (GDALDatasetRasterIO(self->dataset, GF_Read, 0, self->rows_read++, width, 1, self->samples, width, 1,
                             GDT_Float32, bands, NULL, 0, 0, 0) != CE_None)
-        return damaged(self->path, gdal_reason(), why);
+        return gdal_fail_as_damaged(self->path, why);
     GDALRasterBandH first = GDALGetRasterBand(self->dataset, 1);
     GDALColorTableH palette = bands == 1 ? GDALGetRasterColorTable(first) : NULL;
     if (palette) look_up(self, palette);

@@ -29,7 +29,7 @@ static status paint_row(void *context, int32_t row, void *out, fault *why) {
     return result;
 }
 
-status write_shaded_map(height_export *self, const char *draft, fault *why) {
+status height_write_shaded_map(height_export *self, const char *draft, fault *why) {
     return png_write_draft(
         draft, &(png_desc){self->desc.width, self->desc.height, .fill_row = paint_row, .context = self}, why);
 }

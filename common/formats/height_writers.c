@@ -1,4 +1,4 @@
-/* Heights in the formats of game tools, which have no map. A 16-bit one gives a hole its lowest code. */
+/* Only GeoTIFF has a map. A 16-bit format gives a hole its lowest code. */
 #include "formats/height_writers.h"
 
 #include "base/memory.h"
@@ -19,7 +19,7 @@ static status read_codes(void *context, int32_t row, void *out, fault *why) {
     return result;
 }
 
-status write_png16(height_export *self, const char *draft, fault *why) {
+status height_write_png16(height_export *self, const char *draft, fault *why) {
     buffer note = {0};
     text_append_numbers(&note, (double[]){self->result.range[0], self->result.range[1], self->desc.step}, 3);
     status result = png_write_draft(
@@ -44,11 +44,11 @@ static status write_raw(height_export *self, const char *draft, size_t sample_by
     return result;
 }
 
-status write_r16(height_export *self, const char *draft, fault *why) {
+status height_write_r16(height_export *self, const char *draft, fault *why) {
     return write_raw(self, draft, 2, why);
 }
 
-status write_r32(height_export *self, const char *draft, fault *why) {
+status height_write_r32(height_export *self, const char *draft, fault *why) {
     return write_raw(self, draft, 4, why);
 }
 
@@ -79,7 +79,7 @@ static status encode_exr(const height_export *self, float *samples, const char *
     return result;
 }
 
-status write_exr(height_export *self, const char *draft, fault *why) {
+status height_write_exr(height_export *self, const char *draft, fault *why) {
     float *samples = memory_alloc((size_t)self->desc.width * (size_t)self->desc.height, sizeof *samples);
     status result = height_export_read_rows(self, 0, self->desc.height, samples, why);
     if (result == STATUS_OK) result = encode_exr(self, samples, draft, why);
@@ -91,7 +91,7 @@ static status fill_metres(void *context, int32_t row, void *out, fault *why) {
     return height_export_read_rows(context, row, 1, out, why);
 }
 
-status write_geotiff(height_export *self, const char *draft, fault *why) {
+status height_write_geotiff(height_export *self, const char *draft, fault *why) {
     const height_export_desc *own = &self->desc;
     tiff_desc desc = {
         own->path, own->width, own->height, .is_placed = true,       own->west,      own->north, own->step,
