@@ -61,6 +61,14 @@ if(TERRANE_PROGRAMS)
 endif()
 
 if(TERRANE_CLIENT)
+  include(CheckLanguage)
+  check_language(CXX)
+  if(CMAKE_CXX_COMPILER)
+    enable_language(CXX) # only around Dear ImGui, and for a benchmark's baseline
+  else()
+    unset(CMAKE_CXX_COMPILER CACHE) # so that it is looked for again
+    list(APPEND lacking g++)
+  endif()
   terrane_find_module(cglm cglm libcglm-dev)
   terrane_find_module(egl egl libegl-dev)
   terrane_find_module(glfw glfw3 libglfw3-dev)

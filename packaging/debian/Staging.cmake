@@ -1,0 +1,20 @@
+# Run by cpack on the staged files: what a Debian package has otherwise than a tree that can be moved.
+if(NOT CPACK_GENERATOR STREQUAL "DEB")
+  return()
+endif()
+
+file(GLOB_RECURSE staged ${CPACK_TEMPORARY_DIRECTORY}/*)
+foreach(path IN LISTS staged)
+  if(path MATCHES "/man1/[^/]+\\.1$")
+    execute_process(COMMAND gzip -9n ${path} COMMAND_ERROR_IS_FATAL ANY)
+  elseif(path MATCHES "/terrane\\.pc$")
+    # Only in this spelling does pkg-config know the system's folders, and leave them out of its flags.
+    file(READ ${path} text)
+    string(REGEX REPLACE "prefix=\\$[^\n]*" "prefix=/usr" text "${text}")
+    file(WRITE ${path} "${text}")
+  elseif(path MATCHES "/terrane-server\\.default$")
+    set(etc ${CPACK_TEMPORARY_DIRECTORY}/server/etc)
+    execute_process(COMMAND install -D -m 644 ${path} ${etc}/default/terrane-server COMMAND_ERROR_IS_FATAL ANY)
+    file(REMOVE ${path})
+  endif()
+endforeach()
