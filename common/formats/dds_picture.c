@@ -8,11 +8,7 @@
 #include <math.h>
 #include <string.h>
 
-/* squish::Decompress, under its name in the Itanium C++ ABI: libsquish has no header that C can read. */
-void squish_decompress(uint8_t *rgba, const void *block, int kind) __asm__("_ZN6squish10DecompressEPhPKvi");
-
-/* The first three are libsquish's numbers. */
-typedef enum dds_coding { DDS_BC1 = 1, DDS_BC2 = 2, DDS_BC3 = 4, DDS_BC4, DDS_BC5, DDS_PLAIN } dds_coding;
+typedef enum dds_coding { DDS_BC1, DDS_BC2_OR_3, DDS_BC4, DDS_BC5, DDS_PLAIN } dds_coding;
 
 typedef struct dds_format {
     dds_coding coding;
@@ -30,8 +26,8 @@ static const struct {
     dds_format format;
 } NAMED_FORMATS[] = {
     {"DXT1", 70, 72, {DDS_BC1, 8, {0}}},
-    {"DXT2DXT3", 73, 75, {DDS_BC2, 16, {0}}},
-    {"DXT4DXT5", 76, 78, {DDS_BC3, 16, {0}}},
+    {"DXT2DXT3", 73, 75, {DDS_BC2_OR_3, 16, {0}}},
+    {"DXT4DXT5", 76, 78, {DDS_BC2_OR_3, 16, {0}}},
     {"ATI1BC4U", 79, 80, {DDS_BC4, 8, {0}}},
     {"ATI2BC5U", 82, 83, {DDS_BC5, 16, {0}}},
     {"", 27, 29, {DDS_PLAIN, 4, {0xff, 0xff00, 0xff0000}}},
@@ -66,17 +62,38 @@ static dds_format read_format(const uint32_t *header, wire_reader *in) {
     return (dds_format){0};
 }
 
-/* libsquish does not decode BC4 by that name, but it is the alpha half of a BC3 block. */
-static void expand_channel(const uint8_t *block, int channel, uint8_t out[16][4]) {
-    uint8_t whole[16] = {0}, rgba[16][4];
-    memcpy(whole, block, 8);
-    squish_decompress((uint8_t *)rgba, whole, DDS_BC3);
-    for (int i = 0; i < 16; i++) out[i][channel] = rgba[i][3];
+/* Two colours of 5, 6 and 5 bits, then two bits a pixel that choose between them. In BC1, their order tells whether
+ * there are two steps between them, or one step and black. */
+static void expand_colors(const uint8_t *block, bool order_matters, uint8_t out[16][4]) {
+    static const int shifts[] = {11, 5, 0}, widths[] = {5, 6, 5};
+    const int ends[] = {block[0] | block[1] << 8, block[2] | block[3] << 8};
+    bool has_black = order_matters && ends[0] <= ends[1];
+    for (int c = 0; c < 3; c++) {
+        int levels[4];
+        for (int end = 0; end < 2; end++) {
+            int high_bits = (ends[end] >> shifts[c] << (8 - widths[c])) & UINT8_MAX;
+            levels[end] = high_bits | high_bits >> widths[c];
+        }
+        levels[2] = has_black ? (levels[0] + levels[1]) / 2 : (2 * levels[0] + levels[1]) / 3;
+        levels[3] = has_black ? 0 : (levels[0] + 2 * levels[1]) / 3;
+        for (int i = 0; i < 16; i++) out[i][c] = (uint8_t)levels[block[4 + i / 4] >> 2 * (i % 4) & 3];
+    }
 }
 
+/* Two levels, then three bits a pixel. Their order tells whether there are six steps between them, or four steps,
+ * black and white. */
+static void expand_channel(const uint8_t *block, int channel, uint8_t out[16][4]) {
+    int levels[8] = {block[0], block[1], [6] = 0, UINT8_MAX}, parts = block[0] > block[1] ? 7 : 5;
+    for (int step = 1; step < parts; step++) levels[1 + step] = ((parts - step) * block[0] + step * block[1]) / parts;
+    uint64_t choices = 0;
+    for (int i = 0; i < 6; i++) choices |= (uint64_t)block[2 + i] << 8 * i;
+    for (int i = 0; i < 16; i++) out[i][channel] = (uint8_t)levels[choices >> 3 * i & 7];
+}
+
+/* BC2 and BC3 differ only in their first half, which is alpha. */
 static void expand_block(dds_coding coding, const uint8_t *block, uint8_t out[16][4]) {
-    if (coding != DDS_BC4 && coding != DDS_BC5) {
-        squish_decompress((uint8_t *)out, block, (int)coding);
+    if (coding == DDS_BC1 || coding == DDS_BC2_OR_3) {
+        expand_colors(coding == DDS_BC1 ? block : block + 8, coding == DDS_BC1, out);
         return;
     }
     expand_channel(block, 0, out);

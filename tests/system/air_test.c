@@ -2,6 +2,10 @@
 #include "support/pictures.h"
 #include "support/scenes.h"
 
+#include "base/file.h"
+
+#include <webp/encode.h>
+
 enum { RED, GREEN, BLUE };
 
 #define DARK_GROUND "new TerrainMaterial() { generator = snow; color = 0.3 0.3 0.3; };"
@@ -150,20 +154,28 @@ TEST(water_is_clear_at_its_shore_tints_with_depth_mirrors_the_sky_and_can_be_div
     stop_serving(world);
 }
 
-static int painted_face;
+enum { FACE_SIDE = 64 };
 
 /* A sky whose colour is its direction. Left and right are swapped, and the top is turned, as some tools have them.
  * The last six are a cube map's faces as Direct3D and OpenGL define them, on the world's axes. */
-static double direction_color(int column, int row) {
-    double u = (column + 0.5) / 32 - 1, v = 1 - (row + 0.5) / 32;
+static void paint_direction(int face, int column, int row, uint8_t rgb[3]) {
+    double u = (2 * column + 1.0) / FACE_SIDE - 1, v = 1 - (2 * row + 1.0) / FACE_SIDE;
     const double directions[][3] = {{u, 1, v},  {-1, u, v}, {-u, -1, v}, {1, -u, v}, {v, u, 1},  {1, v, -u},
                                     {-1, v, u}, {u, 1, -v}, {u, -1, v},  {u, v, 1},  {-u, v, -1}};
-    const double *way = directions[painted_face], length = sqrt(1 + u * u + v * v);
-    return (double)(lround(128 + 100 * way[0] / length) << 16 | lround(128 + 100 * way[1] / length) << 8 |
-                    lround(128 + 100 * way[2] / length));
+    const double *way = directions[face], length = sqrt(1 + u * u + v * v);
+    for (int c = 0; c < 3; c++) rgb[c] = (uint8_t)lround(128 + 100 * way[c] / length);
 }
 
-static void check_sky_box(const char *fields, double tolerance) {
+/* The server keeps such a file as it is. Its own lossy coding would hide a misplaced texel. */
+static void save_face(int face) {
+    uint8_t rgb[FACE_SIDE * FACE_SIDE][3], *webp = NULL;
+    for (int i = 0; i < FACE_SIDE * FACE_SIDE; i++) paint_direction(face, i % FACE_SIDE, i / FACE_SIDE, rgb[i]);
+    size_t size = WebPEncodeLosslessRGB((const uint8_t *)rgb, FACE_SIDE, FACE_SIDE, 3 * FACE_SIDE, &webp);
+    assert_ok(file_write(text_of("%d.webp", face), (bytes){webp, size}, FILE_REPLACE, &why));
+    WebPFree(webp);
+}
+
+static void check_sky_box(const char *fields) {
     served world = serve_mission(text_of(NO_FOG SNOW_ONLY "new SkyBox() { %s };", fields));
     process *client = start_headless(world, "121x121");
     for (int heading = 45; heading < 360; heading += 90) {
@@ -175,25 +187,24 @@ static void check_sky_box(const char *fields, double tolerance) {
             double u = (x - 60) / image_focal_pixels(view), v = (60 - y) / image_focal_pixels(view);
             double along = (1 - v) * M_SQRT1_2, length = sqrt(1 + u * u + v * v);
             const double way[] = {along * east + u * north, along * north - u * east, (1 + v) * M_SQRT1_2};
-            for (int c = 0; c < 3; c++) assert_near(image_pixel(view, x, y)[c], 128 + 100 * way[c] / length, tolerance);
+            for (int c = 0; c < 3; c++) assert_near(image_pixel(view, x, y)[c], 128 + 100 * way[c] / length, 3);
         }
     }
     stop_serving(world);
 }
 
 TEST(a_sky_box_has_no_seams_however_its_faces_were_named) {
-    for (painted_face = 0; painted_face < 5; painted_face++)
-        image_save(text_of("%d.png", painted_face), 64, 64, direction_color);
-    check_sky_box("front = \"0.png\"; right = \"1.png\"; back = \"2.png\"; left = \"3.png\"; top = \"4.png\";", 7);
+    for (int face = 0; face < 5; face++) save_face(face);
+    check_sky_box("front = \"0.webp\"; right = \"1.webp\"; back = \"2.webp\"; left = \"3.webp\"; top = \"4.webp\";");
 }
 
 TEST(a_cube_map_lies_on_the_worlds_axes) {
     const char *fields = "";
-    for (painted_face = 5; painted_face < 11; painted_face++) {
-        image_save(text_of("%d.png", painted_face), 64, 64, direction_color);
-        fields = text_of("%scubeFace[%d] = \"%d.png\";", fields, painted_face - 5, painted_face);
+    for (int face = 5; face < 11; face++) {
+        save_face(face);
+        fields = text_of("%scubeFace[%d] = \"%d.webp\";", fields, face - 5, face);
     }
-    check_sky_box(fields, 10);
+    check_sky_box(fields);
 }
 
 RUN_CASES(CASE(fog_set_by_one_client_changes_anothers_picture_by_torque3ds_formula),
