@@ -1,5 +1,5 @@
 # The front door. The build itself is in CMakeLists.txt and CMakePresets.json.
-.PHONY: all run test server library install install-server install-library deb deb-server lint format clean
+.PHONY: all run test server library install install-server install-library deb deb-server fuzz lint format clean
 .NOTPARALLEL:
 
 PREFIX ?= /usr/local
@@ -68,6 +68,10 @@ deb:
 deb-server:
 	@scripts/install-packages server deb
 	$(call build-packages,-DTERRANE_CLIENT=OFF)
+
+fuzz:
+	@scripts/install-packages build fuzz
+	@tests/fuzz/run $(or $(SECONDS),300) $(TARGETS)
 
 lint:
 	@scripts/install-packages build lint

@@ -28,7 +28,4 @@ set_tests_properties(unit/formats/heightmap PROPERTIES
 
 add_test(NAME layering COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/layering.cmake)
 
-foreach(name enet gdal jansson sodium spng sqlite webp xxhash zstd)
-  add_library(PkgConfig::${name} ALIAS PkgConfig::TERRANE_${name})
-endforeach()
 add_subdirectory(fuzz)
