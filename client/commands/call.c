@@ -133,7 +133,10 @@ status call_fetch(call *self, int level, double x0, double y0, double x1, double
     *out = terrane_hold_area(self->client, level, x0, y0, x1, y1, &error);
     if (!*out) return FAIL(&self->why, STATUS_INVALID, "%s", error.text);
     while (!terrane_hold_is_ready(self->client, *out)) TRY(call_pump(self));
-    return call_sync(self);
+    TRY(call_sync(self));
+    /* A reconnection during the sync may have dropped the pages. */
+    while (!terrane_hold_is_ready(self->client, *out)) TRY(call_pump(self));
+    return STATUS_OK;
 }
 
 status call_height(call *self, double x, double y, double *height, bool *is_hole) {

@@ -1,5 +1,7 @@
 #include "mission/mis_writer.h"
 
+#include "mission/mis_lexer.h"
+
 #include <string.h>
 
 #define DIGITS "0123456789"
@@ -64,8 +66,26 @@ static void write_object(const object *written, int depth, buffer *out) {
     buffer_print(out, "%*s};\n", depth * INDENT, "");
 }
 
-void mis_write(const mission *objects, buffer *out) {
+static bool starts_with_word_of(const char *text, size_t length) {
+    mis_lexer lexer;
+    mis_lexer_open(&lexer, text, text);
+    bool is_word = lexer.kind == TOKEN_WORD && lexer.text.size == length && lexer.next == text + length;
+    mis_lexer_close(&lexer);
+    return is_word;
+}
 
+bool mis_can_write(const mission *objects) {
+    for (const object *each = mission_next(&objects->top); each; each = mission_next(each)) {
+        if (!starts_with_word_of(each->class_name, strlen(each->class_name))) return false;
+        for (size_t i = 0; i < each->fields.count; i++) {
+            const char *key = each->fields.items[i].key;
+            if (!starts_with_word_of(key, strcspn(key, "["))) return false;
+        }
+    }
+    return true;
+}
+
+void mis_write(const mission *objects, buffer *out) {
     LIST_FOR_EACH (node, &objects->top.children) {
         write_object(node->item, 0, out);
     }

@@ -13,23 +13,29 @@ enum {
     ROUNDED_STEP = 8       /* leaves 41 dB */
 };
 
-status texture_decode(bytes packed, texture_image *out, fault *why) {
-    *out = (texture_image){0};
+status texture_read_side(bytes packed, int32_t *side, fault *why) {
     WebPBitstreamFeatures found;
     if (!packed.size || WebPGetFeatures(packed.data, packed.size, &found) != VP8_STATUS_OK || found.has_animation)
         return FAIL(why, STATUS_MALFORMED, "the texture is not a still WebP picture");
-    int32_t side = found.width;
-    if (side != found.height || side > TEXTURE_MAX_SIDE || (side & (side - 1)) != 0) {
+    *side = found.width;
+    if (*side != found.height || *side > TEXTURE_MAX_SIDE || (*side & (*side - 1)) != 0) {
         return FAIL(why, STATUS_MALFORMED, "the texture is %d x %d; expected a square, a power of two up to %d wide",
                     found.width, found.height, TEXTURE_MAX_SIDE);
     }
+    return STATUS_OK;
+}
+
+status texture_decode(bytes packed, texture_image *out, fault *why) {
+    *out = (texture_image){0};
+    int32_t side;
+    TRY(texture_read_side(packed, &side, why));
     size_t count = (size_t)side * (size_t)side;
     uint8_t(*rgba)[4] = memory_alloc(count, sizeof *rgba);
     if (!WebPDecodeRGBAInto(packed.data, packed.size, (uint8_t *)rgba, count * sizeof *rgba, side * 4)) {
         free(rgba);
         return FAIL(why, STATUS_MALFORMED, "the texture is damaged or cut short");
     }
-    for (size_t i = 0; found.has_alpha && i < count; i++) rgba[i][3] = UINT8_MAX;
+    for (size_t i = 0; i < count; i++) rgba[i][3] = UINT8_MAX;
     *out = (texture_image){side, rgba};
     return STATUS_OK;
 }

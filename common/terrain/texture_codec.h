@@ -11,6 +11,9 @@ typedef struct texture_image {
     uint8_t (*rgba)[4];
 } texture_image;
 
+/* Checks only the header, which takes no time. `packed` may be hostile. */
+status texture_read_side(bytes packed, int32_t *side, fault *why);
+
 /* `packed` may be hostile. After a failure `out` is empty. Any thread. */
 status texture_decode(bytes packed, texture_image *out, fault *why);
 

@@ -10,7 +10,7 @@ file(CONFIGURE OUTPUT fuzz_targets.h CONTENT "#define FUZZ_TARGETS(X) X(${rows})
 # The commands' room brings libterrane, where the simulator has the stream room, so only its archive is taken.
 add_library(fuzz_targets OBJECT ${sources})
 target_link_libraries(fuzz_targets PUBLIC $<TARGET_FILE:terrane_commands> terrane_simulator terrane::jansson
-                      terrane::zstd terrane::sodium)
+                      terrane::gdal terrane::zstd terrane::sodium)
 add_dependencies(fuzz_targets terrane_commands)
 target_include_directories(fuzz_targets PRIVATE ${CMAKE_CURRENT_BINARY_DIR} ${PROJECT_BINARY_DIR}/rooms/commands)
 target_compile_definitions(fuzz_targets PUBLIC _GNU_SOURCE SOURCE_DIR="${PROJECT_SOURCE_DIR}")

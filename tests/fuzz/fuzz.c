@@ -34,6 +34,13 @@ unsigned fuzz_choose(bytes *input, unsigned count) {
     return *input->data++ % count;
 }
 
+bytes fuzz_take_blob(bytes *input) {
+    size_t size = fuzz_choose(input, 256);
+    bytes blob = {input->data, size < input->size ? size : input->size};
+    *input = (bytes){input->data + blob.size, input->size - blob.size};
+    return blob;
+}
+
 static int remove_inner_entry(const char *path, const struct stat *facts, int kind, struct FTW *place) {
     (void)facts, (void)kind;
     return place->level ? remove(path) : 0;

@@ -48,6 +48,9 @@ void fuzz_add_words(buffer *out, const char *const *words); /* NULL-terminated *
 /* Takes one byte off the front, as a number below `count`. 0 if there is none. */
 unsigned fuzz_choose(bytes *input, unsigned count);
 
+/* Takes a byte with a length off the front, and as many of that many bytes as there are. */
+bytes fuzz_take_blob(bytes *input);
+
 /* A folder of this process's own, which is also its home. */
 const char *fuzz_scratch_folder(void);
 

@@ -68,6 +68,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
     add_number("-max_len=", target.max_input_bytes);
     add_number("-malloc_limit_mb=", target.max_allocation_bytes / MIB + 1);
     add_number("-timeout=", 300); /* for what never ends; it counts time on the wall, so a busy machine needs room */
+    add_number("-entropic_scale_per_exec_time=", 1);
     if (target.list_words) add_dictionary();
     const char *corpus = find_option(*argv, "--corpus=", NULL);
     if (corpus) {

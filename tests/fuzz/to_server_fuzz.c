@@ -1,0 +1,299 @@
+/* Messages into a real server, from a viewer, an editor and an admin. Each step is a byte that says who speaks and how,
+ * and a blob with the message. A viewer gets no edit through, a bystander stays connected and up to date, and the world
+ * opens again as it was left. */
+#include "small_world.h"
+
+#include "base/text.h"
+#include "mission/mission_codec.h"
+#include "mission_samples.h"
+#include "net/records.h"
+#include "net/session.h"
+#include "terrain/asset_format.h"
+#include "terrain/texture_codec.h"
+
+#include <string.h>
+
+enum { AS_VIEWER, AS_EDITOR, AS_ADMIN, AS_EDITOR_AGAIN, SPEAKER_COUNT };
+static const char *const NAMES[SPEAKER_COUNT] = {"viewer", "editor", "admin", "editor"};
+
+enum {
+    HOW_HURRIED = 4,   /* the next step does not wait for the answer */
+    HOW_REPEATED = 8,  /* under the last request's number */
+    HOW_LEAVING = 16,  /* the speaker then goes */
+    HOW_OPEN_ENDED = 32 /* the rest of the input is the message's payload */
+};
+
+enum { MAX_STEPS = 32, PATIENCE_TICKS = 50, MAX_RADIUS_MM = 40000, MAX_RAMP_MM = 100000 };
+
+/* In a payload, this stands for the hash of the last upload. */
+static const char LAST_UPLOAD[ASSET_HASH_BYTES + 1] = "<the hash of the last upload...>";
+
+typedef struct speaker {
+    struct trial *owner;
+    transport *network; /* NULL while it is away */
+    session *talk;
+    identity key;
+    uint64_t request;
+    bool is_waiting;
+} speaker;
+
+typedef struct trial {
+    simulation *run;
+    simulated_link *way;
+    speaker speakers[SPEAKER_COUNT];
+    asset_hash uploaded;
+    bool has_refusal, admin_has_spoken;
+} trial;
+
+static status hear(void *context, const message *received, fault *why) {
+    (void)why;
+    speaker *self = context;
+    trial *owner = self->owner;
+    bool is_done = received->type == MESSAGE_DONE;
+    if (is_done && self == &owner->speakers[AS_VIEWER]) REQUIRE(!received->edit || owner->admin_has_spoken);
+    if (is_done && strlen(received->text) == 2 * ASSET_HASH_BYTES)
+        text_read_hex(received->text, owner->uploaded.bytes, ASSET_HASH_BYTES);
+    owner->has_refusal |= received->type == MESSAGE_GOODBYE || (is_done && received->status != STATUS_OK);
+    if (received->type == MESSAGE_WELCOME || received->request == self->request) self->is_waiting = false;
+    return STATUS_OK;
+}
+
+static void leave(speaker *self) {
+    session_destroy(self->talk);
+    if (self->network) self->network->destroy(self->network);
+    self->talk = NULL;
+    self->network = NULL;
+    self->is_waiting = false;
+}
+
+static void take_events(speaker *self) {
+    for (transport_event event; self->network && self->network->poll(self->network, &event);) {
+        if (event.kind == TRANSPORT_CONNECTED) {
+            size_t place = (size_t)(self - self->owner->speakers);
+            self->talk = session_create(&(session_desc){self->network, 0, true, &self->key, hear, .context = self});
+            session_send(self->talk, LANE_CONTROL, &(message){.type = MESSAGE_HELLO, .client_id = place + 1, .text = NAMES[place]});
+        } else if (event.kind == TRANSPORT_LOST) {
+            self->owner->has_refusal = true;
+            leave(self);
+        } else {
+            /* Whatever it was told, the server keeps to the protocol. */
+            REQUIRE(session_receive(self->talk, event.how, event.packet, &(fault){{0}}) == STATUS_OK);
+        }
+    }
+    if (self->talk) session_flush(self->talk);
+    if (self->network) self->network->flush(self->network);
+}
+
+static void tick(trial *self) {
+    for (size_t i = 0; i < SPEAKER_COUNT; i++) take_events(&self->speakers[i]);
+    simulation_step(self->run);
+}
+
+static void await(speaker *self, int ticks) {
+    for (self->is_waiting = true; self->is_waiting && ticks > 0; ticks--) tick(self->owner);
+}
+
+/* The largest dabs rightly take seconds under the sanitizers, which would leave no time for anything else. */
+static void shrink(brush_dab *dab) {
+    dab->radius_mm = MIN(dab->radius_mm, MAX_RADIUS_MM);
+    dab->end_mm[0] = clamp_integer(dab->end_mm[0], dab->x_mm - MAX_RAMP_MM, dab->x_mm + MAX_RAMP_MM);
+    dab->end_mm[1] = clamp_integer(dab->end_mm[1], dab->y_mm - MAX_RAMP_MM, dab->y_mm + MAX_RAMP_MM);
+}
+
+static void speak(speaker *self, message said, unsigned how) {
+    trial *owner = self->owner;
+    if (!self->network) {
+        self->network = link_simulator_connect(owner->run->network, owner->way);
+        await(self, PATIENCE_TICKS);
+    }
+    if (!self->talk) return;
+    buffer payload = {0};
+    buffer_append(&payload, said.payload.data, said.payload.size);
+    uint8_t *mark = payload.size ? memmem(payload.data, payload.size, LAST_UPLOAD, ASSET_HASH_BYTES) : NULL;
+    if (mark) memcpy(mark, &owner->uploaded, ASSET_HASH_BYTES);
+    said.payload = buffer_bytes(&payload);
+    bool has_answer = said.request;
+    said.request = self->request += !(how & HOW_REPEATED);
+    shrink(&said.dab);
+    owner->admin_has_spoken |= self == &owner->speakers[AS_ADMIN];
+    session_send(self->talk, said.type == MESSAGE_UPLOAD ? LANE_BULK : LANE_CONTROL, &said);
+    buffer_free(&payload);
+    if (!(how & HOW_HURRIED)) await(self, has_answer ? PATIENCE_TICKS : 3);
+    if (how & HOW_LEAVING) take_events(self), leave(self);
+}
+
+typedef struct step {
+    unsigned how;
+    message said;
+} step;
+
+/* 0 if any is malformed: the target `messages` looks after those, a thousand times as fast. */
+static size_t read_steps(bytes input, step *out) {
+    size_t count = 0;
+    for (wire_reader in = wire_open(input); wire_has_more(&in) && count < MAX_STEPS; count++) {
+        out[count].how = fuzz_choose(&in.rest, 256);
+        if (!message_decode(wire_read_blob(&in, SIZE_MAX), &out[count].said)) return 0;
+        if (out[count].how & HOW_OPEN_ENDED) out[count].said.payload = wire_read_raw(&in, in.rest.size);
+    }
+    return count;
+}
+
+static void require_bystander_agrees(trial *self, terrane_client *bystander) {
+    terrane_request request = terrane_verify(bystander, NULL);
+    const terrane_result *result = NULL;
+    for (int i = 0; i < 10 * PATIENCE_TICKS && !(result = terrane_take_result(bystander, request)); i++) tick(self);
+    if (self->admin_has_spoken && *terrane_close_reason(bystander)) return; /* who may send it away */
+    REQUIRE(result && result->ok);
+    mission_samples_require_same(bystander->objects, self->run->file.content->objects);
+}
+
+static bool run(bytes input) {
+    step steps[MAX_STEPS];
+    size_t count = read_steps(input, steps);
+    if (!count || !small_world_is_quick(input)) return false;
+    trial self = {.run = small_world_start()};
+    self.way = link_simulator_add_link(self.run->network, (link_conditions){0});
+    for (size_t i = 0; i < SPEAKER_COUNT; i++) {
+        role rights = i == AS_VIEWER ? ROLE_VIEWER : i == AS_ADMIN ? ROLE_ADMIN : ROLE_EDITOR;
+        self.speakers[i] = (speaker){.owner = &self, .key = small_world_key(rights)};
+    }
+    terrane_client *bystander = simulation_add_client(self.run, self.way, &(uplink_desc){.key = small_world_key(ROLE_NONE)}, 0);
+    for (int i = 0; i < PATIENCE_TICKS && bystander->state != TERRANE_READY; i++) tick(&self);
+    terrane_hold *watched = terrane_hold_area(bystander, 0, 1, 1, 2, 2, NULL);
+    REQUIRE(watched);
+
+    for (size_t i = 0; i < count; i++) speak(&self.speakers[steps[i].how % SPEAKER_COUNT], steps[i].said, steps[i].how);
+    for (int i = 0; i < 5; i++) tick(&self);
+    for (size_t i = 0; i < SPEAKER_COUNT; i++) leave(&self.speakers[i]);
+    require_bystander_agrees(&self, bystander);
+    terrane_release(bystander, watched);
+    small_world_stop(self.run);
+    return !self.has_refusal;
+}
+
+static void add_step(buffer *out, unsigned how, message said) {
+    buffer encoded = {0};
+    said.request = 1;
+    bytes rest = how & HOW_OPEN_ENDED ? said.payload : (bytes){0};
+    said.payload.size -= rest.size;
+    message_encode(&said, &encoded);
+    wire_write_unsigned(out, how);
+    wire_write_blob(out, buffer_bytes(&encoded));
+    buffer_append(out, rest.data, rest.size);
+    buffer_free(&encoded);
+}
+
+#define STEP(out, how, kind, ...) add_step(out, how, (message){.type = MESSAGE_##kind, __VA_ARGS__})
+
+/* Sets one field of an object, or makes an object of the class with it. */
+static void add_field_step(buffer *out, unsigned how, uint32_t id, const char *class_name, const char *key, const char *text) {
+    buffer fields = {0};
+    field_state state = {.text = text};
+    if (strchr(text, '.')) memcpy(&state.asset, LAST_UPLOAD, ASSET_HASH_BYTES);
+    if (class_name) wire_write_text(&fields, "Added");
+    wire_write_text(&fields, key);
+    field_state_write(&fields, &state);
+    add_step(out, how, (message){.type = class_name ? MESSAGE_NEW : MESSAGE_SET, .object_id = id, .text = class_name, .payload = buffer_bytes(&fields)});
+    buffer_free(&fields);
+}
+
+static void add_fetches(buffer *out, unsigned how) {
+    for (uint64_t part = 0; part < 2; part++)
+        STEP(out, how, FETCH, .variant = part, .priority = part, .payload = bytes_of_text(LAST_UPLOAD));
+}
+
+static void add_raster_upload(buffer *out, raster_layout layout) {
+    buffer part = {0};
+    raster_description_write(&part, &(raster_description){{3, 3, 1, .layout = layout}, 9, 9, .names = "Rock\nsand\n"});
+    STEP(out, AS_EDITOR, UPLOAD, .variant = UPLOAD_DESCRIPTION, .payload = buffer_bytes(&part));
+    grid_codec *codec = grid_codec_create();
+    part.size = 0;
+    raster_block_encode(codec, (const float[]){0, 1, 0, 1, 1, 0, 0, 0, 1}, 3, 3, 3, &part);
+    for (int32_t i = 0; i < raster_channel_count(layout); i++)
+        STEP(out, AS_EDITOR, UPLOAD, .variant = UPLOAD_BLOCK, .payload = buffer_bytes(&part));
+    grid_codec_destroy(codec);
+    buffer_free(&part);
+}
+
+static void add_uploads(fuzz_seeds *out) {
+    buffer seed = {0}, webp = {0}, description = {0};
+    add_raster_upload(&seed, LAYOUT_PLAIN);
+    add_field_step(&seed, AS_EDITOR, SMALL_MAP, NULL, "file", "a.tif");
+    add_fetches(&seed, AS_EDITOR);
+    fuzz_add_seed(out, &seed, CUTS_ARE_SURVIVED);
+    add_raster_upload(&seed, LAYOUT_TORQUE);
+    add_field_step(&seed, AS_EDITOR, 0, "TerrainBlock", "terrainFile", "a.ter");
+    fuzz_add_seed(out, &seed, CUTS_ARE_SURVIVED);
+    add_raster_upload(&seed, LAYOUT_RGBA);
+    add_field_step(&seed, AS_EDITOR, SMALL_MAP, NULL, "groundMap", "a.png");
+    fuzz_add_seed(out, &seed, CUTS_ARE_SURVIVED);
+
+    asset_description texture;
+    texture_encode((const uint8_t[3]){200, 100, 0}, 1, &webp);
+    REQUIRE(asset_describe_texture(buffer_bytes(&webp), &texture, &(fault){{0}}) == STATUS_OK);
+    asset_description_write(&description, &texture);
+    STEP(&seed, AS_EDITOR, UPLOAD, .variant = UPLOAD_DESCRIPTION, .payload = buffer_bytes(&description));
+    STEP(&seed, AS_EDITOR, UPLOAD, .variant = UPLOAD_BLOCK, .payload = buffer_bytes(&webp));
+    add_field_step(&seed, AS_EDITOR, SMALL_ROCK, NULL, "diffuseMap", "a.png");
+    add_fetches(&seed, AS_VIEWER);
+    fuzz_add_seed(out, &seed, CUTS_ARE_SURVIVED);
+    buffer_free(&webp);
+    buffer_free(&description);
+}
+
+static void add_brushes(fuzz_seeds *out) {
+    buffer seed = {0};
+    for (brush_tool tool = 0; tool < BRUSH_TOOL_COUNT; tool++) {
+        brush_dab dab = {tool, 9000, 9000, 6000, 2000, .end_mm = {20000, 9000, 500}, .material = 1, .rgb = {9, 99, 0}};
+        if (tool == BRUSH_ROUGHEN) dab.shape_side = 2, dab.shape = (const uint8_t *)"\x10\x80\xff";
+        STEP(&seed, AS_EDITOR | (tool % 2 ? HOW_HURRIED : 0), BRUSH, .stroke = tool / 2, .dab = dab);
+        if (tool % 4 != 2) continue;
+        STEP(&seed, AS_EDITOR, UNDO);
+        STEP(&seed, AS_EDITOR, REDO);
+        STEP(&seed, AS_EDITOR, EXPORT);
+        fuzz_add_seed(out, &seed, CUTS_ARE_SURVIVED);
+    }
+}
+
+static void add_object_edits(fuzz_seeds *out) {
+    buffer seed = {0};
+    add_field_step(&seed, AS_EDITOR | HOW_OPEN_ENDED, SMALL_HILL, NULL, "blend", "max");
+    fuzz_add_seed(out, &seed, CUTS_ARE_SURVIVED); /* it may set no field at all */
+    add_field_step(&seed, AS_EDITOR | HOW_OPEN_ENDED, 0, "TerrainStamp", "generator", "dunes");
+    fuzz_add_seed(out, &seed, CUTS_ARE_REFUSED);
+    add_field_step(&seed, AS_EDITOR, SMALL_RANGE, NULL, "position", "5 5 5");
+    STEP(&seed, AS_EDITOR, MOVE, .object_id = SMALL_MAP, .variant = 2, .other_id = SMALL_RANGE);
+    STEP(&seed, AS_EDITOR_AGAIN | HOW_LEAVING, DELETE, .object_id = SMALL_RANGE);
+    STEP(&seed, AS_EDITOR, UNDO);
+    STEP(&seed, AS_ADMIN, DELETE, .object_id = SMALL_PATHS);
+    STEP(&seed, AS_ADMIN, ROLLBACK, .text = "editor");
+    STEP(&seed, AS_VIEWER, HISTORY, .variant = 9);
+    fuzz_add_seed(out, &seed, CUTS_ARE_SURVIVED);
+}
+
+static void make_seeds(fuzz_seeds *out) {
+    add_uploads(out);
+    add_brushes(out);
+    add_object_edits(out);
+    buffer seed = {0}, place = {0};
+    presence_write(&place, &(presence){{100, 200, 300}, .brush_radius = 50});
+    STEP(&seed, AS_VIEWER | HOW_OPEN_ENDED, PRESENCE, .payload = buffer_bytes(&place));
+    fuzz_add_seed(out, &seed, CUTS_ARE_REFUSED);
+    buffer_free(&place);
+    STEP(&seed, AS_VIEWER, WANT, .key = {PAGE_SPLAT, 1, 0, 0}, .ticket = 1);
+    STEP(&seed, AS_VIEWER, HAVE, .key = {PAGE_HEIGHT, 14, -1, 0}, .ticket = 2);
+    STEP(&seed, AS_VIEWER, CHECK, .key = {PAGE_SPLAT, 1, 0, 0});
+    STEP(&seed, AS_VIEWER, SYNC);
+    STEP(&seed, AS_VIEWER, DROP, .key = {PAGE_SPLAT, 1, 0, 0});
+    STEP(&seed, AS_VIEWER, SAY, .text = "hello");
+    STEP(&seed, AS_VIEWER, WHO);
+    STEP(&seed, AS_ADMIN, STATUS);
+    fuzz_add_seed(out, &seed, CUTS_ARE_SURVIVED);
+}
+
+static void list_words(buffer *out) {
+    mission_samples_list_words(out);
+    fuzz_add_word(out, bytes_of_text(LAST_UPLOAD));
+}
+
+const fuzz_target to_server_fuzz = {run, make_seeds, list_words, .max_input_bytes = KIB, .max_allocation_bytes = 80 * MIB, .max_cpu_seconds = 10};
