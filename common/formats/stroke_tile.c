@@ -44,7 +44,7 @@ static status read_band(GDALRasterBandH band, int32_t plane_index, const char *p
         if (GDALRasterIO(band, GF_Read, i % TILE_PAGES * PAGE_SIDE,
                          TILE_SAMPLES_A_SIDE - (i / TILE_PAGES + 1) * PAGE_SIDE, PAGE_SIDE, PAGE_SIDE, northern_row,
                          PAGE_SIDE, PAGE_SIDE, GDT_Int32, 0, -PAGE_SIDE * (int)sizeof(int32_t)) != CE_None) {
-            return FAIL(why, STATUS_DAMAGED, "%s is damaged or cut short (%s)", path, gdal_reason());
+            return gdal_fail_as_damaged(path, why);
         }
     }
     return STATUS_OK;

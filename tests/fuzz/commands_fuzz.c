@@ -17,6 +17,7 @@ enum { FORM_WORDS, FORM_OPTIONS, FORM_SCRIPT, FORM_JSON_SCRIPT, FORM_COUNT };
 enum { MAX_TICKS = 400, MAX_PAGES = 60, MAX_LINES = 12 };
 
 static fault why;
+static bool awaits_threads; /* meshes are built in real time, which the simulation does not count */
 
 static void require_same_when_quoted(const word_list *words) {
     buffer line = {0};
@@ -56,8 +57,9 @@ static bool split(char *line, unsigned form) {
     return is_accepted;
 }
 
-/* Commands run in an empty folder, and a word without these can name nothing outside it: no other folder, none of GDAL's
- * network paths or driver prefixes, and no script but ours, which could otherwise be a file that was just exported. */
+/* Commands run in an empty folder, and a word without these can name nothing outside it: no other folder, none of
+ * GDAL's network paths or driver prefixes, and no script but ours, which could otherwise be a file that was just
+ * exported. */
 static bool is_harmless(const char *line) {
     char *copy = memory_copy_text(line);
     word_list words = {0};
@@ -76,7 +78,9 @@ static bool is_harmless(const char *line) {
 static bool pump(void *context) {
     simulation *self = context;
     simulation_step(self);
-    return self->now_ms < MAX_TICKS * self->step_ms && terrane_get_info(self->clients[0])->pages < MAX_PAGES;
+    bool is_late = self->now_ms > MAX_TICKS * self->step_ms;
+    if (is_late && awaits_threads) terrane_idle(self->clients[0], 5);
+    return (!is_late || awaits_threads) && terrane_get_info(self->clients[0])->pages < MAX_PAGES;
 }
 
 static status take_setting(void *context, const char *word, fault *failure) {
@@ -114,6 +118,7 @@ static void complete(const terrane_client *client, const char *typed) {
 
 static bool run_lines(char *script, bool as_json) {
     simulation *run = small_world_start();
+    awaits_threads = false;
     console_screen screen = {run, pump, take_setting, take_setting, take_setting, get_quality, catch_up, count_picture};
     console host = {"terrane-ctl", .screen = &screen, .json = as_json, .keep_going = true};
     if (!as_json) host.listener.hear = require_printable;
@@ -124,6 +129,7 @@ static bool run_lines(char *script, bool as_json) {
     for (int count = 0; line && count < MAX_LINES && !host.finished; count++, line = strtok_r(NULL, "\n", &rest)) {
         if (!is_harmless(line)) continue;
         complete(host.client, line);
+        awaits_threads = strstr(line, "export mesh");
         console_run_line(&host, line);
     }
     playground_destroy(host.play);
@@ -146,7 +152,8 @@ static bool run_script(char *script, bool as_json) {
     return has_passed;
 }
 
-/* Setting a world up costs more than all else, so a script must end with a line feed and have a command to start with. */
+/* Setting a world up costs more than all else, so a script must end with a line feed and have a command to start with.
+ */
 static bool is_script(const char *text) {
     char *first = memory_copy_text(text), *end = strchr(first, '\n');
     if (end) *end = 0;
@@ -160,7 +167,8 @@ static bool run(bytes input) {
     buffer copy = {0};
     buffer_append(&copy, input.data, input.size);
     char *text = buffer_text(&copy);
-    bool is_accepted = form < FORM_SCRIPT ? split(text, form) : is_script(text) && run_script(text, form == FORM_JSON_SCRIPT);
+    bool is_accepted =
+        form < FORM_SCRIPT ? split(text, form) : is_script(text) && run_script(text, form == FORM_JSON_SCRIPT);
     buffer_free(&copy);
     return is_accepted;
 }
@@ -171,7 +179,8 @@ static void make_seeds(fuzz_seeds *out) {
         "raise 9 9 5 2 hardness=0.5 layer=Paths\nundo\nredo\nhistory 3 before=2\n",
         "stroke begin\nramp 1 1 0 9 9 3 4\npaint 5 5 3 Rock\ntint 5 5 3 1 0 0\nstroke end\n",
         "set Hill.blend max\nset Hill size=\"9 9\" position='1 2 3'\nget Hill.size\nlist\n",
-        "new TerrainStamp Added file=a.r8\nduplicate Added Copy\ngroup Both Added Copy\nmove Hill after Map\ndelete Both\n",
+        "new TerrainStamp Added file=a.r8\nduplicate Added Copy\ngroup Both Added Copy\nmove Hill after Map\ndelete "
+        "Both\n",
         "export heights b.r16 1 1 9 9 step=2 range=\"0 99\"\nexport mesh c.obj 1 1 9 9 0.1\n",
         "export map a.png 1 1 9 9\nexport splat b.png 1 1 9 9\nerode 5 5 3 shape=a.png\n",
         "hole 5 5 2\nexport mission a.mis\n",
@@ -201,7 +210,9 @@ static void list_words(buffer *out) {
         if (command_at(i)->options) fuzz_add_words(out, command_at(i)->options);
     }
     buffer_free(&word);
-    fuzz_add_words(out, (const char *const[]){" 0", " -1", " 1e9", " 1e-300", " 2097152", " nan", " #3", " Ground", " Level", ".tif", ".exr", ".glb", NULL});
+    fuzz_add_words(out, (const char *const[]){" 0", " -1", " 1e9", " 1e-300", " 2097152", " nan", " #3", " Ground",
+                                              " Level", ".tif", ".exr", ".glb", NULL});
 }
 
-const fuzz_target commands_fuzz = {run, make_seeds, list_words, .max_input_bytes = 512, .max_allocation_bytes = 80 * MIB, .max_cpu_seconds = 30};
+const fuzz_target commands_fuzz = {
+    run, make_seeds, list_words, .max_input_bytes = 512, .max_allocation_bytes = 80 * MIB, .max_cpu_seconds = 30};

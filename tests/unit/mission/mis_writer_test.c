@@ -116,6 +116,29 @@ TEST(too_many_objects_or_fields_and_too_long_a_value_are_refused_where_the_limit
     }
 }
 
-RUN_CASES(CASE(random_missions_are_read_back_as_they_were_written),
+TEST(a_class_or_a_key_that_would_bring_script_into_the_file_is_noticed) {
+    const char *const words[] = {"A(); exec(x); new B",
+                                 "a = 1; b",
+                                 "",
+                                 " a",
+                                 "//\na",
+                                 "1a",
+                                 "a\xc2\xa0"
+                                 "b",
+                                 "[0]"};
+    for (size_t i = 0; i < 2 * COUNT_OF(words); i++) {
+        mission *tree = read_text("new Game::Thing() { caf\xc3\xa9[\"; }\"] = 1; };");
+        assert_true(mis_can_write(tree));
+        if (i % 2)
+            mission_add(tree, &tree->top, 0, words[i / 2], "");
+        else
+            object_append_field(mission_get(tree, 1), words[i / 2], "1");
+        CHECK(!mis_can_write(tree), "\"%s\" passes", words[i / 2]);
+        mission_destroy(tree);
+    }
+}
+
+RUN_CASES(CASE(a_class_or_a_key_that_would_bring_script_into_the_file_is_noticed),
+          CASE(random_missions_are_read_back_as_they_were_written),
           CASE(a_mission_is_written_tidily_and_without_derived_fields), CASE(a_backslash_in_a_path_is_no_escape),
           CASE(too_many_objects_or_fields_and_too_long_a_value_are_refused_where_the_limit_is_passed))
