@@ -78,7 +78,6 @@ static status commit(world *target, const edit_draft *edit, const packed_baselin
     log_entry entry = {.time_ms = clock_wall_ms(),
                        .origin.sequence = target->last_edit,
                        .effects = buffer_bytes(&edit->effects),
-                       .claims = buffer_bytes(&edit->claims),
                        .baseline = &next->stored,
                        .story = {.name = "server", .what = "reload"}};
     status result = journal_submit(edits, 0, &entry, why);

@@ -8,6 +8,7 @@
 #include "net/message.h"
 #include "startup/source_record.h"
 #include "store/access_store.h"
+#include "store/capacity.h"
 
 #include <inttypes.h>
 
@@ -74,11 +75,12 @@ static status create(world_file *self, world_source source, fault *why) {
 status world_file_open(const world_file_desc *desc, world_file *out, fault *why) {
     *out = (world_file){0};
     const char *only = desc->source.count == 1 ? desc->source.paths[0] : NULL;
-    bool source_is_world = only && (text_has_suffix(only, ".world") || store_is_world_file(only));
+    bool source_is_world = only && (text_has_suffix(only, ".world") || format_is_world_file(only));
     TRY(choose_path(desc, source_is_world, &out->path, why));
     bool is_new = !source_is_world && !file_exists(out->path);
     TRY(is_new ? create(out, desc->source, why) : file_lock_acquire(out->path, false, &out->lock, why));
     TRY(store_open(out->path, &out->file, why));
+    store_limit_size(out->file, desc->max_bytes ? desc->max_bytes : WORLD_MAX_BYTES);
     if (!is_new && !source_is_world) {
         if (desc->adopt) TRY(world_source_check(desc->source, why));
         if (desc->adopt) TRY(source_record_write(desc->source, out->path, out->file, why));

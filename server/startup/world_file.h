@@ -9,6 +9,7 @@ typedef struct world_file_desc {
     world_source source;    /* may also be one world */
     const char *world_path; /* NULL for the default */
     bool adopt;
+    uint64_t max_bytes; /* 0 for WORLD_MAX_BYTES; making a world is not limited */
 } world_file_desc;
 
 typedef struct world_file {

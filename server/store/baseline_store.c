@@ -1,9 +1,7 @@
 #include "store/baseline_store.h"
 
 #include "base/bounds.h"
-#include "store/sql.h"
-
-enum { HASH_BYTES = 32 };
+#include "store/store_state.h"
 
 status baseline_store_write(sql_connection *writer, const void *saved, fault *why) {
     const stored_baseline *self = saved;
@@ -20,13 +18,15 @@ status baseline_store_write(sql_connection *writer, const void *saved, fault *wh
         bytes hash = {self->assets.data + at, HASH_BYTES};
         TRY(sql_step(writer, "INSERT OR IGNORE INTO baseline_assets VALUES (?, ?)",
                      SQL_VALUES(SQL_BLOB(hash), SQL_TEXT(self->name)), NULL, NULL, why));
+        TRY(sql_step(writer, "UPDATE assets SET unclaimed = 0 WHERE hash = ? AND unclaimed", SQL_VALUES(SQL_BLOB(hash)),
+                     NULL, NULL, why));
     }
     return sql_step(writer, "INSERT INTO baselines VALUES (NULL, ?, ?, ?)",
                     SQL_VALUES(SQL_TEXT(self->name), SQL_GUARDED(self->data)), NULL, NULL, why);
 }
 
 status baseline_store_save(store *self, const stored_baseline *saved, fault *why) {
-    return sql_transaction(&self->writer, baseline_store_write, saved, why);
+    return store_write(self, baseline_store_write, saved, why);
 }
 
 status baseline_store_load(store *self, const char *name, buffer *out, fault *why) {

@@ -15,7 +15,3 @@ typedef struct stored_baseline {
 /* Takes the place of any with its name. Past WORLD_MAX_EXPORTS, the oldest export is forgotten. */
 status baseline_store_save(store *self, const stored_baseline *saved, fault *why);
 status baseline_store_load(store *self, const char *name, buffer *out, fault *why);
-
-/* For this room: baseline_store_save inside a transaction. */
-struct sql_connection;
-status baseline_store_write(struct sql_connection *writer, const void *saved, fault *why);

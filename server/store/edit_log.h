@@ -1,4 +1,4 @@
-/* The numbered log of edits, and the checkpoint that spares replaying all of it. */
+/* The numbered log of edits. */
 #pragma once
 
 #include "store/baseline_store.h"
@@ -35,7 +35,7 @@ typedef struct log_entry {
     int64_t time_ms;
     edit_origin origin;
     bytes effects;
-    bytes claims;                    /* the 32-byte hashes of the assets that the effects bring in */
+    bytes claims;                    /* the 32-byte hashes of the assets that either side needs; a journal finds them */
     const stored_baseline *baseline; /* for a reload, saved along with it; borrowed until then */
     edit_story story;
     bytes notes; /* for the answer, and not saved; a journal hands them back with a closing zero */
@@ -44,28 +44,6 @@ typedef struct log_entry {
 status edit_log_append(store *self, const log_entry *entries, size_t count, fault *why);
 status edit_log_find(store *self, const edit_origin *origin, uint64_t *number, fault *why);
 
-/* Calls `apply` for each edit after `after`, in order, until one fails. `apply` may read the store, but not write. */
+/* Calls `apply` for each edit after `after`, in order, until one fails. `apply` may use the store. */
 typedef status log_visitor(void *context, uint64_t number, bytes effects, fault *why);
 status edit_log_replay(store *self, uint64_t after, log_visitor *apply, void *context, fault *why);
-
-typedef struct stored_brush_page {
-    uint64_t sheet;
-    uint64_t place;
-    bytes data;
-} stored_brush_page;
-
-/* What changed since the checkpoint before. */
-typedef struct stored_checkpoint {
-    uint64_t edit; /* the last one included, which must be the last in the log */
-    bytes mission; /* empty if unchanged */
-    const stored_brush_page *pages;
-    size_t page_count;
-    uint64_t history_bytes; /* older edits that it includes are forgotten; 0 keeps all */
-} stored_checkpoint;
-
-status checkpoint_save(store *self, const stored_checkpoint *saved, fault *why);
-status checkpoint_load(store *self, uint64_t *edit, buffer *mission, fault *why);
-status checkpoint_load_brush_page(store *self, uint64_t sheet, uint64_t place, buffer *out, fault *why);
-
-/* Appends the place of each stored page of level 0, as a word. */
-status checkpoint_list_brush_pages(store *self, uint64_t sheet, buffer *places, fault *why);

@@ -1,6 +1,6 @@
 #include "store/history.h"
 
-#include "store/sql.h"
+#include "store/store_state.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -25,8 +25,3 @@ status history_find_range(store *self, uint64_t *oldest, uint64_t *newest, fault
 status history_walk(store *self, uint64_t before, history_visitor *visit, void *context, fault *why);
 status history_walk_chosen(store *self, const edit_choice *choice, history_visitor *visit, void *context, fault *why);
 status history_walk_builders(store *self, uint64_t after, history_visitor *visit, void *context, fault *why);
-
-/* For this room, inside a transaction. */
-struct sql_connection;
-status history_mark_taken(struct sql_connection *writer, const log_entry *entry, fault *why);
-status history_trim(struct sql_connection *writer, uint64_t checkpoint_edit, uint64_t most_bytes, fault *why);

@@ -1,20 +1,30 @@
 #include "store/sql.h"
 
+#include "base/file.h"
+#include "base/memory.h"
+#include "base/path.h"
+
+#include <errno.h>
 #include <string.h>
 #include <xxhash.h>
 
 enum { BUSY_TIMEOUT_MS = 5000 };
 
-static status explain(const sql_connection *self, int code, fault *why) {
-    int system_error = code == SQLITE_IOERR || code == SQLITE_CANTOPEN ? sqlite3_system_errno(self->handle) : 0;
-    return FAIL(why, code == SQLITE_CORRUPT || code == SQLITE_NOTADB ? STATUS_DAMAGED : STATUS_IO, "%s: %s", self->path,
-                system_error ? strerror(system_error) : sqlite3_errmsg(self->handle));
+/* Faults reach clients, who need not know where on the server its files lie. */
+status sql_explain(const sql_connection *self, int code, fault *why) {
+    /* sqlite3_system_errno misses the failures of a commit. */
+    int system_error = code == SQLITE_IOERR ? errno : code == SQLITE_CANTOPEN ? sqlite3_system_errno(self->handle) : 0;
+    const char *reason = code == SQLITE_FULL ? "the disk is full"
+                         : system_error      ? strerror(system_error)
+                                             : sqlite3_errmsg(self->handle);
+    return FAIL(why, code == SQLITE_CORRUPT || code == SQLITE_NOTADB ? STATUS_DAMAGED : STATUS_IO, "%s: %s",
+                path_name(self->path), reason);
 }
 
-status sql_open(sql_connection *self, const char *path, fault *why) {
+status sql_open(sql_connection *self, const char *path, const char *file_system, fault *why) {
     *self = (sql_connection){.path = path, .lock = mutex_create()};
-    int code = sqlite3_open_v2(path, &self->handle, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL);
-    if (code != SQLITE_OK) return explain(self, code, why);
+    int code = sqlite3_open_v2(path, &self->handle, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, file_system);
+    if (code != SQLITE_OK) return sql_explain(self, code, why);
     sqlite3_busy_timeout(self->handle, BUSY_TIMEOUT_MS);
     sqlite3_db_config(self->handle, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL); /* people pass world files around */
     return STATUS_OK;
@@ -28,12 +38,27 @@ void sql_close(sql_connection *self) {
     map_free(&self->statements, finalize);
     sqlite3_close(self->handle);
     if (self->lock) mutex_destroy(self->lock);
+    *self = (sql_connection){0};
+}
+
+void sql_remove_side_files(const char *path) {
+    static const char *const suffixes[] = {"-wal", "-shm", "-journal"};
+    for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
+        char *side = path_with_suffix(path, suffixes[i]);
+        file_remove(side);
+        free(side);
+    }
+}
+
+status sql_step_script(sql_connection *self, const char *script, fault *why) {
+    errno = 0;
+    int code = sqlite3_exec(self->handle, script, NULL, NULL, NULL);
+    return code == SQLITE_OK ? STATUS_OK : sql_explain(self, code, why);
 }
 
 status sql_script(sql_connection *self, const char *script, fault *why) {
     mutex_lock(self->lock);
-    int code = sqlite3_exec(self->handle, script, NULL, NULL, NULL);
-    status result = code == SQLITE_OK ? STATUS_OK : explain(self, code, why);
+    status result = sql_step_script(self, script, why);
     mutex_unlock(self->lock);
     return result;
 }
@@ -49,9 +74,10 @@ status sql_step(sql_connection *self, const char *text, const sql_value *values,
                 fault *why) {
     sqlite3_stmt *statement = map_get(&self->statements, (uintptr_t)text);
     int code = SQLITE_OK;
+    errno = 0;
     if (!statement) {
         code = sqlite3_prepare_v3(self->handle, text, -1, SQLITE_PREPARE_PERSISTENT, &statement, NULL);
-        if (code != SQLITE_OK) return explain(self, code, why);
+        if (code != SQLITE_OK) return sql_explain(self, code, why);
         map_put(&self->statements, (uintptr_t)text, statement);
     }
     for (int i = 0; values && values[i].kind != SQL_IS_END && code == SQLITE_OK; i++) {
@@ -66,10 +92,10 @@ status sql_step(sql_connection *self, const char *text, const sql_value *values,
         found = true;
         result = handle(statement, context, why);
     }
-    if (result == STATUS_OK && code != SQLITE_DONE) result = explain(self, code, why);
+    if (result == STATUS_OK && code != SQLITE_DONE) result = sql_explain(self, code, why);
     sqlite3_reset(statement);
     if (result != STATUS_OK || found || !handle) return result;
-    return FAIL(why, STATUS_NOT_FOUND, "%s: a record is missing", self->path);
+    return FAIL(why, STATUS_NOT_FOUND, "%s: a record is missing", path_name(self->path));
 }
 
 status sql_query(sql_connection *self, const char *text, const sql_value *values, sql_row_handler *handle,
@@ -80,8 +106,7 @@ status sql_query(sql_connection *self, const char *text, const sql_value *values
     return result;
 }
 
-status sql_transaction(sql_connection *self, status (*work)(sql_connection *, const void *, fault *),
-                       const void *context, fault *why) {
+status sql_transaction(sql_connection *self, sql_work *work, const void *context, fault *why) {
     mutex_lock(self->lock);
     status result = sql_step(self, "BEGIN IMMEDIATE", NULL, NULL, NULL, why);
     if (result == STATUS_OK) result = work(self, context, why);
@@ -103,8 +128,7 @@ bytes sql_column_blob(sqlite3_stmt *row, int column) {
 status sql_column_guarded(sqlite3_stmt *row, int column, bytes *out, fault *why) {
     *out = sql_column_blob(row, column);
     if (sql_checksum(*out) == (uint64_t)sqlite3_column_int64(row, column + 1)) return STATUS_OK;
-    return FAIL(why, STATUS_DAMAGED, "a record in %s fails its checksum",
-                sqlite3_db_filename(sqlite3_db_handle(row), "main"));
+    return FAIL(why, STATUS_DAMAGED, "a stored record fails its checksum");
 }
 
 status sql_take_number(sqlite3_stmt *row, void *context, fault *why) {

@@ -15,12 +15,6 @@ typedef struct sql_connection {
     map statements; /* by the address of their text */
 } sql_connection;
 
-/* WAL lets the reader go on while the writer waits for the disk. */
-struct store {
-    char *path;
-    sql_connection writer, reader; /* a visitor that only reads has no writer */
-};
-
 typedef struct sql_value {
     enum { SQL_IS_END, SQL_IS_NUMBER, SQL_IS_BLOB, SQL_IS_TEXT } kind;
     int64_t number;
@@ -41,9 +35,13 @@ typedef struct sql_value {
 
 typedef status sql_row_handler(sqlite3_stmt *row, void *context, fault *why);
 
-/* `path` must exist, and outlive the connection. Close it also after a failure. */
-status sql_open(sql_connection *self, const char *path, fault *why);
+/* `path` must exist, and outlive the connection. `file_system` may be NULL. Close it also after a failure. */
+status sql_open(sql_connection *self, const char *path, const char *file_system, fault *why);
 void sql_close(sql_connection *self);
+void sql_remove_side_files(const char *path);
+
+/* For a result code of the connection's last call. */
+status sql_explain(const sql_connection *self, int code, fault *why);
 
 /* Several statements, without values or results. */
 status sql_script(sql_connection *self, const char *script, fault *why);
@@ -53,10 +51,11 @@ status sql_query(sql_connection *self, const char *text, const sql_value *values
                  void *context, fault *why);
 
 /* Runs `work`, which calls sql_step, wholly or not at all. */
-status sql_transaction(sql_connection *self, status (*work)(sql_connection *, const void *, fault *),
-                       const void *context, fault *why);
+typedef status sql_work(sql_connection *writer, const void *context, fault *why);
+status sql_transaction(sql_connection *self, sql_work *work, const void *context, fault *why);
 
-/* sql_query for use inside a transaction. */
+/* sql_script and sql_query for use inside a transaction. */
+status sql_step_script(sql_connection *self, const char *script, fault *why);
 status sql_step(sql_connection *self, const char *text, const sql_value *values, sql_row_handler *handle, void *context,
                 fault *why);
 
@@ -68,3 +67,5 @@ status sql_column_guarded(sqlite3_stmt *row, int column, bytes *out, fault *why)
 
 /* Handlers for one-row results: an int64_t from column 0, and a guarded blob appended to a buffer. */
 sql_row_handler sql_take_number, sql_take_guarded;
+
+#include "store/store_state.h"

@@ -1,63 +1,25 @@
 #include "store/store.h"
 
 #include "base/file.h"
+#include "base/log.h"
 #include "base/memory.h"
 #include "base/path.h"
+#include "base/signals.h"
 #include "store/asset_store.h"
-#include "store/sql.h"
+#include "store/file_copy.h"
+#include "store/store_state.h"
 
-#include <inttypes.h>
-#include <string.h>
-
-#define APPLICATION_ID "TRNE"
-enum { APPLICATION_ID_OFFSET = 68 };
-
-/* docs/world-file.md explains each table. */
-static const char schema[] =
-    "PRAGMA auto_vacuum = INCREMENTAL;"
-    "PRAGMA application_id = 0x54524e45;"
-    "PRAGMA user_version = 1;"
-    "CREATE TABLE settings (name TEXT PRIMARY KEY, data BLOB NOT NULL, checksum INTEGER NOT NULL);"
-    "CREATE TABLE access (kind INTEGER NOT NULL, key BLOB NOT NULL, data BLOB NOT NULL, checksum INTEGER NOT NULL,"
-    "  PRIMARY KEY (kind, key)) WITHOUT ROWID;"
-    "CREATE TABLE assets (id INTEGER PRIMARY KEY AUTOINCREMENT, hash BLOB UNIQUE, data BLOB, checksum INTEGER,"
-    "  claimed INTEGER NOT NULL DEFAULT 0);"
-    "CREATE INDEX unclaimed_assets ON assets (id) WHERE NOT claimed;"
-    "CREATE TABLE blocks (asset INTEGER NOT NULL, place INTEGER NOT NULL, data BLOB NOT NULL,"
-    "  checksum INTEGER NOT NULL, PRIMARY KEY (asset, place));"
-    "CREATE TABLE edits (number INTEGER PRIMARY KEY, time_ms INTEGER NOT NULL, author BLOB NOT NULL,"
-    "  client INTEGER NOT NULL, sequence INTEGER NOT NULL, kind INTEGER NOT NULL, step INTEGER NOT NULL,"
-    "  taken_by INTEGER NOT NULL, rolled_by INTEGER NOT NULL, name TEXT NOT NULL, what TEXT NOT NULL,"
-    "  builds_on_ground INTEGER NOT NULL, west INTEGER NOT NULL, south INTEGER NOT NULL, east INTEGER NOT NULL,"
-    "  north INTEGER NOT NULL, total INTEGER NOT NULL, data BLOB NOT NULL, checksum INTEGER NOT NULL);"
-    "CREATE INDEX edits_by_author ON edits (author);"
-    "CREATE INDEX rolled_edits ON edits (abs(rolled_by)) WHERE rolled_by != 0;"
-    "CREATE INDEX edits_by_origin ON edits (client, sequence);"
-    "CREATE TABLE baselines (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT UNIQUE NOT NULL, data BLOB NOT NULL,"
-    "  checksum INTEGER NOT NULL);"
-    "CREATE TABLE baseline_assets (hash BLOB NOT NULL, name TEXT NOT NULL, PRIMARY KEY (hash, name)) WITHOUT ROWID;"
-    "CREATE TABLE checkpoint (id INTEGER PRIMARY KEY CHECK (id = 1), edit INTEGER NOT NULL);"
-    "CREATE TABLE brush_pages (sheet INTEGER NOT NULL, place INTEGER NOT NULL, data BLOB NOT NULL,"
-    "  checksum INTEGER NOT NULL, PRIMARY KEY (sheet, place));";
+enum { STEPS_BETWEEN_LOOKS = 1000 }; /* of SQLite's machine, before a visitor looks for a signal to stop */
 
 /* In WAL mode only FULL syncs at each commit, which is what lets a confirmed edit outlive a power cut. */
 static const char durability[] = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
                                  "PRAGMA journal_size_limit = 16777216;";
 
-bool store_is_world_file(const char *path) {
-    buffer start = {0};
-    fault ignored;
-    size_t size = APPLICATION_ID_OFFSET + strlen(APPLICATION_ID);
-    bool is_world = file_read_start(path, size, &start, &ignored) == STATUS_OK && start.size == size &&
-                    strcmp(buffer_text(&start), "SQLite format 3") == 0 &&
-                    strcmp(buffer_text(&start) + APPLICATION_ID_OFFSET, APPLICATION_ID) == 0;
-    buffer_free(&start);
-    return is_world;
-}
-
 static store *allocate(const char *path) {
     store *self = memory_alloc(1, sizeof *self);
     self->path = path_absolute(path); /* so that SQLite never takes it for a URI or for ":memory:" */
+    self->max_bytes = UINT64_MAX;
+    self->damaged = damage_list_create();
     return self;
 }
 
@@ -75,59 +37,96 @@ static void keep_log_on_close(sql_connection *connection, bool is_kept) {
 }
 
 /* SQLite gives the side files the world's owner and mode, also when root makes them. */
-static status connect_first(store *self, sql_connection *connection, fault *why) {
+static status connect_first(store *self, sql_connection *connection, format_history known, int *format, fault *why) {
     TRY(file_check_readable(self->path, why));
-    if (!store_is_world_file(self->path))
+    if (!format_is_world_file(self->path))
         return FAIL(why, STATUS_INVALID, "%s is not a Terrane world file", self->path);
     char *log = path_with_suffix(self->path, "-wal");
     bool has_log = file_exists(log);
     free(log);
-    TRY(sql_open(connection, self->path, why));
+    TRY(sql_open(connection, self->path, self->file_system, why));
     keep_log_on_close(connection, has_log);
-    int64_t version = 0;
-    TRY(sql_query(connection, "PRAGMA user_version", NULL, sql_take_number, &version, why));
-    if (version == STORE_FORMAT_VERSION) return STATUS_OK;
-    return FAIL(why, STATUS_UNSUPPORTED, "%s has world format %" PRId64 ", and this server reads format %d; update it",
-                self->path, version, STORE_FORMAT_VERSION);
+    return format_read(connection, known, format, why);
 }
 
-static status begin_serving(store *self, fault *why) {
+/* Processes share the log's index through a file, for which a full disk has no room. One process can do without. */
+static status connect_server(store *self, format_history known, int *format, fault *why) {
+    status result = connect_first(self, &self->writer, known, format, why);
+    if (result != STATUS_IO || !self->writer.handle) return result;
+    sql_close(&self->writer);
+    self->file_system = "unix-excl";
+    if (connect_first(self, &self->writer, known, format, &(fault){{0}}) != STATUS_OK) return result;
+    log_line(LOG_WARNING, "%s; serving the world all the same, but --check, --backup and --invite need a restart",
+             why->text);
+    return STATUS_OK;
+}
+
+static status begin_serving(store *self, format_history known, int format, fault *why) {
     keep_log_on_close(&self->writer, false);
     TRY(sql_script(&self->writer, durability, why));
-    TRY(sql_open(&self->reader, self->path, why));
-    return asset_store_sweep(self, why);
+    if (format < format_latest(known)) TRY(format_upgrade(&self->writer, known, format, why));
+    TRY(sql_open(&self->reader, self->path, self->file_system, why));
+    if (asset_store_sweep(self, why) != STATUS_OK)
+        log_line(LOG_WARNING, "cannot remove unused files from the world: %s", why->text);
+    return STATUS_OK;
 }
 
 status store_create(const char *path, store **out, fault *why) {
     store *self = allocate(path);
-    status result = sql_open(&self->writer, self->path, why);
+    status result = sql_open(&self->writer, self->path, NULL, why);
     if (result == STATUS_OK)
         result = sql_script(&self->writer, "PRAGMA synchronous = OFF; PRAGMA journal_mode = MEMORY", why);
-    if (result == STATUS_OK) result = sql_script(&self->writer, schema, why);
-    if (result == STATUS_OK) result = begin_serving(self, why);
+    if (result == STATUS_OK) result = format_create(&self->writer, why);
+    if (result == STATUS_OK) result = begin_serving(self, format_released(), format_latest(format_released()), why);
+    return hand_over(self, result, out);
+}
+
+status store_open_knowing(const char *path, format_history known, store **out, fault *why) {
+    store *self = allocate(path);
+    int format = 0;
+    status result = connect_server(self, known, &format, why);
+    if (result == STATUS_OK) result = begin_serving(self, known, format, why);
     return hand_over(self, result, out);
 }
 
 status store_open(const char *path, store **out, fault *why) {
-    store *self = allocate(path);
-    status result = connect_first(self, &self->writer, why);
-    if (result == STATUS_OK) result = begin_serving(self, why);
-    return hand_over(self, result, out);
+    return store_open_knowing(path, format_released(), out, why);
 }
 
-static status begin_visit(store *self, store_purpose purpose, fault *why) {
-    if (purpose == STORE_READ) {
-        TRY(connect_first(self, &self->reader, why));
-        return sql_script(&self->reader, "PRAGMA query_only = 1; BEGIN; SELECT 1 FROM sqlite_schema LIMIT 1", why);
-    }
-    TRY(connect_first(self, &self->writer, why));
+static int is_stopping(void *context) {
+    (void)context;
+    return signals_stop_requested();
+}
+
+static status begin_reading(store *self, int *format, fault *why) {
+    TRY(connect_first(self, &self->reader, format_released(), format, why));
+    sqlite3_progress_handler(self->reader.handle, STEPS_BETWEEN_LOOKS, is_stopping, NULL);
+    return sql_script(&self->reader, "PRAGMA query_only = 1; BEGIN; SELECT 1 FROM sqlite_schema LIMIT 1", why);
+}
+
+static status begin_writing(store *self, int *format, fault *why) {
+    TRY(connect_first(self, &self->writer, format_released(), format, why));
     TRY(sql_script(&self->writer, "PRAGMA synchronous = FULL", why));
-    return sql_open(&self->reader, self->path, why);
+    return sql_open(&self->reader, self->path, NULL, why);
 }
 
 status store_visit(const char *path, store_purpose purpose, store **out, fault *why) {
     store *self = allocate(path);
-    return hand_over(self, begin_visit(self, purpose, why), out);
+    int format = 0;
+    status result = (purpose == STORE_READ ? begin_reading : begin_writing)(self, &format, why);
+    if (result == STATUS_OK && format < format_latest(format_released()))
+        result = FAIL(why, STATUS_UNSUPPORTED, "%s has the older world format %d; serve it once, which upgrades it",
+                      self->path, format);
+    return hand_over(self, result, out);
+}
+
+status store_back_up(const char *path, const char *copy_path, fault *why) {
+    store *self = allocate(path);
+    int format = 0;
+    status result = begin_reading(self, &format, why);
+    if (result == STATUS_OK) result = file_copy_world(&self->reader, copy_path, why);
+    store_close(self);
+    return result;
 }
 
 status store_consolidate(store *self, fault *why) {
@@ -140,17 +139,13 @@ void store_close(store *self) {
     if (!self) return;
     sql_close(&self->reader);
     sql_close(&self->writer);
+    damage_list_destroy(self->damaged);
     free(self->path);
     free(self);
 }
 
 void store_remove_side_files(const char *path) {
-    static const char *const suffixes[] = {"-wal", "-shm", "-journal"};
-    for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
-        char *side = path_with_suffix(path, suffixes[i]);
-        file_remove(side);
-        free(side);
-    }
+    sql_remove_side_files(path);
 }
 
 status store_put_setting(store *self, const char *name, bytes value, fault *why) {

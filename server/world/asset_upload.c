@@ -2,10 +2,14 @@
 
 #include "base/bounds.h"
 #include "base/memory.h"
+#include "store/capacity.h"
 #include "world/blob_builder.h"
 #include "world/raster_builder.h"
 
+enum { PARTS_BETWEEN_LOOKS = 16 }; /* at the room for uploads */
+
 struct asset_upload {
+    store *file;
     asset_description described;
     uint64_t parts_taken;
     blob_builder *texture;
@@ -20,7 +24,8 @@ status asset_upload_begin(store *file, bytes description, asset_upload **out, fa
         return FAIL(why, STATUS_MALFORMED, "the file's size, scale or place is impossible");
     if (described.part_count > RASTER_MAX_SAMPLES / BLOCK_SIDE / BLOCK_SIDE + 2 * RASTER_MAX_SIDE / BLOCK_SIDE)
         return FAIL(why, STATUS_LIMIT, "the raster has too many samples; split it");
-    asset_upload made = {.described = described};
+    TRY(store_check_upload_room(file, why));
+    asset_upload made = {file, .described = described};
     if (raster_description_read(description, &raster)) {
         TRY(raster_builder_create(file, &raster, &made.raster, why));
         raster_band_open(&made.band, &raster.info);
@@ -43,6 +48,7 @@ static status add_to_raster(asset_upload *self, bytes block, fault *why) {
 status asset_upload_add_block(asset_upload *self, bytes block, asset_hash *hash, fault *why) {
     if (self->texture && (!block.size || block.size > ASSET_PART_BYTES))
         return FAIL(why, STATUS_MALFORMED, "a part of the texture is malformed");
+    if ((self->parts_taken + 1) % PARTS_BETWEEN_LOOKS == 0) TRY(store_check_upload_room(self->file, why));
     TRY(self->texture ? blob_builder_add_part(self->texture, block, block, why) : add_to_raster(self, block, why));
     if (++self->parts_taken < self->described.part_count) return STATUS_OK;
     return self->texture ? blob_builder_finish(self->texture, self->described, hash, why)

@@ -5,8 +5,8 @@
 #include "mission/material_table.h"
 #include "mission/mission_codec.h"
 #include "mission/mission_match.h"
-#include "world/bake.h"
 #include "world/derivation.h"
+#include "world/object_assets.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -69,18 +69,6 @@ static bool is_file_only(const object *holder, const object_field *field) {
     return known && known->author == GIVEN_IN_FILES;
 }
 
-void baseline_list_assets(const object *holder, bool is_in_world, buffer *hashes) {
-    for (size_t i = 0; i < holder->fields.count; i++) {
-        const object_field *field = &holder->fields.items[i];
-        if (asset_hash_is_set(&field->asset) && !(is_in_world && is_file_only(holder, field)))
-            buffer_append(hashes, &field->asset, sizeof field->asset);
-    }
-    uint32_t seed;
-    if (!bake_find_seed(holder, &seed)) return;
-    asset_hash baked = bake_hash(seed);
-    buffer_append(hashes, &baked, sizeof baked);
-}
-
 void baseline_strip(object *holder) {
     if (holder->kind != CLASS_TERRAIN && holder->kind != CLASS_BRUSH_LAYER) return;
     for (size_t i = holder->fields.count; i-- > 0;) {
@@ -91,8 +79,7 @@ void baseline_strip(object *holder) {
 void baseline_pack(const baseline *self, const char *consumed, packed_baseline *out) {
     wire_write_blob(&out->data, buffer_bytes(&self->record));
     mission_pack(self->objects, &out->data);
-    for (const object *each = mission_next(&self->objects->top); each; each = mission_next(each))
-        baseline_list_assets(each, false, &out->assets);
+    object_assets_list_all(&self->objects->top, &out->assets);
     wire_write_text(&out->names, self->name);
     wire_write_text(&out->names, consumed);
     const char *name = buffer_text(&out->names);

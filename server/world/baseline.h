@@ -36,9 +36,5 @@ void packed_baseline_free(packed_baseline *self);
  * recognises it. Keeps that as a baseline. */
 status baseline_export(store *file, mission *objects, const unsaved_strokes *unsaved, fault *why);
 
-/* Appends the hash of each asset that the object needs. With `is_in_world`, not those of fields that only files have.
- */
-void baseline_list_assets(const object *holder, bool is_in_world, buffer *hashes);
-
 /* Takes out the fields that act only while a mission is read. */
 void baseline_strip(object *holder);

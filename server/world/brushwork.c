@@ -5,15 +5,18 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/shared.h"
-#include "store/edit_log.h"
+#include "store/checkpoint_store.h"
+#include "store/damage.h"
 
 #include <string.h>
 
 #define BRUSH_PAGE_BYTES (sizeof(int32_t) * PAGE_SAMPLES)
+#define LOST INT32_MIN /* in a patch: a sample of a damaged page */
 
 typedef struct brush_page {
     brush_snapshot now; /* without samples where it is known that nobody has brushed */
     list_node node;     /* in `saved`, by use, or in `unsaved` */
+    uint64_t unsaved_since; /* a moment */
 } brush_page;
 
 struct brushwork {
@@ -22,12 +25,16 @@ struct brushwork {
     map sheets; /* each a map of its pages */
     list saved, unsaved;
     grid_codec *codec;
+    int32_t *spare_mm; /* to load into, since most pages that are looked for do not exist */
+    uint64_t moment; /* counts the additions */
+    bool passes_over_damage;
 };
 
 /* A copy of some samples of one level, in which `changed` is being rewritten. */
 typedef struct patch {
     rect bounds, changed;
     int32_t *mm;
+    bool has_lost;
 } patch;
 
 brushwork *brushwork_create(store *file, size_t max_saved_pages) {
@@ -48,6 +55,7 @@ static void free_sheet(void *pages) {
 
 void brushwork_destroy(brushwork *self) {
     map_free(&self->sheets, free_sheet);
+    shared_release(self->spare_mm);
     grid_codec_destroy(self->codec);
     free(self);
 }
@@ -78,25 +86,39 @@ static grid page_grid(int32_t *mm) {
     return (grid){mm, PAGE_SIDE, PAGE_SIDE, PAGE_SIDE};
 }
 
-static status load_page(brushwork *self, uint64_t sheet, page_key key, brush_page **out, fault *why) {
+status brush_page_load(store *file, uint64_t sheet, page_key key, grid_codec *codec, int32_t *mm, fault *why) {
     buffer stored = {0};
-    status result = checkpoint_load_brush_page(self->file, sheet, page_key_id(key), &stored, why);
-    if (result == STATUS_OK) {
-        int32_t *mm = shared_create(NULL, BRUSH_PAGE_BYTES);
-        wire_reader in = wire_open(buffer_bytes(&stored));
-        grid_decode(self->codec, &in, page_grid(mm));
-        if (wire_finish(&in)) {
-            *out = add_page(self, sheet, key, mm);
-        } else {
-            shared_release(mm);
-            result = FAIL(why, STATUS_DAMAGED, "it is malformed");
-        }
+    status result = checkpoint_store_load_brush_page(file, sheet, page_key_id(key), &stored, why);
+    wire_reader in = wire_open(buffer_bytes(&stored));
+    if (result == STATUS_OK) grid_decode(codec, &in, page_grid(mm));
+    if (result == STATUS_OK && !wire_finish(&in)) {
+        result = FAIL(why, STATUS_DAMAGED, "it is malformed");
+        store_note_damage(file, &(damage){DAMAGE_BRUSH_PAGE, sheet, page_key_id(key), *why});
     }
     buffer_free(&stored);
-    if (result == STATUS_OK || result == STATUS_NOT_FOUND) return STATUS_OK;
+    if (result == STATUS_OK || result == STATUS_NOT_FOUND) return result;
     area ground = page_key_area(key);
     fault_prefix(why, "cannot read the brushwork at %.0f, %.0f (level %d): ", ground.x0, ground.y0, key.level);
     return result;
+}
+
+static status rebuild_page(brushwork *self, uint64_t sheet, page_key key, int32_t *mm, fault *why);
+
+static status load_page(brushwork *self, uint64_t sheet, page_key key, brush_page **out, fault *why) {
+    if (!self->spare_mm) self->spare_mm = shared_create(NULL, BRUSH_PAGE_BYTES);
+    int32_t *mm = self->spare_mm;
+    status result = brush_page_load(self->file, sheet, key, self->codec, mm, why);
+    if (result == STATUS_NOT_FOUND) return STATUS_OK;
+    self->spare_mm = NULL;
+    bool is_rebuilt = result == STATUS_DAMAGED && key.level > 0;
+    if (is_rebuilt) result = rebuild_page(self, sheet, key, mm, why);
+    if (result != STATUS_OK) {
+        shared_release(mm);
+        return result;
+    }
+    *out = add_page(self, sheet, key, mm);
+    if (is_rebuilt) list_append(&self->unsaved, &(*out)->node, *out);
+    return STATUS_OK;
 }
 
 /* NULL where nobody has brushed. */
@@ -121,7 +143,7 @@ status brushwork_widen_to_sheet(brushwork *self, uint64_t sheet, area *ground, f
         if (page->sheet == sheet && page->key.level == 0) *ground = area_union(*ground, page_key_area(page->key));
     }
     buffer places = {0};
-    status result = checkpoint_list_brush_pages(self->file, sheet, &places, why);
+    status result = checkpoint_store_list_brush_pages(self->file, sheet, &places, why);
     for (wire_reader in = wire_open(buffer_bytes(&places)); wire_has_more(&in);)
         *ground = area_union(*ground, page_key_area(brush_page_key(wire_read_word(&in))));
     buffer_free(&places);
@@ -138,9 +160,16 @@ static status read_patch(brushwork *self, uint64_t sheet, int32_t level, patch *
     for (page_key key = {PAGE_HEIGHT, level, 0, pages.y0}; key.y < pages.y1; key.y++) {
         for (key.x = pages.x0; key.x < pages.x1; key.x++) {
             brush_page *page;
-            TRY(find_page(self, sheet, key, &page, why));
-            if (!page) page = add_page(self, sheet, key, NULL);
             rect part = page_key_part(key, into->bounds);
+            status found = find_page(self, sheet, key, &page, why);
+            if (found == STATUS_DAMAGED && self->passes_over_damage) {
+                into->has_lost = true;
+                FOR_EACH_SAMPLE (i, part)
+                    *patch_at(into, key.x * PAGE_SIDE + i % PAGE_SIDE, key.y * PAGE_SIDE + i / PAGE_SIDE) = LOST;
+                continue;
+            }
+            TRY(found);
+            if (!page) page = add_page(self, sheet, key, NULL);
             for (int32_t y = part.y0; page->now.mm && y < part.y1; y++) {
                 memcpy(patch_at(into, key.x * PAGE_SIDE + part.x0, key.y * PAGE_SIDE + y),
                        page->now.mm + y * PAGE_SIDE + part.x0, (size_t)(part.x1 - part.x0) * sizeof *into->mm);
@@ -158,12 +187,13 @@ status brushwork_read(brushwork *self, uint64_t sheet, rect samples, int32_t **o
     return result;
 }
 
-/* read_patch has brought into memory every page here. */
+/* read_patch has brought into memory every page here that is not damaged. */
 static void write_patch(brushwork *self, uint64_t sheet, int32_t level, const patch *from) {
     rect pages = page_range_holding(from->changed);
     for (page_key key = {PAGE_HEIGHT, level, 0, pages.y0}; key.y < pages.y1; key.y++) {
         for (key.x = pages.x0; key.x < pages.x1; key.x++) {
             brush_page *page = map_get(pages_of(self, sheet), page_key_id(key));
+            if (!page) continue;
             if (!page->now.mm || !shared_has_one_owner(page->now.mm)) {
                 int32_t *before = page->now.mm;
                 page->now.mm = shared_create(before, BRUSH_PAGE_BYTES);
@@ -175,6 +205,7 @@ static void write_patch(brushwork *self, uint64_t sheet, int32_t level, const pa
                        patch_at(from, key.x * PAGE_SIDE + part.x0, key.y * PAGE_SIDE + y),
                        (size_t)(part.x1 - part.x0) * sizeof *from->mm);
             }
+            if (page->node.owner != &self->unsaved) page->unsaved_since = self->moment;
             list_append(&self->unsaved, &page->node, page);
         }
     }
@@ -196,6 +227,7 @@ static status add_differences(patch *finest, const int32_t *differences, int sig
         for (int32_t x = finest->changed.x0; x < finest->changed.x1; x++) {
             int32_t *sample = patch_at(finest, x, y);
             int64_t sum = *sample + (int64_t)sign * *differences++;
+            if (*sample == LOST) continue;
             if (sum < -INT32_MAX || sum > INT32_MAX) {
                 return FAIL(why, STATUS_LIMIT, "the brushwork at %d, %d cannot go any further", x, y);
             }
@@ -205,11 +237,19 @@ static status add_differences(patch *finest, const int32_t *differences, int sig
     return STATUS_OK;
 }
 
+static bool lies_above_lost(const patch *fine, int32_t x, int32_t y) {
+    for (int32_t i = 0; i < 9; i++) {
+        if (*patch_at(fine, 2 * x + i % 3 - 1, 2 * y + i / 3 - 1) == LOST) return true;
+    }
+    return false;
+}
+
 /* A 1-2-1 tent each way. False if that changes nothing, and then no coarser level changes either. */
 static bool reduce(const patch *fine, patch *coarse) {
     bool changed = false;
     for (int32_t y = coarse->changed.y0; y < coarse->changed.y1; y++) {
         for (int32_t x = coarse->changed.x0; x < coarse->changed.x1; x++) {
+            if (fine->has_lost && lies_above_lost(fine, x, y)) continue;
             int64_t sum = 0;
             for (int32_t dy = -1; dy <= 1; dy++) {
                 const int32_t *row = patch_at(fine, 2 * x, 2 * y + dy);
@@ -223,7 +263,18 @@ static bool reduce(const patch *fine, patch *coarse) {
     return changed;
 }
 
+static status rebuild_page(brushwork *self, uint64_t sheet, page_key key, int32_t *mm, fault *why) {
+    rect own = page_key_samples(key);
+    patch fine = {.bounds = {2 * own.x0 - 1, 2 * own.y0 - 1, 2 * own.x1, 2 * own.y1}};
+    status result = read_patch(self, sheet, key.level - 1, &fine, why);
+    if (result == STATUS_OK && fine.has_lost) result = STATUS_DAMAGED;
+    if (result == STATUS_OK) reduce(&fine, &(patch){own, own, .mm = mm});
+    free(fine.mm);
+    return result;
+}
+
 status brushwork_add(brushwork *self, uint64_t sheet, rect samples, const int32_t *differences, int sign, fault *why) {
+    self->moment++;
     /* Everything that can fail happens on copies. */
     patch patches[PAGE_LEVELS] = {patch_around(samples)};
     status result = read_patch(self, sheet, 0, &patches[0], why);
@@ -239,6 +290,23 @@ status brushwork_add(brushwork *self, uint64_t sheet, rect samples, const int32_
     }
     for (int32_t level = 0; level < PAGE_LEVELS; level++) free(patches[level].mm);
     return result;
+}
+
+void brushwork_pass_over_damage(brushwork *self, bool is_on) {
+    self->passes_over_damage = is_on;
+}
+
+uint64_t brushwork_moment(const brushwork *self) {
+    return self->moment;
+}
+
+void brushwork_restored_to(brushwork *self, uint64_t moment) {
+    for (list_node *node = self->unsaved.first, *next; node; node = next) {
+        brush_page *page = node->item;
+        next = node->next;
+        if (page->unsaved_since > moment) list_append(&self->saved, node, page);
+    }
+    brushwork_trim(self);
 }
 
 size_t brushwork_unsaved_count(const brushwork *self) {
@@ -258,7 +326,7 @@ void brushwork_end_save(brushwork *self, brush_snapshot *snapshots, size_t count
     for (size_t i = 0; i < count; i++) {
         brush_page *page = map_get(pages_of(self, snapshots[i].sheet), page_key_id(snapshots[i].key));
         /* A write since then had to copy the page, because the snapshot shares it. */
-        if (saved && page->now.mm == snapshots[i].mm) list_append(&self->saved, &page->node, page);
+        if (saved && page && page->now.mm == snapshots[i].mm) list_append(&self->saved, &page->node, page);
         shared_release(snapshots[i].mm);
     }
     free(snapshots);

@@ -2,7 +2,10 @@
  * addressed like the world's heights.
  *
  * A coarse level is a function of the level below it, never of the strokes, so taking a stroke back restores every
- * level exactly. Pages are copy-on-write; changed ones stay in memory until a checkpoint has saved them. One thread. */
+ * level exactly. Pages are copy-on-write; changed ones stay in memory until a checkpoint has saved them. One thread.
+ *
+ * A coarse page that is damaged is made anew. One of level 0 cannot be: whatever needs it fails, and it is never saved
+ * over. */
 #pragma once
 
 #include "store/store.h"
@@ -36,14 +39,20 @@ status brushwork_widen_to_sheet(brushwork *self, uint64_t sheet, area *ground, f
 status brushwork_add(brushwork *self, uint64_t sheet, rect samples, const int32_t *differences, int sign, fault *why);
 void brushwork_trim(brushwork *self);
 
+/* While on, brushwork_add leaves damaged pages, and the coarser samples above them, as they are instead of failing. */
+void brushwork_pass_over_damage(brushwork *self, bool is_on);
+
+/* Once all that was added since a moment has been taken back, the pages that had no other changes need no saving. */
+uint64_t brushwork_moment(const brushwork *self);
+void brushwork_restored_to(brushwork *self, uint64_t moment);
+
 size_t brushwork_unsaved_count(const brushwork *self);
 
 /* Returns brushwork_unsaved_count snapshots, which go back to brushwork_end_save. */
 brush_snapshot *brushwork_begin_save(brushwork *self);
 void brushwork_end_save(brushwork *self, brush_snapshot *snapshots, size_t count, bool saved);
 
-/* From its place in the store. */
+/* These are for any thread. The first takes a page's place in the store; the second fills PAGE_SAMPLES values. */
 page_key brush_page_key(uint64_t place);
-
-/* Any thread. */
+status brush_page_load(store *file, uint64_t sheet, page_key key, grid_codec *codec, int32_t *mm, fault *why);
 void brush_snapshot_encode(const brush_snapshot *self, grid_codec *codec, buffer *out);

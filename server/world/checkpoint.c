@@ -1,30 +1,35 @@
 #include "world/checkpoint.h"
 
 #include "base/memory.h"
+#include "base/numbers.h"
 #include "mission/mission_codec.h"
-#include "store/edit_log.h"
+#include "store/checkpoint_store.h"
+#include "world/object_assets.h"
 
 struct checkpoint {
     world *source;
     store *file;
     uint64_t edit, history_bytes;
-    buffer objects;
+    buffer objects, assets;
     brush_snapshot *pages;
     buffer *packed;
     size_t page_count;
 };
 
 checkpoint *checkpoint_begin(world *source) {
+    double history_megabytes = object_number(mission_first(source->objects, CLASS_TERRAIN), "historyMegabytes");
     checkpoint *self = memory_alloc(1, sizeof *self);
     *self = (checkpoint){
         .source = source,
         .file = source->file,
         .edit = source->last_edit,
-        .history_bytes =
-            (uint64_t)(object_number(mission_first(source->objects, CLASS_TERRAIN), "historyMegabytes") * MIB),
+        .history_bytes = MAX((uint64_t)(history_megabytes * MIB), 1),
         .pages = brushwork_begin_save(source->strokes),
         .page_count = brushwork_unsaved_count(source->strokes)};
-    if (source->objects_unsaved) mission_pack(source->objects, &self->objects);
+    if (source->objects_unsaved) {
+mission_pack(source->objects, &self->objects);
+object_assets_list_all(&source->objects->top, &self->assets);
+}
     source->objects_unsaved = false;
     return self;
 }
@@ -43,8 +48,8 @@ status checkpoint_write(checkpoint *self, fault *why) {
         pages[i] =
             (stored_brush_page){self->pages[i].sheet, page_key_id(self->pages[i].key), buffer_bytes(&self->packed[i])};
     }
-    stored_checkpoint saved = {self->edit, buffer_bytes(&self->objects), pages, self->page_count, self->history_bytes};
-    status result = checkpoint_save(self->file, &saved, why);
+    stored_checkpoint saved = {self->edit, buffer_bytes(&self->objects), buffer_bytes(&self->assets), pages, self->page_count, self->history_bytes};
+    status result = checkpoint_store_save(self->file, &saved, why);
     free(pages);
     return result;
 }
@@ -58,5 +63,13 @@ void checkpoint_end(checkpoint *self, bool written) {
     for (size_t i = 0; self->packed && i < self->page_count; i++) buffer_free(&self->packed[i]);
     free(self->packed);
     buffer_free(&self->objects);
+    buffer_free(&self->assets);
     free(self);
+}
+
+status checkpoint_save_now(world *source, fault *why) {
+    checkpoint *saved = checkpoint_begin(source);
+    status result = checkpoint_write(saved, why);
+    checkpoint_end(saved, result == STATUS_OK);
+    return result;
 }

@@ -17,3 +17,6 @@ status checkpoint_write(checkpoint *self, fault *why);
 
 /* On the world's thread. Frees the checkpoint. */
 void checkpoint_end(checkpoint *self, bool written);
+
+/* All of those at once. */
+status checkpoint_save_now(world *source, fault *why);

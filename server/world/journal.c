@@ -3,17 +3,24 @@
 #include "base/bounds.h"
 #include "base/log.h"
 #include "base/memory.h"
+#include "base/text.h"
 #include "base/workers.h"
+#include "store/capacity.h"
 #include "world/checkpoint.h"
+#include "world/damage_report.h"
+#include "world/effect.h"
 
 #include <math.h>
 #include <string.h>
+
+enum { COMPLAINT_INTERVAL_MS = 60000, CHECKPOINT_RETRY_EDITS = 100 };
 
 typedef struct pending_edit {
     list_node node;
     uint64_t asker;
     log_entry entry;
-    buffer effects; /* followed by the claims and the notes */
+    buffer effects; /* followed by the notes */
+    uint64_t brush_moment; /* before it */
     world_news news;
 } pending_edit;
 
@@ -43,7 +50,13 @@ struct journal {
     bool checkpoints_are_paused;
     list pending;
     size_t pending_bytes;
-    uint64_t checkpoint_tried_at; /* the edit, so that a failing checkpoint is not tried without pause */
+    uint64_t next_checkpoint_edit; /* the earliest, so that a failing checkpoint is not tried without pause */
+    bool history_limit_has_changed;
+
+    bool is_failing, is_taking_back;
+    fault failure;
+    int64_t latest_ms, quiet_until_ms; /* by the times of edits */
+    bool has_complained; /* and has yet to say that it is over */
 };
 
 static void run_write(job *work, void *scratch) {
@@ -94,29 +107,60 @@ static status ask_permission(void *context, const world_news *news, fault *why) 
     return self->desc->permits(self->desc->context, self->asker, self->entry, news, why);
 }
 
-status journal_submit(journal *self, uint64_t asker, const log_entry *entry, fault *why) {
-    world *target = self->desc.target;
+/* What an edit does about the world's size. */
+typedef struct edit_purpose {
+    bool only_frees, limits_history;
+} edit_purpose;
+
+static edit_purpose find_purpose(const log_entry *entry) {
+    edit_purpose found = {.only_frees = entry->effects.size > 0};
+    bool has_removal = false;
+    for (wire_reader in = wire_open(entry->effects); wire_has_more(&in);) {
+        effect each = effect_read(&in);
+        change_kind kind = each.kind == EFFECT_OBJECTS ? each.change.kind : CHANGE_KIND_COUNT;
+        bool limits_history = kind == CHANGE_FIELD && text_same(each.change.key, "historyMegabytes");
+        bool is_stand_in = kind == CHANGE_INSERT && has_removal && !entry->baseline; /* for the last brush layer */
+        has_removal |= kind == CHANGE_REMOVE;
+        found.limits_history |= limits_history;
+        found.only_frees &= kind == CHANGE_REMOVE || limits_history || is_stand_in;
+    }
+    return found;
+}
+
+static status check_room(const journal *self, const log_entry *entry, edit_purpose purpose, fault *why) {
+    const world *target = self->desc.target;
+    if (self->is_taking_back) return FAIL(why, STATUS_IO, "%s", self->failure.text);
     if (self->pending.count >= JOURNAL_MAX_PENDING_EDITS || self->pending_bytes >= JOURNAL_MAX_PENDING_BYTES ||
         (self->pending.count && brushwork_unsaved_count(target->strokes) >= JOURNAL_MAX_UNSAVED_PAGES)) {
         return FAIL(why, STATUS_LIMIT, "edits are arriving faster than the server can save them; try again");
     }
+    return purpose.only_frees || entry->story.kind == STORY_ROLLBACK ? STATUS_OK : store_check_room(target->file, why);
+}
+
+status journal_submit(journal *self, uint64_t asker, const log_entry *entry, fault *why) {
+    world *target = self->desc.target;
+    edit_purpose purpose = find_purpose(entry);
+    TRY(check_room(self, entry, purpose, why));
     pending_edit *edit = memory_alloc(1, sizeof *edit);
+    edit->brush_moment = brushwork_moment(target->strokes);
     world_veto veto = {self->desc.permits ? ask_permission : NULL, &(petition){&self->desc, asker, entry}};
     status result = world_apply_unless(target, entry->effects, veto, &edit->news, why);
     if (result != STATUS_OK) {
+        brushwork_restored_to(target->strokes, edit->brush_moment);
         free_edit(edit);
         return result;
     }
     buffer_append(&edit->effects, entry->effects.data, entry->effects.size);
-    buffer_append(&edit->effects, entry->claims.data, entry->claims.size);
     buffer_append(&edit->effects, entry->notes.data, entry->notes.size);
     edit->asker = asker;
     edit->entry = *entry;
     edit->entry.number = target->last_edit;
     find_place(&edit->news.ground, &edit->entry.story);
     edit->entry.effects.data = (const uint8_t *)buffer_text(&edit->effects); /* never NULL, even if empty */
-    edit->entry.claims.data = edit->effects.data + entry->effects.size;
-    edit->entry.notes.data = edit->entry.claims.data + entry->claims.size;
+    edit->entry.notes.data = edit->effects.data + entry->effects.size;
+    edit->entry.claims = buffer_bytes(&edit->news.assets);
+    self->latest_ms = entry->time_ms;
+    self->history_limit_has_changed |= purpose.limits_history;
     list_append(&self->pending, &edit->node, edit);
     self->pending_bytes += edit->effects.size;
     return STATUS_OK;
@@ -140,34 +184,59 @@ static void settle(journal *self, pending_edit *edit, const fault *refusal) {
     free_edit(edit);
 }
 
-static void take_back_pending(journal *self, fault *reason) {
-    log_line(LOG_ERROR, "cannot save edits: %s", reason->text);
-    self->packing.is_void = true;
-    fault_prefix(reason, "the server cannot save the edit: ");
-    for (list_node *node = self->pending.last; node;) {
-        pending_edit *edit = node->item;
-        node = node->previous;
-        fault why;
-        world_news_free(&edit->news);
-        if (world_apply(self->desc.target, edit->entry.effects, BACKWARDS, &edit->news, &why) != STATUS_OK) {
-            /* Going on would save a world that differs from its log. The file is whole, and a restart reads it. */
-            log_line(LOG_ERROR, "cannot take back an unsaved edit: %s", why.text);
-            abort();
+/* A disk that stays full, or is nearly so, must not fill the log as well. */
+static void complain(journal *self, const char *what, const fault *reason) {
+    if (self->latest_ms < self->quiet_until_ms) return;
+    log_line(LOG_ERROR, "cannot %s: %s", what, reason->text);
+    self->quiet_until_ms = self->latest_ms + COMPLAINT_INTERVAL_MS;
+    self->has_complained = self->is_failing;
+}
+
+static void take_back_pending(journal *self) {
+    world *target = self->desc.target;
+    while (self->pending.count) {
+        pending_edit *edit = self->pending.last->item;
+        world_news news = {0};
+        if (world_apply(target, edit->entry.effects, BACKWARDS, &news, &(fault){{0}}) != STATUS_OK) {
+            world_news_free(&news);
+            return;
         }
-        settle(self, edit, reason);
+        brushwork_restored_to(target->strokes, edit->brush_moment);
+        world_news_free(&edit->news);
+        edit->news = news;
+        edit->entry.claims = buffer_bytes(&news.assets);
+        settle(self, edit, &self->failure);
+    }
+    self->is_taking_back = false;
+}
+
+static void finish_commit(journal *self, const write_job *done) {
+    self->is_failing = done->result != STATUS_OK;
+    if (self->is_failing) {
+        complain(self, "save edits, and refusing them until it is possible again", &done->why);
+        fault_write(&self->failure, "the server cannot save the edit: %s", done->why.text);
+        self->packing.is_void = self->is_taking_back = true;
+        take_back_pending(self);
+        return;
+    }
+    if (self->has_complained) log_line(LOG_INFO, "edits are being saved again");
+    self->has_complained = false;
+    for (size_t i = 0; i < done->entry_count; i++) settle(self, list_first(&self->pending), NULL);
+}
+
+static void finish_checkpoint(journal *self, const write_job *done) {
+    checkpoint_end(done->snapshot, done->result == STATUS_OK);
+    if (done->result != STATUS_OK) {
+        complain(self, "write a checkpoint", &done->why);
+        self->next_checkpoint_edit = self->desc.target->last_edit + CHECKPOINT_RETRY_EDITS;
+    } else if (self->desc.has_trimmed) {
+        self->desc.has_trimmed(self->desc.context);
     }
 }
 
 static void finish_job(journal *self, write_job *done) {
     self->jobs_running--;
-    if (done->snapshot) {
-        if (done->result != STATUS_OK) log_line(LOG_WARNING, "cannot write a checkpoint: %s", done->why.text);
-        checkpoint_end(done->snapshot, done->result == STATUS_OK);
-    } else if (done->result == STATUS_OK) {
-        for (size_t i = 0; i < done->entry_count; i++) settle(self, list_first(&self->pending), NULL);
-    } else {
-        take_back_pending(self, &done->why);
-    }
+    (done->snapshot ? finish_checkpoint : finish_commit)(self, done);
     free(done->entries);
     free(done);
 }
@@ -190,7 +259,8 @@ static void start_commit(journal *self) {
 
 /* Only right after start_commit, or with nothing pending: then memory is exactly what the log is about to say. */
 static void start_checkpoint(journal *self) {
-    self->checkpoint_tried_at = self->desc.target->last_edit;
+    self->next_checkpoint_edit = self->desc.target->last_edit + 1;
+    self->history_limit_has_changed = false;
     self->packing = (pack_job){.snapshot = checkpoint_begin(self->desc.target)};
     workers_submit(self->packer, &self->packing.base);
 }
@@ -205,8 +275,10 @@ static void write_checkpoint(journal *self) {
 }
 
 void journal_tick(journal *self) {
+    damage_report_log(self->desc.target);
+    if (self->is_taking_back) take_back_pending(self);
     for (job *done; (done = workers_collect(self->writer));) finish_job(self, (write_job *)done);
-    if (self->jobs_running) return;
+    if (self->jobs_running || self->is_taking_back) return;
     if (workers_collect(self->packer)) {
         write_checkpoint(self);
         return;
@@ -217,7 +289,12 @@ void journal_tick(journal *self) {
     if (self->pending.count) start_commit(self);
     bool due = target->last_edit - target->checkpoint_edit >= CHECKPOINT_EDITS || unsaved_pages >= CHECKPOINT_PAGES;
     bool may_start = !self->packing.snapshot && !self->checkpoints_are_paused;
-    if (due && may_start && target->last_edit > self->checkpoint_tried_at) start_checkpoint(self);
+    if (may_start && (self->history_limit_has_changed || (due && target->last_edit >= self->next_checkpoint_edit)))
+        start_checkpoint(self);
+}
+
+bool journal_is_failing(const journal *self) {
+    return self->is_failing;
 }
 
 static void finish_all(journal *self) {
@@ -228,11 +305,15 @@ static void finish_all(journal *self) {
 }
 
 void journal_destroy(journal *self) {
+    world *target = self->desc.target;
     finish_all(self);
-    if (self->pending.count) start_commit(self);
+    if (self->pending.count && !self->is_taking_back) start_commit(self);
     finish_all(self);
-    if (self->desc.target->last_edit != self->desc.target->checkpoint_edit) start_checkpoint(self);
+    bool has_unsaved = target->last_edit != target->checkpoint_edit || brushwork_unsaved_count(target->strokes);
+    if (has_unsaved && !self->is_taking_back) start_checkpoint(self);
     finish_all(self);
+    while (self->pending.count) settle(self, self->pending.last->item, &self->failure);
+    damage_report_log(target);
     workers_destroy(self->writer);
     workers_destroy(self->packer);
     free(self);

@@ -1,6 +1,5 @@
 #include "world/layer_stack.h"
 
-#include "base/log.h"
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/shared.h"
@@ -242,6 +241,11 @@ const layer *layer_stack_find_brush(const layer_stack *self, uint32_t id) {
     return NULL;
 }
 
+const stamp *layer_stack_find_stamp(const layer_stack *self, uint32_t id) {
+    const layer *found = map_get(&self->by_id, id);
+    return found && found->kind == LAYER_STAMP ? &found->stamp : NULL;
+}
+
 const stamp *layer_stack_largest_stamp(const layer_stack *self) {
     const stamp *largest = NULL;
     for (const layer *each = self->layers; each < self->layers + self->count; each++) {
@@ -266,11 +270,9 @@ static void plan_brushwork(const layer_stack *self, page_plan *plan, brushwork *
     for (; step.plane_index < (plan->key.kind == PAGE_SPLAT ? PLANE_COUNT : PLANE_PAINT); step.plane_index++) {
         if (!plane_set_has(&brushed->planes, step.plane_index) || !is_needed(self, step.plane_index, plan->key.kind))
             continue;
-        fault why;
-        step.brushwork = NULL;
-        if (brushwork_get(strokes, plane_sheet(brushed->id, step.plane_index), key, &step.brushwork, &why) != STATUS_OK)
-            log_line(LOG_ERROR, "%s", why.text);
-        if (step.brushwork) ARRAY_PUSH(&plan->steps, step);
+        uint64_t sheet = plane_sheet(brushed->id, step.plane_index);
+        if (brushwork_get(strokes, sheet, key, &step.brushwork, &(fault){{0}}) == STATUS_OK && step.brushwork)
+            ARRAY_PUSH(&plan->steps, step);
     }
 }
 

@@ -29,9 +29,10 @@ void layer_stack_cover_side_effects(const layer_stack *self, const layer_stack *
 /* True if strokes on the heights can change materials and colours. */
 bool layer_stack_surface_follows_brushwork(const layer_stack *self);
 
-/* The brush layer with this id, or the top one for 0. Both return NULL if there is none. */
+/* The brush layer with this id, or the top one for 0. All three return NULL if there is none. */
 const layer *layer_stack_find_brush(const layer_stack *self, uint32_t id);
+const stamp *layer_stack_find_stamp(const layer_stack *self, uint32_t id);
 const stamp *layer_stack_largest_stamp(const layer_stack *self);
 
-/* Brushwork that cannot be read is logged and left out. */
+/* Brushwork that cannot be read is left out; the store notes that. */
 page_plan layer_stack_plan(const layer_stack *self, brushwork *strokes, page_key key);

@@ -113,9 +113,7 @@ static status finish(field_merge *self) {
     self->has_new_source |= has_moved_on_map(self->earlier, self->read);
     if ((!self->has_changed && !self->has_new_source) || !object_is_active(self->live)) return STATUS_OK;
     TRY(object_check(self->live, whole->why));
-    TRY(derive_fields(&whole->defaults, self->live, self->has_new_source, whole->why));
-    baseline_list_assets(self->live, true, &whole->out->claims);
-    return STATUS_OK;
+    return derive_fields(&whole->defaults, self->live, self->has_new_source, whole->why);
 }
 
 status merge_fields(merge *self, const object *earlier, const object *read, object *live) {
@@ -148,6 +146,5 @@ status merge_adapt(merge *self, object *live) {
     baseline_strip(live);
     deriver_honour_id(&self->defaults, live);
     object_remove_field(live, "splatIds");
-    baseline_list_assets(live, true, &self->out->claims);
     return object_is_active(live) ? derive_fields(&self->defaults, live, false, self->why) : STATUS_OK;
 }

@@ -1,14 +1,13 @@
 #include "world/raster.h"
 
-#include "base/log.h"
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/shared.h"
 #include "base/thread.h"
 #include "store/asset_store.h"
+#include "store/damage.h"
 #include "world/deterrace.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -77,16 +76,12 @@ static float *load_block(const raster *self, int32_t level, int32_t column, int3
     int32_t width = MIN(BLOCK_SIDE, raster_level_side(self->info.width, level) - column * BLOCK_SIDE);
     int32_t height = MIN(BLOCK_SIDE, raster_level_side(self->info.height, level) - row * BLOCK_SIDE);
     buffer stored = {0};
-    fault why;
-    status result = asset_store_get_block(self->blocks->file, self->asset,
-                                          raster_block_place(self->channel, level, column, row), &stored, &why);
+    uint64_t place = raster_block_place(self->channel, level, column, row);
+    status result = asset_store_get_block(self->blocks->file, self->asset, place, &stored, &(fault){{0}});
     if (result == STATUS_OK &&
         !raster_block_decode(codec, buffer_bytes(&stored), (size_t)width, (size_t)height, samples)) {
-        result = FAIL(&why, STATUS_DAMAGED, "it is malformed");
-    }
-    if (result != STATUS_OK && result != STATUS_NOT_FOUND) {
-        log_line(LOG_ERROR, "leaving out block %d, %d at level %d of raster %" PRId64 ": %s", column, row, level,
-                 self->asset, why.text);
+        store_note_damage(self->blocks->file, &(damage){DAMAGE_BLOCK, (uint64_t)self->asset, place, {"it is malformed"}});
+        result = STATUS_DAMAGED;
     }
     for (size_t i = 0; result != STATUS_OK && i < BLOCK_SIDE * BLOCK_SIDE; i++) samples[i] = NAN;
     buffer_free(&stored);

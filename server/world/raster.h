@@ -38,7 +38,7 @@ status raster_describe(store *file, const asset_hash *hash, buffer *storage, ras
 status raster_open(block_cache *blocks, const asset_hash *hash, raster *out, fault *why);
 
 /* Copies the columns and rows of `window` at `level` to `out`. Outside the raster, the edge repeats. A block that
- * cannot be read is logged with its place and counts as no data, so that the rest of the world is still served. */
+ * cannot be read is noted by the store and counts as no data, so that the rest of the world is still served. */
 void raster_read(const raster *self, int32_t level, rect window, raster_reader *reader, float *out);
 
 /* Lets go of the blocks at hand. */

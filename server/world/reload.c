@@ -4,14 +4,12 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "mission/mission_codec.h"
-#include "store/asset_store.h"
-#include "store/edit_log.h"
-#include "world/checkpoint.h"
+#include "store/checkpoint_store.h"
+#include "world/first_strokes.h"
+#include "world/object_assets.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
-#include <stdio.h>
-#include <string.h>
 
 #define MORE_IN_LOG "the server's log has more\n"
 
@@ -28,17 +26,17 @@ void source_draft_free(source_draft *self) {
 }
 
 void source_draft_note(source_draft *self, const char *format, ...) {
-    fault line;
+    buffer line = {0};
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(line.text, sizeof line.text, format, arguments);
+    text_append_printable_v(&line, format, arguments);
     va_end(arguments);
-    text_make_printable(line.text);
-    log_line(LOG_WARNING, "%s", line.text);
-    if (self->notes.size < VALUE_MAX_BYTES - 2 * sizeof line)
-        buffer_print(&self->notes, "%s\n", line.text);
+    log_line(LOG_WARNING, "%s", buffer_text(&line));
+    if (self->notes.size + line.size + sizeof MORE_IN_LOG < VALUE_MAX_BYTES)
+        buffer_print(&self->notes, "%s\n", buffer_text(&line));
     else if (!text_has_suffix(buffer_text(&self->notes), MORE_IN_LOG))
         buffer_print(&self->notes, MORE_IN_LOG);
+    buffer_free(&line);
 }
 
 void reload_log_edit(uint64_t edit) {
@@ -52,50 +50,20 @@ void reload_log_refusal(const fault *why) {
 static status save_objects(store *file, const mission *read, fault *why) {
     mission *objects = mission_copy(read);
     buffer packed = {0}, assets = {0};
-    for (object *each = mission_next(&objects->top); each; each = mission_next(each)) {
-        baseline_strip(each);
-        baseline_list_assets(each, true, &assets);
-    }
+    for (object *each = mission_next(&objects->top); each; each = mission_next(each)) baseline_strip(each);
     mission_pack(objects, &packed);
-    status result = checkpoint_save(file, &(stored_checkpoint){.mission = buffer_bytes(&packed)}, why);
-    for (size_t at = 0; at < assets.size && result == STATUS_OK; at += ASSET_HASH_BYTES)
-        result = asset_store_claim(file, (bytes){assets.data + at, ASSET_HASH_BYTES}, why);
+    object_assets_list_all(&objects->top, &assets);
+    status result = checkpoint_store_save(
+        file, &(stored_checkpoint){.mission = buffer_bytes(&packed), .assets = buffer_bytes(&assets)}, why);
     buffer_free(&packed);
     buffer_free(&assets);
     mission_destroy(objects);
     return result;
 }
 
-static status save_now(world *fresh, fault *why) {
-    checkpoint *saved = checkpoint_begin(fresh);
-    status result = checkpoint_write(saved, why);
-    checkpoint_end(saved, result == STATUS_OK);
-    return result;
-}
-
-/* They are part of the first checkpoint, and so are no edit. */
-static status lay_strokes(store *file, const object *brush_layer, fault *why) {
-    world *fresh = NULL;
-    TRY(world_open(file, &fresh, why));
-    stroke_cursor pages;
-    status result = stroke_cursor_open(&pages, file, object_asset(brush_layer, "strokes"), why);
-    while (result == STATUS_OK && pages.has_page) {
-        result = brushwork_add(fresh->strokes, plane_sheet(brush_layer->id, pages.place.plane_index),
-                               page_key_samples(pages.place.key), pages.mm, FORWARDS, why);
-        if (result == STATUS_OK) result = stroke_cursor_advance(&pages, why);
-        if (result == STATUS_OK && (!pages.has_page || brushwork_unsaved_count(fresh->strokes) >= CHECKPOINT_PAGES))
-            result = save_now(fresh, why);
-    }
-    stroke_cursor_close(&pages);
-    world_close(fresh);
-    return result;
-}
-
 status reload_initialize(store *file, const baseline *read, fault *why) {
     TRY(save_objects(file, read->objects, why));
-    for (const object *each = mission_next(&read->objects->top); each; each = mission_next(each)) {
-        if (each->kind == CLASS_BRUSH_LAYER && object_asset(each, "strokes")) TRY(lay_strokes(file, each, why));
-    }
+    TRY(first_strokes_lay(file, read->objects, why));
     packed_baseline packed = {0};
     baseline_pack(read, "", &packed);
     status result = baseline_store_save(file, &packed.stored, why);

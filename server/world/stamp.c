@@ -90,6 +90,19 @@ static void place(stamp *self, frame own, area outline, double width_m, double h
     }
 }
 
+area stamp_locate(const stamp *self, area part) {
+    const double *m = self->to_local, determinant = m[0] * m[3] - m[1] * m[2];
+    const area *box = &self->outline;
+    area ground = {INFINITY, INFINITY, -INFINITY, -INFINITY};
+    for (int corner = 0; corner < 4; corner++) {
+        double u = box->x0 + (corner & 1 ? part.x1 : part.x0) * (box->x1 - box->x0),
+               v = box->y1 - (corner & 2 ? part.y1 : part.y0) * (box->y1 - box->y0);
+        double x = self->x_m + (m[3] * u - m[1] * v) / determinant, y = self->y_m + (m[0] * v - m[2] * u) / determinant;
+        ground = area_union(ground, (area){x, y, x, y});
+    }
+    return ground;
+}
+
 /* From samples to millimetres, or to a factor. */
 static void scale_rule(stamp *self, const object *described, double factor, double lift_m) {
     blend_rule *rule = &self->rule;

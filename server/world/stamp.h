@@ -66,6 +66,9 @@ status stamp_surface_from_object(const object *described, const material_table *
 /* Leaves `out` as none if the field has no file. */
 status stamp_open_raster(const object *described, const char *key, block_cache *blocks, raster *out, fault *why);
 
+/* The ground under a part of its rasters, which is given in fractions from their north-western corner. */
+area stamp_locate(const stamp *self, area part);
+
 /* A stamp fades out as it shrinks from two samples wide to one. At level 0 there is nothing finer to agree with. */
 static inline double stamp_presence(double narrow_m, int32_t level) {
     double samples = narrow_m / page_spacing_m(level);

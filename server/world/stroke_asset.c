@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "base/shared.h"
 #include "store/asset_store.h"
-#include "store/edit_log.h"
+#include "store/checkpoint_store.h"
 #include "world/effect.h"
 
 #include <string.h>
@@ -121,7 +121,7 @@ static status list_pages(store *file, const unsaved_strokes *unsaved, const obje
     for (int32_t index = 0; index < PLANE_COUNT && result == STATUS_OK; index++) {
         buffer places = {0};
         if (plane_set_has(&planes, index))
-            result = checkpoint_list_brush_pages(file, plane_sheet(brushed->id, index), &places, why);
+            result = checkpoint_store_list_brush_pages(file, plane_sheet(brushed->id, index), &places, why);
         for (wire_reader in = wire_open(buffer_bytes(&places)); wire_has_more(&in);)
             ARRAY_PUSH(out, (listed_page){.place = {index, brush_page_key(wire_read_word(&in))}});
         buffer_free(&places);
@@ -133,14 +133,7 @@ static status list_pages(store *file, const unsaved_strokes *unsaved, const obje
 static status read_listed(store *file, uint32_t layer_id, const listed_page *page, grid_codec *codec, int32_t *mm,
                           fault *why) {
     if (page->unsaved_mm) return memcpy(mm, page->unsaved_mm, PAGE_SAMPLES * sizeof *mm), STATUS_OK;
-    buffer stored = {0};
-    status result = checkpoint_load_brush_page(file, plane_sheet(layer_id, page->place.plane_index),
-                                               page_key_id(page->place.key), &stored, why);
-    wire_reader in = wire_open(buffer_bytes(&stored));
-    grid_decode(codec, &in, (grid){mm, PAGE_SIDE, PAGE_SIDE, PAGE_SIDE});
-    buffer_free(&stored);
-    TRY(result);
-    return wire_finish(&in) ? STATUS_OK : FAIL(why, STATUS_DAMAGED, "a page of brushwork is malformed");
+    return brush_page_load(file, plane_sheet(layer_id, page->place.plane_index), page->place.key, codec, mm, why);
 }
 
 /* Without a writer, stops with STATUS_INTERRUPTED at the first page that is not blank. */

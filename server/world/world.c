@@ -3,15 +3,17 @@
 #include "base/bounds.h"
 #include "base/memory.h"
 #include "base/text.h"
-
+#include "store/checkpoint_store.h"
 #include "store/edit_log.h"
 #include "world/effect.h"
+#include "world/object_assets.h"
 
 #include <string.h>
 
 void world_news_free(world_news *self) {
     free(self->ground.items);
     buffer_free(&self->object_changes);
+    buffer_free(&self->assets);
     *self = (world_news){0};
 }
 
@@ -25,13 +27,15 @@ static status replay_edit(void *context, uint64_t number, bytes effects, fault *
 
 static status load(world *self, fault *why) {
     buffer packed = {0};
-    status result = checkpoint_load(self->file, &self->checkpoint_edit, &packed, why);
+    status result = checkpoint_store_load(self->file, &self->checkpoint_edit, &packed, why);
     if (result == STATUS_OK) self->objects = mission_unpack(buffer_bytes(&packed));
     buffer_free(&packed);
     TRY(result);
     if (!self->objects) return FAIL(why, STATUS_DAMAGED, "the world's stored objects are malformed");
     self->last_edit = self->checkpoint_edit;
+    brushwork_pass_over_damage(self->strokes, true);
     TRY(edit_log_replay(self->file, self->checkpoint_edit, replay_edit, self, why));
+    brushwork_pass_over_damage(self->strokes, false);
     return layer_stack_build(self->objects, self->blocks, NULL, NULL, &self->stack, why);
 }
 
@@ -174,11 +178,26 @@ static void report_strokes(const application *self) {
     }
 }
 
+static void report_assets(const application *self) {
+    map listed = {0};
+    for (size_t i = 0; i < self->effects.count; i++) {
+        const effect *each = &self->effects.items[i];
+        object *changed = each->kind == EFFECT_OBJECTS ? mission_get(self->target->objects, each->change.object_id) : NULL;
+        if (changed && (each->change.kind == CHANGE_INSERT || each->change.kind == CHANGE_REMOVE))
+            object_assets_list_all(changed, &self->news->assets);
+        else if (changed && !map_put(&listed, changed->id, changed))
+            object_assets_list(changed, &self->news->assets);
+    }
+    map_free(&listed, NULL);
+}
+
 static status apply_all(const application *self, world_veto veto) {
     world *target = self->target;
     bool is_stale = target->stack && report_old_cover(self);
     uint32_t last_id = target->objects->last_id;
+    report_assets(self);
     TRY(apply_steps(self, EFFECT_OBJECTS));
+    report_assets(self);
     layer_stack *next = NULL;
     status result = target->stack ? build_next_stack(self, is_stale, &next) : STATUS_OK;
     if (target->stack && self->effects.count) report_strokes(self);

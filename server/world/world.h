@@ -16,6 +16,7 @@ typedef struct world {
     uint64_t last_edit;       /* the number of the last edit applied */
     uint64_t checkpoint_edit; /* and of the last that the stored checkpoint includes */
     bool objects_unsaved;
+    size_t damage_logged;
 } world;
 
 /* What others need to hear of an edit. Starts as {0}. */
@@ -23,6 +24,7 @@ typedef struct world_news {
     area_list ground;      /* where heights may differ */
     bool changes_surface;  /* and materials and colours too */
     buffer object_changes; /* as clients take them */
+    buffer assets; /* the hashes of those that the changed objects need, before or after */
 } world_news;
 
 void world_news_free(world_news *self);

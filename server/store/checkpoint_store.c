@@ -1,0 +1,60 @@
+#include "store/checkpoint_store.h"
+
+#include "base/wire.h"
+#include "store/store_state.h"
+
+static status write_checkpoint(sql_connection *writer, const void *context, fault *why) {
+    const stored_checkpoint *saved = context;
+    int64_t last = 0;
+    TRY(sql_step(writer, "SELECT coalesce(max(number), 0) FROM edits", NULL, sql_take_number, &last, why));
+    if ((uint64_t)last < saved->edit) return FAIL(why, STATUS_INVALID, "it includes edits that were not saved");
+
+    TRY(sql_step(writer, "REPLACE INTO checkpoint VALUES (1, ?)", SQL_VALUES(SQL_NUMBER(saved->edit)), NULL, NULL,
+                 why));
+    if (saved->history_bytes) TRY(history_trim(writer, saved->edit, saved->history_bytes, why));
+    if (saved->mission.size) {
+        TRY(sql_step(writer, "REPLACE INTO settings VALUES ('objects', ?, ?)", SQL_VALUES(SQL_GUARDED(saved->mission)),
+                     NULL, NULL, why));
+        TRY(asset_store_write_in_objects(writer, saved->assets, why));
+    }
+    for (size_t i = 0; i < saved->page_count; i++) {
+        const stored_brush_page *page = &saved->pages[i];
+        TRY(sql_step(writer, "REPLACE INTO brush_pages VALUES (?, ?, ?, ?)",
+                     SQL_VALUES(SQL_NUMBER(page->sheet), SQL_NUMBER(page->place), SQL_GUARDED(page->data)), NULL, NULL,
+                     why));
+    }
+    return STATUS_OK;
+}
+
+status checkpoint_store_save(store *self, const stored_checkpoint *saved, fault *why) {
+    return store_write(self, write_checkpoint, saved, why);
+}
+
+status checkpoint_store_load(store *self, uint64_t *edit, buffer *mission, fault *why) {
+    int64_t last = 0;
+    TRY(sql_query(&self->reader, "SELECT edit FROM checkpoint", NULL, sql_take_number, &last, why));
+    *edit = (uint64_t)last;
+    return store_get_setting(self, "objects", mission, why);
+}
+
+status checkpoint_store_load_brush_page(store *self, uint64_t sheet, uint64_t place, buffer *out, fault *why) {
+    return damage_guard_read(self, "SELECT data, checksum FROM brush_pages WHERE sheet = ? AND place = ?",
+                             DAMAGE_BRUSH_PAGE, sheet, place, out, why);
+}
+
+static status append_word(sqlite3_stmt *row, void *words, fault *why) {
+    (void)why;
+    wire_write_word(words, (uint64_t)sqlite3_column_int64(row, 0));
+    return STATUS_OK;
+}
+
+status checkpoint_store_list_brush_pages(store *self, uint64_t sheet, buffer *places, fault *why) {
+    status result = sql_query(&self->reader, "SELECT place FROM brush_pages WHERE sheet = ? AND place < 1 << 32",
+                              SQL_VALUES(SQL_NUMBER(sheet)), append_word, places, why);
+    return result == STATUS_NOT_FOUND ? STATUS_OK : result;
+}
+
+status checkpoint_store_list_sheets(store *self, buffer *sheets, fault *why) {
+    status result = sql_query(&self->reader, "SELECT DISTINCT sheet FROM brush_pages", NULL, append_word, sheets, why);
+    return result == STATUS_NOT_FOUND ? STATUS_OK : result;
+}

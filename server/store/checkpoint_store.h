@@ -1,0 +1,28 @@
+/* The objects and the brush pages as they were after one edit, which spares replaying all of the log. */
+#pragma once
+
+#include "store/store.h"
+
+typedef struct stored_brush_page {
+    uint64_t sheet;
+    uint64_t place;
+    bytes data;
+} stored_brush_page;
+
+/* What changed since the checkpoint before. */
+typedef struct stored_checkpoint {
+    uint64_t edit; /* the last one included, which must be the last in the log */
+    bytes mission; /* empty if unchanged */
+    bytes assets;  /* the 32-byte hashes of those that `mission` names */
+    const stored_brush_page *pages;
+    size_t page_count;
+    uint64_t history_bytes; /* older edits that it includes are forgotten; 0 keeps all */
+} stored_checkpoint;
+
+status checkpoint_store_save(store *self, const stored_checkpoint *saved, fault *why);
+status checkpoint_store_load(store *self, uint64_t *edit, buffer *mission, fault *why);
+status checkpoint_store_load_brush_page(store *self, uint64_t sheet, uint64_t place, buffer *out, fault *why);
+
+/* These append words: each sheet that has pages, and the place of each of its pages of level 0. */
+status checkpoint_store_list_sheets(store *self, buffer *sheets, fault *why);
+status checkpoint_store_list_brush_pages(store *self, uint64_t sheet, buffer *places, fault *why);

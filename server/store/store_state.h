@@ -1,0 +1,33 @@
+/* What the store's files share. Not for other rooms. */
+#pragma once
+
+#include "store/damage.h"
+#include "store/sql.h"
+
+#include <stdatomic.h>
+
+enum { HASH_BYTES = 32 };
+
+/* WAL lets the reader go on while the writer waits for the disk. */
+struct store {
+    char *path;
+    const char *file_system;       /* SQLite's name for it; NULL for the default */
+    sql_connection writer, reader; /* a visitor that only reads has no writer */
+    damage_list *damaged;
+    uint64_t max_bytes;
+    _Atomic uint64_t used_bytes;
+};
+
+/* sql_transaction on the writer, for work that may change the world's size by much. */
+status store_write(store *self, sql_work *work, const void *context, fault *why);
+
+/* The rest is for use inside a transaction. Hashes follow each other without gaps. */
+status asset_store_write_named(sql_connection *writer, bytes hashes, uint64_t edit, fault *why);
+status asset_store_write_in_objects(sql_connection *writer, bytes hashes, fault *why);
+
+struct log_entry;
+status history_mark_taken(sql_connection *writer, const struct log_entry *entry, fault *why);
+status history_trim(sql_connection *writer, uint64_t checkpoint_edit, uint64_t most_bytes, fault *why);
+
+/* `saved` is a stored_baseline. */
+status baseline_store_write(sql_connection *writer, const void *saved, fault *why);

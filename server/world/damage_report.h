@@ -1,0 +1,11 @@
+/* Says where in a world a damaged record belongs, in an operator's terms. */
+#pragma once
+
+#include "store/damage.h"
+#include "world/world.h"
+
+/* `shown` may be NULL, where the world cannot be opened. */
+void damage_report_describe(store *file, const world *shown, const damage *found, buffer *out);
+
+/* Logs what the store has noted since the last call, up to a limit in all. */
+void damage_report_log(world *shown);
