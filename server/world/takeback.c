@@ -7,6 +7,7 @@
 
 #include <inttypes.h>
 #include <stdarg.h>
+#include <stdio.h>
 #include <string.h>
 
 enum { BATCH_BYTES = 4 << 20 };
@@ -28,15 +29,14 @@ typedef struct takeback_job {
 } takeback_job;
 
 void takeback_note(takeback *self, const char *format, ...) {
-    buffer line = {0};
+    fault line;
     va_list arguments;
     va_start(arguments, format);
-    text_append_printable_v(&line, format, arguments);
+    vsnprintf(line.text, sizeof line.text, format, arguments);
     va_end(arguments);
-    bool fits = self->out->notes.size + line.size + 1 < VALUE_MAX_BYTES;
-    if (fits && !map_put(&self->noted, text_hash(buffer_text(&line)), self))
-        buffer_print(&self->out->notes, "%s\n", buffer_text(&line));
-    buffer_free(&line);
+    text_make_printable(line.text);
+    if (self->out->notes.size < VALUE_MAX_BYTES - sizeof line && !map_put(&self->noted, text_hash(line.text), self))
+        buffer_print(&self->out->notes, "%s\n", line.text);
 }
 
 /* In batches, because taking an edit back reads the store, which a walk may not. */
