@@ -1,152 +1,136 @@
 /* terrane-server */
 #include "base/clock.h"
-#include "base/log.h"
 #include "base/memory.h"
-#include "base/options.h"
 #include "base/signals.h"
-#include "base/text.h"
-#include "base/thread.h"
 #include "net/udp_transport.h"
+#include "serve/invitations.h"
 #include "serve/server.h"
-#include "startup/world_file.h"
+#include "startup/server_settings.h"
 
-#include <math.h>
 #include <stdio.h>
+#include <string.h>
 
-#define PROGRAM "terrane-server"
-#define MIN_RATE_LIMIT_MBIT_PER_S 0.064
-enum { MAX_THREADS = 256, MAX_MEMORY_MEGABYTES = 1 << 20, MAX_RATE_LIMIT_MBIT_PER_S = 1000000 };
-enum { WATCH_INTERVAL_MS = 250 };
+enum { WATCH_INTERVAL_MS = 250, METRICS_INTERVAL_MS = 1000 };
 
-typedef struct settings {
-    word_list sources;
-    world_file_desc world;
-    udp_address address;
-    role guest_role;
-    bool watch;
-    int thread_count;
-    size_t cache_bytes;
-    double max_mbit_per_s, max_client_mbit_per_s;
-} settings;
-
-static int interpret(settings *out, const char *listen, const char *guests, const char *threads) {
-    static const char *const guest_words[] = {
-        [ROLE_NONE] = "none", [ROLE_VIEWER] = "view", [ROLE_EDITOR] = "edit", NULL};
-    fault why;
-    status parsed = udp_address_parse(listen, &out->address, &why);
-    if (parsed != STATUS_OK) {
-        return parsed == STATUS_INVALID ? options_reject(PROGRAM, "%s", why.text) : options_fail(PROGRAM, &why);
-    }
-    if (!guests) guests = udp_address_is_loopback(&out->address) ? "view" : "none";
-    int guest_role = text_find_choice(guest_words, guests);
-    if (guest_role < 0) return options_reject(PROGRAM, "--guests is \"%s\"; expected none, view or edit", guests);
-    out->guest_role = (role)guest_role;
-
-    double count = fmin(thread_core_count(), MAX_THREADS);
-    if (threads && (!text_to_number(threads, &count) || count < 1 || count > MAX_THREADS || count != floor(count))) {
-        return options_reject(PROGRAM, "--threads is \"%s\"; expected a whole number from 1 to %d", threads,
-                              MAX_THREADS);
-    }
-    out->thread_count = (int)count;
-    return EXIT_DONE;
+static status write_metrics(const server *running, const char *path, fault *why) {
+    buffer text = {0};
+    server_write_metrics(running, &text);
+    status result = file_write(path, buffer_bytes(&text), FILE_REPLACE_UNSYNCED, why);
+    buffer_free(&text);
+    return result;
 }
 
-static int interpret_rate(const char *name, const char *text, double *out) {
-    if (!text || (text_to_number(text, out) && *out >= MIN_RATE_LIMIT_MBIT_PER_S && *out <= MAX_RATE_LIMIT_MBIT_PER_S))
-        return EXIT_DONE;
-    return options_reject(PROGRAM, "%s is \"%s\"; expected Mbit/s, from %g to %d", name, text,
-                          MIN_RATE_LIMIT_MBIT_PER_S, MAX_RATE_LIMIT_MBIT_PER_S);
-}
-
-static int interpret_memory(const char *text, size_t *out) {
-    double megabytes = 0;
-    if (text && !(text_to_number(text, &megabytes) && megabytes >= 1 && megabytes <= MAX_MEMORY_MEGABYTES))
-        return options_reject(PROGRAM, "--memory is \"%s\"; expected megabytes, from 1 to %d", text,
-                              MAX_MEMORY_MEGABYTES);
-    *out = (size_t)(megabytes * (double)MIB);
-    return EXIT_DONE;
-}
-
-static bool read_settings(int argc, char **argv, settings *out, int *exit_code) {
-    const char *listen = DEFAULT_ADDRESS, *guests = NULL, *threads = NULL, *rate = NULL, *client_rate = NULL;
-    const char *memory = NULL;
-    const option options[] = {
-        {"--world", "FILE", "the world file (default: SOURCE's stem plus .world, here)",
-         .value = &out->world.world_path},
-        {"--listen", "HOST:PORT", "the UDP address (default " DEFAULT_ADDRESS "; port 0 picks one)", .value = &listen},
-        {"--guests", "none|view|edit", "what unknown keys may do (default: view on loopback, else none)",
-         .value = &guests},
-        {"--threads", "N", "threads that compose pages (default: one a core)", .value = &threads},
-        {"--memory", "MB", "for composed pages; the rest are composed again (default 256)", .value = &memory},
-        {"--max-rate", "MBIT", "the most Mbit/s to all clients together, in equal shares (default: no limit)",
-         .value = &rate},
-        {"--max-client-rate", "MBIT", "the most Mbit/s to any one client (default: no limit)", .value = &client_rate},
-        {"--watch", NULL, "apply changes to SOURCE and its files as they are saved", .flag = &out->watch},
-        {"--adopt", NULL, "open the world although it was made from another SOURCE", .flag = &out->world.adopt},
-    };
-    options_desc desc = {
-        PROGRAM, "[SOURCE]... [OPTION]...",
-        "Serves a terrain world. SOURCE is a .mis mission, a .world, or elevation files or a folder of\n"
-        "them; without one, the demo is served. A world is made once, and opened again with its edits.",
-        options, COUNT_OF(options)};
-    if (!options_parse(&desc, argc, argv, &out->sources, exit_code)) return false;
-    out->world.source = (world_source){out->sources.items, out->sources.count};
-    *exit_code = interpret(out, listen, guests, threads);
-    if (*exit_code == EXIT_DONE) *exit_code = interpret_rate("--max-rate", rate, &out->max_mbit_per_s);
-    if (*exit_code == EXIT_DONE)
-        *exit_code = interpret_rate("--max-client-rate", client_rate, &out->max_client_mbit_per_s);
-    if (*exit_code == EXIT_DONE) *exit_code = interpret_memory(memory, &out->cache_bytes);
-    return *exit_code == EXIT_DONE;
-}
-
-static void serve_until_stopped(const server_desc *desc, const udp_address *address, source_watch *watched) {
-    server *running = server_create(desc, clock_ms());
-    printf("listening on %s\n", address->text);
-    fflush(stdout);
-    for (uint64_t look_ms = 0; !signals_stop_requested();) {
+static void serve_until_stopped(server *running, const char *metrics_path, source_watch *watched) {
+    bool metrics_fail = false;
+    for (uint64_t look_ms = 0, metrics_ms = 0; !signals_stop_requested();) {
         if (watched && clock_ms() >= look_ms) {
             if (source_watch_has_news(watched)) server_reload(running);
             look_ms = clock_ms() + WATCH_INTERVAL_MS;
         }
+        if (metrics_path && clock_ms() >= metrics_ms) {
+            fault why;
+            bool failed = write_metrics(running, metrics_path, &why) != STATUS_OK;
+            if (failed && !metrics_fail) log_line(LOG_WARNING, "%s", why.text);
+            metrics_fail = failed;
+            metrics_ms = clock_ms() + METRICS_INTERVAL_MS;
+        }
         server_tick(running, clock_ms());
         server_wait(running);
     }
-    server_destroy(running);
-    log_line(LOG_INFO, "stopped");
 }
 
-static status run(settings *chosen, fault *why) {
+static status serve_opened(const server_settings *chosen, server_desc desc, const world_file *opened, fault *why) {
+    if (chosen->watch && !opened->source)
+        return FAIL(why, STATUS_INVALID, "--watch needs the mission as SOURCE, not the world");
+    udp_address reachable = udp_address_for_others(&chosen->address);
+    desc.address_is_public = *chosen->public_address.text;
+    desc.address = desc.address_is_public ? chosen->public_address.text : reachable.text;
+    desc.served = opened->content;
+    if (opened->source) desc.source = (source_reader){source_watch_read, opened->source};
+    invitations_note_server(opened->file, &desc.key.public_half, desc.address);
+    server *running = server_create(&desc, clock_ms(), why);
+    if (!running) return STATUS_DAMAGED;
+    status result = chosen->metrics_path ? write_metrics(running, chosen->metrics_path, why) : STATUS_OK;
+    if (result == STATUS_OK) {
+        log_line(LOG_INFO, "the server's key is %s", public_key_text(&desc.key.public_half).text);
+        printf("listening on %s\n", chosen->address.text);
+        fflush(stdout);
+        serve_until_stopped(running, chosen->metrics_path, chosen->watch ? opened->source : NULL);
+    }
+    server_destroy(running);
+    if (result == STATUS_OK) log_line(LOG_INFO, "stopped");
+    return result;
+}
+
+static status serve(server_settings *chosen, fault *why) {
     server_desc desc = {.guest_role = chosen->guest_role,
-                        .thread_count = chosen->thread_count,
-                        .cache_bytes = chosen->cache_bytes,
+                        .thread_count = (int)chosen->thread_count,
+                        .cache_bytes = (size_t)(chosen->cache_megabytes * (double)MIB),
+                        .epoch_ms = clock_wall_ms() - (int64_t)clock_ms(),
+                        .work_clock = clock_cpu_seconds,
                         .max_mbit_per_s = chosen->max_mbit_per_s,
-                        .max_client_mbit_per_s = chosen->max_client_mbit_per_s,
-                        .epoch_ms = clock_wall_ms() - (int64_t)clock_ms()};
+                        .max_client_mbit_per_s = chosen->max_client_mbit_per_s};
+    identity_random_bytes(&desc.salt, sizeof desc.salt);
     TRY(identity_load_server(&desc.key, why));
     /* The port comes first: finding it taken should not cost an import, nor leave a world behind. */
     TRY(udp_transport_listen(&chosen->address, &desc.network, why));
+    udp_transport_limit(desc.network, (size_t)chosen->max_clients, (size_t)chosen->max_per_address);
     desc.wake = waker_create();
     world_file opened = {0};
     status result =
         desc.wake ? world_file_open(&chosen->world, &opened, why) : FAIL(why, STATUS_IO, "too many files are open");
-    desc.served = opened.content;
-    if (opened.source) desc.source = (source_reader){source_watch_read, opened.source};
-    if (result == STATUS_OK && chosen->watch && !opened.source)
-        result = FAIL(why, STATUS_INVALID, "--watch needs the mission as SOURCE, not the world");
-    if (result == STATUS_OK) serve_until_stopped(&desc, &chosen->address, chosen->watch ? opened.source : NULL);
+    if (result == STATUS_OK) result = serve_opened(chosen, desc, &opened, why);
     desc.network->destroy(desc.network);
     world_file_close(&opened);
     waker_destroy(desc.wake);
     return result;
 }
 
+/* The key is the one that the world was last served under, unless this account will be the next to serve it: the world
+ * may have come from another machine. */
+static status find_server(const char *path, store *file, bool is_served, invitation *out, fault *why) {
+    status recalled = invitations_recall_server(file, out, why);
+    if (recalled == STATUS_OK && (is_served || !file_belongs_to_this_account(path))) return STATUS_OK;
+    identity own;
+    TRY(identity_load_server(&own, why));
+    out->server_key = own.public_half;
+    return STATUS_OK;
+}
+
+static status invite(const server_settings *chosen, const char *path, fault *why) {
+    bool is_served = file_is_locked(path);
+    store *file = NULL;
+    TRY(store_visit(path, STORE_WRITE, &file, why));
+    invitation issued = {.address = DEFAULT_ADDRESS};
+    int64_t time_ms = clock_wall_ms();
+    invitation_terms terms = {chosen->invited_role, .expires_ms = time_ms + (int64_t)(chosen->invitation_hours * 3600e3)};
+    status result = find_server(path, file, is_served, &issued, why);
+    if (result == STATUS_OK) result = invitations_issue(file, &terms, time_ms, &issued, why);
+    store_close(file);
+    TRY(result);
+    if (*chosen->public_address.text) memcpy(issued.address, chosen->public_address.text, sizeof issued.address);
+    buffer token = {0};
+    invitation_write_token(&issued, &token);
+    log_line(LOG_INFO, "for one %s, at %s, for %g hours; give it to `terrane-client --join`", role_name(terms.rights),
+             issued.address, chosen->invitation_hours);
+    puts(buffer_text(&token));
+    buffer_free(&token);
+    return STATUS_OK;
+}
+
+static status run(server_settings *chosen, fault *why) {
+    if (chosen->invited_role != ROLE_NONE) return invite(chosen, chosen->sources.items[0], why);
+    return serve(chosen, why);
+}
+
 int main(int argc, char **argv) {
-    settings chosen = {0};
+    server_settings chosen;
     int exit_code;
-    if (read_settings(argc, argv, &chosen, &exit_code)) {
+    if (server_settings_read(argc, argv, &chosen, &exit_code)) {
+        log_set_level(chosen.lowest_log_level);
         signals_catch_stop();
         fault why;
-        exit_code = run(&chosen, &why) == STATUS_OK ? EXIT_DONE : options_fail(PROGRAM, &why);
+        exit_code = run(&chosen, &why) == STATUS_OK ? EXIT_DONE : options_fail(SERVER_PROGRAM, &why);
     }
     free(chosen.sources.items);
     return exit_code;

@@ -61,8 +61,39 @@
 #define SIMULATE_MAX_S 3600
 #define PHYSICS_MAX_BODIES 4096 /* in one throw; beyond it in all, the oldest goes */
 
-/* The wire. A peer that breaks one of these is disconnected. */
+/* People. One more is refused. */
+#define ROSTER_MAX_MEMBERS 10000 /* with a role or a ban */
+#define ROSTER_MAX_GUESTS 10000  /* beyond it, the one who has been away longest loses their names */
+#define PERSON_MAX_NAMES 8       /* beyond it, the one that was used longest ago is free again */
+#define INVITATION_MAX_OPEN 1000
+#define INVITATION_DEFAULT_HOURS 168
+#define INVITATION_MIN_HOURS 0.0003 /* a second */
+#define INVITATION_MAX_HOURS 8760
+#define PROTECTION_MAX_AREAS 1024
+#define PROTECTION_MAX_KEEPERS 64 /* of one area */
+#define ADDRESS_MAX_BYTES 261     /* a host name, a colon and a port */
+
+/* Connections. One more is refused at once. */
 #define SERVER_MAX_CLIENTS 4000 /* ENet has 4,095 slots */
+#define ADDRESS_MAX_CLIENTS 256 /* unless the operator says otherwise; twice as many may shake hands at once */
+#define ADDRESS_RENEWAL_S 4     /* and as many again in this time */
+
+/* What one key may ask for: so much at once, and so much more each second. Past it, requests wait their turn. */
+#define EDITS_AT_ONCE 2000
+#define EDITS_PER_S 1000
+#define QUESTIONS_AT_ONCE 1000
+#define QUESTIONS_PER_S 5000
+#define BRUSHED_M2_AT_ONCE 16e6
+#define BRUSHED_M2_PER_S 4e6
+#define WORK_US_AT_ONCE 10e3 /* of the thread that serves everyone; not counted for someone who is alone */
+#define WORK_US_PER_S 500e3
+
+/* The wire. A peer that breaks one of these is disconnected. */
+#define MESSAGES_AT_ONCE 100000
+#define MESSAGES_PER_S 50000
+#define STRANGER_MAX_BYTES (128 * KIB) /* before it has joined */
+#define SERVER_MAX_WATCHES 2000000     /* beyond it, a client may watch only its share */
+#define CONNECTION_FAIR_WATCHES 1024
 #define HANDSHAKE_TIMEOUT_MS 10000
 #define CONNECT_TIMEOUT_MS 4000
 #define RECONNECT_TIMEOUT_S 30
@@ -88,7 +119,9 @@
 /* Requests. One more is refused, and may be sent again. */
 #define CONNECTION_MAX_SYNCS 64
 #define CONNECTION_MAX_DEFERRED_BYTES (16 * KIB) /* waits and fetches behind the object tree or the ground */
-#define CONNECTION_MAX_PARKED_BYTES MIB          /* edits behind one that waits for a generator to be baked */
+#define CONNECTION_MAX_WAITING_REQUESTS                                                                                \
+    CLIENT_MAX_REQUESTS /* so that all that waited out a break may be sent at once */
+#define CONNECTION_MAX_WAITING_BYTES MIB
 #define JOURNAL_MAX_PENDING_EDITS 4096
 #define JOURNAL_MAX_PENDING_BYTES (64 * MIB)
 #define JOURNAL_MAX_UNSAVED_PAGES 4096

@@ -34,6 +34,16 @@ bool file_is_folder(const char *path) {
     return stat(path, &facts) == 0 && S_ISDIR(facts.st_mode);
 }
 
+bool file_belongs_to_this_account(const char *path) {
+    struct stat facts;
+    return stat(path, &facts) == 0 && facts.st_uid == geteuid();
+}
+
+void file_make_private(const char *path) {
+    struct stat facts;
+    if (stat(path, &facts) == 0 && facts.st_mode & (S_IRWXG | S_IRWXO)) chmod(path, facts.st_mode & S_IRWXU);
+}
+
 void file_append_size_and_time(const char *path, buffer *out) {
     struct stat facts = {0};
     stat(path, &facts);
@@ -184,16 +194,24 @@ static bool move_unless_taken(const char *from, const char *to) {
 }
 
 status file_publish(const char *draft, const char *path, file_mode mode, fault *why) {
-    if (!make_durable(draft) || !(mode == FILE_REPLACE ? rename(draft, path) == 0 : move_unless_taken(draft, path))) {
+    bool syncs = mode != FILE_REPLACE_UNSYNCED, replaces = mode == FILE_REPLACE || !syncs;
+    if ((syncs && !make_durable(draft)) || !(replaces ? rename(draft, path) == 0 : move_unless_taken(draft, path))) {
         status result =
             errno == EEXIST ? FAIL(why, STATUS_DENIED, "%s exists already", path) : fail_from_errno(why, "write", path);
         unlink(draft);
         return result;
     }
     char *folder = path_folder(path);
-    make_durable(folder); /* not every file system can sync a folder, and the file is in place either way */
+    if (syncs) make_durable(folder); /* not every file system can sync a folder, and the file is in place either way */
     free(folder);
     return STATUS_OK;
+}
+
+status file_finish_draft(char *draft, status written, const char *path, file_mode mode, fault *why) {
+    status result = written == STATUS_OK ? file_publish(draft, path, mode, why) : written;
+    if (written != STATUS_OK) unlink(draft);
+    free(draft);
+    return result;
 }
 
 status file_write(const char *path, bytes content, file_mode mode, fault *why) {
@@ -202,10 +220,7 @@ status file_write(const char *path, bytes content, file_mode mode, fault *why) {
     FILE *stream = fopen(draft, "wbe");
     bool written = stream && (!content.size || fwrite(content.data, content.size, 1, stream) == 1);
     if (stream && fclose(stream) != 0) written = false;
-    status result = written ? file_publish(draft, path, mode, why) : fail_from_errno(why, "write", path);
-    if (!written) unlink(draft);
-    free(draft);
-    return result;
+    return file_finish_draft(draft, written ? STATUS_OK : fail_from_errno(why, "write", path), path, mode, why);
 }
 
 void file_remove(const char *path) {
@@ -234,6 +249,14 @@ status file_lock_acquire(const char *path, bool create, file_lock **out, fault *
 void file_lock_release(file_lock *self) {
     if (self) close(self->descriptor);
     free(self);
+}
+
+bool file_is_locked(const char *path) {
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0) return false;
+    bool is_locked = flock(descriptor, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    close(descriptor);
+    return is_locked;
 }
 
 status file_lock_empty(file_lock *self, const char *path, fault *why) {

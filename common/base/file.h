@@ -5,6 +5,10 @@
 
 bool file_exists(const char *path);
 bool file_is_folder(const char *path);
+bool file_belongs_to_this_account(const char *path);
+
+/* Takes away what others may do with the file, where the file system allows. */
+void file_make_private(const char *path);
 
 /* Appends a line that changes when the file is replaced. */
 void file_append_size_and_time(const char *path, buffer *out);
@@ -33,8 +37,9 @@ status file_write_at(open_file *self, uint64_t offset, const void *data, size_t 
 
 typedef enum file_mode {
     FILE_REPLACE,
-    FILE_KEEP_EXISTING, /* where the path is taken, the result is STATUS_DENIED */
-    FILE_SECRET         /* the same, and only its owner can read it */
+    FILE_REPLACE_UNSYNCED, /* for what is written again all the time, and may be lost in a power cut */
+    FILE_KEEP_EXISTING,    /* where the path is taken, the result is STATUS_DENIED */
+    FILE_SECRET            /* the same, and only its owner can read it */
 } file_mode;
 
 status file_write(const char *path, bytes content, file_mode mode, fault *why);
@@ -44,6 +49,9 @@ status file_create_draft(const char *path, file_mode mode, char **draft, fault *
 
 /* Makes `draft` durable and gives it the name `path`. The draft is gone afterwards, also on failure. */
 status file_publish(const char *draft, const char *path, file_mode mode, fault *why);
+
+/* Publishes the draft if `written` is STATUS_OK, and removes it otherwise. Frees its name. */
+status file_finish_draft(char *draft, status written, const char *path, file_mode mode, fault *why);
 
 void file_remove(const char *path); /* or an empty folder */
 
@@ -56,6 +64,9 @@ typedef struct file_lock file_lock;
  * has. Releasing closes a descriptor, which drops this process's POSIX locks on the file: close SQLite first. */
 status file_lock_acquire(const char *path, bool create, file_lock **out, fault *why);
 void file_lock_release(file_lock *self);
+
+/* Whether another process has claimed it. This too closes a descriptor. */
+bool file_is_locked(const char *path);
 
 /* Cuts the claimed file to nothing, unless it has been renamed since it was opened as `path`. */
 status file_lock_empty(file_lock *self, const char *path, fault *why);

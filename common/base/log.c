@@ -6,8 +6,16 @@
 #include <stdio.h>
 #include <time.h>
 
+const char *const log_level_words[] = {"debug", "info", "warning", "error", NULL};
+
+static log_level lowest_level = LOG_INFO;
+
+void log_set_level(log_level lowest) {
+    lowest_level = lowest;
+}
+
 void log_line(log_level level, const char *format, ...) {
-    static const char *const labels[] = {"info", "warning", "error"};
+    if (level < lowest_level) return;
     char line[1024], when[32];
     va_list arguments;
     va_start(arguments, format);
@@ -18,5 +26,5 @@ void log_line(log_level level, const char *format, ...) {
     time_t now = time(NULL);
     struct tm parts;
     strftime(when, sizeof when, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &parts));
-    fprintf(stderr, "%s %s: %s\n", when, labels[level], line);
+    fprintf(stderr, "%s %s: %s\n", when, log_level_words[level], line);
 }

@@ -10,6 +10,7 @@ struct map_slot {
 };
 
 static size_t home_of(const map *self, uint64_t key) {
+    key ^= self->salt;
     key = (key ^ (key >> 31)) * 0x9e3779b97f4a7c15u;
     key = (key ^ (key >> 29)) * 0xbf58476d1ce4e5b9u;
     return (size_t)(key >> 32) & (self->capacity - 1);
@@ -76,5 +77,5 @@ void map_free(map *self, void (*release)(void *value)) {
     size_t cursor = 0;
     for (void *value; release && (value = map_next(self, &cursor));) release(value);
     free(self->slots);
-    *self = (map){0};
+    *self = (map){.salt = self->salt};
 }

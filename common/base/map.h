@@ -7,6 +7,7 @@
 typedef struct map {
     struct map_slot *slots;
     size_t count, capacity;
+    uint64_t salt; /* where a peer chooses the keys, a secret that keeps it from piling them up; set while empty */
 } map;
 
 void *map_get(const map *self, uint64_t key);

@@ -10,7 +10,7 @@
 static void print_option(const char *name, const char *argument, const char *help) {
     char label[64];
     snprintf(label, sizeof label, "%s %s", name, argument ? argument : "");
-    printf("  %-25s %s\n", label, help);
+    printf("  %-24s  %s\n", label, help);
 }
 
 static void print_help(const options_desc *desc) {

@@ -86,15 +86,54 @@ void text_append_utf8(buffer *out, uint32_t code_point) {
     sequence[0] = (uint8_t)(leads[length] | code_point);
 }
 
+static bool is_control(uint32_t code_point) {
+    return code_point < 0x20 || (code_point >= 0x7f && code_point < 0xa0) ||
+           (code_point >= 0x2028 && code_point <= 0x202e) || (code_point >= 0x2066 && code_point <= 0x2069);
+}
+
 void text_make_printable(char *text) {
     for (size_t at = 0, size = strlen(text); at < size;) {
         uint32_t code_point;
         size_t length = decode_utf8((bytes){(const uint8_t *)text + at, size - at}, &code_point);
-        bool control = code_point < 0x20 || (code_point >= 0x7f && code_point < 0xa0);
-        if (!length || control)
+        if (!length || is_control(code_point))
             text[at++] = '?';
         else
             at += length;
+    }
+}
+
+void text_append_printable_v(buffer *out, const char *format, va_list arguments) {
+    fault line;
+    vsnprintf(line.text, sizeof line.text, format, arguments);
+    text_make_printable(line.text);
+    buffer_append(out, line.text, strlen(line.text));
+}
+
+void text_append_printable(buffer *out, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    text_append_printable_v(out, format, arguments);
+    va_end(arguments);
+}
+
+/* Unicode's White_Space and Default_Ignorable_Code_Point, and the blank Braille pattern. */
+static bool is_blank(uint32_t code_point) {
+    static const uint32_t ranges[][2] = {
+        {0x20, 0x20},     {0xa0, 0xa0},       {0xad, 0xad},       {0x34f, 0x34f},    {0x61c, 0x61c},   {0x115f, 0x1160},
+        {0x1680, 0x1680}, {0x17b4, 0x17b5},   {0x180b, 0x180f},   {0x2000, 0x200f},  {0x2028, 0x202f}, {0x205f, 0x206f},
+        {0x2800, 0x2800}, {0x3000, 0x3000},   {0x3164, 0x3164},   {0xfe00, 0xfe0f},  {0xfeff, 0xfeff}, {0xffa0, 0xffa0},
+        {0xfff0, 0xfff8}, {0x1bca0, 0x1bca3}, {0x1d173, 0x1d17a}, {0xe0000, 0xe0fff}};
+    for (size_t i = 0; i < sizeof ranges / sizeof *ranges; i++) {
+        if (code_point >= ranges[i][0] && code_point <= ranges[i][1]) return true;
+    }
+    return false;
+}
+
+void text_append_bare(buffer *out, const char *text) {
+    uint32_t code_point;
+    for (size_t at = 0, size = strlen(text), length; at < size; at += length ? length : 1) {
+        length = decode_utf8((bytes){(const uint8_t *)text + at, size - at}, &code_point);
+        if (length && !is_blank(code_point)) text_append_utf8(out, length == 1 ? (uint32_t)fold(text[at]) : code_point);
     }
 }
 

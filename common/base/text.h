@@ -3,6 +3,8 @@
 
 #include "base/buffer.h"
 
+#include <stdarg.h>
+
 /* Ignore the case of ASCII letters, as Torque's names do. */
 bool text_same(const char *a, const char *b);
 bool text_has_suffix(const char *text, const char *suffix);
@@ -17,8 +19,15 @@ bool text_resembles(const char *typed, const char *known);
 bool text_is_utf8(bytes text);
 void text_append_utf8(buffer *out, uint32_t code_point);
 
-/* Replaces control characters and broken UTF-8 by '?'. */
+/* Replaces broken UTF-8 and control characters, also those that break a line or turn its direction, by '?'. */
 void text_make_printable(char *text);
+
+/* Appends at most as much as a fault holds, made printable. */
+void text_append_printable(buffer *out, const char *format, ...) PRINTF_LIKE(2);
+void text_append_printable_v(buffer *out, const char *format, va_list arguments) __attribute__((format(printf, 2, 0)));
+
+/* Appends `text` without spaces and invisible characters, and with ASCII letters in lower case. */
+void text_append_bare(buffer *out, const char *text);
 
 /* Reads one finite number at `*cursor` and moves past it. */
 bool text_scan_number(const char **cursor, double *out);

@@ -2,11 +2,12 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "net/key_file.h"
 
 #include <sodium.h>
 #include <string.h>
 
-enum { KEY_FILE_MAX_BYTES = 256, KEY_NAME_MAX_BYTES = 64 };
+enum { KEY_NAME_MAX_BYTES = 64 };
 
 static void start_sodium(void) {
     if (sodium_init() < 0) abort(); /* only when the system has no source of randomness */
@@ -37,35 +38,20 @@ key_text public_key_text(const public_key *key) {
     return out;
 }
 
-static status create_key_file(const char *path, fault *why) {
-    char line[2 * KEY_BYTES + 1];
-    sodium_bin2hex(line, sizeof line, identity_generate().secret, KEY_BYTES);
-    line[2 * KEY_BYTES] = '\n';
-    status result = file_write(path, (bytes){(const uint8_t *)line, sizeof line}, FILE_SECRET, why);
-    sodium_memzero(line, sizeof line);
-    return result == STATUS_DENIED ? STATUS_OK : result; /* another program was first: use its key */
-}
-
-static status read_key_file(const char *path, identity *out, fault *why) {
-    buffer text = {0};
-    uint8_t secret[KEY_BYTES];
-    size_t size = 0;
-    status result = file_read(path, KEY_FILE_MAX_BYTES, &text, why);
-    if (result == STATUS_OK &&
-        (sodium_hex2bin(secret, sizeof secret, buffer_text(&text), text.size, " \r\n", &size, NULL) != 0 ||
-         size != KEY_BYTES)) {
-        result = FAIL(why, STATUS_DAMAGED, "%s is not a key; restore it, or delete it to get a new identity", path);
-    }
-    if (result == STATUS_OK) *out = identity_from_secret(secret);
-    buffer_free(&text);
-    return result;
+bool public_key_equals(const public_key *a, const public_key *b) {
+    return memcmp(a->bytes, b->bytes, KEY_BYTES) == 0;
 }
 
 static status load(const char *file_name, identity *out, fault *why) {
     char *path = NULL;
+    uint8_t secret[KEY_BYTES];
     TRY(path_in_user_folder(PATH_CONFIG, file_name, &path, why));
-    status result = file_exists(path) ? STATUS_OK : create_key_file(path, why);
-    if (result == STATUS_OK) result = read_key_file(path, out, why);
+    status result = file_exists(path) ? STATUS_OK : key_file_create(path, identity_generate().secret, why);
+    if (result == STATUS_OK) result = key_file_read(path, secret, why);
+    if (result == STATUS_OK) *out = identity_from_secret(secret);
+    if (result == STATUS_DAMAGED)
+        fault_write(why, "%s is not a key; restore it, or delete it to get a new identity", path);
+    sodium_memzero(secret, sizeof secret);
     free(path);
     return result;
 }

@@ -30,6 +30,7 @@ status identity_load_person(const char *name, identity *out, fault *why);
 status identity_load_server(identity *out, fault *why);
 
 key_text public_key_text(const public_key *key);
+bool public_key_equals(const public_key *a, const public_key *b);
 
 /* From the operating system's generator. */
 void identity_random_bytes(void *out, size_t size);

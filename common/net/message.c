@@ -1,6 +1,7 @@
 #include "net/message.h"
 
 #include "base/bounds.h"
+#include "net/invitation.h"
 
 #include <math.h>
 
@@ -23,7 +24,7 @@ typedef struct part {
 
 static const part layouts[MESSAGE_TYPE_COUNT][MAX_PARTS] = {
     [MESSAGE_GOODBYE] = {BOUNDED(status, UINT8_MAX), UP_TO(TEXT, sizeof(fault))},
-    [MESSAGE_HELLO]   = {RAW(client_id), UP_TO(TEXT, PERSON_NAME_MAX_BYTES)},
+    [MESSAGE_HELLO]   = {RAW(client_id), UP_TO(TEXT, PERSON_NAME_MAX_BYTES), UP_TO(BLOB, INVITATION_SECRET_BYTES)},
     [MESSAGE_WANT]    = {ONE(KEY), NUMBER(ticket), BOUNDED(priority, UINT16_MAX)},
     [MESSAGE_HAVE]    = {ONE(KEY), NUMBER(ticket), BOUNDED(priority, UINT16_MAX), RAW(hash)},
     [MESSAGE_DROP]    = {ONE(KEY)},
@@ -48,6 +49,15 @@ static const part layouts[MESSAGE_TYPE_COUNT][MAX_PARTS] = {
     [MESSAGE_PRESENCE]= {UP_TO(BLOB, 64)},
     [MESSAGE_WHO]     = {NUMBER(request)},
     [MESSAGE_SAY]     = {NUMBER(request), UP_TO(TEXT, CHAT_MAX_BYTES)},
+    [MESSAGE_JOIN]    = {NUMBER(request), UP_TO(BLOB, INVITATION_SECRET_BYTES)},
+    [MESSAGE_INVITE]  = {NUMBER(request), BOUNDED(role, ROLE_COUNT - 1), NUMBER(seconds), BOUNDED(variant, 1),
+                         UP_TO(TEXT, ADDRESS_MAX_BYTES)},
+    [MESSAGE_UNINVITE]= {NUMBER(request), UP_TO(BLOB, INVITATION_SECRET_BYTES)},
+    [MESSAGE_GRANT]   = {NUMBER(request), BOUNDED(role, ROLE_COUNT - 1), UP_TO(TEXT, PERSON_NAME_MAX_BYTES)},
+    [MESSAGE_SANCTION]= {NUMBER(request), BOUNDED(variant, SANCTION_COUNT - 1), UP_TO(TEXT, PERSON_NAME_MAX_BYTES)},
+    [MESSAGE_MEMBERS] = {NUMBER(request)},
+    [MESSAGE_PROTECT] = {NUMBER(request), UP_TO(TEXT, NAME_MAX_BYTES), UP_TO(BLOB, SET_MAX_BYTES)},
+    [MESSAGE_AREAS]   = {NUMBER(request)},
     [MESSAGE_WELCOME] = {BOUNDED(role, ROLE_COUNT - 1), ONE(POSE), UP_TO(TEXT, PERSON_NAME_MAX_BYTES),
                          RAW(world_id), RAW(hash), BOUNDED(variant, 1), UP_TO(BLOB, 2 * OUTLINE_MAX_BYTES)},
     [MESSAGE_MISSION] = {NUMBER(tree_count), NUMBER(bytes_left), UP_TO(BLOB, BULK_MESSAGE_MAX_BYTES)},
@@ -62,6 +72,7 @@ static const part layouts[MESSAGE_TYPE_COUNT][MAX_PARTS] = {
     [MESSAGE_DATA]    = {NUMBER(request), UP_TO(BLOB, BULK_MESSAGE_MAX_BYTES)},
     [MESSAGE_PEOPLE]  = {UP_TO(BLOB, 256 * PRESENCE_MAX_PEOPLE)},
     [MESSAGE_CHAT]    = {UP_TO(TEXT, PERSON_NAME_MAX_BYTES), UP_TO(BLOB, CHAT_MAX_BYTES)},
+    [MESSAGE_STANDING]= {BOUNDED(role, ROLE_COUNT - 1)},
 };
 /* clang-format on */
 
@@ -114,7 +125,8 @@ bool message_is_edit(message_type type) {
     return type >= MESSAGE_BRUSH && type <= MESSAGE_ROLLBACK;
 }
 
+const char *const role_names[] = {"guest", "viewer", "editor", "admin", NULL};
+
 const char *role_name(role self) {
-    static const char *const names[ROLE_COUNT] = {"none", "viewer", "editor", "admin"};
-    return names[self];
+    return role_names[self];
 }

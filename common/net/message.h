@@ -33,6 +33,14 @@ typedef enum message_type {
     MESSAGE_PRESENCE,
     MESSAGE_WHO,
     MESSAGE_SAY,
+    MESSAGE_JOIN,
+    MESSAGE_INVITE,
+    MESSAGE_UNINVITE,
+    MESSAGE_GRANT,
+    MESSAGE_SANCTION,
+    MESSAGE_MEMBERS,
+    MESSAGE_PROTECT,
+    MESSAGE_AREAS,
 
     MESSAGE_WELCOME, /* from the server */
     MESSAGE_MISSION,
@@ -46,11 +54,14 @@ typedef enum message_type {
     MESSAGE_DATA,
     MESSAGE_PEOPLE,
     MESSAGE_CHAT,
+    MESSAGE_STANDING,
 
     MESSAGE_TYPE_COUNT
 } message_type;
 
 typedef enum role { ROLE_NONE, ROLE_VIEWER, ROLE_EDITOR, ROLE_ADMIN, ROLE_COUNT } role;
+
+typedef enum sanction { SANCTION_KICK, SANCTION_BAN, SANCTION_UNBAN, SANCTION_FORGET, SANCTION_COUNT } sanction;
 
 typedef enum upload_part { UPLOAD_DESCRIPTION, UPLOAD_BLOCK, UPLOAD_CANCEL, UPLOAD_PART_COUNT } upload_part;
 
@@ -65,8 +76,7 @@ typedef struct message {
     uint64_t client_id; /* random for each running client; with `request`, it lets an edit apply only once */
     uint64_t edit;      /* a number in the world's log */
     uint64_t object_id, other_id;
-    uint64_t variant; /* MOVE: before, after or into; UPLOAD: an upload_part; FETCH: which part; RELOAD: force; HISTORY:
-                         how many */
+    uint64_t variant; /* whatever number a type has for itself: a relation, a part, a count, a sanction */
     uint64_t stroke;  /* the request that its stroke began with, or 0 */
     uint64_t role, status;
 
@@ -78,6 +88,7 @@ typedef struct message {
     uint64_t tree_count; /* numbers the object trees of a connection; that of WELCOME is the first */
     uint64_t bytes_left; /* MISSION: of the tree, after this piece */
     uint64_t world_id;
+    uint64_t seconds;
 
     brush_dab dab;
     pose spawn;
@@ -96,5 +107,8 @@ bool message_is_edit(message_type type);
 static inline uint64_t message_page_hash(page_kind kind, uint64_t content_hash, int32_t step_mm) {
     return content_hash + (kind == PAGE_HEIGHT ? (uint64_t)step_mm : 0);
 }
+
+/* "guest" for ROLE_NONE, which a person without a role of their own has. */
+extern const char *const role_names[]; /* NULL-terminated */
 
 const char *role_name(role self);

@@ -27,18 +27,46 @@ presence presence_read(wire_reader *in) {
 void person_record_write(buffer *out, const person_record *self) {
     wire_write_unsigned(out, self->id);
     wire_write_text(out, self->name);
-    wire_write_unsigned(out, self->rights | (unsigned)self->is_you << 2 | (unsigned)self->has_presence << 3);
+    wire_write_unsigned(out, self->rights | (unsigned)self->is_you << 2 | (unsigned)self->has_presence << 3 |
+                                 (unsigned)(self->key != 0) << 4 | (unsigned)self->is_banned << 5 |
+                                 (unsigned)self->is_away << 6);
+    if (self->key) wire_write_word(out, self->key);
     if (self->has_presence) presence_write(out, &self->place);
 }
 
 person_record person_record_read(wire_reader *in) {
     person_record self = {.id = wire_read_unsigned(in, INT64_MAX)};
     self.name = wire_read_text(in, PERSON_NAME_MAX_BYTES);
-    uint64_t flags = wire_read_unsigned(in, 15);
+    uint64_t flags = wire_read_unsigned(in, 127);
     self.rights = (role)(flags & 3);
     self.is_you = flags & 4;
     self.has_presence = flags & 8;
+    self.is_banned = flags & 32;
+    self.is_away = flags & 64;
+    if (flags & 16) self.key = wire_read_word(in);
     if (self.has_presence) self.place = presence_read(in);
+    return self;
+}
+
+uint64_t record_key(const uint8_t *public_key_bytes) {
+    uint64_t key = 0;
+    for (size_t i = 0; i < sizeof key; i++) key = key << 8 | public_key_bytes[i];
+    return key;
+}
+
+void area_record_write(buffer *out, const area_record *self) {
+    const double edges[] = {self->x0, self->y0, self->x1, self->y1};
+    for (size_t i = 0; i < COUNT_OF(edges); i++) wire_write_double(out, edges[i]);
+    wire_write_unsigned(out, self->keeper_count);
+    for (size_t i = 0; i < self->keeper_count; i++) wire_write_text(out, self->keepers[i]);
+}
+
+area_record area_record_read(wire_reader *in) {
+    area_record self = {0};
+    double *edges[] = {&self.x0, &self.y0, &self.x1, &self.y1};
+    for (size_t i = 0; i < COUNT_OF(edges); i++) *edges[i] = wire_read_double(in);
+    self.keeper_count = (size_t)wire_read_unsigned(in, PROTECTION_MAX_KEEPERS);
+    for (size_t i = 0; i < self.keeper_count; i++) self.keepers[i] = wire_read_text(in, PERSON_NAME_MAX_BYTES);
     return self;
 }
 

@@ -1,6 +1,7 @@
-/* The rows that PRESENCE, PEOPLE and the answers to WHO and HISTORY are made of. Texts are borrowed. */
+/* The rows that PRESENCE, PEOPLE and the answers to WHO, MEMBERS, AREAS and HISTORY are made of. Texts are borrowed. */
 #pragma once
 
+#include "base/bounds.h"
 #include "net/message.h"
 
 /* In centimetres and degrees. */
@@ -15,12 +16,21 @@ typedef struct person_record {
     role rights;
     bool is_you, has_presence;
     presence place;
+    uint64_t key; /* its first 8 bytes, the first in the highest bits */
+    bool is_banned, is_away;
 } person_record;
+
+/* Both corners belong to it. */
+typedef struct area_record {
+    double x0, y0, x1, y1;
+    size_t keeper_count;
+    const char *keepers[PROTECTION_MAX_KEEPERS]; /* names, or digits of keys */
+} area_record;
 
 typedef struct step_record {
     uint64_t first_edit, last_edit, edit_count;
     int64_t time_ms;
-    uint64_t key; /* its first 8 bytes, the first in the highest bits */
+    uint64_t key; /* as a person's */
     const char *name, *what;
     bool is_undone, has_place;
     int32_t place[4];
@@ -30,5 +40,8 @@ void presence_write(buffer *out, const presence *self);
 presence presence_read(wire_reader *in);
 void person_record_write(buffer *out, const person_record *self);
 person_record person_record_read(wire_reader *in);
+uint64_t record_key(const uint8_t *public_key_bytes);
+void area_record_write(buffer *out, const area_record *self);
+area_record area_record_read(wire_reader *in);
 void step_record_write(buffer *out, const step_record *self);
 step_record step_record_read(wire_reader *in);

@@ -119,6 +119,7 @@ static status continue_handshake(session *self, bytes packet, fault *why) {
     buffer payload = {0}; /* unused in this version */
     bool genuine = noise_read(&self->handshake, in.rest, &payload);
     buffer_free(&payload);
+    if (genuine && self->desc.expected) TRY(known_server_check(self->desc.expected, &self->handshake.remote, why));
     if (!genuine || (!noise_is_finished(&self->handshake) && !send_handshake(self))) {
         return FAIL(why, STATUS_MALFORMED, "the handshake failed");
     }

@@ -2,7 +2,7 @@
  * arrives whole, once, and in order within its lane. The control lane overtakes the bulk lane. */
 #pragma once
 
-#include "net/identity.h"
+#include "net/known_server.h"
 #include "net/lane.h"
 #include "net/rate_limit.h"
 #include "net/transport.h"
@@ -21,6 +21,8 @@ typedef struct session_desc {
 
     double max_bytes_per_s;   /* on the wire; 0 for no limit */
     rate_limit *shared_limit; /* optional; the caller advances it, and it outlives the session */
+
+    const known_server *expected; /* optional, for a client; any other server learns neither its key nor a message */
 } session_desc;
 
 typedef struct session_counters {

@@ -4,6 +4,7 @@
 #include "base/buffer.h"
 #include "base/waker.h"
 
+enum { TRANSPORT_MAX_PEERS = 4095 };        /* some of them for telling clients that there is no room */
 enum { TRANSPORT_MAX_PACKET_BYTES = 1172 }; /* in a datagram of at most 1,200 bytes, which fits through tunnels */
 
 typedef enum delivery {
@@ -11,16 +12,38 @@ typedef enum delivery {
     DELIVERY_ONE_TRY,  /* at most once, in any order */
 } delivery;
 
-typedef enum transport_event_kind { TRANSPORT_CONNECTED, TRANSPORT_PACKET, TRANSPORT_LOST } transport_event_kind;
+typedef enum transport_event_kind {
+    TRANSPORT_CONNECTED,
+    TRANSPORT_PACKET,
+    TRANSPORT_LOST,
+    TRANSPORT_TURNED_AWAY /* servers only; it never had a number */
+} transport_event_kind;
+
+/* Why a server turned a client away before the handshake. The numbers travel on the wire: append only. */
+typedef enum transport_refusal {
+    REFUSAL_NONE,
+    REFUSAL_FULL,
+    REFUSAL_CROWDED_ADDRESS,
+    REFUSAL_TOO_OFTEN
+} transport_refusal;
 
 typedef struct transport_event {
     transport_event_kind kind;
-    uint32_t peer; /* below SERVER_MAX_CLIENTS; used again after it is lost or dropped */
+    uint32_t peer; /* below TRANSPORT_MAX_PEERS; used again after it is lost or dropped */
     delivery how;
-    bytes packet; /* valid until the next poll */
+    bytes packet;        /* valid until the next poll */
+    const char *address; /* likewise; of a peer that has connected or was turned away, where the transport knows it */
+    transport_refusal refusal; /* likewise, or of a server that is lost */
 } transport_event;
 
 typedef struct transport transport;
+
+static inline const char *transport_refusal_text(transport_refusal refusal) {
+    if (refusal == REFUSAL_FULL) return "the server is full; try again later";
+    if (refusal == REFUSAL_CROWDED_ADDRESS)
+        return "too many clients are connected from one address (--max-per-address)";
+    return refusal == REFUSAL_TOO_OFTEN ? "one address connects too often; wait a moment" : "the connection was lost";
+}
 
 struct transport {
     /* Monotonic. */

@@ -4,22 +4,23 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/numbers.h"
-#include "base/text.h"
+#include "net/datagram_filter.h"
+#include "net/doorman.h"
 
 #include <enet/enet.h>
 #include <errno.h>
-#include <stdio.h>
+
 #include <string.h>
 
 enum {
-    DEFAULT_PORT = 28512,
-    DATAGRAM_BYTES = TRANSPORT_MAX_PACKET_BYTES + 28, /* ENet would cut a larger packet up, and make it reliable */
+
     SOCKET_BUFFER_BYTES = 4 << 20,
     MAX_WAITING_BYTES = 1 << 20,
     SERVICE_CALLS_PER_TICK = 16,
     SPARE_SLOTS = 64,
     LINGER_MS = 500,
     HALF_OPEN_MS = 3000,
+    PARTING_MS = 3000,
     NEVER_MS = 1 << 30,
 };
 
@@ -28,48 +29,24 @@ typedef struct peer_list {
     size_t count, capacity;
 } peer_list;
 
+typedef struct slot {
+    bool is_known; /* announced to the caller, and neither lost nor dropped since */
+    uint32_t host;
+} slot;
+
 typedef struct udp_transport {
     transport methods;
     ENetHost *host;
     size_t slot_count;
     ENetAddress server; /* for a client */
-    bool *known;        /* for each peer: announced to the caller, and neither lost nor dropped since */
+    doorman door;       /* for a server */
+    slot *slots;
+    udp_address latest; /* to connect */
     peer_list given_up, sending;
     ENetPacket *lent;
     int service_calls;
     enet_uint32 swept_ms;
 } udp_transport;
-
-static void write_address_text(udp_address *address) {
-    char host[20] = "?";
-    enet_address_get_host_ip(&(ENetAddress){.host = address->host}, host, sizeof host);
-    snprintf(address->text, sizeof address->text, "%s:%u", host, address->port);
-}
-
-status udp_address_parse(const char *text, udp_address *out, fault *why) {
-    char host[256] = "127.0.0.1";
-    size_t length = strcspn(text, ":");
-    const char *digits = text[length] ? text + length + 1 : NULL;
-    double port = DEFAULT_PORT;
-    bool port_is_bad = digits && (digits[strspn(digits, "0123456789")] || !text_to_number(digits, &port));
-    bool host_is_a_number = length && strspn(text, "0123456789") == length;
-    if (port_is_bad || port > UINT16_MAX || host_is_a_number || length >= sizeof host) {
-        return FAIL(why, STATUS_INVALID, "\"%.80s\" is not an address; expected HOST:PORT in IPv4, such as %s", text,
-                    DEFAULT_ADDRESS);
-    }
-    if (length) snprintf(host, sizeof host, "%.*s", (int)length, text);
-    ENetAddress found;
-    if (enet_address_set_host_ip(&found, host) != 0 && enet_address_set_host(&found, host) != 0) {
-        return FAIL(why, STATUS_NETWORK, "cannot find an IPv4 address for \"%s\"", host);
-    }
-    *out = (udp_address){.host = found.host, .port = (uint16_t)port};
-    write_address_text(out);
-    return STATUS_OK;
-}
-
-bool udp_address_is_loopback(const udp_address *address) {
-    return ENET_NET_TO_HOST_32(address->host) >> 24 == 127;
-}
 
 /* Each call of enet_host_service walks every slot, so events that are already there go first. A flood must not keep
  * the tick from ending. An error only means that one datagram was too large. */
@@ -90,19 +67,21 @@ static uint64_t udp_now_us(const transport *base) {
 /* The transfer keeps its own pace and sends its own signs of life. ENet's throttle would drop its pieces in batches,
  * and a peer that asks for smaller datagrams would have them piled up as reliable fragments. */
 static void take_over(ENetPeer *peer) {
-    peer->mtu = DATAGRAM_BYTES;
+    peer->mtu = DATAGRAM_MAX_BYTES;
     peer->packetThrottleDeceleration = 0;
     enet_peer_ping_interval(peer, NEVER_MS);
 }
 
-/* A connect that its sender abandons would hold a slot for half a minute. */
+/* A connect that its sender abandons would hold a slot for half a minute. When slots run short, one missed answer
+ * is enough, so that connects from forged addresses must come by the thousand each second to keep others out. */
 static void sweep_half_open(udp_transport *self) {
     ENetHost *host = self->host;
-    if (host->serviceTime - self->swept_ms < HALF_OPEN_MS / 3) return;
+    bool is_short = host->peerCount == TRANSPORT_MAX_PEERS;
+    if (host->serviceTime - self->swept_ms < (is_short ? HALF_OPEN_MS / 30 : HALF_OPEN_MS / 3)) return;
     self->swept_ms = host->serviceTime;
     for (ENetPeer *peer = host->peers; peer < host->peers + host->peerCount; peer++) {
         if (peer->state == ENET_PEER_STATE_ACKNOWLEDGING_CONNECT && peer->earliestTimeout &&
-            host->serviceTime - peer->earliestTimeout > HALF_OPEN_MS) {
+            (is_short || host->serviceTime - peer->earliestTimeout > HALF_OPEN_MS)) {
             enet_peer_reset(peer);
         }
     }
@@ -114,6 +93,30 @@ static void fit_slots(udp_transport *self) {
     size_t used = self->host->peerCount;
     while (used && self->host->peers[used - 1].state == ENET_PEER_STATE_DISCONNECTED) used--;
     self->host->peerCount = MIN(used + SPARE_SLOTS, self->slot_count);
+}
+
+static void forget(udp_transport *self, uint32_t peer) {
+    slot *left = &self->slots[peer];
+    if (left->is_known && self->door.max_clients) doorman_see_off(&self->door, left->host);
+    left->is_known = false;
+}
+
+/* A peer that does not answer would keep its slot for half a minute. */
+static void part_from(ENetPeer *peer, transport_refusal refusal) {
+    enet_peer_timeout(peer, 0, PARTING_MS, PARTING_MS);
+    enet_peer_disconnect_later(peer, refusal);
+}
+
+static void take_connect(udp_transport *self, ENetPeer *peer, transport_event *out) {
+    forget(self, out->peer);
+    take_over(peer);
+    self->latest = udp_address_of(peer->address.host, peer->address.port);
+    out->address = self->latest.text;
+    if (self->door.max_clients)
+        out->refusal = doorman_admit(&self->door, peer->address.host, self->methods.now_us(&self->methods) / 1000);
+    out->kind = out->refusal ? TRANSPORT_TURNED_AWAY : TRANSPORT_CONNECTED;
+    self->slots[out->peer] = (slot){!out->refusal, peer->address.host};
+    if (out->refusal) part_from(peer, out->refusal);
 }
 
 static bool udp_poll(transport *base, transport_event *out) {
@@ -133,15 +136,13 @@ static bool udp_poll(transport *base, transport_event *out) {
         }
         self->lent = event.packet;
         *out = (transport_event){.peer = event.peer->incomingPeerID};
-        bool *known = &self->known[out->peer];
         if (event.type == ENET_EVENT_TYPE_CONNECT) {
-            take_over(event.peer);
-            *known = true;
-            out->kind = TRANSPORT_CONNECTED;
-        } else if (!*known) {
+            take_connect(self, event.peer, out);
+        } else if (!self->slots[out->peer].is_known) {
             continue;
         } else if (event.type == ENET_EVENT_TYPE_DISCONNECT) {
-            *known = false;
+            forget(self, out->peer);
+            out->refusal = event.data <= REFUSAL_TOO_OFTEN ? (transport_refusal)event.data : REFUSAL_NONE;
             out->kind = TRANSPORT_LOST;
         } else {
             out->kind = TRANSPORT_PACKET;
@@ -164,14 +165,14 @@ static void udp_send(transport *base, uint32_t peer, delivery how, bytes content
 
 static void udp_drop(transport *base, uint32_t peer) {
     udp_transport *self = (udp_transport *)base;
-    self->known[peer] = false;
-    enet_peer_disconnect_later(&self->host->peers[peer], 0);
+    forget(self, peer);
+    part_from(&self->host->peers[peer], REFUSAL_NONE);
 }
 
 static void udp_give_up(transport *base, uint32_t peer) {
     udp_transport *self = (udp_transport *)base;
-    if (!self->known[peer]) return;
-    self->known[peer] = false;
+    if (!self->slots[peer].is_known) return;
+    forget(self, peer);
     enet_peer_disconnect_now(&self->host->peers[peer], 0);
     ARRAY_PUSH(&self->given_up, peer);
 }
@@ -181,7 +182,7 @@ static void udp_reconnect(transport *base) {
     self->given_up.count = 0;
     self->host->peerCount = self->slot_count;
     for (size_t i = 0; i < self->host->peerCount; i++) {
-        self->known[i] = false;
+        forget(self, (uint32_t)i);
         enet_peer_disconnect_now(&self->host->peers[i], 0);
         if (!enet_host_connect(self->host, &self->server, 1, 0)) abort();
     }
@@ -229,18 +230,24 @@ static void udp_destroy(transport *base) {
     for (size_t i = 0; i < self->host->peerCount; i++) enet_peer_disconnect_now(&self->host->peers[i], 0);
     self->host->peerCount = self->slot_count;
     enet_host_destroy(self->host);
-    free(self->known);
+    doorman_free(&self->door);
+    free(self->slots);
     free(self->given_up.items);
     free(self->sending.items);
     free(self);
+}
+
+static int intercept(ENetHost *host, ENetEvent *event) {
+    (void)event;
+    return !datagram_filter_admits(host->receivedData, host->receivedDataLength);
 }
 
 /* NULL, with errno set, on failure. */
 static udp_transport *create(const ENetAddress *bound, size_t peer_count) {
     ENetHost *host = enet_initialize() == 0 ? enet_host_create(bound, peer_count, 1, 0, 0) : NULL;
     if (!host) return NULL;
-    host->mtu = DATAGRAM_BYTES;
-    /* ENet allocates whatever length a first fragment claims, up to these. */
+    host->mtu = DATAGRAM_MAX_BYTES;
+    host->intercept = intercept;
     host->maximumPacketSize = TRANSPORT_MAX_PACKET_BYTES;
     host->maximumWaitingData = MAX_WAITING_BYTES;
     enet_socket_set_option(host->socket, ENET_SOCKOPT_RCVBUF, SOCKET_BUFFER_BYTES);
@@ -251,21 +258,30 @@ static udp_transport *create(const ENetAddress *bound, size_t peer_count) {
                                 udp_reconnect, udp_flush, udp_wait, udp_destroy};
     self->host = host;
     self->slot_count = peer_count;
-    self->known = memory_alloc(peer_count, sizeof *self->known);
+    self->slots = memory_alloc(peer_count, sizeof *self->slots);
     return self;
 }
 
 status udp_transport_listen(udp_address *address, transport **out, fault *why) {
-    udp_transport *self = create(&(ENetAddress){address->host, address->port}, SERVER_MAX_CLIENTS);
+    udp_transport *self = create(&(ENetAddress){address->host, address->port}, TRANSPORT_MAX_PEERS);
     if (!self) {
         return FAIL(why, STATUS_NETWORK, "cannot listen on %s: %s", address->text,
                     errno == EADDRINUSE ? "the port is in use; stop what uses it, or pick another with --listen"
                                         : strerror(errno));
     }
-    address->port = self->host->address.port;
-    write_address_text(address);
+    *address = udp_address_of(address->host, self->host->address.port);
     *out = &self->methods;
+    udp_transport_limit(*out, SERVER_MAX_CLIENTS,
+                        udp_address_is_loopback(address) ? SERVER_MAX_CLIENTS : ADDRESS_MAX_CLIENTS);
     return STATUS_OK;
+}
+
+void udp_transport_limit(transport *listener, size_t max_clients, size_t max_per_address) {
+    udp_transport *self = (udp_transport *)listener;
+    if (max_clients) self->door.max_clients = max_clients;
+    if (max_per_address) self->door.max_per_address = max_per_address;
+    /* ENet counts half-open and parting slots too, and refuses in silence. */
+    self->host->duplicatePeers = MIN(self->door.max_per_address + ADDRESS_MAX_CLIENTS, TRANSPORT_MAX_PEERS);
 }
 
 status udp_transport_connect_many(const udp_address *address, size_t count, transport **out, fault *why) {

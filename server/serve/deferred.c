@@ -2,15 +2,17 @@
 #include "serve/server_state.h"
 
 #include "base/numbers.h"
+#include "base/shared.h"
 #include "net/message_queue.h"
 
 /* Pages go first, but after this many it is the turn of one piece, so that a client in motion gets those too. */
 enum { PAGES_PER_TURN = 16, TREE_PIECE_BYTES = 32 * KIB };
 
-void deferred_start_tree(connection *self, bytes packed) {
+void deferred_start_tree(connection *self, void *packed) {
     deferred *later = &self->later;
-    later->tree.size = later->tree_sent_bytes = 0;
-    buffer_append(&later->tree, packed.data, packed.size);
+    shared_release(later->tree);
+    later->tree = shared_retain(packed);
+    later->tree_sent_bytes = 0;
 }
 
 static void answer(connection *self, const message *asked) {
@@ -23,7 +25,7 @@ static void answer(connection *self, const message *asked) {
 
 void deferred_take(connection *self, const message *asked) {
     deferred *later = &self->later;
-    if (asked->type == MESSAGE_FETCH ? !asked->priority : !later->tree.size)
+    if (asked->type == MESSAGE_FETCH ? !asked->priority : !later->tree)
         answer(self, asked);
     else if (later->requests.size < CONNECTION_MAX_DEFERRED_BYTES)
         message_queue_push(&later->requests, asked);
@@ -33,14 +35,14 @@ void deferred_take(connection *self, const message *asked) {
 
 static void send_tree_piece(connection *self) {
     deferred *later = &self->later;
-    size_t left = later->tree.size - later->tree_sent_bytes, size = MIN(left, (size_t)TREE_PIECE_BYTES);
+    size_t left = shared_size(later->tree) - later->tree_sent_bytes, size = MIN(left, (size_t)TREE_PIECE_BYTES);
     session_send(self->talk, LANE_BULK,
                  &(message){.type = MESSAGE_MISSION,
                             .tree_count = self->trees_sent,
                             .bytes_left = left - size,
-                            .payload = {later->tree.data + later->tree_sent_bytes, size}});
+                            .payload = {(const uint8_t *)later->tree + later->tree_sent_bytes, size}});
     later->tree_sent_bytes += size;
-    if (size == left) buffer_free(&later->tree);
+    if (size == left) deferred_start_tree(self, NULL);
 }
 
 static void answer_oldest(connection *self) {
@@ -53,15 +55,15 @@ static void answer_oldest(connection *self) {
 
 void deferred_serve(connection *self) {
     deferred *later = &self->later;
-    while ((later->tree.size || later->requests.size) && session_has_room(self->talk, LANE_BULK)) {
+    while ((later->tree || later->requests.size) && session_has_room(self->talk, LANE_BULK)) {
         bool is_due = session_get_counters(self->talk).bulk_sent >= later->last_turn + PAGES_PER_TURN;
-        if (watcher_owes_pages(self->pages) && !is_due) return;
-        (later->tree.size ? send_tree_piece : answer_oldest)(self);
+        if (watcher_owed_count(self->pages) && !is_due) return;
+        (later->tree ? send_tree_piece : answer_oldest)(self);
         later->last_turn = session_get_counters(self->talk).bulk_sent;
     }
 }
 
 void deferred_free(deferred *self) {
-    buffer_free(&self->tree);
+    shared_release(self->tree);
     buffer_free(&self->requests);
 }

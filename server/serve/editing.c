@@ -1,33 +1,20 @@
-/* The way of a client's edits and uploads: rights, the journal, and the news for everyone. */
+/* The way of a client's edits and uploads: intent, the journal, and the news for everyone. */
 #include "serve/source_tasks.h"
 
 #include "base/log.h"
+#include "base/memory.h"
 #include "base/numbers.h"
 #include "base/text.h"
-#include "net/message_queue.h"
+
 #include "world/intent.h"
 
 #include <string.h>
-
-static status check_rights(const connection *self, message_type type, fault *why) {
-    if ((type == MESSAGE_RELOAD || type == MESSAGE_ROLLBACK) && self->rights < ROLE_ADMIN)
-        return FAIL(why, STATUS_DENIED, "%s needs an admin; use the key that created the world",
-                    type == MESSAGE_RELOAD ? "reloading" : "a rollback");
-    if (self->rights >= ROLE_EDITOR) return STATUS_OK;
-    return FAIL(why, STATUS_DENIED,
-                "%s needs an editor, and you are a viewer; use the key that created the world, or start the "
-                "server with --guests edit",
-                type == MESSAGE_EXPORT ? "exporting the mission" : "editing");
-}
 
 /* STATUS_INTERRUPTED means that the history is not yet as the edit will need it. */
 static status draft_edit(server *host, const uint8_t *author, const message *asked, edit_draft *out, fault *why) {
     world *target = host->desc.served;
     bool takes_back = asked->type >= MESSAGE_UNDO && asked->type <= MESSAGE_ROLLBACK;
-    if (takes_back && journal_pending_concerns(host->edits, author)) {
-        host->has_parked_task = true;
-        return STATUS_INTERRUPTED;
-    }
+    if (takes_back && journal_pending_concerns(host->edits, author)) return STATUS_INTERRUPTED;
     uint32_t id = (uint32_t)asked->object_id;
     switch (asked->type) {
     case MESSAGE_BRUSH:
@@ -76,7 +63,7 @@ static status submit_draft(connection *self, log_entry *entry, const edit_draft 
     entry->story = draft->story;
     entry->story.step = known.step;
     memcpy(entry->story.name, known.name, sizeof known.name);
-    if (!draft->only_brushwork) host->packed_objects.size = 0;
+    if (!draft->only_brushwork) joining_note_objects_changed(host);
     TRY(journal_submit(host->edits, self->id, entry, why));
     watcher_note_edit(self->pages, host->desc.served->last_edit, entry->origin.sequence);
     return STATUS_OK;
@@ -96,21 +83,26 @@ static status begin_source_task(connection *self, const message *asked, const lo
     return STATUS_OK;
 }
 
-/* False if the edit must wait. Otherwise it has been answered, or will be when it settles. */
-static bool try_edit(connection *self, const message *asked) {
+bool editing_try(connection *self, const message *asked) {
     server *host = self->host;
-    log_entry entry = {.time_ms = host->desc.epoch_ms + (int64_t)host->now_ms,
+    if (self->is_baking) return false;
+    if (self->bake_failure) {
+        connection_answer(self, asked->request, STATUS_IO, 0, self->bake_failure);
+        free(self->bake_failure);
+        self->bake_failure = NULL;
+        return true;
+    }
+    log_entry entry = {.time_ms = server_time_ms(host),
                        .origin = {.client_id = self->client_id, .sequence = asked->request},
                        .story.step = MIN(asked->stroke, asked->request)};
-    memcpy(entry.story.name, self->name, sizeof entry.story.name);
+    memcpy(entry.story.name, self->name.text, sizeof entry.story.name);
     memcpy(entry.origin.author, session_remote_key(self->talk)->bytes, KEY_BYTES);
     fault why;
     uint64_t earlier = 0;
-    status result = check_rights(self, asked->type, &why);
-    if (result == STATUS_OK) result = journal_recall(host->edits, self->id, &entry.origin, &earlier, &why);
+    status result = journal_recall(host->edits, self->id, &entry.origin, &earlier, &why);
     if (result == STATUS_NOT_FOUND && (asked->type == MESSAGE_RELOAD || asked->type == MESSAGE_EXPORT)) {
         result = begin_source_task(self, asked, &entry, &why);
-        self->host->has_parked_task |= result == STATUS_INTERRUPTED;
+
     } else if (result == STATUS_NOT_FOUND) {
         edit_draft draft = {0};
         result = draft_edit(host, entry.origin.author, asked, &draft, &why);
@@ -125,40 +117,16 @@ static bool try_edit(connection *self, const message *asked) {
     return true;
 }
 
-void editing_take_edit(connection *self, const message *asked) {
-    if (self->parked.size > CONNECTION_MAX_PARKED_BYTES) {
-        connection_answer(self, asked->request, STATUS_LIMIT, 0, "too many edits are waiting their turn; try again");
-    } else if (self->parked.size || !try_edit(self, asked)) {
-        message_queue_push(&self->parked, asked);
-    }
-}
-
-/* With a `refusal`, the first of them fails. */
-static void resume_parked(connection *self, const fault *refusal) {
-    wire_reader in = wire_open(buffer_bytes(&self->parked));
-    size_t left = in.rest.size;
-    for (message next; !self->is_baking && message_queue_next(&in, &next); left = in.rest.size, refusal = NULL) {
-        if (refusal)
-            connection_answer(self, next.request, STATUS_IO, 0, refusal->text);
-        else if (!try_edit(self, &next))
-            break;
-    }
-    buffer_remove_front(&self->parked, self->parked.size - left);
-}
-
-static void resume_all(server *host) {
-    host->has_parked_task = false;
-    LIST_FOR_EACH (node, &host->connections) {
-        resume_parked(node->item, NULL);
-    }
+/* Admins may change any ground, or nobody could roll back what a keeper has spoilt. So may the server's own reloads. */
+status editing_permits(void *context, uint64_t asker_id, const log_entry *entry, const world_news *news, fault *why) {
+    const server *host = context;
+    const connection *asker = map_get(&host->by_id, asker_id);
+    if (entry->baseline || !asker || asker->rights == ROLE_ADMIN) return STATUS_OK;
+    return protection_check(&host->areas, &asker->who->key, news->ground.items, news->ground.count, why);
 }
 
 status editing_take_upload(connection *self, const message *part, fault *why) {
-    fault refusal;
-    if (check_rights(self, part->type, &refusal) != STATUS_OK) {
-        connection_answer(self, part->request, STATUS_DENIED, 0, refusal.text);
-        return STATUS_OK;
-    }
+
     /* A client that gives one upload up may start the next before the first has drained. */
     if (++self->parts_queued > 4 * UPLOAD_MAX_PARTS_IN_FLIGHT)
         return FAIL(why, STATUS_LIMIT, "it uploads without waiting for answers");
@@ -182,25 +150,25 @@ void editing_import_done(void *context, const import_outcome *outcome) {
     if (outcome->task == IMPORT_SWEEP) {
         if (outcome->result != STATUS_OK) log_line(LOG_WARNING, "cannot remove unused uploads: %s", outcome->why.text);
         host->is_sweeping = false;
-        resume_all(host);
         return;
     }
     connection *asker = map_get(&host->by_id, outcome->asker);
     if (asker && outcome->task == IMPORT_UPLOAD) answer_part(asker, outcome);
     if (!asker || outcome->task != IMPORT_BAKE) return;
     asker->is_baking = false;
-    resume_parked(asker, outcome->result == STATUS_OK ? NULL : &outcome->why);
+    if (outcome->result != STATUS_OK && asker->rights >= ROLE_EDITOR)
+        asker->bake_failure = memory_copy_text(outcome->why.text);
 }
 
 void editing_forget(connection *self) {
-    buffer_free(&self->parked);
+    free(self->bake_failure);
     if (!self->brings_assets) return;
     self->host->bringers--;
     importer_upload(self->host->imports, self->id, &(message){.variant = UPLOAD_CANCEL});
 }
 
 void editing_tick(server *host) {
-    if (host->has_parked_task) resume_all(host);
+
     if (!host->may_have_unclaimed || host->bringers || host->is_sweeping || journal_pending_count(host->edits)) return;
     host->may_have_unclaimed = false;
     host->is_sweeping = true;
@@ -218,14 +186,14 @@ static void tell_of_objects(connection *self, uint64_t edit, const world_news *n
     if (change.payload.size <= CHANGE_MAX_BYTES)
         session_send(self->talk, LANE_CONTROL, &change);
     else
-        connection_send_objects(self);
+        joining_send_objects(self);
 }
 
 void editing_settled(void *context, uint64_t asker_id, const log_entry *entry, const world_news *news,
                      const fault *refusal) {
     server *host = context;
     host->start_is_known = false;
-    if (refusal) host->packed_objects.size = 0;
+    if (refusal) joining_note_objects_changed(host);
     for (size_t i = 0; i < news->ground.count; i++)
         page_cache_invalidate(host->cache, news->ground.items[i], !news->changes_surface, host->now_ms);
     if (refusal || news->object_changes.size) {

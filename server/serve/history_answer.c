@@ -51,13 +51,13 @@ static void write_step(buffer *out, const listed_step *step) {
                        step->newest.number,
                        step->edit_count,
                        step->newest.time_ms,
-                       0,
+                       record_key(step->newest.origin.author),
                        story->name,
                        story->what,
                        step->is_undone,
                        story->has_place,
                        {story->place[0], story->place[1], story->place[2], story->place[3]}};
-    for (int i = 0; i < 8; i++) row.key = row.key << 8 | step->newest.origin.author[i];
+
     step_record_write(out, &row);
 }
 

@@ -2,28 +2,12 @@
 #include "serve/server_state.h"
 
 #include "base/log.h"
-#include "base/text.h"
+#include "base/shared.h"
 #include "mission/mission_codec.h"
-#include "store/access_store.h"
+#include "serve/invitations.h"
 
-#include <stdio.h>
 #include <string.h>
 #include <xxhash.h>
-
-static status find_rights(connection *self, fault *why) {
-    int64_t stored = ROLE_NONE;
-    const public_key *key = session_remote_key(self->talk);
-    buffer grant = {0};
-    status found =
-        access_store_get(self->host->desc.served->file, ACCESS_GRANT, (bytes){key->bytes, KEY_BYTES}, &grant, why);
-    if (grant.size) stored = grant.data[0];
-    buffer_free(&grant);
-    if (found != STATUS_OK && found != STATUS_NOT_FOUND) return found;
-    self->rights =
-        found == STATUS_OK && stored >= 0 && stored < ROLE_COUNT ? (role)stored : self->host->desc.guest_role;
-    if (self->rights != ROLE_NONE) return STATUS_OK;
-    return FAIL(why, STATUS_DENIED, "this server takes no guests; its operator can allow them with --guests");
-}
 
 /* A world that cannot be written to is still served; its clients then take it for another after a restart. */
 static uint64_t find_world_id(store *file) {
@@ -67,20 +51,36 @@ static void pack_outline(const mission *whole, buffer *out) {
 }
 
 /* From here on, the connection hears of changes against the tree as it is now. */
-static bytes start_tree(connection *self) {
+static void *start_tree(connection *self) {
     server *host = self->host;
-    if (!host->packed_objects.size) {
-        mission_pack(host->desc.served->objects, &host->packed_objects);
-        host->objects_hash = XXH3_64bits(host->packed_objects.data, host->packed_objects.size);
+    if (!host->packed_objects) {
+        buffer packed = {0};
+        mission_pack(host->desc.served->objects, &packed);
+        host->packed_objects = shared_create(packed.data, packed.size);
+        host->objects_hash = XXH3_64bits(packed.data, packed.size);
         host->packed_outline.size = 0;
+        buffer_free(&packed);
     }
     self->joined_at_edit = host->desc.served->last_edit;
     self->trees_sent++;
-    return buffer_bytes(&host->packed_objects);
+    return host->packed_objects;
 }
 
-void connection_send_objects(connection *self) {
+void joining_note_objects_changed(server *host) {
+    shared_release(host->packed_objects);
+    host->packed_objects = NULL;
+}
+
+void joining_send_objects(connection *self) {
     deferred_start_tree(self, start_tree(self));
+}
+
+status joining_take_objects(connection *self, const message *asked, fault *why) {
+    (void)asked;
+    if (!self->may_ask_for_objects) return FAIL(why, STATUS_MALFORMED, "it asks for objects that it has been sent");
+    self->may_ask_for_objects = false;
+    joining_send_objects(self);
+    return STATUS_OK;
 }
 
 static void send_welcome(connection *self) {
@@ -89,7 +89,8 @@ static void send_welcome(connection *self) {
     if (!host->start_is_known) host->start = spawn_choose(host->desc.served);
     host->start_is_known = true;
 
-    bytes tree = start_tree(self);
+    const void *packed = start_tree(self);
+    bytes tree = {packed, shared_size(packed)};
     bool is_whole = tree.size <= WELCOME_MAX_TREE_BYTES;
     if (!is_whole && !host->packed_outline.size) pack_outline(host->desc.served->objects, &host->packed_outline);
     self->may_ask_for_objects = !is_whole;
@@ -98,7 +99,7 @@ static void send_welcome(connection *self) {
                  &(message){.type = MESSAGE_WELCOME,
                             .role = self->rights,
                             .spawn = {start->x, start->y, start->z, start->heading, start->pitch},
-                            .text = self->name,
+                            .text = self->name.text,
                             .world_id = host->world_id,
                             .hash = host->objects_hash,
                             .variant = is_whole,
@@ -109,22 +110,38 @@ static void send_welcome(connection *self) {
 static void replace_earlier(const connection *self) {
     LIST_FOR_EACH (node, &self->host->connections) {
         connection *other = node->item;
-        other->is_replaced |= other->pages && other->client_id == self->client_id &&
-                              memcmp(session_remote_key(other->talk), session_remote_key(self->talk), KEY_BYTES) == 0;
+        if (other != self && other->who == self->who && other->client_id == self->client_id)
+            connection_dismiss(other, STATUS_NETWORK, "it has connected again");
     }
 }
 
+/* Whoever may not enter learns nothing of the names here, and an invitation is spent only on someone who does enter. */
+static status admit(connection *self, const message *hello, fault *why) {
+    server *host = self->host;
+    const public_key *key = session_remote_key(self->talk);
+    store *file = host->desc.served->file;
+    grant given = roster_grant_of(host->people, key);
+    if (hello->payload.size)
+        TRY(invitations_review(file, host->people, hello->payload, server_time_ms(host), &given, why));
+    if (given.is_banned) return FAIL(why, STATUS_DENIED, BANNED_TEXT);
+    if (given.rights == ROLE_NONE && host->desc.guest_role == ROLE_NONE)
+        return FAIL(why, STATUS_DENIED, "this server takes no guests; ask for an invitation, and give it to --join");
+    TRY(roster_choose_name(host->people, key, hello->text, &self->name, why));
+    if (hello->payload.size) TRY(invitations_spend(host->people, key, given, why));
+    self->who = roster_enter(host->people, key, &self->name, server_time_ms(host));
+    self->rights = server_rights_of(host, self->who);
+    if (hello->payload.size) managing_follow_grant(host, key);
+    return STATUS_OK;
+}
+
 status joining_take_hello(connection *self, const message *hello, fault *why) {
-    if (*hello->text)
-        snprintf(self->name, sizeof self->name, "%s", hello->text);
-    else
-        snprintf(self->name, sizeof self->name, "user-%.8s", public_key_text(session_remote_key(self->talk)).text);
-    text_make_printable(self->name);
-    TRY(find_rights(self, why));
+    server *host = self->host;
+    TRY(admit(self, hello, why));
     self->client_id = hello->client_id;
     replace_earlier(self);
-    self->pages = watcher_create(self->host->cache, self->talk, &self->host->sent);
+    self->pages = watcher_create(host->cache, self->talk, &host->watching);
     send_welcome(self);
-    log_line(LOG_INFO, "%s joined as %s", self->name, role_name(self->rights));
+    log_line(LOG_INFO, "%s joined as %s, from %s with the key %.16s", self->name.text, role_name(self->rights),
+             self->address, public_key_text(&self->who->key).text);
     return STATUS_OK;
 }

@@ -24,7 +24,7 @@ struct page_cache {
     list by_use;             /* pages with content */
     list by_due[PACE_COUNT]; /* stale pages */
     size_t bytes;
-    uint64_t moment, last_version, jobs;
+    uint64_t moment, last_version, jobs, hits, misses;
     bool is_finding_bedrock; /* one job at a time may, so that strokes that begin together do not queue behind it */
 };
 
@@ -40,6 +40,7 @@ static int pace_of(const cached_page *page) {
 page_cache *page_cache_create(const page_cache_desc *desc) {
     page_cache *self = memory_alloc(1, sizeof *self);
     self->desc = *desc;
+    self->pages.salt = desc->salt;
     self->pool = page_job_create_workers(desc->thread_count, desc->wake);
     self->prompt_pool = page_job_create_workers((desc->thread_count + 1) / 2, desc->wake);
     return self;
@@ -84,6 +85,7 @@ cached_page *page_cache_get(page_cache *self, page_key key) {
         map_put(&self->pages, page_key_id(key), page);
     }
     if (page->by_use.owner) list_append(&self->by_use, &page->by_use, page);
+    ++*(page->by_use.owner ? &self->hits : &self->misses);
     return page;
 }
 
@@ -255,5 +257,11 @@ void page_cache_flush(page_cache *self, uint64_t now_ms) {
 }
 
 page_cache_counters page_cache_get_counters(const page_cache *self) {
-    return (page_cache_counters){self->pages.count, self->bytes, self->jobs};
+    int running = self->running[FOR_PROMPT_FLUSH] + self->running[FOR_FLUSH] + self->running[FOR_REQUEST];
+    return (page_cache_counters){self->pages.count, self->bytes, (uint64_t)running,
+                                 self->jobs,        self->hits,  self->misses};
+}
+
+uint64_t page_cache_salt(const page_cache *self) {
+    return self->desc.salt;
 }

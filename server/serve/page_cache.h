@@ -40,11 +40,13 @@ typedef struct page_cache_desc {
     size_t budget_bytes;
     int thread_count;
     waker *wake;
+    uint64_t salt;                              /* for maps by page */
     void (*updated)(const page_update *update); /* called from page_cache_collect, after each job */
 } page_cache_desc;
 
 typedef struct page_cache_counters {
-    uint64_t pages, bytes, jobs;
+    uint64_t pages, bytes, running_jobs; /* now */
+    uint64_t jobs, hits, misses;         /* so far */
 } page_cache_counters;
 
 typedef enum refresh_extra {
@@ -86,3 +88,4 @@ void page_cache_collect(page_cache *self);
 void page_cache_flush(page_cache *self, uint64_t now_ms);
 
 page_cache_counters page_cache_get_counters(const page_cache *self);
+uint64_t page_cache_salt(const page_cache *self);

@@ -49,9 +49,9 @@ static const void *unpack(page_kind kind, const page_content *content, job_scrat
     return any_page_decode(kind, scratch->codec, packed, &scratch->page) == STATUS_OK ? &scratch->page : NULL;
 }
 
-/* Bedrock costs a whole page, which a stroke soon earns back on level 0. */
+/* Bedrock costs a whole page, so the cache says where a stroke will earn that back. */
 static height_page *take_bedrock(const page_job *self, composer *tool) {
-    if (!self->before.samples || self->before.stack_number != self->plan.stack_number || self->plan.key.level > 0 ||
+    if (!self->before.samples || self->before.stack_number != self->plan.stack_number  ||
         !page_plan_has_bedrock(&self->plan))
         return NULL;
     if (self->before.bedrock || !self->may_find_bedrock) return shared_retain(self->before.bedrock);

@@ -7,55 +7,52 @@
 
 #include <xxhash.h>
 
-enum {
-    CHAT_LINE_MS = 1000,
-    CROWD_MS_A_PERSON = 2 /* a round costs the square of their number, so a crowd gets fewer */
-};
+#define CHAT_TERMS ((allowance_terms){CHAT_MAX_BURST, 1})
+
+enum { CROWD_MS_A_PERSON = 2 }; /* a round costs the square of their number, so a crowd gets fewer */
 
 typedef struct neighbour {
     const connection *other;
     double square_cm;
 } neighbour;
 
+/* Keys are told only to whoever asks. */
 static void write_person(buffer *out, const connection *each, const connection *asker) {
-    person_record_write(
-        out, &(person_record){each->id, each->name, each->rights, each == asker, each->has_presence, each->place});
+    person_record_write(out,
+                        &(person_record){each->id, each->name.text, each->rights, each == asker, each->has_presence,
+                                         each->place, .key = asker ? record_key(each->who->key.bytes) : 0});
 }
 
-static void answer_who(connection *self, uint64_t request) {
+void people_answer_who(connection *self, const message *asked) {
     buffer rows = {0};
     LIST_FOR_EACH (node, &self->host->connections) {
         const connection *each = node->item;
-        if (each->pages && !each->is_replaced) write_person(&rows, each, self);
+        if (each->who && !each->dismissal) write_person(&rows, each, self);
     }
-    connection_answer_with_data(self, request, buffer_bytes(&rows));
+    connection_answer_with_data(self, asked->request, buffer_bytes(&rows));
     buffer_free(&rows);
 }
 
-static void say(connection *self, const message *asked) {
-    uint64_t now_ms = self->host->now_ms;
-    if (self->chat_debt_ms >= now_ms + CHAT_MAX_BURST * CHAT_LINE_MS) {
+void people_say(connection *self, const message *asked) {
+    if (!allowance_take(&self->who->chat, CHAT_TERMS, self->host->now_ms)) {
         connection_answer(self, asked->request, STATUS_LIMIT, 0, "you are talking too fast; wait a second");
         return;
     }
-    self->chat_debt_ms = MAX(self->chat_debt_ms, now_ms) + CHAT_LINE_MS;
+
     char *line = memory_copy_text(asked->text);
     text_make_printable(line);
     LIST_FOR_EACH (node, &self->host->connections) {
         const connection *each = node->item;
-        if (each->pages)
+        if (each->who)
             session_send(each->talk, LANE_CONTROL,
-                         &(message){.type = MESSAGE_CHAT, .text = self->name, .payload = bytes_of_text(line)});
+                         &(message){.type = MESSAGE_CHAT, .text = self->name.text, .payload = bytes_of_text(line)});
     }
     free(line);
     connection_answer(self, asked->request, STATUS_OK, 0, "");
 }
 
-status people_take(connection *self, const message *asked, fault *why) {
-    if (asked->type == MESSAGE_WHO) answer_who(self, asked->request);
-    if (asked->type == MESSAGE_SAY) say(self, asked);
-    if (asked->type != MESSAGE_PRESENCE) return STATUS_OK;
-    wire_reader in = wire_open(asked->payload);
+status people_take_presence(connection *self, const message *received, fault *why) {
+    wire_reader in = wire_open(received->payload);
     self->place = presence_read(&in);
     self->has_presence = self->host->people_have_changed = true;
     return wire_finish(&in) ? STATUS_OK : FAIL(why, STATUS_MALFORMED, "its presence is malformed");
@@ -90,7 +87,7 @@ static size_t find_nearest(const connection *self, const connection *const *show
 void people_tick(server *host) {
     if (!host->people_have_changed || host->now_ms < host->people_due_ms) return;
     host->people_have_changed = false;
-    connection *shown[SERVER_MAX_CLIENTS];
+    connection *shown[TRANSPORT_MAX_PEERS];
     size_t count = 0;
     LIST_FOR_EACH (node, &host->connections) {
         if (((connection *)node->item)->has_presence) shown[count++] = node->item;

@@ -71,7 +71,7 @@ static void merge_source(void *context, bool is_abandoned) {
         self->entry.claims = buffer_bytes(&edit.claims);
         self->entry.baseline = &self->next.stored;
         memcpy(self->entry.story.what, edit.story.what, sizeof edit.story.what);
-        host->packed_objects.size = 0;
+        joining_note_objects_changed(host);
         self->result = journal_submit(host->edits, self->asker_id, &self->entry, &self->why);
     }
     if (self->result != STATUS_OK)
@@ -97,8 +97,7 @@ void reloading_settled(server *host, uint64_t asker_id, uint64_t edit, const fau
 }
 
 void server_reload(server *self) {
-    log_entry entry = {.time_ms = self->desc.epoch_ms + (int64_t)self->now_ms,
-                       .origin.sequence = self->desc.served->last_edit,
-                       .story.name = "server"};
+    log_entry entry = {
+        .time_ms = server_time_ms(self), .origin.sequence = self->desc.served->last_edit, .story.name = "server"};
     if (!self->reloading) reloading_begin(self, NULL, &entry, false);
 }

@@ -1,10 +1,78 @@
+/* Every message from a client: who may send it, when it gets its turn, and what handles it. */
 #include "serve/server_state.h"
 
 #include "base/memory.h"
+#include "net/message_queue.h"
 
-#include <inttypes.h>
+#define MESSAGE_TERMS ((allowance_terms){MESSAGES_AT_ONCE, MESSAGES_PER_S})
+#define EDIT_TERMS ((allowance_terms){EDITS_AT_ONCE, EDITS_PER_S})
+#define BRUSH_TERMS ((allowance_terms){BRUSHED_M2_AT_ONCE, BRUSHED_M2_PER_S})
+#define QUESTION_TERMS ((allowance_terms){QUESTIONS_AT_ONCE, QUESTIONS_PER_S})
+#define WORK_TERMS ((allowance_terms){WORK_US_AT_ONCE, WORK_US_PER_S})
+
+/* Exactly one handler is set. A type without a row is not a client's to send. */
+typedef struct request_rule {
+    role needs;
+    const char *deed;                                                 /* for the refusal */
+    status (*at_once)(connection *self, const message *, fault *why); /* a failure ends the connection */
+    void (*answer)(connection *self, const message *);
+    bool (*try_edit)(connection *self, const message *); /* false if it must wait */
+} request_rule;
+
+static status take_goodbye(connection *self, const message *received, fault *why) {
+    (void)self;
+    return FAIL(why, STATUS_NETWORK, "it gave up: %s", received->text);
+}
+
+static status take_page_request(connection *self, const message *received, fault *why) {
+    if (received->type == MESSAGE_DROP)
+        watcher_drop(self->pages, received->key);
+    else if (received->type == MESSAGE_CHECK)
+        watcher_check(self->pages, received->key);
+    else
+        return watcher_want(self->pages, received, why);
+    return STATUS_OK;
+}
+
+/* clang-format off */
+static const request_rule rules[MESSAGE_TYPE_COUNT] = {
+    [MESSAGE_GOODBYE]  = {ROLE_VIEWER, .at_once = take_goodbye},
+    [MESSAGE_WANT]     = {ROLE_VIEWER, .at_once = take_page_request},
+    [MESSAGE_HAVE]     = {ROLE_VIEWER, .at_once = take_page_request},
+    [MESSAGE_DROP]     = {ROLE_VIEWER, .at_once = take_page_request},
+    [MESSAGE_CHECK]    = {ROLE_VIEWER, .at_once = take_page_request},
+    [MESSAGE_OBJECTS]  = {ROLE_VIEWER, .at_once = joining_take_objects},
+    [MESSAGE_PRESENCE] = {ROLE_VIEWER, .at_once = people_take_presence},
+    [MESSAGE_SYNC]     = {ROLE_VIEWER, .answer = deferred_take},
+    [MESSAGE_FETCH]    = {ROLE_VIEWER, .answer = deferred_take}, /* but only textures */
+    [MESSAGE_STATUS]   = {ROLE_VIEWER, .answer = counters_answer},
+    [MESSAGE_HISTORY]  = {ROLE_VIEWER, .answer = history_answer},
+    [MESSAGE_WHO]      = {ROLE_VIEWER, .answer = people_answer_who},
+    [MESSAGE_SAY]      = {ROLE_VIEWER, .answer = people_say},
+    [MESSAGE_JOIN]     = {ROLE_VIEWER, .answer = managing_join},
+    [MESSAGE_AREAS]    = {ROLE_VIEWER, .answer = managing_list_areas},
+    [MESSAGE_UPLOAD]   = {ROLE_EDITOR, "editing", .at_once = editing_take_upload},
+    [MESSAGE_BRUSH]    = {ROLE_EDITOR, "editing", .try_edit = editing_try},
+    [MESSAGE_SET]      = {ROLE_EDITOR, "editing", .try_edit = editing_try},
+    [MESSAGE_NEW]      = {ROLE_EDITOR, "editing", .try_edit = editing_try},
+    [MESSAGE_DELETE]   = {ROLE_EDITOR, "editing", .try_edit = editing_try},
+    [MESSAGE_MOVE]     = {ROLE_EDITOR, "editing", .try_edit = editing_try},
+    [MESSAGE_UNDO]     = {ROLE_EDITOR, "editing", .try_edit = editing_try},
+    [MESSAGE_REDO]     = {ROLE_EDITOR, "editing", .try_edit = editing_try},
+    [MESSAGE_EXPORT]   = {ROLE_EDITOR, "exporting the mission", .try_edit = editing_try},
+    [MESSAGE_RELOAD]   = {ROLE_ADMIN, "reloading", .try_edit = editing_try},
+    [MESSAGE_ROLLBACK] = {ROLE_ADMIN, "a rollback", .try_edit = editing_try},
+    [MESSAGE_INVITE]   = {ROLE_ADMIN, "inviting", .answer = managing_invite},
+    [MESSAGE_UNINVITE] = {ROLE_ADMIN, "withdrawing an invitation", .answer = managing_uninvite},
+    [MESSAGE_GRANT]    = {ROLE_ADMIN, "managing people", .answer = managing_grant},
+    [MESSAGE_SANCTION] = {ROLE_ADMIN, "managing people", .answer = managing_sanction},
+    [MESSAGE_MEMBERS]  = {ROLE_ADMIN, "listing members", .answer = managing_list_members},
+    [MESSAGE_PROTECT]  = {ROLE_ADMIN, "protecting ground", .answer = managing_protect},
+};
+/* clang-format on */
 
 void connection_answer(connection *asker, uint64_t request, status result, uint64_t edit, const char *text) {
+    asker->host->tally.requests_refused += result == STATUS_DENIED || result == STATUS_LIMIT;
     session_send(asker->talk, LANE_CONTROL,
                  &(message){.type = MESSAGE_DONE, .request = request, .status = result, .edit = edit, .text = text});
 }
@@ -16,101 +84,108 @@ void connection_answer_with_data(connection *asker, uint64_t request, bytes data
         session_send(asker->talk, LANE_BULK, &(message){.type = MESSAGE_DATA, .request = request, .payload = data});
 }
 
-status connection_serve(connection *self, fault *why) {
-    if (self->is_replaced) return FAIL(why, STATUS_NETWORK, "it has connected again");
-    deferred_serve(self);
-    watcher_serve(self->pages);
-    return STATUS_OK;
+/* Refuses the request otherwise. */
+static bool is_allowed(connection *self, const message *asked) {
+    const request_rule *rule = &rules[asked->type];
+    if (self->rights >= rule->needs) return true;
+    fault why;
+    fault_write(&why, "%s needs an %s, and you are %s %s; an admin can change that with `role` or `invite`", rule->deed,
+                role_name(rule->needs), self->rights == ROLE_VIEWER ? "a" : "an", role_name(self->rights));
+    connection_answer(self, asked->request, STATUS_DENIED, 0, why.text);
+    return false;
 }
 
-static void report_status(connection *asker, uint64_t request) {
-    const server *host = asker->host;
-    uint64_t clients = 0, sent = host->departed_bytes_sent, received = host->departed_bytes_received;
-    LIST_FOR_EACH (node, &host->connections) {
-        const connection *each = node->item;
-        clients += each->pages != NULL;
-        sent += session_get_counters(each->talk).bytes_sent;
-        received += session_get_counters(each->talk).bytes_received;
+static bool may_work(const connection *self) {
+    return allowance_is_left(&self->who->work, WORK_TERMS, self->host->now_ms);
+}
+
+/* Work counts only while it may keep someone else waiting. */
+static double read_work_clock(const connection *self) {
+    const server *host = self->host;
+    return host->desc.work_clock && host->connections.count > self->who->connections ? host->desc.work_clock() : 0;
+}
+
+static void charge_work(connection *self, double since_s) {
+    if (since_s > 0)
+        allowance_spend(&self->who->work, WORK_TERMS, self->host->now_ms,
+                        (self->host->desc.work_clock() - since_s) * 1e6);
+}
+
+static bool try_edit(connection *self, const message *asked) {
+    person *who = self->who;
+    uint64_t now_ms = self->host->now_ms;
+    if (!allowance_is_left(&who->edits, EDIT_TERMS, now_ms) || !allowance_is_left(&who->brushed, BRUSH_TERMS, now_ms) ||
+        !rules[asked->type].try_edit(self, asked))
+        return false;
+    allowance_spend(&who->edits, EDIT_TERMS, now_ms, 1);
+    if (asked->type == MESSAGE_BRUSH)
+        allowance_spend(&who->brushed, BRUSH_TERMS, now_ms, (double)rect_count(brush_dab_samples(&asked->dab)));
+    return true;
+}
+
+static bool try_question(connection *self, const message *asked) {
+    if (!allowance_take(&self->who->questions, QUESTION_TERMS, self->host->now_ms)) return false;
+    rules[asked->type].answer(self, asked);
+    return true;
+}
+
+/* False if it must wait. Rights are checked again, since they may have changed meanwhile. */
+static bool try_request(connection *self, const message *asked) {
+    if (self->dismissal || !may_work(self)) return false;
+    if (!is_allowed(self, asked)) return true;
+    double since_s = read_work_clock(self);
+    bool is_done = rules[asked->type].answer ? try_question(self, asked) : try_edit(self, asked);
+    charge_work(self, since_s);
+    return is_done;
+}
+
+/* Edits keep their order, and so do questions, but an edit that must wait holds up no question. */
+static void take_in_turn(connection *self, const message *asked) {
+    waiting_line *line = rules[asked->type].answer ? &self->questions : &self->edits;
+    if (line->count >= CONNECTION_MAX_WAITING_REQUESTS || line->requests.size > CONNECTION_MAX_WAITING_BYTES) {
+        connection_answer(self, asked->request, STATUS_LIMIT, 0,
+                          "too many of your requests are waiting their turn; slow down, and send this one again");
+    } else if (line->count || !try_request(self, asked)) {
+        message_queue_push(&line->requests, asked);
+        line->count++;
     }
-    page_cache_counters cache = page_cache_get_counters(host->cache);
-    const struct {
-        const char *name;
-        uint64_t value;
-    } counters[] = {
-        {"uptime_s", (host->now_ms - host->started_ms) / 1000},
-        {"clients", clients},
-        {"objects", host->desc.served->objects->by_id.count},
-        {"edits", host->desc.served->last_edit - journal_pending_count(host->edits)},
-        {"cache_pages", cache.pages},
-        {"cache_bytes", cache.bytes},
-        {"pages_composed", cache.jobs},
-        {"pages_sent", host->sent.pages_sent},
-        {"pages_kept", host->sent.pages_kept},
-        {"deltas_sent", host->sent.deltas_sent},
-        {"bytes_sent", sent},
-        {"bytes_received", received},
-    };
-    buffer text = {0};
-    for (size_t i = 0; i < COUNT_OF(counters); i++) {
-        buffer_print(&text, "%s %" PRIu64 "\n", counters[i].name, counters[i].value);
-    }
-    connection_answer(asker, request, STATUS_OK, 0, buffer_text(&text));
-    buffer_free(&text);
+}
+
+static void serve_line(connection *self, waiting_line *line) {
+    wire_reader in = wire_open(buffer_bytes(&line->requests));
+    size_t left = in.rest.size;
+    for (message next; message_queue_next(&in, &next) && try_request(self, &next); left = in.rest.size) line->count--;
+    if (line->count)
+        buffer_remove_front(&line->requests, line->requests.size - left);
+    else
+        buffer_free(&line->requests);
+}
+
+void requests_serve(connection *self) {
+    if (self->questions.count) serve_line(self, &self->questions);
+    if (self->edits.count) serve_line(self, &self->edits);
+    deferred_serve(self);
+    /* Putting pages in order is cheap, unless they are many. */
+    bool is_costly = watcher_count(self->pages) > CONNECTION_FAIR_WATCHES;
+    if (is_costly && !may_work(self)) return;
+    double since_s = is_costly ? read_work_clock(self) : 0;
+    watcher_serve(self->pages);
+    charge_work(self, since_s);
 }
 
 status requests_handle(void *context, const message *received, fault *why) {
     connection *self = context;
-    if (self->is_replaced) return STATUS_OK;
-    if (!self->pages) {
+    if (self->dismissal) return STATUS_OK;
+    if (!self->who) {
         if (received->type == MESSAGE_HELLO) return joining_take_hello(self, received, why);
         return FAIL(why, STATUS_MALFORMED, "the first message must be a hello");
     }
-    switch (received->type) {
-    case MESSAGE_WANT:
-    case MESSAGE_HAVE:
-        return watcher_want(self->pages, received, why);
-    case MESSAGE_DROP:
-        watcher_drop(self->pages, received->key);
-        return STATUS_OK;
-    case MESSAGE_CHECK:
-        watcher_check(self->pages, received->key);
-        return STATUS_OK;
-    case MESSAGE_STATUS:
-        report_status(self, received->request);
-        return STATUS_OK;
-    case MESSAGE_OBJECTS:
-        if (!self->may_ask_for_objects) return FAIL(why, STATUS_MALFORMED, "it asks for objects that it has been sent");
-        self->may_ask_for_objects = false;
-        connection_send_objects(self);
-        return STATUS_OK;
-    case MESSAGE_SYNC:
-    case MESSAGE_FETCH:
-        deferred_take(self, received);
-        return STATUS_OK;
-    case MESSAGE_BRUSH:
-    case MESSAGE_SET:
-    case MESSAGE_NEW:
-    case MESSAGE_DELETE:
-    case MESSAGE_MOVE:
-    case MESSAGE_RELOAD:
-    case MESSAGE_UNDO:
-    case MESSAGE_REDO:
-    case MESSAGE_ROLLBACK:
-    case MESSAGE_EXPORT:
-        editing_take_edit(self, received);
-        return STATUS_OK;
-    case MESSAGE_UPLOAD:
-        return editing_take_upload(self, received, why);
-    case MESSAGE_HISTORY:
-        history_answer(self, received);
-        return STATUS_OK;
-    case MESSAGE_PRESENCE:
-    case MESSAGE_WHO:
-    case MESSAGE_SAY:
-        return people_take(self, received, why);
-    case MESSAGE_GOODBYE:
-        return FAIL(why, STATUS_NETWORK, "it gave up: %s", received->text);
-    default:
-        return FAIL(why, STATUS_MALFORMED, "message %d is not one that a client sends", received->type);
-    }
+    const request_rule *rule = &rules[received->type];
+    if (!rule->needs) return FAIL(why, STATUS_MALFORMED, "message %d is not one that a client sends", received->type);
+    if (!allowance_take(&self->messages, MESSAGE_TERMS, self->host->now_ms))
+        return FAIL(why, STATUS_LIMIT, "a client may send at most %d messages a second", MESSAGES_PER_S);
+    if (!is_allowed(self, received)) return STATUS_OK;
+    if (rule->at_once) return rule->at_once(self, received, why);
+    take_in_turn(self, received);
+    return STATUS_OK;
 }

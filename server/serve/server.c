@@ -3,11 +3,15 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/memory.h"
+#include "base/shared.h"
+
+#include <stdio.h>
 
 #define BYTES_PER_MBIT 125000
+#define STRANGER_LOG_TERMS ((allowance_terms){20, 1})
 enum { BUSY_TICK_MS = 5, EMPTY_TICK_MS = 100, CONNECTIONS_PER_REST_MS = 300 };
 
-server *server_create(const server_desc *desc, uint64_t now_ms) {
+server *server_create(const server_desc *desc, uint64_t now_ms, fault *why) {
     server *self = memory_alloc(1, sizeof *self);
     self->desc = *desc;
     self->now_ms = self->started_ms = now_ms;
@@ -15,6 +19,7 @@ server *server_create(const server_desc *desc, uint64_t now_ms) {
     self->edits = journal_create(&(journal_desc){.target = desc->served,
                                                  .threaded = desc->thread_count > 0,
                                                  .wake = desc->wake,
+                                                 .permits = editing_permits,
                                                  .settled = editing_settled,
                                                  .context = self});
     self->imports = importer_create(
@@ -26,13 +31,43 @@ server *server_create(const server_desc *desc, uint64_t now_ms) {
         .thread_count = desc->thread_count,
         .wake = desc->wake,
         .updated = watcher_tell_all,
+        .salt = desc->salt,
     });
-    return self;
+    counters_start(self);
+    if (roster_load(desc->served->file, self->imports, desc->salt, &self->people, why) == STATUS_OK &&
+        protection_load(&self->areas, desc->served->file, why) == STATUS_OK)
+        return self;
+    fault_prefix(why, "cannot read who may do what: ");
+    server_destroy(self);
+    return NULL;
 }
 
-static void open_connection(server *self, uint32_t peer) {
+int64_t server_time_ms(const server *self) {
+    return self->desc.epoch_ms + (int64_t)self->now_ms;
+}
+
+role server_rights_of(const server *self, const person *who) {
+    if (who && who->granted.is_banned) return ROLE_NONE;
+    return who && who->granted.rights != ROLE_NONE ? who->granted.rights : self->desc.guest_role;
+}
+
+void connection_dismiss(connection *self, status code, const char *literal) {
+    self->dismissal = literal;
+    self->dismissal_code = code;
+}
+
+/* Anyone can cause these, so a flood of them shows only in the counters. */
+static void note_refusal(server *self, const char *address, const char *reason) {
+    self->tally.connections_refused++;
+    bool is_rare = allowance_take(&self->log_of_strangers, STRANGER_LOG_TERMS, self->now_ms);
+    log_line(is_rare ? LOG_INFO : LOG_DEBUG, "refused %s: %s", address ? address : "a client", reason);
+}
+
+static void open_connection(server *self, uint32_t peer, const char *address) {
     connection *opened = self->by_peer[peer] = memory_alloc(1, sizeof *opened);
     *opened = (connection){.host = self, .id = ++self->last_id, .peer = peer, .opened_ms = self->now_ms};
+    snprintf(opened->address, sizeof opened->address, "%s", address ? address : "a client");
+    log_line(LOG_DEBUG, "%s is connecting", opened->address);
     opened->talk = session_create(&(session_desc){.network = self->desc.network,
                                                   .peer = peer,
                                                   .own = &self->desc.key,
@@ -46,16 +81,20 @@ static void open_connection(server *self, uint32_t peer) {
 
 /* Without a reason, it is the peer that has gone. After STATUS_NETWORK a client may come back. */
 static void close_connection(server *self, connection *closed, status code, const char *reason) {
-    if (reason) {
-        session_say_goodbye(closed->talk, code, reason);
-        log_line(LOG_INFO, "disconnected %s: %s", *closed->name ? closed->name : "a client", reason);
-    } else if (closed->pages) {
-        log_line(LOG_INFO, "%s left", closed->name);
-    }
-    self->departed_bytes_sent += session_get_counters(closed->talk).bytes_sent;
-    self->departed_bytes_received += session_get_counters(closed->talk).bytes_received;
+    if (reason) session_say_goodbye(closed->talk, code, reason);
+    if (closed->who && reason)
+        log_line(LOG_INFO, "disconnected %s: %s", closed->name.text, reason);
+    else if (closed->who)
+        log_line(LOG_INFO, "%s left", closed->name.text);
+    else if (reason)
+        note_refusal(self, closed->address, reason);
+    self->tally.totals.bytes_sent += session_get_counters(closed->talk).bytes_sent;
+    self->tally.totals.bytes_received += session_get_counters(closed->talk).bytes_received;
     self->people_have_changed |= closed->has_presence;
+    if (closed->who) roster_leave(self->people, closed->who);
     editing_forget(closed);
+    buffer_free(&closed->edits.requests);
+    buffer_free(&closed->questions.requests);
     deferred_free(&closed->later);
     watcher_destroy(closed->pages);
     session_destroy(closed->talk);
@@ -72,9 +111,11 @@ void server_destroy(server *self) {
         close_connection(self, node->item, STATUS_NETWORK, "the server is shutting down");
     }
     importer_destroy(self->imports);
+    roster_destroy(self->people);
+    protection_free(&self->areas);
     page_cache_destroy(self->cache);
     map_free(&self->by_id, NULL);
-    buffer_free(&self->packed_objects);
+    shared_release(self->packed_objects);
     buffer_free(&self->packed_outline);
     free(self);
 }
@@ -82,22 +123,38 @@ void server_destroy(server *self) {
 static void take_event(server *self, const transport_event *event) {
     connection *known = self->by_peer[event->peer];
     if (known && event->kind != TRANSPORT_PACKET) close_connection(self, known, STATUS_NETWORK, NULL);
-    if (event->kind == TRANSPORT_CONNECTED) open_connection(self, event->peer);
+    if (event->kind == TRANSPORT_TURNED_AWAY)
+        note_refusal(self, event->address, transport_refusal_text(event->refusal));
+    if (event->kind == TRANSPORT_CONNECTED) open_connection(self, event->peer, event->address);
     if (!known || event->kind != TRANSPORT_PACKET) return;
     fault why;
     status result = session_receive(known->talk, event->how, event->packet, &why);
+    if (result == STATUS_OK && !known->who && session_get_counters(known->talk).bytes_received > STRANGER_MAX_BYTES)
+        result = FAIL(&why, STATUS_LIMIT, "a client may send at most %zu bytes before its hello", STRANGER_MAX_BYTES);
     if (result != STATUS_OK) close_connection(self, known, result, why.text);
 }
 
 static void serve_connection(server *self, connection *served) {
-    if (!served->pages && self->now_ms - served->opened_ms > HANDSHAKE_TIMEOUT_MS) {
-        close_connection(self, served, STATUS_NETWORK, "the handshake took too long");
-    } else if (session_backlog_bytes(served->talk, LANE_CONTROL) > CONNECTION_MAX_BACKLOG_BYTES) {
-        close_connection(self, served, STATUS_NETWORK, "it has fallen too far behind");
-    } else if (served->pages) {
-        fault why;
-        status result = connection_serve(served, &why);
-        if (result != STATUS_OK) close_connection(self, served, result, why.text);
+    if (!served->who && self->now_ms - served->opened_ms > HANDSHAKE_TIMEOUT_MS)
+        connection_dismiss(served, STATUS_NETWORK, "the handshake took too long");
+    if (session_backlog_bytes(served->talk, LANE_CONTROL) > CONNECTION_MAX_BACKLOG_BYTES)
+        connection_dismiss(served, STATUS_NETWORK, "it has fallen too far behind");
+    if (served->dismissal)
+        close_connection(self, served, served->dismissal_code, served->dismissal);
+    else if (served->who)
+        requests_serve(served);
+}
+
+/* Whoever has given the workers something to do goes to the back of the line, so that nobody keeps them to itself. */
+static void serve_in_turns(server *self) {
+    list_node *node = self->connections.first;
+    for (size_t left = self->connections.count; left && node; left--) {
+        connection *each = node->item;
+        uint64_t id = each->id, jobs = page_cache_get_counters(self->cache).jobs;
+        node = node->next;
+        serve_connection(self, each);
+        if (page_cache_get_counters(self->cache).jobs != jobs && (each = map_get(&self->by_id, id)))
+            list_append(&self->connections, &each->node, each);
     }
 }
 
@@ -106,7 +163,7 @@ static void serve_connection(server *self, connection *served) {
 static void send_in_turns(server *self) {
     uint64_t now_us = self->desc.network->now_us(self->desc.network);
     rate_limit_advance(&self->budget, now_us);
-    connection *line[SERVER_MAX_CLIENTS];
+    connection *line[TRANSPORT_MAX_PEERS];
     size_t count = 0;
     LIST_FOR_EACH (node, &self->connections) {
         connection *each = node->item;
@@ -125,21 +182,20 @@ static void send_in_turns(server *self) {
 void server_tick(server *self, uint64_t now_ms) {
     transport *network = self->desc.network;
     self->now_ms = now_ms;
+    uint64_t began_us = network->now_us(network);
     for (transport_event event; network->poll(network, &event);) take_event(self, &event);
     importer_tick(self->imports);
     journal_tick(self->edits);
     editing_tick(self);
     people_tick(self);
+    roster_tick(self->people, now_ms);
     page_cache_collect(self->cache);
-
-    /* Whoever was sent nothing for longest is first in line, also for the workers. */
-    LIST_FOR_EACH (node, &self->connections) {
-        serve_connection(self, node->item);
-    }
+    serve_in_turns(self);
     /* After the clients, so that a page that is edited without pause still gets a turn at being packed for them. */
     page_cache_flush(self->cache, now_ms);
     send_in_turns(self);
     network->flush(network);
+    counters_note_tick(self, network->now_us(network) - began_us);
 }
 
 /* A tick looks at every connection, however little has happened. In a crowd something has always happened, and ticks

@@ -23,21 +23,27 @@ typedef struct server_desc {
     transport *network;
     identity key;
     role guest_role;
-    int thread_count;   /* for composing; with 0 there are no threads at all, and a run is repeatable */
-    waker *wake;        /* optional; rung when another tick would find something to do */
-    size_t cache_bytes; /* 0 for PAGE_CACHE_BYTES */
-    int64_t epoch_ms;   /* the time of day when `now_ms` was 0, for the log of edits */
+    int thread_count;           /* for composing; with 0 there are no threads at all, and a run is repeatable */
+    waker *wake;                /* optional; rung when another tick would find something to do */
+    size_t cache_bytes;         /* 0 for PAGE_CACHE_BYTES */
+    int64_t epoch_ms;           /* the time of day when `now_ms` was 0, for the log of edits and for invitations */
+    uint64_t salt;              /* a secret for hash tables whose keys clients choose */
+    double (*work_clock)(void); /* optional; the calling thread's seconds, by which clients are held to a share of it */
+
+    const char *address;    /* optional; where invitations lead, unless an admin has reached it by another way */
+    bool address_is_public; /* then even so */
 
     /* What all clients together, in equal shares, and each alone may be sent, with all headers. 0 for no limit. */
     double max_mbit_per_s, max_client_mbit_per_s;
 } server_desc;
 
-server *server_create(const server_desc *desc, uint64_t now_ms);
+/* NULL if the world's people or protected areas cannot be read. */
+server *server_create(const server_desc *desc, uint64_t now_ms, fault *why);
 
 /* Settles pending edits, then says goodbye to every client. */
 void server_destroy(server *self);
 
-/* Never waits for the network, the disk's sync or a page. */
+/* Never waits for the network or a page, and for the disk's sync only when someone's rights change. */
 void server_tick(server *self, uint64_t now_ms);
 
 /* Sleeps until the next tick is due, or has something to do. */
@@ -45,3 +51,6 @@ void server_wait(const server *self);
 
 /* Starts applying what has changed in the source, unless a reload is under way. The log gets the outcome. */
 void server_reload(server *self);
+
+/* Appends the counters in Prometheus's text format. */
+void server_write_metrics(const server *self, buffer *out);

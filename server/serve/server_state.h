@@ -3,13 +3,23 @@
 
 #include "base/bounds.h"
 #include "net/records.h"
+#include "net/udp_address.h"
 #include "serve/importer.h"
+#include "serve/protection.h"
+#include "serve/roster.h"
 #include "serve/server.h"
 #include "serve/watcher.h"
 #include "world/spawn.h"
 
+#define BANNED_TEXT "you are banned from this server"
+
+typedef struct waiting_line {
+    buffer requests; /* a message queue */
+    size_t count;
+} waiting_line;
+
 typedef struct deferred {
-    buffer tree; /* packed; empty unless one is being sent */
+    void *tree; /* packed and shared; NULL unless one is being sent */
     size_t tree_sent_bytes;
     buffer requests;    /* a message queue: fetches of textures, and waits that came while a tree was being sent */
     uint64_t last_turn; /* counted in bulk messages */
@@ -21,28 +31,45 @@ typedef struct connection {
     uint32_t peer;
     session *talk;
     uint64_t opened_ms;
+    char address[sizeof((udp_address){0}.text)];
     list_node node;
+    const char *dismissal; /* why it is to be closed in this tick, or NULL */
+    status dismissal_code;
 
     /* Set on joining. */
+    person *who;
     watcher *pages;
     role rights;
     uint64_t client_id;
-    char name[PERSON_NAME_MAX_BYTES + 1];
+    person_name name;
     uint64_t joined_at_edit; /* the last one in the tree that it was sent */
     uint64_t trees_sent;
     bool may_ask_for_objects;
-    bool is_replaced; /* by a later connection of the same client */
+
     deferred later;
 
-    buffer parked; /* a message queue: an edit that waits for the importer, and those behind it */
+    allowance messages;
+    waiting_line edits, questions;
+    char *bake_failure; /* for the first of the edits */
     bool is_baking, brings_assets;
     int parts_queued;
 
     bool has_presence;
     presence place;
-    uint64_t people_hash;  /* of those that it was last told of */
-    uint64_t chat_debt_ms; /* until when its lines so far count against it */
+    uint64_t people_hash; /* of those that it was last told of */
+
 } connection;
+
+/* Of connections that are open, read their sessions too. */
+typedef struct running_totals {
+    uint64_t now_ms, bytes_sent, bytes_received, edits, pages_sent, ticks, tick_us;
+} running_totals;
+
+typedef struct tally {
+    running_totals totals, periods[2]; /* as the last two began */
+    uint64_t longest_tick_us[2];
+    uint64_t connections_refused, requests_refused;
+} tally;
 
 struct server {
     server_desc desc;
@@ -50,69 +77,102 @@ struct server {
     journal *edits;
     page_cache *cache;
     importer *imports;
+    roster *people;
+    protection areas;
     size_t bringers; /* connections that may still claim something they brought */
     bool may_have_unclaimed, is_sweeping;
-    struct reload *reloading; /* one at a time, like exports; later ones are parked */
-    bool is_exporting, has_parked_task;
+    struct reload *reloading; /* one at a time, like exports; later ones wait */
+    bool is_exporting;
     uint64_t people_due_ms;
     bool people_have_changed;
 
     rate_limit budget; /* shared by all connections */
     list connections;
-    connection *by_peer[SERVER_MAX_CLIENTS];
+    connection *by_peer[TRANSPORT_MAX_PEERS];
     map by_id;
     uint64_t last_id;
 
     /* Made for the first to join, and kept until the world changes. */
-    buffer packed_objects, packed_outline; /* emptying the first renews both */
+    void *packed_objects; /* shared */
+    buffer packed_outline;
     uint64_t objects_hash, world_id;
     spawn start;
     bool start_is_known;
 
-    watcher_counters sent;
-    uint64_t departed_bytes_sent, departed_bytes_received;
+    watcher_counters watching;
+    tally tally;
+    allowance log_of_strangers;
 };
 
-/* The session's handler: checks a client's rights, and does what it asks. */
+int64_t server_time_ms(const server *self);
+
+/* ROLE_NONE if they may not be here. `who` is NULL for a stranger. */
+role server_rights_of(const server *self, const person *who);
+
+/* The connection does nothing more, and is closed in this tick. After STATUS_NETWORK a client may come back. */
+void connection_dismiss(connection *self, status code, const char *literal);
+
+/* The session's handler: checks a client's rights, and does what it asks, at once or in its turn. */
 status requests_handle(void *context, const message *received, fault *why);
+
+/* Once a tick, after joining. */
+void requests_serve(connection *self);
 
 void connection_answer(connection *asker, uint64_t request, status result, uint64_t edit, const char *text);
 
 /* Refuses instead if the client has many such answers yet to take. */
 void connection_answer_with_data(connection *asker, uint64_t request, bytes data);
 
-/* Once a tick, after joining. A failure ends the connection. */
-status connection_serve(connection *self, fault *why);
+/* The handlers, by file. Where one has a status, a failure ends the connection; otherwise it is an answer. */
 
 status joining_take_hello(connection *self, const message *hello, fault *why);
-void connection_send_objects(connection *self);
+status joining_take_objects(connection *self, const message *asked, fault *why);
+void joining_send_objects(connection *self);
+void joining_note_objects_changed(server *host);
 
 /* A new tree takes the place of one that is half sent. SYNC and FETCH are answered at once, or in their turn. */
-void deferred_start_tree(connection *self, bytes packed);
+void deferred_start_tree(connection *self, void *packed);
 void deferred_take(connection *self, const message *asked);
 void deferred_serve(connection *self);
 void deferred_free(deferred *self);
 
-/* PRESENCE, WHO and SAY. A failure ends the connection. */
-status people_take(connection *self, const message *asked, fault *why);
+status people_take_presence(connection *self, const message *received, fault *why);
+void people_answer_who(connection *self, const message *asked);
+void people_say(connection *self, const message *asked);
 void people_tick(server *host);
+
+/* Brings the connections of a key in line with what it has been granted. */
+void managing_follow_grant(server *host, const public_key *key);
+void managing_join(connection *asker, const message *asked);
+void managing_invite(connection *asker, const message *asked);
+void managing_uninvite(connection *asker, const message *asked);
+void managing_grant(connection *asker, const message *asked);
+void managing_sanction(connection *asker, const message *asked);
+void managing_list_members(connection *asker, const message *asked);
+void managing_protect(connection *asker, const message *asked);
+void managing_list_areas(connection *asker, const message *asked);
+
+void counters_start(server *host);
+void counters_note_tick(server *host, uint64_t busy_us);
+void counters_answer(connection *asker, const message *asked);
 
 void history_answer(connection *self, const message *asked);
 
 /* Answers with one part of an asset. */
 void fetching_take(connection *self, const message *asked);
 
-/* Failing an edit or a part is an answer. A failure here ends the connection. */
-void editing_take_edit(connection *self, const message *asked);
+/* False if the edit must wait. Otherwise it has been answered, or will be when it settles. */
+bool editing_try(connection *self, const message *asked);
 status editing_take_upload(connection *self, const message *part, fault *why);
 
 /* For a connection that is closing. */
 void editing_forget(connection *self);
 
-/* Starts what has waited its turn: parked reloads, exports and takebacks, and the sweep. */
+/* Starts the sweep when nobody counts on what is unclaimed. */
 void editing_tick(server *host);
 
 /* The callbacks of the journal and the importer. */
+status editing_permits(void *context, uint64_t asker, const log_entry *entry, const world_news *news, fault *why);
 void editing_settled(void *context, uint64_t asker, const log_entry *entry, const world_news *news,
                      const fault *refusal);
 void editing_import_done(void *context, const import_outcome *outcome);

@@ -58,6 +58,7 @@ watcher *watcher_create(page_cache *cache, session *client, watcher_counters *to
     self->cache = cache;
     self->client = client;
     self->totals = totals;
+    self->watches.salt = page_cache_salt(cache);
     return self;
 }
 
@@ -88,6 +89,7 @@ static void end_watch(void *item) {
     list_remove(&entry->of_checks);
     list_remove(&entry->of_page);
     page_cache_release(entry->owner->cache, entry->page);
+    entry->owner->totals->watches--;
     free(entry);
 }
 
@@ -107,6 +109,11 @@ status watcher_want(watcher *self, const message *asked, fault *why) {
         if (self->watches.count == CONNECTION_MAX_WATCHES) {
             return FAIL(why, STATUS_LIMIT, "a client may watch at most %d pages", CONNECTION_MAX_WATCHES);
         }
+        if (self->totals->watches >= SERVER_MAX_WATCHES && self->watches.count >= CONNECTION_FAIR_WATCHES) {
+            return FAIL(why, STATUS_LIMIT, "the server is so busy that a client may watch only %d pages",
+                        CONNECTION_FAIR_WATCHES);
+        }
+        self->totals->watches++;
         entry = memory_alloc(1, sizeof *entry);
         *entry = (watch){.owner = self,
                          .page = page_cache_get(self->cache, key),
@@ -258,8 +265,12 @@ void watcher_serve(watcher *self) {
     serve_syncs(self);
 }
 
-bool watcher_owes_pages(const watcher *self) {
-    return self->owed.count > 0;
+size_t watcher_count(const watcher *self) {
+    return self->watches.count;
+}
+
+size_t watcher_owed_count(const watcher *self) {
+    return self->owed.count;
 }
 
 static void tell_of_change(watch *entry, const page_update *update) {

@@ -8,9 +8,10 @@ typedef struct watcher watcher;
 
 typedef struct watcher_counters {
     uint64_t pages_sent, pages_kept, deltas_sent;
+    uint64_t watches; /* now */
 } watcher_counters;
 
-/* Adds what it sends to `totals`. */
+/* All watchers of a server share `totals`. */
 watcher *watcher_create(page_cache *cache, session *client, watcher_counters *totals);
 void watcher_destroy(watcher *self);
 
@@ -34,7 +35,9 @@ void watcher_forget_edit(watcher *self, uint64_t edit);
 /* Sends what is ready and has room, and asks the cache for what comes next. Once a tick. */
 void watcher_serve(watcher *self);
 
-bool watcher_owes_pages(const watcher *self);
+/* How many pages it watches, and how many of those the client has yet to be sent. */
+size_t watcher_count(const watcher *self);
+size_t watcher_owed_count(const watcher *self);
 
 /* The cache's `updated` callback: passes the news to all watchers of the page. */
 void watcher_tell_all(const page_update *update);

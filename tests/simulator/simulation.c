@@ -26,7 +26,8 @@ void simulation_stop(simulation *self) {
 void simulation_start_server(simulation *self) {
     assert(!self->host);
     self->settings.network = link_simulator_listen(self->network);
-    self->host = server_create(&self->settings, self->now_ms);
+    self->host = server_create(&self->settings, self->now_ms, &(fault){{0}});
+assert(self->host);
 }
 
 void simulation_stop_server(simulation *self) {

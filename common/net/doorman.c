@@ -1,0 +1,55 @@
+#include "net/doorman.h"
+
+#include "base/bounds.h"
+#include "base/memory.h"
+#include "net/allowance.h"
+
+enum { SWEEP_INTERVAL_MS = 1000 };
+
+typedef struct address_record {
+    uint32_t host;
+    size_t clients;
+    allowance handshakes;
+} address_record;
+
+/* An address is forgotten when it has no connection and its allowance is whole again. */
+static void sweep(doorman *self, uint64_t now_ms) {
+    map kept = {.salt = self->addresses.salt};
+    size_t cursor = 0;
+    for (address_record *each; (each = map_next(&self->addresses, &cursor));) {
+        if (each->clients || each->handshakes.full_at_ms > (double)now_ms)
+            map_put(&kept, each->host, each);
+        else
+            free(each);
+    }
+    map_free(&self->addresses, NULL);
+    self->addresses = kept;
+    self->swept_ms = now_ms;
+}
+
+transport_refusal doorman_admit(doorman *self, uint32_t host, uint64_t now_ms) {
+    if (now_ms - self->swept_ms >= SWEEP_INTERVAL_MS) sweep(self, now_ms);
+    if (self->clients >= self->max_clients) return REFUSAL_FULL;
+    address_record *record = map_get(&self->addresses, host);
+    if (!record) {
+        record = memory_alloc(1, sizeof *record);
+        record->host = host;
+        map_put(&self->addresses, host, record);
+    }
+    if (record->clients >= self->max_per_address) return REFUSAL_CROWDED_ADDRESS;
+    double scale = (double)(self->max_per_address > ADDRESS_MAX_CLIENTS ? self->max_per_address : ADDRESS_MAX_CLIENTS);
+    if (!allowance_take(&record->handshakes, (allowance_terms){2 * scale, scale / ADDRESS_RENEWAL_S}, now_ms))
+        return REFUSAL_TOO_OFTEN;
+    record->clients++;
+    self->clients++;
+    return REFUSAL_NONE;
+}
+
+void doorman_see_off(doorman *self, uint32_t host) {
+    ((address_record *)map_get(&self->addresses, host))->clients--;
+    self->clients--;
+}
+
+void doorman_free(doorman *self) {
+    map_free(&self->addresses, free);
+}

@@ -1,0 +1,139 @@
+#include "serve/invitations.h"
+
+#include "base/memory.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#define SERVER_SETTING "server"
+
+static bool read_terms(bytes content, invitation_terms *out) {
+    wire_reader in = wire_open(content);
+    *out = (invitation_terms){.rights = (role)wire_read_unsigned(&in, ROLE_COUNT - 1)};
+    out->expires_ms = wire_read_range(&in, INT64_MIN, INT64_MAX);
+    out->has_issuer = wire_has_more(&in);
+    bytes issuer = wire_read_raw(&in, out->has_issuer ? KEY_BYTES : 0);
+    if (issuer.size) memcpy(out->issuer.bytes, issuer.data, issuer.size);
+    return wire_finish(&in);
+}
+
+/* Those that go, and how many stay. */
+typedef struct sifting {
+    int64_t time_ms;
+    size_t open_count;
+    invitation_id *items;
+    size_t count, capacity;
+} sifting;
+
+static void sift(void *context, const access_record *record) {
+    sifting *self = context;
+    invitation_terms terms;
+    invitation_id id;
+    if (read_terms(record->data, &terms) && terms.expires_ms > self->time_ms) {
+        self->open_count++;
+    } else if (record->key.size == sizeof id) {
+        memcpy(id.bytes, record->key.data, sizeof id);
+        ARRAY_PUSH(self, id);
+    }
+}
+
+static status save_without(store *file, const sifting *gone, const access_record *added, fault *why) {
+    access_record *records = memory_alloc(gone->count + 1, sizeof *records);
+    for (size_t i = 0; i < gone->count; i++)
+        records[i] = (access_record){ACCESS_INVITE, .key = {gone->items[i].bytes, INVITATION_ID_BYTES}};
+    if (added) records[gone->count] = *added;
+    status result = access_store_save(file, records, gone->count + (added != NULL), why);
+    free(records);
+    return result;
+}
+
+status invitations_issue(store *file, const invitation_terms *terms, int64_t time_ms, invitation *issued, fault *why) {
+    identity_random_bytes(issued->secret, sizeof issued->secret);
+    invitation_id id = invitation_identify((bytes){issued->secret, sizeof issued->secret});
+    buffer content = {0};
+    wire_write_unsigned(&content, terms->rights);
+    wire_write_signed(&content, terms->expires_ms);
+    if (terms->has_issuer) buffer_append(&content, terms->issuer.bytes, KEY_BYTES);
+    sifting expired = {.time_ms = time_ms};
+    status result = access_store_walk(file, ACCESS_INVITE, sift, &expired, why);
+    if (result == STATUS_OK && terms->has_issuer && expired.open_count >= INVITATION_MAX_OPEN)
+        result = FAIL(why, STATUS_LIMIT, "%d invitations are open; `uninvite all` withdraws them", INVITATION_MAX_OPEN);
+    if (result == STATUS_OK) {
+        result = save_without(file, &expired,
+                              &(access_record){ACCESS_INVITE, {id.bytes, sizeof id}, buffer_bytes(&content)}, why);
+    }
+    free(expired.items);
+    buffer_free(&content);
+    return result;
+}
+
+static status find_terms(store *file, const invitation_id *id, invitation_terms *out, fault *why) {
+    buffer content = {0};
+    status result = access_store_get(file, ACCESS_INVITE, (bytes){id->bytes, sizeof *id}, &content, why);
+    if (result == STATUS_NOT_FOUND || (result == STATUS_OK && !read_terms(buffer_bytes(&content), out)))
+        result =
+            FAIL(why, STATUS_DENIED, "the invitation has been used, has expired or was withdrawn; ask for a new one");
+    buffer_free(&content);
+    return result;
+}
+
+status invitations_withdraw(store *file, bytes secret, size_t *count, fault *why) {
+    sifting gone = {.time_ms = INT64_MAX};
+    invitation_id id = invitation_identify(secret);
+    status result = secret.size ? find_terms(file, &id, &(invitation_terms){0}, why)
+                                : access_store_walk(file, ACCESS_INVITE, sift, &gone, why);
+    if (result == STATUS_DENIED) fault_write(why, "that invitation is not open");
+    if (secret.size) ARRAY_PUSH(&gone, id);
+    if (result == STATUS_OK) result = save_without(file, &gone, NULL, why);
+    *count = gone.count;
+    free(gone.items);
+    return result;
+}
+
+status invitations_review(store *file, const roster *people, bytes secret, int64_t time_ms, grant *held, fault *why) {
+    invitation_id id = invitation_identify(secret);
+    if (memcmp(&held->last_invitation, &id, sizeof id) == 0) return STATUS_OK;
+    invitation_terms terms = {0};
+    TRY(find_terms(file, &id, &terms, why));
+    if (terms.expires_ms <= time_ms) return FAIL(why, STATUS_DENIED, "the invitation has expired; ask for a new one");
+    grant issuer = roster_grant_of(people, &terms.issuer);
+    if (terms.has_issuer && (issuer.rights != ROLE_ADMIN || issuer.is_banned))
+        return FAIL(why, STATUS_DENIED, "whoever made the invitation is no longer an admin; ask for a new one");
+    /* Only the operator's lifts a ban, so that no admin can lock them out. */
+    if (held->is_banned ? !terms.has_issuer : held->rights < terms.rights) *held = (grant){terms.rights, false, id};
+    return STATUS_OK;
+}
+
+status invitations_spend(roster *people, const public_key *key, grant reviewed, fault *why) {
+    const invitation_id *id = &reviewed.last_invitation;
+    if (memcmp(roster_grant_of(people, key).last_invitation.bytes, id->bytes, sizeof *id) == 0) return STATUS_OK;
+    return roster_grant(people, key, reviewed, &(access_record){ACCESS_INVITE, .key = {id->bytes, sizeof *id}}, why);
+}
+
+void invitations_note_server(store *file, const public_key *key, const char *address) {
+    buffer noted = {0}, stored = {0};
+    fault ignored; /* a world that cannot be written to takes no invitations either */
+    buffer_append(&noted, key->bytes, KEY_BYTES);
+    wire_write_text(&noted, address);
+    store_get_setting(file, SERVER_SETTING, &stored, &ignored);
+    if (!bytes_equal(buffer_bytes(&noted), buffer_bytes(&stored)))
+        store_put_setting(file, SERVER_SETTING, buffer_bytes(&noted), &ignored);
+    buffer_free(&stored);
+    buffer_free(&noted);
+}
+
+status invitations_recall_server(store *file, invitation *out, fault *why) {
+    buffer stored = {0};
+    status result = store_get_setting(file, SERVER_SETTING, &stored, why);
+    wire_reader in = wire_open(buffer_bytes(&stored));
+    bytes key = wire_read_raw(&in, KEY_BYTES);
+    const char *address = wire_read_text(&in, ADDRESS_MAX_BYTES);
+    if (wire_finish(&in)) {
+        memcpy(out->server_key.bytes, key.data, key.size);
+        snprintf(out->address, sizeof out->address, "%s", address);
+    } else if (result == STATUS_OK) {
+        result = FAIL(why, STATUS_DAMAGED, "the note of the world's last server is malformed");
+    }
+    buffer_free(&stored);
+    return result;
+}

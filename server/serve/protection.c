@@ -1,0 +1,94 @@
+#include "serve/protection.h"
+
+#include "base/log.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "base/wire.h"
+#include "store/access_store.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static void load_area(void *context, const access_record *record) {
+    protected_area read = {0};
+    snprintf(read.name, sizeof read.name, "%.*s", (int)record->key.size,
+             record->key.size ? (const char *)record->key.data : "");
+    text_make_printable(read.name);
+    wire_reader in = wire_open(record->data);
+    double *edges[] = {&read.ground.x0, &read.ground.y0, &read.ground.x1, &read.ground.y1};
+    for (size_t i = 0; i < COUNT_OF(edges); i++) *edges[i] = wire_read_double(&in);
+    while (in.rest.size >= KEY_BYTES && !in.failed && read.keeper_count < PROTECTION_MAX_KEEPERS)
+        memcpy(read.keepers[read.keeper_count++].bytes, wire_read_raw(&in, KEY_BYTES).data, KEY_BYTES);
+    if (!wire_finish(&in)) {
+        log_line(LOG_ERROR, "the protected area %s is damaged; only admins may edit until one sets it again",
+                 read.name);
+        read.ground = (area){-WORLD_EXTENT_M, -WORLD_EXTENT_M, WORLD_EXTENT_M, WORLD_EXTENT_M};
+        read.keeper_count = 0;
+    }
+    ARRAY_PUSH((protection *)context, read);
+}
+
+status protection_load(protection *self, store *file, fault *why) {
+    return access_store_walk(file, ACCESS_AREA, load_area, self, why);
+}
+
+void protection_free(protection *self) {
+    free(self->items);
+    *self = (protection){0};
+}
+
+static protected_area *find(const protection *self, const char *name) {
+    for (size_t i = 0; i < self->count; i++) {
+        if (text_same(self->items[i].name, name)) return &self->items[i];
+    }
+    return NULL;
+}
+
+status protection_set(protection *self, store *file, const protected_area *wanted, fault *why) {
+    protected_area *before = find(self, wanted->name);
+    if (!before && self->count >= PROTECTION_MAX_AREAS)
+        return FAIL(why, STATUS_LIMIT, "a world may have at most %d protected areas", PROTECTION_MAX_AREAS);
+    buffer content = {0};
+    const double edges[] = {wanted->ground.x0, wanted->ground.y0, wanted->ground.x1, wanted->ground.y1};
+    for (size_t i = 0; i < COUNT_OF(edges); i++) wire_write_double(&content, edges[i]);
+    buffer_append(&content, wanted->keepers, wanted->keeper_count * sizeof *wanted->keepers);
+    const access_record records[] = {{ACCESS_AREA, bytes_of_text((before ? before : wanted)->name), {0}},
+                                     {ACCESS_AREA, bytes_of_text(wanted->name), buffer_bytes(&content)}};
+    status result = access_store_save(file, records, COUNT_OF(records), why);
+    buffer_free(&content);
+    TRY(result);
+    if (before)
+        *before = *wanted;
+    else
+        ARRAY_PUSH(self, *wanted);
+    return STATUS_OK;
+}
+
+status protection_lift(protection *self, store *file, const char *name, fault *why) {
+    protected_area *lifted = find(self, name);
+    if (!lifted) return FAIL(why, STATUS_NOT_FOUND, "no protected area is named \"%s\"; `areas` lists them", name);
+    TRY(access_store_save(file, &(access_record){ACCESS_AREA, bytes_of_text(lifted->name), {0}}, 1, why));
+    memmove(lifted, lifted + 1, (size_t)(self->items + --self->count - lifted) * sizeof *lifted);
+    return STATUS_OK;
+}
+
+static bool keeps(const protected_area *kept, const public_key *key) {
+    for (size_t i = 0; i < kept->keeper_count; i++) {
+        if (public_key_equals(&kept->keepers[i], key)) return true;
+    }
+    return false;
+}
+
+status protection_check(const protection *self, const public_key *key, const area *ground, size_t count, fault *why) {
+    for (size_t n = 0; n < self->count; n++) {
+        const protected_area *each = &self->items[n];
+        size_t i = 0;
+        while (i < count && !area_overlaps(each->ground, ground[i])) i++;
+        if (i == count || keeps(each, key)) continue;
+        return FAIL(
+            why, STATUS_DENIED,
+            "that would change the protected area %s (%.10g %.10g to %.10g %.10g); only its keepers and admins may",
+            each->name, each->ground.x0, each->ground.y0, each->ground.x1, each->ground.y1);
+    }
+    return STATUS_OK;
+}
