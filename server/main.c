@@ -6,6 +6,7 @@
 #include "serve/invitations.h"
 #include "serve/server.h"
 #include "startup/server_settings.h"
+#include "startup/world_tools.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -76,6 +77,7 @@ static status serve(server_settings *chosen, fault *why) {
     TRY(udp_transport_listen(&chosen->address, &desc.network, why));
     udp_transport_limit(desc.network, (size_t)chosen->max_clients, (size_t)chosen->max_per_address);
     desc.wake = waker_create();
+    chosen->world.max_bytes = (uint64_t)(chosen->world_megabytes * (double)MIB);
     world_file opened = {0};
     status result =
         desc.wake ? world_file_open(&chosen->world, &opened, why) : FAIL(why, STATUS_IO, "too many files are open");
@@ -103,7 +105,8 @@ static status invite(const server_settings *chosen, const char *path, fault *why
     TRY(store_visit(path, STORE_WRITE, &file, why));
     invitation issued = {.address = DEFAULT_ADDRESS};
     int64_t time_ms = clock_wall_ms();
-    invitation_terms terms = {chosen->invited_role, .expires_ms = time_ms + (int64_t)(chosen->invitation_hours * 3600e3)};
+    invitation_terms terms = {chosen->invited_role,
+                              .expires_ms = time_ms + (int64_t)(chosen->invitation_hours * 3600e3)};
     status result = find_server(path, file, is_served, &issued, why);
     if (result == STATUS_OK) result = invitations_issue(file, &terms, time_ms, &issued, why);
     store_close(file);
@@ -119,6 +122,8 @@ static status invite(const server_settings *chosen, const char *path, fault *why
 }
 
 static status run(server_settings *chosen, fault *why) {
+    if (chosen->check) return world_tools_check(chosen->sources.items[0], stdout, why);
+    if (chosen->backup_path) return world_tools_backup(chosen->sources.items[0], chosen->backup_path, stdout, why);
     if (chosen->invited_role != ROLE_NONE) return invite(chosen, chosen->sources.items[0], why);
     return serve(chosen, why);
 }

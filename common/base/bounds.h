@@ -109,6 +109,7 @@
 
 /* The wire, where the sender waits or takes another way. */
 #define UPLOAD_MAX_PARTS_IN_FLIGHT 16
+#define UPLOAD_MAX_UNUSED_MS 600000 /* then what no edit has named may be removed, and must be sent again */
 #define FETCH_MAX_PARTS_IN_FLIGHT 16
 #define WELCOME_MAX_TREE_BYTES (16 * KIB)   /* packed; a larger tree follows the ground, and an outline goes ahead */
 #define OUTLINE_MAX_BYTES (64 * KIB)        /* before packing; further objects are left out of it */

@@ -4,6 +4,8 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/text.h"
+#include "store/capacity.h"
+#include "store/damage.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -66,6 +68,7 @@ void counters_note_tick(server *host, uint64_t busy_us) {
 }
 
 static void write_counters(const server *host, void (*write)(const counter *, buffer *), buffer *out) {
+    store *file = host->desc.served->file;
     const tally *kept = &host->tally;
     const watcher_counters *watching = &host->watching;
     page_cache_counters cache = page_cache_get_counters(host->cache);
@@ -84,6 +87,10 @@ static void write_counters(const server *host, void (*write)(const counter *, bu
         {"objects", "objects", "Objects of the mission.", host->desc.served->objects->by_id.count, 1},
         {"edits", "edits_total", "Edits confirmed since the world was made.", now.edits, 1},
         {"edits_per_s", "edits_per_second", "Edits confirmed lately.", PER_SECOND(edits), 1},
+        {"world_bytes", "world_bytes", "What the world file holds.", store_used_bytes(file), 1},
+        {"damaged_records", "damaged_records", "Stored records found damaged since the start.",
+         store_damage_count(file), 1},
+        {"cannot_save", "cannot_save", "1 while edits fail to reach the disk.", journal_is_failing(host->edits), 1},
         {"cache_pages", "cache_pages", "Pages that are watched or kept.", cache.pages, 1},
         {"cache_bytes", "cache_bytes", "Memory of the pages that are kept.", cache.bytes, 1},
         {"cache_hits", "cache_hits_total", "Pages that were there when a client asked.", cache.hits, 1},

@@ -37,8 +37,9 @@ static status draft_edit(server *host, const uint8_t *author, const message *ask
 }
 
 static void expect_assets(connection *self) {
-    self->host->bringers += !self->brings_assets;
-    self->host->may_have_unclaimed = self->brings_assets = true;
+    self->host->bringers += !self->brings_assets_until_ms;
+    self->host->may_have_unclaimed = true;
+    self->brings_assets_until_ms = self->host->now_ms + UPLOAD_MAX_UNUSED_MS;
 }
 
 /* STATUS_INTERRUPTED means that the edit must wait for the importer. */
@@ -55,9 +56,9 @@ static status submit_draft(connection *self, log_entry *entry, const edit_draft 
         self->is_baking = true;
         importer_bake(host->imports, self->id, draft->bake_seed);
     }
-    if (draft->needs_baking || (draft->claims.size && host->is_sweeping)) return STATUS_INTERRUPTED;
+    if (draft->needs_baking || (!draft->only_brushwork && host->is_sweeping)) return STATUS_INTERRUPTED;
     entry->effects = buffer_bytes(&draft->effects);
-    entry->claims = buffer_bytes(&draft->claims);
+
     entry->notes = buffer_bytes(&draft->notes);
     edit_story known = entry->story;
     entry->story = draft->story;
@@ -127,6 +128,7 @@ status editing_permits(void *context, uint64_t asker_id, const log_entry *entry,
 
 status editing_take_upload(connection *self, const message *part, fault *why) {
 
+    if (!part->request) return FAIL(why, STATUS_MALFORMED, "requests count from 1");
     /* A client that gives one upload up may start the next before the first has drained. */
     if (++self->parts_queued > 4 * UPLOAD_MAX_PARTS_IN_FLIGHT)
         return FAIL(why, STATUS_LIMIT, "it uploads without waiting for answers");
@@ -148,31 +150,40 @@ static void answer_part(connection *asker, const import_outcome *outcome) {
 void editing_import_done(void *context, const import_outcome *outcome) {
     server *host = context;
     if (outcome->task == IMPORT_SWEEP) {
-        if (outcome->result != STATUS_OK) log_line(LOG_WARNING, "cannot remove unused uploads: %s", outcome->why.text);
+        if (outcome->result != STATUS_OK && !host->sweeping_fails)
+            log_line(LOG_WARNING, "cannot remove unused uploads: %s", outcome->why.text);
+        host->sweeping_fails = outcome->result != STATUS_OK;
         host->is_sweeping = false;
         return;
     }
     connection *asker = map_get(&host->by_id, outcome->asker);
-    if (asker && outcome->task == IMPORT_UPLOAD) answer_part(asker, outcome);
+    if (asker && outcome->task == IMPORT_UPLOAD && outcome->request) answer_part(asker, outcome);
     if (!asker || outcome->task != IMPORT_BAKE) return;
     asker->is_baking = false;
     if (outcome->result != STATUS_OK && asker->rights >= ROLE_EDITOR)
         asker->bake_failure = memory_copy_text(outcome->why.text);
 }
 
-void editing_forget(connection *self) {
-    free(self->bake_failure);
-    if (!self->brings_assets) return;
+void editing_forget_uploads(connection *self) {
+    if (!self->brings_assets_until_ms) return;
+    self->brings_assets_until_ms = 0;
     self->host->bringers--;
     importer_upload(self->host->imports, self->id, &(message){.variant = UPLOAD_CANCEL});
 }
 
-void editing_tick(server *host) {
+void editing_note_trimmed(void *context) {
+    ((server *)context)->may_have_released = true;
+}
 
-    if (!host->may_have_unclaimed || host->bringers || host->is_sweeping || journal_pending_count(host->edits)) return;
-    host->may_have_unclaimed = false;
+void editing_tick(server *host) {
+    bool sweeps_all = host->may_have_unclaimed && !host->bringers;
+    if (!(sweeps_all || host->may_have_released) || host->is_sweeping || host->reloading ||
+        journal_pending_count(host->edits))
+        return;
+    host->may_have_unclaimed &= !sweeps_all;
+    host->may_have_released = false;
     host->is_sweeping = true;
-    importer_sweep(host->imports);
+    importer_sweep(host->imports, sweeps_all);
 }
 
 /* A client that joined while an edit was pending got it with the tree. It alone must hear if the edit is taken back,

@@ -18,6 +18,7 @@ typedef struct import_job {
     upload_part part;
     buffer payload;
     uint32_t seed;
+    bool sweeps_all;
     import_call call;
     import_outcome outcome;
 } import_job;
@@ -54,7 +55,7 @@ static void run(job *base, void *scratch) {
     else if (outcome->task == IMPORT_BAKE)
         outcome->result = bake_run(file, work->seed, &outcome->why);
     else if (outcome->task == IMPORT_SWEEP)
-        outcome->result = asset_store_sweep(file, &outcome->why);
+        outcome->result = (work->sweeps_all ? asset_store_sweep : asset_store_release)(file, &outcome->why);
     else
         work->call.run(work->call.context);
 }
@@ -114,8 +115,10 @@ void importer_call(importer *self, import_call call) {
     workers_submit(self->worker, &work->base);
 }
 
-void importer_sweep(importer *self) {
-    workers_submit(self->worker, &create_job(self, IMPORT_SWEEP, 0)->base);
+void importer_sweep(importer *self, bool also_unclaimed) {
+    import_job *work = create_job(self, IMPORT_SWEEP, 0);
+    work->sweeps_all = also_unclaimed;
+    workers_submit(self->worker, &work->base);
 }
 
 void importer_tick(importer *self) {

@@ -45,7 +45,8 @@ typedef struct import_call {
 
 void importer_call(importer *self, import_call call);
 
-/* Only while nobody counts on an unclaimed raster. No edit may claim one until it is done. */
-void importer_sweep(importer *self);
+/* Removes the assets that nothing names any more; the unclaimed ones only while nobody counts on one. No edit may
+ * name an asset until it is done. */
+void importer_sweep(importer *self, bool also_unclaimed);
 
 void importer_tick(importer *self);

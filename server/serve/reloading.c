@@ -36,6 +36,7 @@ static void end(reload *self, uint64_t edit) {
     free_reload(self);
     host->reloading = NULL;
     host->bringers--;
+    host->may_have_released = true; /* what only the baseline before named */
 }
 
 static void save_baseline(void *context) {
@@ -68,7 +69,7 @@ static void merge_source(void *context, bool is_abandoned) {
     self->result = intent_reload(host->desc.served, &self->draft, self->force, &edit, &self->next, &self->why);
     if (self->result == STATUS_OK && edit.effects.size) {
         self->entry.effects = buffer_bytes(&edit.effects);
-        self->entry.claims = buffer_bytes(&edit.claims);
+
         self->entry.baseline = &self->next.stored;
         memcpy(self->entry.story.what, edit.story.what, sizeof edit.story.what);
         joining_note_objects_changed(host);

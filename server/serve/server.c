@@ -21,6 +21,7 @@ server *server_create(const server_desc *desc, uint64_t now_ms, fault *why) {
                                                  .wake = desc->wake,
                                                  .permits = editing_permits,
                                                  .settled = editing_settled,
+                                                 .has_trimmed = editing_note_trimmed,
                                                  .context = self});
     self->imports = importer_create(
         &(importer_desc){desc->served->file, desc->thread_count > 0, desc->wake, editing_import_done, self});
@@ -92,7 +93,8 @@ static void close_connection(server *self, connection *closed, status code, cons
     self->tally.totals.bytes_received += session_get_counters(closed->talk).bytes_received;
     self->people_have_changed |= closed->has_presence;
     if (closed->who) roster_leave(self->people, closed->who);
-    editing_forget(closed);
+    editing_forget_uploads(closed);
+    free(closed->bake_failure);
     buffer_free(&closed->edits.requests);
     buffer_free(&closed->questions.requests);
     deferred_free(&closed->later);
@@ -139,6 +141,9 @@ static void serve_connection(server *self, connection *served) {
         connection_dismiss(served, STATUS_NETWORK, "the handshake took too long");
     if (session_backlog_bytes(served->talk, LANE_CONTROL) > CONNECTION_MAX_BACKLOG_BYTES)
         connection_dismiss(served, STATUS_NETWORK, "it has fallen too far behind");
+    if (served->brings_assets_until_ms < self->now_ms && !served->is_baking && !served->parts_queued &&
+        !served->edits.count)
+        editing_forget_uploads(served);
     if (served->dismissal)
         close_connection(self, served, served->dismissal_code, served->dismissal);
     else if (served->who)

@@ -51,7 +51,8 @@ typedef struct connection {
     allowance messages;
     waiting_line edits, questions;
     char *bake_failure; /* for the first of the edits */
-    bool is_baking, brings_assets;
+    bool is_baking;
+    uint64_t brings_assets_until_ms; /* 0 if it counts on nothing that is unclaimed */
     int parts_queued;
 
     bool has_presence;
@@ -80,7 +81,7 @@ struct server {
     roster *people;
     protection areas;
     size_t bringers; /* connections that may still claim something they brought */
-    bool may_have_unclaimed, is_sweeping;
+    bool may_have_unclaimed, may_have_released, is_sweeping, sweeping_fails;
     struct reload *reloading; /* one at a time, like exports; later ones wait */
     bool is_exporting;
     uint64_t people_due_ms;
@@ -165,8 +166,8 @@ void fetching_take(connection *self, const message *asked);
 bool editing_try(connection *self, const message *asked);
 status editing_take_upload(connection *self, const message *part, fault *why);
 
-/* For a connection that is closing. */
-void editing_forget(connection *self);
+/* Gives up what it has uploaded and not used: for a connection that is closing, or when its time is up. */
+void editing_forget_uploads(connection *self);
 
 /* Starts the sweep when nobody counts on what is unclaimed. */
 void editing_tick(server *host);
@@ -175,4 +176,5 @@ void editing_tick(server *host);
 status editing_permits(void *context, uint64_t asker, const log_entry *entry, const world_news *news, fault *why);
 void editing_settled(void *context, uint64_t asker, const log_entry *entry, const world_news *news,
                      const fault *refusal);
+void editing_note_trimmed(void *context);
 void editing_import_done(void *context, const import_outcome *outcome);

@@ -1,6 +1,6 @@
 #include "store/access_store.h"
 
-#include "store/sql.h"
+#include "store/store_state.h"
 
 typedef struct record_list {
     const access_record *items;

@@ -282,16 +282,16 @@ TEST(a_goodbye_arrives_after_all_that_was_said_before_although_that_was_lost) {
 TEST(connects_that_were_abandoned_do_not_keep_others_out) {
     pair *both = pair_create(quick);
     transport *client = both->sides[CLIENT].network;
-    for (int i = 0; i < SERVER_MAX_CLIENTS + 100; i++, both->now_ms += i % 20 == 0) {
+    for (int i = 0; i < TRANSPORT_MAX_PEERS + 100; i++, both->now_ms += i % 20 == 0) {
         client->reconnect(client);
         client->flush(client);
         side_tick(&both->sides[SERVER], false, NULL);
     }
     client->destroy(client);
     both->sides[CLIENT].network = link_simulator_connect(both->network, both->way);
-    pair_run(both, 1000);
+    pair_run(both, 200);
     assert_null(both->sides[CLIENT].talk);
-    pair_run(both, 7000);
+    pair_run(both, 1500);
     assert_non_null(both->sides[CLIENT].talk);
     pair_destroy(both);
 }
