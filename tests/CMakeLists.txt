@@ -10,15 +10,19 @@ target_link_libraries(terrane_support PUBLIC terrane::cmocka terrane::jansson te
 target_compile_definitions(terrane_support PUBLIC _GNU_SOURCE
                            SOURCE_DIR="${PROJECT_SOURCE_DIR}" BINARY_DIR="${PROJECT_BINARY_DIR}")
 
+# The file unit/base/map_test.c becomes the test unit/base/map, and the program unit_base_map.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} unit/*_test.c system/*_test.c)
-foreach(source IN LISTS sources)
+function(terrane_test source)
   string(REGEX REPLACE "_test\\.c$" "" name ${source})
   string(REPLACE "/" "_" target ${name})
-  add_executable(${target} ${source})
-  target_link_libraries(${target} PRIVATE terrane_support)
-  set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  add_executable(${target} ${PROJECT_SOURCE_DIR}/tests/${source})
+  target_link_libraries(${target} PRIVATE terrane_support ${ARGN})
+  set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   add_test(NAME ${name} COMMAND ${target})
   set_tests_properties(${name} PROPERTIES TIMEOUT 600 SKIP_RETURN_CODE 77)
+endfunction()
+foreach(source IN LISTS sources)
+  terrane_test(${source})
 endforeach()
 # The editor's room brings libterrane, where tests have the stream room, so its parts are built in.
 target_sources(unit_editor_gesture PRIVATE ../client/editor/dab_trail.c ../client/editor/live_field.c)
@@ -29,3 +33,8 @@ set_tests_properties(unit/formats/heightmap PROPERTIES
 add_test(NAME layering COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/layering.cmake)
 
 add_subdirectory(fuzz)
+
+# A sanitized library is not one to install: only sanitized programs can link it.
+if(TERRANE_INSTALL AND NOT TERRANE_SANITIZE)
+  add_subdirectory(install)
+endif()
