@@ -1,11 +1,27 @@
-/* libterrane: a connection to a Terrane world, for use with any renderer.
+/* libterrane: a connection to a Terrane world, for use with any renderer and physics. For C99 and C++11, or later.
+ * docs/embedding.md shows the way through it.
  *
- * Lengths are metres; X is east, Y north and Z up. Angles are degrees; heading 0 is north and 90 east.
+ * Space. Lengths are metres; X is east, Y north and Z up. Angles are degrees; heading 0 is north and 90 east.
  *
- * Each client has a thread of its own that talks to the server and decodes pages. What it gathers becomes visible only
- * inside terrane_poll, so everything read from a client, pointers included, stays as it is until the next call that
- * takes the client as non-const. Use a client from one thread at a time. Clients share nothing, and the library never
- * prints. Structs that the caller fills start with their own size, and zero means the default. */
+ * Threads. Each client has threads of its own that talk to the server, decode pages and use the disk. What they gather
+ * becomes visible only inside terrane_poll. So everything read from a client, pointers included, stays as it is until
+ * the next call that changes it: one that takes the client, a viewpoint or a collider as non-const. Make such calls
+ * from one thread at a time; between them any number of threads may read. Clients share nothing.
+ *
+ * Failure. The library never prints and never exits. A number, an id or a text that makes no sense is refused, and a
+ * NULL text counts as an empty one. Each `error` may be NULL; other pointers must be valid unless their call says
+ * otherwise, but whatever ends a handle accepts NULL. A server that breaks the protocol closes its client, and can make
+ * it use only so much memory (docs/streaming.md). Where the system refuses memory or a thread, the library calls abort,
+ * as it does when an assertion finds a mistake of its own.
+ *
+ * Text is UTF-8. What comes from a server has no control characters, except for the line feeds in a result's text, and
+ * for the names and values of fields, which are as their author wrote them.
+ *
+ * Growth. A program that is built against this header runs with every later library of the same major version:
+ * - A struct that starts with `size` may grow. Set that to its sizeof; zero in any other member means the default.
+ * - A struct that the library hands out by a pointer to one may grow at its end.
+ * - A struct in an array grows only into its `reserved` member, if it has one.
+ * - All other structs are final, and so are the numbers of constants. Enums may gain values. */
 #ifndef TERRANE_H
 #define TERRANE_H
 
@@ -17,12 +33,29 @@
 extern "C" {
 #endif
 
+#if defined(_WIN32) && defined(TERRANE_BUILDING_LIBRARY)
+#define TERRANE_API __declspec(dllexport)
+#elif defined(_WIN32)
+#define TERRANE_API __declspec(dllimport)
+#elif defined(__GNUC__)
 #define TERRANE_API __attribute__((visibility("default")))
+#else
+#define TERRANE_API
+#endif
+
+#define TERRANE_VERSION_MAJOR 1
+#define TERRANE_VERSION_MINOR 0
+#define TERRANE_VERSION_PATCH 0
+#define TERRANE_VERSION_NUMBER (TERRANE_VERSION_MAJOR * 1000000 + TERRANE_VERSION_MINOR * 1000 + TERRANE_VERSION_PATCH)
+
+/* The TERRANE_VERSION_NUMBER of the library that is running. */
+TERRANE_API uint32_t terrane_version(void);
 
 enum {
-    TERRANE_PAGE_SIDE = 128, /* samples */
-    TERRANE_LEVELS = 15,     /* samples of level L are 2^L m apart */
-    TERRANE_TILE_SIDE = 512, /* metres */
+    TERRANE_PAGE_SIDE = 128,  /* samples */
+    TERRANE_LEVELS = 15,      /* samples of level L are 2^L m apart */
+    TERRANE_TILE_SIDE = 512,  /* metres */
+    TERRANE_TILE_LEVELS = 10, /* on the last, a tile is one cell */
 
     /* A view holds each level this many of its samples around the viewpoint, as far as the visible distance. */
     TERRANE_VIEW_REACH = 240,
@@ -37,6 +70,22 @@ typedef struct terrane_client terrane_client;
 typedef struct terrane_error {
     char text[768];
 } terrane_error;
+
+/* What went wrong, for programs. Take one that you do not know for TERRANE_ERROR_OTHER. */
+typedef enum terrane_code {
+    TERRANE_OK,
+    TERRANE_ERROR_OTHER,
+    TERRANE_ERROR_INVALID,
+    TERRANE_ERROR_NOT_FOUND,
+    TERRANE_ERROR_LIMIT, /* too large, or too much at once; then it may be tried again later */
+    TERRANE_ERROR_DENIED,
+    TERRANE_ERROR_STORAGE, /* the server's disk is full, failing or damaged */
+    TERRANE_ERROR_NETWORK,
+    TERRANE_ERROR_PROTOCOL /* the two sides do not understand each other */
+} terrane_code;
+
+/* Stops a build whose options, such as -fshort-enums, would lay the structs out in another way. */
+typedef char terrane_enums_must_be_32_bits[sizeof(terrane_code) == 4 ? 1 : -1];
 
 /* ---- Connection ---- */
 
@@ -68,11 +117,14 @@ typedef enum terrane_state {
     TERRANE_CLOSED
 } terrane_state;
 
-/* Starts connecting. Blocks only to read the key and to look up a host name. NULL on failure. */
+/* Starts connecting. Blocks only to read the key and to look up a host name. `desc` may be NULL. NULL on failure. */
 TERRANE_API terrane_client *terrane_connect(const terrane_connect_desc *desc, terrane_error *error);
+
+/* Also ends its viewpoints, holds and feeds. End its probes, colliders and uploads first. Edits whose result has not
+ * come may be lost. */
 TERRANE_API void terrane_disconnect(terrane_client *client);
 
-/* Takes in what has arrived. Never blocks. */
+/* Takes in what has arrived. Never waits for the network or the disk, and leaves part of a flood to the next call. */
 TERRANE_API terrane_state terrane_poll(terrane_client *client);
 
 /* Sleeps until terrane_poll may have news, for programs that have no frame loop. */
@@ -80,6 +132,7 @@ TERRANE_API void terrane_idle(terrane_client *client, int timeout_ms);
 
 /* Why the client is closed; "" while it is not. What it holds can still be read. */
 TERRANE_API const char *terrane_close_reason(const terrane_client *client);
+TERRANE_API terrane_code terrane_close_code(const terrane_client *client);
 
 typedef struct terrane_pose {
     double x, y, z, heading, pitch;
@@ -114,9 +167,9 @@ typedef struct terrane_view {
     size_t pages_pending; /* 0 when the view is complete; a texture that is on its way counts as one */
 } terrane_view;
 
-/* Streams the ground around a place: coarse before fine, near before far, ahead before behind, and for a
- * viewpoint in motion then the ground that it is heading for. Pages that leave the view are dropped, or cancelled if
- * they have not been sent. NULL ends the view. */
+/* The client's own viewpoint. Streams the ground around a place: coarse before fine, near before far, ahead before
+ * behind, and for a viewpoint in motion then the ground that it is heading for. Pages that leave the view are dropped,
+ * or cancelled if they have not been sent. NULL ends the view. */
 TERRANE_API void terrane_set_viewpoint(terrane_client *client, const terrane_pose *viewpoint);
 TERRANE_API const terrane_view *terrane_get_view(const terrane_client *client);
 
@@ -127,19 +180,47 @@ TERRANE_API void terrane_set_streams(terrane_client *client, unsigned streams);
 /* Widens the heights of a view, from TERRANE_VIEW_REACH to at most TERRANE_VIEW_MAX_REACH samples of each level. */
 TERRANE_API void terrane_set_view_reach(terrane_client *client, int samples);
 
+/* Further viewpoints, for a split screen or for the players of a game's server. A page that several need comes once.
+ * Where the memory budget is too small for all, those that need the most get coarser first. */
+typedef struct terrane_viewpoint terrane_viewpoint;
+
+typedef struct terrane_viewpoint_desc {
+    size_t size;
+    double distance;  /* how far it sees; by default as far as the level says */
+    unsigned streams; /* as for terrane_set_streams */
+    int reach;        /* as for terrane_set_view_reach */
+} terrane_viewpoint_desc;
+
+/* Up to 256. It streams nothing until it is moved. `desc` may be NULL. NULL on failure. */
+TERRANE_API terrane_viewpoint *terrane_viewpoint_create(terrane_client *client, const terrane_viewpoint_desc *desc,
+                                                        terrane_error *error);
+TERRANE_API void terrane_viewpoint_destroy(terrane_viewpoint *viewpoint);
+
+/* As terrane_set_viewpoint and terrane_get_view. */
+TERRANE_API void terrane_viewpoint_move(terrane_viewpoint *viewpoint, const terrane_pose *eye);
+TERRANE_API const terrane_view *terrane_viewpoint_get_view(const terrane_viewpoint *viewpoint);
+
 typedef struct terrane_hold terrane_hold;
 
 /* Streams, ahead of any view, what queries within a rectangle need at one level. NULL if the rectangle is outside the
- * world or too large. Once released, its pages stay up to date until the cache needs their room. Release every hold
- * before disconnecting. */
+ * world or too large. Once released, its pages stay up to date until the cache needs their room. */
 TERRANE_API terrane_hold *terrane_hold_area(terrane_client *client, int level, double x0, double y0, double x1,
                                             double y1, terrane_error *error);
 
 /* The same, with splat and colour pages beside the heights. */
 TERRANE_API terrane_hold *terrane_hold_surface(terrane_client *client, int level, double x0, double y0, double x1,
                                                double y1, terrane_error *error);
+
+/* The same for one tile, on levels 2, 1 and 0 in that order. */
+TERRANE_API terrane_hold *terrane_hold_tile(terrane_client *client, int32_t x, int32_t y, terrane_error *error);
+
+/* False for NULL. */
 TERRANE_API bool terrane_hold_is_ready(const terrane_client *client, const terrane_hold *hold);
 TERRANE_API void terrane_release(terrane_client *client, terrane_hold *hold);
+
+/* ---- Pages and tiles ----
+ * Both show the caller's own dabs before the server has applied them, as probes do. terrane_height and colliders show
+ * only what the server has sent. */
 
 /* Sample (i, j) of page (x, y) lies at ((128x + i) * 2^level, (128y + j) * 2^level), and has the index 128j + i. */
 typedef struct terrane_page {
@@ -152,6 +233,15 @@ typedef struct terrane_page {
 
 /* NULL if it is not here. */
 TERRANE_API const terrane_page *terrane_find_page(const terrane_client *client, int level, int32_t x, int32_t y);
+
+/* Tile (x, y) has its south-west corner at (512x, 512y). Returns the finest level on which all of it is here, or -1. */
+TERRANE_API int terrane_tile_level(const terrane_client *client, int32_t x, int32_t y);
+
+/* Copies a tile of n by n cells, where n is 512 >> level, in rows from south to north. `heights` takes (n + 1) * (n +
+ * 1) metres, so that neighbours share their edges; `holes` takes n * n, 1 for a cell that is cut out. Either may be
+ * NULL. False, writing nothing, unless all of it is here on that level. */
+TERRANE_API bool terrane_read_tile(const terrane_client *client, int level, int32_t x, int32_t y, float *heights,
+                                   uint8_t *holes);
 
 typedef enum terrane_ground { TERRANE_NOT_HERE_YET, TERRANE_GROUND, TERRANE_HOLE } terrane_ground;
 
@@ -265,6 +355,10 @@ TERRANE_API terrane_id terrane_next_object(const terrane_client *client, terrane
 /* All zero for an unknown id. */
 TERRANE_API terrane_object terrane_get_object(const terrane_client *client, terrane_id id);
 
+/* All the fields of an object, counted from 0: those of its class, given or not, and then any others that it has. One
+ * of those that its mission gave twice is named twice. NULL past the last. */
+TERRANE_API const char *terrane_get_field_name(const terrane_client *client, terrane_id id, size_t index);
+
 /* The field's text, or its default. NULL if the object has no such field; `error` is optional. */
 TERRANE_API const char *terrane_get_field(const terrane_client *client, terrane_id id, const char *field,
                                           terrane_error *error);
@@ -292,6 +386,52 @@ TERRANE_API terrane_field_kind terrane_check_field(const char *class_name, const
  * 0. Returns how many it has. */
 TERRANE_API size_t terrane_get_numbers(const terrane_client *client, terrane_id id, const char *field, double *numbers,
                                        size_t count);
+
+/* ---- Changes ----
+ * A feed tells how the client differs from what the feed has told so far, the oldest change first. A new feed starts
+ * with all that is here. Read it whenever you like: it cannot overflow, because changes to one page or object merge.
+ * Rectangles unite, what came and went unread is never told, and what went and came again is told as changed. So it
+ * holds at most two entries for each page and object that the client can have at once. */
+
+typedef struct terrane_feed terrane_feed;
+
+enum {
+    TERRANE_FEED_HEIGHTS = 1,
+    TERRANE_FEED_SPLATS = 2,
+    TERRANE_FEED_COLORS = 4,
+    TERRANE_FEED_OBJECTS = 8,
+    TERRANE_FEED_TEXTURES = 16
+};
+
+typedef enum terrane_change_kind {
+    TERRANE_PAGE_CAME,
+    TERRANE_PAGE_CHANGED,
+    TERRANE_PAGE_WENT,
+    TERRANE_OBJECT_MADE,    /* also told of each object inside it */
+    TERRANE_OBJECT_CHANGED, /* any of its fields, `position` among them */
+    TERRANE_OBJECT_MOVED,   /* within the tree; a large reload may tell this of its neighbours too */
+    TERRANE_OBJECT_DELETED, /* also told of each object inside it */
+    TERRANE_TEXTURES_CAME   /* terrane_find_texture has more */
+} terrane_change_kind;
+
+typedef struct terrane_change {
+    terrane_change_kind kind;
+    unsigned subject; /* one of the TERRANE_FEED_ bits */
+    terrane_id object;
+
+    /* For a page, with a rectangle that holds every sample that differs; all of them if it came or went. */
+    int level;
+    int32_t page_x, page_y;
+    int32_t first_column, first_row, columns, rows;
+    double x0, y0, x1, y1; /* the same in metres, from its first sample to its last */
+} terrane_change;
+
+/* `subjects` are TERRANE_FEED_ bits. Each feed of a client is told everything. NULL on failure. */
+TERRANE_API terrane_feed *terrane_feed_create(terrane_client *client, unsigned subjects, terrane_error *error);
+TERRANE_API void terrane_feed_destroy(terrane_feed *feed);
+
+/* Valid until the next one is taken. NULL if there is none. It does not change the client. */
+TERRANE_API const terrane_change *terrane_feed_next(terrane_feed *feed);
 
 /* ---- Surface ---- */
 
@@ -346,6 +486,7 @@ typedef struct terrane_rule {
     uint8_t id;
     double slopes[2], altitudes[2];
     double altitude_softness[2]; /* metres to each side of each end, over which it fades */
+    uint64_t reserved[4];
 } terrane_rule;
 
 /* From the bottom up. The first covers everything. */
@@ -368,9 +509,10 @@ TERRANE_API size_t terrane_materials_on_level(const terrane_client *client, int 
                                               terrane_share shares[TERRANE_MAX_SHARES]);
 
 typedef struct terrane_texture {
-    const uint8_t *webp; /* square, with a power of two a side; from the server, so decode it with care */
+    const uint8_t *webp; /* only its header is checked, so decoding may fail */
     size_t size;
-    uint64_t key; /* the same for equal content */
+    uint64_t key; /* within one client, the same for equal content */
+    int32_t side; /* pixels each way: a power of two, up to 4,096 */
 } terrane_texture;
 
 /* What a field such as `diffuseMap` holds. NULL if it has no picture, or that has not come yet. */
@@ -428,7 +570,8 @@ typedef enum terrane_upload_state {
 TERRANE_API terrane_upload *terrane_upload_begin(terrane_client *client, const terrane_raster *raster,
                                                  terrane_error *error);
 
-/* The same for a square WebP picture with a power of two a side, which is copied. It never wants rows. */
+/* The same for a square WebP picture with a power of two a side, which is copied. It never wants rows, and starts again
+ * by itself after a break, up to three times. A raster fails then. */
 TERRANE_API terrane_upload *terrane_upload_texture(terrane_client *client, const uint8_t *webp, size_t size,
                                                    terrane_error *error);
 
@@ -480,6 +623,7 @@ typedef struct terrane_dab {
      * of its round fade. */
     const uint8_t *shape;
     int shape_side;
+    int reserved;
 } terrane_dab;
 
 typedef struct terrane_field {
@@ -527,6 +671,7 @@ typedef struct terrane_step {
     char user[65], key[17], what[160];
     bool has_place, is_undone;
     double x0, y0, x1, y1;
+    uint64_t reserved[8];
 } terrane_step;
 
 /* Fetches up to 1,000 steps as the result's `steps`, the newest first. `before_edit` is 0 for the very newest. */
@@ -544,6 +689,7 @@ typedef struct terrane_person {
     const char *role;
     bool is_you, has_presence;
     terrane_presence presence;
+    uint64_t reserved[8];
 } terrane_person;
 
 /* Shows the caller to others, and others to the caller. Call it as often as you like; changes travel five times a
@@ -593,6 +739,7 @@ typedef struct terrane_counter {
 
 typedef struct terrane_result {
     bool ok;
+    terrane_code code;
     terrane_error error;
     uint64_t edit; /* its number in the world's log */
     const terrane_counter *counters;
@@ -607,7 +754,8 @@ typedef struct terrane_result {
 } terrane_result;
 
 /* NULL while the request is under way. Each result can be taken once, and is valid until the next one is. A request
- * outlasts a break, and an edit then applies once; only an upload fails. When the client closes, all open ones do. */
+ * outlasts a break, and an edit then applies once; only an upload may fail. When the client closes, all open ones do.
+ */
 TERRANE_API const terrane_result *terrane_take_result(terrane_client *client, terrane_request request);
 
 /* For a result that is no longer wanted. The request itself goes on. */

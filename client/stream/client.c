@@ -6,9 +6,11 @@
 #include "base/numbers.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "mission/mission_change.h"
 #include "net/message_queue.h"
 #include "net/udp_transport.h"
+#include "stream/arguments.h"
+#include "stream/object_mirror.h"
+#include "stream/viewpoints.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -16,8 +18,9 @@
 
 enum { NETWORK_TICK_MS = 10 }; /* for ENet's timers; packets and the caller wake the thread at once */
 
-/* Queries come and go. The view leaves them this share of the budget, so that a small one does not cost it a level. */
-enum { BUDGET_PER_HELD_BYTE = 16 };
+/* In messages, objects and fields. A server can make much work with few bytes, so a poll leaves the rest to the next.
+ */
+enum { POLL_MAX_WORK = 1 << 18 };
 
 bool client_refuse(terrane_error *error, const char *format, ...) {
     if (!error) return false;
@@ -29,12 +32,29 @@ bool client_refuse(terrane_error *error, const char *format, ...) {
     return false;
 }
 
+terrane_code client_code_of(uint64_t wire_status) {
+    static const terrane_code codes[] = {
+        [STATUS_MALFORMED] = TERRANE_ERROR_PROTOCOL,  [STATUS_INVALID] = TERRANE_ERROR_INVALID,
+        [STATUS_NOT_FOUND] = TERRANE_ERROR_NOT_FOUND, [STATUS_LIMIT] = TERRANE_ERROR_LIMIT,
+        [STATUS_DENIED] = TERRANE_ERROR_DENIED,       [STATUS_IO] = TERRANE_ERROR_STORAGE,
+        [STATUS_DAMAGED] = TERRANE_ERROR_STORAGE,     [STATUS_NETWORK] = TERRANE_ERROR_NETWORK,
+        [STATUS_UNSUPPORTED] = TERRANE_ERROR_PROTOCOL};
+    if (wire_status == STATUS_OK) return TERRANE_OK;
+    return wire_status < COUNT_OF(codes) ? codes[wire_status] : TERRANE_ERROR_OTHER;
+}
+
+uint32_t terrane_version(void) {
+    return TERRANE_VERSION_NUMBER;
+}
+
 terrane_client *client_create(const uplink_desc *desc, size_t memory_bytes, uint64_t now_ms) {
     terrane_client *self = memory_alloc(1, sizeof *self);
     self->network = desc->network;
     self->info =
         (terrane_info){.user = self->user, .role = "", .outage = "", .disk_cache_trouble = self->disk_trouble.text};
     self->pages.requests = &self->outgoing.messages;
+    self->pages.feeds = &self->feeds;
+    list_append(&self->views, &self->sight.of_client, &self->sight);
     self->budget_bytes = memory_bytes ? memory_bytes : CLIENT_MEMORY_BYTES;
     if (!mailbox_open(&self->post)) {
         terrane_disconnect(self);
@@ -48,7 +68,7 @@ terrane_client *client_create(const uplink_desc *desc, size_t memory_bytes, uint
 
 static void run_network(void *context) {
     terrane_client *self = context;
-    while (!self->stopping) {
+    while (!self->post.is_closing) {
         uplink_tick(self->link, clock_ms());
         self->network->wait(self->network, self->post.network_wake, NETWORK_TICK_MS);
     }
@@ -86,11 +106,11 @@ static char *find_disk_cache(const terrane_connect_desc *desc, fault *trouble) {
 }
 
 terrane_client *terrane_connect(const terrane_connect_desc *desc, terrane_error *error) {
-    terrane_connect_desc known = {0};
-    if (desc) memcpy(&known, desc, MIN(desc->size, sizeof known));
+    terrane_connect_desc known;
+    if (!arguments_read_sized(desc, &known, sizeof known, error)) return NULL;
     uplink_desc link = {0};
-    fault why = {"set the description's size to its sizeof"};
-    bool described = (!desc || desc->size) && describe_uplink(&known, &link, &why) == STATUS_OK;
+    fault why;
+    bool described = describe_uplink(&known, &link, &why) == STATUS_OK;
     fault disk_trouble = {""};
     char *disk_path = described ? find_disk_cache(&known, &disk_trouble) : NULL;
     link.disk = (stash_desc){disk_path, known.disk_cache_bytes, .threaded = true};
@@ -109,48 +129,23 @@ terrane_client *terrane_connect(const terrane_connect_desc *desc, terrane_error 
 
 void terrane_disconnect(terrane_client *client) {
     if (!client) return;
-    client->stopping = true;
+    client->post.is_closing = true;
     waker_ring(client->post.network_wake);
     if (client->network_thread) thread_join(client->network_thread);
     uplink_destroy(client->link);
     client->network->destroy(client->network);
     mailbox_close(&client->post);
     requests_free(client);
+    inbox_free(&client->unread);
+    viewpoints_free(client);
+    while (client->holds.count) free(list_take(&client->holds));
+    while (client->feeds.count) terrane_feed_destroy(list_first(&client->feeds));
     page_table_free(&client->pages);
     prediction_free(&client->ahead);
     texture_shelf_free(&client->textures);
     mission_destroy(client->objects);
     buffer_free(&client->outgoing.messages);
     free(client);
-}
-
-static bool take_changes(terrane_client *self, bytes changes) {
-    wire_reader in = wire_open(changes);
-    while (wire_has_more(&in)) {
-        mission_change change = mission_change_read(&in);
-        if (in.failed || mission_change_apply(&change, self->objects) != STATUS_OK) return false;
-    }
-    return true;
-}
-
-static bool take_objects(terrane_client *self, const message *received) {
-    if (received->type == MESSAGE_MISSION) {
-        mission *objects = mission_unpack(received->payload);
-        if (!objects) return false;
-        mission_destroy(self->objects);
-        self->objects = objects;
-    }
-    self->object_revision++;
-    self->objects_have_changed = received->type == MESSAGE_CHANGE;
-    return received->type == MESSAGE_MISSION || take_changes(self, received->payload);
-}
-
-static void follow_objects(terrane_client *self) {
-    const object *level = mission_find(self->objects, "Level");
-    self->visible_m = level ? object_number(level, "visibleDistance") : 1;
-    material_table_read(self->objects, &self->materials);
-    surface_read_rules(self);
-    texture_shelf_follow(self);
 }
 
 static void take_welcome(terrane_client *self, const message *welcome) {
@@ -172,6 +167,7 @@ static void take_report(terrane_client *self, const link_report *report) {
     bool is_trying = report->is_offline && report->state != TERRANE_CLOSED;
     if (is_trying || report->state == TERRANE_CLOSED) {
         self->break_reason = report->reason;
+        self->break_code = report->code;
         text_make_printable(self->break_reason.text);
     }
     info->outage = is_trying ? self->break_reason.text : "";
@@ -179,53 +175,63 @@ static void take_report(terrane_client *self, const link_report *report) {
     if (!self->has_no_disk) self->disk_trouble = report->disk_trouble;
 }
 
-static void take_inbox(terrane_client *self, inbox *taken) {
+/* False if it is malformed. */
+static bool take_message(terrane_client *self, const message *received, size_t *work) {
+    switch (received->type) {
+    case MESSAGE_WELCOME:
+        take_welcome(self, received);
+        return true;
+    case MESSAGE_MISSION:
+    case MESSAGE_CHANGE:
+        return object_mirror_take(self, received, work);
+    case MESSAGE_PEOPLE:
+    case MESSAGE_CHAT:
+        company_take(&self->others, received);
+        return true;
+    default:
+        requests_take_answer(self, received);
+        return true;
+    }
+}
+
+/* False if some are left for the next poll. */
+static bool take_messages(terrane_client *self) {
+    inbox *unread = &self->unread;
+    wire_reader in = wire_open(buffer_bytes(&unread->messages));
+    wire_read_raw(&in, self->read_bytes);
+    size_t work = 0;
+    for (message next; work++ < POLL_MAX_WORK && message_queue_next(&in, &next);) {
+        if (take_message(self, &next, &work)) continue;
+        self->post.is_closing = true;
+        unread->link.state = TERRANE_CLOSED;
+        unread->link.code = STATUS_MALFORMED;
+        fault_write(&unread->link.reason, "disconnected: the server sent malformed objects");
+        return true;
+    }
+    self->read_bytes = unread->messages.size - in.rest.size;
+    return !wire_has_more(&in);
+}
+
+/* True if there was anything. The report comes last, so that no state is shown ahead of the objects that it implies. */
+static bool take_news(terrane_client *self) {
+    inbox *unread = &self->unread;
+    if (!unread->messages.size) *unread = mailbox_take_incoming(&self->post);
+    bool has_news = unread->arrivals.count || unread->messages.size;
     size_t cursor = 0;
-    for (const arrival *each; (each = map_next(&taken->arrivals, &cursor));) page_table_accept(&self->pages, each);
-    wire_reader in = wire_open(buffer_bytes(&taken->messages));
-    for (message next; message_queue_next(&in, &next);) {
-        if (next.type == MESSAGE_WELCOME) {
-            take_welcome(self, &next);
-        } else if (next.type == MESSAGE_DONE || next.type == MESSAGE_DATA || next.type == MESSAGE_SYNCED) {
-            requests_take_answer(self, &next);
-        } else if (next.type == MESSAGE_PEOPLE || next.type == MESSAGE_CHAT) {
-            company_take(&self->others, &next);
-        } else if (!take_objects(self, &next)) {
-            self->stopping = true;
-            taken->link.state = TERRANE_CLOSED;
-            fault_write(&taken->link.reason, "disconnected: the server sent malformed objects");
-            break;
-        }
+    for (const arrival *each; (each = map_next(&unread->arrivals, &cursor));) page_table_accept(&self->pages, each);
+    inbox_drop_arrivals(unread);
+    if (!take_messages(self)) {
+        waker_ring(self->post.caller_wake);
+        return true;
     }
-    take_report(self, &taken->link);
-}
-
-static bool wants_textures(const terrane_client *self) {
-    return self->sight.active && self->streams & TERRANE_STREAM_TEXTURES;
-}
-
-/* Textures take their share first, then held pages, then the view; spare pages have what is left. */
-static bool share_budget(terrane_client *self) {
-    size_t before = self->sight.budget_bytes, for_pages = self->budget_bytes - self->textures.bytes;
-    size_t for_holds = MAX(self->pages.held_bytes, self->budget_bytes / BUDGET_PER_HELD_BYTE);
-    self->pages.budget_bytes = for_pages;
-    self->sight.budget_bytes = for_pages - MIN(for_pages, for_holds);
-    return self->sight.budget_bytes != before;
-}
-
-static void update_pages(terrane_client *self) {
-    if (!self->objects || self->state == TERRANE_CLOSED) return;
-    for (page_kind kind = 0; kind < PAGE_KIND_COUNT; kind++) {
-        self->sight.wants[kind] =
-            kind == PAGE_HEIGHT || (self->streams & TERRANE_STREAM_SURFACE && client_world_has(self, kind));
-    }
-    view_update(&self->sight, &self->pages, self->visible_m);
-    self->has_seen_ground |= self->sight.active && !self->sight.shown.pages_pending;
-    if (wants_textures(self)) self->sight.shown.pages_pending += self->textures.awaited.count;
+    take_report(self, &unread->link);
+    inbox_free(unread);
+    self->read_bytes = 0;
+    return has_news;
 }
 
 void client_flush(terrane_client *self) {
-    if (share_budget(self)) update_pages(self);
+    viewpoints_fit_budget(self);
     page_table_trim(&self->pages);
     self->info.memory_bytes = self->pages.resident_bytes + self->textures.bytes;
     mailbox_send(&self->post, &self->outgoing);
@@ -239,34 +245,13 @@ bool client_world_has(const terrane_client *self, page_kind kind) {
     return kind == PAGE_HEIGHT || (kind == PAGE_SPLAT ? self->materials.has_splats : self->materials.has_colors);
 }
 
-void client_update_view(terrane_client *self) {
-    share_budget(self);
-    update_pages(self);
-    size_t awaited = self->textures.awaited.count;
-    texture_shelf_advance(self, wants_textures(self) && self->has_seen_ground);
-    if (self->textures.awaited.count != awaited) update_pages(self);
-}
-
-static void offer_objects(terrane_client *self) {
-    buffer packed = {0};
-    mission_pack(self->objects, &packed);
-    message_queue_push(
-        &self->outgoing.messages,
-        &(message){.type = MESSAGE_MISSION, .tree_count = self->object_revision, .payload = buffer_bytes(&packed)});
-    buffer_free(&packed);
-    self->objects_have_changed = false;
-}
-
 terrane_state terrane_poll(terrane_client *client) {
     if (client->state == TERRANE_CLOSED) return TERRANE_CLOSED;
-    inbox taken = mailbox_take_incoming(&client->post);
-    bool has_news = taken.arrivals.count || taken.messages.size;
     uint64_t object_revision = client->object_revision;
-    take_inbox(client, &taken);
-    if (client->object_revision != object_revision) follow_objects(client);
-    inbox_free(&taken);
-    if (client->state == TERRANE_RECONNECTING && client->objects_have_changed) offer_objects(client);
-    if (has_news) client_update_view(client);
+    bool has_news = take_news(client);
+    if (client->object_revision != object_revision) object_mirror_settle(client);
+    if (client->state == TERRANE_RECONNECTING) object_mirror_offer(client);
+    if (has_news) viewpoints_update(client);
     prediction_advance(client);
     company_advance(client);
     client_flush(client);
@@ -279,6 +264,10 @@ void terrane_idle(terrane_client *client, int timeout_ms) {
 
 const char *terrane_close_reason(const terrane_client *client) {
     return client->state == TERRANE_CLOSED ? client->break_reason.text : "";
+}
+
+terrane_code terrane_close_code(const terrane_client *client) {
+    return client->state == TERRANE_CLOSED ? client_code_of(client->break_code) : TERRANE_OK;
 }
 
 const terrane_info *terrane_get_info(const terrane_client *client) {

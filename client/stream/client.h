@@ -9,18 +9,16 @@
 #include "stream/uplink.h"
 #include "stream/view.h"
 
-#include <stdatomic.h>
-
 struct terrane_client {
     mailbox post;
     transport *network;
     uplink *link;
     thread *network_thread;
-    atomic_bool stopping;
 
     /* The rest belongs to the caller's thread. */
     terrane_state state;
     fault break_reason, disk_trouble;
+    status break_code;
     uint64_t now_ms; /* as of the last poll */
     terrane_info info;
     char user[PERSON_NAME_MAX_BYTES + 1];
@@ -29,15 +27,17 @@ struct terrane_client {
     material_table materials;
     surface_rules rules;
     texture_shelf textures;
-    unsigned streams;
 
+    inbox unread; /* what a poll has left for the next, from `read_bytes` on */
+    size_t read_bytes;
     outbox outgoing;
     page_table pages;
-    view sight;
+    view sight; /* the client's own */
+    list views, holds, feeds;
     prediction ahead;
     company others;
     double visible_m;
-    size_t held_pages, budget_bytes;
+    size_t held_pages, budget_bytes, view_bytes;
 
     map requests;
     uint64_t last_request, running_verify;
@@ -55,21 +55,20 @@ terrane_client *client_create(const uplink_desc *desc, size_t memory_bytes, uint
 /* Ends every call that may have asked for pages: hands the messages over, and brings `info` up to date. */
 void client_flush(terrane_client *self);
 
-/* Call after the eye, the objects or any page has changed. */
-void client_update_view(terrane_client *self);
-
 /* False for a kind of page that holds its default everywhere. */
 bool client_world_has(const terrane_client *self, page_kind kind);
 
 /* Fills `error`, if there is one, and returns false. */
 bool client_refuse(terrane_error *error, const char *format, ...) PRINTF_LIKE(2);
 
+terrane_code client_code_of(uint64_t wire_status);
+
 /* Numbers the message as a request, and sends it. */
 terrane_request requests_send(terrane_client *self, message sent, terrane_error *error);
 
-/* For the library's own requests, which must not end the life of the result that the caller last took. False while the
- * request is under way. */
-bool requests_take_data(terrane_client *self, terrane_request request, status *outcome, buffer *out);
+/* For the library's own requests, which must not end the life of the result that the caller last took. NULL while the
+ * request is under way; otherwise valid until it is forgotten. */
+const terrane_result *requests_peek(terrane_client *self, terrane_request request);
 
 /* DONE, DATA and SYNCED. */
 void requests_take_answer(terrane_client *self, const message *answer);

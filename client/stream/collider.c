@@ -176,10 +176,6 @@ static void span_pieces(double low, double high, int side, int32_t *first, int32
     *end = MAX((int32_t)ceil(high / side), *first + 1);
 }
 
-static double within_world(double metres) {
-    return clamp(metres, -WORLD_EXTENT_M, WORLD_EXTENT_M);
-}
-
 bool terrane_collider_cover(terrane_collider *collider, double x0, double y0, double x1, double y1,
                             terrane_error *error) {
     if (!page_place_is_in_world(x0, y0) || !page_place_is_in_world(x1, y1) || x0 > x1 || y0 > y1) {
@@ -190,9 +186,9 @@ bool terrane_collider_cover(terrane_collider *collider, double x0, double y0, do
     rect wanted;
     span_pieces(x0, x1, side, &wanted.x0, &wanted.x1);
     span_pieces(y0, y1, side, &wanted.y0, &wanted.y1);
-    terrane_hold *hold =
-        terrane_hold_area(collider->client, 0, within_world(wanted.x0 * side - 1), within_world(wanted.y0 * side - 1),
-                          within_world(wanted.x1 * side), within_world(wanted.y1 * side), error);
+    terrane_hold *hold = terrane_hold_area(collider->client, 0, view_within_world(wanted.x0 * side - 1),
+                                           view_within_world(wanted.y0 * side - 1), view_within_world(wanted.x1 * side),
+                                           view_within_world(wanted.y1 * side), error);
     if (!hold) return false;
     terrane_release(collider->client, collider->hold);
     collider->hold = hold;

@@ -23,16 +23,16 @@ static size_t read_people(bytes rows, terrane_person *out, size_t most) {
     for (wire_reader in = wire_open(rows); wire_has_more(&in) && count < most; count += !in.failed) {
         person_record row = person_record_read(&in);
         const presence *at = &row.place;
-        out[count] =
-            (terrane_person){row.id,
-                             "",
-                             role_name(row.rights),
-                             row.is_you,
-                             row.has_presence,
-                             {{at->eye[0] / 100.0, at->eye[1] / 100.0, at->eye[2] / 100.0, at->heading, at->pitch},
-                              at->brush[0] / 100.0,
-                              at->brush[1] / 100.0,
-                              at->brush_radius / 100.0}};
+        out[count] = (terrane_person){
+            row.id,
+            "",
+            role_name(row.rights),
+            row.is_you,
+            row.has_presence,
+            .presence = {{at->eye[0] / 100.0, at->eye[1] / 100.0, at->eye[2] / 100.0, at->heading, at->pitch},
+                         at->brush[0] / 100.0,
+                         at->brush[1] / 100.0,
+                         at->brush_radius / 100.0}};
         copy_printable(out[count].name, sizeof out->name, bytes_of_text(row.name));
     }
     return count;
@@ -119,7 +119,7 @@ terrane_request terrane_who(terrane_client *client, terrane_error *error) {
 }
 
 terrane_request terrane_say(terrane_client *client, const char *text, terrane_error *error) {
-    if (!*text || strlen(text) > CHAT_MAX_BYTES || !text_is_utf8(bytes_of_text(text)))
+    if (!text || !*text || strlen(text) > CHAT_MAX_BYTES || !text_is_utf8(bytes_of_text(text)))
         return client_refuse(error, "say 1 to %d bytes of UTF-8", CHAT_MAX_BYTES);
     return requests_send(client, (message){.type = MESSAGE_SAY, .text = text}, error);
 }

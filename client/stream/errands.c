@@ -79,12 +79,23 @@ void errands_note_break(errands *self) {
     }
 }
 
-void errands_take_answer(errands *self, const message *answer) {
+/* A caller may leave thousands of results untaken, so none may be larger than its request can need. */
+static size_t most_answer_bytes(message_type asked) {
+    if (message_is_edit(asked) || asked == MESSAGE_SYNC || asked == MESSAGE_UPLOAD || asked == MESSAGE_SAY) return 0;
+    return asked == MESSAGE_EXPORT  ? BULK_MESSAGE_MAX_BYTES
+           : asked == MESSAGE_FETCH ? PAGE_MAX_PACKED_BYTES
+                                    : ANSWER_MAX_BYTES;
+}
+
+status errands_take_answer(errands *self, const message *answer, fault *why) {
     errand *done = map_get(&self->by_request, answer->request);
-    if (!done) return;
+    if (!done) return STATUS_OK;
+    if (answer->payload.size > most_answer_bytes(done->asked.type))
+        return FAIL(why, STATUS_MALFORMED, "the server sent more data than was asked for");
     if (answer->type == MESSAGE_DATA && is_texture(&done->asked) && answer->payload.size <= ASSET_PART_BYTES)
         stash_put(self->disk, &done->asked, answer->payload);
     finish(self, done, answer);
+    return STATUS_OK;
 }
 
 void errands_take_found(errands *self, const message *asked, bytes content) {

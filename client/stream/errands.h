@@ -9,6 +9,8 @@
 #include "stream/mailbox.h"
 #include "stream/stash.h"
 
+#define ANSWER_MAX_BYTES MIB /* of any data but a snapshot; a server that sends more is left */
+
 /* Starts as {0} with `news` and `disk` set. */
 typedef struct errands {
     inbox *news;
@@ -28,7 +30,7 @@ void errands_send(errands *self, session *server, bool pages_are_watched);
 void errands_note_break(errands *self);
 
 /* DONE, DATA and SYNCED. They may be hostile. */
-void errands_take_answer(errands *self, const message *answer);
+status errands_take_answer(errands *self, const message *answer, fault *why);
 
 /* The stash's answer to FETCH. */
 void errands_take_found(errands *self, const message *asked, bytes content);

@@ -1,72 +1,55 @@
-/* The part of terrane.h that streams the ground. */
+/* The part of terrane.h that holds and finds pages. */
 #include "stream/client.h"
 
 #include "base/bounds.h"
 #include "base/memory.h"
-#include "base/numbers.h"
-
-#include <math.h>
+#include "stream/arguments.h"
 
 _Static_assert((int)TERRANE_PAGE_SIDE == PAGE_SIDE && (int)TERRANE_LEVELS == PAGE_LEVELS, "terrane.h repeats these");
 
+enum { TILE_PAGE_LEVEL = 2 }; /* at which a tile is one page */
+
 struct terrane_hold {
+    list_node of_client;
     size_t count;
     page_entry *entries[];
 };
 
-static double within_world(double metres) {
-    return clamp(metres, -WORLD_EXTENT_M, WORLD_EXTENT_M);
+static rect pages_spanning(int level, area ground) {
+    return page_range_holding(page_samples_spanning(level, ground));
 }
 
-void terrane_set_viewpoint(terrane_client *client, const terrane_pose *viewpoint) {
-    client->sight.active = viewpoint != NULL;
-    if (viewpoint) {
-        client->sight.eye = (terrane_pose){within_world(viewpoint->x), within_world(viewpoint->y),
-                                           within_world(viewpoint->z), viewpoint->heading, viewpoint->pitch};
-        travel_note(&client->sight.journey, &client->sight.eye, client->now_ms);
+static void add_level(terrane_client *client, terrane_hold *hold, size_t kind_count, int level, area ground) {
+    rect pages = pages_spanning(level, ground);
+    for (page_key key = {PAGE_HEIGHT, level, 0, pages.y0}; key.y < pages.y1; key.y++) {
+        for (key.x = pages.x0; key.x < pages.x1; key.x++) {
+            for (key.kind = 0; key.kind < kind_count; key.kind++)
+                hold->entries[hold->count++] = page_table_hold(&client->pages, key);
+        }
     }
-    client_update_view(client);
-    client_flush(client);
 }
 
-void terrane_set_view_reach(terrane_client *client, int samples) {
-    client->sight.extra_reach =
-        (int)clamp_integer(samples, TERRANE_VIEW_REACH, TERRANE_VIEW_MAX_REACH) - TERRANE_VIEW_REACH;
-    client_update_view(client);
-    client_flush(client);
+static bool check_ground(area ground, terrane_error *error) {
+    if (!page_place_is_in_world(ground.x0, ground.y0) || !page_place_is_in_world(ground.x1, ground.y1))
+        return client_refuse(error, "that is outside the world, which spans %d m each way from the origin",
+                             WORLD_EXTENT_M);
+    if (ground.x0 <= ground.x1 && ground.y0 <= ground.y1) return true;
+    return client_refuse(error, "expected a rectangle from south-west to north-east");
 }
 
-void terrane_set_streams(terrane_client *client, unsigned streams) {
-    client->streams = streams;
-    client_update_view(client);
-    client_flush(client);
-}
-
-const terrane_view *terrane_get_view(const terrane_client *client) {
-    return &client->sight.shown;
-}
-
-static terrane_hold *hold_pages(terrane_client *client, size_t kind_count, int level, area ground,
+static terrane_hold *hold_pages(terrane_client *client, size_t kind_count, int finest, int coarsest, area ground,
                                 terrane_error *error) {
-    if (level < 0 || level >= PAGE_LEVELS || !page_place_is_in_world(ground.x0, ground.y0) ||
-        !page_place_is_in_world(ground.x1, ground.y1) || ground.x0 > ground.x1 || ground.y0 > ground.y1) {
-        client_refuse(error, "that is outside the world, which spans %d m each way from the origin", WORLD_EXTENT_M);
-        return NULL;
-    }
-    rect pages = page_range_holding(page_samples_spanning(level, ground));
-    size_t count = rect_count(pages) * kind_count;
+    if (!arguments_check_range("level", finest, 0, PAGE_LEVELS - 1, error) || !check_ground(ground, error)) return NULL;
+    size_t count = 0;
+    for (int level = coarsest; level >= finest; level--)
+        count += rect_count(pages_spanning(level, ground)) * kind_count;
     if (client->held_pages + count > CLIENT_MAX_HELD_PAGES) {
         client_refuse(error, "at most %d pages can be held at once", CLIENT_MAX_HELD_PAGES);
         return NULL;
     }
     terrane_hold *hold = memory_alloc(1, sizeof *hold + count * sizeof *hold->entries);
-    for (page_key key = {PAGE_HEIGHT, level, 0, pages.y0}; key.y < pages.y1; key.y++) {
-        for (key.x = pages.x0; key.x < pages.x1; key.x++) {
-            for (key.kind = 0; key.kind < kind_count; key.kind++) {
-                hold->entries[hold->count++] = page_table_hold(&client->pages, key);
-            }
-        }
-    }
+    for (int level = coarsest; level >= finest; level--) add_level(client, hold, kind_count, level, ground);
+    list_append(&client->holds, &hold->of_client, hold);
     client->held_pages += count;
     client_flush(client);
     return hold;
@@ -74,12 +57,18 @@ static terrane_hold *hold_pages(terrane_client *client, size_t kind_count, int l
 
 terrane_hold *terrane_hold_area(terrane_client *client, int level, double x0, double y0, double x1, double y1,
                                 terrane_error *error) {
-    return hold_pages(client, 1, level, (area){x0, y0, x1, y1}, error);
+    return hold_pages(client, 1, level, level, (area){x0, y0, x1, y1}, error);
 }
 
 terrane_hold *terrane_hold_surface(terrane_client *client, int level, double x0, double y0, double x1, double y1,
                                    terrane_error *error) {
-    return hold_pages(client, PAGE_KIND_COUNT, level, (area){x0, y0, x1, y1}, error);
+    return hold_pages(client, PAGE_KIND_COUNT, level, level, (area){x0, y0, x1, y1}, error);
+}
+
+terrane_hold *terrane_hold_tile(terrane_client *client, int32_t x, int32_t y, terrane_error *error) {
+    const double side = TERRANE_TILE_SIDE;
+    return hold_pages(client, 1, 0, TILE_PAGE_LEVEL, (area){x * side, y * side, (x + 1.0) * side, (y + 1.0) * side},
+                      error);
 }
 
 bool terrane_hold_is_ready(const terrane_client *client, const terrane_hold *hold) {
@@ -94,6 +83,7 @@ void terrane_release(terrane_client *client, terrane_hold *hold) {
     if (!hold) return;
     for (size_t i = 0; i < hold->count; i++) page_table_release(&client->pages, hold->entries[i]);
     client->held_pages -= hold->count;
+    list_remove(&hold->of_client);
     free(hold);
     client_flush(client);
 }

@@ -29,15 +29,19 @@ void inbox_add_arrival(inbox *self, const arrival *added) {
     free_arrival(map_put(&self->arrivals, page_key_id(added->key), copy));
 }
 
-void inbox_free(inbox *self) {
+void inbox_drop_arrivals(inbox *self) {
     map_free(&self->arrivals, free_arrival);
+}
+
+void inbox_free(inbox *self) {
+    inbox_drop_arrivals(self);
     buffer_free(&self->messages);
 }
 
 void mailbox_send(mailbox *self, outbox *added) {
     if (!added->messages.size && !added->verify_request) return;
     mutex_lock(self->lock);
-    if (self->incoming.link.state != TERRANE_CLOSED)
+    if (self->incoming.link.state != TERRANE_CLOSED && !self->is_closing)
         buffer_append(&self->outgoing.messages, added->messages.data, added->messages.size);
     if (added->verify_request) self->outgoing.verify_request = added->verify_request;
     mutex_unlock(self->lock);
@@ -52,8 +56,12 @@ bool mailbox_deliver(mailbox *self, inbox *added, const link_report *report) {
     mutex_lock(self->lock);
     bool has_news = added->arrivals.count || added->messages.size || report->state != into->link.state;
     for (const arrival *each; (each = map_next(&added->arrivals, &cursor));) inbox_add_arrival(into, each);
-    bool has_room = into->messages.size <= CLIENT_MAX_UNPOLLED_BYTES;
-    buffer_append(&into->messages, added->messages.data, added->messages.size);
+    bool has_room = !added->messages.size || into->messages.size <= CLIENT_MAX_UNPOLLED_BYTES;
+    if (!into->messages.data) { /* spares a large tree a copy */
+        into->messages = added->messages;
+        added->messages = (buffer){0};
+    }
+    if (has_room) buffer_append(&into->messages, added->messages.data, added->messages.size);
     into->link = *report;
     mutex_unlock(self->lock);
     inbox_free(added);

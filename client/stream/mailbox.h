@@ -8,6 +8,7 @@
 #include "net/message.h"
 #include "terrain/height_page.h"
 
+#include <stdatomic.h>
 #include <terrane.h>
 
 /* Both bundles start as {0}. */
@@ -33,6 +34,7 @@ typedef struct link_report {
     uint64_t bytes_sent, bytes_received, reconnections, pages_from_disk;
     bool is_offline;
     fault reason; /* of the last break, or of the end */
+    status code;  /* of the end */
     fault disk_trouble;
 } link_report;
 
@@ -47,13 +49,15 @@ typedef struct mailbox {
     waker *network_wake, *caller_wake;
     outbox outgoing;
     inbox incoming;
+    atomic_bool is_closing; /* the caller wants nothing more */
 } mailbox;
 
 /* False if the process has no descriptors left. Close it either way. */
 bool mailbox_open(mailbox *self);
 void mailbox_close(mailbox *self);
 
-/* These two empty what they are given, but for an inbox's report. False if the caller has long stopped polling. */
+/* These two empty what they are given, but for an inbox's report. False, and the messages are lost, if the caller is
+ * too far behind. */
 void mailbox_send(mailbox *self, outbox *added);
 bool mailbox_deliver(mailbox *self, inbox *added, const link_report *report);
 
@@ -63,4 +67,5 @@ inbox mailbox_take_incoming(mailbox *self);
 
 /* Takes its own reference to the samples. */
 void inbox_add_arrival(inbox *self, const arrival *added);
+void inbox_drop_arrivals(inbox *self);
 void inbox_free(inbox *self);

@@ -47,6 +47,19 @@ bool terrane_field_is_given(const terrane_client *client, terrane_id id, const c
     return given && !given->derived;
 }
 
+const char *terrane_get_field_name(const terrane_client *client, terrane_id id, size_t index) {
+    const object *found = get(client, id);
+    if (!found) return NULL;
+    const class_spec *known = schema_class(found->kind);
+    if (index < known->field_count) return known->fields[index].name;
+    index -= known->field_count;
+    for (size_t i = 0; i < found->fields.count; i++) {
+        const char *key = found->fields.items[i].key;
+        if (!schema_find_field(found->kind, key) && index-- == 0) return key;
+    }
+    return NULL;
+}
+
 terrane_field terrane_get_given_field(const terrane_client *client, terrane_id id, size_t index) {
     const object *found = get(client, id);
     for (size_t i = 0; found && i < found->fields.count; i++) {

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/shared.h"
 #include "net/message_queue.h"
+#include "stream/change_feed.h"
 #include "terrain/any_page.h"
 
 /* Smaller moves in the order are not worth a message. */
@@ -62,6 +63,7 @@ page_entry *page_table_want(page_table *self, page_key key, uint16_t priority) {
 
 static void drop(page_table *self, page_entry *entry) {
     message_queue_push(self->requests, &(message){.type = MESSAGE_DROP, .key = entry->key});
+    if (entry->samples) change_feed_note_page(self->feeds, TERRANE_PAGE_WENT, entry->key, WHOLE_PAGE);
     stop_counting(self, entry);
     list_remove(&entry->spare);
     free_entry(map_remove(&self->entries, page_key_id(entry->key)));
@@ -74,8 +76,8 @@ void page_table_trim(page_table *self) {
     }
 }
 
-void page_table_let_go(page_table *self, page_entry *entry) {
-    if (entry->holds || entry->in_view.owner) return;
+static void let_go(page_table *self, page_entry *entry) {
+    if (entry->holds || entry->viewers) return;
     if (entry->was_held && entry->samples)
         list_append(&self->spares, &entry->spare, entry);
     else
@@ -91,12 +93,21 @@ page_entry *page_table_hold(page_table *self, page_key key) {
 
 void page_table_release(page_table *self, page_entry *entry) {
     if (!--entry->holds) self->held_bytes -= page_table_cost(entry->key.kind);
-    page_table_let_go(self, entry);
+    let_go(self, entry);
+}
+
+void page_table_leave_view(page_table *self, page_entry *entry) {
+    entry->viewers--;
+    let_go(self, entry);
 }
 
 void page_table_accept(page_table *self, const arrival *arrived) {
     page_entry *entry = page_table_find(self, arrived->key);
     if (!entry || entry->ticket != arrived->ticket) return; /* dropped since */
+    if (entry->samples)
+        change_feed_compare_pages(self->feeds, entry->key, entry->samples, arrived->samples);
+    else
+        change_feed_note_page(self->feeds, TERRANE_PAGE_CAME, entry->key, WHOLE_PAGE);
     stop_counting(self, entry);
     shared_release(entry->samples);
     entry->samples = shared_retain(arrived->samples);

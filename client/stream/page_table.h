@@ -18,22 +18,24 @@ typedef struct page_entry {
     terrane_page shown;
     terrane_surface_page surface; /* in its place, for the other kinds */
 
-    size_t holds;
+    size_t holds, viewers;
+    uint64_t last_survey; /* in which a view took it */
     uint64_t last_request, revision;
-    bool was_held;     /* then it outlives its last use, as a spare */
-    list_node in_view; /* in one of the view's lists */
+    bool was_held; /* then it outlives its last use, as a spare */
     list_node spare;
 } page_entry;
 
-/* Starts as {0} with `requests` and `budget_bytes` set. */
+/* Starts as {0} with `requests`, `feeds` and `budget_bytes` set. */
 typedef struct page_table {
     buffer *requests; /* the message queue that WANT and DROP go to */
+    const list *feeds;
     size_t budget_bytes;
     map entries;
     list spares; /* the oldest first */
     size_t resident_count, resident_bytes;
     size_t awaited_bytes, held_bytes; /* the most that those pages can take */
     uint64_t last_ticket, revision;
+    uint64_t surveys; /* counts the updates of views */
 } page_table;
 
 void page_table_free(page_table *self);
@@ -50,8 +52,8 @@ page_entry *page_table_want(page_table *self, page_key key, uint16_t priority);
 page_entry *page_table_hold(page_table *self, page_key key);
 void page_table_release(page_table *self, page_entry *entry);
 
-/* Call when a use of the entry has ended. It may be freed. */
-void page_table_let_go(page_table *self, page_entry *entry);
+/* Takes back one count of `viewers`. The entry may be freed. */
+void page_table_leave_view(page_table *self, page_entry *entry);
 
 /* Drops spares until all pages, those on their way too, fit the budget. */
 void page_table_trim(page_table *self);

@@ -2,6 +2,8 @@
 
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "stream/change_feed.h"
+#include "stream/viewpoints.h"
 #include "terrain/splat_mix.h"
 
 #include <string.h>
@@ -29,7 +31,7 @@ void prediction_free(prediction *self) {
 }
 
 void prediction_add(terrane_client *client, terrane_request request, const brush_dab *dab) {
-    if (!client->sight.active || dab->tool == BRUSH_ERODE || dab->tool == BRUSH_ERASE ||
+    if (!viewpoints_any_is_placed(client) || dab->tool == BRUSH_ERODE || dab->tool == BRUSH_ERASE ||
         client->ahead.dabs.count == PREDICTION_MAX_DABS)
         return;
     size_t shape_bytes = (size_t)dab->shape_side * (size_t)dab->shape_side;
@@ -129,6 +131,11 @@ static void apply_to_sample(const brush_dab *dab, page_key key, int32_t i, any_p
     page->splat.samples[i] = splat_mix_over(&own, weight, page->splat.samples[i]);
 }
 
+static void tell_feeds(const terrane_client *client, page_key key, rect part) {
+    const page_entry *base = page_table_find(&client->pages, key);
+    if (base && base->samples) change_feed_note_page(&client->feeds, TERRANE_PAGE_CHANGED, key, part);
+}
+
 /* Starts from the server's page again if that has changed. A surface that the world does not have yet is all default.
  */
 static predicted_page *open_page(terrane_client *client, page_key key, const page_entry *base) {
@@ -137,6 +144,8 @@ static predicted_page *open_page(terrane_client *client, page_key key, const pag
     bool is_new = !page;
     if (is_new) map_put(&self->pages, page_key_id(key), page = memory_alloc(1, sizeof *page));
     if (is_new || !is_current(self, page, base)) {
+        tell_feeds(client, key, page->touched);
+        page->touched = (rect){0};
         page->key = key;
         page->base_revision = base ? base->revision : 0;
         page->applied_request = 0;
@@ -159,6 +168,8 @@ static void apply_to_page(terrane_client *client, const pending_dab *pending, co
     if (page->applied_request >= pending->request) return;
     page->applied_request = pending->request;
     page->surface.revision = 0;
+    page->touched = rect_union(page->touched, part);
+    tell_feeds(client, key, part);
     if (dab->tool < BRUSH_ERASE) {
         apply_to_heights(client, dab, key, part, around, &page->samples.heights);
         return;
@@ -224,6 +235,7 @@ void prediction_advance(terrane_client *client) {
     size_t cursor = 0;
     for (predicted_page *page; (page = map_next(&self->pages, &cursor));) {
         if (page->round != self->round) {
+            tell_feeds(client, page->key, page->touched);
             free(page);
             client->pages.revision++;
             continue;

@@ -11,6 +11,7 @@
 typedef struct predicted_page {
     page_key key;
     uint64_t base_revision, applied_request, round;
+    rect touched; /* outside it, the samples are the server's */
     terrane_page shown;
     terrane_surface_page surface; /* in its place, for the other kinds */
     any_page samples;

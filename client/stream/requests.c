@@ -3,6 +3,7 @@
 
 #include "base/bounds.h"
 #include "base/memory.h"
+#include "base/text.h"
 #include "net/message_queue.h"
 
 #include <string.h>
@@ -75,6 +76,7 @@ terrane_request terrane_snapshot(terrane_client *client, terrane_error *error) {
 }
 
 terrane_request terrane_fetch(terrane_client *client, const terrane_asset *asset, uint64_t part, terrane_error *error) {
+    if (!asset) return client_refuse(error, "there is no asset to fetch");
     if (part > INT64_MAX) return client_refuse(error, "no asset has that many parts");
     return requests_send(
         client, (message){.type = MESSAGE_FETCH, .variant = part, .payload = {asset->bytes, sizeof asset->bytes}},
@@ -106,6 +108,17 @@ static void read_counters(open_request *request, const char *text) {
     }
 }
 
+static char *copy_printable_lines(const char *text) {
+    char *copy = memory_copy_text(text);
+    for (char *line = copy, *end; line; line = end ? end + 1 : NULL) {
+        end = strchr(line, '\n');
+        if (end) *end = 0;
+        text_make_printable(line);
+        if (end) *end = '\n';
+    }
+    return copy;
+}
+
 void requests_take_answer(terrane_client *self, const message *answer) {
     if (answer->request == self->running_verify) self->running_verify = 0;
     prediction_take_answer(self, answer);
@@ -113,8 +126,9 @@ void requests_take_answer(terrane_client *self, const message *answer) {
     if (!request || request->done) return;
     request->done = true;
     request->result.ok = answer->status == STATUS_OK;
+    request->result.code = client_code_of(answer->status);
     request->result.edit = answer->edit;
-    request->result.text = request->text = memory_copy_text(answer->text);
+    request->result.text = request->text = copy_printable_lines(answer->text);
     buffer_append(&request->data, answer->payload.data, answer->payload.size);
     request->result.data = request->data.data;
     request->result.data_size = request->data.size;
@@ -126,26 +140,23 @@ void requests_take_answer(terrane_client *self, const message *answer) {
         read_counters(request, answer->text);
 }
 
-bool requests_take_data(terrane_client *self, terrane_request request, status *outcome, buffer *out) {
+const terrane_result *requests_peek(terrane_client *self, terrane_request request) {
     open_request *found = map_get(&self->requests, request);
-    if (!found || !found->done) return false;
-    *outcome = found->result.ok ? STATUS_OK : STATUS_DENIED;
-    buffer_append(out, found->data.data, found->data.size);
-    terrane_forget(self, request);
-    return true;
+    if (!found || (!found->done && self->state != TERRANE_CLOSED)) return NULL;
+    if (found->done) return &found->result;
+    found->result.code = TERRANE_ERROR_NETWORK;
+    client_refuse(&found->result.error, "%s%s", self->break_reason.text,
+                  message_is_edit(found->type) ? "; the edit was not confirmed, and may or may not have been saved"
+                                               : "");
+    return &found->result;
 }
 
 const terrane_result *terrane_take_result(terrane_client *client, terrane_request request) {
-    open_request *found = map_get(&client->requests, request);
-    if (!found || (!found->done && client->state != TERRANE_CLOSED)) return NULL;
-    if (!found->done) {
-        client_refuse(&found->result.error, "%s%s", client->break_reason.text,
-                      message_is_edit(found->type) ? "; the edit was not confirmed, and may or may not have been saved"
-                                                   : "");
-    }
+    const terrane_result *result = requests_peek(client, request);
+    if (!result) return NULL;
     free_request(client->taken);
     client->taken = map_remove(&client->requests, request);
-    return &found->result;
+    return result;
 }
 
 void terrane_forget(terrane_client *client, terrane_request request) {

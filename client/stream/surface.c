@@ -78,7 +78,8 @@ void surface_read_rules(terrane_client *client) {
         terrane_rule rule = rule_of(each, base_height_m);
         bool has_range = object_find_field(each, "slopeRange") || object_find_field(each, "altitudeRange");
         if (!rule.id || out->count == MATERIAL_MAX_ID || (out->count && !has_range)) continue;
-        if (!out->count) rule = (terrane_rule){rule.id, {-OPEN_END, OPEN_END}, {-OPEN_END, OPEN_END}, {1, 1}};
+        if (!out->count)
+            rule = (terrane_rule){rule.id, {-OPEN_END, OPEN_END}, {-OPEN_END, OPEN_END}, .altitude_softness = {1, 1}};
         out->rules[out->count++] = rule;
     }
 }

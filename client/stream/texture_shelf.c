@@ -2,7 +2,9 @@
 
 #include "base/memory.h"
 #include "stream/arguments.h"
+#include "stream/change_feed.h"
 #include "terrain/asset_format.h"
+#include "terrain/texture_codec.h"
 
 #include <string.h>
 
@@ -63,7 +65,7 @@ static void keep_named(texture_shelf *self, map *before, const object *holder) {
 void texture_shelf_follow(terrane_client *client) {
     texture_shelf *self = &client->textures;
     map before = self->by_key;
-    self->by_key = (map){0};
+    self->by_key = (map){.salt = (uintptr_t)self};
     for (const object *each = mission_next(&client->objects->top); each; each = mission_next(each))
         keep_named(self, &before, each);
     size_t cursor = 0;
@@ -81,7 +83,7 @@ static void reserve(texture_shelf *self, shelved *texture, size_t size) {
 
 /* False if the texture cannot be had. */
 static bool take_part(terrane_client *client, shelved *texture, bytes part) {
-    if (texture->parts_taken++) {
+    if (texture->parts_taken) {
         if (part.size > ASSET_PART_BYTES) return false;
         buffer_append(&texture->content, part.data, part.size);
         return true;
@@ -95,7 +97,10 @@ static bool take_part(terrane_client *client, shelved *texture, bytes part) {
     return true;
 }
 
-static status show(terrane_client *client, shelved *texture) {
+/* False if it is not what terrane.h promises. */
+static bool show(terrane_client *client, shelved *texture) {
+    if (texture_read_side(buffer_bytes(&texture->content), &texture->shown.side, &(fault){{0}}) != STATUS_OK)
+        return false;
     buffer fitted = {0}; /* one that has grown by steps holds more than the budget is told */
     buffer_append(&fitted, texture->content.data, texture->content.size);
     buffer_free(&texture->content);
@@ -103,21 +108,26 @@ static status show(terrane_client *client, shelved *texture) {
     texture->shown.webp = fitted.data;
     texture->shown.size = fitted.size;
     client->textures.arrivals++;
-    return STATUS_OK;
+    change_feed_note_texture(&client->feeds);
+    return true;
+}
+
+/* False if the texture cannot be had. */
+static bool take_parts(terrane_client *client, shelved *texture) {
+    for (; texture->parts_taken < texture->parts_asked; texture->parts_taken++) {
+        terrane_request request = texture->requests[texture->parts_taken % PARTS_AT_ONCE];
+        const terrane_result *result = requests_peek(client, request);
+        if (!result) return true;
+        if (!result->ok || !take_part(client, texture, (bytes){result->data, result->data_size})) return false;
+        terrane_forget(client, request);
+    }
+    return texture->parts_taken < texture->part_count || show(client, texture);
 }
 
 static void advance_one(terrane_client *client, shelved *texture, bool may_ask) {
-    buffer part = {0};
-    status outcome = STATUS_OK;
-    while (outcome == STATUS_OK && texture->parts_taken < texture->parts_asked &&
-           requests_take_data(client, texture->requests[texture->parts_taken % PARTS_AT_ONCE], &outcome, &part)) {
-        if (outcome == STATUS_OK && !take_part(client, texture, buffer_bytes(&part))) outcome = STATUS_MALFORMED;
-        part.size = 0;
-    }
-    buffer_free(&part);
-    if (outcome == STATUS_OK && texture->parts_taken == texture->part_count) outcome = show(client, texture);
-    if (outcome != STATUS_OK) buffer_free(&texture->content);
-    if (outcome != STATUS_OK || texture->parts_taken == texture->part_count) {
+    bool can_be_had = take_parts(client, texture);
+    if (!can_be_had) buffer_free(&texture->content);
+    if (!can_be_had || texture->parts_taken == texture->part_count) {
         stop_awaiting(client, texture);
         reserve(&client->textures, texture, texture->content.size);
     }

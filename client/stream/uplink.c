@@ -100,6 +100,7 @@ static status keep(buffer *queue, const message *received, fault *why) {
 
 static status handle(void *context, const message *received, fault *why) {
     uplink *self = context;
+    if (self->desc.post->is_closing) return STATUS_OK; /* a flood must not hold up the caller's leaving */
     if (received->type == MESSAGE_GOODBYE) {
         self->peer_is_gone = true;
         return FAIL(why, received->status == STATUS_NETWORK ? STATUS_NETWORK : STATUS_DENIED, "%s", received->text);
@@ -120,8 +121,7 @@ static status handle(void *context, const message *received, fault *why) {
         return keep(&self->early_syncs, received, why);
     case MESSAGE_DONE:
     case MESSAGE_DATA:
-        errands_take_answer(&self->requests, received);
-        return STATUS_OK;
+        return errands_take_answer(&self->requests, received, why);
     case MESSAGE_PEOPLE:
     case MESSAGE_CHAT:
         message_queue_push(&self->news.messages, received);
@@ -158,6 +158,11 @@ static status receive(uplink *self, uint64_t now_ms, fault *why) {
     if (self->server && !self->is_welcomed && now_ms - self->connected_ms >= HANDSHAKE_TIMEOUT_MS) {
         return FAIL(why, STATUS_NETWORK, "the server does not finish the handshake");
     }
+    if (self->server &&
+        session_backlog_bytes(self->server, LANE_CONTROL) + session_backlog_bytes(self->server, LANE_BULK) >
+            CLIENT_MAX_BACKLOG_BYTES) {
+        return FAIL(why, STATUS_NETWORK, "the server does not take what is sent to it");
+    }
     return STATUS_OK;
 }
 
@@ -166,7 +171,7 @@ static void release_syncs(uplink *self) {
     size_t left = in.rest.size;
     uint64_t arrived = session_get_counters(self->server).bulk_received;
     for (message next; message_queue_next(&in, &next) && next.bulk_count <= arrived; left = in.rest.size) {
-        errands_take_answer(&self->requests, &next);
+        errands_take_answer(&self->requests, &next, &(fault){{0}}); /* it has no data to refuse */
     }
     buffer_remove_front(&self->early_syncs, self->early_syncs.size - left);
 }
@@ -223,6 +228,7 @@ static void part(uplink *self, status code, const fault *why) {
 static void close_with(uplink *self, status code, const fault *why) {
     part(self, code, why);
     self->news.link.state = TERRANE_CLOSED;
+    self->news.link.code = code;
     fault_write(&self->news.link.reason, "%s %s: %s", self->knows_server ? "disconnected from" : "cannot connect to",
                 self->desc.address, why->text);
 }

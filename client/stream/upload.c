@@ -15,10 +15,13 @@ _Static_assert(sizeof(terrane_asset) == sizeof(asset_hash) && (int)TERRANE_SAMPL
                    (int)TERRANE_LAYOUT_TORQUE_3 == LAYOUT_TORQUE_3,
                "terrane.h repeats these");
 
+enum { MAX_RESTARTS = 3 };
+
 struct terrane_upload {
     asset_description described;
     uint64_t parts_sent;
     buffer texture;
+    int restarts;
     raster_band band;
     int32_t rows_added;
     terrane_request parts[UPLOAD_MAX_PARTS_IN_FLIGHT]; /* a ring */
@@ -110,21 +113,45 @@ bool terrane_upload_add_row(terrane_upload *upload, const float *samples) {
     return true;
 }
 
+static void forget_parts(terrane_client *client, terrane_upload *self, size_t count) {
+    for (; count > 0; count--, self->part_count--) {
+        terrane_forget(client, self->parts[self->first_part]);
+        self->first_part = (self->first_part + 1) % UPLOAD_MAX_PARTS_IN_FLIGHT;
+    }
+}
+
+/* The server throws away what a broken connection has left. A texture is still here, and a raster's rows are not. */
+static void restart(terrane_client *client, terrane_upload *self) {
+    forget_parts(client, self, self->part_count);
+    self->parts_sent = 0;
+    self->restarts++;
+    buffer encoded = {0};
+    asset_description_write(&encoded, &self->described);
+    send_part(client, self, UPLOAD_DESCRIPTION, buffer_bytes(&encoded));
+    buffer_free(&encoded);
+}
+
+static void take_answer(terrane_upload *self, const terrane_result *result) {
+    if (!result->ok) {
+        self->error = result->error;
+        self->outcome = TERRANE_UPLOAD_FAILED;
+    } else if (self->part_count == 1 && self->parts_sent == self->described.part_count) {
+        bool is_named = text_read_hex(result->text, self->asset.bytes, sizeof self->asset.bytes);
+        if (!is_named) client_refuse(&self->error, "the server did not name the upload");
+        self->outcome = is_named ? TERRANE_UPLOAD_DONE : TERRANE_UPLOAD_FAILED;
+    }
+}
+
 static void take_answers(terrane_client *client, terrane_upload *self) {
     const terrane_result *result;
     while (self->outcome == TERRANE_UPLOAD_BUSY && self->part_count &&
-           (result = terrane_take_result(client, self->parts[self->first_part]))) {
-        self->first_part = (self->first_part + 1) % UPLOAD_MAX_PARTS_IN_FLIGHT;
-        self->part_count--;
-        bool is_last = !self->part_count && self->parts_sent == self->described.part_count;
-        if (!result->ok) {
-            self->error = result->error;
-            self->outcome = TERRANE_UPLOAD_FAILED;
-        } else if (is_last) {
-            bool is_named = text_read_hex(result->text, self->asset.bytes, sizeof self->asset.bytes);
-            if (!is_named) client_refuse(&self->error, "the server did not name the upload");
-            self->outcome = is_named ? TERRANE_UPLOAD_DONE : TERRANE_UPLOAD_FAILED;
+           (result = requests_peek(client, self->parts[self->first_part]))) {
+        if (result->code == TERRANE_ERROR_NETWORK && self->texture.size && self->restarts < MAX_RESTARTS) {
+            restart(client, self);
+            return;
         }
+        take_answer(self, result);
+        forget_parts(client, self, 1);
     }
 }
 
@@ -153,9 +180,7 @@ terrane_upload_state terrane_upload_advance(terrane_client *client, terrane_uplo
 
 void terrane_upload_end(terrane_client *client, terrane_upload *upload) {
     if (!upload) return;
-    for (size_t i = 0; i < upload->part_count; i++) {
-        terrane_forget(client, upload->parts[(upload->first_part + i) % UPLOAD_MAX_PARTS_IN_FLIGHT]);
-    }
+    forget_parts(client, upload, upload->part_count);
     if (upload->outcome != TERRANE_UPLOAD_DONE) {
         terrane_forget(client,
                        requests_send(client, (message){.type = MESSAGE_UPLOAD, .variant = UPLOAD_CANCEL}, NULL));

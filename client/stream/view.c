@@ -1,6 +1,6 @@
 #include "stream/view.h"
 
-#include "base/numbers.h"
+#include "base/memory.h"
 
 #include <math.h>
 
@@ -71,13 +71,12 @@ static uint16_t priority_of(const view *self, page_key key) {
 typedef struct survey {
     view *sight;
     page_table *table;
-    double visible_m;
     size_t room_bytes;
-    list *gathered;
 } survey;
 
 static double reach_of(const survey *self, page_kind kind, int32_t level) {
-    return MIN(full_reach(self->sight, kind, level), self->visible_m + SAMPLES_PAST_VISIBLE * page_spacing_m(level));
+    return MIN(full_reach(self->sight, kind, level),
+               self->sight->visible_m + SAMPLES_PAST_VISIBLE * page_spacing_m(level));
 }
 
 /* The most that a level can need, wherever the eye is, so that levels do not come and go as it moves. */
@@ -92,7 +91,7 @@ static size_t level_cost(const survey *self, int32_t level) {
 
 static void choose_levels(const survey *self, int32_t *top, int32_t *bottom) {
     *top = 0;
-    while (*top + 1 < PAGE_LEVELS && (TERRANE_VIEW_HORIZON * page_spacing_m(*top) < self->visible_m ||
+    while (*top + 1 < PAGE_LEVELS && (TERRANE_VIEW_HORIZON * page_spacing_m(*top) < self->sight->visible_m ||
                                       level_cost(self, *top) > self->room_bytes)) {
         ++*top;
     }
@@ -104,8 +103,16 @@ static void choose_levels(const survey *self, int32_t *top, int32_t *bottom) {
 }
 
 static void gather(survey *self, page_entry *entry) {
-    list_append(self->gathered, &entry->in_view, entry);
+    ARRAY_PUSH(&self->sight->pages, entry);
+    entry->viewers++;
+    entry->last_survey = self->table->surveys;
     self->room_bytes -= MIN(self->room_bytes, page_table_cost(entry->key.kind));
+}
+
+/* Of several views that wait for a page, the most urgent sets its place in the order. */
+static page_entry *want(const survey *self, page_key key, uint16_t priority) {
+    const page_entry *known = page_table_find(self->table, key);
+    return page_table_want(self->table, key, known && known->viewers > 1 ? MIN(priority, known->priority) : priority);
 }
 
 static void gather_needed(survey *self, page_kind kind, int32_t level) {
@@ -115,7 +122,7 @@ static void gather_needed(survey *self, page_kind kind, int32_t level) {
     rect needed = pages_within(sight, level, reach_of(self, kind, level));
     for (page_key key = {kind, level, 0, needed.y0}; key.y < needed.y1; key.y++) {
         for (key.x = needed.x0; key.x < needed.x1; key.x++) {
-            page_entry *entry = page_table_want(self->table, key, priority_of(sight, key));
+            page_entry *entry = want(self, key, priority_of(sight, key));
             sight->shown.pages_pending += !entry->samples;
             gather(self, entry);
         }
@@ -135,10 +142,10 @@ static void gather_margin(survey *self, page_kind kind, int32_t level) {
     for (page_key key = {kind, level, 0, kept.y0}; key.y < kept.y1; key.y++) {
         for (key.x = kept.x0; key.x < kept.x1 && self->room_bytes >= page_table_cost(kind); key.x++) {
             page_entry *entry = page_table_find(self->table, key);
-            if (entry && entry->in_view.owner == self->gathered) continue;
+            if (entry && entry->last_survey == self->table->surveys) continue;
             if (clearance_m < limit_m && rect_contains(ahead, key.x, key.y))
-                gather(self, page_table_want(self->table, key, priority_of(sight, key) + PREFETCH_PENALTY));
-            else if (entry && entry->in_view.owner && entry->samples)
+                gather(self, want(self, key, priority_of(sight, key) + PREFETCH_PENALTY));
+            else if (entry && entry->viewers && entry->samples)
                 gather(self, entry);
         }
     }
@@ -167,9 +174,28 @@ static void gather_view(survey *self) {
     gather_levels(self, top, bottom, gather_margin);
 }
 
-void view_update(view *self, page_table *table, double visible_m) {
-    list *before = &self->pages[self->current], *after = &self->pages[self->current ^= 1];
+size_t view_measure_need(view *self) {
+    if (!self->active) return 0;
+    const survey unbounded = {self, .room_bytes = SIZE_MAX};
+    int32_t top, bottom;
+    choose_levels(&unbounded, &top, &bottom);
+    size_t need = 0;
+    for (int32_t level = bottom; level <= top; level++) need += level_cost(&unbounded, level);
+    return need;
+}
+
+void view_update(view *self, page_table *table) {
+    page_list before = self->pages;
+    self->pages = self->former_pages;
+    self->pages.count = 0;
+    self->former_pages = before;
     self->shown = (terrane_view){0};
-    if (self->active) gather_view(&(survey){self, table, visible_m, self->budget_bytes, after});
-    for (page_entry *left; (left = list_take(before));) page_table_let_go(table, left);
+    table->surveys++;
+    if (self->active) gather_view(&(survey){self, table, self->budget_bytes});
+    for (size_t i = 0; i < before.count; i++) page_table_leave_view(table, before.items[i]);
+}
+
+void view_free(view *self) {
+    free(self->pages.items);
+    free(self->former_pages.items);
 }

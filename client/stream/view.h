@@ -1,21 +1,45 @@
 /* Which pages a viewpoint needs, and in which order. */
 #pragma once
 
+#include "base/numbers.h"
 #include "stream/page_table.h"
 #include "stream/travel.h"
 
+typedef struct page_list {
+    page_entry **items;
+    size_t count, capacity;
+} page_list;
+
 /* Starts as {0}. */
 typedef struct view {
+    list_node of_client;
+
+    /* As the caller has set them. */
     bool active;
     terrane_pose eye;
     travel journey;
-    size_t budget_bytes; /* where the view needs more, its finest levels are left out */
+    unsigned streams;
+    int extra_reach;       /* samples, for heights */
+    double own_distance_m; /* 0 for the level's */
+
+    /* As the world and the other views make them. */
     bool wants[PAGE_KIND_COUNT];
-    int extra_reach; /* samples, for heights */
+    double visible_m;
+    size_t needed_bytes, budget_bytes; /* where the view needs more than its budget, its finest levels are left out */
+
     terrane_view shown;
-    list pages[2]; /* the entries in view, and room to sort them into on the next update */
-    int current;
+    page_list pages, former_pages; /* the second is only room for the next update */
 } view;
 
-/* Call after the eye, the visible distance the budget or any page has changed. */
-void view_update(view *self, page_table *table, double visible_m);
+/* Lets go of no page. */
+void view_free(view *self);
+
+/* The most that all its levels can take, wherever the eye is. */
+size_t view_measure_need(view *self);
+
+/* Call after any of the above or any page has changed. */
+void view_update(view *self, page_table *table);
+
+static inline double view_within_world(double metres) {
+    return clamp(metres, -WORLD_EXTENT_M, WORLD_EXTENT_M);
+}

@@ -6,11 +6,12 @@ enum { PART_COUNT = 20, TEXTURE_BYTES = PART_COUNT * ASSET_PART_BYTES };
 
 #define MATERIALS "new TerrainMaterial(M1) { generator = grass; }; new TerrainMaterial(M2) { generator = sand; };"
 
+/* The stream looks only at the header, which is that of a lossless WebP of 1 x 1. */
 static uint8_t byte_of(uint8_t number, size_t place) {
-    return (uint8_t)(place % 251 + number);
+    static const char header[] = "RIFF\x16\0\0\0WEBPVP8L\x0a\0\0\0\x2f\0\0\0";
+    return place < sizeof header ? (uint8_t)header[place] : (uint8_t)(place % 251 + number);
 }
 
-/* The stream never looks inside a texture, so any bytes will do. */
 static void add_texture(simulation *sim, uint8_t number) {
     store *file = sim->file.file;
     uint8_t *content = test_memory(TEXTURE_BYTES);

@@ -1,4 +1,4 @@
-#include "support/mock_server.h"
+#include "simulator/mock_server.h"
 
 #include "base/memory.h"
 #include "mission/mission_codec.h"

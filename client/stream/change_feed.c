@@ -1,0 +1,191 @@
+#include "stream/change_feed.h"
+
+#include "base/memory.h"
+#include "stream/client.h"
+
+#include <string.h>
+
+/* No page's id reaches these. */
+#define OBJECT_KEYS ((uint64_t)1 << 62)
+#define TEXTURE_KEY ((uint64_t)1 << 63)
+
+enum { ALL_SUBJECTS = 2 * TERRANE_FEED_TEXTURES - 1 };
+
+_Static_assert(TERRANE_FEED_HEIGHTS == 1 << PAGE_HEIGHT && TERRANE_FEED_SPLATS == 1 << PAGE_SPLAT &&
+                   TERRANE_FEED_COLORS == 1 << PAGE_COLOR,
+               "a kind of page is the number of its subject's bit");
+
+typedef struct untold {
+    uint64_t key;
+    list_node node;
+    bool was_here, is_here; /* as the reader knows it, and now */
+    bool has_changed, has_moved;
+    page_key page;
+    rect part;
+} untold;
+
+struct terrane_feed {
+    list_node of_client;
+    unsigned subjects;
+    map by_key;
+    list order; /* the oldest first */
+    terrane_change told;
+};
+
+static void forget(terrane_feed *self, untold *entry) {
+    list_remove(&entry->node);
+    free(map_remove(&self->by_key, entry->key));
+}
+
+static void note(terrane_feed *self, const untold *news) {
+    untold *entry = map_get(&self->by_key, news->key);
+    if (!entry) {
+        entry = memory_alloc(1, sizeof *entry);
+        *entry = *news;
+        map_put(&self->by_key, news->key, entry);
+        list_append(&self->order, &entry->node, entry);
+        return;
+    }
+    entry->is_here = news->is_here;
+    entry->has_changed |= news->has_changed;
+    entry->has_moved |= news->has_moved;
+    entry->part = rect_union(entry->part, news->part);
+    if (!entry->was_here && !entry->is_here) forget(self, entry);
+}
+
+static void note_in_all(const list *feeds, unsigned subject, untold news) {
+    LIST_FOR_EACH (node, feeds) {
+        terrane_feed *each = node->item;
+        if (each->subjects & subject) note(each, &news);
+    }
+}
+
+static untold page_news(terrane_change_kind kind, page_key key, rect part) {
+    return (untold){page_key_id(key), .was_here = kind != TERRANE_PAGE_CAME, .is_here = kind != TERRANE_PAGE_WENT,
+                    .page = key, .part = part};
+}
+
+/* One that is deleted and made again may differ in every way. */
+static untold object_news(terrane_change_kind kind, terrane_id id) {
+    return (untold){OBJECT_KEYS | id, .was_here = kind != TERRANE_OBJECT_MADE,
+                    .is_here = kind != TERRANE_OBJECT_DELETED, .has_changed = kind != TERRANE_OBJECT_MOVED,
+                    .has_moved = kind != TERRANE_OBJECT_CHANGED};
+}
+
+void change_feed_note_page(const list *feeds, terrane_change_kind kind, page_key key, rect part) {
+    if (!rect_is_empty(part)) note_in_all(feeds, 1u << key.kind, page_news(kind, key, part));
+}
+
+void change_feed_note_object(const list *feeds, terrane_change_kind kind, terrane_id id) {
+    note_in_all(feeds, TERRANE_FEED_OBJECTS, object_news(kind, id));
+}
+
+void change_feed_note_texture(const list *feeds) {
+    note_in_all(feeds, TERRANE_FEED_TEXTURES, (untold){TEXTURE_KEY, .is_here = true});
+}
+
+/* For two arrays with `bits` for each sample, which are 1 or whole bytes. */
+static rect find_difference(const uint8_t *before, const uint8_t *after, int32_t bits) {
+    const size_t row_bytes = (size_t)(PAGE_SIDE * bits / 8);
+    rect found = {0};
+    for (int32_t row = 0; row < PAGE_SIDE; row++, before += row_bytes, after += row_bytes) {
+        if (memcmp(before, after, row_bytes) == 0) continue;
+        int32_t first = 0, last = (int32_t)row_bytes - 1;
+        while (before[first] == after[first]) first++;
+        while (before[last] == after[last]) last--;
+        int32_t first_bit = 8 * first, last_bit = 8 * last + 7;
+        while (!((before[first] ^ after[first]) >> first_bit % 8 & 1)) first_bit++;
+        while (!((before[last] ^ after[last]) >> last_bit % 8 & 1)) last_bit--;
+        found = rect_union(found, (rect){first_bit / bits, row, last_bit / bits + 1, row + 1});
+    }
+    return found;
+}
+
+void change_feed_compare_pages(const list *feeds, page_key key, const void *before, const void *after) {
+    if (!feeds->count) return;
+    static const int32_t sample_bytes[PAGE_KIND_COUNT] = {sizeof(int32_t), sizeof(terrane_splat),
+                                                          sizeof(terrane_color)};
+    rect part = find_difference(before, after, 8 * sample_bytes[key.kind]);
+    if (key.kind == PAGE_HEIGHT) {
+        part = rect_union(
+            part, find_difference(((const height_page *)before)->holes, ((const height_page *)after)->holes, 1));
+    }
+    change_feed_note_page(feeds, TERRANE_PAGE_CHANGED, key, part);
+}
+
+static void note_what_is_here(terrane_feed *self, const terrane_client *client) {
+    list alone = {0};
+    list_append(&alone, &self->of_client, self);
+    for (terrane_id id = 0; (id = terrane_next_object(client, id));)
+        change_feed_note_object(&alone, TERRANE_OBJECT_MADE, id);
+    size_t cursor = 0;
+    for (const page_entry *each; (each = map_next(&client->pages.entries, &cursor));) {
+        if (each->samples) change_feed_note_page(&alone, TERRANE_PAGE_CAME, each->key, WHOLE_PAGE);
+    }
+    if (client->textures.arrivals) change_feed_note_texture(&alone);
+    list_remove(&self->of_client);
+}
+
+terrane_feed *terrane_feed_create(terrane_client *client, unsigned subjects, terrane_error *error) {
+    if (!subjects || subjects > ALL_SUBJECTS) {
+        client_refuse(error, "a feed needs one or more of the TERRANE_FEED_ bits that this libterrane knows");
+        return NULL;
+    }
+    terrane_feed *self = memory_alloc(1, sizeof *self);
+    self->subjects = subjects;
+    self->by_key.salt = (uintptr_t)self;
+    note_what_is_here(self, client);
+    list_append(&client->feeds, &self->of_client, self);
+    return self;
+}
+
+void terrane_feed_destroy(terrane_feed *feed) {
+    if (!feed) return;
+    list_remove(&feed->of_client);
+    map_free(&feed->by_key, free);
+    free(feed);
+}
+
+static terrane_change tell_of_page(const untold *entry) {
+    const page_key key = entry->page;
+    const area whole = page_key_area(key);
+    const rect part = entry->part;
+    const double spacing = page_spacing_m(key.level);
+    return (terrane_change){.kind = !entry->was_here ? TERRANE_PAGE_CAME
+                                    : entry->is_here ? TERRANE_PAGE_CHANGED
+                                                     : TERRANE_PAGE_WENT,
+                            .subject = 1u << key.kind,
+                            .level = key.level,
+                            .page_x = key.x,
+                            .page_y = key.y,
+                            .first_column = part.x0,
+                            .first_row = part.y0,
+                            .columns = part.x1 - part.x0,
+                            .rows = part.y1 - part.y0,
+                            .x0 = whole.x0 + part.x0 * spacing,
+                            .y0 = whole.y0 + part.y0 * spacing,
+                            .x1 = whole.x0 + (part.x1 - 1) * spacing,
+                            .y1 = whole.y0 + (part.y1 - 1) * spacing};
+}
+
+static terrane_change tell_of_object(const untold *entry) {
+    terrane_change_kind kind = !entry->was_here     ? TERRANE_OBJECT_MADE
+                               : !entry->is_here    ? TERRANE_OBJECT_DELETED
+                               : entry->has_changed ? TERRANE_OBJECT_CHANGED
+                                                    : TERRANE_OBJECT_MOVED;
+    return (terrane_change){kind, TERRANE_FEED_OBJECTS, .object = (terrane_id)entry->key};
+}
+
+const terrane_change *terrane_feed_next(terrane_feed *feed) {
+    untold *entry = list_first(&feed->order);
+    if (!entry) return NULL;
+    if (entry->key == TEXTURE_KEY)
+        feed->told = (terrane_change){TERRANE_TEXTURES_CAME, .subject = TERRANE_FEED_TEXTURES};
+    else
+        feed->told = entry->key & OBJECT_KEYS ? tell_of_object(entry) : tell_of_page(entry);
+    if (feed->told.kind == TERRANE_OBJECT_CHANGED && entry->has_moved)
+        entry->has_changed = false;
+    else
+        forget(feed, entry);
+    return &feed->told;
+}

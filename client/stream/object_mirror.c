@@ -1,0 +1,140 @@
+#include "stream/object_mirror.h"
+
+#include "base/text.h"
+#include "mission/mission_change.h"
+#include "net/message_queue.h"
+#include "stream/change_feed.h"
+#include "stream/client.h"
+
+#include <string.h>
+
+/* A move costs a few bytes, and a walk through all that it moves. */
+#define CHANGE_MAX_MOVED_OBJECTS ((size_t)4 * MISSION_MAX_OBJECTS)
+
+static size_t count_within(const object *root) {
+    size_t count = 0;
+    for (const object *each = root; each; each = mission_next_within(root, each)) count++;
+    return count;
+}
+
+static void note_within(const list *feeds, terrane_change_kind kind, const object *root) {
+    for (const object *each = root; each && feeds->count; each = mission_next_within(root, each))
+        change_feed_note_object(feeds, kind, each->id);
+}
+
+static void make_names_printable(object *root) {
+    for (object *each = root; each; each = mission_next_within(root, each)) {
+        if (!each->id) continue;
+        text_make_printable(each->class_name);
+        text_make_printable(each->name);
+    }
+}
+
+/* By its place, since the id that the change gives need not be that of its content. */
+static object *find_inserted(mission *objects, tree_place place) {
+    if (place.before) return mission_get(objects, place.before)->sibling.previous->item;
+    return (place.parent ? mission_get(objects, place.parent) : &objects->top)->children.last->item;
+}
+
+static bool take_change(terrane_client *client, const mission_change *change) {
+    const object *changed = mission_get(client->objects, change->object_id);
+    if (change->kind == CHANGE_REMOVE) note_within(&client->feeds, TERRANE_OBJECT_DELETED, changed);
+    if (mission_change_apply(change, client->objects) != STATUS_OK) return false;
+    if (change->kind == CHANGE_FIELD)
+        change_feed_note_object(&client->feeds, TERRANE_OBJECT_CHANGED, change->object_id);
+    if (change->kind == CHANGE_MOVE) change_feed_note_object(&client->feeds, TERRANE_OBJECT_MOVED, change->object_id);
+    if (change->kind != CHANGE_INSERT) return true;
+    object *inserted = find_inserted(client->objects, change->to);
+    make_names_printable(inserted);
+    note_within(&client->feeds, TERRANE_OBJECT_MADE, inserted);
+    return true;
+}
+
+static bool take_changes(terrane_client *client, bytes changes, size_t *work) {
+    size_t moved = 0;
+    for (wire_reader in = wire_open(changes); wire_has_more(&in);) {
+        mission_change change = mission_change_read(&in);
+        const object *changed = mission_get(client->objects, change.object_id);
+        if (change.kind == CHANGE_MOVE) moved += count_within(changed);
+        *work += 1 + change.content.size + (changed ? changed->fields.count : 0);
+        if (in.failed || moved > CHANGE_MAX_MOVED_OBJECTS || !take_change(client, &change)) return false;
+    }
+    *work += moved;
+    return true;
+}
+
+static bool has_same_content(const object *a, const object *b) {
+    if (strcmp(a->class_name, b->class_name) != 0 || strcmp(a->name, b->name) != 0 ||
+        a->fields.count != b->fields.count)
+        return false;
+    for (size_t i = 0; i < a->fields.count; i++) {
+        const object_field *own = &a->fields.items[i], *other = &b->fields.items[i];
+        if (strcmp(own->key, other->key) != 0 || strcmp(own->text, other->text) != 0 ||
+            own->derived != other->derived || memcmp(&own->asset, &other->asset, sizeof own->asset) != 0)
+            return false;
+    }
+    return true;
+}
+
+/* The nearest earlier sibling that the other tree has too, or 0. */
+static terrane_id find_predecessor(const object *self, const mission *other) {
+    for (const list_node *node = self->sibling.previous; node; node = node->previous) {
+        const object *each = node->item;
+        if (mission_get(other, each->id)) return each->id;
+    }
+    return 0;
+}
+
+static void compare_trees(const list *feeds, const mission *before, const mission *after) {
+    for (const object *each = before ? mission_next(&before->top) : NULL; each; each = mission_next(each)) {
+        if (!mission_get(after, each->id)) change_feed_note_object(feeds, TERRANE_OBJECT_DELETED, each->id);
+    }
+    for (const object *each = mission_next(&after->top); each; each = mission_next(each)) {
+        const object *old = before ? mission_get(before, each->id) : NULL;
+        if (!old) {
+            change_feed_note_object(feeds, TERRANE_OBJECT_MADE, each->id);
+            continue;
+        }
+        if (!has_same_content(old, each)) change_feed_note_object(feeds, TERRANE_OBJECT_CHANGED, each->id);
+        if (old->parent->id != each->parent->id || find_predecessor(old, after) != find_predecessor(each, before))
+            change_feed_note_object(feeds, TERRANE_OBJECT_MOVED, each->id);
+    }
+}
+
+static bool take_tree(terrane_client *client, bytes packed, size_t *work) {
+    mission *objects = mission_unpack(packed);
+    if (!objects) return false;
+    *work += objects->weight;
+    make_names_printable(&objects->top);
+    if (client->feeds.count) compare_trees(&client->feeds, client->objects, objects);
+    mission_destroy(client->objects);
+    client->objects = objects;
+    return true;
+}
+
+bool object_mirror_take(terrane_client *client, const message *received, size_t *work) {
+    bool is_tree = received->type == MESSAGE_MISSION;
+    if (is_tree && !take_tree(client, received->payload, work)) return false;
+    client->object_revision++;
+    client->objects_have_changed = !is_tree;
+    return is_tree || take_changes(client, received->payload, work);
+}
+
+void object_mirror_settle(terrane_client *client) {
+    const object *level = mission_find(client->objects, "Level");
+    client->visible_m = level ? object_number(level, "visibleDistance") : 1;
+    material_table_read(client->objects, &client->materials);
+    surface_read_rules(client);
+    texture_shelf_follow(client);
+}
+
+void object_mirror_offer(terrane_client *client) {
+    if (!client->objects_have_changed) return;
+    buffer packed = {0};
+    mission_pack(client->objects, &packed);
+    message_queue_push(
+        &client->outgoing.messages,
+        &(message){.type = MESSAGE_MISSION, .tree_count = client->object_revision, .payload = buffer_bytes(&packed)});
+    buffer_free(&packed);
+    client->objects_have_changed = false;
+}
