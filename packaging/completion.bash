@@ -11,7 +11,7 @@ _terrane_offer_argument() {
     local argument=${1//[][]/}
     case $argument in
     FOLDER*) _filedir -d ;;
-    FILE* | COPY) _filedir ;;
+    FILE*) _filedir ;;
     ROLE) _terrane_offer 'viewer editor admin' ;;
     *[[:upper:]=]* | '|') ;;
     *) _terrane_offer "${argument//|/ }" ;;
