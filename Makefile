@@ -31,7 +31,7 @@ endef
 debian-flags = $$(DEB_BUILD_MAINT_OPTIONS=hardening=+all dpkg-buildflags --get $(1))
 
 all:
-	@test -f build/build.ninja || cmake --preset release
+	@test -f build/build.ninja || test -f build/Makefile || cmake --preset release
 	@cmake --build --preset release
 
 run:

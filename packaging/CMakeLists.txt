@@ -1,10 +1,6 @@
 # What is installed, and where. Nothing installed holds the prefix, so the tree can be moved as a whole.
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
-set(doc_dir ${CMAKE_INSTALL_DOCDIR})
-if(NOT PROJECT_IS_TOP_LEVEL OR doc_dir MATCHES "/Terrane$")
-  set(doc_dir ${CMAKE_INSTALL_DATAROOTDIR}/doc/terrane)
-endif()
 
 # The way from one of GNUInstallDirs' folders to another.
 function(terrane_path_between from to out)
@@ -34,9 +30,12 @@ configure_file(terrane.pc.in terrane.pc @ONLY)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/terrane.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig
         COMPONENT development)
 
-install(FILES ../README.md DESTINATION ${doc_dir} COMPONENT docs)
-install(DIRECTORY ../docs DESTINATION ${doc_dir} COMPONENT docs)
-install(DIRECTORY ../examples DESTINATION ${doc_dir} OPTIONAL COMPONENT docs PATTERN build EXCLUDE)
+if(PROJECT_IS_TOP_LEVEL)
+  string(REGEX REPLACE "/Terrane$" "/terrane" doc_dir ${CMAKE_INSTALL_DOCDIR})
+  install(FILES ../README.md DESTINATION ${doc_dir} COMPONENT docs)
+  install(DIRECTORY ../docs DESTINATION ${doc_dir} COMPONENT docs)
+  install(DIRECTORY ../examples DESTINATION ${doc_dir} OPTIONAL COMPONENT docs PATTERN build EXCLUDE)
+endif()
 
 if(TERRANE_PROGRAMS AND NOT CMAKE_CROSSCOMPILING)
   find_program(TERRANE_HELP2MAN help2man)
