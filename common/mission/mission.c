@@ -22,6 +22,7 @@ bool mission_has_room(const mission *self, size_t entries, size_t text_bytes) {
 mission *mission_create(void) {
     mission *self = memory_alloc(1, sizeof *self);
     self->top = (object){.kind = CLASS_SIM_GROUP, .owner = self};
+    self->by_id.salt = (uintptr_t)self; /* a peer chooses the ids, and must not be able to make them collide */
     return self;
 }
 

@@ -77,6 +77,10 @@ static status apply_placing(const mission_change *self, mission *target, object 
         wire_reader in = wire_open(self->content);
         placed = object_read(&in, parent);
         if (!placed) return STATUS_LIMIT;
+        if (!wire_finish(&in)) {
+            mission_remove(placed);
+            return STATUS_MALFORMED;
+        }
     } else if (object_holds(placed, parent) || object_check_place(placed, parent, &(fault){{0}}) != STATUS_OK) {
         return STATUS_INVALID;
     }

@@ -1,6 +1,7 @@
 #include "mission/mission_codec.h"
 
 #include "base/bounds.h"
+#include "terrain/zstd_frame.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -99,6 +100,7 @@ void mission_pack(const mission *self, buffer *out) {
 }
 
 mission *mission_unpack(bytes packed) {
+    if (!zstd_frame_is_single(packed)) return NULL;
     unsigned long long size = ZSTD_getFrameContentSize(packed.data, packed.size);
     if (size > MISSION_MAX_WEIGHT) return NULL; /* zstd's two error values are larger still */
     buffer plain = {0};

@@ -7,15 +7,6 @@
 #include "terrain/grid_codec.h"
 #include "terrain/page_key.h"
 
-/* The first byte of a payload. The numbers travel on the wire: append only. */
-typedef enum payload_codec {
-    PAYLOAD_HEIGHT_PAGE = 1,
-    PAYLOAD_HEIGHT_DELTA,
-    PAYLOAD_SPLAT_LAYERS,
-    PAYLOAD_SPLAT_CHANGES,
-    PAYLOAD_COLOR_CHANGES
-} payload_codec;
-
 /* Appends the values, but not the grid's size, which is from 1 to PAGE_SIDE each way. */
 void channel_encode(grid_codec *codec, grid source, buffer *out);
 
@@ -34,10 +25,3 @@ rect channel_changed_part(const void *before, const void *after, size_t sample_b
 /* An empty part takes one byte. After a failure the result is empty. */
 void channel_part_write(buffer *out, rect part);
 rect channel_part_read(wire_reader *in);
-
-// NOLINTBEGIN(bugprone-macro-parentheses)
-/* Visits the index, in its page, of each sample of `part`. */
-#define PART_FOR_EACH(i, part)                                                                                         \
-    for (int32_t i##_row = (part).y0 * PAGE_SIDE; i##_row < (part).y1 * PAGE_SIDE; i##_row += PAGE_SIDE)               \
-        for (int32_t i = i##_row + (part).x0; (i) < i##_row + (part).x1; (i)++)
-// NOLINTEND(bugprone-macro-parentheses)

@@ -1,6 +1,7 @@
 #include "terrain/grid_codec.h"
 
 #include "base/memory.h"
+#include "terrain/zstd_frame.h"
 
 #include <string.h>
 #include <zstd.h>
@@ -62,7 +63,7 @@ void grid_codec_pack(grid_codec *codec, const uint8_t *data, const size_t *part_
 
 void grid_codec_unpack(grid_codec *codec, wire_reader *in, uint8_t *out, size_t size) {
     bytes frame = wire_read_blob(in, in->rest.size);
-    if (in->failed || ZSTD_decompressDCtx(codec->unpacker, out, size, frame.data, frame.size) != size)
+    if (!zstd_frame_is_single(frame) || ZSTD_decompressDCtx(codec->unpacker, out, size, frame.data, frame.size) != size)
         in->failed = true;
 }
 

@@ -1,7 +1,7 @@
 /* Lossless packing of a grid of 32-bit integers: the fast one, for brushwork and imported rasters.
  *
  * Each value is predicted as left + below - corner, in wrapping arithmetic. The zigzagged errors are split into byte
- * planes, and each plane that is not all zero is one zstd frame. */
+ * planes, and each plane up to the last that is not all zero is one zstd frame. */
 #pragma once
 
 #include "base/wire.h"

@@ -3,6 +3,7 @@
 #include "base/bounds.h"
 #include "base/numbers.h"
 #include "terrain/channel_codec.h"
+#include "terrain/payload_codec.h"
 
 #include <string.h>
 
@@ -33,7 +34,7 @@ static rect read_changes(grid_codec *codec, wire_reader *in, int32_t *values) {
 static void apply_hole_changes(grid_codec *codec, wire_reader *in, uint8_t *holes) {
     int32_t flips[PAGE_SAMPLES];
     rect part = read_changes(codec, in, flips);
-    PART_FOR_EACH(i, part) {
+    FOR_EACH_SAMPLE (i, part) {
         in->failed |= flips[i] < 0 || flips[i] > 1;
         holes[i / 8] ^= (uint8_t)((flips[i] & 1) << (i % 8));
     }
@@ -74,7 +75,7 @@ bool height_delta_encode(grid_codec *codec, const height_page *before, const hei
     if (rect_is_empty(part) && memcmp(before->holes, after->holes, sizeof after->holes) == 0) return false;
 
     int32_t steps[PAGE_SAMPLES];
-    PART_FOR_EACH(i, part) steps[i] = (after->mm[i] - before->mm[i]) / after->step_mm;
+    FOR_EACH_SAMPLE (i, part) steps[i] = (after->mm[i] - before->mm[i]) / after->step_mm;
     wire_write_unsigned(out, PAYLOAD_HEIGHT_DELTA);
     channel_part_write(out, part);
     if (!rect_is_empty(part)) channel_encode(codec, channel_part(steps, part), out);
@@ -87,7 +88,7 @@ status height_delta_apply(grid_codec *codec, bytes packed, height_page *page) {
     if (wire_read_unsigned(&in, UINT8_MAX) != PAYLOAD_HEIGHT_DELTA) return STATUS_MALFORMED;
     int32_t steps[PAGE_SAMPLES];
     rect part = read_changes(codec, &in, steps);
-    PART_FOR_EACH(i, part) {
+    FOR_EACH_SAMPLE (i, part) {
         int64_t height = page->mm[i] + (int64_t)steps[i] * page->step_mm;
         if (height < -HEIGHT_MAX_MM || height > HEIGHT_MAX_MM) return STATUS_MALFORMED;
         page->mm[i] = (int32_t)height;

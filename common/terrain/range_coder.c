@@ -43,7 +43,8 @@ void range_coder_shift(range_coder *self) {
     }
 }
 
-uint32_t range_code_plain(range_coder *self, int count, uint32_t value) {
+/* The lowest `count` bits of `value`, each as likely 0 as 1. */
+static uint32_t code_plain_bits(range_coder *self, int count, uint32_t value) {
     uint32_t coded = 0;
     for (int i = count - 1; i >= 0; i--) coded = coded << 1 | range_code_bit(self, &(range_bit){0}, value >> i & 1);
     return coded;
@@ -56,7 +57,7 @@ uint32_t range_code_nonzero(range_coder *self, range_number *model, uint32_t val
     while (digits < 31 && range_code_bit(self, &model->longer[digits], size >> digits > 1)) digits++;
     if (digits > 0) {
         coded = 2 + range_code_bit(self, &model->second_digit[digits], size >> (digits - 1) & 1);
-        coded = coded << (digits - 1) | range_code_plain(self, digits - 1, size);
+        coded = coded << (digits - 1) | code_plain_bits(self, digits - 1, size);
     }
     return is_negative ? 0 - coded : coded;
 }

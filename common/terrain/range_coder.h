@@ -57,9 +57,6 @@ static inline bool range_code_bit(range_coder *self, range_bit *model, bool bit)
     return bit;
 }
 
-/* The lowest `count` bits of `value`, each as likely 0 as 1. */
-uint32_t range_code_plain(range_coder *self, int count, uint32_t value);
-
 /* For a value known not to be 0. */
 uint32_t range_code_nonzero(range_coder *self, range_number *model, uint32_t value);
 

@@ -4,7 +4,6 @@
 #include "base/numbers.h"
 #include "terrain/channel_codec.h"
 #include "terrain/range_coder.h"
-#include "terrain/splat_layers.h"
 
 #include <assert.h>
 #include <string.h>
@@ -40,7 +39,7 @@ static bool is_valid(const splat_sample *sample) {
     for (int slot = 0; slot < SPLAT_SLOTS; slot++) {
         uint8_t weight = sample->weights[slot], id = sample->ids[slot];
         if (slot > 0 && weight > sample->weights[slot - 1]) return false;
-        if (weight ? splat_layers_weight(sample, id) != weight : id != 0) return false;
+        if (weight ? splat_sample_weight(sample, id) != weight : id != 0) return false;
         sum += weight;
     }
     return sum == SPLAT_FULL;
@@ -104,7 +103,7 @@ static int code_ids(range_coder *coder, splat_model *model, const neighbourhood 
 }
 
 static int32_t gain_at(const neighbourhood *around, int n, uint8_t id) {
-    return splat_layers_weight(around->now[n], id) - splat_layers_weight(around->before[n], id);
+    return splat_sample_weight(around->now[n], id) - splat_sample_weight(around->before[n], id);
 }
 
 /* False if what was read is no sample. */
@@ -116,7 +115,7 @@ static bool code_novel(range_coder *coder, splat_model *model, const neighbourho
         uint8_t id = out->ids[slot];
         int32_t left = gain_at(around, LEFT, id), below = gain_at(around, BELOW, id);
         int32_t corner = gain_at(around, CORNER, id);
-        int32_t expected = splat_layers_weight(around->now[SELF], id) + left + below - corner;
+        int32_t expected = splat_sample_weight(around->now[SELF], id) + left + below - corner;
         expected = (int32_t)clamp_integer(expected, 1, SPLAT_FULL / (slot + 1));
         unsigned unrest = (unsigned)(abs(left - corner) + abs(below - corner) + 2 * abs(last_error));
         int context = MIN(31 - __builtin_clz(unrest + 1), WEIGHT_CONTEXTS - 1);
@@ -143,7 +142,7 @@ static inline int copy_context(const splat_page *before, const splat_page *after
 static bool code_part(range_coder *coder, const splat_page *before, const splat_page *after, rect part,
                       splat_page *target) {
     splat_model model = {0};
-    PART_FOR_EACH(i, part) {
+    FOR_EACH_SAMPLE (i, part) {
         const splat_sample *given = &after->samples[i], *coded = neighbour(after, i, LEFT);
         range_bit *is_copy = model.is_copy[copy_context(before, after, i)];
         splat_sample novel;

@@ -34,7 +34,7 @@ bool splat_layers_encode(grid_codec *codec, const splat_page *page, buffer *out)
     wire_write_blob(out, (bytes){ids, count});
     int32_t weights[PAGE_SAMPLES];
     for (size_t layer = 0; layer + 1 < count; layer++) {
-        for (size_t i = 0; i < PAGE_SAMPLES; i++) weights[i] = splat_layers_weight(&page->samples[i], ids[layer]);
+        for (size_t i = 0; i < PAGE_SAMPLES; i++) weights[i] = splat_sample_weight(&page->samples[i], ids[layer]);
         channel_encode(codec, channel_part(weights, WHOLE_PAGE), out);
     }
     return true;

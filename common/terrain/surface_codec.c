@@ -1,6 +1,7 @@
 #include "terrain/surface_codec.h"
 
 #include "terrain/channel_codec.h"
+#include "terrain/payload_codec.h"
 #include "terrain/splat_changes.h"
 #include "terrain/splat_layers.h"
 
@@ -80,7 +81,7 @@ bool color_delta_encode(grid_codec *codec, const color_page *before, const color
     int32_t changes[PAGE_SAMPLES];
     for (int n = 0; n < COLOR_CHANNELS; n++) {
         int c = COLOR_ORDER[n];
-        PART_FOR_EACH(i, part) {
+        FOR_EACH_SAMPLE (i, part) {
             int32_t green = after->rgba[i][GREEN] - before->rgba[i][GREEN];
             changes[i] = after->rgba[i][c] - before->rgba[i][c] - share_of_green(c) * green;
         }
@@ -101,7 +102,7 @@ status color_delta_apply(grid_codec *codec, bytes packed, color_page *page) {
         int32_t *changes = c == GREEN ? greens : others;
         channel_decode(codec, &in, channel_part(changes, part));
         if (in.failed) return STATUS_MALFORMED;
-        PART_FOR_EACH(i, part) {
+        FOR_EACH_SAMPLE (i, part) {
             uint32_t level = page->rgba[i][c] + (uint32_t)changes[i] + (uint32_t)(share_of_green(c) * greens[i]);
             all_levels |= level;
             page->rgba[i][c] = (uint8_t)level;

@@ -12,6 +12,13 @@ typedef struct splat_sample {
 
 #define SPLAT_DEFAULT ((splat_sample){{MATERIAL_AUTOMATIC}, {SPLAT_FULL}})
 
+/* 0 where the sample does not hold the material. */
+static inline int32_t splat_sample_weight(const splat_sample *sample, uint8_t id) {
+    int32_t weight = 0;
+    for (int slot = 0; slot < SPLAT_SLOTS; slot++) weight += sample->weights[slot] & -(sample->ids[slot] == id);
+    return weight;
+}
+
 typedef struct splat_page {
     splat_sample samples[PAGE_SAMPLES];
 } splat_page;

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "mission/mission_codec.h"
 #include "mission_samples.h"
+#include "net/invitation.h"
 #include "net/records.h"
 #include "net/session.h"
 #include "terrain/asset_format.h"
@@ -17,22 +18,24 @@ enum { AS_VIEWER, AS_EDITOR, AS_ADMIN, AS_EDITOR_AGAIN, SPEAKER_COUNT };
 static const char *const NAMES[SPEAKER_COUNT] = {"viewer", "editor", "admin", "editor"};
 
 enum {
-    HOW_HURRIED = 4,   /* the next step does not wait for the answer */
-    HOW_REPEATED = 8,  /* under the last request's number */
-    HOW_LEAVING = 16,  /* the speaker then goes */
+    HOW_HURRIED = 4,    /* the next step does not wait for the answer */
+    HOW_REPEATED = 8,   /* under the last request's number */
+    HOW_LEAVING = 16,   /* the speaker then goes */
     HOW_OPEN_ENDED = 32 /* the rest of the input is the message's payload */
 };
 
 enum { MAX_STEPS = 32, PATIENCE_TICKS = 50, MAX_RADIUS_MM = 40000, MAX_RAMP_MM = 100000 };
 
-/* In a payload, this stands for the hash of the last upload. */
+/* In a payload, these stand for what only the server can tell. */
 static const char LAST_UPLOAD[ASSET_HASH_BYTES + 1] = "<the hash of the last upload...>";
+static const char LAST_SECRET[INVITATION_SECRET_BYTES + 1] = "<the invitation>";
 
 typedef struct speaker {
     struct trial *owner;
     transport *network; /* NULL while it is away */
     session *talk;
     identity key;
+    message hello;
     uint64_t request;
     bool is_waiting;
 } speaker;
@@ -42,6 +45,7 @@ typedef struct trial {
     simulated_link *way;
     speaker speakers[SPEAKER_COUNT];
     asset_hash uploaded;
+    invitation invited;
     bool has_refusal, admin_has_spoken;
 } trial;
 
@@ -53,6 +57,7 @@ static status hear(void *context, const message *received, fault *why) {
     if (is_done && self == &owner->speakers[AS_VIEWER]) REQUIRE(!received->edit || owner->admin_has_spoken);
     if (is_done && strlen(received->text) == 2 * ASSET_HASH_BYTES)
         text_read_hex(received->text, owner->uploaded.bytes, ASSET_HASH_BYTES);
+    if (is_done) invitation_read_token(received->text, &owner->invited, &(fault){{0}});
     owner->has_refusal |= received->type == MESSAGE_GOODBYE || (is_done && received->status != STATUS_OK);
     if (received->type == MESSAGE_WELCOME || received->request == self->request) self->is_waiting = false;
     return STATUS_OK;
@@ -69,9 +74,8 @@ static void leave(speaker *self) {
 static void take_events(speaker *self) {
     for (transport_event event; self->network && self->network->poll(self->network, &event);) {
         if (event.kind == TRANSPORT_CONNECTED) {
-            size_t place = (size_t)(self - self->owner->speakers);
             self->talk = session_create(&(session_desc){self->network, 0, true, &self->key, hear, .context = self});
-            session_send(self->talk, LANE_CONTROL, &(message){.type = MESSAGE_HELLO, .client_id = place + 1, .text = NAMES[place]});
+            session_send(self->talk, LANE_CONTROL, &self->hello);
         } else if (event.kind == TRANSPORT_LOST) {
             self->owner->has_refusal = true;
             leave(self);
@@ -100,26 +104,36 @@ static void shrink(brush_dab *dab) {
     dab->end_mm[1] = clamp_integer(dab->end_mm[1], dab->y_mm - MAX_RAMP_MM, dab->y_mm + MAX_RAMP_MM);
 }
 
+static void fill_in(buffer *payload, const char *mark, const uint8_t *meaning) {
+    uint8_t *place = payload->size ? memmem(payload->data, payload->size, mark, strlen(mark)) : NULL;
+    if (place) memcpy(place, meaning, strlen(mark));
+}
+
+static void arrive(speaker *self, const message *hello) {
+    size_t place = (size_t)(self - self->owner->speakers);
+    self->hello = hello ? *hello : (message){.type = MESSAGE_HELLO, .client_id = place + 1, .text = NAMES[place]};
+    self->network = link_simulator_connect(self->owner->run->network, self->owner->way);
+    await(self, PATIENCE_TICKS);
+}
+
 static void speak(speaker *self, message said, unsigned how) {
     trial *owner = self->owner;
-    if (!self->network) {
-        self->network = link_simulator_connect(owner->run->network, owner->way);
-        await(self, PATIENCE_TICKS);
-    }
-    if (!self->talk) return;
     buffer payload = {0};
     buffer_append(&payload, said.payload.data, said.payload.size);
-    uint8_t *mark = payload.size ? memmem(payload.data, payload.size, LAST_UPLOAD, ASSET_HASH_BYTES) : NULL;
-    if (mark) memcpy(mark, &owner->uploaded, ASSET_HASH_BYTES);
+    fill_in(&payload, LAST_UPLOAD, owner->uploaded.bytes);
+    fill_in(&payload, LAST_SECRET, owner->invited.secret);
     said.payload = buffer_bytes(&payload);
-    bool has_answer = said.request;
-    said.request = self->request += !(how & HOW_REPEATED);
     shrink(&said.dab);
     owner->admin_has_spoken |= self == &owner->speakers[AS_ADMIN];
-    session_send(self->talk, said.type == MESSAGE_UPLOAD ? LANE_BULK : LANE_CONTROL, &said);
+    bool is_own_hello = !self->network && said.type == MESSAGE_HELLO, has_answer = said.request;
+    if (!self->network) arrive(self, is_own_hello ? &said : NULL);
+    if (self->talk && !is_own_hello) {
+        said.request = self->request += !(how & HOW_REPEATED);
+        session_send(self->talk, said.type == MESSAGE_UPLOAD ? LANE_BULK : LANE_CONTROL, &said);
+        if (!(how & HOW_HURRIED)) await(self, has_answer ? PATIENCE_TICKS : 3);
+    }
+    if (how & HOW_LEAVING || !self->talk) take_events(self), leave(self);
     buffer_free(&payload);
-    if (!(how & HOW_HURRIED)) await(self, has_answer ? PATIENCE_TICKS : 3);
-    if (how & HOW_LEAVING) take_events(self), leave(self);
 }
 
 typedef struct step {
@@ -157,7 +171,8 @@ static bool run(bytes input) {
         role rights = i == AS_VIEWER ? ROLE_VIEWER : i == AS_ADMIN ? ROLE_ADMIN : ROLE_EDITOR;
         self.speakers[i] = (speaker){.owner = &self, .key = small_world_key(rights)};
     }
-    terrane_client *bystander = simulation_add_client(self.run, self.way, &(uplink_desc){.key = small_world_key(ROLE_NONE)}, 0);
+    terrane_client *bystander =
+        simulation_add_client(self.run, self.way, &(uplink_desc){.key = small_world_key(ROLE_NONE)}, 0);
     for (int i = 0; i < PATIENCE_TICKS && bystander->state != TERRANE_READY; i++) tick(&self);
     terrane_hold *watched = terrane_hold_area(bystander, 0, 1, 1, 2, 2, NULL);
     REQUIRE(watched);
@@ -186,14 +201,19 @@ static void add_step(buffer *out, unsigned how, message said) {
 #define STEP(out, how, kind, ...) add_step(out, how, (message){.type = MESSAGE_##kind, __VA_ARGS__})
 
 /* Sets one field of an object, or makes an object of the class with it. */
-static void add_field_step(buffer *out, unsigned how, uint32_t id, const char *class_name, const char *key, const char *text) {
+static void add_field_step(buffer *out, unsigned how, uint32_t id, const char *class_name, const char *key,
+                           const char *text) {
     buffer fields = {0};
     field_state state = {.text = text};
     if (strchr(text, '.')) memcpy(&state.asset, LAST_UPLOAD, ASSET_HASH_BYTES);
     if (class_name) wire_write_text(&fields, "Added");
     wire_write_text(&fields, key);
     field_state_write(&fields, &state);
-    add_step(out, how, (message){.type = class_name ? MESSAGE_NEW : MESSAGE_SET, .object_id = id, .text = class_name, .payload = buffer_bytes(&fields)});
+    add_step(out, how,
+             (message){.type = class_name ? MESSAGE_NEW : MESSAGE_SET,
+                       .object_id = id,
+                       .text = class_name,
+                       .payload = buffer_bytes(&fields)});
     buffer_free(&fields);
 }
 
@@ -208,7 +228,8 @@ static void add_raster_upload(buffer *out, raster_layout layout) {
     STEP(out, AS_EDITOR, UPLOAD, .variant = UPLOAD_DESCRIPTION, .payload = buffer_bytes(&part));
     grid_codec *codec = grid_codec_create();
     part.size = 0;
-    raster_block_encode(codec, (const float[]){0, 1, 0, 1, 1, 0, 0, 0, 1}, 3, 3, 3, &part);
+    raster_block_encode(codec, (const float[]){0, 1, 0, 1, layout == LAYOUT_PLAIN ? 0.5f : 1, 0, 0, 0, 1}, 3, 3, 3,
+                        &part);
     for (int32_t i = 0; i < raster_channel_count(layout); i++)
         STEP(out, AS_EDITOR, UPLOAD, .variant = UPLOAD_BLOCK, .payload = buffer_bytes(&part));
     grid_codec_destroy(codec);
@@ -271,7 +292,38 @@ static void add_object_edits(fuzz_seeds *out) {
     fuzz_add_seed(out, &seed, CUTS_ARE_SURVIVED);
 }
 
+static void add_rights(fuzz_seeds *out) {
+    buffer seed = {0}, protected = {0};
+    STEP(&seed, AS_EDITOR, WHO);
+    STEP(&seed, AS_VIEWER, WHO);
+    STEP(&seed, AS_ADMIN, GRANT, .role = ROLE_EDITOR, .text = "viewer");
+    STEP(&seed, AS_ADMIN, MEMBERS);
+    STEP(&seed, AS_EDITOR | HOW_LEAVING, AREAS);
+    STEP(&seed, AS_ADMIN, SANCTION, .variant = SANCTION_BAN, .text = "editor");
+    STEP(&seed, AS_ADMIN, SANCTION, .variant = SANCTION_UNBAN, .text = "editor");
+    fuzz_add_seed(out, &seed, CUTS_ARE_SURVIVED);
+
+    for (int way = 0; way < 3; way++) {
+        const message uses[] = {
+            {.type = MESSAGE_HELLO, .text = "other"}, {.type = MESSAGE_JOIN}, {.type = MESSAGE_UNINVITE}};
+        message use = uses[way];
+        use.payload = bytes_of_text(LAST_SECRET);
+        STEP(&seed, AS_ADMIN, INVITE, .role = ROLE_EDITOR, .seconds = 60, .text = "127.0.0.1:1");
+        add_step(&seed, use.type == MESSAGE_UNINVITE ? AS_ADMIN : AS_VIEWER, use);
+        fuzz_add_seed(out, &seed, CUTS_ARE_SURVIVED);
+    }
+
+    area_record_write(&protected, &(area_record){0, 0, 5, 5, 1, {"admin"}});
+    STEP(&seed, AS_ADMIN, PROTECT, .text = "Home", .payload = buffer_bytes(&protected));
+    STEP(&seed, AS_EDITOR, BRUSH, .dab = {BRUSH_RAISE, 20000, 9000, 6000, 2000});
+    STEP(&seed, AS_VIEWER, AREAS);
+    STEP(&seed, AS_ADMIN, PROTECT, .text = "Home");
+    fuzz_add_seed(out, &seed, CUTS_ARE_SURVIVED);
+    buffer_free(&protected);
+}
+
 static void make_seeds(fuzz_seeds *out) {
+    add_rights(out);
     add_uploads(out);
     add_brushes(out);
     add_object_edits(out);
@@ -293,7 +345,8 @@ static void make_seeds(fuzz_seeds *out) {
 
 static void list_words(buffer *out) {
     mission_samples_list_words(out);
-    fuzz_add_word(out, bytes_of_text(LAST_UPLOAD));
+    fuzz_add_words(out, (const char *const[]){LAST_UPLOAD, LAST_SECRET, "viewer", "editor", "admin", "Rock", NULL});
 }
 
-const fuzz_target to_server_fuzz = {run, make_seeds, list_words, .max_input_bytes = KIB, .max_allocation_bytes = 80 * MIB, .max_cpu_seconds = 10};
+const fuzz_target to_server_fuzz = {
+    run, make_seeds, list_words, .max_input_bytes = KIB, .max_allocation_bytes = 80 * MIB, .max_cpu_seconds = 10};

@@ -288,6 +288,7 @@ TEST(golden_mistakes_are_refused) {
         {PAGE_HEIGHT, true, "0201000000" FITTED "000a" ONE_TOKEN "800000", "a token of 128"},
         {PAGE_HEIGHT, true, "0201000000" FITTED "000a" ONE_TOKEN "100000", "a token without its digits"},
         {PAGE_HEIGHT, true, "0201000000" FITTED "01010a" ONE_TOKEN "020000", "a token in the wrong stream"},
+        {PAGE_HEIGHT, true, "0201000000" FITTED "0012" ONE_TOKEN "02502a4d18000000000000", "a second zstd frame"},
         {PAGE_SPLAT, false, "0300", "no layers"},
         {PAGE_SPLAT, false, "030207070002", "an id twice"},
         {PAGE_SPLAT, false, "03020708008004", "a weight of 256"},
