@@ -19,7 +19,8 @@ endef
 
 # $(call build-packages,OPTIONS): with Debian's folders and its hardening flags.
 define build-packages
-	@cmake -B build/deb -G Ninja -DCMAKE_INSTALL_PREFIX=/usr -DCMAKE_SKIP_INSTALL_RPATH=ON -DTERRANE_TESTS=OFF $(1) \
+	@cmake -B build/deb -G Ninja --no-warn-unused-cli -DTERRANE_TESTS=OFF $(1) \
+	    -DCMAKE_INSTALL_PREFIX=/usr -DCMAKE_SKIP_INSTALL_RPATH=ON \
 	    -DCMAKE_C_FLAGS="$(call debian-flags,CFLAGS) $(call debian-flags,CPPFLAGS)" -DCMAKE_C_FLAGS_RELEASE=-O3 \
 	    -DCMAKE_CXX_FLAGS="$(call debian-flags,CXXFLAGS) $(call debian-flags,CPPFLAGS)" \
 	    -DCMAKE_EXE_LINKER_FLAGS="$(call debian-flags,LDFLAGS)" -DCMAKE_SHARED_LINKER_FLAGS="$(call debian-flags,LDFLAGS)"

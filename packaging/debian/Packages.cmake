@@ -33,6 +33,7 @@ terrane_package(LIBRARY ${library} libs "client library for Terrane worlds"
                 "This library streams, queries and edits a world. It draws nothing.")
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
+set(CPACK_DEBIAN_LIBRARY_PACKAGE_CONTROL_EXTRA ${CMAKE_CURRENT_LIST_DIR}/library/triggers)
 
 terrane_package(DEVELOPMENT libterrane-dev libdevel "client library for Terrane worlds (development files)"
                 "This package holds terrane.h, and the files for CMake and pkg-config.")
