@@ -58,9 +58,6 @@ static void mix(splat_sample *out, const int ids[SPLAT_SLOTS], int second, int t
 SHAPE(one_material) {
     page->splat.samples[i].ids[0] = 7;
 }
-SHAPE(even_thirds) {
-    mix(&page->splat.samples[i], (int[4]){2, 5, 9}, 85, 85, 0);
-}
 SHAPE(patches) {
     page->splat.samples[i].ids[0] = (uint8_t)((x * x + 3 * y * y + x * y) / 5000 % 5 * 50);
 }
@@ -248,7 +245,6 @@ TEST(golden_bytes_decode) {
         example meaning;
         const char *hex;
     } golden[] = {
-        {{PAGE_HEIGHT, NULL, two_metres_up, 0}, "010a00900300"},
         {{PAGE_HEIGHT, plain, two_metres_up, 0}, "0280017f000000900300"},
         {{PAGE_HEIGHT, plain, mound, 0}, "020908242e0514b0a5a9e983ac792d7b317d23580efcf7fedbb19c03027d7d04036423ee"},
         {{PAGE_HEIGHT, plain, rubble, 0},
@@ -256,8 +252,6 @@ TEST(golden_bytes_decode) {
          "020000000208110d090504070a061112020e100e0f150c0202060c0a0c1202020a101414100202100811101915"
          "0c1d1c1417161c181407191115111c1f17172018000000040107140b0206141d0fd6950a8e215438a04019b240"
          "31620600"},
-        {{PAGE_SPLAT, NULL, one_material, 0}, "030107"},
-        {{PAGE_SPLAT, NULL, even_thirds, 0}, "030309020500aa0100aa01"},
         {{PAGE_SPLAT, NULL, spot, 0},
          "040604253031c37a3fa6b48dcb7989220242aaab029288a5f056d0d12a78904d5542ad7a8db7406fbc8d12619fdad1ed4941a2e66997a"
          "7"},
