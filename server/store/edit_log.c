@@ -43,7 +43,7 @@ static status insert_entries(sql_connection *writer, const void *context, fault 
         TRY(history_mark_taken(writer, entry, why));
         TRY(insert_row(writer, entry, why));
         if (entry->baseline) TRY(baseline_store_write(writer, entry->baseline, why));
-        TRY(asset_store_write_named(writer, entry->claims, entry->number, why));
+        TRY(asset_store_write_named(writer, entry->assets, entry->number, why));
     }
     return STATUS_OK;
 }

@@ -35,7 +35,7 @@ typedef struct log_entry {
     int64_t time_ms;
     edit_origin origin;
     bytes effects;
-    bytes claims;                    /* the 32-byte hashes of the assets that either side needs; a journal finds them */
+    bytes assets;                    /* the 32-byte hashes of the assets that either side needs; a journal finds them */
     const stored_baseline *baseline; /* for a reload, saved along with it; borrowed until then */
     edit_story story;
     bytes notes; /* for the answer, and not saved; a journal hands them back with a closing zero */

@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-enum { PAGES_PER_STEP = 1024 };
+enum { PAGES_PER_STEP = 1024, PRIMARY_CODE = 0xff };
 
 /* A server's commits would have to wait behind one large flush at the end. */
 static void flush(sql_connection *copy) {
@@ -29,7 +29,7 @@ static status copy_pages(sql_connection *source, sql_connection *copy, fault *wh
     progress_end(&shown);
     sqlite3_backup_finish(work);
     if (code == SQLITE_DONE) return STATUS_OK;
-    return code == SQLITE_OK ? FAIL(why, STATUS_INTERRUPTED, "stopped") : sql_explain(copy, code, why);
+    return code == SQLITE_OK ? FAIL(why, STATUS_INTERRUPTED, "stopped") : sql_explain(copy, code & PRIMARY_CODE, why);
 }
 
 static status fill_draft(sql_connection *source, const char *draft, fault *why) {
@@ -54,14 +54,9 @@ status file_copy_world(sql_connection *source, const char *path, fault *why) {
         sql_remove_side_files(draft);
         /* The log of a world that had this name must not be replayed into the copy. */
         if (result == STATUS_OK && !file_exists(whole)) sql_remove_side_files(whole);
-        if (result == STATUS_OK) {
-            result = file_publish(draft, whole, FILE_SECRET, why);
-        } else {
-            file_remove(draft);
-            fault_prefix(why, "cannot copy the world to %s: ", path);
-        }
+        if (result != STATUS_OK) fault_prefix(why, "cannot copy the world to %s: ", path);
+        result = file_finish_draft(draft, result, whole, FILE_SECRET, why);
     }
-    free(draft);
     free(whole);
     return result;
 }

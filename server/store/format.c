@@ -8,8 +8,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#define APPLICATION_ID "TRNE"
-enum { APPLICATION_ID_OFFSET = 68 };
+enum { READ_VERSION_OFFSET = 19, APPLICATION_ID_OFFSET = 68 }; /* in SQLite's header */
 
 /* Format 1, which docs/world-file.md explains. It never changes: a new world runs through the steps like an old one. */
 static const char first_tables[] =
@@ -46,14 +45,21 @@ format_history format_released(void) {
     return (format_history){steps, sizeof steps / sizeof *steps - 1};
 }
 
-bool format_is_world_file(const char *path) {
+static bool has_at(const char *path, size_t offset, const char *expected) {
     buffer start = {0};
-    size_t size = APPLICATION_ID_OFFSET + strlen(APPLICATION_ID);
-    bool is_world = file_read_start(path, size, &start, &(fault){{0}}) == STATUS_OK && start.size == size &&
-                    strcmp(buffer_text(&start), "SQLite format 3") == 0 &&
-                    strcmp(buffer_text(&start) + APPLICATION_ID_OFFSET, APPLICATION_ID) == 0;
+    size_t size = offset + strlen(expected);
+    bool is_there = file_read_start(path, size, &start, &(fault){{0}}) == STATUS_OK && start.size == size &&
+                    strcmp(buffer_text(&start) + offset, expected) == 0;
     buffer_free(&start);
-    return is_world;
+    return is_there;
+}
+
+bool format_is_world_file(const char *path) {
+    return has_at(path, 0, "SQLite format 3") && has_at(path, APPLICATION_ID_OFFSET, "TRNE");
+}
+
+bool format_is_in_log_mode(const char *path) {
+    return has_at(path, READ_VERSION_OFFSET, "\2");
 }
 
 status format_read(sql_connection *connection, format_history known, int *out, fault *why) {

@@ -24,8 +24,9 @@ static inline int format_latest(format_history self) {
     return (int)self.count + 1;
 }
 
-/* By its first bytes. */
+/* By its first bytes. A world is in SQLite's WAL mode once it has been served; a backup is not. */
 bool format_is_world_file(const char *path);
+bool format_is_in_log_mode(const char *path);
 
 /* The rest is for this room. */
 status format_create(struct sql_connection *writer, fault *why);

@@ -67,5 +67,3 @@ status sql_column_guarded(sqlite3_stmt *row, int column, bytes *out, fault *why)
 
 /* Handlers for one-row results: an int64_t from column 0, and a guarded blob appended to a buffer. */
 sql_row_handler sql_take_number, sql_take_guarded;
-
-#include "store/store_state.h"

@@ -36,16 +36,25 @@ static void keep_log_on_close(sql_connection *connection, bool is_kept) {
     sqlite3_db_config(connection->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, is_kept, NULL);
 }
 
-/* SQLite gives the side files the world's owner and mode, also when root makes them. */
+static bool has_log(const store *self) {
+    char *log = path_with_suffix(self->path, "-wal");
+    bool is_there = file_exists(log);
+    free(log);
+    return is_there;
+}
+
+/* SQLite gives the side files the world's owner and mode, also when root makes them. Someone who may only read would
+ * leave side files of their own, which the world's owner could not use. */
 static status connect_first(store *self, sql_connection *connection, format_history known, int *format, fault *why) {
     TRY(file_check_readable(self->path, why));
     if (!format_is_world_file(self->path))
         return FAIL(why, STATUS_INVALID, "%s is not a Terrane world file", self->path);
-    char *log = path_with_suffix(self->path, "-wal");
-    bool has_log = file_exists(log);
-    free(log);
+    bool is_in_log_mode = format_is_in_log_mode(self->path), had_log = has_log(self);
     TRY(sql_open(connection, self->path, self->file_system, why));
-    keep_log_on_close(connection, has_log);
+    if (is_in_log_mode && !had_log && sqlite3_db_readonly(connection->handle, "main"))
+        return FAIL(why, STATUS_DENIED, "opening %s takes the right to write to it; do it as its owner, or on a copy",
+                    self->path);
+    keep_log_on_close(connection, had_log);
     return format_read(connection, known, format, why);
 }
 
@@ -98,14 +107,23 @@ static int is_stopping(void *context) {
     return signals_stop_requested();
 }
 
+/* The log, with the latest edits, lies beside the name that the server knows. */
+static status connect_visitor(store *self, sql_connection *connection, int *format, fault *why) {
+    if (!has_log(self) && file_is_locked(self->path))
+        return FAIL(why, STATUS_DENIED,
+                    "%s is being served under another name; give that one instead of a hard link or a later name",
+                    self->path);
+    return connect_first(self, connection, format_released(), format, why);
+}
+
 static status begin_reading(store *self, int *format, fault *why) {
-    TRY(connect_first(self, &self->reader, format_released(), format, why));
+    TRY(connect_visitor(self, &self->reader, format, why));
     sqlite3_progress_handler(self->reader.handle, STEPS_BETWEEN_LOOKS, is_stopping, NULL);
     return sql_script(&self->reader, "PRAGMA query_only = 1; BEGIN; SELECT 1 FROM sqlite_schema LIMIT 1", why);
 }
 
 static status begin_writing(store *self, int *format, fault *why) {
-    TRY(connect_first(self, &self->writer, format_released(), format, why));
+    TRY(connect_visitor(self, &self->writer, format, why));
     TRY(sql_script(&self->writer, "PRAGMA synchronous = FULL", why));
     return sql_open(&self->reader, self->path, NULL, why);
 }

@@ -19,7 +19,6 @@ typedef struct dab_job {
 
 void edit_draft_free(edit_draft *self) {
     buffer_free(&self->effects);
-    buffer_free(&self->claims);
     buffer_free(&self->notes);
 }
 

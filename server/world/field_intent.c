@@ -69,7 +69,6 @@ static status set_one(trial *self, const char *key, field_state given) {
                         object_get_label(self->target).text, key);
         }
         field->asset = given.asset;
-        buffer_append(&self->out->claims, &given.asset, sizeof given.asset);
     }
     self->has_new_file |= is_file;
     self->has_new_generator |= text_same(key, "generator");
@@ -94,8 +93,6 @@ static status finish_stamp(trial *self) {
         return FAIL(self->why, STATUS_INVALID, "emptySquares acts while a file is read; set %s= again along with it",
                     file);
     if (!bake_find_seed(target, &self->out->bake_seed)) return STATUS_OK;
-    asset_hash baked = bake_hash(self->out->bake_seed);
-    buffer_append(&self->out->claims, &baked, sizeof baked);
     self->out->needs_baking = !bake_is_done(self->real->file, self->out->bake_seed);
     return STATUS_OK;
 }

@@ -8,7 +8,6 @@
 /* Starts as {0}. */
 typedef struct edit_draft {
     buffer effects;
-    buffer claims; /* the hashes of the assets that they bring in */
     bool only_brushwork, needs_admin;
     bool needs_baking; /* then bake `bake_seed` first, and ask again */
     uint32_t bake_seed;

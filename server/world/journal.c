@@ -158,7 +158,7 @@ status journal_submit(journal *self, uint64_t asker, const log_entry *entry, fau
     find_place(&edit->news.ground, &edit->entry.story);
     edit->entry.effects.data = (const uint8_t *)buffer_text(&edit->effects); /* never NULL, even if empty */
     edit->entry.notes.data = edit->effects.data + entry->effects.size;
-    edit->entry.claims = buffer_bytes(&edit->news.assets);
+    edit->entry.assets = buffer_bytes(&edit->news.assets);
     self->latest_ms = entry->time_ms;
     self->history_limit_has_changed |= purpose.limits_history;
     list_append(&self->pending, &edit->node, edit);
@@ -204,7 +204,7 @@ static void take_back_pending(journal *self) {
         brushwork_restored_to(target->strokes, edit->brush_moment);
         world_news_free(&edit->news);
         edit->news = news;
-        edit->entry.claims = buffer_bytes(&news.assets);
+        edit->entry.assets = buffer_bytes(&news.assets);
         settle(self, edit, &self->failure);
     }
     self->is_taking_back = false;

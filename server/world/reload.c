@@ -10,7 +10,6 @@
 
 #include <inttypes.h>
 #include <stdarg.h>
-#include <stdio.h>
 
 #define MORE_IN_LOG "the server's log has more\n"
 
@@ -27,17 +26,17 @@ void source_draft_free(source_draft *self) {
 }
 
 void source_draft_note(source_draft *self, const char *format, ...) {
-    fault line;
+    buffer line = {0};
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(line.text, sizeof line.text, format, arguments);
+    text_append_printable_v(&line, format, arguments);
     va_end(arguments);
-    text_make_printable(line.text);
-    log_line(LOG_WARNING, "%s", line.text);
-    if (self->notes.size < VALUE_MAX_BYTES - 2 * sizeof line)
-        buffer_print(&self->notes, "%s\n", line.text);
+    log_line(LOG_WARNING, "%s", buffer_text(&line));
+    if (self->notes.size + line.size + sizeof MORE_IN_LOG < VALUE_MAX_BYTES)
+        buffer_print(&self->notes, "%s\n", buffer_text(&line));
     else if (!text_has_suffix(buffer_text(&self->notes), MORE_IN_LOG))
         buffer_print(&self->notes, MORE_IN_LOG);
+    buffer_free(&line);
 }
 
 void reload_log_edit(uint64_t edit) {

@@ -7,7 +7,6 @@
 
 #include <inttypes.h>
 #include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
 
 enum { BATCH_BYTES = 4 << 20 };
@@ -29,14 +28,15 @@ typedef struct takeback_job {
 } takeback_job;
 
 void takeback_note(takeback *self, const char *format, ...) {
-    fault line;
+    buffer line = {0};
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(line.text, sizeof line.text, format, arguments);
+    text_append_printable_v(&line, format, arguments);
     va_end(arguments);
-    text_make_printable(line.text);
-    if (self->out->notes.size < VALUE_MAX_BYTES - sizeof line && !map_put(&self->noted, text_hash(line.text), self))
-        buffer_print(&self->out->notes, "%s\n", line.text);
+    bool fits = self->out->notes.size + line.size + 1 < VALUE_MAX_BYTES;
+    if (fits && !map_put(&self->noted, text_hash(buffer_text(&line)), self))
+        buffer_print(&self->out->notes, "%s\n", buffer_text(&line));
+    buffer_free(&line);
 }
 
 /* In batches, because taking an edit back reads the store, which a walk may not. */

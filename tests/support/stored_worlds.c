@@ -1,6 +1,7 @@
 #include "support/stored_worlds.h"
 
 #include "base/numbers.h"
+#include "base/path.h"
 #include "mission/mission_codec.h"
 #include "support/torque_files.h"
 #include "terrain/asset_format.h"
@@ -134,6 +135,14 @@ const char *world_findings(const char *path) {
     store_close(file);
     assert_int_equal(summary.finding_count, count_in(text, "\n"));
     return text;
+}
+
+size_t count_files(const char *pattern) {
+    path_list found = {0};
+    path_match(".", pattern, &found);
+    size_t count = found.count;
+    path_list_free(&found);
+    return count;
 }
 
 static int own_errors = -1;

@@ -39,6 +39,8 @@ int64_t world_sql(const char *path, const char *script);
 /* A line for each finding of --check; "" for none. */
 const char *world_findings(const char *path);
 
+size_t count_files(const char *pattern);
+
 /* What was logged between the two. */
 void log_capture_begin(void);
 const char *log_capture_end(void);

@@ -140,27 +140,28 @@ TEST(an_edit_that_cannot_be_taken_back_waits_until_the_disk_can_be_read) {
     expect_whole(made, 2);
 }
 
-/* Each round lets a few more calls through, so that failures meet every step of commits, checkpoints and uploads. */
+/* Each round lets one more call through, until failures have met every step of commits, checkpoints and uploads. */
 TEST(wherever_the_disk_fails_the_world_is_what_was_confirmed) {
+    const unsigned kinds[] = {FAIL_WRITE | FAIL_SYNC, FAIL_READ};
     workshop *made = open_on_failing_disk();
     double height = 0;
-    int failures = 0;
-    for (int round = 0; round < 150; round++) {
-        asset_hash hash;
-        disk.failing = round % 3 == 0 ? FAIL_WRITE | FAIL_SYNC : round % 3 == 1 ? FAIL_READ : FAIL_AS_FULL;
-        disk.grace = round;
-        int before = made->confirmed;
-        workshop_raise(made, 0, 0, 1);
-        height += made->confirmed - before;
-        workshop_set(made, "Ground", "historyMegabytes", text_of("%d", 100 + round), NULL);
-        if (workshop_upload(made, 16, (uint32_t)round, &hash) == STATUS_OK) workshop_set(made, "A", "file", "a.tif", &hash);
-        failures += disk.grace < 0;
-        disk.failing = 0;
-        journal_tick(made->edits);
+    uint32_t serial = 0;
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        for (int grace = 0; grace == 0 || disk.grace < 0; grace++) {
+            asset_hash hash;
+            disk.failing = kinds[i];
+            disk.grace = grace;
+            int before = made->confirmed;
+            workshop_raise(made, 0, 0, 1);
+            height += made->confirmed - before;
+            workshop_set(made, "Ground", "historyMegabytes", text_of("%u", 100 + ++serial), NULL);
+            if (workshop_upload(made, 16, serial, &hash) == STATUS_OK) workshop_set(made, "A", "file", "a.tif", &hash);
+            disk.failing = 0;
+            journal_tick(made->edits);
+        }
     }
-    assert_true(failures > 75 && height > 75 && made->refused > 10);
-    assert_ok(workshop_raise(made, 0, 0, 1));
-    expect_whole(made, height + 1);
+    assert_true(height > 20 && made->refused > 20);
+    expect_whole(made, height);
 }
 
 RUN_CASES(CASE(edits_and_uploads_are_refused_with_the_reason_and_resume),

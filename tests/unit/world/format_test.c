@@ -3,20 +3,11 @@
 #include "support/stored_worlds.h"
 #include "support/torque_files.h"
 
-#include <glob.h>
 
 static void make_world(void) {
     workshop *made = workshop_open(world_from_objects("a", ""));
     assert_ok(workshop_raise(made, 0, 0, 5));
     workshop_close(made);
-}
-
-static size_t count_files(const char *pattern) {
-    glob_t found = {0};
-    glob(pattern, 0, NULL, &found);
-    size_t count = found.gl_pathc;
-    globfree(&found);
-    return count;
 }
 
 static status open_knowing(const format_step *steps, size_t count) {
