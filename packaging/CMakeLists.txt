@@ -34,7 +34,7 @@ if(PROJECT_IS_TOP_LEVEL)
   string(REGEX REPLACE "/Terrane$" "/terrane" doc_dir ${CMAKE_INSTALL_DOCDIR})
   install(FILES ../README.md DESTINATION ${doc_dir} COMPONENT docs)
   install(DIRECTORY ../docs DESTINATION ${doc_dir} COMPONENT docs)
-  install(DIRECTORY ../examples DESTINATION ${doc_dir} OPTIONAL COMPONENT docs PATTERN build EXCLUDE)
+  install(DIRECTORY ../examples DESTINATION ${doc_dir} COMPONENT docs PATTERN build EXCLUDE)
 endif()
 
 if(TERRANE_PROGRAMS AND NOT CMAKE_CROSSCOMPILING)

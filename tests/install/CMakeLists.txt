@@ -10,6 +10,7 @@ if(EXISTS /etc/debian_version)
   terrane_test(install/packages_test.c terrane_installing)
 endif()
 
-# The tests build this for themselves. A target lets lint see it.
-add_library(install_game OBJECT EXCLUDE_FROM_ALL game/game.c)
-target_link_libraries(install_game PRIVATE terrane)
+# The tests build these for themselves. A target lets lint see them.
+file(GLOB consumers CONFIGURE_DEPENDS game/*.c ${PROJECT_SOURCE_DIR}/examples/*.c ${PROJECT_SOURCE_DIR}/examples/*.cpp)
+add_library(install_consumer_sources OBJECT EXCLUDE_FROM_ALL ${consumers})
+target_link_libraries(install_consumer_sources PRIVATE terrane)
