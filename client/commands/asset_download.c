@@ -1,31 +1,11 @@
 #include "commands/asset_download.h"
 
+#include "mission/mis_writer.h"
 #include "mission/mission_codec.h"
-
-#include <ctype.h>
 #include <string.h>
 
 static status malformed(call *asked) {
     return FAIL(&asked->why, STATUS_MALFORMED, "the server sent a malformed file");
-}
-
-static bool is_word(const char *text, size_t length) {
-    for (const unsigned char *at = (const unsigned char *)text; at < (const unsigned char *)text + length; at++) {
-        if (*at < 0x80 && !isalnum(*at) && !strchr("_:$%", *at)) return false;
-    }
-    return length > 0;
-}
-
-/* These are written without quotes, into a file that Torque runs as a script. */
-static bool has_plain_words(const mission *objects) {
-    for (const object *each = mission_next(&objects->top); each; each = mission_next(each)) {
-        if (!is_word(each->class_name, strlen(each->class_name))) return false;
-        for (size_t i = 0; i < each->fields.count; i++) {
-            const char *key = each->fields.items[i].key;
-            if (!is_word(key, strcspn(key, "["))) return false;
-        }
-    }
-    return true;
 }
 
 status asset_download_snapshot(call *asked, mission **out) {
@@ -33,7 +13,7 @@ status asset_download_snapshot(call *asked, mission **out) {
     const terrane_result *result = NULL;
     TRY(call_await(asked, terrane_snapshot(asked->client, &error), &error, &result));
     *out = mission_unpack((bytes){result->data, result->data_size});
-    if (*out && has_plain_words(*out)) return STATUS_OK;
+    if (*out && mis_can_write(*out)) return STATUS_OK;
     mission_destroy(*out);
     *out = NULL;
     return malformed(asked);

@@ -20,7 +20,7 @@ status export_area_read_corners(call *asked, area *out) {
     return STATUS_OK;
 }
 
-status export_area_read(call *asked, export_area *out) {
+status export_area_read(call *asked, bool is_overview, export_area *out) {
     area ground;
     TRY(export_area_read_corners(asked, &ground));
     const char *step = call_option(asked, "step");
@@ -37,10 +37,10 @@ status export_area_read(call *asked, export_area *out) {
     out->width = (int32_t)(span_x / out->step) + 1;
     out->height = (int32_t)(span_y / out->step) + 1;
 
-    /* Level 0 agrees with `height`. Only a wide area with a wide step is read from a coarser one. */
+    /* Level 0 agrees with `height`. Numbers are read from a coarser one only for a wide area with a wide step. */
     for (; out->level + 1 < TERRANE_LEVELS && (2 << out->level) <= out->step; out->level++) {
         double page_m = TERRANE_PAGE_SIDE << out->level;
-        if (MAX(span_x / page_m, 1.0) * MAX(span_y / page_m, 1.0) <= MAX_PAGES_BEFORE_THINNING) break;
+        if (!is_overview && MAX(span_x / page_m, 1.0) * MAX(span_y / page_m, 1.0) <= MAX_PAGES_BEFORE_THINNING) break;
     }
     out->piece_side = EXPORT_PIECE_MAX_SIDE;
     while (out->piece_side > 1 && out->piece_side * out->step > PIECE_SPAN_SAMPLES << out->level) {

@@ -15,8 +15,8 @@ typedef struct export_area {
 /* From the arguments X0 Y0 X1 Y1 after the file's name, which may be any two opposite corners. */
 status export_area_read_corners(call *asked, area *out);
 
-/* From those, and the option `step`. */
-status export_area_read(call *asked, export_area *out);
+/* From those, and the option `step`. An overview is read from the coarsest level that is as fine as its step. */
+status export_area_read(call *asked, bool is_overview, export_area *out);
 
 /* `samples` counts from the north-west corner of the grid, and `ground` spans them. */
 typedef status export_visitor(void *context, rect samples, area ground);

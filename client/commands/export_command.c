@@ -72,7 +72,7 @@ static void reply(const export_job *self, const height_export_result *written) {
 
 static status export_grid(call *self, bool is_map) {
     export_job job = {.asked = self};
-    TRY(export_area_read(self, &job.grid));
+    TRY(export_area_read(self, is_map, &job.grid));
     TRY(call_sync(self));
     TRY(begin_file(&job, is_map));
     job.piece = memory_alloc(EXPORT_PIECE_MAX_SIDE * EXPORT_PIECE_MAX_SIDE, sizeof *job.piece);

@@ -134,7 +134,7 @@ status command_export_splat(call *self) {
     if (!text_has_suffix(self->arguments[0], ".png")) {
         return FAIL(&self->why, STATUS_UNSUPPORTED, "splatmaps are PNG; end the name %s with .png", self->arguments[0]);
     }
-    TRY(export_area_read(self, &job.grid));
+    TRY(export_area_read(self, false, &job.grid));
     if (MAX(grid->width, grid->height) > SPLAT_EXPORT_MAX_SIDE) {
         return FAIL(&self->why, STATUS_LIMIT,
                     "that is %d x %d pixels, and a splatmap has at most %d a side; give a larger step=", grid->width,

@@ -12,7 +12,6 @@
 #include "terrain/texture_codec.h"
 
 #include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
 
 /* All blocks are in memory at once, at four bytes a sample, because each must know those that cover it. */
@@ -32,12 +31,13 @@ typedef struct torque_export {
 } torque_export;
 
 static void PRINTF_LIKE(2) report(torque_export *self, const char *format, ...) {
-    fault line;
+    buffer line = {0};
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(line.text, sizeof line.text, format, arguments);
+    text_append_printable_v(&line, format, arguments);
     va_end(arguments);
-    call_note(self->asked, line.text);
+    call_note(self->asked, buffer_text(&line));
+    buffer_free(&line);
 }
 
 /* Names a file after the field's, and points the field at it. The caller frees the path. */

@@ -4,6 +4,8 @@
 #include "base/numbers.h"
 #include "base/text.h"
 
+#include <string.h>
+
 #define REFRESH_S 2.0
 #define NEAREST_M 1.0 /* any closer, and the figure would fill the view */
 #define LEAST_FIGURE_M 0.6
@@ -67,6 +69,12 @@ void company_draw(const workbench *bench) {
     }
 }
 
+static int you_first_then_by_name(const void *a, const void *b) {
+    const terrane_person *one = a, *other = b;
+    int order = one->is_you != other->is_you ? other->is_you - one->is_you : strcmp(one->name, other->name);
+    return order ? order : (one->id > other->id) - (one->id < other->id);
+}
+
 static void refresh(company *self, workbench *bench) {
     const terrane_result *result = workbench_keep_asking(bench, &self->request, &self->asked_s, REFRESH_S, terrane_who);
     if (!result) return;
@@ -74,6 +82,8 @@ static void refresh(company *self, workbench *bench) {
     for (size_t i = 0; i < result->person_count; i++) {
         ARRAY_PUSH(&self->everyone, result->people[i]);
     }
+    if (self->everyone.count)
+        qsort(self->everyone.items, self->everyone.count, sizeof(terrane_person), you_first_then_by_name);
 }
 
 static void show_person(workbench *bench, const terrane_person *person) {

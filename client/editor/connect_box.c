@@ -25,6 +25,12 @@ void connect_box_begin(connect_box *self, const settings *kept, const terrane_co
     try_to_connect(self, desc->address);
 }
 
+void connect_box_resume(connect_box *self, const char *reason) {
+    snprintf(self->failure.text, sizeof self->failure.text, "%s", reason);
+    self->was_connected = true;
+    self->has_focused = false;
+}
+
 terrane_client *connect_box_advance(connect_box *self, settings *kept) {
     terrane_client *client = self->trying;
     terrane_state state = client ? terrane_poll(client) : TERRANE_CONNECTING;
@@ -56,7 +62,7 @@ void connect_box_show(connect_box *self, ui_point window_size) {
     ui_draw_box((ui_box){0, 0, window_size.x, window_size.y}, 0x2b3a4dff, true);
     ui_box place = {window_size.x / 2, window_size.y / 2, fminf(BOX_WIDTH, window_size.x), 0};
     if (!ui_begin_panel("Connect", place, (ui_point){0.5f, 0.5f})) return;
-    ui_text(UI_WHITE, "Connect to a Terrane world");
+    ui_text(UI_WHITE, "%s", self->was_connected ? "The connection has ended" : "Connect to a Terrane world");
     ui_separator();
     bool asked = show_field("Server", "127.0.0.1:28512", self->address, !self->has_focused);
     self->has_focused = ui_any_item_is_active() || (self->has_focused && !asked);
@@ -66,5 +72,6 @@ void connect_box_show(connect_box *self, ui_point window_size) {
     ui_end();
     if (!asked) return;
     self->was_typed = true;
+    self->was_connected = false;
     try_to_connect(self, self->address);
 }

@@ -9,12 +9,15 @@ typedef struct connect_box {
     terrane_client *trying;
     terrane_error failure;
     char address[SETTINGS_LINE_BYTES], name[SETTINGS_LINE_BYTES];
-    bool was_typed, has_focused;
+    bool was_typed, has_focused, was_connected;
 } connect_box;
 
 /* Starts with what the command line asked for. */
 void connect_box_begin(connect_box *self, const settings *kept, const terrane_connect_desc *desc);
 void connect_box_free(connect_box *self);
+
+/* After a connection has ended. It does not try again until it is asked to. */
+void connect_box_resume(connect_box *self, const char *reason);
 
 /* Hands the client over once it has connected. */
 terrane_client *connect_box_advance(connect_box *self, settings *kept);

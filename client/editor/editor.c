@@ -70,6 +70,15 @@ static void save_settings(const editor *self) {
     if (settings_save(&self->bench.kept, &why) != STATUS_OK) log_line(LOG_WARNING, "%s", why.text);
 }
 
+static void free_tools(editor *self) {
+    company_free(&self->others);
+    overview_free(&self->chart);
+    layer_tree_free(&self->tree);
+    palette_destroy(self->materials);
+    sculptor_free(&self->brush);
+    workbench_free(&self->bench);
+}
+
 void editor_destroy(editor *self) {
     if (!self) return;
     if (self->has_ui) {
@@ -80,12 +89,7 @@ void editor_destroy(editor *self) {
     free(self->events.items);
     free(self->layout_path);
     connect_box_free(&self->box);
-    company_free(&self->others);
-    overview_free(&self->chart);
-    layer_tree_free(&self->tree);
-    palette_destroy(self->materials);
-    sculptor_free(&self->brush);
-    workbench_free(&self->bench);
+    free_tools(self);
     free(self);
 }
 
@@ -98,6 +102,22 @@ bool editor_is_connected(editor *self) {
     if (self->is_connecting) self->bench.host->client = connect_box_advance(&self->box, &self->bench.kept);
     self->is_connecting = !self->bench.host->client;
     return !self->is_connecting;
+}
+
+void editor_leave(editor *self, const char *reason) {
+    connect_box_resume(&self->box, reason);
+    free_tools(self);
+    *self = (editor){.bench = {.host = self->bench.host, .kept = self->bench.kept, .mouse = self->bench.mouse},
+                     .window = self->window,
+                     .layout_path = self->layout_path,
+                     .size = self->size,
+                     .status_line = "",
+                     .frame_s = self->frame_s,
+                     .has_ui = self->has_ui,
+                     .is_connecting = true,
+                     .events = self->events,
+                     .materials = palette_create(),
+                     .box = self->box};
 }
 
 void editor_greet(editor *self) {

@@ -20,6 +20,9 @@ void editor_destroy(editor *self);
 void editor_connect(editor *self, const terrane_connect_desc *desc);
 bool editor_is_connected(editor *self);
 
+/* Lets go of the client, which may then be disconnected, and shows the connect box again with the reason. */
+void editor_leave(editor *self, const char *reason);
+
 /* Shows the help card, unless this user has seen it. */
 void editor_greet(editor *self);
 

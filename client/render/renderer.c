@@ -258,6 +258,14 @@ void renderer_present(renderer *self, const char *text, float text_scale) {
     overlay_draw(&self->text, text, text_scale, self->target.width, self->target.height);
 }
 
+void renderer_present_notice(renderer *self, const char *text, float text_scale, int width, int height) {
+    glBindFramebuffer(GL_FRAMEBUFFER, 0);
+    glViewport(0, 0, width, height);
+    glClearColor(0.17f, 0.23f, 0.3f, 1);
+    glClear(GL_COLOR_BUFFER_BIT);
+    overlay_draw(&self->text, text, text_scale, width, height);
+}
+
 status renderer_read_picture(renderer *self, uint8_t **rgb, fault *why) {
     return picture_read(&self->target, rgb, why);
 }

@@ -85,6 +85,9 @@ bool renderer_catch_up(renderer *self, terrane_client *client, const frame_desc 
 /* Copies the picture to the window, with a line of text over it. */
 void renderer_present(renderer *self, const char *text, float text_scale);
 
+/* Fills the window with a plain colour and a line of text. Unlike a first frame, this takes no time to prepare. */
+void renderer_present_notice(renderer *self, const char *text, float text_scale, int width, int height);
+
 /* Three bytes a pixel, the top row first. The caller frees it. */
 status renderer_read_picture(renderer *self, uint8_t **rgb, fault *why);
 

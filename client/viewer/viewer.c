@@ -210,19 +210,21 @@ static picture_counters count_picture(void *context) {
                               drawn.texture_bytes};
 }
 
+static status create_painter(viewer *self, fault *why) {
+    return renderer_create(self->pane ? window_find_function : offscreen_find_function, &self->painter, why);
+}
+
 static status open_graphics(viewer *self, const viewer_desc *desc, fault *why) {
     TRY(desc->headless ? offscreen_open(&self->hidden, why) : window_open(desc->width, desc->height, &self->pane, why));
     ui_desc clipboard = {
         .get_clipboard = window_get_clipboard, .set_clipboard = window_set_clipboard, .context = self->pane};
     if (self->pane) self->tools = editor_create(self->host, &clipboard);
-    return renderer_create(desc->headless ? offscreen_find_function : window_find_function, &self->painter, why);
+    return create_painter(self, why);
 }
 
-/* A script fails without its server; a person gets to try again. False if they close the window instead. */
-static bool find_server(viewer *self, const viewer_desc *desc) {
-    if (!self->pane || desc->commands.count) return console_connect(self->host, &desc->server);
-    editor_connect(self->tools, &desc->server);
-    double show_s = clock_seconds() + QUIET_CONNECT_S;
+/* Shows the connect box until it has a server. False if the user closes the window instead. */
+static bool await_server(viewer *self, double quiet_s) {
+    double show_s = clock_seconds() + quiet_s;
     for (bool is_shown = false; !editor_is_connected(self->tools); clock_sleep_ms(IDLE_MS)) {
         if (signals_stop_requested()) return false;
         if (clock_seconds() < show_s) continue;
@@ -237,20 +239,34 @@ static bool find_server(viewer *self, const viewer_desc *desc) {
     return true;
 }
 
-static void stay_in_window(viewer *self) {
+/* True if it was the connection that ended, and not the user. */
+static bool stay_in_window(viewer *self) {
     const terrane_client *client = self->host->client;
     while (!signals_stop_requested() && pump_window(self)) {
         editor_run_orders(self->tools);
-        if (self->host->finished && !*terrane_close_reason(client)) return;
-        if (!*terrane_close_reason(client)) continue;
-        fault why;
-        fault_write(&why, "%s", terrane_close_reason(client));
-        console_report(self->host, &why);
-        return;
+        if (*terrane_close_reason(client)) {
+            fault why;
+            fault_write(&why, "%s", terrane_close_reason(client));
+            console_report(self->host, &why);
+            return true;
+        }
+        if (self->host->finished) break;
     }
+    return false;
 }
 
-static void run_connected(viewer *self, const viewer_desc *desc) {
+/* A software renderer takes seconds over the shaders of its first frame. */
+static void show_first_frame(viewer *self) {
+    window_show(self->pane);
+    window_input size = window_measure(self->pane);
+    renderer_present_notice(self->painter, "Starting: preparing the graphics...", size.content_scale, size.width,
+                            size.height);
+    window_swap(self->pane);
+    pump_window(self);
+}
+
+/* True if a window has lost its connection. */
+static bool run_connected(viewer *self, const viewer_desc *desc) {
     console *host = self->host;
     console_screen screen = {self,
                              self->pane ? pump_for_command : NULL,
@@ -265,29 +281,51 @@ static void run_connected(viewer *self, const viewer_desc *desc) {
     host->viewpoint = terrane_get_info(host->client)->spawn;
     terrane_set_viewpoint(host->client, &host->viewpoint);
     self->input_s = self->rate_s = clock_seconds();
-    if (self->pane) {
-        window_show(self->pane);
-        if (!desc->commands.count) editor_greet(self->tools);
-        pump_window(self);
-    }
-    bool go_on = true;
+    if (self->pane && !desc->commands.count) editor_greet(self->tools);
+    if (self->pane) show_first_frame(self);
+    bool go_on = true, is_lost = false;
     for (size_t i = 0; i < desc->commands.count && go_on; i++) go_on = console_run_line(host, desc->commands.items[i]);
     if (go_on && self->pane)
-        stay_in_window(self);
+        is_lost = stay_in_window(self);
     else if (go_on && !desc->commands.count)
         console_run_stream(host, stdin);
     else if (!go_on && !host->has_failed && signals_stop_requested())
         console_report(host, &(fault){"interrupted"});
     host->screen = NULL;
+    return is_lost;
+}
+
+/* Keeps only the window, and the editor's settings. */
+static status leave_world(viewer *self, fault *why) {
+    editor_leave(self->tools, terrane_close_reason(self->host->client));
+    console_disconnect(self->host);
+    self->host->finished = false;
+    play_figures_free(&self->figures);
+    renderer_destroy(self->painter);
+    *self = (viewer){.host = self->host, .pane = self->pane, .tools = self->tools};
+    return create_painter(self, why);
+}
+
+/* A script fails without its server; a person is told why, and gets to try again. */
+static status visit_worlds(viewer *self, const viewer_desc *desc, fault *why) {
+    if (!self->pane || desc->commands.count) {
+        if (console_connect(self->host, &desc->server)) run_connected(self, desc);
+        return STATUS_OK;
+    }
+    editor_connect(self->tools, &desc->server);
+    for (double quiet_s = QUIET_CONNECT_S; await_server(self, quiet_s); quiet_s = 0) {
+        self->host->has_failed = false;
+        if (!run_connected(self, desc)) break;
+        TRY(leave_world(self, why));
+    }
+    return STATUS_OK;
 }
 
 void viewer_run(const viewer_desc *desc, console *host) {
     viewer self = {.host = host, .frame = {.width = desc->width, .height = desc->height}};
     fault why;
-    if (open_graphics(&self, desc, &why) != STATUS_OK)
+    if (open_graphics(&self, desc, &why) != STATUS_OK || visit_worlds(&self, desc, &why) != STATUS_OK)
         console_report(host, &why);
-    else if (find_server(&self, desc))
-        run_connected(&self, desc);
     editor_destroy(self.tools);
     console_disconnect(host);
     play_figures_free(&self.figures);

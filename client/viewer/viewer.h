@@ -11,5 +11,5 @@ typedef struct viewer_desc {
 } viewer_desc;
 
 /* Returns when the user quits, a command fails, or, headless, the commands are done. Failures are reported through the
- * console. */
+ * console. A window without commands outlasts its connection, and asks for another. */
 void viewer_run(const viewer_desc *desc, console *host);

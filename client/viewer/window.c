@@ -191,6 +191,17 @@ static void place_events(window *self, float to_points) {
     }
 }
 
+static void measure(const window *self, window_input *out) {
+    glfwGetFramebufferSize(self->handle, &out->width, &out->height);
+    glfwGetWindowContentScale(self->handle, &out->content_scale, NULL);
+}
+
+window_input window_measure(const window *self) {
+    window_input input = {0};
+    measure(self, &input);
+    return input;
+}
+
 window_input window_poll(window *self) {
     self->events.count = 0;
     if (self->polled_s == 0) on_cursor(self->handle, self->cursor_x, self->cursor_y);
@@ -201,8 +212,7 @@ window_input window_poll(window *self) {
         key action = bindings[i].action;
         input.held[action] |= input.pressed[action] || glfwGetKey(self->handle, bindings[i].code) == GLFW_PRESS;
     }
-    glfwGetFramebufferSize(self->handle, &input.width, &input.height);
-    glfwGetWindowContentScale(self->handle, &input.content_scale, NULL);
+    measure(self, &input);
     input.closed = glfwWindowShouldClose(self->handle);
 
     /* The cursor counts in pixels on X11 and in points on some other systems. */

@@ -59,6 +59,7 @@ void window_close(window *self);
 
 void window_show(window *self);
 window_input window_poll(window *self);
+window_input window_measure(const window *self); /* only the size and the scale */
 void window_swap(window *self);
 
 /* Both take the window. */

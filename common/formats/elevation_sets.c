@@ -23,9 +23,10 @@ typedef struct set_list {
 
 /* Downloads come with headers, previews and notes beside the data. */
 static bool is_side_file(const char *path) {
-    static const char *const suffixes[] = {".hdr",  ".prj", ".xml", ".tfw",   ".pgw",       ".wld",       ".stx",
-                                           ".ovr",  ".msk", ".num", ".txt",   ".md",        ".pdf",       ".html",
-                                           ".json", ".csv", ".mis", ".world", ".world-wal", ".world-shm", ".creating"};
+    static const char *const suffixes[] = {
+        ".hdr",    ".prj", ".xml",  ".tfw",  ".pgw", ".wld", ".stx",   ".ovr",       ".msk",       ".num",      ".txt",
+        ".md",     ".pdf", ".html", ".json", ".csv", ".mis", ".world", ".world-wal", ".world-shm", ".creating", ".md5",
+        ".sha256", ".log", ".ini",  ".db",   ".kml", ".kmz", "README", "LICENSE",    "LICENCE",    "COPYING"};
     for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
         if (text_has_suffix(path, suffixes[i])) return true;
     }

@@ -98,12 +98,6 @@ status height_export_finish(height_export *self, height_export_result *out, faul
     char *draft = NULL;
     TRY(choose_range(self, why));
     TRY(file_create_draft(self->desc.path, FILE_REPLACE, &draft, why));
-    status result = self->write(self, draft, why);
-    if (result == STATUS_OK)
-        result = file_publish(draft, self->desc.path, FILE_REPLACE, why);
-    else
-        file_remove(draft);
-    free(draft);
     *out = self->result;
-    return result;
+    return file_finish_draft(draft, self->write(self, draft, why), self->desc.path, FILE_REPLACE, why);
 }

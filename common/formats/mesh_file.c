@@ -160,10 +160,5 @@ status mesh_file_write(const char *path, const ground_mesh *mesh, double west, d
     if (result == STATUS_OK) result = flush_beyond(&out, 0);
     file_close(out.file);
     buffer_free(&out.pending);
-    if (result == STATUS_OK)
-        result = file_publish(draft, path, FILE_REPLACE, why);
-    else
-        file_remove(draft);
-    free(draft);
-    return result;
+    return file_finish_draft(draft, result, path, FILE_REPLACE, why);
 }

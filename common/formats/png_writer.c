@@ -69,11 +69,5 @@ status png_write_rgb(const char *path, const uint8_t *rgb, int32_t width, int32_
     char *draft = NULL;
     TRY(file_create_draft(path, FILE_REPLACE, &draft, why));
     png_desc desc = {width, height, .fill_row = copy_row, .context = &(bytes){rgb, 3 * (size_t)width}};
-    status result = png_write_draft(draft, &desc, why);
-    if (result == STATUS_OK)
-        result = file_publish(draft, path, FILE_REPLACE, why);
-    else
-        file_remove(draft);
-    free(draft);
-    return result;
+    return file_finish_draft(draft, png_write_draft(draft, &desc, why), path, FILE_REPLACE, why);
 }

@@ -13,11 +13,12 @@
 
 #define SERVER_NAME "terrane-server"
 
-static _Noreturn void become_server(const char *path, const char *source, int output) {
+static _Noreturn void become_server(const char *path, const char *source, const char *megabytes, int output) {
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     dup2(output, STDOUT_FILENO);
     dup2(open("server.log", O_WRONLY | O_CREAT | O_CLOEXEC, 0600), STDERR_FILENO);
-    execl(path, SERVER_NAME, "--world", "swarm.world", "--listen", "127.0.0.1:0", "--guests", "edit", source, NULL);
+    execl(path, SERVER_NAME, "--world", "swarm.world", "--listen", "127.0.0.1:0", "--guests", "edit", "--memory",
+          megabytes, source, NULL);
     _exit(1);
 }
 
@@ -26,6 +27,10 @@ status own_server_start(own_server *out, fault *why) {
 }
 
 status own_server_start_on(const char *source, own_server *out, fault *why) {
+    return own_server_start_small(source, "256", out, why);
+}
+
+status own_server_start_small(const char *source, const char *megabytes, own_server *out, fault *why) {
     char path[PATH_MAX + sizeof SERVER_NAME] = "";
     int ends[2];
     if (readlink("/proc/self/exe", path, PATH_MAX) <= 0 || pipe2(ends, O_CLOEXEC) != 0) {
@@ -33,7 +38,7 @@ status own_server_start_on(const char *source, own_server *out, fault *why) {
     }
     memcpy(strrchr(path, '/') + 1, SERVER_NAME, sizeof SERVER_NAME);
     pid_t child = fork();
-    if (child == 0) become_server(path, source, ends[1]);
+    if (child == 0) become_server(path, source, megabytes, ends[1]);
     out->process = child > 0 ? child : 0;
     close(ends[1]);
     char line[100] = "", address[32];

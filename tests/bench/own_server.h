@@ -16,6 +16,9 @@ status own_server_start(own_server *out, fault *why);
 /* The same with a SOURCE in place of the demo. */
 status own_server_start_on(const char *source, own_server *out, fault *why);
 
+/* The same with that much --memory. */
+status own_server_start_small(const char *source, const char *megabytes, own_server *out, fault *why);
+
 /* The processor time that it has used so far. */
 double own_server_seconds(const own_server *self);
 

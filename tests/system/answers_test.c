@@ -70,6 +70,8 @@ TEST(every_answer_has_its_documented_fields) {
         check_fields(table[i].command, ask(client, "%s", table[i].command), table[i].fields);
     check_fields("material", json_array_get(json_object_get(ask(client, "material 0 0"), "materials"), 0),
                  WORDS("s:name", "n:weight"));
+    assert_near(number_in(ask(client, "export map m.png -96 -96 96 96 step=24"), "level"), 4, 0);
+    assert_near(number_in(ask(client, "export heights h.tif -96 -96 96 96 step=24"), "level"), 0, 0);
     assert_true(json_is_null(json_object_get(ask(client, "ray 0 0 50 0 0 1 100"), "hit")));
     stop_serving(world);
 }

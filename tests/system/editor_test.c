@@ -268,6 +268,52 @@ TEST(a_ramp_a_level_a_hole_and_a_stamp_in_a_turned_group_follow_the_mouse) {
     close_editor(self);
 }
 
+TEST(smoothing_and_erasing_follow_the_mouse) {
+    scene self = open_editor(NULL);
+    process *witness = self.witness;
+    ask(witness, "raise 0 100 4 10");
+    ask(witness, "raise 0 -20 4 10");
+    await_window(self);
+    DO("key", "5", AT(0, 100), "mousedown", "1");
+    AWAIT(ask_height(witness, 0, 100) < 5);
+    DO("mouseup", "1");
+    assert_true(ask_height(witness, 5, 100) > 0);
+
+    DO("key", "9", AT(0, -20), "mousedown", "1");
+    AWAIT(ask_height(witness, 0, -20) < 0.1);
+    DO("mouseup", "1");
+    assert_true(ask_height(witness, 0, 100) > 0.1);
+    close_editor(self);
+}
+
+TEST(the_panels_go_to_a_person_and_roll_one_back) {
+    enum {
+        BAR_Y = 18,
+        HISTORY_X = 180,
+        PEOPLE_X = 236,
+        STEP_X = 400,
+        STEP_Y = 262,
+        GO_TO_X = 240,
+        SECOND_PERSON_Y = 108
+    };
+    scene self = open_editor(NULL);
+    process *witness = self.witness;
+    ask(witness, "raise 0 0 9 3");
+    ask(witness, "goto 300 700 50 90 0");
+    DO(ON_PANEL(HISTORY_X, BAR_Y), "click", "1");
+    await_window(self);
+    DO(ON_PANEL(STEP_X, STEP_Y), "click", "3", ON_PANEL(STEP_X + 40, STEP_Y + 32), "click", "1");
+    AWAIT(ask_height(witness, 0, 0) == 0);
+
+    DO(ON_PANEL(PEOPLE_X, BAR_Y), "click", "1");
+    await_window(self);
+    DO(ON_PANEL(GO_TO_X, SECOND_PERSON_Y), "click", "1");
+    AWAIT(ask_eye(witness, 1) != 0);
+    assert_near(ask_eye(witness, 0), 300 - 12, 0.1); /* behind someone who looks east */
+    assert_near(ask_eye(witness, 1), 700, 0.1);
+    close_editor(self);
+}
+
 TEST(the_map_travels_and_a_falling_walker_hangs_until_the_editor_closes) {
     enum { MAP_X = 422, MAP_Y = 218, MAP_SIDE = 244, MAP_SPAN_M = 4096 };
     scene self = open_editor(NULL);
@@ -344,6 +390,7 @@ TEST(a_first_start_without_a_server_asks_for_one_shows_the_keys_and_remembers) {
 RUN_CASES(CASE(sculpting_painting_moving_a_stamp_typing_and_undoing_all_reach_a_second_client),
           CASE(handles_the_tree_the_inspector_and_a_dropped_file_change_the_stack),
           CASE(a_ramp_a_level_a_hole_and_a_stamp_in_a_turned_group_follow_the_mouse),
+          CASE(smoothing_and_erasing_follow_the_mouse), CASE(the_panels_go_to_a_person_and_roll_one_back),
           CASE(the_map_travels_and_a_falling_walker_hangs_until_the_editor_closes),
           CASE(others_and_their_chat_show_in_the_window_and_a_viewer_sees_why_a_stroke_fails),
           CASE(a_first_start_without_a_server_asks_for_one_shows_the_keys_and_remembers))

@@ -100,8 +100,8 @@ TEST(on_a_dense_screen_the_window_has_more_pixels_and_shows_the_same) {
     desktop_start();
     desktop_set_density(192);
     served world = serve_mission("new LevelInfo() { visibleDistance = 2000; };");
-    process *client =
-        process_start(WORDS("terrane-client", world.address, "--size", "200x120", "--reconnect", "0"), NULL);
+    process *client = process_start(
+        WORDS("terrane-client", world.address, "--size", "200x120", "--reconnect", "0", "-c", "wait"), NULL);
     await_picture(picture_without_a_window(world, "400x240"), true, "a picture of twice the size");
     stop_serving(world);
     assert_int_equal(process_finish(client, 0), 1);

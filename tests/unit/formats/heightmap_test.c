@@ -239,6 +239,7 @@ TEST(what_is_no_heightmap_is_refused_with_the_mend) {
     write_text_file("huge.asc", "ncols 300000\nnrows 2\nxllcorner 0\nyllcorner 0\ncellsize 1\n1 2 3\n");
     write_text_file("wrong.mis", "new TerrainStamp() { file = \"oblong.raw\"; rawSize = 51 30; };");
     mkdir("folder", 0700);
+    write_text_file("folder/README", "as a download has it");
     const char *cases[][2] = {
         {"photo.png", "photo.png is a colour picture"},
         {"photo.jpg", "give its stamp an encoding"},
