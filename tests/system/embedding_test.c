@@ -1,0 +1,87 @@
+/* libterrane as a game uses it: through terrane.h alone, with its own threads, against real servers. */
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/thread.h"
+#include "support/programs.h"
+
+#include <ctype.h>
+#include <terrane.h>
+
+enum { PLAYERS = 4 };
+
+/* Its thread only notes what it sees, since a check cannot fail there. */
+typedef struct player {
+    const char *address;
+    double x, rise;
+    double height;
+    terrane_error error;
+} player;
+
+static bool go_on(terrane_client *client, double deadline_s) {
+    terrane_idle(client, 20);
+    return terrane_poll(client) != TERRANE_CLOSED && clock_seconds() < deadline_s;
+}
+
+static void await(terrane_client *client, terrane_request request, double deadline_s) {
+    while (request && !terrane_take_result(client, request) && go_on(client, deadline_s)) continue;
+}
+
+static void play(void *context) {
+    player *self = context;
+    double deadline_s = clock_seconds() + 120;
+    terrane_connect_desc desc = {sizeof desc, .address = self->address};
+    terrane_client *client = terrane_connect(&desc, &self->error);
+    if (!client) return;
+    const terrane_hold *hold = terrane_hold_area(client, 0, self->x, 0, self->x, 0, &self->error);
+    while (!terrane_hold_is_ready(client, hold) && go_on(client, deadline_s)) continue;
+    terrane_dab dab = {sizeof dab, self->x, .radius = 10, .metres = self->rise};
+    await(client, terrane_brush(client, &dab, &self->error), deadline_s);
+    await(client, terrane_sync(client, &self->error), deadline_s);
+    terrane_height(client, 0, self->x, 0, &self->height);
+    terrane_disconnect(client);
+}
+
+TEST(clients_on_several_threads_each_see_their_own_world) {
+    write_text_file("low.mis", "new Terrain() { baseHeight = 100; };");
+    write_text_file("high.mis", "new Terrain() { baseHeight = 200; };");
+    served servers[] = {serve(WORDS("low.mis")), serve(WORDS("high.mis"))};
+    player players[PLAYERS];
+    thread *threads[PLAYERS];
+    for (int i = 0; i < PLAYERS; i++) {
+        players[i] = (player){servers[i % 2].address, .x = i < 2 ? 0 : 50, .rise = i + 1};
+        threads[i] = thread_start(play, &players[i]);
+    }
+    for (int i = 0; i < PLAYERS; i++) thread_join(threads[i]);
+    for (int i = 0; i < PLAYERS; i++) {
+        assert_string_equal(players[i].error.text, "");
+        assert_near(players[i].height, (i % 2 ? 200 : 100) + i + 1, 0);
+    }
+}
+
+static const char *read_without_blanks(const char *path) {
+    buffer content = {0};
+    assert_ok(file_read(text_of("%s/%s", SOURCE_DIR, path), 1 << 20, &content, &why));
+    char *kept = test_memory(content.size + 1), *end = kept;
+    for (size_t i = 0; i < content.size; i++) {
+        if (!isspace(content.data[i])) *end++ = (char)content.data[i];
+    }
+    buffer_free(&content);
+    return kept;
+}
+
+TEST(the_code_in_the_manual_is_cut_from_the_examples) {
+    const char *examples =
+        text_of("%s%s%s", read_without_blanks("examples/road_bot.c"), read_without_blanks("examples/own_mesh.cpp"),
+                read_without_blanks("examples/CMakeLists.txt"));
+    int count = 0;
+    for (const char *at = read_without_blanks("docs/embedding.md"); (at = strstr(at, "```c")); count++) {
+        at += strncmp(at, "```cmake", 8) == 0 ? 8 : strncmp(at, "```cpp", 6) == 0 ? 6 : 4;
+        const char *end = strstr(at, "```");
+        assert_contains(examples, text_of("%.*s", (int)(end - at), at));
+        at = end + 3;
+    }
+    assert_true(count >= 5);
+}
+
+RUN_CASES(CASE(clients_on_several_threads_each_see_their_own_world),
+          CASE(the_code_in_the_manual_is_cut_from_the_examples))
