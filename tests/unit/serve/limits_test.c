@@ -1,0 +1,163 @@
+/* Past each limit of docs/limits.md on a connection, the sender is refused or waits, and a bystander notices nothing.
+ */
+#include "net/doorman.h"
+#include "net/udp_transport.h"
+#include "support/raw_client.h"
+
+static raw_client *join(raw_party *party) {
+    return raw_join(party, identity_generate(), "", (bytes){0});
+}
+
+static uint64_t time_an_edit(raw_client *editor) {
+    uint64_t started_ms = editor->party->sim->now_ms;
+    assert_int_equal(raw_ask(editor, raw_dab(-9000, 0, 2)).status, STATUS_OK);
+    return editor->party->sim->now_ms - started_ms;
+}
+
+static message want(int32_t number) {
+    return (message){MESSAGE_WANT, .key = {PAGE_HEIGHT, 0, number % 1000, number / 1000},
+                     .ticket = (uint64_t)number + 1};
+}
+
+TEST(a_flood_of_edits_waits_its_turn_and_then_is_refused) {
+    raw_party *party = raw_party_start("", ROLE_EDITOR);
+    raw_client *bystander = join(party), *flooder = join(party), *twin = raw_join(party, flooder->key, "", (bytes){0});
+    uint64_t usual_ms = time_an_edit(bystander);
+    for (int i = 0; i < 7000; i++) raw_send(flooder, raw_dab(0, 0, 1));
+    for (int i = 0; i < 500; i++) raw_send(twin, raw_dab(0, 0, 1));
+    raw_party_run(party, 300);
+    assert_in_range(raw_count_answers(flooder, STATUS_OK) + raw_count_answers(twin, STATUS_OK), 2200, 2300);
+    assert_in_range(raw_count_answers(flooder, STATUS_LIMIT), 7000 - 2300 - 4096, 7500 - 2000 - 4096);
+    assert_in_range(time_an_edit(bystander), 1, usual_ms + 1);
+    raw_party_stop(party);
+}
+
+TEST(large_dabs_wait_for_their_area) {
+    raw_party *party = raw_party_start("", ROLE_EDITOR);
+    raw_client *painter = join(party);
+    message large = raw_dab(0, 0, 500); /* 1 km² */
+    large.dab.tool = BRUSH_FILL;
+    for (int i = 0; i < 19; i++) raw_send(painter, large);
+    raw_party_run(party, 100);
+    assert_int_equal(painter->counts[MESSAGE_DONE], 17);
+    raw_party_run(party, 250);
+    assert_int_equal(painter->counts[MESSAGE_DONE], 18);
+    raw_party_stop(party);
+}
+
+/* Each reading finds that a tenth of a second has passed. */
+static double slow_clock(void) {
+    static double seconds;
+    return seconds += 0.1;
+}
+
+TEST(costly_requests_get_half_of_the_server_unless_nobody_else_is_there) {
+    raw_party *party = raw_party_start("", ROLE_EDITOR);
+    party->sim->settings.work_clock = slow_clock;
+    simulation_restart(party->sim, "simulated");
+    raw_client *asker = join(party);
+    for (int i = 0; i < 20; i++) raw_send(asker, (message){.type = MESSAGE_STATUS});
+    raw_party_run(party, 50);
+    assert_int_equal(asker->counts[MESSAGE_DONE], 20);
+    join(party);
+    for (int i = 0; i < 20; i++) raw_send(asker, (message){.type = MESSAGE_STATUS});
+    raw_party_run(party, 1100);
+    assert_int_equal(asker->counts[MESSAGE_DONE], 20 + 6);
+    raw_party_stop(party);
+}
+
+TEST(too_many_messages_or_watches_or_too_large_a_message_end_the_connection) {
+    raw_party *party = raw_party_start("", ROLE_VIEWER);
+    raw_client *bystander = join(party), *chatty = join(party), *greedy = join(party), *wordy = join(party);
+    for (int i = 0; i < 250000; i++) raw_send(chatty, (message){.type = MESSAGE_DROP});
+    for (int i = 0; i <= 16384; i++) raw_send(greedy, want(i));
+    raw_send(wordy, (message){MESSAGE_DATA, .payload = {test_memory(256 * KIB), 256 * KIB}});
+    raw_party_run(party, 1500);
+    assert_contains(chatty->reason.text, "at most 50000 messages a second");
+    assert_contains(greedy->reason.text, "at most 16384 pages");
+    assert_contains(wordy->reason.text, "past a limit");
+    assert_true(raw_counter(bystander, "clients") == 1 && raw_counter(bystander, "watches") == 0);
+    raw_party_stop(party);
+}
+
+TEST(a_client_that_keeps_the_workers_busy_does_not_keep_pages_from_others) {
+    raw_party *party = raw_party_start("", ROLE_VIEWER);
+    raw_client *hog = join(party), *bystander = join(party);
+    for (int i = 0; i < 64; i++) raw_send(hog, want(i));
+    raw_party_run(party, 100);
+    for (int step = 0; step < 60; step++, raw_party_run(party, 1)) {
+        for (int i = 0; i < 64; i++) raw_send(hog, (message){MESSAGE_CHECK, .key = want(i).key});
+        if (step == 20) raw_send(bystander, want(5000));
+    }
+    assert_true(hog->counts[MESSAGE_CHECKED] > 500);
+    assert_int_equal(bystander->counts[MESSAGE_PAGE], 1);
+    raw_party_stop(party);
+}
+
+TEST(a_client_that_asks_but_never_listens_is_dropped_at_four_megabytes) {
+    raw_party *party = raw_party_start("", ROLE_VIEWER);
+    raw_client *bystander = join(party), *deaf = join(party);
+    deaf->is_deaf = true;
+    for (int i = 0; i < 5000; i++) raw_send(deaf, (message){.type = MESSAGE_STATUS});
+    uint64_t most_bytes = 0;
+    for (int round = 0; round < 100 && raw_counter(bystander, "clients") == 2; round++) {
+        for (int i = 0; i < 100; i++) raw_send(deaf, (message){.type = MESSAGE_STATUS});
+        most_bytes = MAX(most_bytes, raw_counter(bystander, "queued_bytes"));
+    }
+    assert_in_range(most_bytes, 3 * MIB, 5 * MIB);
+    assert_int_equal(raw_counter(bystander, "clients"), 1);
+    raw_party_stop(party);
+}
+
+TEST(a_stranger_gets_ten_seconds_and_little_memory_to_say_hello) {
+    raw_party *party = raw_party_start("", ROLE_NONE);
+    raw_client *silent = raw_connect(party, identity_generate()),
+               *long_winded = raw_connect(party, identity_generate());
+    raw_send(long_winded, (message){MESSAGE_UPLOAD, .payload = {test_memory(190 * KIB), 190 * KIB}});
+    party->sim->step_ms = 5;
+    raw_party_run(party, 9900);
+    assert_contains(long_winded->reason.text, "before its hello");
+    assert_false(silent->has_ended);
+    raw_party_run(party, 200);
+    assert_contains(silent->reason.text, "took too long");
+    raw_party_stop(party);
+}
+
+TEST(one_client_too_many_is_told_why_at_once_and_gets_in_when_there_is_room) {
+    raw_party *party = raw_party_start("", ROLE_VIEWER);
+    transport *listener = party->sim->settings.network;
+    udp_transport_limit(listener, 2, 0);
+    raw_client *first = join(party), *second = join(party);
+    uint64_t started_ms = party->sim->now_ms;
+    assert_contains(join(party)->reason.text, "the server is full");
+    assert_in_range(party->sim->now_ms - started_ms, 1, 50);
+    assert_int_equal(raw_counter(first, "connections_refused"), 1);
+    raw_send(second, (message){.type = MESSAGE_GOODBYE});
+    raw_party_run(party, 50);
+    assert_int_equal(join(party)->rights, ROLE_VIEWER);
+    raw_party_stop(party);
+}
+
+TEST(one_address_has_its_own_limits_on_connections_and_handshakes) {
+    doorman door = {.max_clients = 4000, .max_per_address = 256};
+    for (int i = 0; i < 256; i++) assert_int_equal(doorman_admit(&door, 1, 0), REFUSAL_NONE);
+    assert_int_equal(doorman_admit(&door, 1, 0), REFUSAL_CROWDED_ADDRESS);
+    for (uint64_t now_ms = 0; now_ms <= 1000; now_ms += 1000) {
+        int admitted = 0;
+        for (; doorman_admit(&door, 2, now_ms) == REFUSAL_NONE; admitted++) doorman_see_off(&door, 2);
+        assert_int_equal(admitted, now_ms ? 64 : 512);
+    }
+    assert_int_equal(doorman_admit(&door, 2, 1000), REFUSAL_TOO_OFTEN);
+    assert_int_equal(doorman_admit(&door, 3, 60000), REFUSAL_NONE);
+    assert_int_equal(door.addresses.count, 2);
+    doorman_free(&door);
+}
+
+RUN_CASES(CASE(a_flood_of_edits_waits_its_turn_and_then_is_refused), CASE(large_dabs_wait_for_their_area),
+          CASE(costly_requests_get_half_of_the_server_unless_nobody_else_is_there),
+          CASE(too_many_messages_or_watches_or_too_large_a_message_end_the_connection),
+          CASE(a_client_that_keeps_the_workers_busy_does_not_keep_pages_from_others),
+          CASE(a_client_that_asks_but_never_listens_is_dropped_at_four_megabytes),
+          CASE(a_stranger_gets_ten_seconds_and_little_memory_to_say_hello),
+          CASE(one_client_too_many_is_told_why_at_once_and_gets_in_when_there_is_room),
+          CASE(one_address_has_its_own_limits_on_connections_and_handshakes))
