@@ -125,7 +125,9 @@ static status run(server_settings *chosen, fault *why) {
     if (chosen->check) return world_tools_check(chosen->sources.items[0], stdout, why);
     if (chosen->backup_path) return world_tools_backup(chosen->sources.items[0], chosen->backup_path, stdout, why);
     if (chosen->invited_role != ROLE_NONE) return invite(chosen, chosen->sources.items[0], why);
-    return serve(chosen, why);
+    status result = serve(chosen, why);
+    if (result == STATUS_INTERRUPTED) log_line(LOG_INFO, "stopped before the world was made");
+    return result == STATUS_INTERRUPTED ? STATUS_OK : result;
 }
 
 int main(int argc, char **argv) {

@@ -95,6 +95,15 @@ status command_verify(call *self);
 status command_stats(call *self);
 status command_status(call *self);
 status command_whoami(call *self);
+status command_invite(call *self);
+status command_uninvite(call *self);
+status command_join(call *self);
+status command_role(call *self);
+status command_sanction(call *self);
+status command_members(call *self);
+status command_protect(call *self);
+status command_unprotect(call *self);
+status command_areas(call *self);
 status command_exec(call *self);
 
 /* Arguments. `what` names one in the message. */

@@ -53,6 +53,7 @@ typedef struct console {
     bool is_simulating; /* a command is stepping it, so real time must not */
     bool finished;      /* by `quit`, Ctrl-C, or a closed window or connection */
     bool has_failed;
+    bool is_in_stroke; /* between `stroke begin` and `stroke end` */
 
     double progress; /* of the last upload, from 0 to 1 */
     double deadline_s;
@@ -91,6 +92,9 @@ bool console_run_offline(console *self, const word_list *words);
          .value = &(desc).disk_cache_folder},                                                                          \
         {"--reconnect", "SECONDS", "how long to try after a break, or forever (default 30; in a window, forever)",     \
          .value = &(host).connection.reconnect},                                                                       \
-        {"--name", "NAME", "the name that others see", .value = &(desc).name}, {                                       \
+        {"--join", "TOKEN", "take an invitation, which also says where the server is", .value = &(desc).invitation},   \
+        {"--name", "NAME", "the name that others see (default: the one that you last had there)",                      \
+         .value = &(desc).name},                                                                                       \
+    {                                                                                                                  \
         "--identity", "KEY_NAME", "which of your keys to use (default: default)", .value = &(desc).identity            \
     }

@@ -51,10 +51,3 @@ status command_stats(call *self) {
     call_reply_metres(self, "z", eye->z);
     return STATUS_OK;
 }
-
-status command_whoami(call *self) {
-    const terrane_info *info = terrane_get_info(self->client);
-    json_object_set_new(self->reply, "user", json_string(info->user));
-    json_object_set_new(self->reply, "role", json_string(info->role));
-    return STATUS_OK;
-}

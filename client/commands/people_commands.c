@@ -14,12 +14,13 @@ status command_who(call *self) {
     json_t *people = json_array();
     for (const terrane_person *each = result->people; each < result->people + result->person_count; each++) {
         const terrane_pose *eye = &each->presence.eye;
-        buffer_print(&self->text, "%-20s %-7s", each->name, each->role);
+        buffer_print(&self->text, "%-20s %.8s  %-7s", each->name, each->key, each->role);
         if (each->has_presence) buffer_print(&self->text, " at %.0f %.0f %.0f", eye->x, eye->y, eye->z);
         buffer_print(&self->text, "%s\n", each->is_you ? " (you)" : "");
         json_array_append_new(
             people,
-            json_pack("{sssssbso}", "user", each->name, "role", each->role, "you", each->is_you, "position",
+            json_pack("{sssssssbso}", "user", each->name, "key", each->key, "role", each->role, "you", each->is_you,
+                      "position",
                       each->has_presence ? command_json_vector((double[]){eye->x, eye->y, eye->z}) : json_null()));
     }
     json_object_set_new(self->reply, "people", people);

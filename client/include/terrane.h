@@ -93,7 +93,7 @@ typedef struct terrane_connect_desc {
     size_t size;
     const char *address;  /* HOST:PORT; NULL for 127.0.0.1:28512 */
     const char *identity; /* the name of a key in the user's configuration folder, made on first use */
-    const char *name;     /* what others see */
+    const char *name;     /* what others see; it stays that key's on the server. NULL for the one that it last had */
 
     /* For pages and textures: 256 MiB, and at least 4. A view that needs more gets coarser. Only holds can exceed it.
      */
@@ -106,7 +106,16 @@ typedef struct terrane_connect_desc {
 
     /* How long to try after a break: 30 s. It may be infinite; negative for not at all. */
     double reconnect_seconds;
+
+    /* A token from terrane_invite. It says where the server is, unless `address` does, and which key it must have. */
+    const char *invitation;
+
+    /* The 64 digits of the key that the server must have. Without this or an invitation, the first key that is met at
+     * an address is remembered in the user's configuration folder, and another is refused. */
+    const char *server_key;
 } terrane_connect_desc;
+
+#define TERRANE_INVITATION_PREFIX "terrane1-"
 
 typedef enum terrane_state {
     TERRANE_CONNECTING, /* there are no objects, and nothing streams */
@@ -139,7 +148,9 @@ typedef struct terrane_pose {
 } terrane_pose;
 
 typedef struct terrane_info {
-    const char *user, *role;
+    const char *user, *role;      /* "viewer", "editor" or "admin", which may change at any poll */
+    const char *address;          /* HOST:PORT */
+    const char *key, *server_key; /* 64 digits each; the server's is "" until it has welcomed the client */
     terrane_pose spawn;
     uint64_t bytes_received, bytes_sent; /* sealed payload, without UDP and ENet headers */
     size_t pages, pages_pending;
@@ -688,6 +699,8 @@ typedef struct terrane_person {
     char name[65];
     const char *role;
     bool is_you, has_presence;
+    bool is_banned, is_away; /* only from terrane_members */
+    char key[17];            /* its first digits; "" from terrane_get_people */
     terrane_presence presence;
     uint64_t reserved[8];
 } terrane_person;
@@ -712,6 +725,61 @@ TERRANE_API terrane_request terrane_say(terrane_client *client, const char *text
 /* The first line after the one with that number, of the last 64 that were heard, one's own too. NULL if there is none.
  */
 TERRANE_API const terrane_chat *terrane_next_chat(const terrane_client *client, uint64_t after);
+
+/* Rights. A `user` is a name, or at least 8 digits of a key; all 64 will do for someone who has never connected. Only
+ * terrane_join and terrane_areas do not need an admin. Results come when the change is durable. */
+
+/* The result's text is a token that gives one key the role, within `hours` (0 for a week). `address` is where it leads;
+ * NULL leaves that to the server. */
+TERRANE_API terrane_request terrane_invite(terrane_client *client, const char *role, double hours, const char *address,
+                                           terrane_error *error);
+
+typedef struct terrane_invitation {
+    size_t size;
+    char address[264], server_key[72];
+} terrane_invitation;
+
+/* Says where a token leads, without asking any server. */
+TERRANE_API bool terrane_read_invitation(const char *token, terrane_invitation *out, terrane_error *error);
+
+/* Withdraws one invitation, or with NULL all that are open. Counts "withdrawn". */
+TERRANE_API terrane_request terrane_uninvite(terrane_client *client, const char *token, terrane_error *error);
+
+/* Takes an invitation to the server that the client is connected to. */
+TERRANE_API terrane_request terrane_join(terrane_client *client, const char *token, terrane_error *error);
+
+/* "viewer", "editor" or "admin"; or "guest", for whatever the server allows strangers. */
+TERRANE_API terrane_request terrane_set_role(terrane_client *client, const char *user, const char *role,
+                                             terrane_error *error);
+
+typedef enum terrane_sanction {
+    TERRANE_KICK, /* ends their connections */
+    TERRANE_BAN,  /* and refuses new ones */
+    TERRANE_UNBAN,
+    TERRANE_FORGET /* ends their connections, drops their role or ban, and frees their names */
+} terrane_sanction;
+
+TERRANE_API terrane_request terrane_sanction_user(terrane_client *client, const char *user, terrane_sanction sanction,
+                                                  terrane_error *error);
+
+/* Fetches everyone whom the world knows, as the result's `people`. Those without a role of their own have "guest". */
+TERRANE_API terrane_request terrane_members(terrane_client *client, terrane_error *error);
+
+/* Ground that only its keepers and admins may change. Its edges belong to it. */
+typedef struct terrane_area {
+    const char *name;
+    double x0, y0, x1, y1;
+    const char *const *keepers; /* users */
+    size_t keeper_count;
+    uint64_t reserved[8]; /* zero */
+} terrane_area;
+
+/* It takes the place of an area with the same name. */
+TERRANE_API terrane_request terrane_protect(terrane_client *client, const terrane_area *ground, terrane_error *error);
+TERRANE_API terrane_request terrane_unprotect(terrane_client *client, const char *name, terrane_error *error);
+
+/* Fetches them, as the result's `areas`. */
+TERRANE_API terrane_request terrane_areas(terrane_client *client, terrane_error *error);
 
 /* Done when the objects and all pages that are here have every edit that the server had confirmed on getting this. */
 TERRANE_API terrane_request terrane_sync(terrane_client *client, terrane_error *error);
@@ -751,6 +819,8 @@ typedef struct terrane_result {
     size_t step_count;
     const terrane_person *people;
     size_t person_count;
+    const terrane_area *areas;
+    size_t area_count;
 } terrane_result;
 
 /* NULL while the request is under way. Each result can be taken once, and is valid until the next one is. A request

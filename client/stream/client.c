@@ -50,17 +50,26 @@ uint32_t terrane_version(void) {
 terrane_client *client_create(const uplink_desc *desc, size_t memory_bytes, uint64_t now_ms) {
     terrane_client *self = memory_alloc(1, sizeof *self);
     self->network = desc->network;
-    self->info =
-        (terrane_info){.user = self->user, .role = "", .outage = "", .disk_cache_trouble = self->disk_trouble.text};
+    self->info = (terrane_info){.user = self->user,
+                                .role = "",
+                                .address = self->address.text,
+                                .key = self->key.text,
+                                .server_key = self->server_key.text,
+                                .outage = "",
+                                .disk_cache_trouble = self->disk_trouble.text};
+    self->address = desc->address;
+    self->is_on_loopback = desc->is_on_loopback;
+    self->key = public_key_text(&desc->key.public_half);
     self->pages.requests = &self->outgoing.messages;
     self->pages.feeds = &self->feeds;
     list_append(&self->views, &self->sight.of_client, &self->sight);
     self->budget_bytes = memory_bytes ? memory_bytes : CLIENT_MEMORY_BYTES;
+    uplink_desc own = *desc;
     if (!mailbox_open(&self->post)) {
+        known_server_free(&own.expected);
         terrane_disconnect(self);
         return NULL;
     }
-    uplink_desc own = *desc;
     own.post = &self->post;
     self->link = uplink_create(&own, now_ms);
     return self;
@@ -74,8 +83,25 @@ static void run_network(void *context) {
     }
 }
 
+static status describe_server(const terrane_connect_desc *desc, uplink_desc *out, udp_address *found, fault *why) {
+    invitation given = {.address = DEFAULT_ADDRESS};
+    out->is_invited = *arguments_text(desc->invitation);
+    if (out->is_invited) TRY(invitation_read_token(desc->invitation, &given, why));
+    memcpy(out->secret, given.secret, sizeof out->secret);
+    bool has_key = *arguments_text(desc->server_key);
+    public_key pinned = given.server_key;
+    if (has_key && !text_read_hex(desc->server_key, pinned.bytes, KEY_BYTES))
+        return FAIL(why, STATUS_INVALID, "a server's key is %d digits of hex", 2 * KEY_BYTES);
+    if (out->is_invited && !public_key_equals(&pinned, &given.server_key))
+        return FAIL(why, STATUS_INVALID, "the invitation is to a server with another key than the one given");
+    TRY(udp_address_spell_out(desc->address ? desc->address : given.address, &out->address, why));
+    TRY(udp_address_parse(out->address.text, found, why));
+    out->is_on_loopback = udp_address_is_loopback(found);
+    return known_server_load(out->address.text, has_key || out->is_invited ? &pinned : NULL, &out->expected, why);
+}
+
 static status describe_uplink(const terrane_connect_desc *desc, uplink_desc *out, fault *why) {
-    const char *name = desc->name ? desc->name : "", *address_text = desc->address ? desc->address : DEFAULT_ADDRESS;
+    const char *name = arguments_text(desc->name);
     if (strlen(name) > PERSON_NAME_MAX_BYTES || !text_is_utf8(bytes_of_text(name))) {
         return FAIL(why, STATUS_INVALID, "a name must be UTF-8 of at most %d bytes", PERSON_NAME_MAX_BYTES);
     }
@@ -85,11 +111,11 @@ static status describe_uplink(const terrane_connect_desc *desc, uplink_desc *out
         return FAIL(why, STATUS_INVALID, "the disk cache must be at least %zu MiB", DISK_CACHE_MIN_BYTES / MIB);
     out->reconnect_s = desc->reconnect_seconds == 0 ? RECONNECT_TIMEOUT_S : desc->reconnect_seconds;
     udp_address address;
-    TRY(udp_address_parse(address_text, &address, why));
+    TRY(describe_server(desc, out, &address, why));
     TRY(identity_load_person(desc->identity, &out->key, why));
     identity_random_bytes(&out->client_id, sizeof out->client_id);
     snprintf(out->name, sizeof out->name, "%s", name);
-    snprintf(out->address, sizeof out->address, "%s", address_text);
+
     return udp_transport_connect(&address, &out->network, why);
 }
 
@@ -111,6 +137,7 @@ terrane_client *terrane_connect(const terrane_connect_desc *desc, terrane_error 
     uplink_desc link = {0};
     fault why;
     bool described = describe_uplink(&known, &link, &why) == STATUS_OK;
+    if (!described) known_server_free(&link.expected);
     fault disk_trouble = {""};
     char *disk_path = described ? find_disk_cache(&known, &disk_trouble) : NULL;
     link.disk = (stash_desc){disk_path, known.disk_cache_bytes, .threaded = true};
@@ -164,6 +191,7 @@ static void take_report(terrane_client *self, const link_report *report) {
     info->bytes_received = report->bytes_received;
     info->reconnections = report->reconnections;
     info->pages_from_disk = report->pages_from_disk;
+    if (*info->role && !*info->server_key) self->server_key = public_key_text(&report->server_key);
     bool is_trying = report->is_offline && report->state != TERRANE_CLOSED;
     if (is_trying || report->state == TERRANE_CLOSED) {
         self->break_reason = report->reason;
@@ -180,6 +208,9 @@ static bool take_message(terrane_client *self, const message *received, size_t *
     switch (received->type) {
     case MESSAGE_WELCOME:
         take_welcome(self, received);
+        return true;
+    case MESSAGE_STANDING:
+        self->info.role = role_name((role)received->role);
         return true;
     case MESSAGE_MISSION:
     case MESSAGE_CHANGE:

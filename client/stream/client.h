@@ -22,6 +22,9 @@ struct terrane_client {
     uint64_t now_ms; /* as of the last poll */
     terrane_info info;
     char user[PERSON_NAME_MAX_BYTES + 1];
+    address_name address;
+    key_text key, server_key;
+    bool is_on_loopback;
     mission *objects;
     uint64_t object_revision;
     material_table materials;
@@ -49,7 +52,7 @@ struct terrane_client {
     bool has_seen_ground;      /* a view has been complete, so textures may follow */
 };
 
-/* Owns the transport, also on failure. Starts no thread: call uplink_tick on `link` instead. */
+/* Owns the transport and the known server, also on failure. Starts no thread: call uplink_tick on `link` instead. */
 terrane_client *client_create(const uplink_desc *desc, size_t memory_bytes, uint64_t now_ms);
 
 /* Ends every call that may have asked for pages: hands the messages over, and brings `info` up to date. */
@@ -73,3 +76,6 @@ const terrane_result *requests_peek(terrane_client *self, terrane_request reques
 /* DONE, DATA and SYNCED. */
 void requests_take_answer(terrane_client *self, const message *answer);
 void requests_free(terrane_client *self);
+
+/* Points the result at rows that the caller frees. */
+void *rights_read_areas(bytes rows, terrane_result *out);

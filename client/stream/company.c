@@ -29,10 +29,13 @@ static size_t read_people(bytes rows, terrane_person *out, size_t most) {
             role_name(row.rights),
             row.is_you,
             row.has_presence,
+            row.is_banned,
+            row.is_away,
             .presence = {{at->eye[0] / 100.0, at->eye[1] / 100.0, at->eye[2] / 100.0, at->heading, at->pitch},
                          at->brush[0] / 100.0,
                          at->brush[1] / 100.0,
                          at->brush_radius / 100.0}};
+        if (row.key) snprintf(out[count].key, sizeof out->key, "%016" PRIx64, row.key);
         copy_printable(out[count].name, sizeof out->name, bytes_of_text(row.name));
     }
     return count;
@@ -50,8 +53,10 @@ void company_take(company *self, const message *received) {
 }
 
 void *company_read_people(bytes rows, terrane_result *out) {
-    terrane_person *people = memory_alloc(MIN(rows.size, SERVER_MAX_CLIENTS), sizeof *people);
-    out->person_count = read_people(rows, people, MIN(rows.size, SERVER_MAX_CLIENTS));
+    enum { LEAST_ROW_BYTES = 11 };
+    size_t most = MIN(rows.size / LEAST_ROW_BYTES, ROSTER_MAX_MEMBERS + ROSTER_MAX_GUESTS + SERVER_MAX_CLIENTS);
+    terrane_person *people = memory_alloc(most, sizeof *people);
+    out->person_count = read_people(rows, people, most);
     out->people = people;
     return people;
 }

@@ -81,10 +81,11 @@ void errands_note_break(errands *self) {
 
 /* A caller may leave thousands of results untaken, so none may be larger than its request can need. */
 static size_t most_answer_bytes(message_type asked) {
-    if (message_is_edit(asked) || asked == MESSAGE_SYNC || asked == MESSAGE_UPLOAD || asked == MESSAGE_SAY) return 0;
-    return asked == MESSAGE_EXPORT  ? BULK_MESSAGE_MAX_BYTES
-           : asked == MESSAGE_FETCH ? PAGE_MAX_PACKED_BYTES
-                                    : ANSWER_MAX_BYTES;
+    static const size_t most[MESSAGE_TYPE_COUNT] = {
+        [MESSAGE_EXPORT] = BULK_MESSAGE_MAX_BYTES, [MESSAGE_FETCH] = PAGE_MAX_PACKED_BYTES,
+        [MESSAGE_HISTORY] = ANSWER_MAX_BYTES,      [MESSAGE_WHO] = ANSWER_MAX_BYTES,
+        [MESSAGE_MEMBERS] = LISTING_MAX_BYTES,     [MESSAGE_AREAS] = LISTING_MAX_BYTES};
+    return most[asked];
 }
 
 status errands_take_answer(errands *self, const message *answer, fault *why) {

@@ -5,6 +5,7 @@
 #include "base/map.h"
 #include "base/thread.h"
 #include "base/waker.h"
+#include "net/identity.h"
 #include "net/message.h"
 #include "terrain/height_page.h"
 
@@ -33,8 +34,9 @@ typedef struct link_report {
     uint64_t now_ms, offline_since_ms;
     uint64_t bytes_sent, bytes_received, reconnections, pages_from_disk;
     bool is_offline;
-    fault reason; /* of the last break, or of the end */
-    status code;  /* of the end */
+    public_key server_key; /* once it has welcomed the client */
+    fault reason;          /* of the last break, or of the end */
+    status code;           /* of the end */
     fault disk_trouble;
 } link_report;
 

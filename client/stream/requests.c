@@ -17,7 +17,7 @@ typedef struct open_request {
     terrane_counter *counters;
     char *text;
     buffer data;
-    void *rows; /* of its steps or people */
+    void *rows; /* of its steps, people or areas */
 } open_request;
 
 static void free_request(void *item) {
@@ -132,7 +132,9 @@ void requests_take_answer(terrane_client *self, const message *answer) {
     buffer_append(&request->data, answer->payload.data, answer->payload.size);
     request->result.data = request->data.data;
     request->result.data_size = request->data.size;
-    if (request->type == MESSAGE_WHO) request->rows = company_read_people(answer->payload, &request->result);
+    if (request->type == MESSAGE_AREAS) request->rows = rights_read_areas(answer->payload, &request->result);
+    if (request->type == MESSAGE_WHO || request->type == MESSAGE_MEMBERS)
+        request->rows = company_read_people(answer->payload, &request->result);
     if (request->type == MESSAGE_HISTORY) request->rows = company_read_steps(answer->payload, &request->result);
     if (!request->result.ok)
         client_refuse(&request->result.error, "%s", answer->text);

@@ -22,7 +22,7 @@ struct uplink {
 
     /* Set by the first welcome. */
     bool knows_server;
-    public_key server_key;
+
     uint64_t world_id;
 
     /* Of this connection, or the attempt at one. */
@@ -63,24 +63,21 @@ void uplink_destroy(uplink *self) {
     errands_free(&self->requests);
     stash_destroy(self->disk);
     inbox_free(&self->news);
+    known_server_free(&self->desc.expected);
     free(self);
 }
 
-/* Nothing but HELLO has left yet, so a stranger at the address gets no edit and learns of no page. */
+/* Nothing but HELLO has left yet, so another world at the address gets no edit. */
 static status take_welcome(uplink *self, const message *welcome, fault *why) {
     const public_key *key = session_remote_key(self->server);
     if (self->is_welcomed) return FAIL(why, STATUS_MALFORMED, "the server sent a second welcome");
-    if (self->knows_server && memcmp(key, &self->server_key, sizeof *key) != 0) {
-        return FAIL(why, STATUS_DENIED,
-                    "the server there now has another key (%.16s, was %.16s); connect again if you "
-                    "trust it",
-                    public_key_text(key).text, public_key_text(&self->server_key).text);
-    }
     if (self->knows_server && welcome->world_id != self->world_id)
         return FAIL(why, STATUS_DENIED, "the server now serves another world; connect again to join that one");
     self->news.link.reconnections += self->knows_server;
+    if (!self->knows_server) known_server_remember(&self->desc.expected, key);
     self->knows_server = self->is_welcomed = true;
-    self->server_key = *key;
+    self->desc.is_invited = false;
+    self->news.link.server_key = *key;
     self->world_id = welcome->world_id;
     stash_set_source(self->disk, key, welcome->world_id);
     message_queue_push(&self->news.messages, welcome);
@@ -124,6 +121,7 @@ static status handle(void *context, const message *received, fault *why) {
         return errands_take_answer(&self->requests, received, why);
     case MESSAGE_PEOPLE:
     case MESSAGE_CHAT:
+    case MESSAGE_STANDING:
         message_queue_push(&self->news.messages, received);
         return STATUS_OK;
     default:
@@ -133,10 +131,17 @@ static status handle(void *context, const message *received, fault *why) {
 
 static void start_session(uplink *self, uint64_t now_ms) {
     self->connected_ms = now_ms;
-    self->server = session_create(&(session_desc){
-        .network = self->desc.network, .is_client = true, .own = &self->desc.key, .handle = handle, .context = self});
+    self->server = session_create(&(session_desc){.network = self->desc.network,
+                                                  .is_client = true,
+                                                  .own = &self->desc.key,
+                                                  .handle = handle,
+                                                  .context = self,
+                                                  .expected = &self->desc.expected});
     session_send(self->server, LANE_CONTROL,
-                 &(message){.type = MESSAGE_HELLO, .client_id = self->desc.client_id, .text = self->desc.name});
+                 &(message){.type = MESSAGE_HELLO,
+                            .client_id = self->desc.client_id,
+                            .text = self->desc.name,
+                            .payload = {self->desc.secret, self->desc.is_invited ? sizeof self->desc.secret : 0}});
 }
 
 static status receive(uplink *self, uint64_t now_ms, fault *why) {
@@ -148,7 +153,7 @@ static status receive(uplink *self, uint64_t now_ms, fault *why) {
         }
         if (event.kind == TRANSPORT_LOST && self->server) {
             self->peer_is_gone = true;
-            return FAIL(why, STATUS_NETWORK, "the connection was lost");
+            return FAIL(why, STATUS_NETWORK, "%s", transport_refusal_text(event.refusal));
         }
     }
     if (!self->knows_server && !self->server && now_ms - self->offline_since_ms >= CONNECT_TIMEOUT_MS) {
@@ -230,7 +235,7 @@ static void close_with(uplink *self, status code, const fault *why) {
     self->news.link.state = TERRANE_CLOSED;
     self->news.link.code = code;
     fault_write(&self->news.link.reason, "%s %s: %s", self->knows_server ? "disconnected from" : "cannot connect to",
-                self->desc.address, why->text);
+                self->desc.address.text, why->text);
 }
 
 static void plan_retry(uplink *self, uint64_t from_ms) {

@@ -2,8 +2,10 @@
  * comes back. */
 #pragma once
 
-#include "net/identity.h"
+#include "net/invitation.h"
+#include "net/known_server.h"
 #include "net/transport.h"
+#include "net/udp_address.h"
 #include "stream/mailbox.h"
 #include "stream/stash.h"
 
@@ -17,7 +19,11 @@ typedef struct uplink_desc {
     identity key;
     uint64_t client_id;
     char name[PERSON_NAME_MAX_BYTES + 1];
-    char address[300];  /* for messages */
+    address_name address;
+    bool is_on_loopback;
+    known_server expected; /* the uplink takes it over */
+    bool is_invited;
+    uint8_t secret[INVITATION_SECRET_BYTES];
     double reconnect_s; /* how long to try after a break; 0 for not at all */
     stash_desc disk;
 } uplink_desc;

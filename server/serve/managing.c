@@ -143,8 +143,9 @@ static status impose(server *host, sanction kind, const public_key *key, const c
     }
     if (kind == SANCTION_FORGET) {
         if (!known) return FAIL(why, STATUS_NOT_FOUND, "%s has never been here", name);
-        if (known->connections) return FAIL(why, STATUS_DENIED, "%s is connected; kick them first", name);
-        return roster_forget(host->people, known, why);
+        TRY(roster_forget(host->people, known, why));
+dismiss(host, known, "an admin has removed you");
+return STATUS_OK;
     }
     if (kind == SANCTION_UNBAN && !given.is_banned) return FAIL(why, STATUS_NOT_FOUND, "%s is not banned", name);
     given.is_banned = kind == SANCTION_BAN;

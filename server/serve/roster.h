@@ -60,6 +60,6 @@ status roster_choose_name(const roster *self, const public_key *key, const char 
 person *roster_enter(roster *self, const public_key *key, const person_name *name, int64_t time_ms);
 void roster_leave(roster *self, person *leaving);
 
-/* Both wait for the disk, and change nothing on failure. `along` is optional, and saved in the same transaction. */
+/* Both wait for the disk, and change nothing on failure. Whoever is forgotten lasts until the next tick at least. `along` is optional, and saved in the same transaction. */
 status roster_grant(roster *self, const public_key *key, grant given, const access_record *along, fault *why);
 status roster_forget(roster *self, person *forgotten, fault *why);

@@ -12,7 +12,7 @@ enum { EYE_HEIGHT_M = 2 };
 status witness_connect(witness *self, const udp_address *server_address, const identity *key, fault *why) {
     uplink_desc desc = {.key = *key, .name = "swarm"};
     identity_random_bytes(&desc.client_id, sizeof desc.client_id);
-    snprintf(desc.address, sizeof desc.address, "%s", server_address->text);
+    snprintf(desc.address.text, sizeof desc.address.text, "%s", server_address->text);
     TRY(udp_transport_connect(server_address, &desc.network, why));
     self->client = client_create(&desc, 0, clock_ms());
     return self->client ? STATUS_OK : FAIL(why, STATUS_IO, "too many files are open");

@@ -3,17 +3,24 @@
 #include <signal.h>
 #include <stdio.h>
 
-served serve(const char *const *words) {
+static served await_listening(process *server) {
     static const char ready[] = "listening on 127.0.0.1:";
-    process *server = process_start(WORDS("terrane-server", "--listen", "127.0.0.1:0"), words);
     const char *line = process_read_line(server);
     CHECK(line && strncmp(line, ready, strlen(ready)) == 0, "the server did not start: %s", process_errors(server));
     return (served){server, line + strlen("listening on ")};
 }
 
-served serve_mission(const char *objects) {
+served serve(const char *const *words) {
+    return await_listening(process_start(WORDS("terrane-server", "--listen", "127.0.0.1:0"), words));
+}
+
+served serve_mission_with(const char *objects, const char *const *options) {
     write_text_file("test.mis", text_of("new SimGroup(MissionGroup) {\n%s\n};\n", objects));
-    return serve(WORDS("test.mis"));
+    return await_listening(process_start(WORDS("terrane-server", "--listen", "127.0.0.1:0", "test.mis"), options));
+}
+
+served serve_mission(const char *objects) {
+    return serve_mission_with(objects, NULL);
 }
 
 void stop_serving(served running) {

@@ -15,6 +15,7 @@ served serve(const char *const *words);
 
 /* Writes the objects into test.mis, inside a mission group, and serves that. */
 served serve_mission(const char *objects);
+served serve_mission_with(const char *objects, const char *const *options);
 
 /* With SIGTERM, which must end it cleanly. */
 void stop_serving(served running);

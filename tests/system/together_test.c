@@ -7,13 +7,9 @@
     "new Sun(Sun) { azimuth = 10; elevation = 20; }; new TerrainMaterial(Grass) { generator = grass; };"               \
     "new TerrainMaterial(Sand) { generator = sand; }; new TerrainMaterial(Rock) { generator = rock; };"
 
-static served serve_open_mission(const char *objects) {
-    write_text_file("test.mis", text_of("new SimGroup(MissionGroup) {\n%s\n};\n", objects));
-    return serve(WORDS("test.mis", "--guests", "edit"));
-}
 
 TEST(undo_takes_exactly_one_stroke_from_under_later_ones_and_names_what_was_built_on_it) {
-    served world = serve_open_mission(SCENE);
+    served world = serve_mission_with(SCENE, WORDS("--guests", "edit"));
     process *ann = start_person(world, "ann"), *bob = start_person(world, "bob");
     ask(ann, "raise 0 0 20 1");
     ask(ann, "stroke begin");
@@ -38,7 +34,7 @@ TEST(undo_takes_exactly_one_stroke_from_under_later_ones_and_names_what_was_buil
 }
 
 TEST(undoing_paint_or_a_field_leaves_what_someone_else_has_changed_since) {
-    served world = serve_open_mission(SCENE);
+    served world = serve_mission_with(SCENE, WORDS("--guests", "edit"));
     process *ann = start_person(world, "ann"), *bob = start_person(world, "bob");
     ask(ann, "set Sun azimuth=11 elevation=21");
     ask(ann, "paint 0 0 20 Sand hardness=1");
@@ -63,7 +59,7 @@ TEST(undo_and_redo_of_every_kind_of_edit_outlive_restarts) {
                  {"set Low.position \"0 0 6\"", 6},
                  {"raise 0 0 9 20", 26},
                  {"delete Low", 29}};
-    served world = serve_open_mission("");
+    served world = serve_mission_with("", WORDS("--guests", "edit"));
     process *ann = start_person(world, "ann");
     for (size_t i = 0; i < COUNT_OF(steps); i++) ask(ann, "%s", steps[i].edit);
     for (int is_redo = 0; is_redo < 2; is_redo++) {
@@ -115,7 +111,7 @@ TEST(rollback_takes_back_one_persons_work_after_an_edit_and_can_be_undone) {
 }
 
 TEST(people_find_and_hear_each_other) {
-    served world = serve_open_mission("");
+    served world = serve_mission_with("", WORDS("--guests", "edit"));
     process *ann = start_person(world, "ann"), *bob = start_person(world, "bob");
     ask(bob, "status");
     assert_contains(ask_error(ann, "goto bob"), "bob has no viewpoint");

@@ -18,7 +18,8 @@ TEST(structs_that_cannot_grow_keep_their_size) {
         {sizeof(terrane_splat), 8},     {sizeof(terrane_color), 4},    {sizeof(terrane_material), 176},
         {sizeof(terrane_rule), 88},     {sizeof(terrane_share), 16},   {sizeof(terrane_automatic), 16},
         {sizeof(terrane_asset), 32},    {sizeof(terrane_field), 24},   {sizeof(terrane_step), 376},
-        {sizeof(terrane_presence), 64}, {sizeof(terrane_person), 224}, {sizeof(terrane_counter), 40}};
+        {sizeof(terrane_presence), 64}, {sizeof(terrane_person), 240}, {sizeof(terrane_area), 120},
+        {sizeof(terrane_counter), 40}};
     for (size_t i = 0; i < COUNT_OF(sizes); i++) assert_int_equal(sizes[i][0], sizes[i][1]);
 }
 

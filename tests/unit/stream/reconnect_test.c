@@ -2,7 +2,7 @@
 #include "support/simulation.h"
 
 static terrane_client *join(simulation *sim, double reconnect_s) {
-    uplink_desc desc = {.key = identity_generate(), .address = "there", .reconnect_s = reconnect_s};
+    uplink_desc desc = {.key = identity_generate(), .address = {"there"}, .reconnect_s = reconnect_s};
     terrane_client *client = simulation_join(sim, (link_conditions){.delay_ms = 20}, &desc, 0);
     terrane_set_streams(client, TERRANE_STREAM_SURFACE);
     look_from(client, 0, 0);
@@ -181,7 +181,7 @@ TEST(a_server_with_another_key_or_world_is_refused_and_gets_no_edit) {
         simulation_restart(sim, has_same_key ? "twin" : "simulated");
         mend_link(sim, client);
         await_state(sim, client, TERRANE_CLOSED);
-        assert_contains(terrane_close_reason(client), has_same_key ? "another world" : "another key");
+        assert_contains(terrane_close_reason(client), has_same_key ? "another world" : "key has changed");
         assert_false(terrane_take_result(client, edit)->ok);
         simulation_run(sim, 500);
         assert_int_equal(sim->file.content->last_edit, 0);

@@ -1,0 +1,142 @@
+/* Commands about who may do what. */
+#include "commands/command.h"
+
+#include "base/bounds.h"
+#include "base/memory.h"
+#include "base/text.h"
+
+#include <string.h>
+
+status command_whoami(call *self) {
+    const terrane_info *info = terrane_get_info(self->client);
+    const char *const fields[][2] = {{"user", info->user},
+                                     {"role", info->role},
+                                     {"key", info->key},
+                                     {"server", info->address},
+                                     {"server_key", info->server_key}};
+    for (size_t i = 0; i < COUNT_OF(fields); i++)
+        json_object_set_new(self->reply, fields[i][0], json_string(fields[i][1]));
+    return STATUS_OK;
+}
+
+status command_invite(call *self) {
+    double hours = INVITATION_DEFAULT_HOURS;
+    const char *typed = call_option(self, "hours");
+    if (typed) TRY(call_number(self, typed, "hours", INVITATION_MIN_HOURS, INVITATION_MAX_HOURS, &hours));
+    terrane_error error;
+    const terrane_result *result = NULL;
+    TRY(call_await(self, terrane_invite(self->client, self->arguments[0], hours, call_option(self, "address"), &error),
+                   &error, &result));
+    json_object_set_new(self->reply, "token", json_string(result->text));
+    buffer_print(&self->text, "%s\n", result->text);
+
+    terrane_invitation read = {.size = sizeof read};
+    if (!terrane_read_invitation(result->text, &read, &error))
+        return FAIL(&self->why, STATUS_MALFORMED, "%s", error.text);
+    json_object_set_new(self->reply, "address", json_string(read.address));
+    fault note;
+    fault_write(&note, "for one %s, at %s, for %g hours; give it to `terrane-client --join`%s", self->arguments[0],
+                read.address, hours,
+                strncmp(read.address, "127.", 4) == 0
+                    ? ". That address works only on the server's machine; for others, start it with --listen 0.0.0.0"
+                    : "");
+    call_note(self, note.text);
+    return STATUS_OK;
+}
+
+status command_uninvite(call *self) {
+    terrane_error error;
+    const terrane_result *result = NULL;
+    const char *token = text_same(self->arguments[0], "all") ? NULL : self->arguments[0];
+    TRY(call_await(self, terrane_uninvite(self->client, token, &error), &error, &result));
+    call_reply_count(self, "withdrawn", result->counter_count ? result->counters[0].value : 0);
+    return STATUS_OK;
+}
+
+status command_join(call *self) {
+    terrane_error error;
+    TRY(call_await(self, terrane_join(self->client, self->arguments[0], &error), &error, NULL));
+    return command_whoami(self);
+}
+
+status command_role(call *self) {
+    terrane_error error;
+    TRY(call_await(self, terrane_set_role(self->client, self->arguments[0], self->arguments[1], &error), &error, NULL));
+    json_object_set_new(self->reply, "user", json_string(self->arguments[0]));
+    json_object_set_new(self->reply, "role", json_string(self->arguments[1]));
+    return STATUS_OK;
+}
+
+status command_sanction(call *self) {
+    static const char *const words[] = {
+        [TERRANE_KICK] = "kick", [TERRANE_BAN] = "ban", [TERRANE_UNBAN] = "unban", [TERRANE_FORGET] = "forget", NULL};
+    terrane_sanction kind = (terrane_sanction)text_find_choice(words, self->spec->name);
+    terrane_error error;
+    TRY(call_await(self, terrane_sanction_user(self->client, self->arguments[0], kind, &error), &error, NULL));
+    json_object_set_new(self->reply, "user", json_string(self->arguments[0]));
+    return STATUS_OK;
+}
+
+static int compare_names(const void *a, const void *b) {
+    return strcmp(((const terrane_person *)a)->name, ((const terrane_person *)b)->name);
+}
+
+status command_members(call *self) {
+    terrane_error error;
+    const terrane_result *result = NULL;
+    TRY(call_await(self, terrane_members(self->client, &error), &error, &result));
+    terrane_person *sorted = memory_alloc(result->person_count + 1, sizeof *sorted);
+    for (size_t i = 0; i < result->person_count; i++) sorted[i] = result->people[i];
+    qsort(sorted, result->person_count, sizeof *sorted, compare_names);
+    json_t *members = json_array();
+    for (const terrane_person *each = sorted; each < sorted + result->person_count; each++) {
+        buffer_print(&self->text, "%-20s %s  %s%s\n", each->name, each->key, each->role,
+                     each->is_banned ? ", banned"
+                     : each->is_you  ? " (you)"
+                     : each->is_away ? ""
+                                     : ", here");
+        json_array_append_new(members, json_pack("{sssssssbsb}", "user", each->name, "key", each->key, "role",
+                                                 each->role, "banned", each->is_banned, "here", !each->is_away));
+    }
+    json_object_set_new(self->reply, "members", members);
+    free(sorted);
+    return STATUS_OK;
+}
+
+status command_protect(call *self) {
+    enum { FIRST_KEEPER = 5 };
+    terrane_area ground = {self->arguments[0], .keepers = self->arguments + FIRST_KEEPER,
+                           .keeper_count = self->count - FIRST_KEEPER};
+    TRY(call_place(self, 1, &ground.x0, &ground.y0));
+    TRY(call_place(self, 3, &ground.x1, &ground.y1));
+    terrane_error error;
+    return call_await(self, terrane_protect(self->client, &ground, &error), &error, NULL);
+}
+
+status command_unprotect(call *self) {
+    terrane_error error;
+    return call_await(self, terrane_unprotect(self->client, self->arguments[0], &error), &error, NULL);
+}
+
+status command_areas(call *self) {
+    terrane_error error;
+    const terrane_result *result = NULL;
+    TRY(call_await(self, terrane_areas(self->client, &error), &error, &result));
+    json_t *areas = json_array();
+    for (size_t n = 0; n < result->area_count; n++) {
+        const terrane_area *each = &result->areas[n];
+        json_t *keepers = json_array();
+        buffer_print(&self->text, "%-20s %.10g %.10g to %.10g %.10g", each->name, each->x0, each->y0, each->x1,
+                     each->y1);
+        for (size_t i = 0; i < each->keeper_count; i++) {
+            buffer_print(&self->text, "%s%s", i ? ", " : ", kept by ", each->keepers[i]);
+            json_array_append_new(keepers, json_string(each->keepers[i]));
+        }
+        buffer_print(&self->text, "\n");
+        json_array_append_new(areas, json_pack("{sss[ffff]so}", "name", each->name, "area", each->x0, each->y0,
+                                               each->x1, each->y1, "users", keepers));
+    }
+    if (!result->area_count) buffer_print(&self->text, "no ground is protected\n");
+    json_object_set_new(self->reply, "areas", areas);
+    return STATUS_OK;
+}

@@ -1,0 +1,154 @@
+/* The part of terrane.h about who may do what. */
+#include "stream/client.h"
+
+#include "base/memory.h"
+#include "base/numbers.h"
+#include "base/text.h"
+#include "net/udp_address.h"
+#include "stream/arguments.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+_Static_assert((int)TERRANE_FORGET == (int)SANCTION_FORGET && TERRANE_FORGET + 1 == SANCTION_COUNT,
+               "terrane.h repeats these");
+
+static bool read_role(const char *word, role lowest, uint64_t *out, terrane_error *error) {
+    int place = text_find_choice(role_names + lowest, arguments_text(word));
+    *out = (uint64_t)lowest + (uint64_t)place;
+    return place >= 0 || client_refuse(error, "the role is \"%.80s\"; expected viewer, editor%s", arguments_text(word),
+                                       lowest == ROLE_NONE ? ", admin or guest" : " or admin");
+}
+
+static bool check_user(const char *user, terrane_error *error) {
+    return arguments_check_text("a user", arguments_text(user), PERSON_NAME_MAX_BYTES, error);
+}
+
+terrane_request terrane_invite(terrane_client *client, const char *role_word, double hours, const char *address,
+                               terrane_error *error) {
+    message asked = {.type = MESSAGE_INVITE, .variant = *arguments_text(address) != 0};
+    if (hours == 0) hours = INVITATION_DEFAULT_HOURS;
+    if (!read_role(role_word, ROLE_VIEWER, &asked.role, error) ||
+        !arguments_check_range("hours", hours, INVITATION_MIN_HOURS, INVITATION_MAX_HOURS, error))
+        return 0;
+    asked.seconds = (uint64_t)round(hours * 3600);
+    address_name given;
+    fault why;
+    if (asked.variant && udp_address_spell_out(address, &given, &why) != STATUS_OK)
+        return client_refuse(error, "%s", why.text);
+    asked.text = asked.variant ? given.text : client->is_on_loopback ? "" : client->info.address;
+    return requests_send(client, asked, error);
+}
+
+bool terrane_read_invitation(const char *token, terrane_invitation *out, terrane_error *error) {
+    invitation read;
+    address_name address;
+    fault why;
+    if (out->size < sizeof *out) return client_refuse(error, "set the invitation's size to its sizeof");
+    if (invitation_read_token(arguments_text(token), &read, &why) != STATUS_OK ||
+        udp_address_spell_out(read.address, &address, &why) != STATUS_OK)
+        return client_refuse(error, "%s", why.text);
+    snprintf(out->address, sizeof out->address, "%s", address.text);
+    snprintf(out->server_key, sizeof out->server_key, "%s", public_key_text(&read.server_key).text);
+    return true;
+}
+
+/* A secret goes only to the server that it is for. */
+static terrane_request send_secret(terrane_client *client, message_type type, const char *token, terrane_error *error) {
+    invitation read;
+    fault why;
+    if (invitation_read_token(token, &read, &why) != STATUS_OK) return client_refuse(error, "%s", why.text);
+    if (client->state != TERRANE_CONNECTING &&
+        strcmp(public_key_text(&read.server_key).text, client->info.server_key) != 0)
+        return client_refuse(error, "that invitation is to another server, at %s; connect with it, as by --join",
+                             read.address);
+    return requests_send(client, (message){type, .payload = {read.secret, sizeof read.secret}}, error);
+}
+
+terrane_request terrane_uninvite(terrane_client *client, const char *token, terrane_error *error) {
+    return token ? send_secret(client, MESSAGE_UNINVITE, token, error)
+                 : requests_send(client, (message){.type = MESSAGE_UNINVITE}, error);
+}
+
+terrane_request terrane_join(terrane_client *client, const char *token, terrane_error *error) {
+    return send_secret(client, MESSAGE_JOIN, arguments_text(token), error);
+}
+
+terrane_request terrane_set_role(terrane_client *client, const char *user, const char *role_word,
+                                 terrane_error *error) {
+    message asked = {MESSAGE_GRANT, .text = user};
+    return check_user(user, error) && read_role(role_word, ROLE_NONE, &asked.role, error)
+               ? requests_send(client, asked, error)
+               : 0;
+}
+
+terrane_request terrane_sanction_user(terrane_client *client, const char *user, terrane_sanction kind,
+                                      terrane_error *error) {
+    if ((unsigned)kind >= SANCTION_COUNT) return client_refuse(error, "there is no such sanction");
+    return check_user(user, error)
+               ? requests_send(client, (message){MESSAGE_SANCTION, .variant = kind, .text = user}, error)
+               : 0;
+}
+
+terrane_request terrane_members(terrane_client *client, terrane_error *error) {
+    return requests_send(client, (message){.type = MESSAGE_MEMBERS}, error);
+}
+
+static bool check_area_name(const char *name, terrane_error *error) {
+    return arguments_check_text("an area's name", arguments_text(name), NAME_MAX_BYTES, error);
+}
+
+terrane_request terrane_protect(terrane_client *client, const terrane_area *ground, terrane_error *error) {
+    if (!check_area_name(ground->name, error)) return 0;
+    if (!page_place_is_in_world(ground->x0, ground->y0) || !page_place_is_in_world(ground->x1, ground->y1))
+        return client_refuse(error, "an area's corners must be within the world");
+    if (ground->keeper_count > PROTECTION_MAX_KEEPERS)
+        return client_refuse(error, "an area may have at most %d keepers", PROTECTION_MAX_KEEPERS);
+    area_record record = {ground->x0, ground->y0, ground->x1, ground->y1, .keeper_count = ground->keeper_count};
+    for (size_t i = 0; i < record.keeper_count; i++) {
+        record.keepers[i] = arguments_text(ground->keepers[i]);
+        if (!check_user(record.keepers[i], error)) return 0;
+    }
+    buffer encoded = {0};
+    area_record_write(&encoded, &record);
+    terrane_request request = requests_send(
+        client, (message){MESSAGE_PROTECT, .text = ground->name, .payload = buffer_bytes(&encoded)}, error);
+    buffer_free(&encoded);
+    return request;
+}
+
+terrane_request terrane_unprotect(terrane_client *client, const char *name, terrane_error *error) {
+    return check_area_name(name, error) ? requests_send(client, (message){MESSAGE_PROTECT, .text = name}, error) : 0;
+}
+
+terrane_request terrane_areas(terrane_client *client, terrane_error *error) {
+    return requests_send(client, (message){.type = MESSAGE_AREAS}, error);
+}
+
+/* The same text in the copy, made printable. */
+static const char *in_copy(char *copy, bytes rows, const char *text) {
+    char *twin = copy + ((const uint8_t *)text - rows.data);
+    text_make_printable(twin);
+    return twin;
+}
+
+void *rights_read_areas(bytes rows, terrane_result *out) {
+    enum { LEAST_ROW_BYTES = 34 };
+    size_t most = MIN(rows.size / LEAST_ROW_BYTES, PROTECTION_MAX_AREAS),
+           most_keepers = MIN(rows.size, most * PROTECTION_MAX_KEEPERS);
+    terrane_area *areas = memory_alloc(1, most * sizeof *areas + most_keepers * sizeof(char *) + rows.size + 1);
+    const char **keepers = (const char **)(areas + most);
+    char *copy = (char *)(keepers + most_keepers);
+    if (rows.size) memcpy(copy, rows.data, rows.size);
+    for (wire_reader in = wire_open(rows); wire_has_more(&in) && out->area_count < most;) {
+        const char *name = wire_read_text(&in, NAME_MAX_BYTES);
+        area_record row = area_record_read(&in);
+        if (in.failed) break;
+        areas[out->area_count++] = (terrane_area){
+            in_copy(copy, rows, name), row.x0, row.y0, row.x1, row.y1, keepers, .keeper_count = row.keeper_count};
+        for (size_t i = 0; i < row.keeper_count; i++) *keepers++ = in_copy(copy, rows, row.keepers[i]);
+    }
+    out->areas = areas;
+    return areas;
+}
