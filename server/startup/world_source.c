@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "formats/elevation_file.h"
+#include "world/first_state.h"
 
 #include <inttypes.h>
 
@@ -97,7 +98,7 @@ status world_source_read(world_source self, store *file, source_draft *out, faul
 status world_source_build(world_source self, store *file, fault *why) {
     source_draft draft = {0};
     status result = world_source_read(self, file, &draft, why);
-    if (result == STATUS_OK) result = reload_initialize(file, &draft.read, why);
+    if (result == STATUS_OK) result = first_state_save(file, &draft.read, why);
     source_draft_free(&draft);
     return result;
 }

@@ -36,10 +36,28 @@ status asset_store_put_blocks(store *self, int64_t asset, const stored_block *bl
     return store_write(self, insert_blocks, &(block_batch){asset, blocks, count}, why);
 }
 
+/* In small steps, so that edits are saved in between. */
+static status mend_twin(store *self, int64_t twin, int64_t asset, fault *why) {
+    for (int64_t done = -1, last = 0;; done = last) {
+        TRY(sql_query(&self->writer,
+                      "SELECT coalesce(max(place), ?2) FROM (SELECT place FROM blocks WHERE asset = ?1 AND place > ?2 "
+                      "ORDER BY place LIMIT 256)",
+                      SQL_VALUES(SQL_NUMBER(asset), SQL_NUMBER(done)), sql_take_number, &last, why));
+        if (last <= done) return STATUS_OK;
+        TRY(sql_query(&self->writer,
+                      "REPLACE INTO blocks SELECT ?1, place, data, checksum FROM blocks AS fresh WHERE asset = ?2 AND "
+                      "place > ?3 AND place <= ?4 AND NOT EXISTS (SELECT 1 FROM blocks WHERE asset = ?1 AND place = "
+                      "fresh.place AND data = fresh.data AND checksum = fresh.checksum)",
+                      SQL_VALUES(SQL_NUMBER(twin), SQL_NUMBER(asset), SQL_NUMBER(done), SQL_NUMBER(last)), NULL, NULL,
+                      why));
+    }
+}
+
 status asset_store_finish(store *self, int64_t asset, bytes hash, bytes description, fault *why) {
     int64_t twin;
-    status found = sql_query(&self->writer, "UPDATE assets SET unclaimed = 1 WHERE hash = ? RETURNING id",
-                             SQL_VALUES(SQL_BLOB(hash)), sql_take_number, &twin, why);
+    status found = sql_query(&self->writer, "UPDATE assets SET unclaimed = 1, data = ?, checksum = ? WHERE hash = ? RETURNING id",
+                             SQL_VALUES(SQL_GUARDED(description), SQL_BLOB(hash)), sql_take_number, &twin, why);
+    if (found == STATUS_OK) TRY(mend_twin(self, twin, asset, why));
     if (found != STATUS_NOT_FOUND) return found == STATUS_OK ? asset_store_discard(self, asset, why) : found;
     return sql_query(&self->writer, "UPDATE assets SET hash = ?, data = ?, checksum = ? WHERE id = ?",
                      SQL_VALUES(SQL_BLOB(hash), SQL_GUARDED(description), SQL_NUMBER(asset)), NULL, NULL, why);

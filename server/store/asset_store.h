@@ -13,7 +13,7 @@ typedef struct stored_block {
 status asset_store_begin(store *self, int64_t *asset, fault *why);
 status asset_store_put_blocks(store *self, int64_t asset, const stored_block *blocks, size_t count, fault *why);
 
-/* If the world has this content already, the new copy is discarded. */
+/* If the world has this content already, the new copy mends whatever is damaged in the old one, and is discarded. */
 status asset_store_finish(store *self, int64_t asset, bytes hash, bytes description, fault *why);
 status asset_store_discard(store *self, int64_t asset, fault *why);
 

@@ -2,11 +2,7 @@
 #include "world/intent.h"
 
 #include "base/memory.h"
-#include "base/text.h"
 #include "world/effect.h"
-
-#include <stdarg.h>
-#include <stdio.h>
 
 typedef struct dab_job {
     world *target;
@@ -16,19 +12,6 @@ typedef struct dab_job {
     int32_t *differences;
     edit_draft *out;
 } dab_job;
-
-void edit_draft_free(edit_draft *self) {
-    buffer_free(&self->effects);
-    buffer_free(&self->notes);
-}
-
-void edit_draft_describe(edit_draft *self, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(self->story.what, sizeof self->story.what, format, arguments);
-    va_end(arguments);
-    text_make_printable(self->story.what);
-}
 
 static void shape_ground(dab_job *self) {
     brush_ground ground = {.samples = rect_widen(self->samples, brush_margin(self->dab))};

@@ -2,8 +2,8 @@
 
 #include "base/memory.h"
 #include "store/checkpoint_store.h"
-#include "world/brushwork.h"
-#include "world/first_strokes.h"
+#include "world/brush_page.h"
+#include "world/first_state.h"
 
 typedef struct page_sum {
     uint64_t sheet, place, sum;
@@ -59,7 +59,7 @@ status brush_sums_create(store *file, brush_sums **out, fault *why) {
         state = (state ^ state >> 29) * 0xbf58476d1ce4e5b9u + 1;
         self->weights[i] = state | 1;
     }
-    return first_strokes_walk(file, add_first_page, self, why);
+    return first_state_walk_strokes(file, add_first_page, self, why);
 }
 
 static void free_sheet(void *pages) {

@@ -6,7 +6,6 @@
 #include "base/numbers.h"
 #include "base/shared.h"
 #include "store/checkpoint_store.h"
-#include "store/damage.h"
 
 #include <string.h>
 
@@ -80,26 +79,6 @@ void brushwork_trim(brushwork *self) {
         const brush_page *oldest = list_take(&self->saved);
         free_page(map_remove(pages_of(self, oldest->now.sheet), page_key_id(oldest->now.key)));
     }
-}
-
-static grid page_grid(int32_t *mm) {
-    return (grid){mm, PAGE_SIDE, PAGE_SIDE, PAGE_SIDE};
-}
-
-status brush_page_load(store *file, uint64_t sheet, page_key key, grid_codec *codec, int32_t *mm, fault *why) {
-    buffer stored = {0};
-    status result = checkpoint_store_load_brush_page(file, sheet, page_key_id(key), &stored, why);
-    wire_reader in = wire_open(buffer_bytes(&stored));
-    if (result == STATUS_OK) grid_decode(codec, &in, page_grid(mm));
-    if (result == STATUS_OK && !wire_finish(&in)) {
-        result = FAIL(why, STATUS_DAMAGED, "it is malformed");
-        store_note_damage(file, &(damage){DAMAGE_BRUSH_PAGE, sheet, page_key_id(key), *why});
-    }
-    buffer_free(&stored);
-    if (result == STATUS_OK || result == STATUS_NOT_FOUND) return result;
-    area ground = page_key_area(key);
-    fault_prefix(why, "cannot read the brushwork at %.0f, %.0f (level %d): ", ground.x0, ground.y0, key.level);
-    return result;
 }
 
 static status rebuild_page(brushwork *self, uint64_t sheet, page_key key, int32_t *mm, fault *why);
@@ -331,12 +310,4 @@ void brushwork_end_save(brushwork *self, brush_snapshot *snapshots, size_t count
     }
     free(snapshots);
     brushwork_trim(self);
-}
-
-page_key brush_page_key(uint64_t place) {
-    return (page_key){PAGE_HEIGHT, (int32_t)(place >> 32 & 15), (int16_t)place, (int16_t)(place >> 16)};
-}
-
-void brush_snapshot_encode(const brush_snapshot *self, grid_codec *codec, buffer *out) {
-    grid_encode(codec, page_grid(self->mm), out);
 }

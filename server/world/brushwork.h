@@ -8,10 +8,8 @@
  * over. */
 #pragma once
 
-#include "store/store.h"
 #include "terrain/brush_planes.h"
-#include "terrain/grid_codec.h"
-#include "terrain/page_key.h"
+#include "world/brush_page.h"
 
 typedef struct brushwork brushwork;
 
@@ -51,8 +49,3 @@ size_t brushwork_unsaved_count(const brushwork *self);
 /* Returns brushwork_unsaved_count snapshots, which go back to brushwork_end_save. */
 brush_snapshot *brushwork_begin_save(brushwork *self);
 void brushwork_end_save(brushwork *self, brush_snapshot *snapshots, size_t count, bool saved);
-
-/* These are for any thread. The first takes a page's place in the store; the second fills PAGE_SAMPLES values. */
-page_key brush_page_key(uint64_t place);
-status brush_page_load(store *file, uint64_t sheet, page_key key, grid_codec *codec, int32_t *mm, fault *why);
-void brush_snapshot_encode(const brush_snapshot *self, grid_codec *codec, buffer *out);

@@ -37,7 +37,7 @@ object_assets_list_all(&source->objects->top, &self->assets);
 void checkpoint_pack(checkpoint *self) {
     grid_codec *codec = grid_codec_create();
     self->packed = memory_alloc(self->page_count, sizeof *self->packed);
-    for (size_t i = 0; i < self->page_count; i++) brush_snapshot_encode(&self->pages[i], codec, &self->packed[i]);
+    for (size_t i = 0; i < self->page_count; i++) brush_page_encode(codec, self->pages[i].mm, &self->packed[i]);
     grid_codec_destroy(codec);
 }
 

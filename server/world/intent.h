@@ -1,22 +1,9 @@
 /* Checks what someone asks for against the world as it is, and works out the effects. Nothing is changed. */
 #pragma once
 
-#include "store/edit_log.h"
 #include "terrain/brush.h"
+#include "world/edit_draft.h"
 #include "world/world.h"
-
-/* Starts as {0}. */
-typedef struct edit_draft {
-    buffer effects;
-    bool only_brushwork, needs_admin;
-    bool needs_baking; /* then bake `bake_seed` first, and ask again */
-    uint32_t bake_seed;
-    edit_story story; /* for the history, without its author's name and its place */
-    buffer notes;     /* lines for whoever asked */
-} edit_draft;
-
-void edit_draft_free(edit_draft *self);
-void edit_draft_describe(edit_draft *self, const char *format, ...) PRINTF_LIKE(2);
 
 /* A `layer_id` of 0 means the top brush layer. */
 status intent_brush(world *self, uint32_t layer_id, const brush_dab *dab, edit_draft *out, fault *why);

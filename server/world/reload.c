@@ -3,10 +3,6 @@
 #include "base/bounds.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "mission/mission_codec.h"
-#include "store/checkpoint_store.h"
-#include "world/first_strokes.h"
-#include "world/object_assets.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
@@ -45,28 +41,4 @@ void reload_log_edit(uint64_t edit) {
 
 void reload_log_refusal(const fault *why) {
     log_line(LOG_WARNING, "%s; the world has its own copy, and stays as it is", why->text);
-}
-
-static status save_objects(store *file, const mission *read, fault *why) {
-    mission *objects = mission_copy(read);
-    buffer packed = {0}, assets = {0};
-    for (object *each = mission_next(&objects->top); each; each = mission_next(each)) baseline_strip(each);
-    mission_pack(objects, &packed);
-    object_assets_list_all(&objects->top, &assets);
-    status result = checkpoint_store_save(
-        file, &(stored_checkpoint){.mission = buffer_bytes(&packed), .assets = buffer_bytes(&assets)}, why);
-    buffer_free(&packed);
-    buffer_free(&assets);
-    mission_destroy(objects);
-    return result;
-}
-
-status reload_initialize(store *file, const baseline *read, fault *why) {
-    TRY(save_objects(file, read->objects, why));
-    TRY(first_strokes_lay(file, read->objects, why));
-    packed_baseline packed = {0};
-    baseline_pack(read, "", &packed);
-    status result = baseline_store_save(file, &packed.stored, why);
-    packed_baseline_free(&packed);
-    return result;
 }

@@ -27,6 +27,3 @@ status intent_reload(world *self, source_draft *source, bool force, edit_draft *
 /* The outcomes, for the operator. */
 void reload_log_edit(uint64_t edit);
 void reload_log_refusal(const fault *why);
-
-/* Gives a fresh store its first checkpoint and baseline. */
-status reload_initialize(store *file, const baseline *read, fault *why);

@@ -156,7 +156,21 @@ TEST(damaged_coarse_brush_pages_are_made_anew) {
     assert_true(world_sql("a.world", sum) == before);
 }
 
-RUN_CASES(CASE(the_check_names_each_kind_of_damage_and_its_place),
+TEST(uploading_a_file_again_mends_it) {
+    workshop *made = workshop_open(world_from_objects("a", "new TerrainStamp(A) { generator = flat; };"));
+    asset_hash hash;
+    assert_ok(workshop_upload(made, 300, 1, &hash));
+    assert_ok(workshop_set(made, "A", "file", "noise.tif", &hash));
+    workshop_close(made);
+    world_sql("a.world", "UPDATE blocks SET " FLIP " WHERE place = 0; DELETE FROM blocks WHERE place = 1");
+    assert_int_equal(count_in(world_findings("a.world"), "\n"), 2);
+    made = workshop_open(world_reopen("a"));
+    assert_ok(workshop_upload(made, 300, 1, &hash));
+    workshop_close(made);
+    assert_string_equal(world_findings("a.world"), "");
+}
+
+RUN_CASES(CASE(uploading_a_file_again_mends_it), CASE(the_check_names_each_kind_of_damage_and_its_place),
           CASE(the_check_notices_any_page_of_the_file_that_is_zeroed),
           CASE(a_damaged_block_is_logged_once_and_the_rest_is_served),
           CASE(a_damaged_brush_page_takes_no_strokes_and_is_never_saved_over),

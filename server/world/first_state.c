@@ -1,8 +1,10 @@
-#include "world/first_strokes.h"
+#include "world/first_state.h"
 
+#include "mission/mission_codec.h"
 #include "store/asset_store.h"
+#include "store/checkpoint_store.h"
 #include "world/checkpoint.h"
-#include "world/stroke_asset.h"
+#include "world/object_assets.h"
 
 #define SETTING "first_strokes" /* a layer's id and an asset's hash, for each */
 
@@ -18,7 +20,7 @@ static status walk_layer(store *file, uint32_t layer_id, const asset_hash *hash,
     return result;
 }
 
-status first_strokes_walk(store *file, first_strokes_visitor *visit, void *context, fault *why) {
+status first_state_walk_strokes(store *file, first_strokes_visitor *visit, void *context, fault *why) {
     buffer layers = {0};
     status result = store_get_setting(file, SETTING, &layers, why);
     if (result == STATUS_NOT_FOUND) return STATUS_OK;
@@ -42,13 +44,13 @@ static status lay_all(store *file, bytes layers, fault *why) {
     world *fresh = NULL;
     TRY(store_put_setting(file, SETTING, layers, why));
     TRY(world_open(file, &fresh, why));
-    status result = first_strokes_walk(file, lay_page, fresh, why);
+    status result = first_state_walk_strokes(file, lay_page, fresh, why);
     if (result == STATUS_OK) result = checkpoint_save_now(fresh, why);
     world_close(fresh);
     return result;
 }
 
-status first_strokes_lay(store *file, const mission *read, fault *why) {
+static status lay_strokes(store *file, const mission *read, fault *why) {
     buffer layers = {0};
     status result = STATUS_OK;
     for (const object *each = mission_next(&read->top); each && result == STATUS_OK; each = mission_next(each)) {
@@ -60,5 +62,29 @@ status first_strokes_lay(store *file, const mission *read, fault *why) {
     }
     if (result == STATUS_OK && layers.size) result = lay_all(file, buffer_bytes(&layers), why);
     buffer_free(&layers);
+    return result;
+}
+
+static status save_objects(store *file, const mission *read, fault *why) {
+    mission *objects = mission_copy(read);
+    buffer packed = {0}, assets = {0};
+    for (object *each = mission_next(&objects->top); each; each = mission_next(each)) baseline_strip(each);
+    mission_pack(objects, &packed);
+    object_assets_list_all(&objects->top, &assets);
+    status result = checkpoint_store_save(
+        file, &(stored_checkpoint){.mission = buffer_bytes(&packed), .assets = buffer_bytes(&assets)}, why);
+    buffer_free(&packed);
+    buffer_free(&assets);
+    mission_destroy(objects);
+    return result;
+}
+
+status first_state_save(store *file, const baseline *read, fault *why) {
+    TRY(save_objects(file, read->objects, why));
+    TRY(lay_strokes(file, read->objects, why));
+    packed_baseline packed = {0};
+    baseline_pack(read, "", &packed);
+    status result = baseline_store_save(file, &packed.stored, why);
+    packed_baseline_free(&packed);
     return result;
 }

@@ -1,0 +1,19 @@
+#include "world/edit_draft.h"
+
+#include "base/text.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+void edit_draft_free(edit_draft *self) {
+    buffer_free(&self->effects);
+    buffer_free(&self->notes);
+}
+
+void edit_draft_describe(edit_draft *self, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(self->story.what, sizeof self->story.what, format, arguments);
+    va_end(arguments);
+    text_make_printable(self->story.what);
+}
