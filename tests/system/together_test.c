@@ -7,7 +7,6 @@
     "new Sun(Sun) { azimuth = 10; elevation = 20; }; new TerrainMaterial(Grass) { generator = grass; };"               \
     "new TerrainMaterial(Sand) { generator = sand; }; new TerrainMaterial(Rock) { generator = rock; };"
 
-
 TEST(undo_takes_exactly_one_stroke_from_under_later_ones_and_names_what_was_built_on_it) {
     served world = serve_mission_with(SCENE, WORDS("--guests", "edit"));
     process *ann = start_person(world, "ann"), *bob = start_person(world, "bob");
@@ -78,7 +77,7 @@ TEST(undo_and_redo_of_every_kind_of_edit_outlive_restarts) {
 }
 
 TEST(rollback_takes_back_one_persons_work_after_an_edit_and_can_be_undone) {
-    served world = serve_open_mission(SCENE "new TSStatic(Oak) { age = 90; };");
+    served world = serve_mission_with(SCENE "new TSStatic(Oak) { age = 90; };", WORDS("--guests", "edit"));
     process *ann = start_ctl(world, WORDS("--name", "ann")), *vandal = start_person(world, "vandal");
     ask(vandal, "raise 0 0 9 1");
     ask(vandal, "raise 0 0 9 10");
