@@ -63,7 +63,7 @@ session *session_create(const session_desc *desc) {
 
     buffer prologue = {0};
     write_greeting(&prologue);
-    identity ephemeral = identity_generate();
+    identity ephemeral = desc->ephemeral ? *desc->ephemeral : identity_generate();
     noise_start(&self->handshake, desc->is_client, desc->own, &ephemeral, buffer_bytes(&prologue));
     noise_wipe(&ephemeral, sizeof ephemeral);
     buffer_free(&prologue);

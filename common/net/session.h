@@ -22,6 +22,7 @@ typedef struct session_desc {
     double max_bytes_per_s;   /* on the wire; 0 for no limit */
     rate_limit *shared_limit; /* optional; the caller advances it, and it outlives the session */
 
+    const identity *ephemeral;    /* for tests of exact bytes; otherwise NULL */
     const known_server *expected; /* optional, for a client; any other server learns neither its key nor a message */
 } session_desc;
 

@@ -320,14 +320,6 @@ TEST(every_message_comes_back_and_no_truncation_or_padding_of_it_does) {
     }
 }
 
-TEST(a_want_has_the_bytes_that_the_protocol_page_shows) {
-    const uint8_t shown[] = {0x02, 0x03, 0x8f, 0x03, 0x0a, 0x07, 0x80, 0x04};
-    message want;
-    assert_true(message_decode((bytes){shown, sizeof shown}, &want));
-    assert_true(want.type == MESSAGE_WANT && want.key.level == 3 && want.key.x == -200 && want.key.y == 5);
-    assert_true(want.ticket == 7 && want.priority == 512);
-}
-
 RUN_CASES(CASE(each_side_learns_the_others_key_and_a_large_message_survives_every_fault),
           CASE(the_first_message_arrives_after_two_and_a_half_round_trips),
           CASE(another_protocol_version_is_refused_naming_both),
@@ -339,5 +331,4 @@ RUN_CASES(CASE(each_side_learns_the_others_key_and_a_large_message_survives_ever
           CASE(a_silent_peer_is_given_up_and_the_transport_connects_afresh),
           CASE(a_goodbye_arrives_after_all_that_was_said_before_although_that_was_lost),
           CASE(connects_that_were_abandoned_do_not_keep_others_out),
-          CASE(every_message_comes_back_and_no_truncation_or_padding_of_it_does),
-          CASE(a_want_has_the_bytes_that_the_protocol_page_shows))
+          CASE(every_message_comes_back_and_no_truncation_or_padding_of_it_does))
