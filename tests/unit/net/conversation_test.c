@@ -15,7 +15,9 @@
 #include <stdio.h>
 
 #define RECORDING "tests/golden/conversation-1.txt"
-#define SCENE "new Terrain(Ground) { baseHeight = 10; }; new TerrainMaterial(Sand) { generator = sand; };"
+#define SCENE                                                                                                          \
+    "new Terrain(Ground) { baseHeight = 10; }; new LevelInfo(Level) {}; new Sun(Sun) {};"                              \
+    "new TerrainMaterial(Sand) { generator = sand; }; new BrushLayer(Brushwork) {};"
 #define SECRET ((bytes){(const uint8_t *)"sixteen letters!", 16})
 
 enum { ANN, BOB, MAX_LINES = 200 };
@@ -302,7 +304,7 @@ TEST(todays_client_understands_the_recorded_server) {
 TEST(the_examples_of_the_protocol_page_are_lines_of_the_recording) {
     const char *recorded = example_file(RECORDING);
     size_t count = 0;
-    for (const char *at = strstr(example_file("docs/protocol.md"), "\n## An example"); (at = strchr(at + 1, '\n'));) {
+    for (const char *at = example_file("docs/protocol.md"); (at = strchr(at + 1, '\n'));) {
         if (strncmp(at, "\n    > ", 7) != 0 && strncmp(at, "\n    < ", 7) != 0) continue;
         assert_contains(recorded, text_of("ann%c %s\n", at[5], example_text(example_bytes(at + 7))));
         count++;
