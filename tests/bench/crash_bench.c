@@ -1,7 +1,7 @@
 /* Whether a server that is killed at random moments loses anything. */
 #include "bench.h"
+#include "sibling_program.h"
 
-#include "base/path.h"
 #include "base/text.h"
 #include "simulator/crash_trial.h"
 
@@ -27,12 +27,10 @@ BENCHMARK(crash) {
     int rounds = 0, seed = 0;
     TRY(read_count("--rounds", typed_rounds, &rounds, why));
     TRY(read_count("--seed", typed_seed, &seed, why));
-    char *own = path_absolute("/proc/self/exe"), *folder = path_folder(own), *program = path_join(folder, "terrane-server");
+    char *program = sibling_program("terrane-server");
     crash_tally tally;
     status result = crash_trial_run(&(crash_trial_desc){program, rounds, (uint32_t)seed}, &tally, why);
     free(program);
-    free(folder);
-    free(own);
     TRY(result);
     printf("kills      %d under edits, and %d while starting; --check passed after each round\n", tally.rounds,
            tally.kills_at_start);

@@ -39,8 +39,10 @@ TEST(backups_of_a_world_that_is_being_edited_are_each_one_moment_of_it) {
         assert_contains(run_tool(WORDS("test.world", "--check")), "is whole at edit");
         for (int i = 0; i < EDITS_EACH; i++) assert_contains(process_read_line(editor), "\"ok\":true");
     }
-    assert_contains(expect_failure(1, WORDS("terrane-server", "test.world", "--backup", "copy-0.world")), "exists already");
-    assert_contains(expect_failure(1, WORDS("terrane-server", "test.world", "--backup", "no/copy.world")), "No such file");
+    assert_contains(expect_failure(1, WORDS("terrane-server", "test.world", "--backup", "copy-0.world")),
+                    "exists already");
+    assert_contains(expect_failure(1, WORDS("terrane-server", "test.world", "--backup", "no/copy.world")),
+                    "No such file");
     process_finish(host.server, SIGKILL);
     assert_contains(run_tool(WORDS("test.world", "--check")), text_of("at edit %d:", 1 + COPIES * EDITS_EACH));
 
@@ -70,7 +72,8 @@ TEST(restoring_leaves_no_log_of_the_lost_world_behind) {
 TEST(a_backup_without_room_leaves_nothing) {
     stop_serving(serve_mission(""));
     process *tool = process_start(
-        WORDS("prlimit", "--fsize=40000", BINARY_DIR "/bin/terrane-server", "test.world", "--backup", "copy.world"), NULL);
+        WORDS("prlimit", "--fsize=40000", BINARY_DIR "/bin/terrane-server", "test.world", "--backup", "copy.world"),
+        NULL);
     assert_int_equal(process_finish(tool, 0), 1);
     assert_contains(process_errors(tool), "cannot copy the world to copy.world");
     assert_contains(process_errors(tool), "File too large");
@@ -118,7 +121,7 @@ TEST(a_server_starts_on_a_full_disk_for_viewing_and_takes_edits_once_there_is_ro
     served host = serve_mission("new TerrainStamp(Peak) { generator = flat; position = 0 0 7; };");
     stop_serving(host);
     host.server = process_start(WORDS("prlimit", "--fsize=4000:unlimited", BINARY_DIR "/bin/terrane-server"),
-                                 WORDS("test.mis", "--listen", "127.0.0.1:0", "--guests", "edit"));
+                                WORDS("test.mis", "--listen", "127.0.0.1:0", "--guests", "edit"));
     const char *ready = process_read_line(host.server);
     CHECK(ready, "%s", process_errors(host.server));
     host.address = ready + strlen("listening on ");
@@ -173,7 +176,23 @@ TEST(side_files_that_root_makes_belong_to_the_worlds_owner) {
     assert_int_equal(count_files("test.world*"), 1);
 }
 
-RUN_CASES(CASE(backups_of_a_world_that_is_being_edited_are_each_one_moment_of_it),
+TEST(the_golden_world_is_served_to_those_whom_it_knows) {
+    world_sql("golden.world", (const char *)file_content(SOURCE_DIR "/tests/golden/format_1.sql").data);
+    assert_contains(run_tool(WORDS("golden.world", "--check")), "the brushwork is the sum of the history");
+    write_text_in_folder(".config/terrane/identities/bob.key",
+                         "b2b2b2b2b2b2b2b2b2b2b2b2b2b2b2b2b2b2b2b2b2b2b2b2b2b2b2b2b2b2b2b2");
+    served host = serve(WORDS("golden.world", "--guests", "none"));
+    process *bob = start_ctl(host, WORDS("--identity", "bob", "--name", "Bob"));
+    assert_near(ask_height(bob, 64, 1064), 3 + 2 + 20, 0);
+    ask(bob, "undo");
+    assert_near(ask_height(bob, 64, 1064), 3 + 2, 0);
+    ask(bob, "raise 9050 9050 5 1");
+    ask(bob, "export mission out.mis"); /* which fetches every part of every file in use */
+    stop_serving(host);
+}
+
+RUN_CASES(CASE(the_golden_world_is_served_to_those_whom_it_knows),
+          CASE(backups_of_a_world_that_is_being_edited_are_each_one_moment_of_it),
           CASE(restoring_leaves_no_log_of_the_lost_world_behind), CASE(a_backup_without_room_leaves_nothing),
           CASE(damage_is_found_by_the_check_and_counted_by_a_server_that_serves_the_rest),
           CASE(a_second_server_is_refused_by_any_path),

@@ -1,7 +1,7 @@
 #include "formats/torque_terrain.h"
 #include "support/rasters.h"
+#include "support/stored_worlds.h"
 #include "support/torque_files.h"
-#include "support/worlds.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -28,15 +28,11 @@ static const char *field_of(world_file opened, const char *name, const char *key
 
 /* What the server logs while it makes a world of the mission. */
 static const char *open_and_listen(const char *path, world_file *out) {
-    int original = dup(STDERR_FILENO);
-    FILE *log = fopen("log.txt", "w");
-    CHECK(log, "cannot write the log");
-    dup2(fileno(log), STDERR_FILENO);
+    log_capture_begin();
     status result = world_file_open(&(world_file_desc){.source = {&path, 1}}, out, &why);
-    dup2(original, STDERR_FILENO);
-    close(original), fclose(log);
+    const char *log = log_capture_end();
     assert_ok(result);
-    return (const char *)file_content("log.txt").data;
+    return log;
 }
 
 TEST(a_block_has_its_south_west_corner_at_its_position_and_wraps_its_far_edges) {
@@ -120,12 +116,8 @@ TEST(an_old_level_is_centred_repeats_blends_its_textures_and_lists_its_holes) {
         "new SimGroup(MissionGroup) {\n"
         "new Sky(Sky) { visibleDistance = 700; fogDistance = 300; materialList = \"~/data/skies/day.dml\"; };\n"
         "new Sun() { direction = \"0.5 0 -0.5\"; };\n"
-        "new TerrainBlock(T) { terrainFile = \"./a.ter\"; position = \"7 7 0\"; emptySquares = \"131842\"; };\n" /* 2 <<
-                                                                                                                    16 |
-                                                                                                                    3 *
-                                                                                                                    256
-                                                                                                                    + 2
-                                                                                                                  */
+        /* 131842 is 2 << 16 | 3 * 256 + 2 */
+        "new TerrainBlock(T) { terrainFile = \"./a.ter\"; position = \"7 7 0\"; emptySquares = \"131842\"; };\n"
         "new WaterBlock(W) { position = \"10 20 30\"; scale = \"100 200 5\"; surfaceTexture = water; };\n};");
     world_file opened = world_from_source("game/starter.fps/data/missions/a.mis");
     world *made = opened.content;
