@@ -84,7 +84,8 @@ TEST(its_objects_and_brushwork_are_the_checkpoint_plus_the_later_log) {
     assert_string_equal(field_of(shown, "Ground", "geoOrigin"), "497004.5 5000004.5");
     assert_string_equal(mission_next(mission_find(shown->objects, "Late"))->name, "Whole");
     assert_ok(workshop_set(opened, "Brick", "diffuseSize", "9", NULL)); /* reads the texture's description anew */
-    assert_near(object_value(mission_find(shown->objects, "Brick"), "meanColor").numbers[0], 200 / 255.0, 0.01);
+    double red = object_value(mission_find(shown->objects, "Brick"), "meanColor").numbers[0];
+    assert_near(red * 255, 200, 5); /* the texture is lossy WebP */
     close_golden(opened);
 }
 
