@@ -26,7 +26,7 @@ int main(int argc, char **argv) {
         {"-c", "COMMAND", "run a command; may be given several times", .values = &view.commands},
         CONSOLE_OPTIONS(host, view.server),
     };
-    options_desc desc = {PROGRAM, "[HOST:PORT] [OPTION]...",
+    options_desc desc = {PROGRAM, "[HOST:PORT | --join TOKEN] [OPTION]...",
                          "Shows a Terrane world (default 127.0.0.1:28512). `terrane-ctl help` lists the commands;\n"
                          "with --headless and no -c they are read from standard input.\n\n"
                          "Drag with the mouse, or use the arrow keys, to look. W A S D fly, E and Q rise and sink,\n"

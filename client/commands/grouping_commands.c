@@ -10,6 +10,15 @@ typedef struct id_list {
     size_t count, capacity;
 } id_list;
 
+/* Within the user's own stroke, the edits join that. */
+static void begin_step(const call *self) {
+    if (!self->host->is_in_stroke) terrane_begin_stroke(self->client);
+}
+
+static void end_step(const call *self) {
+    if (!self->host->is_in_stroke) terrane_end_stroke(self->client);
+}
+
 static status move(call *self, terrane_id id, terrane_relation relation, terrane_id other) {
     terrane_error error;
     return call_await_edit(self, terrane_move_object(self->client, id, relation, other, &error), &error);
@@ -77,9 +86,9 @@ status command_duplicate(call *self) {
             return FAIL(&self->why, STATUS_UNSUPPORTED, "#%u lies in an object that is no group, and cannot be copied",
                         at);
     }
-    terrane_begin_stroke(self->client);
+    begin_step(self);
     status result = copy_tree(self, id, self->arguments[1], TERRANE_AFTER, id);
-    terrane_end_stroke(self->client);
+    end_step(self);
     return result;
 }
 
@@ -105,9 +114,9 @@ status command_group(call *self) {
         ARRAY_PUSH(&members, id);
     }
     if (result == STATUS_OK) {
-        terrane_begin_stroke(self->client);
+        begin_step(self);
         result = gather(self, &members);
-        terrane_end_stroke(self->client);
+        end_step(self);
     }
     free(members.items);
     return result;

@@ -1,7 +1,5 @@
 #include "editor/bars.h"
 
-#include <string.h>
-
 #define PATIENCE_S 0.4
 enum { PROGRESS_WIDTH = 360, GROUP_GAP = 14 };
 
@@ -29,7 +27,7 @@ bar_wish bars_show_buttons(workbench *bench) {
     if (button("Help", false, "The keys. H")) wish = BAR_HELP;
     if (button("Close", false, "Leaves the editor. F1")) wish = BAR_CLOSE;
     const terrane_info *info = terrane_get_info(bench->client);
-    bool may_edit = strcmp(info->role, "viewer") != 0;
+    bool may_edit = !workbench_has_role(bench, "viewer");
     ui_indent(GROUP_GAP);
     ui_text(may_edit ? UI_GREY : UI_YELLOW, "%s, %s%s", info->user, info->role,
             may_edit ? "" : ": you may look, but not edit");

@@ -9,26 +9,40 @@ void connect_box_free(connect_box *self) {
     self->trying = NULL;
 }
 
-static void try_to_connect(connect_box *self, const char *address) {
+static void try_to_connect(connect_box *self, terrane_connect_desc desc) {
     connect_box_free(self);
-    terrane_connect_desc desc = self->desc;
-    desc.address = address && *address ? address : NULL;
     desc.name = *self->name ? self->name : NULL;
     *self->failure.text = 0;
     self->trying = terrane_connect(&desc, &self->failure);
 }
 
+/* What is pasted often has spaces around it. An invitation from the command line keeps the address that came with it.
+ */
+static void try_as_typed(connect_box *self) {
+    char word[sizeof self->server];
+    const char *start = self->server + strspn(self->server, " \t");
+    snprintf(word, sizeof word, "%.*s", (int)strcspn(start, " \t"), start);
+    terrane_connect_desc desc = self->desc;
+    if (!desc.invitation || strcmp(desc.invitation, word) != 0) {
+        bool is_invitation = strstr(word, TERRANE_INVITATION_PREFIX) == word;
+        desc.invitation = is_invitation ? word : NULL;
+        desc.address = is_invitation || !*word ? NULL : word;
+    }
+    try_to_connect(self, desc);
+}
+
 void connect_box_begin(connect_box *self, const settings *kept, const terrane_connect_desc *desc) {
     self->desc = *desc;
-    snprintf(self->address, sizeof self->address, "%s", desc->address ? desc->address : kept->address);
+    const char *given = desc->invitation ? desc->invitation : desc->address;
+    snprintf(self->server, sizeof self->server, "%s", given ? given : kept->address);
     snprintf(self->name, sizeof self->name, "%s", desc->name ? desc->name : kept->name);
-    try_to_connect(self, desc->address);
+    try_to_connect(self, *desc);
 }
 
 void connect_box_resume(connect_box *self, const char *reason) {
     snprintf(self->failure.text, sizeof self->failure.text, "%s", reason);
     self->was_connected = true;
-    self->has_focused = false;
+    self->has_focused = true; /* keys that were meant for flying must not spoil the address */
 }
 
 terrane_client *connect_box_advance(connect_box *self, settings *kept) {
@@ -40,10 +54,11 @@ terrane_client *connect_box_advance(connect_box *self, settings *kept) {
         connect_box_free(self);
         return NULL;
     }
-    if (self->was_typed) {
-        memcpy(kept->address, self->address, sizeof kept->address);
-        memcpy(kept->name, self->name, sizeof kept->name);
-    }
+
+    /* An invitation is spent now, and the address is the way back. */
+    snprintf(self->server, sizeof self->server, "%s", terrane_get_info(client)->address);
+    if (self->was_typed || self->desc.invitation) memcpy(kept->address, self->server, sizeof kept->address);
+    if (self->was_typed) memcpy(kept->name, self->name, sizeof kept->name);
     self->trying = NULL;
     return client;
 }
@@ -64,14 +79,15 @@ void connect_box_show(connect_box *self, ui_point window_size) {
     if (!ui_begin_panel("Connect", place, (ui_point){0.5f, 0.5f})) return;
     ui_text(UI_WHITE, "%s", self->was_connected ? "The connection has ended" : "Connect to a Terrane world");
     ui_separator();
-    bool asked = show_field("Server", "127.0.0.1:28512", self->address, !self->has_focused);
+    bool asked = show_field("Server", "HOST:PORT, or an invitation", self->server, !self->has_focused);
     self->has_focused = ui_any_item_is_active() || (self->has_focused && !asked);
     asked |= show_field("Your name", "what others see", self->name, false);
     asked |= ui_button("Connect", -1, true);
+    ui_paragraph(UI_GREY, "The server is an address, or an invitation that you paste with Ctrl+V.");
     ui_paragraph(self->trying ? UI_GREY : UI_RED, self->trying ? "Connecting..." : self->failure.text);
     ui_end();
     if (!asked) return;
     self->was_typed = true;
     self->was_connected = false;
-    try_to_connect(self, self->address);
+    try_as_typed(self);
 }

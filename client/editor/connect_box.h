@@ -8,7 +8,8 @@ typedef struct connect_box {
     terrane_connect_desc desc;
     terrane_client *trying;
     terrane_error failure;
-    char address[SETTINGS_LINE_BYTES], name[SETTINGS_LINE_BYTES];
+    char server[SETTINGS_LINE_BYTES]; /* an address or an invitation */
+    char name[SETTINGS_LINE_BYTES];
     bool was_typed, has_focused, was_connected;
 } connect_box;
 

@@ -9,6 +9,7 @@
 #include "editor/company.h"
 #include "editor/connect_box.h"
 #include "editor/console_panel.h"
+#include "editor/fences.h"
 #include "editor/graphs.h"
 #include "editor/handles.h"
 #include "editor/help_card.h"
@@ -16,6 +17,7 @@
 #include "editor/inspector.h"
 #include "editor/layer_tree.h"
 #include "editor/overview.h"
+#include "editor/people_panel.h"
 #include "editor/tool_panel.h"
 
 #include <string.h>
@@ -51,6 +53,8 @@ struct editor {
     history_panel history;
     graphs traffic;
     company others;
+    people_panel people;
+    fences areas;
     console_panel prompt;
     connect_box box;
 };
@@ -71,7 +75,7 @@ static void save_settings(const editor *self) {
 }
 
 static void free_tools(editor *self) {
-    company_free(&self->others);
+    people_panel_free(&self->people);
     overview_free(&self->chart);
     layer_tree_free(&self->tree);
     palette_destroy(self->materials);
@@ -172,6 +176,7 @@ static void show_panels(editor *self) {
     workbench *bench = &self->bench;
     ui_box middle = bench->world_area;
     float right = middle.x + middle.width, split = floorf(TREE_SHARE * middle.height);
+    fences_draw(&self->areas, bench);
     if (bench->kept.chosen == TOOL_SELECT) handles_draw(&self->grips, bench);
     if (holds_brush(self)) sculptor_draw(&self->brush, bench);
     bar_wish wish = bars_show_buttons(bench);
@@ -182,7 +187,7 @@ static void show_panels(editor *self) {
     inspector_show(bench, (ui_box){right, middle.y + split, self->size.x - right, middle.height - split});
     overview_show(&self->chart, bench);
     history_panel_show(&self->history, bench);
-    company_show(&self->others, bench);
+    people_panel_show(&self->people, bench);
     graphs_show(&self->traffic, bench);
     self->shows_help |= wish == BAR_HELP;
     if (wish == BAR_CONSOLE) toggle_console(self);

@@ -22,7 +22,7 @@ void graphs_show(graphs *self, workbench *bench) {
     const terrane_info *info = terrane_get_info(bench->client);
     gather(self, info, bench->now_s);
     ui_box area = bench->world_area;
-    if (!ui_begin_window("Streaming", (ui_box){area.x + 8, area.y + 166, 250, 250}, &bench->kept.shows_graphs)) return;
+    if (!ui_begin_window("Streaming", (ui_box){area.x + 8, area.y + 196, 250, 250}, &bench->kept.shows_graphs)) return;
     ui_text(UI_GREY, "%zu pages held, %zu read from disk", info->pages, (size_t)info->pages_from_disk);
     float height = ui_room().y / GRAPH_COUNT - 4;
     for (int i = 0; i < GRAPH_COUNT; i++) {

@@ -20,12 +20,12 @@ static void write_time(int64_t time_ms, bool with_date, char *text, size_t size)
     if (!local || !strftime(text, size, with_date ? "%Y-%m-%d %H:%M:%S" : "%H:%M:%S", local)) *text = 0;
 }
 
-static void show_help(const terrane_step *step) {
+static void show_help(const terrane_step *step, bool is_admin) {
     char date[32], help[512];
     write_time(step->time_ms, true, date, sizeof date);
-    snprintf(help, sizeof help, "%s%s\n%s, %s\nEdits %" PRIu64 " to %" PRIu64 "\n%sRight-click to roll back.",
-             step->what, step->is_undone ? " (undone)" : "", step->user, date, step->first_edit, step->last_edit,
-             step->has_place ? "Click to go there. " : "");
+    snprintf(help, sizeof help, "%s%s\n%s, %s\nEdits %" PRIu64 " to %" PRIu64 "\n%s%s", step->what,
+             step->is_undone ? " (undone)" : "", step->user, date, step->first_edit, step->last_edit,
+             step->has_place ? "Click to go there. " : "", is_admin ? "Right-click to roll back." : "");
     ui_item_help(help);
 }
 
@@ -48,8 +48,9 @@ static void show_step(void *context, size_t index) {
         double span = fmax(step->x1 - step->x0, step->y1 - step->y0);
         workbench_order_look_at(self->bench, x, y, clamp(1.5 * span, 30, 20000));
     }
-    show_help(step);
-    if (ui_begin_item_menu()) {
+    bool is_admin = workbench_has_role(self->bench, "admin");
+    show_help(step, is_admin);
+    if (is_admin && ui_begin_item_menu()) {
         ui_text(company_color(step->user), "%s", step->user);
         if (ui_menu_item("Roll back this and all their later steps"))
             workbench_order(self->bench, "rollback %s %" PRIu64, step->key, step->first_edit - 1);

@@ -8,6 +8,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <terrane.h>
 
 #define FILE_NAME "editor.conf"
 
@@ -100,7 +101,7 @@ status settings_save(const settings *self, fault *why) {
         buffer_print(&text, "\n");
     }
     for (size_t i = 0; i < self->command_count; i++) {
-        bool holds_a_secret = text_contains(self->commands[i], "join ");
+        bool holds_a_secret = text_contains(self->commands[i], TERRANE_INVITATION_PREFIX);
         if (!holds_a_secret) buffer_print(&text, "command %s\n", self->commands[i]);
     }
     status result = file_write(path, buffer_bytes(&text), FILE_REPLACE, why);

@@ -93,10 +93,21 @@ static void show_brush(workbench *bench, sculptor *brush) {
     }
 }
 
+static void show_way_in(workbench *bench) {
+    ui_paragraph(UI_YELLOW,
+                 "You are a viewer, so the server refuses your edits. Ask an admin for a role or an invitation.");
+    char token[SETTINGS_LINE_BYTES] = "";
+    ui_next_width(-1);
+    if (ui_text_field("##invitation", "Paste it, then Enter", token, sizeof token, NULL) && *token)
+        workbench_order_with_text(bench, "join ", token);
+    ui_separator();
+}
+
 void tool_panel_show(workbench *bench, sculptor *brush, palette *materials, ui_box place) {
     if (!ui_begin_panel("Tools", place, (ui_point){0, 0})) return;
     show_tools(&bench->kept);
     ui_separator();
+    if (workbench_has_role(bench, "viewer")) show_way_in(bench);
     if (bench->kept.chosen != TOOL_SELECT) show_brush(bench, brush);
     if (bench->kept.chosen == TOOL_PAINT) palette_show(materials, bench);
     ui_paragraph(UI_GREY, sculptor_tool(bench->kept.chosen)->help);

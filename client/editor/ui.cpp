@@ -181,6 +181,10 @@ bool ui_any_item_is_active(void) {
     return ImGui::IsAnyItemActive();
 }
 
+void ui_set_clipboard(const char *text) {
+    ImGui::SetClipboardText(text);
+}
+
 bool ui_begin_panel(const char *name, ui_box place, ui_point pivot) {
     ImGui::SetNextWindowPos({place.x, place.y}, ImGuiCond_Always, vec(pivot));
     ImGui::SetNextWindowSize({place.width, place.height});

@@ -54,6 +54,7 @@ void ui_draw(void);
 bool ui_wants_mouse(void);
 bool ui_wants_text(void);
 bool ui_any_item_is_active(void);
+void ui_set_clipboard(const char *text);
 
 /* ---- Windows and layout ---- */
 

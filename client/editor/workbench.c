@@ -43,6 +43,15 @@ const terrane_result *workbench_keep_asking(workbench *self, terrane_request *re
     return result && result->ok ? result : NULL;
 }
 
+bool workbench_has_role(const workbench *self, const char *role) {
+    return strcmp(terrane_get_info(self->client)->role, role) == 0;
+}
+
+void workbench_copy_invitation(workbench *self) {
+    ui_set_clipboard(self->invitation);
+    transcript_announce(&self->log, UI_WHITE, "The invitation is on the clipboard.", self->now_s);
+}
+
 void workbench_complain(workbench *self, const char *text) {
     transcript_announce(&self->log, UI_RED, text, self->now_s);
 }
@@ -74,6 +83,12 @@ void workbench_order_set(workbench *self, terrane_id id, const char *field, cons
     workbench_order_with_text(self, start, value);
 }
 
+/* A line of any other command may be a stranger's. */
+static bool is_invitation(const workbench *self, const char *answer) {
+    return strncmp(self->running, "invite ", strlen("invite ")) == 0 &&
+           strstr(answer, TERRANE_INVITATION_PREFIX) == answer;
+}
+
 /* What a button's command answers is in the console; only its notes and failures come to the front. */
 static void hear(void *context, console_voice voice, const char *line) {
     workbench *self = context;
@@ -81,6 +96,9 @@ static void hear(void *context, console_voice voice, const char *line) {
         transcript_add(&self->log, UI_WHITE, line);
     else
         transcript_announce(&self->log, voice == CONSOLE_FAILURE ? UI_RED : UI_YELLOW, line, self->now_s);
+    if (voice != CONSOLE_ANSWER || !is_invitation(self, line)) return;
+    snprintf(self->invitation, sizeof self->invitation, "%s", line);
+    workbench_copy_invitation(self);
 }
 
 void workbench_run_order(workbench *self) {

@@ -21,7 +21,8 @@ typedef struct workbench {
     bool ctrl, shift;
 
     terrane_id selected, brush_layer;
-    char awaited[160]; /* the name of an object to select once it is there */
+    char awaited[160];                    /* the name of an object to select once it is there */
+    char invitation[SETTINGS_LINE_BYTES]; /* the last that a command answered with */
     live_field live;
     transcript log;
 
@@ -57,6 +58,8 @@ void workbench_await_free_name(workbench *self, const char *stem);
 /* Keeps the view's direction, and looks at a place on the ground from a distance. */
 void workbench_order_look_at(workbench *self, double x, double y, double distance);
 
+bool workbench_has_role(const workbench *self, const char *role);
+void workbench_copy_invitation(workbench *self); /* to the clipboard, and says so */
 void workbench_complain(workbench *self, const char *text);
 void workbench_select(workbench *self, terrane_id id);
 

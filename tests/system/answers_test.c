@@ -90,6 +90,20 @@ TEST(a_copy_or_a_group_without_a_name_is_refused_and_leaves_nothing) {
     stop_serving(world);
 }
 
+TEST(a_copy_and_a_group_join_the_stroke_around_them) {
+    served world = serve_mission(TWO_STAMPS);
+    process *client = start_ctl(world, NULL);
+    size_t before = count_objects(client);
+    const char *const *steps = WORDS("stroke begin", "raise 0 0 9 2", "duplicate High Twin", "group Pair High Twin",
+                                     "raise 0 0 9 2", "stroke end");
+    for (; *steps; steps++) ask(client, "%s", *steps);
+    assert_near(ask_height(client, 0, 0), 1 + 2 + 5 + 5 + 2, 0);
+    ask(client, "undo");
+    assert_near(ask_height(client, 0, 0), 1 + 5, 0);
+    assert_int_equal(count_objects(client), before);
+    stop_serving(world);
+}
+
 TEST(no_control_character_of_a_field_reaches_the_terminal) {
     served world = serve_mission("new Sign(Post) { text = \"a\\x1b\\x7f\\x9b\xc3\xa9\"; };");
     for (int as_json = 0; as_json < 2; as_json++) {
@@ -104,4 +118,5 @@ TEST(no_control_character_of_a_field_reaches_the_terminal) {
 
 RUN_CASES(CASE(every_answer_has_its_documented_fields),
           CASE(a_copy_or_a_group_without_a_name_is_refused_and_leaves_nothing),
+          CASE(a_copy_and_a_group_join_the_stroke_around_them),
           CASE(no_control_character_of_a_field_reaches_the_terminal))

@@ -11,6 +11,8 @@
 
 /* The eye looks straight down from where one pixel of level ground is one metre, with the origin in the middle. */
 enum { WIDTH = 860, HEIGHT = 480 };
+enum { BAR_Y = 18, PEOPLE_X = 236, SECOND_PERSON_Y = 108 };
+enum { COMPLAINT = 0xff7a6b };
 enum { HOLE_BUTTON_Y = 150, PALETTE_Y = 315 };
 enum { TREE_X = 700, CHECKBOX_X = 578, FIRST_ROW_Y = 78, ROW_HEIGHT = 24, FIRST_FIELD_Y = 250 };
 #define WORLD                                                                                                          \
@@ -287,15 +289,7 @@ TEST(smoothing_and_erasing_follow_the_mouse) {
 }
 
 TEST(the_panels_go_to_a_person_and_roll_one_back) {
-    enum {
-        BAR_Y = 18,
-        HISTORY_X = 180,
-        PEOPLE_X = 236,
-        STEP_X = 400,
-        STEP_Y = 262,
-        GO_TO_X = 240,
-        SECOND_PERSON_Y = 108
-    };
+    enum { HISTORY_X = 180, STEP_X = 400, STEP_Y = 262, GO_TO_X = 240 };
     scene self = open_editor(NULL);
     process *witness = self.witness;
     ask(witness, "raise 0 0 9 3");
@@ -333,7 +327,7 @@ TEST(the_map_travels_and_a_falling_walker_hangs_until_the_editor_closes) {
 }
 
 TEST(others_and_their_chat_show_in_the_window_and_a_viewer_sees_why_a_stroke_fails) {
-    enum { COMPLAINT = 0xff7a6b, BOB = 0x4ff0c4 };
+    enum { BOB = 0x4ff0c4 };
     scene self = open_editor(WORDS("--identity", "stranger"));
     image view = look();
     assert_int_equal(count_color(view, COMPLAINT), 0);
@@ -356,7 +350,7 @@ TEST(others_and_their_chat_show_in_the_window_and_a_viewer_sees_why_a_stroke_fai
 }
 
 TEST(a_first_start_without_a_server_asks_for_one_shows_the_keys_and_remembers) {
-    enum { KEYS = 0xffd45e, COMPLAINT = 0xff7a6b };
+    enum { KEYS = 0xffd45e };
     desktop_start();
     file_remove(desktop_settings_path());
     served world = serve_mission(WORLD);
@@ -387,10 +381,101 @@ TEST(a_first_start_without_a_server_asks_for_one_shows_the_keys_and_remembers) {
     close_editor((scene){world, client, witness, window});
 }
 
+/* "" for someone who is not connected. */
+static const char *role_of(process *client, const char *name) {
+    json_t *people = json_object_get(ask(client, "who"), "people");
+    for (size_t i = 0; i < json_array_size(people); i++) {
+        json_t *each = json_array_get(people, i);
+        if (strcmp(json_string_value(json_object_get(each, "user")), name) == 0)
+            return text_of("%s", json_string_value(json_object_get(each, "role")));
+    }
+    return "";
+}
+
+static const char *invite_editor(process *admin) {
+    return text_of("%s", json_string_value(json_object_get(ask(admin, "invite editor"), "token")));
+}
+
+TEST(an_admin_invites_changes_a_role_and_bans_by_buttons) {
+    enum { INVITE_EDITOR_X = 345, INVITE_Y = 182, RIGHTS_X = 295, VIEWER_DOWN = 16, BAN_DOWN = 92 };
+    scene self = open_editor(NULL);
+    process *guest = start_person(self.world, "Amy");
+    ask(guest, "whoami");
+    DO(ON_PANEL(PEOPLE_X, BAR_Y), "click", "1", ON_PANEL(INVITE_EDITOR_X, INVITE_Y), "click", "1");
+    await_window(self);
+    DO("key", "Return", "ctrl+v", "Return");
+    AWAIT(strncmp(last_chat(guest), "terrane1-", 9) == 0);
+    ask(guest, "join %s", text_of("%s", last_chat(guest)));
+    assert_string_equal(role_of(self.witness, "Amy"), "editor");
+
+    DO(ON_PANEL(RIGHTS_X, SECOND_PERSON_Y), "click", "1", ON_PANEL(RIGHTS_X + 20, SECOND_PERSON_Y + VIEWER_DOWN),
+       "click", "1");
+    AWAIT(strcmp(role_of(self.witness, "Amy"), "viewer") == 0);
+    DO(ON_PANEL(RIGHTS_X, SECOND_PERSON_Y), "click", "1", ON_PANEL(RIGHTS_X + 20, SECOND_PERSON_Y + BAN_DOWN), "click",
+       "1");
+    AWAIT(!*role_of(self.witness, "Amy"));
+    assert_contains(answer_text(ask(self.witness, "members")), "\"banned\": true");
+    close_editor(self);
+}
+
+TEST(a_viewer_pastes_an_invitation_and_is_shown_a_protected_area) {
+    enum { INVITATION_Y = 238 };
+    scene self = open_editor(WORDS("--identity", "stranger"));
+    DO(ON_PANEL(100, INVITATION_Y), "click", "1");
+    type_line(invite_editor(self.witness));
+    AWAIT(strcmp(role_of(self.witness, "Ada"), "editor") == 0);
+    DO("key", "2", AT(0, 100), "click", "1");
+    AWAIT(ask_height(self.witness, 0, 100) > 0);
+
+    image view = look();
+    assert_int_equal(count_color(view, COMPLAINT), 0);
+    ask(self.witness, "protect Town -150 -50 50 50");
+    AWAIT(count_color(view, COMPLAINT) > 100);
+    close_editor(self);
+}
+
+TEST(a_stranger_comes_in_by_an_invitation_and_is_told_of_a_kick_and_a_ban) {
+    enum { CONNECT_Y = 246 };
+    desktop_start();
+    write_text_file("closed.mis", "new SimGroup() {" WORLD "};");
+    served world = serve(WORDS("closed.mis", "--guests", "none"));
+    process *admin = start_ctl(world, NULL), *client = start_window(world, WORDS("--identity", "stranger"));
+    const char *window = desktop_find_window(), *token = invite_editor(admin);
+    image view = look();
+    AWAIT(count_color(view, COMPLAINT) > 20);
+    DO("key", "ctrl+a");
+    type_line(text_of(" %s ", token));
+    AWAIT(strcmp(role_of(admin, "Ada"), "editor") == 0);
+    AWAIT(ask_eye(admin, 2) > 0 && count_color(view, COMPLAINT) == 0);
+
+    ask(admin, "kick Ada");
+    AWAIT(count_color(view, COMPLAINT) > 20);
+    assert_contains(process_errors(client), "kick");
+    assert_string_equal(role_of(admin, "Ada"), "");
+    DO("key", "w", ON_PANEL(WIDTH / 2, CONNECT_Y), "click", "1");
+    AWAIT(strcmp(role_of(admin, "Ada"), "editor") == 0);
+    AWAIT(ask_eye(admin, 2) > 0 && count_color(view, COMPLAINT) == 0);
+
+    ask(admin, "ban Ada");
+    AWAIT(count_color(view, COMPLAINT) > 20);
+    assert_contains(process_errors(client), "banned");
+    desktop_close_window(window);
+    assert_int_equal(process_finish(client, 0), 1);
+    buffer kept = {0};
+    assert_ok(file_read(desktop_settings_path(), 1 << 16, &kept, &why));
+    assert_contains(buffer_text(&kept), world.address);
+    assert_null(strstr(buffer_text(&kept), token));
+    buffer_free(&kept);
+    stop_serving(world);
+}
+
 RUN_CASES(CASE(sculpting_painting_moving_a_stamp_typing_and_undoing_all_reach_a_second_client),
           CASE(handles_the_tree_the_inspector_and_a_dropped_file_change_the_stack),
           CASE(a_ramp_a_level_a_hole_and_a_stamp_in_a_turned_group_follow_the_mouse),
           CASE(smoothing_and_erasing_follow_the_mouse), CASE(the_panels_go_to_a_person_and_roll_one_back),
           CASE(the_map_travels_and_a_falling_walker_hangs_until_the_editor_closes),
           CASE(others_and_their_chat_show_in_the_window_and_a_viewer_sees_why_a_stroke_fails),
-          CASE(a_first_start_without_a_server_asks_for_one_shows_the_keys_and_remembers))
+          CASE(a_first_start_without_a_server_asks_for_one_shows_the_keys_and_remembers),
+          CASE(an_admin_invites_changes_a_role_and_bans_by_buttons),
+          CASE(a_viewer_pastes_an_invitation_and_is_shown_a_protected_area),
+          CASE(a_stranger_comes_in_by_an_invitation_and_is_told_of_a_kick_and_a_ban))

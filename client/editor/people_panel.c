@@ -1,0 +1,103 @@
+#include "editor/people_panel.h"
+
+#include "base/memory.h"
+#include "editor/company.h"
+
+#include <string.h>
+
+#define REFRESH_S 1.0
+enum { ROW_HEIGHT = 24 };
+
+static const char *const roles[] = {"viewer", "editor", "admin"};
+
+void people_panel_free(people_panel *self) {
+    free(self->everyone.items);
+}
+
+static int you_first_then_by_name(const void *a, const void *b) {
+    const terrane_person *one = a, *other = b;
+    int order = one->is_you != other->is_you ? other->is_you - one->is_you : strcmp(one->name, other->name);
+    return order ? order : (one->id > other->id) - (one->id < other->id);
+}
+
+static void refresh(people_panel *self, workbench *bench) {
+    const terrane_result *result = workbench_keep_asking(bench, &self->request, &self->asked_s, REFRESH_S, terrane_who);
+    if (!result) return;
+    self->everyone.count = 0;
+    for (size_t i = 0; i < result->person_count; i++) ARRAY_PUSH(&self->everyone, result->people[i]);
+    if (self->everyone.count)
+        qsort(self->everyone.items, self->everyone.count, sizeof(terrane_person), you_first_then_by_name);
+}
+
+static void show_rights_menu(workbench *bench, const terrane_person *person) {
+    if (ui_button("Rights", 0, false)) ui_open_menu("rights");
+    if (!ui_begin_menu("rights")) return;
+    for (size_t i = 0; i < COUNT_OF(roles); i++) {
+        if (ui_selectable(roles[i], strcmp(person->role, roles[i]) == 0))
+            workbench_order(bench, "role %s %s", person->key, roles[i]);
+    }
+    ui_separator();
+    if (ui_menu_item("Kick")) workbench_order(bench, "kick %s", person->key);
+    if (ui_menu_item("Ban")) workbench_order(bench, "ban %s", person->key);
+    ui_item_help("Refuses their key until `unban` in the console.");
+    ui_end_menu();
+}
+
+static void show_person(void *context, size_t index) {
+    people_panel *self = context;
+    workbench *bench = self->bench;
+    const terrane_person *person = &self->everyone.items[index];
+    ui_push_number((uint32_t)person->id);
+    ui_begin_disabled(person->is_you || !person->has_presence);
+    if (ui_button("Go to", 0, false)) workbench_order_with_text(bench, "goto ", person->name);
+    ui_end_disabled();
+    ui_same_line();
+    if (workbench_has_role(bench, "admin")) {
+        ui_begin_disabled(person->is_you);
+        show_rights_menu(bench, person);
+        ui_end_disabled();
+        ui_same_line();
+    }
+    ui_text(company_color(person->name), "%s", person->name);
+    ui_same_line();
+    ui_text(UI_GREY, "%s%s", person->role, person->is_you ? ", you" : "");
+    ui_pop_id();
+}
+
+static void show_invitations(workbench *bench) {
+    ui_label(UI_GREY, "Invite");
+    for (size_t i = 0; i < COUNT_OF(roles); i++) {
+        ui_same_line();
+        if (ui_button(roles[i], 0, false)) workbench_order(bench, "invite %s", roles[i]);
+        ui_item_help("Makes an invitation for one person, and copies it to the clipboard.");
+    }
+    ui_same_line();
+    ui_begin_disabled(!*bench->invitation);
+    if (ui_button("Copy", 0, false)) workbench_copy_invitation(bench);
+    ui_item_help("Copies the last invitation again.");
+    ui_end_disabled();
+}
+
+static void show_chat_line(people_panel *self, workbench *bench) {
+    ui_next_width(-1);
+    ui_typing typing = {.takes_focus = self->keeps_typing};
+    self->keeps_typing =
+        ui_text_field("##say", "Say something", self->saying, sizeof self->saying, &typing) && *self->saying;
+    if (!self->keeps_typing) return;
+    workbench_order_with_text(bench, "say ", self->saying);
+    *self->saying = 0;
+}
+
+void people_panel_show(people_panel *self, workbench *bench) {
+    ui_box area = bench->world_area;
+    if (!ui_begin_window("People", (ui_box){area.x + 8, area.y + 8, 280, 180}, &bench->kept.shows_people)) return;
+    self->bench = bench;
+    refresh(self, bench);
+    bool is_admin = workbench_has_role(bench, "admin");
+    ui_begin_region("people", -2 - ROW_HEIGHT * (is_admin ? 2.0f : 1.0f));
+    ui_rows(self->everyone.count, show_person, self);
+    ui_end_region();
+    if (is_admin) show_invitations(bench);
+    show_chat_line(self, bench);
+    ui_end();
+}

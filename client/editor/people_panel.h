@@ -1,0 +1,20 @@
+/* Who is here, with a line to chat; and for an admin, invitations, roles, kicks and bans. */
+#pragma once
+
+#include "editor/workbench.h"
+
+/* Starts as {0}. */
+typedef struct people_panel {
+    terrane_request request;
+    double asked_s;
+    struct {
+        terrane_person *items;
+        size_t count, capacity;
+    } everyone;
+    char saying[sizeof(((terrane_chat *)0)->text)];
+    bool keeps_typing;
+    workbench *bench;
+} people_panel;
+
+void people_panel_free(people_panel *self);
+void people_panel_show(people_panel *self, workbench *bench);
