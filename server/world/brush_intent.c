@@ -2,7 +2,9 @@
 #include "world/intent.h"
 
 #include "base/memory.h"
+#include "world/dab_draft.h"
 #include "world/effect.h"
+#include "world/height_survey.h"
 
 typedef struct dab_job {
     world *target;
@@ -12,16 +14,6 @@ typedef struct dab_job {
     int32_t *differences;
     edit_draft *out;
 } dab_job;
-
-static void shape_ground(dab_job *self) {
-    brush_ground ground = {.samples = rect_widen(self->samples, brush_margin(self->dab))};
-    int32_t *heights = brush_reads_ground(self->dab->tool) ? world_read_heights(self->target, ground.samples) : NULL;
-    ground.mm = heights;
-    brush_height_differences(self->dab, &ground, self->samples, self->differences);
-    effect_write_stroke(&self->out->effects, self->target->codec, plane_sheet(self->brushed->id, PLANE_HEIGHTS),
-                        self->samples, self->differences, NULL);
-    free(heights);
-}
 
 /* What the tool moves a plane towards. False for a plane that it leaves alone. */
 static bool find_goal(const brush_dab *dab, int32_t index, int32_t *goal) {
@@ -75,35 +67,21 @@ static status move_planes(dab_job *self, fault *why) {
     return STATUS_OK;
 }
 
-static status describe(world *self, const brush_dab *dab, edit_draft *out, fault *why) {
-    edit_draft_describe(out, "%s", brush_dab_name(dab));
-    out->story.builds_on_ground = brush_reads_ground(dab->tool) || dab->tool == BRUSH_ERASE;
-    if (dab->tool != BRUSH_PAINT) return STATUS_OK;
-    material_table materials;
-    material_table_read(self->objects, &materials);
-    const object *material = materials.by_id[dab->material].source;
-    if (dab->material && !(material && object_is_material(material)))
-        return FAIL(why, STATUS_NOT_FOUND, "this world has no material with the id %d", dab->material);
-    edit_draft_describe(out, "paint %s", material ? object_get_label(material).text : "automatic");
-    return STATUS_OK;
+static void shape_ground(world *self, uint32_t layer_id, const brush_dab *dab, edit_draft *out) {
+    int32_t *ground_mm = brush_reads_ground(dab->tool) ? height_survey_read(self, dab_draft_ground(dab)) : NULL;
+    dab_draft_write_heights(dab, layer_id, ground_mm, self->codec, &out->effects);
+    free(ground_mm);
 }
 
 status intent_brush(world *self, uint32_t layer_id, const brush_dab *dab, edit_draft *out, fault *why) {
-    const layer *target = layer_stack_find_brush(self->stack, layer_id);
-    if (!target) return FAIL(why, STATUS_NOT_FOUND, "that layer is not a BrushLayer of this world");
-    if (target->brush_opacity != 1) {
-        return FAIL(why, STATUS_DENIED, "%s is hidden or faded, so it takes no strokes; set enabled and opacity to 1",
-                    object_get_label(mission_get(self->objects, target->id)).text);
+    dab_job job = {self, .dab = dab, .samples = brush_dab_samples(dab), .out = out};
+    TRY(dab_draft_begin(self, layer_id, dab, &job.brushed, out, why));
+    if (dab_draft_is_for_heights(dab)) {
+        shape_ground(self, job.brushed->id, dab, out);
+        return STATUS_OK;
     }
-    TRY(describe(self, dab, out, why));
-    dab_job job = {self, target, dab, brush_dab_samples(dab), .out = out};
     job.differences = memory_alloc(rect_count(job.samples), sizeof *job.differences);
-    out->only_brushwork = true;
-    status result = STATUS_OK;
-    if (dab->tool < BRUSH_ERASE)
-        shape_ground(&job);
-    else
-        result = move_planes(&job, why);
+    status result = move_planes(&job, why);
     free(job.differences);
     return result;
 }

@@ -3,6 +3,7 @@
 #include "base/bounds.h"
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "world/height_survey.h"
 
 #include <math.h>
 
@@ -11,7 +12,7 @@
 enum { SIGHT_LINE_STEPS = 12 };
 
 static double ground_at(world *source, double x, double y) {
-    int32_t *mm = world_read_heights(source, page_samples_spanning(0, (area){floor(x), floor(y), floor(x), floor(y)}));
+    int32_t *mm = height_survey_read(source, page_samples_spanning(0, (area){floor(x), floor(y), floor(x), floor(y)}));
     double metres = *mm / 1000.0;
     free(mm);
     return metres;

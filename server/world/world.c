@@ -182,7 +182,8 @@ static void report_assets(const application *self) {
     map listed = {0};
     for (size_t i = 0; i < self->effects.count; i++) {
         const effect *each = &self->effects.items[i];
-        object *changed = each->kind == EFFECT_OBJECTS ? mission_get(self->target->objects, each->change.object_id) : NULL;
+        object *changed =
+            each->kind == EFFECT_OBJECTS ? mission_get(self->target->objects, each->change.object_id) : NULL;
         if (changed && (each->change.kind == CHANGE_INSERT || each->change.kind == CHANGE_REMOVE))
             object_assets_list_all(changed, &self->news->assets);
         else if (changed && !map_put(&listed, changed->id, changed))
@@ -239,24 +240,4 @@ page_plan world_plan(world *self, page_key key) {
     page_plan plan = layer_stack_plan(self->stack, self->strokes, key);
     plan.stack_number = self->stack_number;
     return plan;
-}
-
-int32_t *world_read_heights(world *self, rect samples) {
-    if (!self->own_composer) self->own_composer = composer_create(kernels_fastest());
-    int32_t *mm = memory_alloc(rect_count(samples), sizeof *mm);
-    height_page *page = memory_alloc(1, sizeof *page);
-    rect pages = page_range_holding(samples);
-    for (page_key key = {PAGE_HEIGHT, 0, 0, pages.y0}; key.y < pages.y1; key.y++) {
-        for (key.x = pages.x0; key.x < pages.x1; key.x++) {
-            rect part = page_key_part(key, samples);
-            page_plan plan = world_plan(self, key);
-            composer_run(self->own_composer, &plan, part, page);
-            page_plan_free(&plan);
-            for (int32_t y = part.y0; y < part.y1; y++)
-                memcpy(mm + rect_index(samples, key.x * PAGE_SIDE + part.x0, key.y * PAGE_SIDE + y),
-                       page->mm + y * PAGE_SIDE + part.x0, (size_t)(part.x1 - part.x0) * sizeof *mm);
-        }
-    }
-    free(page);
-    return mm;
 }

@@ -24,7 +24,7 @@ typedef struct world_news {
     area_list ground;      /* where heights may differ */
     bool changes_surface;  /* and materials and colours too */
     buffer object_changes; /* as clients take them */
-    buffer assets; /* the hashes of those that the changed objects need, before or after */
+    buffer assets;         /* the hashes of those that the changed objects need, before or after */
 } world_news;
 
 void world_news_free(world_news *self);
@@ -48,6 +48,3 @@ typedef struct world_veto {
 status world_apply_unless(world *self, bytes effects, world_veto veto, world_news *news, fault *why);
 
 page_plan world_plan(world *self, page_key key);
-
-/* Composes level-0 heights on the calling thread, the southern row first. The caller frees them. */
-int32_t *world_read_heights(world *self, rect samples);

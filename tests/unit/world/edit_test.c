@@ -1,9 +1,11 @@
 #include "base/bounds.h"
 #include "base/file.h"
 #include "base/numbers.h"
+#include "base/thread.h"
 #include "support/worlds.h"
 #include "world/intent.h"
 #include "world/journal.h"
+#include "world/slow_dab.h"
 
 #define HILLS "new TerrainStamp(A) { generator = hills; size = 9000 9000; };"
 
@@ -138,7 +140,44 @@ TEST(brushwork_outlives_its_eviction_from_memory) {
     world_file_close(&made);
 }
 
-RUN_CASES(CASE(a_dab_fades_by_smoothstep_and_touches_nothing_beyond_its_radius), CASE(coarse_levels_keep_a_dabs_volume),
+static void run_slow_dab(void *dab) {
+    slow_dab_run(dab);
+}
+
+TEST(a_slow_dab_has_the_effects_of_a_quick_one_whatever_happens_meanwhile) {
+    world_file made = world_from_objects("a", HILLS);
+    for (brush_tool tool = BRUSH_RAISE; tool <= BRUSH_RAMP; tool++) {
+        uint8_t shape[] = {0, 255, 90, 200};
+        brush_dab dab = {tool, 10500, -20000, 170000, 9000, .end_mm = {90000, 0, 5000}};
+        if (tool == BRUSH_FLATTEN) dab.shape_side = 2, dab.shape = shape;
+        edit_draft quick = {0}, slow = {0};
+        slow_dab *job = NULL;
+        assert_true(slow_dab_is_worth_it(&dab));
+        assert_ok(intent_brush(made.content, 0, &dab, &quick, &why));
+        assert_ok(slow_dab_begin(made.content, 0, &dab, &job, &why));
+        memset(shape, 0, sizeof shape);
+        thread *worker = thread_start(run_slow_dab, job);
+        world_do(made.content, world_effects_of_dab(made.content, 0, 0, 30, 4), FORWARDS);
+        world_do(made.content, world_effects_of_set(made.content, "A", "seed", text_of("%d", 1 + tool)), FORWARDS);
+        thread_join(worker);
+        assert_ok(slow_dab_finish(made.content, job, &slow, &why));
+        assert_true(quick.effects.size && bytes_equal(buffer_bytes(&quick.effects), buffer_bytes(&slow.effects)));
+        assert_true(slow.only_brushwork && strcmp(slow.story.what, quick.story.what) == 0);
+        if (tool == BRUSH_RAMP) {
+            world_do(made.content, world_effects_of_set(made.content, "Brushwork", "enabled", "0"), FORWARDS);
+            assert_int_equal(slow_dab_finish(made.content, job, &slow, &why), STATUS_DENIED);
+        }
+        slow_dab_destroy(job);
+        edit_draft_free(&quick);
+        edit_draft_free(&slow);
+    }
+    assert_false(slow_dab_is_worth_it(&(brush_dab){BRUSH_SMOOTH, .radius_mm = 64000}));
+    assert_false(slow_dab_is_worth_it(&(brush_dab){BRUSH_PAINT, .radius_mm = 512000}));
+    world_file_close(&made);
+}
+
+RUN_CASES(CASE(a_slow_dab_has_the_effects_of_a_quick_one_whatever_happens_meanwhile),
+          CASE(a_dab_fades_by_smoothstep_and_touches_nothing_beyond_its_radius), CASE(coarse_levels_keep_a_dabs_volume),
           CASE(taking_dabs_back_in_any_order_restores_every_level), CASE(a_plan_keeps_the_world_as_it_was),
           CASE(a_faded_layer_scales_its_strokes_and_takes_no_more),
           CASE(a_checkpoint_plus_the_later_log_gives_the_same_pages), CASE(brushwork_outlives_its_eviction_from_memory))
