@@ -9,7 +9,6 @@
 #define LEG_M 20.0
 #define DEPTH_M 1.0
 #define MAX_LENGTH_M 100000.0
-#define WORLD_EXTENT_M 2097152.0
 
 static bool complain(const char *text) {
     fprintf(stderr, "road_bot: %s\n", text);
@@ -70,7 +69,7 @@ int main(int argc, char **argv) {
     for (int i = 0; argc == 6 && i < 4; i++) {
         char *end;
         line[i] = strtod(argv[2 + i], &end);
-        is_sound = is_sound && end != argv[2 + i] && !*end && fabs(line[i]) <= WORLD_EXTENT_M;
+        is_sound = is_sound && end != argv[2 + i] && !*end && fabs(line[i]) <= TERRANE_WORLD_EXTENT;
     }
     double length = hypot(line[2] - line[0], line[3] - line[1]);
     if (!is_sound || length < LEG_M || length > MAX_LENGTH_M) {

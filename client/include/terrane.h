@@ -51,18 +51,18 @@ extern "C" {
 /* The TERRANE_VERSION_NUMBER of the library that is running. */
 TERRANE_API uint32_t terrane_version(void);
 
-enum {
-    TERRANE_PAGE_SIDE = 128,  /* samples */
-    TERRANE_LEVELS = 15,      /* samples of level L are 2^L m apart */
-    TERRANE_TILE_SIDE = 512,  /* metres */
-    TERRANE_TILE_LEVELS = 10, /* on the last, a tile is one cell */
+#define TERRANE_WORLD_EXTENT 2097152 /* metres each way from the origin */
+#define TERRANE_PAGE_SIDE 128        /* samples */
+#define TERRANE_LEVELS 15            /* samples of level L are 2^L m apart */
+#define TERRANE_TILE_SIDE 512        /* metres */
+#define TERRANE_TILE_LEVELS 10       /* on the last, a tile is one cell */
 
-    /* A view holds each level this many of its samples around the viewpoint, as far as the visible distance. */
-    TERRANE_VIEW_REACH = 240,
-    TERRANE_VIEW_MAX_REACH = 496,
-    /* Its coarsest level spans the visible distance in at most this many. */
-    TERRANE_VIEW_HORIZON = 112
-};
+/* A view holds each level this many of its samples around the viewpoint, as far as the visible distance. */
+#define TERRANE_VIEW_REACH 240
+#define TERRANE_VIEW_MAX_REACH 496
+
+/* Its coarsest level spans the visible distance in at most this many. */
+#define TERRANE_VIEW_HORIZON 112
 
 typedef struct terrane_client terrane_client;
 
@@ -136,7 +136,7 @@ TERRANE_API void terrane_disconnect(terrane_client *client);
 /* Takes in what has arrived. Never waits for the network or the disk, and leaves part of a flood to the next call. */
 TERRANE_API terrane_state terrane_poll(terrane_client *client);
 
-/* Sleeps until terrane_poll may have news, for programs that have no frame loop. */
+/* Sleeps until terrane_poll may have news, for programs that have no frame loop. A negative time is no limit. */
 TERRANE_API void terrane_idle(terrane_client *client, int timeout_ms);
 
 /* Why the client is closed; "" while it is not. What it holds can still be read. */

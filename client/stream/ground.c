@@ -5,7 +5,9 @@
 #include "base/memory.h"
 #include "stream/arguments.h"
 
-_Static_assert((int)TERRANE_PAGE_SIDE == PAGE_SIDE && (int)TERRANE_LEVELS == PAGE_LEVELS, "terrane.h repeats these");
+_Static_assert(TERRANE_PAGE_SIDE == PAGE_SIDE && TERRANE_LEVELS == PAGE_LEVELS &&
+                   TERRANE_WORLD_EXTENT - WORLD_EXTENT_M == 0,
+               "terrane.h repeats these");
 
 enum { TILE_PAGE_LEVEL = 2 }; /* at which a tile is one page */
 

@@ -22,7 +22,7 @@ static bool read_role(const char *word, role lowest, uint64_t *out, terrane_erro
 }
 
 static bool check_user(const char *user, terrane_error *error) {
-    return arguments_check_text("a user", arguments_text(user), PERSON_NAME_MAX_BYTES, error);
+    return arguments_check_text("a user", user, PERSON_NAME_MAX_BYTES, error);
 }
 
 terrane_request terrane_invite(terrane_client *client, const char *role_word, double hours, const char *address,
@@ -96,7 +96,7 @@ terrane_request terrane_members(terrane_client *client, terrane_error *error) {
 }
 
 static bool check_area_name(const char *name, terrane_error *error) {
-    return arguments_check_text("an area's name", arguments_text(name), NAME_MAX_BYTES, error);
+    return arguments_check_text("an area's name", name, NAME_MAX_BYTES, error);
 }
 
 terrane_request terrane_protect(terrane_client *client, const terrane_area *ground, terrane_error *error) {

@@ -22,7 +22,6 @@ struct uplink {
 
     /* Set by the first welcome. */
     bool knows_server;
-
     uint64_t world_id;
 
     /* Of this connection, or the attempt at one. */

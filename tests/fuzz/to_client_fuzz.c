@@ -28,7 +28,7 @@ typedef enum step_kind {
 /* The five bits above a step's kind; these are for a message. */
 enum { KIND_BITS = 3, HOW_BULK = 1, HOW_UNPOLLED = 2, HOW_AIMED = 4, HOW_LONG = 8, HOW_PLAIN_TREE = 16 };
 
-enum { MAX_STEPS = 48, TICK_MS = 10, ASK_KINDS = 8, WITH_DISK = 0xff };
+enum { MAX_STEPS = 48, TICK_MS = 10, ASK_KINDS = 10, WITH_DISK = 0xff };
 
 typedef struct trial {
     uint64_t now_ms;
@@ -97,7 +97,8 @@ static bool send_message(trial *self, unsigned how, bytes *input) {
 
 static terrane_request ask(terrane_client *client, unsigned which) {
     static terrane_request (*const plain[])(terrane_client *, terrane_error *) = {
-        terrane_sync, terrane_verify, terrane_who, terrane_server_status, terrane_snapshot, terrane_undo};
+        terrane_sync,     terrane_verify, terrane_who,     terrane_server_status,
+        terrane_snapshot, terrane_undo,   terrane_members, terrane_areas};
     if (which < COUNT_OF(plain)) return plain[which](client, NULL);
     return which % 2 ? terrane_history(client, 0, 9, NULL) : terrane_fetch(client, &(terrane_asset){{1}}, 0, NULL);
 }
@@ -197,6 +198,7 @@ static buffer begin_seed(uint8_t first_byte, const char *objects) {
     return seed;
 }
 
+/* With one delta that overtakes it, and one that follows. */
 static void add_page(buffer *out, page_kind kind) {
     static any_page before, after;
     page_samples_make(kind, LOOK_UNIFORM, &before);
@@ -206,6 +208,8 @@ static void add_page(buffer *out, page_kind kind) {
     add_message(out, 0, (message){MESSAGE_DELTA, .key.kind = kind, .base_version = 1, .version = 2}, &packed);
     any_page_encode(kind, page_samples_codec(), &before, &packed);
     add_message(out, HOW_BULK, (message){MESSAGE_PAGE, .key.kind = kind, .ticket = kind + 1, .version = 1}, &packed);
+    any_delta_encode(kind, page_samples_codec(), &after, &before, &packed);
+    add_message(out, 0, (message){MESSAGE_DELTA, .key.kind = kind, .base_version = 2, .version = 3}, &packed);
 }
 
 static void add_ground_seeds(fuzz_seeds *out) {
@@ -226,7 +230,7 @@ static void add_ground_seeds(fuzz_seeds *out) {
     buffer seed = begin_seed(WITH_DISK, "new A();");
     add_page(&seed, PAGE_HEIGHT);
     add_step(&seed, STEP_ASK, 1);
-    add_message(&seed, 0, (message){MESSAGE_CHECKED, .ticket = 1, .version = 2}, NULL);
+    add_message(&seed, 0, (message){MESSAGE_CHECKED, .ticket = 1, .version = 3}, NULL);
     add_step(&seed, STEP_BREAK, 0);
     add_tree(&seed, WELCOME, "new B();");
     add_message(&seed, 0, (message){MESSAGE_KEPT, .ticket = 1, .version = 1}, NULL);
@@ -267,7 +271,7 @@ static void add_company_seed(fuzz_seeds *out) {
         person_record_write(&rows, &(person_record){.name = "P", .has_presence = true});
         add_message(&seed, HOW_AIMED, (message){.type = round ? MESSAGE_DATA : MESSAGE_PEOPLE}, &rows);
     }
-    add_step(&seed, STEP_ASK, 7);
+    add_step(&seed, STEP_ASK, 9);
     step_record_write(&rows, &(step_record){.name = "P", .what = "w", .has_place = true});
     add_message(&seed, HOW_AIMED, (message){.type = MESSAGE_DATA}, &rows);
     add_step(&seed, STEP_ASK, 3);
@@ -276,11 +280,25 @@ static void add_company_seed(fuzz_seeds *out) {
     fuzz_add_seed(out, &seed, CUTS_ARE_SURVIVED);
 }
 
+static void add_rights_seed(fuzz_seeds *out) {
+    buffer seed = begin_seed(0, "new A();"), rows = {0};
+    add_message(&seed, 0, (message){MESSAGE_STANDING, .role = ROLE_ADMIN}, NULL);
+    add_step(&seed, STEP_ASK, 6);
+    person_record_write(&rows, &(person_record){.name = "P", .key = 1, .is_banned = true});
+    add_message(&seed, HOW_AIMED, (message){.type = MESSAGE_DATA}, &rows);
+    add_step(&seed, STEP_ASK, 7);
+    wire_write_text(&rows, "N");
+    area_record_write(&rows, &(area_record){.keeper_count = 2, .keepers = {"P", "Q"}});
+    add_message(&seed, HOW_AIMED, (message){.type = MESSAGE_DATA}, &rows);
+    fuzz_add_seed(out, &seed, CUTS_ARE_SURVIVED);
+}
+
 static void make_seeds(fuzz_seeds *out) {
     add_ground_seeds(out);
     add_object_seed(out);
     add_texture_seed(out);
     add_company_seed(out);
+    add_rights_seed(out);
 }
 
 const fuzz_target to_client_fuzz = {run, make_seeds, .list_words = mission_samples_list_words};
