@@ -16,12 +16,13 @@ static size_t weight_of(const char *first, const char *second) {
 }
 
 bool mission_has_room(const mission *self, size_t entries, size_t text_bytes) {
-    return self->weight + entries * ENTRY_WEIGHT + text_bytes <= MISSION_MAX_WEIGHT;
+    return self->weight + entries * ENTRY_WEIGHT + text_bytes <= self->max_weight;
 }
 
 mission *mission_create(void) {
     mission *self = memory_alloc(1, sizeof *self);
     self->top = (object){.kind = CLASS_SIM_GROUP, .owner = self};
+    self->max_weight = MISSION_MAX_WEIGHT;
     self->by_id.salt = (uintptr_t)self; /* a peer chooses the ids, and must not be able to make them collide */
     return self;
 }
@@ -72,6 +73,7 @@ mission *mission_copy(const mission *original) {
     for (const object *each = mission_next(&original->top); each; each = mission_next(each))
         mission_add_copy(each->parent->id ? mission_get(copy, each->parent->id) : &copy->top, each);
     copy->last_id = original->last_id;
+    copy->max_weight = original->max_weight;
     return copy;
 }
 

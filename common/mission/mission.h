@@ -44,7 +44,8 @@ typedef struct mission {
     object top; /* not an object itself: its children are the outermost ones */
     map by_id;
     uint32_t last_id;
-    size_t weight; /* bytes of text, plus a fixed amount for each object and field */
+    size_t weight;     /* bytes of text, plus a fixed amount for each object and field */
+    size_t max_weight; /* MISSION_MAX_WEIGHT, unless its holder wants less */
 } mission;
 
 mission *mission_create(void);
@@ -63,7 +64,7 @@ void mission_remove(object *removed);
 /* Puts the object among `parent`'s children, ahead of `before`, or last if that is NULL. */
 void mission_move(object *moved, object *parent, object *before);
 
-/* True if text of this length fits, as `entries` more objects or fields, within MISSION_MAX_WEIGHT. Whatever stays
+/* True if text of this length fits, as `entries` more objects or fields, within `max_weight`. Whatever stays
  * within that can be packed, stored and read again. */
 bool mission_has_room(const mission *self, size_t entries, size_t text_bytes);
 

@@ -100,15 +100,20 @@ void mission_pack(const mission *self, buffer *out) {
 }
 
 mission *mission_unpack(bytes packed) {
+    return mission_unpack_within(packed, MISSION_MAX_WEIGHT);
+}
+
+mission *mission_unpack_within(bytes packed, size_t max_weight) {
     if (!zstd_frame_is_single(packed)) return NULL;
     unsigned long long size = ZSTD_getFrameContentSize(packed.data, packed.size);
-    if (size > MISSION_MAX_WEIGHT) return NULL; /* zstd's two error values are larger still */
+    if (size > max_weight) return NULL; /* zstd's two error values are larger still */
     buffer plain = {0};
     buffer_extend(&plain, (size_t)size);
     wire_reader in = wire_open(buffer_bytes(&plain));
     in.failed = ZSTD_decompress(plain.data, plain.size, packed.data, packed.size) != size;
 
     mission *self = mission_create();
+    self->max_weight = max_weight;
     self->last_id = (uint32_t)wire_read_unsigned(&in, UINT32_MAX - 1);
     read_children(&in, &self->top);
     buffer_free(&plain);

@@ -10,6 +10,9 @@ void mission_pack(const mission *self, buffer *out);
 /* `packed` may be hostile. NULL if it is malformed or past a limit. */
 mission *mission_unpack(bytes packed);
 
+/* Likewise, for a mission that may never weigh more than `max_weight`, which is at most MISSION_MAX_WEIGHT. */
+mission *mission_unpack_within(bytes packed, size_t max_weight);
+
 /* What a field holds. The text is borrowed. */
 typedef struct field_state {
     const char *text; /* NULL where the field is not given */

@@ -184,6 +184,7 @@ static void make_seeds(fuzz_seeds *out) {
         "export heights b.r16 1 1 9 9 step=2 range=\"0 99\"\nexport mesh c.obj 1 1 9 9 0.1\n",
         "export map a.png 1 1 9 9\nexport splat b.png 1 1 9 9\nerode 5 5 3 shape=a.png\n",
         "hole 5 5 2\nexport mission a.mis\n",
+        "invite editor hours=1 address=here\nuninvite all\nprotect Home 0 0 9 9\nareas\nunprotect Home\nmembers\n",
         "goto 9 9 50 90 -10\nconfetti 2 9 9 shape=box seed=1\nsimulate 0.1 wait=0\nbodies\nfollow\nconfetti clear\n",
         "say a 'b c'\nchat\nwho\nstats\nstatus\nverify\nexec twice\nhelp export\n",
     };

@@ -10,6 +10,9 @@
 /* A fuzzer cannot steer what is inside a zstd frame, so the second form has it packed here. */
 enum { FORM_PACKED, FORM_PLAIN, FORM_CHANGES, FORM_COUNT };
 
+/* Far below the real limit, so that an allocation that ignores it shows. */
+#define MAX_WEIGHT (4 * MIB)
+
 static mission *read_sample(void) {
     return mission_samples_read(bytes_of_text(mission_samples[0]), false);
 }
@@ -46,7 +49,8 @@ static size_t count_entries(const mission *tree) {
     return count;
 }
 
-/* `export mission` writes what a server sent. If that file is read at all, it must hold just those objects and fields. */
+/* `export mission` writes what a server sent. If that file is read at all, it must hold just those objects and fields.
+ */
 static void require_no_script_in_file(const mission *tree) {
     buffer text = {0};
     mis_write(tree, &text);
@@ -58,8 +62,11 @@ static void require_no_script_in_file(const mission *tree) {
 
 static bool run(bytes input) {
     unsigned form = fuzz_choose(&input, FORM_COUNT);
-    mission *tree = form == FORM_PACKED ? mission_unpack(input) : form == FORM_PLAIN ? unpack_plain(input) : read_sample();
+    mission *tree = form == FORM_PACKED  ? mission_unpack_within(input, MAX_WEIGHT)
+                    : form == FORM_PLAIN ? unpack_plain(input)
+                                         : read_sample();
     if (!tree) return false;
+    REQUIRE(tree->weight <= MAX_WEIGHT);
     bool is_accepted = form != FORM_CHANGES || apply_changes(input, tree);
     mission_samples_use(tree);
     if (mis_can_write(tree)) require_no_script_in_file(tree);
