@@ -15,8 +15,10 @@ status sql_explain(const sql_connection *self, int code, fault *why) {
     /* sqlite3_system_errno misses the failures of a commit. */
     int system_error = code == SQLITE_IOERR ? errno : code == SQLITE_CANTOPEN ? sqlite3_system_errno(self->handle) : 0;
     const char *reason = code == SQLITE_FULL ? "the disk is full"
-                         : system_error      ? strerror(system_error)
-                                             : sqlite3_errmsg(self->handle);
+                         : code == SQLITE_BUSY
+                             ? "another program keeps it locked, as a server does that started on a full disk"
+                         : system_error ? strerror(system_error)
+                                        : sqlite3_errmsg(self->handle);
     return FAIL(why, code == SQLITE_CORRUPT || code == SQLITE_NOTADB ? STATUS_DAMAGED : STATUS_IO, "%s: %s",
                 path_name(self->path), reason);
 }

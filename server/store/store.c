@@ -18,6 +18,9 @@ static const char durability[] = "PRAGMA journal_mode = WAL; PRAGMA synchronous 
 static store *allocate(const char *path) {
     store *self = memory_alloc(1, sizeof *self);
     self->path = path_absolute(path); /* so that SQLite never takes it for a URI or for ":memory:" */
+    char *log = path_with_suffix(self->path, "-wal");
+    self->had_log = file_exists(log);
+    free(log);
     self->max_bytes = UINT64_MAX;
     self->damaged = damage_list_create();
     return self;
@@ -36,37 +39,32 @@ static void keep_log_on_close(sql_connection *connection, bool is_kept) {
     sqlite3_db_config(connection->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, is_kept, NULL);
 }
 
-static bool has_log(const store *self) {
-    char *log = path_with_suffix(self->path, "-wal");
-    bool is_there = file_exists(log);
-    free(log);
-    return is_there;
-}
-
 /* SQLite gives the side files the world's owner and mode, also when root makes them. Someone who may only read would
  * leave side files of their own, which the world's owner could not use. */
-static status connect_first(store *self, sql_connection *connection, format_history known, int *format, fault *why) {
+static status try_connecting(store *self, sql_connection *connection, format_history known, int *format, fault *why) {
     TRY(file_check_readable(self->path, why));
     if (!format_is_world_file(self->path))
         return FAIL(why, STATUS_INVALID, "%s is not a Terrane world file", self->path);
-    bool is_in_log_mode = format_is_in_log_mode(self->path), had_log = has_log(self);
+    bool is_in_log_mode = format_is_in_log_mode(self->path);
     TRY(sql_open(connection, self->path, self->file_system, why));
-    if (is_in_log_mode && !had_log && sqlite3_db_readonly(connection->handle, "main"))
+    if (is_in_log_mode && !self->had_log && sqlite3_db_readonly(connection->handle, "main"))
         return FAIL(why, STATUS_DENIED, "opening %s takes the right to write to it; do it as its owner, or on a copy",
                     self->path);
-    keep_log_on_close(connection, had_log);
+    keep_log_on_close(connection, self->had_log);
     return format_read(connection, known, format, why);
 }
 
 /* Processes share the log's index through a file, for which a full disk has no room. One process can do without. */
-static status connect_server(store *self, format_history known, int *format, fault *why) {
-    status result = connect_first(self, &self->writer, known, format, why);
-    if (result != STATUS_IO || !self->writer.handle) return result;
-    sql_close(&self->writer);
+static status connect_first(store *self, sql_connection *connection, format_history known, int *format, fault *why) {
+    status result = try_connecting(self, connection, known, format, why);
+    if (result != STATUS_IO || !connection->handle || sqlite3_errcode(connection->handle) == SQLITE_BUSY) return result;
+    sql_close(connection);
     self->file_system = "unix-excl";
-    if (connect_first(self, &self->writer, known, format, &(fault){{0}}) != STATUS_OK) return result;
-    log_line(LOG_WARNING, "%s; serving the world all the same, but --check, --backup and --invite need a restart",
-             why->text);
+    if (try_connecting(self, connection, known, format, &(fault){{0}}) != STATUS_OK) return result;
+    char *stub = path_with_suffix(self->path, "-shm"); /* which nobody can be using, now that the lock is held */
+    file_remove(stub);
+    free(stub);
+    log_line(LOG_WARNING, "%s; going on, but no other program can open the world until this one ends", why->text);
     return STATUS_OK;
 }
 
@@ -93,7 +91,7 @@ status store_create(const char *path, store **out, fault *why) {
 status store_open_knowing(const char *path, format_history known, store **out, fault *why) {
     store *self = allocate(path);
     int format = 0;
-    status result = connect_server(self, known, &format, why);
+    status result = connect_first(self, &self->writer, known, &format, why);
     if (result == STATUS_OK) result = begin_serving(self, known, format, why);
     return hand_over(self, result, out);
 }
@@ -109,7 +107,7 @@ static int is_stopping(void *context) {
 
 /* The log, with the latest edits, lies beside the name that the server knows. */
 static status connect_visitor(store *self, sql_connection *connection, int *format, fault *why) {
-    if (!has_log(self) && file_is_locked(self->path))
+    if (!self->had_log && file_is_locked(self->path))
         return FAIL(why, STATUS_DENIED,
                     "%s is being served under another name; give that one instead of a hard link or a later name",
                     self->path);
@@ -125,7 +123,7 @@ static status begin_reading(store *self, int *format, fault *why) {
 static status begin_writing(store *self, int *format, fault *why) {
     TRY(connect_visitor(self, &self->writer, format, why));
     TRY(sql_script(&self->writer, "PRAGMA synchronous = FULL", why));
-    return sql_open(&self->reader, self->path, NULL, why);
+    return sql_open(&self->reader, self->path, self->file_system, why);
 }
 
 status store_visit(const char *path, store_purpose purpose, store **out, fault *why) {

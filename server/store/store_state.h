@@ -12,6 +12,7 @@ enum { HASH_BYTES = 32 };
 struct store {
     char *path;
     const char *file_system;       /* SQLite's name for it; NULL for the default */
+    bool had_log;                  /* SQLite's, when the store was opened */
     sql_connection writer, reader; /* a visitor that only reads has no writer */
     damage_list *damaged;
     uint64_t max_bytes;

@@ -3,12 +3,11 @@
 #include "base/bounds.h"
 #include "base/log.h"
 #include "base/memory.h"
-#include "base/text.h"
 #include "base/workers.h"
 #include "store/capacity.h"
 #include "world/checkpoint.h"
 #include "world/damage_report.h"
-#include "world/effect.h"
+#include "world/edit_purpose.h"
 
 #include <math.h>
 #include <string.h>
@@ -19,7 +18,7 @@ typedef struct pending_edit {
     list_node node;
     uint64_t asker;
     log_entry entry;
-    buffer effects; /* followed by the notes */
+    buffer effects;        /* followed by the notes */
     uint64_t brush_moment; /* before it */
     world_news news;
 } pending_edit;
@@ -56,7 +55,7 @@ struct journal {
     bool is_failing, is_taking_back;
     fault failure;
     int64_t latest_ms, quiet_until_ms; /* by the times of edits */
-    bool has_complained; /* and has yet to say that it is over */
+    bool has_complained;               /* and has yet to say that it is over */
 };
 
 static void run_write(job *work, void *scratch) {
@@ -107,40 +106,20 @@ static status ask_permission(void *context, const world_news *news, fault *why) 
     return self->desc->permits(self->desc->context, self->asker, self->entry, news, why);
 }
 
-/* What an edit does about the world's size. */
-typedef struct edit_purpose {
-    bool only_frees, limits_history;
-} edit_purpose;
-
-static edit_purpose find_purpose(const log_entry *entry) {
-    edit_purpose found = {.only_frees = entry->effects.size > 0};
-    bool has_removal = false;
-    for (wire_reader in = wire_open(entry->effects); wire_has_more(&in);) {
-        effect each = effect_read(&in);
-        change_kind kind = each.kind == EFFECT_OBJECTS ? each.change.kind : CHANGE_KIND_COUNT;
-        bool limits_history = kind == CHANGE_FIELD && text_same(each.change.key, "historyMegabytes");
-        bool is_stand_in = kind == CHANGE_INSERT && has_removal && !entry->baseline; /* for the last brush layer */
-        has_removal |= kind == CHANGE_REMOVE;
-        found.limits_history |= limits_history;
-        found.only_frees &= kind == CHANGE_REMOVE || limits_history || is_stand_in;
-    }
-    return found;
-}
-
-static status check_room(const journal *self, const log_entry *entry, edit_purpose purpose, fault *why) {
+static status check_room(const journal *self, edit_purpose purpose, fault *why) {
     const world *target = self->desc.target;
     if (self->is_taking_back) return FAIL(why, STATUS_IO, "%s", self->failure.text);
     if (self->pending.count >= JOURNAL_MAX_PENDING_EDITS || self->pending_bytes >= JOURNAL_MAX_PENDING_BYTES ||
         (self->pending.count && brushwork_unsaved_count(target->strokes) >= JOURNAL_MAX_UNSAVED_PAGES)) {
         return FAIL(why, STATUS_LIMIT, "edits are arriving faster than the server can save them; try again");
     }
-    return purpose.only_frees || entry->story.kind == STORY_ROLLBACK ? STATUS_OK : store_check_room(target->file, why);
+    return purpose.may_pass_limit ? STATUS_OK : store_check_room(target->file, why);
 }
 
 status journal_submit(journal *self, uint64_t asker, const log_entry *entry, fault *why) {
     world *target = self->desc.target;
-    edit_purpose purpose = find_purpose(entry);
-    TRY(check_room(self, entry, purpose, why));
+    edit_purpose purpose = edit_purpose_find(entry);
+    TRY(check_room(self, purpose, why));
     pending_edit *edit = memory_alloc(1, sizeof *edit);
     edit->brush_moment = brushwork_moment(target->strokes);
     world_veto veto = {self->desc.permits ? ask_permission : NULL, &(petition){&self->desc, asker, entry}};

@@ -120,6 +120,9 @@ TEST(a_server_starts_on_a_full_disk_for_viewing_and_takes_edits_once_there_is_ro
     save_ripples();
     served host = serve_mission("new TerrainStamp(Peak) { generator = flat; position = 0 0 7; };");
     stop_serving(host);
+    process *check = process_start(WORDS("prlimit", "--fsize=4000", BINARY_DIR "/bin/terrane-server"),
+                                   WORDS("test.world", "--check"));
+    assert_true(process_finish(check, 0) == 0 && count_files("test.world*") == 1);
     host.server = process_start(WORDS("prlimit", "--fsize=4000:unlimited", BINARY_DIR "/bin/terrane-server"),
                                 WORDS("test.mis", "--listen", "127.0.0.1:0", "--guests", "edit"));
     const char *ready = process_read_line(host.server);
