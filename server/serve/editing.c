@@ -6,7 +6,7 @@
 #include "base/numbers.h"
 #include "base/text.h"
 
-#include "world/intent.h"
+#include "world/slow_dab.h"
 
 #include <string.h>
 
@@ -42,8 +42,7 @@ static void expect_assets(connection *self) {
     self->brings_assets_until_ms = self->host->now_ms + UPLOAD_MAX_UNUSED_MS;
 }
 
-/* STATUS_INTERRUPTED means that the edit must wait for the importer. */
-static status submit_draft(connection *self, log_entry *entry, const edit_draft *draft, fault *why) {
+status editing_submit(connection *self, log_entry *entry, const edit_draft *draft, fault *why) {
     server *host = self->host;
     if (draft->needs_admin && self->rights < ROLE_ADMIN) {
         return FAIL(why, STATUS_DENIED, "%s",
@@ -53,7 +52,7 @@ static status submit_draft(connection *self, log_entry *entry, const edit_draft 
     }
     if (draft->needs_baking) {
         expect_assets(self);
-        self->is_baking = true;
+        self->awaits_worker = true;
         importer_bake(host->imports, self->id, draft->bake_seed);
     }
     if (draft->needs_baking || (!draft->only_brushwork && host->is_sweeping)) return STATUS_INTERRUPTED;
@@ -86,7 +85,7 @@ static status begin_source_task(connection *self, const message *asked, const lo
 
 bool editing_try(connection *self, const message *asked) {
     server *host = self->host;
-    if (self->is_baking) return false;
+    if (self->awaits_worker) return false;
     if (self->bake_failure) {
         connection_answer(self, asked->request, STATUS_IO, 0, self->bake_failure);
         free(self->bake_failure);
@@ -104,10 +103,12 @@ bool editing_try(connection *self, const message *asked) {
     if (result == STATUS_NOT_FOUND && (asked->type == MESSAGE_RELOAD || asked->type == MESSAGE_EXPORT)) {
         result = begin_source_task(self, asked, &entry, &why);
 
+    } else if (result == STATUS_NOT_FOUND && asked->type == MESSAGE_BRUSH && slow_dab_is_worth_it(&asked->dab)) {
+        result = large_dabs_begin(self, asked, &entry, &why);
     } else if (result == STATUS_NOT_FOUND) {
         edit_draft draft = {0};
         result = draft_edit(host, entry.origin.author, asked, &draft, &why);
-        if (result == STATUS_OK) result = submit_draft(self, &entry, &draft, &why);
+        if (result == STATUS_OK) result = editing_submit(self, &entry, &draft, &why);
         edit_draft_free(&draft);
     }
     if (result == STATUS_INTERRUPTED) return false;
@@ -159,7 +160,7 @@ void editing_import_done(void *context, const import_outcome *outcome) {
     connection *asker = map_get(&host->by_id, outcome->asker);
     if (asker && outcome->task == IMPORT_UPLOAD && outcome->request) answer_part(asker, outcome);
     if (!asker || outcome->task != IMPORT_BAKE) return;
-    asker->is_baking = false;
+    asker->awaits_worker = false;
     if (outcome->result != STATUS_OK && asker->rights >= ROLE_EDITOR)
         asker->bake_failure = memory_copy_text(outcome->why.text);
 }

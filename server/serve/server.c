@@ -34,6 +34,7 @@ server *server_create(const server_desc *desc, uint64_t now_ms, fault *why) {
         .updated = watcher_tell_all,
         .salt = desc->salt,
     });
+    large_dabs_start(self);
     counters_start(self);
     if (roster_load(desc->served->file, self->imports, desc->salt, &self->people, why) == STATUS_OK &&
         protection_load(&self->areas, desc->served->file, why) == STATUS_OK)
@@ -108,6 +109,7 @@ static void close_connection(server *self, connection *closed, status code, cons
 
 void server_destroy(server *self) {
     if (!self) return;
+    large_dabs_stop(self);
     journal_destroy(self->edits);
     LIST_FOR_EACH (node, &self->connections) {
         close_connection(self, node->item, STATUS_NETWORK, "the server is shutting down");
@@ -141,7 +143,7 @@ static void serve_connection(server *self, connection *served) {
         connection_dismiss(served, STATUS_NETWORK, "the handshake took too long");
     if (session_backlog_bytes(served->talk, LANE_CONTROL) > CONNECTION_MAX_BACKLOG_BYTES)
         connection_dismiss(served, STATUS_NETWORK, "it has fallen too far behind");
-    if (served->brings_assets_until_ms < self->now_ms && !served->is_baking && !served->parts_queued &&
+    if (served->brings_assets_until_ms < self->now_ms && !served->awaits_worker && !served->parts_queued &&
         !served->edits.count)
         editing_forget_uploads(served);
     if (served->dismissal)
@@ -190,6 +192,7 @@ void server_tick(server *self, uint64_t now_ms) {
     uint64_t began_us = network->now_us(network);
     for (transport_event event; network->poll(network, &event);) take_event(self, &event);
     importer_tick(self->imports);
+    large_dabs_tick(self);
     journal_tick(self->edits);
     editing_tick(self);
     people_tick(self);

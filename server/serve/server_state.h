@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/bounds.h"
+#include "base/workers.h"
 #include "net/records.h"
 #include "net/udp_address.h"
 #include "serve/importer.h"
@@ -9,6 +10,7 @@
 #include "serve/roster.h"
 #include "serve/server.h"
 #include "serve/watcher.h"
+#include "world/intent.h"
 #include "world/spawn.h"
 
 #define BANNED_TEXT "you are banned from this server"
@@ -50,8 +52,8 @@ typedef struct connection {
 
     allowance messages;
     waiting_line edits, questions;
-    char *bake_failure; /* for the first of the edits */
-    bool is_baking;
+    char *bake_failure;              /* for the first of the edits */
+    bool awaits_worker;              /* for a generator's baking or a large dab; its edits wait meanwhile */
     uint64_t brings_assets_until_ms; /* 0 if it counts on nothing that is unclaimed */
     int parts_queued;
 
@@ -78,6 +80,8 @@ struct server {
     journal *edits;
     page_cache *cache;
     importer *imports;
+    workers *dabber;
+    bool is_dabbing;
     roster *people;
     protection areas;
     size_t bringers; /* connections that may still claim something they brought */
@@ -164,6 +168,9 @@ void fetching_take(connection *self, const message *asked);
 
 /* False if the edit must wait. Otherwise it has been answered, or will be when it settles. */
 bool editing_try(connection *self, const message *asked);
+
+/* Hands a draft to the journal. STATUS_INTERRUPTED means that it must wait, and be drafted again. */
+status editing_submit(connection *self, log_entry *entry, const edit_draft *draft, fault *why);
 status editing_take_upload(connection *self, const message *part, fault *why);
 
 /* Gives up what it has uploaded and not used: for a connection that is closing, or when its time is up. */
@@ -178,3 +185,9 @@ void editing_settled(void *context, uint64_t asker, const log_entry *entry, cons
                      const fault *refusal);
 void editing_note_trimmed(void *context);
 void editing_import_done(void *context, const import_outcome *outcome);
+
+/* STATUS_INTERRUPTED means that another is under way. One that has begun is answered later. */
+status large_dabs_begin(connection *asker, const message *asked, const log_entry *entry, fault *why);
+void large_dabs_start(server *host);
+void large_dabs_tick(server *host);
+void large_dabs_stop(server *host);

@@ -45,6 +45,21 @@ TEST(large_dabs_wait_for_their_area) {
     raw_party_stop(party);
 }
 
+TEST(dabs_that_are_large_enough_for_a_thread_keep_their_order_and_do_not_overshoot) {
+    raw_party *party = raw_party_start("", ROLE_EDITOR);
+    raw_client *editors[] = {join(party), join(party)};
+    message flatten = raw_dab(0, 0, 100);
+    flatten.dab.tool = BRUSH_FLATTEN;
+    flatten.dab.amount_mm = 30000;
+    for (size_t i = 0; i < COUNT_OF(editors); i++) raw_send(editors[i], flatten);
+    raw_party_run(party, 50);
+    assert_near(world_height(party->sim->file.content, 0, 0, 0), 30, 1e-9);
+    raw_send(editors[0], flatten);
+    assert_int_equal(raw_ask(editors[0], raw_dab(0, 0, 2)).edit, 4);
+    assert_near(world_height(party->sim->file.content, 0, 0, 0), 31, 1e-9);
+    raw_party_stop(party);
+}
+
 /* Each reading finds that a tenth of a second has passed. */
 static double slow_clock(void) {
     static double seconds;
@@ -154,6 +169,7 @@ TEST(one_address_has_its_own_limits_on_connections_and_handshakes) {
 }
 
 RUN_CASES(CASE(a_flood_of_edits_waits_its_turn_and_then_is_refused), CASE(large_dabs_wait_for_their_area),
+          CASE(dabs_that_are_large_enough_for_a_thread_keep_their_order_and_do_not_overshoot),
           CASE(costly_requests_get_half_of_the_server_unless_nobody_else_is_there),
           CASE(too_many_messages_or_watches_or_too_large_a_message_end_the_connection),
           CASE(a_client_that_keeps_the_workers_busy_does_not_keep_pages_from_others),

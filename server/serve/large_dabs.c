@@ -1,0 +1,66 @@
+/* Dabs that would hold everyone up are worked out on a thread of their own, one at a time. */
+#include "serve/server_state.h"
+
+#include "base/memory.h"
+#include "world/slow_dab.h"
+
+typedef struct large_dab {
+    job base;
+    slow_dab *work;
+    uint64_t asker_id;
+    log_entry entry;
+} large_dab;
+
+static void run(job *base, void *scratch) {
+    (void)scratch;
+    slow_dab_run(((large_dab *)base)->work);
+}
+
+void large_dabs_start(server *host) {
+    host->dabber = workers_create(
+        &(workers_desc){.thread_count = host->desc.thread_count > 0, .finished = host->desc.wake, .run = run});
+}
+
+static void free_dab(job *done) {
+    if (done) slow_dab_destroy(((large_dab *)done)->work);
+    free(done);
+}
+
+void large_dabs_stop(server *host) {
+    free_dab(workers_await(host->dabber));
+    workers_destroy(host->dabber);
+}
+
+status large_dabs_begin(connection *asker, const message *asked, const log_entry *entry, fault *why) {
+    server *host = asker->host;
+    if (host->is_dabbing) return STATUS_INTERRUPTED;
+    slow_dab *work = NULL;
+    TRY(slow_dab_begin(host->desc.served, (uint32_t)asked->object_id, &asked->dab, &work, why));
+    large_dab *begun = memory_alloc(1, sizeof *begun);
+    *begun = (large_dab){.work = work, asker->id, *entry};
+    host->is_dabbing = asker->awaits_worker = true;
+    workers_submit(host->dabber, &begun->base);
+    return STATUS_OK;
+}
+
+static void submit(connection *asker, large_dab *done) {
+    server *host = asker->host;
+    edit_draft draft = {0};
+    fault why;
+    status result = asker->rights >= ROLE_EDITOR ? slow_dab_finish(host->desc.served, done->work, &draft, &why)
+                                                 : FAIL(&why, STATUS_DENIED, "you are no longer an editor");
+    if (result == STATUS_OK) result = editing_submit(asker, &done->entry, &draft, &why);
+    if (result != STATUS_OK) connection_answer(asker, done->entry.origin.sequence, result, 0, why.text);
+    edit_draft_free(&draft);
+    asker->awaits_worker = false;
+    list_append(&host->connections, &asker->node, asker); /* others who wait for the thread come first */
+}
+
+void large_dabs_tick(server *host) {
+    large_dab *done = host->is_dabbing ? (large_dab *)workers_collect(host->dabber) : NULL;
+    if (!done) return;
+    connection *asker = map_get(&host->by_id, done->asker_id);
+    if (asker && !asker->dismissal) submit(asker, done);
+    free_dab(&done->base);
+    host->is_dabbing = false;
+}
