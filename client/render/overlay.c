@@ -47,8 +47,9 @@ static void draw_quads(GLuint id, const font_vertex *corners, size_t count, floa
 void overlay_draw(overlay *self, const char *text, float scale, int width, int height) {
     if (!*text) return;
     char *letters = memory_copy_text(text);
-    for (char *at = letters; *at; at++)
-        *at = *at >= ' ' && *at <= '~' ? *at : '?'; /* the font indexes by them, unchecked */
+    for (char *at = letters; *at; at++) {
+        if (*at < ' ' || *at > '~') *at = '?'; /* the font indexes by them, unchecked */
+    }
     float right = (float)(stb_easy_font_width(letters) + 2 * MARGIN), bottom = LINE_HEIGHT + 2 * MARGIN;
     /* Whole pixels keep the letters sharp; a narrow window gets smaller ones rather than losing the line's end. */
     float dot = MAX(MIN(floorf(2 * scale + 0.5f), floorf((float)width / right)), 1.0f);
