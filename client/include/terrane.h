@@ -113,6 +113,10 @@ typedef struct terrane_connect_desc {
     /* The 64 digits of the key that the server must have. Without this or an invitation, the first key that is met at
      * an address is remembered in the user's configuration folder, and another is refused. */
     const char *server_key;
+
+    /* For the mission's objects: 1 GiB, which any world fits, and at least 4 MiB. A world that could need more closes
+     * the client. Allow 400 bytes for each object and field, and eight times their text. */
+    size_t object_memory_bytes;
 } terrane_connect_desc;
 
 #define TERRANE_INVITATION_PREFIX "terrane1-"

@@ -41,6 +41,7 @@ struct terrane_client {
     company others;
     double visible_m;
     size_t held_pages, budget_bytes, view_bytes;
+    size_t object_budget_bytes; /* 0 for no more than the protocol's limit */
 
     map requests;
     uint64_t last_request, running_verify;

@@ -46,6 +46,7 @@ static bool check_budget(const char *what, uint64_t given_bytes, size_t least_by
 static bool check_desc(const terrane_connect_desc *desc, terrane_error *error) {
     return arguments_check_text("a name", desc->name, PERSON_NAME_MAX_BYTES, error) &&
            check_budget("the memory budget", desc->memory_bytes, CLIENT_MIN_MEMORY_BYTES, error) &&
+           check_budget("the memory for objects", desc->object_memory_bytes, CLIENT_MIN_MEMORY_BYTES, error) &&
            check_budget("the disk cache", desc->disk_cache_bytes, DISK_CACHE_MIN_BYTES, error);
 }
 
@@ -85,6 +86,7 @@ terrane_client *terrane_connect(const terrane_connect_desc *desc, terrane_error 
     link.disk = (stash_desc){disk_path, known.disk_cache_bytes, .threaded = true};
     terrane_client *self = client_create(&link, known.memory_bytes, clock_ms());
     if (self) {
+        self->object_budget_bytes = known.object_memory_bytes;
         self->has_no_disk = !disk_path;
         self->disk_trouble = disk_trouble;
         self->network_thread = thread_start(run_network, self);

@@ -1,5 +1,6 @@
 #include "stream/object_mirror.h"
 
+#include "base/numbers.h"
 #include "base/text.h"
 #include "mission/mission_change.h"
 #include "net/message_queue.h"
@@ -10,6 +11,9 @@
 
 /* A move costs a few bytes, and a walk through all that it moves. */
 #define CHANGE_MAX_MOVED_OBJECTS ((size_t)4 * MISSION_MAX_OBJECTS)
+
+/* Measured, while one tree of the smallest fields takes the place of another. */
+enum { PEAK_BYTES_PER_WEIGHT = 8 };
 
 static size_t count_within(const object *root) {
     size_t count = 0;
@@ -102,7 +106,8 @@ static void compare_trees(const list *feeds, const mission *before, const missio
 }
 
 static bool take_tree(terrane_client *client, bytes packed, size_t *work) {
-    mission *objects = mission_unpack(packed);
+    size_t allowed = client->object_budget_bytes / PEAK_BYTES_PER_WEIGHT;
+    mission *objects = mission_unpack_within(packed, allowed ? MIN(allowed, MISSION_MAX_WEIGHT) : MISSION_MAX_WEIGHT);
     if (!objects) return false;
     *work += objects->weight;
     make_names_printable(&objects->top);

@@ -71,7 +71,8 @@ static bool take_messages(terrane_client *self) {
         self->post.is_closing = true;
         unread->link.state = TERRANE_CLOSED;
         unread->link.code = STATUS_MALFORMED;
-        fault_write(&unread->link.reason, "disconnected: the server sent malformed objects");
+        fault_write(&unread->link.reason, "disconnected: the server sent malformed objects%s",
+                    self->object_budget_bytes ? ", or more than this program has memory for" : "");
         return true;
     }
     self->read_bytes = unread->messages.size - in.rest.size;

@@ -77,10 +77,18 @@ static object *add(scene *self, object *parent, const char *class_name, const ch
     return mission_add(self->objects, parent ? parent : &self->objects->top, 0, class_name, name);
 }
 
-static void send_changes(scene *self, const mission_change *change, size_t count) {
+/* As the second of the connection. */
+static void send_tree(scene *self) {
+    buffer tree = {0};
+    mission_pack(self->objects, &tree);
+    mock_server_send(&self->host, &(message){MESSAGE_MISSION, .tree_count = 2, .payload = buffer_bytes(&tree)});
+    buffer_free(&tree);
+}
+
+static void send_changes(scene *self, const mission_change *change, size_t count, uint64_t tree) {
     buffer encoded = {0};
     for (size_t i = 0; i < count; i++) mission_change_write(&encoded, change);
-    mock_server_send(&self->host, &(message){MESSAGE_CHANGE, .tree_count = 1, .payload = buffer_bytes(&encoded)});
+    mock_server_send(&self->host, &(message){MESSAGE_CHANGE, .tree_count = tree, .payload = buffer_bytes(&encoded)});
     buffer_free(&encoded);
 }
 
@@ -173,20 +181,14 @@ static scene *begin_with_large_group(size_t count) {
     run(self, 100);
     object *group = add(self, NULL, "SimGroup", "Group");
     for (size_t i = 0; i < count; i++) add(self, group, "A", "");
-    buffer tree = {0};
-    mission_pack(self->objects, &tree);
-    mock_server_send(&self->host, &(message){MESSAGE_MISSION, .tree_count = 2, .payload = buffer_bytes(&tree)});
-    buffer_free(&tree);
+    send_tree(self);
     run(self, 300);
     assert_int_equal(terrane_find_object(self->client, "Group"), 1);
     return self;
 }
 
 static void send_moves(scene *self, size_t count) {
-    buffer encoded = {0};
-    for (size_t i = 0; i < count; i++) mission_change_write(&encoded, &(mission_change){CHANGE_MOVE, .object_id = 1});
-    mock_server_send(&self->host, &(message){MESSAGE_CHANGE, .tree_count = 2, .payload = buffer_bytes(&encoded)});
-    buffer_free(&encoded);
+    send_changes(self, &(mission_change){CHANGE_MOVE, .object_id = 1}, count, 2);
 }
 
 TEST(costly_changes_are_spread_over_polls_and_an_answer_stays_behind_them) {
@@ -206,6 +208,24 @@ TEST(costly_changes_are_spread_over_polls_and_an_answer_stays_behind_them) {
     expect_end(self, "malformed objects", TERRANE_ERROR_PROTOCOL);
 }
 
+TEST(a_program_can_give_objects_less_memory_than_the_protocol_allows) {
+    for (int by_changes = 0; by_changes < 2; by_changes++) {
+        scene *self = begin(NULL);
+        self->client->object_budget_bytes = 4 * MIB; /* an eighth is for text: 52 such values, and no more */
+        const char *value = text_of("%010000d", 0);
+        object *holder = add(self, NULL, "A", "");
+        for (int i = 0; i < 52; i++) object_set_field(holder, text_of("f%d", i), value);
+        run(self, 100);
+        assert_int_equal(self->client->state, TERRANE_READY);
+        object_set_field(holder, "more", value);
+        if (by_changes)
+            send_changes(self, &(mission_change){CHANGE_FIELD, 1, "more", .after.text = value}, 1, 1);
+        else
+            send_tree(self);
+        expect_end(self, "more than this program has memory for", TERRANE_ERROR_PROTOCOL);
+    }
+}
+
 TEST(text_from_the_server_has_no_control_characters) {
     scene *self = begin(NULL);
     object *material = add(self, NULL, "TerrainMaterial", "");
@@ -215,7 +235,7 @@ TEST(text_from_the_server_has_no_control_characters) {
     run(self, 100);
     buffer content = {0};
     object_write(&content, add(self, NULL, "C", "D\a"));
-    send_changes(self, &(mission_change){CHANGE_INSERT, 77, .content = buffer_bytes(&content)}, 1);
+    send_changes(self, &(mission_change){CHANGE_INSERT, 77, .content = buffer_bytes(&content)}, 1, 1);
     buffer_free(&content);
     terrane_request request = terrane_undo(self->client, NULL);
     run(self, 10);
@@ -245,10 +265,7 @@ static scene *begin_with_textures(size_t count, bytes texture) {
         object_set_field(add(self, NULL, "TerrainMaterial", ""), "diffuseMap", "a")->asset =
             (asset_hash){{1, (uint8_t)i, (uint8_t)(i >> 8)}};
     }
-    buffer tree = {0};
-    mission_pack(self->objects, &tree);
-    mock_server_send(&self->host, &(message){MESSAGE_MISSION, .tree_count = 2, .payload = buffer_bytes(&tree)});
-    buffer_free(&tree);
+    send_tree(self);
     run(self, 100);
     terrane_set_streams(self->client, TERRANE_STREAM_TEXTURES);
     terrane_set_viewpoint(self->client, &(terrane_pose){0});
@@ -281,5 +298,6 @@ RUN_CASES(CASE(what_breaks_the_protocol_closes_the_client_for_good), CASE(a_tree
           CASE(an_answer_may_hold_only_what_its_request_can_need),
           CASE(a_server_that_takes_nothing_is_left_before_the_backlog_grows_large),
           CASE(costly_changes_are_spread_over_polls_and_an_answer_stays_behind_them),
+          CASE(a_program_can_give_objects_less_memory_than_the_protocol_allows),
           CASE(text_from_the_server_has_no_control_characters),
           CASE(a_texture_that_would_decode_to_a_gigabyte_is_not_handed_on), CASE(only_so_many_textures_are_fetched))
