@@ -27,7 +27,8 @@ status slow_dab_begin(world *target, uint32_t layer_id, const brush_dab *dab, sl
     slow_dab *self = *out = memory_alloc(1, sizeof *self);
     self->dab = *dab;
     self->layer_id = brushed->id;
-    if (dab->shape_side) self->dab.shape = memcpy(self->shape, dab->shape, (size_t)(dab->shape_side * dab->shape_side));
+    if (dab->shape_side)
+        self->dab.shape = memcpy(self->shape, dab->shape, (size_t)dab->shape_side * (size_t)dab->shape_side);
     if (brush_reads_ground(dab->tool)) self->ground = height_survey_begin(target, dab_draft_ground(dab));
     return STATUS_OK;
 }

@@ -70,7 +70,7 @@ BENCHMARK(backup) {
     char *server = sibling_program("terrane-server");
     world_file large = {0};
     printf("a world of %d MB\n", WORLD_MEGABYTES);
-    status result = bench_make_world("large", "", &large, why);
+    status result = bench_make_world("large", "new Terrain();", &large, why);
     if (result == STATUS_OK) result = compare(server, large.file, why);
     world_file_close(&large);
     free(server);

@@ -11,6 +11,8 @@
 
 #define SERVER "terrane-server", "--listen", "127.0.0.1:0"
 
+static const char server_program[] = BINARY_DIR "/bin/terrane-server";
+
 /* Requires success, and gives the first line. */
 static const char *run_tool(const char *const *words) {
     process *tool = process_start(WORDS("terrane-server"), words);
@@ -71,9 +73,8 @@ TEST(restoring_leaves_no_log_of_the_lost_world_behind) {
 
 TEST(a_backup_without_room_leaves_nothing) {
     stop_serving(serve_mission(""));
-    process *tool = process_start(
-        WORDS("prlimit", "--fsize=40000", BINARY_DIR "/bin/terrane-server", "test.world", "--backup", "copy.world"),
-        NULL);
+    process *tool =
+        process_start(WORDS("prlimit", "--fsize=40000", server_program, "test.world", "--backup", "copy.world"), NULL);
     assert_int_equal(process_finish(tool, 0), 1);
     assert_contains(process_errors(tool), "cannot copy the world to copy.world");
     assert_contains(process_errors(tool), "File too large");
@@ -120,10 +121,9 @@ TEST(a_server_starts_on_a_full_disk_for_viewing_and_takes_edits_once_there_is_ro
     save_ripples();
     served host = serve_mission("new TerrainStamp(Peak) { generator = flat; position = 0 0 7; };");
     stop_serving(host);
-    process *check = process_start(WORDS("prlimit", "--fsize=4000", BINARY_DIR "/bin/terrane-server"),
-                                   WORDS("test.world", "--check"));
+    process *check = process_start(WORDS("prlimit", "--fsize=4000", server_program), WORDS("test.world", "--check"));
     assert_true(process_finish(check, 0) == 0 && count_files("test.world*") == 1);
-    host.server = process_start(WORDS("prlimit", "--fsize=4000:unlimited", BINARY_DIR "/bin/terrane-server"),
+    host.server = process_start(WORDS("prlimit", "--fsize=4000:unlimited", server_program),
                                 WORDS("test.mis", "--listen", "127.0.0.1:0", "--guests", "edit"));
     const char *ready = process_read_line(host.server);
     CHECK(ready, "%s", process_errors(host.server));
