@@ -1,5 +1,6 @@
 #include "soak_visit.h"
 
+#include "base/bounds.h"
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/numbers.h"
@@ -11,6 +12,7 @@
 /* Views roam far enough to turn the page cache over. Brushwork and uploaded blocks have caches of their own, which
  * would take an hour to fill at this pace, so edits keep to a small square and finished uploads to a few rasters. */
 enum { ROAMED_M = 40000, BRUSHED_M = 200, RASTER_COUNT = 4, RASTER_SIDE = 129, KEY_COUNT = 5, PATIENCE_S = 60 };
+enum { WARM_UP_DABS = 4 * CHECKPOINT_EDITS };
 
 const char SOAK_MISSION[] = "new LevelInfo(Level) { visibleDistance = 250; };\n"
                             "new TerrainStamp(Land) { generator = hills; size = \"100000 100000\"; };\n"
@@ -44,6 +46,7 @@ static status await(visit *self, terrane_request request) {
     if (!request) return FAIL(self->why, STATUS_IO, "%s", self->error.text);
     const terrane_result *result;
     while (!(result = terrane_take_result(self->client, request))) TRY(pump(self));
+    self->deadline_s = clock_seconds() + PATIENCE_S;
     return result->ok ? STATUS_OK : FAIL(self->why, STATUS_DENIED, "%s", result->error.text);
 }
 
@@ -86,20 +89,35 @@ static status upload(visit *self, uint32_t variant, terrane_asset *asset) {
     return FAIL(self->why, STATUS_IO, "%s", self->error.text);
 }
 
-static status place_upload(visit *self) {
+static status place_upload(visit *self, uint32_t variant) {
     terrane_asset asset;
-    TRY(upload(self, draw(self, RASTER_COUNT), &asset));
+    TRY(upload(self, variant, &asset));
     const terrane_field fields[] = {{"generator", "", NULL}, {"file", "upload.tif", &asset}};
     return await(self, terrane_set_fields(self->client, terrane_find_object(self->client, "Upload"), fields,
                                           COUNT_OF(fields), &self->error));
 }
 
+/* The first visitor fills what has a limit, but is slow to reach it: SQLite's caches, and all that a checkpoint needs.
+ */
+static status warm_up(visit *self) {
+    for (uint32_t variant = 0; variant < RASTER_COUNT; variant++) TRY(place_upload(self, variant));
+    for (int i = 1; i <= WARM_UP_DABS; i++) {
+        terrane_request request = dab(self);
+        if (i % 50 == 0)
+            TRY(await(self, request));
+        else
+            terrane_forget(self->client, request);
+    }
+    return STATUS_OK;
+}
+
 static status work(visit *self) {
     while (terrane_poll(self->client) != TERRANE_READY) TRY(pump(self));
+    if (self->number == 0) TRY(warm_up(self));
     terrane_set_streams(self->client, TERRANE_STREAM_SURFACE);
     look(self, BRUSHED_M);
     for (int i = 0; i < 4; i++) TRY(await(self, dab(self)));
-    if (draw(self, 3) == 0) TRY(place_upload(self));
+    if (draw(self, 3) == 0) TRY(place_upload(self, draw(self, RASTER_COUNT)));
     TRY(await(self, terrane_say(self->client, "passing through", &self->error)));
     TRY(await_view(self));
     look(self, ROAMED_M);
