@@ -6,6 +6,7 @@
 #include "base/numbers.h"
 #include "base/text.h"
 
+#include "mission/mission_change.h"
 #include "world/slow_dab.h"
 
 #include <string.h>
@@ -201,6 +202,14 @@ static void tell_of_objects(connection *self, uint64_t edit, const world_news *n
         joining_send_objects(self);
 }
 
+static uint32_t first_inserted(bytes changes) {
+    for (wire_reader in = wire_open(changes); wire_has_more(&in);) {
+        mission_change change = mission_change_read(&in);
+        if (change.kind == CHANGE_INSERT) return change.object_id;
+    }
+    return 0;
+}
+
 void editing_settled(void *context, uint64_t asker_id, const log_entry *entry, const world_news *news,
                      const fault *refusal) {
     server *host = context;
@@ -224,5 +233,8 @@ void editing_settled(void *context, uint64_t asker_id, const log_entry *entry, c
     if (refusal)
         connection_answer(asker, entry->origin.sequence, STATUS_IO, 0, refusal->text);
     else
-        connection_answer(asker, entry->origin.sequence, STATUS_OK, entry->number, (const char *)entry->notes.data);
+        session_send(asker->talk, LANE_CONTROL,
+                     &(message){MESSAGE_DONE, entry->origin.sequence, .edit = entry->number,
+                                .object_id = first_inserted(buffer_bytes(&news->object_changes)),
+                                .text = (const char *)entry->notes.data});
 }

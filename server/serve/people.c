@@ -34,11 +34,18 @@ void people_answer_who(connection *self, const message *asked) {
 }
 
 void people_say(connection *self, const message *asked) {
-    if (!allowance_take(&self->who->chat, CHAT_TERMS, self->host->now_ms)) {
+    person *who = self->who;
+    if (who->spoke_from == self->client_id && asked->request <= who->spoke_in) { /* sent again after a break */
+        connection_answer(self, asked->request, STATUS_OK, 0, "");
+        return;
+    }
+    if (!allowance_take(&who->chat, CHAT_TERMS, self->host->now_ms)) {
         connection_answer(self, asked->request, STATUS_LIMIT, 0, "you are talking too fast; wait a second");
         return;
     }
 
+    who->spoke_from = self->client_id;
+    who->spoke_in = asked->request;
     char *line = memory_copy_text(asked->text);
     text_make_printable(line);
     LIST_FOR_EACH (node, &self->host->connections) {

@@ -20,8 +20,9 @@ typedef struct request_rule {
 } request_rule;
 
 static status take_goodbye(connection *self, const message *received, fault *why) {
-    (void)self;
-    return FAIL(why, STATUS_NETWORK, "it gave up: %s", received->text);
+    if (received->status != STATUS_OK) return FAIL(why, STATUS_NETWORK, "it gave up: %s", received->text);
+    connection_dismiss(self, STATUS_OK, "it has left");
+    return STATUS_OK;
 }
 
 static status take_page_request(connection *self, const message *received, fault *why) {

@@ -27,6 +27,7 @@ typedef struct person {
 
     /* All of a key's connections draw on these. */
     allowance edits, brushed, questions, work, chat;
+    uint64_t spoke_from, spoke_in; /* the client and the request of their last line of chat */
 
     list_node of_absent_guests, of_unsaved;
 } person;
@@ -60,6 +61,7 @@ status roster_choose_name(const roster *self, const public_key *key, const char 
 person *roster_enter(roster *self, const public_key *key, const person_name *name, int64_t time_ms);
 void roster_leave(roster *self, person *leaving);
 
-/* Both wait for the disk, and change nothing on failure. Whoever is forgotten lasts until the next tick at least. `along` is optional, and saved in the same transaction. */
+/* Both wait for the disk, and change nothing on failure. Whoever is forgotten lasts until the next tick at least.
+ * `along` is optional, and saved in the same transaction. */
 status roster_grant(roster *self, const public_key *key, grant given, const access_record *along, fault *why);
 status roster_forget(roster *self, person *forgotten, fault *why);

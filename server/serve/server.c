@@ -81,10 +81,14 @@ static void open_connection(server *self, uint32_t peer, const char *address) {
     map_put(&self->by_id, opened->id, opened);
 }
 
-/* Without a reason, it is the peer that has gone. After STATUS_NETWORK a client may come back. */
+/* Without a reason, it is the peer that has gone, and with STATUS_OK it has said so. After STATUS_NETWORK a client may
+ * come back. */
 static void close_connection(server *self, connection *closed, status code, const char *reason) {
-    if (reason) session_say_goodbye(closed->talk, code, reason);
-    if (closed->who && reason)
+    if (code == STATUS_OK)
+        self->desc.network->drop(self->desc.network, closed->peer);
+    else if (reason)
+        session_say_goodbye(closed->talk, code, reason);
+    if (closed->who && reason && code != STATUS_OK)
         log_line(LOG_INFO, "disconnected %s: %s", closed->name.text, reason);
     else if (closed->who)
         log_line(LOG_INFO, "%s left", closed->name.text);

@@ -184,6 +184,19 @@ TEST(a_name_stays_with_its_key_however_it_is_spelt_until_an_admin_frees_it) {
     raw_party_stop(party);
 }
 
+TEST(a_line_of_chat_that_is_sent_again_after_a_break_is_heard_once) {
+    raw_party *party = raw_party_start("", ROLE_VIEWER);
+    raw_client *listener = join_as(party, "listener");
+    identity key = identity_generate();
+    for (int round = 0; round < 2; round++) {
+        raw_client *talker = raw_connect(party, key);
+        raw_send(talker, (message){MESSAGE_HELLO, .client_id = 7});
+        for (int i = 0; i <= round; i++) expect_done(talker, (message){MESSAGE_SAY, .text = "hello"});
+    }
+    assert_int_equal(listener->counts[MESSAGE_CHAT], 2);
+    raw_party_stop(party);
+}
+
 static void visit(roster *people, uint32_t number, int64_t day) {
     public_key key = {{0}};
     person_name name;
@@ -233,5 +246,6 @@ RUN_CASES(CASE(every_request_needs_its_role),
           CASE(a_ban_outlasts_a_restart_and_an_admins_invitation_but_not_the_operators),
           CASE(the_only_admin_cannot_lock_itself_out),
           CASE(a_name_stays_with_its_key_however_it_is_spelt_until_an_admin_frees_it),
+          CASE(a_line_of_chat_that_is_sent_again_after_a_break_is_heard_once),
           CASE(the_guests_who_have_been_away_longest_are_forgotten_and_members_never),
           CASE(a_token_comes_back_whole_and_no_cut_or_slip_of_it_does))
