@@ -39,8 +39,8 @@ TEST(a_tile_comes_coarse_first_and_holds_the_worlds_heights_and_holes) {
     assert_true(terrane_hold_is_ready(client, hold));
 
     for (int level = 0, cells = 512; level <= 2; level++, cells /= 2) {
-        float *heights = test_memory((size_t)((cells + 1) * (cells + 1)) * sizeof *heights);
-        uint8_t *holes = test_memory((size_t)(cells * cells));
+        float *heights = test_memory(sizeof *heights * ((size_t)cells + 1) * ((size_t)cells + 1));
+        uint8_t *holes = test_memory((size_t)cells * (size_t)cells);
         assert_true(terrane_read_tile(client, level, -1, 1, heights, holes));
         const int places[][2] = {{0, 0}, {512, 0}, {0, 512}, {512, 512}, {384, 508}, {380, 128}};
         for (size_t i = 0; i < COUNT_OF(places); i++) {
@@ -76,7 +76,8 @@ static terrane_upload_state upload_across_a_break(simulation *sim, terrane_clien
     simulation_stop_server(sim);
     simulation_start_server(sim);
     terrane_upload_state reached;
-    while ((reached = terrane_upload_advance(client, upload, asset, error)) < TERRANE_UPLOAD_DONE && sim->now_ms < 1e5)
+    while ((reached = terrane_upload_advance(client, upload, asset, error)) < TERRANE_UPLOAD_DONE &&
+           sim->now_ms < 100000)
         simulation_step(sim);
     terrane_upload_end(client, upload);
     return reached;
