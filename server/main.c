@@ -4,6 +4,7 @@
 #include "base/signals.h"
 #include "net/udp_transport.h"
 #include "serve/invitations.h"
+#include "serve/last_server.h"
 #include "serve/server.h"
 #include "startup/server_settings.h"
 #include "startup/world_tools.h"
@@ -48,7 +49,7 @@ static status serve_opened(const server_settings *chosen, server_desc desc, cons
     desc.address = desc.address_is_public ? chosen->public_address.text : reachable.text;
     desc.served = opened->content;
     if (opened->source) desc.source = (source_reader){source_watch_read, opened->source};
-    invitations_note_server(opened->file, &desc.key.public_half, desc.address);
+    last_server_note(opened->file, &desc.key.public_half, desc.address);
     server *running = server_create(&desc, clock_ms(), why);
     if (!running) return STATUS_DAMAGED;
     status result = chosen->metrics_path ? write_metrics(running, chosen->metrics_path, why) : STATUS_OK;
@@ -66,6 +67,7 @@ static status serve_opened(const server_settings *chosen, server_desc desc, cons
 static status serve(server_settings *chosen, fault *why) {
     server_desc desc = {.guest_role = chosen->guest_role,
                         .thread_count = (int)chosen->thread_count,
+                        .max_clients = (size_t)chosen->max_clients,
                         .cache_bytes = (size_t)(chosen->cache_megabytes * (double)MIB),
                         .epoch_ms = clock_wall_ms() - (int64_t)clock_ms(),
                         .work_clock = clock_cpu_seconds,
@@ -75,7 +77,7 @@ static status serve(server_settings *chosen, fault *why) {
     TRY(identity_load_server(&desc.key, why));
     /* The port comes first: finding it taken should not cost an import, nor leave a world behind. */
     TRY(udp_transport_listen(&chosen->address, &desc.network, why));
-    udp_transport_limit(desc.network, (size_t)chosen->max_clients, (size_t)chosen->max_per_address);
+    if (chosen->max_per_address > 0) udp_transport_limit_addresses(desc.network, (size_t)chosen->max_per_address);
     desc.wake = waker_create();
     chosen->world.max_bytes = (uint64_t)(chosen->world_megabytes * (double)MIB);
     world_file opened = {0};
@@ -91,7 +93,7 @@ static status serve(server_settings *chosen, fault *why) {
 /* The key is the one that the world was last served under, unless this account will be the next to serve it: the world
  * may have come from another machine. */
 static status find_server(const char *path, store *file, bool is_served, invitation *out, fault *why) {
-    status recalled = invitations_recall_server(file, out, why);
+    status recalled = last_server_recall(file, out, why);
     if (recalled == STATUS_OK && (is_served || !file_belongs_to_this_account(path))) return STATUS_OK;
     identity own;
     TRY(identity_load_server(&own, why));

@@ -74,9 +74,10 @@
 #define ADDRESS_MAX_BYTES 261     /* a host name, a colon and a port */
 
 /* Connections. One more is refused at once. */
-#define SERVER_MAX_CLIENTS 4000 /* ENet has 4,095 slots */
-#define ADDRESS_MAX_CLIENTS 256 /* unless the operator says otherwise; twice as many may shake hands at once */
-#define ADDRESS_RENEWAL_S 4     /* and as many again in this time */
+#define SERVER_MAX_CLIENTS 4000     /* ENet has 4,095 slots */
+#define SERVER_MAX_CONNECTIONS 4032 /* with admins, and those who have yet to join */
+#define ADDRESS_MAX_CLIENTS 256     /* unless the operator says otherwise; twice as many may shake hands at once */
+#define ADDRESS_RENEWAL_S 4         /* and as many again in this time */
 
 /* What one key may ask for: so much at once, and so much more each second. Past it, requests wait their turn. */
 #define EDITS_AT_ONCE 2000
@@ -92,8 +93,7 @@
 #define MESSAGES_AT_ONCE 100000
 #define MESSAGES_PER_S 50000
 #define STRANGER_MAX_BYTES (128 * KIB) /* before it has joined */
-#define SERVER_MAX_WATCHES 2000000     /* beyond it, a client may watch only its share */
-#define CONNECTION_FAIR_WATCHES 1024
+#define SERVER_MAX_WATCHES 2000000     /* of all clients; whoever has the most goes */
 #define HANDSHAKE_TIMEOUT_MS 10000
 #define CONNECT_TIMEOUT_MS 4000
 #define RECONNECT_TIMEOUT_S 30
@@ -114,6 +114,7 @@
 #define WELCOME_MAX_TREE_BYTES (16 * KIB)   /* packed; a larger tree follows the ground, and an outline goes ahead */
 #define OUTLINE_MAX_BYTES (64 * KIB)        /* before packing; further objects are left out of it */
 #define CHANGE_MAX_BYTES (128 * KIB)        /* a larger change of the objects travels as a fresh tree */
+#define NEWS_MAX_BACKLOG_BYTES MIB          /* a client this far behind misses chat, and gets a fresh tree later */
 #define DELTA_MAX_BYTES (6 * KIB)           /* a larger change travels as a fresh page */
 #define DELTA_MAX_BACKLOG_BYTES (128 * KIB) /* so does any change, to a client this far behind */
 
@@ -122,7 +123,8 @@
 #define CONNECTION_MAX_DEFERRED_BYTES (16 * KIB) /* waits and fetches behind the object tree or the ground */
 #define CONNECTION_MAX_WAITING_REQUESTS                                                                                \
     CLIENT_MAX_REQUESTS /* so that all that waited out a break may be sent at once */
-#define CONNECTION_MAX_WAITING_BYTES MIB
+#define CONNECTION_MAX_WAITING_EDIT_BYTES CLIENT_MAX_UNANSWERED_BYTES
+#define CONNECTION_MAX_WAITING_QUESTION_BYTES MIB
 #define JOURNAL_MAX_PENDING_EDITS 4096
 #define JOURNAL_MAX_PENDING_BYTES (64 * MIB)
 #define JOURNAL_MAX_UNSAVED_PAGES 4096

@@ -129,11 +129,27 @@ static bool is_blank(uint32_t code_point) {
     return false;
 }
 
+/* The capitals of ASCII, Latin-1, Latin Extended-A, Greek and Cyrillic. Stored names depend on this staying as it is.
+ */
+static uint32_t to_lower(uint32_t letter) {
+    static const struct {
+        uint32_t first, last, step, distance;
+    } capitals[] = {{'A', 'Z', 1, 32},     {0xc0, 0xd6, 1, 32},   {0xd8, 0xde, 1, 32},  {0x100, 0x12e, 2, 1},
+                    {0x132, 0x136, 2, 1},  {0x139, 0x147, 2, 1},  {0x14a, 0x176, 2, 1}, {0x179, 0x17d, 2, 1},
+                    {0x391, 0x3ab, 1, 32}, {0x400, 0x40f, 1, 80}, {0x410, 0x42f, 1, 32}};
+    for (size_t i = 0; i < sizeof capitals / sizeof *capitals; i++) {
+        if (letter >= capitals[i].first && letter <= capitals[i].last &&
+            (letter - capitals[i].first) % capitals[i].step == 0)
+            return letter + capitals[i].distance;
+    }
+    return letter;
+}
+
 void text_append_bare(buffer *out, const char *text) {
     uint32_t code_point;
     for (size_t at = 0, size = strlen(text), length; at < size; at += length ? length : 1) {
         length = decode_utf8((bytes){(const uint8_t *)text + at, size - at}, &code_point);
-        if (length && !is_blank(code_point)) text_append_utf8(out, length == 1 ? (uint32_t)fold(text[at]) : code_point);
+        if (length && !is_blank(code_point)) text_append_utf8(out, to_lower(code_point));
     }
 }
 

@@ -26,7 +26,8 @@ void text_make_printable(char *text);
 void text_append_printable(buffer *out, const char *format, ...) PRINTF_LIKE(2);
 void text_append_printable_v(buffer *out, const char *format, va_list arguments) __attribute__((format(printf, 2, 0)));
 
-/* Appends `text` without spaces and invisible characters, and with ASCII letters in lower case. */
+/* Appends `text` without spaces and invisible characters, and with common Latin, Greek and Cyrillic letters in lower
+ * case. */
 void text_append_bare(buffer *out, const char *text);
 
 /* Reads one finite number at `*cursor` and moves past it. */

@@ -167,10 +167,6 @@ static uint64_t silence_ms(const session *self, uint64_t now_us) {
     return (now_us - (self->pieces ? transfer_last_heard_us(self->pieces) : self->spoke_us)) / 1000;
 }
 
-uint64_t session_silence_ms(const session *self) {
-    return silence_ms(self, read_clock(self));
-}
-
 bool session_flush_urgent(session *self, uint64_t now_us) {
     if (!self->pieces) return false; /* the callers limit the time for joining */
     if (self->release_us && now_us >= self->release_us) {
@@ -196,7 +192,9 @@ void session_flush(session *self) {
 void session_say_goodbye(session *self, status code, const char *reason) {
     session_send(self, LANE_CONTROL, &(message){.type = MESSAGE_GOODBYE, .status = code, .text = reason});
     if (self->pieces) transfer_send_last_words(self->pieces, read_clock(self));
-    self->desc.network->drop(self->desc.network, self->desc.peer);
+    transport *network = self->desc.network;
+    bool expels = code == STATUS_DENIED && !self->desc.is_client && network->expel;
+    (expels ? network->expel : network->drop)(network, self->desc.peer);
 }
 
 size_t session_backlog_bytes(const session *self, lane_id id) {

@@ -57,9 +57,6 @@ void session_flush(session *self);
 bool session_flush_urgent(session *self, uint64_t now_us);
 bool session_send_piece(session *self, uint64_t now_us);
 
-/* A peer that is well is heard from about every second. */
-uint64_t session_silence_ms(const session *self);
-
 /* Gives the peer the reason, if the handshake got that far and it is not far behind, and drops it. */
 void session_say_goodbye(session *self, status code, const char *reason);
 

@@ -19,12 +19,13 @@ typedef enum transport_event_kind {
     TRANSPORT_TURNED_AWAY /* servers only; it never had a number */
 } transport_event_kind;
 
-/* Why a server turned a client away before the handshake. The numbers travel on the wire: append only. */
+/* Why a server turned a client away, where no GOODBYE can tell. The numbers travel on the wire: append only. */
 typedef enum transport_refusal {
     REFUSAL_NONE,
     REFUSAL_FULL,
     REFUSAL_CROWDED_ADDRESS,
-    REFUSAL_TOO_OFTEN
+    REFUSAL_TOO_OFTEN,
+    REFUSAL_DISMISSED
 } transport_refusal;
 
 typedef struct transport_event {
@@ -39,6 +40,7 @@ typedef struct transport_event {
 typedef struct transport transport;
 
 static inline const char *transport_refusal_text(transport_refusal refusal) {
+    if (refusal == REFUSAL_DISMISSED) return "the server has sent this client away";
     if (refusal == REFUSAL_FULL) return "the server is full; try again later";
     if (refusal == REFUSAL_CROWDED_ADDRESS)
         return "too many clients are connected from one address (--max-per-address)";
@@ -72,4 +74,7 @@ struct transport {
 
     /* Tells the peers. Waits a moment for those that were dropped, and not at all for the others. */
     void (*destroy)(transport *self);
+
+    /* Optional. As drop, and the peer learns that it should not come back, even if it misses the last words. */
+    void (*expel)(transport *self, uint32_t peer);
 };

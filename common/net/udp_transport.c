@@ -142,7 +142,7 @@ static bool udp_poll(transport *base, transport_event *out) {
             continue;
         } else if (event.type == ENET_EVENT_TYPE_DISCONNECT) {
             forget(self, out->peer);
-            out->refusal = event.data <= REFUSAL_TOO_OFTEN ? (transport_refusal)event.data : REFUSAL_NONE;
+            out->refusal = event.data <= REFUSAL_DISMISSED ? (transport_refusal)event.data : REFUSAL_NONE;
             out->kind = TRANSPORT_LOST;
         } else {
             out->kind = TRANSPORT_PACKET;
@@ -167,6 +167,12 @@ static void udp_drop(transport *base, uint32_t peer) {
     udp_transport *self = (udp_transport *)base;
     forget(self, peer);
     part_from(&self->host->peers[peer], REFUSAL_NONE);
+}
+
+static void udp_expel(transport *base, uint32_t peer) {
+    udp_transport *self = (udp_transport *)base;
+    forget(self, peer);
+    part_from(&self->host->peers[peer], REFUSAL_DISMISSED);
 }
 
 static void udp_give_up(transport *base, uint32_t peer) {
@@ -254,8 +260,8 @@ static udp_transport *create(const ENetAddress *bound, size_t peer_count) {
     enet_socket_set_option(host->socket, ENET_SOCKOPT_SNDBUF, SOCKET_BUFFER_BYTES);
 
     udp_transport *self = memory_alloc(1, sizeof *self);
-    self->methods = (transport){udp_now_us,    udp_poll,  udp_send, udp_drop,   udp_give_up,
-                                udp_reconnect, udp_flush, udp_wait, udp_destroy};
+    self->methods = (transport){udp_now_us,    udp_poll,  udp_send, udp_drop,    udp_give_up,
+                                udp_reconnect, udp_flush, udp_wait, udp_destroy, udp_expel};
     self->host = host;
     self->slot_count = peer_count;
     self->slots = memory_alloc(peer_count, sizeof *self->slots);
@@ -271,15 +277,15 @@ status udp_transport_listen(udp_address *address, transport **out, fault *why) {
     }
     *address = udp_address_of(address->host, self->host->address.port);
     *out = &self->methods;
-    udp_transport_limit(*out, SERVER_MAX_CLIENTS,
-                        udp_address_is_loopback(address) ? SERVER_MAX_CLIENTS : ADDRESS_MAX_CLIENTS);
+    self->door.max_clients = SERVER_MAX_CONNECTIONS;
+    udp_transport_limit_addresses(*out,
+                                  udp_address_is_loopback(address) ? SERVER_MAX_CONNECTIONS : ADDRESS_MAX_CLIENTS);
     return STATUS_OK;
 }
 
-void udp_transport_limit(transport *listener, size_t max_clients, size_t max_per_address) {
+void udp_transport_limit_addresses(transport *listener, size_t max_per_address) {
     udp_transport *self = (udp_transport *)listener;
-    if (max_clients) self->door.max_clients = max_clients;
-    if (max_per_address) self->door.max_per_address = max_per_address;
+    self->door.max_per_address = max_per_address;
     /* ENet counts half-open and parting slots too, and refuses in silence. */
     self->host->duplicatePeers = MIN(self->door.max_per_address + ADDRESS_MAX_CLIENTS, TRANSPORT_MAX_PEERS);
 }

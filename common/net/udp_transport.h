@@ -7,9 +7,8 @@
 /* With port 0, `address` receives the port that was picked. */
 status udp_transport_listen(udp_address *address, transport **out, fault *why);
 
-/* For one that listens, before its first poll. Zero keeps a limit as it is: SERVER_MAX_CLIENTS in all, and from one
- * address ADDRESS_MAX_CLIENTS, or on loopback all of them. */
-void udp_transport_limit(transport *listener, size_t max_clients, size_t max_per_address);
+/* For one that listens. At first it takes ADDRESS_MAX_CLIENTS from one address, or on loopback all. */
+void udp_transport_limit_addresses(transport *listener, size_t max_per_address);
 
 /* The server becomes peer 0. */
 status udp_transport_connect(const udp_address *address, transport **out, fault *why);

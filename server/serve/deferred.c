@@ -25,7 +25,7 @@ static void answer(connection *self, const message *asked) {
 
 void deferred_take(connection *self, const message *asked) {
     deferred *later = &self->later;
-    if (asked->type == MESSAGE_FETCH ? !asked->priority : !later->tree)
+    if (asked->type == MESSAGE_FETCH ? !asked->priority : !later->tree && !self->has_missed_changes)
         answer(self, asked);
     else if (later->requests.size < CONNECTION_MAX_DEFERRED_BYTES)
         message_queue_push(&later->requests, asked);
@@ -55,6 +55,8 @@ static void answer_oldest(connection *self) {
 
 void deferred_serve(connection *self) {
     deferred *later = &self->later;
+    if (self->has_missed_changes && session_backlog_bytes(self->talk, LANE_CONTROL) > DELTA_MAX_BACKLOG_BYTES) return;
+    if (self->has_missed_changes) joining_send_objects(self);
     while ((later->tree || later->requests.size) && session_has_room(self->talk, LANE_BULK)) {
         bool is_due = session_get_counters(self->talk).bulk_sent >= later->last_turn + PAGES_PER_TURN;
         if (watcher_owed_count(self->pages) && !is_due) return;

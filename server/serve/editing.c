@@ -1,10 +1,8 @@
-/* The way of a client's edits and uploads: intent, the journal, and the news for everyone. */
+/* The way of a client's edits: intent, the journal, and the news for everyone. */
 #include "serve/source_tasks.h"
 
-#include "base/log.h"
 #include "base/memory.h"
 #include "base/numbers.h"
-#include "base/text.h"
 
 #include "mission/mission_change.h"
 #include "world/slow_dab.h"
@@ -37,12 +35,6 @@ static status draft_edit(server *host, const uint8_t *author, const message *ask
     }
 }
 
-static void expect_assets(connection *self) {
-    self->host->bringers += !self->brings_assets_until_ms;
-    self->host->may_have_unclaimed = true;
-    self->brings_assets_until_ms = self->host->now_ms + UPLOAD_MAX_UNUSED_MS;
-}
-
 status editing_submit(connection *self, log_entry *entry, const edit_draft *draft, fault *why) {
     server *host = self->host;
     if (draft->needs_admin && self->rights < ROLE_ADMIN) {
@@ -51,11 +43,7 @@ status editing_submit(connection *self, log_entry *entry, const edit_draft *draf
                         ? "deleting a brush layer needs an admin; you can hide it with enabled=0"
                         : "setting historyMegabytes needs an admin");
     }
-    if (draft->needs_baking) {
-        expect_assets(self);
-        self->awaits_worker = true;
-        importer_bake(host->imports, self->id, draft->bake_seed);
-    }
+    if (draft->needs_baking) uploads_bake(self, draft->bake_seed);
     if (draft->needs_baking || (!draft->only_brushwork && host->is_sweeping)) return STATUS_INTERRUPTED;
     entry->effects = buffer_bytes(&draft->effects);
 
@@ -86,7 +74,7 @@ static status begin_source_task(connection *self, const message *asked, const lo
 
 bool editing_try(connection *self, const message *asked) {
     server *host = self->host;
-    if (self->awaits_worker) return false;
+    if (self->is_baking || large_dabs_hold_up(self, asked)) return false;
     if (self->bake_failure) {
         connection_answer(self, asked->request, STATUS_IO, 0, self->bake_failure);
         free(self->bake_failure);
@@ -128,72 +116,14 @@ status editing_permits(void *context, uint64_t asker_id, const log_entry *entry,
     return protection_check(&host->areas, &asker->who->key, news->ground.items, news->ground.count, why);
 }
 
-status editing_take_upload(connection *self, const message *part, fault *why) {
-
-    if (!part->request) return FAIL(why, STATUS_MALFORMED, "requests count from 1");
-    /* A client that gives one upload up may start the next before the first has drained. */
-    if (++self->parts_queued > 4 * UPLOAD_MAX_PARTS_IN_FLIGHT)
-        return FAIL(why, STATUS_LIMIT, "it uploads without waiting for answers");
-    expect_assets(self);
-    importer_upload(self->host->imports, self->id, part);
-    return STATUS_OK;
-}
-
-static void answer_part(connection *asker, const import_outcome *outcome) {
-    buffer hash = {0};
-    if (asset_hash_is_set(&outcome->finished))
-        text_append_hex(&hash, (bytes){outcome->finished.bytes, ASSET_HASH_BYTES});
-    asker->parts_queued--;
-    connection_answer(asker, outcome->request, outcome->result, 0,
-                      outcome->result == STATUS_OK ? buffer_text(&hash) : outcome->why.text);
-    buffer_free(&hash);
-}
-
-void editing_import_done(void *context, const import_outcome *outcome) {
-    server *host = context;
-    if (outcome->task == IMPORT_SWEEP) {
-        if (outcome->result != STATUS_OK && !host->sweeping_fails)
-            log_line(LOG_WARNING, "cannot remove unused uploads: %s", outcome->why.text);
-        host->sweeping_fails = outcome->result != STATUS_OK;
-        host->is_sweeping = false;
-        return;
-    }
-    connection *asker = map_get(&host->by_id, outcome->asker);
-    if (asker && outcome->task == IMPORT_UPLOAD && outcome->request) answer_part(asker, outcome);
-    if (!asker || outcome->task != IMPORT_BAKE) return;
-    asker->awaits_worker = false;
-    if (outcome->result != STATUS_OK && asker->rights >= ROLE_EDITOR)
-        asker->bake_failure = memory_copy_text(outcome->why.text);
-}
-
-void editing_forget_uploads(connection *self) {
-    if (!self->brings_assets_until_ms) return;
-    self->brings_assets_until_ms = 0;
-    self->host->bringers--;
-    importer_upload(self->host->imports, self->id, &(message){.variant = UPLOAD_CANCEL});
-}
-
-void editing_note_trimmed(void *context) {
-    ((server *)context)->may_have_released = true;
-}
-
-void editing_tick(server *host) {
-    bool sweeps_all = host->may_have_unclaimed && !host->bringers;
-    if (!(sweeps_all || host->may_have_released) || host->is_sweeping || host->reloading ||
-        journal_pending_count(host->edits))
-        return;
-    host->may_have_unclaimed &= !sweeps_all;
-    host->may_have_released = false;
-    host->is_sweeping = true;
-    importer_sweep(host->imports, sweeps_all);
-}
-
 /* A client that joined while an edit was pending got it with the tree. It alone must hear if the edit is taken back,
  * and it alone must not hear of it again if it stands. */
 static void tell_of_objects(connection *self, uint64_t edit, const world_news *news, bool refused) {
     bool has_it = edit <= self->joined_at_edit;
     if (refused && has_it) self->joined_at_edit = edit - 1;
     if (has_it != refused || !news->object_changes.size) return;
+    self->has_missed_changes |= session_backlog_bytes(self->talk, LANE_CONTROL) > NEWS_MAX_BACKLOG_BYTES;
+    if (self->has_missed_changes) return;
     message change = {
         .type = MESSAGE_CHANGE, .tree_count = self->trees_sent, .payload = buffer_bytes(&news->object_changes)};
     if (change.payload.size <= CHANGE_MAX_BYTES)

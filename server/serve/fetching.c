@@ -7,9 +7,7 @@
 static status read_part(const connection *self, const message *asked, buffer *out, fault *why) {
     store *file = self->host->desc.served->file;
     int64_t asset;
-    if (session_backlog_bytes(self->talk, LANE_BULK) > CONNECTION_MAX_BACKLOG_BYTES) {
-        return FAIL(why, STATUS_LIMIT, "too many parts were asked for at once");
-    }
+
     status found = asset_store_find(file, asked->payload, &asset, out, why);
     TRY(found == STATUS_NOT_FOUND ? FAIL(why, found, "the world does not hold that file") : found);
     asset_description described;
@@ -31,7 +29,6 @@ void fetching_take(connection *self, const message *asked) {
     if (result != STATUS_OK)
         connection_answer(self, asked->request, result, 0, why.text);
     else
-        session_send(self->talk, LANE_BULK,
-                     &(message){.type = MESSAGE_DATA, .request = asked->request, .payload = buffer_bytes(&part)});
+        connection_answer_with_data(self, asked->request, buffer_bytes(&part));
     buffer_free(&part);
 }

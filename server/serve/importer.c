@@ -6,15 +6,20 @@
 #include "world/asset_upload.h"
 #include "world/bake.h"
 
+#include <stdatomic.h>
+
 struct importer {
     importer_desc desc;
     workers *worker;
+    list jobs;   /* not yet collected */
     map uploads; /* by asker; only the worker touches it */
 };
 
 typedef struct import_job {
     job base;
     importer *owner;
+    list_node of_jobs;
+    atomic_bool is_abandoned;
     upload_part part;
     buffer payload;
     uint32_t seed;
@@ -50,7 +55,9 @@ static void run(job *base, void *scratch) {
     import_job *work = (import_job *)base;
     import_outcome *outcome = &work->outcome;
     store *file = work->owner->desc.file;
-    if (outcome->task == IMPORT_UPLOAD)
+    if (work->is_abandoned)
+        outcome->result = FAIL(&outcome->why, STATUS_INTERRUPTED, "it was given up");
+    else if (outcome->task == IMPORT_UPLOAD)
         outcome->result = take_part(work->owner, work);
     else if (outcome->task == IMPORT_BAKE)
         outcome->result = bake_run(file, work->seed, &outcome->why);
@@ -68,6 +75,7 @@ importer *importer_create(const importer_desc *desc) {
 }
 
 static void free_job(job *done) {
+    list_remove(&((import_job *)done)->of_jobs);
     buffer_free(&((import_job *)done)->payload);
     free(done);
 }
@@ -90,6 +98,7 @@ void importer_destroy(importer *self) {
 static import_job *create_job(importer *self, import_task task, uint64_t asker) {
     import_job *work = memory_alloc(1, sizeof *work);
     work->owner = self;
+    list_append(&self->jobs, &work->of_jobs, work);
     work->outcome.task = task;
     work->outcome.asker = asker;
     return work;
@@ -107,6 +116,18 @@ void importer_bake(importer *self, uint64_t asker, uint32_t seed) {
     import_job *work = create_job(self, IMPORT_BAKE, asker);
     work->seed = seed;
     workers_submit(self->worker, &work->base);
+}
+
+void importer_abandon(importer *self, uint64_t asker) {
+    LIST_FOR_EACH (node, &self->jobs) {
+        import_job *work = node->item;
+        if (work->outcome.asker == asker) work->is_abandoned = true;
+    }
+    importer_upload(self, asker, &(message){.variant = UPLOAD_CANCEL});
+}
+
+bool importer_is_idle(const importer *self) {
+    return !self->jobs.count;
 }
 
 void importer_call(importer *self, import_call call) {

@@ -1,5 +1,5 @@
 /* The slow work of bringing assets into a served world and out of it, on one thread of its own, in order: uploads,
- * baking, reloads, exports, and sweeping up what no edit came to claim. */
+ * baking, reloads, exports, and sweeping up what no edit came to claim. The roster saves names here too. */
 #pragma once
 
 #include "base/waker.h"
@@ -35,6 +35,10 @@ void importer_destroy(importer *self);
 /* Each asker has one upload at a time, and bounds the parts that it has queued. The message is copied. */
 void importer_upload(importer *self, uint64_t asker, const message *part);
 void importer_bake(importer *self, uint64_t asker, uint32_t seed);
+
+/* Skips what the asker has queued, and cancels its upload; that has an outcome with the request 0. */
+void importer_abandon(importer *self, uint64_t asker);
+bool importer_is_idle(const importer *self);
 
 typedef struct import_call {
     void (*run)(void *context); /* on the importer's thread */

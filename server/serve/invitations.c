@@ -1,11 +1,9 @@
 #include "serve/invitations.h"
 
 #include "base/memory.h"
+#include "base/numbers.h"
 
-#include <stdio.h>
 #include <string.h>
-
-#define SERVER_SETTING "server"
 
 static bool read_terms(bytes content, invitation_terms *out) {
     wire_reader in = wire_open(content);
@@ -20,6 +18,7 @@ static bool read_terms(bytes content, invitation_terms *out) {
 /* Those that go, and how many stay. */
 typedef struct sifting {
     int64_t time_ms;
+    const public_key *issuer; /* whose go too; optional */
     size_t open_count;
     invitation_id *items;
     size_t count, capacity;
@@ -29,7 +28,8 @@ static void sift(void *context, const access_record *record) {
     sifting *self = context;
     invitation_terms terms;
     invitation_id id;
-    if (read_terms(record->data, &terms) && terms.expires_ms > self->time_ms) {
+    if (read_terms(record->data, &terms) && terms.expires_ms > self->time_ms &&
+        !(self->issuer && terms.has_issuer && public_key_equals(&terms.issuer, self->issuer))) {
         self->open_count++;
     } else if (record->key.size == sizeof id) {
         memcpy(id.bytes, record->key.data, sizeof id);
@@ -90,17 +90,23 @@ status invitations_withdraw(store *file, bytes secret, size_t *count, fault *why
     return result;
 }
 
-status invitations_review(store *file, const roster *people, bytes secret, int64_t time_ms, grant *held, fault *why) {
+status invitations_withdraw_by(store *file, const public_key *issuer, fault *why) {
+    sifting gone = {INT64_MIN, .issuer = issuer};
+    status result = access_store_walk(file, ACCESS_INVITE, sift, &gone, why);
+    if (result == STATUS_OK && gone.count) result = save_without(file, &gone, NULL, why);
+    free(gone.items);
+    return result;
+}
+
+status invitations_review(store *file, bytes secret, int64_t time_ms, grant *held, fault *why) {
     invitation_id id = invitation_identify(secret);
     if (memcmp(&held->last_invitation, &id, sizeof id) == 0) return STATUS_OK;
     invitation_terms terms = {0};
     TRY(find_terms(file, &id, &terms, why));
     if (terms.expires_ms <= time_ms) return FAIL(why, STATUS_DENIED, "the invitation has expired; ask for a new one");
-    grant issuer = roster_grant_of(people, &terms.issuer);
-    if (terms.has_issuer && (issuer.rights != ROLE_ADMIN || issuer.is_banned))
-        return FAIL(why, STATUS_DENIED, "whoever made the invitation is no longer an admin; ask for a new one");
+
     /* Only the operator's lifts a ban, so that no admin can lock them out. */
-    if (held->is_banned ? !terms.has_issuer : held->rights < terms.rights) *held = (grant){terms.rights, false, id};
+    if (!held->is_banned || !terms.has_issuer) *held = (grant){MAX(held->rights, terms.rights), false, id};
     return STATUS_OK;
 }
 
@@ -108,32 +114,4 @@ status invitations_spend(roster *people, const public_key *key, grant reviewed, 
     const invitation_id *id = &reviewed.last_invitation;
     if (memcmp(roster_grant_of(people, key).last_invitation.bytes, id->bytes, sizeof *id) == 0) return STATUS_OK;
     return roster_grant(people, key, reviewed, &(access_record){ACCESS_INVITE, .key = {id->bytes, sizeof *id}}, why);
-}
-
-void invitations_note_server(store *file, const public_key *key, const char *address) {
-    buffer noted = {0}, stored = {0};
-    fault ignored; /* a world that cannot be written to takes no invitations either */
-    buffer_append(&noted, key->bytes, KEY_BYTES);
-    wire_write_text(&noted, address);
-    store_get_setting(file, SERVER_SETTING, &stored, &ignored);
-    if (!bytes_equal(buffer_bytes(&noted), buffer_bytes(&stored)))
-        store_put_setting(file, SERVER_SETTING, buffer_bytes(&noted), &ignored);
-    buffer_free(&stored);
-    buffer_free(&noted);
-}
-
-status invitations_recall_server(store *file, invitation *out, fault *why) {
-    buffer stored = {0};
-    status result = store_get_setting(file, SERVER_SETTING, &stored, why);
-    wire_reader in = wire_open(buffer_bytes(&stored));
-    bytes key = wire_read_raw(&in, KEY_BYTES);
-    const char *address = wire_read_text(&in, ADDRESS_MAX_BYTES);
-    if (wire_finish(&in)) {
-        memcpy(out->server_key.bytes, key.data, key.size);
-        snprintf(out->address, sizeof out->address, "%s", address);
-    } else if (result == STATUS_OK) {
-        result = FAIL(why, STATUS_DAMAGED, "the note of the world's last server is malformed");
-    }
-    buffer_free(&stored);
-    return result;
 }

@@ -63,6 +63,7 @@ static void *start_tree(connection *self) {
     }
     self->joined_at_edit = host->desc.served->last_edit;
     self->trees_sent++;
+    self->has_missed_changes = false;
     return host->packed_objects;
 }
 
@@ -107,12 +108,14 @@ static void send_welcome(connection *self) {
 }
 
 /* A client notices a break long before the server does. Its old connection must not get the answers to its edits. */
-static void replace_earlier(const connection *self) {
+static connection *find_earlier(const connection *self, uint64_t client_id) {
     LIST_FOR_EACH (node, &self->host->connections) {
         connection *other = node->item;
-        if (other != self && other->who == self->who && other->client_id == self->client_id)
-            connection_dismiss(other, STATUS_NETWORK, "it has connected again");
+        if (other != self && other->who && !other->dismissal && other->client_id == client_id &&
+            public_key_equals(&other->who->key, session_remote_key(self->talk)))
+            return other;
     }
+    return NULL;
 }
 
 /* Whoever may not enter learns nothing of the names here, and an invitation is spent only on someone who does enter. */
@@ -121,11 +124,13 @@ static status admit(connection *self, const message *hello, fault *why) {
     const public_key *key = session_remote_key(self->talk);
     store *file = host->desc.served->file;
     grant given = roster_grant_of(host->people, key);
-    if (hello->payload.size)
-        TRY(invitations_review(file, host->people, hello->payload, server_time_ms(host), &given, why));
+    if (hello->payload.size) TRY(invitations_review(file, hello->payload, server_time_ms(host), &given, why));
     if (given.is_banned) return FAIL(why, STATUS_DENIED, BANNED_TEXT);
     if (given.rights == ROLE_NONE && host->desc.guest_role == ROLE_NONE)
         return FAIL(why, STATUS_DENIED, "this server takes no guests; ask for an invitation, and give it to --join");
+    if (host->joined_count >= (host->desc.max_clients ? host->desc.max_clients : SERVER_MAX_CLIENTS) &&
+        given.rights != ROLE_ADMIN && !find_earlier(self, hello->client_id))
+        return FAIL(why, STATUS_NETWORK, "%s", transport_refusal_text(REFUSAL_FULL));
     TRY(roster_choose_name(host->people, key, hello->text, &self->name, why));
     if (hello->payload.size) TRY(invitations_spend(host->people, key, given, why));
     self->who = roster_enter(host->people, key, &self->name, server_time_ms(host));
@@ -138,7 +143,9 @@ status joining_take_hello(connection *self, const message *hello, fault *why) {
     server *host = self->host;
     TRY(admit(self, hello, why));
     self->client_id = hello->client_id;
-    replace_earlier(self);
+    connection *earlier = find_earlier(self, hello->client_id);
+    if (earlier) connection_dismiss(earlier, STATUS_NETWORK, "it has connected again");
+    host->joined_count++;
     self->pages = watcher_create(host->cache, self->talk, &host->watching);
     send_welcome(self);
     log_line(LOG_INFO, "%s joined as %s, from %s with the key %.16s", self->name.text, role_name(self->rights),

@@ -9,6 +9,7 @@ typedef struct large_dab {
     slow_dab *work;
     uint64_t asker_id;
     log_entry entry;
+    rect read; /* the samples that it builds on */
 } large_dab;
 
 static void run(job *base, void *scratch) {
@@ -33,14 +34,24 @@ void large_dabs_stop(server *host) {
 
 status large_dabs_begin(connection *asker, const message *asked, const log_entry *entry, fault *why) {
     server *host = asker->host;
-    if (host->is_dabbing) return STATUS_INTERRUPTED;
+    if (host->large_dab) return STATUS_INTERRUPTED;
     slow_dab *work = NULL;
     TRY(slow_dab_begin(host->desc.served, (uint32_t)asked->object_id, &asked->dab, &work, why));
     large_dab *begun = memory_alloc(1, sizeof *begun);
     *begun = (large_dab){.work = work, asker->id, *entry};
-    host->is_dabbing = asker->awaits_worker = true;
+    if (brush_reads_ground(asked->dab.tool)) begun->read = brush_dab_samples(&asked->dab);
+    host->large_dab = begun;
     workers_submit(host->dabber, &begun->base);
     return STATUS_OK;
+}
+
+/* Any other edit leaves the same ground as if it had come just after the large dab. But two that each flatten the same
+ * ground would both make the whole change. */
+bool large_dabs_hold_up(const connection *asker, const message *edit) {
+    const large_dab *running = asker->host->large_dab;
+    if (!running || running->asker_id == asker->id) return running;
+    return edit->type == MESSAGE_BRUSH && (brush_reads_ground(edit->dab.tool) || edit->dab.tool == BRUSH_ERASE) &&
+           !rect_is_empty(rect_intersection(running->read, brush_dab_samples(&edit->dab)));
 }
 
 static void submit(connection *asker, large_dab *done) {
@@ -52,15 +63,15 @@ static void submit(connection *asker, large_dab *done) {
     if (result == STATUS_OK) result = editing_submit(asker, &done->entry, &draft, &why);
     if (result != STATUS_OK) connection_answer(asker, done->entry.origin.sequence, result, 0, why.text);
     edit_draft_free(&draft);
-    asker->awaits_worker = false;
+
     list_append(&host->connections, &asker->node, asker); /* others who wait for the thread come first */
 }
 
 void large_dabs_tick(server *host) {
-    large_dab *done = host->is_dabbing ? (large_dab *)workers_collect(host->dabber) : NULL;
+    large_dab *done = host->large_dab ? (large_dab *)workers_collect(host->dabber) : NULL;
     if (!done) return;
     connection *asker = map_get(&host->by_id, done->asker_id);
     if (asker && !asker->dismissal) submit(asker, done);
     free_dab(&done->base);
-    host->is_dabbing = false;
+    host->large_dab = NULL;
 }

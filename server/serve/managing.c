@@ -44,8 +44,7 @@ void managing_join(connection *asker, const message *asked) {
     role before = asker->rights;
     grant given = asker->who->granted;
     fault why;
-    status result =
-        invitations_review(file_of(asker), host->people, asked->payload, server_time_ms(host), &given, &why);
+    status result = invitations_review(file_of(asker), asked->payload, server_time_ms(host), &given, &why);
     if (result == STATUS_OK) result = invitations_spend(host->people, &asker->who->key, given, &why);
     if (result == STATUS_OK) managing_follow_grant(host, &asker->who->key);
     if (asker->rights != before)
@@ -121,6 +120,7 @@ static status give_role(connection *asker, const message *asked, fault *why) {
         return FAIL(why, STATUS_DENIED, "you are the only admin; make someone else one first");
     grant given = roster_grant_of(people, &key);
     given.rights = (role)asked->role;
+    if (given.rights != ROLE_ADMIN) TRY(invitations_withdraw_by(file_of(asker), &key, why));
     TRY(roster_grant(people, &key, given, NULL, why));
     managing_follow_grant(asker->host, &key);
     log_line(LOG_INFO, "%s gave %s the role %s", asker->name.text, roster_name_of(people, &key).text,
@@ -141,11 +141,14 @@ static status impose(server *host, sanction kind, const public_key *key, const c
         dismiss(host, known, "an admin has kicked you out");
         return STATUS_OK;
     }
+    store *file = host->desc.served->file;
+    if (kind != SANCTION_UNBAN) TRY(invitations_withdraw_by(file, key, why));
     if (kind == SANCTION_FORGET) {
         if (!known) return FAIL(why, STATUS_NOT_FOUND, "%s has never been here", name);
+        TRY(protection_drop_keeper(&host->areas, file, key, why));
         TRY(roster_forget(host->people, known, why));
-dismiss(host, known, "an admin has removed you");
-return STATUS_OK;
+        dismiss(host, known, "an admin has removed you");
+        return STATUS_OK;
     }
     if (kind == SANCTION_UNBAN && !given.is_banned) return FAIL(why, STATUS_NOT_FOUND, "%s is not banned", name);
     given.is_banned = kind == SANCTION_BAN;

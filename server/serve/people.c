@@ -50,7 +50,7 @@ void people_say(connection *self, const message *asked) {
     text_make_printable(line);
     LIST_FOR_EACH (node, &self->host->connections) {
         const connection *each = node->item;
-        if (each->who)
+        if (each->who && session_backlog_bytes(each->talk, LANE_CONTROL) <= NEWS_MAX_BACKLOG_BYTES)
             session_send(each->talk, LANE_CONTROL,
                          &(message){.type = MESSAGE_CHAT, .text = self->name.text, .payload = bytes_of_text(line)});
     }

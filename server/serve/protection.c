@@ -79,6 +79,20 @@ static bool keeps(const protected_area *kept, const public_key *key) {
     return false;
 }
 
+status protection_drop_keeper(protection *self, store *file, const public_key *key, fault *why) {
+    for (size_t n = 0; n < self->count; n++) {
+        const protected_area *each = &self->items[n];
+        if (!keeps(each, key)) continue;
+        protected_area without = *each;
+        without.keeper_count = 0;
+        for (size_t i = 0; i < each->keeper_count; i++) {
+            if (!public_key_equals(&each->keepers[i], key)) without.keepers[without.keeper_count++] = each->keepers[i];
+        }
+        TRY(protection_set(self, file, &without, why));
+    }
+    return STATUS_OK;
+}
+
 status protection_check(const protection *self, const public_key *key, const area *ground, size_t count, fault *why) {
     for (size_t n = 0; n < self->count; n++) {
         const protected_area *each = &self->items[n];

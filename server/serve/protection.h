@@ -27,5 +27,7 @@ void protection_free(protection *self);
 status protection_set(protection *self, store *file, const protected_area *wanted, fault *why);
 status protection_lift(protection *self, store *file, const char *name, fault *why);
 
+status protection_drop_keeper(protection *self, store *file, const public_key *key, fault *why);
+
 /* Fails, naming the area, if the ground touches one that the key does not keep. */
 status protection_check(const protection *self, const public_key *key, const area *ground, size_t count, fault *why);

@@ -10,6 +10,8 @@
 #define QUESTION_TERMS ((allowance_terms){QUESTIONS_AT_ONCE, QUESTIONS_PER_S})
 #define WORK_TERMS ((allowance_terms){WORK_US_AT_ONCE, WORK_US_PER_S})
 
+enum { FEW_WATCHES = 1024 };
+
 /* Exactly one handler is set. A type without a row is not a client's to send. */
 typedef struct request_rule {
     role needs;
@@ -52,7 +54,7 @@ static const request_rule rules[MESSAGE_TYPE_COUNT] = {
     [MESSAGE_SAY]      = {ROLE_VIEWER, .answer = people_say},
     [MESSAGE_JOIN]     = {ROLE_VIEWER, .answer = managing_join},
     [MESSAGE_AREAS]    = {ROLE_VIEWER, .answer = managing_list_areas},
-    [MESSAGE_UPLOAD]   = {ROLE_EDITOR, "editing", .at_once = editing_take_upload},
+    [MESSAGE_UPLOAD]   = {ROLE_EDITOR, "editing", .at_once = uploads_take},
     [MESSAGE_BRUSH]    = {ROLE_EDITOR, "editing", .try_edit = editing_try},
     [MESSAGE_SET]      = {ROLE_EDITOR, "editing", .try_edit = editing_try},
     [MESSAGE_NEW]      = {ROLE_EDITOR, "editing", .try_edit = editing_try},
@@ -143,7 +145,9 @@ static bool try_request(connection *self, const message *asked) {
 /* Edits keep their order, and so do questions, but an edit that must wait holds up no question. */
 static void take_in_turn(connection *self, const message *asked) {
     waiting_line *line = rules[asked->type].answer ? &self->questions : &self->edits;
-    if (line->count >= CONNECTION_MAX_WAITING_REQUESTS || line->requests.size > CONNECTION_MAX_WAITING_BYTES) {
+    size_t most_bytes =
+        rules[asked->type].answer ? CONNECTION_MAX_WAITING_QUESTION_BYTES : CONNECTION_MAX_WAITING_EDIT_BYTES;
+    if (line->count >= CONNECTION_MAX_WAITING_REQUESTS || line->requests.size - line->served_bytes > most_bytes) {
         connection_answer(self, asked->request, STATUS_LIMIT, 0,
                           "too many of your requests are waiting their turn; slow down, and send this one again");
     } else if (line->count || !try_request(self, asked)) {
@@ -154,12 +158,13 @@ static void take_in_turn(connection *self, const message *asked) {
 
 static void serve_line(connection *self, waiting_line *line) {
     wire_reader in = wire_open(buffer_bytes(&line->requests));
-    size_t left = in.rest.size;
-    for (message next; message_queue_next(&in, &next) && try_request(self, &next); left = in.rest.size) line->count--;
-    if (line->count)
-        buffer_remove_front(&line->requests, line->requests.size - left);
-    else
-        buffer_free(&line->requests);
+    wire_read_raw(&in, line->served_bytes);
+    for (message next; message_queue_next(&in, &next) && try_request(self, &next); line->count--)
+        line->served_bytes = line->requests.size - in.rest.size;
+    if (line->served_bytes < line->requests.size - line->served_bytes) return;
+    buffer_remove_front(&line->requests, line->served_bytes);
+    line->served_bytes = 0;
+    if (!line->count) buffer_free(&line->requests);
 }
 
 void requests_serve(connection *self) {
@@ -167,7 +172,7 @@ void requests_serve(connection *self) {
     if (self->edits.count) serve_line(self, &self->edits);
     deferred_serve(self);
     /* Putting pages in order is cheap, unless they are many. */
-    bool is_costly = watcher_count(self->pages) > CONNECTION_FAIR_WATCHES;
+    bool is_costly = watcher_count(self->pages) > FEW_WATCHES;
     if (is_costly && !may_work(self)) return;
     double since_s = is_costly ? read_work_clock(self) : 0;
     watcher_serve(self->pages);

@@ -118,10 +118,9 @@ static void load_grant(void *context, const access_record *record) {
     read.is_banned = wire_read_unsigned(&in, 1);
     bytes last = wire_read_raw(&in, wire_has_more(&in) ? INVITATION_ID_BYTES : 0);
     if (last.size) memcpy(read.last_invitation.bytes, last.data, last.size);
-    if (wire_finish(&in))
-        set_grant(context, owner, read);
-    else
-        log_line(LOG_ERROR, "the role of key %.16s is damaged, and must be given again",
+    set_grant(context, owner, wire_finish(&in) ? read : (grant){.is_banned = true});
+    if (!wire_finish(&in))
+        log_line(LOG_ERROR, "the role of key %.16s is damaged, so it counts as banned",
                  public_key_text(&owner->key).text);
 }
 
@@ -303,6 +302,10 @@ status roster_choose_name(const roster *self, const public_key *key, const char 
     text_make_printable(out->text);
     if (is_reserved(out->text, key))
         return FAIL(why, STATUS_DENIED, "\"%s\" cannot be a person's name; choose another with --name", out->text);
+    if (known && known->connections && known->names[PERSON_MAX_NAMES - 1] &&
+        !map_get(&self->by_name, hash_name(self, out->text)))
+        return FAIL(why, STATUS_DENIED, "your key has %d names; it can take another only while it is not connected",
+                    PERSON_MAX_NAMES);
     if (!is_someone_elses(self, out->text, key)) return STATUS_OK;
     return FAIL(why, STATUS_DENIED,
                 "the name \"%s\" belongs to another key; choose another with --name. If it was yours, an admin can "

@@ -27,6 +27,7 @@ typedef struct person {
 
     /* All of a key's connections draw on these. */
     allowance edits, brushed, questions, work, chat;
+    bool is_baking;
     uint64_t spoke_from, spoke_in; /* the client and the request of their last line of chat */
 
     list_node of_absent_guests, of_unsaved;

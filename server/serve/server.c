@@ -21,10 +21,10 @@ server *server_create(const server_desc *desc, uint64_t now_ms, fault *why) {
                                                  .wake = desc->wake,
                                                  .permits = editing_permits,
                                                  .settled = editing_settled,
-                                                 .has_trimmed = editing_note_trimmed,
+                                                 .has_trimmed = uploads_note_trimmed,
                                                  .context = self});
     self->imports = importer_create(
-        &(importer_desc){desc->served->file, desc->thread_count > 0, desc->wake, editing_import_done, self});
+        &(importer_desc){desc->served->file, desc->thread_count > 0, desc->wake, uploads_import_done, self});
     self->cache = page_cache_create(&(page_cache_desc){
         .source = desc->served,
         .edits = self->edits,
@@ -54,6 +54,7 @@ role server_rights_of(const server *self, const person *who) {
 }
 
 void connection_dismiss(connection *self, status code, const char *literal) {
+    if (self->dismissal) return;
     self->dismissal = literal;
     self->dismissal_code = code;
 }
@@ -97,8 +98,9 @@ static void close_connection(server *self, connection *closed, status code, cons
     self->tally.totals.bytes_sent += session_get_counters(closed->talk).bytes_sent;
     self->tally.totals.bytes_received += session_get_counters(closed->talk).bytes_received;
     self->people_have_changed |= closed->has_presence;
+    uploads_forget(closed);
     if (closed->who) roster_leave(self->people, closed->who);
-    editing_forget_uploads(closed);
+    self->joined_count -= closed->who != NULL;
     free(closed->bake_failure);
     buffer_free(&closed->edits.requests);
     buffer_free(&closed->questions.requests);
@@ -128,11 +130,32 @@ void server_destroy(server *self) {
     free(self);
 }
 
+/* Strangers who never join must not keep others out. */
+static void make_room(server *self) {
+    const connection *oldest = NULL;
+    LIST_FOR_EACH (node, &self->connections) {
+        const connection *each = node->item;
+        if (!each->who && (!oldest || each->id < oldest->id)) oldest = each;
+    }
+    if (oldest) self->desc.network->give_up(self->desc.network, oldest->peer);
+}
+
+static void shed_watches(server *self) {
+    connection *greediest = NULL;
+    LIST_FOR_EACH (node, &self->connections) {
+        connection *each = node->item;
+        if (each->who && (!greediest || watcher_count(each->pages) > watcher_count(greediest->pages))) greediest = each;
+    }
+    if (greediest)
+        close_connection(self, greediest, STATUS_NETWORK, "clients watch too many pages, and this one the most");
+}
+
 static void take_event(server *self, const transport_event *event) {
     connection *known = self->by_peer[event->peer];
     if (known && event->kind != TRANSPORT_PACKET) close_connection(self, known, STATUS_NETWORK, NULL);
     if (event->kind == TRANSPORT_TURNED_AWAY)
         note_refusal(self, event->address, transport_refusal_text(event->refusal));
+    if (event->kind == TRANSPORT_CONNECTED && self->connections.count >= SERVER_MAX_CLIENTS) make_room(self);
     if (event->kind == TRANSPORT_CONNECTED) open_connection(self, event->peer, event->address);
     if (!known || event->kind != TRANSPORT_PACKET) return;
     fault why;
@@ -140,6 +163,7 @@ static void take_event(server *self, const transport_event *event) {
     if (result == STATUS_OK && !known->who && session_get_counters(known->talk).bytes_received > STRANGER_MAX_BYTES)
         result = FAIL(&why, STATUS_LIMIT, "a client may send at most %zu bytes before its hello", STRANGER_MAX_BYTES);
     if (result != STATUS_OK) close_connection(self, known, result, why.text);
+    if (self->watching.watches > SERVER_MAX_WATCHES) shed_watches(self);
 }
 
 static void serve_connection(server *self, connection *served) {
@@ -147,9 +171,9 @@ static void serve_connection(server *self, connection *served) {
         connection_dismiss(served, STATUS_NETWORK, "the handshake took too long");
     if (session_backlog_bytes(served->talk, LANE_CONTROL) > CONNECTION_MAX_BACKLOG_BYTES)
         connection_dismiss(served, STATUS_NETWORK, "it has fallen too far behind");
-    if (served->brings_assets_until_ms < self->now_ms && !served->awaits_worker && !served->parts_queued &&
+    if (served->brings_assets_until_ms < self->now_ms && !served->is_baking && !served->parts_queued &&
         !served->edits.count)
-        editing_forget_uploads(served);
+        uploads_forget(served);
     if (served->dismissal)
         close_connection(self, served, served->dismissal_code, served->dismissal);
     else if (served->who)
@@ -198,7 +222,7 @@ void server_tick(server *self, uint64_t now_ms) {
     importer_tick(self->imports);
     large_dabs_tick(self);
     journal_tick(self->edits);
-    editing_tick(self);
+    uploads_tick(self);
     people_tick(self);
     roster_tick(self->people, now_ms);
     page_cache_collect(self->cache);

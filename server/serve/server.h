@@ -25,6 +25,7 @@ typedef struct server_desc {
     role guest_role;
     int thread_count;           /* for composing; with 0 there are no threads at all, and a run is repeatable */
     waker *wake;                /* optional; rung when another tick would find something to do */
+    size_t max_clients;         /* but for admins; 0 for SERVER_MAX_CLIENTS */
     size_t cache_bytes;         /* 0 for PAGE_CACHE_BYTES */
     int64_t epoch_ms;           /* the time of day when `now_ms` was 0, for the log of edits and for invitations */
     uint64_t salt;              /* a secret for hash tables whose keys clients choose */

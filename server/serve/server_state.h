@@ -16,8 +16,8 @@
 #define BANNED_TEXT "you are banned from this server"
 
 typedef struct waiting_line {
-    buffer requests; /* a message queue */
-    size_t count;
+    buffer requests; /* a message queue, from `served_bytes` on */
+    size_t served_bytes, count;
 } waiting_line;
 
 typedef struct deferred {
@@ -47,13 +47,14 @@ typedef struct connection {
     uint64_t joined_at_edit; /* the last one in the tree that it was sent */
     uint64_t trees_sent;
     bool may_ask_for_objects;
+    bool has_missed_changes; /* and so is owed a fresh tree */
 
     deferred later;
 
     allowance messages;
     waiting_line edits, questions;
     char *bake_failure;              /* for the first of the edits */
-    bool awaits_worker;              /* for a generator's baking or a large dab; its edits wait meanwhile */
+    bool is_baking;                  /* a generator; its edits wait meanwhile */
     uint64_t brings_assets_until_ms; /* 0 if it counts on nothing that is unclaimed */
     int parts_queued;
 
@@ -81,7 +82,7 @@ struct server {
     page_cache *cache;
     importer *imports;
     workers *dabber;
-    bool is_dabbing;
+    struct large_dab *large_dab; /* that is being worked out */
     roster *people;
     protection areas;
     size_t bringers; /* connections that may still claim something they brought */
@@ -93,6 +94,7 @@ struct server {
 
     rate_limit budget; /* shared by all connections */
     list connections;
+    size_t joined_count;
     connection *by_peer[TRANSPORT_MAX_PEERS];
     map by_id;
     uint64_t last_id;
@@ -171,23 +173,28 @@ bool editing_try(connection *self, const message *asked);
 
 /* Hands a draft to the journal. STATUS_INTERRUPTED means that it must wait, and be drafted again. */
 status editing_submit(connection *self, log_entry *entry, const edit_draft *draft, fault *why);
-status editing_take_upload(connection *self, const message *part, fault *why);
 
-/* Gives up what it has uploaded and not used: for a connection that is closing, or when its time is up. */
-void editing_forget_uploads(connection *self);
-
-/* Starts the sweep when nobody counts on what is unclaimed. */
-void editing_tick(server *host);
-
-/* The callbacks of the journal and the importer. */
+/* The journal's callbacks. */
 status editing_permits(void *context, uint64_t asker, const log_entry *entry, const world_news *news, fault *why);
 void editing_settled(void *context, uint64_t asker, const log_entry *entry, const world_news *news,
                      const fault *refusal);
-void editing_note_trimmed(void *context);
-void editing_import_done(void *context, const import_outcome *outcome);
+
+status uploads_take(connection *self, const message *part, fault *why);
+
+/* Has the importer bake an erosion run. A key gets one at a time. */
+void uploads_bake(connection *self, uint32_t seed);
+
+/* Gives up what it has brought and not used: for a connection that is closing, or when its time is up. */
+void uploads_forget(connection *self);
+
+/* Starts a sweep when one is due; and the callbacks of the journal and the importer. */
+void uploads_tick(server *host);
+void uploads_note_trimmed(void *context);
+void uploads_import_done(void *context, const import_outcome *outcome);
 
 /* STATUS_INTERRUPTED means that another is under way. One that has begun is answered later. */
 status large_dabs_begin(connection *asker, const message *asked, const log_entry *entry, fault *why);
+bool large_dabs_hold_up(const connection *asker, const message *edit);
 void large_dabs_start(server *host);
 void large_dabs_tick(server *host);
 void large_dabs_stop(server *host);

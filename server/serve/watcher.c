@@ -109,10 +109,6 @@ status watcher_want(watcher *self, const message *asked, fault *why) {
         if (self->watches.count == CONNECTION_MAX_WATCHES) {
             return FAIL(why, STATUS_LIMIT, "a client may watch at most %d pages", CONNECTION_MAX_WATCHES);
         }
-        if (self->totals->watches >= SERVER_MAX_WATCHES && self->watches.count >= CONNECTION_FAIR_WATCHES) {
-            return FAIL(why, STATUS_LIMIT, "the server is so busy that a client may watch only %d pages",
-                        CONNECTION_FAIR_WATCHES);
-        }
         self->totals->watches++;
         entry = memory_alloc(1, sizeof *entry);
         *entry = (watch){.owner = self,

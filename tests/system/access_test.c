@@ -185,6 +185,8 @@ TEST(protected_ground_takes_no_brush_stamp_or_undo_but_from_its_keepers_and_admi
 
     ask(ann, "raise 50 50 5 10");
     ask(admin, "raise 50 50 5 100");
+    ask(admin, "forget ann");
+    assert_contains(ask_error(start_person(running, "ann"), "raise 50 50 5 10"), "protected area");
     ask(admin, "unprotect garden");
     ask(bob, "raise 50 50 5 1000");
     assert_near(ask_height(bob, 50, 50), 1114, 0.001);

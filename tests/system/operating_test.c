@@ -98,7 +98,9 @@ TEST(a_client_past_a_limit_on_connections_is_told_which) {
         served running = serve_with(cases[i][0], "1");
         process *first = start_ctl(running, NULL);
         ask(first, "whoami");
-        assert_contains(expect_failure(1, WORDS("terrane-ctl", "--server", running.address, "whoami")), cases[i][1]);
+        assert_contains(
+            expect_failure(1, WORDS("terrane-ctl", "--server", running.address, "--identity", "guest", "whoami")),
+            cases[i][1]);
         assert_true(number_in(ask(first, "status"), "connections_refused") == 1);
         stop_serving(running);
     }

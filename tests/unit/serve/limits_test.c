@@ -1,8 +1,12 @@
 /* Past each limit of docs/limits.md on a connection, the sender is refused or waits, and a bystander notices nothing.
  */
+#include "mission/mission_codec.h"
 #include "net/doorman.h"
 #include "net/udp_transport.h"
+#include "store/access_store.h"
 #include "support/raw_client.h"
+
+#include <netinet/in.h>
 
 static raw_client *join(raw_party *party) {
     return raw_join(party, identity_generate(), "", (bytes){0});
@@ -54,9 +58,14 @@ TEST(dabs_that_are_large_enough_for_a_thread_keep_their_order_and_do_not_oversho
     for (size_t i = 0; i < COUNT_OF(editors); i++) raw_send(editors[i], flatten);
     raw_party_run(party, 50);
     assert_near(world_height(party->sim->file.content, 0, 0, 0), 30, 1e-9);
+    flatten.dab.amount_mm = 50000;
     raw_send(editors[0], flatten);
-    assert_int_equal(raw_ask(editors[0], raw_dab(0, 0, 2)).edit, 4);
-    assert_near(world_height(party->sim->file.content, 0, 0, 0), 31, 1e-9);
+    flatten.dab.radius_mm = 5000;
+    raw_send(editors[1], flatten);
+    raw_party_run(party, 50);
+    assert_near(world_height(party->sim->file.content, 0, 0, 0), 50, 1e-9);
+    raw_send(editors[0], raw_dab(0, 0, 300));
+    assert_int_equal(raw_ask(editors[0], raw_dab(0, 0, 2)).edit, 6);
     raw_party_stop(party);
 }
 
@@ -140,8 +149,8 @@ TEST(a_stranger_gets_ten_seconds_and_little_memory_to_say_hello) {
 
 TEST(one_client_too_many_is_told_why_at_once_and_gets_in_when_there_is_room) {
     raw_party *party = raw_party_start("", ROLE_VIEWER);
-    transport *listener = party->sim->settings.network;
-    udp_transport_limit(listener, 2, 0);
+    party->sim->settings.max_clients = 2;
+    simulation_restart(party->sim, "simulated");
     raw_client *first = join(party), *second = join(party);
     uint64_t started_ms = party->sim->now_ms;
     assert_contains(join(party)->reason.text, "the server is full");
@@ -149,7 +158,79 @@ TEST(one_client_too_many_is_told_why_at_once_and_gets_in_when_there_is_room) {
     assert_int_equal(raw_counter(first, "connections_refused"), 1);
     raw_send(second, (message){.type = MESSAGE_GOODBYE});
     raw_party_run(party, 50);
+    assert_int_equal(second->counts[MESSAGE_GOODBYE], 0);
     assert_int_equal(join(party)->rights, ROLE_VIEWER);
+    assert_int_equal(raw_join(party, raw_admin_key(), "", (bytes){0})->rights, ROLE_ADMIN);
+    raw_party_stop(party);
+}
+
+TEST(strangers_who_never_join_make_way_for_someone_who_does) {
+    raw_party *party = raw_party_start("", ROLE_VIEWER);
+    link_simulator *links = party->sim->network;
+    link_simulator_place_next_host(links, link_simulator_add_link(links, QUICK_LINK));
+    transport *crowd = NULL;
+    assert_ok(udp_transport_connect_many(&(udp_address){htonl(INADDR_LOOPBACK), .port = SIMULATED_SERVER_PORT}, 4040,
+                                         &crowd, &why));
+    party->sim->step_ms = 20;
+    for (int connected = 0; connected < 4000; raw_party_run(party, 20)) {
+        CHECK(party->sim->now_ms < 9000, "only %d have connected", connected);
+        for (transport_event event; crowd->poll(crowd, &event);) connected += event.kind == TRANSPORT_CONNECTED;
+    }
+    raw_client *newcomer = join(party);
+    assert_int_equal(newcomer->rights, ROLE_VIEWER);
+    assert_int_equal(raw_counter(newcomer, "handshakes"), 3999);
+    crowd->destroy(crowd);
+    raw_party_stop(party);
+}
+
+TEST(a_slow_client_is_not_buried_under_changes_but_gets_the_objects_afresh) {
+    raw_party *party = raw_party_start("new SimObject(Note) {};", ROLE_EDITOR);
+    terrane_client *slow = simulation_join(party->sim, QUICK_LINK, NULL, 0);
+    raw_client *busy = join(party);
+    simulation_link_of(party->sim, slow)->conditions.is_down = true;
+    char *value = test_memory(16000);
+    for (int i = 0; i < 300; i++) {
+        buffer field = {0};
+        wire_write_text(&field, "text");
+        field_state_write(&field, &(field_state){.text = memset(value, 'a' + i % 26, 15999)});
+        raw_send(busy, (message){MESSAGE_SET, .object_id = mission_find(slow->objects, "Note")->id,
+                                 .payload = buffer_bytes(&field)});
+        buffer_free(&field);
+    }
+    assert_int_equal(raw_await(busy, busy->last_request).edit, 300);
+    simulation_link_of(party->sim, slow)->conditions.is_down = false;
+    simulation_expect_agreement(party->sim, slow);
+    assert_int_equal(terrane_get_info(slow)->reconnections, 0);
+    raw_party_stop(party);
+}
+
+static void fill_with_records(store *file, access_kind kind, size_t count, bytes content) {
+    access_record *records = test_memory(count * sizeof *records);
+    for (size_t i = 0; i < count; i++) records[i] = (access_record){kind, bytes_of_text(text_of("%032zu", i)), content};
+    assert_ok(access_store_save(file, records, count, &why));
+}
+
+TEST(one_more_area_invitation_member_line_of_chat_or_part_is_refused) {
+    raw_party *party = raw_party_start("", ROLE_VIEWER);
+    const bytes nowhere = {test_memory(33), 33};
+    fill_with_records(party->sim->file.file, ACCESS_AREA, 1024, (bytes){nowhere.data, 32});
+    fill_with_records(party->sim->file.file, ACCESS_INVITE, 1000, bytes_of_text("\x01\xfe\xff\xff\x7f"));
+    fill_with_records(party->sim->file.file, ACCESS_GRANT, 9999, bytes_of_text("\x01\x01"));
+    simulation_restart(party->sim, "simulated");
+    raw_client *admin = raw_join(party, raw_admin_key(), "", (bytes){0});
+    raw_join(party, identity_generate(), "guest", (bytes){0});
+    assert_contains(raw_ask(admin, (message){MESSAGE_PROTECT, .text = "More", .payload = nowhere}).text,
+                    "at most 1024");
+    assert_contains(raw_ask(admin, (message){MESSAGE_INVITE, .role = ROLE_VIEWER, .seconds = 1}).text,
+                    "1000 invitations");
+    assert_contains(raw_ask(admin, (message){MESSAGE_GRANT, .role = ROLE_EDITOR, .text = "guest"}).text,
+                    "10000 people");
+    for (int i = 0; i <= 10; i++)
+        assert_int_equal(raw_ask(admin, (message){MESSAGE_SAY, .text = "hi"}).status,
+                         i < 10 ? STATUS_OK : STATUS_LIMIT);
+    for (int i = 0; i <= 64; i++) raw_send(admin, (message){MESSAGE_UPLOAD, .variant = UPLOAD_CANCEL});
+    raw_party_run(party, 50);
+    assert_contains(admin->reason.text, "without waiting for answers");
     raw_party_stop(party);
 }
 
@@ -176,4 +257,7 @@ RUN_CASES(CASE(a_flood_of_edits_waits_its_turn_and_then_is_refused), CASE(large_
           CASE(a_client_that_asks_but_never_listens_is_dropped_at_four_megabytes),
           CASE(a_stranger_gets_ten_seconds_and_little_memory_to_say_hello),
           CASE(one_client_too_many_is_told_why_at_once_and_gets_in_when_there_is_room),
+          CASE(strangers_who_never_join_make_way_for_someone_who_does),
+          CASE(a_slow_client_is_not_buried_under_changes_but_gets_the_objects_afresh),
+          CASE(one_more_area_invitation_member_line_of_chat_or_part_is_refused),
           CASE(one_address_has_its_own_limits_on_connections_and_handshakes))

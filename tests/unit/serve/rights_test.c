@@ -120,20 +120,21 @@ TEST(an_invitation_lets_one_key_in_until_it_expires) {
     raw_party_stop(party);
 }
 
-TEST(an_invitation_dies_with_its_makers_role_or_when_withdrawn_and_is_not_wasted_on_who_needs_none) {
+TEST(an_invitation_dies_with_its_makers_role_or_when_withdrawn_and_never_lowers_a_role) {
     raw_party *party = raw_party_start("", ROLE_VIEWER);
     raw_client *admin = join_as_admin(party);
     raw_client *deputy = raw_join(party, identity_generate(), "deputy", invite(admin, ROLE_ADMIN, 60));
     bytes back_door = invite(deputy, ROLE_ADMIN, 60), leaked = invite(admin, ROLE_EDITOR, 60),
           good = invite(admin, ROLE_EDITOR, 60);
     expect_done(admin, grant_of("deputy", ROLE_VIEWER));
-    assert_contains(raw_ask(deputy, (message){MESSAGE_JOIN, .payload = back_door}).text, "no longer an admin");
+    expect_done(admin, grant_of("deputy", ROLE_ADMIN));
+    assert_contains(raw_ask(deputy, (message){MESSAGE_JOIN, .payload = back_door}).text, "withdrawn");
     expect_done(admin, (message){MESSAGE_UNINVITE, .payload = leaked});
     assert_contains(raw_ask(deputy, (message){MESSAGE_JOIN, .payload = leaked}).text, "withdrawn");
     expect_done(admin, (message){MESSAGE_JOIN, .payload = good});
-    assert_true(admin->rights == ROLE_ADMIN && deputy->rights == ROLE_VIEWER);
-    expect_done(deputy, (message){MESSAGE_JOIN, .payload = good});
-    assert_int_equal(deputy->rights, ROLE_EDITOR);
+    assert_int_equal(admin->rights, ROLE_ADMIN);
+    assert_contains(raw_ask(deputy, (message){MESSAGE_JOIN, .payload = good}).text, "has been used");
+    invite(admin, ROLE_VIEWER, 60);
     assert_string_equal(raw_ask(admin, (message){.type = MESSAGE_UNINVITE}).text, "withdrawn 1\n");
     raw_party_stop(party);
 }
@@ -171,9 +172,9 @@ TEST(a_name_stays_with_its_key_however_it_is_spelt_until_an_admin_frees_it) {
     raw_party *party = raw_party_start("", ROLE_VIEWER);
     identity owner = identity_generate();
     raw_join(party, owner, "Ann Lee", NO_SECRET);
-    raw_join(party, owner, "her bot", NO_SECRET);
+    raw_join(party, owner, "Åsa Жук", NO_SECRET);
     simulation_restart(party->sim, "simulated");
-    const char *const copies[] = {"Ann Lee", "ann lee ", "AnnLee", "Ann\xe2\x80\x8b Lee", "Ann\xc2\xa0Lee", "her bot"};
+    const char *const copies[] = {"Ann Lee", "ann lee ", "AnnLee", "Ann\xe2\x80\x8b Lee", "Ann\xc2\xa0Lee", "åSA жУК"};
     for (size_t i = 0; i < COUNT_OF(copies); i++) expect_refused(join_as(party, copies[i]), "belongs to another key");
     key_text digits = public_key_text(&owner.public_half);
     const char *const reserved[] = {"Server", " ", text_of("%.8s", digits.text), text_of("user-%.8s", digits.text)};
@@ -181,6 +182,27 @@ TEST(a_name_stays_with_its_key_however_it_is_spelt_until_an_admin_frees_it) {
         expect_refused(join_as(party, reserved[i]), "cannot be a person's name");
     expect_done(join_as_admin(party), sanction_of(text_of("%.10s", digits.text), SANCTION_FORGET));
     assert_int_equal(join_as(party, "Ann Lee")->rights, ROLE_VIEWER);
+    raw_party_stop(party);
+}
+
+TEST(a_connected_key_cannot_shake_off_its_name_by_taking_others) {
+    raw_party *party = raw_party_start("", ROLE_VIEWER);
+    raw_client *admin = join_as_admin(party), *vandal = join_as(party, "vandal");
+    for (int i = 1; i < 8; i++) raw_join(party, vandal->key, text_of("alias %d", i), NO_SECRET);
+    expect_refused(raw_join(party, vandal->key, "one more", NO_SECRET), "has 8 names");
+    expect_done(admin, sanction_of("vandal", SANCTION_BAN));
+    raw_party_stop(party);
+}
+
+TEST(a_kicked_client_that_is_too_far_behind_for_the_reason_still_learns_not_to_come_back) {
+    raw_party *party = raw_party_start("", ROLE_VIEWER);
+    raw_client *admin = join_as_admin(party), *pest = join_as(party, "pest");
+    pest->is_deaf = true;
+    for (int i = 0; i < 300; i++) raw_send(pest, (message){.type = MESSAGE_STATUS});
+    raw_party_run(party, 50);
+    expect_done(admin, sanction_of("pest", SANCTION_KICK));
+    raw_party_run(party, 500);
+    assert_contains(pest->reason.text, "sent this client away");
     raw_party_stop(party);
 }
 
@@ -242,10 +264,12 @@ RUN_CASES(CASE(every_request_needs_its_role),
           CASE(a_servers_message_a_second_hello_or_a_request_before_the_first_ends_the_connection),
           CASE(edits_that_wait_their_turn_are_refused_once_the_role_is_gone),
           CASE(an_invitation_lets_one_key_in_until_it_expires),
-          CASE(an_invitation_dies_with_its_makers_role_or_when_withdrawn_and_is_not_wasted_on_who_needs_none),
+          CASE(an_invitation_dies_with_its_makers_role_or_when_withdrawn_and_never_lowers_a_role),
           CASE(a_ban_outlasts_a_restart_and_an_admins_invitation_but_not_the_operators),
           CASE(the_only_admin_cannot_lock_itself_out),
           CASE(a_name_stays_with_its_key_however_it_is_spelt_until_an_admin_frees_it),
+          CASE(a_connected_key_cannot_shake_off_its_name_by_taking_others),
+          CASE(a_kicked_client_that_is_too_far_behind_for_the_reason_still_learns_not_to_come_back),
           CASE(a_line_of_chat_that_is_sent_again_after_a_break_is_heard_once),
           CASE(the_guests_who_have_been_away_longest_are_forgotten_and_members_never),
           CASE(a_token_comes_back_whole_and_no_cut_or_slip_of_it_does))
