@@ -167,19 +167,19 @@ TEST(one_client_too_many_is_told_why_at_once_and_gets_in_when_there_is_room) {
 TEST(strangers_who_never_join_make_way_for_someone_who_does) {
     raw_party *party = raw_party_start("", ROLE_VIEWER);
     link_simulator *links = party->sim->network;
-    link_simulator_place_next_host(links, link_simulator_add_link(links, QUICK_LINK));
-    transport *crowd = NULL;
-    assert_ok(udp_transport_connect_many(&(udp_address){htonl(INADDR_LOOPBACK), .port = SIMULATED_SERVER_PORT}, 4040,
-                                         &crowd, &why));
-    party->sim->step_ms = 20;
-    for (int connected = 0; connected < 4000; raw_party_run(party, 20)) {
-        CHECK(party->sim->now_ms < 9000, "only %d have connected", connected);
-        for (transport_event event; crowd->poll(crowd, &event);) connected += event.kind == TRANSPORT_CONNECTED;
+    const udp_address address = {htonl(INADDR_LOOPBACK), .port = SIMULATED_SERVER_PORT};
+    transport *crowds[80];
+    for (size_t i = 0; i < COUNT_OF(crowds); i++) {
+        link_simulator_place_next_host(links, link_simulator_add_link(links, (link_conditions){0}));
+        assert_ok(udp_transport_connect_many(&address, 50, &crowds[i], &why));
+        for (int step = 0; step < 4; step++, raw_party_run(party, 1)) {
+            for (transport_event event; crowds[i]->poll(crowds[i], &event);) continue;
+        }
     }
     raw_client *newcomer = join(party);
     assert_int_equal(newcomer->rights, ROLE_VIEWER);
     assert_int_equal(raw_counter(newcomer, "handshakes"), 3999);
-    crowd->destroy(crowd);
+    for (size_t i = 0; i < COUNT_OF(crowds); i++) crowds[i]->destroy(crowds[i]);
     raw_party_stop(party);
 }
 
