@@ -813,7 +813,8 @@ typedef struct terrane_result {
     bool ok;
     terrane_code code;
     terrane_error error;
-    uint64_t edit; /* its number in the world's log */
+    uint64_t edit;     /* its number in the world's log */
+    terrane_id object; /* the first that the edit made; 0 for none, and perhaps if a break came in between */
     const terrane_counter *counters;
     size_t counter_count;
     const char *text;

@@ -128,6 +128,7 @@ void requests_take_answer(terrane_client *self, const message *answer) {
     request->result.ok = answer->status == STATUS_OK;
     request->result.code = client_code_of(answer->status);
     request->result.edit = answer->edit;
+    request->result.object = (terrane_id)answer->object_id;
     request->result.text = request->text = copy_printable_lines(answer->text);
     buffer_append(&request->data, answer->payload.data, answer->payload.size);
     request->result.data = request->data.data;

@@ -152,7 +152,8 @@ static status receive(uplink *self, uint64_t now_ms, fault *why) {
         }
         if (event.kind == TRANSPORT_LOST && self->server) {
             self->peer_is_gone = true;
-            return FAIL(why, STATUS_NETWORK, "%s", transport_refusal_text(event.refusal));
+            return FAIL(why, event.refusal == REFUSAL_DISMISSED ? STATUS_DENIED : STATUS_NETWORK, "%s",
+                        transport_refusal_text(event.refusal));
         }
     }
     if (!self->knows_server && !self->server && now_ms - self->offline_since_ms >= CONNECT_TIMEOUT_MS) {

@@ -120,6 +120,15 @@ TEST(what_breaks_the_protocol_closes_the_client_for_good) {
     buffer_free(&tree);
 }
 
+TEST(a_client_that_is_sent_away_without_a_goodbye_does_not_come_back) {
+    scene *self = begin(NULL);
+    run(self, 100);
+    session_destroy(self->host.talk);
+    self->host.talk = NULL;
+    self->host.network->expel(self->host.network, 0);
+    expect_end(self, "has sent this client away", TERRANE_ERROR_DENIED);
+}
+
 TEST(a_tree_that_declares_a_huge_size_is_refused) {
     static const uint8_t frame[] = {0x28, 0xb5, 0x2f, 0xfd, 0xe0, 0, 0, 0, 0, 0, 1, 0, 0, 1, 0, 0}; /* 2^40 bytes */
     expect_end(begin((message[2]){{MESSAGE_WELCOME, .variant = 1, .payload = {frame, sizeof frame}}}),
@@ -294,6 +303,7 @@ TEST(only_so_many_textures_are_fetched) {
 }
 
 RUN_CASES(CASE(what_breaks_the_protocol_closes_the_client_for_good), CASE(a_tree_that_declares_a_huge_size_is_refused),
+          CASE(a_client_that_is_sent_away_without_a_goodbye_does_not_come_back),
           CASE(what_waits_for_something_that_never_comes_is_bounded),
           CASE(an_answer_may_hold_only_what_its_request_can_need),
           CASE(a_server_that_takes_nothing_is_left_before_the_backlog_grows_large),

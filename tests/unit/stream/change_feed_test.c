@@ -163,8 +163,7 @@ TEST(after_a_break_only_the_objects_that_differ_are_told) {
     simulation_run(sim, 6000);
     simulation_await(sim, other, terrane_delete_object(other, 4, NULL));
     simulation_await(sim, other, set_age(other, 2));
-    simulation_await(sim, other, terrane_new_object(other, "Tree", "Yew", NULL, 0, NULL));
-    terrane_id yew = terrane_find_object(other, "Yew");
+    terrane_id yew = simulation_await(sim, other, terrane_new_object(other, "Tree", "Yew", NULL, 0, NULL))->object;
     simulation_await(sim, other, terrane_move_object(other, 3, TERRANE_INTO, 1, NULL));
     simulation_link_of(sim, client)->conditions.is_down = false;
     simulation_await_ready(sim, client);
