@@ -172,7 +172,7 @@ TEST(strangers_who_never_join_make_way_for_someone_who_does) {
     for (size_t i = 0; i < COUNT_OF(crowds); i++) {
         link_simulator_place_next_host(links, link_simulator_add_link(links, (link_conditions){0}));
         assert_ok(udp_transport_connect_many(&address, 50, &crowds[i], &why));
-        for (int step = 0; step < 4; step++, raw_party_run(party, 1)) {
+        for (int step = 0; step < 7; step++, raw_party_run(party, 1)) {
             for (transport_event event; crowds[i]->poll(crowds[i], &event);) continue;
         }
     }
