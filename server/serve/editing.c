@@ -26,8 +26,11 @@ static status draft_edit(server *host, const uint8_t *author, const message *ask
         return intent_undo(target, author, out, why);
     case MESSAGE_REDO:
         return intent_redo(target, author, out, why);
-    case MESSAGE_ROLLBACK:
-        return intent_rollback(target, asked->text, asked->edit, out, why);
+    case MESSAGE_ROLLBACK: {
+        person *known = NULL;
+        bool is_known = roster_find(host->people, asked->text, &known, why) == STATUS_OK;
+        return intent_rollback(target, asked->text, is_known ? known->key.bytes : NULL, asked->edit, out, why);
+    }
     case MESSAGE_DELETE:
         return intent_delete(target, id, out, why);
     default:
@@ -37,12 +40,8 @@ static status draft_edit(server *host, const uint8_t *author, const message *ask
 
 status editing_submit(connection *self, log_entry *entry, const edit_draft *draft, fault *why) {
     server *host = self->host;
-    if (draft->needs_admin && self->rights < ROLE_ADMIN) {
-        return FAIL(why, STATUS_DENIED, "%s",
-                    strncmp(draft->story.what, "delete", 6) == 0
-                        ? "deleting a brush layer needs an admin; you can hide it with enabled=0"
-                        : "setting historyMegabytes needs an admin");
-    }
+    entry->must_keep_history_limit = self->rights < ROLE_ADMIN;
+    if (draft->needs_admin && self->rights < ROLE_ADMIN) return FAIL(why, STATUS_DENIED, "%s", draft->needs_admin);
     if (draft->needs_baking) uploads_bake(self, draft->bake_seed);
     if (draft->needs_baking || (!draft->only_brushwork && host->is_sweeping)) return STATUS_INTERRUPTED;
     entry->effects = buffer_bytes(&draft->effects);

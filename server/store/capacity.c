@@ -36,7 +36,7 @@ status store_check_room(store *self, fault *why) {
     if (self->used_bytes < self->max_bytes) return STATUS_OK;
     return FAIL(why, STATUS_LIMIT,
                 "the world has reached its size limit of %.0f MB; the operator can raise --max-world, or an admin can "
-                "delete stamps and then lower Ground.historyMegabytes",
+                "delete stamps and then set Ground.historyMegabytes to 0",
                 (double)self->max_bytes / (double)MIB);
 }
 

@@ -11,7 +11,7 @@ static status write_checkpoint(sql_connection *writer, const void *context, faul
 
     TRY(sql_step(writer, "REPLACE INTO checkpoint VALUES (1, ?)", SQL_VALUES(SQL_NUMBER(saved->edit)), NULL, NULL,
                  why));
-    if (saved->history_bytes) TRY(history_trim(writer, saved->edit, saved->history_bytes, why));
+    if (saved->trims_history) TRY(history_trim(writer, saved->edit, saved->history_bytes, why));
     if (saved->mission.size) {
         TRY(sql_step(writer, "REPLACE INTO settings VALUES ('objects', ?, ?)", SQL_VALUES(SQL_GUARDED(saved->mission)),
                      NULL, NULL, why));

@@ -3,6 +3,8 @@
 
 #include "store/store.h"
 
+#define HISTORY_MIN_AGE_MS 86400000 /* or a flood of edits would push what came before it beyond a rollback */
+
 typedef struct stored_brush_page {
     uint64_t sheet;
     uint64_t place;
@@ -16,7 +18,8 @@ typedef struct stored_checkpoint {
     bytes assets;  /* the 32-byte hashes of those that `mission` names */
     const stored_brush_page *pages;
     size_t page_count;
-    uint64_t history_bytes; /* older edits that it includes are forgotten; 0 keeps all */
+    bool trims_history;     /* then edits that it includes are forgotten past this size, once they are old enough */
+    uint64_t history_bytes; /* with 0, whatever their age */
 } stored_checkpoint;
 
 status checkpoint_store_save(store *self, const stored_checkpoint *saved, fault *why);

@@ -1,7 +1,6 @@
 #include "world/checkpoint.h"
 
 #include "base/memory.h"
-#include "base/numbers.h"
 #include "mission/mission_codec.h"
 #include "store/checkpoint_store.h"
 #include "world/object_assets.h"
@@ -17,13 +16,12 @@ struct checkpoint {
 };
 
 checkpoint *checkpoint_begin(world *source) {
-    double history_megabytes = object_number(mission_first(source->objects, CLASS_TERRAIN), "historyMegabytes");
     checkpoint *self = memory_alloc(1, sizeof *self);
     *self = (checkpoint){
         .source = source,
         .file = source->file,
         .edit = source->last_edit,
-        .history_bytes = MAX((uint64_t)(history_megabytes * MIB), 1),
+        .history_bytes = world_history_bytes(source),
         .pages = brushwork_begin_save(source->strokes),
         .page_count = brushwork_unsaved_count(source->strokes)};
     if (source->objects_unsaved) {
@@ -48,7 +46,7 @@ status checkpoint_write(checkpoint *self, fault *why) {
         pages[i] =
             (stored_brush_page){self->pages[i].sheet, page_key_id(self->pages[i].key), buffer_bytes(&self->packed[i])};
     }
-    stored_checkpoint saved = {self->edit, buffer_bytes(&self->objects), buffer_bytes(&self->assets), pages, self->page_count, self->history_bytes};
+    stored_checkpoint saved = {self->edit, buffer_bytes(&self->objects), buffer_bytes(&self->assets), pages, self->page_count, .trims_history = true, self->history_bytes};
     status result = checkpoint_store_save(self->file, &saved, why);
     free(pages);
     return result;

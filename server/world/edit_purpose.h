@@ -2,10 +2,7 @@
 #pragma once
 
 #include "store/edit_log.h"
+#include "world/world.h"
 
-typedef struct edit_purpose {
-    bool may_pass_limit; /* it only deletes, rolls back, or limits the history */
-    bool limits_history;
-} edit_purpose;
-
-edit_purpose edit_purpose_find(const log_entry *entry);
+/* True if it only deletes, rolls back, or changes the limit on the history. */
+bool edit_purpose_is_to_free_room(const log_entry *entry, const world_news *news);

@@ -46,7 +46,7 @@ static status check_key(const object *target, const char *key, fault *why) {
 static status set_one(trial *self, const char *key, field_state given) {
     TRY(check_key(self->target, key, self->why));
     const field_spec *known = schema_find_field(self->target->kind, key);
-    self->out->needs_admin |= known && text_same(key, "historyMegabytes");
+    if (known && text_same(key, "historyMegabytes")) self->out->needs_admin = "setting historyMegabytes needs an admin";
     if (!*self->out->story.what)
         edit_draft_describe(self->out, "set %.60s.%s", object_get_label(self->target).text, known ? known->name : key);
     self->has_new_encoding |= text_same(key, "encoding");

@@ -24,4 +24,6 @@ status intent_check_world(const mission *objects, fault *why);
 /* Each works from the saved log, so none of that person's edits, and no other takeback, may be pending. */
 status intent_undo(world *self, const uint8_t author[32], edit_draft *out, fault *why);
 status intent_redo(world *self, const uint8_t author[32], edit_draft *out, fault *why);
-status intent_rollback(world *self, const char *user, uint64_t after_edit, edit_draft *out, fault *why);
+
+/* Likewise. Without an `author`, which is a key, `user` is looked for in the history. */
+status intent_rollback(world *self, const char *user, const uint8_t *author, uint64_t after_edit, edit_draft *out, fault *why);

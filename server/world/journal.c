@@ -103,26 +103,29 @@ typedef struct petition {
 
 static status ask_permission(void *context, const world_news *news, fault *why) {
     const petition *self = context;
-    return self->desc->permits(self->desc->context, self->asker, self->entry, news, why);
+    if (news->changes_history_limit && self->entry->must_keep_history_limit)
+        return FAIL(why, STATUS_DENIED, "that would change Ground.historyMegabytes, which needs an admin");
+    status room = store_check_room(self->desc->target->file, why);
+    if (room != STATUS_OK && !edit_purpose_is_to_free_room(self->entry, news)) return room;
+    return self->desc->permits ? self->desc->permits(self->desc->context, self->asker, self->entry, news, why) : STATUS_OK;
 }
 
-static status check_room(const journal *self, edit_purpose purpose, fault *why) {
+static status check_backlog(const journal *self, fault *why) {
     const world *target = self->desc.target;
     if (self->is_taking_back) return FAIL(why, STATUS_IO, "%s", self->failure.text);
     if (self->pending.count >= JOURNAL_MAX_PENDING_EDITS || self->pending_bytes >= JOURNAL_MAX_PENDING_BYTES ||
         (self->pending.count && brushwork_unsaved_count(target->strokes) >= JOURNAL_MAX_UNSAVED_PAGES)) {
         return FAIL(why, STATUS_LIMIT, "edits are arriving faster than the server can save them; try again");
     }
-    return purpose.may_pass_limit ? STATUS_OK : store_check_room(target->file, why);
+    return STATUS_OK;
 }
 
 status journal_submit(journal *self, uint64_t asker, const log_entry *entry, fault *why) {
     world *target = self->desc.target;
-    edit_purpose purpose = edit_purpose_find(entry);
-    TRY(check_room(self, purpose, why));
+    TRY(check_backlog(self, why));
     pending_edit *edit = memory_alloc(1, sizeof *edit);
     edit->brush_moment = brushwork_moment(target->strokes);
-    world_veto veto = {self->desc.permits ? ask_permission : NULL, &(petition){&self->desc, asker, entry}};
+    world_veto veto = {ask_permission, &(petition){&self->desc, asker, entry}};
     status result = world_apply_unless(target, entry->effects, veto, &edit->news, why);
     if (result != STATUS_OK) {
         brushwork_restored_to(target->strokes, edit->brush_moment);
@@ -139,7 +142,7 @@ status journal_submit(journal *self, uint64_t asker, const log_entry *entry, fau
     edit->entry.notes.data = edit->effects.data + entry->effects.size;
     edit->entry.assets = buffer_bytes(&edit->news.assets);
     self->latest_ms = entry->time_ms;
-    self->history_limit_has_changed |= purpose.limits_history;
+    self->history_limit_has_changed |= edit->news.changes_history_limit;
     list_append(&self->pending, &edit->node, edit);
     self->pending_bytes += edit->effects.size;
     return STATUS_OK;

@@ -6,6 +6,8 @@
 #include "store/checkpoint_store.h"
 #include "store/edit_log.h"
 
+#include <math.h>
+
 void world_news_free(world_news *self) {
     free(self->ground.items);
     buffer_free(&self->object_changes);
@@ -58,6 +60,11 @@ void world_close(world *self) {
     grid_codec_destroy(self->codec);
     if (self->own_composer) composer_destroy(self->own_composer);
     free(self);
+}
+
+uint64_t world_history_bytes(const world *self) {
+    const object *ground = mission_first(self->objects, CLASS_TERRAIN);
+    return ground ? (uint64_t)ceil(object_number(ground, "historyMegabytes") * MIB) : UINT64_MAX;
 }
 
 page_plan world_plan(world *self, page_key key) {

@@ -23,6 +23,7 @@ typedef struct world {
 typedef struct world_news {
     area_list ground;      /* where heights may differ */
     bool changes_surface;  /* and materials and colours too */
+    bool changes_history_limit;
     buffer object_changes; /* as clients take them */
     buffer assets;         /* the hashes of those that the changed objects need, before or after */
 } world_news;
@@ -46,5 +47,8 @@ typedef struct world_veto {
 
 /* Like world_apply forwards. */
 status world_apply_unless(world *self, bytes effects, world_veto veto, world_news *news, fault *why);
+
+/* The limit that is in force, which is that of the first Terrain. */
+uint64_t world_history_bytes(const world *self);
 
 page_plan world_plan(world *self, page_key key);

@@ -136,13 +136,23 @@ static void report_assets(const application *self) {
     map_free(&listed, NULL);
 }
 
+static status change_objects(const application *self) {
+    bool has_any = false;
+    for (size_t i = 0; i < self->effects.count; i++) has_any |= self->effects.items[i].kind == EFFECT_OBJECTS;
+    if (!has_any) return STATUS_OK;
+    uint64_t history_bytes = world_history_bytes(self->target);
+    report_assets(self);
+    TRY(apply_steps(self, EFFECT_OBJECTS));
+    report_assets(self);
+    self->news->changes_history_limit |= world_history_bytes(self->target) != history_bytes;
+    return STATUS_OK;
+}
+
 static status apply_all(const application *self, world_veto veto) {
     world *target = self->target;
     bool is_stale = target->stack && report_old_cover(self);
     uint32_t last_id = target->objects->last_id;
-    report_assets(self);
-    TRY(apply_steps(self, EFFECT_OBJECTS));
-    report_assets(self);
+    TRY(change_objects(self));
     layer_stack *next = NULL;
     status result = target->stack ? build_next_stack(self, is_stale, &next) : STATUS_OK;
     if (target->stack && self->effects.count) report_strokes(self);

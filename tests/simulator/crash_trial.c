@@ -138,7 +138,7 @@ static status work_and_kill(trial *self) {
 
 /* The first half keeps all history, which --check adds up. In the second, kills also meet trimming and releasing. */
 static void shorten_history(trial *self) {
-    terrane_field field = {"historyMegabytes", "0.2", NULL};
+    terrane_field field = {"historyMegabytes", "0", NULL};
     terrane_id ground = terrane_find_object(self->editor, "Ground");
     terrane_forget(self->editor, terrane_set_fields(self->editor, ground, &field, 1, NULL));
 }

@@ -33,7 +33,7 @@ void workshop_close(workshop *self) {
 }
 
 status workshop_submit(workshop *self, bytes effects, edit_story story) {
-    log_entry entry = {.origin.sequence = ++self->sequence, .effects = effects, .story = story};
+    log_entry entry = {.time_ms = self->time_ms, .origin.sequence = ++self->sequence, .effects = effects, .story = story};
     memcpy(entry.origin.author, self->author, sizeof self->author);
     return journal_submit(self->edits, 0, &entry, &why);
 }

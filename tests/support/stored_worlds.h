@@ -12,6 +12,7 @@ typedef struct workshop {
     journal *edits;
     uint8_t author[32];
     uint64_t sequence;
+    int64_t time_ms;
     int confirmed, refused;
     fault refusal; /* the last */
 } workshop;

@@ -145,7 +145,35 @@ TEST(impossible_changes_to_the_stack_are_explained_and_change_nothing) {
     stop_serving(world);
 }
 
-RUN_CASES(CASE(layers_are_made_reordered_grouped_and_deleted_for_everyone_and_for_good),
+TEST(only_an_admin_changes_the_limit_on_the_history_that_is_in_force) {
+    served world = serve_mission("new Terrain(First) { historyMegabytes = 900; };");
+    process *admin = start_ctl(world, NULL), *bob = start_person(world, "bob");
+    ask(bob, "whoami");
+    ask(admin, "role bob admin");
+    ask(bob, "set First.historyMegabytes 1000");
+    ask(admin, "role bob editor");
+    assert_contains(ask_error(bob, "undo"), "needs an admin");
+    ask(bob, "new Terrain Second");
+    assert_contains(ask_error(bob, "move Second before First"), "needs an admin");
+    assert_contains(ask_error(bob, "delete First"), "needs an admin");
+    assert_string_equal(ask_field(bob, "Ground.historyMegabytes"), "1000");
+    ask(admin, "move Second before First");
+    assert_string_equal(ask_field(admin, "Ground.historyMegabytes"), "256");
+    stop_serving(world);
+}
+
+TEST(a_rollback_finds_someone_by_a_name_that_they_never_edited_under) {
+    write_text_file("test.mis", "new Terrain();");
+    served world = serve(WORDS("test.mis", "--guests", "edit"));
+    ask(start_person(world, "eve"), "raise 0 0 9 5");
+    ask(start_ctl(world, WORDS("--identity", "eve", "--name", "Evelyn")), "whoami");
+    process *admin = start_ctl(world, NULL);
+    ask(admin, "rollback Evelyn 0");
+    assert_near(ask_height(admin, 0, 0), 0, 0);
+    stop_serving(world);
+}
+
+RUN_CASES(CASE(only_an_admin_changes_the_limit_on_the_history_that_is_in_force), CASE(a_rollback_finds_someone_by_a_name_that_they_never_edited_under), CASE(layers_are_made_reordered_grouped_and_deleted_for_everyone_and_for_good),
           CASE(putting_a_field_back_restores_the_ground_bit_for_bit),
           CASE(only_watched_pages_under_a_stamp_are_composed_again),
           CASE(an_eroded_mountain_is_baked_once_while_others_go_on_editing),

@@ -146,6 +146,9 @@ TEST(history_keeps_to_its_bound_and_the_work_stays) {
         terrane_dab rough = {sizeof rough, 0, 0, 150, 30, .hardness = 1, .tool = TERRANE_ROUGHEN};
         simulation_await(sim, client, terrane_brush(client, &rough, NULL));
     }
+    sim->settings.epoch_ms += 2 * 86400000; /* the edits of the last day stay in any case */
+    simulation_restart(sim, "simulated");
+    simulation_await(sim, client, dab(client, 0, 0, 9, 1));
     uint64_t shaped = fingerprint(sim->file.content);
     simulation_restart(sim, "simulated");
     assert_true(fingerprint(sim->file.content) == shaped);

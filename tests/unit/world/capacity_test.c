@@ -1,5 +1,6 @@
 #include "store/asset_store.h"
 #include "store/capacity.h"
+#include "store/history.h"
 #include "support/stored_worlds.h"
 
 #include <sys/stat.h>
@@ -82,6 +83,7 @@ TEST(a_world_at_its_limit_takes_only_what_frees_room) {
     store_limit_size(made->opened.file, MIB);
     assert_int_equal(workshop_raise(made, 0, 0, 1), STATUS_LIMIT);
     assert_int_equal(workshop_set(made, "B", "angle", "5", NULL), STATUS_LIMIT);
+    assert_int_equal(workshop_set(made, "B", "historyMegabytes", "5", NULL), STATUS_LIMIT);
     assert_int_equal(workshop_upload(made, 16, 3, &hash), STATUS_LIMIT);
     assert_ok(workshop_delete(made, "A"));
     assert_ok(workshop_delete(made, "Brushwork"));
@@ -104,6 +106,27 @@ TEST(uploads_that_nobody_claims_are_bounded) {
     workshop_close(made);
 }
 
-RUN_CASES(CASE(a_file_lives_while_an_object_or_the_history_names_it_and_then_gives_its_room_back),
+static uint64_t oldest_edit(workshop *self) {
+    uint64_t oldest = 0, newest = 0;
+    assert_ok(history_find_range(self->opened.file, &oldest, &newest, &why));
+    return oldest;
+}
+
+TEST(edits_of_the_last_day_stay_in_the_history_whatever_its_size) {
+    const int64_t hour_ms = 3600000;
+    workshop *made = workshop_open(world_from_objects("a", ""));
+    for (int hour = 0; hour < 3; hour++, made->time_ms += hour_ms) assert_ok(workshop_raise(made, 0, 0, 1));
+    made->time_ms = 24 * hour_ms - 1;
+    assert_ok(workshop_set(made, "Ground", "historyMegabytes", "0.0001", NULL));
+    assert_int_equal(oldest_edit(made), 1);
+    made->time_ms = 25 * hour_ms + 1;
+    assert_ok(workshop_set(made, "Ground", "historyMegabytes", "0.0002", NULL));
+    assert_int_equal(oldest_edit(made), 3);
+    assert_ok(workshop_set(made, "Ground", "historyMegabytes", "0", NULL));
+    assert_int_equal(oldest_edit(made), 6);
+    workshop_close(made);
+}
+
+RUN_CASES(CASE(edits_of_the_last_day_stay_in_the_history_whatever_its_size), CASE(a_file_lives_while_an_object_or_the_history_names_it_and_then_gives_its_room_back),
           CASE(a_file_that_came_and_went_between_two_checkpoints_can_be_brought_back),
           CASE(a_world_at_its_limit_takes_only_what_frees_room), CASE(uploads_that_nobody_claims_are_bounded))
