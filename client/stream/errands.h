@@ -9,9 +9,6 @@
 #include "stream/mailbox.h"
 #include "stream/stash.h"
 
-#define ANSWER_MAX_BYTES MIB        /* of steps or people; a server that sends more is left */
-#define LISTING_MAX_BYTES (5 * MIB) /* of members or areas */
-
 /* Starts as {0} with `news` and `disk` set. */
 typedef struct errands {
     inbox *news;

@@ -1,5 +1,6 @@
 #include "stream/object_mirror.h"
 
+#include "base/bounds.h"
 #include "base/numbers.h"
 #include "base/text.h"
 #include "mission/mission_change.h"
@@ -8,9 +9,6 @@
 #include "stream/client.h"
 
 #include <string.h>
-
-/* A move costs a few bytes, and a walk through all that it moves. */
-#define CHANGE_MAX_MOVED_OBJECTS ((size_t)4 * MISSION_MAX_OBJECTS)
 
 /* Measured, while one tree of the smallest fields takes the place of another. */
 enum { PEAK_BYTES_PER_WEIGHT = 8 };

@@ -1,15 +1,13 @@
 /* The part of terrane.h that takes in, on the caller's thread, what the network thread has gathered. */
 #include "stream/client.h"
 
+#include "base/bounds.h"
 #include "base/text.h"
 #include "net/message_queue.h"
 #include "stream/object_mirror.h"
 #include "stream/viewpoints.h"
 
 #include <stdio.h>
-
-/* A server can make much work with few bytes, so a poll leaves the rest to the next. */
-enum { POLL_MAX_WORK = 1 << 18 /* messages, objects and fields */ };
 
 static void take_welcome(terrane_client *self, const message *welcome) {
     snprintf(self->user, sizeof self->user, "%s", welcome->text);

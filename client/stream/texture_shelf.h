@@ -8,8 +8,6 @@
 
 #include <terrane.h>
 
-#define CLIENT_MAX_TEXTURES 4096 /* further ones are not fetched */
-
 /* Starts as {0}. */
 typedef struct texture_shelf {
     map by_key;

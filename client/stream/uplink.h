@@ -9,8 +9,6 @@
 #include "stream/mailbox.h"
 #include "stream/stash.h"
 
-#define CLIENT_MAX_BACKLOG_BYTES (2 * CLIENT_MAX_UNANSWERED_BYTES) /* not acknowledged; more counts as a break */
-
 typedef struct uplink uplink;
 
 typedef struct uplink_desc {

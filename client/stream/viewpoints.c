@@ -1,5 +1,6 @@
 #include "stream/viewpoints.h"
 
+#include "base/bounds.h"
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "stream/arguments.h"
@@ -7,9 +8,6 @@
 
 /* Queries come and go. The views leave them this share of the budget, so that a small one does not cost a level. */
 enum { BUDGET_PER_HELD_BYTE = 16 };
-
-/* The rest of what a server watches for one client is for holds, and for a view that asks before it drops. */
-enum { MAX_PAGES_IN_VIEW = CONNECTION_MAX_WATCHES * 5 / 8 };
 
 struct terrane_viewpoint {
     view sight; /* first, so that the client's list of views leads here */
@@ -20,7 +18,7 @@ struct terrane_viewpoint {
 static size_t find_room(terrane_client *client) {
     size_t for_pages = client->pages.budget_bytes = client->budget_bytes - client->textures.bytes;
     size_t for_holds = MAX(client->pages.held_bytes, client->budget_bytes / BUDGET_PER_HELD_BYTE);
-    return MIN(for_pages - MIN(for_pages, for_holds), MAX_PAGES_IN_VIEW * page_table_cost(PAGE_COLOR));
+    return MIN(for_pages - MIN(for_pages, for_holds), CLIENT_MAX_PAGES_IN_VIEW * page_table_cost(PAGE_COLOR));
 }
 
 /* Each view gets what it needs, up to a ceiling that is the same for all. What is over goes to all alike. */

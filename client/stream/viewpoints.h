@@ -3,8 +3,6 @@
 
 #include <terrane.h>
 
-#define CLIENT_MAX_VIEWPOINTS 256 /* beside its own; one more is refused */
-
 /* Call after the objects or any page has changed. */
 void viewpoints_update(terrane_client *client);
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stddef.h>
+#include <stdint.h>
 
 #define KIB ((size_t)1024)
 #define MIB (1024 * KIB)
@@ -35,6 +36,10 @@
 #define MATERIAL_MAX_ID 255  /* each cell of a texture library that is used counts as a material */
 #define WORLD_MAX_EXPORTS 16 /* that a reload still recognises; the oldest is forgotten */
 #define RELOAD_MAX_BRUSH_PAGES 4096
+
+/* The world file. Past these, uploads and most edits are refused. */
+#define WORLD_MAX_BYTES ((uint64_t)256 << 30)           /* unless the operator gives another */
+#define UPLOAD_MAX_UNCLAIMED_BYTES ((uint64_t)16 << 30) /* of all people together, and at most half the world's */
 
 /* Rasters and pictures. Larger ones are refused. */
 #define RASTER_MAX_SIDE 262144
@@ -106,6 +111,10 @@
 #define CONNECTION_MAX_WATCHES 16384
 #define CLIENT_MAX_WAITING_BYTES (16 * MIB) /* deltas and changes that came before their base */
 #define CLIENT_MAX_UNPOLLED_BYTES (128 * MIB)
+#define ANSWER_MAX_BYTES MIB                                       /* of steps or people */
+#define LISTING_MAX_BYTES (5 * MIB)                                /* of members or areas */
+#define CHANGE_MAX_MOVED_OBJECTS ((size_t)4 * MISSION_MAX_OBJECTS) /* a move of a few bytes walks all that it moves */
+#define CLIENT_MAX_BACKLOG_BYTES (2 * CLIENT_MAX_UNANSWERED_BYTES) /* not acknowledged; more counts as a break */
 
 /* The wire, where the sender waits or takes another way. */
 #define UPLOAD_MAX_PARTS_IN_FLIGHT 16
@@ -132,6 +141,12 @@
 #define CLIENT_MAX_UNANSWERED_BYTES (16 * MIB) /* kept, to be sent again after a break */
 #define COMMAND_MAX_BYTES (64 * KIB)
 #define CLIENT_MAX_HELD_PAGES 2048
+#define CLIENT_MAX_VIEWPOINTS 256 /* beside its own */
+
+/* What a client takes on. */
+#define CLIENT_MAX_PAGES_IN_VIEW (CONNECTION_MAX_WATCHES * 5 / 8) /* leaves room for holds; views then get coarser */
+#define CLIENT_MAX_TEXTURES 4096                                  /* further ones are not fetched */
+#define POLL_MAX_WORK (1 << 18) /* messages, objects and fields; the rest waits for the next poll */
 
 /* Caches. The least recently used entry goes first. */
 #define PAGE_CACHE_BYTES (256 * MIB)

@@ -1,5 +1,6 @@
 #include "formats/map_crs.h"
 
+#include "base/memory.h"
 #include "base/numbers.h"
 #include "base/text.h"
 #include "formats/gdal_access.h"
@@ -75,7 +76,18 @@ bool map_crs_name(OGRSpatialReferenceH crs, buffer *out) {
     return out->size > 0 && text_is_utf8(buffer_bytes(out));
 }
 
+/* A world's map may come from a peer, and PROJ would open the files that it names. Only a PROJ string has '='. */
+static bool names_a_file(const char *wkt) {
+    static const char *const keywords[] = {"PARAMETERFILE", "GEOIDMODEL", "_GRIDS"};
+    static const char *const options[] = {"grids", "init", "file", "model"};
+    bool found = false;
+    for (size_t i = 0; i < COUNT_OF(keywords); i++) found |= text_contains(wkt, keywords[i]);
+    for (size_t i = 0; i < COUNT_OF(options); i++) found |= strchr(wkt, '=') && text_contains(wkt, options[i]);
+    return found;
+}
+
 OGRSpatialReferenceH map_crs_open(const char *name) {
+    if (names_a_file(name)) return NULL;
     gdal_start();
     OGRSpatialReferenceH crs = OSRNewSpatialReference(NULL);
     OSRSetAxisMappingStrategy(crs, OAMS_TRADITIONAL_GIS_ORDER);
@@ -92,6 +104,7 @@ status map_crs_open_world(const char *name, OGRSpatialReferenceH *out, fault *wh
     if (*out && OSRIsProjected(*out) && OSRGetLinearUnits(*out, NULL) == 1) return STATUS_OK;
     OSRDestroySpatialReference(*out);
     *out = NULL;
-    return FAIL(why, STATUS_INVALID, "Ground.crs is \"%.80s\"; expected a projection in metres, as EPSG:code or WKT",
+    return FAIL(why, STATUS_INVALID,
+                "Ground.crs is \"%.80s\"; expected a projection in metres, as EPSG:code or WKT that names no file",
                 name);
 }

@@ -30,38 +30,36 @@ typedef struct deferred {
 typedef struct connection {
     server *host;
     uint64_t id; /* never used again, unlike the peer's number */
-    uint32_t peer;
     session *talk;
     uint64_t opened_ms;
     char address[sizeof((udp_address){0}.text)];
     list_node node;
-    const char *dismissal; /* why it is to be closed in this tick, or NULL */
+    uint32_t peer;
     status dismissal_code;
+    const char *dismissal; /* why it is to be closed in this tick, or NULL */
 
     /* Set on joining. */
     person *who;
     watcher *pages;
-    role rights;
     uint64_t client_id;
-    person_name name;
     uint64_t joined_at_edit; /* the last one in the tree that it was sent */
     uint64_t trees_sent;
+    role rights;
+    person_name name;
     bool may_ask_for_objects;
     bool has_missed_changes; /* and so is owed a fresh tree */
-
     deferred later;
 
     allowance messages;
     waiting_line edits, questions;
-    char *bake_failure;              /* for the first of the edits */
-    bool is_baking;                  /* a generator; its edits wait meanwhile */
     uint64_t brings_assets_until_ms; /* 0 if it counts on nothing that is unclaimed */
+    char *bake_failure;              /* for the first of the edits */
     int parts_queued;
+    bool is_baking; /* a generator; its edits wait meanwhile */
 
     bool has_presence;
     presence place;
     uint64_t people_hash; /* of those that it was last told of */
-
 } connection;
 
 /* Of connections that are open, read their sessions too. */

@@ -1,10 +1,8 @@
 /* How large a world is, and how large it may get. */
 #pragma once
 
+#include "base/bounds.h"
 #include "store/store.h"
-
-#define WORLD_MAX_BYTES ((uint64_t)256 << 30)            /* unless the operator gives another */
-#define UPLOAD_MAX_UNCLAIMED_BYTES ((uint64_t)16 << 30) /* of all people together, and at most half the world's */
 
 /* Before other threads use the store, which has no limit until then. */
 void store_limit_size(store *self, uint64_t max_bytes);

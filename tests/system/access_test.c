@@ -193,6 +193,24 @@ TEST(protected_ground_takes_no_brush_stamp_or_undo_but_from_its_keepers_and_admi
     stop_serving(running);
 }
 
+TEST(a_map_that_names_a_file_is_not_opened_by_those_who_did_not_set_it) {
+    served running = serve_for_guests("view");
+    process *admin = start_ctl(running, NULL), *viewer = start_person(running, "viewer");
+    for (int names_file = 0; names_file < 2; names_file++) {
+        ask(admin,
+            "set Ground geoOrigin='0 0' crs='PROJCS[\"m\",GEOGCS[\"g\",DATUM[\"d\",SPHEROID[\"s\",6378137,298.257]],"
+            "PRIMEM[\"p\",0],UNIT[\"degree\",0.0174532925199433]],PROJECTION[\"Mercator_1SP\"],UNIT[\"metre\",1],"
+            "EXTENSION[\"PROJ4\",\"+proj=tmerc +lon_0=9 +ellps=WGS84 %s\"]]'",
+            names_file ? "+nadgrids=./test.mis" : "");
+        ask(viewer, "wait");
+        if (names_file)
+            assert_contains(ask_error(viewer, "where 0 0"), "names no file");
+        else
+            assert_near(number_in(ask(viewer, "where 0 0"), "lon"), 9, 1e-6);
+    }
+    stop_serving(running);
+}
+
 static void expect_plain(const char *output, const char *part) {
     assert_contains(output, part);
     assert_true(!output[strcspn(output, "\x1b\a\r\b")] && !strstr(output, "\xe2\x80\xae") &&
@@ -221,4 +239,5 @@ RUN_CASES(CASE(a_friend_needs_only_the_token_and_loses_rights_the_moment_that_an
           CASE(a_changed_server_key_is_refused_before_the_client_shows_its_own_and_the_message_says_what_to_do),
           CASE(keys_are_private_and_are_made_so_again_after_a_careless_copy),
           CASE(protected_ground_takes_no_brush_stamp_or_undo_but_from_its_keepers_and_admins),
+          CASE(a_map_that_names_a_file_is_not_opened_by_those_who_did_not_set_it),
           CASE(names_and_chat_stay_text_in_terminals_and_in_the_log))

@@ -1,6 +1,7 @@
 /* A world of the first release must keep working. tests/golden/make_world.sh says what was done to it. */
 #include "base/text.h"
 #include "serve/invitations.h"
+#include "serve/last_server.h"
 #include "serve/protection.h"
 #include "store/history.h"
 #include "support/stored_worlds.h"
@@ -167,10 +168,10 @@ TEST(it_knows_who_may_do_what) {
     int64_t then_ms = read_history(file)[1].time_ms, day_ms = 86400000;
     bytes secret = {open.secret, sizeof open.secret};
     grant held = {0};
-    assert_true(invitations_review(file, people, secret, then_ms + 8 * day_ms, &held, &why) != STATUS_OK);
-    assert_ok(invitations_review(file, people, secret, then_ms + 6 * day_ms, &held, &why));
+    assert_true(invitations_review(file, secret, then_ms + 8 * day_ms, &held, &why) != STATUS_OK);
+    assert_ok(invitations_review(file, secret, then_ms + 6 * day_ms, &held, &why));
     assert_int_equal(held.rights, ROLE_ADMIN);
-    assert_ok(invitations_recall_server(file, &recalled, &why));
+    assert_ok(last_server_recall(file, &recalled, &why));
     assert_true(public_key_equals(&recalled.server_key, &own) && public_key_equals(&open.server_key, &own));
     roster_destroy(people);
 
