@@ -179,8 +179,8 @@ static void make_seeds(fuzz_seeds *out) {
         "raise 9 9 5 2 hardness=0.5 layer=Paths\nundo\nredo\nhistory 3 before=2\n",
         "stroke begin\nramp 1 1 0 9 9 3 4\npaint 5 5 3 Rock\ntint 5 5 3 1 0 0\nstroke end\n",
         "set Hill.blend max\nset Hill size=\"9 9\" position='1 2 3'\nget Hill.size\nlist\n",
-        "new TerrainStamp Added file=a.r8\nduplicate Added Copy\ngroup Both Added Copy\nmove Hill after Map\ndelete "
-        "Both\n",
+        "new TerrainStamp Added file=a.r8\nduplicate Added Copy\ngroup Both Added Copy\ndelete Both\n",
+        "move Hill after Map\n",
         "export heights b.r16 1 1 9 9 step=2 range=\"0 99\"\nexport mesh c.obj 1 1 9 9 0.1\n",
         "export map a.png 1 1 9 9\nexport splat b.png 1 1 9 9\nerode 5 5 3 shape=a.png\n",
         "hole 5 5 2\nexport mission a.mis\n",

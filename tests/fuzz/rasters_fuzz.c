@@ -18,7 +18,8 @@ static fault why;
 
 static bool read_raw(bytes input) {
     static const char *const names[] = {"a.raw", "a.r16", "a.r32"};
-    static const height_encoding encodings[] = {ENCODING_AUTO, ENCODING_U8, ENCODING_U16LE, ENCODING_U16BE, ENCODING_F32LE};
+    static const height_encoding encodings[] = {ENCODING_AUTO, ENCODING_U8, ENCODING_U16LE, ENCODING_U16BE,
+                                                ENCODING_F32LE};
     const char *name = names[fuzz_choose(&input, COUNT_OF(names))];
     elevation_request request = {.encoding = encodings[fuzz_choose(&input, COUNT_OF(encodings))]};
     request.raw_width = (int32_t)fuzz_choose(&input, 64);
@@ -114,7 +115,7 @@ static void add_raws(fuzz_seeds *out) {
         fuzz_add_seed(out, &seed, stated ? CUTS_ARE_REFUSED : CUTS_ARE_SURVIVED);
     }
     buffer_append(&seed, (uint8_t[]){FORM_RAW, 0, 0, 0, 0}, 5);
-    for (int i = 0; i < 100; i++) buffer_append(&seed, &(float){(float)(i % 10 + i / 10) * 1.1f}, 4);
+    for (int i = 0; i < 100; i++) buffer_append(&seed, &(float){(float)(i % 10) + (float)i * 0.11f}, 4);
     fuzz_add_seed(out, &seed, CUTS_ARE_SURVIVED);
 }
 

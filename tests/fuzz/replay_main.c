@@ -57,6 +57,7 @@ int main(int argc, char **argv) {
     if (argc > 2) return EXIT_DONE;
 
     fuzz_seeds seeds = {0};
+    REQUIRE(target.make_seeds);
     target.make_seeds(&seeds);
     bool has_passed = seeds.count > 0;
     for (size_t i = 0; i < seeds.count; i++) has_passed &= replay_seed(&seeds.items[i], i);

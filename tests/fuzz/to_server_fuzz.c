@@ -315,7 +315,7 @@ static void add_rights(fuzz_seeds *out) {
 
     area_record_write(&protected, &(area_record){0, 0, 5, 5, 1, {"admin"}});
     STEP(&seed, AS_ADMIN, PROTECT, .text = "Home", .payload = buffer_bytes(&protected));
-    STEP(&seed, AS_EDITOR, BRUSH, .dab = {BRUSH_RAISE, 20000, 9000, 6000, 2000});
+    STEP(&seed, AS_EDITOR, BRUSH, .dab = {BRUSH_RAISE, 20000, 9000, .radius_mm = 6000, .amount_mm = 2000});
     STEP(&seed, AS_VIEWER, AREAS);
     STEP(&seed, AS_ADMIN, PROTECT, .text = "Home");
     fuzz_add_seed(out, &seed, CUTS_ARE_SURVIVED);
@@ -348,5 +348,6 @@ static void list_words(buffer *out) {
     fuzz_add_words(out, (const char *const[]){LAST_UPLOAD, LAST_SECRET, "viewer", "editor", "admin", "Rock", NULL});
 }
 
+/* A row of blocks of the widest heightmap takes 128 MiB. */
 const fuzz_target to_server_fuzz = {
-    run, make_seeds, list_words, .max_input_bytes = KIB, .max_allocation_bytes = 80 * MIB, .max_cpu_seconds = 10};
+    run, make_seeds, list_words, .max_input_bytes = KIB, .max_allocation_bytes = 129 * MIB, .max_cpu_seconds = 10};

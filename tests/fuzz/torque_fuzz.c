@@ -93,7 +93,7 @@ static const char *write_in_level(const char *name, bytes content) {
 
 static store *make_level(void) {
     for (int i = 0; i < GAME_ROOT_MAX_STEPS; i++) {
-        memcpy(level_name + 2 * i, "a/", 2);
+        memcpy(level_name + 2 * i, "a/", sizeof "a/");
         char *folder = path_join(fuzz_scratch_folder(), level_name);
         REQUIRE(file_make_folder(folder, &why) == STATUS_OK);
         free(folder);
@@ -165,8 +165,9 @@ static void make_seeds(fuzz_seeds *out) {
     fuzz_add_seed(out, &seed, CUTS_ARE_SURVIVED); /* the zeros after a cut read as empty names */
     buffer_append(&seed, (uint8_t[2 + TORQUE_3_WEIGHTS]){FORM_NAMES_3}, 2 + TORQUE_3_WEIGHTS);
     fuzz_add_seed(out, &seed, CUTS_ARE_REFUSED);
-    buffer_print(&seed, "%c\xfe"
-                        "131077, -65531 4294967295",
+    buffer_print(&seed,
+                 "%c\xfe"
+                 "131077, -65531 4294967295",
                  FORM_EMPTY_SQUARES);
     fuzz_add_seed(out, &seed, CUTS_ARE_SURVIVED);
     buffer_print(&seed,
