@@ -24,9 +24,11 @@ static bool keep_up(terrane_client *client) {
 /* Moves there, waits for the ground, and stands on it. */
 static bool walk_to(terrane_client *client, terrane_viewpoint *eye, terrane_pose *place) {
     terrane_viewpoint_move(eye, place);
-    while (terrane_height(client, 0, place->x, place->y, &place->z) == TERRANE_NOT_HERE_YET) {
+    terrane_ground found;
+    while ((found = terrane_height(client, 0, place->x, place->y, &place->z)) == TERRANE_NOT_HERE_YET) {
         if (!keep_up(client)) return false;
     }
+    if (found == TERRANE_GROUND_INVALID) return complain("that is outside the world");
     terrane_set_presence(client, &(terrane_presence){.eye = *place});
     return true;
 }

@@ -48,7 +48,7 @@ void asset_download_close(asset_download *self) {
 }
 
 status asset_download_next_part(asset_download *self, bytes *out) {
-    terrane_error error = {"the file has no more parts"};
+    terrane_error error = {"the file has no more parts", .code = TERRANE_ERROR_NOT_FOUND};
     while (self->parts_asked < self->described.part_count &&
            self->parts_asked - self->parts_taken < FETCH_MAX_PARTS_IN_FLIGHT) {
         terrane_request request = terrane_fetch(self->asked->client, &self->asset, self->parts_asked + 1, &error);

@@ -59,14 +59,14 @@ static void bake_sample(bakery *self, int32_t column, int32_t row) {
     size_t at = (size_t)row * (size_t)block->content.side + (size_t)column;
     double x = block->x_m + column * block->square_m, y = block->y_m + row * block->square_m,
            half = block->square_m / 2, z;
-    if (!is_own(self, x, y) || !terrane_height(client, 0, x, y, &z)) return;
+    if (!is_own(self, x, y) || terrane_height(client, 0, x, y, &z) < TERRANE_GROUND) return;
     double code = round((z - block->z_m) * TORQUE_CODES_PER_METRE);
     block->clamped_samples += code < 0 || code > UINT16_MAX;
     block->content.heights[at] = (uint16_t)clamp(code, 0, UINT16_MAX);
 
     terrane_ground middle =
         is_own(self, x + half, y + half) ? terrane_height(client, 0, x + half, y + half, &z) : TERRANE_NOT_HERE_YET;
-    if (middle) block->content.holes[at] = middle == TERRANE_HOLE;
+    if (middle >= TERRANE_GROUND) block->content.holes[at] = middle == TERRANE_HOLE;
     terrane_share shares[TERRANE_MAX_SHARES];
     size_t count = block->content.holes[at] ? 0 : terrane_materials_at(client, x, y, shares);
     block->blended_samples += count > 1 && shares[1].weight > NOTABLE_SHARE;

@@ -35,7 +35,7 @@ static status send(call *self, terrane_dab dab) {
     if (dab.tool == TERRANE_RAISE)
         dab.metres *= strength; /* which is finer than a strength's thousandths */
     else
-        dab.strength = strength > 0 ? strength : 1e-9; /* 0 would be the default */
+        dab.weakness = 1 - strength;
     terrane_error error;
     return call_await_edit(self, terrane_brush(self->client, &dab, &error), &error);
 }

@@ -102,8 +102,18 @@ static status run_new(call *self, field_list *fields) {
     }
     TRY(prepare(self, class_name, name, 0, fields));
     terrane_error error;
-    return call_await_edit(
-        self, terrane_new_object(self->client, class_name, name, fields->items, fields->count, &error), &error);
+    terrane_request request = terrane_new_object(self->client, class_name, name, fields->items, fields->count, &error);
+    const terrane_result *result = NULL;
+    status outcome = call_await(self, request, &error, &result);
+    if (request && !result)
+        fault_write(&self->why, "%s; the edit was not confirmed, and may or may not have been saved", self->why.text);
+    if (outcome != STATUS_OK || !result) return outcome;
+    call_note_lines(self, result->text);
+    call_reply_count(self, "edit", result->edit);
+    terrane_id id = result->object;
+    if (!id) TRY(call_sync(self)); /* a break came in between */
+    call_reply_count(self, "id", id ? id : terrane_find_object(self->client, name));
+    return STATUS_OK;
 }
 
 static status with_fields(call *self, status (*run)(call *, field_list *)) {

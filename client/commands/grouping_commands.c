@@ -70,6 +70,7 @@ static status copy_tree(call *self, terrane_id id, const char *name, terrane_rel
         result = copy_tree(self, children.items[i], free_name, TERRANE_INTO, copy);
     }
     free(children.items);
+    if (result == STATUS_OK) call_reply_count(self, "id", copy); /* the outermost copy's comes last */
     return result;
 }
 

@@ -16,7 +16,7 @@ static bool send_newest(live_field *self, terrane_client *client, terrane_error 
 void live_field_finish(live_field *self, terrane_client *client) {
     if (!self->object) return;
     if (self->request) terrane_forget(client, self->request);
-    if (self->is_unsent && send_newest(self, client, &(terrane_error){{0}})) terrane_forget(client, self->request);
+    if (self->is_unsent && send_newest(self, client, &(terrane_error){0})) terrane_forget(client, self->request);
     terrane_end_stroke(client);
     *self = (live_field){0};
 }

@@ -26,7 +26,7 @@ typedef struct map_sheet {
 static float height_for_map(const terrane_client *client, double x, double y, double step) {
     double height;
     for (int level = MAX(ilogb(step), 0); level < TERRANE_LEVELS; level++) {
-        if (terrane_height(client, level, x, y, &height) != TERRANE_NOT_HERE_YET) return (float)height;
+        if (terrane_height(client, level, x, y, &height) >= TERRANE_GROUND) return (float)height;
     }
     return NAN;
 }

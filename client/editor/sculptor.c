@@ -85,7 +85,7 @@ static terrane_dab describe_dab(const sculptor *self, const workbench *bench) {
     terrane_dab dab = {sizeof dab,
                        .radius = kept->radius,
                        .hardness = kept->hardness,
-                       .strength = kept->strength,
+                       .weakness = 1 - kept->strength,
                        .layer = bench->brush_layer,
                        .tool = tools[self->used].brush,
                        .shape = self->shape.side && self->used != TOOL_RAMP ? self->shape.levels : NULL};
@@ -116,7 +116,7 @@ void sculptor_press(sculptor *self, workbench *bench, double time_s) {
 
 static void lay_ramp(sculptor *self) {
     self->dab.metres = self->start.z;
-    self->dab.strength = 1; /* it is laid once, so less would leave it uneven */
+    self->dab.weakness = 0; /* it is laid once, so any would leave it uneven */
     memcpy(self->dab.end, (double[]){self->cursor.x, self->cursor.y, self->cursor.z}, sizeof self->dab.end);
     if (same_vector(self->start, self->cursor))
         workbench_complain(self->bench, "a ramp needs two ends: hold the button, and drag from one to the other");

@@ -23,7 +23,7 @@ void sight_aim(sight *self, const terrane_pose *eye, ui_point size) {
 
 int sight_ground(const terrane_client *client, double x, double y, double *height) {
     for (int level = 0; level < TERRANE_LEVELS; level++) {
-        if (terrane_height(client, level, x, y, height) != TERRANE_NOT_HERE_YET) return level;
+        if (terrane_height(client, level, x, y, height) >= TERRANE_GROUND) return level;
     }
     return -1;
 }

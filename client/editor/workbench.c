@@ -36,7 +36,7 @@ const terrane_result *workbench_keep_asking(workbench *self, terrane_request *re
                                             terrane_request (*ask)(terrane_client *, terrane_error *)) {
     if (!*request && self->now_s >= *asked_s + interval_s) {
         *asked_s = self->now_s;
-        *request = ask(self->client, &(terrane_error){{0}});
+        *request = ask(self->client, NULL);
     }
     const terrane_result *result = *request ? terrane_take_result(self->client, *request) : NULL;
     if (result) *request = 0;
@@ -169,8 +169,10 @@ const char *workbench_label(const workbench *self, terrane_id id) {
 }
 
 size_t workbench_numbers(const workbench *self, terrane_id id, const char *field, double numbers[FIELD_MAX_NUMBERS]) {
-    if (!live_field_is_about(&self->live, id, field))
-        return terrane_get_numbers(self->client, id, field, numbers, FIELD_MAX_NUMBERS);
+    if (!live_field_is_about(&self->live, id, field)) {
+        size_t given = terrane_get_numbers(self->client, id, field, numbers, FIELD_MAX_NUMBERS);
+        return given < FIELD_MAX_NUMBERS ? given : FIELD_MAX_NUMBERS;
+    }
     const char *text = self->live.value;
     memset(numbers, 0, FIELD_MAX_NUMBERS * sizeof *numbers);
     size_t count = 0;
@@ -191,6 +193,6 @@ void workbench_drag_numbers(workbench *self, terrane_id id, const char *field, c
 int workbench_choice(const workbench *self, terrane_id id, const char *field) {
     terrane_value value = {.choice = -1};
     terrane_check_field(schema_class(workbench_class(self, id))->name, field,
-                        live_field_text(&self->live, self->client, id, field), &value, &(terrane_error){{0}});
+                        live_field_text(&self->live, self->client, id, field), &value, NULL);
     return value.choice;
 }

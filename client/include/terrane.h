@@ -20,8 +20,8 @@
  * Growth. A program that is built against this header runs with every later library of the same major version:
  * - A struct that starts with `size` may grow. Set that to its sizeof; zero in any other member means the default.
  * - A struct that the library hands out by a pointer to one may grow at its end.
- * - A struct in an array grows only into its `reserved` member, if it has one.
- * - All other structs are final, and so are the numbers of constants. Enums may gain values. */
+ * - Any other struct grows only into its `reserved` member, if it has one. Leave that zero, and do not read it.
+ * - The rest are final, and so are the numbers of constants. Enums may gain values. */
 #ifndef TERRANE_H
 #define TERRANE_H
 
@@ -66,11 +66,6 @@ TERRANE_API uint32_t terrane_version(void);
 
 typedef struct terrane_client terrane_client;
 
-/* Says what went wrong and how to mend it. Written only on failure. */
-typedef struct terrane_error {
-    char text[768];
-} terrane_error;
-
 /* What went wrong, for programs. Take one that you do not know for TERRANE_ERROR_OTHER. */
 typedef enum terrane_code {
     TERRANE_OK,
@@ -79,10 +74,18 @@ typedef enum terrane_code {
     TERRANE_ERROR_NOT_FOUND,
     TERRANE_ERROR_LIMIT, /* too large, or too much at once; then it may be tried again later */
     TERRANE_ERROR_DENIED,
-    TERRANE_ERROR_STORAGE, /* the server's disk is full, failing or damaged */
+    TERRANE_ERROR_STORAGE, /* a disk is full, failing or damaged: the server's, or in terrane_connect this one */
     TERRANE_ERROR_NETWORK,
-    TERRANE_ERROR_PROTOCOL /* the two sides do not understand each other */
+    TERRANE_ERROR_PROTOCOL, /* the two sides do not understand each other */
+    TERRANE_ERROR_NOT_READY /* the client is still connecting, or busy with the last such call; poll, and try again */
 } terrane_code;
+
+/* Written only on failure, and then all of it. */
+typedef struct terrane_error {
+    char text[768];    /* for people: what went wrong and how to mend it. The wording may change */
+    terrane_code code; /* never TERRANE_OK. A request to a closed client gets TERRANE_ERROR_NETWORK */
+    uint64_t reserved[7];
+} terrane_error;
 
 /* Stops a build whose options, such as -fshort-enums, would lay the structs out in another way. */
 typedef char terrane_enums_must_be_32_bits[sizeof(terrane_code) == 4 ? 1 : -1];
@@ -92,7 +95,7 @@ typedef char terrane_enums_must_be_32_bits[sizeof(terrane_code) == 4 ? 1 : -1];
 typedef struct terrane_connect_desc {
     size_t size;
     const char *address;  /* HOST:PORT; NULL for 127.0.0.1:28512 */
-    const char *identity; /* the name of a key in the user's configuration folder, made on first use */
+    const char *identity; /* the name of a key in the configuration folder, made on first use */
     const char *name;     /* what others see; it stays that key's on the server. NULL for the one that it last had */
 
     /* For pages and textures: 256 MiB, and at least 4. A view that needs more gets coarser. Only holds can exceed it.
@@ -111,12 +114,19 @@ typedef struct terrane_connect_desc {
     const char *invitation;
 
     /* The 64 digits of the key that the server must have. Without this or an invitation, the first key that is met at
-     * an address is remembered in the user's configuration folder, and another is refused. */
+     * an address is remembered in the configuration folder, and another is refused. */
     const char *server_key;
 
     /* For the mission's objects: 1 GiB, which any world fits, and at least 4 MiB. A world that could need more closes
      * the client. Allow 400 bytes for each object and field, and eight times their text. */
     size_t object_memory_bytes;
+
+    /* Where keys and known servers are kept; made if it is missing. NULL for terrane/ in the user's configuration
+     * folder, which Terrane's own programs use. */
+    const char *config_folder;
+
+    /* How long to wait for a server's first answer: 4 s. It may be infinite. */
+    double connect_seconds;
 } terrane_connect_desc;
 
 #define TERRANE_INVITATION_PREFIX "terrane1-"
@@ -222,7 +232,8 @@ typedef struct terrane_hold terrane_hold;
 TERRANE_API terrane_hold *terrane_hold_area(terrane_client *client, int level, double x0, double y0, double x1,
                                             double y1, terrane_error *error);
 
-/* The same, with splat and colour pages beside the heights. */
+/* The same, with splat and colour pages beside the heights, and two samples more on each side: all that
+ * terrane_materials_on_level needs within the rectangle and on its edges. */
 TERRANE_API terrane_hold *terrane_hold_surface(terrane_client *client, int level, double x0, double y0, double x1,
                                                double y1, terrane_error *error);
 
@@ -258,7 +269,13 @@ TERRANE_API int terrane_tile_level(const terrane_client *client, int32_t x, int3
 TERRANE_API bool terrane_read_tile(const terrane_client *client, int level, int32_t x, int32_t y, float *heights,
                                    uint8_t *holes);
 
-typedef enum terrane_ground { TERRANE_NOT_HERE_YET, TERRANE_GROUND, TERRANE_HOLE } terrane_ground;
+/* A height is written only for TERRANE_GROUND and above. */
+typedef enum terrane_ground {
+    TERRANE_GROUND_INVALID = -1, /* no such level, or no place in the world, such as NaN; waiting will not help */
+    TERRANE_NOT_HERE_YET,
+    TERRANE_GROUND,
+    TERRANE_HOLE
+} terrane_ground;
 
 /* The height on the triangles of one level, whose cells split from south-west to north-east. It is also written for a
  * hole, as if there were none. */
@@ -353,12 +370,18 @@ TERRANE_API const terrane_mesh *terrane_collider_find(const terrane_collider *co
 
 /* ---- Mission objects ---- */
 
+/* Start the names of a game's own classes and fields with this, in any letter case: Game_Gun, game_speed. No version of
+ * Terrane will give such a name a meaning, or take it for a misspelling. Other unknown names are kept too, but an edit
+ * is refused if they resemble one of Terrane's, and a later version may come to use them. */
+#define TERRANE_GAME_PREFIX "game_"
+
 typedef uint32_t terrane_id; /* 0 is none */
 
 typedef struct terrane_object {
     terrane_id id, parent;
     const char *class_name, *name;
     bool active; /* false inside any object but one of Terrane's groups */
+    uint64_t reserved[4];
 } terrane_object;
 
 /* By name in any letter case, by "#ID", or as "Ground", "Level" or "Sun". */
@@ -385,7 +408,7 @@ typedef enum terrane_field_kind {
     TERRANE_FIELD_INVALID,
     TERRANE_FIELD_VALUE,
     TERRANE_FIELD_PATH,  /* setting it takes an upload */
-    TERRANE_FIELD_UNUSED /* one of Terrane's classes would keep it, to no effect */
+    TERRANE_FIELD_UNUSED /* one of Terrane's classes would keep it, to no effect; never with TERRANE_GAME_PREFIX */
 } terrane_field_kind;
 
 typedef struct terrane_value {
@@ -397,8 +420,9 @@ typedef struct terrane_value {
 TERRANE_API terrane_field_kind terrane_check_field(const char *class_name, const char *field, const char *value,
                                                    terrane_value *parsed, terrane_error *error);
 
-/* Reads a numeric field of one of Terrane's classes, always within its stated range. Numbers that it does not have are
- * 0. Returns how many it has. */
+/* Reads a field as numbers. One that Terrane knows is always within its stated range, and has none unless it is
+ * numeric. Any other has none unless it is all finite numbers, with blanks or commas between them. Writes `count`
+ * numbers, with 0 for those that it does not have. Returns how many it has, which may be more. */
 TERRANE_API size_t terrane_get_numbers(const terrane_client *client, terrane_id id, const char *field, double *numbers,
                                        size_t count);
 
@@ -480,6 +504,12 @@ typedef struct terrane_material {
      * name the stamp's fields for terrane_find_texture. */
     int cell;
     const char *library_field, *blend_mask_field, *detail_field;
+
+    /* How it looks from afar, in sRGB from 0 to 1: the mean of its picture or of its generated texture, times its
+     * `color`. Needs no textures streamed. An AutoMaterial has its flat side's. A library's cell has only that of the
+     * texture that stands in for it; average the cell itself for its true colour. */
+    double mean_color[3];
+    uint64_t reserved[7];
 } terrane_material;
 
 TERRANE_API terrane_material terrane_get_material(const terrane_client *client, uint8_t id);
@@ -616,7 +646,7 @@ typedef enum terrane_tool {
     TERRANE_ERASE, /* takes all of the layer's brushwork away */
     TERRANE_PAINT,
     TERRANE_TINT,
-    TERRANE_CUT_HOLE, /* the cells whose centre it reaches, at any strength and hardness */
+    TERRANE_CUT_HOLE, /* the cells whose centre it reaches, at any weakness and hardness */
     TERRANE_FILL_HOLE
 } terrane_tool;
 
@@ -629,7 +659,7 @@ typedef struct terrane_dab {
     double hardness;  /* 0 to 1: the share of the radius that acts fully */
     terrane_id layer; /* 0 for the top brush layer */
     terrane_tool tool;
-    double strength;  /* up to 1, which is also the default */
+    double weakness;  /* 1 less the strength: 0 acts fully, and 1 not at all */
     double end[3];    /* TERRANE_RAMP */
     uint8_t material; /* TERRANE_PAINT: an id, or 0 for back to automatic */
     double color[3];  /* TERRANE_TINT: sRGB from 0 to 1 */
@@ -811,7 +841,7 @@ typedef struct terrane_counter {
 
 typedef struct terrane_result {
     bool ok;
-    terrane_code code;
+    terrane_code code; /* the same as the error's */
     terrane_error error;
     uint64_t edit;     /* its number in the world's log */
     terrane_id object; /* the first that the edit made; 0 for none, and perhaps if a break came in between */
@@ -830,7 +860,7 @@ typedef struct terrane_result {
 
 /* NULL while the request is under way. Each result can be taken once, and is valid until the next one is. A request
  * outlasts a break, and an edit then applies once; only an upload may fail. When the client closes, all open ones do.
- */
+ * Request 0, and one that is unknown, taken or forgotten, gives a failed result with TERRANE_ERROR_NOT_FOUND. */
 TERRANE_API const terrane_result *terrane_take_result(terrane_client *client, terrane_request request);
 
 /* For a result that is no longer wanted. The request itself goes on. */

@@ -44,11 +44,11 @@ ground_survey ground_survey_under(const solid *self, const surroundings *around)
         for (int32_t x = range.x0; x <= range.x1; x++) {
             vector sample;
             terrane_ground kind = read_sample(around, x, y, &sample);
-            survey.is_here &= kind != TERRANE_NOT_HERE_YET;
+            survey.is_here &= kind >= TERRANE_GROUND;
             survey.has_hole |= kind == TERRANE_HOLE;
             survey.highest = MAX(survey.highest, sample.z);
-            survey.signature =
-                survey.signature * 0x100000001b3u + scramble((uint32_t)round_to_int32(sample.z * 1000) * 4 + kind);
+            survey.signature = survey.signature * 0x100000001b3u +
+                               scramble((uint32_t)round_to_int32(sample.z * 1000) * 4 + (uint32_t)kind);
         }
     }
     return survey;

@@ -82,7 +82,7 @@ bool surroundings_end_round(surroundings *self) {
 ground_sample surroundings_ground(const surroundings *self, double x, double y) {
     double height = 0, normal[3] = {0, 0, 1};
     terrane_ground kind = terrane_probe_surface(self->probe, within_world(x), within_world(y), &height, normal);
-    return (ground_sample){kind, height, vector_from(normal)};
+    return (ground_sample){kind == TERRANE_GROUND_INVALID ? TERRANE_NOT_HERE_YET : kind, height, vector_from(normal)};
 }
 
 vector surroundings_drag(vector velocity) {

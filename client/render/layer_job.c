@@ -153,7 +153,7 @@ static void destroy_scratch(void *scratch) {
 material_kind layer_job_kind_of(const terrane_client *client, terrane_id material) {
     const char *generator = terrane_get_field(client, material, "generator", NULL);
     terrane_value value = {.choice = -1};
-    if (generator) terrane_check_field("TerrainMaterial", "generator", generator, &value, &(terrane_error){{0}});
+    if (generator) terrane_check_field("TerrainMaterial", "generator", generator, &value, NULL);
     return value.choice >= 0 && value.choice < MATERIAL_KIND_COUNT ? (material_kind)value.choice : MATERIAL_GRASS;
 }
 

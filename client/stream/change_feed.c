@@ -128,7 +128,8 @@ static void note_what_is_here(terrane_feed *self, const terrane_client *client) 
 
 terrane_feed *terrane_feed_create(terrane_client *client, unsigned subjects, terrane_error *error) {
     if (!subjects || subjects > ALL_SUBJECTS) {
-        client_refuse(error, "a feed needs one or more of the TERRANE_FEED_ bits that this libterrane knows");
+        client_refuse(error, TERRANE_ERROR_INVALID,
+                      "a feed needs one or more of the TERRANE_FEED_ bits that this libterrane knows");
         return NULL;
     }
     terrane_feed *self = memory_alloc(1, sizeof *self);

@@ -7,8 +7,9 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-bool client_refuse(terrane_error *error, const char *format, ...) {
+bool client_refuse(terrane_error *error, terrane_code code, const char *format, ...) {
     if (!error) return false;
+    *error = (terrane_error){.code = code};
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(error->text, sizeof error->text, format, arguments);

@@ -63,7 +63,7 @@ void client_flush(terrane_client *self);
 bool client_world_has(const terrane_client *self, page_kind kind);
 
 /* Fills `error`, if there is one, and returns false. */
-bool client_refuse(terrane_error *error, const char *format, ...) PRINTF_LIKE(2);
+bool client_refuse(terrane_error *error, terrane_code code, const char *format, ...) PRINTF_LIKE(3);
 
 terrane_code client_code_of(uint64_t wire_status);
 

@@ -82,11 +82,13 @@ static void run_job(job *work, void *scratch) {
 
 static bool check_desc(const terrane_collider_desc *desc, terrane_error *error) {
     if (!(desc->max_error >= 0 && isfinite(desc->max_error)))
-        return client_refuse(error, "a mesh's greatest error must be a number of metres, 0 or more");
+        return client_refuse(error, TERRANE_ERROR_INVALID,
+                             "a mesh's greatest error must be a number of metres, 0 or more");
     if (desc->side != TERRANE_PAGE_SIDE && desc->side != TERRANE_TILE_SIDE)
-        return client_refuse(error, "a mesh's side must be %d or %d m", TERRANE_PAGE_SIDE, TERRANE_TILE_SIDE);
+        return client_refuse(error, TERRANE_ERROR_INVALID, "a mesh's side must be %d or %d m", TERRANE_PAGE_SIDE,
+                             TERRANE_TILE_SIDE);
     if (desc->thread_count < 1 || desc->thread_count > MAX_THREADS)
-        return client_refuse(error, "a collider has at most %d threads", MAX_THREADS);
+        return client_refuse(error, TERRANE_ERROR_INVALID, "a collider has at most %d threads", MAX_THREADS);
     return true;
 }
 
@@ -179,7 +181,8 @@ static void span_pieces(double low, double high, int side, int32_t *first, int32
 bool terrane_collider_cover(terrane_collider *collider, double x0, double y0, double x1, double y1,
                             terrane_error *error) {
     if (!page_place_is_in_world(x0, y0) || !page_place_is_in_world(x1, y1) || x0 > x1 || y0 > y1) {
-        return client_refuse(error, "expected a rectangle from south-west to north-east, within %d m of the origin",
+        return client_refuse(error, TERRANE_ERROR_INVALID,
+                             "expected a rectangle from south-west to north-east, within %d m of the origin",
                              WORLD_EXTENT_M);
     }
     const int side = collider->desc.side;

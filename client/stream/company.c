@@ -125,7 +125,7 @@ terrane_request terrane_who(terrane_client *client, terrane_error *error) {
 
 terrane_request terrane_say(terrane_client *client, const char *text, terrane_error *error) {
     if (!text || !*text || strlen(text) > CHAT_MAX_BYTES || !text_is_utf8(bytes_of_text(text)))
-        return client_refuse(error, "say 1 to %d bytes of UTF-8", CHAT_MAX_BYTES);
+        return client_refuse(error, TERRANE_ERROR_INVALID, "say 1 to %d bytes of UTF-8", CHAT_MAX_BYTES);
     return requests_send(client, (message){.type = MESSAGE_SAY, .text = text}, error);
 }
 

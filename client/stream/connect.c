@@ -8,6 +8,7 @@
 #include "net/udp_transport.h"
 #include "stream/arguments.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -35,16 +36,18 @@ static status describe_server(const terrane_connect_desc *desc, uplink_desc *out
     TRY(udp_address_spell_out(desc->address ? desc->address : given.address, &out->address, why));
     TRY(udp_address_parse(out->address.text, found, why));
     out->is_on_loopback = udp_address_is_loopback(found);
-    return known_server_load(out->address.text, has_key || out->is_invited ? &pinned : NULL, &out->expected, why);
+    return known_server_load(desc->config_folder, out->address.text, has_key || out->is_invited ? &pinned : NULL,
+                             &out->expected, why);
 }
 
 static bool check_budget(const char *what, uint64_t given_bytes, size_t least_bytes, terrane_error *error) {
     if (!given_bytes || given_bytes >= least_bytes) return true;
-    return client_refuse(error, "%s must be at least %zu MiB", what, least_bytes / MIB);
+    return client_refuse(error, TERRANE_ERROR_INVALID, "%s must be at least %zu MiB", what, least_bytes / MIB);
 }
 
 static bool check_desc(const terrane_connect_desc *desc, terrane_error *error) {
     return arguments_check_text("a name", desc->name, PERSON_NAME_MAX_BYTES, error) &&
+           arguments_check_range("time to connect", desc->connect_seconds, 0, INFINITY, error) &&
            check_budget("the memory budget", desc->memory_bytes, CLIENT_MIN_MEMORY_BYTES, error) &&
            check_budget("the memory for objects", desc->object_memory_bytes, CLIENT_MIN_MEMORY_BYTES, error) &&
            check_budget("the disk cache", desc->disk_cache_bytes, DISK_CACHE_MIN_BYTES, error);
@@ -52,9 +55,10 @@ static bool check_desc(const terrane_connect_desc *desc, terrane_error *error) {
 
 static status describe_uplink(const terrane_connect_desc *desc, uplink_desc *out, fault *why) {
     out->reconnect_s = desc->reconnect_seconds == 0 ? RECONNECT_TIMEOUT_S : desc->reconnect_seconds;
+    out->connect_s = desc->connect_seconds;
     udp_address address;
     TRY(describe_server(desc, out, &address, why));
-    TRY(identity_load_person(desc->identity, &out->key, why));
+    TRY(identity_load_person_in(desc->config_folder, desc->identity, &out->key, why));
     identity_random_bytes(&out->client_id, sizeof out->client_id);
     snprintf(out->name, sizeof out->name, "%s", arguments_text(desc->name));
     return udp_transport_connect(&address, &out->network, why);
@@ -75,11 +79,13 @@ static char *find_disk_cache(const terrane_connect_desc *desc, fault *trouble) {
 terrane_client *terrane_connect(const terrane_connect_desc *desc, terrane_error *error) {
     terrane_connect_desc known;
     if (!arguments_read_sized(desc, &known, sizeof known, error) || !check_desc(&known, error)) return NULL;
+    if (!*arguments_text(known.config_folder)) known.config_folder = NULL;
     uplink_desc link = {0};
     fault why, disk_trouble = {""};
-    if (describe_uplink(&known, &link, &why) != STATUS_OK) {
+    status described = describe_uplink(&known, &link, &why);
+    if (described != STATUS_OK) {
         known_server_free(&link.expected);
-        client_refuse(error, "%s", why.text);
+        client_refuse(error, client_code_of(described), "%s", why.text);
         return NULL;
     }
     char *disk_path = find_disk_cache(&known, &disk_trouble);
@@ -91,7 +97,7 @@ terrane_client *terrane_connect(const terrane_connect_desc *desc, terrane_error 
         self->disk_trouble = disk_trouble;
         self->network_thread = thread_start(run_network, self);
     } else {
-        client_refuse(error, "too many files are open");
+        client_refuse(error, TERRANE_ERROR_LIMIT, "too many files are open");
     }
     free(disk_path);
     return self;

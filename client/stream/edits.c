@@ -23,14 +23,14 @@ static bool check_dab(const terrane_dab *dab, terrane_error *error) {
                                           BRUSH_MAX_RADIUS_MM / 1e3, error) &&
                     arguments_check_range("brush's height", dab->metres, -most_m, most_m, error) &&
                     arguments_check_range("brush's hardness", dab->hardness, 0, 1, error) &&
-                    arguments_check_range("brush's strength", dab->strength, 0, 1, error) &&
+                    arguments_check_range("brush's weakness", dab->weakness, 0, 1, error) &&
                     arguments_check_range("shape's side", dab->shape_side, dab->shape != NULL,
                                           dab->shape ? BRUSH_SHAPE_MAX_SIDE : 0, error);
     for (int i = 0; i < 3; i++)
         is_valid = is_valid && arguments_check_range("brush's colour", dab->color[i], 0, 1, error);
     if (!is_valid || !is_ramp) return is_valid;
     if (hypot(dab->end[0] - dab->x, dab->end[1] - dab->y) < 0.01)
-        return client_refuse(error, "a ramp needs two different places");
+        return client_refuse(error, TERRANE_ERROR_INVALID, "a ramp needs two different places");
     return arguments_check_range("ramp's run to the east", dab->end[0] - dab->x, -span_m, span_m, error) &&
            arguments_check_range("ramp's run to the north", dab->end[1] - dab->y, -span_m, span_m, error) &&
            arguments_check_range("ramp's height at its end", dab->end[2], -most_m, most_m, error);
@@ -45,7 +45,7 @@ terrane_request terrane_brush(terrane_client *client, const terrane_dab *dab, te
                       round_to_int32(known.radius * 1000),
                       round_to_int32(known.metres * 1000),
                       round_to_int32(known.hardness * BRUSH_FULL),
-                      known.strength > 0 ? BRUSH_FULL - round_to_int32(known.strength * BRUSH_FULL) : 0,
+                      round_to_int32(known.weakness * BRUSH_FULL),
                       .material = known.material,
                       .shape_side = known.shape_side,
                       .shape = known.shape};
@@ -99,7 +99,8 @@ static bool write_fields(const terrane_field *fields, size_t count, buffer *out,
         field_state_write(out, &state);
     }
     if (out->size && out->size <= SET_MAX_BYTES) return true;
-    return client_refuse(error, "one edit sets at least one field, and at most %zu bytes of them", SET_MAX_BYTES);
+    return client_refuse(error, out->size ? TERRANE_ERROR_LIMIT : TERRANE_ERROR_INVALID,
+                         "one edit sets at least one field, and at most %zu bytes of them", SET_MAX_BYTES);
 }
 
 /* Appends the fields to `payload`, sends it, and frees it. */
@@ -133,7 +134,8 @@ terrane_request terrane_delete_object(terrane_client *client, terrane_id id, ter
 
 terrane_request terrane_move_object(terrane_client *client, terrane_id id, terrane_relation relation, terrane_id other,
                                     terrane_error *error) {
-    if ((unsigned)relation > TERRANE_INTO) return client_refuse(error, "an object moves before, after or into another");
+    if ((unsigned)relation > TERRANE_INTO)
+        return client_refuse(error, TERRANE_ERROR_INVALID, "an object moves before, after or into another");
     return requests_send(
         client, (message){.type = MESSAGE_MOVE, .object_id = id, .variant = relation, .other_id = other}, error);
 }

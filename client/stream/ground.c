@@ -3,6 +3,7 @@
 
 #include "base/bounds.h"
 #include "base/memory.h"
+#include "base/numbers.h"
 #include "stream/arguments.h"
 
 _Static_assert(TERRANE_PAGE_SIDE == PAGE_SIDE && TERRANE_LEVELS == PAGE_LEVELS &&
@@ -10,6 +11,7 @@ _Static_assert(TERRANE_PAGE_SIDE == PAGE_SIDE && TERRANE_LEVELS == PAGE_LEVELS &
                "terrane.h repeats these");
 
 enum { TILE_PAGE_LEVEL = 2 }; /* at which a tile is one page */
+enum { SURFACE_MARGIN = 2 };  /* samples around a place, from which its slope is taken */
 
 struct terrane_hold {
     list_node of_client;
@@ -33,20 +35,26 @@ static void add_level(terrane_client *client, terrane_hold *hold, size_t kind_co
 
 static bool check_ground(area ground, terrane_error *error) {
     if (!page_place_is_in_world(ground.x0, ground.y0) || !page_place_is_in_world(ground.x1, ground.y1))
-        return client_refuse(error, "that is outside the world, which spans %d m each way from the origin",
-                             WORLD_EXTENT_M);
+        return client_refuse(error, TERRANE_ERROR_INVALID,
+                             "that is outside the world, which spans %d m each way from the origin", WORLD_EXTENT_M);
     if (ground.x0 <= ground.x1 && ground.y0 <= ground.y1) return true;
-    return client_refuse(error, "expected a rectangle from south-west to north-east");
+    return client_refuse(error, TERRANE_ERROR_INVALID, "expected a rectangle from south-west to north-east");
+}
+
+static area widen_in_world(area ground, double metres) {
+    return (area){MAX(ground.x0 - metres, -WORLD_EXTENT_M), MAX(ground.y0 - metres, -WORLD_EXTENT_M),
+                  MIN(ground.x1 + metres, WORLD_EXTENT_M), MIN(ground.y1 + metres, WORLD_EXTENT_M)};
 }
 
 static terrane_hold *hold_pages(terrane_client *client, size_t kind_count, int finest, int coarsest, area ground,
                                 terrane_error *error) {
     if (!arguments_check_range("level", finest, 0, PAGE_LEVELS - 1, error) || !check_ground(ground, error)) return NULL;
+    if (kind_count > 1) ground = widen_in_world(ground, SURFACE_MARGIN * page_spacing_m(finest));
     size_t count = 0;
     for (int level = coarsest; level >= finest; level--)
         count += rect_count(pages_spanning(level, ground)) * kind_count;
     if (client->held_pages + count > CLIENT_MAX_HELD_PAGES) {
-        client_refuse(error, "at most %d pages can be held at once", CLIENT_MAX_HELD_PAGES);
+        client_refuse(error, TERRANE_ERROR_LIMIT, "at most %d pages can be held at once", CLIENT_MAX_HELD_PAGES);
         return NULL;
     }
     terrane_hold *hold = memory_alloc(1, sizeof *hold + count * sizeof *hold->entries);

@@ -1,7 +1,12 @@
 /* The part of terrane.h that reads mission objects. */
 #include "stream/client.h"
 
+#include "base/text.h"
+#include "mission/object_check.h"
 #include "stream/arguments.h"
+
+#include <math.h>
+#include <string.h>
 
 static const object *get(const terrane_client *client, terrane_id id) {
     return client->objects ? mission_get(client->objects, id) : NULL;
@@ -23,7 +28,7 @@ terrane_id terrane_next_object(const terrane_client *client, terrane_id after) {
 terrane_object terrane_get_object(const terrane_client *client, terrane_id id) {
     const object *found = get(client, id);
     if (!found) return (terrane_object){0};
-    return (terrane_object){id, found->parent->id, found->class_name, found->name, object_is_active(found)};
+    return (terrane_object){id, found->parent->id, found->class_name, found->name, .active = object_is_active(found)};
 }
 
 const char *terrane_get_field(const terrane_client *client, terrane_id id, const char *field, terrane_error *error) {
@@ -31,13 +36,14 @@ const char *terrane_get_field(const terrane_client *client, terrane_id id, const
     const object *found = get(client, id);
     const char *text = found ? object_text(found, field) : NULL;
     if (text) return text;
-    const char *suggestion = found ? schema_suggest_field(found->kind, field) : NULL;
+    const char *suggestion = found && !object_check_is_games(field) ? schema_suggest_field(found->kind, field) : NULL;
     if (!found)
-        client_refuse(error, "there is no object #%u", id);
+        client_refuse(error, TERRANE_ERROR_NOT_FOUND, "there is no object #%u", id);
     else if (!suggestion)
-        client_refuse(error, "%s has no field %s", object_get_label(found).text, field);
+        client_refuse(error, TERRANE_ERROR_NOT_FOUND, "%s has no field %s", object_get_label(found).text, field);
     else
-        client_refuse(error, "%s has no field %s; did you mean %s?", object_get_label(found).text, field, suggestion);
+        client_refuse(error, TERRANE_ERROR_NOT_FOUND, "%s has no field %s; did you mean %s?",
+                      object_get_label(found).text, field, suggestion);
     return NULL;
 }
 
@@ -79,20 +85,40 @@ terrane_field_kind terrane_check_field(const char *class_name, const char *field
     field_value read = {.choice = -1};
     fault why;
     if (known && *arguments_text(value) && field_value_parse(known, value, &read, &why) != STATUS_OK) {
-        client_refuse(error, "%s %s", known->name, why.text);
+        client_refuse(error, TERRANE_ERROR_INVALID, "%s %s", known->name, why.text);
         return TERRANE_FIELD_INVALID;
     }
     if (parsed)
         *parsed = (terrane_value){{read.numbers[0], read.numbers[1], read.numbers[2], read.numbers[3]}, read.choice};
-    if (!known) return kind == CLASS_FOREIGN ? TERRANE_FIELD_VALUE : TERRANE_FIELD_UNUSED;
+    if (!known)
+        return kind == CLASS_FOREIGN || object_check_is_games(arguments_text(field)) ? TERRANE_FIELD_VALUE
+                                                                                     : TERRANE_FIELD_UNUSED;
     return known->type == FIELD_PATH ? TERRANE_FIELD_PATH : TERRANE_FIELD_VALUE;
+}
+
+/* 0 unless all of the text is numbers. */
+static size_t scan_numbers(const char *text, double *numbers, size_t count) {
+    static const char separators[] = " \t\r\n,";
+    size_t found = 0;
+    for (double number; *(text += strspn(text, separators)); found++) {
+        if (!text_scan_number(&text, &number) || !isfinite(number) || (*text && !strchr(separators, *text))) return 0;
+        if (found < count) numbers[found] = number;
+    }
+    return found;
 }
 
 size_t terrane_get_numbers(const terrane_client *client, terrane_id id, const char *field, double *numbers,
                            size_t count) {
     const object *found = get(client, id);
-    field_value value =
-        found && schema_find_field(found->kind, arguments_text(field)) ? object_value(found, field) : (field_value){0};
-    for (size_t i = 0; i < count; i++) numbers[i] = i < value.count ? value.numbers[i] : 0;
-    return value.count;
+    field = arguments_text(field);
+    size_t given = 0;
+    if (found && schema_find_field(found->kind, field)) {
+        field_value value = object_value(found, field);
+        given = value.count;
+        for (size_t i = 0; i < count && i < given; i++) numbers[i] = value.numbers[i];
+    } else if (found) {
+        given = scan_numbers(arguments_text(object_text(found, field)), numbers, count);
+    }
+    for (size_t i = given; i < count; i++) numbers[i] = 0;
+    return given;
 }

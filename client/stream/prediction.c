@@ -16,6 +16,7 @@ typedef struct pending_dab {
     brush_dab dab;
     enum { DAB_SENT, DAB_CONFIRMED, DAB_REFUSED } state;
     uint64_t answered_ms;
+    bool is_in_doubt; /* it is older than this connection, whose pages may include it without saying so */
     uint8_t shape[];
 } pending_dab;
 
@@ -158,12 +159,23 @@ static predicted_page *open_page(terrane_client *client, page_key key, const pag
     return page;
 }
 
+/* Laying a dab in doubt over a new page could show it twice, and leaving it out could take it away for a moment. So the
+ * page that shows it stays as it is, until the server's names the dab or a sync has ended it. */
+static void keep_page(prediction *self, page_key key, const pending_dab *pending) {
+    predicted_page *page = map_get(&self->pages, page_key_id(key));
+    if (page && page->applied_request >= pending->request) page->round = self->round;
+}
+
 static void apply_to_page(terrane_client *client, const pending_dab *pending, const brush_dab *dab, page_key key,
                           rect part, brush_ground *around) {
     const page_entry *base = page_table_find(&client->pages, key);
     if (base && !base->samples) base = NULL;
     if (!base && (key.kind == PAGE_HEIGHT || !terrane_find_page(client, key.level, key.x, key.y))) return;
     if (base && base->last_request >= pending->request && pending->state != DAB_REFUSED) return;
+    if (pending->is_in_doubt) {
+        keep_page(&client->ahead, key, pending);
+        return;
+    }
     predicted_page *page = open_page(client, key, base);
     if (page->applied_request >= pending->request) return;
     page->applied_request = pending->request;
@@ -206,7 +218,6 @@ static void publish(terrane_client *client, predicted_page *page) {
     height_page_measure(heights, &page->shown.min_mm, &page->shown.max_mm);
 }
 
-/* After a break, pages no longer say what they include. */
 static void retire_dabs(terrane_client *client) {
     prediction *self = &client->ahead;
     bool needs_sync = false, has_broken = self->reconnections != client->info.reconnections;
@@ -216,7 +227,8 @@ static void retire_dabs(terrane_client *client) {
         uint64_t age_ms = client->now_ms - each->answered_ms;
         self->must_restart |= each->state == DAB_REFUSED;
         needs_sync |= each->state == DAB_CONFIRMED && !each->sync && age_ms >= SYNC_AFTER_MS;
-        if (has_broken || (each->state == DAB_REFUSED && age_ms >= FADE_MS)) drop(self, each);
+        each->is_in_doubt |= has_broken;
+        if (each->state == DAB_REFUSED && age_ms >= FADE_MS) drop(self, each);
     }
     if (needs_sync && !self->own_sync) terrane_forget(client, self->own_sync = terrane_sync(client, NULL));
 }

@@ -30,7 +30,7 @@ static bool read_seam(const terrane_client *client, int level, int32_t column, i
 }
 
 terrane_ground terrane_height(const terrane_client *client, int level, double x, double y, double *height) {
-    if (level < 0 || level >= PAGE_LEVELS || !page_place_is_in_world(x, y)) return TERRANE_NOT_HERE_YET;
+    if (level < 0 || level >= PAGE_LEVELS || !page_place_is_in_world(x, y)) return TERRANE_GROUND_INVALID;
     double per_metre = 1 / page_spacing_m(level), u, v, mm;
     int32_t column = cell_holding(x * per_metre, &u), row = cell_holding(y * per_metre, &v);
     const height_page *page = find_heights(client, level, column, row);

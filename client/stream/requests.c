@@ -36,10 +36,13 @@ void requests_free(terrane_client *self) {
 }
 
 static terrane_request open_one(terrane_client *self, message_type type, terrane_error *error) {
-    if (self->state == TERRANE_CLOSED) return client_refuse(error, "%s", self->break_reason.text);
-    if (self->state == TERRANE_CONNECTING) return client_refuse(error, "the client is still connecting");
+    if (self->state == TERRANE_CLOSED)
+        return client_refuse(error, TERRANE_ERROR_NETWORK, "%s", self->break_reason.text);
+    if (self->state == TERRANE_CONNECTING)
+        return client_refuse(error, TERRANE_ERROR_NOT_READY, "the client is still connecting");
     if (self->requests.count == CLIENT_MAX_REQUESTS) {
-        return client_refuse(error, "%d requests are open; take their results first", CLIENT_MAX_REQUESTS);
+        return client_refuse(error, TERRANE_ERROR_LIMIT, "%d requests are open; take their results first",
+                             CLIENT_MAX_REQUESTS);
     }
     open_request *opened = memory_alloc(1, sizeof *opened);
     opened->type = type;
@@ -76,8 +79,8 @@ terrane_request terrane_snapshot(terrane_client *client, terrane_error *error) {
 }
 
 terrane_request terrane_fetch(terrane_client *client, const terrane_asset *asset, uint64_t part, terrane_error *error) {
-    if (!asset) return client_refuse(error, "there is no asset to fetch");
-    if (part > INT64_MAX) return client_refuse(error, "no asset has that many parts");
+    if (!asset) return client_refuse(error, TERRANE_ERROR_INVALID, "there is no asset to fetch");
+    if (part > INT64_MAX) return client_refuse(error, TERRANE_ERROR_INVALID, "no asset has that many parts");
     return requests_send(
         client, (message){.type = MESSAGE_FETCH, .variant = part, .payload = {asset->bytes, sizeof asset->bytes}},
         error);
@@ -85,7 +88,7 @@ terrane_request terrane_fetch(terrane_client *client, const terrane_asset *asset
 
 terrane_request terrane_verify(terrane_client *client, terrane_error *error) {
     if (client->running_verify && client->state != TERRANE_CLOSED) {
-        return client_refuse(error, "a verification is under way already");
+        return client_refuse(error, TERRANE_ERROR_NOT_READY, "a verification is under way already");
     }
     client->running_verify = client->outgoing.verify_request = open_one(client, MESSAGE_CHECK, error);
     client_flush(client);
@@ -138,7 +141,7 @@ void requests_take_answer(terrane_client *self, const message *answer) {
         request->rows = company_read_people(answer->payload, &request->result);
     if (request->type == MESSAGE_HISTORY) request->rows = company_read_steps(answer->payload, &request->result);
     if (!request->result.ok)
-        client_refuse(&request->result.error, "%s", answer->text);
+        client_refuse(&request->result.error, request->result.code, "%s", answer->text);
     else if (*answer->text)
         read_counters(request, answer->text);
 }
@@ -148,13 +151,19 @@ const terrane_result *requests_peek(terrane_client *self, terrane_request reques
     if (!found || (!found->done && self->state != TERRANE_CLOSED)) return NULL;
     if (found->done) return &found->result;
     found->result.code = TERRANE_ERROR_NETWORK;
-    client_refuse(&found->result.error, "%s%s", self->break_reason.text,
+    client_refuse(&found->result.error, found->result.code, "%s%s", self->break_reason.text,
                   message_is_edit(found->type) ? "; the edit was not confirmed, and may or may not have been saved"
                                                : "");
     return &found->result;
 }
 
 const terrane_result *terrane_take_result(terrane_client *client, terrane_request request) {
+    static const terrane_result unknown = {
+        .code = TERRANE_ERROR_NOT_FOUND,
+        .error = {"there is no such request: it was not sent, or its result was taken or forgotten",
+                  .code = TERRANE_ERROR_NOT_FOUND},
+        .text = ""};
+    if (!request || !map_get(&client->requests, request)) return &unknown;
     const terrane_result *result = requests_peek(client, request);
     if (!result) return NULL;
     free_request(client->taken);

@@ -17,8 +17,8 @@ _Static_assert((int)TERRANE_FORGET == (int)SANCTION_FORGET && TERRANE_FORGET + 1
 static bool read_role(const char *word, role lowest, uint64_t *out, terrane_error *error) {
     int place = text_find_choice(role_names + lowest, arguments_text(word));
     *out = (uint64_t)lowest + (uint64_t)place;
-    return place >= 0 || client_refuse(error, "the role is \"%.80s\"; expected viewer, editor%s", arguments_text(word),
-                                       lowest == ROLE_NONE ? ", admin or guest" : " or admin");
+    return place >= 0 || client_refuse(error, TERRANE_ERROR_INVALID, "the role is \"%.80s\"; expected viewer, editor%s",
+                                       arguments_text(word), lowest == ROLE_NONE ? ", admin or guest" : " or admin");
 }
 
 static bool check_user(const char *user, terrane_error *error) {
@@ -36,7 +36,7 @@ terrane_request terrane_invite(terrane_client *client, const char *role_word, do
     address_name given;
     fault why;
     if (asked.variant && udp_address_spell_out(address, &given, &why) != STATUS_OK)
-        return client_refuse(error, "%s", why.text);
+        return client_refuse(error, TERRANE_ERROR_INVALID, "%s", why.text);
     asked.text = asked.variant ? given.text : client->is_on_loopback ? "" : client->info.address;
     return requests_send(client, asked, error);
 }
@@ -45,10 +45,11 @@ bool terrane_read_invitation(const char *token, terrane_invitation *out, terrane
     invitation read;
     address_name address;
     fault why;
-    if (out->size < sizeof *out) return client_refuse(error, "set the invitation's size to its sizeof");
+    if (out->size < sizeof *out)
+        return client_refuse(error, TERRANE_ERROR_INVALID, "set the invitation's size to its sizeof");
     if (invitation_read_token(arguments_text(token), &read, &why) != STATUS_OK ||
         udp_address_spell_out(read.address, &address, &why) != STATUS_OK)
-        return client_refuse(error, "%s", why.text);
+        return client_refuse(error, TERRANE_ERROR_INVALID, "%s", why.text);
     snprintf(out->address, sizeof out->address, "%s", address.text);
     snprintf(out->server_key, sizeof out->server_key, "%s", public_key_text(&read.server_key).text);
     return true;
@@ -58,10 +59,12 @@ bool terrane_read_invitation(const char *token, terrane_invitation *out, terrane
 static terrane_request send_secret(terrane_client *client, message_type type, const char *token, terrane_error *error) {
     invitation read;
     fault why;
-    if (invitation_read_token(token, &read, &why) != STATUS_OK) return client_refuse(error, "%s", why.text);
+    if (invitation_read_token(token, &read, &why) != STATUS_OK)
+        return client_refuse(error, TERRANE_ERROR_INVALID, "%s", why.text);
     if (client->state != TERRANE_CONNECTING &&
         strcmp(public_key_text(&read.server_key).text, client->info.server_key) != 0)
-        return client_refuse(error, "that invitation is to another server, at %s; connect with it, as by --join",
+        return client_refuse(error, TERRANE_ERROR_INVALID,
+                             "that invitation is to another server, at %s; connect with it, as by --join",
                              read.address);
     return requests_send(client, (message){type, .payload = {read.secret, sizeof read.secret}}, error);
 }
@@ -85,7 +88,8 @@ terrane_request terrane_set_role(terrane_client *client, const char *user, const
 
 terrane_request terrane_sanction_user(terrane_client *client, const char *user, terrane_sanction kind,
                                       terrane_error *error) {
-    if ((unsigned)kind >= SANCTION_COUNT) return client_refuse(error, "there is no such sanction");
+    if ((unsigned)kind >= SANCTION_COUNT)
+        return client_refuse(error, TERRANE_ERROR_INVALID, "there is no such sanction");
     return check_user(user, error)
                ? requests_send(client, (message){MESSAGE_SANCTION, .variant = kind, .text = user}, error)
                : 0;
@@ -102,9 +106,9 @@ static bool check_area_name(const char *name, terrane_error *error) {
 terrane_request terrane_protect(terrane_client *client, const terrane_area *ground, terrane_error *error) {
     if (!check_area_name(ground->name, error)) return 0;
     if (!page_place_is_in_world(ground->x0, ground->y0) || !page_place_is_in_world(ground->x1, ground->y1))
-        return client_refuse(error, "an area's corners must be within the world");
+        return client_refuse(error, TERRANE_ERROR_INVALID, "an area's corners must be within the world");
     if (ground->keeper_count > PROTECTION_MAX_KEEPERS)
-        return client_refuse(error, "an area may have at most %d keepers", PROTECTION_MAX_KEEPERS);
+        return client_refuse(error, TERRANE_ERROR_LIMIT, "an area may have at most %d keepers", PROTECTION_MAX_KEEPERS);
     area_record record = {ground->x0, ground->y0, ground->x1, ground->y1, .keeper_count = ground->keeper_count};
     for (size_t i = 0; i < record.keeper_count; i++) {
         record.keepers[i] = arguments_text(ground->keepers[i]);

@@ -26,12 +26,35 @@ typedef struct site {
     double weights[MATERIAL_MAX_ID + 1];
 } site;
 
+static void write_generated_mean(material_kind kind, double color[3]) {
+    paint mean = material_texture_mean(kind);
+    color[0] = mean.r / 255.0;
+    color[1] = mean.g / 255.0;
+    color[2] = mean.b / 255.0;
+}
+
+static void write_mean_color(const terrane_client *client, uint8_t id, double color[3]) {
+    terrane_automatic automatic;
+    material_entry entry = client->materials.by_id[terrane_get_automatic(client, id, &automatic) ? automatic.flat : id];
+    if (!entry.source || entry.cell != NO_LIBRARY_CELL) {
+        write_generated_mean(entry.source ? surface_stand_in(entry.cell) : MATERIAL_GRASS, color);
+        return;
+    }
+    int generator = object_value(entry.source, "generator").choice;
+    write_generated_mean(generator >= 0 && generator < MATERIAL_KIND_COUNT ? (material_kind)generator : MATERIAL_GRASS,
+                         color);
+    field_value picture = object_value(entry.source, "meanColor"), tint = object_value(entry.source, "color");
+    for (int c = 0; c < 3; c++)
+        color[c] = clamp((picture.count ? picture.numbers[c] : color[c]) * tint.numbers[c], 0, 1);
+}
+
 terrane_material terrane_get_material(const terrane_client *client, uint8_t id) {
     material_entry entry = client->materials.by_id[id];
     terrane_material found = {.cell = NO_LIBRARY_CELL};
     if (!entry.source) return found;
     found.object = entry.source->id;
     found.cell = entry.cell;
+    write_mean_color(client, id, found.mean_color);
     const char *internal = *entry.source->name ? NULL : object_text(entry.source, "internalName");
     snprintf(found.name, sizeof found.name, "%s",
              internal && *internal ? internal : object_get_label(entry.source).text);
@@ -144,8 +167,8 @@ static bool measure(site *self, double x, double y) {
     double heights[3][3], rise[2] = {0, 0};
     for (int row = 0; row < 3; row++) {
         for (int column = 0; column < 3; column++) {
-            if (!terrane_height(self->client, self->level, (west + column) * spacing, (south + row) * spacing,
-                                &heights[row][column]))
+            if (terrane_height(self->client, self->level, (west + column) * spacing, (south + row) * spacing,
+                               &heights[row][column]) < TERRANE_GROUND)
                 return false;
         }
     }
@@ -159,7 +182,7 @@ static bool measure(site *self, double x, double y) {
     self->degrees = atan(hypot(rise[0], rise[1])) / RADIANS_PER_DEGREE;
     self->degrees += noise.slope * MIN(SLOPE_FRAYING, self->degrees / 2);
     self->altitude_noise = noise.altitude;
-    return terrane_height(self->client, self->level, x, y, &self->height_m) != TERRANE_NOT_HERE_YET;
+    return terrane_height(self->client, self->level, x, y, &self->height_m) >= TERRANE_GROUND;
 }
 
 static bool add_sample(site *self, int64_t x, int64_t y, double share) {

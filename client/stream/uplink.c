@@ -34,7 +34,9 @@ struct uplink {
 uplink *uplink_create(const uplink_desc *desc, uint64_t now_ms) {
     uplink *self = memory_alloc(1, sizeof *self);
     self->desc = *desc;
+    if (desc->connect_s == 0) self->desc.connect_s = CONNECT_TIMEOUT_MS / 1000.0;
     self->offline_since_ms = now_ms;
+    self->retry_at_ms = now_ms + CONNECT_TIMEOUT_MS;
     self->disk = stash_create(&desc->disk, desc->post->network_wake);
     self->pages = replica_create(&self->news, self->disk);
     self->objects = (tree_feed){.news = &self->news, .disk = self->disk};
@@ -156,7 +158,8 @@ static status receive(uplink *self, uint64_t now_ms, fault *why) {
                         transport_refusal_text(event.refusal));
         }
     }
-    if (!self->knows_server && !self->server && now_ms - self->offline_since_ms >= CONNECT_TIMEOUT_MS) {
+    if (!self->knows_server && !self->server &&
+        (double)(now_ms - self->offline_since_ms) >= self->desc.connect_s * 1000) {
         return FAIL(why, STATUS_NETWORK,
                     "no server answers; check that terrane-server runs there, and that UDP gets through");
     }
@@ -258,7 +261,7 @@ static void take_failure(uplink *self, status code, const fault *why, uint64_t n
 }
 
 static void keep_trying(uplink *self, uint64_t now_ms) {
-    if ((double)(now_ms - self->offline_since_ms) >= self->desc.reconnect_s * 1000) {
+    if (self->knows_server && (double)(now_ms - self->offline_since_ms) >= self->desc.reconnect_s * 1000) {
         fault why;
         fault_write(&why, "%s; gave up reconnecting after %g s", self->news.link.reason.text, self->desc.reconnect_s);
         close_with(self, STATUS_NETWORK, &why);
@@ -290,7 +293,7 @@ void uplink_tick(uplink *self, uint64_t now_ms) {
     fault why;
     status result = receive(self, now_ms, &why);
     if (result != STATUS_OK) take_failure(self, result, &why, now_ms);
-    if (*state != TERRANE_CLOSED && self->knows_server && !self->is_welcomed) keep_trying(self, now_ms);
+    if (*state != TERRANE_CLOSED && !self->is_welcomed) keep_trying(self, now_ms);
     if (*state != TERRANE_CLOSED) exchange(self, now_ms);
     if (!deliver(self, now_ms) && *state != TERRANE_CLOSED) {
         close_with(self, STATUS_LIMIT, &(fault){"news arrive faster than this program polls for them"});

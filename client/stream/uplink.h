@@ -22,6 +22,7 @@ typedef struct uplink_desc {
     known_server expected; /* the uplink takes it over */
     bool is_invited;
     uint8_t secret[INVITATION_SECRET_BYTES];
+    double connect_s;   /* how long to wait for the first answer; 0 for CONNECT_TIMEOUT_MS */
     double reconnect_s; /* how long to try after a break; 0 for not at all */
     stash_desc disk;
 } uplink_desc;

@@ -46,9 +46,10 @@ static terrane_upload *begin(terrane_client *client, buffer *encoded, terrane_er
     terrane_upload *self = NULL;
     asset_description described;
     if (client->is_uploading) {
-        client_refuse(error, "an upload is under way already");
+        client_refuse(error, TERRANE_ERROR_NOT_READY, "an upload is under way already");
     } else if (!asset_description_read(buffer_bytes(encoded), &described)) {
-        client_refuse(error, "a raster needs 2 to %d samples a side, a known layout, and a finite scale and place",
+        client_refuse(error, TERRANE_ERROR_INVALID,
+                      "a raster needs 2 to %d samples a side, a known layout, and a finite scale and place",
                       RASTER_MAX_SIDE);
     } else {
         self = memory_alloc(1, sizeof *self);
@@ -84,7 +85,7 @@ terrane_upload *terrane_upload_texture(terrane_client *client, const uint8_t *we
     asset_description described;
     fault why;
     if (asset_describe_texture((bytes){webp, size}, &described, &why) != STATUS_OK) {
-        client_refuse(error, "%s", why.text);
+        client_refuse(error, TERRANE_ERROR_INVALID, "%s", why.text);
         return NULL;
     }
     buffer encoded = {0};
@@ -137,7 +138,7 @@ static void take_answer(terrane_upload *self, const terrane_result *result) {
         self->outcome = TERRANE_UPLOAD_FAILED;
     } else if (self->part_count == 1 && self->parts_sent == self->described.part_count) {
         bool is_named = text_read_hex(result->text, self->asset.bytes, sizeof self->asset.bytes);
-        if (!is_named) client_refuse(&self->error, "the server did not name the upload");
+        if (!is_named) client_refuse(&self->error, TERRANE_ERROR_PROTOCOL, "the server did not name the upload");
         self->outcome = is_named ? TERRANE_UPLOAD_DONE : TERRANE_UPLOAD_FAILED;
     }
 }

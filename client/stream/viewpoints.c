@@ -152,7 +152,8 @@ terrane_viewpoint *terrane_viewpoint_create(terrane_client *client, const terran
         !arguments_check_range("viewpoint's distance", known.distance, 0, VIEW_MAX_DISTANCE_M, error))
         return NULL;
     if (client->views.count > CLIENT_MAX_VIEWPOINTS) {
-        client_refuse(error, "at most %d viewpoints can be added to a client", CLIENT_MAX_VIEWPOINTS);
+        client_refuse(error, TERRANE_ERROR_LIMIT, "at most %d viewpoints can be added to a client",
+                      CLIENT_MAX_VIEWPOINTS);
         return NULL;
     }
     terrane_viewpoint *self = memory_alloc(1, sizeof *self);

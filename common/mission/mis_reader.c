@@ -154,7 +154,7 @@ static status read_field(reader *self, object *target) {
 
     const char *key = buffer_text(&self->key);
     if (target->kind != CLASS_FOREIGN && !known) {
-        const char *suggestion = schema_suggest_field(target->kind, key);
+        const char *suggestion = object_check_is_games(key) ? NULL : schema_suggest_field(target->kind, key);
         if (suggestion) warn_of_spelling(self, key_place, key, suggestion);
         self->foreign_fields++;
     }
@@ -193,12 +193,13 @@ static status read_heading(reader *self, object *parent, object **out) {
     object *added = *out = mission_add(self->tree, parent, 0, buffer_text(&self->key), buffer_text(&self->value));
     added->place = place;
     if (added->kind == CLASS_FOREIGN) {
-        const char *suggestion = schema_suggest_class(added->class_name);
+        const char *suggestion =
+            object_check_is_games(added->class_name) ? NULL : schema_suggest_class(added->class_name);
         /* A game may well have a Gun, but nobody means a TerainStamp, and the world would lack it for good. */
         if (suggestion && strlen(suggestion) > strlen("SimGroup")) {
             return locate(self, place,
-                          FAIL(self->why, STATUS_INVALID, "there is no class %s; did you mean %s?", added->class_name,
-                               suggestion));
+                          FAIL(self->why, STATUS_INVALID, "there is no class %s; did you mean %s? " GAME_CLASS_HINT,
+                               added->class_name, suggestion));
         }
         if (suggestion) warn_of_spelling(self, place, added->class_name, suggestion);
         self->foreign_objects++;

@@ -1,8 +1,15 @@
 #include "mission/object_check.h"
 
 #include "base/bounds.h"
+#include "base/text.h"
 
 #include <string.h>
+
+bool object_check_is_games(const char *name) {
+    char start[sizeof GAME_PREFIX] = "";
+    for (size_t i = 0; i < sizeof start - 1 && name[i]; i++) start[i] = name[i];
+    return text_same(start, GAME_PREFIX);
+}
 
 status object_check_field(const object *self, const char *key, const char *text, fault *why) {
     if (strlen(text) > VALUE_MAX_BYTES) {

@@ -42,10 +42,14 @@ bool public_key_equals(const public_key *a, const public_key *b) {
     return memcmp(a->bytes, b->bytes, KEY_BYTES) == 0;
 }
 
-static status load(const char *file_name, identity *out, fault *why) {
+status identity_find_file(const char *folder, const char *file_name, char **out, fault *why) {
+    return folder ? path_in_folder(folder, file_name, out, why) : path_in_user_folder(PATH_CONFIG, file_name, out, why);
+}
+
+static status load(const char *folder, const char *file_name, identity *out, fault *why) {
     char *path = NULL;
     uint8_t secret[KEY_BYTES];
-    TRY(path_in_user_folder(PATH_CONFIG, file_name, &path, why));
+    TRY(identity_find_file(folder, file_name, &path, why));
     status result = file_exists(path) ? STATUS_OK : key_file_create(path, identity_generate().secret, why);
     if (result == STATUS_OK) result = key_file_read(path, secret, why);
     if (result == STATUS_OK) *out = identity_from_secret(secret);
@@ -57,6 +61,10 @@ static status load(const char *file_name, identity *out, fault *why) {
 }
 
 status identity_load_person(const char *name, identity *out, fault *why) {
+    return identity_load_person_in(NULL, name, out, why);
+}
+
+status identity_load_person_in(const char *folder, const char *name, identity *out, fault *why) {
     if (!name) name = "default";
     size_t length = strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.");
     if (!length || name[length] || length > KEY_NAME_MAX_BYTES) {
@@ -65,11 +73,11 @@ status identity_load_person(const char *name, identity *out, fault *why) {
     }
     buffer file_name = {0};
     buffer_print(&file_name, "identities/%s.key", name);
-    status result = load(buffer_text(&file_name), out, why);
+    status result = load(folder, buffer_text(&file_name), out, why);
     buffer_free(&file_name);
     return result;
 }
 
 status identity_load_server(identity *out, fault *why) {
-    return load("server.key", out, why);
+    return load(NULL, "server.key", out, why);
 }

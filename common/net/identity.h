@@ -29,6 +29,12 @@ identity identity_from_secret(const uint8_t secret[KEY_BYTES]);
 status identity_load_person(const char *name, identity *out, fault *why);
 status identity_load_server(identity *out, fault *why);
 
+/* With another configuration folder than the user's, unless that is NULL. */
+status identity_load_person_in(const char *folder, const char *name, identity *out, fault *why);
+
+/* The path of a file there, for the caller to free. */
+status identity_find_file(const char *folder, const char *file_name, char **out, fault *why);
+
 key_text public_key_text(const public_key *key);
 bool public_key_equals(const public_key *a, const public_key *b);
 

@@ -2,28 +2,28 @@
 
 #include "base/file.h"
 #include "base/memory.h"
-#include "base/path.h"
 #include "net/key_file.h"
 
 #include <string.h>
 
 /* One file for each address, so that clients which start at once need no lock, and a person can delete one. */
-static status find_path(const char *address, char **out, fault *why) {
+static status find_path(const char *folder, const char *address, char **out, fault *why) {
     buffer name = {0};
     buffer_print(&name, "servers/");
     for (const char *letter = address; *letter; letter++) {
         int lower = *letter >= 'A' && *letter <= 'Z' ? *letter + ('a' - 'A') : *letter;
         buffer_print(&name, "%c", strchr("abcdefghijklmnopqrstuvwxyz0123456789.-", lower) ? lower : '_');
     }
-    status result = path_in_user_folder(PATH_CONFIG, buffer_text(&name), out, why);
+    status result = identity_find_file(folder, buffer_text(&name), out, why);
     buffer_free(&name);
     return result;
 }
 
-status known_server_load(const char *address, const public_key *given, known_server *out, fault *why) {
+status known_server_load(const char *folder, const char *address, const public_key *given, known_server *out,
+                         fault *why) {
     *out = (known_server){0};
     if (given) *out = (known_server){SERVER_GIVEN, .key = *given};
-    if (find_path(address, &out->path, why) != STATUS_OK || given || !file_exists(out->path)) return STATUS_OK;
+    if (find_path(folder, address, &out->path, why) != STATUS_OK || given || !file_exists(out->path)) return STATUS_OK;
     out->trust = SERVER_REMEMBERED;
     status result = key_file_read(out->path, out->key.bytes, why);
     if (result == STATUS_DAMAGED) fault_write(why, "%s is not a key; delete it to meet that server afresh", out->path);

@@ -10,9 +10,10 @@ typedef struct known_server {
     char *path; /* of the file that keeps it, or NULL */
 } known_server;
 
-/* `address` is HOST:PORT in full. A `given` key, such as an invitation's, counts instead of the remembered one. Free
- * the result, also after a failure. */
-status known_server_load(const char *address, const public_key *given, known_server *out, fault *why);
+/* `folder` is as for identity_find_file, and `address` is HOST:PORT in full. A `given` key, such as an invitation's,
+ * counts instead of the remembered one. Free the result, also after a failure. */
+status known_server_load(const char *folder, const char *address, const public_key *given, known_server *out,
+                         fault *why);
 void known_server_free(known_server *self);
 
 /* Fails, saying what to do, if another key is expected. */

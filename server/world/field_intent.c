@@ -34,10 +34,10 @@ static bool is_field_name(const char *key) {
 
 static status check_key(const object *target, const char *key, fault *why) {
     if (schema_find_field(target->kind, key) || object_find_field(target, key)) return STATUS_OK;
-    const char *suggestion = schema_suggest_field(target->kind, key);
+    const char *suggestion = object_check_is_games(key) ? NULL : schema_suggest_field(target->kind, key);
     if (suggestion) {
-        return FAIL(why, STATUS_NOT_FOUND, "%s has no field %s; did you mean %s?", object_get_label(target).text, key,
-                    suggestion);
+        return FAIL(why, STATUS_NOT_FOUND, "%s has no field %s; did you mean %s? " GAME_FIELD_HINT,
+                    object_get_label(target).text, key, suggestion);
     }
     if (is_field_name(key)) return STATUS_OK;
     return FAIL(why, STATUS_INVALID, "\"%s\" cannot name a field; use letters, digits and '_'", key);
@@ -158,9 +158,11 @@ status intent_set(world *self, uint32_t object_id, bytes fields, edit_draft *out
 }
 
 static status check_new_names(const mission *objects, const char *class_name, const char *name, fault *why) {
-    const char *suggestion = schema_find_class(class_name) ? NULL : schema_suggest_class(class_name);
+    const char *suggestion =
+        schema_find_class(class_name) || object_check_is_games(class_name) ? NULL : schema_suggest_class(class_name);
     if (suggestion)
-        return FAIL(why, STATUS_NOT_FOUND, "there is no class %s; did you mean %s?", class_name, suggestion);
+        return FAIL(why, STATUS_NOT_FOUND, "there is no class %s; did you mean %s? " GAME_CLASS_HINT, class_name,
+                    suggestion);
     if (!is_field_name(class_name) || strchr(class_name, '[')) {
         return FAIL(why, STATUS_INVALID, "\"%s\" cannot name a class; use letters, digits and '_'", class_name);
     }

@@ -28,7 +28,7 @@ typedef struct neighbour {
 static terrane_request dab(terrane_client *client, terrane_tool tool, double x, double radius_m) {
     return terrane_brush(
         client,
-        &(terrane_dab){sizeof(terrane_dab), x, 0, radius_m, 0.1, .tool = tool, .strength = 0.1, .color = {1, 0, 0}},
+        &(terrane_dab){sizeof(terrane_dab), x, 0, radius_m, 0.1, .tool = tool, .weakness = 0.9, .color = {1, 0, 0}},
         NULL);
 }
 

@@ -68,7 +68,7 @@ void witness_note_dab(witness *self) {
 void witness_advance_verify(witness *self) {
     if (self->has_verified || terrane_get_info(self->client)->pages_pending) return;
     if (!self->sync) self->sync = terrane_sync(self->client, NULL);
-    if (!self->verify && terrane_take_result(self->client, self->sync))
+    if (self->sync && !self->verify && terrane_take_result(self->client, self->sync))
         self->verify = terrane_verify(self->client, NULL);
     const terrane_result *result = self->verify ? terrane_take_result(self->client, self->verify) : NULL;
     if (!result || !result->ok) return;

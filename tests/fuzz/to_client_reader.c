@@ -30,7 +30,7 @@ static void check_people(const terrane_person *people, size_t count) {
 }
 
 void to_client_reader_check_result(const terrane_result *result) {
-    REQUIRE(result->ok == (result->code == TERRANE_OK));
+    REQUIRE(result->ok == (result->code == TERRANE_OK) && result->error.code == result->code);
     require_printable(result->error.text);
     require_lines(result->text, "\n");
     check_people(result->people, result->person_count);
@@ -72,8 +72,9 @@ static void check_materials(const terrane_client *client) {
 static void check_ground(to_client_reader *self, double x, double y) {
     double height, normal[3];
     const double most_m = HEIGHT_MAX_MM / 1000.0 + 1e-3;
-    REQUIRE(!terrane_height(self->client, 0, x, y, &height) || fabs(height) <= most_m);
-    REQUIRE(!terrane_probe_surface(self->probe, x, y, &height, normal) || (fabs(height) <= most_m && normal[2] > 0));
+    REQUIRE(terrane_height(self->client, 0, x, y, &height) < TERRANE_GROUND || fabs(height) <= most_m);
+    REQUIRE(terrane_probe_surface(self->probe, x, y, &height, normal) < TERRANE_GROUND ||
+            (fabs(height) <= most_m && normal[2] > 0));
     terrane_hit hit;
     terrane_probe_ray(self->probe, &(terrane_ray){{x, y, 50}, {1, 0.5, -1}, 1000}, &hit, NULL);
     REQUIRE(isfinite(hit.distance + hit.position[2] + hit.normal[2]));

@@ -10,7 +10,7 @@ enum { PATIENCE_MS = 120000, HORIZON_PROBES = 4, FRAME_MS = 20, FLYING_HEIGHT_M 
 /* At the finest level that is here. -1 if none is. */
 static int find_ground(const terrane_client *client, double x, double y, double *height) {
     for (int level = 0; level < TERRANE_LEVELS; level++) {
-        if (terrane_height(client, level, x, y, height) != TERRANE_NOT_HERE_YET) return level;
+        if (terrane_height(client, level, x, y, height) >= TERRANE_GROUND) return level;
     }
     return -1;
 }

@@ -47,7 +47,7 @@ void footing_set(footing self, const char *name, const char *field, const char *
 
 double footing_height(footing self, double x, double y) {
     double height = 0;
-    CHECK(terrane_height(self.client, 0, x, y, &height) != TERRANE_NOT_HERE_YET, "no ground at %g, %g", x, y);
+    CHECK(terrane_height(self.client, 0, x, y, &height) >= TERRANE_GROUND, "no ground at %g, %g", x, y);
     return height;
 }
 

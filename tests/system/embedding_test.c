@@ -58,6 +58,33 @@ TEST(clients_on_several_threads_each_see_their_own_world) {
     }
 }
 
+TEST(keys_and_known_servers_go_into_the_folder_that_was_given) {
+    served world = serve_mission("new Terrain();");
+    terrane_connect_desc desc = {sizeof desc, .address = world.address, .identity = "bot", .config_folder = "own/keys"};
+    terrane_client *client = terrane_connect(&desc, NULL);
+    assert_non_null(client);
+    for (double deadline_s = clock_seconds() + 120; terrane_poll(client) != TERRANE_READY;)
+        assert_true(go_on(client, deadline_s));
+    terrane_disconnect(client);
+    assert_true(file_exists("own/keys/identities/bot.key"));
+    assert_true(file_exists(text_of("own/keys/servers/127.0.0.1_%s", strchr(world.address, ':') + 1)));
+
+    terrane_error error;
+    desc.config_folder = "own/keys/identities/bot.key/below";
+    assert_null(terrane_connect(&desc, &error));
+    assert_int_equal(error.code, TERRANE_ERROR_STORAGE);
+}
+
+TEST(new_and_duplicate_answer_with_the_id) {
+    process *client = start_ctl(serve_mission("new SimGroup(Box) { new Game_Gun(Gun); };"), NULL);
+    double made = number_in(ask(client, "new Game_Spy Spy game_side=red"), "id");
+    assert_string_equal(ask_field(client, text_of("#%.0f.game_side", made)), "red");
+    ask(client, "set Box game_side=blue");
+    made = number_in(ask(client, "duplicate Box Twin"), "id");
+    ask(client, "set Box game_side=green");
+    assert_string_equal(ask_field(client, text_of("#%.0f.game_side", made)), "blue");
+}
+
 static const char *read_without_blanks(const char *path) {
     buffer content = {0};
     assert_ok(file_read(text_of("%s/%s", SOURCE_DIR, path), 1 << 20, &content, &why));
@@ -83,5 +110,6 @@ TEST(the_code_in_the_manual_is_cut_from_the_examples) {
     assert_true(count >= 5);
 }
 
-RUN_CASES(CASE(clients_on_several_threads_each_see_their_own_world),
+RUN_CASES(CASE(keys_and_known_servers_go_into_the_folder_that_was_given), CASE(new_and_duplicate_answer_with_the_id),
+          CASE(clients_on_several_threads_each_see_their_own_world),
           CASE(the_code_in_the_manual_is_cut_from_the_examples))

@@ -156,7 +156,7 @@ TEST(ground_that_has_not_come_or_has_gone_is_never_guessed) {
     assert_int_equal(terrane_probe_height(probe, 127, 5, &height), TERRANE_GROUND);
     assert_int_equal(terrane_probe_height(probe, 127.5, 5, &height), TERRANE_NOT_HERE_YET);
     assert_int_equal(terrane_probe_surface(probe, 127, 5, &height, normal), TERRANE_NOT_HERE_YET);
-    assert_int_equal(terrane_probe_height(probe, NAN, 5, &height), TERRANE_NOT_HERE_YET);
+    assert_int_equal(terrane_probe_height(probe, NAN, 5, &height), TERRANE_GROUND_INVALID);
     assert_int_equal(cast(probe, (vector){5, 5, 900}, (vector){1, 0, 0}, 1000, &hit), TERRANE_RAY_NOT_HERE_YET);
     assert_near(hit.position[0], 127, 0);
     assert_int_equal(cast(probe, (vector){5, 5, 9}, (vector){1, 0, -1}, 1000, &hit), TERRANE_RAY_HIT);

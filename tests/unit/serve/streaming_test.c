@@ -73,7 +73,7 @@ TEST(the_horizon_completes_and_a_wait_ends_under_edits_without_pause) {
     terrane_client *editor = simulation_join(sim, QUICK_LINK, NULL, 0), *viewer = simulation_join(sim, narrow, NULL, 0);
     look_from(editor, 0, 0);
     look_from(viewer, 0, 0);
-    for (terrane_request sync = 0; !terrane_take_result(viewer, sync);) {
+    for (terrane_request sync = 0; !sync || !terrane_take_result(viewer, sync);) {
         CHECK(sim->now_ms < 30000, "the viewer starves");
         if (!sync && !terrane_get_view(viewer)->pages_pending) sync = terrane_sync(viewer, NULL);
         terrane_forget(editor, dab(editor, 3, 3, 6, 0.1));

@@ -44,7 +44,7 @@ static terrane_request brush_at_random(terrane_client *client, uint64_t *seed, t
     touch.x = random_between(seed, -30, 30), touch.y = random_between(seed, -30, 30);
     touch.radius = random_between(seed, 1, 30);
     touch.metres = random_between(seed, -20, 20);
-    touch.strength = random_between(seed, 0.2, 1);
+    touch.weakness = 1 - random_between(seed, 0.2, 1);
     touch.material = terrane_find_material(client, random_below(seed, 2) ? "Sand" : "Grass");
     for (int i = 0; i < 3; i++)
         touch.end[i] = random_between(seed, 31, 60), touch.color[i] = random_between(seed, 0, 1);

@@ -167,7 +167,7 @@ TEST(an_answer_may_hold_only_what_its_request_can_need) {
         mock_server_send(&self->host, &(message){MESSAGE_DATA, 99, .payload = {filling, MIB + 1}}); /* nobody asked */
         run(self, 1000);
         assert_int_equal(terrane_take_result(self->client, first)->data_size, cases[i].most_bytes);
-        assert_null(terrane_take_result(self->client, 99));
+        assert_int_equal(terrane_take_result(self->client, 99)->code, TERRANE_ERROR_NOT_FOUND);
         mock_server_send(&self->host, &(message){MESSAGE_DATA, second, .payload = {filling, cases[i].most_bytes + 1}});
         expect_end(self, "more data than was asked for", TERRANE_ERROR_PROTOCOL);
     }

@@ -13,9 +13,9 @@ TEST(the_version_is_the_projects) {
 TEST(structs_that_cannot_grow_keep_their_size) {
     if (sizeof(void *) != 8) skip();
     const size_t sizes[][2] = {
-        {sizeof(terrane_error), 768},   {sizeof(terrane_pose), 40},    {sizeof(terrane_ray), 56},
-        {sizeof(terrane_hit), 56},      {sizeof(terrane_object), 32},  {sizeof(terrane_value), 40},
-        {sizeof(terrane_splat), 8},     {sizeof(terrane_color), 4},    {sizeof(terrane_material), 176},
+        {sizeof(terrane_error), 832},   {sizeof(terrane_pose), 40},    {sizeof(terrane_ray), 56},
+        {sizeof(terrane_hit), 56},      {sizeof(terrane_object), 64},  {sizeof(terrane_value), 40},
+        {sizeof(terrane_splat), 8},     {sizeof(terrane_color), 4},    {sizeof(terrane_material), 256},
         {sizeof(terrane_rule), 88},     {sizeof(terrane_share), 16},   {sizeof(terrane_automatic), 16},
         {sizeof(terrane_asset), 32},    {sizeof(terrane_field), 24},   {sizeof(terrane_step), 376},
         {sizeof(terrane_presence), 64}, {sizeof(terrane_person), 240}, {sizeof(terrane_area), 120},
@@ -129,9 +129,11 @@ static void expect_no_ground(terrane_client *client, terrane_probe *probe, terra
     terrane_share shares[TERRANE_MAX_SHARES];
     terrane_set_viewpoint(client, &(terrane_pose){bad, bad, bad, bad, bad});
     terrane_set_presence(client, &(terrane_presence){{bad, bad, bad, bad, bad}, bad, bad, bad});
-    assert_false(terrane_hold_area(client, 0, 0, 0, bad, 0, NULL) || terrane_height(client, 0, bad, 0, &height) ||
-                 terrane_probe_height(probe, bad, 0, &height) ||
-                 terrane_probe_surface(probe, 0, bad, &height, normal) ||
+    assert_true(terrane_height(client, 0, bad, 0, &height) == TERRANE_GROUND_INVALID &&
+                terrane_probe_height(probe, bad, 0, &height) == TERRANE_GROUND_INVALID &&
+                terrane_probe_surface(probe, 0, bad, &height, normal) == TERRANE_GROUND_INVALID);
+    assert_false(terrane_hold_area(client, 0, 0, 0, bad, 0, NULL) ||
+                 terrane_hold_surface(client, 0, 0, 0, bad, 0, NULL) ||
                  terrane_probe_ray(probe, &(terrane_ray){{bad}, {1}, 1}, &(terrane_hit){.distance = 0}, NULL) ||
                  terrane_materials_at(client, bad, 0, shares) || terrane_collider_cover(collider, bad, 0, 0, 0, NULL) ||
                  dab(client, bad, 0, 5, 1) || dab(client, 0, 0, bad, 1) || dab(client, 0, 0, 5, bad) ||
@@ -141,10 +143,11 @@ static void expect_no_ground(terrane_client *client, terrane_probe *probe, terra
 
 static void expect_no_page(terrane_client *client, int32_t bad) {
     double height;
+    assert_true(terrane_height(client, bad, 0, 0, &height) == TERRANE_GROUND_INVALID);
     assert_false(terrane_hold_area(client, bad, 0, 0, 0, 0, NULL) || terrane_hold_tile(client, bad, 0, NULL) ||
                  terrane_find_page(client, bad, 0, 0) || terrane_find_page(client, 0, bad, bad) ||
-                 terrane_height(client, bad, 0, 0, &height) || terrane_tile_level(client, 0, bad) >= 0 ||
-                 terrane_read_tile(client, bad, 0, 0, NULL, NULL) || terrane_feed_create(client, (unsigned)bad, NULL) ||
+                 terrane_tile_level(client, 0, bad) >= 0 || terrane_read_tile(client, bad, 0, 0, NULL, NULL) ||
+                 terrane_feed_create(client, (unsigned)bad, NULL) ||
                  terrane_get_field_name(client, (terrane_id)bad, 0) ||
                  terrane_move_object(client, 1, (terrane_relation)bad, 2, NULL) ||
                  terrane_upload_begin(client, &(terrane_raster){sizeof(terrane_raster), bad, .height = bad}, NULL));
@@ -174,7 +177,7 @@ TEST(nonsense_is_refused_in_every_state_and_does_not_cost_the_connection) {
             expect_no_page(client, i ? INT32_MAX : INT32_MIN);
             expect_no_text(client, texts[i]);
         }
-        assert_false(terrane_hold_is_ready(client, NULL) || terrane_take_result(client, 0) ||
+        assert_false(terrane_hold_is_ready(client, NULL) || terrane_take_result(client, 0)->ok ||
                      terrane_fetch(client, NULL, 0, NULL) || terrane_upload_texture(client, NULL, 0, NULL));
         if (stage == 0) simulation_await_ready(sim, client);
         if (stage == 1) simulation_expect_agreement(sim, client), simulation_stop_server(sim);

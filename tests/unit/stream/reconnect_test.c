@@ -166,6 +166,51 @@ TEST(an_upload_fails_clearly_at_a_break_and_the_next_one_works) {
     simulation_stop(sim);
 }
 
+static double shown_rise(const terrane_client *client, double first) {
+    return terrane_find_page(client, 0, 0, 0)->heights_mm[64 * PAGE_SIDE + 64] / 1000.0 - first;
+}
+
+/* Of the three dabs, the server has applied the first without the client's knowing, and has not seen the others. */
+TEST(predicted_dabs_neither_vanish_nor_double_across_a_break) {
+    for (int is_page_changed = 0; is_page_changed < 2; is_page_changed++) {
+        simulation *sim = simulation_start(SIMULATED_LAND, 0);
+        terrane_client *client = join(sim, 60), *other = simulation_join(sim, QUICK_LINK, NULL, 0);
+        double first = shown_rise(client, 0);
+        terrane_forget(client, dab(client, 64, 64, 20, 1));
+        while (is_page_changed && !sim->file.content->last_edit) simulation_step(sim);
+        simulation_link_of(sim, client)->conditions.is_down = true;
+        terrane_forget(client, dab(client, 64, 64, 20, 2));
+        break_link(sim, client);
+        terrane_forget(client, dab(client, 64, 64, 20, 4));
+        if (is_page_changed) simulation_await(sim, other, dab(other, 10, 10, 5, 3));
+        mend_link(sim, client);
+        for (int ms = 0; ms < 6000; ms++, simulation_step(sim)) assert_near(shown_rise(client, first), 7, 0.031);
+        assert_true(client->info.reconnections == 1 && !client->ahead.dabs.count && !client->ahead.pages.count);
+        simulation_expect_agreement(sim, client);
+        simulation_stop(sim);
+        file_remove("simulated.world");
+    }
+}
+
+TEST(the_first_connection_is_tried_for_as_long_as_was_asked) {
+    simulation *sim = simulation_start("", 0);
+    const double seconds[] = {1, 0, INFINITY};
+    terrane_client *clients[3];
+    for (int i = 0; i < 3; i++) {
+        simulated_link *way = link_simulator_add_link(sim->network, (link_conditions){.delay_ms = 5, .is_down = true});
+        clients[i] =
+            simulation_add_client(sim, way, &(uplink_desc){.key = identity_generate(), .connect_s = seconds[i]}, 0);
+    }
+    simulation_run(sim, 1100);
+    assert_true(terrane_close_code(clients[0]) == TERRANE_ERROR_NETWORK && clients[1]->state == TERRANE_CONNECTING);
+    simulation_run(sim, 3000);
+    assert_int_equal(clients[1]->state, TERRANE_CLOSED);
+    simulation_run(sim, 60000);
+    mend_link(sim, clients[2]);
+    await_state(sim, clients[2], TERRANE_READY);
+    simulation_stop(sim);
+}
+
 TEST(a_server_with_another_key_or_world_is_refused_and_gets_no_edit) {
     for (int has_same_key = 0; has_same_key < 2; has_same_key++) {
         simulation *sim = simulation_start(SIMULATED_LAND, 0);
@@ -216,7 +261,9 @@ TEST(a_client_gives_up_after_its_time_and_says_what_became_of_its_requests) {
     simulation_stop(sim);
 }
 
-RUN_CASES(CASE(an_outage_keeps_the_picture_and_only_what_changed_is_fetched),
+RUN_CASES(CASE(predicted_dabs_neither_vanish_nor_double_across_a_break),
+          CASE(the_first_connection_is_tried_for_as_long_as_was_asked),
+          CASE(an_outage_keeps_the_picture_and_only_what_changed_is_fetched),
           CASE(after_a_restart_no_page_and_no_large_tree_is_sent_again),
           CASE(objects_that_changed_and_changed_back_during_a_break_end_up_right),
           CASE(equal_heights_in_another_step_are_not_taken_for_the_same_page),
