@@ -1,6 +1,7 @@
 /* terrane-server */
 #include "base/clock.h"
 #include "base/memory.h"
+#include "base/path.h"
 #include "base/signals.h"
 #include "net/udp_transport.h"
 #include "serve/invitations.h"
@@ -41,12 +42,27 @@ static void serve_until_stopped(server *running, const char *metrics_path, sourc
     }
 }
 
+/* The default world lies in the current folder, so a start from another one looks as if all work were gone. */
+static void point_to_other_world(const server_settings *chosen, const char *opened_path) {
+    if (!chosen->sources.count || chosen->world.world_path) return;
+    char *source = path_absolute(chosen->sources.items[0]), *folder = path_folder(source);
+    char *beside = path_join(folder, path_name(opened_path));
+    if (strcmp(beside, opened_path) != 0 && file_exists(beside))
+        log_line(LOG_WARNING, "there is also %s; if you meant that one, start again with --world and its name", beside);
+    free(beside);
+    free(folder);
+    free(source);
+}
+
 static status serve_opened(const server_settings *chosen, server_desc desc, const world_file *opened, fault *why) {
     if (chosen->watch && !opened->source)
         return FAIL(why, STATUS_INVALID, "--watch needs the mission as SOURCE, not the world");
+    point_to_other_world(chosen, opened->path);
     udp_address reachable = udp_address_for_others(&chosen->address);
     desc.address_is_public = *chosen->public_address.text;
     desc.address = desc.address_is_public ? chosen->public_address.text : reachable.text;
+    if (desc.address_is_public && udp_address_is_loopback(&chosen->address))
+        log_line(LOG_WARNING, "--address is for others, but only this machine can connect without --listen 0.0.0.0");
     desc.served = opened->content;
     if (opened->source) desc.source = (source_reader){source_watch_read, opened->source};
     last_server_note(opened->file, &desc.key.public_half, desc.address);
@@ -60,6 +76,7 @@ static status serve_opened(const server_settings *chosen, server_desc desc, cons
         serve_until_stopped(running, chosen->metrics_path, chosen->watch ? opened->source : NULL);
     }
     server_destroy(running);
+    if (result == STATUS_OK && chosen->metrics_path) file_remove(chosen->metrics_path); /* it would go stale */
     if (result == STATUS_OK) log_line(LOG_INFO, "stopped");
     return result;
 }
@@ -125,7 +142,12 @@ static status invite(const server_settings *chosen, const char *path, fault *why
 
 static status run(server_settings *chosen, fault *why) {
     if (chosen->check) return world_tools_check(chosen->sources.items[0], stdout, why);
-    if (chosen->backup_path) return world_tools_backup(chosen->sources.items[0], chosen->backup_path, stdout, why);
+    if (chosen->backup_path) {
+        TRY(world_tools_backup(chosen->sources.items[0], chosen->backup_path, stdout, why));
+        log_line(LOG_INFO,
+                 "the server's key is not in it; keep a copy of ~/.config/terrane of the account that serves it");
+        return STATUS_OK;
+    }
     if (chosen->invited_role != ROLE_NONE) return invite(chosen, chosen->sources.items[0], why);
     status result = serve(chosen, why);
     if (result == STATUS_INTERRUPTED) log_line(LOG_INFO, "stopped before the world was made");

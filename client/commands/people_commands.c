@@ -59,6 +59,7 @@ status command_chat(call *self) {
         buffer_print(&self->text, "%s: %s\n", each->name, each->text);
         json_array_append_new(lines, json_pack("{ssss}", "user", each->name, "text", each->text));
     }
+    if (!json_array_size(lines)) buffer_print(&self->text, "nothing has been said since you connected\n");
     json_object_set_new(self->reply, "lines", lines);
     return STATUS_OK;
 }

@@ -19,6 +19,16 @@ status command_whoami(call *self) {
     return STATUS_OK;
 }
 
+static const char *tell_reach(const char *address) {
+    bool is_172 = strncmp(address, "172.", 4) == 0 && strtol(address + 4, NULL, 10) / 16 == 1;
+    if (strncmp(address, "127.", 4) == 0)
+        return ". That address works only on the server's machine; others need a server with --listen 0.0.0.0, and its "
+               "address=";
+    if (strncmp(address, "10.", 3) == 0 || strncmp(address, "192.168.", 8) == 0 || is_172)
+        return ". That address works only on the server's own network; for others, give address=";
+    return "";
+}
+
 status command_invite(call *self) {
     double hours = INVITATION_DEFAULT_HOURS;
     const char *typed = call_option(self, "hours");
@@ -36,10 +46,7 @@ status command_invite(call *self) {
     json_object_set_new(self->reply, "address", json_string(read.address));
     fault note;
     fault_write(&note, "for one %s, at %s, for %g hours; give it to `terrane-client --join`%s", self->arguments[0],
-                read.address, hours,
-                strncmp(read.address, "127.", 4) == 0
-                    ? ". That address works only on the server's machine; for others, start it with --listen 0.0.0.0"
-                    : "");
+                read.address, hours, tell_reach(read.address));
     call_note(self, note.text);
     return STATUS_OK;
 }
@@ -74,6 +81,8 @@ status command_sanction(call *self) {
     terrane_error error;
     TRY(call_await(self, terrane_sanction_user(self->client, self->arguments[0], kind, &error), &error, NULL));
     json_object_set_new(self->reply, "user", json_string(self->arguments[0]));
+    static const char *const deeds[] = {"kicked", "banned", "unbanned", "forgot"};
+    buffer_print(&self->text, "%s %s\n", deeds[kind], self->arguments[0]);
     return STATUS_OK;
 }
 

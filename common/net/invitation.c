@@ -5,7 +5,6 @@
 #include <sodium.h>
 #include <string.h>
 
-#define PREFIX "terrane1-"
 #define SPACES " \t\r\n"
 enum { CHECK_BYTES = 4, BASE64 = sodium_base64_VARIANT_URLSAFE_NO_PADDING };
 
@@ -26,7 +25,7 @@ void invitation_write_token(const invitation *self, buffer *out) {
     wire_write_text(&plain, self->address);
     invitation_id check = hash(buffer_bytes(&plain));
     buffer_append(&plain, check.bytes, CHECK_BYTES);
-    buffer_print(out, PREFIX);
+    buffer_print(out, INVITATION_PREFIX);
     size_t room = sodium_base64_encoded_len(plain.size, BASE64);
     sodium_bin2base64((char *)buffer_extend(out, room), room, plain.data, plain.size, BASE64);
     out->size--;
@@ -48,9 +47,9 @@ static bool read_plain(bytes plain, invitation *out) {
 
 status invitation_read_token(const char *token, invitation *out, fault *why) {
     token += strspn(token, SPACES);
-    if (strncmp(token, PREFIX, strlen(PREFIX)) != 0)
-        return FAIL(why, STATUS_INVALID, "that is not an invitation; one starts with " PREFIX);
-    token += strlen(PREFIX);
+    if (strncmp(token, INVITATION_PREFIX, strlen(INVITATION_PREFIX)) != 0)
+        return FAIL(why, STATUS_INVALID, "that is not an invitation; one starts with " INVITATION_PREFIX);
+    token += strlen(INVITATION_PREFIX);
     uint8_t plain[sizeof *out + CHECK_BYTES];
     size_t size = 0;
     if (sodium_base642bin(plain, sizeof plain, token, strlen(token), SPACES, &size, NULL, BASE64) == 0 &&

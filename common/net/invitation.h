@@ -5,6 +5,8 @@
 #include "base/buffer.h"
 #include "net/identity.h"
 
+#define INVITATION_PREFIX "terrane1-"
+
 enum { INVITATION_SECRET_BYTES = 16, INVITATION_ID_BYTES = 32 };
 
 typedef struct invitation {

@@ -2,6 +2,7 @@
 
 #include "base/machine.h"
 #include "base/text.h"
+#include "net/invitation.h"
 
 #include <enet/enet.h>
 #include <stdio.h>
@@ -17,6 +18,9 @@ typedef struct address_parts {
 } address_parts;
 
 static status split(const char *text, address_parts *out, fault *why) {
+    if (strncmp(text, INVITATION_PREFIX, strlen(INVITATION_PREFIX)) == 0 &&
+        !strchr(text, '.')) /* no name server gets a secret */
+        return FAIL(why, STATUS_INVALID, "that is an invitation, not an address; give it to --join");
     size_t length = strcspn(text, ":");
     const char *digits = text[length] ? text + length + 1 : NULL;
     double port = DEFAULT_PORT;

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 
+#include "base/log.h"
 #include "mission/mission_change.h"
 #include "world/slow_dab.h"
 
@@ -53,6 +54,8 @@ status editing_submit(connection *self, log_entry *entry, const edit_draft *draf
     memcpy(entry->story.name, known.name, sizeof known.name);
     if (!draft->only_brushwork) joining_note_objects_changed(host);
     TRY(journal_submit(host->edits, self->id, entry, why));
+    if (draft->needs_admin || entry->story.kind == STORY_ROLLBACK)
+        log_line(LOG_INFO, "%s: %s", self->name.text, entry->story.what);
     watcher_note_edit(self->pages, host->desc.served->last_edit, entry->origin.sequence);
     return STATUS_OK;
 }

@@ -127,7 +127,9 @@ static status admit(connection *self, const message *hello, fault *why) {
     if (hello->payload.size) TRY(invitations_review(file, hello->payload, server_time_ms(host), &given, why));
     if (given.is_banned) return FAIL(why, STATUS_DENIED, BANNED_TEXT);
     if (given.rights == ROLE_NONE && host->desc.guest_role == ROLE_NONE)
-        return FAIL(why, STATUS_DENIED, "this server takes no guests; ask for an invitation, and give it to --join");
+        return FAIL(why, STATUS_DENIED,
+                    "this server takes no guests, and does not know your key; ask for an invitation. If it is your "
+                    "own, `terrane-server FILE.world --invite admin` makes one");
     if (host->joined_count >= (host->desc.max_clients ? host->desc.max_clients : SERVER_MAX_CLIENTS) &&
         given.rights != ROLE_ADMIN && !find_earlier(self, hello->client_id))
         return FAIL(why, STATUS_NETWORK, "%s", transport_refusal_text(REFUSAL_FULL));

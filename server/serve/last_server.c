@@ -1,5 +1,6 @@
 #include "serve/last_server.h"
 
+#include "base/log.h"
 #include "base/wire.h"
 
 #include <stdio.h>
@@ -13,6 +14,9 @@ void last_server_note(store *file, const public_key *key, const char *address) {
     buffer_append(&noted, key->bytes, KEY_BYTES);
     wire_write_text(&noted, address);
     store_get_setting(file, SERVER_SETTING, &stored, &ignored);
+    if (stored.size > KEY_BYTES && memcmp(stored.data, key->bytes, KEY_BYTES) != 0)
+        log_line(LOG_WARNING, "this world was last served under another key; those who know that one will refuse this "
+                              "server, unless server.key is restored or they are invited again");
     if (!bytes_equal(buffer_bytes(&noted), buffer_bytes(&stored)))
         store_put_setting(file, SERVER_SETTING, buffer_bytes(&noted), &ignored);
     buffer_free(&stored);

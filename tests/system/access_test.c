@@ -113,6 +113,8 @@ TEST(a_changed_server_key_is_refused_before_the_client_shows_its_own_and_the_mes
     assert_contains(message, text_of("has changed from %.16s", first_key));
     assert_contains(expect_failure(1, WORDS("terrane-ctl", "--join", old_token, "whoami")), "yours should have");
     assert_null(strstr(process_errors(running.server), "joined"));
+    assert_contains(process_errors(running.server), "last served under another key");
+    assert_contains(expect_failure(1, WORDS("terrane-ctl", "--server", old_token, "whoami")), "not an address");
     const char *path = strstr(message, "delete ") + strlen("delete ");
     assert_int_equal(remove(text_of("%.*s", (int)strcspn(path, "\n"), path)), 0);
     assert_string_not_equal(text_in(ask(start_ctl(running, NULL), "whoami"), "server_key"), first_key);

@@ -4,6 +4,7 @@
 
 #include <regex.h>
 #include <signal.h>
+#include <unistd.h>
 
 static served serve_with(const char *option, const char *value) {
     return serve_mission_with("", WORDS(option, value));
@@ -75,6 +76,7 @@ TEST(status_and_the_metrics_file_have_the_same_counters_and_they_count_what_happ
     assert_int_equal(count_lines(metrics, "^terrane_[a-z_]+ [0-9.e+-]+$"), count);
     assert_int_equal(count_lines(metrics, ""), 3 * count);
     stop_serving(running);
+    assert_false(file_exists("terrane.prom"));
     assert_contains(expect_failure(1, WORDS("terrane-server", "test.mis", "--listen", "127.0.0.1:0", "--metrics-file",
                                             "no/folder")),
                     "no/folder");
@@ -90,6 +92,20 @@ TEST(sigterm_tells_the_clients_and_leaves_one_whole_file) {
     running = serve(WORDS("test.world"));
     assert_near(ask_height(start_ctl(running, NULL), 0, 0), 1, 0.001);
     stop_serving(running);
+}
+
+TEST(the_log_tells_of_rollbacks_and_warns_of_a_start_from_another_folder) {
+    served running = serve_with("--guests", "edit");
+    ask(start_person(running, "bob"), "raise 0 0 5 1");
+    ask(start_ctl(running, WORDS("--name", "boss")), "rollback bob 0");
+    stop_serving(running);
+    assert_contains(process_errors(running.server), "boss: rollback bob after 0");
+    assert_int_equal(count_lines(process_errors(running.server), "warning"), 0);
+    assert_true(file_make_folder("elsewhere", &why) == STATUS_OK && chdir("elsewhere") == 0);
+    running = serve(WORDS("../test.mis"));
+    
+    stop_serving(running);
+    assert_int_equal(count_lines(process_errors(running.server), "warning: there is also /.*/test.world;"), 1);
 }
 
 TEST(a_client_past_a_limit_on_connections_is_told_which) {
@@ -109,4 +125,5 @@ TEST(a_client_past_a_limit_on_connections_is_told_which) {
 RUN_CASES(CASE(each_log_line_has_a_time_and_a_level_and_lower_levels_are_left_out),
           CASE(status_and_the_metrics_file_have_the_same_counters_and_they_count_what_happened),
           CASE(sigterm_tells_the_clients_and_leaves_one_whole_file),
+          CASE(the_log_tells_of_rollbacks_and_warns_of_a_start_from_another_folder),
           CASE(a_client_past_a_limit_on_connections_is_told_which))
