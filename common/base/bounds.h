@@ -44,7 +44,8 @@
 /* Rasters and pictures. Larger ones are refused. */
 #define RASTER_MAX_SIDE 262144
 #define RASTER_MAX_SAMPLES ((int64_t)1 << 34)
-#define WHOLE_IMAGE_MAX_SIDE 16385 /* for EXR and some BMP, which are held in memory whole */
+#define WHOLE_IMAGE_MAX_SIDE 16385          /* for EXR and some BMP, which are held in memory whole */
+#define UPLOAD_MAX_MEMORY_BYTES (512 * MIB) /* of all uploads under way; the widest heightmap takes 384 MiB */
 #define MOSAIC_MAX_FILES 16384
 #define VOID_MAX_SIDE 256 /* a larger hole in the data is left open */
 #define EXPORT_MAX_SIDE 32769

@@ -1,5 +1,6 @@
 #include "serve/importer.h"
 
+#include "base/bounds.h"
 #include "base/memory.h"
 #include "base/workers.h"
 #include "store/asset_store.h"
@@ -28,6 +29,15 @@ typedef struct import_job {
     import_outcome outcome;
 } import_job;
 
+static status check_memory(const importer *self, bytes description, fault *why) {
+    size_t needed = asset_upload_foresee_bytes(description), cursor = 0;
+    if (needed > UPLOAD_MAX_MEMORY_BYTES) return FAIL(why, STATUS_LIMIT, "the file is too wide to upload; split it");
+    for (const asset_upload *each; (each = map_next(&self->uploads, &cursor));)
+        needed += asset_upload_memory_bytes(each);
+    if (needed <= UPLOAD_MAX_MEMORY_BYTES) return STATUS_OK;
+    return FAIL(why, STATUS_LIMIT, "too many large uploads are under way; try again when one has ended");
+}
+
 static status take_part(importer *self, import_job *work) {
     import_outcome *outcome = &work->outcome;
     asset_upload *upload = map_remove(&self->uploads, outcome->asker);
@@ -37,7 +47,9 @@ static status take_part(importer *self, import_job *work) {
         upload = NULL;
     }
     if (work->part == UPLOAD_DESCRIPTION) {
-        result = asset_upload_begin(self->desc.file, buffer_bytes(&work->payload), &upload, &outcome->why);
+        result = check_memory(self, buffer_bytes(&work->payload), &outcome->why);
+        if (result == STATUS_OK)
+            result = asset_upload_begin(self->desc.file, buffer_bytes(&work->payload), &upload, &outcome->why);
     } else if (work->part == UPLOAD_BLOCK) {
         result = upload
                      ? asset_upload_add_block(upload, buffer_bytes(&work->payload), &outcome->finished, &outcome->why)

@@ -204,6 +204,21 @@ TEST(a_slow_client_is_not_buried_under_changes_but_gets_the_objects_afresh) {
     raw_party_stop(party);
 }
 
+TEST(a_second_upload_of_the_widest_kind_is_refused_until_the_first_has_ended) {
+    raw_party *party = raw_party_start("", ROLE_EDITOR);
+    raw_client *first = join(party), *second = join(party);
+    buffer widest = {0};
+    raster_description_write(&widest, &(raster_description){{262144, 2, .scale = 1}, 1, 1, .crs = "", .names = ""});
+    const message begin = {MESSAGE_UPLOAD, .variant = UPLOAD_DESCRIPTION, .payload = buffer_bytes(&widest)};
+    assert_int_equal(raw_ask(first, begin).status, STATUS_OK);
+    assert_int_equal(raw_ask(second, begin).status, STATUS_LIMIT);
+    raw_send(first, (message){.type = MESSAGE_GOODBYE});
+    raw_party_run(party, 50);
+    assert_int_equal(raw_ask(second, begin).status, STATUS_OK);
+    buffer_free(&widest);
+    raw_party_stop(party);
+}
+
 static void fill_with_records(store *file, access_kind kind, size_t count, bytes content) {
     access_record *records = test_memory(count * sizeof *records);
     for (size_t i = 0; i < count; i++) records[i] = (access_record){kind, bytes_of_text(text_of("%032zu", i)), content};
@@ -259,5 +274,6 @@ RUN_CASES(CASE(a_flood_of_edits_waits_its_turn_and_then_is_refused), CASE(large_
           CASE(one_client_too_many_is_told_why_at_once_and_gets_in_when_there_is_room),
           CASE(strangers_who_never_join_make_way_for_someone_who_does),
           CASE(a_slow_client_is_not_buried_under_changes_but_gets_the_objects_afresh),
+          CASE(a_second_upload_of_the_widest_kind_is_refused_until_the_first_has_ended),
           CASE(one_more_area_invitation_member_line_of_chat_or_part_is_refused),
           CASE(one_address_has_its_own_limits_on_connections_and_handshakes))
