@@ -5,6 +5,7 @@
 #include "viewer/viewer.h"
 
 #include <math.h>
+#include <string.h>
 
 #define PROGRAM "terrane-client"
 
@@ -26,7 +27,7 @@ int main(int argc, char **argv) {
         {"-c", "COMMAND", "run a command; may be given several times", .values = &view.commands},
         CONSOLE_OPTIONS(host, view.server),
     };
-    options_desc desc = {PROGRAM, "[HOST:PORT | --join TOKEN] [OPTION]...",
+    options_desc desc = {PROGRAM, "[HOST:PORT | [--join] TOKEN] [OPTION]...",
                          "Shows a Terrane world (default 127.0.0.1:28512). `terrane-ctl help` lists the commands;\n"
                          "with --headless and no -c they are read from standard input.\n\n"
                          "Drag with the mouse, or use the arrow keys, to look. W A S D fly, E and Q rise and sink,\n"
@@ -39,6 +40,12 @@ int main(int argc, char **argv) {
     word_list words = {0};
     int exit_code;
     bool go_on = options_parse(&desc, argc, argv, &words, &exit_code);
+    const char *address = words.count ? words.items[0] : NULL;
+    if (address && !view.server.invitation &&
+        strncmp(address, TERRANE_INVITATION_PREFIX, strlen(TERRANE_INVITATION_PREFIX)) == 0) {
+        view.server.invitation = address;
+        address = NULL;
+    }
     if (!view.headless) view.server.reconnect_seconds = INFINITY; /* a person can close the window */
     if (go_on) go_on = (exit_code = console_apply_options(&host, &view.server)) == EXIT_DONE;
     if (go_on && words.count > 1) {
@@ -48,7 +55,7 @@ int main(int argc, char **argv) {
             options_reject(PROGRAM, "--size is \"%s\"; expected WxH, each from 1 to %d", size, PICTURE_MAX_SIDE);
     } else if (go_on) {
         signals_catch_stop();
-        view.server.address = words.count ? words.items[0] : NULL;
+        view.server.address = address;
         viewer_run(&view, &host);
         exit_code = host.has_failed ? EXIT_FAILED : EXIT_DONE;
     }

@@ -41,7 +41,9 @@ int main(int argc, char **argv) {
         /* A server that takes no guests would not let the command through. */
         if (words.count == 2 && text_same(words.items[0], "join") && !server.invitation)
             server.invitation = words.items[1];
-        if (!console_run_offline(&host, &words) && console_connect(&host, &server)) run_commands(&host, &words);
+        bool is_known = !words.count || !console_words_are_lines(&words) || console_check_names(&host, &words);
+        if (is_known && !console_run_offline(&host, &words) && console_connect(&host, &server))
+            run_commands(&host, &words);
         console_disconnect(&host);
         exit_code = host.has_failed || signals_stop_requested() ? EXIT_FAILED : EXIT_DONE;
     }

@@ -2,15 +2,29 @@
 #include "commands/command.h"
 
 #include "base/bounds.h"
+#include "base/numbers.h"
 #include "base/text.h"
 #include "formats/brush_shape.h"
+#include "terrain/color_scale.h"
+
+#include <math.h>
 
 #define MOST_RISE_M (BRUSH_MAX_AMOUNT_MM / 1000.0)
 #define MOST_HEIGHT_M (HEIGHT_MAX_MM / 1000.0)
 
+enum { DABS_IN_FLIGHT = 16 };
+
 static status read_radius(call *self, size_t index, const char *what, terrane_dab *dab) {
-    return call_number(self, self->arguments[index], what, BRUSH_MIN_RADIUS_MM / 1000.0, BRUSH_MAX_RADIUS_MM / 1000.0,
-                       &dab->radius);
+    const double most_m = BRUSH_MAX_RADIUS_MM / 1000.0;
+    dab->radius = 0;
+    status result = call_number(self, self->arguments[index], what, BRUSH_MIN_RADIUS_MM / 1000.0, most_m, &dab->radius);
+    if (result != STATUS_OK && dab->radius > most_m) {
+        fault_write(&self->why,
+                    "%s. Anything wider is a stamp, such as: new TerrainStamp Hill generator=flat "
+                    "shape=ellipse position=\"X Y 200\" size=\"3000 3000\" falloff=1500",
+                    self->why.text);
+    }
+    return result;
 }
 
 static status begin(call *self, terrane_tool tool, terrane_dab *dab) {
@@ -75,17 +89,6 @@ status command_plain_brush(call *self) {
     return send(self, dab);
 }
 
-/* Level across its width, with a shoulder of half that on each side. */
-status command_ramp(call *self) {
-    terrane_dab dab = {sizeof dab, .hardness = 0.5, .tool = TERRANE_RAMP};
-    TRY(call_place(self, 0, &dab.x, &dab.y));
-    TRY(call_number(self, self->arguments[2], "Z0", -MOST_HEIGHT_M, MOST_HEIGHT_M, &dab.metres));
-    TRY(call_place(self, 3, &dab.end[0], &dab.end[1]));
-    TRY(call_number(self, self->arguments[5], "Z1", -MOST_HEIGHT_M, MOST_HEIGHT_M, &dab.end[2]));
-    TRY(read_radius(self, 6, "WIDTH", &dab));
-    return send(self, dab);
-}
-
 static status find_material(call *self, const char *name, uint8_t *id) {
     TRY(call_sync(self));
     *id = terrane_find_material(self->client, name);
@@ -104,6 +107,58 @@ static status find_material(call *self, const char *name, uint8_t *id) {
     return is_found ? STATUS_OK : STATUS_NOT_FOUND;
 }
 
+static status read_ramp_end(call *self, size_t first, const char *what, double *x, double *y, double *z) {
+    bool is_hole;
+    TRY(call_place(self, first, x, y));
+    if (text_same(self->arguments[first + 2], "ground")) return call_height(self, *x, *y, z, &is_hole);
+    status result = call_number(self, self->arguments[first + 2], what, -MOST_HEIGHT_M, MOST_HEIGHT_M, z);
+    if (result != STATUS_OK) fault_write(&self->why, "%s, or the word ground", self->why.text);
+    return result;
+}
+
+/* A row of dabs that covers the level part. Several travel at once, so that a long road is no long wait. */
+static status pave(call *self, const terrane_dab *ramp, uint8_t material) {
+    double radius = MIN(ramp->radius, ramp->radius / 2 + 1.5), east = ramp->end[0] - ramp->x,
+           north = ramp->end[1] - ramp->y;
+    terrane_dab dab = {sizeof dab, .radius = radius, .hardness = ramp->radius / 2 / radius, .tool = TERRANE_PAINT,
+                       .material = material};
+    if (call_option(self, "layer")) TRY(call_object(self, call_option(self, "layer"), &dab.layer));
+    int count = (int)ceil(hypot(east, north) / MAX(radius / 2, 1.0)) + 1;
+    terrane_request sent[DABS_IN_FLIGHT] = {0};
+    terrane_error error;
+    status result = STATUS_OK;
+    for (int next = 0, done = 0; done < next || (next < count && result == STATUS_OK);) {
+        if (result == STATUS_OK && next < count && next - done < DABS_IN_FLIGHT) {
+            dab.x = ramp->x + east * next / (count - 1);
+            dab.y = ramp->y + north * next / (count - 1);
+            sent[next++ % DABS_IN_FLIGHT] = terrane_brush(self->client, &dab, &error);
+        } else if (result == STATUS_OK) {
+            result = call_await_edit(self, sent[done++ % DABS_IN_FLIGHT], &error);
+        } else {
+            terrane_forget(self->client, sent[done++ % DABS_IN_FLIGHT]);
+        }
+    }
+    if (result != STATUS_OK) fault_prefix(&self->why, "the ramp was made, but not all of it painted: ");
+    return result;
+}
+
+/* Level across its width, with a shoulder of half that on each side. */
+status command_ramp(call *self) {
+    terrane_dab dab = {sizeof dab, .hardness = 0.5, .tool = TERRANE_RAMP};
+    TRY(read_ramp_end(self, 0, "Z0", &dab.x, &dab.y, &dab.metres));
+    TRY(read_ramp_end(self, 3, "Z1", &dab.end[0], &dab.end[1], &dab.end[2]));
+    TRY(read_radius(self, 6, "WIDTH", &dab));
+    const char *name = call_option(self, "material");
+    if (!name) return send(self, dab);
+    uint8_t material;
+    TRY(find_material(self, name, &material));
+    call_begin_step(self);
+    status result = send(self, dab);
+    if (result == STATUS_OK) result = pave(self, &dab, material);
+    call_end_step(self);
+    return result;
+}
+
 status command_paint(call *self) {
     terrane_dab dab;
     TRY(begin(self, TERRANE_PAINT, &dab));
@@ -111,13 +166,12 @@ status command_paint(call *self) {
     return send(self, dab);
 }
 
-/* Like a mission's colours, from 0 to 1; or from 0 to 255 if any is above 1. */
 status command_tint(call *self) {
     static const char *const names[] = {"R", "G", "B"};
     terrane_dab dab;
     TRY(begin(self, TERRANE_TINT, &dab));
     for (size_t i = 0; i < 3; i++) TRY(call_number(self, self->arguments[3 + i], names[i], 0, 255, &dab.color[i]));
-    double white = dab.color[0] > 1 || dab.color[1] > 1 || dab.color[2] > 1 ? 255 : 1;
+    double white = color_scale_white(dab.color, COLOR_BRIGHTEST_PAINT);
     for (size_t i = 0; i < 3; i++) dab.color[i] /= white;
     return send(self, dab);
 }

@@ -128,6 +128,14 @@ status call_sync(call *self) {
     return call_await(self, terrane_sync(self->client, &error), &error, NULL);
 }
 
+void call_begin_step(const call *self) {
+    if (!self->host->is_in_stroke) terrane_begin_stroke(self->client);
+}
+
+void call_end_step(const call *self) {
+    if (!self->host->is_in_stroke) terrane_end_stroke(self->client);
+}
+
 status call_fetch(call *self, int level, double x0, double y0, double x1, double y1, terrane_hold **out) {
     terrane_error error;
     *out = terrane_hold_area(self->client, level, x0, y0, x1, y1, &error);

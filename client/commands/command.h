@@ -114,6 +114,9 @@ status call_place(call *self, size_t first, double *x, double *y);
 status call_object(call *self, const char *name, terrane_id *out);
 status call_field(call *self, const char *reference, terrane_id *id, const char **field); /* NAME.FIELD */
 
+/* Where a latitude and longitude, written as in degrees.h, lie in this world. */
+status call_locate(call *self, const char *place, double *x, double *y);
+
 /* The viewpoint of someone else. */
 status call_find_person(call *self, const char *name, terrane_pose *out);
 
@@ -130,6 +133,10 @@ status call_await_objects(call *self);
 status call_await(call *self, terrane_request request, const terrane_error *error, const terrane_result **out);
 status call_await_edit(call *self, terrane_request request, const terrane_error *error); /* replies with its number */
 status call_sync(call *self);
+
+/* The edits between these are one step to undo. Within the user's own stroke, they join that. */
+void call_begin_step(const call *self);
+void call_end_step(const call *self);
 
 /* Holds an area until its pages are here with every edit confirmed so far. Release the hold, also after a failure. */
 status call_fetch(call *self, int level, double x0, double y0, double x1, double y1, terrane_hold **out);

@@ -60,6 +60,11 @@ static void print_json(const json_t *reply) {
     free(text);
 }
 
+static bool is_closed(const console *self) {
+    return self->client && *terrane_close_reason(self->client);
+}
+
+/* A connection that closes during a command that succeeds is left for the next one to report. */
 static bool end_call(call *done, status result) {
     console *self = done->host;
     if (self->json && !self->listener.hear) {
@@ -82,7 +87,7 @@ static bool end_call(call *done, status result) {
     buffer_free(&done->text);
     free(done->options.items);
     self->has_failed |= result != STATUS_OK || !printed;
-    self->finished |= !printed || signals_stop_requested() || (self->client && *terrane_close_reason(self->client));
+    self->finished |= !printed || signals_stop_requested() || (result != STATUS_OK && is_closed(self));
     return !self->finished && (result == STATUS_OK || self->keep_going);
 }
 
@@ -117,6 +122,7 @@ bool console_run_words(console *self, const word_list *words) {
     status result = command_find(words->items, words->count, &running.spec, &running.why);
     if (result == STATUS_OK) result = sort_words(&running, words, &arguments);
     if (result == STATUS_OK && self->client) result = call_await_objects(&running);
+    if (result == STATUS_OK && is_closed(self) && !text_same(running.spec->name, "quit")) result = call_pump(&running);
     if (result == STATUS_OK) result = running.spec->run(&running);
     free(arguments.items);
     return end_call(&running, result);
@@ -127,6 +133,34 @@ bool console_words_are_lines(const word_list *words) {
     if (strchr(words->items[0], ' ')) return true;
     if (words->count > 1 && words->items[1][strcspn(words->items[1], " =")] == '=') return false; /* an option */
     return command_find(words->items, 1, &first, &(fault){{0}}) == STATUS_OK && first->max_count == 0;
+}
+
+/* `*spec` comes in as the command of the line before, if that was a bare name, and leaves likewise. */
+static status check_name(const char *line, const command **spec, fault *why) {
+    const command *before = *spec;
+    char *copy = memory_copy_text(line);
+    word_list words = {0};
+    *spec = NULL;
+    status result = command_line_split(copy, &words, why);
+    if (result == STATUS_OK && words.count) result = command_find(words.items, words.count, spec, why);
+    if (words.count != 1) *spec = NULL;
+    bool is_argument = result != STATUS_OK && before && words.count == 1;
+    if (is_argument) fault_prefix(why, "usage: %s%s%s; and ", before->name, *before->usage ? " " : "", before->usage);
+    free(words.items);
+    free(copy);
+    return is_argument ? result : STATUS_OK;
+}
+
+bool console_check_names(console *self, const word_list *lines) {
+    const command *spec = NULL;
+    for (size_t i = 0; i < lines->count; i++) {
+        fault why;
+        if (check_name(lines->items[i], &spec, &why) == STATUS_OK) continue;
+        if (lines->count > 1) fault_prefix(&why, "nothing was run: ");
+        console_report(self, &why);
+        return false;
+    }
+    return true;
 }
 
 bool console_run_offline(console *self, const word_list *words) {

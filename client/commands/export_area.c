@@ -20,6 +20,29 @@ status export_area_read_corners(call *asked, area *out) {
     return STATUS_OK;
 }
 
+/* Widens a span to a whole number of steps, or narrows it where the world ends. */
+static double fit_end(double start, double span, double step) {
+    double end = start + ceil(span / step) * step;
+    return end > WORLD_EXTENT_M ? end - step : end;
+}
+
+static void suggest_corners(area ground, double step, fault *why) {
+    fault_write(why, "%s the corners %.0f %.0f %.0f %.0f", why->text, ground.x0, ground.y0,
+                fit_end(ground.x0, ground.x1 - ground.x0, step), fit_end(ground.y0, ground.y1 - ground.y0, step));
+}
+
+void export_area_suggest_step(const export_area *self, int32_t max_side, fault *why) {
+    double span_x = (self->width - 1) * self->step, span_y = (self->height - 1) * self->step;
+    int32_t least = (int32_t)ceil(MAX(span_x, span_y) / (max_side - 1));
+    for (int32_t step = least; step <= 2 * least; step++) {
+        if (fmod(span_x, step) != 0 || fmod(span_y, step) != 0) continue;
+        fault_write(why, "%s, such as step=%d", why->text, step);
+        return;
+    }
+    fault_write(why, "%s, such as step=%d with", why->text, least);
+    suggest_corners((area){self->west, self->north - span_y, self->west + span_x, self->north}, least, why);
+}
+
 status export_area_read(call *asked, bool is_overview, export_area *out) {
     area ground;
     TRY(export_area_read_corners(asked, &ground));
@@ -28,9 +51,10 @@ status export_area_read(call *asked, bool is_overview, export_area *out) {
     if (step) TRY(call_whole_number(asked, step, "step", 1, WORLD_EXTENT_M, &out->step));
     double span_x = ground.x1 - ground.x0, span_y = ground.y1 - ground.y0;
     if (fmod(span_x, out->step) != 0 || fmod(span_y, out->step) != 0) {
-        return FAIL(&asked->why, STATUS_INVALID,
-                    "the area is %.0f x %.0f m, which is not a whole number of %.0f m steps", span_x, span_y,
-                    out->step);
+        fault_write(&asked->why, "the area is %.0f x %.0f m, which is not a whole number of %.0f m steps; try", span_x,
+                    span_y, out->step);
+        suggest_corners(ground, out->step, &asked->why);
+        return STATUS_INVALID;
     }
     out->west = ground.x0;
     out->north = ground.y1;

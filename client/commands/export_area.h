@@ -18,6 +18,9 @@ status export_area_read_corners(call *asked, area *out);
 /* From those, and the option `step`. An overview is read from the coarsest level that is as fine as its step. */
 status export_area_read(call *asked, bool is_overview, export_area *out);
 
+/* Adds a step that would do, with corners if it needs others, to the refusal of a grid that is too large. */
+void export_area_suggest_step(const export_area *self, int32_t max_side, fault *why);
+
 /* `samples` counts from the north-west corner of the grid, and `ground` spans them. */
 typedef status export_visitor(void *context, rect samples, area ground);
 

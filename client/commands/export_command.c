@@ -2,6 +2,7 @@
 #include "commands/export_area.h"
 
 #include "base/memory.h"
+#include "base/numbers.h"
 #include "base/text.h"
 #include "formats/height_export.h"
 
@@ -55,7 +56,11 @@ static status begin_file(export_job *self, bool is_map) {
         self->asked->arguments[0],    self->grid.width, self->grid.height, self->grid.west + origin[0],
         self->grid.north + origin[1], self->grid.step,  crs ? crs : "",    .is_map = is_map};
     TRY(read_range(self->asked, &desc));
-    return height_export_open(&desc, &self->file, &self->asked->why);
+    status result = height_export_open(&desc, &self->file, &self->asked->why);
+    int32_t max_side = height_export_max_side(desc.path);
+    if (result == STATUS_LIMIT && MAX(desc.width, desc.height) > max_side)
+        export_area_suggest_step(&self->grid, max_side, &self->asked->why);
+    return result;
 }
 
 static void reply(const export_job *self, const height_export_result *written) {

@@ -2,6 +2,8 @@
 #include "commands/file_upload.h"
 
 #include "base/memory.h"
+#include "base/text.h"
+#include "mission/object_check.h"
 
 #include <string.h>
 
@@ -62,18 +64,32 @@ static void free_fields(field_list *self) {
 }
 
 /* The words of a vector need no quotes in the short form, since nothing can follow them. */
-static status read_set(call *self, terrane_id *id, field_list *fields) {
-    if (terrane_find_object(self->client, self->arguments[0]) || !strchr(self->arguments[0], '.')) {
-        TRY(call_object(self, self->arguments[0], id));
-        return add_pairs(self, 1, fields);
-    }
+static status read_short_set(call *self, char *reference, terrane_id *id, field_list *fields) {
+    char *equals = strchr(reference, '=');
+    if (equals) *equals = 0;
     const char *field = NULL;
-    TRY(call_field(self, self->arguments[0], id, &field));
+    TRY(call_field(self, reference, id, &field));
     buffer joined = {0};
-    for (size_t i = 1; i < self->count; i++) buffer_print(&joined, "%s%s", i > 1 ? " " : "", self->arguments[i]);
+    if (equals) buffer_print(&joined, "%s", equals + 1);
+    for (size_t i = 1; i < self->count; i++)
+        buffer_print(&joined, "%s%s", i > 1 || equals ? " " : "", self->arguments[i]);
     add_field(fields, field, strlen(field), buffer_text(&joined));
     buffer_free(&joined);
     return STATUS_OK;
+}
+
+static status read_set(call *self, terrane_id *id, field_list *fields) {
+    const char *first = self->arguments[0];
+    bool is_name = terrane_find_object(self->client, first) || !strchr(first, '.');
+    if (self->count == 1 && (is_name || !strchr(first, '='))) return call_misuse(self);
+    if (is_name) {
+        TRY(call_object(self, first, id));
+        return add_pairs(self, 1, fields);
+    }
+    char *reference = memory_copy_text(first);
+    status result = read_short_set(self, reference, id, fields);
+    free(reference);
+    return result;
 }
 
 static status run_set(call *self, field_list *fields) {
@@ -92,6 +108,24 @@ static status run_set(call *self, field_list *fields) {
     return call_await_edit(self, terrane_set_fields(self->client, id, fields->items, fields->count, &error), &error);
 }
 
+static void note_unknown_class(call *self, const char *class_name) {
+    if (schema_find_class(class_name) || object_check_is_games(class_name)) return;
+    const char *similar[CLASS_COUNT] = {0};
+    size_t count = 0;
+    for (class_id id = CLASS_FOREIGN + 1; id < CLASS_COUNT; id++) {
+        if (text_contains(schema_class(id)->name, class_name)) similar[count++] = schema_class(id)->name;
+    }
+    buffer note = {0};
+    buffer_print(&note, "the class %.80s is kept, but means nothing to Terrane", class_name);
+    if (count) {
+        buffer_print(&note, "; did you mean ");
+        text_append_choices(&note, similar);
+        buffer_print(&note, "?");
+    }
+    call_note(self, buffer_text(&note));
+    buffer_free(&note);
+}
+
 static status run_new(call *self, field_list *fields) {
     const char *class_name = self->arguments[0], *name = self->arguments[1];
     if (strchr(name, '=')) return call_misuse(self);
@@ -108,6 +142,7 @@ static status run_new(call *self, field_list *fields) {
     if (request && !result)
         fault_write(&self->why, "%s; the edit was not confirmed, and may or may not have been saved", self->why.text);
     if (outcome != STATUS_OK || !result) return outcome;
+    note_unknown_class(self, class_name);
     call_note_lines(self, result->text);
     call_reply_count(self, "edit", result->edit);
     terrane_id id = result->object;

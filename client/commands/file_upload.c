@@ -72,13 +72,16 @@ status file_upload(call *self, const planned_object *planned, const terrane_fiel
     asset_request request = asset_request_for(foresee(self, planned, path, scratch), path->name, crs);
     path_list paths = {0};
     asset_file *source = NULL;
+    buffer note = {0};
     status result = STATUS_OK;
     if (request.content == PATH_OF_STROKES)
         result = FAIL(&self->why, STATUS_INVALID, "%s belongs in a mission file, and cannot be set", path->name);
     else if (request.content == PATH_OF_HEIGHTS || request.content == PATH_OF_MASK)
-        result = elevation_file_find(".", path->value, &paths, &self->why);
+        result = elevation_file_find(".", path->value, &paths, &note, &self->why);
     else
         ARRAY_PUSH(&paths, memory_copy_text(path->value));
+    if (note.size) call_note(self, buffer_text(&note));
+    buffer_free(&note);
     if (result == STATUS_OK) result = asset_file_open(&paths, &request, &source, &self->why);
     if (result == STATUS_OK) result = send_file(self, source, out);
     if (result == STATUS_OK) {

@@ -10,15 +10,6 @@ typedef struct id_list {
     size_t count, capacity;
 } id_list;
 
-/* Within the user's own stroke, the edits join that. */
-static void begin_step(const call *self) {
-    if (!self->host->is_in_stroke) terrane_begin_stroke(self->client);
-}
-
-static void end_step(const call *self) {
-    if (!self->host->is_in_stroke) terrane_end_stroke(self->client);
-}
-
 static status move(call *self, terrane_id id, terrane_relation relation, terrane_id other) {
     terrane_error error;
     return call_await_edit(self, terrane_move_object(self->client, id, relation, other, &error), &error);
@@ -87,9 +78,9 @@ status command_duplicate(call *self) {
             return FAIL(&self->why, STATUS_UNSUPPORTED, "#%u lies in an object that is no group, and cannot be copied",
                         at);
     }
-    begin_step(self);
+    call_begin_step(self);
     status result = copy_tree(self, id, self->arguments[1], TERRANE_AFTER, id);
-    end_step(self);
+    call_end_step(self);
     return result;
 }
 
@@ -115,9 +106,9 @@ status command_group(call *self) {
         ARRAY_PUSH(&members, id);
     }
     if (result == STATUS_OK) {
-        begin_step(self);
+        call_begin_step(self);
         result = gather(self, &members);
-        end_step(self);
+        call_end_step(self);
     }
     free(members.items);
     return result;

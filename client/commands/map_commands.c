@@ -2,6 +2,7 @@
 #include "commands/command.h"
 
 #include "base/bounds.h"
+#include "commands/degrees.h"
 #include "formats/globe.h"
 
 #include <math.h>
@@ -17,18 +18,31 @@ static status read_map(call *self, const char **crs, double origin[2]) {
         "this world has no place on the globe; add a georeferenced stamp, or set Ground.crs and Ground.geoOrigin");
 }
 
-status command_locate(call *self) {
+status call_locate(call *self, const char *place, double *x, double *y) {
     const char *crs = NULL;
     double point[2], origin[2];
-    TRY(call_number(self, self->arguments[0], "LAT", -90, 90, &point[1]));
-    TRY(call_number(self, self->arguments[1], "LON", -360, 360, &point[0]));
+    if (!degrees_read_place(place, &point[1], &point[0]) || fabs(point[1]) > 90 || fabs(point[0]) > 360) {
+        return FAIL(&self->why, STATUS_INVALID,
+                    "LAT LON is \"%.80s\"; expected a latitude from -90 to 90 and a longitude, such as 42.5 -1.52 or "
+                    "42.5N 1.52W",
+                    place);
+    }
     TRY(read_map(self, &crs, origin));
     TRY(globe_convert(crs, false, point, &self->why));
-    double x = point[0] - origin[0], y = point[1] - origin[1];
-    if (fmax(fabs(x), fabs(y)) > WORLD_EXTENT_M) {
-        return FAIL(&self->why, STATUS_INVALID,
-                    "that is %.0f km from the origin, outside the world; the latitude comes first", hypot(x, y) / 1000);
-    }
+    *x = point[0] - origin[0];
+    *y = point[1] - origin[1];
+    if (fmax(fabs(*x), fabs(*y)) <= WORLD_EXTENT_M) return STATUS_OK;
+    return FAIL(&self->why, STATUS_INVALID,
+                "that is %.0f km from the origin, outside the world; the latitude comes first", hypot(*x, *y) / 1000);
+}
+
+status command_locate(call *self) {
+    buffer place = {0};
+    for (size_t i = 0; i < self->count; i++) buffer_print(&place, "%s%s", i ? " " : "", self->arguments[i]);
+    double x = 0, y = 0;
+    status result = call_locate(self, buffer_text(&place), &x, &y);
+    buffer_free(&place);
+    TRY(result);
     call_reply_metres(self, "x", x);
     call_reply_metres(self, "y", y);
     return STATUS_OK;

@@ -3,6 +3,8 @@
 
 #include "base/text.h"
 
+#include <string.h>
+
 static int depth_of(const terrane_client *client, terrane_object object) {
     int depth = 0;
     for (; object.parent; depth++) object = terrane_get_object(client, object.parent);
@@ -23,11 +25,30 @@ status command_list(call *self) {
     return STATUS_OK;
 }
 
+static status list_fields(call *self, terrane_id id) {
+    json_t *fields = json_object();
+    const char *name;
+    for (size_t i = 0; (name = terrane_get_field_name(self->client, id, i)); i++) {
+        const char *value = terrane_get_field(self->client, id, name, NULL);
+        if (!value || json_object_get(fields, name)) continue;
+        json_object_set_new(fields, name, json_string(value));
+        buffer_print(&self->text, "%s = \"%s\"\n", name, value);
+    }
+    json_object_set_new(self->reply, "fields", fields);
+    return STATUS_OK;
+}
+
+/* Where a name holds a dot, and both readings would do, the field wins. */
 status command_get(call *self) {
     terrane_id id = 0;
     const char *field = NULL;
     TRY(call_sync(self));
-    TRY(call_field(self, self->arguments[0], &id, &field));
+    const char *name = self->arguments[0];
+    status result = strchr(name, '.') ? call_field(self, name, &id, &field) : call_object(self, name, &id);
+    terrane_id whole = terrane_find_object(self->client, name);
+    if (whole && (result != STATUS_OK || !field || !terrane_get_field(self->client, id, field, NULL)))
+        return list_fields(self, whole);
+    TRY(result);
     terrane_error error;
     const char *value = terrane_get_field(self->client, id, field, &error);
     if (!value) return FAIL(&self->why, STATUS_NOT_FOUND, "%s", error.text);

@@ -136,9 +136,11 @@ status command_export_splat(call *self) {
     }
     TRY(export_area_read(self, false, &job.grid));
     if (MAX(grid->width, grid->height) > SPLAT_EXPORT_MAX_SIDE) {
-        return FAIL(&self->why, STATUS_LIMIT,
+        fault_write(&self->why,
                     "that is %d x %d pixels, and a splatmap has at most %d a side; give a larger step=", grid->width,
                     grid->height, SPLAT_EXPORT_MAX_SIDE);
+        export_area_suggest_step(grid, SPLAT_EXPORT_MAX_SIDE, &self->why);
+        return STATUS_LIMIT;
     }
     job.samples = memory_alloc((size_t)grid->width * (size_t)grid->height, sizeof *job.samples);
     status result = export_bundle_finish(&job.files, write_maps(&job), &self->why);

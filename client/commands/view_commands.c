@@ -29,23 +29,58 @@ static status join_person(call *self) {
     return stand_at(self, &target);
 }
 
+/* By the finest of the first `levels` levels that is here; it fetches nothing. */
+static void note_if_buried(call *self, int levels) {
+    const terrane_pose *eye = &self->host->viewpoint;
+    for (int level = 0; level < levels; level++) {
+        double ground;
+        terrane_ground kind = terrane_height(self->client, level, eye->x, eye->y, &ground);
+        if (kind != TERRANE_GROUND && kind != TERRANE_HOLE) continue;
+        if (kind == TERRANE_HOLE || ground <= eye->z) return;
+        fault note;
+        fault_write(
+            &note,
+            "the viewpoint is %.1f m under the ground, which is at %.1f m; `goto X Y above=METRES` counts from there",
+            ground - eye->z, ground);
+        call_note(self, note.text);
+        return;
+    }
+}
+
+static status read_globe_place(call *self, terrane_pose *target) {
+    const char *latitude = call_option(self, "lat"), *longitude = call_option(self, "lon");
+    if (!latitude || !longitude) return call_misuse(self);
+    char place[256];
+    snprintf(place, sizeof place, "%.100s, %.100s", latitude, longitude);
+    return call_locate(self, place, &target->x, &target->y);
+}
+
+/* lat= and lon= take the place of X and Y, and above= that of Z. */
 status command_goto(call *self) {
+    if (self->count == 1 && !self->options.count) return join_person(self);
     terrane_pose target = self->host->viewpoint;
-    if (self->count == 1) return join_person(self);
-    if (self->count == 4) return call_misuse(self);
-    TRY(call_place(self, 0, &target.x, &target.y));
-    if (self->count == 5) {
-        TRY(call_number(self, self->arguments[3], "HEADING", -3600, 3600, &target.heading));
-        TRY(call_number(self, self->arguments[4], "PITCH", -90, 90, &target.pitch));
+    const char *above = call_option(self, "above");
+    size_t first = call_option(self, "lat") || call_option(self, "lon") ? 0 : 2;
+    bool has_z = !above && self->count > first;
+    size_t turn = first + has_z;
+    if (self->count != turn && self->count != turn + 2) return call_misuse(self);
+    TRY(first ? call_place(self, 0, &target.x, &target.y) : read_globe_place(self, &target));
+    if (self->count > turn) {
+        TRY(call_number(self, self->arguments[turn], "HEADING", -3600, 3600, &target.heading));
+        TRY(call_number(self, self->arguments[turn + 1], "PITCH", -90, 90, &target.pitch));
     }
-    if (self->count >= 3) {
-        TRY(call_number(self, self->arguments[2], "Z", -WORLD_EXTENT_M, WORLD_EXTENT_M, &target.z));
+    if (has_z) {
+        TRY(call_number(self, self->arguments[first], "Z", -WORLD_EXTENT_M, WORLD_EXTENT_M, &target.z));
     } else {
+        double above_m = EYE_HEIGHT_M;
         bool is_hole;
+        if (above) TRY(call_number(self, above, "above", 0, WORLD_EXTENT_M, &above_m));
         TRY(call_height(self, target.x, target.y, &target.z, &is_hole));
-        target.z += EYE_HEIGHT_M;
+        target.z = MIN(target.z + above_m, (double)WORLD_EXTENT_M);
     }
-    return stand_at(self, &target);
+    TRY(stand_at(self, &target));
+    note_if_buried(self, 1);
+    return STATUS_OK;
 }
 
 static status await_view(call *self) {
@@ -76,6 +111,7 @@ status command_screenshot(call *self) {
         return FAIL(&self->why, STATUS_UNSUPPORTED, "screenshots are PNG; end the name %s with .png", path);
     }
     TRY(command_wait(self));
+    note_if_buried(self, TERRANE_LEVELS);
     return self->host->screen->screenshot(self->host->screen->context, path, &self->why);
 }
 

@@ -3,25 +3,20 @@
 #include "base/bounds.h"
 #include "base/numbers.h"
 #include "base/text.h"
+#include "terrain/color_scale.h"
 
 #include <string.h>
 
 enum { LABEL_WIDTH = 112, WIDEST_SLIDER = 180, LONGEST_TEXT = 2048 };
 
-static bool is_color(const field_spec *field) {
-    return field->type == FIELD_NUMBERS && field->min_count == 3 && field->min == 0 && field->max == 255;
-}
-
-/* Water counts to 255, as in Torque, and all else to 1. The default tells which. */
+/* Water is written from 0 to 255, as Torque reads it, and all else from 0 to 1. */
 static void edit_color(workbench *bench, const field_spec *field) {
-    double numbers[FIELD_MAX_NUMBERS], first_default = 0;
+    double numbers[FIELD_MAX_NUMBERS], rgb[3];
     size_t count = workbench_numbers(bench, bench->selected, field->name, numbers);
-    const char *fallback = field->fallback;
-    text_scan_number(&fallback, &first_default);
-    double white = first_default > 1 ? 255 : 1, parts = first_default > 1 ? 1 : 1000, rgb[3];
-    for (int c = 0; c < 3; c++) rgb[c] = numbers[c] / white;
+    for (int c = 0; c < 3; c++) rgb[c] = numbers[c] / color_scale_white(numbers, field->brightest);
     if (!ui_color("##value", rgb)) return;
-    for (int c = 0; c < 3; c++) numbers[c] = round(rgb[c] * white * parts) / parts;
+    bool in_bytes = field->brightest == COLOR_BRIGHTEST_PAINT && MAX(MAX(rgb[0], rgb[1]), rgb[2]) * 255 >= 2;
+    for (int c = 0; c < 3; c++) numbers[c] = in_bytes ? round(rgb[c] * 255) : round(rgb[c] * 1000) / 1000;
     workbench_drag_numbers(bench, bench->selected, field->name, numbers, MAX(count, (size_t)3));
 }
 
@@ -91,7 +86,7 @@ static void edit_value(workbench *bench, const field_spec *field, class_id kind)
         ui_label(UI_GREY, now);
     else if (field->type == FIELD_CHOICE || names_material)
         edit_choice(bench, field, now);
-    else if (is_color(field))
+    else if (field->brightest)
         edit_color(bench, field);
     else if (field->type == FIELD_NUMBERS)
         edit_numbers(bench, field);

@@ -5,6 +5,7 @@
 #include "base/numbers.h"
 #include "render/flat_picture.h"
 #include "render/layer_job.h"
+#include "terrain/color_scale.h"
 
 enum { THUMBNAIL_SIDE = 64, BUTTON_SIDE = 50, COLUMNS = 3 };
 
@@ -67,8 +68,9 @@ static bool show_button(palette *self, workbench *bench, uint8_t id, bool is_cho
     double color[FIELD_MAX_NUMBERS];
     uint32_t tint = 0xffffffff;
     if (workbench_numbers(bench, material.object, "color", color)) {
+        double white = color_scale_white(color, COLOR_BRIGHTEST_LIGHT);
         tint = 0xff;
-        for (int c = 0; c < 3; c++) tint |= (uint32_t)(255 * clamp(color[c], 0, 1)) << (24 - 8 * c);
+        for (int c = 0; c < 3; c++) tint |= (uint32_t)(255 * clamp(color[c] / white, 0, 1)) << (24 - 8 * c);
     }
     return ui_picture_button(texture_of(self, bench->client, id, &material), BUTTON_SIDE, tint, is_chosen);
 }

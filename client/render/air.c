@@ -42,9 +42,9 @@ static daylight daylight_at(float elevation) {
 }
 
 static void read_scatter_sky(air *self, const terrane_client *client, terrane_id sky, vec3 zenith_scale) {
-    fields_numbers(client, sky, "sunScale", self->sun_light, 3);
-    fields_numbers(client, sky, "ambientScale", self->sky_light, 3);
-    fields_numbers(client, sky, "fogScale", self->fog_color, 3);
+    fields_tint(client, sky, "sunScale", COLOR_BRIGHTEST_LIGHT, self->sun_light);
+    fields_tint(client, sky, "ambientScale", COLOR_BRIGHTEST_LIGHT, self->sky_light);
+    fields_tint(client, sky, "fogScale", COLOR_BRIGHTEST_LIGHT, self->fog_color);
     glm_vec3_mul(self->sun_light, (vec3){1, 0.92f, 0.8f}, self->sun_light);
     glm_vec3_mul(self->sky_light, (vec3){0.3f, 0.4f, 0.6f}, self->sky_light);
     glm_vec3_mul(self->fog_color, (vec3){0.58f, 0.68f, 0.84f}, self->fog_color);
@@ -57,14 +57,14 @@ static void read_sun(air *self, const terrane_client *client, terrane_id sun, ve
     vec3 travel;
     fields_numbers(client, sun, "direction", travel, 3);
     if (glm_vec3_norm(travel) > 1e-6f) glm_vec3_scale_as(travel, -1, self->to_sun);
-    fields_color(client, sun, "color", 1, self->sun_light);
-    fields_color(client, sun, "ambient", 1, self->sky_light);
+    fields_color(client, sun, "color", COLOR_BRIGHTEST_LIGHT, self->sun_light);
+    fields_color(client, sun, "ambient", COLOR_BRIGHTEST_LIGHT, self->sky_light);
     if (fields_class_is(client, sun, "ScatterSky")) read_scatter_sky(self, client, sun, zenith_scale);
     glm_vec3_scale(self->sun_light, fields_number(client, sun, "brightness"), self->sun_light);
 }
 
 static void read_fog(air *self, const terrane_client *client, terrane_id level) {
-    fields_color(client, level, "fogColor", 1, self->fog_color);
+    fields_color(client, level, "fogColor", COLOR_BRIGHTEST_LIGHT, self->fog_color);
     self->fog_density = fields_number(client, level, "fogDensity");
     self->fog_offset_m = fields_number(client, level, "fogDensityOffset");
     self->atmosphere_m = fields_number(client, level, "fogAtmosphereHeight");
@@ -103,7 +103,7 @@ air air_read(const terrane_client *client) {
         self.cloud_light[i] = MIN(0.5f * now.fog[i] + 0.45f * now.sun[i] + 0.25f * now.glow[i], 0.94f);
     }
     if (fields_has_text(client, level, "SkySolidColor"))
-        fields_color(client, level, "SkySolidColor", 1, self.zenith_color);
+        fields_color(client, level, "SkySolidColor", COLOR_BRIGHTEST_LIGHT, self.zenith_color);
     return self;
 }
 

@@ -16,12 +16,15 @@ void fields_numbers(const terrane_client *client, terrane_id id, const char *fie
     for (size_t i = 0; i < count; i++) out[i] = (float)numbers[i];
 }
 
-void fields_color(const terrane_client *client, terrane_id id, const char *field, float white, float out[3]) {
-    fields_numbers(client, id, field, out, 3);
-    for (int i = 0; i < 3; i++) {
-        float shown = out[i] / white;
-        out[i] = shown <= 0.04045f ? shown / 12.92f : powf((shown + 0.055f) / 1.055f, 2.4f);
-    }
+void fields_tint(const terrane_client *client, terrane_id id, const char *field, int brightest, float out[3]) {
+    double rgb[3];
+    terrane_get_numbers(client, id, field, rgb, 3);
+    for (int i = 0; i < 3; i++) out[i] = (float)rgb[i] / (float)color_scale_white(rgb, brightest);
+}
+
+void fields_color(const terrane_client *client, terrane_id id, const char *field, int brightest, float out[3]) {
+    fields_tint(client, id, field, brightest, out);
+    for (int i = 0; i < 3; i++) out[i] = out[i] <= 0.04045f ? out[i] / 12.92f : powf((out[i] + 0.055f) / 1.055f, 2.4f);
 }
 
 bool fields_class_is(const terrane_client *client, terrane_id id, const char *class_name) {

@@ -1,6 +1,8 @@
 /* A mission's fields, in the types that the GPU takes. A field that the object lacks reads as zero. */
 #pragma once
 
+#include "terrain/color_scale.h"
+
 #include <terrane.h>
 
 float fields_number(const terrane_client *client, terrane_id id, const char *field);
@@ -8,8 +10,11 @@ float fields_number(const terrane_client *client, terrane_id id, const char *fie
 /* At most four. */
 void fields_numbers(const terrane_client *client, terrane_id id, const char *field, float *out, size_t count);
 
-/* Missions give colours as they look on a screen, with `white` for 1. The result is linear. */
-void fields_color(const terrane_client *client, terrane_id id, const char *field, float white, float out[3]);
+/* A colour that multiplies, with 1 for white. `brightest` is as in color_scale.h. */
+void fields_tint(const terrane_client *client, terrane_id id, const char *field, int brightest, float out[3]);
+
+/* Likewise, for a colour that is given as it looks on a screen. The result is linear. */
+void fields_color(const terrane_client *client, terrane_id id, const char *field, int brightest, float out[3]);
 
 /* True for an active object of the class. */
 bool fields_class_is(const terrane_client *client, terrane_id id, const char *class_name);

@@ -106,7 +106,7 @@ static void read_material(materials *self, const terrane_client *client, terrane
     out->is_from_the_side = fields_number(client, id, "useSideProjection");
     take_mean(self, out);
     float tint[3];
-    fields_numbers(client, id, "color", tint, 3);
+    fields_tint(client, id, "color", COLOR_BRIGHTEST_LIGHT, tint);
     for (int c = 0; c < 3; c++) out->color[c] *= tint[c];
 
     layer_recipe detail = {id, {"detailMap", is_torques ? "normalMap" : NULL}, -1, MATERIAL_GRAVEL, 0};

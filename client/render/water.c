@@ -57,7 +57,7 @@ void water_begin(water *self, double time_s) {
 
 /* Torque levels that colour their water by a texture leave it white here. */
 static void read_color(const terrane_client *client, terrane_id id, const char *field, float out[4]) {
-    fields_color(client, id, field, 255, out);
+    fields_color(client, id, field, COLOR_BRIGHTEST_PAINT, out);
     if (MIN(MIN(out[0], out[1]), out[2]) > 0.7f) memcpy(out, (float[]){0.015f, 0.16f, 0.26f}, 3 * sizeof *out);
     double murk = 2.5 - 2 * clamp(fields_number(client, id, "clarity"), 0, 1);
     out[3] = (float)clamp(murk * fields_number(client, id, "waterFogDensity"), 0.01, 1.5);

@@ -30,8 +30,9 @@ typedef struct elevation_request {
 
 typedef struct elevation_file elevation_file;
 
-/* Appends the files that `name` stands for, from `folder`: itself, the rasters in it, or those that it matches. */
-status elevation_file_find(const char *folder, const char *name, path_list *out, fault *why);
+/* Appends the files that `name` stands for, from `folder`: itself, the rasters in it, or those that it matches.
+ * `note`, which may be NULL, gets a sentence if pictures were passed over. */
+status elevation_file_find(const char *folder, const char *name, path_list *out, buffer *note, fault *why);
 
 /* Sorts files into sets that each make one mosaic, the coarsest first. Free each list, and the array. */
 status elevation_file_sort(const path_list *paths, path_list **out, size_t *count, fault *why);

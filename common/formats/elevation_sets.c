@@ -21,19 +21,63 @@ typedef struct set_list {
     size_t count, capacity;
 } set_list;
 
-/* Downloads come with headers, previews and notes beside the data. */
-static bool is_side_file(const char *path) {
-    static const char *const suffixes[] = {
-        ".hdr",    ".prj", ".xml",  ".tfw",  ".pgw", ".wld", ".stx",   ".ovr",       ".msk",       ".num",      ".txt",
-        ".md",     ".pdf", ".html", ".json", ".csv", ".mis", ".world", ".world-wal", ".world-shm", ".creating", ".md5",
-        ".sha256", ".log", ".ini",  ".db",   ".kml", ".kmz", "README", "LICENSE",    "LICENCE",    "COPYING"};
-    for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
-        if (text_has_suffix(path, suffixes[i])) return true;
-    }
-    return file_is_folder(path);
+static bool ends_with_any(const char *path, const char *const *suffixes) {
+    while (*suffixes && !text_has_suffix(path, *suffixes)) suffixes++;
+    return *suffixes;
 }
 
-static status find(const char *folder, const char *given, const char *name, path_list *out, fault *why) {
+/* Downloads come with headers, previews and notes beside the data. A world and its exports may lie there too. */
+static bool is_side_file(const char *path) {
+    static const char *const notes[] = {".hdr",  ".prj", ".xml",   ".tfw",    ".pgw",    ".wld",    ".stx",
+                                        ".ovr",  ".msk", ".num",   ".txt",    ".md",     ".pdf",    ".html",
+                                        ".json", ".csv", ".md5",   ".sha256", ".log",    ".ini",    ".db",
+                                        ".kml",  ".kmz", "README", "LICENSE", "LICENCE", "COPYING", NULL};
+    static const char *const own[] = {".mis", ".world", ".creating", "-wal", "-shm", "-journal", ".glb", ".obj", NULL};
+    return ends_with_any(path, notes) || ends_with_any(path, own) || file_is_folder(path);
+}
+
+static bool is_picture(const char *path) {
+    return ends_with_any(path, (const char *const[]){".png", ".jpg", ".jpeg", ".bmp", ".tga", ".webp", ".gif", NULL});
+}
+
+static bool is_on_globe(const char *path) {
+    grid_source *source = NULL;
+    bool is_placed =
+        grid_source_open_file(path, &(elevation_request){0}, &source, &(fault){{0}}) == STATUS_OK && source->crs;
+    grid_source_close(source);
+    return is_placed;
+}
+
+/* A picture without a map can never join files that have one, so among those it is a screenshot or a preview. */
+static bool has_stray_pictures(const path_list *found) {
+    bool has_picture = false;
+    for (size_t i = 0; i < found->count; i++) has_picture |= is_picture(found->items[i]);
+    for (size_t i = 0; has_picture && i < found->count; i++) {
+        const char *path = found->items[i];
+        if (!is_picture(path) && !is_side_file(path)) return is_on_globe(path);
+    }
+    return false;
+}
+
+static void take_rasters(const path_list *found, path_list *out, buffer *note) {
+    bool drops_pictures = has_stray_pictures(found);
+    const char *first_dropped = NULL;
+    size_t dropped = 0;
+    for (size_t i = 0; i < found->count; i++) {
+        const char *path = found->items[i];
+        if (is_side_file(path)) continue;
+        if (!drops_pictures || !is_picture(path) || is_on_globe(path))
+            ARRAY_PUSH(out, memory_copy_text(path));
+        else if (!dropped++)
+            first_dropped = path;
+    }
+    if (!dropped || !note) return;
+    text_append_printable(note, "passed over %s", first_dropped);
+    if (dropped > 1) buffer_print(note, " and %zu more", dropped - 1);
+    buffer_print(note, ": a picture without a place on the globe cannot join the other files");
+}
+
+static status find(const char *folder, const char *given, const char *name, path_list *out, buffer *note, fault *why) {
     bool is_folder = file_is_folder(name);
     if (!is_folder && (file_exists(name) || !strpbrk(given, "*?["))) {
         TRY(file_check_readable(name, why));
@@ -43,9 +87,7 @@ static status find(const char *folder, const char *given, const char *name, path
     path_list found = {0};
     path_match(is_folder ? name : folder, is_folder ? "*" : given, &found);
     size_t before = out->count;
-    for (size_t i = 0; i < found.count; i++) {
-        if (!is_side_file(found.items[i])) ARRAY_PUSH(out, memory_copy_text(found.items[i]));
-    }
+    take_rasters(&found, out, note);
     path_list_free(&found);
     if (out->count > MOSAIC_MAX_FILES)
         return FAIL(why, STATUS_LIMIT, "%s stands for more than %d files", name, MOSAIC_MAX_FILES);
@@ -54,9 +96,9 @@ static status find(const char *folder, const char *given, const char *name, path
                 name);
 }
 
-status elevation_file_find(const char *folder, const char *name, path_list *out, fault *why) {
+status elevation_file_find(const char *folder, const char *name, path_list *out, buffer *note, fault *why) {
     char *path = path_join(folder, name);
-    status result = find(folder, name, path, out, why);
+    status result = find(folder, name, path, out, note, why);
     free(path);
     return result;
 }
@@ -70,6 +112,10 @@ static bool belongs_with(const grid_source *first, const grid_source *other) {
 static status add_to_sets(set_list *sets, const char *path, fault *why) {
     grid_source *source = NULL;
     TRY(grid_source_open_file(path, &(elevation_request){0}, &source, why));
+    if (sets->count && grid_source_check_near(sets->items[0].first, source, why) != STATUS_OK) {
+        grid_source_close(source);
+        return STATUS_INVALID;
+    }
     size_t index = 0;
     while (index < sets->count && !belongs_with(sets->items[index].first, source)) index++;
     if (index == sets->count) {

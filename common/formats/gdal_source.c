@@ -1,4 +1,5 @@
 /* One file that GDAL can read. */
+#include "base/text.h"
 #include "formats/color_heights.h"
 
 #include "base/memory.h"
@@ -230,6 +231,12 @@ status gdal_source_open(const char *path, const elevation_request *request, grid
     const char *format = dataset ? "BMP" : NULL;
     if (!dataset) dataset = GDALOpenEx(path, GDAL_OF_RASTER | GDAL_OF_READONLY, NULL, NULL, NULL);
     if (!dataset && CPLGetLastErrorNo() != CPLE_None) return gdal_fail_as_damaged(path, why);
+    if (!dataset && (text_has_suffix(path, ".hgt") || text_has_suffix(path, ".hgt.zip"))) {
+        return FAIL(why, STATUS_UNSUPPORTED,
+                    "%s is not an elevation file as it stands: an .hgt must be named after its south-west corner, like "
+                    "N42E001.hgt, and must not be cut short",
+                    path);
+    }
     if (!dataset) {
         return FAIL(why, STATUS_UNSUPPORTED,
                     "%s is not an elevation file, or is cut short; expected GeoTIFF, .hgt, .asc, ENVI, BIL, Terragen, "

@@ -3,7 +3,9 @@
 #include "base/bounds.h"
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/numbers.h"
 #include "base/text.h"
+#include "formats/map_crs.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -89,6 +91,26 @@ status grid_source_open_file(const char *path, const elevation_request *request,
     /* A file without a header has nothing but its name to tell it by. */
     bool may_be_raw = result == STATUS_UNSUPPORTED && (request->raw_width || grid_source_is_named_raw(path));
     return may_be_raw ? raw_source_open(path, request, out, why) : result;
+}
+
+/* On a sphere of radius 1. */
+static bool find_direction(const grid_source *self, double out[3]) {
+    double x = self->west + self->info.width * self->step_x / 2, y = self->north - self->info.height * self->step_y / 2;
+    if (!self->crs || !(OSRIsGeographic(self->crs) || map_crs_convert(self->crs, true, 1, &x, &y))) return false;
+    out[0] = cos(y * RADIANS_PER_DEGREE) * cos(x * RADIANS_PER_DEGREE);
+    out[1] = cos(y * RADIANS_PER_DEGREE) * sin(x * RADIANS_PER_DEGREE);
+    out[2] = sin(y * RADIANS_PER_DEGREE);
+    return true;
+}
+
+status grid_source_check_near(const grid_source *first, const grid_source *second, fault *why) {
+    static const double earth_radius_m = 6371e3;
+    double a[3], b[3];
+    if (!find_direction(first, a) || !find_direction(second, b)) return STATUS_OK;
+    double apart_m = earth_radius_m * acos(clamp(a[0] * b[0] + a[1] * b[1] + a[2] * b[2], -1, 1));
+    if (apart_m <= 2 * hypot(WORLD_EXTENT_M, WORLD_EXTENT_M)) return STATUS_OK;
+    return FAIL(why, STATUS_INVALID, "%s lies %.0f km from %s, too far for one world; leave one of them out",
+                second->name, apart_m / 1000, first->name);
 }
 
 bool grid_source_aligns(const grid_source *first, const grid_source *second, int64_t *column, int64_t *row) {

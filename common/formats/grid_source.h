@@ -63,5 +63,8 @@ status warped_source_open(grid_source *source, OGRSpatialReferenceH target, grid
 /* True if the two lie on one lattice of one map. `column` and `row` tell where the second starts in the first. */
 bool grid_source_aligns(const grid_source *first, const grid_source *second, int64_t *column, int64_t *row);
 
+/* Fails if both have a place on the globe, and no world could hold the two. */
+status grid_source_check_near(const grid_source *first, const grid_source *second, fault *why);
+
 /* How much neighbours differ, against how much all samples do: near 0 for terrain, and above 1 for noise. */
 double samples_roughness(const float *first, const float *second, size_t count);

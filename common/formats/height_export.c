@@ -7,12 +7,17 @@
 
 #include <math.h>
 
+int32_t height_export_max_side(const char *path) {
+    return text_has_suffix(path, ".exr") ? WHOLE_IMAGE_MAX_SIDE : EXPORT_MAX_SIDE;
+}
+
 static status choose_format(height_export *self, fault *why) {
     static const struct {
         const char *suffix;
         status (*write)(height_export *, const char *, fault *);
     } formats[] = {{".tif", height_write_geotiff}, {".tiff", height_write_geotiff}, {".png", height_write_png16},
-                   {".r16", height_write_r16},     {".r32", height_write_r32},      {".exr", height_write_exr}};
+                   {".r16", height_write_r16},     {".raw", height_write_r16},      {".r32", height_write_r32},
+                   {".exr", height_write_exr}};
     const height_export_desc *desc = &self->desc;
     for (size_t i = 0; i < COUNT_OF(formats); i++) {
         if (text_has_suffix(desc->path, formats[i].suffix)) self->write = formats[i].write;
@@ -25,7 +30,7 @@ static status choose_format(height_export *self, fault *why) {
     if (self->write == height_write_geotiff && desc->has_range) {
         return FAIL(why, STATUS_INVALID, "a .tif holds metres, so it takes no range=");
     }
-    int limit = self->write == height_write_exr ? WHOLE_IMAGE_MAX_SIDE : EXPORT_MAX_SIDE;
+    int limit = height_export_max_side(desc->path);
     if (desc->width <= limit && desc->height <= limit) return gdal_check_path(desc->path, why);
     return FAIL(why, STATUS_LIMIT,
                 "that is %d x %d samples, and the limit is %d a side; use a larger step=", desc->width, desc->height,

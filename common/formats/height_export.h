@@ -32,3 +32,6 @@ void height_export_close(height_export *self);
 /* `heights` has the northern row first, and NaN where there is no ground. */
 status height_export_put(height_export *self, rect piece, const float *heights, fault *why);
 status height_export_finish(height_export *self, height_export_result *out, fault *why);
+
+/* The most samples along a side that a file of this name may have. */
+int32_t height_export_max_side(const char *path);

@@ -134,6 +134,7 @@ static status place_piece(mosaic_source *self, piece *placed, fault *why) {
         self->seam_tolerance = fmax(self->seam_tolerance, fmax(fabs(scale), self->has_own_ranges ? 0 : 1));
     if (placed->source->info.bits != self->base.info.bits) self->base.info.bits = 0;
     if (!self->by_name) {
+        if (first->source) TRY(grid_source_check_near(first->source, own, why));
         if (grid_source_aligns(&self->base, placed->source, &placed->column, &placed->row)) return STATUS_OK;
         return FAIL(why, STATUS_INVALID, "%s and %s differ in projection or grid; give each its own stamp", first->path,
                     placed->path);

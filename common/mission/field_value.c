@@ -17,6 +17,10 @@ void field_value_describe(const field_spec *field, buffer *out) {
     if (field->type == FIELD_CHOICE) text_append_choices(out, field->choices);
     if (field->type != FIELD_NUMBERS) return;
 
+    if (field->brightest) {
+        buffer_print(out, "3 or 4 numbers from 0 to 1, or from 0 to 255 if one is above %d", field->brightest);
+        return;
+    }
     if (field->max_count == 1)
         buffer_print(out, field->whole ? "a whole number" : "a number");
     else if (field->min_count == field->max_count)

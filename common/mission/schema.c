@@ -3,11 +3,13 @@
 #include "base/bounds.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "terrain/color_scale.h"
 
 #define VECTOR(fewest, most, low, high)                                                                                \
     .type = FIELD_NUMBERS, .min_count = (fewest), .max_count = (most), .min = (low), .max = (high)
 #define NUMBER(low, high) VECTOR(1, 1, low, high)
-#define COLOR VECTOR(3, 4, 0, 255)
+#define COLOR VECTOR(3, 4, 0, 255), .brightest = COLOR_BRIGHTEST_LIGHT
+#define WATER_COLOR VECTOR(3, 4, 0, 255), .brightest = COLOR_BRIGHTEST_PAINT
 #define PLACE VECTOR(2, 3, -WORLD_EXTENT_M, WORLD_EXTENT_M)
 #define CHOICE(...)                                                                                                    \
     .type = FIELD_CHOICE, .choices = (const char *const[]) {                                                           \
@@ -286,8 +288,9 @@ static const field_spec sky_box_fields[] = {
 };
 
 #define WATER_FIELDS                                                                                                   \
-    {"baseColor", COLOR, .fallback = "45 108 171", .help = "Colour of deep water, from 0 to 255."},                    \
-        {"underwaterColor", COLOR, .fallback = "9 46 65", .help = "Colour of the fog under it, from 0 to 255."},       \
+    {"baseColor", WATER_COLOR, .fallback = "45 108 171",                                                               \
+     .help = "Colour of deep water. Near white stands for a sea blue."},                                               \
+        {"underwaterColor", WATER_COLOR, .fallback = "9 46 65", .help = "Colour of the fog under it."},                \
         {"clarity", NUMBER(-100, 100), .fallback = "0.5", .help = "From 0 to 1, how well the ground shows through."},  \
     {                                                                                                                  \
         "waterFogDensity", NUMBER(0, 1e6), .fallback = "0.1", .help = "Like `fogDensity`, through the water."          \
@@ -380,6 +383,12 @@ const char *schema_suggest_class(const char *name) {
 }
 
 const char *schema_suggest_field(class_id id, const char *name) {
+    static const struct {
+        const char *elsewhere, *here;
+    } synonyms[] = {{"viewDistance", "visibleDistance"}, {"drawDistance", "visibleDistance"}};
     const field_spec *field = match_field(id, name, text_resembles);
+    for (size_t i = 0; i < COUNT_OF(synonyms) && !field; i++) {
+        if (text_same(name, synonyms[i].elsewhere)) field = schema_find_field(id, synonyms[i].here);
+    }
     return field ? field->name : NULL;
 }

@@ -33,6 +33,7 @@ typedef struct field_spec {
     const char *const *choices;  /* FIELD_CHOICE, NULL-terminated */
     size_t min_count, max_count; /* these four are for FIELD_NUMBERS */
     double min, max;
+    int brightest; /* of a colour, as in terrain/color_scale.h; 0 for any other field */
 
     field_type type;
     path_content content; /* FIELD_PATH */

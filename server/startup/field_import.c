@@ -33,13 +33,16 @@ static status find_paths(source_reading *self, const object *holder, field_impor
          *path = found ? found : path_join(self->folder, tidy);
     file_record_watch(&self->found, path);
     status result = STATUS_OK;
+    buffer note = {0};
     if (job->request.content == PATH_OF_HEIGHTS || job->request.content == PATH_OF_MASK)
-        result = elevation_file_find(found ? "." : self->folder, found ? found : tidy, &job->paths, self->why);
+        result = elevation_file_find(found ? "." : self->folder, found ? found : tidy, &job->paths, &note, self->why);
     else if (found)
         ARRAY_PUSH(&job->paths, memory_copy_text(found));
     else
         result = FAIL(self->why, STATUS_NOT_FOUND, "cannot find %s%s", tidy,
                       schema_class(holder->kind)->is_terrane_only ? "" : ", from the mission's folder or any above it");
+    if (note.size) source_draft_note(self->draft, "%s", buffer_text(&note));
+    buffer_free(&note);
     free(path);
     free(tidy);
     return result;

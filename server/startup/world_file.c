@@ -78,6 +78,11 @@ status world_file_open(const world_file_desc *desc, world_file *out, fault *why)
     bool source_is_world = only && (text_has_suffix(only, ".world") || format_is_world_file(only));
     TRY(choose_path(desc, source_is_world, &out->path, why));
     bool is_new = !source_is_world && !file_exists(out->path);
+    if (is_new && desc->adopt) {
+        return FAIL(why, STATUS_NOT_FOUND,
+                    "there is no world at %s to adopt this source; name the one that you have with --world OLD.world",
+                    out->path);
+    }
     TRY(is_new ? create(out, desc->source, why) : file_lock_acquire(out->path, false, &out->lock, why));
     TRY(store_open(out->path, &out->file, why));
     store_limit_size(out->file, desc->max_bytes ? desc->max_bytes : WORLD_MAX_BYTES);

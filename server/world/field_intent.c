@@ -11,6 +11,7 @@
 #include "world/derivation.h"
 #include "world/effect.h"
 
+#include <stdio.h>
 #include <string.h>
 
 typedef struct trial {
@@ -169,6 +170,11 @@ static status check_new_names(const mission *objects, const char *class_name, co
     if (name[0] == '#' || strchr(name, '=')) {
         return FAIL(why, STATUS_INVALID, "\"%s\" cannot name an object: a name has no '=', and no '#' in front", name);
     }
+    object_label shown;
+    snprintf(shown.text, sizeof shown.text, "%s", name);
+    text_make_printable(shown.text);
+    if (strcmp(shown.text, name) != 0)
+        return FAIL(why, STATUS_INVALID, "\"%s\" cannot name an object: a name has no control characters", shown.text);
     if (mission_find(objects, name))
         return FAIL(why, STATUS_INVALID, "there is an object named %s already; choose another name", name);
     if (objects->by_id.count + 1 < MISSION_MAX_OBJECTS && objects->last_id < UINT32_MAX - 2) return STATUS_OK;

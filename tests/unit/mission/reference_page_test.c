@@ -20,8 +20,12 @@ static void write_class(const class_spec *described, buffer *page) {
 
 TEST(the_reference_page_says_what_the_table_says) {
     buffer page = {0}, saved = {0};
-    buffer_print(&page, "# Classes and fields\n\nGenerated from `common/mission/schema.c`. "
-                        "[Missions](missions.md) gives the syntax. Names ignore letter case.\n");
+    buffer_print(
+        &page,
+        "# Classes and fields\n\nGenerated from `common/mission/schema.c`. "
+        "[Missions](missions.md) gives the syntax. Names ignore letter case.\n\n"
+        "A colour is red, green and blue; a fourth number is ignored. `1 0.8 0.6` and `255 204 153` are the same.\n"
+        "Except in water, numbers a little over 1 are brighter than white.\n");
     for (class_id id = CLASS_FOREIGN + 1; id < CLASS_COUNT; id++) write_class(schema_class(id), &page);
     if (getenv("TERRANE_UPDATE_DOCS")) write_text_file(PAGE, buffer_text(&page));
     assert_ok(file_read(PAGE, SIZE_MAX, &saved, &why));
