@@ -136,7 +136,7 @@ bool console_words_are_lines(const word_list *words) {
 }
 
 /* `*spec` comes in as the command of the line before, if that was a bare name, and leaves likewise. */
-static status check_name(const char *line, const command **spec, fault *why) {
+static status check_name(const console *self, const char *line, const command **spec, fault *why) {
     const command *before = *spec;
     char *copy = memory_copy_text(line);
     word_list words = {0};
@@ -148,14 +148,14 @@ static status check_name(const char *line, const command **spec, fault *why) {
     if (is_argument) fault_prefix(why, "usage: %s%s%s; and ", before->name, *before->usage ? " " : "", before->usage);
     free(words.items);
     free(copy);
-    return is_argument ? result : STATUS_OK;
+    return self->keep_going && !is_argument ? STATUS_OK : result;
 }
 
 bool console_check_names(console *self, const word_list *lines) {
     const command *spec = NULL;
     for (size_t i = 0; i < lines->count; i++) {
         fault why;
-        if (check_name(lines->items[i], &spec, &why) == STATUS_OK) continue;
+        if (check_name(self, lines->items[i], &spec, &why) == STATUS_OK) continue;
         if (lines->count > 1) fault_prefix(&why, "nothing was run: ");
         console_report(self, &why);
         return false;

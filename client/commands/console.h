@@ -76,8 +76,8 @@ bool console_run_stream(console *self, FILE *lines);
 /* Whether a command line gives several commands, each in quotes, or the words of one. There is at least one word. */
 bool console_words_are_lines(const word_list *words);
 
-/* Looks at several commands before any runs, so that `undo 28` undoes nothing. Reports the first unknown word that may be
- * meant as an argument, and returns false. */
+/* Looks at several commands before any runs, so that `undo 28` undoes nothing. Reports the first that has no such name,
+ * and returns false. With `keep_going`, only one that may be meant as an argument counts. */
 bool console_check_names(console *self, const word_list *lines);
 
 /* Prints a failure that belongs to no command. */

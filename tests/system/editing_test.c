@@ -130,8 +130,8 @@ TEST(bad_commands_are_explained_and_change_nothing) {
 TEST(a_script_prints_plain_answers_and_stops_at_its_first_failure) {
     served world = serve_mission("");
     write_text_file("script", "# a comment\r\nlower -5 -5 9 2 hardness=1 strength=0.5\r\n\r\nheight -11 -5\r\n");
-    process *run =
-        process_start(WORDS("terrane-ctl", "--server", world.address, "exec script", "oops", "raise 0 0 9 9"), NULL);
+    process *run = process_start(
+        WORDS("terrane-ctl", "--server", world.address, "exec script", "get No.x", "raise 0 0 9 9"), NULL);
     assert_string_equal(process_read_line(run), "edit 1");
     assert_string_equal(process_read_line(run), "-1.000");
     assert_null(process_read_line(run));

@@ -93,6 +93,8 @@ TEST(nothing_runs_if_a_later_word_is_no_command) {
     assert_contains(expect_failure(1, WORDS("terrane-ctl", "--server", world.address, "undo", "28")), "usage: undo");
     assert_contains(expect_failure(1, WORDS("terrane-ctl", "--server", world.address, "--keep-going", "undo", "28")),
                     "usage: undo");
+    assert_contains(expect_failure(1, WORDS("terrane-ctl", "--server", world.address, "raise 0 0 10 5", "hieght 0 0")),
+                    "did you mean height?");
     assert_near(ask_height(client, 0, 0), 105, 0);
     stop_serving(world);
 }
