@@ -3,8 +3,8 @@
 
 #include "mission/mission.h"
 
-/* False if a class's name or a field's key, which are written without quotes, is not one word, and so could bring script
- * into the file. Only a hostile peer's objects can be so. */
+/* False if a class's name or a field's key, which are written without quotes, is not one word, and so could bring
+ * script into the file. Only a hostile peer's objects can be so. */
 bool mis_can_write(const mission *objects);
 
 /* Appends every object with its fields in their order, one a line. Derived fields are left out. */

@@ -51,7 +51,7 @@ static const void *unpack(page_kind kind, const page_content *content, job_scrat
 
 /* Bedrock costs a whole page, so the cache says where a stroke will earn that back. */
 static height_page *take_bedrock(const page_job *self, composer *tool) {
-    if (!self->before.samples || self->before.stack_number != self->plan.stack_number  ||
+    if (!self->before.samples || self->before.stack_number != self->plan.stack_number ||
         !page_plan_has_bedrock(&self->plan))
         return NULL;
     if (self->before.bedrock || !self->may_find_bedrock) return shared_retain(self->before.bedrock);

@@ -26,9 +26,9 @@ static status insert_blocks(sql_connection *writer, const void *context, fault *
                      NULL, why));
         total_bytes += block->data.size;
     }
-    return sql_step(writer, "UPDATE assets SET block_count = block_count + ?, block_bytes = block_bytes + ? WHERE id = ?",
-                    SQL_VALUES(SQL_NUMBER(batch->count), SQL_NUMBER(total_bytes), SQL_NUMBER(batch->asset)), NULL, NULL,
-                    why);
+    return sql_step(
+        writer, "UPDATE assets SET block_count = block_count + ?, block_bytes = block_bytes + ? WHERE id = ?",
+        SQL_VALUES(SQL_NUMBER(batch->count), SQL_NUMBER(total_bytes), SQL_NUMBER(batch->asset)), NULL, NULL, why);
 }
 
 status asset_store_put_blocks(store *self, int64_t asset, const stored_block *blocks, size_t count, fault *why) {
@@ -55,8 +55,9 @@ static status mend_twin(store *self, int64_t twin, int64_t asset, fault *why) {
 
 status asset_store_finish(store *self, int64_t asset, bytes hash, bytes description, fault *why) {
     int64_t twin;
-    status found = sql_query(&self->writer, "UPDATE assets SET unclaimed = 1, data = ?, checksum = ? WHERE hash = ? RETURNING id",
-                             SQL_VALUES(SQL_GUARDED(description), SQL_BLOB(hash)), sql_take_number, &twin, why);
+    status found =
+        sql_query(&self->writer, "UPDATE assets SET unclaimed = 1, data = ?, checksum = ? WHERE hash = ? RETURNING id",
+                  SQL_VALUES(SQL_GUARDED(description), SQL_BLOB(hash)), sql_take_number, &twin, why);
     if (found == STATUS_OK) TRY(mend_twin(self, twin, asset, why));
     if (found != STATUS_NOT_FOUND) return found == STATUS_OK ? asset_store_discard(self, asset, why) : found;
     return sql_query(&self->writer, "UPDATE assets SET hash = ?, data = ?, checksum = ? WHERE id = ?",
@@ -158,8 +159,8 @@ static status take_description(sqlite3_stmt *row, void *context, fault *why) {
 }
 
 status asset_store_describe(store *self, int64_t asset, buffer *hash, buffer *description, fault *why) {
-    return sql_query(&self->reader, "SELECT data, checksum, hash FROM assets WHERE id = ?", SQL_VALUES(SQL_NUMBER(asset)),
-                     take_description, &(described_asset){hash, description}, why);
+    return sql_query(&self->reader, "SELECT data, checksum, hash FROM assets WHERE id = ?",
+                     SQL_VALUES(SQL_NUMBER(asset)), take_description, &(described_asset){hash, description}, why);
 }
 
 status asset_store_get_block(store *self, int64_t asset, uint64_t place, buffer *out, fault *why) {

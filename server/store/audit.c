@@ -63,7 +63,8 @@ static const struct {
      check_record},
     {"the history", "SELECT 'edit ' || number, data, checksum FROM edits", check_record},
     {"the history",
-     "SELECT 'edit ' || (number + 1), 'it is missing' FROM edits AS this WHERE number < (SELECT max(number) FROM edits) "
+     "SELECT 'edit ' || (number + 1), 'it is missing' FROM edits AS this WHERE number < (SELECT max(number) FROM "
+     "edits) "
      "AND NOT EXISTS (SELECT 1 FROM edits WHERE number = this.number + 1)",
      report_row},
     {"the checkpoint",
@@ -111,10 +112,11 @@ static const struct {
         {"the brushwork",
          "SELECT sheet, place FROM brush_pages WHERE (sheet, place) > (?, ?) ORDER BY sheet, place LIMIT 1",
          read_brush_page},
-    [DAMAGE_ASSET] = {"the files",
-                      "SELECT id, block_count - (SELECT count(*) FROM blocks WHERE asset = id), ?2 FROM assets WHERE id "
-                      "> ?1 AND +hash NOT NULL ORDER BY id LIMIT 1",
-                      read_asset},
+    [DAMAGE_ASSET] =
+        {"the files",
+         "SELECT id, block_count - (SELECT count(*) FROM blocks WHERE asset = id), ?2 FROM assets WHERE id "
+         "> ?1 AND +hash NOT NULL ORDER BY id LIMIT 1",
+         read_asset},
 };
 
 static void walk(audit *self, damage_kind kind) {
@@ -126,7 +128,8 @@ static void walk(audit *self, damage_kind kind) {
                            SQL_VALUES(SQL_NUMBER(key.owner), SQL_NUMBER(key.place)), take_key, &key, &key.reason);
         bool has_advanced = key.owner == last.owner ? (int64_t)key.place > (int64_t)last.place
                                                     : (int64_t)key.owner > (int64_t)last.owner;
-        if (result == STATUS_OK && !has_advanced) result = FAIL(&key.reason, STATUS_DAMAGED, "its index is in disorder");
+        if (result == STATUS_OK && !has_advanced)
+            result = FAIL(&key.reason, STATUS_DAMAGED, "its index is in disorder");
         if (result != STATUS_OK) break;
         self->record_count++;
         if (walks[kind].read(self->file, &key, &content, &key.reason) != STATUS_OK)

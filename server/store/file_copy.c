@@ -46,7 +46,8 @@ static status fill_draft(sql_connection *source, const char *draft, fault *why) 
 }
 
 status file_copy_world(sql_connection *source, const char *path, fault *why) {
-    if (file_exists(path)) return FAIL(why, STATUS_DENIED, "%s exists already; remove it, or choose another name", path);
+    if (file_exists(path))
+        return FAIL(why, STATUS_DENIED, "%s exists already; remove it, or choose another name", path);
     char *whole = path_absolute(path), *draft = NULL;
     status result = file_create_draft(whole, FILE_SECRET, &draft, why);
     if (result == STATUS_OK) {

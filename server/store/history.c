@@ -150,12 +150,13 @@ status history_trim(sql_connection *writer, uint64_t checkpoint_edit, uint64_t m
     int64_t first_kept = (int64_t)checkpoint_edit;
     status found = STATUS_OK;
     if (most_bytes)
-        found = sql_step(writer,
-                         "SELECT min(number, ?) FROM edits WHERE total > (SELECT total FROM edits ORDER BY number DESC "
-                         "LIMIT 1) - ? OR time_ms > (SELECT time_ms FROM edits ORDER BY number DESC LIMIT 1) - ? ORDER BY "
-                         "number LIMIT 1",
-                         SQL_VALUES(SQL_NUMBER(checkpoint_edit), SQL_NUMBER(most_bytes), SQL_NUMBER(HISTORY_MIN_AGE_MS)),
-                         sql_take_number, &first_kept, why);
+        found =
+            sql_step(writer,
+                     "SELECT min(number, ?) FROM edits WHERE total > (SELECT total FROM edits ORDER BY number DESC "
+                     "LIMIT 1) - ? OR time_ms > (SELECT time_ms FROM edits ORDER BY number DESC LIMIT 1) - ? ORDER BY "
+                     "number LIMIT 1",
+                     SQL_VALUES(SQL_NUMBER(checkpoint_edit), SQL_NUMBER(most_bytes), SQL_NUMBER(HISTORY_MIN_AGE_MS)),
+                     sql_take_number, &first_kept, why);
     if (found != STATUS_OK) return found == STATUS_NOT_FOUND ? STATUS_OK : found;
     return sql_step(writer, "DELETE FROM edits WHERE number < ?", SQL_VALUES(SQL_NUMBER(first_kept)), NULL, NULL, why);
 }

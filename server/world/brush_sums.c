@@ -109,7 +109,9 @@ status brush_sums_compare(brush_sums *self, void (*differs)(void *context, const
         size_t cursor = 0;
         for (const page_sum *each; (each = map_next(pages, &cursor));) {
             if (each->sum)
-                differs(context, &(damage){DAMAGE_BRUSH_PAGE, each->sheet, each->place,
+                differs(context, &(damage){DAMAGE_BRUSH_PAGE,
+                                           each->sheet,
+                                           each->place,
                                            {"it is not the sum of the strokes in the history"}});
         }
     }

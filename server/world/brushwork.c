@@ -13,8 +13,8 @@
 #define LOST INT32_MIN /* in a patch: a sample of a damaged page */
 
 typedef struct brush_page {
-    brush_snapshot now; /* without samples where it is known that nobody has brushed */
-    list_node node;     /* in `saved`, by use, or in `unsaved` */
+    brush_snapshot now;     /* without samples where it is known that nobody has brushed */
+    list_node node;         /* in `saved`, by use, or in `unsaved` */
     uint64_t unsaved_since; /* a moment */
 } brush_page;
 
@@ -25,7 +25,7 @@ struct brushwork {
     list saved, unsaved;
     grid_codec *codec;
     int32_t *spare_mm; /* to load into, since most pages that are looked for do not exist */
-    uint64_t moment; /* counts the additions */
+    uint64_t moment;   /* counts the additions */
     bool passes_over_damage;
 };
 

@@ -17,17 +17,16 @@ struct checkpoint {
 
 checkpoint *checkpoint_begin(world *source) {
     checkpoint *self = memory_alloc(1, sizeof *self);
-    *self = (checkpoint){
-        .source = source,
-        .file = source->file,
-        .edit = source->last_edit,
-        .history_bytes = world_history_bytes(source),
-        .pages = brushwork_begin_save(source->strokes),
-        .page_count = brushwork_unsaved_count(source->strokes)};
+    *self = (checkpoint){.source = source,
+                         .file = source->file,
+                         .edit = source->last_edit,
+                         .history_bytes = world_history_bytes(source),
+                         .pages = brushwork_begin_save(source->strokes),
+                         .page_count = brushwork_unsaved_count(source->strokes)};
     if (source->objects_unsaved) {
-mission_pack(source->objects, &self->objects);
-object_assets_list_all(&source->objects->top, &self->assets);
-}
+        mission_pack(source->objects, &self->objects);
+        object_assets_list_all(&source->objects->top, &self->assets);
+    }
     source->objects_unsaved = false;
     return self;
 }
@@ -46,7 +45,8 @@ status checkpoint_write(checkpoint *self, fault *why) {
         pages[i] =
             (stored_brush_page){self->pages[i].sheet, page_key_id(self->pages[i].key), buffer_bytes(&self->packed[i])};
     }
-    stored_checkpoint saved = {self->edit, buffer_bytes(&self->objects), buffer_bytes(&self->assets), pages, self->page_count, .trims_history = true, self->history_bytes};
+    stored_checkpoint saved = {self->edit,       buffer_bytes(&self->objects), buffer_bytes(&self->assets), pages,
+                               self->page_count, .trims_history = true,        self->history_bytes};
     status result = checkpoint_store_save(self->file, &saved, why);
     free(pages);
     return result;

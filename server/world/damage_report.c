@@ -107,6 +107,7 @@ void damage_report_log(world *shown) {
         damage_report_describe(shown->file, shown, &found, &line);
         log_line(LOG_ERROR, "damage in %s", buffer_text(&line));
         buffer_free(&line);
-        if (++shown->damage_logged == MOST_LOGGED) log_line(LOG_ERROR, "further damage is not logged; --check lists it");
+        if (++shown->damage_logged == MOST_LOGGED)
+            log_line(LOG_ERROR, "further damage is not logged; --check lists it");
     }
 }

@@ -8,7 +8,7 @@ typedef struct edit_draft {
     buffer effects;
     bool only_brushwork;
     const char *needs_admin; /* NULL, or what anyone else is told */
-    bool needs_baking; /* then bake `bake_seed` first, and ask again */
+    bool needs_baking;       /* then bake `bake_seed` first, and ask again */
     uint32_t bake_seed;
     edit_story story; /* for the history, without its author's name and its place */
     buffer notes;     /* lines for whoever asked */

@@ -26,4 +26,5 @@ status intent_undo(world *self, const uint8_t author[32], edit_draft *out, fault
 status intent_redo(world *self, const uint8_t author[32], edit_draft *out, fault *why);
 
 /* Likewise. Without an `author`, which is a key, `user` is looked for in the history. */
-status intent_rollback(world *self, const char *user, const uint8_t *author, uint64_t after_edit, edit_draft *out, fault *why);
+status intent_rollback(world *self, const char *user, const uint8_t *author, uint64_t after_edit, edit_draft *out,
+                       fault *why);

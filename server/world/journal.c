@@ -107,7 +107,8 @@ static status ask_permission(void *context, const world_news *news, fault *why) 
         return FAIL(why, STATUS_DENIED, "that would change Ground.historyMegabytes, which needs an admin");
     status room = store_check_room(self->desc->target->file, why);
     if (room != STATUS_OK && !edit_purpose_is_to_free_room(self->entry, news)) return room;
-    return self->desc->permits ? self->desc->permits(self->desc->context, self->asker, self->entry, news, why) : STATUS_OK;
+    return self->desc->permits ? self->desc->permits(self->desc->context, self->asker, self->entry, news, why)
+                               : STATUS_OK;
 }
 
 static status check_backlog(const journal *self, fault *why) {

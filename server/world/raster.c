@@ -80,7 +80,8 @@ static float *load_block(const raster *self, int32_t level, int32_t column, int3
     status result = asset_store_get_block(self->blocks->file, self->asset, place, &stored, &(fault){{0}});
     if (result == STATUS_OK &&
         !raster_block_decode(codec, buffer_bytes(&stored), (size_t)width, (size_t)height, samples)) {
-        store_note_damage(self->blocks->file, &(damage){DAMAGE_BLOCK, (uint64_t)self->asset, place, {"it is malformed"}});
+        store_note_damage(self->blocks->file,
+                          &(damage){DAMAGE_BLOCK, (uint64_t)self->asset, place, {"it is malformed"}});
         result = STATUS_DAMAGED;
     }
     for (size_t i = 0; result != STATUS_OK && i < BLOCK_SIDE * BLOCK_SIDE; i++) samples[i] = NAN;

@@ -158,11 +158,14 @@ status intent_redo(world *self, const uint8_t author[32], edit_draft *out, fault
     return take_step(self, &newest, STORY_REDO, out, why);
 }
 
-status intent_rollback(world *self, const char *user, const uint8_t *author, uint64_t after_edit, edit_draft *out, fault *why) {
+status intent_rollback(world *self, const char *user, const uint8_t *author, uint64_t after_edit, edit_draft *out,
+                       fault *why) {
     uint64_t oldest = 0, saved = 0;
     out->story = (edit_story){STORY_ROLLBACK, .taken.after = after_edit};
-    if (author) memcpy(out->story.taken.author, author, sizeof out->story.taken.author);
-    else TRY(history_find_author(self->file, user, out->story.taken.author, why));
+    if (author)
+        memcpy(out->story.taken.author, author, sizeof out->story.taken.author);
+    else
+        TRY(history_find_author(self->file, user, out->story.taken.author, why));
     TRY(history_find_range(self->file, &oldest, &saved, why));
     out->story.taken.last = saved;
     edit_draft_describe(out, "rollback %s after %" PRIu64, user, after_edit);

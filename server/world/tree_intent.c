@@ -42,7 +42,8 @@ status intent_delete(world *self, uint32_t object_id, edit_draft *out, fault *wh
                     object_get_label(removed).text, schema_class(needed[i])->name);
     }
     for (const object *each = removed; each; each = mission_next_within(removed, each)) {
-        if (each->kind == CLASS_BRUSH_LAYER) out->needs_admin = "deleting a brush layer needs an admin; you can hide it with enabled=0";
+        if (each->kind == CLASS_BRUSH_LAYER)
+            out->needs_admin = "deleting a brush layer needs an admin; you can hide it with enabled=0";
     }
     edit_draft_describe(out, "delete %s", object_get_label(removed).text);
     effect_write_removal(&out->effects, removed);

@@ -21,8 +21,8 @@ typedef struct world {
 
 /* What others need to hear of an edit. Starts as {0}. */
 typedef struct world_news {
-    area_list ground;      /* where heights may differ */
-    bool changes_surface;  /* and materials and colours too */
+    area_list ground;     /* where heights may differ */
+    bool changes_surface; /* and materials and colours too */
     bool changes_history_limit;
     buffer object_changes; /* as clients take them */
     buffer assets;         /* the hashes of those that the changed objects need, before or after */

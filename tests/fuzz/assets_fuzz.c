@@ -41,7 +41,7 @@ static bool read_block(bytes input, buffer *written) {
     raster_block_encode(page_samples_codec(), samples, width, height, BLOCK_SIDE, written);
     if (written->size)
         REQUIRE(raster_block_decode(page_samples_codec(), buffer_bytes(written), width, height, samples_again));
-    FOR_EACH_SAMPLE(i, ((rect){0, 0, (int32_t)width, (int32_t)height})) {
+    FOR_EACH_SAMPLE (i, ((rect){0, 0, (int32_t)width, (int32_t)height})) {
         REQUIRE(written->size ? samples[i] == samples_again[i] || (isnan(samples[i]) && isnan(samples_again[i]))
                               : isnan(samples[i]));
     }
@@ -114,7 +114,7 @@ static bool read_record(bytes input, buffer *written) {
 }
 
 static bool run(bytes input) {
-    static bool (*const readers[FORM_COUNT])(bytes input, buffer *written) = {
+    static bool (*const readers[FORM_COUNT])(bytes input, buffer * written) = {
         read_description, read_block, read_strokes, read_grid, read_texture, read_effects, read_record};
     buffer written = {0};
     unsigned form = fuzz_choose(&input, FORM_COUNT);
@@ -126,8 +126,10 @@ static bool run(bytes input) {
 static void add_descriptions(fuzz_seeds *out) {
     buffer seed = {0};
     wire_write_unsigned(&seed, FORM_DESCRIPTION);
-    raster_description_write(&seed, &(raster_description){{257, 130, 0.5, .bits = 16, .layout = LAYOUT_TORQUE}, 2, 2,
-                                                           .crs = "EPSG:32610", .names = "grass\nrock\n"});
+    raster_description_write(
+        &seed,
+        &(raster_description){
+            {257, 130, 0.5, .bits = 16, .layout = LAYOUT_TORQUE}, 2, 2, .crs = "EPSG:32610", .names = "grass\nrock\n"});
     fuzz_add_seed(out, &seed, CUTS_ARE_REFUSED);
     for (asset_kind kind = ASSET_TEXTURE; kind < ASSET_KIND_COUNT; kind++) {
         wire_write_unsigned(&seed, FORM_DESCRIPTION);

@@ -30,14 +30,17 @@ static bool run(bytes input) {
 }
 
 static void make_seeds(fuzz_seeds *out) {
-    static const page_look pairs[][2] = {
-        {LOOK_UNIFORM, LOOK_PATCH}, {LOOK_PATCH, LOOK_UNIFORM}, {LOOK_UNIFORM, LOOK_ROUGH}, {LOOK_TERRACED, LOOK_UNIFORM}};
+    static const page_look pairs[][2] = {{LOOK_UNIFORM, LOOK_PATCH},
+                                         {LOOK_PATCH, LOOK_UNIFORM},
+                                         {LOOK_UNIFORM, LOOK_ROUGH},
+                                         {LOOK_TERRACED, LOOK_UNIFORM}};
     for (page_kind kind = 0; kind < PAGE_KIND_COUNT; kind++) {
         for (size_t i = 0; i < COUNT_OF(pairs); i++) {
             buffer seed = {0};
             wire_write_unsigned(&seed, kind);
             wire_write_unsigned(&seed, pairs[i][0]);
-            any_delta_encode(kind, page_samples_codec(), base_page(kind, pairs[i][0]), base_page(kind, pairs[i][1]), &seed);
+            any_delta_encode(kind, page_samples_codec(), base_page(kind, pairs[i][0]), base_page(kind, pairs[i][1]),
+                             &seed);
             fuzz_add_seed(out, &seed, CUTS_ARE_REFUSED);
         }
     }

@@ -19,7 +19,8 @@ const char *const mission_samples[] = {
     "   new BrushLayer(Paths);\n"
     "}",
     "$level = new Scene() { // a remark\r\n"
-    "   /* another */ new TSStatic(\"two words\") { dataBlock = Tree; note[\"a b\"] = 'x\\n\\x41\\c2' @ $v SPC -1.5e3; };\r\n"
+    "   /* another */ new TSStatic(\"two words\") { dataBlock = Tree; note[\"a b\"] = 'x\\n\\x41\\c2' @ $v SPC -1.5e3; "
+    "};\r\n"
     "   new TSStatic() { caf\xe9 = \"\x93\"; }; new TSStatic() { a = 1; }; singleton Material(M : Game) { };\r\n"
     "}",
     NULL};

@@ -36,9 +36,10 @@ static void make_seeds(fuzz_seeds *out) {
 
 static void list_words(buffer *out) {
     mission_samples_list_words(out);
-    fuzz_add_words(out, (const char *const[]){"new ", "datablock ", "() { };", " = \"\";", "[0]", " TAB ", " NL ", "::",
-                                              "\\\\", "\\\"", "\\x0d", "\\c", "/*", "*/", "\xc2\xa0", "\xef\xbb\xbf",
-                                              "\xe2\x80\x9c", "1e308", "#1", NULL});
+    fuzz_add_words(out,
+                   (const char *const[]){"new ",     "datablock ",   "() { };",      " = \"\";", "[0]", " TAB ", " NL ",
+                                         "::",       "\\\\",         "\\\"",         "\\x0d",    "\\c", "/*",    "*/",
+                                         "\xc2\xa0", "\xef\xbb\xbf", "\xe2\x80\x9c", "1e308",    "#1",  NULL});
 }
 
 const fuzz_target mission_text_fuzz = {run, make_seeds, list_words, .max_input_bytes = 2 * KIB};

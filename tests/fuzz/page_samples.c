@@ -27,7 +27,8 @@ static bool is_well_mixed(const splat_sample *sample) {
         sum += sample->weights[slot];
         if (!sample->weights[slot] && sample->ids[slot]) return false;
         for (int earlier = 0; sample->weights[slot] && earlier < slot; earlier++) {
-            if (sample->ids[earlier] == sample->ids[slot] || sample->weights[earlier] < sample->weights[slot]) return false;
+            if (sample->ids[earlier] == sample->ids[slot] || sample->weights[earlier] < sample->weights[slot])
+                return false;
         }
     }
     return sum == SPLAT_FULL;

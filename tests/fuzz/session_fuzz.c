@@ -100,7 +100,8 @@ static status take_step(trial *self, step_kind kind, bytes content, buffer *pack
     if (kind == STEP_SEALED) return send_sealed(self, content, packet, why);
     if (kind == STEP_SEND) {
         lane_id id = (lane_id)fuzz_choose(&content, LANE_COUNT);
-        session_send(self->tested, id, &(message){.type = MESSAGE_DATA, .payload = {filling, fuzz_choose(&content, 256) * 64}});
+        session_send(self->tested, id,
+                     &(message){.type = MESSAGE_DATA, .payload = {filling, fuzz_choose(&content, 256) * 64}});
         return STATUS_OK;
     }
     if (kind == STEP_WAIT) {
@@ -109,7 +110,8 @@ static status take_step(trial *self, step_kind kind, bytes content, buffer *pack
         return STATUS_OK;
     }
     size_t handled = self->handled;
-    status result = session_receive(self->tested, kind == STEP_RELIABLE ? DELIVERY_RELIABLE : DELIVERY_ONE_TRY, content, why);
+    status result =
+        session_receive(self->tested, kind == STEP_RELIABLE ? DELIVERY_RELIABLE : DELIVERY_ONE_TRY, content, why);
     REQUIRE(!handled || (result == STATUS_OK && self->handled == handled)); /* nor does a stranger's packet */
     return result;
 }
@@ -117,15 +119,16 @@ static status take_step(trial *self, step_kind kind, bytes content, buffer *pack
 static void begin(trial *self, bool is_client) {
     static identity keys[3];
     static bool has_made_keys;
-    for (uint8_t i = 0; !has_made_keys && i < COUNT_OF(keys); i++) keys[i] = identity_from_secret((uint8_t[KEY_BYTES]){1, i});
+    for (uint8_t i = 0; !has_made_keys && i < COUNT_OF(keys); i++)
+        keys[i] = identity_from_secret((uint8_t[KEY_BYTES]){1, i});
     has_made_keys = true;
     *self = (trial){.network = {.now_us = read_clock, .send = hear, .drop = part, .give_up = part}, .now_us = 1};
     buffer prologue = {0};
     write_greeting(&prologue);
     noise_start(&self->peer, !is_client, &keys[0], &keys[1], buffer_bytes(&prologue));
     buffer_free(&prologue);
-    self->tested = session_create(
-        &(session_desc){.network = &self->network, .is_client = is_client, .own = &keys[2], .handle = handle, .context = self});
+    self->tested = session_create(&(session_desc){
+        .network = &self->network, .is_client = is_client, .own = &keys[2], .handle = handle, .context = self});
 }
 
 static bool run(bytes input) {

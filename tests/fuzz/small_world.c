@@ -32,7 +32,8 @@ static world_file open_world(const char *path) {
     world_file opened;
     char *world_path = path_join(fuzz_scratch_folder(), "first.world");
     bool is_mission = strstr(path, ".mis");
-    REQUIRE(world_file_open(&(world_file_desc){{&path, 1}, .world_path = is_mission ? world_path : NULL}, &opened, &why) == STATUS_OK);
+    REQUIRE(world_file_open(&(world_file_desc){{&path, 1}, .world_path = is_mission ? world_path : NULL}, &opened,
+                            &why) == STATUS_OK);
     free(world_path);
     return opened;
 }
@@ -43,7 +44,8 @@ static void make_first(buffer *out) {
     world_file first = open_world(fuzz_write_file("first.mis", bytes_of_text(MISSION)));
     for (role rights = ROLE_VIEWER; rights < ROLE_COUNT; rights++) {
         identity key = small_world_key(rights);
-        REQUIRE(access_store_grant(first.file, (bytes){key.public_half.bytes, KEY_BYTES}, (uint8_t)rights, &why) == STATUS_OK);
+        REQUIRE(access_store_grant(first.file, (bytes){key.public_half.bytes, KEY_BYTES}, (uint8_t)rights, &why) ==
+                STATUS_OK);
     }
     REQUIRE(store_consolidate(first.file, &why) == STATUS_OK && file_read(first.path, MIB, out, &why) == STATUS_OK);
     world_file_close(&first);
@@ -52,7 +54,8 @@ static void make_first(buffer *out) {
 simulation *small_world_start(void) {
     static buffer first;
     if (!first.size) make_first(&first);
-    simulation *self = simulation_create(open_world(fuzz_write_file("small.world", buffer_bytes(&first))), (server_desc){0}, 1);
+    simulation *self =
+        simulation_create(open_world(fuzz_write_file("small.world", buffer_bytes(&first))), (server_desc){0}, 1);
     self->step_ms = 10;
     return self;
 }

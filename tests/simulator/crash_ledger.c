@@ -37,7 +37,7 @@ void crash_ledger_send_edit(crash_ledger *self, terrane_client *editor, uint32_t
     } else {
         sent.site = (int)(chance >> 8) % LEDGER_SITES;
         sent.metres = 1 + (int)(chance >> 16) % 9;
-        terrane_dab dab = {sizeof dab, sent.site * SITES_APART_M, 0, 2 * PLATEAU_M + (chance >> 28), sent.metres,
+        terrane_dab dab = {sizeof dab,     sent.site * SITES_APART_M, 0, 2 * PLATEAU_M + (chance >> 28), sent.metres,
                            .hardness = 0.5};
         sent.request = terrane_brush(editor, &dab, NULL);
     }
@@ -106,7 +106,8 @@ void crash_ledger_take_answers(crash_ledger *self, terrane_client *editor, terra
 static double height_at(terrane_client *witness, int level, double x, double y) {
     double height = NAN;
     if (terrane_height(witness, level, x, y, &height) == TERRANE_GROUND) return height;
-    terrane_hold *hold = terrane_hold_area(witness, level, x - PLATEAU_M, y - PLATEAU_M, x + PLATEAU_M, y + PLATEAU_M, NULL);
+    terrane_hold *hold =
+        terrane_hold_area(witness, level, x - PLATEAU_M, y - PLATEAU_M, x + PLATEAU_M, y + PLATEAU_M, NULL);
     for (uint64_t end_ms = clock_ms() + PATIENCE_MS;
          terrane_poll(witness) == TERRANE_READY && !terrane_hold_is_ready(witness, hold) && clock_ms() < end_ms;)
         terrane_idle(witness, 10);
@@ -121,8 +122,9 @@ static status read_site(terrane_client *witness, int site, int *metres, fault *w
         int level = probe & 4 ? COARSE_LEVEL : 0;
         double height = height_at(witness, level, x + (probe & 1 ? 4 : -4), probe & 2 ? 4 : -4);
         if (height != centre || height != floor(height))
-            return FAIL(why, STATUS_DAMAGED, "an edit is half applied at %g, 0: %g m there, and %g m beside it at level %d",
-                        x, centre, height, level);
+            return FAIL(why, STATUS_DAMAGED,
+                        "an edit is half applied at %g, 0: %g m there, and %g m beside it at level %d", x, centre,
+                        height, level);
     }
     *metres = (int)centre;
     return STATUS_OK;
@@ -175,8 +177,8 @@ static status judge_history(const crash_ledger *self, terrane_client *witness, f
         terrane_idle(witness, 10);
     uint64_t newest = answer && answer->step_count ? answer->steps[0].last_edit : 0;
     if (newest >= self->last_edit) return STATUS_OK;
-    return FAIL(why, STATUS_DAMAGED, "edit %" PRIu64 " was confirmed, and the history ends at %" PRIu64, self->last_edit,
-                newest);
+    return FAIL(why, STATUS_DAMAGED, "edit %" PRIu64 " was confirmed, and the history ends at %" PRIu64,
+                self->last_edit, newest);
 }
 
 status crash_ledger_judge(crash_ledger *self, terrane_client *witness, int *open_edits_kept, fault *why) {

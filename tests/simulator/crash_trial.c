@@ -52,7 +52,8 @@ static status fail_with_log(const trial *self, const char *what) {
 }
 
 static status start_server(trial *self) {
-    static const char *const words[] = {"terrane-server", "crash.mis", "--listen", "127.0.0.1:0", "--guests", "edit", NULL};
+    static const char *const words[] = {"terrane-server", "crash.mis", "--listen", "127.0.0.1:0",
+                                        "--guests",       "edit",      NULL};
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0) return FAIL(self->why, STATUS_IO, "too many files are open");
     self->server = launch(self, words, ends[1]);

@@ -27,7 +27,7 @@ void simulation_start_server(simulation *self) {
     assert(!self->host);
     self->settings.network = link_simulator_listen(self->network);
     self->host = server_create(&self->settings, self->now_ms, &(fault){{0}});
-assert(self->host);
+    assert(self->host);
 }
 
 void simulation_stop_server(simulation *self) {

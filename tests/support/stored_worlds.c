@@ -33,7 +33,8 @@ void workshop_close(workshop *self) {
 }
 
 status workshop_submit(workshop *self, bytes effects, edit_story story) {
-    log_entry entry = {.time_ms = self->time_ms, .origin.sequence = ++self->sequence, .effects = effects, .story = story};
+    log_entry entry = {
+        .time_ms = self->time_ms, .origin.sequence = ++self->sequence, .effects = effects, .story = story};
     memcpy(entry.origin.author, self->author, sizeof self->author);
     return journal_submit(self->edits, 0, &entry, &why);
 }
@@ -85,7 +86,8 @@ static status upload_blocks(asset_upload *upload, const raster_info *info, uint3
         rect samples = asset_raster_part(info, part, &channel);
         for (int32_t y = samples.y0; y < samples.y1; y++) {
             for (int32_t x = samples.x0; x < samples.x1; x++)
-                raster_band_row(&band, y)[x] = (float)(scramble(scramble(seed) + (uint32_t)(y * info->width + x)) % 4096);
+                raster_band_row(&band, y)[x] =
+                    (float)(scramble(scramble(seed) + (uint32_t)(y * info->width + x)) % 4096);
         }
         raster_band_get(&band, part, &block);
         result = asset_upload_add_block(upload, buffer_bytes(&block), out, &why);

@@ -173,7 +173,9 @@ TEST(a_rollback_finds_someone_by_a_name_that_they_never_edited_under) {
     stop_serving(world);
 }
 
-RUN_CASES(CASE(only_an_admin_changes_the_limit_on_the_history_that_is_in_force), CASE(a_rollback_finds_someone_by_a_name_that_they_never_edited_under), CASE(layers_are_made_reordered_grouped_and_deleted_for_everyone_and_for_good),
+RUN_CASES(CASE(only_an_admin_changes_the_limit_on_the_history_that_is_in_force),
+          CASE(a_rollback_finds_someone_by_a_name_that_they_never_edited_under),
+          CASE(layers_are_made_reordered_grouped_and_deleted_for_everyone_and_for_good),
           CASE(putting_a_field_back_restores_the_ground_bit_for_bit),
           CASE(only_watched_pages_under_a_stamp_are_composed_again),
           CASE(an_eroded_mountain_is_baked_once_while_others_go_on_editing),

@@ -103,7 +103,7 @@ TEST(the_log_tells_of_rollbacks_and_warns_of_a_start_from_another_folder) {
     assert_int_equal(count_lines(process_errors(running.server), "warning"), 0);
     assert_true(file_make_folder("elsewhere", &why) == STATUS_OK && chdir("elsewhere") == 0);
     running = serve(WORDS("../test.mis"));
-    
+
     stop_serving(running);
     assert_int_equal(count_lines(process_errors(running.server), "warning: there is also /.*/test.world;"), 1);
 }

@@ -172,7 +172,7 @@ TEST(altered_cut_reflected_and_replayed_pieces_deliver_nothing_and_do_no_harm) {
     hand_over(client, buffer_bytes(&packet));
     assert_int_equal(client->messages, 1);
     pair_run(both, SERVER_MAX_SILENCE_MS - 2000 + 10);
-assert_int_equal(client->losses, 1); /* a replay is no sign of life */
+    assert_int_equal(client->losses, 1); /* a replay is no sign of life */
     buffer_free(&packet);
     pair_destroy(both);
 }

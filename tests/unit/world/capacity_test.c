@@ -127,6 +127,7 @@ TEST(edits_of_the_last_day_stay_in_the_history_whatever_its_size) {
     workshop_close(made);
 }
 
-RUN_CASES(CASE(edits_of_the_last_day_stay_in_the_history_whatever_its_size), CASE(a_file_lives_while_an_object_or_the_history_names_it_and_then_gives_its_room_back),
+RUN_CASES(CASE(edits_of_the_last_day_stay_in_the_history_whatever_its_size),
+          CASE(a_file_lives_while_an_object_or_the_history_names_it_and_then_gives_its_room_back),
           CASE(a_file_that_came_and_went_between_two_checkpoints_can_be_brought_back),
           CASE(a_world_at_its_limit_takes_only_what_frees_room), CASE(uploads_that_nobody_claims_are_bounded))

@@ -82,7 +82,8 @@ TEST(edits_and_uploads_are_refused_with_the_reason_and_resume) {
     const struct {
         unsigned kind;
         const char *reason;
-    } cases[] = {{FAIL_AS_FULL, "the disk is full"}, {FAIL_WRITE, "Input/output error"}, {FAIL_SYNC, "Input/output error"}};
+    } cases[] = {
+        {FAIL_AS_FULL, "the disk is full"}, {FAIL_WRITE, "Input/output error"}, {FAIL_SYNC, "Input/output error"}};
     workshop *made = open_on_failing_disk();
     asset_hash hash;
     for (size_t i = 0; i < COUNT_OF(cases); i++) {

@@ -3,7 +3,6 @@
 #include "support/stored_worlds.h"
 #include "support/torque_files.h"
 
-
 static void make_world(void) {
     workshop *made = workshop_open(world_from_objects("a", ""));
     assert_ok(workshop_raise(made, 0, 0, 5));
