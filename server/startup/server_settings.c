@@ -37,7 +37,7 @@ static int read_numbers(const typed_options *typed, server_settings *out) {
         if (!numbers[i].text || (text_to_number(numbers[i].text, value) && *value >= numbers[i].low &&
                                  *value <= numbers[i].high && (numbers[i].unit || *value == floor(*value))))
             continue;
-        return options_reject(SERVER_PROGRAM, "%s is \"%s\"; expected %s from %.10g to %.10g", numbers[i].name,
+        return options_reject(SERVER_PROGRAM, "%s is \"%s\"; expected %s, from %.10g to %.10g", numbers[i].name,
                               numbers[i].text, numbers[i].unit ? numbers[i].unit : "a whole number", numbers[i].low,
                               numbers[i].high);
     }

@@ -13,8 +13,8 @@ enum { SAMPLES = 200, PAUSE_MS = 20, OPEN_REQUESTS = 4000 };
 
 typedef struct nuisance {
     const char *name;
-    terrane_tool tool;
     double radius_m; /* 0 for no dab */
+    terrane_tool tool;
     bool asks_for_history, hops;
 } nuisance;
 
@@ -93,11 +93,11 @@ static status measure(const own_server *host, terrane_client *client, const nuis
 BENCHMARK(neighbour) {
     (void)context;
     static const nuisance habits[] = {{.name = "is idle"},
-                                      {"floods with 2 m dabs", TERRANE_RAISE, .radius_m = 2},
+                                      {"floods with 2 m dabs", 2, .tool = TERRANE_RAISE},
                                       {"floods with `history 1000`", .asks_for_history = true},
                                       {"hops 1 km every 20 ms", .hops = true},
-                                      {"floods with 512 m erosion", TERRANE_ERODE, .radius_m = 512},
-                                      {"floods with 512 m tints", TERRANE_TINT, .radius_m = 512}};
+                                      {"floods with 512 m erosion", 512, .tool = TERRANE_ERODE},
+                                      {"floods with 512 m tints", 512, .tool = TERRANE_TINT}};
     own_server host = {0};
     terrane_client *client = NULL;
     double alone_ms = 0;

@@ -10,7 +10,7 @@
 enum { EYE_HEIGHT_M = 2 };
 
 status witness_connect(witness *self, const udp_address *server_address, const identity *key, fault *why) {
-    uplink_desc desc = {.key = *key, .name = "swarm"};
+    uplink_desc desc = {.key = *key};
     identity_random_bytes(&desc.client_id, sizeof desc.client_id);
     snprintf(desc.address.text, sizeof desc.address.text, "%s", server_address->text);
     TRY(udp_transport_connect(server_address, &desc.network, why));

@@ -117,15 +117,7 @@ TEST(too_many_objects_or_fields_and_too_long_a_value_are_refused_where_the_limit
 }
 
 TEST(a_class_or_a_key_that_would_bring_script_into_the_file_is_noticed) {
-    const char *const words[] = {"A(); exec(x); new B",
-                                 "a = 1; b",
-                                 "",
-                                 " a",
-                                 "//\na",
-                                 "1a",
-                                 "a\xc2\xa0"
-                                 "b",
-                                 "[0]"};
+    const char *const words[] = {"A(); exec(x); new B", "a = 1; b", "", " a", "//\na", "1a", "a\u00a0b", "[0]"};
     for (size_t i = 0; i < 2 * COUNT_OF(words); i++) {
         mission *tree = read_text("new Game::Thing() { caf\xc3\xa9[\"; }\"] = 1; };");
         assert_true(mis_can_write(tree));

@@ -231,7 +231,7 @@ TEST(todays_server_answers_the_recorded_clients_as_it_did) {
     const recording *all = read_recording();
     raw_party *party = set_stage();
     uint64_t types = 0;
-    for (const line *said = all->lines, *end = said + all->count, *next = said; said < end; said = next) {
+    for (const line *said = all->lines, *end = said + all->count, *next; said < end; said = next) {
         const recording *heard = speak(party, said->who, &said->said);
         types |= (uint64_t)1 << said->said.type;
         const line *today = heard->lines;
