@@ -252,7 +252,7 @@ int enet_socket_send(ENetSocket socket, const ENetAddress *address, const ENetBu
     uint8_t content[ENET_PROTOCOL_MAXIMUM_MTU];
     size_t size = 0;
     for (size_t i = 0; i < part_count; size += parts[i++].dataLength) {
-        memcpy(content + size, parts[i].data, parts[i].dataLength);
+        if (parts[i].dataLength) memcpy(content + size, parts[i].data, parts[i].dataLength);
     }
     carry(active, (uint16_t)socket, address->port, (bytes){content, size});
     return (int)size;
