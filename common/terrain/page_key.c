@@ -4,6 +4,7 @@
 #include "base/numbers.h"
 
 #include <math.h>
+#include <string.h>
 
 /* Pages run from -reach to reach - 1. */
 static int32_t reach_in_pages(int32_t level) {
@@ -59,6 +60,14 @@ rect page_range_holding(rect samples) {
 rect page_key_part(page_key key, rect samples) {
     int32_t x = key.x * PAGE_SIDE, y = key.y * PAGE_SIDE;
     return rect_intersection((rect){samples.x0 - x, samples.y0 - y, samples.x1 - x, samples.y1 - y}, WHOLE_PAGE);
+}
+
+void page_key_copy_part(page_key key, const int32_t *page, rect samples, int32_t *out) {
+    rect part = page_key_part(key, samples);
+    for (int32_t y = part.y0; y < part.y1; y++) {
+        memcpy(out + rect_index(samples, key.x * PAGE_SIDE + part.x0, key.y * PAGE_SIDE + y),
+               page + y * PAGE_SIDE + part.x0, (size_t)(part.x1 - part.x0) * sizeof *out);
+    }
 }
 
 rect page_key_part_within(page_key key, area ground) {

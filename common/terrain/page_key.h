@@ -71,6 +71,9 @@ rect page_range_holding(rect samples);
 /* The part of those samples that lies in one page, counted from its corner. */
 rect page_key_part(page_key key, rect samples);
 
+/* Copies that part of a page into an array that holds `samples`. */
+void page_key_copy_part(page_key key, const int32_t *page, rect samples, int32_t *out);
+
 /* The samples of one page that lie in `ground`, counted from its corner. */
 rect page_key_part_within(page_key key, area ground);
 

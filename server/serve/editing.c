@@ -6,7 +6,7 @@
 
 #include "base/log.h"
 #include "mission/mission_change.h"
-#include "world/slow_dab.h"
+#include "world/dab_work.h"
 
 #include <string.h>
 
@@ -94,7 +94,7 @@ bool editing_try(connection *self, const message *asked) {
     if (result == STATUS_NOT_FOUND && (asked->type == MESSAGE_RELOAD || asked->type == MESSAGE_EXPORT)) {
         result = begin_source_task(self, asked, &entry, &why);
 
-    } else if (result == STATUS_NOT_FOUND && asked->type == MESSAGE_BRUSH && slow_dab_is_worth_it(&asked->dab)) {
+    } else if (result == STATUS_NOT_FOUND && asked->type == MESSAGE_BRUSH && dab_work_is_slow(&asked->dab)) {
         result = large_dabs_begin(self, asked, &entry, &why);
     } else if (result == STATUS_NOT_FOUND) {
         edit_draft draft = {0};

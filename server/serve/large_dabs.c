@@ -2,11 +2,11 @@
 #include "serve/server_state.h"
 
 #include "base/memory.h"
-#include "world/slow_dab.h"
+#include "world/dab_work.h"
 
 typedef struct large_dab {
     job base;
-    slow_dab *work;
+    dab_work *work;
     uint64_t asker_id;
     log_entry entry;
     rect read; /* the samples that it builds on */
@@ -14,7 +14,11 @@ typedef struct large_dab {
 
 static void run(job *base, void *scratch) {
     (void)scratch;
-    slow_dab_run(((large_dab *)base)->work);
+    composer *tool = composer_create(kernels_fastest());
+    grid_codec *codec = grid_codec_create();
+    dab_work_run(((large_dab *)base)->work, tool, codec);
+    grid_codec_destroy(codec);
+    composer_destroy(tool);
 }
 
 void large_dabs_start(server *host) {
@@ -22,21 +26,25 @@ void large_dabs_start(server *host) {
         &(workers_desc){.thread_count = host->desc.thread_count > 0, .finished = host->desc.wake, .run = run});
 }
 
-static void free_dab(job *done) {
-    if (done) slow_dab_destroy(((large_dab *)done)->work);
+static void discard(large_dab *done) {
+    if (done) dab_work_destroy(done->work);
     free(done);
 }
 
 void large_dabs_stop(server *host) {
-    free_dab(workers_await(host->dabber));
+    discard((large_dab *)workers_await(host->dabber));
     workers_destroy(host->dabber);
 }
 
 status large_dabs_begin(connection *asker, const message *asked, const log_entry *entry, fault *why) {
     server *host = asker->host;
     if (host->large_dab) return STATUS_INTERRUPTED;
-    slow_dab *work = NULL;
-    TRY(slow_dab_begin(host->desc.served, (uint32_t)asked->object_id, &asked->dab, &work, why));
+    dab_work *work = NULL;
+    status result = dab_work_begin(host->desc.served, (uint32_t)asked->object_id, &asked->dab, &work, why);
+    if (result != STATUS_OK) {
+        dab_work_destroy(work);
+        return result;
+    }
     large_dab *begun = memory_alloc(1, sizeof *begun);
     *begun = (large_dab){.work = work, asker->id, *entry};
     if (brush_reads_ground(asked->dab.tool)) begun->read = brush_dab_samples(&asked->dab);
@@ -58,8 +66,10 @@ static void submit(connection *asker, large_dab *done) {
     server *host = asker->host;
     edit_draft draft = {0};
     fault why;
-    status result = asker->rights >= ROLE_EDITOR ? slow_dab_finish(host->desc.served, done->work, &draft, &why)
+    status result = asker->rights >= ROLE_EDITOR ? dab_work_finish(host->desc.served, done->work, &draft, &why)
                                                  : FAIL(&why, STATUS_DENIED, "you are no longer an editor");
+    dab_work_destroy(done->work); /* or the pages that it holds would be copied */
+    done->work = NULL;
     if (result == STATUS_OK) result = editing_submit(asker, &done->entry, &draft, &why);
     if (result != STATUS_OK) connection_answer(asker, done->entry.origin.sequence, result, 0, why.text);
     edit_draft_free(&draft);
@@ -72,6 +82,6 @@ void large_dabs_tick(server *host) {
     if (!done) return;
     connection *asker = map_get(&host->by_id, done->asker_id);
     if (asker && !asker->dismissal) submit(asker, done);
-    free_dab(&done->base);
+    discard(done);
     host->large_dab = NULL;
 }

@@ -139,9 +139,9 @@ static status read_patch(brushwork *self, uint64_t sheet, int32_t level, patch *
     for (page_key key = {PAGE_HEIGHT, level, 0, pages.y0}; key.y < pages.y1; key.y++) {
         for (key.x = pages.x0; key.x < pages.x1; key.x++) {
             brush_page *page;
-            rect part = page_key_part(key, into->bounds);
             status found = find_page(self, sheet, key, &page, why);
             if (found == STATUS_DAMAGED && self->passes_over_damage) {
+                rect part = page_key_part(key, into->bounds);
                 into->has_lost = true;
                 FOR_EACH_SAMPLE (i, part)
                     *patch_at(into, key.x * PAGE_SIDE + i % PAGE_SIDE, key.y * PAGE_SIDE + i / PAGE_SIDE) = LOST;
@@ -149,21 +149,10 @@ static status read_patch(brushwork *self, uint64_t sheet, int32_t level, patch *
             }
             TRY(found);
             if (!page) page = add_page(self, sheet, key, NULL);
-            for (int32_t y = part.y0; page->now.mm && y < part.y1; y++) {
-                memcpy(patch_at(into, key.x * PAGE_SIDE + part.x0, key.y * PAGE_SIDE + y),
-                       page->now.mm + y * PAGE_SIDE + part.x0, (size_t)(part.x1 - part.x0) * sizeof *into->mm);
-            }
+            if (page->now.mm) page_key_copy_part(key, page->now.mm, into->bounds, into->mm);
         }
     }
     return STATUS_OK;
-}
-
-status brushwork_read(brushwork *self, uint64_t sheet, rect samples, int32_t **out, fault *why) {
-    patch copy = {.bounds = samples};
-    status result = read_patch(self, sheet, 0, &copy, why);
-    *out = copy.mm;
-    brushwork_trim(self);
-    return result;
 }
 
 /* read_patch has brought into memory every page here that is not damaged. */

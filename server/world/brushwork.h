@@ -26,9 +26,6 @@ void brushwork_destroy(brushwork *self);
 /* Gives a shared reference to PAGE_SAMPLES differences, or NULL where nobody has brushed. */
 status brushwork_get(brushwork *self, uint64_t sheet, page_key key, int32_t **out, fault *why);
 
-/* Copies level-0 samples, the southern row first. The caller frees them, also after a failure. */
-status brushwork_read(brushwork *self, uint64_t sheet, rect samples, int32_t **out, fault *why);
-
 /* Widens `ground` until it holds every level-0 page of the sheet. */
 status brushwork_widen_to_sheet(brushwork *self, uint64_t sheet, area *ground, fault *why);
 

@@ -72,3 +72,8 @@ page_plan world_plan(world *self, page_key key) {
     plan.stack_number = self->stack_number;
     return plan;
 }
+
+composer *world_get_composer(world *self) {
+    if (!self->own_composer) self->own_composer = composer_create(kernels_fastest());
+    return self->own_composer;
+}

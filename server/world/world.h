@@ -52,3 +52,6 @@ status world_apply_unless(world *self, bytes effects, world_veto veto, world_new
 uint64_t world_history_bytes(const world *self);
 
 page_plan world_plan(world *self, page_key key);
+
+/* For plans that are composed on the world's own thread. */
+composer *world_get_composer(world *self);

@@ -3,9 +3,9 @@
 #include "base/numbers.h"
 #include "base/thread.h"
 #include "support/worlds.h"
+#include "world/dab_work.h"
 #include "world/intent.h"
 #include "world/journal.h"
-#include "world/slow_dab.h"
 
 #define HILLS "new TerrainStamp(A) { generator = hills; size = 9000 9000; };"
 
@@ -141,7 +141,11 @@ TEST(brushwork_outlives_its_eviction_from_memory) {
 }
 
 static void run_slow_dab(void *dab) {
-    slow_dab_run(dab);
+    composer *tool = composer_create(kernels_fastest());
+    grid_codec *codec = grid_codec_create();
+    dab_work_run(dab, tool, codec);
+    grid_codec_destroy(codec);
+    composer_destroy(tool);
 }
 
 TEST(a_slow_dab_has_the_effects_of_a_quick_one_whatever_happens_meanwhile) {
@@ -151,32 +155,75 @@ TEST(a_slow_dab_has_the_effects_of_a_quick_one_whatever_happens_meanwhile) {
         brush_dab dab = {tool, 10500, -20000, 170000, 9000, .end_mm = {90000, 0, 5000}};
         if (tool == BRUSH_FLATTEN) dab.shape_side = 2, dab.shape = shape;
         edit_draft quick = {0}, slow = {0};
-        slow_dab *job = NULL;
-        assert_true(slow_dab_is_worth_it(&dab));
+        dab_work *job = NULL;
+        assert_true(dab_work_is_slow(&dab));
         assert_ok(intent_brush(made.content, 0, &dab, &quick, &why));
-        assert_ok(slow_dab_begin(made.content, 0, &dab, &job, &why));
+        assert_ok(dab_work_begin(made.content, 0, &dab, &job, &why));
         memset(shape, 0, sizeof shape);
         thread *worker = thread_start(run_slow_dab, job);
         world_do(made.content, world_effects_of_dab(made.content, 0, 0, 30, 4), FORWARDS);
         world_do(made.content, world_effects_of_set(made.content, "A", "seed", text_of("%d", 1 + tool)), FORWARDS);
         thread_join(worker);
-        assert_ok(slow_dab_finish(made.content, job, &slow, &why));
+        assert_ok(dab_work_finish(made.content, job, &slow, &why));
         assert_true(quick.effects.size && bytes_equal(buffer_bytes(&quick.effects), buffer_bytes(&slow.effects)));
         assert_true(slow.only_brushwork && strcmp(slow.story.what, quick.story.what) == 0);
         if (tool == BRUSH_RAMP) {
             world_do(made.content, world_effects_of_set(made.content, "Brushwork", "enabled", "0"), FORWARDS);
-            assert_int_equal(slow_dab_finish(made.content, job, &slow, &why), STATUS_DENIED);
+            assert_int_equal(dab_work_finish(made.content, job, &slow, &why), STATUS_DENIED);
         }
-        slow_dab_destroy(job);
+        dab_work_destroy(job);
         edit_draft_free(&quick);
         edit_draft_free(&slow);
     }
-    assert_false(slow_dab_is_worth_it(&(brush_dab){BRUSH_SMOOTH, .radius_mm = 64000}));
-    assert_false(slow_dab_is_worth_it(&(brush_dab){BRUSH_PAINT, .radius_mm = 512000}));
+    assert_false(dab_work_is_slow(&(brush_dab){BRUSH_SMOOTH, .radius_mm = 64000}));
+    assert_false(dab_work_is_slow(&(brush_dab){BRUSH_PAINT, .radius_mm = 64000}));
     world_file_close(&made);
 }
 
-RUN_CASES(CASE(a_slow_dab_has_the_effects_of_a_quick_one_whatever_happens_meanwhile),
+static void do_dab(world *target, brush_dab dab) {
+    edit_draft draft = {0};
+    assert_ok(intent_brush(target, 0, &dab, &draft, &why));
+    world_do(target, buffer_bytes(&draft.effects), FORWARDS);
+    edit_draft_free(&draft);
+}
+
+static void do_slow_dab_around(world *target, brush_dab slow, brush_dab meanwhile) {
+    dab_work *job = NULL;
+    edit_draft draft = {0};
+    assert_true(dab_work_is_slow(&slow));
+    assert_ok(dab_work_begin(target, 0, &slow, &job, &why));
+    thread *worker = thread_start(run_slow_dab, job);
+    do_dab(target, meanwhile);
+    thread_join(worker);
+    assert_ok(dab_work_finish(target, job, &draft, &why));
+    dab_work_destroy(job);
+    world_do(target, buffer_bytes(&draft.effects), FORWARDS);
+    edit_draft_free(&draft);
+}
+
+TEST(a_slow_dab_covers_or_erases_what_was_brushed_under_it_meanwhile) {
+    world_file made = world_from_objects("a", "");
+    brush_dab slow = {BRUSH_TINT, .radius_mm = 200000, .hardness = BRUSH_FULL, .rgb = {10, 200, 30}};
+    brush_dab quick = {BRUSH_TINT, .radius_mm = 9000, .hardness = BRUSH_FULL, .rgb = {255, 100, 0}};
+    do_slow_dab_around(made.content, slow, quick);
+    assert_memory_equal(world_color(made.content, 0, 0, 0), slow.rgb, 3);
+
+    slow.rgb[1] = 50;
+    quick.x_mm = 900000;
+    do_slow_dab_around(made.content, slow, quick);
+    assert_memory_equal(world_color(made.content, 0, 0, 0), slow.rgb, 3);
+    assert_memory_equal(world_color(made.content, 0, 900, 0), quick.rgb, 3);
+
+    slow.tool = BRUSH_ERASE;
+    do_slow_dab_around(made.content, slow, (brush_dab){BRUSH_HOLE, .radius_mm = 9000}); /* a plane that is new */
+    assert_false(world_has_hole(made.content, 0, 0, 0));
+    do_slow_dab_around(made.content, slow, (brush_dab){BRUSH_RAISE, .radius_mm = 9000, .amount_mm = 5000});
+    assert_near(world_height(made.content, 0, 0, 0), 0, 0);
+    world_file_close(&made);
+}
+
+RUN_CASES(CASE(a_slow_dab_covers_or_erases_what_was_brushed_under_it_meanwhile),
+          CASE(a_slow_dab_has_the_effects_of_a_quick_one_whatever_happens_meanwhile),
           CASE(a_dab_fades_by_smoothstep_and_touches_nothing_beyond_its_radius), CASE(coarse_levels_keep_a_dabs_volume),
           CASE(taking_dabs_back_in_any_order_restores_every_level), CASE(a_plan_keeps_the_world_as_it_was),
           CASE(a_faded_layer_scales_its_strokes_and_takes_no_more),
