@@ -12,6 +12,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 #include <time.h>
 
 enum { MAX_CLIENTS = 100000, DEFAULT_SAMPLED = 8, CLIENTS_PER_EDITOR = 20 };
@@ -66,14 +67,13 @@ static status read_options(swarm_desc *out, double *seconds, fault *why) {
 
 /* Summed over the cores of this machine. */
 static double idle_seconds(void) {
-    buffer text = {0};
-    fault why;
-    double up_s, idle_s = 0;
-    if (file_read("/proc/uptime", KIB, &text, &why) == STATUS_OK) {
-        const char *cursor = buffer_text(&text);
-        if (text_scan_number(&cursor, &up_s) && *cursor++) text_scan_number(&cursor, &idle_s);
-    }
-    buffer_free(&text);
+    char line[100] = "";
+    FILE *uptime = fopen("/proc/uptime", "re"); /* which says that it is empty, so file_read would not do */
+    if (!uptime) return NAN;
+    const char *cursor = fgets(line, sizeof line, uptime) ? strchr(line, ' ') : NULL;
+    fclose(uptime);
+    double idle_s = NAN;
+    if (cursor && *++cursor) text_scan_number(&cursor, &idle_s);
     return idle_s;
 }
 
