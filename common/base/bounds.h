@@ -159,6 +159,7 @@
 #define DISK_CACHE_MIN_BYTES MIB
 #define DISK_CACHE_MAX_UNWRITTEN_BYTES (16 * MIB) /* what comes while the disk is this far behind is not kept */
 
-/* A checkpoint is written when either is reached, which bounds memory and the replay after a crash. */
+/* A checkpoint is written when one of these is reached, which bounds memory and the replay after a crash. */
 #define CHECKPOINT_EDITS 1000
-#define CHECKPOINT_PAGES 256
+#define CHECKPOINT_PAGES 1024       /* more than fifty editors keep changing, or one checkpoint would chase the other */
+#define CHECKPOINT_SAMPLES 64000000 /* of strokes, which a start after a crash must add again */

@@ -235,10 +235,15 @@ void server_tick(server *self, uint64_t now_ms) {
 }
 
 /* A tick looks at every connection, however little has happened. In a crowd something has always happened, and ticks
- * without a rest between them would take a whole core from the workers. */
-void server_wait(const server *self) {
+ * without a rest between them would take a whole core from the workers. Edits move on meanwhile, or each of their steps
+ * would cost a tick. */
+void server_wait(server *self) {
     size_t count = self->connections.count;
     int rest_ms = (int)MIN(count / CONNECTIONS_PER_REST_MS, BUSY_TICK_MS);
-    if (rest_ms) clock_sleep_ms(rest_ms);
+    for (int rested_ms = 0; rested_ms < rest_ms; rested_ms++) {
+        journal_tick(self->edits);
+        page_cache_flush(self->cache, self->now_ms);
+        clock_sleep_ms(1);
+    }
     self->desc.network->wait(self->desc.network, self->desc.wake, count ? BUSY_TICK_MS - rest_ms : EMPTY_TICK_MS);
 }

@@ -48,7 +48,7 @@ void server_destroy(server *self);
 void server_tick(server *self, uint64_t now_ms);
 
 /* Sleeps until the next tick is due, or has something to do. */
-void server_wait(const server *self);
+void server_wait(server *self);
 
 /* Starts applying what has changed in the source, unless a reload is under way. The log gets the outcome. */
 void server_reload(server *self);

@@ -26,6 +26,7 @@ struct brushwork {
     grid_codec *codec;
     int32_t *spare_mm; /* to load into, since most pages that are looked for do not exist */
     uint64_t moment;   /* counts the additions */
+    uint64_t samples_since_save;
     bool passes_over_damage;
 };
 
@@ -243,6 +244,7 @@ static status rebuild_page(brushwork *self, uint64_t sheet, page_key key, int32_
 
 status brushwork_add(brushwork *self, uint64_t sheet, rect samples, const int32_t *differences, int sign, fault *why) {
     self->moment++;
+    self->samples_since_save += rect_count(samples);
     /* Everything that can fail happens on copies. */
     patch patches[PAGE_LEVELS] = {patch_around(samples)};
     status result = read_patch(self, sheet, 0, &patches[0], why);
@@ -281,7 +283,12 @@ size_t brushwork_unsaved_count(const brushwork *self) {
     return self->unsaved.count;
 }
 
+bool brushwork_is_worth_saving(const brushwork *self) {
+    return self->unsaved.count >= CHECKPOINT_PAGES || self->samples_since_save >= CHECKPOINT_SAMPLES;
+}
+
 brush_snapshot *brushwork_begin_save(brushwork *self) {
+    self->samples_since_save = 0;
     brush_snapshot *snapshots = memory_alloc(self->unsaved.count, sizeof *snapshots), *next = snapshots;
     LIST_FOR_EACH (node, &self->unsaved) {
         *next = ((brush_page *)node->item)->now;

@@ -42,6 +42,7 @@ uint64_t brushwork_moment(const brushwork *self);
 void brushwork_restored_to(brushwork *self, uint64_t moment);
 
 size_t brushwork_unsaved_count(const brushwork *self);
+bool brushwork_is_worth_saving(const brushwork *self);
 
 /* Returns brushwork_unsaved_count snapshots, which go back to brushwork_end_save. */
 brush_snapshot *brushwork_begin_save(brushwork *self);

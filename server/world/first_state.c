@@ -37,7 +37,7 @@ status first_state_walk_strokes(store *file, first_strokes_visitor *visit, void 
 static status lay_page(void *context, uint64_t sheet, page_key key, const int32_t *mm, fault *why) {
     world *fresh = context;
     TRY(brushwork_add(fresh->strokes, sheet, page_key_samples(key), mm, FORWARDS, why));
-    return brushwork_unsaved_count(fresh->strokes) < CHECKPOINT_PAGES ? STATUS_OK : checkpoint_save_now(fresh, why);
+    return brushwork_is_worth_saving(fresh->strokes) ? checkpoint_save_now(fresh, why) : STATUS_OK;
 }
 
 static status lay_all(store *file, bytes layers, fault *why) {

@@ -270,7 +270,8 @@ void journal_tick(journal *self) {
     size_t unsaved_pages = brushwork_unsaved_count(target->strokes);
     if (self->packing.snapshot && unsaved_pages >= JOURNAL_MAX_UNSAVED_PAGES / 2) return; /* lets it catch up */
     if (self->pending.count) start_commit(self);
-    bool due = target->last_edit - target->checkpoint_edit >= CHECKPOINT_EDITS || unsaved_pages >= CHECKPOINT_PAGES;
+    bool due =
+        target->last_edit - target->checkpoint_edit >= CHECKPOINT_EDITS || brushwork_is_worth_saving(target->strokes);
     bool may_start = !self->packing.snapshot && !self->checkpoints_are_paused;
     if (may_start && (self->history_limit_has_changed || (due && target->last_edit >= self->next_checkpoint_edit)))
         start_checkpoint(self);

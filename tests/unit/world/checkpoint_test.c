@@ -27,7 +27,7 @@ static void settle_all(journal *edits) {
 
 /* A large checkpoint begins with an edit that is then refused. The next takes its number while that is being packed. */
 TEST(a_checkpoint_of_edits_that_were_taken_back_is_never_written) {
-    enum { LARGE_EDITS = 4, APART_M = 4096 };
+    enum { LARGE_EDITS = 10, APART_M = 4096 };
     world_file made = world_from_objects("a", "");
     outcomes counts = {0};
     journal *edits = journal_create(
@@ -57,4 +57,19 @@ TEST(a_checkpoint_of_edits_that_were_taken_back_is_never_written) {
     world_file_close(&again);
 }
 
-RUN_CASES(CASE(a_checkpoint_of_edits_that_were_taken_back_is_never_written))
+TEST(large_strokes_on_the_same_pages_bring_a_checkpoint_long_before_their_number_would) {
+    world_file made = world_from_objects("a", "");
+    outcomes counts = {0};
+    journal *edits =
+        journal_create(&(journal_desc){.target = made.content, .settled = count_outcome, .context = &counts});
+    for (uint64_t i = 1; i <= 64; i++) {
+        raise_at(edits, made.content, i, 0, 512); /* 1,023² samples, so 62 pass 64 million */
+        settle_all(edits);
+    }
+    assert_int_equal(made.content->checkpoint_edit, 62);
+    journal_destroy(edits);
+    world_file_close(&made);
+}
+
+RUN_CASES(CASE(large_strokes_on_the_same_pages_bring_a_checkpoint_long_before_their_number_would),
+          CASE(a_checkpoint_of_edits_that_were_taken_back_is_never_written))
