@@ -112,15 +112,20 @@ status call_await(call *self, terrane_request request, const terrane_error *erro
     return result->ok ? STATUS_OK : FAIL(&self->why, STATUS_DENIED, "%s", result->error.text);
 }
 
-status call_await_edit(call *self, terrane_request request, const terrane_error *error) {
+status call_await_new(call *self, terrane_request request, const terrane_error *error, terrane_id *made) {
     const terrane_result *result = NULL;
     status outcome = call_await(self, request, error, &result);
-    if (outcome == STATUS_OK) call_note_lines(self, result->text);
-    if (outcome == STATUS_OK)
-        call_reply_count(self, "edit", result->edit);
-    else if (request && !result)
+    if (request && !result)
         fault_write(&self->why, "%s; the edit was not confirmed, and may or may not have been saved", self->why.text);
-    return outcome;
+    if (outcome != STATUS_OK || !result) return outcome;
+    call_note_lines(self, result->text);
+    call_reply_count(self, "edit", result->edit);
+    *made = result->object;
+    return STATUS_OK;
+}
+
+status call_await_edit(call *self, terrane_request request, const terrane_error *error) {
+    return call_await_new(self, request, error, &(terrane_id){0});
 }
 
 status call_sync(call *self) {

@@ -132,6 +132,9 @@ status call_await_objects(call *self);
 /* Takes a request, or 0 with the error that came instead, and fails if its result is a failure. `out` may be NULL. */
 status call_await(call *self, terrane_request request, const terrane_error *error, const terrane_result **out);
 status call_await_edit(call *self, terrane_request request, const terrane_error *error); /* replies with its number */
+
+/* The same, and gives the object that the edit made; 0 if a break came in between. */
+status call_await_new(call *self, terrane_request request, const terrane_error *error, terrane_id *made);
 status call_sync(call *self);
 
 /* The edits between these are one step to undo. Within the user's own stroke, they join that. */

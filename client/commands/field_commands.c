@@ -137,16 +137,10 @@ static status run_new(call *self, field_list *fields) {
     TRY(prepare(self, class_name, name, 0, fields));
     terrane_error error;
     terrane_request request = terrane_new_object(self->client, class_name, name, fields->items, fields->count, &error);
-    const terrane_result *result = NULL;
-    status outcome = call_await(self, request, &error, &result);
-    if (request && !result)
-        fault_write(&self->why, "%s; the edit was not confirmed, and may or may not have been saved", self->why.text);
-    if (outcome != STATUS_OK || !result) return outcome;
+    terrane_id id = 0;
+    TRY(call_await_new(self, request, &error, &id));
     note_unknown_class(self, class_name);
-    call_note_lines(self, result->text);
-    call_reply_count(self, "edit", result->edit);
-    terrane_id id = result->object;
-    if (!id) TRY(call_sync(self)); /* a break came in between */
+    if (!id) TRY(call_sync(self));
     call_reply_count(self, "id", id ? id : terrane_find_object(self->client, name));
     return STATUS_OK;
 }

@@ -123,8 +123,7 @@ static void read_cell(materials *self, const terrane_client *client, const terra
         out->repeats = repeats_of(LIBRARY_CELL_SIZE_M);
         out->boldness = PICTURE_BOLDNESS;
     } else {
-        static const material_kind stand_ins[] = {MATERIAL_GRASS, MATERIAL_DIRT, MATERIAL_ROCK, MATERIAL_GRAVEL};
-        read_generated(self, client, (layer_recipe){.cell = -1, .kind = stand_ins[cell->cell & 3]}, out);
+        read_generated(self, client, (layer_recipe){.cell = -1, .kind = material_stand_in(cell->cell)}, out);
     }
     take_mean(self, out);
     recipe = (layer_recipe){cell->object, {cell->detail_field}, -1, MATERIAL_GRAVEL, 0};

@@ -3,8 +3,10 @@
 
 #include "base/numbers.h"
 #include "base/text.h"
+#include "mission/stamp_fields.h"
 #include "stream/arguments.h"
 #include "terrain/ground_variation.h"
+#include "terrain/material_texture.h"
 #include "terrain/surface_page.h"
 
 #include <math.h>
@@ -37,7 +39,7 @@ static void write_mean_color(const terrane_client *client, uint8_t id, double co
     terrane_automatic automatic;
     material_entry entry = client->materials.by_id[terrane_get_automatic(client, id, &automatic) ? automatic.flat : id];
     if (!entry.source || entry.cell != NO_LIBRARY_CELL) {
-        write_generated_mean(entry.source ? surface_stand_in(entry.cell) : MATERIAL_GRASS, color);
+        write_generated_mean(entry.source ? material_stand_in(entry.cell) : MATERIAL_GRASS, color);
         return;
     }
     int generator = object_value(entry.source, "generator").choice;

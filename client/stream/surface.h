@@ -2,7 +2,6 @@
 #pragma once
 
 #include "base/bounds.h"
-#include "terrain/material_texture.h"
 
 #include <terrane.h>
 
@@ -13,9 +12,3 @@ typedef struct surface_rules {
 
 /* After the client's material table. */
 void surface_read_rules(terrane_client *client);
-
-/* What is shown for a cell of a library while its picture is missing. */
-static inline material_kind surface_stand_in(int cell) {
-    static const material_kind kinds[] = {MATERIAL_GRASS, MATERIAL_DIRT, MATERIAL_ROCK, MATERIAL_GRAVEL};
-    return kinds[cell & 3];
-}

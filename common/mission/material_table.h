@@ -24,9 +24,6 @@ void material_table_read(const mission *objects, material_table *out);
 /* By `internalName`, else by name. 0 if there is none. */
 uint8_t material_table_find(const material_table *self, const char *name);
 
-/* The name of the field that does a TerrainStamp's `key` for this stamp, which may be one of Torque's. */
-const char *stamp_field_name(const object *stamp, const char *key);
-
 /* Reads a list such as `splatIds`. Stops at the first that is no whole number up to `max`. Returns the count. */
 size_t material_read_list(const object *holder, const char *key, int max, uint8_t out[LIBRARY_CELLS]);
 
@@ -35,6 +32,3 @@ object_label material_next_name(const char **cursor);
 
 /* Fails, with a suggestion, if the field names a material that the table lacks. Any other field passes. */
 status material_check_names(const material_table *self, const object *holder, const char *key, fault *why);
-
-bool stamp_brings_materials(const object *stamp);
-bool stamp_brings_colors(const object *stamp);

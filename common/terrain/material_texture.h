@@ -14,6 +14,12 @@ typedef enum material_kind {
     MATERIAL_KIND_COUNT
 } material_kind;
 
+/* What is shown for a cell of a texture library while its picture is missing. */
+static inline material_kind material_stand_in(int cell) {
+    static const material_kind kinds[] = {MATERIAL_GRASS, MATERIAL_DIRT, MATERIAL_ROCK, MATERIAL_GRAVEL};
+    return kinds[cell & 3];
+}
+
 /* A close texture is meant to span 4 m. A distant one shows the same ground from 8, 64 or 512 times as far. */
 typedef enum material_scale { MATERIAL_CLOSE, MATERIAL_DISTANT } material_scale;
 

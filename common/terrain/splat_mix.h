@@ -23,6 +23,3 @@ void splat_mix_add(splat_mix *self, uint8_t id, float weight);
 /* Lays the mix, which is not empty, over `below` with an opacity from 0 to 1, and keeps the four strongest. Uses it up.
  */
 splat_sample splat_mix_over(splat_mix *self, float opacity, splat_sample below);
-
-/* The like for a sample of a colour page. `own` has levels from 0 to 1. Only `kept` of the strength below remains. */
-void color_lay_over(const float own[4], float kept, uint8_t *sample);

@@ -27,3 +27,6 @@ typedef struct splat_page {
 typedef struct color_page {
     uint8_t rgba[PAGE_SAMPLES][4];
 } color_page;
+
+/* Lays `own`, with levels from 0 to 1, over a sample of a colour page. Only `kept` of the strength below remains. */
+void color_lay_over(const float own[4], float kept, uint8_t *sample);

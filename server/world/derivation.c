@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "mission/object_check.h"
+#include "mission/stamp_fields.h"
 #include "store/asset_store.h"
 #include "terrain/asset_format.h"
 #include "world/raster.h"

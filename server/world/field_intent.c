@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "mission/mission_defaults.h"
 #include "mission/object_check.h"
+#include "mission/stamp_fields.h"
 #include "world/bake.h"
 #include "world/derivation.h"
 #include "world/effect.h"

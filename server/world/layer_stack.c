@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/shared.h"
+#include "mission/stamp_fields.h"
 #include "world/stamp_index.h"
 
 #include <math.h>

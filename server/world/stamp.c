@@ -2,6 +2,7 @@
 
 #include "base/bounds.h"
 #include "base/numbers.h"
+#include "mission/stamp_fields.h"
 #include "world/bake.h"
 
 #include <math.h>

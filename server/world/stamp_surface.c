@@ -1,6 +1,8 @@
 /* The part of stamp.h that reads what a stamp brings beside heights. */
 #include "world/stamp.h"
 
+#include "mission/stamp_fields.h"
+
 #include <stdio.h>
 #include <string.h>
 
