@@ -13,6 +13,7 @@ enum {
     JOIN_PATIENCE_S = 5,
     VIEW_PATIENCE_S = 180, /* for all together */
     SETTLE_PATIENCE_S = 30,
+    VERIFY_PATIENCE_S = 60, /* for each witness */
 };
 
 swarm *swarm_create(const swarm_desc *desc) {
@@ -165,6 +166,7 @@ void swarm_settle(swarm *self) {
     double end_s = self->now_s + SETTLE_PATIENCE_S;
     while (self->now_s < end_s && self->totals.dabs_open) tick(self);
     for (size_t i = 0; i < self->desc.witness_count; i++) {
+        end_s = self->now_s + VERIFY_PATIENCE_S;
         for (witness *each = &self->witnesses[i]; self->now_s < end_s && !each->has_verified; tick(self)) {
             witness_advance_verify(each);
         }

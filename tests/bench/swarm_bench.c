@@ -122,10 +122,11 @@ static void report_durations(const char *name, const duration_list *taken_ms) {
 
 static status report_outcome(const swarm *crowd, fault *why) {
     const drone_totals *totals = &crowd->totals;
-    uint64_t agreeing = 0, pages = 0, unseen = 0, dropped = totals->dropped;
+    uint64_t agreeing = 0, pages = 0, unseen = 0, mismatches = 0, dropped = totals->dropped;
     for (const witness *each = crowd->witnesses; each < crowd->witnesses + crowd->desc.witness_count; each++) {
         agreeing += each->has_verified && each->pages && !each->mismatches;
         pages += each->pages;
+        mismatches += each->mismatches;
         unseen += each->dabs_unseen;
         dropped += each->client->state != TERRANE_READY;
     }
@@ -138,8 +139,10 @@ static status report_outcome(const swarm *crowd, fault *why) {
     if (totals->dropped) return FAIL(why, STATUS_NETWORK, "a client was dropped: %s", totals->first_drop.text);
     if (totals->dabs_refused) return FAIL(why, STATUS_LIMIT, "an edit was refused: %s", totals->first_refusal.text);
     if (totals->dabs_open) return FAIL(why, STATUS_LIMIT, "the server did not answer every edit");
-    return agreeing == crowd->desc.witness_count ? STATUS_OK
-                                                 : FAIL(why, STATUS_DAMAGED, "not all sampled clients verify");
+    if (mismatches) return FAIL(why, STATUS_DAMAGED, "%" PRIu64 " pages of sampled clients differ", mismatches);
+    return agreeing == crowd->desc.witness_count
+               ? STATUS_OK
+               : FAIL(why, STATUS_LIMIT, "not all sampled clients could finish verify");
 }
 
 static status measure(swarm *crowd, const own_server *host, double seconds, fault *why) {
