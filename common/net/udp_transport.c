@@ -13,7 +13,6 @@
 #include <string.h>
 
 enum {
-
     SOCKET_BUFFER_BYTES = 4 << 20,
     MAX_WAITING_BYTES = 1 << 20,
     SERVICE_CALLS_PER_TICK = 16,
@@ -45,6 +44,7 @@ typedef struct udp_transport {
     peer_list given_up, sending;
     ENetPacket *lent;
     int service_calls;
+    uint32_t flush_count;
     enet_uint32 swept_ms;
 } udp_transport;
 
@@ -195,15 +195,19 @@ static void udp_reconnect(transport *base) {
 }
 
 /* ENet sends one datagram to each peer in a walk over all slots, and walks again while any has more. A few downloads
- * in a crowd would pay for the whole crowd with each datagram, so it is shown those peers one at a time. */
+ * in a crowd would pay for the whole crowd with each datagram, so it is shown those peers one at a time. Their
+ * order changes each time, since a short queue that they share drops what comes last. */
 static void udp_flush(transport *base) {
     udp_transport *self = (udp_transport *)base;
     ENetHost *host = self->host;
     ENetPeer *all = host->peers;
     size_t count = host->peerCount;
-    for (host->peerCount = 1; self->sending.count; enet_host_flush(host)) {
-        host->peers = &all[self->sending.items[--self->sending.count]];
+    host->peerCount = 1;
+    for (size_t i = 0, first = scramble(self->flush_count++); i < self->sending.count; i++) {
+        host->peers = &all[self->sending.items[(first + i) % self->sending.count]];
+        enet_host_flush(host);
     }
+    self->sending.count = 0;
     host->peers = all;
     host->peerCount = count;
     enet_host_flush(host);

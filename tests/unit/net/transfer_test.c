@@ -85,19 +85,25 @@ static double percent_of_link(const simulated_link *way, uint64_t size, uint64_t
     return 100 * (double)size / (way->conditions.mbit_per_s * 125 * (double)duration_ms);
 }
 
+static void expect_fair_shares(link_conditions conditions, uint64_t head_start_ms) {
+    downloads *all = downloads_simulate(a_page(), 1);
+    simulated_link *way = link_simulator_add_link(all->network, conditions);
+    download *first = downloads_add(all, way, UINT64_MAX);
+    downloads_run(all, head_start_ms);
+    download *second = downloads_add(all, way, UINT64_MAX);
+    uint64_t head_start = first->arrived_bytes;
+    downloads_run(all, 15000);
+    assert_percent(percent_of_link(way, first->arrived_bytes - head_start, 15000), 30);
+    assert_percent(percent_of_link(way, second->arrived_bytes, 15000), 30);
+    downloads_destroy(all);
+}
+
 TEST(two_clients_share_a_bottleneck_whoever_came_first) {
-    for (uint64_t head_start_ms = 0; head_start_ms <= 3000; head_start_ms += 3000) {
-        downloads *all = downloads_simulate(a_page(), 1);
-        simulated_link *way = link_simulator_add_link(all->network, REFERENCE_LINK);
-        download *first = downloads_add(all, way, UINT64_MAX);
-        downloads_run(all, head_start_ms);
-        download *second = downloads_add(all, way, UINT64_MAX);
-        uint64_t head_start = first->arrived_bytes;
-        downloads_run(all, 15000);
-        assert_percent(percent_of_link(way, first->arrived_bytes - head_start, 15000), 30);
-        assert_percent(percent_of_link(way, second->arrived_bytes, 15000), 30);
-        downloads_destroy(all);
-    }
+    expect_fair_shares(REFERENCE_LINK, 0);
+    expect_fair_shares(REFERENCE_LINK, 3000);
+    link_conditions shallow = REFERENCE_LINK;
+    shallow.queue_ms = 3;
+    expect_fair_shares(shallow, 3000);
 }
 
 static void expect_full_speed_after(downloads *all, const simulated_link *way, uint64_t settling_ms) {
