@@ -1,6 +1,7 @@
 /* terrane-bench */
 #include "bench.h"
 
+#include "base/log.h"
 #include "base/memory.h"
 #include "base/options.h"
 #include "base/path.h"
@@ -87,6 +88,7 @@ static int run_chosen(const word_list *chosen, const char *data, const char *sid
 }
 
 int main(int argc, char **argv) {
+    log_set_level(LOG_ERROR);
     const char *data = getenv("TERRANE_TEST_DATA"), *side = "32768";
     const option common[] = {
         {"--data", "FOLDER", "real elevation files (default: $TERRANE_TEST_DATA)", .value = &data},

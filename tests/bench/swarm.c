@@ -121,7 +121,8 @@ static status start_socket(swarm *self, fault *why) {
     transport *network;
     TRY(udp_transport_connect_many(&self->desc.server_address, count, &network, why));
     for (size_t end = self->started_count + count; self->started_count < end; self->started_count++) {
-        self->drones[self->started_count] = (drone){network, &self->desc.key, .totals = &self->totals};
+        identity key = self->desc.has_many_keys ? identity_generate() : self->desc.key;
+        self->drones[self->started_count] = (drone){network, key, .totals = &self->totals};
     }
     return STATUS_OK;
 }

@@ -9,6 +9,7 @@ typedef struct swarm_desc {
     size_t client_count, witness_count, editor_count; /* witnesses and editors are among the clients, and distinct */
     double side_m, speed_m_per_s, dabs_per_s;
     bool shows_presence;
+    bool has_many_keys; /* each drone makes its own, and so has its own allowance of edits */
 } swarm_desc;
 
 typedef struct swarm {

@@ -14,6 +14,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 enum { MAX_CLIENTS = 100000, DEFAULT_SAMPLED = 8, CLIENTS_PER_EDITOR = 20 };
 
@@ -65,27 +66,37 @@ static status read_options(swarm_desc *out, double *seconds, fault *why) {
     return typed.server ? udp_address_parse(typed.server, &out->server_address, why) : STATUS_OK;
 }
 
-/* Summed over the cores of this machine. */
-static double idle_seconds(void) {
-    char line[100] = "";
-    FILE *uptime = fopen("/proc/uptime", "re"); /* which says that it is empty, so file_read would not do */
-    if (!uptime) return NAN;
-    const char *cursor = fgets(line, sizeof line, uptime) ? strchr(line, ' ') : NULL;
-    fclose(uptime);
-    double idle_s = NAN;
-    if (cursor && *++cursor) text_scan_number(&cursor, &idle_s);
-    return idle_s;
+/* Summed over the cores of this machine. Time is stolen when a virtual machine's host runs something else. */
+typedef struct unused_time {
+    double idle_s, stolen_s;
+} unused_time;
+
+static unused_time read_unused_time(void) {
+    enum { IDLE = 3, WAITING_FOR_DISK = 4, STOLEN = 7, COLUMNS };
+    char line[256] = "cpu";
+    FILE *times = fopen("/proc/stat", "re"); /* which says that it is empty, so file_read would not do */
+    bool is_read = times && fgets(line, sizeof line, times);
+    if (times) fclose(times);
+    double ticks[COLUMNS], per_s = (double)sysconf(_SC_CLK_TCK);
+    const char *cursor = line + strlen("cpu");
+    for (size_t i = 0; i < COLUMNS; i++) {
+        cursor += strspn(cursor, " ");
+        if (!is_read || !text_scan_number(&cursor, &ticks[i])) return (unused_time){NAN, NAN};
+    }
+    return (unused_time){(ticks[IDLE] + ticks[WAITING_FOR_DISK]) / per_s, ticks[STOLEN] / per_s};
 }
 
 typedef struct reading {
-    double wall_s, idle_s, own_s, server_s, awaited_page_seconds;
+    double wall_s;
+    unused_time unused;
+    double own_s, server_s, awaited_page_seconds;
     uint64_t pages, deltas, bytes, sampled_bytes, confirmed;
 } reading;
 
 static reading take_reading(const swarm *crowd, const own_server *host) {
     const drone_totals *totals = &crowd->totals;
     reading now = {clock_seconds(),
-                   idle_seconds(),
+                   read_unused_time(),
                    (double)clock() / CLOCKS_PER_SEC,
                    own_server_seconds(host),
                    crowd->awaited_page_seconds,
@@ -110,7 +121,8 @@ static void report_load(const swarm *crowd, reading from, reading to) {
            mbit_per_s / (double)MAX(crowd->drone_count, 1), sampled_mbit_per_s / (double)crowd->desc.witness_count);
     printf("  cores in use: %.2f by the swarm", (to.own_s - from.own_s) / seconds);
     if (!typed.server) printf(", %.2f by the server", (to.server_s - from.server_s) / seconds);
-    printf(", %.2f idle\n", (to.idle_s - from.idle_s) / seconds);
+    printf(", %.2f idle, %.2f stolen by the host\n", (to.unused.idle_s - from.unused.idle_s) / seconds,
+           (to.unused.stolen_s - from.unused.stolen_s) / seconds);
 }
 
 static void report_durations(const char *name, const duration_list *taken_ms) {
@@ -172,6 +184,7 @@ BENCHMARK(swarm) {
         result = identity_load_person(typed.identity, &desc.key, why);
     } else {
         desc.key = identity_generate();
+        desc.has_many_keys = true;
         result = own_server_start(&host, why);
         desc.server_address = host.address;
     }

@@ -58,7 +58,7 @@ void drone_take_event(drone *self, const transport_event *event) {
     self->has_news = true;
     if (event->kind == TRANSPORT_CONNECTED) {
         self->talk =
-            session_create(&(session_desc){self->network, event->peer, true, self->key, handle, .context = self});
+            session_create(&(session_desc){self->network, event->peer, true, &self->key, handle, .context = self});
         message hello = {.type = MESSAGE_HELLO};
         identity_random_bytes(&hello.client_id, sizeof hello.client_id);
         session_send(self->talk, LANE_CONTROL, &hello);

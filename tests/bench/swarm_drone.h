@@ -23,7 +23,7 @@ typedef struct drone_totals {
 /* Set the first three, and the rest to zero. */
 typedef struct drone {
     transport *network;
-    const identity *key;
+    identity key;
     drone_totals *totals;
 
     session *talk;
