@@ -59,7 +59,9 @@ static status connect_as(const own_server *host, const char *identity, terrane_c
 
 /* From sending a dab until it is confirmed, and the page under it has it. */
 static status time_a_dab(terrane_client *client, neighbour *other, double *out_ms, fault *why) {
-    for (uint64_t until_ms = clock_ms() + PAUSE_MS; clock_ms() < until_ms; clock_sleep_ms(2)) pester(other);
+    for (uint64_t until_ms = clock_ms() + PAUSE_MS; clock_ms() < until_ms; clock_sleep_ms(2)) {
+        if (other) pester(other);
+    }
     double started = clock_seconds();
     for (int step = 0; step < 2; step++) {
         terrane_request request = step ? terrane_sync(client, NULL) : dab(client, TERRANE_RAISE, -1500, 20);
@@ -104,6 +106,8 @@ BENCHMARK(neighbour) {
     status result = own_server_start(&host, why);
     if (result == STATUS_OK) result = connect_as(&host, "bystander", &client, why);
     if (result == STATUS_OK) terrane_hold_area(client, 0, -1500, 0, -1500, 0, NULL);
+    for (size_t i = 0; i < SAMPLES && result == STATUS_OK; i++) /* a new server would flatter the later ratios */
+        result = time_a_dab(client, NULL, &(double){0}, why);
     for (size_t i = 0; i < COUNT_OF(habits) && result == STATUS_OK; i++)
         result = measure(&host, client, &habits[i], &alone_ms, why);
     terrane_disconnect(client);
