@@ -14,11 +14,7 @@ typedef struct large_dab {
 
 static void run(job *base, void *scratch) {
     (void)scratch;
-    composer *tool = composer_create(kernels_fastest());
-    grid_codec *codec = grid_codec_create();
-    dab_work_run(((large_dab *)base)->work, tool, codec);
-    grid_codec_destroy(codec);
-    composer_destroy(tool);
+    dab_work_run(((large_dab *)base)->work);
 }
 
 void large_dabs_start(server *host) {

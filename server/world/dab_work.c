@@ -16,6 +16,7 @@ struct dab_work {
     height_survey ground; /* empty unless the tool reads it */
     plane_dab planes;     /* empty for a dab on the heights */
     buffer strokes;
+    uint64_t brush_moment, stack_number; /* when it began */
 };
 
 static bool is_for_heights(const brush_dab *dab) {
@@ -41,6 +42,8 @@ status dab_work_begin(world *target, uint32_t layer_id, const brush_dab *dab, da
     TRY(find_layer(target, layer_id, &brushed, why));
     self->dab = *dab;
     self->layer_id = brushed->id;
+    self->brush_moment = brushwork_moment(target->strokes);
+    self->stack_number = target->stack_number;
     if (dab->shape_side)
         self->dab.shape = memcpy(self->shape, dab->shape, (size_t)dab->shape_side * (size_t)dab->shape_side);
     if (brush_reads_ground(dab->tool))
@@ -59,11 +62,19 @@ static void shape_ground(dab_work *self, composer *tool, grid_codec *codec) {
     free(ground_mm);
 }
 
-void dab_work_run(dab_work *self, composer *tool, grid_codec *codec) {
+static void write_strokes(dab_work *self, composer *tool, grid_codec *codec) {
     if (is_for_heights(&self->dab))
         shape_ground(self, tool, codec);
     else
         plane_dab_write(&self->planes, codec, &self->strokes);
+}
+
+void dab_work_run(dab_work *self) {
+    composer *tool = composer_create(kernels_fastest());
+    grid_codec *codec = grid_codec_create();
+    write_strokes(self, tool, codec);
+    grid_codec_destroy(codec);
+    composer_destroy(tool);
 }
 
 static status describe(const world *target, const brush_dab *dab, edit_draft *out, fault *why) {
@@ -80,6 +91,8 @@ static status describe(const world *target, const brush_dab *dab, edit_draft *ou
 }
 
 static status catch_up(dab_work *self, world *target, const layer *brushed, fault *why) {
+    if (self->brush_moment == brushwork_moment(target->strokes) && self->stack_number == target->stack_number)
+        return STATUS_OK;
     plane_dab now;
     status result = plane_dab_begin(&now, target, brushed, &self->dab, why);
     if (result == STATUS_OK && !plane_dab_equal(&now, &self->planes)) {
@@ -122,7 +135,7 @@ status intent_brush(world *self, uint32_t layer_id, const brush_dab *dab, edit_d
     dab_work *work = NULL;
     status result = dab_work_begin(self, layer_id, dab, &work, why);
     if (result == STATUS_OK) {
-        dab_work_run(work, world_get_composer(self), self->codec);
+        write_strokes(work, world_get_composer(self), self->codec);
         result = dab_work_finish(self, work, out, why);
     }
     dab_work_destroy(work);

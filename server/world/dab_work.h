@@ -15,7 +15,7 @@ bool dab_work_is_slow(const brush_dab *dab);
 /* Copies the dab. All but dab_work_run are for the world's thread, and the world must outlive it. Destroy `*out` also
  * after a failure. */
 status dab_work_begin(world *target, uint32_t layer_id, const brush_dab *dab, dab_work **out, fault *why);
-void dab_work_run(dab_work *self, composer *tool, grid_codec *codec);
+void dab_work_run(dab_work *self);
 
 /* Fails if the layer has gone or been hidden meanwhile. */
 status dab_work_finish(world *target, dab_work *self, edit_draft *out, fault *why);

@@ -141,11 +141,7 @@ TEST(brushwork_outlives_its_eviction_from_memory) {
 }
 
 static void run_slow_dab(void *dab) {
-    composer *tool = composer_create(kernels_fastest());
-    grid_codec *codec = grid_codec_create();
-    dab_work_run(dab, tool, codec);
-    grid_codec_destroy(codec);
-    composer_destroy(tool);
+    dab_work_run(dab);
 }
 
 TEST(a_slow_dab_has_the_effects_of_a_quick_one_whatever_happens_meanwhile) {
