@@ -12,7 +12,7 @@ enum { SKIPPED_STATUS = 77 };
 
 fault why;
 
-static char *folder, *data_folder;
+static char *folder, *data_folder, *cases_folder;
 static bool any_skipped;
 static struct {
     void **items;
@@ -41,6 +41,9 @@ int sandbox_enter(void **state) {
     if (!data_folder) {
         char *given = path_join(SOURCE_DIR, data ? data : "../shared/data");
         data_folder = path_absolute(given);
+        char *parent = path_folder(data_folder);
+        cases_folder = path_join(parent, "cases");
+        free(parent);
         free(given);
     }
     folder = path_join(temporary ? temporary : "/tmp", "terrane-test-XXXXXX");
@@ -77,12 +80,20 @@ int sandbox_exit_status(int failures) {
     return failures ? 1 : any_skipped ? SKIPPED_STATUS : 0;
 }
 
-const char *data_file(const char *name) {
-    if (!file_exists(data_folder)) {
+static const char *path_or_skip(const char *inputs, const char *name) {
+    if (!file_exists(inputs)) {
         any_skipped = true;
         skip();
     }
-    return text_of("%s/%s", data_folder, name);
+    return text_of("%s/%s", inputs, name);
+}
+
+const char *data_file(const char *name) {
+    return path_or_skip(data_folder, name);
+}
+
+const char *case_file(const char *name) {
+    return path_or_skip(cases_folder, name);
 }
 
 void write_text_file(const char *path, const char *text) {

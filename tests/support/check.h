@@ -37,6 +37,10 @@ const char *text_of(const char *format, ...) PRINTF_LIKE(1);
 /* The path of a real data file. Skips the test where those are not at hand. */
 const char *data_file(const char *name);
 
+/* The path of a file or folder in `cases`, which lies beside the real data, such as "vrt" or "PROBES.tsv". Skips the
+ * test where `cases` is not at hand; a name that is missing from it is the test's own failure. */
+const char *case_file(const char *name);
+
 void write_text_file(const char *path, const char *text);
 
 /* Seeded. */
