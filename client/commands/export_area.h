@@ -7,16 +7,21 @@
 enum { EXPORT_PIECE_MAX_SIDE = 512 };
 
 typedef struct export_area {
-    double west, north, step;
+    area ground; /* the first sample lies on its north-west corner */
+    double step;
     int32_t width, height, piece_side;
     int level;
 } export_area;
 
 /* From the arguments X0 Y0 X1 Y1 after the file's name, which may be any two opposite corners. */
-status export_area_read_corners(call *asked, area *out);
+status export_area_read_corners(call *asked, bool must_be_whole, area *out);
 
 /* From those, and the option `step`. An overview is read from the coarsest level that is as fine as its step. */
 status export_area_read(call *asked, bool is_overview, export_area *out);
+
+/* Where a sample lies. Never outside `ground`. */
+double export_area_x(const export_area *self, int32_t column);
+double export_area_y(const export_area *self, int32_t row);
 
 /* Adds a step that would do, with corners if it needs others, to the refusal of a grid that is too large. */
 void export_area_suggest_step(const export_area *self, int32_t max_side, fault *why);

@@ -22,12 +22,16 @@ static status write_piece(void *context, rect samples, area ground) {
     terrane_hold *hold;
     status result = call_fetch(self->asked, grid->level, ground.x0, ground.y0, ground.x1, ground.y1, &hold);
     float *next = self->piece;
-    for (int32_t y = 0; y < samples.y1 - samples.y0 && result == STATUS_OK; y++) {
-        for (int32_t x = 0; x < samples.x1 - samples.x0; x++) {
-            double z;
-            terrane_ground kind = terrane_height(self->asked->client, grid->level, ground.x0 + x * grid->step,
-                                                 ground.y1 - y * grid->step, &z);
-            *next++ = kind == TERRANE_GROUND ? (float)z : NAN;
+    bool shows_holes = height_export_shows_holes(self->file);
+    double xs[EXPORT_PIECE_MAX_SIDE];
+    for (int32_t column = samples.x0; column < samples.x1; column++)
+        xs[column - samples.x0] = export_area_x(grid, column);
+    for (int32_t row = samples.y0; row < samples.y1 && result == STATUS_OK; row++) {
+        double y = export_area_y(grid, row);
+        for (int32_t i = 0; i < samples.x1 - samples.x0; i++) {
+            double z = NAN;
+            terrane_ground kind = terrane_height(self->asked->client, grid->level, xs[i], y, &z);
+            *next++ = kind == TERRANE_HOLE && shows_holes ? NAN : (float)z;
         }
     }
     terrane_release(self->asked->client, hold);
@@ -53,8 +57,8 @@ static status begin_file(export_job *self, bool is_map) {
     terrane_get_numbers(client, ground, "geoOrigin", origin, 2);
     const char *crs = terrane_get_field(client, ground, "crs", NULL);
     height_export_desc desc = {
-        self->asked->arguments[0],    self->grid.width, self->grid.height, self->grid.west + origin[0],
-        self->grid.north + origin[1], self->grid.step,  crs ? crs : "",    .is_map = is_map};
+        self->asked->arguments[0],        self->grid.width, self->grid.height, self->grid.ground.x0 + origin[0],
+        self->grid.ground.y1 + origin[1], self->grid.step,  crs ? crs : "",    .is_map = is_map};
     TRY(read_range(self->asked, &desc));
     status result = height_export_open(&desc, &self->file, &self->asked->why);
     int32_t max_side = height_export_max_side(desc.path);

@@ -7,7 +7,7 @@
 #include <math.h>
 
 static status read_area(call *self, area *out) {
-    TRY(export_area_read_corners(self, out));
+    TRY(export_area_read_corners(self, true, out));
     double width = out->x1 - out->x0, height = out->y1 - out->y0;
     if (MIN(width, height) >= 1 && MAX(width, height) <= MESH_EXPORT_MAX_SIDE_M) return STATUS_OK;
     return FAIL(&self->why, STATUS_LIMIT, "the area is %.0f x %.0f m; a mesh spans from 1 to %d m each way", width,

@@ -46,8 +46,8 @@ static status gather_piece(void *context, rect samples, area ground) {
     for (int32_t y = samples.y0; y < samples.y1 && result == STATUS_OK; y++) {
         for (int32_t x = samples.x0; x < samples.x1; x++) {
             terrane_share shares[TERRANE_MAX_SHARES];
-            size_t count = terrane_materials_on_level(self->asked->client, grid->level, grid->west + x * grid->step,
-                                                      grid->north - y * grid->step, shares);
+            size_t count = terrane_materials_on_level(self->asked->client, grid->level, export_area_x(grid, x),
+                                                      export_area_y(grid, y), shares);
             self->samples[(size_t)y * (size_t)grid->width + (size_t)x] = to_splat(shares, count);
         }
     }

@@ -59,6 +59,10 @@ void height_export_close(height_export *self) {
     free(self);
 }
 
+bool height_export_shows_holes(const height_export *self) {
+    return self->write == height_write_geotiff || self->desc.is_map;
+}
+
 static uint64_t offset_of(const height_export *self, int32_t column, int32_t row) {
     return ((uint64_t)row * (uint64_t)self->desc.width + (uint64_t)column) * sizeof(float);
 }
@@ -87,14 +91,14 @@ status height_export_read_rows(height_export *self, int32_t first, int32_t count
 static status choose_range(height_export *self, fault *why) {
     height_export_result *result = &self->result;
     if (self->write != height_write_png16 && self->write != height_write_r16) return STATUS_OK;
-    double low = isnan(result->low) ? 0 : round(result->low * 1000) / 1000;
-    double high = isnan(result->high) ? 0 : round(result->high * 1000) / 1000;
+    double low = round(result->low * 1000) / 1000;
+    double high = round(result->high * 1000) / 1000;
     if (!result->has_range) {
         result->has_range = true;
         result->range[0] = low;
         result->range[1] = high > low ? high : low + 1;
     }
-    if (isnan(result->low) || (low >= result->range[0] && high <= result->range[1])) return STATUS_OK;
+    if (low >= result->range[0] && high <= result->range[1]) return STATUS_OK;
     return FAIL(why, STATUS_INVALID, "the heights run from %g to %g m, and range= would cut them off; widen it", low,
                 high);
 }

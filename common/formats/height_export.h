@@ -29,7 +29,11 @@ typedef struct height_export_result {
 status height_export_open(const height_export_desc *desc, height_export **out, fault *why);
 void height_export_close(height_export *self);
 
-/* `heights` has the northern row first, and NaN where there is no ground. */
+/* Whether the format can say that there is no ground. The others are given the height that a hole was cut from, since
+ * any mark would be read as a pit. */
+bool height_export_shows_holes(const height_export *self);
+
+/* `heights` has the northern row first, and NaN in a hole that is shown. */
 status height_export_put(height_export *self, rect piece, const float *heights, fault *why);
 status height_export_finish(height_export *self, height_export_result *out, fault *why);
 

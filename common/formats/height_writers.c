@@ -1,9 +1,10 @@
-/* Only GeoTIFF has a map. A 16-bit format gives a hole its lowest code. */
+/* Only GeoTIFF has a map, and a value for no data. */
 #include "formats/height_writers.h"
 
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/text.h"
+#include "formats/export_mark.h"
 #include "formats/png_writer.h"
 #include "formats/tiff_writer.h"
 
@@ -61,6 +62,9 @@ static status encode_exr(const height_export *self, float *samples, const char *
     header.channels = &(EXRChannelInfo){.name = "Y"};
     header.pixel_types = header.requested_pixel_types = &(int){TINYEXR_PIXELTYPE_FLOAT};
     header.compression_type = TINYEXR_COMPRESSIONTYPE_ZIP;
+    unsigned char mark[] = EXPORT_MARK;
+    header.num_custom_attributes = 1;
+    header.custom_attributes = &(EXRAttribute){"software", "string", mark, .size = sizeof mark - 1};
     image.width = self->desc.width;
     image.height = self->desc.height;
     image.images = &(unsigned char *){(unsigned char *)samples};

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "formats/export_mark.h"
 #include "formats/gdal_access.h"
 
 #include <spng.h>
@@ -28,11 +29,13 @@ static int encode(spng_ctx *encoder, const png_desc *desc, png_sink *sink) {
                                .bit_depth = desc->is_grey16 ? 16 : 8,
                                .color_type = desc->is_grey16 ? SPNG_COLOR_TYPE_GRAYSCALE : SPNG_COLOR_TYPE_TRUECOLOR};
     if (desc->has_alpha) header.color_type = SPNG_COLOR_TYPE_TRUECOLOR_ALPHA;
-    struct spng_text note = {PNG_NOTE_KEY, SPNG_TEXT, desc->note ? strlen(desc->note) : 0, .text = (char *)desc->note};
+    struct spng_text texts[] = {
+        {"Software", SPNG_TEXT, strlen(EXPORT_MARK), .text = (char *)EXPORT_MARK},
+        {PNG_NOTE_KEY, SPNG_TEXT, desc->note ? strlen(desc->note) : 0, .text = (char *)desc->note}};
     spng_set_png_stream(encoder, write_bytes, sink);
     spng_set_option(encoder, SPNG_IMG_COMPRESSION_LEVEL, 4);
     int error = spng_set_ihdr(encoder, &header);
-    if (!error && desc->note) error = spng_set_text(encoder, &note, 1);
+    if (!error) error = spng_set_text(encoder, texts, desc->note ? 2 : 1);
     if (!error)
         error = spng_encode_image(encoder, NULL, 0, SPNG_FMT_PNG, SPNG_ENCODE_PROGRESSIVE | SPNG_ENCODE_FINALIZE);
 

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "formats/export_mark.h"
 #include "formats/gdal_access.h"
 #include "formats/map_crs.h"
 
@@ -23,6 +24,7 @@ static status describe(const tiff_desc *desc, GDALDatasetH dataset, fault *why) 
     if (!desc->has_integers) GDALSetRasterNoDataValue(band, NAN);
     if (desc->unit) GDALSetRasterUnitType(band, desc->unit);
     if (desc->scale != 0) GDALSetRasterScale(band, desc->scale), GDALSetRasterOffset(band, desc->offset);
+    GDALSetMetadataItem(dataset, "TIFFTAG_SOFTWARE", EXPORT_MARK, NULL);
     if (desc->note) GDALSetMetadataItem(dataset, desc->note_key, desc->note, NULL);
     if (!desc->crs || !*desc->crs) return STATUS_OK;
     OGRSpatialReferenceH crs;
