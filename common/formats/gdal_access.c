@@ -11,14 +11,17 @@
 
 enum { BLOCK_CACHE_MIB = 192 };
 
+void RegisterOGRGeoPackage(void); /* its header is C++ */
+
 static void register_drivers(void) {
     static void (*const drivers[])(void) = {
-        GDALRegister_GTiff,   GDALRegister_PNG,      GDALRegister_JPEG, GDALRegister_BMP,
-        GDALRegister_SRTMHGT, GDALRegister_AAIGrid,  GDALRegister_TGA,  GDALRegister_ENVI,
-        GDALRegister_EHdr,    GDALRegister_Terragen, GDALRegister_MEM,
+        GDALRegister_GTiff,   GDALRegister_PNG, GDALRegister_JPEG, GDALRegister_BMP,    GDALRegister_SRTMHGT,
+        GDALRegister_AAIGrid, GDALRegister_TGA, GDALRegister_ENVI, GDALRegister_EHdr,   GDALRegister_Terragen,
+        GDALRegister_MEM,     GDALRegister_HFA, GDALRegister_BT,   GDALRegister_netCDF, RegisterOGRGeoPackage,
     };
     CPLSetErrorHandler(CPLQuietErrorHandler);
-    CPLSetConfigOption("GDAL_ERROR_ON_LIBJPEG_WARNING", "TRUE"); /* a cut-off JPEG is otherwise filled with grey */
+    CPLSetConfigOption("GDAL_ERROR_ON_LIBJPEG_WARNING", "TRUE");   /* a cut-off JPEG is otherwise filled with grey */
+    CPLSetConfigOption("OGR_SQLITE_PRAGMA", "trusted_schema=OFF"); /* a GeoPackage's views may call no function */
     OSRSetPROJEnableNetwork(FALSE);
     GDALSetCacheMax64((GIntBig)BLOCK_CACHE_MIB << 20);
     for (size_t i = 0; i < COUNT_OF(drivers); i++) drivers[i]();
