@@ -3,6 +3,10 @@
 
 #include "world/layer_stack.h"
 
+typedef struct last_stroke {
+    uint64_t sheet, edit;
+} last_stroke;
+
 typedef struct world {
     store *file;
     mission *objects;
@@ -15,6 +19,7 @@ typedef struct world {
 
     uint64_t last_edit;       /* the number of the last edit applied */
     uint64_t checkpoint_edit; /* and of the last that the stored checkpoint includes */
+    map last_strokes;         /* by sheet, a last_stroke for each that has been brushed since the world was opened */
     bool objects_unsaved;
     size_t damage_logged;
 } world;

@@ -148,6 +148,17 @@ static status change_objects(const application *self) {
     return STATUS_OK;
 }
 
+static void note_strokes(const application *self) {
+    world *target = self->target;
+    for (const effect *each = self->effects.items; each < self->effects.items + self->effects.count; each++) {
+        if (each->kind != EFFECT_STROKE) continue;
+        uint64_t sheet = plane_sheet(each->layer_id, each->plane_index);
+        last_stroke *noted = map_get(&target->last_strokes, sheet);
+        if (!noted) map_put(&target->last_strokes, sheet, noted = memory_alloc(1, sizeof *noted));
+        *noted = (last_stroke){sheet, target->last_edit};
+    }
+}
+
 static status apply_all(const application *self, world_veto veto) {
     world *target = self->target;
     bool is_stale = target->stack && report_old_cover(self);
@@ -171,6 +182,7 @@ static status apply_all(const application *self, world_veto veto) {
     }
     target->objects_unsaved |= self->news->object_changes.size > 0;
     target->last_edit += (uint64_t)self->way;
+    note_strokes(self);
     return STATUS_OK;
 }
 
