@@ -20,12 +20,20 @@ typedef enum height_encoding {
     ENCODING_ALPHA
 } height_encoding;
 
+/* Which values mark missing samples: those that the file declares or plainly uses, none, or one more. */
+typedef enum no_data_rule { NO_DATA_AUTO, NO_DATA_NONE, NO_DATA_VALUE } no_data_rule;
+
 typedef struct elevation_request {
     height_encoding encoding;
     int32_t raw_width, raw_height; /* 0 to work them out */
     bool is_mask;                  /* then samples are brightness from 0 to 1, and any map is ignored */
     const char *world_crs;         /* NULL or "" while the world has no map */
     bool is_placed;                /* by its stamp's own position, so it need not be on the world's map */
+    bool reads_mask_map;           /* a mask keeps its map after all */
+    no_data_rule no_data_rule;
+    double no_data;                /* for NO_DATA_VALUE: as the file stores it, or in metres for a colour code */
+    double rgb_step_m, rgb_base_m; /* of Terrain-RGB, which they name; a step of 0 for the usual ones */
+    const char *variable;          /* of a netCDF file, or a GeoPackage's table; NULL or "" to find it */
 } elevation_request;
 
 typedef struct elevation_file elevation_file;

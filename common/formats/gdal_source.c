@@ -223,12 +223,21 @@ static status describe(gdal_source *self, const elevation_request *request, faul
     return STATUS_OK;
 }
 
+status gdal_source_adopt(GDALDatasetH dataset, const char *path, const elevation_request *request, grid_source **out,
+                         fault *why) {
+    GDALDriverH driver = GDALGetDatasetDriver(dataset);
+    gdal_source *self = grid_source_create(sizeof *self, path, driver ? GDALGetDriverShortName(driver) : "VRT");
+    self->base.read = read_window;
+    self->base.release = release;
+    self->dataset = dataset;
+    return grid_source_finish(&self->base, describe(self, request, why), out);
+}
+
 status gdal_source_open(const char *path, const elevation_request *request, grid_source **out, fault *why) {
     TRY(gdal_check_path(path, why));
     gdal_start();
     GDALDatasetH dataset = NULL;
     TRY(gdal_gaps_open_bmp(path, &dataset, why));
-    const char *format = dataset ? "BMP" : NULL;
     if (!dataset) dataset = GDALOpenEx(path, GDAL_OF_RASTER | GDAL_OF_READONLY, NULL, NULL, NULL);
     if (!dataset && CPLGetLastErrorNo() != CPLE_None) return gdal_fail_as_damaged(path, why);
     if (!dataset && (text_has_suffix(path, ".hgt") || text_has_suffix(path, ".hgt.zip"))) {
@@ -243,10 +252,5 @@ status gdal_source_open(const char *path, const elevation_request *request, grid
                     "PNG, BMP, TGA, JPEG, EXR, .raw, .r16 or .r32",
                     path);
     }
-    gdal_source *self =
-        grid_source_create(sizeof *self, path, format ? format : GDALGetDriverShortName(GDALGetDatasetDriver(dataset)));
-    self->base.read = read_window;
-    self->base.release = release;
-    self->dataset = dataset;
-    return grid_source_finish(&self->base, describe(self, request, why), out);
+    return gdal_source_adopt(dataset, path, request, out, why);
 }

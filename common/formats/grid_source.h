@@ -5,6 +5,7 @@
 #include "formats/elevation_file.h"
 #include "terrain/page_key.h"
 
+#include <gdal.h>
 #include <math.h>
 #include <ogr_srs_api.h>
 
@@ -26,7 +27,25 @@ struct grid_source {
     double west, north;       /* of the first sample, in the map's units */
     double step_x, step_y;    /* likewise; metres where there is no map */
     OGRSpatialReferenceH crs; /* in degrees or in metres; NULL unless the grid has a place on the globe */
+
+    /* How far x moves with each row, and y with each column. Both are 0 unless the file's grid is turned; its steps may
+     * then have any sign. Only warped_source_open ever meets such a grid. */
+    double skew_x, skew_y;
 };
+
+static inline void grid_source_to_map(const grid_source *self, double column, double row, double out[2]) {
+    out[0] = self->west + column * self->step_x + row * self->skew_x;
+    out[1] = self->north - row * self->step_y + column * self->skew_y;
+}
+
+/* Gives the column, then the row. */
+static inline void grid_source_from_map(const grid_source *self, double x, double y, double out[2]) {
+    double east = x - self->west, south = self->north - y;
+    bool is_turned = self->skew_x != 0 || self->skew_y != 0;
+    double cell = self->step_x * self->step_y + self->skew_x * self->skew_y;
+    out[0] = is_turned ? (east * self->step_y - south * self->skew_x) / cell : east / self->step_x;
+    out[1] = is_turned ? (south * self->step_x + east * self->skew_y) / cell : south / self->step_y;
+}
 
 /* Allocates `size` bytes, and starts them as a grid of metres, one metre apart. */
 void *grid_source_create(size_t size, const char *name, const char *format);
@@ -56,6 +75,10 @@ status gdal_source_open(const char *path, const elevation_request *request, grid
 status exr_source_open(const char *path, const elevation_request *request, grid_source **out, fault *why);
 status raw_source_open(const char *path, const elevation_request *request, grid_source **out, fault *why);
 status mosaic_source_open(const path_list *paths, const elevation_request *request, grid_source **out, fault *why);
+
+/* For a dataset that is open already. Owns it, also on failure. */
+status gdal_source_adopt(GDALDatasetH dataset, const char *path, const elevation_request *request, grid_source **out,
+                         fault *why);
 
 /* Owns `source`, also on failure. `target` is in metres. */
 status warped_source_open(grid_source *source, OGRSpatialReferenceH target, grid_source **out, fault *why);
