@@ -109,5 +109,5 @@ terrane_state terrane_poll(terrane_client *client) {
 }
 
 void terrane_idle(terrane_client *client, int timeout_ms) {
-    waker_wait(client->post.caller_wake, WAKER_NO_SOCKET, timeout_ms);
+    waker_wait(client->post.caller_wake, NULL, 0, timeout_ms);
 }

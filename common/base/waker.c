@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 
+#include <assert.h>
 #include <poll.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
@@ -27,8 +28,10 @@ void waker_ring(waker *self) {
     if (self) eventfd_write(self->descriptor, 1);
 }
 
-void waker_wait(waker *self, int socket, int timeout_ms) {
-    struct pollfd watched[] = {{.fd = self->descriptor, .events = POLLIN}, {.fd = socket, .events = POLLIN}};
+void waker_wait(waker *self, const int *sockets, size_t count, int timeout_ms) {
+    assert(count <= WAKER_MAX_SOCKETS);
+    struct pollfd watched[1 + WAKER_MAX_SOCKETS] = {{.fd = self->descriptor, .events = POLLIN}};
+    for (size_t i = 0; i < count; i++) watched[1 + i] = (struct pollfd){.fd = sockets[i], .events = POLLIN};
     eventfd_t rings;
-    if (poll(watched, COUNT_OF(watched), timeout_ms) > 0 && watched[0].revents) eventfd_read(self->descriptor, &rings);
+    if (poll(watched, 1 + count, timeout_ms) > 0 && watched[0].revents) eventfd_read(self->descriptor, &rings);
 }

@@ -1,11 +1,11 @@
-#include "net/udp_transport.h"
+#include "net/udp_internal.h"
 
 #include "base/bounds.h"
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "base/socket.h"
 #include "net/datagram_filter.h"
-#include "net/doorman.h"
 
 #include <enet/enet.h>
 #include <errno.h>
@@ -13,7 +13,6 @@
 #include <string.h>
 
 enum {
-    SOCKET_BUFFER_BYTES = 4 << 20,
     MAX_WAITING_BYTES = 1 << 20,
     SERVICE_CALLS_PER_TICK = 16,
     SPARE_SLOTS = 64,
@@ -34,11 +33,11 @@ typedef struct slot {
 } slot;
 
 typedef struct udp_transport {
-    transport methods;
+    udp_base base;
     ENetHost *host;
     size_t slot_count;
     ENetAddress server; /* for a client */
-    doorman door;       /* for a server */
+    doorman own_door;   /* for a server that has no other */
     slot *slots;
     udp_address latest; /* to connect */
     peer_list given_up, sending;
@@ -59,7 +58,7 @@ static bool next_event(udp_transport *self, ENetEvent *event) {
     return false;
 }
 
-static uint64_t udp_now_us(const transport *base) {
+uint64_t udp_transport_now_us(const transport *base) {
     (void)base;
     return (uint64_t)(clock_seconds() * 1e6);
 }
@@ -97,7 +96,7 @@ static void fit_slots(udp_transport *self) {
 
 static void forget(udp_transport *self, uint32_t peer) {
     slot *left = &self->slots[peer];
-    if (left->is_known && self->door.max_clients) doorman_see_off(&self->door, left->host);
+    if (left->is_known && self->base.door) doorman_see_off(self->base.door, left->host);
     left->is_known = false;
 }
 
@@ -112,8 +111,9 @@ static void take_connect(udp_transport *self, ENetPeer *peer, transport_event *o
     take_over(peer);
     self->latest = udp_address_of(peer->address.host, peer->address.port);
     out->address = self->latest.text;
-    if (self->door.max_clients)
-        out->refusal = doorman_admit(&self->door, peer->address.host, self->methods.now_us(&self->methods) / 1000);
+    transport *methods = &self->base.methods;
+    if (self->base.door)
+        out->refusal = doorman_admit(self->base.door, peer->address.host, methods->now_us(methods) / 1000);
     out->kind = out->refusal ? TRANSPORT_TURNED_AWAY : TRANSPORT_CONNECTED;
     self->slots[out->peer] = (slot){!out->refusal, peer->address.host};
     if (out->refusal) part_from(peer, out->refusal);
@@ -125,6 +125,9 @@ static bool udp_poll(transport *base, transport_event *out) {
         *out = (transport_event){TRANSPORT_LOST, .peer = self->given_up.items[--self->given_up.count]};
         return true;
     }
+    /* ENet counts half-open and parting slots too, and refuses in silence. */
+    if (self->base.door)
+        self->host->duplicatePeers = MIN(self->base.door->max_per_address + ADDRESS_MAX_CLIENTS, TRANSPORT_MAX_PEERS);
     for (ENetEvent event;;) {
         enet_packet_destroy(self->lent);
         self->lent = NULL;
@@ -214,7 +217,7 @@ static void udp_flush(transport *base) {
 }
 
 static void udp_wait(transport *base, waker *wake, int timeout_ms) {
-    waker_wait(wake, ((udp_transport *)base)->host->socket, timeout_ms);
+    waker_wait(wake, &((udp_base *)base)->socket, 1, timeout_ms);
 }
 
 static bool is_parting(const ENetHost *host) {
@@ -240,7 +243,7 @@ static void udp_destroy(transport *base) {
     for (size_t i = 0; i < self->host->peerCount; i++) enet_peer_disconnect_now(&self->host->peers[i], 0);
     self->host->peerCount = self->slot_count;
     enet_host_destroy(self->host);
-    doorman_free(&self->door);
+    doorman_free(&self->own_door);
     free(self->slots);
     free(self->given_up.items);
     free(self->sending.items);
@@ -252,6 +255,11 @@ static int intercept(ENetHost *host, ENetEvent *event) {
     return !datagram_filter_admits(host->receivedData, host->receivedDataLength);
 }
 
+void udp_transport_ask_for_buffers(int socket) {
+    enet_socket_set_option(socket, ENET_SOCKOPT_RCVBUF, UDP_SOCKET_BUFFER_BYTES);
+    enet_socket_set_option(socket, ENET_SOCKOPT_SNDBUF, UDP_SOCKET_BUFFER_BYTES);
+}
+
 /* NULL, with errno set, on failure. */
 static udp_transport *create(const ENetAddress *bound, size_t peer_count) {
     ENetHost *host = enet_initialize() == 0 ? enet_host_create(bound, peer_count, 1, 0, 0) : NULL;
@@ -260,46 +268,73 @@ static udp_transport *create(const ENetAddress *bound, size_t peer_count) {
     host->intercept = intercept;
     host->maximumPacketSize = TRANSPORT_MAX_PACKET_BYTES;
     host->maximumWaitingData = MAX_WAITING_BYTES;
-    enet_socket_set_option(host->socket, ENET_SOCKOPT_RCVBUF, SOCKET_BUFFER_BYTES);
-    enet_socket_set_option(host->socket, ENET_SOCKOPT_SNDBUF, SOCKET_BUFFER_BYTES);
+    udp_transport_ask_for_buffers(host->socket);
 
     udp_transport *self = memory_alloc(1, sizeof *self);
-    self->methods = (transport){udp_now_us,    udp_poll,  udp_send, udp_drop,    udp_give_up,
-                                udp_reconnect, udp_flush, udp_wait, udp_destroy, udp_expel};
+    self->base.methods = (transport){udp_transport_now_us, udp_poll,  udp_send, udp_drop,    udp_give_up,
+                                     udp_reconnect,        udp_flush, udp_wait, udp_destroy, udp_expel};
+    self->base.socket = host->socket;
     self->host = host;
     self->slot_count = peer_count;
     self->slots = memory_alloc(peer_count, sizeof *self->slots);
     return self;
 }
 
+static udp_base *listen_alone(uint32_t host, uint16_t *port) {
+    udp_transport *self = create(&(ENetAddress){host, *port}, TRANSPORT_MAX_PEERS);
+    if (!self) return NULL;
+    self->base.door = &self->own_door;
+    *port = self->host->address.port;
+    return &self->base;
+}
+
+udp_base *udp_transport_listen_beside(uint32_t host, uint16_t port, doorman *door) {
+    udp_transport *self = create(NULL, TRANSPORT_MAX_PEERS);
+    if (!self) return NULL;
+    self->base.door = door;
+    if (socket_share_port(self->base.socket) && enet_socket_bind(self->base.socket, &(ENetAddress){host, port}) == 0)
+        return &self->base;
+    int reason = errno;
+    udp_destroy(&self->base.methods);
+    errno = reason;
+    return NULL;
+}
+
 status udp_transport_listen(udp_address *address, transport **out, fault *why) {
-    udp_transport *self = create(&(ENetAddress){address->host, address->port}, TRANSPORT_MAX_PEERS);
+    uint16_t port = address->port;
+    udp_base *self =
+        address->host == ENET_HOST_ANY ? wildcard_listener_create(&port) : listen_alone(address->host, &port);
     if (!self) {
         return FAIL(why, STATUS_NETWORK, "cannot listen on %s: %s", address->text,
                     errno == EADDRINUSE ? "the port is in use; stop what uses it, or pick another with --listen"
                                         : strerror(errno));
     }
-    *address = udp_address_of(address->host, self->host->address.port);
+    *address = udp_address_of(address->host, port);
     *out = &self->methods;
-    self->door.max_clients = SERVER_MAX_CONNECTIONS;
-    udp_transport_limit_addresses(*out,
-                                  udp_address_is_loopback(address) ? SERVER_MAX_CONNECTIONS : ADDRESS_MAX_CLIENTS);
+    self->door->max_clients = SERVER_MAX_CONNECTIONS;
+    self->door->max_per_address = udp_address_is_loopback(address) ? SERVER_MAX_CONNECTIONS : ADDRESS_MAX_CLIENTS;
     return STATUS_OK;
 }
 
 void udp_transport_limit_addresses(transport *listener, size_t max_per_address) {
-    udp_transport *self = (udp_transport *)listener;
-    self->door.max_per_address = max_per_address;
-    /* ENet counts half-open and parting slots too, and refuses in silence. */
-    self->host->duplicatePeers = MIN(self->door.max_per_address + ADDRESS_MAX_CLIENTS, TRANSPORT_MAX_PEERS);
+    ((udp_base *)listener)->door->max_per_address = max_per_address;
+}
+
+status udp_transport_check_buffers(const transport *listener, size_t wanted_bytes, fault *why) {
+    socket_buffers granted = socket_get_buffers(((const udp_base *)listener)->socket);
+    if (MIN(granted.receive_bytes, granted.send_bytes) >= wanted_bytes) return STATUS_OK;
+    return FAIL(why, STATUS_LIMIT,
+                "the kernel caps the socket's buffers at %zu KiB in and %zu KiB out, so a crowd may lose datagrams; "
+                "to lift that, run `sysctl -w net.core.rmem_max=%zu net.core.wmem_max=%zu` and start again",
+                granted.receive_bytes / 1024, granted.send_bytes / 1024, wanted_bytes, wanted_bytes);
 }
 
 status udp_transport_connect_many(const udp_address *address, size_t count, transport **out, fault *why) {
     udp_transport *self = create(NULL, count);
     if (!self) return FAIL(why, STATUS_NETWORK, "cannot open a UDP socket: %s", strerror(errno));
     self->server = (ENetAddress){address->host, address->port};
-    udp_reconnect(&self->methods);
-    *out = &self->methods;
+    udp_reconnect(&self->base.methods);
+    *out = &self->base.methods;
     return STATUS_OK;
 }
 

@@ -44,6 +44,10 @@ server *server_create(const server_desc *desc, uint64_t now_ms, fault *why) {
     return NULL;
 }
 
+void server_set_epoch(server *self, int64_t epoch_ms) {
+    self->desc.epoch_ms = epoch_ms;
+}
+
 int64_t server_time_ms(const server *self) {
     return self->desc.epoch_ms + (int64_t)self->now_ms;
 }

@@ -47,6 +47,10 @@ void server_destroy(server *self);
 /* Never waits for the network or a page, and for the disk's sync only when someone's rights change. */
 void server_tick(server *self, uint64_t now_ms);
 
+/* Replaces the description's `epoch_ms`. Call it before each tick: `now_ms` stands still while the machine is
+ * suspended, and knows nothing of a clock that is set. */
+void server_set_epoch(server *self, int64_t epoch_ms);
+
 /* Sleeps until the next tick is due, or has something to do. */
 void server_wait(server *self);
 

@@ -1,0 +1,24 @@
+/* What udp_transport.c and wildcard_listener.c share. Not for other rooms. */
+#pragma once
+
+#include "net/doorman.h"
+#include "net/udp_transport.h"
+
+/* The first member of both kinds of transport. */
+typedef struct udp_base {
+    transport methods;
+    int socket;
+    doorman *door; /* NULL for a client */
+} udp_base;
+
+uint64_t udp_transport_now_us(const transport *base);
+
+/* Asks for UDP_SOCKET_BUFFER_BYTES each way. */
+void udp_transport_ask_for_buffers(int socket);
+
+/* Listens on one address, on the port of a wildcard listener, whose `door` it borrows. NULL, with errno set, on
+ * failure. */
+udp_base *udp_transport_listen_beside(uint32_t host, uint16_t port, doorman *door);
+
+/* Listens on 0.0.0.0. With port 0, `port` receives the one that was picked. NULL, with errno set, on failure. */
+udp_base *wildcard_listener_create(uint16_t *port);
