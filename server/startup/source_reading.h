@@ -6,11 +6,15 @@
 #include "world/derivation.h"
 #include "world/reload.h"
 
+/* Begins the state in a record. One without it differs from the files as they are, so they are read once more. */
+#define READING_MARK "reading 2\n"
+
 typedef struct source_reading {
     store *file;
     source_draft *draft;
     file_record known, found; /* from the reading before, and of this one */
     map missing;              /* requests that have been warned of */
+    bool follows_1_0;         /* the reading before was made by version 1.0 */
     deriver defaults;
     const char *name; /* of the mission, for messages */
     char *folder;

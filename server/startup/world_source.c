@@ -8,6 +8,7 @@
 #include "world/first_state.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 extern const char embedded_demo_mis[];
 
@@ -44,6 +45,7 @@ static status read_mission_text(world_source self, buffer *out, fault *why) {
 }
 
 static void append_own_state(world_source self, buffer *out) {
+    buffer_print(out, READING_MARK);
     if (!self.count) buffer_print(out, "%" PRIx64 "\n", text_hash(embedded_demo_mis));
     for (size_t i = 0; i < self.count; i++) file_record_append_state(self.paths[i], out);
 }
@@ -87,6 +89,8 @@ status world_source_read(world_source self, store *file, source_draft *out, faul
                               .why = why};
     reading.folder = path_folder(reading.name);
     file_record_read(buffer_bytes(&out->earlier.record), &reading.known);
+    reading.follows_1_0 =
+        out->earlier.objects && strncmp(buffer_text(&reading.known.state), READING_MARK, strlen(READING_MARK)) != 0;
     append_own_state(self, &reading.found.state);
     result = read_objects(self, &reading);
     file_record_write(&reading.found, &out->read.record);

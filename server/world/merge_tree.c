@@ -247,7 +247,7 @@ status intent_reload(world *self, source_draft *source, bool force, edit_draft *
                           .force = force};
     merge *shared = &merging.shared;
     shared->defaults = deriver_begin(self->file, shared->next, mission_first(shared->next, CLASS_TERRAIN));
-    edit_draft_describe(out, "reload");
+    edit_draft_describe(out, "reload%s", source->upgrades ? " upgrade=1" : "");
     status result = merge_all(&merging);
     if (result == STATUS_OK) {
         baseline saved = {LAST_READING, mission_create(), source->read.record};

@@ -7,6 +7,7 @@
 /* What a reader of the source hands over. Starts as {0}. */
 typedef struct source_draft {
     const object *live_ground; /* optional; a copy of the world's Terrain, for a file that gives no map */
+    bool upgrades;             /* also takes the ground that version 1.0 read wrongly */
 
     baseline read;    /* with its defaults and derived fields, and its files in the store */
     baseline earlier; /* what to compare it with */
