@@ -11,13 +11,15 @@
 /* The object as the command will leave it, as far as reading a file depends on that. */
 static const object *foresee(const call *self, const planned_object *planned, const terrane_field *path,
                              mission *scratch) {
-    static const char *const kept[] = {"position", "heightRange", "emptySquares", "encoding", "rawSize"};
+    static const char *const kept[] = {"position", "heightRange", "emptySquares", NULL};
     object *coming = mission_add(scratch, &scratch->top, 0, planned->class_name, "");
+    const class_spec *kind = schema_class(coming->kind);
     const char *old_path = terrane_get_field(self->client, planned->id, path->name, NULL);
     bool is_same_file = old_path && strcmp(old_path, path->value) == 0; /* how another was read says nothing of it */
-    for (size_t i = 0; i < COUNT_OF(kept) - (is_same_file ? 0 : 2); i++) {
-        if (terrane_field_is_given(self->client, planned->id, kept[i]))
-            object_set_field(coming, kept[i], terrane_get_field(self->client, planned->id, kept[i], NULL));
+    for (const field_spec *field = kind->fields; field < kind->fields + kind->field_count; field++) {
+        bool stays = field->is_reading_option ? is_same_file : text_find_choice(kept, field->name) >= 0;
+        if (stays && terrane_field_is_given(self->client, planned->id, field->name))
+            object_set_field(coming, field->name, terrane_get_field(self->client, planned->id, field->name, NULL));
     }
     for (const terrane_field *each = planned->fields; each < planned->fields + planned->count; each++) {
         if (*each->value)

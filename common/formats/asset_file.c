@@ -15,6 +15,19 @@ typedef struct torque_file {
     int32_t rows_given;
 } torque_file;
 
+static void take_reading_options(const object *holder, elevation_request *out) {
+    field_value raw_size = object_value(holder, "rawSize"), no_data = object_value(holder, "noData");
+    out->encoding = (height_encoding)(object_value(holder, "encoding").choice + 1);
+    out->raw_width = (int32_t)raw_size.numbers[0];
+    out->raw_height = (int32_t)raw_size.numbers[1];
+    out->no_data_rule = no_data.count ? NO_DATA_VALUE : no_data.choice >= 0 ? NO_DATA_NONE : NO_DATA_AUTO;
+    out->no_data = no_data.numbers[0];
+    out->variable = object_text(holder, "variable");
+    if (!object_find_field(holder, "rgbStep") && !object_find_field(holder, "rgbBase")) return;
+    out->rgb_step_m = object_number(holder, "rgbStep");
+    out->rgb_base_m = object_number(holder, "rgbBase");
+}
+
 asset_request asset_request_for(const object *holder, const char *key, const char *world_crs) {
     asset_request request = {schema_find_field(holder->kind, key)->content, .heights.world_crs = "",
                              .empty_squares = ""};
@@ -23,11 +36,9 @@ asset_request asset_request_for(const object *holder, const char *key, const cha
     if (request.content != PATH_OF_HEIGHTS) return request;
     const object_field *position = object_find_field(holder, "position"),
                        *range = object_find_field(holder, "heightRange");
-    field_value raw_size = object_value(holder, "rawSize");
-    request.heights =
-        (elevation_request){(height_encoding)(object_value(holder, "encoding").choice + 1),
-                            (int32_t)raw_size.numbers[0], (int32_t)raw_size.numbers[1], .world_crs = world_crs,
-                            .is_placed = (position && !position->derived) || object_is_atlas(holder)};
+    take_reading_options(holder, &request.heights);
+    request.heights.world_crs = world_crs;
+    request.heights.is_placed = (position && !position->derived) || object_is_atlas(holder);
     request.has_range = range && !range->derived;
     return request;
 }

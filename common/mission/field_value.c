@@ -28,10 +28,13 @@ void field_value_describe(const field_spec *field, buffer *out) {
     else
         buffer_print(out, "%zu %s %zu numbers", field->min_count, field->min_count + 1 < field->max_count ? "to" : "or",
                      field->max_count);
-    buffer_print(out, " from ");
-    text_append_numbers(out, &field->min, 1);
-    buffer_print(out, " to ");
-    text_append_numbers(out, &field->max, 1);
+    if (isfinite(field->max)) {
+        buffer_print(out, " from ");
+        text_append_numbers(out, &field->min, 1);
+        buffer_print(out, " to ");
+        text_append_numbers(out, &field->max, 1);
+    }
+    if (field->choices) buffer_print(out, ", or %s", field->choices[0]);
 }
 
 static bool has_comma_between_digits(const char *text) {
@@ -78,10 +81,10 @@ static int parse_word(const char *const *words, const char *text) {
 
 static bool parse(const field_spec *field, const char *text, field_value *out) {
     if (field->type == FIELD_TEXT || field->type == FIELD_PATH || (!*text && !*field->fallback)) return true;
-    if (field->type == FIELD_NUMBERS) return parse_numbers(field, text, out);
-    int place = parse_word(field->type == FIELD_BOOL ? flag_words : field->choices, text);
+    const char *const *words = field->type == FIELD_BOOL ? flag_words : field->choices;
+    int place = words ? parse_word(words, text) : -1;
     out->choice = field->type == FIELD_BOOL ? place % 2 : place;
-    return place >= 0;
+    return place >= 0 || (field->type == FIELD_NUMBERS && parse_numbers(field, text, out));
 }
 
 status field_value_parse(const field_spec *field, const char *text, field_value *out, fault *why) {

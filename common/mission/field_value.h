@@ -6,7 +6,7 @@
 typedef struct field_value {
     double numbers[FIELD_MAX_NUMBERS]; /* those not given are 0 */
     size_t count;
-    int choice; /* for a choice its place, for a flag 0 or 1; -1 if the text is empty */
+    int choice; /* for a choice its place, for a flag 0 or 1; -1 if the text is empty or holds numbers */
 } field_value;
 
 /* Empty text is valid only where the field has no default. The fault reads on from the field's name:

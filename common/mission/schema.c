@@ -5,16 +5,20 @@
 #include "base/text.h"
 #include "terrain/color_scale.h"
 
+#include <math.h>
+
 #define VECTOR(fewest, most, low, high)                                                                                \
     .type = FIELD_NUMBERS, .min_count = (fewest), .max_count = (most), .min = (low), .max = (high)
 #define NUMBER(low, high) VECTOR(1, 1, low, high)
 #define COLOR VECTOR(3, 4, 0, 255), .brightest = COLOR_BRIGHTEST_LIGHT
 #define WATER_COLOR VECTOR(3, 4, 0, 255), .brightest = COLOR_BRIGHTEST_PAINT
 #define PLACE VECTOR(2, 3, -WORLD_EXTENT_M, WORLD_EXTENT_M)
-#define CHOICE(...)                                                                                                    \
-    .type = FIELD_CHOICE, .choices = (const char *const[]) {                                                           \
+#define WORDS(...)                                                                                                     \
+    .choices = (const char *const[]) {                                                                                 \
         __VA_ARGS__, NULL                                                                                              \
     }
+#define CHOICE(...) .type = FIELD_CHOICE, WORDS(__VA_ARGS__)
+#define READING_OPTION(standard) .is_reading_option = true, .fallback = (standard)
 #define BLENDS CHOICE("add", "subtract", "multiply", "replace", "min", "max")
 #define ANGLE_FIELD                                                                                                    \
     { "angle", NUMBER(-3600, 3600), .fallback = "0", .help = "Turn in degrees, anticlockwise as seen from above." }
@@ -110,11 +114,17 @@ static const field_spec auto_material_fields[] = {
 
 #define ENCODING_FIELDS                                                                                                \
     {"encoding", CHOICE("terrain-rgb", "terrarium", "u8", "u16le", "u16be", "f32le", "red", "green", "blue", "alpha"), \
-     .fallback = "", .help = "How to read the file of heights, where it cannot tell."},                                \
-    {                                                                                                                  \
-        "rawSize", VECTOR(2, 2, 2, RASTER_MAX_SIDE),                                                                   \
-            .whole = true, .fallback = "",                                                                             \
-            .help = "Width and height of such a file without a header, if it is not square."                           \
+     READING_OPTION(""), .help = "How to read the file of heights, where it cannot tell."},                            \
+        {"rawSize", VECTOR(2, 2, 2, RASTER_MAX_SIDE), .whole = true, READING_OPTION(""),                               \
+         .help = "Width and height of such a file without a header, if it is not square."},                            \
+        {"noData", NUMBER(-INFINITY, INFINITY), WORDS("none", "nan"), READING_OPTION(""),                              \
+         .help =                                                                                                       \
+             "The value that marks missing samples, as the file stores it. `none` takes every number as a height."},   \
+        {"rgbStep", NUMBER(0.0001, 100), READING_OPTION("0.1"),                                                        \
+         .help = "Metres for each code of Terrain-RGB. Giving it names that encoding."},                               \
+        {"rgbBase", NUMBER(-1e6, 1e6), READING_OPTION("-10000"), .help = "The height of Terrain-RGB's code 0."}, {     \
+        "variable", .type = FIELD_TEXT, READING_OPTION(""),                                                            \
+                    .help = "Which variable of a netCDF file, or table of a GeoPackage, holds the heights."            \
     }
 #define SPLAT_FIELDS(index)                                                                                            \
     {"splatMap[" #index "]", PATH(PATH_OF_IMAGE), .help = "An image whose channels are weights of materials."}, {      \
@@ -209,6 +219,12 @@ static const field_spec block_fields[] = {
     {"squareSize", NUMBER(0.001, 4096), .fallback = "1", .help = "Metres between samples; 8 for version 3."},
     {"position", PLACE, .fallback = "0 0 0",
      .help = "Where the south-western sample lies. Version 3 is centred on the origin, and takes only Z."},
+    {"rotation", VECTOR(4, 4, -3600, 3600), .fallback = "1 0 0 0",
+     .help = "An axis and degrees. \"0 0 1 90\" turns it clockwise about `position`, as seen from above. A tilt is "
+             "left out, and version 3 never turns."},
+    {"applyRotation", FLAG("0"),
+     .help = "Whether `rotation` acts. It becomes 1 when a turn is given, so only a block that version 1.0 stored "
+             "lacks it."},
     {"tile", FLAG("1"), .help = "Version 3 repeats without end."},
     {"emptySquares", TEXT,
      .help = "Holes of version 3: numbers with the first cell in the low 16 bits, and a count in the high."},

@@ -30,7 +30,7 @@ typedef struct field_spec {
     const char *fallback; /* the default; "" where there is none */
     const char *help;
 
-    const char *const *choices;  /* FIELD_CHOICE, NULL-terminated */
+    const char *const *choices;  /* NULL-terminated; for FIELD_NUMBERS, words that may stand instead */
     size_t min_count, max_count; /* these four are for FIELD_NUMBERS */
     double min, max;
     int brightest; /* of a colour, as in terrain/color_scale.h; 0 for any other field */
@@ -38,8 +38,9 @@ typedef struct field_spec {
     field_type type;
     path_content content; /* FIELD_PATH */
     field_author author;
-    bool whole;      /* FIELD_NUMBERS */
-    bool names_file; /* a FIELD_TEXT in which, as in a FIELD_PATH, a backslash parts folders */
+    bool whole;             /* FIELD_NUMBERS */
+    bool names_file;        /* a FIELD_TEXT in which, as in a FIELD_PATH, a backslash parts folders */
+    bool is_reading_option; /* acts while the object's file of heights is read, and says nothing of another file */
 } field_spec;
 
 typedef enum class_id {

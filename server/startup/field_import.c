@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "mission/stamp_fields.h"
 #include "startup/asset_import.h"
 #include "startup/path_search.h"
 #include "store/asset_store.h"
@@ -106,6 +107,7 @@ status source_import_field(source_reading *self, object *holder, const char *key
     buffer_print(&job.key, "%d %d %d %d %d %s\n%s", job.request.content, heights->encoding, heights->raw_width,
                  heights->raw_height, heights->is_placed, job.request.empty_squares, job.field->text);
     if (paths) buffer_print(&job.key, "\n%s", holder->name); /* files in two folders may have one name */
+    if (job.request.content == PATH_OF_HEIGHTS) stamp_append_reading_options(holder, &job.key);
     status result = import(self, holder, paths, &job);
     buffer_free(&job.key);
     buffer_free(&job.state);

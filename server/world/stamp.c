@@ -20,7 +20,7 @@ frame frame_within(frame outer, const object *placed) {
     double x_m = position.numbers[0], y_m = position.numbers[1], scale_x = scale.numbers[0],
            scale_y = scale.numbers[scale.count > 1];
     double sine, cosine;
-    sin_cos_degrees(schema_find_field(placed->kind, "angle") ? object_number(placed, "angle") : 0, &sine, &cosine);
+    sin_cos_degrees(stamp_angle(placed), &sine, &cosine);
     const double *o = outer.axes, own[4] = {cosine * scale_x, -sine * scale_y, sine * scale_x, cosine * scale_y};
     return (frame){outer.x_m + o[0] * x_m + o[1] * y_m,
                    outer.y_m + o[2] * x_m + o[3] * y_m,
