@@ -8,28 +8,29 @@
 #include "mission/stamp_fields.h"
 #include "store/asset_store.h"
 #include "terrain/asset_format.h"
+#include "world/material_ids.h"
 #include "world/raster.h"
 
 #include <ctype.h>
 #include <math.h>
 #include <string.h>
 
-static void derive_text(object *stamp, const char *key, const char *text) {
-    if (!object_find_field(stamp, key)) object_set_field(stamp, key, text)->derived = true;
+static void derive_text(object *placed, const char *key, const char *text) {
+    if (!object_find_field(placed, key)) object_set_field(placed, key, text)->derived = true;
 }
 
-static status derive_numbers(object *stamp, const char *key, const double *numbers, size_t count, fault *why) {
-    if (object_find_field(stamp, key)) return STATUS_OK;
+static status derive_numbers(object *placed, const char *key, const double *numbers, size_t count, fault *why) {
+    if (object_find_field(placed, key)) return STATUS_OK;
     double tidy[FIELD_MAX_NUMBERS];
     for (size_t i = 0; i < count; i++) tidy[i] = round(numbers[i] * 1e6) / 1e6;
-    object_field *field = object_set_numbers(stamp, key, tidy, count);
+    object_field *field = object_set_numbers(placed, key, tidy, count);
     field->derived = true;
-    if (object_check_field(stamp, key, field->text, why) == STATUS_OK) return STATUS_OK;
+    if (object_check_field(placed, key, field->text, why) == STATUS_OK) return STATUS_OK;
     fault_prefix(why, "by its file, ");
     return STATUS_INVALID;
 }
 
-static void derive_from_generator(object *stamp) {
+static void derive_from_generator(object *placed) {
     static const struct {
         const char *feature_size, *height_range;
     } own[GENERATOR_ERODED + 1] = {
@@ -37,77 +38,84 @@ static void derive_from_generator(object *stamp) {
         [GENERATOR_CRATER] = {NULL, "-90 30"},
         [GENERATOR_DETAIL] = {"32", "-2 2"},
     };
-    int kind = object_value(stamp, "generator").choice;
-    if (kind >= 0 && own[kind].feature_size) derive_text(stamp, "featureSize", own[kind].feature_size);
-    if (kind >= 0 && own[kind].height_range) derive_text(stamp, "heightRange", own[kind].height_range);
+    int kind = object_value(placed, "generator").choice;
+    if (kind >= 0 && own[kind].feature_size) derive_text(placed, "featureSize", own[kind].feature_size);
+    if (kind >= 0 && own[kind].height_range) derive_text(placed, "heightRange", own[kind].height_range);
 }
 
-static status place_on_map(object *stamp, object *ground, const raster_description *source, fault *why) {
+static status place_on_map(object *placed, object *ground, const raster_description *source, fault *why) {
     if (!*object_text(ground, "crs")) object_set_field(ground, "crs", source->crs);
     if (strcmp(object_text(ground, "crs"), source->crs) != 0) {
-        if (object_find_field(stamp, "position")) return STATUS_OK;
+        if (object_find_field(placed, "position")) return STATUS_OK;
         return FAIL(why, STATUS_INVALID, "the file of %s was read for another map than Ground.crs; set file= again",
-                    object_get_label(stamp).text);
+                    object_get_label(placed).text);
     }
     if (!*object_text(ground, "geoOrigin")) {
-        field_value at = object_value(stamp, "position");
+        field_value at = object_value(placed, "position");
         object_set_numbers(ground, "geoOrigin",
                            (double[]){source->easting - at.numbers[0], source->northing - at.numbers[1]}, 2);
     }
     field_value origin = object_value(ground, "geoOrigin");
     const double position[] = {source->easting - origin.numbers[0], source->northing - origin.numbers[1], 0};
-    return derive_numbers(stamp, "position", position, 3, why);
+    return derive_numbers(placed, "position", position, 3, why);
 }
 
-static status derive_from_raster(object *stamp, const raster_description *source, fault *why) {
+static status derive_from_raster(object *placed, const raster_description *source, fault *why) {
     const raster_info *info = &source->info;
     const double size[] = {(info->width - 1) * source->spacing_x_m, (info->height - 1) * source->spacing_y_m};
-    TRY(derive_numbers(stamp, "size", size, 2, why));
-    bool is_own = stamp->kind == CLASS_TERRAIN_STAMP;
-    if (is_own && info->bits > 0 && info->bits <= 8) derive_text(stamp, "deterrace", "1");
+    TRY(derive_numbers(placed, "size", size, 2, why));
+    bool is_own = placed->kind == CLASS_TERRAIN_STAMP;
+    if (is_own && info->bits > 0 && info->bits <= 8) derive_text(placed, "deterrace", "1");
     if (source->range_low_m != source->range_high_m) {
-        TRY(derive_numbers(stamp, "heightRange", (double[]){source->range_low_m, source->range_high_m}, 2, why));
+        TRY(derive_numbers(placed, "heightRange", (double[]){source->range_low_m, source->range_high_m}, 2, why));
     }
-    if (info->meaning == SAMPLES_ARE_EITHER && !raster_holds_fractions(info)) derive_text(stamp, "heightRange", "0 1");
-    if (is_own && *source->crs) derive_text(stamp, "blend", "replace");
+    if (info->meaning == SAMPLES_ARE_EITHER && !raster_holds_fractions(info)) derive_text(placed, "heightRange", "0 1");
+    if (is_own && *source->crs) derive_text(placed, "blend", "replace");
     return STATUS_OK;
 }
 
-static status derive_from_file(deriver *self, object *stamp, bool has_new_source, fault *why) {
-    const asset_hash *hash = object_asset(stamp, stamp_field_name(stamp, "file"));
+static status derive_from_file(deriver *self, object *placed, bool has_new_source, fault *why) {
+    const asset_hash *hash = object_asset(placed, stamp_field_name(placed, "file"));
     if (!hash) return STATUS_OK;
     buffer storage = {0};
     raster_description source = {.crs = ""};
     status result = raster_describe(self->file, hash, &storage, &source, why);
-    if (stamp->kind == CLASS_TERRAIN_BLOCK && source.info.layout == LAYOUT_TORQUE_3)
-        derive_text(stamp, "squareSize", "8");
-    if (result == STATUS_OK && stamp->kind != CLASS_TERRAIN_BLOCK) result = derive_from_raster(stamp, &source, why);
-    if (result == STATUS_OK && stamp->kind == CLASS_TERRAIN_STAMP && *source.crs &&
-        (has_new_source || !object_find_field(stamp, "position"))) {
-        result = place_on_map(stamp, self->ground, &source, why);
+    if (placed->kind == CLASS_TERRAIN_BLOCK && source.info.layout == LAYOUT_TORQUE_3)
+        derive_text(placed, "squareSize", "8");
+    if (result == STATUS_OK && placed->kind != CLASS_TERRAIN_BLOCK) result = derive_from_raster(placed, &source, why);
+    if (result == STATUS_OK && placed->kind == CLASS_TERRAIN_STAMP && *source.crs &&
+        (has_new_source || !object_find_field(placed, "position"))) {
+        result = place_on_map(placed, self->ground, &source, why);
     }
     buffer_free(&storage);
     return result;
 }
 
-static status take_id(deriver *self, const object *taker, buffer *ids, fault *why) {
+static int choose_id(const deriver *self) {
+    if (self->live) return material_ids_choose(self->live, self->id_is_taken);
     for (int id = 1; id <= MATERIAL_MAX_ID; id++) {
-        if (self->id_is_taken[id]) continue;
-        self->id_is_taken[id] = true;
-        buffer_print(ids, "%s%d", ids->size ? " " : "", id);
-        return STATUS_OK;
+        if (!self->id_is_taken[id] && !self->id_is_painted[id]) return id;
     }
-    return FAIL(why, STATUS_LIMIT,
-                "%s is one too many: a world may have %d materials, counting the cells of texture libraries",
-                object_get_label(taker).text, MATERIAL_MAX_ID);
+    return 0;
+}
+
+static status take_id(deriver *self, const object *taker, buffer *ids, fault *why) {
+    int id = choose_id(self);
+    if (!id)
+        return FAIL(why, STATUS_LIMIT,
+                    "%s is one too many: a world may have %d materials, counting the cells of texture libraries",
+                    object_get_label(taker).text, MATERIAL_MAX_ID);
+    self->id_is_taken[id] = true;
+    buffer_print(ids, "%s%d", ids->size ? " " : "", id);
+    return STATUS_OK;
 }
 
 /* One id for each cell that the index image uses. It keeps as many as it can of those that it had. */
-static status derive_library(deriver *self, object *stamp, fault *why) {
-    const asset_hash *hash = object_asset(stamp, stamp_field_name(stamp, "indexMap"));
+static status derive_library(deriver *self, object *placed, fault *why) {
+    const asset_hash *hash = object_asset(placed, stamp_field_name(placed, "indexMap"));
     uint8_t had[LIBRARY_CELLS];
-    size_t had_count = material_read_list(stamp, "splatIds", MATERIAL_MAX_ID, had);
-    object_remove_field(stamp, "splatIds");
+    size_t had_count = material_read_list(placed, "splatIds", MATERIAL_MAX_ID, had);
+    object_remove_field(placed, "splatIds");
     if (!hash) return STATUS_OK;
     buffer storage = {0}, cells = {0}, ids = {0};
     raster_description source = {.names = ""};
@@ -118,22 +126,22 @@ static status derive_library(deriver *self, object *stamp, fault *why) {
         if (i < had_count)
             buffer_print(&ids, "%s%d", i ? " " : "", had[i]);
         else
-            result = take_id(self, stamp, &ids, why);
+            result = take_id(self, placed, &ids, why);
     }
     text_make_printable(buffer_text(&cells));
-    derive_text(stamp, "libraryCells", buffer_text(&cells));
-    derive_text(stamp, "splatIds", buffer_text(&ids));
+    derive_text(placed, "libraryCells", buffer_text(&cells));
+    derive_text(placed, "splatIds", buffer_text(&ids));
     buffer_free(&storage), buffer_free(&cells), buffer_free(&ids);
     return result;
 }
 
-static status derive_stamp(deriver *self, object *stamp, bool has_new_source, fault *why) {
-    if (stamp->kind == CLASS_TERRAIN_STAMP) {
-        if (object_value(stamp, "blend").choice == BLEND_MULTIPLY) derive_text(stamp, "heightRange", "0 1");
-        derive_from_generator(stamp);
+static status derive_stamp(deriver *self, object *placed, bool has_new_source, fault *why) {
+    if (placed->kind == CLASS_TERRAIN_STAMP) {
+        if (object_value(placed, "blend").choice == BLEND_MULTIPLY) derive_text(placed, "heightRange", "0 1");
+        derive_from_generator(placed);
     }
-    TRY(derive_from_file(self, stamp, has_new_source, why));
-    return stamp->kind == CLASS_TERRAIN_BLOCK ? STATUS_OK : derive_library(self, stamp, why);
+    TRY(derive_from_file(self, placed, has_new_source, why));
+    return placed->kind == CLASS_TERRAIN_BLOCK ? STATUS_OK : derive_library(self, placed, why);
 }
 
 /* In "DirtySand" and "dirt_grass" the last word says what it is. NULL if no word does. */
@@ -147,13 +155,13 @@ static const char *guess_generator(const char *name) {
         {"asphalt", "gravel"}, {"pave", "gravel"},   {"road", "gravel"}};
     char *lower = memory_copy_text(name);
     for (char *letter = lower; *letter; letter++) *letter = (char)tolower((unsigned char)*letter);
-    const char *last = NULL, *generator = NULL;
+    const char *last = NULL, *guess = NULL;
     for (size_t i = 0; i < COUNT_OF(hints); i++) {
         const char *found = strstr(lower, hints[i][0]);
-        if (found && (!last || found > last)) last = found, generator = hints[i][1];
+        if (found && (!last || found > last)) last = found, guess = hints[i][1];
     }
     free(lower);
-    return generator;
+    return guess;
 }
 
 static status describe_texture(store *file, const asset_hash *hash, asset_description *out, fault *why) {
@@ -186,9 +194,9 @@ static status derive_material(deriver *self, object *material, fault *why) {
     }
     if (material->kind != CLASS_TERRAIN_MATERIAL) return STATUS_OK;
     const char *names[] = {material->name, object_text(material, "internalName"), object_text(material, "diffuseMap")},
-               *generator = NULL;
-    for (size_t i = 0; i < COUNT_OF(names) && !generator; i++) generator = guess_generator(names[i]);
-    if (generator) derive_text(material, "generator", generator);
+               *guess = NULL;
+    for (size_t i = 0; i < COUNT_OF(names) && !guess; i++) guess = guess_generator(names[i]);
+    if (guess) derive_text(material, "generator", guess);
     if (*object_text(material, "internalName")) derive_text(material, "diffuseSize", "500");
     const asset_hash *colors = object_asset(material, "diffuseMap");
     if (!colors) return STATUS_OK;
@@ -220,8 +228,10 @@ deriver deriver_begin(store *file, const mission *objects, object *ground) {
     deriver self = {file, .ground = ground};
     material_table materials;
     material_table_read(objects, &materials);
-    for (size_t id = 0; id <= MATERIAL_MAX_ID; id++)
-        self.id_is_taken[id] = materials.by_id[id].source || materials.is_painted[id];
+    for (size_t id = 0; id <= MATERIAL_MAX_ID; id++) {
+        self.id_is_taken[id] = materials.by_id[id].source != NULL;
+        self.id_is_painted[id] = materials.is_painted[id];
+    }
     return self;
 }
 
@@ -230,7 +240,7 @@ void deriver_honour_id(deriver *self, object *material) {
     size_t id = given ? (size_t)object_number(material, "splatId") : 0;
     if (!given) return;
     while (object_find_field(material, "splatId")) object_remove_field(material, "splatId");
-    if (!id || self->id_is_taken[id]) return;
+    if (!id || self->id_is_taken[id] || self->id_is_painted[id]) return;
     self->id_is_taken[id] = true;
     object_set_numbers(material, "splatId", &(double){(double)id}, 1)->derived = true;
 }

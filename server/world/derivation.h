@@ -7,8 +7,9 @@
 
 typedef struct deriver {
     store *file;
-    object *ground; /* the first file that lies on a map gives it its crs and geoOrigin */
-    bool id_is_taken[MATERIAL_MAX_ID + 1];
+    object *ground;     /* the first file that lies on a map gives it its crs and geoOrigin */
+    struct world *live; /* optional: new ids are then chosen with regard to its paint and its history */
+    bool id_is_taken[MATERIAL_MAX_ID + 1], id_is_painted[MATERIAL_MAX_ID + 1];
 } deriver;
 
 /* New material ids will be those that `objects` does not use. */

@@ -19,7 +19,8 @@ typedef struct trial {
     world *real;
     mission *scratch;
     object *target, *ground;
-    bool has_new_file, has_other_file, has_new_generator, has_new_encoding, has_new_raw_size, has_new_holes;
+    bool has_new_file, has_other_file, has_new_generator, has_new_holes;
+    uint64_t new_options; /* a bit for each reading option that is set, by its place in the class */
     edit_draft *out;
     fault *why;
     material_table materials;
@@ -51,8 +52,8 @@ static status set_one(trial *self, const char *key, field_state given) {
     if (known && text_same(key, "historyMegabytes")) self->out->needs_admin = "setting historyMegabytes needs an admin";
     if (!*self->out->story.what)
         edit_draft_describe(self->out, "set %.60s.%s", object_get_label(self->target).text, known ? known->name : key);
-    self->has_new_encoding |= text_same(key, "encoding");
-    self->has_new_raw_size |= text_same(key, "rawSize");
+    if (known && known->is_reading_option)
+        self->new_options |= UINT64_C(1) << (known - schema_class(self->target->kind)->fields);
     if (known && known->author != GIVEN_ANYWHERE)
         return FAIL(self->why, STATUS_INVALID, "%s.%s %s", object_get_label(self->target).text, known->name,
                     known->author == GIVEN_IN_FILES ? "belongs in a mission file, and cannot be set"
@@ -72,10 +73,25 @@ static status set_one(trial *self, const char *key, field_state given) {
         }
         field->asset = given.asset;
     }
+    if (text_same(key, "rotation")) stamp_apply_rotation(self->target);
     self->has_new_file |= is_file;
     self->has_new_generator |= text_same(key, "generator");
     self->has_new_holes |= text_same(key, "emptySquares");
     return material_check_names(&self->materials, self->target, key, self->why);
+}
+
+/* They come with their file, and go with it. */
+static status settle_reading_options(trial *self, const char *file) {
+    const class_spec *kind = schema_class(self->target->kind);
+    for (size_t i = 0; i < kind->field_count; i++) {
+        if (!kind->fields[i].is_reading_option) continue;
+        bool is_new = self->new_options >> i & 1;
+        if (self->has_other_file && !is_new) object_remove_field(self->target, kind->fields[i].name);
+        if (is_new && !self->has_new_file && *object_text(self->target, file))
+            return FAIL(self->why, STATUS_INVALID, "%s acts while a file is read; set %s= again along with it",
+                        kind->fields[i].name, file);
+    }
+    return STATUS_OK;
 }
 
 /* A new source takes the place of the old one, of either kind. */
@@ -84,13 +100,8 @@ static status finish_stamp(trial *self) {
     const char *file = stamp_field_name(target, "file");
     if (self->has_new_file && !self->has_new_generator) object_remove_field(target, "generator");
     if (self->has_new_generator && !self->has_new_file) object_remove_field(target, "file");
-    if (self->has_other_file && !self->has_new_encoding) object_remove_field(target, "encoding");
-    if (self->has_other_file && !self->has_new_raw_size) object_remove_field(target, "rawSize");
     TRY(object_check(target, self->why));
-    if ((self->has_new_encoding || self->has_new_raw_size) && !self->has_new_file && *object_text(target, file)) {
-        return FAIL(self->why, STATUS_INVALID,
-                    "encoding and rawSize act while a file is read; set %s= again along with them", file);
-    }
+    TRY(settle_reading_options(self, file));
     if (self->has_new_holes && !self->has_new_file && target->kind == CLASS_TERRAIN_BLOCK)
         return FAIL(self->why, STATUS_INVALID, "emptySquares acts while a file is read; set %s= again along with it",
                     file);
@@ -137,6 +148,7 @@ static trial begin_trial(world *real, edit_draft *out, fault *why) {
     self.ground = mission_add_copy(&self.scratch->top, mission_first(real->objects, CLASS_TERRAIN));
     material_table_read(real->objects, &self.materials);
     self.defaults = deriver_begin(real->file, real->objects, self.ground);
+    self.defaults.live = real;
     return self;
 }
 
