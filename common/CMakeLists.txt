@@ -1,4 +1,4 @@
-terrane_room(base LIBRARIES Threads::Threads)
+terrane_room(base LIBRARIES Threads::Threads terrane::utf8proc)
 target_compile_definitions(terrane_base PRIVATE _GNU_SOURCE)
 target_link_libraries(terrane_base PUBLIC m)
 

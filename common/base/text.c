@@ -1,11 +1,16 @@
 #include "base/text.h"
 
+#include <errno.h>
+#include <iconv.h>
 #include <locale.h>
 #include <math.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <utf8proc.h>
+
+enum { REPLACEMENT_CHARACTER = 0xfffd };
 
 static int fold(char letter) {
     return letter >= 'A' && letter <= 'Z' ? letter + ('a' - 'A') : letter;
@@ -54,19 +59,10 @@ bool text_resembles(const char *typed, const char *known) {
 
 /* Returns the length of the sequence at the start of `text`, or 0 if it is not valid. */
 static size_t decode_utf8(bytes text, uint32_t *code_point) {
-    static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
-    uint8_t lead = text.data[0];
-    *code_point = lead;
-    if (lead < 0x80) return 1;
-    size_t length = lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : 2;
-    if (lead < 0xc0 || lead > 0xf4 || length > text.size) return 0;
-    uint32_t value = lead & (0x7fu >> length);
-    for (size_t i = 1; i < length; i++) {
-        if ((text.data[i] & 0xc0) != 0x80) return 0;
-        value = value << 6 | (text.data[i] & 0x3fu);
-    }
-    *code_point = value;
-    return value >= smallest[length] && value <= 0x10ffff && (value < 0xd800 || value > 0xdfff) ? length : 0;
+    utf8proc_int32_t decoded;
+    utf8proc_ssize_t length = utf8proc_iterate(text.data, (utf8proc_ssize_t)text.size, &decoded);
+    *code_point = (uint32_t)decoded;
+    return length > 0 ? (size_t)length : 0;
 }
 
 bool text_is_utf8(bytes text) {
@@ -79,23 +75,43 @@ bool text_is_utf8(bytes text) {
 }
 
 void text_append_utf8(buffer *out, uint32_t code_point) {
-    static const uint8_t leads[] = {0, 0, 0xc0, 0xe0, 0xf0};
-    size_t length = code_point < 0x80 ? 1 : code_point < 0x800 ? 2 : code_point < 0x10000 ? 3 : 4;
-    uint8_t *sequence = buffer_extend(out, length);
-    for (size_t i = length - 1; i > 0; i--, code_point >>= 6) sequence[i] = (uint8_t)(0x80 | (code_point & 0x3f));
-    sequence[0] = (uint8_t)(leads[length] | code_point);
+    utf8proc_uint8_t sequence[4];
+    buffer_append(out, sequence, (size_t)utf8proc_encode_char((utf8proc_int32_t)code_point, sequence));
 }
 
-static bool is_control(uint32_t code_point) {
+bool text_append_converted(buffer *out, bytes text, const char *encoding) {
+    iconv_t converter = iconv_open("UTF-8", encoding);
+    if ((intptr_t)converter == -1) return false;
+    char *rest = (char *)text.data, piece[4096];
+    size_t unit = strncmp(encoding, "UTF-16", 6) == 0 ? 2 : 1;
+    for (size_t left = text.size; left >= unit;) {
+        char *end = piece;
+        size_t room = sizeof piece;
+        bool is_stuck = iconv(converter, &rest, &left, &end, &room) == (size_t)-1 && errno != E2BIG;
+        buffer_append(out, piece, (size_t)(end - piece));
+        if (!is_stuck || left < unit) continue;
+        text_append_utf8(out, REPLACEMENT_CHARACTER);
+        rest += unit, left -= unit;
+    }
+    iconv_close(converter);
+    return true;
+}
+
+bool text_is_control(uint32_t code_point) {
     return code_point < 0x20 || (code_point >= 0x7f && code_point < 0xa0) ||
            (code_point >= 0x2028 && code_point <= 0x202e) || (code_point >= 0x2066 && code_point <= 0x2069);
+}
+
+size_t text_scan_control(bytes text, uint32_t *code_point) {
+    size_t length = text.size ? decode_utf8(text, code_point) : 0;
+    return length && text_is_control(*code_point) ? length : 0;
 }
 
 void text_make_printable(char *text) {
     for (size_t at = 0, size = strlen(text); at < size;) {
         uint32_t code_point;
         size_t length = decode_utf8((bytes){(const uint8_t *)text + at, size - at}, &code_point);
-        if (!length || is_control(code_point))
+        if (!length || text_is_control(code_point))
             text[at++] = '?';
         else
             at += length;
@@ -129,28 +145,22 @@ static bool is_blank(uint32_t code_point) {
     return false;
 }
 
-/* The capitals of ASCII, Latin-1, Latin Extended-A, Greek and Cyrillic. Stored names depend on this staying as it is.
- */
-static uint32_t to_lower(uint32_t letter) {
-    static const struct {
-        uint32_t first, last, step, distance;
-    } capitals[] = {{'A', 'Z', 1, 32},     {0xc0, 0xd6, 1, 32},   {0xd8, 0xde, 1, 32},  {0x100, 0x12e, 2, 1},
-                    {0x132, 0x136, 2, 1},  {0x139, 0x147, 2, 1},  {0x14a, 0x176, 2, 1}, {0x179, 0x17d, 2, 1},
-                    {0x391, 0x3ab, 1, 32}, {0x400, 0x40f, 1, 80}, {0x410, 0x42f, 1, 32}};
-    for (size_t i = 0; i < sizeof capitals / sizeof *capitals; i++) {
-        if (letter >= capitals[i].first && letter <= capitals[i].last &&
-            (letter - capitals[i].first) % capitals[i].step == 0)
-            return letter + capitals[i].distance;
-    }
-    return letter;
+void text_append_folded(buffer *out, const char *text) {
+    utf8proc_uint8_t *folded = NULL;
+    utf8proc_map((const utf8proc_uint8_t *)text, 0, &folded, UTF8PROC_NULLTERM | UTF8PROC_COMPOSE | UTF8PROC_CASEFOLD);
+    buffer_print(out, "%s", folded ? (const char *)folded : text);
+    free(folded);
 }
 
 void text_append_bare(buffer *out, const char *text) {
+    buffer visible = {0};
     uint32_t code_point;
     for (size_t at = 0, size = strlen(text), length; at < size; at += length ? length : 1) {
         length = decode_utf8((bytes){(const uint8_t *)text + at, size - at}, &code_point);
-        if (length && !is_blank(code_point)) text_append_utf8(out, to_lower(code_point));
+        if (length && !is_blank(code_point)) buffer_append(&visible, text + at, length);
     }
+    text_append_folded(out, buffer_text(&visible));
+    buffer_free(&visible);
 }
 
 /* A game that embeds the library may have chosen a locale with a decimal comma. */

@@ -19,15 +19,28 @@ bool text_resembles(const char *typed, const char *known);
 bool text_is_utf8(bytes text);
 void text_append_utf8(buffer *out, uint32_t code_point);
 
-/* Replaces broken UTF-8 and control characters, also those that break a line or turn its direction, by '?'. */
+/* Appends `text` as UTF-8, with U+FFFD for what is not valid. `encoding` is iconv's name, such as "UTF-16LE". False if
+ * this system has no converter for it. */
+bool text_append_converted(buffer *out, bytes text, const char *encoding);
+
+/* Control characters include those that break a line or turn its direction. */
+bool text_is_control(uint32_t code_point);
+
+/* The length of the control character that `text` starts with, or 0. */
+size_t text_scan_control(bytes text, uint32_t *code_point);
+
+/* Replaces broken UTF-8 and control characters by '?'. */
 void text_make_printable(char *text);
 
 /* Appends at most as much as a fault holds, made printable. */
 void text_append_printable(buffer *out, const char *format, ...) PRINTF_LIKE(2);
 void text_append_printable_v(buffer *out, const char *format, va_list arguments) __attribute__((format(printf, 2, 0)));
 
-/* Appends `text` without spaces and invisible characters, and with common Latin, Greek and Cyrillic letters in lower
- * case. */
+/* Appends `text` in a form that is the same in any letter case, and however its accents are composed. Text that is not
+ * UTF-8 is appended as it is. The form may change with Unicode's version, so it is never stored. */
+void text_append_folded(buffer *out, const char *text);
+
+/* The same, without spaces and invisible characters. */
 void text_append_bare(buffer *out, const char *text);
 
 /* Reads one finite number at `*cursor` and moves past it. */

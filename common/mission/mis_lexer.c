@@ -11,10 +11,6 @@ static bool is_digit(char letter) {
     return letter >= '0' && letter <= '9';
 }
 
-static bool is_hex_digit(char letter) {
-    return letter && strchr("0123456789abcdefABCDEF", letter);
-}
-
 static bool continues_sequence(char byte) {
     return ((unsigned char)byte & 0xc0) == 0x80;
 }
@@ -68,19 +64,31 @@ static bool skip_blanks(mis_lexer *self) {
     }
 }
 
-static void read_escape(mis_lexer *self) {
+/* The length of the escape that `text` starts with, or 0. Torque has no \u, so that stands only for the control
+ * characters which \x cannot reach. */
+static size_t scan_escape(const char *text, uint32_t *code_point) {
     static const char letters[] = "nrt\\\"'", meanings[] = "\n\r\t\\\"'";
-    const char *code = self->next + 1, *known = *code ? strchr(letters, *code) : NULL;
-    if (known && !(self->reads_paths && is_letter(code))) {
-        buffer_append(&self->text, &meanings[known - letters], 1);
-        skip(self, 2);
-    } else if (!self->reads_paths && code[0] == 'x' && is_hex_digit(code[1]) && is_hex_digit(code[2])) {
-        unsigned long value = strtoul((char[]){code[1], code[2], 0}, NULL, 16);
-        if (value) text_append_utf8(&self->text, (uint32_t)value);
-        skip(self, 4);
-    } else {
-        take(self, 1); /* a colour code, or a Windows path: both are kept as written */
+    const char *known = text[1] ? strchr(letters, text[1]) : NULL;
+    if (known) return *code_point = (uint32_t)meanings[known - letters], 2;
+    size_t count = text[1] == 'x' ? 2 : text[1] == 'u' ? 4 : 0;
+    char digits[5] = "";
+    for (size_t i = 0; i < count; i++) {
+        if (!(digits[i] = text[2 + i]) || !strchr("0123456789abcdefABCDEF", digits[i])) return 0;
     }
+    *code_point = (uint32_t)strtoul(digits, NULL, 16);
+    return count == 2 || (*code_point > 0xff && text_is_control(*code_point)) ? 2 + count : 0;
+}
+
+static void read_escape(mis_lexer *self, char quote) {
+    uint32_t code_point = 0;
+    size_t length = scan_escape(self->next, &code_point);
+    bool stands_alone = !self->text.size && self->next[length] == quote && text_is_control(code_point);
+    if (!length || (self->reads_paths && is_letter(self->next + 1) && !stands_alone)) {
+        take(self, 1); /* a colour code, or a Windows path: both are kept as written */
+        return;
+    }
+    if (code_point) text_append_utf8(&self->text, code_point);
+    skip(self, length);
 }
 
 static token_kind read_string(mis_lexer *self) {
@@ -89,7 +97,7 @@ static token_kind read_string(mis_lexer *self) {
     while (*self->next != quote) {
         if (!*self->next || *self->next == '\n') return broken(self, "this text has no closing quote on its line");
         if (*self->next == '\\')
-            read_escape(self);
+            read_escape(self, quote);
         else
             take(self, 1);
     }

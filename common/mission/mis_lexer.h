@@ -15,7 +15,7 @@ typedef enum token_kind {
 typedef struct mis_lexer {
     const char *next;
     text_place next_place;
-    bool reads_paths; /* then a backslash escapes only a quote or another backslash */
+    bool reads_paths; /* then a backslash escapes only a quote, a backslash, or a control that is alone in its string */
 
     /* The current token. A string's text has its quotes and escapes resolved. */
     token_kind kind;

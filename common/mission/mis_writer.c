@@ -1,5 +1,6 @@
 #include "mission/mis_writer.h"
 
+#include "base/text.h"
 #include "mission/mis_lexer.h"
 
 #include <string.h>
@@ -8,21 +9,31 @@
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_"
 enum { INDENT = 3 }; /* as Torque's editor writes */
 
-/* A backslash that starts no escape stands alone, since to Torque it may start a colour code. */
+static void write_control(uint32_t code_point, buffer *out) {
+    static const char meanings[] = "\n\r\t", letters[] = "nrt";
+    const char *known = code_point < ' ' ? strchr(meanings, (int)code_point) : NULL;
+    if (known)
+        buffer_print(out, "\\%c", letters[known - meanings]);
+    else
+        buffer_print(out, code_point <= 0xff ? "\\x%02x" : "\\u%04x", code_point);
+}
+
+/* A backslash that starts no escape stands alone, since to Torque it may start a colour code. In a path, backslashes
+ * part folders, so an escape is joined in as a string of its own. */
 static void write_quoted(bytes text, bool is_path, buffer *out) {
-    static const char meanings[] = "\n\r\t\"", letters[] = "nrt\"";
+    const char *join = is_path ? "\" @ \"" : "";
     buffer_append(out, "\"", 1);
-    for (size_t i = 0; i < text.size; i++) {
+    for (size_t i = 0, length; i < text.size; i += length ? length : 1) {
         uint8_t letter = text.data[i], next = i + 1 < text.size ? text.data[i + 1] : 0;
-        const char *known = is_path && letter == '\t' ? NULL : strchr(meanings, letter);
-        if (known)
-            buffer_print(out, "\\%c", letters[known - meanings]);
-        else if (letter == '\\')
-            buffer_print(out, next == 'c' && !is_path ? "\\" : "\\\\");
-        else if (letter < ' ' && !is_path)
-            buffer_print(out, "\\x%02x", letter);
-        else
-            buffer_append(out, &letter, 1);
+        uint32_t control;
+        if ((length = text_scan_control((bytes){text.data + i, text.size - i}, &control))) {
+            buffer_print(out, "%s", join);
+            write_control(control, out);
+            buffer_print(out, "%s", join);
+            continue;
+        }
+        if (letter == '"' || (letter == '\\' && (next != 'c' || is_path))) buffer_print(out, "\\");
+        buffer_append(out, &letter, 1);
     }
     buffer_append(out, "\"", 1);
 }

@@ -24,8 +24,14 @@ static uint64_t hash_name(const roster *self, const char *name) {
     return hash;
 }
 
+static uint64_t hash_spelling(const roster *self, const char *name) {
+    return XXH3_64bits_withSeed(name, strlen(name), ~self->salt);
+}
+
+/* Two people may have stored names that were told apart then, and fold alike now. Each keeps their own spelling. */
 person *roster_owner_of_name(const roster *self, const char *name) {
-    return map_get(&self->by_name, hash_name(self, name));
+    person *owner = map_get(&self->by_name, hash_spelling(self, name));
+    return owner ? owner : map_get(&self->by_name, hash_name(self, name));
 }
 
 bool grant_makes_member(grant granted) {
@@ -51,8 +57,12 @@ person *roster_get_or_add(roster *self, const public_key *key) {
     return found;
 }
 
-static void release_name(roster *self, char **name) {
-    if (*name) map_remove(&self->by_name, hash_name(self, *name));
+static void release_name(roster *self, const person *owner, char **name) {
+    if (!*name) return;
+    const uint64_t hashes[] = {hash_spelling(self, *name), hash_name(self, *name)};
+    for (size_t i = 0; i < COUNT_OF(hashes); i++) {
+        if (map_get(&self->by_name, hashes[i]) == owner) map_remove(&self->by_name, hashes[i]);
+    }
     free(*name);
     *name = NULL;
 }
@@ -61,14 +71,15 @@ void roster_put_name_first(roster *self, person *owner, const char *name) {
     uint64_t hash = hash_name(self, name);
     size_t place = 0;
     while (place < PERSON_MAX_NAMES - 1 && owner->names[place] && hash_name(self, owner->names[place]) != hash) place++;
-    release_name(self, &owner->names[place]);
+    release_name(self, owner, &owner->names[place]);
     memmove(owner->names + 1, owner->names, place * sizeof *owner->names);
     owner->names[0] = memory_copy_text(name);
-    map_put(&self->by_name, hash, owner);
+    map_put(&self->by_name, hash_spelling(self, name), owner);
+    if (!map_get(&self->by_name, hash)) map_put(&self->by_name, hash, owner);
 }
 
 void roster_release_names(roster *self, person *owner) {
-    for (size_t i = 0; i < PERSON_MAX_NAMES; i++) release_name(self, &owner->names[i]);
+    for (size_t i = 0; i < PERSON_MAX_NAMES; i++) release_name(self, owner, &owner->names[i]);
     list_append(&self->unsaved, &owner->of_unsaved, owner);
 }
 
@@ -113,7 +124,20 @@ static bool key_starts_with(const public_key *key, const char *digits) {
     return strncmp(public_key_text(key).text, digits, strlen(digits)) == 0;
 }
 
+static bool is_shared_name(const roster *self, const char *name) {
+    if (map_get(&self->by_name, hash_spelling(self, name))) return false;
+    uint64_t hash = hash_name(self, name);
+    size_t count = 0, cursor = 0;
+    for (const person *each; (each = roster_next(self, &cursor));) {
+        for (size_t i = 0; i < PERSON_MAX_NAMES && each->names[i]; i++)
+            count += hash_name(self, each->names[i]) == hash;
+    }
+    return count > 1;
+}
+
 status roster_find(const roster *self, const char *user, person **out, fault *why) {
+    if (roster_owner_of_name(self, user) && is_shared_name(self, user))
+        return FAIL(why, STATUS_INVALID, "several people have a name like \"%s\"; spell it as `members` does", user);
     buffer bare = {0};
     text_append_bare(&bare, user);
     *out = roster_owner_of_name(self, user);

@@ -45,7 +45,7 @@ static void load_names(void *context, const access_record *record) {
         person_name name;
         snprintf(name.text, sizeof name.text, "%s", wire_read_text(&in, PERSON_NAME_MAX_BYTES));
         text_make_printable(name.text);
-        if (*name.text && !roster_owner_of_name(self, name.text)) roster_put_name_first(self, owner, name.text);
+        if (*name.text) roster_put_name_first(self, owner, name.text);
     }
 }
 

@@ -20,7 +20,7 @@ bool grant_makes_member(grant granted);
 person *roster_get_or_add(roster *self, const public_key *key);
 person *roster_owner_of_name(const roster *self, const char *name);
 
-/* These change only memory. The name is free, or theirs already. */
+/* These change only memory. The name is free, or theirs already, or was stored as theirs. */
 void roster_put_name_first(roster *self, person *owner, const char *name);
 void roster_release_names(roster *self, person *owner);
 void roster_set_grant(roster *self, person *changed, grant given);

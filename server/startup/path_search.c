@@ -13,36 +13,23 @@ char *path_search_tidy(const char *written) {
     return tidy;
 }
 
-/* Capitals of Latin-1, Greek and Cyrillic become small letters, each in as many bytes. ASCII is left to text_same. */
-static char *fold_case(const char *name) {
-    char *folded = memory_copy_text(name);
-    for (uint8_t *at = (uint8_t *)folded; *at; at++) {
-        if ((at[0] & 0xe0) != 0xc0 || (at[1] & 0xc0) != 0x80) continue;
-        unsigned code = (at[0] & 0x1fu) << 6 | (at[1] & 0x3fu);
-        if ((code >= 0xc0 && code <= 0xde && code != 0xd7) || (code >= 0x391 && code <= 0x3a9) ||
-            (code >= 0x410 && code <= 0x42f))
-            code += 0x20;
-        at[0] = (uint8_t)(0xc0 | code >> 6);
-        at[1] = (uint8_t)(0x80 | (code & 0x3f));
-    }
-    return folded;
-}
-
 static char *find_entry(const char *folder, const char *name) {
     char *found = path_join(folder, name);
     if (file_exists(found)) return found;
     free(found);
     found = NULL;
-    char *wanted = fold_case(name);
+    buffer wanted = {0}, candidate = {0};
+    text_append_folded(&wanted, name);
     path_list entries = {0};
     path_match(folder, "*", &entries);
     for (size_t i = 0; i < entries.count && !found; i++) {
-        char *candidate = fold_case(path_name(entries.items[i]));
-        if (text_same(candidate, wanted)) found = memory_copy_text(entries.items[i]);
-        free(candidate);
+        candidate.size = 0;
+        text_append_folded(&candidate, path_name(entries.items[i]));
+        if (text_same(buffer_text(&candidate), buffer_text(&wanted))) found = memory_copy_text(entries.items[i]);
     }
     path_list_free(&entries);
-    free(wanted);
+    buffer_free(&wanted);
+    buffer_free(&candidate);
     return found;
 }
 

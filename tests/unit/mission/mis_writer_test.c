@@ -22,14 +22,15 @@ static const char *written(const mission *tree) {
     ((const char *const[]){                                                                                            \
         __VA_ARGS__})[random_below(seed, sizeof((const char *const[]){__VA_ARGS__}) / sizeof(char *))]
 
-static const char *random_text(uint64_t *seed, bool is_path) {
+static const char *random_text(uint64_t *seed) {
     const char *text = "";
     for (uint32_t left = random_below(seed, 6); left > 0; left--) {
-        const char *piece = PICK(seed, "a", "n", "t", "c0", "x41", "\\", "\\\\", "\"", "'", " ", "\t", "é",
+        const char *piece = PICK(seed, "a", "n", "t", "c0", "x41", "u2028", "\\", "\\\\", "\"", "'", " ", "\t", "é",
                                  "\xf0\x9f\x8c\x8d", "//", "/*", ";", "}", "1,5", "SPC", "$v", "\xe2\x80\x9c",
                                  "//--- OBJECT WRITE BEGIN ---", "//--- OBJECT WRITE END ---");
-        text = text_of("%s%s", text,
-                       is_path || random_below(seed, 6) ? piece : PICK(seed, "\n", "\r", "\x01", "\x1a", "\x7f"));
+        text = text_of(
+            "%s%s", text,
+            random_below(seed, 6) ? piece : PICK(seed, "\n", "\r", "\x01", "\x1a", "\x7f", "\xc2\x85", "\xe2\x80\xa8"));
     }
     return text;
 }
@@ -43,8 +44,7 @@ static void grow(uint64_t *seed, object *parent, int depth) {
         for (uint32_t fields = random_below(seed, 5); fields > 0; fields--) {
             const char *key = PICK(seed, "Node", "node", "diffuseMap", "internalName", "new", "new[0]", "dataBlock",
                                    "a[12]", "a[b]", "a[1e]", "a[x y]", "a[]]", "_b");
-            const field_spec *known = schema_find_field(added->kind, key);
-            object_append_field(added, key, random_text(seed, known != NULL));
+            object_append_field(added, key, random_text(seed));
         }
         if (depth < 4) grow(seed, added, depth + 1);
     }
@@ -96,6 +96,28 @@ TEST(a_backslash_in_a_path_is_no_escape) {
     mission_destroy(tree);
 }
 
+TEST(no_control_character_reaches_the_file_and_each_is_read_back) {
+    const char *const controls[] = {"\n",       "\t",       "\x1b",         "\x7f",        "\xc2\x80",
+                                    "\xc2\x85", "\xc2\x9b", "\xe2\x80\xa9", "\xe2\x81\xa8"};
+    for (size_t i = 0; i < COUNT_OF(controls); i++) {
+        mission *made = mission_create();
+        const char *text = text_of("a\\%sb%s", controls[i], controls[i]);
+        object *added = mission_add(made, &made->top, 0, "TerrainMaterial", text);
+        const char *keys[] = {"note", "diffuseMap", text_of("list[%s]", text)};
+        for (size_t n = 0; n < COUNT_OF(keys); n++) object_append_field(added, keys[n], text);
+        const char *saved = written(made);
+        int lines = 0;
+        for (const char *letter = saved; *letter; letter++) {
+            CHECK(*letter == '\n' || (*letter >= ' ' && *letter <= '~'), "control %zu is raw in %s", i, saved);
+            lines += *letter == '\n';
+        }
+        assert_int_equal(lines, 5);
+        mission *read = read_text(saved);
+        expect_same(made, read);
+        mission_destroy(made), mission_destroy(read);
+    }
+}
+
 TEST(too_many_objects_or_fields_and_too_long_a_value_are_refused_where_the_limit_is_passed) {
     const struct {
         const char *start, *repeated, *end, *message;
@@ -130,7 +152,8 @@ TEST(a_class_or_a_key_that_would_bring_script_into_the_file_is_noticed) {
     }
 }
 
-RUN_CASES(CASE(a_class_or_a_key_that_would_bring_script_into_the_file_is_noticed),
+RUN_CASES(CASE(no_control_character_reaches_the_file_and_each_is_read_back),
+          CASE(a_class_or_a_key_that_would_bring_script_into_the_file_is_noticed),
           CASE(random_missions_are_read_back_as_they_were_written),
           CASE(a_mission_is_written_tidily_and_without_derived_fields), CASE(a_backslash_in_a_path_is_no_escape),
           CASE(too_many_objects_or_fields_and_too_long_a_value_are_refused_where_the_limit_is_passed))
