@@ -40,9 +40,14 @@ static const char first_tables[] =
     "CREATE TABLE brush_pages (sheet INTEGER NOT NULL, place INTEGER NOT NULL, data BLOB NOT NULL,"
     "  checksum INTEGER NOT NULL, PRIMARY KEY (sheet, place));";
 
+static const char to_format_2[] =
+    "CREATE TABLE receipts (client INTEGER NOT NULL, sequence INTEGER NOT NULL, author BLOB NOT NULL,"
+    "  number INTEGER PRIMARY KEY);"
+    "CREATE INDEX receipts_by_origin ON receipts (client, sequence);";
+
 format_history format_released(void) {
-    static const format_step steps[] = {{0}}; /* append only, ahead of the empty one */
-    return (format_history){steps, sizeof steps / sizeof *steps - 1};
+    static const format_step steps[] = {{.script = to_format_2}}; /* append only */
+    return (format_history){steps, sizeof steps / sizeof *steps};
 }
 
 static bool has_at(const char *path, size_t offset, const char *expected) {

@@ -130,9 +130,6 @@ status store_visit(const char *path, store_purpose purpose, store **out, fault *
     store *self = allocate(path);
     int format = 0;
     status result = (purpose == STORE_READ ? begin_reading : begin_writing)(self, &format, why);
-    if (result == STATUS_OK && format < format_latest(format_released()))
-        result = FAIL(why, STATUS_UNSUPPORTED, "%s has the older world format %d; serve it once, which upgrades it",
-                      self->path, format);
     return hand_over(self, result, out);
 }
 

@@ -19,12 +19,12 @@ status store_open(const char *path, store **out, fault *why);
 /* As a server would that knows these formats instead of format_released. */
 status store_open_knowing(const char *path, format_history known, store **out, fault *why);
 
-/* For a second process, whether or not the world is being served: sweeps nothing, and refuses every format but the
- * latest. With STORE_READ, all reads see the world as it was at one moment, and fail once signals_stop_requested. */
+/* For a second process, whether or not the world is being served: sweeps nothing, and upgrades
+ * nothing. With STORE_READ, all reads see the world as it was at one moment, and fail once signals_stop_requested. */
 typedef enum store_purpose { STORE_READ, STORE_WRITE } store_purpose;
 status store_visit(const char *path, store_purpose purpose, store **out, fault *why);
 
-/* Likewise, and for older formats too. The copy is one file, and appears whole or not at all. It replaces nothing. */
+/* Likewise. The copy is one file, and appears whole or not at all. It replaces nothing. */
 status store_back_up(const char *path, const char *copy_path, fault *why);
 
 /* Moves everything into the one file, so that it can be renamed or copied alone. */

@@ -9,9 +9,18 @@ static void make_world(void) {
     workshop_close(made);
 }
 
+/* The released formats, and these after them. */
+static format_history extended_by(const format_step *steps, size_t count) {
+    format_history released = format_released();
+    format_step *all = test_memory((released.count + count) * sizeof *all);
+    memcpy(all, released.steps, released.count * sizeof *all);
+    memcpy(all + released.count, steps, count * sizeof *all);
+    return (format_history){all, released.count + count};
+}
+
 static status open_knowing(const format_step *steps, size_t count) {
     store *file = NULL;
-    status result = store_open_knowing("a.world", (format_history){steps, count}, &file, &why);
+    status result = store_open_knowing("a.world", extended_by(steps, count), &file, &why);
     store_close(file);
     return result;
 }
@@ -29,13 +38,13 @@ TEST(steps_run_once_and_in_order_after_a_copy_is_kept) {
     const format_step steps[] = {add_notes, double_notes};
     for (int start = 0; start < 2; start++) {
         assert_ok(open_knowing(steps, 2));
-        assert_int_equal(world_sql("a.world", "PRAGMA user_version"), 3);
+        assert_int_equal(world_sql("a.world", "PRAGMA user_version"), 4);
         assert_int_equal(world_sql("a.world", "SELECT sum(edit) FROM notes"), 202);
         assert_int_equal(count_files("a.world*"), 2);
     }
-    assert_string_equal(world_findings("a.world.format-1"), "");
+    assert_string_equal(world_findings("a.world.format-2"), "");
     world_file old;
-    assert_ok(world_file_open(&(world_file_desc){.source = {(const char *[]){"a.world.format-1"}, 1}}, &old, &why));
+    assert_ok(world_file_open(&(world_file_desc){.source = {(const char *[]){"a.world.format-2"}, 1}}, &old, &why));
     assert_near(world_height(old.content, 0, 0, 0), 5, 0);
     world_file_close(&old);
 }
@@ -43,22 +52,22 @@ TEST(steps_run_once_and_in_order_after_a_copy_is_kept) {
 TEST(a_step_that_fails_leaves_the_format_before_it) {
     make_world();
     assert_int_equal(open_knowing(&failing, 1), STATUS_IO);
-    assert_contains(why.text, "cannot upgrade the world from format 1 to 2: a.world: no such table");
+    assert_contains(why.text, "cannot upgrade the world from format 2 to 3: a.world: no such table");
     assert_int_equal(count_files("a.world*"), 1);
     assert_string_equal(world_findings("a.world"), "");
 
-    write_text_file("a.world.format-1", "someone's own");
+    write_text_file("a.world.format-2", "someone's own");
     assert_int_equal(open_knowing((const format_step[]){add_notes, failing}, 2), STATUS_IO);
-    assert_int_equal(world_sql("a.world", "PRAGMA user_version"), 2);
+    assert_int_equal(world_sql("a.world", "PRAGMA user_version"), 3);
     assert_int_equal(world_sql("a.world", "SELECT count(*) FROM edits, notes"), 1);
-    assert_true(bytes_equal(file_content("a.world.format-1"), bytes_of_text("someone's own")));
-    assert_string_equal(world_findings("a.world.format-1.2"), "");
+    assert_true(bytes_equal(file_content("a.world.format-2"), bytes_of_text("someone's own")));
+    assert_string_equal(world_findings("a.world.format-2.2"), "");
 }
 
 static void expect_refusals(const char *path) {
     store *file = NULL;
     assert_int_equal(store_open(path, &file, &why), STATUS_UNSUPPORTED);
-    assert_contains(why.text, "has world format 2, and this server reads up to 1; update it");
+    assert_contains(why.text, "has world format 3, and this server reads up to 2; update it");
     assert_int_equal(store_visit(path, STORE_READ, &file, &why), STATUS_UNSUPPORTED);
     assert_int_equal(store_visit(path, STORE_WRITE, &file, &why), STATUS_UNSUPPORTED);
     assert_int_equal(store_back_up(path, "copy.world", &why), STATUS_UNSUPPORTED);
@@ -67,15 +76,15 @@ static void expect_refusals(const char *path) {
 TEST(a_newer_format_is_refused_untouched_also_where_only_its_log_says_so) {
     make_world();
     store *newer = NULL;
-    assert_ok(store_open_knowing("a.world", (format_history){&add_notes, 1}, &newer, &why));
+    assert_ok(store_open_knowing("a.world", extended_by(&add_notes, 1), &newer, &why));
     world_copy_as_crashed("a");
     store_close(newer);
-    file_remove("a.world.format-1");
+    file_remove("a.world.format-2");
 
     const char *paths[] = {"a.world", "crashed.world", "crashed.world-wal"};
     bytes before[3];
     for (size_t i = 0; i < 3; i++) before[i] = file_content(paths[i]);
-    assert_int_equal(before[1].data[63], 1); /* the low byte of user_version */
+    assert_int_equal(before[1].data[63], 2); /* the low byte of user_version */
     expect_refusals("a.world");
     expect_refusals("crashed.world");
     for (size_t i = 0; i < 3; i++) assert_true(bytes_equal(before[i], file_content(paths[i])));
