@@ -12,6 +12,9 @@ status intent_brush(world *self, uint32_t layer_id, const brush_dab *dab, edit_d
 status intent_set(world *self, uint32_t object_id, bytes fields, edit_draft *out, fault *why);
 status intent_new(world *self, const char *class_name, bytes name_and_fields, edit_draft *out, fault *why);
 
+/* Fails unless there is room for an object of that class, and the name is fit and free. */
+status intent_check_new_names(const mission *objects, const char *class_name, const char *name, fault *why);
+
 /* The numbers travel on the wire. */
 typedef enum relation { RELATION_BEFORE, RELATION_AFTER, RELATION_INTO } relation;
 
