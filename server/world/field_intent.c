@@ -171,7 +171,7 @@ status intent_set(world *self, uint32_t object_id, bytes fields, edit_draft *out
     return end_trial(&tried, result);
 }
 
-static status check_new_names(const mission *objects, const char *class_name, const char *name, fault *why) {
+status intent_check_new_names(const mission *objects, const char *class_name, const char *name, fault *why) {
     const char *suggestion =
         schema_find_class(class_name) || object_check_is_games(class_name) ? NULL : schema_suggest_class(class_name);
     if (suggestion)
@@ -204,7 +204,7 @@ static tree_place place_for(mission *objects, const object *added) {
 status intent_new(world *self, const char *class_name, bytes name_and_fields, edit_draft *out, fault *why) {
     wire_reader in = wire_open(name_and_fields);
     const char *name = wire_read_text(&in, NAME_MAX_BYTES);
-    TRY(check_new_names(self->objects, class_name, name, why));
+    TRY(intent_check_new_names(self->objects, class_name, name, why));
     edit_draft_describe(out, "new %.60s %s", class_name, name);
     trial tried = begin_trial(self, out, why);
     tried.target = mission_add(tried.scratch, &tried.scratch->top, self->objects->last_id + 1, class_name, name);
