@@ -34,18 +34,20 @@ typedef struct elevation_request {
     double no_data;                /* for NO_DATA_VALUE: as the file stores it, or in metres for a colour code */
     double rgb_step_m, rgb_base_m; /* of Terrain-RGB, which they name; a step of 0 for the usual ones */
     const char *variable;          /* of a netCDF file, or a GeoPackage's table; NULL or "" to find it */
+    bool is_sorted;                /* the paths are one of elevation_sets_find's sets, and none is to be passed over */
 } elevation_request;
 
 typedef struct elevation_file elevation_file;
 
-/* Appends the files that `name` stands for, from `folder`: itself, the rasters in it, or those that it matches.
- * `note`, which may be NULL, gets a sentence if pictures were passed over. */
+/* Appends the files that `name` stands for, from `folder`: itself, what may be heights in it, or what it matches. An
+ * archive stays one path, and may be followed by the name or pattern of members: order.zip/dtm.tif. `note`, which may
+ * be NULL, gets a sentence if folders were passed over. */
 status elevation_file_find(const char *folder, const char *name, path_list *out, buffer *note, fault *why);
 
 /* Sorts files into sets that each make one mosaic, the coarsest first. Free each list, and the array. */
 status elevation_file_sort(const path_list *paths, path_list **out, size_t *count, fault *why);
 
-/* Several paths are one mosaic. */
+/* Several paths, and the files in archives, are joined into one grid. What is not ground among them is passed over. */
 status elevation_file_open(const path_list *paths, const elevation_request *request, elevation_file **out, fault *why);
 void elevation_file_close(elevation_file *self);
 
