@@ -1,5 +1,6 @@
 /* terrane-server */
 #include "base/clock.h"
+#include "base/held_file.h"
 #include "base/memory.h"
 #include "base/path.h"
 #include "base/signals.h"
@@ -8,6 +9,7 @@
 #include "serve/last_server.h"
 #include "serve/server.h"
 #include "startup/server_settings.h"
+#include "startup/world_keeper.h"
 #include "startup/world_tools.h"
 
 #include <stdio.h>
@@ -23,9 +25,10 @@ static status write_metrics(const server *running, const char *path, fault *why)
     return result;
 }
 
-static void serve_until_stopped(server *running, const char *metrics_path, source_watch *watched) {
+static void serve_until_stopped(server *running, store *file, const char *metrics_path, source_watch *watched) {
+    world_keeper *keeper = world_keeper_create(file);
     bool metrics_fail = false;
-    for (uint64_t look_ms = 0, metrics_ms = 0; !signals_stop_requested();) {
+    for (uint64_t look_ms = 0, metrics_ms = 0; !signals_stop_requested() && world_keeper_tick(keeper, clock_ms());) {
         if (watched && clock_ms() >= look_ms) {
             if (source_watch_has_news(watched)) server_reload(running);
             look_ms = clock_ms() + WATCH_INTERVAL_MS;
@@ -40,6 +43,7 @@ static void serve_until_stopped(server *running, const char *metrics_path, sourc
         server_tick(running, clock_ms());
         server_wait(running);
     }
+    world_keeper_destroy(keeper);
 }
 
 /* The default world lies in the current folder, so a start from another one looks as if all work were gone. */
@@ -73,10 +77,11 @@ static status serve_opened(const server_settings *chosen, server_desc desc, cons
         log_line(LOG_INFO, "the server's key is %s", public_key_text(&desc.key.public_half).text);
         printf("listening on %s\n", chosen->address.text);
         fflush(stdout);
-        serve_until_stopped(running, chosen->metrics_path, chosen->watch ? opened->source : NULL);
+        serve_until_stopped(running, opened->file, chosen->metrics_path, chosen->watch ? opened->source : NULL);
     }
     server_destroy(running);
     if (result == STATUS_OK && chosen->metrics_path) file_remove(chosen->metrics_path); /* it would go stale */
+    if (result == STATUS_OK) result = store_secure(opened->file, why);
     if (result == STATUS_OK) log_line(LOG_INFO, "stopped");
     return result;
 }
@@ -119,7 +124,7 @@ static status find_server(const char *path, store *file, bool is_served, invitat
 }
 
 static status invite(const server_settings *chosen, const char *path, fault *why) {
-    bool is_served = file_is_locked(path);
+    bool is_served = held_file_is_claimed(path);
     store *file = NULL;
     TRY(store_visit(path, STORE_WRITE, &file, why));
     invitation issued = {.address = DEFAULT_ADDRESS};
@@ -148,6 +153,7 @@ static status run(server_settings *chosen, fault *why) {
                  "the server's key is not in it; keep a copy of ~/.config/terrane of the account that serves it");
         return STATUS_OK;
     }
+    if (chosen->restore_path) return world_tools_restore(chosen->sources.items[0], chosen->restore_path, stdout, why);
     if (chosen->invited_role != ROLE_NONE) return invite(chosen, chosen->sources.items[0], why);
     status result = serve(chosen, why);
     if (result == STATUS_INTERRUPTED) log_line(LOG_INFO, "stopped before the world was made");

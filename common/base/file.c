@@ -7,13 +7,8 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-struct file_lock {
-    int descriptor;
-};
 
 struct open_file {
     int descriptor;
@@ -37,6 +32,22 @@ bool file_is_folder(const char *path) {
 bool file_belongs_to_this_account(const char *path) {
     struct stat facts;
     return stat(path, &facts) == 0 && facts.st_uid == geteuid();
+}
+
+bool file_may_be_written(const char *path) {
+    return access(path, W_OK) == 0;
+}
+
+bool file_is_same(const char *path, const char *other) {
+    struct stat first, second;
+    return stat(path, &first) == 0 && stat(other, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+void file_copy_rights(const char *path, const char *model) {
+    struct stat facts;
+    /* Under another owner or group, the same mode would let other people in. */
+    if (stat(model, &facts) == 0 && chown(path, facts.st_uid, facts.st_gid) == 0) chmod(path, facts.st_mode & 0666);
 }
 
 void file_make_private(const char *path) {
@@ -185,6 +196,13 @@ static bool make_durable(const char *path) {
     return synced;
 }
 
+/* Not every file system can sync a folder, and the file is in place either way. */
+static void make_name_durable(const char *path) {
+    char *folder = path_folder(path);
+    make_durable(folder);
+    free(folder);
+}
+
 static bool move_unless_taken(const char *from, const char *to) {
     if (renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE) == 0) return true;
     /* Some network file systems lack that flag, but have hard links. */
@@ -201,9 +219,19 @@ status file_publish(const char *draft, const char *path, file_mode mode, fault *
         unlink(draft);
         return result;
     }
-    char *folder = path_folder(path);
-    if (syncs) make_durable(folder); /* not every file system can sync a folder, and the file is in place either way */
-    free(folder);
+    if (syncs) make_name_durable(path);
+    return STATUS_OK;
+}
+
+status file_rename(const char *from, const char *to, fault *why) {
+    if (!move_unless_taken(from, to)) return fail_from_errno(why, "rename", from);
+    make_name_durable(to);
+    return STATUS_OK;
+}
+
+status file_link(const char *from, const char *to, fault *why) {
+    if (link(from, to) != 0) return fail_from_errno(why, "link", from);
+    make_name_durable(to);
     return STATUS_OK;
 }
 
@@ -230,39 +258,4 @@ void file_remove(const char *path) {
 status file_make_folder(const char *path, fault *why) {
     if (file_is_folder(path)) return STATUS_OK;
     return mkdir(path, 0777) == 0 ? STATUS_OK : fail_from_errno(why, "make the folder", path);
-}
-
-status file_lock_acquire(const char *path, bool create, file_lock **out, fault *why) {
-    int descriptor = open(path, O_RDWR | O_CLOEXEC | (create ? O_CREAT : 0), 0666);
-    if (descriptor < 0) return fail_from_errno(why, create ? "create" : "open", path);
-    if (flock(descriptor, LOCK_EX | LOCK_NB) != 0) {
-        status result = errno == EWOULDBLOCK ? FAIL(why, STATUS_DENIED, "%s is in use by another server", path)
-                                             : fail_from_errno(why, "lock", path);
-        close(descriptor);
-        return result;
-    }
-    *out = memory_alloc(1, sizeof **out);
-    (*out)->descriptor = descriptor;
-    return STATUS_OK;
-}
-
-void file_lock_release(file_lock *self) {
-    if (self) close(self->descriptor);
-    free(self);
-}
-
-bool file_is_locked(const char *path) {
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (descriptor < 0) return false;
-    bool is_locked = flock(descriptor, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
-    close(descriptor);
-    return is_locked;
-}
-
-status file_lock_empty(file_lock *self, const char *path, fault *why) {
-    struct stat claimed, named;
-    if (fstat(self->descriptor, &claimed) != 0 || stat(path, &named) != 0 || claimed.st_ino != named.st_ino) {
-        return FAIL(why, STATUS_DENIED, "%s is in use by another server", path);
-    }
-    return ftruncate(self->descriptor, 0) == 0 ? STATUS_OK : fail_from_errno(why, "write", path);
 }

@@ -6,6 +6,13 @@
 bool file_exists(const char *path);
 bool file_is_folder(const char *path);
 bool file_belongs_to_this_account(const char *path);
+bool file_may_be_written(const char *path); /* or a folder */
+
+/* Whether both names lead to one file. */
+bool file_is_same(const char *path, const char *other);
+
+/* Gives it the owner and the mode of `model`, as far as this account may. */
+void file_copy_rights(const char *path, const char *model);
 
 /* Takes away what others may do with the file, where the file system allows. */
 void file_make_private(const char *path);
@@ -53,20 +60,11 @@ status file_publish(const char *draft, const char *path, file_mode mode, fault *
 /* Publishes the draft if `written` is STATUS_OK, and removes it otherwise. Frees its name. */
 status file_finish_draft(char *draft, status written, const char *path, file_mode mode, fault *why);
 
+/* Both are durable, work within one file system, and replace nothing. Not every file system has links. */
+status file_rename(const char *from, const char *to, fault *why);
+status file_link(const char *from, const char *to, fault *why);
+
 void file_remove(const char *path); /* or an empty folder */
 
 /* It may be there already; its parent must. */
 status file_make_folder(const char *path, fault *why);
-
-typedef struct file_lock file_lock;
-
-/* Claims the file until release or the end of the process, making it first if `create`. STATUS_DENIED if someone else
- * has. Releasing closes a descriptor, which drops this process's POSIX locks on the file: close SQLite first. */
-status file_lock_acquire(const char *path, bool create, file_lock **out, fault *why);
-void file_lock_release(file_lock *self);
-
-/* Whether another process has claimed it. This too closes a descriptor. */
-bool file_is_locked(const char *path);
-
-/* Cuts the claimed file to nothing, unless it has been renamed since it was opened as `path`. */
-status file_lock_empty(file_lock *self, const char *path, fault *why);

@@ -77,10 +77,12 @@ static int read_addresses(const typed_options *typed, server_settings *out) {
 }
 
 static int check_combination(const typed_options *typed, const server_settings *chosen) {
-    int tasks = chosen->check + (chosen->backup_path != NULL) + (typed->invite != NULL);
-    if (tasks > 1) return options_reject(SERVER_PROGRAM, "give only one of --check, --backup and --invite");
+    int tasks =
+        chosen->check + (chosen->backup_path != NULL) + (chosen->restore_path != NULL) + (typed->invite != NULL);
+    if (tasks > 1) return options_reject(SERVER_PROGRAM, "give only one of --check, --backup, --restore and --invite");
     if (tasks && (chosen->sources.count != 1 || chosen->world.world_path))
-        return options_reject(SERVER_PROGRAM, "--check, --backup and --invite need one FILE.world, and no --world");
+        return options_reject(SERVER_PROGRAM,
+                              "--check, --backup, --restore and --invite need one FILE.world, and no --world");
     if (typed->hours && !typed->invite) return options_reject(SERVER_PROGRAM, "--hours goes with --invite");
     return EXIT_DONE;
 }
@@ -115,6 +117,8 @@ bool server_settings_read(int argc, char **argv, server_settings *out, int *exit
         {"--metrics-file", "FILE", "keep the counters there, in Prometheus's text format", .value = &out->metrics_path},
         {"--check", NULL, "look for damage in FILE.world, and exit", .flag = &out->check},
         {"--backup", "FILE", "copy FILE.world there, and exit", .value = &out->backup_path},
+        {"--restore", "FILE", "put that backup in the place of FILE.world, which is kept, and exit",
+         .value = &out->restore_path},
         {"--invite", "viewer|editor|admin", "print an invitation to FILE.world, and exit", .value = &typed.invite},
         {"--hours", "N", "how long that invitation lasts (default 168)", .value = &typed.hours},
     };
@@ -122,7 +126,8 @@ bool server_settings_read(int argc, char **argv, server_settings *out, int *exit
         SERVER_PROGRAM, "[SOURCE]... [OPTION]...",
         "Serves a terrain world. SOURCE is a .mis mission, a .world, or elevation files or a folder of\n"
         "them; without one, the demo is served. A world is made once, and opened again with its edits.\n\n"
-        "--check, --backup and --invite take a FILE.world as SOURCE, and also work while it is served.",
+        "--check, --backup and --invite take a FILE.world as SOURCE, and also work while it is served.\n"
+        "--restore takes one too, once its server has stopped.",
         options, COUNT_OF(options)};
     if (!options_parse(&desc, argc, argv, &out->sources, exit_code)) return false;
     out->world.source = (world_source){out->sources.items, out->sources.count};

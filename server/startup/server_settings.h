@@ -16,9 +16,9 @@ typedef struct server_settings {
     log_level lowest_log_level;
     address_name public_address; /* empty unless given */
 
-    /* At most one of these three, which are done instead of serving. The one source is then the world. */
+    /* At most one of these four, which are done instead of serving. The one source is then the world. */
     bool check;
-    const char *backup_path;
+    const char *backup_path, *restore_path;
     role invited_role;
     double invitation_hours;
 

@@ -1,5 +1,6 @@
 #include "startup/world_file.h"
 
+#include "base/held_file.h"
 #include "base/log.h"
 #include "base/memory.h"
 #include "base/path.h"
@@ -46,8 +47,7 @@ static status fill_draft(const char *draft, world_source source, const char *pat
     return result;
 }
 
-/* The draft's name is fixed, so what a killed server left there is found and replaced. The lock follows the file
- * through its renaming. */
+/* The draft's name is fixed, so what a killed server left there is found and replaced. */
 static status create(world_file *self, world_source source, fault *why) {
     TRY(world_source_check(source, why));
     char *folder = path_folder(self->path);
@@ -55,19 +55,20 @@ static status create(world_file *self, world_source source, fault *why) {
     free(folder);
     if (!has_folder) return FAIL(why, STATUS_NOT_FOUND, "cannot create %s: its folder does not exist", self->path);
     char *draft = path_with_suffix(self->path, ".creating");
-    status result = file_lock_acquire(draft, true, &self->lock, why);
+    held_file *claim = NULL;
+    status result = held_file_claim(draft, true, &claim, why);
     if (result == STATUS_OK) {
         store_remove_side_files(draft);
-        result = file_lock_empty(self->lock, draft, why);
+        result = held_file_empty(claim, draft, why);
         if (result == STATUS_OK) result = fill_draft(draft, source, self->path, why);
         store_remove_side_files(draft);
-        /* The log of a world that was deleted after a crash must not be replayed into this one. */
-        if (result == STATUS_OK && !file_exists(self->path)) store_remove_side_files(self->path);
+        if (result == STATUS_OK && !file_exists(self->path)) result = store_set_side_files_aside(self->path, why);
         if (result == STATUS_OK)
             result = file_publish(draft, self->path, FILE_KEEP_EXISTING, why);
         else
             file_remove(draft);
     }
+    held_file_close(claim);
     free(draft);
     return result;
 }
@@ -83,7 +84,7 @@ status world_file_open(const world_file_desc *desc, world_file *out, fault *why)
                     "there is no world at %s to adopt this source; name the one that you have with --world OLD.world",
                     out->path);
     }
-    TRY(is_new ? create(out, desc->source, why) : file_lock_acquire(out->path, false, &out->lock, why));
+    if (is_new) TRY(create(out, desc->source, why));
     TRY(store_open(out->path, &out->file, why));
     store_limit_size(out->file, desc->max_bytes ? desc->max_bytes : WORLD_MAX_BYTES);
     if (!is_new && !source_is_world) {
@@ -105,7 +106,6 @@ void world_file_close(world_file *self) {
     source_watch_destroy(self->source);
     world_close(self->content);
     store_close(self->file);
-    file_lock_release(self->lock);
     free(self->path);
     *self = (world_file){0};
 }

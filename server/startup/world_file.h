@@ -13,8 +13,7 @@ typedef struct world_file_desc {
 } world_file_desc;
 
 typedef struct world_file {
-    char *path;
-    file_lock *lock;
+    char *path; /* when it was opened */
     store *file;
     world *content;
     source_watch *source; /* NULL where the command line named the world itself */

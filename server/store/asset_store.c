@@ -114,11 +114,12 @@ status asset_store_write_in_objects(sql_connection *writer, bytes hashes, fault 
     return STATUS_OK;
 }
 
+static status write_claim(sql_connection *writer, const void *hash, fault *why) {
+    return asset_store_write_named(writer, *(const bytes *)hash, 1, why);
+}
+
 status asset_store_claim(store *self, bytes hash, fault *why) {
-    mutex_lock(self->writer.lock);
-    status result = asset_store_write_named(&self->writer, hash, 1, why);
-    mutex_unlock(self->writer.lock);
-    return result;
+    return sql_transaction(&self->writer, write_claim, &hash, why);
 }
 
 static status delete_unnamed(store *self, bool unclaimed_too, fault *why) {

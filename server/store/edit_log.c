@@ -49,7 +49,9 @@ static status insert_entries(sql_connection *writer, const void *context, fault 
 }
 
 status edit_log_append(store *self, const log_entry *entries, size_t count, fault *why) {
-    return store_write(self, insert_entries, &(entry_batch){entries, count}, why);
+    TRY(store_write(self, insert_entries, &(entry_batch){entries, count}, why));
+    if (count) custody_note_edit(self, entries[count - 1].number);
+    return STATUS_OK;
 }
 
 status edit_log_find(store *self, const edit_origin *origin, uint64_t *number, fault *why) {

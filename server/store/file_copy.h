@@ -3,6 +3,18 @@
 
 #include "store/sql.h"
 
-/* Nobody else may use `source` meanwhile, and nobody may write unless it is inside a transaction. The copy is one file,
- * private to its owner, and appears whole or not at all. Ends early when signals_stop_requested. */
-status file_copy_world(sql_connection *source, const char *path, fault *why);
+typedef struct file_copy_desc {
+    sql_connection *source; /* nobody else may use it meanwhile, and nobody may write unless it is in a transaction */
+    const char *path;
+    bool ignores_stop; /* otherwise it ends early when signals_stop_requested */
+
+    /* Optional. Called once `draft` is whole; the copy then replaces what is at `path`. */
+    status (*make_way)(void *context, const char *draft, fault *why);
+    void *context;
+} file_copy_desc;
+
+/* The copy is one file, private to its owner, and appears whole or not at all. */
+status file_copy_world(const file_copy_desc *desc, fault *why);
+
+/* Removes what killed copies have left in the folder of `path`. Copying does this too. */
+void file_copy_sweep_beside(const char *path);

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "store/file_copy.h"
+#include "store/log_mark.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -46,7 +47,7 @@ static const char to_format_2[] =
     "CREATE INDEX receipts_by_origin ON receipts (client, sequence);";
 
 format_history format_released(void) {
-    static const format_step steps[] = {{.script = to_format_2}}; /* append only */
+    static const format_step steps[] = {{to_format_2, log_mark_create}}; /* append only */
     return (format_history){steps, sizeof steps / sizeof *steps};
 }
 
@@ -69,7 +70,7 @@ bool format_is_in_log_mode(const char *path) {
 
 status format_read(sql_connection *connection, format_history known, int *out, fault *why) {
     int64_t found = 0;
-    TRY(sql_query(connection, "PRAGMA user_version", NULL, sql_take_number, &found, why));
+    TRY(sql_step(connection, "PRAGMA user_version", NULL, sql_take_number, &found, why));
     *out = (int)found;
     if (found < 1) return FAIL(why, STATUS_DAMAGED, "%s does not say which world format it has", connection->path);
     if (found <= format_latest(known)) return STATUS_OK;
@@ -110,7 +111,7 @@ status format_upgrade(sql_connection *writer, format_history known, int from, fa
     for (int other = 2; file_exists(buffer_text(&copy)); other++) copy.size = length, buffer_print(&copy, ".%d", other);
 
     int reached = from;
-    status result = file_copy_world(writer, buffer_text(&copy), why);
+    status result = file_copy_world(&(file_copy_desc){writer, .path = buffer_text(&copy)}, why);
     if (result == STATUS_OK) {
         result = run_steps(writer, known, &reached, why);
         /* Or a service that is restarted over and over would fill the disk with copies. */
@@ -119,6 +120,9 @@ status format_upgrade(sql_connection *writer, format_history known, int from, fa
     if (reached > from)
         log_line(LOG_INFO, "upgraded %s from world format %d to %d; the old file is kept as %s", writer->path, from,
                  reached, buffer_text(&copy));
+    if (reached > from && from == 1)
+        log_line(LOG_INFO, "its ground stays as version 1.0 read it; to take corrected ground, start the server on its "
+                           "source and run `reload upgrade=1`");
     if (result != STATUS_OK) fault_prefix(why, "cannot upgrade the world from format %d to %d: ", reached, reached + 1);
     buffer_free(&copy);
     return result;

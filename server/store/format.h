@@ -31,7 +31,7 @@ bool format_is_in_log_mode(const char *path);
 /* The rest is for this room. */
 status format_create(struct sql_connection *writer, fault *why);
 
-/* Fails for a format that is newer than `known`. */
+/* Fails for a format that is newer than `known`. Does not take the lock. */
 status format_read(struct sql_connection *connection, format_history known, int *out, fault *why);
 
 /* Keeps a copy first. After a failure the file is whole, in the format that the last good step gave it. */

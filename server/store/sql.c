@@ -1,14 +1,14 @@
 #include "store/sql.h"
 
-#include "base/file.h"
 #include "base/memory.h"
 #include "base/path.h"
+#include "store/marking_vfs.h"
 
 #include <errno.h>
 #include <string.h>
 #include <xxhash.h>
 
-enum { BUSY_TIMEOUT_MS = 5000 };
+enum { BUSY_TIMEOUT_MS = 5000, PRIMARY_CODE = 0xff };
 
 /* Faults reach clients, who need not know where on the server its files lie. */
 status sql_explain(const sql_connection *self, int code, fault *why) {
@@ -23,9 +23,29 @@ status sql_explain(const sql_connection *self, int code, fault *why) {
                 path_name(self->path), reason);
 }
 
-status sql_open(sql_connection *self, const char *path, const char *file_system, fault *why) {
+status sql_check(const sql_connection *self, int code, fault *why) {
+    return code == SQLITE_OK ? STATUS_OK : sql_explain(self, code & PRIMARY_CODE, why);
+}
+
+void sql_init(sql_connection *self, const char *path) {
     *self = (sql_connection){.path = path, .lock = mutex_create()};
-    int code = sqlite3_open_v2(path, &self->handle, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, file_system);
+}
+
+static int open_without_log(sql_connection *self) {
+    buffer uri = {0};
+    buffer_print(&uri, "file:");
+    for (const char *letter = self->path; *letter; letter++) buffer_print(&uri, "%%%02x", (unsigned char)*letter);
+    buffer_print(&uri, "?immutable=1");
+    int code = sqlite3_open_v2(buffer_text(&uri), &self->handle, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI, NULL);
+    buffer_free(&uri);
+    return code;
+}
+
+status sql_connect(sql_connection *self, sql_access access, fault *why) {
+    int code = access == SQL_WITHOUT_LOG
+                   ? open_without_log(self)
+                   : sqlite3_open_v2(self->path, &self->handle, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX,
+                                     marking_vfs_name(access == SQL_EXCLUSIVE));
     if (code != SQLITE_OK) return sql_explain(self, code, why);
     sqlite3_busy_timeout(self->handle, BUSY_TIMEOUT_MS);
     sqlite3_db_config(self->handle, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL); /* people pass world files around */
@@ -36,20 +56,37 @@ static void finalize(void *statement) {
     sqlite3_finalize(statement);
 }
 
-void sql_close(sql_connection *self) {
+void sql_disconnect(sql_connection *self) {
     map_free(&self->statements, finalize);
     sqlite3_close(self->handle);
-    if (self->lock) mutex_destroy(self->lock);
-    *self = (sql_connection){0};
+    self->handle = NULL;
 }
 
-void sql_remove_side_files(const char *path) {
-    static const char *const suffixes[] = {"-wal", "-shm", "-journal"};
-    for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
-        char *side = path_with_suffix(path, suffixes[i]);
-        file_remove(side);
-        free(side);
-    }
+void sql_close(sql_connection *self) {
+    sql_disconnect(self);
+    mutex_destroy(self->lock);
+}
+
+void sql_keep_log_on_close(sql_connection *self, bool is_kept) {
+    sqlite3_db_config(self->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, is_kept, NULL);
+}
+
+status sql_step_empty_log(sql_connection *self, fault *why) {
+    int64_t blocked = 0;
+    TRY(sql_step(self, "PRAGMA wal_checkpoint(TRUNCATE)", NULL, sql_take_number, &blocked, why));
+    return blocked ? FAIL(why, STATUS_IO, "%s is being read by another program", path_name(self->path)) : STATUS_OK;
+}
+
+sqlite3_file *sql_file(const sql_connection *self) {
+    sqlite3_file *file = NULL;
+    sqlite3_file_control(self->handle, "main", SQLITE_FCNTL_FILE_POINTER, (void *)&file);
+    return file;
+}
+
+/* Holds the lock afterwards, also after a failure. */
+static status take_turn(sql_connection *self, fault *why) {
+    mutex_lock(self->lock);
+    return self->prepare ? self->prepare(self->context, why) : STATUS_OK;
 }
 
 status sql_step_script(sql_connection *self, const char *script, fault *why) {
@@ -59,8 +96,8 @@ status sql_step_script(sql_connection *self, const char *script, fault *why) {
 }
 
 status sql_script(sql_connection *self, const char *script, fault *why) {
-    mutex_lock(self->lock);
-    status result = sql_step_script(self, script, why);
+    status result = take_turn(self, why);
+    if (result == STATUS_OK) result = sql_step_script(self, script, why);
     mutex_unlock(self->lock);
     return result;
 }
@@ -102,18 +139,18 @@ status sql_step(sql_connection *self, const char *text, const sql_value *values,
 
 status sql_query(sql_connection *self, const char *text, const sql_value *values, sql_row_handler *handle,
                  void *context, fault *why) {
-    mutex_lock(self->lock);
-    status result = sql_step(self, text, values, handle, context, why);
+    status result = take_turn(self, why);
+    if (result == STATUS_OK) result = sql_step(self, text, values, handle, context, why);
     mutex_unlock(self->lock);
     return result;
 }
 
 status sql_transaction(sql_connection *self, sql_work *work, const void *context, fault *why) {
-    mutex_lock(self->lock);
-    status result = sql_step(self, "BEGIN IMMEDIATE", NULL, NULL, NULL, why);
+    status result = take_turn(self, why);
+    if (result == STATUS_OK) result = sql_step(self, "BEGIN IMMEDIATE", NULL, NULL, NULL, why);
     if (result == STATUS_OK) result = work(self, context, why);
     if (result == STATUS_OK) result = sql_step(self, "COMMIT", NULL, NULL, NULL, why);
-    if (!sqlite3_get_autocommit(self->handle)) sqlite3_exec(self->handle, "ROLLBACK", NULL, NULL, NULL);
+    if (self->handle && !sqlite3_get_autocommit(self->handle)) sqlite3_exec(self->handle, "ROLLBACK", NULL, NULL, NULL);
     mutex_unlock(self->lock);
     return result;
 }

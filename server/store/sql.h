@@ -13,6 +13,11 @@ typedef struct sql_connection {
     const char *path;
     mutex *lock;
     map statements; /* by the address of their text */
+
+    /* Optional. Runs under the lock ahead of each script, query and transaction, which fail with it. It may reconnect.
+     */
+    status (*prepare)(void *context, fault *why);
+    void *context;
 } sql_connection;
 
 typedef struct sql_value {
@@ -35,13 +40,32 @@ typedef struct sql_value {
 
 typedef status sql_row_handler(sqlite3_stmt *row, void *context, fault *why);
 
-/* `path` must exist, and outlive the connection. `file_system` may be NULL. Close it also after a failure. */
-status sql_open(sql_connection *self, const char *path, const char *file_system, fault *why);
-void sql_close(sql_connection *self);
-void sql_remove_side_files(const char *path);
+typedef enum sql_access {
+    SQL_SHARED,
+    SQL_EXCLUSIVE,  /* keeps other processes out, and so needs no index file */
+    SQL_WITHOUT_LOG /* reads the file alone, takes no lock, and changes nothing */
+} sql_access;
 
-/* For a result code of the connection's last call. */
+/* `path` must outlive the connection. Closing disconnects too. */
+void sql_init(sql_connection *self, const char *path);
+void sql_close(sql_connection *self);
+
+/* The file must exist, and is not read yet. Disconnect also after a failure. Neither takes the lock. */
+status sql_connect(sql_connection *self, sql_access access, fault *why);
+void sql_disconnect(sql_connection *self);
+
+/* Otherwise the last connection to close moves the log into the file, and removes it. */
+void sql_keep_log_on_close(sql_connection *self, bool is_kept);
+
+/* Moves all of the log into the file. With the lock, outside a transaction. */
+status sql_step_empty_log(sql_connection *self, fault *why);
+
+/* The file itself, beneath SQLite's cache and log. */
+sqlite3_file *sql_file(const sql_connection *self);
+
+/* For a result code of the connection's last call, and for any code from its file. */
 status sql_explain(const sql_connection *self, int code, fault *why);
+status sql_check(const sql_connection *self, int code, fault *why);
 
 /* Several statements, without values or results. */
 status sql_script(sql_connection *self, const char *script, fault *why);

@@ -1,8 +1,9 @@
 /* What the store's files share. Not for other rooms. */
 #pragma once
 
+#include "store/custody.h"
 #include "store/damage.h"
-#include "store/sql.h"
+#include "store/log_mark.h"
 
 #include <stdatomic.h>
 
@@ -10,14 +11,21 @@ enum { HASH_BYTES = 32 };
 
 /* WAL lets the reader go on while the writer waits for the disk. */
 struct store {
-    char *path;
-    const char *file_system;       /* SQLite's name for it; NULL for the default */
+    char *path; /* it changes only under both connections' locks */
+    format_history known;
+    int format;
+    bool is_exclusive;             /* no other process can open the file */
     bool had_log;                  /* SQLite's, when the store was opened */
+    uint64_t marked_edit;          /* the last that had been confirmed by then, if the file says so */
     sql_connection writer, reader; /* a visitor that only reads has no writer */
+    custody *held;                 /* NULL unless it is served */
     damage_list *damaged;
     uint64_t max_bytes;
     _Atomic uint64_t used_bytes;
 };
+
+/* For a served store whose connections are locked and disconnected. Takes over `path`. */
+status store_reconnect(store *self, char *path, fault *why);
 
 /* sql_transaction on the writer, for work that may change the world's size by much. */
 status store_write(store *self, sql_work *work, const void *context, fault *why);

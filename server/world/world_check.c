@@ -108,6 +108,7 @@ check_summary world_check(store *file, void (*found)(void *context, const char *
         fault_prefix(&why, "the world cannot be opened: ");
         report(&self, why.text);
     }
+    if (store_check_complete(file, &why) != STATUS_OK) report(&self, why.text);
     self.summary.record_count = store_audit(file, (audit_listener){report, report_damage, &self});
     if (self.opened) {
         self.summary.last_edit = self.opened->last_edit;

@@ -1,0 +1,296 @@
+#include "store/custody.h"
+
+#include "base/file.h"
+#include "base/log.h"
+#include "base/memory.h"
+#include "base/path.h"
+#include "store/file_copy.h"
+#include "store/side_files.h"
+#include "store/store_state.h"
+
+#include <string.h>
+
+/* In calls of store_tend. */
+enum { QUIET_TURNS = 2, TURNS_BETWEEN_TRIES = 40 };
+
+/* The bytes that SQLite locks, from its file format. */
+enum { PENDING_BYTE = 0x40000000, SHARED_FIRST = PENDING_BYTE + 2, SHARED_COUNT = 510, INDEX_IN_USE_BYTE = 128 };
+
+enum { SIDE_LOG, SIDE_INDEX, SIDE_COUNT };
+static const char *const side_suffixes[SIDE_COUNT] = {LOG_SUFFIX, INDEX_SUFFIX};
+
+/* The writer's lock guards it. */
+struct custody {
+    held_file *world, *sides[SIDE_COUNT]; /* an exclusive store has no index file */
+    log_mark mark;                        /* as it was last written */
+    int turns_since_edit, turns_until_try;
+    int frames_moved; /* from the log into the file, as SQLite last counted them */
+    bool is_lost;     /* for good */
+    fault loss;
+};
+
+static void close_sides(custody *self) {
+    for (int i = 0; i < SIDE_COUNT; i++) {
+        held_file_close(self->sides[i]);
+        self->sides[i] = NULL;
+    }
+}
+
+/* SQLite's locks tell other processes that the log and its index are in use. They are gone as soon as any code in this
+ * process closes a descriptor of the file, as when it reads the folder. These say the same, and last. */
+static void double_locks(store *self) {
+    custody *held = self->held;
+    if (self->is_exclusive) {
+        held_file_lock_bytes(held->world, BYTES_EXCLUSIVE, PENDING_BYTE, 1);
+    } else {
+        held_file_lock_bytes(held->world, BYTES_SHARED, SHARED_FIRST, SHARED_COUNT);
+        held_file_lock_bytes(held->sides[SIDE_INDEX], BYTES_SHARED, INDEX_IN_USE_BYTE, 1);
+    }
+}
+
+static status take_hold(store *self, fault *why) {
+    custody *held = self->held;
+    if (!held_file_is_at(held->world, self->path))
+        return FAIL(why, STATUS_IO, "%s was moved while it was being opened", self->path);
+    int64_t last_edit = 0;
+    /* Reading makes the side files. */
+    TRY(sql_step(&self->writer, "SELECT coalesce(max(number), 0) FROM edits", NULL, sql_take_number, &last_edit, why));
+    for (int i = 0; i < (self->is_exclusive ? SIDE_INDEX : SIDE_COUNT); i++) {
+        char *side = path_with_suffix(self->path, side_suffixes[i]);
+        status opened = held_file_open(side, &held->sides[i], why);
+        free(side);
+        TRY(opened);
+    }
+    double_locks(self);
+    sqlite3_file *file = sql_file(&self->writer);
+    TRY(sql_check(&self->writer, log_mark_find(file, &held->mark), why));
+    /* A full disk may refuse these, and the world is served all the same. */
+    char *folder = path_folder(self->path);
+    log_mark_write_folder(file, &held->mark, folder);
+    log_mark_write_edit(file, &held->mark, (uint64_t)last_edit);
+    free(folder);
+    return STATUS_OK;
+}
+
+static void disconnect(store *self, bool keeps_log) {
+    if (self->reader.handle) sql_keep_log_on_close(&self->reader, keeps_log);
+    if (self->writer.handle) sql_keep_log_on_close(&self->writer, keeps_log);
+    sql_disconnect(&self->reader);
+    held_file_lock_bytes(self->held->world, BYTES_FREE, PENDING_BYTE, 2 + SHARED_COUNT);
+    sql_disconnect(&self->writer);
+}
+
+static bool is_beside(const held_file *side, const char *path, const char *suffix) {
+    char *expected = path_with_suffix(path, suffix);
+    bool is_there = !side || held_file_is_at(side, expected);
+    free(expected);
+    return is_there;
+}
+
+static bool has_sides_beside(const custody *self, const char *path) {
+    return is_beside(self->sides[SIDE_LOG], path, LOG_SUFFIX) && is_beside(self->sides[SIDE_INDEX], path, INDEX_SUFFIX);
+}
+
+/* The same files go on being used, so a --backup that is reading them is not disturbed. */
+static bool bring_sides(const custody *self, const char *path) {
+    fault ignored;
+    if (!is_beside(self->sides[SIDE_LOG], path, LOG_SUFFIX) && side_files_set_aside(path, &ignored) != STATUS_OK)
+        return false;
+    for (int i = 0; i < SIDE_COUNT; i++) {
+        char *from = self->sides[i] ? held_file_find(self->sides[i]) : NULL;
+        char *to = path_with_suffix(path, side_suffixes[i]);
+        if (from && strcmp(from, to) != 0) file_rename(from, to, &ignored);
+        free(to);
+        free(from);
+    }
+    return has_sides_beside(self, path);
+}
+
+static void remove_sides(const custody *self) {
+    for (int i = 0; i < SIDE_COUNT; i++) {
+        char *side = self->sides[i] ? held_file_find(self->sides[i]) : NULL;
+        if (side) file_remove(side);
+        free(side);
+    }
+}
+
+/* Takes over `path`, and `claim` if that is not NULL. The old side files go, unless they lie beside `path`. */
+static status reopen(store *self, char *path, held_file *claim, fault *why) {
+    custody *held = self->held;
+    mutex_lock(self->reader.lock);
+    disconnect(self, true);
+    if (!has_sides_beside(held, path)) remove_sides(held);
+    close_sides(held);
+    if (claim) {
+        held_file_close(held->world);
+        held->world = claim;
+    }
+    status result = store_reconnect(self, path, why);
+    if (result == STATUS_OK) result = take_hold(self, why);
+    mutex_unlock(self->reader.lock);
+    held->is_lost = result != STATUS_OK;
+    if (held->is_lost) fault_write(&held->loss, "cannot go on with the world in %s: %s", self->path, why->text);
+    return result;
+}
+
+/* Takes over `path`. */
+static status follow(store *self, char *path, fault *why) {
+    status result = bring_sides(self->held, path) ? STATUS_OK : sql_step_empty_log(&self->writer, why);
+    if (result != STATUS_OK) {
+        free(path);
+        return result;
+    }
+    if (strcmp(path, self->path) != 0)
+        log_line(LOG_WARNING, "the world file was moved; all edits are saved in %s", path);
+    else
+        log_line(LOG_WARNING, "the log beside the world file was taken away; all edits are saved in %s", path);
+    return reopen(self, path, NULL, why);
+}
+
+static status rescue_into(store *self, const char *folder, fault *why) {
+    char *path = side_files_free_name(folder, self->path, "rescued", ".world");
+    held_file *claim = NULL;
+    status result = file_copy_world(&(file_copy_desc){&self->writer, path, .ignores_stop = true}, why);
+    if (result == STATUS_OK) result = held_file_claim(path, false, &claim, why);
+    if (result != STATUS_OK) {
+        free(path);
+        return result;
+    }
+    log_line(LOG_WARNING, "the world file was removed, replaced or put out of reach; all edits are saved in %s", path);
+    return reopen(self, path, claim, why);
+}
+
+/* Never under the old name, to which someone may be about to copy another file. */
+static status rescue(store *self, fault *why) {
+    char *folder = path_folder(self->path), *own = NULL;
+    status result = rescue_into(self, folder, why);
+    free(folder);
+    if (result == STATUS_OK || self->held->is_lost) return result;
+    TRY(path_in_user_folder(PATH_DATA, ".", &own, why));
+    folder = path_absolute(own);
+    result = rescue_into(self, folder, why);
+    free(folder);
+    free(own);
+    return result;
+}
+
+static status recover(store *self, fault *why) {
+    char *path = held_file_find(self->held->world), *folder = path ? path_folder(path) : NULL;
+    bool can_follow = folder && file_may_be_written(folder) && file_may_be_written(path);
+    free(folder);
+    if (can_follow) return follow(self, path, why);
+    if (path) sql_step_empty_log(&self->writer, &(fault){{0}}); /* so that it is whole, though it is left behind */
+    free(path);
+    return rescue(self, why);
+}
+
+static status check_content(store *self, fault *why) {
+    custody *held = self->held;
+    log_mark found = {.offset = held->mark.offset};
+    int code = found.offset ? log_mark_read(sql_file(&self->writer), &found) : SQLITE_OK;
+    if (code != SQLITE_NOTFOUND) TRY(sql_check(&self->writer, code, why));
+    held->is_lost = found.offset && (code == SQLITE_NOTFOUND || found.serial != held->mark.serial);
+    if (held->is_lost)
+        fault_write(
+            &held->loss,
+            "%s was overwritten while it was served, so the world that it held is gone. The new file is left as "
+            "it is; start the server again to serve it. --restore would have kept the old one",
+            self->path);
+    return STATUS_OK;
+}
+
+/* Its faults reach clients, so the paths are only in the log. */
+static status prepare_write(void *context, fault *why) {
+    store *self = context;
+    custody *held = self->held;
+    if (!held->is_lost) TRY(check_content(self, why));
+    if (held->is_lost) return FAIL(why, STATUS_IO, "its world file was overwritten, or cannot be opened any more");
+    if (held_file_is_at(held->world, self->path) && has_sides_beside(held, self->path)) return STATUS_OK;
+    if (!held->turns_until_try) {
+        if (recover(self, why) == STATUS_OK) return STATUS_OK;
+        log_line(LOG_ERROR, "the world file is gone from %s, and edits are refused until it can be saved: %s",
+                 self->path, why->text);
+        held->turns_until_try = TURNS_BETWEEN_TRIES;
+    }
+    return FAIL(why, STATUS_IO, "its world file was moved or removed, and cannot be saved anew yet");
+}
+
+status custody_begin(store *self, held_file *claim, fault *why) {
+    self->held = memory_alloc(1, sizeof *self->held);
+    self->held->world = claim;
+    status result = take_hold(self, why);
+    self->held->is_lost = result != STATUS_OK;
+    self->writer.prepare = prepare_write;
+    self->writer.context = self;
+    return result;
+}
+
+void custody_note_edit(store *self, uint64_t number) {
+    custody *held = self->held;
+    if (!held) return;
+    mutex_lock(self->writer.lock);
+    held->turns_since_edit = 0;
+    if (!held->is_lost && check_content(self, &(fault){{0}}) == STATUS_OK && !held->is_lost)
+        log_mark_write_edit(sql_file(&self->writer), &held->mark, number);
+    mutex_unlock(self->writer.lock);
+}
+
+/* What a reader holds up, or a failing disk, is tried again in the next turn. */
+static void move_log_into_file(store *self) {
+    custody *held = self->held;
+    int moved = 0;
+    if (sqlite3_wal_checkpoint_v2(self->writer.handle, "main", SQLITE_CHECKPOINT_PASSIVE, NULL, &moved) != SQLITE_OK)
+        return;
+    if (moved != held->frames_moved || held->turns_since_edit == QUIET_TURNS)
+        log_mark_write_edit(sql_file(&self->writer), &held->mark, held->mark.edit);
+    held->frames_moved = moved;
+}
+
+bool store_tend(store *self) {
+    custody *held = self->held;
+    mutex_lock(self->writer.lock);
+    held->turns_until_try -= held->turns_until_try > 0;
+    held->turns_since_edit += held->turns_since_edit <= QUIET_TURNS;
+    if (prepare_write(self, &(fault){{0}}) == STATUS_OK && held->turns_since_edit >= QUIET_TURNS)
+        move_log_into_file(self);
+    bool is_usable = !held->is_lost;
+    mutex_unlock(self->writer.lock);
+    return is_usable;
+}
+
+status store_secure(store *self, fault *why) {
+    custody *held = self->held;
+    mutex_lock(self->writer.lock);
+    held->turns_until_try = 0;
+    bool is_astray = prepare_write(self, why) != STATUS_OK && held->turns_until_try && !held->is_lost;
+    status result = is_astray ? rescue(self, why) : STATUS_OK;
+    if (result != STATUS_OK) fault_prefix(why, "the world file is gone from %s, and cannot be saved: ", self->path);
+    if (held->is_lost) result = FAIL(why, STATUS_IO, "%s", held->loss.text);
+    mutex_unlock(self->writer.lock);
+    return result;
+}
+
+/* A file at rest takes no log, not even an earlier state of its last one. The transaction keeps --invite out. */
+static status mark_at_rest(sql_connection *writer, const void *context, fault *why) {
+    const store *self = context;
+    char *log = path_with_suffix(self->path, LOG_SUFFIX);
+    uint64_t salt = 0;
+    status result = log_mark_salt_of(log, &salt, why);
+    free(log);
+    if (result != STATUS_OK || salt != LOG_SALT_NONE) return result;
+    log_mark_write_edit(sql_file(writer), &self->held->mark, 0);
+    return sql_check(writer, log_mark_write_salt(sql_file(writer), &self->held->mark, LOG_SALT_NONE), why);
+}
+
+void custody_end(store *self) {
+    custody *held = self->held;
+    fault why;
+    bool is_safe = store_secure(self, &why) == STATUS_OK;
+    if (is_safe) sqlite3_busy_timeout(self->writer.handle, 0); /* a reader would hold up the stop */
+    if (is_safe && sql_step_empty_log(&self->writer, &why) == STATUS_OK)
+        sql_transaction(&self->writer, mark_at_rest, self, &why);
+    disconnect(self, !is_safe);
+    close_sides(held);
+    held_file_close(held->world);
+    free(held);
+}

@@ -1,0 +1,46 @@
+#include "store/side_files.h"
+
+#include "base/file.h"
+#include "base/log.h"
+#include "base/memory.h"
+#include "base/path.h"
+#include "store/log_mark.h"
+
+void side_files_remove(const char *path) {
+    static const char *const suffixes[] = {LOG_SUFFIX, INDEX_SUFFIX, "-journal"};
+    for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
+        char *side = path_with_suffix(path, suffixes[i]);
+        file_remove(side);
+        free(side);
+    }
+}
+
+status side_files_set_aside(const char *path, fault *why) {
+    char *log = path_with_suffix(path, LOG_SUFFIX), *folder = path_folder(path);
+    uint64_t salt = 0;
+    if (log_mark_salt_of(log, &salt, why) == STATUS_OK && salt == LOG_SALT_NONE) file_remove(log);
+    char *stray = file_exists(log) ? side_files_free_name(folder, path, "stray", LOG_SUFFIX) : NULL;
+    status result = stray ? file_rename(log, stray, why) : STATUS_OK;
+    if (result != STATUS_OK)
+        fault_prefix(why, "%s is the log of another file, and must be moved away: ", log);
+    else if (stray)
+        log_line(LOG_WARNING, "%s is the log of a file that had this name before; it is not applied, and is kept as %s",
+                 log, path_name(stray));
+    if (result == STATUS_OK) side_files_remove(path);
+    free(stray);
+    free(folder);
+    free(log);
+    return result;
+}
+
+char *side_files_free_name(const char *folder, const char *path, const char *label, const char *suffix) {
+    char *stem = path_stem(path), *start = path_join(folder, stem);
+    buffer name = {0};
+    for (int number = 1; !name.size || file_exists(buffer_text(&name)); number++) {
+        name.size = 0;
+        buffer_print(&name, "%s.%s-%d%s", start, label, number, suffix);
+    }
+    free(start);
+    free(stem);
+    return buffer_text(&name);
+}
