@@ -40,6 +40,7 @@ static void serve_until_stopped(server *running, store *file, const char *metric
             metrics_fail = failed;
             metrics_ms = clock_ms() + METRICS_INTERVAL_MS;
         }
+        server_set_epoch(running, clock_wall_ms() - (int64_t)clock_ms());
         server_tick(running, clock_ms());
         server_wait(running);
     }
@@ -75,6 +76,9 @@ static status serve_opened(const server_settings *chosen, server_desc desc, cons
     status result = chosen->metrics_path ? write_metrics(running, chosen->metrics_path, why) : STATUS_OK;
     if (result == STATUS_OK) {
         log_line(LOG_INFO, "the server's key is %s", public_key_text(&desc.key.public_half).text);
+        fault capped;
+        if (udp_transport_check_buffers(desc.network, UDP_SOCKET_BUFFER_BYTES, &capped) != STATUS_OK)
+            log_line(LOG_INFO, "%s", capped.text);
         printf("listening on %s\n", chosen->address.text);
         fflush(stdout);
         serve_until_stopped(running, opened->file, chosen->metrics_path, chosen->watch ? opened->source : NULL);

@@ -49,7 +49,9 @@ static status check_record(sqlite3_stmt *row, void *context, fault *why) {
     return STATUS_OK;
 }
 
-#define BASELINE_NAME "iif(name = '', 'the last reading of the mission', 'the export ' || name)"
+#define BASELINE_NAME                                                                                                  \
+    "CASE name WHEN '' THEN 'the last reading of the mission' WHEN 'lineage' THEN 'the record of what reloads "        \
+    "brought' WHEN 'dropped' THEN 'the objects that reloads dropped' ELSE 'the export ' || name END"
 
 static const struct {
     const char *subject, *query;

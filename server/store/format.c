@@ -44,7 +44,8 @@ static const char first_tables[] =
 static const char to_format_2[] =
     "CREATE TABLE receipts (client INTEGER NOT NULL, sequence INTEGER NOT NULL, author BLOB NOT NULL,"
     "  number INTEGER PRIMARY KEY);"
-    "CREATE INDEX receipts_by_origin ON receipts (client, sequence);";
+    "CREATE INDEX receipts_by_origin ON receipts (client, sequence);"
+    "CREATE INDEX material_edits ON edits (number) WHERE instr(data, CAST('splatId' AS BLOB));";
 
 format_history format_released(void) {
     static const format_step steps[] = {{to_format_2, log_mark_create}}; /* append only */

@@ -85,6 +85,23 @@ status history_walk_builders(store *self, uint64_t after, history_visitor *visit
                      SQL_VALUES(SQL_NUMBER(after), SQL_NUMBER(STORY_UNDO)), (walk){visit, context}, why);
 }
 
+status history_walk_work(store *self, uint64_t after, uint64_t before, history_visitor *visit, void *context,
+                         fault *why) {
+    return walk_rows(self,
+                     STORY
+                     ", data, checksum FROM edits WHERE number > ? AND number < ? AND kind IN (?, ?) AND " IN_FORCE
+                     " ORDER BY number DESC",
+                     SQL_VALUES(SQL_NUMBER(after), SQL_NUMBER(before), SQL_NUMBER(STORY_EDIT), SQL_NUMBER(STORY_REDO)),
+                     (walk){visit, context}, why);
+}
+
+status history_walk_material_ids(store *self, history_visitor *visit, void *context, fault *why) {
+    return walk_rows(self,
+                     STORY ", data, checksum FROM edits INDEXED BY material_edits WHERE instr(data, CAST('splatId' AS "
+                           "BLOB)) ORDER BY number",
+                     NULL, (walk){visit, context}, why);
+}
+
 status history_find_undoable(store *self, const uint8_t author[32], log_entry *out, fault *why) {
     return sql_query(&self->reader,
                      STORY " FROM edits WHERE author = ? AND kind != ? AND " IN_FORCE " ORDER BY number DESC LIMIT 1",

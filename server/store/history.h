@@ -7,8 +7,8 @@
 
 #include "store/edit_log.h"
 
-/* `entry->effects` is filled only by history_walk_chosen, and lasts for the call. STATUS_INTERRUPTED ends a walk early
- * without a failure. Visitors may not use the store. */
+/* `entry->effects` is filled by history_walk_chosen and the last two walks, and lasts for the call. STATUS_INTERRUPTED
+ * ends a walk early without a failure. Visitors may not use the store. */
 typedef status history_visitor(void *context, const log_entry *entry, bool is_undone, fault *why);
 
 /* Both give the newest edit of the step, or STATUS_NOT_FOUND. */
@@ -25,3 +25,10 @@ status history_find_range(store *self, uint64_t *oldest, uint64_t *newest, fault
 status history_walk(store *self, uint64_t before, history_visitor *visit, void *context, fault *why);
 status history_walk_chosen(store *self, const edit_choice *choice, history_visitor *visit, void *context, fault *why);
 status history_walk_builders(store *self, uint64_t after, history_visitor *visit, void *context, fault *why);
+
+/* The edits and redos in force whose numbers lie between `after` and `before`, the newest first. */
+status history_walk_work(store *self, uint64_t after, uint64_t before, history_visitor *visit, void *context,
+                         fault *why);
+
+/* Every edit that may give or take a material's id, the oldest first. Those name a field splatId or splatIds. */
+status history_walk_material_ids(store *self, history_visitor *visit, void *context, fault *why);

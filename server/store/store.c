@@ -94,7 +94,9 @@ static status connect_first(store *self, sql_connection *connection, bool is_ser
 static status prepare_serving(store *self, fault *why) {
     sql_keep_log_on_close(&self->writer, false);
     TRY(sql_step_script(&self->writer, durability, why));
-    return connect_another(self, &self->reader, why);
+    TRY(connect_another(self, &self->reader, why));
+    /* The first read opens the log by its name, which may be another's by the time that one is needed. */
+    return sql_step_script(&self->reader, "SELECT 1 FROM sqlite_schema LIMIT 1", why);
 }
 
 status store_reconnect(store *self, char *path, fault *why) {
@@ -229,6 +231,13 @@ void store_remove_side_files(const char *path) {
 
 status store_set_side_files_aside(const char *path, fault *why) {
     return side_files_set_aside(path, why);
+}
+
+char *store_path(store *self) {
+    mutex_lock(self->reader.lock);
+    char *path = memory_copy_text(self->path);
+    mutex_unlock(self->reader.lock);
+    return path;
 }
 
 status store_put_setting(store *self, const char *name, bytes value, fault *why) {

@@ -53,5 +53,8 @@ void store_close(store *self);
 void store_remove_side_files(const char *path);
 status store_set_side_files_aside(const char *path, fault *why);
 
+/* Where its file is now, to free(). */
+char *store_path(store *self);
+
 status store_put_setting(store *self, const char *name, bytes value, fault *why);
 status store_get_setting(store *self, const char *name, buffer *out, fault *why);

@@ -117,13 +117,27 @@ status brushwork_get(brushwork *self, uint64_t sheet, page_key key, int32_t **ou
     return STATUS_OK;
 }
 
-status brushwork_widen_to_sheet(brushwork *self, uint64_t sheet, area *ground, fault *why) {
+status brushwork_list_sheets(brushwork *self, buffer *sheets, fault *why) {
+    map seen = {0};
+    LIST_FOR_EACH (node, &self->unsaved) {
+        uint64_t sheet = ((const brush_page *)node->item)->now.sheet;
+        if (!map_put(&seen, sheet, self)) wire_write_word(sheets, sheet);
+    }
+    map_free(&seen, NULL);
+    return checkpoint_store_list_sheets(self->file, sheets, why);
+}
+
+status brushwork_list_pages(brushwork *self, uint64_t sheet, buffer *places, fault *why) {
     LIST_FOR_EACH (node, &self->unsaved) {
         const brush_snapshot *page = &((const brush_page *)node->item)->now;
-        if (page->sheet == sheet && page->key.level == 0) *ground = area_union(*ground, page_key_area(page->key));
+        if (page->sheet == sheet && page->key.level == 0) wire_write_word(places, page_key_id(page->key));
     }
+    return checkpoint_store_list_brush_pages(self->file, sheet, places, why);
+}
+
+status brushwork_widen_to_sheet(brushwork *self, uint64_t sheet, area *ground, fault *why) {
     buffer places = {0};
-    status result = checkpoint_store_list_brush_pages(self->file, sheet, &places, why);
+    status result = brushwork_list_pages(self, sheet, &places, why);
     for (wire_reader in = wire_open(buffer_bytes(&places)); wire_has_more(&in);)
         *ground = area_union(*ground, page_key_area(brush_page_key(wire_read_word(&in))));
     buffer_free(&places);

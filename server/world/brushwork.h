@@ -26,6 +26,11 @@ void brushwork_destroy(brushwork *self);
 /* Gives a shared reference to PAGE_SAMPLES differences, or NULL where nobody has brushed. */
 status brushwork_get(brushwork *self, uint64_t sheet, page_key key, int32_t **out, fault *why);
 
+/* Each appends words, for what is saved and what is not, so one may come twice: every sheet that has a page, also those
+ * of deleted layers; and the page_key_id of each of a sheet's pages of level 0. */
+status brushwork_list_sheets(brushwork *self, buffer *sheets, fault *why);
+status brushwork_list_pages(brushwork *self, uint64_t sheet, buffer *places, fault *why);
+
 /* Widens `ground` until it holds every level-0 page of the sheet. */
 status brushwork_widen_to_sheet(brushwork *self, uint64_t sheet, area *ground, fault *why);
 

@@ -320,6 +320,12 @@ bool journal_pending_concerns(const journal *self, const uint8_t author[32]) {
     return false;
 }
 
+void journal_append_pending(const journal *self, buffer *out) {
+    LIST_FOR_EACH (node, &self->pending) {
+        wire_write_blob(out, ((const pending_edit *)node->item)->entry.effects);
+    }
+}
+
 void journal_walk_pending_parts(const journal *self, page_key key, void (*visit)(void *context, rect part),
                                 void *context) {
     LIST_FOR_EACH (node, &self->pending) {

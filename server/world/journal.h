@@ -58,3 +58,6 @@ void journal_walk_pending_parts(const journal *self, page_key key, void (*visit)
 
 /* True if one of them is that person's, or takes others back. */
 bool journal_pending_concerns(const journal *self, const uint8_t author[32]);
+
+/* Appends the effects of each, the oldest first, each as a blob. */
+void journal_append_pending(const journal *self, buffer *out);

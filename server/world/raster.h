@@ -14,6 +14,8 @@ typedef struct raster {
     int64_t asset;
     raster_info info;
     int32_t channel;
+    area span; /* where its first and last samples lie on its stamp, in fractions from the north-west; all 0 if it spans
+                  it */
     bool deterraced; /* read it with its steps smoothed */
 } raster;
 

@@ -58,6 +58,7 @@ void world_close(world *self) {
     brushwork_destroy(self->strokes);
     block_cache_destroy(self->blocks);
     grid_codec_destroy(self->codec);
+    map_free(&self->last_strokes, free);
     if (self->own_composer) composer_destroy(self->own_composer);
     free(self);
 }
