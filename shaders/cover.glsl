@@ -4,6 +4,7 @@
 uniform sampler2D material_table;
 const int COLOR = 0, TEXTURES = 1, GAIN = 2, DETAIL = 3, MACRO = 4, RULE_RANGES = 5, RULE = 6;
 const int STEEP_SIDE = 256; // added to an AutoMaterial's id
+const int MAX_RULES = 256, COVER_SLOTS = 4;
 
 uniform int rule_count;
 uniform usampler2DArray splats;
@@ -61,7 +62,7 @@ float share_within(float value, vec2 range, vec2 softness, float fray) {
 
 // Rules are listed from the top down, and the last takes all that is left.
 void add_automatic(inout Cover cover, float uncovered, float degrees, float altitude, float altitude_noise) {
-    for (int i = 0; i < rule_count && uncovered > 0.002; i++) {
+    for (int i = 0; i < MAX_RULES && i < rule_count && uncovered > 0.002; i++) {
         vec4 ranges = material_part(i, RULE_RANGES), rule = material_part(i, RULE);
         float share = uncovered * share_within(degrees, ranges.xy, vec2(SLOPE_SOFTNESS), 0.0) *
                       share_within(altitude, ranges.zw, rule.xy, ALTITUDE_FRAYING * altitude_noise);
@@ -75,14 +76,15 @@ Cover painted_at(vec3 position, out float automatic) {
     Cover cover = NO_COVER;
     automatic = 1.0;
     float level = level_at(position, splat_pages.half_reach, splat_pages.finest_level);
-    for (int on = int(level); float(on) < level + 1.0; on++) {
+    for (int up = 0; up < 2 && float(up) < fract(level) + 1.0; up++) {
+        int on = int(level) + up;
         vec2 place = SAMPLE_AT(splat_pages, position, on), within = fract(place);
         for (int corner = 0; corner < 4; corner++) {
             vec2 offset = vec2(corner & 1, corner >> 1), nearness = 1.0 - abs(within - offset);
             float weight = nearness.x * nearness.y * (1.0 - abs(level - float(on))) / 255.0;
             ivec2 texel = ivec2(mod(floor(place) + offset + 0.5, splat_pages.side));
             uvec2 left = texelFetch(splats, ivec3(texel, on), 0).rg; // a byte for each id, and for each weight
-            for (; left.y != 0u; left >>= 8) {
+            for (int slot = 0; slot < 4 && left.y != 0u; slot++, left >>= 8) {
                 float share = weight * float(left.y & 255u);
                 automatic -= share;
                 add_share(cover, int(left.x & 255u), share);
@@ -100,7 +102,8 @@ Cover cover_at(vec3 position, vec3 normal, vec2 noise) {
 #ifdef SPLATS
     Cover painted = painted_at(position, automatic);
     int material;
-    for (float share = take_strongest(painted, material); share > 0.0; share = take_strongest(painted, material)) {
+    float share = take_strongest(painted, material);
+    for (int i = 0; i < COVER_SLOTS && share > 0.0; i++, share = take_strongest(painted, material)) {
         float steepness = material_part(material, COLOR).a; // negative for a material that has been deleted
         if (steepness < 0.0) automatic += share, share = 0.0;
         float steep = share * smoothstep(-SLOPE_SOFTNESS, SLOPE_SOFTNESS, frayed - steepness);

@@ -1,5 +1,6 @@
 #version 330 core
 // Stands before every shader. Positions are metres from the eye, with X east, Y north and Z up; colours are linear.
+// Every loop counts up to a constant, whatever else may end it sooner: a NaN must not be able to hang the GPU.
 
 const int LEVELS = 15;
 const int PATCH_CELLS = 16;

@@ -7,6 +7,8 @@ uniform vec2 sunward;     // one cell long
 uniform vec2 limb_slopes; // of the rays from the top and the bottom of the sun
 uniform vec4 known;       // the samples that the coarsest level has: a corner as in relief.vert, and a size
 
+const int MAX_STEPS = 96;
+
 flat in vec2 wrapped;
 layout(location = 0) out vec4 relief;
 layout(location = 1) out vec2 shadows; // how far the full and the partial shadow reach above the ground, in cells
@@ -32,7 +34,8 @@ void main() {
     float hollowness = clamp((0.25 * around - height) / 2.2, -0.25, 0.25);
 
     vec2 shadow = vec2(-1e4);
-    for (int i = has_coarser ? steps : steps_within_known(place); i > 0; i--) {
+    int step_count = has_coarser ? steps : steps_within_known(place);
+    for (int i = 1; i <= MAX_STEPS && i <= step_count; i++) {
         shadow = max(shadow, height_at(place + float(i) * sunward, level) - height - float(i) * limb_slopes);
     }
     if (has_coarser) {

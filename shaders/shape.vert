@@ -19,7 +19,7 @@ void main() {
     // The middle cell of a face is its flat part, so the vertices around it all point straight out.
     vec3 corner = vec3(sign(grid), 1.0), outward = vec3((abs(grid) - 0.5) / float(FACE_SIDE / 2 - 1), 1.0);
     if (face >= 3) corner = -corner.yxz, outward = outward.yxz;
-    for (int i = 0; i < face % 3; i++) corner = corner.yzx, outward = outward.yzx;
+    for (int i = 0; i < 2 && i < face % 3; i++) corner = corner.yzx, outward = outward.yzx;
     outward = normalize(outward * corner);
 
     position = centre + turned(corner * (half_size.xyz - half_size.w) + outward * half_size.w);

@@ -40,7 +40,8 @@ Surface project(Spot spot, vec3 facing, float layer, float repeats, float bendin
     vec3 counts = max(floor(repeats * period * vec3(1.0, 0.19, 0.31) + 0.5), 1.0);
     vec3 place = (spot.position + (is_fine ? eye_in_fine_period : eye_in_wide_period)) / period;
     place = counts.x * place + bending * (waves(counts.y * place.yzx) + waves(counts.z * (place.zxy + place.yzx)));
-    for (vec3 left = facing; left != vec3(0.0);) {
+    vec3 left = facing;
+    for (int side = 0; side < 3 && left != vec3(0.0); side++) {
         vec3 axis = left.z > 0.0 ? vec3(0, 0, 1) : left.y > 0.0 ? vec3(0, 1, 0) : vec3(1, 0, 0);
         vec3 u = vec3(1.0 - axis.x, axis.x, 0.0), v = vec3(0.0, axis.z, 1.0 - axis.z);
         vec3 at = vec3(dot(place, u), dot(place, v), layer);
@@ -76,7 +77,7 @@ Surface material_surface(Spot spot, int material, vec4 noise) {
     vec2 strengths = vec2(1.0 - smoothstep(0.45, 0.92, fract(scale)), smoothstep(0.0, 0.45, fract(scale)));
     vec3 shade = vec3(1.0);
     Surface sum = Surface(vec3(0.0), 0.0, vec3(0.0));
-    for (int i = 0; i < (strengths.y > 0.0 ? 2 : 1); i++, repeats /= SCALE_STEP) {
+    for (int i = 0; i < 2 && (i == 0 || strengths.y > 0.0); i++, repeats /= SCALE_STEP) {
         bool is_close = finer == 0.0 && i == 0;
         float layer = is_close ? textures.x : textures.y;
         float strength = layer < 0.0 ? 0.0 : (i == 0 ? strengths.x : strengths.y) * (is_close ? 1.0 : textures.w);
@@ -114,18 +115,18 @@ Surface blend_materials(Spot spot, Cover cover, vec4 noise) {
     Cover rest = cover;
     int material;
     float cut = 0.0;
-    for (int i = 0; i <= most_materials; i++) cut = take_strongest(rest, material);
+    for (int i = 0; i <= COVER_SLOTS && i <= most_materials; i++) cut = take_strongest(rest, material);
     cut = 0.999 * cut + 0.004;
 
     Surface sum = Surface(vec3(0.0), 0.0, vec3(0.0));
     float total = 0.0, share = take_strongest(cover, material) - cut;
-    do {
+    for (int i = 0; i < COVER_SLOTS && (i == 0 || share > 0.0); i++) {
         Surface each = material_surface(spot, max(material, 0), noise);
         float weight = max(share, 1e-6) * exp(min(2.0 + 80.0 * share, 15.0) * each.height);
         sum.albedo += weight * each.albedo;
         sum.tilt += weight * each.tilt;
         total += weight;
         share = take_strongest(cover, material) - cut;
-    } while (share > 0.0);
+    }
     return Surface(sum.albedo / total, 0.0, sum.tilt / total);
 }

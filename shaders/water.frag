@@ -8,6 +8,7 @@ uniform sampler2D variation;
 #include "sky.glsl"
 
 const int MAX_WATERS = 8;
+const int HALVINGS = 3, MAX_PROBES = 32 + 2 + HALVINGS; // with the most reflection steps of quality.c
 const float DAMP_HEIGHT = 0.18; // above the surface, to which the ground is wet
 
 struct Water {
@@ -28,7 +29,7 @@ out vec4 color;
 int find_surface(vec3 ray, float ahead, out float surface_ahead) {
     int found = -1;
     surface_ahead = NOTHING_THERE;
-    for (int i = 0; i < water_count; i++) {
+    for (int i = 0; i < MAX_WATERS && i < water_count; i++) {
         float t = waters[i].centre.z / ray.z;
         vec2 within = abs(mat2(waters[i].to_footprint) * (t * ray.xy - waters[i].centre.xy));
         bool is_met = t < ahead || (ray.z < 0.0 && ahead * ray.z < waters[i].centre.z + DAMP_HEIGHT);
@@ -59,13 +60,14 @@ vec4 mirrored_ground(vec3 position, vec3 direction) {
     float growth = pow(0.7 * visible_distance / reach + 1.0, 1.0 / float(reflection_steps));
     float start = dot(position, eye_forward), pace = max(dot(direction, eye_forward), 1e-3);
     vec2 hit = vec2(0.0);
-    for (int left = reflection_steps + 2; left > 0; left--) {
+    int last = reflection_steps + 1;
+    for (int i = 0; i < MAX_PROBES && i <= last; i++) {
         vec3 probe = position + reach * direction;
         float ahead = dot(probe, eye_forward), next = reach * growth;
         vec2 on_screen = vec2(dot(probe, eye_right), dot(probe, eye_up)) / (max(ahead, 0.01) * half_picture);
         float ground = metres_ahead((0.5 + 0.5 * clamp(on_screen, -0.999, 0.999)) * picture_pixels);
         if (ground < ahead && ground > 0.9 * start) {
-            if (after < 0.0) left = 4;
+            if (after < 0.0) last = i + HALVINGS;
             after = reach, hit = on_screen;
         } else {
             before = reach;

@@ -27,12 +27,19 @@ endforeach()
 # The editor's room brings libterrane, where tests have the stream room, so its parts are built in.
 target_sources(unit_editor_gesture PRIVATE ../client/editor/dab_trail.c ../client/editor/live_field.c)
 target_include_directories(unit_editor_gesture PRIVATE ${PROJECT_BINARY_DIR}/rooms/editor)
+# Likewise the viewer's context without a window.
+target_sources(unit_render_texture PRIVATE ../client/viewer/offscreen.c)
+target_include_directories(unit_render_texture PRIVATE ${PROJECT_BINARY_DIR}/rooms/viewer)
+target_link_libraries(unit_render_texture PRIVATE terrane_render terrane_glad terrane::egl)
 set_tests_properties(unit/formats/heightmap PROPERTIES
                      ENVIRONMENT LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/unit/formats/heightmap_test.lsan)
 
 add_test(NAME layering COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/layering.cmake)
 
 add_subdirectory(fuzz)
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/model/CMakeLists.txt)
+  add_subdirectory(model)
+endif()
 
 # A sanitized library is not one to install: only sanitized programs can link it.
 if(TERRANE_INSTALL AND NOT TERRANE_SANITIZE)

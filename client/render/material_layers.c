@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/text.h"
+#include "render/blank_texture.h"
 
 #include <string.h>
 
@@ -69,13 +70,10 @@ static void allocate(material_layers *self, int count) {
     self->capacity = MIN((count + SPARE_LAYERS - 1) / SPARE_LAYERS * SPARE_LAYERS, self->most);
     self->side = CANVAS_SIDE;
     for (int fitting = FULL_SIZE_LAYERS; fitting < self->capacity; fitting *= 4) self->side /= 2;
-    for (int32_t level = 0, side = self->side; side; level++, side /= 2) {
-        glBindTexture(GL_TEXTURE_2D_ARRAY, self->colors);
-        glTexImage3D(GL_TEXTURE_2D_ARRAY, level, GL_RGBA8, side, side, self->capacity, 0, GL_RGBA, GL_UNSIGNED_BYTE,
-                     NULL);
-        glBindTexture(GL_TEXTURE_2D_ARRAY, self->slopes);
-        glTexImage3D(GL_TEXTURE_2D_ARRAY, level, GL_RG8, side, side, self->capacity, 0, GL_RG, GL_UNSIGNED_BYTE, NULL);
-    }
+    blank_texture_allocate(self->colors, &(blank_texture){GL_TEXTURE_2D_ARRAY, GL_RGBA8, GL_RGBA, GL_UNSIGNED_BYTE,
+                                                          self->side, self->side, self->capacity, .has_mipmaps = true});
+    blank_texture_allocate(self->slopes, &(blank_texture){GL_TEXTURE_2D_ARRAY, GL_RG8, GL_RG, GL_UNSIGNED_BYTE,
+                                                          self->side, self->side, self->capacity, .has_mipmaps = true});
     for (material_layer *each = self->layers; each < self->layers + self->most; each++) {
         each->content = 0;
         each->is_ready = false;

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "render/blank_texture.h"
 
 #include <assert.h>
 #include <math.h>
@@ -26,8 +27,10 @@ void page_texture_destroy(page_texture *self) {
 static void allocate(page_texture *self, int level_count) {
     self->level_count = level_count;
     memset(self->slots, 0, sizeof self->slots);
-    glTexImage3D(GL_TEXTURE_2D_ARRAY, 0, self->format->internal, self->side, self->side, level_count, 0,
-                 self->format->channels, self->format->type, NULL);
+    const page_format *format = self->format;
+    blank_texture_allocate(self->texture,
+                           &(blank_texture){GL_TEXTURE_2D_ARRAY, format->internal, format->channels, format->type,
+                                            self->side, self->side, .layers = level_count});
 }
 
 rect page_texture_window(const page_texture *self, const scene *seen, int level, int margin) {
@@ -59,10 +62,7 @@ static void clear(const page_texture *self, int level, GLint x, GLint y) {
     glFramebufferTextureLayer(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, self->texture, 0, level);
     glEnable(GL_SCISSOR_TEST);
     glScissor(x, y, PAGE_SIDE, PAGE_SIDE);
-    if (self->format->channels == GL_RG_INTEGER)
-        glClearBufferuiv(GL_COLOR, 0, (const GLuint[4]){0});
-    else
-        glClearBufferfv(GL_COLOR, 0, (const GLfloat[4]){0});
+    blank_texture_clear_attached(self->format->channels);
     glDisable(GL_SCISSOR_TEST);
 }
 
@@ -71,7 +71,7 @@ static void fill_slot(page_texture *self, page_key key, page_source source, fram
     GLint x = (GLint)floor_remainder(key.x, self->pages_across) * PAGE_SIDE;
     GLint y = (GLint)floor_remainder(key.y, self->pages_across) * PAGE_SIDE;
     if (!source.page && self->format->is_optional) {
-        if (!slot->is_filled || slot->source.page) clear(self, key.level, x, y);
+        if (slot->source.page) clear(self, key.level, x, y);
     } else if (scene_may_upload(cost, PAGE_SAMPLES * self->format->texel_bytes)) {
         filled.facts = self->format->fill(&source, key, self->texels);
         glTexSubImage3D(GL_TEXTURE_2D_ARRAY, 0, x, y, key.level, PAGE_SIDE, PAGE_SIDE, 1, self->format->channels,

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "render/blank_texture.h"
 
 extern const char embedded_screen_vert[], embedded_edges_frag[];
 
@@ -46,11 +47,10 @@ void picture_resize(picture *self, int width, int height, int samples_across, bo
     self->buffer_height = height;
     for (picture_buffers *each = self->buffers; each < self->buffers + COUNT_OF(self->buffers); each++) {
         glBindFramebuffer(GL_FRAMEBUFFER, each->framebuffer);
-        glBindTexture(GL_TEXTURE_2D, each->color);
-        glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, width, height, 0, GL_RGBA, GL_UNSIGNED_BYTE, NULL);
-        glBindTexture(GL_TEXTURE_2D, each->depth);
-        glTexImage2D(GL_TEXTURE_2D, 0, GL_DEPTH24_STENCIL8, width, height, 0, GL_DEPTH_STENCIL, GL_UNSIGNED_INT_24_8,
-                     NULL);
+        blank_texture_allocate(
+            each->color, &(blank_texture){GL_TEXTURE_2D, GL_RGBA8, GL_RGBA, GL_UNSIGNED_BYTE, width, .height = height});
+        blank_texture_allocate(each->depth, &(blank_texture){GL_TEXTURE_2D, GL_DEPTH24_STENCIL8, GL_DEPTH_STENCIL,
+                                                             GL_UNSIGNED_INT_24_8, width, .height = height});
         glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, each->color, 0);
         glFramebufferTexture2D(GL_FRAMEBUFFER, GL_DEPTH_STENCIL_ATTACHMENT, GL_TEXTURE_2D, each->depth, 0);
     }

@@ -1,6 +1,7 @@
 #include "render/relief.h"
 
 #include "base/numbers.h"
+#include "render/blank_texture.h"
 
 #include <math.h>
 #include <string.h>
@@ -10,7 +11,7 @@ extern const char embedded_relief_vert[], embedded_relief_frag[];
 #define SUN_RADIUS_DEGREES 0.9 /* more than the real one, since haze widens it */
 
 /* In cells: how far slope and hollowness look, and how far a level looks towards the sun before it asks the next. */
-enum { NEIGHBOURS = 3, STEPS = 17, TOP_LEVEL_STEPS = 96 };
+enum { NEIGHBOURS = 3, STEPS = 17, TOP_LEVEL_STEPS = 96 /* MAX_STEPS in relief.frag */ };
 
 _Static_assert(STEPS + 3 <= PAGE_TEXTURE_MARGIN && (int)STEPS < RELIEF_BLOCK, "a level must hold what it looks at");
 
@@ -83,10 +84,10 @@ static void allocate(relief *self) {
     memset(self->blocks, BLOCK_WRONG, sizeof self->blocks);
     for (int odd = 0; odd < 2; odd++) {
         GLsizei layers = MAX((self->level_count + 1 - odd) / 2, 1);
-        glBindTexture(GL_TEXTURE_2D_ARRAY, self->shading[odd]);
-        glTexImage3D(GL_TEXTURE_2D_ARRAY, 0, GL_RGBA16F, self->side, self->side, layers, 0, GL_RGBA, GL_FLOAT, NULL);
-        glBindTexture(GL_TEXTURE_2D_ARRAY, self->shadows[odd]);
-        glTexImage3D(GL_TEXTURE_2D_ARRAY, 0, GL_RG16F, self->side, self->side, layers, 0, GL_RG, GL_FLOAT, NULL);
+        blank_texture_allocate(self->shading[odd], &(blank_texture){GL_TEXTURE_2D_ARRAY, GL_RGBA16F, GL_RGBA, GL_FLOAT,
+                                                                    self->side, self->side, .layers = layers});
+        blank_texture_allocate(self->shadows[odd], &(blank_texture){GL_TEXTURE_2D_ARRAY, GL_RG16F, GL_RG, GL_FLOAT,
+                                                                    self->side, self->side, .layers = layers});
     }
 }
 

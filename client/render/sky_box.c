@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "render/blank_texture.h"
 #include "render/fields.h"
 #include "render/packed_picture.h"
 
@@ -143,8 +144,9 @@ static void upload(sky_box *self, frame_cost *cost) {
     int32_t side = faces[0].side;
     glBindTexture(GL_TEXTURE_CUBE_MAP, self->texture);
     self->is_ready = false;
-    for (GLenum i = 0; i < FACES && side != self->side; i++) {
-        glTexImage2D(GL_TEXTURE_CUBE_MAP_POSITIVE_X + i, 0, GL_RGBA8, side, side, 0, GL_RGBA, GL_UNSIGNED_BYTE, NULL);
+    if (side != self->side) {
+        blank_texture_allocate(self->texture, &(blank_texture){GL_TEXTURE_CUBE_MAP, GL_RGBA8, GL_RGBA, GL_UNSIGNED_BYTE,
+                                                               side, .height = side});
     }
     self->side = side;
     for (; self->rows_sent < FACES * side; self->rows_sent += ROWS_AN_UPLOAD) {
