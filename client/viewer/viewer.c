@@ -38,6 +38,7 @@ typedef struct viewer {
     char status_line[320], shown_line[320];
     double quiet_until_s, input_s, rate_s, bits_per_s;
     uint64_t rate_bytes;
+    bool is_minimised;
 } viewer;
 
 static void draw(viewer *self) {
@@ -141,7 +142,10 @@ static bool pump_window(void *context) {
     write_status_line(self, now_s);
     input.needs_redraw |= editor_lay_out(self->tools, self->status_line);
 
-    bool is_visible = input.width > 0 && input.height > 0, stale = is_visible && picture_is_stale(self);
+    self->is_minimised = input.is_minimised;
+    /* A command may draw meanwhile, so no picture counts as shown. */
+    if (self->is_minimised) self->shown = (frame_desc){.eye = self->host->viewpoint};
+    bool is_visible = !self->is_minimised, stale = is_visible && picture_is_stale(self);
     if (stale) {
         self->frame.time_s = now_s;
         draw(self);
@@ -172,7 +176,6 @@ static bool pump_for_command(void *context) {
 
 static status save_screenshot(void *context, const char *path, fault *why) {
     viewer *self = context;
-    if (self->frame.width <= 0 || self->frame.height <= 0) return FAIL(why, STATUS_INVALID, "the window is minimised");
     draw(self);
     uint8_t *rgb = NULL;
     TRY(renderer_read_picture(self->painter, &rgb, why));
@@ -196,15 +199,13 @@ static const char *get_quality(void *context) {
 static bool catch_up(void *context) {
     viewer *self = context;
     self->frame.eye = self->host->viewpoint;
-    bool is_minimised = self->frame.width <= 0 || self->frame.height <= 0;
-    if (is_minimised) return true;
     bool has_collider = playground_update_collider(self->host->play, &self->frame.eye) == 0;
     return renderer_catch_up(self->painter, self->host->client, &self->frame) && has_collider;
 }
 
 static picture_counters count_picture(void *context) {
     viewer *self = context;
-    if (!self->pane) draw(self); /* headless, nothing else has drawn the present view */
+    if (!self->pane || self->is_minimised) draw(self); /* nothing else has drawn the present view */
     render_counters drawn = renderer_get_counters(self->painter);
     return (picture_counters){drawn.triangles, drawn.draw_calls, drawn.bytes_uploaded, drawn.rings,
                               drawn.texture_bytes};
@@ -232,7 +233,8 @@ static bool await_server(viewer *self, double quiet_s) {
         is_shown = true;
         window_input input = poll_input(self);
         if (input.closed) return false;
-        if (!editor_lay_out(self->tools, "") && !input.needs_redraw) continue;
+        bool has_changed = editor_lay_out(self->tools, "") || input.needs_redraw;
+        if (!has_changed || input.is_minimised) continue;
         editor_draw(self->tools);
         window_swap(self->pane);
     }

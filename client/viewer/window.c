@@ -14,7 +14,8 @@
 struct window {
     GLFWwindow *handle;
     window_input gathered;
-    bool dragging[2];
+    bool dragging[2], is_iconified;
+    int width, height; /* in pixels, when it last had any */
     double cursor_x, cursor_y, polled_s;
     struct {
         ui_event *items;
@@ -129,6 +130,11 @@ static void on_refresh(GLFWwindow *handle) {
     owner(handle)->gathered.needs_redraw = true;
 }
 
+static void on_iconify(GLFWwindow *handle, int is_iconified) {
+    owner(handle)->is_iconified = is_iconified;
+    on_refresh(handle);
+}
+
 static const char *last_error(void) {
     const char *text = NULL;
     glfwGetError(&text);
@@ -153,7 +159,7 @@ status window_open(int width, int height, window **out, fault *why) {
         return STATUS_UNSUPPORTED;
     }
     window *self = *out = memory_alloc(1, sizeof *self);
-    self->handle = handle;
+    *self = (window){handle, .width = width, .height = height};
     glfwSetWindowUserPointer(handle, self);
     glfwSetKeyCallback(handle, on_key);
     glfwSetCharCallback(handle, on_text);
@@ -162,6 +168,7 @@ status window_open(int width, int height, window **out, fault *why) {
     glfwSetCursorPosCallback(handle, on_cursor);
     glfwSetScrollCallback(handle, on_wheel);
     glfwSetWindowRefreshCallback(handle, on_refresh);
+    glfwSetWindowIconifyCallback(handle, on_iconify);
     glfwMakeContextCurrent(handle);
     glfwSwapInterval(1);
     return STATUS_OK;
@@ -191,12 +198,19 @@ static void place_events(window *self, float to_points) {
     }
 }
 
-static void measure(const window *self, window_input *out) {
-    glfwGetFramebufferSize(self->handle, &out->width, &out->height);
+/* A minimised window keeps its size on X11, and has none on Windows. */
+static void measure(window *self, window_input *out) {
+    int width, height;
+    glfwGetFramebufferSize(self->handle, &width, &height);
+    bool has_size = width > 0 && height > 0;
+    if (has_size) self->width = width, self->height = height;
+    out->width = self->width;
+    out->height = self->height;
+    out->is_minimised = self->is_iconified || !has_size;
     glfwGetWindowContentScale(self->handle, &out->content_scale, NULL);
 }
 
-window_input window_measure(const window *self) {
+window_input window_measure(window *self) {
     window_input input = {0};
     measure(self, &input);
     return input;

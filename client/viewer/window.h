@@ -40,9 +40,9 @@ typedef struct window_input {
     bool pressed[KEY_COUNT];
     double drag_x[2], drag_y[2]; /* with the left and the right button; right and down, in points */
     double wheel;
-    int width, height; /* in pixels; 0 while minimised */
+    int width, height; /* in pixels; while minimised, what they were before */
     float content_scale;
-    bool needs_redraw, closed;
+    bool is_minimised, needs_redraw, closed;
 
     const ui_event *events; /* the same in order, and more; valid until the next poll */
     size_t event_count;
@@ -59,7 +59,7 @@ void window_close(window *self);
 
 void window_show(window *self);
 window_input window_poll(window *self);
-window_input window_measure(const window *self); /* only the size and the scale */
+window_input window_measure(window *self); /* only the size, the scale and whether it is minimised */
 void window_swap(window *self);
 
 /* Both take the window. */

@@ -67,6 +67,15 @@ void desktop_close_window(const char *id) {
     XCloseDisplay(display);
 }
 
+void desktop_set_minimised(const char *id, bool is_minimised) {
+    Display *display = open_display();
+    Atom property = XInternAtom(display, "WM_STATE", False);
+    const long state[] = {is_minimised ? IconicState : NormalState, None};
+    XChangeProperty(display, strtoul(id, NULL, 10), property, property, 32, PropModeReplace,
+                    (const unsigned char *)state, 2);
+    XCloseDisplay(display);
+}
+
 void desktop_set_density(int dpi) {
     Display *display = open_display();
     const char *resources = text_of("Xft.dpi: %d\n", dpi);

@@ -20,6 +20,10 @@ const char *desktop_do(const char *const *words);
 /* As a window manager would on a click on the close button. */
 void desktop_close_window(const char *id);
 
+/* As a compositing window manager would, which keeps the window mapped for its preview. So a test can still type into
+ * it, and see whether it draws. */
+void desktop_set_minimised(const char *id, bool is_minimised);
+
 /* Sets the dots per inch that programs started afterwards see. */
 void desktop_set_density(int dpi);
 

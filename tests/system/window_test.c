@@ -62,6 +62,35 @@ TEST(the_window_follows_edits_keys_mouse_and_resizing) {
     stop_serving(world);
 }
 
+TEST(a_minimised_window_draws_nothing_but_follows_the_world_and_runs_commands) {
+    desktop_start();
+    served world = serve_mission("new LevelInfo() { visibleDistance = 600; };"
+                                 "new SpawnSphere() { position = 0 -200 60; pitch = -10; };");
+    process *client = process_start(WORDS("terrane-client", world.address, "--size", "320x180"), NULL);
+    process *scripted = start_headless(world, "320x180");
+    const char *id = desktop_find_window();
+    image before = image_take(scripted);
+    await_picture(before, true, "the first view");
+
+    desktop_set_minimised(id, true);
+    ask(scripted, "raise 0 0 150 80");
+    image after = image_take(scripted);
+    assert_true(image_count_different(before, after, 10) > 2000);
+    desktop_do(WORDS("key", "grave", "type", "--delay", "0", "screenshot hidden.png"));
+    desktop_do(WORDS("key", "Return", "grave"));
+    for (double patience = 0; access("hidden.png", F_OK) != 0;) keep_waiting(&patience, "the screenshot");
+    assert_int_equal(image_count_different(image_load_png("hidden.png"), after, 3), 0);
+    image shown = {before.width, before.height, test_memory(3 * (size_t)before.width * (size_t)before.height)};
+    desktop_look(shown);
+    assert_int_equal(image_count_different(below_status_line(shown), below_status_line(before), 3), 0);
+
+    desktop_set_minimised(id, false);
+    await_picture(before, false, "the window to draw again");
+    desktop_close_window(id);
+    assert_int_equal(process_finish(client, 0), 0);
+    stop_serving(world);
+}
+
 TEST(keys_walk_throw_confetti_and_show_the_collider) {
     desktop_start();
     served world = serve_mission("new LevelInfo() { visibleDistance = 500; };"
@@ -154,7 +183,8 @@ TEST(closing_the_demos_window_or_ctrl_c_leaves_no_process) {
     }
 }
 
-RUN_CASES(CASE(the_window_follows_edits_keys_mouse_and_resizing), CASE(keys_walk_throw_confetti_and_show_the_collider),
+RUN_CASES(CASE(a_minimised_window_draws_nothing_but_follows_the_world_and_runs_commands),
+          CASE(the_window_follows_edits_keys_mouse_and_resizing), CASE(keys_walk_throw_confetti_and_show_the_collider),
           CASE(on_a_dense_screen_the_window_has_more_pixels_and_shows_the_same),
           CASE(no_background_shows_through_the_ground_in_a_real_window),
           CASE(no_opengl_3_3_in_a_window_gives_one_message), CASE(closing_the_demos_window_or_ctrl_c_leaves_no_process))
