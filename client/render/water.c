@@ -78,7 +78,8 @@ static float read_block(const terrane_client *client, terrane_id id, water_body 
         outside[i] = MAX(fabs(axes[i][0] * out->centre[0] + axes[i][1] * out->centre[1]) - half, 0.0);
     }
     out->distance_m = (float)hypot(outside[0], outside[1]);
-    return size[2] > 0 ? size[2] : INFINITY;
+    /* Torque3D's block is centred on its surface, so only its lower half holds water. */
+    return size[2] <= 0 ? INFINITY : terrane_field_is_given(client, id, "surfaceTexture") ? size[2] : size[2] / 2;
 }
 
 void water_add(water *self, const terrane_client *client, terrane_id id, const scene *seen) {
