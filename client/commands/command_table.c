@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "commands/invitation_list.h"
 
 #include <string.h>
 
@@ -82,9 +83,10 @@ static const command commands[] = {
      .run = command_duplicate},
     {"group", "GROUP NAME...", "Puts objects into a new SimGroup, which takes the place of the first.", 2,
      COMMAND_ANY_COUNT, .run = command_group},
-    {"reload", "[force=1]",
-     "Applies what has changed in the server's mission file. force=1 may drop layers that hold strokes.", 0, 0,
-     command_reload, OPTIONS("force")},
+    {"reload", "[force=1] [upgrade=1]",
+     "Applies what has changed in the server's mission file. force=1 may drop layers that hold strokes. upgrade=1 "
+     "takes the corrected ground in a world of version 1.0.",
+     0, 0, command_reload, OPTIONS("force", "upgrade")},
     {"raise", BRUSH_USAGE("X Y RADIUS METRES"),
      "Raises the ground: by METRES at the centre, fading to nothing at RADIUS.", 4, 4, command_raise, BRUSH_OPTIONS},
     {"lower", BRUSH_USAGE("X Y RADIUS METRES"), "The opposite of raise.", 4, 4, command_lower, BRUSH_OPTIONS},
@@ -124,7 +126,8 @@ static const command commands[] = {
     {"whoami", "", "Your name, role and key, and the server's address and key.", 0, 0, .run = command_whoami},
     {"invite", "viewer|editor|admin [hours=168] [address=HOST:PORT]", "Makes a token that gives one person that role.",
      1, 1, command_invite, OPTIONS("hours", "address")},
-    {"uninvite", "TOKEN|all", "Withdraws invitations that nobody has used yet.", 1, 1, .run = command_uninvite},
+    {"invitations", "", "Lists those that are still open.", 0, 0, .run = command_invitations},
+    {"uninvite", "ID|TOKEN|all", "Withdraws invitations that nobody has used yet.", 1, 1, .run = command_uninvite},
     {"join", "TOKEN", "Takes an invitation.", 1, 1, .run = command_join},
     {"role", "USER viewer|editor|admin|guest", "Changes someone's role, at once. USER is a name or digits of a key.", 2,
      2, .run = command_role},

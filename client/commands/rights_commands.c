@@ -44,9 +44,10 @@ status command_invite(call *self) {
     if (!terrane_read_invitation(result->text, &read, &error))
         return FAIL(&self->why, STATUS_MALFORMED, "%s", error.text);
     json_object_set_new(self->reply, "address", json_string(read.address));
+    json_object_set_new(self->reply, "id", json_string(read.id));
     fault note;
-    fault_write(&note, "for one %s, at %s, for %g hours; give it to `terrane-client --join`%s", self->arguments[0],
-                read.address, hours, tell_reach(read.address));
+    fault_write(&note, "%s is for one %s, at %s, for %g hours; give the token to `terrane-client --join`%s", read.id,
+                self->arguments[0], read.address, hours, tell_reach(read.address));
     call_note(self, note.text);
     return STATUS_OK;
 }

@@ -1,8 +1,10 @@
 #include "editor/people_panel.h"
 
+#include "base/clock.h"
 #include "base/memory.h"
 #include "editor/company.h"
 
+#include <math.h>
 #include <string.h>
 
 #define REFRESH_S 1.0
@@ -12,6 +14,7 @@ static const char *const roles[] = {"viewer", "editor", "admin"};
 
 void people_panel_free(people_panel *self) {
     free(self->everyone.items);
+    free(self->invitations.items);
 }
 
 static int you_first_then_by_name(const void *a, const void *b) {
@@ -64,7 +67,37 @@ static void show_person(void *context, size_t index) {
     ui_pop_id();
 }
 
-static void show_invitations(workbench *bench) {
+static void show_open_invitation(void *context, size_t index) {
+    people_panel *self = context;
+    const terrane_open_invitation *each = &self->invitations.items[index];
+    ui_push_id(each->id);
+    if (ui_button("Withdraw", 0, false)) workbench_order(self->bench, "uninvite %s", each->id);
+    ui_same_line();
+    ui_text(UI_WHITE, "%s", each->role);
+    ui_same_line();
+    double hours = (double)(each->expires_ms - clock_wall_ms()) / 3600e3;
+    ui_text(UI_GREY, "%.1f %s left, by %s, %s", hours < 48 ? fmax(hours, 0) : hours / 24, hours < 48 ? "hours" : "days",
+            *each->issuer ? each->issuer : "the operator", each->id);
+    ui_pop_id();
+}
+
+/* The server is asked only while the list is on show. */
+static void show_open_invitations(people_panel *self, workbench *bench) {
+    if (ui_button("Open", 0, false)) ui_open_menu("open");
+    ui_item_help("Lists the invitations that nobody has used yet.");
+    if (!ui_begin_menu("open")) return;
+    const terrane_result *result = workbench_keep_asking(bench, &self->invitations_request, &self->invitations_asked_s,
+                                                         REFRESH_S, terrane_invitations);
+    if (result) self->invitations.count = 0, self->knows_invitations = true;
+    for (size_t i = 0; result && i < result->invitation_count; i++)
+        ARRAY_PUSH(&self->invitations, result->invitations[i]);
+    if (!self->invitations.count)
+        ui_text(UI_GREY, "%s", self->knows_invitations ? "No invitation is open." : "Asking...");
+    ui_rows(self->invitations.count, show_open_invitation, self);
+    ui_end_menu();
+}
+
+static void show_invitations(people_panel *self, workbench *bench) {
     ui_label(UI_GREY, "Invite");
     for (size_t i = 0; i < COUNT_OF(roles); i++) {
         ui_same_line();
@@ -76,6 +109,8 @@ static void show_invitations(workbench *bench) {
     if (ui_button("Copy", 0, false)) workbench_copy_invitation(bench);
     ui_item_help("Copies the last invitation again.");
     ui_end_disabled();
+    ui_same_line();
+    show_open_invitations(self, bench);
 }
 
 static void show_chat_line(people_panel *self, workbench *bench) {
@@ -97,7 +132,7 @@ void people_panel_show(people_panel *self, workbench *bench) {
     ui_begin_region("people", -2 - ROW_HEIGHT * (is_admin ? 2.0f : 1.0f));
     ui_rows(self->everyone.count, show_person, self);
     ui_end_region();
-    if (is_admin) show_invitations(bench);
+    if (is_admin) show_invitations(self, bench);
     show_chat_line(self, bench);
     ui_end();
 }

@@ -11,6 +11,13 @@ typedef struct people_panel {
         terrane_person *items;
         size_t count, capacity;
     } everyone;
+    terrane_request invitations_request;
+    double invitations_asked_s;
+    bool knows_invitations;
+    struct {
+        terrane_open_invitation *items;
+        size_t count, capacity;
+    } invitations;
     char saying[sizeof(((terrane_chat *)0)->text)];
     bool keeps_typing;
     workbench *bench;

@@ -647,7 +647,8 @@ typedef enum terrane_tool {
     TERRANE_PAINT,
     TERRANE_TINT,
     TERRANE_CUT_HOLE, /* the cells whose centre it reaches, at any weakness and hardness */
-    TERRANE_FILL_HOLE
+    TERRANE_FILL_HOLE,
+    TERRANE_PAVED_RAMP /* a TERRANE_RAMP that also paints its level part with `material` */
 } terrane_tool;
 
 enum { TERRANE_SHAPE_MAX_SIDE = 64 };
@@ -696,6 +697,15 @@ TERRANE_API terrane_request terrane_new_object(terrane_client *client, const cha
 TERRANE_API terrane_request terrane_delete_object(terrane_client *client, terrane_id id, terrane_error *error);
 TERRANE_API terrane_request terrane_move_object(terrane_client *client, terrane_id id, terrane_relation relation,
                                                 terrane_id other, terrane_error *error);
+
+/* Puts the objects into a new SimGroup, in the place of the first. The result's `object` is the group. */
+TERRANE_API terrane_request terrane_group_objects(terrane_client *client, const char *name, const terrane_id *members,
+                                                  size_t count, terrane_error *error);
+
+/* Copies an object with all that it holds, except a brush layer, and puts the copy after it. The result's `object` is
+ * the copy. */
+TERRANE_API terrane_request terrane_duplicate_object(terrane_client *client, terrane_id id, const char *name,
+                                                     terrane_error *error);
 
 /* The edits between these are one step to undo. */
 TERRANE_API void terrane_begin_stroke(terrane_client *client);
@@ -771,12 +781,25 @@ TERRANE_API terrane_request terrane_invite(terrane_client *client, const char *r
 typedef struct terrane_invitation {
     size_t size;
     char address[264], server_key[72];
+    char id[17]; /* as terrane_invitations lists it */
 } terrane_invitation;
 
 /* Says where a token leads, without asking any server. */
 TERRANE_API bool terrane_read_invitation(const char *token, terrane_invitation *out, terrane_error *error);
 
-/* Withdraws one invitation, or with NULL all that are open. Counts "withdrawn". */
+typedef struct terrane_open_invitation {
+    char id[17];     /* no secret: it lets nobody in */
+    char issuer[65]; /* a user; "" for the server's operator */
+    const char *role;
+    int64_t expires_ms; /* since 1970 */
+    uint64_t reserved[8];
+} terrane_open_invitation;
+
+/* Fetches those that are neither used nor expired, as the result's `invitations`, the first to expire first. A server
+ * of version 1.0 does not know this request, and ends the connection. */
+TERRANE_API terrane_request terrane_invitations(terrane_client *client, terrane_error *error);
+
+/* Withdraws one invitation, by its token or its id, or with NULL all that are open. Counts "withdrawn". */
 TERRANE_API terrane_request terrane_uninvite(terrane_client *client, const char *token, terrane_error *error);
 
 /* Takes an invitation to the server that the client is connected to. */
@@ -828,11 +851,18 @@ TERRANE_API terrane_request terrane_server_status(terrane_client *client, terran
  * that hold strokes. The result's text has a line for each thing worth knowing, and `edit` is 0 if nothing changed. */
 TERRANE_API terrane_request terrane_reload(terrane_client *client, bool force, terrane_error *error);
 
+/* The same, and it also takes the corrected ground where the world still keeps what version 1.0 read. */
+TERRANE_API terrane_request terrane_reload_upgrade(terrane_client *client, bool force, terrane_error *error);
+
 /* For writing the world out; docs/protocol.md gives the form of both results' data. A snapshot is the object tree, with
  * all brushwork as assets. An asset's part 0 is its description. Keep at most 16 fetches unanswered. */
 TERRANE_API terrane_request terrane_snapshot(terrane_client *client, terrane_error *error);
 TERRANE_API terrane_request terrane_fetch(terrane_client *client, const terrane_asset *asset, uint64_t part,
                                           terrane_error *error);
+
+/* What a path field holds, for terrane_fetch. False if it holds nothing. */
+TERRANE_API bool terrane_get_field_asset(const terrane_client *client, terrane_id id, const char *field,
+                                         terrane_asset *out);
 
 typedef struct terrane_counter {
     char name[32];
@@ -856,6 +886,8 @@ typedef struct terrane_result {
     size_t person_count;
     const terrane_area *areas;
     size_t area_count;
+    const terrane_open_invitation *invitations;
+    size_t invitation_count;
 } terrane_result;
 
 /* NULL while the request is under way. Each result can be taken once, and is valid until the next one is. A request

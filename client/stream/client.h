@@ -80,3 +80,8 @@ void requests_free(terrane_client *self);
 
 /* Points the result at rows that the caller frees. */
 void *rights_read_areas(bytes rows, terrane_result *out);
+void *rights_read_invitations(bytes rows, terrane_result *out);
+
+/* Holds the level-0 heights of `ground` in place of `hold`, which may be NULL. Only the new pages count against the
+ * limit. NULL on failure, and `hold` then stays. */
+terrane_hold *ground_move_hold(terrane_client *client, terrane_hold *hold, area ground, terrane_error *error);

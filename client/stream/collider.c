@@ -189,11 +189,10 @@ bool terrane_collider_cover(terrane_collider *collider, double x0, double y0, do
     rect wanted;
     span_pieces(x0, x1, side, &wanted.x0, &wanted.x1);
     span_pieces(y0, y1, side, &wanted.y0, &wanted.y1);
-    terrane_hold *hold = terrane_hold_area(collider->client, 0, view_within_world(wanted.x0 * side - 1),
-                                           view_within_world(wanted.y0 * side - 1), view_within_world(wanted.x1 * side),
-                                           view_within_world(wanted.y1 * side), error);
+    area ground = {view_within_world(wanted.x0 * side - 1), view_within_world(wanted.y0 * side - 1),
+                   view_within_world(wanted.x1 * side), view_within_world(wanted.y1 * side)};
+    terrane_hold *hold = ground_move_hold(collider->client, collider->hold, ground, error);
     if (!hold) return false;
-    terrane_release(collider->client, collider->hold);
     collider->hold = hold;
     keep_pieces(collider, wanted);
     return true;

@@ -84,7 +84,8 @@ static size_t most_answer_bytes(message_type asked) {
     static const size_t most[MESSAGE_TYPE_COUNT] = {
         [MESSAGE_EXPORT] = BULK_MESSAGE_MAX_BYTES, [MESSAGE_FETCH] = PAGE_MAX_PACKED_BYTES,
         [MESSAGE_HISTORY] = ANSWER_MAX_BYTES,      [MESSAGE_WHO] = ANSWER_MAX_BYTES,
-        [MESSAGE_MEMBERS] = LISTING_MAX_BYTES,     [MESSAGE_AREAS] = LISTING_MAX_BYTES};
+        [MESSAGE_MEMBERS] = LISTING_MAX_BYTES,     [MESSAGE_AREAS] = LISTING_MAX_BYTES,
+        [MESSAGE_INVITATIONS] = LISTING_MAX_BYTES};
     return most[asked];
 }
 

@@ -46,14 +46,23 @@ static area widen_in_world(area ground, double metres) {
                   MIN(ground.x1 + metres, WORLD_EXTENT_M), MIN(ground.y1 + metres, WORLD_EXTENT_M)};
 }
 
-static terrane_hold *hold_pages(terrane_client *client, size_t kind_count, int finest, int coarsest, area ground,
-                                terrane_error *error) {
+static void release(terrane_client *client, terrane_hold *hold) {
+    if (!hold) return;
+    for (size_t i = 0; i < hold->count; i++) page_table_release(&client->pages, hold->entries[i]);
+    client->held_pages -= hold->count;
+    list_remove(&hold->of_client);
+    free(hold);
+}
+
+/* `replaced` may be NULL. It goes last, so that the pages which both have stay. */
+static terrane_hold *hold_pages(terrane_client *client, terrane_hold *replaced, size_t kind_count, int finest,
+                                int coarsest, area ground, terrane_error *error) {
     if (!arguments_check_range("level", finest, 0, PAGE_LEVELS - 1, error) || !check_ground(ground, error)) return NULL;
     if (kind_count > 1) ground = widen_in_world(ground, SURFACE_MARGIN * page_spacing_m(finest));
     size_t count = 0;
     for (int level = coarsest; level >= finest; level--)
         count += rect_count(pages_spanning(level, ground)) * kind_count;
-    if (client->held_pages + count > CLIENT_MAX_HELD_PAGES) {
+    if (client->held_pages - (replaced ? replaced->count : 0) + count > CLIENT_MAX_HELD_PAGES) {
         client_refuse(error, TERRANE_ERROR_LIMIT, "at most %d pages can be held at once", CLIENT_MAX_HELD_PAGES);
         return NULL;
     }
@@ -61,24 +70,29 @@ static terrane_hold *hold_pages(terrane_client *client, size_t kind_count, int f
     for (int level = coarsest; level >= finest; level--) add_level(client, hold, kind_count, level, ground);
     list_append(&client->holds, &hold->of_client, hold);
     client->held_pages += count;
+    release(client, replaced);
     client_flush(client);
     return hold;
 }
 
 terrane_hold *terrane_hold_area(terrane_client *client, int level, double x0, double y0, double x1, double y1,
                                 terrane_error *error) {
-    return hold_pages(client, 1, level, level, (area){x0, y0, x1, y1}, error);
+    return hold_pages(client, NULL, 1, level, level, (area){x0, y0, x1, y1}, error);
+}
+
+terrane_hold *ground_move_hold(terrane_client *client, terrane_hold *hold, area ground, terrane_error *error) {
+    return hold_pages(client, hold, 1, 0, 0, ground, error);
 }
 
 terrane_hold *terrane_hold_surface(terrane_client *client, int level, double x0, double y0, double x1, double y1,
                                    terrane_error *error) {
-    return hold_pages(client, PAGE_KIND_COUNT, level, level, (area){x0, y0, x1, y1}, error);
+    return hold_pages(client, NULL, PAGE_KIND_COUNT, level, level, (area){x0, y0, x1, y1}, error);
 }
 
 terrane_hold *terrane_hold_tile(terrane_client *client, int32_t x, int32_t y, terrane_error *error) {
     const double side = TERRANE_TILE_SIDE;
-    return hold_pages(client, 1, 0, TILE_PAGE_LEVEL, (area){x * side, y * side, (x + 1.0) * side, (y + 1.0) * side},
-                      error);
+    return hold_pages(client, NULL, 1, 0, TILE_PAGE_LEVEL,
+                      (area){x * side, y * side, (x + 1.0) * side, (y + 1.0) * side}, error);
 }
 
 bool terrane_hold_is_ready(const terrane_client *client, const terrane_hold *hold) {
@@ -91,10 +105,7 @@ bool terrane_hold_is_ready(const terrane_client *client, const terrane_hold *hol
 
 void terrane_release(terrane_client *client, terrane_hold *hold) {
     if (!hold) return;
-    for (size_t i = 0; i < hold->count; i++) page_table_release(&client->pages, hold->entries[i]);
-    client->held_pages -= hold->count;
-    list_remove(&hold->of_client);
-    free(hold);
+    release(client, hold);
     client_flush(client);
 }
 

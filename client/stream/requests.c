@@ -17,7 +17,7 @@ typedef struct open_request {
     terrane_counter *counters;
     char *text;
     buffer data;
-    void *rows; /* of its steps, people or areas */
+    void *rows; /* of its steps, people, areas or invitations */
 } open_request;
 
 static void free_request(void *item) {
@@ -53,8 +53,7 @@ static terrane_request open_one(terrane_client *self, message_type type, terrane
 
 terrane_request requests_send(terrane_client *self, message sent, terrane_error *error) {
     sent.request = open_one(self, sent.type, error);
-    if (self->is_in_stroke && !self->stroke && sent.type >= MESSAGE_BRUSH && sent.type <= MESSAGE_MOVE)
-        self->stroke = sent.request;
+    if (self->is_in_stroke && !self->stroke && message_joins_strokes(sent.type)) self->stroke = sent.request;
     sent.stroke = self->stroke;
     if (sent.request && sent.type == MESSAGE_SYNC) prediction_note_sync(&self->ahead, sent.request);
     if (sent.request) message_queue_push(&self->outgoing.messages, &sent);
@@ -72,6 +71,10 @@ terrane_request terrane_server_status(terrane_client *client, terrane_error *err
 
 terrane_request terrane_reload(terrane_client *client, bool force, terrane_error *error) {
     return requests_send(client, (message){.type = MESSAGE_RELOAD, .variant = force}, error);
+}
+
+terrane_request terrane_reload_upgrade(terrane_client *client, bool force, terrane_error *error) {
+    return requests_send(client, (message){.type = MESSAGE_RELOAD, .variant = force | 2u}, error);
 }
 
 terrane_request terrane_snapshot(terrane_client *client, terrane_error *error) {
@@ -137,6 +140,8 @@ void requests_take_answer(terrane_client *self, const message *answer) {
     request->result.data = request->data.data;
     request->result.data_size = request->data.size;
     if (request->type == MESSAGE_AREAS) request->rows = rights_read_areas(answer->payload, &request->result);
+    if (request->type == MESSAGE_INVITATIONS)
+        request->rows = rights_read_invitations(answer->payload, &request->result);
     if (request->type == MESSAGE_WHO || request->type == MESSAGE_MEMBERS)
         request->rows = company_read_people(answer->payload, &request->result);
     if (request->type == MESSAGE_HISTORY) request->rows = company_read_steps(answer->payload, &request->result);

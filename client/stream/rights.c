@@ -7,6 +7,7 @@
 #include "net/udp_address.h"
 #include "stream/arguments.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -45,13 +46,15 @@ bool terrane_read_invitation(const char *token, terrane_invitation *out, terrane
     invitation read;
     address_name address;
     fault why;
-    if (out->size < sizeof *out)
+    if (out->size < offsetof(terrane_invitation, id))
         return client_refuse(error, TERRANE_ERROR_INVALID, "set the invitation's size to its sizeof");
     if (invitation_read_token(arguments_text(token), &read, &why) != STATUS_OK ||
         udp_address_spell_out(read.address, &address, &why) != STATUS_OK)
         return client_refuse(error, TERRANE_ERROR_INVALID, "%s", why.text);
     snprintf(out->address, sizeof out->address, "%s", address.text);
     snprintf(out->server_key, sizeof out->server_key, "%s", public_key_text(&read.server_key).text);
+    invitation_id id = invitation_identify((bytes){read.secret, sizeof read.secret});
+    if (out->size >= sizeof *out) snprintf(out->id, sizeof out->id, "%016" PRIx64, record_key(id.bytes));
     return true;
 }
 
@@ -70,8 +73,17 @@ static terrane_request send_secret(terrane_client *client, message_type type, co
 }
 
 terrane_request terrane_uninvite(terrane_client *client, const char *token, terrane_error *error) {
-    return token ? send_secret(client, MESSAGE_UNINVITE, token, error)
-                 : requests_send(client, (message){.type = MESSAGE_UNINVITE}, error);
+    if (!token) return requests_send(client, (message){.type = MESSAGE_UNINVITE}, error);
+    if (strstr(token, INVITATION_PREFIX)) return send_secret(client, MESSAGE_UNINVITE, token, error);
+    uint8_t id[INVITATION_SHORT_ID_BYTES];
+    if (text_read_hex(token, id, sizeof id))
+        return requests_send(client, (message){MESSAGE_UNINVITE, .payload = {id, sizeof id}}, error);
+    return client_refuse(error, TERRANE_ERROR_INVALID,
+                         "that is not an invitation; give its token, or the 16 digits that `invitations` lists");
+}
+
+terrane_request terrane_invitations(terrane_client *client, terrane_error *error) {
+    return requests_send(client, (message){.type = MESSAGE_INVITATIONS}, error);
 }
 
 terrane_request terrane_join(terrane_client *client, const char *token, terrane_error *error) {
@@ -155,4 +167,21 @@ void *rights_read_areas(bytes rows, terrane_result *out) {
     }
     out->areas = areas;
     return areas;
+}
+
+void *rights_read_invitations(bytes rows, terrane_result *out) {
+    enum { LEAST_ROW_BYTES = 11 };
+    size_t most = MIN(rows.size / LEAST_ROW_BYTES, INVITATION_MAX_LISTED);
+    terrane_open_invitation *listed = memory_alloc(most + 1, sizeof *listed);
+    for (wire_reader in = wire_open(rows); wire_has_more(&in) && out->invitation_count < most;) {
+        invitation_record row = invitation_record_read(&in);
+        if (in.failed) break;
+        terrane_open_invitation *each = &listed[out->invitation_count++];
+        *each = (terrane_open_invitation){.role = role_name(row.rights), .expires_ms = row.expires_ms};
+        snprintf(each->id, sizeof each->id, "%016" PRIx64, row.id);
+        snprintf(each->issuer, sizeof each->issuer, "%s", row.issuer);
+        text_make_printable(each->issuer);
+    }
+    out->invitations = listed;
+    return listed;
 }

@@ -8,6 +8,7 @@
 #define INVITATION_PREFIX "terrane1-"
 
 enum { INVITATION_SECRET_BYTES = 16, INVITATION_ID_BYTES = 32 };
+enum { INVITATION_SHORT_ID_BYTES = 8 }; /* the start of an id, by which admins tell invitations apart */
 
 typedef struct invitation {
     public_key server_key;

@@ -38,7 +38,7 @@ static const part layouts[MESSAGE_TYPE_COUNT][MAX_PARTS] = {
     [MESSAGE_DELETE]  = {NUMBER(request), NUMBER(stroke), BOUNDED(object_id, UINT32_MAX)},
     [MESSAGE_MOVE]    = {NUMBER(request), NUMBER(stroke), BOUNDED(object_id, UINT32_MAX), BOUNDED(variant, 2),
                          BOUNDED(other_id, UINT32_MAX)},
-    [MESSAGE_RELOAD]  = {NUMBER(request), BOUNDED(variant, 1)},
+    [MESSAGE_RELOAD]  = {NUMBER(request), BOUNDED(variant, 3)},
     [MESSAGE_UNDO]    = {NUMBER(request)},
     [MESSAGE_REDO]    = {NUMBER(request)},
     [MESSAGE_ROLLBACK]= {NUMBER(request), NUMBER(edit), UP_TO(TEXT, PERSON_NAME_MAX_BYTES)},
@@ -74,6 +74,9 @@ static const part layouts[MESSAGE_TYPE_COUNT][MAX_PARTS] = {
     [MESSAGE_PEOPLE]  = {UP_TO(BLOB, 256 * PRESENCE_MAX_PEOPLE)},
     [MESSAGE_CHAT]    = {UP_TO(TEXT, PERSON_NAME_MAX_BYTES), UP_TO(BLOB, CHAT_MAX_BYTES)},
     [MESSAGE_STANDING]= {BOUNDED(role, ROLE_COUNT - 1)},
+    [MESSAGE_INVITATIONS] = {NUMBER(request)},
+    [MESSAGE_GROUP]   = {NUMBER(request), NUMBER(stroke), UP_TO(TEXT, NAME_MAX_BYTES), UP_TO(BLOB, SET_MAX_BYTES)},
+    [MESSAGE_DUPLICATE] = {NUMBER(request), NUMBER(stroke), BOUNDED(object_id, UINT32_MAX), UP_TO(TEXT, NAME_MAX_BYTES)},
 };
 /* clang-format on */
 
@@ -123,7 +126,11 @@ bool message_decode(bytes encoded, message *out) {
 }
 
 bool message_is_edit(message_type type) {
-    return type >= MESSAGE_BRUSH && type <= MESSAGE_ROLLBACK;
+    return message_joins_strokes(type) || (type >= MESSAGE_RELOAD && type <= MESSAGE_ROLLBACK);
+}
+
+bool message_joins_strokes(message_type type) {
+    return (type >= MESSAGE_BRUSH && type <= MESSAGE_MOVE) || type == MESSAGE_GROUP || type == MESSAGE_DUPLICATE;
 }
 
 const char *const role_names[] = {"guest", "viewer", "editor", "admin", NULL};

@@ -56,6 +56,10 @@ typedef enum message_type {
     MESSAGE_CHAT,
     MESSAGE_STANDING,
 
+    MESSAGE_INVITATIONS, /* from the client */
+    MESSAGE_GROUP,
+    MESSAGE_DUPLICATE,
+
     MESSAGE_TYPE_COUNT
 } message_type;
 
@@ -102,6 +106,7 @@ void message_encode(const message *self, buffer *out);
 bool message_decode(bytes encoded, message *out);
 
 bool message_is_edit(message_type type);
+bool message_joins_strokes(message_type type);
 
 /* What HAVE says of a page. A delta counts in steps, so equal heights in another step are another page. */
 static inline uint64_t message_page_hash(page_kind kind, uint64_t content_hash, int32_t step_mm) {

@@ -94,3 +94,18 @@ step_record step_record_read(wire_reader *in) {
     for (size_t i = 0; self.has_place && i < 4; i++) self.place[i] = read_within(in, WORLD_EXTENT_M);
     return self;
 }
+
+void invitation_record_write(buffer *out, const invitation_record *self) {
+    wire_write_word(out, self->id);
+    wire_write_unsigned(out, self->rights);
+    wire_write_signed(out, self->expires_ms);
+    wire_write_text(out, self->issuer);
+}
+
+invitation_record invitation_record_read(wire_reader *in) {
+    invitation_record self = {.id = wire_read_word(in)};
+    self.rights = (role)wire_read_unsigned(in, ROLE_COUNT - 1);
+    self.expires_ms = wire_read_range(in, 0, INT64_MAX);
+    self.issuer = wire_read_text(in, PERSON_NAME_MAX_BYTES);
+    return self;
+}

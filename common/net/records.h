@@ -1,4 +1,5 @@
-/* The rows that PRESENCE, PEOPLE and the answers to WHO, MEMBERS, AREAS and HISTORY are made of. Texts are borrowed. */
+/* The rows that PRESENCE, PEOPLE and the answers to WHO, MEMBERS, AREAS, HISTORY and INVITATIONS are made of. Texts are
+ * borrowed. */
 #pragma once
 
 #include "base/bounds.h"
@@ -36,6 +37,15 @@ typedef struct step_record {
     int32_t place[4];
 } step_record;
 
+#define INVITATION_MAX_LISTED 4096 /* more than admins may have open, since the operator's count too */
+
+typedef struct invitation_record {
+    uint64_t id; /* the start of its invitation_id, as for a person's key */
+    role rights;
+    int64_t expires_ms;
+    const char *issuer; /* a name, or digits of a key; "" for the operator */
+} invitation_record;
+
 void presence_write(buffer *out, const presence *self);
 presence presence_read(wire_reader *in);
 void person_record_write(buffer *out, const person_record *self);
@@ -45,3 +55,5 @@ void area_record_write(buffer *out, const area_record *self);
 area_record area_record_read(wire_reader *in);
 void step_record_write(buffer *out, const step_record *self);
 step_record step_record_read(wire_reader *in);
+void invitation_record_write(buffer *out, const invitation_record *self);
+invitation_record invitation_record_read(wire_reader *in);

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static bool read_terms(bytes content, invitation_terms *out) {
@@ -19,6 +20,7 @@ static bool read_terms(bytes content, invitation_terms *out) {
 typedef struct sifting {
     int64_t time_ms;
     const public_key *issuer; /* whose go too; optional */
+    bytes id_start;           /* only those whose id starts so can go */
     size_t open_count;
     invitation_id *items;
     size_t count, capacity;
@@ -31,7 +33,8 @@ static void sift(void *context, const access_record *record) {
     if (read_terms(record->data, &terms) && terms.expires_ms > self->time_ms &&
         !(self->issuer && terms.has_issuer && public_key_equals(&terms.issuer, self->issuer))) {
         self->open_count++;
-    } else if (record->key.size == sizeof id) {
+    } else if (record->key.size == sizeof id &&
+               bytes_equal((bytes){record->key.data, self->id_start.size}, self->id_start)) {
         memcpy(id.bytes, record->key.data, sizeof id);
         ARRAY_PUSH(self, id);
     }
@@ -77,13 +80,39 @@ static status find_terms(store *file, const invitation_id *id, invitation_terms 
     return result;
 }
 
-status invitations_withdraw(store *file, bytes secret, size_t *count, fault *why) {
-    sifting gone = {.time_ms = INT64_MAX};
-    invitation_id id = invitation_identify(secret);
-    status result = secret.size ? find_terms(file, &id, &(invitation_terms){0}, why)
-                                : access_store_walk(file, ACCESS_INVITE, sift, &gone, why);
-    if (result == STATUS_DENIED) fault_write(why, "that invitation is not open");
-    if (secret.size) ARRAY_PUSH(&gone, id);
+typedef struct listing {
+    int64_t time_ms;
+    open_invitations *found;
+} listing;
+
+static void list_if_open(void *context, const access_record *record) {
+    const listing *self = context;
+    open_invitation each;
+    if (record->key.size != sizeof each.id || !read_terms(record->data, &each.terms)) return;
+    memcpy(each.id.bytes, record->key.data, sizeof each.id);
+    if (each.terms.expires_ms > self->time_ms) ARRAY_PUSH(self->found, each);
+}
+
+static int soonest_first(const void *a, const void *b) {
+    const open_invitation *one = a, *other = b;
+    if (one->terms.expires_ms != other->terms.expires_ms)
+        return one->terms.expires_ms < other->terms.expires_ms ? -1 : 1;
+    return memcmp(one->id.bytes, other->id.bytes, sizeof one->id);
+}
+
+status invitations_list(store *file, int64_t time_ms, open_invitations *out, fault *why) {
+    TRY(access_store_walk(file, ACCESS_INVITE, list_if_open, &(listing){time_ms, out}, why));
+    if (out->count) qsort(out->items, out->count, sizeof *out->items, soonest_first);
+    return STATUS_OK;
+}
+
+status invitations_withdraw(store *file, bytes which, size_t *count, fault *why) {
+    invitation_id id = invitation_identify(which);
+    bool is_secret = which.size && which.size != INVITATION_SHORT_ID_BYTES;
+    sifting gone = {INT64_MAX, .id_start = is_secret ? (bytes){id.bytes, sizeof id} : which};
+    status result = access_store_walk(file, ACCESS_INVITE, sift, &gone, why);
+    if (result == STATUS_OK && which.size && !gone.count)
+        result = FAIL(why, STATUS_DENIED, "that invitation is not open");
     if (result == STATUS_OK) result = save_without(file, &gone, NULL, why);
     *count = gone.count;
     free(gone.items);

@@ -13,8 +13,21 @@ typedef struct invitation_terms {
 /* These wait for the disk. The first fills in the secret of `issued`, and removes those that have expired. */
 status invitations_issue(store *file, const invitation_terms *terms, int64_t time_ms, invitation *issued, fault *why);
 
-/* An empty `secret` means all of them. */
-status invitations_withdraw(store *file, bytes secret, size_t *count, fault *why);
+typedef struct open_invitation {
+    invitation_id id;
+    invitation_terms terms;
+} open_invitation;
+
+typedef struct open_invitations {
+    open_invitation *items;
+    size_t count, capacity;
+} open_invitations;
+
+/* The first to expire comes first. Free `items`, also after a failure. */
+status invitations_list(store *file, int64_t time_ms, open_invitations *out, fault *why);
+
+/* `which` is a secret, a short id, or empty for all of them. */
+status invitations_withdraw(store *file, bytes which, size_t *count, fault *why);
 status invitations_withdraw_by(store *file, const public_key *issuer, fault *why);
 
 /* Turns what a key holds into what it would with the invitation. One that it has used before changes nothing,

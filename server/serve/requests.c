@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "net/message_queue.h"
+#include "serve/invitation_list.h"
 
 #define MESSAGE_TERMS ((allowance_terms){MESSAGES_AT_ONCE, MESSAGES_PER_S})
 #define EDIT_TERMS ((allowance_terms){EDITS_AT_ONCE, EDITS_PER_S})
@@ -60,6 +61,8 @@ static const request_rule rules[MESSAGE_TYPE_COUNT] = {
     [MESSAGE_NEW]      = {ROLE_EDITOR, "editing", .try_edit = editing_try},
     [MESSAGE_DELETE]   = {ROLE_EDITOR, "editing", .try_edit = editing_try},
     [MESSAGE_MOVE]     = {ROLE_EDITOR, "editing", .try_edit = editing_try},
+    [MESSAGE_GROUP]    = {ROLE_EDITOR, "editing", .try_edit = editing_try},
+    [MESSAGE_DUPLICATE]= {ROLE_EDITOR, "editing", .try_edit = editing_try},
     [MESSAGE_UNDO]     = {ROLE_EDITOR, "editing", .try_edit = editing_try},
     [MESSAGE_REDO]     = {ROLE_EDITOR, "editing", .try_edit = editing_try},
     [MESSAGE_EXPORT]   = {ROLE_EDITOR, "exporting the mission", .try_edit = editing_try},
@@ -71,6 +74,7 @@ static const request_rule rules[MESSAGE_TYPE_COUNT] = {
     [MESSAGE_SANCTION] = {ROLE_ADMIN, "managing people", .answer = managing_sanction},
     [MESSAGE_MEMBERS]  = {ROLE_ADMIN, "listing members", .answer = managing_list_members},
     [MESSAGE_PROTECT]  = {ROLE_ADMIN, "protecting ground", .answer = managing_protect},
+    [MESSAGE_INVITATIONS] = {ROLE_ADMIN, "listing invitations", .answer = invitation_list_answer},
 };
 /* clang-format on */
 

@@ -27,6 +27,7 @@ typedef struct server_desc {
     waker *wake;                /* optional; rung when another tick would find something to do */
     size_t max_clients;         /* but for admins; 0 for SERVER_MAX_CLIENTS */
     size_t cache_bytes;         /* 0 for PAGE_CACHE_BYTES */
+    size_t step_max_bytes;      /* of the log, after which a stroke goes on as a new step; 0 for STEP_MAX_BYTES */
     int64_t epoch_ms;           /* the time of day when `now_ms` was 0, for the log of edits and for invitations */
     uint64_t salt;              /* a secret for hash tables whose keys clients choose */
     double (*work_clock)(void); /* optional; the calling thread's seconds, by which clients are held to a share of it */

@@ -28,7 +28,7 @@ typedef enum step_kind {
 /* The five bits above a step's kind; these are for a message. */
 enum { KIND_BITS = 3, HOW_BULK = 1, HOW_UNPOLLED = 2, HOW_AIMED = 4, HOW_LONG = 8, HOW_PLAIN_TREE = 16 };
 
-enum { MAX_STEPS = 48, TICK_MS = 10, ASK_KINDS = 10, WITH_DISK = 0xff };
+enum { MAX_STEPS = 48, TICK_MS = 10, ASK_KINDS = 11, WITH_DISK = 0xff };
 
 typedef struct trial {
     uint64_t now_ms;
@@ -100,6 +100,7 @@ static terrane_request ask(terrane_client *client, unsigned which) {
         terrane_sync,     terrane_verify, terrane_who,     terrane_server_status,
         terrane_snapshot, terrane_undo,   terrane_members, terrane_areas};
     if (which < COUNT_OF(plain)) return plain[which](client, NULL);
+    if (which == ASK_KINDS - 1) return terrane_invitations(client, NULL);
     return which % 2 ? terrane_history(client, 0, 9, NULL) : terrane_fetch(client, &(terrane_asset){{1}}, 0, NULL);
 }
 
@@ -289,6 +290,9 @@ static void add_rights_seed(fuzz_seeds *out) {
     add_step(&seed, STEP_ASK, 7);
     wire_write_text(&rows, "N");
     area_record_write(&rows, &(area_record){.keeper_count = 2, .keepers = {"P", "Q"}});
+    add_message(&seed, HOW_AIMED, (message){.type = MESSAGE_DATA}, &rows);
+    add_step(&seed, STEP_ASK, 10);
+    invitation_record_write(&rows, &(invitation_record){1, ROLE_EDITOR, 2, "P"});
     add_message(&seed, HOW_AIMED, (message){.type = MESSAGE_DATA}, &rows);
     fuzz_add_seed(out, &seed, CUTS_ARE_SURVIVED);
 }

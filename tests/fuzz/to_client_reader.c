@@ -37,6 +37,7 @@ void to_client_reader_check_result(const terrane_result *result) {
     for (size_t i = 0; i < result->counter_count; i++) require_printable(result->counters[i].name);
     for (size_t i = 0; i < result->step_count; i++)
         require_printable(result->steps[i].user), require_printable(result->steps[i].what);
+    for (size_t i = 0; i < result->invitation_count; i++) require_printable(result->invitations[i].issuer);
     for (size_t i = 0; i < result->area_count; i++) {
         const terrane_area *each = &result->areas[i];
         require_printable(each->name);

@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <sys/stat.h>
+#include <time.h>
 
 static const char *text_in(const json_t *answer, const char *field) {
     CHECK(json_is_string(json_object_get(answer, field)), "%s has no text named %s", answer_text(answer), field);
@@ -36,6 +37,30 @@ static void become(const char *account) {
     char *here = realpath(".", NULL);
     setenv("XDG_CONFIG_HOME", text_of("%s/%s", here, account), 1);
     free(here);
+}
+
+TEST(an_admin_lists_the_open_invitations_and_withdraws_one) {
+    served running = serve_for_guests("edit");
+    process *admin = start_ctl(running, WORDS("--name", "olga"));
+    const json_t *made = ask(admin, "invite editor hours=1");
+    const char *id = text_in(made, "id"), *token = text_in(made, "token");
+    invite_as_operator(NULL);
+    const json_t *listed = json_object_get(ask(admin, "invitations"), "invitations");
+    assert_int_equal(json_array_size(listed), 2);
+    assert_string_equal(text_in(json_array_get(listed, 0), "id"), id);
+    assert_string_equal(text_in(json_array_get(listed, 0), "role"), "editor");
+    assert_string_equal(text_in(json_array_get(listed, 0), "by"), "olga");
+    assert_true(json_is_null(json_object_get(json_array_get(listed, 1), "by")));
+    struct tm expires = {0};
+    assert_non_null(strptime(text_in(json_array_get(listed, 0), "expires"), "%Y-%m-%dT%H:%M:%SZ", &expires));
+    assert_near(difftime(timegm(&expires), time(NULL)), 3600, 600);
+
+    process *ann = start_person(running, "ann");
+    assert_contains(ask_error(ann, "invitations"), "needs an admin");
+    assert_near(number_in(ask(admin, "uninvite %s", id), "withdrawn"), 1, 0);
+    assert_contains(ask_error(ann, text_of("join %s", token)), "withdrawn");
+    assert_int_equal(json_array_size(json_object_get(ask(admin, "invitations"), "invitations")), 1);
+    stop_serving(running);
 }
 
 TEST(a_friend_needs_only_the_token_and_loses_rights_the_moment_that_an_admin_says) {
@@ -236,7 +261,8 @@ TEST(names_and_chat_stay_text_in_terminals_and_in_the_log) {
     expect_plain(process_errors(running.server), "%s%n?[2J?forged??? joined");
 }
 
-RUN_CASES(CASE(a_friend_needs_only_the_token_and_loses_rights_the_moment_that_an_admin_says),
+RUN_CASES(CASE(an_admin_lists_the_open_invitations_and_withdraws_one),
+          CASE(a_friend_needs_only_the_token_and_loses_rights_the_moment_that_an_admin_says),
           CASE(the_operator_of_a_service_lets_themselves_in_and_back_in_after_losing_a_key),
           CASE(a_changed_server_key_is_refused_before_the_client_shows_its_own_and_the_message_says_what_to_do),
           CASE(keys_are_private_and_are_made_so_again_after_a_careless_copy),

@@ -116,6 +116,28 @@ TEST(an_area_may_be_left_while_it_is_being_meshed_and_may_lie_in_a_corner_of_the
     simulation_stop(place.sim);
 }
 
-RUN_CASES(CASE(only_the_meshes_under_an_edit_change_and_they_come_together),
+TEST(a_cover_as_wide_as_can_be_held_can_move) {
+    footing place = footing_start("");
+    terrane_collider *collider =
+        terrane_collider_create(place.client, &(terrane_collider_desc){.size = sizeof(terrane_collider_desc)}, NULL);
+    const double moves[][2] = {{0, 4096}, {1, 4096}, {300, 4096}, {90000, 4096}, {0, 43 * 128}, {128, 43 * 128}};
+    for (size_t i = 0; i < COUNT_OF(moves); i++) {
+        terrane_error error;
+        double west = moves[i][0], side = moves[i][1];
+        CHECK(terrane_collider_cover(collider, west, 0, west + side, side, &error), "move %zu: %s", i, error.text);
+    }
+    assert_false(terrane_collider_cover(collider, 0, 0, 44 * 128, 44 * 128, NULL));
+    assert_int_equal(terrane_collider_update(collider), 43 * 43);
+
+    /* Its 45 x 45 pages still count against the 2,048 that a client may hold, and only while it has them. */
+    assert_null(terrane_hold_area(place.client, 0, 0, 0, 24 * 128 - 1, 0, NULL));
+    assert_non_null(terrane_hold_area(place.client, 0, 0, 0, 23 * 128 - 1, 0, NULL));
+    terrane_collider_destroy(collider);
+    assert_non_null(terrane_hold_area(place.client, 0, 0, 0, 45 * 128 - 1, 45 * 128 - 1, NULL));
+    simulation_stop(place.sim);
+}
+
+RUN_CASES(CASE(a_cover_as_wide_as_can_be_held_can_move),
+          CASE(only_the_meshes_under_an_edit_change_and_they_come_together),
           CASE(a_moved_stamp_leaves_nothing_behind_in_the_mesh_of_a_tile),
           CASE(an_area_may_be_left_while_it_is_being_meshed_and_may_lie_in_a_corner_of_the_world))

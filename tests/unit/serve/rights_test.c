@@ -42,17 +42,19 @@ TEST(every_request_needs_its_role) {
     const struct {
         message_type type;
         role needs;
-    } requests[] = {{MESSAGE_SYNC, ROLE_VIEWER},    {MESSAGE_STATUS, ROLE_VIEWER},  {MESSAGE_HISTORY, ROLE_VIEWER},
-                    {MESSAGE_WHO, ROLE_VIEWER},     {MESSAGE_SAY, ROLE_VIEWER},     {MESSAGE_JOIN, ROLE_VIEWER},
-                    {MESSAGE_AREAS, ROLE_VIEWER},   {MESSAGE_FETCH, ROLE_VIEWER},   {MESSAGE_BRUSH, ROLE_EDITOR},
-                    {MESSAGE_SET, ROLE_EDITOR},     {MESSAGE_NEW, ROLE_EDITOR},     {MESSAGE_DELETE, ROLE_EDITOR},
-                    {MESSAGE_MOVE, ROLE_EDITOR},    {MESSAGE_UNDO, ROLE_EDITOR},    {MESSAGE_REDO, ROLE_EDITOR},
-                    {MESSAGE_UPLOAD, ROLE_EDITOR},  {MESSAGE_EXPORT, ROLE_EDITOR},  {MESSAGE_RELOAD, ROLE_ADMIN},
-                    {MESSAGE_ROLLBACK, ROLE_ADMIN}, {MESSAGE_INVITE, ROLE_ADMIN},   {MESSAGE_UNINVITE, ROLE_ADMIN},
-                    {MESSAGE_GRANT, ROLE_ADMIN},    {MESSAGE_SANCTION, ROLE_ADMIN}, {MESSAGE_MEMBERS, ROLE_ADMIN},
-                    {MESSAGE_PROTECT, ROLE_ADMIN}};
+    } requests[] = {{MESSAGE_SYNC, ROLE_VIEWER},     {MESSAGE_STATUS, ROLE_VIEWER},     {MESSAGE_HISTORY, ROLE_VIEWER},
+                    {MESSAGE_WHO, ROLE_VIEWER},      {MESSAGE_SAY, ROLE_VIEWER},        {MESSAGE_JOIN, ROLE_VIEWER},
+                    {MESSAGE_AREAS, ROLE_VIEWER},    {MESSAGE_FETCH, ROLE_VIEWER},      {MESSAGE_BRUSH, ROLE_EDITOR},
+                    {MESSAGE_SET, ROLE_EDITOR},      {MESSAGE_NEW, ROLE_EDITOR},        {MESSAGE_DELETE, ROLE_EDITOR},
+                    {MESSAGE_MOVE, ROLE_EDITOR},     {MESSAGE_UNDO, ROLE_EDITOR},       {MESSAGE_REDO, ROLE_EDITOR},
+                    {MESSAGE_UPLOAD, ROLE_EDITOR},   {MESSAGE_EXPORT, ROLE_EDITOR},     {MESSAGE_RELOAD, ROLE_ADMIN},
+                    {MESSAGE_ROLLBACK, ROLE_ADMIN},  {MESSAGE_INVITE, ROLE_ADMIN},      {MESSAGE_UNINVITE, ROLE_ADMIN},
+                    {MESSAGE_GRANT, ROLE_ADMIN},     {MESSAGE_SANCTION, ROLE_ADMIN},    {MESSAGE_MEMBERS, ROLE_ADMIN},
+                    {MESSAGE_PROTECT, ROLE_ADMIN},   {MESSAGE_INVITATIONS, ROLE_ADMIN}, {MESSAGE_GROUP, ROLE_EDITOR},
+                    {MESSAGE_DUPLICATE, ROLE_EDITOR}};
     const size_t unanswered = 8; /* GOODBYE, HELLO, WANT, HAVE, DROP, CHECK, OBJECTS and PRESENCE */
-    assert_int_equal(COUNT_OF(requests) + unanswered, MESSAGE_WELCOME);
+    const size_t from_server = MESSAGE_STANDING - MESSAGE_WELCOME + 1;
+    assert_int_equal(COUNT_OF(requests) + unanswered + from_server, MESSAGE_TYPE_COUNT);
 
     raw_party *party = raw_party_start("", ROLE_VIEWER);
     raw_client *admin = join_as_admin(party), *asker = join_as(party, "asker");
@@ -72,9 +74,9 @@ TEST(every_request_needs_its_role) {
 
 TEST(a_servers_message_a_second_hello_or_a_request_before_the_first_ends_the_connection) {
     raw_party *party = raw_party_start("", ROLE_EDITOR);
-    for (message_type type = MESSAGE_WELCOME; type <= MESSAGE_TYPE_COUNT; type++) {
+    for (message_type type = MESSAGE_WELCOME; type <= MESSAGE_STANDING + 1; type++) {
         raw_client *wrong = join_as(party, "");
-        raw_send(wrong, (message){.type = type < MESSAGE_TYPE_COUNT ? type : MESSAGE_HELLO});
+        raw_send(wrong, (message){.type = type <= MESSAGE_STANDING ? type : MESSAGE_HELLO});
         raw_party_run(party, 50);
         assert_contains(wrong->reason.text, "not one that a client sends");
     }

@@ -12,14 +12,16 @@ TEST(the_version_is_the_projects) {
 /* Programs have these compiled in. */
 TEST(structs_that_cannot_grow_keep_their_size) {
     if (sizeof(void *) != 8) skip();
-    const size_t sizes[][2] = {
-        {sizeof(terrane_error), 832},   {sizeof(terrane_pose), 40},    {sizeof(terrane_ray), 56},
-        {sizeof(terrane_hit), 56},      {sizeof(terrane_object), 64},  {sizeof(terrane_value), 40},
-        {sizeof(terrane_splat), 8},     {sizeof(terrane_color), 4},    {sizeof(terrane_material), 256},
-        {sizeof(terrane_rule), 88},     {sizeof(terrane_share), 16},   {sizeof(terrane_automatic), 16},
-        {sizeof(terrane_asset), 32},    {sizeof(terrane_field), 24},   {sizeof(terrane_step), 376},
-        {sizeof(terrane_presence), 64}, {sizeof(terrane_person), 240}, {sizeof(terrane_area), 120},
-        {sizeof(terrane_counter), 40}};
+    const size_t sizes[][2] = {{sizeof(terrane_error), 832},    {sizeof(terrane_pose), 40},
+                               {sizeof(terrane_ray), 56},       {sizeof(terrane_hit), 56},
+                               {sizeof(terrane_object), 64},    {sizeof(terrane_value), 40},
+                               {sizeof(terrane_splat), 8},      {sizeof(terrane_color), 4},
+                               {sizeof(terrane_material), 256}, {sizeof(terrane_rule), 88},
+                               {sizeof(terrane_share), 16},     {sizeof(terrane_automatic), 16},
+                               {sizeof(terrane_asset), 32},     {sizeof(terrane_field), 24},
+                               {sizeof(terrane_step), 376},     {sizeof(terrane_presence), 64},
+                               {sizeof(terrane_person), 240},   {sizeof(terrane_area), 120},
+                               {sizeof(terrane_counter), 40},   {sizeof(terrane_open_invitation), 168}};
     for (size_t i = 0; i < COUNT_OF(sizes); i++) assert_int_equal(sizes[i][0], sizes[i][1]);
 }
 

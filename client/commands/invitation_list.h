@@ -1,0 +1,6 @@
+/* `invitations`. Not for other rooms. */
+#pragma once
+
+#include "commands/command.h"
+
+status command_invitations(call *self);
