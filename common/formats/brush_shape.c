@@ -1,32 +1,52 @@
 #include "formats/brush_shape.h"
 
 #include "base/file.h"
+#include "base/memory.h"
 #include "base/numbers.h"
-#include "formats/picture_rows.h"
+#include "formats/grid_source.h"
 
-/* Each pixel counts towards the one sample that it lies in. */
-static status average(picture_rows *picture, brush_shape *out, fault *why) {
-    double sums[BRUSH_SHAPE_MAX_SIDE * BRUSH_SHAPE_MAX_SIDE] = {0},
-                                       counts[BRUSH_SHAPE_MAX_SIDE * BRUSH_SHAPE_MAX_SIDE] = {0};
-    out->side = MIN(MIN(picture->width, picture->height), BRUSH_SHAPE_MAX_SIDE);
-    for (int32_t y = 0; y < picture->height; y++) {
-        TRY(picture_rows_next(picture, why));
-        for (int32_t x = 0; x < picture->width; x++) {
-            const uint8_t *pixel = picture->rgba[x];
-            int32_t at = y * out->side / picture->height * out->side + x * out->side / picture->width;
-            sums[at] += (pixel[0] + pixel[1] + pixel[2]) / 3.0 * pixel[3] / 255;
-            counts[at]++;
+typedef struct cell {
+    double sum, count, present;
+} cell;
+
+/* Each pixel counts towards the one sample that it lies in. Leaves the range of the pixels in the source's info. */
+static status add_up(grid_source *picture, int side, cell *cells, fault *why) {
+    raster_info *info = &picture->info;
+    float *row = memory_alloc((size_t)info->width, sizeof *row);
+    info->low = INFINITY, info->high = -INFINITY;
+    status result = STATUS_OK;
+    for (int32_t y = 0; y < info->height && result == STATUS_OK; y++) {
+        result = picture->read(picture, (rect){0, y, info->width, y + 1}, row, why);
+        raster_widen_range(info, row);
+        for (int32_t x = 0; x < info->width; x++) {
+            cell *at = &cells[y * side / info->height * side + x * side / info->width];
+            at->count++;
+            if (!isnan(row[x])) at->sum += row[x], at->present++;
         }
     }
-    for (int i = 0; i < out->side * out->side; i++) out->levels[i] = (uint8_t)round_to_int32(sums[i] / counts[i]);
-    return STATUS_OK;
+    free(row);
+    return result;
+}
+
+/* Heights in metres have no white, so they run from their lowest to their highest. */
+static void find_levels(const raster_info *info, const cell *cells, brush_shape *out) {
+    bool has_white = raster_holds_fractions(info) || !(info->low < info->high);
+    double black = has_white ? 0 : info->low, scale = has_white ? info->scale : 1 / (info->high - info->low);
+    for (int i = 0; i < out->side * out->side; i++) {
+        double level = (cells[i].sum - black * cells[i].present) * scale / cells[i].count;
+        out->levels[i] = (uint8_t)round_to_int32(UINT8_MAX * clamp(level, 0, 1));
+    }
 }
 
 status brush_shape_read(const char *path, brush_shape *out, fault *why) {
     TRY(file_check_readable(path, why));
-    picture_rows picture;
-    status result = picture_rows_open(path, &picture, why);
-    if (result == STATUS_OK) result = average(&picture, out, why);
-    picture_rows_close(&picture);
+    grid_source *picture = NULL;
+    TRY(grid_source_open_file(path, &(elevation_request){.is_mask = true}, &picture, why));
+    out->side = MIN(MIN(picture->info.width, picture->info.height), BRUSH_SHAPE_MAX_SIDE);
+    cell *cells = memory_alloc((size_t)out->side * (size_t)out->side, sizeof *cells);
+    status result = add_up(picture, out->side, cells, why);
+    if (result == STATUS_OK) find_levels(&picture->info, cells, out);
+    free(cells);
+    grid_source_close(picture);
     return result;
 }

@@ -8,5 +8,5 @@ typedef struct brush_shape {
     int side;
 } brush_shape;
 
-/* Scales it down to fit. White acts fully; black and transparent do not act. */
+/* Takes any file that a stamp takes, and scales it down to fit. White acts fully; black and transparent do not act. */
 status brush_shape_read(const char *path, brush_shape *out, fault *why);

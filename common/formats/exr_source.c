@@ -26,7 +26,7 @@ static status read_window(grid_source *base, rect window, float *out, fault *why
     (void)why;
     for (int32_t y = window.y0; y < window.y1; y++) {
         const float *row = ((exr_source *)base)->samples + (size_t)y * (size_t)base->info.width;
-        for (int32_t x = window.x0; x < window.x1; x++) *out++ = grid_source_unmark(row[x]);
+        for (int32_t x = window.x0; x < window.x1; x++) *out++ = row[x];
     }
     return STATUS_OK;
 }
@@ -72,6 +72,7 @@ static status load(const char *path, exr_image *out, fault *why) {
         }
         header->requested_pixel_types[i] = TINYEXR_PIXELTYPE_FLOAT;
     }
+    header->line_order = 0; /* each block says where it lies, but the library would mirror them by this */
     int grey = find_channel(header, "R", find_channel(header, "Y", header->num_channels - 1));
     const int channels[] = {grey, find_channel(header, "G", grey), find_channel(header, "B", grey),
                             find_channel(header, "A", -1)};
@@ -136,5 +137,7 @@ status exr_source_open(const char *path, const elevation_request *request, grid_
     if (result == STATUS_OK) result = take_samples(self, &loaded, request, why);
     FreeEXRImage(&loaded.image);
     FreeEXRHeader(&loaded.header);
-    return grid_source_finish(&self->base, result, out);
+    TRY(grid_source_finish(&self->base, result, out));
+    *out = marked_source_create(*out, &(marks_desc){0}, request);
+    return STATUS_OK;
 }

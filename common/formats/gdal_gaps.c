@@ -6,24 +6,14 @@
 #include "base/text.h"
 #include "base/wire.h"
 #include "formats/grid_source.h"
+#include "formats/tidy_files.h"
 
 #include <string.h>
 
-enum {
-    BMP_START_BYTES = 54,
-    BMP_OLD_HEADER_BYTES = 40,
-    BMP_PLAIN = 0,
-    BMP_RUNS = 1,
-    BMP_MASKED = 3,
-    TGA_HEADER_BYTES = 18
-};
+/* Places in a BMP. */
+enum { AT_PIXELS = 10, AT_HEADER = 14, AT_WIDTH = 18, AT_HEIGHT = 22, AT_BITS = 28, AT_CODING = 30, AT_MASKS = 54 };
+enum { OLD_HEADER_BYTES = 40, MASK_BYTES = 12, CODING_PLAIN = 0, CODING_RUNS = 1, CODING_MASKED = 3 };
 #define PICTURE_FILE_MAX_BYTES (1024 * MIB)
-
-typedef struct bmp {
-    bytes file;
-    uint32_t header_bytes, bits, coding;
-    int32_t width, height; /* a positive height has the bottom row first */
-} bmp;
 
 static uint32_t little_endian(bytes file, size_t at, size_t size) {
     uint32_t value = 0;
@@ -31,13 +21,8 @@ static uint32_t little_endian(bytes file, size_t at, size_t size) {
     return value;
 }
 
-static bmp read_header(bytes file) {
-    return (bmp){file,
-                 little_endian(file, 14, 4),
-                 little_endian(file, 28, 2),
-                 little_endian(file, 30, 4),
-                 (int32_t)little_endian(file, 18, 4),
-                 (int32_t)little_endian(file, 22, 4)};
+static void set_word(buffer *file, size_t at, size_t value) {
+    for (size_t i = 0; i < 4; i++) file->data[at + i] = (uint8_t)(value >> (8 * i));
 }
 
 static status cut_short(const char *path, fault *why) {
@@ -61,88 +46,59 @@ static bool expand_runs(wire_reader *in, size_t stride, size_t rows, uint8_t *ou
     return !in->failed;
 }
 
-static void copy_palette(const bmp *self, GDALDatasetH dataset) {
-    GDALColorTableH palette = GDALCreateColorTable(GPI_RGB);
-    for (int i = 0; i < 256; i++) {
-        uint32_t color = little_endian(self->file, 14 + (size_t)self->header_bytes + 4 * (size_t)i, 3);
-        GDALSetColorEntry(
-            palette, i, &(GDALColorEntry){(short)(color >> 16), (short)(color >> 8 & 255), (short)(color & 255), 255});
-    }
-    GDALSetRasterColorTable(GDALGetRasterBand(dataset, 1), palette);
-    GDALDestroyColorTable(palette);
+static status append_expanded(const char *path, bytes file, wire_reader *runs, buffer *out, fault *why) {
+    int64_t width = (int32_t)little_endian(file, AT_WIDTH, 4), rows = llabs((int32_t)little_endian(file, AT_HEIGHT, 4));
+    if (width < 1 || rows < 1 || width > WHOLE_IMAGE_MAX_SIDE || rows > WHOLE_IMAGE_MAX_SIDE)
+        return FAIL(why, STATUS_INVALID, "%s is a size of BMP that cannot be read; save it as PNG", path);
+    size_t stride = ((size_t)width + 3) / 4 * 4, size = stride * (size_t)rows;
+    set_word(out, AT_CODING, CODING_PLAIN);
+    return expand_runs(runs, stride, (size_t)rows, memset(buffer_extend(out, size), 0, size)) ? STATUS_OK
+                                                                                              : cut_short(path, why);
 }
 
-static GDALDatasetH make_dataset(const bmp *self, const uint8_t *pixels, size_t stride, int rows) {
-    int bands = self->bits == 8 ? 1 : 3;
-    GDALDatasetH dataset = GDALCreate(GDALGetDriverByName("MEM"), "", self->width, rows, bands, GDT_Byte, NULL);
-    if (!dataset) abort(); /* only memory can run out */
-    if (self->height > 0) pixels += stride * (size_t)(rows - 1);
-    for (int band = 1; band <= bands; band++) { /* blue comes first */
-        GDALRasterBandH channel = GDALGetRasterBand(dataset, band);
-        if (GDALRasterIOEx(channel, GF_Write, 0, 0, self->width, rows, (void *)(pixels + bands - band), self->width,
-                           rows, GDT_Byte, self->bits / 8, (self->height > 0 ? -1 : 1) * (GSpacing)stride,
-                           NULL) != CE_None) {
-            abort();
-        }
-        if (bands == 3) GDALSetRasterColorInterpretation(channel, (GDALColorInterp)(GCI_RedBand + band - 1));
-    }
-    if (bands == 1) copy_palette(self, dataset);
-    return dataset;
+/* A newer header only adds to the old one, and its masks lie where those after an old one do. */
+static status make_old_bmp(const char *path, bytes file, buffer *out, fault *why) {
+    size_t coding = little_endian(file, AT_CODING, 4), pixels = little_endian(file, AT_PIXELS, 4);
+    size_t palette = AT_HEADER + little_endian(file, AT_HEADER, 4);
+    if (pixels < palette || pixels > file.size) return cut_short(path, why);
+    buffer_append(out, file.data, AT_MASKS + (coding == CODING_MASKED ? MASK_BYTES : 0));
+    buffer_append(out, file.data + palette, pixels - palette);
+    buffer_append(out, (uint8_t[4 * 256]){0}, 4 * 256); /* for a palette that is shorter than it says */
+    set_word(out, AT_HEADER, OLD_HEADER_BYTES);
+    set_word(out, AT_PIXELS, out->size);
+    wire_reader in = wire_open((bytes){file.data + pixels, file.size - pixels});
+    if (coding == CODING_RUNS && little_endian(file, AT_BITS, 2) == 8)
+        return append_expanded(path, file, &in, out, why);
+    buffer_append(out, file.data + pixels, file.size - pixels);
+    return STATUS_OK;
 }
 
-static status decode_bmp(const bmp *self, const char *path, GDALDatasetH *out, fault *why) {
-    int64_t rows = llabs(self->height);
-    TRY(grid_source_check_size(path, self->width, rows, why));
-    bool is_usual = self->coding == BMP_PLAIN  ? self->bits == 8 || self->bits == 24 || self->bits == 32
-                    : self->coding == BMP_RUNS ? self->bits == 8
-                                               : self->coding == BMP_MASKED && self->bits == 32 &&
-                                                     little_endian(self->file, 54, 4) == 0xff0000;
-    if (!is_usual || self->width > WHOLE_IMAGE_MAX_SIDE || rows > WHOLE_IMAGE_MAX_SIDE) {
-        return FAIL(why, STATUS_INVALID, "%s is a kind or size of BMP that cannot be read; save it as PNG", path);
-    }
-    size_t stride = ((size_t)self->width * self->bits / 8 + 3) / 4 * 4;
-    wire_reader in = wire_open(self->file);
-    wire_read_raw(&in, little_endian(self->file, 10, 4));
-    uint8_t *expanded = self->coding == BMP_RUNS ? memory_alloc(stride, (size_t)rows) : NULL;
-    const uint8_t *pixels = expanded ? expanded : wire_read_raw(&in, stride * (size_t)rows).data;
-    bool is_whole = expanded ? expand_runs(&in, stride, (size_t)rows, expanded) : !in.failed;
-    if (is_whole) *out = make_dataset(self, pixels, stride, (int)rows);
-    free(expanded);
-    return is_whole ? STATUS_OK : cut_short(path, why);
-}
-
-status gdal_gaps_open_bmp(const char *path, GDALDatasetH *out, fault *why) {
+/* Leaves `out` empty for a file that GDAL reads as it is. */
+static status read_awkward_bmp(const char *path, buffer *out, fault *why) {
     buffer content = {0};
-    status result = file_read_start(path, BMP_START_BYTES, &content, why);
-    bmp header = read_header(buffer_bytes(&content));
-    bool is_newer = header.header_bytes == 108 || header.header_bytes == 124 || header.header_bytes == 52 ||
-                    header.header_bytes == 56;
-    *out = NULL;
-    if (strncmp(buffer_text(&content), "BM", 2) == 0 &&
-        (is_newer || (header.header_bytes == BMP_OLD_HEADER_BYTES && header.coding == BMP_RUNS))) {
+    status result = file_read_start(path, AT_MASKS, &content, why);
+    uint32_t header = little_endian(buffer_bytes(&content), AT_HEADER, 4);
+    bool is_newer = header == 108 || header == 124 || header == 52 || header == 56;
+    bool has_runs = header == OLD_HEADER_BYTES && little_endian(buffer_bytes(&content), AT_CODING, 4) == CODING_RUNS;
+    if (strncmp(buffer_text(&content), "BM", 2) == 0 && (is_newer || has_runs)) {
         content.size = 0;
         result = file_read(path, PICTURE_FILE_MAX_BYTES, &content, why);
-        header = read_header(buffer_bytes(&content));
-        if (result == STATUS_OK) result = decode_bmp(&header, path, out, why);
+        if (result == STATUS_OK) result = make_old_bmp(path, buffer_bytes(&content), out, why);
     }
     buffer_free(&content);
     return result;
 }
 
-static bool tga_is_whole(bytes file) {
-    wire_reader in = wire_open(file);
-    size_t palette_bytes = little_endian(file, 5, 2) * ((little_endian(file, 7, 1) + 7) / 8);
-    size_t pixel_bytes = (little_endian(file, 16, 1) + 7) / 8,
-           left = (size_t)little_endian(file, 12, 2) * little_endian(file, 14, 2);
-    wire_read_raw(&in, TGA_HEADER_BYTES + little_endian(file, 0, 1) + palette_bytes);
-    bool has_runs = little_endian(file, 2, 1) & 8;
-    if (!has_runs) wire_read_raw(&in, left * pixel_bytes);
-    while (has_runs && left && !in.failed) {
-        size_t packet = little_endian(wire_read_raw(&in, 1), 0, 1), count = (packet & 127) + 1;
-        wire_read_raw(&in, (packet & 128 ? 1 : count) * pixel_bytes);
-        left -= count < left ? count : left;
+/* The file ends with the top row or the bottom one. */
+static status read_both_ends(GDALDatasetH dataset, const char *path, fault *why) {
+    uint64_t short_reads = tidy_files_count_short_reads();
+    for (int end = 0; end < 2; end++) {
+        int row = end * (GDALGetRasterYSize(dataset) - 1);
+        if (GDALRasterIO(GDALGetRasterBand(dataset, 1), GF_Read, 0, row, 1, 1, &(float){0}, 1, 1, GDT_Float32, 0, 0) !=
+            CE_None)
+            return cut_short(path, why);
     }
-    return !in.failed;
+    return tidy_files_count_short_reads() == short_reads ? STATUS_OK : cut_short(path, why);
 }
 
 static status check_against_header(GDALDatasetH dataset, const char *path, fault *why) {
@@ -164,13 +120,23 @@ static status check_against_header(GDALDatasetH dataset, const char *path, fault
     return has_whole_bytes && (double)length < needed ? cut_short(path, why) : STATUS_OK;
 }
 
-status gdal_gaps_check_length(GDALDatasetH dataset, const char *path, fault *why) {
+static status check_length(GDALDatasetH dataset, const char *path, fault *why) {
     const char *format = GDALGetDriverShortName(GDALGetDatasetDriver(dataset));
+    if (GDALGetRasterCount(dataset) == 0) return FAIL(why, STATUS_DAMAGED, "%s holds no picture", path);
     if (strcmp(format, "ENVI") == 0 || strcmp(format, "EHdr") == 0) return check_against_header(dataset, path, why);
-    if (strcmp(format, "TGA") != 0) return STATUS_OK;
-    buffer content = {0};
-    status result = file_read(path, PICTURE_FILE_MAX_BYTES, &content, why);
-    if (result == STATUS_OK && !tga_is_whole(buffer_bytes(&content))) result = cut_short(path, why);
-    buffer_free(&content);
+    return strcmp(format, "TGA") == 0 ? read_both_ends(dataset, path, why) : STATUS_OK;
+}
+
+status gdal_gaps_open(const char *path, const char *const *drivers, GDALDatasetH *out, fault *why) {
+    buffer bmp = {0};
+    GDALDatasetH dataset = NULL;
+    status result = read_awkward_bmp(path, &bmp, why);
+    if (result == STATUS_OK) result = tidy_files_open(path, drivers, bmp.size ? &bmp : NULL, &dataset, why);
+    buffer_free(&bmp);
+    if (result == STATUS_OK) result = check_length(dataset, path, why);
+    if (result == STATUS_OK)
+        *out = dataset;
+    else if (dataset)
+        GDALClose(dataset);
     return result;
 }

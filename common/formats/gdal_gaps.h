@@ -5,10 +5,10 @@
 
 #include <gdal.h>
 
-/* Its BMP driver knows neither the newer headers, which most programs now write, nor their run-length coding. For such
- * a file this gives a dataset in memory; for any other it gives NULL. */
-status gdal_gaps_open_bmp(const char *path, GDALDatasetH *out, fault *why);
-
-/* Its ENVI and TGA drivers fill a short file with zeros. And any file is read through a header that only shares its
- * stem: where the two do not fit each other, the result is STATUS_UNSUPPORTED. */
-status gdal_gaps_check_length(GDALDatasetH dataset, const char *path, fault *why);
+/* Opens a raster as tidy_files_open does, and closes these gaps:
+ * - Its BMP driver knows only the old header, and misplaces runs that go on into a row's padding. It is shown such a
+ *   file with the old header, and without runs.
+ * - Its ENVI and TGA drivers fill a short file with zeros.
+ * - Any file is read through a header that only shares its stem. Where the two do not fit each other, the result is
+ *   STATUS_UNSUPPORTED. */
+status gdal_gaps_open(const char *path, const char *const *drivers, GDALDatasetH *out, fault *why);

@@ -5,49 +5,43 @@
 #include "base/text.h"
 #include "formats/gdal_access.h"
 #include "formats/map_crs.h"
+#include "formats/marked_source.h"
+#include "formats/tidy_files.h"
 
+#include <cpl_string.h>
 #include <math.h>
 #include <string.h>
 
 #define FOOT_M 0.3048
 #define SURVEY_FOOT_M (1200.0 / 3937)
+#define HIGHEST_GROUND_M 9000
+#define STRAIGHT_ENOUGH 0.01 /* of a sample, over the whole grid */
+enum { PROBED_ROWS = 3, PROBED_COLUMNS = 256 };
 
-/* Returns the metres in the map's own unit of length, which is also that of heights that declare none. */
-static double read_map(GDALDatasetH dataset, grid_source *source) {
-    OGRSpatialReferenceH crs = GDALGetSpatialRef(dataset);
-    if (!crs && source->step_x < 0.01 && fabs(source->west) <= 360 && fabs(source->north) <= 90.01) {
-        grid_source_note(source, "cell size taken as degrees of WGS 84");
-        source->crs = map_crs_open("EPSG:4326");
-    }
-    if (!crs) return 1;
-    bool in_degrees = OSRIsGeographic(crs);
-    double unit_m = in_degrees ? 1 : OSRGetLinearUnits(crs, NULL);
-    if (in_degrees || OSRIsProjected(crs)) source->crs = map_crs_in_metres(crs);
-    source->west *= unit_m;
-    source->north *= unit_m;
-    source->step_x *= unit_m;
-    source->step_y *= unit_m;
-    return OSRIsCompound(crs) ? OSRGetTargetLinearUnits(crs, "VERT_CS", NULL) : unit_m;
-}
+typedef struct layout {
+    GDALDatasetH dataset;
+    GDALRasterBandH band;
+    gdal_claims claims;
+    OGRSpatialReferenceH crs; /* as the file has it; owned */
+    bool is_picture;
+    grid_source *source;
+} layout;
 
-static void read_grid(const double *transform, grid_source *source, mirroring *out) {
-    /* GDAL hands Terragen's rows out north first, although its transform says the opposite. */
-    *out = (mirroring){transform[5] > 0 && strcmp(source->format, "Terragen") != 0, transform[1] < 0};
-    source->step_x = fabs(transform[1]);
-    source->step_y = fabs(transform[5]);
-    source->west = MIN(transform[0], transform[0] + transform[1] * source->info.width) + source->step_x / 2;
-    source->north = MAX(transform[3], transform[3] + transform[5] * source->info.height) - source->step_y / 2;
-}
+/* What some samples are like, leaving out those that may mark missing data. */
+typedef struct glimpse {
+    double highest, sum, steps, count;
+} glimpse;
 
-/* By the first of these words that the unit holds, in any spelling. 0 where it is missing or unknown. */
-static double declared_unit_m(const char *unit) {
+double gdal_layout_unit_m(const char *unit) {
     static const struct {
         const char *part, *symbol;
         double metres;
     } units[] = {{"survey", "ftUS", SURVEY_FOOT_M},
                  {"foot_us", "us-ft", SURVEY_FOOT_M},
+                 {"feet_us", "sft", SURVEY_FOOT_M},
                  {"foot", "ft", FOOT_M},
                  {"feet", "ft", FOOT_M},
+                 {"fathom", "fath", 6 * FOOT_M},
                  {"kilomet", "km", 1000},
                  {"decimet", "dm", 0.1},
                  {"centimet", "cm", 0.01},
@@ -60,6 +54,138 @@ static double declared_unit_m(const char *unit) {
     return 0;
 }
 
+bool gdal_layout_has_signed_bytes(GDALRasterBandH band) {
+    const char *type = GDALGetMetadataItem(band, "PIXELTYPE", "IMAGE_STRUCTURE");
+    return GDALGetRasterDataType(band) == GDT_Byte && type && text_same(type, "SIGNEDBYTE");
+}
+
+/* The middle of some rows, spread evenly, until a sample is higher than `enough`. Damage is left for the real reading
+ * to report. */
+static glimpse look_at(const layout *self, int32_t rows, int32_t columns, double enough) {
+    const raster_info *info = &self->source->info;
+    rows = MIN(rows, info->height), columns = MIN(columns, info->width);
+    int has_mark = 0;
+    float mark = (float)GDALGetRasterNoDataValue(self->band, &has_mark),
+          *row = memory_alloc((size_t)columns, sizeof *row);
+    glimpse seen = {0};
+    for (int64_t i = 0; i < rows && seen.highest <= enough; i++) {
+        if (GDALRasterIO(self->band, GF_Read, (info->width - columns) / 2,
+                         (int)((2 * i + 1) * info->height / (2 * rows)), columns, 1, row, columns, 1, GDT_Float32, 0,
+                         0) != CE_None)
+            break;
+        for (int32_t x = 0, before = -1; x < columns; x++) {
+            if (marked_source_may_be_mark(row[x]) || (has_mark && row[x] == mark)) continue;
+            seen = (glimpse){fmax(seen.highest, row[x]), seen.sum + row[x],
+                             seen.steps + (before < 0 ? 0 : fabsf(row[x] - row[before])), seen.count + 1};
+            before = x;
+        }
+    }
+    free(row);
+    return seen;
+}
+
+/* The old form of a .prj has a line such as "Zunits FEET", or gives the units in a metre. */
+static double find_z_unit_m(char **lines) {
+    for (; lines && *lines; lines++) {
+        if (!STARTS_WITH_CI(*lines, "Zunits")) continue;
+        const char *unit = *lines + strlen("Zunits");
+        double per_metre;
+        return text_scan_number(&unit, &per_metre) && per_metre > 0 ? 1 / per_metre : gdal_layout_unit_m(unit);
+    }
+    return 0;
+}
+
+static OGRSpatialReferenceH parse_prj(char **lines) {
+    if (STARTS_WITH_CI(lines[0], "EPSG:")) return map_crs_open(lines[0]);
+    buffer joined = {0};
+    for (char **line = lines; *line; line++) buffer_print(&joined, "%s", *line);
+    bool is_wkt = strchr(lines[0], '[');
+    OGRSpatialReferenceH crs = is_wkt ? map_crs_open(buffer_text(&joined)) : OSRNewSpatialReference(NULL);
+    buffer_free(&joined);
+    if (is_wkt || OSRImportFromESRI(crs, lines) == OGRERR_NONE) return crs;
+    OSRDestroySpatialReference(crs);
+    return NULL;
+}
+
+/* Only some of GDAL's drivers look for a .prj, and none for the unit of heights in it. */
+static status read_prj(layout *self, fault *why) {
+    char *path = tidy_files_find_sidecar(self->source->name, "prj");
+    buffer text = {0};
+    status result = path ? tidy_files_read_text(path, &text, why) : STATUS_OK;
+    char **lines = CSLTokenizeString2(buffer_text(&text), "\n", CSLT_STRIPENDSPACES);
+    bool is_own = !self->crs || strcmp(self->source->format, "GTiff") != 0;
+    if (is_own && self->claims.height_unit_m == 0) self->claims.height_unit_m = find_z_unit_m(lines);
+    /* ArcGIS writes a number in braces for "unknown". */
+    if (result == STATUS_OK && !self->crs && lines[0] && *lines[0] != '{' && !(self->crs = parse_prj(lines)))
+        result = FAIL(why, STATUS_INVALID, "%s names no map that can be read; mend it, or remove it", path);
+    CSLDestroy(lines);
+    buffer_free(&text);
+    free(path);
+    return result;
+}
+
+/* Without a map. Half a metre is also half a degree, but no ground is five times as steep as it is wide. */
+static bool seems_in_degrees(const layout *self) {
+    const grid_source *source = self->source;
+    double step = hypot(source->step_x, source->skew_y), seconds = step * 3600;
+    if (fabs(source->west) > 360 || fabs(source->north) > 90.01) return false;
+    if (step < 0.01) return true;
+    if (step > 0.5 || source->north - (source->info.height - 1) * source->step_y < -90.01) return false;
+    if (fabs(seconds / round(seconds) - 1) < 1e-3 && fabs(remainder(step, 0.005)) > 1e-3) return true;
+    if (self->is_picture || fabs(source->west) < step) return false;
+    glimpse seen = look_at(self, PROBED_ROWS, PROBED_COLUMNS, INFINITY);
+    return seen.steps > 5 * step * seen.count;
+}
+
+/* Returns the metres in the map's own unit of length, which is also that of heights that declare none. */
+static double read_map(const layout *self) {
+    grid_source *source = self->source;
+    OGRSpatialReferenceH crs = self->crs;
+    if (!crs && (self->claims.is_in_degrees || (self->claims.map_unit_m == 0 && seems_in_degrees(self)))) {
+        grid_source_note(source, "cell size taken as degrees of WGS 84");
+        source->crs = map_crs_open("EPSG:4326");
+        return 1;
+    }
+    bool in_degrees = crs && OSRIsGeographic(crs);
+    double unit_m = !crs || in_degrees ? 1 : OSRGetLinearUnits(crs, NULL), factor = unit_m;
+    if (!in_degrees && self->claims.map_unit_m > 0 && fabs(self->claims.map_unit_m / unit_m - 1) > 1e-4)
+        factor = self->claims.map_unit_m;
+    if (in_degrees || (crs && OSRIsProjected(crs))) source->crs = map_crs_in_metres(crs);
+    double *lengths[] = {&source->west,   &source->north,  &source->step_x,
+                         &source->step_y, &source->skew_x, &source->skew_y};
+    for (size_t i = 0; i < COUNT_OF(lengths); i++) *lengths[i] *= factor;
+    if (crs && OSRIsCompound(crs)) return OSRGetTargetLinearUnits(crs, "VERT_CS", NULL);
+    return factor < 1 ? factor : 1; /* nobody gives heights in kilometres without saying so */
+}
+
+static void read_grid(const double *transform, grid_source *source, mirroring *out) {
+    int32_t width = source->info.width, height = source->info.height;
+    if (fabs(transform[2]) * height > STRAIGHT_ENOUGH * fabs(transform[1]) ||
+        fabs(transform[4]) * width > STRAIGHT_ENOUGH * fabs(transform[5])) {
+        source->west = transform[0] + (transform[1] + transform[2]) / 2;
+        source->north = transform[3] + (transform[4] + transform[5]) / 2;
+        source->step_x = transform[1], source->skew_x = transform[2];
+        source->step_y = -transform[5], source->skew_y = transform[4];
+        return;
+    }
+    /* GDAL hands Terragen's rows out north first, although its transform says the opposite. */
+    *out = (mirroring){transform[5] > 0 && strcmp(source->format, "Terragen") != 0, transform[1] < 0};
+    source->step_x = fabs(transform[1]);
+    source->step_y = fabs(transform[5]);
+    source->west = MIN(transform[0], transform[0] + transform[1] * width) + source->step_x / 2;
+    source->north = MAX(transform[3], transform[3] + transform[5] * height) - source->step_y / 2;
+}
+
+/* What tools write for a picture that has no place: its own columns and rows. */
+static bool counts_pixels(const layout *self) {
+    const double *t = self->claims.transform;
+    if (!self->is_picture && strcmp(self->source->format, "GTiff") != 0) return false;
+    if (t[1] != 1 || fabs(t[5]) != 1 || t[2] != 0 || t[4] != 0) return false;
+    if (t[5] > 0) return t[0] == t[3] && (t[0] == 0 || t[0] == -0.5);
+    return t[0] == 0 && t[3] == 0 && !(self->crs && OSRIsProjected(self->crs)) &&
+           !GDALDataTypeIsSigned(GDALGetRasterDataType(self->band));
+}
+
 static int32_t count_bits(GDALRasterBandH band) {
     GDALDataType type = GDALGetRasterDataType(band);
     if (GDALDataTypeIsFloating(type)) return 0;
@@ -69,26 +195,67 @@ static int32_t count_bits(GDALRasterBandH band) {
     return (int32_t)clamp(bits, 1, 32);
 }
 
-static void read_meaning(GDALRasterBandH band, bool is_mask, double map_unit_m, grid_source *source) {
-    raster_info *info = &source->info;
-    double unit_m = declared_unit_m(GDALGetRasterUnitType(band));
-    double scale = GDALGetRasterScale(band, NULL), offset = GDALGetRasterOffset(band, NULL);
-    bool has_unit = !is_mask && (unit_m > 0 || source->has_layout || scale != 1 || offset != 0);
-    if (unit_m == 0 && *GDALGetRasterUnitType(band) && !is_mask) {
-        grid_source_note(source, "the unit \"%.40s\" is unknown and ignored; use heightScale",
-                         GDALGetRasterUnitType(band));
+/* A heightmap that was made from a survey keeps the survey's place, but its codes are stretched and have no unit. */
+static bool is_stretched(const layout *self, double map_unit_m) {
+    int32_t bits = self->source->info.bits;
+    bool is_tiff = strcmp(self->source->format, "GTiff") == 0;
+    double top = ldexp(1, bits) - 1, range[2] = {top, 0};
+    if (self->is_picture || (is_tiff && !self->crs && bits == 16)) {
+        double limit = fmin(HIGHEST_GROUND_M / map_unit_m, 0.97 * top);
+        return look_at(self, INT32_MAX, INT32_MAX, limit).highest > limit;
     }
-    info->bits = count_bits(band);
+    if (!is_tiff || bits != 16 ||
+        look_at(self, PROBED_ROWS, PROBED_COLUMNS, INFINITY).highest < HIGHEST_GROUND_M / FOOT_M)
+        return false;
+    GDALComputeRasterMinMax(self->band, FALSE, range); /* decimetres and centimetres do not reach both ends */
+    return range[0] < 0.01 * top && range[1] > 0.99 * top;
+}
+
+static bool points_down(const layout *self) {
+    OGRAxisOrientation way = OAO_Up;
+    if (self->crs && OSRIsCompound(self->crs)) OSRGetAxis(self->crs, "VERT_CS", 0, &way);
+    if (way == OAO_Down || self->claims.is_positive_down) return true;
+    if (!self->claims.is_named_depth) return false;
+    glimpse seen = look_at(self, 16 * PROBED_ROWS, INT32_MAX, INFINITY);
+    return seen.sum * GDALGetRasterScale(self->band, NULL) + seen.count * GDALGetRasterOffset(self->band, NULL) > 0;
+}
+
+static void read_heights(const layout *self, double unit_m) {
+    grid_source *source = self->source;
+    source->info.scale = GDALGetRasterScale(self->band, NULL) * unit_m;
+    source->info.offset = GDALGetRasterOffset(self->band, NULL) * unit_m;
+    if (source->crs && fabs(source->info.offset / OSRGetSemiMajor(source->crs, NULL) - 1) < 0.01) {
+        grid_source_note(source, "distances from the centre read as heights over %.0f m", source->info.offset);
+        source->info.offset = 0;
+    }
+    if (!points_down(self)) return;
+    grid_source_note(source, "depths read as heights below 0");
+    source->info.scale = -source->info.scale;
+    source->info.offset = 0 - source->info.offset;
+}
+
+static void read_meaning(const layout *self, bool is_mask, double map_unit_m) {
+    grid_source *source = self->source;
+    raster_info *info = &source->info;
+    const char *unit = GDALGetRasterUnitType(self->band);
+    double unit_m = gdal_layout_unit_m(unit);
+    if (unit_m == 0) unit_m = self->claims.height_unit_m;
+    if (unit_m == 0 && *unit && !is_mask)
+        grid_source_note(source, "the unit \"%.40s\" is unknown and ignored; use heightScale", unit);
+    info->bits = count_bits(self->band);
+    bool is_signed =
+        GDALDataTypeIsSigned(GDALGetRasterDataType(self->band)) || gdal_layout_has_signed_bytes(self->band);
+    bool has_unit =
+        unit_m > 0 || GDALGetRasterScale(self->band, NULL) != 1 || GDALGetRasterOffset(self->band, NULL) != 0;
+    has_unit = !is_mask && (has_unit || (source->has_layout && (is_signed || !is_stretched(self, map_unit_m))));
     if (!has_unit && !info->bits) {
         info->meaning = SAMPLES_ARE_EITHER;
-    } else if (!has_unit && !GDALDataTypeIsSigned(GDALGetRasterDataType(band))) {
+    } else if (!has_unit && !is_signed) {
         info->meaning = SAMPLES_ARE_FRACTIONS;
         info->scale = 1 / (ldexp(1, info->bits) - 1);
     } else {
         if (unit_m == 0 && map_unit_m != 1) grid_source_note(source, "heights taken as feet, like the map");
-        if (unit_m == 0) unit_m = map_unit_m;
-        info->scale = scale * unit_m;
-        info->offset = offset * unit_m;
+        read_heights(self, unit_m > 0 ? unit_m : map_unit_m);
     }
 }
 
@@ -103,18 +270,38 @@ static void read_own_notes(GDALDatasetH dataset, grid_source *source) {
     if (!source->has_layout) source->step_x = source->step_y = step;
 }
 
-status gdal_layout_read(GDALDatasetH dataset, bool is_mask, grid_source *source, mirroring *out, fault *why) {
-    double transform[6], map_unit_m = 1;
-    source->has_layout = GDALGetGeoTransform(dataset, transform) == CE_None;
-    if (source->has_layout && (transform[2] != 0 || transform[4] != 0)) {
-        return FAIL(why, STATUS_INVALID, "%s has a turned grid; make it north-up with gdalwarp", source->name);
-    }
-    if (source->has_layout) read_grid(transform, source, out);
-    if (source->has_layout && !is_mask) map_unit_m = read_map(dataset, source);
-    read_meaning(GDALGetRasterBand(dataset, 1), is_mask, map_unit_m, source);
-    read_own_notes(dataset, source);
-    double sum = fabs(source->west) + fabs(source->north) + source->step_x + source->step_y + fabs(source->info.scale) +
-                 fabs(source->info.offset);
-    if (source->step_x > 0 && source->step_y > 0 && sum < RASTER_LARGEST_SAMPLE) return STATUS_OK;
+static status read_layout(layout *self, const elevation_request *request, mirroring *out, fault *why) {
+    grid_source *source = self->source;
+    bool reads_map = !request->is_mask || request->reads_mask_map;
+    if (!self->claims.has_transform)
+        self->claims.has_transform = GDALGetGeoTransform(self->dataset, self->claims.transform) == CE_None;
+    if (!self->claims.has_transform && reads_map) TRY(tidy_files_check_world_file(source->name, why));
+    source->has_layout = self->claims.has_transform && !counts_pixels(self);
+    if (source->has_layout) read_grid(self->claims.transform, source, out);
+    if (source->has_layout && reads_map) TRY(read_prj(self, why));
+    double map_unit_m = source->has_layout && reads_map ? read_map(self) : 1;
+    read_meaning(self, request->is_mask, request->is_mask ? 1 : map_unit_m);
+    read_own_notes(self->dataset, source);
+    if (*self->claims.note) grid_source_note(source, "%s", self->claims.note);
+    double skew = fabs(source->skew_x) + fabs(source->skew_y);
+    double sum = fabs(source->west) + fabs(source->north) + fabs(source->step_x) + fabs(source->step_y) + skew +
+                 fabs(source->info.scale) + fabs(source->info.offset);
+    bool has_cells = skew > 0 ? source->step_x * source->step_y + source->skew_x * source->skew_y != 0
+                              : source->step_x > 0 && source->step_y > 0;
+    if (has_cells && sum < RASTER_LARGEST_SAMPLE) return STATUS_OK;
     return FAIL(why, STATUS_INVALID, "%s declares an impossible place, cell size or scale", source->name);
+}
+
+status gdal_layout_read(GDALDatasetH dataset, const gdal_claims *claims, const elevation_request *request,
+                        grid_source *source, mirroring *out, fault *why) {
+    OGRSpatialReferenceH crs = GDALGetSpatialRef(dataset);
+    layout self = {dataset,
+                   GDALGetRasterBand(dataset, 1),
+                   *claims,
+                   crs ? OSRClone(crs) : NULL,
+                   text_find_choice((const char *const[]){"PNG", "JPEG", "BMP", "TGA", NULL}, source->format) >= 0,
+                   source};
+    status result = read_layout(&self, request, out, why);
+    OSRDestroySpatialReference(self.crs);
+    return result;
 }

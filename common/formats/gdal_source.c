@@ -1,12 +1,11 @@
 /* One file that GDAL can read. */
-#include "base/text.h"
 #include "formats/color_heights.h"
 
 #include "base/memory.h"
 #include "base/numbers.h"
-#include "formats/gdal_access.h"
-#include "formats/gdal_gaps.h"
 #include "formats/gdal_layout.h"
+#include "formats/marked_source.h"
+#include "formats/tidy_files.h"
 
 #include <math.h>
 #include <string.h>
@@ -19,7 +18,7 @@ typedef struct gdal_source {
     grid_source base;
     GDALDatasetH dataset;
     mirroring mirror;
-    float marks[3];           /* for no-data */
+    bool has_signed_bytes;
     GDALRasterBandH presence; /* 0 where there is no data; may be NULL */
 
     bool is_color;
@@ -46,7 +45,7 @@ static status read_band(gdal_source *self, GDALRasterBandH band, rect window, fl
     CPLErrorReset();
     CPLErr result = GDALRasterIOEx(band, GF_Read, window.x0, window.y0, width, height, out, width, height, GDT_Float32,
                                    sample_bytes, row_bytes, NULL);
-    return result == CE_None ? STATUS_OK : gdal_fail_as_damaged(self->base.name, why);
+    return result == CE_None ? STATUS_OK : tidy_files_fail_as_damaged(self->base.name, why);
 }
 
 static pixel look_up(GDALColorTableH palette, float index) {
@@ -95,12 +94,8 @@ static status read_window(grid_source *base, rect window, float *out, fault *why
     TRY(self->is_color ? read_colors(self, window, out, why)
                        : read_band(self, GDALGetRasterBand(self->dataset, 1), window, out, why));
     if (self->presence) TRY(remove_absent(self, window, out, why));
-    float first = self->marks[0], second = self->marks[1], third = self->marks[2];
-    for (size_t i = 0, count = rect_count(window); i < count; i++) {
-        bool is_data =
-            (out[i] != first) & (out[i] != second) & (out[i] != third) & (fabsf(out[i]) < RASTER_LARGEST_SAMPLE);
-        out[i] = is_data ? out[i] : NAN;
-    }
+    for (size_t i = 0, count = self->has_signed_bytes ? rect_count(window) : 0; i < count; i++)
+        out[i] -= out[i] > INT8_MAX ? 256 : 0;
     return STATUS_OK;
 }
 
@@ -108,14 +103,12 @@ static void release(grid_source *base) {
     GDALClose(((gdal_source *)base)->dataset);
 }
 
-static void find_marks(gdal_source *self) {
+static marks_desc find_marks(const gdal_source *self) {
     int has_mark = 0;
-    double declared = GDALGetRasterNoDataValue(GDALGetRasterBand(self->dataset, 1), &has_mark);
-    self->marks[0] = has_mark && !self->is_color && fabs(declared) < RASTER_LARGEST_SAMPLE ? (float)declared : NAN;
-    /* Many files use these without saying so. Where one is a true depth, it is filled in from its neighbours. */
-    bool is_plain = self->base.info.meaning != SAMPLES_ARE_FRACTIONS && strcmp(self->base.format, "Terragen") != 0;
-    self->marks[1] = is_plain ? -32768 : NAN;
-    self->marks[2] = is_plain ? -9999 : NAN;
+    double mark = GDALGetRasterNoDataValue(GDALGetRasterBand(self->dataset, 1), &has_mark);
+    if (color_heights_is_code(self->encoding)) return color_heights_find_marks(self->encoding, &self->base.info);
+    return (marks_desc){has_mark && !self->is_color, self->has_signed_bytes && mark > INT8_MAX ? mark - 256 : mark,
+                        self->presence != NULL, .is_complete = strcmp(self->base.format, "Terragen") == 0};
 }
 
 /* Surveys and map tiles mark missing data by transparency or a mask. In a game tool's heightmap, alpha means nothing.
@@ -162,8 +155,9 @@ static status probe_colors(gdal_source *self, bool *indices_are_smooth, fault *w
         result = read_pixels(self, (rect){x, y, x + width, y + 1}, first_band + i * width, pixels + i * width, why);
     }
     cover_transparent(pixels, count);
-    self->encoding = color_heights_detect(pixels, count, (size_t)width,
-                                          self->largest == 255 && strcmp(self->base.format, "JPEG") != 0);
+    const char *coding = GDALGetMetadataItem(self->dataset, "COMPRESSION_REVERSIBILITY", "IMAGE_STRUCTURE");
+    bool is_lossy = strcmp(self->base.format, "JPEG") == 0 || (coding && strcmp(coding, "LOSSY") == 0);
+    self->encoding = color_heights_detect(pixels, count, (size_t)width, self->largest == 255 && !is_lossy);
     *indices_are_smooth = self->palette && (info->bits < 4 || are_smooth_indices(first_band, count, width));
     free(first_band);
     free(pixels);
@@ -185,7 +179,7 @@ static void find_channels(gdal_source *self) {
 
 static status choose_encoding(gdal_source *self, const elevation_request *request, fault *why) {
     find_channels(self);
-    self->encoding = request->encoding;
+    self->encoding = !request->encoding && request->rgb_step_m > 0 ? ENCODING_TERRAIN_RGB : request->encoding;
     if (color_heights_is_code(self->encoding) && (!self->is_color || self->largest != 255)) {
         return FAIL(why, STATUS_INVALID, "%s is not an 8-bit colour picture, which that encoding needs",
                     self->base.name);
@@ -205,52 +199,41 @@ static status choose_encoding(gdal_source *self, const elevation_request *reques
         self->base.info.bits = 8;
         self->base.info.scale = 1.0 / 255;
     }
-    color_heights_describe(self->encoding, &self->base);
+    color_heights_describe(self->encoding, request, &self->base);
     return STATUS_OK;
 }
 
-static status describe(gdal_source *self, const elevation_request *request, fault *why) {
+static status describe(gdal_source *self, const gdal_claims *claims, const elevation_request *request, fault *why) {
     raster_info *info = &self->base.info;
     bool has_bands = GDALGetRasterCount(self->dataset) > 0;
     info->width = has_bands ? GDALGetRasterXSize(self->dataset) : 0;
     info->height = GDALGetRasterYSize(self->dataset);
     TRY(grid_source_check_size(self->base.name, info->width, info->height, why));
-    TRY(gdal_gaps_check_length(self->dataset, self->base.name, why));
-    TRY(gdal_layout_read(self->dataset, request->is_mask, &self->base, &self->mirror, why));
+    TRY(gdal_layout_read(self->dataset, claims, request, &self->base, &self->mirror, why));
     TRY(choose_encoding(self, request, why));
-    find_marks(self);
+    self->has_signed_bytes = !self->is_color && gdal_layout_has_signed_bytes(GDALGetRasterBand(self->dataset, 1));
     find_presence(self);
+    return STATUS_OK;
+}
+
+status gdal_source_open(GDALDatasetH dataset, const char *path, const gdal_claims *claims,
+                        const elevation_request *request, grid_source **out, fault *why) {
+    GDALDriverH driver = GDALGetDatasetDriver(dataset);
+    const char *format = claims->format ? claims->format : driver ? GDALGetDriverShortName(driver) : "VRT";
+    gdal_source *self = grid_source_create(sizeof *self, path, format);
+    self->base.read = read_window;
+    self->base.release = release;
+    self->dataset = dataset;
+    grid_source *source = NULL;
+    TRY(grid_source_finish(&self->base, describe(self, claims, request, why), &source));
+    marks_desc marks = find_marks(self);
+    source = marked_source_create(source, &marks, request);
+    if (source->skew_x != 0 || source->skew_y != 0) return warped_source_open(source, source->crs, out, why);
+    *out = source;
     return STATUS_OK;
 }
 
 status gdal_source_adopt(GDALDatasetH dataset, const char *path, const elevation_request *request, grid_source **out,
                          fault *why) {
-    GDALDriverH driver = GDALGetDatasetDriver(dataset);
-    gdal_source *self = grid_source_create(sizeof *self, path, driver ? GDALGetDriverShortName(driver) : "VRT");
-    self->base.read = read_window;
-    self->base.release = release;
-    self->dataset = dataset;
-    return grid_source_finish(&self->base, describe(self, request, why), out);
-}
-
-status gdal_source_open(const char *path, const elevation_request *request, grid_source **out, fault *why) {
-    TRY(gdal_check_path(path, why));
-    gdal_start();
-    GDALDatasetH dataset = NULL;
-    TRY(gdal_gaps_open_bmp(path, &dataset, why));
-    if (!dataset) dataset = GDALOpenEx(path, GDAL_OF_RASTER | GDAL_OF_READONLY, NULL, NULL, NULL);
-    if (!dataset && CPLGetLastErrorNo() != CPLE_None) return gdal_fail_as_damaged(path, why);
-    if (!dataset && (text_has_suffix(path, ".hgt") || text_has_suffix(path, ".hgt.zip"))) {
-        return FAIL(why, STATUS_UNSUPPORTED,
-                    "%s is not an elevation file as it stands: an .hgt must be named after its south-west corner, like "
-                    "N42E001.hgt, and must not be cut short",
-                    path);
-    }
-    if (!dataset) {
-        return FAIL(why, STATUS_UNSUPPORTED,
-                    "%s is not an elevation file, or is cut short; expected GeoTIFF, .hgt, .asc, ENVI, BIL, Terragen, "
-                    "PNG, BMP, TGA, JPEG, EXR, .raw, .r16 or .r32",
-                    path);
-    }
-    return gdal_source_adopt(dataset, path, request, out, why);
+    return gdal_source_open(dataset, path, &(gdal_claims){0}, request, out, why);
 }

@@ -1,7 +1,6 @@
 #include "formats/grid_source.h"
 
 #include "base/bounds.h"
-#include "base/file.h"
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/text.h"
@@ -41,6 +40,19 @@ void grid_source_note(grid_source *self, const char *format, ...) {
     buffer_print(&self->notes, "; %s", note);
 }
 
+void grid_source_merge_notes(grid_source *self, const grid_source *inner) {
+    buffer notes = {0};
+    buffer_append(&notes, inner->notes.data, inner->notes.size);
+    for (char *note = buffer_text(&notes), *end; *note; note = end) {
+        end = strstr(note + 1, "; ");
+        char kept = *(end = end ? end : note + strlen(note));
+        *end = '\0';
+        if (!strstr(buffer_text(&self->notes), note)) buffer_print(&self->notes, "%s", note);
+        *end = kept;
+    }
+    buffer_free(&notes);
+}
+
 status grid_source_check_size(const char *name, int64_t width, int64_t height, fault *why) {
     if (width < 2 || height < 2) {
         return FAIL(why, STATUS_INVALID, "%s is too small: a heightmap needs at least 2 x 2 samples", name);
@@ -74,23 +86,6 @@ bool grid_source_is_named_raw(const char *path) {
         if (text_has_suffix(path, suffixes[i])) return true;
     }
     return false;
-}
-
-status grid_source_open_file(const char *path, const elevation_request *request, grid_source **out, fault *why) {
-    buffer start = {0};
-    status result = file_read_start(path, 4, &start, why);
-    bool is_empty = !start.size, is_exr = bytes_equal(buffer_bytes(&start), bytes_of_text("\x76\x2f\x31\x01"));
-    buffer_free(&start);
-    TRY(result);
-    if (is_empty) return FAIL(why, STATUS_INVALID, "%s is empty", path);
-    if (is_exr) return exr_source_open(path, request, out, why);
-    if (request->encoding >= ENCODING_U8 && request->encoding <= ENCODING_F32LE) {
-        return raw_source_open(path, request, out, why);
-    }
-    result = gdal_source_open(path, request, out, why);
-    /* A file without a header has nothing but its name to tell it by. */
-    bool may_be_raw = result == STATUS_UNSUPPORTED && (request->raw_width || grid_source_is_named_raw(path));
-    return may_be_raw ? raw_source_open(path, request, out, why) : result;
 }
 
 /* On a sphere of radius 1. */

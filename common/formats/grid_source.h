@@ -54,6 +54,10 @@ void *grid_source_create(size_t size, const char *name, const char *format);
 void grid_source_inherit(grid_source *self, const grid_source *other);
 
 void grid_source_note(grid_source *self, const char *format, ...) PRINTF_LIKE(2);
+
+/* A file's source may add a note while it is read. This takes over those that `self` lacks. */
+void grid_source_merge_notes(grid_source *self, const grid_source *inner);
+
 status grid_source_check_size(const char *name, int64_t width, int64_t height, fault *why);
 void grid_source_close(grid_source *self);
 
@@ -62,16 +66,10 @@ status grid_source_finish(grid_source *self, status result, grid_source **out);
 
 bool grid_source_is_named_raw(const char *path);
 
-/* For formats that cannot declare a mark for no-data: NaN for the ones that tools use. */
-static inline float grid_source_unmark(float sample) {
-    return fabsf(sample) < RASTER_LARGEST_SAMPLE && sample != -9999 && sample != -32768 ? sample : NAN;
-}
-
 /* By content. STATUS_UNSUPPORTED means that the file is no raster at all. */
 status grid_source_open_file(const char *path, const elevation_request *request, grid_source **out, fault *why);
 
-/* The kinds. gdal_source_open gives STATUS_UNSUPPORTED for a file that no driver knows. */
-status gdal_source_open(const char *path, const elevation_request *request, grid_source **out, fault *why);
+/* The kinds. */
 status exr_source_open(const char *path, const elevation_request *request, grid_source **out, fault *why);
 status raw_source_open(const char *path, const elevation_request *request, grid_source **out, fault *why);
 status mosaic_source_open(const path_list *paths, const elevation_request *request, grid_source **out, fault *why);

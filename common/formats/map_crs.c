@@ -9,8 +9,7 @@
 #include <math.h>
 #include <string.h>
 
-#define WGS84_RADIUS_M 6378137.0
-#define WGS84_ECCENTRICITY_SQUARED 0.00669437999014
+#define EARTH_RADIUS_M 6371e3
 
 /* National grids and UTM stay within this. Web Mercator never does, not even on the equator. */
 #define TRUE_SCALE_TOLERANCE 0.005
@@ -29,8 +28,30 @@ OGRSpatialReferenceH map_crs_in_metres(OGRSpatialReferenceH crs) {
     return map;
 }
 
+/* Venus, the nearest in size, is 5 % smaller. */
+static bool is_on_earth(OGRSpatialReferenceH crs) {
+    return fabs(OSRGetSemiMajor(crs, NULL) / EARTH_RADIUS_M - 1) < 0.02;
+}
+
+/* Degrees east and north: those of WGS 84, or on another body those of the map's own ellipsoid. */
+static OGRSpatialReferenceH open_globe(OGRSpatialReferenceH crs) {
+    if (is_on_earth(crs)) return map_crs_open("EPSG:4326");
+    OGRSpatialReferenceH globe = OSRNewSpatialReference(NULL);
+    const char *names[] = {"GEOGCS", "DATUM", "SPHEROID"};
+    char *own[COUNT_OF(names)];
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        const char *name = OSRGetAttrValue(crs, names[i], 0);
+        own[i] = memory_copy_text(name ? name : "unknown");
+    }
+    OSRSetGeogCS(globe, own[0], own[1], own[2], OSRGetSemiMajor(crs, NULL), OSRGetInvFlattening(crs, NULL),
+                 "Reference meridian", 0, NULL, 0);
+    OSRSetAxisMappingStrategy(globe, OAMS_TRADITIONAL_GIS_ORDER);
+    for (size_t i = 0; i < COUNT_OF(names); i++) free(own[i]);
+    return globe;
+}
+
 bool map_crs_convert(OGRSpatialReferenceH crs, bool to_globe, int count, double *x, double *y) {
-    OGRSpatialReferenceH globe = map_crs_open("EPSG:4326");
+    OGRSpatialReferenceH globe = open_globe(crs);
     OGRCoordinateTransformationH way =
         globe ? OCTNewCoordinateTransformation(to_globe ? crs : globe, to_globe ? globe : crs) : NULL;
     bool converted = way && OCTTransform(way, count, x, y, NULL);
@@ -40,16 +61,27 @@ bool map_crs_convert(OGRSpatialReferenceH crs, bool to_globe, int count, double 
     return converted;
 }
 
+/* Around a pole, both axes are said to run south, or both north. */
+static bool runs_backwards(OGRSpatialReferenceH crs) {
+    OGRAxisOrientation first = OAO_East, second = OAO_North;
+    OSRGetAxis(crs, NULL, 0, &first);
+    OSRGetAxis(crs, NULL, 1, &second);
+    return first == OAO_West || second == OAO_West || (first == OAO_South) != (second == OAO_South);
+}
+
 /* Takes a metre's step along each axis of the map, and measures it on the globe. */
 bool map_crs_is_true_at(OGRSpatialReferenceH crs, double x, double y) {
-    if (!OSRIsProjected(crs)) return false;
+    if (!OSRIsProjected(crs) || runs_backwards(crs)) return false;
     double longitude[] = {x, x + 1, x}, latitude[] = {y, y, y + 1};
-    if (!map_crs_convert(crs, true, 3, longitude, latitude)) return true; /* another planet, say: nothing to go by */
-    double sine = sin(latitude[0] * RADIANS_PER_DEGREE), flattening = 1 - WGS84_ECCENTRICITY_SQUARED * sine * sine;
-    double degree_m = WGS84_RADIUS_M / sqrt(flattening) * RADIANS_PER_DEGREE;
+    if (!map_crs_convert(crs, true, 3, longitude, latitude)) return true; /* nothing to go by */
+    OGRSpatialReferenceH globe = open_globe(crs);
+    double radius_m = OSRGetSemiMajor(globe, NULL), roundness = pow(OSRGetSemiMinor(globe, NULL) / radius_m, 2);
+    OSRDestroySpatialReference(globe);
+    double sine = sin(latitude[0] * RADIANS_PER_DEGREE), flattening = 1 - (1 - roundness) * sine * sine;
+    double degree_m = radius_m / sqrt(flattening) * RADIANS_PER_DEGREE;
     for (int axis = 1; axis <= 2; axis++) {
         double east = remainder(longitude[axis] - longitude[0], 360) * cos(latitude[0] * RADIANS_PER_DEGREE);
-        double north = (latitude[axis] - latitude[0]) * (1 - WGS84_ECCENTRICITY_SQUARED) / flattening;
+        double north = (latitude[axis] - latitude[0]) * roundness / flattening;
         if (fabs(degree_m * hypot(east, north) - 1) > TRUE_SCALE_TOLERANCE) return false;
     }
     return true;
@@ -59,7 +91,13 @@ OGRSpatialReferenceH map_crs_local(OGRSpatialReferenceH crs, double x, double y)
     if (!map_crs_convert(crs, true, 1, &x, &y) || fabs(y) > 90) return NULL;
     OGRSpatialReferenceH map = OSRNewSpatialReference(NULL);
     OSRSetProjCS(map, "Local transverse Mercator");
-    OSRSetWellKnownGeogCS(map, "WGS84");
+    if (is_on_earth(crs)) {
+        OSRSetWellKnownGeogCS(map, "WGS84");
+    } else {
+        OGRSpatialReferenceH globe = open_globe(crs);
+        OSRCopyGeogCSFrom(map, globe);
+        OSRDestroySpatialReference(globe);
+    }
     OSRSetTM(map, y, remainder(x, 360), 1, 0, 0);
     OSRSetAxisMappingStrategy(map, OAMS_TRADITIONAL_GIS_ORDER);
     return map;

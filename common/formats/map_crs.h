@@ -9,13 +9,13 @@
 /* The same horizontal map, with the metre as its unit unless it is in degrees. */
 OGRSpatialReferenceH map_crs_in_metres(OGRSpatialReferenceH crs);
 
-/* True if, around this place, the map's coordinates can serve as ground metres. */
+/* True if, around this place, the map's coordinates can serve as ground metres to the east and north. */
 bool map_crs_is_true_at(OGRSpatialReferenceH crs, double x, double y);
 
 /* A transverse Mercator with its origin at a place on another map. NULL if that is not on the globe. */
 OGRSpatialReferenceH map_crs_local(OGRSpatialReferenceH crs, double x, double y);
 
-/* Converts points between a map and the longitudes and latitudes of WGS 84. */
+/* Converts points between a map and the longitudes and latitudes of WGS 84, or of the other body that it shows. */
 bool map_crs_convert(OGRSpatialReferenceH crs, bool to_globe, int count, double *x, double *y);
 
 /* Appends "EPSG:code", or else WKT. */

@@ -2,8 +2,8 @@
 
 #include "base/bounds.h"
 #include "base/memory.h"
-#include "formats/gdal_access.h"
 #include "formats/gdal_gaps.h"
+#include "formats/tidy_files.h"
 
 #include "base/numbers.h"
 
@@ -22,18 +22,13 @@ static float full_level(GDALRasterBandH band) {
 status picture_rows_open(const char *path, picture_rows *out, fault *why) {
     static const char *const drivers[] = {"PNG", "JPEG", "TGA", "BMP", "GTiff", NULL};
     *out = (picture_rows){.path = memory_copy_text(path)};
-    TRY(gdal_check_path(path, why));
-    gdal_start();
-    TRY(gdal_gaps_open_bmp(path, &out->dataset, why));
-    if (!out->dataset) out->dataset = GDALOpenEx(path, GDAL_OF_RASTER | GDAL_OF_READONLY, drivers, NULL, NULL);
-    if (!out->dataset && CPLGetLastErrorNo() != CPLE_None) return gdal_fail_as_damaged(path, why);
-    if (!out->dataset)
+    status result = gdal_gaps_open(path, drivers, &out->dataset, why);
+    if (result == STATUS_UNSUPPORTED)
         return FAIL(why, STATUS_UNSUPPORTED,
                     "%s is not a picture, or is cut short; expected PNG, JPEG, TGA, BMP or TIFF, and for a texture "
                     "also DDS or WebP",
                     path);
-    if (GDALGetRasterCount(out->dataset) == 0) return FAIL(why, STATUS_DAMAGED, "%s holds no picture", path);
-    TRY(gdal_gaps_check_length(out->dataset, path, why));
+    TRY(result);
     out->width = GDALGetRasterXSize(out->dataset);
     out->height = GDALGetRasterYSize(out->dataset);
     if (MAX(out->width, out->height) > RASTER_MAX_SIDE)
@@ -66,7 +61,7 @@ status picture_rows_next(picture_rows *self, fault *why) {
     int bands = MIN(GDALGetRasterCount(self->dataset), 4), width = self->width;
     if (GDALDatasetRasterIO(self->dataset, GF_Read, 0, self->rows_read++, width, 1, self->samples, width, 1,
                             GDT_Float32, bands, NULL, 0, 0, 0) != CE_None)
-        return gdal_fail_as_damaged(self->path, why);
+        return tidy_files_fail_as_damaged(self->path, why);
     GDALRasterBandH first = GDALGetRasterBand(self->dataset, 1);
     GDALColorTableH palette = bands == 1 ? GDALGetRasterColorTable(first) : NULL;
     if (palette) look_up(self, palette);

@@ -1,5 +1,5 @@
 /* One file without a header. What the request leaves open is worked out from its length and its smoothness. */
-#include "formats/grid_source.h"
+#include "formats/marked_source.h"
 
 #include "base/file.h"
 #include "base/memory.h"
@@ -40,7 +40,7 @@ static float decode(height_encoding encoding, const uint8_t *sample) {
     if (encoding == ENCODING_U16BE) return (float)(sample[1] | sample[0] << 8);
     float value;
     memcpy(&value, sample, sizeof value);
-    return grid_source_unmark(value);
+    return value;
 }
 
 static status read_window(grid_source *base, rect window, float *out, fault *why) {
@@ -84,6 +84,8 @@ static status measure_step(raw_source *self, int32_t east, int32_t south, double
         int32_t y = (int32_t)((int64_t)(i % rows) * (info->height - south) / rows) + i / rows * south;
         result = read_window(&self->base, (rect){x, y, x + width, y + 1}, samples + i * width, why);
     }
+    for (size_t i = 0; self->layout->encoding == ENCODING_F32LE && i < 2 * count; i++)
+        samples[i] = marked_source_may_be_mark(samples[i]) ? NAN : samples[i];
     bool is_absurd = self->layout->encoding == ENCODING_F32LE && !are_plausible_floats(samples, count);
     *roughness = is_absurd ? 2 * NOISE_ROUGHNESS : samples_roughness(samples, samples + count, count);
     free(samples);
@@ -144,6 +146,39 @@ static status refuse_length(const char *name, const elevation_request *request, 
                 name, length);
 }
 
+/* Four bytes a pixel are as many as a float has, but then the fourth is the same opaque alpha throughout. A float's
+ * mark for missing data may end so too, but is one value. */
+static status find_alpha(raw_source *self, uint64_t pixels, bool *has_alpha, fault *why) {
+    uint8_t first[4], pixel[4];
+    bool varies = false;
+    *has_alpha = true;
+    for (uint64_t i = 0; i < PROBED_COLUMNS && *has_alpha; i++) {
+        TRY(file_read_at(self->file, i * pixels / PROBED_COLUMNS * 4, i ? pixel : first, 4, why));
+        *has_alpha = (i ? pixel : first)[3] == UINT8_MAX;
+        varies |= i && memcmp(pixel, first, 4) != 0;
+    }
+    *has_alpha &= varies;
+    return STATUS_OK;
+}
+
+/* Paint programs save a picture in RGB mode that way, even where it looks grey. */
+static status check_not_pixels(raw_source *self, const elevation_request *request, uint64_t length, fault *why) {
+    static const uint64_t sizes[] = {3, 6, 4};
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+        uint64_t side = (uint64_t)llround(sqrt((double)length / (double)sizes[i]));
+        uint64_t width = request->raw_width ? (uint64_t)request->raw_width : side;
+        uint64_t height = request->raw_width ? (uint64_t)request->raw_height : side;
+        bool fits = width > 1 && width * height * sizes[i] == length && (sizes[i] != 4 || !request->encoding);
+        if (fits && sizes[i] == 4) TRY(find_alpha(self, width * height, &fits, why));
+        if (!fits) continue;
+        return FAIL(why, STATUS_INVALID,
+                    "%s seems to hold %" PRIu64 " x %" PRIu64 " %s pixels, and a heightmap has one channel; save it as "
+                    "grey, or if it is an oblong heightmap, give its stamp rawSize = \"WIDTH HEIGHT\" and an encoding",
+                    self->base.name, width, height, sizes[i] == 4 ? "RGBA" : "RGB");
+    }
+    return STATUS_OK;
+}
+
 static status choose_layout(raw_source *self, const elevation_request *request, uint64_t length, fault *why) {
     const raw_layout *best = NULL;
     double best_along = INFINITY, best_across = INFINITY; /* the roughness along its rows, and across them */
@@ -185,6 +220,9 @@ status raw_source_open(const char *path, const elevation_request *request, grid_
     self->base.release = release;
     uint64_t length = 0;
     status result = file_open(path, &self->file, &length, why);
+    if (result == STATUS_OK) result = check_not_pixels(self, request, length, why);
     if (result == STATUS_OK) result = choose_layout(self, request, length, why);
-    return grid_source_finish(&self->base, result, out);
+    TRY(grid_source_finish(&self->base, result, out));
+    *out = marked_source_create(*out, &(marks_desc){0}, request);
+    return STATUS_OK;
 }

@@ -1,5 +1,5 @@
-/* The files whose bytes we read ourselves: RAW, DDS, the newer BMPs, the length of a TGA, and tiles of brushwork. What
- * GDAL and tinyexr decode is theirs to fuzz, and no such file comes from the network. */
+/* The files whose bytes we read ourselves: RAW, DDS, the header and runs of a BMP, text grids, and tiles of brushwork.
+ * What GDAL and tinyexr decode is theirs to fuzz, and no such file comes from the network. */
 #include "fuzz.h"
 
 #include "base/numbers.h"
@@ -8,10 +8,11 @@
 #include "formats/gdal_gaps.h"
 #include "formats/grid_source.h"
 #include "formats/stroke_tile.h"
+#include "formats/text_grid.h"
 
 #include <string.h>
 
-enum { FORM_RAW, FORM_DDS, FORM_BMP, FORM_TGA, FORM_TILE_NAME, FORM_TILE_NOTE, FORM_COUNT };
+enum { FORM_RAW, FORM_DDS, FORM_BMP, FORM_TGA, FORM_TILE_NAME, FORM_TILE_NOTE, FORM_TEXT, FORM_COUNT };
 enum { MAX_PIXELS = 1 << 20 };
 
 static fault why;
@@ -50,20 +51,40 @@ static bool read_bmp(bytes input) {
     /* A few runs can rightly stand for a picture of the largest size, which would only be slow. */
     if (input.size > 30 && input.data[30] == 1 && llabs((int64_t)size[0] * size[1]) > MAX_PIXELS) return false;
     GDALDatasetH dataset = NULL;
-    gdal_start();
-    if (gdal_gaps_open_bmp(fuzz_write_file("a.bmp", input), &dataset, &why) != STATUS_OK || !dataset) return false;
-    REQUIRE(GDALGetRasterXSize(dataset) == size[0] && GDALGetRasterYSize(dataset) == abs(size[1]));
+    if (gdal_gaps_open(fuzz_write_file("a.bmp", input), (const char *const[]){"BMP", NULL}, &dataset, &why) !=
+        STATUS_OK)
+        return false;
+    bool is_whole = true;
+    for (int end = 0; end < 2 && llabs((int64_t)size[0] * size[1]) <= MAX_PIXELS; end++) {
+        is_whole &= GDALRasterIO(GDALGetRasterBand(dataset, 1), GF_Read, 0, end * (GDALGetRasterYSize(dataset) - 1), 1,
+                                 1, &(float){0}, 1, 1, GDT_Float32, 0, 0) == CE_None;
+    }
+    bool has_short_header = input.data[14] == 12; /* whose sizes are of 16 bits */
+    REQUIRE(has_short_header ||
+            (GDALGetRasterXSize(dataset) == size[0] && GDALGetRasterYSize(dataset) == abs(size[1])));
+    GDALClose(dataset);
+    return is_whole;
+}
+
+static bool read_tga(bytes input) {
+    GDALDatasetH dataset = NULL;
+    if (gdal_gaps_open(fuzz_write_file("a.tga", input), (const char *const[]){"TGA", NULL}, &dataset, &why) !=
+        STATUS_OK)
+        return false;
     GDALClose(dataset);
     return true;
 }
 
-static bool read_tga(bytes input) {
-    const char *path = fuzz_write_file("a.tga", input);
-    gdal_start();
-    GDALDatasetH dataset = GDALOpenEx(path, GDAL_OF_RASTER, (const char *const[]){"TGA", NULL}, NULL, NULL);
-    bool is_whole = dataset && gdal_gaps_check_length(dataset, path, &why) == STATUS_OK;
-    if (dataset) GDALClose(dataset);
-    return is_whole;
+static bool read_text(bytes input) {
+    const char *path = fuzz_write_file("a.txt", input);
+    GDALDatasetH dataset = NULL;
+    status result = ascii_grid_is_file(path)   ? ascii_grid_open(path, &dataset, &why)
+                    : point_grid_is_file(path) ? point_grid_open(path, "", &dataset, &(gdal_claims){0}, &why)
+                                               : STATUS_UNSUPPORTED;
+    if (result != STATUS_OK) return false;
+    REQUIRE(GDALGetRasterXSize(dataset) >= 2 && GDALGetRasterYSize(dataset) >= 2);
+    GDALClose(dataset);
+    return true;
 }
 
 static bool read_tile_name(bytes input) {
@@ -97,8 +118,8 @@ static bool read_tile_note(bytes input) {
 }
 
 static bool run(bytes input) {
-    static bool (*const readers[FORM_COUNT])(bytes input) = {read_raw, read_dds,       read_bmp,
-                                                             read_tga, read_tile_name, read_tile_note};
+    static bool (*const readers[FORM_COUNT])(bytes input) = {read_raw,       read_dds,       read_bmp, read_tga,
+                                                             read_tile_name, read_tile_note, read_text};
     unsigned form = fuzz_choose(&input, FORM_COUNT);
     return readers[form](input);
 }
@@ -159,6 +180,13 @@ static void make_seeds(fuzz_seeds *out) {
     fuzz_add_seed(out, &seed, CUTS_ARE_REFUSED);
     buffer_append(&seed, (uint8_t[]){FORM_TILE_NOTE, 2, 0, '1', ' ', '2'}, 6);
     fuzz_add_seed(out, &seed, CUTS_ARE_SURVIVED);
+    static const char *const texts[] = {
+        "\xef\xbb\xbfncols 2\r\nnrows 2\r\nxllcorner 1,5\r\nyllcorner 0\r\ncellsize 2\r\n1.5 nan\r\n3 4\r\n",
+        "A title\n\"Y\";X;depth (ft)\n0;0;1,5\n0;1;\n1;0;1.234,5\n1;1;4\n", "7 0 0 1\n8 2 0 2\n9 0 2 3\n10 2 2 4\n"};
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        buffer_print(&seed, "%c%s", FORM_TEXT, texts[i]);
+        fuzz_add_seed(out, &seed, CUTS_ARE_SURVIVED);
+    }
 }
 
 static void list_words(buffer *out) {

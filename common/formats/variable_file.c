@@ -1,0 +1,193 @@
+#include "formats/variable_file.h"
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "formats/gdal_access.h"
+
+#include <cpl_conv.h>
+#include <cpl_string.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { MAX_VARIABLES = 256 };
+
+typedef enum likelihood { NOT_HEIGHTS, MAY_BE_HEIGHTS, NAMED_AS_HEIGHTS } likelihood;
+
+typedef struct variable_file {
+    const char *path;
+    char *absolute; /* so that no library takes it for a URL, or for a name with a prefix of GDAL's */
+    bool is_netcdf;
+    char *chosen; /* NULL where the file has only one grid */
+    double stored_bytes;
+} variable_file;
+
+static GDALDatasetH open_variable(const variable_file *self, const char *name) {
+    const char *const drivers[] = {self->is_netcdf ? "netCDF" : "GPKG", NULL};
+    buffer text = {0};
+    if (name && self->is_netcdf) buffer_print(&text, "NETCDF:\"%s\":%s", self->absolute, name);
+    if (name && !self->is_netcdf) buffer_print(&text, "TABLE=%s", name);
+    const char *const options[] = {name && !self->is_netcdf ? buffer_text(&text) : NULL, NULL};
+    GDALDatasetH dataset = GDALOpenEx(name && self->is_netcdf ? buffer_text(&text) : self->absolute,
+                                      GDAL_OF_RASTER | GDAL_OF_READONLY, drivers, options, NULL);
+    buffer_free(&text);
+    return dataset;
+}
+
+static const char *attribute(GDALDatasetH dataset, const char *key) {
+    const char *value = GDALGetMetadataItem(GDALGetRasterBand(dataset, 1), key, NULL);
+    if (!value) value = GDALGetMetadataItem(dataset, key, NULL);
+    return value ? value : "";
+}
+
+static bool has_word(const char *text, const char *const *choices) {
+    char **words = CSLTokenizeString2(text, " _-.,/()[]0123456789", 0);
+    bool is_found = false;
+    for (char **word = words; *word; word++) is_found |= text_find_choice(choices, *word) >= 0;
+    CSLDestroy(words);
+    return is_found;
+}
+
+static likelihood judge(GDALDatasetH dataset, const char *name) {
+    static const char *const heights[] = {"z",     "elevation", "elev", "height", "heights",    "altitude",   "dem",
+                                          "dtm",   "dsm",       "dgm",  "topo",   "topography", "bathymetry", "bathy",
+                                          "depth", "bed",       "hgt",  "orog",   "surface",    "terrain",    NULL};
+    static const char *const others[] = {
+        "lat",         "lon",       "latitude", "longitude",   "bnds",    "bounds",  "mask",      "count",
+        "num",         "number",    "error",    "err",         "errbed",  "std",     "stdev",     "stddev",
+        "sd",          "deviation", "min",      "max",         "minimum", "maximum", "sid",       "tid",
+        "source",      "flag",      "quality",  "slope",       "aspect",  "shade",   "hillshade", "hs",
+        "uncertainty", "thickness", "smooth",   "temperature", NULL};
+    GDALRasterBandH band = GDALGetRasterBand(dataset, 1);
+    const char *unit = GDALGetRasterUnitType(band), *standard = attribute(dataset, "standard_name");
+    bool is_picture = GDALGetRasterColorInterpretation(band) > GCI_GrayIndex;
+    if (is_picture || has_word(name, others) || has_word(standard, others) || (*unit && gdal_layout_unit_m(unit) == 0))
+        return NOT_HEIGHTS;
+    const char *title = attribute(dataset, "long_name");
+    if (has_word(name, heights) || has_word(standard, heights)) return NAMED_AS_HEIGHTS;
+    return has_word(title, others) ? NOT_HEIGHTS : has_word(title, heights) ? NAMED_AS_HEIGHTS : MAY_BE_HEIGHTS;
+}
+
+static double count_bytes(GDALDatasetH dataset) {
+    return (double)GDALGetDataTypeSizeBytes(GDALGetRasterDataType(GDALGetRasterBand(dataset, 1))) *
+           GDALGetRasterCount(dataset) * GDALGetRasterXSize(dataset) * GDALGetRasterYSize(dataset);
+}
+
+/* From entries like SUBDATASET_1_NAME=NETCDF:"path":name. */
+static char **list_variables(const variable_file *self, GDALDatasetH whole) {
+    char **names = NULL;
+    for (char **entry = GDALGetMetadata(whole, "SUBDATASETS"); entry && *entry; entry++) {
+        const char *value = strchr(*entry, '='), *path = strstr(*entry, self->absolute);
+        const char *colon = path ? strchr(path + strlen(self->absolute), ':') : NULL;
+        if (colon && value && value[-1] == 'E' && CSLCount(names) < MAX_VARIABLES)
+            names = CSLAddString(names, colon + 1);
+    }
+    return names;
+}
+
+static status choose(variable_file *self, char **names, const char *wanted, fault *why) {
+    likelihood best = MAY_BE_HEIGHTS;
+    size_t best_count = 0;
+    buffer listed = {0};
+    for (char **name = names; name && *name; name++) {
+        GDALDatasetH dataset = open_variable(self, *name);
+        likelihood found = dataset && GDALGetRasterCount(dataset) ? judge(dataset, *name) : NOT_HEIGHTS;
+        if (dataset && GDALGetRasterCount(dataset)) self->stored_bytes += count_bytes(dataset);
+        if (dataset) GDALClose(dataset);
+        if (*wanted) found = text_same(wanted, *name) ? NAMED_AS_HEIGHTS : NOT_HEIGHTS;
+        text_append_printable(&listed, "%s%s", name == names ? "" : ", ", *name);
+        if (found > best) best = found, best_count = 0;
+        if (found < best || best_count++) continue;
+        free(self->chosen);
+        self->chosen = memory_copy_text(*name);
+    }
+    if (best_count != 1 && *wanted)
+        fault_write(why, "%s has no variable \"%s\"; it has %s", self->path, wanted, buffer_text(&listed));
+    else if (best_count != 1)
+        fault_write(why, "cannot tell which grid of %s holds the heights; give its stamp variable = one of %s",
+                    self->path, buffer_text(&listed));
+    buffer_free(&listed);
+    return best_count == 1 ? STATUS_OK : STATUS_INVALID;
+}
+
+static status open_chosen(variable_file *self, const char *wanted, GDALDatasetH *out, gdal_claims *claims, fault *why) {
+    gdal_start();
+    GDALDatasetH whole = open_variable(self, NULL);
+    if (!whole && CPLGetLastErrorType() >= CE_Failure) return gdal_fail_as_damaged(self->path, why);
+    if (whole && GDALGetRasterCount(whole)) {
+        self->stored_bytes = count_bytes(whole);
+        *out = whole;
+        return STATUS_OK;
+    }
+    char **names = whole ? list_variables(self, whole) : NULL;
+    if (whole) GDALClose(whole);
+    status result = names ? choose(self, names, wanted, why)
+                          : FAIL(why, STATUS_UNSUPPORTED, "%s holds no grid, or is cut short", self->path);
+    CSLDestroy(names);
+    TRY(result);
+    snprintf(claims->note, sizeof claims->note, "took the variable %.60s", self->chosen);
+    text_make_printable(claims->note);
+    *out = open_variable(self, self->chosen);
+    return *out && GDALGetRasterCount(*out) ? STATUS_OK : gdal_fail_as_damaged(self->path, why);
+}
+
+/* The library reads what is cut off a classic file as zeros. */
+static status check_length(const variable_file *self, fault *why) {
+    open_file *file = NULL;
+    uint64_t length = 0;
+    char start[3] = {0};
+    TRY(file_open(self->path, &file, &length, why));
+    status result = file_read_at(file, 0, start, sizeof start, why);
+    file_close(file);
+    if (result != STATUS_OK || memcmp(start, "CDF", 3) != 0 || (double)length > self->stored_bytes) return result;
+    return FAIL(why, STATUS_DAMAGED, "%s is damaged or cut short", self->path);
+}
+
+static status read_conventions(const variable_file *self, GDALDatasetH *dataset, gdal_claims *claims, fault *why) {
+    const char *name = self->chosen ? self->chosen : attribute(*dataset, "NETCDF_VARNAME");
+    const char *way = attribute(*dataset, "positive");
+    claims->is_positive_down = text_same(way, "down");
+    claims->is_named_depth =
+        !*way && (text_contains(name, "depth") || text_contains(attribute(*dataset, "standard_name"), "depth") ||
+                  text_contains(attribute(*dataset, "long_name"), "depth"));
+    TRY(check_length(self, why));
+    TRY(netcdf_axes_read(self->path, self->absolute, name, claims, why));
+    if (!claims->has_transform && GDALGetMetadata(*dataset, "GEOLOCATION")) {
+        return FAIL(why, STATUS_INVALID,
+                    "%s gives each sample a place of its own; make it a regular grid with gdalwarp", self->path);
+    }
+    if (!claims->has_transform) return STATUS_OK;
+    GDALClose(*dataset);
+    CPLSetThreadLocalConfigOption("GDAL_NETCDF_BOTTOMUP", "NO"); /* rows as they are stored */
+    *dataset = open_variable(self, self->chosen);
+    CPLSetThreadLocalConfigOption("GDAL_NETCDF_BOTTOMUP", NULL);
+    return *dataset ? STATUS_OK : gdal_fail_as_damaged(self->path, why);
+}
+
+static status open_file_of(variable_file *self, const char *variable, GDALDatasetH *out, gdal_claims *claims,
+                           fault *why) {
+    TRY(gdal_check_path(self->path, why));
+    self->absolute = path_absolute(self->path);
+    GDALDatasetH dataset = NULL;
+    status result = open_chosen(self, variable, &dataset, claims, why);
+    if (result == STATUS_OK && self->is_netcdf) result = read_conventions(self, &dataset, claims, why);
+    if (result == STATUS_OK && !self->is_netcdf)
+        claims->is_named_depth = text_contains(attribute(dataset, "IDENTIFIER"), "depth");
+    if (result == STATUS_OK)
+        *out = dataset;
+    else if (dataset)
+        GDALClose(dataset);
+    free(self->chosen);
+    free(self->absolute);
+    return result;
+}
+
+status variable_file_open_netcdf(const char *path, const char *variable, GDALDatasetH *out, gdal_claims *claims,
+                                 fault *why) {
+    return open_file_of(&(variable_file){path, .is_netcdf = true}, variable, out, claims, why);
+}
+
+status variable_file_open_geopackage(const char *path, const char *variable, GDALDatasetH *out, gdal_claims *claims,
+                                     fault *why) {
+    return open_file_of(&(variable_file){.path = path}, variable, out, claims, why);
+}
