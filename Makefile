@@ -1,5 +1,5 @@
 # The front door. The build itself is in CMakeLists.txt and CMakePresets.json.
-.PHONY: all run test server library install install-server install-library deb deb-server fuzz lint format clean
+.PHONY: all run test test-all server library install install-server install-library deb deb-server fuzz lint format clean
 .NOTPARALLEL:
 
 PREFIX ?= /usr/local
@@ -43,7 +43,11 @@ run:
 test:
 	@scripts/install-packages build test
 	@$(MAKE) --no-print-directory all
-	@ctest --preset release
+	@tests/summarise build/tests/report.xml ctest --preset release
+
+# With the long runs, which no change has to wait for.
+test-all: test
+	build/bin/terrane-bench crash --rounds 200
 
 server:
 	@scripts/install-packages server
