@@ -76,14 +76,15 @@ static void show_open_invitation(void *context, size_t index) {
     ui_text(UI_WHITE, "%s", each->role);
     ui_same_line();
     double hours = (double)(each->expires_ms - clock_wall_ms()) / 3600e3;
-    ui_text(UI_GREY, "%.1f %s left, by %s, %s", hours < 48 ? fmax(hours, 0) : hours / 24, hours < 48 ? "hours" : "days",
-            *each->issuer ? each->issuer : "the operator", each->id);
+    ui_text(UI_GREY, "%.1f %s left, by %s", hours < 48 ? fmax(hours, 0) : hours / 24, hours < 48 ? "hours" : "days",
+            *each->issuer ? each->issuer : "the operator");
+    ui_item_help(each->id);
     ui_pop_id();
 }
 
 /* The server is asked only while the list is on show. */
 static void show_open_invitations(people_panel *self, workbench *bench) {
-    if (ui_button("Open", 0, false)) ui_open_menu("open");
+    if (ui_button("List", 0, false)) ui_open_menu("open");
     ui_item_help("Lists the invitations that nobody has used yet.");
     if (!ui_begin_menu("open")) return;
     const terrane_result *result = workbench_keep_asking(bench, &self->invitations_request, &self->invitations_asked_s,
@@ -125,7 +126,7 @@ static void show_chat_line(people_panel *self, workbench *bench) {
 
 void people_panel_show(people_panel *self, workbench *bench) {
     ui_box area = bench->world_area;
-    if (!ui_begin_window("People", (ui_box){area.x + 8, area.y + 8, 280, 180}, &bench->kept.shows_people)) return;
+    if (!ui_begin_window("People", (ui_box){area.x + 8, area.y + 8, 300, 180}, &bench->kept.shows_people)) return;
     self->bench = bench;
     refresh(self, bench);
     bool is_admin = workbench_has_role(bench, "admin");

@@ -418,6 +418,25 @@ TEST(an_admin_invites_changes_a_role_and_bans_by_buttons) {
     close_editor(self);
 }
 
+static size_t count_invitations(process *admin) {
+    return json_array_size(json_object_get(ask(admin, "invitations"), "invitations"));
+}
+
+TEST(an_admin_withdraws_an_open_invitation_by_its_button) {
+    enum { LIST_X = 480, INVITE_Y = 182, SECOND_WITHDRAW_X = 551, SECOND_WITHDRAW_Y = 231 };
+    scene self = open_editor(NULL);
+    ask(self.witness, "invite admin hours=3");
+    invite_editor(self.witness);
+    DO(ON_PANEL(PEOPLE_X, BAR_Y), "click", "1", ON_PANEL(LIST_X, INVITE_Y), "click", "1");
+    image view = look();
+    const uint8_t *button = image_pixel(view, SECOND_WITHDRAW_X, SECOND_WITHDRAW_Y); /* over white ground till then */
+    AWAIT((desktop_look(view), button[0] < 100));
+    DO(ON_PANEL(SECOND_WITHDRAW_X, SECOND_WITHDRAW_Y), "click", "1");
+    AWAIT(count_invitations(self.witness) == 1);
+    assert_contains(answer_text(ask(self.witness, "invitations")), "\"role\": \"admin\"");
+    close_editor(self);
+}
+
 TEST(a_viewer_pastes_an_invitation_and_is_shown_a_protected_area) {
     enum { INVITATION_Y = 238 };
     scene self = open_editor(WORDS("--identity", "stranger"));
@@ -477,5 +496,6 @@ RUN_CASES(CASE(sculpting_painting_moving_a_stamp_typing_and_undoing_all_reach_a_
           CASE(others_and_their_chat_show_in_the_window_and_a_viewer_sees_why_a_stroke_fails),
           CASE(a_first_start_without_a_server_asks_for_one_shows_the_keys_and_remembers),
           CASE(an_admin_invites_changes_a_role_and_bans_by_buttons),
+          CASE(an_admin_withdraws_an_open_invitation_by_its_button),
           CASE(a_viewer_pastes_an_invitation_and_is_shown_a_protected_area),
           CASE(a_stranger_comes_in_by_an_invitation_and_is_told_of_a_kick_and_a_ban))
