@@ -32,6 +32,7 @@ static void stop_counting(page_table *self, const page_entry *entry) {
 
 static void free_entry(void *item) {
     shared_release(((page_entry *)item)->samples);
+    free(((page_entry *)item)->damage);
     free(item);
 }
 
@@ -122,4 +123,21 @@ void page_table_accept(page_table *self, const arrival *arrived) {
             arrived->is_default ? (terrane_surface_page){0} : (terrane_surface_page){entry->samples, self->revision};
     self->resident_count++;
     self->resident_bytes += resident_cost(entry);
+}
+
+static void set_damage(page_entry *entry, const char *text) {
+    free(entry->damage);
+    entry->damage = text ? memory_alloc(1, sizeof *entry->damage) : NULL;
+    if (text) fault_write(entry->damage, "%s", text);
+}
+
+void page_table_note_damage(page_table *self, const message *notice) {
+    page_entry *entry = map_get(&self->entries, notice->edit);
+    if (entry && (uint32_t)entry->ticket == notice->object_id)
+        set_damage(entry, notice->status == STATUS_OK ? NULL : notice->text);
+}
+
+void page_table_forget_damage(page_table *self) {
+    size_t cursor = 0;
+    for (page_entry *entry; (entry = map_next(&self->entries, &cursor));) set_damage(entry, NULL);
 }

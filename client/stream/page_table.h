@@ -23,6 +23,7 @@ typedef struct page_entry {
     uint64_t last_request, revision;
     bool was_held; /* then it outlives its last use, as a spare */
     list_node spare;
+    fault *damage; /* what the server had to leave out of it, or NULL */
 } page_entry;
 
 /* Starts as {0} with `requests`, `feeds` and `budget_bytes` set. */
@@ -59,3 +60,7 @@ void page_table_leave_view(page_table *self, page_entry *entry);
 void page_table_trim(page_table *self);
 
 void page_table_accept(page_table *self, const arrival *arrived);
+
+/* For a DONE without a request, which tells whether a page is whole. A new connection tells that anew. */
+void page_table_note_damage(page_table *self, const message *notice);
+void page_table_forget_damage(page_table *self);

@@ -118,6 +118,8 @@ static status handle(void *context, const message *received, fault *why) {
     case MESSAGE_SYNCED:
         return keep(&self->early_syncs, received, why);
     case MESSAGE_DONE:
+        if (!received->request) message_queue_push(&self->news.messages, received); /* it is about a page */
+        return errands_take_answer(&self->requests, received, why);
     case MESSAGE_DATA:
         return errands_take_answer(&self->requests, received, why);
     case MESSAGE_PEOPLE:

@@ -14,6 +14,19 @@ typedef struct damage {
     fault reason;
 } damage;
 
+/* The record that a page had to do without. All zero for none. */
+typedef struct damage_place {
+    bool is_set;
+    damage_kind kind;
+    uint64_t owner, place;
+} damage_place;
+
+/* Empties `from`, and keeps the first of the two. */
+static inline void damage_place_gather(damage_place *first, damage_place *from) {
+    if (!first->is_set) *first = *from;
+    *from = (damage_place){0};
+}
+
 /* The store's own reads do this. It is for content that passes its checksum, and still makes no sense. */
 void store_note_damage(store *self, const damage *found);
 

@@ -93,12 +93,27 @@ static void describe_asset(store *file, const world *shown, const damage *found,
     buffer_free(&stored);
 }
 
-void damage_report_describe(store *file, const world *shown, const damage *found, buffer *out) {
+static void describe_place(store *file, const world *shown, const damage *found, buffer *out) {
     if (found->kind == DAMAGE_BRUSH_PAGE)
         describe_brush_page(shown, found, out);
     else
         describe_asset(file, shown, found, out);
+}
+
+void damage_report_describe(store *file, const world *shown, const damage *found, buffer *out) {
+    describe_place(file, shown, found, out);
     buffer_print(out, ": %s", found->reason.text);
+}
+
+status damage_report_refuse(const world *shown, damage_place lack, fault *why) {
+    if (!lack.is_set) return STATUS_OK;
+    buffer place = {0};
+    describe_place(shown->file, shown, &(damage){lack.kind, lack.owner, .place = lack.place}, &place);
+    fault_write(why,
+                "the server cannot read part of the ground, which is damaged: %s; `terrane-server --check` tells more",
+                buffer_text(&place));
+    buffer_free(&place);
+    return STATUS_DAMAGED;
 }
 
 void damage_report_log(world *shown) {

@@ -5,7 +5,6 @@
 #include "base/shared.h"
 #include "base/thread.h"
 #include "store/asset_store.h"
-#include "store/damage.h"
 #include "world/deterrace.h"
 
 #include <math.h>
@@ -71,7 +70,7 @@ status raster_open(block_cache *blocks, const asset_hash *hash, raster *out, fau
     return result;
 }
 
-static float *load_block(const raster *self, int32_t level, int32_t column, int32_t row, grid_codec *codec) {
+static float *load_block(const raster *self, int32_t level, int32_t column, int32_t row, raster_reader *reader) {
     float *samples = shared_create(NULL, BLOCK_BYTES);
     int32_t width = MIN(BLOCK_SIDE, raster_level_side(self->info.width, level) - column * BLOCK_SIDE);
     int32_t height = MIN(BLOCK_SIDE, raster_level_side(self->info.height, level) - row * BLOCK_SIDE);
@@ -79,11 +78,13 @@ static float *load_block(const raster *self, int32_t level, int32_t column, int3
     uint64_t place = raster_block_place(self->channel, level, column, row);
     status result = asset_store_get_block(self->blocks->file, self->asset, place, &stored, &(fault){{0}});
     if (result == STATUS_OK &&
-        !raster_block_decode(codec, buffer_bytes(&stored), (size_t)width, (size_t)height, samples)) {
+        !raster_block_decode(reader->codec, buffer_bytes(&stored), (size_t)width, (size_t)height, samples)) {
         store_note_damage(self->blocks->file,
                           &(damage){DAMAGE_BLOCK, (uint64_t)self->asset, place, {"it is malformed"}});
         result = STATUS_DAMAGED;
     }
+    if (result != STATUS_OK && result != STATUS_NOT_FOUND)
+        reader->lack = (damage_place){true, DAMAGE_BLOCK, (uint64_t)self->asset, place};
     for (size_t i = 0; result != STATUS_OK && i < BLOCK_SIDE * BLOCK_SIDE; i++) samples[i] = NAN;
     buffer_free(&stored);
     return samples;
@@ -108,6 +109,7 @@ static float *visit(block_cache *self, uint64_t id, float *loaded) {
     return samples;
 }
 
+/* The reader lacks nothing before. A block that lacks something stays out of the cache, since the disk may recover. */
 static float *fetch_block(const raster *self, uint64_t id, int32_t level, int32_t column, int32_t row,
                           raster_reader *reader) {
     float *samples = visit(self->blocks, id, NULL), *made;
@@ -115,7 +117,8 @@ static float *fetch_block(const raster *self, uint64_t id, int32_t level, int32_
     if (self->deterraced)
         deterrace_block(self, level, column, row, reader, made = shared_create(NULL, BLOCK_BYTES));
     else
-        made = load_block(self, level, column, row, reader->codec);
+        made = load_block(self, level, column, row, reader);
+    if (reader->lack.is_set) return made;
     samples = visit(self->blocks, id, made);
     shared_release(made);
     return samples;
@@ -127,17 +130,22 @@ static const float *get_block(const raster *self, int32_t level, int32_t column,
                   raster_block_place(self->channel, level, column, row);
     size_t slot = (id * 0x9e3779b97f4a7c15u >> 40) % RASTER_READER_SLOTS;
     if (reader->recent[slot].id != id) {
+        damage_place earlier = {0};
+        damage_place_gather(&earlier, &reader->lack);
         float *samples = fetch_block(self, id, level, column, row, reader);
         shared_release(reader->recent[slot].samples);
         reader->recent[slot].samples = samples;
         reader->recent[slot].id = id;
+        reader->recent[slot].lack = reader->lack;
+        reader->lack = earlier;
     }
+    if (!reader->lack.is_set) reader->lack = reader->recent[slot].lack;
     return reader->recent[slot].samples;
 }
 
 void raster_reader_rest(raster_reader *self) {
     for (size_t i = 0; i < RASTER_READER_SLOTS; i++) shared_release(self->recent[i].samples);
-    *self = (raster_reader){.codec = self->codec};
+    *self = (raster_reader){.codec = self->codec, .lack = self->lack};
 }
 
 /* `served` is the part of the window that this block answers for, and `own` the part of the raster that it holds. */

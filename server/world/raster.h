@@ -2,7 +2,7 @@
 #pragma once
 
 #include "mission/mission.h"
-#include "store/store.h"
+#include "store/damage.h"
 #include "terrain/page_key.h"
 #include "terrain/raster_format.h"
 
@@ -28,7 +28,9 @@ typedef struct raster_reader {
     struct {
         uint64_t id;
         float *samples;
+        damage_place lack;
     } recent[RASTER_READER_SLOTS];
+    damage_place lack; /* the first block that it could not read, until its owner empties this */
 } raster_reader;
 
 block_cache *block_cache_create(store *file, size_t budget_bytes);
@@ -40,7 +42,8 @@ status raster_describe(store *file, const asset_hash *hash, buffer *storage, ras
 status raster_open(block_cache *blocks, const asset_hash *hash, raster *out, fault *why);
 
 /* Copies the columns and rows of `window` at `level` to `out`. Outside the raster, the edge repeats. A block that
- * cannot be read is noted by the store and counts as no data, so that the rest of the world is still served. */
+ * cannot be read counts as no data, so that the rest of the world is still served. The store and the reader note
+ * it, and it is tried again after the reader's next rest. */
 void raster_read(const raster *self, int32_t level, rect window, raster_reader *reader, float *out);
 
 /* Lets go of the blocks at hand. */
