@@ -4,6 +4,7 @@
 #include "store/store.h"
 
 #define LAST_READING "" /* its name; an export's is its mark */
+#define LINEAGE_RECORD "lineage"
 
 typedef struct stored_baseline {
     const char *name;
