@@ -30,16 +30,35 @@ raster_name block_material_name(const terrane_client *client, uint8_t id) {
     return name;
 }
 
-static area area_of(const baked_block *block) {
-    double side_m = block->content.side * block->square_m;
-    return (area){block->x_m, block->y_m, block->x_m + side_m, block->y_m + side_m};
+/* From the block's own metres. */
+static void to_world(const baked_block *block, double across, double along, double *x, double *y) {
+    *x = block->x_m + across * block->cosine - along * block->sine;
+    *y = block->y_m + across * block->sine + along * block->cosine;
+}
+
+/* The box around a part of the world, in the block's own metres. */
+static area to_block(const baked_block *block, area ground) {
+    area own = {INFINITY, INFINITY, -INFINITY, -INFINITY};
+    for (int corner = 0; corner < 4; corner++) {
+        double east = (corner & 1 ? ground.x1 : ground.x0) - block->x_m,
+               north = (corner & 2 ? ground.y1 : ground.y0) - block->y_m;
+        double across = east * block->cosine + north * block->sine, along = north * block->cosine - east * block->sine;
+        own = area_union(own, (area){across, along, across, along});
+    }
+    return own;
+}
+
+static area outline_of(const baked_block *block) {
+    return (area){0, 0, block->content.side * block->square_m, block->content.side * block->square_m};
 }
 
 /* The world's triangle there must have all its corners on this block. */
 static bool is_own(const bakery *self, double x, double y) {
-    area corners = {floor(x), floor(y), ceil(x), ceil(y)}, own = area_of(self->block);
+    area cell = {floor(x), floor(y), ceil(x), ceil(y)}, corners = to_block(self->block, cell),
+         own = outline_of(self->block);
     bool is_inside = corners.x0 >= own.x0 && corners.y0 >= own.y0 && corners.x1 <= own.x1 && corners.y1 <= own.y1;
-    for (size_t i = 0; i < self->later_count; i++) is_inside &= !area_overlaps(corners, area_of(&self->later[i]));
+    for (size_t i = 0; i < self->later_count; i++)
+        is_inside &= !area_overlaps(to_block(&self->later[i], cell), outline_of(&self->later[i]));
     return is_inside;
 }
 
@@ -57,15 +76,16 @@ static void bake_sample(bakery *self, int32_t column, int32_t row) {
     baked_block *block = self->block;
     const terrane_client *client = self->asked->client;
     size_t at = (size_t)row * (size_t)block->content.side + (size_t)column;
-    double x = block->x_m + column * block->square_m, y = block->y_m + row * block->square_m,
-           half = block->square_m / 2, z;
+    double x, y, z, middle_x, middle_y;
+    to_world(block, column * block->square_m, row * block->square_m, &x, &y);
+    to_world(block, (column + 0.5) * block->square_m, (row + 0.5) * block->square_m, &middle_x, &middle_y);
     if (!is_own(self, x, y) || terrane_height(client, 0, x, y, &z) < TERRANE_GROUND) return;
     double code = round((z - block->z_m) * TORQUE_CODES_PER_METRE);
     block->clamped_samples += code < 0 || code > UINT16_MAX;
     block->content.heights[at] = (uint16_t)clamp(code, 0, UINT16_MAX);
 
     terrane_ground middle =
-        is_own(self, x + half, y + half) ? terrane_height(client, 0, x + half, y + half, &z) : TERRANE_NOT_HERE_YET;
+        is_own(self, middle_x, middle_y) ? terrane_height(client, 0, middle_x, middle_y, &z) : TERRANE_NOT_HERE_YET;
     if (middle >= TERRANE_GROUND) block->content.holes[at] = middle == TERRANE_HOLE;
     terrane_share shares[TERRANE_MAX_SHARES];
     size_t count = block->content.holes[at] ? 0 : terrane_materials_at(client, x, y, shares);
@@ -77,9 +97,13 @@ static void bake_sample(bakery *self, int32_t column, int32_t row) {
 static status bake_piece(bakery *self, rect piece) {
     const baked_block *block = self->block;
     double reach = MIN(block->square_m / 2, PIECE_SPAN_M);
-    area ground = {block->x_m + piece.x0 * block->square_m, block->y_m + piece.y0 * block->square_m,
-                   block->x_m + (piece.x1 - 1) * block->square_m + reach,
-                   block->y_m + (piece.y1 - 1) * block->square_m + reach};
+    area ground = {INFINITY, INFINITY, -INFINITY, -INFINITY};
+    for (int corner = 0; corner < 4; corner++) {
+        double x, y;
+        to_world(block, corner & 1 ? (piece.x1 - 1) * block->square_m + reach : piece.x0 * block->square_m,
+                 corner & 2 ? (piece.y1 - 1) * block->square_m + reach : piece.y0 * block->square_m, &x, &y);
+        ground = area_union(ground, (area){x, y, x, y});
+    }
     terrane_hold *hold;
     status result = surface_fetch(self->asked, 0, ground, &hold);
     for (int32_t row = piece.y0; result == STATUS_OK && row < piece.y1; row++) {

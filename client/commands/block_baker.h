@@ -10,6 +10,7 @@ typedef struct baked_block {
     object *described;
     torque_terrain content; /* starts as the block's file */
     double x_m, y_m, z_m, square_m;
+    double sine, cosine; /* of its turn about that corner */
 
     /* What did not fit. */
     size_t clamped_samples, blended_samples, unnamed_samples;

@@ -47,8 +47,10 @@ static status prepare(call *self, const char *class_name, const char *name, terr
         call_note(self, note.text);
     }
     fields->assets = memory_alloc(fields->count, sizeof *fields->assets);
-    for (size_t i = 0; i < fields->count && result == STATUS_OK; i++) {
-        if (kinds[i] != TERRANE_FIELD_PATH || !*fields->items[i].value) continue;
+    for (size_t n = 0; n < 2 * fields->count && result == STATUS_OK; n++) {
+        size_t i = n % fields->count;
+        bool is_its_turn = text_same(fields->items[i].name, "file") == (n < fields->count); /* masks are placed on it */
+        if (!is_its_turn || kinds[i] != TERRANE_FIELD_PATH || !*fields->items[i].value) continue;
         fields->items[i].asset = &fields->assets[i];
         result = file_upload(self, &(planned_object){class_name, target, fields->items, fields->count},
                              &fields->items[i], &fields->assets[i]);

@@ -4,7 +4,7 @@
 #include "base/progress.h"
 #include "base/signals.h"
 #include "base/text.h"
-#include "formats/asset_file.h"
+#include "commands/asset_download.h"
 
 #include <string.h>
 
@@ -68,23 +68,30 @@ static status send_file(call *self, asset_file *source, terrane_asset *out) {
     return result;
 }
 
-status file_upload(call *self, const planned_object *planned, const terrane_field *path, terrane_asset *out) {
-    mission *scratch = mission_create();
-    const char *crs = terrane_get_field(self->client, terrane_find_object(self->client, "Ground"), "crs", NULL);
-    asset_request request = asset_request_for(foresee(self, planned, path, scratch), path->name, crs);
+/* The stamp's file of heights, as the command will leave it. */
+static bool find_heights(const call *self, const planned_object *planned, terrane_asset *out) {
+    bool has_file = terrane_get_field_asset(self->client, planned->id, "file", out);
+    for (const terrane_field *each = planned->fields; each < planned->fields + planned->count; each++) {
+        if (text_same(each->name, "generator") && *each->value) has_file = false;
+        if (text_same(each->name, "file") && (has_file = each->asset != NULL)) *out = *each->asset;
+    }
+    return has_file;
+}
+
+static status read_and_send(call *self, const asset_request *request, const terrane_field *path, terrane_asset *out) {
     path_list paths = {0};
     asset_file *source = NULL;
     buffer note = {0};
     status result = STATUS_OK;
-    if (request.content == PATH_OF_STROKES)
+    if (request->content == PATH_OF_STROKES)
         result = FAIL(&self->why, STATUS_INVALID, "%s belongs in a mission file, and cannot be set", path->name);
-    else if (request.content == PATH_OF_HEIGHTS || request.content == PATH_OF_MASK)
+    else if (request->content == PATH_OF_HEIGHTS || request->content == PATH_OF_MASK)
         result = elevation_file_find(".", path->value, &paths, &note, &self->why);
     else
         ARRAY_PUSH(&paths, memory_copy_text(path->value));
     if (note.size) call_note(self, buffer_text(&note));
     buffer_free(&note);
-    if (result == STATUS_OK) result = asset_file_open(&paths, &request, &source, &self->why);
+    if (result == STATUS_OK) result = asset_file_open(&paths, request, &source, &self->why);
     if (result == STATUS_OK) result = send_file(self, source, out);
     if (result == STATUS_OK) {
         buffer report = {0};
@@ -94,6 +101,22 @@ status file_upload(call *self, const planned_object *planned, const terrane_fiel
     }
     asset_file_close(source);
     path_list_free(&paths);
+    return result;
+}
+
+status file_upload(call *self, const planned_object *planned, const terrane_field *path, terrane_asset *out) {
+    mission *scratch = mission_create();
+    const object *coming = foresee(self, planned, path, scratch);
+    asset_download heights = {.raster.crs = ""};
+    terrane_asset under;
+    status result = STATUS_OK;
+    if (asset_is_placed_on_stamp(coming, path->name) && find_heights(self, planned, &under))
+        result = asset_download_open(&heights, self, (const asset_hash *)&under, PATH_OF_HEIGHTS);
+    const char *crs = terrane_get_field(self->client, terrane_find_object(self->client, "Ground"), "crs", NULL);
+    asset_request request = asset_request_for(coming, path->name, crs);
+    if (result == STATUS_OK && *heights.raster.crs) request.stamp = &heights.raster;
+    if (result == STATUS_OK) result = read_and_send(self, &request, path, out);
+    asset_download_close(&heights);
     mission_destroy(scratch);
     return result;
 }

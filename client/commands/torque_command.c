@@ -3,14 +3,17 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/numbers.h"
 #include "base/text.h"
 #include "commands/block_baker.h"
 #include "commands/export_bundle.h"
 #include "formats/png_writer.h"
 #include "mission/mis_writer.h"
 #include "mission/mission_defaults.h"
+#include "mission/stamp_fields.h"
 #include "terrain/texture_codec.h"
 
+#include <math.h>
 #include <stdarg.h>
 #include <string.h>
 
@@ -86,6 +89,12 @@ static status add_block(torque_export *self, object *described) {
         object_set_numbers(described, "squareSize", &block.square_m, 1);
         object_remove_field(described, "emptySquares");
     }
+    if (block.content.is_version_3) object_remove_field(described, "rotation"); /* which only version 7 heeds */
+    sin_cos_degrees(stamp_angle(described), &block.sine, &block.cosine);
+    if (stamp_asks_for_turn(described) && stamp_angle(described) == 0)
+        report(self, "%s does not apply its rotation here, but Torque will", object_get_label(described).text);
+    object_remove_field(described, "applyRotation");
+    object_remove_field(described, "terrainAsset");
     size_t place = self->blocks.count;
     ARRAY_PUSH(&self->blocks, block);
     for (; place > 0 && self->blocks.items[place - 1].square_m < block.square_m; place--)
@@ -108,7 +117,7 @@ static status write_block(torque_export *self, size_t index) {
         report(self, "%s: %zu samples have materials past the 255 that a .ter can name", label.text,
                block->unnamed_samples);
     if (block->square_m != (int32_t)block->square_m || block->x_m != (int32_t)block->x_m ||
-        block->y_m != (int32_t)block->y_m)
+        block->y_m != (int32_t)block->y_m || block->sine * block->cosine != 0)
         report(self, "%s is resampled, since its samples do not fall on whole metres", label.text);
     buffer saved = {0};
     torque_terrain_write(&block->content, &saved);
@@ -160,6 +169,12 @@ static status write_textures(torque_export *self, object *holder) {
         const field_spec *known = asset_hash_is_set(&field->asset) ? schema_find_field(holder->kind, field->key) : NULL;
         if (known && schema_is_texture(known)) TRY(write_texture(self, field));
     }
+    const class_spec *kind = schema_class(holder->kind);
+    for (size_t i = 0; i < kind->field_count; i++) { /* Torque3D 4 would prefer its old asset to the new file */
+        char *asset_key = path_with_suffix(kind->fields[i].name, "Asset");
+        if (object_asset(holder, kind->fields[i].name)) object_remove_field(holder, asset_key);
+        free(asset_key);
+    }
     return STATUS_OK;
 }
 
@@ -182,6 +197,12 @@ static bool is_baked(const torque_export *self, const object *block) {
     return false;
 }
 
+/* Torque clamps an azimuth to one turn. */
+static void wrap_azimuth(object *sun) {
+    double given = object_number(sun, "azimuth"), wrapped = given - 360 * floor(given / 360);
+    if (wrapped != given) object_set_numbers(sun, "azimuth", &wrapped, 1);
+}
+
 /* What such an object holds of Torque's own takes its place. */
 static void keep_torque_classes(torque_export *self, object *parent) {
     LIST_FOR_EACH (node, &parent->children) {
@@ -189,6 +210,7 @@ static void keep_torque_classes(torque_export *self, object *parent) {
         if (object_is_group(each)) keep_torque_classes(self, each);
         bool is_material = each->kind == CLASS_TERRAIN_MATERIAL,
              is_lost_ground = object_is_stamp(each) && !is_baked(self, each);
+        if (each->kind == CLASS_SUN || each->kind == CLASS_SCATTER_SKY) wrap_azimuth(each);
         if (is_material) move_to_script(self, each);
         if (is_lost_ground)
             report(self, "%s is left out, but for what it does to the ground and materials of a TerrainBlock",

@@ -107,6 +107,13 @@ static size_t scan_numbers(const char *text, double *numbers, size_t count) {
     return found;
 }
 
+bool terrane_get_field_asset(const terrane_client *client, terrane_id id, const char *field, terrane_asset *out) {
+    const object *found = get(client, id);
+    const asset_hash *hash = found ? object_asset(found, arguments_text(field)) : NULL;
+    if (hash) memcpy(out, hash, sizeof *out);
+    return hash != NULL;
+}
+
 size_t terrane_get_numbers(const terrane_client *client, terrane_id id, const char *field, double *numbers,
                            size_t count) {
     const object *found = get(client, id);

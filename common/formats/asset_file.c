@@ -43,6 +43,12 @@ asset_request asset_request_for(const object *holder, const char *key, const cha
     return request;
 }
 
+bool asset_is_placed_on_stamp(const object *holder, const char *key) {
+    path_content content = schema_find_field(holder->kind, key)->content;
+    return holder->kind == CLASS_TERRAIN_STAMP &&
+           (content == PATH_OF_MASK || content == PATH_OF_IMAGE || content == PATH_OF_INDEX_IMAGE);
+}
+
 void *asset_file_create(size_t size, const char *path, asset_file **out) {
     *out = memory_alloc(1, size);
     (*out)->name = memory_copy_text(path);
@@ -108,11 +114,11 @@ static status open_texture(const char *path, int32_t max_side, asset_file **out,
 
 static status open_kind(const path_list *paths, const asset_request *request, asset_file **out, fault *why) {
     const char *path = paths->items[0];
-    if (request->content == PATH_OF_HEIGHTS || request->content == PATH_OF_MASK)
-        return asset_open_heights(paths, request, out, why);
+    if (request->content == PATH_OF_HEIGHTS) return asset_open_heights(paths, request, out, why);
+    if (request->content == PATH_OF_MASK) return asset_open_mask(paths, request, out, why);
     TRY(file_check_readable(path, why));
-    if (request->content == PATH_OF_IMAGE) return asset_open_image(path, out, why);
-    if (request->content == PATH_OF_INDEX_IMAGE) return asset_open_index_image(path, out, why);
+    if (request->content == PATH_OF_IMAGE) return asset_open_image(path, request, out, why);
+    if (request->content == PATH_OF_INDEX_IMAGE) return asset_open_index_image(path, request, out, why);
     if (request->content == PATH_OF_TORQUE_TERRAIN) return open_torque(path, request->empty_squares, out, why);
     return open_texture(
         path, request->content == PATH_OF_TEXTURE ? MATERIAL_TEXTURE_MAX_SIDE : LIBRARY_TEXTURE_MAX_SIDE, out, why);

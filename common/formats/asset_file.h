@@ -12,10 +12,14 @@ typedef struct asset_request {
     elevation_request heights;
     bool has_range;
     const char *empty_squares;
+    const raster_description *stamp; /* see asset_is_placed_on_stamp; NULL unless that file lies on a map */
 } asset_request;
 
 /* `key` is a path field of the object's class. */
 asset_request asset_request_for(const object *holder, const char *key, const char *world_crs);
+
+/* True for a field whose file, if georeferenced, lies at its true place on the object's file of heights. */
+bool asset_is_placed_on_stamp(const object *holder, const char *key);
 
 typedef struct asset_file asset_file;
 

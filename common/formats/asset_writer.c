@@ -34,11 +34,17 @@ static status fill_floats(void *context, int32_t row, void *out, fault *why) {
     return STATUS_OK;
 }
 
+static void append_description(const raster_description *own, buffer *note) {
+    buffer encoded = {0};
+    raster_description_write(&encoded, own);
+    text_append_hex(note, buffer_bytes(&encoded));
+    buffer_free(&encoded);
+}
+
 static status write_tiff(const char *draft, const asset_rows *rows, fault *why) {
     const raster_description *own = rows->raster;
-    buffer encoded = {0}, note = {0};
-    raster_description_write(&encoded, own);
-    text_append_hex(&note, buffer_bytes(&encoded));
+    buffer note = {0};
+    append_description(own, &note);
     int32_t centre_column = own->info.width / 2, centre_row = own->info.height / 2;
     tiff_desc desc = {rows->name,
                       own->info.width,
@@ -57,7 +63,6 @@ static status write_tiff(const char *draft, const asset_rows *rows, fault *why) 
                       fill_floats,
                       .context = &(row_source){.rows = rows}};
     status result = tiff_write_draft(draft, &desc, why);
-    buffer_free(&encoded);
     buffer_free(&note);
     return result;
 }
@@ -76,7 +81,8 @@ static status fill_pixels(void *context, int32_t row, void *out, fault *why) {
         int cell = self->cells[pixels[x][INDEX_PLACES] % LIBRARY_CELLS];
         memcpy(pixels[x],
                (uint8_t[]){(uint8_t)(cell % LIBRARY_SIDE * 10 + 10), pixels[x][INDEX_SHADES],
-                           (uint8_t)(cell / LIBRARY_SIDE * 10 + 10), UINT8_MAX},
+                           (uint8_t)(cell / LIBRARY_SIDE * 10 + 10),
+                           pixels[x][INDEX_PLACES] == INDEX_NONE ? 0 : UINT8_MAX},
                4);
     }
     return STATUS_OK;
@@ -90,7 +96,13 @@ static status write_png(const char *draft, const asset_rows *rows, fault *why) {
         source.cells[place] = (uint8_t)(strtoul(cell.text, NULL, 10) % LIBRARY_CELLS);
     png_desc desc = {rows->raster->info.width, rows->raster->info.height, .has_alpha = true, .fill_row = fill_pixels,
                      .context = &source};
-    return png_write_draft(draft, &desc, why);
+    buffer note = {0};
+    buffer_print(&note, IMAGE_NOTE_START);
+    append_description(rows->raster, &note);
+    if (*rows->raster->crs) desc.note = buffer_text(&note);
+    status result = png_write_draft(draft, &desc, why);
+    buffer_free(&note);
+    return result;
 }
 
 status asset_rows_gather_torque(const asset_rows *rows, torque_terrain *out, fault *why) {

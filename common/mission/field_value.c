@@ -1,6 +1,7 @@
 #include "mission/field_value.h"
 
 #include "base/text.h"
+#include "mission/color_names.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -18,7 +19,8 @@ void field_value_describe(const field_spec *field, buffer *out) {
     if (field->type != FIELD_NUMBERS) return;
 
     if (field->brightest) {
-        buffer_print(out, "3 or 4 numbers from 0 to 1, or from 0 to 255 if one is above %d", field->brightest);
+        buffer_print(out, "3 or 4 numbers from 0 to 1, or from 0 to 255 if one is above %d, or a colour's name",
+                     field->brightest);
         return;
     }
     if (field->max_count == 1)
@@ -70,21 +72,31 @@ static bool parse_numbers(const field_spec *field, const char *text, field_value
     return out->count >= field->min_count && !(tight_comma && (other_separator || could_be_one));
 }
 
-/* The place in `words` of the one word in `text`, or -1. */
-static int parse_word(const char *const *words, const char *text) {
-    char word[32] = "";
+typedef struct word {
+    char text[32];
+} word;
+
+/* Empty unless `text` is one short word. */
+static word only_word(const char *text) {
+    word found = {""};
     text += strspn(text, BLANKS);
     size_t length = strcspn(text, BLANKS);
-    if (length >= sizeof word || text[length + strspn(text + length, BLANKS)]) return -1;
-    return text_find_choice(words, memcpy(word, text, length));
+    if (length < sizeof found.text && !text[length + strspn(text + length, BLANKS)]) memcpy(found.text, text, length);
+    return found;
+}
+
+static bool parse_color_name(const char *text, field_value *out) {
+    out->count = color_names_find(only_word(text).text, out->numbers) ? 3 : 0;
+    return out->count;
 }
 
 static bool parse(const field_spec *field, const char *text, field_value *out) {
     if (field->type == FIELD_TEXT || field->type == FIELD_PATH || (!*text && !*field->fallback)) return true;
     const char *const *words = field->type == FIELD_BOOL ? flag_words : field->choices;
-    int place = words ? parse_word(words, text) : -1;
+    int place = words ? text_find_choice(words, only_word(text).text) : -1;
     out->choice = field->type == FIELD_BOOL ? place % 2 : place;
-    return place >= 0 || (field->type == FIELD_NUMBERS && parse_numbers(field, text, out));
+    return place >= 0 || (field->type == FIELD_NUMBERS && parse_numbers(field, text, out)) ||
+           (field->brightest && parse_color_name(text, out));
 }
 
 status field_value_parse(const field_spec *field, const char *text, field_value *out, fault *why) {

@@ -127,7 +127,9 @@ static const field_spec auto_material_fields[] = {
                     .help = "Which variable of a netCDF file, or table of a GeoPackage, holds the heights."            \
     }
 #define SPLAT_FIELDS(index)                                                                                            \
-    {"splatMap[" #index "]", PATH(PATH_OF_IMAGE), .help = "An image whose channels are weights of materials."}, {      \
+    {"splatMap[" #index "]", PATH(PATH_OF_IMAGE),                                                                      \
+     .help = "An image whose channels are weights of materials, placed like `mask`."},                                 \
+    {                                                                                                                  \
         "splatMaterials[" #index "]", TEXT, .help = "Their names for red, green, blue and alpha; `-` skips one."       \
     }
 #define LIBRARY_FIELDS                                                                                                 \
@@ -164,8 +166,8 @@ static const field_spec stamp_fields[] = {
     {"shape", CHOICE("rectangle", "ellipse"), .fallback = "rectangle", .help = "The outline within `size`."},
     {"falloff", NUMBER(0, 4 * WORLD_EXTENT_M), .fallback = "0", .help = "Metres of smooth fade inside the outline."},
     {"mask", PATH(PATH_OF_MASK),
-     .help = "An image that spans the stamp. The stamp acts fully where it is white, and not where it is black or "
-             "transparent."},
+     .help = "An image that spans the stamp, or lies at its true place if both are georeferenced. The stamp acts fully "
+             "where it is white, and not where it is black, transparent or absent."},
     {"altitudeRange", VECTOR(2, 2, -HEIGHT_MAX_M, HEIGHT_MAX_M), .fallback = "",
      .help = "Limits the stamp to where the ground below it lies between these heights."},
     {"altitudeFalloff", NUMBER(0, HEIGHT_MAX_M), .fallback = "10",
@@ -183,7 +185,7 @@ static const field_spec stamp_fields[] = {
              "Green is a shade, 0.4 + 2 g / 255."},
     {"textureLibrary", PATH(PATH_OF_LARGE_TEXTURE), .help = "8 by 8 textures in one image."},
     {"blendMask", TEXTURE, .help = "Shapes the borders between those."},
-    {"groundMap", PATH(PATH_OF_IMAGE), .help = "A colour image that spans the stamp. Its alpha is its strength."},
+    {"groundMap", PATH(PATH_OF_IMAGE), .help = "A colour image, placed like `mask`. Its alpha is its strength."},
     LIBRARY_FIELDS,
 };
 
@@ -216,6 +218,7 @@ static const field_spec spawn_fields[] = {
 
 static const field_spec block_fields[] = {
     {"terrainFile", PATH(PATH_OF_TORQUE_TERRAIN), .help = "A Torque `.ter` of version 3 or 7."},
+    {"terrainAsset", TEXT, .author = GIVEN_IN_FILES, .help = "That file as an asset of Torque3D 4: `Module:Asset`."},
     {"squareSize", NUMBER(0.001, 4096), .fallback = "1", .help = "Metres between samples; 8 for version 3."},
     {"position", PLACE, .fallback = "0 0 0",
      .help = "Where the south-western sample lies. Version 3 is centred on the origin, and takes only Z."},
@@ -293,6 +296,7 @@ static const field_spec scatter_sky_fields[] = {
 static const field_spec sky_box_fields[] = {
     FACE_FIELDS,
     {"Material", TEXT, .help = "A material in a Torque script nearby, whose cubemap gives the faces below."},
+    {"MaterialAsset", TEXT, .help = "That material as an asset of Torque3D 4: `Module:Asset`."},
     CUBE_FACE_FIELD(0, "+X"),
     CUBE_FACE_FIELD(1, "-X"),
     CUBE_FACE_FIELD(2, "+Y"),
@@ -320,7 +324,8 @@ static const field_spec water_plane_fields[] = {
 static const field_spec water_block_fields[] = {
     {"position", PLACE, .fallback = "0 0 0",
      .help = "The middle of the surface. With `surfaceTexture`, the lowest corner of the water."},
-    {"scale", VECTOR(2, 3, 0, 4 * WORLD_EXTENT_M), .fallback = "100 100 10", .help = "Its size in X, Y and depth."},
+    {"scale", VECTOR(2, 3, 0, 4 * WORLD_EXTENT_M), .fallback = "100 100 10",
+     .help = "Its size in X, Y and Z. The water is half of Z deep, and all of it with `surfaceTexture`."},
     {"rotation", VECTOR(4, 4, -3600, 3600), .fallback = "0 0 1 0", .help = "An axis and degrees, clockwise."},
     {"surfaceTexture", TEXT, .help = "Marks a block of the older Torque engines."},
     {"surface", VECTOR(3, 3, -4 * WORLD_EXTENT_M, 4 * WORLD_EXTENT_M), .fallback = "0 0 0", .author = GIVEN_BY_SERVER,

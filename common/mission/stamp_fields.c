@@ -73,6 +73,8 @@ void stamp_apply_rotation(object *given) {
 }
 
 void stamp_prepare_export(object *stored) {
+    if (stored->kind == CLASS_TERRAIN_BLOCK)
+        object_remove_field(stored, "terrainAsset"); /* the export has its own file */
     if (stored->kind == CLASS_TERRAIN_BLOCK && stamp_asks_for_turn(stored) &&
         !object_find_field(stored, "applyRotation"))
         object_set_field(stored, "applyRotation", "0");

@@ -3,10 +3,14 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/text.h"
 #include "mission/stamp_fields.h"
 #include "startup/asset_import.h"
+#include "startup/kept_ground.h"
 #include "startup/path_search.h"
 #include "store/asset_store.h"
+#include "terrain/raster_extent.h"
+#include "world/raster.h"
 
 #include <string.h>
 
@@ -16,6 +20,7 @@ typedef struct field_import {
     object_field *field;
     asset_request request;
     buffer key, state;
+    bool is_kept; /* the world has what version 1.0 read, and need not hold what this one does */
     path_list paths;
 } field_import;
 
@@ -59,7 +64,7 @@ static bool is_stored(store *file, const asset_hash *hash) {
 }
 
 static bool suits_map(const recorded_file *known, const field_import *job) {
-    return !known->crs.size || job->request.heights.is_placed ||
+    return !known->crs.size || job->request.stamp || job->request.heights.is_placed ||
            strcmp((const char *)known->crs.data, job->request.heights.world_crs) == 0;
 }
 
@@ -72,9 +77,12 @@ static status take_known(source_reading *self, const recorded_file *known, field
 
 static status import(source_reading *self, const object *holder, const path_list *given, field_import *job) {
     const recorded_file *known = file_record_find(&self->found, buffer_bytes(&job->key));
-    if (known) return job->field->asset = known->asset, STATUS_OK;
-    known = file_record_find(&self->known, buffer_bytes(&job->key));
-    if (known && !is_stored(self->file, &known->asset)) known = NULL;
+    if (known && (job->is_kept || is_stored(self->file, &known->asset)))
+        return job->field->asset = known->asset, STATUS_OK;
+    known = self->follows_1_0 && (job->is_kept || self->draft->upgrades)
+                ? NULL
+                : file_record_find(&self->known, buffer_bytes(&job->key));
+    if (known && !job->is_kept && !is_stored(self->file, &known->asset)) known = NULL;
     status result = given ? STATUS_OK : find_paths(self, holder, job);
     if (result == STATUS_NOT_FOUND && known) {
         source_draft_note(self->draft, "%s has gone; %s.%s keeps the world's copy", job->field->text,
@@ -99,16 +107,50 @@ static status import(source_reading *self, const object *holder, const path_list
     return result;
 }
 
+/* What the asset depends on, beyond what version 1.0 put in the key. */
+static void finish_key(const object *holder, const path_list *paths, field_import *job) {
+    if (job->request.content == PATH_OF_HEIGHTS) stamp_append_reading_options(holder, &job->key);
+    if (paths) {
+        char *first = path_absolute(paths->items[0]); /* files in two folders may have one name */
+        buffer_print(&job->key, "\n%s", first);
+        free(first);
+    }
+    if (!job->request.stamp) return;
+    area under = raster_extent(job->request.stamp);
+    buffer_print(&job->key, "\n%s\n", job->request.stamp->crs);
+    text_append_numbers(&job->key, (double[]){under.x0, under.y0, under.x1, under.y1}, 4);
+}
+
+static status import_or_keep(source_reading *self, object *holder, const char *key, const path_list *paths,
+                             field_import *job) {
+    const elevation_request *heights = &job->request.heights;
+    buffer asked = {0};
+    buffer_print(&asked, "%d %d %d %d %d %s\n%s", job->request.content, heights->encoding, heights->raw_width,
+                 heights->raw_height, heights->is_placed, job->request.empty_squares, job->field->text);
+    buffer_append(&job->key, asked.data, asked.size);
+    finish_key(holder, paths, job);
+    bool was_corrected = job->request.content == PATH_OF_HEIGHTS || asset_is_placed_on_stamp(holder, key);
+    const recorded_file *kept =
+        was_corrected && !paths ? kept_ground_find(self, holder, key, buffer_bytes(&asked)) : NULL;
+    job->is_kept = kept && is_stored(self->file, &kept->asset);
+    status result = import(self, holder, paths, job);
+    if (job->is_kept) result = kept_ground_settle(self, holder, key, buffer_bytes(&asked), job->paths.count, result);
+    buffer_free(&asked);
+    return result;
+}
+
 status source_import_field(source_reading *self, object *holder, const char *key, const path_list *paths) {
     field_import job = {object_find_field(holder, key),
                         .request = asset_request_for(
                             holder, key, self->defaults.ground ? object_text(self->defaults.ground, "crs") : "")};
-    const elevation_request *heights = &job.request.heights;
-    buffer_print(&job.key, "%d %d %d %d %d %s\n%s", job.request.content, heights->encoding, heights->raw_width,
-                 heights->raw_height, heights->is_placed, job.request.empty_squares, job.field->text);
-    if (paths) buffer_print(&job.key, "\n%s", holder->name); /* files in two folders may have one name */
-    if (job.request.content == PATH_OF_HEIGHTS) stamp_append_reading_options(holder, &job.key);
-    status result = import(self, holder, paths, &job);
+    const asset_hash *heights = asset_is_placed_on_stamp(holder, key) ? object_asset(holder, "file") : NULL;
+    buffer storage = {0};
+    raster_description under = {.crs = ""};
+    status result = heights ? raster_describe(self->file, heights, &storage, &under, self->why) : STATUS_OK;
+    job.request.heights.is_sorted = paths != NULL;
+    if (result == STATUS_OK && *under.crs) job.request.stamp = &under;
+    if (result == STATUS_OK) result = import_or_keep(self, holder, key, paths, &job);
+    buffer_free(&storage);
     buffer_free(&job.key);
     buffer_free(&job.state);
     path_list_free(&job.paths);

@@ -2,14 +2,19 @@
 #include "startup/source_reading.h"
 
 #include "base/log.h"
+#include "base/numbers.h"
 #include "base/signals.h"
 #include "base/text.h"
 #include "mission/mis_reader.h"
 #include "mission/mission_defaults.h"
+#include "mission/stamp_fields.h"
+#include "startup/torque_scripts.h"
 #include "world/bake.h"
 #include "world/stamp.h"
 
 #include <math.h>
+
+enum { TORQUE_MAX_AZIMUTH = 359 };
 
 static void warn_at(source_reading *self, text_place place, fault *warning) {
     if (place.line) mis_locate_fault(warning, self->name, place);
@@ -41,9 +46,13 @@ static bool warn_of_atlas_file(source_reading *self, const object *holder, const
 /* A texture that cannot be had is no failure. One line names all of an object's, and no path is named twice. */
 static status import_files(source_reading *self, object *holder) {
     buffer missing = {0};
+    const object_field *heights = holder->kind == CLASS_TERRAIN_STAMP ? object_find_field(holder, "file") : NULL;
     status result = STATUS_OK;
+    if (heights && *heights->text) /* first, since masks are placed on them */
+        result = locate(self, heights->place, source_import_field(self, holder, "file", NULL));
     for (size_t i = 0; i < holder->fields.count && result == STATUS_OK; i++) {
         const object_field *field = &holder->fields.items[i];
+        if (field == heights) continue;
         const field_spec *known = schema_find_field(holder->kind, field->key);
         if (!known || !schema_names_file(known) || !*field->text || field != object_find_field(holder, field->key))
             continue;
@@ -83,7 +92,13 @@ static bool is_whole(double number) {
 static void remark_on_block(source_reading *self, const object *block) {
     field_value corner = object_value(block, "position");
     fault warning;
+    if (stamp_asks_for_tilt(block)) {
+        fault_write(&warning, "%s is tilted by its rotation, which ground cannot be; it stays level",
+                    object_get_label(block).text);
+        warn_at(self, block->place, &warning);
+    }
     if (!object_asset(block, "terrainFile")) {
+        if (*object_text(block, "terrainAsset")) return; /* which version 1.0 ignored */
         fault_write(&warning, "%s has no terrainFile, and so no ground; name its .ter there",
                     object_get_label(block).text);
         warn_at(self, block->place, &warning);
@@ -117,19 +132,40 @@ static void check_material_names(source_reading *self, const mission *objects) {
     }
 }
 
+static status add_from_game(torque_game *game, object *each) {
+    source_reading *self = game->reading;
+    if (each->kind == CLASS_SKY || each->kind == CLASS_SKY_BOX) torque_game_add_sky_faces(game, each);
+    if (each->kind == CLASS_TERRAIN_MATERIAL) torque_game_add_images(game, each);
+    if (each->kind != CLASS_TERRAIN_BLOCK) return STATUS_OK;
+    TRY(locate(self, each->place, torque_game_add_terrain(game, each)));
+    TRY(import_files(self, each));
+    return torque_game_add_materials(game, each);
+}
+
 /* Torque's materials come before the defaults, which then need add none. */
 static status add_from_scripts(source_reading *self, mission *objects) {
-    map scripts = {0};
+    torque_game game = torque_game_begin(self);
     status result = STATUS_OK;
     for (object *each = mission_next(&objects->top); each && result == STATUS_OK; each = mission_next(each)) {
-        if ((each->kind == CLASS_SKY || each->kind == CLASS_SKY_BOX) && object_is_active(each))
-            source_add_sky_faces(self, each, &scripts);
-        if (each->kind != CLASS_TERRAIN_BLOCK || !object_is_active(each)) continue;
-        result = import_files(self, each);
-        if (result == STATUS_OK) result = source_add_block_materials(self, each, &scripts);
+        if (object_is_active(each)) result = add_from_game(&game, each);
     }
-    source_free_scripts(&scripts);
+    torque_game_end(&game);
     return result;
+}
+
+/* Torque clamps an azimuth where Terrane goes round, so a level with none of Terrane's classes gets Torque's sun. */
+static void clamp_azimuths(source_reading *self, mission *objects) {
+    for (const object *each = mission_next(&objects->top); each; each = mission_next(each)) {
+        if (schema_class(each->kind)->is_terrane_only) return;
+    }
+    for (object *each = mission_next(&objects->top); each; each = mission_next(each)) {
+        if (each->kind != CLASS_SUN && each->kind != CLASS_SCATTER_SKY) continue;
+        double given = object_number(each, "azimuth"), clamped = clamp(given, 0, TORQUE_MAX_AZIMUTH);
+        if (given >= 0 && given <= 360) continue;
+        log_line(LOG_INFO, "%s: %s.azimuth is %g, which Torque takes as %g", self->name, object_get_label(each).text,
+                 given, clamped);
+        object_set_numbers(each, "azimuth", &clamped, 1);
+    }
 }
 
 static void take_warning(void *context, const char *text) {
@@ -140,6 +176,7 @@ status source_read_mission(source_reading *self, bytes saved) {
     TRY(mis_read(&(mis_source){self->name, saved, take_warning, .context = self->draft}, &self->draft->read.objects,
                  self->why));
     mission *objects = self->draft->read.objects;
+    clamp_azimuths(self, objects);
     TRY(add_from_scripts(self, objects));
     mission_add_defaults(objects);
     source_keep_map(self);

@@ -3,15 +3,19 @@
 #include "base/bounds.h"
 #include "base/numbers.h"
 #include "mission/stamp_fields.h"
+#include "terrain/raster_extent.h"
 #include "world/bake.h"
 
 #include <math.h>
+#include <string.h>
 
 /* Keeps a sample that lies on the outline inside the bounds, whatever the rounding. */
 #define EDGE_TOLERANCE_M 1e-6
 
 /* Nested groups can scale a stamp past all sense, and past what a float can follow. It is then left out. */
 #define MOST_STRETCH 1e4
+
+#define MIN_SPAN 1e-7 /* of a picture, as a share of its stamp */
 
 frame frame_within(frame outer, const object *placed) {
     field_value position = object_value(placed, "position");
@@ -138,13 +142,36 @@ static bool fits(raster_layout layout, path_content content) {
                                                        : LAYOUT_PLAIN);
 }
 
+/* A picture on the same map as the stamp's heights keeps its place among them. */
+static status find_span(store *file, const asset_hash *heights, const asset_hash *picture, area *out, fault *why) {
+    buffer storage[2] = {{0}};
+    raster_description own = {.crs = ""}, under = {.crs = ""};
+    status result = raster_describe(file, picture, &storage[0], &own, why);
+    if (result == STATUS_OK && *own.crs) result = raster_describe(file, heights, &storage[1], &under, why);
+    if (result == STATUS_OK && *own.crs && strcmp(own.crs, under.crs) == 0) {
+        area part = raster_extent(&own), whole = raster_extent(&under);
+        double width = whole.x1 - whole.x0, height = whole.y1 - whole.y0;
+        *out = (area){(part.x0 - whole.x0) / width, (whole.y1 - part.y1) / height, (part.x1 - whole.x0) / width,
+                      (whole.y1 - part.y0) / height};
+        /* A peer may describe a raster past all sense. */
+        if (!(MIN(out->x1 - out->x0, out->y1 - out->y0) > MIN_SPAN && MAX(fabs(out->x0), fabs(out->y0)) < 1 / MIN_SPAN))
+            *out = (area){0};
+    }
+    buffer_free(&storage[0]), buffer_free(&storage[1]);
+    return result;
+}
+
 status stamp_open_raster(const object *described, const char *key, block_cache *blocks, raster *out, fault *why) {
     const field_spec *known = schema_find_field(described->kind, stamp_field_name(described, key));
     const asset_hash *hash = known ? object_asset(described, known->name) : NULL;
     if (!hash) return STATUS_OK;
     TRY(raster_open(blocks, hash, out, why));
-    if (fits(out->info.layout, known->content)) return STATUS_OK;
-    return FAIL(why, STATUS_INVALID, "its %s was read as another sort of file", known->name);
+    if (!fits(out->info.layout, known->content))
+        return FAIL(why, STATUS_INVALID, "its %s was read as another sort of file", known->name);
+    const asset_hash *heights = known->content == PATH_OF_HEIGHTS ? NULL : object_asset(described, "file");
+    return heights && described->kind == CLASS_TERRAIN_STAMP
+               ? find_span(block_cache_store(blocks), heights, hash, &out->span, why)
+               : STATUS_OK;
 }
 
 static status open_rasters(stamp *self, const object *described, block_cache *blocks, fault *why) {

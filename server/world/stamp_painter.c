@@ -96,9 +96,10 @@ static void prepare(stamp_painter *self, const stamp *painted, page_key key, rec
     else if (!painted->repeats)
         prepare_rectangle(out);
     if (painted->source.blocks)
-        out->source = stamp_view_raster(painted, &axes, &painted->source, part, &self->reader, &self->windows[0]);
+        out->source =
+            stamp_view_raster(painted, &axes, &painted->source, REPEAT_EDGE, part, &self->reader, &self->windows[0]);
     if (painted->mask.blocks)
-        out->mask = stamp_view_raster(painted, &axes, &painted->mask, part, &self->reader, &self->windows[1]);
+        out->mask = stamp_view_raster(painted, &axes, &painted->mask, 0, part, &self->reader, &self->windows[1]);
 }
 
 static void generate(stamp_painter *self, const pass *seen, sample_run samples) {

@@ -8,6 +8,8 @@
 /* A raster is read from the next coarser level once a page's samples are this many of its own apart. */
 #define MOST_SAMPLES_PER_STEP 1.25
 
+#define PIXEL_REACH 0.501 /* from its centre, with room for rounding */
+
 stamp_axes stamp_view_axes(const stamp *seen, page_key key) {
     double spacing = page_spacing_m(key.level);
     double east = (key.x * PAGE_SIDE + MIDDLE) * spacing - seen->x_m,
@@ -19,10 +21,10 @@ stamp_axes stamp_view_axes(const stamp *seen, page_key key) {
 
 /* Splits off the whole samples, so that floats need only follow the way across one page. Gives the range that `part`
  * reaches within the raster. */
-static int32_t fit_axis(precise_plane along, double last, bool repeats, rect part, plane *out, float *low,
+static int32_t fit_axis(precise_plane along, double start, double last, bool repeats, rect part, plane *out, float *low,
                         float *high) {
     if (repeats) along = last > 1 ? measured_from(along, floor(along.at / last) * last, 1) : (precise_plane){0};
-    double base = floor(clamp(along.at, -1e9, 1e9)), first = repeats ? -INFINITY : -base,
+    double base = floor(clamp(along.at, -1e9, 1e9)), first = repeats ? -INFINITY : start - base,
            end = repeats ? INFINITY : last - base;
     *out = narrowed(measured_from(along, base, 1));
     float i[2] = {(float)(part.x0 - MIDDLE), (float)(part.x1 - 1 - MIDDLE)};
@@ -43,12 +45,44 @@ static void read_repeating(const raster *source, int32_t level, rect window, ras
     free(one);
 }
 
-raster_view stamp_view_raster(const stamp *seen, const stamp_axes *axes, const raster *source, rect part,
+static area outline_of(const stamp *seen, area span) {
+    const area box = seen->outline;
+    double width = box.x1 - box.x0, height = box.y1 - box.y0;
+    if (span.x1 <= span.x0) return box;
+    return (area){box.x0 + span.x0 * width, box.y1 - span.y1 * height, box.x0 + span.x1 * width,
+                  box.y1 - span.y0 * height};
+}
+
+/* The samples of a level that are the raster's own. They go on without end where its outermost pixels reach the
+ * stamp's outline. */
+static rect own_samples(const raster *source, float outside, int32_t level) {
+    const area span = source->span;
+    rect own = {INT32_MIN, INT32_MIN, INT32_MAX, INT32_MAX};
+    if (span.x1 <= span.x0 || isnan(outside)) return own;
+    double rim_x = PIXEL_REACH * (span.x1 - span.x0) / (source->info.width - 1),
+           rim_y = PIXEL_REACH * (span.y1 - span.y0) / (source->info.height - 1);
+    if (span.x0 > rim_x) own.x0 = 0;
+    if (span.y0 > rim_y) own.y0 = 0;
+    if (span.x1 < 1 - rim_x) own.x1 = raster_level_side(source->info.width, level);
+    if (span.y1 < 1 - rim_y) own.y1 = raster_level_side(source->info.height, level);
+    return own;
+}
+
+static void fill_outside(rect own, rect window, float outside, float *out) {
+    if (rect_count(rect_intersection(own, window)) == rect_count(window)) return;
+    for (int32_t y = window.y0; y < window.y1; y++) {
+        for (int32_t x = window.x0; x < window.x1; x++, out++) {
+            if (x < own.x0 || y < own.y0 || x >= own.x1 || y >= own.y1) *out = outside;
+        }
+    }
+}
+
+raster_view stamp_view_raster(const stamp *seen, const stamp_axes *axes, const raster *source, float outside, rect part,
                               raster_reader *reader, window_memory *memory) {
-    const area *box = &seen->outline;
+    const area box = outline_of(seen, source->span);
     double last_column = source->info.width - 1, last_row = source->info.height - 1;
-    precise_plane column = measured_from(axes->x, box->x0, last_column / (box->x1 - box->x0));
-    precise_plane row = measured_from(axes->y, box->y1, -last_row / (box->y1 - box->y0));
+    precise_plane column = measured_from(axes->x, box.x0, last_column / (box.x1 - box.x0));
+    precise_plane row = measured_from(axes->y, box.y1, -last_row / (box.y1 - box.y0));
 
     /* By the denser axis, which also bounds the window. */
     double square =
@@ -59,17 +93,21 @@ raster_view stamp_view_raster(const stamp *seen, const stamp_axes *axes, const r
         shrink /= 2;
 
     raster_view view;
-    int32_t x = fit_axis(measured_from(column, 0, shrink), last_column * shrink, seen->repeats, part, &view.column,
-                         &view.min_column, &view.max_column);
-    int32_t y = fit_axis(measured_from(row, 0, shrink), last_row * shrink, seen->repeats, part, &view.row,
-                         &view.min_row, &view.max_row);
+    rect own = own_samples(source, outside, level);
+    int32_t x =
+        fit_axis(measured_from(column, 0, shrink), own.x0 ? 0 : -1, own.x1 == INT32_MAX ? last_column * shrink : own.x1,
+                 seen->repeats, part, &view.column, &view.min_column, &view.max_column);
+    int32_t y =
+        fit_axis(measured_from(row, 0, shrink), own.y0 ? 0 : -1, own.y1 == INT32_MAX ? last_row * shrink : own.y1,
+                 seen->repeats, part, &view.row, &view.min_row, &view.max_row);
     rect reach = {(int32_t)floorf(view.min_column) - 1, (int32_t)floorf(view.min_row) - 1,
                   (int32_t)floorf(view.max_column) + 3, (int32_t)floorf(view.max_row) + 3};
     view.stride = reach.x1 - reach.x0;
     view.origin = -reach.y0 * view.stride - reach.x0;
     view.samples = memory->samples = memory_grow(memory->samples, &memory->capacity, rect_count(reach), sizeof(float));
-    (seen->repeats ? read_repeating : raster_read)(
-        source, level, (rect){x + reach.x0, y + reach.y0, x + reach.x1, y + reach.y1}, reader, memory->samples);
+    rect window = {x + reach.x0, y + reach.y0, x + reach.x1, y + reach.y1};
+    (seen->repeats ? read_repeating : raster_read)(source, level, window, reader, memory->samples);
+    fill_outside(own, window, outside, memory->samples);
     return view;
 }
 

@@ -3,6 +3,8 @@
 
 #include "world/stamp.h"
 
+#include <math.h>
+
 enum { MIDDLE = PAGE_SIDE / 2 }; /* the column and row that a page's samples are counted from */
 
 /* The stamp's own metres. */
@@ -26,9 +28,11 @@ typedef struct window_memory {
     size_t capacity;
 } window_memory;
 
-/* Reads what `part` needs of a raster that spans the stamp, at the level that suits the page. The view lasts until
- * `memory` is used again. */
-raster_view stamp_view_raster(const stamp *seen, const stamp_axes *axes, const raster *source, rect part,
+#define REPEAT_EDGE NAN
+
+/* Reads what `part` needs of one of the stamp's rasters, at the level that suits the page. Where that does not span the
+ * stamp, samples beyond it are `outside`. The view lasts until `memory` is used again. */
+raster_view stamp_view_raster(const stamp *seen, const stamp_axes *axes, const raster *source, float outside, rect part,
                               raster_reader *reader, window_memory *memory);
 
 /* Where one of the page's samples lies in a view: `u` columns and `v` rows past `corner`. */

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "terrain/raster_extent.h"
 #include "terrain/splat_mix.h"
 #include "world/stamp_view.h"
 
@@ -49,9 +50,9 @@ static void begin(surface_painter *self, const stamp *painted, page_key key, rec
     self->windows_used = 0;
 }
 
-static raster_view view_channel(surface_painter *self, raster source, int32_t channel) {
+static raster_view view_channel(surface_painter *self, raster source, int32_t channel, float outside) {
     source.channel = channel;
-    raster_view view = stamp_view_raster(self->painted, &self->axes, &source, self->part, &self->reader,
+    raster_view view = stamp_view_raster(self->painted, &self->axes, &source, outside, self->part, &self->reader,
                                          &self->windows[self->windows_used++]);
     raster_reader_rest(&self->reader);
     return view;
@@ -92,16 +93,17 @@ static void mix_own(const splat_pass *seen, int32_t x, int32_t y, splat_mix *own
 static void prepare_splat(surface_painter *self, splat_pass *out) {
     const stamp_surface *surface = out->surface = self->painted->surface;
     out->weight_count = 0;
-    if (surface->index.blocks) out->index = view_channel(self, surface->index, surface->index.channel);
+    if (surface->index.blocks) out->index = view_channel(self, surface->index, surface->index.channel, INDEX_NONE);
     for (int32_t i = 0; surface->index.info.layout == LAYOUT_TORQUE_3 && i < TORQUE_3_WEIGHTS; i++) {
         out->ids[out->weight_count] = surface->ids.by_place[i];
-        out->weights[out->weight_count++] = view_channel(self, surface->index, TORQUE_FIRST_WEIGHT + i);
+        out->weights[out->weight_count++] = view_channel(self, surface->index, TORQUE_FIRST_WEIGHT + i, 0);
     }
     for (int32_t i = 0; i < MAX_WEIGHT_VIEWS; i++) {
         int16_t id = surface->ids.by_channel[i / SPLAT_CHANNELS][i % SPLAT_CHANNELS];
         if (!surface->splats[i / SPLAT_CHANNELS].blocks || id == NO_MATERIAL) continue;
         out->ids[out->weight_count] = (uint8_t)id;
-        out->weights[out->weight_count++] = view_channel(self, surface->splats[i / SPLAT_CHANNELS], i % SPLAT_CHANNELS);
+        out->weights[out->weight_count++] =
+            view_channel(self, surface->splats[i / SPLAT_CHANNELS], i % SPLAT_CHANNELS, 0);
     }
 }
 
@@ -128,8 +130,8 @@ void surface_painter_color(surface_painter *self, const stamp *painted, page_key
     raster_view ground[4], shades;
     begin(self, painted, key, part);
     for (int32_t channel = 0; surface->ground.blocks && channel < 4; channel++)
-        ground[channel] = view_channel(self, surface->ground, channel);
-    if (has_shade) shades = view_channel(self, surface->index, INDEX_SHADES);
+        ground[channel] = view_channel(self, surface->ground, channel, channel == 3 ? 0 : REPEAT_EDGE);
+    if (has_shade) shades = view_channel(self, surface->index, INDEX_SHADES, INDEX_PLAIN_SHADE);
     for (int32_t y = part.y0; y < part.y1; y++) {
         for (int32_t x = part.x0, i = y * PAGE_SIDE + x; x < part.x1; x++, i++) {
             if (weights[i] <= 0) continue;
@@ -160,7 +162,7 @@ static bool is_within(const surface_painter *self, double i, double j) {
 void surface_painter_holes(surface_painter *self, const stamp *block, page_key key, rect part, uint8_t *holes) {
     static const float places[5][2] = {{0.5f, 0.5f}, {0.01f, 0.01f}, {0.99f, 0.01f}, {0.01f, 0.99f}, {0.99f, 0.99f}};
     begin(self, block, key, (rect){part.x0, part.y0, part.x1 + 1, part.y1 + 1});
-    raster_view cells = view_channel(self, block->source, TORQUE_HOLES);
+    raster_view cells = view_channel(self, block->source, TORQUE_HOLES, REPEAT_EDGE);
     bool has_any = false;
     size_t count = (size_t)cells.stride * (size_t)((int32_t)floorf(cells.max_row) - (int32_t)floorf(cells.min_row) + 4);
     for (size_t n = 0; n < count; n++) has_any |= cells.samples[n] == 1;

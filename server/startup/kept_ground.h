@@ -1,0 +1,27 @@
+/* An upgrade never moves stored ground. Where this version reads a source otherwise than version 1.0 did, a reading
+ * goes on giving what 1.0 made of it, until someone asks for the corrected ground or changes that very file.
+ *
+ * The first reading after the upgrade finds those differences, and the record carries them from one reading to the
+ * next. The merge sees no change, and so needs to know nothing of this. */
+#pragma once
+
+#include "startup/source_reading.h"
+
+/* What version 1.0 made of a field's file, if the world still keeps that. `request` is the field's, as 1.0 wrote it in
+ * its record. */
+const recorded_file *kept_ground_find(const source_reading *self, const object *holder, const char *key, bytes request);
+
+/* Call after this version has read that field from `file_count` files, with any `result`. It may put 1.0's asset back.
+ */
+status kept_ground_settle(source_reading *self, object *holder, const char *key, bytes request, size_t file_count,
+                          status result);
+
+/* True if the block has the `terrainAsset` that 1.0 ignored. */
+bool kept_ground_ignores_asset(source_reading *self, const object *block);
+
+/* Applies each block's `rotation`, unless 1.0 ignored it. Call once the draft has the baseline that it is merged with.
+ */
+void kept_ground_turn_blocks(source_reading *self);
+
+/* In place of source_read_elevation. Which files are ground may have changed, so such a source is kept as a whole. */
+status kept_ground_read_elevation(source_reading *self, const path_list *paths);
