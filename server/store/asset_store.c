@@ -123,7 +123,9 @@ status asset_store_claim(store *self, bytes hash, fault *why) {
 }
 
 static status delete_unnamed(store *self, bool unclaimed_too, fault *why) {
-    for (int64_t asset = 0, least_pages = KEPT_FREE_PAGES;; least_pages = 1) {
+    bool has_freed = false;
+    TRY(removed_layer_store_sweep(self, &has_freed, why));
+    for (int64_t asset = 0, least_pages = has_freed ? 1 : KEPT_FREE_PAGES;; least_pages = 1) {
         status found = sql_query(&self->reader,
                                  "SELECT id FROM assets WHERE NOT in_objects AND (? OR NOT unclaimed)"
                                  " AND last_edit < (SELECT coalesce(min(number), 1) FROM edits)"

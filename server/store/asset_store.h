@@ -20,9 +20,9 @@ status asset_store_discard(store *self, int64_t asset, fault *why);
 /* For a new world: keeps it as long as the history has the first edit. */
 status asset_store_claim(store *self, bytes hash, fault *why);
 
-/* Both remove the assets that nothing names, and give free room back to the disk. No edit of objects may be on its way
- * into the log meanwhile. The first spares what has yet to be claimed. The second is only for when nothing is being
- * imported; opening does it too. */
+/* Both remove the assets that nothing names and the brush layers that cannot come back, and give free room back to the
+ * disk. No edit of objects may be on its way into the log meanwhile. The first spares what has yet to be claimed. The
+ * second is only for when nothing is being imported; opening does it too. */
 status asset_store_release(store *self, fault *why);
 status asset_store_sweep(store *self, fault *why);
 

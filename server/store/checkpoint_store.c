@@ -54,7 +54,13 @@ status checkpoint_store_list_brush_pages(store *self, uint64_t sheet, buffer *pl
     return result == STATUS_NOT_FOUND ? STATUS_OK : result;
 }
 
+/* Goes from sheet to sheet through the index, where DISTINCT would read all of it. */
 status checkpoint_store_list_sheets(store *self, buffer *sheets, fault *why) {
-    status result = sql_query(&self->reader, "SELECT DISTINCT sheet FROM brush_pages", NULL, append_word, sheets, why);
+    status result = sql_query(
+        &self->reader,
+        "WITH RECURSIVE found (sheet) AS (SELECT min(sheet) FROM brush_pages UNION ALL SELECT (SELECT min(sheet) FROM "
+        "brush_pages WHERE sheet > found.sheet) FROM found WHERE sheet NOT NULL) SELECT sheet FROM found WHERE sheet "
+        "NOT NULL",
+        NULL, append_word, sheets, why);
     return result == STATUS_NOT_FOUND ? STATUS_OK : result;
 }

@@ -44,6 +44,7 @@ static status insert_entries(sql_connection *writer, const void *context, fault 
         TRY(insert_row(writer, entry, why));
         if (entry->baseline) TRY(baseline_store_write(writer, entry->baseline, why));
         TRY(asset_store_write_named(writer, entry->assets, entry->number, why));
+        TRY(removed_layer_store_write(writer, entry->layer_changes, entry->number, why));
     }
     return STATUS_OK;
 }
@@ -56,7 +57,9 @@ status edit_log_append(store *self, const log_entry *entries, size_t count, faul
 
 status edit_log_find(store *self, const edit_origin *origin, uint64_t *number, fault *why) {
     int64_t found = 0;
-    TRY(sql_query(&self->reader, "SELECT number FROM edits WHERE client = ? AND sequence = ? AND author = ?",
+    TRY(sql_query(&self->reader,
+                  "SELECT number FROM edits WHERE client = ?1 AND sequence = ?2 AND author = ?3 UNION ALL "
+                  "SELECT number FROM receipts WHERE client = ?1 AND sequence = ?2 AND author = ?3 LIMIT 1",
                   SQL_VALUES(SQL_NUMBER(origin->client_id), SQL_NUMBER(origin->sequence), SQL_BLOB(author_of(origin))),
                   sql_take_number, &found, why));
     *number = (uint64_t)found;

@@ -40,9 +40,12 @@ typedef struct log_entry {
     edit_story story;
     bool must_keep_history_limit; /* not saved: a journal refuses the edit if it changes the limit that is in force */
     bytes notes;                  /* for the answer, and not saved; a journal hands them back with a closing zero */
+    bytes layer_changes;          /* for removed_layer_store; a journal finds them */
 } log_entry;
 
 status edit_log_append(store *self, const log_entry *entries, size_t count, fault *why);
+
+/* Also finds one that has lately left the history. */
 status edit_log_find(store *self, const edit_origin *origin, uint64_t *number, fault *why);
 
 /* Calls `apply` for each edit after `after`, in order, until one fails. `apply` may use the store. */

@@ -1,5 +1,6 @@
 #include "store/history.h"
 
+#include "base/bounds.h"
 #include "store/checkpoint_store.h"
 #include "store/store_state.h"
 
@@ -20,6 +21,7 @@
         SQL_NUMBER((choice)->is_step ? (choice)->step : (choice)->after), SQL_NUMBER((choice)->last)
 
 enum { STORY_COLUMNS = 15 };
+enum { WORLD_MAX_RECEIPTS = 65536 }; /* past it, the oldest are forgotten */
 
 typedef struct walk {
     history_visitor *visit;
@@ -162,6 +164,22 @@ status history_mark_taken(sql_connection *writer, const log_entry *entry, fault 
                     SQL_VALUES(SQL_NUMBER(taken->last), SQL_NUMBER(entry->number)), NULL, NULL, why);
 }
 
+/* Of the edits before `number`. A client that missed an answer sends the edit again, however short the history is. */
+static status keep_receipts(sql_connection *writer, int64_t number, fault *why) {
+    TRY(sql_step(writer, "REPLACE INTO receipts SELECT client, sequence, author, number FROM edits WHERE number < ?",
+                 SQL_VALUES(SQL_NUMBER(number)), NULL, NULL, why));
+    TRY(sql_step(
+        writer,
+        "DELETE FROM receipts WHERE number IN (SELECT number FROM (SELECT DISTINCT client AS sender FROM edits WHERE "
+        "number < ?) CROSS JOIN receipts ON client = sender AND sequence <= (SELECT sequence FROM receipts WHERE "
+        "client = sender ORDER BY sequence DESC LIMIT 1 OFFSET ?))",
+        SQL_VALUES(SQL_NUMBER(number), SQL_NUMBER(CLIENT_MAX_REQUESTS)), NULL, NULL, why));
+    return sql_step(
+        writer,
+        "DELETE FROM receipts WHERE number <= (SELECT number FROM receipts ORDER BY number DESC LIMIT 1 OFFSET ?)",
+        SQL_VALUES(SQL_NUMBER(WORLD_MAX_RECEIPTS)), NULL, NULL, why);
+}
+
 /* The edits after the checkpoint stay in any case, since opening the world replays them. */
 status history_trim(sql_connection *writer, uint64_t checkpoint_edit, uint64_t most_bytes, fault *why) {
     int64_t first_kept = (int64_t)checkpoint_edit;
@@ -175,5 +193,6 @@ status history_trim(sql_connection *writer, uint64_t checkpoint_edit, uint64_t m
                      SQL_VALUES(SQL_NUMBER(checkpoint_edit), SQL_NUMBER(most_bytes), SQL_NUMBER(HISTORY_MIN_AGE_MS)),
                      sql_take_number, &first_kept, why);
     if (found != STATUS_OK) return found == STATUS_NOT_FOUND ? STATUS_OK : found;
+    TRY(keep_receipts(writer, first_kept, why));
     return sql_step(writer, "DELETE FROM edits WHERE number < ?", SQL_VALUES(SQL_NUMBER(first_kept)), NULL, NULL, why);
 }

@@ -30,9 +30,14 @@ status store_reconnect(store *self, char *path, fault *why);
 /* sql_transaction on the writer, for work that may change the world's size by much. */
 status store_write(store *self, sql_work *work, const void *context, fault *why);
 
+/* Deletes the pages of each removed layer whose removal has left the history. Sets `*has_freed` if there was one. */
+status removed_layer_store_sweep(store *self, bool *has_freed, fault *why);
+
 /* The rest is for use inside a transaction. Hashes follow each other without gaps. */
 status asset_store_write_named(sql_connection *writer, bytes hashes, uint64_t edit, fault *why);
 status asset_store_write_in_objects(sql_connection *writer, bytes hashes, fault *why);
+
+status removed_layer_store_write(sql_connection *writer, bytes changes, uint64_t edit, fault *why);
 
 struct log_entry;
 status history_mark_taken(sql_connection *writer, const struct log_entry *entry, fault *why);

@@ -8,6 +8,7 @@
 #include "world/checkpoint.h"
 #include "world/damage_report.h"
 #include "world/edit_purpose.h"
+#include "world/removed_layers.h"
 
 #include <math.h>
 #include <string.h>
@@ -18,7 +19,8 @@ typedef struct pending_edit {
     list_node node;
     uint64_t asker;
     log_entry entry;
-    buffer effects;        /* followed by the notes */
+    buffer effects; /* followed by the notes */
+    buffer layer_changes;
     uint64_t brush_moment; /* before it */
     world_news news;
 } pending_edit;
@@ -82,6 +84,7 @@ journal *journal_create(const journal_desc *desc) {
 
 static void free_edit(pending_edit *edit) {
     buffer_free(&edit->effects);
+    buffer_free(&edit->layer_changes);
     world_news_free(&edit->news);
     free(edit);
 }
@@ -142,6 +145,8 @@ status journal_submit(journal *self, uint64_t asker, const log_entry *entry, fau
     edit->entry.effects.data = (const uint8_t *)buffer_text(&edit->effects); /* never NULL, even if empty */
     edit->entry.notes.data = edit->effects.data + entry->effects.size;
     edit->entry.assets = buffer_bytes(&edit->news.assets);
+    if (edit->news.object_changes.size) removed_layers_describe(entry->effects, &edit->layer_changes);
+    edit->entry.layer_changes = buffer_bytes(&edit->layer_changes);
     self->latest_ms = entry->time_ms;
     self->history_limit_has_changed |= edit->news.changes_history_limit;
     list_append(&self->pending, &edit->node, edit);
