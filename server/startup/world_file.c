@@ -10,6 +10,7 @@
 #include "startup/source_record.h"
 #include "store/access_store.h"
 #include "store/capacity.h"
+#include "world/lineage.h"
 #include "world/removed_layers.h"
 
 #include <inttypes.h>
@@ -94,6 +95,7 @@ status world_file_open(const world_file_desc *desc, world_file *out, fault *why)
         TRY(source_record_check(desc->source, out->path, out->file, why));
     }
     TRY(world_open(out->file, &out->content, why));
+    lineage_begin_run(out->file, out->content->last_edit);
     removed_layers_catch_up(out->content, &(fault){{0}}); /* what a full disk refuses is done at the next start */
     if (is_new)
         log_line(LOG_INFO, "created %s", out->path);
