@@ -28,6 +28,7 @@ static GDALDatasetH open_variable(const variable_file *self, const char *name) {
     if (name && self->is_netcdf) buffer_print(&text, "NETCDF:\"%s\":%s", self->absolute, name);
     if (name && !self->is_netcdf) buffer_print(&text, "TABLE=%s", name);
     const char *const options[] = {name && !self->is_netcdf ? buffer_text(&text) : NULL, NULL};
+    CPLSetThreadLocalConfigOption("SPATIALITE_LOAD", "NO"); /* its virtual tables read other files */
     GDALDatasetH dataset = GDALOpenEx(name && self->is_netcdf ? buffer_text(&text) : self->absolute,
                                       GDAL_OF_RASTER | GDAL_OF_READONLY, drivers, options, NULL);
     buffer_free(&text);
@@ -60,7 +61,7 @@ static likelihood judge(GDALDatasetH dataset, const char *name) {
         "uncertainty", "thickness", "smooth",   "temperature", NULL};
     GDALRasterBandH band = GDALGetRasterBand(dataset, 1);
     const char *unit = GDALGetRasterUnitType(band), *standard = attribute(dataset, "standard_name");
-    bool is_picture = GDALGetRasterColorInterpretation(band) > GCI_GrayIndex;
+    bool is_picture = GDALGetRasterDataType(band) == GDT_Byte;
     if (is_picture || has_word(name, others) || has_word(standard, others) || (*unit && gdal_layout_unit_m(unit) == 0))
         return NOT_HEIGHTS;
     const char *title = attribute(dataset, "long_name");
