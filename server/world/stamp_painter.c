@@ -190,3 +190,7 @@ void stamp_painter_weigh(stamp_painter *self, const stamp *painted, page_key key
         for (size_t n = 0; n < samples.count; n++) out[(size_t)first + n] = self->weights[n] * painted->rule.opacity;
     }
 }
+
+void stamp_painter_gather_lack(stamp_painter *self, damage_place *first) {
+    damage_place_gather(first, &self->reader.lack);
+}

@@ -25,3 +25,6 @@ void stamp_painter_weigh(stamp_painter *self, const stamp *painted, page_key key
 
 /* After each page, so that it holds on to no block of the world's. */
 void stamp_painter_rest(stamp_painter *self);
+
+/* Hands over the first block that it could not read since the last call. */
+void stamp_painter_gather_lack(stamp_painter *self, damage_place *first);

@@ -178,3 +178,7 @@ void surface_painter_holes(surface_painter *self, const stamp *block, page_key k
         }
     }
 }
+
+void surface_painter_gather_lack(surface_painter *self, damage_place *first) {
+    damage_place_gather(first, &self->reader.lack);
+}

@@ -18,3 +18,6 @@ void surface_painter_color(surface_painter *self, const stamp *painted, page_key
 
 /* For a Torque block: its holes take the place of those below it. */
 void surface_painter_holes(surface_painter *self, const stamp *block, page_key key, rect part, uint8_t *holes);
+
+/* Hands over the first block that it could not read since the last call. */
+void surface_painter_gather_lack(surface_painter *self, damage_place *first);
