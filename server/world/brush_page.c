@@ -10,9 +10,7 @@ static grid page_grid(int32_t *mm) {
 status brush_page_load(store *file, uint64_t sheet, page_key key, grid_codec *codec, int32_t *mm, fault *why) {
     buffer stored = {0};
     status result = checkpoint_store_load_brush_page(file, sheet, page_key_id(key), &stored, why);
-    wire_reader in = wire_open(buffer_bytes(&stored));
-    if (result == STATUS_OK) grid_decode(codec, &in, page_grid(mm));
-    if (result == STATUS_OK && !wire_finish(&in)) {
+    if (result == STATUS_OK && !brush_page_decode(codec, buffer_bytes(&stored), mm)) {
         result = FAIL(why, STATUS_DAMAGED, "it is malformed");
         store_note_damage(file, &(damage){DAMAGE_BRUSH_PAGE, sheet, page_key_id(key), *why});
     }
@@ -29,4 +27,10 @@ page_key brush_page_key(uint64_t place) {
 
 void brush_page_encode(grid_codec *codec, int32_t *mm, buffer *out) {
     grid_encode(codec, page_grid(mm), out);
+}
+
+bool brush_page_decode(grid_codec *codec, bytes packed, int32_t *mm) {
+    wire_reader in = wire_open(packed);
+    grid_decode(codec, &in, page_grid(mm));
+    return wire_finish(&in);
 }

@@ -13,8 +13,9 @@
 #define LOST INT32_MIN /* in a patch: a sample of a damaged page */
 
 typedef struct brush_page {
-    brush_snapshot now;     /* without samples where it is known that nobody has brushed */
+    brush_snapshot now;     /* in neither form where it is known that nobody has brushed */
     list_node node;         /* in `saved`, by use, or in `unsaved` */
+    list_node of_unpacked;  /* by use, while it is unsaved and has samples */
     uint64_t unsaved_since; /* a moment */
 } brush_page;
 
@@ -22,7 +23,7 @@ struct brushwork {
     store *file;
     size_t max_saved_pages;
     map sheets; /* each a map of its pages */
-    list saved, unsaved;
+    list saved, unsaved, unpacked;
     grid_codec *codec;
     int32_t *spare_mm; /* to load into, since most pages that are looked for do not exist */
     uint64_t moment;   /* counts the additions */
@@ -45,6 +46,7 @@ brushwork *brushwork_create(store *file, size_t max_saved_pages) {
 
 static void free_page(void *item) {
     shared_release(((brush_page *)item)->now.mm);
+    shared_release(((brush_page *)item)->now.packed);
     free(item);
 }
 
@@ -75,7 +77,39 @@ static brush_page *add_page(brushwork *self, uint64_t sheet, page_key key, int32
     return page;
 }
 
+static void mark_unsaved(brushwork *self, brush_page *page) {
+    list_append(&self->unsaved, &page->node, page);
+    list_append(&self->unpacked, &page->of_unpacked, page);
+}
+
+static void mark_saved(brushwork *self, brush_page *page) {
+    list_append(&self->saved, &page->node, page);
+    list_remove(&page->of_unpacked);
+}
+
+/* One undo may change any number of pages, and none can be saved before it is done. */
+static void pack_least_used(brushwork *self) {
+    buffer packed = {0};
+    for (; self->unpacked.count > BRUSH_MAX_UNPACKED_PAGES; packed.size = 0) {
+        brush_snapshot *page = &((brush_page *)list_take(&self->unpacked))->now;
+        if (!page->packed) {
+            brush_page_encode(self->codec, page->mm, &packed);
+            page->packed = shared_create(packed.data, packed.size);
+        }
+        shared_release(page->mm);
+        page->mm = NULL;
+    }
+    buffer_free(&packed);
+}
+
+static void unpack(brushwork *self, brush_snapshot *page) {
+    if (page->mm || !page->packed) return;
+    page->mm = shared_create(NULL, BRUSH_PAGE_BYTES);
+    brush_page_decode(self->codec, (bytes){page->packed, shared_size(page->packed)}, page->mm);
+}
+
 void brushwork_trim(brushwork *self) {
+    pack_least_used(self);
     while (self->saved.count > self->max_saved_pages) {
         const brush_page *oldest = list_take(&self->saved);
         free_page(map_remove(pages_of(self, oldest->now.sheet), page_key_id(oldest->now.key)));
@@ -97,7 +131,7 @@ static status load_page(brushwork *self, uint64_t sheet, page_key key, brush_pag
         return result;
     }
     *out = add_page(self, sheet, key, mm);
-    if (is_rebuilt) list_append(&self->unsaved, &(*out)->node, *out);
+    if (is_rebuilt) mark_unsaved(self, *out);
     return STATUS_OK;
 }
 
@@ -105,7 +139,11 @@ static status load_page(brushwork *self, uint64_t sheet, page_key key, brush_pag
 static status find_page(brushwork *self, uint64_t sheet, page_key key, brush_page **out, fault *why) {
     brush_page *page = *out = map_get(pages_of(self, sheet), page_key_id(key));
     if (!page) return load_page(self, sheet, key, out, why);
-    if (page->node.owner == &self->saved) list_append(&self->saved, &page->node, page);
+    unpack(self, &page->now);
+    if (page->node.owner == &self->saved)
+        list_append(&self->saved, &page->node, page);
+    else
+        list_append(&self->unpacked, &page->of_unpacked, page);
     return STATUS_OK;
 }
 
@@ -189,7 +227,10 @@ static void write_patch(brushwork *self, uint64_t sheet, int32_t level, const pa
                        (size_t)(part.x1 - part.x0) * sizeof *from->mm);
             }
             if (page->node.owner != &self->unsaved) page->unsaved_since = self->moment;
-            list_append(&self->unsaved, &page->node, page);
+            shared_release(page->now.packed);
+            page->now.packed = NULL;
+            page->now.moment = self->moment;
+            mark_unsaved(self, page);
         }
     }
 }
@@ -257,6 +298,7 @@ static status rebuild_page(brushwork *self, uint64_t sheet, page_key key, int32_
 }
 
 status brushwork_add(brushwork *self, uint64_t sheet, rect samples, const int32_t *differences, int sign, fault *why) {
+    pack_least_used(self);
     self->moment++;
     self->samples_since_save += rect_count(samples);
     /* Everything that can fail happens on copies. */
@@ -288,7 +330,7 @@ void brushwork_restored_to(brushwork *self, uint64_t moment) {
     for (list_node *node = self->unsaved.first, *next; node; node = next) {
         brush_page *page = node->item;
         next = node->next;
-        if (page->unsaved_since > moment) list_append(&self->saved, node, page);
+        if (page->unsaved_since > moment) mark_saved(self, page);
     }
     brushwork_trim(self);
 }
@@ -301,21 +343,28 @@ bool brushwork_is_worth_saving(const brushwork *self) {
     return self->unsaved.count >= CHECKPOINT_PAGES || self->samples_since_save >= CHECKPOINT_SAMPLES;
 }
 
-brush_snapshot *brushwork_begin_save(brushwork *self) {
+brush_snapshot *brushwork_begin_packed_save(brushwork *self) {
     self->samples_since_save = 0;
     brush_snapshot *snapshots = memory_alloc(self->unsaved.count, sizeof *snapshots), *next = snapshots;
     LIST_FOR_EACH (node, &self->unsaved) {
         *next = ((brush_page *)node->item)->now;
-        shared_retain(next++->mm);
+        shared_retain(next->mm);
+        shared_retain(next++->packed);
     }
+    return snapshots;
+}
+
+brush_snapshot *brushwork_begin_save(brushwork *self) {
+    brush_snapshot *snapshots = brushwork_begin_packed_save(self);
+    for (size_t i = 0; i < self->unsaved.count; i++) unpack(self, &snapshots[i]);
     return snapshots;
 }
 
 void brushwork_end_save(brushwork *self, brush_snapshot *snapshots, size_t count, bool saved) {
     for (size_t i = 0; i < count; i++) {
         brush_page *page = map_get(pages_of(self, snapshots[i].sheet), page_key_id(snapshots[i].key));
-        /* A write since then had to copy the page, because the snapshot shares it. */
-        if (saved && page && page->now.mm == snapshots[i].mm) list_append(&self->saved, &page->node, page);
+        if (saved && page && page->now.moment == snapshots[i].moment) mark_saved(self, page);
+        shared_release(snapshots[i].packed);
         shared_release(snapshots[i].mm);
     }
     free(snapshots);

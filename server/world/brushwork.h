@@ -3,13 +3,17 @@
  *
  * A coarse level is a function of the level below it, never of the strokes, so taking a stroke back restores every
  * level exactly. Pages are copy-on-write; changed ones stay in memory until a checkpoint has saved them. One thread.
+ * Past BRUSH_MAX_UNPACKED_PAGES of those, the least recently used are kept packed.
  *
  * A coarse page that is damaged is made anew. One of level 0 cannot be: whatever needs it fails, and it is never saved
  * over. */
 #pragma once
 
+#include "base/bounds.h"
 #include "terrain/brush_planes.h"
 #include "world/brush_page.h"
+
+enum { BRUSH_MAX_UNPACKED_PAGES = 2 * CHECKPOINT_PAGES };
 
 typedef struct brushwork brushwork;
 
@@ -17,7 +21,9 @@ typedef struct brushwork brushwork;
 typedef struct brush_snapshot {
     uint64_t sheet;
     page_key key;
-    int32_t *mm; /* shared */
+    int32_t *mm;     /* shared */
+    uint8_t *packed; /* shared too: the same, from brush_page_encode; may be NULL */
+    uint64_t moment; /* of its last change */
 } brush_snapshot;
 
 brushwork *brushwork_create(store *file, size_t max_saved_pages);
@@ -49,6 +55,8 @@ void brushwork_restored_to(brushwork *self, uint64_t moment);
 size_t brushwork_unsaved_count(const brushwork *self);
 bool brushwork_is_worth_saving(const brushwork *self);
 
-/* Returns brushwork_unsaved_count snapshots, which go back to brushwork_end_save. */
+/* Both return brushwork_unsaved_count snapshots, which go back to brushwork_end_save. The second leaves pages that are
+ * packed without samples. */
 brush_snapshot *brushwork_begin_save(brushwork *self);
+brush_snapshot *brushwork_begin_packed_save(brushwork *self);
 void brushwork_end_save(brushwork *self, brush_snapshot *snapshots, size_t count, bool saved);

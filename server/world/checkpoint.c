@@ -1,6 +1,7 @@
 #include "world/checkpoint.h"
 
 #include "base/memory.h"
+#include "base/shared.h"
 #include "mission/mission_codec.h"
 #include "store/checkpoint_store.h"
 #include "world/object_assets.h"
@@ -21,7 +22,7 @@ checkpoint *checkpoint_begin(world *source) {
                          .file = source->file,
                          .edit = source->last_edit,
                          .history_bytes = world_history_bytes(source),
-                         .pages = brushwork_begin_save(source->strokes),
+                         .pages = brushwork_begin_packed_save(source->strokes),
                          .page_count = brushwork_unsaved_count(source->strokes)};
     if (source->objects_unsaved) {
         mission_pack(source->objects, &self->objects);
@@ -34,7 +35,13 @@ checkpoint *checkpoint_begin(world *source) {
 void checkpoint_pack(checkpoint *self) {
     grid_codec *codec = grid_codec_create();
     self->packed = memory_alloc(self->page_count, sizeof *self->packed);
-    for (size_t i = 0; i < self->page_count; i++) brush_page_encode(codec, self->pages[i].mm, &self->packed[i]);
+    for (size_t i = 0; i < self->page_count; i++) {
+        const brush_snapshot *page = &self->pages[i];
+        if (page->packed)
+            buffer_append(&self->packed[i], page->packed, shared_size(page->packed));
+        else
+            brush_page_encode(codec, page->mm, &self->packed[i]);
+    }
     grid_codec_destroy(codec);
 }
 
