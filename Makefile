@@ -47,6 +47,7 @@ test:
 
 # With the long runs, which no change has to wait for.
 test-all: test
+	TERRANE_MODEL_COUNT=100000 build/tests/model_sequences
 	build/bin/terrane-bench crash --rounds 200
 
 server:
