@@ -23,7 +23,7 @@ static status write_piece(void *context, rect samples, area ground) {
     status result = call_fetch(self->asked, grid->level, ground.x0, ground.y0, ground.x1, ground.y1, &hold);
     float *next = self->piece;
     bool shows_holes = height_export_shows_holes(self->file);
-    double xs[EXPORT_PIECE_MAX_SIDE];
+    double xs[EXPORT_PIECE_MAX_SIDE] = {0};
     for (int32_t column = samples.x0; column < samples.x1; column++)
         xs[column - samples.x0] = export_area_x(grid, column);
     for (int32_t row = samples.y0; row < samples.y1 && result == STATUS_OK; row++) {

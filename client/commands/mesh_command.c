@@ -32,6 +32,16 @@ static status add_row(call *self, terrane_collider *collider, area ground, int32
     return STATUS_OK;
 }
 
+/* Fetching tells of damage, which a collider does not. */
+static status add_whole_row(call *self, terrane_collider *collider, area ground, int32_t row, mesh_quilt *quilt) {
+    terrane_hold *hold;
+    status result = call_fetch(self, 0, ground.x0, MAX(ground.y0, row * PAGE_SIDE), ground.x1,
+                               MIN(ground.y1, (row + 1) * PAGE_SIDE), &hold);
+    if (result == STATUS_OK) result = add_row(self, collider, ground, row, quilt);
+    terrane_release(self->client, hold);
+    return result;
+}
+
 status command_export_mesh(call *self) {
     area ground;
     terrane_collider_desc desc = {.size = sizeof desc};
@@ -47,7 +57,7 @@ status command_export_mesh(call *self) {
     status result = STATUS_OK;
     for (int32_t row = (int32_t)floor(ground.y0 / PAGE_SIDE); row * PAGE_SIDE < ground.y1 && result == STATUS_OK;
          row++) {
-        result = add_row(self, collider, ground, row, &quilt);
+        result = add_whole_row(self, collider, ground, row, &quilt);
     }
     terrane_collider_destroy(collider);
     if (result == STATUS_OK)

@@ -242,6 +242,10 @@ TERRANE_API terrane_hold *terrane_hold_tile(terrane_client *client, int32_t x, i
 
 /* False for NULL. */
 TERRANE_API bool terrane_hold_is_ready(const terrane_client *client, const terrane_hold *hold);
+
+/* After a terrane_sync that began once the hold was ready: NULL if its pages are whole. Otherwise it says what the
+ * server could not read, and left out of them. Valid until the next poll or release. */
+TERRANE_API const char *terrane_hold_damage(const terrane_client *client, const terrane_hold *hold);
 TERRANE_API void terrane_release(terrane_client *client, terrane_hold *hold);
 
 /* ---- Pages and tiles ----

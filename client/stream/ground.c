@@ -95,6 +95,14 @@ terrane_hold *terrane_hold_tile(terrane_client *client, int32_t x, int32_t y, te
                       (area){x * side, y * side, (x + 1.0) * side, (y + 1.0) * side}, error);
 }
 
+const char *terrane_hold_damage(const terrane_client *client, const terrane_hold *hold) {
+    (void)client;
+    for (size_t i = 0; hold && i < hold->count; i++) {
+        if (hold->entries[i]->damage) return hold->entries[i]->damage->text;
+    }
+    return NULL;
+}
+
 bool terrane_hold_is_ready(const terrane_client *client, const terrane_hold *hold) {
     (void)client;
     for (size_t i = 0; hold && i < hold->count; i++) {

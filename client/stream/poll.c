@@ -41,6 +41,7 @@ static bool take_message(terrane_client *self, const message *received, size_t *
     switch (received->type) {
     case MESSAGE_WELCOME:
         take_welcome(self, received);
+        page_table_forget_damage(&self->pages);
         return true;
     case MESSAGE_STANDING:
         self->info.role = role_name((role)received->role);
@@ -53,7 +54,10 @@ static bool take_message(terrane_client *self, const message *received, size_t *
         company_take(&self->others, received);
         return true;
     default:
-        requests_take_answer(self, received);
+        if (received->request)
+            requests_take_answer(self, received);
+        else
+            page_table_note_damage(&self->pages, received);
         return true;
     }
 }

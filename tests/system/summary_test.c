@@ -43,8 +43,9 @@ static void expect_summary(const char *const *commands, const char *summary, boo
                         commands[i], i);
     }
     write_text_file("CTestTestfile.cmake", tests);
-    setenv("TERRANE_TEST_DATA", text_of("%s/absent/data", getenv("HOME")), 1);
-    setenv("TMPDIR", getenv("HOME"), 1); /* for what a killed one leaves */
+    const char *here = text_of("%s", getenv("HOME"));
+    setenv("TERRANE_TEST_DATA", text_of("%s/absent/data", here), 1);
+    setenv("TMPDIR", here, 1); /* for what a killed one leaves */
     process *run = process_start(WORDS(SOURCE_DIR "/tests/summarise", "report.xml", "ctest"), NULL);
     const char *last = "";
     for (const char *line; (line = process_read_line(run));) last = line;
