@@ -104,7 +104,7 @@ void additions_show_menu(workbench *bench) {
     if (ui_menu_item("Stamp group")) workbench_order_new(bench, "StampGroup", "Stamps", "");
     ui_separator();
     show_materials(bench);
-    snprintf(text, sizeof text, "position=\"%.0f %.0f %.1f\" scale=\"%.0f %.0f 100\"", place.x, place.y, place.z + 1,
+    snprintf(text, sizeof text, "position=\"%.0f %.0f %.1f\" scale=\"%.0f %.0f 200\"", place.x, place.y, place.z + 1,
              size, size);
     if (ui_menu_item("Lake")) add_placed(bench, "WaterBlock", "Lake", text);
     snprintf(text, sizeof text, "position=\"%.0f %.0f %.1f\"", place.x, place.y, place.z);

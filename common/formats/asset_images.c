@@ -49,8 +49,10 @@ static status next_row(asset_file *base, const float **out, fault *why) {
         const uint8_t *pixel = self->picture.rgba[x];
         for (int32_t channel = 0; channel < 4; channel++) self->row[channel * width + x] = pixel[channel];
         if (base->raster.info.layout != LAYOUT_INDEX) continue;
-        self->row[INDEX_PLACES * width + x] = picks_nothing(self, pixel) ? INDEX_NONE : self->places[cell_of(pixel)];
-        if (picks_nothing(self, pixel)) self->row[INDEX_SHADES * width + x] = INDEX_PLAIN_SHADE;
+        self->row[INDEX_PLACES * width + x] = self->places[cell_of(pixel)];
+        if (!picks_nothing(self, pixel)) continue;
+        self->row[INDEX_PLACES * width + x] = INDEX_NONE;
+        self->row[INDEX_SHADES * width + x] = INDEX_PLAIN_SHADE;
     }
     *out = self->row;
     return STATUS_OK;

@@ -8,7 +8,7 @@
 #include "mission/mis_reader.h"
 #include "mission/mission_defaults.h"
 #include "mission/stamp_fields.h"
-#include "startup/torque_scripts.h"
+#include "startup/torque_game.h"
 #include "world/bake.h"
 #include "world/stamp.h"
 
