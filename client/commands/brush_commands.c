@@ -7,12 +7,8 @@
 #include "formats/brush_shape.h"
 #include "terrain/color_scale.h"
 
-#include <math.h>
-
 #define MOST_RISE_M (BRUSH_MAX_AMOUNT_MM / 1000.0)
 #define MOST_HEIGHT_M (HEIGHT_MAX_MM / 1000.0)
-
-enum { DABS_IN_FLIGHT = 16 };
 
 static status read_radius(call *self, size_t index, const char *what, terrane_dab *dab) {
     const double most_m = BRUSH_MAX_RADIUS_MM / 1000.0;
@@ -116,32 +112,6 @@ static status read_ramp_end(call *self, size_t first, const char *what, double *
     return result;
 }
 
-/* A row of dabs that covers the level part. Several travel at once, so that a long road is no long wait. */
-static status pave(call *self, const terrane_dab *ramp, uint8_t material) {
-    double radius = MIN(ramp->radius, ramp->radius / 2 + 1.5), east = ramp->end[0] - ramp->x,
-           north = ramp->end[1] - ramp->y;
-    terrane_dab dab = {sizeof dab, .radius = radius, .hardness = ramp->radius / 2 / radius, .tool = TERRANE_PAINT,
-                       .material = material};
-    if (call_option(self, "layer")) TRY(call_object(self, call_option(self, "layer"), &dab.layer));
-    int count = (int)ceil(hypot(east, north) / MAX(radius / 2, 1.0)) + 1;
-    terrane_request sent[DABS_IN_FLIGHT] = {0};
-    terrane_error error;
-    status result = STATUS_OK;
-    for (int next = 0, done = 0; done < next || (next < count && result == STATUS_OK);) {
-        if (result == STATUS_OK && next < count && next - done < DABS_IN_FLIGHT) {
-            dab.x = ramp->x + east * next / (count - 1);
-            dab.y = ramp->y + north * next / (count - 1);
-            sent[next++ % DABS_IN_FLIGHT] = terrane_brush(self->client, &dab, &error);
-        } else if (result == STATUS_OK) {
-            result = call_await_edit(self, sent[done++ % DABS_IN_FLIGHT], &error);
-        } else {
-            terrane_forget(self->client, sent[done++ % DABS_IN_FLIGHT]);
-        }
-    }
-    if (result != STATUS_OK) fault_prefix(&self->why, "the ramp was made, but not all of it painted: ");
-    return result;
-}
-
 /* Level across its width, with a shoulder of half that on each side. */
 status command_ramp(call *self) {
     terrane_dab dab = {sizeof dab, .hardness = 0.5, .tool = TERRANE_RAMP};
@@ -149,14 +119,9 @@ status command_ramp(call *self) {
     TRY(read_ramp_end(self, 3, "Z1", &dab.end[0], &dab.end[1], &dab.end[2]));
     TRY(read_radius(self, 6, "WIDTH", &dab));
     const char *name = call_option(self, "material");
-    if (!name) return send(self, dab);
-    uint8_t material;
-    TRY(find_material(self, name, &material));
-    call_begin_step(self);
-    status result = send(self, dab);
-    if (result == STATUS_OK) result = pave(self, &dab, material);
-    call_end_step(self);
-    return result;
+    if (name) dab.tool = TERRANE_PAVED_RAMP;
+    if (name) TRY(find_material(self, name, &dab.material));
+    return send(self, dab);
 }
 
 status command_paint(call *self) {

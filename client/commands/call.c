@@ -128,17 +128,17 @@ status call_await_edit(call *self, terrane_request request, const terrane_error 
     return call_await_new(self, request, error, &(terrane_id){0});
 }
 
+status call_await_object(call *self, terrane_request request, const terrane_error *error, const char *name) {
+    terrane_id id = 0;
+    TRY(call_await_new(self, request, error, &id));
+    if (!id) TRY(call_sync(self)); /* an answer after a break does not name the object */
+    call_reply_count(self, "id", id ? id : terrane_find_object(self->client, name));
+    return STATUS_OK;
+}
+
 status call_sync(call *self) {
     terrane_error error;
     return call_await(self, terrane_sync(self->client, &error), &error, NULL);
-}
-
-void call_begin_step(const call *self) {
-    if (!self->host->is_in_stroke) terrane_begin_stroke(self->client);
-}
-
-void call_end_step(const call *self) {
-    if (!self->host->is_in_stroke) terrane_end_stroke(self->client);
 }
 
 status call_fetch(call *self, int level, double x0, double y0, double x1, double y1, terrane_hold **out) {

@@ -133,13 +133,10 @@ status call_await_objects(call *self);
 status call_await(call *self, terrane_request request, const terrane_error *error, const terrane_result **out);
 status call_await_edit(call *self, terrane_request request, const terrane_error *error); /* replies with its number */
 
-/* The same, and gives the object that the edit made; 0 if a break came in between. */
+/* The same, for an edit that makes an object of that name. Replies with its id too. */
+status call_await_object(call *self, terrane_request request, const terrane_error *error, const char *name);
 status call_await_new(call *self, terrane_request request, const terrane_error *error, terrane_id *made);
 status call_sync(call *self);
-
-/* The edits between these are one step to undo. Within the user's own stroke, they join that. */
-void call_begin_step(const call *self);
-void call_end_step(const call *self);
 
 /* Holds an area until its pages are here with every edit confirmed so far. Release the hold, also after a failure. */
 status call_fetch(call *self, int level, double x0, double y0, double x1, double y1, terrane_hold **out);

@@ -53,7 +53,6 @@ typedef struct console {
     bool is_simulating; /* a command is stepping it, so real time must not */
     bool finished;      /* by `quit`, Ctrl-C, or a closed window or connection */
     bool has_failed;
-    bool is_in_stroke; /* between `stroke begin` and `stroke end` */
 
     double progress; /* of the last upload, from 0 to 1 */
     double deadline_s;

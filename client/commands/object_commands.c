@@ -78,3 +78,24 @@ status command_move(call *self) {
     return call_await_edit(self, terrane_move_object(self->client, id, (terrane_relation)relation, other, &error),
                            &error);
 }
+
+status command_duplicate(call *self) {
+    const char *name = self->arguments[1];
+    if (!*name) return call_misuse(self);
+    terrane_id id = 0;
+    TRY(call_sync(self));
+    TRY(call_object(self, self->arguments[0], &id));
+    terrane_error error;
+    return call_await_object(self, terrane_duplicate_object(self->client, id, name, &error), &error, name);
+}
+
+status command_group(call *self) {
+    const char *name = self->arguments[0];
+    if (!*name) return call_misuse(self);
+    terrane_id members[COMMAND_ANY_COUNT];
+    TRY(call_sync(self));
+    for (size_t i = 1; i < self->count; i++) TRY(call_object(self, self->arguments[i], &members[i - 1]));
+    terrane_error error;
+    return call_await_object(self, terrane_group_objects(self->client, name, members, self->count - 1, &error), &error,
+                             name);
+}

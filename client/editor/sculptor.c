@@ -80,11 +80,16 @@ void sculptor_follow(sculptor *self, workbench *bench, double time_s) {
     self->has_left_ground = !self->is_on_ground;
 }
 
+/* A ramp is level across half its reach, as the command's is. A softer one would be a gutter. */
+static double hardness_of(tool used, const settings *kept) {
+    return used == TOOL_RAMP ? 0.5 : kept->hardness;
+}
+
 static terrane_dab describe_dab(const sculptor *self, const workbench *bench) {
     const settings *kept = &bench->kept;
     terrane_dab dab = {sizeof dab,
                        .radius = kept->radius,
-                       .hardness = kept->hardness,
+                       .hardness = hardness_of(self->used, kept),
                        .weakness = 1 - kept->strength,
                        .layer = bench->brush_layer,
                        .tool = tools[self->used].brush,
@@ -161,7 +166,8 @@ void sculptor_draw(const sculptor *self, const workbench *bench) {
     double radius = self->is_stroking ? self->dab.radius : bench->kept.radius;
     vector centre = sight_drape(view, self->cursor.x, self->cursor.y, self->cursor.z);
     sight_draw_ring(view, centre, radius, color, 2);
-    if (bench->kept.hardness > 0) sight_draw_ring(view, centre, radius * bench->kept.hardness, color - 0x70, 1);
+    double hardness = hardness_of(tool_in_hand(self, bench), &bench->kept);
+    if (hardness > 0) sight_draw_ring(view, centre, radius * hardness, color - 0x70, 1);
     ui_point dot;
     if (sight_project(view, centre, &dot)) ui_draw_disc(dot, 2.5f, color);
     if (self->is_stroking && self->used == TOOL_RAMP) draw_ramp(self, view, color);

@@ -75,8 +75,6 @@ static void show_brush(workbench *bench, sculptor *brush) {
     if (is_gradual && kept->chosen != TOOL_RAMP) {
         begin_row("Strength", "How quickly the brush acts. Shift and the wheel.");
         ui_numbers("##strength", &kept->strength, 1, strengths);
-    }
-    if (is_gradual) {
         begin_row("Hardness", "The share of the radius that acts fully.");
         ui_numbers("##hardness", &kept->hardness, 1, shares);
     }

@@ -14,9 +14,9 @@ _Static_assert((int)TERRANE_FILL_HOLE == BRUSH_FILL && (int)TERRANE_SHAPE_MAX_SI
 
 static bool check_dab(const terrane_dab *dab, terrane_error *error) {
     const double span_m = RAMP_MAX_SPAN_MM / 1e3;
-    bool is_ramp = dab->tool == TERRANE_RAMP;
+    bool is_ramp = dab->tool == TERRANE_RAMP || dab->tool == TERRANE_PAVED_RAMP;
     double most_m = (is_ramp || dab->tool == TERRANE_FLATTEN ? HEIGHT_MAX_MM : BRUSH_MAX_AMOUNT_MM) / 1e3;
-    bool is_valid = arguments_check_range("brush's tool", dab->tool, 0, TERRANE_FILL_HOLE, error) &&
+    bool is_valid = arguments_check_range("brush's tool", dab->tool, 0, TERRANE_PAVED_RAMP, error) &&
                     arguments_check_range("brush's x", dab->x, -WORLD_EXTENT_M, WORLD_EXTENT_M, error) &&
                     arguments_check_range("brush's y", dab->y, -WORLD_EXTENT_M, WORLD_EXTENT_M, error) &&
                     arguments_check_range("brush's radius", dab->radius, BRUSH_MIN_RADIUS_MM / 1e3,
@@ -39,7 +39,8 @@ static bool check_dab(const terrane_dab *dab, terrane_error *error) {
 terrane_request terrane_brush(terrane_client *client, const terrane_dab *dab, terrane_error *error) {
     terrane_dab known;
     if (!arguments_read_sized(dab, &known, sizeof known, error) || !check_dab(&known, error)) return 0;
-    brush_dab sent = {(brush_tool)known.tool,
+    bool is_paved = known.tool == TERRANE_PAVED_RAMP;
+    brush_dab sent = {is_paved ? BRUSH_RAMP : (brush_tool)known.tool,
                       llround(known.x * 1000),
                       llround(known.y * 1000),
                       round_to_int32(known.radius * 1000),
@@ -48,16 +49,21 @@ terrane_request terrane_brush(terrane_client *client, const terrane_dab *dab, te
                       round_to_int32(known.weakness * BRUSH_FULL),
                       .material = known.material,
                       .shape_side = known.shape_side,
-                      .shape = known.shape};
+                      .shape = known.shape,
+                      .is_paved = is_paved};
     for (int i = 0; i < 3; i++) sent.rgb[i] = (uint8_t)round_to_int32(known.color[i] * 255);
-    if (known.tool == TERRANE_RAMP) {
+    if (sent.tool == BRUSH_RAMP) {
         sent.end_mm[0] = sent.x_mm + llround((known.end[0] - known.x) * 1000);
         sent.end_mm[1] = sent.y_mm + llround((known.end[1] - known.y) * 1000);
         sent.end_mm[2] = llround(known.end[2] * 1000);
     }
     terrane_request request =
         requests_send(client, (message){.type = MESSAGE_BRUSH, .object_id = known.layer, .dab = sent}, error);
-    if (request) prediction_add(client, request, &sent);
+    if (request) prediction_add(client, request, known.layer, &sent);
+    if (request && is_paved) {
+        brush_dab paving = brush_dab_paving(&sent);
+        prediction_add(client, request, known.layer, &paving);
+    }
     client_flush(client);
     return request;
 }
@@ -138,4 +144,23 @@ terrane_request terrane_move_object(terrane_client *client, terrane_id id, terra
         return client_refuse(error, TERRANE_ERROR_INVALID, "an object moves before, after or into another");
     return requests_send(
         client, (message){.type = MESSAGE_MOVE, .object_id = id, .variant = relation, .other_id = other}, error);
+}
+
+terrane_request terrane_group_objects(terrane_client *client, const char *name, const terrane_id *members, size_t count,
+                                      terrane_error *error) {
+    if (!arguments_check_text("an object's name", name, NAME_MAX_BYTES, error) ||
+        !arguments_check_range("count of members", (double)count, 0, members ? GROUP_MAX_MEMBERS : 0, error))
+        return 0;
+    buffer ids = {0};
+    for (size_t i = 0; i < count; i++) wire_write_unsigned(&ids, members[i]);
+    terrane_request request =
+        requests_send(client, (message){.type = MESSAGE_GROUP, .text = name, .payload = buffer_bytes(&ids)}, error);
+    buffer_free(&ids);
+    return request;
+}
+
+terrane_request terrane_duplicate_object(terrane_client *client, terrane_id id, const char *name,
+                                         terrane_error *error) {
+    if (!arguments_check_text("an object's name", name, NAME_MAX_BYTES, error)) return 0;
+    return requests_send(client, (message){.type = MESSAGE_DUPLICATE, .object_id = id, .text = name}, error);
 }

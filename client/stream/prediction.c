@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "stream/change_feed.h"
+#include "stream/layer_cover.h"
 #include "stream/viewpoints.h"
 #include "terrain/splat_mix.h"
 
@@ -31,9 +32,9 @@ void prediction_free(prediction *self) {
     map_free(&self->pages, free);
 }
 
-void prediction_add(terrane_client *client, terrane_request request, const brush_dab *dab) {
+void prediction_add(terrane_client *client, terrane_request request, uint32_t layer_id, const brush_dab *dab) {
     if (!viewpoints_any_is_placed(client) || dab->tool == BRUSH_ERODE || dab->tool == BRUSH_ERASE ||
-        client->ahead.dabs.count == PREDICTION_MAX_DABS)
+        client->ahead.dabs.count == PREDICTION_MAX_DABS || layer_cover_may_reach(client->objects, layer_id, dab))
         return;
     size_t shape_bytes = (size_t)dab->shape_side * (size_t)dab->shape_side;
     pending_dab *added = memory_alloc(1, sizeof *added + shape_bytes);

@@ -27,8 +27,8 @@ typedef struct prediction {
 
 void prediction_free(prediction *self);
 
-/* Copies the dab. Does nothing for a tool that is not predicted. */
-void prediction_add(terrane_client *client, terrane_request request, const brush_dab *dab);
+/* Copies the dab. Does nothing for a tool that is not predicted, or where a stamp may cover the layer. */
+void prediction_add(terrane_client *client, terrane_request request, uint32_t layer_id, const brush_dab *dab);
 
 void prediction_note_sync(prediction *self, terrane_request request);
 void prediction_take_answer(terrane_client *client, const message *answer);

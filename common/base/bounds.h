@@ -14,9 +14,10 @@
 #define BRUSH_MIN_RADIUS_MM 1000
 #define BRUSH_MAX_RADIUS_MM 512000
 #define BRUSH_MAX_AMOUNT_MM 10000000
-#define RAMP_MAX_SPAN_MM 1024000 /* along each axis */
-#define TAKEBACK_MAX_PAGES 8192  /* of brushwork, in one undo or rollback */
-#define HISTORY_MAX_STEPS 1000   /* in one answer */
+#define RAMP_MAX_SPAN_MM 1024000   /* along each axis */
+#define STEP_MAX_BYTES (128 * MIB) /* in the log; a longer stroke goes on as a new step, so that each can be undone */
+#define TAKEBACK_MAX_BYTES (896 * MIB) /* of packed brushwork in one rollback, which must fit into a row of the log */
+#define HISTORY_MAX_STEPS 1000         /* in one answer */
 #define CHAT_MAX_BYTES 512
 #define CHAT_MAX_BURST 10 /* lines; one more is allowed each second */
 #define PRESENCE_MAX_PEOPLE 32
@@ -33,8 +34,9 @@
 #define VALUE_MAX_BYTES (16 * KIB)
 #define SET_MAX_FIELDS 64
 #define SET_MAX_BYTES (64 * KIB)
-#define MATERIAL_MAX_ID 255  /* each cell of a texture library that is used counts as a material */
-#define WORLD_MAX_EXPORTS 16 /* that a reload still recognises; the oldest is forgotten */
+#define GROUP_MAX_MEMBERS 1000 /* that one edit puts into a new group */
+#define MATERIAL_MAX_ID 255    /* each cell of a texture library that is used counts as a material */
+#define WORLD_MAX_EXPORTS 16   /* that a reload still recognises; the oldest is forgotten */
 #define RELOAD_MAX_BRUSH_PAGES 4096
 
 /* The world file. Past these, uploads and most edits are refused. */
@@ -153,6 +155,7 @@
 #define PAGE_CACHE_BYTES (256 * MIB)
 #define BLOCK_CACHE_BYTES (128 * MIB)
 #define BRUSH_CACHE_PAGES 1024
+#define TAKEBACK_OPEN_PAGES 1024        /* an undo keeps the others packed */
 #define CLIENT_MEMORY_BYTES (256 * MIB) /* pages and textures; a view that needs more gets coarser */
 #define CLIENT_MIN_MEMORY_BYTES (4 * MIB)
 #define DISK_CACHE_BYTES (1024 * MIB)

@@ -6,12 +6,18 @@
 #include <math.h>
 #include <string.h>
 
+enum { WIRE_PAVED_RAMP = BRUSH_TOOL_COUNT, PAVING_FADE_MM = 1500 };
+
+static bool is_line(const brush_dab *dab) {
+    return dab->tool == BRUSH_RAMP || dab->is_paved;
+}
+
 void brush_dab_write(buffer *out, const brush_dab *dab) {
     const int64_t values[] = {dab->x_mm, dab->y_mm, dab->radius_mm, dab->amount_mm, dab->hardness, dab->weakness};
-    wire_write_unsigned(out, dab->tool);
+    wire_write_unsigned(out, dab->is_paved ? WIRE_PAVED_RAMP : dab->tool);
     for (size_t i = 0; i < sizeof values / sizeof *values; i++) wire_write_signed(out, values[i]);
     for (size_t i = 0; dab->tool == BRUSH_RAMP && i < 3; i++) wire_write_signed(out, dab->end_mm[i]);
-    if (dab->tool == BRUSH_PAINT) buffer_append(out, &dab->material, 1);
+    if (dab->tool == BRUSH_PAINT || dab->is_paved) buffer_append(out, &dab->material, 1);
     if (dab->tool == BRUSH_TINT) buffer_append(out, dab->rgb, 3);
     wire_write_unsigned(out, (uint64_t)dab->shape_side);
     buffer_append(out, dab->shape, (size_t)dab->shape_side * (size_t)dab->shape_side);
@@ -19,7 +25,8 @@ void brush_dab_write(buffer *out, const brush_dab *dab) {
 
 brush_dab brush_dab_read(wire_reader *in) {
     const int64_t extent_mm = (int64_t)WORLD_EXTENT_M * 1000;
-    brush_dab dab = {.tool = (brush_tool)wire_read_unsigned(in, BRUSH_TOOL_COUNT - 1)};
+    uint64_t tool = wire_read_unsigned(in, WIRE_PAVED_RAMP);
+    brush_dab dab = {tool == WIRE_PAVED_RAMP ? BRUSH_RAMP : (brush_tool)tool, .is_paved = tool == WIRE_PAVED_RAMP};
     int32_t most_mm = dab.tool == BRUSH_FLATTEN || dab.tool == BRUSH_RAMP ? HEIGHT_MAX_MM : BRUSH_MAX_AMOUNT_MM;
     dab.x_mm = wire_read_range(in, -extent_mm, extent_mm);
     dab.y_mm = wire_read_range(in, -extent_mm, extent_mm);
@@ -32,12 +39,24 @@ brush_dab brush_dab_read(wire_reader *in) {
         dab.end_mm[1] = wire_read_range(in, dab.y_mm - RAMP_MAX_SPAN_MM, dab.y_mm + RAMP_MAX_SPAN_MM);
         dab.end_mm[2] = wire_read_range(in, -most_mm, most_mm);
     }
-    bytes choice = wire_read_raw(in, dab.tool == BRUSH_PAINT ? 1 : dab.tool == BRUSH_TINT ? 3 : 0);
-    if (choice.size) memcpy(dab.tool == BRUSH_PAINT ? &dab.material : dab.rgb, choice.data, choice.size);
+    bytes choice = wire_read_raw(in, dab.tool == BRUSH_PAINT || dab.is_paved ? 1 : dab.tool == BRUSH_TINT ? 3 : 0);
+    if (choice.size) memcpy(dab.tool == BRUSH_TINT ? dab.rgb : &dab.material, choice.data, choice.size);
     size_t side = wire_read_unsigned(in, BRUSH_SHAPE_MAX_SIDE);
     bytes shape = wire_read_raw(in, side * side);
     if (shape.size) dab.shape = shape.data, dab.shape_side = (int32_t)side;
     return dab;
+}
+
+brush_dab brush_dab_paving(const brush_dab *ramp) {
+    int32_t level_mm = ramp->radius_mm / 2, radius_mm = MIN(ramp->radius_mm, level_mm + PAVING_FADE_MM);
+    return (brush_dab){BRUSH_PAINT,
+                       ramp->x_mm,
+                       ramp->y_mm,
+                       radius_mm,
+                       .hardness = level_mm * BRUSH_FULL / radius_mm,
+                       .end_mm = {ramp->end_mm[0], ramp->end_mm[1]},
+                       .material = ramp->material,
+                       .is_paved = true};
 }
 
 const char *brush_dab_name(const brush_dab *dab) {
@@ -50,9 +69,14 @@ bool brush_reads_ground(brush_tool tool) {
     return tool == BRUSH_FLATTEN || tool == BRUSH_SMOOTH || tool == BRUSH_ERODE || tool == BRUSH_RAMP;
 }
 
+bool brush_changes_kind(brush_tool tool, page_kind kind) {
+    return tool == BRUSH_ERASE || kind == (tool == BRUSH_PAINT  ? PAGE_SPLAT
+                                           : tool == BRUSH_TINT ? PAGE_COLOR
+                                                                : PAGE_HEIGHT);
+}
+
 rect brush_dab_samples(const brush_dab *dab) {
-    int64_t end_x = dab->tool == BRUSH_RAMP ? dab->end_mm[0] : dab->x_mm,
-            end_y = dab->tool == BRUSH_RAMP ? dab->end_mm[1] : dab->y_mm;
+    int64_t end_x = is_line(dab) ? dab->end_mm[0] : dab->x_mm, end_y = is_line(dab) ? dab->end_mm[1] : dab->y_mm;
     int64_t back_mm = dab->radius_mm + (dab->tool == BRUSH_HOLE || dab->tool == BRUSH_FILL || dab->tool == BRUSH_ERASE
                                             ? 500
                                             : 0); /* from a cell's middle to its sample */
@@ -65,9 +89,9 @@ rect brush_dab_samples(const brush_dab *dab) {
 
 double brush_ramp_progress(const brush_dab *dab, double x_m, double y_m) {
     double along_x = (double)(dab->end_mm[0] - dab->x_mm), along_y = (double)(dab->end_mm[1] - dab->y_mm);
-    return clamp(((x_m * 1000 - (double)dab->x_mm) * along_x + (y_m * 1000 - (double)dab->y_mm) * along_y) /
-                     (along_x * along_x + along_y * along_y),
-                 0, 1);
+    double squared_length = along_x * along_x + along_y * along_y;
+    if (squared_length == 0) return 0;
+    return ((x_m * 1000 - (double)dab->x_mm) * along_x + (y_m * 1000 - (double)dab->y_mm) * along_y) / squared_length;
 }
 
 static double shape_at(const brush_dab *dab, double east_mm, double north_mm) {
@@ -83,8 +107,8 @@ static double shape_at(const brush_dab *dab, double east_mm, double north_mm) {
 
 static double form_at(const brush_dab *dab, int32_t hardness, double x_m, double y_m) {
     double east = x_m * 1000 - (double)dab->x_mm, north = y_m * 1000 - (double)dab->y_mm;
-    if (dab->tool == BRUSH_RAMP) {
-        double progress = brush_ramp_progress(dab, x_m, y_m);
+    if (is_line(dab)) {
+        double progress = clamp(brush_ramp_progress(dab, x_m, y_m), 0, 1);
         east -= progress * (double)(dab->end_mm[0] - dab->x_mm);
         north -= progress * (double)(dab->end_mm[1] - dab->y_mm);
     }

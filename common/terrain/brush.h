@@ -30,10 +30,11 @@ typedef struct brush_dab {
     int32_t amount_mm; /* a rise, negative to lower; or the height to reach */
     int32_t hardness;  /* the share of the radius that acts fully */
     int32_t weakness;  /* BRUSH_FULL less the strength */
-    int64_t end_mm[3]; /* BRUSH_RAMP */
+    int64_t end_mm[3]; /* BRUSH_RAMP, and its paving */
     uint8_t material, rgb[3];
     int32_t shape_side;
     const uint8_t *shape; /* borrowed; the northern row first */
+    bool is_paved;        /* a ramp that also paints its material; or that paint, which runs along it */
 } brush_dab;
 
 void brush_dab_write(buffer *out, const brush_dab *dab);
@@ -41,11 +42,17 @@ void brush_dab_write(buffer *out, const brush_dab *dab);
 /* Fails the reader if any value is outside the limits of bounds.h. */
 brush_dab brush_dab_read(wire_reader *in);
 
+/* What a paved ramp paints on its level part. */
+brush_dab brush_dab_paving(const brush_dab *ramp);
+
 /* As its command is named. */
 const char *brush_dab_name(const brush_dab *dab);
 
 /* True if its effect depends on the ground that it meets. */
 bool brush_reads_ground(brush_tool tool);
+
+/* Whether it changes pages of that kind. Only erasing changes several. */
+bool brush_changes_kind(brush_tool tool, page_kind kind);
 
 /* The level-0 samples that the dab can change, counted from the origin. */
 rect brush_dab_samples(const brush_dab *dab);
@@ -53,7 +60,7 @@ rect brush_dab_samples(const brush_dab *dab);
 /* From 0 to 1. */
 double brush_weight(const brush_dab *dab, double x_m, double y_m);
 
-/* How far along a ramp the nearest point of its line is, from 0 to 1. */
+/* How far along a ramp's line the nearest point lies: 0 at its start, 1 at its end, and further beyond them. */
 double brush_ramp_progress(const brush_dab *dab, double x_m, double y_m);
 
 /* Whether a hole or a fill takes the cell whose middle this is. */

@@ -8,11 +8,12 @@
 
 #include <math.h>
 
-enum { SMOOTH_MAX_REACH = 24, ERODE_MARGIN = 8 };
+enum { SMOOTH_MAX_REACH = 24, ERODE_MARGIN = 8, JOINT_REACH = 2 };
 
 int32_t brush_margin(const brush_dab *dab) {
     return dab->tool == BRUSH_SMOOTH  ? (int32_t)clamp_integer(dab->radius_mm / 6000, 1, SMOOTH_MAX_REACH)
            : dab->tool == BRUSH_ERODE ? ERODE_MARGIN
+           : dab->tool == BRUSH_RAMP  ? JOINT_REACH
                                       : 0;
 }
 
@@ -79,22 +80,57 @@ static double *tabulate_goal(const brush_dab *dab, const brush_ground *ground, r
     return goal;
 }
 
+/* The grade at which the ground arrives at one end of a ramp, with room for the directions between samples. It is 0
+ * where the ground is not at the end's height, or is too steep to be a way. */
+static double grade_at_joint(const brush_dab *dab, const brush_ground *ground, const int64_t end_mm[3]) {
+    double spacing_mm = page_spacing_m(ground->level) * 1000, steepest = 0;
+    double reach_mm = clamp((double)dab->radius_mm * dab->hardness / BRUSH_FULL, 1000, JOINT_REACH * 1000);
+    int32_t west = (int32_t)floor((double)end_mm[0] / spacing_mm),
+            south = (int32_t)floor((double)end_mm[1] / spacing_mm);
+    rect near = rect_intersection(rect_widen((rect){west, south, west + 1, south + 1}, JOINT_REACH), ground->samples);
+    for (int32_t y = near.y0; y < near.y1; y++) {
+        for (int32_t x = near.x0; x < near.x1; x++) {
+            double east = x * spacing_mm - (double)end_mm[0], north = y * spacing_mm - (double)end_mm[1];
+            double distance_mm = sqrt(east * east + north * north);
+            if (distance_mm < 400 || distance_mm > reach_mm) continue;
+            double rise_mm = (double)(ground->mm[rect_index(ground->samples, x, y)] - end_mm[2]);
+            steepest = MAX(steepest, fabs(rise_mm) / distance_mm);
+        }
+    }
+    return steepest > 1 ? 0 : steepest * 1.25;
+}
+
+/* Past its ends a ramp is level, which fills the outside of a bend. But ground that already leads up to an end, such as
+ * the ramp before it, keeps its grade. */
+static double ramp_goal(const brush_dab *dab, const double joint_grades[2], double x_m, double y_m, double ground_mm) {
+    double progress = brush_ramp_progress(dab, x_m, y_m), within = clamp(progress, 0, 1);
+    double goal_mm = dab->amount_mm + within * (double)(dab->end_mm[2] - dab->amount_mm);
+    if (progress == within) return goal_mm;
+    double east = (double)(dab->end_mm[0] - dab->x_mm), north = (double)(dab->end_mm[1] - dab->y_mm);
+    double slack_mm = joint_grades[progress > 1] * fabs(progress - within) * sqrt(east * east + north * north);
+    return clamp(ground_mm, goal_mm - slack_mm, goal_mm + slack_mm);
+}
+
 void brush_height_differences(const brush_dab *dab, const brush_ground *ground, rect part, int32_t *out_mm) {
     int32_t margin = brush_margin(dab) >> ground->level;
     rect window = rect_intersection(rect_widen(part, margin), ground->samples);
     double *goal = tabulate_goal(dab, ground, window), spacing = page_spacing_m(ground->level);
     double rise_mm = dab->tool == BRUSH_RAISE && !dab->shape ? dab->amount_mm / weight_at_centre(dab) : dab->amount_mm;
     bool reads_ground = brush_reads_ground(dab->tool);
+    double joint_grades[2] = {0};
+    for (int end = 0; dab->tool == BRUSH_RAMP && end < 2; end++)
+        joint_grades[end] =
+            grade_at_joint(dab, ground, end ? dab->end_mm : (int64_t[]){dab->x_mm, dab->y_mm, dab->amount_mm});
     for (int32_t y = part.y0; y < part.y1; y++) {
         for (int32_t x = part.x0; x < part.x1; x++) {
             double weight = brush_weight(dab, x * spacing, y * spacing), change = rise_mm;
+            double ground_mm = reads_ground ? ground->mm[rect_index(ground->samples, x, y)] : 0;
             if (goal) change = goal[rect_index(window, x, y)];
             if (weight > 0 && dab->tool == BRUSH_ROUGHEN)
                 change *= roughness_at(dab->radius_mm, x * spacing, y * spacing);
             if (weight > 0 && dab->tool == BRUSH_RAMP)
-                change +=
-                    brush_ramp_progress(dab, x * spacing, y * spacing) * (double)(dab->end_mm[2] - dab->amount_mm);
-            if (reads_ground) change -= ground->mm[rect_index(ground->samples, x, y)];
+                change = ramp_goal(dab, joint_grades, x * spacing, y * spacing, ground_mm);
+            change -= ground_mm;
             *out_mm++ = round_to_int32(clamp(change * weight, -2.0 * HEIGHT_MAX_MM, 2.0 * HEIGHT_MAX_MM));
         }
     }

@@ -2,7 +2,7 @@
  * makes their coarser levels, and a stroke is a set of differences whatever its tool. */
 #pragma once
 
-#include "base/wire.h"
+#include "terrain/page_key.h"
 
 /* The numbers are stored. */
 enum {
@@ -23,6 +23,11 @@ static inline plane_group plane_get_group(int32_t index) {
     return index >= PLANE_PAINT ? GROUP_PAINT : index >= PLANE_TINT ? GROUP_TINT : index ? GROUP_CELLS : GROUP_HEIGHTS;
 }
 
+/* The kind of page that shows it. */
+static inline page_kind plane_page_kind(int32_t index) {
+    return index >= PLANE_PAINT ? PAGE_SPLAT : index >= PLANE_TINT ? PAGE_COLOR : PAGE_HEIGHT;
+}
+
 /* Names one plane of one layer. */
 static inline uint64_t plane_sheet(uint32_t layer_id, int32_t index) {
     return (uint64_t)index * (UINT64_C(1) << 32) + layer_id;
@@ -39,6 +44,10 @@ static inline bool plane_set_has(const plane_set *self, int32_t index) {
 
 static inline void plane_set_add(plane_set *self, int32_t index) {
     self->words[index / 64] |= (uint64_t)(index > 0) << (index % 64);
+}
+
+static inline void plane_set_remove(plane_set *self, int32_t index) {
+    self->words[index / 64] &= ~(UINT64_C(1) << (index % 64));
 }
 
 /* As a BrushLayer's `planes` has them. Reading stops at what makes no sense. */

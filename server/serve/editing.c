@@ -34,6 +34,10 @@ static status draft_edit(server *host, const uint8_t *author, const message *ask
     }
     case MESSAGE_DELETE:
         return intent_delete(target, id, out, why);
+    case MESSAGE_GROUP:
+        return intent_group(target, asked->text, asked->payload, out, why);
+    case MESSAGE_DUPLICATE:
+        return intent_duplicate(target, id, asked->text, out, why);
     default:
         return intent_move(target, id, (relation)asked->variant, (uint32_t)asked->other_id, out, why);
     }
@@ -46,7 +50,8 @@ status editing_submit(connection *self, log_entry *entry, const edit_draft *draf
     if (draft->needs_baking) uploads_bake(self, draft->bake_seed);
     if (draft->needs_baking || (!draft->only_brushwork && host->is_sweeping)) return STATUS_INTERRUPTED;
     entry->effects = buffer_bytes(&draft->effects);
-
+    if (self->rights < ROLE_ADMIN && !draft->only_brushwork)
+        TRY(protection_check_appearance(&host->areas, &self->who->key, host->desc.served, entry->effects, why));
     entry->notes = buffer_bytes(&draft->notes);
     edit_story known = entry->story;
     entry->story = draft->story;
@@ -66,7 +71,7 @@ static status begin_source_task(connection *self, const message *asked, const lo
     if (asked->type == MESSAGE_RELOAD && !host->desc.source.read)
         return FAIL(why, STATUS_NOT_FOUND,
                     "this server was started on the world file alone; start it on the mission to reload that");
-    if (asked->type == MESSAGE_RELOAD ? host->reloading != NULL : host->is_exporting) return STATUS_INTERRUPTED;
+    if (host->reloading || (asked->type == MESSAGE_EXPORT && host->is_exporting)) return STATUS_INTERRUPTED;
     if (asked->type == MESSAGE_RELOAD)
         reloading_begin(host, self, entry, asked->variant);
     else

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "base/wire.h"
 #include "store/access_store.h"
+#include "world/appearance.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -93,16 +94,33 @@ status protection_drop_keeper(protection *self, store *file, const public_key *k
     return STATUS_OK;
 }
 
+static status refuse(const protected_area *kept, const char *what, fault *why) {
+    return FAIL(
+        why, STATUS_DENIED,
+        "that would change %sthe protected area %s (%.10g %.10g to %.10g %.10g); only its keepers and admins may", what,
+        kept->name, kept->ground.x0, kept->ground.y0, kept->ground.x1, kept->ground.y1);
+}
+
 status protection_check(const protection *self, const public_key *key, const area *ground, size_t count, fault *why) {
     for (size_t n = 0; n < self->count; n++) {
         const protected_area *each = &self->items[n];
         size_t i = 0;
         while (i < count && !area_overlaps(each->ground, ground[i])) i++;
-        if (i == count || keeps(each, key)) continue;
-        return FAIL(
-            why, STATUS_DENIED,
-            "that would change the protected area %s (%.10g %.10g to %.10g %.10g); only its keepers and admins may",
-            each->name, each->ground.x0, each->ground.y0, each->ground.x1, each->ground.y1);
+        if (i < count && !keeps(each, key)) return refuse(each, "", why);
     }
     return STATUS_OK;
+}
+
+status protection_check_appearance(const protection *self, const public_key *key, world *before, bytes effects,
+                                   fault *why) {
+    if (!self->count) return STATUS_OK;
+    appearance_change change = appearance_find_change(before, effects);
+    status result = STATUS_OK;
+    for (size_t n = 0; n < self->count && result == STATUS_OK; n++) {
+        const protected_area *each = &self->items[n];
+        if (!keeps(each, key) && appearance_change_reaches(&change, before, each->ground))
+            result = refuse(each, "a material or the water of ", why);
+    }
+    appearance_change_free(&change);
+    return result;
 }

@@ -3,8 +3,7 @@
 
 #include "base/bounds.h"
 #include "net/identity.h"
-#include "store/store.h"
-#include "terrain/page_key.h"
+#include "world/world.h"
 
 typedef struct protected_area {
     char name[NAME_MAX_BYTES + 1];
@@ -31,3 +30,7 @@ status protection_drop_keeper(protection *self, store *file, const public_key *k
 
 /* Fails, naming the area, if the ground touches one that the key does not keep. */
 status protection_check(const protection *self, const public_key *key, const area *ground, size_t count, fault *why);
+
+/* Likewise if effects that have yet to be applied would change a material or a water that shows in one. */
+status protection_check_appearance(const protection *self, const public_key *key, world *before, bytes effects,
+                                   fault *why);

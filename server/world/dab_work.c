@@ -13,9 +13,11 @@ struct dab_work {
     brush_dab dab;
     uint8_t shape[BRUSH_SHAPE_MAX_SIDE * BRUSH_SHAPE_MAX_SIDE];
     uint32_t layer_id;
+    cover above;
     height_survey ground; /* empty unless the tool reads it */
     plane_dab planes;     /* empty for a dab on the heights */
     buffer strokes;
+    dab_work *paving;                    /* of a ramp; NULL for none */
     uint64_t brush_moment, stack_number; /* when it began */
 };
 
@@ -46,8 +48,17 @@ status dab_work_begin(world *target, uint32_t layer_id, const brush_dab *dab, da
     self->stack_number = target->stack_number;
     if (dab->shape_side)
         self->dab.shape = memcpy(self->shape, dab->shape, (size_t)dab->shape_side * (size_t)dab->shape_side);
+    if (dab->tool == BRUSH_RAMP && dab->is_paved) {
+        brush_dab paving = brush_dab_paving(dab);
+        TRY(dab_work_begin(target, layer_id, &paving, &self->paving, why));
+    }
+    self->above = cover_begin(target, brushed, brush_dab_samples(dab));
+    for (page_kind kind = 0; kind < PAGE_KIND_COUNT; kind++) {
+        if (brush_changes_kind(dab->tool, kind)) cover_add_kind(&self->above, target, kind);
+    }
     if (brush_reads_ground(dab->tool))
         self->ground = height_survey_begin(target, rect_widen(brush_dab_samples(dab), brush_margin(dab)));
+    for (size_t i = 0; i < self->ground.count; i++) cover_lift(&self->above, &self->ground.items[i]);
     return is_for_heights(dab) ? STATUS_OK : plane_dab_begin(&self->planes, target, brushed, &self->dab, why);
 }
 
@@ -57,6 +68,7 @@ static void shape_ground(dab_work *self, composer *tool, grid_codec *codec) {
     int32_t *differences = memory_alloc(rect_count(samples), sizeof *differences);
     brush_height_differences(&self->dab, &(brush_ground){.samples = self->ground.samples, .mm = ground_mm}, samples,
                              differences);
+    cover_cut_heights(&self->above, tool, differences);
     effect_write_stroke(&self->strokes, codec, plane_sheet(self->layer_id, PLANE_HEIGHTS), samples, differences, NULL);
     free(differences);
     free(ground_mm);
@@ -66,7 +78,8 @@ static void write_strokes(dab_work *self, composer *tool, grid_codec *codec) {
     if (is_for_heights(&self->dab))
         shape_ground(self, tool, codec);
     else
-        plane_dab_write(&self->planes, codec, &self->strokes);
+        plane_dab_write(&self->planes, &self->above, tool, codec, &self->strokes);
+    if (self->paving) write_strokes(self->paving, tool, codec);
 }
 
 void dab_work_run(dab_work *self) {
@@ -97,7 +110,7 @@ static status catch_up(dab_work *self, world *target, const layer *brushed, faul
     status result = plane_dab_begin(&now, target, brushed, &self->dab, why);
     if (result == STATUS_OK && !plane_dab_equal(&now, &self->planes)) {
         self->strokes.size = 0;
-        plane_dab_write(&now, target->codec, &self->strokes);
+        plane_dab_write(&now, &self->above, world_get_composer(target), target->codec, &self->strokes);
     }
     plane_dab_free(&self->planes);
     self->planes = now;
@@ -114,17 +127,21 @@ static void declare_planes(const dab_work *self, const world *target, buffer *ef
 status dab_work_finish(world *target, dab_work *self, edit_draft *out, fault *why) {
     const layer *brushed = NULL;
     TRY(find_layer(target, self->layer_id, &brushed, why));
+    out->only_brushwork = true;
+    if (self->paving) TRY(dab_work_finish(target, self->paving, out, why));
     TRY(describe(target, &self->dab, out, why));
     if (!is_for_heights(&self->dab)) TRY(catch_up(self, target, brushed, why));
     buffer_append(&out->effects, self->strokes.data, self->strokes.size);
     size_t strokes_size = out->effects.size;
     if (!is_for_heights(&self->dab)) declare_planes(self, target, &out->effects);
-    out->only_brushwork = out->effects.size == strokes_size;
+    out->only_brushwork &= out->effects.size == strokes_size;
     return STATUS_OK;
 }
 
 void dab_work_destroy(dab_work *self) {
     if (!self) return;
+    dab_work_destroy(self->paving);
+    cover_free(&self->above);
     height_survey_free(&self->ground);
     plane_dab_free(&self->planes);
     buffer_free(&self->strokes);

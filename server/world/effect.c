@@ -12,23 +12,59 @@ static grid grid_of(rect samples, int32_t *differences) {
     return (grid){differences, width, (size_t)(samples.y1 - samples.y0), width};
 }
 
-void effect_write_stroke(buffer *out, grid_codec *codec, uint64_t sheet, rect samples, int32_t *differences,
-                         int32_t *results) {
+static bool is_blank(const int32_t *values, rect samples) {
     int32_t any = 0;
-    for (size_t i = 0; i < rect_count(samples); i++) any |= differences[i];
-    if (!any) return;
+    for (size_t i = 0; i < rect_count(samples); i++) any |= values[i];
+    return !any;
+}
+
+static void write_grids(buffer *out, grid_codec *codec, effect_kind kind, uint64_t sheet, rect samples,
+                        int32_t *const grids[2]) {
     const int32_t numbers[] = {samples.x0, samples.y0, samples.x1 - samples.x0, samples.y1 - samples.y0};
-    wire_write_unsigned(out, EFFECT_STROKE);
+    wire_write_unsigned(out, kind);
     wire_write_unsigned(out, (uint32_t)sheet);
     wire_write_unsigned(out, sheet >> 32);
     for (size_t i = 0; i < COUNT_OF(numbers); i++) wire_write_signed(out, numbers[i]);
     buffer packed = {0};
-    grid_encode(codec, grid_of(samples, differences), &packed);
-    wire_write_blob(out, buffer_bytes(&packed));
-    packed.size = 0;
-    if (results) grid_encode(codec, grid_of(samples, results), &packed);
-    wire_write_blob(out, buffer_bytes(&packed));
+    for (int i = 0; i < 2; i++) {
+        packed.size = 0;
+        if (grids[i]) grid_encode(codec, grid_of(samples, grids[i]), &packed);
+        wire_write_blob(out, buffer_bytes(&packed));
+    }
     buffer_free(&packed);
+}
+
+void effect_write_stroke(buffer *out, grid_codec *codec, uint64_t sheet, rect samples, int32_t *differences,
+                         int32_t *results) {
+    if (!is_blank(differences, samples))
+        write_grids(out, codec, EFFECT_STROKE, sheet, samples, (int32_t *[]){differences, results});
+}
+
+void effect_add_to_witness(int32_t plane_index, const int32_t *values, size_t count, int32_t *sums) {
+    for (size_t i = 0; i < count; i++)
+        sums[i] = (int32_t)((uint32_t)sums[i] + (uint32_t)values[i] * (uint32_t)plane_index);
+}
+
+void stroke_sink_finish(stroke_sink *self) {
+    if (self->needs_witness)
+        write_grids(self->out, self->codec, EFFECT_WITNESS, plane_sheet(self->layer_id, self->last_plane),
+                    self->samples, (int32_t *[]){NULL, self->unchanged_sum});
+    free(self->unchanged_sum);
+    self->unchanged_sum = NULL;
+    self->needs_witness = false;
+}
+
+void stroke_sink_add(stroke_sink *self, int32_t plane_index, int32_t *differences, int32_t *results) {
+    if (plane_get_group(plane_index) != plane_get_group(self->last_plane)) stroke_sink_finish(self);
+    self->last_plane = plane_index;
+    size_t size_before = self->out->size, count = rect_count(self->samples);
+    effect_write_stroke(self->out, self->codec, plane_sheet(self->layer_id, plane_index), self->samples, differences,
+                        plane_index ? results : NULL);
+    if (plane_index == PLANE_HEIGHTS) return;
+    self->needs_witness |= self->out->size > size_before;
+    if (self->out->size > size_before || is_blank(results, self->samples)) return;
+    if (!self->unchanged_sum) self->unchanged_sum = memory_alloc(count, sizeof *self->unchanged_sum);
+    effect_add_to_witness(plane_index, results, count, self->unchanged_sum);
 }
 
 void effect_write_planes(buffer *out, object *brushed, const plane_set *added) {
@@ -110,6 +146,7 @@ effect effect_read(wire_reader *in) {
 
 int32_t *effect_unpack(const effect *self, bytes packed, grid_codec *codec) {
     int32_t *differences = memory_alloc(rect_count(self->samples), sizeof *differences);
+    if (self->kind == EFFECT_WITNESS && !packed.size) return differences;
     wire_reader in = wire_open(packed);
     grid_decode(codec, &in, grid_of(self->samples, differences));
     if (wire_finish(&in)) return differences;

@@ -7,14 +7,18 @@
 #include "terrain/grid_codec.h"
 #include "terrain/page_key.h"
 
-/* The numbers are stored: append only. */
-typedef enum effect_kind { EFFECT_STROKE, EFFECT_OBJECTS, EFFECT_KIND_COUNT } effect_kind;
+/* The numbers are stored: append only.
+ *
+ * A witness changes nothing. It follows the strokes on one group of planes, and its results are the sum that
+ * effect_add_to_witness makes of the group's other planes. With it, an undo can tell whether any of them has changed.
+ */
+typedef enum effect_kind { EFFECT_STROKE, EFFECT_OBJECTS, EFFECT_WITNESS, EFFECT_KIND_COUNT } effect_kind;
 
 /* Borrows from the bytes that it was read from. */
 typedef struct effect {
     effect_kind kind;
 
-    uint32_t layer_id; /* EFFECT_STROKE */
+    uint32_t layer_id; /* EFFECT_STROKE and EFFECT_WITNESS */
     int32_t plane_index;
     rect samples;
     bytes packed_differences;
@@ -26,6 +30,24 @@ typedef struct effect {
 /* Writes nothing if all differences are zero. `results` may be NULL. */
 void effect_write_stroke(buffer *out, grid_codec *codec, uint64_t sheet, rect samples, int32_t *differences,
                          int32_t *results);
+
+/* Writes what one edit does to one layer within one rectangle, witnesses too. Starts with its first four members. */
+typedef struct stroke_sink {
+    buffer *out;
+    grid_codec *codec;
+    uint32_t layer_id;
+    rect samples;
+
+    int32_t last_plane;
+    bool needs_witness;
+    int32_t *unchanged_sum; /* of the open group; NULL for zeros */
+} stroke_sink;
+
+/* Give it, in their order, all planes of a group that hold anything, even those without differences. */
+void stroke_sink_add(stroke_sink *self, int32_t plane_index, int32_t *differences, int32_t *results);
+void stroke_sink_finish(stroke_sink *self);
+
+void effect_add_to_witness(int32_t plane_index, const int32_t *values, size_t count, int32_t *sums);
 
 /* What lets a brush layer use further planes. Changes `brushed` too. */
 void effect_write_planes(buffer *out, object *brushed, const plane_set *added);

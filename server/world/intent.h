@@ -21,6 +21,10 @@ typedef enum relation { RELATION_BEFORE, RELATION_AFTER, RELATION_INTO } relatio
 status intent_delete(world *self, uint32_t object_id, edit_draft *out, fault *why);
 status intent_move(world *self, uint32_t object_id, relation where, uint32_t other_id, edit_draft *out, fault *why);
 
+/* `member_ids` holds unsigned numbers, and may be hostile. The group takes the place of the first. */
+status intent_group(world *self, const char *name, bytes member_ids, edit_draft *out, fault *why);
+status intent_duplicate(world *self, uint32_t object_id, const char *name, edit_draft *out, fault *why);
+
 /* For edits that change much at once: fails unless the objects make a whole world. */
 status intent_check_world(const mission *objects, fault *why);
 

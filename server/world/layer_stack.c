@@ -4,6 +4,7 @@
 #include "base/numbers.h"
 #include "base/shared.h"
 #include "mission/stamp_fields.h"
+#include "world/brush_search.h"
 #include "world/stamp_index.h"
 
 #include <math.h>
@@ -234,6 +235,40 @@ bool layer_stack_surface_follows_brushwork(const layer_stack *self) {
     return self->surface_follows_brushwork;
 }
 
+bool layer_stack_stamp_lays(const stamp *laid, uint8_t material_id) {
+    if (!laid->surface) return false;
+    const surface_ids *ids = &laid->surface->ids;
+    for (int i = 0; i < STAMP_SPLAT_MAPS * SPLAT_CHANNELS; i++) {
+        if (ids->by_channel[i / SPLAT_CHANNELS][i % SPLAT_CHANNELS] == material_id) return true;
+    }
+    return ids->whole == material_id || ids->base == material_id ||
+           memchr(ids->by_place, material_id, sizeof ids->by_place);
+}
+
+bool layer_stack_lays_material(const layer_stack *self, brushwork *strokes, uint8_t material_id, area ground) {
+    int32_t paint = PLANE_PAINT + material_id;
+    for (const layer *each = self->layers; each < self->layers + self->count; each++) {
+        if (each->kind == LAYER_STAMP && area_overlaps(each->stamp.bounds, ground) &&
+            layer_stack_stamp_lays(&each->stamp, material_id))
+            return true;
+        if (each->kind == LAYER_BRUSH && plane_set_has(&each->planes, paint) &&
+            brush_search_ground(strokes, plane_sheet(each->id, paint), ground))
+            return true;
+    }
+    return false;
+}
+
+int32_t layer_stack_place_of(const layer_stack *self, const layer *held) {
+    return (int32_t)(held - self->layers);
+}
+
+bool layer_stack_has_stamp_above(const layer_stack *self, int32_t place) {
+    for (size_t i = (size_t)place + 1; i < self->count; i++) {
+        if (self->layers[i].kind == LAYER_STAMP) return true;
+    }
+    return false;
+}
+
 const layer *layer_stack_find_brush(const layer_stack *self, uint32_t id) {
     for (size_t i = self->count; i-- > 0;) {
         const layer *each = &self->layers[i];
@@ -257,12 +292,7 @@ const stamp *layer_stack_largest_stamp(const layer_stack *self) {
 }
 
 static bool is_needed(const layer_stack *self, int32_t plane_index, page_kind kind) {
-    static const page_kind kinds[] = {[GROUP_HEIGHTS] = PAGE_HEIGHT,
-                                      [GROUP_CELLS] = PAGE_HEIGHT,
-                                      [GROUP_TINT] = PAGE_COLOR,
-                                      [GROUP_PAINT] = PAGE_SPLAT};
-    return kinds[plane_get_group(plane_index)] == kind ||
-           (plane_index == PLANE_HEIGHTS && self->surface_follows_brushwork);
+    return plane_page_kind(plane_index) == kind || (plane_index == PLANE_HEIGHTS && self->surface_follows_brushwork);
 }
 
 static void plan_brushwork(const layer_stack *self, page_plan *plan, brushwork *strokes, plan_step step) {

@@ -29,6 +29,14 @@ void layer_stack_cover_side_effects(const layer_stack *self, const layer_stack *
 /* True if strokes on the heights can change materials and colours. */
 bool layer_stack_surface_follows_brushwork(const layer_stack *self);
 
+/* Whether a stamp brings the material, and whether a stamp or paint may lay it on that ground. */
+bool layer_stack_stamp_lays(const stamp *laid, uint8_t material_id);
+bool layer_stack_lays_material(const layer_stack *self, brushwork *strokes, uint8_t material_id, area ground);
+
+/* Places count from the bottom, as in a plan. */
+int32_t layer_stack_place_of(const layer_stack *self, const layer *held);
+bool layer_stack_has_stamp_above(const layer_stack *self, int32_t place);
+
 /* The brush layer with this id, or the top one for 0. All three return NULL if there is none. */
 const layer *layer_stack_find_brush(const layer_stack *self, uint32_t id);
 const stamp *layer_stack_find_stamp(const layer_stack *self, uint32_t id);

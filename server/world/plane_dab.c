@@ -68,33 +68,42 @@ static bool gather(int32_t *const *held, rect samples, int32_t *values) {
     return has_any;
 }
 
-static void move_values(const brush_dab *dab, bool is_cells, int32_t goal, int32_t *values, int32_t *differences) {
+/* `shown` may be NULL. */
+static void move_values(const brush_dab *dab, bool is_cells, int32_t goal, const float *shown, int32_t *values,
+                        int32_t *differences) {
     rect samples = brush_dab_samples(dab);
     for (int32_t y = samples.y0; y < samples.y1; y++) {
         for (int32_t x = samples.x0; x < samples.x1; x++, values++, differences++) {
             double weight = *values == goal ? 0
                             : is_cells      ? brush_takes_cell(dab, x + 0.5, y + 0.5)
                                             : brush_weight(dab, x, y);
+            if (shown) weight *= *shown++;
             *differences = round_to_int32(clamp(((double)goal - *values) * weight, -INT32_MAX, INT32_MAX));
             *values += *differences;
         }
     }
 }
 
-void plane_dab_write(const plane_dab *self, grid_codec *codec, buffer *effects) {
+void plane_dab_write(const plane_dab *self, const cover *above, composer *tool, grid_codec *codec, buffer *effects) {
     rect samples = brush_dab_samples(self->dab);
     size_t pages_per_plane = rect_count(page_range_holding(samples)), next = 0;
     int32_t *values = memory_alloc(rect_count(samples), sizeof *values);
     int32_t *differences = memory_alloc(rect_count(samples), sizeof *differences);
+    stroke_sink sink = {effects, codec, self->layer_id, .samples = samples};
+    float *shown[PAGE_KIND_COUNT] = {0};
     for (int32_t index = 0, goal; next < self->count; index++) {
         if (!find_goal(self->dab, index, &goal) || !plane_set_has(&self->planes, index)) continue;
         bool is_brushed = gather(self->items + next, samples, values);
         next += pages_per_plane;
         if (!is_brushed && !goal) continue;
-        move_values(self->dab, plane_get_group(index) == GROUP_CELLS, goal, values, differences);
-        effect_write_stroke(effects, codec, plane_sheet(self->layer_id, index), samples, differences,
-                            index ? values : NULL);
+        page_kind kind = plane_page_kind(index);
+        if (kind != PAGE_HEIGHT && !shown[kind]) shown[kind] = cover_measure(above, tool, kind);
+        move_values(self->dab, plane_get_group(index) == GROUP_CELLS, goal, shown[kind], values, differences);
+        if (index == PLANE_HEIGHTS) cover_cut_heights(above, tool, differences);
+        stroke_sink_add(&sink, index, differences, values);
     }
+    stroke_sink_finish(&sink);
+    for (size_t i = 0; i < PAGE_KIND_COUNT; i++) free(shown[i]);
     free(differences);
     free(values);
 }

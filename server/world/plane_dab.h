@@ -3,7 +3,7 @@
 #pragma once
 
 #include "terrain/brush.h"
-#include "world/world.h"
+#include "world/cover.h"
 
 /* Starts as {0}. */
 typedef struct plane_dab {
@@ -19,7 +19,7 @@ status plane_dab_begin(plane_dab *self, world *target, const layer *brushed, con
 void plane_dab_free(plane_dab *self);
 
 /* Appends its strokes. */
-void plane_dab_write(const plane_dab *self, grid_codec *codec, buffer *effects);
+void plane_dab_write(const plane_dab *self, const cover *above, composer *tool, grid_codec *codec, buffer *effects);
 
 /* Whether two beginnings of one dab have found the same, and so would write the same. */
 bool plane_dab_equal(const plane_dab *a, const plane_dab *b);

@@ -39,6 +39,16 @@ void takeback_note(takeback *self, const char *format, ...) {
     buffer_free(&line);
 }
 
+void takeback_open_objects(takeback *self) {
+    if (!self->next) self->next = mission_copy(self->real->objects);
+}
+
+status takeback_open_ledger(takeback *self) {
+    if (self->ledger) return STATUS_OK;
+    self->ledger = memory_alloc(1, sizeof *self->ledger);
+    return material_ledger_read(self->real, self->ledger, self->why);
+}
+
 /* In batches, because taking an edit back reads the store, which a walk may not. */
 static status gather(void *context, const log_entry *entry, bool is_undone, fault *why) {
     (void)is_undone, (void)why;
@@ -52,7 +62,7 @@ static status gather(void *context, const log_entry *entry, bool is_undone, faul
 }
 
 static bool go_together(const effect *one, const effect *other) {
-    if (one->kind != other->kind) return false;
+    if (one->kind == EFFECT_WITNESS || (one->kind == EFFECT_OBJECTS) != (other->kind == EFFECT_OBJECTS)) return false;
     if (one->kind == EFFECT_OBJECTS)
         return one->change.kind == CHANGE_FIELD && other->change.kind == CHANGE_FIELD &&
                one->change.object_id == other->change.object_id;
@@ -63,12 +73,13 @@ static bool go_together(const effect *one, const effect *other) {
 
 static status take_edit(takeback_job *self, uint64_t number, bytes effects) {
     effect_list parsed = {0};
+    self->shared.edit = number;
     status result = effect_read_all(effects, &parsed, self->shared.why);
     for (size_t end = parsed.count, start; end > 0 && result == STATUS_OK; end = start) {
         for (start = end - 1; start > 0 && go_together(&parsed.items[start - 1], &parsed.items[start]);) start--;
-        const effect *first = &parsed.items[start];
-        result =
-            (first->kind == EFFECT_STROKE ? takeback_strokes : takeback_changes)(&self->shared, first, end - start);
+        effect *first = &parsed.items[start];
+        result = first->kind == EFFECT_OBJECTS ? takeback_changes(&self->shared, first, end - start)
+                                               : takeback_strokes(&self->shared, first, end - start);
         if (first->kind == EFFECT_STROKE && first->plane_index == PLANE_HEIGHTS)
             ARRAY_PUSH(&self->shaped, (shaped_place){number, first->samples});
     }
@@ -109,8 +120,9 @@ static status take_all(takeback_job *self) {
     if (!self->edit_count)
         return FAIL(self->shared.why, STATUS_NOT_FOUND, "there is nothing of theirs to take back after edit %" PRIu64,
                     self->left.after);
-    TRY(takeback_finish_objects(&self->shared));
-    takeback_write_strokes(&self->shared);
+    if (self->shared.next) TRY(intent_check_world(self->shared.next, self->shared.why));
+    TRY(takeback_write_strokes(&self->shared));
+    self->shared.out->only_brushwork = !self->shared.next;
     return self->shaped.count ? history_walk_builders(file, self->oldest, name_builder, self, self->shared.why)
                               : STATUS_OK;
 }
@@ -119,7 +131,10 @@ static status take_back(world *self, edit_draft *out, fault *why) {
     takeback_job job = {{self, out, .why = why}, .left = out->story.taken};
     status result = take_all(&job);
     takeback_free_strokes(&job.shared);
-    takeback_free_objects(&job.shared);
+    takeback_free_uses(&job.shared);
+    mission_destroy(job.shared.next);
+    if (job.shared.ledger) material_ledger_free(job.shared.ledger);
+    free(job.shared.ledger);
     map_free(&job.shared.noted, NULL);
     buffer_free(&job.batch);
     free(job.shaped.items);

@@ -7,31 +7,50 @@
 #include "world/derivation.h"
 #include "world/effect.h"
 #include "world/intent.h"
-#include "world/stroke_asset.h"
+#include "world/material_ids.h"
+
+/* What other people have done after some edit, and have not taken back. */
+typedef struct later_work {
+    uint64_t from_edit; /* the oldest that it includes; 0 until it is first needed */
+    bool is_partly_unsaved;
+    map brushed_layers, changed_objects; /* by id */
+    bool painted[MATERIAL_MAX_ID + 1];
+} later_work;
 
 typedef struct takeback {
     world *real;
     edit_draft *out;
     fault *why;
+    uint64_t edit; /* that is being taken back */
 
-    map pages; /* by layer and place */
-    size_t plane_pages, kept_samples;
+    map pages;              /* by layer and place */
+    list open_planes;       /* of those pages; the one that was used longest ago comes first */
+    plane_set taken_planes; /* of any layer */
+    size_t kept_samples;
 
-    mission *next; /* a copy of the objects, made when first needed */
+    mission *next; /* a copy of the objects */
+    material_ledger *ledger;
+    later_work others;
 
-    unsaved_strokes unsaved;
     map noted; /* lines that the notes have already */
 } takeback;
 
 /* Adds a line to the notes, once. */
 void takeback_note(takeback *self, const char *format, ...) PRINTF_LIKE(2);
 
-/* One edit's strokes on one rectangle, in one group of planes. Heights are always taken back, exactly. */
-status takeback_strokes(takeback *self, const effect *group, size_t count);
-void takeback_write_strokes(takeback *self);
+/* Each fills its member the first time. */
+void takeback_open_objects(takeback *self);
+status takeback_open_ledger(takeback *self);
+
+/* One edit's strokes on one rectangle, in one group of planes. Heights are always taken back, exactly. Uses the group
+ * up. */
+status takeback_strokes(takeback *self, effect *group, size_t count);
+status takeback_write_strokes(takeback *self);
 void takeback_free_strokes(takeback *self);
 
 /* Changes that follow each other in one edit, on one object if they are of fields. */
 status takeback_changes(takeback *self, const effect *group, size_t count);
-status takeback_finish_objects(takeback *self);
-void takeback_free_objects(takeback *self);
+
+/* Whether others have built with the object, or with any that it holds, since the edit that is being taken back. */
+status takeback_find_use(takeback *self, const object *root, bool *is_used);
+void takeback_free_uses(takeback *self);

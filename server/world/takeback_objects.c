@@ -5,19 +5,9 @@
 #include "base/text.h"
 #include "mission/mission_defaults.h"
 #include "mission/object_check.h"
+#include "world/brush_search.h"
 
 #include <string.h>
-
-static void open_objects(takeback *self) {
-    if (self->next) return;
-    self->next = mission_copy(self->real->objects);
-    self->unsaved = unsaved_strokes_take(self->real->strokes);
-}
-
-void takeback_free_objects(takeback *self) {
-    mission_destroy(self->next);
-    unsaved_strokes_release(&self->unsaved);
-}
 
 static bool is_same_state(field_state one, field_state other) {
     if (!one.text || !other.text) return !one.text && !other.text;
@@ -35,6 +25,7 @@ static status rederive(takeback *self, object *changed, fault *why) {
     deriver defaults =
         deriver_begin(self->real->file, self->next,
                       mission_add_copy(&scratch->top, mission_first(self->real->objects, CLASS_TERRAIN)));
+    defaults.live = self->real;
     status result = object_check(changed, why);
     if (result == STATUS_OK) result = derive_fields(&defaults, changed, false, why);
     mission_destroy(scratch);
@@ -82,7 +73,7 @@ static void take_fields(takeback *self, const effect *group, size_t count) {
     mission_destroy(scratch);
 }
 
-static bool is_as_made(takeback *self, const object *made, const object *live) {
+static bool is_as_made(const object *made, const object *live) {
     for (int side = 0; side < 2; side++) {
         const object *holder = side ? made : live;
         for (size_t i = 0; i < holder->fields.count; i++) {
@@ -91,24 +82,26 @@ static bool is_as_made(takeback *self, const object *made, const object *live) {
                 return false;
         }
     }
-    if (live->kind == CLASS_BRUSH_LAYER && stroke_layer_is_used(self->real->file, &self->unsaved, live)) return false;
     LIST_FOR_EACH (node, &live->children) {
         const object *child = node->item, *twin = mission_get(made->owner, child->id);
-        if (!twin || !is_as_made(self, twin, child)) return false;
+        if (!twin || !is_as_made(twin, child)) return false;
     }
     return true;
 }
 
-static void take_insertion(takeback *self, const object *made) {
+static status take_insertion(takeback *self, const object *made) {
     object *live = mission_get(self->next, made->id);
-    if (!live) return;
-    if (!is_as_made(self, made, live)) {
-        takeback_note(self, "%s is left in place, since it has been changed or brushed since it was made",
+    if (!live) return STATUS_OK;
+    bool stays = !is_as_made(made, live);
+    if (!stays) TRY(takeback_find_use(self, live, &stays));
+    if (stays) {
+        takeback_note(self, "%s is left in place, since someone else has changed or used it since",
                       object_get_label(live).text);
-        return;
+        return STATUS_OK;
     }
     effect_write_removal(&self->out->effects, live);
     mission_remove(live);
+    return STATUS_OK;
 }
 
 /* As near as can be to where something was. */
@@ -127,16 +120,24 @@ static status renew_ids(takeback *self, object *root) {
     material_table materials;
     material_table_read(self->next, &materials);
     for (object *each = root; each; each = mission_next_within(root, each)) {
-        const char *key = object_is_material(each) ? "splatId" : "splatIds";
         uint8_t ids[LIBRARY_CELLS];
-        size_t count = each->kind == CLASS_FOREIGN ? 0 : material_read_list(each, key, MATERIAL_MAX_ID, ids),
-               clashes = 0;
-        for (size_t i = 0; i < count; i++) clashes += materials.by_id[ids[i]].source != NULL;
+        size_t count = material_ids_held_by(each, ids), clashes = 0;
+        if (count) TRY(takeback_open_ledger(self));
+        for (size_t i = 0; i < count; i++)
+            clashes +=
+                materials.by_id[ids[i]].source || material_ledger_holder(self->ledger, ids[i], UINT64_MAX) != each->id;
         if (!clashes) continue;
-        object_remove_field(each, key);
+        object_remove_field(each, object_is_material(each) ? "splatId" : "splatIds");
         TRY(rederive(self, each, self->why));
     }
     return STATUS_OK;
+}
+
+/* Deleting the last brush layer puts an empty one of that name in its place, which is not needed if the first stays. */
+static bool is_spare_stand_in(const takeback *self, const object *removed) {
+    const object *kept = removed->kind == CLASS_BRUSH_LAYER ? mission_find(self->next, removed->name) : NULL;
+    return kept && kept->kind == CLASS_BRUSH_LAYER && kept->id < removed->id && !removed->fields.count &&
+           !brush_search_ground(self->real->strokes, plane_sheet(removed->id, PLANE_HEIGHTS), EVERYWHERE);
 }
 
 static status take_removal(takeback *self, object *removed, tree_place from) {
@@ -145,6 +146,7 @@ static status take_removal(takeback *self, object *removed, tree_place from) {
         takeback_note(self, "%s is not brought back, since it is there again", object_get_label(each).text);
         return STATUS_OK;
     }
+    if (is_spare_stand_in(self, removed)) return STATUS_OK;
     TRY(renew_ids(self, removed));
     if (*removed->name && !schema_class(removed->kind)->alias && mission_find(self->next, removed->name))
         takeback_note(self, "two objects are now named %s; this one is #%u", removed->name, removed->id);
@@ -183,7 +185,7 @@ status takeback_changes(takeback *self, const effect *group, size_t count) {
     const mission_change *change = &group->change;
     if (count == 1 && change->kind == CHANGE_FIELD && strcmp(change->key, "planes") == 0)
         return STATUS_OK; /* spares a stroke the copy */
-    open_objects(self);
+    takeback_open_objects(self);
     if (change->kind == CHANGE_FIELD) take_fields(self, group, count);
     if (change->kind == CHANGE_MOVE) take_move(self, change);
     if (change->kind != CHANGE_INSERT && change->kind != CHANGE_REMOVE) return STATUS_OK;
@@ -192,14 +194,9 @@ status takeback_changes(takeback *self, const effect *group, size_t count) {
     object *content = object_read(&in, &scratch->top);
     status result = content ? STATUS_OK : FAIL(self->why, STATUS_DAMAGED, "an object in the history is malformed");
     if (content && change->kind == CHANGE_INSERT)
-        take_insertion(self, content);
+        result = take_insertion(self, content);
     else if (content)
         result = take_removal(self, content, change->from);
     mission_destroy(scratch);
     return result;
-}
-
-status takeback_finish_objects(takeback *self) {
-    self->out->only_brushwork = !self->next;
-    return self->next ? intent_check_world(self->next, self->why) : STATUS_OK;
 }

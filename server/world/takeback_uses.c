@@ -1,0 +1,92 @@
+/* The part of takeback.h that finds what others have built with a brush layer or a material. */
+#include "world/takeback.h"
+
+#include "store/history.h"
+
+#include <string.h>
+
+void takeback_free_uses(takeback *self) {
+    map_free(&self->others.brushed_layers, NULL);
+    map_free(&self->others.changed_objects, NULL);
+}
+
+static void note_stroke(later_work *self, uint64_t sheet) {
+    int32_t plane_index = (int32_t)(sheet >> 32);
+    map_put(&self->brushed_layers, (uint32_t)sheet, self);
+    if (plane_index >= PLANE_PAINT) self->painted[plane_index - PLANE_PAINT] = true;
+}
+
+/* The person's own later edits are either being taken back too, or are redos of what came before. */
+static status note_edit(void *context, const log_entry *entry, bool is_undone, fault *why) {
+    (void)is_undone, (void)why;
+    takeback *self = context;
+    if (memcmp(entry->origin.author, self->out->story.taken.author, sizeof entry->origin.author) == 0) return STATUS_OK;
+    for (wire_reader in = wire_open(entry->effects); wire_has_more(&in);) {
+        effect each = effect_read(&in);
+        if (each.kind == EFFECT_STROKE)
+            note_stroke(&self->others, plane_sheet(each.layer_id, each.plane_index));
+        else if (each.kind == EFFECT_OBJECTS)
+            map_put(&self->others.changed_objects, each.change.object_id, self);
+    }
+    return STATUS_OK;
+}
+
+static status note_unsaved(takeback *self) {
+    uint64_t oldest = 0, saved = 0;
+    TRY(history_find_range(self->real->file, &oldest, &saved, self->why));
+    self->others.from_edit = saved + 1;
+    self->others.is_partly_unsaved = self->real->last_edit > saved;
+    size_t cursor = 0;
+    for (const last_stroke *each; (each = map_next(&self->real->last_strokes, &cursor));) {
+        if (each->edit > saved) note_stroke(&self->others, each->sheet);
+    }
+    return STATUS_OK;
+}
+
+static status catch_up(takeback *self) {
+    if (!self->others.from_edit) TRY(note_unsaved(self));
+    TRY(history_walk_work(self->real->file, self->edit, self->others.from_edit, note_edit, self, self->why));
+    self->others.from_edit = self->edit + 1;
+    return STATUS_OK;
+}
+
+static bool is_new_to_others(const later_work *self, const object *held) {
+    for (; held->parent; held = held->parent) {
+        if (self->is_partly_unsaved || map_get(&self->changed_objects, held->id)) return true;
+    }
+    return false;
+}
+
+static bool names_material(const takeback *self, const material_table *materials, const object *user, uint8_t id) {
+    if (user->kind != CLASS_AUTO_MATERIAL) {
+        const stamp *laid = layer_stack_find_stamp(self->real->stack, user->id);
+        return laid && layer_stack_stamp_lays(laid, id);
+    }
+    return material_table_find(materials, object_text(user, "flatMaterial")) == id ||
+           material_table_find(materials, object_text(user, "steepMaterial")) == id;
+}
+
+static bool material_is_used(const takeback *self, const object *material, const object *root) {
+    uint8_t id = (uint8_t)object_number(material, "splatId");
+    if (self->others.painted[id]) return true;
+    material_table materials;
+    material_table_read(self->next, &materials);
+    for (const object *each = mission_next(&self->next->top); each; each = mission_next(each)) {
+        if (names_material(self, &materials, each, id) && !object_holds(root, each) &&
+            is_new_to_others(&self->others, each))
+            return true;
+    }
+    return false;
+}
+
+status takeback_find_use(takeback *self, const object *root, bool *is_used) {
+    *is_used = false;
+    for (const object *each = root; each && !*is_used; each = mission_next_within(root, each)) {
+        bool is_layer = each->kind == CLASS_BRUSH_LAYER;
+        if (!is_layer && !(object_is_material(each) && object_is_active(each))) continue;
+        TRY(catch_up(self));
+        *is_used =
+            is_layer ? map_get(&self->others.brushed_layers, each->id) != NULL : material_is_used(self, each, root);
+    }
+    return STATUS_OK;
+}
