@@ -149,12 +149,23 @@ status call_fetch(call *self, int level, double x0, double y0, double x1, double
     TRY(call_sync(self));
     /* A reconnection during the sync may have dropped the pages. */
     while (!terrane_hold_is_ready(self->client, *out)) TRY(call_pump(self));
+    return call_check_whole(self, *out);
+}
+
+status call_check_whole(call *self, const terrane_hold *hold) {
+    const char *damage = terrane_hold_damage(self->client, hold);
+    return damage ? FAIL(&self->why, STATUS_DAMAGED, "%s", damage) : STATUS_OK;
+}
+
+status call_note_damage(call *self, status fetched) {
+    if (fetched != STATUS_DAMAGED) return fetched;
+    call_note(self, self->why.text);
     return STATUS_OK;
 }
 
 status call_height(call *self, double x, double y, double *height, bool *is_hole) {
     terrane_hold *hold;
-    status result = call_fetch(self, 0, x, y, x, y, &hold);
+    status result = call_note_damage(self, call_fetch(self, 0, x, y, x, y, &hold));
     *is_hole = result == STATUS_OK && terrane_height(self->client, 0, x, y, height) == TERRANE_HOLE;
     terrane_release(self->client, hold);
     return result;

@@ -138,8 +138,15 @@ status call_await_object(call *self, terrane_request request, const terrane_erro
 status call_await_new(call *self, terrane_request request, const terrane_error *error, terrane_id *made);
 status call_sync(call *self);
 
-/* Holds an area until its pages are here with every edit confirmed so far. Release the hold, also after a failure. */
+/* Holds an area until its pages are here with every edit confirmed so far. Release the hold, also after a failure.
+ * With STATUS_DAMAGED the pages are here, but the server could not read all that belongs in them. */
 status call_fetch(call *self, int level, double x0, double y0, double x1, double y1, terrane_hold **out);
+
+/* Fails with STATUS_DAMAGED, and names the place, if a page of the hold lacks something. */
+status call_check_whole(call *self, const terrane_hold *hold);
+
+/* For a look at one place, which damage should not forbid: turns STATUS_DAMAGED into a note. */
+status call_note_damage(call *self, status fetched);
 
 /* The height at one place, fetched. */
 status call_height(call *self, double x, double y, double *height, bool *is_hole);

@@ -30,6 +30,7 @@ struct composer {
 
     void *page;
     bool needs_heights;
+    damage_place lack;
     int32_t heights_under_surface[PAGE_SAMPLES], heights_before[PAGE_SAMPLES];
     float weights[PAGE_SAMPLES], corner_weights[PAGE_SAMPLES];
 };
@@ -216,6 +217,7 @@ static int32_t *clear(composer *self, rect part) {
 static void begin(composer *self, const page_plan *plan, rect part, void *page) {
     self->plan = plan;
     self->page = page;
+    if (!self->lack.is_set) self->lack = plan->lack;
     self->needs_heights = plan->key.kind == PAGE_HEIGHT;
     for (size_t i = 0; i < plan->steps.count && !self->needs_heights; i++)
         self->needs_heights = layer_surface_follows_heights(&plan->layers[plan->steps.items[i].layer]);
@@ -276,4 +278,12 @@ void composer_run_on_bedrock(composer *self, const page_plan *plan, const height
     }
     take_steps(self, count_bedrock_steps(plan), plan->steps.count);
     quantize(self, part, page);
+}
+
+damage_place composer_take_lack(composer *self) {
+    damage_place first = {0};
+    damage_place_gather(&first, &self->lack);
+    stamp_painter_gather_lack(self->painter, &first);
+    surface_painter_gather_lack(self->surfaces, &first);
+    return first;
 }

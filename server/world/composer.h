@@ -49,6 +49,7 @@ typedef struct page_plan {
         size_t count, capacity;
     } steps;
     uint64_t stack_number; /* plans of one world that agree in it differ only in their brushwork */
+    damage_place lack;     /* a brush page that could not be read, and is left out */
 } page_plan;
 
 void page_plan_free(page_plan *self);
@@ -70,3 +71,6 @@ void composer_find_bedrock(composer *self, const page_plan *plan, height_page *o
 /* Gives what composer_run would. */
 void composer_run_on_bedrock(composer *self, const page_plan *plan, const height_page *bedrock, rect part,
                              height_page *page);
+
+/* The first record that its pages have had to do without since the last call. Such a page is not the true ground. */
+damage_place composer_take_lack(composer *self);

@@ -1,6 +1,7 @@
 #include "world/dab_work.h"
 
 #include "base/memory.h"
+#include "world/damage_report.h"
 #include "world/effect.h"
 #include "world/height_survey.h"
 #include "world/plane_dab.h"
@@ -18,6 +19,7 @@ struct dab_work {
     plane_dab planes;     /* empty for a dab on the heights */
     buffer strokes;
     dab_work *paving;                    /* of a ramp; NULL for none */
+    damage_place lack;                   /* of the ground that it read */
     uint64_t brush_moment, stack_number; /* when it began */
 };
 
@@ -75,10 +77,12 @@ static void shape_ground(dab_work *self, composer *tool, grid_codec *codec) {
 }
 
 static void write_strokes(dab_work *self, composer *tool, grid_codec *codec) {
+    composer_take_lack(tool);
     if (is_for_heights(&self->dab))
         shape_ground(self, tool, codec);
     else
         plane_dab_write(&self->planes, &self->above, tool, codec, &self->strokes);
+    self->lack = composer_take_lack(tool);
     if (self->paving) write_strokes(self->paving, tool, codec);
 }
 
@@ -127,6 +131,7 @@ static void declare_planes(const dab_work *self, const world *target, buffer *ef
 status dab_work_finish(world *target, dab_work *self, edit_draft *out, fault *why) {
     const layer *brushed = NULL;
     TRY(find_layer(target, self->layer_id, &brushed, why));
+    TRY(damage_report_refuse(target, self->lack, why));
     out->only_brushwork = true;
     if (self->paving) TRY(dab_work_finish(target, self->paving, out, why));
     TRY(describe(target, &self->dab, out, why));

@@ -302,7 +302,9 @@ static void plan_brushwork(const layer_stack *self, page_plan *plan, brushwork *
         if (!plane_set_has(&brushed->planes, step.plane_index) || !is_needed(self, step.plane_index, plan->key.kind))
             continue;
         uint64_t sheet = plane_sheet(brushed->id, step.plane_index);
-        if (brushwork_get(strokes, sheet, key, &step.brushwork, &(fault){{0}}) == STATUS_OK && step.brushwork)
+        if (brushwork_get(strokes, sheet, key, &step.brushwork, &(fault){{0}}) != STATUS_OK)
+            plan->lack = (damage_place){true, DAMAGE_BRUSH_PAGE, sheet, page_key_id(key)};
+        else if (step.brushwork)
             ARRAY_PUSH(&plan->steps, step);
     }
 }
