@@ -19,12 +19,14 @@ typedef struct mission_export {
 } mission_export;
 
 status command_reload(call *self) {
-    const char *text = call_option(self, "force");
-    double force = 0;
-    if (text) TRY(call_whole_number(self, text, "force", 0, 1, &force));
+    const char *force_text = call_option(self, "force"), *upgrade_text = call_option(self, "upgrade");
+    double force = 0, upgrade = 0;
+    if (force_text) TRY(call_whole_number(self, force_text, "force", 0, 1, &force));
+    if (upgrade_text) TRY(call_whole_number(self, upgrade_text, "upgrade", 0, 1, &upgrade));
     terrane_error error;
     const terrane_result *result = NULL;
-    TRY(call_await(self, terrane_reload(self->client, force != 0, &error), &error, &result));
+    terrane_request request = (upgrade ? terrane_reload_upgrade : terrane_reload)(self->client, force != 0, &error);
+    TRY(call_await(self, request, &error, &result));
     call_note_lines(self, result->text);
     json_object_set_new(self->reply, "changed", json_boolean(result->edit));
     if (result->edit) call_reply_count(self, "edit", result->edit);

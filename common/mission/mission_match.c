@@ -33,24 +33,32 @@ static uint64_t hash_field(const object_field *field) {
                                             : mix(key, field->text, strlen(field->text));
 }
 
-uint64_t object_content_hash(const object *self) {
-    uint64_t hash = self->parent ? identity_of(self) : 0;
+static uint64_t mix_fields(uint64_t hash, const object *self) {
     for (size_t i = 0; i < self->fields.count; i++) {
         if (!self->fields.items[i].derived) hash = mix_word(hash, hash_field(&self->fields.items[i]));
     }
+    return hash;
+}
+
+uint64_t object_fields_hash(const object *self) {
+    return mix_fields(text_hash(self->class_name), self);
+}
+
+uint64_t object_content_hash(const object *self) {
+    uint64_t hash = mix_fields(self->parent ? identity_of(self) : 0, self);
     LIST_FOR_EACH (node, &self->children) {
         hash = mix_word(hash, object_content_hash(node->item));
     }
     return hash;
 }
 
-static void enqueue(map *queues, uint64_t key, const object *added) {
+void object_queues_put(map *queues, uint64_t key, const object *added) {
     if (!map_get(queues, key)) map_put(queues, key, memory_alloc(1, sizeof(object_list)));
     object_list *queue = map_get(queues, key);
     ARRAY_PUSH(queue, added);
 }
 
-static const object *dequeue(map *queues, uint64_t key) {
+const object *object_queues_take(map *queues, uint64_t key) {
     object_list *queue = map_get(queues, key);
     return queue && queue->taken < queue->count ? queue->items[queue->taken++] : NULL;
 }
@@ -58,6 +66,15 @@ static const object *dequeue(map *queues, uint64_t key) {
 static void free_queue(void *item) {
     free(((object_list *)item)->items);
     free(item);
+}
+
+size_t object_queues_count(const map *queues, uint64_t key) {
+    const object_list *queue = map_get(queues, key);
+    return queue ? queue->count - queue->taken : 0;
+}
+
+void object_queues_free(map *queues) {
+    map_free(queues, free_queue);
 }
 
 /* How many fields and children the two have in common. */
@@ -115,44 +132,44 @@ static void pair_leftovers(object_list *before, object_list *after, map *earlier
         map_put(earlier, after->items[i]->id, (void *)before->items[i]);
 }
 
-static void match_unnamed(const object *before, const object *after, map *earlier) {
+void mission_match_unnamed(const object *before, const object *after, map *earlier) {
     map by_content = {0}, used = {0}, left_before = {0}, left_after = {0};
     LIST_FOR_EACH (node, &before->children) {
-        if (!*((object *)node->item)->name) enqueue(&by_content, object_content_hash(node->item), node->item);
+        if (!*((object *)node->item)->name) object_queues_put(&by_content, object_content_hash(node->item), node->item);
     }
     LIST_FOR_EACH (node, &after->children) {
         const object *child = node->item,
-                     *twin = *child->name ? NULL : dequeue(&by_content, object_content_hash(child));
+                     *twin = *child->name ? NULL : object_queues_take(&by_content, object_content_hash(child));
         if (twin)
             map_put(earlier, child->id, (void *)twin), map_put(&used, twin->id, &used);
         else if (!*child->name)
-            enqueue(&left_after, identity_of(child), child);
+            object_queues_put(&left_after, identity_of(child), child);
     }
     LIST_FOR_EACH (node, &before->children) {
         const object *child = node->item;
-        if (!*child->name && !map_get(&used, child->id)) enqueue(&left_before, identity_of(child), child);
+        if (!*child->name && !map_get(&used, child->id)) object_queues_put(&left_before, identity_of(child), child);
     }
     size_t cursor = 0;
     for (object_list *changed; (changed = map_next(&left_after, &cursor));) {
         object_list *candidates = map_get(&left_before, identity_of(changed->items[0]));
         if (candidates) pair_leftovers(candidates, changed, earlier);
     }
-    map_free(&by_content, free_queue);
+    object_queues_free(&by_content);
     map_free(&used, NULL);
-    map_free(&left_before, free_queue);
-    map_free(&left_after, free_queue);
+    object_queues_free(&left_before);
+    object_queues_free(&left_after);
 }
 
 void mission_match(const mission *before, const mission *after, map *earlier) {
     map by_name = {0};
     for (const object *each = mission_next(&before->top); each; each = mission_next(each)) {
-        if (*each->name) enqueue(&by_name, identity_of(each), each);
+        if (*each->name) object_queues_put(&by_name, identity_of(each), each);
     }
-    match_unnamed(&before->top, &after->top, earlier);
+    mission_match_unnamed(&before->top, &after->top, earlier);
     for (const object *each = mission_next(&after->top); each; each = mission_next(each)) {
-        const object *twin = *each->name ? dequeue(&by_name, identity_of(each)) : map_get(earlier, each->id);
+        const object *twin = *each->name ? object_queues_take(&by_name, identity_of(each)) : map_get(earlier, each->id);
         if (twin && *each->name) map_put(earlier, each->id, (void *)twin);
-        if (twin && each->children.count) match_unnamed(twin, each, earlier);
+        if (twin && each->children.count) mission_match_unnamed(twin, each, earlier);
     }
-    map_free(&by_name, free_queue);
+    object_queues_free(&by_name);
 }

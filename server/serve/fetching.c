@@ -1,14 +1,17 @@
 /* Hands out the parts of assets: textures to everyone, and the rest to those who may export. */
-#include "serve/server_state.h"
+#include "serve/source_tasks.h"
 
 #include "store/asset_store.h"
 #include "terrain/asset_format.h"
 
 static status read_part(const connection *self, const message *asked, buffer *out, fault *why) {
     store *file = self->host->desc.served->file;
+    status found = self->rights < ROLE_EDITOR
+                       ? STATUS_NOT_FOUND
+                       : exporting_read_part(self->host, asked->payload, asked->variant, out, why);
+    if (found != STATUS_NOT_FOUND) return found;
     int64_t asset;
-
-    status found = asset_store_find(file, asked->payload, &asset, out, why);
+    found = asset_store_find(file, asked->payload, &asset, out, why);
     TRY(found == STATUS_NOT_FOUND ? FAIL(why, found, "the world does not hold that file") : found);
     asset_description described;
     if (!asset_description_read(buffer_bytes(out), &described))

@@ -68,6 +68,7 @@ static void merge_source(void *context, bool is_abandoned) {
     }
     server *host = self->host;
     edit_draft edit = {0};
+    journal_append_pending(host->edits, &self->draft.pending_edits);
     self->result = intent_reload(host->desc.served, &self->draft, self->force, &edit, &self->next, &self->why);
     if (self->result == STATUS_OK && edit.effects.size) {
         self->entry.effects = buffer_bytes(&edit.effects);

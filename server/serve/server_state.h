@@ -87,6 +87,7 @@ struct server {
     bool may_have_unclaimed, may_have_released, is_sweeping, sweeping_fails;
     struct reload *reloading; /* one at a time, like exports; later ones wait */
     bool is_exporting;
+    list exports; /* the latest of each connection, with their brushwork */
     uint64_t people_due_ms;
     bool people_have_changed;
 
@@ -162,6 +163,8 @@ void counters_note_tick(server *host, uint64_t busy_us);
 void counters_answer(connection *asker, const message *asked);
 
 void history_answer(connection *self, const message *asked);
+
+void exporting_stop(server *host);
 
 /* Answers with one part of an asset. */
 void fetching_take(connection *self, const message *asked);

@@ -11,3 +11,6 @@ void reloading_begin(server *host, const connection *asker, const log_entry *ent
 void reloading_settled(server *host, uint64_t asker_id, uint64_t edit, const fault *refusal);
 
 void exporting_begin(const connection *asker, uint64_t request);
+
+/* As stroke_spool_read, from the brushwork of the latest exports. */
+status exporting_read_part(const server *host, bytes hash, uint64_t part, buffer *out, fault *why);

@@ -19,6 +19,7 @@ typedef struct source_reading {
     const char *name; /* of the mission, for messages */
     char *folder;
     fault *why;
+    world_source source;
 } source_reading;
 
 /* Each fills the draft's objects. */
@@ -31,11 +32,6 @@ void source_keep_map(source_reading *self);
 /* Gives a path field its asset: one that the world has if the files are unchanged or gone, else a new one. Without
  * `paths`, the field's text is looked for. STATUS_NOT_FOUND means that there is no such file, and never was. */
 status source_import_field(source_reading *self, object *holder, const char *key, const path_list *paths);
-
-/* Adds what Torque keeps in scripts beside a mission: the materials of a TerrainBlock, and the faces of a sky. */
-status source_add_block_materials(source_reading *self, const object *block, map *scripts);
-void source_add_sky_faces(source_reading *self, object *sky, map *scripts);
-void source_free_scripts(map *scripts);
 
 /* NULL-terminated. */
 extern const char *const picture_extensions[];

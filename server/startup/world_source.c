@@ -5,6 +5,8 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "formats/elevation_file.h"
+#include "startup/kept_ground.h"
+#include "startup/stamp_names.h"
 #include "world/first_state.h"
 
 #include <inttypes.h>
@@ -14,6 +16,10 @@ extern const char embedded_demo_mis[];
 
 static bool is_mission(world_source self) {
     return !self.count || text_has_suffix(self.paths[0], ".mis");
+}
+
+static bool is_one_file(world_source self) {
+    return self.count == 1 && file_exists(self.paths[0]) && !file_is_folder(self.paths[0]);
 }
 
 static status find_files(world_source self, path_list *out, source_draft *noted, fault *why) {
@@ -76,17 +82,24 @@ static status read_objects(world_source self, source_reading *reading) {
                                      : find_files(self, &paths, reading->draft, reading->why);
     if (result == STATUS_OK)
         result = is_mission(self) ? source_read_mission(reading, buffer_bytes(&text))
-                                  : source_read_elevation(reading, &paths);
+                                  : kept_ground_read_elevation(reading, &paths);
     buffer_free(&text);
     path_list_free(&paths);
     return result;
 }
 
+/* It may hold blocks that the last reading lacks, and that the world has always had unturned. */
+static bool is_own_export_of_1_0(const source_reading *self) {
+    const mission *read = self->draft->read.objects;
+    return self->follows_1_0 && !self->draft->upgrades &&
+           strcmp(version_text(read), version_text(self->draft->earlier.objects)) != 0;
+}
+
 status world_source_read(world_source self, store *file, source_draft *out, fault *why) {
     status result = baseline_load(file, LAST_READING, &out->earlier, why);
     if (result != STATUS_NOT_FOUND) TRY(result);
-    source_reading reading = {file, out, .defaults.file = file, .name = self.count ? self.paths[0] : "the demo",
-                              .why = why};
+    source_reading reading = {
+        file, out, .defaults.file = file, .name = self.count ? self.paths[0] : "the demo", .why = why, .source = self};
     reading.folder = path_folder(reading.name);
     file_record_read(buffer_bytes(&out->earlier.record), &reading.known);
     reading.follows_1_0 =
@@ -94,8 +107,9 @@ status world_source_read(world_source self, store *file, source_draft *out, faul
     append_own_state(self, &reading.found.state);
     result = read_objects(self, &reading);
     file_record_write(&reading.found, &out->read.record);
-    if (result == STATUS_OK && out->earlier.objects)
-        result = baseline_choose(file, out->read.objects, &out->earlier, why);
+    if (result == STATUS_OK && out->earlier.objects && !is_mission(self))
+        result = stamp_names_keep(file, out, is_one_file(self), why);
+    if (result == STATUS_OK && !is_own_export_of_1_0(&reading)) kept_ground_turn_blocks(&reading);
     file_record_free(&reading.known);
     file_record_free(&reading.found);
     map_free(&reading.missing, NULL);

@@ -35,11 +35,10 @@ void blob_builder_destroy(blob_builder *self) {
 }
 
 /* Each piece is hashed with the hash so far as its key, so where the pieces are cut counts too. */
-static void add_to_hash(blob_builder *self, bytes piece) {
+void blob_hash_add(asset_hash *chain, bytes piece) {
     asset_hash next;
-    crypto_generichash(next.bytes, sizeof next.bytes, piece.data, piece.size, self->chain.bytes,
-                       sizeof self->chain.bytes);
-    self->chain = next;
+    crypto_generichash(next.bytes, sizeof next.bytes, piece.data, piece.size, chain->bytes, sizeof chain->bytes);
+    *chain = next;
 }
 
 static status store_batch(blob_builder *self, fault *why) {
@@ -52,7 +51,7 @@ static status store_batch(blob_builder *self, fault *why) {
 }
 
 status blob_builder_add_part(blob_builder *self, bytes part, bytes content, fault *why) {
-    add_to_hash(self, content);
+    blob_hash_add(&self->chain, content);
     buffer *copy = &self->batch[self->batch_count++];
     copy->size = 0;
     buffer_append(copy, part.data, part.size);
@@ -66,7 +65,7 @@ status blob_builder_finish(blob_builder *self, asset_description described, asse
     buffer encoded = {0};
     described.part_count = self->part_count;
     asset_description_write(&encoded, &described);
-    add_to_hash(self, buffer_bytes(&encoded));
+    blob_hash_add(&self->chain, buffer_bytes(&encoded));
     *hash = self->chain;
     status result = asset_store_finish(self->file, self->asset, (bytes){hash->bytes, sizeof hash->bytes},
                                        buffer_bytes(&encoded), why);

@@ -17,3 +17,6 @@ status blob_builder_finish(blob_builder *self, asset_description described, asse
 
 /* Takes an unfinished asset out of the store again. */
 void blob_builder_destroy(blob_builder *self);
+
+/* An asset's hash starts as zeros, and takes in the content of each part and then the description. */
+void blob_hash_add(asset_hash *chain, bytes piece);

@@ -1,10 +1,13 @@
 #include "world/first_state.h"
 
+#include "base/memory.h"
 #include "mission/mission_codec.h"
+#include "mission/mission_match.h"
 #include "store/asset_store.h"
 #include "store/checkpoint_store.h"
 #include "world/checkpoint.h"
 #include "world/object_assets.h"
+#include "world/stroke_asset.h"
 
 #define SETTING "first_strokes" /* a layer's id and an asset's hash, for each */
 
@@ -82,8 +85,14 @@ static status save_objects(store *file, const mission *read, fault *why) {
 status first_state_save(store *file, const baseline *read, fault *why) {
     TRY(save_objects(file, read->objects, why));
     TRY(lay_strokes(file, read->objects, why));
+    version origin = version_read(read->objects);
+    if (!origin.count) /* then worlds that are made from the same mission have that in common */
+        ARRAY_PUSH(&origin, (version_entry){object_content_hash(&read->objects->top) & RUN_ID_MASK, 1});
+    lineage runs = {0};
+    lineage_add(&runs, &origin, 0, true);
     packed_baseline packed = {0};
-    baseline_pack(read, "", &packed);
+    baseline_pack(read, &runs, &(dropped_objects){0}, &packed);
+    lineage_free(&runs), version_free(&origin);
     status result = baseline_store_save(file, &packed.stored, why);
     packed_baseline_free(&packed);
     return result;

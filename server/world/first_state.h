@@ -1,6 +1,7 @@
 /* What a world is made with. It is the first checkpoint, and so is no edit. */
 #pragma once
 
+#include "terrain/page_key.h"
 #include "world/baseline.h"
 
 /* Gives a fresh store the mission's objects, the `strokes` of its brush layers, and its first baseline. */

@@ -54,8 +54,7 @@ bool merge_fields_differ(const object *earlier, const object *read) {
         const object *holder = side ? earlier : read;
         for (size_t i = 0; i < holder->fields.count; i++) {
             const object_field *field = &holder->fields.items[i];
-            if (!field->derived && !text_same(field->key, "exported") && !have_same(earlier, read, field->key, false))
-                return true;
+            if (is_merged(holder, field) && !have_same(earlier, read, field->key, false)) return true;
         }
     }
     return false;
@@ -86,7 +85,7 @@ static void take_from_file(field_merge *self, const char *key) {
 static void merge_key(field_merge *self, const char *key) {
     /* An export's paths were made up by whoever wrote it, so only a file that was read can tell of a new name. */
     bool by_text =
-        self->earlier && !*self->whole->source->earlier.name && have_same(self->earlier, self->live, key, true);
+        self->earlier && self->whole->base.is_last_reading && have_same(self->earlier, self->live, key, true);
     if (have_same(self->earlier, self->read, key, by_text) || have_same(self->live, self->read, key, by_text)) return;
     if (!have_same(self->earlier, self->live, key, false)) {
         const char *theirs = object_text(self->read, key), *ours = object_text(self->live, key);
@@ -147,4 +146,26 @@ status merge_adapt(merge *self, object *live) {
     deriver_honour_id(&self->defaults, live);
     object_remove_field(live, "splatIds");
     return object_is_active(live) ? derive_fields(&self->defaults, live, false, self->why) : STATUS_OK;
+}
+
+/* Paint lies under a material's id, which may have passed to another meanwhile. */
+static status reclaim_id(merge *self, object *material) {
+    size_t id = (size_t)object_number(material, "splatId");
+    if (self->defaults.id_is_taken[id])
+        object_remove_field(material, "splatId");
+    else
+        self->defaults.id_is_taken[id] = true;
+    return STATUS_OK;
+}
+
+status merge_revive(merge *self, const dropped_object *entry, const object *read, object *fresh) {
+    for (size_t i = 0; i < entry->live->fields.count; i++) object_append_copy(fresh, &entry->live->fields.items[i]);
+    bool is_in_world = fresh->owner == self->next;
+    if (is_in_world && object_is_material(fresh)) TRY(reclaim_id(self, fresh));
+    if (object_is_stamp(fresh)) object_remove_field(fresh, "splatIds");
+    if (fresh->kind == CLASS_BRUSH_LAYER) object_remove_field(fresh, "planes");
+    size_t written = self->out->effects.size;
+    TRY(merge_fields(self, entry->earlier, read, fresh));
+    self->out->effects.size = written;
+    return object_is_active(fresh) ? derive_fields(&self->defaults, fresh, false, self->why) : STATUS_OK;
 }

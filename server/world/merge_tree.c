@@ -2,55 +2,27 @@
 #include "world/merge.h"
 
 #include "base/memory.h"
-#include "base/text.h"
-#include "mission/mission_defaults.h"
-#include "mission/mission_match.h"
 #include "mission/object_check.h"
-#include "world/effect.h"
 
 typedef struct tree_merge {
     merge shared;
     map stays;   /* by the id in the file: objects that keep their parent and their order */
     map in_file; /* by the id in the world: objects that the file has */
-    unsaved_strokes unsaved;
-    bool force;
 } tree_merge;
 
 static const object *earlier_of(const tree_merge *self, const object *read) {
-    return read->parent ? map_get(&self->shared.earlier, read->id) : &self->shared.source->earlier.objects->top;
+    return read->parent ? map_get(&self->shared.earlier, read->id) : &self->shared.base.objects->top;
 }
 
 static object *live_of(const tree_merge *self, const object *read) {
     return read->parent ? map_get(&self->shared.live, read->id) : &self->shared.next->top;
 }
 
-static void pair(tree_merge *self, const object *read, object *live) {
-    map_put(&self->shared.live, read->id, live);
-    map_put(&self->in_file, live->id, live);
-}
-
-/* By the baseline's ids; failing that, an object that was made in the world is taken for its namesake in the file. */
-static void find_live(tree_merge *self) {
-    const mission *read = self->shared.source->read.objects, *earlier = self->shared.source->earlier.objects;
-    map newcomers = {0};
-    for (object *each = mission_next(&self->shared.next->top); each; each = mission_next(each)) {
-        if (*each->name && !mission_get(earlier, each->id)) map_put(&newcomers, text_hash(each->name), each);
-    }
-    for (const object *each = mission_next(&read->top); each; each = mission_next(each)) {
-        object *live = earlier_of(self, each) ? mission_get(self->shared.next, earlier_of(self, each)->id) : NULL;
-        object *namesake = live || !*each->name ? NULL : map_get(&newcomers, text_hash(each->name));
-        if (namesake && text_same(namesake->class_name, each->class_name))
-            live = map_remove(&newcomers, text_hash(each->name));
-        if (live) pair(self, each, live);
-    }
-    map_free(&newcomers, NULL);
-}
-
 /* Marks the longest run of children that the baseline has in the same order, by patience sorting. The others have
  * moved. */
 static void find_staying(tree_merge *self, const object *read) {
     const object *earlier = earlier_of(self, read);
-    if (!earlier || !read->children.count) return;
+    if (!earlier || !earlier->children.count || !read->children.count) return;
     typedef struct link {
         const object *child;
         size_t rank;
@@ -93,64 +65,67 @@ static object *place_after(const object *parent, const object *previous) {
     return node ? node->item : NULL;
 }
 
-static status move(tree_merge *self, object *moved, object *parent, object *before) {
+status merge_move(merge *self, object *moved, object *parent, object *before) {
     mission_change change = {CHANGE_MOVE, moved->id, .from = tree_place_of(moved),
                              .to = {parent->id, before ? before->id : 0}};
     if (before == moved || (change.from.parent == change.to.parent && change.from.before == change.to.before))
         return STATUS_OK;
     if (object_holds(moved, parent)) {
-        source_draft_note(self->shared.source, "%s stays where it is, since in the world it holds %s",
+        source_draft_note(self->source, "%s stays where it is, since in the world it holds %s",
                           object_get_label(moved).text, object_get_label(parent).text);
         return STATUS_OK;
     }
-    TRY(object_check_place(moved, parent, self->shared.why));
-    effect_write_change(&self->shared.out->effects, &change);
+    TRY(object_check_place(moved, parent, self->why));
+    effect_write_change(&self->out->effects, &change);
     mission_move(moved, parent, before);
     return STATUS_OK;
 }
 
+/* A brush layer comes back under a new id, since its strokes were dropped on purpose. */
 static status insert(tree_merge *self, const object *read, object *parent, object *before) {
     merge *shared = &self->shared;
     if (shared->next->by_id.count + 1 >= MISSION_MAX_OBJECTS || shared->next->last_id >= UINT32_MAX - 2)
         return FAIL(shared->why, STATUS_LIMIT, "a world may have %d objects", MISSION_MAX_OBJECTS);
-    if (earlier_of(self, read))
+    const dropped_object *entry = merge_find_returning(shared, read);
+    if (!entry && earlier_of(self, read))
         source_draft_note(shared->source, "%s was deleted in the world and changed in the file, so it comes back",
                           object_get_label(earlier_of(self, read)).text);
-    object *added = mission_add(shared->next, parent, 0, read->class_name, read->name);
-    for (size_t i = 0; i < read->fields.count; i++) object_append_copy(added, &read->fields.items[i]);
+    if (entry) merge_place_returning(shared, entry, read, &parent, &before);
+    uint32_t id = entry && read->kind != CLASS_BRUSH_LAYER ? entry->live->id : 0;
+    object *added = mission_add(shared->next, parent, id, read->class_name, read->name);
+    for (size_t i = 0; !entry && i < read->fields.count; i++) object_append_copy(added, &read->fields.items[i]);
     mission_move(added, parent, before);
-    pair(self, read, added);
+    map_put(&shared->live, read->id, added);
+    map_put(&self->in_file, added->id, added);
     TRY(object_check_place(added, parent, shared->why));
-    TRY(merge_adapt(shared, added));
+    TRY(entry ? merge_revive(shared, entry, read, added) : merge_adapt(shared, added));
     effect_write_insertion(&shared->out->effects, added, tree_place_of(added));
     return STATUS_OK;
+}
+
+/* Where a default has stood in for the object, it is as if the file had all of the fields that the object had. */
+static status merge_object(tree_merge *self, const object *read, object *live) {
+    const dropped_object *entry = merge_find_returning(&self->shared, read);
+    const object *earlier = earlier_of(self, read);
+    if (!entry || entry->earlier == earlier) return merge_fields(&self->shared, earlier, read, live);
+    mission *scratch = mission_create();
+    object *revived = mission_add(scratch, &scratch->top, live->id, read->class_name, read->name);
+    status result = merge_revive(&self->shared, entry, read, revived);
+    if (result == STATUS_OK) result = merge_fields(&self->shared, earlier, revived, live);
+    mission_destroy(scratch);
+    return result;
 }
 
 /* Whether the file has news for an object that was deleted in the world, or for anything in it. */
 static bool has_news(const tree_merge *self, const object *root) {
     for (const object *each = root; each; each = mission_next_within(root, each)) {
         const object *earlier = earlier_of(self, each);
-        if (!earlier || merge_fields_differ(earlier, each) ||
+        if (!earlier || earlier->owner != self->shared.base.objects || merge_fields_differ(earlier, each) ||
+            merge_strokes_differ(&self->shared, earlier, each) ||
             (each != root && !map_get(&self->stays, each->id) && live_of(self, each)))
             return true;
     }
     return false;
-}
-
-/* A file without `strokes` says nothing about them. The baseline then goes on to remember the ones that it knew. */
-static status merge_brushwork(tree_merge *self, object *read, object *live, bool is_new) {
-    const object *earlier = earlier_of(self, read);
-    const object_field *known = earlier && !is_new ? object_find_field(earlier, "strokes") : NULL;
-    const asset_hash *then = known && asset_hash_is_set(&known->asset) ? &known->asset : NULL;
-    plane_set planes = plane_set_parse(object_text(read, "planes"));
-    effect_write_planes(&self->shared.out->effects, live, &planes);
-    if (*object_text(read, "strokes"))
-        return merge_strokes(&self->shared, then, object_asset(read, "strokes"), live->id);
-    if (!then) return STATUS_OK;
-    object_field *remembered = object_set_field(read, "strokes", "");
-    remembered->asset = *then;
-    remembered->derived = true;
-    return STATUS_OK;
 }
 
 static status merge_children(tree_merge *self, const object *read_parent) {
@@ -161,25 +136,27 @@ static status merge_children(tree_merge *self, const object *read_parent) {
         if (is_new)
             TRY(insert(self, read, parent, place_after(parent, previous)));
         else if (live && parent && !map_get(&self->stays, read->id))
-            TRY(move(self, live, parent, place_after(parent, previous)));
-        if (live && live != self->shared.defaults.ground)
-            TRY(merge_fields(&self->shared, earlier_of(self, read), read, live));
+            TRY(merge_move(&self->shared, live, parent, place_after(parent, previous)));
+        if (live && live != self->shared.defaults.ground) TRY(merge_object(self, read, live));
         live = live_of(self, read);
-        if (live && live->kind == CLASS_BRUSH_LAYER) TRY(merge_brushwork(self, read, live, is_new));
         if (live && live->parent == parent) previous = live;
         TRY(merge_children(self, read));
+        const dropped_object *entry = is_new ? merge_find_returning(&self->shared, read) : NULL;
+        if (entry) TRY(merge_gather_children(&self->shared, entry, live));
     }
     return STATUS_OK;
 }
 
+static bool holds_strokes(const tree_merge *self, const object *live) {
+    return live->kind == CLASS_BRUSH_LAYER &&
+           stroke_layer_is_used(self->shared.real->file, &self->shared.unsaved, live);
+}
+
+/* The brush layer that every world gets was never in the file, so the file cannot drop its strokes. */
 static bool goes(const tree_merge *self, const object *live) {
-    const object *earlier = mission_get(self->shared.source->earlier.objects, live->id);
-    if (!earlier || map_get(&self->in_file, live->id)) return false;
-    if (live->kind != CLASS_BRUSH_LAYER) return true;
-    /* The brush layer that every world gets was never in the file, so the file cannot drop its strokes. */
-    const object_field *strokes = object_find_field(earlier, "strokes");
-    bool is_implied = strokes && strokes->derived && !asset_hash_is_set(&strokes->asset);
-    return !is_implied || !stroke_layer_is_used(self->shared.real->file, &self->unsaved, live);
+    const object *earlier = mission_get(self->shared.base.objects, live->id);
+    return earlier && !map_get(&self->in_file, live->id) &&
+           !(merge_is_implied_layer(earlier) && holds_strokes(self, live));
 }
 
 /* What the world has put into a group outlives the group. */
@@ -188,8 +165,7 @@ static status remove_dropped(tree_merge *self, object *parent) {
         object *live = node->item;
         TRY(remove_dropped(self, live));
         if (!goes(self, live)) continue;
-        if (live->kind == CLASS_BRUSH_LAYER && !self->force &&
-            stroke_layer_is_used(self->shared.real->file, &self->unsaved, live)) {
+        if (!self->shared.force && holds_strokes(self, live)) {
             return FAIL(self->shared.why, STATUS_DENIED,
                         "the file no longer has the brush layer %s, which holds strokes; put it back, or drop them "
                         "with `reload force=1`",
@@ -199,7 +175,7 @@ static status remove_dropped(tree_merge *self, object *parent) {
             if (!map_get(&self->in_file, kept->id))
                 source_draft_note(self->shared.source, "%s is kept, although the file no longer has its group %s",
                                   object_get_label(kept).text, object_get_label(live).text);
-            TRY(move(self, kept, parent, live));
+            TRY(merge_move(&self->shared, kept, parent, live));
         }
         effect_write_removal(&self->shared.out->effects, live);
         mission_remove(live);
@@ -211,14 +187,17 @@ static status remove_dropped(tree_merge *self, object *parent) {
 static status merge_all(tree_merge *self) {
     merge *shared = &self->shared;
     const mission *read = shared->source->read.objects;
-    mission_match(shared->source->earlier.objects, read, &shared->earlier);
-    find_live(self);
+    TRY(merge_find_base(shared));
+    TRY(dropped_objects_load(shared->real->file, &shared->dropped, shared->why));
+    TRY(merge_identify(shared));
+    size_t cursor = 0;
+    for (object *live; (live = map_next(&shared->live, &cursor));) map_put(&self->in_file, live->id, live);
     find_staying(self, &read->top);
     for (const object *each = mission_next(&read->top); each; each = mission_next(each)) find_staying(self, each);
 
     object *ground = shared->defaults.ground;
     for (const object *each = mission_next(&read->top); each; each = mission_next(each)) {
-        if (live_of(self, each) == ground) TRY(merge_fields(shared, earlier_of(self, each), each, ground));
+        if (live_of(self, each) == ground) TRY(merge_object(self, each, ground));
     }
     mission *scratch = mission_create();
     const object *before = mission_add_copy(&scratch->top, ground);
@@ -226,6 +205,10 @@ static status merge_all(tree_merge *self) {
     effect_write_differences(before, ground, &shared->out->effects);
     mission_destroy(scratch);
     TRY(result);
+    for (object *each = mission_next(&read->top); each; each = mission_next(each)) {
+        if (each->kind == CLASS_BRUSH_LAYER && live_of(self, each))
+            TRY(merge_strokes(shared, each, live_of(self, each)));
+    }
     TRY(remove_dropped(self, &shared->next->top));
     return intent_check_world(shared->next, shared->why);
 }
@@ -240,24 +223,34 @@ static void copy_with_live_ids(const tree_merge *self, const object *read_parent
     }
 }
 
+static void pack_next(tree_merge *self, packed_baseline *out) {
+    merge *shared = &self->shared;
+    baseline saved = {mission_create(), shared->source->read.record};
+    copy_with_live_ids(self, &shared->source->read.objects->top, &saved.objects->top);
+    merge_note_dropped(shared);
+    bool has_effects = shared->out->effects.size > 0;
+    uint64_t edit = shared->real->last_edit + has_effects;
+    lineage_add(&shared->base.of_world, &shared->base.of_file, edit, has_effects);
+    if (shared->brush_pages) shared->base.of_world.last_stroke_reload = edit;
+    baseline_pack(&saved, &shared->base.of_world, &shared->dropped, out);
+    mission_destroy(saved.objects);
+}
+
 status intent_reload(world *self, source_draft *source, bool force, edit_draft *out, packed_baseline *next,
                      fault *why) {
-    tree_merge merging = {{self, mission_copy(self->objects), source, .out = out, .why = why},
-                          .unsaved = unsaved_strokes_take(self->strokes),
-                          .force = force};
+    tree_merge merging = {.shared = {self, mission_copy(self->objects), source,
+                                     .unsaved = unsaved_strokes_take(self->strokes), .force = force, out, why}};
     merge *shared = &merging.shared;
     shared->defaults = deriver_begin(self->file, shared->next, mission_first(shared->next, CLASS_TERRAIN));
+    shared->defaults.live = self;
     edit_draft_describe(out, "reload%s", source->upgrades ? " upgrade=1" : "");
     status result = merge_all(&merging);
-    if (result == STATUS_OK) {
-        baseline saved = {LAST_READING, mission_create(), source->read.record};
-        copy_with_live_ids(&merging, &source->read.objects->top, &saved.objects->top);
-        baseline_pack(&saved, source->earlier.name, next);
-        mission_destroy(saved.objects);
-    }
+    if (result == STATUS_OK) pack_next(&merging, next);
     map *maps[] = {&shared->earlier, &shared->live, &merging.stays, &merging.in_file};
     for (size_t i = 0; i < COUNT_OF(maps); i++) map_free(maps[i], NULL);
-    unsaved_strokes_release(&merging.unsaved);
+    merge_base_free(&shared->base);
+    dropped_objects_free(&shared->dropped);
+    unsaved_strokes_release(&shared->unsaved);
     mission_destroy(shared->next);
     return result;
 }

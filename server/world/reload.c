@@ -10,8 +10,12 @@
 #define MORE_IN_LOG "the server's log has more\n"
 
 source_draft source_draft_begin(const world *target) {
-    return (source_draft){.live_ground =
-                              mission_add_copy(&mission_create()->top, mission_first(target->objects, CLASS_TERRAIN))};
+    const object *ground = mission_first(target->objects, CLASS_TERRAIN);
+    source_draft draft = {.live_ground = mission_add_copy(&mission_create()->top, ground)};
+    for (const object *each = mission_next(&target->objects->top); each; each = mission_next(each)) {
+        if (*each->name) map_put(&draft.live_names, text_hash(each->name), draft.live_ground->owner);
+    }
+    return draft;
 }
 
 void source_draft_free(source_draft *self) {
@@ -19,6 +23,8 @@ void source_draft_free(source_draft *self) {
     baseline_free(&self->read);
     baseline_free(&self->earlier);
     buffer_free(&self->notes);
+    buffer_free(&self->pending_edits);
+    map_free(&self->live_names, NULL);
 }
 
 void source_draft_note(source_draft *self, const char *format, ...) {

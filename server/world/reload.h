@@ -3,15 +3,19 @@
 
 #include "world/baseline.h"
 #include "world/intent.h"
+#include "world/stroke_asset.h"
 
 /* What a reader of the source hands over. Starts as {0}. */
 typedef struct source_draft {
     const object *live_ground; /* optional; a copy of the world's Terrain, for a file that gives no map */
+    map live_names;            /* of the world's objects, by text_hash */
     bool upgrades;             /* also takes the ground that version 1.0 read wrongly */
 
     baseline read;    /* with its defaults and derived fields, and its files in the store */
-    baseline earlier; /* what to compare it with */
+    baseline earlier; /* the reading before */
     buffer notes;     /* lines for whoever asked; they are in the log already */
+
+    buffer pending_edits; /* from journal_append_pending, just before the merge */
 } source_draft;
 
 /* On the world's thread. */

@@ -38,12 +38,16 @@ status stroke_writer_finish(stroke_writer *self, status result, asset_hash *hash
     return result;
 }
 
+void stroke_asset_encode_page(grid_codec *codec, stroke_place place, int32_t *mm, buffer *part, buffer *content) {
+    asset_stroke_write(codec, place, mm, part);
+    wire_write_word(content, asset_stroke_order(place));
+    buffer_append(content, mm, PAGE_SAMPLES * sizeof *mm);
+}
+
 status stroke_asset_add_page(stroke_writer *self, stroke_place place, int32_t *mm, fault *why) {
     if (is_blank(mm)) return STATUS_OK;
     buffer part = {0}, content = {0};
-    asset_stroke_write(self->codec, place, mm, &part);
-    wire_write_word(&content, asset_stroke_order(place));
-    buffer_append(&content, mm, PAGE_SAMPLES * sizeof *mm);
+    stroke_asset_encode_page(self->codec, place, mm, &part, &content);
     plane_set_add(&self->planes, place.plane_index);
     status result = blob_builder_add_part(self->builder, buffer_bytes(&part), buffer_bytes(&content), why);
     buffer_free(&part);
@@ -136,9 +140,8 @@ static status read_listed(store *file, uint32_t layer_id, const listed_page *pag
     return brush_page_load(file, plane_sheet(layer_id, page->place.plane_index), page->place.key, codec, mm, why);
 }
 
-/* Without a writer, stops with STATUS_INTERRUPTED at the first page that is not blank. */
-static status walk_layer(store *file, const unsaved_strokes *unsaved, const object *brushed, stroke_writer *writer,
-                         fault *why) {
+status stroke_layer_walk(store *file, const unsaved_strokes *unsaved, const object *brushed, stroke_page_visitor *visit,
+                         void *context, fault *why) {
     page_listing pages = {0};
     grid_codec *codec = grid_codec_create();
     int32_t mm[PAGE_SAMPLES];
@@ -146,24 +149,18 @@ static status walk_layer(store *file, const unsaved_strokes *unsaved, const obje
     for (size_t i = 0; i < pages.count && result == STATUS_OK; i++) {
         if (i && asset_stroke_order(pages.items[i].place) == asset_stroke_order(pages.items[i - 1].place)) continue;
         result = read_listed(file, brushed->id, &pages.items[i], codec, mm, why);
-        if (result == STATUS_OK)
-            result = writer         ? stroke_asset_add_page(writer, pages.items[i].place, mm, why)
-                     : is_blank(mm) ? STATUS_OK
-                                    : STATUS_INTERRUPTED;
+        if (result == STATUS_OK && !is_blank(mm)) result = visit(context, pages.items[i].place, mm, why);
     }
     grid_codec_destroy(codec);
     free(pages.items);
     return result;
 }
 
-status stroke_asset_from_layer(store *file, const unsaved_strokes *unsaved, const object *brushed, asset_hash *hash,
-                               fault *why) {
-    stroke_writer writer;
-    status result = stroke_writer_begin(&writer, file, why);
-    return stroke_writer_finish(
-        &writer, result == STATUS_OK ? walk_layer(file, unsaved, brushed, &writer, why) : result, hash, why);
+static status stop_at_first(void *context, stroke_place place, int32_t *mm, fault *why) {
+    (void)context, (void)place, (void)mm, (void)why;
+    return STATUS_INTERRUPTED;
 }
 
 bool stroke_layer_is_used(store *file, const unsaved_strokes *unsaved, const object *brushed) {
-    return walk_layer(file, unsaved, brushed, NULL, &(fault){{0}}) != STATUS_OK;
+    return stroke_layer_walk(file, unsaved, brushed, stop_at_first, NULL, &(fault){{0}}) != STATUS_OK;
 }

@@ -17,6 +17,9 @@ status stroke_writer_finish(stroke_writer *self, status result, asset_hash *hash
 /* Gives a brush layer that was read from a file the `planes` of its strokes, which may be NULL. */
 status stroke_asset_add_planes(store *file, const asset_hash *hash, object *brushed, fault *why);
 
+/* Appends a page as it is stored, and what the asset's hash covers of it. */
+void stroke_asset_encode_page(grid_codec *codec, stroke_place place, int32_t *mm, buffer *part, buffer *content);
+
 /* Pages must come in the order of asset_stroke_order. One that is all zero is passed over. */
 status stroke_asset_add_page(stroke_writer *self, stroke_place place, int32_t *mm, fault *why);
 
@@ -35,6 +38,8 @@ typedef struct stroke_cursor {
 
 /* On the first page. A NULL `hash` stands for no strokes. Close it also after a failure. */
 status stroke_cursor_open(stroke_cursor *self, store *file, const asset_hash *hash, fault *why);
+
+/* To the page `next_part`, which the caller may set. */
 status stroke_cursor_advance(stroke_cursor *self, fault *why);
 void stroke_cursor_close(stroke_cursor *self);
 
@@ -48,10 +53,11 @@ typedef struct unsaved_strokes {
 unsaved_strokes unsaved_strokes_take(brushwork *source);
 void unsaved_strokes_release(unsaved_strokes *self);
 
-/* Any thread, as long as no checkpoint has started since `unsaved` was taken. `hash` is left alone for an empty layer.
- */
-status stroke_asset_from_layer(store *file, const unsaved_strokes *unsaved, const object *brushed, asset_hash *hash,
-                               fault *why);
+/* Visits each page of level 0 that is not all zero, in the order of asset_stroke_order. Any thread, as long as no
+ * checkpoint has started since `unsaved` was taken. */
+typedef status stroke_page_visitor(void *context, stroke_place place, int32_t *mm, fault *why);
+status stroke_layer_walk(store *file, const unsaved_strokes *unsaved, const object *brushed, stroke_page_visitor *visit,
+                         void *context, fault *why);
 
 /* Whether the layer holds any brushwork. */
 bool stroke_layer_is_used(store *file, const unsaved_strokes *unsaved, const object *brushed);

@@ -1,0 +1,75 @@
+#include "world/past_edits.h"
+
+#include "base/memory.h"
+#include "store/history.h"
+
+typedef struct walk {
+    past_effect_visitor *visit;
+    void *context;
+    uint64_t reached;
+} walk;
+
+/* The changes of objects, one after the other. */
+typedef struct rewinding {
+    const map *spared;
+    buffer changes;
+    struct {
+        size_t *items;
+        size_t count, capacity;
+    } starts;
+} rewinding;
+
+status past_edits_find_horizon(past_edits self, uint64_t *out, fault *why) {
+    uint64_t oldest, newest;
+    TRY(history_find_range(self.real->file, &oldest, &newest, why));
+    *out = oldest ? oldest - 1 : 0;
+    return STATUS_OK;
+}
+
+static status visit_edit(void *context, uint64_t number, bytes effects, fault *why) {
+    walk *self = context;
+    if (number <= self->reached) return STATUS_OK; /* it has been saved, and has yet to settle */
+    self->reached = number;
+    effect_list all = {0};
+    status result = effect_read_all(effects, &all, why);
+    for (size_t i = 0; i < all.count && result == STATUS_OK; i++)
+        result = self->visit(self->context, number, &all.items[i], why);
+    free(all.items);
+    return result;
+}
+
+status past_edits_walk(past_edits self, uint64_t after, past_effect_visitor *visit, void *context, fault *why) {
+    walk walking = {visit, context, after};
+    TRY(edit_log_replay(self.real->file, after, visit_edit, &walking, why));
+    uint64_t number = self.real->last_edit;
+    for (wire_reader in = wire_open(self.pending); wire_has_more(&in); number--) wire_read_blob(&in, SIZE_MAX);
+    for (wire_reader in = wire_open(self.pending); wire_has_more(&in);)
+        TRY(visit_edit(&walking, ++number, wire_read_blob(&in, SIZE_MAX), why));
+    return STATUS_OK;
+}
+
+static status collect_change(void *context, uint64_t edit, const effect *each, fault *why) {
+    (void)why;
+    rewinding *self = context;
+    if (each->kind != EFFECT_OBJECTS || map_get(self->spared, edit)) return STATUS_OK;
+    ARRAY_PUSH(&self->starts, self->changes.size);
+    mission_change_write(&self->changes, &each->change);
+    return STATUS_OK;
+}
+
+status past_edits_rewind_objects(past_edits self, uint64_t after, const map *spared, mission **out, fault *why) {
+    rewinding found = {.spared = spared};
+    status result = past_edits_walk(self, after, collect_change, &found, why);
+    if (result == STATUS_OK) *out = mission_copy(self.real->objects);
+    for (size_t i = found.starts.count; result == STATUS_OK && i-- > 0;) {
+        size_t start = found.starts.items[i];
+        wire_reader in = wire_open((bytes){found.changes.data + start, found.changes.size - start});
+        mission_change back = mission_change_reverse(mission_change_read(&in));
+        if (mission_change_apply(&back, *out) != STATUS_NOT_FOUND || !back.to.before) continue;
+        back.to.before = 0; /* its neighbour has gone */
+        mission_change_apply(&back, *out);
+    }
+    buffer_free(&found.changes);
+    free(found.starts.items);
+    return result;
+}

@@ -1,0 +1,21 @@
+/* The effects of a world's latest edits, saved or not, for working out what it was like before them. */
+#pragma once
+
+#include "world/effect.h"
+#include "world/world.h"
+
+typedef struct past_edits {
+    const world *real;
+    bytes pending; /* from journal_append_pending */
+} past_edits;
+
+/* The number of the last edit that the history has lost, or 0. */
+status past_edits_find_horizon(past_edits self, uint64_t *out, fault *why);
+
+/* Visits the effects of all edits after `after`, which is not before the horizon, from the oldest on. */
+typedef status past_effect_visitor(void *context, uint64_t edit, const effect *each, fault *why);
+status past_edits_walk(past_edits self, uint64_t after, past_effect_visitor *visit, void *context, fault *why);
+
+/* A copy of the world's objects without the edits after `after`, except for those in `spared`, by their numbers. A
+ * change that those have built on stays. */
+status past_edits_rewind_objects(past_edits self, uint64_t after, const map *spared, mission **out, fault *why);
