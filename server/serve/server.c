@@ -125,6 +125,7 @@ void server_destroy(server *self) {
         close_connection(self, node->item, STATUS_NETWORK, "the server is shutting down");
     }
     importer_destroy(self->imports);
+    exporting_stop(self);
     roster_destroy(self->people);
     protection_free(&self->areas);
     page_cache_destroy(self->cache);
