@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/mounts.h"
+#include "base/path.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -92,10 +93,20 @@ bool held_file_is_at(const held_file *self, const char *path) {
     return stat(path, &facts) == 0 && facts.st_dev == self->device && facts.st_ino == self->inode;
 }
 
+/* Some file systems rename a file that is removed while it is open, and drop it when it is closed. */
+static bool is_doomed(const char *path) {
+    static const char *const prefixes[] = {".nfs", ".fuse_hidden", ".__afs", ".__smb", ".smbdelete"};
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
+        if (strncmp(path_name(path), prefixes[i], strlen(prefixes[i])) == 0) return true;
+    }
+    return false;
+}
+
 char *held_file_find(const held_file *self) {
     char entry[40], path[PATH_MAX] = "";
     snprintf(entry, sizeof entry, "/proc/self/fd/%d", self->descriptor);
-    return readlink(entry, path, sizeof path - 1) > 0 && held_file_is_at(self, path) ? memory_copy_text(path) : NULL;
+    bool is_found = readlink(entry, path, sizeof path - 1) > 0 && held_file_is_at(self, path) && !is_doomed(path);
+    return is_found ? memory_copy_text(path) : NULL;
 }
 
 status held_file_empty(held_file *self, const char *path, fault *why) {

@@ -75,6 +75,15 @@ static status create(world_file *self, world_source source, fault *why) {
     return result;
 }
 
+/* The next start after a world was removed under its server makes a new one, which looks as if all work were gone. */
+static void point_to_rescued_world(const char *path) {
+    char *rescued = store_find_rescued(path);
+    if (rescued)
+        log_line(LOG_WARNING, "there is also %s; if you meant that one, start again with --world and its name",
+                 rescued);
+    free(rescued);
+}
+
 status world_file_open(const world_file_desc *desc, world_file *out, fault *why) {
     *out = (world_file){0};
     const char *only = desc->source.count == 1 ? desc->source.paths[0] : NULL;
@@ -86,6 +95,7 @@ status world_file_open(const world_file_desc *desc, world_file *out, fault *why)
                     "there is no world at %s to adopt this source; name the one that you have with --world OLD.world",
                     out->path);
     }
+    if (is_new) point_to_rescued_world(out->path);
     if (is_new) TRY(create(out, desc->source, why));
     TRY(store_open(out->path, &out->file, why));
     store_limit_size(out->file, desc->max_bytes ? desc->max_bytes : WORLD_MAX_BYTES);

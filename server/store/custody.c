@@ -22,10 +22,9 @@ static const char *const side_suffixes[SIDE_COUNT] = {LOG_SUFFIX, INDEX_SUFFIX};
 /* The writer's lock guards it. */
 struct custody {
     held_file *world, *sides[SIDE_COUNT]; /* an exclusive store has no index file */
-    log_mark mark;                        /* as it was last written */
+    log_mark mark;                        /* as it was last seen */
     int turns_since_edit, turns_until_try;
-    int frames_moved; /* from the log into the file, as SQLite last counted them */
-    bool is_lost;     /* for good */
+    bool is_lost; /* for good */
     fault loss;
 };
 
@@ -160,6 +159,12 @@ static status rescue_into(store *self, const char *folder, fault *why) {
     return reopen(self, path, claim, why);
 }
 
+char *store_find_rescued(const char *path) {
+    char *folder = path_folder(path), *found = side_files_last_name(folder, path, "rescued", ".world");
+    free(folder);
+    return found;
+}
+
 /* Never under the old name, to which someone may be about to copy another file. */
 static status rescue(store *self, fault *why) {
     char *folder = path_folder(self->path), *own = NULL;
@@ -189,6 +194,7 @@ static status check_content(store *self, fault *why) {
     log_mark found = {.offset = held->mark.offset};
     int code = found.offset ? log_mark_read(sql_file(&self->writer), &found) : SQLITE_OK;
     if (code != SQLITE_NOTFOUND) TRY(sql_check(&self->writer, code, why));
+    held->mark.salt = found.salt;
     held->is_lost = found.offset && (code == SQLITE_NOTFOUND || found.serial != held->mark.serial);
     if (held->is_lost)
         fault_write(
@@ -235,24 +241,34 @@ void custody_note_edit(store *self, uint64_t number) {
     mutex_unlock(self->writer.lock);
 }
 
-/* What a reader holds up, or a failing disk, is tried again in the next turn. */
-static void move_log_into_file(store *self) {
-    custody *held = self->held;
-    int moved = 0;
-    if (sqlite3_wal_checkpoint_v2(self->writer.handle, "main", SQLITE_CHECKPOINT_PASSIVE, NULL, &moved) != SQLITE_OK)
-        return;
-    if (moved != held->frames_moved || held->turns_since_edit == QUIET_TURNS)
-        log_mark_write_edit(sql_file(&self->writer), &held->mark, held->mark.edit);
-    held->frames_moved = moved;
+/* Moves the log into the file, which from then on takes no log, not even an earlier state of that one. So neither does
+ * a copy of it. Waits for nobody: what a reader holds up, or a failing disk, is left for the next time. */
+static void bring_to_rest(store *self) {
+    sql_connection *writer = &self->writer;
+    char *log = path_with_suffix(self->path, LOG_SUFFIX);
+    uint64_t salt = 0;
+    fault ignored;
+    sql_set_patience(writer, false);
+    /* The transaction keeps --invite from beginning a new log meanwhile. */
+    if (sql_step_empty_log(writer, &ignored) == STATUS_OK &&
+        sql_step_script(writer, "BEGIN IMMEDIATE", &ignored) == STATUS_OK) {
+        if (log_mark_salt_of(log, &salt, &ignored) == STATUS_OK && salt == LOG_SALT_NONE) {
+            log_mark_write_edit(sql_file(writer), &self->held->mark, 0);
+            log_mark_write_salt(sql_file(writer), &self->held->mark, LOG_SALT_NONE);
+        }
+        sql_step_script(writer, "ROLLBACK", &ignored);
+    }
+    sql_set_patience(writer, true);
+    free(log);
 }
 
 bool store_tend(store *self) {
     custody *held = self->held;
     mutex_lock(self->writer.lock);
     held->turns_until_try -= held->turns_until_try > 0;
-    held->turns_since_edit += held->turns_since_edit <= QUIET_TURNS;
-    if (prepare_write(self, &(fault){{0}}) == STATUS_OK && held->turns_since_edit >= QUIET_TURNS)
-        move_log_into_file(self);
+    held->turns_since_edit += held->turns_since_edit < QUIET_TURNS;
+    bool is_in_place = prepare_write(self, &(fault){{0}}) == STATUS_OK;
+    if (is_in_place && held->turns_since_edit == QUIET_TURNS && held->mark.salt != LOG_SALT_NONE) bring_to_rest(self);
     bool is_usable = !held->is_lost;
     mutex_unlock(self->writer.lock);
     return is_usable;
@@ -270,25 +286,10 @@ status store_secure(store *self, fault *why) {
     return result;
 }
 
-/* A file at rest takes no log, not even an earlier state of its last one. The transaction keeps --invite out. */
-static status mark_at_rest(sql_connection *writer, const void *context, fault *why) {
-    const store *self = context;
-    char *log = path_with_suffix(self->path, LOG_SUFFIX);
-    uint64_t salt = 0;
-    status result = log_mark_salt_of(log, &salt, why);
-    free(log);
-    if (result != STATUS_OK || salt != LOG_SALT_NONE) return result;
-    log_mark_write_edit(sql_file(writer), &self->held->mark, 0);
-    return sql_check(writer, log_mark_write_salt(sql_file(writer), &self->held->mark, LOG_SALT_NONE), why);
-}
-
 void custody_end(store *self) {
     custody *held = self->held;
-    fault why;
-    bool is_safe = store_secure(self, &why) == STATUS_OK;
-    if (is_safe) sqlite3_busy_timeout(self->writer.handle, 0); /* a reader would hold up the stop */
-    if (is_safe && sql_step_empty_log(&self->writer, &why) == STATUS_OK)
-        sql_transaction(&self->writer, mark_at_rest, self, &why);
+    bool is_safe = store_secure(self, &(fault){{0}}) == STATUS_OK;
+    if (is_safe) bring_to_rest(self);
     disconnect(self, !is_safe);
     close_sides(held);
     held_file_close(held->world);

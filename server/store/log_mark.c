@@ -87,7 +87,7 @@ int log_mark_write_salt(sqlite3_file *world, const log_mark *self, uint64_t salt
     buffer content = {0};
     wire_write_word(&content, salt);
     int code = write_part(world, self, AT_SALT, &content);
-    return code == SQLITE_OK ? world->pMethods->xSync(world, SQLITE_SYNC_NORMAL) : code;
+    return code == SQLITE_OK && self->offset ? world->pMethods->xSync(world, SQLITE_SYNC_NORMAL) : code;
 }
 
 int log_mark_write_edit(sqlite3_file *world, log_mark *self, uint64_t edit) {

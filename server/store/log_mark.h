@@ -16,7 +16,7 @@ typedef struct log_mark {
     char folder[LOG_MARK_FOLDER_BYTES]; /* where it was last served, and so where its log may have stayed behind */
     uint64_t salt;                      /* of the log that belongs to it, as in that log's header */
     uint64_t serial;                    /* random, and new after each change: tells the file from its earlier copies */
-    uint64_t edit;                      /* the last one confirmed, which may be only in the log so far */
+    uint64_t edit;                      /* the last one confirmed, while that may be only in the log */
 } log_mark;
 
 /* For a format's step. A later step that drops a table would move the mark's page. */

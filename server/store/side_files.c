@@ -33,14 +33,29 @@ status side_files_set_aside(const char *path, fault *why) {
     return result;
 }
 
-char *side_files_free_name(const char *folder, const char *path, const char *label, const char *suffix) {
+static char *numbered_name(const char *folder, const char *path, const char *label, int number, const char *suffix) {
     char *stem = path_stem(path), *start = path_join(folder, stem);
     buffer name = {0};
-    for (int number = 1; !name.size || file_exists(buffer_text(&name)); number++) {
-        name.size = 0;
-        buffer_print(&name, "%s.%s-%d%s", start, label, number, suffix);
-    }
+    buffer_print(&name, "%s.%s-%d%s", start, label, number, suffix);
     free(start);
     free(stem);
     return buffer_text(&name);
+}
+
+static int count_taken(const char *folder, const char *path, const char *label, const char *suffix) {
+    for (int count = 0;; count++) {
+        char *name = numbered_name(folder, path, label, count + 1, suffix);
+        bool is_taken = file_exists(name);
+        free(name);
+        if (!is_taken) return count;
+    }
+}
+
+char *side_files_free_name(const char *folder, const char *path, const char *label, const char *suffix) {
+    return numbered_name(folder, path, label, count_taken(folder, path, label, suffix) + 1, suffix);
+}
+
+char *side_files_last_name(const char *folder, const char *path, const char *label, const char *suffix) {
+    int count = count_taken(folder, path, label, suffix);
+    return count ? numbered_name(folder, path, label, count, suffix) : NULL;
 }

@@ -15,3 +15,6 @@ status side_files_set_aside(const char *path, fault *why);
 
 /* The first FOLDER/STEM.LABEL-N.SUFFIX that is free, for the world at `path`. To free(). */
 char *side_files_free_name(const char *folder, const char *path, const char *label, const char *suffix);
+
+/* The one before that, or NULL. */
+char *side_files_last_name(const char *folder, const char *path, const char *label, const char *suffix);

@@ -47,7 +47,7 @@ status sql_connect(sql_connection *self, sql_access access, fault *why) {
                    : sqlite3_open_v2(self->path, &self->handle, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX,
                                      marking_vfs_name(access == SQL_EXCLUSIVE));
     if (code != SQLITE_OK) return sql_explain(self, code, why);
-    sqlite3_busy_timeout(self->handle, BUSY_TIMEOUT_MS);
+    sql_set_patience(self, true);
     sqlite3_db_config(self->handle, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL); /* people pass world files around */
     return STATUS_OK;
 }
@@ -65,6 +65,10 @@ void sql_disconnect(sql_connection *self) {
 void sql_close(sql_connection *self) {
     sql_disconnect(self);
     mutex_destroy(self->lock);
+}
+
+void sql_set_patience(sql_connection *self, bool waits) {
+    sqlite3_busy_timeout(self->handle, waits ? BUSY_TIMEOUT_MS : 0);
 }
 
 void sql_keep_log_on_close(sql_connection *self, bool is_kept) {

@@ -54,6 +54,9 @@ void sql_close(sql_connection *self);
 status sql_connect(sql_connection *self, sql_access access, fault *why);
 void sql_disconnect(sql_connection *self);
 
+/* Whether it waits some seconds for another connection's lock, as it does at first. */
+void sql_set_patience(sql_connection *self, bool waits);
+
 /* Otherwise the last connection to close moves the log into the file, and removes it. */
 void sql_keep_log_on_close(sql_connection *self, bool is_kept);
 

@@ -28,6 +28,9 @@ bool store_tend(store *self);
 /* Fails unless all that was written is in a file that has a name. Closing tries the same, but cannot tell. */
 status store_secure(store *self, fault *why);
 
+/* The latest file beside `path` into which a world of that name was saved after its removal, to free(); or NULL. */
+char *store_find_rescued(const char *path);
+
 /* For a second process, whether or not the world is being served: sweeps nothing, and upgrades
  * nothing. With STORE_READ, all reads see the world as it was at one moment, and fail once signals_stop_requested. */
 typedef enum store_purpose { STORE_READ, STORE_WRITE } store_purpose;

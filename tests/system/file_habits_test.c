@@ -46,6 +46,7 @@ TEST(a_removed_world_is_saved_without_waiting_for_an_edit) {
     await_log(host, "/test.rescued-1.world");
     process_finish(host.server, SIGKILL);
     expect_height("test.rescued-1.world", 1);
+    assert_contains(process_errors(serve(WORDS("test.mis")).server), "/test.rescued-1.world; if you meant that one");
 }
 
 TEST(the_file_alone_gets_every_edit_and_a_server_stops_when_it_is_overwritten) {
@@ -55,10 +56,11 @@ TEST(the_file_alone_gets_every_edit_and_a_server_stops_when_it_is_overwritten) {
         if (process_finish(process_start(WORDS("terrane-server", "copy.world", "--check"), NULL), 0) == 0) break;
     }
     expect_height("copy.world", 1);
+    ask(start_ctl(host, NULL), "raise 0 0 9 2");
     run(WORDS("cp", "copy.world", "test.world"));
     assert_int_equal(process_finish(host.server, 0), 1);
     assert_contains(process_errors(host.server), "test.world was overwritten while it was served");
-    assert_true(bytes_equal(file_content("test.world"), file_content("copy.world")));
+    expect_height("test.world", 1);
 }
 
 TEST(a_backup_that_is_copied_or_restored_over_a_killed_world_is_served_as_it_was) {

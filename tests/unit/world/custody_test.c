@@ -113,6 +113,12 @@ TEST(a_removed_world_is_saved_under_a_name_that_is_free) {
     assert_true(count_files("here/*") == 2 && file_content("here/a.rescued-1.world").size == strlen("someone's own"));
 }
 
+TEST(so_is_one_that_nfs_hides_until_it_is_closed) {
+    workshop *opened = open_in_folder();
+    assert_int_equal(rename("here/a.world", "here/.nfs0000000000a1b2c300000001"), 0);
+    expect_to_go_on_in(opened, "here/a.rescued-1.world");
+}
+
 TEST(so_is_one_that_another_file_was_moved_over) {
     workshop *opened = open_in_folder();
     assert_ok(store_back_up("here/a.world", "old.world", &why));
@@ -220,7 +226,8 @@ RUN_CASES(CASE(a_renamed_world_is_followed), CASE(so_is_one_whose_folder_is_rena
           CASE(a_move_is_noticed_on_stopping_too), CASE(a_reader_does_not_keep_a_renamed_world_from_going_on),
           CASE(a_removed_world_is_saved_under_a_name_that_is_free), CASE(so_is_one_that_another_file_was_moved_over),
           CASE(without_its_folder_it_is_saved_in_the_accounts_own),
-          CASE(with_nowhere_to_save_it_edits_are_refused_until_there_is), CASE(a_log_that_is_removed_loses_nothing),
+          CASE(with_nowhere_to_save_it_edits_are_refused_until_there_is),
+          CASE(so_is_one_that_nfs_hides_until_it_is_closed), CASE(a_log_that_is_removed_loses_nothing),
           CASE(a_file_that_is_copied_over_the_world_is_never_written_to),
           CASE(a_copy_of_the_file_alone_has_everything_after_a_pause_and_says_so_if_not),
           CASE(the_locks_outlast_reading_the_files),

@@ -31,6 +31,8 @@ static void crash_after_copies(void) {
     assert_ok(workshop_raise(made, 0, 0, 1));
     assert_ok(store_back_up("a.world", "backup.world", &why));
     assert_ok(workshop_raise(made, 0, 0, 1));
+    copy("a.world-wal", "early.log");
+    assert_ok(store_put_setting(made->opened.file, "any", bytes_of_text("thing"), &why));
     for (int turn = 0; turn < 4; turn++) assert_true(store_tend(made->opened.file));
     copy("a.world", "served.world");
     assert_ok(workshop_raise(made, 0, 0, 1));
@@ -50,6 +52,13 @@ TEST(a_log_is_applied_to_its_own_file_and_to_no_copy_of_another_time) {
         assert_true(bytes_equal(file_content(text_of("b.stray-%zu-wal", i + 1)), log));
     }
     expect_height("crashed", 4);
+}
+
+TEST(a_file_takes_no_earlier_state_of_the_log_that_was_moved_into_it) {
+    crash_after_copies();
+    copy("early.log", "served.world-wal");
+    expect_height("served", 3);
+    assert_true(file_exists("served.stray-1-wal"));
 }
 
 TEST(a_world_that_was_moved_just_before_the_crash_finds_its_log) {
@@ -168,6 +177,7 @@ TEST(drafts_of_killed_backups_are_removed_and_no_others) {
 }
 
 RUN_CASES(CASE(a_log_is_applied_to_its_own_file_and_to_no_copy_of_another_time),
+          CASE(a_file_takes_no_earlier_state_of_the_log_that_was_moved_into_it),
           CASE(a_world_that_was_moved_just_before_the_crash_finds_its_log),
           CASE(format_1_takes_its_own_log_and_no_other),
           CASE(restoring_keeps_what_it_replaces_with_the_edits_in_its_log),
