@@ -73,8 +73,9 @@ static void submit(connection *asker, large_dab *done) {
     list_append(&host->connections, &asker->node, asker); /* others who wait for the thread come first */
 }
 
+/* A dab may have to give its layer a new plane, and no object may change during a sweep. */
 void large_dabs_tick(server *host) {
-    large_dab *done = host->large_dab ? (large_dab *)workers_collect(host->dabber) : NULL;
+    large_dab *done = host->large_dab && !host->is_sweeping ? (large_dab *)workers_collect(host->dabber) : NULL;
     if (!done) return;
     connection *asker = map_get(&host->by_id, done->asker_id);
     if (asker && !asker->dismissal) submit(asker, done);
