@@ -43,9 +43,7 @@ static const char first_tables[] =
 
 static const char to_format_2[] =
     "CREATE TABLE receipts (client INTEGER NOT NULL, sequence INTEGER NOT NULL, author BLOB NOT NULL,"
-    "  number INTEGER PRIMARY KEY);"
-    "CREATE INDEX receipts_by_origin ON receipts (client, sequence);"
-    "CREATE TABLE removed_layers (id INTEGER PRIMARY KEY, edit INTEGER NOT NULL);"
+    "  number INTEGER NOT NULL, PRIMARY KEY (client, sequence, author)) WITHOUT ROWID;"
     "CREATE INDEX material_edits ON edits (number) WHERE instr(data, CAST('splatId' AS BLOB));";
 
 format_history format_released(void) {

@@ -21,7 +21,7 @@
         SQL_NUMBER((choice)->is_step ? (choice)->step : (choice)->after), SQL_NUMBER((choice)->last)
 
 enum { STORY_COLUMNS = 15 };
-enum { WORLD_MAX_RECEIPTS = 65536 }; /* past it, the oldest are forgotten */
+enum { WORLD_MAX_RECEIPTS = 65536 }; /* past it, the oldest quarter is forgotten */
 
 typedef struct walk {
     history_visitor *visit;
@@ -170,14 +170,17 @@ static status keep_receipts(sql_connection *writer, int64_t number, fault *why) 
                  SQL_VALUES(SQL_NUMBER(number)), NULL, NULL, why));
     TRY(sql_step(
         writer,
-        "DELETE FROM receipts WHERE number IN (SELECT number FROM (SELECT DISTINCT client AS sender FROM edits WHERE "
-        "number < ?) CROSS JOIN receipts ON client = sender AND sequence <= (SELECT sequence FROM receipts WHERE "
-        "client = sender ORDER BY sequence DESC LIMIT 1 OFFSET ?))",
+        "DELETE FROM receipts WHERE (client, sequence, author) IN (SELECT client, sequence, author FROM (SELECT "
+        "DISTINCT client AS sender FROM edits WHERE number < ?) CROSS JOIN receipts ON client = sender AND sequence "
+        "<= (SELECT sequence FROM receipts WHERE client = sender ORDER BY sequence DESC LIMIT 1 OFFSET ?))",
         SQL_VALUES(SQL_NUMBER(number), SQL_NUMBER(CLIENT_MAX_REQUESTS)), NULL, NULL, why));
+    int64_t count = 0;
+    TRY(sql_step(writer, "SELECT count(*) FROM receipts", NULL, sql_take_number, &count, why));
+    if (count <= WORLD_MAX_RECEIPTS) return STATUS_OK;
     return sql_step(
         writer,
         "DELETE FROM receipts WHERE number <= (SELECT number FROM receipts ORDER BY number DESC LIMIT 1 OFFSET ?)",
-        SQL_VALUES(SQL_NUMBER(WORLD_MAX_RECEIPTS)), NULL, NULL, why);
+        SQL_VALUES(SQL_NUMBER(WORLD_MAX_RECEIPTS / 4 * 3)), NULL, NULL, why);
 }
 
 /* The edits after the checkpoint stay in any case, since opening the world replays them. */

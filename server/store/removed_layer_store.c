@@ -4,6 +4,29 @@
 #include "store/checkpoint_store.h"
 #include "store/store_state.h"
 
+#include <inttypes.h>
+#include <stdio.h>
+
+/* Each is a setting with the layer's id in its name, and the edit's number as text. */
+#define PREFIX "removed_layer "
+
+typedef struct removal {
+    uint64_t layer_id, edit;
+} removal;
+
+static status insert_row(sql_connection *writer, const void *context, fault *why) {
+    const removal *self = context;
+    char edit[24];
+    snprintf(edit, sizeof edit, "%" PRIu64, self->edit);
+    return sql_step(writer, "INSERT OR IGNORE INTO settings VALUES ('" PREFIX "' || ?, ?, ?)",
+                    SQL_VALUES(SQL_NUMBER(self->layer_id), SQL_GUARDED(bytes_of_text(edit))), NULL, NULL, why);
+}
+
+static status delete_row(sql_connection *writer, const void *context, fault *why) {
+    return sql_step(writer, "DELETE FROM settings WHERE name = '" PREFIX "' || ?",
+                    SQL_VALUES(SQL_NUMBER(((const removal *)context)->layer_id)), NULL, NULL, why);
+}
+
 void removed_layer_store_describe(buffer *changes, uint32_t layer_id, bool is_removed) {
     wire_write_unsigned(changes, layer_id);
     wire_write_unsigned(changes, is_removed);
@@ -11,18 +34,15 @@ void removed_layer_store_describe(buffer *changes, uint32_t layer_id, bool is_re
 
 status removed_layer_store_write(sql_connection *writer, bytes changes, uint64_t edit, fault *why) {
     for (wire_reader in = wire_open(changes); wire_has_more(&in);) {
-        uint64_t id = wire_read_unsigned(&in, UINT32_MAX);
-        TRY(sql_step(writer, "DELETE FROM removed_layers WHERE id = ?", SQL_VALUES(SQL_NUMBER(id)), NULL, NULL, why));
-        if (!wire_read_unsigned(&in, 1)) continue;
-        TRY(sql_step(writer, "INSERT INTO removed_layers VALUES (?, ?)", SQL_VALUES(SQL_NUMBER(id), SQL_NUMBER(edit)),
-                     NULL, NULL, why));
+        removal each = {wire_read_unsigned(&in, UINT32_MAX), edit};
+        TRY(delete_row(writer, &each, why));
+        if (wire_read_unsigned(&in, 1)) TRY(insert_row(writer, &each, why));
     }
     return STATUS_OK;
 }
 
 status removed_layer_store_add(store *self, uint32_t layer_id, uint64_t edit, fault *why) {
-    return sql_query(&self->writer, "INSERT OR IGNORE INTO removed_layers VALUES (?, ?)",
-                     SQL_VALUES(SQL_NUMBER(layer_id), SQL_NUMBER(edit)), NULL, NULL, why);
+    return sql_transaction(&self->writer, insert_row, &(removal){layer_id, edit}, why);
 }
 
 /* In small steps, so that edits are saved in between. */
@@ -37,10 +57,6 @@ static status delete_sheet(store *self, uint64_t sheet, fault *why) {
     return result == STATUS_NOT_FOUND ? STATUS_OK : result;
 }
 
-static status delete_row(sql_connection *writer, const void *id, fault *why) {
-    return sql_step(writer, "DELETE FROM removed_layers WHERE id = ?", id, NULL, NULL, why);
-}
-
 static status delete_layer(store *self, uint32_t id, fault *why) {
     buffer sheets = {0};
     status result = checkpoint_store_list_sheets(self, &sheets, why);
@@ -50,13 +66,15 @@ static status delete_layer(store *self, uint32_t id, fault *why) {
     }
     buffer_free(&sheets);
     TRY(result);
-    return store_write(self, delete_row, SQL_VALUES(SQL_NUMBER(id)), why);
+    return store_write(self, delete_row, &(removal){.layer_id = id}, why);
 }
 
 status removed_layer_store_sweep(store *self, bool *has_freed, fault *why) {
     for (int64_t id = 0;; *has_freed = true) {
         status found = sql_query(&self->reader,
-                                 "SELECT id FROM removed_layers WHERE edit < (SELECT min(number) FROM edits) LIMIT 1",
+                                 "SELECT CAST(substr(name, length('" PREFIX
+                                 "') + 1) AS INTEGER) FROM settings WHERE name GLOB '" PREFIX "[0-9]*'"
+                                 " AND CAST(data AS INTEGER) < (SELECT min(number) FROM edits) LIMIT 1",
                                  NULL, sql_take_number, &id, why);
         if (found != STATUS_OK) return found == STATUS_NOT_FOUND ? STATUS_OK : found;
         TRY(delete_layer(self, (uint32_t)id, why));

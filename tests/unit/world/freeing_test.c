@@ -57,7 +57,8 @@ TEST(a_layer_whose_deletion_was_never_noted_goes_too) {
     workshop *made = open_brushed();
     assert_ok(workshop_delete(made, "Upper"));
     workshop_close(made);
-    assert_true(world_sql("a.world", "DELETE FROM removed_layers;" PAGES) > 0); /* as in format 1 */
+    assert_true(world_sql("a.world", "DELETE FROM settings WHERE name LIKE 'removed%';" PAGES) >
+                0); /* as in format 1 */
     made = workshop_open(world_reopen("a"));
     forget_history(made);
     workshop_close(made);
@@ -72,7 +73,7 @@ TEST(receipts_are_bounded_for_each_client_and_in_all) {
     forget_history(made);
     workshop_close(made);
     assert_int_equal(world_sql("a.world", "SELECT count(*) FROM receipts WHERE client = 0"), 4096);
-    assert_int_equal(world_sql("a.world", "SELECT count(*) FROM receipts"), 65536);
+    assert_int_equal(world_sql("a.world", "SELECT count(*) FROM receipts"), 65536 / 4 * 3);
     assert_int_equal(world_sql("a.world", "SELECT max(number) FROM receipts"), 1);
 }
 
