@@ -34,7 +34,7 @@ status command_material(call *self) {
     TRY(call_place(self, 0, &x, &y));
     terrane_hold *hold;
     terrane_share shares[TERRANE_MAX_SHARES];
-    status result = surface_fetch(self, 0, (area){x, y, x, y}, &hold);
+    status result = call_note_damage(self, surface_fetch(self, 0, (area){x, y, x, y}, &hold));
     size_t count = result == STATUS_OK ? terrane_materials_at(self->client, x, y, shares) : 0;
     terrane_release(self->client, hold);
     TRY(result);

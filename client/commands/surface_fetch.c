@@ -19,9 +19,10 @@ status surface_fetch(call *asked, int level, area ground, terrane_hold **out) {
         terrane_hold_surface(asked->client, level, within_world(ground.x0 - margin), within_world(ground.y0 - margin),
                              within_world(ground.x1 + margin), within_world(ground.y1 + margin), &error);
     if (!*out) return FAIL(&asked->why, STATUS_INVALID, "%s", error.text);
-    TRY(await_hold(asked, *out));
-    TRY(call_sync(asked));
-
     /* The sync may bring the world's first painted stamp, and with it pages that did not exist. */
-    return await_hold(asked, *out);
+    do {
+        TRY(await_hold(asked, *out));
+        TRY(call_sync(asked));
+    } while (!terrane_hold_is_ready(asked->client, *out));
+    return call_check_whole(asked, *out);
 }

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "world/damage_report.h"
 
 enum { PACE_COUNT = 4, JOBS_PER_THREAD = 16, CROWD_WATCHERS = 16, THRONG_WATCHERS = 128, DELTAS_A_TICK = 1000 };
 
@@ -48,6 +49,7 @@ page_cache *page_cache_create(const page_cache_desc *desc) {
 
 static void free_page(void *item) {
     page_content_release(&((cached_page *)item)->content);
+    free(((cached_page *)item)->damage);
     free(item);
 }
 
@@ -90,7 +92,7 @@ cached_page *page_cache_get(page_cache *self, page_key key) {
 }
 
 void page_cache_release(page_cache *self, cached_page *page) {
-    bool worth_keeping = page->by_use.owner && page->stale_since == NEVER;
+    bool worth_keeping = page->by_use.owner && page->stale_since == NEVER && !page->damage;
     if (page->watchers.count || page->busy || worth_keeping) return;
     drop_content(self, page);
     list_remove(&page->by_due);
@@ -142,6 +144,12 @@ void page_cache_invalidate(page_cache *self, area ground, bool only_heights, uin
     }
 }
 
+void page_cache_try_again(page_cache *self, cached_page *page) {
+    if (!page->damage) return;
+    self->moment++;
+    mark_stale(self, page, WHOLE_PAGE, 0);
+}
+
 uint64_t page_cache_moment(const page_cache *self) {
     return self->moment;
 }
@@ -184,7 +192,8 @@ static bool start_job(page_cache *self, cached_page *page, refresh_extra extra, 
         .pack = extra == REFRESH_AND_PACK || extra == PACK_AS_IT_IS,
         .audit = extra == REFRESH_AND_AUDIT,
     };
-    if (extra != PACK_AS_IT_IS || !page->content.samples || started->work.plan.step_mm != page->step_mm)
+    if (page->damage) stale_parts_add(&page->stale, WHOLE_PAGE); /* only then does the job tell whether it still is */
+    if (extra != PACK_AS_IT_IS || page->damage || !page->content.samples || started->work.plan.step_mm != page->step_mm)
         take_stale_parts(self, page, started);
     if (cause == FOR_PROMPT_FLUSH && page->key.level == 0 && !page->content.bedrock && !self->is_finding_bedrock)
         self->is_finding_bedrock = started->work.may_find_bedrock = true;
@@ -199,6 +208,12 @@ bool page_cache_refresh(page_cache *self, cached_page *page, refresh_extra extra
     return start_job(self, page, extra, FOR_REQUEST);
 }
 
+static void note_damage(const page_cache *self, cached_page *page, damage_place lack) {
+    free(page->damage);
+    page->damage = lack.is_set ? memory_alloc(1, sizeof *page->damage) : NULL;
+    damage_report_refuse(self->desc.source, lack, page->damage);
+}
+
 static void finish_job(page_cache *self, cache_job *done) {
     cached_page *page = done->page;
     page_update update = {page, page->version, MIN(page->job_since, self->moment), buffer_bytes(&done->work.delta),
@@ -208,6 +223,7 @@ static void finish_job(page_cache *self, cache_job *done) {
         page->version = ++self->last_version;
     }
     page->edit = done->edit;
+    note_damage(self, page, done->work.lack);
     page->step_mm = done->work.plan.step_mm;
     set_content(self, page, page_content_retain(done->work.after));
     page->busy = false;

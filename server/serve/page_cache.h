@@ -16,6 +16,7 @@ typedef struct cached_page {
     uint64_t version; /* 0 until first composed; a new number, never used before, whenever the content changes */
     page_content content;
     uint64_t edit; /* it has all edits up to this number, and none after */
+    fault *damage; /* names what could not be read for it; NULL if it is whole */
     list watchers; /* the owner's; a page with watchers may lose its content, but is never removed */
 
     /* The cache's own. */
@@ -69,6 +70,9 @@ void page_cache_release(page_cache *self, cached_page *page);
 /* Announces a change. Watched pages there become stale, and the others are forgotten. */
 void page_cache_invalidate(page_cache *self, area ground, bool only_heights, uint64_t now_ms);
 uint64_t page_cache_moment(const page_cache *self);
+
+/* Makes a damaged page stale, since the disk may have recovered, or an upload mended it. */
+void page_cache_try_again(page_cache *self, cached_page *page);
 
 /* True if so many watch the page, from afar, that its changes are worth gathering for longer. */
 bool cached_page_is_crowded(const cached_page *page);

@@ -67,12 +67,18 @@ static void compose(page_job *self, job_scratch *scratch) {
     void *after = self->after.samples = shared_create(before, any_page_size(kind));
     if (whole) self->stale = (stale_parts){{WHOLE_PAGE}, 1};
     self->after.stack_number = self->plan.stack_number;
+    composer_take_lack(scratch->composer);
     const height_page *bedrock = self->after.bedrock = take_bedrock(self, scratch->composer);
     for (size_t i = 0; i < self->stale.count; i++) {
         if (bedrock)
             composer_run_on_bedrock(scratch->composer, &self->plan, bedrock, self->stale.items[i], after);
         else
             composer_run(scratch->composer, &self->plan, self->stale.items[i], after);
+    }
+    self->lack = composer_take_lack(scratch->composer);
+    if (self->lack.is_set) {
+        shared_release(self->after.bedrock);
+        self->after.bedrock = NULL;
     }
     self->after.hash = any_page_hash(kind, after);
     if (before && self->after.hash == self->before.hash && !whole)

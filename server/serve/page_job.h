@@ -27,6 +27,7 @@ typedef struct page_job {
     page_content after;
     buffer delta; /* empty if there is none that leads from `before` to `after` */
     uint64_t audit_hash;
+    damage_place lack; /* in the parts that were composed; there is no bedrock then */
 } page_job;
 
 page_content page_content_retain(page_content self);

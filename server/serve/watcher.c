@@ -13,7 +13,7 @@ enum { LOOKAHEAD_PAGES = 16 };
 typedef struct watch {
     watcher *owner;
     cached_page *page;
-    list_node of_page, of_checks;
+    list_node of_page, of_checks, of_damaged;
     uint64_t ticket;
     uint16_t priority;
     uint64_t version;    /* what the client will hold once all that was sent has arrived; 0 for nothing */
@@ -43,6 +43,7 @@ struct watcher {
     } owed;
     bool owed_in_order;
     list checks;
+    list damaged;                             /* as far as the client has been told */
     sync_request syncs[CONNECTION_MAX_SYNCS]; /* a ring */
     size_t first_sync, sync_count;
     uint64_t last_sync_moment;
@@ -87,6 +88,7 @@ static void end_watch(void *item) {
     watch *entry = item;
     settle_debt(entry);
     list_remove(&entry->of_checks);
+    list_remove(&entry->of_damaged);
     list_remove(&entry->of_page);
     page_cache_release(entry->owner->cache, entry->page);
     entry->owner->totals->watches--;
@@ -139,6 +141,7 @@ void watcher_check(watcher *self, page_key key) {
 
 status watcher_sync(watcher *self, uint64_t request, fault *why) {
     if (self->sync_count == CONNECTION_MAX_SYNCS) return FAIL(why, STATUS_LIMIT, "too many waits at once");
+    LIST_FOR_EACH (node, &self->damaged) page_cache_try_again(self->cache, ((watch *)node->item)->page);
     self->last_sync_moment = page_cache_moment(self->cache);
     for (size_t i = 0; i < self->owed.count; i++) {
         if (!self->owed.items[i]->version) owe(self->owed.items[i], self->last_sync_moment);
@@ -183,8 +186,23 @@ static bool is_ready(const watch *entry) {
            cached_page_lacks_since(entry->page) > entry->owed_since;
 }
 
+/* As a DONE that answers no request, which clients of version 1.0 pass over. */
+static void tell_of_damage(watch *entry) {
+    const cached_page *page = entry->page;
+    if (!page->damage == !entry->of_damaged.owner) return;
+    list_remove(&entry->of_damaged);
+    if (page->damage) list_append(&entry->owner->damaged, &entry->of_damaged, entry);
+    session_send(entry->owner->client, LANE_CONTROL,
+                 &(message){.type = MESSAGE_DONE,
+                            .status = page->damage ? STATUS_DAMAGED : STATUS_OK,
+                            .edit = page_key_id(page->key),
+                            .object_id = (uint32_t)entry->ticket,
+                            .text = page->damage ? page->damage->text : ""});
+}
+
 static void send_page(watcher *self, watch *entry) {
     const cached_page *page = entry->page;
+    tell_of_damage(entry);
     bool is_kept = client_has_it(entry);
     session_send(self->client, is_kept ? LANE_CONTROL : LANE_BULK,
                  &(message){.type = is_kept ? MESSAGE_KEPT : MESSAGE_PAGE,
@@ -294,6 +312,7 @@ void watcher_tell_all(const page_update *update) {
     const cached_page *page = update->page;
     LIST_FOR_EACH (node, &page->watchers) {
         watch *entry = node->item;
+        tell_of_damage(entry);
         if (page->version != update->previous_version && entry->owed_since == NEVER) tell_of_change(entry, update);
         if (!entry->audit_running) continue;
         entry->audit_running = false;

@@ -141,6 +141,27 @@ TEST(an_edit_that_cannot_be_taken_back_waits_until_the_disk_can_be_read) {
     expect_whole(made, 2);
 }
 
+TEST(a_failed_read_is_not_taken_for_missing_ground) {
+    workshop *made = open_on_failing_disk();
+    asset_hash hash;
+    assert_ok(workshop_upload(made, 64, 1, &hash));
+    assert_ok(workshop_set(made, "A", "file", "noise.tif", &hash));
+    assert_ok(workshop_set(made, "A", "falloff", "0", NULL));
+    assert_ok(workshop_raise(made, 9000, 0, 1)); /* so that flattening finds the brushwork in memory */
+    brush_dab flatten = {BRUSH_FLATTEN, 9000000, 0, 9000, .amount_mm = 7000};
+    edit_draft draft = {0};
+    disk.failing = FAIL_READ;
+    status drafted = intent_brush(made->content, 0, &flatten, &draft, &why);
+    disk.failing = 0;
+    assert_int_equal(workshop_save(made, drafted, &draft), STATUS_DAMAGED);
+    assert_contains(why.text, "cannot read part of the ground");
+    assert_ok(workshop_save(made, intent_brush(made->content, 0, &flatten, &draft, &why), &draft));
+    workshop_close(made);
+    world_file again = world_reopen("a");
+    assert_near(world_height(again.content, 0, 9000, 0), 7, 0);
+    world_file_close(&again);
+}
+
 /* Each round lets one more call through, until failures have met every step of commits, checkpoints and uploads. */
 TEST(wherever_the_disk_fails_the_world_is_what_was_confirmed) {
     const unsigned kinds[] = {FAIL_WRITE | FAIL_SYNC, FAIL_READ};
@@ -168,4 +189,5 @@ TEST(wherever_the_disk_fails_the_world_is_what_was_confirmed) {
 RUN_CASES(CASE(edits_and_uploads_are_refused_with_the_reason_and_resume),
           CASE(refused_edits_fill_neither_the_log_nor_the_memory),
           CASE(an_edit_that_cannot_be_taken_back_waits_until_the_disk_can_be_read),
+          CASE(a_failed_read_is_not_taken_for_missing_ground),
           CASE(wherever_the_disk_fails_the_world_is_what_was_confirmed))
