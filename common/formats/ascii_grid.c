@@ -11,7 +11,7 @@
 
 #define ASCII_GRID_COPY_MAX_BYTES ((size_t)2047 * MIB)
 #define MISSING "-3.4e38" /* beyond any height */
-enum { MAX_TITLE_LINES = 20 };
+enum { MAX_TITLE_LINES = 20, PLAIN_HEADER_LINE_BYTES = 100 /* GDAL looks at the first KiB alone */ };
 
 enum { KEY_COLUMNS, KEY_ROWS };
 static const char *const KEYS[] = {"ncols", "nrows", "xllcorner", "yllcorner", "xllcenter", "yllcenter", "cellsize",
@@ -26,6 +26,7 @@ typedef struct ascii_grid {
     text_cells cells;
     const char *separators; /* besides spaces */
     char header_mark, data_mark;
+    bool has_fractions;
     double values[KEY_COUNT];
     bool is_given[KEY_COUNT];
     bool is_verbatim; /* GDAL can read the file itself */
@@ -75,7 +76,7 @@ static int split_line(ascii_grid *self, char *line) {
     char *rest;
     int key = find_key(line, &rest);
     if (key >= 0 && rest[*rest == '"'] == ',') self->separators = ";,";
-    if (key >= 0) self->is_verbatim &= STARTS_WITH_CI(line, KEYS[key]);
+    if (key >= 0) self->is_verbatim &= STARTS_WITH_CI(line, KEYS[key]) && strlen(line) < PLAIN_HEADER_LINE_BYTES;
     if (key >= 0 && *rest == '"') rest++;
     for (char *sign = rest; key >= 0 && (sign = strpbrk(sign, "=:"));) *sign = ' ', self->is_verbatim = false;
     split(self, key < 0 ? line : rest, self->separators);
@@ -84,16 +85,14 @@ static int split_line(ascii_grid *self, char *line) {
 
 /* Programs that follow their user's language may do so in the header alone, or in the heights alone. */
 static void find_marks(ascii_grid *self) {
-    bool has_title, has_comma = false;
-    for (char *line = find_header(self->lines, &has_title); line && !self->data_mark;
-         line = text_lines_next(self->lines)) {
-        bool is_header = split_line(self, line) >= 0;
-        char mark = text_cells_find_mark(&self->cells);
-        if (mark) *(is_header ? &self->header_mark : &self->data_mark) = mark;
-        for (size_t i = 0; i < self->cells.count; i++) has_comma |= strchr(self->cells.items[i], ',') != NULL;
-    }
-    if (!self->data_mark) self->data_mark = (char)(has_comma ? 0 : '.');
-    if (!self->header_mark) self->header_mark = self->data_mark;
+    bool has_title;
+    mark_clues header = {0}, data = {0};
+    for (char *line = find_header(self->lines, &has_title); line && !data.mark; line = text_lines_next(self->lines))
+        text_cells_add_clues(&self->cells, split_line(self, line) >= 0 ? &header : &data);
+    self->data_mark = text_cells_judge_clues(&data, ' ');
+    if (!data.mark && header.mark == ',') self->data_mark = (char)(data.has_point ? 0 : ',');
+    self->has_fractions = data.has_point;
+    self->header_mark = (char)(header.mark ? header.mark : self->data_mark);
     text_lines_rewind(self->lines);
 }
 
@@ -101,7 +100,7 @@ static status read_cell(ascii_grid *self, const char *cell, char mark, cell_numb
     if (text_cell_read(self->lines, cell, mark, out) == STATUS_OK) {
         self->is_verbatim &= out->is_verbatim;
     } else if (text_cell_is_missing(cell)) {
-        self->is_verbatim = false;
+        self->is_verbatim &= self->has_fractions && strcmp(cell, "nan") == 0;
         memcpy(out->plain, MISSING, sizeof MISSING);
     } else {
         return STATUS_INVALID;

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "formats/gdal_gaps.h"
 #include "formats/text_grid.h"
+#include "formats/tidy_files.h"
 #include "formats/variable_file.h"
 
 #include <string.h>
@@ -30,11 +31,23 @@ static double find_bt_unit_m(bytes start) {
 }
 
 static status refuse_unknown(const char *path, fault *why) {
+    if (text_has_suffix(path, ".xyz") || text_has_suffix(path, ".csv") || text_has_suffix(path, ".asc")) {
+        return FAIL(why, STATUS_UNSUPPORTED,
+                    "%s is not an elevation file: it has neither rows of three numbers, for x, y and the height, nor a "
+                    "header with ncols and nrows",
+                    path);
+    }
     if (text_has_suffix(path, ".hgt") || text_has_suffix(path, ".hgt.zip")) {
         return FAIL(why, STATUS_UNSUPPORTED,
                     "%s is not an elevation file as it stands: an .hgt must be named after its south-west corner, like "
                     "N42E001.hgt, and must not be cut short",
                     path);
+    }
+    char *header = text_has_suffix(path, ".hdr") ? NULL : tidy_files_find_sidecar(path, "hdr");
+    if (header) {
+        fault_write(why, "%s is not an elevation file, or %s is no ENVI or BIL header that fits it", path, header);
+        free(header);
+        return STATUS_UNSUPPORTED;
     }
     return FAIL(why, STATUS_UNSUPPORTED,
                 "%s is not an elevation file, or is cut short; expected GeoTIFF, .hgt, .asc, XYZ, CSV, netCDF, Erdas "

@@ -126,6 +126,7 @@ static status fill(point_table *table, const char *path, const axis axes[2], flo
 
 static status read_points(point_table *table, const char *path, GDALDatasetH *out, gdal_claims *claims, fault *why) {
     axis axes[2] = {{0}};
+    point_table_rewind(table);
     status result = find_axes(table, path, axes, why);
     free(axes[0].items);
     free(axes[1].items);

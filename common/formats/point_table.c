@@ -123,18 +123,24 @@ static bool names_places(const text_cells *header) {
     return x != NO_COLUMN && y != NO_COLUMN && x != y;
 }
 
+/* Also one with a damaged cell, which must be reported rather than passed over as a title. */
+static bool is_row(point_table *self, const char *line) {
+    char *copy = split_copy(line, self->separator, &self->cells);
+    size_t values = 0, count = self->cells.count;
+    for (size_t i = 0; i < count; i++) {
+        const char *cell = self->cells.items[i];
+        values += is_number(cell) || (strlen(cell) > 1 && text_cell_is_missing(cell));
+    }
+    free(copy);
+    return values >= 2 && (count == self->width || 2 * values > count);
+}
+
 /* The header is the last line above the rows that names x and y, or else the last that is as wide as they are. */
 static void find_header(point_table *self, char **lines) {
     for (; lines[self->title_lines]; self->title_lines++) {
         const char *line = lines[self->title_lines];
-        char *copy = split_copy(line, self->separator, &self->cells);
-        char **cells = self->cells.items;
-        bool is_row = self->cells.count + 1 >= self->width && self->cells.count <= self->width;
-        for (size_t i = 0; i < 2 && is_row; i++)
-            is_row = self->numbers[i] < self->cells.count && is_number(cells[self->numbers[i]]);
-        free(copy);
-        if (is_row) return;
-        copy = split_header(self, line, &self->cells);
+        if (is_row(self, line)) return;
+        char *copy = split_header(self, line, &self->cells);
         bool is_named = names_places(&self->cells) && (self->separator != ' ' || self->cells.count <= self->width + 1);
         if (is_named || (!self->is_named && self->cells.count == self->width)) {
             free(self->header_line);
@@ -177,23 +183,34 @@ void point_table_rewind(point_table *self) {
     self->next_cell = self->width;
 }
 
-/* Where commas part the columns, a decimal comma would be in quotes; where semicolons do, that is because of it. */
+/* False if no number has a comma or a point. */
 static bool find_decimal_mark(point_table *self) {
-    bool has_comma = false, has_point = false;
+    mark_clues clues = {0};
     point_table_rewind(self);
-    for (char *line; !self->decimal_mark && (line = text_lines_next(self->lines));) {
+    for (char *line; !clues.mark && (line = text_lines_next(self->lines));) {
         text_cells_split(line, self->separator, &self->cells);
-        self->decimal_mark = text_cells_find_mark(&self->cells);
-        for (size_t i = 0; i < self->cells.count; i++) {
-            bool counts = strpbrk(self->cells.items[i], ".,") && is_number(self->cells.items[i]);
-            has_comma |= counts && strchr(self->cells.items[i], ',');
-            has_point |= counts && strchr(self->cells.items[i], '.');
-        }
+        text_cells_add_clues(&self->cells, &clues);
     }
-    if (!self->decimal_mark && !has_comma) self->decimal_mark = '.';
-    if (!self->decimal_mark && !has_point && self->separator == ';') self->decimal_mark = ',';
-    point_table_rewind(self);
-    return has_comma || has_point;
+    self->decimal_mark = text_cells_judge_clues(&clues, self->separator);
+    return clues.has_comma || clues.has_point;
+}
+
+/* A spreadsheet may number its rows and columns, and those numbers must not become ground. */
+static status check_no_labels(point_table *self) {
+    char *line = text_lines_next(self->lines);
+    if (line) text_cells_split(line, self->separator, &self->cells);
+    char **cells = self->cells.items;
+    bool counts = line && self->cells.count >= MATRIX_MIN_COLUMNS;
+    double before = 0, step = 0, value = 0;
+    for (size_t i = 1; counts && i < self->cells.count; i++, before = value) {
+        cell_number number;
+        counts = text_cell_scan(cells[i], self->decimal_mark, &number) && text_to_number(number.plain, &value);
+        if (i == 2) step = value - before;
+        counts &= i < 2 || fabs(value - before - step) < 0.1 * fabs(step);
+    }
+    counts = counts && (!is_number(cells[0]) || (step == 1 && value <= (double)self->cells.count));
+    if (!counts && !(self->header.count && !*self->header.items[0])) return STATUS_OK;
+    return text_lines_refuse(self->lines, "the rows or columns of these heights have labels; save it without them");
 }
 
 static status find_heights(point_table *self, const char *wanted) {
@@ -216,11 +233,18 @@ static status find_heights(point_table *self, const char *wanted) {
     return named ? STATUS_INVALID : STATUS_UNSUPPORTED;
 }
 
+/* A table of something else is no failure of a folder that holds it. */
+static status judge_failure(const point_table *self, status result) {
+    bool is_meant = self->is_named || self->rows_read > PROBED_LINES || text_has_suffix(self->path, ".xyz");
+    return result == STATUS_INVALID && !is_meant ? STATUS_UNSUPPORTED : result;
+}
+
 status point_table_choose_columns(point_table *self, const char *heights, gdal_claims *claims) {
     bool has_decimals = find_decimal_mark(self);
+    point_table_rewind(self);
     memcpy(self->columns, self->numbers, sizeof self->columns);
     self->is_matrix = !self->is_named && self->width >= MATRIX_MIN_COLUMNS;
-    if (self->is_matrix) return STATUS_OK;
+    if (self->is_matrix) return judge_failure(self, check_no_labels(self));
     bool is_wider = self->is_named ? self->width > self->header.count : self->width > 3 && !self->header_line;
     if (is_wider && self->separator == ',' && !has_decimals) {
         return FAIL(self->why, STATUS_INVALID,
@@ -246,18 +270,11 @@ bool point_table_try_other_columns(point_table *self) {
     if (self->is_named || self->is_matrix) return false;
     const size_t *n = self->numbers;
     memcpy(self->columns, (size_t[]){n[1], n[2], self->number_count > 3 ? n[3] : n[0]}, sizeof self->columns);
-    point_table_rewind(self);
     return true;
 }
 
 bool point_table_has_places(const point_table *self) {
     return !self->is_matrix;
-}
-
-/* A table of something else is no failure of a folder that holds it. */
-static status judge_failure(const point_table *self, status result) {
-    bool is_meant = self->is_named || self->rows_read > PROBED_LINES || text_has_suffix(self->path, ".xyz");
-    return result == STATUS_INVALID && !is_meant ? STATUS_UNSUPPORTED : result;
 }
 
 status point_table_refuse(const point_table *self, const char *message) {

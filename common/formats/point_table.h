@@ -16,13 +16,13 @@ status point_table_close(point_table *self, status result);
  * that column, or is "". */
 status point_table_choose_columns(point_table *self, const char *heights, gdal_claims *claims);
 
-/* Without a header, x and y may follow a running number or the height. Rewinds. False if there is no other order. */
+/* Without a header, x and y may follow a running number or the height. False if there is no other order. */
 bool point_table_try_other_columns(point_table *self);
 
 /* False for a matrix. */
 bool point_table_has_places(const point_table *self);
 
-/* A missing height is NaN. */
+/* A missing height is NaN. Rewind before the first. */
 status point_table_next(point_table *self, double point[3], bool *is_there);
 void point_table_rewind(point_table *self);
 

@@ -17,10 +17,16 @@ static bool ends_cell(char c, char separator) {
     return !c || c == separator || (separator == ' ' && c == '\t');
 }
 
+/* A spreadsheet's errors, such as #N/A and #DIV/0!, are cells. */
+static bool is_comment(const char *line) {
+    if (*line != '#') return line[0] == '/' && line[1] == '/';
+    char after = line[1 + strspn(line + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0")];
+    return strncmp(line, "#N/A", 4) != 0 && after != '!' && after != '?';
+}
+
 void text_cells_split(char *line, char separator, text_cells *out) {
     out->count = 0;
-    const char *first = line + strspn(line, " \t\"");
-    if (*first == '#' || (first[0] == '/' && first[1] == '/')) return;
+    if (is_comment(line + strspn(line, " \t\""))) return;
     for (bool has_more = true; has_more;) {
         while (is_padding(*line, separator)) line++;
         char *start = line, *quote = *line == '"' ? strchr(line + 1, '"') : NULL;
@@ -93,12 +99,25 @@ bool text_cell_is_missing(const char *cell) {
     return text_find_choice(words, cell + (*cell == '-')) >= 0;
 }
 
-char text_cells_find_mark(const text_cells *cells) {
+void text_cells_add_clues(const text_cells *cells, mark_clues *clues) {
     cell_number number;
-    for (size_t i = 0; i < cells->count; i++) {
-        if (text_cell_scan(cells->items[i], 0, &number) && number.decimal_mark) return number.decimal_mark;
+    for (size_t i = 0; i < cells->count && !clues->mark; i++) {
+        const char *cell = cells->items[i];
+        if (!text_cell_scan(cell, 0, &number)) continue;
+        clues->mark = number.decimal_mark;
+        clues->has_comma |= strchr(cell, ',') != NULL;
+        clues->has_point |= strchr(cell, '.') != NULL;
+        clues->ambiguous_columns |= (uint64_t)number.is_ambiguous << i % 64;
+        clues->hundreds_columns |= (uint64_t)(count_digits(cell) == 3 && !cell[3] && strcmp(cell, "999") != 0)
+                                   << i % 64;
     }
-    return 0;
+}
+
+/* A column of 987 and 1.234 may count thousands. Where semicolons part the columns, that is because of decimal commas.
+ */
+char text_cells_judge_clues(const mark_clues *clues, char separator) {
+    if (clues->mark || clues->ambiguous_columns & clues->hundreds_columns) return clues->mark;
+    return (char)(!clues->has_comma ? '.' : !clues->has_point && separator == ';' ? ',' : 0);
 }
 
 status text_cell_read(const text_lines *lines, const char *cell, char decimal_mark, cell_number *out) {

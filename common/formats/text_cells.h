@@ -25,8 +25,17 @@ bool text_cell_scan(const char *cell, char decimal_mark, cell_number *out);
 /* Empty, or a word such as NaN or NULL. */
 bool text_cell_is_missing(const char *cell);
 
-/* The mark that the first telling cell shows, or 0. */
-char text_cells_find_mark(const text_cells *cells);
+/* What the lines of a file have shown of its decimal mark. Starts as {0}. */
+typedef struct mark_clues {
+    char mark; /* from the first cell that leaves no doubt; no more lines are needed then */
+    bool has_comma, has_point;
+    uint64_t ambiguous_columns, hundreds_columns; /* those with a 1.234, and with a bare 987 */
+} mark_clues;
+
+void text_cells_add_clues(const text_cells *cells, mark_clues *clues);
+
+/* The decimal mark, or 0 if that stays unclear. */
+char text_cells_judge_clues(const mark_clues *clues, char separator);
 
 /* Requires a number that agrees with the file's `decimal_mark`, which is 0 if that is unknown. */
 status text_cell_read(const text_lines *lines, const char *cell, char decimal_mark, cell_number *out);

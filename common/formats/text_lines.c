@@ -107,7 +107,7 @@ static void make_plain(text_lines *self, char *line, size_t size) {
 }
 
 char *text_lines_next(text_lines *self) {
-    for (;;) {
+    for (bool has_dropped_spaces = false;;) {
         size_t size = find_end(self);
         bool is_last = self->next + size >= self->text.size;
         if (self->result != STATUS_OK || (is_last && (!size || self->is_cut))) return NULL;
@@ -116,7 +116,11 @@ char *text_lines_next(text_lines *self) {
         self->number++;
         line[size] = '\0';
         make_plain(self, line, size);
-        if (line[strspn(line, " \t")]) return line;
+        if (line[strspn(line, " \t")]) {
+            self->is_verbatim &= !has_dropped_spaces;
+            return line;
+        }
+        has_dropped_spaces |= size > 0;
     }
 }
 
@@ -131,7 +135,7 @@ status text_lines_refuse(const text_lines *self, const char *format, ...) {
     va_start(arguments, format);
     text_append_printable_v(&message, format, arguments);
     va_end(arguments);
-    fault_write(self->why, "%s:%" PRId64 ": %s", self->path, self->number, buffer_text(&message));
+    fault_write(self->why, "%s:%" PRId64 ": %s", self->path, MAX(self->number, 1), buffer_text(&message));
     buffer_free(&message);
     return STATUS_INVALID;
 }

@@ -18,7 +18,7 @@ char *text_lines_next(text_lines *self);
 
 void text_lines_rewind(text_lines *self);
 
-/* True while every line given is just what the file holds. */
+/* True while the lines given are just what the file holds, but for empty ones. */
 bool text_lines_are_verbatim(const text_lines *self);
 
 /* Puts the file and the last line's number before the message, which may quote the file. Returns STATUS_INVALID. */

@@ -29,10 +29,10 @@ status tidy_files_read_text(const char *path, buffer *out, fault *why) {
 }
 
 static status read_numbers(text_lines *lines, text_cells *cells, buffer *out) {
-    char mark = 0;
-    for (char *line; !mark && (line = text_lines_next(lines));) {
+    mark_clues clues = {0};
+    for (char *line; !clues.mark && (line = text_lines_next(lines));) {
         text_cells_split(line, ';', cells);
-        mark = text_cells_find_mark(cells);
+        text_cells_add_clues(cells, &clues);
     }
     text_lines_rewind(lines);
     for (int count = 0; count < WORLD_FILE_NUMBERS;) {
@@ -45,7 +45,7 @@ static status read_numbers(text_lines *lines, text_cells *cells, buffer *out) {
         if (!remark) remark = strstr(cells->items[0], "  ");
         while (remark && remark > cells->items[0] && remark[-1] == ' ') remark--;
         if (remark) *remark = '\0';
-        TRY(text_cell_read(lines, cells->items[0], (char)(mark || strchr(cells->items[0], ',') ? mark : '.'), &number));
+        TRY(text_cell_read(lines, cells->items[0], text_cells_judge_clues(&clues, ' '), &number));
         buffer_print(out, "%s\n", number.plain);
         count++;
     }

@@ -164,6 +164,8 @@ TEST(an_ascii_grid_is_the_same_however_it_was_saved) {
         clean,
         text_of("\xef\xbb\xbf%s", replaced(clean, "\n", "\r\n")),
         replaced(clean, "\n", "\r"),
+        replaced(clean, "nrows", "  \nnrows"),
+        replaced(clean, "\nnrows", text_of("%2000s\nnrows", "")),
         replaced(clean, "\n", " \n\n  "),
         text_of("Exported on 1 May\n%sEnd of file\n", clean),
         replaced(clean, ".", ","),
@@ -186,8 +188,12 @@ TEST(an_ascii_grid_is_the_same_however_it_was_saved) {
     expect_place(&land);
     write_text_file("a.prj", "\xef\xbb\xbf" UTM_PRJ "Zunits 100\nParameters\n");
     expect_ground("a.asc", 0.01, "centimetres");
-    write_text_file("a.asc", replaced(clean, "990.25", "-1.#QNAN"));
-    assert_true(isnan(grid_read("a.asc", NULL).heights.samples[0]));
+    for (int i = 0; i < 2; i++) {
+        write_text_file("a.asc", replaced(clean, "990.25", i ? "nan" : "-1.#QNAN"));
+        land = grid_read("a.asc", NULL);
+        assert_true(isnan(land.heights.samples[0]));
+        assert_near(land.heights.samples[1], ground(1, 0) / 100, 1e-6);
+    }
 }
 
 TEST(what_is_unclear_in_a_text_grid_is_refused_with_its_cause) {
@@ -205,6 +211,10 @@ TEST(what_is_unclear_in_a_text_grid_is_refused_with_its_cause) {
         {replaced(asc, "ncols 20", "ncols 19"), "a.xyz:15: more than the 171 heights"},
         {replaced(asc, "nrows 9", "nrows 10"), "cut short, after 180 heights"},
         {replaced(asc, "xllcorner 400000\n", ""), "expected ncols, nrows, xllcorner"},
+        {replaced(xyz, "400005 5149995", "#REF! 5149995"), "a.xyz:1: \"#REF!\" is not a number"},
+        {"0;0;998\n1;0;999\n0;1;1.001\n1;1;1.002\n", "a.xyz:3: 1.001 is ambiguous"},
+        {matrix("0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19\n", ","), "these heights have labels"},
+        {"x,y\n1,2\n3,4\n", "neither rows of three numbers"},
         {"LASF\1\1", "point cloud, not a grid; grid its ground points first"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
