@@ -26,7 +26,7 @@ typedef struct ascii_grid {
     text_cells cells;
     const char *separators; /* besides spaces */
     char header_mark, data_mark;
-    bool has_fractions;
+    bool has_fractions, has_height;
     double values[KEY_COUNT];
     bool is_given[KEY_COUNT];
     bool is_verbatim; /* GDAL can read the file itself */
@@ -100,7 +100,8 @@ static status read_cell(ascii_grid *self, const char *cell, char mark, cell_numb
     if (text_cell_read(self->lines, cell, mark, out) == STATUS_OK) {
         self->is_verbatim &= out->is_verbatim;
     } else if (text_cell_is_missing(cell)) {
-        self->is_verbatim &= self->has_fractions && strcmp(cell, "nan") == 0;
+        /* GDAL knows this one word, among fractions, unless it comes first and looks like a key. */
+        self->is_verbatim &= self->has_fractions && self->has_height && strcmp(cell, "nan") == 0;
         memcpy(out->plain, MISSING, sizeof MISSING);
     } else {
         return STATUS_INVALID;
@@ -148,7 +149,7 @@ static status read_file(ascii_grid *self, fault *why) {
             if (!expected) TRY(check_header(self, why));
             expected = (int64_t)(self->values[KEY_COLUMNS] * self->values[KEY_ROWS]);
             if (count == expected && key < 0 && !text_cell_scan(self->cells.items[0], 0, &number)) break; /* a footer */
-            for (size_t i = 0; i < self->cells.count; i++)
+            for (size_t i = 0; i < self->cells.count; i++, self->has_height = true)
                 TRY(read_cell(self, self->cells.items[i], self->data_mark, &number));
             count += (int64_t)self->cells.count;
         }

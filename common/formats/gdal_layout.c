@@ -15,6 +15,7 @@
 #define FOOT_M 0.3048
 #define SURVEY_FOOT_M (1200.0 / 3937)
 #define HIGHEST_GROUND_M 9000
+#define HIGHEST_FRACTION 1.5
 #define STRAIGHT_ENOUGH 0.01 /* of a sample, over the whole grid */
 enum { PROBED_ROWS = 3, PROBED_COLUMNS = 256 };
 
@@ -124,13 +125,15 @@ static status read_prj(layout *self, fault *why) {
     return result;
 }
 
-/* Without a map. Half a metre is also half a degree, but no ground is five times as steep as it is wide. */
+/* Without a map. GDAL labels the axes of any such netCDF file as degrees, so they must also fit the globe. Half a metre
+ * is also half a degree, but no ground is five times as steep as it is wide. */
 static bool seems_in_degrees(const layout *self) {
     const grid_source *source = self->source;
     double step = hypot(source->step_x, source->skew_y), seconds = step * 3600;
     if (fabs(source->west) > 360 || fabs(source->north) > 90.01) return false;
-    if (step < 0.01) return true;
-    if (step > 0.5 || source->north - (source->info.height - 1) * source->step_y < -90.01) return false;
+    if (source->north - (source->info.height - 1) * source->step_y < -90.01) return false;
+    if (self->claims.is_in_degrees || self->claims.map_unit_m > 0) return self->claims.is_in_degrees;
+    if (step < 0.01 || step > 0.5) return step < 0.01;
     if (fabs(seconds / round(seconds) - 1) < 1e-3 && fabs(remainder(step, 0.005)) > 1e-3) return true;
     if (self->is_picture || fabs(source->west) < step) return false;
     glimpse seen = look_at(self, PROBED_ROWS, PROBED_COLUMNS, INFINITY);
@@ -141,16 +144,16 @@ static bool seems_in_degrees(const layout *self) {
 static double read_map(const layout *self) {
     grid_source *source = self->source;
     OGRSpatialReferenceH crs = self->crs;
-    if (!crs && (self->claims.is_in_degrees || (self->claims.map_unit_m == 0 && seems_in_degrees(self)))) {
+    if (!crs && seems_in_degrees(self)) {
         grid_source_note(source, "cell size taken as degrees of WGS 84");
         source->crs = map_crs_open("EPSG:4326");
         return 1;
     }
-    bool in_degrees = crs && OSRIsGeographic(crs);
+    source->crs = crs ? map_crs_in_metres(crs) : NULL;
+    bool in_degrees = source->crs && OSRIsGeographic(source->crs);
     double unit_m = !crs || in_degrees ? 1 : OSRGetLinearUnits(crs, NULL), factor = unit_m;
     if (!in_degrees && self->claims.map_unit_m > 0 && fabs(self->claims.map_unit_m / unit_m - 1) > 1e-4)
         factor = self->claims.map_unit_m;
-    if (in_degrees || (crs && OSRIsProjected(crs))) source->crs = map_crs_in_metres(crs);
     double *lengths[] = {&source->west,   &source->north,  &source->step_x,
                          &source->step_y, &source->skew_x, &source->skew_y};
     for (size_t i = 0; i < COUNT_OF(lengths); i++) *lengths[i] *= factor;
@@ -176,16 +179,6 @@ static void read_grid(const double *transform, grid_source *source, mirroring *o
     source->north = MAX(transform[3], transform[3] + transform[5] * height) - source->step_y / 2;
 }
 
-/* What tools write for a picture that has no place: its own columns and rows. */
-static bool counts_pixels(const layout *self) {
-    const double *t = self->claims.transform;
-    if (!self->is_picture && strcmp(self->source->format, "GTiff") != 0) return false;
-    if (t[1] != 1 || fabs(t[5]) != 1 || t[2] != 0 || t[4] != 0) return false;
-    if (t[5] > 0) return t[0] == t[3] && (t[0] == 0 || t[0] == -0.5);
-    return t[0] == 0 && t[3] == 0 && !(self->crs && OSRIsProjected(self->crs)) &&
-           !GDALDataTypeIsSigned(GDALGetRasterDataType(self->band));
-}
-
 static int32_t count_bits(GDALRasterBandH band) {
     GDALDataType type = GDALGetRasterDataType(band);
     if (GDALDataTypeIsFloating(type)) return 0;
@@ -209,6 +202,21 @@ static bool is_stretched(const layout *self, double map_unit_m) {
         return false;
     GDALComputeRasterMinMax(self->band, FALSE, range); /* decimetres and centimetres do not reach both ends */
     return range[0] < 0.01 * top && range[1] > 0.99 * top;
+}
+
+/* What tools write for a picture that has no place: its own columns and rows. Where those count northwards, they may
+ * also be a local survey's metres, so the samples must be those of a picture too. */
+static bool counts_pixels(const layout *self) {
+    const double *t = self->claims.transform;
+    const raster_info *info = &self->source->info;
+    if (!self->is_picture && strcmp(self->source->format, "GTiff") != 0) return false;
+    if (t[1] != 1 || fabs(t[5]) != 1 || t[2] != 0 || t[4] != 0) return false;
+    if (t[5] > 0) return t[0] == t[3] && (t[0] == 0 || t[0] == -0.5);
+    if (t[0] != 0 || (t[3] != 0 && t[3] != info->height)) return false;
+    if (self->crs) return OSRIsGeographic(self->crs);
+    if (info->bits) return !GDALDataTypeIsSigned(GDALGetRasterDataType(self->band)) && is_stretched(self, 1);
+    glimpse seen = look_at(self, INT32_MAX, INT32_MAX, HIGHEST_FRACTION);
+    return seen.highest <= HIGHEST_FRACTION && seen.sum >= 0;
 }
 
 static bool points_down(const layout *self) {
@@ -242,7 +250,6 @@ static void read_meaning(const layout *self, bool is_mask, double map_unit_m) {
     if (unit_m == 0) unit_m = self->claims.height_unit_m;
     if (unit_m == 0 && *unit && !is_mask)
         grid_source_note(source, "the unit \"%.40s\" is unknown and ignored; use heightScale", unit);
-    info->bits = count_bits(self->band);
     bool is_signed =
         GDALDataTypeIsSigned(GDALGetRasterDataType(self->band)) || gdal_layout_has_signed_bytes(self->band);
     bool has_unit =
@@ -272,6 +279,7 @@ static void read_own_notes(GDALDatasetH dataset, grid_source *source) {
 
 static status read_layout(layout *self, const elevation_request *request, mirroring *out, fault *why) {
     grid_source *source = self->source;
+    source->info.bits = count_bits(self->band);
     bool reads_map = !request->is_mask || request->reads_mask_map;
     if (!self->claims.has_transform)
         self->claims.has_transform = GDALGetGeoTransform(self->dataset, self->claims.transform) == CE_None;

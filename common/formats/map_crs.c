@@ -14,7 +14,19 @@
 /* National grids and UTM stay within this. Web Mercator never does, not even on the equator. */
 #define TRUE_SCALE_TOLERANCE 0.005
 
+/* GDAL does not count planetocentric latitudes and longitudes as geographic. On a sphere they are. */
+static OGRSpatialReferenceH open_sphere(OGRSpatialReferenceH crs) {
+    OGRErr failure = OGRERR_NONE;
+    double radius_m = OSRGetSemiMajor(crs, &failure);
+    if (failure != OGRERR_NONE || OSRIsGeocentric(crs)) return NULL;
+    OGRSpatialReferenceH sphere = OSRNewSpatialReference(NULL);
+    OSRSetGeogCS(sphere, OSRGetName(crs), "Sphere", "Sphere", radius_m, 0, "Reference meridian", 0, NULL, 0);
+    OSRSetAxisMappingStrategy(sphere, OAMS_TRADITIONAL_GIS_ORDER);
+    return sphere;
+}
+
 OGRSpatialReferenceH map_crs_in_metres(OGRSpatialReferenceH crs) {
+    if (!OSRIsGeographic(crs) && !OSRIsProjected(crs)) return open_sphere(crs);
     OGRSpatialReferenceH map = OSRClone(crs);
     if (OSRIsCompound(map)) OSRStripVertical(map);
     OSRSetAxisMappingStrategy(map, OAMS_TRADITIONAL_GIS_ORDER);

@@ -6,7 +6,7 @@
 
 #include <ogr_srs_api.h>
 
-/* The same horizontal map, with the metre as its unit unless it is in degrees. */
+/* The same horizontal map, with the metre as its unit unless it is in degrees. NULL if it is on no globe. */
 OGRSpatialReferenceH map_crs_in_metres(OGRSpatialReferenceH crs);
 
 /* True if, around this place, the map's coordinates can serve as ground metres to the east and north. */

@@ -1,6 +1,5 @@
 #include "formats/variable_file.h"
 
-#include "base/file.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "formats/gdal_access.h"
@@ -19,7 +18,6 @@ typedef struct variable_file {
     char *absolute; /* so that no library takes it for a URL, or for a name with a prefix of GDAL's */
     bool is_netcdf;
     char *chosen; /* NULL where the file has only one grid */
-    double stored_bytes;
 } variable_file;
 
 static GDALDatasetH open_variable(const variable_file *self, const char *name) {
@@ -69,11 +67,6 @@ static likelihood judge(GDALDatasetH dataset, const char *name) {
     return has_word(title, others) ? NOT_HEIGHTS : has_word(title, heights) ? NAMED_AS_HEIGHTS : MAY_BE_HEIGHTS;
 }
 
-static double count_bytes(GDALDatasetH dataset) {
-    return (double)GDALGetDataTypeSizeBytes(GDALGetRasterDataType(GDALGetRasterBand(dataset, 1))) *
-           GDALGetRasterCount(dataset) * GDALGetRasterXSize(dataset) * GDALGetRasterYSize(dataset);
-}
-
 /* From entries like SUBDATASET_1_NAME=NETCDF:"path":name. */
 static char **list_variables(const variable_file *self, GDALDatasetH whole) {
     char **names = NULL;
@@ -93,7 +86,6 @@ static status choose(variable_file *self, char **names, const char *wanted, faul
     for (char **name = names; name && *name; name++) {
         GDALDatasetH dataset = open_variable(self, *name);
         likelihood found = dataset && GDALGetRasterCount(dataset) ? judge(dataset, *name) : NOT_HEIGHTS;
-        if (dataset && GDALGetRasterCount(dataset)) self->stored_bytes += count_bytes(dataset);
         if (dataset) GDALClose(dataset);
         if (*wanted) found = text_same(wanted, *name) ? NAMED_AS_HEIGHTS : NOT_HEIGHTS;
         text_append_printable(&listed, "%s%s", name == names ? "" : ", ", *name);
@@ -116,7 +108,6 @@ static status open_chosen(variable_file *self, const char *wanted, GDALDatasetH 
     GDALDatasetH whole = open_variable(self, NULL);
     if (!whole && CPLGetLastErrorType() >= CE_Failure) return gdal_fail_as_damaged(self->path, why);
     if (whole && GDALGetRasterCount(whole)) {
-        self->stored_bytes = count_bytes(whole);
         *out = whole;
         return STATUS_OK;
     }
@@ -132,18 +123,6 @@ static status open_chosen(variable_file *self, const char *wanted, GDALDatasetH 
     return *out && GDALGetRasterCount(*out) ? STATUS_OK : gdal_fail_as_damaged(self->path, why);
 }
 
-/* The library reads what is cut off a classic file as zeros. */
-static status check_length(const variable_file *self, fault *why) {
-    open_file *file = NULL;
-    uint64_t length = 0;
-    char start[3] = {0};
-    TRY(file_open(self->path, &file, &length, why));
-    status result = file_read_at(file, 0, start, sizeof start, why);
-    file_close(file);
-    if (result != STATUS_OK || memcmp(start, "CDF", 3) != 0 || (double)length > self->stored_bytes) return result;
-    return FAIL(why, STATUS_DAMAGED, "%s is damaged or cut short", self->path);
-}
-
 static status read_conventions(const variable_file *self, GDALDatasetH *dataset, gdal_claims *claims, fault *why) {
     const char *name = self->chosen ? self->chosen : attribute(*dataset, "NETCDF_VARNAME");
     const char *way = attribute(*dataset, "positive");
@@ -151,7 +130,6 @@ static status read_conventions(const variable_file *self, GDALDatasetH *dataset,
     claims->is_named_depth =
         !*way && (text_contains(name, "depth") || text_contains(attribute(*dataset, "standard_name"), "depth") ||
                   text_contains(attribute(*dataset, "long_name"), "depth"));
-    TRY(check_length(self, why));
     TRY(netcdf_axes_read(self->path, self->absolute, name, claims, why));
     if (!claims->has_transform && GDALGetMetadata(*dataset, "GEOLOCATION")) {
         return FAIL(why, STATUS_INVALID,
@@ -185,6 +163,7 @@ static status open_file_of(variable_file *self, const char *variable, GDALDatase
 
 status variable_file_open_netcdf(const char *path, const char *variable, GDALDatasetH *out, gdal_claims *claims,
                                  fault *why) {
+    TRY(netcdf_length_check(path, why));
     return open_file_of(&(variable_file){path, .is_netcdf = true}, variable, out, claims, why);
 }
 

@@ -13,3 +13,6 @@ status variable_file_open_geopackage(const char *path, const char *variable, GDA
 /* Claims a transform for rows and columns as they are stored, if the variable's last two dimensions have coordinates.
  * GDAL's own misses those of GMT's grids, and takes the last dimension for x whatever it is. */
 status netcdf_axes_read(const char *path, const char *absolute, const char *variable, gdal_claims *claims, fault *why);
+
+/* Fails for a file of the classic format that is cut short, since the library reads what is missing as zeros. */
+status netcdf_length_check(const char *path, fault *why);

@@ -188,10 +188,10 @@ TEST(an_ascii_grid_is_the_same_however_it_was_saved) {
     expect_place(&land);
     write_text_file("a.prj", "\xef\xbb\xbf" UTM_PRJ "Zunits 100\nParameters\n");
     expect_ground("a.asc", 0.01, "centimetres");
-    for (int i = 0; i < 2; i++) {
-        write_text_file("a.asc", replaced(clean, "990.25", i ? "nan" : "-1.#QNAN"));
+    for (int i = 0; i < 3; i++) {
+        write_text_file("a.asc", replaced(clean, i < 2 ? "990.25" : "996.25", i ? "nan" : "-1.#QNAN"));
         land = grid_read("a.asc", NULL);
-        assert_true(isnan(land.heights.samples[0]));
+        assert_true(isnan(land.heights.samples[i < 2 ? 0 : 2]));
         assert_near(land.heights.samples[1], ground(1, 0) / 100, 1e-6);
     }
 }

@@ -141,6 +141,22 @@ TEST(the_moon_and_mars_get_their_own_metres) {
     }
 }
 
+/* A GeoTIFF cannot hold such a map. */
+TEST(planetocentric_degrees_lie_on_a_sphere) {
+    test_raster source = raster_make(SIDE, SIDE, tilted);
+    raster_place(&source, 0, 77, 60.0305, 0.001);
+    raster_save(&source, "a.tif", "GTiff", "Float32");
+    OGRSpatialReferenceH map = OSRNewSpatialReference(NULL);
+    char *wkt = NULL;
+    assert_int_equal(OSRSetFromUserInput(map, "IAU_2015:49902"), OGRERR_NONE);
+    assert_int_equal(OSRExportToWktEx(map, &wkt, (const char *const[]){"FORMAT=WKT2_2019", NULL}), OGRERR_NONE);
+    write_text_file("a.prj", wkt);
+    VSIFree(wkt);
+    OSRDestroySpatialReference(map);
+    read_grid land = grid_read("a.tif", NULL);
+    expect_slopes(&land, 2 / 29.637, -1 / 59.275, 4e-4); /* a degree of Mars is 59,275 m */
+}
+
 TEST(a_lunar_model_of_radii_becomes_heights) {
     test_raster source = raster_make(SIDE, SIDE, tilted);
     raster_place(&source, 0, 11, 43, 0.001);
@@ -177,23 +193,34 @@ TEST(a_picture_with_a_georeference_holds_codes_if_it_is_stretched_and_else_metre
     }
 }
 
+static double fractions(int column, int row) {
+    return stretched(column, row) / 65535;
+}
+
 TEST(a_transform_that_only_counts_pixels_is_ignored) {
-    const double transforms[][6] = {{0, 1, 0, 0, 0, 1}, {0, 1, 0, 0, 0, -1}, {-0.5, 1, 0, -0.5, 0, 1}};
-    for (size_t i = 0; i < 2 * COUNT_OF(transforms); i++) {
-        test_raster source = raster_make(SIDE, SIDE, tilted);
-        const double *t = transforms[i / 2];
-        source.epsg = i % 2 ? 4326 : 0;
-        raster_save(&source, "a.tif", "GTiff", "UInt16");
+    const double transforms[][6] = {
+        {0, 1, 0, 0, 0, 1}, {0, 1, 0, 0, 0, -1}, {0, 1, 0, SIDE, 0, -1}, {-0.5, 1, 0, -0.5, 0, 1}};
+    for (size_t i = 0; i < 3 * COUNT_OF(transforms); i++) {
+        test_raster source = raster_make(SIDE, SIDE, i % 3 == 2 ? fractions : stretched);
+        const double *t = transforms[i / 3];
+        source.epsg = i % 3 == 1 ? 4326 : 0;
+        raster_save(&source, "a.tif", "GTiff", i % 3 == 2 ? "Float32" : "UInt16");
         write_text_file("a.tfw", text_of("1\n0\n0\n%g\n%g\n%g\n", t[5], t[0] + 0.5, t[3] + t[5] / 2));
         read_grid land = grid_read("a.tif", NULL);
-        assert_near(land.heights.samples[1], tilted(1, 0) / 65535, 1e-9);
+        assert_near(land.heights.samples[1], fractions(1, 0), 1e-6);
+        assert_contains(land.report, "of heightRange");
         assert_string_equal(land.description.crs, "");
     }
+    test_raster local = raster_make(SIDE, SIDE, tilted);
+    raster_place(&local, 0, 0, 0, 1);
+    raster_save(&local, "b.tif", "GTiff", "UInt16");
+    assert_near(grid_read("b.tif", NULL).heights.samples[1], tilted(1, 0), 0);
 }
 
 RUN_CASES(CASE(a_vertical_axis_that_points_down_gives_the_sea_floor),
           CASE(axes_that_run_west_and_south_are_turned_round), CASE(a_turned_grid_lies_at_its_true_place),
           CASE(signed_bytes_go_below_zero), CASE(cells_without_a_map_are_degrees_where_metres_make_no_sense),
-          CASE(the_moon_and_mars_get_their_own_metres), CASE(a_lunar_model_of_radii_becomes_heights),
+          CASE(the_moon_and_mars_get_their_own_metres), CASE(planetocentric_degrees_lie_on_a_sphere),
+          CASE(a_lunar_model_of_radii_becomes_heights),
           CASE(a_picture_with_a_georeference_holds_codes_if_it_is_stretched_and_else_metres),
           CASE(a_transform_that_only_counts_pixels_is_ignored))

@@ -34,6 +34,14 @@ TEST(each_format_gives_the_heights_at_their_place_and_is_refused_when_cut_short)
     }
 }
 
+TEST(a_classic_netcdf_file_that_lacks_one_byte_is_refused) {
+    test_raster source = survey();
+    raster_save(&source, "a.nc", "netCDF", "Float32");
+    struct stat facts;
+    assert_true(stat("a.nc", &facts) == 0 && truncate("a.nc", facts.st_size - 1) == 0);
+    assert_contains(grid_refusal("a.nc", NULL), "cut short");
+}
+
 TEST(binary_terrain_has_a_vertical_scale) {
     test_raster source = survey();
     raster_save(&source, "a.bt", "BT", "Int16");
@@ -115,7 +123,7 @@ TEST(netcdf_coordinates_place_the_grid_in_any_order_and_direction) {
     save_netcdf("NC", (netcdf_axis){"lat", "degrees_north", 42, -0.1, 0},
                 (netcdf_axis){"lon", "degrees_east", 180.5, 0.1, 0}, PLAIN);
     assert_near(probe(""), tilted(5, 10), 0.02);
-    save_netcdf("NC", LONGITUDES, LATITUDES, PLAIN);
+    save_netcdf("NC2", LONGITUDES, LATITUDES, PLAIN);
     assert_near(probe(""), tilted(10, 30), 0.02);
 
     save_netcdf("NC", (netcdf_axis){"y", NULL, 5000, 25, 0}, (netcdf_axis){"x", NULL, 9000, 25, 0},
@@ -127,6 +135,11 @@ TEST(netcdf_coordinates_place_the_grid_in_any_order_and_direction) {
     land = grid_read("a.nc", NULL);
     assert_near(land.description.spacing_y_m, 250, 0);
     assert_near(land.heights.samples[0], tilted(0, 0), 0);
+
+    test_raster local = survey();
+    local.epsg = 0;
+    raster_save(&local, "local.nc", "netCDF", "Float32"); /* whose axes GDAL labels as degrees */
+    assert_near(grid_read("local.nc", NULL).description.spacing_x_m, 10, 0);
 
     save_netcdf("NC", (netcdf_axis){"lat", "degrees_north", 40, 0.1, 0.001}, LONGITUDES, PLAIN);
     assert_contains(grid_refusal("a.nc", NULL), "unevenly spaced");
@@ -210,7 +223,8 @@ TEST(a_netcdf_file_whose_path_looks_like_a_url_is_a_local_file) {
 }
 
 RUN_CASES(CASE(each_format_gives_the_heights_at_their_place_and_is_refused_when_cut_short),
-          CASE(binary_terrain_has_a_vertical_scale), CASE(netcdf_coordinates_place_the_grid_in_any_order_and_direction),
+          CASE(a_classic_netcdf_file_that_lacks_one_byte_is_refused), CASE(binary_terrain_has_a_vertical_scale),
+          CASE(netcdf_coordinates_place_the_grid_in_any_order_and_direction),
           CASE(netcdf_attributes_give_the_unit_and_the_direction_of_heights),
           CASE(the_heights_are_found_among_variables_or_else_the_choice_is_asked_for),
           CASE(the_heights_are_found_among_the_tables_of_a_geopackage),
