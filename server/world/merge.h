@@ -68,6 +68,10 @@ void merge_place_returning(const merge *self, const dropped_object *entry, const
 /* Once the file's children are in a group that has come back, puts those in place that the world had put there. */
 status merge_gather_children(merge *self, const dropped_object *entry, object *group);
 
+/* Gives a material that comes back the id under which its paint lies, unless that has passed to another. Then it has
+ * none. `entry` is NULL for one that was deleted in the world. */
+status merge_reclaim_id(merge *self, const dropped_object *entry, object *material);
+
 /* Once the merge is whole, brings `dropped` up to date. Then `earlier` is of no more use. */
 void merge_note_dropped(merge *self);
 

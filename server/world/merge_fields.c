@@ -143,25 +143,17 @@ status merge_fields(merge *self, const object *earlier, const object *read, obje
 
 status merge_adapt(merge *self, object *live) {
     baseline_strip(live);
-    deriver_honour_id(&self->defaults, live);
+    if (object_is_material(live) && live->id <= self->real->objects->last_id)
+        TRY(merge_reclaim_id(self, NULL, live));
+    else
+        deriver_honour_id(&self->defaults, live);
     object_remove_field(live, "splatIds");
     return object_is_active(live) ? derive_fields(&self->defaults, live, false, self->why) : STATUS_OK;
 }
 
-/* Paint lies under a material's id, which may have passed to another meanwhile. */
-static status reclaim_id(merge *self, object *material) {
-    size_t id = (size_t)object_number(material, "splatId");
-    if (self->defaults.id_is_taken[id])
-        object_remove_field(material, "splatId");
-    else
-        self->defaults.id_is_taken[id] = true;
-    return STATUS_OK;
-}
-
 status merge_revive(merge *self, const dropped_object *entry, const object *read, object *fresh) {
     for (size_t i = 0; i < entry->live->fields.count; i++) object_append_copy(fresh, &entry->live->fields.items[i]);
-    bool is_in_world = fresh->owner == self->next;
-    if (is_in_world && object_is_material(fresh)) TRY(reclaim_id(self, fresh));
+    if (fresh->owner == self->next && object_is_material(fresh)) TRY(merge_reclaim_id(self, entry, fresh));
     if (object_is_stamp(fresh)) object_remove_field(fresh, "splatIds");
     if (fresh->kind == CLASS_BRUSH_LAYER) object_remove_field(fresh, "planes");
     size_t written = self->out->effects.size;

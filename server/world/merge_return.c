@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "mission/object_check.h"
+#include "world/material_ids.h"
 
 #include <string.h>
 
@@ -45,6 +46,32 @@ status merge_gather_children(merge *self, const dropped_object *entry, object *g
         if (child && child->parent == group) following = child;
     }
     return STATUS_OK;
+}
+
+/* For when the history no longer says. */
+static bool was_last_dropped_with(const merge *self, const dropped_object *entry, int id) {
+    for (size_t i = self->dropped.count; i-- > 0;) {
+        const object *each = self->dropped.items[i]->live;
+        if (object_is_material(each) && object_number(each, "splatId") == id) return self->dropped.items[i] == entry;
+    }
+    return false;
+}
+
+status merge_reclaim_id(merge *self, const dropped_object *entry, object *material) {
+    while (object_find_field(material, "splatId")) object_remove_field(material, "splatId");
+    material_ledger ledger;
+    status result = material_ledger_read(self->real, &ledger, self->why);
+    for (int id = 1; result == STATUS_OK && id <= MATERIAL_MAX_ID; id++) {
+        uint32_t holder = material_ledger_holder(&ledger, (uint8_t)id, UINT64_MAX);
+        if (self->defaults.id_is_taken[id] ||
+            !(holder ? holder == material->id : was_last_dropped_with(self, entry, id)))
+            continue;
+        self->defaults.id_is_taken[id] = true;
+        object_set_numbers(material, "splatId", &(double){id}, 1)->derived = true;
+        break;
+    }
+    material_ledger_free(&ledger);
+    return result;
 }
 
 static void keep(merge *self, const object *earlier, const object *live) {

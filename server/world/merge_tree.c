@@ -81,7 +81,14 @@ status merge_move(merge *self, object *moved, object *parent, object *before) {
     return STATUS_OK;
 }
 
-/* A brush layer comes back under a new id, since its strokes were dropped on purpose. */
+/* 0 for a new one. A brush layer gets that, since its strokes were dropped on purpose. A material's paint is known by
+ * its id, so it keeps that even if the world deleted it. */
+static uint32_t choose_id(const tree_merge *self, const object *read) {
+    const object *earlier = earlier_of(self, read);
+    if (!earlier || earlier->id > self->shared.real->objects->last_id || read->kind == CLASS_BRUSH_LAYER) return 0;
+    return object_is_material(read) || merge_find_returning(&self->shared, read) ? earlier->id : 0;
+}
+
 static status insert(tree_merge *self, const object *read, object *parent, object *before) {
     merge *shared = &self->shared;
     if (shared->next->by_id.count + 1 >= MISSION_MAX_OBJECTS || shared->next->last_id >= UINT32_MAX - 2)
@@ -91,8 +98,7 @@ static status insert(tree_merge *self, const object *read, object *parent, objec
         source_draft_note(shared->source, "%s was deleted in the world and changed in the file, so it comes back",
                           object_get_label(earlier_of(self, read)).text);
     if (entry) merge_place_returning(shared, entry, read, &parent, &before);
-    uint32_t id = entry && read->kind != CLASS_BRUSH_LAYER ? entry->live->id : 0;
-    object *added = mission_add(shared->next, parent, id, read->class_name, read->name);
+    object *added = mission_add(shared->next, parent, choose_id(self, read), read->class_name, read->name);
     for (size_t i = 0; !entry && i < read->fields.count; i++) object_append_copy(added, &read->fields.items[i]);
     mission_move(added, parent, before);
     map_put(&shared->live, read->id, added);

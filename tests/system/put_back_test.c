@@ -105,6 +105,39 @@ TEST(another_object_in_the_place_of_one_inherits_nothing) {
     work_end(own);
 }
 
+TEST(a_material_that_was_deleted_in_the_world_and_changed_in_the_file_returns_with_its_paint) {
+    work own = begin(GRASS SAND(Sand));
+    WORK(own, "paint 0 0 9 Sand", "delete Sand");
+    reload(own, GRASS "new TerrainMaterial(Sand) { generator = gravel; slopeRange = 89 90; };");
+    assert_near(ask_material_share(own.client, 0, 0, "Sand"), 1, 0);
+    work_end(own);
+}
+
+TEST(a_material_that_returns_never_gets_the_paint_of_one_that_had_its_id_meanwhile) {
+    work own = begin(GRASS SAND(Sand));
+    const char *id = text_of("%s", ask_field(own.client, "Sand.splatId"));
+    reload(own, GRASS);
+    reload(own, text_of(GRASS "new TerrainMaterial(Snow) { splatId = %s; };", id));
+    assert_field(own, "Snow.splatId", id);
+    WORK(own, "paint 0 0 9 Snow");
+    reload(own, GRASS);
+    reload(own, GRASS SAND(Sand) "new TerrainMaterial(Snow);");
+    assert_near(ask_material_share(own.client, 0, 0, "Snow"), 1, 0);
+    work_end(own);
+}
+
+TEST(a_watched_mission_can_lose_a_material_and_get_it_back) {
+    served host = serve_mission_with(GRASS SAND(Sand), WORDS("--watch"));
+    process *client = start_ctl(host, NULL);
+    ask(client, "paint 0 0 9 Sand");
+    for (int share = 0; share < 2; share++) {
+        save_mission(share ? GRASS SAND(Sand) : GRASS "// " SAND(Sand));
+        for (double patience = 0; ask_material_share(client, 0, 0, "Sand") != share;)
+            keep_waiting(&patience, "the file to be noticed");
+    }
+    stop_serving(host);
+}
+
 TEST(undoing_the_reload_that_dropped_an_object_and_putting_it_back_gives_one) {
     work own = begin(HILL(Hill));
     WORK(own, "set Hill.position \"0 0 7\"");
@@ -167,5 +200,8 @@ RUN_CASES(CASE(what_is_commented_out_and_put_back_keeps_its_live_fields_and_pain
           CASE(an_emptied_file_that_is_put_back_leaves_the_layers_in_the_order_that_they_had),
           CASE(what_the_world_has_given_a_material_follows_it_to_a_new_name),
           CASE(another_object_in_the_place_of_one_inherits_nothing),
+          CASE(a_material_that_was_deleted_in_the_world_and_changed_in_the_file_returns_with_its_paint),
+          CASE(a_material_that_returns_never_gets_the_paint_of_one_that_had_its_id_meanwhile),
+          CASE(a_watched_mission_can_lose_a_material_and_get_it_back),
           CASE(undoing_the_reload_that_dropped_an_object_and_putting_it_back_gives_one),
           CASE(the_stamps_of_a_folder_keep_their_names_as_files_come_and_go))
