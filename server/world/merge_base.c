@@ -100,6 +100,16 @@ static bool follows_last_reading(const merge *self) {
     return !version_next_mark(&marks, &mark) || strstr(version_text(file_of(self)), mark.text);
 }
 
+/* An export that 1.0 made of this world, and then forgot, has the objects that the world once had. */
+static status try_own_past(merge *self) {
+    mission *bare = mission_copy(file_of(self));
+    for (object *each = mission_next(&bare->top); each; each = mission_next(each)) baseline_strip(each);
+    status result = past_edits_find_objects(merge_past(self), object_content_hash(&bare->top), bare->by_id.count,
+                                            &self->base.owned, self->why);
+    mission_destroy(bare);
+    return result;
+}
+
 /* The file shares no run with the world. It may still have been through version 1.0, which passes only marks on. */
 static status find_for_stranger(merge *self) {
     merge_base *base = &self->base;
@@ -115,6 +125,7 @@ static status find_for_stranger(merge *self) {
         base->stroked = base->owned; /* version 1.0 stored the strokes of its exports */
     } else if (*version_text(file_of(self))) {
         base->strokes = STROKES_UNKNOWN;
+        if (result == STATUS_OK) result = try_own_past(self);
     }
     if (base->strokes == STROKES_UNKNOWN && !follows_last_reading(self)) base->stroked = NULL;
     version_free(&exported);

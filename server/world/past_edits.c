@@ -1,7 +1,10 @@
 #include "world/past_edits.h"
 
 #include "base/memory.h"
+#include "mission/mission_match.h"
 #include "store/history.h"
+
+enum { SEARCH_MAX_OBJECTS = 5000000 }; /* hashed in all, which takes a few seconds */
 
 typedef struct walk {
     past_effect_visitor *visit;
@@ -9,14 +12,19 @@ typedef struct walk {
     uint64_t reached;
 } walk;
 
+typedef struct logged_change {
+    uint64_t edit;
+    size_t start;
+} logged_change;
+
 /* The changes of objects, one after the other. */
 typedef struct rewinding {
     const map *spared;
     buffer changes;
     struct {
-        size_t *items;
+        logged_change *items;
         size_t count, capacity;
-    } starts;
+    } index;
 } rewinding;
 
 status past_edits_find_horizon(past_edits self, uint64_t *out, fault *why) {
@@ -52,24 +60,46 @@ static status collect_change(void *context, uint64_t edit, const effect *each, f
     (void)why;
     rewinding *self = context;
     if (each->kind != EFFECT_OBJECTS || map_get(self->spared, edit)) return STATUS_OK;
-    ARRAY_PUSH(&self->starts, self->changes.size);
+    ARRAY_PUSH(&self->index, (logged_change){edit, self->changes.size});
     mission_change_write(&self->changes, &each->change);
     return STATUS_OK;
+}
+
+static void rewind_last_edit(rewinding *self, mission *objects) {
+    uint64_t edit = self->index.items[self->index.count - 1].edit;
+    while (self->index.count && self->index.items[self->index.count - 1].edit == edit) {
+        size_t start = self->index.items[--self->index.count].start;
+        wire_reader in = wire_open((bytes){self->changes.data + start, self->changes.size - start});
+        mission_change back = mission_change_reverse(mission_change_read(&in));
+        if (mission_change_apply(&back, objects) != STATUS_NOT_FOUND || !back.to.before) continue;
+        back.to.before = 0; /* its neighbour has gone */
+        mission_change_apply(&back, objects);
+    }
 }
 
 status past_edits_rewind_objects(past_edits self, uint64_t after, const map *spared, mission **out, fault *why) {
     rewinding found = {.spared = spared};
     status result = past_edits_walk(self, after, collect_change, &found, why);
     if (result == STATUS_OK) *out = mission_copy(self.real->objects);
-    for (size_t i = found.starts.count; result == STATUS_OK && i-- > 0;) {
-        size_t start = found.starts.items[i];
-        wire_reader in = wire_open((bytes){found.changes.data + start, found.changes.size - start});
-        mission_change back = mission_change_reverse(mission_change_read(&in));
-        if (mission_change_apply(&back, *out) != STATUS_NOT_FOUND || !back.to.before) continue;
-        back.to.before = 0; /* its neighbour has gone */
-        mission_change_apply(&back, *out);
-    }
+    while (result == STATUS_OK && found.index.count) rewind_last_edit(&found, *out);
     buffer_free(&found.changes);
-    free(found.starts.items);
+    free(found.index.items);
+    return result;
+}
+
+status past_edits_find_objects(past_edits self, uint64_t hash, size_t count, mission **out, fault *why) {
+    uint64_t horizon;
+    TRY(past_edits_find_horizon(self, &horizon, why));
+    rewinding found = {.spared = &(map){0}};
+    status result = past_edits_walk(self, horizon, collect_change, &found, why);
+    mission *objects = mission_copy(self.real->objects);
+    for (size_t hashed = 0; result == STATUS_OK && hashed < SEARCH_MAX_OBJECTS; rewind_last_edit(&found, objects)) {
+        if (objects->by_id.count == count) hashed += count;
+        if (objects->by_id.count == count && object_content_hash(&objects->top) == hash) *out = objects, objects = NULL;
+        if (!objects || !found.index.count) break;
+    }
+    mission_destroy(objects);
+    buffer_free(&found.changes);
+    free(found.index.items);
     return result;
 }

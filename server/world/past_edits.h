@@ -19,3 +19,7 @@ status past_edits_walk(past_edits self, uint64_t after, past_effect_visitor *vis
 /* A copy of the world's objects without the edits after `after`, except for those in `spared`, by their numbers. A
  * change that those have built on stays. */
 status past_edits_rewind_objects(past_edits self, uint64_t after, const map *spared, mission **out, fault *why);
+
+/* A copy of the world's objects as they last were with that object_content_hash and that many objects. Leaves `*out`
+ * alone if the history has no such time, or the search takes too long. */
+status past_edits_find_objects(past_edits self, uint64_t hash, size_t count, mission **out, fault *why);

@@ -174,9 +174,12 @@ TEST(a_mission_that_names_the_strokes_of_an_export_does_not_double_them) {
 
 TEST(an_export_of_version_1_that_the_world_has_forgotten_is_found_in_its_history) {
     work own = begin("");
-    WORK(own, "raise 30 30 20 10", EXPORT, "raise 30 30 20 1");
+    WORK(own, "raise 30 30 20 10", "set Sun.azimuth 1", "new TSStatic Felled", EXPORT, "raise 30 30 20 1",
+         "set Sun.azimuth 2", "delete Felled");
     make_export_anonymous();
     own = restart(own);
+    assert_string_equal(ask_field(own.client, "Sun.azimuth"), "2");
+    assert_contains(ask_error(own.client, "get Felled.a"), "no object named");
     assert_height(own, 30, 30, 11);
     work_end(own);
 }
