@@ -22,6 +22,7 @@ struct resampler {
     OGRCoordinateTransformationH onward, back; /* NULL where both lie on one map */
     bool source_wraps, target_wraps;           /* at the date line */
     double source_centre[2];
+    raster_info seen; /* for its range */
 };
 
 /* Columns and rows of the source, for every KNOT_SAMPLES-th sample. NaN where the source's map does not reach. */
@@ -49,6 +50,7 @@ resampler *resampler_create(grid_source *source, const grid_source *target, resa
     resampler *self = memory_alloc(1, sizeof *self);
     *self = (resampler){source, target, rim, .source_wraps = source->crs && OSRIsGeographic(source->crs),
                         .target_wraps = target->crs && OSRIsGeographic(target->crs)};
+    self->seen = (raster_info){.low = INFINITY, .high = -INFINITY};
     int32_t column = source->info.width / 2, row = source->info.height / 2;
     grid_source_to_map(source, column, row, self->source_centre);
     if (!source->crs || OSRIsSame(source->crs, target->crs)) return self;
@@ -174,7 +176,7 @@ static float sample_at_edge(const resampler *self, const loaded_part *part, doub
     }
     if (coverage < self->rim.least_coverage) return NAN;
     *certainty = (uint8_t)clamp(round(RESAMPLER_CERTAIN * (coverage - beyond)), 1, RESAMPLER_CERTAIN);
-    return (float)(sum / coverage);
+    return (float)(self->rim.stays_in_range ? clamp(sum / coverage, self->seen.low, self->seen.high) : sum / coverage);
 }
 
 static float sample_inside(const loaded_part *part, double column, double row) {
@@ -214,6 +216,8 @@ static status read_piece(resampler *self, rect piece, int32_t side, destination 
     }
     loaded_part part;
     status result = load(self->source, window, &part, why);
+    self->seen.width = (int32_t)rect_count(window);
+    raster_widen_range(&self->seen, part.samples);
     if (result == STATUS_OK) fill_piece(self, &places, &part, piece, to);
     free(part.samples);
     return result;

@@ -7,6 +7,7 @@
 typedef struct resampler_rim {
     double reach;         /* in samples, past the outermost ones */
     float least_coverage; /* beside missing data: the share of a place's four neighbours that must be there */
+    bool stays_in_range;  /* of the samples read so far, so that a long reach makes no new lowest or highest point */
 } resampler_rim;
 
 enum { RESAMPLER_CERTAIN = 255 };

@@ -53,7 +53,7 @@ status warped_source_open(grid_source *source, OGRSpatialReferenceH target, grid
     OSRDestroySpatialReference(self->base.crs);
     self->base.crs = target ? OSRClone(target) : NULL;
     self->base.info.bits = 0;
-    self->reader = resampler_create(source, &self->base, (resampler_rim){EDGE_REACH + 0.5, 0.5f});
+    self->reader = resampler_create(source, &self->base, (resampler_rim){EDGE_REACH + 0.5, 0.5f, true});
 
     double half_size[2] = {0};
     status result =
