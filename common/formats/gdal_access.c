@@ -3,7 +3,8 @@
 #include "base/memory.h"
 
 #include <cpl_conv.h>
-#include <gdal.h>
+#include <cpl_string.h>
+#include <cpl_vsi.h>
 #include <gdal_frmts.h>
 #include <ogr_srs_api.h>
 #include <string.h>
@@ -13,18 +14,49 @@ enum { BLOCK_CACHE_MIB = 192 };
 
 void RegisterOGRGeoPackage(void); /* its header is C++ */
 
+static int find_nothing(void *context, const char *path, VSIStatBufL *facts, int flags) {
+    (void)context, (void)path, (void)facts, (void)flags;
+    return -1;
+}
+
+static void *open_nothing(void *context, const char *path, const char *access) {
+    (void)context, (void)path, (void)access;
+    return NULL;
+}
+
+/* Any raster may name a file of overviews, which GDAL opens unasked, also at a URL. */
+static void close_remote_file_systems(void) {
+    static const char *const local[] = {"/vsimem/", "/vsizip/", "/vsigzip/", "/vsitar/", "/vsisubfile/", NULL};
+    static char **prefixes; /* GDAL keeps pointers to these */
+    prefixes = CSLAddString(VSIGetFileSystemsPrefixes(), "/vsicurl?");
+    VSIFilesystemPluginCallbacksStruct nothing = {.stat = find_nothing, .open = open_nothing};
+    for (char **each = prefixes; *each; each++) {
+        if (CSLFindString((CSLConstList)local, *each) < 0) VSIInstallPluginHandler(*each, &nothing);
+    }
+}
+
+/* A driver that is not known to read rasters is passed over unless gdal_open_vetted asks for it. */
+static void hide_driver(const char *name) {
+    GDALSetMetadataItem(GDALGetDriverByName(name), GDAL_DCAP_RASTER, NULL, NULL);
+}
+
 static void register_drivers(void) {
     static void (*const drivers[])(void) = {
-        GDALRegister_GTiff,   GDALRegister_PNG, GDALRegister_JPEG, GDALRegister_BMP,    GDALRegister_SRTMHGT,
-        GDALRegister_AAIGrid, GDALRegister_TGA, GDALRegister_ENVI, GDALRegister_EHdr,   GDALRegister_Terragen,
-        GDALRegister_MEM,     GDALRegister_HFA, GDALRegister_BT,   GDALRegister_netCDF, RegisterOGRGeoPackage,
+        GDALRegister_GTiff,   GDALRegister_PNG,      GDALRegister_JPEG,     GDALRegister_BMP,
+        GDALRegister_SRTMHGT, GDALRegister_AAIGrid,  GDALRegister_TGA,      GDALRegister_ENVI,
+        GDALRegister_EHdr,    GDALRegister_Terragen, GDALRegister_MEM,      GDALRegister_HFA,
+        GDALRegister_BT,      GDALRegister_netCDF,   RegisterOGRGeoPackage, GDALRegister_VRT,
     };
     CPLSetErrorHandler(CPLQuietErrorHandler);
     CPLSetConfigOption("GDAL_ERROR_ON_LIBJPEG_WARNING", "TRUE");   /* a cut-off JPEG is otherwise filled with grey */
     CPLSetConfigOption("OGR_SQLITE_PRAGMA", "trusted_schema=OFF"); /* a GeoPackage's views may call no function */
+    CPLSetConfigOption("GDAL_VRT_ENABLE_PYTHON", "NO");
+    CPLSetConfigOption("CPL_VSIL_GZIP_WRITE_PROPERTIES", "NO"); /* a file beside the user's */
     OSRSetPROJEnableNetwork(FALSE);
     GDALSetCacheMax64((GIntBig)BLOCK_CACHE_MIB << 20);
     for (size_t i = 0; i < COUNT_OF(drivers); i++) drivers[i]();
+    hide_driver("VRT");
+    close_remote_file_systems();
 }
 
 void gdal_start(void) {
@@ -36,6 +68,11 @@ void gdal_start(void) {
 status gdal_check_path(const char *path, fault *why) {
     if (strncmp(path, "/vsi", 4) != 0 && !STARTS_WITH_CI(path, "MEM:::")) return STATUS_OK;
     return FAIL(why, STATUS_INVALID, "%s is one of GDAL's virtual paths; give an ordinary file", path);
+}
+
+GDALDatasetH gdal_open_vetted(const char *name, const char *driver, const char *const *options) {
+    return GDALOpenEx(name, GDAL_OF_RASTER | GDAL_OF_VECTOR | GDAL_OF_READONLY, (const char *const[]){driver, NULL},
+                      options, NULL);
 }
 
 const char *gdal_reason(void) {
