@@ -1,6 +1,7 @@
 #include "formats/elevation_file.h"
 
 #include "base/memory.h"
+#include "formats/joined_source.h"
 #include "formats/map_crs.h"
 #include "formats/void_filler.h"
 
@@ -59,8 +60,7 @@ static status put_on_map(elevation_file *self, const elevation_request *request,
 }
 
 static status prepare(elevation_file *self, const path_list *paths, const elevation_request *request, fault *why) {
-    TRY(paths->count == 1 ? grid_source_open_file(paths->items[0], request, &self->source, why)
-                          : mosaic_source_open(paths, request, &self->source, why));
+    TRY(joined_source_open(paths, request, &self->source, why));
     if (self->source->crs) TRY(put_on_map(self, request, why));
     const grid_source *source = self->source;
     raster_description *out = &self->description;

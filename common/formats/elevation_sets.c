@@ -1,161 +1,206 @@
-/* The part of elevation_file.h that finds files and sorts them into mosaics. */
-#include "formats/grid_source.h"
+#include "formats/elevation_sets.h"
 
-#include "base/bounds.h"
 #include "base/file.h"
 #include "base/memory.h"
-#include "base/text.h"
+#include "formats/file_choice.h"
+#include "formats/mosaic_source.h"
+#include "formats/vrt_file.h"
 
 #include <string.h>
 
-#define DEGREE_M 111000 /* only to tell coarse from fine */
+#define COVERED_SHARE 0.98
+#define FADING_SHARE 0.25 /* a tile that lies this far on a coarser one fades into it, as an inset does */
+#define MERGED_GROWTH 2   /* neighbours share the finer one's grid if that at most doubles their samples */
 
-typedef struct file_set {
-    grid_source *first;
-    path_list paths;
-    double spacing_m;
-} file_set;
+/* The files that make one mosaic. */
+typedef struct lattice {
+    struct {
+        const surveyed_file **items;
+        size_t count, capacity;
+    } files;
+    double samples, spacing_m;
+    double covered; /* the least share of one of its files that coarser ones cover */
+    size_t group;   /* the coarsest lattice among the neighbours that it is joined with */
+} lattice;
 
-typedef struct set_list {
-    file_set *items;
+typedef struct lattice_list {
+    lattice *items;
     size_t count, capacity;
-} set_list;
+} lattice_list;
 
-static bool ends_with_any(const char *path, const char *const *suffixes) {
-    while (*suffixes && !text_has_suffix(path, *suffixes)) suffixes++;
-    return *suffixes;
+static const grid_source *facts_of(const lattice *self) {
+    return &self->files.items[0]->facts;
 }
 
-/* Downloads come with headers, previews and notes beside the data. A world and its exports may lie there too. */
-static bool is_side_file(const char *path) {
-    static const char *const notes[] = {".hdr",  ".prj", ".xml",   ".tfw",    ".pgw",    ".wld",    ".stx",
-                                        ".ovr",  ".msk", ".num",   ".txt",    ".md",     ".pdf",    ".html",
-                                        ".json", ".csv", ".md5",   ".sha256", ".log",    ".ini",    ".db",
-                                        ".kml",  ".kmz", "README", "LICENSE", "LICENCE", "COPYING", NULL};
-    static const char *const own[] = {".mis", ".world", ".creating", "-wal", "-shm", "-journal", ".glb", ".obj", NULL};
-    return ends_with_any(path, notes) || ends_with_any(path, own) || file_is_folder(path);
+static bool belongs_with(const lattice *self, const surveyed_file *file) {
+    int64_t place[2];
+    if (!self->files.items[0]->is_placed && !file->is_placed) return true; /* then their names must place them */
+    return grid_source_aligns(facts_of(self), &file->facts, &place[0], &place[1]);
 }
 
-static bool is_picture(const char *path) {
-    return ends_with_any(path, (const char *const[]){".png", ".jpg", ".jpeg", ".bmp", ".tga", ".webp", ".gif", NULL});
+static status add_to_lattices(lattice_list *all, const surveyed_file *file, fault *why) {
+    lattice *home = all->items;
+    while (home < all->items + all->count && !belongs_with(home, file)) home++;
+    if (home == all->items + all->count) {
+        if (all->count) TRY(file_choice_check_joinable(facts_of(all->items), &file->facts, why));
+        ARRAY_PUSH(all, (lattice){.spacing_m = mosaic_source_spacing_m(&file->facts)});
+        home = &all->items[all->count - 1];
+    }
+    ARRAY_PUSH(&home->files, file);
+    home->samples += (double)file->facts.info.width * file->facts.info.height;
+    return STATUS_OK;
 }
 
-static bool is_on_globe(const char *path) {
-    grid_source *source = NULL;
-    bool is_placed =
-        grid_source_open_file(path, &(elevation_request){0}, &source, &(fault){{0}}) == STATUS_OK && source->crs;
-    grid_source_close(source);
-    return is_placed;
+static int coarsest_first(const void *a, const void *b) {
+    const lattice *first = a, *second = b;
+    int order = mosaic_source_compare_spacing(facts_of(first), facts_of(second));
+    return order ? order : strcmp(facts_of(first)->name, facts_of(second)->name);
 }
 
-/* A picture without a map can never join files that have one, so among those it is a screenshot or a preview. */
-static bool has_stray_pictures(const path_list *found) {
-    bool has_picture = false;
-    for (size_t i = 0; i < found->count; i++) has_picture |= is_picture(found->items[i]);
-    for (size_t i = 0; has_picture && i < found->count; i++) {
-        const char *path = found->items[i];
-        if (!is_picture(path) && !is_side_file(path)) return is_on_globe(path);
+static double overlap_with(const surveyed_file *file, const lattice *other, double margin) {
+    double share = 0;
+    for (size_t i = 0; i < other->files.count; i++) share += file_survey_overlap(file, other->files.items[i], margin);
+    return share;
+}
+
+static void find_cover(lattice *self, const lattice *coarsest) {
+    self->covered = 1;
+    for (size_t i = 0; i < self->files.count; i++) {
+        double share = 0;
+        for (const lattice *other = coarsest; other < self; other++)
+            share += overlap_with(self->files.items[i], other, 0);
+        self->covered = fmin(self->covered, share);
+    }
+}
+
+static bool is_neighbour(const lattice *self, const lattice *coarser) {
+    /* Two surveys of one spacing and place that were not told apart each have the data that the other lacks. */
+    bool are_halves = self->files.items[0]->origin == coarser->files.items[0]->origin &&
+                      !mosaic_source_compare_spacing(facts_of(self), facts_of(coarser));
+    if (self->covered >= COVERED_SHARE && !are_halves) return false;
+    for (size_t i = 0; i < self->files.count; i++) {
+        if (overlap_with(self->files.items[i], coarser, 1) > 0) return true;
     }
     return false;
 }
 
-static void take_rasters(const path_list *found, path_list *out, buffer *note) {
-    bool drops_pictures = has_stray_pictures(found);
-    const char *first_dropped = NULL;
-    size_t dropped = 0;
-    for (size_t i = 0; i < found->count; i++) {
-        const char *path = found->items[i];
-        if (is_side_file(path)) continue;
-        if (!drops_pictures || !is_picture(path) || is_on_globe(path))
-            ARRAY_PUSH(out, memory_copy_text(path));
-        else if (!dropped++)
-            first_dropped = path;
+static void find_groups(lattice_list *all) {
+    for (size_t i = 0; i < all->count; i++) {
+        lattice *self = &all->items[i];
+        self->group = i;
+        find_cover(self, all->items);
+        for (const lattice *other = all->items; other < self; other++) {
+            if (!is_neighbour(self, other)) continue;
+            size_t kept = MIN(self->group, other->group), merged = MAX(self->group, other->group);
+            for (lattice *each = all->items; each <= self; each++)
+                each->group = each->group == merged ? kept : each->group;
+        }
     }
-    if (!dropped || !note) return;
-    text_append_printable(note, "passed over %s", first_dropped);
-    if (dropped > 1) buffer_print(note, " and %zu more", dropped - 1);
-    buffer_print(note, ": a picture without a place on the globe cannot join the other files");
 }
 
-static status find(const char *folder, const char *given, const char *name, path_list *out, buffer *note, fault *why) {
-    bool is_folder = file_is_folder(name);
-    if (!is_folder && (file_exists(name) || !strpbrk(given, "*?["))) {
-        TRY(file_check_readable(name, why));
-        ARRAY_PUSH(out, memory_copy_text(name));
+/* The finest lattice of the group that is worth resampling the coarser ones for. */
+static size_t choose_grid(const lattice_list *all, size_t group) {
+    size_t chosen = group;
+    for (size_t i = group + 1; i < all->count; i++) {
+        const lattice *host = &all->items[i];
+        double own = 0, made = 0;
+        for (const lattice *each = all->items; each <= host && host->group == group; each++) {
+            double fineness = each->spacing_m / host->spacing_m;
+            if (each->group == group) own += each->samples, made += each->samples * fineness * fineness;
+        }
+        if (host->group == group && made <= MERGED_GROWTH * own) chosen = i;
+    }
+    /* Among equals, the first keeps its samples. */
+    while (chosen > group && all->items[chosen - 1].group == group &&
+           !mosaic_source_compare_spacing(facts_of(&all->items[chosen - 1]), facts_of(&all->items[chosen])))
+        chosen--;
+    return chosen;
+}
+
+static void append_paths(const lattice *from, path_list *out) {
+    for (size_t i = 0; i < from->files.count; i++) ARRAY_PUSH(out, memory_copy_text(from->files.items[i]->path));
+}
+
+static void make_sets(const lattice_list *all, elevation_sets *out) {
+    for (size_t i = 0; i < all->count; i++) {
+        const lattice *self = &all->items[i], *host = &all->items[choose_grid(all, self->group)];
+        elevation_set made = {0};
+        if (self->group == i) {
+            append_paths(host, &made.paths);
+            for (const lattice *each = self; each < all->items + all->count; each++) {
+                if (each->group == i && each != host) append_paths(each, &made.paths);
+            }
+        } else if (mosaic_source_compare_spacing(facts_of(host), facts_of(self)) < 0) {
+            append_paths(self, &made.paths);
+            made.is_neighbour = self->covered < FADING_SHARE;
+        }
+        if (made.paths.count) ARRAY_PUSH(out, made);
+    }
+}
+
+static status sort_files(const file_survey *files, elevation_sets *out, fault *why) {
+    lattice_list all = {0};
+    status result = STATUS_OK;
+    for (size_t i = 0; i < files->count && result == STATUS_OK; i++) {
+        if (!files->items[i].passed_over) result = add_to_lattices(&all, &files->items[i], why);
+    }
+    if (result == STATUS_OK) {
+        if (all.count > 1) qsort(all.items, all.count, sizeof *all.items, coarsest_first);
+        find_groups(&all);
+        make_sets(&all, out);
+    }
+    for (size_t i = 0; i < all.count; i++) free(all.items[i].files.items);
+    free(all.items);
+    return result;
+}
+
+static void list_watched(const char *name, const path_list *found, path_list *out) {
+    for (size_t i = 0; i < found->count; i++) {
+        char *path = memory_copy_text(found->items[i]);
+        const char *member = file_exists(path) ? NULL : archive_find_member(path);
+        if (member) path[member - path - 1] = 0;
+        char *beside = path_join(name, path_name(path));
+        if (member || (file_is_folder(name) && !file_exists(beside))) ARRAY_PUSH(out, memory_copy_text(path));
+        if (file_name_kind(path) == NAME_RASTER && vrt_file_is_one(path)) vrt_file_list(path, out, &(fault){{0}});
+        free(beside), free(path);
+    }
+}
+
+static status add_name(elevation_sets *self, const char *name, fault *why) {
+    path_list found = {0};
+    buffer note = {0};
+    status result = elevation_file_find(".", name, &found, &note, why);
+    if (note.size) ARRAY_PUSH(&self->notes, buffer_text(&note));
+    list_watched(name, &found, &self->watched);
+    if (result == STATUS_OK) result = file_survey_add(self->survey, &found, found.count == 1, why);
+    path_list_free(&found);
+    return result;
+}
+
+static status find_sets(const char *const *names, size_t count, elevation_sets *out, fault *why) {
+    file_survey *files = out->survey = memory_alloc(1, sizeof *files);
+    for (size_t i = 0; i < count; i++) TRY(add_name(out, names[i], why));
+    if (files->count == 1 && files->items->is_named) { /* no need to open it twice */
+        ARRAY_PUSH(out, (elevation_set){0});
+        ARRAY_PUSH(&out->items->paths, memory_copy_text(files->items->path));
         return STATUS_OK;
     }
-    path_list found = {0};
-    path_match(is_folder ? name : folder, is_folder ? "*" : given, &found);
-    size_t before = out->count;
-    take_rasters(&found, out, note);
-    path_list_free(&found);
-    if (out->count > MOSAIC_MAX_FILES)
-        return FAIL(why, STATUS_LIMIT, "%s stands for more than %d files", name, MOSAIC_MAX_FILES);
-    if (out->count > before) return STATUS_OK;
-    return FAIL(why, STATUS_NOT_FOUND, is_folder ? "the folder %s holds no elevation file" : "no file matches %s",
-                name);
+    TRY(file_choice_make(files, why));
+    file_survey_list_passed(files, &out->notes);
+    return sort_files(files, out, why);
 }
 
-status elevation_file_find(const char *folder, const char *name, path_list *out, buffer *note, fault *why) {
-    char *path = path_join(folder, name);
-    status result = find(folder, name, path, out, note, why);
-    free(path);
+status elevation_sets_find(const char *const *names, size_t count, elevation_sets *out, fault *why) {
+    status result = find_sets(names, count, out, why);
+    if (result != STATUS_OK) archive_name_members(why->text);
     return result;
 }
 
-static bool belongs_with(const grid_source *first, const grid_source *other) {
-    int64_t place[2];
-    if (!first->has_layout && !other->has_layout) return true; /* then their names must place them */
-    return grid_source_aligns(first, other, &place[0], &place[1]);
-}
-
-static status add_to_sets(set_list *sets, const char *path, fault *why) {
-    grid_source *source = NULL;
-    TRY(grid_source_open_file(path, &(elevation_request){0}, &source, why));
-    if (sets->count && grid_source_check_near(sets->items[0].first, source, why) != STATUS_OK) {
-        grid_source_close(source);
-        return STATUS_INVALID;
-    }
-    size_t index = 0;
-    while (index < sets->count && !belongs_with(sets->items[index].first, source)) index++;
-    if (index == sets->count) {
-        bool in_degrees = source->crs && OSRIsGeographic(source->crs);
-        ARRAY_PUSH(sets, (file_set){source, .spacing_m = source->step_y * (in_degrees ? DEGREE_M : 1)});
-    } else {
-        grid_source_close(source);
-    }
-    ARRAY_PUSH(&sets->items[index].paths, memory_copy_text(path));
-    const grid_source *placeless = sets->items[0].first->crs ? sets->items[index].first : sets->items[0].first;
-    if (sets->count == 1 || placeless->crs) return STATUS_OK;
-    return FAIL(
-        why, STATUS_INVALID,
-        "%s has no place on the globe, so it cannot join the other files; leave it out, or place it with a mission",
-        placeless->name);
-}
-
-static int coarsest_first(const void *a, const void *b) {
-    const file_set *first = a, *second = b;
-    if (first->spacing_m != second->spacing_m) return first->spacing_m > second->spacing_m ? -1 : 1;
-    return strcmp(first->paths.items[0], second->paths.items[0]);
-}
-
-status elevation_file_sort(const path_list *paths, path_list **out, size_t *count, fault *why) {
-    set_list sets = {0};
-    status result = STATUS_OK;
-    if (paths->count == 1) { /* no need to open it twice */
-        ARRAY_PUSH(&sets, (file_set){0});
-        ARRAY_PUSH(&sets.items[0].paths, memory_copy_text(paths->items[0]));
-    }
-    for (size_t i = 0; paths->count > 1 && i < paths->count && result == STATUS_OK; i++) {
-        result = add_to_sets(&sets, paths->items[i], why);
-    }
-    if (sets.count > 1) qsort(sets.items, sets.count, sizeof *sets.items, coarsest_first);
-    *out = memory_alloc(sets.count, sizeof **out);
-    *count = sets.count;
-    for (size_t i = 0; i < sets.count; i++) {
-        (*out)[i] = sets.items[i].paths;
-        grid_source_close(sets.items[i].first);
-    }
-    free(sets.items);
-    return result;
+void elevation_sets_free(elevation_sets *self) {
+    for (size_t i = 0; i < self->count; i++) path_list_free(&self->items[i].paths);
+    free(self->items);
+    path_list_free(&self->notes), path_list_free(&self->watched);
+    if (self->survey) file_survey_free(self->survey);
+    free(self->survey);
+    *self = (elevation_sets){0};
 }

@@ -2,7 +2,7 @@
 #include "startup/source_reading.h"
 
 #include "base/text.h"
-#include "formats/elevation_file.h"
+#include "formats/elevation_sets.h"
 #include "mission/mission_defaults.h"
 #include "mission/object_check.h"
 #include "world/raster.h"
@@ -42,7 +42,8 @@ static bool is_inset(const object *land) {
     return false;
 }
 
-static status add_land(source_reading *self, const path_list *paths, double *lowest_m) {
+static status add_land(source_reading *self, const elevation_set *set, double *lowest_m) {
+    const path_list *paths = &set->paths;
     object *ground = self->defaults.ground;
     object *land =
         mission_add(ground->owner, ground->parent, 0, "TerrainStamp", mission_free_name(ground->owner, "Land").text);
@@ -55,10 +56,20 @@ static status add_land(source_reading *self, const path_list *paths, double *low
     TRY(source_import_field(self, land, "file", paths));
     TRY(derive_fields(&self->defaults, land, true, self->why));
     field_value size = object_value(land, "size");
-    if (is_inset(land))
+    if (!set->is_neighbour && is_inset(land))
         object_set_numbers(land, "falloff",
                            &(double){round(INSET_FALLOFF_SHARE * fmin(size.numbers[0], size.numbers[1]))}, 1);
     return find_lowest(land, self->file, lowest_m, self->why);
+}
+
+static status add_lands(source_reading *self, double *lowest_m) {
+    elevation_sets sets = {0};
+    status result = elevation_sets_find(self->source.paths, self->source.count, &sets, self->why);
+    for (size_t i = 0; i < sets.notes.count; i++) source_draft_note(self->draft, "%s", sets.notes.items[i]);
+    for (size_t i = 0; i < sets.watched.count; i++) file_record_watch(&self->found, sets.watched.items[i]);
+    for (size_t i = 0; i < sets.count && result == STATUS_OK; i++) result = add_land(self, &sets.items[i], lowest_m);
+    elevation_sets_free(&sets);
+    return result;
 }
 
 status source_read_elevation(source_reading *self, const path_list *paths) {
@@ -66,16 +77,8 @@ status source_read_elevation(source_reading *self, const path_list *paths) {
     object *ground = mission_add(objects, mission_add(objects, &objects->top, 0, "SimGroup", "MissionGroup"), 0,
                                  "Terrain", "Ground");
     source_keep_map(self);
-    path_list *sets = NULL;
-    size_t set_count = 0;
     double lowest_m = INFINITY;
-    status result = elevation_file_sort(paths, &sets, &set_count, self->why);
-    for (size_t i = 0; i < set_count; i++) {
-        if (result == STATUS_OK) result = add_land(self, &sets[i], &lowest_m);
-        path_list_free(&sets[i]);
-    }
-    free(sets);
-    TRY(result);
+    TRY(add_lands(self, &lowest_m));
     mission_add_defaults(objects);
     for (object *each = mission_next(&objects->top); each; each = mission_next(each)) {
         if (object_is_material(each)) TRY(derive_fields(&self->defaults, each, true, self->why));

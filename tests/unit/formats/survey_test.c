@@ -127,7 +127,7 @@ TEST(neighbouring_tiles_leave_no_trench_on_different_grids_or_across_the_date_li
         raster_save(&west, "tile_a.tif", "GTiff", "Float32");
         raster_save(&east, "tile_b.tif", "GTiff", "Float32");
         world_file made = world_from_source("tile_?.tif");
-        for (int x = -1500; x < (date_line ? 4000 : 6000); x += 3)
+        for (int x = -3700; x < 4000; x += 3) /* the seam is at the origin */
             assert_near(world_height(made.content, 0, x, 0), 500, 0.011);
         world_file_close(&made);
     }

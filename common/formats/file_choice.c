@@ -1,0 +1,150 @@
+#include "formats/file_choice.h"
+
+#include "base/map.h"
+#include "base/memory.h"
+#include "formats/file_rivals.h"
+#include "formats/mosaic_source.h"
+#include "formats/vrt_file.h"
+
+#include <string.h>
+
+/* At a lesser zoom a few tiles are wider than a world, so those only show where the others lie. */
+enum { LEAST_SURROUNDING_ZOOM = 8 };
+
+#define EACH_COUNTED(file, files)                                                                                      \
+    for (surveyed_file * (file) = (files)->items; (file) < (files)->items + (files)->count; (file)++)                  \
+        if (!(file)->passed_over)
+
+status file_choice_check_joinable(const grid_source *first, const grid_source *second, fault *why) {
+    if (!first->crs == !second->crs && mosaic_source_is_placed(first) && mosaic_source_is_placed(second))
+        return grid_source_check_near(first, second, why);
+    return FAIL(
+        why, STATUS_INVALID,
+        "%s has no place on the globe, so it cannot join the other files; leave it out, or place it with a mission",
+        first->crs || !mosaic_source_is_placed(second) ? second->name : first->name);
+}
+
+/* A pattern that matches nothing else asks for them. */
+static void pass_over_by_name(file_survey *files) {
+    bool has_other = false;
+    EACH_COUNTED(file, files) has_other |= !file_name_companion(file->shown);
+    EACH_COUNTED(file, files) {
+        if (!file->is_named && (has_other || file->is_unpacked)) file->passed_over = file_name_companion(file->shown);
+    }
+}
+
+static status pass_over_parts_of(file_survey *files, const surveyed_file *vrt, fault *why) {
+    path_list parts = {0};
+    status result = vrt_file_list(vrt->path, &parts, why);
+    EACH_COUNTED(file, files) {
+        char *path = path_absolute(file->path);
+        for (size_t i = 0; i < parts.count && !file->is_named; i++) {
+            if (strcmp(path, parts.items[i]) == 0) file->passed_over = "a part of a VRT";
+        }
+        free(path);
+    }
+    path_list_free(&parts);
+    return result;
+}
+
+static bool has_described_sibling(const file_survey *files, const surveyed_file *of) {
+    EACH_COUNTED(file, files) {
+        if (file->is_described && file->name.series == of->name.series) return true;
+    }
+    return false;
+}
+
+/* NULL for a file that was meant as heights: passing over a damaged tile would leave a hole in the ground. */
+static const char *excuse_failure(const file_survey *files, const surveyed_file *file, status failure,
+                                  bool is_on_globe) {
+    name_kind kind = file_name_kind(file->path);
+    if (file->is_named || has_described_sibling(files, file)) return NULL;
+    if (is_on_globe && (kind == NAME_PICTURE || kind == NAME_HEADERLESS))
+        return "a picture without a place on the globe cannot join the other files";
+    if (kind == NAME_FOREIGN_ARCHIVE) return "an archive that must be unpacked first";
+    if (file_survey_is_colour_picture(file)) return "a colour picture";
+    if (file_name_role_beside(file->shown, "").companion) return "no heights";
+    return kind == NAME_TABLE || (kind == NAME_OTHER && failure == STATUS_UNSUPPORTED) ? "no elevation file" : NULL;
+}
+
+static status describe_all(file_survey *files, bool *is_on_globe, fault *why) {
+    bool has_any = false;
+    status *results = memory_alloc(files->count, sizeof *results), result = STATUS_OK;
+    EACH_COUNTED(file, files) {
+        results[file - files->items] = file_survey_describe(files, file, why);
+        has_any |= file->is_described;
+        *is_on_globe |= file->facts.crs && file->export != MARKED_EXPORT;
+    }
+    /* With nothing to read, the likeliest file tells why. */
+    surveyed_file *failed = NULL;
+    EACH_COUNTED(file, files) {
+        if (file->is_described) continue;
+        const char *excuse = excuse_failure(files, file, results[file - files->items], *is_on_globe);
+        if (!excuse || (!has_any && (!failed || file_name_kind(failed->path) == NAME_TABLE))) failed = file;
+        if (!excuse) break;
+        file->passed_over = excuse;
+    }
+    if (failed) result = file_survey_describe(files, failed, why);
+    free(results);
+    return result;
+}
+
+/* A folder of nothing but exports is somebody's set of tiles. */
+static void pass_over_exports(file_survey *files) {
+    bool has_source = false;
+    EACH_COUNTED(file, files) has_source |= file->export != MARKED_EXPORT;
+    EACH_COUNTED(file, files) {
+        if (has_source && file->export == MARKED_EXPORT) file->passed_over = "an export of Terrane's own";
+    }
+}
+
+static void pass_over_placeless(file_survey *files) {
+    EACH_COUNTED(file, files) {
+        if (!file->is_named && !file->facts.crs && !file->is_placed)
+            file->passed_over = "a picture without a place on the globe cannot join the other files";
+    }
+}
+
+static uint64_t key_of(const surveyed_file *tile, int32_t zoom) {
+    int32_t shift = tile->zoom - zoom;
+    return (uint64_t)zoom << 56 | (uint64_t)(tile->tile[0] >> shift) << 28 | (uint64_t)(tile->tile[1] >> shift);
+}
+
+/* A lesser zoom stays only if it has tiles around the greater one's, which is then an inset. */
+static void pass_over_zooms(file_survey *files) {
+    map above_kept = {0};
+    int32_t deepest = -1;
+    EACH_COUNTED(file, files) deepest = MAX(deepest, file->zoom);
+    for (int32_t zoom = deepest; zoom >= 0; zoom--) {
+        bool is_kept = zoom == deepest;
+        EACH_COUNTED(file, files) {
+            if (file->zoom == zoom && zoom >= LEAST_SURROUNDING_ZOOM)
+                is_kept |= !map_get(&above_kept, key_of(file, zoom));
+        }
+        EACH_COUNTED(file, files) {
+            if (file->zoom != zoom) continue;
+            if (!is_kept && !file->is_named) file->passed_over = "a lesser zoom of the same ground";
+            for (int32_t lesser = 0; is_kept && lesser < zoom; lesser++)
+                map_put(&above_kept, key_of(file, lesser), file);
+        }
+    }
+    map_free(&above_kept, NULL);
+}
+
+status file_choice_make(file_survey *files, fault *why) {
+    if (!files->request.is_mask) pass_over_by_name(files);
+    EACH_COUNTED(file, files) {
+        if (file_name_kind(file->path) == NAME_RASTER && vrt_file_is_one(file->path))
+            TRY(pass_over_parts_of(files, file, why));
+    }
+    bool is_on_globe = false, has_any = false;
+    TRY(describe_all(files, &is_on_globe, why));
+    pass_over_exports(files);
+    if (is_on_globe) pass_over_placeless(files);
+    pass_over_zooms(files);
+    TRY(file_rivals_settle(files, why));
+    EACH_COUNTED(file, files) has_any = true;
+    if (has_any) return STATUS_OK;
+    return FAIL(why, STATUS_INVALID, "%s is %s, and no heights came with it; to read it all the same, name it in full",
+                files->items->shown, files->items->passed_over);
+}
