@@ -19,7 +19,7 @@ status kept_ground_settle(source_reading *self, object *holder, const char *key,
 /* True if the block has the `terrainAsset` that 1.0 ignored. */
 bool kept_ground_ignores_asset(source_reading *self, const object *block);
 
-/* Applies each block's `rotation`, unless 1.0 ignored it. Call once the draft has the baseline that it is merged with.
+/* Applies each block's `rotation`, unless 1.0 ignored it.
  */
 void kept_ground_turn_blocks(source_reading *self);
 

@@ -1,0 +1,151 @@
+/* Worlds that version 1.0 made of sources which read otherwise now. tests/upgrade says what is in them. */
+#include "support/programs.h"
+#include "support/stored_worlds.h"
+#include "support/torque_files.h"
+
+#include <utime.h>
+
+#define FIXTURES SOURCE_DIR "/tests/upgrade/"
+
+typedef struct probe {
+    double x, y, in_1_0, corrected;
+} probe;
+
+/* The mask is white west of x = -2, and 1.0 squeezed it to west of -1. Turned was last set to half a turn. */
+static const probe of_mission[] = {{-3, 0, 50, 50}, {-2, 0, 50, 0},  {100, 0, 77, 20},
+                                   {303, 3, 10, 2}, {297, -3, 0, 8}, {503, 3, 0, 8}};
+
+static void lay_out(const char *name) {
+    assert_int_equal(process_finish(process_start(WORDS("sh", FIXTURES "sources.sh"), NULL), 0), 0);
+    world_sql(text_of("%s.world", name), (const char *)file_content(text_of(FIXTURES "%s_1.sql", name)).data);
+    write_text_in_folder(".config/terrane/identities/default.key",
+                         "a1a1a1a1a1a1a1a1a1a1a1a1a1a1a1a1a1a1a1a1a1a1a1a1a1a1a1a1a1a1a1a1");
+}
+
+static void expect_ground(process *client, bool is_corrected) {
+    for (const probe *each = of_mission; each < of_mission + COUNT_OF(of_mission); each++) {
+        double found = ask_height(client, each->x, each->y), wanted = is_corrected ? each->corrected : each->in_1_0;
+        CHECK(fabs(found - wanted) < 0.006, "the height at %g %g is %g, not %g", each->x, each->y, found, wanted);
+    }
+}
+
+static void replace_in_file(const char *path, const char *before, const char *after) {
+    const char *text = (const char *)file_content(path).data, *found = strstr(text, before);
+    CHECK(found, "%s lacks %s", path, before);
+    write_text_file(path, text_of("%.*s%s%s", (int)(found - text), text, after, found + strlen(before)));
+}
+
+static void touch(const char *path) {
+    static time_t moment = 1000000000;
+    moment++;
+    assert_int_equal(utime(path, &(struct utimbuf){moment, moment}), 0);
+}
+
+static void await_height(process *client, double x, double y, double wanted) {
+    for (double patience = 0; fabs(ask_height(client, x, y) - wanted) > 0.006;) keep_waiting(&patience, "the reload");
+}
+
+TEST(a_missions_ground_stays_through_starts_touches_other_changes_and_old_steps) {
+    lay_out("mission");
+    replace_in_file("mission.mis", "Grass) {", "Grass) { color = Tan;");
+    served host = serve(WORDS("mission.mis"));
+    process *client = start_ctl(host, NULL);
+    expect_ground(client, false);
+    assert_string_equal(ask_field(client, "Grass.color"), "Tan");
+    const char *log = process_errors(host.server), *kept[] = {"Masked.mask", "Marked.file", "Turned", "OfAsset"};
+    for (size_t i = 0; i < COUNT_OF(kept); i++)
+        assert_contains(log, text_of("%s keeps the ground that version 1.0 read", kept[i]));
+    assert_null(strstr(log, "Plain.file"));
+    assert_int_equal(count_in(log, "reload upgrade=1"), 1);
+    stop_serving(host);
+
+    touch("mask.asc"), touch("slope.ter");
+    host = serve(WORDS("mission.mis", "--watch"));
+    client = start_ctl(host, NULL);
+    expect_ground(client, false);
+    touch("marked.asc"), touch("land.asc");
+    replace_in_file("plain.asc", "\n30 ", "\n31 ");
+    replace_in_file("mission.mis", "\"300 0 0\";", "\"300 0 0\"; game_note = 1;");
+    await_height(client, 196, 4, 31);
+    ask(client, "reload");
+    expect_ground(client, false);
+    assert_null(strstr(process_errors(host.server), "version 1.0"));
+
+    ask(client, "undo"); /* the deletion */
+    assert_near(ask_height(client, 403, 3), 8, 0.006);
+    ask(client, "undo"); /* the rotation */
+    ask(client, "redo");
+    ask(client, "set Turned squareSize=1");
+    ask(client, "set Masked opacity=1");
+    expect_ground(client, false);
+
+    ask(client, "export mission saved.mis");
+    served copy = serve(WORDS("saved.mis"));
+    expect_ground(start_ctl(copy, NULL), false);
+    stop_serving(copy), stop_serving(host);
+}
+
+TEST(one_step_takes_the_corrected_ground_and_can_be_undone) {
+    lay_out("mission");
+    served host = serve(WORDS("mission.mis"));
+    process *client = start_ctl(host, NULL);
+    ask(client, "reload upgrade=1");
+    expect_ground(client, true);
+    ask(client, "undo");
+    expect_ground(client, false);
+    stop_serving(host);
+
+    touch("marked.asc");
+    host = serve(WORDS("mission.mis"));
+    client = start_ctl(host, NULL);
+    expect_ground(client, false);
+    ask(client, "redo");
+    expect_ground(client, true);
+    stop_serving(host);
+}
+
+TEST(what_someone_changes_on_purpose_is_read_as_new) {
+    lay_out("mission");
+    replace_in_file("mission.mis", "\"77\"", "\"77.0\"");
+    served host = serve(WORDS("mission.mis"));
+    process *client = start_ctl(host, NULL);
+    assert_near(ask_height(client, 100, 0), 20, 0.006);
+    assert_near(ask_height(client, -2, 0), 50, 0.006);
+    replace_in_file("mask.asc", "xllcorner 499991", "xllcorner 499990");
+    replace_in_file("mission.mis", "0 0 1 90", "0 0 1 270");
+    ask(client, "reload");
+    assert_near(ask_height(client, -3, 0), 0, 0.006);
+    assert_near(ask_height(client, 297, 3), 8, 0.006);
+    stop_serving(host);
+}
+
+TEST(a_folders_ground_stays_until_the_step_even_when_it_gains_a_tile) {
+    lay_out("folder");
+    for (int start = 0; start < 3; start++) {
+        served host = serve(WORDS("folder"));
+        process *client = start_ctl(host, NULL);
+        assert_near(ask_height(client, 0, 0), -32767, 0.006);
+        assert_near(ask_height(client, 2, 0), 1506 + 2, 0.006);
+        assert_near(ask_height(client, 9, 0), -32767, 0.006);
+        assert_int_equal(count_in(process_errors(host.server), "reload upgrade=1"), start != 1);
+        if (start == 2) {
+            ask(client, "reload upgrade=1");
+            assert_near(ask_height(client, 0, 0), 1504, 0.5);
+            assert_near(ask_height(client, 2, 0), 1506 + 2, 0.006);
+            assert_near(ask_height(client, 9, 0), 30, 0.006);
+            ask(client, "undo");
+            assert_near(ask_height(client, 0, 0), -32767, 0.006);
+        }
+        stop_serving(host);
+        touch("folder/tile_dem.asc");
+        if (start != 1) continue;
+        write_text_file("folder/next_dem.prj", (const char *)file_content("plain.prj").data);
+        write_text_file("folder/next_dem.asc", (const char *)file_content("plain.asc").data);
+        replace_in_file("folder/next_dem.asc", "500200", "500009");
+    }
+}
+
+RUN_CASES(CASE(a_missions_ground_stays_through_starts_touches_other_changes_and_old_steps),
+          CASE(one_step_takes_the_corrected_ground_and_can_be_undone),
+          CASE(what_someone_changes_on_purpose_is_read_as_new),
+          CASE(a_folders_ground_stays_until_the_step_even_when_it_gains_a_tile))
