@@ -3,7 +3,7 @@
 
 #include "base/memory.h"
 #include "base/numbers.h"
-#include "formats/grid_source.h"
+#include "formats/joined_source.h"
 #include "formats/placed_picture.h"
 
 #include <string.h>
@@ -117,8 +117,7 @@ static status open_placed(const path_list *paths, const asset_request *request, 
     self->base.report = report;
     self->base.release = release;
     const elevation_request with_map = {.is_mask = true, .reads_mask_map = true};
-    TRY(paths->count == 1 ? grid_source_open_file(paths->items[0], &with_map, &self->source, why)
-                          : mosaic_source_open(paths, &with_map, &self->source, why));
+    TRY(joined_source_open(paths, &with_map, &self->source, why));
     const grid_source *source = self->source;
     double corner[2];
     grid_source_to_map(source, -0.5, -0.5, corner);

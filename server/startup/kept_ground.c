@@ -91,9 +91,21 @@ static bool have_same(const object *first, const object *second, const char *key
     return strcmp(object_text(first, key), object_text(second, key)) == 0;
 }
 
+/* Later versions spell out what came of these fields, so an export that does not has the brushwork of a 1.0 world. */
+static bool is_new_world_of_export(const source_reading *self, const object *block) {
+    const object *ground = self->draft->earlier.objects ? NULL : mission_first(block->owner, CLASS_TERRAIN);
+    return ground && *object_text(ground, "exported");
+}
+
 /* True if the same block had the same `key` before, and lacked the field that came of it. */
 static bool was_ignored(source_reading *self, const object *block, const char *key, const char *outcome) {
     const mission *earlier = earlier_of(self);
+    if (is_new_world_of_export(self, block)) {
+        source_draft_note(self->draft,
+                          "%s was exported by version 1.0, which ignored its %s; `reload upgrade=1` applies it",
+                          object_get_label(block).text, key);
+        return true;
+    }
     for (const object *each = earlier ? mission_next(&earlier->top) : NULL; each; each = mission_next(each)) {
         if (each->kind != CLASS_TERRAIN_BLOCK || !have_same(each, block, key)) continue;
         const object_field *made = object_find_field(each, outcome);

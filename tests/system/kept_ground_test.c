@@ -80,6 +80,7 @@ TEST(a_missions_ground_stays_through_starts_touches_other_changes_and_old_steps)
     expect_ground(client, false);
 
     ask(client, "export mission saved.mis");
+    replace_in_file("saved.mis", "applyRotation = \"0\";", ""); /* as 1.0 exported it */
     served copy = serve(WORDS("saved.mis"));
     expect_ground(start_ctl(copy, NULL), false);
     stop_serving(copy), stop_serving(host);

@@ -14,7 +14,8 @@ TEST(an_option_reaches_the_reader_on_both_sides_and_belongs_to_its_file) {
     served world = serve_mission("new TerrainStamp(A) { file = \"a.tif\"; noData = 77; };");
     process *client = start_ctl(world, NULL);
     assert_near(ask_height(client, 0, 0), 20, 0.006);
-    write_text_file("test.mis", "new SimGroup(MissionGroup) { new TerrainStamp(A) { file = \"a.tif\"; noData = none; }; };");
+    write_text_file("test.mis",
+                    "new SimGroup(MissionGroup) { new TerrainStamp(A) { file = \"a.tif\"; noData = none; }; };");
     ask(client, "reload");
     assert_near(ask_height(client, 0, 0), 77, 0.006);
 
