@@ -204,16 +204,17 @@ static bool is_stretched(const layout *self, double map_unit_m) {
     return range[0] < 0.01 * top && range[1] > 0.99 * top;
 }
 
-/* What tools write for a picture that has no place: its own columns and rows. Where those count northwards, they may
- * also be a local survey's metres, so the samples must be those of a picture too. */
+/* What tools write for a picture that has no place: its own columns and rows. Where those count northwards or lie on a
+ * projection, they may also be a survey's metres, so the samples must be those of a picture too. */
 static bool counts_pixels(const layout *self) {
     const double *t = self->claims.transform;
     const raster_info *info = &self->source->info;
     if (!self->is_picture && strcmp(self->source->format, "GTiff") != 0) return false;
     if (t[1] != 1 || fabs(t[5]) != 1 || t[2] != 0 || t[4] != 0) return false;
-    if (t[5] > 0) return t[0] == t[3] && (t[0] == 0 || t[0] == -0.5);
-    if (t[0] != 0 || (t[3] != 0 && t[3] != info->height)) return false;
-    if (self->crs) return OSRIsGeographic(self->crs);
+    bool is_at_origin =
+        t[5] > 0 ? t[0] == t[3] && (t[0] == 0 || t[0] == -0.5) : t[0] == 0 && (t[3] == 0 || t[3] == info->height);
+    if (!is_at_origin || (self->crs ? OSRIsGeographic(self->crs) : t[5] > 0)) return is_at_origin;
+    if (self->crs && t[5] < 0) return false;
     if (info->bits) return !GDALDataTypeIsSigned(GDALGetRasterDataType(self->band)) && is_stretched(self, 1);
     glimpse seen = look_at(self, INT32_MAX, INT32_MAX, HIGHEST_FRACTION);
     return seen.highest <= HIGHEST_FRACTION && seen.sum >= 0;
