@@ -44,9 +44,6 @@ typedef struct elevation_file elevation_file;
  * be NULL, gets a sentence if folders were passed over. */
 status elevation_file_find(const char *folder, const char *name, path_list *out, buffer *note, fault *why);
 
-/* Sorts files into sets that each make one mosaic, the coarsest first. Free each list, and the array. */
-status elevation_file_sort(const path_list *paths, path_list **out, size_t *count, fault *why);
-
 /* Several paths, and the files in archives, are joined into one grid. What is not ground among them is passed over. */
 status elevation_file_open(const path_list *paths, const elevation_request *request, elevation_file **out, fault *why);
 void elevation_file_close(elevation_file *self);

@@ -20,15 +20,19 @@ typedef struct variable_file {
     char *chosen; /* NULL where the file has only one grid */
 } variable_file;
 
+/* With a `name` of NULL, the whole file. */
 static GDALDatasetH open_variable(const variable_file *self, const char *name) {
-    const char *const drivers[] = {self->is_netcdf ? "netCDF" : "GPKG", NULL};
     buffer text = {0};
-    if (name && self->is_netcdf) buffer_print(&text, "NETCDF:\"%s\":%s", self->absolute, name);
-    if (name && !self->is_netcdf) buffer_print(&text, "TABLE=%s", name);
-    const char *const options[] = {name && !self->is_netcdf ? buffer_text(&text) : NULL, NULL};
-    CPLSetThreadLocalConfigOption("SPATIALITE_LOAD", "NO"); /* its virtual tables read other files */
-    GDALDatasetH dataset = GDALOpenEx(name && self->is_netcdf ? buffer_text(&text) : self->absolute,
-                                      GDAL_OF_RASTER | GDAL_OF_READONLY, drivers, options, NULL);
+    GDALDatasetH dataset;
+    if (self->is_netcdf) {
+        if (name) buffer_print(&text, "NETCDF:\"%s\":%s", self->absolute, name);
+        dataset = gdal_open_vetted(name ? buffer_text(&text) : self->absolute, "netCDF", NULL);
+    } else {
+        if (name) buffer_print(&text, "TABLE=%s", name);
+        CPLSetThreadLocalConfigOption("SPATIALITE_LOAD", "NO"); /* its virtual tables read other files */
+        dataset = GDALOpenEx(self->absolute, GDAL_OF_RASTER | GDAL_OF_READONLY, (const char *const[]){"GPKG", NULL},
+                             (const char *const[]){name ? buffer_text(&text) : NULL, NULL}, NULL);
+    }
     buffer_free(&text);
     return dataset;
 }

@@ -211,6 +211,11 @@ TEST(a_transform_that_only_counts_pixels_is_ignored) {
         assert_contains(land.report, "of heightRange");
         assert_string_equal(land.description.crs, "");
     }
+    test_raster south_first = raster_make(SIDE, SIDE, tilted);
+    raster_place(&south_first, 32632, 0, 0, 1);
+    south_first.transform[5] = 1;
+    raster_save(&south_first, "c.tif", "GTiff", "Float32");
+    assert_near(grid_read("c.tif", NULL).heights.samples[0], tilted(0, SIDE - 1), 0);
     test_raster local = raster_make(SIDE, SIDE, tilted);
     raster_place(&local, 0, 0, 0, 1);
     raster_save(&local, "b.tif", "GTiff", "UInt16");
