@@ -25,7 +25,8 @@ status command_reload(call *self) {
     if (upgrade_text) TRY(call_whole_number(self, upgrade_text, "upgrade", 0, 1, &upgrade));
     terrane_error error;
     const terrane_result *result = NULL;
-    terrane_request request = (upgrade ? terrane_reload_upgrade : terrane_reload)(self->client, force != 0, &error);
+    terrane_request request =
+        (upgrade != 0 ? terrane_reload_upgrade : terrane_reload)(self->client, force != 0, &error);
     TRY(call_await(self, request, &error, &result));
     call_note_lines(self, result->text);
     json_object_set_new(self->reply, "changed", json_boolean(result->edit));

@@ -22,24 +22,20 @@ static bool is_one_file(world_source self) {
     return self.count == 1 && file_exists(self.paths[0]) && !file_is_folder(self.paths[0]);
 }
 
-static status find_files(world_source self, path_list *out, source_draft *noted, fault *why) {
+static status find_files(world_source self, path_list *out, fault *why) {
     for (size_t i = 0; i < self.count; i++) {
         if (self.count > 1 && (text_has_suffix(self.paths[i], ".mis") || text_has_suffix(self.paths[i], ".world"))) {
             return FAIL(why, STATUS_INVALID, "%s must be the only SOURCE; only elevation files go together",
                         self.paths[i]);
         }
-        buffer note = {0};
-        status result = elevation_file_find(".", self.paths[i], out, &note, why);
-        if (noted && note.size) source_draft_note(noted, "%s", buffer_text(&note));
-        buffer_free(&note);
-        TRY(result);
+        TRY(elevation_file_find(".", self.paths[i], out, NULL, why));
     }
     return STATUS_OK;
 }
 
 status world_source_check(world_source self, fault *why) {
     path_list files = {0};
-    status result = find_files(self, &files, NULL, why);
+    status result = find_files(self, &files, why);
     path_list_free(&files);
     return result;
 }
@@ -78,8 +74,8 @@ void source_keep_map(source_reading *self) {
 static status read_objects(world_source self, source_reading *reading) {
     buffer text = {0};
     path_list paths = {0};
-    status result = is_mission(self) ? read_mission_text(self, &text, reading->why)
-                                     : find_files(self, &paths, reading->draft, reading->why);
+    status result =
+        is_mission(self) ? read_mission_text(self, &text, reading->why) : find_files(self, &paths, reading->why);
     if (result == STATUS_OK)
         result = is_mission(self) ? source_read_mission(reading, buffer_bytes(&text))
                                   : kept_ground_read_elevation(reading, &paths);

@@ -95,4 +95,4 @@ status merge_revive(merge *self, const dropped_object *entry, const object *read
 status merge_strokes(merge *self, object *read, object *live);
 
 /* Whether there may be such changes for a layer that the world has deleted. */
-bool merge_strokes_differ(const merge *self, const object *earlier, const object *read);
+bool merge_strokes_differ(merge *self, const object *earlier, const object *read);

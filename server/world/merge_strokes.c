@@ -158,15 +158,39 @@ static bool gives_strokes(const merge *self, const object *read) {
     return *object_text(read, "strokes") || (self->base.of_file.count && !self->base.of_file.has_altered_strokes);
 }
 
-bool merge_strokes_differ(const merge *self, const object *earlier, const object *read) {
-    return read->kind == CLASS_BRUSH_LAYER && self->base.strokes != STROKES_IN_WORLD && strokes_of(read) &&
-           !is_same(strokes_of(earlier), strokes_of(read));
+static layer_merge *begin_layer(merge *whole, object *live) {
+    layer_merge *self = memory_alloc(1, sizeof *self);
+    self->whole = whole, self->live = live;
+    self->changed = (stroke_pages){merge_past(whole), .layer = live};
+    return self;
+}
+
+static void end_layer(layer_merge *self) {
+    stroke_pages_free(&self->changed);
+    free(self);
+}
+
+bool merge_strokes_differ(merge *self, const object *earlier, const object *read) {
+    if (read->kind != CLASS_BRUSH_LAYER || self->base.strokes == STROKES_IN_WORLD || !strokes_of(read) ||
+        is_same(strokes_of(earlier), strokes_of(read)))
+        return false;
+    object *removed =
+        self->base.strokes == STROKES_IN_HISTORY ? past_edits_find_removed(merge_past(self), earlier->id) : NULL;
+    if (!removed) return true;
+    layer_merge *job = begin_layer(self, removed);
+    bool differ = find_changed(job, STROKES_IN_HISTORY, read, NULL) != STATUS_OK || job->changed.pages.count;
+    end_layer(job);
+    mission_destroy(removed->owner);
+    return differ;
 }
 
 status merge_strokes(merge *self, object *read, object *live) {
     const merge_base *base = &self->base;
-    bool is_new = !mission_get(self->real->objects, live->id);
-    const object *earlier = base->stroked && !is_new ? mission_get(base->stroked, live->id) : NULL;
+    bool is_new = live->id > self->real->objects->last_id;
+    const object *twin = map_get(&self->earlier, read->id),
+                 *earlier = base->stroked && !is_new ? mission_get(base->stroked, twin ? twin->id : live->id) : NULL;
+    bool stands_in = twin && twin->id != live->id && !is_new; /* for one of that name that the world has deleted */
+    if (stands_in && strokes_of(read) && !merge_strokes_differ(self, twin, read)) return STATUS_OK;
     stroke_base method = is_new ? STROKES_IN_BASELINE : base->strokes;
     if (!gives_strokes(self, read) && strokes_of(earlier)) { /* the baseline goes on to remember them */
         object_field *remembered = object_set_field(read, "strokes", "");
@@ -178,11 +202,8 @@ status merge_strokes(merge *self, object *read, object *live) {
         (!is_new && !strokes_of(earlier) && base->world_includes_file) ||
         (method != STROKES_IN_HISTORY && is_same(strokes_of(earlier), strokes_of(read))))
         return STATUS_OK;
-    layer_merge *job = memory_alloc(1, sizeof *job);
-    job->whole = self, job->live = live;
-    job->changed = (stroke_pages){merge_past(self), .layer = live};
+    layer_merge *job = begin_layer(self, live);
     status result = merge_layer(job, method, read, earlier);
-    stroke_pages_free(&job->changed);
-    free(job);
+    end_layer(job);
     return result;
 }

@@ -4,6 +4,8 @@
 #include "base/memory.h"
 #include "mission/object_check.h"
 
+#include <string.h>
+
 typedef struct tree_merge {
     merge shared;
     map stays;   /* by the id in the file: objects that keep their parent and their order */
@@ -81,12 +83,20 @@ status merge_move(merge *self, object *moved, object *parent, object *before) {
     return STATUS_OK;
 }
 
-/* 0 for a new one. A brush layer gets that, since its strokes were dropped on purpose. A material's paint is known by
- * its id, so it keeps that even if the world deleted it. */
-static uint32_t choose_id(const tree_merge *self, const object *read) {
+/* What comes back keeps its id, by which the history and its paint know it. A brush layer can do so only while the
+ * history keeps its strokes, and does not if they were dropped by force. */
+static object *add_with_old_id(tree_merge *self, const object *read, object *parent) {
+    merge *shared = &self->shared;
     const object *earlier = earlier_of(self, read);
-    if (!earlier || earlier->id > self->shared.real->objects->last_id || read->kind == CLASS_BRUSH_LAYER) return 0;
-    return object_is_material(read) || merge_find_returning(&self->shared, read) ? earlier->id : 0;
+    uint32_t id = earlier && earlier->id <= shared->real->objects->last_id ? earlier->id : 0;
+    if (read->kind != CLASS_BRUSH_LAYER) return mission_add(shared->next, parent, id, read->class_name, read->name);
+    const object *removed =
+        id && !merge_find_returning(shared, read) ? past_edits_find_removed(merge_past(shared), id) : NULL;
+    object *added = mission_add(shared->next, parent, removed ? id : 0, read->class_name, read->name);
+    if (removed && object_find_field(removed, "planes"))
+        object_append_copy(added, object_find_field(removed, "planes"));
+    if (removed) mission_destroy(removed->owner);
+    return added;
 }
 
 static status insert(tree_merge *self, const object *read, object *parent, object *before) {
@@ -98,8 +108,11 @@ static status insert(tree_merge *self, const object *read, object *parent, objec
         source_draft_note(shared->source, "%s was deleted in the world and changed in the file, so it comes back",
                           object_get_label(earlier_of(self, read)).text);
     if (entry) merge_place_returning(shared, entry, read, &parent, &before);
-    object *added = mission_add(shared->next, parent, choose_id(self, read), read->class_name, read->name);
-    for (size_t i = 0; !entry && i < read->fields.count; i++) object_append_copy(added, &read->fields.items[i]);
+    object *added = add_with_old_id(self, read, parent);
+    for (size_t i = 0; !entry && i < read->fields.count; i++) {
+        const object_field *field = &read->fields.items[i];
+        if (!(field->derived && strcmp(field->key, "planes") == 0)) object_append_copy(added, field);
+    }
     mission_move(added, parent, before);
     map_put(&shared->live, read->id, added);
     map_put(&self->in_file, added->id, added);
@@ -123,7 +136,7 @@ static status merge_object(tree_merge *self, const object *read, object *live) {
 }
 
 /* Whether the file has news for an object that was deleted in the world, or for anything in it. */
-static bool has_news(const tree_merge *self, const object *root) {
+static bool has_news(tree_merge *self, const object *root) {
     for (const object *each = root; each; each = mission_next_within(root, each)) {
         const object *earlier = earlier_of(self, each);
         if (!earlier || earlier->owner != self->shared.base.objects || merge_fields_differ(earlier, each) ||
@@ -212,8 +225,8 @@ static status merge_all(tree_merge *self) {
     mission_destroy(scratch);
     TRY(result);
     for (object *each = mission_next(&read->top); each; each = mission_next(each)) {
-        if (each->kind == CLASS_BRUSH_LAYER && live_of(self, each))
-            TRY(merge_strokes(shared, each, live_of(self, each)));
+        object *live = each->kind == CLASS_BRUSH_LAYER ? map_get(&shared->live, each->id) : NULL;
+        if (live) TRY(merge_strokes(shared, each, live));
     }
     TRY(remove_dropped(self, &shared->next->top));
     return intent_check_world(shared->next, shared->why);

@@ -103,3 +103,30 @@ status past_edits_find_objects(past_edits self, uint64_t hash, size_t count, mis
     free(found.index.items);
     return result;
 }
+
+typedef struct removal_search {
+    uint32_t id;
+    object *found;
+} removal_search;
+
+static status look_in_removal(void *context, uint64_t edit, const effect *each, fault *why) {
+    (void)edit, (void)why;
+    removal_search *self = context;
+    if (each->kind != EFFECT_OBJECTS || each->change.kind != CHANGE_REMOVE) return STATUS_OK;
+    mission *removed = mission_create();
+    wire_reader in = wire_open(each->change.content);
+    object_read(&in, &removed->top);
+    if (!mission_get(removed, self->id)) return mission_destroy(removed), STATUS_OK;
+    if (self->found) mission_destroy(self->found->owner);
+    self->found = mission_get(removed, self->id);
+    return STATUS_OK;
+}
+
+object *past_edits_find_removed(past_edits self, uint32_t id) {
+    removal_search search = {.id = id};
+    uint64_t horizon;
+    fault why;
+    if (past_edits_find_horizon(self, &horizon, &why) == STATUS_OK)
+        past_edits_walk(self, horizon, look_in_removal, &search, &why);
+    return search.found;
+}

@@ -23,3 +23,6 @@ status past_edits_rewind_objects(past_edits self, uint64_t after, const map *spa
 /* A copy of the world's objects as they last were with that object_content_hash and that many objects. Leaves `*out`
  * alone if the history has no such time, or the search takes too long. */
 status past_edits_find_objects(past_edits self, uint64_t hash, size_t count, mission **out, fault *why);
+
+/* The object as it was when it was last removed, in a mission of its own, or NULL if the history does not say. */
+object *past_edits_find_removed(past_edits self, uint32_t id);

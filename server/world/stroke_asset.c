@@ -156,6 +156,7 @@ status stroke_layer_walk(store *file, const unsaved_strokes *unsaved, const obje
     return result;
 }
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): a stroke_page_visitor */
 static status stop_at_first(void *context, stroke_place place, int32_t *mm, fault *why) {
     (void)context, (void)place, (void)mm, (void)why;
     return STATUS_INTERRUPTED;

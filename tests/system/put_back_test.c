@@ -113,6 +113,23 @@ TEST(a_material_that_was_deleted_in_the_world_and_changed_in_the_file_returns_wi
     work_end(own);
 }
 
+TEST(what_was_deleted_in_the_world_and_comes_back_through_the_file_is_not_doubled_by_an_undo) {
+    work own = begin("");
+    WORK(own, "new TerrainStamp Hill generator=flat position=\"0 0 5\"", "new BrushLayer Roads",
+         "raise 0 0 9 1 layer=Roads", "export mission test.mis", "raise 0 0 9 2 layer=Roads",
+         "paint 0 0 9 Rock layer=Roads", "delete Hill", "delete Roads");
+    work_end(own);
+    edit_text_file("test.mis", "(Hill) {", "(Hill) { tag = a;");
+    edit_text_file("test.mis", "(Roads) {", "(Roads) { tag = a;");
+    own = work_begin("test.mis", "test.world");
+    for (int undone = 0; undone < 2; undone++) {
+        if (undone) WORK(own, "undo", "undo");
+        assert_near(ask_height(own.client, 0, 0), 8, 0);
+        assert_near(ask_material_share(own.client, 0, 0, "Rock"), 1, 0);
+    }
+    work_end(own);
+}
+
 TEST(a_material_that_returns_never_gets_the_paint_of_one_that_had_its_id_meanwhile) {
     work own = begin(GRASS SAND(Sand));
     const char *id = text_of("%s", ask_field(own.client, "Sand.splatId"));
@@ -203,5 +220,6 @@ RUN_CASES(CASE(what_is_commented_out_and_put_back_keeps_its_live_fields_and_pain
           CASE(a_material_that_was_deleted_in_the_world_and_changed_in_the_file_returns_with_its_paint),
           CASE(a_material_that_returns_never_gets_the_paint_of_one_that_had_its_id_meanwhile),
           CASE(a_watched_mission_can_lose_a_material_and_get_it_back),
+          CASE(what_was_deleted_in_the_world_and_comes_back_through_the_file_is_not_doubled_by_an_undo),
           CASE(undoing_the_reload_that_dropped_an_object_and_putting_it_back_gives_one),
           CASE(the_stamps_of_a_folder_keep_their_names_as_files_come_and_go))

@@ -130,6 +130,30 @@ TEST(exports_that_cross_in_the_post_bring_each_stroke_once) {
     work_end(own), work_end(other);
 }
 
+TEST(a_layer_that_was_deleted_here_returns_only_with_new_strokes_from_elsewhere) {
+    work own = begin("new BrushLayer(Roads); new BrushLayer(Top);");
+    WORK(own, "raise 0 0 20 1 layer=Roads", "export mission theirs.mis", "delete Roads");
+    work other = work_begin("theirs.mis", "theirs.world");
+    WORK(other, "raise 0 0 20 2", EXPORT);
+    assert_true(work_reload(own));
+    assert_height(own, 0, 0, 2);
+    WORK(other, "raise 0 0 20 4 layer=Roads", EXPORT);
+    assert_true(work_reload(own));
+    assert_height(own, 0, 0, 7);
+    work_end(own), work_end(other);
+}
+
+TEST(the_empty_layer_that_replaces_a_deleted_one_does_not_get_its_strokes_again) {
+    work first = begin("");
+    WORK(first, "raise 0 0 20 1", "export mission saved.mis");
+    work_end(first);
+    save_mission("new BrushLayer(Brushwork) { strokes = \"saved_assets/Brushwork\"; };");
+    work own = work_begin("test.mis", "own.world");
+    WORK(own, "delete Brushwork");
+    assert_false(work_reload(own));
+    work_end(own);
+}
+
 TEST(paint_from_another_world_keeps_its_material_where_both_have_added_one) {
     work own = begin("");
     WORK(own, "export mission theirs.mis", "new TerrainMaterial Sand", "paint 0 0 9 Sand");
@@ -289,6 +313,8 @@ RUN_CASES(CASE(an_export_over_the_source_changes_nothing_however_many_follow_it)
           CASE(an_older_backup_beside_a_newer_export_gains_only_what_it_lacks),
           CASE(copies_of_a_world_that_share_a_source_end_with_all_work_once),
           CASE(exports_that_cross_in_the_post_bring_each_stroke_once),
+          CASE(a_layer_that_was_deleted_here_returns_only_with_new_strokes_from_elsewhere),
+          CASE(the_empty_layer_that_replaces_a_deleted_one_does_not_get_its_strokes_again),
           CASE(paint_from_another_world_keeps_its_material_where_both_have_added_one),
           CASE(tiles_that_are_taken_out_of_an_export_and_put_back_go_and_return),
           CASE(a_mission_that_names_the_strokes_of_an_export_does_not_double_them),
