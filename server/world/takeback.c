@@ -64,8 +64,9 @@ static status gather(void *context, const log_entry *entry, bool is_undone, faul
 static bool go_together(const effect *one, const effect *other) {
     if (one->kind == EFFECT_WITNESS || (one->kind == EFFECT_OBJECTS) != (other->kind == EFFECT_OBJECTS)) return false;
     if (one->kind == EFFECT_OBJECTS)
-        return one->change.kind == CHANGE_FIELD && other->change.kind == CHANGE_FIELD &&
-               one->change.object_id == other->change.object_id;
+        return one->change.object_id == other->change.object_id &&
+               ((one->change.kind == CHANGE_FIELD && other->change.kind == CHANGE_FIELD) ||
+                (one->change.kind == CHANGE_REMOVE && other->change.kind == CHANGE_INSERT));
     return one->layer_id == other->layer_id &&
            plane_get_group(one->plane_index) == plane_get_group(other->plane_index) &&
            memcmp(&one->samples, &other->samples, sizeof(rect)) == 0;

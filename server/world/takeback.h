@@ -31,6 +31,7 @@ typedef struct takeback {
     mission *next; /* a copy of the objects */
     material_ledger *ledger;
     later_work others;
+    uint64_t edit_that_kept_layer; /* the last whose insertion of a brush layer could not be taken back */
 
     map noted; /* lines that the notes have already */
 } takeback;
@@ -48,9 +49,12 @@ status takeback_strokes(takeback *self, effect *group, size_t count);
 status takeback_write_strokes(takeback *self);
 void takeback_free_strokes(takeback *self);
 
-/* Changes that follow each other in one edit, on one object if they are of fields. */
+/* Changes that follow each other in one edit, on one object: of its fields, or its removal and insertion. */
 status takeback_changes(takeback *self, const effect *group, size_t count);
 
 /* Whether others have built with the object, or with any that it holds, since the edit that is being taken back. */
 status takeback_find_use(takeback *self, const object *root, bool *is_used);
+
+/* Whether they have made or changed an object that names the material. */
+status takeback_find_naming(takeback *self, const object *material, bool *is_named);
 void takeback_free_uses(takeback *self);

@@ -95,6 +95,7 @@ static status take_insertion(takeback *self, const object *made) {
     bool stays = !is_as_made(made, live);
     if (!stays) TRY(takeback_find_use(self, live, &stays));
     if (stays) {
+        if (live->kind == CLASS_BRUSH_LAYER) self->edit_that_kept_layer = self->edit;
         takeback_note(self, "%s is left in place, since someone else has changed or used it since",
                       object_get_label(live).text);
         return STATUS_OK;
@@ -135,8 +136,9 @@ static status renew_ids(takeback *self, object *root) {
 
 /* Deleting the last brush layer puts an empty one of that name in its place, which is not needed if the first stays. */
 static bool is_spare_stand_in(const takeback *self, const object *removed) {
-    const object *kept = removed->kind == CLASS_BRUSH_LAYER ? mission_find(self->next, removed->name) : NULL;
-    return kept && kept->kind == CLASS_BRUSH_LAYER && kept->id < removed->id && !removed->fields.count &&
+    if (removed->kind != CLASS_BRUSH_LAYER || self->edit_that_kept_layer != self->edit) return false;
+    const object *kept = mission_find(self->next, removed->name);
+    return kept && kept->id < removed->id && !removed->fields.count &&
            !brush_search_ground(self->real->strokes, plane_sheet(removed->id, PLANE_HEIGHTS), EVERYWHERE);
 }
 
@@ -181,6 +183,48 @@ static void take_move(takeback *self, const mission_change *change) {
                       object_get_label(live).text);
 }
 
+/* A rename replaces the object under its id. All but the name stays as it is now. */
+static status take_rename(takeback *self, const object *before, const object *after) {
+    object *live = mission_get(self->next, after->id);
+    if (!live || strcmp(live->name, after->name) != 0) return STATUS_OK;
+    const object *namesake = mission_find(self->next, before->name);
+    bool stays = namesake && namesake != live;
+    if (!stays && object_is_material(live)) TRY(takeback_find_naming(self, live, &stays));
+    if (stays) {
+        takeback_note(self, "%s keeps its name, since someone else has used it or the old one since",
+                      object_get_label(live).text);
+        return STATUS_OK;
+    }
+    effect_write_removal(&self->out->effects, live);
+    self->next->weight += strlen(before->name) - strlen(live->name);
+    free(live->name);
+    live->name = memory_copy_text(before->name);
+    if (object_is_material(live) && object_is_active(live)) TRY(rederive(self, live, self->why));
+    effect_write_insertion(&self->out->effects, live, tree_place_of(live));
+    return STATUS_OK;
+}
+
+/* An insertion, a removal, or the removal and then the insertion of one object. */
+static status take_placings(takeback *self, const effect *group, size_t count) {
+    mission *scratch[2] = {mission_create(), mission_create()};
+    object *contents[2] = {0};
+    status result = STATUS_OK;
+    for (size_t i = 0; i < count; i++) {
+        wire_reader in = wire_open(group[i].change.content);
+        contents[i] = object_read(&in, &scratch[i]->top);
+        if (!contents[i]) result = FAIL(self->why, STATUS_DAMAGED, "an object in the history is malformed");
+    }
+    bool is_rename = contents[0] && contents[1] && strcmp(contents[0]->name, contents[1]->name) != 0;
+    if (is_rename) result = take_rename(self, contents[0], contents[1]);
+    for (size_t i = count; !is_rename && result == STATUS_OK && i-- > 0;) {
+        const mission_change *change = &group[i].change;
+        result = change->kind == CHANGE_INSERT ? take_insertion(self, contents[i])
+                                               : take_removal(self, contents[i], change->from);
+    }
+    for (int i = 0; i < 2; i++) mission_destroy(scratch[i]);
+    return result;
+}
+
 status takeback_changes(takeback *self, const effect *group, size_t count) {
     const mission_change *change = &group->change;
     if (count == 1 && change->kind == CHANGE_FIELD && strcmp(change->key, "planes") == 0)
@@ -188,15 +232,6 @@ status takeback_changes(takeback *self, const effect *group, size_t count) {
     takeback_open_objects(self);
     if (change->kind == CHANGE_FIELD) take_fields(self, group, count);
     if (change->kind == CHANGE_MOVE) take_move(self, change);
-    if (change->kind != CHANGE_INSERT && change->kind != CHANGE_REMOVE) return STATUS_OK;
-    mission *scratch = mission_create();
-    wire_reader in = wire_open(change->content);
-    object *content = object_read(&in, &scratch->top);
-    status result = content ? STATUS_OK : FAIL(self->why, STATUS_DAMAGED, "an object in the history is malformed");
-    if (content && change->kind == CHANGE_INSERT)
-        result = take_insertion(self, content);
-    else if (content)
-        result = take_removal(self, content, change->from);
-    mission_destroy(scratch);
-    return result;
+    return change->kind == CHANGE_INSERT || change->kind == CHANGE_REMOVE ? take_placings(self, group, count)
+                                                                          : STATUS_OK;
 }

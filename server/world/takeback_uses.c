@@ -66,9 +66,8 @@ static bool names_material(const takeback *self, const material_table *materials
            material_table_find(materials, object_text(user, "steepMaterial")) == id;
 }
 
-static bool material_is_used(const takeback *self, const object *material, const object *root) {
+static bool is_named_by_others(const takeback *self, const object *material, const object *root) {
     uint8_t id = (uint8_t)object_number(material, "splatId");
-    if (self->others.painted[id]) return true;
     material_table materials;
     material_table_read(self->next, &materials);
     for (const object *each = mission_next(&self->next->top); each; each = mission_next(each)) {
@@ -85,8 +84,15 @@ status takeback_find_use(takeback *self, const object *root, bool *is_used) {
         bool is_layer = each->kind == CLASS_BRUSH_LAYER;
         if (!is_layer && !(object_is_material(each) && object_is_active(each))) continue;
         TRY(catch_up(self));
-        *is_used =
-            is_layer ? map_get(&self->others.brushed_layers, each->id) != NULL : material_is_used(self, each, root);
+        *is_used = is_layer ? map_get(&self->others.brushed_layers, each->id) != NULL
+                            : self->others.painted[(size_t)object_number(each, "splatId")] ||
+                                  is_named_by_others(self, each, root);
     }
+    return STATUS_OK;
+}
+
+status takeback_find_naming(takeback *self, const object *material, bool *is_named) {
+    TRY(catch_up(self));
+    *is_named = is_named_by_others(self, material, material);
     return STATUS_OK;
 }

@@ -171,7 +171,26 @@ TEST(a_redo_leaves_paint_that_came_later_on_another_plane) {
     stop_serving(us.world);
 }
 
-RUN_CASES(CASE(a_redo_leaves_paint_that_came_later_on_another_plane), CASE(a_command_that_fails_changes_nothing),
+TEST(undoing_a_rename_keeps_the_object_in_its_place_and_with_its_strokes) {
+    static const char mission[] =
+        "new TerrainStamp(%s) { generator = flat; blend = replace; position = 0 0 5; }; new BrushLayer(%s);";
+    write_text_file("land.mis", text_of(mission, "Hill", "Top"));
+    served world = serve(WORDS("land.mis", "--guests", "edit"));
+    process *admin = start_ctl(world, NULL), *bob = start_person(world, "bob");
+    write_text_file("land.mis", text_of(mission, "Mesa", "Upper"));
+    ask(admin, "reload");
+    ask(bob, "new BrushLayer Between");
+    ask(bob, "raise 0 0 9 1 layer=Between");
+    ask(bob, "raise 0 0 9 10 layer=Upper");
+    ask(admin, "undo");
+    assert_near(ask_height(bob, 0, 0), 16, 0);
+    assert_string_equal(ask_field(bob, "Hill.blend"), "replace");
+    assert_string_equal(ask_field(bob, "Top.opacity"), "1");
+    stop_serving(world);
+}
+
+RUN_CASES(CASE(undoing_a_rename_keeps_the_object_in_its_place_and_with_its_strokes),
+          CASE(a_redo_leaves_paint_that_came_later_on_another_plane), CASE(a_command_that_fails_changes_nothing),
           CASE(deleting_a_brush_layer_is_undone_and_redone),
           CASE(a_rollback_takes_a_layer_and_a_material_that_only_their_maker_used),
           CASE(a_material_that_others_use_outlasts_its_undo_and_its_rollback),
