@@ -112,7 +112,7 @@ status call_await(call *self, terrane_request request, const terrane_error *erro
     return result->ok ? STATUS_OK : FAIL(&self->why, STATUS_DENIED, "%s", result->error.text);
 }
 
-status call_await_new(call *self, terrane_request request, const terrane_error *error, terrane_id *made) {
+static status await_edit(call *self, terrane_request request, const terrane_error *error, terrane_id *made) {
     const terrane_result *result = NULL;
     status outcome = call_await(self, request, error, &result);
     if (request && !result)
@@ -125,12 +125,12 @@ status call_await_new(call *self, terrane_request request, const terrane_error *
 }
 
 status call_await_edit(call *self, terrane_request request, const terrane_error *error) {
-    return call_await_new(self, request, error, &(terrane_id){0});
+    return await_edit(self, request, error, &(terrane_id){0});
 }
 
 status call_await_object(call *self, terrane_request request, const terrane_error *error, const char *name) {
     terrane_id id = 0;
-    TRY(call_await_new(self, request, error, &id));
+    TRY(await_edit(self, request, error, &id));
     if (!id) TRY(call_sync(self)); /* an answer after a break does not name the object */
     call_reply_count(self, "id", id ? id : terrane_find_object(self->client, name));
     return STATUS_OK;

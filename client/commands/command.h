@@ -135,7 +135,6 @@ status call_await_edit(call *self, terrane_request request, const terrane_error 
 
 /* The same, for an edit that makes an object of that name. Replies with its id too. */
 status call_await_object(call *self, terrane_request request, const terrane_error *error, const char *name);
-status call_await_new(call *self, terrane_request request, const terrane_error *error, terrane_id *made);
 status call_sync(call *self);
 
 /* Holds an area until its pages are here with every edit confirmed so far. Release the hold, also after a failure.

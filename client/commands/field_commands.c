@@ -139,11 +139,8 @@ static status run_new(call *self, field_list *fields) {
     TRY(prepare(self, class_name, name, 0, fields));
     terrane_error error;
     terrane_request request = terrane_new_object(self->client, class_name, name, fields->items, fields->count, &error);
-    terrane_id id = 0;
-    TRY(call_await_new(self, request, &error, &id));
+    TRY(call_await_object(self, request, &error, name));
     note_unknown_class(self, class_name);
-    if (!id) TRY(call_sync(self));
-    call_reply_count(self, "id", id ? id : terrane_find_object(self->client, name));
     return STATUS_OK;
 }
 

@@ -142,12 +142,25 @@ static bool is_spare_stand_in(const takeback *self, const object *removed) {
            !brush_search_ground(self->real->strokes, plane_sheet(removed->id, PLANE_HEIGHTS), EVERYWHERE);
 }
 
+/* A reload may have brought some of them back already. */
+static void leave_out_present(takeback *self, object *removed) {
+    LIST_FOR_EACH (node, &removed->children) {
+        object *child = node->item;
+        if (mission_get(self->next, child->id))
+            mission_remove(child);
+        else
+            leave_out_present(self, child);
+    }
+}
+
 static status take_removal(takeback *self, object *removed, tree_place from) {
-    for (const object *each = removed; each; each = mission_next_within(removed, each)) {
-        if (!mission_get(self->next, each->id)) continue;
-        takeback_note(self, "%s is not brought back, since it is there again", object_get_label(each).text);
+    if (mission_get(self->next, removed->id)) {
+        takeback_note(self, "%s is not brought back, since it is there again", object_get_label(removed).text);
+        for (const list_node *node = removed->children.last; node; node = node->previous)
+            TRY(take_removal(self, node->item, tree_place_of(node->item)));
         return STATUS_OK;
     }
+    leave_out_present(self, removed);
     if (is_spare_stand_in(self, removed)) return STATUS_OK;
     TRY(renew_ids(self, removed));
     if (*removed->name && !schema_class(removed->kind)->alias && mission_find(self->next, removed->name))

@@ -189,7 +189,23 @@ TEST(undoing_a_rename_keeps_the_object_in_its_place_and_with_its_strokes) {
     stop_serving(world);
 }
 
-RUN_CASES(CASE(undoing_a_rename_keeps_the_object_in_its_place_and_with_its_strokes),
+TEST(undoing_a_deletion_brings_back_what_a_reload_has_not) {
+    static const char mission[] = "new SimGroup(Both) { new TerrainStamp(A) { generator = flat; position = 0 0 %d; };"
+                                  "new TerrainStamp(B) { generator = flat; position = 0 0 10; }; }; new BrushLayer();";
+    write_text_file("land.mis", text_of(mission, 1));
+    served world = serve(WORDS("land.mis", "--guests", "edit"));
+    process *admin = start_ctl(world, NULL), *bob = start_person(world, "bob");
+    ask(bob, "delete Both");
+    write_text_file("land.mis", text_of(mission, 2));
+    ask(admin, "reload");
+    assert_near(ask_height(bob, 0, 0), 2, 0);
+    ask(bob, "undo");
+    assert_near(ask_height(bob, 0, 0), 12, 0);
+    stop_serving(world);
+}
+
+RUN_CASES(CASE(undoing_a_deletion_brings_back_what_a_reload_has_not),
+          CASE(undoing_a_rename_keeps_the_object_in_its_place_and_with_its_strokes),
           CASE(a_redo_leaves_paint_that_came_later_on_another_plane), CASE(a_command_that_fails_changes_nothing),
           CASE(deleting_a_brush_layer_is_undone_and_redone),
           CASE(a_rollback_takes_a_layer_and_a_material_that_only_their_maker_used),
