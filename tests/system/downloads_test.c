@@ -117,7 +117,7 @@ TEST(the_side_files_in_an_archive_reach_no_network) {
             "half.vrt",
             text_of("<VRTDataset rasterXSize='15' rasterYSize='15'><SRS>EPSG:%d</SRS><GeoTransform>%zu,20,0,%d,0,-20"
                     "</GeoTransform><VRTRasterBand dataType='Float32'>"
-                    "<SimpleSource resampling='average'><SourceFilename>a.tif</SourceFilename>"
+                    "<SimpleSource><SourceFilename>a.tif</SourceFilename>"
                     "<SrcRect xOff='0' yOff='0' xSize='30' ySize='30'/>"
                     "<DstRect xOff='0' yOff='0' xSize='15' ySize='15'/></SimpleSource></VRTRasterBand></VRTDataset>",
                     DOWNLOAD_MAP, DOWNLOAD_WEST + 300 * i, DOWNLOAD_NORTH));
