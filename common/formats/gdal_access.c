@@ -42,10 +42,10 @@ static void hide_driver(const char *name) {
 
 static void register_drivers(void) {
     static void (*const drivers[])(void) = {
-        GDALRegister_GTiff,   GDALRegister_PNG,      GDALRegister_JPEG,     GDALRegister_BMP,
-        GDALRegister_SRTMHGT, GDALRegister_AAIGrid,  GDALRegister_TGA,      GDALRegister_ENVI,
-        GDALRegister_EHdr,    GDALRegister_Terragen, GDALRegister_MEM,      GDALRegister_HFA,
-        GDALRegister_BT,      GDALRegister_netCDF,   RegisterOGRGeoPackage, GDALRegister_VRT,
+        GDALRegister_GTiff,   GDALRegister_PNG,  GDALRegister_JPEG, GDALRegister_BMP,    GDALRegister_SRTMHGT,
+        GDALRegister_AAIGrid, GDALRegister_TGA,  GDALRegister_ENVI, GDALRegister_EHdr,   GDALRegister_Terragen,
+        GDALRegister_MEM,     GDALRegister_HFA,  GDALRegister_BT,   GDALRegister_netCDF, RegisterOGRGeoPackage,
+        GDALRegister_VRT,     GDALRegister_WEBP,
     };
     CPLSetErrorHandler(CPLQuietErrorHandler);
     CPLSetConfigOption("GDAL_ERROR_ON_LIBJPEG_WARNING", "TRUE");   /* a cut-off JPEG is otherwise filled with grey */
@@ -56,6 +56,7 @@ static void register_drivers(void) {
     GDALSetCacheMax64((GIntBig)BLOCK_CACHE_MIB << 20);
     for (size_t i = 0; i < COUNT_OF(drivers); i++) drivers[i]();
     hide_driver("VRT");
+    hide_driver("netCDF");
     close_remote_file_systems();
 }
 

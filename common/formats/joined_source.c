@@ -78,6 +78,7 @@ static status read_window(grid_source *base, rect window, float *out, fault *why
     grid_source *first = self->layers.items[0].source;
     status result =
         self->layers.count == 1 ? first->read(first, window, out, why) : read_joined(self, window, out, why);
+    for (size_t i = 0; i < self->layers.count; i++) grid_source_merge_notes(base, self->layers.items[i].source);
     if (result != STATUS_OK) archive_name_members(why->text);
     return result;
 }
@@ -185,8 +186,4 @@ status joined_source_open(const path_list *paths, const elevation_request *reque
     path_list_free(&notes);
     if (result != STATUS_OK) archive_name_members(why->text);
     return grid_source_finish(&self->base, result, out);
-}
-
-status mosaic_source_open(const path_list *paths, const elevation_request *request, grid_source **out, fault *why) {
-    return joined_source_open(paths, request, out, why);
 }

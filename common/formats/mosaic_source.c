@@ -87,6 +87,7 @@ static void find_conversion(const mosaic_source *self, const grid_source *own, d
 static status read_piece(mosaic_source *self, piece *from, rect window, float *out, fault *why) {
     TRY(open_piece(self, from, why));
     TRY(from->source->read(from->source, window, out, why));
+    grid_source_merge_notes(&self->base, from->source);
     double scale, offset;
     find_conversion(self, from->source, &scale, &offset);
     if (scale == 1 && offset == 0) return STATUS_OK;

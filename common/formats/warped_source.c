@@ -13,7 +13,10 @@ typedef struct warped_source {
 } warped_source;
 
 static status read_window(grid_source *base, rect window, float *out, fault *why) {
-    return resampler_read(((warped_source *)base)->reader, window, out, NULL, why);
+    warped_source *self = (warped_source *)base;
+    TRY(resampler_read(self->reader, window, out, NULL, why));
+    grid_source_merge_notes(base, self->source);
+    return STATUS_OK;
 }
 
 static void release(grid_source *base) {

@@ -56,7 +56,7 @@ TEST(cells_split_from_south_west_to_north_east) {
 }
 
 TEST(a_file_stored_south_row_first_is_still_north_up) {
-    test_raster source = on_utm_grid(9, 200, rough, 500000, 5000000);
+    test_raster source = on_utm_grid(9, 200, rough, 0, 0);
     source.transform[5] = 1;
     raster_save(&source, "land.tif", "GTiff", "Float32");
     served world = serve(WORDS("land.tif"));
