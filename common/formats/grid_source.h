@@ -72,13 +72,12 @@ status grid_source_open_file(const char *path, const elevation_request *request,
 /* The kinds. */
 status exr_source_open(const char *path, const elevation_request *request, grid_source **out, fault *why);
 status raw_source_open(const char *path, const elevation_request *request, grid_source **out, fault *why);
-status mosaic_source_open(const path_list *paths, const elevation_request *request, grid_source **out, fault *why);
 
 /* For a dataset that is open already. Owns it, also on failure. */
 status gdal_source_adopt(GDALDatasetH dataset, const char *path, const elevation_request *request, grid_source **out,
                          fault *why);
 
-/* Owns `source`, also on failure. `target` is in metres. */
+/* Owns `source`, also on failure. `target` is in metres, or is the map that a turned grid has, or lacks. */
 status warped_source_open(grid_source *source, OGRSpatialReferenceH target, grid_source **out, fault *why);
 
 /* True if the two lie on one lattice of one map. `column` and `row` tell where the second starts in the first. */

@@ -4,6 +4,7 @@
 #include "support/read_grids.h"
 #include "support/worlds.h"
 
+#include <gdal.h>
 #include <unistd.h>
 
 enum { SIDE = 33 };
@@ -109,6 +110,18 @@ TEST(terrain_rgb_with_another_step_can_be_named) {
     world_file_close(&made);
 }
 
+TEST(terrain_rgb_is_read_from_a_lossless_webp) {
+    test_raster source = raster_make(SIDE, SIDE, codes);
+    source.is_rgb = true;
+    for (int i = 0; i < SIDE * SIDE; i++) source.samples[i] = (source.samples[i] + 10000) * 10;
+    raster_save(&source, "a.png", "PNG", "Byte");
+    GDALDatasetH png = GDALOpen("a.png", GA_ReadOnly);
+    GDALClose(GDALCreateCopy(GDALGetDriverByName("WEBP"), "a.webp", png, FALSE, (char *[]){"LOSSLESS=YES", NULL}, NULL,
+                             NULL));
+    GDALClose(png);
+    assert_near(grid_read("a.webp", NULL).heights.samples[SIDE + 2], codes(2, 1), 1e-6);
+}
+
 /* Grey, with the bottom row first. Each row of runs goes on into its padding, as ImageMagick writes it. */
 static void save_bmp(uint32_t header_bytes, uint32_t bits, uint32_t coding) {
     uint32_t header[34] = {0,
@@ -162,4 +175,4 @@ TEST(a_bmp_is_read_with_any_header_and_a_tga_with_runs) {
 
 RUN_CASES(CASE(an_exr_is_north_up_in_either_order_of_lines), CASE(a_brush_takes_every_grey_image_that_a_stamp_takes),
           CASE(a_raw_file_of_colour_pixels_is_refused_as_such), CASE(terrain_rgb_with_another_step_can_be_named),
-          CASE(a_bmp_is_read_with_any_header_and_a_tga_with_runs))
+          CASE(terrain_rgb_is_read_from_a_lossless_webp), CASE(a_bmp_is_read_with_any_header_and_a_tga_with_runs))
