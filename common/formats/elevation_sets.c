@@ -1,10 +1,9 @@
 #include "formats/elevation_sets.h"
 
-#include "base/file.h"
 #include "base/memory.h"
+#include "formats/elevation_inputs.h"
 #include "formats/file_choice.h"
 #include "formats/mosaic_source.h"
-#include "formats/vrt_file.h"
 
 #include <string.h>
 
@@ -154,24 +153,12 @@ static status sort_files(const file_survey *files, elevation_sets *out, fault *w
     return result;
 }
 
-static void list_watched(const char *name, const path_list *found, path_list *out) {
-    for (size_t i = 0; i < found->count; i++) {
-        char *path = memory_copy_text(found->items[i]);
-        const char *member = file_exists(path) ? NULL : archive_find_member(path);
-        if (member) path[member - path - 1] = 0;
-        char *beside = path_join(name, path_name(path));
-        if (member || (file_is_folder(name) && !file_exists(beside))) ARRAY_PUSH(out, memory_copy_text(path));
-        if (file_name_kind(path) == NAME_RASTER && vrt_file_is_one(path)) vrt_file_list(path, out, &(fault){{0}});
-        free(beside), free(path);
-    }
-}
-
 static status add_name(elevation_sets *self, const char *name, fault *why) {
     path_list found = {0};
     buffer note = {0};
     status result = elevation_file_find(".", name, &found, &note, why);
     if (note.size) ARRAY_PUSH(&self->notes, buffer_text(&note));
-    list_watched(name, &found, &self->watched);
+    elevation_inputs_list_unseen(name, &found, &self->watched);
     if (result == STATUS_OK) result = file_survey_add(self->survey, &found, found.count == 1, why);
     path_list_free(&found);
     return result;

@@ -2,6 +2,7 @@
 
 #include "base/map.h"
 #include "base/memory.h"
+#include "base/text.h"
 #include "formats/file_rivals.h"
 #include "formats/mosaic_source.h"
 #include "formats/vrt_file.h"
@@ -62,7 +63,7 @@ static const char *excuse_failure(const file_survey *files, const surveyed_file 
     if (is_on_globe && (kind == NAME_PICTURE || kind == NAME_HEADERLESS))
         return "a picture without a place on the globe cannot join the other files";
     if (kind == NAME_FOREIGN_ARCHIVE) return "an archive that must be unpacked first";
-    if (file_survey_is_colour_picture(file)) return "a colour picture";
+    if (failure == STATUS_INVALID && file_survey_is_colour_picture(file)) return "a colour picture";
     if (file_name_role_beside(file->shown, "").companion) return "no heights";
     return kind == NAME_TABLE || (kind == NAME_OTHER && failure == STATUS_UNSUPPORTED) ? "no elevation file" : NULL;
 }
@@ -134,8 +135,7 @@ static void pass_over_zooms(file_survey *files) {
 status file_choice_make(file_survey *files, fault *why) {
     if (!files->request.is_mask) pass_over_by_name(files);
     EACH_COUNTED(file, files) {
-        if (file_name_kind(file->path) == NAME_RASTER && vrt_file_is_one(file->path))
-            TRY(pass_over_parts_of(files, file, why));
+        if (text_has_suffix(file->path, ".vrt")) TRY(pass_over_parts_of(files, file, why));
     }
     bool is_on_globe = false, has_any = false;
     TRY(describe_all(files, &is_on_globe, why));

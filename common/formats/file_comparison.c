@@ -98,6 +98,15 @@ static double follows_light(const probes *map, const probes *ground) {
     return is_brightness ? sqrt(fmax(x * x + y * y - 2 * x * y * between, 0) / fmax(1 - between * between, 1e-6)) : 0;
 }
 
+/* The mean cosine between the map's values, as compass degrees, and the way that the ground falls. */
+static double follows_aspect(const probes *map, const probes *ground) {
+    double sum = 0;
+    for (size_t i = 0; i < map->count; i++)
+        sum += cos(map->of[VALUE][i] * RADIANS_PER_DEGREE -
+                   atan2(-(double)ground->of[EASTWARD][i], (double)ground->of[SOUTHWARD][i]));
+    return sum / (double)map->count;
+}
+
 static size_t count_values(const probes *self) {
     size_t distinct = 0;
     for (size_t i = 0; i < self->count; i++) {
@@ -116,6 +125,8 @@ static const char *find_what(const probes *map, const probes *ground) {
     if (follows_steepness(map, ground) > fmax(STRONG_CORRELATION, follows_steepness(ground, map) + 0.1))
         return "a slope map";
     if (follows_light(map, ground) > fmax(STRONG_CORRELATION, follows_light(ground, map) + 0.1)) return "a hillshade";
+    if (follows_aspect(map, ground) > fmax(STRONG_CORRELATION, follows_aspect(ground, map) + 0.1))
+        return "a map of the ground's shape";
     size_t values = count_values(map);
     if (values <= FEW_VALUES && count_values(ground) > 4 * MAX(values, FEW_VALUES)) return "a mask or a count";
     return roughness_of(map) > 0.8 && roughness_of(ground) < 0.3 ? "too rough to be ground" : NULL;

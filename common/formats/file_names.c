@@ -43,12 +43,12 @@ static const struct {
     {"a hillshade", BESIDE_ANY, " shade shaded shading lightmap ao occlusion "},
     {"a count of scenes", ALONE, " num stk countmt "},
     {"a count", BESIDE_ANY, " count cnt density "},
-    {"a mask", ALONE, " msk matchtag bitmask datamask wbm edm flm swb "},
-    {"a mask", BESIDE_ANY, " mask alpha coverage hole att tid wam com lsm "},
+    {"a mask", ALONE, " msk matchtag bitmask datamask swb "},
+    {"a mask", BESIDE_ANY, " mask wbm edm flm alpha coverage hole att tid wam com lsm "},
     {"a map of errors or sources", BESIDE_ANY,
      " hem acm err error std stddev stdev mad rmse uncertainty quality qa confidence source src mindate maxdate "},
-    {"a preview", ALONE, " browse quicklook thumbnail thumb "},
-    {"a preview", BESIDE_ANY, " preview ql overview auxfiles screenshot legend logo "},
+    {"a preview", ALONE, " browse quicklook thumbnail "},
+    {"a preview", BESIDE_ANY, " preview thumb ql overview auxfiles screenshot legend logo "},
     {"a slope map", BESIDE_ANY, " slope slp steepness gradient neigung pente "},
     {"a map of the ground's shape", BESIDE_ANY, " aspect curvature convexity roughness tpi tri normal nrm "},
     {"heights above the ground", BESIDE_ANY, " chm ndsm ndom mnh canopy diff difference "},
@@ -148,8 +148,9 @@ static name_role find_role(const char *path, const char *rival, certainty least)
     for (word each = {.end = path}; next_word(&each);) {
         if (is_digit(*each.text) || has_word(rival, each.text)) continue;
         if (lists_word(height_words, each.text)) role = (name_role){.is_heights = true};
-        /* Short words also name map sheets and districts, but those come first. */
-        if (least == ALONE && each.start == path && strlen(each.text) <= 3) continue;
+        /* Short words also name map sheets and districts, but not at the end of a name. */
+        bool is_suffix = each.start > path && (*each.end == '.' || !*each.end);
+        if (least == ALONE && !is_suffix && strlen(each.text) <= 3) continue;
         for (size_t i = 0; i < COUNT_OF(companions); i++) {
             if (companions[i].counts >= least && lists_word(companions[i].words, each.text))
                 role = (name_role){.companion = companions[i].what};

@@ -95,9 +95,7 @@ static status drop_companion(file_survey *files, const rivals *pair, fault *why)
     }
     if (files->request.is_mask) return STATUS_OK;
     const char *what[2] = {find_companion(pair, 0, &seen), find_companion(pair, 1, &seen)};
-    /* Names count for more than samples. If both are named as companions, each meets the heights in its turn. */
-    if (what[0] && what[1] && !pair->roles[0].companion != !pair->roles[1].companion)
-        what[!!pair->roles[0].companion] = NULL;
+    /* If each speaks against the other, both stay: to meet the true heights, or to be named to the user. */
     for (int i = 0; i < 2; i++) {
         if (what[i] && !what[!i]) pass_over_series(files, pair->files[i], pair->files[!i], what[i]);
     }

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "formats/elevation_inputs.h"
 #include "mission/stamp_fields.h"
 #include "startup/asset_import.h"
 #include "startup/kept_ground.h"
@@ -47,6 +48,10 @@ static status find_paths(source_reading *self, const object *holder, field_impor
     else
         result = FAIL(self->why, STATUS_NOT_FOUND, "cannot find %s%s", tidy,
                       schema_class(holder->kind)->is_terrane_only ? "" : ", from the mission's folder or any above it");
+    path_list unseen = {0};
+    elevation_inputs_list_unseen(path, &job->paths, &unseen);
+    for (size_t i = 0; i < unseen.count; i++) file_record_watch(&self->found, unseen.items[i]);
+    path_list_free(&unseen);
     if (note.size) source_draft_note(self->draft, "%s", buffer_text(&note));
     buffer_free(&note);
     free(path);
@@ -75,6 +80,14 @@ static status take_known(source_reading *self, const recorded_file *known, field
     return STATUS_OK;
 }
 
+static void append_state(const path_list *paths, buffer *out) {
+    path_list inputs = {0};
+    elevation_inputs_list(paths, &inputs);
+    for (size_t i = 0; i < paths->count; i++) file_record_append_state(paths->items[i], out);
+    for (size_t i = 0; i < inputs.count; i++) file_record_append_state(inputs.items[i], out);
+    path_list_free(&inputs);
+}
+
 static status import(source_reading *self, const object *holder, const path_list *given, field_import *job) {
     const recorded_file *known = file_record_find(&self->found, buffer_bytes(&job->key));
     if (known && (job->is_kept || is_stored(self->file, &known->asset)))
@@ -91,7 +104,7 @@ static status import(source_reading *self, const object *holder, const path_list
     }
     TRY(result);
     const path_list *paths = given ? given : &job->paths;
-    for (size_t i = 0; i < paths->count; i++) file_record_append_state(paths->items[i], &job->state);
+    append_state(paths, &job->state);
     if (known && suits_map(known, job) && bytes_equal(buffer_bytes(&known->state), buffer_bytes(&job->state)))
         return take_known(self, known, job);
 
@@ -111,9 +124,8 @@ static status import(source_reading *self, const object *holder, const path_list
 static void finish_key(const object *holder, const path_list *paths, field_import *job) {
     if (job->request.content == PATH_OF_HEIGHTS) stamp_append_reading_options(holder, &job->key);
     if (paths) {
-        char *first = path_absolute(paths->items[0]); /* files in two folders may have one name */
-        buffer_print(&job->key, "\n%s", first);
-        free(first);
+        buffer_print(&job->key, "\n"); /* files in two folders may have one name */
+        elevation_inputs_append_name(paths->items[0], &job->key);
     }
     if (!job->request.stamp) return;
     area under = raster_extent(job->request.stamp);

@@ -1,5 +1,6 @@
 /* Which files of a folder become ground. */
 #include "base/file.h"
+#include "formats/elevation_file.h"
 #include "formats/elevation_sets.h"
 #include "formats/height_export.h"
 #include "support/downloads.h"
@@ -10,7 +11,7 @@
 enum { SIDE = 60, STEP = 10, SIDE_M = SIDE * STEP };
 #define EXACT_M 0.02
 
-typedef enum map_kind { HEIGHTS, SURFACE, SLOPE, LIGHT, CODES, NOISE } map_kind;
+typedef enum map_kind { HEIGHTS, SURFACE, SLOPE, LIGHT, CODES, NOISE, ASPECT } map_kind;
 
 static test_raster make(map_kind kind, double east_m) {
     test_raster tile = download_tile(east_m, 0, STEP, SIDE);
@@ -24,7 +25,8 @@ static test_raster make(map_kind kind, double east_m) {
                                  atan(hypot(east, north)) * 180 / M_PI,
                                  180 + 150 * (east - north),
                                  (column / 9 + row / 13) % 4,
-                                 random_between(&seed, 0, 3)};
+                                 random_between(&seed, 0, 3),
+                                 180 + atan2(east, north) * 180 / M_PI};
         tile.samples[i] = values[kind];
     }
     return tile;
@@ -89,11 +91,9 @@ TEST(companions_with_names_that_say_nothing_are_told_by_their_samples) {
     static const struct {
         map_kind kind;
         const char *type, *what;
-    } cases[] = {{SLOPE, "Float32", "a slope map"},
-                 {LIGHT, "Float32", "a hillshade"},
-                 {CODES, "Int16", "a mask or a count"},
-                 {NOISE, "Float32", "too rough"},
-                 {LIGHT, "Byte", "a hillshade"}};
+    } cases[] = {{SLOPE, "Float32", "a slope map"},         {LIGHT, "Float32", "a hillshade"},
+                 {CODES, "Int16", "a mask or a count"},     {NOISE, "Float32", "too rough"},
+                 {ASPECT, "Float32", "the ground's shape"}, {LIGHT, "Byte", "a hillshade"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const char *folder = text_of("%zu", i);
         download_save(make(HEIGHTS, 0), text_of("%s/kahdeksan.tif", folder), "Float32");
@@ -149,6 +149,11 @@ TEST(two_files_that_could_each_be_the_heights_are_both_named) {
     }
     assert_contains(download_refusal("0"), "a pattern such as \"0/tile_*_dsm.tif\"");
     download_expect_source("0/tile_*_dtm.tif", SIDE_M, EXACT_M);
+
+    download_save(make(HEIGHTS, 0), "odd/north_slope.tif",
+                  "Float32"); /* the name says one, and the samples the other */
+    download_save(make(LIGHT, 0), "odd/varjo.tif", "Byte");
+    assert_contains(download_refusal("odd"), "could each be the heights");
 
     download_save(without_map(make(HEIGHTS, 0), 20), "game/island.png", "UInt16");
     download_save(without_map(make(HEIGHTS, 1900), 20), "game/valley.png", "UInt16");
@@ -219,11 +224,23 @@ TEST(folders_beside_the_heights_are_left_alone) {
     assert_contains(notes_on("a"), "passed over the folder a/old");
 }
 
+TEST(a_world_under_any_name_is_no_source_and_an_open_one_is_not_even_listed) {
+    download_save(make(HEIGHTS, 0), "a/valley.tif", "Float32");
+    world_file open;
+    assert_ok(world_file_open(&(world_file_desc){.source = {FILES("a"), 1}, .world_path = "a/game"}, &open, &why));
+    path_list found = {0};
+    assert_ok(elevation_file_find(".", "a", &found, NULL, &why));
+    assert_true(found.count == 1 && strcmp(found.items[0], "a/valley.tif") == 0);
+    path_list_free(&found);
+    world_file_close(&open);
+    download_expect_source("a", SIDE_M, EXACT_M);
+}
+
 /* 100 m square, 7 m above the ground. */
 static void export_to(const char *path, double east_m) {
     test_raster raised = download_tile(east_m, 200, 1, 100);
     float heights[100 * 100];
-    for (int i = 0; i < 100 * 100; i++) heights[(99 - i / 100) * 100 + i % 100] = (float)raised.samples[i] + 7;
+    for (int i = 0; i < 100 * 100; i++) heights[i] = (float)raised.samples[i] + 7;
     height_export *writer = NULL;
     height_export_desc desc = {path,
                                100,
@@ -245,7 +262,7 @@ TEST(an_export_beside_its_source_is_not_read_back) {
     download_expect_source("a", SIDE_M, EXACT_M);
 
     world_file made = world_of_names(FILES("a/valley.tif", "a/out.tif"), 2);
-    assert_near(download_error(made, 0, 250, 250), 7, 20);
+    assert_near(download_error(made, 0, 250, 250), 7, EXACT_M);
     assert_non_null(mission_find(made.content->objects, "Land2"));
     world_file_close(&made);
 
@@ -269,4 +286,5 @@ RUN_CASES(CASE(each_vendors_companions_are_passed_over),
           CASE(of_two_named_files_the_later_lies_on_top_unless_it_is_a_companion),
           CASE(copies_spacings_and_halves_of_one_survey_are_no_question), CASE(a_finer_inset_stays_a_stamp_of_its_own),
           CASE(a_damaged_tile_is_not_passed_over), CASE(folders_beside_the_heights_are_left_alone),
+          CASE(a_world_under_any_name_is_no_source_and_an_open_one_is_not_even_listed),
           CASE(an_export_beside_its_source_is_not_read_back))

@@ -181,6 +181,34 @@ TEST(a_vrt_that_changes_the_map_is_read) {
     download_expect_ground(made, SIDE_M, 0.05);
 }
 
+static const char *save_raised(const char *path, double lift_m) {
+    test_raster tile = download_tile(0, 0, STEP, SIDE);
+    for (int i = 0; i < SIDE * SIDE; i++) tile.samples[i] += lift_m;
+    download_save(tile, path, "Float32");
+    return path;
+}
+
+TEST(a_change_within_an_archive_a_vrt_or_a_deeper_folder_is_noticed) {
+    const char *const names[] = {"a.zip", "a.zip/dem.tif", "a.vrt", "order"};
+    for (int round = 0; round < 2; round++) {
+        file_remove("a.zip");
+        write_text_file("notes.txt", round ? "second edition" : "first");
+        download_zip("a.zip", FILES(save_raised("dem.tif", 9 * round), "notes.txt"));
+        save_raised("order/N46/DEM/part.tif", 9 * round);
+        if (!round) build_vrt("a.vrt", FILES("order/N46/DEM/part.tif"), 1);
+        for (size_t i = 0; i < 2 * COUNT_OF(names); i++) {
+            const char *source = i % 2 ? text_of("%zu.mis", i) : names[i / 2];
+            if (i % 2 && !round)
+                write_text_file(source, text_of("new TerrainStamp() { file = \"%s\"; };", names[i / 2]));
+            world_file made;
+            assert_ok(world_file_open(&(world_file_desc){.source = {&source, 1}, .world_path = text_of("%zu.world", i)},
+                                      &made, &why));
+            assert_near(download_error(made, 0, 150, 150), 9 * round, EXACT_M);
+            world_file_close(&made);
+        }
+    }
+}
+
 static void write_vrt(const char *path, int side, const char *source) {
     write_text_file(path, text_of("<VRTDataset rasterXSize='%d' rasterYSize='%d'><VRTRasterBand dataType='Float32'>"
                                   "<SimpleSource><SourceFilename>%s</SourceFilename></SimpleSource>"
@@ -201,4 +229,5 @@ RUN_CASES(CASE(a_zip_is_read_with_its_folders_notes_and_litter),
           CASE(a_gzipped_grid_keeps_its_name_and_its_side_files), CASE(of_two_models_in_an_archive_one_can_be_chosen),
           CASE(a_damaged_archive_is_refused_and_leaves_nothing), CASE(an_archive_expands_no_further_than_the_limits),
           CASE(a_vrt_is_read_in_place_of_its_parts_and_its_gaps_show_the_ground_below),
+          CASE(a_change_within_an_archive_a_vrt_or_a_deeper_folder_is_noticed),
           CASE(a_vrt_that_changes_the_map_is_read), CASE(a_vrt_expands_no_further_than_the_limits))
