@@ -13,8 +13,11 @@
 /* In calls of store_tend. */
 enum { QUIET_TURNS = 2, TURNS_BETWEEN_TRIES = 40 };
 
+enum { MOVES_FOLLOWED_AT_ONCE = 8 };
+
 /* The bytes that SQLite locks, from its file format. */
-enum { PENDING_BYTE = 0x40000000, SHARED_FIRST = PENDING_BYTE + 2, SHARED_COUNT = 510, INDEX_IN_USE_BYTE = 128 };
+enum { PENDING_BYTE = 0x40000000, SHARED_FIRST = PENDING_BYTE + 2, SHARED_COUNT = 510, LOCKED_COUNT = 512 };
+enum { INDEX_IN_USE_BYTE = 128 };
 
 enum { SIDE_LOG, SIDE_INDEX, SIDE_COUNT };
 static const char *const side_suffixes[SIDE_COUNT] = {LOG_SUFFIX, INDEX_SUFFIX};
@@ -47,6 +50,12 @@ static void double_locks(store *self) {
     }
 }
 
+static void note_folder(store *self) {
+    char *folder = path_folder(self->path);
+    log_mark_write_folder(sql_file(&self->writer), &self->held->mark, folder);
+    free(folder);
+}
+
 static status take_hold(store *self, fault *why) {
     custody *held = self->held;
     if (!held_file_is_at(held->world, self->path))
@@ -64,19 +73,18 @@ static status take_hold(store *self, fault *why) {
     sqlite3_file *file = sql_file(&self->writer);
     TRY(sql_check(&self->writer, log_mark_find(file, &held->mark), why));
     /* A full disk may refuse these, and the world is served all the same. */
-    char *folder = path_folder(self->path);
-    log_mark_write_folder(file, &held->mark, folder);
+    note_folder(self);
     log_mark_write_edit(file, &held->mark, (uint64_t)last_edit);
-    free(folder);
     return STATUS_OK;
 }
 
-static void disconnect(store *self, bool keeps_log) {
-    if (self->reader.handle) sql_keep_log_on_close(&self->reader, keeps_log);
-    if (self->writer.handle) sql_keep_log_on_close(&self->writer, keeps_log);
+/* SQLite would remove the side files by the names that they had when it opened them. */
+static void disconnect(store *self) {
+    if (self->reader.handle) sql_keep_log_on_close(&self->reader, true);
+    if (self->writer.handle) sql_keep_log_on_close(&self->writer, true);
     sql_disconnect(&self->reader);
-    held_file_lock_bytes(self->held->world, BYTES_FREE, PENDING_BYTE, 2 + SHARED_COUNT);
     sql_disconnect(&self->writer);
+    held_file_lock_bytes(self->held->world, BYTES_FREE, PENDING_BYTE, LOCKED_COUNT);
 }
 
 static bool is_beside(const held_file *side, const char *path, const char *suffix) {
@@ -90,7 +98,7 @@ static bool has_sides_beside(const custody *self, const char *path) {
     return is_beside(self->sides[SIDE_LOG], path, LOG_SUFFIX) && is_beside(self->sides[SIDE_INDEX], path, INDEX_SUFFIX);
 }
 
-/* The same files go on being used, so a --backup that is reading them is not disturbed. */
+/* The same files go on being used, so neither SQLite nor a --backup that is reading them is disturbed. */
 static bool bring_sides(const custody *self, const char *path) {
     fault ignored;
     if (!is_beside(self->sides[SIDE_LOG], path, LOG_SUFFIX) && side_files_set_aside(path, &ignored) != STATUS_OK)
@@ -113,18 +121,19 @@ static void remove_sides(const custody *self) {
     }
 }
 
-/* Takes over `path`, and `claim` if that is not NULL. The old side files go, unless they lie beside `path`. */
+/* For a file that needs nothing of the present side files. Takes over `path`, and `claim` if that is not NULL. */
 static status reopen(store *self, char *path, held_file *claim, fault *why) {
     custody *held = self->held;
     mutex_lock(self->reader.lock);
-    disconnect(self, true);
-    if (!has_sides_beside(held, path)) remove_sides(held);
+    disconnect(self);
+    remove_sides(held);
     close_sides(held);
     if (claim) {
         held_file_close(held->world);
         held->world = claim;
     }
-    status result = store_reconnect(self, path, why);
+    store_set_path(self, path);
+    status result = store_reconnect(self, why);
     if (result == STATUS_OK) result = take_hold(self, why);
     mutex_unlock(self->reader.lock);
     held->is_lost = result != STATUS_OK;
@@ -132,18 +141,22 @@ static status reopen(store *self, char *path, held_file *claim, fault *why) {
     return result;
 }
 
-/* Takes over `path`. */
+/* Takes over `path`. Leaves it at that if the file has moved on meanwhile. */
 static status follow(store *self, char *path, fault *why) {
-    status result = bring_sides(self->held, path) ? STATUS_OK : sql_step_empty_log(&self->writer, why);
-    if (result != STATUS_OK) {
+    bool has_sides = bring_sides(self->held, path);
+    status result = has_sides ? STATUS_OK : sql_step_empty_log(&self->writer, why);
+    if (result != STATUS_OK || !held_file_is_at(self->held->world, path)) {
         free(path);
         return result;
     }
-    if (strcmp(path, self->path) != 0)
-        log_line(LOG_WARNING, "the world file was moved; all edits are saved in %s", path);
-    else
-        log_line(LOG_WARNING, "the log beside the world file was taken away; all edits are saved in %s", path);
-    return reopen(self, path, NULL, why);
+    log_line(LOG_WARNING, "the %s; all edits are saved in %s",
+             strcmp(path, self->path) != 0 ? "world file was moved" : "log beside the world file was taken away", path);
+    if (!has_sides) return reopen(self, path, NULL, why);
+    mutex_lock(self->reader.lock);
+    store_set_path(self, path);
+    mutex_unlock(self->reader.lock);
+    note_folder(self);
+    return STATUS_OK;
 }
 
 static status rescue_into(store *self, const char *folder, fault *why) {
@@ -211,14 +224,15 @@ static status prepare_write(void *context, fault *why) {
     custody *held = self->held;
     if (!held->is_lost) TRY(check_content(self, why));
     if (held->is_lost) return FAIL(why, STATUS_IO, "its world file was overwritten, or cannot be opened any more");
-    if (held_file_is_at(held->world, self->path) && has_sides_beside(held, self->path)) return STATUS_OK;
-    if (!held->turns_until_try) {
-        if (recover(self, why) == STATUS_OK) return STATUS_OK;
+    for (int moves = 0; !held_file_is_at(held->world, self->path) || !has_sides_beside(held, self->path); moves++) {
+        if (held->turns_until_try || moves == MOVES_FOLLOWED_AT_ONCE)
+            return FAIL(why, STATUS_IO, "its world file was moved or removed, and cannot be saved anew yet");
+        if (recover(self, why) == STATUS_OK) continue;
         log_line(LOG_ERROR, "the world file is gone from %s, and edits are refused until it can be saved: %s",
                  self->path, why->text);
         held->turns_until_try = TURNS_BETWEEN_TRIES;
     }
-    return FAIL(why, STATUS_IO, "its world file was moved or removed, and cannot be saved anew yet");
+    return held->is_lost ? FAIL(why, STATUS_IO, "its world file cannot be opened any more") : STATUS_OK;
 }
 
 status custody_begin(store *self, held_file *claim, fault *why) {
@@ -286,11 +300,23 @@ status store_secure(store *self, fault *why) {
     return result;
 }
 
+/* As SQLite would, unless another program has the world open. */
+static void remove_empty_sides(store *self) {
+    char *log = path_with_suffix(self->path, LOG_SUFFIX);
+    uint64_t salt = 0;
+    if (held_file_lock_bytes(self->held->world, BYTES_EXCLUSIVE, PENDING_BYTE, LOCKED_COUNT) &&
+        log_mark_salt_of(log, &salt, &(fault){{0}}) == STATUS_OK && salt == LOG_SALT_NONE &&
+        has_sides_beside(self->held, self->path))
+        remove_sides(self->held);
+    free(log);
+}
+
 void custody_end(store *self) {
     custody *held = self->held;
     bool is_safe = store_secure(self, &(fault){{0}}) == STATUS_OK;
     if (is_safe) bring_to_rest(self);
-    disconnect(self, !is_safe);
+    disconnect(self);
+    if (is_safe) remove_empty_sides(self);
     close_sides(held);
     held_file_close(held->world);
     free(held);

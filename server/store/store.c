@@ -99,10 +99,13 @@ static status prepare_serving(store *self, fault *why) {
     return sql_step_script(&self->reader, "SELECT 1 FROM sqlite_schema LIMIT 1", why);
 }
 
-status store_reconnect(store *self, char *path, fault *why) {
+void store_set_path(store *self, char *path) {
     free(self->path);
     self->writer.path = self->reader.path = self->path = path;
-    self->is_exclusive |= mounts_is_on_network(path);
+}
+
+status store_reconnect(store *self, fault *why) {
+    self->is_exclusive |= mounts_is_on_network(self->path);
     TRY(connect_first(self, &self->writer, false, why));
     return prepare_serving(self, why);
 }

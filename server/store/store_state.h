@@ -24,8 +24,10 @@ struct store {
     _Atomic uint64_t used_bytes;
 };
 
-/* For a served store whose connections are locked and disconnected. Takes over `path`. */
-status store_reconnect(store *self, char *path, fault *why);
+/* For a served store whose connections are locked. The first takes over `path`; for the second they are disconnected.
+ */
+void store_set_path(store *self, char *path);
+status store_reconnect(store *self, fault *why);
 
 /* sql_transaction on the writer, for work that may change the world's size by much. */
 status store_write(store *self, sql_work *work, const void *context, fault *why);
