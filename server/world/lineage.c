@@ -153,15 +153,18 @@ void lineage_write(const lineage *self, buffer *out) {
     }
 }
 
-/* A later span of a run reaches further than an earlier one. */
 version lineage_version(const lineage *self) {
     version now = {0};
-    map named = {0};
-    for (size_t i = self->count; i-- > 0;) {
-        run_span *span = &self->items[i];
-        if (!map_put(&named, span->run, span)) ARRAY_PUSH(&now, (version_entry){span->run, span->to});
+    map furthest = {0};
+    for (size_t i = 0; i < self->count; i++) {
+        const run_span *other = map_get(&furthest, self->items[i].run);
+        if (!other || other->to < self->items[i].to) map_put(&furthest, self->items[i].run, &self->items[i]);
     }
-    map_free(&named, NULL);
+    for (size_t i = self->count; i-- > 0;) {
+        const run_span *span = &self->items[i];
+        if (map_get(&furthest, span->run) == span) ARRAY_PUSH(&now, (version_entry){span->run, span->to});
+    }
+    map_free(&furthest, NULL);
     return now;
 }
 
