@@ -35,6 +35,7 @@ typedef struct elevation_request {
     double rgb_step_m, rgb_base_m; /* of Terrain-RGB, which they name; a step of 0 for the usual ones */
     const char *variable;          /* of a netCDF file, or a GeoPackage's table; NULL or "" to find it */
     bool is_sorted;                /* the paths are one of elevation_sets_find's sets, and none is to be passed over */
+    bool lies_on_ground;           /* on other stamps of its source, so that it needs no rim if it is resampled */
 } elevation_request;
 
 typedef struct elevation_file elevation_file;

@@ -80,6 +80,9 @@ status gdal_source_adopt(GDALDatasetH dataset, const char *path, const elevation
 /* Owns `source`, also on failure. `target` is in metres, or is the map that a turned grid has, or lacks. */
 status warped_source_open(grid_source *source, OGRSpatialReferenceH target, grid_source **out, fault *why);
 
+/* The same, but it ends at its outermost samples rather than two further on. */
+status warped_source_open_trimmed(grid_source *source, OGRSpatialReferenceH target, grid_source **out, fault *why);
+
 /* True if the two lie on one lattice of one map. `column` and `row` tell where the second starts in the first. */
 bool grid_source_aligns(const grid_source *first, const grid_source *second, int64_t *column, int64_t *row);
 
