@@ -31,7 +31,6 @@ typedef struct takeback {
     mission *next; /* a copy of the objects */
     material_ledger *ledger;
     later_work others;
-    uint64_t edit_that_kept_layer; /* the last whose insertion of a brush layer could not be taken back */
 
     map noted; /* lines that the notes have already */
 } takeback;

@@ -5,7 +5,6 @@
 #include "base/text.h"
 #include "mission/mission_defaults.h"
 #include "mission/object_check.h"
-#include "world/brush_search.h"
 
 #include <string.h>
 
@@ -74,6 +73,7 @@ static void take_fields(takeback *self, const effect *group, size_t count) {
 }
 
 static bool is_as_made(const object *made, const object *live) {
+    if (strcmp(made->name, live->name) != 0) return false;
     for (int side = 0; side < 2; side++) {
         const object *holder = side ? made : live;
         for (size_t i = 0; i < holder->fields.count; i++) {
@@ -95,7 +95,6 @@ static status take_insertion(takeback *self, const object *made) {
     bool stays = !is_as_made(made, live);
     if (!stays) TRY(takeback_find_use(self, live, &stays));
     if (stays) {
-        if (live->kind == CLASS_BRUSH_LAYER) self->edit_that_kept_layer = self->edit;
         takeback_note(self, "%s is left in place, since someone else has changed or used it since",
                       object_get_label(live).text);
         return STATUS_OK;
@@ -134,14 +133,6 @@ static status renew_ids(takeback *self, object *root) {
     return STATUS_OK;
 }
 
-/* Deleting the last brush layer puts an empty one of that name in its place, which is not needed if the first stays. */
-static bool is_spare_stand_in(const takeback *self, const object *removed) {
-    if (removed->kind != CLASS_BRUSH_LAYER || self->edit_that_kept_layer != self->edit) return false;
-    const object *kept = mission_find(self->next, removed->name);
-    return kept && kept->id < removed->id && !removed->fields.count &&
-           !brush_search_ground(self->real->strokes, plane_sheet(removed->id, PLANE_HEIGHTS), EVERYWHERE);
-}
-
 /* A reload may have brought some of them back already. */
 static void leave_out_present(takeback *self, object *removed) {
     LIST_FOR_EACH (node, &removed->children) {
@@ -161,7 +152,6 @@ static status take_removal(takeback *self, object *removed, tree_place from) {
         return STATUS_OK;
     }
     leave_out_present(self, removed);
-    if (is_spare_stand_in(self, removed)) return STATUS_OK;
     TRY(renew_ids(self, removed));
     if (*removed->name && !schema_class(removed->kind)->alias && mission_find(self->next, removed->name))
         takeback_note(self, "two objects are now named %s; this one is #%u", removed->name, removed->id);

@@ -41,7 +41,6 @@ TEST(deleting_a_brush_layer_is_undone_and_redone) {
     ask(us.ann, "raise 0 0 50 1");
     assert_contains(answer_text(ask(us.admin, "redo")), "Brushwork is left in place");
     assert_near(ask_height(us.admin, 0, 0), 21, 0);
-    assert_int_equal(count_objects(us.admin, "BrushLayer"), 1);
     stop_serving(us.world);
 }
 
