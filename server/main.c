@@ -160,8 +160,8 @@ static status run(server_settings *chosen, fault *why) {
     if (chosen->restore_path) return world_tools_restore(chosen->sources.items[0], chosen->restore_path, stdout, why);
     if (chosen->invited_role != ROLE_NONE) return invite(chosen, chosen->sources.items[0], why);
     status result = serve(chosen, why);
-    if (result == STATUS_INTERRUPTED) log_line(LOG_INFO, "stopped before the world was made");
-    return result == STATUS_INTERRUPTED ? STATUS_OK : result;
+    if (result == STATUS_STOPPED) log_line(LOG_INFO, "stopped before the world was made");
+    return result == STATUS_STOPPED ? STATUS_OK : result;
 }
 
 int main(int argc, char **argv) {

@@ -88,7 +88,7 @@ status call_pump(call *self) {
         terrane_poll(self->client);
     }
     host->finished |= !go_on;
-    return go_on ? STATUS_OK : FAIL(&self->why, STATUS_INTERRUPTED, "interrupted");
+    return go_on ? STATUS_OK : FAIL(&self->why, STATUS_STOPPED, "interrupted");
 }
 
 status call_await_objects(call *self) {

@@ -43,13 +43,13 @@ static size_t read_people(bytes rows, terrane_person *out, size_t most) {
 
 void company_take(company *self, const message *received) {
     if (received->type == MESSAGE_PEOPLE) {
-        self->near_count = read_people(received->payload, self->near, PRESENCE_MAX_PEOPLE);
+        self->near_count = read_people(received->people, self->near, PRESENCE_MAX_PEOPLE);
         return;
     }
     terrane_chat *line = &self->lines[self->line_count++ % CHAT_KEPT_LINES];
     line->number = self->line_count;
-    copy_printable(line->name, sizeof line->name, bytes_of_text(received->text));
-    copy_printable(line->text, sizeof line->text, received->payload);
+    copy_printable(line->name, sizeof line->name, bytes_of_text(received->chat.name));
+    copy_printable(line->text, sizeof line->text, bytes_of_text(received->chat.line));
 }
 
 void *company_read_people(bytes rows, terrane_result *out) {
@@ -86,11 +86,7 @@ void company_advance(terrane_client *client) {
     }
     bool is_due = !self->sent_ms || client->now_ms - self->sent_ms >= PRESENCE_INTERVAL_MS;
     if (!self->has_news || !is_due || client->state != TERRANE_READY) return;
-    buffer encoded = {0};
-    presence_write(&encoded, &self->own);
-    message_queue_push(&client->outgoing.messages,
-                       &(message){.type = MESSAGE_PRESENCE, .payload = buffer_bytes(&encoded)});
-    buffer_free(&encoded);
+    message_queue_push(&client->outgoing.messages, &(message){.type = MESSAGE_PRESENCE, .place = self->own});
     self->has_news = false;
     self->sent_ms = client->now_ms;
 }
@@ -126,7 +122,7 @@ terrane_request terrane_who(terrane_client *client, terrane_error *error) {
 terrane_request terrane_say(terrane_client *client, const char *text, terrane_error *error) {
     if (!text || !*text || strlen(text) > CHAT_MAX_BYTES || !text_is_utf8(bytes_of_text(text)))
         return client_refuse(error, TERRANE_ERROR_INVALID, "say 1 to %d bytes of UTF-8", CHAT_MAX_BYTES);
-    return requests_send(client, (message){.type = MESSAGE_SAY, .text = text}, error);
+    return requests_send(client, (message){.type = MESSAGE_SAY, .chat.line = text}, error);
 }
 
 const terrane_chat *terrane_next_chat(const terrane_client *client, uint64_t after) {
@@ -138,7 +134,6 @@ const terrane_chat *terrane_next_chat(const terrane_client *client, uint64_t aft
 terrane_request terrane_history(terrane_client *client, uint64_t before_edit, size_t count, terrane_error *error) {
     return requests_send(client,
                          (message){.type = MESSAGE_HISTORY,
-                                   .edit = MIN(before_edit, INT64_MAX),
-                                   .variant = MIN(count, HISTORY_MAX_STEPS)},
+                                   .history = {MIN(before_edit, INT64_MAX), (uint32_t)MIN(count, HISTORY_MAX_STEPS)}},
                          error);
 }

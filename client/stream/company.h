@@ -1,7 +1,7 @@
 /* The other people in the world: where they are, and what they say and have done. */
 #pragma once
 
-#include "net/records.h"
+#include "net/message.h"
 
 #include <terrane.h>
 

@@ -58,7 +58,7 @@ terrane_request terrane_brush(terrane_client *client, const terrane_dab *dab, te
         sent.end_mm[2] = llround(known.end[2] * 1000);
     }
     terrane_request request =
-        requests_send(client, (message){.type = MESSAGE_BRUSH, .object_id = known.layer, .dab = sent}, error);
+        requests_send(client, (message){.type = MESSAGE_BRUSH, .brush = {known.layer, sent}}, error);
     if (request) prediction_add(client, request, known.layer, &sent);
     if (request && is_paved) {
         brush_dab paving = brush_dab_paving(&sent);
@@ -91,7 +91,7 @@ terrane_request terrane_redo(terrane_client *client, terrane_error *error) {
 terrane_request terrane_rollback(terrane_client *client, const char *user, uint64_t after_edit, terrane_error *error) {
     if (!arguments_check_text("a name", user, PERSON_NAME_MAX_BYTES, error)) return 0;
     return requests_send(
-        client, (message){.type = MESSAGE_ROLLBACK, .edit = MIN(after_edit, INT64_MAX - 1), .text = user}, error);
+        client, (message){.type = MESSAGE_ROLLBACK, .rollback = {MIN(after_edit, INT64_MAX - 1), user}}, error);
 }
 
 static bool write_fields(const terrane_field *fields, size_t count, buffer *out, terrane_error *error) {
@@ -109,19 +109,19 @@ static bool write_fields(const terrane_field *fields, size_t count, buffer *out,
                          "one edit sets at least one field, and at most %zu bytes of them", SET_MAX_BYTES);
 }
 
-/* Appends the fields to `payload`, sends it, and frees it. */
-static terrane_request send_fields(terrane_client *client, message sent, buffer *payload, const terrane_field *fields,
-                                   size_t count, terrane_error *error) {
-    bool is_sound = write_fields(fields, count, payload, error);
-    sent.payload = buffer_bytes(payload);
+static terrane_request send_fields(terrane_client *client, message sent, const terrane_field *fields, size_t count,
+                                   terrane_error *error) {
+    buffer encoded = {0};
+    bool is_sound = write_fields(fields, count, &encoded, error);
+    *(sent.type == MESSAGE_SET ? &sent.set.fields : &sent.new_object.fields) = buffer_bytes(&encoded);
     terrane_request request = is_sound ? requests_send(client, sent, error) : 0;
-    buffer_free(payload);
+    buffer_free(&encoded);
     return request;
 }
 
 terrane_request terrane_set_fields(terrane_client *client, terrane_id id, const terrane_field *fields, size_t count,
                                    terrane_error *error) {
-    return send_fields(client, (message){.type = MESSAGE_SET, .object_id = id}, &(buffer){0}, fields, count, error);
+    return send_fields(client, (message){.type = MESSAGE_SET, .set.id = id}, fields, count, error);
 }
 
 terrane_request terrane_new_object(terrane_client *client, const char *class_name, const char *name,
@@ -129,21 +129,19 @@ terrane_request terrane_new_object(terrane_client *client, const char *class_nam
     if (!arguments_check_text("a class's name", class_name, NAME_MAX_BYTES, error) ||
         !arguments_check_text("an object's name", name, NAME_MAX_BYTES, error))
         return 0;
-    buffer payload = {0};
-    wire_write_text(&payload, arguments_text(name));
-    return send_fields(client, (message){.type = MESSAGE_NEW, .text = class_name}, &payload, fields, count, error);
+    return send_fields(client, (message){.type = MESSAGE_NEW, .new_object = {class_name, .name = name}}, fields, count,
+                       error);
 }
 
 terrane_request terrane_delete_object(terrane_client *client, terrane_id id, terrane_error *error) {
-    return requests_send(client, (message){.type = MESSAGE_DELETE, .object_id = id}, error);
+    return requests_send(client, (message){.type = MESSAGE_DELETE, .delete_object.id = id}, error);
 }
 
 terrane_request terrane_move_object(terrane_client *client, terrane_id id, terrane_relation relation, terrane_id other,
                                     terrane_error *error) {
     if ((unsigned)relation > TERRANE_INTO)
         return client_refuse(error, TERRANE_ERROR_INVALID, "an object moves before, after or into another");
-    return requests_send(
-        client, (message){.type = MESSAGE_MOVE, .object_id = id, .variant = relation, .other_id = other}, error);
+    return requests_send(client, (message){.type = MESSAGE_MOVE, .move = {id, relation, other}}, error);
 }
 
 terrane_request terrane_group_objects(terrane_client *client, const char *name, const terrane_id *members, size_t count,
@@ -154,7 +152,7 @@ terrane_request terrane_group_objects(terrane_client *client, const char *name, 
     buffer ids = {0};
     for (size_t i = 0; i < count; i++) wire_write_unsigned(&ids, members[i]);
     terrane_request request =
-        requests_send(client, (message){.type = MESSAGE_GROUP, .text = name, .payload = buffer_bytes(&ids)}, error);
+        requests_send(client, (message){.type = MESSAGE_GROUP, .group = {name, buffer_bytes(&ids)}}, error);
     buffer_free(&ids);
     return request;
 }
@@ -162,5 +160,5 @@ terrane_request terrane_group_objects(terrane_client *client, const char *name, 
 terrane_request terrane_duplicate_object(terrane_client *client, terrane_id id, const char *name,
                                          terrane_error *error) {
     if (!arguments_check_text("an object's name", name, NAME_MAX_BYTES, error)) return 0;
-    return requests_send(client, (message){.type = MESSAGE_DUPLICATE, .object_id = id, .text = name}, error);
+    return requests_send(client, (message){.type = MESSAGE_DUPLICATE, .duplicate = {id, name}}, error);
 }

@@ -32,11 +32,11 @@ static void finish(errands *self, errand *done, const message *answer) {
 
 static void refuse(errands *self, errand *refused, status code, const char *reason) {
     finish(self, refused,
-           &(message){.type = MESSAGE_DONE, .request = refused->asked.request, .status = code, .text = reason});
+           &(message){.type = MESSAGE_DONE, .request = refused->asked.request, .done = {code, .text = reason}});
 }
 
 static bool is_texture(const message *asked) {
-    return asked->type == MESSAGE_FETCH && asked->priority;
+    return asked->type == MESSAGE_FETCH && asked->fetch.yields_to_ground;
 }
 
 void errands_add(errands *self, const message *asked) {
@@ -48,7 +48,7 @@ void errands_add(errands *self, const message *asked) {
     list_append(&self->unsent, &added->of_unsent, added);
     self->bytes += sizeof *added + added->encoded.size;
 
-    if (asked->type == MESSAGE_UPLOAD && asked->variant == UPLOAD_DESCRIPTION) self->upload_is_broken = false;
+    if (asked->type == MESSAGE_UPLOAD && asked->upload.part == UPLOAD_DESCRIPTION) self->upload_is_broken = false;
     if (asked->type == MESSAGE_UPLOAD && self->upload_is_broken) {
         refuse(self, added, STATUS_NETWORK, BROKEN_UPLOAD);
     } else if (self->bytes > CLIENT_MAX_UNANSWERED_BYTES) {
@@ -63,7 +63,7 @@ void errands_send(errands *self, session *server, bool pages_are_watched) {
     LIST_FOR_EACH (node, &self->unsent) {
         const errand *next = node->item;
         if (next->is_looking || (next->asked.type == MESSAGE_SYNC && !pages_are_watched)) continue;
-        session_send(server, next->asked.type == MESSAGE_UPLOAD ? LANE_BULK : LANE_CONTROL, &next->asked);
+        session_send(server, &next->asked);
         list_remove(node);
     }
 }
@@ -79,23 +79,14 @@ void errands_note_break(errands *self) {
     }
 }
 
-/* A caller may leave thousands of results untaken, so none may be larger than its request can need. */
-static size_t most_answer_bytes(message_type asked) {
-    static const size_t most[MESSAGE_TYPE_COUNT] = {
-        [MESSAGE_EXPORT] = BULK_MESSAGE_MAX_BYTES, [MESSAGE_FETCH] = PAGE_MAX_PACKED_BYTES,
-        [MESSAGE_HISTORY] = ANSWER_MAX_BYTES,      [MESSAGE_WHO] = ANSWER_MAX_BYTES,
-        [MESSAGE_MEMBERS] = LISTING_MAX_BYTES,     [MESSAGE_AREAS] = LISTING_MAX_BYTES,
-        [MESSAGE_INVITATIONS] = LISTING_MAX_BYTES};
-    return most[asked];
-}
-
 status errands_take_answer(errands *self, const message *answer, fault *why) {
     errand *done = map_get(&self->by_request, answer->request);
     if (!done) return STATUS_OK;
-    if (answer->payload.size > most_answer_bytes(done->asked.type))
+    /* A caller may leave thousands of results untaken, so none may be larger than its request can need. */
+    if (message_data(answer).size > message_rows[done->asked.type].max_data_bytes)
         return FAIL(why, STATUS_MALFORMED, "the server sent more data than was asked for");
-    if (answer->type == MESSAGE_DATA && is_texture(&done->asked) && answer->payload.size <= ASSET_PART_BYTES)
-        stash_put(self->disk, &done->asked, answer->payload);
+    if (answer->type == MESSAGE_DATA && is_texture(&done->asked) && answer->data.size <= ASSET_PART_BYTES)
+        stash_put(self->disk, &done->asked, answer->data);
     finish(self, done, answer);
     return STATUS_OK;
 }
@@ -105,5 +96,5 @@ void errands_take_found(errands *self, const message *asked, bytes content) {
     if (!waiting) return;
     waiting->is_looking = false;
     if (content.size)
-        finish(self, waiting, &(message){.type = MESSAGE_DATA, .request = asked->request, .payload = content});
+        finish(self, waiting, &(message){.type = MESSAGE_DATA, .request = asked->request, .data = content});
 }

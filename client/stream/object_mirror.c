@@ -117,10 +117,10 @@ static bool take_tree(terrane_client *client, bytes packed, size_t *work) {
 
 bool object_mirror_take(terrane_client *client, const message *received, size_t *work) {
     bool is_tree = received->type == MESSAGE_MISSION;
-    if (is_tree && !take_tree(client, received->payload, work)) return false;
+    if (is_tree && !take_tree(client, received->mission.piece, work)) return false;
     client->object_revision++;
     client->objects_have_changed = !is_tree;
-    return is_tree || take_changes(client, received->payload, work);
+    return is_tree || take_changes(client, received->change.changes, work);
 }
 
 void object_mirror_settle(terrane_client *client) {
@@ -137,7 +137,7 @@ void object_mirror_offer(terrane_client *client) {
     mission_pack(client->objects, &packed);
     message_queue_push(
         &client->outgoing.messages,
-        &(message){.type = MESSAGE_MISSION, .tree_count = client->object_revision, .payload = buffer_bytes(&packed)});
+        &(message){.type = MESSAGE_MISSION, .mission = {client->object_revision, .piece = buffer_bytes(&packed)}});
     buffer_free(&packed);
     client->objects_have_changed = false;
 }

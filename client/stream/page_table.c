@@ -58,7 +58,7 @@ page_entry *page_table_want(page_table *self, page_key key, uint16_t priority) {
     }
     entry->priority = priority;
     message_queue_push(self->requests,
-                       &(message){.type = MESSAGE_WANT, .key = key, .ticket = entry->ticket, .priority = priority});
+                       &(message){.type = MESSAGE_WANT, .want = {key, entry->ticket, .priority = priority}});
     return entry;
 }
 
@@ -131,10 +131,9 @@ static void set_damage(page_entry *entry, const char *text) {
     if (text) fault_write(entry->damage, "%s", text);
 }
 
-void page_table_note_damage(page_table *self, const message *notice) {
-    page_entry *entry = map_get(&self->entries, notice->edit);
-    if (entry && (uint32_t)entry->ticket == notice->object_id)
-        set_damage(entry, notice->status == STATUS_OK ? NULL : notice->text);
+void page_table_note_damage(page_table *self, const damage_message *notice) {
+    page_entry *entry = map_get(&self->entries, page_key_id(notice->key));
+    if (entry && entry->ticket == notice->ticket) set_damage(entry, *notice->text ? notice->text : NULL);
 }
 
 void page_table_forget_damage(page_table *self) {

@@ -61,6 +61,6 @@ void page_table_trim(page_table *self);
 
 void page_table_accept(page_table *self, const arrival *arrived);
 
-/* For a DONE without a request, which tells whether a page is whole. A new connection tells that anew. */
-void page_table_note_damage(page_table *self, const message *notice);
+/* A new connection tells of damage anew. */
+void page_table_note_damage(page_table *self, const damage_message *notice);
 void page_table_forget_damage(page_table *self);

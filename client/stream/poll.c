@@ -9,10 +9,10 @@
 
 #include <stdio.h>
 
-static void take_welcome(terrane_client *self, const message *welcome) {
-    snprintf(self->user, sizeof self->user, "%s", welcome->text);
+static void take_welcome(terrane_client *self, const welcome_message *welcome) {
+    snprintf(self->user, sizeof self->user, "%s", welcome->name);
     text_make_printable(self->user);
-    self->info.role = role_name((role)welcome->role);
+    self->info.role = role_name(welcome->rights);
     const pose *start = &welcome->spawn;
     self->info.spawn = (terrane_pose){start->x, start->y, start->z, start->heading, start->pitch};
 }
@@ -40,11 +40,11 @@ static void take_report(terrane_client *self, const link_report *report) {
 static bool take_message(terrane_client *self, const message *received, size_t *work) {
     switch (received->type) {
     case MESSAGE_WELCOME:
-        take_welcome(self, received);
+        take_welcome(self, &received->welcome);
         page_table_forget_damage(&self->pages);
         return true;
     case MESSAGE_STANDING:
-        self->info.role = role_name((role)received->role);
+        self->info.role = role_name(received->grant.rights);
         return true;
     case MESSAGE_MISSION:
     case MESSAGE_CHANGE:
@@ -53,11 +53,11 @@ static bool take_message(terrane_client *self, const message *received, size_t *
     case MESSAGE_CHAT:
         company_take(&self->others, received);
         return true;
+    case MESSAGE_DAMAGE:
+        page_table_note_damage(&self->pages, &received->damage);
+        return true;
     default:
-        if (received->request)
-            requests_take_answer(self, received);
-        else
-            page_table_note_damage(&self->pages, received);
+        requests_take_answer(self, received);
         return true;
     }
 }

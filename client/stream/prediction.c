@@ -58,7 +58,7 @@ void prediction_take_answer(terrane_client *client, const message *answer) {
     LIST_FOR_EACH (node, &self->dabs) {
         pending_dab *each = node->item;
         if (each->request == answer->request) {
-            each->state = answer->status == STATUS_OK ? DAB_CONFIRMED : DAB_REFUSED;
+            each->state = message_outcome(answer).code == STATUS_OK ? DAB_CONFIRMED : DAB_REFUSED;
             each->answered_ms = client->now_ms;
         } else if (each->sync == answer->request && answer->type == MESSAGE_SYNCED) {
             drop(self, each);

@@ -12,7 +12,7 @@
 typedef struct page_copy {
     arrival now;      /* no samples until the page has come, or has been found */
     uint64_t version; /* 0 until this connection's server has vouched for the samples */
-    uint64_t priority;
+    uint32_t priority;
     buffer waiting; /* deltas and checks for a version that is still on its way */
     bool is_looking, is_asked;
     bool is_passed_on; /* the caller has it */
@@ -68,8 +68,9 @@ static void answer_verify_when_done(replica *self) {
     if (self->checks_open) return;
     buffer text = {0};
     buffer_print(&text, "pages %" PRIu64 "\nmismatches %" PRIu64 "\n", self->pages_checked, self->mismatches);
-    message_queue_push(&self->news->messages,
-                       &(message){.type = MESSAGE_DONE, .request = self->verify_request, .text = buffer_text(&text)});
+    message_queue_push(
+        &self->news->messages,
+        &(message){.type = MESSAGE_DONE, .request = self->verify_request, .done.text = buffer_text(&text)});
     buffer_free(&text);
     self->verify_request = 0;
     self->is_verifying = false;
@@ -83,7 +84,7 @@ static void end_check(replica *self, page_copy *copy) {
 }
 
 static void ask_for_check(replica *self, const page_copy *copy) {
-    session_send(self->server, LANE_CONTROL, &(message){.type = MESSAGE_CHECK, .key = copy->now.key});
+    session_send(self->server, &(message){.type = MESSAGE_CHECK, .key = copy->now.key});
 }
 
 void replica_verify(replica *self, uint64_t request) {
@@ -107,14 +108,14 @@ void replica_advance(replica *self) {
 static void ask_for_page(replica *self, page_copy *copy) {
     if (!self->server || copy->is_looking) return;
     const arrival *own = &copy->now;
-    message asked = {.type = MESSAGE_WANT, .key = own->key, .ticket = own->ticket, .priority = copy->priority};
+    message asked = {.type = MESSAGE_WANT, .want = {own->key, own->ticket, .priority = copy->priority}};
     if (own->samples && !copy->is_asked) {
         int32_t step_mm = own->key.kind == PAGE_HEIGHT ? ((const height_page *)own->samples)->step_mm : 0;
         asked.type = MESSAGE_HAVE;
-        asked.hash = message_page_hash(own->key.kind, any_page_hash(own->key.kind, own->samples), step_mm);
+        asked.want.hash = message_page_hash(own->key.kind, any_page_hash(own->key.kind, own->samples), step_mm);
     }
     copy->is_asked = true;
-    session_send(self->server, LANE_CONTROL, &asked);
+    session_send(self->server, &asked);
 }
 
 void replica_attach(replica *self, session *server) {
@@ -141,7 +142,7 @@ bool replica_is_watched(const replica *self) {
 }
 
 static void drop(replica *self, page_copy *copy, const message *asked) {
-    if (copy->is_asked) session_send(self->server, LANE_CONTROL, asked);
+    if (copy->is_asked) session_send(self->server, asked);
     end_check(self, copy);
     save_changes(self, copy);
     self->waiting_bytes -= copy->waiting.size;
@@ -157,12 +158,12 @@ void replica_take_outgoing(replica *self, const message *asked) {
     }
     if (!copy) {
         copy = memory_alloc(1, sizeof *copy);
-        *copy = (page_copy){.now = {.key = asked->key, .ticket = asked->ticket},
+        *copy = (page_copy){.now = {.key = asked->key, .ticket = asked->want.ticket},
                             .is_looking = stash_keeps_anything(self->disk)};
         map_put(&self->copies, page_key_id(asked->key), copy);
         if (copy->is_looking) stash_look_up(self->disk, asked);
     }
-    copy->priority = asked->priority;
+    copy->priority = asked->want.priority;
     if (!copy->version) ask_for_page(self, copy);
 }
 
@@ -187,7 +188,7 @@ static bool decode(replica *self, page_copy *copy, bytes packed, bool whole) {
     return true;
 }
 
-void replica_take_found(replica *self, const message *asked, bytes content) {
+void replica_take_found(replica *self, const want_message *asked, bytes content) {
     page_copy *copy = map_get(&self->copies, page_key_id(asked->key));
     if (!copy || copy->now.ticket != asked->ticket) return; /* dropped since */
     if (content.size) decode(self, copy, content, true);
@@ -197,20 +198,24 @@ void replica_take_found(replica *self, const message *asked, bytes content) {
 
 static status take_content(replica *self, page_copy *copy, const message *received, fault *why) {
     bool is_kept = received->type == MESSAGE_KEPT, whole = received->type == MESSAGE_PAGE;
-    if (!received->version || !(is_kept ? copy->now.samples != NULL : decode(self, copy, received->payload, whole)))
+    const delta_message *delta = &received->delta;
+    page_message sent = is_kept || whole
+                            ? received->page
+                            : (page_message){.version = delta->version, delta->last_request, delta->packed};
+    if (!sent.version || !(is_kept ? copy->now.samples != NULL : decode(self, copy, sent.packed, whole)))
         return FAIL(why, STATUS_MALFORMED, "the server sent a malformed %s", whole || is_kept ? "page" : "delta");
-    copy->now.last_request = received->request;
-    if (whole) stash_put(self->disk, received, received->payload);
+    copy->now.last_request = sent.last_request;
+    if (whole) stash_put(self->disk, received, sent.packed);
     if (!is_kept) copy->is_changed = !whole;
     if (!is_kept || !copy->is_passed_on) inbox_add_arrival(self->news, &copy->now);
     self->news->link.pages_from_disk += is_kept && !copy->is_passed_on;
     self->unwatched_count -= copy->is_passed_on && !copy->version;
     copy->is_passed_on = true;
-    copy->version = received->version;
+    copy->version = sent.version;
     return STATUS_OK;
 }
 
-static void take_check(replica *self, page_copy *copy, const message *received) {
+static void take_check(replica *self, page_copy *copy, const checked_message *received) {
     if (copy->version != received->version) {
         ask_for_check(self, copy); /* a newer page has overtaken the answer */
         return;
@@ -223,8 +228,8 @@ static void take_check(replica *self, page_copy *copy, const message *received) 
 /* A delta or a check: uses it, keeps it for later, or drops it as outdated. */
 static status take_or_keep(replica *self, page_copy *copy, const message *received, fault *why) {
     bool is_delta = received->type == MESSAGE_DELTA;
-    if (!is_delta && (!copy->checking || received->ticket != copy->now.ticket)) return STATUS_OK;
-    uint64_t needed = is_delta ? received->base_version : received->version;
+    if (!is_delta && (!copy->checking || received->checked.ticket != copy->now.ticket)) return STATUS_OK;
+    uint64_t needed = is_delta ? received->delta.base_version : received->checked.version;
     if (!copy->version || needed > copy->version) {
         size_t before = copy->waiting.size;
         message_queue_push(&copy->waiting, received);
@@ -232,12 +237,12 @@ static status take_or_keep(replica *self, page_copy *copy, const message *receiv
         if (self->waiting_bytes <= CLIENT_MAX_WAITING_BYTES) return STATUS_OK;
         return FAIL(why, STATUS_LIMIT, "the server sends changes to pages that never arrive");
     }
-    if (!is_delta) take_check(self, copy, received);
+    if (!is_delta) take_check(self, copy, &received->checked);
     return is_delta && needed == copy->version ? take_content(self, copy, received, why) : STATUS_OK;
 }
 
 static status take_page(replica *self, page_copy *copy, const message *received, fault *why) {
-    if (received->ticket != copy->now.ticket || received->version <= copy->version) return STATUS_OK;
+    if (received->page.ticket != copy->now.ticket || received->page.version <= copy->version) return STATUS_OK;
     TRY(take_content(self, copy, received, why));
 
     buffer waiting = copy->waiting;

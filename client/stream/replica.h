@@ -23,7 +23,7 @@ bool replica_is_watched(const replica *self);
 
 /* The caller's WANT and DROP, and the stash's answer to a WANT. */
 void replica_take_outgoing(replica *self, const message *asked);
-void replica_take_found(replica *self, const message *asked, bytes content);
+void replica_take_found(replica *self, const want_message *asked, bytes content);
 
 /* PAGE, KEPT, DELTA and CHECKED. They may be hostile. */
 status replica_receive(replica *self, const message *received, fault *why);

@@ -53,7 +53,8 @@ static terrane_request open_one(terrane_client *self, message_type type, terrane
 
 terrane_request requests_send(terrane_client *self, message sent, terrane_error *error) {
     sent.request = open_one(self, sent.type, error);
-    if (self->is_in_stroke && !self->stroke && message_joins_strokes(sent.type)) self->stroke = sent.request;
+    if (self->is_in_stroke && !self->stroke && message_rows[sent.type].sort == SORT_STROKE_EDIT)
+        self->stroke = sent.request;
     sent.stroke = self->stroke;
     if (sent.request && sent.type == MESSAGE_SYNC) prediction_note_sync(&self->ahead, sent.request);
     if (sent.request) message_queue_push(&self->outgoing.messages, &sent);
@@ -70,11 +71,11 @@ terrane_request terrane_server_status(terrane_client *client, terrane_error *err
 }
 
 terrane_request terrane_reload(terrane_client *client, bool force, terrane_error *error) {
-    return requests_send(client, (message){.type = MESSAGE_RELOAD, .variant = force}, error);
+    return requests_send(client, (message){.type = MESSAGE_RELOAD, .reload.force = force}, error);
 }
 
 terrane_request terrane_reload_upgrade(terrane_client *client, bool force, terrane_error *error) {
-    return requests_send(client, (message){.type = MESSAGE_RELOAD, .variant = force | 2u}, error);
+    return requests_send(client, (message){.type = MESSAGE_RELOAD, .reload = {force, true}}, error);
 }
 
 terrane_request terrane_snapshot(terrane_client *client, terrane_error *error) {
@@ -85,8 +86,7 @@ terrane_request terrane_fetch(terrane_client *client, const terrane_asset *asset
     if (!asset) return client_refuse(error, TERRANE_ERROR_INVALID, "there is no asset to fetch");
     if (part > INT64_MAX) return client_refuse(error, TERRANE_ERROR_INVALID, "no asset has that many parts");
     return requests_send(
-        client, (message){.type = MESSAGE_FETCH, .variant = part, .payload = {asset->bytes, sizeof asset->bytes}},
-        error);
+        client, (message){.type = MESSAGE_FETCH, .fetch = {part, .asset = {asset->bytes, sizeof asset->bytes}}}, error);
 }
 
 terrane_request terrane_verify(terrane_client *client, terrane_error *error) {
@@ -130,25 +130,26 @@ void requests_take_answer(terrane_client *self, const message *answer) {
     prediction_take_answer(self, answer);
     open_request *request = map_get(&self->requests, answer->request);
     if (!request || request->done) return;
+    done_message outcome = message_outcome(answer);
+    bytes data = message_data(answer);
     request->done = true;
-    request->result.ok = answer->status == STATUS_OK;
-    request->result.code = client_code_of(answer->status);
-    request->result.edit = answer->edit;
-    request->result.object = (terrane_id)answer->object_id;
-    request->result.text = request->text = copy_printable_lines(answer->text);
-    buffer_append(&request->data, answer->payload.data, answer->payload.size);
+    request->result.ok = outcome.code == STATUS_OK;
+    request->result.code = client_code_of(outcome.code);
+    request->result.edit = outcome.edit;
+    request->result.object = outcome.object_id;
+    request->result.text = request->text = copy_printable_lines(outcome.text);
+    buffer_append(&request->data, data.data, data.size);
     request->result.data = request->data.data;
     request->result.data_size = request->data.size;
-    if (request->type == MESSAGE_AREAS) request->rows = rights_read_areas(answer->payload, &request->result);
-    if (request->type == MESSAGE_INVITATIONS)
-        request->rows = rights_read_invitations(answer->payload, &request->result);
+    if (request->type == MESSAGE_AREAS) request->rows = rights_read_areas(data, &request->result);
+    if (request->type == MESSAGE_INVITATIONS) request->rows = rights_read_invitations(data, &request->result);
     if (request->type == MESSAGE_WHO || request->type == MESSAGE_MEMBERS)
-        request->rows = company_read_people(answer->payload, &request->result);
-    if (request->type == MESSAGE_HISTORY) request->rows = company_read_steps(answer->payload, &request->result);
+        request->rows = company_read_people(data, &request->result);
+    if (request->type == MESSAGE_HISTORY) request->rows = company_read_steps(data, &request->result);
     if (!request->result.ok)
-        client_refuse(&request->result.error, request->result.code, "%s", answer->text);
-    else if (*answer->text)
-        read_counters(request, answer->text);
+        client_refuse(&request->result.error, request->result.code, "%s", outcome.text);
+    else if (*outcome.text)
+        read_counters(request, outcome.text);
 }
 
 const terrane_result *requests_peek(terrane_client *self, terrane_request request) {

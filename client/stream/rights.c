@@ -15,9 +15,9 @@
 _Static_assert((int)TERRANE_FORGET == (int)SANCTION_FORGET && TERRANE_FORGET + 1 == SANCTION_COUNT,
                "terrane.h repeats these");
 
-static bool read_role(const char *word, role lowest, uint64_t *out, terrane_error *error) {
+static bool read_role(const char *word, role lowest, role *out, terrane_error *error) {
     int place = text_find_choice(role_names + lowest, arguments_text(word));
-    *out = (uint64_t)lowest + (uint64_t)place;
+    *out = (role)((int)lowest + place);
     return place >= 0 || client_refuse(error, TERRANE_ERROR_INVALID, "the role is \"%.80s\"; expected viewer, editor%s",
                                        arguments_text(word), lowest == ROLE_NONE ? ", admin or guest" : " or admin");
 }
@@ -28,18 +28,18 @@ static bool check_user(const char *user, terrane_error *error) {
 
 terrane_request terrane_invite(terrane_client *client, const char *role_word, double hours, const char *address,
                                terrane_error *error) {
-    message asked = {.type = MESSAGE_INVITE, .variant = *arguments_text(address) != 0};
+    invite_message asked = {.insists = *arguments_text(address) != 0};
     if (hours == 0) hours = INVITATION_DEFAULT_HOURS;
-    if (!read_role(role_word, ROLE_VIEWER, &asked.role, error) ||
+    if (!read_role(role_word, ROLE_VIEWER, &asked.rights, error) ||
         !arguments_check_range("hours", hours, INVITATION_MIN_HOURS, INVITATION_MAX_HOURS, error))
         return 0;
     asked.seconds = (uint64_t)round(hours * 3600);
     address_name given;
     fault why;
-    if (asked.variant && udp_address_spell_out(address, &given, &why) != STATUS_OK)
+    if (asked.insists && udp_address_spell_out(address, &given, &why) != STATUS_OK)
         return client_refuse(error, TERRANE_ERROR_INVALID, "%s", why.text);
-    asked.text = asked.variant ? given.text : client->is_on_loopback ? "" : client->info.address;
-    return requests_send(client, asked, error);
+    asked.address = asked.insists ? given.text : client->is_on_loopback ? "" : client->info.address;
+    return requests_send(client, (message){MESSAGE_INVITE, .invite = asked}, error);
 }
 
 bool terrane_read_invitation(const char *token, terrane_invitation *out, terrane_error *error) {
@@ -59,27 +59,27 @@ bool terrane_read_invitation(const char *token, terrane_invitation *out, terrane
 }
 
 /* A secret goes only to the server that it is for. */
-static terrane_request send_secret(terrane_client *client, message_type type, const char *token, terrane_error *error) {
-    invitation read;
+static bool read_own_token(terrane_client *client, const char *token, invitation *out, terrane_error *error) {
     fault why;
-    if (invitation_read_token(token, &read, &why) != STATUS_OK)
+    if (invitation_read_token(token, out, &why) != STATUS_OK)
         return client_refuse(error, TERRANE_ERROR_INVALID, "%s", why.text);
-    if (client->state != TERRANE_CONNECTING &&
-        strcmp(public_key_text(&read.server_key).text, client->info.server_key) != 0)
-        return client_refuse(error, TERRANE_ERROR_INVALID,
-                             "that invitation is to another server, at %s; connect with it, as by --join",
-                             read.address);
-    return requests_send(client, (message){type, .payload = {read.secret, sizeof read.secret}}, error);
+    return client->state == TERRANE_CONNECTING ||
+           strcmp(public_key_text(&out->server_key).text, client->info.server_key) == 0 ||
+           client_refuse(error, TERRANE_ERROR_INVALID,
+                         "that invitation is to another server, at %s; connect with it, as by --join", out->address);
 }
 
 terrane_request terrane_uninvite(terrane_client *client, const char *token, terrane_error *error) {
-    if (!token) return requests_send(client, (message){.type = MESSAGE_UNINVITE}, error);
-    if (strstr(token, INVITATION_PREFIX)) return send_secret(client, MESSAGE_UNINVITE, token, error);
-    uint8_t id[INVITATION_SHORT_ID_BYTES];
-    if (text_read_hex(token, id, sizeof id))
-        return requests_send(client, (message){MESSAGE_UNINVITE, .payload = {id, sizeof id}}, error);
-    return client_refuse(error, TERRANE_ERROR_INVALID,
-                         "that is not an invitation; give its token, or the 16 digits that `invitations` lists");
+    invitation_id id = {{0}};
+    invitation read;
+    if (token && strstr(token, INVITATION_PREFIX)) {
+        if (!read_own_token(client, token, &read, error)) return 0;
+        id = invitation_identify((bytes){read.secret, sizeof read.secret});
+    } else if (token && !text_read_hex(token, id.bytes, INVITATION_SHORT_ID_BYTES)) {
+        return client_refuse(error, TERRANE_ERROR_INVALID,
+                             "that is not an invitation; give its token, or the 16 digits that `invitations` lists");
+    }
+    return requests_send(client, (message){MESSAGE_UNINVITE, .uninvite = {!token, record_key(id.bytes)}}, error);
 }
 
 terrane_request terrane_invitations(terrane_client *client, terrane_error *error) {
@@ -87,13 +87,15 @@ terrane_request terrane_invitations(terrane_client *client, terrane_error *error
 }
 
 terrane_request terrane_join(terrane_client *client, const char *token, terrane_error *error) {
-    return send_secret(client, MESSAGE_JOIN, arguments_text(token), error);
+    invitation read;
+    if (!read_own_token(client, arguments_text(token), &read, error)) return 0;
+    return requests_send(client, (message){MESSAGE_JOIN, .join.secret = {read.secret, sizeof read.secret}}, error);
 }
 
 terrane_request terrane_set_role(terrane_client *client, const char *user, const char *role_word,
                                  terrane_error *error) {
-    message asked = {MESSAGE_GRANT, .text = user};
-    return check_user(user, error) && read_role(role_word, ROLE_NONE, &asked.role, error)
+    message asked = {MESSAGE_GRANT, .grant.user = user};
+    return check_user(user, error) && read_role(role_word, ROLE_NONE, &asked.grant.rights, error)
                ? requests_send(client, asked, error)
                : 0;
 }
@@ -103,7 +105,7 @@ terrane_request terrane_sanction_user(terrane_client *client, const char *user, 
     if ((unsigned)kind >= SANCTION_COUNT)
         return client_refuse(error, TERRANE_ERROR_INVALID, "there is no such sanction");
     return check_user(user, error)
-               ? requests_send(client, (message){MESSAGE_SANCTION, .variant = kind, .text = user}, error)
+               ? requests_send(client, (message){MESSAGE_SANCTION, .sanction = {(sanction)kind, user}}, error)
                : 0;
 }
 
@@ -128,14 +130,16 @@ terrane_request terrane_protect(terrane_client *client, const terrane_area *grou
     }
     buffer encoded = {0};
     area_record_write(&encoded, &record);
-    terrane_request request = requests_send(
-        client, (message){MESSAGE_PROTECT, .text = ground->name, .payload = buffer_bytes(&encoded)}, error);
+    terrane_request request =
+        requests_send(client, (message){MESSAGE_PROTECT, .protect = {ground->name, buffer_bytes(&encoded)}}, error);
     buffer_free(&encoded);
     return request;
 }
 
 terrane_request terrane_unprotect(terrane_client *client, const char *name, terrane_error *error) {
-    return check_area_name(name, error) ? requests_send(client, (message){MESSAGE_PROTECT, .text = name}, error) : 0;
+    return check_area_name(name, error)
+               ? requests_send(client, (message){MESSAGE_UNPROTECT, .protect.name = name}, error)
+               : 0;
 }
 
 terrane_request terrane_areas(terrane_client *client, terrane_error *error) {

@@ -87,8 +87,8 @@ static void write_name(const stash *self, const message *asked, buffer *out) {
     buffer_append(out, self->server_key.bytes, KEY_BYTES);
     if (asked->type == MESSAGE_FETCH) {
         wire_write_text(out, "part");
-        wire_write_blob(out, asked->payload);
-        wire_write_unsigned(out, asked->variant);
+        wire_write_blob(out, asked->fetch.asset);
+        wire_write_unsigned(out, asked->fetch.part);
         return;
     }
     wire_write_text(out, asked->type == MESSAGE_OBJECTS ? "tree" : "page");

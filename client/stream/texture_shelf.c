@@ -8,7 +8,6 @@
 
 #include <string.h>
 
-enum { FETCH_AFTER_GROUND = 1 };
 enum { TEXTURES_AT_ONCE = 4, PARTS_AT_ONCE = FETCH_MAX_PARTS_IN_FLIGHT / TEXTURES_AT_ONCE };
 
 typedef struct shelved {
@@ -134,9 +133,9 @@ static void advance_one(terrane_client *client, shelved *texture, bool may_ask) 
     while (may_ask && texture->awaited.owner && texture->parts_asked < texture->part_count &&
            texture->parts_asked - texture->parts_taken < PARTS_AT_ONCE) {
         message asked = {.type = MESSAGE_FETCH,
-                         .variant = texture->parts_asked,
-                         .priority = FETCH_AFTER_GROUND,
-                         .payload = {texture->asset.bytes, sizeof texture->asset.bytes}};
+                         .fetch = {texture->parts_asked,
+                                   .yields_to_ground = true,
+                                   {texture->asset.bytes, sizeof texture->asset.bytes}}};
         terrane_request request = requests_send(client, asked, NULL);
         if (!request) return;
         texture->requests[texture->parts_asked++ % PARTS_AT_ONCE] = request;

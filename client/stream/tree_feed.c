@@ -8,16 +8,16 @@
 static const message tree_request = {.type = MESSAGE_OBJECTS};
 
 static void pass_on(tree_feed *self, bytes packed, uint64_t hash) {
-    message_queue_push(&self->news->messages, &(message){.type = MESSAGE_MISSION, .payload = packed});
+    message_queue_push(&self->news->messages, &(message){.type = MESSAGE_MISSION, .mission.piece = packed});
     self->passed_hash = hash;
     self->passed_count++;
 }
 
 /* A tree includes every change that was sent before it. */
 static void take_change(tree_feed *self, const message *change) {
-    if (!self->number || change->tree_count > self->number) {
+    if (!self->number || change->change.tree_number > self->number) {
         message_queue_push(&self->early_changes, change);
-    } else if (change->tree_count == self->number) {
+    } else if (change->change.tree_number == self->number) {
         message_queue_push(&self->news->messages, change);
         self->passed_hash = 0;
         self->passed_count++;
@@ -34,15 +34,15 @@ static void take_tree(tree_feed *self, bytes packed, uint64_t number) {
     buffer_free(&early);
 }
 
-void tree_feed_attach(tree_feed *self, session *server, const message *welcome) {
+void tree_feed_attach(tree_feed *self, session *server, const welcome_message *welcome) {
     self->server = server;
-    self->offered_hash = welcome->hash;
-    if (self->passed_hash && self->passed_hash == welcome->hash) {
+    self->offered_hash = welcome->tree_hash;
+    if (self->passed_hash && self->passed_hash == welcome->tree_hash) {
         self->number = 1;
-    } else if (welcome->variant) {
-        take_tree(self, welcome->payload, 1);
+    } else if (welcome->is_whole) {
+        take_tree(self, welcome->tree, 1);
     } else {
-        if (!self->passed_count) pass_on(self, welcome->payload, 0);
+        if (!self->passed_count) pass_on(self, welcome->tree, 0);
         self->is_looking = true;
         stash_look_up(self->disk, &tree_request);
     }
@@ -56,8 +56,8 @@ void tree_feed_detach(tree_feed *self) {
     self->is_looking = false;
 }
 
-void tree_feed_take_own(tree_feed *self, const message *own) {
-    if (own->tree_count == self->passed_count) self->passed_hash = XXH3_64bits(own->payload.data, own->payload.size);
+void tree_feed_take_own(tree_feed *self, const mission_message *own) {
+    if (own->tree_number == self->passed_count) self->passed_hash = XXH3_64bits(own->piece.data, own->piece.size);
 }
 
 void tree_feed_take_found(tree_feed *self, bytes content) {
@@ -66,26 +66,26 @@ void tree_feed_take_found(tree_feed *self, bytes content) {
     if (content.size && XXH3_64bits(content.data, content.size) == self->offered_hash)
         take_tree(self, content, 1);
     else
-        session_send(self->server, LANE_CONTROL, &tree_request);
+        session_send(self->server, &tree_request);
 }
 
 /* The server gives a tree up, half sent, when it has a newer one. */
-static status take_piece(tree_feed *self, const message *piece, fault *why) {
-    if (piece->tree_count != self->pieces_number) self->pieces.size = 0;
-    self->pieces_number = piece->tree_count;
+static status take_piece(tree_feed *self, const mission_message *sent, fault *why) {
+    if (sent->tree_number != self->pieces_number) self->pieces.size = 0;
+    self->pieces_number = sent->tree_number;
     self->is_looking = false;
-    if (piece->tree_count <= self->number || self->pieces.size + piece->payload.size > BULK_MESSAGE_MAX_BYTES)
+    if (sent->tree_number <= self->number || self->pieces.size + sent->piece.size > BULK_MESSAGE_MAX_BYTES)
         return FAIL(why, STATUS_MALFORMED, "the server sent an object tree that is out of turn or too large");
-    buffer_append(&self->pieces, piece->payload.data, piece->payload.size);
-    if (piece->bytes_left) return STATUS_OK;
-    take_tree(self, buffer_bytes(&self->pieces), piece->tree_count);
+    buffer_append(&self->pieces, sent->piece.data, sent->piece.size);
+    if (sent->bytes_left) return STATUS_OK;
+    take_tree(self, buffer_bytes(&self->pieces), sent->tree_number);
     stash_put(self->disk, &tree_request, buffer_bytes(&self->pieces));
     buffer_free(&self->pieces);
     return STATUS_OK;
 }
 
 status tree_feed_receive(tree_feed *self, const message *received, fault *why) {
-    if (received->type == MESSAGE_MISSION) return take_piece(self, received, why);
+    if (received->type == MESSAGE_MISSION) return take_piece(self, &received->mission, why);
     take_change(self, received);
     if (self->early_changes.size <= CLIENT_MAX_WAITING_BYTES) return STATUS_OK;
     return FAIL(why, STATUS_LIMIT, "the server sends changes to objects that never arrive");

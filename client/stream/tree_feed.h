@@ -22,7 +22,7 @@ typedef struct tree_feed {
     buffer early_changes; /* the control lane can overtake the tree that they change */
 } tree_feed;
 
-void tree_feed_attach(tree_feed *self, session *server, const message *welcome);
+void tree_feed_attach(tree_feed *self, session *server, const welcome_message *welcome);
 
 /* Also frees all that it holds. */
 void tree_feed_detach(tree_feed *self);
@@ -32,7 +32,7 @@ status tree_feed_receive(tree_feed *self, const message *received, fault *why);
 
 /* The caller's own MISSION: its tree, packed, after `tree_count` trees and changes. The next connection may find that
  * to be the server's still. */
-void tree_feed_take_own(tree_feed *self, const message *own);
+void tree_feed_take_own(tree_feed *self, const mission_message *own);
 
 /* The stash's answer to OBJECTS. */
 void tree_feed_take_found(tree_feed *self, bytes content);

@@ -72,18 +72,18 @@ void uplink_destroy(uplink *self) {
 static status take_welcome(uplink *self, const message *welcome, fault *why) {
     const public_key *key = session_remote_key(self->server);
     if (self->is_welcomed) return FAIL(why, STATUS_MALFORMED, "the server sent a second welcome");
-    if (self->knows_server && welcome->world_id != self->world_id)
+    if (self->knows_server && welcome->welcome.world_id != self->world_id)
         return FAIL(why, STATUS_DENIED, "the server now serves another world; connect again to join that one");
     self->news.link.reconnections += self->knows_server;
     if (!self->knows_server) known_server_remember(&self->desc.expected, key);
     self->knows_server = self->is_welcomed = true;
     self->desc.is_invited = false;
     self->news.link.server_key = *key;
-    self->world_id = welcome->world_id;
-    stash_set_source(self->disk, key, welcome->world_id);
+    self->world_id = welcome->welcome.world_id;
+    stash_set_source(self->disk, key, welcome->welcome.world_id);
     message_queue_push(&self->news.messages, welcome);
     replica_attach(self->pages, self->server);
-    tree_feed_attach(&self->objects, self->server, welcome);
+    tree_feed_attach(&self->objects, self->server, &welcome->welcome);
     wire_reader in = wire_open(buffer_bytes(&self->early_pieces));
     for (message next; message_queue_next(&in, &next);) TRY(tree_feed_receive(&self->objects, &next, why));
     buffer_free(&self->early_pieces);
@@ -101,7 +101,8 @@ static status handle(void *context, const message *received, fault *why) {
     if (self->desc.post->is_closing) return STATUS_OK; /* a flood must not hold up the caller's leaving */
     if (received->type == MESSAGE_GOODBYE) {
         self->peer_is_gone = true;
-        return FAIL(why, received->status == STATUS_NETWORK ? STATUS_NETWORK : STATUS_DENIED, "%s", received->text);
+        return FAIL(why, received->goodbye.code == STATUS_NETWORK ? STATUS_NETWORK : STATUS_DENIED, "%s",
+                    received->goodbye.reason);
     }
     if (received->type == MESSAGE_WELCOME) return take_welcome(self, received, why);
     if (!self->is_welcomed && received->type == MESSAGE_MISSION) return keep(&self->early_pieces, received, why);
@@ -118,10 +119,9 @@ static status handle(void *context, const message *received, fault *why) {
     case MESSAGE_SYNCED:
         return keep(&self->early_syncs, received, why);
     case MESSAGE_DONE:
-        if (!received->request) message_queue_push(&self->news.messages, received); /* it is about a page */
-        return errands_take_answer(&self->requests, received, why);
     case MESSAGE_DATA:
         return errands_take_answer(&self->requests, received, why);
+    case MESSAGE_DAMAGE:
     case MESSAGE_PEOPLE:
     case MESSAGE_CHAT:
     case MESSAGE_STANDING:
@@ -140,11 +140,10 @@ static void start_session(uplink *self, uint64_t now_ms) {
                                                   .handle = handle,
                                                   .context = self,
                                                   .expected = &self->desc.expected});
-    session_send(self->server, LANE_CONTROL,
-                 &(message){.type = MESSAGE_HELLO,
-                            .client_id = self->desc.client_id,
-                            .text = self->desc.name,
-                            .payload = {self->desc.secret, self->desc.is_invited ? sizeof self->desc.secret : 0}});
+    session_send(self->server, &(message){.type = MESSAGE_HELLO,
+                                          .hello = {self->desc.client_id, .name = self->desc.name,
+                                                    .secret = {self->desc.secret,
+                                                               self->desc.is_invited ? sizeof self->desc.secret : 0}}});
 }
 
 static status receive(uplink *self, uint64_t now_ms, fault *why) {
@@ -180,7 +179,7 @@ static void release_syncs(uplink *self) {
     wire_reader in = wire_open(buffer_bytes(&self->early_syncs));
     size_t left = in.rest.size;
     uint64_t arrived = session_get_counters(self->server).bulk_received;
-    for (message next; message_queue_next(&in, &next) && next.bulk_count <= arrived; left = in.rest.size) {
+    for (message next; message_queue_next(&in, &next) && next.synced.bulk_count <= arrived; left = in.rest.size) {
         errands_take_answer(&self->requests, &next, &(fault){{0}}); /* it has no data to refuse */
     }
     buffer_remove_front(&self->early_syncs, self->early_syncs.size - left);
@@ -193,11 +192,11 @@ static void take_outgoing(uplink *self) {
         if (next.type == MESSAGE_WANT || next.type == MESSAGE_DROP)
             replica_take_outgoing(self->pages, &next);
         else if (next.type == MESSAGE_MISSION)
-            tree_feed_take_own(&self->objects, &next);
+            tree_feed_take_own(&self->objects, &next.mission);
         else if (next.type != MESSAGE_PRESENCE)
             errands_add(&self->requests, &next);
         else if (self->is_welcomed)
-            session_send(self->server, LANE_CONTROL, &next);
+            session_send(self->server, &next);
     }
     if (taken.verify_request) replica_verify(self->pages, taken.verify_request);
     buffer_free(&taken.messages);
@@ -206,7 +205,7 @@ static void take_outgoing(uplink *self) {
 static void take_found(uplink *self) {
     bytes content;
     for (message asked; stash_next(self->disk, &asked, &content);) {
-        if (asked.type == MESSAGE_WANT) replica_take_found(self->pages, &asked, content);
+        if (asked.type == MESSAGE_WANT) replica_take_found(self->pages, &asked.want, content);
         if (asked.type == MESSAGE_OBJECTS) tree_feed_take_found(&self->objects, content);
         if (asked.type == MESSAGE_FETCH) errands_take_found(&self->requests, &asked, content);
     }

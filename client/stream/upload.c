@@ -33,7 +33,7 @@ struct terrane_upload {
 };
 
 static void send_part(terrane_client *client, terrane_upload *self, upload_part part, bytes payload) {
-    message sent = {.type = MESSAGE_UPLOAD, .variant = part, .payload = payload};
+    message sent = {.type = MESSAGE_UPLOAD, .upload = {part, payload}};
     terrane_request request = requests_send(client, sent, &self->error);
     if (request)
         self->parts[(self->first_part + self->part_count++) % UPLOAD_MAX_PARTS_IN_FLIGHT] = request;
@@ -184,7 +184,7 @@ void terrane_upload_end(terrane_client *client, terrane_upload *upload) {
     forget_parts(client, upload, upload->part_count);
     if (upload->outcome != TERRANE_UPLOAD_DONE) {
         terrane_forget(client,
-                       requests_send(client, (message){.type = MESSAGE_UPLOAD, .variant = UPLOAD_CANCEL}, NULL));
+                       requests_send(client, (message){.type = MESSAGE_UPLOAD, .upload.part = UPLOAD_CANCEL}, NULL));
     }
     client->is_uploading = false;
     raster_band_close(&upload->band);

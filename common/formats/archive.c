@@ -100,7 +100,7 @@ static status copy_content(unpacker *self, const job *work, VSILFILE *from, open
     uint8_t *block = memory_alloc(COPY_BYTES, 1);
     status result = STATUS_OK;
     for (size_t count; result == STATUS_OK && (count = VSIFReadL(block, 1, COPY_BYTES, from));) {
-        result = signals_stop_requested() ? FAIL(why, STATUS_INTERRUPTED, "stopped while unpacking %s", work->shown)
+        result = signals_stop_requested() ? FAIL(why, STATUS_STOPPED, "stopped while unpacking %s", work->shown)
                                           : check_room(self, work, count, why);
         if (result != STATUS_OK) break;
         result = file_write_at(to, *size, block, count, why);

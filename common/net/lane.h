@@ -4,9 +4,6 @@
 #include "net/message.h"
 #include "net/number_ring.h"
 
-/* Order holds within a lane only. */
-typedef enum lane_id { LANE_CONTROL, LANE_BULK, LANE_COUNT } lane_id;
-
 enum { SEGMENT_MAX_BYTES = 1146 };
 
 typedef struct segment {

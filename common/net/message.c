@@ -1,84 +1,124 @@
 #include "net/message.h"
 
-#include "base/bounds.h"
 #include "net/invitation.h"
 
 #include <math.h>
 
-enum { MAX_PARTS = 8 };
-
-typedef enum part_form { END, COUNT, WORD, KEY, DAB, POSE, TEXT, BLOB } part_form;
-
-typedef struct part {
-    part_form form;
-    size_t offset; /* for COUNT and WORD */
-    uint64_t max;  /* the value of a COUNT, the length of a TEXT or BLOB */
-} part;
-
 /* clang-format off */
-#define BOUNDED(member, limit) {COUNT, offsetof(message, member), (limit)}
-#define NUMBER(member)         BOUNDED(member, INT64_MAX)
-#define RAW(member)            {WORD, offsetof(message, member), 0}
-#define ONE(form)              {(form), 0, 0}
-#define UP_TO(form, limit)     {(form), 0, (limit)}
+#define FIELD(form, member, max) {(form), offsetof(message, member), sizeof((message){0}.member), (max)}
+#define UP_TO(member, max)       FIELD(WIRE_NUMBER, member, max)
+#define NUMBER(member)           UP_TO(member, INT64_MAX)
+#define ID(member)               UP_TO(member, UINT32_MAX)
+#define FLAG(member)             UP_TO(member, 1)
+#define ROLE(member)             UP_TO(member, ROLE_COUNT - 1)
+#define WORD(member)             FIELD(WIRE_WORD, member, 0)
+#define KEY                      FIELD(WIRE_KEY, key, 0)
+#define TEXT(member, max)        FIELD(WIRE_TEXT, member, max)
+#define NAME(member)             TEXT(member, NAME_MAX_BYTES)
+#define PERSON(member)           TEXT(member, PERSON_NAME_MAX_BYTES)
+#define BLOB(member, max)        FIELD(WIRE_BLOB, member, max)
+#define NO_FIELDS                .fields = {{WIRE_END}}
 
-static const part layouts[MESSAGE_TYPE_COUNT][MAX_PARTS] = {
-    [MESSAGE_GOODBYE] = {BOUNDED(status, UINT8_MAX), UP_TO(TEXT, sizeof(fault))},
-    [MESSAGE_HELLO]   = {RAW(client_id), UP_TO(TEXT, PERSON_NAME_MAX_BYTES), UP_TO(BLOB, INVITATION_SECRET_BYTES)},
-    [MESSAGE_WANT]    = {ONE(KEY), NUMBER(ticket), BOUNDED(priority, UINT16_MAX)},
-    [MESSAGE_HAVE]    = {ONE(KEY), NUMBER(ticket), BOUNDED(priority, UINT16_MAX), RAW(hash)},
-    [MESSAGE_DROP]    = {ONE(KEY)},
-    [MESSAGE_CHECK]   = {ONE(KEY)},
-    [MESSAGE_SYNC]    = {NUMBER(request)},
-    [MESSAGE_STATUS]  = {NUMBER(request)},
-    [MESSAGE_OBJECTS] = {ONE(END)},
-    [MESSAGE_BRUSH]   = {NUMBER(request), NUMBER(stroke), BOUNDED(object_id, UINT32_MAX), ONE(DAB)},
-    [MESSAGE_SET]     = {NUMBER(request), NUMBER(stroke), BOUNDED(object_id, UINT32_MAX), UP_TO(BLOB, SET_MAX_BYTES)},
-    [MESSAGE_NEW]     = {NUMBER(request), NUMBER(stroke), UP_TO(TEXT, NAME_MAX_BYTES), UP_TO(BLOB, SET_MAX_BYTES)},
-    [MESSAGE_DELETE]  = {NUMBER(request), NUMBER(stroke), BOUNDED(object_id, UINT32_MAX)},
-    [MESSAGE_MOVE]    = {NUMBER(request), NUMBER(stroke), BOUNDED(object_id, UINT32_MAX), BOUNDED(variant, 2),
-                         BOUNDED(other_id, UINT32_MAX)},
-    [MESSAGE_RELOAD]  = {NUMBER(request), BOUNDED(variant, 3)},
-    [MESSAGE_UNDO]    = {NUMBER(request)},
-    [MESSAGE_REDO]    = {NUMBER(request)},
-    [MESSAGE_ROLLBACK]= {NUMBER(request), NUMBER(edit), UP_TO(TEXT, PERSON_NAME_MAX_BYTES)},
-    [MESSAGE_UPLOAD]  = {NUMBER(request), BOUNDED(variant, UPLOAD_PART_COUNT - 1), UP_TO(BLOB, PAGE_MAX_PACKED_BYTES)},
-    [MESSAGE_FETCH]   = {NUMBER(request), NUMBER(variant), BOUNDED(priority, 1), UP_TO(BLOB, 32)},
-    [MESSAGE_EXPORT]  = {NUMBER(request)},
-    [MESSAGE_HISTORY] = {NUMBER(request), NUMBER(edit), BOUNDED(variant, HISTORY_MAX_STEPS)},
-    [MESSAGE_PRESENCE]= {UP_TO(BLOB, 64)},
-    [MESSAGE_WHO]     = {NUMBER(request)},
-    [MESSAGE_SAY]     = {NUMBER(request), UP_TO(TEXT, CHAT_MAX_BYTES)},
-    [MESSAGE_JOIN]    = {NUMBER(request), UP_TO(BLOB, INVITATION_SECRET_BYTES)},
-    [MESSAGE_INVITE]  = {NUMBER(request), BOUNDED(role, ROLE_COUNT - 1), NUMBER(seconds), BOUNDED(variant, 1),
-                         UP_TO(TEXT, ADDRESS_MAX_BYTES)},
-    [MESSAGE_UNINVITE]= {NUMBER(request), UP_TO(BLOB, INVITATION_SECRET_BYTES)},
-    [MESSAGE_GRANT]   = {NUMBER(request), BOUNDED(role, ROLE_COUNT - 1), UP_TO(TEXT, PERSON_NAME_MAX_BYTES)},
-    [MESSAGE_SANCTION]= {NUMBER(request), BOUNDED(variant, SANCTION_COUNT - 1), UP_TO(TEXT, PERSON_NAME_MAX_BYTES)},
-    [MESSAGE_MEMBERS] = {NUMBER(request)},
-    [MESSAGE_PROTECT] = {NUMBER(request), UP_TO(TEXT, NAME_MAX_BYTES), UP_TO(BLOB, SET_MAX_BYTES)},
-    [MESSAGE_AREAS]   = {NUMBER(request)},
-    [MESSAGE_WELCOME] = {BOUNDED(role, ROLE_COUNT - 1), ONE(POSE), UP_TO(TEXT, PERSON_NAME_MAX_BYTES),
-                         RAW(world_id), RAW(hash), BOUNDED(variant, 1), UP_TO(BLOB, 2 * OUTLINE_MAX_BYTES)},
-    [MESSAGE_MISSION] = {NUMBER(tree_count), NUMBER(bytes_left), UP_TO(BLOB, BULK_MESSAGE_MAX_BYTES)},
-    [MESSAGE_CHANGE]  = {NUMBER(tree_count), UP_TO(BLOB, CHANGE_MAX_BYTES)},
-    [MESSAGE_PAGE]    = {ONE(KEY), NUMBER(ticket), NUMBER(version), NUMBER(request), UP_TO(BLOB, PAGE_MAX_PACKED_BYTES)},
-    [MESSAGE_KEPT]    = {ONE(KEY), NUMBER(ticket), NUMBER(version), NUMBER(request)},
-    [MESSAGE_DELTA]   = {ONE(KEY), NUMBER(base_version), NUMBER(version), NUMBER(request),
-                         UP_TO(BLOB, PAGE_MAX_PACKED_BYTES)},
-    [MESSAGE_CHECKED] = {ONE(KEY), NUMBER(ticket), NUMBER(version), RAW(hash)},
-    [MESSAGE_SYNCED]  = {NUMBER(request), NUMBER(bulk_count)},
-    [MESSAGE_DONE]    = {NUMBER(request), BOUNDED(status, UINT8_MAX), NUMBER(edit), BOUNDED(object_id, UINT32_MAX),
-                         UP_TO(TEXT, VALUE_MAX_BYTES)},
-    [MESSAGE_DATA]    = {NUMBER(request), UP_TO(BLOB, BULK_MESSAGE_MAX_BYTES)},
-    [MESSAGE_PEOPLE]  = {UP_TO(BLOB, 256 * PRESENCE_MAX_PEOPLE)},
-    [MESSAGE_CHAT]    = {UP_TO(TEXT, PERSON_NAME_MAX_BYTES), UP_TO(BLOB, CHAT_MAX_BYTES)},
-    [MESSAGE_STANDING]= {BOUNDED(role, ROLE_COUNT - 1)},
-    [MESSAGE_INVITATIONS] = {NUMBER(request)},
-    [MESSAGE_GROUP]   = {NUMBER(request), NUMBER(stroke), UP_TO(TEXT, NAME_MAX_BYTES), UP_TO(BLOB, SET_MAX_BYTES)},
-    [MESSAGE_DUPLICATE] = {NUMBER(request), NUMBER(stroke), BOUNDED(object_id, UINT32_MAX), UP_TO(TEXT, NAME_MAX_BYTES)},
+#define SERVER(sort, lane)       FROM_SERVER, SORT_##sort, LANE_##lane, ROLE_NONE, NULL
+#define CLIENT(sort, role, deed) FROM_CLIENT, SORT_##sort, LANE_CONTROL, ROLE_##role, (deed)
+#define ANYONE(sort)             CLIENT(sort, VIEWER, NULL)
+#define EDITING(sort)            CLIENT(sort, EDITOR, "editing")
+#define MANAGING(deed)           CLIENT(QUESTION, ADMIN, deed)
+
+const message_row message_rows[MESSAGE_TYPE_COUNT] = {
+    [MESSAGE_GOODBYE] = {FROM_EITHER, .fields = {UP_TO(goodbye.code, UINT8_MAX), TEXT(goodbye.reason, sizeof(fault))}},
+    [MESSAGE_HELLO]   = {FROM_CLIENT, .fields = {WORD(hello.client_id), NUMBER(hello.features), PERSON(hello.name),
+                                                 BLOB(hello.secret, INVITATION_SECRET_BYTES)}},
+    [MESSAGE_WELCOME] = {SERVER(NOTICE, CONTROL), .fields = {
+                         ROLE(welcome.rights), NUMBER(welcome.features), FIELD(WIRE_POSE, welcome.spawn, 0),
+                         PERSON(welcome.name), WORD(welcome.world_id), WORD(welcome.tree_hash), FLAG(welcome.is_whole),
+                         BLOB(welcome.tree, 2 * OUTLINE_MAX_BYTES)}},
+    [MESSAGE_DONE]    = {SERVER(ANSWER, CONTROL), .fields = {UP_TO(done.code, UINT8_MAX), NUMBER(done.edit),
+                                                             ID(done.object_id), TEXT(done.text, VALUE_MAX_BYTES)}},
+    [MESSAGE_DATA]    = {SERVER(ANSWER, BULK), .fields = {BLOB(data, BULK_MESSAGE_MAX_BYTES)}},
+
+    [MESSAGE_WANT]    = {ANYONE(NOTICE), .fields = {KEY, NUMBER(want.ticket), UP_TO(want.priority, UINT16_MAX)}},
+    [MESSAGE_HAVE]    = {ANYONE(NOTICE), .fields = {KEY, NUMBER(want.ticket), UP_TO(want.priority, UINT16_MAX),
+                                                    WORD(want.hash)}},
+    [MESSAGE_DROP]    = {ANYONE(NOTICE), .fields = {KEY}},
+    [MESSAGE_CHECK]   = {ANYONE(NOTICE), .fields = {KEY}},
+    [MESSAGE_SYNC]    = {ANYONE(QUESTION), NO_FIELDS},
+    [MESSAGE_PAGE]    = {SERVER(NOTICE, BULK), .fields = {KEY, NUMBER(page.ticket), NUMBER(page.version),
+                         NUMBER(page.last_request), BLOB(page.packed, PAGE_MAX_PACKED_BYTES)}},
+    [MESSAGE_KEPT]    = {SERVER(NOTICE, CONTROL), .fields = {KEY, NUMBER(page.ticket), NUMBER(page.version),
+                         NUMBER(page.last_request)}},
+    [MESSAGE_DELTA]   = {SERVER(NOTICE, CONTROL), .fields = {KEY, NUMBER(delta.base_version), NUMBER(delta.version),
+                         NUMBER(delta.last_request), BLOB(delta.packed, PAGE_MAX_PACKED_BYTES)}},
+    [MESSAGE_CHECKED] = {SERVER(NOTICE, CONTROL), .fields = {KEY, NUMBER(checked.ticket), NUMBER(checked.version),
+                         WORD(checked.hash)}},
+    [MESSAGE_SYNCED]  = {SERVER(ANSWER, CONTROL), .fields = {NUMBER(synced.bulk_count)}},
+    [MESSAGE_DAMAGE]  = {SERVER(NOTICE, CONTROL), .fields = {KEY, NUMBER(damage.ticket), TEXT(damage.text, sizeof(fault))}},
+
+    [MESSAGE_OBJECTS] = {ANYONE(NOTICE), NO_FIELDS},
+    [MESSAGE_MISSION] = {SERVER(NOTICE, BULK), .fields = {NUMBER(mission.tree_number), NUMBER(mission.bytes_left),
+                         BLOB(mission.piece, BULK_MESSAGE_MAX_BYTES)}},
+    [MESSAGE_CHANGE]  = {SERVER(NOTICE, CONTROL), .fields = {NUMBER(change.tree_number),
+                         BLOB(change.changes, CHANGE_MAX_BYTES)}},
+
+    [MESSAGE_BRUSH]     = {EDITING(STROKE_EDIT), .fields = {ID(brush.layer_id), FIELD(WIRE_DAB, brush.dab, 0)}},
+    [MESSAGE_SET]       = {EDITING(STROKE_EDIT), .fields = {ID(set.id), BLOB(set.fields, SET_MAX_BYTES)}},
+    [MESSAGE_NEW]       = {EDITING(STROKE_EDIT), .fields = {NAME(new_object.class_name), NAME(new_object.name),
+                                                            BLOB(new_object.fields, SET_MAX_BYTES)}},
+    [MESSAGE_DELETE]    = {EDITING(STROKE_EDIT), .fields = {ID(delete_object.id)}},
+    [MESSAGE_MOVE]      = {EDITING(STROKE_EDIT), .fields = {ID(move.id), UP_TO(move.relation, 2), ID(move.other_id)}},
+    [MESSAGE_GROUP]     = {EDITING(STROKE_EDIT), .fields = {NAME(group.name), BLOB(group.member_ids, SET_MAX_BYTES)}},
+    [MESSAGE_DUPLICATE] = {EDITING(STROKE_EDIT), .fields = {ID(duplicate.id), NAME(duplicate.name)}},
+    [MESSAGE_UNDO]      = {EDITING(EDIT), NO_FIELDS},
+    [MESSAGE_REDO]      = {EDITING(EDIT), NO_FIELDS},
+    [MESSAGE_ROLLBACK]  = {CLIENT(EDIT, ADMIN, "a rollback"), .fields = {NUMBER(rollback.after_edit), PERSON(rollback.user)}},
+    [MESSAGE_RELOAD]    = {CLIENT(EDIT, ADMIN, "reloading"), .fields = {FLAG(reload.force), FLAG(reload.upgrade)}},
+
+    [MESSAGE_UPLOAD]  = {FROM_CLIENT, SORT_TASK, LANE_BULK, ROLE_EDITOR, "editing", .fields = {
+                         UP_TO(upload.part, UPLOAD_PART_COUNT - 1), BLOB(upload.content, PAGE_MAX_PACKED_BYTES)}},
+    [MESSAGE_FETCH]   = {ANYONE(QUESTION), PAGE_MAX_PACKED_BYTES, /* but a viewer only of textures */
+                         {NUMBER(fetch.part), FLAG(fetch.yields_to_ground), BLOB(fetch.asset, 32)}},
+    [MESSAGE_EXPORT]  = {CLIENT(TASK, EDITOR, "exporting the mission"), .max_data_bytes = BULK_MESSAGE_MAX_BYTES},
+    [MESSAGE_HISTORY] = {ANYONE(QUESTION), ANSWER_MAX_BYTES,
+                         {NUMBER(history.before_edit), UP_TO(history.count, HISTORY_MAX_STEPS)}},
+    [MESSAGE_STATUS]  = {ANYONE(QUESTION), NO_FIELDS},
+
+    [MESSAGE_PRESENCE] = {ANYONE(NOTICE), .fields = {FIELD(WIRE_PRESENCE, place, 0)}},
+    [MESSAGE_PEOPLE]   = {SERVER(NOTICE, CONTROL), .fields = {BLOB(people, 256 * PRESENCE_MAX_PEOPLE)}},
+    [MESSAGE_WHO]      = {ANYONE(QUESTION), .max_data_bytes = ANSWER_MAX_BYTES},
+    [MESSAGE_SAY]      = {ANYONE(QUESTION), .fields = {TEXT(chat.line, CHAT_MAX_BYTES)}},
+    [MESSAGE_CHAT]     = {SERVER(NOTICE, CONTROL), .fields = {PERSON(chat.name), TEXT(chat.line, CHAT_MAX_BYTES)}},
+
+    [MESSAGE_JOIN]        = {ANYONE(QUESTION), .fields = {BLOB(join.secret, INVITATION_SECRET_BYTES)}},
+    [MESSAGE_INVITE]      = {MANAGING("inviting"), .fields = {ROLE(invite.rights), NUMBER(invite.seconds),
+                             FLAG(invite.insists), TEXT(invite.address, ADDRESS_MAX_BYTES)}},
+    [MESSAGE_UNINVITE]    = {MANAGING("withdrawing an invitation"), .fields = {FLAG(uninvite.all), WORD(uninvite.id)}},
+    [MESSAGE_INVITATIONS] = {MANAGING("listing invitations"), .max_data_bytes = LISTING_MAX_BYTES},
+    [MESSAGE_GRANT]       = {MANAGING("managing people"), .fields = {ROLE(grant.rights), PERSON(grant.user)}},
+    [MESSAGE_STANDING]    = {SERVER(NOTICE, CONTROL), .fields = {ROLE(grant.rights)}},
+    [MESSAGE_SANCTION]    = {MANAGING("managing people"), .fields = {UP_TO(sanction.kind, SANCTION_COUNT - 1),
+                                                                     PERSON(sanction.user)}},
+    [MESSAGE_MEMBERS]     = {MANAGING("listing members"), .max_data_bytes = LISTING_MAX_BYTES},
+    [MESSAGE_PROTECT]     = {MANAGING("protecting ground"), .fields = {NAME(protect.name), BLOB(protect.area, SET_MAX_BYTES)}},
+    [MESSAGE_UNPROTECT]   = {MANAGING("protecting ground"), .fields = {NAME(protect.name)}},
+    [MESSAGE_AREAS]       = {ANYONE(QUESTION), .max_data_bytes = LISTING_MAX_BYTES},
 };
 /* clang-format on */
+
+/* Wider than what page_key_write stores: a level is five bits of two's complement, and finer pages count further. */
+static void write_key(buffer *out, page_key key) {
+    wire_write_unsigned(out, (uint64_t)key.kind << 5 | ((uint32_t)key.level & 31));
+    wire_write_signed(out, key.x);
+    wire_write_signed(out, key.y);
+}
+
+static page_key read_key(wire_reader *in) {
+    uint64_t kind_and_level = wire_read_unsigned(in, UINT16_MAX);
+    page_key key = {(page_kind)(kind_and_level >> 5), .level = (int32_t)((kind_and_level & 31) ^ 16) - 16};
+    key.x = (int32_t)wire_read_range(in, INT32_MIN, INT32_MAX);
+    key.y = (int32_t)wire_read_range(in, INT32_MIN, INT32_MAX);
+    in->failed |= !page_key_is_valid(key);
+    return key;
+}
 
 static void write_pose(buffer *out, const pose *self) {
     const double numbers[] = {self->x, self->y, self->z, self->heading, self->pitch};
@@ -95,46 +135,52 @@ static pose read_pose(wire_reader *in) {
     return (pose){numbers[0], numbers[1], numbers[2], numbers[3], numbers[4]};
 }
 
+static uint64_t load_number(const void *member, size_t size) {
+    return size == 8 ? *(const uint64_t *)member : size == 4 ? *(const uint32_t *)member : *(const uint8_t *)member;
+}
+
+static void store_number(void *member, size_t size, uint64_t value) {
+    if (size == 8) *(uint64_t *)member = value;
+    if (size == 4) *(uint32_t *)member = (uint32_t)value;
+    if (size == 1) *(uint8_t *)member = (uint8_t)value;
+}
+
 void message_encode(const message *self, buffer *out) {
+    const message_row *row = &message_rows[self->type];
     wire_write_unsigned(out, self->type);
-    for (const part *each = layouts[self->type]; each->form != END; each++) {
+    if (row->sort != SORT_NOTICE) wire_write_unsigned(out, self->request);
+    if (row->sort == SORT_STROKE_EDIT) wire_write_unsigned(out, self->stroke);
+    for (const message_field *each = row->fields; each->form != WIRE_END; each++) {
         const void *member = (const char *)self + each->offset;
-        if (each->form == COUNT) wire_write_unsigned(out, *(const uint64_t *)member);
-        if (each->form == WORD) wire_write_word(out, *(const uint64_t *)member);
-        if (each->form == KEY) page_key_write(out, self->key);
-        if (each->form == DAB) brush_dab_write(out, &self->dab);
-        if (each->form == POSE) write_pose(out, &self->spawn);
-        if (each->form == TEXT) wire_write_text(out, self->text ? self->text : "");
-        if (each->form == BLOB) wire_write_blob(out, self->payload);
+        if (each->form == WIRE_NUMBER) wire_write_unsigned(out, load_number(member, each->size));
+        if (each->form == WIRE_WORD) wire_write_word(out, *(const uint64_t *)member);
+        if (each->form == WIRE_KEY) write_key(out, *(const page_key *)member);
+        if (each->form == WIRE_DAB) brush_dab_write(out, member);
+        if (each->form == WIRE_POSE) write_pose(out, member);
+        if (each->form == WIRE_PRESENCE) presence_write(out, member);
+        if (each->form == WIRE_TEXT) wire_write_text(out, *(char *const *)member ? *(char *const *)member : "");
+        if (each->form == WIRE_BLOB) wire_write_blob(out, *(const bytes *)member);
     }
 }
 
 bool message_decode(bytes encoded, message *out) {
+    static const message empty; /* zeroes the whole union, which an initializer need not */
     wire_reader in = wire_open(encoded);
-    *out = (message){.type = (message_type)wire_read_unsigned(&in, MESSAGE_TYPE_COUNT - 1), .text = ""};
-    for (const part *each = layouts[out->type]; each->form != END; each++) {
+    *out = empty;
+    out->type = (message_type)wire_read_unsigned(&in, MESSAGE_TYPE_COUNT - 1);
+    const message_row *row = &message_rows[out->type];
+    if (row->sort != SORT_NOTICE) out->request = wire_read_unsigned(&in, INT64_MAX);
+    if (row->sort == SORT_STROKE_EDIT) out->stroke = wire_read_unsigned(&in, INT64_MAX);
+    for (const message_field *each = row->fields; each->form != WIRE_END; each++) {
         void *member = (char *)out + each->offset;
-        if (each->form == COUNT) *(uint64_t *)member = wire_read_unsigned(&in, each->max);
-        if (each->form == WORD) *(uint64_t *)member = wire_read_word(&in);
-        if (each->form == KEY) out->key = page_key_read(&in);
-        if (each->form == DAB) out->dab = brush_dab_read(&in);
-        if (each->form == POSE) out->spawn = read_pose(&in);
-        if (each->form == TEXT) out->text = wire_read_text(&in, (size_t)each->max);
-        if (each->form == BLOB) out->payload = wire_read_blob(&in, (size_t)each->max);
+        if (each->form == WIRE_NUMBER) store_number(member, each->size, wire_read_unsigned(&in, each->max));
+        if (each->form == WIRE_WORD) *(uint64_t *)member = wire_read_word(&in);
+        if (each->form == WIRE_KEY) *(page_key *)member = read_key(&in);
+        if (each->form == WIRE_DAB) *(brush_dab *)member = brush_dab_read(&in);
+        if (each->form == WIRE_POSE) *(pose *)member = read_pose(&in);
+        if (each->form == WIRE_PRESENCE) *(presence *)member = presence_read(&in);
+        if (each->form == WIRE_TEXT) *(const char **)member = wire_read_text(&in, (size_t)each->max);
+        if (each->form == WIRE_BLOB) *(bytes *)member = wire_read_blob(&in, (size_t)each->max);
     }
     return wire_finish(&in);
-}
-
-bool message_is_edit(message_type type) {
-    return message_joins_strokes(type) || (type >= MESSAGE_RELOAD && type <= MESSAGE_ROLLBACK);
-}
-
-bool message_joins_strokes(message_type type) {
-    return (type >= MESSAGE_BRUSH && type <= MESSAGE_MOVE) || type == MESSAGE_GROUP || type == MESSAGE_DUPLICATE;
-}
-
-const char *const role_names[] = {"guest", "viewer", "editor", "admin", NULL};
-
-const char *role_name(role self) {
-    return role_names[self];
 }

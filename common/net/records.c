@@ -4,6 +4,12 @@
 
 enum { EXTENT_CM = WORLD_EXTENT_M * 100 };
 
+const char *const role_names[] = {"guest", "viewer", "editor", "admin", NULL};
+
+const char *role_name(role self) {
+    return role_names[self];
+}
+
 static int32_t read_within(wire_reader *in, int32_t limit) {
     return (int32_t)wire_read_range(in, -limit, limit);
 }

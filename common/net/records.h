@@ -3,7 +3,16 @@
 #pragma once
 
 #include "base/bounds.h"
-#include "net/message.h"
+#include "base/wire.h"
+
+enum { PERSON_NAME_MAX_BYTES = 64 };
+
+typedef enum role { ROLE_NONE, ROLE_VIEWER, ROLE_EDITOR, ROLE_ADMIN, ROLE_COUNT } role;
+
+/* "guest" for ROLE_NONE, which a person without a role of their own has. */
+extern const char *const role_names[]; /* NULL-terminated */
+
+const char *role_name(role self);
 
 /* In centimetres and degrees. */
 typedef struct presence {

@@ -92,10 +92,10 @@ static status read_greeting(session *self, wire_reader *in, fault *why) {
         write_greeting(&refusal);
         send_plain(self, &refusal);
     }
+    const char *own = self->desc.is_client ? "client" : "server", *other = self->desc.is_client ? "server" : "client";
     return FAIL(why, STATUS_UNSUPPORTED,
-                "the %s speaks protocol version %" PRIu64 " and this %s speaks version %d; update the older one",
-                self->desc.is_client ? "server" : "client", version, self->desc.is_client ? "client" : "server",
-                PROTOCOL_VERSION);
+                "the %s speaks protocol version %" PRIu64 " and this %s speaks version %d; the %s must be updated",
+                other, version, own, PROTOCOL_VERSION, version < PROTOCOL_VERSION ? other : own);
 }
 
 static void start_transfer(session *self, uint64_t round_trip_us) {
@@ -147,7 +147,11 @@ status session_receive(session *self, delivery how, bytes packet, fault *why) {
     return handle_messages(self, LANE_BULK, why);
 }
 
-void session_send(session *self, lane_id id, const message *sent) {
+void session_send(session *self, const message *sent) {
+    session_send_on(self, message_rows[sent->type].lane, sent);
+}
+
+void session_send_on(session *self, lane_id id, const message *sent) {
     if (id == LANE_BULK) self->counters.bulk_sent++;
     lane_push(&self->senders[id], sent);
     lane_release(&self->senders[id]);
@@ -190,7 +194,7 @@ void session_flush(session *self) {
 }
 
 void session_say_goodbye(session *self, status code, const char *reason) {
-    session_send(self, LANE_CONTROL, &(message){.type = MESSAGE_GOODBYE, .status = code, .text = reason});
+    session_send(self, &(message){.type = MESSAGE_GOODBYE, .goodbye = {code, reason}});
     if (self->pieces) transfer_send_last_words(self->pieces, read_clock(self));
     transport *network = self->desc.network;
     bool expels = code == STATUS_DENIED && !self->desc.is_client && network->expel;

@@ -39,7 +39,10 @@ void session_destroy(session *self);
 status session_receive(session *self, delivery how, bytes packet, fault *why);
 
 /* Messages may be queued at any time. They leave when the handshake is done, as fast as the link takes them. */
-void session_send(session *self, lane_id id, const message *sent);
+void session_send(session *self, const message *sent);
+
+/* On another lane than its row gives, which a receiver accepts. */
+void session_send_on(session *self, lane_id id, const message *sent);
 
 /* On the control lane, but it may wait up to 100 ms for others to share its datagram, which is what costs. */
 void session_send_unhurried(session *self, const message *sent);

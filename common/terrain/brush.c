@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { WIRE_PAVED_RAMP = BRUSH_TOOL_COUNT, PAVING_FADE_MM = 1500 };
+enum { PAVING_FADE_MM = 1500 };
 
 static bool is_line(const brush_dab *dab) {
     return dab->tool == BRUSH_RAMP || dab->is_paved;
@@ -14,9 +14,10 @@ static bool is_line(const brush_dab *dab) {
 
 void brush_dab_write(buffer *out, const brush_dab *dab) {
     const int64_t values[] = {dab->x_mm, dab->y_mm, dab->radius_mm, dab->amount_mm, dab->hardness, dab->weakness};
-    wire_write_unsigned(out, dab->is_paved ? WIRE_PAVED_RAMP : dab->tool);
+    wire_write_unsigned(out, dab->tool);
     for (size_t i = 0; i < sizeof values / sizeof *values; i++) wire_write_signed(out, values[i]);
     for (size_t i = 0; dab->tool == BRUSH_RAMP && i < 3; i++) wire_write_signed(out, dab->end_mm[i]);
+    if (dab->tool == BRUSH_RAMP) wire_write_unsigned(out, dab->is_paved);
     if (dab->tool == BRUSH_PAINT || dab->is_paved) buffer_append(out, &dab->material, 1);
     if (dab->tool == BRUSH_TINT) buffer_append(out, dab->rgb, 3);
     wire_write_unsigned(out, (uint64_t)dab->shape_side);
@@ -25,8 +26,7 @@ void brush_dab_write(buffer *out, const brush_dab *dab) {
 
 brush_dab brush_dab_read(wire_reader *in) {
     const int64_t extent_mm = (int64_t)WORLD_EXTENT_M * 1000;
-    uint64_t tool = wire_read_unsigned(in, WIRE_PAVED_RAMP);
-    brush_dab dab = {tool == WIRE_PAVED_RAMP ? BRUSH_RAMP : (brush_tool)tool, .is_paved = tool == WIRE_PAVED_RAMP};
+    brush_dab dab = {.tool = (brush_tool)wire_read_unsigned(in, BRUSH_TOOL_COUNT - 1)};
     int32_t most_mm = dab.tool == BRUSH_FLATTEN || dab.tool == BRUSH_RAMP ? HEIGHT_MAX_MM : BRUSH_MAX_AMOUNT_MM;
     dab.x_mm = wire_read_range(in, -extent_mm, extent_mm);
     dab.y_mm = wire_read_range(in, -extent_mm, extent_mm);
@@ -38,6 +38,7 @@ brush_dab brush_dab_read(wire_reader *in) {
         dab.end_mm[0] = wire_read_range(in, dab.x_mm - RAMP_MAX_SPAN_MM, dab.x_mm + RAMP_MAX_SPAN_MM);
         dab.end_mm[1] = wire_read_range(in, dab.y_mm - RAMP_MAX_SPAN_MM, dab.y_mm + RAMP_MAX_SPAN_MM);
         dab.end_mm[2] = wire_read_range(in, -most_mm, most_mm);
+        dab.is_paved = wire_read_unsigned(in, 1);
     }
     bytes choice = wire_read_raw(in, dab.tool == BRUSH_PAINT || dab.is_paved ? 1 : dab.tool == BRUSH_TINT ? 3 : 0);
     if (choice.size) memcpy(dab.tool == BRUSH_TINT ? dab.rgb : &dab.material, choice.data, choice.size);

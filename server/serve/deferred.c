@@ -25,7 +25,7 @@ static void answer(connection *self, const message *asked) {
 
 void deferred_take(connection *self, const message *asked) {
     deferred *later = &self->later;
-    if (asked->type == MESSAGE_FETCH ? !asked->priority : !later->tree && !self->has_missed_changes)
+    if (asked->type == MESSAGE_FETCH ? !asked->fetch.yields_to_ground : !later->tree && !self->has_missed_changes)
         answer(self, asked);
     else if (later->requests.size < CONNECTION_MAX_DEFERRED_BYTES)
         message_queue_push(&later->requests, asked);
@@ -36,11 +36,10 @@ void deferred_take(connection *self, const message *asked) {
 static void send_tree_piece(connection *self) {
     deferred *later = &self->later;
     size_t left = shared_size(later->tree) - later->tree_sent_bytes, size = MIN(left, (size_t)TREE_PIECE_BYTES);
-    session_send(self->talk, LANE_BULK,
-                 &(message){.type = MESSAGE_MISSION,
-                            .tree_count = self->trees_sent,
-                            .bytes_left = left - size,
-                            .payload = {(const uint8_t *)later->tree + later->tree_sent_bytes, size}});
+    session_send(self->talk, &(message){.type = MESSAGE_MISSION,
+                                        .mission = {self->trees_sent,
+                                                    left - size,
+                                                    {(const uint8_t *)later->tree + later->tree_sent_bytes, size}}});
     later->tree_sent_bytes += size;
     if (size == left) deferred_start_tree(self, NULL);
 }

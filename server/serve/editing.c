@@ -10,36 +10,37 @@
 
 #include <string.h>
 
-/* STATUS_INTERRUPTED means that the history is not yet as the edit will need it. */
+/* STATUS_MUST_WAIT means that the history is not yet as the edit will need it. */
 static status draft_edit(server *host, const uint8_t *author, const message *asked, edit_draft *out, fault *why) {
     world *target = host->desc.served;
-    bool takes_back = asked->type >= MESSAGE_UNDO && asked->type <= MESSAGE_ROLLBACK;
-    if (takes_back && journal_pending_concerns(host->edits, author)) return STATUS_INTERRUPTED;
-    uint32_t id = (uint32_t)asked->object_id;
+    bool takes_back = message_rows[asked->type].sort == SORT_EDIT;
+    if (takes_back && journal_pending_concerns(host->edits, author)) return STATUS_MUST_WAIT;
     switch (asked->type) {
     case MESSAGE_BRUSH:
-        return intent_brush(target, id, &asked->dab, out, why);
+        return intent_brush(target, asked->brush.layer_id, &asked->brush.dab, out, why);
     case MESSAGE_SET:
-        return intent_set(target, id, asked->payload, out, why);
+        return intent_set(target, asked->set.id, asked->set.fields, out, why);
     case MESSAGE_NEW:
-        return intent_new(target, asked->text, asked->payload, out, why);
+        return intent_new(target, asked->new_object.class_name, asked->new_object.name, asked->new_object.fields, out,
+                          why);
     case MESSAGE_UNDO:
         return intent_undo(target, author, out, why);
     case MESSAGE_REDO:
         return intent_redo(target, author, out, why);
     case MESSAGE_ROLLBACK: {
         person *known = NULL;
-        bool is_known = roster_find(host->people, asked->text, &known, why) == STATUS_OK;
-        return intent_rollback(target, asked->text, is_known ? known->key.bytes : NULL, asked->edit, out, why);
+        bool is_known = roster_find(host->people, asked->rollback.user, &known, why) == STATUS_OK;
+        return intent_rollback(target, asked->rollback.user, is_known ? known->key.bytes : NULL,
+                               asked->rollback.after_edit, out, why);
     }
     case MESSAGE_DELETE:
-        return intent_delete(target, id, out, why);
+        return intent_delete(target, asked->delete_object.id, out, why);
     case MESSAGE_GROUP:
-        return intent_group(target, asked->text, asked->payload, out, why);
+        return intent_group(target, asked->group.name, asked->group.member_ids, out, why);
     case MESSAGE_DUPLICATE:
-        return intent_duplicate(target, id, asked->text, out, why);
+        return intent_duplicate(target, asked->duplicate.id, asked->duplicate.name, out, why);
     default:
-        return intent_move(target, id, (relation)asked->variant, (uint32_t)asked->other_id, out, why);
+        return intent_move(target, asked->move.id, (relation)asked->move.relation, asked->move.other_id, out, why);
     }
 }
 
@@ -48,7 +49,7 @@ status editing_submit(connection *self, log_entry *entry, const edit_draft *draf
     entry->must_keep_history_limit = self->rights < ROLE_ADMIN;
     if (draft->needs_admin && self->rights < ROLE_ADMIN) return FAIL(why, STATUS_DENIED, "%s", draft->needs_admin);
     if (draft->needs_baking) uploads_bake(self, draft->bake_seed);
-    if (draft->needs_baking || (!draft->only_brushwork && host->is_sweeping)) return STATUS_INTERRUPTED;
+    if (draft->needs_baking || (!draft->only_brushwork && host->is_sweeping)) return STATUS_MUST_WAIT;
     entry->effects = buffer_bytes(&draft->effects);
     if (self->rights < ROLE_ADMIN && !draft->only_brushwork)
         TRY(protection_check_appearance(&host->areas, &self->who->key, host->desc.served, entry->effects, why));
@@ -65,15 +66,15 @@ status editing_submit(connection *self, log_entry *entry, const edit_draft *draf
     return STATUS_OK;
 }
 
-/* STATUS_INTERRUPTED means that another one is under way. */
+/* STATUS_MUST_WAIT means that another one is under way. */
 static status begin_source_task(connection *self, const message *asked, const log_entry *entry, fault *why) {
     server *host = self->host;
     if (asked->type == MESSAGE_RELOAD && !host->desc.source.read)
         return FAIL(why, STATUS_NOT_FOUND,
                     "this server was started on the world file alone; start it on the mission to reload that");
-    if (host->reloading || (asked->type == MESSAGE_EXPORT && host->is_exporting)) return STATUS_INTERRUPTED;
+    if (host->reloading || (asked->type == MESSAGE_EXPORT && host->is_exporting)) return STATUS_MUST_WAIT;
     if (asked->type == MESSAGE_RELOAD)
-        reloading_begin(host, self, entry, asked->variant);
+        reloading_begin(host, self, entry, asked->reload);
     else
         exporting_begin(self, asked->request);
     return STATUS_OK;
@@ -99,7 +100,7 @@ bool editing_try(connection *self, const message *asked) {
     if (result == STATUS_NOT_FOUND && (asked->type == MESSAGE_RELOAD || asked->type == MESSAGE_EXPORT)) {
         result = begin_source_task(self, asked, &entry, &why);
 
-    } else if (result == STATUS_NOT_FOUND && asked->type == MESSAGE_BRUSH && dab_work_is_slow(&asked->dab)) {
+    } else if (result == STATUS_NOT_FOUND && asked->type == MESSAGE_BRUSH && dab_work_is_slow(&asked->brush.dab)) {
         result = large_dabs_begin(self, asked, &entry, &why);
     } else if (result == STATUS_NOT_FOUND) {
         edit_draft draft = {0};
@@ -107,7 +108,7 @@ bool editing_try(connection *self, const message *asked) {
         if (result == STATUS_OK) result = editing_submit(self, &entry, &draft, &why);
         edit_draft_free(&draft);
     }
-    if (result == STATUS_INTERRUPTED) return false;
+    if (result == STATUS_MUST_WAIT) return false;
     if (result != STATUS_OK)
         connection_answer(self, asked->request, result, 0, why.text);
     else if (earlier)
@@ -131,10 +132,9 @@ static void tell_of_objects(connection *self, uint64_t edit, const world_news *n
     if (has_it != refused || !news->object_changes.size) return;
     self->has_missed_changes |= session_backlog_bytes(self->talk, LANE_CONTROL) > NEWS_MAX_BACKLOG_BYTES;
     if (self->has_missed_changes) return;
-    message change = {
-        .type = MESSAGE_CHANGE, .tree_count = self->trees_sent, .payload = buffer_bytes(&news->object_changes)};
-    if (change.payload.size <= CHANGE_MAX_BYTES)
-        session_send(self->talk, LANE_CONTROL, &change);
+    message change = {.type = MESSAGE_CHANGE, .change = {self->trees_sent, buffer_bytes(&news->object_changes)}};
+    if (news->object_changes.size <= CHANGE_MAX_BYTES)
+        session_send(self->talk, &change);
     else
         joining_send_objects(self);
 }
@@ -170,8 +170,8 @@ void editing_settled(void *context, uint64_t asker_id, const log_entry *entry, c
     if (refusal)
         connection_answer(asker, entry->origin.sequence, STATUS_IO, 0, refusal->text);
     else
-        session_send(asker->talk, LANE_CONTROL,
-                     &(message){MESSAGE_DONE, entry->origin.sequence, .edit = entry->number,
-                                .object_id = first_inserted(buffer_bytes(&news->object_changes)),
-                                .text = (const char *)entry->notes.data});
+        session_send(asker->talk,
+                     &(message){MESSAGE_DONE, entry->origin.sequence,
+                                .done = {STATUS_OK, entry->number, first_inserted(buffer_bytes(&news->object_changes)),
+                                         (const char *)entry->notes.data}});
 }

@@ -42,7 +42,7 @@ static status take_edit(void *context, const log_entry *entry, bool is_undone, f
         if (entry->origin.sequence != entry->story.step) map_put(&self->open, key, step);
     }
     return (self->count < self->most || self->open.count) && ++self->visited < MAX_EDITS_VISITED ? STATUS_OK
-                                                                                                 : STATUS_INTERRUPTED;
+                                                                                                 : STATUS_ENOUGH;
 }
 
 static void write_step(buffer *out, const listed_step *step) {
@@ -62,11 +62,12 @@ static void write_step(buffer *out, const listed_step *step) {
 }
 
 void history_answer(connection *self, const message *asked) {
-    listing found = {memory_alloc(asked->variant, sizeof(listed_step)), .most = asked->variant};
+    listing found = {memory_alloc(asked->history.count, sizeof(listed_step)), .most = asked->history.count};
     buffer rows = {0};
     fault why;
     status result =
-        history_walk(self->host->desc.served->file, asked->edit ? asked->edit : INT64_MAX, take_edit, &found, &why);
+        history_walk(self->host->desc.served->file, asked->history.before_edit ? asked->history.before_edit : INT64_MAX,
+                     take_edit, &found, &why);
     for (size_t i = 0; i < found.count; i++) write_step(&rows, &found.steps[i]);
     if (result == STATUS_OK)
         connection_answer_with_data(self, asked->request, buffer_bytes(&rows));

@@ -68,7 +68,7 @@ static void run(job *base, void *scratch) {
     import_outcome *outcome = &work->outcome;
     store *file = work->owner->desc.file;
     if (work->is_abandoned)
-        outcome->result = FAIL(&outcome->why, STATUS_INTERRUPTED, "it was given up");
+        outcome->result = FAIL(&outcome->why, STATUS_CANCELLED, "it was given up");
     else if (outcome->task == IMPORT_UPLOAD)
         outcome->result = take_part(work->owner, work);
     else if (outcome->task == IMPORT_BAKE)
@@ -119,8 +119,8 @@ static import_job *create_job(importer *self, import_task task, uint64_t asker) 
 void importer_upload(importer *self, uint64_t asker, const message *part) {
     import_job *work = create_job(self, IMPORT_UPLOAD, asker);
     work->outcome.request = part->request;
-    work->part = (upload_part)part->variant;
-    buffer_append(&work->payload, part->payload.data, part->payload.size);
+    work->part = part->upload.part;
+    buffer_append(&work->payload, part->upload.content.data, part->upload.content.size);
     workers_submit(self->worker, &work->base);
 }
 
@@ -135,7 +135,7 @@ void importer_abandon(importer *self, uint64_t asker) {
         import_job *work = node->item;
         if (work->outcome.asker == asker) work->is_abandoned = true;
     }
-    importer_upload(self, asker, &(message){.variant = UPLOAD_CANCEL});
+    importer_upload(self, asker, &(message){.upload.part = UPLOAD_CANCEL});
 }
 
 bool importer_is_idle(const importer *self) {

@@ -20,7 +20,7 @@ static bool read_terms(bytes content, invitation_terms *out) {
 typedef struct sifting {
     int64_t time_ms;
     const public_key *issuer; /* whose go too; optional */
-    bytes id_start;           /* only those whose id starts so can go */
+    const uint64_t *short_id; /* then only that one can go */
     size_t open_count;
     invitation_id *items;
     size_t count, capacity;
@@ -33,8 +33,7 @@ static void sift(void *context, const access_record *record) {
     if (read_terms(record->data, &terms) && terms.expires_ms > self->time_ms &&
         !(self->issuer && terms.has_issuer && public_key_equals(&terms.issuer, self->issuer))) {
         self->open_count++;
-    } else if (record->key.size == sizeof id &&
-               bytes_equal((bytes){record->key.data, self->id_start.size}, self->id_start)) {
+    } else if (record->key.size == sizeof id && (!self->short_id || record_key(record->key.data) == *self->short_id)) {
         memcpy(id.bytes, record->key.data, sizeof id);
         ARRAY_PUSH(self, id);
     }
@@ -106,12 +105,10 @@ status invitations_list(store *file, int64_t time_ms, open_invitations *out, fau
     return STATUS_OK;
 }
 
-status invitations_withdraw(store *file, bytes which, size_t *count, fault *why) {
-    invitation_id id = invitation_identify(which);
-    bool is_secret = which.size && which.size != INVITATION_SHORT_ID_BYTES;
-    sifting gone = {INT64_MAX, .id_start = is_secret ? (bytes){id.bytes, sizeof id} : which};
+status invitations_withdraw(store *file, const uint64_t *short_id, size_t *count, fault *why) {
+    sifting gone = {INT64_MAX, .short_id = short_id};
     status result = access_store_walk(file, ACCESS_INVITE, sift, &gone, why);
-    if (result == STATUS_OK && which.size && !gone.count)
+    if (result == STATUS_OK && short_id && !gone.count)
         result = FAIL(why, STATUS_DENIED, "that invitation is not open");
     if (result == STATUS_OK) result = save_without(file, &gone, NULL, why);
     *count = gone.count;

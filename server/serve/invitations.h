@@ -26,8 +26,8 @@ typedef struct open_invitations {
 /* The first to expire comes first. Free `items`, also after a failure. */
 status invitations_list(store *file, int64_t time_ms, open_invitations *out, fault *why);
 
-/* `which` is a secret, a short id, or empty for all of them. */
-status invitations_withdraw(store *file, bytes which, size_t *count, fault *why);
+/* `short_id` is the record_key of an id, or NULL for all of them. */
+status invitations_withdraw(store *file, const uint64_t *short_id, size_t *count, fault *why);
 status invitations_withdraw_by(store *file, const public_key *issuer, fault *why);
 
 /* Turns what a key holds into what it would with the invitation. One that it has used before changes nothing,

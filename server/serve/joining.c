@@ -96,15 +96,12 @@ static void send_welcome(connection *self) {
     if (!is_whole && !host->packed_outline.size) pack_outline(host->desc.served->objects, &host->packed_outline);
     self->may_ask_for_objects = !is_whole;
     const spawn *start = &host->start;
-    session_send(self->talk, LANE_CONTROL,
-                 &(message){.type = MESSAGE_WELCOME,
-                            .role = self->rights,
-                            .spawn = {start->x, start->y, start->z, start->heading, start->pitch},
-                            .text = self->name.text,
-                            .world_id = host->world_id,
-                            .hash = host->objects_hash,
-                            .variant = is_whole,
-                            .payload = is_whole ? tree : buffer_bytes(&host->packed_outline)});
+    session_send(
+        self->talk,
+        &(message){.type = MESSAGE_WELCOME,
+                   .welcome = {self->rights, .spawn = {start->x, start->y, start->z, start->heading, start->pitch},
+                               .name = self->name.text, .world_id = host->world_id, .tree_hash = host->objects_hash,
+                               .is_whole = is_whole, .tree = is_whole ? tree : buffer_bytes(&host->packed_outline)}});
 }
 
 /* A client notices a break long before the server does. Its old connection must not get the answers to its edits. */
@@ -119,12 +116,12 @@ static connection *find_earlier(const connection *self, uint64_t client_id) {
 }
 
 /* Whoever may not enter learns nothing of the names here, and an invitation is spent only on someone who does enter. */
-static status admit(connection *self, const message *hello, fault *why) {
+static status admit(connection *self, const hello_message *hello, fault *why) {
     server *host = self->host;
     const public_key *key = session_remote_key(self->talk);
     store *file = host->desc.served->file;
     grant given = roster_grant_of(host->people, key);
-    if (hello->payload.size) TRY(invitations_review(file, hello->payload, server_time_ms(host), &given, why));
+    if (hello->secret.size) TRY(invitations_review(file, hello->secret, server_time_ms(host), &given, why));
     if (given.is_banned) return FAIL(why, STATUS_DENIED, BANNED_TEXT);
     if (given.rights == ROLE_NONE && host->desc.guest_role == ROLE_NONE)
         return FAIL(why, STATUS_DENIED,
@@ -133,15 +130,15 @@ static status admit(connection *self, const message *hello, fault *why) {
     if (host->joined_count >= (host->desc.max_clients ? host->desc.max_clients : SERVER_MAX_CLIENTS) &&
         given.rights != ROLE_ADMIN && !find_earlier(self, hello->client_id))
         return FAIL(why, STATUS_NETWORK, "%s", transport_refusal_text(REFUSAL_FULL));
-    TRY(roster_choose_name(host->people, key, hello->text, &self->name, why));
-    if (hello->payload.size) TRY(invitations_spend(host->people, key, given, why));
+    TRY(roster_choose_name(host->people, key, hello->name, &self->name, why));
+    if (hello->secret.size) TRY(invitations_spend(host->people, key, given, why));
     self->who = roster_enter(host->people, key, &self->name, server_time_ms(host));
     self->rights = server_rights_of(host, self->who);
-    if (hello->payload.size) managing_follow_grant(host, key);
+    if (hello->secret.size) managing_follow_grant(host, key);
     return STATUS_OK;
 }
 
-status joining_take_hello(connection *self, const message *hello, fault *why) {
+status joining_take_hello(connection *self, const hello_message *hello, fault *why) {
     server *host = self->host;
     TRY(admit(self, hello, why));
     self->client_id = hello->client_id;

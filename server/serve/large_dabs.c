@@ -34,16 +34,16 @@ void large_dabs_stop(server *host) {
 
 status large_dabs_begin(connection *asker, const message *asked, const log_entry *entry, fault *why) {
     server *host = asker->host;
-    if (host->large_dab) return STATUS_INTERRUPTED;
+    if (host->large_dab) return STATUS_MUST_WAIT;
     dab_work *work = NULL;
-    status result = dab_work_begin(host->desc.served, (uint32_t)asked->object_id, &asked->dab, &work, why);
+    status result = dab_work_begin(host->desc.served, asked->brush.layer_id, &asked->brush.dab, &work, why);
     if (result != STATUS_OK) {
         dab_work_destroy(work);
         return result;
     }
     large_dab *begun = memory_alloc(1, sizeof *begun);
     *begun = (large_dab){.work = work, asker->id, *entry};
-    if (brush_reads_ground(asked->dab.tool)) begun->read = brush_dab_samples(&asked->dab);
+    if (brush_reads_ground(asked->brush.dab.tool)) begun->read = brush_dab_samples(&asked->brush.dab);
     host->large_dab = begun;
     workers_submit(host->dabber, &begun->base);
     return STATUS_OK;
@@ -54,8 +54,9 @@ status large_dabs_begin(connection *asker, const message *asked, const log_entry
 bool large_dabs_hold_up(const connection *asker, const message *edit) {
     const large_dab *running = asker->host->large_dab;
     if (!running || running->asker_id == asker->id) return running;
-    return edit->type == MESSAGE_BRUSH && (brush_reads_ground(edit->dab.tool) || edit->dab.tool == BRUSH_ERASE) &&
-           !rect_is_empty(rect_intersection(running->read, brush_dab_samples(&edit->dab)));
+    return edit->type == MESSAGE_BRUSH &&
+           (brush_reads_ground(edit->brush.dab.tool) || edit->brush.dab.tool == BRUSH_ERASE) &&
+           !rect_is_empty(rect_intersection(running->read, brush_dab_samples(&edit->brush.dab)));
 }
 
 static void submit(connection *asker, large_dab *done) {

@@ -32,7 +32,7 @@ void managing_follow_grant(server *host, const public_key *key) {
             connection_dismiss(each, STATUS_DENIED,
                                each->who->granted.is_banned ? BANNED_TEXT : "an admin has taken your role away");
         } else if (rights != each->rights) {
-            session_send(each->talk, LANE_CONTROL, &(message){.type = MESSAGE_STANDING, .role = rights});
+            session_send(each->talk, &(message){.type = MESSAGE_STANDING, .grant.rights = rights});
         }
         each->rights = rights;
     }
@@ -44,7 +44,7 @@ void managing_join(connection *asker, const message *asked) {
     role before = asker->rights;
     grant given = asker->who->granted;
     fault why;
-    status result = invitations_review(file_of(asker), asked->payload, server_time_ms(host), &given, &why);
+    status result = invitations_review(file_of(asker), asked->join.secret, server_time_ms(host), &given, &why);
     if (result == STATUS_OK) result = invitations_spend(host->people, &asker->who->key, given, &why);
     if (result == STATUS_OK) managing_follow_grant(host, &asker->who->key);
     if (asker->rights != before)
@@ -53,14 +53,14 @@ void managing_join(connection *asker, const message *asked) {
 }
 
 /* An address that the admin insists on; else the operator's; else the one that has worked for the admin. */
-static const char *choose_address(const server_desc *desc, const message *asked) {
-    if (*asked->text && (asked->variant || !desc->address_is_public)) return asked->text;
+static const char *choose_address(const server_desc *desc, const invite_message *asked) {
+    if (*asked->address && (asked->insists || !desc->address_is_public)) return asked->address;
     return desc->address ? desc->address : DEFAULT_ADDRESS;
 }
 
-static status make_invitation(connection *asker, const message *asked, buffer *token, fault *why) {
+static status make_invitation(connection *asker, const invite_message *asked, buffer *token, fault *why) {
     server *host = asker->host;
-    if (asked->role == ROLE_NONE)
+    if (asked->rights == ROLE_NONE)
         return FAIL(why, STATUS_INVALID, "an invitation is for a viewer, an editor or an admin");
     if (!asked->seconds || asked->seconds > (uint64_t)INVITATION_MAX_HOURS * 3600)
         return FAIL(why, STATUS_INVALID, "an invitation lasts from a second to %d hours", INVITATION_MAX_HOURS);
@@ -69,7 +69,7 @@ static status make_invitation(connection *asker, const message *asked, buffer *t
     invitation issued = {.server_key = host->desc.key.public_half};
     snprintf(issued.address, sizeof issued.address, "%s", address.text);
     int64_t time_ms = server_time_ms(host);
-    invitation_terms terms = {(role)asked->role, time_ms + (int64_t)asked->seconds * 1000, true, asker->who->key};
+    invitation_terms terms = {asked->rights, time_ms + (int64_t)asked->seconds * 1000, true, asker->who->key};
     TRY(invitations_issue(file_of(asker), &terms, time_ms, &issued, why));
     invitation_write_token(&issued, token);
     log_line(LOG_INFO, "%s made an invitation with the role %s", asker->name.text, role_name(terms.rights));
@@ -79,7 +79,7 @@ static status make_invitation(connection *asker, const message *asked, buffer *t
 void managing_invite(connection *asker, const message *asked) {
     buffer token = {0};
     fault why;
-    status result = make_invitation(asker, asked, &token, &why);
+    status result = make_invitation(asker, &asked->invite, &token, &why);
     connection_answer(asker, asked->request, result, 0, result == STATUS_OK ? buffer_text(&token) : why.text);
     buffer_free(&token);
 }
@@ -87,7 +87,8 @@ void managing_invite(connection *asker, const message *asked) {
 void managing_uninvite(connection *asker, const message *asked) {
     size_t count = 0;
     fault why;
-    status result = invitations_withdraw(file_of(asker), asked->payload, &count, &why);
+    status result =
+        invitations_withdraw(file_of(asker), asked->uninvite.all ? NULL : &asked->uninvite.id, &count, &why);
     if (result == STATUS_OK) {
         log_line(LOG_INFO, "%s withdrew %zu of the invitations", asker->name.text, count);
         snprintf(why.text, sizeof why.text, "withdrawn %zu\n", count);
@@ -112,14 +113,15 @@ static status find_key(const roster *people, const char *user, public_key *out, 
     return STATUS_OK;
 }
 
-static status give_role(connection *asker, const message *asked, fault *why) {
+static status give_role(connection *asker, const grant_message *asked, fault *why) {
     roster *people = asker->host->people;
     public_key key;
-    TRY(find_key(people, asked->text, &key, why));
-    if (public_key_equals(&key, &asker->who->key) && asked->role != ROLE_ADMIN && !has_other_admin(people, asker->who))
+    TRY(find_key(people, asked->user, &key, why));
+    if (public_key_equals(&key, &asker->who->key) && asked->rights != ROLE_ADMIN &&
+        !has_other_admin(people, asker->who))
         return FAIL(why, STATUS_DENIED, "you are the only admin; make someone else one first");
     grant given = roster_grant_of(people, &key);
-    given.rights = (role)asked->role;
+    given.rights = asked->rights;
     if (given.rights != ROLE_ADMIN) TRY(invitations_withdraw_by(file_of(asker), &key, why));
     TRY(roster_grant(people, &key, given, NULL, why));
     managing_follow_grant(asker->host, &key);
@@ -130,7 +132,7 @@ static status give_role(connection *asker, const message *asked, fault *why) {
 
 void managing_grant(connection *asker, const message *asked) {
     fault why;
-    answer(asker, asked, give_role(asker, asked, &why), &why);
+    answer(asker, asked, give_role(asker, &asked->grant, &why), &why);
 }
 
 static status impose(server *host, sanction kind, const public_key *key, const char *name, fault *why) {
@@ -162,12 +164,12 @@ void managing_sanction(connection *asker, const message *asked) {
     server *host = asker->host;
     public_key key = {0};
     fault why;
-    status result = find_key(host->people, asked->text, &key, &why);
+    status result = find_key(host->people, asked->sanction.user, &key, &why);
     if (result == STATUS_OK && public_key_equals(&key, &asker->who->key))
-        result = FAIL(&why, STATUS_DENIED, "%s is you", asked->text);
+        result = FAIL(&why, STATUS_DENIED, "%s is you", asked->sanction.user);
     person_name name = roster_name_of(host->people, &key);
-    if (result == STATUS_OK) result = impose(host, (sanction)asked->variant, &key, name.text, &why);
-    if (result == STATUS_OK) log_line(LOG_INFO, "%s %s %s", asker->name.text, deeds[asked->variant], name.text);
+    if (result == STATUS_OK) result = impose(host, asked->sanction.kind, &key, name.text, &why);
+    if (result == STATUS_OK) log_line(LOG_INFO, "%s %s %s", asker->name.text, deeds[asked->sanction.kind], name.text);
     answer(asker, asked, result, &why);
 }
 
@@ -191,10 +193,10 @@ void managing_list_members(connection *asker, const message *asked) {
 static status protect(connection *asker, const message *asked, fault *why) {
     server *host = asker->host;
     protected_area wanted = {0};
-    snprintf(wanted.name, sizeof wanted.name, "%s", asked->text);
+    snprintf(wanted.name, sizeof wanted.name, "%s", asked->protect.name);
     text_make_printable(wanted.name);
-    if (!asked->payload.size) return protection_lift(&host->areas, file_of(asker), wanted.name, why);
-    wire_reader in = wire_open(asked->payload);
+    if (asked->type == MESSAGE_UNPROTECT) return protection_lift(&host->areas, file_of(asker), wanted.name, why);
+    wire_reader in = wire_open(asked->protect.area);
     area_record read = area_record_read(&in);
     if (!wire_finish(&in) || !*wanted.name || !page_place_is_in_world(read.x0, read.y0) ||
         !page_place_is_in_world(read.x1, read.y1))
@@ -210,8 +212,8 @@ void managing_protect(connection *asker, const message *asked) {
     fault why;
     status result = protect(asker, asked, &why);
     if (result == STATUS_OK)
-        log_line(LOG_INFO, "%s %s %s", asker->name.text, asked->payload.size ? "protected" : "unprotected",
-                 asked->text);
+        log_line(LOG_INFO, "%s %s %s", asker->name.text, asked->type == MESSAGE_PROTECT ? "protected" : "unprotected",
+                 asked->protect.name);
     answer(asker, asked, result, &why);
 }
 

@@ -46,23 +46,22 @@ void people_say(connection *self, const message *asked) {
 
     who->spoke_from = self->client_id;
     who->spoke_in = asked->request;
-    char *line = memory_copy_text(asked->text);
+    char *line = memory_copy_text(asked->chat.line);
     text_make_printable(line);
     LIST_FOR_EACH (node, &self->host->connections) {
         const connection *each = node->item;
         if (each->who && session_backlog_bytes(each->talk, LANE_CONTROL) <= NEWS_MAX_BACKLOG_BYTES)
-            session_send(each->talk, LANE_CONTROL,
-                         &(message){.type = MESSAGE_CHAT, .text = self->name.text, .payload = bytes_of_text(line)});
+            session_send(each->talk, &(message){.type = MESSAGE_CHAT, .chat = {self->name.text, line}});
     }
     free(line);
     connection_answer(self, asked->request, STATUS_OK, 0, "");
 }
 
 status people_take_presence(connection *self, const message *received, fault *why) {
-    wire_reader in = wire_open(received->payload);
-    self->place = presence_read(&in);
+    (void)why;
+    self->place = received->place;
     self->has_presence = self->host->people_have_changed = true;
-    return wire_finish(&in) ? STATUS_OK : FAIL(why, STATUS_MALFORMED, "its presence is malformed");
+    return STATUS_OK;
 }
 
 /* Sorted by insertion, since few of a crowd come near enough to get in. Ids settle ties, so that the order holds still.
@@ -112,7 +111,7 @@ void people_tick(server *host) {
             continue;
         }
         shown[i]->people_hash = hash;
-        session_send(shown[i]->talk, LANE_CONTROL, &(message){.type = MESSAGE_PEOPLE, .payload = buffer_bytes(&rows)});
+        session_send(shown[i]->talk, &(message){.type = MESSAGE_PEOPLE, .people = buffer_bytes(&rows)});
     }
     buffer_free(&rows);
 }

@@ -6,8 +6,6 @@
 
 #include <string.h>
 
-enum { RELOAD_FORCE = 1, RELOAD_UPGRADE = 2 }; /* the bits of the request's variant */
-
 typedef struct reload {
     server *host;
     uint64_t asker_id;
@@ -85,11 +83,11 @@ static void merge_source(void *context, bool is_abandoned) {
     edit_draft_free(&edit);
 }
 
-void reloading_begin(server *host, const connection *asker, const log_entry *entry, uint64_t options) {
+void reloading_begin(server *host, const connection *asker, const log_entry *entry, reload_message options) {
     reload *self = host->reloading = memory_alloc(1, sizeof *self);
-    *self = (reload){host, asker ? asker->id : 0, *entry, options & RELOAD_FORCE,
-                     .draft = source_draft_begin(host->desc.served)};
-    self->draft.upgrades = options & RELOAD_UPGRADE;
+    *self =
+        (reload){host, asker ? asker->id : 0, *entry, options.force, .draft = source_draft_begin(host->desc.served)};
+    self->draft.upgrades = options.upgrade;
     host->bringers++; /* what it reads is unclaimed until it is saved */
     host->may_have_unclaimed = true;
     importer_call(host->imports, (import_call){read_source, merge_source, self});
@@ -105,5 +103,5 @@ void reloading_settled(server *host, uint64_t asker_id, uint64_t edit, const fau
 void server_reload(server *self) {
     log_entry entry = {
         .time_ms = server_time_ms(self), .origin.sequence = self->desc.served->last_edit, .story.name = "server"};
-    if (!self->reloading) reloading_begin(self, NULL, &entry, 0);
+    if (!self->reloading) reloading_begin(self, NULL, &entry, (reload_message){0});
 }

@@ -13,17 +13,17 @@
 
 enum { FEW_WATCHES = 1024 };
 
-/* Exactly one handler is set. A type without a row is not a client's to send. */
+/* Exactly one is set for each message that a client may send after its hello. */
 typedef struct request_rule {
-    role needs;
-    const char *deed;                                                 /* for the refusal */
+
     status (*at_once)(connection *self, const message *, fault *why); /* a failure ends the connection */
     void (*answer)(connection *self, const message *);
     bool (*try_edit)(connection *self, const message *); /* false if it must wait */
 } request_rule;
 
 static status take_goodbye(connection *self, const message *received, fault *why) {
-    if (received->status != STATUS_OK) return FAIL(why, STATUS_NETWORK, "it gave up: %s", received->text);
+    if (received->goodbye.code != STATUS_OK)
+        return FAIL(why, STATUS_NETWORK, "it gave up: %s", received->goodbye.reason);
     connection_dismiss(self, STATUS_OK, "it has left");
     return STATUS_OK;
 }
@@ -40,60 +40,61 @@ static status take_page_request(connection *self, const message *received, fault
 
 /* clang-format off */
 static const request_rule rules[MESSAGE_TYPE_COUNT] = {
-    [MESSAGE_GOODBYE]  = {ROLE_VIEWER, .at_once = take_goodbye},
-    [MESSAGE_WANT]     = {ROLE_VIEWER, .at_once = take_page_request},
-    [MESSAGE_HAVE]     = {ROLE_VIEWER, .at_once = take_page_request},
-    [MESSAGE_DROP]     = {ROLE_VIEWER, .at_once = take_page_request},
-    [MESSAGE_CHECK]    = {ROLE_VIEWER, .at_once = take_page_request},
-    [MESSAGE_OBJECTS]  = {ROLE_VIEWER, .at_once = joining_take_objects},
-    [MESSAGE_PRESENCE] = {ROLE_VIEWER, .at_once = people_take_presence},
-    [MESSAGE_SYNC]     = {ROLE_VIEWER, .answer = deferred_take},
-    [MESSAGE_FETCH]    = {ROLE_VIEWER, .answer = deferred_take}, /* but only textures */
-    [MESSAGE_STATUS]   = {ROLE_VIEWER, .answer = counters_answer},
-    [MESSAGE_HISTORY]  = {ROLE_VIEWER, .answer = history_answer},
-    [MESSAGE_WHO]      = {ROLE_VIEWER, .answer = people_answer_who},
-    [MESSAGE_SAY]      = {ROLE_VIEWER, .answer = people_say},
-    [MESSAGE_JOIN]     = {ROLE_VIEWER, .answer = managing_join},
-    [MESSAGE_AREAS]    = {ROLE_VIEWER, .answer = managing_list_areas},
-    [MESSAGE_UPLOAD]   = {ROLE_EDITOR, "editing", .at_once = uploads_take},
-    [MESSAGE_BRUSH]    = {ROLE_EDITOR, "editing", .try_edit = editing_try},
-    [MESSAGE_SET]      = {ROLE_EDITOR, "editing", .try_edit = editing_try},
-    [MESSAGE_NEW]      = {ROLE_EDITOR, "editing", .try_edit = editing_try},
-    [MESSAGE_DELETE]   = {ROLE_EDITOR, "editing", .try_edit = editing_try},
-    [MESSAGE_MOVE]     = {ROLE_EDITOR, "editing", .try_edit = editing_try},
-    [MESSAGE_GROUP]    = {ROLE_EDITOR, "editing", .try_edit = editing_try},
-    [MESSAGE_DUPLICATE]= {ROLE_EDITOR, "editing", .try_edit = editing_try},
-    [MESSAGE_UNDO]     = {ROLE_EDITOR, "editing", .try_edit = editing_try},
-    [MESSAGE_REDO]     = {ROLE_EDITOR, "editing", .try_edit = editing_try},
-    [MESSAGE_EXPORT]   = {ROLE_EDITOR, "exporting the mission", .try_edit = editing_try},
-    [MESSAGE_RELOAD]   = {ROLE_ADMIN, "reloading", .try_edit = editing_try},
-    [MESSAGE_ROLLBACK] = {ROLE_ADMIN, "a rollback", .try_edit = editing_try},
-    [MESSAGE_INVITE]   = {ROLE_ADMIN, "inviting", .answer = managing_invite},
-    [MESSAGE_UNINVITE] = {ROLE_ADMIN, "withdrawing an invitation", .answer = managing_uninvite},
-    [MESSAGE_GRANT]    = {ROLE_ADMIN, "managing people", .answer = managing_grant},
-    [MESSAGE_SANCTION] = {ROLE_ADMIN, "managing people", .answer = managing_sanction},
-    [MESSAGE_MEMBERS]  = {ROLE_ADMIN, "listing members", .answer = managing_list_members},
-    [MESSAGE_PROTECT]  = {ROLE_ADMIN, "protecting ground", .answer = managing_protect},
-    [MESSAGE_INVITATIONS] = {ROLE_ADMIN, "listing invitations", .answer = invitation_list_answer},
+    [MESSAGE_GOODBYE]  = {.at_once = take_goodbye},
+    [MESSAGE_WANT]     = {.at_once = take_page_request},
+    [MESSAGE_HAVE]     = {.at_once = take_page_request},
+    [MESSAGE_DROP]     = {.at_once = take_page_request},
+    [MESSAGE_CHECK]    = {.at_once = take_page_request},
+    [MESSAGE_OBJECTS]  = {.at_once = joining_take_objects},
+    [MESSAGE_PRESENCE] = {.at_once = people_take_presence},
+    [MESSAGE_SYNC]     = {.answer = deferred_take},
+    [MESSAGE_FETCH]    = {.answer = deferred_take}, /* but only textures */
+    [MESSAGE_STATUS]   = {.answer = counters_answer},
+    [MESSAGE_HISTORY]  = {.answer = history_answer},
+    [MESSAGE_WHO]      = {.answer = people_answer_who},
+    [MESSAGE_SAY]      = {.answer = people_say},
+    [MESSAGE_JOIN]     = {.answer = managing_join},
+    [MESSAGE_AREAS]    = {.answer = managing_list_areas},
+    [MESSAGE_UPLOAD]   = {.at_once = uploads_take},
+    [MESSAGE_BRUSH]    = {.try_edit = editing_try},
+    [MESSAGE_SET]      = {.try_edit = editing_try},
+    [MESSAGE_NEW]      = {.try_edit = editing_try},
+    [MESSAGE_DELETE]   = {.try_edit = editing_try},
+    [MESSAGE_MOVE]     = {.try_edit = editing_try},
+    [MESSAGE_GROUP]    = {.try_edit = editing_try},
+    [MESSAGE_DUPLICATE]= {.try_edit = editing_try},
+    [MESSAGE_UNDO]     = {.try_edit = editing_try},
+    [MESSAGE_REDO]     = {.try_edit = editing_try},
+    [MESSAGE_EXPORT]   = {.try_edit = editing_try},
+    [MESSAGE_RELOAD]   = {.try_edit = editing_try},
+    [MESSAGE_ROLLBACK] = {.try_edit = editing_try},
+    [MESSAGE_INVITE]   = {.answer = managing_invite},
+    [MESSAGE_UNINVITE] = {.answer = managing_uninvite},
+    [MESSAGE_GRANT]    = {.answer = managing_grant},
+    [MESSAGE_SANCTION] = {.answer = managing_sanction},
+    [MESSAGE_MEMBERS]  = {.answer = managing_list_members},
+    [MESSAGE_PROTECT]  = {.answer = managing_protect},
+    [MESSAGE_UNPROTECT]= {.answer = managing_protect},
+    [MESSAGE_INVITATIONS] = {.answer = invitation_list_answer},
 };
 /* clang-format on */
 
 void connection_answer(connection *asker, uint64_t request, status result, uint64_t edit, const char *text) {
     asker->host->tally.requests_refused += result == STATUS_DENIED || result == STATUS_LIMIT;
-    session_send(asker->talk, LANE_CONTROL,
-                 &(message){.type = MESSAGE_DONE, .request = request, .status = result, .edit = edit, .text = text});
+    session_send(asker->talk,
+                 &(message){.type = MESSAGE_DONE, .request = request, .done = {result, edit, .text = text}});
 }
 
 void connection_answer_with_data(connection *asker, uint64_t request, bytes data) {
     if (session_backlog_bytes(asker->talk, LANE_BULK) > CONNECTION_MAX_BACKLOG_BYTES)
         connection_answer(asker, request, STATUS_LIMIT, 0, "too much was asked for at once");
     else
-        session_send(asker->talk, LANE_BULK, &(message){.type = MESSAGE_DATA, .request = request, .payload = data});
+        session_send(asker->talk, &(message){.type = MESSAGE_DATA, .request = request, .data = data});
 }
 
 /* Refuses the request otherwise. */
 static bool is_allowed(connection *self, const message *asked) {
-    const request_rule *rule = &rules[asked->type];
+    const message_row *rule = &message_rows[asked->type];
     if (self->rights >= rule->needs) return true;
     fault why;
     fault_write(&why, "%s needs an %s, and you are %s %s; an admin can change that with `role` or `invite`", rule->deed,
@@ -126,7 +127,7 @@ static bool try_edit(connection *self, const message *asked) {
         return false;
     allowance_spend(&who->edits, EDIT_TERMS, now_ms, 1);
     if (asked->type == MESSAGE_BRUSH)
-        allowance_spend(&who->brushed, BRUSH_TERMS, now_ms, (double)rect_count(brush_dab_samples(&asked->dab)));
+        allowance_spend(&who->brushed, BRUSH_TERMS, now_ms, (double)rect_count(brush_dab_samples(&asked->brush.dab)));
     return true;
 }
 
@@ -187,11 +188,12 @@ status requests_handle(void *context, const message *received, fault *why) {
     connection *self = context;
     if (self->dismissal) return STATUS_OK;
     if (!self->who) {
-        if (received->type == MESSAGE_HELLO) return joining_take_hello(self, received, why);
+        if (received->type == MESSAGE_HELLO) return joining_take_hello(self, &received->hello, why);
         return FAIL(why, STATUS_MALFORMED, "the first message must be a hello");
     }
     const request_rule *rule = &rules[received->type];
-    if (!rule->needs) return FAIL(why, STATUS_MALFORMED, "message %d is not one that a client sends", received->type);
+    if (!(message_rows[received->type].sender & FROM_CLIENT) || received->type == MESSAGE_HELLO)
+        return FAIL(why, STATUS_MALFORMED, "message %d is not one that a client sends", received->type);
     if (!allowance_take(&self->messages, MESSAGE_TERMS, self->host->now_ms))
         return FAIL(why, STATUS_LIMIT, "a client may send at most %d messages a second", MESSAGES_PER_S);
     if (!is_allowed(self, received)) return STATUS_OK;

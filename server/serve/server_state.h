@@ -131,7 +131,7 @@ void connection_answer_with_data(connection *asker, uint64_t request, bytes data
 
 /* The handlers, by file. Where one has a status, a failure ends the connection; otherwise it is an answer. */
 
-status joining_take_hello(connection *self, const message *hello, fault *why);
+status joining_take_hello(connection *self, const hello_message *hello, fault *why);
 status joining_take_objects(connection *self, const message *asked, fault *why);
 void joining_send_objects(connection *self);
 void joining_note_objects_changed(server *host);
@@ -172,7 +172,7 @@ void fetching_take(connection *self, const message *asked);
 /* False if the edit must wait. Otherwise it has been answered, or will be when it settles. */
 bool editing_try(connection *self, const message *asked);
 
-/* Hands a draft to the journal. STATUS_INTERRUPTED means that it must wait, and be drafted again. */
+/* Hands a draft to the journal. STATUS_MUST_WAIT means that it must wait, and be drafted again. */
 status editing_submit(connection *self, log_entry *entry, const edit_draft *draft, fault *why);
 
 /* The journal's callbacks. */
@@ -193,7 +193,7 @@ void uploads_tick(server *host);
 void uploads_note_trimmed(void *context);
 void uploads_import_done(void *context, const import_outcome *outcome);
 
-/* STATUS_INTERRUPTED means that another is under way. One that has begun is answered later. */
+/* STATUS_MUST_WAIT means that another is under way. One that has begun is answered later. */
 status large_dabs_begin(connection *asker, const message *asked, const log_entry *entry, fault *why);
 bool large_dabs_hold_up(const connection *asker, const message *edit);
 void large_dabs_start(server *host);

@@ -5,7 +5,7 @@
 #include "serve/server_state.h"
 
 /* `entry` has its time and origin. `asker` is NULL where the server has noticed a change itself. */
-void reloading_begin(server *host, const connection *asker, const log_entry *entry, uint64_t options);
+void reloading_begin(server *host, const connection *asker, const log_entry *entry, reload_message options);
 
 /* For the edit of the reload that is under way. */
 void reloading_settled(server *host, uint64_t asker_id, uint64_t edit, const fault *refusal);

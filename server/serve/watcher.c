@@ -106,7 +106,7 @@ void watcher_destroy(watcher *self) {
 status watcher_want(watcher *self, const message *asked, fault *why) {
     page_key key = asked->key;
     watch *entry = map_get(&self->watches, page_key_id(key));
-    if (!entry || entry->ticket != asked->ticket) {
+    if (!entry || entry->ticket != asked->want.ticket) {
         watcher_drop(self, key);
         if (self->watches.count == CONNECTION_MAX_WATCHES) {
             return FAIL(why, STATUS_LIMIT, "a client may watch at most %d pages", CONNECTION_MAX_WATCHES);
@@ -115,16 +115,16 @@ status watcher_want(watcher *self, const message *asked, fault *why) {
         entry = memory_alloc(1, sizeof *entry);
         *entry = (watch){.owner = self,
                          .page = page_cache_get(self->cache, key),
-                         .ticket = asked->ticket,
+                         .ticket = asked->want.ticket,
                          .owed_since = NEVER,
-                         .offered_hash = asked->hash,
+                         .offered_hash = asked->want.hash,
                          .has_offer = asked->type == MESSAGE_HAVE};
         list_append(&entry->page->watchers, &entry->of_page, entry);
         map_put(&self->watches, page_key_id(key), entry);
         /* A newcomer to a crowd's page gets the next delta with the others, instead of hurrying one to them all. */
         owe(entry, cached_page_is_crowded(entry->page) ? self->last_sync_moment : page_cache_moment(self->cache));
     }
-    entry->priority = (uint16_t)asked->priority;
+    entry->priority = (uint16_t)asked->want.priority;
     self->owed_in_order = false;
     return STATUS_OK;
 }
@@ -186,31 +186,25 @@ static bool is_ready(const watch *entry) {
            cached_page_lacks_since(entry->page) > entry->owed_since;
 }
 
-/* As a DONE that answers no request, which clients of version 1.0 pass over. */
 static void tell_of_damage(watch *entry) {
     const cached_page *page = entry->page;
     if (!page->damage == !entry->of_damaged.owner) return;
     list_remove(&entry->of_damaged);
     if (page->damage) list_append(&entry->owner->damaged, &entry->of_damaged, entry);
-    session_send(entry->owner->client, LANE_CONTROL,
-                 &(message){.type = MESSAGE_DONE,
-                            .status = page->damage ? STATUS_DAMAGED : STATUS_OK,
-                            .edit = page_key_id(page->key),
-                            .object_id = (uint32_t)entry->ticket,
-                            .text = page->damage ? page->damage->text : ""});
+    session_send(entry->owner->client, &(message){MESSAGE_DAMAGE, .damage = {page->key, entry->ticket,
+                                                                             page->damage ? page->damage->text : ""}});
 }
 
 static void send_page(watcher *self, watch *entry) {
     const cached_page *page = entry->page;
     tell_of_damage(entry);
     bool is_kept = client_has_it(entry);
-    session_send(self->client, is_kept ? LANE_CONTROL : LANE_BULK,
-                 &(message){.type = is_kept ? MESSAGE_KEPT : MESSAGE_PAGE,
-                            .key = page->key,
-                            .ticket = entry->ticket,
-                            .version = page->version,
-                            .request = last_request_in(self, page),
-                            .payload = {page->content.packed, shared_size(page->content.packed)}});
+    session_send(self->client, &(message){.type = is_kept ? MESSAGE_KEPT : MESSAGE_PAGE,
+                                          .page = {page->key,
+                                                   entry->ticket,
+                                                   page->version,
+                                                   last_request_in(self, page),
+                                                   {page->content.packed, shared_size(page->content.packed)}}});
     entry->version = page->version;
     entry->has_offer = false;
     settle_debt(entry);
@@ -264,10 +258,9 @@ static bool is_current(watcher *self, uint64_t moment) {
 
 static void serve_syncs(watcher *self) {
     while (self->sync_count && is_current(self, self->syncs[self->first_sync].moment)) {
-        session_send(self->client, LANE_CONTROL,
-                     &(message){.type = MESSAGE_SYNCED,
-                                .request = self->syncs[self->first_sync].request,
-                                .bulk_count = session_get_counters(self->client).bulk_sent});
+        session_send(self->client, &(message){.type = MESSAGE_SYNCED,
+                                              .request = self->syncs[self->first_sync].request,
+                                              .synced.bulk_count = session_get_counters(self->client).bulk_sent});
         self->first_sync = (self->first_sync + 1) % CONNECTION_MAX_SYNCS;
         self->sync_count--;
     }
@@ -295,15 +288,12 @@ static void tell_of_change(watch *entry, const page_update *update) {
         return;
     }
     message delta = {.type = MESSAGE_DELTA,
-                     .key = update->page->key,
-                     .base_version = entry->version,
-                     .version = update->page->version,
-                     .request = last_request_in(self, update->page),
-                     .payload = update->delta};
+                     .delta = {update->page->key, entry->version, update->page->version,
+                               last_request_in(self, update->page), update->delta}};
     if (cached_page_is_crowded(update->page))
         session_send_unhurried(self->client, &delta);
     else
-        session_send(self->client, LANE_CONTROL, &delta);
+        session_send(self->client, &delta);
     entry->version = update->page->version;
     self->totals->deltas_sent++;
 }
@@ -316,11 +306,8 @@ void watcher_tell_all(const page_update *update) {
         if (page->version != update->previous_version && entry->owed_since == NEVER) tell_of_change(entry, update);
         if (!entry->audit_running) continue;
         entry->audit_running = false;
-        session_send(entry->owner->client, LANE_CONTROL,
+        session_send(entry->owner->client,
                      &(message){.type = MESSAGE_CHECKED,
-                                .key = page->key,
-                                .ticket = entry->ticket,
-                                .version = page->version,
-                                .hash = update->audit_hash});
+                                .checked = {page->key, entry->ticket, page->version, update->audit_hash}});
     }
 }

@@ -17,7 +17,7 @@ typedef struct tile_file {
 static status copy_rows(asset_file *source, raster_builder *builder, progress *shown, fault *why) {
     int32_t height = source->raster.info.height;
     for (int32_t row = 0; row < height; row++) {
-        if (signals_stop_requested()) return FAIL(why, STATUS_INTERRUPTED, "stopped while reading %s", source->name);
+        if (signals_stop_requested()) return FAIL(why, STATUS_STOPPED, "stopped while reading %s", source->name);
         const float *samples = NULL;
         TRY(source->next_row(source, &samples, why));
         TRY(raster_builder_add_row(builder, samples, why));
@@ -52,7 +52,7 @@ static status store_texture(store *file, bytes webp, asset_hash *hash, fault *wh
 status asset_import(store *file, const path_list *paths, const asset_request *request, asset_hash *hash, buffer *crs,
                     fault *why) {
     asset_file *source = NULL;
-    if (signals_stop_requested()) return FAIL(why, STATUS_INTERRUPTED, "stopped");
+    if (signals_stop_requested()) return FAIL(why, STATUS_STOPPED, "stopped");
     TRY(asset_file_open(paths, request, &source, why));
     status result = source->texture.size ? store_texture(file, buffer_bytes(&source->texture), hash, why)
                                          : store_raster(file, source, hash, why);
@@ -75,7 +75,7 @@ static int compare_tiles(const void *a, const void *b) {
 static status add_tile(stroke_writer *writer, const tile_file *named, fault *why) {
     stroke_tile tile = {0};
     status result =
-        signals_stop_requested() ? FAIL(why, STATUS_INTERRUPTED, "stopped") : stroke_tile_read(named->path, &tile, why);
+        signals_stop_requested() ? FAIL(why, STATUS_STOPPED, "stopped") : stroke_tile_read(named->path, &tile, why);
     for (int32_t i = 0; i < PLANE_COUNT * TILE_PAGES * TILE_PAGES && result == STATUS_OK; i++) {
         int32_t index = i / (TILE_PAGES * TILE_PAGES), row = i / TILE_PAGES % TILE_PAGES, column = i % TILE_PAGES;
         page_key key = {PAGE_HEIGHT, 0, named->x * TILE_PAGES + column, named->y * TILE_PAGES + row};

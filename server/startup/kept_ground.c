@@ -63,7 +63,7 @@ static bool is_replaced(bytes then, bytes now, size_t file_count) {
 status kept_ground_settle(source_reading *self, object *holder, const char *key, bytes request, size_t file_count,
                           status result) {
     const recorded_file *kept = kept_ground_find(self, holder, key, request);
-    if (!kept || result == STATUS_INTERRUPTED) return result;
+    if (!kept || result == STATUS_STOPPED) return result;
     object_field *field = object_find_field(holder, key);
     bytes then = self->follows_1_0 ? (bytes){0} : buffer_bytes(&kept->state),
           now = result == STATUS_OK ? (bytes){field->asset.bytes, ASSET_HASH_BYTES} : then;
@@ -157,7 +157,7 @@ static void keep_source(source_reading *self, bytes then, bytes now, status resu
 status kept_ground_read_elevation(source_reading *self, const path_list *paths) {
     const recorded_file *kept = file_record_find(&self->known, bytes_of_text(WHOLE_SOURCE));
     status result = source_read_elevation(self, paths);
-    if (!earlier_of(self) || !(kept || self->follows_1_0) || result == STATUS_INTERRUPTED) return result;
+    if (!earlier_of(self) || !(kept || self->follows_1_0) || result == STATUS_STOPPED) return result;
     buffer stored = {0}, fresh = {0};
     append_ground(earlier_of(self), &stored);
     if (result == STATUS_OK) append_ground(self->draft->read.objects, &fresh);

@@ -59,7 +59,7 @@ static status import_files(source_reading *self, object *holder) {
         if (warn_of_atlas_file(self, holder, field) || known->type != FIELD_PATH) continue;
         if (schema_is_texture(known) && map_get(&self->missing, text_hash(field->text))) continue;
         result = source_import_field(self, holder, field->key, NULL);
-        if (result != STATUS_OK && result != STATUS_INTERRUPTED && schema_is_texture(known)) {
+        if (result != STATUS_OK && result != STATUS_STOPPED && schema_is_texture(known)) {
             map_put(&self->missing, text_hash(field->text), self);
             buffer_print(&missing, "%s%s", missing.size ? ", " : "",
                          result == STATUS_NOT_FOUND ? field->text : self->why->text);
@@ -80,7 +80,7 @@ static status import_files(source_reading *self, object *holder) {
 static status bake(source_reading *self, const object *described) {
     uint32_t seed;
     if (!bake_find_seed(described, &seed) || bake_is_done(self->file, seed)) return STATUS_OK;
-    if (signals_stop_requested()) return FAIL(self->why, STATUS_INTERRUPTED, "stopped");
+    if (signals_stop_requested()) return FAIL(self->why, STATUS_STOPPED, "stopped");
     log_line(LOG_INFO, "eroding %s", object_get_label(described).text);
     return bake_run(self->file, seed, self->why);
 }

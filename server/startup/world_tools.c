@@ -17,7 +17,7 @@ static status inspect(const char *path, FILE *out, check_summary *found, fault *
     *found = world_check(file, print_finding, out);
     store_close(file);
     fflush(out);
-    if (signals_stop_requested()) return FAIL(why, STATUS_INTERRUPTED, "stopped before the check was done");
+    if (signals_stop_requested()) return FAIL(why, STATUS_STOPPED, "stopped before the check was done");
     if (!found->finding_count) return STATUS_OK;
     return FAIL(why, STATUS_DAMAGED, "%s is damaged: %zu finding%s", path, found->finding_count,
                 found->finding_count == 1 ? "" : "s");

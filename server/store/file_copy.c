@@ -31,7 +31,7 @@ static status copy_pages(const file_copy_desc *desc, sql_connection *copy, fault
     progress_end(&shown);
     sqlite3_backup_finish(work);
     if (code == SQLITE_DONE) return STATUS_OK;
-    return code == SQLITE_OK ? FAIL(why, STATUS_INTERRUPTED, "stopped") : sql_check(copy, code, why);
+    return code == SQLITE_OK ? FAIL(why, STATUS_STOPPED, "stopped") : sql_check(copy, code, why);
 }
 
 /* Out of WAL mode, reading the copy needs no side files, and so no right to write. */

@@ -65,7 +65,7 @@ static status visit_row(sqlite3_stmt *row, void *context, fault *why) {
 
 static status walk_rows(store *self, const char *query, const sql_value *values, walk visitor, fault *why) {
     status result = sql_query(&self->reader, query, values, visit_row, &visitor, why);
-    return result == STATUS_NOT_FOUND || result == STATUS_INTERRUPTED ? STATUS_OK : result;
+    return result == STATUS_NOT_FOUND || result == STATUS_ENOUGH ? STATUS_OK : result;
 }
 
 status history_walk(store *self, uint64_t before, history_visitor *visit, void *context, fault *why) {

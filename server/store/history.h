@@ -7,7 +7,7 @@
 
 #include "store/edit_log.h"
 
-/* `entry->effects` is filled by history_walk_chosen and the last two walks, and lasts for the call. STATUS_INTERRUPTED
+/* `entry->effects` is filled by history_walk_chosen and the last two walks, and lasts for the call. STATUS_ENOUGH
  * ends a walk early without a failure. Visitors may not use the store. */
 typedef status history_visitor(void *context, const log_entry *entry, bool is_undone, fault *why);
 

@@ -201,9 +201,8 @@ static tree_place place_for(mission *objects, const object *added) {
     return top->kind == CLASS_BRUSH_LAYER ? (tree_place){top->parent->id, top->id} : tree_place_of(top);
 }
 
-status intent_new(world *self, const char *class_name, bytes name_and_fields, edit_draft *out, fault *why) {
-    wire_reader in = wire_open(name_and_fields);
-    const char *name = wire_read_text(&in, NAME_MAX_BYTES);
+status intent_new(world *self, const char *class_name, const char *name, bytes fields, edit_draft *out, fault *why) {
+    wire_reader in = wire_open(fields);
     TRY(intent_check_new_names(self->objects, class_name, name, why));
     edit_draft_describe(out, "new %.60s %s", class_name, name);
     trial tried = begin_trial(self, out, why);

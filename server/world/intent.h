@@ -10,7 +10,7 @@ status intent_brush(world *self, uint32_t layer_id, const brush_dab *dab, edit_d
 
 /* `fields` holds a key and a field state for each, and may be hostile. For `new`, the object's name comes first. */
 status intent_set(world *self, uint32_t object_id, bytes fields, edit_draft *out, fault *why);
-status intent_new(world *self, const char *class_name, bytes name_and_fields, edit_draft *out, fault *why);
+status intent_new(world *self, const char *class_name, const char *name, bytes fields, edit_draft *out, fault *why);
 
 /* Fails unless there is room for an object of that class, and the name is fit and free. */
 status intent_check_new_names(const mission *objects, const char *class_name, const char *name, fault *why);

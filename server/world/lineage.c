@@ -44,7 +44,7 @@ static status infer_from_edit(void *context, const log_entry *entry, bool is_und
     if (self->later.number && entry->origin.client_id != self->later.origin.client_id) add_inferred_run(self);
     self->later = *entry;
     if (entry->number == 1) add_inferred_run(self);
-    return self->runs.count < MAX_INFERRED_RUNS ? STATUS_OK : STATUS_INTERRUPTED;
+    return self->runs.count < MAX_INFERRED_RUNS ? STATUS_OK : STATUS_ENOUGH;
 }
 
 /* Version 1.0 kept no runs. Two copies part ways where another client begins to edit, so each stretch of edits by one

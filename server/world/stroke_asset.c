@@ -159,7 +159,7 @@ status stroke_layer_walk(store *file, const unsaved_strokes *unsaved, const obje
 /* NOLINTNEXTLINE(readability-non-const-parameter): a stroke_page_visitor */
 static status stop_at_first(void *context, stroke_place place, int32_t *mm, fault *why) {
     (void)context, (void)place, (void)mm, (void)why;
-    return STATUS_INTERRUPTED;
+    return STATUS_ENOUGH;
 }
 
 bool stroke_layer_is_used(store *file, const unsaved_strokes *unsaved, const object *brushed) {

@@ -58,7 +58,7 @@ static status gather(void *context, const log_entry *entry, bool is_undone, faul
     self->oldest = entry->number;
     self->left.last = entry->number - 1;
     self->edit_count++;
-    return self->batch.size < BATCH_BYTES ? STATUS_OK : STATUS_INTERRUPTED;
+    return self->batch.size < BATCH_BYTES ? STATUS_OK : STATUS_ENOUGH;
 }
 
 static bool go_together(const effect *one, const effect *other) {

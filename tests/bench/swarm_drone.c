@@ -29,15 +29,15 @@ static void take_answer(drone *self, const message *answer) {
     self->answered_count++;
     self->totals->dabs_open--;
     double taken_s = clock_seconds() - self->dab_sent_s[answer->request % DRONE_MAX_OPEN_DABS];
-    if (answer->status == STATUS_OK)
+    if (answer->done.code == STATUS_OK)
         ARRAY_PUSH(&self->totals->confirmed_ms, 1000 * taken_s);
     else
-        note_refusal(self->totals, answer->text);
+        note_refusal(self->totals, answer->done.text);
 }
 
 static status handle(void *context, const message *received, fault *why) {
     drone *self = context;
-    if (received->type == MESSAGE_GOODBYE) return FAIL(why, STATUS_NETWORK, "%s", received->text);
+    if (received->type == MESSAGE_GOODBYE) return FAIL(why, STATUS_NETWORK, "%s", received->goodbye.reason);
     if (received->type == MESSAGE_DONE) take_answer(self, received);
     if (received->type == MESSAGE_WELCOME) {
         self->totals->joined += !self->has_joined;
@@ -60,8 +60,8 @@ void drone_take_event(drone *self, const transport_event *event) {
         self->talk =
             session_create(&(session_desc){self->network, event->peer, true, &self->key, handle, .context = self});
         message hello = {.type = MESSAGE_HELLO};
-        identity_random_bytes(&hello.client_id, sizeof hello.client_id);
-        session_send(self->talk, LANE_CONTROL, &hello);
+        identity_random_bytes(&hello.hello.client_id, sizeof hello.hello.client_id);
+        session_send(self->talk, &hello);
         return;
     }
     self->totals->bytes += event->packet.size;
@@ -96,9 +96,10 @@ static void want(drone *self, page_key key, place eye) {
     area ground = page_key_area(key);
     double distance_m = hypot((ground.x0 + ground.x1) / 2 - eye.x, (ground.y0 + ground.y1) / 2 - eye.y);
     double priority = (PAGE_LEVELS - key.level) * PRIORITIES_PER_LEVEL + distance_m / page_spacing_m(key.level);
-    session_send(
-        self->talk, LANE_CONTROL,
-        &(message){.type = MESSAGE_WANT, .key = key, .ticket = ++self->last_ticket, .priority = (uint64_t)priority});
+    session_send(self->talk, &(message){.type = MESSAGE_WANT,
+                                        .want.key = key,
+                                        .want.ticket = ++self->last_ticket,
+                                        .want.priority = (uint32_t)priority});
     self->awaited[key.level] |= bit_of(key);
     self->totals->pages_awaited++;
 }
@@ -110,7 +111,7 @@ static void move_level(drone *self, place eye, int32_t level, double reach) {
     for (page_key key = {PAGE_HEIGHT, level, 0, before.y0}; key.y < before.y1; key.y++) {
         for (key.x = before.x0; key.x < before.x1; key.x++) {
             if (rect_contains(after, key.x, key.y)) continue;
-            session_send(self->talk, LANE_CONTROL, &(message){.type = MESSAGE_DROP, .key = key});
+            session_send(self->talk, &(message){.type = MESSAGE_DROP, .key = key});
             stop_awaiting(self, key);
         }
     }
@@ -132,10 +133,8 @@ void drone_move(drone *self, place eye, double visible_m) {
 }
 
 void drone_show_itself(drone *self, place eye) {
-    buffer encoded = {0};
-    presence_write(&encoded, &(presence){.eye = {round_to_int32(eye.x * 100), round_to_int32(eye.y * 100)}});
-    session_send(self->talk, LANE_CONTROL, &(message){.type = MESSAGE_PRESENCE, .payload = buffer_bytes(&encoded)});
-    buffer_free(&encoded);
+    session_send(self->talk,
+                 &(message){MESSAGE_PRESENCE, .place.eye = {round_to_int32(eye.x * 100), round_to_int32(eye.y * 100)}});
 }
 
 bool drone_dab(drone *self, place centre) {
@@ -150,8 +149,7 @@ bool drone_dab(drone *self, place centre) {
                      .y_mm = llround(centre.y * 1000),
                      .radius_mm = DAB_RADIUS_M * 1000,
                      .amount_mm = DAB_RISE_M * 1000};
-    session_send(self->talk, LANE_CONTROL,
-                 &(message){.type = MESSAGE_BRUSH, .request = self->last_request, .dab = dab});
+    session_send(self->talk, &(message){.type = MESSAGE_BRUSH, .request = self->last_request, .brush.dab = dab});
     self->totals->dabs_open++;
     self->has_news = true;
     return true;

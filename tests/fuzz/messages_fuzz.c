@@ -5,7 +5,7 @@
 #include "net/datagram_filter.h"
 #include "net/invitation.h"
 #include "net/key_file.h"
-#include "net/records.h"
+#include "simulator/message_samples.h"
 
 #include <string.h>
 
@@ -97,18 +97,10 @@ static bool run(bytes input) {
 }
 
 static void add_messages(fuzz_seeds *out) {
-    message filled = {.request = 300,
-                      .role = 1,
-                      .key = {PAGE_SPLAT, 3, -200, 5},
-                      .hash = 7,
-                      .spawn = {1, 2, 3, 4, 5},
-                      .dab = {.radius_mm = 5000, .shape_side = 2, .shape = (const uint8_t *)"abcd"},
-                      .text = "caf\xc3\xa9",
-                      .payload = bytes_of_text("some bytes")};
     for (unsigned i = 0; i < MESSAGE_TYPE_COUNT + BRUSH_TOOL_COUNT; i++) {
         buffer seed = {0};
-        filled.type = i < MESSAGE_TYPE_COUNT ? (message_type)i : MESSAGE_BRUSH;
-        filled.dab.tool = (brush_tool)(i % BRUSH_TOOL_COUNT);
+        message filled = message_sample(i < MESSAGE_TYPE_COUNT ? (message_type)i : MESSAGE_BRUSH);
+        if (i >= MESSAGE_TYPE_COUNT) filled.brush.dab.tool = (brush_tool)(i % BRUSH_TOOL_COUNT);
         wire_write_unsigned(&seed, FORM_MESSAGE);
         message_encode(&filled, &seed);
         fuzz_add_seed(out, &seed, CUTS_ARE_REFUSED);

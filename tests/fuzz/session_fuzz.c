@@ -100,8 +100,8 @@ static status take_step(trial *self, step_kind kind, bytes content, buffer *pack
     if (kind == STEP_SEALED) return send_sealed(self, content, packet, why);
     if (kind == STEP_SEND) {
         lane_id id = (lane_id)fuzz_choose(&content, LANE_COUNT);
-        session_send(self->tested, id,
-                     &(message){.type = MESSAGE_DATA, .payload = {filling, fuzz_choose(&content, 256) * 64}});
+        session_send_on(self->tested, id,
+                        &(message){.type = MESSAGE_DATA, .data = {filling, fuzz_choose(&content, 256) * 64}});
         return STATUS_OK;
     }
     if (kind == STEP_WAIT) {

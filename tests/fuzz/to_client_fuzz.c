@@ -4,6 +4,7 @@
 #include "mission/mission_change.h"
 #include "mission_samples.h"
 #include "page_samples.h"
+#include "simulator/message_samples.h"
 #include "simulator/mock_server.h"
 #include "stream/client.h"
 #include "terrain/asset_format.h"
@@ -81,16 +82,20 @@ static bytes take_long_payload(bytes *input) {
 static bool send_message(trial *self, unsigned how, bytes *input) {
     message sent;
     if (!message_decode(fuzz_take_blob(input), &sent) || !self->host.talk) return false;
-    if (how & HOW_LONG) sent.payload = take_long_payload(input);
-    if (how & HOW_AIMED)
-        sent.key = self->last_want.key, sent.ticket = self->last_want.ticket, sent.request += self->last_request;
+    bytes unused = {0}, *payload = message_last_blob(&sent) ? message_last_blob(&sent) : &unused;
+    if (how & HOW_LONG) *payload = take_long_payload(input);
+    if (how & HOW_AIMED) sent.request += self->last_request;
+    if (how & HOW_AIMED && message_rows[sent.type].fields[0].form == WIRE_KEY) {
+        sent.key = self->last_want.key;
+        if (sent.type != MESSAGE_DELTA) sent.page.ticket = self->last_want.want.ticket;
+    }
     buffer packed = {0};
     if (how & HOW_PLAIN_TREE) {
-        size_t room = ZSTD_compressBound(sent.payload.size);
-        packed.size = ZSTD_compress(buffer_extend(&packed, room), room, sent.payload.data, sent.payload.size, 1);
-        sent.payload = buffer_bytes(&packed);
+        size_t room = ZSTD_compressBound(payload->size);
+        packed.size = ZSTD_compress(buffer_extend(&packed, room), room, payload->data, payload->size, 1);
+        *payload = buffer_bytes(&packed);
     }
-    session_send(self->host.talk, how & HOW_BULK ? LANE_BULK : LANE_CONTROL, &sent);
+    session_send_on(self->host.talk, how & HOW_BULK ? LANE_BULK : LANE_CONTROL, &sent);
     buffer_free(&packed);
     return true;
 }
@@ -190,7 +195,7 @@ static void add_tree(buffer *out, message carrier, const char *text) {
     add_message(out, HOW_PLAIN_TREE, carrier, &plain);
 }
 
-static const message WELCOME = {MESSAGE_WELCOME, .role = ROLE_EDITOR, .variant = 1};
+static const message WELCOME = {MESSAGE_WELCOME, .welcome.rights = ROLE_EDITOR, .welcome.is_whole = 1};
 
 static buffer begin_seed(uint8_t first_byte, const char *objects) {
     buffer seed = {0};
@@ -206,11 +211,14 @@ static void add_page(buffer *out, page_kind kind) {
     page_samples_make(kind, LOOK_PATCH, &after);
     buffer packed = {0};
     any_delta_encode(kind, page_samples_codec(), &before, &after, &packed);
-    add_message(out, 0, (message){MESSAGE_DELTA, .key.kind = kind, .base_version = 1, .version = 2}, &packed);
+    add_message(out, 0, (message){MESSAGE_DELTA, .delta.key.kind = kind, .delta.base_version = 1, .delta.version = 2},
+                &packed);
     any_page_encode(kind, page_samples_codec(), &before, &packed);
-    add_message(out, HOW_BULK, (message){MESSAGE_PAGE, .key.kind = kind, .ticket = kind + 1, .version = 1}, &packed);
+    add_message(out, HOW_BULK,
+                (message){MESSAGE_PAGE, .page.key.kind = kind, .page.ticket = kind + 1, .page.version = 1}, &packed);
     any_delta_encode(kind, page_samples_codec(), &after, &before, &packed);
-    add_message(out, 0, (message){MESSAGE_DELTA, .key.kind = kind, .base_version = 2, .version = 3}, &packed);
+    add_message(out, 0, (message){MESSAGE_DELTA, .delta.key.kind = kind, .delta.base_version = 2, .delta.version = 3},
+                &packed);
 }
 
 static void add_ground_seeds(fuzz_seeds *out) {
@@ -223,7 +231,7 @@ static void add_ground_seeds(fuzz_seeds *out) {
                  kind == PAGE_HEIGHT  ? TERRANE_SMOOTH
                  : kind == PAGE_SPLAT ? TERRANE_PAINT
                                       : TERRANE_TINT);
-        add_message(&seed, HOW_AIMED, (message){MESSAGE_DONE, .status = kind % 2}, NULL);
+        add_message(&seed, HOW_AIMED, (message){MESSAGE_DONE, .done.code = kind % 2}, NULL);
         add_step(&seed, STEP_WAIT, 30);
         add_message(&seed, HOW_AIMED, (message){.type = MESSAGE_SYNCED}, NULL);
         fuzz_add_seed(out, &seed, CUTS_ARE_SURVIVED);
@@ -231,10 +239,10 @@ static void add_ground_seeds(fuzz_seeds *out) {
     buffer seed = begin_seed(WITH_DISK, "new A();");
     add_page(&seed, PAGE_HEIGHT);
     add_step(&seed, STEP_ASK, 1);
-    add_message(&seed, 0, (message){MESSAGE_CHECKED, .ticket = 1, .version = 3}, NULL);
+    add_message(&seed, 0, (message){MESSAGE_CHECKED, .checked.ticket = 1, .checked.version = 3}, NULL);
     add_step(&seed, STEP_BREAK, 0);
     add_tree(&seed, WELCOME, "new B();");
-    add_message(&seed, 0, (message){MESSAGE_KEPT, .ticket = 1, .version = 1}, NULL);
+    add_message(&seed, 0, (message){MESSAGE_KEPT, .page.ticket = 1, .page.version = 1}, NULL);
     fuzz_add_seed(out, &seed, CUTS_ARE_SURVIVED);
 }
 
@@ -245,8 +253,8 @@ static void add_object_seed(fuzz_seeds *out) {
                                    {CHANGE_INSERT, 9, .to = {1, 3}, .content = {(const uint8_t *)"\11Sun\0S\0\0", 9}},
                                    {CHANGE_REMOVE, .object_id = 1}};
     for (size_t i = 0; i < COUNT_OF(each); i++) mission_change_write(&changes, &each[i]);
-    add_message(&seed, 0, (message){MESSAGE_CHANGE, .tree_count = 2}, &changes);
-    add_tree(&seed, (message){MESSAGE_MISSION, .tree_count = 2},
+    add_message(&seed, 0, (message){MESSAGE_CHANGE, .change.tree_number = 2}, &changes);
+    add_tree(&seed, (message){MESSAGE_MISSION, .mission.tree_number = 2},
              "new SimGroup() { new AutoMaterial(M) { flatMaterial = M; }; new LevelInfo(); "
              "new TerrainStamp() { generator = flat; splatIds = 3; libraryCells = 1; }; };");
     fuzz_add_seed(out, &seed, CUTS_ARE_SURVIVED);
@@ -261,7 +269,7 @@ static void add_texture_seed(fuzz_seeds *out) {
     buffer_append(&part, sample_texture().data, sample_texture().size);
     add_message(&seed, HOW_AIMED, (message){.type = MESSAGE_DATA}, &part);
     add_step(&seed, STEP_UPLOAD, 0);
-    add_message(&seed, HOW_AIMED, (message){MESSAGE_DONE, .text = "00"}, NULL);
+    add_message(&seed, HOW_AIMED, (message){MESSAGE_DONE, .done.text = "00"}, NULL);
     fuzz_add_seed(out, &seed, CUTS_ARE_SURVIVED);
 }
 
@@ -276,14 +284,14 @@ static void add_company_seed(fuzz_seeds *out) {
     step_record_write(&rows, &(step_record){.name = "P", .what = "w", .has_place = true});
     add_message(&seed, HOW_AIMED, (message){.type = MESSAGE_DATA}, &rows);
     add_step(&seed, STEP_ASK, 3);
-    add_message(&seed, HOW_AIMED, (message){MESSAGE_DONE, .text = "n 1\n"}, NULL);
-    add_message(&seed, 0, (message){MESSAGE_CHAT, .text = "P", .payload = bytes_of_text("hi")}, NULL);
+    add_message(&seed, HOW_AIMED, (message){MESSAGE_DONE, .done.text = "n 1\n"}, NULL);
+    add_message(&seed, 0, (message){MESSAGE_CHAT, .chat.name = "P", .chat.line = "hi"}, NULL);
     fuzz_add_seed(out, &seed, CUTS_ARE_SURVIVED);
 }
 
 static void add_rights_seed(fuzz_seeds *out) {
     buffer seed = begin_seed(0, "new A();"), rows = {0};
-    add_message(&seed, 0, (message){MESSAGE_STANDING, .role = ROLE_ADMIN}, NULL);
+    add_message(&seed, 0, (message){MESSAGE_STANDING, .grant.rights = ROLE_ADMIN}, NULL);
     add_step(&seed, STEP_ASK, 6);
     person_record_write(&rows, &(person_record){.name = "P", .key = 1, .is_banned = true});
     add_message(&seed, HOW_AIMED, (message){.type = MESSAGE_DATA}, &rows);

@@ -9,6 +9,7 @@
 #include "net/invitation.h"
 #include "net/records.h"
 #include "net/session.h"
+#include "simulator/message_samples.h"
 #include "terrain/asset_format.h"
 #include "terrain/texture_codec.h"
 
@@ -54,11 +55,11 @@ static status hear(void *context, const message *received, fault *why) {
     speaker *self = context;
     trial *owner = self->owner;
     bool is_done = received->type == MESSAGE_DONE;
-    if (is_done && self == &owner->speakers[AS_VIEWER]) REQUIRE(!received->edit || owner->admin_has_spoken);
-    if (is_done && strlen(received->text) == 2 * ASSET_HASH_BYTES)
-        text_read_hex(received->text, owner->uploaded.bytes, ASSET_HASH_BYTES);
-    if (is_done) invitation_read_token(received->text, &owner->invited, &(fault){{0}});
-    owner->has_refusal |= received->type == MESSAGE_GOODBYE || (is_done && received->status != STATUS_OK);
+    if (is_done && self == &owner->speakers[AS_VIEWER]) REQUIRE(!received->done.edit || owner->admin_has_spoken);
+    if (is_done && strlen(received->done.text) == 2 * ASSET_HASH_BYTES)
+        text_read_hex(received->done.text, owner->uploaded.bytes, ASSET_HASH_BYTES);
+    if (is_done) invitation_read_token(received->done.text, &owner->invited, &(fault){{0}});
+    owner->has_refusal |= received->type == MESSAGE_GOODBYE || (is_done && received->done.code != STATUS_OK);
     if (received->type == MESSAGE_WELCOME || received->request == self->request) self->is_waiting = false;
     return STATUS_OK;
 }
@@ -75,7 +76,7 @@ static void take_events(speaker *self) {
     for (transport_event event; self->network && self->network->poll(self->network, &event);) {
         if (event.kind == TRANSPORT_CONNECTED) {
             self->talk = session_create(&(session_desc){self->network, 0, true, &self->key, hear, .context = self});
-            session_send(self->talk, LANE_CONTROL, &self->hello);
+            session_send(self->talk, &self->hello);
         } else if (event.kind == TRANSPORT_LOST) {
             self->owner->has_refusal = true;
             leave(self);
@@ -111,7 +112,8 @@ static void fill_in(buffer *payload, const char *mark, const uint8_t *meaning) {
 
 static void arrive(speaker *self, const message *hello) {
     size_t place = (size_t)(self - self->owner->speakers);
-    self->hello = hello ? *hello : (message){.type = MESSAGE_HELLO, .client_id = place + 1, .text = NAMES[place]};
+    self->hello =
+        hello ? *hello : (message){.type = MESSAGE_HELLO, .hello.client_id = place + 1, .hello.name = NAMES[place]};
     self->network = link_simulator_connect(self->owner->run->network, self->owner->way);
     await(self, PATIENCE_TICKS);
 }
@@ -119,17 +121,18 @@ static void arrive(speaker *self, const message *hello) {
 static void speak(speaker *self, message said, unsigned how) {
     trial *owner = self->owner;
     buffer payload = {0};
-    buffer_append(&payload, said.payload.data, said.payload.size);
+    bytes unused = {0}, *blob = message_last_blob(&said) ? message_last_blob(&said) : &unused;
+    buffer_append(&payload, blob->data, blob->size);
     fill_in(&payload, LAST_UPLOAD, owner->uploaded.bytes);
     fill_in(&payload, LAST_SECRET, owner->invited.secret);
-    said.payload = buffer_bytes(&payload);
-    shrink(&said.dab);
+    *blob = buffer_bytes(&payload);
+    if (said.type == MESSAGE_BRUSH) shrink(&said.brush.dab);
     owner->admin_has_spoken |= self == &owner->speakers[AS_ADMIN];
     bool is_own_hello = !self->network && said.type == MESSAGE_HELLO, has_answer = said.request;
     if (!self->network) arrive(self, is_own_hello ? &said : NULL);
     if (self->talk && !is_own_hello) {
         said.request = self->request += !(how & HOW_REPEATED);
-        session_send(self->talk, said.type == MESSAGE_UPLOAD ? LANE_BULK : LANE_CONTROL, &said);
+        session_send(self->talk, &said);
         if (!(how & HOW_HURRIED)) await(self, has_answer ? PATIENCE_TICKS : 3);
     }
     if (how & HOW_LEAVING || !self->talk) take_events(self), leave(self);
@@ -147,7 +150,8 @@ static size_t read_steps(bytes input, step *out) {
     for (wire_reader in = wire_open(input); wire_has_more(&in) && count < MAX_STEPS; count++) {
         out[count].how = fuzz_choose(&in.rest, 256);
         if (!message_decode(wire_read_blob(&in, SIZE_MAX), &out[count].said)) return 0;
-        if (out[count].how & HOW_OPEN_ENDED) out[count].said.payload = wire_read_raw(&in, in.rest.size);
+        bytes *blob = message_last_blob(&out[count].said);
+        if (out[count].how & HOW_OPEN_ENDED && blob) *blob = wire_read_raw(&in, in.rest.size);
     }
     return count;
 }
@@ -189,8 +193,8 @@ static bool run(bytes input) {
 static void add_step(buffer *out, unsigned how, message said) {
     buffer encoded = {0};
     said.request = 1;
-    bytes rest = how & HOW_OPEN_ENDED ? said.payload : (bytes){0};
-    said.payload.size -= rest.size;
+    bytes rest = how & HOW_OPEN_ENDED ? *message_last_blob(&said) : (bytes){0};
+    if (rest.size) message_last_blob(&said)->size = 0;
     message_encode(&said, &encoded);
     wire_write_unsigned(out, how);
     wire_write_blob(out, buffer_bytes(&encoded));
@@ -206,32 +210,30 @@ static void add_field_step(buffer *out, unsigned how, uint32_t id, const char *c
     buffer fields = {0};
     field_state state = {.text = text};
     if (strchr(text, '.')) memcpy(&state.asset, LAST_UPLOAD, ASSET_HASH_BYTES);
-    if (class_name) wire_write_text(&fields, "Added");
     wire_write_text(&fields, key);
     field_state_write(&fields, &state);
     add_step(out, how,
-             (message){.type = class_name ? MESSAGE_NEW : MESSAGE_SET,
-                       .object_id = id,
-                       .text = class_name,
-                       .payload = buffer_bytes(&fields)});
+             class_name ? (message){MESSAGE_NEW, .new_object = {class_name, "Added", buffer_bytes(&fields)}}
+                        : (message){MESSAGE_SET, .set = {id, buffer_bytes(&fields)}});
     buffer_free(&fields);
 }
 
 static void add_fetches(buffer *out, unsigned how) {
     for (uint64_t part = 0; part < 2; part++)
-        STEP(out, how, FETCH, .variant = part, .priority = part, .payload = bytes_of_text(LAST_UPLOAD));
+        STEP(out, how, FETCH, .fetch.part = part, .fetch.yields_to_ground = part,
+             .fetch.asset = bytes_of_text(LAST_UPLOAD));
 }
 
 static void add_raster_upload(buffer *out, raster_layout layout) {
     buffer part = {0};
     raster_description_write(&part, &(raster_description){{3, 3, 1, .layout = layout}, 9, 9, .names = "Rock\nsand\n"});
-    STEP(out, AS_EDITOR, UPLOAD, .variant = UPLOAD_DESCRIPTION, .payload = buffer_bytes(&part));
+    STEP(out, AS_EDITOR, UPLOAD, .upload.part = UPLOAD_DESCRIPTION, .upload.content = buffer_bytes(&part));
     grid_codec *codec = grid_codec_create();
     part.size = 0;
     raster_block_encode(codec, (const float[]){0, 1, 0, 1, layout == LAYOUT_PLAIN ? 0.5f : 1, 0, 0, 0, 1}, 3, 3, 3,
                         &part);
     for (int32_t i = 0; i < raster_channel_count(layout); i++)
-        STEP(out, AS_EDITOR, UPLOAD, .variant = UPLOAD_BLOCK, .payload = buffer_bytes(&part));
+        STEP(out, AS_EDITOR, UPLOAD, .upload.part = UPLOAD_BLOCK, .upload.content = buffer_bytes(&part));
     grid_codec_destroy(codec);
     buffer_free(&part);
 }
@@ -253,8 +255,8 @@ static void add_uploads(fuzz_seeds *out) {
     texture_encode((const uint8_t[3]){200, 100, 0}, 1, &webp);
     REQUIRE(asset_describe_texture(buffer_bytes(&webp), &texture, &(fault){{0}}) == STATUS_OK);
     asset_description_write(&description, &texture);
-    STEP(&seed, AS_EDITOR, UPLOAD, .variant = UPLOAD_DESCRIPTION, .payload = buffer_bytes(&description));
-    STEP(&seed, AS_EDITOR, UPLOAD, .variant = UPLOAD_BLOCK, .payload = buffer_bytes(&webp));
+    STEP(&seed, AS_EDITOR, UPLOAD, .upload.part = UPLOAD_DESCRIPTION, .upload.content = buffer_bytes(&description));
+    STEP(&seed, AS_EDITOR, UPLOAD, .upload.part = UPLOAD_BLOCK, .upload.content = buffer_bytes(&webp));
     add_field_step(&seed, AS_EDITOR, SMALL_ROCK, NULL, "diffuseMap", "a.png");
     add_fetches(&seed, AS_VIEWER);
     fuzz_add_seed(out, &seed, CUTS_ARE_SURVIVED);
@@ -267,7 +269,7 @@ static void add_brushes(fuzz_seeds *out) {
     for (brush_tool tool = 0; tool < BRUSH_TOOL_COUNT; tool++) {
         brush_dab dab = {tool, 9000, 9000, 6000, 2000, .end_mm = {20000, 9000, 500}, .material = 1, .rgb = {9, 99, 0}};
         if (tool == BRUSH_ROUGHEN) dab.shape_side = 2, dab.shape = (const uint8_t *)"\x10\x80\xff";
-        STEP(&seed, AS_EDITOR | (tool % 2 ? HOW_HURRIED : 0), BRUSH, .stroke = tool / 2, .dab = dab);
+        STEP(&seed, AS_EDITOR | (tool % 2 ? HOW_HURRIED : 0), BRUSH, .stroke = tool / 2, .brush.dab = dab);
         if (tool % 4 != 2) continue;
         STEP(&seed, AS_EDITOR, UNDO);
         STEP(&seed, AS_EDITOR, REDO);
@@ -283,12 +285,12 @@ static void add_object_edits(fuzz_seeds *out) {
     add_field_step(&seed, AS_EDITOR | HOW_OPEN_ENDED, 0, "TerrainStamp", "generator", "dunes");
     fuzz_add_seed(out, &seed, CUTS_ARE_REFUSED);
     add_field_step(&seed, AS_EDITOR, SMALL_RANGE, NULL, "position", "5 5 5");
-    STEP(&seed, AS_EDITOR, MOVE, .object_id = SMALL_MAP, .variant = 2, .other_id = SMALL_RANGE);
-    STEP(&seed, AS_EDITOR_AGAIN | HOW_LEAVING, DELETE, .object_id = SMALL_RANGE);
+    STEP(&seed, AS_EDITOR, MOVE, .move.id = SMALL_MAP, .move.relation = 2, .move.other_id = SMALL_RANGE);
+    STEP(&seed, AS_EDITOR_AGAIN | HOW_LEAVING, DELETE, .delete_object.id = SMALL_RANGE);
     STEP(&seed, AS_EDITOR, UNDO);
-    STEP(&seed, AS_ADMIN, DELETE, .object_id = SMALL_PATHS);
-    STEP(&seed, AS_ADMIN, ROLLBACK, .text = "editor");
-    STEP(&seed, AS_VIEWER, HISTORY, .variant = 9);
+    STEP(&seed, AS_ADMIN, DELETE, .delete_object.id = SMALL_PATHS);
+    STEP(&seed, AS_ADMIN, ROLLBACK, .rollback.user = "editor");
+    STEP(&seed, AS_VIEWER, HISTORY, .history.count = 9);
     fuzz_add_seed(out, &seed, CUTS_ARE_SURVIVED);
 }
 
@@ -296,28 +298,30 @@ static void add_rights(fuzz_seeds *out) {
     buffer seed = {0}, protected = {0};
     STEP(&seed, AS_EDITOR, WHO);
     STEP(&seed, AS_VIEWER, WHO);
-    STEP(&seed, AS_ADMIN, GRANT, .role = ROLE_EDITOR, .text = "viewer");
+    STEP(&seed, AS_ADMIN, GRANT, .grant.rights = ROLE_EDITOR, .grant.user = "viewer");
     STEP(&seed, AS_ADMIN, MEMBERS);
     STEP(&seed, AS_EDITOR | HOW_LEAVING, AREAS);
-    STEP(&seed, AS_ADMIN, SANCTION, .variant = SANCTION_BAN, .text = "editor");
-    STEP(&seed, AS_ADMIN, SANCTION, .variant = SANCTION_UNBAN, .text = "editor");
+    STEP(&seed, AS_ADMIN, SANCTION, .sanction.kind = SANCTION_BAN, .sanction.user = "editor");
+    STEP(&seed, AS_ADMIN, SANCTION, .sanction.kind = SANCTION_UNBAN, .sanction.user = "editor");
     fuzz_add_seed(out, &seed, CUTS_ARE_SURVIVED);
 
     for (int way = 0; way < 3; way++) {
-        const message uses[] = {
-            {.type = MESSAGE_HELLO, .text = "other"}, {.type = MESSAGE_JOIN}, {.type = MESSAGE_UNINVITE}};
+        const message uses[] = {{.type = MESSAGE_HELLO, .hello.name = "other"},
+                                {.type = MESSAGE_JOIN},
+                                {MESSAGE_UNINVITE, .uninvite.all = true}};
         message use = uses[way];
-        use.payload = bytes_of_text(LAST_SECRET);
-        STEP(&seed, AS_ADMIN, INVITE, .role = ROLE_EDITOR, .seconds = 60, .text = "127.0.0.1:1");
+        if (message_last_blob(&use)) *message_last_blob(&use) = bytes_of_text(LAST_SECRET);
+        STEP(&seed, AS_ADMIN, INVITE, .invite.rights = ROLE_EDITOR, .invite.seconds = 60,
+             .invite.address = "127.0.0.1:1");
         add_step(&seed, use.type == MESSAGE_UNINVITE ? AS_ADMIN : AS_VIEWER, use);
         fuzz_add_seed(out, &seed, CUTS_ARE_SURVIVED);
     }
 
     area_record_write(&protected, &(area_record){0, 0, 5, 5, 1, {"admin"}});
-    STEP(&seed, AS_ADMIN, PROTECT, .text = "Home", .payload = buffer_bytes(&protected));
-    STEP(&seed, AS_EDITOR, BRUSH, .dab = {BRUSH_RAISE, 20000, 9000, .radius_mm = 6000, .amount_mm = 2000});
+    STEP(&seed, AS_ADMIN, PROTECT, .protect.name = "Home", .protect.area = buffer_bytes(&protected));
+    STEP(&seed, AS_EDITOR, BRUSH, .brush.dab = {BRUSH_RAISE, 20000, 9000, .radius_mm = 6000, .amount_mm = 2000});
     STEP(&seed, AS_VIEWER, AREAS);
-    STEP(&seed, AS_ADMIN, PROTECT, .text = "Home");
+    STEP(&seed, AS_ADMIN, UNPROTECT, .protect.name = "Home");
     fuzz_add_seed(out, &seed, CUTS_ARE_SURVIVED);
     buffer_free(&protected);
 }
@@ -327,17 +331,15 @@ static void make_seeds(fuzz_seeds *out) {
     add_uploads(out);
     add_brushes(out);
     add_object_edits(out);
-    buffer seed = {0}, place = {0};
-    presence_write(&place, &(presence){{100, 200, 300}, .brush_radius = 50});
-    STEP(&seed, AS_VIEWER | HOW_OPEN_ENDED, PRESENCE, .payload = buffer_bytes(&place));
+    buffer seed = {0};
+    STEP(&seed, AS_VIEWER, PRESENCE, .place = {{100, 200, 300}, .brush_radius = 50});
     fuzz_add_seed(out, &seed, CUTS_ARE_REFUSED);
-    buffer_free(&place);
-    STEP(&seed, AS_VIEWER, WANT, .key = {PAGE_SPLAT, 1, 0, 0}, .ticket = 1);
-    STEP(&seed, AS_VIEWER, HAVE, .key = {PAGE_HEIGHT, 14, -1, 0}, .ticket = 2);
+    STEP(&seed, AS_VIEWER, WANT, .want.key = {PAGE_SPLAT, 1, 0, 0}, .want.ticket = 1);
+    STEP(&seed, AS_VIEWER, HAVE, .want.key = {PAGE_HEIGHT, 14, -1, 0}, .want.ticket = 2);
     STEP(&seed, AS_VIEWER, CHECK, .key = {PAGE_SPLAT, 1, 0, 0});
     STEP(&seed, AS_VIEWER, SYNC);
     STEP(&seed, AS_VIEWER, DROP, .key = {PAGE_SPLAT, 1, 0, 0});
-    STEP(&seed, AS_VIEWER, SAY, .text = "hello");
+    STEP(&seed, AS_VIEWER, SAY, .chat.line = "hello");
     STEP(&seed, AS_VIEWER, WHO);
     STEP(&seed, AS_ADMIN, STATUS);
     fuzz_add_seed(out, &seed, CUTS_ARE_SURVIVED);

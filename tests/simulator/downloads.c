@@ -55,10 +55,10 @@ void downloads_destroy(downloads *self) {
 static status take_page(void *context, const message *received, fault *why) {
     download_end *end = context;
     download *self = end->whole;
-    if (received->ticket != self->arrived_bytes || !bytes_equal(received->payload, self->all->page)) {
+    if (received->page.ticket != self->arrived_bytes || !bytes_equal(received->page.packed, self->all->page)) {
         return FAIL(why, STATUS_MALFORMED, "a page came altered or out of turn");
     }
-    self->arrived_bytes += received->payload.size;
+    self->arrived_bytes += received->page.packed.size;
     self->last_arrived_us = end->network->now_us(end->network);
     return STATUS_OK;
 }
@@ -81,8 +81,9 @@ static void serve(download_end *end, bool is_sender) {
     if (!end->talk) return;
     while (is_sender && self->queued_bytes < self->wanted_bytes && session_has_room(end->talk, LANE_BULK)) {
         if (!self->queued_bytes) self->first_queued_us = end->network->now_us(end->network);
-        session_send(end->talk, LANE_BULK,
-                     &(message){.type = MESSAGE_PAGE, .ticket = self->queued_bytes, .payload = self->all->page});
+        session_send(
+            end->talk,
+            &(message){.type = MESSAGE_PAGE, .page.ticket = self->queued_bytes, .page.packed = self->all->page});
         self->queued_bytes += self->all->page.size;
     }
     session_flush(end->talk);

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "mission/mission_codec.h"
+#include "simulator/message_samples.h"
 #include "terrain/asset_format.h"
 #include "terrain/height_codec.h"
 
@@ -36,15 +37,17 @@ void mock_server_close(mock_server *self) {
 }
 
 void mock_server_send(mock_server *self, const message *sent) {
+    message copy = *sent;
+    const bytes *blob = message_last_blob(&copy);
     if (self->talk)
-        session_send(self->talk, sent->payload.size > PAGE_MAX_PACKED_BYTES ? LANE_BULK : LANE_CONTROL, sent);
+        session_send_on(self->talk, blob && blob->size > PAGE_MAX_PACKED_BYTES ? LANE_BULK : LANE_CONTROL, sent);
 }
 
 void mock_server_welcome(mock_server *self, const mission *objects) {
     buffer tree = {0};
     mission_pack(objects, &tree);
-    mock_server_send(self,
-                     &(message){MESSAGE_WELCOME, .role = ROLE_EDITOR, .variant = 1, .payload = buffer_bytes(&tree)});
+    mock_server_send(self, &(message){MESSAGE_WELCOME, .welcome.rights = ROLE_EDITOR, .welcome.is_whole = 1,
+                                      .welcome.tree = buffer_bytes(&tree)});
     buffer_free(&tree);
 }
 
@@ -59,8 +62,8 @@ void mock_server_send_page(mock_server *self, const message *asked, int32_t low_
         grid_codec_destroy(codec);
         free(page);
     }
-    mock_server_send(self, &(message){MESSAGE_PAGE, .key = asked->key, .ticket = asked->ticket, .version = 1,
-                                      .payload = buffer_bytes(&packed)});
+    mock_server_send(self, &(message){MESSAGE_PAGE, .page.key = asked->key, .page.ticket = asked->want.ticket,
+                                      .page.version = 1, .page.packed = buffer_bytes(&packed)});
     buffer_free(&packed);
 }
 
@@ -68,6 +71,6 @@ void mock_server_send_texture(mock_server *self, const message *asked, bytes con
     buffer description = {0};
     asset_description_write(&description, &(asset_description){ASSET_TEXTURE, .part_count = 1});
     mock_server_send(self, &(message){MESSAGE_DATA, asked->request,
-                                      .payload = asked->variant ? content : buffer_bytes(&description)});
+                                      .data = asked->fetch.part ? content : buffer_bytes(&description)});
     buffer_free(&description);
 }

@@ -26,8 +26,9 @@ static status hear(void *context, const message *received, fault *reason) {
     raw_client *self = context;
     message_queue_push(&self->heard, received);
     self->counts[received->type]++;
-    if (received->type == MESSAGE_WELCOME || received->type == MESSAGE_STANDING) self->rights = (role)received->role;
-    return received->type == MESSAGE_GOODBYE ? FAIL(reason, STATUS_NETWORK, "%s", received->text) : STATUS_OK;
+    if (received->type == MESSAGE_WELCOME) self->rights = received->welcome.rights;
+    if (received->type == MESSAGE_STANDING) self->rights = received->grant.rights;
+    return received->type == MESSAGE_GOODBYE ? FAIL(reason, STATUS_NETWORK, "%s", received->goodbye.reason) : STATUS_OK;
 }
 
 static void take_event(raw_client *self, const transport_event *event) {
@@ -79,47 +80,45 @@ raw_client *raw_connect(raw_party *party, identity key) {
 
 raw_client *raw_join(raw_party *party, identity key, const char *name, bytes secret) {
     raw_client *self = raw_connect(party, key);
-    raw_send(self, (message){MESSAGE_HELLO, .client_id = party->count, .text = name, .payload = secret});
+    raw_send(self,
+             (message){MESSAGE_HELLO, .hello.client_id = party->count, .hello.name = name, .hello.secret = secret});
     for (uint64_t started_ms = party->sim->now_ms; !self->rights && !self->has_ended;) keep_running(party, started_ms);
     return self;
 }
 
 uint64_t raw_send(raw_client *self, message sent) {
     sent.request = ++self->last_request;
-    session_send(self->talk, sent.type == MESSAGE_UPLOAD ? LANE_BULK : LANE_CONTROL, &sent);
+    session_send(self->talk, &sent);
     return sent.request;
 }
 
-static message keep(const message *borrowed) {
-    message kept = *borrowed;
-    kept.text = text_of("%s", borrowed->text);
-    if (kept.payload.size)
-        kept.payload.data = memcpy(test_memory(kept.payload.size), kept.payload.data, kept.payload.size);
+static done_message keep(const message *borrowed) {
+    done_message kept = message_outcome(borrowed);
+    kept.text = text_of("%s", kept.text);
     return kept;
 }
 
-message raw_await(raw_client *self, uint64_t request) {
+done_message raw_await(raw_client *self, uint64_t request) {
     size_t read_bytes = 0;
     for (uint64_t started_ms = self->party->sim->now_ms;; keep_running(self->party, started_ms)) {
         wire_reader in = wire_open(buffer_bytes(&self->heard));
         wire_read_raw(&in, read_bytes);
         for (message next; message_queue_next(&in, &next);) {
-            bool is_answer = next.type == MESSAGE_DONE || next.type == MESSAGE_DATA || next.type == MESSAGE_SYNCED;
-            if (is_answer && next.request == request) return keep(&next);
+            if (message_rows[next.type].sort == SORT_ANSWER && next.request == request) return keep(&next);
         }
         read_bytes = self->heard.size;
         CHECK(!self->has_ended, "%s", self->reason.text);
     }
 }
 
-message raw_ask(raw_client *self, message sent) {
+done_message raw_ask(raw_client *self, message sent) {
     return raw_await(self, raw_send(self, sent));
 }
 
 size_t raw_count_answers(const raw_client *self, status result) {
     size_t count = 0;
     wire_reader in = wire_open(buffer_bytes(&self->heard));
-    for (message next; message_queue_next(&in, &next);) count += next.type == MESSAGE_DONE && next.status == result;
+    for (message next; message_queue_next(&in, &next);) count += next.type == MESSAGE_DONE && next.done.code == result;
     return count;
 }
 
@@ -130,6 +129,6 @@ uint64_t raw_counter(raw_client *self, const char *name) {
 }
 
 message raw_dab(double x_m, double y_m, double radius_m) {
-    return (message){MESSAGE_BRUSH, .dab = {BRUSH_RAISE, (int64_t)(x_m * 1000), (int64_t)(y_m * 1000),
-                                            (int32_t)(radius_m * 1000), .amount_mm = 1000}};
+    return (message){MESSAGE_BRUSH, .brush.dab = {BRUSH_RAISE, (int64_t)(x_m * 1000), (int64_t)(y_m * 1000),
+                                                  (int32_t)(radius_m * 1000), .amount_mm = 1000}};
 }

@@ -45,8 +45,8 @@ raw_client *raw_join(raw_party *party, identity key, const char *name, bytes sec
 uint64_t raw_send(raw_client *self, message sent);
 
 /* Runs until DONE, DATA or SYNCED has come. The answer lasts until the test ends. */
-message raw_await(raw_client *self, uint64_t request);
-message raw_ask(raw_client *self, message sent);
+done_message raw_await(raw_client *self, uint64_t request);
+done_message raw_ask(raw_client *self, message sent);
 
 /* Of all DONE so far. */
 size_t raw_count_answers(const raw_client *self, status result);

@@ -31,18 +31,18 @@ static void hear(mock_server *host, const message *asked) {
         mock_server_send_page(host, asked, -rogue.relief_mm, rogue.relief_mm);
     if (asked->type == MESSAGE_SYNC) mock_server_send(host, &(message){MESSAGE_SYNCED, .request = asked->request});
     if (asked->type == MESSAGE_RELOAD)
-        mock_server_send(host, &(message){MESSAGE_DONE, asked->request, .text = "a note \x1b[2J\xc2\x9b\n"});
+        mock_server_send(host, &(message){MESSAGE_DONE, asked->request, .done.text = "a note \x1b[2J\xc2\x9b\n"});
     if (asked->type == MESSAGE_STATUS)
-        mock_server_send(host, &(message){MESSAGE_DONE, asked->request, .text = "fine 1\n\x1b[2J 2\n"});
+        mock_server_send(host, &(message){MESSAGE_DONE, asked->request, .done.text = "fine 1\n\x1b[2J 2\n"});
     if (asked->type == MESSAGE_EXPORT) {
         mission_pack(rogue.objects, &tree);
-        mock_server_send(host, &(message){MESSAGE_DATA, asked->request, .payload = buffer_bytes(&tree)});
+        mock_server_send(host, &(message){MESSAGE_DATA, asked->request, .data = buffer_bytes(&tree)});
     }
-    if (asked->type == MESSAGE_FETCH && asked->payload.data[0] == A_TEXTURE)
+    if (asked->type == MESSAGE_FETCH && asked->fetch.asset.data[0] == A_TEXTURE)
         mock_server_send_texture(host, asked, buffer_bytes(&rogue.texture));
-    if (asked->type == MESSAGE_FETCH && asked->payload.data[0] == A_RASTER)
+    if (asked->type == MESSAGE_FETCH && asked->fetch.asset.data[0] == A_RASTER)
         mock_server_send(host, &(message){MESSAGE_DATA, asked->request,
-                                          .payload = asked->variant ? (bytes){0} : buffer_bytes(&rogue.raster)});
+                                          .data = asked->fetch.part ? (bytes){0} : buffer_bytes(&rogue.raster)});
     buffer_free(&tree);
 }
 

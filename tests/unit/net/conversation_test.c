@@ -1,4 +1,4 @@
-/* A recorded conversation of protocol 1 must go on working, from either side.
+/* A recorded conversation of protocol 2 must go on working, from either side.
  *
  * With TERRANE_RECORD=1 in the environment the recording is made afresh. That is for a new protocol version, under a
  * new name: the recording of a released one is never replaced. */
@@ -14,7 +14,7 @@
 
 #include <stdio.h>
 
-#define RECORDING "tests/golden/conversation-1.txt"
+#define RECORDING "tests/golden/conversation-2.txt"
 #define SCENE                                                                                                          \
     "new Terrain(Ground) { baseHeight = 10; }; new LevelInfo(Level) {}; new Sun(Sun) {};"                              \
     "new TerrainMaterial(Sand) { generator = sand; }; new BrushLayer(Brushwork) {};"
@@ -63,7 +63,7 @@ static raw_party *set_stage(void) {
 
 /* Returns the lines that follow from one that a client says. */
 static recording *speak(raw_party *party, int who, const message *said) {
-    session_send(party->clients[who].talk, said->type == MESSAGE_UPLOAD ? LANE_BULK : LANE_CONTROL, said);
+    session_send(party->clients[who].talk, said);
     raw_party_run(party, 250);
     recording *heard = test_memory(sizeof *heard);
     for (int each = ANN; each <= BOB; each++) {
@@ -103,10 +103,8 @@ static bytes take(buffer *made) {
     return kept;
 }
 
-/* With a `name`, for NEW. */
-static bytes one_field(const char *name, const char *key, field_state state) {
+static bytes one_field(const char *key, field_state state) {
     buffer out = {0};
-    if (name) wire_write_text(&out, name);
     wire_write_text(&out, key);
     field_state_write(&out, &state);
     return take(&out);
@@ -114,18 +112,19 @@ static bytes one_field(const char *name, const char *key, field_state state) {
 
 static void record_pages(recorder *self) {
     const page_key heights = {.kind = PAGE_HEIGHT}, splats = {.kind = PAGE_SPLAT}, colors = {.kind = PAGE_COLOR};
-    record(self, ANN, (message){MESSAGE_WANT, .key = heights, .ticket = 1, .priority = 512});
+    record(self, ANN, (message){MESSAGE_WANT, .want.key = heights, .want.ticket = 1, .want.priority = 512});
     record(self, ANN, raw_dab(64, 64, 2));
     record(self, ANN, (message){.type = MESSAGE_SYNC});
-    uint64_t hash = record(self, ANN, (message){MESSAGE_CHECK, .key = heights}).hash;
-    record(self, BOB, (message){MESSAGE_HAVE, .key = heights, .ticket = 1, .hash = hash + 10});
+    uint64_t hash = record(self, ANN, (message){MESSAGE_CHECK, .key = heights}).checked.hash;
+    record(self, BOB, (message){MESSAGE_HAVE, .want.key = heights, .want.ticket = 1, .want.hash = hash + 10});
     record(self, BOB, (message){MESSAGE_DROP, .key = heights});
-    record(self, ANN, (message){MESSAGE_WANT, .key = splats, .ticket = 2});
-    record(self, ANN, (message){MESSAGE_WANT, .key = colors, .ticket = 3});
-    record(self, BOB, (message){MESSAGE_BRUSH, .dab = {BRUSH_PAINT, 20000, 20000, 2000, .material = 1}});
-    record(self, BOB, (message){MESSAGE_BRUSH, .dab = {BRUSH_TINT, 20000, 20000, 2000, .rgb = {200, 100, 50}}});
-    record(self, BOB, (message){MESSAGE_BRUSH, .dab = {BRUSH_HOLE, 100000, 100000, .radius_mm = 2000}});
-    record(self, BOB, (message){MESSAGE_BRUSH, .dab = {BRUSH_RAMP, 900000, 0, 2000, .end_mm = {910000, 0, 12000}}});
+    record(self, ANN, (message){MESSAGE_WANT, .want.key = splats, .want.ticket = 2});
+    record(self, ANN, (message){MESSAGE_WANT, .want.key = colors, .want.ticket = 3});
+    record(self, BOB, (message){MESSAGE_BRUSH, .brush.dab = {BRUSH_PAINT, 20000, 20000, 2000, .material = 1}});
+    record(self, BOB, (message){MESSAGE_BRUSH, .brush.dab = {BRUSH_TINT, 20000, 20000, 2000, .rgb = {200, 100, 50}}});
+    record(self, BOB, (message){MESSAGE_BRUSH, .brush.dab = {BRUSH_HOLE, 100000, 100000, .radius_mm = 2000}});
+    record(self, BOB,
+           (message){MESSAGE_BRUSH, .brush.dab = {BRUSH_RAMP, 900000, 0, 2000, .end_mm = {910000, 0, 12000}}});
     record(self, BOB, (message){.type = MESSAGE_UNDO});
     record(self, BOB, (message){.type = MESSAGE_REDO});
 }
@@ -137,55 +136,64 @@ static void record_objects(recorder *self) {
     grid_codec *codec = grid_codec_create();
     raster_block_encode(codec, (float[]){1, 2, 3, 4}, 2, 2, 2, &block);
     grid_codec_destroy(codec);
-    record(self, ANN, (message){MESSAGE_UPLOAD, .variant = UPLOAD_DESCRIPTION, .payload = take(&description)});
+    record(self, ANN,
+           (message){MESSAGE_UPLOAD, .upload.part = UPLOAD_DESCRIPTION, .upload.content = take(&description)});
     field_state file = {.text = "four.tif"};
     const char *digits =
-        record(self, ANN, (message){MESSAGE_UPLOAD, .variant = UPLOAD_BLOCK, .payload = take(&block)}).text;
+        record(self, ANN, (message){MESSAGE_UPLOAD, .upload.part = UPLOAD_BLOCK, .upload.content = take(&block)})
+            .done.text;
     assert_true(text_read_hex(digits, file.asset.bytes, sizeof file.asset.bytes));
-    record(self, ANN, (message){MESSAGE_NEW, .text = "TerrainStamp", .payload = one_field("Tiny", "file", file)});
-    record(self, ANN, (message){MESSAGE_FETCH, .payload = {file.asset.bytes, sizeof file.asset.bytes}});
-    uint32_t tiny = mission_find(objects, "Tiny")->id;
-    record(
-        self, ANN,
-        (message){MESSAGE_MOVE, .object_id = tiny, .variant = 1, .other_id = mission_find(objects, "Brushwork")->id});
-    record(self, ANN, (message){MESSAGE_DELETE, .object_id = tiny});
     record(self, ANN,
-           (message){MESSAGE_SET, .object_id = mission_find(objects, "Sun")->id,
-                     .payload = one_field(NULL, "azimuth", (field_state){.text = "77"})});
+           (message){MESSAGE_NEW, .new_object.class_name = "TerrainStamp", .new_object.name = "Tiny",
+                     .new_object.fields = one_field("file", file)});
+    record(self, ANN, (message){MESSAGE_FETCH, .fetch.asset = {file.asset.bytes, sizeof file.asset.bytes}});
+    uint32_t tiny = mission_find(objects, "Tiny")->id;
+    record(self, ANN,
+           (message){MESSAGE_MOVE, .move.id = tiny, .move.relation = 1,
+                     .move.other_id = mission_find(objects, "Brushwork")->id});
+    record(self, ANN, (message){MESSAGE_DUPLICATE, .duplicate = {tiny, "Twin"}});
+    record(self, ANN, (message){MESSAGE_GROUP, .group = {"Pair", {(uint8_t[]){(uint8_t)tiny}, 1}}});
+    record(self, ANN, (message){MESSAGE_DELETE, .delete_object.id = tiny});
+    record(self, ANN,
+           (message){MESSAGE_SET, .set.id = mission_find(objects, "Sun")->id,
+                     .set.fields = one_field("azimuth", (field_state){.text = "77"})});
     record(self, ANN, (message){.type = MESSAGE_EXPORT});
     record(self, ANN, (message){.type = MESSAGE_RELOAD});
-    record(self, ANN, (message){MESSAGE_ROLLBACK, .edit = 6, .text = "bob"});
-    record(self, ANN, (message){MESSAGE_HISTORY, .variant = 2});
+    record(self, ANN, (message){MESSAGE_ROLLBACK, .rollback.after_edit = 6, .rollback.user = "bob"});
+    record(self, ANN, (message){MESSAGE_HISTORY, .history.count = 2});
 }
 
 static void record_people(recorder *self) {
-    buffer place = {0}, ground = {0};
-    presence_write(&place, &(presence){{100, 200, 3000}, 90, -10, {500, 600}, 700});
+    buffer ground = {0};
     area_record_write(&ground, &(area_record){0, 0, 50, 60, 1, {"ann"}});
-    bytes shown = take(&place);
-    for (int who = ANN; who <= BOB; who++) record(self, who, (message){MESSAGE_PRESENCE, .payload = shown});
-    record(self, BOB, (message){MESSAGE_SAY, .text = "hello"});
+    const presence shown = {{100, 200, 3000}, 90, -10, {500, 600}, 700};
+    for (int who = ANN; who <= BOB; who++) record(self, who, (message){MESSAGE_PRESENCE, .place = shown});
+    record(self, BOB, (message){MESSAGE_SAY, .chat.line = "hello"});
     record(self, ANN, (message){.type = MESSAGE_WHO});
     record(self, ANN, (message){.type = MESSAGE_STATUS});
-    record(self, ANN, (message){MESSAGE_PROTECT, .text = "Garden", .payload = take(&ground)});
+    record(self, ANN, (message){MESSAGE_PROTECT, .protect.name = "Garden", .protect.area = take(&ground)});
     record(self, ANN, (message){.type = MESSAGE_AREAS});
     record(self, BOB, raw_dab(10, 10, 2));
-    record(self, BOB, (message){MESSAGE_JOIN, .payload = SECRET});
+    record(self, BOB, (message){MESSAGE_JOIN, .join.secret = SECRET});
     record(self, ANN,
-           (message){MESSAGE_INVITE, .role = ROLE_VIEWER, .seconds = 60, .variant = 1, .text = "example.org"});
-    record(self, ANN, (message){.type = MESSAGE_UNINVITE});
-    record(self, ANN, (message){MESSAGE_GRANT, .role = ROLE_ADMIN, .text = "bob"});
+           (message){MESSAGE_INVITE, .invite.rights = ROLE_VIEWER, .invite.seconds = 60, .invite.insists = 1,
+                     .invite.address = "example.org"});
+    record(self, ANN, (message){MESSAGE_UNINVITE, .uninvite.all = true});
+    record(self, ANN, (message){.type = MESSAGE_INVITATIONS});
+    record(self, ANN, (message){MESSAGE_UNPROTECT, .protect.name = "Garden"});
+    record(self, ANN, (message){MESSAGE_GRANT, .grant.rights = ROLE_ADMIN, .grant.user = "bob"});
     record(self, ANN, (message){.type = MESSAGE_MEMBERS});
-    record(self, BOB, (message){MESSAGE_GRANT, .role = ROLE_VIEWER, .text = "ann"});
-    record(self, BOB, (message){MESSAGE_SANCTION, .variant = SANCTION_KICK, .text = "ann"});
+    record(self, BOB, (message){MESSAGE_GRANT, .grant.rights = ROLE_VIEWER, .grant.user = "ann"});
+    record(self, BOB, (message){MESSAGE_SANCTION, .sanction.kind = SANCTION_KICK, .sanction.user = "ann"});
     record(self, BOB, (message){.type = MESSAGE_OBJECTS});
 }
 
 static void record_afresh(void) {
     recorder self = {.party = set_stage()};
-    buffer_print(&self.text, "Protocol 1. Each line is a message that a client sent (>) or then got (<).\n");
-    record(&self, ANN, (message){MESSAGE_HELLO, .client_id = 0x1111, .text = "ann"});
-    record(&self, BOB, (message){MESSAGE_HELLO, .client_id = 0x2222, .text = "bob", .payload = SECRET});
+    buffer_print(&self.text, "Protocol 2. Each line is a message that a client sent (>) or then got (<).\n");
+    record(&self, ANN, (message){MESSAGE_HELLO, .hello.client_id = 0x1111, .hello.name = "ann"});
+    record(&self, BOB,
+           (message){MESSAGE_HELLO, .hello.client_id = 0x2222, .hello.name = "bob", .hello.secret = SECRET});
     record_pages(&self);
     record_objects(&self);
     record_people(&self);
@@ -214,13 +222,15 @@ static void expect_same_counters(const char *recorded, const char *today) {
 /* Without what a server may change: its wording, its choice of codecs and of versions, and newer defaults. */
 static const char *gist_of(const line *heard, message_type asked) {
     message gist = heard->said;
-    gist.version = gist.base_version = 0;
-    if (gist.type == MESSAGE_GOODBYE || (gist.type == MESSAGE_DONE && asked != MESSAGE_UPLOAD)) gist.text = "";
-    if (gist.type == MESSAGE_WELCOME) gist.hash = 0, gist.spawn = (pose){0};
-    if (gist.type == MESSAGE_WELCOME || gist.type == MESSAGE_PAGE || gist.type == MESSAGE_DELTA ||
-        asked == MESSAGE_EXPORT)
-        gist.payload.size = 0;
-    if (asked == MESSAGE_MEMBERS) gist.payload.data = test_memory(gist.payload.size); /* in any order */
+    if (gist.type == MESSAGE_PAGE || gist.type == MESSAGE_KEPT) gist.page.version = gist.page.packed.size = 0;
+    if (gist.type == MESSAGE_DELTA) gist.delta.version = gist.delta.base_version = gist.delta.packed.size = 0;
+    if (gist.type == MESSAGE_CHECKED) gist.checked.version = 0;
+    if (gist.type == MESSAGE_GOODBYE) gist.goodbye.reason = "";
+    if (gist.type == MESSAGE_DONE && asked != MESSAGE_UPLOAD) gist.done.text = "";
+    if (gist.type == MESSAGE_WELCOME)
+        gist.welcome.tree_hash = gist.welcome.tree.size = 0, gist.welcome.spawn = (pose){0};
+    if (gist.type == MESSAGE_DATA && asked == MESSAGE_EXPORT) gist.data.size = 0;
+    if (asked == MESSAGE_MEMBERS) gist.data.data = test_memory(gist.data.size); /* in any order */
     buffer encoded = {0};
     message_encode(&gist, &encoded);
     return text_of("%s %s", speakers[heard->who], example_text(take(&encoded)));
@@ -240,13 +250,13 @@ TEST(todays_server_answers_the_recorded_clients_as_it_did) {
                        *actual = today->encoded.size ? gist_of(today, said->said.type) : "nothing";
             CHECK(strcmp(expected, actual) == 0, "line %td was %s, and is now %s", next - all->lines + 2, expected,
                   actual);
-            if (said->said.type == MESSAGE_STATUS) expect_same_counters(next->said.text, today->said.text);
+            if (said->said.type == MESSAGE_STATUS) expect_same_counters(next->said.done.text, today->said.done.text);
             types |= (uint64_t)1 << next->said.type;
         }
         CHECK(!today->encoded.size, "line %td now has more answers", said - all->lines + 2);
     }
-    /* All 46 types but MISSION, which only a large world needs. */
-    assert_int_equal(types | (uint64_t)1 << 34, ((uint64_t)1 << 46) - 1);
+    /* All but those that only a large world, or a damaged one, needs. */
+    assert_int_equal(types | 1 << MESSAGE_MISSION | 1 << MESSAGE_DAMAGE, ((uint64_t)1 << MESSAGE_TYPE_COUNT) - 1);
     raw_party_stop(party);
 }
 
@@ -259,8 +269,9 @@ static void replay(mock_server *self, const message *received) {
         if (!each->is_from_server) asked = played.type;
         if (!each->is_from_server || each->who != ANN) continue;
         bool is_page = played.type == MESSAGE_PAGE || played.type == MESSAGE_DELTA;
-        bool is_news = played.type == MESSAGE_WELCOME || played.type == MESSAGE_CHANGE || played.type >= MESSAGE_PEOPLE;
-        played.ticket = received->ticket;
+        bool is_news = played.type == MESSAGE_WELCOME || played.type == MESSAGE_CHANGE ||
+                       played.type == MESSAGE_PEOPLE || played.type == MESSAGE_CHAT || played.type == MESSAGE_STANDING;
+        if (played.type == MESSAGE_PAGE) played.page.ticket = received->want.ticket;
         played.request = received->request;
         if (is_page   ? received->type == MESSAGE_WANT && page_key_id(received->key) == page_key_id(played.key)
             : is_news ? received->type == MESSAGE_HELLO
@@ -329,7 +340,7 @@ static void keep_packet(transport *base, uint32_t peer, delivery how, bytes pack
 
 static status keep_name(void *context, const message *received, fault *unused) {
     (void)unused;
-    *(const char **)context = text_of("%s", received->text);
+    *(const char **)context = text_of("%s", received->hello.name);
     return STATUS_OK;
 }
 
@@ -344,7 +355,7 @@ TEST(the_handshake_has_the_bytes_that_the_transfer_page_shows) {
     const char *const labels[] = {"the client's first packet", "the server's first packet",
                                   "the client's second packet", "piece 0"};
     for (size_t i = 0; i < COUNT_OF(labels); i++) {
-        if (i == 3) session_send(client, LANE_CONTROL, &(message){MESSAGE_HELLO, .client_id = 0x1111, .text = "ann"});
+        if (i == 3) session_send(client, &(message){MESSAGE_HELLO, .hello.client_id = 0x1111, .hello.name = "ann"});
         if (i == 3) session_flush(client);
         const char *shown = strstr(page, text_of("    %s:\n", labels[i]));
         CHECK(shown && bytes_equal(example_bytes(strchr(shown, '\n')), wire.last), "%s is %s", labels[i],

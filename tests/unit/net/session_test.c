@@ -1,6 +1,7 @@
 #include "base/bounds.h"
 #include "net/session.h"
 #include "simulator/link_simulator.h"
+#include "simulator/message_samples.h"
 #include "support/check.h"
 
 enum { CLIENT, SERVER };
@@ -27,7 +28,8 @@ static status count_message(void *context, const message *received, fault *unuse
     self->messages++;
     self->last_type = received->type;
     self->last_payload.size = 0;
-    buffer_append(&self->last_payload, received->payload.data, received->payload.size);
+    if (received->type == MESSAGE_MISSION)
+        buffer_append(&self->last_payload, received->mission.piece.data, received->mission.piece.size);
     return STATUS_OK;
 }
 
@@ -95,7 +97,7 @@ static bytes random_payload(size_t size) {
 }
 
 static void send_status(side *from) {
-    session_send(from->talk, LANE_CONTROL, &(message){.type = MESSAGE_STATUS});
+    session_send(from->talk, &(message){.type = MESSAGE_STATUS});
 }
 
 TEST(each_side_learns_the_others_key_and_a_large_message_survives_every_fault) {
@@ -103,7 +105,7 @@ TEST(each_side_learns_the_others_key_and_a_large_message_survives_every_fault) {
         .delay_ms = 10, .jitter_ms = 5, .loss = 0.2, .reordering = 0.3, .reorder_ms = 40, .duplication = 0.2});
     pair_run(both, 3000);
     bytes large = random_payload(MIB);
-    session_send(both->sides[SERVER].talk, LANE_BULK, &(message){.type = MESSAGE_MISSION, .payload = large});
+    session_send(both->sides[SERVER].talk, &(message){.type = MESSAGE_MISSION, .mission.piece = large});
     pair_run(both, 60000);
     assert_int_equal(both->sides[CLIENT].messages, 1);
     assert_true(bytes_equal(buffer_bytes(&both->sides[CLIENT].last_payload), large));
@@ -128,19 +130,23 @@ TEST(another_protocol_version_is_refused_naming_both) {
     buffer first = intercept(both, SERVER);
     assert_memory_equal(first.data, "Terrane", 8);
     assert_int_equal(first.data[8], PROTOCOL_VERSION);
-    first.data[8] = 77;
+    first.data[8] = 1;
     assert_int_equal(session_receive(both->sides[SERVER].talk, DELIVERY_RELIABLE, buffer_bytes(&first), &why),
                      STATUS_UNSUPPORTED);
     assert_contains(
-        why.text, text_of("the client speaks protocol version 77 and this server speaks version %d", PROTOCOL_VERSION));
+        why.text, "the client speaks protocol version 1 and this server speaks version 2; the client must be updated");
 
     buffer refusal = intercept(both, CLIENT);
     assert_int_equal(refusal.size, 9);
-    refusal.data[8] = 99;
+    refusal.data[8] = 1;
     assert_int_equal(session_receive(both->sides[CLIENT].talk, DELIVERY_RELIABLE, buffer_bytes(&refusal), &why),
                      STATUS_UNSUPPORTED);
     assert_contains(
-        why.text, text_of("the server speaks protocol version 99 and this client speaks version %d", PROTOCOL_VERSION));
+        why.text, "the server speaks protocol version 1 and this client speaks version 2; the server must be updated");
+    refusal.data[8] = 99;
+    assert_int_equal(session_receive(both->sides[CLIENT].talk, DELIVERY_RELIABLE, buffer_bytes(&refusal), &why),
+                     STATUS_UNSUPPORTED);
+    assert_contains(why.text, "version 99 and this client speaks version 2; the client must be updated");
     buffer_free(&first);
     buffer_free(&refusal);
     pair_destroy(both);
@@ -154,7 +160,7 @@ TEST(altered_cut_reflected_and_replayed_pieces_deliver_nothing_and_do_no_harm) {
     pair *both = pair_create(quick);
     side *client = &both->sides[CLIENT], *host = &both->sides[SERVER];
     pair_run(both, 100);
-    session_send(host->talk, LANE_CONTROL, &(message){.type = MESSAGE_GOODBYE, .text = "in the clear"});
+    session_send(host->talk, &(message){.type = MESSAGE_GOODBYE, .goodbye.reason = "in the clear"});
     buffer packet = intercept(both, CLIENT);
     assert_null(memmem(packet.data, packet.size, "clear", 5));
     for (size_t bit = 0; bit < 8 * packet.size; bit++) {
@@ -181,16 +187,16 @@ TEST(a_control_message_overtakes_the_bulk_lane_but_cannot_starve_it) {
     pair *both = pair_create((link_conditions){.delay_ms = 20, .mbit_per_s = 8}); /* a megabyte a second */
     side *client = &both->sides[CLIENT], *host = &both->sides[SERVER];
     pair_run(both, 200);
-    message large = {.type = MESSAGE_MISSION, .payload = random_payload(1500000)};
-    session_send(host->talk, LANE_BULK, &large);
+    message large = {.type = MESSAGE_MISSION, .mission.piece = random_payload(1500000)};
+    session_send(host->talk, &large);
     assert_false(session_has_room(host->talk, LANE_BULK));
     pair_run(both, 1000);
     send_status(host);
     pair_run(both, 40);
     assert_int_equal(client->last_type, MESSAGE_STATUS);
 
-    large.payload.size = 200000;
-    for (int i = 0; i < 25; i++) session_send(host->talk, LANE_CONTROL, &large);
+    large.mission.piece.size = 200000;
+    for (int i = 0; i < 25; i++) session_send_on(host->talk, LANE_CONTROL, &large);
     pair_run(both, 3500);
     assert_int_equal(session_get_counters(client->talk).bulk_received, 1);
     assert_in_range(client->messages, 12, 20);
@@ -299,14 +305,7 @@ TEST(connects_that_were_abandoned_do_not_keep_others_out) {
 
 TEST(every_message_comes_back_and_no_truncation_or_padding_of_it_does) {
     for (message_type type = 0; type < MESSAGE_TYPE_COUNT; type++) {
-        message sent = {type,
-                        .request = 300,
-                        .ticket = 7,
-                        .key = {PAGE_HEIGHT, 3, -200, 5},
-                        .text = "ü",
-                        .dab = {.radius_mm = 5000},
-                        .payload = bytes_of_text("abc")},
-                received;
+        message sent = message_sample(type), received;
         buffer first = {0}, second = {0};
         message_encode(&sent, &first);
         assert_true(message_decode(buffer_bytes(&first), &received));

@@ -14,13 +14,13 @@ static raw_client *join(raw_party *party) {
 
 static uint64_t time_an_edit(raw_client *editor) {
     uint64_t started_ms = editor->party->sim->now_ms;
-    assert_int_equal(raw_ask(editor, raw_dab(-9000, 0, 2)).status, STATUS_OK);
+    assert_int_equal(raw_ask(editor, raw_dab(-9000, 0, 2)).code, STATUS_OK);
     return editor->party->sim->now_ms - started_ms;
 }
 
 static message want(int32_t number) {
-    return (message){MESSAGE_WANT, .key = {PAGE_HEIGHT, 0, number % 1000, number / 1000},
-                     .ticket = (uint64_t)number + 1};
+    return (message){MESSAGE_WANT, .want.key = {PAGE_HEIGHT, 0, number % 1000, number / 1000},
+                     .want.ticket = (uint64_t)number + 1};
 }
 
 TEST(a_flood_of_edits_waits_its_turn_and_then_is_refused) {
@@ -40,7 +40,7 @@ TEST(large_dabs_wait_for_their_area) {
     raw_party *party = raw_party_start("", ROLE_EDITOR);
     raw_client *painter = join(party);
     message large = raw_dab(0, 0, 500); /* 1 km² */
-    large.dab.tool = BRUSH_FILL;
+    large.brush.dab.tool = BRUSH_FILL;
     for (int i = 0; i < 19; i++) raw_send(painter, large);
     raw_party_run(party, 100);
     assert_int_equal(painter->counts[MESSAGE_DONE], 17);
@@ -53,14 +53,14 @@ TEST(dabs_that_are_large_enough_for_a_thread_keep_their_order_and_do_not_oversho
     raw_party *party = raw_party_start("", ROLE_EDITOR);
     raw_client *editors[] = {join(party), join(party)};
     message flatten = raw_dab(0, 0, 100);
-    flatten.dab.tool = BRUSH_FLATTEN;
-    flatten.dab.amount_mm = 30000;
+    flatten.brush.dab.tool = BRUSH_FLATTEN;
+    flatten.brush.dab.amount_mm = 30000;
     for (size_t i = 0; i < COUNT_OF(editors); i++) raw_send(editors[i], flatten);
     raw_party_run(party, 50);
     assert_near(world_height(party->sim->file.content, 0, 0, 0), 30, 1e-9);
-    flatten.dab.amount_mm = 50000;
+    flatten.brush.dab.amount_mm = 50000;
     raw_send(editors[0], flatten);
-    flatten.dab.radius_mm = 5000;
+    flatten.brush.dab.radius_mm = 5000;
     raw_send(editors[1], flatten);
     raw_party_run(party, 50);
     assert_near(world_height(party->sim->file.content, 0, 0, 0), 50, 1e-9);
@@ -95,7 +95,7 @@ TEST(too_many_messages_or_watches_or_too_large_a_message_end_the_connection) {
     raw_client *bystander = join(party), *chatty = join(party), *greedy = join(party), *wordy = join(party);
     for (int i = 0; i < 250000; i++) raw_send(chatty, (message){.type = MESSAGE_DROP});
     for (int i = 0; i <= 16384; i++) raw_send(greedy, want(i));
-    raw_send(wordy, (message){MESSAGE_DATA, .payload = {test_memory(256 * KIB), 256 * KIB}});
+    raw_send(wordy, (message){MESSAGE_DATA, .data = {test_memory(256 * KIB), 256 * KIB}});
     raw_party_run(party, 1500);
     assert_contains(chatty->reason.text, "at most 50000 messages a second");
     assert_contains(greedy->reason.text, "at most 16384 pages");
@@ -137,7 +137,7 @@ TEST(a_stranger_gets_ten_seconds_and_little_memory_to_say_hello) {
     raw_party *party = raw_party_start("", ROLE_NONE);
     raw_client *silent = raw_connect(party, identity_generate()),
                *long_winded = raw_connect(party, identity_generate());
-    raw_send(long_winded, (message){MESSAGE_UPLOAD, .payload = {test_memory(190 * KIB), 190 * KIB}});
+    raw_send(long_winded, (message){MESSAGE_UPLOAD, .upload.content = {test_memory(190 * KIB), 190 * KIB}});
     party->sim->step_ms = 5;
     raw_party_run(party, 9900);
     assert_contains(long_winded->reason.text, "before its hello");
@@ -193,8 +193,8 @@ TEST(a_slow_client_is_not_buried_under_changes_but_gets_the_objects_afresh) {
         buffer field = {0};
         wire_write_text(&field, "text");
         field_state_write(&field, &(field_state){.text = memset(value, 'a' + i % 26, 15999)});
-        raw_send(busy, (message){MESSAGE_SET, .object_id = mission_find(slow->objects, "Note")->id,
-                                 .payload = buffer_bytes(&field)});
+        raw_send(busy, (message){MESSAGE_SET, .set.id = mission_find(slow->objects, "Note")->id,
+                                 .set.fields = buffer_bytes(&field)});
         buffer_free(&field);
     }
     assert_int_equal(raw_await(busy, busy->last_request).edit, 300);
@@ -209,12 +209,12 @@ TEST(a_second_upload_of_the_widest_kind_is_refused_until_the_first_has_ended) {
     raw_client *first = join(party), *second = join(party);
     buffer widest = {0};
     raster_description_write(&widest, &(raster_description){{262144, 2, .scale = 1}, 1, 1, .crs = "", .names = ""});
-    const message begin = {MESSAGE_UPLOAD, .variant = UPLOAD_DESCRIPTION, .payload = buffer_bytes(&widest)};
-    assert_int_equal(raw_ask(first, begin).status, STATUS_OK);
-    assert_int_equal(raw_ask(second, begin).status, STATUS_LIMIT);
+    const message begin = {MESSAGE_UPLOAD, .upload.part = UPLOAD_DESCRIPTION, .upload.content = buffer_bytes(&widest)};
+    assert_int_equal(raw_ask(first, begin).code, STATUS_OK);
+    assert_int_equal(raw_ask(second, begin).code, STATUS_LIMIT);
     raw_send(first, (message){.type = MESSAGE_GOODBYE});
     raw_party_run(party, 50);
-    assert_int_equal(raw_ask(second, begin).status, STATUS_OK);
+    assert_int_equal(raw_ask(second, begin).code, STATUS_OK);
     buffer_free(&widest);
     raw_party_stop(party);
 }
@@ -234,16 +234,16 @@ TEST(one_more_area_invitation_member_line_of_chat_or_part_is_refused) {
     simulation_restart(party->sim, "simulated");
     raw_client *admin = raw_join(party, raw_admin_key(), "", (bytes){0});
     raw_join(party, identity_generate(), "guest", (bytes){0});
-    assert_contains(raw_ask(admin, (message){MESSAGE_PROTECT, .text = "More", .payload = nowhere}).text,
+    assert_contains(raw_ask(admin, (message){MESSAGE_PROTECT, .protect.name = "More", .protect.area = nowhere}).text,
                     "at most 1024");
-    assert_contains(raw_ask(admin, (message){MESSAGE_INVITE, .role = ROLE_VIEWER, .seconds = 1}).text,
+    assert_contains(raw_ask(admin, (message){MESSAGE_INVITE, .invite.rights = ROLE_VIEWER, .invite.seconds = 1}).text,
                     "1000 invitations");
-    assert_contains(raw_ask(admin, (message){MESSAGE_GRANT, .role = ROLE_EDITOR, .text = "guest"}).text,
+    assert_contains(raw_ask(admin, (message){MESSAGE_GRANT, .grant.rights = ROLE_EDITOR, .grant.user = "guest"}).text,
                     "10000 people");
     for (int i = 0; i <= 10; i++)
-        assert_int_equal(raw_ask(admin, (message){MESSAGE_SAY, .text = "hi"}).status,
+        assert_int_equal(raw_ask(admin, (message){MESSAGE_SAY, .chat.line = "hi"}).code,
                          i < 10 ? STATUS_OK : STATUS_LIMIT);
-    for (int i = 0; i <= 64; i++) raw_send(admin, (message){MESSAGE_UPLOAD, .variant = UPLOAD_CANCEL});
+    for (int i = 0; i <= 64; i++) raw_send(admin, (message){MESSAGE_UPLOAD, .upload.part = UPLOAD_CANCEL});
     raw_party_run(party, 50);
     assert_contains(admin->reason.text, "without waiting for answers");
     raw_party_stop(party);

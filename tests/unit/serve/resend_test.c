@@ -16,8 +16,8 @@ TEST(an_edit_that_has_left_the_history_is_confirmed_again_instead_of_applied) {
 
     editor->last_request = before;
     editor->heard.size = 0;
-    message again = raw_ask(editor, raw_dab(0, 0, 2));
-    CHECK(again.status == STATUS_OK && again.edit == 1, "edit %d: %s", (int)again.edit, again.text);
+    done_message again = raw_ask(editor, raw_dab(0, 0, 2));
+    CHECK(again.code == STATUS_OK && again.edit == 1, "edit %d: %s", (int)again.edit, again.text);
     assert_near(world_height(served, 0, 0, 0), height, 0);
     raw_party_stop(party);
 }
@@ -26,14 +26,15 @@ TEST(a_large_dab_of_paint_waits_for_a_sweep_to_end) {
     raw_party *party = raw_party_start(SIMULATED_MEADOW, ROLE_EDITOR);
     raw_client *editor = raw_join(party, identity_generate(), "ann", (bytes){0});
     message paint = raw_dab(0, 0, 100);
-    paint.dab.tool = BRUSH_PAINT;
-    paint.dab.material = (uint8_t)object_number(mission_find(party->sim->file.content->objects, "Grass"), "splatId");
+    paint.brush.dab.tool = BRUSH_PAINT;
+    paint.brush.dab.material =
+        (uint8_t)object_number(mission_find(party->sim->file.content->objects, "Grass"), "splatId");
     party->sim->host->is_sweeping = true;
     uint64_t request = raw_send(editor, paint);
     raw_party_run(party, 100);
     assert_int_equal(editor->counts[MESSAGE_DONE], 0);
     party->sim->host->is_sweeping = false;
-    assert_int_equal(raw_await(editor, request).status, STATUS_OK);
+    assert_int_equal(raw_await(editor, request).code, STATUS_OK);
     assert_true(world_material_share(party->sim->file.content, 0, 0, 0, "Grass") > 0.9);
     raw_party_stop(party);
 }

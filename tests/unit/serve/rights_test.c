@@ -14,22 +14,23 @@ static raw_client *join_as_admin(raw_party *party) {
 }
 
 static void expect_done(raw_client *asker, message asked) {
-    message answer = raw_ask(asker, asked);
-    CHECK(answer.status == STATUS_OK, "%s", answer.text);
+    done_message answer = raw_ask(asker, asked);
+    CHECK(answer.code == STATUS_OK, "%s", answer.text);
 }
 
 static message grant_of(const char *user, role rights) {
-    return (message){MESSAGE_GRANT, .role = rights, .text = user};
+    return (message){MESSAGE_GRANT, .grant.rights = rights, .grant.user = user};
 }
 
 static message sanction_of(const char *user, sanction kind) {
-    return (message){MESSAGE_SANCTION, .variant = kind, .text = user};
+    return (message){MESSAGE_SANCTION, .sanction.kind = kind, .sanction.user = user};
 }
 
 static bytes invite(raw_client *admin, role rights, uint64_t seconds) {
     invitation *read = test_memory(sizeof *read);
-    assert_ok(invitation_read_token(raw_ask(admin, (message){MESSAGE_INVITE, .role = rights, .seconds = seconds}).text,
-                                    read, &why));
+    assert_ok(invitation_read_token(
+        raw_ask(admin, (message){MESSAGE_INVITE, .invite.rights = rights, .invite.seconds = seconds}).text, read,
+        &why));
     return (bytes){read->secret, sizeof read->secret};
 }
 
@@ -42,18 +43,18 @@ TEST(every_request_needs_its_role) {
     const struct {
         message_type type;
         role needs;
-    } requests[] = {{MESSAGE_SYNC, ROLE_VIEWER},     {MESSAGE_STATUS, ROLE_VIEWER},     {MESSAGE_HISTORY, ROLE_VIEWER},
-                    {MESSAGE_WHO, ROLE_VIEWER},      {MESSAGE_SAY, ROLE_VIEWER},        {MESSAGE_JOIN, ROLE_VIEWER},
-                    {MESSAGE_AREAS, ROLE_VIEWER},    {MESSAGE_FETCH, ROLE_VIEWER},      {MESSAGE_BRUSH, ROLE_EDITOR},
-                    {MESSAGE_SET, ROLE_EDITOR},      {MESSAGE_NEW, ROLE_EDITOR},        {MESSAGE_DELETE, ROLE_EDITOR},
-                    {MESSAGE_MOVE, ROLE_EDITOR},     {MESSAGE_UNDO, ROLE_EDITOR},       {MESSAGE_REDO, ROLE_EDITOR},
-                    {MESSAGE_UPLOAD, ROLE_EDITOR},   {MESSAGE_EXPORT, ROLE_EDITOR},     {MESSAGE_RELOAD, ROLE_ADMIN},
-                    {MESSAGE_ROLLBACK, ROLE_ADMIN},  {MESSAGE_INVITE, ROLE_ADMIN},      {MESSAGE_UNINVITE, ROLE_ADMIN},
-                    {MESSAGE_GRANT, ROLE_ADMIN},     {MESSAGE_SANCTION, ROLE_ADMIN},    {MESSAGE_MEMBERS, ROLE_ADMIN},
-                    {MESSAGE_PROTECT, ROLE_ADMIN},   {MESSAGE_INVITATIONS, ROLE_ADMIN}, {MESSAGE_GROUP, ROLE_EDITOR},
-                    {MESSAGE_DUPLICATE, ROLE_EDITOR}};
+    } requests[] = {{MESSAGE_SYNC, ROLE_VIEWER},      {MESSAGE_STATUS, ROLE_VIEWER},     {MESSAGE_HISTORY, ROLE_VIEWER},
+                    {MESSAGE_WHO, ROLE_VIEWER},       {MESSAGE_SAY, ROLE_VIEWER},        {MESSAGE_JOIN, ROLE_VIEWER},
+                    {MESSAGE_AREAS, ROLE_VIEWER},     {MESSAGE_FETCH, ROLE_VIEWER},      {MESSAGE_BRUSH, ROLE_EDITOR},
+                    {MESSAGE_SET, ROLE_EDITOR},       {MESSAGE_NEW, ROLE_EDITOR},        {MESSAGE_DELETE, ROLE_EDITOR},
+                    {MESSAGE_MOVE, ROLE_EDITOR},      {MESSAGE_UNDO, ROLE_EDITOR},       {MESSAGE_REDO, ROLE_EDITOR},
+                    {MESSAGE_UPLOAD, ROLE_EDITOR},    {MESSAGE_EXPORT, ROLE_EDITOR},     {MESSAGE_RELOAD, ROLE_ADMIN},
+                    {MESSAGE_ROLLBACK, ROLE_ADMIN},   {MESSAGE_INVITE, ROLE_ADMIN},      {MESSAGE_UNINVITE, ROLE_ADMIN},
+                    {MESSAGE_GRANT, ROLE_ADMIN},      {MESSAGE_SANCTION, ROLE_ADMIN},    {MESSAGE_MEMBERS, ROLE_ADMIN},
+                    {MESSAGE_PROTECT, ROLE_ADMIN},    {MESSAGE_INVITATIONS, ROLE_ADMIN}, {MESSAGE_GROUP, ROLE_EDITOR},
+                    {MESSAGE_DUPLICATE, ROLE_EDITOR}, {MESSAGE_UNPROTECT, ROLE_ADMIN}};
     const size_t unanswered = 8; /* GOODBYE, HELLO, WANT, HAVE, DROP, CHECK, OBJECTS and PRESENCE */
-    const size_t from_server = MESSAGE_STANDING - MESSAGE_WELCOME + 1;
+    const size_t from_server = 14;
     assert_int_equal(COUNT_OF(requests) + unanswered + from_server, MESSAGE_TYPE_COUNT);
 
     raw_party *party = raw_party_start("", ROLE_VIEWER);
@@ -61,8 +62,7 @@ TEST(every_request_needs_its_role) {
     for (role rights = ROLE_VIEWER; rights <= ROLE_ADMIN; rights++) {
         expect_done(admin, grant_of("asker", rights));
         for (size_t i = 0; i < COUNT_OF(requests); i++) {
-            message asked = raw_dab(0, 0, 5);
-            asked.type = requests[i].type;
+            message asked = requests[i].type == MESSAGE_BRUSH ? raw_dab(0, 0, 5) : (message){.type = requests[i].type};
             bool is_refused = strstr(raw_ask(asker, asked).text, " needs an ") != NULL;
             CHECK(is_refused == (rights < requests[i].needs), "message %d from role %d", asked.type, rights);
         }
@@ -74,9 +74,10 @@ TEST(every_request_needs_its_role) {
 
 TEST(a_servers_message_a_second_hello_or_a_request_before_the_first_ends_the_connection) {
     raw_party *party = raw_party_start("", ROLE_EDITOR);
-    for (message_type type = MESSAGE_WELCOME; type <= MESSAGE_STANDING + 1; type++) {
+    for (message_type type = 0; type < MESSAGE_TYPE_COUNT; type++) {
+        if (message_rows[type].sender != FROM_SERVER && type != MESSAGE_HELLO) continue;
         raw_client *wrong = join_as(party, "");
-        raw_send(wrong, (message){.type = type <= MESSAGE_STANDING ? type : MESSAGE_HELLO});
+        raw_send(wrong, (message){.type = type});
         raw_party_run(party, 50);
         assert_contains(wrong->reason.text, "not one that a client sends");
     }
@@ -130,14 +131,14 @@ TEST(an_invitation_dies_with_its_makers_role_or_when_withdrawn_and_never_lowers_
           good = invite(admin, ROLE_EDITOR, 60);
     expect_done(admin, grant_of("deputy", ROLE_VIEWER));
     expect_done(admin, grant_of("deputy", ROLE_ADMIN));
-    assert_contains(raw_ask(deputy, (message){MESSAGE_JOIN, .payload = back_door}).text, "withdrawn");
-    expect_done(admin, (message){MESSAGE_UNINVITE, .payload = leaked});
-    assert_contains(raw_ask(deputy, (message){MESSAGE_JOIN, .payload = leaked}).text, "withdrawn");
-    expect_done(admin, (message){MESSAGE_JOIN, .payload = good});
+    assert_contains(raw_ask(deputy, (message){MESSAGE_JOIN, .join.secret = back_door}).text, "withdrawn");
+    expect_done(admin, (message){MESSAGE_UNINVITE, .uninvite.id = record_key(invitation_identify(leaked).bytes)});
+    assert_contains(raw_ask(deputy, (message){MESSAGE_JOIN, .join.secret = leaked}).text, "withdrawn");
+    expect_done(admin, (message){MESSAGE_JOIN, .join.secret = good});
     assert_int_equal(admin->rights, ROLE_ADMIN);
-    assert_contains(raw_ask(deputy, (message){MESSAGE_JOIN, .payload = good}).text, "has been used");
+    assert_contains(raw_ask(deputy, (message){MESSAGE_JOIN, .join.secret = good}).text, "has been used");
     invite(admin, ROLE_VIEWER, 60);
-    assert_string_equal(raw_ask(admin, (message){.type = MESSAGE_UNINVITE}).text, "withdrawn 1\n");
+    assert_string_equal(raw_ask(admin, (message){MESSAGE_UNINVITE, .uninvite.all = true}).text, "withdrawn 1\n");
     raw_party_stop(party);
 }
 
@@ -214,8 +215,8 @@ TEST(a_line_of_chat_that_is_sent_again_after_a_break_is_heard_once) {
     identity key = identity_generate();
     for (int round = 0; round < 2; round++) {
         raw_client *talker = raw_connect(party, key);
-        raw_send(talker, (message){MESSAGE_HELLO, .client_id = 7});
-        for (int i = 0; i <= round; i++) expect_done(talker, (message){MESSAGE_SAY, .text = "hello"});
+        raw_send(talker, (message){MESSAGE_HELLO, .hello.client_id = 7});
+        for (int i = 0; i <= round; i++) expect_done(talker, (message){MESSAGE_SAY, .chat.line = "hello"});
     }
     assert_int_equal(listener->counts[MESSAGE_CHAT], 2);
     raw_party_stop(party);

@@ -21,7 +21,9 @@ typedef struct scene {
 static void follow_script(mock_server *host, const message *received) {
     scene *self = host->context;
     for (; self->script->type != MESSAGE_GOODBYE; self->script++) {
-        if (self->script->ticket && received->type != MESSAGE_WANT) break;
+        if ((self->script->type == MESSAGE_PAGE || self->script->type == MESSAGE_KEPT) &&
+            received->type != MESSAGE_WANT)
+            break;
         mock_server_send(host, self->script);
     }
 }
@@ -31,7 +33,7 @@ static void serve_ground(mock_server *host, const message *received) {
     if (received->type == MESSAGE_HELLO) mock_server_welcome(host, self->objects);
     if (received->type == MESSAGE_WANT) mock_server_send_page(host, received, 0, 0);
     if (received->type == MESSAGE_FETCH && self->texture.size) mock_server_send_texture(host, received, self->texture);
-    self->descriptions_asked += received->type == MESSAGE_FETCH && !received->variant;
+    self->descriptions_asked += received->type == MESSAGE_FETCH && !received->fetch.part;
 }
 
 static scene *begin(const message *script) {
@@ -81,14 +83,16 @@ static object *add(scene *self, object *parent, const char *class_name, const ch
 static void send_tree(scene *self) {
     buffer tree = {0};
     mission_pack(self->objects, &tree);
-    mock_server_send(&self->host, &(message){MESSAGE_MISSION, .tree_count = 2, .payload = buffer_bytes(&tree)});
+    mock_server_send(&self->host,
+                     &(message){MESSAGE_MISSION, .mission.tree_number = 2, .mission.piece = buffer_bytes(&tree)});
     buffer_free(&tree);
 }
 
 static void send_changes(scene *self, const mission_change *change, size_t count, uint64_t tree) {
     buffer encoded = {0};
     for (size_t i = 0; i < count; i++) mission_change_write(&encoded, change);
-    mock_server_send(&self->host, &(message){MESSAGE_CHANGE, .tree_count = tree, .payload = buffer_bytes(&encoded)});
+    mock_server_send(&self->host,
+                     &(message){MESSAGE_CHANGE, .change.tree_number = tree, .change.changes = buffer_bytes(&encoded)});
     buffer_free(&encoded);
 }
 
@@ -96,18 +100,19 @@ TEST(what_breaks_the_protocol_closes_the_client_for_good) {
     buffer tree = {0};
     mission_pack(&(mission){0}, &tree);
     const bytes junk = bytes_of_text("junk");
-    const message welcome = {MESSAGE_WELCOME, .role = ROLE_VIEWER, .variant = 1, .payload = buffer_bytes(&tree)};
+    const message welcome = {MESSAGE_WELCOME, .welcome.rights = ROLE_VIEWER, .welcome.is_whole = 1,
+                             .welcome.tree = buffer_bytes(&tree)};
     const struct {
         message script[3];
         const char *reason;
     } cases[] = {
         {{{.type = MESSAGE_DONE}}, "must be a welcome"},
         {{welcome, welcome}, "a second welcome"},
-        {{{MESSAGE_WELCOME, .payload = junk}}, "malformed objects"},
-        {{welcome, {MESSAGE_KEPT, .ticket = 1, .version = 1}}, "a malformed page"}, /* none was offered */
-        {{welcome, {MESSAGE_PAGE, .ticket = 1, .version = 1, .payload = junk}}, "a malformed page"},
-        {{welcome, {MESSAGE_MISSION, .tree_count = 1}}, "out of turn"},
-        {{welcome, {MESSAGE_CHANGE, .tree_count = 1, .payload = junk}}, "malformed objects"},
+        {{{MESSAGE_WELCOME, .welcome.tree = junk}}, "malformed objects"},
+        {{welcome, {MESSAGE_KEPT, .page.ticket = 1, .page.version = 1}}, "a malformed page"}, /* none was offered */
+        {{welcome, {MESSAGE_PAGE, .page.ticket = 1, .page.version = 1, .page.packed = junk}}, "a malformed page"},
+        {{welcome, {MESSAGE_MISSION, .mission.tree_number = 1}}, "out of turn"},
+        {{welcome, {MESSAGE_CHANGE, .change.tree_number = 1, .change.changes = junk}}, "malformed objects"},
         {{welcome, {.type = MESSAGE_HELLO}}, "not one that a server sends"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -131,14 +136,14 @@ TEST(a_client_that_is_sent_away_without_a_goodbye_does_not_come_back) {
 
 TEST(a_tree_that_declares_a_huge_size_is_refused) {
     static const uint8_t frame[] = {0x28, 0xb5, 0x2f, 0xfd, 0xe0, 0, 0, 0, 0, 0, 1, 0, 0, 1, 0, 0}; /* 2^40 bytes */
-    expect_end(begin((message[2]){{MESSAGE_WELCOME, .variant = 1, .payload = {frame, sizeof frame}}}),
+    expect_end(begin((message[2]){{MESSAGE_WELCOME, .welcome.is_whole = 1, .welcome.tree = {frame, sizeof frame}}}),
                "malformed objects", TERRANE_ERROR_PROTOCOL);
 }
 
 TEST(what_waits_for_something_that_never_comes_is_bounded) {
     const bytes filling = {test_memory(CHANGE_MAX_BYTES), CHANGE_MAX_BYTES};
-    const message floods[] = {{MESSAGE_DELTA, .base_version = 9, .version = 10, .payload = filling},
-                              {MESSAGE_CHANGE, .tree_count = 2, .payload = filling}};
+    const message floods[] = {{MESSAGE_DELTA, .delta.base_version = 9, .delta.version = 10, .delta.packed = filling},
+                              {MESSAGE_CHANGE, .change.tree_number = 2, .change.changes = filling}};
     for (size_t i = 0; i < COUNT_OF(floods); i++) {
         scene *self = begin(NULL);
         terrane_hold_area(self->client, 0, 0, 0, 0, 0, NULL);
@@ -163,12 +168,12 @@ TEST(an_answer_may_hold_only_what_its_request_can_need) {
         run(self, 100);
         terrane_request first = cases[i].ask(self->client, NULL), second = cases[i].ask(self->client, NULL);
         run(self, 10);
-        mock_server_send(&self->host, &(message){MESSAGE_DATA, first, .payload = {filling, cases[i].most_bytes}});
-        mock_server_send(&self->host, &(message){MESSAGE_DATA, 99, .payload = {filling, MIB + 1}}); /* nobody asked */
+        mock_server_send(&self->host, &(message){MESSAGE_DATA, first, .data = {filling, cases[i].most_bytes}});
+        mock_server_send(&self->host, &(message){MESSAGE_DATA, 99, .data = {filling, MIB + 1}}); /* nobody asked */
         run(self, 1000);
         assert_int_equal(terrane_take_result(self->client, first)->data_size, cases[i].most_bytes);
         assert_int_equal(terrane_take_result(self->client, 99)->code, TERRANE_ERROR_NOT_FOUND);
-        mock_server_send(&self->host, &(message){MESSAGE_DATA, second, .payload = {filling, cases[i].most_bytes + 1}});
+        mock_server_send(&self->host, &(message){MESSAGE_DATA, second, .data = {filling, cases[i].most_bytes + 1}});
         expect_end(self, "more data than was asked for", TERRANE_ERROR_PROTOCOL);
     }
 }
@@ -248,8 +253,8 @@ TEST(text_from_the_server_has_no_control_characters) {
     buffer_free(&content);
     terrane_request request = terrane_undo(self->client, NULL);
     run(self, 10);
-    mock_server_send(&self->host, &(message){MESSAGE_DONE, request, .status = 200, .text = "a\rb\nc\x1b"});
-    mock_server_send(&self->host, &(message){MESSAGE_CHAT, .text = "e\b", .payload = bytes_of_text("f\xff\n")});
+    mock_server_send(&self->host, &(message){MESSAGE_DONE, request, .done.code = 200, .done.text = "a\rb\nc\x1b"});
+    mock_server_send(&self->host, &(message){MESSAGE_CHAT, .chat.name = "e\b", .chat.line = "f\x7f\n"});
     run(self, 10);
 
     assert_string_equal(terrane_get_material(self->client, 1).name, text_of("%0142d?", 0));
@@ -262,7 +267,8 @@ TEST(text_from_the_server_has_no_control_characters) {
     assert_int_equal(result->code, TERRANE_ERROR_OTHER);
     assert_string_equal(terrane_next_chat(self->client, 0)->name, "e?");
     assert_string_equal(terrane_next_chat(self->client, 0)->text, "f??");
-    mock_server_send(&self->host, &(message){MESSAGE_GOODBYE, .status = STATUS_DENIED, .text = "g\x1b]0;"});
+    mock_server_send(&self->host,
+                     &(message){MESSAGE_GOODBYE, .goodbye.code = STATUS_DENIED, .goodbye.reason = "g\x1b]0;"});
     expect_end(self, "g?]0;", TERRANE_ERROR_DENIED);
 }
 

@@ -63,7 +63,7 @@ TEST(what_one_server_sent_is_never_used_for_another_nor_replaces_what_that_sent)
     const public_key honest = identity_generate().public_half, hostile = identity_generate().public_half;
     const uint8_t hash[32] = {7};
     const message askings[] = {
-        {.type = MESSAGE_WANT}, {.type = MESSAGE_OBJECTS}, {.type = MESSAGE_FETCH, .payload = {hash, sizeof hash}}};
+        {.type = MESSAGE_WANT}, {.type = MESSAGE_OBJECTS}, {.type = MESSAGE_FETCH, .fetch.asset = {hash, sizeof hash}}};
     stash *disk = stash_create(&(stash_desc){.path = CACHE}, NULL);
     uint64_t now_ms = 0;
     for (const message *asked = askings; asked < askings + COUNT_OF(askings); asked++) {
