@@ -122,6 +122,7 @@
 /* The wire, where the sender waits or takes another way. */
 #define UPLOAD_MAX_PARTS_IN_FLIGHT 16
 #define UPLOAD_MAX_UNUSED_MS 600000 /* then what no edit has named may be removed, and must be sent again */
+#define UPLOAD_MAX_BREAK_MS 60000   /* likewise, once its connection has broken */
 #define FETCH_MAX_PARTS_IN_FLIGHT 16
 #define WELCOME_MAX_TREE_BYTES (16 * KIB)   /* packed; a larger tree follows the ground, and an outline goes ahead */
 #define OUTLINE_MAX_BYTES (64 * KIB)        /* before packing; further objects are left out of it */
@@ -131,6 +132,7 @@
 #define DELTA_MAX_BACKLOG_BYTES (128 * KIB) /* so does any change, to a client this far behind */
 
 /* Requests. One more is refused, and may be sent again. */
+#define CONNECTION_MAX_SUBMITTED_EDITS 64 /* further ones wait their turn */
 #define CONNECTION_MAX_SYNCS 64
 #define CONNECTION_MAX_DEFERRED_BYTES (16 * KIB) /* waits and fetches behind the object tree or the ground */
 #define CONNECTION_MAX_WAITING_REQUESTS                                                                                \
@@ -155,6 +157,7 @@
 #define PAGE_CACHE_BYTES (256 * MIB)
 #define BLOCK_CACHE_BYTES (128 * MIB)
 #define BRUSH_CACHE_PAGES 1024
+#define BRUSH_MAX_UNPACKED_PAGES 768    /* that one edit has changed; it keeps the others packed */
 #define TAKEBACK_OPEN_PAGES 1024        /* an undo keeps the others packed */
 #define CLIENT_MEMORY_BYTES (256 * MIB) /* pages and textures; a view that needs more gets coarser */
 #define CLIENT_MIN_MEMORY_BYTES (4 * MIB)

@@ -17,8 +17,7 @@
     X(UNSUPPORTED, "not supported")                                                                                    \
     X(STOPPED, "stopped")             /* by the user, or by a signal */                                                \
     X(CANCELLED, "given up")          /* by whoever asked for it */                                                    \
-    X(ENOUGH, "enough has been seen") /* a visitor ends a walk, which then succeeds */                                 \
-    X(MUST_WAIT, "it must wait its turn")
+    X(ENOUGH, "enough has been seen") /* a visitor ends a walk, which then succeeds */
 
 #define STATUS_ENUMERATOR(name, text) STATUS_##name,
 typedef enum status { STATUS_LIST(STATUS_ENUMERATOR) STATUS_COUNT } status;

@@ -31,7 +31,7 @@ static census take_census(const server *host) {
         if (!each->who) continue;
         all.clients++;
         all.requests += each->edits.count + each->questions.count;
-        all.uploads += (uint64_t)each->parts_queued;
+        all.uploads += (uint64_t)each->parts_submitted;
         all.owed_pages += watcher_owed_count(each->pages);
         for (lane_id lane = 0; lane < LANE_COUNT; lane++) all.backlog_bytes += session_backlog_bytes(each->talk, lane);
     }
@@ -41,7 +41,7 @@ static census take_census(const server *host) {
 static running_totals read_totals(const server *host) {
     running_totals now = host->tally.totals;
     now.now_ms = host->now_ms;
-    now.edits = host->desc.served->last_edit - journal_pending_count(host->edits);
+    now.edits = host->committed.last_edit;
     now.pages_sent = host->watching.pages_sent;
     LIST_FOR_EACH (node, &host->connections) {
         session_counters each = session_get_counters(((const connection *)node->item)->talk);
@@ -68,7 +68,7 @@ void counters_note_tick(server *host, uint64_t busy_us) {
 }
 
 static void write_counters(const server *host, void (*write)(const counter *, buffer *), buffer *out) {
-    store *file = host->desc.served->file;
+    store *file = host->committed.file;
     const tally *kept = &host->tally;
     const watcher_counters *watching = &host->watching;
     page_cache_counters cache = page_cache_get_counters(host->cache);
@@ -84,13 +84,14 @@ static void write_counters(const server *host, void (*write)(const counter *, bu
          kept->connections_refused, 1},
         {"requests_refused", "requests_refused_total", "Requests refused for lack of rights, or past a limit.",
          kept->requests_refused, 1},
-        {"objects", "objects", "Objects of the mission.", host->desc.served->objects->by_id.count, 1},
+        {"objects", "objects", "Objects of the mission.", host->committed.objects->by_id.count, 1},
         {"edits", "edits_total", "Edits confirmed since the world was made.", now.edits, 1},
         {"edits_per_s", "edits_per_second", "Edits confirmed lately.", PER_SECOND(edits), 1},
         {"world_bytes", "world_bytes", "What the world file holds.", store_used_bytes(file), 1},
         {"damaged_records", "damaged_records", "Stored records found damaged since the start.",
          store_damage_count(file), 1},
-        {"cannot_save", "cannot_save", "1 while edits fail to reach the disk.", journal_is_failing(host->edits), 1},
+        {"cannot_save", "cannot_save", "1 while edits fail to reach the disk.",
+         authority_get_counters(host->edits).cannot_save, 1},
         {"cache_pages", "cache_pages", "Pages that are watched or kept.", cache.pages, 1},
         {"cache_bytes", "cache_bytes", "Memory of the pages that are kept.", cache.bytes, 1},
         {"cache_hits", "cache_hits_total", "Pages that were there when a client asked.", cache.hits, 1},
@@ -107,7 +108,8 @@ static void write_counters(const server *host, void (*write)(const counter *, bu
         {"bytes_received_per_s", "received_bytes_per_second", "Sealed bytes received lately.",
          PER_SECOND(bytes_received), 1},
         {"queued_requests", "queued_requests", "Requests that wait their turn.", held.requests, 1},
-        {"queued_edits", "queued_edits", "Edits that wait for the disk.", journal_pending_count(host->edits), 1},
+        {"queued_edits", "queued_edits", "Edits that wait for the disk.",
+         authority_get_counters(host->edits).committing_count, 1},
         {"queued_uploads", "queued_uploads", "Parts of uploads that wait to be stored.", held.uploads, 1},
         {"queued_jobs", "queued_jobs", "Pages that are with the workers.", cache.running_jobs, 1},
         {"queued_pages", "queued_pages", "Pages that clients wait for.", held.owed_pages, 1},

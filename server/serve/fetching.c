@@ -1,13 +1,14 @@
 /* Hands out the parts of assets: textures to everyone, and the rest to those who may export. */
-#include "serve/source_tasks.h"
+#include "serve/server_state.h"
 
 #include "store/asset_store.h"
 #include "terrain/asset_format.h"
 
 static status read_part(const connection *self, const fetch_message *asked, buffer *out, fault *why) {
-    store *file = self->host->desc.served->file;
-    status found = self->rights < ROLE_EDITOR ? STATUS_NOT_FOUND
-                                              : exporting_read_part(self->host, asked->asset, asked->part, out, why);
+    store *file = self->host->committed.file;
+    status found = self->rights < ROLE_EDITOR
+                       ? STATUS_NOT_FOUND
+                       : authority_read_export(self->host->edits, asked->asset, asked->part, out, why);
     if (found != STATUS_NOT_FOUND) return found;
     int64_t asset;
     found = asset_store_find(file, asked->asset, &asset, out, why);

@@ -66,7 +66,7 @@ void history_answer(connection *self, const message *asked) {
     buffer rows = {0};
     fault why;
     status result =
-        history_walk(self->host->desc.served->file, asked->history.before_edit ? asked->history.before_edit : INT64_MAX,
+        history_walk(self->host->committed.file, asked->history.before_edit ? asked->history.before_edit : INT64_MAX,
                      take_edit, &found, &why);
     for (size_t i = 0; i < found.count; i++) write_step(&rows, &found.steps[i]);
     if (result == STATUS_OK)

@@ -9,7 +9,7 @@ void invitation_list_answer(connection *asker, const message *asked) {
     const server *host = asker->host;
     open_invitations listed = {0};
     fault why;
-    status result = invitations_list(host->desc.served->file, server_time_ms(host), &listed, &why);
+    status result = invitations_list(host->committed.file, server_time_ms(host), &listed, &why);
     buffer rows = {0};
     for (size_t i = 0; i < MIN(listed.count, INVITATION_MAX_LISTED); i++) {
         const invitation_terms *terms = &listed.items[i].terms;

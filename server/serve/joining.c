@@ -55,13 +55,13 @@ static void *start_tree(connection *self) {
     server *host = self->host;
     if (!host->packed_objects) {
         buffer packed = {0};
-        mission_pack(host->desc.served->objects, &packed);
+        mission_pack(host->committed.objects, &packed);
         host->packed_objects = shared_create(packed.data, packed.size);
         host->objects_hash = XXH3_64bits(packed.data, packed.size);
         host->packed_outline.size = 0;
         buffer_free(&packed);
     }
-    self->joined_at_edit = host->desc.served->last_edit;
+    self->joined_at_edit = host->committed.last_edit;
     self->trees_sent++;
     self->has_missed_changes = false;
     return host->packed_objects;
@@ -86,14 +86,14 @@ status joining_take_objects(connection *self, const message *asked, fault *why) 
 
 static void send_welcome(connection *self) {
     server *host = self->host;
-    if (!host->world_id) host->world_id = find_world_id(host->desc.served->file);
-    if (!host->start_is_known) host->start = spawn_choose(host->desc.served);
+    if (!host->world_id) host->world_id = find_world_id(host->committed.file);
+    if (!host->start_is_known) host->start = spawn_choose(&host->committed);
     host->start_is_known = true;
 
     const void *packed = start_tree(self);
     bytes tree = {packed, shared_size(packed)};
     bool is_whole = tree.size <= WELCOME_MAX_TREE_BYTES;
-    if (!is_whole && !host->packed_outline.size) pack_outline(host->desc.served->objects, &host->packed_outline);
+    if (!is_whole && !host->packed_outline.size) pack_outline(host->committed.objects, &host->packed_outline);
     self->may_ask_for_objects = !is_whole;
     const spawn *start = &host->start;
     session_send(
@@ -119,7 +119,7 @@ static connection *find_earlier(const connection *self, uint64_t client_id) {
 static status admit(connection *self, const hello_message *hello, fault *why) {
     server *host = self->host;
     const public_key *key = session_remote_key(self->talk);
-    store *file = host->desc.served->file;
+    store *file = host->committed.file;
     grant given = roster_grant_of(host->people, key);
     if (hello->secret.size) TRY(invitations_review(file, hello->secret, server_time_ms(host), &given, why));
     if (given.is_banned) return FAIL(why, STATUS_DENIED, BANNED_TEXT);

@@ -10,7 +10,7 @@
 #include <stdio.h>
 
 static store *file_of(const connection *asker) {
-    return asker->host->desc.served->file;
+    return asker->host->committed.file;
 }
 
 static void answer(connection *asker, const message *asked, status result, const fault *why) {
@@ -34,6 +34,7 @@ void managing_follow_grant(server *host, const public_key *key) {
         } else if (rights != each->rights) {
             session_send(each->talk, &(message){.type = MESSAGE_STANDING, .grant.rights = rights});
         }
+        if (rights < each->rights) editing_note_departure(each, DEPARTURE_BARRED);
         each->rights = rights;
     }
     host->people_have_changed = true;
@@ -143,7 +144,7 @@ static status impose(server *host, sanction kind, const public_key *key, const c
         dismiss(host, known, "an admin has kicked you out");
         return STATUS_OK;
     }
-    store *file = host->desc.served->file;
+    store *file = host->committed.file;
     if (kind != SANCTION_UNBAN) TRY(invitations_withdraw_by(file, key, why));
     if (kind == SANCTION_FORGET) {
         if (!known) return FAIL(why, STATUS_NOT_FOUND, "%s has never been here", name);

@@ -166,15 +166,8 @@ bool page_cache_has_room(const page_cache *self) {
     return has_room_for(self, FOR_REQUEST);
 }
 
-static void add_stale_part(void *parts, rect part) {
-    stale_parts_add(parts, part);
-}
-
-/* An edit that has not settled is in the world but not yet announced. A page takes it whole, so that an editor can tell
- * which of its own strokes the page has. */
 static void take_stale_parts(page_cache *self, cached_page *page, cache_job *started) {
     started->edit = self->desc.source->last_edit;
-    journal_walk_pending_parts(self->desc.edits, page->key, add_stale_part, &page->stale);
     started->work.stale = page->stale;
     page->job_since = page->stale_since;
     page->stale_since = NEVER;
@@ -187,7 +180,7 @@ static bool start_job(page_cache *self, cached_page *page, refresh_extra extra, 
     cache_job *started = memory_alloc(1, sizeof *started);
     *started = (cache_job){.page = page, .cause = cause, .edit = page->edit};
     started->work = (page_job){
-        .plan = world_plan(self->desc.source, page->key),
+        .plan = snapshot_plan(self->desc.source, page->key),
         .before = page_content_retain(page->content),
         .pack = extra == REFRESH_AND_PACK || extra == PACK_AS_IT_IS,
         .audit = extra == REFRESH_AND_AUDIT,

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "serve/page_job.h"
-#include "world/journal.h"
+#include "world/snapshot.h"
 
 #define NEVER UINT64_MAX
 
@@ -36,8 +36,7 @@ typedef struct page_update {
 } page_update;
 
 typedef struct page_cache_desc {
-    world *source;
-    const journal *edits;
+    const snapshot *source; /* committed; whoever moves it on announces what that changes before the next call */
     size_t budget_bytes;
     int thread_count;
     waker *wake;

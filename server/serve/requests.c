@@ -55,7 +55,7 @@ static const request_rule rules[MESSAGE_TYPE_COUNT] = {
     [MESSAGE_SAY]      = {.answer = people_say},
     [MESSAGE_JOIN]     = {.answer = managing_join},
     [MESSAGE_AREAS]    = {.answer = managing_list_areas},
-    [MESSAGE_UPLOAD]   = {.at_once = uploads_take},
+    [MESSAGE_UPLOAD]   = {.at_once = editing_take_upload},
     [MESSAGE_BRUSH]    = {.try_edit = editing_try},
     [MESSAGE_SET]      = {.try_edit = editing_try},
     [MESSAGE_NEW]      = {.try_edit = editing_try},

@@ -106,7 +106,7 @@ static void free_person(void *item) {
 
 void roster_destroy(roster *self) {
     if (!self) return;
-    roster_save_names(self);
+    roster_stop_saving(self);
     map_free(&self->by_name, NULL);
     map_free(&self->by_key, free_person);
     free(self);

@@ -3,11 +3,13 @@
 
 #include "base/bounds.h"
 #include "base/list.h"
+#include "base/map.h"
+#include "base/workers.h"
 #include "net/allowance.h"
 #include "net/invitation.h"
 #include "net/message.h"
-#include "serve/importer.h"
 #include "store/access_store.h"
+#include "store/store.h"
 
 typedef struct roster roster;
 
@@ -27,14 +29,13 @@ typedef struct person {
 
     /* All of a key's connections draw on these. */
     allowance edits, brushed, questions, work, chat;
-    bool is_baking;
     uint64_t spoke_from, spoke_in; /* the client and the request of their last line of chat */
 
     list_node of_absent_guests, of_unsaved;
 } person;
 
-/* Names are saved on the importer's thread; destroy that first. */
-status roster_load(store *file, importer *background, uint64_t salt, roster **out, fault *why);
+/* If `threaded`, names are saved on a thread of their own. */
+status roster_load(store *file, bool threaded, uint64_t salt, roster **out, fault *why);
 void roster_destroy(roster *self);
 void roster_tick(roster *self, uint64_t now_ms);
 

@@ -54,9 +54,11 @@ static int compare_seen(const void *a, const void *b) {
     return (first > second) - (first < second);
 }
 
-status roster_load(store *file, importer *background, uint64_t salt, roster **out, fault *why) {
+static void save_batch(job *work, void *scratch);
+
+status roster_load(store *file, bool threaded, uint64_t salt, roster **out, fault *why) {
     roster *self = *out = memory_alloc(1, sizeof *self);
-    *self = (roster){file, background, .salt = salt};
+    *self = (roster){file, workers_create(&(workers_desc){threaded, .run = save_batch}), .salt = salt};
     TRY(access_store_walk(file, ACCESS_GRANT, load_grant, self, why));
     TRY(access_store_walk(file, ACCESS_NAMES, load_names, self, why));
     size_t count = self->by_key.count, cursor = 0;
@@ -76,6 +78,7 @@ static void write_names(const person *owner, buffer *out) {
 }
 
 typedef struct name_batch {
+    job base;
     roster *owner;
     size_t count;
     public_key *keys;
@@ -87,8 +90,8 @@ typedef struct name_batch {
 static name_batch *take_unsaved(roster *self) {
     name_batch *batch = memory_alloc(1, sizeof *batch);
     size_t count = self->unsaved.count;
-    *batch = (name_batch){self, count, memory_alloc(count, sizeof(public_key)),
-                          .contents = memory_alloc(count, sizeof(buffer))};
+    *batch = (name_batch){
+        .owner = self, count, memory_alloc(count, sizeof(public_key)), .contents = memory_alloc(count, sizeof(buffer))};
     for (size_t i = 0; i < count; i++) {
         person *each = list_take(&self->unsaved);
         batch->keys[i] = each->key;
@@ -98,8 +101,9 @@ static name_batch *take_unsaved(roster *self) {
     return batch;
 }
 
-static void save_batch(void *context) {
-    name_batch *batch = context;
+static void save_batch(job *work, void *scratch) {
+    (void)scratch;
+    name_batch *batch = (name_batch *)work;
     access_record *records = memory_alloc(batch->count, sizeof *records);
     for (size_t i = 0; i < batch->count; i++)
         records[i] = (access_record){ACCESS_NAMES, key_bytes(&batch->keys[i]), buffer_bytes(&batch->contents[i])};
@@ -107,10 +111,9 @@ static void save_batch(void *context) {
     free(records);
 }
 
-static void finish_batch(void *context, bool is_abandoned) {
-    name_batch *batch = context;
+static void finish_batch(name_batch *batch) {
     roster *self = batch->owner;
-    bool failed = batch->result != STATUS_OK && !is_abandoned;
+    bool failed = batch->result != STATUS_OK;
     if (failed && !self->has_failed_to_save) log_line(LOG_WARNING, "cannot save names: %s", batch->why.text);
     if (failed) self->save_due_ms += RETRY_INTERVAL_MS;
     for (size_t i = 0; i < batch->count; i++) {
@@ -126,17 +129,18 @@ static void finish_batch(void *context, bool is_abandoned) {
 }
 
 void roster_tick(roster *self, uint64_t now_ms) {
+    for (job *done; (done = workers_collect(self->background));) finish_batch((name_batch *)done);
     if (!self->unsaved.count || self->is_saving || now_ms < self->save_due_ms) return;
     self->is_saving = true;
     self->save_due_ms = now_ms + SAVE_INTERVAL_MS;
-    importer_call(self->background, (import_call){save_batch, finish_batch, take_unsaved(self)});
+    workers_submit(self->background, &take_unsaved(self)->base);
 }
 
-void roster_save_names(roster *self) {
-    if (!self->unsaved.count) return;
-    name_batch *last = take_unsaved(self);
-    save_batch(last);
-    finish_batch(last, false);
+void roster_stop_saving(roster *self) {
+    for (job *done; (done = workers_await(self->background));) finish_batch((name_batch *)done);
+    if (self->unsaved.count) workers_submit(self->background, &take_unsaved(self)->base);
+    for (job *done; (done = workers_await(self->background));) finish_batch((name_batch *)done);
+    workers_destroy(self->background);
 }
 
 status roster_grant(roster *self, const public_key *key, grant given, const access_record *along, fault *why) {

@@ -5,7 +5,7 @@
 
 struct roster {
     store *file;
-    importer *background;
+    workers *background;
     uint64_t salt;
     map by_key, by_name;
     list absent_guests; /* whoever has been away longest comes first */
@@ -28,5 +28,5 @@ void roster_set_grant(roster *self, person *changed, grant given);
 /* Call whenever a person has changed. It frees one of whom nothing is left to keep. */
 void roster_file_away(roster *self, person *changed);
 
-/* On this thread. */
-void roster_save_names(roster *self);
+/* Saves the last names, and waits for that. */
+void roster_stop_saving(roster *self);

@@ -16,29 +16,23 @@ server *server_create(const server_desc *desc, uint64_t now_ms, fault *why) {
     self->desc = *desc;
     self->now_ms = self->started_ms = now_ms;
     self->budget.bytes_per_s = desc->max_mbit_per_s * BYTES_PER_MBIT;
-    self->edits = journal_create(&(journal_desc){.target = desc->served,
-                                                 .threaded = desc->thread_count > 0,
-                                                 .wake = desc->wake,
-                                                 .permits = editing_permits,
-                                                 .settled = editing_settled,
-                                                 .has_trimmed = uploads_note_trimmed,
-                                                 .context = self});
-    self->imports = importer_create(
-        &(importer_desc){desc->served->file, desc->thread_count > 0, desc->wake, uploads_import_done, self});
+    self->committed = snapshot_retain(&desc->served->now);
     self->cache = page_cache_create(&(page_cache_desc){
-        .source = desc->served,
-        .edits = self->edits,
+        .source = &self->committed,
         .budget_bytes = desc->cache_bytes ? desc->cache_bytes : PAGE_CACHE_BYTES,
         .thread_count = desc->thread_count,
         .wake = desc->wake,
         .updated = watcher_tell_all,
         .salt = desc->salt,
     });
-    large_dabs_start(self);
     counters_start(self);
-    if (roster_load(desc->served->file, self->imports, desc->salt, &self->people, why) == STATUS_OK &&
-        protection_load(&self->areas, desc->served->file, why) == STATUS_OK)
+    if (roster_load(self->committed.file, desc->thread_count > 0, desc->salt, &self->people, why) == STATUS_OK &&
+        protection_load(&self->areas, self->committed.file, why) == STATUS_OK) {
+        self->edits =
+            authority_create(&(authority_desc){desc->served, desc->source, &self->areas, desc->thread_count > 0,
+                                               desc->wake, desc->step_max_bytes, desc->salt});
         return self;
+    }
     fault_prefix(why, "cannot read who may do what: ");
     server_destroy(self);
     return NULL;
@@ -102,10 +96,12 @@ static void close_connection(server *self, connection *closed, status code, cons
     self->tally.totals.bytes_sent += session_get_counters(closed->talk).bytes_sent;
     self->tally.totals.bytes_received += session_get_counters(closed->talk).bytes_received;
     self->people_have_changed |= closed->has_presence;
-    uploads_forget(closed);
+    if (closed->who)
+        editing_note_departure(closed, code == STATUS_OK       ? DEPARTURE_FINAL
+                                       : code == STATUS_DENIED ? DEPARTURE_BARRED
+                                                               : DEPARTURE_BROKEN);
     if (closed->who) roster_leave(self->people, closed->who);
     self->joined_count -= closed->who != NULL;
-    free(closed->bake_failure);
     buffer_free(&closed->edits.requests);
     buffer_free(&closed->questions.requests);
     deferred_free(&closed->later);
@@ -119,16 +115,15 @@ static void close_connection(server *self, connection *closed, status code, cons
 
 void server_destroy(server *self) {
     if (!self) return;
-    large_dabs_stop(self);
-    journal_destroy(self->edits);
+    if (self->edits) editing_pass_on(self, authority_destroy(self->edits));
+    self->edits = NULL;
     LIST_FOR_EACH (node, &self->connections) {
         close_connection(self, node->item, STATUS_NETWORK, "the server is shutting down");
     }
-    importer_destroy(self->imports);
-    exporting_stop(self);
     roster_destroy(self->people);
     protection_free(&self->areas);
     page_cache_destroy(self->cache);
+    snapshot_release(&self->committed);
     map_free(&self->by_id, NULL);
     shared_release(self->packed_objects);
     buffer_free(&self->packed_outline);
@@ -176,9 +171,6 @@ static void serve_connection(server *self, connection *served) {
         connection_dismiss(served, STATUS_NETWORK, "the handshake took too long");
     if (session_backlog_bytes(served->talk, LANE_CONTROL) > CONNECTION_MAX_BACKLOG_BYTES)
         connection_dismiss(served, STATUS_NETWORK, "it has fallen too far behind");
-    if (served->brings_assets_until_ms < self->now_ms && !served->is_baking && !served->parts_queued &&
-        !served->edits.count)
-        uploads_forget(served);
     if (served->dismissal)
         close_connection(self, served, served->dismissal_code, served->dismissal);
     else if (served->who)
@@ -219,15 +211,17 @@ static void send_in_turns(server *self) {
     }
 }
 
+static void hear_authority(server *self) {
+    editing_pass_on(self, authority_tick(self->edits, self->now_ms, server_time_ms(self)));
+}
+
 void server_tick(server *self, uint64_t now_ms) {
     transport *network = self->desc.network;
     self->now_ms = now_ms;
     uint64_t began_us = network->now_us(network);
+    hear_authority(self);
     for (transport_event event; network->poll(network, &event);) take_event(self, &event);
-    importer_tick(self->imports);
-    large_dabs_tick(self);
-    journal_tick(self->edits);
-    uploads_tick(self);
+    hear_authority(self);
     people_tick(self);
     roster_tick(self->people, now_ms);
     page_cache_collect(self->cache);
@@ -246,7 +240,7 @@ void server_wait(server *self) {
     size_t count = self->connections.count;
     int rest_ms = (int)MIN(count / CONNECTIONS_PER_REST_MS, BUSY_TICK_MS);
     for (int rested_ms = 0; rested_ms < rest_ms; rested_ms++) {
-        journal_tick(self->edits);
+        hear_authority(self);
         page_cache_flush(self->cache, self->now_ms);
         clock_sleep_ms(1);
     }

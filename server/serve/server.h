@@ -4,15 +4,7 @@
 #include "net/identity.h"
 #include "net/message.h"
 #include "net/transport.h"
-#include "world/world.h"
-
-struct source_draft;
-
-/* Reads what the world was made from afresh. Called on a thread of its own, once at a time. */
-typedef struct source_reader {
-    status (*read)(void *context, struct source_draft *out, fault *why); /* NULL for a world that is served alone */
-    void *context;
-} source_reader;
+#include "world/reload.h"
 
 typedef struct server server;
 

@@ -1,16 +1,14 @@
 /* What the server's files share. Not for other rooms. */
 #pragma once
 
+#include "authority/authority.h"
 #include "base/bounds.h"
 #include "base/workers.h"
 #include "net/records.h"
 #include "net/udp_address.h"
-#include "serve/importer.h"
-#include "serve/protection.h"
 #include "serve/roster.h"
 #include "serve/server.h"
 #include "serve/watcher.h"
-#include "world/intent.h"
 #include "world/spawn.h"
 
 #define BANNED_TEXT "you are banned from this server"
@@ -52,10 +50,7 @@ typedef struct connection {
 
     allowance messages;
     waiting_line edits, questions;
-    uint64_t brings_assets_until_ms; /* 0 if it counts on nothing that is unclaimed */
-    char *bake_failure;              /* for the first of the edits */
-    int parts_queued;
-    bool is_baking; /* a generator; its edits wait meanwhile */
+    int edits_submitted, parts_submitted; /* that the authority has yet to answer */
 
     bool has_presence;
     presence place;
@@ -76,18 +71,11 @@ typedef struct tally {
 struct server {
     server_desc desc;
     uint64_t now_ms, started_ms;
-    journal *edits;
+    authority *edits;
+    snapshot committed; /* the latest that clients have been told of */
     page_cache *cache;
-    importer *imports;
-    workers *dabber;
-    struct large_dab *large_dab; /* that is being worked out */
     roster *people;
     protection areas;
-    size_t bringers; /* connections that may still claim something they brought */
-    bool may_have_unclaimed, may_have_released, is_sweeping, sweeping_fails;
-    struct reload *reloading; /* one at a time, like exports; later ones wait */
-    bool is_exporting;
-    list exports; /* the latest of each connection, with their brushwork */
     uint64_t people_due_ms;
     bool people_have_changed;
 
@@ -164,38 +152,13 @@ void counters_answer(connection *asker, const message *asked);
 
 void history_answer(connection *self, const message *asked);
 
-void exporting_stop(server *host);
-
 /* Answers with one part of an asset. */
 void fetching_take(connection *self, const message *asked);
 
-/* False if the edit must wait. Otherwise it has been answered, or will be when it settles. */
+/* False if the edit must wait. */
 bool editing_try(connection *self, const message *asked);
+status editing_take_upload(connection *self, const message *part, fault *why);
+void editing_note_departure(const connection *self, departure how);
 
-/* Hands a draft to the journal. STATUS_MUST_WAIT means that it must wait, and be drafted again. */
-status editing_submit(connection *self, log_entry *entry, const edit_draft *draft, fault *why);
-
-/* The journal's callbacks. */
-status editing_permits(void *context, uint64_t asker, const log_entry *entry, const world_news *news, fault *why);
-void editing_settled(void *context, uint64_t asker, const log_entry *entry, const world_news *news,
-                     const fault *refusal);
-
-status uploads_take(connection *self, const message *part, fault *why);
-
-/* Has the importer bake an erosion run. A key gets one at a time. */
-void uploads_bake(connection *self, uint32_t seed);
-
-/* Gives up what it has brought and not used: for a connection that is closing, or when its time is up. */
-void uploads_forget(connection *self);
-
-/* Starts a sweep when one is due; and the callbacks of the journal and the importer. */
-void uploads_tick(server *host);
-void uploads_note_trimmed(void *context);
-void uploads_import_done(void *context, const import_outcome *outcome);
-
-/* STATUS_MUST_WAIT means that another is under way. One that has begun is answered later. */
-status large_dabs_begin(connection *asker, const message *asked, const log_entry *entry, fault *why);
-bool large_dabs_hold_up(const connection *asker, const message *edit);
-void large_dabs_start(server *host);
-void large_dabs_tick(server *host);
-void large_dabs_stop(server *host);
+/* Frees them. */
+void editing_pass_on(server *host, outcome_list outcomes);

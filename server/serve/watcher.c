@@ -159,10 +159,6 @@ void watcher_note_edit(watcher *self, uint64_t edit, uint64_t request) {
     ARRAY_PUSH(&self->edits, (own_edit){edit, request});
 }
 
-void watcher_forget_edit(watcher *self, uint64_t edit) {
-    while (self->edits.count && self->edits.items[self->edits.count - 1].edit >= edit) self->edits.count--;
-}
-
 static uint64_t last_request_in(const watcher *self, const cached_page *page) {
     size_t count = self->edits.count;
     while (count && self->edits.items[count - 1].edit > page->edit) count--;

@@ -27,10 +27,8 @@ void watcher_check(watcher *self, page_key key);
 /* Will answer once every page sent so far has been brought up to every change announced so far. */
 status watcher_sync(watcher *self, uint64_t request, fault *why);
 
-/* Each page and delta names the client's last request that it includes. Numbers only grow, but for one that is
- * forgotten again because it could not be saved. */
+/* Each page and delta names the client's last request that it includes. */
 void watcher_note_edit(watcher *self, uint64_t edit, uint64_t request);
-void watcher_forget_edit(watcher *self, uint64_t edit);
 
 /* Sends what is ready and has room, and asks the cache for what comes next. Once a tick. */
 void watcher_serve(watcher *self);

@@ -65,33 +65,31 @@ status source_watch_read(void *watch, source_draft *out, fault *why) {
     return result;
 }
 
-static void note_refusal(void *context, uint64_t asker, const log_entry *entry, const world_news *news,
-                         const fault *refusal) {
-    (void)asker, (void)entry, (void)news;
+static void note_refusal(void *context, const fault *refusal) {
     if (refusal) *(fault *)context = *refusal;
 }
 
 static status commit(world *target, const edit_draft *edit, const packed_baseline *next, fault *why) {
-    if (!edit->effects.size) return baseline_store_save(target->file, &next->stored, why);
+    if (!edit->effects.size) return baseline_store_save(target->now.file, &next->stored, why);
     fault refusal = {""};
     journal *edits = journal_create(&(journal_desc){.target = target, .settled = note_refusal, .context = &refusal});
     log_entry entry = {.time_ms = clock_wall_ms(),
-                       .origin.sequence = target->last_edit,
+                       .origin.sequence = target->now.last_edit,
                        .effects = buffer_bytes(&edit->effects),
                        .baseline = &next->stored,
                        .story = {.name = "server", .what = "reload"}};
-    status result = journal_submit(edits, 0, &entry, why);
+    status result = journal_submit(edits, &entry, why);
     journal_destroy(edits);
     TRY(result);
     if (*refusal.text) return FAIL(why, STATUS_IO, "%s", refusal.text);
-    reload_log_edit(target->last_edit);
+    reload_log_edit(target->now.last_edit);
     return STATUS_OK;
 }
 
 void source_watch_catch_up(source_watch *self, world *target) {
     bool holds_still;
     if (!has_changed(self, &holds_still)) return;
-    source_draft draft = source_draft_begin(target);
+    source_draft draft = source_draft_begin(&target->now);
     edit_draft edit = {0};
     packed_baseline next = {0};
     fault why;

@@ -105,12 +105,12 @@ status world_file_open(const world_file_desc *desc, world_file *out, fault *why)
         TRY(source_record_check(desc->source, out->path, out->file, why));
     }
     TRY(world_open(out->file, &out->content, why));
-    lineage_begin_run(out->file, out->content->last_edit);
+    lineage_begin_run(out->file, out->content->now.last_edit);
     removed_layers_catch_up(out->content, &(fault){{0}}); /* what a full disk refuses is done at the next start */
     if (is_new)
         log_line(LOG_INFO, "created %s", out->path);
     else
-        log_line(LOG_INFO, "opened %s at edit %" PRIu64, out->path, out->content->last_edit);
+        log_line(LOG_INFO, "opened %s at edit %" PRIu64, out->path, out->content->now.last_edit);
     if (!source_is_world) out->source = source_watch_create(desc->source, out->file);
     if (out->source && !is_new) source_watch_catch_up(out->source, out->content);
     return STATUS_OK;

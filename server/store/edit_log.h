@@ -38,9 +38,7 @@ typedef struct log_entry {
     bytes assets;                    /* the 32-byte hashes of the assets that either side needs; a journal finds them */
     const stored_baseline *baseline; /* for a reload, saved along with it; borrowed until then */
     edit_story story;
-    bool must_keep_history_limit; /* not saved: a journal refuses the edit if it changes the limit that is in force */
-    bytes notes;                  /* for the answer, and not saved; a journal hands them back with a closing zero */
-    bytes layer_changes;          /* for removed_layer_store; a journal finds them */
+    bytes layer_changes; /* for removed_layer_store; a journal finds them */
 } log_entry;
 
 status edit_log_append(store *self, const log_entry *entries, size_t count, fault *why);

@@ -76,27 +76,23 @@ static void compare(const mission *before, const mission *after, appearance_chan
     for (size_t id = 1; id <= MATERIAL_MAX_ID; id++) out->materials[id] = !looks_same(&tables[0], &tables[1], id);
 }
 
-/* Spares a stamp that is being dragged the copy of all objects. */
-static bool may_matter(const mission *objects, const effect *each) {
-    if (each->kind != EFFECT_OBJECTS) return false;
-    const object *changed = mission_get(objects, each->change.object_id);
-    return each->change.kind != CHANGE_FIELD || (changed && (is_water(changed) || object_is_material(changed)));
+/* Spares most edits the walk over all objects. */
+static bool may_matter(const mission *objects, uint32_t id) {
+    const object *root = mission_get(objects, id);
+    for (const object *each = root; each; each = mission_next_within(root, each)) {
+        if (is_water(each) || object_is_material(each)) return true;
+    }
+    return false;
 }
 
-appearance_change appearance_find_change(const world *before, bytes effects) {
+appearance_change appearance_find_change(const mission *before, const mission *after, bytes changes) {
     appearance_change found = {0};
-    mission *after = NULL;
-    for (wire_reader in = wire_open(effects); !after && wire_has_more(&in);) {
-        effect each = effect_read(&in);
-        if (may_matter(before->objects, &each)) after = mission_copy(before->objects);
+    bool matters = false;
+    for (wire_reader in = wire_open(changes); !matters && wire_has_more(&in);) {
+        uint32_t id = mission_change_read(&in).object_id;
+        matters = may_matter(before, id) || may_matter(after, id);
     }
-    if (!after) return found;
-    for (wire_reader in = wire_open(effects); wire_has_more(&in);) {
-        effect each = effect_read(&in);
-        if (each.kind == EFFECT_OBJECTS) mission_change_apply(&each.change, after); /* or the journal will refuse it */
-    }
-    compare(before->objects, after, &found);
-    mission_destroy(after);
+    if (matters) compare(before, after, &found);
     return found;
 }
 
@@ -104,7 +100,7 @@ void appearance_change_free(appearance_change *self) {
     free(self->ground.items);
 }
 
-bool appearance_change_reaches(const appearance_change *self, world *before, area ground) {
+bool appearance_change_reaches(const appearance_change *self, const snapshot *before, area ground) {
     for (size_t i = 0; i < self->ground.count; i++) {
         if (area_overlaps(self->ground.items[i], ground)) return true;
     }

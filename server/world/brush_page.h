@@ -1,16 +1,47 @@
-/* A page of brushwork as the store has it. Any thread. */
+/* One version of a page of brushwork, and sets of them. All are shared blocks that never change once others see them.
+ */
 #pragma once
 
+#include "base/trie.h"
 #include "store/store.h"
 #include "terrain/grid_codec.h"
 #include "terrain/page_key.h"
 
+#define BRUSH_PAGE_BYTES (sizeof(int32_t) * PAGE_SAMPLES)
+
+/* In one form at most; in neither where nobody has brushed. */
+typedef struct brush_page {
+    uint64_t sheet;
+    page_key key;
+    int32_t *mm;     /* shared */
+    uint8_t *packed; /* shared; as the store has it */
+    uint64_t maker;  /* the branch of brushwork that may still write to it, or 0 */
+} brush_page;
+
+/* Takes over the references. */
+brush_page *brush_page_create(brush_page content);
+
+/* A shared reference to its samples, or NULL where nobody has brushed. False if the packed form is malformed. */
+bool brush_page_unpack(const brush_page *self, grid_codec *codec, int32_t **out);
+
+/* Appends the packed form. */
+void brush_page_pack(const brush_page *self, grid_codec *codec, buffer *out);
+
+/* Reads the packed form, which is missing where the store has no such page. The store notes one that is damaged. */
+status brush_page_load(store *file, uint64_t sheet, page_key key, brush_page **out, fault *why);
+
 /* The inverse of page_key_id. */
 page_key brush_page_key(uint64_t place);
 
-/* Each has PAGE_SAMPLES values. The store notes a page that is damaged. */
-void brush_page_encode(grid_codec *codec, int32_t *mm, buffer *out);
-status brush_page_load(store *file, uint64_t sheet, page_key key, grid_codec *codec, int32_t *mm, fault *why);
+/* A set is a trie by sheet, of tries by page_key_id. Putting takes over the reference to the page. */
+brush_page *brush_pages_get(const trie *set, uint64_t sheet, page_key key);
+void brush_pages_put(trie **set, brush_page *page);
+void brush_pages_remove(trie **set, uint64_t sheet, page_key key);
 
-/* False if it is malformed. */
-bool brush_page_decode(grid_codec *codec, bytes packed, int32_t *mm);
+typedef struct brush_page_list {
+    brush_page **items; /* borrowed from the set */
+    size_t count, capacity;
+} brush_page_list;
+
+/* Free its items. */
+brush_page_list brush_pages_list(const trie *set);

@@ -1,8 +1,9 @@
 #include "world/brush_sums.h"
 
 #include "base/memory.h"
+#include "base/shared.h"
 #include "store/checkpoint_store.h"
-#include "world/brush_page.h"
+#include "world/brush_archive.h"
 #include "world/first_state.h"
 
 typedef struct page_sum {
@@ -14,7 +15,7 @@ struct brush_sums {
     grid_codec *codec;
     map sheets; /* each a map of its pages' sums */
     uint64_t weights[PAGE_SAMPLES];
-    int32_t page[PAGE_SAMPLES];
+    brush_epoch *saved;
 };
 
 static page_sum *sum_of(brush_sums *self, uint64_t sheet, uint64_t place) {
@@ -53,6 +54,7 @@ status brush_sums_create(store *file, brush_sums **out, fault *why) {
     brush_sums *self = *out = memory_alloc(1, sizeof *self);
     self->file = file;
     self->codec = grid_codec_create();
+    self->saved = brush_archive_open(file, 0);
     uint64_t state = 1;
     /* Odd, so that no change of a single sample can vanish. */
     for (size_t i = 0; i < PAGE_SAMPLES; i++) {
@@ -71,6 +73,7 @@ void brush_sums_destroy(brush_sums *self) {
     if (!self) return;
     map_free(&self->sheets, free_sheet);
     grid_codec_destroy(self->codec);
+    shared_release(self->saved);
     free(self);
 }
 
@@ -87,10 +90,11 @@ static status subtract_sheet(brush_sums *self, uint64_t sheet, fault *why) {
     status result = checkpoint_store_list_brush_pages(self->file, sheet, &places, why);
     for (wire_reader in = wire_open(buffer_bytes(&places)); wire_has_more(&in);) {
         page_key key = brush_page_key(wire_read_word(&in));
-        if (brush_page_load(self->file, sheet, key, self->codec, self->page, &(fault){{0}}) == STATUS_OK)
-            add_samples(self, sheet, page_key_samples(key), self->page, -1);
-        else
+        int32_t *mm = NULL;
+        if (brush_archive_read(self->saved, sheet, key, &mm, &(fault){{0}}) != STATUS_OK)
             sum_of(self, sheet, page_key_id(key))->sum = 0;
+        if (mm) add_samples(self, sheet, page_key_samples(key), mm, -1);
+        shared_release(mm);
     }
     buffer_free(&places);
     return result;

@@ -1,62 +1,52 @@
-/* The content of all brush layers: for each sheet, which is a plane of a layer, a sparse pyramid of pages that are
- * addressed like the world's heights.
+/* The content of all brush layers at one moment: for each sheet, which is a plane of a layer, a sparse pyramid of pages
+ * that are addressed like the world's heights. It is a shared block, which any thread may read. To change it, make a
+ * branch, and add to that before anyone else sees it.
  *
  * A coarse level is a function of the level below it, never of the strokes, so taking a stroke back restores every
- * level exactly. Pages are copy-on-write; changed ones stay in memory until a checkpoint has saved them. One thread.
- * Past BRUSH_MAX_UNPACKED_PAGES of those, the least recently used are kept packed.
- *
- * A coarse page that is damaged is made anew. One of level 0 cannot be: whatever needs it fails, and it is never saved
- * over. */
+ * level exactly. A coarse page that is damaged is made anew. One of level 0 cannot be: whatever needs it fails, and it
+ * is never saved over. */
 #pragma once
 
-#include "base/bounds.h"
 #include "terrain/brush_planes.h"
-#include "world/brush_page.h"
+#include "world/brush_archive.h"
 
-enum { BRUSH_MAX_UNPACKED_PAGES = 2 * CHECKPOINT_PAGES };
+typedef struct brushwork {
+    brush_epoch *epoch;
+    trie *changes; /* the set of pages in which it differs from that */
+    size_t change_count, unpacked_count;
+    uint64_t samples_added; /* since the world was opened */
 
-typedef struct brushwork brushwork;
+    uint64_t branch;
+    struct {
+        brush_page **items; /* shared, the oldest first: the pages that this branch has made and not packed */
+        size_t count, capacity;
+    } fresh;
+} brushwork;
 
-/* A page as it was when a checkpoint began. */
-typedef struct brush_snapshot {
-    uint64_t sheet;
-    page_key key;
-    int32_t *mm;     /* shared */
-    uint8_t *packed; /* shared too: the same, from brush_page_encode; may be NULL */
-    uint64_t moment; /* of its last change */
-} brush_snapshot;
+/* What the store's checkpoint holds. */
+brushwork *brushwork_open(store *file);
 
-brushwork *brushwork_create(store *file, size_t max_saved_pages);
-void brushwork_destroy(brushwork *self);
+/* The same content, in the latest epoch. Copies no page. */
+brushwork *brushwork_branch(const brushwork *self);
 
 /* Gives a shared reference to PAGE_SAMPLES differences, or NULL where nobody has brushed. */
-status brushwork_get(brushwork *self, uint64_t sheet, page_key key, int32_t **out, fault *why);
+status brushwork_get(const brushwork *self, uint64_t sheet, page_key key, int32_t **out, fault *why);
 
-/* Each appends words, for what is saved and what is not, so one may come twice: every sheet that has a page, also those
- * of deleted layers; and the page_key_id of each of a sheet's pages of level 0. */
-status brushwork_list_sheets(brushwork *self, buffer *sheets, fault *why);
-status brushwork_list_pages(brushwork *self, uint64_t sheet, buffer *places, fault *why);
+/* Each appends words: every sheet that has a page, also those of deleted layers; and the page_key_id of each of a
+ * sheet's pages of level 0. One may come twice, or turn out to have nothing. */
+status brushwork_list_sheets(const brushwork *self, buffer *sheets, fault *why);
+status brushwork_list_pages(const brushwork *self, uint64_t sheet, buffer *places, fault *why);
 
-/* Widens `ground` until it holds every level-0 page of the sheet. */
-status brushwork_widen_to_sheet(brushwork *self, uint64_t sheet, area *ground, fault *why);
+typedef struct brush_stroke {
+    uint64_t sheet;
+    rect samples; /* of level 0 */
+    const int32_t *differences;
+    int sign;
+    bool passes_over_damage; /* leaves damaged pages, and the coarser samples above them, as they are */
+} brush_stroke;
 
-/* Adds `sign` times the differences to those level-0 samples. A failure changes nothing. All that it has read stays in
- * memory until the next other call, so that going back at once needs no disk, and cannot fail. */
-status brushwork_add(brushwork *self, uint64_t sheet, rect samples, const int32_t *differences, int sign, fault *why);
-void brushwork_trim(brushwork *self);
+/* After a failure the branch is of no use. */
+status brushwork_add(brushwork *branch, const brush_stroke *stroke, grid_codec *codec, fault *why);
 
-/* While on, brushwork_add leaves damaged pages, and the coarser samples above them, as they are instead of failing. */
-void brushwork_pass_over_damage(brushwork *self, bool is_on);
-
-/* Once all that was added since a moment has been taken back, the pages that had no other changes need no saving. */
-uint64_t brushwork_moment(const brushwork *self);
-void brushwork_restored_to(brushwork *self, uint64_t moment);
-
-size_t brushwork_unsaved_count(const brushwork *self);
-bool brushwork_is_worth_saving(const brushwork *self);
-
-/* Both return brushwork_unsaved_count snapshots, which go back to brushwork_end_save. The second leaves pages that are
- * packed without samples. */
-brush_snapshot *brushwork_begin_save(brushwork *self);
-brush_snapshot *brushwork_begin_packed_save(brushwork *self);
-void brushwork_end_save(brushwork *self, brush_snapshot *snapshots, size_t count, bool saved);
+/* Lets go of what only adding needs. */
+void brushwork_seal(brushwork *branch);

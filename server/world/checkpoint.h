@@ -1,22 +1,23 @@
-/* Saves what has changed in a world since its last checkpoint, while the world goes on changing. */
+/* Saves what a snapshot has changed since the last checkpoint, while the world goes on changing. One at a time. */
 #pragma once
 
 #include "world/world.h"
 
 typedef struct checkpoint checkpoint;
 
-/* On the world's thread, one checkpoint at a time. Takes a snapshot without copying any page. */
-checkpoint *checkpoint_begin(world *source);
+/* Both on the thread of `opened`. The log holds every edit that `committed` includes. */
+bool checkpoint_is_due(const world *opened, const snapshot *committed);
+checkpoint *checkpoint_begin(world *opened, const snapshot *committed);
 
-/* On any thread. The slow part of writing, which does not touch the file, and so may be done ahead. */
+/* On any thread, in this order. Packing is the slow part, and writes nothing, so commits may go on beside it. */
 void checkpoint_pack(checkpoint *self);
-
-/* On any thread. Fails unless the log holds every edit that the snapshot includes. The caller sees to it that none of
- * them was taken back. */
 status checkpoint_write(checkpoint *self, fault *why);
 
-/* On the world's thread. Frees the checkpoint. */
-void checkpoint_end(checkpoint *self, bool written);
+/* On the thread of `opened`. Frees the checkpoint. */
+void checkpoint_end(checkpoint *self);
 
-/* All of those at once. */
-status checkpoint_save_now(world *source, fault *why);
+/* All of those at once, for the world as it is now. */
+status checkpoint_save_now(world *opened, fault *why);
+
+/* Lets go of the snapshot's own copies of the pages that checkpoints have saved. */
+void checkpoint_catch_up(snapshot *reader);

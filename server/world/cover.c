@@ -33,16 +33,16 @@ static void drop_steps(const cover *self, page_plan *plan,
     plan->steps.count = kept;
 }
 
-cover cover_begin(const world *source, const layer *brushed, rect samples) {
+cover cover_begin(const snapshot *source, const layer *brushed, rect samples) {
     return (cover){samples, .layer = layer_stack_place_of(source->stack, brushed)};
 }
 
-void cover_add_kind(cover *self, world *source, page_kind kind) {
+void cover_add_kind(cover *self, const snapshot *source, page_kind kind) {
     if (!layer_stack_has_stamp_above(source->stack, self->layer)) return;
     rect pages = page_range_holding(self->samples);
     for (page_key key = {kind, 0, 0, pages.y0}; key.y < pages.y1; key.y++) {
         for (key.x = pages.x0; key.x < pages.x1; key.x++) {
-            page_plan plan = world_plan(source, key);
+            page_plan plan = snapshot_plan(source, key);
             plan.step_mm = 1;
             drop_steps(self, &plan, is_plane); /* other brushwork is no cover */
             bool is_covered = false;

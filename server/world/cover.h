@@ -5,9 +5,8 @@
  */
 #pragma once
 
-#include "world/world.h"
+#include "world/snapshot.h"
 
-/* A snapshot, which any thread can use. Starts as {0}, which covers nothing. */
 typedef struct cover {
     rect samples;
     int32_t layer;    /* the brush layer's place in the stack */
@@ -15,9 +14,9 @@ typedef struct cover {
     size_t count, capacity;
 } cover;
 
-/* Both on the world's thread. Adding a kind of page lets the calls below see what covers it. */
-cover cover_begin(const world *source, const layer *brushed, rect samples);
-void cover_add_kind(cover *self, world *source, page_kind kind);
+/* Adding a kind of page lets the calls below see what covers it. */
+cover cover_begin(const snapshot *source, const layer *brushed, rect samples);
+void cover_add_kind(cover *self, const snapshot *source, page_kind kind);
 void cover_free(cover *self);
 
 /* Takes the layers that cover out of a plan of heights, which leaves the ground that a dab is to shape. */

@@ -17,7 +17,7 @@ static void describe_ground(area ground, buffer *out) {
     buffer_print(out, ", x %.0f to %.0f, y %.0f to %.0f", ground.x0 + 0.0, ground.x1, ground.y0 + 0.0, ground.y1);
 }
 
-static void describe_brush_page(const world *shown, const damage *found, buffer *out) {
+static void describe_brush_page(const snapshot *shown, const damage *found, buffer *out) {
     static const char *const contents[] = {
         [GROUP_HEIGHTS] = "heights", [GROUP_CELLS] = "holes", [GROUP_TINT] = "tint", [GROUP_PAINT] = "paint"};
     const object *brushed = shown ? mission_get(shown->objects, (uint32_t)found->owner) : NULL;
@@ -41,7 +41,7 @@ static bool needs(const object *holder, bytes hash) {
 }
 
 /* Returns the first object that needs the asset, or NULL. */
-static const object *describe_users(const world *shown, bytes hash, buffer *out) {
+static const object *describe_users(const snapshot *shown, bytes hash, buffer *out) {
     const object *first = NULL;
     size_t count = 0;
     for (const object *each = shown ? mission_next(&shown->objects->top) : NULL; each; each = mission_next(each)) {
@@ -77,7 +77,7 @@ static void describe_raster_block(const raster_info *info, uint64_t place, const
     describe_ground(stamp_locate(placed, part), out);
 }
 
-static void describe_asset(store *file, const world *shown, const damage *found, buffer *out) {
+static void describe_asset(store *file, const snapshot *shown, const damage *found, buffer *out) {
     buffer hash = {0}, stored = {0};
     asset_description described;
     bool is_known = asset_store_describe(file, (int64_t)found->owner, &hash, &stored, &(fault){{0}}) == STATUS_OK &&
@@ -93,19 +93,19 @@ static void describe_asset(store *file, const world *shown, const damage *found,
     buffer_free(&stored);
 }
 
-static void describe_place(store *file, const world *shown, const damage *found, buffer *out) {
+static void describe_place(store *file, const snapshot *shown, const damage *found, buffer *out) {
     if (found->kind == DAMAGE_BRUSH_PAGE)
         describe_brush_page(shown, found, out);
     else
         describe_asset(file, shown, found, out);
 }
 
-void damage_report_describe(store *file, const world *shown, const damage *found, buffer *out) {
+void damage_report_describe(store *file, const snapshot *shown, const damage *found, buffer *out) {
     describe_place(file, shown, found, out);
     buffer_print(out, ": %s", found->reason.text);
 }
 
-status damage_report_refuse(const world *shown, damage_place lack, fault *why) {
+status damage_report_refuse(const snapshot *shown, damage_place lack, fault *why) {
     if (!lack.is_set) return STATUS_OK;
     buffer place = {0};
     describe_place(shown->file, shown, &(damage){lack.kind, lack.owner, .place = lack.place}, &place);
@@ -117,9 +117,9 @@ status damage_report_refuse(const world *shown, damage_place lack, fault *why) {
 }
 
 void damage_report_log(world *shown) {
-    for (damage found; shown->damage_logged < MOST_LOGGED && store_take_damage(shown->file, &found);) {
+    for (damage found; shown->damage_logged < MOST_LOGGED && store_take_damage(shown->now.file, &found);) {
         buffer line = {0};
-        damage_report_describe(shown->file, shown, &found, &line);
+        damage_report_describe(shown->now.file, &shown->now, &found, &line);
         log_line(LOG_ERROR, "damage in %s", buffer_text(&line));
         buffer_free(&line);
         if (++shown->damage_logged == MOST_LOGGED)

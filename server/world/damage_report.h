@@ -5,10 +5,10 @@
 #include "world/world.h"
 
 /* `shown` may be NULL, where the world cannot be opened. */
-void damage_report_describe(store *file, const world *shown, const damage *found, buffer *out);
+void damage_report_describe(store *file, const snapshot *shown, const damage *found, buffer *out);
 
 /* Fails with STATUS_DAMAGED, and names the place to a client, if `lack` is set. */
-status damage_report_refuse(const world *shown, damage_place lack, fault *why);
+status damage_report_refuse(const snapshot *shown, damage_place lack, fault *why);
 
 /* Logs what the store has noted since the last call, up to a limit in all. */
 void damage_report_log(world *shown);

@@ -4,10 +4,12 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 void edit_draft_free(edit_draft *self) {
     buffer_free(&self->effects);
     buffer_free(&self->notes);
+    free(self->read_ground.items);
 }
 
 void edit_draft_describe(edit_draft *self, const char *format, ...) {

@@ -2,11 +2,13 @@
 #pragma once
 
 #include "store/edit_log.h"
+#include "world/footprint.h"
 
 /* Starts as {0}. */
 typedef struct edit_draft {
     buffer effects;
-    bool only_brushwork;
+    unsigned reads; /* the aspects that it was worked out from, where it acts and in `read_ground` */
+    area_list read_ground;
     const char *needs_admin; /* NULL, or what anyone else is told */
     bool needs_baking;       /* then bake `bake_seed` first, and ask again */
     uint32_t bake_seed;

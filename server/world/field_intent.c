@@ -106,7 +106,7 @@ static status finish_stamp(trial *self) {
         return FAIL(self->why, STATUS_INVALID, "emptySquares acts while a file is read; set %s= again along with it",
                     file);
     if (!bake_find_seed(target, &self->out->bake_seed)) return STATUS_OK;
-    self->out->needs_baking = !bake_is_done(self->real->file, self->out->bake_seed);
+    self->out->needs_baking = !bake_is_done(self->real->now.file, self->out->bake_seed);
     return STATUS_OK;
 }
 
@@ -126,18 +126,18 @@ static status set_all(trial *self, wire_reader *in) {
 /* A Torque block that comes without its scripts gets a stand-in for each material that the world lacks. */
 static status add_block_materials(trial *self) {
     buffer names = {0};
-    status result = derive_block_materials(self->real->file, self->target, &names, self->why);
+    status result = derive_block_materials(self->real->now.file, self->target, &names, self->why);
     raster_name name;
     for (const char *rest = buffer_text(&names);
          result == STATUS_OK && self->has_new_file && raster_next_name(&rest, &name);) {
         if (!*name.text || material_table_find(&self->materials, name.text)) continue;
         object *added =
-            derive_add_block_material(self->real->objects, &self->scratch->top,
-                                      MAX(self->real->objects->last_id, self->scratch->last_id) + 1, name.text);
+            derive_add_block_material(self->real->now.objects, &self->scratch->top,
+                                      MAX(self->real->now.objects->last_id, self->scratch->last_id) + 1, name.text);
         result = derive_fields(&self->defaults, added, true, self->why);
         self->materials.by_id[(size_t)object_number(added, "splatId")] = (material_entry){added, NO_LIBRARY_CELL};
         effect_write_insertion(&self->out->effects, added,
-                               (tree_place){mission_main_group(self->real->objects)->id, 0});
+                               (tree_place){mission_main_group(self->real->now.objects)->id, 0});
     }
     buffer_free(&names);
     return result;
@@ -145,22 +145,22 @@ static status add_block_materials(trial *self) {
 
 static trial begin_trial(world *real, edit_draft *out, fault *why) {
     trial self = {real, mission_create(), .out = out, .why = why};
-    self.ground = mission_add_copy(&self.scratch->top, mission_first(real->objects, CLASS_TERRAIN));
-    material_table_read(real->objects, &self.materials);
-    self.defaults = deriver_begin(real->file, real->objects, self.ground);
+    self.ground = mission_add_copy(&self.scratch->top, mission_first(real->now.objects, CLASS_TERRAIN));
+    material_table_read(real->now.objects, &self.materials);
+    self.defaults = deriver_begin(real->now.file, real->now.objects, self.ground);
     self.defaults.live = real;
     return self;
 }
 
 static status end_trial(trial *self, status result) {
     if (result == STATUS_OK) result = add_block_materials(self);
-    effect_write_differences(mission_get(self->real->objects, self->ground->id), self->ground, &self->out->effects);
+    effect_write_differences(mission_get(self->real->now.objects, self->ground->id), self->ground, &self->out->effects);
     mission_destroy(self->scratch);
     return result;
 }
 
 status intent_set(world *self, uint32_t object_id, bytes fields, edit_draft *out, fault *why) {
-    const object *original = mission_get(self->objects, object_id);
+    const object *original = mission_get(self->now.objects, object_id);
     if (!original) return FAIL(why, STATUS_NOT_FOUND, "there is no object #%u", object_id);
     trial tried = begin_trial(self, out, why);
     tried.target = original->id == tried.ground->id ? tried.ground : mission_add_copy(&tried.scratch->top, original);
@@ -203,11 +203,11 @@ static tree_place place_for(mission *objects, const object *added) {
 
 status intent_new(world *self, const char *class_name, const char *name, bytes fields, edit_draft *out, fault *why) {
     wire_reader in = wire_open(fields);
-    TRY(intent_check_new_names(self->objects, class_name, name, why));
+    TRY(intent_check_new_names(self->now.objects, class_name, name, why));
     edit_draft_describe(out, "new %.60s %s", class_name, name);
     trial tried = begin_trial(self, out, why);
-    tried.target = mission_add(tried.scratch, &tried.scratch->top, self->objects->last_id + 1, class_name, name);
+    tried.target = mission_add(tried.scratch, &tried.scratch->top, self->now.objects->last_id + 1, class_name, name);
     status result = set_all(&tried, &in);
-    effect_write_insertion(&out->effects, tried.target, place_for(self->objects, tried.target));
+    effect_write_insertion(&out->effects, tried.target, place_for(self->now.objects, tried.target));
     return end_trial(&tried, result);
 }

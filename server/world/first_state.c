@@ -39,8 +39,10 @@ status first_state_walk_strokes(store *file, first_strokes_visitor *visit, void 
 
 static status lay_page(void *context, uint64_t sheet, page_key key, const int32_t *mm, fault *why) {
     world *fresh = context;
-    TRY(brushwork_add(fresh->strokes, sheet, page_key_samples(key), mm, FORWARDS, why));
-    return brushwork_is_worth_saving(fresh->strokes) ? checkpoint_save_now(fresh, why) : STATUS_OK;
+    checkpoint_catch_up(&fresh->now); /* for a branch of its own */
+    TRY(brushwork_add(fresh->now.strokes, &(brush_stroke){sheet, page_key_samples(key), mm, .sign = 1}, fresh->codec,
+                      why));
+    return checkpoint_is_due(fresh, &fresh->now) ? checkpoint_save_now(fresh, why) : STATUS_OK;
 }
 
 static status lay_all(store *file, bytes layers, fault *why) {

@@ -16,19 +16,20 @@ static status add_move(world *scratch, uint32_t id, relation where, uint32_t oth
     TRY(intent_move(scratch, id, where, other_id, out, why));
     wire_reader in = wire_open((bytes){out->effects.data + start, out->effects.size - start});
     effect moved = effect_read(&in);
-    if (mission_change_apply(&moved.change, scratch->objects) == STATUS_OK) return STATUS_OK;
+    if (mission_change_apply(&moved.change, scratch->now.objects) == STATUS_OK) return STATUS_OK;
     return FAIL(why, STATUS_INVALID, "#%u cannot be moved there", id);
 }
 
 static status gather(world *scratch, const char *name, bytes member_ids, edit_draft *out, fault *why) {
-    const object *group = mission_add(scratch->objects, mission_main_group(scratch->objects), 0, "SimGroup", name);
+    const object *group =
+        mission_add(scratch->now.objects, mission_main_group(scratch->now.objects), 0, "SimGroup", name);
     effect_write_insertion(&out->effects, group, tree_place_of(group));
     wire_reader in = wire_open(member_ids);
     for (int count = 0; wire_has_more(&in); count++) {
         if (count == GROUP_MAX_MEMBERS)
             return FAIL(why, STATUS_LIMIT, "one edit may group %d objects", GROUP_MAX_MEMBERS);
         uint32_t id = (uint32_t)wire_read_unsigned(&in, UINT32_MAX);
-        const object *member = mission_get(scratch->objects, id);
+        const object *member = mission_get(scratch->now.objects, id);
         if (member && member != group && object_holds(member, group))
             return FAIL(why, STATUS_INVALID, "%s would hold the new group, so it cannot go into it",
                         object_get_label(member).text);
@@ -39,11 +40,10 @@ static status gather(world *scratch, const char *name, bytes member_ids, edit_dr
 }
 
 status intent_group(world *self, const char *name, bytes member_ids, edit_draft *out, fault *why) {
-    TRY(intent_check_new_names(self->objects, "SimGroup", name, why));
-    world scratch = *self;
-    scratch.objects = mission_copy(self->objects);
+    TRY(intent_check_new_names(self->now.objects, "SimGroup", name, why));
+    world scratch = {.now.objects = mission_copy(self->now.objects)};
     status result = gather(&scratch, name, member_ids, out, why);
-    mission_destroy(scratch.objects);
+    mission_destroy(scratch.now.objects);
     edit_draft_describe(out, "group %s", name);
     return result;
 }
@@ -87,19 +87,19 @@ static status copy_tree(duplication *self, const object *original, object *paren
 }
 
 status intent_duplicate(world *self, uint32_t object_id, const char *name, edit_draft *out, fault *why) {
-    const object *original = mission_get(self->objects, object_id);
+    const object *original = mission_get(self->now.objects, object_id);
     if (!original) return FAIL(why, STATUS_NOT_FOUND, "there is no object #%u", object_id);
-    TRY(intent_check_new_names(self->objects, "SimGroup", name, why));
-    duplication job = {mission_create(), .last_id = self->objects->last_id, .why = why};
-    job.defaults = deriver_begin(self->file, self->objects,
-                                 mission_add_copy(&job.copies->top, mission_first(self->objects, CLASS_TERRAIN)));
+    TRY(intent_check_new_names(self->now.objects, "SimGroup", name, why));
+    duplication job = {mission_create(), .last_id = self->now.objects->last_id, .why = why};
+    job.defaults = deriver_begin(self->now.file, self->now.objects,
+                                 mission_add_copy(&job.copies->top, mission_first(self->now.objects, CLASS_TERRAIN)));
     job.defaults.live = self;
     map_put(&job.taken_names, text_hash(name), &job);
-    for (const object *each = mission_next(&self->objects->top); each; each = mission_next(each))
+    for (const object *each = mission_next(&self->now.objects->top); each; each = mission_next(each))
         map_put(&job.taken_names, text_hash(each->name), &job);
     status result = copy_tree(&job, original, &job.copies->top, name);
     if (result == STATUS_OK)
-        effect_write_insertion(&out->effects, mission_get(job.copies, self->objects->last_id + 1),
+        effect_write_insertion(&out->effects, mission_get(job.copies, self->now.objects->last_id + 1),
                                tree_place_of(original));
     edit_draft_describe(out, "duplicate %s", object_get_label(original).text);
     map_free(&job.taken_names, NULL);

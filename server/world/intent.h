@@ -8,6 +8,9 @@
 /* A `layer_id` of 0 means the top brush layer. */
 status intent_brush(world *self, uint32_t layer_id, const brush_dab *dab, edit_draft *out, fault *why);
 
+/* False for a dab that takes only a few milliseconds. */
+bool intent_brush_is_slow(const brush_dab *dab);
+
 /* `fields` holds a key and a field state for each, and may be hostile. For `new`, the object's name comes first. */
 status intent_set(world *self, uint32_t object_id, bytes fields, edit_draft *out, fault *why);
 status intent_new(world *self, const char *class_name, const char *name, bytes fields, edit_draft *out, fault *why);
@@ -28,7 +31,7 @@ status intent_duplicate(world *self, uint32_t object_id, const char *name, edit_
 /* For edits that change much at once: fails unless the objects make a whole world. */
 status intent_check_world(const mission *objects, fault *why);
 
-/* Each works from the saved log, so none of that person's edits, and no other takeback, may be pending. */
+/* Each reads the log, so the world must be at a committed snapshot. */
 status intent_undo(world *self, const uint8_t author[32], edit_draft *out, fault *why);
 status intent_redo(world *self, const uint8_t author[32], edit_draft *out, fault *why);
 

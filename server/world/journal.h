@@ -1,8 +1,7 @@
-/* The one way into the world: every edit gets the next number, is made durable, and only then counts as settled.
+/* The one way into the world: every edit gets the next number, is made durable, and only then counts as committed.
  *
- * An edit is applied in memory at once, so that the next one can build on it. Commits are grouped, and run on their own
- * thread. If one fails, all edits that are not durable are taken back, newest first, and settle as refused.
- * Should that need a disk that cannot be read, they wait until it can, and new edits are refused meanwhile. */
+ * The world moves on at once, so that the next edit can build on the last. Commits are grouped, and run on their own
+ * thread. If one fails, the world goes back to the committed snapshot, and all edits since are refused. */
 #pragma once
 
 #include "base/waker.h"
@@ -12,17 +11,12 @@
 typedef struct journal journal;
 
 typedef struct journal_desc {
-    world *target;
+    world *target; /* the one that was opened */
     bool threaded; /* otherwise commits run inside journal_tick */
     waker *wake;   /* optional; rung when journal_tick has something to settle */
 
-    /* Called from journal_tick, in order. A refused edit has news too: those of its being taken back. */
-    void (*settled)(void *context, uint64_t asker, const log_entry *entry, const world_news *news,
-                    const fault *refusal);
-
-    /* Optional. Called by journal_submit once it knows which ground the edit changes; a failure refuses the edit. The
-     * entry has no number or place yet. It may not use the world, which is half changed meanwhile. */
-    status (*permits)(void *context, uint64_t asker, const log_entry *entry, const world_news *news, fault *why);
+    /* Called from journal_tick for each edit, the oldest first. `refusal` is NULL if it was committed. */
+    void (*settled)(void *context, const fault *refusal);
 
     /* Optional. Called from journal_tick after a checkpoint, which may have left work for asset_store_release. */
     void (*has_trimmed)(void *context);
@@ -34,30 +28,25 @@ journal *journal_create(const journal_desc *desc);
 /* Settles what is pending and writes a last checkpoint. */
 void journal_destroy(journal *self);
 
-/* Copies the entry and numbers it. `asker` comes back when it settles. A failure changes nothing.
- * A world at its size limit takes only deletions, rollbacks and changes of historyMegabytes. */
-status journal_submit(journal *self, uint64_t asker, const log_entry *entry, fault *why);
+/* Takes an edit that leads from the world's snapshot to `after`, and moves the world there. The entry is copied, but
+ * for its baseline, which must last until it settles. A failure changes nothing. A world at its size limit takes only
+ * deletions, rollbacks and changes of historyMegabytes. */
+status journal_append(journal *self, const log_entry *entry, const snapshot *after, const world_news *news, fault *why);
 
-/* For an edit that may have been sent before. STATUS_NOT_FOUND if not. Otherwise `*number` is its number, or 0 while it
- * is pending, in which case `asker` takes the place of the earlier one. */
-status journal_recall(journal *self, uint64_t asker, const edit_origin *origin, uint64_t *number, fault *why);
+/* The same for an edit that has yet to be applied. */
+status journal_submit(journal *self, const log_entry *entry, fault *why);
 
 /* Also logs damage that any thread has met. */
 void journal_tick(journal *self);
 
+/* Has all edits that have settled, and may have more of the same commit. */
+const snapshot *journal_committed(const journal *self);
+
 /* From a commit that failed until one succeeds. */
 bool journal_is_failing(const journal *self);
 
-/* While paused, no new checkpoint starts, so the stored brush pages that are not unsaved now stay as they are. */
-void journal_pause_checkpoints(journal *self, bool is_paused);
-
 /* Edits that the world shows, but that have not settled. */
 size_t journal_pending_count(const journal *self);
-void journal_walk_pending_parts(const journal *self, page_key key, void (*visit)(void *context, rect part),
-                                void *context);
 
-/* True if one of them is that person's, or takes others back. */
-bool journal_pending_concerns(const journal *self, const uint8_t author[32]);
-
-/* Appends the effects of each, the oldest first, each as a blob. */
-void journal_append_pending(const journal *self, buffer *out);
+/* False while edits arrive faster than they can be saved. */
+bool journal_has_room(const journal *self);

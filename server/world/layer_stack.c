@@ -11,6 +11,7 @@
 #include <string.h>
 
 struct layer_stack {
+    uint64_t number; /* no other has it */
     int32_t base_mm, precision_mm;
     layer *layers; /* shared; the stamps' surfaces lie behind them in the same block */
     size_t count;
@@ -158,6 +159,14 @@ static void rank_blocks(builder *self, const mission *objects) {
         qsort(self->torque_blocks.items, self->torque_blocks.count, sizeof(ranked_block), compare_coarser_first);
 }
 
+static void release_stack(void *block) {
+    layer_stack *self = block;
+    stamp_index_destroy(self->index);
+    map_free(&self->by_id, NULL);
+    shared_release(self->layers);
+    free(self->brush_bits);
+}
+
 status layer_stack_build(const mission *objects, block_cache *blocks, const layer_stack *previous, const map *touched,
                          layer_stack **out, fault *why) {
     const object *ground = mission_first(objects, CLASS_TERRAIN);
@@ -168,7 +177,9 @@ status layer_stack_build(const mission *objects, block_cache *blocks, const laye
         most_surfaces += has_surface(each);
     }
 
-    layer_stack *self = memory_alloc(1, sizeof *self);
+    static _Atomic uint64_t last_number;
+    layer_stack *self = shared_create_holder(NULL, sizeof *self, release_stack);
+    self->number = ++last_number;
     if (!mission_first(objects, CLASS_GROUND_PLANE))
         self->base_mm = round_to_int32(object_number(ground, "baseHeight") * 1000);
     self->precision_mm = round_to_int32(object_number(ground, "heightPrecision") * 1000);
@@ -183,30 +194,25 @@ status layer_stack_build(const mission *objects, block_cache *blocks, const laye
     if (result == STATUS_OK)
         *out = self;
     else
-        layer_stack_destroy(self);
+        shared_release(self);
     return result;
 }
 
-void layer_stack_destroy(layer_stack *self) {
-    if (!self) return;
-    stamp_index_destroy(self->index);
-    map_free(&self->by_id, NULL);
-    shared_release(self->layers);
-    free(self->brush_bits);
-    free(self);
-}
-
-static void cover_brushwork(const layer *brushed, brushwork *strokes, area_list *ground) {
+static void cover_brushwork(const layer *brushed, const brushwork *strokes, area_list *ground) {
     area all = {INFINITY, INFINITY, -INFINITY, -INFINITY};
+    buffer places = {0};
     for (int32_t index = 0; index < PLANE_COUNT; index++) {
         if (plane_set_has(&brushed->planes, index) &&
-            brushwork_widen_to_sheet(strokes, plane_sheet(brushed->id, index), &all, &(fault){{0}}) != STATUS_OK)
+            brushwork_list_pages(strokes, plane_sheet(brushed->id, index), &places, &(fault){{0}}) != STATUS_OK)
             all = EVERYWHERE;
     }
+    for (wire_reader in = wire_open(buffer_bytes(&places)); wire_has_more(&in);)
+        all = area_union(all, page_key_area(brush_page_key(wire_read_word(&in))));
+    buffer_free(&places);
     if (all.x0 <= all.x1) ARRAY_PUSH(ground, all);
 }
 
-void layer_stack_cover(const layer_stack *self, brushwork *strokes, const object *root, area_list *ground) {
+void layer_stack_cover(const layer_stack *self, const brushwork *strokes, const object *root, area_list *ground) {
     for (const object *each = root; each; each = mission_next_within(root, each)) {
         const layer *found = map_get(&self->by_id, each->id);
         if (found && found->kind == LAYER_STAMP && found->stamp.narrow_m > 0) ARRAY_PUSH(ground, found->stamp.bounds);
@@ -245,7 +251,7 @@ bool layer_stack_stamp_lays(const stamp *laid, uint8_t material_id) {
            memchr(ids->by_place, material_id, sizeof ids->by_place);
 }
 
-bool layer_stack_lays_material(const layer_stack *self, brushwork *strokes, uint8_t material_id, area ground) {
+bool layer_stack_lays_material(const layer_stack *self, const brushwork *strokes, uint8_t material_id, area ground) {
     int32_t paint = PLANE_PAINT + material_id;
     for (const layer *each = self->layers; each < self->layers + self->count; each++) {
         if (each->kind == LAYER_STAMP && area_overlaps(each->stamp.bounds, ground) &&
@@ -295,7 +301,7 @@ static bool is_needed(const layer_stack *self, int32_t plane_index, page_kind ki
     return plane_page_kind(plane_index) == kind || (plane_index == PLANE_HEIGHTS && self->surface_follows_brushwork);
 }
 
-static void plan_brushwork(const layer_stack *self, page_plan *plan, brushwork *strokes, plan_step step) {
+static void plan_brushwork(const layer_stack *self, page_plan *plan, const brushwork *strokes, plan_step step) {
     const layer *brushed = &plan->layers[step.layer];
     page_key key = {PAGE_HEIGHT, plan->key.level, plan->key.x, plan->key.y};
     for (; step.plane_index < (plan->key.kind == PAGE_SPLAT ? PLANE_COUNT : PLANE_PAINT); step.plane_index++) {
@@ -309,9 +315,9 @@ static void plan_brushwork(const layer_stack *self, page_plan *plan, brushwork *
     }
 }
 
-page_plan layer_stack_plan(const layer_stack *self, brushwork *strokes, page_key key) {
+page_plan layer_stack_plan(const layer_stack *self, const brushwork *strokes, page_key key) {
     page_plan plan = {key, self->base_mm, height_page_step_mm(self->precision_mm, key.level),
-                      .layers = shared_retain(self->layers)};
+                      .layers = shared_retain(self->layers), .stack_number = self->number};
     size_t words = self->count / 64 + 1;
     uint64_t *found = memory_alloc(words, sizeof *found); /* a set of bits comes out in the stack's order, unsorted */
     stamp_index_find(self->index, key, found);

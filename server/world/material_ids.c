@@ -61,9 +61,9 @@ static status note_edit(void *ledger, const log_entry *entry, bool is_undone, fa
 
 status material_ledger_read(const world *live, material_ledger *out, fault *why) {
     *out = (material_ledger){0};
-    status result = history_walk_material_ids(live->file, note_edit, out, why);
-    note_objects(out, live->objects, live->last_edit, true); /* for the edits that are not saved yet */
-    return result == STATUS_DAMAGED ? STATUS_OK : result;    /* one bad row must not stop every undo of paint */
+    status result = history_walk_material_ids(live->now.file, note_edit, out, why);
+    note_objects(out, live->now.objects, live->now.last_edit, true); /* for the edits that are not committed yet */
+    return result == STATUS_DAMAGED ? STATUS_OK : result;            /* one bad row must not stop every undo of paint */
 }
 
 void material_ledger_free(material_ledger *self) {
@@ -89,7 +89,7 @@ uint8_t material_ids_choose(world *live, const bool is_taken[MATERIAL_MAX_ID + 1
     for (;;) {
         int best = 0;
         for (int id = 1; id <= MATERIAL_MAX_ID; id++) best = last_use[id] < last_use[best] ? id : best;
-        if (!best || !brush_search_plane(live->strokes, PLANE_PAINT + best)) return (uint8_t)best;
+        if (!best || !brush_search_plane(live->now.strokes, PLANE_PAINT + best)) return (uint8_t)best;
         last_use[best] = UINT64_MAX;
     }
 }

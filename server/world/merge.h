@@ -37,16 +37,11 @@ typedef struct merge {
     dropped_objects dropped;
     map earlier, live; /* by the id in the file: the object in the base or in `dropped`, and the one in `next` */
     deriver defaults;
-    unsaved_strokes unsaved;
     size_t brush_pages;
     bool force;
     edit_draft *out;
     fault *why;
 } merge;
-
-static inline past_edits merge_past(const merge *self) {
-    return (past_edits){self->real, buffer_bytes(&self->source->pending_edits)};
-}
 
 /* merge_base.c. Free it also after a failure. */
 status merge_find_base(merge *self);

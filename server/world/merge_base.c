@@ -17,7 +17,7 @@ static const mission *file_of(const merge *self) {
 /* Leaves the base as it is if the world has not kept that export. */
 static status try_export(merge *self, const char *mark) {
     baseline exported = {0};
-    status result = baseline_load(self->real->file, mark, &exported, self->why);
+    status result = baseline_load(self->real->now.file, mark, &exported, self->why);
     if (result == STATUS_OK) self->base.owned = exported.objects, exported.objects = NULL;
     baseline_free(&exported);
     return result == STATUS_NOT_FOUND ? STATUS_OK : result;
@@ -48,7 +48,7 @@ static void copy_as_base(const object *read_parent, const map *live, object *par
 static void try_file_itself(merge *self, const char *mark) {
     if (strcmp(version_make_mark(file_of(self)).text, mark) != 0) return;
     map live = {0};
-    mission_match(self->real->objects, file_of(self), &live);
+    mission_match(self->real->now.objects, file_of(self), &live);
     self->base.owned = mission_create();
     copy_as_base(&file_of(self)->top, &live, &self->base.owned->top);
     map_free(&live, NULL);
@@ -69,7 +69,7 @@ static status find_objects(merge *self, const version *now, bool has_history) {
     if (is_own_past && !base->owned && !(has_history && base->split.is_exact)) try_file_itself(self, mark.text);
     if (base->owned) return STATUS_OK;
     if (!has_history) return try_ancestors(self);
-    return past_edits_rewind_objects(merge_past(self), base->split.fork, &base->split.shared, &base->owned, self->why);
+    return past_edits_rewind_objects(&self->real->now, base->split.fork, &base->split.shared, &base->owned, self->why);
 }
 
 static bool has_all_that_is_shared(const version *last, const version *file, const version *now) {
@@ -85,7 +85,7 @@ static status find_for_relative(merge *self, const version *last, const version 
     bool follows_last = version_includes(&base->of_file, last);
     if (last->count && follows_last && has_all_that_is_shared(last, &base->of_file, now)) return STATUS_OK;
     uint64_t horizon;
-    TRY(past_edits_find_horizon(merge_past(self), &horizon, self->why));
+    TRY(past_edits_find_horizon(&self->real->now, &horizon, self->why));
     bool has_history = horizon <= base->split.fork;
     base->strokes = base->world_includes_file             ? STROKES_IN_WORLD
                     : has_history && base->split.is_exact ? STROKES_IN_HISTORY
@@ -104,7 +104,7 @@ static bool follows_last_reading(const merge *self) {
 static status try_own_past(merge *self) {
     mission *bare = mission_copy(file_of(self));
     for (object *each = mission_next(&bare->top); each; each = mission_next(each)) baseline_strip(each);
-    status result = past_edits_find_objects(merge_past(self), object_content_hash(&bare->top), bare->by_id.count,
+    status result = past_edits_find_objects(&self->real->now, object_content_hash(&bare->top), bare->by_id.count,
                                             &self->base.owned, self->why);
     mission_destroy(bare);
     return result;
@@ -116,7 +116,7 @@ static status find_for_stranger(merge *self) {
     TRY(try_ancestors(self));
     version exported = base->owned ? version_read(base->owned) : (version){0};
     uint64_t horizon = 0;
-    status result = past_edits_find_horizon(merge_past(self), &horizon, self->why);
+    status result = past_edits_find_horizon(&self->real->now, &horizon, self->why);
     if (exported.count) {
         map_free(&base->split.shared, NULL);
         base->split = lineage_compare(&base->of_world, &exported);
@@ -135,7 +135,7 @@ static status find_for_stranger(merge *self) {
 status merge_find_base(merge *self) {
     merge_base *base = &self->base;
     *base = (merge_base){.strokes = STROKES_IN_BASELINE, last_reading(self), .of_file = version_read(file_of(self))};
-    TRY(lineage_load(self->real->file, self->real->last_edit, &base->of_world, self->why));
+    TRY(lineage_load(self->real->now.file, self->real->now.last_edit, &base->of_world, self->why));
     version last = version_read(last_reading(self)), now = lineage_version(&base->of_world);
     base->split = lineage_compare(&base->of_world, &base->of_file);
     base->world_includes_file = base->split.is_related && version_includes(&now, &base->of_file);

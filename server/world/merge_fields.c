@@ -143,7 +143,7 @@ status merge_fields(merge *self, const object *earlier, const object *read, obje
 
 status merge_adapt(merge *self, object *live) {
     baseline_strip(live);
-    if (object_is_material(live) && live->id <= self->real->objects->last_id)
+    if (object_is_material(live) && live->id <= self->real->now.objects->last_id)
         TRY(merge_reclaim_id(self, NULL, live));
     else
         deriver_honour_id(&self->defaults, live);

@@ -28,7 +28,7 @@ void merge_place_returning(const merge *self, const dropped_object *entry, const
     object *group = entry->in_world.parent ? mission_get(self->next, entry->in_world.parent) : &self->next->top;
     const object *after = mission_get(self->next, entry->in_world.after);
     if (!group || (entry->in_world.after && !(after && after->parent == group))) return;
-    if (group->id && !mission_get(self->real->objects, group->id)) return; /* it gathers its children itself */
+    if (group->id && !mission_get(self->real->now.objects, group->id)) return; /* it gathers its children itself */
     const list_node *node = after ? after->sibling.next : group->children.first;
     *parent = group;
     *before = node ? node->item : NULL;
@@ -117,7 +117,7 @@ void merge_note_dropped(merge *self) {
             map_put(&defaulted, earlier->id, self);
     }
     for (const object *earlier = mission_next(&base->top); earlier; earlier = mission_next(earlier)) {
-        const object *live = mission_get(self->real->objects, earlier->id);
+        const object *live = mission_get(self->real->now.objects, earlier->id);
         bool has_gone = !mission_get(self->next, earlier->id);
         if (live && (has_gone ? is_worth_keeping(earlier, live)
                               : map_get(&defaulted, live->id) && merge_fields_differ(earlier, live)))

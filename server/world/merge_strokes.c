@@ -127,7 +127,7 @@ static status find_changed(layer_merge *self, stroke_base method, const object *
     TRY(add_side(self, SIDE_FILE, read));
     uint64_t after = base->split.fork;
     if (method == STROKES_IN_HISTORY) {
-        status result = stroke_pages_rewind(&self->changed, &whole->unsaved, base->split.fork, &base->split.shared,
+        status result = stroke_pages_rewind(&self->changed, base->split.fork, &base->split.shared,
                                             RELOAD_MAX_BRUSH_PAGES, whole->why);
         TRY(result == STATUS_LIMIT ? fail_as_too_many(whole->why) : result);
     } else {
@@ -161,7 +161,7 @@ static bool gives_strokes(const merge *self, const object *read) {
 static layer_merge *begin_layer(merge *whole, object *live) {
     layer_merge *self = memory_alloc(1, sizeof *self);
     self->whole = whole, self->live = live;
-    self->changed = (stroke_pages){merge_past(whole), .layer = live};
+    self->changed = (stroke_pages){&whole->real->now, whole->real->codec, .layer = live};
     return self;
 }
 
@@ -175,7 +175,7 @@ bool merge_strokes_differ(merge *self, const object *earlier, const object *read
         is_same(strokes_of(earlier), strokes_of(read)))
         return false;
     object *removed =
-        self->base.strokes == STROKES_IN_HISTORY ? past_edits_find_removed(merge_past(self), earlier->id) : NULL;
+        self->base.strokes == STROKES_IN_HISTORY ? past_edits_find_removed(&self->real->now, earlier->id) : NULL;
     if (!removed) return true;
     layer_merge *job = begin_layer(self, removed);
     bool differ = find_changed(job, STROKES_IN_HISTORY, read, NULL) != STATUS_OK || job->changed.pages.count;
@@ -186,7 +186,7 @@ bool merge_strokes_differ(merge *self, const object *earlier, const object *read
 
 status merge_strokes(merge *self, object *read, object *live) {
     const merge_base *base = &self->base;
-    bool is_new = live->id > self->real->objects->last_id;
+    bool is_new = live->id > self->real->now.objects->last_id;
     const object *twin = map_get(&self->earlier, read->id),
                  *earlier = base->stroked && !is_new ? mission_get(base->stroked, twin ? twin->id : live->id) : NULL;
     bool stands_in = twin && twin->id != live->id && !is_new; /* for one of that name that the world has deleted */

@@ -88,10 +88,10 @@ status merge_move(merge *self, object *moved, object *parent, object *before) {
 static object *add_with_old_id(tree_merge *self, const object *read, object *parent) {
     merge *shared = &self->shared;
     const object *earlier = earlier_of(self, read);
-    uint32_t id = earlier && earlier->id <= shared->real->objects->last_id ? earlier->id : 0;
+    uint32_t id = earlier && earlier->id <= shared->real->now.objects->last_id ? earlier->id : 0;
     if (read->kind != CLASS_BRUSH_LAYER) return mission_add(shared->next, parent, id, read->class_name, read->name);
     const object *removed =
-        id && !merge_find_returning(shared, read) ? past_edits_find_removed(merge_past(shared), id) : NULL;
+        id && !merge_find_returning(shared, read) ? past_edits_find_removed(&shared->real->now, id) : NULL;
     object *added = mission_add(shared->next, parent, removed ? id : 0, read->class_name, read->name);
     if (removed && object_find_field(removed, "planes"))
         object_append_copy(added, object_find_field(removed, "planes"));
@@ -167,8 +167,7 @@ static status merge_children(tree_merge *self, const object *read_parent) {
 }
 
 static bool holds_strokes(const tree_merge *self, const object *live) {
-    return live->kind == CLASS_BRUSH_LAYER &&
-           stroke_layer_is_used(self->shared.real->file, &self->shared.unsaved, live);
+    return live->kind == CLASS_BRUSH_LAYER && stroke_layer_is_used(self->shared.real->now.strokes, live);
 }
 
 /* The brush layer that every world gets was never in the file, so the file cannot drop its strokes. */
@@ -207,7 +206,7 @@ static status merge_all(tree_merge *self) {
     merge *shared = &self->shared;
     const mission *read = shared->source->read.objects;
     TRY(merge_find_base(shared));
-    TRY(dropped_objects_load(shared->real->file, &shared->dropped, shared->why));
+    TRY(dropped_objects_load(shared->real->now.file, &shared->dropped, shared->why));
     TRY(merge_identify(shared));
     size_t cursor = 0;
     for (object *live; (live = map_next(&shared->live, &cursor));) map_put(&self->in_file, live->id, live);
@@ -248,7 +247,7 @@ static void pack_next(tree_merge *self, packed_baseline *out) {
     copy_with_live_ids(self, &shared->source->read.objects->top, &saved.objects->top);
     merge_note_dropped(shared);
     bool has_effects = shared->out->effects.size > 0;
-    uint64_t edit = shared->real->last_edit + has_effects;
+    uint64_t edit = shared->real->now.last_edit + has_effects;
     lineage_add(&shared->base.of_world, &shared->base.of_file, edit, has_effects);
     if (shared->brush_pages) shared->base.of_world.last_stroke_reload = edit;
     baseline_pack(&saved, &shared->base.of_world, &shared->dropped, out);
@@ -257,10 +256,9 @@ static void pack_next(tree_merge *self, packed_baseline *out) {
 
 status intent_reload(world *self, source_draft *source, bool force, edit_draft *out, packed_baseline *next,
                      fault *why) {
-    tree_merge merging = {.shared = {self, mission_copy(self->objects), source,
-                                     .unsaved = unsaved_strokes_take(self->strokes), .force = force, out, why}};
+    tree_merge merging = {.shared = {self, mission_copy(self->now.objects), source, .force = force, out, why}};
     merge *shared = &merging.shared;
-    shared->defaults = deriver_begin(self->file, shared->next, mission_first(shared->next, CLASS_TERRAIN));
+    shared->defaults = deriver_begin(self->now.file, shared->next, mission_first(shared->next, CLASS_TERRAIN));
     shared->defaults.live = self;
     edit_draft_describe(out, "reload%s", source->upgrades ? " upgrade=1" : "");
     status result = merge_all(&merging);
@@ -269,7 +267,6 @@ status intent_reload(world *self, source_draft *source, bool force, edit_draft *
     for (size_t i = 0; i < COUNT_OF(maps); i++) map_free(maps[i], NULL);
     merge_base_free(&shared->base);
     dropped_objects_free(&shared->dropped);
-    unsaved_strokes_release(&shared->unsaved);
     mission_destroy(shared->next);
     return result;
 }

@@ -1,5 +1,6 @@
 #include "world/mission_export.h"
 
+#include "mission/mission_codec.h"
 #include "mission/stamp_fields.h"
 #include "world/baseline.h"
 #include "world/derivation.h"
@@ -7,20 +8,20 @@
 #include <string.h>
 
 /* A stamp keeps the place that its file gave it when the map's origin is changed. Then the export must spell it out. */
-static void pin_position(deriver *defaults, object *stamp) {
-    object_field *position = object_find_field(stamp, "position");
+static void pin_position(deriver *defaults, object *placed) {
+    object_field *position = object_find_field(placed, "position");
     if (!position || !position->derived) return;
     mission *scratch = mission_create();
-    object *fresh = mission_add_copy(&scratch->top, stamp);
+    object *fresh = mission_add_copy(&scratch->top, placed);
     deriver trying = {defaults->file, .ground = mission_add_copy(&scratch->top, defaults->ground)};
     position->derived = derive_fields(&trying, fresh, true, &(fault){{0}}) == STATUS_OK &&
                         strcmp(object_text(fresh, "position"), position->text) == 0;
     mission_destroy(scratch);
 }
 
-static status add_strokes(const unsaved_strokes *unsaved, object *brush_layer, stroke_spool *spool, fault *why) {
+static status add_strokes(const brushwork *strokes, object *brush_layer, stroke_spool *spool, fault *why) {
     asset_hash hash = {{0}};
-    TRY(stroke_spool_add_layer(spool, unsaved, brush_layer, &hash, why));
+    TRY(stroke_spool_add_layer(spool, strokes, brush_layer, &hash, why));
     if (asset_hash_is_set(&hash))
         object_set_field(brush_layer, "strokes", *brush_layer->name ? brush_layer->name : "strokes")->asset = hash;
     return STATUS_OK;
@@ -55,14 +56,22 @@ static status add_version(store *file, uint64_t last_edit, mission *objects, fau
     return result;
 }
 
-status mission_export_make(store *file, uint64_t last_edit, const unsaved_strokes *unsaved, mission *objects,
-                           stroke_spool *spool, fault *why) {
+static status prepare(const snapshot *source, mission *objects, stroke_spool *spool, fault *why) {
+    store *file = source->file;
     deriver defaults = {file, .ground = mission_first(objects, CLASS_TERRAIN)};
     for (object *each = mission_next(&objects->top); each; each = mission_next(each)) {
         stamp_prepare_export(each);
         if (each->kind == CLASS_TERRAIN_STAMP) pin_position(&defaults, each);
-        if (each->kind == CLASS_BRUSH_LAYER) TRY(add_strokes(unsaved, each, spool, why));
+        if (each->kind == CLASS_BRUSH_LAYER) TRY(add_strokes(source->strokes, each, spool, why));
     }
-    TRY(add_version(file, last_edit, objects, why));
+    TRY(add_version(file, source->last_edit, objects, why));
     return baseline_save_export(file, objects, why);
+}
+
+status mission_export_make(const snapshot *source, stroke_spool *spool, buffer *out, fault *why) {
+    mission *objects = mission_copy(source->objects);
+    status result = prepare(source, objects, spool, why);
+    if (result == STATUS_OK) mission_pack(objects, out);
+    mission_destroy(objects);
+    return result;
 }

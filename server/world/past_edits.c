@@ -9,7 +9,7 @@ enum { SEARCH_MAX_OBJECTS = 5000000 }; /* hashed in all, which takes a few secon
 typedef struct walk {
     past_effect_visitor *visit;
     void *context;
-    uint64_t reached;
+    uint64_t last_edit;
 } walk;
 
 typedef struct logged_change {
@@ -27,17 +27,16 @@ typedef struct rewinding {
     } index;
 } rewinding;
 
-status past_edits_find_horizon(past_edits self, uint64_t *out, fault *why) {
+status past_edits_find_horizon(const snapshot *self, uint64_t *out, fault *why) {
     uint64_t oldest, newest;
-    TRY(history_find_range(self.real->file, &oldest, &newest, why));
+    TRY(history_find_range(self->file, &oldest, &newest, why));
     *out = oldest ? oldest - 1 : 0;
     return STATUS_OK;
 }
 
 static status visit_edit(void *context, uint64_t number, bytes effects, fault *why) {
     walk *self = context;
-    if (number <= self->reached) return STATUS_OK; /* it has been saved, and has yet to settle */
-    self->reached = number;
+    if (number > self->last_edit) return STATUS_OK;
     effect_list all = {0};
     status result = effect_read_all(effects, &all, why);
     for (size_t i = 0; i < all.count && result == STATUS_OK; i++)
@@ -46,14 +45,8 @@ static status visit_edit(void *context, uint64_t number, bytes effects, fault *w
     return result;
 }
 
-status past_edits_walk(past_edits self, uint64_t after, past_effect_visitor *visit, void *context, fault *why) {
-    walk walking = {visit, context, after};
-    TRY(edit_log_replay(self.real->file, after, visit_edit, &walking, why));
-    uint64_t number = self.real->last_edit;
-    for (wire_reader in = wire_open(self.pending); wire_has_more(&in); number--) wire_read_blob(&in, SIZE_MAX);
-    for (wire_reader in = wire_open(self.pending); wire_has_more(&in);)
-        TRY(visit_edit(&walking, ++number, wire_read_blob(&in, SIZE_MAX), why));
-    return STATUS_OK;
+status past_edits_walk(const snapshot *self, uint64_t after, past_effect_visitor *visit, void *context, fault *why) {
+    return edit_log_replay(self->file, after, visit_edit, &(walk){visit, context, self->last_edit}, why);
 }
 
 static status collect_change(void *context, uint64_t edit, const effect *each, fault *why) {
@@ -77,22 +70,22 @@ static void rewind_last_edit(rewinding *self, mission *objects) {
     }
 }
 
-status past_edits_rewind_objects(past_edits self, uint64_t after, const map *spared, mission **out, fault *why) {
+status past_edits_rewind_objects(const snapshot *self, uint64_t after, const map *spared, mission **out, fault *why) {
     rewinding found = {.spared = spared};
     status result = past_edits_walk(self, after, collect_change, &found, why);
-    if (result == STATUS_OK) *out = mission_copy(self.real->objects);
+    if (result == STATUS_OK) *out = mission_copy(self->objects);
     while (result == STATUS_OK && found.index.count) rewind_last_edit(&found, *out);
     buffer_free(&found.changes);
     free(found.index.items);
     return result;
 }
 
-status past_edits_find_objects(past_edits self, uint64_t hash, size_t count, mission **out, fault *why) {
+status past_edits_find_objects(const snapshot *self, uint64_t hash, size_t count, mission **out, fault *why) {
     uint64_t horizon;
     TRY(past_edits_find_horizon(self, &horizon, why));
     rewinding found = {.spared = &(map){0}};
     status result = past_edits_walk(self, horizon, collect_change, &found, why);
-    mission *objects = mission_copy(self.real->objects);
+    mission *objects = mission_copy(self->objects);
     for (size_t hashed = 0; result == STATUS_OK && hashed < SEARCH_MAX_OBJECTS; rewind_last_edit(&found, objects)) {
         if (objects->by_id.count == count) hashed += count;
         if (objects->by_id.count == count && object_content_hash(&objects->top) == hash) *out = objects, objects = NULL;
@@ -122,7 +115,7 @@ static status look_in_removal(void *context, uint64_t edit, const effect *each, 
     return STATUS_OK;
 }
 
-object *past_edits_find_removed(past_edits self, uint32_t id) {
+object *past_edits_find_removed(const snapshot *self, uint32_t id) {
     removal_search search = {.id = id};
     uint64_t horizon;
     fault why;

@@ -9,7 +9,7 @@
 
 #define MORE_IN_LOG "the server's log has more\n"
 
-source_draft source_draft_begin(const world *target) {
+source_draft source_draft_begin(const snapshot *target) {
     const object *ground = mission_first(target->objects, CLASS_TERRAIN);
     source_draft draft = {.live_ground = mission_add_copy(&mission_create()->top, ground)};
     for (const object *each = mission_next(&target->objects->top); each; each = mission_next(each)) {
@@ -23,7 +23,6 @@ void source_draft_free(source_draft *self) {
     baseline_free(&self->read);
     baseline_free(&self->earlier);
     buffer_free(&self->notes);
-    buffer_free(&self->pending_edits);
     map_free(&self->live_names, NULL);
 }
 

@@ -14,12 +14,15 @@ typedef struct source_draft {
     baseline read;    /* with its defaults and derived fields, and its files in the store */
     baseline earlier; /* the reading before */
     buffer notes;     /* lines for whoever asked; they are in the log already */
-
-    buffer pending_edits; /* from journal_append_pending, just before the merge */
 } source_draft;
 
-/* On the world's thread. */
-source_draft source_draft_begin(const world *target);
+/* Reads what the world was made from afresh. Called on a thread of its own, once at a time. */
+typedef struct source_reader {
+    status (*read)(void *context, source_draft *out, fault *why); /* NULL for a world that is served alone */
+    void *context;
+} source_reader;
+
+source_draft source_draft_begin(const snapshot *target);
 void source_draft_free(source_draft *self);
 
 /* Adds a line to the notes and to the log. The notes take only as many as fit in one answer. */

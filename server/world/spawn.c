@@ -11,14 +11,20 @@
 #define WIDEST_VIEW_M 8000.0
 enum { SIGHT_LINE_STEPS = 12 };
 
-static double ground_at(world *source, double x, double y) {
-    int32_t *mm = height_survey_read(source, page_samples_spanning(0, (area){floor(x), floor(y), floor(x), floor(y)}));
+typedef struct survey {
+    const snapshot *world;
+    composer *tool;
+} survey;
+
+static double ground_at(const survey *source, double x, double y) {
+    int32_t *mm = height_survey_read(source->world, source->tool,
+                                     page_samples_spanning(0, (area){floor(x), floor(y), floor(x), floor(y)}), NULL);
     double metres = *mm / 1000.0;
     free(mm);
     return metres;
 }
 
-static spawn from_sphere(world *source, const object *sphere) {
+static spawn from_sphere(const survey *source, const object *sphere) {
     field_value place = object_value(sphere, "position"), turn = object_value(sphere, "rotation");
     spawn start = {place.numbers[0], place.numbers[1], place.numbers[2], .pitch = object_number(sphere, "pitch")};
     start.z = MAX(start.z, ground_at(source, start.x, start.y) + EYE_HEIGHT_M);
@@ -33,8 +39,8 @@ static spawn from_sphere(world *source, const object *sphere) {
 }
 
 /* From the south-south-west of the stamp's centre, high enough to see it over all that lies between. */
-static spawn over_largest_stamp(world *source) {
-    const stamp *largest = layer_stack_largest_stamp(source->stack);
+static spawn over_largest_stamp(const survey *source) {
+    const stamp *largest = layer_stack_largest_stamp(source->world->stack);
     double x = largest ? clamp((largest->bounds.x0 + largest->bounds.x1) / 2, -WORLD_EXTENT_M, WORLD_EXTENT_M) : 0;
     double y = largest ? clamp((largest->bounds.y0 + largest->bounds.y1) / 2, -WORLD_EXTENT_M, WORLD_EXTENT_M) : 0;
     double size = largest ? clamp(largest->narrow_m, 32, WIDEST_VIEW_M) : 512;
@@ -51,7 +57,10 @@ static spawn over_largest_stamp(world *source) {
     return start;
 }
 
-spawn spawn_choose(world *self) {
-    const object *sphere = mission_first(self->objects, CLASS_SPAWN_SPHERE);
-    return sphere ? from_sphere(self, sphere) : over_largest_stamp(self);
+spawn spawn_choose(const snapshot *source) {
+    survey ground = {source, composer_create(kernels_fastest())};
+    const object *sphere = mission_first(source->objects, CLASS_SPAWN_SPHERE);
+    spawn start = sphere ? from_sphere(&ground, sphere) : over_largest_stamp(&ground);
+    composer_destroy(ground.tool);
+    return start;
 }

@@ -1,11 +1,11 @@
 /* Where a client starts. */
 #pragma once
 
-#include "world/world.h"
+#include "world/snapshot.h"
 
 typedef struct spawn {
     double x, y, z, heading, pitch;
 } spawn;
 
 /* The first SpawnSphere; without one, a view over the largest stamp. Always above the ground. */
-spawn spawn_choose(world *self);
+spawn spawn_choose(const snapshot *source);

@@ -3,20 +3,9 @@
 #include "base/memory.h"
 #include "base/shared.h"
 #include "store/asset_store.h"
-#include "store/checkpoint_store.h"
 #include "world/effect.h"
 
 #include <string.h>
-
-typedef struct listed_page {
-    stroke_place place;
-    int32_t *unsaved_mm; /* NULL for one in the world file */
-} listed_page;
-
-typedef struct page_listing {
-    listed_page *items;
-    size_t count, capacity;
-} page_listing;
 
 static bool is_blank(const int32_t *mm) {
     int32_t any = 0;
@@ -97,61 +86,43 @@ void stroke_cursor_close(stroke_cursor *self) {
     free(self->mm);
 }
 
-unsaved_strokes unsaved_strokes_take(brushwork *source) {
-    return (unsaved_strokes){brushwork_begin_save(source), brushwork_unsaved_count(source)};
+static int compare_places(const void *a, const void *b) {
+    uint64_t one = asset_stroke_order(*(const stroke_place *)a), other = asset_stroke_order(*(const stroke_place *)b);
+    return (one > other) - (one < other);
 }
 
-void unsaved_strokes_release(unsaved_strokes *self) {
-    for (size_t i = 0; i < self->count; i++) shared_release(self->pages[i].mm);
-    free(self->pages);
-    *self = (unsaved_strokes){0};
-}
+typedef struct place_list {
+    stroke_place *items;
+    size_t count, capacity;
+} place_list;
 
-/* Of two copies of a page, the unsaved one comes first. */
-static int compare_pages(const void *a, const void *b) {
-    const listed_page *first = a, *second = b;
-    uint64_t one = asset_stroke_order(first->place), other = asset_stroke_order(second->place);
-    return one != other ? (one > other) - (one < other) : !first->unsaved_mm - !second->unsaved_mm;
-}
-
-static status list_pages(store *file, const unsaved_strokes *unsaved, const object *brushed, page_listing *out,
-                         fault *why) {
-    for (const brush_snapshot *page = unsaved->pages; page < unsaved->pages + unsaved->count; page++) {
-        if ((uint32_t)page->sheet == brushed->id && page->key.level == 0)
-            ARRAY_PUSH(out, (listed_page){{(int32_t)(page->sheet >> 32), page->key}, page->mm});
-    }
+static status list_pages(const brushwork *strokes, const object *brushed, place_list *out, fault *why) {
     plane_set planes = plane_set_parse(object_text(brushed, "planes"));
     status result = STATUS_OK;
     for (int32_t index = 0; index < PLANE_COUNT && result == STATUS_OK; index++) {
         buffer places = {0};
         if (plane_set_has(&planes, index))
-            result = checkpoint_store_list_brush_pages(file, plane_sheet(brushed->id, index), &places, why);
+            result = brushwork_list_pages(strokes, plane_sheet(brushed->id, index), &places, why);
         for (wire_reader in = wire_open(buffer_bytes(&places)); wire_has_more(&in);)
-            ARRAY_PUSH(out, (listed_page){.place = {index, brush_page_key(wire_read_word(&in))}});
+            ARRAY_PUSH(out, (stroke_place){index, brush_page_key(wire_read_word(&in))});
         buffer_free(&places);
     }
-    if (out->count) qsort(out->items, out->count, sizeof *out->items, compare_pages);
+    if (out->count) qsort(out->items, out->count, sizeof *out->items, compare_places);
     return result;
 }
 
-static status read_listed(store *file, uint32_t layer_id, const listed_page *page, grid_codec *codec, int32_t *mm,
-                          fault *why) {
-    if (page->unsaved_mm) return memcpy(mm, page->unsaved_mm, PAGE_SAMPLES * sizeof *mm), STATUS_OK;
-    return brush_page_load(file, plane_sheet(layer_id, page->place.plane_index), page->place.key, codec, mm, why);
-}
-
-status stroke_layer_walk(store *file, const unsaved_strokes *unsaved, const object *brushed, stroke_page_visitor *visit,
-                         void *context, fault *why) {
-    page_listing pages = {0};
-    grid_codec *codec = grid_codec_create();
-    int32_t mm[PAGE_SAMPLES];
-    status result = list_pages(file, unsaved, brushed, &pages, why);
+status stroke_layer_walk(const brushwork *strokes, const object *brushed, stroke_page_visitor *visit, void *context,
+                         fault *why) {
+    place_list pages = {0};
+    status result = list_pages(strokes, brushed, &pages, why);
     for (size_t i = 0; i < pages.count && result == STATUS_OK; i++) {
-        if (i && asset_stroke_order(pages.items[i].place) == asset_stroke_order(pages.items[i - 1].place)) continue;
-        result = read_listed(file, brushed->id, &pages.items[i], codec, mm, why);
-        if (result == STATUS_OK && !is_blank(mm)) result = visit(context, pages.items[i].place, mm, why);
+        stroke_place place = pages.items[i];
+        if (i && compare_places(&place, &pages.items[i - 1]) == 0) continue;
+        int32_t *mm = NULL;
+        result = brushwork_get(strokes, plane_sheet(brushed->id, place.plane_index), place.key, &mm, why);
+        if (mm && !is_blank(mm)) result = visit(context, place, mm, why);
+        shared_release(mm);
     }
-    grid_codec_destroy(codec);
     free(pages.items);
     return result;
 }
@@ -162,6 +133,6 @@ static status stop_at_first(void *context, stroke_place place, int32_t *mm, faul
     return STATUS_ENOUGH;
 }
 
-bool stroke_layer_is_used(store *file, const unsaved_strokes *unsaved, const object *brushed) {
-    return stroke_layer_walk(file, unsaved, brushed, stop_at_first, NULL, &(fault){{0}}) != STATUS_OK;
+bool stroke_layer_is_used(const brushwork *strokes, const object *brushed) {
+    return stroke_layer_walk(strokes, brushed, stop_at_first, NULL, &(fault){{0}}) != STATUS_OK;
 }

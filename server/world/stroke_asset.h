@@ -43,21 +43,10 @@ status stroke_cursor_open(stroke_cursor *self, store *file, const asset_hash *ha
 status stroke_cursor_advance(stroke_cursor *self, fault *why);
 void stroke_cursor_close(stroke_cursor *self);
 
-/* The pages that are not in the world file yet, held as they were at one moment. */
-typedef struct unsaved_strokes {
-    brush_snapshot *pages;
-    size_t count;
-} unsaved_strokes;
-
-/* Both on the world's thread. */
-unsaved_strokes unsaved_strokes_take(brushwork *source);
-void unsaved_strokes_release(unsaved_strokes *self);
-
-/* Visits each page of level 0 that is not all zero, in the order of asset_stroke_order. Any thread, as long as no
- * checkpoint has started since `unsaved` was taken. */
+/* Visits each page of level 0 that is not all zero, in the order of asset_stroke_order. Visitors only read it. */
 typedef status stroke_page_visitor(void *context, stroke_place place, int32_t *mm, fault *why);
-status stroke_layer_walk(store *file, const unsaved_strokes *unsaved, const object *brushed, stroke_page_visitor *visit,
-                         void *context, fault *why);
+status stroke_layer_walk(const brushwork *strokes, const object *brushed, stroke_page_visitor *visit, void *context,
+                         fault *why);
 
 /* Whether the layer holds any brushwork. */
-bool stroke_layer_is_used(store *file, const unsaved_strokes *unsaved, const object *brushed);
+bool stroke_layer_is_used(const brushwork *strokes, const object *brushed);

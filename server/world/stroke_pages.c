@@ -75,7 +75,7 @@ static void forget_equal(stroke_pages *self) {
 status stroke_pages_add_asset(stroke_pages *self, stroke_side side, const asset_hash *hash,
                               const int32_t planes[PLANE_COUNT], fault *why) {
     stroke_cursor *cursor = &self->assets[side];
-    TRY(stroke_cursor_open(cursor, self->past.real->file, hash, why));
+    TRY(stroke_cursor_open(cursor, self->past->file, hash, why));
     while (cursor->has_page) {
         stroke_place place = {planes[cursor->place.plane_index], cursor->place.key};
         stroke_page *page = place.plane_index < 0 ? NULL : add_page(self, place);
@@ -97,7 +97,7 @@ static status pass_effect(void *context, uint64_t edit, const effect *each, faul
         stroke_page *page =
             self->adds_pages ? add_page(self->owner, place) : map_get(&self->owner->pages, asset_stroke_order(place));
         if (!page) continue;
-        if (!differences) differences = effect_unpack(each, each->packed_differences, self->owner->past.real->codec);
+        if (!differences) differences = effect_unpack(each, each->packed_differences, self->owner->codec);
         if (!differences) return FAIL(why, STATUS_DAMAGED, "a stroke in the history is malformed");
         memset(mm, 0, sizeof mm);
         rect part = page_key_part(key, each->samples);
@@ -128,10 +128,9 @@ static void add_to_since(stroke_page *page, uint64_t edit, const int32_t *differ
         page->since[i] = (int32_t)((uint32_t)page->since[i] + (uint32_t)differences[i]);
 }
 
-status stroke_pages_rewind(stroke_pages *self, const unsaved_strokes *unsaved, uint64_t after, const map *spared,
-                           size_t max_pages, fault *why) {
+status stroke_pages_rewind(stroke_pages *self, uint64_t after, const map *spared, size_t max_pages, fault *why) {
     self->base_is_in_history = true;
-    TRY(stroke_layer_walk(self->past.real->file, unsaved, self->layer, add_live_page, self, why));
+    TRY(stroke_layer_walk(self->past->strokes, self->layer, add_live_page, self, why));
     TRY(past_edits_walk(self->past, after, pass_effect, &(stroke_pass){self, spared, true, subtract_print}, why));
     forget_equal(self);
     if (self->pages.count > max_pages) return STATUS_LIMIT;
@@ -146,8 +145,8 @@ static void add_step(stroke_page *page, uint64_t edit, const int32_t *difference
 }
 
 static status get_live(const stroke_pages *self, const stroke_page *page, int32_t **out, fault *why) {
-    return brushwork_get(self->past.real->strokes, plane_sheet(self->layer->id, page->place.plane_index),
-                         page->place.key, out, why);
+    return brushwork_get(self->past->strokes, plane_sheet(self->layer->id, page->place.plane_index), page->place.key,
+                         out, why);
 }
 
 status stroke_pages_forget_known(stroke_pages *self, uint64_t after, bool looks_past_base, fault *why) {
@@ -160,7 +159,6 @@ status stroke_pages_forget_known(stroke_pages *self, uint64_t after, bool looks_
         TRY(get_live(self, page, &live, why));
         uint64_t then = print_of(live), *prints = page->prints;
         shared_release(live);
-        brushwork_trim(self->past.real->strokes);
         for (size_t left = page->steps.count;
              left > 0 && then != prints[SIDE_FILE] && (looks_past_base || then != prints[SIDE_BASE]);)
             then -= page->steps.items[--left].print;

@@ -22,9 +22,10 @@ typedef struct stroke_page {
     } steps;
 } stroke_page;
 
-/* Starts as {0} but for its first two members. */
+/* Starts as {0} but for its first three members. */
 typedef struct stroke_pages {
-    past_edits past;
+    const snapshot *past; /* the world, whose history is read */
+    grid_codec *codec;
     const object *layer; /* in the world */
     map pages;
     stroke_cursor assets[SIDE_COUNT];
@@ -39,8 +40,7 @@ status stroke_pages_add_asset(stroke_pages *self, stroke_side side, const asset_
 
 /* After the file: takes for the base the layer without the edits after `after`, except for those in `spared`. Fails
  * with STATUS_LIMIT, and no message, if more than `max_pages` then differ. */
-status stroke_pages_rewind(stroke_pages *self, const unsaved_strokes *unsaved, uint64_t after, const map *spared,
-                           size_t max_pages, fault *why);
+status stroke_pages_rewind(stroke_pages *self, uint64_t after, const map *spared, size_t max_pages, fault *why);
 
 /* Forgets the pages that are the same on both sides, and those that the file has as the world had them at some time
  * since the edit `after`. Unless `looks_past_base`, only the times count since the world last had the base's. */

@@ -69,11 +69,11 @@ static status add_page(void *context, stroke_place place, int32_t *mm, fault *wh
     return result;
 }
 
-status stroke_spool_add_layer(stroke_spool *self, const unsaved_strokes *unsaved, const object *brushed,
-                              asset_hash *hash, fault *why) {
+status stroke_spool_add_layer(stroke_spool *self, const brushwork *strokes, const object *brushed, asset_hash *hash,
+                              fault *why) {
     spooling job = {
         self, grid_codec_create(), {.first_piece = self->offsets.count - 1, .described.kind = ASSET_STROKES}};
-    status result = stroke_layer_walk(self->file, unsaved, brushed, add_page, &job, why);
+    status result = stroke_layer_walk(strokes, brushed, add_page, &job, why);
     grid_codec_destroy(job.codec);
     if (result != STATUS_OK || !job.asset.described.part_count) return result;
     buffer description = {0};

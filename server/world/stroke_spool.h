@@ -10,8 +10,8 @@ stroke_spool *stroke_spool_create(store *file);
 void stroke_spool_destroy(stroke_spool *self);
 
 /* `hash` is the one that the same strokes get in a world. It is left alone for an empty layer. */
-status stroke_spool_add_layer(stroke_spool *self, const unsaved_strokes *unsaved, const object *brushed,
-                              asset_hash *hash, fault *why);
+status stroke_spool_add_layer(stroke_spool *self, const brushwork *strokes, const object *brushed, asset_hash *hash,
+                              fault *why);
 
 /* Appends an asset's description for part 0, and its parts from 1 on. STATUS_NOT_FOUND if there is no such thing. */
 status stroke_spool_read(const stroke_spool *self, bytes hash, uint64_t part, buffer *out, fault *why);

@@ -40,7 +40,7 @@ void takeback_note(takeback *self, const char *format, ...) {
 }
 
 void takeback_open_objects(takeback *self) {
-    if (!self->next) self->next = mission_copy(self->real->objects);
+    if (!self->next) self->next = mission_copy(self->real->now.objects);
 }
 
 status takeback_open_ledger(takeback *self) {
@@ -109,7 +109,7 @@ static status name_builder(void *context, const log_entry *entry, bool is_undone
 }
 
 static status take_all(takeback_job *self) {
-    store *file = self->shared.real->file;
+    store *file = self->shared.real->now.file;
     do {
         self->batch.size = 0;
         TRY(history_walk_chosen(file, &self->left, gather, self, self->shared.why));
@@ -123,7 +123,7 @@ static status take_all(takeback_job *self) {
                     self->left.after);
     if (self->shared.next) TRY(intent_check_world(self->shared.next, self->shared.why));
     TRY(takeback_write_strokes(&self->shared));
-    self->shared.out->only_brushwork = !self->shared.next;
+    self->shared.out->reads = ASPECT_HEIGHTS | ASPECT_PLANES | ASPECT_AUTHOR | (self->shared.next ? ASPECT_OBJECTS : 0);
     return self->shaped.count ? history_walk_builders(file, self->oldest, name_builder, self, self->shared.why)
                               : STATUS_OK;
 }
@@ -146,11 +146,11 @@ static status take_step(world *self, const log_entry *newest, story_kind kind, e
     uint64_t oldest = 0, saved = 0, first;
     edit_origin start = newest->origin;
     start.sequence = newest->story.step;
-    TRY(history_find_range(self->file, &oldest, &saved, why));
+    TRY(history_find_range(self->now.file, &oldest, &saved, why));
     out->story = (edit_story){kind, .builds_on_ground = newest->story.builds_on_ground,
                               .taken = {.is_step = true, start.client_id, start.sequence, .last = newest->number}};
     memcpy(out->story.taken.author, newest->origin.author, sizeof newest->origin.author);
-    if (oldest > 1 && edit_log_find(self->file, &start, &first, why) == STATUS_NOT_FOUND)
+    if (oldest > 1 && edit_log_find(self->now.file, &start, &first, why) == STATUS_NOT_FOUND)
         buffer_print(&out->notes,
                      "the start of that stroke has left the history, and stays; see Ground.historyMegabytes\n");
     const char *what = newest->story.what;
@@ -162,14 +162,14 @@ static status take_step(world *self, const log_entry *newest, story_kind kind, e
 
 status intent_undo(world *self, const uint8_t author[32], edit_draft *out, fault *why) {
     log_entry newest;
-    status found = history_find_undoable(self->file, author, &newest, why);
+    status found = history_find_undoable(self->now.file, author, &newest, why);
     TRY(found == STATUS_NOT_FOUND ? FAIL(why, found, "you have nothing to undo") : found);
     return take_step(self, &newest, STORY_UNDO, out, why);
 }
 
 status intent_redo(world *self, const uint8_t author[32], edit_draft *out, fault *why) {
     log_entry newest;
-    status found = history_find_redoable(self->file, author, &newest, why);
+    status found = history_find_redoable(self->now.file, author, &newest, why);
     TRY(found == STATUS_NOT_FOUND ? FAIL(why, found, "you have nothing to redo") : found);
     return take_step(self, &newest, STORY_REDO, out, why);
 }
@@ -181,9 +181,9 @@ status intent_rollback(world *self, const char *user, const uint8_t *author, uin
     if (author)
         memcpy(out->story.taken.author, author, sizeof out->story.taken.author);
     else
-        TRY(history_find_author(self->file, user, out->story.taken.author, why));
-    TRY(history_find_range(self->file, &oldest, &saved, why));
-    out->story.taken.last = saved;
+        TRY(history_find_author(self->now.file, user, out->story.taken.author, why));
+    TRY(history_find_range(self->now.file, &oldest, &saved, why));
+    out->story.taken.last = self->now.last_edit;
     edit_draft_describe(out, "rollback %s after %" PRIu64, user, after_edit);
     if (oldest > after_edit + 1)
         buffer_print(&out->notes, "the history goes back only to edit %" PRIu64 "; what came before stays\n", oldest);

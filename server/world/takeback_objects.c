@@ -22,8 +22,8 @@ static field_state given_state(const object *holder, const char *key) {
 static status rederive(takeback *self, object *changed, fault *why) {
     mission *scratch = mission_create();
     deriver defaults =
-        deriver_begin(self->real->file, self->next,
-                      mission_add_copy(&scratch->top, mission_first(self->real->objects, CLASS_TERRAIN)));
+        deriver_begin(self->real->now.file, self->next,
+                      mission_add_copy(&scratch->top, mission_first(self->real->now.objects, CLASS_TERRAIN)));
     defaults.live = self->real;
     status result = object_check(changed, why);
     if (result == STATUS_OK) result = derive_fields(&defaults, changed, false, why);

@@ -72,7 +72,7 @@ static int32_t *open_plane(takeback *self, taken_page *page, int32_t index) {
 /* What a plane of the page holds once all so far has been taken back. */
 static status read_plane(takeback *self, taken_page *page, int32_t index, int32_t out[PAGE_SAMPLES]) {
     int32_t *present = NULL;
-    TRY(brushwork_get(self->real->strokes, plane_sheet(page->layer_id, index), page->key, &present, self->why));
+    TRY(brushwork_get(self->real->now.strokes, plane_sheet(page->layer_id, index), page->key, &present, self->why));
     const int32_t *differences = page->planes[index] ? open_plane(self, page, index) : NULL;
     for (size_t i = 0; i < PAGE_SAMPLES; i++)
         out[i] = (int32_t)clamp_integer((int64_t)(present ? present[i] : 0) + (differences ? differences[i] : 0),
@@ -151,7 +151,7 @@ static status run_pass(takeback *self, stroke_pass pass, bytes packed, page_pass
 static bool follow_material(takeback *self, effect *stroke) {
     uint8_t id = (uint8_t)(stroke->plane_index - PLANE_PAINT);
     uint32_t painter = material_ledger_holder(self->ledger, id, self->edit);
-    const object *material = mission_get(self->next ? self->next : self->real->objects, painter);
+    const object *material = mission_get(self->next ? self->next : self->real->now.objects, painter);
     if (material && object_is_material(material)) {
         stroke->plane_index = PLANE_PAINT + (int32_t)object_number(material, "splatId");
         return true;
@@ -171,7 +171,7 @@ static size_t follow_materials(takeback *self, effect *group, size_t count) {
 
 /* The planes that the layer may hold anything in. Nothing tells that of a layer that has been deleted. */
 static plane_set planes_in_use(const takeback *self, uint32_t layer_id) {
-    const object *brushed = mission_get(self->real->objects, layer_id);
+    const object *brushed = mission_get(self->real->now.objects, layer_id);
     plane_set used = plane_set_parse(brushed ? object_text(brushed, "planes") : "");
     for (size_t i = 0; i < COUNT_OF(used.words); i++)
         used.words[i] |= brushed ? self->taken_planes.words[i] : UINT64_MAX;
@@ -241,8 +241,8 @@ static status write_page(takeback *self, taken_page *page) {
 
 /* A layer that has been deleted and brought back may not list the planes that it has had in between. */
 static void declare_planes(takeback *self, const taken_page *page) {
-    const object *brushed = mission_get(self->next ? self->next : self->real->objects, page->layer_id);
-    if (!brushed && !mission_get(self->real->objects, page->layer_id))
+    const object *brushed = mission_get(self->next ? self->next : self->real->now.objects, page->layer_id);
+    if (!brushed && !mission_get(self->real->now.objects, page->layer_id))
         takeback_note(self, "that brush layer has been deleted, so the change shows once the layer is brought back");
     if (!brushed) return;
     plane_set listed = plane_set_parse(object_text(brushed, "planes")), needed = listed;

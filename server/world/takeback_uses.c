@@ -31,35 +31,23 @@ static status note_edit(void *context, const log_entry *entry, bool is_undone, f
     return STATUS_OK;
 }
 
-static status note_unsaved(takeback *self) {
-    uint64_t oldest = 0, saved = 0;
-    TRY(history_find_range(self->real->file, &oldest, &saved, self->why));
-    self->others.from_edit = saved + 1;
-    self->others.is_partly_unsaved = self->real->last_edit > saved;
-    size_t cursor = 0;
-    for (const last_stroke *each; (each = map_next(&self->real->last_strokes, &cursor));) {
-        if (each->edit > saved) note_stroke(&self->others, each->sheet);
-    }
-    return STATUS_OK;
-}
-
 static status catch_up(takeback *self) {
-    if (!self->others.from_edit) TRY(note_unsaved(self));
-    TRY(history_walk_work(self->real->file, self->edit, self->others.from_edit, note_edit, self, self->why));
+    if (!self->others.from_edit) self->others.from_edit = self->real->now.last_edit + 1;
+    TRY(history_walk_work(self->real->now.file, self->edit, self->others.from_edit, note_edit, self, self->why));
     self->others.from_edit = self->edit + 1;
     return STATUS_OK;
 }
 
 static bool is_new_to_others(const later_work *self, const object *held) {
     for (; held->parent; held = held->parent) {
-        if (self->is_partly_unsaved || map_get(&self->changed_objects, held->id)) return true;
+        if (map_get(&self->changed_objects, held->id)) return true;
     }
     return false;
 }
 
 static bool names_material(const takeback *self, const material_table *materials, const object *user, uint8_t id) {
     if (user->kind != CLASS_AUTO_MATERIAL) {
-        const stamp *laid = layer_stack_find_stamp(self->real->stack, user->id);
+        const stamp *laid = layer_stack_find_stamp(self->real->now.stack, user->id);
         return laid && layer_stack_stamp_lays(laid, id);
     }
     return material_table_find(materials, object_text(user, "flatMaterial")) == id ||

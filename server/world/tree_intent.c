@@ -8,7 +8,7 @@
 #include <string.h>
 
 static status find(const world *self, uint32_t id, object **out, fault *why) {
-    *out = mission_get(self->objects, id);
+    *out = mission_get(self->now.objects, id);
     return *out ? STATUS_OK : FAIL(why, STATUS_NOT_FOUND, "there is no object #%u", id);
 }
 
@@ -24,10 +24,11 @@ static bool has_one_outside(const mission *objects, class_id kind, const object 
 
 static void add_empty_brush_layer(world *self, const object *removed, edit_draft *out) {
     mission *scratch = mission_create();
-    const object *namesake = mission_find(self->objects, "Brushwork"), *group = mission_main_group(self->objects);
+    const object *namesake = mission_find(self->now.objects, "Brushwork"),
+                 *group = mission_main_group(self->now.objects);
     bool name_is_free = !namesake || object_holds(removed, namesake);
-    object_label name = name_is_free ? (object_label){"Brushwork"} : mission_free_name(self->objects, "Brushwork");
-    const object *fresh = mission_add(scratch, &scratch->top, self->objects->last_id + 1, "BrushLayer", name.text);
+    object_label name = name_is_free ? (object_label){"Brushwork"} : mission_free_name(self->now.objects, "Brushwork");
+    const object *fresh = mission_add(scratch, &scratch->top, self->now.objects->last_id + 1, "BrushLayer", name.text);
     effect_write_insertion(&out->effects, fresh, (tree_place){group == removed ? 0 : group->id, 0});
     mission_destroy(scratch);
 }
@@ -37,7 +38,7 @@ status intent_delete(world *self, uint32_t object_id, edit_draft *out, fault *wh
     object *removed;
     TRY(find(self, object_id, &removed, why));
     for (size_t i = 0; i < sizeof needed / sizeof *needed; i++) {
-        if (has_one_outside(self->objects, needed[i], removed)) continue;
+        if (has_one_outside(self->now.objects, needed[i], removed)) continue;
         return FAIL(why, STATUS_INVALID, "deleting %s would leave the world without a %s; set its fields instead",
                     object_get_label(removed).text, schema_class(needed[i])->name);
     }
@@ -47,7 +48,7 @@ status intent_delete(world *self, uint32_t object_id, edit_draft *out, fault *wh
     }
     edit_draft_describe(out, "delete %s", object_get_label(removed).text);
     effect_write_removal(&out->effects, removed);
-    if (!has_one_outside(self->objects, CLASS_BRUSH_LAYER, removed)) add_empty_brush_layer(self, removed, out);
+    if (!has_one_outside(self->now.objects, CLASS_BRUSH_LAYER, removed)) add_empty_brush_layer(self, removed, out);
     return STATUS_OK;
 }
 

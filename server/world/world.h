@@ -1,26 +1,18 @@
-/* The world as it is now: objects, layers and brushwork. It changes only by effects. One thread. */
+/* One thread's way through a world's history: the snapshot that it has reached, and the tools that it works with. */
 #pragma once
 
-#include "world/layer_stack.h"
-
-typedef struct last_stroke {
-    uint64_t sheet, edit;
-} last_stroke;
+#include "world/snapshot.h"
 
 typedef struct world {
-    store *file;
-    mission *objects;
-    layer_stack *stack;    /* NULL while the log is replayed */
-    uint64_t stack_number; /* counts each new one */
-    brushwork *strokes;
-    block_cache *blocks;
+    snapshot now;
     grid_codec *codec;
     composer *own_composer; /* made when first needed */
 
-    uint64_t last_edit;       /* the number of the last edit applied */
-    uint64_t checkpoint_edit; /* and of the last that the stored checkpoint includes */
-    map last_strokes;         /* by sheet, a last_stroke for each that has been brushed since the world was opened */
-    bool objects_unsaved;
+    /* Only in the world that was opened. */
+    block_cache *own_blocks;
+    struct {
+        uint64_t edit, samples_added, tree_serial;
+    } checkpoint; /* what the stored one includes */
     size_t damage_logged;
 } world;
 
@@ -37,26 +29,18 @@ void world_news_free(world_news *self);
 
 typedef enum direction { BACKWARDS = -1, FORWARDS = 1 } direction;
 
-/* Loads the checkpoint and replays the log after it. The store must outlive the world, and the world every plan. */
+/* Loads the checkpoint and replays the log after it. The store must outlive the world, and the world every snapshot. */
 status world_open(store *file, world **out, fault *why);
+
+/* For another thread. `start` may be NULL, to assign `now` later. */
+world *world_fork(const snapshot *start);
 void world_close(world *self);
 
-/* Applies the next edit, or takes back the last. A failure changes nothing. Appends to `news`. */
+/* Moves on to the snapshot after the next edit, or back to the one before the last. A failure changes nothing. Appends
+ * to `news`, which may be NULL. */
 status world_apply(world *self, bytes effects, direction way, world_news *news, fault *why);
 
-/* Sees the news of an edit before it takes effect, and may refuse it. It may not use the world. */
-typedef struct world_veto {
-    status (*permits)(void *context, const world_news *news, fault *why);
-    void *context;
-} world_veto;
-
-/* Like world_apply forwards. */
-status world_apply_unless(world *self, bytes effects, world_veto veto, world_news *news, fault *why);
-
 /* The limit that is in force, which is that of the first Terrain. */
-uint64_t world_history_bytes(const world *self);
+uint64_t world_history_bytes(const mission *objects);
 
-page_plan world_plan(world *self, page_key key);
-
-/* For plans that are composed on the world's own thread. */
 composer *world_get_composer(world *self);

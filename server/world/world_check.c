@@ -32,7 +32,7 @@ static void report(void *context, const char *line) {
 static void report_damage(void *context, const damage *found) {
     inspection *self = context;
     buffer line = {0};
-    damage_report_describe(self->file, self->opened, found, &line);
+    damage_report_describe(self->file, self->opened ? &self->opened->now : NULL, found, &line);
     report(self, buffer_text(&line));
     buffer_free(&line);
 }
@@ -54,7 +54,7 @@ static void require_assets(inspection *self, const char *user, buffer *hashes) {
 }
 
 static void check_objects(inspection *self) {
-    for (const object *each = mission_next(&self->opened->objects->top); each; each = mission_next(each)) {
+    for (const object *each = mission_next(&self->opened->now.objects->top); each; each = mission_next(each)) {
         buffer hashes = {0};
         object_assets_list(each, &hashes);
         require_assets(self, object_get_label(each).text, &hashes);
@@ -81,7 +81,7 @@ static status check_edit(void *context, uint64_t number, bytes effects, fault *w
     for (size_t i = 0; i < parsed.count && result == STATUS_OK; i++) {
         if (parsed.items[i].kind == EFFECT_OBJECTS)
             list_assets_of_change(&parsed.items[i].change, &hashes);
-        else if (self->sums && number <= self->opened->checkpoint_edit)
+        else if (self->sums && number <= self->opened->checkpoint.edit)
             result = brush_sums_add(self->sums, &parsed.items[i], why);
     }
     fault name;
@@ -111,7 +111,7 @@ check_summary world_check(store *file, void (*found)(void *context, const char *
     if (store_check_complete(file, &why) != STATUS_OK) report(&self, why.text);
     self.summary.record_count = store_audit(file, (audit_listener){report, report_damage, &self});
     if (self.opened) {
-        self.summary.last_edit = self.opened->last_edit;
+        self.summary.last_edit = self.opened->now.last_edit;
         check_objects(&self);
         if (check_history(&self, &why) != STATUS_OK) {
             fault_prefix(&why, "the history cannot be followed: ");

@@ -27,7 +27,7 @@ status bench_make_world(const char *name, const char *objects, world_file *out, 
 }
 
 void bench_compose(world *source, composer *tool, page_key key, height_page *out) {
-    page_plan plan = world_plan(source, key);
+    page_plan plan = snapshot_plan(&source->now, key);
     composer_run(tool, &plan, WHOLE_PAGE, out);
     page_plan_free(&plan);
 }

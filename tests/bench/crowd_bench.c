@@ -36,7 +36,7 @@ static double time_page(world *source, composer *tool, page_key key) {
 /* Times the page in the crowd, and in a world of only the stamps that touch it, in turn. */
 static status compare_page(world *crowd, double widest_m, page_key key, composer *tool, double totals[3], fault *why) {
     buffer objects = {0};
-    page_plan plan = world_plan(crowd, key);
+    page_plan plan = snapshot_plan(&crowd->now, key);
     for (size_t i = 0; i < plan.steps.count; i++) write_stamp((uint32_t)plan.steps.items[i].layer, widest_m, &objects);
     totals[2] += (double)plan.steps.count;
     page_plan_free(&plan);

@@ -88,7 +88,7 @@ BENCHMARK(dab) {
         if (i % 10 == 0) simulation_step(sim);
     }
     simulation_run(sim, 10000);
-    uint64_t edits = sim->file.content->last_edit;
+    uint64_t edits = sim->file.content->now.last_edit;
     printf("old against young      %.2fx\n", measure(&self, "after 100,000 dabs") / young);
     simulation_stop(sim);
     return edits == ROUNDS * DABS_A_ROUND + OLD_AGE_DABS ? STATUS_OK : FAIL(why, STATUS_LIMIT, "dabs were refused");

@@ -60,7 +60,7 @@ static double time_threads(world *source, int thread_count, page_task *tasks) {
         page_task *task = i < PAGES ? &tasks[i] : (page_task *)workers_await(pool);
         if (i >= PAGES) page_plan_free(&task->plan);
         if (i >= PAGES * REPEATS) continue;
-        task->plan = world_plan(source, key_of(i % PAGES));
+        task->plan = snapshot_plan(&source->now, key_of(i % PAGES));
         workers_submit(pool, &task->base);
     }
     double seconds = (clock_seconds() - started) / REPEATS;

@@ -66,7 +66,7 @@ static uint64_t hash_ground(world *source) {
     if (!tool) tool = composer_create(kernels_fastest());
     uint64_t hash = 0;
     for (page_kind kind = 0; kind < PAGE_KIND_COUNT; kind++) {
-        page_plan plan = world_plan(source, (page_key){kind, 0, 0, 0});
+        page_plan plan = snapshot_plan(&source->now, (page_key){kind, 0, 0, 0});
         memset(&page, 0, sizeof page);
         composer_run(tool, &plan, (rect){0, 0, 32, 32}, &page);
         page_plan_free(&plan);
@@ -77,13 +77,13 @@ static uint64_t hash_ground(world *source) {
 
 void small_world_stop(simulation *self) {
     simulation_stop_server(self);
-    if (self->file.content->last_edit) {
-        mission *objects = mission_copy(self->file.content->objects);
+    if (self->file.content->now.last_edit) {
+        mission *objects = mission_copy(self->file.content->now.objects);
         uint64_t ground = hash_ground(self->file.content);
         char *path = memory_copy_text(self->file.path);
         world_file_close(&self->file);
         self->file = open_world(path);
-        mission_samples_require_same(objects, self->file.content->objects);
+        mission_samples_require_same(objects, self->file.content->now.objects);
         REQUIRE(hash_ground(self->file.content) == ground);
         mission_destroy(objects);
         free(path);

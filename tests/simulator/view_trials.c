@@ -35,8 +35,8 @@ static bool has_heights(const terrane_client *client) {
 }
 
 void join_trial_add_props(simulation *sim, int count) {
-    mission *objects = sim->file.content->objects;
-    sim->file.content->objects_unsaved = true;
+    mission *objects = sim->file.content->now.objects;
+    sim->file.content->checkpoint.tree_serial = 0; /* so that they are saved */
     for (uint32_t i = 1; i <= (uint32_t)count; i++) {
         object *prop = mission_add(objects, list_first(&objects->top.children), 0, "TSStatic", "");
         uint32_t mixed = i * 2654435761u;
@@ -50,7 +50,7 @@ static void note_time(double *when_ms, bool is_reached, uint64_t now_ms) {
 }
 
 bool join_trial_run(simulation *sim, const join_trial_desc *desc, join_trial *out) {
-    double visible_m = object_number(mission_find(sim->file.content->objects, "Level"), "visibleDistance");
+    double visible_m = object_number(mission_find(sim->file.content->now.objects, "Level"), "visibleDistance");
     simulated_link *way = link_simulator_add_link(sim->network, desc->link);
     terrane_client *client = simulation_add_client(sim, way, desc->client, 0);
     terrane_set_streams(client, TERRANE_STREAM_SURFACE | TERRANE_STREAM_TEXTURES);

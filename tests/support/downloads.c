@@ -103,7 +103,7 @@ void download_gzip(const char *path) {
 }
 
 double download_error(world_file made, int32_t level, double east_m, double south_m) {
-    const object *ground = mission_first(made.content->objects, CLASS_TERRAIN);
+    const object *ground = mission_first(made.content->now.objects, CLASS_TERRAIN);
     const char *own_map = object_text(ground, "crs"), *known_map = text_of("EPSG:%d", DOWNLOAD_MAP);
     field_value origin = object_value(ground, "geoOrigin");
     double place[2] = {DOWNLOAD_WEST + east_m, DOWNLOAD_NORTH - south_m};

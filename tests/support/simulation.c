@@ -56,7 +56,7 @@ void simulation_complete_view(simulation *self, terrane_client *client) {
 static void expect_composed(world *source, composer *tool, const page_entry *entry) {
     static any_page expected;
     page_key key = entry->key;
-    page_plan plan = world_plan(source, key);
+    page_plan plan = snapshot_plan(&source->now, key);
     composer_run(tool, &plan, WHOLE_PAGE, &expected);
     page_plan_free(&plan);
     CHECK(memcmp(entry->samples, &expected, any_page_size(key.kind)) == 0,
@@ -83,7 +83,7 @@ size_t simulation_expect_agreement(simulation *self, terrane_client *client) {
     for (const page_entry *entry; (entry = map_next(&client->pages.entries, &cursor));)
         expect_composed(self->file.content, tool, entry);
     composer_destroy(tool);
-    expect_same_objects(client->objects, self->file.content->objects);
+    expect_same_objects(client->objects, self->file.content->now.objects);
     return client->pages.entries.count;
 }
 

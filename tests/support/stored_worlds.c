@@ -12,9 +12,7 @@
 #include <sqlite3.h>
 #include <unistd.h>
 
-static void note_settled(void *context, uint64_t asker, const log_entry *entry, const world_news *news,
-                         const fault *refusal) {
-    (void)asker, (void)entry, (void)news;
+static void note_settled(void *context, const fault *refusal) {
     workshop *self = context;
     ++*(refusal ? &self->refused : &self->confirmed);
     if (refusal) self->refusal = *refusal;
@@ -22,7 +20,7 @@ static void note_settled(void *context, uint64_t asker, const log_entry *entry, 
 
 workshop *workshop_open(world_file opened) {
     workshop *self = test_memory(sizeof *self);
-    *self = (workshop){opened, opened.content, .author = {1}, .sequence = opened.content->last_edit};
+    *self = (workshop){opened, opened.content, .author = {1}, .sequence = opened.content->now.last_edit};
     self->edits = journal_create(&(journal_desc){.target = self->content, .settled = note_settled, .context = self});
     return self;
 }
@@ -36,7 +34,7 @@ status workshop_submit(workshop *self, bytes effects, edit_story story) {
     log_entry entry = {
         .time_ms = self->time_ms, .origin.sequence = ++self->sequence, .effects = effects, .story = story};
     memcpy(entry.origin.author, self->author, sizeof self->author);
-    return journal_submit(self->edits, 0, &entry, &why);
+    return journal_submit(self->edits, &entry, &why);
 }
 
 status workshop_save(workshop *self, status drafted, edit_draft *draft) {
@@ -59,15 +57,15 @@ status workshop_set(workshop *self, const char *name, const char *field, const c
     edit_draft draft = {0};
     wire_write_text(&pair, field);
     field_state_write(&pair, &(field_state){value, .asset = file ? *file : (asset_hash){{0}}});
-    status drafted =
-        intent_set(self->content, mission_find(self->content->objects, name)->id, buffer_bytes(&pair), &draft, &why);
+    status drafted = intent_set(self->content, mission_find(self->content->now.objects, name)->id, buffer_bytes(&pair),
+                                &draft, &why);
     buffer_free(&pair);
     return workshop_save(self, drafted, &draft);
 }
 
 status workshop_delete(workshop *self, const char *name) {
     edit_draft draft = {0};
-    uint32_t id = mission_find(self->content->objects, name)->id;
+    uint32_t id = mission_find(self->content->now.objects, name)->id;
     return workshop_save(self, intent_delete(self->content, id, &draft, &why), &draft);
 }
 

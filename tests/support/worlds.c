@@ -44,7 +44,7 @@ world_file world_reopen(const char *name) {
 
 void world_compose(world *source, page_key key, rect part, void *page) {
     composer *tool = composer_create(kernels_fastest());
-    page_plan plan = world_plan(source, key);
+    page_plan plan = snapshot_plan(&source->now, key);
     composer_run(tool, &plan, part, page);
     page_plan_free(&plan);
     composer_destroy(tool);
@@ -85,7 +85,7 @@ double world_material_share(world *source, int32_t level, int32_t x_m, int32_t y
     int32_t index = compose_sample(source, PAGE_SPLAT, level, x_m, y_m);
     splat_sample sample = scratch.splat.samples[index];
     material_table materials;
-    material_table_read(source->objects, &materials);
+    material_table_read(source->now.objects, &materials);
     double share = 0;
     for (int slot = 0; slot < SPLAT_SLOTS; slot++) {
         material_entry entry = materials.by_id[sample.ids[slot]];
@@ -117,7 +117,7 @@ bytes world_effects_of_set(world *source, const char *name, const char *field, c
     edit_draft draft = {0};
     wire_write_text(&pairs, field);
     field_state_write(&pairs, &(field_state){.text = value});
-    assert_ok(intent_set(source, mission_find(source->objects, name)->id, buffer_bytes(&pairs), &draft, &why));
+    assert_ok(intent_set(source, mission_find(source->now.objects, name)->id, buffer_bytes(&pairs), &draft, &why));
     buffer_free(&pairs);
     return keep(&draft);
 }

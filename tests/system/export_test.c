@@ -89,7 +89,7 @@ static void expect_same_pages(const char *first, const char *second) {
         page_key key = {(page_kind)(n % 3), n / 3 % 4 * 2, -(n / 12 % 2), -(n / 24)};
         for (int i = 0; i < 2; i++) {
             world_compose(worlds[i].content, key, WHOLE_PAGE, &pages[i]);
-            material_table_read(worlds[i].content->objects, &materials[i]);
+            material_table_read(worlds[i].content->now.objects, &materials[i]);
         }
         if (key.kind != PAGE_SPLAT) assert_memory_equal(&pages[0], &pages[1], any_page_size(key.kind));
         for (size_t i = 0; key.kind == PAGE_SPLAT && i < PAGE_SAMPLES; i++) { /* whose ids may differ */

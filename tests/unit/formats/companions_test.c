@@ -111,7 +111,7 @@ TEST(a_companion_is_no_ground_where_its_heights_are_missing) {
     download_save(make(SLOPE, SIDE_M), "a/tile_2_kalt.tif", "Float32");
     download_save(make(LIGHT, -SIDE_M), "a/tile_0_hillshade.tif", "Byte");
     world_file made = world_from_source("a");
-    assert_string_equal(object_text(mission_find(made.content->objects, "Land"), "size"), "590 590");
+    assert_string_equal(object_text(mission_find(made.content->now.objects, "Land"), "size"), "590 590");
     download_expect_ground(made, SIDE_M, EXACT_M);
 
     download_save(make(LIGHT, 0), "b/valley_hillshade.tif", "Byte");
@@ -204,7 +204,7 @@ TEST(a_finer_inset_stays_a_stamp_of_its_own) {
     world_file made = world_from_source("a");
     assert_near(download_error(made, 0, 250, 250), 5, EXACT_M);
     assert_near(download_error(made, 0, 100, 100), 0, EXACT_M);
-    assert_string_equal(object_text(mission_find(made.content->objects, "Land2"), "falloff"), "2");
+    assert_string_equal(object_text(mission_find(made.content->now.objects, "Land2"), "falloff"), "2");
     world_file_close(&made);
 }
 
@@ -263,13 +263,13 @@ TEST(an_export_beside_its_source_is_not_read_back) {
 
     world_file made = world_of_names(FILES("a/valley.tif", "a/out.tif"), 2);
     assert_near(download_error(made, 0, 250, 250), 7, EXACT_M);
-    assert_non_null(mission_find(made.content->objects, "Land2"));
+    assert_non_null(mission_find(made.content->now.objects, "Land2"));
     world_file_close(&made);
 
     mkdir("b", 0700);
     export_to("b/west.tif", 200), export_to("b/east.tif", 300);
     made = world_from_source("b");
-    assert_string_equal(object_text(mission_find(made.content->objects, "Land"), "size"), "199 99");
+    assert_string_equal(object_text(mission_find(made.content->now.objects, "Land"), "size"), "199 99");
     world_file_close(&made);
 
     GDALDatasetH unmarked = GDALOpen("a/out.tif", GA_Update); /* as version 1.0 wrote it */

@@ -177,7 +177,7 @@ TEST(a_vrt_that_changes_the_map_is_read) {
     GDALWarpAppOptionsFree(options);
     GDALClose(source);
     world_file made = world_from_source("a.vrt");
-    assert_true(object_number(mission_find(made.content->objects, "Ground"), "baseHeight") > 1300);
+    assert_true(object_number(mission_find(made.content->now.objects, "Ground"), "baseHeight") > 1300);
     download_expect_ground(made, SIDE_M, 0.05);
 }
 

@@ -32,7 +32,7 @@ TEST(real_files_span_the_heights_and_the_ground_that_their_list_gives) {
     };
     for (size_t i = 0; i < COUNT_OF(files); i++) {
         world_file made = world_from_source(data_file(files[i].path));
-        const stamp *land = layer_stack_largest_stamp(made.content->stack);
+        const stamp *land = layer_stack_largest_stamp(made.content->now.stack);
         double tolerance = 0.006 + files[i].slack * (files[i].high - files[i].low);
         for (int end = 0; end < 2; end++) {
             double sample = end ? land->source.info.high : land->source.info.low;

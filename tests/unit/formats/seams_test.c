@@ -118,7 +118,7 @@ TEST(a_far_finer_tile_is_refused_for_one_stamp_and_kept_whole_on_the_command_lin
     write_text_file("a.mis", "new TerrainStamp() { file = \"a\"; };");
     assert_contains(world_refusal("a.mis"), "a/lidar.tif is too fine to share one grid with a/survey.tif");
     world_file made = world_from_source("a");
-    const object *own = mission_find(made.content->objects, "Land2");
+    const object *own = mission_find(made.content->now.objects, "Land2");
     assert_string_equal(object_text(own, "size"), "199.5 199.5");
     assert_null(object_find_field(own, "falloff"));
     for (int east = 4740; east < 4840; east += 2) assert_near(download_error(made, 0, east, 100), 0, 0.3);

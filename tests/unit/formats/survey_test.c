@@ -42,7 +42,7 @@ TEST(feet_and_metres_give_the_same_ground) {
     world_file both[2] = {world_of(&feet, "Float32"), world_of(&metres, "Float32")};
     for (int x = -90; x <= 90; x += 9)
         assert_near(world_height(both[0].content, 0, x, x / 2), world_height(both[1].content, 0, x, x / 2), 0.011);
-    assert_string_not_equal(object_text(mission_find(both[0].content->objects, "Ground"), "crs"), "EPSG:2286");
+    assert_string_not_equal(object_text(mission_find(both[0].content->now.objects, "Ground"), "crs"), "EPSG:2286");
     world_file_close(&both[1]);
     expect_slopes(both[0], 2.0 / 6, 1.0 / 6, 0.002);
 

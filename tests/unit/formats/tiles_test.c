@@ -105,7 +105,7 @@ TEST(a_pyramid_gives_its_greatest_zoom_and_a_lesser_one_only_around_that) {
     for (int i = 0; i < 4; i++) save_web_tile("a/", '/', false, ZOOM, i % 2, i / 2, 0);
     for (int zoom = 7; zoom < 12; zoom += 2) save_web_tile("a/", '/', false, zoom, 0, 0, 0);
     world_file made = world_from_source("a");
-    assert_null(mission_find(made.content->objects, "Land2"));
+    assert_null(mission_find(made.content->now.objects, "Land2"));
     download_expect_ground(made, 1600, 0.05);
 
     for (int i = 0; i < 9; i++) save_web_tile("a/", '/', false, ZOOM - 1, i % 3 - 1, i / 3 - 1, 0);

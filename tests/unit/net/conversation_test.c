@@ -130,7 +130,7 @@ static void record_pages(recorder *self) {
 }
 
 static void record_objects(recorder *self) {
-    const mission *objects = self->party->sim->file.content->objects;
+    const mission *objects = self->party->sim->file.content->now.objects;
     buffer description = {0}, block = {0};
     raster_description_write(&description, &(raster_description){{2, 2, .scale = 1}, 1, 1, .crs = "", .names = ""});
     grid_codec *codec = grid_codec_create();

@@ -12,7 +12,7 @@ TEST(an_edit_that_has_left_the_history_is_confirmed_again_instead_of_applied) {
     raw_party_run(party, 100);
     world *served = party->sim->file.content;
     double height = world_height(served, 0, 0, 0);
-    assert_true(height > 0 && served->checkpoint_edit > 1);
+    assert_true(height > 0 && served->checkpoint.edit > 1);
 
     editor->last_request = before;
     editor->heard.size = 0;
@@ -22,22 +22,4 @@ TEST(an_edit_that_has_left_the_history_is_confirmed_again_instead_of_applied) {
     raw_party_stop(party);
 }
 
-TEST(a_large_dab_of_paint_waits_for_a_sweep_to_end) {
-    raw_party *party = raw_party_start(SIMULATED_MEADOW, ROLE_EDITOR);
-    raw_client *editor = raw_join(party, identity_generate(), "ann", (bytes){0});
-    message paint = raw_dab(0, 0, 100);
-    paint.brush.dab.tool = BRUSH_PAINT;
-    paint.brush.dab.material =
-        (uint8_t)object_number(mission_find(party->sim->file.content->objects, "Grass"), "splatId");
-    party->sim->host->is_sweeping = true;
-    uint64_t request = raw_send(editor, paint);
-    raw_party_run(party, 100);
-    assert_int_equal(editor->counts[MESSAGE_DONE], 0);
-    party->sim->host->is_sweeping = false;
-    assert_int_equal(raw_await(editor, request).code, STATUS_OK);
-    assert_true(world_material_share(party->sim->file.content, 0, 0, 0, "Grass") > 0.9);
-    raw_party_stop(party);
-}
-
-RUN_CASES(CASE(an_edit_that_has_left_the_history_is_confirmed_again_instead_of_applied),
-          CASE(a_large_dab_of_paint_waits_for_a_sweep_to_end))
+RUN_CASES(CASE(an_edit_that_has_left_the_history_is_confirmed_again_instead_of_applied))

@@ -67,7 +67,7 @@ TEST(every_request_needs_its_role) {
             CHECK(is_refused == (rights < requests[i].needs), "message %d from role %d", asked.type, rights);
         }
         assert_int_equal(asker->rights, rights);
-        assert_int_equal(party->sim->file.content->last_edit > 0, rights > ROLE_VIEWER);
+        assert_int_equal(party->sim->file.content->now.last_edit > 0, rights > ROLE_VIEWER);
     }
     raw_party_stop(party);
 }
@@ -85,7 +85,7 @@ TEST(a_servers_message_a_second_hello_or_a_request_before_the_first_ends_the_con
     raw_send(rude, raw_dab(0, 0, 5));
     raw_party_run(party, 100);
     expect_refused(rude, "must be a hello");
-    assert_int_equal(party->sim->file.content->last_edit, 0);
+    assert_int_equal(party->sim->file.content->now.last_edit, 0);
     raw_party_stop(party);
 }
 
@@ -95,10 +95,10 @@ TEST(edits_that_wait_their_turn_are_refused_once_the_role_is_gone) {
     for (int i = 0; i < 3000; i++) raw_send(vandal, raw_dab(0, 0, 1));
     raw_party_run(party, 100);
     expect_done(admin, grant_of("vandal", ROLE_VIEWER));
-    uint64_t applied = party->sim->file.content->last_edit;
+    uint64_t applied = party->sim->file.content->now.last_edit;
     raw_await(vandal, vandal->last_request);
     assert_in_range(applied, 1, 2999);
-    assert_int_equal(party->sim->file.content->last_edit, applied);
+    assert_int_equal(party->sim->file.content->now.last_edit, applied);
     assert_int_equal(raw_count_answers(vandal, STATUS_DENIED), 3000 - applied);
     raw_party_stop(party);
 }

@@ -103,7 +103,8 @@ TEST(after_random_edits_undos_and_redos_everyone_equals_the_server_and_so_does_i
 
         world_copy_as_crashed("simulated");
         world_file again = world_reopen("crashed");
-        assert_true(again.content->checkpoint_edit > 0 && again.content->checkpoint_edit < again.content->last_edit);
+        assert_true(again.content->checkpoint.edit > 0 &&
+                    again.content->checkpoint.edit < again.content->now.last_edit);
         assert_true(fingerprint(again.content) == fingerprint(sim->file.content) &&
                     fingerprint(again.content) != first);
         world_file_close(&again);

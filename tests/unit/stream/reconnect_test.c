@@ -177,7 +177,7 @@ TEST(predicted_dabs_neither_vanish_nor_double_across_a_break) {
         terrane_client *client = join(sim, 60), *other = simulation_join(sim, QUICK_LINK, NULL, 0);
         double first = shown_rise(client, 0);
         terrane_forget(client, dab(client, 64, 64, 20, 1));
-        while (is_page_changed && !sim->file.content->last_edit) simulation_step(sim);
+        while (is_page_changed && !sim->file.content->now.last_edit) simulation_step(sim);
         simulation_link_of(sim, client)->conditions.is_down = true;
         terrane_forget(client, dab(client, 64, 64, 20, 2));
         break_link(sim, client);
@@ -229,7 +229,7 @@ TEST(a_server_with_another_key_or_world_is_refused_and_gets_no_edit) {
         assert_contains(terrane_close_reason(client), has_same_key ? "another world" : "key has changed");
         assert_false(terrane_take_result(client, edit)->ok);
         simulation_run(sim, 500);
-        assert_int_equal(sim->file.content->last_edit, 0);
+        assert_int_equal(sim->file.content->now.last_edit, 0);
         simulation_stop(sim);
         file_remove("simulated.world");
     }

@@ -28,8 +28,8 @@ static void add_texture(simulation *sim, uint8_t number) {
     assert_ok(asset_store_finish(file, asset, (bytes){hash.bytes, sizeof hash}, buffer_bytes(&description), &why));
     assert_ok(asset_store_claim(file, (bytes){hash.bytes, sizeof hash}, &why));
     buffer_free(&description);
-    object_set_field(mission_find(sim->file.content->objects, text_of("M%d", number)), "diffuseMap", "a.png")->asset =
-        hash;
+    object_set_field(mission_find(sim->file.content->now.objects, text_of("M%d", number)), "diffuseMap", "a.png")
+        ->asset = hash;
 }
 
 static simulation *start(void) {

@@ -9,35 +9,31 @@ typedef struct outcomes {
     int confirmed, refused;
 } outcomes;
 
-static void count_outcome(void *context, uint64_t asker, const log_entry *entry, const world_news *news,
-                          const fault *refusal) {
-    (void)asker, (void)entry, (void)news;
+static void count_outcome(void *context, const fault *refusal) {
     outcomes *counts = context;
     ++*(refusal ? &counts->refused : &counts->confirmed);
 }
 
 static void raise_at(journal *edits, world *target, uint64_t sequence, double x_m, double radius_m) {
     log_entry entry = {.origin.sequence = sequence, .effects = world_effects_of_dab(target, x_m, 0, radius_m, 7)};
-    assert_ok(journal_submit(edits, 0, &entry, &why));
+    assert_ok(journal_submit(edits, &entry, &why));
 }
 
 static void settle_all(journal *edits) {
     while (journal_pending_count(edits)) journal_tick(edits);
 }
 
-/* A large checkpoint begins with an edit that is then refused. The next takes its number while that is being packed. */
-TEST(a_checkpoint_of_edits_that_were_taken_back_is_never_written) {
+/* An edit is refused while a large checkpoint is under way, and the next takes its number. */
+TEST(a_checkpoint_never_has_an_edit_that_was_refused) {
     enum { LARGE_EDITS = 10, APART_M = 4096 };
     world_file made = world_from_objects("a", "");
     outcomes counts = {0};
     journal *edits = journal_create(
         &(journal_desc){.target = made.content, .threaded = true, .settled = count_outcome, .context = &counts});
-    journal_pause_checkpoints(edits, true);
     for (uint64_t i = 1; i <= LARGE_EDITS; i++) raise_at(edits, made.content, i, (double)i * APART_M, 512);
     settle_all(edits);
-    journal_pause_checkpoints(edits, false);
     raise_at(edits, made.content, LARGE_EDITS + 1, 0, 5);
-    assert_true(brushwork_unsaved_count(made.content->strokes) >= CHECKPOINT_PAGES);
+    assert_true(made.content->now.strokes->change_count >= CHECKPOINT_PAGES);
 
     struct rlimit unlimited;
     getrlimit(RLIMIT_FSIZE, &unlimited);
@@ -66,10 +62,10 @@ TEST(large_strokes_on_the_same_pages_bring_a_checkpoint_long_before_their_number
         raise_at(edits, made.content, i, 0, 512); /* 1,023² samples, so 62 pass 64 million */
         settle_all(edits);
     }
-    assert_int_equal(made.content->checkpoint_edit, 62);
+    assert_int_equal(made.content->checkpoint.edit, 62);
     journal_destroy(edits);
     world_file_close(&made);
 }
 
 RUN_CASES(CASE(large_strokes_on_the_same_pages_bring_a_checkpoint_long_before_their_number_would),
-          CASE(a_checkpoint_of_edits_that_were_taken_back_is_never_written))
+          CASE(a_checkpoint_never_has_an_edit_that_was_refused))

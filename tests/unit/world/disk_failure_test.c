@@ -106,7 +106,7 @@ TEST(refused_edits_fill_neither_the_log_nor_the_memory) {
     log_capture_begin();
     disk.failing = FAIL_AS_FULL;
     for (int i = 0; i < 100; i++) workshop_raise(made, 1000.0 * i, 0, 1);
-    size_t unsaved = brushwork_unsaved_count(made->content->strokes);
+    size_t unsaved = made->content->now.strokes->change_count;
     disk.failing = 0;
     workshop_raise(made, 0, 0, 1);
     const char *log = log_capture_end();
@@ -116,8 +116,7 @@ TEST(refused_edits_fill_neither_the_log_nor_the_memory) {
     expect_whole(made, 1);
 }
 
-/* Putting the old stamp back takes its raster's description from the disk. */
-TEST(an_edit_that_cannot_be_taken_back_waits_until_the_disk_can_be_read) {
+TEST(edits_are_refused_and_gone_even_while_the_disk_cannot_be_read) {
     workshop *made = open_on_failing_disk();
     asset_hash hash;
     assert_ok(workshop_upload(made, 64, 1, &hash));
@@ -129,14 +128,9 @@ TEST(an_edit_that_cannot_be_taken_back_waits_until_the_disk_can_be_read) {
 
     disk.failing = FAIL_READ | FAIL_WRITE;
     for (int tick = 0; tick < 5; tick++) journal_tick(made->edits);
-    assert_true(made->refused == 0 && journal_pending_count(made->edits) == 2);
-    assert_int_equal(workshop_submit(made, later, (edit_story){0}), STATUS_IO);
-    assert_contains(why.text, "Input/output error");
-
-    disk.failing = 0;
-    journal_tick(made->edits);
     assert_int_equal(made->refused, 2);
-    assert_string_equal(object_text(mission_find(made->content->objects, "A"), "file"), "noise.tif");
+    assert_string_equal(object_text(mission_find(made->content->now.objects, "A"), "file"), "noise.tif");
+    disk.failing = 0;
     assert_ok(workshop_raise(made, 0, 0, 2));
     expect_whole(made, 2);
 }
@@ -188,6 +182,6 @@ TEST(wherever_the_disk_fails_the_world_is_what_was_confirmed) {
 
 RUN_CASES(CASE(edits_and_uploads_are_refused_with_the_reason_and_resume),
           CASE(refused_edits_fill_neither_the_log_nor_the_memory),
-          CASE(an_edit_that_cannot_be_taken_back_waits_until_the_disk_can_be_read),
+          CASE(edits_are_refused_and_gone_even_while_the_disk_cannot_be_read),
           CASE(a_failed_read_is_not_taken_for_missing_ground),
           CASE(wherever_the_disk_fails_the_world_is_what_was_confirmed))

@@ -1,9 +1,7 @@
 #include "base/bounds.h"
 #include "base/file.h"
 #include "base/numbers.h"
-#include "base/thread.h"
 #include "support/worlds.h"
-#include "world/dab_work.h"
 #include "world/intent.h"
 #include "world/journal.h"
 
@@ -69,7 +67,7 @@ TEST(taking_dabs_back_in_any_order_restores_every_level) {
 TEST(a_plan_keeps_the_world_as_it_was) {
     world_file made = world_from_objects("a", "");
     world_do(made.content, world_effects_of_dab(made.content, 0, 0, 9, 1), FORWARDS);
-    page_plan plan = world_plan(made.content, (page_key){PAGE_HEIGHT, 0, 0, 0});
+    page_plan plan = snapshot_plan(&made.content->now, (page_key){PAGE_HEIGHT, 0, 0, 0});
     world_do(made.content, world_effects_of_dab(made.content, 0, 0, 9, 2), FORWARDS);
     composer *tool = composer_create(kernels_fastest());
     height_page *page = test_memory(sizeof *page);
@@ -92,11 +90,9 @@ TEST(a_faded_layer_scales_its_strokes_and_takes_no_more) {
     world_file_close(&made);
 }
 
-static void count_settled(void *context, uint64_t asker, const log_entry *entry, const world_news *news,
-                          const fault *refusal) {
-    (void)asker, (void)news;
+static void count_settled(void *context, const fault *refusal) {
     assert_null(refusal);
-    assert_int_equal(entry->number, ++*(uint64_t *)context);
+    ++*(uint64_t *)context;
 }
 
 TEST(a_checkpoint_plus_the_later_log_gives_the_same_pages) {
@@ -106,7 +102,7 @@ TEST(a_checkpoint_plus_the_later_log_gives_the_same_pages) {
         journal_create(&(journal_desc){.target = made.content, .settled = count_settled, .context = &settled});
     for (uint64_t i = 1; i <= CHECKPOINT_EDITS + 150; i++) {
         log_entry entry = {.origin.sequence = i, .effects = random_edit(made.content, &seed)};
-        assert_ok(journal_submit(edits, 0, &entry, &why));
+        assert_ok(journal_submit(edits, &entry, &why));
         if (i % 25 == 0) journal_tick(edits);
     }
     journal_tick(edits);
@@ -118,8 +114,8 @@ TEST(a_checkpoint_plus_the_later_log_gives_the_same_pages) {
     world_file_close(&made);
     for (int crashed = 0; crashed < 2; crashed++) {
         world_file again = world_reopen(crashed ? "crashed" : "a");
-        assert_int_equal(again.content->checkpoint_edit, crashed ? CHECKPOINT_EDITS : settled);
-        assert_true(again.content->last_edit == settled && fingerprint(again.content) == expected);
+        assert_int_equal(again.content->checkpoint.edit, crashed ? CHECKPOINT_EDITS : settled);
+        assert_true(again.content->now.last_edit == settled && fingerprint(again.content) == expected);
         world_file_close(&again);
     }
 }
@@ -132,7 +128,7 @@ TEST(brushwork_outlives_its_eviction_from_memory) {
     enum { PLACES = BRUSH_CACHE_PAGES / 4 }; /* each dab touches more than four pages */
     for (int i = 0; i <= PLACES; i++) {
         log_entry entry = {.effects = world_effects_of_dab(made.content, 4096.0 * (i % PLACES), 0, 4, 3)};
-        assert_ok(journal_submit(edits, 0, &entry, &why));
+        assert_ok(journal_submit(edits, &entry, &why));
         journal_tick(edits);
     }
     for (int i = 0; i < PLACES; i++) assert_near(world_height(made.content, 0, 4096 * i, 0), i ? 3 : 6, 0);
@@ -140,87 +136,7 @@ TEST(brushwork_outlives_its_eviction_from_memory) {
     world_file_close(&made);
 }
 
-static void run_slow_dab(void *dab) {
-    dab_work_run(dab);
-}
-
-TEST(a_slow_dab_has_the_effects_of_a_quick_one_whatever_happens_meanwhile) {
-    world_file made = world_from_objects("a", HILLS);
-    for (brush_tool tool = BRUSH_RAISE; tool <= BRUSH_RAMP; tool++) {
-        uint8_t shape[] = {0, 255, 90, 200};
-        brush_dab dab = {tool, 10500, -20000, 170000, 9000, .end_mm = {90000, 0, 5000}};
-        if (tool == BRUSH_FLATTEN) dab.shape_side = 2, dab.shape = shape;
-        edit_draft quick = {0}, slow = {0};
-        dab_work *job = NULL;
-        assert_true(dab_work_is_slow(&dab));
-        assert_ok(intent_brush(made.content, 0, &dab, &quick, &why));
-        assert_ok(dab_work_begin(made.content, 0, &dab, &job, &why));
-        memset(shape, 0, sizeof shape);
-        thread *worker = thread_start(run_slow_dab, job);
-        world_do(made.content, world_effects_of_dab(made.content, 0, 0, 30, 4), FORWARDS);
-        world_do(made.content, world_effects_of_set(made.content, "A", "seed", text_of("%d", 1 + tool)), FORWARDS);
-        thread_join(worker);
-        assert_ok(dab_work_finish(made.content, job, &slow, &why));
-        assert_true(quick.effects.size && bytes_equal(buffer_bytes(&quick.effects), buffer_bytes(&slow.effects)));
-        assert_true(slow.only_brushwork && strcmp(slow.story.what, quick.story.what) == 0);
-        if (tool == BRUSH_RAMP) {
-            world_do(made.content, world_effects_of_set(made.content, "Brushwork", "enabled", "0"), FORWARDS);
-            assert_int_equal(dab_work_finish(made.content, job, &slow, &why), STATUS_DENIED);
-        }
-        dab_work_destroy(job);
-        edit_draft_free(&quick);
-        edit_draft_free(&slow);
-    }
-    assert_false(dab_work_is_slow(&(brush_dab){BRUSH_SMOOTH, .radius_mm = 64000}));
-    assert_false(dab_work_is_slow(&(brush_dab){BRUSH_PAINT, .radius_mm = 64000}));
-    world_file_close(&made);
-}
-
-static void do_dab(world *target, brush_dab dab) {
-    edit_draft draft = {0};
-    assert_ok(intent_brush(target, 0, &dab, &draft, &why));
-    world_do(target, buffer_bytes(&draft.effects), FORWARDS);
-    edit_draft_free(&draft);
-}
-
-static void do_slow_dab_around(world *target, brush_dab slow, brush_dab meanwhile) {
-    dab_work *job = NULL;
-    edit_draft draft = {0};
-    assert_true(dab_work_is_slow(&slow));
-    assert_ok(dab_work_begin(target, 0, &slow, &job, &why));
-    thread *worker = thread_start(run_slow_dab, job);
-    do_dab(target, meanwhile);
-    thread_join(worker);
-    assert_ok(dab_work_finish(target, job, &draft, &why));
-    dab_work_destroy(job);
-    world_do(target, buffer_bytes(&draft.effects), FORWARDS);
-    edit_draft_free(&draft);
-}
-
-TEST(a_slow_dab_covers_or_erases_what_was_brushed_under_it_meanwhile) {
-    world_file made = world_from_objects("a", "");
-    brush_dab slow = {BRUSH_TINT, .radius_mm = 200000, .hardness = BRUSH_FULL, .rgb = {10, 200, 30}};
-    brush_dab quick = {BRUSH_TINT, .radius_mm = 9000, .hardness = BRUSH_FULL, .rgb = {255, 100, 0}};
-    do_slow_dab_around(made.content, slow, quick);
-    assert_memory_equal(world_color(made.content, 0, 0, 0), slow.rgb, 3);
-
-    slow.rgb[1] = 50;
-    quick.x_mm = 900000;
-    do_slow_dab_around(made.content, slow, quick);
-    assert_memory_equal(world_color(made.content, 0, 0, 0), slow.rgb, 3);
-    assert_memory_equal(world_color(made.content, 0, 900, 0), quick.rgb, 3);
-
-    slow.tool = BRUSH_ERASE;
-    do_slow_dab_around(made.content, slow, (brush_dab){BRUSH_HOLE, .radius_mm = 9000}); /* a plane that is new */
-    assert_false(world_has_hole(made.content, 0, 0, 0));
-    do_slow_dab_around(made.content, slow, (brush_dab){BRUSH_RAISE, .radius_mm = 9000, .amount_mm = 5000});
-    assert_near(world_height(made.content, 0, 0, 0), 0, 0);
-    world_file_close(&made);
-}
-
-RUN_CASES(CASE(a_slow_dab_covers_or_erases_what_was_brushed_under_it_meanwhile),
-          CASE(a_slow_dab_has_the_effects_of_a_quick_one_whatever_happens_meanwhile),
-          CASE(a_dab_fades_by_smoothstep_and_touches_nothing_beyond_its_radius), CASE(coarse_levels_keep_a_dabs_volume),
+RUN_CASES(CASE(a_dab_fades_by_smoothstep_and_touches_nothing_beyond_its_radius), CASE(coarse_levels_keep_a_dabs_volume),
           CASE(taking_dabs_back_in_any_order_restores_every_level), CASE(a_plan_keeps_the_world_as_it_was),
           CASE(a_faded_layer_scales_its_strokes_and_takes_no_more),
           CASE(a_checkpoint_plus_the_later_log_gives_the_same_pages), CASE(brushwork_outlives_its_eviction_from_memory))

@@ -120,7 +120,7 @@ TEST(the_vector_kernels_give_the_bits_of_the_portable_ones) {
     composer *portable = composer_create(kernels_portable());
     for (int i = 0; i < 16; i++) {
         height_page *page = test_memory(sizeof *page);
-        page_plan plan = world_plan(made.content, (page_key){PAGE_HEIGHT, i / 2, -(i % 2), -(i / 2 % 2)});
+        page_plan plan = snapshot_plan(&made.content->now, (page_key){PAGE_HEIGHT, i / 2, -(i % 2), -(i / 2 % 2)});
         composer_run(portable, &plan, WHOLE_PAGE, page);
         assert_true(plan.steps.count > 10);
         assert_memory_equal(page, world_page(made.content, plan.key.level, plan.key.x, plan.key.y), sizeof *page);

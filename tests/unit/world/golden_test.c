@@ -1,8 +1,8 @@
 /* A world of the first release must keep working. tests/golden/make_world.sh says what was done to it. */
+#include "authority/protection.h"
 #include "base/text.h"
 #include "serve/invitations.h"
 #include "serve/last_server.h"
-#include "serve/protection.h"
 #include "store/history.h"
 #include "support/stored_worlds.h"
 #include "support/torque_files.h"
@@ -34,7 +34,7 @@ static void close_golden(workshop *opened) {
 }
 
 static const char *field_of(const world *shown, const char *name, const char *key) {
-    const object *found = mission_find(shown->objects, name);
+    const object *found = mission_find(shown->now.objects, name);
     CHECK(found, "there is no %s", name);
     return object_text(found, key);
 }
@@ -67,7 +67,7 @@ TEST(its_stamps_give_the_ground_that_their_files_had) {
 TEST(its_objects_and_brushwork_are_the_checkpoint_plus_the_later_log) {
     workshop *opened = open_golden();
     world *shown = opened->content;
-    assert_true(shown->checkpoint_edit == 17 && shown->last_edit == LAST_EDIT);
+    assert_true(shown->checkpoint.edit == 17 && shown->now.last_edit == LAST_EDIT);
     assert_near(world_height(shown, 0, 64, ROW), 3 + 2 + 20, 0);
     assert_near(world_height(shown, 0, 84, ROW), 1 + 10, 0);
     assert_near(world_height(shown, 0, 86, ROW), (1 + 10) / 2.0, 0);
@@ -83,9 +83,9 @@ TEST(its_objects_and_brushwork_are_the_checkpoint_plus_the_later_log) {
     assert_string_equal(field_of(shown, "Game", "motto"), "café");
     assert_contains(field_of(shown, "Ground", "crs"), "UTM zone 32N");
     assert_string_equal(field_of(shown, "Ground", "geoOrigin"), "497004.5 5000004.5");
-    assert_string_equal(mission_next(mission_find(shown->objects, "Late"))->name, "Whole");
+    assert_string_equal(mission_next(mission_find(shown->now.objects, "Late"))->name, "Whole");
     assert_ok(workshop_set(opened, "Brick", "diffuseSize", "9", NULL)); /* reads the texture's description anew */
-    double red = object_value(mission_find(shown->objects, "Brick"), "meanColor").numbers[0];
+    double red = object_value(mission_find(shown->now.objects, "Brick"), "meanColor").numbers[0];
     assert_near(red * 255, 200, 5); /* the texture is lossy WebP */
     close_golden(opened);
 }
@@ -96,7 +96,7 @@ TEST(all_of_its_history_can_be_undone_and_new_edits_follow) {
     for (int i = 0; i < 4; i++) assert_ok(workshop_undo(opened));
     assert_near(world_height(shown, 0, 6000, 0), 2 * 4, 0);
     assert_near(world_height(shown, 0, 7001, 0), 33, 0);
-    assert_true(world_height(shown, 0, -64, -ROW) == 0 && !mission_find(shown->objects, "Last"));
+    assert_true(world_height(shown, 0, -64, -ROW) == 0 && !mission_find(shown->now.objects, "Last"));
     for (int i = 0; i < 2; i++) assert_ok(workshop_undo(opened));
     assert_string_equal(field_of(shown, "Level", "fogDensity"), "0.001");
     assert_near(world_height(shown, 0, 84, ROW), 1 + 10 + 100, 0);

@@ -84,7 +84,7 @@ static void crash_in_format_1(const char *name, const char *script) {
 static int64_t last_edit_after_opening(const char *name) {
     assert_string_equal(world_findings(text_of("%s.world", name)), "");
     world_file opened = world_reopen(name);
-    int64_t last = (int64_t)opened.content->last_edit;
+    int64_t last = (int64_t)opened.content->now.last_edit;
     world_file_close(&opened);
     return last;
 }

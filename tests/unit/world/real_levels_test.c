@@ -62,7 +62,7 @@ TEST(every_sample_on_whole_metres_has_torques_height_hole_and_material) {
         test_terrain file = terrain_load(data_file(block->terrain));
         world_file opened = world_from_source(data_file(block->mission));
         material_table materials;
-        material_table_read(opened.content->objects, &materials);
+        material_table_read(opened.content->now.objects, &materials);
         page->source = opened.content;
         page->key.level = 1;
         int stride = block->square > 2 ? 5 : 1, strip = block->square > 2 ? 1 : 32; /* in strips, to stay on a page */
@@ -103,7 +103,7 @@ TEST(a_level_off_the_whole_metres_follows_torques_surface) {
     }
     assert_near(total / count, 0, 0.05);
     assert_near(holes, 92 * 1.6 * 1.6, 20);
-    assert_string_equal(object_text(mission_find(opened.content->objects, "DirtySand2"), "diffuseMap"),
+    assert_string_equal(object_text(mission_find(opened.content->now.objects, "DirtySand2"), "diffuseMap"),
                         "./dirty sand/dirtysand_base");
     world_file_close(&opened);
 }
@@ -114,7 +114,7 @@ TEST(levels_without_a_terrain_open_on_their_ground_plane) {
         world_file opened = world_from_source(data_file(missions[i]));
         world_do(opened.content, world_effects_of_set(opened.content, "Ground", "baseHeight", "9"), FORWARDS);
         assert_near(world_height(opened.content, 0, 5, 5), 0, 0);
-        assert_near(object_number(mission_find(opened.content->objects, "Sun"), "azimuth"), 230.396, 0);
+        assert_near(object_number(mission_find(opened.content->now.objects, "Sun"), "azimuth"), 230.396, 0);
         world_file_close(&opened);
     }
 }

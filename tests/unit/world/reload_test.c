@@ -86,11 +86,11 @@ TEST(a_world_that_follows_random_edits_of_its_file_equals_one_made_afresh) {
             for (uint32_t left = random_below(&seed, 8); left > 0; left--) edit_by_hand(&seed, tree);
             write_text_file(path, text_of("%*s%s", step, "", written(tree)));
             world_file followed = open_mission(path), fresh = world_from_source(path);
-            assert_string_equal(described(followed.content->objects), described(fresh.content->objects));
+            assert_string_equal(described(followed.content->now.objects), described(fresh.content->now.objects));
             assert_memory_equal(world_page(followed.content, 2, 0, 0), world_page(fresh.content, 2, 0, 0),
                                 sizeof(height_page));
             edits += step && strcmp(before, written(tree)) != 0;
-            assert_true(followed.content->last_edit <= edits); /* at most one for each reload */
+            assert_true(followed.content->now.last_edit <= edits); /* at most one for each reload */
             before = written(tree);
             world_file_close(&followed), world_file_close(&fresh);
         }

@@ -99,7 +99,7 @@ TEST(any_part_of_a_page_has_the_bits_of_the_whole) {
     uint64_t seed = 4;
     for (int32_t level = 0; level < 6; level++) {
         height_page *pieced = test_memory(sizeof *pieced);
-        page_plan plan = world_plan(made.content, (page_key){PAGE_HEIGHT, level, 0, 0});
+        page_plan plan = snapshot_plan(&made.content->now, (page_key){PAGE_HEIGHT, level, 0, 0});
         for (rect part = {0}; part.y1 < PAGE_SIDE; part.x1 = 0) {
             part.y0 = part.y1, part.y1 += 1 + (int32_t)random_below(&seed, 40);
             while (part.x1 < PAGE_SIDE) {

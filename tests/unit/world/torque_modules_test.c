@@ -47,7 +47,7 @@ static void write_game(const char *level) {
 }
 
 static const object *named(world_file opened, const char *name) {
-    const object *found = mission_find(opened.content->objects, name);
+    const object *found = mission_find(opened.content->now.objects, name);
     CHECK(found, "there is no %s", name);
     return found;
 }

@@ -21,7 +21,7 @@ static uint32_t orange(int column, int row) {
 }
 
 static const char *field_of(world_file opened, const char *name, const char *key) {
-    const object *found = mission_find(opened.content->objects, name);
+    const object *found = mission_find(opened.content->now.objects, name);
     CHECK(found, "there is no %s", name);
     return object_text(found, key);
 }
@@ -130,9 +130,9 @@ TEST(an_old_level_is_centred_repeats_blends_its_textures_and_lists_its_holes) {
     for (int cell = 1; cell < 5; cell++)
         assert_int_equal(world_has_hole(made, 0, 2048 - 1024 + 8 * cell + 7, -1024 + 24), cell == 2 || cell == 3);
 
-    assert_non_null(object_asset(mission_find(made->objects, "grass"), "diffuseMap"));
+    assert_non_null(object_asset(mission_find(made->now.objects, "grass"), "diffuseMap"));
     assert_string_equal(field_of(opened, "Level", "visibleDistance"), "700");
-    assert_non_null(object_asset(mission_find(made->objects, "Sky"), "right"));
+    assert_non_null(object_asset(mission_find(made->now.objects, "Sky"), "right"));
     assert_string_equal(field_of(opened, "Sun", "azimuth"), "-90");
     assert_string_equal(field_of(opened, "Sun", "elevation"), "45");
     assert_string_equal(field_of(opened, "W", "surface"), "60 120 35");
@@ -162,7 +162,7 @@ TEST(materials_and_skies_come_from_scripts_nearby_and_what_is_missing_is_named_o
         "new TerrainBlock() { TERRAINFILE = \"ART\\terrains\\île d'ÉTÉ.ter\"; squareSize = 1.5; }; };");
     world_file opened;
     const char *log = open_and_listen("Game/levels/a.mis", &opened);
-    const mission *objects = opened.content->objects;
+    const mission *objects = opened.content->now.objects;
     field_value mean = object_value(mission_find(objects, "grass_a"), "meanColor");
     assert_near(mean.numbers[0], 1, 0.02), assert_near(mean.numbers[1], 0.5, 0.02),
         assert_near(mean.numbers[2], 0, 0.02);
@@ -211,7 +211,7 @@ TEST(an_atlas_uses_plain_images_and_explains_its_own_binary_files) {
     const char *textures[][2] = {
         {"A", "detailTexture"}, {"A", "detailTexture1"}, {"A", "detailTexture2"}, {"C", "detailTex"}};
     for (size_t i = 0; i < COUNT_OF(textures); i++)
-        assert_non_null(object_asset(mission_find(made->objects, textures[i][0]), textures[i][1]));
+        assert_non_null(object_asset(mission_find(made->now.objects, textures[i][0]), textures[i][1]));
     assert_contains(log, "a.mis:3:36: B.chunkFile names ~/x.chu, one of Atlas's binary files, which Terrane cannot "
                          "read; give chunkFile the heightmap");
     assert_contains(log, "give tqtFile the index image");

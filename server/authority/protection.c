@@ -1,4 +1,4 @@
-#include "serve/protection.h"
+#include "authority/protection.h"
 
 #include "base/log.h"
 #include "base/memory.h"
@@ -30,10 +30,12 @@ static void load_area(void *context, const access_record *record) {
 }
 
 status protection_load(protection *self, store *file, fault *why) {
+    self->lock = mutex_create();
     return access_store_walk(file, ACCESS_AREA, load_area, self, why);
 }
 
 void protection_free(protection *self) {
+    if (self->lock) mutex_destroy(self->lock);
     free(self->items);
     *self = (protection){0};
 }
@@ -58,10 +60,12 @@ status protection_set(protection *self, store *file, const protected_area *wante
     status result = access_store_save(file, records, COUNT_OF(records), why);
     buffer_free(&content);
     TRY(result);
+    mutex_lock(self->lock);
     if (before)
         *before = *wanted;
     else
         ARRAY_PUSH(self, *wanted);
+    mutex_unlock(self->lock);
     return STATUS_OK;
 }
 
@@ -69,7 +73,9 @@ status protection_lift(protection *self, store *file, const char *name, fault *w
     protected_area *lifted = find(self, name);
     if (!lifted) return FAIL(why, STATUS_NOT_FOUND, "no protected area is named \"%s\"; `areas` lists them", name);
     TRY(access_store_save(file, &(access_record){ACCESS_AREA, bytes_of_text(lifted->name), {0}}, 1, why));
+    mutex_lock(self->lock);
     memmove(lifted, lifted + 1, (size_t)(self->items + --self->count - lifted) * sizeof *lifted);
+    mutex_unlock(self->lock);
     return STATUS_OK;
 }
 
@@ -111,16 +117,19 @@ status protection_check(const protection *self, const public_key *key, const are
     return STATUS_OK;
 }
 
-status protection_check_appearance(const protection *self, const public_key *key, world *before, bytes effects,
-                                   fault *why) {
-    if (!self->count) return STATUS_OK;
-    appearance_change change = appearance_find_change(before, effects);
-    status result = STATUS_OK;
-    for (size_t n = 0; n < self->count && result == STATUS_OK; n++) {
+status protection_check_edit(const protection *self, const public_key *key, const snapshot *before,
+                             const snapshot *after, const world_news *news, fault *why) {
+    mutex_lock(self->lock);
+    status result = protection_check(self, key, news->ground.items, news->ground.count, why);
+    appearance_change change = {0};
+    if (self->count && result == STATUS_OK)
+        change = appearance_find_change(before->objects, after->objects, buffer_bytes(&news->object_changes));
+    for (size_t n = 0; n < self->count && result == STATUS_OK && news->object_changes.size; n++) {
         const protected_area *each = &self->items[n];
         if (!keeps(each, key) && appearance_change_reaches(&change, before, each->ground))
             result = refuse(each, "a material or the water of ", why);
     }
+    mutex_unlock(self->lock);
     appearance_change_free(&change);
     return result;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/bounds.h"
+#include "base/thread.h"
 #include "net/identity.h"
 #include "world/world.h"
 
@@ -16,6 +17,7 @@ typedef struct protected_area {
 typedef struct protection {
     protected_area *items;
     size_t count, capacity;
+    mutex *lock; /* one thread changes and lists them, and any may check */
 } protection;
 
 /* An area whose record is damaged covers the whole world and has no keeper, until an admin sets or lifts it. */
@@ -31,6 +33,6 @@ status protection_drop_keeper(protection *self, store *file, const public_key *k
 /* Fails, naming the area, if the ground touches one that the key does not keep. */
 status protection_check(const protection *self, const public_key *key, const area *ground, size_t count, fault *why);
 
-/* Likewise if effects that have yet to be applied would change a material or a water that shows in one. */
-status protection_check_appearance(const protection *self, const public_key *key, world *before, bytes effects,
-                                   fault *why);
+/* Likewise for an edit, which may also change a material or a water that shows in one. */
+status protection_check_edit(const protection *self, const public_key *key, const snapshot *before,
+                             const snapshot *after, const world_news *news, fault *why);
