@@ -206,7 +206,7 @@ status store_check_complete(store *self, fault *why) {
     if (newest >= self->marked_edit) return STATUS_OK;
     return FAIL(why, STATUS_DAMAGED,
                 "it ends at edit %" PRIu64 ", but edit %" PRIu64
-                " had been confirmed; it was copied without its " LOG_SUFFIX
+                " had been confirmed; it was copied or moved without its " LOG_SUFFIX
                 " file while people were editing, which --backup avoids",
                 newest, self->marked_edit);
 }

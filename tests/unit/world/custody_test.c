@@ -15,9 +15,9 @@
 static bool is_on_nfs;
 
 /* Takes the place of the C library's. */
-int statfs(const char *path, struct statfs *facts) {
-    int result = (int)syscall(SYS_statfs, path, facts);
-    if (is_on_nfs) facts->f_type = NFS_SUPER_MAGIC;
+int statfs(const char *file, struct statfs *buf) {
+    int result = (int)syscall(SYS_statfs, file, buf);
+    if (is_on_nfs) buf->f_type = NFS_SUPER_MAGIC;
     return result;
 }
 
