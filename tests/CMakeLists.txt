@@ -37,9 +37,7 @@ set_tests_properties(unit/formats/heightmap PROPERTIES
 add_test(NAME layering COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/layering.cmake)
 
 add_subdirectory(fuzz)
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/model/CMakeLists.txt)
-  add_subdirectory(model)
-endif()
+add_subdirectory(model)
 
 # A sanitized library is not one to install: only sanitized programs can link it.
 if(TERRANE_INSTALL AND NOT TERRANE_SANITIZE)

@@ -1,0 +1,120 @@
+/* Sequences that have lost work or given wrong ground, kept as the search printed them. The model says what each must
+ * do.
+ */
+#include "search.h"
+
+#include "support/check.h"
+
+#define SEQUENCE(name, lines)                                                                                          \
+    TEST(name) {                                                                                                       \
+        assert_true(search_script_passes(lines));                                                                      \
+    }
+
+SEQUENCE(flatten_under_a_replace_stamp_leaves_no_scar, "ann: set Hill.blend replace\n"
+                                                       "ann: move Hill after Brushwork\n"
+                                                       "bob: flatten 7 7 2.2 -5 hardness=1\n"
+                                                       "ann: delete Hill\n")
+
+SEQUENCE(undoing_and_redoing_the_last_layers_deletion_leaves_one_layer, "ann: raise 7 7 2.2 20 hardness=1\n"
+                                                                        "ann: delete Brushwork\n"
+                                                                        "ann: undo\n"
+                                                                        "ann: undo\n"
+                                                                        "ann: redo\n"
+                                                                        "ann: redo\n")
+
+SEQUENCE(undoing_a_new_material_keeps_the_paint_of_others, "bob: new TerrainMaterial Clay\n"
+                                                           "cat: paint 7 7 2.2 Clay hardness=1\n"
+                                                           "bob: undo\n")
+
+SEQUENCE(rolling_back_a_new_material_keeps_the_paint_of_others, "bob: new TerrainMaterial Clay\n"
+                                                                "cat: paint 7 7 2.2 Clay hardness=1\n"
+                                                                "ann: rollback bob 0\n")
+
+SEQUENCE(a_protected_area_keeps_its_material, "ann: paint 4 7 2.2 Rock hardness=1\n"
+                                              "ann: protect Home 2 5 5 9\n"
+                                              "cat: delete Rock\n")
+
+SEQUENCE(a_protected_area_stays_dry, "ann: protect Home 2 5 5 9\n"
+                                     "cat: new WaterPlane Sea position=\"0 0 5.5\"\n")
+
+SEQUENCE(a_refused_group_leaves_nothing_behind, "ann: group All Hill MissionGroup\n")
+
+SEQUENCE(a_restore_after_a_kill_gives_the_backup, "operator: backup\n"
+                                                  "cat: raise 7 7 2.2 5 hardness=1\n"
+                                                  "operator: kill and restore\n")
+
+SEQUENCE(a_backup_beside_a_later_export_counts_strokes_once, "ann: raise 7 7 2.2 10 hardness=1\n"
+                                                             "operator: backup\n"
+                                                             "ann: raise 11 7 1.2 1 hardness=1\n"
+                                                             "ann: export mission valley.mis\n"
+                                                             "operator: restore\n")
+
+#define CHANGE_AND_EXPORT(metres) "ann: set Ground.baseHeight " #metres "\nann: export mission copy.mis\n"
+#define FIVE_EXPORTS(tens)                                                                                             \
+    CHANGE_AND_EXPORT(tens##1)                                                                                         \
+    CHANGE_AND_EXPORT(tens##2) CHANGE_AND_EXPORT(tens##3) CHANGE_AND_EXPORT(tens##4) CHANGE_AND_EXPORT(tens##5)
+
+SEQUENCE(an_old_export_counts_strokes_once, "ann: raise 7 7 2.2 10 hardness=1\n"
+                                            "ann: export mission valley.mis\n"
+                                            "ann: raise 11 7 1.2 1 hardness=1\n" FIVE_EXPORTS(1) FIVE_EXPORTS(2)
+                                                FIVE_EXPORTS(3) FIVE_EXPORTS(4) "operator: restart\n")
+
+SEQUENCE(what_is_commented_out_and_put_back_has_its_fields_and_paint, "bob: set Hill.blend replace\n"
+                                                                      "bob: paint 11 7 2.2 Rock hardness=1\n"
+                                                                      "file: comment out Hill\n"
+                                                                      "file: comment out Rock\n"
+                                                                      "ann: reload\n"
+                                                                      "file: put back Hill\n"
+                                                                      "file: put back Rock\n"
+                                                                      "ann: reload\n")
+
+SEQUENCE(a_redo_leaves_later_paint_unmixed, "ann: paint 5 6 3.2 Rock hardness=1\n"
+                                            "ann: undo\n"
+                                            "cat: paint 7 6 1.2 Grass hardness=1\n"
+                                            "ann: redo\n")
+
+SEQUENCE(undoing_a_black_tint_leaves_a_later_one, "bob: tint 11 6 1.2 0 0 0 hardness=1\n"
+                                                  "cat: tint 11 7 1.2 0 0 1 hardness=1\n"
+                                                  "bob: undo\n")
+
+SEQUENCE(a_rollback_takes_a_layer_that_only_its_maker_brushed, "bob: new BrushLayer Paths\n"
+                                                               "bob: raise 11 9 2.2 3 layer=Paths hardness=1\n"
+                                                               "ann: rollback bob 0\n")
+
+SEQUENCE(a_redo_brings_back_the_strokes_on_a_replacement_layer, "ann: stroke begin\n"
+                                                                "ann: delete Brushwork\n"
+                                                                "ann: flatten 10 8 1.2 -4 hardness=1\n"
+                                                                "ann: stroke end\n"
+                                                                "ann: undo\n"
+                                                                "bob: flatten 5 8 2.2 1 hardness=1\n"
+                                                                "ann: redo\n")
+
+SEQUENCE(undoing_a_rename_keeps_the_place, "file: rename Hill Knoll\n"
+                                           "ann: reload\n"
+                                           "bob: new BrushLayer Paths\n"
+                                           "ann: undo\n")
+
+SEQUENCE(a_rollback_keeps_a_later_rename, "bob: delete Hill\n"
+                                          "bob: undo\n"
+                                          "file: rename Hill Knoll\n"
+                                          "ann: reload\n"
+                                          "ann: rollback bob 0\n")
+
+SEQUENCE(a_deleted_material_that_the_file_changes_returns_once_with_its_paint, "cat: paint 8 6 2.2 Grass hardness=1\n"
+                                                                               "cat: delete Grass\n"
+                                                                               "file: set Grass game_note=1\n"
+                                                                               "ann: reload\n"
+                                                                               "cat: undo\n")
+
+RUN_CASES(CASE(flatten_under_a_replace_stamp_leaves_no_scar),
+          CASE(undoing_and_redoing_the_last_layers_deletion_leaves_one_layer),
+          CASE(undoing_a_new_material_keeps_the_paint_of_others),
+          CASE(rolling_back_a_new_material_keeps_the_paint_of_others), CASE(a_protected_area_keeps_its_material),
+          CASE(a_protected_area_stays_dry), CASE(a_refused_group_leaves_nothing_behind),
+          CASE(a_restore_after_a_kill_gives_the_backup), CASE(a_backup_beside_a_later_export_counts_strokes_once),
+          CASE(an_old_export_counts_strokes_once), CASE(what_is_commented_out_and_put_back_has_its_fields_and_paint),
+          CASE(a_redo_leaves_later_paint_unmixed), CASE(undoing_a_black_tint_leaves_a_later_one),
+          CASE(a_rollback_takes_a_layer_that_only_its_maker_brushed),
+          CASE(a_redo_brings_back_the_strokes_on_a_replacement_layer), CASE(undoing_a_rename_keeps_the_place),
+          CASE(a_rollback_keeps_a_later_rename),
+          CASE(a_deleted_material_that_the_file_changes_returns_once_with_its_paint))
