@@ -12,7 +12,7 @@ struct elevation_file {
     grid_source *source;
     void_filler *rows;
     int32_t rows_given;
-    bool is_mask;
+    bool is_mask, needs_no_rim;
     raster_description description;
     buffer crs;
 };
@@ -26,7 +26,7 @@ static void find_centre(const grid_source *source, double *x, double *y) {
 static status warp(elevation_file *self, OGRSpatialReferenceH target, fault *why) {
     grid_source *source = self->source;
     self->source = NULL;
-    return warped_source_open(source, target, &self->source, why);
+    return (self->needs_no_rim ? warped_source_open_trimmed : warped_source_open)(source, target, &self->source, why);
 }
 
 /* Resamples only where it must: onto the world's map, or else onto one whose metres are true. */
@@ -79,6 +79,7 @@ static status prepare(elevation_file *self, const path_list *paths, const elevat
 status elevation_file_open(const path_list *paths, const elevation_request *request, elevation_file **out, fault *why) {
     elevation_file *self = memory_alloc(1, sizeof *self);
     self->is_mask = request->is_mask;
+    self->needs_no_rim = request->lies_on_ground;
     status result = prepare(self, paths, request, why);
     if (result == STATUS_OK)
         *out = self;

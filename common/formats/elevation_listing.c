@@ -11,17 +11,23 @@
 #define FOLDER_MAX_DEPTH 8
 #define FOLDER_MAX_ENTRIES (16 * MOSAIC_MAX_FILES)
 
+#define APPLICATION "TRNE"
+enum { APPLICATION_AT = 68 };
+
 typedef struct listing {
     path_list files, folders;
     size_t entries;
 } listing;
 
-/* To open and close a world that this process serves would drop its locks, so one is told by its log, unopened. */
-static bool is_open_world(const char *path) {
-    char *target = path_absolute(path), *log = path_with_suffix(target, "-wal");
-    bool is_open = file_exists(log) && !text_has_suffix(target, ".gpkg");
-    free(log), free(target);
-    return is_open;
+/* A world may have any name, and would pass for a GeoPackage. SQLite's header says whose file it is. */
+static bool is_world(const char *path) {
+    buffer start = {0};
+    file_read_start(path, APPLICATION_AT + strlen(APPLICATION), &start, &(fault){{0}});
+    const char *header = buffer_text(&start);
+    bool is_one = strcmp(header, "SQLite format 3") == 0 && start.size > APPLICATION_AT &&
+                  strcmp(header + APPLICATION_AT, APPLICATION) == 0;
+    buffer_free(&start);
+    return is_one;
 }
 
 static void add_matches(listing *self, const char *folder, const char *pattern) {
@@ -33,7 +39,7 @@ static void add_matches(listing *self, const char *folder, const char *pattern) 
         if (file_name_is_hidden(path_name(path))) continue;
         if (file_is_folder(path))
             ARRAY_PUSH(&self->folders, memory_copy_text(path));
-        else if (file_name_kind(path) != NAME_SIDE && !is_open_world(path))
+        else if (file_name_kind(path) != NAME_SIDE && !is_world(path))
             ARRAY_PUSH(&self->files, memory_copy_text(path));
     }
     path_list_free(&found);

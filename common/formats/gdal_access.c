@@ -24,14 +24,18 @@ static void *open_nothing(void *context, const char *path, const char *access) {
     return NULL;
 }
 
-/* Any raster may name a file of overviews, which GDAL opens unasked, also at a URL. */
+/* Any raster may name a file of overviews, which GDAL opens unasked, also at a URL. GDAL cannot remove a file system,
+ * but it takes the first prefix that matches, and one without its slash sorts first. */
 static void close_remote_file_systems(void) {
     static const char *const local[] = {"/vsimem/", "/vsizip/", "/vsigzip/", "/vsitar/", "/vsisubfile/", NULL};
-    static char **prefixes; /* GDAL keeps pointers to these */
-    prefixes = CSLAddString(VSIGetFileSystemsPrefixes(), "/vsicurl?");
+    static char **volatile prefixes; /* GDAL keeps pointers to these */
+    prefixes = VSIGetFileSystemsPrefixes();
     VSIFilesystemPluginCallbacksStruct nothing = {.stat = find_nothing, .open = open_nothing};
     for (char **each = prefixes; *each; each++) {
-        if (CSLFindString((CSLConstList)local, *each) < 0) VSIInstallPluginHandler(*each, &nothing);
+        char *last = *each + strlen(*each) - 1;
+        if (*last != '/' || CSLFindString((CSLConstList)local, *each) >= 0) continue;
+        *last = 0;
+        VSIInstallPluginHandler(*each, &nothing);
     }
 }
 

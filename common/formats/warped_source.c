@@ -47,7 +47,8 @@ static bool lay_out(warped_source *self, double half_size[2]) {
     return half_size[0] + half_size[1] < 1e9;
 }
 
-status warped_source_open(grid_source *source, OGRSpatialReferenceH target, grid_source **out, fault *why) {
+static status open_with(resampler_rim rim, grid_source *source, OGRSpatialReferenceH target, grid_source **out,
+                        fault *why) {
     warped_source *self = grid_source_create(sizeof *self, source->name, "");
     self->base.read = read_window;
     self->base.release = release;
@@ -56,7 +57,7 @@ status warped_source_open(grid_source *source, OGRSpatialReferenceH target, grid
     OSRDestroySpatialReference(self->base.crs);
     self->base.crs = target ? OSRClone(target) : NULL;
     self->base.info.bits = 0;
-    self->reader = resampler_create(source, &self->base, (resampler_rim){EDGE_REACH + 0.5, 0.5f, true});
+    self->reader = resampler_create(source, &self->base, rim);
 
     double half_size[2] = {0};
     status result =
@@ -71,4 +72,12 @@ status warped_source_open(grid_source *source, OGRSpatialReferenceH target, grid
                          source->crs ? " in " : "", source->crs ? OSRGetName(source->crs) : "");
     }
     return grid_source_finish(&self->base, result, out);
+}
+
+status warped_source_open(grid_source *source, OGRSpatialReferenceH target, grid_source **out, fault *why) {
+    return open_with((resampler_rim){EDGE_REACH + 0.5, 0.5f, true}, source, target, out, why);
+}
+
+status warped_source_open_trimmed(grid_source *source, OGRSpatialReferenceH target, grid_source **out, fault *why) {
+    return open_with((resampler_rim){0, 0.5f, true}, source, target, out, why);
 }

@@ -126,6 +126,7 @@ static void finish_key(const object *holder, const path_list *paths, field_impor
     if (paths) {
         buffer_print(&job->key, "\n"); /* files in two folders may have one name */
         elevation_inputs_append_name(paths->items[0], &job->key);
+        if (job->request.heights.lies_on_ground) buffer_print(&job->key, "\ntrimmed");
     }
     if (!job->request.stamp) return;
     area under = raster_extent(job->request.stamp);
@@ -160,6 +161,7 @@ status source_import_field(source_reading *self, object *holder, const char *key
     raster_description under = {.crs = ""};
     status result = heights ? raster_describe(self->file, heights, &storage, &under, self->why) : STATUS_OK;
     job.request.heights.is_sorted = paths != NULL;
+    job.request.heights.lies_on_ground = paths && holder != mission_first(holder->owner, CLASS_TERRAIN_STAMP);
     if (result == STATUS_OK && *under.crs) job.request.stamp = &under;
     if (result == STATUS_OK) result = import_or_keep(self, holder, key, paths, &job);
     buffer_free(&storage);

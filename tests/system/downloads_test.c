@@ -104,7 +104,7 @@ TEST(the_side_files_in_an_archive_reach_no_network) {
     const char *url;
     int listener = listen_on_loopback(&url);
     const char *const places[] = {text_of("/vsicurl/%s", url), text_of("/vsicurl?url=%s", url),
-                                  text_of("NETCDF:\"%s\":z", url)};
+                                  text_of("/vsicurl_streaming/%s", url), text_of("NETCDF:\"%s\":z", url)};
     mkdir("order", 0700);
     for (size_t i = 0; i < COUNT_OF(places); i++) {
         download_save(download_tile(300 * (double)i, 0, 10, 30), "a.tif", "Float32");

@@ -1,6 +1,5 @@
 /* Which files of a folder become ground. */
 #include "base/file.h"
-#include "formats/elevation_file.h"
 #include "formats/elevation_sets.h"
 #include "formats/height_export.h"
 #include "support/downloads.h"
@@ -224,14 +223,11 @@ TEST(folders_beside_the_heights_are_left_alone) {
     assert_contains(notes_on("a"), "passed over the folder a/old");
 }
 
-TEST(a_world_under_any_name_is_no_source_and_an_open_one_is_not_even_listed) {
+TEST(a_world_under_any_name_is_no_source) {
     download_save(make(HEIGHTS, 0), "a/valley.tif", "Float32");
     world_file open;
     assert_ok(world_file_open(&(world_file_desc){.source = {FILES("a"), 1}, .world_path = "a/game"}, &open, &why));
-    path_list found = {0};
-    assert_ok(elevation_file_find(".", "a", &found, NULL, &why));
-    assert_true(found.count == 1 && strcmp(found.items[0], "a/valley.tif") == 0);
-    path_list_free(&found);
+    download_expect_source("a", SIDE_M, EXACT_M);
     world_file_close(&open);
     download_expect_source("a", SIDE_M, EXACT_M);
 }
@@ -286,5 +282,4 @@ RUN_CASES(CASE(each_vendors_companions_are_passed_over),
           CASE(of_two_named_files_the_later_lies_on_top_unless_it_is_a_companion),
           CASE(copies_spacings_and_halves_of_one_survey_are_no_question), CASE(a_finer_inset_stays_a_stamp_of_its_own),
           CASE(a_damaged_tile_is_not_passed_over), CASE(folders_beside_the_heights_are_left_alone),
-          CASE(a_world_under_any_name_is_no_source_and_an_open_one_is_not_even_listed),
-          CASE(an_export_beside_its_source_is_not_read_back))
+          CASE(a_world_under_any_name_is_no_source), CASE(an_export_beside_its_source_is_not_read_back))

@@ -76,6 +76,18 @@ TEST(an_overlapping_tile_as_a_stamp_of_its_own_leaves_no_shelf) {
     world_file_close(&made);
 }
 
+TEST(a_finer_tile_on_another_map_ends_at_its_own_edge) {
+    test_raster coarse = download_tile(0, 0, 40, 60), fine = tile_on(32633, SIDE_M - 100, 10, 60, 60);
+    for (int i = 0; i < 60 * 60; i++)
+        fine.samples[i] += i % 60 < 3 ? 8 * (i % 60) : 24; /* a bank along its west edge */
+    download_save(coarse, "a/coarse.tif", "Float32");
+    download_save(fine, "a/fine.tif", "Float32");
+    world_file made = world_from_source("a");
+    assert_non_null(mission_find(made.content->objects, "Land2"));
+    for (int east = SIDE_M - 170; east < SIDE_M - 70; east += 2) assert_true(download_error(made, 0, east, 300) > -3);
+    world_file_close(&made);
+}
+
 TEST(tiles_join_along_the_edge_of_their_data) {
     test_raster west = download_tile(0, 0, 20, 150), east = download_tile(SIDE_M - 400, 0, 10, 280);
     for (int i = 0; i < 150 * 150; i++) west.samples[i] = i % 150 < 120 ? west.samples[i] : NAN;
@@ -129,6 +141,6 @@ RUN_CASES(CASE(tiles_that_touch_at_different_spacings_join_at_every_level),
           CASE(tiles_of_one_spacing_join_although_their_lattices_differ),
           CASE(tiles_that_overlap_on_different_maps_join_at_every_level),
           CASE(an_overlapping_tile_as_a_stamp_of_its_own_leaves_no_shelf),
-          CASE(tiles_join_along_the_edge_of_their_data), CASE(a_real_gap_shows_the_ground_below),
-          CASE(a_wall_at_a_tiles_edge_grows_no_spike),
+          CASE(a_finer_tile_on_another_map_ends_at_its_own_edge), CASE(tiles_join_along_the_edge_of_their_data),
+          CASE(a_real_gap_shows_the_ground_below), CASE(a_wall_at_a_tiles_edge_grows_no_spike),
           CASE(a_far_finer_tile_is_refused_for_one_stamp_and_kept_whole_on_the_command_line))
