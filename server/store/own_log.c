@@ -40,13 +40,14 @@ static int64_t ask(store *view, const char *query, int64_t value) {
     return answer;
 }
 
-/* Whether it is the same world, with the same past. */
+/* Whether it is the same world, with the same past. A world has no id until its first client has joined. */
 static bool continues(store *later, store *earlier) {
     static const char id[] = "SELECT checksum + ? FROM settings WHERE name = 'id'";
     static const char time[] = "SELECT time_ms FROM edits WHERE number = ?";
     int64_t last = ask(earlier, "SELECT coalesce(max(number), ?) FROM edits", 0);
-    return ask(later, id, 0) == ask(earlier, id, 0) && (ask(later, time, last) == ask(earlier, time, last) ||
-                                                        ask(later, "SELECT min(number) > ? FROM edits", last));
+    bool is_same_world = !ask(earlier, id, 0) || ask(later, id, 0) == ask(earlier, id, 0);
+    return is_same_world && (ask(later, time, last) == ask(earlier, time, last) ||
+                             ask(later, "SELECT min(number) > ? FROM edits", last));
 }
 
 /* Format 1 has no mark, so the file is read both with the log and without. The log is another's if it spoils a file

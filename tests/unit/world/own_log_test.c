@@ -107,6 +107,16 @@ TEST(format_1_takes_its_own_log_and_no_other) {
     assert_int_equal(world_sql("crashed.world.format-1", "SELECT max(number) FROM edits"), 20);
 }
 
+/* A world gets its id when the first client joins, so after a short first run that is in the log as well. */
+TEST(format_1_takes_the_log_of_its_first_run) {
+    world_sql("a.world", (const char *)file_content(SOURCE_DIR "/tests/golden/format_1.sql").data);
+    world_sql("a.world", "CREATE TABLE later AS SELECT * FROM edits WHERE number > 18;"
+                         "CREATE TABLE id AS SELECT * FROM settings WHERE name = 'id';"
+                         "DELETE FROM edits WHERE number > 18; DELETE FROM settings WHERE name = 'id'");
+    crash_in_format_1("a", "INSERT INTO settings SELECT * FROM id;" SAVE_EDIT(19) SAVE_EDIT(20));
+    assert_int_equal(last_edit_after_opening("crashed"), 20);
+}
+
 static status restore(const char *path, const char *copy_path) {
     FILE *said = fopen("said.txt", "we");
     status result = world_tools_restore(path, copy_path, said, &why);
@@ -179,7 +189,7 @@ TEST(drafts_of_killed_backups_are_removed_and_no_others) {
 RUN_CASES(CASE(a_log_is_applied_to_its_own_file_and_to_no_copy_of_another_time),
           CASE(a_file_takes_no_earlier_state_of_the_log_that_was_moved_into_it),
           CASE(a_world_that_was_moved_just_before_the_crash_finds_its_log),
-          CASE(format_1_takes_its_own_log_and_no_other),
+          CASE(format_1_takes_its_own_log_and_no_other), CASE(format_1_takes_the_log_of_its_first_run),
           CASE(restoring_keeps_what_it_replaces_with_the_edits_in_its_log),
           CASE(a_world_that_is_missing_or_in_ruins_can_be_restored), CASE(a_restore_that_is_refused_changes_nothing),
           CASE(drafts_of_killed_backups_are_removed_and_no_others))
