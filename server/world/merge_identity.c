@@ -37,6 +37,17 @@ static void list_absent(identifying *self) {
     }
 }
 
+/* An export that still has paint under a material's id, and another id for the newcomer, has not renamed it. */
+static bool leaves_paint_behind(const object *earlier, const object *read) {
+    if (!object_is_material(read) || object_number(earlier, "splatId") == object_number(read, "splatId")) return false;
+    for (const object *each = mission_next(&read->owner->top); each; each = mission_next(each)) {
+        if (each->kind != CLASS_BRUSH_LAYER) continue;
+        plane_set planes = plane_set_parse(object_text(each, "planes"));
+        if (plane_set_has(&planes, PLANE_PAINT + (int32_t)object_number(earlier, "splatId"))) return true;
+    }
+    return false;
+}
+
 /* Pairs the children that have gone with those that have come, where they differ only in their names and as many have
  * gone as have come. */
 static void find_renamed(identifying *self, const object *earlier, const object *read) {
@@ -55,8 +66,9 @@ static void find_renamed(identifying *self, const object *earlier, const object 
     for (const list_node *node = come.count ? read->children.first : NULL; node; node = node->next) {
         uint64_t key = object_fields_hash(node->item);
         while (object_queues_count(&come, key) && object_queues_count(&come, key) == object_queues_count(&gone, key)) {
-            const object *twin = object_queues_take(&gone, key);
-            map_put(&self->whole->earlier, object_queues_take(&come, key)->id, (void *)twin);
+            const object *twin = object_queues_take(&gone, key), *renamed = object_queues_take(&come, key);
+            if (leaves_paint_behind(twin, renamed)) continue;
+            map_put(&self->whole->earlier, renamed->id, (void *)twin);
             map_put(&self->matched, twin->id, self);
         }
     }
@@ -151,10 +163,26 @@ static status find_live(merge *self) {
     return result;
 }
 
+/* The brush layer that a mission gets without asking takes a name that is free. It must not pass for the layer that had
+ * that name where the file has a new one, which may be that layer renamed, with the same strokes. */
+static void unmatch_implied_layer(merge *self) {
+    const object *implied = NULL;
+    bool has_new_layer = false;
+    for (const object *each = mission_next(&self->source->read.objects->top); each; each = mission_next(each)) {
+        if (merge_is_implied_layer(each) && !each->place.line)
+            implied = each;
+        else
+            has_new_layer |= each->kind == CLASS_BRUSH_LAYER && !map_get(&self->earlier, each->id);
+    }
+    const object *twin = implied && has_new_layer ? map_get(&self->earlier, implied->id) : NULL;
+    if (twin && !merge_is_implied_layer(twin)) map_remove(&self->earlier, implied->id);
+}
+
 status merge_identify(merge *self) {
     const mission *read = self->source->read.objects;
     identifying job = {.whole = self};
     mission_match(self->base.objects, read, &self->earlier);
+    unmatch_implied_layer(self);
     size_t cursor = 0;
     for (object *twin; (twin = map_next(&self->earlier, &cursor));) map_put(&job.matched, twin->id, twin);
     for (object *each = mission_next(&self->next->top); each; each = mission_next(each)) {

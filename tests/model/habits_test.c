@@ -106,6 +106,19 @@ SEQUENCE(a_deleted_material_that_the_file_changes_returns_once_with_its_paint, "
                                                                                "ann: reload\n"
                                                                                "cat: undo\n")
 
+SEQUENCE(a_renamed_layer_under_a_stamp_counts_strokes_once, "bob: raise 7 7 3.2 5 hardness=1\n"
+                                                            "bob: move Hill after Brushwork\n"
+                                                            "ann: export mission valley.mis\n"
+                                                            "file: rename Brushwork Paths\n"
+                                                            "ann: reload\n")
+
+SEQUENCE(a_later_export_does_not_show_old_paint_as_a_new_material, "bob: paint 10 6 2.2 Grass hardness=1\n"
+                                                                   "operator: backup\n"
+                                                                   "ann: delete Grass\n"
+                                                                   "ann: new TerrainMaterial Clay\n"
+                                                                   "cat: export mission valley.mis\n"
+                                                                   "operator: restore\n")
+
 RUN_CASES(CASE(flatten_under_a_replace_stamp_leaves_no_scar),
           CASE(undoing_and_redoing_the_last_layers_deletion_leaves_one_layer),
           CASE(undoing_a_new_material_keeps_the_paint_of_others),
@@ -117,4 +130,6 @@ RUN_CASES(CASE(flatten_under_a_replace_stamp_leaves_no_scar),
           CASE(a_rollback_takes_a_layer_that_only_its_maker_brushed),
           CASE(a_redo_brings_back_the_strokes_on_a_replacement_layer), CASE(undoing_a_rename_keeps_the_place),
           CASE(a_rollback_keeps_a_later_rename),
-          CASE(a_deleted_material_that_the_file_changes_returns_once_with_its_paint))
+          CASE(a_deleted_material_that_the_file_changes_returns_once_with_its_paint),
+          CASE(a_renamed_layer_under_a_stamp_counts_strokes_once),
+          CASE(a_later_export_does_not_show_old_paint_as_a_new_material))
