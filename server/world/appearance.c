@@ -24,10 +24,13 @@ static area outline_of(const object *water) {
     if (water->kind == CLASS_WATER_PLANE) return EVERYWHERE;
     field_value middle = object_value(water, "surface"), size = object_value(water, "scale"),
                 turn = object_value(water, "rotation");
-    double axis = hypot(hypot(turn.numbers[0], turn.numbers[1]), turn.numbers[2]), sine, cosine;
-    sin_cos_degrees(axis > 0 ? turn.numbers[2] / axis * turn.numbers[3] : 0, &sine, &cosine);
+    double sine, cosine;
+    sin_cos_degrees(turn.numbers[3], &sine, &cosine);
     double x = (fabs(cosine) * size.numbers[0] + fabs(sine) * size.numbers[1]) / 2,
            y = (fabs(sine) * size.numbers[0] + fabs(cosine) * size.numbers[1]) / 2;
+    /* Water stays level, and clients differ in how far any other axis turns it. */
+    bool is_upright = !turn.numbers[0] && !turn.numbers[1] && fabs(turn.numbers[2]) == 1;
+    if (turn.numbers[3] && !is_upright) x = y = hypot(size.numbers[0], size.numbers[1]) / 2;
     return (area){middle.numbers[0] - x, middle.numbers[1] - y, middle.numbers[0] + x, middle.numbers[1] + y};
 }
 

@@ -41,10 +41,11 @@ TEST(only_keepers_flood_or_drain_an_area) {
     ask(ann, "whoami");
     ask(admin, "protect Garden 0 0 100 100 ann");
     ask(bob, "new WaterBlock Canal position='200 50 9' scale='20 400 9'");
-    expect_refusals(bob,
-                    WORDS("new WaterPlane Sea position='0 0 500'", "new WaterBlock Lake position='0 0 500'",
-                          "set Canal.position 105 50 9", "set Canal.scale 400 400 9", "set Canal.rotation 0 0 1 90",
-                          "set Pond.position 900 900 1", "set Pond.baseColor 255 0 0", "delete Pond"));
+    expect_refusals(bob, WORDS("new WaterPlane Sea position='0 0 500'", "new WaterBlock Lake position='0 0 500'",
+                               "set Canal.position 105 50 9", "set Canal.scale 400 400 9",
+                               "set Canal.rotation 0 0 1 90", "set Canal rotation='9 0 1 90'",
+                               "new WaterBlock Ditch position='200 50 9' scale='400 20 9' rotation='0 0 0.1 90'",
+                               "set Pond.position 900 900 1", "set Pond.baseColor 255 0 0", "delete Pond"));
     ask(bob, "set Canal.position 115 50 90");
     ask(bob, "delete Canal");
     ask(ann, "new WaterPlane Sea");
