@@ -5,7 +5,10 @@
 #include "base/shared.h"
 #include "terrain/any_page.h"
 
+#include <stdlib.h>
 #include <string.h>
+
+enum { NUDGE_MM = 256 };
 
 static bool covers(const cover *self, const page_plan *plan, const plan_step *step) {
     const layer *above = &plan->layers[step->layer];
@@ -83,24 +86,36 @@ static size_t index_of(const cover *self, page_key key, int32_t i) {
     return rect_index(self->samples, key.x * PAGE_SIDE + i % PAGE_SIDE, key.y * PAGE_SIDE + i / PAGE_SIDE);
 }
 
-/* A page composed in two ways, and the brushwork that tells them apart. */
+/* A page composed in several ways, and the brushwork that tells them apart. */
 typedef struct trial {
-    any_page pages[2];
+    any_page pages[3];
     int32_t values[PAGE_SAMPLES];
 } trial;
 
+/* A difference may break through a `max` or `min` stamp at its end, while its start is hidden. Cutting it to what is
+ * seen would keep just that start. So it also acts no further than its first `nudge` millimetres show. */
+static int32_t cut_difference(int64_t whole, int64_t seen, int64_t nudge, int64_t seen_of_nudge) {
+    if (!seen_of_nudge) return 0;
+    int64_t most = whole * MIN(llabs(seen_of_nudge) + 1, llabs(nudge)) / llabs(nudge); /* 1 more, for rounding */
+    return (int32_t)clamp_integer(seen, MIN(most, 0), MAX(most, 0));
+}
+
 void cover_cut_heights(const cover *self, composer *tool, int32_t *differences) {
     if (!self->count) return;
+    static const int32_t heights[2] = {PLANE_HEIGHTS, -1};
     trial *tried = memory_alloc(1, sizeof *tried);
     for (const page_plan *plan = self->items; plan < self->items + self->count; plan++) {
         if (plan->key.kind != PAGE_HEIGHT) continue;
         rect part = page_key_part(plan->key, self->samples);
-        FOR_EACH_SAMPLE (i, part) tried->values[i] = differences[index_of(self, plan->key, i)];
         composer_run(tool, plan, part, &tried->pages[0]);
-        compose_with(self, tool, plan, (int32_t[]){PLANE_HEIGHTS, -1}, tried->values, &tried->pages[1]);
+        FOR_EACH_SAMPLE (i, part) tried->values[i] = differences[index_of(self, plan->key, i)];
+        compose_with(self, tool, plan, heights, tried->values, &tried->pages[1]);
+        FOR_EACH_SAMPLE (i, part) tried->values[i] = (int32_t)clamp_integer(tried->values[i], -NUDGE_MM, NUDGE_MM);
+        compose_with(self, tool, plan, heights, tried->values, &tried->pages[2]);
         FOR_EACH_SAMPLE (i, part) {
-            int32_t whole = tried->values[i], seen = tried->pages[1].heights.mm[i] - tried->pages[0].heights.mm[i];
-            differences[index_of(self, plan->key, i)] = (int32_t)clamp_integer(seen, MIN(whole, 0), MAX(whole, 0));
+            int32_t *whole = &differences[index_of(self, plan->key, i)], before = tried->pages[0].heights.mm[i];
+            *whole = cut_difference(*whole, tried->pages[1].heights.mm[i] - before, tried->values[i],
+                                    tried->pages[2].heights.mm[i] - before);
         }
     }
     free(tried);

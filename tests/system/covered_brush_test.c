@@ -46,6 +46,21 @@ TEST(flatten_reaches_its_height_under_layers_that_add_and_raise_stops_at_a_ceili
     stop_serving(world);
 }
 
+TEST(a_dab_that_would_break_through_a_floor_or_a_ceiling_leaves_nothing_behind_it) {
+    served world = serve_mission(UNDER(LID "blend = max;") "new TerrainStamp(Roof) { generator = flat; size = 100 100;"
+                                                           "  position = 300 0 -50; blend = min; };");
+    process *client = start_ctl(world, NULL);
+    for (int i = 0; i < 3; i++) ask(client, "flatten 0 0 9 55 layer=Low");
+    ask(client, "lower 300 0 9 60 layer=Low");
+    assert_near(ask_height(client, 0, 0), 50, 0);
+    assert_near(ask_height(client, 300, 0), -50, 0);
+    ask(client, "delete Lid");
+    ask(client, "delete Roof");
+    assert_near(ask_height(client, 0, 0), 0, 0);
+    assert_near(ask_height(client, 300, 0), 0, 0);
+    stop_serving(world);
+}
+
 TEST(paint_does_not_go_under_a_stamp_with_a_material) {
     served world = serve_mission(UNDER(LID "material = Snow;"));
     process *client = start_ctl(world, NULL);
@@ -83,5 +98,6 @@ TEST(ramps_that_follow_each_other_keep_their_grades_up_to_the_joint) {
 RUN_CASES(CASE(no_brush_leaves_a_scar_under_a_replacing_stamp),
           CASE(flatten_does_not_fight_a_stamp_that_half_covers_it),
           CASE(flatten_reaches_its_height_under_layers_that_add_and_raise_stops_at_a_ceiling),
+          CASE(a_dab_that_would_break_through_a_floor_or_a_ceiling_leaves_nothing_behind_it),
           CASE(paint_does_not_go_under_a_stamp_with_a_material),
           CASE(ramps_that_follow_each_other_keep_their_grades_up_to_the_joint))
