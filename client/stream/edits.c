@@ -104,9 +104,8 @@ static bool write_fields(const terrane_field *fields, size_t count, buffer *out,
         wire_write_text(out, arguments_text(fields[i].name));
         field_state_write(out, &state);
     }
-    if (out->size && out->size <= SET_MAX_BYTES) return true;
-    return client_refuse(error, out->size ? TERRANE_ERROR_LIMIT : TERRANE_ERROR_INVALID,
-                         "one edit sets at least one field, and at most %zu bytes of them", SET_MAX_BYTES);
+    return out->size <= SET_MAX_BYTES ||
+           client_refuse(error, TERRANE_ERROR_LIMIT, "one edit sets at most %zu bytes of fields", SET_MAX_BYTES);
 }
 
 static terrane_request send_fields(terrane_client *client, message sent, const terrane_field *fields, size_t count,
@@ -121,6 +120,7 @@ static terrane_request send_fields(terrane_client *client, message sent, const t
 
 terrane_request terrane_set_fields(terrane_client *client, terrane_id id, const terrane_field *fields, size_t count,
                                    terrane_error *error) {
+    if (!count) return client_refuse(error, TERRANE_ERROR_INVALID, "one edit sets at least one field");
     return send_fields(client, (message){.type = MESSAGE_SET, .set.id = id}, fields, count, error);
 }
 
