@@ -83,7 +83,7 @@ TEST(a_finer_tile_on_another_map_ends_at_its_own_edge) {
     download_save(coarse, "a/coarse.tif", "Float32");
     download_save(fine, "a/fine.tif", "Float32");
     world_file made = world_from_source("a");
-    assert_non_null(mission_find(made.content->objects, "Land2"));
+    assert_non_null(mission_find(made.content->now.objects, "Land2"));
     for (int east = SIDE_M - 170; east < SIDE_M - 70; east += 2) assert_true(download_error(made, 0, east, 300) > -3);
     world_file_close(&made);
 }
