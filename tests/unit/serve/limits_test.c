@@ -31,7 +31,8 @@ TEST(a_flood_of_edits_waits_its_turn_and_then_is_refused) {
     for (int i = 0; i < 500; i++) raw_send(twin, raw_dab(0, 0, 1));
     raw_party_run(party, 300);
     assert_in_range(raw_count_answers(flooder, STATUS_OK) + raw_count_answers(twin, STATUS_OK), 2200, 2300);
-    assert_in_range(raw_count_answers(flooder, STATUS_LIMIT), 7000 - 2300 - 4096, 7500 - 2000 - 4096);
+    assert_in_range(raw_count_answers(flooder, STATUS_LIMIT), 7000 - 2300 - 4096,
+                    7000 - CONNECTION_MAX_SUBMITTED_EDITS - 4096);
     assert_in_range(time_an_edit(bystander), 1, usual_ms + 1);
     raw_party_stop(party);
 }
