@@ -52,12 +52,9 @@ static void choose_quality(renderer *self, quality_level level) {
 
 static GLuint create_variation(void) {
     GLuint texture = program_create_texture(GL_TEXTURE_2D, GL_LINEAR_MIPMAP_LINEAR, GL_LINEAR);
-    variation_texture *noise = memory_alloc(1, sizeof *noise);
-    ground_variation_generate(noise);
     glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, VARIATION_SIDE, VARIATION_SIDE, 0, GL_RGBA, GL_UNSIGNED_BYTE,
-                 noise->texels);
+                 ground_variation_texture()->texels);
     glGenerateMipmap(GL_TEXTURE_2D);
-    free(noise);
     return texture;
 }
 

@@ -7,6 +7,7 @@
 #include "stream/arguments.h"
 #include "terrain/ground_variation.h"
 #include "terrain/material_texture.h"
+#include "terrain/page_cells.h"
 #include "terrain/surface_page.h"
 
 #include <math.h>
@@ -25,7 +26,9 @@ typedef struct site {
     const terrane_client *client;
     int level;
     double height_m, degrees, altitude_noise;
-    double weights[MATERIAL_MAX_ID + 1];
+    double unpainted;
+    terrane_share *shares; /* in no order, with room for every id */
+    size_t count;
 } site;
 
 static void write_generated_mean(material_kind kind, double color[3]) {
@@ -93,6 +96,16 @@ static terrane_rule rule_of(const object *material, double base_height_m) {
     return rule;
 }
 
+static uint8_t find_side(const terrane_client *client, const object *automatic, const char *key) {
+    uint8_t id = material_table_find(&client->materials, object_text(automatic, key));
+    if (id && client->materials.by_id[id].source->kind == CLASS_TERRAIN_MATERIAL) return id;
+    return client->rules.count ? client->rules.rules[0].id : 0;
+}
+
+static bool is_automatic(const terrane_client *client, int id) {
+    return client->materials.by_id[id].source && client->materials.by_id[id].source->kind == CLASS_AUTO_MATERIAL;
+}
+
 void surface_read_rules(terrane_client *client) {
     surface_rules *out = &client->rules;
     double base_height_m = 0;
@@ -107,6 +120,13 @@ void surface_read_rules(terrane_client *client) {
             rule = (terrane_rule){rule.id, {-OPEN_END, OPEN_END}, {-OPEN_END, OPEN_END}, .altitude_softness = {1, 1}};
         out->rules[out->count++] = rule;
     }
+    for (int id = 0; id <= MATERIAL_MAX_ID; id++) {
+        const object *source = client->materials.by_id[id].source;
+        if (!is_automatic(client, id)) continue;
+        out->automatics[id] =
+            (terrane_automatic){find_side(client, source, "flatMaterial"), find_side(client, source, "steepMaterial"),
+                                object_number(source, "steepness")};
+    }
 }
 
 const terrane_rule *terrane_get_rules(const terrane_client *client, size_t *count) {
@@ -114,36 +134,41 @@ const terrane_rule *terrane_get_rules(const terrane_client *client, size_t *coun
     return client->rules.rules;
 }
 
-static uint8_t find_side(const terrane_client *client, const object *automatic, const char *key) {
-    uint8_t id = material_table_find(&client->materials, object_text(automatic, key));
-    if (id && client->materials.by_id[id].source->kind == CLASS_TERRAIN_MATERIAL) return id;
-    return client->rules.count ? client->rules.rules[0].id : 0;
+bool terrane_get_automatic(const terrane_client *client, uint8_t id, terrane_automatic *out) {
+    if (is_automatic(client, id)) *out = client->rules.automatics[id];
+    return is_automatic(client, id);
 }
 
-bool terrane_get_automatic(const terrane_client *client, uint8_t id, terrane_automatic *out) {
-    const object *source = client->materials.by_id[id].source;
-    if (!source || source->kind != CLASS_AUTO_MATERIAL) return false;
-    *out = (terrane_automatic){find_side(client, source, "flatMaterial"), find_side(client, source, "steepMaterial"),
-                               object_number(source, "steepness")};
-    return true;
+static void add_weight(site *self, uint8_t id, double weight) {
+    size_t i = 0;
+    while (i < self->count && self->shares[i].id != id) i++;
+    if (!id)
+        self->unpainted += weight;
+    else if (i < self->count)
+        self->shares[i].weight += weight;
+    else if (weight != 0)
+        self->shares[self->count++] = (terrane_share){id, weight};
 }
 
 static double share_past(double value, double border, double softness, double fray) {
+    double past = value - border + fray * softness;
+    if (fabs(past) > 1.01 * softness) return past > 0; /* as most places are, which spares them the division */
     return smoothstep(0.5 + 0.5 * ((value - border) / softness + fray));
 }
 
 static double share_within(double value, const double range[2], const double softness[2], double fray) {
-    return share_past(value, range[0], softness[0], fray) * (1 - share_past(value, range[1], softness[1], fray));
+    double above = share_past(value, range[0], softness[0], fray);
+    return above == 0 ? 0 : above * (1 - share_past(value, range[1], softness[1], fray));
 }
 
 static void add_by_rules(site *self, double uncovered) {
     const surface_rules *all = &self->client->rules;
-    for (const terrane_rule *rule = all->rules + all->count; rule-- > all->rules;) {
+    for (const terrane_rule *rule = all->rules + all->count; uncovered != 0 && rule-- > all->rules;) {
         double share = uncovered *
                        share_within(self->degrees, rule->slopes, (double[]){SLOPE_SOFTNESS, SLOPE_SOFTNESS}, 0) *
                        share_within(self->height_m, rule->altitudes, rule->altitude_softness,
                                     ALTITUDE_FRAYING * self->altitude_noise);
-        self->weights[rule->id] += share;
+        if (share != 0) add_weight(self, rule->id, share);
         uncovered -= share;
     }
 }
@@ -152,10 +177,10 @@ static void add_share(site *self, uint8_t id, double share) {
     terrane_automatic automatic;
     if (terrane_get_automatic(self->client, id, &automatic)) {
         double steep = share * share_past(self->degrees, automatic.steepness, SLOPE_SOFTNESS, 0);
-        self->weights[automatic.steep] += steep;
-        self->weights[automatic.flat] += share - steep;
+        add_weight(self, automatic.steep, steep);
+        add_weight(self, automatic.flat, share - steep);
     } else {
-        self->weights[self->client->materials.by_id[id].source ? id : 0] += share;
+        add_weight(self, self->client->materials.by_id[id].source ? id : 0, share);
     }
 }
 
@@ -163,20 +188,33 @@ static double corner_weight(int corner, double u, double v) {
     return (corner & 1 ? u : 1 - u) * (corner >> 1 ? v : 1 - v);
 }
 
-/* The slope is that of the four nearest cells, each taken at its middle. */
-static bool measure(site *self, double x, double y) {
-    double spacing = page_spacing_m(self->level), west = floor(x / spacing - 0.5), south = floor(y / spacing - 0.5);
-    double heights[3][3], rise[2] = {0, 0};
+/* Three by three samples, from that one north-eastward. Mostly they lie on one page. */
+static bool read_heights(const site *self, int32_t west, int32_t south, double heights[3][3]) {
+    page_key key = {PAGE_HEIGHT, self->level, (int32_t)floor_divide(west, PAGE_SIDE),
+                    (int32_t)floor_divide(south, PAGE_SIDE)};
+    int32_t x = west - key.x * PAGE_SIDE, y = south - key.y * PAGE_SIDE;
+    const page_entry *entry = MAX(x, y) + 2 < PAGE_SIDE ? page_table_find(&self->client->pages, key) : NULL;
+    double spacing = page_spacing_m(self->level);
     for (int row = 0; row < 3; row++) {
         for (int column = 0; column < 3; column++) {
-            if (terrane_height(self->client, self->level, (west + column) * spacing, (south + row) * spacing,
-                               &heights[row][column]) < TERRANE_GROUND)
+            if (entry && entry->heights)
+                heights[row][column] = entry->heights->mm[(y + row) * PAGE_SIDE + x + column] / 1000.0;
+            else if (terrane_height(self->client, self->level, (west + column) * spacing, (south + row) * spacing,
+                                    &heights[row][column]) < TERRANE_GROUND)
                 return false;
         }
     }
+    return true;
+}
+
+/* The slope is that of the four nearest cells, each taken at its middle. */
+static bool measure(site *self, double x, double y) {
+    double per_metre = 1 / page_spacing_m(self->level), u, v, heights[3][3], rise[2] = {0, 0};
+    if (!read_heights(self, cell_holding(x * per_metre - 0.5, &u), cell_holding(y * per_metre - 0.5, &v), heights))
+        return false;
     for (int cell = 0; cell < 4; cell++) {
         const double *low = &heights[cell >> 1][cell & 1], *high = &heights[(cell >> 1) + 1][cell & 1];
-        double weight = corner_weight(cell, x / spacing - 0.5 - west, y / spacing - 0.5 - south) / (2 * spacing);
+        double weight = corner_weight(cell, u, v) * (per_metre / 2);
         rise[0] += weight * (low[1] - low[0] + high[1] - high[0]);
         rise[1] += weight * (high[0] - low[0] + high[1] - low[1]);
     }
@@ -199,14 +237,18 @@ static bool add_sample(site *self, int64_t x, int64_t y, double share) {
     return true;
 }
 
-static size_t list_strongest(const double *weights, terrane_share shares[TERRANE_MAX_SHARES]) {
+static bool is_stronger(terrane_share a, terrane_share b) {
+    return a.weight > b.weight || (a.weight == b.weight && a.id < b.id);
+}
+
+static size_t list_strongest(const site *self, terrane_share shares[TERRANE_MAX_SHARES]) {
     size_t count = 0;
-    for (int id = 1; id <= MATERIAL_MAX_ID; id++) {
-        if (weights[id] < 1e-4 || (count == TERRANE_MAX_SHARES && weights[id] <= shares[count - 1].weight)) continue;
+    for (const terrane_share *each = self->shares; each < self->shares + self->count; each++) {
+        if (each->weight < 1e-4 || (count == TERRANE_MAX_SHARES && !is_stronger(*each, shares[count - 1]))) continue;
         count = MIN(count + 1, (size_t)TERRANE_MAX_SHARES);
         size_t place = count - 1;
-        for (; place > 0 && shares[place - 1].weight < weights[id]; place--) shares[place] = shares[place - 1];
-        shares[place] = (terrane_share){(uint8_t)id, weights[id]};
+        for (; place > 0 && is_stronger(*each, shares[place - 1]); place--) shares[place] = shares[place - 1];
+        shares[place] = *each;
     }
     double sum = 0;
     for (size_t i = 0; i < count; i++) sum += shares[i].weight;
@@ -216,17 +258,17 @@ static size_t list_strongest(const double *weights, terrane_share shares[TERRANE
 
 size_t terrane_materials_on_level(const terrane_client *client, int level, double x, double y,
                                   terrane_share shares[TERRANE_MAX_SHARES]) {
-    site here = {.client = client, .level = level};
+    terrane_share found[MATERIAL_MAX_ID];
+    site here = {.client = client, .level = level, .shares = found};
     if (level < 0 || level >= PAGE_LEVELS || !page_place_is_in_world(x, y) || !measure(&here, x, y)) return 0;
-    x /= page_spacing_m(level);
-    y /= page_spacing_m(level);
+    double u, v;
+    int32_t west = cell_holding(x / page_spacing_m(level), &u), south = cell_holding(y / page_spacing_m(level), &v);
     for (int corner = 0; corner < 4; corner++) {
-        if (!add_sample(&here, (int64_t)floor(x) + (corner & 1), (int64_t)floor(y) + (corner >> 1),
-                        corner_weight(corner, x - floor(x), y - floor(y))))
-            return 0;
+        double weight = corner_weight(corner, u, v);
+        if (weight != 0 && !add_sample(&here, west + (corner & 1), south + (corner >> 1), weight)) return 0;
     }
-    add_by_rules(&here, here.weights[0]);
-    return list_strongest(here.weights, shares);
+    add_by_rules(&here, here.unpainted);
+    return list_strongest(&here, shares);
 }
 
 size_t terrane_materials_at(const terrane_client *client, double x, double y,

@@ -8,6 +8,7 @@
 typedef struct surface_rules {
     terrane_rule rules[MATERIAL_MAX_ID];
     size_t count;
+    terrane_automatic automatics[MATERIAL_MAX_ID + 1]; /* by id, for those that are AutoMaterials */
 } surface_rules;
 
 /* After the client's material table. */
