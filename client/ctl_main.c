@@ -2,18 +2,15 @@
 #include "base/memory.h"
 #include "base/signals.h"
 #include "base/text.h"
-#include "commands/console.h"
+#include "commands/batch.h"
 
 #define PROGRAM "terrane-ctl"
 
 static void run_commands(console *host, const word_list *words) {
-    if (!words->count) {
-        console_run_stream(host, stdin);
-    } else if (!console_words_are_lines(words)) {
-        console_run_words(host, words);
-    } else {
-        for (size_t i = 0; i < words->count && console_run_line(host, words->items[i]);) i++;
-    }
+    if (!words->count)
+        batch_run_stream(host, stdin);
+    else
+        (batch_words_are_lines(words) ? batch_run_lines : batch_run_words)(host, words);
 }
 
 int main(int argc, char **argv) {
@@ -41,8 +38,10 @@ int main(int argc, char **argv) {
         /* A server that takes no guests would not let the command through. */
         if (words.count == 2 && text_same(words.items[0], "join") && !server.invitation)
             server.invitation = words.items[1];
-        bool is_known = !words.count || !console_words_are_lines(&words) || console_check_names(&host, &words);
-        if (is_known && !console_run_offline(&host, &words) && console_connect(&host, &server))
+        bool is_known = !words.count || !batch_words_are_lines(&words) || batch_check_names(&host, &words);
+        if (is_known && words.count && text_same(words.items[0], "help"))
+            batch_run_words(&host, &words); /* which needs no server */
+        else if (is_known && batch_connect(&host, &server))
             run_commands(&host, &words);
         console_disconnect(&host);
         exit_code = host.has_failed || signals_stop_requested() ? EXIT_FAILED : EXIT_DONE;

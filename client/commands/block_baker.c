@@ -2,7 +2,6 @@
 
 #include "base/numbers.h"
 #include "base/text.h"
-#include "commands/surface_fetch.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -12,14 +11,6 @@ enum { PIECE_SPAN_M = 1024 };
 
 /* A weaker second material is the rim of a neighbouring sample's, not a blend that someone made. */
 #define NOTABLE_SHARE 0.1
-
-typedef struct bakery {
-    call *asked;
-    baked_block *block;
-    const baked_block *later;
-    size_t later_count, name_count;
-    uint8_t id_at[INDEX_NONE + 1], place_of[UINT8_MAX + 1];
-} bakery;
 
 raster_name block_material_name(const terrane_client *client, uint8_t id) {
     terrane_material material = terrane_get_material(client, id);
@@ -53,7 +44,7 @@ static area outline_of(const baked_block *block) {
 }
 
 /* The world's triangle there must have all its corners on this block. */
-static bool is_own(const bakery *self, double x, double y) {
+static bool is_own(const block_baker *self, double x, double y) {
     area cell = {floor(x), floor(y), ceil(x), ceil(y)}, corners = to_block(self->block, cell),
          own = outline_of(self->block);
     bool is_inside = corners.x0 >= own.x0 && corners.y0 >= own.y0 && corners.x1 <= own.x1 && corners.y1 <= own.y1;
@@ -62,9 +53,9 @@ static bool is_own(const bakery *self, double x, double y) {
     return is_inside;
 }
 
-static uint8_t find_place(bakery *self, uint8_t id) {
+static uint8_t find_place(block_baker *self, uint8_t id) {
     if (self->place_of[id] == INDEX_NONE && self->name_count < INDEX_NONE) {
-        buffer_print(&self->block->content.names, "%s\n", block_material_name(self->asked->client, id).text);
+        buffer_print(&self->block->content.names, "%s\n", block_material_name(self->client, id).text);
         self->id_at[self->name_count] = id;
         self->place_of[id] = (uint8_t)self->name_count++;
     }
@@ -72,9 +63,9 @@ static uint8_t find_place(bakery *self, uint8_t id) {
     return self->place_of[id] == INDEX_NONE ? 0 : self->place_of[id];
 }
 
-static void bake_sample(bakery *self, int32_t column, int32_t row) {
+static void bake_sample(block_baker *self, int32_t column, int32_t row) {
     baked_block *block = self->block;
-    const terrane_client *client = self->asked->client;
+    const terrane_client *client = self->client;
     size_t at = (size_t)row * (size_t)block->content.side + (size_t)column;
     double x, y, z, middle_x, middle_y;
     to_world(block, column * block->square_m, row * block->square_m, &x, &y);
@@ -94,7 +85,11 @@ static void bake_sample(bakery *self, int32_t column, int32_t row) {
         block->content.indices[at] = find_place(self, shares[0].id);
 }
 
-static status bake_piece(bakery *self, rect piece) {
+void block_baker_bake(block_baker *self, rect run) {
+    for (int32_t column = run.x0; column < run.x1; column++) bake_sample(self, column, run.y0);
+}
+
+ground_piece block_baker_locate(const block_baker *self, rect piece) {
     const baked_block *block = self->block;
     double reach = MIN(block->square_m / 2, PIECE_SPAN_M);
     area ground = {INFINITY, INFINITY, -INFINITY, -INFINITY};
@@ -104,29 +99,21 @@ static status bake_piece(bakery *self, rect piece) {
                  corner & 2 ? (piece.y1 - 1) * block->square_m + reach : piece.y0 * block->square_m, &x, &y);
         ground = area_union(ground, (area){x, y, x, y});
     }
-    terrane_hold *hold;
-    status result = surface_fetch(self->asked, 0, ground, &hold);
-    for (int32_t row = piece.y0; result == STATUS_OK && row < piece.y1; row++) {
-        for (int32_t column = piece.x0; column < piece.x1; column++) bake_sample(self, column, row);
-    }
-    terrane_release(self->asked->client, hold);
-    return result;
+    return (ground_piece){ground, .has_surface = true};
 }
 
-status block_bake(call *asked, baked_block *self, const baked_block *later, size_t later_count) {
-    bakery job = {asked, self, later, .later_count = later_count};
+block_baker block_baker_begin(const terrane_client *client, baked_block *block, const baked_block *later,
+                              size_t later_count) {
+    block_baker job = {client, block, later, .later_count = later_count};
     memset(job.place_of, INDEX_NONE, sizeof job.place_of);
     raster_name name;
-    for (const char *rest = buffer_text(&self->content.names);
+    for (const char *rest = buffer_text(&block->content.names);
          job.name_count < INDEX_NONE && raster_next_name(&rest, &name); job.name_count++) {
-        uint8_t id = job.id_at[job.name_count] = terrane_find_material(asked->client, name.text);
+        uint8_t id = job.id_at[job.name_count] = terrane_find_material(client, name.text);
         if (job.place_of[id] == INDEX_NONE) job.place_of[id] = (uint8_t)job.name_count;
     }
-    int32_t side = self->content.side, step = (int32_t)clamp(PIECE_SPAN_M / self->square_m, 1, side);
-    for (int32_t row = 0; row < side; row += step) {
-        for (int32_t column = 0; column < side; column += step)
-            TRY(bake_piece(&job, (rect){column, row, MIN(column + step, side), MIN(row + step, side)}));
-    }
-    self->content.is_version_3 = false;
-    return STATUS_OK;
+    int32_t side = block->content.side;
+    job.scan = (ground_scan){side, side, .piece_side = (int32_t)clamp(PIECE_SPAN_M / block->square_m, 1, side)};
+    block->content.is_version_3 = false;
+    return job;
 }

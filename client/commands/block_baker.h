@@ -1,10 +1,9 @@
 /* Bakes the world's ground back into a TerrainBlock's own grid. Not for other rooms. */
 #pragma once
 
-#include "commands/command.h"
+#include "commands/ground_fetch.h"
 #include "formats/torque_terrain.h"
 #include "mission/mission.h"
-#include "terrain/page_key.h"
 
 typedef struct baked_block {
     object *described;
@@ -16,9 +15,21 @@ typedef struct baked_block {
     size_t clamped_samples, blended_samples, unnamed_samples;
 } baked_block;
 
-/* Where one of the `later` blocks covers it, or it lies outside the world, a block keeps its own samples. Afterwards it
- * is of version 7. */
-status block_bake(call *asked, baked_block *self, const baked_block *later, size_t later_count);
+typedef struct block_baker {
+    const terrane_client *client;
+    baked_block *block;
+    const baked_block *later;
+    size_t later_count, name_count;
+    uint8_t id_at[INDEX_NONE + 1], place_of[UINT8_MAX + 1];
+    ground_scan scan; /* over the block's samples; its caller gives it the two functions below */
+} block_baker;
+
+/* Where one of the `later` blocks covers it, or it lies outside the world, a block keeps its own samples. It becomes
+ * one of version 7. */
+block_baker block_baker_begin(const terrane_client *client, baked_block *block, const baked_block *later,
+                              size_t later_count);
+ground_piece block_baker_locate(const block_baker *self, rect piece);
+void block_baker_bake(block_baker *self, rect run);
 
 /* What a .ter and a script call a material. */
 raster_name block_material_name(const terrane_client *client, uint8_t id);

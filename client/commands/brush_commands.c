@@ -1,5 +1,5 @@
 /* Commands that shape and paint the ground. */
-#include "commands/command.h"
+#include "commands/ground_fetch.h"
 
 #include "base/bounds.h"
 #include "base/numbers.h"
@@ -32,9 +32,9 @@ static status begin(call *self, terrane_tool tool, terrane_dab *dab) {
 static status send(call *self, terrane_dab dab) {
     brush_shape shape;
     double strength = 1;
+    TRY(call_option_number(self, "strength", 0, 1, &strength));
+    TRY(call_option_number(self, "hardness", 0, 1, &dab.hardness));
     const char *text;
-    if ((text = call_option(self, "strength"))) TRY(call_number(self, text, "strength", 0, 1, &strength));
-    if ((text = call_option(self, "hardness"))) TRY(call_number(self, text, "hardness", 0, 1, &dab.hardness));
     if ((text = call_option(self, "layer"))) TRY(call_sync(self));
     if (text) TRY(call_object(self, text, &dab.layer));
     if ((text = call_option(self, "shape"))) {
@@ -46,8 +46,7 @@ static status send(call *self, terrane_dab dab) {
         dab.metres *= strength; /* which is finer than a strength's thousandths */
     else
         dab.weakness = 1 - strength;
-    terrane_error error;
-    return call_await_edit(self, terrane_brush(self->client, &dab, &error), &error);
+    return call_edit(self, terrane_brush(self->client, &dab, &self->error), NULL);
 }
 
 static status brush_by_metres(call *self, terrane_tool tool, double sign) {
@@ -106,7 +105,7 @@ static status find_material(call *self, const char *name, uint8_t *id) {
 static status read_ramp_end(call *self, size_t first, const char *what, double *x, double *y, double *z) {
     bool is_hole;
     TRY(call_place(self, first, x, y));
-    if (text_same(self->arguments[first + 2], "ground")) return call_height(self, *x, *y, z, &is_hole);
+    if (text_same(self->arguments[first + 2], "ground")) return ground_fetch_height(self, *x, *y, z, &is_hole);
     status result = call_number(self, self->arguments[first + 2], what, -MOST_HEIGHT_M, MOST_HEIGHT_M, z);
     if (result != STATUS_OK) fault_write(&self->why, "%s, or the word ground", self->why.text);
     return result;

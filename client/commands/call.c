@@ -2,16 +2,12 @@
 
 #include "base/bounds.h"
 #include "base/clock.h"
-#include "base/log.h"
 #include "base/memory.h"
 #include "base/numbers.h"
-#include "base/signals.h"
 #include "base/text.h"
 
 #include <math.h>
 #include <string.h>
-
-enum { IDLE_MS = 20 };
 
 status call_misuse(call *self) {
     return FAIL(&self->why, STATUS_INVALID, "usage: %s%s%s", self->spec->name, *self->spec->usage ? " " : "",
@@ -62,113 +58,99 @@ const char *call_option(const call *self, const char *name) {
     return NULL;
 }
 
-static void tell_of_outage(console *host) {
-    const char *outage = terrane_get_info(host->client)->outage;
-    if (*outage && !host->has_told_of_outage) log_line(LOG_WARNING, "%s; reconnecting", outage);
-    host->has_told_of_outage = *outage;
+status call_option_number(call *self, const char *name, double low, double high, double *out) {
+    const char *text = call_option(self, name);
+    return text ? call_number(self, text, name, low, high, out) : STATUS_OK;
 }
 
-status call_pump(call *self) {
-    console *host = self->host;
-    tell_of_outage(host);
-    if (terrane_close_reason(self->client)[0]) {
-        host->finished = true;
-        return FAIL(&self->why, STATUS_NETWORK, "%s", terrane_close_reason(self->client));
-    }
-    if (host->timeout_s > 0 && clock_seconds() > host->deadline_s) {
-        const char *outage = terrane_get_info(self->client)->outage;
-        return FAIL(&self->why, STATUS_NETWORK, "no answer within the timeout of %g s%s%s", host->timeout_s,
-                    *outage ? ": " : "", outage);
-    }
-    bool go_on = !signals_stop_requested();
-    if (host->screen && host->screen->pump) {
-        go_on = go_on && host->screen->pump(host->screen->context);
-    } else {
-        terrane_idle(self->client, IDLE_MS);
-        terrane_poll(self->client);
-    }
-    host->finished |= !go_on;
-    return go_on ? STATUS_OK : FAIL(&self->why, STATUS_STOPPED, "interrupted");
-}
-
-status call_await_objects(call *self) {
-    if (terrane_poll(self->client) != TERRANE_LOADING) return STATUS_OK;
-    for (;;) {
-        TRY(call_pump(self));
-        terrane_state state = terrane_poll(self->client);
-        if (state == TERRANE_READY || state == TERRANE_RECONNECTING) return STATUS_OK;
-    }
-}
-
-status call_await(call *self, terrane_request request, const terrane_error *error, const terrane_result **out) {
-    if (!request) return FAIL(&self->why, STATUS_INVALID, "%s", error->text);
-    const terrane_result *result;
-    while (!(result = terrane_take_result(self->client, request))) {
-        status pumped = call_pump(self);
-        if (pumped != STATUS_OK) terrane_forget(self->client, request);
-        TRY(pumped);
-    }
-    if (out) *out = result;
-    return result->ok ? STATUS_OK : FAIL(&self->why, STATUS_DENIED, "%s", result->error.text);
-}
-
-static status await_edit(call *self, terrane_request request, const terrane_error *error, terrane_id *made) {
-    const terrane_result *result = NULL;
-    status outcome = call_await(self, request, error, &result);
-    if (request && !result)
-        fault_write(&self->why, "%s; the edit was not confirmed, and may or may not have been saved", self->why.text);
-    if (outcome != STATUS_OK || !result) return outcome;
-    call_note_lines(self, result->text);
-    call_reply_count(self, "edit", result->edit);
-    *made = result->object;
+status call_option_flag(call *self, const char *name, bool *out) {
+    const char *text = call_option(self, name);
+    double number = *out;
+    if (text) TRY(call_whole_number(self, text, name, 0, 1, &number));
+    *out = number != 0;
     return STATUS_OK;
 }
 
-status call_await_edit(call *self, terrane_request request, const terrane_error *error) {
-    return await_edit(self, request, error, &(terrane_id){0});
+char *call_join_arguments(const call *self) {
+    buffer line = {0};
+    for (size_t i = 0; i < self->count; i++) buffer_print(&line, "%s%s", i ? " " : "", self->arguments[i]);
+    return buffer_text(&line);
 }
 
-status call_await_object(call *self, terrane_request request, const terrane_error *error, const char *name) {
-    terrane_id id = 0;
-    TRY(await_edit(self, request, error, &id));
-    if (!id) TRY(call_sync(self)); /* an answer after a break does not name the object */
-    call_reply_count(self, "id", id ? id : terrane_find_object(self->client, name));
-    return STATUS_OK;
+void *call_keep(call *self, size_t size, void (*release)(call *self)) {
+    self->release = release;
+    return self->state = memory_alloc(1, size);
+}
+
+status call_then(call *self, call_step *next) {
+    self->step = next;
+    return next(self);
+}
+
+status call_ask(call *self, terrane_request request, call_step *next) {
+    if (!request) return FAIL(&self->why, STATUS_INVALID, "%s", self->error.text);
+    self->request = request;
+    self->step = next;
+    return CALL_PENDING;
+}
+
+status call_edit(call *self, terrane_request request, call_step *next) {
+    self->is_edit = request != 0;
+    self->is_synced = false;
+    return call_ask(self, request, next);
 }
 
 status call_sync(call *self) {
-    terrane_error error;
-    return call_await(self, terrane_sync(self->client, &error), &error, NULL);
+    if (self->is_synced) return STATUS_OK;
+    self->is_synced = true; /* as it will be when the step runs again */
+    return call_ask(self, terrane_sync(self->client, &self->error), self->step);
 }
 
-status call_fetch(call *self, int level, double x0, double y0, double x1, double y1, terrane_hold **out) {
-    terrane_error error;
-    *out = terrane_hold_area(self->client, level, x0, y0, x1, y1, &error);
-    if (!*out) return FAIL(&self->why, STATUS_INVALID, "%s", error.text);
-    while (!terrane_hold_is_ready(self->client, *out)) TRY(call_pump(self));
-    TRY(call_sync(self));
-    /* A reconnection during the sync may have dropped the pages. */
-    while (!terrane_hold_is_ready(self->client, *out)) TRY(call_pump(self));
-    return call_check_whole(self, *out);
+status call_yield(call *self) {
+    self->is_working = clock_seconds() > self->slice_end_s;
+    return self->is_working ? CALL_PENDING : STATUS_OK;
 }
 
-status call_check_whole(call *self, const terrane_hold *hold) {
-    const char *damage = terrane_hold_damage(self->client, hold);
-    return damage ? FAIL(&self->why, STATUS_DAMAGED, "%s", damage) : STATUS_OK;
+void call_show_progress(call *self, const char *verb, const char *subject, double done) {
+    if (!self->shown.verb) self->shown = progress_begin(verb, subject);
+    self->shown.subject = subject;
+    progress_update(&self->shown, self->host->progress = done);
 }
 
-status call_note_damage(call *self, status fetched) {
-    if (fetched != STATUS_DAMAGED) return fetched;
-    call_note(self, self->why.text);
+static status take_answer(call *self) {
+    const terrane_result *result = self->result = terrane_take_result(self->client, self->request);
+    if (!result) return CALL_PENDING;
+    bool is_edit = self->is_edit;
+    self->request = 0;
+    self->is_edit = false;
+    if (!result->ok) return FAIL(&self->why, STATUS_DENIED, "%s", result->error.text);
+    if (!is_edit) return STATUS_OK;
+    call_note_lines(self, result->text);
+    call_reply_count(self, "edit", result->edit);
+    self->made = result->object;
     return STATUS_OK;
 }
 
-status call_height(call *self, double x, double y, double *height, bool *is_hole) {
-    terrane_hold *hold;
-    status result = call_note_damage(self, call_fetch(self, 0, x, y, x, y, &hold));
-    *is_hole = result == STATUS_OK && terrane_height(self->client, 0, x, y, height) == TERRANE_HOLE;
-    terrane_release(self->client, hold);
-    return result;
+status call_advance(call *self, double slice_end_s) {
+    self->slice_end_s = slice_end_s;
+    self->is_working = false;
+    if (self->request) TRY(take_answer(self));
+    return self->step ? self->step(self) : STATUS_OK;
+}
+
+void call_end(call *self) {
+    if (self->is_edit)
+        fault_write(&self->why, "%s; the edit was not confirmed, and may or may not have been saved", self->why.text);
+    if (self->request) terrane_forget(self->client, self->request);
+    progress_end(&self->shown);
+    if (self->release) self->release(self);
+    free(self->state);
+}
+
+status call_reply_object(call *self, const char *name) {
+    if (!self->made) TRY(call_sync(self)); /* an answer after a break does not name the object */
+    call_reply_count(self, "id", self->made ? self->made : terrane_find_object(self->client, name));
+    return STATUS_OK;
 }
 
 void call_reply_count(call *self, const char *name, uint64_t value) {
@@ -177,6 +159,12 @@ void call_reply_count(call *self, const char *name, uint64_t value) {
 
 void call_reply_metres(call *self, const char *name, double value) {
     json_object_set_new(self->reply, name, isfinite(value) ? json_real(round(value * 1e4) / 1e4 + 0.0) : json_null());
+}
+
+json_t *command_json_vector(const double xyz[3]) {
+    json_t *numbers = json_array();
+    for (int i = 0; i < 3; i++) json_array_append_new(numbers, json_real(round(xyz[i] * 1e4) / 1e4 + 0.0));
+    return numbers;
 }
 
 void call_note(call *self, char *text) {

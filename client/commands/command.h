@@ -1,17 +1,26 @@
-/* What commands are made of. Not for other rooms. */
+/* What commands are made of. Not for other rooms.
+ *
+ * A command is a job: a chain of steps, none of which blocks. A step that lacks something returns CALL_PENDING, and is
+ * run again from its start in a later frame. So it changes nothing before it waits, or it keeps its place in the
+ * call's state. What may be done only once, such as sending a request, ends the step and names the next one. */
 #pragma once
 
 #include "base/buffer.h"
+#include "base/progress.h"
 #include "commands/console.h"
 
 #include <jansson.h>
 
 enum { COMMAND_ANY_COUNT = 1000 };
 
+/* TRY passes it up like a failure. It never leaves this room. */
+#define CALL_PENDING STATUS_COUNT
+
 typedef struct command command;
+typedef status call_step(call *self);
 
 /* One run of a command. */
-typedef struct call {
+struct call {
     console *host;
     terrane_client *client;
     const command *spec;
@@ -22,13 +31,30 @@ typedef struct call {
     json_t *reply;
     buffer text; /* for people; if left empty, the reply's fields are listed */
     fault why;
-} call;
+
+    void *state;                  /* from call_keep */
+    terrane_error error;          /* for the request that call_ask is given */
+    const terrane_result *result; /* its answer, until the step waits again */
+    struct ground_queue *ground;  /* ground_fetch.c's */
+    FILE *script;                 /* the console runs its lines before the next step */
+    call *caller;                 /* whose script this is a line of */
+    bool has_failed_line;
+
+    /* The rest is call.c's. */
+    call_step *step;
+    void (*release)(call *self);
+    terrane_request request;
+    terrane_id made;
+    double slice_end_s;
+    progress shown;
+    bool is_edit, is_synced, is_working;
+};
 
 struct command {
     const char *name; /* one word, or two with a space between */
     const char *usage, *help;
     size_t min_count, max_count;
-    status (*run)(call *self);
+    call_step *run;
     const char *const *options; /* NULL-terminated names, or NULL */
 };
 
@@ -96,6 +122,7 @@ status command_stats(call *self);
 status command_status(call *self);
 status command_whoami(call *self);
 status command_invite(call *self);
+status command_invitations(call *self);
 status command_uninvite(call *self);
 status command_join(call *self);
 status command_role(call *self);
@@ -104,7 +131,6 @@ status command_members(call *self);
 status command_protect(call *self);
 status command_unprotect(call *self);
 status command_areas(call *self);
-status command_exec(call *self);
 
 /* Arguments. `what` names one in the message. */
 status call_misuse(call *self);
@@ -117,39 +143,43 @@ status call_field(call *self, const char *reference, terrane_id *id, const char 
 /* Where a latitude and longitude, written as in degrees.h, lie in this world. */
 status call_locate(call *self, const char *place, double *x, double *y);
 
-/* The viewpoint of someone else. */
-status call_find_person(call *self, const char *name, terrane_pose *out);
-
 /* NULL if it was not given. */
 const char *call_option(const call *self, const char *name);
 
-/* Waiting. Each fails when the connection closes, the time is up or the user quits. */
-status call_pump(call *self);
+/* Leaves `out` as it is if the option was not given. */
+status call_option_number(call *self, const char *name, double low, double high, double *out);
+status call_option_flag(call *self, const char *name, bool *out); /* 0 or 1 */
 
-/* Polls the client, and waits if it has only an outline of the objects. */
-status call_await_objects(call *self);
+/* All arguments, with spaces between them. The caller frees it. */
+char *call_join_arguments(const call *self);
 
-/* Takes a request, or 0 with the error that came instead, and fails if its result is a failure. `out` may be NULL. */
-status call_await(call *self, terrane_request request, const terrane_error *error, const terrane_result **out);
-status call_await_edit(call *self, terrane_request request, const terrane_error *error); /* replies with its number */
+/* Zeroed memory that lasts as long as the call, as its `state`. `release` may be NULL. It runs however the call ends,
+ * before the answer is printed. */
+void *call_keep(call *self, size_t size, void (*release)(call *self));
 
-/* The same, for an edit that makes an object of that name. Replies with its id too. */
-status call_await_object(call *self, terrane_request request, const terrane_error *error, const char *name);
+/* Each of these three ends a step. */
+status call_then(call *self, call_step *next);
+
+/* Takes a request, or 0 with the reason in `error`. The call fails if the answer is a failure. Otherwise `next` runs
+ * with it as `result`; NULL ends the call. */
+status call_ask(call *self, terrane_request request, call_step *next);
+status call_edit(call *self, terrane_request request, call_step *next); /* also replies with its number and notes */
+
+/* Pending until the objects and the pages held have every edit that was confirmed before it was first asked. */
 status call_sync(call *self);
 
-/* Holds an area until its pages are here with every edit confirmed so far. Release the hold, also after a failure.
- * With STATUS_DAMAGED the pages are here, but the server could not read all that belongs in them. */
-status call_fetch(call *self, int level, double x0, double y0, double x1, double y1, terrane_hold **out);
+/* Pending once the frame's share of time is used up. Every long loop asks. */
+status call_yield(call *self);
 
-/* Fails with STATUS_DAMAGED, and names the place, if a page of the hold lacks something. */
-status call_check_whole(call *self, const terrane_hold *hold);
+/* From 0 to 1. The texts are read only now. */
+void call_show_progress(call *self, const char *verb, const char *subject, double done);
 
-/* For a look at one place, which damage should not forbid: turns STATUS_DAMAGED into a note. */
-status call_note_damage(call *self, status fetched);
+/* For the console: runs the call until it ends, waits or reaches that time; and lets go of what its steps held. */
+status call_advance(call *self, double slice_end_s);
+void call_end(call *self);
 
-/* The height at one place, fetched. */
-status call_height(call *self, double x, double y, double *height, bool *is_hole);
-
+/* After an edit that made an object of that name: replies with its id. */
+status call_reply_object(call *self, const char *name);
 void call_reply_count(call *self, const char *name, uint64_t value);
 void call_reply_metres(call *self, const char *name, double value);
 json_t *command_json_vector(const double xyz[3]); /* rounded like metres */

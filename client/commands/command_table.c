@@ -1,11 +1,14 @@
 #include "commands/command.h"
 
+#include "base/file.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "commands/invitation_list.h"
 
 #include <string.h>
 
+enum { MAX_SCRIPT_DEPTH = 16 };
+
+static status command_exec(call *self);
 static status command_help(call *self);
 static status command_quit(call *self);
 
@@ -220,6 +223,23 @@ static status command_help(call *self) {
     }
     json_object_set_new(self->reply, "commands", listed);
     return STATUS_OK;
+}
+
+static status end_script(call *self) {
+    if (!self->has_failed_line) return STATUS_OK;
+    return FAIL(&self->why, STATUS_INVALID, "a command in %s failed", self->arguments[0]);
+}
+
+static status command_exec(call *self) {
+    const char *path = self->arguments[0];
+    int depth = 0;
+    for (const call *outer = self->caller; outer; outer = outer->caller) depth++;
+    if (depth == MAX_SCRIPT_DEPTH)
+        return FAIL(&self->why, STATUS_LIMIT, "scripts may call each other at most %d deep", MAX_SCRIPT_DEPTH);
+    TRY(file_check_readable(path, &self->why));
+    self->script = fopen(path, "r");
+    self->step = end_script;
+    return self->script ? CALL_PENDING : FAIL(&self->why, STATUS_IO, "cannot read %s", path);
 }
 
 static status command_quit(call *self) {

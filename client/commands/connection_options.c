@@ -19,7 +19,7 @@ static bool read_size(const char *text, size_t least_bytes, double *size) {
     return *size == 0 || *size >= (double)least_bytes;
 }
 
-int console_apply_options(const console *self, terrane_connect_desc *desc) {
+int console_apply_options(console *self, terrane_connect_desc *desc) {
     const connection_options *given = &self->connection;
     double memory_bytes = 0, disk_bytes = 0, seconds = 0;
     if (given->memory && !(read_size(given->memory, CLIENT_MIN_MEMORY_BYTES, &memory_bytes) && memory_bytes > 0)) {
@@ -38,6 +38,7 @@ int console_apply_options(const console *self, terrane_connect_desc *desc) {
                               given->reconnect);
     }
     desc->memory_bytes = (size_t)memory_bytes;
+    self->memory_bytes = given->memory ? desc->memory_bytes : CLIENT_MEMORY_BYTES;
     desc->disk_cache_bytes = (uint64_t)disk_bytes;
     desc->no_disk_cache = given->cache && disk_bytes == 0;
     if (given->reconnect) desc->reconnect_seconds = is_endless ? (double)INFINITY : seconds > 0 ? seconds : -1;

@@ -2,19 +2,34 @@
 
 #include "base/bounds.h"
 #include "base/clock.h"
-#include "base/file.h"
+#include "base/log.h"
 #include "base/memory.h"
 #include "base/signals.h"
 #include "base/text.h"
 #include "commands/command_line.h"
+#include "commands/ground_fetch.h"
 
 #include <string.h>
 
-enum { MAX_SCRIPT_DEPTH = 16, JSON_STYLE = JSON_COMPACT | JSON_ENCODE_ANY | JSON_REAL_PRECISION(15) };
+#define SLICE_S 0.008 /* half a frame */
+enum { JSON_STYLE = JSON_COMPACT | JSON_ENCODE_ANY | JSON_REAL_PRECISION(15) };
 
-static call begin_call(console *self) {
+typedef struct job {
+    call base;
+    char *line;
+    word_list words, arguments;
+    bool is_connecting;
+} job;
+
+static job *begin_job(console *self, call_step *first) {
+    job *made = memory_alloc(1, sizeof *made);
+    made->base =
+        (call){self, self->client, .reply = json_pack("{sb}", "ok", true), .caller = self->running, .step = first};
+    self->running = &made->base;
     self->deadline_s = clock_seconds() + self->timeout_s;
-    return (call){.host = self, .client = self->client, .reply = json_pack("{sb}", "ok", true)};
+    self->progress = 0;
+    self->stops_script = false;
+    return made;
 }
 
 static void list_fields(call *done) {
@@ -64,8 +79,7 @@ static bool is_closed(const console *self) {
     return self->client && *terrane_close_reason(self->client);
 }
 
-/* A connection that closes during a command that succeeds is left for the next one to report. */
-static bool end_call(call *done, status result) {
+static void print_answer(call *done, status result) {
     console *self = done->host;
     if (self->json && !self->listener.hear) {
         json_object_set_new(done->reply, "ok", json_boolean(result == STATUS_OK));
@@ -82,19 +96,31 @@ static bool end_call(call *done, status result) {
     } else {
         options_fail(self->program, &done->why);
     }
-    bool printed = fflush(stdout) == 0;
+}
+
+/* A connection that closes during a command that succeeds is left for the next one to report. */
+static void end_job(console *self, status result) {
+    job *ended = (job *)self->running;
+    call *done = &ended->base;
+    call_end(done);
+    ground_fetch_end(done);
+    if (done->script) fclose(done->script);
+    if (result != STATUS_OK || !ended->is_connecting) print_answer(done, result);
+    bool has_failed = result != STATUS_OK, is_printed = fflush(stdout) == 0;
+    self->has_failed |= has_failed || !is_printed;
+    self->finished |=
+        !is_printed || signals_stop_requested() || (has_failed && (ended->is_connecting || is_closed(self)));
+    self->stops_script = self->finished || (has_failed && !self->keep_going);
+    self->running = done->caller;
+    if (done->caller) done->caller->has_failed_line |= has_failed || !is_printed;
     json_decref(done->reply);
     buffer_free(&done->text);
-    free(done->options.items);
-    self->has_failed |= result != STATUS_OK || !printed;
-    self->finished |= !printed || signals_stop_requested() || (result != STATUS_OK && is_closed(self));
-    return !self->finished && (result == STATUS_OK || self->keep_going);
+    free(done->options.items), free(ended->arguments.items), free(ended->words.items), free(ended->line), free(ended);
 }
 
 void console_report(console *self, const fault *why) {
-    call failed = begin_call(self);
-    failed.why = *why;
-    end_call(&failed, STATUS_INVALID);
+    begin_job(self, NULL)->base.why = *why;
+    end_job(self, STATUS_INVALID);
 }
 
 static status sort_words(call *self, const word_list *words, word_list *arguments) {
@@ -115,72 +141,38 @@ static status sort_words(call *self, const word_list *words, word_list *argument
     return self->count < self->spec->min_count || self->count > self->spec->max_count ? call_misuse(self) : STATUS_OK;
 }
 
-bool console_run_words(console *self, const word_list *words) {
-    if (!words->count) return true;
-    call running = begin_call(self);
-    word_list arguments = {0};
-    status result = command_find(words->items, words->count, &running.spec, &running.why);
-    if (result == STATUS_OK) result = sort_words(&running, words, &arguments);
-    if (result == STATUS_OK && self->client) result = call_await_objects(&running);
-    if (result == STATUS_OK && is_closed(self) && !text_same(running.spec->name, "quit")) result = call_pump(&running);
-    if (result == STATUS_OK) result = running.spec->run(&running);
-    free(arguments.items);
-    return end_call(&running, result);
+/* The first step of every command. In a large world, a client has only an outline of the objects at first. */
+static status await_objects(call *self) {
+    terrane_state state = self->client ? terrane_poll(self->client) : TERRANE_READY;
+    bool is_there = state == TERRANE_READY || state == TERRANE_RECONNECTING;
+    if (!is_there && !(state == TERRANE_CLOSED && text_same(self->spec->name, "quit"))) return CALL_PENDING;
+    return call_then(self, self->spec->run);
 }
 
-bool console_words_are_lines(const word_list *words) {
-    const command *first = NULL;
-    if (strchr(words->items[0], ' ')) return true;
-    if (words->count > 1 && words->items[1][strcspn(words->items[1], " =")] == '=') return false; /* an option */
-    return command_find(words->items, 1, &first, &(fault){{0}}) == STATUS_OK && first->max_count == 0;
+static void find_command(job *self, const word_list *words) {
+    status result = command_find(words->items, words->count, &self->base.spec, &self->base.why);
+    if (result == STATUS_OK) result = sort_words(&self->base, words, &self->arguments);
+    if (result != STATUS_OK) end_job(self->base.host, result);
 }
 
-/* `*spec` comes in as the command of the line before, if that was a bare name, and leaves likewise. */
-static status check_name(const console *self, const char *line, const command **spec, fault *why) {
-    const command *before = *spec;
-    char *copy = memory_copy_text(line);
-    word_list words = {0};
-    *spec = NULL;
-    status result = command_line_split(copy, &words, why);
-    if (result == STATUS_OK && words.count) result = command_find(words.items, words.count, spec, why);
-    if (words.count != 1) *spec = NULL;
-    bool is_argument = result != STATUS_OK && before && words.count == 1;
-    if (is_argument) fault_prefix(why, "usage: %s%s%s; and ", before->name, *before->usage ? " " : "", before->usage);
-    free(words.items);
-    free(copy);
-    return self->keep_going && !is_argument ? STATUS_OK : result;
+void console_start_words(console *self, const word_list *words) {
+    find_command(begin_job(self, await_objects), words);
 }
 
-bool console_check_names(console *self, const word_list *lines) {
-    const command *spec = NULL;
-    for (size_t i = 0; i < lines->count; i++) {
-        fault why;
-        if (check_name(self, lines->items[i], &spec, &why) == STATUS_OK) continue;
-        if (lines->count > 1) fault_prefix(&why, "nothing was run: ");
-        console_report(self, &why);
-        return false;
-    }
-    return true;
-}
-
-bool console_run_offline(console *self, const word_list *words) {
-    if (!words->count || !text_same(words->items[0], "help")) return false;
-    console_run_words(self, words);
-    return true;
-}
-
-bool console_run_line(console *self, const char *line) {
+void console_start_line(console *self, const char *line) {
     char *copy = memory_copy_text(line);
     word_list words = {0};
     fault why;
-    bool go_on = self->keep_going;
-    if (command_line_split(copy, &words, &why) == STATUS_OK)
-        go_on = console_run_words(self, &words);
-    else
-        console_report(self, &why);
-    free(words.items);
-    free(copy);
-    return go_on;
+    self->stops_script = false;
+    status result = command_line_split(copy, &words, &why);
+    if (result == STATUS_OK && words.count) {
+        job *made = begin_job(self, await_objects);
+        made->line = copy, made->words = words;
+        find_command(made, &words);
+        return;
+    }
+    if (result != STATUS_OK) console_report(self, &why);
+    free(words.items), free(copy);
 }
 
 /* False at the end of the stream. A line past the limit is cut one byte after it. */
@@ -193,53 +185,67 @@ static bool read_line(FILE *lines, buffer *line) {
     return !signals_stop_requested() && (next != EOF || line->size);
 }
 
-bool console_run_stream(console *self, FILE *lines) {
+bool console_start_next_line(console *self, FILE *lines) {
     buffer line = {0};
-    bool go_on = true;
-    while (go_on && read_line(lines, &line)) {
-        if (line.size <= COMMAND_MAX_BYTES && strlen(buffer_text(&line)) == line.size) {
-            go_on = console_run_line(self, buffer_text(&line));
-            continue;
-        }
-        fault why;
+    fault why;
+    bool has_line = read_line(lines, &line);
+    if (has_line && line.size <= COMMAND_MAX_BYTES && strlen(buffer_text(&line)) == line.size) {
+        console_start_line(self, buffer_text(&line));
+    } else if (has_line) {
         fault_write(&why, "a command must be UTF-8 text of at most %zu bytes", COMMAND_MAX_BYTES);
         console_report(self, &why);
-        go_on = self->keep_going;
     }
     buffer_free(&line);
-    return go_on;
+    return has_line;
 }
 
-status command_exec(call *self) {
-    console *host = self->host;
-    const char *path = self->arguments[0];
-    if (host->script_depth == MAX_SCRIPT_DEPTH) {
-        return FAIL(&self->why, STATUS_LIMIT, "scripts may call each other at most %d deep", MAX_SCRIPT_DEPTH);
-    }
-    TRY(file_check_readable(path, &self->why));
-    FILE *lines = fopen(path, "r");
-    if (!lines) return FAIL(&self->why, STATUS_IO, "cannot read %s", path);
-    bool failed_before = host->has_failed;
-    host->has_failed = false;
-    host->script_depth++;
-    console_run_stream(host, lines);
-    host->script_depth--;
-    fclose(lines);
-    bool failed = host->has_failed;
-    host->has_failed = failed_before;
-    return failed ? FAIL(&self->why, STATUS_INVALID, "a command in %s failed", path) : STATUS_OK;
+static status await_welcome(call *self) {
+    terrane_state state = terrane_poll(self->client);
+    return state == TERRANE_CONNECTING || state == TERRANE_CLOSED ? CALL_PENDING : STATUS_OK;
 }
 
-bool console_connect(console *self, const terrane_connect_desc *desc) {
+void console_start_connecting(console *self, const terrane_connect_desc *desc) {
     terrane_error error;
     self->client = terrane_connect(desc, &error);
-    call waiting = begin_call(self);
-    status result = self->client ? STATUS_OK : FAIL(&waiting.why, STATUS_NETWORK, "%s", error.text);
-    while (result == STATUS_OK && terrane_poll(self->client) == TERRANE_CONNECTING) result = call_pump(&waiting);
-    if (result == STATUS_OK && *terrane_close_reason(self->client)) result = call_pump(&waiting);
-    json_decref(waiting.reply);
-    if (result != STATUS_OK) console_report(self, &waiting.why);
-    return result == STATUS_OK;
+    job *made = begin_job(self, await_welcome);
+    made->is_connecting = true;
+    if (!self->client) end_job(self, FAIL(&made->base.why, STATUS_NETWORK, "%s", error.text));
+}
+
+/* CALL_PENDING if a job that has not ended may go on. One that has all it needs outlives its connection. */
+static status check_patience(console *self, call *waiting) {
+    const char *outage = terrane_get_info(self->client)->outage;
+    if (*outage && !self->has_told_of_outage) log_line(LOG_WARNING, "%s; reconnecting", outage);
+    self->has_told_of_outage = *outage;
+    if (is_closed(self) && !waiting->is_working)
+        return FAIL(&waiting->why, STATUS_NETWORK, "%s", terrane_close_reason(self->client));
+    if (self->timeout_s > 0 && clock_seconds() > self->deadline_s) {
+        return FAIL(&waiting->why, STATUS_NETWORK, "no answer within the timeout of %g s%s%s", self->timeout_s,
+                    *outage ? ": " : "", outage);
+    }
+    return signals_stop_requested() ? FAIL(&waiting->why, STATUS_STOPPED, "interrupted") : CALL_PENDING;
+}
+
+console_state console_advance(console *self) {
+    if (self->running && self->client) terrane_poll(self->client);
+    for (double slice_end_s = clock_seconds() + SLICE_S; self->running;) {
+        call *top = self->running;
+        if (top->script && clock_seconds() > slice_end_s) return CONSOLE_WORKING;
+        if (top->script && !self->stops_script && console_start_next_line(self, top->script)) continue;
+        status result = call_advance(top, slice_end_s);
+        if (result == CALL_PENDING && top->script) continue;
+        if (result == CALL_PENDING) result = check_patience(self, top);
+        if (result == CALL_PENDING) return top->is_working ? CONSOLE_WORKING : CONSOLE_WAITING;
+        end_job(self, result);
+    }
+    return CONSOLE_IDLE;
+}
+
+void console_cancel(console *self) {
+    while (self->running) {
+        call *top = self->running;
+        end_job(self, top->has_failed_line ? call_advance(top, 0) : FAIL(&top->why, STATUS_STOPPED, "interrupted"));
+    }
 }
 
 void console_disconnect(console *self) {

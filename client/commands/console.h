@@ -1,4 +1,5 @@
-/* Runs commands on one connection, for every face of the client: terrane-ctl, scripts, and the viewer. */
+/* Runs commands on one connection, for every face of the client: terrane-ctl, scripts, and the viewer.
+ * One runs at a time, as a job that the program's loop advances. Nothing here waits. */
 #pragma once
 
 #include "base/options.h"
@@ -14,10 +15,6 @@ typedef struct picture_counters {
 /* What a program that draws adds. */
 typedef struct console_screen {
     void *context;
-
-    /* Called over and over while a command waits. Polls the client, and may draw. False when the user has quit. */
-    bool (*pump)(void *context);
-
     status (*screenshot)(void *context, const char *path, fault *why);
     status (*set_drawing)(void *context, const char *mode, fault *why);
     status (*set_quality)(void *context, const char *word, fault *why);
@@ -39,6 +36,8 @@ typedef struct console_listener {
     void *context;
 } console_listener;
 
+typedef struct call call;
+
 typedef struct console {
     const char *program;
     terrane_client *client;
@@ -47,43 +46,47 @@ typedef struct console {
     bool json, keep_going;
     double timeout_s; /* for each command; 0 for none */
     connection_options connection;
+    size_t memory_bytes; /* the client's budget, of which a command holds up to half */
 
     terrane_pose viewpoint;
     playground *play;   /* NULL until it is needed */
     bool is_simulating; /* a command is stepping it, so real time must not */
     bool finished;      /* by `quit`, Ctrl-C, or a closed window or connection */
     bool has_failed;
+    bool stops_script; /* the last command has failed, or the console has finished */
 
-    double progress; /* of the last upload, from 0 to 1 */
+    call *running;   /* NULL between commands */
+    double progress; /* of that, from 0 to 1 */
     double deadline_s;
-    int script_depth;
     bool has_told_of_outage;
 } console;
 
 /* Fills in what CONSOLE_OPTIONS were given. Returns EXIT_DONE, or the exit status of a mistake that it has printed. */
-int console_apply_options(const console *self, terrane_connect_desc *desc);
+int console_apply_options(console *self, terrane_connect_desc *desc);
 
-/* Connects and waits until the ground can stream. Reports a failure as a command's. */
-bool console_connect(console *self, const terrane_connect_desc *desc);
+/* Each starts a job, while none is running. A job prints its answer or its failure when it ends, which may be at once.
+ * Connecting lasts until the ground can stream, and prints only a failure. `words` must outlast their job. */
+void console_start_connecting(console *self, const terrane_connect_desc *desc);
+void console_start_words(console *self, const word_list *words);
+void console_start_line(console *self, const char *line);
+bool console_start_next_line(console *self, FILE *lines); /* false at their end */
+
+typedef enum console_state {
+    CONSOLE_IDLE,
+    CONSOLE_WAITING, /* terrane_idle wakes when it is worth advancing again */
+    CONSOLE_WORKING
+} console_state;
+
+/* Polls the client, and gives the job a few milliseconds. It fails when the connection closes, its time is up or the
+ * program is told to stop. */
+console_state console_advance(console *self);
+
+/* Fails the job, if there is one, as "interrupted". It leaves no file behind; an edit that was sent may still apply. */
+void console_cancel(console *self);
+
+/* While no job is running. */
 void console_disconnect(console *self);
-
-/* Each prints the answer or the failure. They return false when the script should stop. */
-bool console_run_words(console *self, const word_list *words);
-bool console_run_line(console *self, const char *line);
-bool console_run_stream(console *self, FILE *lines);
-
-/* Whether a command line gives several commands, each in quotes, or the words of one. There is at least one word. */
-bool console_words_are_lines(const word_list *words);
-
-/* Looks at several commands before any runs, so that `undo 28` undoes nothing. Reports the first that has no such name,
- * and returns false. With `keep_going`, only one that may be meant as an argument counts. */
-bool console_check_names(console *self, const word_list *lines);
-
-/* Prints a failure that belongs to no command. */
-void console_report(console *self, const fault *why);
-
-/* Answers `help` without a server. False, having done nothing, for any other command. */
-bool console_run_offline(console *self, const word_list *words);
+void console_report(console *self, const fault *why); /* prints a failure that belongs to no command */
 
 /* The rows of an option table that both clients have. */
 #define CONSOLE_OPTIONS(host, desc)                                                                                    \

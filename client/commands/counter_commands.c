@@ -1,27 +1,29 @@
 /* Commands that report on the connection. */
 #include "commands/command.h"
 
-static status reply_with_counters(call *self, terrane_request (*ask)(terrane_client *, terrane_error *)) {
-    terrane_error error;
-    const terrane_result *result = NULL;
-    TRY(call_await(self, ask(self->client, &error), &error, &result));
+static status reply_with_counters(call *self) {
+    const terrane_result *result = self->result;
     for (size_t i = 0; i < result->counter_count; i++) {
         call_reply_count(self, result->counters[i].name, result->counters[i].value);
     }
     return STATUS_OK;
 }
 
-status command_verify(call *self) {
-    TRY(command_wait(self));
-    TRY(reply_with_counters(self, terrane_verify));
+static status judge_pages(call *self) {
+    reply_with_counters(self);
     json_int_t mismatches = json_integer_value(json_object_get(self->reply, "mismatches"));
     if (!mismatches) return STATUS_OK;
     return FAIL(&self->why, STATUS_DAMAGED, "%lld of %lld pages differ from the server's", mismatches,
                 json_integer_value(json_object_get(self->reply, "pages")));
 }
 
+status command_verify(call *self) {
+    TRY(command_wait(self));
+    return call_ask(self, terrane_verify(self->client, &self->error), judge_pages);
+}
+
 status command_status(call *self) {
-    return reply_with_counters(self, terrane_server_status);
+    return call_ask(self, terrane_server_status(self->client, &self->error), reply_with_counters);
 }
 
 status command_stats(call *self) {

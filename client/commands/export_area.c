@@ -1,6 +1,7 @@
 #include "commands/export_area.h"
 
 #include "base/bounds.h"
+#include "base/memory.h"
 #include "base/numbers.h"
 
 #include <math.h>
@@ -9,7 +10,7 @@
 #define FIT_TOLERANCE_M 0.0005 /* so that a step such as a third need not be typed to its last digit */
 
 enum {
-    PIECE_SPAN_SAMPLES = 1024,        /* of the streamed level: at most 9 x 9 pages are held at a time */
+    PIECE_SPAN_SAMPLES = 512,         /* of the streamed level: a piece has at most 5 x 5 pages */
     MAX_PAGES_BEFORE_THINNING = 16384 /* a 16 km square at level 0 */
 };
 
@@ -29,12 +30,18 @@ static double advance(double start, double steps, double step) {
     return round((start + steps * step) * 1e9) / 1e9 + 0.0;
 }
 
-double export_area_x(const export_area *self, int32_t column) {
+static double export_area_x(const export_area *self, int32_t column) {
     return clamp(advance(self->ground.x0, column, self->step), self->ground.x0, self->ground.x1);
 }
 
 double export_area_y(const export_area *self, int32_t row) {
     return clamp(advance(self->ground.y1, -row, self->step), self->ground.y0, self->ground.y1);
+}
+
+double *export_area_list_x(const export_area *self) {
+    double *xs = memory_alloc((size_t)self->width, sizeof *xs);
+    for (int32_t column = 0; column < self->width; column++) xs[column] = export_area_x(self, column);
+    return xs;
 }
 
 static bool step_fits(area ground, double step) {
@@ -68,8 +75,7 @@ void export_area_suggest_step(const export_area *self, int32_t max_side, fault *
 status export_area_read(call *asked, bool is_overview, export_area *out) {
     *out = (export_area){.step = 1};
     TRY(export_area_read_corners(asked, false, &out->ground));
-    const char *step = call_option(asked, "step");
-    if (step) TRY(call_number(asked, step, "step", EXPORT_MIN_STEP_M, WORLD_EXTENT_M, &out->step));
+    TRY(call_option_number(asked, "step", EXPORT_MIN_STEP_M, WORLD_EXTENT_M, &out->step));
     double span_x = out->ground.x1 - out->ground.x0, span_y = out->ground.y1 - out->ground.y0;
     if (!step_fits(out->ground, out->step)) {
         fault_write(&asked->why, "the area is %.10g x %.10g m, which is not a whole number of %.10g m steps; try",
@@ -92,15 +98,8 @@ status export_area_read(call *asked, bool is_overview, export_area *out) {
     return STATUS_OK;
 }
 
-status export_area_visit(const export_area *self, export_visitor *visit, void *context) {
-    for (int32_t row = 0; row < self->height; row += self->piece_side) {
-        for (int32_t column = 0; column < self->width; column += self->piece_side) {
-            rect piece = {column, row, MIN(column + self->piece_side, self->width),
-                          MIN(row + self->piece_side, self->height)};
-            TRY(visit(context, piece,
-                      (area){export_area_x(self, piece.x0), export_area_y(self, piece.y1 - 1),
-                             export_area_x(self, piece.x1 - 1), export_area_y(self, piece.y0)}));
-        }
-    }
-    return STATUS_OK;
+ground_piece export_area_locate(const export_area *self, rect samples) {
+    return (ground_piece){{export_area_x(self, samples.x0), export_area_y(self, samples.y1 - 1),
+                           export_area_x(self, samples.x1 - 1), export_area_y(self, samples.y0)},
+                          .level = self->level};
 }

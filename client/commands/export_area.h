@@ -1,8 +1,7 @@
 /* The grid of places that an export covers, and the pieces in which it is streamed. Not for other rooms. */
 #pragma once
 
-#include "commands/command.h"
-#include "terrain/page_key.h"
+#include "commands/ground_fetch.h"
 
 enum { EXPORT_PIECE_MAX_SIDE = 512 };
 
@@ -19,15 +18,12 @@ status export_area_read_corners(call *asked, bool must_be_whole, area *out);
 /* From those, and the option `step`. An overview is read from the coarsest level that is as fine as its step. */
 status export_area_read(call *asked, bool is_overview, export_area *out);
 
-/* Where a sample lies. Never outside `ground`. */
-double export_area_x(const export_area *self, int32_t column);
+/* Where the columns and a row lie. Never outside `ground`. The caller frees the list. */
+double *export_area_list_x(const export_area *self);
 double export_area_y(const export_area *self, int32_t row);
 
 /* Adds a step that would do, with corners if it needs others, to the refusal of a grid that is too large. */
 void export_area_suggest_step(const export_area *self, int32_t max_side, fault *why);
 
-/* `samples` counts from the north-west corner of the grid, and `ground` spans them. */
-typedef status export_visitor(void *context, rect samples, area ground);
-
-/* Visits the pieces row by row, and stops at the first failure. */
-status export_area_visit(const export_area *self, export_visitor *visit, void *context);
+/* The ground that spans some samples, which count from the north-west corner of the grid. */
+ground_piece export_area_locate(const export_area *self, rect samples);

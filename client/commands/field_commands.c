@@ -11,6 +11,12 @@ typedef struct field_list {
     terrane_field *items; /* each name is owned, and its value lies behind it */
     size_t count, capacity;
     terrane_asset *assets;
+    terrane_field_kind *kinds;
+
+    terrane_id target;    /* 0 for a new object */
+    char class_name[256]; /* since the object may go during an upload */
+    size_t turn;
+    file_upload upload;
 } field_list;
 
 static void add_field(field_list *self, const char *name, size_t length, const char *value) {
@@ -33,36 +39,43 @@ static status add_pairs(call *self, size_t first, field_list *fields) {
 }
 
 /* All values are checked before the first file is read, so that a typo does not cost an upload. */
-static status prepare(call *self, const char *class_name, const char *name, terrane_id target, field_list *fields) {
-    terrane_field_kind *kinds = memory_alloc(fields->count, sizeof *kinds);
-    status result = STATUS_OK;
-    for (size_t i = 0; i < fields->count && result == STATUS_OK; i++) {
-        terrane_error error;
-        kinds[i] = terrane_check_field(class_name, fields->items[i].name, fields->items[i].value, NULL, &error);
-        if (kinds[i] == TERRANE_FIELD_INVALID) result = FAIL(&self->why, STATUS_INVALID, "%s.%s", name, error.text);
-        if (kinds[i] != TERRANE_FIELD_UNUSED || terrane_field_is_given(self->client, target, fields->items[i].name))
+static status check_fields(call *self, const char *class_name, const char *name, field_list *fields) {
+    snprintf(fields->class_name, sizeof fields->class_name, "%s", class_name);
+    terrane_field_kind *kinds = fields->kinds = memory_alloc(fields->count, sizeof *kinds);
+    fields->assets = memory_alloc(fields->count, sizeof *fields->assets);
+    for (size_t i = 0; i < fields->count; i++) {
+        kinds[i] = terrane_check_field(class_name, fields->items[i].name, fields->items[i].value, NULL, &self->error);
+        if (kinds[i] == TERRANE_FIELD_INVALID) return FAIL(&self->why, STATUS_INVALID, "%s.%s", name, self->error.text);
+        if (kinds[i] != TERRANE_FIELD_UNUSED ||
+            terrane_field_is_given(self->client, fields->target, fields->items[i].name))
             continue;
         fault note;
         fault_write(&note, "%s is kept, but means nothing to Terrane", fields->items[i].name);
         call_note(self, note.text);
     }
-    fields->assets = memory_alloc(fields->count, sizeof *fields->assets);
-    for (size_t n = 0; n < 2 * fields->count && result == STATUS_OK; n++) {
-        size_t i = n % fields->count;
-        bool is_its_turn = text_same(fields->items[i].name, "file") == (n < fields->count); /* masks are placed on it */
-        if (!is_its_turn || kinds[i] != TERRANE_FIELD_PATH || !*fields->items[i].value) continue;
-        fields->items[i].asset = &fields->assets[i];
-        result = file_upload(self, &(planned_object){class_name, target, fields->items, fields->count},
-                             &fields->items[i], &fields->assets[i]);
-    }
-    free(kinds);
-    return result;
+    return STATUS_OK;
 }
 
-static void free_fields(field_list *self) {
-    for (size_t i = 0; i < self->count; i++) free((char *)self->items[i].name);
-    free(self->items);
-    free(self->assets);
+static status upload_files(call *self, field_list *fields) {
+    planned_object planned = {fields->class_name, fields->target, fields->items, fields->count};
+    for (; fields->turn < 2 * fields->count; fields->turn++) {
+        size_t i = fields->turn % fields->count;
+        terrane_field *field = &fields->items[i];
+        bool is_its_turn =
+            text_same(field->name, "file") == (fields->turn < fields->count); /* masks are placed on it */
+        if (!is_its_turn || fields->kinds[i] != TERRANE_FIELD_PATH || !*field->value) continue;
+        field->asset = &fields->assets[i];
+        TRY(file_upload_advance(&fields->upload, self, &planned, field, &fields->assets[i]));
+        file_upload_end(&fields->upload, self);
+    }
+    return STATUS_OK;
+}
+
+static void release(call *self) {
+    field_list *fields = self->state;
+    file_upload_end(&fields->upload, self);
+    for (size_t i = 0; i < fields->count; i++) free((char *)fields->items[i].name);
+    free(fields->items), free(fields->assets), free(fields->kinds);
 }
 
 /* The words of a vector need no quotes in the short form, since nothing can follow them. */
@@ -94,20 +107,22 @@ static status read_set(call *self, terrane_id *id, field_list *fields) {
     return result;
 }
 
-static status run_set(call *self, field_list *fields) {
-    terrane_id id = 0;
+static status send_fields(call *self) {
+    field_list *fields = self->state;
+    TRY(upload_files(self, fields));
+    return call_edit(self, terrane_set_fields(self->client, fields->target, fields->items, fields->count, &self->error),
+                     NULL);
+}
+
+status command_set(call *self) {
     TRY(call_sync(self));
-    TRY(read_set(self, &id, fields));
-    terrane_object target = terrane_get_object(self->client, id);
-    char class_name[256], name[256]; /* an upload polls, and the object may go meanwhile */
-    snprintf(class_name, sizeof class_name, "%s", target.class_name);
-    if (*target.name)
-        snprintf(name, sizeof name, "%s", target.name);
-    else
-        snprintf(name, sizeof name, "#%u", id);
-    TRY(prepare(self, class_name, name, id, fields));
-    terrane_error error;
-    return call_await_edit(self, terrane_set_fields(self->client, id, fields->items, fields->count, &error), &error);
+    field_list *fields = call_keep(self, sizeof *fields, release);
+    TRY(read_set(self, &fields->target, fields));
+    terrane_object target = terrane_get_object(self->client, fields->target);
+    char number[16];
+    snprintf(number, sizeof number, "#%u", target.id);
+    TRY(check_fields(self, target.class_name, *target.name ? target.name : number, fields));
+    return call_then(self, send_fields);
 }
 
 static void note_unknown_class(call *self, const char *class_name) {
@@ -128,33 +143,29 @@ static void note_unknown_class(call *self, const char *class_name) {
     buffer_free(&note);
 }
 
-static status run_new(call *self, field_list *fields) {
-    const char *class_name = self->arguments[0], *name = self->arguments[1];
+static status reply_with_object(call *self) {
+    TRY(call_reply_object(self, self->arguments[1]));
+    note_unknown_class(self, self->arguments[0]);
+    return STATUS_OK;
+}
+
+static status send_object(call *self) {
+    field_list *fields = self->state;
+    TRY(upload_files(self, fields));
+    return call_edit(self,
+                     terrane_new_object(self->client, self->arguments[0], self->arguments[1], fields->items,
+                                        fields->count, &self->error),
+                     reply_with_object);
+}
+
+status command_new(call *self) {
+    const char *name = self->arguments[1];
     if (strchr(name, '=')) return call_misuse(self);
-    TRY(add_pairs(self, 2, fields));
+    if (!self->state) TRY(add_pairs(self, 2, call_keep(self, sizeof(field_list), release)));
     TRY(call_sync(self));
     if (terrane_find_object(self->client, name)) {
         return FAIL(&self->why, STATUS_INVALID, "there is an object named %s already; choose another name", name);
     }
-    TRY(prepare(self, class_name, name, 0, fields));
-    terrane_error error;
-    terrane_request request = terrane_new_object(self->client, class_name, name, fields->items, fields->count, &error);
-    TRY(call_await_object(self, request, &error, name));
-    note_unknown_class(self, class_name);
-    return STATUS_OK;
-}
-
-static status with_fields(call *self, status (*run)(call *, field_list *)) {
-    field_list fields = {0};
-    status result = run(self, &fields);
-    free_fields(&fields);
-    return result;
-}
-
-status command_set(call *self) {
-    return with_fields(self, run_set);
-}
-
-status command_new(call *self) {
-    return with_fields(self, run_new);
+    TRY(check_fields(self, self->arguments[0], name, self->state));
+    return call_then(self, send_object);
 }

@@ -1,10 +1,7 @@
 #include "commands/file_upload.h"
 
 #include "base/memory.h"
-#include "base/progress.h"
-#include "base/signals.h"
 #include "base/text.h"
-#include "commands/asset_download.h"
 
 #include <string.h>
 
@@ -30,25 +27,8 @@ static const object *foresee(const call *self, const planned_object *planned, co
     return coming;
 }
 
-static status send_rows(call *self, asset_file *source, terrane_upload *upload, progress *shown, terrane_asset *out) {
-    terrane_error error;
-    for (int32_t row = 0;;) {
-        terrane_upload_state state = terrane_upload_advance(self->client, upload, out, &error);
-        if (state == TERRANE_UPLOAD_DONE) return STATUS_OK;
-        if (state == TERRANE_UPLOAD_FAILED) return FAIL(&self->why, STATUS_IO, "%s", error.text);
-        if (state == TERRANE_UPLOAD_BUSY || signals_stop_requested()) {
-            TRY(call_pump(self));
-            continue;
-        }
-        const float *samples = NULL;
-        TRY(source->next_row(source, &samples, &self->why));
-        terrane_upload_add_row(upload, samples);
-        self->host->progress = (double)row++ / source->raster.info.height;
-        progress_update(shown, self->host->progress);
-    }
-}
-
-static status send_file(call *self, asset_file *source, terrane_asset *out) {
+static status begin_sending(file_upload *self, call *asked) {
+    const asset_file *source = self->source;
     const raster_description *facts = &source->raster;
     terrane_raster raster = {sizeof raster,      facts->info.width,   facts->info.height,
                              facts->info.scale,  facts->info.offset,  (terrane_meaning)facts->info.meaning,
@@ -56,16 +36,10 @@ static status send_file(call *self, asset_file *source, terrane_asset *out) {
                              facts->range_low_m, facts->range_high_m, facts->crs,
                              facts->easting,     facts->northing,     (terrane_layout)facts->info.layout,
                              facts->names};
-    terrane_error error;
-    terrane_upload *upload =
-        source->texture.size ? terrane_upload_texture(self->client, source->texture.data, source->texture.size, &error)
-                             : terrane_upload_begin(self->client, &raster, &error);
-    if (!upload) return FAIL(&self->why, STATUS_INVALID, "%s: %s", source->name, error.text);
-    progress shown = progress_begin("sending", path_name(source->name));
-    status result = send_rows(self, source, upload, &shown, out);
-    progress_end(&shown);
-    terrane_upload_end(self->client, upload);
-    return result;
+    self->sending = source->texture.size ? terrane_upload_texture(asked->client, source->texture.data,
+                                                                  source->texture.size, &asked->error)
+                                         : terrane_upload_begin(asked->client, &raster, &asked->error);
+    return self->sending ? STATUS_OK : FAIL(&asked->why, STATUS_INVALID, "%s: %s", source->name, asked->error.text);
 }
 
 /* The stamp's file of heights, as the command will leave it. */
@@ -78,45 +52,66 @@ static bool find_heights(const call *self, const planned_object *planned, terran
     return has_file;
 }
 
-static status read_and_send(call *self, const asset_request *request, const terrane_field *path, terrane_asset *out) {
+static status open_source(file_upload *self, call *asked, const terrane_field *path) {
+    const char *crs = terrane_get_field(asked->client, terrane_find_object(asked->client, "Ground"), "crs", NULL);
+    asset_request request = asset_request_for(self->coming, path->name, crs);
+    if (self->stamp.crs && *self->stamp.crs) request.stamp = &self->stamp;
     path_list paths = {0};
-    asset_file *source = NULL;
     buffer note = {0};
     status result = STATUS_OK;
-    if (request->content == PATH_OF_STROKES)
-        result = FAIL(&self->why, STATUS_INVALID, "%s belongs in a mission file, and cannot be set", path->name);
-    else if (request->content == PATH_OF_HEIGHTS || request->content == PATH_OF_MASK)
-        result = elevation_file_find(".", path->value, &paths, &note, &self->why);
+    if (request.content == PATH_OF_STROKES)
+        result = FAIL(&asked->why, STATUS_INVALID, "%s belongs in a mission file, and cannot be set", path->name);
+    else if (request.content == PATH_OF_HEIGHTS || request.content == PATH_OF_MASK)
+        result = elevation_file_find(".", path->value, &paths, &note, &asked->why);
     else
         ARRAY_PUSH(&paths, memory_copy_text(path->value));
-    if (note.size) call_note(self, buffer_text(&note));
+    if (note.size) call_note(asked, buffer_text(&note));
     buffer_free(&note);
-    if (result == STATUS_OK) result = asset_file_open(&paths, request, &source, &self->why);
-    if (result == STATUS_OK) result = send_file(self, source, out);
-    if (result == STATUS_OK) {
-        buffer report = {0};
-        source->report(source, &report);
-        call_note(self, buffer_text(&report));
-        buffer_free(&report);
-    }
-    asset_file_close(source);
+    if (result == STATUS_OK) result = asset_file_open(&paths, &request, &self->source, &asked->why);
     path_list_free(&paths);
-    return result;
+    return result == STATUS_OK ? begin_sending(self, asked) : result;
 }
 
-status file_upload(call *self, const planned_object *planned, const terrane_field *path, terrane_asset *out) {
-    mission *scratch = mission_create();
-    const object *coming = foresee(self, planned, path, scratch);
-    asset_download heights = {.raster.crs = ""};
+static status send_rows(file_upload *self, call *asked, const char *name, terrane_asset *out) {
+    asset_file *source = self->source;
+    for (terrane_upload_state state;
+         (state = terrane_upload_advance(asked->client, self->sending, out, &asked->error)) != TERRANE_UPLOAD_DONE;) {
+        if (state == TERRANE_UPLOAD_FAILED) return FAIL(&asked->why, STATUS_IO, "%s", asked->error.text);
+        TRY(state == TERRANE_UPLOAD_BUSY ? CALL_PENDING : call_yield(asked));
+        const float *samples = NULL;
+        TRY(source->next_row(source, &samples, &asked->why));
+        terrane_upload_add_row(self->sending, samples);
+        call_show_progress(asked, "sending", name, (double)self->rows_sent++ / source->raster.info.height);
+    }
+    return STATUS_OK;
+}
+
+status file_upload_advance(file_upload *self, call *asked, const planned_object *planned, const terrane_field *path,
+                           terrane_asset *out) {
     terrane_asset under;
-    status result = STATUS_OK;
-    if (asset_is_placed_on_stamp(coming, path->name) && find_heights(self, planned, &under))
-        result = asset_download_open(&heights, self, (const asset_hash *)&under, PATH_OF_HEIGHTS);
-    const char *crs = terrane_get_field(self->client, terrane_find_object(self->client, "Ground"), "crs", NULL);
-    asset_request request = asset_request_for(coming, path->name, crs);
-    if (result == STATUS_OK && *heights.raster.crs) request.stamp = &heights.raster;
-    if (result == STATUS_OK) result = read_and_send(self, &request, path, out);
-    asset_download_close(&heights);
-    mission_destroy(scratch);
-    return result;
+    if (!self->scratch) {
+        self->scratch = mission_create();
+        self->coming = foresee(asked, planned, path, self->scratch);
+        if (asset_is_placed_on_stamp(self->coming, path->name) && find_heights(asked, planned, &under))
+            return call_ask(asked, terrane_fetch(asked->client, &under, 0, &asked->error), asked->step);
+    } else if (!self->source) {
+        buffer_append(&self->stamp_description, asked->result->data, asked->result->data_size);
+        if (!raster_description_read(buffer_bytes(&self->stamp_description), &self->stamp))
+            return FAIL(&asked->why, STATUS_MALFORMED, "the server sent a malformed file");
+    }
+    if (!self->source) TRY(open_source(self, asked, path));
+    TRY(send_rows(self, asked, path_name(self->source->name), out));
+    buffer report = {0};
+    self->source->report(self->source, &report);
+    call_note(asked, buffer_text(&report));
+    buffer_free(&report);
+    return STATUS_OK;
+}
+
+void file_upload_end(file_upload *self, call *asked) {
+    terrane_upload_end(asked->client, self->sending);
+    asset_file_close(self->source);
+    buffer_free(&self->stamp_description);
+    mission_destroy(self->scratch);
+    *self = (file_upload){0};
 }

@@ -1,26 +1,19 @@
 /* Commands that read the ground. */
-#include "commands/command.h"
+#include "commands/ground_fetch.h"
 
 #include "base/bounds.h"
 #include "base/numbers.h"
 #include "base/text.h"
-#include "commands/surface_fetch.h"
 
 #include <math.h>
 
 enum { TILE_PAGES = TERRANE_TILE_SIDE / TERRANE_PAGE_SIDE, TILE_TOP_LEVEL = 2 };
 
-json_t *command_json_vector(const double xyz[3]) {
-    json_t *numbers = json_array();
-    for (int i = 0; i < 3; i++) json_array_append_new(numbers, json_real(round(xyz[i] * 1e4) / 1e4 + 0.0));
-    return numbers;
-}
-
 status command_height(call *self) {
     double x, y, height = 0;
     bool is_hole;
     TRY(call_place(self, 0, &x, &y));
-    TRY(call_height(self, x, y, &height, &is_hole));
+    TRY(ground_fetch_height(self, x, y, &height, &is_hole));
     call_reply_metres(self, "height", is_hole ? NAN : height);
     if (is_hole)
         buffer_print(&self->text, "hole\n");
@@ -32,13 +25,9 @@ status command_height(call *self) {
 status command_material(call *self) {
     double x, y;
     TRY(call_place(self, 0, &x, &y));
-    terrane_hold *hold;
+    TRY(ground_fetch(self, (ground_piece){{x, y, x, y}, .has_surface = true, .survives_damage = true}));
     terrane_share shares[TERRANE_MAX_SHARES];
-    status result = call_note_damage(self, surface_fetch(self, 0, (area){x, y, x, y}, &hold));
-    size_t count = result == STATUS_OK ? terrane_materials_at(self->client, x, y, shares) : 0;
-    terrane_release(self->client, hold);
-    TRY(result);
-
+    size_t count = terrane_materials_at(self->client, x, y, shares);
     json_t *listed = json_array();
     for (size_t i = 0; i < count; i++) {
         terrane_material each = terrane_get_material(self->client, shares[i].id);
@@ -76,14 +65,9 @@ status command_tile(call *self) {
     TRY(call_whole_number(self, self->arguments[0], "TX", -reach, reach - 1, &tile_x));
     TRY(call_whole_number(self, self->arguments[1], "TY", -reach, reach - 1, &tile_y));
     double x = tile_x * TERRANE_TILE_SIDE, y = tile_y * TERRANE_TILE_SIDE;
-
-    terrane_hold *holds[TILE_TOP_LEVEL + 1] = {0};
-    status result = STATUS_OK;
-    for (int level = TILE_TOP_LEVEL; level >= 0 && result == STATUS_OK; level--) {
+    for (int level = TILE_TOP_LEVEL; level >= 0; level--) {
         double span = TERRANE_TILE_SIDE - (1 << level);
-        result = call_fetch(self, level, x, y, x + span, y + span, &holds[level]);
+        TRY(ground_fetch(self, (ground_piece){{x, y, x + span, y + span}, .level = level}));
     }
-    if (result == STATUS_OK) result = describe_tile(self, (int32_t)tile_x, (int32_t)tile_y);
-    for (int level = 0; level <= TILE_TOP_LEVEL; level++) terrane_release(self->client, holds[level]);
-    return result;
+    return describe_tile(self, (int32_t)tile_x, (int32_t)tile_y);
 }

@@ -17,20 +17,17 @@ status command_stroke(call *self) {
 }
 
 status command_undo(call *self) {
-    terrane_error error;
-    return call_await_edit(self, terrane_undo(self->client, &error), &error);
+    return call_edit(self, terrane_undo(self->client, &self->error), NULL);
 }
 
 status command_redo(call *self) {
-    terrane_error error;
-    return call_await_edit(self, terrane_redo(self->client, &error), &error);
+    return call_edit(self, terrane_redo(self->client, &self->error), NULL);
 }
 
 status command_rollback(call *self) {
     double after;
     TRY(call_whole_number(self, self->arguments[1], "AFTER_EDIT", 0, MOST_EDITS, &after));
-    terrane_error error;
-    return call_await_edit(self, terrane_rollback(self->client, self->arguments[0], (uint64_t)after, &error), &error);
+    return call_edit(self, terrane_rollback(self->client, self->arguments[0], (uint64_t)after, &self->error), NULL);
 }
 
 static json_t *list_step(const terrane_step *step, buffer *text) {
@@ -47,17 +44,18 @@ static json_t *list_step(const terrane_step *step, buffer *text) {
                      step->has_place ? json_pack("[ffff]", step->x0, step->y0, step->x1, step->y1) : json_null());
 }
 
+static status list_steps(call *self) {
+    json_t *edits = json_array();
+    for (size_t i = self->result->step_count; i-- > 0;)
+        json_array_append_new(edits, list_step(&self->result->steps[i], &self->text));
+    json_object_set_new(self->reply, "edits", edits);
+    return STATUS_OK;
+}
+
 status command_history(call *self) {
     double count = 50, before = 0;
     const char *text = call_option(self, "before");
     if (self->count) TRY(call_whole_number(self, self->arguments[0], "COUNT", 1, HISTORY_MAX_STEPS, &count));
     if (text) TRY(call_whole_number(self, text, "before", 1, MOST_EDITS, &before));
-    terrane_error error;
-    const terrane_result *result = NULL;
-    TRY(call_await(self, terrane_history(self->client, (uint64_t)before, (size_t)count, &error), &error, &result));
-    json_t *edits = json_array();
-    for (size_t i = result->step_count; i-- > 0;)
-        json_array_append_new(edits, list_step(&result->steps[i], &self->text));
-    json_object_set_new(self->reply, "edits", edits);
-    return STATUS_OK;
+    return call_ask(self, terrane_history(self->client, (uint64_t)before, (size_t)count, &self->error), list_steps);
 }

@@ -6,6 +6,7 @@
 #include "formats/globe.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 static status read_map(call *self, const char **crs, double origin[2]) {
     TRY(call_sync(self));
@@ -37,11 +38,10 @@ status call_locate(call *self, const char *place, double *x, double *y) {
 }
 
 status command_locate(call *self) {
-    buffer place = {0};
-    for (size_t i = 0; i < self->count; i++) buffer_print(&place, "%s%s", i ? " " : "", self->arguments[i]);
+    char *place = call_join_arguments(self);
     double x = 0, y = 0;
-    status result = call_locate(self, buffer_text(&place), &x, &y);
-    buffer_free(&place);
+    status result = call_locate(self, place, &x, &y);
+    free(place);
     TRY(result);
     call_reply_metres(self, "x", x);
     call_reply_metres(self, "y", y);

@@ -6,6 +6,13 @@
 
 #include <math.h>
 
+typedef struct mesh_export {
+    area ground;
+    terrane_collider *collider;
+    mesh_quilt quilt;
+    ground_scan scan; /* one column, of rows of patches from the south */
+} mesh_export;
+
 static status read_area(call *self, area *out) {
     TRY(export_area_read_corners(self, true, out));
     double width = out->x1 - out->x0, height = out->y1 - out->y0;
@@ -14,32 +21,52 @@ static status read_area(call *self, area *out) {
                 height, MESH_EXPORT_MAX_SIDE_M);
 }
 
-static status add_row(call *self, terrane_collider *collider, area ground, int32_t row, mesh_quilt *quilt) {
-    terrane_error error;
-    if (!terrane_collider_cover(collider, ground.x0, row * PAGE_SIDE, ground.x1, row * PAGE_SIDE, &error))
-        return FAIL(&self->why, STATUS_LIMIT, "%s", error.text);
-    for (int32_t column = (int32_t)floor(ground.x0 / PAGE_SIDE); column * PAGE_SIDE < ground.x1; column++) {
-        const terrane_mesh *mesh;
-        while (terrane_collider_update(collider), !(mesh = terrane_collider_find(collider, column, row))) {
-            TRY(call_pump(self));
-        }
-        mesh_quilt_add(quilt, column, row, mesh->vertices, mesh->indices, mesh->triangle_count);
-        if (quilt->joined.triangle_count <= MESH_EXPORT_MAX_TRIANGLES) continue;
-        return FAIL(&self->why, STATUS_LIMIT,
-                    "the mesh would have more than %d triangles; give a larger MAX_ERROR or a smaller area",
-                    MESH_EXPORT_MAX_TRIANGLES);
+static int32_t patch_holding(double metres) {
+    return (int32_t)floor(metres / PAGE_SIDE);
+}
+
+/* Fetching tells of damage, which a collider does not. The collider also needs the pages around. */
+static ground_piece locate_row(const call *self, rect rows) {
+    area ground = ((mesh_export *)self->state)->ground;
+    double south = (patch_holding(ground.y0) + rows.y0) * PAGE_SIDE;
+    return (ground_piece){{ground.x0, MAX(ground.y0, south), ground.x1, MIN(ground.y1, south + PAGE_SIDE)},
+                          .margin_m = PAGE_SIDE - 1};
+}
+
+static status add_row(call *self, rect rows) {
+    mesh_export *job = self->state;
+    area ground = job->ground;
+    int32_t row = patch_holding(ground.y0) + rows.y0, first = patch_holding(ground.x0),
+            end = -patch_holding(-ground.x1);
+    if (!terrane_collider_cover(job->collider, ground.x0, row * PAGE_SIDE, ground.x1, row * PAGE_SIDE, &self->error))
+        return FAIL(&self->why, STATUS_LIMIT, "%s", self->error.text);
+    terrane_collider_update(job->collider);
+    for (int32_t column = first; column < end; column++) {
+        if (!terrane_collider_find(job->collider, column, row)) return CALL_PENDING;
     }
+    for (int32_t column = first; column < end; column++) {
+        const terrane_mesh *mesh = terrane_collider_find(job->collider, column, row);
+        mesh_quilt_add(&job->quilt, column, row, mesh->vertices, mesh->indices, mesh->triangle_count);
+    }
+    if (job->quilt.joined.triangle_count <= MESH_EXPORT_MAX_TRIANGLES) return STATUS_OK;
+    return FAIL(&self->why, STATUS_LIMIT,
+                "the mesh would have more than %d triangles; give a larger MAX_ERROR or a smaller area",
+                MESH_EXPORT_MAX_TRIANGLES);
+}
+
+static status write_mesh(call *self) {
+    mesh_export *job = self->state;
+    TRY(ground_scan_advance(&job->scan, self));
+    TRY(mesh_file_write(self->arguments[0], &job->quilt.joined, job->ground.x0, job->ground.y0, &self->why));
+    call_reply_count(self, "triangles", job->quilt.joined.triangle_count);
+    call_reply_count(self, "vertices", job->quilt.joined.vertex_count);
     return STATUS_OK;
 }
 
-/* Fetching tells of damage, which a collider does not. */
-static status add_whole_row(call *self, terrane_collider *collider, area ground, int32_t row, mesh_quilt *quilt) {
-    terrane_hold *hold;
-    status result = call_fetch(self, 0, ground.x0, MAX(ground.y0, row * PAGE_SIDE), ground.x1,
-                               MIN(ground.y1, (row + 1) * PAGE_SIDE), &hold);
-    if (result == STATUS_OK) result = add_row(self, collider, ground, row, quilt);
-    terrane_release(self->client, hold);
-    return result;
+static void release(call *self) {
+    mesh_export *job = self->state;
+    terrane_collider_destroy(job->collider);
+    mesh_quilt_free(&job->quilt);
 }
 
 status command_export_mesh(call *self) {
@@ -49,23 +76,10 @@ status command_export_mesh(call *self) {
     TRY(call_number(self, self->arguments[5], "MAX_ERROR", 0, MESH_MAX_ERROR_M, &desc.max_error));
     TRY(mesh_file_check_path(self->arguments[0], &self->why));
     TRY(call_sync(self));
-    terrane_error error;
-    terrane_collider *collider = terrane_collider_create(self->client, &desc, &error);
-    if (!collider) return FAIL(&self->why, STATUS_INVALID, "%s", error.text);
-
-    mesh_quilt quilt = mesh_quilt_begin(ground);
-    status result = STATUS_OK;
-    for (int32_t row = (int32_t)floor(ground.y0 / PAGE_SIDE); row * PAGE_SIDE < ground.y1 && result == STATUS_OK;
-         row++) {
-        result = add_whole_row(self, collider, ground, row, &quilt);
-    }
-    terrane_collider_destroy(collider);
-    if (result == STATUS_OK)
-        result = mesh_file_write(self->arguments[0], &quilt.joined, ground.x0, ground.y0, &self->why);
-    if (result == STATUS_OK) {
-        call_reply_count(self, "triangles", quilt.joined.triangle_count);
-        call_reply_count(self, "vertices", quilt.joined.vertex_count);
-    }
-    mesh_quilt_free(&quilt);
-    return result;
+    terrane_collider *collider = terrane_collider_create(self->client, &desc, &self->error);
+    if (!collider) return FAIL(&self->why, STATUS_INVALID, "%s", self->error.text);
+    int32_t rows = -patch_holding(-ground.y1) - patch_holding(ground.y0);
+    mesh_export *job = call_keep(self, sizeof *job, release);
+    *job = (mesh_export){ground, collider, mesh_quilt_begin(ground), {1, rows, 1, locate_row, .read_run = add_row}};
+    return call_then(self, write_mesh);
 }

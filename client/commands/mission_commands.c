@@ -11,89 +11,102 @@
 #include <string.h>
 
 typedef struct mission_export {
-    call *asked;
+    mission *objects;
     export_bundle files;
     char *assets_name, *assets_path; /* the folder, from the mission and from here */
-    map written;                     /* names of files, by their content */
+    map names;                       /* of files, by their content */
+    download_queue downloads;
+    path_list paths; /* one for each download */
     bool has_paint;
+
+    /* Of the asset that is being written. */
+    bool is_begun;
+    row_writer *raster;
+    stroke_tile tile;
+    grid_codec *codec;
+    uint64_t least_order;
 } mission_export;
 
-status command_reload(call *self) {
-    const char *force_text = call_option(self, "force"), *upgrade_text = call_option(self, "upgrade");
-    double force = 0, upgrade = 0;
-    if (force_text) TRY(call_whole_number(self, force_text, "force", 0, 1, &force));
-    if (upgrade_text) TRY(call_whole_number(self, upgrade_text, "upgrade", 0, 1, &upgrade));
-    terrane_error error;
-    const terrane_result *result = NULL;
-    terrane_request request =
-        (upgrade != 0 ? terrane_reload_upgrade : terrane_reload)(self->client, force != 0, &error);
-    TRY(call_await(self, request, &error, &result));
+static status reply_with_changes(call *self) {
+    const terrane_result *result = self->result;
     call_note_lines(self, result->text);
     json_object_set_new(self->reply, "changed", json_boolean(result->edit));
     if (result->edit) call_reply_count(self, "edit", result->edit);
     return STATUS_OK;
 }
 
-static status write_tile(mission_export *self, const char *folder, stroke_tile *tile) {
-    char *path = path_join(folder, stroke_tile_get_name(tile->x, tile->y).text);
+status command_reload(call *self) {
+    bool forces = false, upgrades = false;
+    TRY(call_option_flag(self, "force", &forces));
+    TRY(call_option_flag(self, "upgrade", &upgrades));
+    return call_ask(self, (upgrades ? terrane_reload_upgrade : terrane_reload)(self->client, forces, &self->error),
+                    reply_with_changes);
+}
+
+static status write_tile(mission_export *self, const char *folder, fault *why) {
+    char *path = path_join(folder, stroke_tile_get_name(self->tile.x, self->tile.y).text);
     const char *draft = NULL;
-    status result = export_bundle_add(&self->files, path, &draft, &self->asked->why);
+    status result = export_bundle_add(&self->files, path, &draft, why);
     free(path);
-    if (result == STATUS_OK) result = stroke_tile_write_draft(draft, tile, &self->asked->why);
-    stroke_tile_clear(tile);
+    if (result == STATUS_OK) result = stroke_tile_write_draft(draft, &self->tile, why);
+    stroke_tile_clear(&self->tile);
     return result;
 }
 
 /* The pages of one tile come together. */
-static status write_tiles(mission_export *self, asset_download *source, const char *folder, stroke_tile *tile,
-                          grid_codec *codec) {
-    for (uint64_t least_order = 0; source->parts_taken < source->described.part_count;) {
+static status write_tiles(call *asked, mission_export *self, uint64_t part_count, const char *folder) {
+    stroke_tile *tile = &self->tile;
+    while (self->downloads.parts_taken < part_count) {
         bytes part = {0};
         stroke_place place;
         int32_t mm[PAGE_SAMPLES];
-        TRY(asset_download_next_part(source, &part));
-        if (!asset_stroke_read(codec, part, &place, mm) || asset_stroke_order(place) < least_order)
-            return FAIL(&self->asked->why, STATUS_MALFORMED, "the server sent malformed brushwork");
-        least_order = asset_stroke_order(place) + 1;
+        TRY(download_next_part(&self->downloads, asked, &part));
+        if (!asset_stroke_read(self->codec, part, &place, mm) || asset_stroke_order(place) < self->least_order)
+            return FAIL(&asked->why, STATUS_MALFORMED, "the server sent malformed brushwork");
+        self->least_order = asset_stroke_order(place) + 1;
         int32_t x = (int32_t)floor_divide(place.key.x, TILE_PAGES), y = (int32_t)floor_divide(place.key.y, TILE_PAGES);
-        if (source->parts_taken > 1 && (x != tile->x || y != tile->y)) TRY(write_tile(self, folder, tile));
+        if (self->downloads.parts_taken > 1 && (x != tile->x || y != tile->y))
+            TRY(write_tile(self, folder, &asked->why));
         self->has_paint |= place.plane_index >= PLANE_PAINT;
         tile->x = x, tile->y = y;
         memcpy(stroke_tile_page(tile, place.plane_index, place.key.y - y * TILE_PAGES, place.key.x - x * TILE_PAGES),
                mm, sizeof mm);
     }
-    return write_tile(self, folder, tile);
+    return write_tile(self, folder, &asked->why);
 }
 
-static status write_strokes(mission_export *self, asset_download *source, const char *folder) {
-    TRY(export_bundle_make_folder(&self->files, folder, &self->asked->why));
-    path_list old = {0};
-    path_match(folder, "x*_y*.tif", &old);
-    for (size_t i = 0; i < old.count; i++) export_bundle_retire(&self->files, old.items[i]);
-    path_list_free(&old);
-    stroke_tile tile = {0};
-    grid_codec *codec = grid_codec_create();
-    status result = write_tiles(self, source, folder, &tile, codec);
-    grid_codec_destroy(codec);
-    stroke_tile_clear(&tile);
-    return result;
-}
-
-static status write_content(mission_export *self, asset_download *source, path_content content, const char *path) {
-    fault *why = &self->asked->why;
+static status begin_asset(mission_export *self, const asset_download *source, const char *path, fault *why) {
+    self->is_begun = true;
     TRY(export_bundle_make_folder(&self->files, self->assets_path, why));
-    if (source->described.kind == ASSET_STROKES) return write_strokes(self, source, path);
     if (source->described.kind == ASSET_RASTER) {
         const char *draft = NULL;
-        asset_rows rows = asset_download_rows(source, path, content);
         TRY(export_bundle_add(&self->files, path, &draft, why));
-        return asset_file_write_draft(draft, &rows, why);
+        return asset_file_open_writer(draft, path, source->content, &source->raster, &self->raster, why);
     }
-    buffer webp = {0};
-    status result = asset_download_whole(source, &webp);
-    if (result == STATUS_OK) result = export_bundle_add_bytes(&self->files, path, buffer_bytes(&webp), why);
-    buffer_free(&webp);
-    return result;
+    if (source->described.kind != ASSET_STROKES) return STATUS_OK;
+    path_list old = {0};
+    path_match(path, "x*_y*.tif", &old);
+    for (size_t i = 0; i < old.count; i++) export_bundle_retire(&self->files, old.items[i]);
+    path_list_free(&old);
+    self->least_order = 0;
+    return export_bundle_make_folder(&self->files, path, why);
+}
+
+static status write_asset(call *asked, mission_export *self, const char *path) {
+    const asset_download *source = NULL;
+    TRY(download_describe(&self->downloads, asked, &source));
+    if (!self->is_begun) TRY(begin_asset(self, source, path, &asked->why));
+    if (source->described.kind == ASSET_STROKES) return write_tiles(asked, self, source->described.part_count, path);
+    if (source->described.kind == ASSET_TEXTURE) {
+        bytes webp = {0};
+        TRY(download_whole(&self->downloads, asked, &webp));
+        return export_bundle_add_bytes(&self->files, path, webp, &asked->why);
+    }
+    for (const float *row = NULL; self->downloads.rows_given < source->raster.info.height;) {
+        TRY(download_next_row(&self->downloads, asked, &row));
+        TRY(self->raster->put_row(self->raster, row, &asked->why));
+    }
+    return STATUS_OK;
 }
 
 /* A file keeps its stem, so that a world made from an export exports the same names. */
@@ -107,34 +120,28 @@ static char *choose_name(mission_export *self, const object *holder, const objec
     return name;
 }
 
-static status export_field(mission_export *self, const object *holder, object_field *field, path_content content) {
+static void plan_field(mission_export *self, const object *holder, object_field *field, path_content content) {
     uint64_t key;
     memcpy(&key, &field->asset, sizeof key);
     key += content == PATH_OF_STROKES ? holder->id
                                       : content == PATH_OF_MASK; /* two layers part ways with the next stroke */
-    status result = STATUS_OK;
-    if (!map_get(&self->written, key)) {
-        char *name = choose_name(self, holder, field, content), *path = path_join(self->assets_path, name);
-        map_put(&self->written, key, name);
-        asset_download source;
-        result = asset_download_open(&source, self->asked, &field->asset, content);
-        if (result == STATUS_OK) result = write_content(self, &source, content, path);
-        asset_download_close(&source);
-        free(path);
+    if (!map_get(&self->names, key)) {
+        char *name = choose_name(self, holder, field, content);
+        map_put(&self->names, key, name);
+        ARRAY_PUSH(&self->paths, path_join(self->assets_path, name));
+        download_add(&self->downloads, &field->asset, content);
     }
     free(field->text);
-    field->text = path_join(self->assets_name, map_get(&self->written, key));
-    return result;
+    field->text = path_join(self->assets_name, map_get(&self->names, key));
 }
 
-static status export_all(mission_export *self, mission *objects, const char *path) {
-    for (object *each = mission_next(&objects->top); each; each = mission_next(each)) {
-        for (size_t i = 0; i < each->fields.count; i++) {
-            object_field *field = &each->fields.items[i];
-            const field_spec *known =
-                asset_hash_is_set(&field->asset) ? schema_find_field(each->kind, field->key) : NULL;
-            if (known && known->type == FIELD_PATH) TRY(export_field(self, each, field, known->content));
-        }
+static status write_all(call *asked) {
+    mission_export *self = asked->state;
+    mission *objects = self->objects;
+    for (; self->downloads.current < self->paths.count; download_pop(&self->downloads)) {
+        TRY(write_asset(asked, self, self->paths.items[self->downloads.current]));
+        row_writer_close(&self->raster);
+        self->is_begun = false;
     }
     /* Paint knows its materials by their ids. */
     for (object *each = mission_next(&objects->top); each && self->has_paint; each = mission_next(each)) {
@@ -143,27 +150,50 @@ static status export_all(mission_export *self, mission *objects, const char *pat
     }
     buffer text = {0};
     mis_write(objects, &text);
-    status result = export_bundle_add_bytes(&self->files, path, buffer_bytes(&text), &self->asked->why);
+    status result = export_bundle_add_bytes(&self->files, asked->arguments[0], buffer_bytes(&text), &asked->why);
     buffer_free(&text);
-    call_reply_count(self->asked, "objects", objects->by_id.count);
-    call_reply_count(self->asked, "files", self->files.paths.count);
-    return result;
+    call_reply_count(asked, "objects", objects->by_id.count);
+    call_reply_count(asked, "files", self->files.paths.count);
+    return export_bundle_finish(&self->files, result, &asked->why);
+}
+
+static void release(call *asked) {
+    mission_export *self = asked->state;
+    row_writer_close(&self->raster);
+    export_bundle_finish(&self->files, STATUS_STOPPED, &asked->why);
+    download_free(&self->downloads, asked);
+    stroke_tile_clear(&self->tile);
+    grid_codec_destroy(self->codec);
+    path_list_free(&self->paths);
+    map_free(&self->names, free);
+    mission_destroy(self->objects);
+    free(self->assets_name), free(self->assets_path);
+}
+
+static status plan_files(call *asked) {
+    mission_export *self = call_keep(asked, sizeof *self, release);
+    self->codec = grid_codec_create();
+    TRY(download_read_snapshot(asked, &self->objects));
+    char *stem = path_stem(asked->arguments[0]), *folder = path_folder(asked->arguments[0]);
+    self->assets_name = path_with_suffix(stem, "_assets");
+    self->assets_path = path_join(folder, self->assets_name);
+    status result = export_bundle_make_folder(&self->files, folder, &asked->why);
+    free(stem), free(folder);
+    TRY(result);
+    for (object *each = mission_next(&self->objects->top); each; each = mission_next(each)) {
+        for (size_t i = 0; i < each->fields.count; i++) {
+            object_field *field = &each->fields.items[i];
+            const field_spec *known =
+                asset_hash_is_set(&field->asset) ? schema_find_field(each->kind, field->key) : NULL;
+            if (known && known->type == FIELD_PATH) plan_field(self, each, field, known->content);
+        }
+    }
+    return call_then(asked, write_all);
 }
 
 status command_export_mission(call *self) {
     const char *path = self->arguments[0];
     if (!text_has_suffix(path, ".mis"))
         return FAIL(&self->why, STATUS_INVALID, "end the name %s with .mis, by which a server knows a mission", path);
-    mission *objects = NULL;
-    TRY(asset_download_snapshot(self, &objects));
-    char *stem = path_stem(path), *folder = path_folder(path);
-    mission_export job = {self, .assets_name = path_with_suffix(stem, "_assets")};
-    job.assets_path = path_join(folder, job.assets_name);
-    status result = export_bundle_make_folder(&job.files, folder, &self->why);
-    if (result == STATUS_OK) result = export_all(&job, objects, path);
-    result = export_bundle_finish(&job.files, result, &self->why);
-    map_free(&job.written, free);
-    free(job.assets_name), free(job.assets_path), free(stem), free(folder);
-    mission_destroy(objects);
-    return result;
+    return call_ask(self, terrane_snapshot(self->client, &self->error), plan_files);
 }

@@ -61,8 +61,7 @@ status command_delete(call *self) {
     terrane_id id = 0;
     TRY(call_sync(self));
     TRY(call_object(self, self->arguments[0], &id));
-    terrane_error error;
-    return call_await_edit(self, terrane_delete_object(self->client, id, &error), &error);
+    return call_edit(self, terrane_delete_object(self->client, id, &self->error), NULL);
 }
 
 status command_move(call *self) {
@@ -74,9 +73,12 @@ status command_move(call *self) {
     TRY(call_sync(self));
     TRY(call_object(self, self->arguments[0], &id));
     TRY(call_object(self, self->arguments[2], &other));
-    terrane_error error;
-    return call_await_edit(self, terrane_move_object(self->client, id, (terrane_relation)relation, other, &error),
-                           &error);
+    return call_edit(self, terrane_move_object(self->client, id, (terrane_relation)relation, other, &self->error),
+                     NULL);
+}
+
+static status reply_with_copy(call *self) {
+    return call_reply_object(self, self->arguments[1]);
 }
 
 status command_duplicate(call *self) {
@@ -85,8 +87,11 @@ status command_duplicate(call *self) {
     terrane_id id = 0;
     TRY(call_sync(self));
     TRY(call_object(self, self->arguments[0], &id));
-    terrane_error error;
-    return call_await_object(self, terrane_duplicate_object(self->client, id, name, &error), &error, name);
+    return call_edit(self, terrane_duplicate_object(self->client, id, name, &self->error), reply_with_copy);
+}
+
+static status reply_with_group(call *self) {
+    return call_reply_object(self, self->arguments[0]);
 }
 
 status command_group(call *self) {
@@ -95,7 +100,6 @@ status command_group(call *self) {
     terrane_id members[COMMAND_ANY_COUNT];
     TRY(call_sync(self));
     for (size_t i = 1; i < self->count; i++) TRY(call_object(self, self->arguments[i], &members[i - 1]));
-    terrane_error error;
-    return call_await_object(self, terrane_group_objects(self->client, name, members, self->count - 1, &error), &error,
-                             name);
+    return call_edit(self, terrane_group_objects(self->client, name, members, self->count - 1, &self->error),
+                     reply_with_group);
 }

@@ -1,16 +1,10 @@
 /* Commands about the people in the world. */
 #include "commands/command.h"
 
-#include "base/text.h"
+#include <stdlib.h>
 
-static status fetch_people(call *self, const terrane_result **out) {
-    terrane_error error;
-    return call_await(self, terrane_who(self->client, &error), &error, out);
-}
-
-status command_who(call *self) {
-    const terrane_result *result = NULL;
-    TRY(fetch_people(self, &result));
+static status list_people(call *self) {
+    const terrane_result *result = self->result;
     json_t *people = json_array();
     for (const terrane_person *each = result->people; each < result->people + result->person_count; each++) {
         const terrane_pose *eye = &each->presence.eye;
@@ -27,28 +21,15 @@ status command_who(call *self) {
     return STATUS_OK;
 }
 
-status call_find_person(call *self, const char *name, terrane_pose *out) {
-    const terrane_result *result = NULL;
-    TRY(fetch_people(self, &result));
-    bool is_here = false;
-    for (const terrane_person *each = result->people; each < result->people + result->person_count; each++) {
-        if (each->is_you || !text_same(each->name, name)) continue;
-        is_here = true;
-        if (each->has_presence) return *out = each->presence.eye, STATUS_OK;
-    }
-    return FAIL(&self->why, STATUS_NOT_FOUND,
-                is_here ? "%.80s has no viewpoint"
-                        : "nobody else here is named %.80s; `who` lists them, and a place is X Y",
-                name);
+status command_who(call *self) {
+    return call_ask(self, terrane_who(self->client, &self->error), list_people);
 }
 
 status command_say(call *self) {
-    buffer line = {0};
-    for (size_t i = 0; i < self->count; i++) buffer_print(&line, "%s%s", i ? " " : "", self->arguments[i]);
-    terrane_error error;
-    terrane_request request = terrane_say(self->client, buffer_text(&line), &error);
-    buffer_free(&line);
-    return call_await(self, request, &error, NULL);
+    char *line = call_join_arguments(self);
+    terrane_request request = terrane_say(self->client, line, &self->error);
+    free(line);
+    return call_ask(self, request, NULL);
 }
 
 status command_chat(call *self) {

@@ -1,12 +1,10 @@
 /* Commands for walking and for rigid bodies. They let simulated time pass as fast as the machine can. */
-#include "commands/command.h"
+#include "commands/ground_fetch.h"
 
 #include "base/bounds.h"
-#include "base/clock.h"
 #include "base/numbers.h"
 #include "base/text.h"
 
-#define PUMP_INTERVAL_S 0.25 /* of real time, to notice a timeout or Ctrl-C */
 #define DROP_HEIGHT_M 5.0
 
 static const char *const shape_names[] = {"sphere", "box", "capsule", NULL};
@@ -51,36 +49,37 @@ static void reply_with_state(call *self) {
     call_reply_count(self, "resting", resting);
 }
 
-static status read_option(call *self, const char *name, double low, double high, bool is_whole, double *out) {
-    const char *text = call_option(self, name);
-    return text ? (is_whole ? call_whole_number : call_number)(self, text, name, low, high, out) : STATUS_OK;
-}
+typedef struct time_span {
+    walker_input input;
+    long steps;
+    bool waits;
+} time_span;
 
 /* Waiting for the ground before each step makes the outcome the same on any link. */
-static status take_steps(call *self, const walker_input *input, double seconds, bool waits) {
-    playground *play = self->host->play;
-    if (waits) TRY(call_sync(self));
-    double pumped_s = clock_seconds();
-    for (long step = lround(seconds / PHYSICS_STEP_S); step > 0; step--) {
-        while ((!playground_gather(play) && waits) || clock_seconds() - pumped_s > PUMP_INTERVAL_S) {
-            move_eye(self);
-            TRY(call_pump(self));
-            pumped_s = clock_seconds();
-        }
-        playground_step(play, input);
+static status take_steps(call *self) {
+    time_span *span = self->state;
+    status result = span->waits ? call_sync(self) : STATUS_OK;
+    while (result == STATUS_OK && span->steps > 0) {
+        if (!playground_gather(self->host->play) && span->waits) result = CALL_PENDING;
+        if (result != STATUS_OK) break;
+        playground_step(self->host->play, &span->input);
+        if (--span->steps) result = call_yield(self);
     }
-    return STATUS_OK;
-}
-
-static status pass_time(call *self, const walker_input *input, double seconds) {
-    double waits = 1;
-    TRY(read_option(self, "wait", 0, 1, true, &waits));
-    self->host->is_simulating = true;
-    status result = take_steps(self, input, seconds, waits != 0);
-    self->host->is_simulating = false;
     move_eye(self);
     if (result == STATUS_OK) reply_with_state(self);
     return result;
+}
+
+static void resume_real_time(call *self) {
+    self->host->is_simulating = false;
+}
+
+static status pass_time(call *self, const walker_input *input, double seconds) {
+    time_span *span = call_keep(self, sizeof *span, resume_real_time);
+    *span = (time_span){*input, lround(seconds / PHYSICS_STEP_S), true};
+    TRY(call_option_flag(self, "wait", &span->waits));
+    self->host->is_simulating = true;
+    return call_then(self, take_steps);
 }
 
 static status read_seconds(call *self, double *out) {
@@ -97,12 +96,11 @@ status command_simulate(call *self) {
 status command_walk(call *self) {
     playground *play = open_playground(self);
     walker_input input = {self->host->viewpoint.heading, .forward = self->count > 0};
-    double seconds = PHYSICS_STEP_S, runs = 0;
+    double seconds = PHYSICS_STEP_S;
     if (self->count > 0) TRY(read_seconds(self, &seconds));
     if (self->count > 1) TRY(call_number(self, self->arguments[1], "HEADING", -3600, 3600, &input.heading));
-    TRY(read_option(self, "run", 0, 1, true, &runs));
-    TRY(read_option(self, "rise", -1, 1, false, &input.rise));
-    input.runs = runs != 0;
+    TRY(call_option_flag(self, "run", &input.runs));
+    TRY(call_option_number(self, "rise", -1, 1, &input.rise));
     self->host->viewpoint.heading = input.heading;
     if (play->mode != EYE_WALKS) playground_walk(play, &self->host->viewpoint);
     return pass_time(self, &input, seconds);
@@ -123,7 +121,8 @@ status command_fly(call *self) {
 static status read_cloud(call *self, const playground *play, confetti_desc *out) {
     double count, seed = play->throws;
     TRY(call_whole_number(self, self->arguments[0], "N", 1, PHYSICS_MAX_BODIES, &count));
-    TRY(read_option(self, "seed", 0, UINT32_MAX, true, &seed));
+    const char *typed = call_option(self, "seed");
+    if (typed) TRY(call_whole_number(self, typed, "seed", 0, UINT32_MAX, &seed));
     *out = confetti_from_eye(&self->host->viewpoint, (size_t)count);
     out->seed = (uint32_t)seed;
     const char *shape = call_option(self, "shape");
@@ -136,30 +135,28 @@ static status read_cloud(call *self, const playground *play, confetti_desc *out)
 
     out->velocity = (vector){0};
     TRY(call_place(self, 1, &out->place.x, &out->place.y));
-    if (self->count == 4)
-        return call_number(self, self->arguments[3], "Z", -WORLD_EXTENT_M, WORLD_EXTENT_M, &out->place.z);
-    bool is_hole;
-    TRY(call_height(self, out->place.x, out->place.y, &out->place.z, &is_hole));
-    out->place.z += DROP_HEIGHT_M;
+    if (self->count == 3) return STATUS_OK;
+    return call_number(self, self->arguments[3], "Z", -WORLD_EXTENT_M, WORLD_EXTENT_M, &out->place.z);
+}
+
+static status throw_cloud(call *self) {
+    playground *play = self->host->play;
+    confetti_desc cloud = *(confetti_desc *)self->state;
+    double x = cloud.place.x, y = cloud.place.y, reach = confetti_reach_m(cloud.count) + 1;
+    if (self->count == 3) {
+        TRY(ground_fetch_height(self, x, y, &cloud.place.z, &(bool){false}));
+        cloud.place.z += DROP_HEIGHT_M;
+    }
+    TRY(ground_fetch(self, (ground_piece){.ground = {x - reach, y - reach, x + reach, y + reach}}));
+    call_reply_count(self, "first", playground_throw(play, &cloud));
+    call_reply_count(self, "bodies", bodies_count(play->things));
+    playground_gather(play);
     return STATUS_OK;
 }
 
 status command_confetti(call *self) {
-    playground *play = open_playground(self);
-    confetti_desc cloud;
-    TRY(read_cloud(self, play, &cloud));
-    double reach = confetti_reach_m(cloud.count) + 1;
-    vector low = surroundings_confine(vector_step(cloud.place, (vector){1, 1, 0}, -reach));
-    vector high = surroundings_confine(vector_step(cloud.place, (vector){1, 1, 0}, reach));
-    terrane_hold *hold;
-    status result = call_fetch(self, 0, low.x, low.y, high.x, high.y, &hold);
-    if (result == STATUS_OK) {
-        call_reply_count(self, "first", playground_throw(play, &cloud));
-        call_reply_count(self, "bodies", bodies_count(play->things));
-        playground_gather(play);
-    }
-    terrane_release(self->client, hold);
-    return result;
+    TRY(read_cloud(self, open_playground(self), call_keep(self, sizeof(confetti_desc), NULL)));
+    return call_then(self, throw_cloud);
 }
 
 status command_confetti_clear(call *self) {
@@ -202,15 +199,10 @@ status command_follow(call *self) {
     return STATUS_OK;
 }
 
-status command_collider_on(call *self) {
-    double max_error = COLLIDER_VIEW_ERROR_M;
-    if (self->count) TRY(call_number(self, self->arguments[0], "MAX_ERROR", 0, MESH_MAX_ERROR_M, &max_error));
-    playground *play = open_playground(self);
+static status count_meshes(call *self) {
+    playground *play = self->host->play;
     const terrane_pose *eye = &self->host->viewpoint;
-    TRY(call_sync(self));
-    terrane_error error;
-    if (!playground_show_collider(play, max_error, &error)) return FAIL(&self->why, STATUS_INVALID, "%s", error.text);
-    while (playground_update_collider(play, eye)) TRY(call_pump(self));
+    if (playground_update_collider(play, eye)) return CALL_PENDING;
     size_t meshes = 0, triangles = 0;
     int cursor = 0;
     for (const terrane_mesh *each; (each = playground_next_mesh(play, eye, &cursor)); meshes++)
@@ -218,6 +210,14 @@ status command_collider_on(call *self) {
     call_reply_count(self, "meshes", meshes);
     call_reply_count(self, "triangles", triangles);
     return STATUS_OK;
+}
+
+status command_collider_on(call *self) {
+    double max_error = COLLIDER_VIEW_ERROR_M;
+    if (self->count) TRY(call_number(self, self->arguments[0], "MAX_ERROR", 0, MESH_MAX_ERROR_M, &max_error));
+    TRY(call_sync(self));
+    if (playground_show_collider(open_playground(self), max_error, &self->error)) return call_then(self, count_meshes);
+    return FAIL(&self->why, STATUS_INVALID, "%s", self->error.text);
 }
 
 status command_collider_off(call *self) {

@@ -1,8 +1,7 @@
 /* `ray`: fetches the pages along a ray in order, until it hits. */
-#include "commands/command.h"
+#include "commands/ground_fetch.h"
 
 #include "base/bounds.h"
-#include "base/memory.h"
 #include "base/numbers.h"
 
 #include <float.h>
@@ -10,9 +9,18 @@
 
 #define DEFAULT_DISTANCE_M 10000
 
-/* The longer a ray has gone without a hit, the further ahead its pages are asked for. That hides the network's delay
- * from a long ray, and fetches nothing beyond the hit of a short one. */
-enum { PAGES_PASSED_PER_PAGE_AHEAD = 4, MAX_PAGES_AHEAD = 16 };
+/* Most rays end soon, and should cost little. So nothing is fetched ahead of a ray at first, then a few pages, and once
+ * it has come far, all that the queue takes. Its way is asked for in stretches. All are measured on the map. */
+enum { NEAR_M = 2 * PAGE_SIDE, FAR_M = 40 * PAGE_SIDE, FEW_PAGES_M = 9 * PAGE_SIDE, STRETCH_M = 32 };
+
+/* It goes on from where it ran out of ground, so that the pages behind may be evicted. */
+typedef struct ray_trace {
+    terrane_probe *probe;
+    terrane_ray rest;
+    double passed_m;
+    long first_held, end_held; /* stretches, counted from the origin */
+    double origin[2];
+} ray_trace;
 
 static status read_ray(call *self, terrane_ray *out) {
     static const char *const names[] = {"X", "Y", "Z", "DX", "DY", "DZ"};
@@ -25,68 +33,38 @@ static status read_ray(call *self, terrane_ray *out) {
     return call_number(self, self->arguments[6], "MAX", 0.001, RAY_MAX_DISTANCE_M, &out->max_distance);
 }
 
-static terrane_hold *hold_around(terrane_client *client, double x, double y, double reach, terrane_error *error) {
-    const double edge = WORLD_EXTENT_M;
-    return terrane_hold_area(client, 0, clamp(x - reach, -edge, edge), clamp(y - reach, -edge, edge),
-                             clamp(x + reach, -edge, edge), clamp(y + reach, -edge, edge), error);
-}
-
-typedef struct hold_set {
-    terrane_hold *needed, *ahead[MAX_PAGES_AHEAD];
-} hold_set;
-
-static void release_all(terrane_client *client, const hold_set *holds) {
-    terrane_release(client, holds->needed);
-    for (size_t i = 0; i < MAX_PAGES_AHEAD; i++) terrane_release(client, holds->ahead[i]);
-}
-
-/* Fetches the ground that `rest` starts over. */
-static status fetch_next(call *self, const terrane_ray *rest, double passed_m, hold_set *holds) {
-    const double *from = rest->origin, *way = rest->direction;
-    terrane_error error;
-    hold_set next = {.needed = hold_around(self->client, from[0], from[1], 1, &error)};
-    if (!next.needed) return FAIL(&self->why, STATUS_LIMIT, "%s", error.text);
-    double level = hypot(way[0], way[1]), level_share = level / hypot(level, way[2]);
-    double ahead_m = MIN(passed_m / PAGES_PASSED_PER_PAGE_AHEAD, rest->max_distance) * level_share;
-    for (int i = 1; i <= MAX_PAGES_AHEAD && i * TERRANE_PAGE_SIDE <= ahead_m; i++) {
-        double far = i * TERRANE_PAGE_SIDE;
-        next.ahead[i - 1] =
-            hold_around(self->client, from[0] + way[0] / level * far, from[1] + way[1] / level * far, 0, NULL);
+static status fetch_ahead(call *self, ray_trace *trace) {
+    const double *way = trace->rest.direction, *from = trace->origin, *here = trace->rest.origin;
+    double level = hypot(way[0], way[1]), come_m = hypot(here[0] - from[0], here[1] - from[1]);
+    double left_m = trace->rest.max_distance * (level / hypot(level, way[2]));
+    double east = level > 0 ? way[0] / level : 0, north = level > 0 ? way[1] / level : 0;
+    double until_m = come_m + (come_m >= FAR_M ? left_m : come_m >= NEAR_M ? MIN(left_m, FEW_PAGES_M) : 0);
+    long current = (long)(come_m / STRETCH_M);
+    for (; trace->first_held < MIN(current, trace->end_held); trace->first_held++) ground_fetch_pop(self);
+    if (trace->end_held < current) trace->first_held = trace->end_held = current;
+    for (; (double)trace->end_held * STRETCH_M <= until_m; trace->end_held++) {
+        double start_m = (double)trace->end_held * STRETCH_M, end_m = MIN(start_m + STRETCH_M, come_m + left_m);
+        area ground = {INFINITY, INFINITY, -INFINITY, -INFINITY};
+        for (int end = 0; end < 2; end++) {
+            double x = from[0] + east * (end ? end_m : start_m), y = from[1] + north * (end ? end_m : start_m);
+            ground = area_union(ground, (area){x - 1, y - 1, x + 1, y + 1});
+        }
+        TRY(ground_fetch_push(self, (ground_piece){.ground = ground}));
     }
-    release_all(self->client, holds);
-    *holds = next;
-    while (!terrane_hold_is_ready(self->client, next.needed)) TRY(call_pump(self));
-    return STATUS_OK;
+    return CALL_PENDING;
 }
 
-/* Goes on from where the ray ran out of ground, so that the pages behind may be evicted. */
-static status follow_ray(call *self, terrane_probe *probe, terrane_ray rest, hold_set *holds, terrane_hit *hit,
-                         bool *is_hit) {
-    for (double passed_m = 0;;) {
-        terrane_error error;
-        terrane_ray_result result = terrane_probe_ray(probe, &rest, hit, &error);
-        if (result == TERRANE_RAY_INVALID) return FAIL(&self->why, STATUS_INVALID, "%s", error.text);
-        rest.max_distance = MAX(rest.max_distance - hit->distance, DBL_MIN);
-        hit->distance = passed_m += hit->distance;
-        *is_hit = result == TERRANE_RAY_HIT;
-        if (result != TERRANE_RAY_NOT_HERE_YET) return STATUS_OK;
-        for (int i = 0; i < 3; i++) rest.origin[i] = clamp(hit->position[i], -WORLD_EXTENT_M, WORLD_EXTENT_M);
-        TRY(fetch_next(self, &rest, passed_m, holds));
-    }
-}
-
-status command_ray(call *self) {
-    terrane_ray ray;
-    TRY(read_ray(self, &ray));
-    TRY(call_sync(self));
-    terrane_probe *probe = terrane_probe_create(self->client);
-    hold_set holds = {0};
+static status follow_ray(call *self) {
+    ray_trace *trace = self->state;
     terrane_hit hit;
-    bool is_hit = false;
-    status result = follow_ray(self, probe, ray, &holds, &hit, &is_hit);
-    release_all(self->client, &holds);
-    terrane_probe_destroy(probe);
-    TRY(result);
+    terrane_ray_result result = terrane_probe_ray(trace->probe, &trace->rest, &hit, &self->error);
+    if (result == TERRANE_RAY_INVALID) return FAIL(&self->why, STATUS_INVALID, "%s", self->error.text);
+    trace->rest.max_distance = MAX(trace->rest.max_distance - hit.distance, DBL_MIN);
+    hit.distance = trace->passed_m += hit.distance;
+    for (int i = 0; i < 3; i++) trace->rest.origin[i] = clamp(hit.position[i], -WORLD_EXTENT_M, WORLD_EXTENT_M);
+    call_show_progress(self, "following", "the ray", hit.distance / (hit.distance + trace->rest.max_distance));
+    if (result == TERRANE_RAY_NOT_HERE_YET) return fetch_ahead(self, trace);
+    bool is_hit = result == TERRANE_RAY_HIT;
     json_object_set_new(self->reply, "hit", is_hit ? command_json_vector(hit.position) : json_null());
     if (is_hit) {
         call_reply_metres(self, "distance", hit.distance);
@@ -96,4 +74,17 @@ status command_ray(call *self) {
         buffer_print(&self->text, "no hit\n");
     }
     return STATUS_OK;
+}
+
+static void release_probe(call *self) {
+    terrane_probe_destroy(((ray_trace *)self->state)->probe);
+}
+
+status command_ray(call *self) {
+    terrane_ray ray;
+    TRY(read_ray(self, &ray));
+    TRY(call_sync(self));
+    ray_trace *trace = call_keep(self, sizeof *trace, release_probe);
+    *trace = (ray_trace){terrane_probe_create(self->client), ray, .origin = {ray.origin[0], ray.origin[1]}};
+    return call_then(self, follow_ray);
 }

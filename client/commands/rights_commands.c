@@ -6,6 +6,7 @@
 #include "base/text.h"
 
 #include <string.h>
+#include <time.h>
 
 status command_whoami(call *self) {
     const terrane_info *info = terrane_get_info(self->client);
@@ -29,20 +30,21 @@ static const char *tell_reach(const char *address) {
     return "";
 }
 
-status command_invite(call *self) {
-    double hours = INVITATION_DEFAULT_HOURS;
-    const char *typed = call_option(self, "hours");
-    if (typed) TRY(call_number(self, typed, "hours", INVITATION_MIN_HOURS, INVITATION_MAX_HOURS, &hours));
-    terrane_error error;
-    const terrane_result *result = NULL;
-    TRY(call_await(self, terrane_invite(self->client, self->arguments[0], hours, call_option(self, "address"), &error),
-                   &error, &result));
+static status read_hours(call *self, double *hours) {
+    *hours = INVITATION_DEFAULT_HOURS;
+    return call_option_number(self, "hours", INVITATION_MIN_HOURS, INVITATION_MAX_HOURS, hours);
+}
+
+static status reply_with_token(call *self) {
+    const terrane_result *result = self->result;
+    double hours;
+    TRY(read_hours(self, &hours));
     json_object_set_new(self->reply, "token", json_string(result->text));
     buffer_print(&self->text, "%s\n", result->text);
 
     terrane_invitation read = {.size = sizeof read};
-    if (!terrane_read_invitation(result->text, &read, &error))
-        return FAIL(&self->why, STATUS_MALFORMED, "%s", error.text);
+    if (!terrane_read_invitation(result->text, &read, &self->error))
+        return FAIL(&self->why, STATUS_MALFORMED, "%s", self->error.text);
     json_object_set_new(self->reply, "address", json_string(read.address));
     json_object_set_new(self->reply, "id", json_string(read.id));
     fault note;
@@ -52,49 +54,87 @@ status command_invite(call *self) {
     return STATUS_OK;
 }
 
-status command_uninvite(call *self) {
-    terrane_error error;
-    const terrane_result *result = NULL;
-    const char *token = text_same(self->arguments[0], "all") ? NULL : self->arguments[0];
-    TRY(call_await(self, terrane_uninvite(self->client, token, &error), &error, &result));
-    call_reply_count(self, "withdrawn", result->counter_count ? result->counters[0].value : 0);
+status command_invite(call *self) {
+    double hours;
+    TRY(read_hours(self, &hours));
+    const char *address = call_option(self, "address");
+    return call_ask(self, terrane_invite(self->client, self->arguments[0], hours, address, &self->error),
+                    reply_with_token);
+}
+
+static json_t *list_invitation(const terrane_open_invitation *each, buffer *text) {
+    char expires[32] = "";
+    const struct tm *parts = gmtime(&(time_t){each->expires_ms / 1000});
+    if (parts) strftime(expires, sizeof expires, "%Y-%m-%dT%H:%M:%SZ", parts);
+    buffer_print(text, "%s  %-6s  until %s  by %s\n", each->id, each->role, expires,
+                 *each->issuer ? each->issuer : "terrane-server --invite");
+    return json_pack("{ssssssss?}", "id", each->id, "role", each->role, "expires", expires, "by",
+                     *each->issuer ? each->issuer : NULL);
+}
+
+static status list_invitations(call *self) {
+    const terrane_result *result = self->result;
+    json_t *listed = json_array();
+    for (size_t i = 0; i < result->invitation_count; i++)
+        json_array_append_new(listed, list_invitation(&result->invitations[i], &self->text));
+    if (!result->invitation_count) buffer_print(&self->text, "no invitation is open\n");
+    json_object_set_new(self->reply, "invitations", listed);
     return STATUS_OK;
 }
 
-status command_join(call *self) {
-    terrane_error error;
-    TRY(call_await(self, terrane_join(self->client, self->arguments[0], &error), &error, NULL));
-    return command_whoami(self);
+status command_invitations(call *self) {
+    return call_ask(self, terrane_invitations(self->client, &self->error), list_invitations);
 }
 
-status command_role(call *self) {
-    terrane_error error;
-    TRY(call_await(self, terrane_set_role(self->client, self->arguments[0], self->arguments[1], &error), &error, NULL));
+static status count_withdrawn(call *self) {
+    call_reply_count(self, "withdrawn", self->result->counter_count ? self->result->counters[0].value : 0);
+    return STATUS_OK;
+}
+
+status command_uninvite(call *self) {
+    const char *token = text_same(self->arguments[0], "all") ? NULL : self->arguments[0];
+    return call_ask(self, terrane_uninvite(self->client, token, &self->error), count_withdrawn);
+}
+
+status command_join(call *self) {
+    return call_ask(self, terrane_join(self->client, self->arguments[0], &self->error), command_whoami);
+}
+
+static status reply_with_role(call *self) {
     json_object_set_new(self->reply, "user", json_string(self->arguments[0]));
     json_object_set_new(self->reply, "role", json_string(self->arguments[1]));
     return STATUS_OK;
 }
 
-status command_sanction(call *self) {
+status command_role(call *self) {
+    return call_ask(self, terrane_set_role(self->client, self->arguments[0], self->arguments[1], &self->error),
+                    reply_with_role);
+}
+
+static terrane_sanction sanction_of(const call *self) {
     static const char *const words[] = {
         [TERRANE_KICK] = "kick", [TERRANE_BAN] = "ban", [TERRANE_UNBAN] = "unban", [TERRANE_FORGET] = "forget", NULL};
-    terrane_sanction kind = (terrane_sanction)text_find_choice(words, self->spec->name);
-    terrane_error error;
-    TRY(call_await(self, terrane_sanction_user(self->client, self->arguments[0], kind, &error), &error, NULL));
-    json_object_set_new(self->reply, "user", json_string(self->arguments[0]));
+    return (terrane_sanction)text_find_choice(words, self->spec->name);
+}
+
+static status reply_with_sanction(call *self) {
     static const char *const deeds[] = {"kicked", "banned", "unbanned", "forgot"};
-    buffer_print(&self->text, "%s %s\n", deeds[kind], self->arguments[0]);
+    json_object_set_new(self->reply, "user", json_string(self->arguments[0]));
+    buffer_print(&self->text, "%s %s\n", deeds[sanction_of(self)], self->arguments[0]);
     return STATUS_OK;
+}
+
+status command_sanction(call *self) {
+    return call_ask(self, terrane_sanction_user(self->client, self->arguments[0], sanction_of(self), &self->error),
+                    reply_with_sanction);
 }
 
 static int compare_names(const void *a, const void *b) {
     return strcmp(((const terrane_person *)a)->name, ((const terrane_person *)b)->name);
 }
 
-status command_members(call *self) {
-    terrane_error error;
-    const terrane_result *result = NULL;
-    TRY(call_await(self, terrane_members(self->client, &error), &error, &result));
+static status list_members(call *self) {
+    const terrane_result *result = self->result;
     terrane_person *sorted = memory_alloc(result->person_count + 1, sizeof *sorted);
     for (size_t i = 0; i < result->person_count; i++) sorted[i] = result->people[i];
     qsort(sorted, result->person_count, sizeof *sorted, compare_names);
@@ -113,25 +153,25 @@ status command_members(call *self) {
     return STATUS_OK;
 }
 
+status command_members(call *self) {
+    return call_ask(self, terrane_members(self->client, &self->error), list_members);
+}
+
 status command_protect(call *self) {
     enum { FIRST_KEEPER = 5 };
     terrane_area ground = {self->arguments[0], .keepers = self->arguments + FIRST_KEEPER,
                            .keeper_count = self->count - FIRST_KEEPER};
     TRY(call_place(self, 1, &ground.x0, &ground.y0));
     TRY(call_place(self, 3, &ground.x1, &ground.y1));
-    terrane_error error;
-    return call_await(self, terrane_protect(self->client, &ground, &error), &error, NULL);
+    return call_ask(self, terrane_protect(self->client, &ground, &self->error), NULL);
 }
 
 status command_unprotect(call *self) {
-    terrane_error error;
-    return call_await(self, terrane_unprotect(self->client, self->arguments[0], &error), &error, NULL);
+    return call_ask(self, terrane_unprotect(self->client, self->arguments[0], &self->error), NULL);
 }
 
-status command_areas(call *self) {
-    terrane_error error;
-    const terrane_result *result = NULL;
-    TRY(call_await(self, terrane_areas(self->client, &error), &error, &result));
+static status list_areas(call *self) {
+    const terrane_result *result = self->result;
     json_t *areas = json_array();
     for (size_t n = 0; n < result->area_count; n++) {
         const terrane_area *each = &result->areas[n];
@@ -149,4 +189,8 @@ status command_areas(call *self) {
     if (!result->area_count) buffer_print(&self->text, "no ground is protected\n");
     json_object_set_new(self->reply, "areas", areas);
     return STATUS_OK;
+}
+
+status command_areas(call *self) {
+    return call_ask(self, terrane_areas(self->client, &self->error), list_areas);
 }

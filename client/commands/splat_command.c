@@ -6,7 +6,6 @@
 #include "base/numbers.h"
 #include "base/text.h"
 #include "commands/export_bundle.h"
-#include "commands/surface_fetch.h"
 #include "formats/png_writer.h"
 
 #include <math.h>
@@ -15,96 +14,111 @@
 enum { CHANNELS = 4, MAX_MAPS = (MATERIAL_MAX_ID + CHANNELS - 1) / CHANNELS };
 
 typedef struct splat_export {
-    call *asked;
     export_area grid;
-    terrane_splat *samples;          /* the north row first */
-    uint8_t ids[MAX_MAPS][CHANNELS]; /* of each map's channels; 0 for none */
-    size_t map_count, map;
+    double *xs;
+    ground_scan scan;
+    terrane_splat *band; /* the rows of one row of pieces */
+    int32_t rows_read;
+    size_t rows_written;                     /* each map's count */
+    uint8_t ids[MAX_MAPS][CHANNELS];         /* of each map's channels; 0 for none */
+    uint8_t channel_of[MATERIAL_MAX_ID + 1]; /* through all maps, counted from 1 */
+    row_writer *maps[MAX_MAPS];
+    size_t map_count;
     export_bundle files;
 } splat_export;
 
 /* The four strongest, in weights that sum to exactly 255. */
 static terrane_splat to_splat(const terrane_share *shares, size_t count) {
+    if (count == 1) return (terrane_splat){{shares[0].id}, {255}};
     terrane_splat splat = {{0}, {0}};
     double total = 0, so_far = 0;
     count = MIN(count, (size_t)CHANNELS);
     for (size_t i = 0; i < count; i++) total += shares[i].weight;
-    for (size_t i = 0; i < count; i++) {
-        long before = lround(255 * so_far / total);
+    for (size_t i = 0, before = 0; i < count; i++) {
         so_far += shares[i].weight;
         splat.ids[i] = shares[i].id;
-        splat.weights[i] = (uint8_t)(lround(255 * so_far / total) - before);
+        splat.weights[i] = (uint8_t)((size_t)lround(255 * so_far / total) - before);
+        before += splat.weights[i];
     }
     return splat;
 }
 
-static status gather_piece(void *context, rect samples, area ground) {
-    splat_export *self = context;
-    const export_area *grid = &self->grid;
-    terrane_hold *hold;
-    status result = surface_fetch(self->asked, grid->level, ground, &hold);
-    for (int32_t y = samples.y0; y < samples.y1 && result == STATUS_OK; y++) {
-        for (int32_t x = samples.x0; x < samples.x1; x++) {
-            terrane_share shares[TERRANE_MAX_SHARES];
-            size_t count = terrane_materials_on_level(self->asked->client, grid->level, export_area_x(grid, x),
-                                                      export_area_y(grid, y), shares);
-            self->samples[(size_t)y * (size_t)grid->width + (size_t)x] = to_splat(shares, count);
-        }
-    }
-    terrane_release(self->asked->client, hold);
-    return result;
+static terrane_splat *band_row(const splat_export *self, size_t row) {
+    return self->band + row % (size_t)self->grid.piece_side * (size_t)self->grid.width;
 }
 
-/* Every material gets a channel, so that exports of neighbouring areas agree. */
-static void assign_channels(splat_export *self) {
-    size_t count = 0;
-    for (int id = 1; id <= MATERIAL_MAX_ID; id++) {
-        terrane_automatic automatic;
-        if (!terrane_get_material(self->asked->client, (uint8_t)id).object ||
-            terrane_get_automatic(self->asked->client, (uint8_t)id, &automatic))
-            continue;
-        self->ids[count / CHANNELS][count % CHANNELS] = (uint8_t)id;
-        count++;
-    }
-    self->map_count = MAX((count + CHANNELS - 1) / CHANNELS, (size_t)1);
-}
-
-static status fill_row(void *context, int32_t row, void *out, fault *why) {
-    (void)why;
-    const splat_export *self = context;
-    const terrane_splat *splat = self->samples + (size_t)row * (size_t)self->grid.width;
-    uint8_t(*pixel)[CHANNELS] = memset(out, 0, (size_t)self->grid.width * CHANNELS);
-    for (int32_t x = 0; x < self->grid.width; x++, splat++, pixel++) {
-        for (int slot = 0; slot < CHANNELS; slot++) {
-            const uint8_t *ids = self->ids[self->map], *channel = memchr(ids, splat->ids[slot], CHANNELS);
-            if (channel && splat->weights[slot]) (*pixel)[channel - ids] = splat->weights[slot];
+static status write_rows(call *asked, splat_export *self) {
+    for (; self->rows_written < (size_t)self->rows_read * self->map_count; self->rows_written++) {
+        TRY(call_yield(asked));
+        size_t picture = self->rows_written % self->map_count;
+        const terrane_splat *splats = band_row(self, self->rows_written / self->map_count);
+        uint8_t pixels[SPLAT_EXPORT_MAX_SIDE][CHANNELS] = {{0}};
+        for (int32_t x = 0; x < self->grid.width; x++) {
+            for (int slot = 0; slot < CHANNELS && splats[x].ids[slot]; slot++) {
+                size_t channel = self->channel_of[splats[x].ids[slot]] - 1u - picture * CHANNELS;
+                if (channel < CHANNELS) pixels[x][channel] = splats[x].weights[slot];
+            }
         }
+        TRY(self->maps[picture]->put_row(self->maps[picture], pixels, &asked->why));
     }
     return STATUS_OK;
 }
 
-static status write_map(splat_export *self) {
-    const char *first = self->asked->arguments[0], *draft = NULL;
+static ground_piece locate_piece(const call *asked, rect samples) {
+    ground_piece piece = export_area_locate(&((splat_export *)asked->state)->grid, samples);
+    piece.has_surface = true;
+    return piece;
+}
+
+static status read_run(call *asked, rect run) {
+    splat_export *self = asked->state;
+    TRY(write_rows(asked, self));
+    terrane_splat *splats = band_row(self, (size_t)run.y0);
+    double y = export_area_y(&self->grid, run.y0);
+    for (int32_t x = run.x0; x < run.x1; x++) {
+        terrane_share shares[TERRANE_MAX_SHARES];
+        splats[x] =
+            to_splat(shares, terrane_materials_on_level(asked->client, self->grid.level, self->xs[x], y, shares));
+    }
+    if (run.x1 == self->grid.width) self->rows_read = run.y1;
+    return STATUS_OK;
+}
+
+/* Every material gets a channel, so that exports of neighbouring areas agree. */
+static void assign_channels(const call *asked, splat_export *self) {
+    size_t count = 0;
+    for (int id = 1; id <= MATERIAL_MAX_ID; id++) {
+        terrane_automatic automatic;
+        if (!terrane_get_material(asked->client, (uint8_t)id).object ||
+            terrane_get_automatic(asked->client, (uint8_t)id, &automatic))
+            continue;
+        self->ids[count / CHANNELS][count % CHANNELS] = (uint8_t)id;
+        self->channel_of[id] = (uint8_t)++count;
+    }
+    self->map_count = MAX((count + CHANNELS - 1) / CHANNELS, (size_t)1);
+}
+
+static status open_map(call *asked, splat_export *self, size_t picture) {
+    const char *first = asked->arguments[0], *draft = NULL;
     size_t stem = strlen(first) - strlen(".png");
     buffer path = {0};
     buffer_append(&path, first, stem);
-    if (self->map) buffer_print(&path, "_%zu", self->map);
+    if (picture) buffer_print(&path, "_%zu", picture);
     buffer_print(&path, "%s", first + stem);
-    status result = export_bundle_add(&self->files, buffer_text(&path), &draft, &self->asked->why);
+    status result = export_bundle_add(&self->files, buffer_text(&path), &draft, &asked->why);
     buffer_free(&path);
     TRY(result);
-    png_desc desc = {self->grid.width, self->grid.height, .fill_row = fill_row, .context = self, .has_alpha = true};
-    return png_write_draft(draft, &desc, &self->asked->why);
+    return png_writer_open(draft, &(png_desc){self->grid.width, self->grid.height, .has_alpha = true},
+                           &self->maps[picture], &asked->why);
 }
 
-static json_t *describe_map(const splat_export *self) {
-    call *asked = self->asked;
-    char *path = memory_copy_text(self->files.paths.items[self->map]);
+static json_t *describe_map(call *asked, const splat_export *self, size_t picture) {
+    char *path = memory_copy_text(self->files.paths.items[picture]);
     text_make_printable(path);
     buffer_print(&asked->text, "%s:", path);
     json_t *names = json_array();
-    for (int channel = 0; channel < CHANNELS && self->ids[self->map][channel]; channel++) {
-        terrane_material each = terrane_get_material(asked->client, self->ids[self->map][channel]);
+    for (int channel = 0; channel < CHANNELS && self->ids[picture][channel]; channel++) {
+        terrane_material each = terrane_get_material(asked->client, self->ids[picture][channel]);
         text_make_printable(each.name);
         json_array_append_new(names, json_string(each.name));
         buffer_print(&asked->text, " %s", each.name);
@@ -115,35 +129,47 @@ static json_t *describe_map(const splat_export *self) {
     return described;
 }
 
-static status write_maps(splat_export *self) {
-    TRY(export_area_visit(&self->grid, gather_piece, self));
-    assign_channels(self);
-    for (self->map = 0; self->map < self->map_count; self->map++) TRY(write_map(self));
-
+static status write_maps(call *asked) {
+    splat_export *self = asked->state;
+    TRY(ground_scan_advance(&self->scan, asked));
+    TRY(write_rows(asked, self));
     json_t *maps = json_array();
-    for (self->map = 0; self->map < self->map_count; self->map++) json_array_append_new(maps, describe_map(self));
-    call_reply_count(self->asked, "width", (uint64_t)self->grid.width);
-    call_reply_count(self->asked, "height", (uint64_t)self->grid.height);
-    json_object_set_new(self->asked->reply, "maps", maps);
-    return STATUS_OK;
+    for (size_t picture = 0; picture < self->map_count; picture++) {
+        row_writer_close(&self->maps[picture]);
+        json_array_append_new(maps, describe_map(asked, self, picture));
+    }
+    call_reply_count(asked, "width", (uint64_t)self->grid.width);
+    call_reply_count(asked, "height", (uint64_t)self->grid.height);
+    json_object_set_new(asked->reply, "maps", maps);
+    return export_bundle_finish(&self->files, STATUS_OK, &asked->why);
+}
+
+static void release(call *asked) {
+    splat_export *self = asked->state;
+    for (size_t picture = 0; picture < self->map_count; picture++) row_writer_close(&self->maps[picture]);
+    export_bundle_finish(&self->files, STATUS_STOPPED, &asked->why);
+    free(self->band), free(self->xs);
 }
 
 status command_export_splat(call *self) {
-    splat_export job = {.asked = self};
-    const export_area *grid = &job.grid;
     if (!text_has_suffix(self->arguments[0], ".png")) {
         return FAIL(&self->why, STATUS_UNSUPPORTED, "splatmaps are PNG; end the name %s with .png", self->arguments[0]);
     }
-    TRY(export_area_read(self, false, &job.grid));
-    if (MAX(grid->width, grid->height) > SPLAT_EXPORT_MAX_SIDE) {
+    export_area grid;
+    TRY(export_area_read(self, false, &grid));
+    if (MAX(grid.width, grid.height) > SPLAT_EXPORT_MAX_SIDE) {
         fault_write(&self->why,
-                    "that is %d x %d pixels, and a splatmap has at most %d a side; give a larger step=", grid->width,
-                    grid->height, SPLAT_EXPORT_MAX_SIDE);
-        export_area_suggest_step(grid, SPLAT_EXPORT_MAX_SIDE, &self->why);
+                    "that is %d x %d pixels, and a splatmap has at most %d a side; give a larger step=", grid.width,
+                    grid.height, SPLAT_EXPORT_MAX_SIDE);
+        export_area_suggest_step(&grid, SPLAT_EXPORT_MAX_SIDE, &self->why);
         return STATUS_LIMIT;
     }
-    job.samples = memory_alloc((size_t)grid->width * (size_t)grid->height, sizeof *job.samples);
-    status result = export_bundle_finish(&job.files, write_maps(&job), &self->why);
-    free(job.samples);
-    return result;
+    TRY(call_sync(self));
+    splat_export *job = call_keep(self, sizeof *job, release);
+    *job = (splat_export){grid, export_area_list_x(&grid),
+                          .scan = {grid.width, grid.height, grid.piece_side, locate_piece, .read_run = read_run}};
+    job->band = memory_alloc((size_t)grid.width * (size_t)MIN(grid.piece_side, grid.height), sizeof *job->band);
+    assign_channels(self, job);
+    for (size_t picture = 0; picture < job->map_count; picture++) TRY(open_map(self, job, picture));
+    return call_then(self, write_maps);
 }

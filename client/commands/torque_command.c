@@ -22,7 +22,7 @@
 
 typedef struct torque_export {
     call *asked;
-    const char *folder;
+    char *folder, *mission_name;
     export_bundle files;
     mission *objects, *materials;
     map textures; /* their paths, by content */
@@ -31,6 +31,16 @@ typedef struct torque_export {
         size_t count, capacity;
     } blocks;
     int64_t samples;
+
+    download_queue downloads; /* the blocks' files, and later the textures */
+    object *next_object;
+    torque_terrain coming;
+    block_baker baker;
+    size_t baked_count;
+    path_list texture_paths; /* one for each of their downloads */
+    texture_image image;
+    row_writer *png;
+    int32_t png_row;
 } torque_export;
 
 static void PRINTF_LIKE(2) report(torque_export *self, const char *format, ...) {
@@ -64,23 +74,40 @@ static bool is_in_stamp_group(const object *self) {
     return self != NULL;
 }
 
-static status add_block(torque_export *self, object *described) {
+static object *next_block(object *after) {
+    object *each = mission_next(after);
+    while (each && !(each->kind == CLASS_TERRAIN_BLOCK && object_is_active(each) && !is_in_stamp_group(each) &&
+                     object_asset(each, "terrainFile") && object_value(each, "enabled").choice))
+        each = mission_next(each);
+    return each;
+}
+
+static status read_terrain(torque_export *self) {
+    const asset_download *source = NULL;
+    TRY(download_describe(&self->downloads, self->asked, &source));
+    const raster_info *info = &source->raster.info;
+    if (!self->coming.heights) {
+        self->samples += (int64_t)info->width * info->height * (info->layout == LAYOUT_TORQUE_3 ? 3 : 1);
+        if (self->samples > MOST_SAMPLES)
+            return FAIL(
+                &self->asked->why, STATUS_LIMIT,
+                "the TerrainBlocks together are larger than two of %d samples a side; turn some off with enabled=0",
+                TORQUE_TERRAIN_MAX_SIDE);
+        TRY(asset_file_begin_torque("a terrain", &source->raster, &self->coming, &self->asked->why));
+    }
+    for (const float *row = NULL; self->downloads.rows_given < info->height;) {
+        TRY(download_next_row(&self->downloads, self->asked, &row));
+        torque_terrain_put_row(&self->coming, self->downloads.rows_given - 1, row);
+    }
+    download_pop(&self->downloads);
+    return STATUS_OK;
+}
+
+static void add_block(torque_export *self, object *described) {
     field_value corner = object_value(described, "position");
-    baked_block block = {described, .x_m = corner.numbers[0], corner.numbers[1], corner.numbers[2],
-                         object_number(described, "squareSize")};
-    asset_download source;
-    status result =
-        asset_download_open(&source, self->asked, object_asset(described, "terrainFile"), PATH_OF_TORQUE_TERRAIN);
-    asset_rows rows = asset_download_rows(&source, "a terrain", PATH_OF_TORQUE_TERRAIN);
-    self->samples += (int64_t)source.raster.info.width * source.raster.info.height *
-                     (source.raster.info.layout == LAYOUT_TORQUE_3 ? 3 : 1);
-    if (result == STATUS_OK && self->samples > MOST_SAMPLES)
-        result =
-            FAIL(&self->asked->why, STATUS_LIMIT,
-                 "the TerrainBlocks together are larger than two of %d samples a side; turn some off with enabled=0",
-                 TORQUE_TERRAIN_MAX_SIDE);
-    if (result == STATUS_OK) result = asset_rows_gather_torque(&rows, &block.content, &self->asked->why);
-    asset_download_close(&source);
+    baked_block block = {described,         self->coming,      .x_m = corner.numbers[0],
+                         corner.numbers[1], corner.numbers[2], object_number(described, "squareSize")};
+    self->coming = (torque_terrain){0};
     if (block.content.is_version_3) {
         block.x_m = block.y_m = -block.square_m * TORQUE_3_SIDE / 2;
         if (object_value(described, "tile").choice)
@@ -100,13 +127,26 @@ static status add_block(torque_export *self, object *described) {
     for (; place > 0 && self->blocks.items[place - 1].square_m < block.square_m; place--)
         self->blocks.items[place] = self->blocks.items[place - 1];
     self->blocks.items[place] = block;
-    return result;
+}
+
+static ground_piece locate_piece(const call *asked, rect piece) {
+    return block_baker_locate(&((torque_export *)asked->state)->baker, piece);
+}
+
+static status bake_run(call *asked, rect run) {
+    block_baker_bake(&((torque_export *)asked->state)->baker, run);
+    return STATUS_OK;
 }
 
 static status write_block(torque_export *self, size_t index) {
     baked_block *block = &self->blocks.items[index];
     object_label label = object_get_label(block->described);
-    TRY(block_bake(self->asked, block, block + 1, self->blocks.count - index - 1));
+    if (self->baker.block != block) {
+        self->baker = block_baker_begin(self->asked->client, block, block + 1, self->blocks.count - index - 1);
+        self->baker.scan.locate = locate_piece;
+        self->baker.scan.read_run = bake_run;
+    }
+    TRY(ground_scan_advance(&self->baker.scan, self->asked));
     if (block->clamped_samples)
         report(self, "%s: %zu samples lie outside the 2,048 m above its position that a .ter can hold, and are clamped",
                label.text, block->clamped_samples);
@@ -127,47 +167,50 @@ static status write_block(torque_export *self, size_t index) {
     return result;
 }
 
-static status fill_texture_row(void *context, int32_t row, void *out, fault *why) {
-    (void)why;
-    const texture_image *image = context;
-    for (int32_t x = 0; x < image->side; x++) memcpy((uint8_t *)out + 3 * x, image->rgba[row * image->side + x], 3);
+/* As PNG, since Torque reads no WebP. */
+static status write_texture(torque_export *self, const char *path) {
+    texture_image *image = &self->image;
+    fault *why = &self->asked->why;
+    if (!self->png) {
+        bytes webp = {0};
+        const char *draft = NULL;
+        TRY(download_describe(&self->downloads, self->asked, &(const asset_download *){NULL}));
+        TRY(download_whole(&self->downloads, self->asked, &webp));
+        TRY(texture_decode(webp, image, why));
+        TRY(export_bundle_add(&self->files, path, &draft, why));
+        TRY(png_writer_open(draft, &(png_desc){image->side, .height = image->side}, &self->png, why));
+    }
+    for (; self->png_row < image->side; self->png_row++) {
+        TRY(call_yield(self->asked));
+        uint8_t(*rgba)[4] = image->rgba + self->png_row * image->side;
+        for (int32_t x = 0; x < image->side; x++) memmove((uint8_t *)rgba + 3 * x, rgba[x], 3);
+        TRY(self->png->put_row(self->png, rgba, why));
+    }
+    row_writer_close(&self->png);
+    free(image->rgba);
+    *image = (texture_image){0};
+    self->png_row = 0;
     return STATUS_OK;
 }
 
-/* As PNG, since Torque reads no WebP. */
-static status write_texture(torque_export *self, object_field *field) {
+static void plan_texture(torque_export *self, object_field *field) {
     uint64_t key;
     memcpy(&key, &field->asset, sizeof key);
     if (map_get(&self->textures, key)) {
         free(field->text);
         field->text = memory_copy_text(map_get(&self->textures, key));
-        return STATUS_OK;
+        return;
     }
-    char *path = redirect(self, field, ".png");
+    ARRAY_PUSH(&self->texture_paths, redirect(self, field, ".png"));
     map_put(&self->textures, key, memory_copy_text(field->text));
-    asset_download source;
-    buffer webp = {0};
-    texture_image image = {0};
-    const char *draft = NULL;
-    fault *why = &self->asked->why;
-    status result = asset_download_open(&source, self->asked, &field->asset, PATH_OF_TEXTURE);
-    if (result == STATUS_OK) result = asset_download_whole(&source, &webp);
-    if (result == STATUS_OK) result = texture_decode(buffer_bytes(&webp), &image, why);
-    if (result == STATUS_OK) result = export_bundle_add(&self->files, path, &draft, why);
-    if (result == STATUS_OK)
-        result = png_write_draft(
-            draft, &(png_desc){image.side, image.side, .fill_row = fill_texture_row, .context = &image}, why);
-    asset_download_close(&source);
-    buffer_free(&webp);
-    free(image.rgba), free(path);
-    return result;
+    download_add(&self->downloads, &field->asset, PATH_OF_TEXTURE);
 }
 
-static status write_textures(torque_export *self, object *holder) {
+static void plan_textures(torque_export *self, object *holder) {
     for (size_t i = 0; i < holder->fields.count; i++) {
         object_field *field = &holder->fields.items[i];
         const field_spec *known = asset_hash_is_set(&field->asset) ? schema_find_field(holder->kind, field->key) : NULL;
-        if (known && schema_is_texture(known)) TRY(write_texture(self, field));
+        if (known && schema_is_texture(known)) plan_texture(self, field);
     }
     const class_spec *kind = schema_class(holder->kind);
     for (size_t i = 0; i < kind->field_count; i++) { /* Torque3D 4 would prefer its old asset to the new file */
@@ -175,7 +218,6 @@ static status write_textures(torque_export *self, object *holder) {
         if (object_asset(holder, kind->fields[i].name)) object_remove_field(holder, asset_key);
         free(asset_key);
     }
-    return STATUS_OK;
 }
 
 /* Torque keeps these in a script, and knows them by `internalName`. */
@@ -232,7 +274,6 @@ static void gather_under_one_group(mission *objects) {
 }
 
 static status write_text(torque_export *self, const mission *objects, const char *name) {
-    for (object *each = mission_next(&objects->top); each; each = mission_next(each)) TRY(write_textures(self, each));
     buffer text = {0};
     mis_write(objects, &text);
     char *path = path_join(self->folder, name);
@@ -241,37 +282,66 @@ static status write_text(torque_export *self, const mission *objects, const char
     return result;
 }
 
-static status export_all(torque_export *self, const char *mission_name) {
-    TRY(asset_download_snapshot(self->asked, &self->objects));
-    TRY(call_sync(self->asked));
-    TRY(export_bundle_make_folder(&self->files, self->folder, &self->asked->why));
-    for (object *each = mission_next(&self->objects->top); each; each = mission_next(each)) {
-        if (each->kind == CLASS_TERRAIN_BLOCK && object_is_active(each) && !is_in_stamp_group(each) &&
-            object_asset(each, "terrainFile") && object_value(each, "enabled").choice)
-            TRY(add_block(self, each));
+static status write_level(call *asked) {
+    torque_export *self = asked->state;
+    for (; self->downloads.current < self->downloads.assets.count; download_pop(&self->downloads))
+        TRY(write_texture(self, self->texture_paths.items[self->downloads.current - self->blocks.count]));
+    if (self->blocks.count) TRY(write_text(self, self->materials, "materials.cs"));
+    TRY(write_text(self, self->objects, self->mission_name));
+    call_reply_count(asked, "blocks", self->blocks.count);
+    call_reply_count(asked, "files", self->files.paths.count);
+    return export_bundle_finish(&self->files, STATUS_OK, &asked->why);
+}
+
+static status write_blocks(call *asked) {
+    torque_export *self = asked->state;
+    for (; self->next_object; self->next_object = next_block(self->next_object)) {
+        TRY(read_terrain(self));
+        add_block(self, self->next_object);
     }
+    for (; self->baked_count < self->blocks.count; self->baked_count++) TRY(write_block(self, self->baked_count));
     if (!self->blocks.count) report(self, "the world has no TerrainBlock, so the level has no terrain");
-    for (size_t i = 0; i < self->blocks.count; i++) TRY(write_block(self, i));
     keep_torque_classes(self, &self->objects->top);
     gather_under_one_group(self->objects);
-    if (self->blocks.count) TRY(write_text(self, self->materials, "materials.cs"));
-    TRY(write_text(self, self->objects, mission_name));
-    call_reply_count(self->asked, "blocks", self->blocks.count);
-    call_reply_count(self->asked, "files", self->files.paths.count);
-    return STATUS_OK;
+    for (object *each = &self->materials->top; self->blocks.count && (each = mission_next(each));)
+        plan_textures(self, each);
+    for (object *each = &self->objects->top; (each = mission_next(each));) plan_textures(self, each);
+    return call_then(asked, write_level);
+}
+
+static status plan_blocks(call *asked) {
+    torque_export *self = asked->state;
+    if (!self->objects) TRY(download_read_snapshot(asked, &self->objects));
+    TRY(call_sync(asked));
+    TRY(export_bundle_make_folder(&self->files, self->folder, &asked->why));
+    self->next_object = next_block(&self->objects->top);
+    for (object *each = self->next_object; each; each = next_block(each))
+        download_add(&self->downloads, object_asset(each, "terrainFile"), PATH_OF_TORQUE_TERRAIN);
+    return call_then(asked, write_blocks);
+}
+
+static void release(call *asked) {
+    torque_export *self = asked->state;
+    json_object_set_new(asked->reply, "mission", json_string(self->mission_name));
+    row_writer_close(&self->png);
+    export_bundle_finish(&self->files, STATUS_STOPPED, &asked->why);
+    download_free(&self->downloads, asked);
+    torque_terrain_free(&self->coming);
+    for (size_t i = 0; i < self->blocks.count; i++) torque_terrain_free(&self->blocks.items[i].content);
+    free(self->blocks.items), free(self->folder), free(self->mission_name), free(self->image.rgba);
+    path_list_free(&self->texture_paths);
+    map_free(&self->textures, free);
+    mission_destroy(self->objects);
+    mission_destroy(self->materials);
 }
 
 status command_export_torque(call *self) {
-    torque_export job = {self, self->arguments[0], .materials = mission_create()};
-    char *folder = memory_copy_text(job.folder);
+    char *folder = memory_copy_text(self->arguments[0]);
     for (size_t length = strlen(folder); length > 1 && folder[length - 1] == '/';) folder[--length] = 0;
-    char *whole = path_absolute(job.folder = folder), *name = export_bundle_name(&job.files, path_name(whole), ".mis");
-    status result = export_bundle_finish(&job.files, export_all(&job, name), &self->why);
-    json_object_set_new(self->reply, "mission", json_string(name));
-    for (size_t i = 0; i < job.blocks.count; i++) torque_terrain_free(&job.blocks.items[i].content);
-    free(job.blocks.items), free(folder), free(whole), free(name);
-    map_free(&job.textures, free);
-    mission_destroy(job.objects);
-    mission_destroy(job.materials);
-    return result;
+    torque_export *job = call_keep(self, sizeof *job, release);
+    *job = (torque_export){self, folder, .materials = mission_create()};
+    char *whole = path_absolute(folder);
+    job->mission_name = export_bundle_name(&job->files, path_name(whole), ".mis");
+    free(whole);
+    return call_ask(self, terrane_snapshot(self->client, &self->error), plan_blocks);
 }

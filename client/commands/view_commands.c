@@ -1,5 +1,5 @@
 /* Commands about the viewpoint and the picture. */
-#include "commands/command.h"
+#include "commands/ground_fetch.h"
 
 #include "base/bounds.h"
 #include "base/numbers.h"
@@ -15,18 +15,32 @@ static status stand_at(call *self, const terrane_pose *target) {
 }
 
 /* Behind them and a little above, so that they are in the picture. */
-static status join_person(call *self) {
+static status stand_behind(call *self) {
     static const double behind_m = 12, above_m = 3;
-    terrane_pose target;
-    double ground;
+    terrane_pose target = *(terrane_pose *)self->state;
+    double ground, heading = target.heading * RADIANS_PER_DEGREE;
     bool is_hole;
-    TRY(call_find_person(self, self->arguments[0], &target));
-    double heading = target.heading * RADIANS_PER_DEGREE;
     target.x = clamp(target.x - behind_m * sin(heading), -WORLD_EXTENT_M, WORLD_EXTENT_M);
     target.y = clamp(target.y - behind_m * cos(heading), -WORLD_EXTENT_M, WORLD_EXTENT_M);
-    TRY(call_height(self, target.x, target.y, &ground, &is_hole));
+    TRY(ground_fetch_height(self, target.x, target.y, &ground, &is_hole));
     target.z = clamp(target.z + above_m, ground + EYE_HEIGHT_M, WORLD_EXTENT_M);
     return stand_at(self, &target);
+}
+
+static status find_person(call *self) {
+    const terrane_result *result = self->result;
+    bool is_here = false;
+    for (const terrane_person *each = result->people; each < result->people + result->person_count; each++) {
+        if (each->is_you || !text_same(each->name, self->arguments[0])) continue;
+        is_here = true;
+        if (!each->has_presence) continue;
+        *(terrane_pose *)call_keep(self, sizeof(terrane_pose), NULL) = each->presence.eye;
+        return call_then(self, stand_behind);
+    }
+    return FAIL(&self->why, STATUS_NOT_FOUND,
+                is_here ? "%.80s has no viewpoint"
+                        : "nobody else here is named %.80s; `who` lists them, and a place is X Y",
+                self->arguments[0]);
 }
 
 /* By the finest of the first `levels` levels that is here; it fetches nothing. */
@@ -57,7 +71,8 @@ static status read_globe_place(call *self, terrane_pose *target) {
 
 /* lat= and lon= take the place of X and Y, and above= that of Z. */
 status command_goto(call *self) {
-    if (self->count == 1 && !self->options.count) return join_person(self);
+    if (self->count == 1 && !self->options.count)
+        return call_ask(self, terrane_who(self->client, &self->error), find_person);
     terrane_pose target = self->host->viewpoint;
     const char *above = call_option(self, "above");
     size_t first = call_option(self, "lat") || call_option(self, "lon") ? 0 : 2;
@@ -74,8 +89,8 @@ status command_goto(call *self) {
     } else {
         double above_m = EYE_HEIGHT_M;
         bool is_hole;
-        if (above) TRY(call_number(self, above, "above", 0, WORLD_EXTENT_M, &above_m));
-        TRY(call_height(self, target.x, target.y, &target.z, &is_hole));
+        TRY(call_option_number(self, "above", 0, WORLD_EXTENT_M, &above_m));
+        TRY(ground_fetch_height(self, target.x, target.y, &target.z, &is_hole));
         target.z = MIN(target.z + above_m, (double)WORLD_EXTENT_M);
     }
     TRY(stand_at(self, &target));
@@ -83,19 +98,13 @@ status command_goto(call *self) {
     return STATUS_OK;
 }
 
-static status await_view(call *self) {
-    const console_screen *screen = self->host->screen;
-    while ((screen && !screen->catch_up(screen->context)) || terrane_get_view(self->client)->pages_pending) {
-        TRY(call_pump(self));
-    }
-    return STATUS_OK;
-}
-
+/* The sync may bring a change that widens the view, which is then awaited too. Pages asked for after it include all
+ * that it covered. */
 status command_wait(call *self) {
-    /* The sync may bring a change that widens the view. Pages asked for after it include all that it covered. */
-    TRY(await_view(self));
-    TRY(call_sync(self));
-    return await_view(self);
+    const console_screen *screen = self->host->screen;
+    if ((screen && !screen->catch_up(screen->context)) || terrane_get_view(self->client)->pages_pending)
+        return CALL_PENDING;
+    return call_sync(self);
 }
 
 static status need_screen(call *self) {

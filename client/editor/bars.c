@@ -52,5 +52,6 @@ void bars_show_progress(const workbench *bench) {
     ui_paragraph(UI_GREY, bench->running);
     double done = bench->host->progress;
     ui_progress(done, done > 0 ? NULL : "waiting");
+    if (ui_button("Cancel", 0, false)) console_cancel(bench->host);
     ui_end();
 }

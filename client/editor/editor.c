@@ -403,7 +403,10 @@ void editor_draw(editor *self) {
     if (self->is_laid_out) ui_draw();
 }
 
-void editor_run_orders(editor *self) {
-    self->bench.takes_orders = true;
-    while (order_is_due(self) && !self->bench.host->finished) workbench_run_order(&self->bench);
+bool editor_start_order(editor *self) {
+    workbench *bench = &self->bench;
+    bench->takes_orders = true;
+    if (bench->running) workbench_end_order(bench);
+    if (order_is_due(self) && !bench->host->finished) workbench_start_order(bench);
+    return bench->running;
 }

@@ -46,6 +46,6 @@ bool editor_is_open(const editor *self);
 bool editor_lay_out(editor *self, const char *status_line);
 void editor_draw(editor *self);
 
-/* Runs the commands that buttons and the console have given. They may wait, and pump frames meanwhile, so call it
- * between frames, and never from within a command. */
-void editor_run_orders(editor *self);
+/* Starts the next command that a button or the console has given; false if none is due. Call it between frames,
+ * whenever the console has no job. */
+bool editor_start_order(editor *self);

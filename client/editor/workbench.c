@@ -101,7 +101,7 @@ static void hear(void *context, console_voice voice, const char *line) {
     workbench_copy_invitation(self);
 }
 
-void workbench_run_order(workbench *self) {
+void workbench_start_order(workbench *self) {
     self->running = self->orders.items[0];
     memmove(self->orders.items, self->orders.items + 1, --self->orders.count * sizeof(char *));
     self->running_since_s = clock_seconds();
@@ -109,14 +109,14 @@ void workbench_run_order(workbench *self) {
     buffer_print(&echo, "> %s", self->running);
     transcript_add(&self->log, UI_GREY, buffer_text(&echo));
     buffer_free(&echo);
+    self->had_failed = self->host->has_failed;
+    self->host->listener = (console_listener){hear, self};
+    console_start_line(self->host, self->running);
+}
 
-    console *host = self->host;
-    bool had_failed = host->has_failed; /* a slip in the window is no reason for an exit status */
-    host->listener = (console_listener){hear, self};
-    host->progress = 0;
-    console_run_line(host, self->running);
-    host->listener = (console_listener){0};
-    host->has_failed = had_failed;
+void workbench_end_order(workbench *self) {
+    self->host->listener = (console_listener){0};
+    self->host->has_failed = self->had_failed;
     free(self->running);
     self->running = NULL;
 }

@@ -33,6 +33,7 @@ typedef struct workbench {
     bool takes_orders; /* not while the commands of the command line run */
     char *running;
     double running_since_s;
+    bool had_failed; /* before that; a slip in the window is no reason for an exit status */
 } workbench;
 
 void workbench_free(workbench *self);
@@ -45,11 +46,12 @@ const terrane_result *workbench_keep_asking(workbench *self, terrane_request *re
                                             double interval_s,
                                             terrane_request (*ask)(terrane_client *, terrane_error *));
 
-/* Commands may wait, so they run between frames, in the order given. */
+/* Commands run one at a time, in the order given. */
 void workbench_order(workbench *self, const char *format, ...) PRINTF_LIKE(2);
 void workbench_order_with_text(workbench *self, const char *start, const char *text); /* which it quotes */
 void workbench_order_set(workbench *self, terrane_id id, const char *field, const char *value);
-void workbench_run_order(workbench *self);
+void workbench_start_order(workbench *self);
+void workbench_end_order(workbench *self); /* once the console has ended its job */
 
 /* Orders `new` with a free name that starts with `stem`, and selects what comes of it. */
 void workbench_order_new(workbench *self, const char *class_name, const char *stem, const char *fields);

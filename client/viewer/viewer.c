@@ -5,6 +5,7 @@
 #include "base/numbers.h"
 #include "base/signals.h"
 #include "base/text.h"
+#include "commands/batch.h"
 #include "editor/editor.h"
 #include "formats/png_writer.h"
 #include "render/renderer.h"
@@ -20,7 +21,9 @@
 
 #define RATE_INTERVAL_S 1.0
 #define QUIET_CONNECT_S 1.0 /* a connection that takes less never shows its box */
-#define QUIET_SHARE 0.2     /* of a frame's time, for which a waiting command only listens */
+#define WAITING_SHARE                                                                                                  \
+    0.2 /* of a frame's time, for which a waiting command listens; a working one gets as much again                    \
+         */
 #define LONGEST_STEP_S 0.5
 enum { IDLE_MS = 10 };
 
@@ -36,9 +39,14 @@ typedef struct viewer {
     frame_desc frame, shown; /* what to draw, and what the window has */
     uint64_t shown_revision, shown_play_revision;
     char status_line[320], shown_line[320];
-    double quiet_until_s, input_s, rate_s, bits_per_s;
+    double drawn_s, drawing_s; /* when the last frame was done, and how long it took */
+    double input_s, rate_s, bits_per_s;
     uint64_t rate_bytes;
     bool is_minimised;
+
+    word_list script; /* the commands of the command line that have not started yet */
+    bool is_in_script;
+    console_state commands;
 } viewer;
 
 static void draw(viewer *self) {
@@ -132,8 +140,7 @@ static window_input poll_input(viewer *self) {
 }
 
 /* The ground is drawn again only when it would look different, so a still window costs next to nothing. */
-static bool pump_window(void *context) {
-    viewer *self = context;
+static bool run_frame(viewer *self) {
     terrane_client *client = self->host->client;
     double now_s = clock_seconds();
     terrane_poll(client);
@@ -158,20 +165,34 @@ static bool pump_window(void *context) {
         editor_draw(self->tools);
         window_swap(self->pane);
         memcpy(self->shown_line, self->status_line, sizeof self->shown_line);
-        self->quiet_until_s = clock_seconds() + QUIET_SHARE * (clock_seconds() - now_s);
-    } else {
+        self->drawn_s = clock_seconds();
+        self->drawing_s = self->drawn_s - now_s;
+    } else if (self->commands != CONSOLE_WORKING) {
         terrane_idle(client, IDLE_MS);
     }
     return !input.closed;
 }
 
-/* A command takes several round trips. On a slow renderer, a frame for each would outlast them all many times over. */
-static bool pump_for_command(void *context) {
-    viewer *self = context;
-    if (clock_seconds() >= self->quiet_until_s) return pump_window(self);
-    terrane_idle(self->host->client, 1);
-    terrane_poll(self->host->client);
+/* Those of the command line come first, and the window closes if one of them fails. False if none is due. */
+static bool start_command(viewer *self) {
+    if (self->is_in_script && self->host->stops_script) self->host->finished = true;
+    if (self->is_in_script && self->host->finished) return false;
+    self->is_in_script = self->script.count > 0;
+    if (!self->is_in_script) return editor_start_order(self->tools);
+    self->script.count--;
+    console_start_line(self->host, *self->script.items++);
     return true;
+}
+
+/* A command takes several round trips. On a slow renderer, a frame for each would outlast them all many times over. */
+static void advance_commands(viewer *self) {
+    self->commands = CONSOLE_IDLE;
+    while (self->host->running || start_command(self)) {
+        self->commands = console_advance(self->host);
+        double share = self->commands == CONSOLE_WAITING ? WAITING_SHARE : 1;
+        if (self->commands != CONSOLE_IDLE && clock_seconds() >= self->drawn_s + share * self->drawing_s) return;
+        if (self->commands == CONSOLE_WAITING) terrane_idle(self->host->client, 1);
+    }
 }
 
 static status save_screenshot(void *context, const char *path, fault *why) {
@@ -241,57 +262,51 @@ static bool await_server(viewer *self, double quiet_s) {
     return true;
 }
 
-/* True if it was the connection that ended, and not the user. */
+/* The frame loop. True if it was the connection that ended, and not the user. */
 static bool stay_in_window(viewer *self) {
-    const terrane_client *client = self->host->client;
-    while (!signals_stop_requested() && pump_window(self)) {
-        editor_run_orders(self->tools);
-        if (*terrane_close_reason(client)) {
+    console *host = self->host;
+    while (!host->finished || host->running) {
+        if (!run_frame(self) || signals_stop_requested()) {
+            host->finished = true;
+            console_cancel(host);
+        }
+        advance_commands(self);
+        if (!self->is_in_script && !host->running && *terrane_close_reason(host->client)) {
             fault why;
-            fault_write(&why, "%s", terrane_close_reason(client));
-            console_report(self->host, &why);
+            fault_write(&why, "%s", terrane_close_reason(host->client));
+            console_report(host, &why);
             return true;
         }
-        if (self->host->finished) break;
     }
     return false;
 }
 
 /* A software renderer takes seconds over the shaders of its first frame. */
-static void show_first_frame(viewer *self) {
+static void show_notice(viewer *self) {
     window_show(self->pane);
     window_input size = window_measure(self->pane);
     renderer_present_notice(self->painter, "Starting: preparing the graphics...", size.content_scale, size.width,
                             size.height);
     window_swap(self->pane);
-    pump_window(self);
 }
 
 /* True if a window has lost its connection. */
 static bool run_connected(viewer *self, const viewer_desc *desc) {
     console *host = self->host;
-    console_screen screen = {self,
-                             self->pane ? pump_for_command : NULL,
-                             save_screenshot,
-                             set_drawing,
-                             set_quality,
-                             get_quality,
-                             catch_up,
-                             count_picture};
+    console_screen screen = {self, save_screenshot, set_drawing, set_quality, get_quality, catch_up, count_picture};
     host->screen = &screen;
     host->play = playground_create(host->client);
     host->viewpoint = terrane_get_info(host->client)->spawn;
     terrane_set_viewpoint(host->client, &host->viewpoint);
     self->input_s = self->rate_s = clock_seconds();
     if (self->pane && !desc->commands.count) editor_greet(self->tools);
-    if (self->pane) show_first_frame(self);
-    bool go_on = true, is_lost = false;
-    for (size_t i = 0; i < desc->commands.count && go_on; i++) go_on = console_run_line(host, desc->commands.items[i]);
-    if (go_on && self->pane)
-        is_lost = stay_in_window(self);
-    else if (go_on && !desc->commands.count)
-        console_run_stream(host, stdin);
-    else if (!go_on && !host->has_failed && signals_stop_requested())
+    if (self->pane) show_notice(self);
+    self->script = desc->commands;
+    self->is_in_script = desc->commands.count > 0;
+    bool is_lost = self->pane && stay_in_window(self);
+    if (!self->pane && !desc->commands.count) batch_run_stream(host, stdin);
+    if (!self->pane && batch_run_lines(host, &desc->commands)) self->is_in_script = false;
+    if (self->is_in_script && !host->has_failed && signals_stop_requested())
         console_report(host, &(fault){"interrupted"});
     host->screen = NULL;
     return is_lost;
@@ -311,7 +326,7 @@ static status leave_world(viewer *self, fault *why) {
 /* A script fails without its server; a person is told why, and gets to try again. */
 static status visit_worlds(viewer *self, const viewer_desc *desc, fault *why) {
     if (!self->pane || desc->commands.count) {
-        if (console_connect(self->host, &desc->server)) run_connected(self, desc);
+        if (batch_connect(self->host, &desc->server)) run_connected(self, desc);
         return STATUS_OK;
     }
     editor_connect(self->tools, &desc->server);

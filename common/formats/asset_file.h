@@ -3,6 +3,7 @@
 #pragma once
 
 #include "formats/elevation_file.h"
+#include "formats/row_writer.h"
 #include "formats/torque_terrain.h"
 #include "mission/mission.h"
 
@@ -40,20 +41,14 @@ struct asset_file {
 status asset_file_open(const path_list *paths, const asset_request *request, asset_file **out, fault *why);
 void asset_file_close(asset_file *self);
 
-/* A raster on its way out, in a format that asset_file_open reads back to the very same asset. */
-typedef struct asset_rows {
-    const char *name; /* for messages */
-    path_content content;
-    const raster_description *raster;
-    status (*next_row)(void *context, const float **out, fault *why);
-    void *context;
-} asset_rows;
-
 /* With its dot. */
 const char *asset_file_extension(path_content content);
 
-/* Into a file from file_create_draft. The description may be hostile. */
-status asset_file_write_draft(const char *draft, const asset_rows *rows, fault *why);
+/* Writes a raster into a file from file_create_draft, in a format that asset_file_open reads back to the very same
+ * asset. It takes rows as next_row gives them. The description may be hostile. `name` is for messages. It and `draft`
+ * must outlast the writer. */
+status asset_file_open_writer(const char *draft, const char *name, path_content content,
+                              const raster_description *raster, row_writer **out, fault *why);
 
-/* Reads all rows of a Torque terrain into `out`, which is to be freed also after a failure. */
-status asset_rows_gather_torque(const asset_rows *rows, torque_terrain *out, fault *why);
+/* Makes room for the rows of a Torque terrain, which torque_terrain_put_row takes. */
+status asset_file_begin_torque(const char *name, const raster_description *raster, torque_terrain *out, fault *why);

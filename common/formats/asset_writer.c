@@ -2,6 +2,7 @@
 #include "formats/asset_kinds.h"
 
 #include "base/file.h"
+#include "base/memory.h"
 #include "base/numbers.h"
 #include "base/text.h"
 #include "formats/png_writer.h"
@@ -12,10 +13,19 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct row_source {
-    const asset_rows *rows;
+typedef struct picture_writer {
+    row_writer base, *png;
+    raster_info info;
     uint8_t cells[LIBRARY_CELLS]; /* by their place */
-} row_source;
+    uint8_t pixels[][4];
+} picture_writer;
+
+typedef struct torque_writer {
+    row_writer base;
+    const char *draft;
+    torque_terrain content;
+    int32_t row;
+} torque_writer;
 
 const char *asset_file_extension(path_content content) {
     static const char *const extensions[] = {[PATH_OF_HEIGHTS] = ".tif",        [PATH_OF_MASK] = ".tif",
@@ -25,15 +35,6 @@ const char *asset_file_extension(path_content content) {
     return extensions[content];
 }
 
-static status fill_floats(void *context, int32_t row, void *out, fault *why) {
-    (void)row;
-    const asset_rows *rows = ((row_source *)context)->rows;
-    const float *samples = NULL;
-    TRY(rows->next_row(rows->context, &samples, why));
-    memcpy(out, samples, (size_t)rows->raster->info.width * sizeof *samples);
-    return STATUS_OK;
-}
-
 static void append_description(const raster_description *own, buffer *note) {
     buffer encoded = {0};
     raster_description_write(&encoded, own);
@@ -41,12 +42,12 @@ static void append_description(const raster_description *own, buffer *note) {
     buffer_free(&encoded);
 }
 
-static status write_tiff(const char *draft, const asset_rows *rows, fault *why) {
-    const raster_description *own = rows->raster;
+static status open_tiff(const char *draft, const char *name, path_content content, const raster_description *own,
+                        row_writer **out, fault *why) {
     buffer note = {0};
     append_description(own, &note);
     int32_t centre_column = own->info.width / 2, centre_row = own->info.height / 2;
-    tiff_desc desc = {rows->name,
+    tiff_desc desc = {name,
                       own->info.width,
                       own->info.height,
                       .is_placed = *own->crs,
@@ -55,25 +56,22 @@ static status write_tiff(const char *draft, const asset_rows *rows, fault *why) 
                       own->spacing_x_m,
                       own->spacing_y_m,
                       own->crs,
-                      own->info.meaning == SAMPLES_ARE_METRES && rows->content == PATH_OF_HEIGHTS ? "metre" : NULL,
+                      own->info.meaning == SAMPLES_ARE_METRES && content == PATH_OF_HEIGHTS ? "metre" : NULL,
                       own->info.scale,
                       own->info.offset,
-                      rows->content == PATH_OF_MASK ? MASK_NOTE_KEY : HEIGHTS_NOTE_KEY,
+                      content == PATH_OF_MASK ? MASK_NOTE_KEY : HEIGHTS_NOTE_KEY,
                       buffer_text(&note),
-                      fill_floats,
-                      .context = &(row_source){.rows = rows}};
-    status result = tiff_write_draft(draft, &desc, why);
+                      .more_bands = 0};
+    status result = tiff_writer_open(draft, &desc, out, why);
     buffer_free(&note);
     return result;
 }
 
-static status fill_pixels(void *context, int32_t row, void *out, fault *why) {
-    (void)row;
-    const row_source *self = context;
-    const raster_info *info = &self->rows->raster->info;
-    const float *samples = NULL;
-    TRY(self->rows->next_row(self->rows->context, &samples, why));
-    uint8_t(*pixels)[4] = out;
+static status put_pixels(row_writer *base, const void *row, fault *why) {
+    picture_writer *self = (picture_writer *)base;
+    const raster_info *info = &self->info;
+    const float *samples = row;
+    uint8_t(*pixels)[4] = self->pixels;
     for (int32_t x = 0; x < info->width; x++) {
         for (int32_t channel = 0; channel < raster_channel_count(info->layout); channel++)
             pixels[x][channel] = (uint8_t)clamp(samples[channel * info->width + x], 0, UINT8_MAX);
@@ -85,55 +83,66 @@ static status fill_pixels(void *context, int32_t row, void *out, fault *why) {
                            pixels[x][INDEX_PLACES] == INDEX_NONE ? 0 : UINT8_MAX},
                4);
     }
-    return STATUS_OK;
+    return self->png->put_row(self->png, pixels, why);
 }
 
-static status write_png(const char *draft, const asset_rows *rows, fault *why) {
-    row_source source = {.rows = rows};
-    const char *names = rows->raster->names;
+static void release_picture(row_writer *base) {
+    row_writer_close(&((picture_writer *)base)->png);
+    free(base);
+}
+
+static status open_picture(const char *draft, const raster_description *raster, row_writer **out, fault *why) {
+    picture_writer *self = memory_alloc(1, sizeof *self + (size_t)raster->info.width * sizeof *self->pixels);
+    *self = (picture_writer){{put_pixels, release_picture}, .info = raster->info};
+    *out = &self->base;
+    const char *names = raster->names;
     raster_name cell;
     for (size_t place = 0; place < LIBRARY_CELLS && raster_next_name(&names, &cell); place++)
-        source.cells[place] = (uint8_t)(strtoul(cell.text, NULL, 10) % LIBRARY_CELLS);
-    png_desc desc = {rows->raster->info.width, rows->raster->info.height, .has_alpha = true, .fill_row = fill_pixels,
-                     .context = &source};
+        self->cells[place] = (uint8_t)(strtoul(cell.text, NULL, 10) % LIBRARY_CELLS);
+    png_desc desc = {raster->info.width, raster->info.height, .has_alpha = true};
     buffer note = {0};
     buffer_print(&note, IMAGE_NOTE_START);
-    append_description(rows->raster, &note);
-    if (*rows->raster->crs) desc.note = buffer_text(&note);
-    status result = png_write_draft(draft, &desc, why);
+    append_description(raster, &note);
+    if (*raster->crs) desc.note = buffer_text(&note);
+    status result = png_writer_open(draft, &desc, &self->png, why);
     buffer_free(&note);
     return result;
 }
 
-status asset_rows_gather_torque(const asset_rows *rows, torque_terrain *out, fault *why) {
-    const raster_info *info = &rows->raster->info;
+status asset_file_begin_torque(const char *name, const raster_description *raster, torque_terrain *out, fault *why) {
+    const raster_info *info = &raster->info;
     bool is_old = info->layout == LAYOUT_TORQUE_3;
     if (info->layout < LAYOUT_TORQUE || info->width != info->height || info->width - 1 > TORQUE_TERRAIN_MAX_SIDE ||
         (is_old && info->width - 1 != TORQUE_3_SIDE)) {
-        return FAIL(why, STATUS_UNSUPPORTED, "cannot write %s: the raster is not a Torque terrain", rows->name);
+        return FAIL(why, STATUS_UNSUPPORTED, "cannot write %s: the raster is not a Torque terrain", name);
     }
     torque_terrain_allocate(out, info->width - 1, is_old);
-    buffer_print(&out->names, "%s", rows->raster->names);
-    for (int32_t row = 0; row < info->height; row++) {
-        const float *samples = NULL;
-        TRY(rows->next_row(rows->context, &samples, why));
-        torque_terrain_put_row(out, row, samples);
-    }
+    buffer_print(&out->names, "%s", raster->names);
     return STATUS_OK;
 }
 
-static status write_torque(const char *draft, const asset_rows *rows, fault *why) {
-    torque_terrain content = {0};
+static status put_torque_row(row_writer *base, const void *row, fault *why) {
+    torque_writer *self = (torque_writer *)base;
+    torque_terrain_put_row(&self->content, self->row, row);
+    if (self->row++ < self->content.side) return STATUS_OK;
     buffer saved = {0};
-    status result = asset_rows_gather_torque(rows, &content, why);
-    if (result == STATUS_OK) torque_terrain_write(&content, &saved);
-    if (result == STATUS_OK) result = file_write(draft, buffer_bytes(&saved), FILE_REPLACE, why);
-    torque_terrain_free(&content);
+    torque_terrain_write(&self->content, &saved);
+    status result = file_write(self->draft, buffer_bytes(&saved), FILE_REPLACE, why);
     buffer_free(&saved);
     return result;
 }
 
-status asset_file_write_draft(const char *draft, const asset_rows *rows, fault *why) {
-    raster_layout layout = rows->raster->info.layout;
-    return (layout == LAYOUT_PLAIN ? write_tiff : layout >= LAYOUT_TORQUE ? write_torque : write_png)(draft, rows, why);
+static void release_torque(row_writer *base) {
+    torque_terrain_free(&((torque_writer *)base)->content);
+    free(base);
+}
+
+status asset_file_open_writer(const char *draft, const char *name, path_content content,
+                              const raster_description *raster, row_writer **out, fault *why) {
+    if (raster->info.layout == LAYOUT_PLAIN) return open_tiff(draft, name, content, raster, out, why);
+    if (raster->info.layout < LAYOUT_TORQUE) return open_picture(draft, raster, out, why);
+    torque_writer *self = memory_alloc(1, sizeof *self);
+    *self = (torque_writer){{put_torque_row, release_torque}, .draft = draft};
+    *out = &self->base;
+    return asset_file_begin_torque(name, raster, &self->content, why);
 }

@@ -1,4 +1,4 @@
-/* Writes heights to a file of another tool's. They are gathered on disk first, piece by piece and in any order, since a
+/* Writes heights to a file of another tool's. They are gathered on disk first, piece by piece, since a
  * 16-bit format needs their range before its first row. The file appears whole or not at all. */
 #pragma once
 
@@ -33,8 +33,14 @@ void height_export_close(height_export *self);
  * any mark would be read as a pit. */
 bool height_export_shows_holes(const height_export *self);
 
-/* `heights` has the northern row first, and NaN in a hole that is shown. */
+/* Pieces come in reading order. `heights` has the northern row first, and NaN in a hole that is shown. */
 status height_export_put(height_export *self, rect piece, const float *heights, fault *why);
+
+/* For spreading the work: while the file can take another row of those that were put, the second writes it. */
+bool height_export_has_row(const height_export *self);
+status height_export_write_row(height_export *self, fault *why);
+
+/* After the last piece. Writes the rows that are left, and gives the file its name. */
 status height_export_finish(height_export *self, height_export_result *out, fault *why);
 
 /* The most samples along a side that a file of this name may have. */

@@ -1,7 +1,7 @@
 /* Pictures out. */
 #pragma once
 
-#include "base/status.h"
+#include "formats/row_writer.h"
 
 #include <stdint.h>
 
@@ -12,12 +12,8 @@ typedef struct png_desc {
     int32_t width, height;
     bool is_grey16;   /* rows are uint16_t; otherwise three bytes a pixel */
     const char *note; /* optional; kept under PNG_NOTE_KEY */
-
-    /* Called for each row from the top. */
-    status (*fill_row)(void *context, int32_t row, void *out, fault *why);
-    void *context;
-    bool has_alpha; /* a fourth byte, which leaves the other three as they are */
+    bool has_alpha;   /* a fourth byte, which leaves the other three as they are */
 } png_desc;
 
 /* Into a file from file_create_draft. */
-status png_write_draft(const char *draft, const png_desc *desc, fault *why);
+status png_writer_open(const char *draft, const png_desc *desc, row_writer **out, fault *why);

@@ -80,16 +80,13 @@ status stroke_tile_read(const char *path, stroke_tile *out, fault *why) {
     return result;
 }
 
-static status fill_row(void *context, int32_t row, void *out, fault *why) {
-    (void)why;
-    stroke_tile *self = context;
-    int32_t y = TILE_SAMPLES_A_SIDE - 1 - row, *next = out;
+static void fill_row(stroke_tile *self, int32_t row, int32_t *next) {
+    int32_t y = TILE_SAMPLES_A_SIDE - 1 - row;
     for (int32_t index = 0; index < PLANE_COUNT; index++) {
         for (int32_t column = 0; (!index || self->planes[index]) && column < TILE_PAGES; column++, next += PAGE_SIDE)
             memcpy(next, stroke_tile_page(self, index, y / PAGE_SIDE, column) + y % PAGE_SIDE * PAGE_SIDE,
                    PAGE_SIDE * sizeof *next);
     }
-    return STATUS_OK;
 }
 
 status stroke_tile_write_draft(const char *draft, stroke_tile *self, fault *why) {
@@ -103,9 +100,7 @@ status stroke_tile_write_draft(const char *draft, stroke_tile *self, fault *why)
                       1,
                       1,
                       .unit = "mm",
-                      .note_key = PLANES_NOTE_KEY,
-                      .fill_row = fill_row,
-                      .context = self};
+                      .note_key = PLANES_NOTE_KEY};
     plane_set planes = {{0}};
     for (int32_t index = 1; index < PLANE_COUNT; index++) {
         if (self->planes[index]) plane_set_add(&planes, index), desc.more_bands++;
@@ -113,7 +108,15 @@ status stroke_tile_write_draft(const char *draft, stroke_tile *self, fault *why)
     buffer note = {0};
     plane_set_print(&planes, &note);
     if (note.size) desc.note = buffer_text(&note);
-    status result = tiff_write_draft(draft, &desc, why);
+    row_writer *file = NULL;
+    int32_t *samples = memory_alloc(PLANE_COUNT * TILE_SAMPLES_A_SIDE, sizeof *samples);
+    status result = tiff_writer_open(draft, &desc, &file, why);
+    for (int32_t row = 0; row < desc.height && result == STATUS_OK; row++) {
+        fill_row(self, row, samples);
+        result = file->put_row(file, samples, why);
+    }
+    row_writer_close(&file);
+    free(samples);
     buffer_free(&note);
     return result;
 }

@@ -9,11 +9,25 @@
 #include <cpl_conv.h>
 #include <gdal.h>
 #include <math.h>
+#include <string.h>
 
 enum { TILE_SIDE = 256 };
 
-static status fail_to_write(const tiff_desc *desc, fault *why) {
-    return FAIL(why, STATUS_IO, "cannot write %s: %s", desc->name, gdal_reason());
+typedef struct tiff_writer {
+    row_writer base;
+    GDALDatasetH dataset;
+    const char *name;
+    int32_t width, height, bands, row;
+    uint32_t rows[]; /* those of one band of tiles */
+} tiff_writer;
+
+static status fail_to_write(const tiff_writer *self, fault *why) {
+    return FAIL(why, STATUS_IO, "cannot write %s: %s", self->name, gdal_reason());
+}
+
+/* A side file would keep the draft's name, and be left behind. */
+static void forbid_side_files(bool is_forbidden) {
+    CPLSetThreadLocalConfigOption("GDAL_PAM_ENABLED", is_forbidden ? "NO" : NULL);
 }
 
 static status describe(const tiff_desc *desc, GDALDatasetH dataset, fault *why) {
@@ -36,24 +50,43 @@ static status describe(const tiff_desc *desc, GDALDatasetH dataset, fault *why) 
 
 /* Each band of tiles is written out before the next, so that their order in the file does not depend on GDAL's cache.
  */
-static status fill(const tiff_desc *desc, GDALDatasetH dataset, uint32_t *rows, fault *why) {
-    TRY(describe(desc, dataset, why));
-    int32_t bands = 1 + desc->more_bands, line = bands * desc->width;
-    for (int32_t row = 0; row < desc->height; row += TILE_SIDE) {
-        int32_t count = MIN(TILE_SIDE, desc->height - row);
-        for (int32_t i = 0; i < count; i++) TRY(desc->fill_row(desc->context, row + i, rows + i * line, why));
-        for (int32_t n = 0; n < bands; n++) {
-            GDALRasterBandH band = GDALGetRasterBand(dataset, n + 1);
-            if (GDALRasterIO(band, GF_Write, 0, row, desc->width, count, rows + n * desc->width, desc->width, count,
-                             GDALGetRasterDataType(band), 0, line * (int)sizeof *rows) != CE_None ||
-                GDALFlushRasterCache(band) != CE_None)
-                return fail_to_write(desc, why);
-        }
+static bool write_tiles(tiff_writer *self, int32_t count) {
+    for (int32_t n = 0; n < self->bands; n++) {
+        GDALRasterBandH band = GDALGetRasterBand(self->dataset, n + 1);
+        if (GDALRasterIO(band, GF_Write, 0, self->row - count, self->width, count, self->rows + n * self->width,
+                         self->width, count, GDALGetRasterDataType(band), 0,
+                         self->bands * self->width * (int)sizeof *self->rows) != CE_None ||
+            GDALFlushRasterCache(band) != CE_None)
+            return false;
     }
-    return STATUS_OK;
+    return true;
 }
 
-status tiff_write_draft(const char *draft, const tiff_desc *desc, fault *why) {
+/* Closing writes what is cached, and reports failure only through the error state. */
+static bool close_dataset(tiff_writer *self) {
+    CPLErrorReset();
+    forbid_side_files(true);
+    if (self->dataset) GDALClose(self->dataset);
+    forbid_side_files(false);
+    self->dataset = NULL;
+    return CPLGetLastErrorType() < CE_Failure;
+}
+
+static status put_row(row_writer *base, const void *row, fault *why) {
+    tiff_writer *self = (tiff_writer *)base;
+    int32_t line = self->bands * self->width, place = self->row++ % TILE_SIDE;
+    memcpy(self->rows + place * line, row, (size_t)line * sizeof *self->rows);
+    bool is_last = self->row == self->height;
+    if ((is_last || place + 1 == TILE_SIDE) && !write_tiles(self, place + 1)) return fail_to_write(self, why);
+    return is_last && !close_dataset(self) ? fail_to_write(self, why) : STATUS_OK;
+}
+
+static void release(row_writer *base) {
+    close_dataset((tiff_writer *)base);
+    free(base);
+}
+
+status tiff_writer_open(const char *draft, const tiff_desc *desc, row_writer **out, fault *why) {
     const char *const layout[] = {"TILED=YES",
                                   "INTERLEAVE=BAND",
                                   "COMPRESS=DEFLATE",
@@ -61,18 +94,16 @@ status tiff_write_draft(const char *draft, const tiff_desc *desc, fault *why) {
                                   desc->has_integers ? "PREDICTOR=2" : "PREDICTOR=3",
                                   "BIGTIFF=IF_SAFER",
                                   NULL};
+    int32_t bands = 1 + desc->more_bands;
+    tiff_writer *self =
+        memory_alloc(1, sizeof *self + (size_t)desc->width * (size_t)bands * TILE_SIDE * sizeof *self->rows);
+    *self = (tiff_writer){{put_row, release}, .name = desc->name, desc->width, desc->height, bands};
+    *out = &self->base;
     gdal_start();
-    /* A side file would keep the draft's name, and be left behind. */
-    CPLSetThreadLocalConfigOption("GDAL_PAM_ENABLED", "NO");
-    GDALDatasetH dataset =
-        GDALCreate(GDALGetDriverByName("GTiff"), draft, desc->width, desc->height, 1 + desc->more_bands,
-                   desc->has_integers ? GDT_Int32 : GDT_Float32, (char **)layout);
-    uint32_t *rows = memory_alloc((size_t)desc->width * (size_t)(1 + desc->more_bands) * TILE_SIDE, sizeof *rows);
-    status result = dataset ? fill(desc, dataset, rows, why) : fail_to_write(desc, why);
-    free(rows);
-    CPLErrorReset();
-    if (dataset) GDALClose(dataset); /* writes what is cached, and reports failure only through the error state */
-    if (result == STATUS_OK && CPLGetLastErrorType() >= CE_Failure) result = fail_to_write(desc, why);
-    CPLSetThreadLocalConfigOption("GDAL_PAM_ENABLED", NULL);
+    forbid_side_files(true);
+    self->dataset = GDALCreate(GDALGetDriverByName("GTiff"), draft, desc->width, desc->height, bands,
+                               desc->has_integers ? GDT_Int32 : GDT_Float32, (char **)layout);
+    status result = self->dataset ? describe(desc, self->dataset, why) : fail_to_write(self, why);
+    forbid_side_files(false);
     return result;
 }

@@ -1,12 +1,12 @@
 /* Numbers as a compressed GeoTIFF. The same content gives the same bytes. Not for other rooms. */
 #pragma once
 
-#include "base/status.h"
+#include "formats/row_writer.h"
 
 #include <stdint.h>
 
 typedef struct tiff_desc {
-    const char *name; /* for messages */
+    const char *name; /* for messages; it must outlast the writer */
     int32_t width, height;
 
     bool has_integers; /* rows are int32_t; otherwise floats, with NaN for no data */
@@ -15,12 +15,8 @@ typedef struct tiff_desc {
     const char *crs, *unit;             /* each optional */
     double scale, offset;               /* optional */
     const char *note_key, *note;        /* optional */
-
-    /* Called for each row from the top. */
-    status (*fill_row)(void *context, int32_t row, void *out, fault *why);
-    void *context;
-    int32_t more_bands; /* beyond the first; a row holds one band after the other */
+    int32_t more_bands;                 /* beyond the first; a row holds one band after the other */
 } tiff_desc;
 
 /* Into a file from file_create_draft. */
-status tiff_write_draft(const char *draft, const tiff_desc *desc, fault *why);
+status tiff_writer_open(const char *draft, const tiff_desc *desc, row_writer **out, fault *why);

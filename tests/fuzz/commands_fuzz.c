@@ -2,6 +2,7 @@
 #include "small_world.h"
 
 #include "base/path.h"
+#include "commands/batch.h"
 #include "commands/command.h"
 #include "commands/command_line.h"
 #include "commands/completion.h"
@@ -39,7 +40,7 @@ static bool parse_options(const word_list *words) {
     bool is_parsed = options_parse(&(options_desc){host.program, "", "", options, COUNT_OF(options)}, (int)words->count,
                                    (char **)words->items, &rest, &exit_code) &&
                      console_apply_options(&host, &desc) == EXIT_DONE;
-    if (rest.count) console_words_are_lines(&rest);
+    if (rest.count) batch_words_are_lines(&rest);
     free(rest.items);
     return is_parsed;
 }
@@ -75,8 +76,7 @@ static bool is_harmless(const char *line) {
     return passes;
 }
 
-static bool pump(void *context) {
-    simulation *self = context;
+static bool pump(simulation *self) {
     simulation_step(self);
     bool is_late = self->now_ms > MAX_TICKS * self->step_ms;
     if (is_late && awaits_threads) terrane_idle(self->clients[0], 5);
@@ -119,8 +119,9 @@ static void complete(const terrane_client *client, const char *typed) {
 static bool run_lines(char *script, bool as_json) {
     simulation *run = small_world_start();
     awaits_threads = false;
-    console_screen screen = {run, pump, take_setting, take_setting, take_setting, get_quality, catch_up, count_picture};
-    console host = {"terrane-ctl", .screen = &screen, .json = as_json, .keep_going = true};
+    console_screen screen = {run, take_setting, take_setting, take_setting, get_quality, catch_up, count_picture};
+    console host = {"terrane-ctl", .screen = &screen, .json = as_json, .keep_going = true,
+                    .memory_bytes = CLIENT_MEMORY_BYTES};
     if (!as_json) host.listener.hear = require_printable;
     host.client = simulation_add_client(run, link_simulator_add_link(run->network, (link_conditions){0}),
                                         &(uplink_desc){.key = small_world_key(ROLE_ADMIN)}, 0);
@@ -130,7 +131,9 @@ static bool run_lines(char *script, bool as_json) {
         if (!is_harmless(line)) continue;
         complete(host.client, line);
         awaits_threads = strstr(line, "export mesh");
-        console_run_line(&host, line);
+        console_start_line(&host, line);
+        while (console_advance(&host) != CONSOLE_IDLE && !host.finished) host.finished = !pump(run);
+        console_cancel(&host);
     }
     playground_destroy(host.play);
     small_world_stop(run);

@@ -1,0 +1,167 @@
+#include "commands/ground_fetch.h"
+
+#include "base/memory.h"
+#include "base/numbers.h"
+#include "terrain/height_page.h"
+
+/* The rest is left to the walker, the bodies and colliders. */
+enum { FETCH_MAX_PAGES = CLIENT_MAX_HELD_PAGES * 3 / 4 };
+enum { SURFACE_COST = 4 }; /* heights, splat and colour take as much memory as that many pages of heights */
+
+typedef struct queued_piece {
+    ground_piece piece;
+    terrane_hold *hold, *margin;
+    size_t cost; /* in pages of heights, and at least 1 */
+} queued_piece;
+
+/* The server tells of damage ahead of a sync that began after the pages came. One sync at a time thus confirms all the
+ * pieces that were here when it was sent. */
+typedef struct ground_queue {
+    queued_piece ring[FETCH_MAX_PAGES];
+    size_t first, confirmed, syncing, end; /* each at least the one before */
+    size_t cost;
+    terrane_request sync;
+} ground_queue;
+
+static ground_queue *queue_of(call *asked) {
+    return asked->ground ? asked->ground : (asked->ground = memory_alloc(1, sizeof *asked->ground));
+}
+
+static queued_piece *piece_at(ground_queue *self, size_t number) {
+    return &self->ring[number % FETCH_MAX_PAGES];
+}
+
+static double within_world(double metres) {
+    return clamp(metres, -WORLD_EXTENT_M, WORLD_EXTENT_M);
+}
+
+static terrane_hold *hold(call *asked, const ground_piece *piece, double margin_m, size_t *cost) {
+    area ground = {within_world(piece->ground.x0 - margin_m), within_world(piece->ground.y0 - margin_m),
+                   within_world(piece->ground.x1 + margin_m), within_world(piece->ground.y1 + margin_m)};
+    rect samples = rect_widen(page_samples_spanning(piece->level, ground), piece->has_surface ? 2 : 0);
+    *cost += rect_count(page_range_holding(samples)) * (piece->has_surface ? SURFACE_COST : 1);
+    return (piece->has_surface ? terrane_hold_surface : terrane_hold_area)(
+        asked->client, piece->level, ground.x0, ground.y0, ground.x1, ground.y1, &asked->error);
+}
+
+static bool is_full(call *asked) {
+    return queue_of(asked)->cost >= MIN((size_t)FETCH_MAX_PAGES, asked->host->memory_bytes / 2 / sizeof(height_page));
+}
+
+static status push(call *asked, ground_piece piece) {
+    ground_queue *self = queue_of(asked);
+    queued_piece added = {.piece = piece};
+    added.hold = hold(asked, &piece, 0, &added.cost);
+    if (!added.hold) return FAIL(&asked->why, STATUS_LIMIT, "%s", asked->error.text);
+    if (piece.margin_m > 0) added.margin = hold(asked, &piece, piece.margin_m, &added.cost);
+    self->cost += added.cost;
+    *piece_at(self, self->end++) = added;
+    return STATUS_OK;
+}
+
+status ground_fetch_push(call *asked, ground_piece piece) {
+    status result = is_full(asked) ? CALL_PENDING : push(asked, piece);
+    return result != STATUS_OK && asked->ground->cost ? CALL_PENDING : result;
+}
+
+void ground_fetch_pop(call *asked) {
+    ground_queue *self = asked->ground;
+    queued_piece *oldest = piece_at(self, self->first++);
+    terrane_release(asked->client, oldest->hold);
+    terrane_release(asked->client, oldest->margin);
+    self->cost -= oldest->cost;
+}
+
+void ground_fetch_end(call *asked) {
+    ground_queue *self = asked->ground;
+    while (self && self->first < self->end) ground_fetch_pop(asked);
+    if (self && self->sync) terrane_forget(asked->client, self->sync);
+    free(self);
+}
+
+/* A reconnection may drop pages, and the world's first painted stamp brings pages that did not exist. */
+static bool is_here(const call *asked, size_t number) {
+    return terrane_hold_is_ready(asked->client, piece_at(asked->ground, number)->hold);
+}
+
+static status take_sync(call *asked) {
+    ground_queue *self = asked->ground;
+    const terrane_result *result = terrane_take_result(asked->client, self->sync);
+    if (!result) return STATUS_OK;
+    self->sync = 0;
+    if (!result->ok) return FAIL(&asked->why, STATUS_DENIED, "%s", result->error.text);
+    for (; self->confirmed < self->syncing && is_here(asked, self->confirmed); self->confirmed++) {
+        const queued_piece *each = piece_at(self, self->confirmed);
+        const char *damage = terrane_hold_damage(asked->client, each->hold);
+        if (damage) fault_write(&asked->why, "%s", damage);
+        if (damage && !each->piece.survives_damage) return STATUS_DAMAGED;
+        if (damage) call_note(asked, asked->why.text);
+    }
+    return STATUS_OK;
+}
+
+static status await_piece(call *asked, size_t number) {
+    ground_queue *self = asked->ground;
+    if (number < self->confirmed && !is_here(asked, number)) self->confirmed = self->syncing = number;
+    if (self->sync) TRY(take_sync(asked));
+    if (!self->sync) {
+        for (self->syncing = self->confirmed; self->syncing < self->end && is_here(asked, self->syncing);)
+            self->syncing++;
+        if (self->syncing > self->confirmed && !(self->sync = terrane_sync(asked->client, &asked->error)))
+            return FAIL(&asked->why, STATUS_INVALID, "%s", asked->error.text);
+    }
+    return number < self->confirmed ? STATUS_OK : CALL_PENDING;
+}
+
+static bool is_same(const ground_piece *a, const ground_piece *b) {
+    return a->ground.x0 == b->ground.x0 && a->ground.y0 == b->ground.y0 && a->ground.x1 == b->ground.x1 &&
+           a->ground.y1 == b->ground.y1 && a->level == b->level;
+}
+
+status ground_fetch(call *asked, ground_piece piece) {
+    ground_queue *self = queue_of(asked);
+    size_t number = self->first;
+    while (number < self->end && !is_same(&piece_at(self, number)->piece, &piece)) number++;
+    if (number == self->end) TRY(push(asked, piece));
+    return await_piece(asked, number);
+}
+
+status ground_fetch_height(call *asked, double x, double y, double *height, bool *is_hole) {
+    TRY(ground_fetch(asked, (ground_piece){{x, y, x, y}, .survives_damage = true}));
+    *is_hole = terrane_height(asked->client, 0, x, y, height) == TERRANE_HOLE;
+    return STATUS_OK;
+}
+
+static size_t pieces_along(const ground_scan *self, int32_t samples) {
+    return (size_t)((samples + self->piece_side - 1) / self->piece_side);
+}
+
+size_t ground_scan_count(const ground_scan *self) {
+    return pieces_along(self, self->width) * pieces_along(self, self->height);
+}
+
+rect ground_scan_piece(const ground_scan *self, size_t index) {
+    size_t across = pieces_along(self, self->width);
+    int32_t side = self->piece_side, x = (int32_t)(index % across) * side, y = (int32_t)(index / across) * side;
+    return (rect){x, y, MIN(x + side, self->width), MIN(y + side, self->height)};
+}
+
+status ground_scan_advance(ground_scan *self, call *asked) {
+    for (size_t count = ground_scan_count(self); self->pieces_read < count; self->pieces_read++) {
+        for (; self->pieces_asked < count; self->pieces_asked++) {
+            status result = ground_fetch_push(asked, self->locate(asked, ground_scan_piece(self, self->pieces_asked)));
+            if (result == CALL_PENDING) break;
+            TRY(result);
+        }
+        call_show_progress(asked, "exporting", asked->arguments[0], (double)self->pieces_read / (double)count);
+        TRY(await_piece(asked, asked->ground->first));
+        rect piece = ground_scan_piece(self, self->pieces_read);
+        for (int32_t row = piece.y0 + self->rows_read; row < piece.y1; row++, self->rows_read++) {
+            TRY(call_yield(asked));
+            TRY(self->read_run(asked, (rect){piece.x0, row, piece.x1, row + 1}));
+        }
+        self->rows_read = 0;
+        ground_fetch_pop(asked);
+    }
+    return STATUS_OK;
+}

@@ -1,0 +1,39 @@
+/* How commands get ground: a queue of areas whose pages stream at the same time, so that the link never waits for a
+ * round trip. What it holds is bounded, and goes when the call ends. Not for other rooms. */
+#pragma once
+
+#include "commands/command.h"
+#include "terrain/page_key.h"
+
+typedef struct ground_piece {
+    area ground; /* as far as that lies in the world */
+    int level;
+    bool has_surface;     /* with all that terrane_materials_on_level needs */
+    bool survives_damage; /* what the server could not read becomes a note; otherwise the call fails, and names it */
+    double margin_m;      /* heights around it are streamed too, but not waited for */
+} ground_piece;
+
+/* Pending until the pages are here with every edit confirmed so far. They stay until the call ends. */
+status ground_fetch(call *asked, ground_piece piece);
+
+/* The height at one place, fetched. Damage does not forbid it. */
+status ground_fetch_height(call *asked, double x, double y, double *height, bool *is_hole);
+
+/* A grid of any size, read in square pieces and in reading order. */
+typedef struct ground_scan {
+    int32_t width, height, piece_side;
+    ground_piece (*locate)(const call *asked, rect samples);
+    status (*read_run)(call *asked, rect samples); /* one row of a piece; it may be pending */
+    size_t pieces_asked, pieces_read;
+    int32_t rows_read; /* of the next piece */
+} ground_scan;
+
+/* Pending until all is read. Shows its progress under the call's first argument. */
+status ground_scan_advance(ground_scan *self, call *asked);
+size_t ground_scan_count(const ground_scan *self);
+rect ground_scan_piece(const ground_scan *self, size_t index);
+
+/* The queue itself. Pushing is pending while it is full. Popping lets go of the oldest piece. */
+status ground_fetch_push(call *asked, ground_piece piece);
+void ground_fetch_pop(call *asked);
+void ground_fetch_end(call *asked);
