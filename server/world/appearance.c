@@ -29,8 +29,8 @@ static area outline_of(const object *water) {
     double x = (fabs(cosine) * size.numbers[0] + fabs(sine) * size.numbers[1]) / 2,
            y = (fabs(sine) * size.numbers[0] + fabs(cosine) * size.numbers[1]) / 2;
     /* Water stays level, and clients differ in how far any other axis turns it. */
-    bool is_upright = !turn.numbers[0] && !turn.numbers[1] && fabs(turn.numbers[2]) == 1;
-    if (turn.numbers[3] && !is_upright) x = y = hypot(size.numbers[0], size.numbers[1]) / 2;
+    bool is_upright = turn.numbers[0] == 0 && turn.numbers[1] == 0 && fabs(turn.numbers[2]) == 1;
+    if (turn.numbers[3] != 0 && !is_upright) x = y = hypot(size.numbers[0], size.numbers[1]) / 2;
     return (area){middle.numbers[0] - x, middle.numbers[1] - y, middle.numbers[0] + x, middle.numbers[1] + y};
 }
 

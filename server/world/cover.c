@@ -70,6 +70,7 @@ void cover_lift(const cover *self, page_plan *plan) {
 
 /* Composes the page as if the brush layer had these planes too, each of them holding `values`. */
 static void compose_with(const cover *self, composer *tool, const page_plan *plan, const int32_t planes[2],
+                         /* NOLINTNEXTLINE(readability-non-const-parameter): a plan_step takes it */
                          int32_t *values, any_page *out) {
     page_plan tried = *plan;
     memset(&tried.steps, 0, sizeof tried.steps);
