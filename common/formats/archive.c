@@ -59,7 +59,7 @@ void archive_name_members(char *text) {
     for (char *at; (at = strstr(text, buffer_text(&prefix))); text = at) {
         const char *number = strchr(at + prefix.size, '/'), *shown = number ? strchr(number + 1, '/') : NULL;
         if (!shown) break;
-        memmove(at, shown + 1, strlen(shown));
+        memmove(at, shown + 1, strlen(shown + 1) + 1);
     }
     buffer_free(&prefix);
 }

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "formats/file_rivals.h"
 #include "formats/mosaic_source.h"
+#include "formats/text_grid.h"
 #include "formats/vrt_file.h"
 
 #include <string.h>
@@ -23,6 +24,13 @@ status file_choice_check_joinable(const grid_source *first, const grid_source *s
         why, STATUS_INVALID,
         "%s has no place on the globe, so it cannot join the other files; leave it out, or place it with a mission",
         first->crs || !mosaic_source_is_placed(second) ? second->name : first->name);
+}
+
+static void pass_over_notes(file_survey *files) {
+    EACH_COUNTED(file, files) {
+        if (file->is_named || file_name_kind(file->path) != NAME_TABLE) continue;
+        if (!ascii_grid_is_file(file->path) && !point_grid_is_file(file->path)) file->passed_over = "";
+    }
 }
 
 /* A pattern that matches nothing else asks for them. */
@@ -132,19 +140,29 @@ static void pass_over_zooms(file_survey *files) {
     map_free(&above_kept, NULL);
 }
 
+static status check_some_are_left(const file_survey *files, fault *why) {
+    const surveyed_file *told = files->items;
+    for (const surveyed_file *file = files->items; file < files->items + files->count; file++) {
+        if (!file->passed_over) return STATUS_OK;
+        if (!*told->passed_over) told = file;
+    }
+    if (!*told->passed_over)
+        return FAIL(why, STATUS_INVALID, "%s is not an elevation file, and none came with it", files->items->shown);
+    return FAIL(why, STATUS_INVALID, "%s is %s, and no heights came with it; to read it all the same, name it in full",
+                told->shown, told->passed_over);
+}
+
 status file_choice_make(file_survey *files, fault *why) {
+    pass_over_notes(files);
     if (!files->request.is_mask) pass_over_by_name(files);
     EACH_COUNTED(file, files) {
         if (text_has_suffix(file->path, ".vrt")) TRY(pass_over_parts_of(files, file, why));
     }
-    bool is_on_globe = false, has_any = false;
+    bool is_on_globe = false;
     TRY(describe_all(files, &is_on_globe, why));
     pass_over_exports(files);
     if (is_on_globe) pass_over_placeless(files);
     pass_over_zooms(files);
     TRY(file_rivals_settle(files, why));
-    EACH_COUNTED(file, files) has_any = true;
-    if (has_any) return STATUS_OK;
-    return FAIL(why, STATUS_INVALID, "%s is %s, and no heights came with it; to read it all the same, name it in full",
-                files->items->shown, files->items->passed_over);
+    return check_some_are_left(files, why);
 }

@@ -11,12 +11,14 @@
 enum { MAX_WORD = 40, LARGEST_NUMBER = 1 << 30 };
 
 /* Each list has a space before and after every entry. */
+static const char side_extensions[] =
+    " hdr prj xml tfw tifw pgw pngw jgw blw wld stx ovr rrd aux ige msk clr num swb md pdf htm html json"
+    " geojson yaml yml md5 sha1 sha256 log ini db kml kmz gml xsd shp shx dbf cpg sbn sbx qix qml qgz qgs"
+    " lyr doc docx xls xlsx odt ods rtf url meta mis world creating part crdownload glb gltf obj fbx stl"
+    " properties ";
 static const char *const extensions[] = {
     [NAME_OTHER] = "",
-    [NAME_SIDE] = " hdr prj xml tfw tifw pgw pngw jgw blw wld stx ovr rrd aux ige msk clr num swb md pdf htm html json"
-                  " geojson yaml yml md5 sha1 sha256 log ini db kml kmz gml xsd shp shx dbf cpg sbn sbx qix qml qgz qgs"
-                  " lyr doc docx xls xlsx odt ods rtf url meta mis world creating part crdownload glb gltf obj fbx stl"
-                  " properties ",
+    [NAME_SIDE] = side_extensions,
     [NAME_RASTER] = " tif tiff gtif hgt asc bil bsq bip flt img bt nc nc4 ter vrt ",
     [NAME_PICTURE] = " png jpg jpeg bmp tga webp gif exr ",
     [NAME_HEADERLESS] = " raw r8 r16 r32 f32 ",

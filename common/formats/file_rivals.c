@@ -36,7 +36,7 @@ static bool share_no_place(const surveyed_file *a, const surveyed_file *b) {
 static bool are_rivals(surveyed_file *a, surveyed_file *b, rivals *out) {
     *out = (rivals){{a, b}, .overlap = 1};
     if (a->is_placed && b->is_placed) {
-        double of_a = file_survey_overlap(a, b, 0), of_b = of_a ? file_survey_overlap(b, a, 0) : 0;
+        double of_a = file_survey_overlap(a, b, 0), of_b = of_a > 0 ? file_survey_overlap(b, a, 0) : 0;
         if (MAX(of_a, of_b) < COMPARED_OVERLAP) return false;
         *out = (rivals){{of_a >= of_b ? a : b, of_a >= of_b ? b : a}, .overlap = MAX(of_a, of_b)};
         double fineness =

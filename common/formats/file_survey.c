@@ -187,8 +187,8 @@ double file_survey_overlap(const surveyed_file *covered, const surveyed_file *ot
     if (!covered->facts.crs != !other->facts.crs) return 0;
     bool share_map = covered->facts.crs == other->facts.crs;
     area a = share_map ? covered->box : covered->common_box, b = share_map ? other->box : other->common_box;
-    double grow_x = margin ? margin * (b.x1 - b.x0) / other->facts.info.width : 0,
-           grow_y = margin ? margin * (b.y1 - b.y0) / other->facts.info.height : 0;
+    double grow_x = margin > 0 ? margin * (b.x1 - b.x0) / other->facts.info.width : 0,
+           grow_y = margin > 0 ? margin * (b.y1 - b.y0) / other->facts.info.height : 0;
     b = (area){b.x0 - grow_x, b.y0 - grow_y, b.x1 + grow_x, b.y1 + grow_y};
     if (!area_overlaps(a, b)) return 0;
     return (MIN(a.x1, b.x1) - MAX(a.x0, b.x0)) / (a.x1 - a.x0) * (MIN(a.y1, b.y1) - MAX(a.y0, b.y0)) / (a.y1 - a.y0);

@@ -6,7 +6,7 @@
 #include "formats/mosaic_source.h"
 #include "formats/resampler.h"
 
-#include <string.h>
+#include <assert.h>
 
 /* How many times their own samples the files may grow to on the finest one's grid. Small grids are exempt. */
 #define JOIN_MAX_GROWTH 16
@@ -150,6 +150,7 @@ static status arrange(joined_source *self, const grid_source *own, fault *why) {
 }
 
 static status open_layers(joined_source *self, path_list *paths, const elevation_request *request, fault *why) {
+    assert(paths->count > 0);
     buffer name = {0};
     buffer_print(&name, "%s", paths->items[0]);
     if (paths->count > 1) buffer_print(&name, " and %zu more", paths->count - 1);

@@ -71,7 +71,7 @@ static status try_numbering(tile_layout *self, const number_pair *numbers, numbe
         if (east) sum += measure_seam(self, each, EDGE_EAST, east, EDGE_WEST), seams++;
         if (south) sum += measure_seam(self, each, EDGE_SOUTH, south, EDGE_NORTH), seams++, out->has_rows = true;
     }
-    out->mean_step = seams ? sum / seams : INFINITY;
+    out->mean_step = seams > 0 ? sum / seams : INFINITY;
     map_free(&places, NULL);
     return result;
 }

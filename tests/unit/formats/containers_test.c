@@ -120,6 +120,9 @@ TEST(a_damaged_archive_is_refused_and_leaves_nothing) {
          *name; name++)
         assert_contains(download_refusal(*name), text_of("%s is damaged", *name));
 
+    write_text_file("about.txt", "Thank you for your order.");
+    download_zip("shade.zip", FILES("about.txt", save_tile("hillshade.tif", 0)));
+    assert_contains(download_refusal("shade.zip"), "shade.zip/hillshade.tif is a hillshade, and no heights came");
     write_text_file("a.7z", "7z");
     assert_contains(download_refusal("a.7z"), "a.7z is neither zip, gzip nor tar; unpack it first");
     write_text_file("dem.tif", "Not found");

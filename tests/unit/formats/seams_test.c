@@ -8,11 +8,12 @@ static double tolerance_at(int32_t level, double finest_m) {
     return finest_m + 0.04 * (1 << level) + 1e-4 * (1 << level) * (1 << level);
 }
 
-/* Along three lines across a seam that runs from north to south. */
+/* Across a seam that runs from north to south. */
 static void expect_joined(world_file made, double seam_m, double finest_m) {
     for (int32_t level = 0; level <= COARSEST_LEVEL; level++) {
-        double step = fmax(1 << level, 3), reach = fmin(12 * step, 600);
-        for (double east = seam_m - reach; east <= seam_m + reach; east += step) {
+        int step = level < 2 ? 3 : 1 << level, reach = step < 50 ? 12 * step : 600;
+        for (int across = -reach; across <= reach; across += step) {
+            double east = seam_m + across;
             double error = download_error(made, level, east, SIDE_M / 2.0);
             CHECK(fabs(error) <= tolerance_at(level, finest_m), "%.2f m off at %.0f m, level %d", error, east, level);
         }
