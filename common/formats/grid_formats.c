@@ -80,7 +80,7 @@ static status open_dataset(const char *path, bytes start, const char *variable, 
 
 static status open_by_start(const char *path, bytes start, const elevation_request *request, grid_source **out,
                             fault *why) {
-    if (!start.size) return FAIL(why, STATUS_INVALID, "%s is empty", path);
+    if (!start.size) return FAIL(why, STATUS_UNSUPPORTED, "%s is empty", path);
     if (starts_with(start, "\x76\x2f\x31\x01")) return exr_source_open(path, request, out, why);
     if (request->encoding >= ENCODING_U8 && request->encoding <= ENCODING_F32LE)
         return raw_source_open(path, request, out, why);
