@@ -4,10 +4,14 @@
 #include "base/bounds.h"
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "base/text.h"
 #include "formats/gdal_access.h"
+#include "formats/map_crs.h"
 #include "formats/point_table.h"
+#include "formats/tidy_files.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
 #define POINT_GRID_MAX_SAMPLES ((int64_t)WHOLE_IMAGE_MAX_SIDE * WHOLE_IMAGE_MAX_SIDE)
@@ -124,6 +128,34 @@ static status fill(point_table *table, const char *path, const axis axes[2], flo
     return is_dense(samples, width, height) ? STATUS_OK : refuse_scattered(path, why);
 }
 
+static bool may_be_on_utm(const char *path) {
+    char *prj = tidy_files_find_sidecar(path, "prj");
+    if (!prj) return true;
+    buffer text = {0};
+    tidy_files_read_text(prj, &text, &(fault){{0}});
+    buffer_text(&text)[strcspn(buffer_text(&text), "\n")] = '\0';
+    OGRSpatialReferenceH crs = map_crs_open(buffer_text(&text));
+    bool is_utm = crs ? OSRGetUTMZone(crs, NULL) : text_contains(buffer_text(&text), "UTM");
+    OSRDestroySpatialReference(crs);
+    buffer_free(&text);
+    free(prj);
+    return is_utm;
+}
+
+/* Surveyors often write the northing first. The same numbers may be feet of a state plane, so the user must say. */
+static status check_order(const char *path, const axis axes[2], gdal_claims *claims, fault *why) {
+    double x = axes[0].first, y = axes[1].first;
+    bool fits_degrees = fabs(x) <= 90 && fabs(y) > 90 && fabs(y) <= 360 && axes[0].step < 0.01;
+    if (fits_degrees || (x > 1e6 && x < 1e7 && y > 1e5 && y < 9e5 && may_be_on_utm(path))) {
+        return FAIL(why, STATUS_INVALID,
+                    "%s is ambiguous: its northing may come first; name its columns in a first line, as \"y x z\" or "
+                    "\"x y z\"",
+                    path);
+    }
+    snprintf(claims->note, sizeof claims->note, "no header, so x taken to come before y");
+    return STATUS_OK;
+}
+
 static status read_points(point_table *table, const char *path, GDALDatasetH *out, gdal_claims *claims, fault *why) {
     axis axes[2] = {{0}};
     point_table_rewind(table);
@@ -131,6 +163,7 @@ static status read_points(point_table *table, const char *path, GDALDatasetH *ou
     free(axes[0].items);
     free(axes[1].items);
     TRY(result);
+    if (point_table_assumes_order(table)) TRY(check_order(path, axes, claims, why));
     int width = (int)axes[0].size, height = (int)axes[1].size;
     GDALDatasetH dataset = GDALCreate(GDALGetDriverByName("MEM"), "", width, height, 1, GDT_Float32, NULL);
     if (!dataset) abort(); /* only memory can run out */

@@ -266,8 +266,12 @@ status point_table_choose_columns(point_table *self, const char *heights, gdal_c
     return STATUS_OK;
 }
 
+bool point_table_assumes_order(const point_table *self) {
+    return !self->is_named && !self->is_matrix;
+}
+
 bool point_table_try_other_columns(point_table *self) {
-    if (self->is_named || self->is_matrix) return false;
+    if (!point_table_assumes_order(self)) return false;
     const size_t *n = self->numbers;
     memcpy(self->columns, (size_t[]){n[1], n[2], self->number_count > 3 ? n[3] : n[0]}, sizeof self->columns);
     return true;

@@ -16,6 +16,9 @@ status point_table_close(point_table *self, status result);
  * that column, or is "". */
 status point_table_choose_columns(point_table *self, const char *heights, gdal_claims *claims);
 
+/* True for points whose header, if any, does not name x and y. */
+bool point_table_assumes_order(const point_table *self);
+
 /* Without a header, x and y may follow a running number or the height. False if there is no other order. */
 bool point_table_try_other_columns(point_table *self);
 

@@ -249,7 +249,23 @@ TEST(headers_and_world_files_count_however_they_were_saved) {
     assert_near(grid_read("b.bil", NULL).heights.samples[0], 990, 0);
 }
 
-RUN_CASES(CASE(points_give_one_grid_whatever_their_separator_header_and_order),
+TEST(points_without_a_header_that_may_have_their_northing_first_are_asked_about) {
+    write_text_file("a.xyz", points("", "X Y Z\n", 1));
+    assert_contains(grid_read("a.xyz", NULL).report, "no header, so x taken to come before y");
+    write_text_file("a.xyz", points("", "Y X Z\n", 1));
+    assert_contains(grid_refusal("a.xyz", NULL), "northing may come first");
+    write_text_file("a.prj", "EPSG:32632");
+    assert_contains(grid_refusal("a.xyz", NULL), "northing may come first");
+    write_text_file("a.prj", "EPSG:3857"); /* where 5,149,995 is an easting like any other */
+    assert_contains(grid_read("a.xyz", NULL).report, "x taken to come before y");
+    write_text_file("b.xyz", points("y x z\n", "Y X Z\n", 1));
+    expect_ground("b.xyz", 1, "the header that the message asks for");
+    write_text_file("b.xyz", "46.000 -121.000 5\n46.000 -121.0005 6\n46.0005 -121.000 7\n46.0005 -121.0005 8\n");
+    assert_contains(grid_refusal("b.xyz", NULL), "northing may come first");
+}
+
+RUN_CASES(CASE(points_without_a_header_that_may_have_their_northing_first_are_asked_about),
+          CASE(points_give_one_grid_whatever_their_separator_header_and_order),
           CASE(a_header_and_a_prj_give_the_units_and_the_place_of_points),
           CASE(latitudes_and_longitudes_with_few_digits_lie_on_the_globe),
           CASE(points_that_are_left_out_or_have_no_height_are_missing),
