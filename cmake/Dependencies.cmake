@@ -53,6 +53,7 @@ terrane_needed_by("libterrane" "no build does without")
 
 if(TERRANE_PROGRAMS)
   terrane_find_module(gdal gdal libgdal-dev)
+  terrane_find_module(hdf5 hdf5 libhdf5-dev)
   terrane_find_module(jansson jansson libjansson-dev)
   terrane_find_module(ode ode libode-dev)
   terrane_find_module(spng spng libspng-dev)

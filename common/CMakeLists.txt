@@ -7,5 +7,5 @@ terrane_room(mission USES base terrain LIBRARIES terrane::zstd)
 terrane_room(net USES base terrain LIBRARIES terrane::enet terrane::sodium)
 if(TERRANE_PROGRAMS)
   terrane_room(formats USES base terrain mission
-               LIBRARIES terrane::gdal terrane::spng terrane::webp terrane::tinyexr)
+               LIBRARIES terrane::gdal terrane::hdf5 terrane::spng terrane::webp terrane::tinyexr)
 endif()

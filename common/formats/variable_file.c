@@ -150,6 +150,7 @@ static status read_conventions(const variable_file *self, GDALDatasetH *dataset,
 static status open_file_of(variable_file *self, const char *variable, GDALDatasetH *out, gdal_claims *claims,
                            fault *why) {
     TRY(gdal_check_path(self->path, why));
+    if (self->is_netcdf) TRY(netcdf_links_check(self->path, why));
     self->absolute = path_absolute(self->path);
     GDALDatasetH dataset = NULL;
     status result = open_chosen(self, variable, &dataset, claims, why);

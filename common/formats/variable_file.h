@@ -16,3 +16,7 @@ status netcdf_axes_read(const char *path, const char *absolute, const char *vari
 
 /* Fails for a file of the classic format that is cut short, since the library reads what is missing as zeros. */
 status netcdf_length_check(const char *path, fault *why);
+
+/* Fails for a netCDF-4 file that leads to other files or round in a circle. HDF5 allows both, and the library follows.
+ */
+status netcdf_links_check(const char *path, fault *why);
