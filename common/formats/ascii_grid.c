@@ -137,13 +137,30 @@ static status check_header(const ascii_grid *self, fault *why) {
                                   (int64_t)fmin(fmax(self->values[KEY_ROWS], 0), 1e9), why);
 }
 
+/* Nearly every line is like "12 -3.5 7", and needs only to be counted. Gives 0 for any other. */
+static int64_t count_plain_heights(const ascii_grid *self, const char *at) {
+    for (int64_t count = 0;; count++) {
+        while (*at == ' ') at++;
+        if (!*at) return count;
+        const char *start = at += *at == '-';
+        while (*at >= '0' && *at <= '9') at++;
+        if (at == start) return 0;
+        for (bool has_fraction = self->data_mark == '.' && *at == '.'; has_fraction;)
+            has_fraction = *++at >= '0' && *at <= '9';
+        if ((*at && *at != ' ') || (size_t)(at - start) >= sizeof(cell_number){0}.plain - 1) return 0;
+    }
+}
+
 static status read_file(ascii_grid *self, fault *why) {
     bool has_title = false;
     int64_t count = 0, expected = 0;
     for (char *line = find_header(self->lines, &has_title); line; line = text_lines_next(self->lines)) {
-        int key = split_line(self, line);
+        int64_t plain = count && !self->copy ? count_plain_heights(self, line) : 0;
+        int key = plain ? -1 : split_line(self, line);
         cell_number number;
-        if (key >= 0 && !expected) {
+        if (plain) {
+            count += plain;
+        } else if (key >= 0 && !expected) {
             TRY(read_key(self, key));
         } else if (self->cells.count) {
             if (!expected) TRY(check_header(self, why));
