@@ -246,6 +246,10 @@ static void pack_next(tree_merge *self, packed_baseline *out) {
     merge *shared = &self->shared;
     baseline saved = {mission_create(), shared->source->read.record};
     copy_with_live_ids(self, &shared->source->read.objects->top, &saved.objects->top);
+    /* So that an export that is put back is compared with the file that stood in its place. */
+    const char *last_export = version_text(shared->source->earlier.objects);
+    if (*last_export && !*version_text(saved.objects))
+        object_set_field(mission_first(saved.objects, CLASS_TERRAIN), "exported", last_export)->derived = true;
     merge_note_dropped(shared);
     bool has_effects = shared->out->effects.size > 0;
     uint64_t edit = shared->real->last_edit + has_effects;

@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "support/mission_files.h"
 #include "support/rasters.h"
+#include "support/torque_files.h"
 
 #include <stdio.h>
 
@@ -50,6 +51,22 @@ TEST(what_is_commented_out_and_put_back_keeps_its_live_fields_and_paint) {
     }
     WORK(own, "delete Town");
     assert_contains(ask_error(own.client, "get Made.a"), "no object named");
+    work_end(own);
+}
+
+/* As when a text editor saves its stale copy over an export. */
+TEST(an_export_that_is_put_back_over_an_older_mission_brings_back_what_that_dropped) {
+    work own = begin(GRASS HILL(Hill));
+    WORK(own, "set Hill.opacity 0.5", "new TerrainMaterial Sand", "paint 0 0 9 Sand", "raise 0 0 9 10",
+         "export mission test.mis", "reload");
+    bytes exported = file_content("test.mis");
+    reload(own, GRASS HILL(Hill));
+    assert_near(ask_material_share(own.client, 0, 0, "Sand"), 0, 0);
+    WORK(own, "raise 0 0 9 100");
+    assert_ok(file_write("test.mis", exported, FILE_REPLACE, &why));
+    assert_true(work_reload(own));
+    assert_near(ask_material_share(own.client, 0, 0, "Sand"), 1, 0);
+    assert_near(ask_height(own.client, 0, 0), 112.5, 0);
     work_end(own);
 }
 
@@ -213,6 +230,7 @@ TEST(the_stamps_of_a_folder_keep_their_names_as_files_come_and_go) {
 }
 
 RUN_CASES(CASE(what_is_commented_out_and_put_back_keeps_its_live_fields_and_paint),
+          CASE(an_export_that_is_put_back_over_an_older_mission_brings_back_what_that_dropped),
           CASE(a_rename_carries_live_fields_paint_and_strokes_along),
           CASE(an_emptied_file_that_is_put_back_leaves_the_layers_in_the_order_that_they_had),
           CASE(what_the_world_has_given_a_material_follows_it_to_a_new_name),
