@@ -132,6 +132,22 @@ static status find_for_stranger(merge *self) {
     return result;
 }
 
+/* A mission that took an export's place has taken that export's objects and fields out of the world. They are news
+ * again, so the export is compared with that mission. */
+static status find_if_put_back(merge *self, bool *is_put_back) {
+    if (*version_text(last_reading(self))) return STATUS_OK;
+    baseline replaced = {0};
+    status result = baseline_load(self->real->file, REPLACED_EXPORT, &replaced, self->why);
+    if (result == STATUS_OK) {
+        version had = version_read(replaced.objects);
+        *is_put_back = self->base.of_file.count ? includes_objects(&had, &self->base.of_file)
+                                                : !strcmp(version_text(replaced.objects), version_text(file_of(self)));
+        version_free(&had);
+    }
+    baseline_free(&replaced);
+    return result == STATUS_NOT_FOUND ? STATUS_OK : result;
+}
+
 status merge_find_base(merge *self) {
     merge_base *base = &self->base;
     *base = (merge_base){.strokes = STROKES_IN_BASELINE, last_reading(self), .of_file = version_read(file_of(self))};
@@ -143,7 +159,8 @@ status merge_find_base(merge *self) {
     if (strcmp(version_text(file_of(self)), version_text(last_reading(self))) != 0)
         result = base->split.is_related ? find_for_relative(self, &last, &now) : find_for_stranger(self);
     base->is_last_reading = !base->owned;
-    base->objects = base->owned ? base->owned : last_reading(self);
+    if (result == STATUS_OK && base->owned) result = find_if_put_back(self, &base->is_last_reading);
+    base->objects = base->is_last_reading ? last_reading(self) : base->owned;
     version_free(&last), version_free(&now);
     return result;
 }

@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "support/mission_files.h"
 #include "support/stored_worlds.h"
+#include "support/torque_files.h"
 
 #include <stdio.h>
 
@@ -54,6 +55,33 @@ TEST(an_export_needs_neither_a_history_nor_a_record_of_it_to_be_recognised) {
     assert_height(own, 30, 30, 11);
     assert_string_equal(ask_field(own.client, "Sun.azimuth"), "2");
     assert_contains(ask_error(own.client, "get Felled.a"), "no object named");
+    work_end(own);
+}
+
+static void put_in_place(const char *path) {
+    assert_ok(file_write("test.mis", file_content(path), FILE_REPLACE, &why));
+}
+
+/* As when git checks out the commit before the first export, and then the latest again. */
+TEST(an_export_that_gave_way_to_the_original_brings_back_all_that_went_with_it) {
+    work own = begin("");
+    WORK(own, "raise 0 0 20 10", "new TerrainStamp Hill generator=flat position=\"0 0 4\"", "new TerrainMaterial Moss",
+         "paint 0 0 9 Moss", "set Sun.azimuth 1", EXPORT, "reload", "raise 0 0 20 1", "set Hill.opacity 0.5");
+    assert_ok(file_write("export.mis", file_content("test.mis"), FILE_REPLACE, &why));
+    for (int restarts = 0; restarts < 2; restarts++) {
+        for (int saves = 0; saves <= restarts; saves++) {
+            save_mission(text_of("new TSStatic(Inn) { beds = %d; };", saves));
+            assert_true(work_reload(own));
+        }
+        assert_height(own, 0, 0, 11);
+        put_in_place("export.mis");
+        if (restarts) own = restart(own);
+        assert_int_equal(work_reload(own), !restarts);
+        assert_height(own, 0, 0, 13);
+        assert_near(ask_material_share(own.client, 0, 0, "Moss"), 1, 0);
+        assert_string_equal(ask_field(own.client, "Sun.azimuth"), "1");
+        assert_contains(ask_error(own.client, "get Inn.beds"), "no object named");
+    }
     work_end(own);
 }
 
@@ -309,6 +337,7 @@ TEST(a_world_that_is_as_it_was_exports_the_same_text) {
 
 RUN_CASES(CASE(an_export_over_the_source_changes_nothing_however_many_follow_it),
           CASE(an_export_needs_neither_a_history_nor_a_record_of_it_to_be_recognised),
+          CASE(an_export_that_gave_way_to_the_original_brings_back_all_that_went_with_it),
           CASE(an_older_export_takes_nothing_away),
           CASE(an_older_backup_beside_a_newer_export_gains_only_what_it_lacks),
           CASE(copies_of_a_world_that_share_a_source_end_with_all_work_once),
