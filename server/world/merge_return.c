@@ -106,10 +106,11 @@ static bool loses_fields(const object *earlier, const object *read) {
 
 void merge_note_dropped(merge *self) {
     const mission *base = self->base.objects;
-    map defaulted = {0};
+    map defaulted = {0}, in_file = {0};
     for (const object *read = mission_next(&self->source->read.objects->top); read; read = mission_next(read)) {
         const object *earlier = map_get(&self->earlier, read->id);
         if (!earlier) continue;
+        map_put(&in_file, earlier->id, self);
         if (read->place.line || earlier->owner != base)
             dropped_objects_forget(&self->dropped, earlier->id);
         else if (!object_is_stamp(read) && loses_fields(earlier, read) &&
@@ -122,6 +123,8 @@ void merge_note_dropped(merge *self) {
         if (live && (has_gone ? is_worth_keeping(earlier, live)
                               : map_get(&defaulted, live->id) && merge_fields_differ(earlier, live)))
             keep(self, earlier, live);
+        /* The world had deleted it already. Its paint and the history still know it by its id. */
+        if (!live && !map_get(&in_file, earlier->id)) keep(self, earlier, earlier);
     }
-    map_free(&defaulted, NULL);
+    map_free(&defaulted, NULL), map_free(&in_file, NULL);
 }

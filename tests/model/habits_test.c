@@ -119,6 +119,14 @@ SEQUENCE(a_later_export_does_not_show_old_paint_as_a_new_material, "bob: paint 1
                                                                    "cat: export mission valley.mis\n"
                                                                    "operator: restore\n")
 
+SEQUENCE(what_was_deleted_and_commented_out_returns_once_with_its_paint, "cat: paint 8 6 2.2 Grass hardness=1\n"
+                                                                         "cat: delete Grass\n"
+                                                                         "file: comment out Grass\n"
+                                                                         "ann: reload\n"
+                                                                         "file: put back Grass\n"
+                                                                         "ann: reload\n"
+                                                                         "cat: undo\n")
+
 RUN_CASES(CASE(flatten_under_a_replace_stamp_leaves_no_scar),
           CASE(undoing_and_redoing_the_last_layers_deletion_leaves_one_layer),
           CASE(undoing_a_new_material_keeps_the_paint_of_others),
@@ -132,4 +140,5 @@ RUN_CASES(CASE(flatten_under_a_replace_stamp_leaves_no_scar),
           CASE(a_rollback_keeps_a_later_rename),
           CASE(a_deleted_material_that_the_file_changes_returns_once_with_its_paint),
           CASE(a_renamed_layer_under_a_stamp_counts_strokes_once),
-          CASE(a_later_export_does_not_show_old_paint_as_a_new_material))
+          CASE(a_later_export_does_not_show_old_paint_as_a_new_material),
+          CASE(what_was_deleted_and_commented_out_returns_once_with_its_paint))
