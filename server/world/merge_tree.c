@@ -245,12 +245,17 @@ static void pack_next(tree_merge *self, packed_baseline *out) {
     merge *shared = &self->shared;
     baseline saved = {mission_create(), shared->source->read.record};
     copy_with_live_ids(self, &shared->source->read.objects->top, &saved.objects->top);
+    /* So that an export that is put back is compared with the file that stood in its place. */
+    const char *last_export = version_text(shared->source->earlier.objects);
+    if (*last_export && !*version_text(saved.objects))
+        object_set_field(mission_first(saved.objects, CLASS_TERRAIN), "exported", last_export)->derived = true;
     merge_note_dropped(shared);
     bool has_effects = shared->out->effects.size > 0;
     uint64_t edit = shared->real->now.last_edit + has_effects;
     lineage_add(&shared->base.of_world, &shared->base.of_file, edit, has_effects);
     if (shared->brush_pages) shared->base.of_world.last_stroke_reload = edit;
     baseline_pack(&saved, &shared->base.of_world, &shared->dropped, out);
+    baseline_pack_replaced(shared->source->earlier.objects, saved.objects, out);
     mission_destroy(saved.objects);
 }
 
