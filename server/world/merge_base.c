@@ -137,7 +137,7 @@ static status find_for_stranger(merge *self) {
 static status find_if_put_back(merge *self, bool *is_put_back) {
     if (*version_text(last_reading(self))) return STATUS_OK;
     baseline replaced = {0};
-    status result = baseline_load(self->real->file, REPLACED_EXPORT, &replaced, self->why);
+    status result = baseline_load(self->real->now.file, REPLACED_EXPORT, &replaced, self->why);
     if (result == STATUS_OK) {
         version had = version_read(replaced.objects);
         *is_put_back = self->base.of_file.count ? includes_objects(&had, &self->base.of_file)

@@ -1,5 +1,6 @@
 #include "base/bounds.h"
 #include "base/shared.h"
+#include "serve/server_state.h"
 #include "simulator/view_trials.h"
 #include "support/simulation.h"
 
@@ -189,10 +190,12 @@ TEST(verify_notices_a_page_that_was_left_stale) {
     terrane_hold *hold = terrane_hold_area(client, 0, 0, 0, 300, 0, NULL);
     simulation_complete_view(sim, client);
     bytes unannounced = world_effects_of_dab(sim->file.content, 60, 60, 5, 1);
-    world_do(sim->file.content, unannounced, FORWARDS);
+    world *stray = world_fork(&sim->host->committed);
+    world_do(stray, unannounced, FORWARDS);
+    snapshot_assign(&sim->host->committed, &stray->now);
+    world_close(stray);
     const terrane_result *result = simulation_await(sim, client, terrane_verify(client, NULL));
     assert_true(result_counter(result, "pages") == 3 && result_counter(result, "mismatches") == 1);
-    world_do(sim->file.content, unannounced, BACKWARDS);
     terrane_release(client, hold);
     simulation_stop(sim);
 }
