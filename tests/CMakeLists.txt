@@ -31,6 +31,10 @@ target_include_directories(unit_editor_gesture PRIVATE ${PROJECT_BINARY_DIR}/roo
 target_sources(unit_render_texture PRIVATE ../client/viewer/offscreen.c)
 target_include_directories(unit_render_texture PRIVATE ${PROJECT_BINARY_DIR}/rooms/viewer)
 target_link_libraries(unit_render_texture PRIVATE terrane_render terrane_glad terrane::egl)
+# And the commands, as their archive alone.
+target_link_libraries(unit_commands_jobs PRIVATE $<TARGET_FILE:terrane_commands> terrane_support)
+target_include_directories(unit_commands_jobs PRIVATE ${PROJECT_BINARY_DIR}/rooms/commands)
+add_dependencies(unit_commands_jobs terrane_commands)
 set_tests_properties(unit/formats/heightmap PROPERTIES
                      ENVIRONMENT LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/unit/formats/heightmap_test.lsan)
 

@@ -9,11 +9,17 @@
 #include <math.h>
 #include <string.h>
 
+/* From this many samples of the level apart, asking for single heights costs less than their pages. */
+enum { SPARSE_STEP_SAMPLES = 16, QUERY_SIDE = 8, QUERIES_IN_FLIGHT = 256 };
+_Static_assert(QUERY_SIDE *QUERY_SIDE <= TERRANE_MAX_SAMPLES, "a piece is one query");
+
 typedef struct export_job {
     export_area grid;
     double *xs;
     ground_scan scan;
     height_export *file;
+    bool is_sparse, shows_holes;
+    terrane_request queries[QUERIES_IN_FLIGHT]; /* a ring, by the scan's pieces */
 } export_job;
 
 static ground_piece locate_piece(const call *self, rect samples) {
@@ -29,18 +35,55 @@ static status write_rows(call *self, export_job *job) {
     return STATUS_OK;
 }
 
+static float to_float(const export_job *job, terrane_ground kind, double height) {
+    return kind == TERRANE_HOLE && job->shows_holes ? NAN : (float)height;
+}
+
 static status read_run(call *self, rect run) {
     export_job *job = self->state;
     TRY(write_rows(self, job));
     float heights[EXPORT_PIECE_MAX_SIDE];
-    bool shows_holes = height_export_shows_holes(job->file);
     double y = export_area_y(&job->grid, run.y0);
     for (int32_t column = run.x0; column < run.x1; column++) {
         double z = NAN;
         terrane_ground kind = terrane_height(self->client, job->grid.level, job->xs[column], y, &z);
-        heights[column - run.x0] = kind == TERRANE_HOLE && shows_holes ? NAN : (float)z;
+        heights[column - run.x0] = to_float(job, kind, z);
     }
     return height_export_put(job->file, run, heights, &self->why);
+}
+
+static terrane_request ask_for_piece(call *self, const export_job *job, rect piece) {
+    double places[2 * TERRANE_MAX_SAMPLES], *next = places;
+    for (int32_t row = piece.y0; row < piece.y1; row++) {
+        for (int32_t column = piece.x0; column < piece.x1; column++)
+            *next++ = job->xs[column], *next++ = export_area_y(&job->grid, row);
+    }
+    return terrane_sample_heights(self->client, job->grid.level, places, rect_count(piece), &self->error);
+}
+
+static status query_heights(call *self, export_job *job) {
+    ground_scan *scan = &job->scan;
+    for (size_t count = ground_scan_count(scan); scan->pieces_read < count; scan->pieces_read++) {
+        for (; scan->pieces_asked < MIN(count, scan->pieces_read + QUERIES_IN_FLIGHT); scan->pieces_asked++) {
+            terrane_request request = ask_for_piece(self, job, ground_scan_piece(scan, scan->pieces_asked));
+            if (!request) return FAIL(&self->why, STATUS_INVALID, "%s", self->error.text);
+            job->queries[scan->pieces_asked % QUERIES_IN_FLIGHT] = request;
+        }
+        call_show_progress(self, "exporting", self->arguments[0], (double)scan->pieces_read / (double)count);
+        TRY(write_rows(self, job));
+        const terrane_result *result =
+            terrane_take_result(self->client, job->queries[scan->pieces_read % QUERIES_IN_FLIGHT]);
+        rect piece = ground_scan_piece(scan, scan->pieces_read);
+        if (!result) return CALL_PENDING;
+        if (!result->ok || result->sample_count != rect_count(piece))
+            return FAIL(&self->why, STATUS_DENIED, "%s",
+                        result->ok ? "the server sent malformed heights" : result->error.text);
+        float heights[TERRANE_MAX_SAMPLES];
+        for (size_t i = 0; i < result->sample_count; i++)
+            heights[i] = to_float(job, result->samples[i].ground, result->samples[i].height);
+        TRY(height_export_put(job->file, piece, heights, &self->why));
+    }
+    return STATUS_OK;
 }
 
 static status read_range(call *asked, height_export_desc *desc) {
@@ -90,7 +133,7 @@ static void reply(call *asked, const export_job *self, const height_export_resul
 static status write_file(call *self) {
     export_job *job = self->state;
     height_export_result written;
-    TRY(ground_scan_advance(&job->scan, self));
+    TRY(job->is_sparse ? query_heights(self, job) : ground_scan_advance(&job->scan, self));
     TRY(write_rows(self, job));
     TRY(height_export_finish(job->file, &written, &self->why));
     reply(self, job, &written);
@@ -99,6 +142,7 @@ static status write_file(call *self) {
 
 static void release(call *self) {
     export_job *job = self->state;
+    for (size_t i = 0; i < QUERIES_IN_FLIGHT; i++) terrane_forget(self->client, job->queries[i]);
     height_export_close(job->file);
     free(job->xs);
 }
@@ -110,6 +154,9 @@ static status export_grid(call *self, bool is_map) {
     export_job *job = call_keep(self, sizeof *job, release);
     *job = (export_job){grid, .scan = {grid.width, grid.height, grid.piece_side, locate_piece, .read_run = read_run}};
     TRY(begin_file(self, job, is_map));
+    job->shows_holes = height_export_shows_holes(job->file);
+    job->is_sparse = grid.step >= SPARSE_STEP_SAMPLES << grid.level;
+    if (job->is_sparse) job->scan.piece_side = QUERY_SIDE;
     job->xs = export_area_list_x(&grid);
     return call_then(self, write_file);
 }

@@ -845,6 +845,20 @@ TERRANE_API terrane_request terrane_areas(terrane_client *client, terrane_error 
 /* Done when the objects and all pages that are here have every edit that the server had confirmed on getting this. */
 TERRANE_API terrane_request terrane_sync(terrane_client *client, terrane_error *error);
 
+enum { TERRANE_MAX_SAMPLES = 64 };
+
+typedef struct terrane_sample {
+    double height;
+    terrane_ground ground;
+    int reserved;
+} terrane_sample;
+
+/* Asks the server what terrane_height would give at up to TERRANE_MAX_SAMPLES places, with every edit that it had
+ * confirmed on getting this. For places far apart that costs much less than their pages. `places` has an X and a Y for
+ * each, and the result's `samples` are in their order. Over damaged ground it fails, and names the damage. */
+TERRANE_API terrane_request terrane_sample_heights(terrane_client *client, int level, const double *places,
+                                                   size_t count, terrane_error *error);
+
 /* Compares every page that is here with one that the server composes afresh. Counts "pages" and "mismatches". */
 TERRANE_API terrane_request terrane_verify(terrane_client *client, terrane_error *error);
 
@@ -892,6 +906,8 @@ typedef struct terrane_result {
     size_t area_count;
     const terrane_open_invitation *invitations;
     size_t invitation_count;
+    const terrane_sample *samples;
+    size_t sample_count;
 } terrane_result;
 
 /* NULL while the request is under way. Each result can be taken once, and is valid until the next one is. A request

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "net/message_queue.h"
+#include "stream/arguments.h"
 
 #include <string.h>
 
@@ -17,7 +18,7 @@ typedef struct open_request {
     terrane_counter *counters;
     char *text;
     buffer data;
-    void *rows; /* of its steps, people, areas or invitations */
+    void *rows; /* of its steps, people, areas, invitations or samples */
 } open_request;
 
 static void free_request(void *item) {
@@ -89,6 +90,34 @@ terrane_request terrane_fetch(terrane_client *client, const terrane_asset *asset
         client, (message){.type = MESSAGE_FETCH, .fetch = {part, .asset = {asset->bytes, sizeof asset->bytes}}}, error);
 }
 
+terrane_request terrane_sample_heights(terrane_client *client, int level, const double *places, size_t count,
+                                       terrane_error *error) {
+    _Static_assert(TERRANE_MAX_SAMPLES - SAMPLE_MAX_PLACES == 0, "terrane.h repeats this");
+    bool is_valid = arguments_check_range("level", level, 0, PAGE_LEVELS - 1, error) &&
+                    arguments_check_range("count", (double)count, 1, SAMPLE_MAX_PLACES, error);
+    buffer encoded = {0};
+    for (size_t i = 0; is_valid && i < 2 * count; i++) {
+        is_valid = arguments_check_range(i % 2 ? "Y" : "X", places[i], -WORLD_EXTENT_M, WORLD_EXTENT_M, error);
+        wire_write_double(&encoded, places[i]);
+    }
+    message asked = {.type = MESSAGE_SAMPLE, .sample = {(uint32_t)level, buffer_bytes(&encoded)}};
+    terrane_request request = is_valid ? requests_send(client, asked, error) : 0;
+    buffer_free(&encoded);
+    return request;
+}
+
+static void *read_samples(bytes rows, terrane_result *out) {
+    terrane_sample *samples = memory_alloc(SAMPLE_MAX_PLACES, sizeof *samples);
+    for (wire_reader in = wire_open(rows); wire_has_more(&in) && out->sample_count < SAMPLE_MAX_PLACES;) {
+        terrane_sample *next = &samples[out->sample_count];
+        next->height = wire_read_double(&in);
+        next->ground = wire_read_unsigned(&in, 1) ? TERRANE_HOLE : TERRANE_GROUND;
+        out->sample_count += !in.failed;
+    }
+    out->samples = samples;
+    return samples;
+}
+
 terrane_request terrane_verify(terrane_client *client, terrane_error *error) {
     if (client->running_verify && client->state != TERRANE_CLOSED) {
         return client_refuse(error, TERRANE_ERROR_NOT_READY, "a verification is under way already");
@@ -146,6 +175,7 @@ void requests_take_answer(terrane_client *self, const message *answer) {
     if (request->type == MESSAGE_WHO || request->type == MESSAGE_MEMBERS)
         request->rows = company_read_people(data, &request->result);
     if (request->type == MESSAGE_HISTORY) request->rows = company_read_steps(data, &request->result);
+    if (request->type == MESSAGE_SAMPLE) request->rows = read_samples(data, &request->result);
     if (!request->result.ok)
         client_refuse(&request->result.error, request->result.code, "%s", outcome.text);
     else if (*outcome.text)

@@ -7,6 +7,7 @@
 #include "terrain/brush.h"
 
 enum { PROTOCOL_VERSION = 2 };
+enum { SAMPLE_MAX_PLACES = 64 };
 
 /* The numbers travel on the wire: append only. */
 typedef enum message_type {
@@ -68,6 +69,8 @@ typedef enum message_type {
     MESSAGE_UNPROTECT,
     MESSAGE_AREAS,
 
+    MESSAGE_SAMPLE,
+
     MESSAGE_TYPE_COUNT
 } message_type;
 
@@ -102,6 +105,7 @@ typedef struct { page_key key; uint64_t base_version, version, last_request; byt
 typedef struct { page_key key; uint64_t ticket, version, hash; } checked_message;
 typedef struct { page_key key; uint64_t ticket; const char *text; } damage_message;
 typedef struct { uint64_t bulk_count; } synced_message;
+typedef struct { uint32_t level; bytes places; } sample_message; /* each is two doubles */
 
 typedef struct { uint64_t tree_number, bytes_left; bytes piece; } mission_message;
 typedef struct { uint64_t tree_number; bytes changes; } change_message;
@@ -146,6 +150,7 @@ typedef struct message {
         checked_message checked;
         damage_message damage;
         synced_message synced;
+        sample_message sample;
         mission_message mission;
         change_message change;
         brush_message brush;

@@ -49,6 +49,7 @@ static const request_rule rules[MESSAGE_TYPE_COUNT] = {
     [MESSAGE_PRESENCE] = {.at_once = people_take_presence},
     [MESSAGE_SYNC]     = {.answer = deferred_take},
     [MESSAGE_FETCH]    = {.answer = deferred_take}, /* but only textures */
+    [MESSAGE_SAMPLE]   = {.answer = sampling_take},
     [MESSAGE_STATUS]   = {.answer = counters_answer},
     [MESSAGE_HISTORY]  = {.answer = history_answer},
     [MESSAGE_WHO]      = {.answer = people_answer_who},
@@ -132,6 +133,7 @@ static bool try_edit(connection *self, const message *asked) {
 }
 
 static bool try_question(connection *self, const message *asked) {
+    if (asked->type == MESSAGE_SAMPLE && !sampling_has_room(self->host)) return false;
     if (!allowance_take(&self->who->questions, QUESTION_TERMS, self->host->now_ms)) return false;
     rules[asked->type].answer(self, asked);
     return true;

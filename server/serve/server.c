@@ -35,6 +35,7 @@ server *server_create(const server_desc *desc, uint64_t now_ms, fault *why) {
         .salt = desc->salt,
     });
     large_dabs_start(self);
+    sampling_start(self);
     counters_start(self);
     if (roster_load(desc->served->file, self->imports, desc->salt, &self->people, why) == STATUS_OK &&
         protection_load(&self->areas, desc->served->file, why) == STATUS_OK)
@@ -120,6 +121,7 @@ static void close_connection(server *self, connection *closed, status code, cons
 void server_destroy(server *self) {
     if (!self) return;
     large_dabs_stop(self);
+    sampling_stop(self);
     journal_destroy(self->edits);
     LIST_FOR_EACH (node, &self->connections) {
         close_connection(self, node->item, STATUS_NETWORK, "the server is shutting down");
@@ -226,6 +228,7 @@ void server_tick(server *self, uint64_t now_ms) {
     for (transport_event event; network->poll(network, &event);) take_event(self, &event);
     importer_tick(self->imports);
     large_dabs_tick(self);
+    sampling_tick(self);
     journal_tick(self->edits);
     uploads_tick(self);
     people_tick(self);

@@ -79,7 +79,8 @@ struct server {
     journal *edits;
     page_cache *cache;
     importer *imports;
-    workers *dabber;
+    workers *dabber, *sampler;
+    size_t query_count;          /* with the sampler */
     struct large_dab *large_dab; /* that is being worked out */
     roster *people;
     protection areas;
@@ -161,6 +162,12 @@ void managing_list_areas(connection *asker, const message *asked);
 void counters_start(server *host);
 void counters_note_tick(server *host, uint64_t busy_us);
 void counters_answer(connection *asker, const message *asked);
+
+void sampling_start(server *host);
+bool sampling_has_room(const server *host);
+void sampling_take(connection *asker, const message *asked);
+void sampling_tick(server *host);
+void sampling_stop(server *host);
 
 void history_answer(connection *self, const message *asked);
 

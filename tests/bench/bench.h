@@ -7,7 +7,8 @@
 typedef struct bench_context {
     const char *data_folder; /* absolute; NULL where the real files are not at hand */
     int import_side;
-    const char *config_home; /* the user's own XDG_CONFIG_HOME; NULL if unset */
+    const char *config_home;     /* the user's own XDG_CONFIG_HOME; NULL if unset */
+    const char *baseline_folder; /* absolute, with the programs of an earlier release; NULL if none was given */
 } bench_context;
 
 typedef status benchmark(const bench_context *context, fault *why);

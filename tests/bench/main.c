@@ -63,7 +63,7 @@ static status run_in_empty_folder(int index, const bench_context *context, fault
     return result;
 }
 
-static int run_chosen(const word_list *chosen, const char *data, const char *side_text) {
+static int run_chosen(const word_list *chosen, const char *data, const char *baseline, const char *side_text) {
     double side;
     if (!text_to_number(side_text, &side) || side < 1024 || side > 65536 || fmod(side, 1024) != 0) {
         return options_reject(PROGRAM, "--side is \"%s\"; expected a multiple of 1024 up to 65536", side_text);
@@ -73,15 +73,18 @@ static int run_chosen(const word_list *chosen, const char *data, const char *sid
         return options_reject(PROGRAM, "no benchmark is named %s", chosen->items[i]);
     }
     char *data_folder = file_exists(data) ? path_absolute(data) : NULL;
+    char *baseline_folder = baseline ? path_absolute(baseline) : NULL;
     const char *given_home = getenv("XDG_CONFIG_HOME");
     char *config_home = given_home ? memory_copy_text(given_home) : NULL;
     status result = STATUS_OK;
     fault why;
     for (size_t i = 0; i < (chosen->count ? chosen->count : benchmark_count) && result == STATUS_OK; i++) {
         int index = chosen->count ? text_find_choice(names, chosen->items[i]) : (int)i;
-        result = run_in_empty_folder(index, &(bench_context){data_folder, (int)side, config_home}, &why);
+        result =
+            run_in_empty_folder(index, &(bench_context){data_folder, (int)side, config_home, baseline_folder}, &why);
     }
     free(data_folder);
+    free(baseline_folder);
     free(config_home);
     if (result == STATUS_INVALID) return options_reject(PROGRAM, "%s", why.text);
     return result == STATUS_OK ? EXIT_DONE : options_fail(PROGRAM, &why);
@@ -89,9 +92,10 @@ static int run_chosen(const word_list *chosen, const char *data, const char *sid
 
 int main(int argc, char **argv) {
     log_set_level(LOG_ERROR);
-    const char *data = getenv("TERRANE_TEST_DATA"), *side = "32768";
+    const char *data = getenv("TERRANE_TEST_DATA"), *side = "32768", *baseline = NULL;
     const option common[] = {
         {"--data", "FOLDER", "real elevation files (default: $TERRANE_TEST_DATA)", .value = &data},
+        {"--baseline", "FOLDER", "the programs of an earlier release, to measure beside these", .value = &baseline},
         {"--side", "N", "the largest raster of `import` (default 32768, which takes minutes)", .value = &side}};
     bench_register_options(common, COUNT_OF(common));
     buffer summary = {0};
@@ -102,7 +106,7 @@ int main(int argc, char **argv) {
     word_list chosen = {0};
     int exit_code;
     if (options_parse(&desc, argc, argv, &chosen, &exit_code))
-        exit_code = run_chosen(&chosen, data ? data : "../shared/data", side);
+        exit_code = run_chosen(&chosen, data ? data : "../shared/data", baseline, side);
     free(chosen.items);
     buffer_free(&summary);
     return exit_code;

@@ -40,6 +40,7 @@ TEST(exports_over_damaged_brushwork_fail_and_name_it) {
     process *client = start_ctl(host, NULL);
     expect_refusals(client, "100 0 300 100", place);
     assert_contains(ask_error(start_ctl(host, NULL), "export heights out.tif 190 50 210 70"), place);
+    assert_contains(ask_error(client, "export heights out.tif 100 0 300 100 step=50"), place);
     assert_contains(ask_error(client, "export mission out.mis"), "128");
     assert_contains(answer_text(ask(client, "height 200 60")), place);
     ask(client, "export heights beside.tif 0 0 127 100");
@@ -54,7 +55,9 @@ TEST(so_do_those_over_a_damaged_block_until_it_can_be_read_again) {
     served host = serve(WORDS("test.world"));
     process *client = start_ctl(host, NULL);
     expect_refusals(client, "900 20 950 70", place);
+    assert_contains(ask_error(client, "export heights out.tif 900 20 950 70 step=50"), place);
     assert_contains(ask_error(client, "flatten 930 50 10 25"), place);
+    assert_contains(ask_error(client, "export heights out.tif 900 20 950 70 step=50"), place);
     assert_contains(ask_error(client, "flatten 930 50 100 25"), place);
 
     world_sql("test.world", FLIP_BLOCK);

@@ -488,7 +488,23 @@ TEST(a_stranger_comes_in_by_an_invitation_and_is_told_of_a_kick_and_a_ban) {
     stop_serving(world);
 }
 
-RUN_CASES(CASE(sculpting_painting_moving_a_stamp_typing_and_undoing_all_reach_a_second_client),
+/* The script would outlast the test many times over, and commands run in order. */
+TEST(the_window_takes_input_during_a_long_export_and_its_button_cancels_it) {
+    enum { CANCEL_X = 240, CANCEL_Y = 385 };
+    scene self = open_editor(NULL);
+    image view = look();
+    buffer script = {0};
+    for (int i = 0; i < 1000; i++) buffer_print(&script, "export splat a.png 0 0 4096 4096\n");
+    write_text_file("exports", buffer_text(&script));
+    buffer_free(&script);
+    type_in_console("exec exports");
+    AWAIT((DO(ON_PANEL(CANCEL_X, CANCEL_Y), "click", "1"), count_color(view, COMPLAINT) > 0));
+    await_window(self);
+    close_editor(self);
+}
+
+RUN_CASES(CASE(the_window_takes_input_during_a_long_export_and_its_button_cancels_it),
+          CASE(sculpting_painting_moving_a_stamp_typing_and_undoing_all_reach_a_second_client),
           CASE(handles_the_tree_the_inspector_and_a_dropped_file_change_the_stack),
           CASE(a_ramp_a_level_a_hole_and_a_stamp_in_a_turned_group_follow_the_mouse),
           CASE(smoothing_and_erasing_follow_the_mouse), CASE(the_panels_go_to_a_person_and_roll_one_back),
