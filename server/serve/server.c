@@ -25,6 +25,7 @@ server *server_create(const server_desc *desc, uint64_t now_ms, fault *why) {
         .updated = watcher_tell_all,
         .salt = desc->salt,
     });
+    sampling_start(self);
     counters_start(self);
     if (roster_load(self->committed.file, desc->thread_count > 0, desc->salt, &self->people, why) == STATUS_OK &&
         protection_load(&self->areas, self->committed.file, why) == STATUS_OK) {
@@ -117,6 +118,7 @@ void server_destroy(server *self) {
     if (!self) return;
     if (self->edits) editing_pass_on(self, authority_destroy(self->edits));
     self->edits = NULL;
+    sampling_stop(self);
     LIST_FOR_EACH (node, &self->connections) {
         close_connection(self, node->item, STATUS_NETWORK, "the server is shutting down");
     }
@@ -222,6 +224,7 @@ void server_tick(server *self, uint64_t now_ms) {
     hear_authority(self);
     for (transport_event event; network->poll(network, &event);) take_event(self, &event);
     hear_authority(self);
+    sampling_tick(self);
     people_tick(self);
     roster_tick(self->people, now_ms);
     page_cache_collect(self->cache);

@@ -74,6 +74,8 @@ struct server {
     authority *edits;
     snapshot committed; /* the latest that clients have been told of */
     page_cache *cache;
+    workers *sampler;
+    size_t query_count; /* with the sampler */
     roster *people;
     protection areas;
     uint64_t people_due_ms;
@@ -149,6 +151,12 @@ void managing_list_areas(connection *asker, const message *asked);
 void counters_start(server *host);
 void counters_note_tick(server *host, uint64_t busy_us);
 void counters_answer(connection *asker, const message *asked);
+
+void sampling_start(server *host);
+bool sampling_has_room(const server *host);
+void sampling_take(connection *asker, const message *asked);
+void sampling_tick(server *host);
+void sampling_stop(server *host);
 
 void history_answer(connection *self, const message *asked);
 
