@@ -31,6 +31,7 @@ target_include_directories(unit_editor_gesture PRIVATE ${PROJECT_BINARY_DIR}/roo
 target_sources(unit_render_texture PRIVATE ../client/viewer/offscreen.c)
 target_include_directories(unit_render_texture PRIVATE ${PROJECT_BINARY_DIR}/rooms/viewer)
 target_link_libraries(unit_render_texture PRIVATE terrane_render terrane_glad terrane::egl)
+target_link_libraries(unit_formats_variables PRIVATE terrane::hdf5)
 set_tests_properties(unit/formats/heightmap PROPERTIES
                      ENVIRONMENT LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/unit/formats/heightmap_test.lsan)
 

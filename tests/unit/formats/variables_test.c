@@ -3,6 +3,7 @@
 #include "support/read_grids.h"
 
 #include <gdal.h>
+#include <hdf5.h>
 #include <sqlite3.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -222,7 +223,39 @@ TEST(a_netcdf_file_whose_path_looks_like_a_url_is_a_local_file) {
     assert_near(grid_height_on_globe(&land, -179, 41), tilted(30, 10), 0.02);
 }
 
-RUN_CASES(CASE(each_format_gives_the_heights_at_their_place_and_is_refused_when_cut_short),
+typedef enum detour { NO_DETOUR, EXTERNAL_STORAGE, VIRTUAL_DATASET, EXTERNAL_LINK, CIRCLE } detour;
+
+static void save_hdf5(const char *path, detour way) {
+    hid_t file = H5Fcreate(path, H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT), storage = H5Pcreate(H5P_DATASET_CREATE),
+          space = H5Screate_simple(2, (hsize_t[]){SIDE, SIDE}, NULL);
+    if (way == EXTERNAL_STORAGE) H5Pset_external(storage, "private.r16", 0, H5F_UNLIMITED);
+    if (way == VIRTUAL_DATASET) H5Pset_virtual(storage, space, "private.nc", "z", space);
+    hid_t group = H5Gcreate2(file, "inner", H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT);
+    hid_t heights = H5Dcreate2(way ? group : file, "z", H5T_STD_I16LE, space, H5P_DEFAULT, storage, H5P_DEFAULT);
+    assert_true(heights >= 0);
+    if (way == NO_DETOUR) H5Dwrite(heights, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, survey().samples);
+    if (way == EXTERNAL_LINK) H5Lcreate_external("private.nc", "z", file, "elevation", H5P_DEFAULT, H5P_DEFAULT);
+    if (way == CIRCLE) H5Lcreate_hard(file, "inner", group, "again", H5P_DEFAULT, H5P_DEFAULT);
+    H5Dclose(heights), H5Gclose(group), H5Sclose(space), H5Pclose(storage), H5Fclose(file);
+}
+
+TEST(a_netcdf_file_reads_no_other_file_and_has_an_end) {
+    test_raster source = survey();
+    raster_save_raw(&source, "private.r16", 2, false);
+    save_hdf5("private.nc", NO_DETOUR);
+    GDALAllRegister();
+    GDALDatasetH other_reader = GDALOpen("NETCDF:private.nc:z", GA_ReadOnly);
+    assert_non_null(other_reader);
+    assert_contains(grid_read("private.nc", NULL).report, "heights 500.00 to 617.00 m");
+    GDALClose(other_reader);
+    for (detour way = EXTERNAL_STORAGE; way <= CIRCLE; way++) {
+        save_hdf5("a.nc", way);
+        assert_contains(grid_refusal("a.nc", NULL), way == CIRCLE ? "too deep" : "another file");
+    }
+}
+
+RUN_CASES(CASE(a_netcdf_file_reads_no_other_file_and_has_an_end),
+          CASE(each_format_gives_the_heights_at_their_place_and_is_refused_when_cut_short),
           CASE(a_classic_netcdf_file_that_lacks_one_byte_is_refused), CASE(binary_terrain_has_a_vertical_scale),
           CASE(netcdf_coordinates_place_the_grid_in_any_order_and_direction),
           CASE(netcdf_attributes_give_the_unit_and_the_direction_of_heights),
