@@ -63,6 +63,14 @@ static bool has_described_sibling(const file_survey *files, const surveyed_file 
     return false;
 }
 
+/* The words of a folder that it shares with the heights say nothing. */
+static bool is_named_as_companion(const file_survey *files, const surveyed_file *of) {
+    EACH_COUNTED(file, files) {
+        if (file->is_described && file_name_role_beside(of->shown, file->shown).companion) return true;
+    }
+    return file_name_role_beside(path_name(of->shown), "").companion;
+}
+
 /* NULL for a file that was meant as heights: passing over a damaged tile would leave a hole in the ground. */
 static const char *excuse_failure(const file_survey *files, const surveyed_file *file, status failure,
                                   bool is_on_globe) {
@@ -72,7 +80,7 @@ static const char *excuse_failure(const file_survey *files, const surveyed_file 
         return "a picture without a place on the globe cannot join the other files";
     if (kind == NAME_FOREIGN_ARCHIVE) return "an archive that must be unpacked first";
     if (failure == STATUS_INVALID && file_survey_is_colour_picture(file)) return "a colour picture";
-    if (file_name_role_beside(file->shown, "").companion) return "no heights";
+    if (is_named_as_companion(files, file)) return "no heights";
     return kind == NAME_TABLE || (kind == NAME_OTHER && failure == STATUS_UNSUPPORTED) ? "no elevation file" : NULL;
 }
 

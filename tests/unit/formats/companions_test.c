@@ -6,6 +6,7 @@
 
 #include <gdal.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 enum { SIDE = 60, STEP = 10, SIDE_M = SIDE * STEP };
 #define EXACT_M 0.02
@@ -274,7 +275,14 @@ TEST(an_export_beside_its_source_is_not_read_back) {
     assert_contains(download_refusal("a"), "out.tif looks like an export of Terrane 1.0");
 }
 
-RUN_CASES(CASE(each_vendors_companions_are_passed_over),
+TEST(the_name_of_a_folder_excuses_no_damaged_tile_in_it) {
+    download_save(download_tile(0, 0, 10, 30), "source/valley.tif", "Float32");
+    download_save(download_tile(300, 0, 10, 30), "source/ridge.tif", "Float32");
+    assert_int_equal(truncate("source/ridge.tif", 100), 0);
+    assert_contains(download_refusal("source"), "source/ridge.tif");
+}
+
+RUN_CASES(CASE(the_name_of_a_folder_excuses_no_damaged_tile_in_it), CASE(each_vendors_companions_are_passed_over),
           CASE(companions_with_names_that_say_nothing_are_told_by_their_samples),
           CASE(a_companion_is_no_ground_where_its_heights_are_missing),
           CASE(a_generators_other_maps_and_previews_are_passed_over),
