@@ -51,8 +51,7 @@ static status check_record(sqlite3_stmt *row, void *context, fault *why) {
 
 #define BASELINE_NAME                                                                                                  \
     "CASE name WHEN '' THEN 'the last reading of the mission' WHEN 'lineage' THEN 'the record of what reloads "        \
-    "brought' WHEN 'dropped' THEN 'the objects that reloads dropped' WHEN 'replaced' THEN "                            \
-    "'the export that the mission replaced' ELSE 'the export ' || name END"
+    "brought' WHEN 'dropped' THEN 'the objects that reloads dropped' ELSE 'the export ' || name END"
 
 static const struct {
     const char *subject, *query;

@@ -7,7 +7,6 @@
 #define LAST_READING ""
 #define LINEAGE_RECORD "lineage"
 #define DROPPED_RECORD "dropped"
-#define REPLACED_EXPORT "replaced" /* the last that was the source before a mission that is no export */
 
 typedef struct stored_baseline {
     const char *name;

@@ -59,16 +59,9 @@ void baseline_pack(const baseline *self, const lineage *runs, const dropped_obje
                                      .assets = buffer_bytes(&out->dropped_assets)};
 }
 
-void baseline_pack_replaced(const mission *earlier, const mission *read, packed_baseline *out) {
-    if (*version_text(read) || !*version_text(earlier)) return;
-    write_baseline((bytes){0}, earlier, &out->replaced_data);
-    out->replaced = (stored_baseline){REPLACED_EXPORT, .data = buffer_bytes(&out->replaced_data)};
-    out->dropped.next = &out->replaced;
-}
-
 void packed_baseline_free(packed_baseline *self) {
     buffer_free(&self->data), buffer_free(&self->assets);
-    buffer_free(&self->lineage_data), buffer_free(&self->replaced_data);
+    buffer_free(&self->lineage_data);
     buffer_free(&self->dropped_data), buffer_free(&self->dropped_assets);
 }
 

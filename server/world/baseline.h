@@ -26,14 +26,11 @@ status baseline_save_export(store *file, const mission *exported, fault *why);
 /* A reading, with the records that are saved along with it. Borrows from itself, so it must not be moved. Starts as
  * {0}. */
 typedef struct packed_baseline {
-    stored_baseline stored, lineage, dropped, replaced;
-    buffer data, assets, lineage_data, dropped_data, dropped_assets, replaced_data;
+    stored_baseline stored, lineage, dropped;
+    buffer data, assets, lineage_data, dropped_data, dropped_assets;
 } packed_baseline;
 
 void baseline_pack(const baseline *self, const lineage *runs, const dropped_objects *dropped, packed_baseline *out);
-
-/* After baseline_pack: has REPLACED_EXPORT saved too, if `read` is no export and the reading before it was one. */
-void baseline_pack_replaced(const mission *earlier, const mission *read, packed_baseline *out);
 void packed_baseline_free(packed_baseline *self);
 
 /* Takes out the fields that act only while a mission is read. */

@@ -132,20 +132,11 @@ static status find_for_stranger(merge *self) {
     return result;
 }
 
-/* A mission that took an export's place has taken that export's objects and fields out of the world. They are news
- * again, so the export is compared with that mission. */
-static status find_if_put_back(merge *self, bool *is_put_back) {
-    if (*version_text(last_reading(self))) return STATUS_OK;
-    baseline replaced = {0};
-    status result = baseline_load(self->real->file, REPLACED_EXPORT, &replaced, self->why);
-    if (result == STATUS_OK) {
-        version had = version_read(replaced.objects);
-        *is_put_back = self->base.of_file.count ? includes_objects(&had, &self->base.of_file)
-                                                : !strcmp(version_text(replaced.objects), version_text(file_of(self)));
-        version_free(&had);
-    }
-    baseline_free(&replaced);
-    return result == STATUS_NOT_FOUND ? STATUS_OK : result;
+/* A mission that took an export's place has taken that export's objects out of the world, and has inherited its
+ * version. They are news again in that export, and in any older one. */
+static bool is_put_back(const merge *self, const version *last) {
+    const object_field *inherited = object_find_field(mission_first(last_reading(self), CLASS_TERRAIN), "exported");
+    return inherited && inherited->derived && self->base.of_file.count && includes_objects(last, &self->base.of_file);
 }
 
 status merge_find_base(merge *self) {
@@ -158,8 +149,7 @@ status merge_find_base(merge *self) {
     status result = STATUS_OK;
     if (strcmp(version_text(file_of(self)), version_text(last_reading(self))) != 0)
         result = base->split.is_related ? find_for_relative(self, &last, &now) : find_for_stranger(self);
-    base->is_last_reading = !base->owned;
-    if (result == STATUS_OK && base->owned) result = find_if_put_back(self, &base->is_last_reading);
+    base->is_last_reading = !base->owned || is_put_back(self, &last);
     base->objects = base->is_last_reading ? last_reading(self) : base->owned;
     version_free(&last), version_free(&now);
     return result;

@@ -256,7 +256,6 @@ static void pack_next(tree_merge *self, packed_baseline *out) {
     lineage_add(&shared->base.of_world, &shared->base.of_file, edit, has_effects);
     if (shared->brush_pages) shared->base.of_world.last_stroke_reload = edit;
     baseline_pack(&saved, &shared->base.of_world, &shared->dropped, out);
-    baseline_pack_replaced(shared->source->earlier.objects, saved.objects, out);
     mission_destroy(saved.objects);
 }
 

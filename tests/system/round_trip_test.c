@@ -66,8 +66,9 @@ static void put_in_place(const char *path) {
 TEST(an_export_that_gave_way_to_the_original_brings_back_all_that_went_with_it) {
     work own = begin("");
     WORK(own, "raise 0 0 20 10", "new TerrainStamp Hill generator=flat position=\"0 0 4\"", "new TerrainMaterial Moss",
-         "paint 0 0 9 Moss", "set Sun.azimuth 1", EXPORT, "reload", "raise 0 0 20 1", "set Hill.opacity 0.5");
+         "paint 0 0 9 Moss", "set Sun.azimuth 1", EXPORT, "reload", "raise 0 0 20 1");
     assert_ok(file_write("export.mis", file_content("test.mis"), FILE_REPLACE, &why));
+    WORK(own, EXPORT, "reload", "set Hill.opacity 0.5"); /* so the one that comes back is an older one */
     for (int restarts = 0; restarts < 2; restarts++) {
         for (int saves = 0; saves <= restarts; saves++) {
             save_mission(text_of("new TSStatic(Inn) { beds = %d; };", saves));
