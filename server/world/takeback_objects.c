@@ -6,6 +6,7 @@
 #include "mission/mission_defaults.h"
 #include "mission/object_check.h"
 
+#include <assert.h>
 #include <string.h>
 
 static bool is_same_state(field_state one, field_state other) {
@@ -209,6 +210,7 @@ static status take_rename(takeback *self, const object *before, const object *af
 
 /* An insertion, a removal, or the removal and then the insertion of one object. */
 static status take_placings(takeback *self, const effect *group, size_t count) {
+    assert(count <= 2);
     mission *scratch[2] = {mission_create(), mission_create()};
     object *contents[2] = {0};
     status result = STATUS_OK;
@@ -219,11 +221,14 @@ static status take_placings(takeback *self, const effect *group, size_t count) {
     }
     bool is_rename = contents[0] && contents[1] && strcmp(contents[0]->name, contents[1]->name) != 0;
     if (is_rename) result = take_rename(self, contents[0], contents[1]);
-    for (size_t i = count; !is_rename && result == STATUS_OK && i-- > 0;) {
-        const mission_change *change = &group[i].change;
-        result = change->kind == CHANGE_INSERT ? take_insertion(self, contents[i])
-                                               : take_removal(self, contents[i], change->from);
-    }
+    /* An edit that left the object where it was neither moves it nor brings it back. */
+    const object *live = mission_get(self->next, group->change.object_id);
+    tree_place place = group->change.from;
+    if (count == 2 && live && memcmp(&place, &group[1].change.to, sizeof place) == 0) place = tree_place_of(live);
+    bool is_done = is_rename || (count == 2 && !live);
+    for (size_t i = count; !is_done && result == STATUS_OK && i-- > 0;)
+        result = group[i].change.kind == CHANGE_INSERT ? take_insertion(self, contents[i])
+                                                       : take_removal(self, contents[i], place);
     for (int i = 0; i < 2; i++) mission_destroy(scratch[i]);
     return result;
 }

@@ -57,13 +57,23 @@ static bool is_new_to_others(const later_work *self, const object *held) {
     return false;
 }
 
+static bool field_names_material(const material_table *materials, const object *user, const object_field *field,
+                                 uint8_t id) {
+    static const material_table none; /* with which just the fields that name materials fail */
+    if (material_check_names(&none, user, field->key, &(fault){{0}}) == STATUS_OK) return false;
+    bool is_named = material_table_find(materials, field->text) == id;
+    for (const char *rest = field->text; *rest && !is_named;)
+        is_named = material_table_find(materials, material_next_name(&rest).text) == id;
+    return is_named;
+}
+
+/* The stack knows the names within a stamp's files, but not what this takeback has brought back so far. */
 static bool names_material(const takeback *self, const material_table *materials, const object *user, uint8_t id) {
-    if (user->kind != CLASS_AUTO_MATERIAL) {
-        const stamp *laid = layer_stack_find_stamp(self->real->stack, user->id);
-        return laid && layer_stack_stamp_lays(laid, id);
+    for (size_t i = 0; i < user->fields.count; i++) {
+        if (field_names_material(materials, user, &user->fields.items[i], id)) return true;
     }
-    return material_table_find(materials, object_text(user, "flatMaterial")) == id ||
-           material_table_find(materials, object_text(user, "steepMaterial")) == id;
+    const stamp *laid = layer_stack_find_stamp(self->real->stack, user->id);
+    return laid && layer_stack_stamp_lays(laid, id);
 }
 
 static bool is_named_by_others(const takeback *self, const object *material, const object *root) {

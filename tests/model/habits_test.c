@@ -127,6 +127,23 @@ SEQUENCE(what_was_deleted_and_commented_out_returns_once_with_its_paint, "cat: p
                                                                          "ann: reload\n"
                                                                          "cat: undo\n")
 
+SEQUENCE(a_rollback_keeps_the_material_of_a_stamp_that_it_brings_back, "cat: new TerrainMaterial Clay\n"
+                                                                       "ann: set Hill.material Clay\n"
+                                                                       "cat: delete Hill\n"
+                                                                       "ann: rollback cat 0\n")
+
+SEQUENCE(undoing_a_rollback_leaves_a_later_deletion, "bob: delete Hill\n"
+                                                     "bob: undo\n"
+                                                     "ann: rollback bob 0\n"
+                                                     "bob: delete Hill\n"
+                                                     "ann: undo\n")
+
+SEQUENCE(undoing_a_rollback_leaves_a_later_move, "cat: delete Hill\n"
+                                                 "cat: undo\n"
+                                                 "ann: rollback cat 0\n"
+                                                 "bob: move Hill after Brushwork\n"
+                                                 "ann: undo\n")
+
 RUN_CASES(CASE(flatten_under_a_replace_stamp_leaves_no_scar),
           CASE(undoing_and_redoing_the_last_layers_deletion_leaves_one_layer),
           CASE(undoing_a_new_material_keeps_the_paint_of_others),
@@ -141,4 +158,6 @@ RUN_CASES(CASE(flatten_under_a_replace_stamp_leaves_no_scar),
           CASE(a_deleted_material_that_the_file_changes_returns_once_with_its_paint),
           CASE(a_renamed_layer_under_a_stamp_counts_strokes_once),
           CASE(a_later_export_does_not_show_old_paint_as_a_new_material),
-          CASE(what_was_deleted_and_commented_out_returns_once_with_its_paint))
+          CASE(what_was_deleted_and_commented_out_returns_once_with_its_paint),
+          CASE(a_rollback_keeps_the_material_of_a_stamp_that_it_brings_back),
+          CASE(undoing_a_rollback_leaves_a_later_deletion), CASE(undoing_a_rollback_leaves_a_later_move))
