@@ -61,6 +61,7 @@ static void register_drivers(void) {
     for (size_t i = 0; i < COUNT_OF(drivers); i++) drivers[i]();
     hide_driver("VRT");
     hide_driver("netCDF");
+    hide_driver("MEM"); /* its names are addresses in memory */
     close_remote_file_systems();
 }
 
