@@ -31,6 +31,7 @@ typedef struct layout {
 /* What some samples are like, leaving out those that may mark missing data. */
 typedef struct glimpse {
     double highest, sum, steps, count;
+    float codes[2]; /* the least and the greatest, leaving out only the declared mark */
 } glimpse;
 
 double gdal_layout_unit_m(const char *unit) {
@@ -68,16 +69,18 @@ static glimpse look_at(const layout *self, int32_t rows, int32_t columns, double
     int has_mark = 0;
     float mark = (float)GDALGetRasterNoDataValue(self->band, &has_mark),
           *row = memory_alloc((size_t)columns, sizeof *row);
-    glimpse seen = {0};
+    glimpse seen = {.codes = {INFINITY, -INFINITY}};
     for (int64_t i = 0; i < rows && seen.highest <= enough; i++) {
         if (GDALRasterIO(self->band, GF_Read, (info->width - columns) / 2,
                          (int)((2 * i + 1) * info->height / (2 * rows)), columns, 1, row, columns, 1, GDT_Float32, 0,
                          0) != CE_None)
             break;
         for (int32_t x = 0, before = -1; x < columns; x++) {
-            if (marked_source_may_be_mark(row[x]) || (has_mark && row[x] == mark)) continue;
-            seen = (glimpse){fmax(seen.highest, row[x]), seen.sum + row[x],
-                             seen.steps + (before < 0 ? 0 : fabsf(row[x] - row[before])), seen.count + 1};
+            if (has_mark && row[x] == mark) continue;
+            seen.codes[0] = MIN(row[x], seen.codes[0]), seen.codes[1] = MAX(row[x], seen.codes[1]);
+            if (marked_source_may_be_mark(row[x])) continue;
+            seen.highest = fmax(seen.highest, row[x]), seen.sum += row[x], seen.count++;
+            seen.steps += before < 0 ? 0 : fabsf(row[x] - row[before]);
             before = x;
         }
     }
@@ -191,8 +194,8 @@ static int32_t count_bits(GDALRasterBandH band) {
 /* A heightmap that was made from a survey keeps the survey's place, but its codes are stretched and have no unit. */
 static bool is_stretched(const layout *self, double map_unit_m) {
     int32_t bits = self->source->info.bits;
-    bool is_tiff = strcmp(self->source->format, "GTiff") == 0;
-    double top = ldexp(1, bits) - 1, range[2] = {top, 0};
+    bool is_tiff = strcmp(self->source->format, "GTiff") == 0 || strcmp(self->source->format, "VRT") == 0;
+    double top = ldexp(1, bits) - 1;
     if (self->is_picture || (is_tiff && !self->crs && bits == 16)) {
         double limit = fmin(HIGHEST_GROUND_M / map_unit_m, 0.97 * top);
         return look_at(self, INT32_MAX, INT32_MAX, limit).highest > limit;
@@ -200,8 +203,9 @@ static bool is_stretched(const layout *self, double map_unit_m) {
     if (!is_tiff || bits != 16 ||
         look_at(self, PROBED_ROWS, PROBED_COLUMNS, INFINITY).highest < HIGHEST_GROUND_M / FOOT_M)
         return false;
-    GDALComputeRasterMinMax(self->band, FALSE, range); /* decimetres and centimetres do not reach both ends */
-    return range[0] < 0.01 * top && range[1] > 0.99 * top;
+    /* Decimetres and centimetres do not reach both ends. GDAL 3.6's own search for those misses some rows. */
+    glimpse seen = look_at(self, INT32_MAX, INT32_MAX, INFINITY);
+    return seen.codes[0] < 0.01 * top && seen.codes[1] > 0.99 * top;
 }
 
 /* What tools write for a picture that has no place: its own columns and rows. Where those count northwards or lie on a

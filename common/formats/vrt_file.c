@@ -45,6 +45,7 @@ typedef struct vrt_reading {
     CPLXMLNode *tree, *root;
     path_list sources;
     double drawn_samples;
+    bool is_rescaled;
 } vrt_reading;
 
 static bool is_among(const char *name, const char *const *names) {
@@ -110,6 +111,7 @@ static status check_node(vrt_reading *self, CPLXMLNode *node, fault *why) {
     if (!is_among(name, allowed)) return refuse(self, name, why);
     if (text_same(name, "subClass") && !is_among(text, classes)) return refuse(self, text, why);
     if (text_has_suffix(name, "SRS") && !is_plain_map(text)) return refuse(self, text, why);
+    self->is_rescaled |= is_among(name, (const char *const[]){"ScaleRatio", "Exponent", "LUT", NULL});
     if (text_same(name, "DstRect")) self->drawn_samples += count_samples(node, "xSize", "ySize");
     return text_same(name, "SourceFilename") || text_same(name, "SourceDataset") ? take_source(self, node, why)
                                                                                  : STATUS_OK;
@@ -156,6 +158,13 @@ static int compare_paths(const void *a, const void *b) {
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
+/* gdalbuildvrt leaves it out. */
+static void take_unit(const vrt_reading *self, GDALDatasetH source) {
+    CPLXMLNode *band = CPLGetXMLNode(self->root, "VRTRasterBand");
+    const char *unit = GDALGetRasterCount(source) ? GDALGetRasterUnitType(GDALGetRasterBand(source, 1)) : "";
+    if (band && *unit && !self->is_rescaled && !CPLGetXMLNode(band, "UnitType")) CPLSetXMLValue(band, "UnitType", unit);
+}
+
 /* GDAL opens a source only when it is drawn, and draws nothing where that fails. */
 static status check_sources(vrt_reading *self, fault *why) {
     path_list *sources = &self->sources;
@@ -170,6 +179,7 @@ static status check_sources(vrt_reading *self, fault *why) {
             return FAIL(why, STATUS_INVALID, "%s names %s, which cannot be read as a raster", self->path,
                         sources->items[i]);
         own_samples += (double)GDALGetRasterXSize(source) * GDALGetRasterYSize(source);
+        take_unit(self, source);
         GDALClose(source);
     }
     double made_samples = fmax(self->drawn_samples, count_samples(self->root, "rasterXSize", "rasterYSize"));
@@ -178,10 +188,11 @@ static status check_sources(vrt_reading *self, fault *why) {
                 self->path, made_samples, own_samples, VRT_MAX_RATIO);
 }
 
-/* Without a mark for no-data, the gaps between tiles would be ground at 0 m. */
-static void mark_gaps(CPLXMLNode *root) {
-    CPLXMLNode *band = CPLGetXMLNode(root, "VRTRasterBand");
-    if (!band) return;
+/* Without a mark for no-data, the gaps between tiles would be ground at 0 m. Without gaps, it could only cost a peak.
+ */
+static void mark_gaps(const vrt_reading *self) {
+    CPLXMLNode *root = self->root, *band = CPLGetXMLNode(root, "VRTRasterBand");
+    if (!band || self->drawn_samples == count_samples(root, "rasterXSize", "rasterYSize")) return;
     GDALDataType type = GDALGetDataTypeByName(CPLGetXMLValue(band, "dataType", "Byte"));
     if (type != GDT_Byte && !CPLGetXMLNode(band, "NoDataValue") && CPLGetXMLNode(root, "GeoTransform"))
         CPLSetXMLValue(band, "NoDataValue", GDALDataTypeIsSigned(type) ? "-32768" : "65535");
@@ -192,7 +203,7 @@ static void mark_gaps(CPLXMLNode *root) {
 
 static status open_checked(vrt_reading *self, const elevation_request *request, grid_source **out, fault *why) {
     TRY(check_sources(self, why));
-    mark_gaps(self->root);
+    mark_gaps(self);
     CPLDestroyXMLNode(self->root->psNext);
     self->root->psNext = NULL;
     char *text = CPLSerializeXMLTree(self->root);
