@@ -153,15 +153,19 @@ static status merge_layer(layer_merge *self, stroke_base method, const object *r
     return result;
 }
 
+static bool has_strokes_as_exported(const merge *self) {
+    return self->base.of_file.count && !self->base.of_file.has_altered_strokes;
+}
+
 /* An export leaves the field out for an empty layer. Anyone else says nothing by leaving it out. */
 static bool gives_strokes(const merge *self, const object *read) {
-    return *object_text(read, "strokes") || (self->base.of_file.count && !self->base.of_file.has_altered_strokes);
+    return *object_text(read, "strokes") || has_strokes_as_exported(self);
 }
 
 static layer_merge *begin_layer(merge *whole, object *live) {
     layer_merge *self = memory_alloc(1, sizeof *self);
     self->whole = whole, self->live = live;
-    self->changed = (stroke_pages){merge_past(whole), .layer = live};
+    self->changed = (stroke_pages){merge_past(whole), .layer = live, .file_is_whole = has_strokes_as_exported(whole)};
     return self;
 }
 

@@ -150,6 +150,32 @@ static status get_live(const stroke_pages *self, const stroke_page *page, int32_
                          page->place.key, out, why);
 }
 
+/* `then` is the print of the page as it is now. */
+static void look_back(stroke_page *page, uint64_t then, bool looks_past_base) {
+    size_t left = page->steps.count;
+    for (;; then -= page->steps.items[--left].print) {
+        if (!page->is_known && then == page->prints[SIDE_FILE]) page->is_known = true, page->file_steps = left;
+        if (!left || (!looks_past_base && then == page->prints[SIDE_BASE])) break;
+    }
+    page->base_steps = left;
+}
+
+/* Two people may make the same stroke. To take it for one on some pages and for two on others would leave a cliff. */
+static void doubt_partly_known(stroke_pages *self) {
+    map lacking = {0}; /* edits of the world that some page of the file is not known to have */
+    for (size_t before = SIZE_MAX; before != lacking.count;) {
+        before = lacking.count;
+        size_t cursor = 0;
+        for (stroke_page *page; (page = map_next(&self->pages, &cursor));) {
+            for (size_t i = page->base_steps; page->is_known && i < page->file_steps; i++)
+                page->is_known = !map_get(&lacking, page->steps.items[i].edit);
+            for (size_t i = page->is_known ? page->file_steps : page->base_steps; i < page->steps.count; i++)
+                map_put(&lacking, page->steps.items[i].edit, page);
+        }
+    }
+    map_free(&lacking, NULL);
+}
+
 status stroke_pages_forget_known(stroke_pages *self, uint64_t after, bool looks_past_base, fault *why) {
     forget_equal(self);
     if (self->pages.count)
@@ -158,13 +184,14 @@ status stroke_pages_forget_known(stroke_pages *self, uint64_t after, bool looks_
     for (stroke_page *page; (page = map_next(&self->pages, &cursor));) {
         int32_t *live = NULL;
         TRY(get_live(self, page, &live, why));
-        uint64_t then = print_of(live), *prints = page->prints;
+        look_back(page, print_of(live), looks_past_base);
         shared_release(live);
         brushwork_trim(self->past.real->strokes);
-        for (size_t left = page->steps.count;
-             left > 0 && then != prints[SIDE_FILE] && (looks_past_base || then != prints[SIDE_BASE]);)
-            then -= page->steps.items[--left].print;
-        if (then == prints[SIDE_FILE]) prints[SIDE_BASE] = then;
+    }
+    if (self->file_is_whole && !looks_past_base) doubt_partly_known(self);
+    cursor = 0;
+    for (stroke_page *page; (page = map_next(&self->pages, &cursor));) {
+        if (page->is_known) page->prints[SIDE_BASE] = page->prints[SIDE_FILE];
     }
     forget_equal(self);
     return STATUS_OK;

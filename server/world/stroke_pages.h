@@ -20,6 +20,8 @@ typedef struct stroke_page {
         stroke_step *items;
         size_t count, capacity;
     } steps;
+    size_t base_steps, file_steps; /* after how many of them the world had the base's page, and the file's */
+    bool is_known;                 /* whether it ever had the file's */
 } stroke_page;
 
 /* Starts as {0} but for its first two members. */
@@ -29,6 +31,7 @@ typedef struct stroke_pages {
     map pages;
     stroke_cursor assets[SIDE_COUNT];
     bool base_is_in_history;
+    bool file_is_whole; /* it has each of its edits on all pages, as an export has until someone swaps a tile */
 } stroke_pages;
 
 void stroke_pages_free(stroke_pages *self);
@@ -43,7 +46,8 @@ status stroke_pages_rewind(stroke_pages *self, const unsaved_strokes *unsaved, u
                            size_t max_pages, fault *why);
 
 /* Forgets the pages that are the same on both sides, and those that the file has as the world had them at some time
- * since the edit `after`. Unless `looks_past_base`, only the times count since the world last had the base's. */
+ * since the edit `after`. Unless `looks_past_base`, only the times count since the world last had the base's. A whole
+ * file's page counts only if the edits that led to it are found on their other pages too. */
 status stroke_pages_forget_known(stroke_pages *self, uint64_t after, bool looks_past_base, fault *why);
 
 /* The caller frees the array. The planes of one place follow each other. */

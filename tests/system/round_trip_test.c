@@ -140,6 +140,22 @@ TEST(copies_of_a_world_that_share_a_source_end_with_all_work_once) {
     work_end(worlds[0]), work_end(worlds[1]);
 }
 
+/* The first dab lies on four pages, and the last on a fifth. */
+TEST(a_stroke_that_two_copies_both_made_is_merged_alike_on_all_its_pages) {
+    work_end(begin(""));
+    copy_world("test.world", "copy.world");
+    work sender = work_begin("test.mis", "test.world"), receiver = work_begin("test.mis", "copy.world");
+    WORK(receiver, "raise 0 0 20 10", "raise 300 300 20 7");
+    WORK(sender, "raise 0 0 20 10", "raise 90 90 9 1", "raise 300 300 20 7", EXPORT);
+    assert_true(work_reload(receiver));
+    assert_height(receiver, 90, 90, 1);
+    assert_height(receiver, 10, 0, 10);
+    assert_height(receiver, -10, 0, 10);
+    assert_height(receiver, 0, -10, 10);
+    assert_height(receiver, 300, 300, 7);
+    work_end(sender), work_end(receiver);
+}
+
 TEST(exports_that_cross_in_the_post_bring_each_stroke_once) {
     work own = begin("");
     WORK(own, "raise 0 0 20 1", "export mission theirs.mis");
@@ -342,6 +358,7 @@ RUN_CASES(CASE(an_export_over_the_source_changes_nothing_however_many_follow_it)
           CASE(an_older_export_takes_nothing_away),
           CASE(an_older_backup_beside_a_newer_export_gains_only_what_it_lacks),
           CASE(copies_of_a_world_that_share_a_source_end_with_all_work_once),
+          CASE(a_stroke_that_two_copies_both_made_is_merged_alike_on_all_its_pages),
           CASE(exports_that_cross_in_the_post_bring_each_stroke_once),
           CASE(a_layer_that_was_deleted_here_returns_only_with_new_strokes_from_elsewhere),
           CASE(the_empty_layer_that_replaces_a_deleted_one_does_not_get_its_strokes_again),
