@@ -35,6 +35,7 @@ target_link_libraries(unit_render_texture PRIVATE terrane_render terrane_glad te
 target_link_libraries(unit_commands_jobs PRIVATE $<TARGET_FILE:terrane_commands> terrane_support)
 target_include_directories(unit_commands_jobs PRIVATE ${PROJECT_BINARY_DIR}/rooms/commands)
 add_dependencies(unit_commands_jobs terrane_commands)
+target_link_libraries(unit_formats_variables PRIVATE terrane::hdf5)
 set_tests_properties(unit/formats/heightmap PROPERTIES
                      ENVIRONMENT LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/unit/formats/heightmap_test.lsan)
 
