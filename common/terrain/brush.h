@@ -5,6 +5,7 @@
 #include "terrain/page_key.h"
 
 enum { BRUSH_FULL = 1000 /* hardness and strength count in thousandths */, BRUSH_SHAPE_MAX_SIDE = 64 };
+enum { BRUSH_MAX_MARGIN = 24 };
 
 /* The numbers travel on the wire: append only. */
 typedef enum brush_tool {
@@ -73,7 +74,7 @@ typedef struct brush_ground {
     const int32_t *mm;
 } brush_ground;
 
-/* How many samples of level 0 a tool looks at around those that it changes. */
+/* How many samples of level 0 a tool looks at around those that it changes; at most BRUSH_MAX_MARGIN. */
 int32_t brush_margin(const brush_dab *dab);
 
 /* Fills one difference for each sample of `part`, which lies in `ground`. `ground->mm` is needed only by tools that

@@ -8,7 +8,7 @@
 
 #include <math.h>
 
-enum { SMOOTH_MAX_REACH = 24, ERODE_MARGIN = 8, JOINT_REACH = 2 };
+enum { SMOOTH_MAX_REACH = BRUSH_MAX_MARGIN, ERODE_MARGIN = 8, JOINT_REACH = 2 };
 
 int32_t brush_margin(const brush_dab *dab) {
     return dab->tool == BRUSH_SMOOTH  ? (int32_t)clamp_integer(dab->radius_mm / 6000, 1, SMOOTH_MAX_REACH)

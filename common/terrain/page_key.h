@@ -102,6 +102,11 @@ rect rect_intersection(rect a, rect b);
 rect rect_union(rect a, rect b);
 area area_union(area a, area b);
 
+/* Of samples of level 0. */
+static inline area area_of_rect(rect r) {
+    return (area){r.x0, r.y0, r.x1 - 1, r.y1 - 1};
+}
+
 static inline bool area_overlaps(area a, area b) {
     return a.x0 <= b.x1 && b.x0 <= a.x1 && a.y0 <= b.y1 && b.y0 <= a.y1;
 }

@@ -13,7 +13,7 @@ typedef struct entry_batch {
 
 typedef struct wanted_row {
     uint64_t number;
-    buffer effects;
+    buffer *effects;
 } wanted_row;
 
 static bytes author_of(const edit_origin *origin) {
@@ -68,23 +68,26 @@ status edit_log_find(store *self, const edit_origin *origin, uint64_t *number, f
 
 static status take_wanted(sqlite3_stmt *row, void *context, fault *why) {
     wanted_row *self = context;
-    self->effects.size = 0;
+    self->effects->size = 0;
     if ((uint64_t)sqlite3_column_int64(row, 2) != self->number) return FAIL(why, STATUS_DAMAGED, "it is missing");
-    return sql_take_guarded(row, &self->effects, why);
+    return sql_take_guarded(row, self->effects, why);
+}
+
+status edit_log_read(store *self, uint64_t number, buffer *effects, fault *why) {
+    return sql_query(&self->reader,
+                     "SELECT data, checksum, number FROM edits WHERE number >= ? ORDER BY number LIMIT 1",
+                     SQL_VALUES(SQL_NUMBER(number)), take_wanted, &(wanted_row){number, effects}, why);
 }
 
 status edit_log_replay(store *self, uint64_t after, log_visitor *apply, void *context, fault *why) {
-    wanted_row next = {.number = after};
+    buffer effects = {0};
     status read = STATUS_OK, applied = STATUS_OK;
     while (read == STATUS_OK && applied == STATUS_OK) {
-        next.number++;
-        read = sql_query(&self->reader,
-                         "SELECT data, checksum, number FROM edits WHERE number >= ? ORDER BY number LIMIT 1",
-                         SQL_VALUES(SQL_NUMBER(next.number)), take_wanted, &next, why);
-        if (read == STATUS_OK) applied = apply(context, next.number, buffer_bytes(&next.effects), why);
+        read = edit_log_read(self, ++after, &effects, why);
+        if (read == STATUS_OK) applied = apply(context, after, buffer_bytes(&effects), why);
     }
-    buffer_free(&next.effects);
+    buffer_free(&effects);
     if (read == STATUS_NOT_FOUND) return STATUS_OK;
-    fault_prefix(why, "cannot replay edit %" PRIu64 ": ", next.number);
+    fault_prefix(why, "cannot replay edit %" PRIu64 ": ", after);
     return STATUS_DAMAGED;
 }

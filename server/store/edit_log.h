@@ -46,6 +46,9 @@ status edit_log_append(store *self, const log_entry *entries, size_t count, faul
 /* Also finds one that has lately left the history. */
 status edit_log_find(store *self, const edit_origin *origin, uint64_t *number, fault *why);
 
+/* Replaces what `effects` holds. STATUS_NOT_FOUND if the log ends before that edit. */
+status edit_log_read(store *self, uint64_t number, buffer *effects, fault *why);
+
 /* Calls `apply` for each edit after `after`, in order, until one fails. `apply` may use the store. */
 typedef status log_visitor(void *context, uint64_t number, bytes effects, fault *why);
 status edit_log_replay(store *self, uint64_t after, log_visitor *apply, void *context, fault *why);

@@ -80,13 +80,6 @@ status history_walk_chosen(store *self, const edit_choice *choice, history_visit
     return walk_rows(self, query, SQL_VALUES(CHOICE_VALUES(choice)), (walk){visit, context}, why);
 }
 
-status history_walk_builders(store *self, uint64_t after, history_visitor *visit, void *context, fault *why) {
-    return walk_rows(self,
-                     STORY " FROM edits WHERE number > ? AND kind != ? AND builds_on_ground AND " IN_FORCE
-                           " ORDER BY number DESC",
-                     SQL_VALUES(SQL_NUMBER(after), SQL_NUMBER(STORY_UNDO)), (walk){visit, context}, why);
-}
-
 status history_walk_work(store *self, uint64_t after, uint64_t before, history_visitor *visit, void *context,
                          fault *why) {
     return walk_rows(self,

@@ -21,10 +21,9 @@ status history_find_author(store *self, const char *user, uint8_t author[32], fa
 /* The numbers of the oldest and the newest edit that are saved; 0 for none. */
 status history_find_range(store *self, uint64_t *oldest, uint64_t *newest, fault *why);
 
-/* Each goes from the newest to the oldest. The last visits only edits in force that built on the ground. */
+/* Each goes from the newest to the oldest. */
 status history_walk(store *self, uint64_t before, history_visitor *visit, void *context, fault *why);
 status history_walk_chosen(store *self, const edit_choice *choice, history_visitor *visit, void *context, fault *why);
-status history_walk_builders(store *self, uint64_t after, history_visitor *visit, void *context, fault *why);
 
 /* The edits and redos in force whose numbers lie between `after` and `before`, the newest first. */
 status history_walk_work(store *self, uint64_t after, uint64_t before, history_visitor *visit, void *context,

@@ -70,7 +70,7 @@ status intent_brush(world *self, uint32_t layer_id, const brush_dab *dab, edit_d
     const layer *brushed = NULL;
     TRY(find_layer(&self->now, layer_id, &brushed, why));
     rect samples = rect_widen(brush_dab_samples(dab), brush_margin(dab));
-    ARRAY_PUSH(&out->read_ground, (area){samples.x0, samples.y0, samples.x1 - 1, samples.y1 - 1});
+    ARRAY_PUSH(&out->read_ground, area_of_rect(samples));
     out->reads = dab->tool == BRUSH_ERASE ? ASPECT_HEIGHTS | ASPECT_PLANES
                                           : (brush_reads_ground(dab->tool) ? ASPECT_SHAPE : 0) |
                                                 (dab->is_paved || !is_for_heights(dab) ? ASPECT_PLANES : 0);
@@ -78,5 +78,7 @@ status intent_brush(world *self, uint32_t layer_id, const brush_dab *dab, edit_d
         brush_dab paving = brush_dab_paving(dab);
         TRY(write_dab(self, brushed, &paving, out, why));
     }
-    return write_dab(self, brushed, dab, out, why);
+    TRY(write_dab(self, brushed, dab, out, why));
+    if (out->story.builds_on_ground) effect_write_dab(&out->effects, brushed->id, dab);
+    return STATUS_OK;
 }

@@ -16,5 +16,11 @@ typedef struct edit_draft {
     buffer notes;     /* lines for whoever asked */
 } edit_draft;
 
+/* Empty for an edit without a place. */
+static inline rect edit_story_place(const edit_story *story) {
+    const int32_t *edges = story->place;
+    return story->has_place ? (rect){edges[0], edges[1], edges[2] + 1, edges[3] + 1} : (rect){0};
+}
+
 void edit_draft_free(edit_draft *self);
 void edit_draft_describe(edit_draft *self, const char *format, ...) PRINTF_LIKE(2);

@@ -7,6 +7,7 @@ bool edit_purpose_is_to_free_room(const log_entry *entry, const world_news *news
     bool only_frees = entry->effects.size > 0, has_removal = false;
     for (wire_reader in = wire_open(entry->effects); wire_has_more(&in);) {
         effect each = effect_read(&in);
+        if (each.kind == EFFECT_SWITCH) continue;
         change_kind kind = each.kind == EFFECT_OBJECTS ? each.change.kind : CHANGE_KIND_COUNT;
         bool limits_history =
             news->changes_history_limit && kind == CHANGE_FIELD && text_same(each.change.key, "historyMegabytes");

@@ -7,9 +7,9 @@
 
 enum { MAX_SIDE = (2 * BRUSH_MAX_RADIUS_MM + RAMP_MAX_SPAN_MM) / 1000 + 2 };
 
-static grid grid_of(rect samples, int32_t *differences) {
-    size_t width = (size_t)(samples.x1 - samples.x0);
-    return (grid){differences, width, (size_t)(samples.y1 - samples.y0), width};
+static grid grid_of(rect whole, rect part, int32_t *values) {
+    return (grid){values + rect_index(whole, part.x0, part.y0), (size_t)(part.x1 - part.x0),
+                  (size_t)(part.y1 - part.y0), (size_t)(whole.x1 - whole.x0)};
 }
 
 static bool is_blank(const int32_t *values, rect samples) {
@@ -18,17 +18,21 @@ static bool is_blank(const int32_t *values, rect samples) {
     return !any;
 }
 
-static void write_grids(buffer *out, grid_codec *codec, effect_kind kind, uint64_t sheet, rect samples,
-                        int32_t *const grids[2]) {
+static void write_rect(buffer *out, rect samples) {
     const int32_t numbers[] = {samples.x0, samples.y0, samples.x1 - samples.x0, samples.y1 - samples.y0};
-    wire_write_unsigned(out, kind);
+    for (size_t i = 0; i < COUNT_OF(numbers); i++) wire_write_signed(out, numbers[i]);
+}
+
+/* The grids span `whole`, of which `samples` are written. */
+static void write_grids(buffer *out, grid_codec *codec, uint64_t sheet, rect whole, rect samples,
+                        int32_t *const grids[2]) {
     wire_write_unsigned(out, (uint32_t)sheet);
     wire_write_unsigned(out, sheet >> 32);
-    for (size_t i = 0; i < COUNT_OF(numbers); i++) wire_write_signed(out, numbers[i]);
+    write_rect(out, samples);
     buffer packed = {0};
     for (int i = 0; i < 2; i++) {
         packed.size = 0;
-        if (grids[i]) grid_encode(codec, grid_of(samples, grids[i]), &packed);
+        if (grids[i]) grid_encode(codec, grid_of(whole, samples, grids[i]), &packed);
         wire_write_blob(out, buffer_bytes(&packed));
     }
     buffer_free(&packed);
@@ -36,8 +40,39 @@ static void write_grids(buffer *out, grid_codec *codec, effect_kind kind, uint64
 
 void effect_write_stroke(buffer *out, grid_codec *codec, uint64_t sheet, rect samples, int32_t *differences,
                          int32_t *results) {
-    if (!is_blank(differences, samples))
-        write_grids(out, codec, EFFECT_STROKE, sheet, samples, (int32_t *[]){differences, results});
+    if (is_blank(differences, samples)) return;
+    wire_write_unsigned(out, EFFECT_STROKE);
+    write_grids(out, codec, sheet, samples, samples, (int32_t *[]){differences, results});
+}
+
+void effect_write_dab(buffer *out, uint32_t layer_id, const brush_dab *dab) {
+    wire_write_unsigned(out, EFFECT_DAB);
+    wire_write_unsigned(out, layer_id);
+    brush_dab_write(out, dab);
+}
+
+rect effect_write_correction(buffer *out, grid_codec *codec, uint64_t edit, const effect *dab, int32_t *differences) {
+    rect whole = dab->samples, changed = {0};
+    for (int32_t y = whole.y0; y < whole.y1; y++) {
+        int32_t first = whole.x0, end = whole.x1;
+        while (first < end && !differences[rect_index(whole, first, y)]) first++;
+        while (first < end && !differences[rect_index(whole, end - 1, y)]) end--;
+        changed = rect_union((rect){first, y, end, y + 1}, changed);
+    }
+    if (rect_is_empty(changed)) return changed;
+    wire_write_unsigned(out, EFFECT_CORRECTION);
+    wire_write_unsigned(out, edit);
+    write_grids(out, codec, plane_sheet(dab->layer_id, PLANE_HEIGHTS), whole, changed,
+                (int32_t *[]){differences, NULL});
+    return changed;
+}
+
+void effect_write_switch(buffer *out, const effect *made) {
+    wire_write_unsigned(out, EFFECT_SWITCH);
+    wire_write_unsigned(out, made->edit);
+    wire_write_signed(out, made->weight);
+    wire_write_unsigned(out, made->switches_objects);
+    write_rect(out, made->samples);
 }
 
 void effect_add_to_witness(int32_t plane_index, const int32_t *values, size_t count, int32_t *sums) {
@@ -46,9 +81,11 @@ void effect_add_to_witness(int32_t plane_index, const int32_t *values, size_t co
 }
 
 void stroke_sink_finish(stroke_sink *self) {
-    if (self->needs_witness)
-        write_grids(self->out, self->codec, EFFECT_WITNESS, plane_sheet(self->layer_id, self->last_plane),
-                    self->samples, (int32_t *[]){NULL, self->unchanged_sum});
+    if (self->needs_witness) {
+        wire_write_unsigned(self->out, EFFECT_WITNESS);
+        write_grids(self->out, self->codec, plane_sheet(self->layer_id, self->last_plane), self->samples, self->samples,
+                    (int32_t *[]){NULL, self->unchanged_sum});
+    }
     free(self->unchanged_sum);
     self->unchanged_sum = NULL;
     self->needs_witness = false;
@@ -127,20 +164,42 @@ void effect_write_differences(const object *original, const object *changed, buf
     }
 }
 
+static rect read_rect(wire_reader *in, int32_t least_side, int32_t most_side) {
+    rect read;
+    read.x0 = (int32_t)wire_read_range(in, -WORLD_EXTENT_M, WORLD_EXTENT_M);
+    read.y0 = (int32_t)wire_read_range(in, -WORLD_EXTENT_M, WORLD_EXTENT_M);
+    read.x1 = read.x0 + (int32_t)wire_read_range(in, least_side, most_side);
+    read.y1 = read.y0 + (int32_t)wire_read_range(in, least_side, most_side);
+    return read;
+}
+
+static void read_grids(wire_reader *in, effect *self) {
+    if (self->kind == EFFECT_CORRECTION) self->kind = EFFECT_STROKE, self->edit = wire_read_unsigned(in, UINT64_MAX);
+    self->layer_id = (uint32_t)wire_read_unsigned(in, UINT32_MAX);
+    self->plane_index = (int32_t)wire_read_unsigned(in, PLANE_COUNT - 1);
+    self->samples = read_rect(in, 1, MAX_SIDE);
+    self->packed_differences = wire_read_blob(in, SIZE_MAX);
+    self->packed_results = wire_read_blob(in, SIZE_MAX);
+}
+
 effect effect_read(wire_reader *in) {
+    bytes start = in->rest;
     effect self = {.kind = (effect_kind)wire_read_unsigned(in, EFFECT_KIND_COUNT - 1)};
     if (self.kind == EFFECT_OBJECTS) {
         self.change = mission_change_read(in);
-        return self;
+    } else if (self.kind == EFFECT_DAB) {
+        self.layer_id = (uint32_t)wire_read_unsigned(in, UINT32_MAX);
+        self.dab = brush_dab_read(in);
+        self.samples = brush_dab_samples(&self.dab);
+    } else if (self.kind == EFFECT_SWITCH) {
+        self.edit = wire_read_unsigned(in, UINT64_MAX);
+        self.weight = (int32_t)wire_read_range(in, -1, 1);
+        self.switches_objects = wire_read_unsigned(in, 1);
+        self.samples = read_rect(in, 0, 2 * WORLD_EXTENT_M + 1);
+    } else {
+        read_grids(in, &self);
     }
-    self.layer_id = (uint32_t)wire_read_unsigned(in, UINT32_MAX);
-    self.plane_index = (int32_t)wire_read_unsigned(in, PLANE_COUNT - 1);
-    self.samples.x0 = (int32_t)wire_read_range(in, -WORLD_EXTENT_M, WORLD_EXTENT_M);
-    self.samples.y0 = (int32_t)wire_read_range(in, -WORLD_EXTENT_M, WORLD_EXTENT_M);
-    self.samples.x1 = self.samples.x0 + (int32_t)wire_read_range(in, 1, MAX_SIDE);
-    self.samples.y1 = self.samples.y0 + (int32_t)wire_read_range(in, 1, MAX_SIDE);
-    self.packed_differences = wire_read_blob(in, SIZE_MAX);
-    self.packed_results = wire_read_blob(in, SIZE_MAX);
+    self.encoded = (bytes){start.data, start.size - in->rest.size};
     return self;
 }
 
@@ -148,7 +207,7 @@ int32_t *effect_unpack(const effect *self, bytes packed, grid_codec *codec) {
     int32_t *differences = memory_alloc(rect_count(self->samples), sizeof *differences);
     if (self->kind == EFFECT_WITNESS && !packed.size) return differences;
     wire_reader in = wire_open(packed);
-    grid_decode(codec, &in, grid_of(self->samples, differences));
+    grid_decode(codec, &in, grid_of(self->samples, self->samples, differences));
     if (wire_finish(&in)) return differences;
     free(differences);
     return NULL;

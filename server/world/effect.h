@@ -3,33 +3,59 @@
 #pragma once
 
 #include "mission/mission_change.h"
+#include "terrain/brush.h"
 #include "terrain/brush_planes.h"
 #include "terrain/grid_codec.h"
 #include "terrain/page_key.h"
 
-/* The numbers are stored: append only.
+/* The numbers are stored: append only. A correction is read as a stroke that names an edit. Dabs and switches change
+ * nothing; they are what replay.h goes by.
  *
  * A witness changes nothing. It follows the strokes on one group of planes, and its results are the sum that
  * effect_add_to_witness makes of the group's other planes. With it, an undo can tell whether any of them has changed.
  */
-typedef enum effect_kind { EFFECT_STROKE, EFFECT_OBJECTS, EFFECT_WITNESS, EFFECT_KIND_COUNT } effect_kind;
+typedef enum effect_kind {
+    EFFECT_STROKE,
+    EFFECT_OBJECTS,
+    EFFECT_WITNESS,
+    EFFECT_CORRECTION,
+    EFFECT_DAB,
+    EFFECT_SWITCH,
+    EFFECT_KIND_COUNT
+} effect_kind;
 
 /* Borrows from the bytes that it was read from. */
 typedef struct effect {
     effect_kind kind;
+    bytes encoded;
 
-    uint32_t layer_id; /* EFFECT_STROKE and EFFECT_WITNESS */
+    uint32_t layer_id; /* of strokes, witnesses and dabs */
     int32_t plane_index;
     rect samples;
     bytes packed_differences;
     bytes packed_results; /* what paint, tint and holes were afterwards, to tell whether they still are; may be empty */
 
-    mission_change change; /* EFFECT_OBJECTS */
+    uint64_t edit;         /* that a stroke corrects, or 0; or that is switched */
+    int32_t weight;        /* of a switch: 1 for on, -1 for off */
+    bool switches_objects; /* or else the edit's heights */
+
+    union {
+        mission_change change; /* EFFECT_OBJECTS */
+        brush_dab dab;         /* EFFECT_DAB */
+    };
 } effect;
 
 /* Writes nothing if all differences are zero. `results` may be NULL. */
 void effect_write_stroke(buffer *out, grid_codec *codec, uint64_t sheet, rect samples, int32_t *differences,
                          int32_t *results);
+
+/* Of a dab that is fitted to the ground that it meets. */
+void effect_write_dab(buffer *out, uint32_t layer_id, const brush_dab *dab);
+
+/* `differences` span the dab's samples. Writes the part of them that is not zero, and returns where that lies. */
+rect effect_write_correction(buffer *out, grid_codec *codec, uint64_t edit, const effect *dab, int32_t *differences);
+
+void effect_write_switch(buffer *out, const effect *made);
 
 /* Writes what one edit does to one layer within one rectangle, witnesses too. Starts with its first four members. */
 typedef struct stroke_sink {

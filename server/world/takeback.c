@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "store/history.h"
+#include "world/replay.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
@@ -11,20 +12,11 @@
 
 enum { BATCH_BYTES = 4 << 20 };
 
-typedef struct shaped_place {
-    uint64_t edit;
-    rect samples;
-} shaped_place;
-
 typedef struct takeback_job {
     takeback shared;
     edit_choice left; /* what has yet to be read from the log */
-    buffer batch;     /* numbers and effects, the newest first */
-    uint64_t oldest, edit_count;
-    struct {
-        shaped_place *items;
-        size_t count, capacity;
-    } shaped;
+    buffer batch;     /* numbers, places and effects, the newest first */
+    uint64_t edit_count;
 } takeback_job;
 
 void takeback_note(takeback *self, const char *format, ...) {
@@ -54,8 +46,9 @@ static status gather(void *context, const log_entry *entry, bool is_undone, faul
     (void)is_undone, (void)why;
     takeback_job *self = context;
     wire_write_unsigned(&self->batch, entry->number);
+    rect place = edit_story_place(&entry->story);
+    buffer_append(&self->batch, &place, sizeof place);
     wire_write_blob(&self->batch, entry->effects);
-    self->oldest = entry->number;
     self->left.last = entry->number - 1;
     self->edit_count++;
     return self->batch.size < BATCH_BYTES ? STATUS_OK : STATUS_ENOUGH;
@@ -72,40 +65,52 @@ static bool go_together(const effect *one, const effect *other) {
            memcmp(&one->samples, &other->samples, sizeof(rect)) == 0;
 }
 
-static status take_edit(takeback_job *self, uint64_t number, bytes effects) {
-    effect_list parsed = {0};
-    self->shared.edit = number;
-    status result = effect_read_all(effects, &parsed, self->shared.why);
-    for (size_t end = parsed.count, start; end > 0 && result == STATUS_OK; end = start) {
-        for (start = end - 1; start > 0 && go_together(&parsed.items[start - 1], &parsed.items[start]);) start--;
-        effect *first = &parsed.items[start];
-        result = first->kind == EFFECT_OBJECTS ? takeback_changes(&self->shared, first, end - start)
-                                               : takeback_strokes(&self->shared, first, end - start);
-        if (first->kind == EFFECT_STROKE && first->plane_index == PLANE_HEIGHTS)
-            ARRAY_PUSH(&self->shaped, (shaped_place){number, first->samples});
-    }
-    free(parsed.items);
-    return result;
+/* Corrections are left to the replay. */
+static bool is_reversed(const effect *each) {
+    return each->kind == EFFECT_OBJECTS || each->kind == EFFECT_WITNESS || (each->kind == EFFECT_STROKE && !each->edit);
 }
 
-static status name_builder(void *context, const log_entry *entry, bool is_undone, fault *why) {
-    (void)is_undone, (void)why;
-    takeback_job *self = context;
-    const edit_story *story = &entry->story;
-    const edit_choice *taken = &self->shared.out->story.taken;
-    bool goes_too = memcmp(entry->origin.author, taken->author, sizeof taken->author) == 0 &&
-                    (!taken->is_step || (entry->origin.client_id == taken->client_id && story->step == taken->step));
-    uint64_t step_key = entry->origin.client_id + story->step;
-    rect place = {story->place[0], story->place[1], story->place[2] + 1, story->place[3] + 1};
-    for (size_t i = 0; i < self->shaped.count && !goes_too && !map_get(&self->shared.noted, step_key); i++) {
-        if (self->shaped.items[i].edit > entry->number ||
-            rect_is_empty(rect_intersection(place, self->shaped.items[i].samples)))
-            continue;
-        map_put(&self->shared.noted, step_key, self);
-        takeback_note(&self->shared, "%s by %s (edit %" PRIu64 ") was built on that ground, and may need doing again",
-                      story->what, story->name, entry->number);
+static status reverse_effects(takeback *self, effect *effects, size_t count) {
+    for (size_t end = count, start; end > 0; end = start) {
+        start = end - 1;
+        if (!is_reversed(&effects[start])) continue;
+        while (start > 0 && is_reversed(&effects[start - 1]) && go_together(&effects[start - 1], &effects[start]))
+            start--;
+        TRY(effects[start].kind == EFFECT_OBJECTS ? takeback_changes(self, effects + start, end - start)
+                                                  : takeback_strokes(self, effects + start, end - start));
     }
     return STATUS_OK;
+}
+
+/* To take a takeback back is to reverse its switches. Objects that are left alone stay switched on. */
+static void write_switches(takeback *self, const effect_list *taken, rect place, bool has_changed_objects) {
+    effect of_heights = {.edit = self->edit, .weight = -1};
+    bool is_takeback = false;
+    for (const effect *each = taken->items; each < taken->items + taken->count; each++) {
+        if (each->kind == EFFECT_DAB || (each->kind == EFFECT_STROKE && each->plane_index == PLANE_HEIGHTS))
+            of_heights.samples = rect_union(of_heights.samples, each->samples);
+        if (each->kind != EFFECT_SWITCH) continue;
+        is_takeback = true;
+        effect reversed = *each;
+        reversed.weight = -each->weight;
+        if (has_changed_objects || !each->switches_objects) effect_write_switch(&self->out->effects, &reversed);
+    }
+    if (is_takeback) return;
+    if (!rect_is_empty(of_heights.samples)) effect_write_switch(&self->out->effects, &of_heights);
+    if (has_changed_objects)
+        effect_write_switch(&self->out->effects,
+                            &(effect){.samples = place, .edit = self->edit, .weight = -1, .switches_objects = true});
+}
+
+static status take_edit(takeback *self, uint64_t number, rect place, bytes effects) {
+    effect_list parsed = {0};
+    size_t size_before = self->out->effects.size;
+    self->edit = number;
+    status result = effect_read_all(effects, &parsed, self->why);
+    if (result == STATUS_OK) result = reverse_effects(self, parsed.items, parsed.count);
+    if (result == STATUS_OK) write_switches(self, &parsed, place, self->out->effects.size > size_before);
+    free(parsed.items);
+    return result;
 }
 
 static status take_all(takeback_job *self) {
@@ -115,7 +120,9 @@ static status take_all(takeback_job *self) {
         TRY(history_walk_chosen(file, &self->left, gather, self, self->shared.why));
         for (wire_reader in = wire_open(buffer_bytes(&self->batch)); wire_has_more(&in);) {
             uint64_t number = wire_read_unsigned(&in, UINT64_MAX);
-            TRY(take_edit(self, number, wire_read_blob(&in, SIZE_MAX)));
+            rect place;
+            memcpy(&place, wire_read_raw(&in, sizeof place).data, sizeof place);
+            TRY(take_edit(&self->shared, number, place, wire_read_blob(&in, SIZE_MAX)));
         }
     } while (self->batch.size >= BATCH_BYTES);
     if (!self->edit_count)
@@ -124,8 +131,7 @@ static status take_all(takeback_job *self) {
     if (self->shared.next) TRY(intent_check_world(self->shared.next, self->shared.why));
     TRY(takeback_write_strokes(&self->shared));
     self->shared.out->reads = ASPECT_HEIGHTS | ASPECT_PLANES | ASPECT_AUTHOR | (self->shared.next ? ASPECT_OBJECTS : 0);
-    return self->shaped.count ? history_walk_builders(file, self->oldest, name_builder, self, self->shared.why)
-                              : STATUS_OK;
+    return STATUS_OK;
 }
 
 static status take_back(world *self, edit_draft *out, fault *why) {
@@ -138,8 +144,8 @@ static status take_back(world *self, edit_draft *out, fault *why) {
     free(job.shared.ledger);
     map_free(&job.shared.noted, NULL);
     buffer_free(&job.batch);
-    free(job.shaped.items);
-    return result;
+    TRY(result);
+    return replay_dabs(self, out, why);
 }
 
 static status take_step(world *self, const log_entry *newest, story_kind kind, edit_draft *out, fault *why) {
@@ -147,8 +153,8 @@ static status take_step(world *self, const log_entry *newest, story_kind kind, e
     edit_origin start = newest->origin;
     start.sequence = newest->story.step;
     TRY(history_find_range(self->now.file, &oldest, &saved, why));
-    out->story = (edit_story){kind, .builds_on_ground = newest->story.builds_on_ground,
-                              .taken = {.is_step = true, start.client_id, start.sequence, .last = newest->number}};
+    out->story =
+        (edit_story){kind, .taken = {.is_step = true, start.client_id, start.sequence, .last = newest->number}};
     memcpy(out->story.taken.author, newest->origin.author, sizeof newest->origin.author);
     if (oldest > 1 && edit_log_find(self->now.file, &start, &first, why) == STATUS_NOT_FOUND)
         buffer_print(&out->notes,

@@ -129,7 +129,7 @@ static status change_objects(application *self) {
 static status add_stroke(application *self, const effect *stroke, direction way, grid_codec *codec) {
     const layer_stack *stack = self->after.stack;
     rect samples = stroke->samples;
-    ARRAY_PUSH(&self->news->ground, (area){samples.x0, samples.y0, samples.x1 - 1, samples.y1 - 1});
+    ARRAY_PUSH(&self->news->ground, area_of_rect(samples));
     self->news->changes_surface |=
         stroke->plane_index >= PLANE_TINT || (stack && layer_stack_surface_follows_brushwork(stack));
     int32_t *differences = effect_unpack(stroke, stroke->packed_differences, codec);
@@ -165,6 +165,10 @@ status world_apply(world *self, bytes effects, direction way, world_news *news, 
     if (way == BACKWARDS) reverse(&edit.effects);
     if (result == STATUS_OK && has_any(&edit.effects, EFFECT_OBJECTS)) result = change_objects(&edit);
     if (result == STATUS_OK && has_any(&edit.effects, EFFECT_STROKE)) result = change_strokes(&edit, way, self->codec);
+    for (const effect *each = edit.effects.items; each < edit.effects.items + edit.effects.count; each++) {
+        if (each->kind == EFFECT_DAB)
+            ARRAY_PUSH(&edit.news->ground, area_of_rect(each->samples)); /* it may act later */
+    }
     edit.after.last_edit += (uint64_t)way;
     if (result == STATUS_OK) snapshot_assign(&self->now, &edit.after);
     snapshot_release(&edit.after);

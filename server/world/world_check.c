@@ -81,7 +81,7 @@ static status check_edit(void *context, uint64_t number, bytes effects, fault *w
     for (size_t i = 0; i < parsed.count && result == STATUS_OK; i++) {
         if (parsed.items[i].kind == EFFECT_OBJECTS)
             list_assets_of_change(&parsed.items[i].change, &hashes);
-        else if (self->sums && number <= self->opened->checkpoint.edit)
+        else if (parsed.items[i].kind == EFFECT_STROKE && self->sums && number <= self->opened->checkpoint.edit)
             result = brush_sums_add(self->sums, &parsed.items[i], why);
     }
     fault name;

@@ -90,7 +90,7 @@ static bool read_effects(bytes input, buffer *written) {
             effect again = effect_read(&in);
             REQUIRE(wire_finish(&in) && again.change.kind == each->change.kind);
             REQUIRE(bytes_equal(again.change.content, each->change.content));
-        } else {
+        } else if (each->kind == EFFECT_STROKE || each->kind == EFFECT_WITNESS) {
             int32_t *differences = effect_unpack(each, each->packed_differences, page_samples_codec());
             is_whole = differences;
             free(differences);
