@@ -1,5 +1,6 @@
 #include "terminals.h"
 
+#include "base/bounds.h"
 #include "commands/console.h"
 #include "host.h"
 
@@ -11,15 +12,13 @@ enum { PATIENCE_STEPS = 3000, HOLD_MARGIN = 2 };
 struct terminals {
     host *server;
     console people[PEOPLE];
-    console_screen screen;
     terrane_hold *ground;
     int steps_waited;
     outcome answer;
     complaint refusal;
 };
 
-static bool pump(void *context) {
-    terminals *self = context;
+static bool pump(terminals *self) {
     host_step(self->server);
     return ++self->steps_waited < PATIENCE_STEPS;
 }
@@ -35,11 +34,8 @@ static void hear(void *context, console_voice voice, const char *line) {
 static bool join(terminals *self, actor who, complaint *why) {
     console *person = &self->people[who];
     if (person->client) return true;
-    *person = (console){"terrane-ctl",
-                        host_connect(self->server, (int)who, actor_names[who]),
-                        &self->screen,
-                        {hear, self},
-                        .keep_going = true};
+    *person = (console){"terrane-ctl", host_connect(self->server, (int)who, actor_names[who]), .listener = {hear, self},
+                        .keep_going = true, .memory_bytes = CLIENT_MEMORY_BYTES};
     for (self->steps_waited = 0; terrane_poll(person->client) != TERRANE_READY;) {
         if (!pump(self))
             return complain(why, "%s cannot connect: %s", actor_names[who], terrane_close_reason(person->client));
@@ -50,7 +46,6 @@ static bool join(terminals *self, actor who, complaint *why) {
 terminals *terminals_start(const char *source, complaint *why) {
     terminals *self = calloc(1, sizeof *self);
     if (!self) abort();
-    self->screen = (console_screen){self, .pump = pump};
     self->server = host_start(source, why);
     if (!self->server || !join(self, ANN, why)) {
         terminals_stop(self);
@@ -81,10 +76,14 @@ bool terminals_type(terminals *self, actor who, const char *command, outcome *ou
     self->answer = (outcome){.passed = true};
     self->refusal.text[0] = 0;
     self->steps_waited = 0;
-    bool goes_on = console_run_line(&self->people[who], command);
+    console *person = &self->people[who];
+    console_start_line(person, command);
+    for (console_state state; !person->finished && (state = console_advance(person)) != CONSOLE_IDLE;)
+        person->finished = state == CONSOLE_WAITING && !pump(self);
+    console_cancel(person);
     *out = self->answer;
     *why = self->refusal;
-    return goes_on || complain(why, "no answer came: %s", self->refusal.text);
+    return !person->stops_script || complain(why, "no answer came: %s", self->refusal.text);
 }
 
 static bool look_at_objects(const terrane_client *client, sight *out, complaint *why) {
