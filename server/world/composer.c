@@ -214,13 +214,23 @@ static int32_t *clear(composer *self, rect part) {
     return mm;
 }
 
+/* Materials only cover colour, so without a source of it a page of colours is empty whatever the heights. */
+static bool needs_heights(const page_plan *plan) {
+    bool follows = false, has_content = plan->key.kind != PAGE_COLOR;
+    for (size_t i = 0; i < plan->steps.count; i++) {
+        const layer *each = &plan->layers[plan->steps.items[i].layer];
+        follows |= layer_surface_follows_heights(each);
+        has_content |= each->kind == LAYER_STAMP ? each->stamp.surface && each->stamp.surface->has_colors
+                                                 : plan->steps.items[i].plane_index != 0;
+    }
+    return follows && has_content;
+}
+
 static void begin(composer *self, const page_plan *plan, rect part, void *page) {
     self->plan = plan;
     self->page = page;
     if (!self->lack.is_set) self->lack = plan->lack;
-    self->needs_heights = plan->key.kind == PAGE_HEIGHT;
-    for (size_t i = 0; i < plan->steps.count && !self->needs_heights; i++)
-        self->needs_heights = layer_surface_follows_heights(&plan->layers[plan->steps.items[i].layer]);
+    self->needs_heights = plan->key.kind == PAGE_HEIGHT || needs_heights(plan);
     self->sheets[0] = (sheet){{clear(self, part), NULL}, NO_GROUP, part, 1};
 }
 

@@ -90,10 +90,19 @@ static status time_command(child server, child client, const char *command, cost
     return STATUS_OK;
 }
 
-/* Each has a new server and world, so that no page is composed or cached yet. */
+static status run_client(const char *folder, child server, uint16_t port, const char *command, cost *out, fault *why) {
+    char address[32];
+    snprintf(address, sizeof address, "127.0.0.1:%d", port);
+    child client = start(folder, (const char *[]){"terrane-ctl", "--server", address, "--json", "--cache", "0", NULL});
+    status result = time_command(server, client, command, out, why);
+    stop(client);
+    return result;
+}
+
+/* Each has a new server and world. Where the link is measured, another client has had the pages composed first. */
 static status run_trial(const char *folder, const trial *self, cost *out, fault *why) {
     static int worlds;
-    char world_name[32], line[100] = "", address[32];
+    char world_name[32], line[100] = "";
     snprintf(world_name, sizeof world_name, "%d.world", ++worlds);
     child server = start(folder, (const char *[]){"terrane-server", "--world", world_name, "--listen", "127.0.0.1:0",
                                                   "--guests", "edit", self->source, NULL});
@@ -104,13 +113,9 @@ static status run_trial(const char *folder, const trial *self, cost *out, fault 
     status result = port && (relay || !self->is_far)
                         ? STATUS_OK
                         : FAIL(why, STATUS_IO, "terrane-server does not start in %s", folder ? folder : "this build");
-    if (result == STATUS_OK) {
-        snprintf(address, sizeof address, "127.0.0.1:%d", relay ? link_relay_port(relay) : port);
-        child client =
-            start(folder, (const char *[]){"terrane-ctl", "--server", address, "--json", "--cache", "0", NULL});
-        result = time_command(server, client, self->command, out, why);
-        stop(client);
-    }
+    if (result == STATUS_OK) result = run_client(folder, server, port, self->command, out, why);
+    if (result == STATUS_OK && relay)
+        result = run_client(folder, server, link_relay_port(relay), self->command, out, why);
     link_relay_stop(relay);
     stop(server);
     return result;
