@@ -1,11 +1,12 @@
 /* terrane-server */
+#include "authority/invitations.h"
 #include "base/clock.h"
 #include "base/held_file.h"
 #include "base/memory.h"
+#include "base/numbers.h"
 #include "base/path.h"
 #include "base/signals.h"
 #include "net/udp_transport.h"
-#include "serve/invitations.h"
 #include "serve/last_server.h"
 #include "serve/server.h"
 #include "startup/server_settings.h"
@@ -77,7 +78,7 @@ static status serve_opened(const server_settings *chosen, server_desc desc, cons
     if (result == STATUS_OK) {
         log_line(LOG_INFO, "the server's key is %s", public_key_text(&desc.key.public_half).text);
         fault capped;
-        if (udp_transport_check_buffers(desc.network, UDP_SOCKET_BUFFER_BYTES, &capped) != STATUS_OK)
+        if (udp_transport_check_buffers(desc.networks[0], UDP_SOCKET_BUFFER_BYTES, &capped) != STATUS_OK)
             log_line(LOG_INFO, "%s", capped.text);
         printf("listening on %s\n", chosen->address.text);
         fflush(stdout);
@@ -101,16 +102,18 @@ static status serve(server_settings *chosen, fault *why) {
                         .max_client_mbit_per_s = chosen->max_client_mbit_per_s};
     identity_random_bytes(&desc.salt, sizeof desc.salt);
     TRY(identity_load_server(&desc.key, why));
+    /* Only the clients of one gateway can be given equal shares of a rate. */
+    size_t gateway_count = desc.max_mbit_per_s > 0 ? 1 : MIN((size_t)desc.thread_count, SERVER_MAX_GATEWAYS);
     /* The port comes first: finding it taken should not cost an import, nor leave a world behind. */
-    TRY(udp_transport_listen(&chosen->address, &desc.network, why));
-    if (chosen->max_per_address > 0) udp_transport_limit_addresses(desc.network, (size_t)chosen->max_per_address);
+    TRY(udp_transport_listen_many(&chosen->address, gateway_count, desc.networks, why));
+    if (chosen->max_per_address > 0) udp_transport_limit_addresses(desc.networks[0], (size_t)chosen->max_per_address);
     desc.wake = waker_create();
     chosen->world.max_bytes = (uint64_t)(chosen->world_megabytes * (double)MIB);
     world_file opened = {0};
     status result =
         desc.wake ? world_file_open(&chosen->world, &opened, why) : FAIL(why, STATUS_IO, "too many files are open");
     if (result == STATUS_OK) result = serve_opened(chosen, desc, &opened, why);
-    desc.network->destroy(desc.network);
+    for (size_t i = 0; i < gateway_count; i++) desc.networks[i]->destroy(desc.networks[i]);
     world_file_close(&opened);
     waker_destroy(desc.wake);
     return result;

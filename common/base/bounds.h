@@ -100,8 +100,8 @@
 /* The wire. A peer that breaks one of these is disconnected. */
 #define MESSAGES_AT_ONCE 100000
 #define MESSAGES_PER_S 50000
-#define STRANGER_MAX_BYTES (128 * KIB) /* before it has joined */
-#define SERVER_MAX_WATCHES 2000000     /* of all clients; whoever has the most goes */
+#define STRANGER_MAX_BYTES (128 * KIB)       /* before it has joined */
+#define SERVER_MAX_CLIENT_BYTES (1024 * MIB) /* queues and watches of all clients; whoever has the most goes */
 #define HANDSHAKE_TIMEOUT_MS 10000
 #define CONNECT_TIMEOUT_MS 4000
 #define RECONNECT_TIMEOUT_S 30
@@ -142,6 +142,12 @@
 #define JOURNAL_MAX_PENDING_EDITS 4096
 #define JOURNAL_MAX_PENDING_BYTES (64 * MIB)
 #define JOURNAL_MAX_UNSAVED_PAGES 4096
+#define SERVER_MAX_SUBMITTED_EDITS 2048 /* of all clients together, like the next two */
+#define SERVER_MAX_SUBMITTED_PARTS 512
+#define SERVER_MAX_QUERIES 4096
+#define GATEWAY_MAX_UNREAD_BYTES                                                                                       \
+    (8 * MIB) /* that the serving thread has yet to take; then datagrams wait in the socket */
+#define SERVER_MAX_OUTDATED_TREE_BYTES (256 * MIB) /* that slow clients are still being sent; they then start anew */
 #define CLIENT_MAX_REQUESTS 4096
 #define CLIENT_MAX_UNANSWERED_BYTES (16 * MIB) /* kept, to be sent again after a break */
 #define COMMAND_MAX_BYTES (64 * KIB)

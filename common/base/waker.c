@@ -4,11 +4,14 @@
 
 #include <assert.h>
 #include <poll.h>
+#include <stdatomic.h>
+#include <stdbool.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
 struct waker {
     int descriptor;
+    atomic_bool is_rung; /* spares further rings their system call */
 };
 
 waker *waker_create(void) {
@@ -25,7 +28,7 @@ void waker_destroy(waker *self) {
 }
 
 void waker_ring(waker *self) {
-    if (self) eventfd_write(self->descriptor, 1);
+    if (self && !atomic_exchange(&self->is_rung, true)) eventfd_write(self->descriptor, 1);
 }
 
 void waker_wait(waker *self, const int *sockets, size_t count, int timeout_ms) {
@@ -33,5 +36,7 @@ void waker_wait(waker *self, const int *sockets, size_t count, int timeout_ms) {
     struct pollfd watched[1 + WAKER_MAX_SOCKETS] = {{.fd = self->descriptor, .events = POLLIN}};
     for (size_t i = 0; i < count; i++) watched[1 + i] = (struct pollfd){.fd = sockets[i], .events = POLLIN};
     eventfd_t rings;
-    if (poll(watched, 1 + count, timeout_ms) > 0 && watched[0].revents) eventfd_read(self->descriptor, &rings);
+    if (poll(watched, 1 + count, timeout_ms) <= 0 || !watched[0].revents) return;
+    eventfd_read(self->descriptor, &rings);
+    atomic_exchange(&self->is_rung, false);
 }

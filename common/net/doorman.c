@@ -2,6 +2,7 @@
 
 #include "base/bounds.h"
 #include "base/memory.h"
+#include "base/shared.h"
 #include "net/allowance.h"
 
 enum { SWEEP_INTERVAL_MS = 1000 };
@@ -27,8 +28,8 @@ static void sweep(doorman *self, uint64_t now_ms) {
     self->swept_ms = now_ms;
 }
 
-transport_refusal doorman_admit(doorman *self, uint32_t host, uint64_t now_ms) {
-    if (now_ms - self->swept_ms >= SWEEP_INTERVAL_MS) sweep(self, now_ms);
+static transport_refusal admit(doorman *self, uint32_t host, uint64_t now_ms) {
+    if (now_ms >= self->swept_ms + SWEEP_INTERVAL_MS) sweep(self, now_ms);
     if (self->clients >= self->max_clients) return REFUSAL_FULL;
     address_record *record = map_get(&self->addresses, host);
     if (!record) {
@@ -45,11 +46,30 @@ transport_refusal doorman_admit(doorman *self, uint32_t host, uint64_t now_ms) {
     return REFUSAL_NONE;
 }
 
-void doorman_see_off(doorman *self, uint32_t host) {
-    ((address_record *)map_get(&self->addresses, host))->clients--;
-    self->clients--;
+transport_refusal doorman_admit(doorman *self, uint32_t host, uint64_t now_ms) {
+    mutex_lock(self->lock);
+    transport_refusal refusal = admit(self, host, now_ms);
+    mutex_unlock(self->lock);
+    return refusal;
 }
 
-void doorman_free(doorman *self) {
-    map_free(&self->addresses, free);
+void doorman_see_off(doorman *self, uint32_t host) {
+    mutex_lock(self->lock);
+    ((address_record *)map_get(&self->addresses, host))->clients--;
+    self->clients--;
+    mutex_unlock(self->lock);
+}
+
+doorman *doorman_create(void) {
+    doorman *self = shared_create(NULL, sizeof *self);
+    self->lock = mutex_create();
+    return self;
+}
+
+void doorman_release(doorman *self) {
+    if (self && shared_has_one_owner(self)) {
+        map_free(&self->addresses, free);
+        mutex_destroy(self->lock);
+    }
+    shared_release(self);
 }

@@ -38,6 +38,10 @@ void lane_push(lane_sender *self, const message *added) {
     message_queue_push(&self->stream, added);
 }
 
+void lane_push_encoded(lane_sender *self, bytes added) {
+    wire_write_blob(&self->stream, added);
+}
+
 void lane_release(lane_sender *self) {
     self->released = self->stream_start + self->stream.size;
 }
@@ -105,6 +109,10 @@ void lane_receiver_free(lane_receiver *self) {
     }
     number_ring_free(&self->early);
     buffer_free(&self->stream);
+}
+
+size_t lane_receiver_bytes(const lane_receiver *self) {
+    return self->stream.capacity + (size_t)(self->early.end - self->early.first) * SEGMENT_MAX_BYTES;
 }
 
 bool lane_accept(lane_receiver *self, segment arrived) {

@@ -34,6 +34,7 @@ void lane_sender_free(lane_sender *self);
 
 /* What is pushed makes only full segments until it is released. */
 void lane_push(lane_sender *self, const message *added);
+void lane_push_encoded(lane_sender *self, bytes added);
 void lane_release(lane_sender *self);
 
 size_t lane_unsent_bytes(const lane_sender *self);
@@ -49,6 +50,9 @@ void lane_note_lost(lane_sender *self, uint64_t number);
 
 lane_receiver lane_receiver_start(uint64_t window, size_t max_message_bytes);
 void lane_receiver_free(lane_receiver *self);
+
+/* About what it holds. */
+size_t lane_receiver_bytes(const lane_receiver *self);
 
 /* Ignores a repeat. False if the segment is empty or beyond the window. */
 bool lane_accept(lane_receiver *self, segment arrived);

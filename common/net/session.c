@@ -2,13 +2,14 @@
 
 #include "base/bounds.h"
 #include "base/memory.h"
+#include "base/numbers.h"
 #include "net/transfer.h"
 
 #include <inttypes.h>
 
 #define MAGIC "Terrane"
 
-enum { UNHURRIED_US = 100000 };
+enum { UNHURRIED_US = 100000, IDLE_FLUSH_US = 100000, ACK_MAY_WAIT_US = 20000 };
 
 /* In segments. It bounds what waits at the receiver behind a gap. */
 enum { WIDE_WINDOW = 8192, NARROW_WINDOW = 1024 };
@@ -151,20 +152,39 @@ void session_send(session *self, const message *sent) {
     session_send_on(self, message_rows[sent->type].lane, sent);
 }
 
-void session_send_on(session *self, lane_id id, const message *sent) {
+static void release(session *self, lane_id id) {
     if (id == LANE_BULK) self->counters.bulk_sent++;
-    lane_push(&self->senders[id], sent);
     lane_release(&self->senders[id]);
     if (id == LANE_CONTROL) self->release_us = 0;
 }
 
-void session_send_unhurried(session *self, const message *sent) {
-    lane_push(&self->senders[LANE_CONTROL], sent);
-    if (!self->release_us) self->release_us = read_clock(self) + UNHURRIED_US;
+void session_send_on(session *self, lane_id id, const message *sent) {
+    lane_push(&self->senders[id], sent);
+    release(self, id);
 }
 
-bool session_has_room(const session *self, lane_id id) {
-    return self->pieces && lane_unsent_bytes(&self->senders[id]) < transfer_appetite_bytes(self->pieces);
+void session_send_encoded(session *self, lane_id id, bytes sent, bool is_unhurried) {
+    lane_push_encoded(&self->senders[id], sent);
+    if (!is_unhurried)
+        release(self, id);
+    else if (!self->release_us)
+        self->release_us = read_clock(self) + UNHURRIED_US;
+}
+
+size_t session_room_bytes(const session *self, lane_id id) {
+    size_t appetite = self->pieces ? transfer_appetite_bytes(self->pieces) : 0;
+    return appetite - MIN(appetite, lane_unsent_bytes(&self->senders[id]));
+}
+
+uint64_t session_due_us(const session *self, uint64_t now_us) {
+    bool is_busy = self->pieces && now_us < transfer_last_heard_us(self->pieces) + ACK_MAY_WAIT_US;
+    for (const lane_sender *each = self->senders; each < self->senders + LANE_COUNT; each++)
+        is_busy |= lane_has_segment(each) || lane_unsettled_bytes(each) > lane_unsent_bytes(each);
+    return is_busy ? now_us : self->release_us ? self->release_us : now_us + IDLE_FLUSH_US;
+}
+
+size_t session_received_bytes(const session *self) {
+    return lane_receiver_bytes(&self->receivers[LANE_CONTROL]) + lane_receiver_bytes(&self->receivers[LANE_BULK]);
 }
 
 static uint64_t silence_ms(const session *self, uint64_t now_us) {

@@ -44,16 +44,24 @@ void session_send(session *self, const message *sent);
 /* On another lane than its row gives, which a receiver accepts. */
 void session_send_on(session *self, lane_id id, const message *sent);
 
-/* On the control lane, but it may wait up to 100 ms for others to share its datagram, which is what costs. */
-void session_send_unhurried(session *self, const message *sent);
+/* As message_encode gives it. One on the control lane that is unhurried may wait up to 100 ms for others to share its
+ * datagram, which is what costs. */
+void session_send_encoded(session *self, lane_id id, bytes sent, bool is_unhurried);
 
-/* False once the lane holds all that the next tick can send. What the caller keeps back until then can still be
+/* 0 once the lane holds all that the next tick can send. What the caller keeps back until then can still be
  * cancelled or overtaken. */
-bool session_has_room(const session *self, lane_id id);
+size_t session_room_bytes(const session *self, lane_id id);
+
+static inline bool session_has_room(const session *self, lane_id id) {
+    return session_room_bytes(self, id) > 0;
+}
 
 /* Sends what is due. Call it every tick, and at least every 10 ms while there is a backlog. It gives a peer up that has
  * been silent for too long, and the transport then reports it as lost. */
 void session_flush(session *self);
+
+/* Until this time a flush may be left out, unless something is sent or received. */
+uint64_t session_due_us(const session *self, uint64_t now_us);
 
 /* The same in two steps, for sessions that take turns at a shared limit: what is urgent, and then one piece a call,
  * each for as long as the last call has returned true. */
@@ -65,6 +73,9 @@ void session_say_goodbye(session *self, status code, const char *reason);
 
 /* Queued here, and in flight. */
 size_t session_backlog_bytes(const session *self, lane_id id);
+
+/* About what it holds of messages that have not come whole. */
+size_t session_received_bytes(const session *self);
 
 /* Known once a message has been handled. */
 const public_key *session_remote_key(const session *self);

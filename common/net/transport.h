@@ -35,6 +35,7 @@ typedef struct transport_event {
     bytes packet;        /* valid until the next poll */
     const char *address; /* likewise; of a peer that has connected or was turned away, where the transport knows it */
     transport_refusal refusal; /* likewise, or of a server that is lost */
+    bool is_nearly_full;       /* of a server to which a peer has connected: only the places for admins are left */
 } transport_event;
 
 typedef struct transport transport;

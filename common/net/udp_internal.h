@@ -16,9 +16,10 @@ uint64_t udp_transport_now_us(const transport *base);
 /* Asks for UDP_SOCKET_BUFFER_BYTES each way. */
 void udp_transport_ask_for_buffers(int socket);
 
-/* Listens on one address, on the port of a wildcard listener, whose `door` it borrows. NULL, with errno set, on
+/* Listens on one address, on the port of another listener, whose `door` it shares. NULL, with errno set, on
  * failure. */
 udp_base *udp_transport_listen_beside(uint32_t host, uint16_t port, doorman *door);
 
-/* Listens on 0.0.0.0. With port 0, `port` receives the one that was picked. NULL, with errno set, on failure. */
-udp_base *wildcard_listener_create(uint16_t *port);
+/* Listens on 0.0.0.0. With port 0, `port` receives the one that was picked. Only the first of a server's listeners
+ * holds the port; the others take a share of the likely addresses. NULL, with errno set, on failure. */
+udp_base *wildcard_listener_create(uint16_t *port, doorman *door, bool is_first);

@@ -4,7 +4,8 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/numbers.h"
-#include "base/socket.h"
+#include "base/shared.h"
+#include "net/datagram_batch.h"
 #include "net/datagram_filter.h"
 
 #include <enet/enet.h>
@@ -15,11 +16,10 @@
 enum {
     MAX_WAITING_BYTES = 1 << 20,
     SERVICE_CALLS_PER_TICK = 16,
-    SPARE_SLOTS = 64,
+    DATAGRAMS_PER_SERVICE = 256, /* after which ENet stops reading */
     LINGER_MS = 500,
-    HALF_OPEN_MS = 3000,
     PARTING_MS = 3000,
-    NEVER_MS = 1 << 30,
+
 };
 
 typedef struct peer_list {
@@ -37,22 +37,27 @@ typedef struct udp_transport {
     ENetHost *host;
     size_t slot_count;
     ENetAddress server; /* for a client */
-    doorman own_door;   /* for a server that has no other */
     slot *slots;
     udp_address latest; /* to connect */
-    peer_list given_up, sending;
+    peer_list given_up;
+    datagram_batch one_try;
     ENetPacket *lent;
     int service_calls;
-    uint32_t flush_count;
+    bool is_drained, must_flush;
     enet_uint32 swept_ms;
 } udp_transport;
 
-/* Each call of enet_host_service walks every slot, so events that are already there go first. A flood must not keep
- * the tick from ending. An error only means that one datagram was too large. */
+/* Each call of enet_host_service walks every slot, so events that are already there go first, and no call follows one
+ * that has read all that there was. A flood must not keep the tick from ending. An error only means that one datagram
+ * was too large. */
 static bool next_event(udp_transport *self, ENetEvent *event) {
     if (enet_host_check_events(self->host, event) > 0) return true;
-    while (self->service_calls++ < SERVICE_CALLS_PER_TICK) {
+    while (!self->is_drained && self->service_calls++ < SERVICE_CALLS_PER_TICK) {
+        self->host->totalReceivedPackets = 0;
         int result = enet_host_service(self->host, event, 0);
+        self->is_drained =
+            event->type == ENET_EVENT_TYPE_RECEIVE && self->host->totalReceivedPackets < DATAGRAMS_PER_SERVICE;
+        self->must_flush |= result > 0 && event->type != ENET_EVENT_TYPE_RECEIVE; /* it has not sent its acks then */
         if (result >= 0) return result > 0;
     }
     return false;
@@ -63,41 +68,11 @@ uint64_t udp_transport_now_us(const transport *base) {
     return (uint64_t)(clock_seconds() * 1e6);
 }
 
-/* The transfer keeps its own pace and sends its own signs of life. ENet's throttle would drop its pieces in batches,
- * and a peer that asks for smaller datagrams would have them piled up as reliable fragments. */
-static void take_over(ENetPeer *peer) {
-    peer->mtu = DATAGRAM_MAX_BYTES;
-    peer->packetThrottleDeceleration = 0;
-    enet_peer_ping_interval(peer, NEVER_MS);
-}
-
-/* A connect that its sender abandons would hold a slot for half a minute. When slots run short, one missed answer
- * is enough, so that connects from forged addresses must come by the thousand each second to keep others out. */
-static void sweep_half_open(udp_transport *self) {
-    ENetHost *host = self->host;
-    bool is_short = host->peerCount == TRANSPORT_MAX_PEERS;
-    if (host->serviceTime - self->swept_ms < (is_short ? HALF_OPEN_MS / 30 : HALF_OPEN_MS / 3)) return;
-    self->swept_ms = host->serviceTime;
-    for (ENetPeer *peer = host->peers; peer < host->peers + host->peerCount; peer++) {
-        if (peer->state == ENET_PEER_STATE_ACKNOWLEDGING_CONNECT && peer->earliestTimeout &&
-            (is_short || host->serviceTime - peer->earliestTimeout > HALF_OPEN_MS)) {
-            enet_peer_reset(peer);
-        }
-    }
-}
-
-/* ENet walks all slots several times a tick, and fills them from the front. So it is shown only
- * those in use and a few more; a connect that finds none free is asked again. */
-static void fit_slots(udp_transport *self) {
-    size_t used = self->host->peerCount;
-    while (used && self->host->peers[used - 1].state == ENET_PEER_STATE_DISCONNECTED) used--;
-    self->host->peerCount = MIN(used + SPARE_SLOTS, self->slot_count);
-}
-
 static void forget(udp_transport *self, uint32_t peer) {
     slot *left = &self->slots[peer];
     if (left->is_known && self->base.door) doorman_see_off(self->base.door, left->host);
     left->is_known = false;
+    self->must_flush = true; /* whatever is said in parting */
 }
 
 /* A peer that does not answer would keep its slot for half a minute. */
@@ -108,12 +83,13 @@ static void part_from(ENetPeer *peer, transport_refusal refusal) {
 
 static void take_connect(udp_transport *self, ENetPeer *peer, transport_event *out) {
     forget(self, out->peer);
-    take_over(peer);
+    enet_internals_take_over(peer);
     self->latest = udp_address_of(peer->address.host, peer->address.port);
     out->address = self->latest.text;
     transport *methods = &self->base.methods;
     if (self->base.door)
         out->refusal = doorman_admit(self->base.door, peer->address.host, methods->now_us(methods) / 1000);
+    out->is_nearly_full = self->base.door && self->base.door->clients > SERVER_MAX_CLIENTS;
     out->kind = out->refusal ? TRANSPORT_TURNED_AWAY : TRANSPORT_CONNECTED;
     self->slots[out->peer] = (slot){!out->refusal, peer->address.host};
     if (out->refusal) part_from(peer, out->refusal);
@@ -133,8 +109,9 @@ static bool udp_poll(transport *base, transport_event *out) {
         self->lent = NULL;
         if (!next_event(self, &event)) {
             self->service_calls = 0;
-            sweep_half_open(self);
-            fit_slots(self);
+            self->is_drained = false;
+            enet_internals_sweep_half_open(self->host, &self->swept_ms);
+            enet_internals_fit_slots(self->host, self->slot_count);
             return false;
         }
         self->lent = event.packet;
@@ -158,12 +135,14 @@ static bool udp_poll(transport *base, transport_event *out) {
 
 static void udp_send(transport *base, uint32_t peer, delivery how, bytes content) {
     udp_transport *self = (udp_transport *)base;
-    enet_uint32 flags = how == DELIVERY_RELIABLE ? ENET_PACKET_FLAG_RELIABLE : ENET_PACKET_FLAG_UNSEQUENCED;
-    ENetPacket *packet = enet_packet_create(content.data, content.size, flags);
+    if (how == DELIVERY_ONE_TRY) {
+        datagram_batch_add(&self->one_try, peer, content);
+        return;
+    }
+    ENetPacket *packet = enet_packet_create(content.data, content.size, ENET_PACKET_FLAG_RELIABLE);
     if (!packet) abort();
-    ENetPeer *to = &self->host->peers[peer];
-    if (enet_list_empty(&to->outgoingCommands)) ARRAY_PUSH(&self->sending, peer);
-    if (enet_peer_send(to, 0, packet) != 0) enet_packet_destroy(packet);
+    if (enet_peer_send(&self->host->peers[peer], 0, packet) != 0) enet_packet_destroy(packet);
+    self->must_flush = true;
 }
 
 static void udp_drop(transport *base, uint32_t peer) {
@@ -189,7 +168,7 @@ static void udp_give_up(transport *base, uint32_t peer) {
 static void udp_reconnect(transport *base) {
     udp_transport *self = (udp_transport *)base;
     self->given_up.count = 0;
-    self->host->peerCount = self->slot_count;
+    enet_internals_show_slots(self->host, self->slot_count);
     for (size_t i = 0; i < self->host->peerCount; i++) {
         forget(self, (uint32_t)i);
         enet_peer_disconnect_now(&self->host->peers[i], 0);
@@ -197,23 +176,12 @@ static void udp_reconnect(transport *base) {
     }
 }
 
-/* ENet sends one datagram to each peer in a walk over all slots, and walks again while any has more. A few downloads
- * in a crowd would pay for the whole crowd with each datagram, so it is shown those peers one at a time. Their
- * order changes each time, since a short queue that they share drops what comes last. */
+/* The end of a handshake goes ahead of the first pieces. */
 static void udp_flush(transport *base) {
     udp_transport *self = (udp_transport *)base;
-    ENetHost *host = self->host;
-    ENetPeer *all = host->peers;
-    size_t count = host->peerCount;
-    host->peerCount = 1;
-    for (size_t i = 0, first = scramble(self->flush_count++); i < self->sending.count; i++) {
-        host->peers = &all[self->sending.items[(first + i) % self->sending.count]];
-        enet_host_flush(host);
-    }
-    self->sending.count = 0;
-    host->peers = all;
-    host->peerCount = count;
-    enet_host_flush(host);
+    if (self->must_flush) enet_host_flush(self->host);
+    self->must_flush = false;
+    datagram_batch_send(&self->one_try, self->host);
 }
 
 static void udp_wait(transport *base, waker *wake, int timeout_ms) {
@@ -239,14 +207,15 @@ static void linger(ENetHost *host) {
 static void udp_destroy(transport *base) {
     udp_transport *self = (udp_transport *)base;
     enet_packet_destroy(self->lent);
+    udp_flush(base);
     linger(self->host);
     for (size_t i = 0; i < self->host->peerCount; i++) enet_peer_disconnect_now(&self->host->peers[i], 0);
-    self->host->peerCount = self->slot_count;
+    enet_internals_show_slots(self->host, self->slot_count);
     enet_host_destroy(self->host);
-    doorman_free(&self->own_door);
+    doorman_release(self->base.door);
     free(self->slots);
     free(self->given_up.items);
-    free(self->sending.items);
+    datagram_batch_free(&self->one_try);
     free(self);
 }
 
@@ -280,18 +249,21 @@ static udp_transport *create(const ENetAddress *bound, size_t peer_count) {
     return self;
 }
 
-static udp_base *listen_alone(uint32_t host, uint16_t *port) {
+static udp_base *listen_first(uint32_t host, uint16_t *port, doorman *door, size_t count) {
     udp_transport *self = create(&(ENetAddress){host, *port}, TRANSPORT_MAX_PEERS);
     if (!self) return NULL;
-    self->base.door = &self->own_door;
+    self->base.door = shared_retain(door);
+    self->one_try.sends_in_runs = count > 0;
     *port = self->host->address.port;
+    if (count > 1) socket_share_port(self->base.socket);
     return &self->base;
 }
 
 udp_base *udp_transport_listen_beside(uint32_t host, uint16_t port, doorman *door) {
     udp_transport *self = create(NULL, TRANSPORT_MAX_PEERS);
     if (!self) return NULL;
-    self->base.door = door;
+    self->base.door = shared_retain(door);
+    self->one_try.sends_in_runs = true;
     if (socket_share_port(self->base.socket) && enet_socket_bind(self->base.socket, &(ENetAddress){host, port}) == 0)
         return &self->base;
     int reason = errno;
@@ -300,20 +272,31 @@ udp_base *udp_transport_listen_beside(uint32_t host, uint16_t port, doorman *doo
     return NULL;
 }
 
-status udp_transport_listen(udp_address *address, transport **out, fault *why) {
+/* A `count` of 0 gives one, which uses none but ENet's socket calls. */
+status udp_transport_listen_many(udp_address *address, size_t count, transport **out, fault *why) {
     uint16_t port = address->port;
-    udp_base *self =
-        address->host == ENET_HOST_ANY ? wildcard_listener_create(&port) : listen_alone(address->host, &port);
-    if (!self) {
-        return FAIL(why, STATUS_NETWORK, "cannot listen on %s: %s", address->text,
-                    errno == EADDRINUSE ? "the port is in use; stop what uses it, or pick another with --listen"
-                                        : strerror(errno));
+    doorman *door = doorman_create();
+    door->max_clients = SERVER_MAX_CONNECTIONS;
+    door->max_per_address = udp_address_is_loopback(address) ? SERVER_MAX_CONNECTIONS : ADDRESS_MAX_CLIENTS;
+    status result = STATUS_OK;
+    for (size_t i = 0; i < MAX(count, 1) && result == STATUS_OK; i++) {
+        udp_base *opened = address->host == ENET_HOST_ANY ? wildcard_listener_create(&port, door, i == 0)
+                           : i == 0                       ? listen_first(address->host, &port, door, count)
+                                                          : udp_transport_listen_beside(address->host, port, door);
+        out[i] = opened ? &opened->methods : NULL;
+        if (opened) continue;
+        result = FAIL(why, STATUS_NETWORK, "cannot listen on %s: %s", address->text,
+                      errno == EADDRINUSE ? "the port is in use; stop what uses it, or pick another with --listen"
+                                          : strerror(errno));
+        for (size_t earlier = 0; earlier < i; earlier++) out[earlier]->destroy(out[earlier]);
     }
-    *address = udp_address_of(address->host, port);
-    *out = &self->methods;
-    self->door->max_clients = SERVER_MAX_CONNECTIONS;
-    self->door->max_per_address = udp_address_is_loopback(address) ? SERVER_MAX_CONNECTIONS : ADDRESS_MAX_CLIENTS;
-    return STATUS_OK;
+    doorman_release(door);
+    if (result == STATUS_OK) *address = udp_address_of(address->host, port);
+    return result;
+}
+
+status udp_transport_listen(udp_address *address, transport **out, fault *why) {
+    return udp_transport_listen_many(address, 0, out, why);
 }
 
 void udp_transport_limit_addresses(transport *listener, size_t max_per_address) {
@@ -332,6 +315,7 @@ status udp_transport_check_buffers(const transport *listener, size_t wanted_byte
 status udp_transport_connect_many(const udp_address *address, size_t count, transport **out, fault *why) {
     udp_transport *self = create(NULL, count);
     if (!self) return FAIL(why, STATUS_NETWORK, "cannot open a UDP socket: %s", strerror(errno));
+    self->one_try.sends_in_runs = count > 1;
     self->server = (ENetAddress){address->host, address->port};
     udp_reconnect(&self->base.methods);
     *out = &self->base.methods;

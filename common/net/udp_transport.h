@@ -10,6 +10,11 @@
  * it asked. */
 status udp_transport_listen(udp_address *address, transport **out, fault *why);
 
+/* The same for a crowd: `count` transports, one for each thread, among which the system shares the clients. They send
+ * in batches, and have their limits in common. On 0.0.0.0 the first alone serves the machine's less usual addresses.
+ * Destroy them together. */
+status udp_transport_listen_many(udp_address *address, size_t count, transport **out, fault *why);
+
 /* For one that listens. At first it takes ADDRESS_MAX_CLIENTS from one address, or on loopback all. */
 void udp_transport_limit_addresses(transport *listener, size_t max_per_address);
 

@@ -10,6 +10,7 @@
 #include "base/log.h"
 #include "base/machine.h"
 #include "base/memory.h"
+#include "base/shared.h"
 #include "base/socket.h"
 
 #include <enet/enet.h>
@@ -38,10 +39,10 @@ typedef struct route {
 
 typedef struct wildcard_listener {
     udp_base base;
-    doorman door;
     uint16_t port;
     local_address addresses[LISTENER_MAX_ADDRESSES];
     size_t count, polled_count;
+    size_t likely_count; /* the first addresses stay, since other listeners may share their peers */
     route routes[TRANSPORT_MAX_PEERS];
     bool has_warned;
 } wildcard_listener;
@@ -55,7 +56,7 @@ static bool is_idle(const wildcard_listener *self, const local_address *address)
 }
 
 static bool make_room(wildcard_listener *self) {
-    for (size_t i = 0; i < self->count && self->count == LISTENER_MAX_ADDRESSES; i++) {
+    for (size_t i = self->likely_count; i < self->count && self->count == LISTENER_MAX_ADDRESSES; i++) {
         local_address *each = &self->addresses[i];
         if (!is_idle(self, each)) continue;
         each->listener->methods.destroy(&each->listener->methods);
@@ -70,7 +71,7 @@ static const char *open_address(wildcard_listener *self, uint32_t host) {
         if (self->addresses[i].host == host) return NULL;
     }
     if (!make_room(self)) return "too many of this machine's addresses are in use; pick one with --listen";
-    udp_base *listener = udp_transport_listen_beside(host, self->port, &self->door);
+    udp_base *listener = udp_transport_listen_beside(host, self->port, self->base.door);
     if (!listener) return strerror(errno);
     self->addresses[self->count++] = (local_address){host, listener, .opened_ms = clock_ms()};
     return NULL;
@@ -122,7 +123,7 @@ static bool wildcard_poll(transport *base, transport_event *event) {
         }
     }
     self->polled_count = 0;
-    take_strays(self);
+    if (self->base.socket != ENET_SOCKET_NULL) take_strays(self);
     return false;
 }
 
@@ -173,32 +174,40 @@ static void wildcard_destroy(transport *base) {
         transport *each = &self->addresses[i].listener->methods;
         each->destroy(each);
     }
-    enet_socket_destroy(self->base.socket);
-    doorman_free(&self->door);
+    if (self->base.socket != ENET_SOCKET_NULL) enet_socket_destroy(self->base.socket);
+    doorman_release(self->base.door);
     free(self);
 }
 
-udp_base *wildcard_listener_create(uint16_t *port) {
+static ENetSocket hold_port(uint16_t *port) {
     ENetSocket socket = enet_initialize() == 0 ? enet_socket_create(ENET_SOCKET_TYPE_DATAGRAM) : ENET_SOCKET_NULL;
-    if (socket == ENET_SOCKET_NULL) return NULL;
+    if (socket == ENET_SOCKET_NULL) return socket;
     ENetAddress bound = {ENET_HOST_ANY, *port};
     if (!socket_note_destinations(socket) || enet_socket_bind(socket, &bound) != 0 ||
         enet_socket_get_address(socket, &bound) != 0 || !socket_share_port(socket)) {
         int reason = errno;
         enet_socket_destroy(socket);
         errno = reason;
-        return NULL;
+        return ENET_SOCKET_NULL;
     }
     udp_transport_ask_for_buffers(socket); /* so that it shows what the others are granted */
+    *port = bound.port;
+    return socket;
+}
+
+udp_base *wildcard_listener_create(uint16_t *port, doorman *door, bool is_first) {
+    ENetSocket socket = is_first ? hold_port(port) : ENET_SOCKET_NULL;
+    if (is_first && socket == ENET_SOCKET_NULL) return NULL;
     wildcard_listener *self = memory_alloc(1, sizeof *self);
     self->base = (udp_base){{udp_transport_now_us, wildcard_poll, wildcard_send, wildcard_drop, wildcard_give_up, NULL,
                              wildcard_flush, wildcard_wait, wildcard_destroy, wildcard_expel},
                             socket,
-                            &self->door};
-    *port = self->port = bound.port;
+                            shared_retain(door)};
+    self->port = *port;
 
     /* The likely ones, whose clients then need not ask twice. */
     open_address(self, ENET_HOST_TO_NET_32(INADDR_LOOPBACK));
     open_address(self, machine_ipv4_address());
+    self->likely_count = self->count;
     return &self->base;
 }

@@ -1,5 +1,4 @@
-/* Who is here, where they are, and what they say. */
-#include "serve/server_state.h"
+#include "serve/people.h"
 
 #include "base/memory.h"
 #include "base/numbers.h"
@@ -7,67 +6,52 @@
 
 #include <xxhash.h>
 
-#define CHAT_TERMS ((allowance_terms){CHAT_MAX_BURST, 1})
-
 enum { CROWD_MS_A_PERSON = 2 }; /* a round costs the square of their number, so a crowd gets fewer */
 
 typedef struct neighbour {
-    const connection *other;
+    const attendee *other;
     double square_cm;
 } neighbour;
 
 /* Keys are told only to whoever asks. */
-static void write_person(buffer *out, const connection *each, const connection *asker) {
-    person_record_write(out,
-                        &(person_record){each->id, each->name.text, each->rights, each == asker, each->has_presence,
-                                         each->place, .key = asker ? record_key(each->who->key.bytes) : 0});
+static void write_person(buffer *out, const attendee *each, const attendee *asker) {
+    const intent *who = each->who;
+    person_record_write(out, &(person_record){who->asker, who->name, who->rights, each == asker, each->has_presence,
+                                              each->place, .key = asker ? record_key(who->client.person.bytes) : 0});
 }
 
-void people_answer_who(connection *self, const message *asked) {
-    buffer rows = {0};
-    LIST_FOR_EACH (node, &self->host->connections) {
-        const connection *each = node->item;
-        if (each->who && !each->dismissal) write_person(&rows, each, self);
-    }
-    connection_answer_with_data(self, asked->request, buffer_bytes(&rows));
-    buffer_free(&rows);
+void people_enter(people *self, attendee *entering) {
+    list_append(&self->present, &entering->node, entering);
 }
 
-void people_say(connection *self, const message *asked) {
-    person *who = self->who;
-    if (who->spoke_from == self->client_id && asked->request <= who->spoke_in) { /* sent again after a break */
-        connection_answer(self, asked->request, STATUS_OK, 0, "");
-        return;
-    }
-    if (!allowance_take(&who->chat, CHAT_TERMS, self->host->now_ms)) {
-        connection_answer(self, asked->request, STATUS_LIMIT, 0, "you are talking too fast; wait a second");
-        return;
-    }
+void people_leave(people *self, attendee *leaving) {
+    list_remove(&leaving->node);
+    self->has_changed |= leaving->has_presence;
+}
 
-    who->spoke_from = self->client_id;
-    who->spoke_in = asked->request;
-    char *line = memory_copy_text(asked->chat.line);
+void people_move(people *self, attendee *moved, presence place) {
+    moved->place = place;
+    moved->has_presence = self->has_changed = true;
+}
+
+void people_write_all(const people *self, const attendee *asker, buffer *rows) {
+    LIST_FOR_EACH (node, &self->present) write_person(rows, node->item, asker);
+}
+
+void people_say(const people *self, const attendee *speaker, const char *text) {
+    char *line = memory_copy_text(text);
     text_make_printable(line);
-    LIST_FOR_EACH (node, &self->host->connections) {
-        const connection *each = node->item;
-        if (each->who && session_backlog_bytes(each->talk, LANE_CONTROL) <= NEWS_MAX_BACKLOG_BYTES)
-            session_send(each->talk, &(message){.type = MESSAGE_CHAT, .chat = {self->name.text, line}});
+    LIST_FOR_EACH (node, &self->present) {
+        connection *link = ((attendee *)node->item)->link;
+        if (connection_backlog_bytes(link, LANE_CONTROL) <= NEWS_MAX_BACKLOG_BYTES)
+            connection_send(link, &(message){MESSAGE_CHAT, .chat = {speaker->who->name, line}});
     }
     free(line);
-    connection_answer(self, asked->request, STATUS_OK, 0, "");
-}
-
-status people_take_presence(connection *self, const message *received, fault *why) {
-    (void)why;
-    self->place = received->place;
-    self->has_presence = self->host->people_have_changed = true;
-    return STATUS_OK;
 }
 
 /* Sorted by insertion, since few of a crowd come near enough to get in. Ids settle ties, so that the order holds still.
  */
-static size_t find_nearest(const connection *self, const connection *const *shown, size_t shown_count,
-                           neighbour *nearest) {
+static size_t find_nearest(const attendee *self, const attendee *const *shown, size_t shown_count, neighbour *nearest) {
     size_t count = 0;
     for (size_t i = 0; i < shown_count; i++) {
         neighbour next = {shown[i], 0};
@@ -79,7 +63,7 @@ static size_t find_nearest(const connection *self, const connection *const *show
         for (; next.other != self && place > 0; place--) {
             const neighbour *ahead = &nearest[place - 1];
             if (ahead->square_cm < next.square_cm ||
-                (ahead->square_cm == next.square_cm && ahead->other->id < next.other->id))
+                (ahead->square_cm == next.square_cm && ahead->other->who->asker < next.other->who->asker))
                 break;
             if (place < PRESENCE_MAX_PEOPLE) nearest[place] = *ahead;
         }
@@ -90,28 +74,29 @@ static size_t find_nearest(const connection *self, const connection *const *show
     return count;
 }
 
-void people_tick(server *host) {
-    if (!host->people_have_changed || host->now_ms < host->people_due_ms) return;
-    host->people_have_changed = false;
-    connection *shown[TRANSPORT_MAX_PEERS];
+void people_tick(people *self, uint64_t now_ms) {
+    if (!self->has_changed || now_ms < self->due_ms) return;
+    self->has_changed = false;
+    attendee *shown[SERVER_MAX_CONNECTIONS];
     size_t count = 0;
-    LIST_FOR_EACH (node, &host->connections) {
-        if (((connection *)node->item)->has_presence) shown[count++] = node->item;
+    LIST_FOR_EACH (node, &self->present) {
+        if (((attendee *)node->item)->has_presence && count < COUNT_OF(shown)) shown[count++] = node->item;
     }
-    host->people_due_ms = host->now_ms + MAX(PRESENCE_INTERVAL_MS, count * CROWD_MS_A_PERSON);
+    self->due_ms = now_ms + MAX(PRESENCE_INTERVAL_MS, count * CROWD_MS_A_PERSON);
     buffer rows = {0};
     for (size_t i = 0; i < count; i++, rows.size = 0) {
         neighbour nearest[PRESENCE_MAX_PEOPLE];
-        size_t near_count = find_nearest(shown[i], (const connection *const *)shown, count, nearest);
+        size_t near_count = find_nearest(shown[i], (const attendee *const *)shown, count, nearest);
         for (size_t n = 0; n < near_count; n++) write_person(&rows, nearest[n].other, NULL);
         uint64_t hash = rows.size ? XXH3_64bits(rows.data, rows.size) : 0;
         if (hash == shown[i]->people_hash) continue;
-        if (session_backlog_bytes(shown[i]->talk, LANE_CONTROL) > DELTA_MAX_BACKLOG_BYTES) { /* it gets a later one */
-            host->people_have_changed = true;
+        if (connection_backlog_bytes(shown[i]->link, LANE_CONTROL) >
+            DELTA_MAX_BACKLOG_BYTES) { /* it gets a later one */
+            self->has_changed = true;
             continue;
         }
         shown[i]->people_hash = hash;
-        session_send(shown[i]->talk, &(message){.type = MESSAGE_PEOPLE, .people = buffer_bytes(&rows)});
+        connection_send(shown[i]->link, &(message){.type = MESSAGE_PEOPLE, .people = buffer_bytes(&rows)});
     }
     buffer_free(&rows);
 }

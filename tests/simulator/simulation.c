@@ -25,7 +25,7 @@ void simulation_stop(simulation *self) {
 
 void simulation_start_server(simulation *self) {
     assert(!self->host);
-    self->settings.network = link_simulator_listen(self->network);
+    self->settings.networks[0] = link_simulator_listen(self->network);
     self->host = server_create(&self->settings, self->now_ms, &(fault){{0}});
     assert(self->host);
 }
@@ -33,7 +33,7 @@ void simulation_start_server(simulation *self) {
 void simulation_stop_server(simulation *self) {
     if (!self->host) return;
     server_destroy(self->host);
-    self->settings.network->destroy(self->settings.network);
+    self->settings.networks[0]->destroy(self->settings.networks[0]);
     self->host = NULL;
 }
 

@@ -2,11 +2,11 @@
  *
  * With TERRANE_RECORD=1 in the environment the recording is made afresh. That is for a new protocol version, under a
  * new name: the recording of a released one is never replaced. */
+#include "authority/invitations.h"
 #include "base/text.h"
 #include "mission/mission_codec.h"
 #include "net/message_queue.h"
 #include "net/records.h"
-#include "serve/invitations.h"
 #include "simulator/mock_server.h"
 #include "support/examples.h"
 #include "support/raw_client.h"
@@ -130,7 +130,7 @@ static void record_pages(recorder *self) {
 }
 
 static void record_objects(recorder *self) {
-    const mission *objects = self->party->sim->file.content->now.objects;
+    const snapshot *now = &self->party->sim->file.content->now;
     buffer description = {0}, block = {0};
     raster_description_write(&description, &(raster_description){{2, 2, .scale = 1}, 1, 1, .crs = "", .names = ""});
     grid_codec *codec = grid_codec_create();
@@ -147,15 +147,15 @@ static void record_objects(recorder *self) {
            (message){MESSAGE_NEW, .new_object.class_name = "TerrainStamp", .new_object.name = "Tiny",
                      .new_object.fields = one_field("file", file)});
     record(self, ANN, (message){MESSAGE_FETCH, .fetch.asset = {file.asset.bytes, sizeof file.asset.bytes}});
-    uint32_t tiny = mission_find(objects, "Tiny")->id;
+    uint32_t tiny = mission_find(now->objects, "Tiny")->id;
     record(self, ANN,
            (message){MESSAGE_MOVE, .move.id = tiny, .move.relation = 1,
-                     .move.other_id = mission_find(objects, "Brushwork")->id});
+                     .move.other_id = mission_find(now->objects, "Brushwork")->id});
     record(self, ANN, (message){MESSAGE_DUPLICATE, .duplicate = {tiny, "Twin"}});
     record(self, ANN, (message){MESSAGE_GROUP, .group = {"Pair", {(uint8_t[]){(uint8_t)tiny}, 1}}});
     record(self, ANN, (message){MESSAGE_DELETE, .delete_object.id = tiny});
     record(self, ANN,
-           (message){MESSAGE_SET, .set.id = mission_find(objects, "Sun")->id,
+           (message){MESSAGE_SET, .set.id = mission_find(now->objects, "Sun")->id,
                      .set.fields = one_field("azimuth", (field_state){.text = "77"})});
     record(self, ANN, (message){.type = MESSAGE_EXPORT});
     record(self, ANN, (message){.type = MESSAGE_RELOAD});

@@ -208,14 +208,14 @@ TEST(unhurried_messages_share_a_datagram_and_keep_their_place) {
     pair *both = pair_create(quick);
     side *client = &both->sides[CLIENT], *host = &both->sides[SERVER];
     pair_run(both, 100);
+    const bytes sync = {(const uint8_t[]){MESSAGE_SYNC, 1}, 2};
     uint64_t datagrams = both->way->to_clients.datagrams;
-    for (int i = 0; i < 9; i++, pair_run(both, 10))
-        session_send_unhurried(host->talk, &(message){.type = MESSAGE_SYNC});
+    for (int i = 0; i < 9; i++, pair_run(both, 10)) session_send_encoded(host->talk, LANE_CONTROL, sync, true);
     pair_run(both, 25);
     assert_int_equal(client->messages, 9);
     assert_int_equal(both->way->to_clients.datagrams, datagrams + 1);
 
-    session_send_unhurried(host->talk, &(message){.type = MESSAGE_SYNC});
+    session_send_encoded(host->talk, LANE_CONTROL, sync, true);
     send_status(host);
     pair_run(both, 12);
     assert_true(client->messages == 11 && client->last_type == MESSAGE_STATUS);

@@ -1,4 +1,4 @@
-#include "serve/stale_parts.h"
+#include "pages/stale_parts.h"
 #include "support/simulation.h"
 
 static size_t total_samples(const stale_parts *parts) {

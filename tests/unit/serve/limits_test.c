@@ -250,19 +250,42 @@ TEST(one_more_area_invitation_member_line_of_chat_or_part_is_refused) {
     raw_party_stop(party);
 }
 
+TEST(when_clients_together_take_too_much_memory_whoever_takes_the_most_goes) {
+    raw_party *party = raw_party_start("", ROLE_EDITOR);
+    party->sim->settings.client_bytes = 4 * MIB;
+    simulation_restart(party->sim, "simulated");
+    raw_client *bystander = join(party), *watcher = join(party), *deaf = join(party);
+    for (int i = 0; i < 3000; i++) raw_send(watcher, want(i));
+    raw_party_run(party, 200);
+    deaf->is_deaf = true; /* its answers pile up, but stay far below what one connection may have */
+    for (int round = 0; round < 100 && raw_counter(bystander, "clients") == 3; round++) {
+        for (int i = 0; i < 50; i++) raw_send(deaf, (message){.type = MESSAGE_STATUS});
+        raw_party_run(party, 100);
+        assert_in_range(raw_counter(bystander, "client_bytes"), 1500000, 4 * MIB + 4 * MIB / 16);
+    }
+    assert_int_equal(raw_counter(bystander, "clients"), 2);
+    assert_false(watcher->has_ended);
+    for (int i = 3000; i < 9000; i++) raw_send(watcher, want(i));
+    raw_party_run(party, 500);
+    assert_contains(watcher->reason.text, "too much of the server's memory");
+    assert_int_equal(raw_counter(bystander, "clients"), 1);
+    raw_party_stop(party);
+}
+
 TEST(one_address_has_its_own_limits_on_connections_and_handshakes) {
-    doorman door = {.max_clients = 4000, .max_per_address = 256};
-    for (int i = 0; i < 256; i++) assert_int_equal(doorman_admit(&door, 1, 0), REFUSAL_NONE);
-    assert_int_equal(doorman_admit(&door, 1, 0), REFUSAL_CROWDED_ADDRESS);
+    doorman *door = doorman_create();
+    door->max_clients = 4000, door->max_per_address = 256;
+    for (int i = 0; i < 256; i++) assert_int_equal(doorman_admit(door, 1, 0), REFUSAL_NONE);
+    assert_int_equal(doorman_admit(door, 1, 0), REFUSAL_CROWDED_ADDRESS);
     for (uint64_t now_ms = 0; now_ms <= 1000; now_ms += 1000) {
         int admitted = 0;
-        for (; doorman_admit(&door, 2, now_ms) == REFUSAL_NONE; admitted++) doorman_see_off(&door, 2);
+        for (; doorman_admit(door, 2, now_ms) == REFUSAL_NONE; admitted++) doorman_see_off(door, 2);
         assert_int_equal(admitted, now_ms ? 64 : 512);
     }
-    assert_int_equal(doorman_admit(&door, 2, 1000), REFUSAL_TOO_OFTEN);
-    assert_int_equal(doorman_admit(&door, 3, 60000), REFUSAL_NONE);
-    assert_int_equal(door.addresses.count, 2);
-    doorman_free(&door);
+    assert_int_equal(doorman_admit(door, 2, 1000), REFUSAL_TOO_OFTEN);
+    assert_int_equal(doorman_admit(door, 3, 60000), REFUSAL_NONE);
+    assert_int_equal(door->addresses.count, 2);
+    doorman_release(door);
 }
 
 RUN_CASES(CASE(a_flood_of_edits_waits_its_turn_and_then_is_refused), CASE(large_dabs_wait_for_their_area),
@@ -277,4 +300,5 @@ RUN_CASES(CASE(a_flood_of_edits_waits_its_turn_and_then_is_refused), CASE(large_
           CASE(a_slow_client_is_not_buried_under_changes_but_gets_the_objects_afresh),
           CASE(a_second_upload_of_the_widest_kind_is_refused_until_the_first_has_ended),
           CASE(one_more_area_invitation_member_line_of_chat_or_part_is_refused),
+          CASE(when_clients_together_take_too_much_memory_whoever_takes_the_most_goes),
           CASE(one_address_has_its_own_limits_on_connections_and_handshakes))

@@ -1,5 +1,5 @@
 /* People's names as version 1.0 stored them, when fewer letters were folded. */
-#include "serve/roster.h"
+#include "authority/roster.h"
 #include "store/access_store.h"
 #include "support/worlds.h"
 

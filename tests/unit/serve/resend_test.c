@@ -1,5 +1,4 @@
 /* Each edit applies once: neither twice, nor not at all. */
-#include "serve/server_state.h"
 #include "support/raw_client.h"
 #include "support/stored_worlds.h"
 

@@ -1,6 +1,6 @@
 /* Rights as the server itself enforces them, against clients that send whatever they like. */
+#include "authority/invitations.h"
 #include "net/invitation.h"
-#include "serve/invitations.h"
 #include "support/raw_client.h"
 
 #define NO_SECRET ((bytes){0})

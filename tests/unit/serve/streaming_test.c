@@ -1,6 +1,5 @@
 #include "base/bounds.h"
 #include "base/shared.h"
-#include "serve/server_state.h"
 #include "simulator/view_trials.h"
 #include "support/simulation.h"
 
@@ -189,11 +188,12 @@ TEST(verify_notices_a_page_that_was_left_stale) {
     terrane_client *client = simulation_join(sim, QUICK_LINK, NULL, 0);
     terrane_hold *hold = terrane_hold_area(client, 0, 0, 0, 300, 0, NULL);
     simulation_complete_view(sim, client);
-    bytes unannounced = world_effects_of_dab(sim->file.content, 60, 60, 5, 1);
-    world *stray = world_fork(&sim->host->committed);
-    world_do(stray, unannounced, FORWARDS);
-    snapshot_assign(&sim->host->committed, &stray->now);
-    world_close(stray);
+    simulation_await(sim, client,
+                     terrane_brush(client, &(terrane_dab){sizeof(terrane_dab), 60, 60, 5, .metres = 1}, NULL));
+    simulation_await(sim, client, terrane_sync(client, NULL));
+    page_plan plan = snapshot_plan(&sim->file.content->now, (page_key){.kind = PAGE_HEIGHT});
+    plan.steps.items[plan.steps.count - 1].brushwork[0] += 1000; /* behind the back of the server, which shares it */
+    page_plan_free(&plan);
     const terrane_result *result = simulation_await(sim, client, terrane_verify(client, NULL));
     assert_true(result_counter(result, "pages") == 3 && result_counter(result, "mismatches") == 1);
     terrane_release(client, hold);

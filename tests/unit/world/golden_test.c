@@ -1,7 +1,7 @@
 /* A world of the first release must keep working. tests/golden/make_world.sh says what was done to it. */
+#include "authority/invitations.h"
 #include "authority/protection.h"
 #include "base/text.h"
-#include "serve/invitations.h"
 #include "serve/last_server.h"
 #include "store/history.h"
 #include "support/stored_worlds.h"

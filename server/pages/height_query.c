@@ -1,0 +1,52 @@
+#include "pages/height_query.h"
+
+#include "base/memory.h"
+#include "base/numbers.h"
+#include "terrain/page_cells.h"
+#include "world/damage_report.h"
+
+/* Neighbouring places mostly share a page, so the last plan is kept. */
+static void write_height(const snapshot *source, page_key key, const double place[2], page_plan *plan, composer *tool,
+                         height_page *page, buffer *out) {
+    double per_metre = 1 / page_spacing_m(key.level), u, v;
+    int32_t x = cell_holding(place[0] * per_metre, &u), y = cell_holding(place[1] * per_metre, &v), corners[4] = {0};
+    rect cell = {x, y, x + 1 + (u != 0), y + 1 + (v != 0)},
+         pages = page_range_holding(cell); /* the corners with any weight */
+    bool is_hole = false;
+    for (key.y = pages.y0; key.y < pages.y1; key.y++) {
+        for (key.x = pages.x0; key.x < pages.x1; key.x++) {
+            if (page_key_id(plan->key) != page_key_id(key)) {
+                page_plan_free(plan);
+                *plan = snapshot_plan(source, key);
+            }
+            rect part = page_key_part(key, cell);
+            composer_run(tool, plan, part, page);
+            page_key_copy_part(key, page->mm, (rect){x, y, x + 2, y + 2}, corners);
+            if (key.x == pages.x0 && key.y == pages.y0)
+                is_hole = height_page_is_hole(page, part.y0 * PAGE_SIDE + part.x0);
+        }
+    }
+    wire_write_double(out, cell_height_mm(corners, u, v) / 1000);
+    wire_write_unsigned(out, is_hole);
+}
+
+status height_query_answer(const snapshot *source, const sample_message *asked, buffer *out, fault *why) {
+    composer *tool = composer_create(kernels_fastest());
+    height_page *page = memory_alloc(1, sizeof *page);
+    page_plan plan = {.key.kind = PAGE_KIND_COUNT};
+    status result = STATUS_OK;
+    for (wire_reader in = wire_open(asked->places); result == STATUS_OK && wire_has_more(&in);) {
+        double place[2];
+        for (int axis = 0; axis < 2; axis++) place[axis] = wire_read_double(&in);
+        if (in.failed || !page_place_is_in_world(place[0], place[1]))
+            result = FAIL(why, STATUS_INVALID, "expected places within %d m of the origin", WORLD_EXTENT_M);
+        else
+            write_height(source, (page_key){PAGE_HEIGHT, .level = (int32_t)asked->level}, place, &plan, tool, page,
+                         out);
+    }
+    if (result == STATUS_OK) result = damage_report_refuse(source, composer_take_lack(tool), why);
+    page_plan_free(&plan);
+    free(page);
+    composer_destroy(tool);
+    return result;
+}

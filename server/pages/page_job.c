@@ -1,0 +1,122 @@
+#include "pages/page_job.h"
+
+#include "base/memory.h"
+#include "base/shared.h"
+#include "terrain/any_page.h"
+
+typedef struct job_scratch {
+    composer *composer;
+    grid_codec *codec;
+    any_page page;
+    buffer packed;
+} job_scratch;
+
+page_content page_content_retain(page_content self) {
+    return (page_content){shared_retain(self.samples), shared_retain(self.packed), self.hash, self.stack_number,
+                          shared_retain(self.bedrock)};
+}
+
+void page_content_release(page_content *self) {
+    shared_release(self->samples);
+    shared_release(self->packed);
+    shared_release(self->bedrock);
+    *self = (page_content){.hash = self->hash};
+}
+
+size_t page_content_bytes(const page_content *self) {
+    return shared_size(self->bedrock) + shared_size(self->samples) + shared_size(self->packed) +
+           (self->packed != NULL); /* which may be empty */
+}
+
+static void *create_scratch(void) {
+    job_scratch *scratch = memory_alloc(1, sizeof *scratch);
+    scratch->composer = composer_create(kernels_fastest());
+    scratch->codec = grid_codec_create();
+    return scratch;
+}
+
+static void destroy_scratch(void *context) {
+    job_scratch *scratch = context;
+    composer_destroy(scratch->composer);
+    grid_codec_destroy(scratch->codec);
+    buffer_free(&scratch->packed);
+    free(scratch);
+}
+
+static const void *unpack(page_kind kind, const page_content *content, job_scratch *scratch) {
+    if (content->samples || !content->packed) return content->samples;
+    bytes packed = {content->packed, shared_size(content->packed)};
+    return any_page_decode(kind, scratch->codec, packed, &scratch->page) == STATUS_OK ? &scratch->page : NULL;
+}
+
+/* Bedrock costs a whole page, so the cache says where a stroke will earn that back. */
+static height_page *take_bedrock(const page_job *self, composer *tool) {
+    if (!self->before.samples || self->before.stack_number != self->plan.stack_number ||
+        !page_plan_has_bedrock(&self->plan))
+        return NULL;
+    if (self->before.bedrock || !self->may_find_bedrock) return shared_retain(self->before.bedrock);
+    height_page *found = shared_create(NULL, sizeof *found);
+    composer_find_bedrock(tool, &self->plan, found);
+    return found;
+}
+
+static void compose(page_job *self, job_scratch *scratch) {
+    page_kind kind = self->plan.key.kind;
+    const void *before = unpack(kind, &self->before, scratch);
+    bool whole = !before || (kind == PAGE_HEIGHT && ((const height_page *)before)->step_mm != self->plan.step_mm);
+    void *after = self->after.samples = shared_create(before, any_page_size(kind));
+    if (whole) self->stale = (stale_parts){{WHOLE_PAGE}, 1};
+    self->after.stack_number = self->plan.stack_number;
+    composer_take_lack(scratch->composer);
+    const height_page *bedrock = self->after.bedrock = take_bedrock(self, scratch->composer);
+    for (size_t i = 0; i < self->stale.count; i++) {
+        if (bedrock)
+            composer_run_on_bedrock(scratch->composer, &self->plan, bedrock, self->stale.items[i], after);
+        else
+            composer_run(scratch->composer, &self->plan, self->stale.items[i], after);
+    }
+    self->lack = composer_take_lack(scratch->composer);
+    if (self->lack.is_set) {
+        shared_release(self->after.bedrock);
+        self->after.bedrock = NULL;
+    }
+    self->after.hash = any_page_hash(kind, after);
+    if (before && self->after.hash == self->before.hash && !whole)
+        self->after.packed = shared_retain(self->before.packed);
+    else if (before)
+        any_delta_encode(kind, scratch->codec, before, after, &self->delta);
+}
+
+static void run(job *work, void *context) {
+    page_job *self = (page_job *)work;
+    job_scratch *scratch = context;
+    compose(self, scratch);
+    if (self->pack && !self->after.packed) {
+        scratch->packed.size = 0;
+        any_page_encode(self->plan.key.kind, scratch->codec, self->after.samples, &scratch->packed);
+        self->after.packed = shared_create(scratch->packed.data, scratch->packed.size);
+    }
+    /* A page that is being edited will need its samples again in a moment; any other is kept small. */
+    if (self->after.packed && !self->delta.size && !self->after.bedrock) {
+        shared_release(self->after.samples);
+        self->after.samples = NULL;
+    }
+    self->audit_hash = self->after.hash;
+    if (self->audit) {
+        scratch->page = (any_page){0};
+        composer_run(scratch->composer, &self->plan, WHOLE_PAGE, &scratch->page);
+        self->audit_hash = any_page_hash(self->plan.key.kind, &scratch->page);
+    }
+}
+
+workers *page_job_create_workers(int thread_count, waker *finished) {
+    return workers_create(&(workers_desc){thread_count, finished, run, create_scratch, destroy_scratch});
+}
+
+void page_job_destroy(page_job *self) {
+    page_plan_free(&self->plan);
+    page_content_release(&self->before);
+    page_content_release(&self->after);
+    buffer_free(&self->delta);
+    free(self);
+}
