@@ -93,12 +93,12 @@ static void write_switches(takeback *self, const effect_list *taken, rect place,
         is_takeback = true;
         effect reversed = *each;
         reversed.weight = -each->weight;
-        if (has_changed_objects || !each->switches_objects) effect_write_switch(&self->out->effects, &reversed);
+        if (has_changed_objects || !each->switches_objects) effect_write_switch(&self->switches, &reversed);
     }
     if (is_takeback) return;
-    if (!rect_is_empty(of_heights.samples)) effect_write_switch(&self->out->effects, &of_heights);
+    if (!rect_is_empty(of_heights.samples)) effect_write_switch(&self->switches, &of_heights);
     if (has_changed_objects)
-        effect_write_switch(&self->out->effects,
+        effect_write_switch(&self->switches,
                             &(effect){.samples = place, .edit = self->edit, .weight = -1, .switches_objects = true});
 }
 
@@ -130,6 +130,7 @@ static status take_all(takeback_job *self) {
                     self->left.after);
     if (self->shared.next) TRY(intent_check_world(self->shared.next, self->shared.why));
     TRY(takeback_write_strokes(&self->shared));
+    buffer_append(&self->shared.out->effects, self->shared.switches.data, self->shared.switches.size);
     self->shared.out->reads = ASPECT_HEIGHTS | ASPECT_PLANES | ASPECT_AUTHOR | (self->shared.next ? ASPECT_OBJECTS : 0);
     return STATUS_OK;
 }
@@ -143,6 +144,7 @@ static status take_back(world *self, edit_draft *out, fault *why) {
     if (job.shared.ledger) material_ledger_free(job.shared.ledger);
     free(job.shared.ledger);
     map_free(&job.shared.noted, NULL);
+    buffer_free(&job.shared.switches);
     buffer_free(&job.batch);
     TRY(result);
     return replay_dabs(self, out, why);

@@ -31,7 +31,8 @@ typedef struct takeback {
     material_ledger *ledger;
     later_work others;
 
-    map noted; /* lines that the notes have already */
+    buffer switches; /* effects that come last, so that changes of one object stay together */
+    map noted;       /* lines that the notes have already */
 } takeback;
 
 /* Adds a line to the notes, once. */

@@ -23,7 +23,7 @@ static status note_edit(void *context, const log_entry *entry, bool is_undone, f
     if (memcmp(entry->origin.author, self->out->story.taken.author, sizeof entry->origin.author) == 0) return STATUS_OK;
     for (wire_reader in = wire_open(entry->effects); wire_has_more(&in);) {
         effect each = effect_read(&in);
-        if ((each.kind == EFFECT_STROKE && !each.edit) || each.kind == EFFECT_DAB)
+        if (each.kind == EFFECT_STROKE || each.kind == EFFECT_DAB)
             note_stroke(&self->others, plane_sheet(each.layer_id, each.plane_index));
         else if (each.kind == EFFECT_OBJECTS)
             map_put(&self->others.changed_objects, each.change.object_id, self);

@@ -16,9 +16,15 @@ static bool reaches(const dab *self, int sample, bool is_cell) {
     return hypot(x + middle - self->x, y + middle - self->y) < self->radius;
 }
 
-static void shape(const dab *self, const model *whole, brushing *strokes) {
+static dab read_dab(const step *asked, const scene *met, const catalogue *known, int layer) {
+    return (dab){step_number(asked, 1), step_number(asked, 2),      step_number(asked, 3),
+                 asked->words[0],       (int)step_number(asked, 4), scene_find_cover(met, known, layer)};
+}
+
+void dab_shape(const step *asked, const scene *met, const catalogue *known, int layer, brushing *strokes) {
+    const dab made = read_dab(asked, met, known, layer), *self = &made;
     spot ground[SAMPLES];
-    scene_compose(&whole->world.now, &whole->known, ground);
+    scene_compose(met, known, ground);
     for (int i = 0; i < SAMPLES; i++) {
         if (!reaches(self, i, false) || self->hidden.of_heights[i]) continue;
         int rise = word_is(self->tool, "flatten") ? self->metres - ground[i].metres
@@ -57,17 +63,17 @@ static bool misses(const dab *self, const protected_rect *area) {
 
 void forecast_dab(model *self, const step *asked, forecast *out) {
     const scene *now = &self->world.now;
-    dab made = {step_number(asked, 1), step_number(asked, 2), step_number(asked, 3), asked->words[0],
-                .metres = (int)step_number(asked, 4)};
     item_set layers = now->present & self->known.of_kind[KIND_LAYER];
     const char *named = step_option(asked, "layer");
     int layer = *named ? scene_find(&self->world.now, &self->known, layers, named) : scene_last(now, layers);
     if (layer == NO_ITEM || !item_is_enabled(&now->items[layer]) ||
-        (word_is(made.tool, "paint") && !paint_named(self, asked->words[4]))) {
+        (word_is(asked->words[0], "paint") && !paint_named(self, asked->words[4]))) {
         out->allowed = MUST_FAIL;
         return;
     }
-    made.hidden = scene_find_cover(now, &self->known, layer);
+    dab made = read_dab(asked, now, &self->known, layer);
+    out->layer = layer;
+    out->is_fitted = word_is(made.tool, "flatten") || word_is(made.tool, "erase");
     brushing *strokes = &out->next.items[layer].strokes;
     if (word_is(made.tool, "paint"))
         put_marks(&made, MARK_PAINT, paint_named(self, asked->words[4]), strokes);
@@ -76,7 +82,7 @@ void forecast_dab(model *self, const step *asked, forecast *out) {
     else if (word_is(made.tool, "hole") || word_is(made.tool, "fill"))
         put_marks(&made, MARK_CELL, word_is(made.tool, "hole") ? CELL_HOLE : CELL_FILLED, strokes);
     else
-        shape(&made, self, strokes);
+        dab_shape(asked, now, &self->known, layer, strokes);
     for (mark_kind kind = 0; kind < MARK_COUNT && word_is(made.tool, "erase"); kind++)
         put_marks(&made, kind, 0, strokes);
     out->misses_area = misses(&made, &self->world.area);

@@ -15,6 +15,22 @@ SEQUENCE(flatten_under_a_replace_stamp_leaves_no_scar, "ann: set Hill.blend repl
                                                        "bob: flatten 7 7 2.2 -5 hardness=1\n"
                                                        "ann: delete Hill\n")
 
+SEQUENCE(rolling_back_a_repaired_pit_leaves_no_tower, "bob: lower 7 7 2.2 100 hardness=1\n"
+                                                      "cat: flatten 7 7 3.2 0 hardness=1\n"
+                                                      "ann: rollback bob 0\n"
+                                                      "ann: undo\n"
+                                                      "ann: redo\n"
+                                                      "cat: undo\n"
+                                                      "ann: undo\n")
+
+SEQUENCE(undoing_a_stamp_under_dabs_works_them_out_again, "bob: set Hill.position \"7.5 7.5 -100\"\n"
+                                                          "cat: flatten 7 7 3.2 2 hardness=1\n"
+                                                          "ann: new BrushLayer Upper\n"
+                                                          "ann: undo\n"
+                                                          "ann: erase 5 7 1.2 hardness=1\n"
+                                                          "bob: undo\n"
+                                                          "bob: redo\n")
+
 SEQUENCE(undoing_and_redoing_the_last_layers_deletion_leaves_one_layer, "ann: raise 7 7 2.2 20 hardness=1\n"
                                                                         "ann: delete Brushwork\n"
                                                                         "ann: undo\n"
@@ -144,7 +160,8 @@ SEQUENCE(undoing_a_rollback_leaves_a_later_move, "cat: delete Hill\n"
                                                  "bob: move Hill after Brushwork\n"
                                                  "ann: undo\n")
 
-RUN_CASES(CASE(flatten_under_a_replace_stamp_leaves_no_scar),
+RUN_CASES(CASE(rolling_back_a_repaired_pit_leaves_no_tower), CASE(undoing_a_stamp_under_dabs_works_them_out_again),
+          CASE(flatten_under_a_replace_stamp_leaves_no_scar),
           CASE(undoing_and_redoing_the_last_layers_deletion_leaves_one_layer),
           CASE(undoing_a_new_material_keeps_the_paint_of_others),
           CASE(rolling_back_a_new_material_keeps_the_paint_of_others), CASE(a_protected_area_keeps_its_material),

@@ -40,11 +40,11 @@ item_set edit_find_touched(const edit *self, const catalogue *known) {
         if (!item_same_fields(&before->items[i], &after->items[i])) touched |= BIT(i);
     }
     FOR_EACH_BIT (i, touched) touched |= material_named(after, known, i);
+    if (self->fitted.count) touched |= BIT(self->layer);
     return touched | newly_used(before, after, known, all) | newly_used(after, before, known, all);
 }
 
-/* Heights lose exactly the edit's differences. A later flatten is not worked out again; to do that, keep each dab's
- * step with its edit, and apply those in force here. */
+/* The heights only tell what is in use, until forecast_replay puts them right. */
 static void take_strokes(const brushing *before, const brushing *after, brushing *now) {
     for (int i = 0; i < SAMPLES; i++) {
         now->metres[i] = (int16_t)(now->metres[i] - (after->metres[i] - before->metres[i]));
@@ -157,9 +157,9 @@ static void take_all(const model *self, edit_set chosen, forecast *out) {
         take_back(&job);
     }
     out->may_go &= out->next.present;
-    if (scene_is_complete_without(&out->next, &self->known, out->may_go)) return;
-    out->allowed = MAY_FAIL;
-    out->may_add_layer = true;
+    out->may_add_layer = !scene_is_complete_without(&out->next, &self->known, out->may_go);
+    if (out->may_add_layer) out->allowed = MAY_FAIL;
+    if (chosen) forecast_replay(self, chosen, out);
 }
 
 static void take_step(const model *self, int newest, edit_kind kind, forecast *out) {

@@ -134,16 +134,31 @@ static bool leaves_area_alone(const model *self, const catalogue *known, const s
     return true;
 }
 
-static void note_edit(model *self, actor who, const forecast *done, uint64_t number) {
+static void note_edit(model *self, const step *asked, const forecast *done, uint64_t number) {
     saved_world *world = &self->world;
+    actor who = asked->who;
     int index = world->edit_count++, first = index;
     if (who < PEOPLE && self->is_in_stroke[who]) {
         if (self->stroke_step[who] < 0) self->stroke_step[who] = index;
         first = self->stroke_step[who];
     }
     edit *made = &world->edits[index];
-    *made = (edit){who,         done->kind, first,     world->last_number + 1, number, done->moved, 0,
-                   done->rolls, world->now, done->next};
+    *made = (edit){who,
+                   done->kind,
+                   first,
+                   world->last_number + 1,
+                   number,
+                   done->moved,
+                   0,
+                   done->rolls,
+                   world->now,
+                   done->next,
+                   done->is_takeback,
+                   .layer = done->layer,
+                   index};
+    memcpy(made->switches, done->switches, sizeof made->switches);
+    if (done->is_fitted) made->fitted = *asked;
+    FOR_EACH_BIT (i, done->met_anew) world->edits[i].met_in = index;
     /* What was free to lie anywhere, and now lies elsewhere, has been moved. */
     item_set settled = world->now.present & done->next.present & ~done->unplaced & ~done->moved;
     FOR_EACH_BIT (i, world->now.present & done->next.present & done->unplaced) {
@@ -180,7 +195,7 @@ bool model_settle(model *self, const step *asked, const forecast *expected, outc
     self->known = known;
     if (!answer.passed) return true;
     if (answer.edit_number || !scene_equal(&self->world.now, &done.next))
-        note_edit(self, asked->who, &done, answer.edit_number);
+        note_edit(self, asked, &done, answer.edit_number);
     item_set removed = self->world.now.present & ~done.next.present;
     self->world.now = done.next;
     self->world.commented_out &= ~done.next.present;

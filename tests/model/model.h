@@ -21,6 +21,11 @@ typedef struct edit {
     item_set moved, touched;
     edit_set rolls; /* the edits that it rolled back, or whose rollback it reversed */
     scene before, after;
+
+    bool is_takeback;
+    int switches[SCRIPT_MAX_LINES]; /* for each edit that is none: -1 where this one turned it off, 1 where on */
+    step fitted;                    /* a flatten or an erase; it has no words otherwise */
+    int layer, met_in;              /* of that dab; and the edit after which the objects were as it meets them */
 } edit;
 
 typedef struct protected_rect {
@@ -74,6 +79,10 @@ typedef struct forecast {
     bool misses_area, is_reload;
     edit_kind kind;
     edit_set taken, rolls;
+
+    bool is_takeback, is_fitted;
+    int switches[SCRIPT_MAX_LINES], layer;
+    edit_set met_anew; /* dabs that now meet the objects of `next` */
 } forecast;
 
 /* What the server answered. */

@@ -39,10 +39,11 @@ static uint64_t fingerprint(world *source) {
     return sum;
 }
 
-static terrane_request brush_at_random(terrane_client *client, uint64_t *seed, terrane_tool last_tool) {
+static terrane_request brush_at_random(terrane_client *client, uint64_t *seed, terrane_tool last_tool, const char *on) {
     terrane_dab touch = {sizeof touch, .tool = (terrane_tool)random_below(seed, last_tool + 1)};
     touch.x = random_between(seed, -30, 30), touch.y = random_between(seed, -30, 30);
     touch.radius = random_between(seed, 1, 30);
+    touch.layer = on ? terrane_find_object(client, on) : 0;
     touch.metres = random_between(seed, -20, 20);
     touch.weakness = 1 - random_between(seed, 0.2, 1);
     touch.material = terrane_find_material(client, random_below(seed, 2) ? "Sand" : "Grass");
@@ -69,7 +70,7 @@ static void act_at_random(terrane_client *client, uint64_t *seed) {
     terrane_id spare = terrane_find_object(client, "Spare");
     terrane_request request = 0;
     if (choice < 11)
-        request = brush_at_random(client, seed, TERRANE_FILL_HOLE);
+        request = brush_at_random(client, seed, TERRANE_FILL_HOLE, NULL);
     else if (choice < 16)
         request = terrane_undo(client, NULL);
     else if (choice < 19)
@@ -125,7 +126,7 @@ TEST(undoing_all_height_strokes_in_any_interleaving_restores_the_first_hash) {
             await_outcome(sim, client,
                           choice == 2   ? terrane_undo(client, NULL)
                           : choice == 3 ? terrane_redo(client, NULL)
-                                        : brush_at_random(client, &seed, TERRANE_ERASE));
+                                        : brush_at_random(client, &seed, TERRANE_ERASE, NULL));
         }
         assert_true(fingerprint(sim->file.content) != first);
         for (uint32_t busy = (1 << PEOPLE) - 1; busy;) {
@@ -134,6 +135,55 @@ TEST(undoing_all_height_strokes_in_any_interleaving_restores_the_first_hash) {
         }
         assert_true(fingerprint(sim->file.content) == first);
         assert_true(simulation_expect_agreement(sim, sim->clients[0]) > 0);
+        stop_team(sim);
+    }
+}
+
+static void vandalise(simulation *sim, terrane_client *vandal, uint64_t *seed) {
+    terrane_field fields[] = {{"position", text_of("%u 0 -%u", random_below(seed, 40), random_below(seed, 100)), NULL},
+                              {"generator", "flat", NULL},
+                              {"size", "40 40", NULL}};
+    terrane_id pit = terrane_find_object(vandal, "Pit");
+    simulation_await(sim, vandal,
+                     random_below(seed, 3) ? brush_at_random(vandal, seed, TERRANE_ERASE, NULL)
+                     : pit                 ? terrane_set_fields(vandal, pit, fields, 1, NULL)
+                                           : terrane_new_object(vandal, "TerrainStamp", "Pit", fields, 3, NULL));
+}
+
+/* Two people use every tool for heights on two layers, and a third may come between. */
+static simulation *build_together(uint64_t run, bool has_vandal) {
+    uint64_t seed = run, vandals_seed = run + 100;
+    simulation *sim = start_team(run);
+    terrane_client **people = sim->clients;
+    simulation_await(sim, people[0], terrane_new_object(people[0], "BrushLayer", "Upper", NULL, 0, NULL));
+    for (int step = 0; step < 30; step++) {
+        if (has_vandal && step % 3 == 0) vandalise(sim, people[1], &vandals_seed);
+        terrane_client *builder = people[step % 2 * 2];
+        simulation_await(sim, builder,
+                         brush_at_random(builder, &seed, TERRANE_ERASE, random_below(&seed, 2) ? "Brushwork" : NULL));
+        if (random_below(&seed, 5) == 0) simulation_await(sim, builder, terrane_undo(builder, NULL));
+    }
+    return sim;
+}
+
+TEST(a_rollback_leaves_the_ground_of_a_world_where_that_person_never_came) {
+    for (uint64_t run = 1; run <= RUNS; run++) {
+        simulation *sim = build_together(run, false);
+        uint64_t unspoilt = fingerprint(sim->file.content);
+        stop_team(sim);
+
+        sim = build_together(run, true);
+        terrane_client *admin = sim->clients[0];
+        uint64_t spoilt = fingerprint(sim->file.content);
+        assert_true(spoilt != unspoilt);
+        simulation_await(sim, admin, terrane_rollback(admin, "b", 0, NULL));
+        assert_true(fingerprint(sim->file.content) == unspoilt);
+        simulation_restart(sim, "simulated");
+        simulation_await(sim, admin, terrane_undo(admin, NULL));
+        assert_true(fingerprint(sim->file.content) == spoilt);
+        simulation_await(sim, admin, terrane_redo(admin, NULL));
+        assert_true(fingerprint(sim->file.content) == unspoilt);
+        assert_true(simulation_expect_agreement(sim, admin) > 0);
         stop_team(sim);
     }
 }
@@ -162,4 +212,5 @@ TEST(history_keeps_to_its_bound_and_the_work_stays) {
 
 RUN_CASES(CASE(after_random_edits_undos_and_redos_everyone_equals_the_server_and_so_does_its_file),
           CASE(undoing_all_height_strokes_in_any_interleaving_restores_the_first_hash),
+          CASE(a_rollback_leaves_the_ground_of_a_world_where_that_person_never_came),
           CASE(history_keeps_to_its_bound_and_the_work_stays))
