@@ -89,6 +89,7 @@ TEST(exports_and_rays_keep_a_far_link_busy) {
 
 TEST(a_cancelled_export_leaves_nothing_and_the_console_goes_on) {
     desk *self = open_desk(SIMULATED_LAND, FAR_LINK);
+    self->host.memory_bytes = CLIENT_MIN_MEMORY_BYTES; /* so that the ground comes in several batches */
     assert_ok(file_make_folder("out", &why));
     write_text_file("script", "export splat out/a.png 0 0 100 4096\nraise 0 0 9 9\n");
     const char *const lines[] = {"export heights out/a.tif 900 0 1000 4096", "exec script"};
