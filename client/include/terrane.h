@@ -911,8 +911,9 @@ typedef struct terrane_result {
 } terrane_result;
 
 /* NULL while the request is under way. Each result can be taken once, and is valid until the next one is. A request
- * outlasts a break, and an edit then applies once; only an upload may fail. When the client closes, all open ones do.
- * Request 0, and one that is unknown, taken or forgotten, gives a failed result with TERRANE_ERROR_NOT_FOUND. */
+ * outlasts a break, and an edit then applies once; an upload fails only if the server has lost it. When the client
+ * closes, all open ones do. Request 0, and one that is unknown, taken or forgotten, gives a failed result with
+ * TERRANE_ERROR_NOT_FOUND. */
 TERRANE_API const terrane_result *terrane_take_result(terrane_client *client, terrane_request request);
 
 /* For a result that is no longer wanted. The request itself goes on. */

@@ -4,8 +4,6 @@
 #include "base/memory.h"
 #include "net/message_queue.h"
 
-#define BROKEN_UPLOAD "the connection broke during the upload, and nothing was changed; try again"
-
 typedef struct errand {
     buffer encoded;
     message asked; /* points into it */
@@ -48,10 +46,7 @@ void errands_add(errands *self, const message *asked) {
     list_append(&self->unsent, &added->of_unsent, added);
     self->bytes += sizeof *added + added->encoded.size;
 
-    if (asked->type == MESSAGE_UPLOAD && asked->upload.part == UPLOAD_DESCRIPTION) self->upload_is_broken = false;
-    if (asked->type == MESSAGE_UPLOAD && self->upload_is_broken) {
-        refuse(self, added, STATUS_NETWORK, BROKEN_UPLOAD);
-    } else if (self->bytes > CLIENT_MAX_UNANSWERED_BYTES) {
+    if (self->bytes > CLIENT_MAX_UNANSWERED_BYTES) {
         refuse(self, added, STATUS_LIMIT, "too many requests are waiting for the server; this one was not sent");
     } else if (is_texture(asked)) {
         added->is_looking = true;
@@ -69,14 +64,7 @@ void errands_send(errands *self, session *server, bool pages_are_watched) {
 }
 
 void errands_note_break(errands *self) {
-    self->upload_is_broken = true;
-    LIST_FOR_EACH (node, &self->all) {
-        errand *each = node->item;
-        if (each->asked.type == MESSAGE_UPLOAD)
-            refuse(self, each, STATUS_NETWORK, BROKEN_UPLOAD);
-        else
-            list_append(&self->unsent, &each->of_unsent, each);
-    }
+    LIST_FOR_EACH (node, &self->all) list_append(&self->unsent, &((errand *)node->item)->of_unsent, node->item);
 }
 
 status errands_take_answer(errands *self, const message *answer, fault *why) {

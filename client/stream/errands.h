@@ -1,7 +1,7 @@
 /* The caller's requests, kept until they are answered, so that they outlast a break.
  *
- * They are sent again in their order and under their numbers, by which the server knows an edit that it has applied.
- * Only an upload cannot go on, and fails. */
+ * They are sent again in their order and under their numbers, by which the server knows an edit that it has applied,
+ * and a part of an upload that it has stored. */
 #pragma once
 
 #include "base/list.h"
@@ -16,7 +16,6 @@ typedef struct errands {
     map by_request;
     list all, unsent; /* both in the caller's order */
     size_t bytes;
-    bool upload_is_broken;
 } errands;
 
 void errands_free(errands *self);

@@ -40,6 +40,7 @@ static void take_report(terrane_client *self, const link_report *report) {
 static bool take_message(terrane_client *self, const message *received, size_t *work) {
     switch (received->type) {
     case MESSAGE_WELCOME:
+        self->info.reconnections += *self->info.role != 0; /* ahead of the answers that follow it */
         take_welcome(self, &received->welcome);
         page_table_forget_damage(&self->pages);
         return true;

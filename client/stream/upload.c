@@ -22,6 +22,7 @@ struct terrane_upload {
     uint64_t parts_sent;
     buffer texture;
     int restarts;
+    uint64_t reconnections; /* when its description was sent */
     raster_band band;
     int32_t rows_added;
     terrane_request parts[UPLOAD_MAX_PARTS_IN_FLIGHT]; /* a ring */
@@ -33,6 +34,7 @@ struct terrane_upload {
 };
 
 static void send_part(terrane_client *client, terrane_upload *self, upload_part part, bytes payload) {
+    if (part == UPLOAD_DESCRIPTION) self->reconnections = client->info.reconnections;
     message sent = {.type = MESSAGE_UPLOAD, .upload = {part, payload}};
     terrane_request request = requests_send(client, sent, &self->error);
     if (request)
@@ -121,7 +123,8 @@ static void forget_parts(terrane_client *client, terrane_upload *self, size_t co
     }
 }
 
-/* The server throws away what a broken connection has left. A texture is still here, and a raster's rows are not. */
+/* A server that has restarted, or has waited too long, has lost the upload. A texture is still here, and a raster's
+ * rows are not. */
 static void restart(terrane_client *client, terrane_upload *self) {
     forget_parts(client, self, self->part_count);
     self->parts_sent = 0;
@@ -147,11 +150,16 @@ static void take_answers(terrane_client *client, terrane_upload *self) {
     const terrane_result *result;
     while (self->outcome == TERRANE_UPLOAD_BUSY && self->part_count &&
            (result = requests_peek(client, self->parts[self->first_part]))) {
-        if (result->code == TERRANE_ERROR_NETWORK && self->texture.size && self->restarts < MAX_RESTARTS) {
+        bool is_lost = result->code == TERRANE_ERROR_INVALID && client->info.reconnections != self->reconnections;
+        if (is_lost && self->texture.size && self->restarts < MAX_RESTARTS) {
             restart(client, self);
             return;
         }
         take_answer(self, result);
+        if (is_lost)
+            client_refuse(&self->error, TERRANE_ERROR_NETWORK,
+                          "the connection broke during the upload, and the server has lost it; nothing was changed, so "
+                          "try again");
         forget_parts(client, self, 1);
     }
 }

@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "simulator/percentile.h"
 
@@ -13,6 +14,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -86,6 +88,11 @@ static unused_time read_unused_time(void) {
     return (unused_time){(ticks[IDLE] + ticks[WAITING_FOR_DISK]) / per_s, ticks[STOLEN] / per_s};
 }
 
+/* What is compared with a baseline. */
+typedef struct figures {
+    double joining_s, server_cores, seen_p99_ms;
+} figures;
+
 typedef struct reading {
     double wall_s;
     unused_time unused;
@@ -157,7 +164,7 @@ static status report_outcome(const swarm *crowd, fault *why) {
                : FAIL(why, STATUS_LIMIT, "not all sampled clients could finish verify");
 }
 
-static status measure(swarm *crowd, const own_server *host, double seconds, fault *why) {
+static status measure(swarm *crowd, const own_server *host, double seconds, figures *out, fault *why) {
     const swarm_desc *desc = &crowd->desc;
     printf("  %zu clients at %.0f m/s in a square of %.0f m, %zu of them dabbing %.0f times a second, for %.0f s\n",
            desc->client_count, desc->speed_m_per_s, desc->side_m, desc->editor_count, desc->dabs_per_s, seconds);
@@ -168,9 +175,56 @@ static status measure(swarm *crowd, const own_server *host, double seconds, faul
            8e-6 * (double)(joined.bytes + joined.sampled_bytes) / (joined.wall_s - started_s));
     fflush(stdout);
     swarm_edit(crowd, seconds);
-    report_load(crowd, joined, take_reading(crowd, host));
+    reading ended = take_reading(crowd, host);
+    report_load(crowd, joined, ended);
     swarm_settle(crowd);
+    *out = (figures){joined.wall_s - started_s, (ended.server_s - joined.server_s) / (ended.wall_s - joined.wall_s),
+                     crowd->seen_ms.count ? percentile(crowd->seen_ms.items, crowd->seen_ms.count, 99) : NAN};
     return report_outcome(crowd, why);
+}
+
+static _Noreturn void become_baseline(const char *folder, int output) {
+    const char *const options[][2] = {{"--clients", typed.clients}, {"--editors", typed.editors},
+                                      {"--sampled", typed.sampled}, {"--dabs", typed.dabs},
+                                      {"--speed", typed.speed},     {"--square", typed.square},
+                                      {"--seconds", typed.seconds}};
+    const char *words[2 * COUNT_OF(options) + 4] = {path_join(folder, "terrane-bench"), "swarm"}, **next = words + 2;
+    for (size_t i = 0; i < COUNT_OF(options); i++) {
+        if (options[i][1]) *next++ = options[i][0], *next++ = options[i][1];
+    }
+    if (typed.presence) *next = "--presence";
+    dup2(output, STDOUT_FILENO);
+    execv(words[0], (char *const *)words);
+    _exit(1);
+}
+
+static void scan_after(const char *line, const char *words, double *out) {
+    const char *cursor = strstr(line, words);
+    if (cursor) text_scan_number(&(const char *){cursor + strlen(words)}, out);
+}
+
+/* A server of another protocol needs its own swarm, so that build's benchmark is run, and its report read. */
+static status compare(const char *folder, figures own, fault *why) {
+    int ends[2];
+    if (pipe(ends) != 0) return FAIL(why, STATUS_IO, "too many files are open");
+    fflush(stdout);
+    pid_t child = fork();
+    if (child == 0) become_baseline(folder, ends[1]);
+    close(ends[1]);
+    figures base = {NAN, NAN, NAN};
+    FILE *report = fdopen(ends[0], "r");
+    for (char line[256]; fgets(line, sizeof line, report);) {
+        printf("  baseline: %s", line);
+        scan_after(line, "joining: ", &base.joining_s);
+        scan_after(line, "by the swarm, ", &base.server_cores);
+        if (strstr(line, "shows it")) scan_after(line, "p99 ", &base.seen_p99_ms);
+    }
+    fclose(report);
+    waitpid(child, NULL, 0);
+    if (isnan(base.server_cores)) return FAIL(why, STATUS_IO, "terrane-bench in %s did not finish its swarm", folder);
+    printf("  against the baseline: %.2f of the server's processor time, %.2f of the time to join, %.2f of the p99\n",
+           own.server_cores / base.server_cores, own.joining_s / base.joining_s, own.seen_p99_ms / base.seen_p99_ms);
+    return STATUS_OK;
 }
 
 BENCHMARK(swarm) {
@@ -178,6 +232,7 @@ BENCHMARK(swarm) {
     double seconds;
     TRY(read_options(&desc, &seconds, why));
     own_server host = {0};
+    figures own = {0};
     status result;
     if (typed.server) {
         bench_use_own_keys(context);
@@ -190,9 +245,11 @@ BENCHMARK(swarm) {
     }
     if (result == STATUS_OK) {
         swarm *crowd = swarm_create(&desc);
-        result = measure(crowd, &host, seconds, why);
+        result = measure(crowd, &host, seconds, &own, why);
         swarm_destroy(crowd);
     }
     if (host.process) printf("  the server's peak memory: %.0f MB\n", own_server_stop(&host) / 1e6);
-    return result;
+    return result == STATUS_OK && context->baseline_folder && !typed.server
+               ? compare(context->baseline_folder, own, why)
+               : result;
 }

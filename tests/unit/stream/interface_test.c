@@ -79,13 +79,15 @@ static terrane_upload_state upload_across_a_break(simulation *sim, terrane_clien
     simulation_start_server(sim);
     terrane_upload_state reached;
     while ((reached = terrane_upload_advance(client, upload, asset, error)) < TERRANE_UPLOAD_DONE &&
-           sim->now_ms < 100000)
+           sim->now_ms < 100000) {
+        if (reached == TERRANE_UPLOAD_WANTS_ROWS) terrane_upload_add_row(upload, (const float[2]){0});
         simulation_step(sim);
+    }
     terrane_upload_end(client, upload);
     return reached;
 }
 
-TEST(after_a_break_a_texture_starts_again_and_a_raster_fails_with_the_reason) {
+TEST(after_a_restart_a_texture_starts_again_and_a_raster_fails_with_the_reason) {
     simulation *sim = simulation_start("new TerrainMaterial(M) { generator = grass; };", 0);
     terrane_client *client = simulation_join(sim, (link_conditions){.delay_ms = 30},
                                              &(uplink_desc){.key = identity_generate(), .reconnect_s = 60}, 0);
@@ -101,6 +103,7 @@ TEST(after_a_break_a_texture_starts_again_and_a_raster_fails_with_the_reason) {
     simulation_await(sim, client, terrane_set_fields(client, terrane_find_object(client, "M"), &field, 1, NULL));
 
     upload = terrane_upload_begin(client, &(terrane_raster){sizeof(terrane_raster), 2, .height = 2}, NULL);
+    simulation_run(sim, 200); /* the server has begun it */
     assert_int_equal(upload_across_a_break(sim, client, upload, &asset, &error), TERRANE_UPLOAD_FAILED);
     assert_contains(error.text, "the connection broke during the upload");
     simulation_stop(sim);
@@ -194,6 +197,6 @@ TEST(nonsense_is_refused_in_every_state_and_does_not_cost_the_connection) {
 RUN_CASES(CASE(the_version_is_the_projects), CASE(structs_that_cannot_grow_keep_their_size),
           CASE(a_tile_comes_coarse_first_and_holds_the_worlds_heights_and_holes),
           CASE(all_fields_of_an_object_can_be_listed),
-          CASE(after_a_break_a_texture_starts_again_and_a_raster_fails_with_the_reason),
+          CASE(after_a_restart_a_texture_starts_again_and_a_raster_fails_with_the_reason),
           CASE(descriptions_of_older_and_newer_programs_are_understood),
           CASE(nonsense_is_refused_in_every_state_and_does_not_cost_the_connection))

@@ -144,23 +144,25 @@ static terrane_upload_state upload_rows(simulation *sim, terrane_client *client,
     }
 }
 
-TEST(an_upload_fails_clearly_at_a_break_and_the_next_one_works) {
+TEST(an_upload_goes_on_where_a_break_stopped_it) {
     simulation *sim = simulation_start("new LevelInfo() { visibleDistance = 100; };", 0);
     terrane_client *client = join(sim, 60);
     const terrane_raster plain = {sizeof plain, .width = 300, .height = 300};
     terrane_error error;
-    for (uint64_t pause_ms = 0; pause_ms <= 500; pause_ms += 500) { /* with parts under way, and with none */
-        terrane_upload *upload = terrane_upload_begin(client, &plain, NULL);
+    terrane_asset whole, resumed;
+    terrane_upload *upload = terrane_upload_begin(client, &plain, NULL);
+    assert_int_equal(upload_rows(sim, client, upload, 300, &error), TERRANE_UPLOAD_DONE);
+    terrane_upload_advance(client, upload, &whole, NULL);
+    terrane_upload_end(client, upload);
+    for (uint64_t pause_ms = 0; pause_ms <= 200; pause_ms += 20) { /* before, while and after its parts are stored */
+        upload = terrane_upload_begin(client, &plain, NULL);
         assert_int_equal(upload_rows(sim, client, upload, 256, &error), TERRANE_UPLOAD_WANTS_ROWS);
         simulation_run(sim, pause_ms);
         break_link(sim, client);
         mend_link(sim, client);
-        assert_int_equal(upload_rows(sim, client, upload, 44, &error), TERRANE_UPLOAD_FAILED);
-        assert_contains(error.text, "the connection broke during the upload");
-        terrane_upload_end(client, upload);
-
-        upload = terrane_upload_begin(client, &plain, NULL);
-        assert_int_equal(upload_rows(sim, client, upload, 300, &error), TERRANE_UPLOAD_DONE);
+        assert_int_equal(upload_rows(sim, client, upload, 44, &error), TERRANE_UPLOAD_DONE);
+        terrane_upload_advance(client, upload, &resumed, NULL);
+        assert_memory_equal(&resumed, &whole, sizeof whole);
         terrane_upload_end(client, upload);
     }
     simulation_stop(sim);
@@ -269,7 +271,7 @@ RUN_CASES(CASE(predicted_dabs_neither_vanish_nor_double_across_a_break),
           CASE(equal_heights_in_another_step_are_not_taken_for_the_same_page),
           CASE(an_edit_sent_just_before_a_break_applies_exactly_once),
           CASE(a_wait_and_a_verification_go_on_after_a_break_and_cover_what_was_missed),
-          CASE(an_upload_fails_clearly_at_a_break_and_the_next_one_works),
+          CASE(an_upload_goes_on_where_a_break_stopped_it),
           CASE(a_server_with_another_key_or_world_is_refused_and_gets_no_edit),
           CASE(a_client_that_is_turned_away_does_not_keep_trying),
           CASE(a_client_gives_up_after_its_time_and_says_what_became_of_its_requests))
