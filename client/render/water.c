@@ -68,8 +68,9 @@ static float read_block(const terrane_client *client, terrane_id id, water_body 
     float size[3], rotation[4];
     fields_numbers(client, id, "scale", size, 3);
     fields_numbers(client, id, "rotation", rotation, 4);
-    double sine, cosine, outside[2];
-    sin_cos_degrees(fabsf(rotation[2]) > 0.5f ? copysignf(1, rotation[2]) * rotation[3] : 0, &sine, &cosine);
+    /* Water stays level, and turns by the upright share of its axis, as it does for swimmers. */
+    double sine, cosine, outside[2], length = hypotf(hypotf(rotation[0], rotation[1]), rotation[2]);
+    sin_cos_degrees(length > 0 ? rotation[2] / length * rotation[3] : 0, &sine, &cosine);
     const double axes[2][2] = {{cosine, -sine}, {sine, cosine}};
     for (int i = 0; i < 2; i++) {
         double half = MAX(size[i], 0.01f) / 2;

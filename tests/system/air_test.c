@@ -154,6 +154,16 @@ TEST(water_is_clear_at_its_shore_tints_with_depth_mirrors_the_sky_and_can_be_div
     stop_serving(world);
 }
 
+TEST(water_is_drawn_turned_however_long_its_axis_is) {
+    served world = serve_mission(NO_FOG SNOW_ONLY "new WaterBlock() { position = 0 0 40; scale = 40 400 90;"
+                                                  "  baseColor = 10 60 140; rotation = 0 0 0.1 90; };");
+    process *client = start_headless(world, "120x120");
+    ask(client, "goto 0 0 400 0 -90");
+    image view = image_take(client);
+    assert_true(brightness_at(view, 120, 0) < brightness_at(view, 0, 120) - 50);
+    stop_serving(world);
+}
+
 enum { FACE_SIDE = 64 };
 
 /* A sky whose colour is its direction. Left and right are swapped, and the top is turned, as some tools have them.
@@ -212,6 +222,6 @@ RUN_CASES(CASE(fog_set_by_one_client_changes_anothers_picture_by_torque3ds_formu
           CASE(fog_meets_the_sky_without_a_line_and_the_sky_follows_the_sun),
           CASE(a_shadow_points_away_from_the_sun_is_as_long_as_it_should_be_and_follows_edits),
           CASE(a_range_25_km_away_shades_the_ground_underfoot_until_the_sun_clears_it),
-          CASE(without_sun_a_hollow_is_darker_than_open_ground),
+          CASE(without_sun_a_hollow_is_darker_than_open_ground), CASE(water_is_drawn_turned_however_long_its_axis_is),
           CASE(water_is_clear_at_its_shore_tints_with_depth_mirrors_the_sky_and_can_be_dived_into),
           CASE(a_sky_box_has_no_seams_however_its_faces_were_named), CASE(a_cube_map_lies_on_the_worlds_axes))
