@@ -83,17 +83,42 @@ static int split_line(ascii_grid *self, char *line) {
     return key;
 }
 
+/* Nearly every line is like "12 -3.5 7", and needs only to be counted. Gives 0 for any other. */
+static int64_t count_plain_heights(const ascii_grid *self, const char *at) {
+    for (int64_t count = 0;; count++) {
+        while (*at == ' ') at++;
+        if (!*at) return count;
+        const char *start = at += *at == '-';
+        while (*at >= '0' && *at <= '9') at++;
+        if (at == start) return 0;
+        for (bool has_fraction = self->data_mark == '.' && *at == '.'; has_fraction;)
+            has_fraction = *++at >= '0' && *at <= '9';
+        if ((*at && *at != ' ') || (size_t)(at - start) >= sizeof(cell_number){0}.plain - 1) return 0;
+    }
+}
+
+/* Whole numbers are a clue only beside one like 1.234. Returns whether it passed over any. */
+static bool gather_clues(ascii_grid *self, bool skips_whole_numbers, mark_clues *header, mark_clues *data) {
+    bool has_title, has_skipped = false;
+    for (char *line = find_header(self->lines, &has_title); line && !data->mark; line = text_lines_next(self->lines)) {
+        if (skips_whole_numbers && count_plain_heights(self, line))
+            has_skipped = true;
+        else
+            text_cells_add_clues(&self->cells, split_line(self, line) >= 0 ? header : data);
+    }
+    text_lines_rewind(self->lines);
+    return has_skipped;
+}
+
 /* Programs that follow their user's language may do so in the header alone, or in the heights alone. */
 static void find_marks(ascii_grid *self) {
-    bool has_title;
     mark_clues header = {0}, data = {0};
-    for (char *line = find_header(self->lines, &has_title); line && !data.mark; line = text_lines_next(self->lines))
-        text_cells_add_clues(&self->cells, split_line(self, line) >= 0 ? &header : &data);
+    if (gather_clues(self, true, &header, &data) && !data.mark && data.ambiguous_columns)
+        gather_clues(self, false, &header, &data);
     self->data_mark = text_cells_judge_clues(&data, ' ');
     if (!data.mark && header.mark == ',') self->data_mark = (char)(data.has_point ? 0 : ',');
     self->has_fractions = data.has_point;
     self->header_mark = (char)(header.mark ? header.mark : self->data_mark);
-    text_lines_rewind(self->lines);
 }
 
 static status read_cell(ascii_grid *self, const char *cell, char mark, cell_number *out) {
@@ -135,20 +160,6 @@ static status check_header(const ascii_grid *self, fault *why) {
         return text_lines_refuse(self->lines, "expected ncols, nrows, xllcorner, yllcorner and cellsize before this");
     return grid_source_check_size(self->path, (int64_t)fmin(fmax(self->values[KEY_COLUMNS], 0), 1e9),
                                   (int64_t)fmin(fmax(self->values[KEY_ROWS], 0), 1e9), why);
-}
-
-/* Nearly every line is like "12 -3.5 7", and needs only to be counted. Gives 0 for any other. */
-static int64_t count_plain_heights(const ascii_grid *self, const char *at) {
-    for (int64_t count = 0;; count++) {
-        while (*at == ' ') at++;
-        if (!*at) return count;
-        const char *start = at += *at == '-';
-        while (*at >= '0' && *at <= '9') at++;
-        if (at == start) return 0;
-        for (bool has_fraction = self->data_mark == '.' && *at == '.'; has_fraction;)
-            has_fraction = *++at >= '0' && *at <= '9';
-        if ((*at && *at != ' ') || (size_t)(at - start) >= sizeof(cell_number){0}.plain - 1) return 0;
-    }
 }
 
 static status read_file(ascii_grid *self, fault *why) {
