@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { LANES = 8, SURVEY_ROWS = 64, PICTURE_HIGHEST_METRES = 9000 };
+enum { LANES = 8, SURVEY_ROWS = 64, PICTURE_HIGHEST_METRES = 9000, OTHER_MARK_GAP_M = 200 };
 
 /* Such a value is ground if other ground comes within `gap` of it, or within `steps` times the steepest step between
  * neighbours, as it does of a peak that was stretched to the largest code. */
@@ -20,7 +20,7 @@ static const suspect SUSPECTS[] = {
     {-999.9f, 200, 0, 0},  {-999, 200, 0, 0},   {-128, 32, 2, 8},    {0, 100, 2, 0},      {255, 32, 2, 8},
     {9999, 200, 2, 0},     {32767, 200, 2, 0},  {55537, 200, 2, 16}, {65535, 200, 2, 0},  {99999, 200, 2, 0},
     {999999, 200, 2, 0}};
-enum { SUSPECT_COUNT = COUNT_OF(SUSPECTS), MAX_MARKS = SUSPECT_COUNT + 4 };
+enum { SUSPECT_COUNT = COUNT_OF(SUSPECTS), MAX_OTHER_MARKS = 4, MAX_MARKS = SUSPECT_COUNT + MAX_OTHER_MARKS + 4 };
 
 typedef struct marked_source {
     grid_source base;
@@ -28,12 +28,14 @@ typedef struct marked_source {
     float marks[MAX_MARKS];
     size_t mark_count;
     bool is_open[SUSPECT_COUNT]; /* not yet known to be ground or a mark */
+    float lowest_ground;         /* only a sample below this can be a mark that no list has */
+    size_t other_mark_count;
 } marked_source;
 
 /* What speaks for and against one suspect. */
 typedef struct evidence {
     float nearest, steepest, highest; /* of the other ground: its distance, its steps, its samples */
-    bool is_seen, is_on_edge;
+    bool is_on_edge;
 } evidence;
 
 static bool is_suspect(float sample, int32_t bits) {
@@ -89,10 +91,8 @@ static void gather(const marked_source *self, const suspect *which, rect window,
         float before = NAN;
         for (int32_t x = window.x0; x < window.x1; x++) {
             float sample = *samples++;
-            if (sample == which->value) {
-                found->is_seen = true;
+            if (sample == which->value)
                 found->is_on_edge |= !rect_contains((rect){1, 1, info->width - 1, info->height - 1}, x, y);
-            }
             if (sample == which->value || is_suspect(sample, info->bits)) sample = NAN;
             found->nearest = MIN(fabsf(sample - which->value), found->nearest);
             found->highest = MAX(sample, found->highest);
@@ -124,17 +124,15 @@ static bool is_mark(const marked_source *self, const suspect *which, const evide
 }
 
 /* The verdict is that of the whole grid, whichever window asks first. Only a mark costs a second reading of it all. */
-static status judge(marked_source *self, size_t index, rect window, float *samples, fault *why) {
-    const suspect *which = &SUSPECTS[index];
+static status judge(marked_source *self, const suspect *which, bool is_listed, rect window, float *samples,
+                    fault *why) {
     evidence found = {.nearest = INFINITY};
     gather(self, which, window, samples, &found);
-    if (!found.is_seen && !is_near_ground(which, &found)) return STATUS_OK;
     TRY(survey(self, which, &found, why));
-    self->is_open[index] = false;
-    if (!is_mark(self, which, &found)) return STATUS_OK;
+    if (!is_mark(self, which, &found) || !(is_listed || found.steepest > 0)) return STATUS_OK;
     self->marks[self->mark_count++] = which->value;
     remove_value(samples, rect_count(window), which->value);
-    grid_source_note(&self->base, "%g taken to mark missing samples (else give noData = none)", (double)which->value);
+    grid_source_note(&self->base, "%.7g taken to mark missing samples (else give noData = none)", (double)which->value);
     return STATUS_OK;
 }
 
@@ -144,6 +142,21 @@ static bool holds_value(const float *samples, size_t count, float value) {
     return is_found;
 }
 
+/* Vendors invent their own marks, and nearly all choose a whole number below any ground. */
+static status judge_lowest(marked_source *self, rect window, float *samples, fault *why) {
+    while (self->other_mark_count < MAX_OTHER_MARKS) {
+        float range[2];
+        remove_marks(self, samples, rect_count(window), range);
+        if (!(range[0] < self->lowest_ground)) break;
+        size_t known = self->mark_count;
+        suspect lowest = {range[0], (float)(OTHER_MARK_GAP_M / fabs(self->base.info.scale)), 2, 0};
+        if (range[0] == floorf(range[0])) TRY(judge(self, &lowest, false, window, samples, why));
+        if (self->mark_count == known) return self->lowest_ground = range[0], STATUS_OK;
+        self->other_mark_count++;
+    }
+    return STATUS_OK;
+}
+
 static status read_window(grid_source *base, rect window, float *out, fault *why) {
     marked_source *self = (marked_source *)base;
     TRY(self->stored->read(self->stored, window, out, why));
@@ -151,10 +164,12 @@ static status read_window(grid_source *base, rect window, float *out, fault *why
     remove_marks(self, out, rect_count(window), range);
     for (size_t i = 0; i < SUSPECT_COUNT; i++) {
         float value = SUSPECTS[i].value;
-        if (self->is_open[i] && value >= range[0] && value <= range[1] && holds_value(out, rect_count(window), value))
-            TRY(judge(self, i, window, out, why));
+        if (!self->is_open[i] || value < range[0] || value > range[1] || !holds_value(out, rect_count(window), value))
+            continue;
+        TRY(judge(self, &SUSPECTS[i], true, window, out, why));
+        self->is_open[i] = false;
     }
-    return STATUS_OK;
+    return range[0] < self->lowest_ground ? judge_lowest(self, window, out, why) : STATUS_OK;
 }
 
 static void release(grid_source *base) {
@@ -176,6 +191,7 @@ grid_source *marked_source_create(grid_source *stored, const marks_desc *desc, c
     self->base.read = read_window;
     self->base.release = release;
     self->stored = stored;
+    self->lowest_ground = -INFINITY;
     grid_source_inherit(&self->base, stored);
     if (request->no_data_rule == NO_DATA_NONE) return &self->base;
     if (request->no_data_rule == NO_DATA_VALUE) {
@@ -187,6 +203,7 @@ grid_source *marked_source_create(grid_source *stored, const marks_desc *desc, c
     /* These two are so common that they count everywhere. Where one is a true depth, its neighbours fill it in. */
     add_mark(self, -32768);
     add_mark(self, -9999);
+    if (!request->is_mask) self->lowest_ground = 0;
     for (size_t i = 0; i < SUSPECT_COUNT; i++)
         self->is_open[i] = !request->is_mask && is_worth_judging(&SUSPECTS[i], stored, desc);
     return &self->base;

@@ -55,6 +55,26 @@ TEST(a_second_mark_counts_beside_the_declared_one_and_the_report_names_it) {
     assert_contains(land.report, "-32767 taken to mark missing samples");
 }
 
+TEST(any_whole_number_far_below_all_ground_is_a_mark) {
+    static const double marks[] = {-1, -99, -500, -1000, -32000, -88888, -9999999};
+    for (size_t i = 0; i < COUNT_OF(marks); i++) {
+        test_raster source = marked(slope, marks[i]);
+        source.samples[110 * WIDTH + 40] = -9999; /* which must not hide it */
+        read_grid land = save_and_read(&source, i % 2 ? "Float32" : "Int32", NULL);
+        CHECK(isnan(raster_at(&land.heights, 2, 140)), "%g became ground", marks[i]);
+        assert_near(raster_at(&land.heights, 30, 120), slope(30, 120), 0.6);
+        assert_contains(land.report, text_of("%.0f taken to mark missing samples", marks[i]));
+    }
+}
+
+static double shaft(int column, int row) {
+    return row > 100 && column == 30 ? -150 : column;
+}
+
+static double trough(int column, int row) {
+    return -5000 + 300 * abs(column - 30) + 0 * row;
+}
+
 static double sea_floor(int column, int row) {
     return -900 - column - row;
 }
@@ -81,7 +101,7 @@ static double walled(int column, int row) {
 }
 
 TEST(ground_that_really_has_such_a_value_keeps_it) {
-    double (*const surveys[])(int, int) = {sea_floor, coast, mesa, steep_peak};
+    double (*const surveys[])(int, int) = {sea_floor, coast, mesa, steep_peak, shaft, trough};
     for (size_t i = 0; i < COUNT_OF(surveys); i++) {
         test_raster source = raster_make(WIDTH, HEIGHT, surveys[i]);
         raster_place(&source, 32632, 400000, 5150000, 10);
@@ -149,7 +169,7 @@ TEST(black_in_a_map_tile_is_missing_and_its_codes_are_not_taken_for_marks) {
     assert_near(raster_at(&land.heights, 6, 9), -128, 0); /* 32768 codes under sea level */
 }
 
-RUN_CASES(CASE(undeclared_marks_make_no_pit_and_no_spike),
+RUN_CASES(CASE(undeclared_marks_make_no_pit_and_no_spike), CASE(any_whole_number_far_below_all_ground_is_a_mark),
           CASE(a_second_mark_counts_beside_the_declared_one_and_the_report_names_it),
           CASE(ground_that_really_has_such_a_value_keeps_it), CASE(marks_are_found_in_files_without_a_map),
           CASE(no_data_names_a_mark_or_turns_them_all_off),
