@@ -165,6 +165,10 @@ static const field_spec stamp_fields[] = {
     OPACITY_FIELD,
     {"shape", CHOICE("rectangle", "ellipse"), .fallback = "rectangle", .help = "The outline within `size`."},
     {"falloff", NUMBER(0, 4 * WORLD_EXTENT_M), .fallback = "0", .help = "Metres of smooth fade inside the outline."},
+    {"margin", VECTOR(4, 4, 0, WORLD_EXTENT_M), .fallback = "0 0 0 0",
+     .help = "Metres by which a file's heights go on to the west, south, east and north. It is given to a "
+             "georeferenced tile that touches another. It needs a `rectangle` without `falloff`, and `replace`, `min` "
+             "or `max`."},
     {"mask", PATH(PATH_OF_MASK),
      .help = "An image that spans the stamp, or lies at its true place if both are georeferenced. The stamp acts fully "
              "where it is white, and not where it is black, transparent or absent."},

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "mission/stamp_fields.h"
+#include "world/tile_margins.h"
 
 #include <string.h>
 
@@ -128,6 +129,32 @@ void kept_ground_turn_blocks(source_reading *self) {
             !object_find_field(each, "applyRotation") && !was_ignored(self, each, "rotation", "applyRotation"))
             stamp_apply_rotation(each);
     }
+}
+
+/* Whether the last reading had this tile at this place, and without a margin on that side. */
+static bool was_bare(const mission *earlier, const object *tile, int side) {
+    for (const object *each = earlier ? mission_next(&earlier->top) : NULL; each; each = mission_next(each)) {
+        const asset_hash *own = each->kind == CLASS_TERRAIN_STAMP ? object_asset(each, "file") : NULL;
+        if (own && memcmp(own, object_asset(tile, "file"), sizeof *own) == 0 && have_same(each, tile, "position") &&
+            have_same(each, tile, "size"))
+            return object_value(each, "margin").numbers[side] == 0;
+    }
+    return false;
+}
+
+static bool keeps_trench(void *context, const object *tile, const object *neighbour, int side) {
+    source_reading *self = context;
+    bool is_export = is_new_world_of_export(self, tile);
+    if (!is_export && !(was_bare(earlier_of(self), tile, side) && was_bare(earlier_of(self), neighbour, side ^ 2)))
+        return false;
+    if (is_export || self->follows_1_0)
+        source_draft_note(self->draft, "%s " AS_READ_BEFORE ", with its trench to %s%s", object_get_label(tile).text,
+                          object_get_label(neighbour).text, is_export ? "; `reload upgrade=1` closes it" : "");
+    return true;
+}
+
+void kept_ground_join_tiles(source_reading *self) {
+    tile_margins_give_all(self->file, self->draft->read.objects, keeps_trench, self);
 }
 
 /* All that shapes the ground, without the names of the stamps or of their files. */

@@ -23,5 +23,8 @@ bool kept_ground_ignores_asset(source_reading *self, const object *block);
  */
 void kept_ground_turn_blocks(source_reading *self);
 
+/* Joins a mission's tiles that touch, unless 1.0 left a trench between them. */
+void kept_ground_join_tiles(source_reading *self);
+
 /* In place of source_read_elevation. Which files are ground may have changed, so such a source is kept as a whole. */
 status kept_ground_read_elevation(source_reading *self, const path_list *paths);

@@ -105,7 +105,10 @@ status world_source_read(world_source self, store *file, source_draft *out, faul
     file_record_write(&reading.found, &out->read.record);
     if (result == STATUS_OK && out->earlier.objects && !is_mission(self))
         result = stamp_names_keep(file, out, is_one_file(self), why);
-    if (result == STATUS_OK && !is_own_export_of_1_0(&reading)) kept_ground_turn_blocks(&reading);
+    if (result == STATUS_OK && !is_own_export_of_1_0(&reading)) {
+        kept_ground_turn_blocks(&reading);
+        if (is_mission(self)) kept_ground_join_tiles(&reading);
+    }
     file_record_free(&reading.known);
     file_record_free(&reading.found);
     map_free(&reading.missing, NULL);

@@ -11,6 +11,7 @@
 #include "world/bake.h"
 #include "world/derivation.h"
 #include "world/effect.h"
+#include "world/tile_margins.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -167,6 +168,8 @@ status intent_set(world *self, uint32_t object_id, bytes fields, edit_draft *out
     wire_reader in = wire_open(fields);
     status result = set_all(&tried, &in);
     if (result == STATUS_OK) result = stamp_check_place(tried.target, original, original->parent, why);
+    if (result == STATUS_OK && tried.has_new_file)
+        tile_margins_give(self->file, self->objects, original->parent, tried.target);
     if (tried.target != tried.ground) effect_write_differences(original, tried.target, &out->effects);
     return end_trial(&tried, result);
 }
@@ -209,6 +212,7 @@ status intent_new(world *self, const char *class_name, bytes name_and_fields, ed
     trial tried = begin_trial(self, out, why);
     tried.target = mission_add(tried.scratch, &tried.scratch->top, self->objects->last_id + 1, class_name, name);
     status result = set_all(&tried, &in);
+    if (result == STATUS_OK && tried.has_new_file) tile_margins_give(self->file, self->objects, NULL, tried.target);
     effect_write_insertion(&out->effects, tried.target, place_for(self->objects, tried.target));
     return end_trial(&tried, result);
 }

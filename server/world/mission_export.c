@@ -3,6 +3,7 @@
 #include "mission/stamp_fields.h"
 #include "world/baseline.h"
 #include "world/derivation.h"
+#include "world/tile_margins.h"
 
 #include <string.h>
 
@@ -63,6 +64,7 @@ status mission_export_make(store *file, uint64_t last_edit, const unsaved_stroke
         if (each->kind == CLASS_TERRAIN_STAMP) pin_position(&defaults, each);
         if (each->kind == CLASS_BRUSH_LAYER) TRY(add_strokes(unsaved, each, spool, why));
     }
+    tile_margins_spell_out(file, objects);
     TRY(add_version(file, last_edit, objects, why));
     return baseline_save_export(file, objects, why);
 }

@@ -86,9 +86,9 @@ static void place(stamp *self, frame own, area outline, double width_m, double h
     if (fabs(self->stretch - 1) < 1e-12) self->stretch = 1;
 
     self->bounds = (area){INFINITY, INFINITY, -INFINITY, -INFINITY};
+    const area reach = stamp_reach(self);
     for (int corner = 0; corner < 4; corner++) {
-        double u = corner & 1 ? self->outline.x1 : self->outline.x0,
-               v = corner & 2 ? self->outline.y1 : self->outline.y0;
+        double u = corner & 1 ? reach.x1 : reach.x0, v = corner & 2 ? reach.y1 : reach.y0;
         double x = own.x_m + a[0] * u + a[1] * v, y = own.y_m + a[2] * u + a[3] * v;
         self->bounds = area_union(self->bounds, (area){x - EDGE_TOLERANCE_M, y - EDGE_TOLERANCE_M, x + EDGE_TOLERANCE_M,
                                                        y + EDGE_TOLERANCE_M});
@@ -212,6 +212,15 @@ static status from_torque(const object *described, frame outer, block_cache *blo
     return STATUS_OK;
 }
 
+/* It ends on the neighbour's first samples, where any other blend would act twice. */
+static void read_margin(stamp *self, const object *described) {
+    blend_mode mode = (blend_mode)object_value(described, "blend").choice;
+    if (mode != BLEND_REPLACE && mode != BLEND_MIN && mode != BLEND_MAX) return;
+    if (!self->source.blocks || self->shape == SHAPE_ELLIPSE || self->falloff_m > 0) return;
+    field_value sides = object_value(described, "margin");
+    self->margin = (area){sides.numbers[0], sides.numbers[1], sides.numbers[2], sides.numbers[3]};
+}
+
 status stamp_from_object(const object *described, frame outer, block_cache *blocks, stamp *out, fault *why) {
     if (described->kind != CLASS_TERRAIN_STAMP) return from_torque(described, outer, blocks, out, why);
     field_value position = object_value(described, "position"), size = object_value(described, "size");
@@ -224,6 +233,7 @@ status stamp_from_object(const object *described, frame outer, block_cache *bloc
                                  (uint32_t)object_number(described, "seed"), object_number(described, "featureSize"),
                                  size.numbers[0] / 2, size.numbers[1] / 2};
     }
+    read_margin(out, described);
     place(out, frame_within(outer, described), centred_outline(out, size.numbers[0], size.numbers[1]), size.numbers[0],
           size.numbers[1]);
     out->rule = (blend_rule){(blend_mode)object_value(described, "blend").choice,

@@ -41,6 +41,7 @@ typedef struct stamp {
     double x_m, y_m, to_local[4];
     double stretch; /* the most of its own metres in one of the world's */
     area outline;   /* in its own axes, from its position */
+    area margin;    /* how far it goes on past each side of that */
     stamp_shape shape;
     double falloff_m;
     blend_rule rule;
@@ -68,6 +69,11 @@ status stamp_open_raster(const object *described, const char *key, block_cache *
 
 /* The ground under a part of its rasters, which is given in fractions from their north-western corner. */
 area stamp_locate(const stamp *self, area part);
+
+static inline area stamp_reach(const stamp *self) {
+    const area box = self->outline, more = self->margin;
+    return (area){box.x0 - more.x0, box.y0 - more.y0, box.x1 + more.x1, box.y1 + more.y1};
+}
 
 /* A stamp fades out as it shrinks from two samples wide to one. At level 0 there is nothing finer to agree with. */
 static inline double stamp_presence(double narrow_m, int32_t level) {

@@ -57,7 +57,7 @@ static double swing_of(precise_plane along) {
 }
 
 static void prepare_rectangle(pass *self) {
-    const area *box = &self->painted->outline;
+    const area reach = stamp_reach(self->painted), *box = &reach;
     double slack = self->painted->falloff_m > 0 ? 0 : EDGE_TOLERANCE * self->spacing_m;
     double rise = 1 / (self->painted->falloff_m > 0 ? MAX(self->painted->falloff_m, 1e-6) : slack / 2);
     const precise_plane edges[4] = {

@@ -4,9 +4,13 @@
 #include "base/numbers.h"
 
 #include <math.h>
+#include <stddef.h>
 
 /* A raster is read from the next coarser level once a page's samples are this many of its own apart. */
 #define MOST_SAMPLES_PER_STEP 1.25
+
+/* In a margin, heights keep their slope for this many samples, and are level from there. */
+enum { MOST_SLOPED_SAMPLES = 16, SLOPE_SAMPLES = 3 };
 
 #define PIXEL_REACH 0.501 /* from its centre, with room for rounding */
 
@@ -77,6 +81,35 @@ static void fill_outside(rect own, rect window, float outside, float *out) {
     }
 }
 
+/* How many samples of a level lie in the margin on each side. Rows count from the north. */
+static rect margin_samples(const stamp *seen, double per_x, double per_y) {
+    const double wanted[4] = {seen->margin.x0 * per_x, seen->margin.y1 * per_y, seen->margin.x1 * per_x,
+                              seen->margin.y0 * per_y};
+    int32_t count[4];
+    for (int i = 0; i < 4; i++) count[i] = (int32_t)MIN(ceil(wanted[i]), MOST_SLOPED_SAMPLES);
+    return (rect){count[0], count[1], count[2], count[3]};
+}
+
+/* Fills `count` samples past `edge`. The gentler of the last two steps counts, so that a wall there grows no spike. */
+static void continue_slope(float *edge, ptrdiff_t outwards, int32_t count) {
+    float last = edge[0] - edge[-outwards], before = edge[-outwards] - edge[-2 * outwards];
+    float step = !(last * before > 0) ? 0 : fabsf(last) < fabsf(before) ? last : before;
+    for (int32_t n = 1; n <= count; n++) edge[n * outwards] = edge[0] + (float)n * step;
+}
+
+/* `own` is where the raster lies in the window, which reaches SLOPE_SAMPLES into it from any margin. */
+static void fill_margins(rect margins, rect own, ptrdiff_t width, ptrdiff_t height, float *window) {
+    for (ptrdiff_t y = 0; y < height; y++) {
+        if (margins.x0 && own.x0 > 0) continue_slope(window + y * width + own.x0, -1, own.x0);
+        if (margins.x1 && own.x1 < width) continue_slope(window + y * width + own.x1 - 1, 1, (int32_t)width - own.x1);
+    }
+    for (ptrdiff_t x = 0; x < width; x++) {
+        if (margins.y0 && own.y0 > 0) continue_slope(window + own.y0 * width + x, -width, own.y0);
+        if (margins.y1 && own.y1 < height)
+            continue_slope(window + (own.y1 - 1) * width + x, width, (int32_t)height - own.y1);
+    }
+}
+
 raster_view stamp_view_raster(const stamp *seen, const stamp_axes *axes, const raster *source, float outside, rect part,
                               raster_reader *reader, window_memory *memory) {
     const area box = outline_of(seen, source->span);
@@ -94,20 +127,33 @@ raster_view stamp_view_raster(const stamp *seen, const stamp_axes *axes, const r
 
     raster_view view;
     rect own = own_samples(source, outside, level);
-    int32_t x =
-        fit_axis(measured_from(column, 0, shrink), own.x0 ? 0 : -1, own.x1 == INT32_MAX ? last_column * shrink : own.x1,
-                 seen->repeats, part, &view.column, &view.min_column, &view.max_column);
-    int32_t y =
-        fit_axis(measured_from(row, 0, shrink), own.y0 ? 0 : -1, own.y1 == INT32_MAX ? last_row * shrink : own.y1,
-                 seen->repeats, part, &view.row, &view.min_row, &view.max_row);
+    rect margins = source != &seen->source ? (rect){0}
+                                           : margin_samples(seen, shrink * last_column / (box.x1 - box.x0),
+                                                            shrink * last_row / (box.y1 - box.y0));
+    int32_t x = fit_axis(measured_from(column, 0, shrink), own.x0 ? -margins.x0 : -1,
+                         own.x1 == INT32_MAX ? last_column * shrink + margins.x1 : own.x1, seen->repeats, part,
+                         &view.column, &view.min_column, &view.max_column);
+    int32_t y = fit_axis(measured_from(row, 0, shrink), own.y0 ? -margins.y0 : -1,
+                         own.y1 == INT32_MAX ? last_row * shrink + margins.y1 : own.y1, seen->repeats, part, &view.row,
+                         &view.min_row, &view.max_row);
     rect reach = {(int32_t)floorf(view.min_column) - 1, (int32_t)floorf(view.min_row) - 1,
                   (int32_t)floorf(view.max_column) + 3, (int32_t)floorf(view.max_row) + 3};
+    bool has_margin = margins.x0 || margins.y0 || margins.x1 || margins.y1;
+    rect stored = {-x, -y, raster_level_side(source->info.width, level) - x,
+                   raster_level_side(source->info.height, level) - y};
+    if (has_margin)
+        reach = (rect){MIN(reach.x0, stored.x1 - SLOPE_SAMPLES), MIN(reach.y0, stored.y1 - SLOPE_SAMPLES),
+                       MAX(reach.x1, stored.x0 + SLOPE_SAMPLES), MAX(reach.y1, stored.y0 + SLOPE_SAMPLES)};
     view.stride = reach.x1 - reach.x0;
     view.origin = -reach.y0 * view.stride - reach.x0;
     view.samples = memory->samples = memory_grow(memory->samples, &memory->capacity, rect_count(reach), sizeof(float));
     rect window = {x + reach.x0, y + reach.y0, x + reach.x1, y + reach.y1};
     (seen->repeats ? read_repeating : raster_read)(source, level, window, reader, memory->samples);
     fill_outside(own, window, outside, memory->samples);
+    if (has_margin)
+        fill_margins(margins,
+                     (rect){stored.x0 - reach.x0, stored.y0 - reach.y0, stored.x1 - reach.x0, stored.y1 - reach.y0},
+                     view.stride, reach.y1 - reach.y0, memory->samples);
     return view;
 }
 

@@ -77,6 +77,33 @@ TEST(an_overlapping_tile_as_a_stamp_of_its_own_leaves_no_shelf) {
     world_file_close(&made);
 }
 
+/* Each stamp's pyramid sees one side of the seam only, which can cost the rise over half a sample of the level. */
+static void expect_no_trench(world_file made, double finest_m) {
+    for (int32_t level = 0; level <= COARSEST_LEVEL; level++) {
+        int step = 1 << level, reach = MAX(step, 48);
+        for (int east = SIDE_M - reach; east <= SIDE_M + reach; east += step) {
+            double error = download_error(made, level, east, SIDE_M / 2.0);
+            CHECK(fabs(error) <= tolerance_at(level, finest_m) + 0.15 * step, "%.2f m off at %d m, level %d", error,
+                  east, level);
+        }
+    }
+    world_file_close(&made);
+}
+
+TEST(tiles_that_touch_as_stamps_of_their_own_join_at_every_level) {
+    static const double steps[][2] = {{10, 10}, {10, 20}, {40, 5}};
+    for (size_t i = 0; i < COUNT_OF(steps); i++) {
+        download_save(download_tile(0, 0, steps[i][0], (int)(SIDE_M / steps[i][0])), "0.tif", "Float32");
+        download_save(download_tile(SIDE_M, 0, steps[i][1], (int)(SIDE_M / steps[i][1])), "1.tif", "Float32");
+        for (int first = 0; first < 2; first++) {
+            const char *stamps = text_of(
+                "new TerrainStamp() { file = \"%d.tif\"; }; new TerrainStamp() { file = \"%d.tif\"; };", first, !first);
+            expect_no_trench(world_from_objects(text_of("w%zu%d", i, first), stamps),
+                             0.1 + 1e-3 * pow(fmax(steps[i][0], steps[i][1]), 2)); /* the ground curves */
+        }
+    }
+}
+
 TEST(a_finer_tile_on_another_map_ends_at_its_own_edge) {
     test_raster coarse = download_tile(0, 0, 40, 60), fine = tile_on(32633, SIDE_M - 100, 10, 60, 60);
     for (int i = 0; i < 60 * 60; i++)
@@ -141,6 +168,7 @@ TEST(a_far_finer_tile_is_refused_for_one_stamp_and_kept_whole_on_the_command_lin
 RUN_CASES(CASE(tiles_that_touch_at_different_spacings_join_at_every_level),
           CASE(tiles_of_one_spacing_join_although_their_lattices_differ),
           CASE(tiles_that_overlap_on_different_maps_join_at_every_level),
+          CASE(tiles_that_touch_as_stamps_of_their_own_join_at_every_level),
           CASE(an_overlapping_tile_as_a_stamp_of_its_own_leaves_no_shelf),
           CASE(a_finer_tile_on_another_map_ends_at_its_own_edge), CASE(tiles_join_along_the_edge_of_their_data),
           CASE(a_real_gap_shows_the_ground_below), CASE(a_wall_at_a_tiles_edge_grows_no_spike),
