@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/numbers.h"
-#include "formats/grid_source.h"
+#include "formats/file_choice.h"
 
 typedef struct cell {
     double sum, count, present;
@@ -38,8 +38,7 @@ static void find_levels(const raster_info *info, const cell *cells, brush_shape 
     }
 }
 
-status brush_shape_read(const char *path, brush_shape *out, fault *why) {
-    TRY(file_check_readable(path, why));
+static status read_picture(const char *path, brush_shape *out, fault *why) {
     grid_source *picture = NULL;
     TRY(grid_source_open_file(path, &(elevation_request){.is_mask = true}, &picture, why));
     out->side = MIN(MIN(picture->info.width, picture->info.height), BRUSH_SHAPE_MAX_SIDE);
@@ -48,5 +47,27 @@ status brush_shape_read(const char *path, brush_shape *out, fault *why) {
     if (result == STATUS_OK) find_levels(&picture->info, cells, out);
     free(cells);
     grid_source_close(picture);
+    return result;
+}
+
+static status read_packed(file_survey *files, const char *path, brush_shape *out, fault *why) {
+    TRY(file_survey_add(files, &(path_list){.items = (char *[]){(char *)path}, .count = 1}, true, why));
+    TRY(file_choice_make(files, why));
+    const surveyed_file *chosen = NULL;
+    for (const surveyed_file *each = files->items; each < files->items + files->count; each++) {
+        if (each->passed_over) continue;
+        if (chosen) return FAIL(why, STATUS_INVALID, "%s holds several pictures; unpack the one that you want", path);
+        chosen = each;
+    }
+    return chosen ? read_picture(chosen->path, out, why) : FAIL(why, STATUS_INVALID, "%s holds no picture", path);
+}
+
+status brush_shape_read(const char *path, brush_shape *out, fault *why) {
+    TRY(file_check_readable(path, why));
+    if (!archive_is_one(path)) return read_picture(path, out, why);
+    file_survey files = {.request.is_mask = true};
+    status result = read_packed(&files, path, out, why);
+    if (result != STATUS_OK) archive_name_members(why->text);
+    file_survey_free(&files);
     return result;
 }

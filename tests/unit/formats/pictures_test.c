@@ -1,6 +1,7 @@
 /* Pictures as heightmaps and as the shapes of brushes. */
 #include "base/file.h"
 #include "formats/brush_shape.h"
+#include "support/downloads.h"
 #include "support/read_grids.h"
 #include "support/worlds.h"
 
@@ -74,6 +75,11 @@ TEST(a_brush_takes_every_grey_image_that_a_stamp_takes) {
     expect_shape("a.r8", 255);
     save_exr("a.exr", true, 1.0 / 255);
     expect_shape("a.exr", 255);
+    download_gzip("a.r8");
+    expect_shape("a.r8.gz", 255);
+    write_text_file("licence.txt", "Free to use.");
+    download_zip("brush.zip", FILES("a.png", "licence.txt"));
+    expect_shape("brush.zip", 255);
     for (int i = 0; i < SIDE * SIDE; i++) source.samples[i] += 1000;
     raster_save(&source, "metres.tif", "GTiff", "Float32");
     expect_shape("metres.tif", codes(SIDE - 1, SIDE - 1));
