@@ -13,6 +13,7 @@
 #include <string.h>
 
 #define FOOT_M 0.3048
+#define STANDARD_GRAVITY 9.80665
 #define SURVEY_FOOT_M (1200.0 / 3937)
 #define HIGHEST_GROUND_M 9000
 #define HIGHEST_FRACTION 1.5
@@ -48,6 +49,7 @@ double gdal_layout_unit_m(const char *unit) {
                  {"decimet", "dm", 0.1},
                  {"centimet", "cm", 0.01},
                  {"millimet", "mm", 0.001},
+                 {"m**2 s**-2", "m2 s-2", 1 / STANDARD_GRAVITY}, /* geopotential, as weather models give the ground */
                  {"metre", "m", 1},
                  {"meter", "m", 1}};
     for (size_t i = 0; i < COUNT_OF(units); i++) {

@@ -222,7 +222,22 @@ TEST(a_transform_that_only_counts_pixels_is_ignored) {
     assert_near(grid_read("b.tif", NULL).heights.samples[1], tilted(1, 0), 0);
 }
 
-RUN_CASES(CASE(a_vertical_axis_that_points_down_gives_the_sea_floor),
+static double geopotential(int column, int row) {
+    return 9.80665 * (1000 + column + row);
+}
+
+TEST(a_weather_models_geopotential_becomes_metres) {
+    test_raster source = raster_make(8, 8, geopotential);
+    raster_place(&source, 32632, 400000, 5150000, 10);
+    for (int i = 0; i < 2; i++) {
+        source.unit = i ? "m2 s-2" : "m**2 s**-2";
+        raster_save(&source, "a.tif", "GTiff", "Float32");
+        assert_near(grid_read("a.tif", NULL).heights.samples[3], 1003, 1e-3);
+    }
+}
+
+RUN_CASES(CASE(a_weather_models_geopotential_becomes_metres),
+          CASE(a_vertical_axis_that_points_down_gives_the_sea_floor),
           CASE(axes_that_run_west_and_south_are_turned_round), CASE(a_turned_grid_lies_at_its_true_place),
           CASE(signed_bytes_go_below_zero), CASE(cells_without_a_map_are_degrees_where_metres_make_no_sense),
           CASE(the_moon_and_mars_get_their_own_metres), CASE(planetocentric_degrees_lie_on_a_sphere),
