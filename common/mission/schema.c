@@ -166,7 +166,8 @@ static const field_spec stamp_fields[] = {
     {"shape", CHOICE("rectangle", "ellipse"), .fallback = "rectangle", .help = "The outline within `size`."},
     {"falloff", NUMBER(0, 4 * WORLD_EXTENT_M), .fallback = "0", .help = "Metres of smooth fade inside the outline."},
     {"margin", VECTOR(4, 4, 0, WORLD_EXTENT_M), .fallback = "0 0 0 0",
-     .help = "Metres by which a file's heights go on to the west, south, east and north. It is given to a "
+     .help = "Metres by which a file's heights go on to the west, south, east and north, up to its `size`. It is given "
+             "to a "
              "georeferenced tile that touches another. It needs a `rectangle` without `falloff`, and `replace`, `min` "
              "or `max`."},
     {"mask", PATH(PATH_OF_MASK),

@@ -20,7 +20,7 @@ typedef struct trial {
     world *real;
     mission *scratch;
     object *target, *ground;
-    bool has_new_file, has_other_file, has_new_generator, has_new_holes;
+    bool has_new_file, has_other_file, has_new_generator, has_new_holes, has_new_margin;
     uint64_t new_options; /* a bit for each reading option that is set, by its place in the class */
     edit_draft *out;
     fault *why;
@@ -77,6 +77,7 @@ static status set_one(trial *self, const char *key, field_state given) {
     if (text_same(key, "rotation")) stamp_apply_rotation(self->target);
     self->has_new_file |= is_file;
     self->has_new_generator |= text_same(key, "generator");
+    self->has_new_margin |= text_same(key, "margin");
     self->has_new_holes |= text_same(key, "emptySquares");
     return material_check_names(&self->materials, self->target, key, self->why);
 }
@@ -101,6 +102,8 @@ static status finish_stamp(trial *self) {
     const char *file = stamp_field_name(target, "file");
     if (self->has_new_file && !self->has_new_generator) object_remove_field(target, "generator");
     if (self->has_new_generator && !self->has_new_file) object_remove_field(target, "file");
+    if (self->has_other_file && !self->has_new_margin && target->kind == CLASS_TERRAIN_STAMP)
+        object_remove_field(target, "margin"); /* another tile has other neighbours */
     TRY(object_check(target, self->why));
     TRY(settle_reading_options(self, file));
     if (self->has_new_holes && !self->has_new_file && target->kind == CLASS_TERRAIN_BLOCK)

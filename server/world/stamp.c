@@ -217,7 +217,9 @@ static void read_margin(stamp *self, const object *described) {
     blend_mode mode = (blend_mode)object_value(described, "blend").choice;
     if (mode != BLEND_REPLACE && mode != BLEND_MIN && mode != BLEND_MAX) return;
     if (!self->source.blocks || self->shape == SHAPE_ELLIPSE || self->falloff_m > 0) return;
-    field_value sides = object_value(described, "margin");
+    field_value sides = object_value(described, "margin"), size = object_value(described, "size");
+    /* A view counts samples from its page, so it cannot follow a raster that lies any distance away. */
+    for (int i = 0; i < 4; i++) sides.numbers[i] = MIN(sides.numbers[i], size.numbers[i % 2]);
     self->margin = (area){sides.numbers[0], sides.numbers[1], sides.numbers[2], sides.numbers[3]};
 }
 

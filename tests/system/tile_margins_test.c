@@ -45,6 +45,15 @@ TEST(new_tiles_join_on_every_side_and_at_corners_but_not_across_a_gap) {
     for (int x = 111; x < 130; x += 6) assert_near(ask_height(client, x, 0), BELOW_M, 0);
     assert_near(ask_height(client, -121, 0), BELOW_M, 0);
 
+    write_tile("moved", -160, 0);
+    ask(client, "set T5.file moved.asc");
+    expect_ground(client, -125, 0);
+    assert_string_equal(ask_field(client, "T5.margin"), "0 0 10 0");
+
+    ask(client, "set T6.margin \"0 2000000 2000000 0\"");
+    assert_true(ask_height(client, 270, -100) > BELOW_M);
+    assert_near(ask_height(client, 271, 0), BELOW_M, 0);
+
     ask(client, "set T2.falloff 5"); /* which asks for an edge */
     assert_near(ask_height(client, 35, 0), BELOW_M, 0);
     stop_serving(host);
