@@ -11,6 +11,7 @@
 #include "world/bake.h"
 #include "world/derivation.h"
 #include "world/effect.h"
+#include "world/tile_margins.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -19,7 +20,7 @@ typedef struct trial {
     world *real;
     mission *scratch;
     object *target, *ground;
-    bool has_new_file, has_other_file, has_new_generator, has_new_holes;
+    bool has_new_file, has_other_file, has_new_generator, has_new_holes, has_new_margin;
     uint64_t new_options; /* a bit for each reading option that is set, by its place in the class */
     edit_draft *out;
     fault *why;
@@ -76,6 +77,7 @@ static status set_one(trial *self, const char *key, field_state given) {
     if (text_same(key, "rotation")) stamp_apply_rotation(self->target);
     self->has_new_file |= is_file;
     self->has_new_generator |= text_same(key, "generator");
+    self->has_new_margin |= text_same(key, "margin");
     self->has_new_holes |= text_same(key, "emptySquares");
     return material_check_names(&self->materials, self->target, key, self->why);
 }
@@ -100,6 +102,8 @@ static status finish_stamp(trial *self) {
     const char *file = stamp_field_name(target, "file");
     if (self->has_new_file && !self->has_new_generator) object_remove_field(target, "generator");
     if (self->has_new_generator && !self->has_new_file) object_remove_field(target, "file");
+    if (self->has_other_file && !self->has_new_margin && target->kind == CLASS_TERRAIN_STAMP)
+        object_remove_field(target, "margin"); /* another tile has other neighbours */
     TRY(object_check(target, self->why));
     TRY(settle_reading_options(self, file));
     if (self->has_new_holes && !self->has_new_file && target->kind == CLASS_TERRAIN_BLOCK)
@@ -167,6 +171,8 @@ status intent_set(world *self, uint32_t object_id, bytes fields, edit_draft *out
     wire_reader in = wire_open(fields);
     status result = set_all(&tried, &in);
     if (result == STATUS_OK) result = stamp_check_place(tried.target, original, original->parent, why);
+    if (result == STATUS_OK && tried.has_new_file)
+        tile_margins_give(self->now.file, self->now.objects, original->parent, tried.target);
     if (tried.target != tried.ground) effect_write_differences(original, tried.target, &out->effects);
     return end_trial(&tried, result);
 }
@@ -208,6 +214,7 @@ status intent_new(world *self, const char *class_name, const char *name, bytes f
     trial tried = begin_trial(self, out, why);
     tried.target = mission_add(tried.scratch, &tried.scratch->top, self->now.objects->last_id + 1, class_name, name);
     status result = set_all(&tried, &in);
+    if (result == STATUS_OK && tried.has_new_file) tile_margins_give(self->now.file, self->now.objects, NULL, tried.target);
     effect_write_insertion(&out->effects, tried.target, place_for(self->now.objects, tried.target));
     return end_trial(&tried, result);
 }

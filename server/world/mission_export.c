@@ -4,6 +4,7 @@
 #include "mission/stamp_fields.h"
 #include "world/baseline.h"
 #include "world/derivation.h"
+#include "world/tile_margins.h"
 
 #include <string.h>
 
@@ -64,6 +65,7 @@ static status prepare(const snapshot *source, mission *objects, stroke_spool *sp
         if (each->kind == CLASS_TERRAIN_STAMP) pin_position(&defaults, each);
         if (each->kind == CLASS_BRUSH_LAYER) TRY(add_strokes(source->strokes, each, spool, why));
     }
+    tile_margins_spell_out(file, objects);
     TRY(add_version(file, source->last_edit, objects, why));
     return baseline_save_export(file, objects, why);
 }
