@@ -3,9 +3,11 @@ target_compile_definitions(terrane_base PRIVATE _GNU_SOURCE)
 target_link_libraries(terrane_base PUBLIC m)
 
 terrane_room(terrain USES base LIBRARIES terrane::zstd terrane::xxhash terrane::webp)
+terrane_room(textures USES terrain)
+terrane_room(meshing USES terrain)
 terrane_room(mission USES base terrain LIBRARIES terrane::zstd)
 terrane_room(net USES base terrain LIBRARIES terrane::enet terrane::sodium)
 if(TERRANE_PROGRAMS)
-  terrane_room(formats USES base terrain mission
+  terrane_room(formats USES base terrain meshing mission
                LIBRARIES terrane::gdal terrane::hdf5 terrane::spng terrane::webp terrane::tinyexr)
 endif()

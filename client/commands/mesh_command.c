@@ -2,7 +2,7 @@
 #include "commands/export_area.h"
 
 #include "formats/mesh_file.h"
-#include "terrain/mesh_quilt.h"
+#include "meshing/mesh_quilt.h"
 
 #include <math.h>
 

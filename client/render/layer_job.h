@@ -3,7 +3,7 @@
 
 #include "base/workers.h"
 #include "render/packed_picture.h"
-#include "terrain/material_texture.h"
+#include "textures/material_texture.h"
 
 enum { LIBRARY_CELLS_ACROSS = 8 };
 

@@ -7,7 +7,7 @@
 #include "render/overlay.h"
 #include "render/shapes.h"
 #include "render/water.h"
-#include "terrain/ground_variation.h"
+#include "textures/ground_variation.h"
 
 #include <math.h>
 #include <string.h>

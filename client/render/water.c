@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "render/fields.h"
-#include "terrain/tiling_noise.h"
+#include "textures/tiling_noise.h"
 
 #include <math.h>
 #include <stdio.h>

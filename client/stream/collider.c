@@ -7,8 +7,8 @@
 #include "base/memory.h"
 #include "base/shared.h"
 #include "base/workers.h"
+#include "meshing/ground_mesh.h"
 #include "stream/arguments.h"
-#include "terrain/ground_mesh.h"
 
 #include <math.h>
 

@@ -5,10 +5,10 @@
 #include "base/text.h"
 #include "mission/stamp_fields.h"
 #include "stream/arguments.h"
-#include "terrain/ground_variation.h"
-#include "terrain/material_texture.h"
 #include "terrain/page_cells.h"
 #include "terrain/surface_page.h"
+#include "textures/ground_variation.h"
+#include "textures/material_texture.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/status.h"
-#include "terrain/ground_mesh.h"
+#include "meshing/ground_mesh.h"
 
 /* Fails as mesh_file_write would for an unknown extension or a folder that cannot be written. */
 status mesh_file_check_path(const char *path, fault *why);

@@ -5,7 +5,7 @@
 #include "authority/intent.h"
 #include "authority/protection.h"
 #include "base/waker.h"
-#include "world/reload.h"
+#include "history/reload.h"
 
 typedef struct authority authority;
 

@@ -1,8 +1,8 @@
 #include "authority/edit.h"
 
 #include "base/memory.h"
-#include "world/bake.h"
-#include "world/mission_export.h"
+#include "compose/bake.h"
+#include "history/mission_export.h"
 
 #include <string.h>
 

@@ -3,8 +3,8 @@
 
 #include "authority/intent.h"
 #include "base/workers.h"
-#include "world/reload.h"
-#include "world/stroke_spool.h"
+#include "history/reload.h"
+#include "history/stroke_spool.h"
 
 typedef enum edit_state { EDIT_QUEUED, EDIT_WORKING, EDIT_COMMITTING, EDIT_CONFIRMED } edit_state;
 

@@ -3,8 +3,8 @@
 #include "authority/edit.h"
 #include "base/log.h"
 #include "base/memory.h"
+#include "history/journal.h"
 #include "mission/mission_change.h"
-#include "world/journal.h"
 
 #include <string.h>
 

@@ -9,7 +9,7 @@
 #include "authority/intent.h"
 #include "authority/protection.h"
 #include "base/waker.h"
-#include "world/reload.h"
+#include "history/reload.h"
 
 typedef struct edit_queue edit_queue;
 

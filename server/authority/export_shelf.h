@@ -1,7 +1,7 @@
 /* The brushwork of each client's latest export, for as long as it may be fetching that. Any thread. */
 #pragma once
 
-#include "world/stroke_spool.h"
+#include "history/stroke_spool.h"
 
 typedef struct export_shelf export_shelf;
 

@@ -1,9 +1,9 @@
 /* What people ask of the authority, and what comes of it. */
 #pragma once
 
+#include "history/world.h"
 #include "net/identity.h"
 #include "net/message.h"
-#include "world/world.h"
 
 /* One run of a client, which may outlast several connections. */
 typedef struct client_key {

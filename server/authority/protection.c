@@ -4,8 +4,8 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "base/wire.h"
+#include "history/appearance.h"
 #include "store/access_store.h"
-#include "world/appearance.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -3,8 +3,8 @@
 
 #include "base/bounds.h"
 #include "base/thread.h"
+#include "history/world.h"
 #include "net/identity.h"
-#include "world/world.h"
 
 typedef struct protected_area {
     char name[NAME_MAX_BYTES + 1];

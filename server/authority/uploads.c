@@ -5,8 +5,8 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "base/workers.h"
+#include "history/asset_upload.h"
 #include "store/asset_store.h"
-#include "world/asset_upload.h"
 
 /* A client that counts on assets that are still unclaimed. */
 typedef struct uploader {

@@ -2,8 +2,8 @@
 
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "compose/damage_report.h"
 #include "terrain/page_cells.h"
-#include "world/damage_report.h"
 
 /* Neighbouring places mostly share a page, so the last plan is kept. */
 static void write_height(const snapshot *source, page_key key, const double place[2], page_plan *plan, composer *tool,

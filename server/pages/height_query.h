@@ -2,8 +2,8 @@
  * same, to the bit, as a client reads from whole pages. */
 #pragma once
 
+#include "compose/snapshot.h"
 #include "net/message.h"
-#include "world/snapshot.h"
 
 /* `asked` may be hostile. Any thread. Fails, and names the place, where the ground is damaged. */
 status height_query_answer(const snapshot *source, const sample_message *asked, buffer *out, fault *why);

@@ -4,8 +4,8 @@
  * oldest change that is not in it, so "has everything up to now" stays decidable while further edits keep coming. */
 #pragma once
 
+#include "compose/snapshot.h"
 #include "pages/page_job.h"
-#include "world/snapshot.h"
 
 #define NEVER UINT64_MAX
 

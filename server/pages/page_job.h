@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/workers.h"
+#include "compose/composer.h"
 #include "pages/stale_parts.h"
-#include "world/composer.h"
 
 /* One version of a page. Either form may be missing; both are shared blocks. */
 typedef struct page_content {

@@ -4,7 +4,7 @@
 
 #include "base/list.h"
 #include "base/waker.h"
-#include "world/spawn.h"
+#include "compose/spawn.h"
 
 typedef struct tree_cache tree_cache;
 

@@ -2,10 +2,10 @@
  * their results back. It never waits for the network or the disk. */
 #pragma once
 
+#include "history/reload.h"
 #include "net/identity.h"
 #include "net/message.h"
 #include "net/transport.h"
-#include "world/reload.h"
 
 enum { SERVER_MAX_GATEWAYS = 64 };
 

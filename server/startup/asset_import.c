@@ -5,9 +5,9 @@
 #include "base/progress.h"
 #include "base/signals.h"
 #include "base/text.h"
+#include "compose/raster_builder.h"
 #include "formats/stroke_tile.h"
-#include "world/raster_builder.h"
-#include "world/stroke_asset.h"
+#include "history/stroke_asset.h"
 
 typedef struct tile_file {
     const char *path;

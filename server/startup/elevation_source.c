@@ -2,10 +2,10 @@
 #include "startup/source_reading.h"
 
 #include "base/text.h"
+#include "compose/raster.h"
 #include "formats/elevation_sets.h"
 #include "mission/mission_defaults.h"
 #include "mission/object_check.h"
-#include "world/raster.h"
 
 #include <math.h>
 #include <stdlib.h>

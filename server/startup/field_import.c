@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "compose/raster.h"
 #include "formats/elevation_inputs.h"
 #include "mission/stamp_fields.h"
 #include "startup/asset_import.h"
@@ -11,7 +12,6 @@
 #include "startup/path_search.h"
 #include "store/asset_store.h"
 #include "terrain/raster_extent.h"
-#include "world/raster.h"
 
 #include <string.h>
 

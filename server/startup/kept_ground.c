@@ -1,8 +1,8 @@
 #include "startup/kept_ground.h"
 
 #include "base/text.h"
+#include "history/tile_margins.h"
 #include "mission/stamp_fields.h"
-#include "world/tile_margins.h"
 
 #include <string.h>
 

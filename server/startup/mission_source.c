@@ -5,12 +5,12 @@
 #include "base/numbers.h"
 #include "base/signals.h"
 #include "base/text.h"
+#include "compose/bake.h"
+#include "compose/stamp.h"
 #include "mission/mis_reader.h"
 #include "mission/mission_defaults.h"
 #include "mission/stamp_fields.h"
 #include "startup/torque_game.h"
-#include "world/bake.h"
-#include "world/stamp.h"
 
 #include <math.h>
 

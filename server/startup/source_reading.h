@@ -1,10 +1,10 @@
 /* One reading of a source, as this room's files share it. Not for other rooms. */
 #pragma once
 
+#include "history/derivation.h"
+#include "history/reload.h"
 #include "startup/file_record.h"
 #include "startup/world_source.h"
-#include "world/derivation.h"
-#include "world/reload.h"
 
 /* Begins the state in a record. One without it differs from the files as they are, so they are read once more. */
 #define READING_MARK "reading 2\n"

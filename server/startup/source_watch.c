@@ -4,10 +4,10 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "base/thread.h"
+#include "history/journal.h"
+#include "history/reload.h"
 #include "startup/file_record.h"
 #include "store/asset_store.h"
-#include "world/journal.h"
-#include "world/reload.h"
 
 struct source_watch {
     world_source source;

@@ -1,8 +1,8 @@
 /* Keeps a world up with its source: once at the start, and whenever the server asks. */
 #pragma once
 
+#include "history/world.h"
 #include "startup/world_source.h"
-#include "world/world.h"
 
 typedef struct source_watch source_watch;
 

@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/text.h"
-#include "world/raster.h"
+#include "compose/raster.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
  * reading before. */
 #pragma once
 
-#include "world/reload.h"
+#include "history/reload.h"
 
 /* Renames the stamps that the draft has just read. Each gets the name of the one that had its ground, even if that has
  * been absent for a while, or else a name that nothing has had. Where the source is one file, any other that

@@ -5,13 +5,13 @@
 #include "base/memory.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "history/lineage.h"
+#include "history/removed_layers.h"
 #include "net/identity.h"
 #include "net/message.h"
 #include "startup/source_record.h"
 #include "store/access_store.h"
 #include "store/capacity.h"
-#include "world/lineage.h"
-#include "world/removed_layers.h"
 
 #include <inttypes.h>
 

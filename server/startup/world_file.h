@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/file.h"
+#include "history/world.h"
 #include "startup/source_watch.h"
-#include "world/world.h"
 
 typedef struct world_file_desc {
     world_source source;    /* may also be one world */

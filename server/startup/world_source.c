@@ -5,9 +5,9 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "formats/elevation_file.h"
+#include "history/first_state.h"
 #include "startup/kept_ground.h"
 #include "startup/stamp_names.h"
-#include "world/first_state.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "startup/world_tools.h"
 
 #include "base/signals.h"
-#include "world/world_check.h"
+#include "history/world_check.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -4,7 +4,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "measures/mesh_error.h"
-#include "terrain/ground_mesh.h"
+#include "meshing/ground_mesh.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -21,7 +21,7 @@ target_link_libraries(fuzz_libfuzzer_main PRIVATE fuzz_targets)
 
 if(TERRANE_LIBFUZZER)
   # Tracing every comparison of loops over samples makes them several times slower, and teaches the fuzzer nothing.
-  foreach(part terrane_terrain terrane_world terrane_physics fuzz_targets)
+  foreach(part terrane_terrain terrane_textures terrane_meshing terrane_compose terrane_history terrane_physics fuzz_targets)
     target_compile_options(${part} PRIVATE -fno-sanitize-coverage=trace-cmp)
   endforeach()
   add_executable(fuzzer)

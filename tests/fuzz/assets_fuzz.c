@@ -2,10 +2,10 @@
  * the effects of edits and the record of a source's files. What is read is written again and compared. */
 #include "page_samples.h"
 
+#include "history/effect.h"
 #include "startup/file_record.h"
 #include "terrain/asset_format.h"
 #include "terrain/texture_codec.h"
-#include "world/effect.h"
 
 #include <math.h>
 #include <string.h>

@@ -5,10 +5,10 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "formats/torque_terrain.h"
+#include "history/reload.h"
 #include "mission/mis_text.h"
 #include "startup/path_search.h"
 #include "startup/world_source.h"
-#include "world/reload.h"
 
 #include <string.h>
 

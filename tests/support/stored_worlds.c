@@ -2,11 +2,11 @@
 
 #include "base/numbers.h"
 #include "base/path.h"
+#include "history/asset_upload.h"
+#include "history/world_check.h"
 #include "mission/mission_codec.h"
 #include "support/torque_files.h"
 #include "terrain/asset_format.h"
-#include "world/asset_upload.h"
-#include "world/world_check.h"
 
 #include <fcntl.h>
 #include <sqlite3.h>

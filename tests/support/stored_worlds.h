@@ -1,9 +1,9 @@
 /* World files inside the test's own process: saving edits, harming the file, and checking it. */
 #pragma once
 
+#include "history/intent.h"
+#include "history/journal.h"
 #include "support/worlds.h"
-#include "world/intent.h"
-#include "world/journal.h"
 
 /* An open world with a journal, whose edits are all by one author. */
 typedef struct workshop {

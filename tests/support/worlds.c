@@ -4,9 +4,9 @@
 
 #include "base/numbers.h"
 #include "base/text.h"
+#include "history/intent.h"
 #include "mission/mission_codec.h"
 #include "terrain/any_page.h"
-#include "world/intent.h"
 
 static status open_as(const char *path, const char *world_path, world_file *out) {
     return world_file_open(&(world_file_desc){.source = {&path, 1}, .world_path = world_path}, out, &why);

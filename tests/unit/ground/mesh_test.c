@@ -1,6 +1,6 @@
 #include "measures/mesh_error.h"
+#include "meshing/mesh_quilt.h"
 #include "support/check.h"
-#include "terrain/mesh_quilt.h"
 
 typedef struct land {
     int32_t (*mm)(int x, int y);

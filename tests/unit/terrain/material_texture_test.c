@@ -1,6 +1,6 @@
 #include "support/check.h"
 
-#include "terrain/material_texture.h"
+#include "textures/material_texture.h"
 
 /* How much the texels on the two sides of a line differ, in colour and in height. */
 static double step_across(material_texels texels, int line, bool is_row) {

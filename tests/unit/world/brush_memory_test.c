@@ -1,7 +1,7 @@
 /* Brushwork that outgrows memory, and snapshots that outlast checkpoints. */
 #include "base/shared.h"
+#include "history/checkpoint.h"
 #include "support/worlds.h"
-#include "world/checkpoint.h"
 
 enum { PAGES = BRUSH_MAX_UNPACKED_PAGES + 100, ROW = 50, SHEET = 77 };
 

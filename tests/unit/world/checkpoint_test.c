@@ -1,6 +1,6 @@
 #include "base/bounds.h"
+#include "history/journal.h"
 #include "support/worlds.h"
-#include "world/journal.h"
 
 #include <signal.h>
 #include <sys/resource.h>

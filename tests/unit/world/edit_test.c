@@ -1,9 +1,9 @@
 #include "base/bounds.h"
 #include "base/file.h"
 #include "base/numbers.h"
+#include "history/intent.h"
+#include "history/journal.h"
 #include "support/worlds.h"
-#include "world/intent.h"
-#include "world/journal.h"
 
 #define HILLS "new TerrainStamp(A) { generator = hills; size = 9000 9000; };"
 

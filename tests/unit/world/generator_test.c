@@ -1,6 +1,6 @@
+#include "compose/erosion.h"
 #include "support/rasters.h"
 #include "support/worlds.h"
-#include "world/erosion.h"
 
 #include <inttypes.h>
 

@@ -2,12 +2,12 @@
 #include "authority/invitations.h"
 #include "authority/protection.h"
 #include "base/text.h"
+#include "compose/bake.h"
+#include "history/baseline.h"
 #include "serve/last_server.h"
 #include "store/history.h"
 #include "support/stored_worlds.h"
 #include "support/torque_files.h"
-#include "world/bake.h"
-#include "world/baseline.h"
 
 enum { ANN = 0xa1, BOB = 0xb2, EVE = 0xe3, SERVER = 0x55, ROW = 1064, LAST_EDIT = 20 };
 

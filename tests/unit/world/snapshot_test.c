@@ -1,6 +1,6 @@
+#include "history/intent.h"
 #include "mission/mission_codec.h"
 #include "support/worlds.h"
-#include "world/intent.h"
 
 #define SCENE                                                                                                          \
     "new Terrain(Ground) {};"                                                                                          \

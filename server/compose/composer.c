@@ -1,0 +1,299 @@
+#include "compose/composer.h"
+
+#include "base/bounds.h"
+#include "base/memory.h"
+#include "base/numbers.h"
+#include "base/shared.h"
+#include "compose/brush_painter.h"
+#include "compose/stamp_painter.h"
+#include "compose/surface_painter.h"
+
+#include <string.h>
+
+enum { SURFACE_EMERGES_MM = 250 };
+
+/* The page itself, or a group that is being composed alone. */
+typedef struct sheet {
+    canvas target;
+    int32_t group;
+    rect part;
+    float opacity; /* of all the groups down to this one */
+} sheet;
+
+struct composer {
+    const kernels *loops;
+    stamp_painter *painter;
+    surface_painter *surfaces;
+    const page_plan *plan;
+    sheet sheets[MISSION_MAX_DEPTH + 1]; /* each group's memory is made when first needed */
+    int depth;
+
+    void *page;
+    bool needs_heights;
+    damage_place lack;
+    int32_t heights_under_surface[PAGE_SAMPLES], heights_before[PAGE_SAMPLES];
+    float weights[PAGE_SAMPLES], corner_weights[PAGE_SAMPLES];
+};
+
+void page_plan_free(page_plan *self) {
+    for (size_t i = 0; i < self->steps.count; i++) shared_release(self->steps.items[i].brushwork);
+    free(self->steps.items);
+    shared_release(self->layers);
+    *self = (page_plan){0};
+}
+
+composer *composer_create(const kernels *loops) {
+    composer *self = memory_alloc(1, sizeof *self);
+    self->loops = loops;
+    self->painter = stamp_painter_create(loops);
+    self->surfaces = surface_painter_create();
+    return self;
+}
+
+void composer_destroy(composer *self) {
+    stamp_painter_destroy(self->painter);
+    surface_painter_destroy(self->surfaces);
+    for (size_t i = 1; i < COUNT_OF(self->sheets); i++) {
+        free(self->sheets[i].target.mm);
+        free(self->sheets[i].target.cover);
+    }
+    free(self);
+}
+
+static void add_brushwork(const int32_t *differences, double opacity, rect part, int32_t *mm) {
+    for (int32_t y = part.y0; y < part.y1; y++) {
+        for (int32_t i = y * PAGE_SIDE + part.x0; i < y * PAGE_SIDE + part.x1; i++) {
+            int64_t sum = (int64_t)mm[i] + round_to_int32(differences[i] * opacity);
+            mm[i] = (int32_t)clamp_integer(sum, -HEIGHT_MAX_MM, HEIGHT_MAX_MM);
+        }
+    }
+}
+
+/* Takes in the south-western corners of the cells that `ground` reaches, since those hold their holes. */
+static area with_cell_corners(area ground, page_key key) {
+    return (area){ground.x0 - page_spacing_m(key.level), ground.y0 - page_spacing_m(key.level), ground.x1, ground.y1};
+}
+
+/* Opens the group, after those around it that are not open yet. */
+static void open_group(composer *self, int32_t group) {
+    if (group == self->sheets[self->depth].group) return;
+    const layer *opened = &self->plan->layers[group];
+    open_group(self, opened->group);
+    rect part = rect_intersection(
+        self->sheets[self->depth].part,
+        page_key_part_within(self->plan->key, with_cell_corners(opened->members.bounds, self->plan->key)));
+    sheet *top = &self->sheets[++self->depth];
+    if (!top->target.mm)
+        top->target = (canvas){memory_alloc(PAGE_SAMPLES, sizeof(int32_t)), memory_alloc(PAGE_SAMPLES, sizeof(float))};
+    top->group = group;
+    top->part = part;
+    top->opacity = top[-1].opacity * (float)opened->members.opacity;
+    for (int32_t y = part.y0; y < part.y1; y++) {
+        memset(top->target.mm + y * PAGE_SIDE + part.x0, 0, (size_t)(part.x1 - part.x0) * sizeof(int32_t));
+        memset(top->target.cover + y * PAGE_SIDE + part.x0, 0, (size_t)(part.x1 - part.x0) * sizeof(float));
+    }
+}
+
+/* How far a group moves the ground. Its heights have faded along with its cover already, so the cover is applied only
+ * to what they meet; otherwise a falloff would count twice. */
+static double group_change(blend_mode blend, double below, double own, double cover) {
+    double replacing = own - cover * below;
+    if (blend == BLEND_ADD) return own;
+    if (blend == BLEND_SUBTRACT) return -own;
+    if (blend == BLEND_MULTIPLY) return below * (own / 1000 - cover);
+    if (blend == BLEND_MIN) return MIN(replacing, 0.0);
+    return blend == BLEND_MAX ? MAX(replacing, 0.0) : replacing;
+}
+
+static void close_group(composer *self) {
+    const sheet *top = &self->sheets[self->depth--];
+    canvas from = top->target, to = self->sheets[self->depth].target;
+    const layer *group = &self->plan->layers[top->group];
+    for (int32_t y = top->part.y0; y < top->part.y1; y++) {
+        for (int32_t i = y * PAGE_SIDE + top->part.x0; i < y * PAGE_SIDE + top->part.x1; i++) {
+            double own = from.mm[i] * group->members.height_scale + from.cover[i] * group->members.lift_mm;
+            double change = group->members.opacity * group_change(group->members.blend, to.mm[i], own, from.cover[i]);
+            to.mm[i] += round_to_int32(clamp(change, -HEIGHT_MAX_MM - to.mm[i], HEIGHT_MAX_MM - to.mm[i]));
+            if (to.cover) to.cover[i] += (float)group->members.opacity * from.cover[i] * (1 - to.cover[i]);
+        }
+    }
+}
+
+/* A cell of level 0 is judged at its centre. A coarser one is a hole only if the stamp acts fully on all its corners.
+ */
+static void cut_hole(composer *self, const stamp *cutter, const sheet *top, rect part, uint8_t *holes) {
+    static const float centre[2] = {0.5f, 0.5f}, corners[4][2] = {{0, 0}, {1, 0}, {0, 1}, {1, 1}};
+    page_key key = self->plan->key;
+    float least = key.level ? 0.999f * MAX(cutter->rule.opacity * top->opacity, 0.5f) : 0.5f;
+    stamp_painter_weigh(self->painter, cutter, key, part, centre, top->target.mm, self->weights);
+    for (int corner = 0; corner < (key.level ? 4 : 0); corner++) {
+        stamp_painter_weigh(self->painter, cutter, key, part, corners[corner], top->target.mm, self->corner_weights);
+        FOR_EACH_SAMPLE (i, part) self->weights[i] = MIN(self->weights[i], self->corner_weights[i]);
+    }
+    FOR_EACH_SAMPLE (i, part) holes[i / 8] |= (uint8_t)((self->weights[i] * top->opacity >= least) << (i % 8));
+}
+
+static void apply_holes(composer *self, const stamp *applied, const sheet *top) {
+    if (!applied->is_hole && applied->source.info.layout < LAYOUT_TORQUE) return;
+    page_key key = self->plan->key;
+    rect part = rect_intersection(top->part, page_key_part_within(key, with_cell_corners(applied->bounds, key)));
+    if (rect_is_empty(part)) return;
+    uint8_t *holes = ((height_page *)self->page)->holes;
+    if (applied->is_hole)
+        cut_hole(self, applied, top, part, holes);
+    else
+        surface_painter_holes(self->surfaces, applied, key, part, holes);
+}
+
+static bool is_conditional(const stamp *applied) {
+    return applied->rule.mode == BLEND_MIN || applied->rule.mode == BLEND_MAX;
+}
+
+static bool brings_surface(const layer *applied, page_kind kind) {
+    const stamp_surface *surface = applied->kind == LAYER_STAMP ? applied->stamp.surface : NULL;
+    return surface && (surface->has_materials || (kind == PAGE_COLOR && surface->has_colors));
+}
+
+/* Under min and max, the surface shows only where the stamp's own ground does. */
+static void apply_with_surface(composer *self, const stamp *applied, const sheet *top) {
+    page_key key = self->plan->key;
+    rect part = rect_intersection(top->part, page_key_part_within(key, applied->bounds));
+    if (rect_is_empty(part)) return;
+    const int32_t *mm = top->target.mm;
+    stamp_painter_weigh(self->painter, applied, key, part, (float[]){0, 0}, mm, self->weights);
+    FOR_EACH_SAMPLE (i, part) self->weights[i] *= top->opacity, self->heights_before[i] = mm[i];
+    if (self->needs_heights) stamp_painter_apply(self->painter, applied, key, part, top->target);
+    if (is_conditional(applied)) {
+        FOR_EACH_SAMPLE (i, part)
+            self->weights[i] *=
+                (float)MIN(abs(mm[i] - self->heights_before[i]), SURFACE_EMERGES_MM) / SURFACE_EMERGES_MM;
+    }
+    if (key.kind == PAGE_SPLAT)
+        surface_painter_splat(self->surfaces, applied, key, part, self->weights, self->page);
+    else
+        surface_painter_color(self->surfaces, applied, key, part, self->weights, self->page);
+}
+
+static void take_step(composer *self, const plan_step *step) {
+    const layer *layers = self->plan->layers, *applied = &layers[step->layer];
+    page_kind kind = self->plan->key.kind;
+    bool has_surface = kind != PAGE_HEIGHT && brings_surface(applied, kind);
+    if (!has_surface && !self->needs_heights) return;
+    while (self->depth && step->layer >= layers[self->sheets[self->depth].group].members.end) close_group(self);
+    open_group(self, applied->group);
+    const sheet *top = &self->sheets[self->depth];
+    if (step->brushwork) {
+        add_brushwork(step->brushwork, applied->brush_opacity, top->part, top->target.mm);
+    } else if (has_surface) {
+        apply_with_surface(self, &applied->stamp, top);
+    } else {
+        if (kind == PAGE_HEIGHT) apply_holes(self, &applied->stamp, top);
+        stamp_painter_apply(self->painter, &applied->stamp, self->plan->key, top->part, top->target);
+    }
+}
+
+bool layer_surface_follows_heights(const layer *self) {
+    return self->kind == LAYER_STAMP && self->stamp.surface && (self->stamp.has_band || is_conditional(&self->stamp));
+}
+
+/* Returns the heights to compose on. */
+static int32_t *clear(composer *self, rect part) {
+    page_kind kind = self->plan->key.kind;
+    height_page *heights = self->page;
+    if (kind == PAGE_SPLAT) {
+        FOR_EACH_SAMPLE (i, part) ((splat_page *)self->page)->samples[i] = SPLAT_DEFAULT;
+    } else if (kind == PAGE_COLOR) {
+        FOR_EACH_SAMPLE (i, part) memset(((color_page *)self->page)->rgba[i], 0, 4);
+    } else if (rect_count(part) == PAGE_SAMPLES) {
+        memset(heights->holes, 0, sizeof heights->holes);
+    } else {
+        FOR_EACH_SAMPLE (i, part) heights->holes[i / 8] &= (uint8_t) ~(1 << (i % 8));
+    }
+    int32_t *mm = kind == PAGE_HEIGHT ? heights->mm : self->heights_under_surface, base_mm = self->plan->base_mm;
+    FOR_EACH_SAMPLE (i, part) mm[i] = base_mm;
+    return mm;
+}
+
+/* Materials only cover colour, so without a source of it a page of colours is empty whatever the heights. */
+static bool needs_heights(const page_plan *plan) {
+    bool follows = false, has_content = plan->key.kind != PAGE_COLOR;
+    for (size_t i = 0; i < plan->steps.count; i++) {
+        const layer *each = &plan->layers[plan->steps.items[i].layer];
+        follows |= layer_surface_follows_heights(each);
+        has_content |= each->kind == LAYER_STAMP ? each->stamp.surface && each->stamp.surface->has_colors
+                                                 : plan->steps.items[i].plane_index != 0;
+    }
+    return follows && has_content;
+}
+
+static void begin(composer *self, const page_plan *plan, rect part, void *page) {
+    self->plan = plan;
+    self->page = page;
+    if (!self->lack.is_set) self->lack = plan->lack;
+    self->needs_heights = plan->key.kind == PAGE_HEIGHT || needs_heights(plan);
+    self->sheets[0] = (sheet){{clear(self, part), NULL}, NO_GROUP, part, 1};
+}
+
+static void take_steps(composer *self, size_t start, size_t end) {
+    const page_plan *plan = self->plan;
+    for (size_t i = start, count; i < end; i += count) {
+        const plan_step *first = &plan->steps.items[i];
+        for (count = 1; first->plane_index && i + count < end && first[count].layer == first->layer;) count++;
+        if (first->plane_index)
+            brush_painter_apply(first, count, plan->layers[first->layer].brush_opacity, plan->key.kind,
+                                self->sheets[0].part, self->page);
+        else
+            take_step(self, first);
+    }
+    while (self->depth) close_group(self);
+    stamp_painter_rest(self->painter);
+}
+
+static void quantize(composer *self, rect part, height_page *heights) {
+    heights->step_mm = self->plan->step_mm;
+    for (int32_t y = part.y0; y < part.y1; y++)
+        self->loops->quantize(heights->mm + y * PAGE_SIDE + part.x0, (size_t)(part.x1 - part.x0), heights->step_mm);
+}
+
+void composer_run(composer *self, const page_plan *plan, rect part, void *page) {
+    begin(self, plan, part, page);
+    take_steps(self, 0, plan->steps.count);
+    if (plan->key.kind == PAGE_HEIGHT) quantize(self, part, page);
+}
+
+static size_t count_bedrock_steps(const page_plan *plan) {
+    size_t count = 0;
+    while (count < plan->steps.count && !plan->steps.items[count].brushwork) count++;
+    return count;
+}
+
+bool page_plan_has_bedrock(const page_plan *self) {
+    for (size_t i = count_bedrock_steps(self); i < self->steps.count; i++) {
+        if (!self->steps.items[i].brushwork) return false;
+    }
+    return self->key.kind == PAGE_HEIGHT;
+}
+
+void composer_find_bedrock(composer *self, const page_plan *plan, height_page *out) {
+    begin(self, plan, WHOLE_PAGE, out);
+    take_steps(self, 0, count_bedrock_steps(plan));
+}
+
+void composer_run_on_bedrock(composer *self, const page_plan *plan, const height_page *bedrock, rect part,
+                             height_page *page) {
+    begin(self, plan, part, page);
+    FOR_EACH_SAMPLE (i, part) {
+        page->mm[i] = bedrock->mm[i];
+        page->holes[i / 8] |= (uint8_t)(bedrock->holes[i / 8] & (1 << (i % 8)));
+    }
+    take_steps(self, count_bedrock_steps(plan), plan->steps.count);
+    quantize(self, part, page);
+}
+
+damage_place composer_take_lack(composer *self) {
+    damage_place first = {0};
+    damage_place_gather(&first, &self->lack);
+    stamp_painter_gather_lack(self->painter, &first);
+    surface_painter_gather_lack(self->surfaces, &first);
+    return first;
+}

@@ -1,0 +1,76 @@
+/* Turns a snapshot of the layers over one page into that page. A pure function: it runs on any thread, and neither the
+ * thread, the kernels nor the part asked for changes a bit of the result. */
+#pragma once
+
+#include "compose/stamp.h"
+#include "terrain/brush_planes.h"
+#include "terrain/height_page.h"
+
+enum { NO_GROUP = -1 };
+
+typedef enum layer_kind { LAYER_STAMP, LAYER_GROUP, LAYER_BRUSH } layer_kind;
+
+/* Layers lie in one array from the bottom up, each group ahead of what it holds. */
+typedef struct layer {
+    layer_kind kind;
+    uint32_t id;   /* of its object */
+    int32_t group; /* the place of the group that holds it */
+    union {
+        stamp stamp;
+        struct {
+            area bounds;
+            int32_t end; /* the place after its last child */
+            blend_mode blend;
+            double opacity, height_scale, lift_mm;
+        } members;
+        struct {
+            double brush_opacity;
+            plane_set planes;
+        };
+    };
+} layer;
+
+/* True for a stamp whose materials depend on the ground below it. */
+bool layer_surface_follows_heights(const layer *self);
+
+typedef struct plan_step {
+    int32_t layer; /* a stamp or a brush layer */
+    int32_t plane_index;
+    int32_t *brushwork; /* a shared page of that plane; a layer has a step for each, in their order */
+} plan_step;
+
+/* Holds all it needs, except the world's block cache. */
+typedef struct page_plan {
+    page_key key;
+    int32_t base_mm, step_mm;
+    layer *layers; /* shared, and never changed */
+    struct {
+        plan_step *items;
+        size_t count, capacity;
+    } steps;
+    uint64_t stack_number; /* plans of one world that agree in it differ only in their brushwork */
+    damage_place lack;     /* a brush page that could not be read, and is left out */
+} page_plan;
+
+void page_plan_free(page_plan *self);
+
+typedef struct composer composer;
+
+/* One per thread. */
+composer *composer_create(const kernels *loops);
+void composer_destroy(composer *self);
+
+/* Overwrites `part` of `page`, which is the struct of the plan's kind. Heights are quantized, and get their step. */
+void composer_run(composer *self, const page_plan *plan, rect part, void *page);
+
+/* Bedrock is a height page under all its brushwork, before quantizing. Strokes leave it as it is, so whoever keeps it
+ * need not compose the stamps again. There is none where a stamp lies above brushwork. */
+bool page_plan_has_bedrock(const page_plan *self);
+void composer_find_bedrock(composer *self, const page_plan *plan, height_page *out);
+
+/* Gives what composer_run would. */
+void composer_run_on_bedrock(composer *self, const page_plan *plan, const height_page *bedrock, rect part,
+                             height_page *page);
+
+/* The first record that its pages have had to do without since the last call. Such a page is not the true ground. */
+damage_place composer_take_lack(composer *self);

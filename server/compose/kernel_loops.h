@@ -1,0 +1,161 @@
+/* The kernels that are plain loops. Each set's file includes this once, and the compiler vectorises it for that set's
+ * instructions; so no loop may branch on a sample. */
+#pragma once
+
+#include "base/bounds.h"
+#include "compose/kernels.h"
+#include "terrain/height_page.h"
+#include "terrain/interpolate.h"
+
+#include <math.h>
+
+#define CELL_BIAS 67108864.0 /* makes every coordinate positive, so that truncation rounds down */
+
+/* NaN becomes `low`. */
+static inline float limit(float value, float low, float high) {
+    value = value > low ? value : low;
+    return value < high ? value : high;
+}
+
+static inline float ease(float t) {
+    t = limit(t, 0, 1);
+    return t * t * (3 - 2 * t);
+}
+
+static inline int32_t limit_height(int32_t mm) {
+    return MIN(MAX(mm, -HEIGHT_MAX_MM), HEIGHT_MAX_MM);
+}
+
+static inline int32_t nearest(float value) {
+    return (int32_t)(value + copysignf(0.5f, value));
+}
+
+static inline float sample_one(const raster_view *view, float i, float j, float *weight) {
+    float column = limit(plane_at(view->column, i, j), view->min_column, view->max_column);
+    float row = limit(plane_at(view->row, i, j), view->min_row, view->max_row);
+    float west = floorf(column), north = floorf(row), coverage = 1;
+    const float *corner = view->samples + (view->origin + (int32_t)north * view->stride + (int32_t)west);
+    float value = interpolate_cubic(corner, view->stride, column - west, row - north);
+    if (value == value) return value;
+    value = interpolate_present(corner, view->stride, column - west, row - north, &coverage);
+    *weight *= coverage;
+    return value;
+}
+
+static void fade_rectangle(const plane edges[4], sample_run samples, float *restrict weights) {
+    plane west = edges[0], east = edges[1], south = edges[2], north = edges[3];
+    for (size_t n = 0; n < samples.count; n++) {
+        float i = samples.i[n], j = samples.j[n];
+        float x0 = plane_at(west, i, j), x1 = plane_at(east, i, j), y0 = plane_at(south, i, j),
+              y1 = plane_at(north, i, j);
+        weights[n] *= ease(MIN(x0, x1)) * ease(MIN(y0, y1));
+    }
+}
+
+/* The fade runs along each ray from the centre. Doubles, because a narrow fade on a wide stamp needs them. */
+static void fade_ellipse(const precise_plane axes[2], const double inner[2], sample_run samples,
+                         float *restrict weights) {
+    precise_plane across = axes[0], along = axes[1];
+    float inner_x = (float)(inner[0] * inner[0] - 1), inner_y = (float)(inner[1] * inner[1] - 1);
+    for (size_t n = 0; n < samples.count; n++) {
+        double x = across.at + samples.j[n] * across.per_j + samples.i[n] * across.per_i;
+        double y = along.at + samples.j[n] * along.per_j + samples.i[n] * along.per_i;
+        /* With r and q the radii in the two ellipses, the fade is (1 - r) / (1 - r / q), written without cancelling. */
+        float inside = (float)(1 + 1e-9 - (x * x + y * y)), xx = (float)(x * x), yy = (float)(y * y);
+        float gap = xx * inner_x + yy * inner_y, r = sqrtf(xx + yy), q = sqrtf(xx + yy + gap);
+        float t = (inside * q * (q + r) + 1e-20f * inside) / ((1 + r) * gap + 1e-30f);
+        weights[n] *= ease(t);
+    }
+}
+
+static void fade_band(const int32_t band_mm[2], float rise, const int32_t *restrict mm, size_t count,
+                      float *restrict weights) {
+    int32_t low = band_mm[0], high = band_mm[1];
+    for (size_t n = 0; n < count; n++) weights[n] *= ease(1 - (float)MAX(low - mm[n], mm[n] - high) * rise);
+}
+
+/* `mode` is a constant wherever this is inlined. */
+static inline __attribute__((always_inline)) void blend_as(blend_mode mode, blend_rule rule,
+                                                           const float *restrict values, const float *restrict weights,
+                                                           size_t count, int32_t *restrict mm) {
+    for (size_t n = 0; n < count; n++) {
+        int32_t below = mm[n];
+        float scaled = values[n] * rule.scale + rule.offset, weight = weights[n] * rule.opacity;
+        if (mode == BLEND_MULTIPLY) scaled *= (float)below;
+        /* Rounded first, so that a stamp adds the same whatever lies below it. */
+        int32_t own = nearest(limit(scaled, -2.0f * HEIGHT_MAX_MM, 2.0f * HEIGHT_MAX_MM)) + rule.whole_offset_mm;
+        int32_t target = mode == BLEND_ADD        ? below + own
+                         : mode == BLEND_SUBTRACT ? below - own
+                         : mode == BLEND_MIN      ? MIN(below, own)
+                         : mode == BLEND_MAX      ? MAX(below, own)
+                                                  : own;
+        int32_t change = limit_height(target) - below, part = nearest(weight * (float)change);
+        mm[n] = below + (weight < 1 ? part : change);
+    }
+}
+
+static void blend(const blend_rule *rule, const float *values, const float *weights, size_t count, int32_t *mm) {
+    if (rule->mode == BLEND_ADD)
+        blend_as(BLEND_ADD, *rule, values, weights, count, mm);
+    else if (rule->mode == BLEND_SUBTRACT)
+        blend_as(BLEND_SUBTRACT, *rule, values, weights, count, mm);
+    else if (rule->mode == BLEND_MULTIPLY)
+        blend_as(BLEND_MULTIPLY, *rule, values, weights, count, mm);
+    else if (rule->mode == BLEND_MIN)
+        blend_as(BLEND_MIN, *rule, values, weights, count, mm);
+    else if (rule->mode == BLEND_MAX)
+        blend_as(BLEND_MAX, *rule, values, weights, count, mm);
+    else
+        blend_as(BLEND_REPLACE, *rule, values, weights, count, mm);
+}
+
+static inline float gradient_part(uint32_t bits) {
+    return (float)(int32_t)(bits & 0xffff) * (2.0f / 0xffff) - 1;
+}
+
+static void noise(const octave *layer, const double *x_m, const double *y_m, size_t count, noise_run *restrict out) {
+    octave o = *layer;
+    double c = o.cosine / o.cell_m, s = o.sine / o.cell_m;
+    double shift_x = CELL_BIAS + (o.seed & 255) / 256.0, shift_y = CELL_BIAS + (o.seed >> 8 & 255) / 256.0;
+    float turn_c = (float)o.cosine, turn_s = (float)o.sine;
+    for (size_t i = 0; i < count; i++) {
+        double x = x_m[i] * c + y_m[i] * s + shift_x, y = y_m[i] * c - x_m[i] * s + shift_y;
+        int32_t cell_x = (int32_t)x, cell_y = (int32_t)y;
+        float u = (float)(x - cell_x), v = (float)(y - cell_y);
+
+        uint32_t corner = (uint32_t)cell_x * 0x8da6b343u + (uint32_t)cell_y * 0xd8163841u + o.seed;
+        uint32_t h00 = scramble(corner), h10 = scramble(corner + 0x8da6b343u);
+        uint32_t h01 = scramble(corner + 0xd8163841u), h11 = scramble(corner + 0x8da6b343u + 0xd8163841u);
+        float x00 = gradient_part(h00), x10 = gradient_part(h10), x01 = gradient_part(h01), x11 = gradient_part(h11);
+        float y00 = gradient_part(h00 >> 16), y10 = gradient_part(h10 >> 16);
+        float y01 = gradient_part(h01 >> 16), y11 = gradient_part(h11 >> 16);
+        float n00 = x00 * u + y00 * v, n10 = x10 * (u - 1) + y10 * v;
+        float n01 = x01 * u + y01 * (v - 1), n11 = x11 * (u - 1) + y11 * (v - 1);
+
+        float fu = u * u * u * (u * (u * 6 - 15) + 10), fv = v * v * v * (v * (v * 6 - 15) + 10);
+        float du = 30 * u * u * (u * (u - 2) + 1), dv = 30 * v * v * (v * (v - 2) + 1);
+        float twist = n00 - n10 - n01 + n11;
+        float along_u =
+            x00 + fu * (x10 - x00) + fv * (x01 - x00 + fu * (x00 - x10 - x01 + x11)) + du * (n10 - n00 + fv * twist);
+        float along_v =
+            y00 + fu * (y10 - y00) + fv * (y01 - y00 + fu * (y00 - y10 - y01 + y11)) + dv * (n01 - n00 + fu * twist);
+        out->value[i] = n00 + fu * (n10 - n00) + fv * (n01 - n00 + fu * twist);
+        out->slope_x[i] = along_u * turn_c - along_v * turn_s;
+        out->slope_y[i] = along_u * turn_s + along_v * turn_c;
+    }
+}
+
+static void add_ridges(const noise_run *restrict source, double cell_m, float amplitude, size_t count,
+                       ridge_run *restrict land) {
+    for (size_t i = 0; i < count; i++) {
+        float rise = 1 - MIN(2.2f * fabsf(source->value[i]), 1.0f),
+              drag = 0.22f * source->value[i] * land->roughness[i];
+        land->x_m[i] -= cell_m * (double)(drag * source->slope_x[i]);
+        land->y_m[i] -= cell_m * (double)(drag * source->slope_y[i]);
+        land->height[i] += amplitude * land->roughness[i] * (rise * rise);
+        land->roughness[i] = ridge_roughness(land->height[i]);
+    }
+}
+
+/* In the order of `kernels`, after `sample`. */
+#define PLAIN_LOOPS fade_rectangle, fade_ellipse, fade_band, blend, noise, add_ridges, heights_quantize

@@ -1,0 +1,15 @@
+/* Where an edit would change the look of the world without changing a page: through a material, or through water. */
+#pragma once
+
+#include "compose/snapshot.h"
+
+typedef struct appearance_change {
+    area_list ground;                    /* under the water that changes, or everywhere */
+    bool materials[MATERIAL_MAX_ID + 1]; /* that change, and show only where they are painted */
+} appearance_change;
+
+/* `changes` lead from the one to the other. */
+appearance_change appearance_find_change(const mission *before, const mission *after, bytes changes);
+void appearance_change_free(appearance_change *self);
+
+bool appearance_change_reaches(const appearance_change *self, const snapshot *before, area ground);

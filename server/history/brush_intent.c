@@ -1,0 +1,84 @@
+/* The part of intent.h that works out a dab. */
+#include "history/intent.h"
+
+#include "base/memory.h"
+#include "compose/damage_report.h"
+#include "compose/height_survey.h"
+#include "history/effect.h"
+#include "history/plane_dab.h"
+
+enum { QUICK_READING_SIDE = 130, QUICK_SIDE = 322 }; /* samples, for radii of 64 and 160 m */
+
+static bool is_for_heights(const brush_dab *dab) {
+    return dab->tool < BRUSH_ERASE;
+}
+
+bool intent_brush_is_slow(const brush_dab *dab) {
+    size_t side = is_for_heights(dab) && !brush_reads_ground(dab->tool) ? QUICK_SIDE : QUICK_READING_SIDE;
+    return rect_count(brush_dab_samples(dab)) > side * side;
+}
+
+static status find_layer(const snapshot *now, uint32_t layer_id, const layer **out, fault *why) {
+    const layer *found = *out = layer_stack_find_brush(now->stack, layer_id);
+    if (!found) return FAIL(why, STATUS_NOT_FOUND, "that layer is not a BrushLayer of this world");
+    if (found->brush_opacity == 1) return STATUS_OK;
+    return FAIL(why, STATUS_DENIED, "%s is hidden or faded, so it takes no strokes; set enabled and opacity to 1",
+                object_get_label(mission_get(now->objects, found->id)).text);
+}
+
+static status describe(const mission *objects, const brush_dab *dab, edit_draft *out, fault *why) {
+    edit_draft_describe(out, "%s", brush_dab_name(dab));
+    out->story.builds_on_ground = brush_reads_ground(dab->tool) || dab->tool == BRUSH_ERASE;
+    if (dab->tool != BRUSH_PAINT) return STATUS_OK;
+    material_table materials;
+    material_table_read(objects, &materials);
+    const object *material = materials.by_id[dab->material].source;
+    if (dab->material && !(material && object_is_material(material)))
+        return FAIL(why, STATUS_NOT_FOUND, "this world has no material with the id %d", dab->material);
+    edit_draft_describe(out, "paint %s", material ? object_get_label(material).text : "automatic");
+    return STATUS_OK;
+}
+
+static void shape_ground(world *self, const layer *brushed, const brush_dab *dab, const cover *above, buffer *effects) {
+    composer *tool = world_get_composer(self);
+    rect samples = brush_dab_samples(dab);
+    brush_ground ground = {.samples = rect_widen(samples, brush_margin(dab))};
+    if (brush_reads_ground(dab->tool)) ground.mm = height_survey_read(&self->now, tool, ground.samples, above);
+    int32_t *differences = memory_alloc(rect_count(samples), sizeof *differences);
+    brush_height_differences(dab, &ground, samples, differences);
+    cover_cut_heights(above, tool, differences);
+    effect_write_stroke(effects, self->codec, plane_sheet(brushed->id, PLANE_HEIGHTS), samples, differences, NULL);
+    free(differences);
+    free((void *)ground.mm);
+}
+
+static status write_dab(world *self, const layer *brushed, const brush_dab *dab, edit_draft *out, fault *why) {
+    TRY(describe(self->now.objects, dab, out, why));
+    cover above = cover_begin(&self->now, brushed, brush_dab_samples(dab));
+    for (page_kind kind = 0; kind < PAGE_KIND_COUNT; kind++) {
+        if (brush_changes_kind(dab->tool, kind)) cover_add_kind(&above, &self->now, kind);
+    }
+    composer_take_lack(world_get_composer(self));
+    status result = is_for_heights(dab) ? STATUS_OK : plane_dab_write(self, brushed, dab, &above, &out->effects, why);
+    if (is_for_heights(dab)) shape_ground(self, brushed, dab, &above, &out->effects);
+    cover_free(&above);
+    TRY(result);
+    return damage_report_refuse(&self->now, composer_take_lack(world_get_composer(self)), why);
+}
+
+status intent_brush(world *self, uint32_t layer_id, const brush_dab *dab, edit_draft *out, fault *why) {
+    const layer *brushed = NULL;
+    TRY(find_layer(&self->now, layer_id, &brushed, why));
+    rect samples = rect_widen(brush_dab_samples(dab), brush_margin(dab));
+    ARRAY_PUSH(&out->read_ground, area_of_rect(samples));
+    out->reads = dab->tool == BRUSH_ERASE ? ASPECT_HEIGHTS | ASPECT_PLANES
+                                          : (brush_reads_ground(dab->tool) ? ASPECT_SHAPE : 0) |
+                                                (dab->is_paved || !is_for_heights(dab) ? ASPECT_PLANES : 0);
+    if (dab->is_paved) {
+        brush_dab paving = brush_dab_paving(dab);
+        TRY(write_dab(self, brushed, &paving, out, why));
+    }
+    TRY(write_dab(self, brushed, dab, out, why));
+    if (out->story.builds_on_ground) effect_write_dab(&out->effects, brushed->id, dab);
+    return STATUS_OK;
+}

@@ -1,0 +1,22 @@
+#include "history/edit_draft.h"
+
+#include "base/text.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+void edit_draft_free(edit_draft *self) {
+    buffer_free(&self->effects);
+    buffer_free(&self->notes);
+    free(self->read_ground.items);
+    self->read_ground = (area_list){0};
+}
+
+void edit_draft_describe(edit_draft *self, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(self->story.what, sizeof self->story.what, format, arguments);
+    va_end(arguments);
+    text_make_printable(self->story.what);
+}

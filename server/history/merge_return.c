@@ -1,0 +1,130 @@
+/* The part of merge.h that notes what the file drops, and where it belongs when it comes back. */
+#include "history/merge.h"
+
+#include "base/memory.h"
+#include "history/material_ids.h"
+#include "mission/object_check.h"
+
+#include <string.h>
+
+/* An object that every world needs never leaves: a default stands in for it, until the file spells it out again. */
+const dropped_object *merge_find_returning(const merge *self, const object *read) {
+    const object *earlier = map_get(&self->earlier, read->id);
+    const dropped_object *entry = earlier ? dropped_objects_get(&self->dropped, earlier->id) : NULL;
+    return entry && (entry->earlier == earlier || (read->place.line && self->base.is_last_reading)) ? entry : NULL;
+}
+
+static uint32_t id_in_base(const merge *self, const object *read) {
+    const object *earlier = read ? map_get(&self->earlier, read->id) : NULL;
+    return earlier ? earlier->id : 0;
+}
+
+void merge_place_returning(const merge *self, const dropped_object *entry, const object *read, object **parent,
+                           object **before) {
+    const list_node *ahead = read->sibling.previous;
+    if (id_in_base(self, read->parent) != entry->in_source.parent ||
+        id_in_base(self, ahead ? ahead->item : NULL) != entry->in_source.after)
+        return;
+    object *group = entry->in_world.parent ? mission_get(self->next, entry->in_world.parent) : &self->next->top;
+    const object *after = mission_get(self->next, entry->in_world.after);
+    if (!group || (entry->in_world.after && !(after && after->parent == group))) return;
+    if (group->id && !mission_get(self->real->now.objects, group->id)) return; /* it gathers its children itself */
+    const list_node *node = after ? after->sibling.next : group->children.first;
+    *parent = group;
+    *before = node ? node->item : NULL;
+}
+
+/* Each is listed with whether the file decides its place. The others go ahead of the one that followed them. */
+status merge_gather_children(merge *self, const dropped_object *entry, object *group) {
+    object *following = NULL;
+    for (wire_reader in = wire_open(buffer_bytes(&entry->children)); wire_has_more(&in);) {
+        object *child = mission_get(self->next, (uint32_t)wire_read_unsigned(&in, UINT32_MAX));
+        bool follows_file = wire_read_unsigned(&in, 1);
+        if (child && !follows_file && object_holds(child->parent, group) && !object_holds(child, group) &&
+            object_check_place(child, group, &(fault){{0}}) == STATUS_OK)
+            TRY(merge_move(self, child, group, following));
+        if (child && child->parent == group) following = child;
+    }
+    return STATUS_OK;
+}
+
+/* For when the history no longer says. */
+static bool was_last_dropped_with(const merge *self, const dropped_object *entry, int id) {
+    for (size_t i = self->dropped.count; i-- > 0;) {
+        const object *each = self->dropped.items[i]->live;
+        if (object_is_material(each) && object_number(each, "splatId") == id) return self->dropped.items[i] == entry;
+    }
+    return false;
+}
+
+status merge_reclaim_id(merge *self, const dropped_object *entry, object *material) {
+    while (object_find_field(material, "splatId")) object_remove_field(material, "splatId");
+    material_ledger ledger;
+    status result = material_ledger_read(self->real, &ledger, self->why);
+    for (int id = 1; result == STATUS_OK && id <= MATERIAL_MAX_ID; id++) {
+        uint32_t holder = material_ledger_holder(&ledger, (uint8_t)id, UINT64_MAX);
+        if (self->defaults.id_is_taken[id] ||
+            !(holder ? holder == material->id : was_last_dropped_with(self, entry, id)))
+            continue;
+        self->defaults.id_is_taken[id] = true;
+        object_set_numbers(material, "splatId", &(double){id}, 1)->derived = true;
+        break;
+    }
+    material_ledger_free(&ledger);
+    return result;
+}
+
+static void keep(merge *self, const object *earlier, const object *live) {
+    dropped_object *entry = dropped_objects_add(&self->dropped, earlier, live);
+    map ahead = {0}; /* the source's children before the last one that follows the file */
+    LIST_FOR_EACH (node, &earlier->children) {
+        map_put(&ahead, ((object *)node->item)->id, node->item);
+    }
+    const list_node *limit = earlier->children.last;
+    for (const list_node *node = live->children.last; node; node = node->previous) {
+        uint32_t id = ((object *)node->item)->id;
+        wire_write_unsigned(&entry->children, id);
+        wire_write_unsigned(&entry->children, map_get(&ahead, id) != NULL);
+        for (; map_get(&ahead, id); limit = limit->previous) map_remove(&ahead, ((object *)limit->item)->id);
+    }
+    map_free(&ahead, NULL);
+}
+
+/* Layers are kept for their order and stamps for their names, and materials for their paint. */
+static bool is_worth_keeping(const object *earlier, const object *live) {
+    return object_is_layer(live) || object_is_material(live) || live->children.count ||
+           live->parent->id != earlier->parent->id || merge_fields_differ(earlier, live);
+}
+
+static bool loses_fields(const object *earlier, const object *read) {
+    for (size_t i = 0; i < earlier->fields.count; i++) {
+        const object_field *field = &earlier->fields.items[i], *twin = object_find_field(read, field->key);
+        if (!field->derived && (!twin || strcmp(field->text, twin->text) != 0)) return true;
+    }
+    return false;
+}
+
+void merge_note_dropped(merge *self) {
+    const mission *base = self->base.objects;
+    map defaulted = {0}, in_file = {0};
+    for (const object *read = mission_next(&self->source->read.objects->top); read; read = mission_next(read)) {
+        const object *earlier = map_get(&self->earlier, read->id);
+        if (!earlier) continue;
+        map_put(&in_file, earlier->id, self);
+        if (read->place.line || earlier->owner != base)
+            dropped_objects_forget(&self->dropped, earlier->id);
+        else if (!object_is_stamp(read) && loses_fields(earlier, read) &&
+                 !dropped_objects_get(&self->dropped, earlier->id))
+            map_put(&defaulted, earlier->id, self);
+    }
+    for (const object *earlier = mission_next(&base->top); earlier; earlier = mission_next(earlier)) {
+        const object *live = mission_get(self->real->now.objects, earlier->id);
+        bool has_gone = !mission_get(self->next, earlier->id);
+        if (live && (has_gone ? is_worth_keeping(earlier, live)
+                              : map_get(&defaulted, live->id) && merge_fields_differ(earlier, live)))
+            keep(self, earlier, live);
+        /* The world had deleted it already. Its paint and the history still know it by its id. */
+        if (!live && !map_get(&in_file, earlier->id)) keep(self, earlier, earlier);
+    }
+    map_free(&defaulted, NULL), map_free(&in_file, NULL);
+}

@@ -1,0 +1,245 @@
+/* The part of takeback.h for objects. */
+#include "history/takeback.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "mission/mission_defaults.h"
+#include "mission/object_check.h"
+
+#include <assert.h>
+#include <string.h>
+
+static bool is_same_state(field_state one, field_state other) {
+    if (!one.text || !other.text) return !one.text && !other.text;
+    return strcmp(one.text, other.text) == 0 && memcmp(&one.asset, &other.asset, sizeof one.asset) == 0;
+}
+
+static field_state given_state(const object *holder, const char *key) {
+    const object_field *field = object_find_field(holder, key);
+    return field_state_of(field && !field->derived ? field : NULL);
+}
+
+/* With a copy of the Terrain, which a stamp that is put back must not change. */
+static status rederive(takeback *self, object *changed, fault *why) {
+    mission *scratch = mission_create();
+    deriver defaults =
+        deriver_begin(self->real->now.file, self->next,
+                      mission_add_copy(&scratch->top, mission_first(self->real->now.objects, CLASS_TERRAIN)));
+    defaults.live = self->real;
+    status result = object_check(changed, why);
+    if (result == STATUS_OK) result = derive_fields(&defaults, changed, false, why);
+    mission_destroy(scratch);
+    return result;
+}
+
+static void take_field(takeback *self, const mission_change *change, object *live) {
+    field_state now = field_state_of(object_find_field(live, change->key));
+    if (strcmp(change->key, "planes") == 0 || strncmp(change->key, "splatId", 7) == 0)
+        return; /* others' strokes rely on them */
+    bool was_given = (change->before.text && !change->before.derived) || (change->after.text && !change->after.derived);
+    if (is_same_state(now, change->after)) {
+        if (change->before.text)
+            field_state_store(&change->before, object_set_field(live, change->key, change->before.text));
+        else
+            object_remove_field(live, change->key);
+    } else if (was_given && !is_same_state(now, change->before)) {
+        takeback_note(self, "%s.%s is left alone, since someone else has changed it since", object_get_label(live).text,
+                      change->key);
+    }
+}
+
+static void take_fields(takeback *self, const effect *group, size_t count) {
+    object *live = mission_get(self->next, group->change.object_id);
+    if (!live) {
+        takeback_note(self, "#%u has been deleted since, and its fields are left alone", group->change.object_id);
+        return;
+    }
+    mission *scratch = mission_create();
+    object *changed = mission_add_copy(&scratch->top, live);
+    for (size_t i = count; i-- > 0;) take_field(self, &group[i].change, changed);
+    fault why;
+    buffer effects = {0};
+    if (!object_is_active(live) || live->kind == CLASS_BRUSH_LAYER || rederive(self, changed, &why) == STATUS_OK)
+        effect_write_differences(live, changed, &effects);
+    else
+        takeback_note(self, "%s is left alone, since with others' later changes %.400s", object_get_label(live).text,
+                      why.text);
+    for (wire_reader in = wire_open(buffer_bytes(&effects)); wire_has_more(&in);) {
+        effect each = effect_read(&in);
+        mission_change_apply(&each.change, self->next);
+    }
+    buffer_append(&self->out->effects, effects.data, effects.size);
+    buffer_free(&effects);
+    mission_destroy(scratch);
+}
+
+static bool is_as_made(const object *made, const object *live) {
+    if (strcmp(made->name, live->name) != 0) return false;
+    for (int side = 0; side < 2; side++) {
+        const object *holder = side ? made : live;
+        for (size_t i = 0; i < holder->fields.count; i++) {
+            if (!is_same_state(given_state(made, holder->fields.items[i].key),
+                               given_state(live, holder->fields.items[i].key)))
+                return false;
+        }
+    }
+    LIST_FOR_EACH (node, &live->children) {
+        const object *child = node->item, *twin = mission_get(made->owner, child->id);
+        if (!twin || !is_as_made(twin, child)) return false;
+    }
+    return true;
+}
+
+static status take_insertion(takeback *self, const object *made) {
+    object *live = mission_get(self->next, made->id);
+    if (!live) return STATUS_OK;
+    bool stays = !is_as_made(made, live);
+    if (!stays) TRY(takeback_find_use(self, live, &stays));
+    if (stays) {
+        takeback_note(self, "%s is left in place, since someone else has changed or used it since",
+                      object_get_label(live).text);
+        return STATUS_OK;
+    }
+    effect_write_removal(&self->out->effects, live);
+    mission_remove(live);
+    return STATUS_OK;
+}
+
+/* As near as can be to where something was. */
+static tree_place find_place(const takeback *self, tree_place then, const object *placed) {
+    const object *parent = then.parent ? mission_get(self->next, then.parent) : &self->next->top,
+                 *before = mission_get(self->next, then.before);
+    if (!parent) parent = mission_main_group(self->next);
+    if (before && before->parent == parent && before != placed) return (tree_place){parent->id, before->id};
+    const object *top = then.before && object_is_layer(placed) ? mission_top_layer(self->next) : NULL;
+    return (tree_place){parent->id,
+                        top && top != placed && top->parent == parent && top->kind == CLASS_BRUSH_LAYER ? top->id : 0};
+}
+
+/* A material's id may have gone to another meanwhile. */
+static status renew_ids(takeback *self, object *root) {
+    material_table materials;
+    material_table_read(self->next, &materials);
+    for (object *each = root; each; each = mission_next_within(root, each)) {
+        uint8_t ids[LIBRARY_CELLS];
+        size_t count = material_ids_held_by(each, ids), clashes = 0;
+        if (count) TRY(takeback_open_ledger(self));
+        for (size_t i = 0; i < count; i++)
+            clashes +=
+                materials.by_id[ids[i]].source || material_ledger_holder(self->ledger, ids[i], UINT64_MAX) != each->id;
+        if (!clashes) continue;
+        object_remove_field(each, object_is_material(each) ? "splatId" : "splatIds");
+        TRY(rederive(self, each, self->why));
+    }
+    return STATUS_OK;
+}
+
+/* A reload may have brought some of them back already. */
+static void leave_out_present(takeback *self, object *removed) {
+    LIST_FOR_EACH (node, &removed->children) {
+        object *child = node->item;
+        if (mission_get(self->next, child->id))
+            mission_remove(child);
+        else
+            leave_out_present(self, child);
+    }
+}
+
+static status take_removal(takeback *self, object *removed, tree_place from) {
+    if (mission_get(self->next, removed->id)) {
+        takeback_note(self, "%s is not brought back, since it is there again", object_get_label(removed).text);
+        for (const list_node *node = removed->children.last; node; node = node->previous)
+            TRY(take_removal(self, node->item, tree_place_of(node->item)));
+        return STATUS_OK;
+    }
+    leave_out_present(self, removed);
+    TRY(renew_ids(self, removed));
+    if (*removed->name && !schema_class(removed->kind)->alias && mission_find(self->next, removed->name))
+        takeback_note(self, "two objects are now named %s; this one is #%u", removed->name, removed->id);
+    size_t start = self->out->effects.size;
+    effect_write_insertion(&self->out->effects, removed, find_place(self, from, removed));
+    wire_reader in = wire_open((bytes){self->out->effects.data + start, self->out->effects.size - start});
+    effect inserted = effect_read(&in);
+    if (mission_change_apply(&inserted.change, self->next) != STATUS_OK)
+        return FAIL(self->why, STATUS_LIMIT, "%s no longer fits into the world", object_get_label(removed).text);
+    const object *live = mission_get(self->next, removed->id);
+    return object_check_place(live, live->parent, self->why);
+}
+
+static bool lies_as_left(const object *live, tree_place to) {
+    const object *before = mission_get(live->owner, to.before);
+    if (live->parent->id != to.parent) return false;
+    for (const list_node *node = live->sibling.previous; node; node = node->previous) {
+        if (node->item == before) return false;
+    }
+    return true;
+}
+
+static void take_move(takeback *self, const mission_change *change) {
+    const object *live = mission_get(self->next, change->object_id);
+    if (!live) return;
+    mission_change back = {CHANGE_MOVE, live->id, .from = tree_place_of(live),
+                           .to = find_place(self, change->from, live)};
+    if (lies_as_left(live, change->to) && mission_change_apply(&back, self->next) == STATUS_OK)
+        effect_write_change(&self->out->effects, &back);
+    else
+        takeback_note(self, "%s is left where it is, since someone else has moved it since",
+                      object_get_label(live).text);
+}
+
+/* A rename replaces the object under its id. All but the name stays as it is now. */
+static status take_rename(takeback *self, const object *before, const object *after) {
+    object *live = mission_get(self->next, after->id);
+    if (!live || strcmp(live->name, after->name) != 0) return STATUS_OK;
+    const object *namesake = mission_find(self->next, before->name);
+    bool stays = namesake && namesake != live;
+    if (!stays && object_is_material(live)) TRY(takeback_find_naming(self, live, &stays));
+    if (stays) {
+        takeback_note(self, "%s keeps its name, since someone else has used it or the old one since",
+                      object_get_label(live).text);
+        return STATUS_OK;
+    }
+    effect_write_removal(&self->out->effects, live);
+    self->next->weight += strlen(before->name) - strlen(live->name);
+    free(live->name);
+    live->name = memory_copy_text(before->name);
+    if (object_is_material(live) && object_is_active(live)) TRY(rederive(self, live, self->why));
+    effect_write_insertion(&self->out->effects, live, tree_place_of(live));
+    return STATUS_OK;
+}
+
+/* An insertion, a removal, or the removal and then the insertion of one object. */
+static status take_placings(takeback *self, const effect *group, size_t count) {
+    assert(count <= 2);
+    mission *scratch[2] = {mission_create(), mission_create()};
+    object *contents[2] = {0};
+    status result = STATUS_OK;
+    for (size_t i = 0; i < count; i++) {
+        wire_reader in = wire_open(group[i].change.content);
+        contents[i] = object_read(&in, &scratch[i]->top);
+        if (!contents[i]) result = FAIL(self->why, STATUS_DAMAGED, "an object in the history is malformed");
+    }
+    bool is_rename = contents[0] && contents[1] && strcmp(contents[0]->name, contents[1]->name) != 0;
+    if (is_rename) result = take_rename(self, contents[0], contents[1]);
+    /* An edit that left the object where it was neither moves it nor brings it back. */
+    const object *live = mission_get(self->next, group->change.object_id);
+    tree_place place = group->change.from;
+    if (count == 2 && live && memcmp(&place, &group[1].change.to, sizeof place) == 0) place = tree_place_of(live);
+    bool is_done = is_rename || (count == 2 && !live);
+    for (size_t i = count; !is_done && result == STATUS_OK && i-- > 0;)
+        result = group[i].change.kind == CHANGE_INSERT ? take_insertion(self, contents[i])
+                                                       : take_removal(self, contents[i], place);
+    for (int i = 0; i < 2; i++) mission_destroy(scratch[i]);
+    return result;
+}
+
+status takeback_changes(takeback *self, const effect *group, size_t count) {
+    const mission_change *change = &group->change;
+    if (count == 1 && change->kind == CHANGE_FIELD && strcmp(change->key, "planes") == 0)
+        return STATUS_OK; /* spares a stroke the copy */
+    takeback_open_objects(self);
+    if (change->kind == CHANGE_FIELD) take_fields(self, group, count);
+    if (change->kind == CHANGE_MOVE) take_move(self, change);
+    return change->kind == CHANGE_INSERT || change->kind == CHANGE_REMOVE ? take_placings(self, group, count)
+                                                                          : STATUS_OK;
+}

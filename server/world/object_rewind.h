@@ -1,7 +1,0 @@
-/* Takes a logged edit out of objects that need not be as it left them. */
-#pragma once
-
-#include "world/effect.h"
-
-/* Reverses each change as far as it still can be, but for names. Appends to `done` exactly what it did. */
-void object_rewind(mission *objects, const effect_list *edit, buffer *done);
