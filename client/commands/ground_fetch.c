@@ -153,9 +153,10 @@ status ground_scan_advance(ground_scan *self, call *asked) {
             if (result == CALL_PENDING) break;
             TRY(result);
         }
-        call_show_progress(asked, "exporting", asked->arguments[0], (double)self->pieces_read / (double)count);
-        TRY(await_piece(asked, asked->ground->first));
         rect piece = ground_scan_piece(self, self->pieces_read);
+        double done = (double)self->pieces_read + (double)self->rows_read / (piece.y1 - piece.y0);
+        call_show_progress(asked, "exporting", asked->arguments[0], done / (double)count);
+        TRY(await_piece(asked, asked->ground->first));
         for (int32_t row = piece.y0 + self->rows_read; row < piece.y1; row++, self->rows_read++) {
             TRY(call_yield(asked));
             TRY(self->read_run(asked, (rect){piece.x0, row, piece.x1, row + 1}));
