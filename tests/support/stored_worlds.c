@@ -118,6 +118,7 @@ int64_t world_sql(const char *path, const char *script) {
     sqlite3 *file;
     int64_t number = 0;
     assert_int_equal(sqlite3_open(path, &file), SQLITE_OK);
+    sqlite3_busy_timeout(file, 10000); /* a running server may be writing */
     CHECK(sqlite3_exec(file, script, take_first_value, &number, NULL) == SQLITE_OK, "%s", sqlite3_errmsg(file));
     sqlite3_close(file);
     return number;
