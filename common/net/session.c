@@ -9,7 +9,13 @@
 
 #define MAGIC "Terrane"
 
-enum { UNHURRIED_US = 100000, IDLE_FLUSH_US = 100000, ACK_MAY_WAIT_US = 20000 };
+enum {
+    UNHURRIED_US = 100000,
+    IDLE_FLUSH_US = 100000,
+    ACK_MAY_WAIT_US = 20000,
+    SHORT_TIMER_US = 5000,
+    PROBE_TIMER_US = 20000
+};
 
 /* In segments. It bounds what waits at the receiver behind a gap. */
 enum { WIDE_WINDOW = 8192, NARROW_WINDOW = 1024 };
@@ -21,6 +27,7 @@ struct session {
     lane_receiver receivers[LANE_COUNT];
     session_counters counters;
     uint64_t spoke_us;   /* last in the handshake */
+    uint64_t piece_us;   /* when the last one came */
     uint64_t release_us; /* when the unhurried messages must go; 0 if there are none */
     noise_handshake handshake;
 };
@@ -141,7 +148,9 @@ static status handle_messages(session *self, lane_id id, fault *why) {
 status session_receive(session *self, delivery how, bytes packet, fault *why) {
     /* A piece that overtakes the end of the handshake is as good as lost, and will come again. */
     if (!self->pieces) return how == DELIVERY_RELIABLE ? continue_handshake(self, packet, why) : STATUS_OK;
-    if (!transfer_receive(self->pieces, packet, read_clock(self))) {
+    uint64_t now_us = read_clock(self);
+    if (packet.size && packet.data[0] % 2 == 0) self->piece_us = now_us; /* its number is even, and a note's odd */
+    if (!transfer_receive(self->pieces, packet, now_us)) {
         return FAIL(why, STATUS_MALFORMED, "a piece or an ack breaks the rules of the transfer");
     }
     TRY(handle_messages(self, LANE_CONTROL, why));
@@ -176,11 +185,18 @@ size_t session_room_bytes(const session *self, lane_id id) {
     return appetite - MIN(appetite, lane_unsent_bytes(&self->senders[id]));
 }
 
+/* An ack that is owed, and a loss that an ack has hinted at, are due soon. A probe can wait longer. */
 uint64_t session_due_us(const session *self, uint64_t now_us) {
-    bool is_busy = self->pieces && now_us < transfer_last_heard_us(self->pieces) + ACK_MAY_WAIT_US;
-    for (const lane_sender *each = self->senders; each < self->senders + LANE_COUNT; each++)
-        is_busy |= lane_has_segment(each) || lane_unsettled_bytes(each) > lane_unsent_bytes(each);
-    return is_busy ? now_us : self->release_us ? self->release_us : now_us + IDLE_FLUSH_US;
+    bool is_unacked = false;
+    for (const lane_sender *each = self->senders; each < self->senders + LANE_COUNT; each++) {
+        if (lane_has_segment(each)) return now_us;
+        is_unacked |= lane_unsettled_bytes(each) > lane_unsent_bytes(each);
+    }
+    uint64_t heard_us = is_unacked ? transfer_last_heard_us(self->pieces) : self->piece_us;
+    uint64_t due_us = now_us + (now_us < heard_us + ACK_MAY_WAIT_US ? SHORT_TIMER_US
+                                : is_unacked                        ? PROBE_TIMER_US
+                                                                    : IDLE_FLUSH_US);
+    return self->release_us ? MIN(self->release_us, due_us) : due_us;
 }
 
 size_t session_received_bytes(const session *self) {

@@ -274,8 +274,8 @@ bool page_plan_has_bedrock(const page_plan *self) {
     return self->key.kind == PAGE_HEIGHT;
 }
 
-void composer_find_bedrock(composer *self, const page_plan *plan, height_page *out) {
-    begin(self, plan, WHOLE_PAGE, out);
+void composer_find_bedrock(composer *self, const page_plan *plan, rect part, height_page *out) {
+    begin(self, plan, part, out);
     take_steps(self, 0, count_bedrock_steps(plan));
 }
 

@@ -66,7 +66,7 @@ void composer_run(composer *self, const page_plan *plan, rect part, void *page);
 /* Bedrock is a height page under all its brushwork, before quantizing. Strokes leave it as it is, so whoever keeps it
  * need not compose the stamps again. There is none where a stamp lies above brushwork. */
 bool page_plan_has_bedrock(const page_plan *self);
-void composer_find_bedrock(composer *self, const page_plan *plan, height_page *out);
+void composer_find_bedrock(composer *self, const page_plan *plan, rect part, height_page *out);
 
 /* Gives what composer_run would. */
 void composer_run_on_bedrock(composer *self, const page_plan *plan, const height_page *bedrock, rect part,

@@ -5,7 +5,7 @@
 #include "base/numbers.h"
 #include "gateway/sessions.h"
 
-enum { BUSY_TICK_MS = 5, CONNECTIONS_PER_REST_MS = 200 };
+enum { BUSY_TICK_MS = 5, CONNECTIONS_PER_REST_MS = 100 };
 
 struct gateway {
     gateway_desc desc;

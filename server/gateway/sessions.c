@@ -174,7 +174,8 @@ static void take_records(sessions *self) {
             size_t before = session_backlog_bytes(to->talk, id);
             session_send_encoded(to->talk, id, next.encoded, next.kind == RECORD_UNHURRIED);
             to->pushed_bytes[id] += session_backlog_bytes(to->talk, id) - before;
-            self->due_us[to->peer] = MIN(self->due_us[to->peer], session_due_us(to->talk, self->now_us));
+            uint64_t *due_us = &self->due_us[to->peer];
+            *due_us = next.kind == RECORD_MESSAGE ? 0 : MIN(*due_us, session_due_us(to->talk, self->now_us));
         }
     }
 }

@@ -26,7 +26,6 @@ struct page_cache {
     list by_due[PACE_COUNT]; /* stale pages */
     size_t bytes;
     uint64_t moment, last_version, jobs, hits, misses;
-    bool is_finding_bedrock; /* one job at a time may, so that strokes that begin together do not queue behind it */
 };
 
 bool cached_page_is_crowded(const cached_page *page) {
@@ -188,8 +187,6 @@ static bool start_job(page_cache *self, cached_page *page, refresh_extra extra, 
     if (page->damage) stale_parts_add(&page->stale, WHOLE_PAGE); /* only then does the job tell whether it still is */
     if (extra != PACK_AS_IT_IS || page->damage || !page->content.samples || started->work.plan.step_mm != page->step_mm)
         take_stale_parts(self, page, started);
-    if (cause == FOR_PROMPT_FLUSH && page->key.level == 0 && !page->content.bedrock && !self->is_finding_bedrock)
-        self->is_finding_bedrock = started->work.may_find_bedrock = true;
     page->busy = true;
     self->running[cause]++;
     self->jobs++;
@@ -210,11 +207,13 @@ static void note_damage(const page_cache *self, cached_page *page, damage_place 
 static void finish_job(page_cache *self, cache_job *done) {
     cached_page *page = done->page;
     page_update update = {page, page->version, MIN(page->job_since, self->moment), buffer_bytes(&done->work.delta),
-                          done->work.audit_hash};
+                          .audit_hash = done->work.audit_hash};
     bool step_changed = page->version && done->work.plan.step_mm != page->step_mm;
     if (!page->version || done->work.after.hash != page->content.hash || step_changed) {
         page->version = ++self->last_version;
     }
+    update.has_news =
+        page->version != update.previous_version || done->work.audit || page->damage || done->work.lack.is_set;
     page->edit = done->edit;
     note_damage(self, page, done->work.lack);
     page->step_mm = done->work.plan.step_mm;
@@ -222,7 +221,6 @@ static void finish_job(page_cache *self, cache_job *done) {
     page->busy = false;
     page->job_since = NEVER;
     self->running[done->cause]--;
-    if (done->work.may_find_bedrock) self->is_finding_bedrock = false;
     self->desc.updated(&update);
     page_job_destroy(&done->work);
     page_cache_release(self, page);

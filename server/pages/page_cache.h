@@ -33,6 +33,7 @@ typedef struct page_update {
     uint64_t since;            /* the moment of the oldest change in this update */
     bytes delta;               /* may be empty */
     uint64_t audit_hash;       /* of a fresh composition where one was asked for and could be made, else the page's */
+    bool has_news;             /* for watchers: not so where the page was only packed */
 } page_update;
 
 typedef struct page_cache_desc {

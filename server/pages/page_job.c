@@ -4,6 +4,15 @@
 #include "base/shared.h"
 #include "terrain/any_page.h"
 
+enum { TILE_SIDE = 8, TILES_ACROSS = PAGE_SIDE / TILE_SIDE };
+
+/* Found tile by tile, as strokes reach it, so that a stroke pays for the stamps under a sample once. Only the one job
+ * that a page has at a time uses it. */
+typedef struct page_bedrock {
+    height_page heights;
+    bool is_found[TILES_ACROSS][TILES_ACROSS];
+} page_bedrock;
+
 typedef struct job_scratch {
     composer *composer;
     grid_codec *codec;
@@ -49,15 +58,24 @@ static const void *unpack(page_kind kind, const page_content *content, job_scrat
     return any_page_decode(kind, scratch->codec, packed, &scratch->page) == STATUS_OK ? &scratch->page : NULL;
 }
 
-/* Bedrock costs a whole page, so the cache says where a stroke will earn that back. */
-static height_page *take_bedrock(const page_job *self, composer *tool) {
-    if (!self->before.samples || self->before.stack_number != self->plan.stack_number ||
-        !page_plan_has_bedrock(&self->plan))
+/* NULL unless only brushwork has changed since the page was composed. */
+static page_bedrock *take_bedrock(const page_job *self, bool whole) {
+    if (whole || self->before.stack_number != self->plan.stack_number || !page_plan_has_bedrock(&self->plan))
         return NULL;
-    if (self->before.bedrock || !self->may_find_bedrock) return shared_retain(self->before.bedrock);
-    height_page *found = shared_create(NULL, sizeof *found);
-    composer_find_bedrock(tool, &self->plan, found);
-    return found;
+    return self->before.bedrock || !self->stale.count ? shared_retain(self->before.bedrock)
+                                                      : shared_create(NULL, sizeof(page_bedrock));
+}
+
+static void find_bedrock(page_bedrock *self, composer *tool, const page_plan *plan, rect part) {
+    for (int32_t y = part.y0 / TILE_SIDE; y * TILE_SIDE < part.y1; y++) {
+        for (int32_t x = part.x0 / TILE_SIDE, end; x * TILE_SIDE < part.x1; x = end + 1) {
+            for (end = x; end * TILE_SIDE < part.x1 && !self->is_found[y][end]; end++) self->is_found[y][end] = true;
+            if (end > x)
+                composer_find_bedrock(tool, plan,
+                                      (rect){x * TILE_SIDE, y * TILE_SIDE, end * TILE_SIDE, (y + 1) * TILE_SIDE},
+                                      &self->heights);
+        }
+    }
 }
 
 static void compose(page_job *self, job_scratch *scratch) {
@@ -68,10 +86,11 @@ static void compose(page_job *self, job_scratch *scratch) {
     if (whole) self->stale = (stale_parts){{WHOLE_PAGE}, 1};
     self->after.stack_number = self->plan.stack_number;
     composer_take_lack(scratch->composer);
-    const height_page *bedrock = self->after.bedrock = take_bedrock(self, scratch->composer);
+    page_bedrock *bedrock = self->after.bedrock = take_bedrock(self, whole);
     for (size_t i = 0; i < self->stale.count; i++) {
+        if (bedrock) find_bedrock(bedrock, scratch->composer, &self->plan, self->stale.items[i]);
         if (bedrock)
-            composer_run_on_bedrock(scratch->composer, &self->plan, bedrock, self->stale.items[i], after);
+            composer_run_on_bedrock(scratch->composer, &self->plan, &bedrock->heights, self->stale.items[i], after);
         else
             composer_run(scratch->composer, &self->plan, self->stale.items[i], after);
     }

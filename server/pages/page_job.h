@@ -11,8 +11,8 @@ typedef struct page_content {
     uint8_t *packed;
     uint64_t hash;
 
-    uint64_t stack_number; /* of the plan that it came from */
-    height_page *bedrock;  /* shared too; kept beside the samples of a page that is being brushed */
+    uint64_t stack_number;        /* of the plan that it came from */
+    struct page_bedrock *bedrock; /* shared too; kept beside the samples of a page that is being brushed */
 } page_content;
 
 typedef struct page_job {
@@ -21,7 +21,6 @@ typedef struct page_job {
     page_content before; /* with neither form, the whole page is composed */
     stale_parts stale;
     bool pack;
-    bool may_find_bedrock;
     bool audit; /* also compose the whole page afresh, apart from anything cached */
 
     page_content after;

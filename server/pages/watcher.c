@@ -303,6 +303,7 @@ static void tell_of_change(watch *entry, const page_update *update) {
 
 void watcher_tell_all(const page_update *update) {
     const cached_page *page = update->page;
+    if (!update->has_news) return;
     LIST_FOR_EACH (node, &page->watchers) {
         watch *entry = node->item;
         tell_of_damage(entry);
