@@ -99,10 +99,10 @@ SEQUENCE(a_rollback_takes_a_layer_that_only_its_maker_brushed, "bob: new BrushLa
 
 SEQUENCE(a_redo_brings_back_the_strokes_on_a_replacement_layer, "ann: stroke begin\n"
                                                                 "ann: delete Brushwork\n"
-                                                                "ann: flatten 10 8 1.2 -4 hardness=1\n"
+                                                                "ann: lower 10 8 1.2 4 hardness=1\n"
                                                                 "ann: stroke end\n"
                                                                 "ann: undo\n"
-                                                                "bob: flatten 5 8 2.2 1 hardness=1\n"
+                                                                "bob: raise 5 8 2.2 1 hardness=1\n"
                                                                 "ann: redo\n")
 
 SEQUENCE(undoing_a_rename_keeps_the_place, "file: rename Hill Knoll\n"

@@ -169,6 +169,7 @@ static void note_edit(model *self, const step *asked, const forecast *done, uint
     }
     made->touched = edit_find_touched(made, &self->known);
     world->undone |= done->taken;
+    world->corrected |= done->corrected;
     world->rolled_back ^= done->rolls;
     if (number) world->last_number = number;
 }

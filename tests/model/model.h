@@ -42,7 +42,7 @@ typedef struct saved_world {
     item_set commented_out; /* what a reload has removed, and must bring back as it was */
     item_set implied;       /* brush layers that a reload made up */
     protected_rect area;
-    edit_set undone, rolled_back;
+    edit_set undone, rolled_back, corrected;
     uint64_t last_number;
     int edit_count;
     edit edits[SCRIPT_MAX_LINES]; /* last, so that a copy can leave out those that are unused */
@@ -82,6 +82,7 @@ typedef struct forecast {
 
     bool is_takeback, is_fitted;
     int switches[SCRIPT_MAX_LINES], layer;
+    edit_set corrected;
     edit_set met_anew; /* dabs that now meet the objects of `next` */
 } forecast;
 

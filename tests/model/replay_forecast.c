@@ -47,16 +47,26 @@ static void add_differences(const edit *made, int weight, scene *heights) {
     }
 }
 
+/* True if the dab now gives other differences than at first. */
+static bool make_again(const edit *dab, const scene *met, const catalogue *known, scene *heights) {
+    brushing *strokes = &heights->items[dab->layer].strokes;
+    dab_shape(&dab->fitted, met, known, dab->layer, strokes);
+    for (int at = 0; at < SAMPLES; at++) {
+        int first = dab->after.items[dab->layer].strokes.metres[at] - dab->before.items[dab->layer].strokes.metres[at];
+        if (strokes->metres[at] - met->items[dab->layer].strokes.metres[at] != first) return true;
+    }
+    return false;
+}
+
 void forecast_replay(const model *self, edit_set taken, forecast *out) {
     const saved_world *world = &self->world;
-    int weights[SCRIPT_MAX_LINES], last_takeback = -1;
+    int weights[SCRIPT_MAX_LINES];
     FOR_EACH_BIT (index, taken) {
         out->switches[index] -= !world->edits[index].is_takeback;
         for (int i = 0; i < index; i++) out->switches[i] -= world->edits[index].switches[i];
     }
     for (int i = 0; i < world->edit_count; i++) {
         weights[i] = 1 + out->switches[i];
-        if (world->edits[i].is_takeback) last_takeback = i;
         for (int later = i + 1; later < world->edit_count; later++) weights[i] += world->edits[later].switches[i];
     }
     out->is_takeback = true;
@@ -74,8 +84,8 @@ void forecast_replay(const model *self, edit_set taken, forecast *out) {
         scene_renumber(&met);
         copy_heights(&met, &heights);
         if (HAS(met.present, each->layer) && item_is_enabled(&met.items[each->layer]))
-            dab_shape(&each->fitted, &met, &self->known, each->layer, &heights.items[each->layer].strokes);
-        else if (i < last_takeback) /* it keeps its differences, which the model knows only as they were made */
+            out->corrected |= make_again(each, &met, &self->known, &heights) ? BIT(i) : 0;
+        else if (HAS(world->corrected, i)) /* it keeps its differences, which the model knows only as they were made */
             out->allowed = IS_SENSELESS;
         else
             add_differences(each, 1, &heights);

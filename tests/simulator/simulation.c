@@ -8,7 +8,7 @@ simulation *simulation_create(world_file file, server_desc settings, uint64_t se
     simulation *self = memory_alloc(1, sizeof *self);
     settings.served = file.content;
     settings.key = identity_generate();
-    settings.guest_role = ROLE_EDITOR;
+    settings.guest_role = MAX(settings.guest_role, ROLE_EDITOR);
     *self = (simulation){.step_ms = 1, .file = file, .settings = settings};
     self->network = link_simulator_create(&self->now_ms, seed);
     simulation_start_server(self);

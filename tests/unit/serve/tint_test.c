@@ -66,6 +66,20 @@ TEST(a_stroke_of_any_size_is_taken_back_whole) {
     simulation_stop(sim);
 }
 
-RUN_CASES(CASE(tint_does_not_go_under_a_stamp_with_a_material),
+TEST(a_stroke_past_the_bound_of_a_step_goes_on_as_a_new_one) {
+    simulation *sim = simulation_create(world_from_objects("simulated", ""), (server_desc){.step_max_bytes = 1}, 1);
+    terrane_client *client = simulation_join(sim, QUICK_LINK, NULL, 0);
+    terrane_begin_stroke(client);
+    for (int i = 0; i < 3; i++) simulation_await(sim, client, dab(client, 0, 0, 9, 1));
+    terrane_end_stroke(client);
+    for (int left = 2; left >= 0; left--) {
+        simulation_await(sim, client, terrane_undo(client, NULL));
+        assert_near(world_height(sim->file.content, 0, 0, 0), left, 0);
+    }
+    simulation_stop(sim);
+}
+
+RUN_CASES(CASE(a_stroke_past_the_bound_of_a_step_goes_on_as_a_new_one),
+          CASE(tint_does_not_go_under_a_stamp_with_a_material),
           CASE(a_dab_under_a_replacing_stamp_is_never_shown_and_one_beside_it_is_at_once),
           CASE(a_stroke_of_any_size_is_taken_back_whole))

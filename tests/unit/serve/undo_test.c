@@ -10,8 +10,8 @@
 enum { PEOPLE = 3, RUNS = 2 };
 
 static simulation *start_team(uint64_t seed) {
-    simulation *sim =
-        simulation_create(world_from_objects("simulated", SIMULATED_LAND SIMULATED_MEADOW), (server_desc){0}, seed);
+    simulation *sim = simulation_create(world_from_objects("simulated", SIMULATED_LAND SIMULATED_MEADOW),
+                                        (server_desc){.guest_role = ROLE_ADMIN}, seed);
     sim->step_ms = 2;
     for (int i = 0; i < PEOPLE; i++) {
         uplink_desc desc = {.key = identity_generate(), .name = {(char)('a' + i)}, .reconnect_s = 600};
