@@ -9,11 +9,13 @@
 #include "simulator/downloads.h"
 #include "simulator/edit_trial.h"
 #include "simulator/percentile.h"
+#include "simulator/sharing_trial.h"
 #include "terrain/height_codec.h"
 
 #include <stdio.h>
 
 enum { SEEDS = 5, FULL_BYTES = 60000000, PATIENCE_MS = 1000000, SHARED_MS = 20000, EDITS = 600 };
+enum { HEAD_START_MS = 5000, SEED_DELAY_MS = 370, TCP_SEEDS = 3, BESIDE_TCP_MS = 60000 };
 #define STOCK_QUEUE_BYTES (256 * KIB) /* four times ENet's window, so that it never runs dry */
 
 typedef struct trial {
@@ -78,21 +80,15 @@ static status measure_goodput(const trial *chosen, bytes page, fault *why) {
     return STATUS_OK;
 }
 
+/* Links without loss are the same for every seed, so the head start varies with it. */
 static void measure_sharing(const trial *chosen, bytes page, uint64_t head_start_ms) {
     double smaller[SEEDS], together[SEEDS];
     for (uint64_t seed = 0; seed < SEEDS; seed++) {
-        downloads *all = downloads_simulate(page, seed);
-        simulated_link *way = link_simulator_add_link(all->network, chosen->link);
-        download *first = downloads_add(all, way, UINT64_MAX);
-        downloads_run(all, head_start_ms);
-        download *second = downloads_add(all, way, UINT64_MAX);
-        uint64_t head_start_bytes = first->arrived_bytes;
-        downloads_run(all, SHARED_MS);
-        uint64_t first_bytes = first->arrived_bytes - head_start_bytes;
-        double percent_bytes = chosen->link.mbit_per_s * 125 * SHARED_MS / 100;
-        smaller[seed] = (double)MIN(first_bytes, second->arrived_bytes) / percent_bytes;
-        together[seed] = (double)(first_bytes + second->arrived_bytes) / percent_bytes;
-        downloads_destroy(all);
+        sharing_trial pair = {chosen->link, FLOW_TERRANE, FLOW_TERRANE, head_start_ms, SHARED_MS, seed};
+        if (chosen->link.loss == 0 && chosen->link.burst_loss == 0) pair.head_start_ms += seed * SEED_DELAY_MS;
+        link_shares found = sharing_trial_run(&pair, page);
+        smaller[seed] = MIN(found.first, found.second);
+        together[seed] = found.first + found.second;
     }
     double median = percentile(smaller, SEEDS, 50);
     printf("  %-38s second %.0f s later: the slower %4.1f %% (worst %4.1f), both %4.1f %%\n", chosen->name,
@@ -129,13 +125,50 @@ BENCHMARK(transfer) {
     if (result == STATUS_OK) {
         printf("two clients on one bottleneck, over %d s\n", SHARED_MS / 1000);
         measure_sharing(trials, page, 0);
-        for (size_t i = 0; i < COUNT_OF(trials); i++) {
-            if (!trials[i].bytes && trials[i].link.mbit_per_s <= 50) measure_sharing(&trials[i], page, 5000);
-        }
+        for (size_t i = 0; i < COUNT_OF(trials); i++) measure_sharing(&trials[i], page, HEAD_START_MS);
         result = measure_loopback(page, why);
     }
     buffer_free(&packed);
     return result;
+}
+
+static link_shares median_shares(link_conditions link, flow_kind first, flow_kind second) {
+    static const uint8_t page[DOWNLOAD_TRIAL_PAGE_BYTES];
+    double firsts[TCP_SEEDS], seconds[TCP_SEEDS];
+    for (uint64_t seed = 0; seed < TCP_SEEDS; seed++) {
+        sharing_trial pair = {link, first, second, HEAD_START_MS + seed * SEED_DELAY_MS, BESIDE_TCP_MS, seed};
+        link_shares found = sharing_trial_run(&pair, (bytes){page, sizeof page});
+        firsts[seed] = found.first;
+        seconds[seed] = found.second;
+    }
+    return (link_shares){percentile(firsts, TCP_SEEDS, 50), percentile(seconds, TCP_SEEDS, 50)};
+}
+
+static void measure_beside_tcp(link_conditions link) {
+    printf("  %2.0f Mbit/s, %3.0f ms, queue %4.0f ms, %.0f %% loss", link.mbit_per_s, 2 * link.delay_ms, link.queue_ms,
+           100 * link.loss);
+    for (flow_kind tcp = FLOW_CUBIC; tcp <= FLOW_RENO; tcp++) {
+        link_shares early = median_shares(link, FLOW_TERRANE, tcp), late = median_shares(link, tcp, FLOW_TERRANE);
+        printf(" | %s alone %4.1f; %4.1f : %4.1f; %4.1f : %4.1f", tcp == FLOW_CUBIC ? "CUBIC" : "Reno",
+               median_shares(link, tcp, FLOW_NONE).first, early.first, early.second, late.second, late.first);
+    }
+    printf("\n");
+}
+
+BENCHMARK(tcp) {
+    (void)context, (void)why;
+    printf("percent of the link over %d s, the median of %d starts: TCP alone; Terrane : TCP with Terrane %d s ahead; "
+           "the same with TCP ahead\n",
+           BESIDE_TCP_MS / 1000, TCP_SEEDS, HEAD_START_MS / 1000);
+    const double rates[] = {5, 50}, delays_ms[] = {10, 40, 100}, queues_ms[] = {10, 50, 250, 1000};
+    for (size_t rate = 0; rate < COUNT_OF(rates); rate++) {
+        for (size_t delay = 0; delay < COUNT_OF(delays_ms); delay++) {
+            for (size_t queue = 0; queue < COUNT_OF(queues_ms); queue++)
+                measure_beside_tcp((link_conditions){delays_ms[delay], rates[rate], .queue_ms = queues_ms[queue]});
+        }
+    }
+    measure_beside_tcp((link_conditions){40, 50, .queue_ms = 50, .loss = 0.01});
+    return STATUS_OK;
 }
 
 BENCHMARK(latency) {

@@ -1,6 +1,7 @@
 #include "simulator/downloads.h"
 
 #include "base/memory.h"
+#include "base/numbers.h"
 
 #include <assert.h>
 
@@ -48,6 +49,7 @@ void downloads_destroy(downloads *self) {
         each->client.network->destroy(each->client.network);
     }
     self->server->destroy(self->server);
+    tcp_flow_destroy(self->rival);
     if (self->network) link_simulator_destroy(self->network);
     free(self);
 }
@@ -88,8 +90,16 @@ static void serve(download_end *end, bool is_sender) {
     session_flush(end->talk);
 }
 
+static void step_rival(downloads *self) {
+    tcp_flow_step(self->rival, self->now_ms);
+    self->rival_bytes = tcp_flow_arrived_bytes(self->rival);
+}
+
 static void step(downloads *self) {
     self->now_ms = self->network ? self->now_ms + self->step_ms : self->server->now_us(self->server) / 1000;
+    /* Whoever always sent first in a millisecond would get all the room in a full queue. */
+    bool rival_leads = scramble((uint32_t)self->now_ms) & 1;
+    if (self->rival && rival_leads) step_rival(self);
     transport_event event;
     while (self->server->poll(self->server, &event)) take_event(&self->items[event.peer].server, &event);
     for (download *each = self->items; each < self->items + self->count; each++) {
@@ -100,6 +110,7 @@ static void step(downloads *self) {
         client->flush(client);
     }
     self->server->flush(self->server);
+    if (self->rival && !rival_leads) step_rival(self);
 }
 
 void downloads_run(downloads *self, uint64_t duration_ms) {

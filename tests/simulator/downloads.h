@@ -3,6 +3,7 @@
 
 #include "net/session.h"
 #include "simulator/link_simulator.h"
+#include "simulator/tcp_flow.h"
 
 enum { DOWNLOADS_MAX = 16, DOWNLOAD_TRIAL_PAGE_BYTES = 9000 };
 
@@ -30,6 +31,8 @@ typedef struct downloads {
     bytes page;
     download items[DOWNLOADS_MAX];
     size_t count;
+    tcp_flow *rival; /* may be set at any time; it is run and destroyed with the rest */
+    uint64_t rival_bytes;
 } downloads;
 
 /* `page` must outlive the result. */

@@ -177,20 +177,25 @@ static void deliver(endpoint *to, uint16_t from_port, bytes content, double arri
     list_insert(&to->arriving, before, &added->node, added);
 }
 
-static void carry(link_simulator *self, uint16_t from_port, uint16_t to_port, bytes content) {
-    bool to_server = to_port == SIMULATED_SERVER_PORT;
-    link_state *way = self->endpoints.items[to_server ? from_port : to_port]->way;
-    const link_conditions *is = &way->shown.conditions;
-    direction *heading = to_server ? &way->to_server : &way->to_clients;
-    link_counters *counters = to_server ? &way->shown.to_server : &way->shown.to_clients;
-    size_t size = content.size + HEADER_BYTES;
+double link_simulator_cross(link_simulator *self, simulated_link *way, bool to_server, size_t size) {
+    const link_conditions *is = &way->conditions;
+    direction *heading = to_server ? &((link_state *)way)->to_server : &((link_state *)way)->to_clients;
+    link_counters *counters = to_server ? &way->to_server : &way->to_clients;
     counters->datagrams++;
     counters->bytes += size;
-    if (is->is_down || !pass_bottleneck(is, heading, counters, (double)*self->now_ms, size)) return;
-    if (is_lost(self, is, heading)) return;
-
+    if (is->is_down || !pass_bottleneck(is, heading, counters, (double)*self->now_ms, size)) return INFINITY;
+    if (is_lost(self, is, heading)) return INFINITY;
     double arrival_ms = heading->busy_until_ms + is->delay_ms + is->jitter_ms * random_share(self);
-    arrival_ms = heading->last_arrival_ms = MAX(arrival_ms, heading->last_arrival_ms);
+    return heading->last_arrival_ms = MAX(arrival_ms, heading->last_arrival_ms);
+}
+
+static void carry(link_simulator *self, uint16_t from_port, uint16_t to_port, bytes content) {
+    bool to_server = to_port == SIMULATED_SERVER_PORT;
+    simulated_link *way = &self->endpoints.items[to_server ? from_port : to_port]->way->shown;
+    const link_conditions *is = &way->conditions;
+    size_t size = content.size + HEADER_BYTES;
+    double arrival_ms = link_simulator_cross(self, way, to_server, size);
+    if (isinf(arrival_ms)) return;
     if (2 * size > FULL_DATAGRAM_BYTES) arrival_ms += is->large_delay_ms;
     if (random_share(self) < is->reordering) arrival_ms += is->reorder_ms * random_share(self);
     endpoint *to = self->endpoints.items[to_port];

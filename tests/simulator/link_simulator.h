@@ -50,3 +50,7 @@ transport *link_simulator_connect(link_simulator *self, simulated_link *way);
 /* For those who call ENet themselves: the next host is made behind `way`, or with NULL as the server. */
 enum { SIMULATED_SERVER_PORT = 1 };
 void link_simulator_place_next_host(link_simulator *self, simulated_link *way);
+
+/* For traffic that is not ENet's: offers the link a packet of `size` with all headers. Returns when it arrives, or
+ * infinity if it is dropped or lost. It is neither reordered nor duplicated. */
+double link_simulator_cross(link_simulator *self, simulated_link *way, bool to_server, size_t size);
