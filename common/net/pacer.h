@@ -2,7 +2,8 @@
  *
  * A window grows until the round trip rises over its base, and then shrinks by just enough to empty the queue
  * (Leith and others, "Delay-based AIMD congestion control", 2007). An empty queue shows every flow on the link the true
- * base, so they converge on equal shares. Pieces are spread evenly over the round trip. */
+ * base, so they converge on equal shares. A queue that will not empty is held by a flow that heeds only loss. Then the
+ * window competes, like CUBIC's, but for no more than half of the link. Pieces are spread over the round trip. */
 #pragma once
 
 #include "net/flight.h"
@@ -12,11 +13,19 @@ typedef struct pacer {
     const flight *path;
     double window_bytes;
     token_bucket tokens;
-    bool is_starting; /* the window doubles each round trip */
-    double base_us;   /* the round trip with an empty queue */
-    double floor_us;  /* the lowest that it has been on this route */
+    bool is_starting;           /* the window doubles each round trip */
+    bool is_competing;          /* with a flow that keeps the queue filled */
+    bool has_overflowed;        /* so the queue is no deeper than has been seen */
+    double base_us, deepest_us; /* the round trip with an empty queue, and the most that a queue has added */
     double jitter_us, last_sample_us;
-    double noise; /* the share of pieces that is lost however slowly we send */
+    double noise, noise_pieces; /* runs of loss for each piece that met no queue, and how many such pieces tell so */
+    double excess_runs;         /* beyond what the noise explains */
+    int futile_backoffs, calm_rounds; /* since the queue was last empty, and since there last was one */
+    double emptied_window_bytes;      /* when it was last empty */
+    double share, plateau_s;          /* while competing: of the link; how long the window takes to regain its size */
+    uint64_t emptied_us, paused_us;   /* the queue was last empty, and the last pause began */
+    uint64_t last_sent_us;            /* of the piece that gave the last sample */
+    uint64_t held_back_us;            /* when the window or the pace last kept a piece waiting */
 
     /* The lowest round trip of a short span looks past jitter. */
     struct {
@@ -28,25 +37,16 @@ typedef struct pacer {
     /* Ends when a piece that was sent in it is heard of. */
     struct {
         uint64_t started_us;
-        size_t count, lost_count, loss_runs;
+        size_t lost_count;
         bool saw_queue;
     } round;
-    int rounds_since_backoff, calm_rounds, lossy_rounds;
-    uint64_t held_back_us; /* when the window or the pace last kept a piece waiting */
 
-    /* The round after backing off still tells of the old window. While the queue drains, acks come at the link's rate.
-     */
+    /* The round after backing off still tells of the old window. While the queue drains, acks show the link's rate. */
     struct {
-        bool is_on, shows_rate;
+        bool is_on, shows_rate, expects_loss;
         uint64_t ended_us; /* when the piece that ended it was sent */
         double ceiling_bytes, arrived_bytes, margin;
     } drain;
-
-    /* Backoffs in a row that did not bring the round trip down. */
-    struct {
-        int count;
-        double window_bytes, lowest_us;
-    } futile;
 } pacer;
 
 pacer pacer_start(const flight *path, uint64_t now_us);
