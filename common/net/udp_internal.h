@@ -1,4 +1,4 @@
-/* What udp_transport.c and wildcard_listener.c share. Not for other rooms. */
+/* What the files behind udp_transport.h share. Not for other rooms. */
 #pragma once
 
 #include "net/doorman.h"
@@ -15,6 +15,10 @@ uint64_t udp_transport_now_us(const transport *base);
 
 /* Asks for UDP_SOCKET_BUFFER_BYTES each way. */
 void udp_transport_ask_for_buffers(int socket);
+
+/* The first of `count` listeners on one address. With port 0, `port` receives the one that was picked. NULL, with errno
+ * set, on failure. */
+udp_base *udp_transport_listen_first(uint32_t host, uint16_t *port, doorman *door, size_t count);
 
 /* Listens on one address, on the port of another listener, whose `door` it shares. NULL, with errno set, on
  * failure. */

@@ -249,7 +249,7 @@ static udp_transport *create(const ENetAddress *bound, size_t peer_count) {
     return self;
 }
 
-static udp_base *listen_first(uint32_t host, uint16_t *port, doorman *door, size_t count) {
+udp_base *udp_transport_listen_first(uint32_t host, uint16_t *port, doorman *door, size_t count) {
     udp_transport *self = create(&(ENetAddress){host, *port}, TRANSPORT_MAX_PEERS);
     if (!self) return NULL;
     self->base.door = shared_retain(door);
@@ -270,46 +270,6 @@ udp_base *udp_transport_listen_beside(uint32_t host, uint16_t port, doorman *doo
     udp_destroy(&self->base.methods);
     errno = reason;
     return NULL;
-}
-
-/* A `count` of 0 gives one, which uses none but ENet's socket calls. */
-status udp_transport_listen_many(udp_address *address, size_t count, transport **out, fault *why) {
-    uint16_t port = address->port;
-    doorman *door = doorman_create();
-    door->max_clients = SERVER_MAX_CONNECTIONS;
-    door->max_per_address = udp_address_is_loopback(address) ? SERVER_MAX_CONNECTIONS : ADDRESS_MAX_CLIENTS;
-    status result = STATUS_OK;
-    for (size_t i = 0; i < MAX(count, 1) && result == STATUS_OK; i++) {
-        udp_base *opened = address->host == ENET_HOST_ANY ? wildcard_listener_create(&port, door, i == 0)
-                           : i == 0                       ? listen_first(address->host, &port, door, count)
-                                                          : udp_transport_listen_beside(address->host, port, door);
-        out[i] = opened ? &opened->methods : NULL;
-        if (opened) continue;
-        result = FAIL(why, STATUS_NETWORK, "cannot listen on %s: %s", address->text,
-                      errno == EADDRINUSE ? "the port is in use; stop what uses it, or pick another with --listen"
-                                          : strerror(errno));
-        for (size_t earlier = 0; earlier < i; earlier++) out[earlier]->destroy(out[earlier]);
-    }
-    doorman_release(door);
-    if (result == STATUS_OK) *address = udp_address_of(address->host, port);
-    return result;
-}
-
-status udp_transport_listen(udp_address *address, transport **out, fault *why) {
-    return udp_transport_listen_many(address, 0, out, why);
-}
-
-void udp_transport_limit_addresses(transport *listener, size_t max_per_address) {
-    ((udp_base *)listener)->door->max_per_address = max_per_address;
-}
-
-status udp_transport_check_buffers(const transport *listener, size_t wanted_bytes, fault *why) {
-    socket_buffers granted = socket_get_buffers(((const udp_base *)listener)->socket);
-    if (MIN(granted.receive_bytes, granted.send_bytes) >= wanted_bytes) return STATUS_OK;
-    return FAIL(why, STATUS_LIMIT,
-                "the kernel caps the socket's buffers at %zu KiB in and %zu KiB out, so a crowd may lose datagrams; "
-                "to lift that, run `sysctl -w net.core.rmem_max=%zu net.core.wmem_max=%zu` and start again",
-                granted.receive_bytes / 1024, granted.send_bytes / 1024, wanted_bytes, wanted_bytes);
 }
 
 status udp_transport_connect_many(const udp_address *address, size_t count, transport **out, fault *why) {
