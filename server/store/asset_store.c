@@ -104,16 +104,6 @@ status asset_store_write_named(sql_connection *writer, bytes hashes, uint64_t ed
     return STATUS_OK;
 }
 
-status asset_store_write_in_objects(sql_connection *writer, bytes hashes, fault *why) {
-    TRY(sql_step(writer, "UPDATE assets SET in_objects = 0 WHERE in_objects", NULL, NULL, NULL, why));
-    for (size_t at = 0; at < hashes.size; at += HASH_BYTES) {
-        bytes hash = {hashes.data + at, HASH_BYTES};
-        TRY(sql_step(writer, "UPDATE assets SET unclaimed = 0, in_objects = 1 WHERE hash = ? AND NOT in_objects",
-                     SQL_VALUES(SQL_BLOB(hash)), NULL, NULL, why));
-    }
-    return STATUS_OK;
-}
-
 static status write_claim(sql_connection *writer, const void *hash, fault *why) {
     return asset_store_write_named(writer, *(const bytes *)hash, 1, why);
 }

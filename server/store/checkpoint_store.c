@@ -3,6 +3,16 @@
 #include "base/wire.h"
 #include "store/store_state.h"
 
+static status mark_assets_in_objects(sql_connection *writer, bytes hashes, fault *why) {
+    TRY(sql_step(writer, "UPDATE assets SET in_objects = 0 WHERE in_objects", NULL, NULL, NULL, why));
+    for (size_t at = 0; at < hashes.size; at += HASH_BYTES) {
+        bytes hash = {hashes.data + at, HASH_BYTES};
+        TRY(sql_step(writer, "UPDATE assets SET unclaimed = 0, in_objects = 1 WHERE hash = ? AND NOT in_objects",
+                     SQL_VALUES(SQL_BLOB(hash)), NULL, NULL, why));
+    }
+    return STATUS_OK;
+}
+
 static status write_checkpoint(sql_connection *writer, const void *context, fault *why) {
     const stored_checkpoint *saved = context;
     int64_t last = 0;
@@ -15,7 +25,7 @@ static status write_checkpoint(sql_connection *writer, const void *context, faul
     if (saved->mission.size) {
         TRY(sql_step(writer, "REPLACE INTO settings VALUES ('objects', ?, ?)", SQL_VALUES(SQL_GUARDED(saved->mission)),
                      NULL, NULL, why));
-        TRY(asset_store_write_in_objects(writer, saved->assets, why));
+        TRY(mark_assets_in_objects(writer, saved->assets, why));
     }
     for (size_t i = 0; i < saved->page_count; i++) {
         const stored_brush_page *page = &saved->pages[i];
@@ -34,7 +44,8 @@ status checkpoint_store_load(store *self, uint64_t *edit, buffer *mission, fault
     int64_t last = 0;
     TRY(sql_query(&self->reader, "SELECT edit FROM checkpoint", NULL, sql_take_number, &last, why));
     *edit = (uint64_t)last;
-    return store_get_setting(self, "objects", mission, why);
+    return sql_query(&self->reader, "SELECT data, checksum FROM settings WHERE name = 'objects'", NULL,
+                     sql_take_guarded, mission, why);
 }
 
 status checkpoint_store_load_brush_page(store *self, uint64_t sheet, uint64_t place, buffer *out, fault *why) {

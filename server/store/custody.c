@@ -121,6 +121,12 @@ static void remove_sides(const custody *self) {
     }
 }
 
+/* Takes over `path`. Both connections are locked. */
+static void set_path(store *self, char *path) {
+    free(self->path);
+    self->writer.path = self->reader.path = self->path = path;
+}
+
 /* For a file that needs nothing of the present side files. Takes over `path`, and `claim` if that is not NULL. */
 static status reopen(store *self, char *path, held_file *claim, fault *why) {
     custody *held = self->held;
@@ -132,8 +138,8 @@ static status reopen(store *self, char *path, held_file *claim, fault *why) {
         held_file_close(held->world);
         held->world = claim;
     }
-    store_set_path(self, path);
-    status result = store_reconnect(self, why);
+    set_path(self, path);
+    status result = connections_open_served(self, why);
     if (result == STATUS_OK) result = take_hold(self, why);
     mutex_unlock(self->reader.lock);
     held->is_lost = result != STATUS_OK;
@@ -153,7 +159,7 @@ static status follow(store *self, char *path, fault *why) {
              strcmp(path, self->path) != 0 ? "world file was moved" : "log beside the world file was taken away", path);
     if (!has_sides) return reopen(self, path, NULL, why);
     mutex_lock(self->reader.lock);
-    store_set_path(self, path);
+    set_path(self, path);
     mutex_unlock(self->reader.lock);
     note_folder(self);
     return STATUS_OK;

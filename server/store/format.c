@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "store/file_copy.h"
 #include "store/log_mark.h"
+#include "store/sql.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -46,8 +47,14 @@ static const char to_format_2[] =
     "  number INTEGER NOT NULL, PRIMARY KEY (client, sequence, author)) WITHOUT ROWID;"
     "CREATE INDEX material_edits ON edits (number) WHERE instr(data, CAST('splatId' AS BLOB));";
 
+/* A later step that drops a table would move the mark's page. */
+static status create_log_mark(sql_connection *writer, fault *why) {
+    TRY(sql_step_script(writer, "CREATE TABLE log_mark (data BLOB NOT NULL)", why));
+    return sql_step(writer, "INSERT INTO log_mark VALUES (?)", SQL_VALUES(SQL_BLOB(log_mark_blank())), NULL, NULL, why);
+}
+
 format_history format_released(void) {
-    static const format_step steps[] = {{to_format_2, log_mark_create}}; /* append only */
+    static const format_step steps[] = {{to_format_2, create_log_mark}}; /* append only */
     return (format_history){steps, sizeof steps / sizeof *steps};
 }
 

@@ -24,11 +24,9 @@ static uint64_t word_at(const uint8_t *data) {
     return wire_read_word(&in);
 }
 
-status log_mark_create(sql_connection *writer, fault *why) {
+bytes log_mark_blank(void) {
     static const uint8_t blank[MARK_BYTES] = TITLE;
-    TRY(sql_step_script(writer, "CREATE TABLE log_mark (data BLOB NOT NULL)", why));
-    return sql_step(writer, "INSERT INTO log_mark VALUES (?)", SQL_VALUES(SQL_BLOB(((bytes){blank, sizeof blank}))),
-                    NULL, NULL, why);
+    return (bytes){blank, sizeof blank};
 }
 
 int log_mark_read(sqlite3_file *world, log_mark *self) {

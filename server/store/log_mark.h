@@ -4,7 +4,9 @@
  * bytes are read and written in the file itself. Not for other rooms. */
 #pragma once
 
-#include "store/sql.h"
+#include "base/buffer.h"
+
+#include <sqlite3.h>
 
 enum { LOG_MARK_FOLDER_BYTES = 1024 };
 
@@ -19,8 +21,8 @@ typedef struct log_mark {
     uint64_t edit;                      /* the last one confirmed, while that may be only in the log */
 } log_mark;
 
-/* For a format's step. A later step that drops a table would move the mark's page. */
-status log_mark_create(sql_connection *writer, fault *why);
+/* The row's first content. */
+bytes log_mark_blank(void);
 
 /* These give SQLite's result codes, and need no transaction. Only the salt is made durable. */
 int log_mark_find(sqlite3_file *world, log_mark *out);

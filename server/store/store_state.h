@@ -4,6 +4,7 @@
 #include "store/custody.h"
 #include "store/damage.h"
 #include "store/log_mark.h"
+#include "store/sql.h"
 
 #include <stdatomic.h>
 
@@ -24,10 +25,11 @@ struct store {
     _Atomic uint64_t used_bytes;
 };
 
-/* For a served store whose connections are locked. The first takes over `path`; for the second they are disconnected.
- */
-void store_set_path(store *self, char *path);
-status store_reconnect(store *self, fault *why);
+/* For a store that is disconnected, and that no other thread uses meanwhile. The first is for an empty file. */
+status connections_open_new(store *self, fault *why);
+status connections_open_served(store *self, fault *why);
+status connections_open_reading(store *self, fault *why);
+status connections_open_writing(store *self, fault *why);
 
 /* sql_transaction on the writer, for work that may change the world's size by much. */
 status store_write(store *self, sql_work *work, const void *context, fault *why);
@@ -37,7 +39,6 @@ status removed_layer_store_sweep(store *self, bool *has_freed, fault *why);
 
 /* The rest is for use inside a transaction. Hashes follow each other without gaps. */
 status asset_store_write_named(sql_connection *writer, bytes hashes, uint64_t edit, fault *why);
-status asset_store_write_in_objects(sql_connection *writer, bytes hashes, fault *why);
 
 status removed_layer_store_write(sql_connection *writer, bytes changes, uint64_t edit, fault *why);
 
