@@ -181,16 +181,15 @@ static void keep_source(source_reading *self, bytes then, bytes now, status resu
     self->defaults.ground = mission_first(self->draft->read.objects, CLASS_TERRAIN);
 }
 
-status kept_ground_read_elevation(source_reading *self, const path_list *paths) {
+status kept_ground_settle_source(source_reading *self, size_t file_count, status result) {
     const recorded_file *kept = file_record_find(&self->known, bytes_of_text(WHOLE_SOURCE));
-    status result = source_read_elevation(self, paths);
     if (!earlier_of(self) || !(kept || self->follows_1_0) || result == STATUS_STOPPED) return result;
     buffer stored = {0}, fresh = {0};
     append_ground(earlier_of(self), &stored);
     if (result == STATUS_OK) append_ground(self->draft->read.objects, &fresh);
     bytes then = kept ? buffer_bytes(&kept->state) : (bytes){0},
           now = result == STATUS_OK ? buffer_bytes(&fresh) : then;
-    if (!bytes_equal(buffer_bytes(&stored), now) && !is_replaced(then, now, paths->count))
+    if (!bytes_equal(buffer_bytes(&stored), now) && !is_replaced(then, now, file_count))
         keep_source(self, then, now, result);
     buffer_free(&stored), buffer_free(&fresh);
     return STATUS_OK;

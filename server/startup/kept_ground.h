@@ -19,12 +19,11 @@ status kept_ground_settle(source_reading *self, object *holder, const char *key,
 /* True if the block has the `terrainAsset` that 1.0 ignored. */
 bool kept_ground_ignores_asset(source_reading *self, const object *block);
 
-/* Applies each block's `rotation`, unless 1.0 ignored it.
- */
+/* Applies each block's `rotation`, unless 1.0 ignored it. */
 void kept_ground_turn_blocks(source_reading *self);
 
 /* Joins a mission's tiles that touch, unless 1.0 left a trench between them. */
 void kept_ground_join_tiles(source_reading *self);
 
-/* In place of source_read_elevation. Which files are ground may have changed, so such a source is kept as a whole. */
-status kept_ground_read_elevation(source_reading *self, const path_list *paths);
+/* Call after source_read_elevation. Which files are ground may have changed, so such a source is kept as a whole. */
+status kept_ground_settle_source(source_reading *self, size_t file_count, status result);

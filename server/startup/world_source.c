@@ -57,28 +57,15 @@ void world_source_append_state(world_source self, const path_list *watched, buff
     for (size_t i = 0; i < watched->count; i++) file_record_append_state(watched->items[i], out);
 }
 
-void source_keep_map(source_reading *self) {
-    static const char *const keys[] = {"crs", "geoOrigin"};
-    object *ground = self->defaults.ground = mission_first(self->draft->read.objects, CLASS_TERRAIN);
-    const mission *earlier = self->draft->earlier.objects;
-    const object *known = earlier ? mission_first(earlier, CLASS_TERRAIN) : NULL;
-    if (!known || !*object_text(known, "crs")) known = self->draft->live_ground;
-    if (!known || (*object_text(ground, "crs") && !text_same(object_text(ground, "crs"), object_text(known, "crs"))))
-        return;
-    for (size_t i = 0; i < COUNT_OF(keys); i++) {
-        if (!*object_text(ground, keys[i]) && *object_text(known, keys[i]))
-            object_set_field(ground, keys[i], object_text(known, keys[i]));
-    }
-}
-
 static status read_objects(world_source self, source_reading *reading) {
     buffer text = {0};
     path_list paths = {0};
     status result =
         is_mission(self) ? read_mission_text(self, &text, reading->why) : find_files(self, &paths, reading->why);
     if (result == STATUS_OK)
-        result = is_mission(self) ? source_read_mission(reading, buffer_bytes(&text))
-                                  : kept_ground_read_elevation(reading, &paths);
+        result = is_mission(self)
+                     ? source_read_mission(reading, buffer_bytes(&text))
+                     : kept_ground_settle_source(reading, paths.count, source_read_elevation(reading, &paths));
     buffer_free(&text);
     path_list_free(&paths);
     return result;
