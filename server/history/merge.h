@@ -60,18 +60,8 @@ const dropped_object *merge_find_returning(const merge *self, const object *read
 void merge_place_returning(const merge *self, const dropped_object *entry, const object *read, object **parent,
                            object **before);
 
-/* Once the file's children are in a group that has come back, puts those in place that the world had put there. */
-status merge_gather_children(merge *self, const dropped_object *entry, object *group);
-
-/* Gives a material that comes back the id under which its paint lies, unless that has passed to another. Then it has
- * none. `entry` is NULL for one that was deleted in the world. */
-status merge_reclaim_id(merge *self, const dropped_object *entry, object *material);
-
 /* Once the merge is whole, brings `dropped` up to date. Then `earlier` is of no more use. */
 void merge_note_dropped(merge *self);
-
-/* merge_tree.c. Ahead of `before`, or last if that is NULL. */
-status merge_move(merge *self, object *moved, object *parent, object *before);
 
 /* merge_fields.c. `earlier` may be NULL. Where both sides have changed a field, the file wins. */
 status merge_fields(merge *self, const object *earlier, const object *read, object *live);

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "history/effect.h"
+#include "history/material_ids.h"
 #include "mission/object_check.h"
 
 #include <string.h>
@@ -141,10 +142,38 @@ status merge_fields(merge *self, const object *earlier, const object *read, obje
     return result;
 }
 
+/* For when the history no longer says. */
+static bool was_last_dropped_with(const merge *self, const dropped_object *entry, int id) {
+    for (size_t i = self->dropped.count; i-- > 0;) {
+        const object *each = self->dropped.items[i]->live;
+        if (object_is_material(each) && object_number(each, "splatId") == id) return self->dropped.items[i] == entry;
+    }
+    return false;
+}
+
+/* Gives a material that comes back the id under which its paint lies, unless that has passed to another. Then it has
+ * none. `entry` is NULL for one that was deleted in the world. */
+static status reclaim_id(merge *self, const dropped_object *entry, object *material) {
+    while (object_find_field(material, "splatId")) object_remove_field(material, "splatId");
+    material_ledger ledger;
+    status result = material_ledger_read(self->real, &ledger, self->why);
+    for (int id = 1; result == STATUS_OK && id <= MATERIAL_MAX_ID; id++) {
+        uint32_t holder = material_ledger_holder(&ledger, (uint8_t)id, UINT64_MAX);
+        if (self->defaults.id_is_taken[id] ||
+            !(holder ? holder == material->id : was_last_dropped_with(self, entry, id)))
+            continue;
+        self->defaults.id_is_taken[id] = true;
+        object_set_numbers(material, "splatId", &(double){id}, 1)->derived = true;
+        break;
+    }
+    material_ledger_free(&ledger);
+    return result;
+}
+
 status merge_adapt(merge *self, object *live) {
     baseline_strip(live);
     if (object_is_material(live) && live->id <= self->real->now.objects->last_id)
-        TRY(merge_reclaim_id(self, NULL, live));
+        TRY(reclaim_id(self, NULL, live));
     else
         deriver_honour_id(&self->defaults, live);
     object_remove_field(live, "splatIds");
@@ -153,7 +182,7 @@ status merge_adapt(merge *self, object *live) {
 
 status merge_revive(merge *self, const dropped_object *entry, const object *read, object *fresh) {
     for (size_t i = 0; i < entry->live->fields.count; i++) object_append_copy(fresh, &entry->live->fields.items[i]);
-    if (fresh->owner == self->next && object_is_material(fresh)) TRY(merge_reclaim_id(self, entry, fresh));
+    if (fresh->owner == self->next && object_is_material(fresh)) TRY(reclaim_id(self, entry, fresh));
     if (object_is_stamp(fresh)) object_remove_field(fresh, "splatIds");
     if (fresh->kind == CLASS_BRUSH_LAYER) object_remove_field(fresh, "planes");
     size_t written = self->out->effects.size;

@@ -2,8 +2,6 @@
 #include "history/merge.h"
 
 #include "base/memory.h"
-#include "history/material_ids.h"
-#include "mission/object_check.h"
 
 #include <string.h>
 
@@ -32,46 +30,6 @@ void merge_place_returning(const merge *self, const dropped_object *entry, const
     const list_node *node = after ? after->sibling.next : group->children.first;
     *parent = group;
     *before = node ? node->item : NULL;
-}
-
-/* Each is listed with whether the file decides its place. The others go ahead of the one that followed them. */
-status merge_gather_children(merge *self, const dropped_object *entry, object *group) {
-    object *following = NULL;
-    for (wire_reader in = wire_open(buffer_bytes(&entry->children)); wire_has_more(&in);) {
-        object *child = mission_get(self->next, (uint32_t)wire_read_unsigned(&in, UINT32_MAX));
-        bool follows_file = wire_read_unsigned(&in, 1);
-        if (child && !follows_file && object_holds(child->parent, group) && !object_holds(child, group) &&
-            object_check_place(child, group, &(fault){{0}}) == STATUS_OK)
-            TRY(merge_move(self, child, group, following));
-        if (child && child->parent == group) following = child;
-    }
-    return STATUS_OK;
-}
-
-/* For when the history no longer says. */
-static bool was_last_dropped_with(const merge *self, const dropped_object *entry, int id) {
-    for (size_t i = self->dropped.count; i-- > 0;) {
-        const object *each = self->dropped.items[i]->live;
-        if (object_is_material(each) && object_number(each, "splatId") == id) return self->dropped.items[i] == entry;
-    }
-    return false;
-}
-
-status merge_reclaim_id(merge *self, const dropped_object *entry, object *material) {
-    while (object_find_field(material, "splatId")) object_remove_field(material, "splatId");
-    material_ledger ledger;
-    status result = material_ledger_read(self->real, &ledger, self->why);
-    for (int id = 1; result == STATUS_OK && id <= MATERIAL_MAX_ID; id++) {
-        uint32_t holder = material_ledger_holder(&ledger, (uint8_t)id, UINT64_MAX);
-        if (self->defaults.id_is_taken[id] ||
-            !(holder ? holder == material->id : was_last_dropped_with(self, entry, id)))
-            continue;
-        self->defaults.id_is_taken[id] = true;
-        object_set_numbers(material, "splatId", &(double){id}, 1)->derived = true;
-        break;
-    }
-    material_ledger_free(&ledger);
-    return result;
 }
 
 static void keep(merge *self, const object *earlier, const object *live) {

@@ -67,7 +67,8 @@ static object *place_after(const object *parent, const object *previous) {
     return node ? node->item : NULL;
 }
 
-status merge_move(merge *self, object *moved, object *parent, object *before) {
+/* Ahead of `before`, or last if that is NULL. */
+static status move_object(merge *self, object *moved, object *parent, object *before) {
     mission_change change = {CHANGE_MOVE, moved->id, .from = tree_place_of(moved),
                              .to = {parent->id, before ? before->id : 0}};
     if (before == moved || (change.from.parent == change.to.parent && change.from.before == change.to.before))
@@ -80,6 +81,21 @@ status merge_move(merge *self, object *moved, object *parent, object *before) {
     TRY(object_check_place(moved, parent, self->why));
     effect_write_change(&self->out->effects, &change);
     mission_move(moved, parent, before);
+    return STATUS_OK;
+}
+
+/* Once the file's children are in a group that has come back, puts those in place that the world had put there. Each is
+ * listed with whether the file decides its place. The others go ahead of the one that followed them. */
+static status gather_children(merge *self, const dropped_object *entry, object *group) {
+    object *following = NULL;
+    for (wire_reader in = wire_open(buffer_bytes(&entry->children)); wire_has_more(&in);) {
+        object *child = mission_get(self->next, (uint32_t)wire_read_unsigned(&in, UINT32_MAX));
+        bool follows_file = wire_read_unsigned(&in, 1);
+        if (child && !follows_file && object_holds(child->parent, group) && !object_holds(child, group) &&
+            object_check_place(child, group, &(fault){{0}}) == STATUS_OK)
+            TRY(move_object(self, child, group, following));
+        if (child && child->parent == group) following = child;
+    }
     return STATUS_OK;
 }
 
@@ -155,13 +171,13 @@ static status merge_children(tree_merge *self, const object *read_parent) {
         if (is_new)
             TRY(insert(self, read, parent, place_after(parent, previous)));
         else if (live && parent && !map_get(&self->stays, read->id))
-            TRY(merge_move(&self->shared, live, parent, place_after(parent, previous)));
+            TRY(move_object(&self->shared, live, parent, place_after(parent, previous)));
         if (live && live != self->shared.defaults.ground) TRY(merge_object(self, read, live));
         live = live_of(self, read);
         if (live && live->parent == parent) previous = live;
         TRY(merge_children(self, read));
         const dropped_object *entry = is_new ? merge_find_returning(&self->shared, read) : NULL;
-        if (entry) TRY(merge_gather_children(&self->shared, entry, live));
+        if (entry) TRY(gather_children(&self->shared, entry, live));
     }
     return STATUS_OK;
 }
@@ -193,7 +209,7 @@ static status remove_dropped(tree_merge *self, object *parent) {
             if (!map_get(&self->in_file, kept->id))
                 source_draft_note(self->shared.source, "%s is kept, although the file no longer has its group %s",
                                   object_get_label(kept).text, object_get_label(live).text);
-            TRY(merge_move(&self->shared, kept, parent, live));
+            TRY(move_object(&self->shared, kept, parent, live));
         }
         effect_write_removal(&self->shared.out->effects, live);
         mission_remove(live);

@@ -2,12 +2,10 @@
 #include "history/takeback.h"
 
 #include "base/memory.h"
-#include "base/text.h"
 #include "history/replay.h"
 #include "store/history.h"
 
 #include <inttypes.h>
-#include <stdarg.h>
 #include <string.h>
 
 enum { BATCH_BYTES = 4 << 20 };
@@ -18,28 +16,6 @@ typedef struct takeback_job {
     buffer batch;     /* numbers, places and effects, the newest first */
     uint64_t edit_count;
 } takeback_job;
-
-void takeback_note(takeback *self, const char *format, ...) {
-    buffer line = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    text_append_printable_v(&line, format, arguments);
-    va_end(arguments);
-    bool fits = self->out->notes.size + line.size + 1 < VALUE_MAX_BYTES;
-    if (fits && !map_put(&self->noted, text_hash(buffer_text(&line)), self))
-        buffer_print(&self->out->notes, "%s\n", buffer_text(&line));
-    buffer_free(&line);
-}
-
-void takeback_open_objects(takeback *self) {
-    if (!self->next) self->next = mission_copy(self->real->now.objects);
-}
-
-status takeback_open_ledger(takeback *self) {
-    if (self->ledger) return STATUS_OK;
-    self->ledger = memory_alloc(1, sizeof *self->ledger);
-    return material_ledger_read(self->real, self->ledger, self->why);
-}
 
 /* In batches, because taking an edit back reads the store, which a walk may not. */
 static status gather(void *context, const log_entry *entry, bool is_undone, fault *why) {
