@@ -4,8 +4,16 @@
  * relaxed within half a step of its own samples. A block needs only a narrow margin, so none of it is stored. */
 #pragma once
 
-#include "compose/raster.h"
+#include "terrain/raster_format.h"
 
-/* `smoothed` is the raster with `deterraced` set. Fills BLOCK_SIDE rows of BLOCK_SIDE samples. */
-void deterrace_block(const raster *smoothed, int32_t level, int32_t column, int32_t row, raster_reader *reader,
-                     float *out);
+enum { DETERRACE_MARGIN = 8, DETERRACE_SIDE = BLOCK_SIDE + 2 * DETERRACE_MARGIN };
+enum { DETERRACE_COUNT = DETERRACE_SIDE * DETERRACE_SIDE, DETERRACE_COARSE_SIDE = DETERRACE_SIDE / 2 + 1 };
+
+typedef struct deterrace_window {
+    float given[DETERRACE_COUNT];                                /* the block and its margin, as stored */
+    float coarse[DETERRACE_COARSE_SIDE * DETERRACE_COARSE_SIDE]; /* the smoothed level above */
+    float freedom[DETERRACE_COUNT], heights[DETERRACE_COUNT], across[DETERRACE_COUNT]; /* scratch */
+} deterrace_window;
+
+/* Fills BLOCK_SIDE rows of BLOCK_SIDE samples. The top level has no `coarse`. */
+void deterrace_block(deterrace_window *self, int32_t level, bool has_coarse, float *out);

@@ -109,15 +109,27 @@ static float *visit(block_cache *self, uint64_t id, float *loaded) {
     return samples;
 }
 
+static float *smooth_block(const raster *self, int32_t level, int32_t column, int32_t row, raster_reader *reader) {
+    deterrace_window *window = memory_alloc(1, sizeof *window);
+    raster plain = *self;
+    plain.deterraced = false;
+    int32_t x = column * BLOCK_SIDE - DETERRACE_MARGIN, y = row * BLOCK_SIDE - DETERRACE_MARGIN;
+    raster_read(&plain, level, (rect){x, y, x + DETERRACE_SIDE, y + DETERRACE_SIDE}, reader, window->given);
+    bool has_coarse = level + 1 < raster_level_count(&self->info);
+    rect above = {x / 2, y / 2, x / 2 + DETERRACE_COARSE_SIDE, y / 2 + DETERRACE_COARSE_SIDE};
+    if (has_coarse) raster_read(self, level + 1, above, reader, window->coarse);
+    float *samples = shared_create(NULL, BLOCK_BYTES);
+    deterrace_block(window, level, has_coarse, samples);
+    free(window);
+    return samples;
+}
+
 /* The reader lacks nothing before. A block that lacks something stays out of the cache, since the disk may recover. */
 static float *fetch_block(const raster *self, uint64_t id, int32_t level, int32_t column, int32_t row,
                           raster_reader *reader) {
-    float *samples = visit(self->blocks, id, NULL), *made;
+    float *samples = visit(self->blocks, id, NULL);
     if (samples) return samples;
-    if (self->deterraced)
-        deterrace_block(self, level, column, row, reader, made = shared_create(NULL, BLOCK_BYTES));
-    else
-        made = load_block(self, level, column, row, reader);
+    float *made = (self->deterraced ? smooth_block : load_block)(self, level, column, row, reader);
     if (reader->lack.is_set) return made;
     samples = visit(self->blocks, id, made);
     shared_release(made);
