@@ -3,10 +3,10 @@
  *
  * Space. Lengths are metres; X is east, Y north and Z up. Angles are degrees; heading 0 is north and 90 east.
  *
- * Threads. Each client has threads of its own that talk to the server, decode pages and use the disk. What they gather
- * becomes visible only inside terrane_poll. So everything read from a client, pointers included, stays as it is until
- * the next call that changes it: one that takes the client, a viewpoint or a collider as non-const. Make such calls
- * from one thread at a time; between them any number of threads may read. Clients share nothing.
+ * Threads. Each client has threads of its own that talk to the server, decode pages and use the disk (but see
+ * `no_threads`). What they gather becomes visible only inside terrane_poll. So everything read from a client, pointers
+ * included, stays as it is until the next call that takes the client, a viewpoint or a collider as non-const. Make such
+ * calls from one thread at a time; between them any number of threads may read. Clients share nothing.
  *
  * Failure. The library never prints and never exits. A number, an id or a text that makes no sense is refused, and a
  * NULL text counts as an empty one. Each `error` may be NULL; other pointers must be valid unless their call says
@@ -127,6 +127,10 @@ typedef struct terrane_connect_desc {
 
     /* How long to wait for a server's first answer: 4 s. It may be infinite. */
     double connect_seconds;
+
+    /* The client and its colliders start no thread. terrane_poll and terrane_idle do the work, and use the disk. */
+    bool no_threads;
+    uint8_t reserved[7]; /* leave it zero */
 } terrane_connect_desc;
 
 #define TERRANE_INVITATION_PREFIX "terrane1-"
@@ -147,7 +151,7 @@ TERRANE_API terrane_client *terrane_connect(const terrane_connect_desc *desc, te
  * come may be lost. */
 TERRANE_API void terrane_disconnect(terrane_client *client);
 
-/* Takes in what has arrived. Never waits for the network or the disk, and leaves part of a flood to the next call. */
+/* Takes in what has arrived. Never waits for the network, and leaves part of a flood to the next call. */
 TERRANE_API terrane_state terrane_poll(terrane_client *client);
 
 /* Sleeps until terrane_poll may have news, for programs that have no frame loop. A negative time is no limit. */
@@ -365,8 +369,8 @@ TERRANE_API bool terrane_collider_cover(terrane_collider *collider, double x0, d
                                         terrane_error *error);
 
 /* Call after terrane_poll. Starts workers on ground that has come or changed, and hands over their meshes; those of one
- * change come together, so that no gap opens between them. Never blocks. Returns how many meshes are missing or may be
- * out of date. terrane_idle wakes when a worker has finished. */
+ * change come together, so that no gap opens between them. Never waits. Returns how many meshes are missing or may be
+ * out of date. terrane_idle wakes when a worker has finished. With `no_threads`, each call builds one mesh itself. */
 TERRANE_API size_t terrane_collider_update(terrane_collider *collider);
 
 /* NULL if it is not built yet. */

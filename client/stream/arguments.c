@@ -2,7 +2,6 @@
 
 #include "base/numbers.h"
 #include "base/text.h"
-#include "stream/client.h"
 
 #include <string.h>
 
@@ -13,11 +12,11 @@ bool arguments_read_sized(const void *given, void *known, size_t known_size, ter
     if (!given) return true;
     size_t size = *(const size_t *)given;
     if (size < sizeof size || size > MAX_STRUCT_BYTES)
-        return client_refuse(error, TERRANE_ERROR_INVALID, "set the description's size to its sizeof");
+        return error_set(error, TERRANE_ERROR_INVALID, "set the description's size to its sizeof");
     for (size_t i = known_size; i < size; i++) {
         if (((const uint8_t *)given)[i])
-            return client_refuse(error, TERRANE_ERROR_INVALID,
-                                 "the description sets a member that only a newer libterrane knows");
+            return error_set(error, TERRANE_ERROR_INVALID,
+                             "the description sets a member that only a newer libterrane knows");
     }
     memcpy(known, given, MIN(size, known_size));
     return true;
@@ -26,11 +25,11 @@ bool arguments_read_sized(const void *given, void *known, size_t known_size, ter
 bool arguments_check_text(const char *what, const char *text, size_t max_bytes, terrane_error *error) {
     bytes content = bytes_of_text(arguments_text(text));
     if (content.size <= max_bytes && text_is_utf8(content)) return true;
-    return client_refuse(error, content.size > max_bytes ? TERRANE_ERROR_LIMIT : TERRANE_ERROR_INVALID,
-                         "%s must be UTF-8 of at most %zu bytes", what, max_bytes);
+    return error_set(error, content.size > max_bytes ? TERRANE_ERROR_LIMIT : TERRANE_ERROR_INVALID,
+                     "%s must be UTF-8 of at most %zu bytes", what, max_bytes);
 }
 
 bool arguments_check_range(const char *what, double value, double low, double high, terrane_error *error) {
     if (value >= low && value <= high) return true;
-    return client_refuse(error, TERRANE_ERROR_INVALID, "the %s is %g; expected %.10g to %.10g", what, value, low, high);
+    return error_set(error, TERRANE_ERROR_INVALID, "the %s is %g; expected %.10g to %.10g", what, value, low, high);
 }

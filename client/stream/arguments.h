@@ -1,7 +1,7 @@
 /* Checks of what a caller hands to terrane.h. Each fills `error`, if there is one, when it returns false. */
 #pragma once
 
-#include <terrane.h>
+#include "stream/error.h"
 
 /* Copies a struct that starts with its size. What an older caller's lacks becomes zero, and what a newer caller's has
  * beyond ours must be. NULL stands for all defaults. */

@@ -1,15 +1,14 @@
 #include "stream/change_feed.h"
 
+#include "base/map.h"
 #include "base/memory.h"
-#include "stream/client.h"
+#include "terrain/height_page.h"
 
 #include <string.h>
 
 /* No page's id reaches these. */
 #define OBJECT_KEYS ((uint64_t)1 << 62)
 #define TEXTURE_KEY ((uint64_t)1 << 63)
-
-enum { ALL_SUBJECTS = 2 * TERRANE_FEED_TEXTURES - 1 };
 
 _Static_assert(TERRANE_FEED_HEIGHTS == 1 << PAGE_HEIGHT && TERRANE_FEED_SPLATS == 1 << PAGE_SPLAT &&
                    TERRANE_FEED_COLORS == 1 << PAGE_COLOR,
@@ -60,24 +59,17 @@ static void note_in_all(const list *feeds, unsigned subject, untold news) {
     }
 }
 
-static untold page_news(terrane_change_kind kind, page_key key, rect part) {
-    return (untold){page_key_id(key), .was_here = kind != TERRANE_PAGE_CAME, .is_here = kind != TERRANE_PAGE_WENT,
-                    .page = key, .part = part};
+void change_feed_note_page(const list *feeds, terrane_change_kind kind, page_key key, rect part) {
+    untold news = {page_key_id(key), .was_here = kind != TERRANE_PAGE_CAME, .is_here = kind != TERRANE_PAGE_WENT,
+                   .page = key, .part = part};
+    if (!rect_is_empty(part)) note_in_all(feeds, 1u << key.kind, news);
 }
 
 /* One that is deleted and made again may differ in every way. */
-static untold object_news(terrane_change_kind kind, terrane_id id) {
-    return (untold){OBJECT_KEYS | id, .was_here = kind != TERRANE_OBJECT_MADE,
-                    .is_here = kind != TERRANE_OBJECT_DELETED, .has_changed = kind != TERRANE_OBJECT_MOVED,
-                    .has_moved = kind != TERRANE_OBJECT_CHANGED};
-}
-
-void change_feed_note_page(const list *feeds, terrane_change_kind kind, page_key key, rect part) {
-    if (!rect_is_empty(part)) note_in_all(feeds, 1u << key.kind, page_news(kind, key, part));
-}
-
 void change_feed_note_object(const list *feeds, terrane_change_kind kind, terrane_id id) {
-    note_in_all(feeds, TERRANE_FEED_OBJECTS, object_news(kind, id));
+    untold news = {OBJECT_KEYS | id, .was_here = kind != TERRANE_OBJECT_MADE, .is_here = kind != TERRANE_OBJECT_DELETED,
+                   .has_changed = kind != TERRANE_OBJECT_MOVED, .has_moved = kind != TERRANE_OBJECT_CHANGED};
+    note_in_all(feeds, TERRANE_FEED_OBJECTS, news);
 }
 
 void change_feed_note_texture(const list *feeds) {
@@ -113,30 +105,11 @@ void change_feed_compare_pages(const list *feeds, page_key key, const void *befo
     change_feed_note_page(feeds, TERRANE_PAGE_CHANGED, key, part);
 }
 
-static void note_what_is_here(terrane_feed *self, const terrane_client *client) {
-    list alone = {0};
-    list_append(&alone, &self->of_client, self);
-    for (terrane_id id = 0; (id = terrane_next_object(client, id));)
-        change_feed_note_object(&alone, TERRANE_OBJECT_MADE, id);
-    size_t cursor = 0;
-    for (const page_entry *each; (each = map_next(&client->pages.entries, &cursor));) {
-        if (each->samples) change_feed_note_page(&alone, TERRANE_PAGE_CAME, each->key, WHOLE_PAGE);
-    }
-    if (client->textures.arrivals) change_feed_note_texture(&alone);
-    list_remove(&self->of_client);
-}
-
-terrane_feed *terrane_feed_create(terrane_client *client, unsigned subjects, terrane_error *error) {
-    if (!subjects || subjects > ALL_SUBJECTS) {
-        client_refuse(error, TERRANE_ERROR_INVALID,
-                      "a feed needs one or more of the TERRANE_FEED_ bits that this libterrane knows");
-        return NULL;
-    }
+terrane_feed *change_feed_create(list *feeds, unsigned subjects) {
     terrane_feed *self = memory_alloc(1, sizeof *self);
     self->subjects = subjects;
     self->by_key.salt = (uintptr_t)self;
-    note_what_is_here(self, client);
-    list_append(&client->feeds, &self->of_client, self);
+    list_append(feeds, &self->of_client, self);
     return self;
 }
 

@@ -9,7 +9,10 @@
 
 #include <terrane.h>
 
-/* `feeds` is the client's list of them. `part` is counted from the page's corner. */
+/* `feeds` is the client's list of them. */
+terrane_feed *change_feed_create(list *feeds, unsigned subjects);
+
+/* `part` is counted from the page's corner. */
 void change_feed_note_page(const list *feeds, terrane_change_kind kind, page_key key, rect part);
 void change_feed_note_object(const list *feeds, terrane_change_kind kind, terrane_id id);
 void change_feed_note_texture(const list *feeds);

@@ -1,56 +1,45 @@
-/* What stands behind terrane_client. For this room, and for tests that bring their own time and transport. */
+/* What stands behind terrane_client: its parts, each with its own state. The files that implement terrane.h join them
+ * up, and the parts never see the whole. Also for tests that bring their own time and transport. */
 #pragma once
 
-#include "mission/material_table.h"
-#include "stream/company.h"
+#include "stream/arguments.h"
+#include "stream/people.h"
 #include "stream/prediction.h"
-#include "stream/surface.h"
-#include "stream/texture_shelf.h"
 #include "stream/uplink.h"
-#include "stream/view.h"
+#include "stream/view_set.h"
+
+enum { NETWORK_TICK_MS = 10 }; /* for ENet's timers; packets and the caller end a wait at once */
 
 struct terrane_client {
     mailbox post;
     transport *network;
     uplink *link;
     thread *network_thread;
+    bool no_threads; /* terrane_poll and terrane_idle tick the link */
 
-    /* The rest belongs to the caller's thread. */
+    /* The rest belongs to the caller's thread. First how the connection stands, as of the last poll. */
     terrane_state state;
     fault break_reason, disk_trouble;
     status break_code;
-    uint64_t now_ms; /* as of the last poll */
+    uint64_t now_ms;
     terrane_info info;
     char user[PERSON_NAME_MAX_BYTES + 1];
     address_name address;
     key_text key, server_key;
-    bool is_on_loopback;
-    mission *objects;
-    uint64_t object_revision;
-    material_table materials;
-    surface_rules rules;
-    texture_shelf textures;
-
+    bool is_on_loopback, has_no_disk, is_uploading;
     inbox unread; /* what a poll has left for the next, from `read_bytes` on */
     size_t read_bytes;
+
     outbox outgoing;
+    request_table requests;
+    object_mirror mirror;
+    texture_cache textures;
     page_table pages;
-    view sight; /* the client's own */
-    list views, holds, feeds;
-    prediction ahead;
-    company others;
-    double visible_m;
-    size_t held_pages, budget_bytes, view_bytes;
-    size_t object_budget_bytes; /* 0 for no more than the protocol's limit */
-
-    map requests;
-    uint64_t last_request, running_verify;
-    uint64_t stroke; /* the request that the open stroke began with, once there is one */
-    struct open_request *taken;
-
-    bool is_in_stroke, is_uploading, has_no_disk;
-    bool objects_have_changed; /* since the network thread last saw them whole */
-    bool has_seen_ground;      /* a view has been complete, so textures may follow */
+    view_set views;
+    prediction prediction;
+    people people;
+    list feeds, holds;
+    size_t held_pages;
 };
 
 /* Owns the transport and the known server, also on failure. Starts no thread: call uplink_tick on `link` instead. */
@@ -59,28 +48,8 @@ terrane_client *client_create(const uplink_desc *desc, size_t memory_bytes, uint
 /* Ends every call that may have asked for pages: hands the messages over, and brings `info` up to date. */
 void client_flush(terrane_client *self);
 
-/* False for a kind of page that holds its default everywhere. */
-bool client_world_has(const terrane_client *self, page_kind kind);
-
-/* Fills `error`, if there is one, and returns false. */
-bool client_refuse(terrane_error *error, terrane_code code, const char *format, ...) PRINTF_LIKE(3);
-
-terrane_code client_code_of(uint64_t wire_status);
-
 /* Numbers the message as a request, and sends it. */
-terrane_request requests_send(terrane_client *self, message sent, terrane_error *error);
-
-/* For the library's own requests, which must not end the life of the result that the caller last took. NULL while the
- * request is under way; otherwise valid until it is forgotten. */
-const terrane_result *requests_peek(terrane_client *self, terrane_request request);
-
-/* DONE, DATA and SYNCED. */
-void requests_take_answer(terrane_client *self, const message *answer);
-void requests_free(terrane_client *self);
-
-/* Points the result at rows that the caller frees. */
-void *rights_read_areas(bytes rows, terrane_result *out);
-void *rights_read_invitations(bytes rows, terrane_result *out);
+terrane_request client_send(terrane_client *self, message sent, terrane_error *error);
 
 /* Holds the level-0 heights of `ground` in place of `hold`, which may be NULL. Only the new pages count against the
  * limit. NULL on failure, and `hold` then stays. */

@@ -8,7 +8,6 @@
 #include "base/shared.h"
 #include "base/workers.h"
 #include "meshing/ground_mesh.h"
-#include "stream/arguments.h"
 
 #include <math.h>
 
@@ -49,7 +48,7 @@ struct terrane_collider {
     workers *pool;
     terrane_hold *hold;
     map pieces;
-    list finished;
+    list unstarted, finished;
     size_t batch_size;
 };
 
@@ -82,13 +81,12 @@ static void run_job(job *work, void *scratch) {
 
 static bool check_desc(const terrane_collider_desc *desc, terrane_error *error) {
     if (!(desc->max_error >= 0 && isfinite(desc->max_error)))
-        return client_refuse(error, TERRANE_ERROR_INVALID,
-                             "a mesh's greatest error must be a number of metres, 0 or more");
+        return error_set(error, TERRANE_ERROR_INVALID, "a mesh's greatest error must be a number of metres, 0 or more");
     if (desc->side != TERRANE_PAGE_SIDE && desc->side != TERRANE_TILE_SIDE)
-        return client_refuse(error, TERRANE_ERROR_INVALID, "a mesh's side must be %d or %d m", TERRANE_PAGE_SIDE,
-                             TERRANE_TILE_SIDE);
+        return error_set(error, TERRANE_ERROR_INVALID, "a mesh's side must be %d or %d m", TERRANE_PAGE_SIDE,
+                         TERRANE_TILE_SIDE);
     if (desc->thread_count < 1 || desc->thread_count > MAX_THREADS)
-        return client_refuse(error, TERRANE_ERROR_INVALID, "a collider has at most %d threads", MAX_THREADS);
+        return error_set(error, TERRANE_ERROR_INVALID, "a collider has at most %d threads", MAX_THREADS);
     return true;
 }
 
@@ -102,8 +100,8 @@ terrane_collider *terrane_collider_create(terrane_client *client, const terrane_
     terrane_collider *self = memory_alloc(1, sizeof *self);
     self->client = client;
     self->desc = known;
-    self->pool = workers_create(
-        &(workers_desc){known.thread_count, client->post.caller_wake, run_job, create_tools, destroy_tools});
+    self->pool = workers_create(&(workers_desc){client->no_threads ? 0 : known.thread_count, client->post.caller_wake,
+                                                run_job, create_tools, destroy_tools});
     return self;
 }
 
@@ -164,7 +162,8 @@ static void keep_pieces(terrane_collider *self, rect wanted) {
 void terrane_collider_destroy(terrane_collider *collider) {
     if (!collider) return;
     keep_pieces(collider, (rect){0});
-    for (job *done; (done = list_take(&collider->finished)) || (done = workers_await(collider->pool));) {
+    for (job *done; (done = list_take(&collider->unstarted)) || (done = list_take(&collider->finished)) ||
+                    (done = workers_await(collider->pool));) {
         finish_job(collider, (mesh_job *)done);
     }
     workers_destroy(collider->pool);
@@ -181,9 +180,9 @@ static void span_pieces(double low, double high, int side, int32_t *first, int32
 bool terrane_collider_cover(terrane_collider *collider, double x0, double y0, double x1, double y1,
                             terrane_error *error) {
     if (!page_place_is_in_world(x0, y0) || !page_place_is_in_world(x1, y1) || x0 > x1 || y0 > y1) {
-        return client_refuse(error, TERRANE_ERROR_INVALID,
-                             "expected a rectangle from south-west to north-east, within %d m of the origin",
-                             WORLD_EXTENT_M);
+        return error_set(error, TERRANE_ERROR_INVALID,
+                         "expected a rectangle from south-west to north-east, within %d m of the origin",
+                         WORLD_EXTENT_M);
     }
     const int side = collider->desc.side;
     rect wanted;
@@ -221,7 +220,7 @@ static void start_job(terrane_collider *self, piece *target, height_page *const 
     for (size_t i = 0; i < MAX_PAGES; i++) work->pages[i] = shared_retain(pages[i]);
     target->is_busy = true;
     self->batch_size++;
-    workers_submit(self->pool, &work->base);
+    list_append(&self->unstarted, &work->base.node, work);
 }
 
 size_t terrane_collider_update(terrane_collider *collider) {
@@ -240,6 +239,12 @@ size_t terrane_collider_update(terrane_collider *collider) {
             start_job(collider, each, pages);
         }
         pending += each->is_busy || !newest || newest != each->newest_revision;
+    }
+    for (job *next; (next = list_take(&collider->unstarted));) {
+        workers_submit(collider->pool, next);
+        if (!collider->client->no_threads) continue;
+        waker_ring(collider->client->post.caller_wake);
+        break; /* it was built in this call, and one mesh is enough for a frame */
     }
     return pending;
 }

@@ -6,13 +6,10 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "net/udp_transport.h"
-#include "stream/arguments.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
-
-enum { NETWORK_TICK_MS = 10 }; /* for ENet's timers; packets and the caller wake the thread at once */
 
 static void run_network(void *context) {
     terrane_client *self = context;
@@ -42,7 +39,7 @@ static status describe_server(const terrane_connect_desc *desc, uplink_desc *out
 
 static bool check_budget(const char *what, uint64_t given_bytes, size_t least_bytes, terrane_error *error) {
     if (!given_bytes || given_bytes >= least_bytes) return true;
-    return client_refuse(error, TERRANE_ERROR_INVALID, "%s must be at least %zu MiB", what, least_bytes / MIB);
+    return error_set(error, TERRANE_ERROR_INVALID, "%s must be at least %zu MiB", what, least_bytes / MIB);
 }
 
 static bool check_desc(const terrane_connect_desc *desc, terrane_error *error) {
@@ -85,19 +82,20 @@ terrane_client *terrane_connect(const terrane_connect_desc *desc, terrane_error 
     status described = describe_uplink(&known, &link, &why);
     if (described != STATUS_OK) {
         known_server_free(&link.expected);
-        client_refuse(error, client_code_of(described), "%s", why.text);
+        error_set(error, error_code_of(described), "%s", why.text);
         return NULL;
     }
     char *disk_path = find_disk_cache(&known, &disk_trouble);
-    link.disk = (stash_desc){disk_path, known.disk_cache_bytes, .threaded = true};
+    link.disk = (disk_cache_desc){disk_path, known.disk_cache_bytes, .threaded = !known.no_threads};
     terrane_client *self = client_create(&link, known.memory_bytes, clock_ms());
     if (self) {
-        self->object_budget_bytes = known.object_memory_bytes;
+        self->mirror.budget_bytes = known.object_memory_bytes;
         self->has_no_disk = !disk_path;
         self->disk_trouble = disk_trouble;
-        self->network_thread = thread_start(run_network, self);
+        self->no_threads = known.no_threads;
+        if (!known.no_threads) self->network_thread = thread_start(run_network, self);
     } else {
-        client_refuse(error, TERRANE_ERROR_LIMIT, "too many files are open");
+        error_set(error, TERRANE_ERROR_LIMIT, "too many files are open");
     }
     free(disk_path);
     return self;

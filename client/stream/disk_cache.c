@@ -1,181 +1,143 @@
 #include "stream/disk_cache.h"
 
+#include "base/bounds.h"
 #include "base/memory.h"
-#include "base/path.h"
-#include "base/wire.h"
+#include "base/workers.h"
+#include "stream/cache_file.h"
 
-#include <sqlite3.h>
-#include <xxhash.h>
+enum { GATHER_MS = 200 }; /* writes go together, since each transaction rewrites the same few blocks */
 
-/* Look-ups queue behind a write that waits for another program, so it does not wait long. */
-enum { BUSY_TIMEOUT_MS = 100, BUSY_PAUSE_MS = 10, MAX_FAILURES_IN_A_ROW = 8, MAX_RESETS = 2 };
-
-static const char schema[] = "PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL; BEGIN IMMEDIATE;"
-                             "CREATE TABLE IF NOT EXISTS entries (name BLOB PRIMARY KEY, used INTEGER NOT NULL,"
-                             "  checksum INTEGER NOT NULL, data BLOB NOT NULL);"
-                             "CREATE INDEX IF NOT EXISTS entries_by_use ON entries (used); COMMIT;";
-
-/* Nothing is synced: what a power cut spoils is noticed, and fetched again. */
-static const char settings[] = "PRAGMA synchronous = OFF; PRAGMA cache_size = -1024; PRAGMA cell_size_check = ON;"
-                               "PRAGMA wal_autocheckpoint = 256; PRAGMA journal_size_limit = 1048576;";
-
-typedef enum statement { READ, PUT, TOUCH, MEASURE, TRIM, STATEMENT_COUNT } statement;
-
-#define NEXT_USE "(SELECT ifnull(max(used), 0) + 1 FROM entries)"
-static const char *const statement_texts[STATEMENT_COUNT] = {
-    [READ] = "SELECT data, checksum FROM entries WHERE name = ?1",
-    [PUT] = ("REPLACE INTO entries VALUES (?1, " NEXT_USE ", ?2, ?3)"),
-    [TOUCH] = ("UPDATE entries SET used = " NEXT_USE " WHERE name = ?1"),
-    [MEASURE] = ("SELECT (page_count - freelist_count) * page_size"
-                 " FROM pragma_page_count, pragma_freelist_count, pragma_page_size"),
-    [TRIM] = "DELETE FROM entries WHERE rowid IN (SELECT rowid FROM entries ORDER BY used LIMIT 4)",
-};
+typedef struct disk_job {
+    job base;
+    cache_file *file;
+    buffer asked, name; /* empty for a write */
+    buffer content;     /* what was found, or the records to write */
+    fault trouble;
+} disk_job;
 
 struct disk_cache {
-    char *path;
-    uint64_t limit_bytes;
-    sqlite3 *file;
-    sqlite3_stmt *statements[STATEMENT_COUNT];
-    int failures_in_a_row, resets;
+    cache_file *file; /* the worker's */
+    workers *worker;
+    public_key server_key;
+    uint64_t world_id, written_ms;
+    buffer unwritten;
+    bool is_writing;
+    disk_job *lent;
     fault trouble;
 };
 
-disk_cache *disk_cache_create(const char *path, uint64_t limit_bytes) {
-    disk_cache *self = memory_alloc(1, sizeof *self);
-    self->path = path_absolute(path); /* so that SQLite never takes it for a URI */
-    self->limit_bytes = limit_bytes;
-    return self;
+static void run_job(job *work, void *scratch) {
+    (void)scratch;
+    disk_job *self = (disk_job *)work;
+    if (!self->file) return;
+    if (self->name.size)
+        cache_file_read(self->file, buffer_bytes(&self->name), &self->content);
+    else
+        cache_file_write(self->file, buffer_bytes(&self->content));
+    fault_write(&self->trouble, "%s", cache_file_trouble(self->file));
 }
 
-static void forget_statements(disk_cache *self) {
-    for (int i = 0; i < STATEMENT_COUNT; i++) {
-        sqlite3_finalize(self->statements[i]);
-        self->statements[i] = NULL;
-    }
-}
-
-void disk_cache_destroy(disk_cache *self) {
+static void free_job(disk_job *self) {
     if (!self) return;
-    forget_statements(self);
-    sqlite3_close(self->file);
-    free(self->path);
+    buffer_free(&self->asked);
+    buffer_free(&self->name);
+    buffer_free(&self->content);
     free(self);
 }
 
-static int run_script(disk_cache *self, const char *script) {
-    return sqlite3_exec(self->file, script, NULL, NULL, NULL);
+disk_cache *disk_cache_create(const disk_cache_desc *desc, waker *wake) {
+    disk_cache *self = memory_alloc(1, sizeof *self);
+    if (desc->path)
+        self->file = cache_file_create(desc->path, desc->limit_bytes ? desc->limit_bytes : DISK_CACHE_BYTES);
+    bool threaded = desc->path && desc->threaded;
+    self->worker =
+        workers_create(&(workers_desc){.thread_count = threaded, .finished = threaded ? wake : NULL, .run = run_job});
+    return self;
 }
 
-static int prepare(disk_cache *self) {
-    int code = run_script(self, settings);
-    forget_statements(self);
-    for (int i = 0; i < STATEMENT_COUNT && code == SQLITE_OK; i++)
-        code = sqlite3_prepare_v2(self->file, statement_texts[i], -1, &self->statements[i], NULL);
-    return code;
+static void start_writing(disk_cache *self) {
+    disk_job *started = memory_alloc(1, sizeof *started);
+    started->file = self->file;
+    started->content = self->unwritten;
+    self->unwritten = (buffer){0};
+    self->is_writing = true;
+    workers_submit(self->worker, &started->base);
 }
 
-static int open_file(disk_cache *self) {
-    if (self->file) return SQLITE_OK;
-    int code = sqlite3_open_v2(self->path, &self->file, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, NULL);
-    if (code != SQLITE_OK) return code;
-    sqlite3_busy_timeout(self->file, BUSY_TIMEOUT_MS);
-    code = prepare(self);
-    if (code != SQLITE_ERROR) return code;
-    code = run_script(self, schema);
-    return code == SQLITE_OK ? prepare(self) : code;
+void disk_cache_destroy(disk_cache *self) {
+    if (self->unwritten.size) start_writing(self);
+    for (job *done; (done = workers_await(self->worker));) free_job((disk_job *)done);
+    workers_destroy(self->worker);
+    cache_file_destroy(self->file);
+    free_job(self->lent);
+    free(self);
 }
 
-/* Emptying the file, unlike removing it, keeps to the locks of other programs that have it open. */
-static void recover(disk_cache *self, int code) {
-    if (code != SQLITE_BUSY) fault_write(&self->trouble, "%s: %s", self->path, sqlite3_errstr(code));
-    forget_statements(self);
-    if (self->file && !sqlite3_get_autocommit(self->file)) run_script(self, "ROLLBACK");
-    bool is_damaged = code == SQLITE_CORRUPT || code == SQLITE_NOTADB || code == SQLITE_ERROR;
-    if (is_damaged && self->resets++ < MAX_RESETS) {
-        sqlite3_db_config(self->file, SQLITE_DBCONFIG_RESET_DATABASE, 1, NULL);
-        run_script(self, "VACUUM");
-    }
-    sqlite3_close(self->file);
-    self->file = NULL;
-    if (code == SQLITE_BUSY) sqlite3_sleep(BUSY_PAUSE_MS);
-    if (++self->failures_in_a_row == MAX_FAILURES_IN_A_ROW && code == SQLITE_BUSY)
-        fault_write(&self->trouble, "%s: another program keeps it locked", self->path);
+void disk_cache_set_source(disk_cache *self, const public_key *server_key, uint64_t world_id) {
+    self->server_key = *server_key;
+    self->world_id = world_id;
 }
 
-static uint64_t checksum_of(bytes name, bytes content) {
-    return XXH3_64bits_withSeed(content.data, content.size, XXH3_64bits(name.data, name.size));
+bool disk_cache_keeps_anything(const disk_cache *self) {
+    return self->file != NULL;
 }
 
-static int read_entry(disk_cache *self, bytes name, buffer *out) {
-    sqlite3_stmt *row = self->statements[READ];
-    sqlite3_bind_blob64(row, 1, name.data, name.size, SQLITE_STATIC);
-    if (sqlite3_step(row) == SQLITE_ROW) {
-        const uint8_t *data = sqlite3_column_blob(row, 0);
-        bytes content = {data, (size_t)sqlite3_column_bytes(row, 0)};
-        if (checksum_of(name, content) == (uint64_t)sqlite3_column_int64(row, 1))
-            buffer_append(out, content.data, content.size);
-    }
-    return sqlite3_reset(row);
-}
-
-void disk_cache_read(disk_cache *self, bytes name, buffer *out) {
-    if (self->failures_in_a_row >= MAX_FAILURES_IN_A_ROW) return;
-    int code = open_file(self);
-    if (code == SQLITE_OK) code = read_entry(self, name, out);
-    if (code == SQLITE_OK)
-        self->failures_in_a_row = 0;
-    else
-        recover(self, code);
-}
-
-static int run_statement(sqlite3_stmt *step) {
-    sqlite3_step(step);
-    return sqlite3_reset(step);
-}
-
-static int write_entry(disk_cache *self, bytes name, bytes content) {
-    sqlite3_stmt *step = self->statements[content.size ? PUT : TOUCH];
-    sqlite3_bind_blob64(step, 1, name.data, name.size, SQLITE_STATIC);
-    if (content.size) {
-        sqlite3_bind_int64(step, 2, (int64_t)checksum_of(name, content));
-        sqlite3_bind_blob64(step, 3, content.data, content.size, SQLITE_STATIC);
-    }
-    return run_statement(step);
-}
-
-static int trim(disk_cache *self) {
-    for (sqlite3_stmt *measure = self->statements[MEASURE];;) {
-        bool is_over =
-            sqlite3_step(measure) == SQLITE_ROW && (uint64_t)sqlite3_column_int64(measure, 0) > self->limit_bytes;
-        int code = sqlite3_reset(measure);
-        if (code != SQLITE_OK || !is_over) return code;
-        code = run_statement(self->statements[TRIM]);
-        if (code != SQLITE_OK) return code;
-        if (!sqlite3_changes(self->file)) return SQLITE_CORRUPT; /* the room is taken by something else */
-    }
-}
-
-void disk_cache_write(disk_cache *self, bytes records) {
-    if (self->failures_in_a_row >= MAX_FAILURES_IN_A_ROW) return;
-    int code = open_file(self);
-    if (code == SQLITE_OK) {
-        code = run_script(self, "BEGIN IMMEDIATE");
-        if (code == SQLITE_BUSY) return;
-    }
-    for (wire_reader in = wire_open(records); code == SQLITE_OK && wire_has_more(&in);) {
-        bytes name = wire_read_blob(&in, SIZE_MAX), content = wire_read_blob(&in, SIZE_MAX);
-        if (content.size < self->limit_bytes / 2) code = write_entry(self, name, content);
-    }
-    if (code == SQLITE_OK) code = trim(self);
-    if (code == SQLITE_OK) code = run_script(self, "COMMIT");
-    if (code != SQLITE_OK) {
-        recover(self, code);
+/* An asset is named by its content, so one copy serves all the worlds of a server. */
+static void write_name(const disk_cache *self, const message *asked, buffer *out) {
+    buffer_append(out, self->server_key.bytes, KEY_BYTES);
+    if (asked->type == MESSAGE_FETCH) {
+        wire_write_text(out, "part");
+        wire_write_blob(out, asked->fetch.asset);
+        wire_write_unsigned(out, asked->fetch.part);
         return;
     }
-    self->failures_in_a_row = 0;
-    self->trouble.text[0] = 0;
+    wire_write_text(out, asked->type == MESSAGE_OBJECTS ? "tree" : "page");
+    wire_write_word(out, self->world_id);
+    if (asked->type != MESSAGE_OBJECTS) page_key_write(out, asked->key);
 }
 
-const char *disk_cache_trouble(const disk_cache *self) {
-    return self->trouble.text;
+static void add_record(disk_cache *self, bytes name, bytes content) {
+    if (self->unwritten.size + content.size > DISK_CACHE_MAX_UNWRITTEN_BYTES) return;
+    wire_write_blob(&self->unwritten, name);
+    wire_write_blob(&self->unwritten, content);
+}
+
+void disk_cache_put(disk_cache *self, const message *asked, bytes content) {
+    if (!self->file || !content.size) return;
+    buffer name = {0};
+    write_name(self, asked, &name);
+    add_record(self, buffer_bytes(&name), content);
+    buffer_free(&name);
+}
+
+void disk_cache_look_up(disk_cache *self, const message *asked) {
+    disk_job *started = memory_alloc(1, sizeof *started);
+    started->file = self->file;
+    message_encode(asked, &started->asked);
+    write_name(self, asked, &started->name);
+    workers_submit(self->worker, &started->base);
+}
+
+bool disk_cache_next(disk_cache *self, message *asked, bytes *content) {
+    for (;;) {
+        free_job(self->lent);
+        disk_job *done = self->lent = (disk_job *)workers_collect(self->worker);
+        if (!done) return false;
+        self->trouble = done->trouble;
+        if (!done->name.size) self->is_writing = false;
+        if (!message_decode(buffer_bytes(&done->asked), asked)) continue;
+        *content = buffer_bytes(&done->content);
+        if (content->size) add_record(self, buffer_bytes(&done->name), (bytes){0});
+        return true;
+    }
+}
+
+void disk_cache_tick(disk_cache *self, uint64_t now_ms) {
+    if (!self->unwritten.size || self->is_writing || now_ms < self->written_ms + GATHER_MS) return;
+    self->written_ms = now_ms;
+    start_writing(self);
+}
+
+const fault *disk_cache_trouble(const disk_cache *self) {
+    return &self->trouble;
 }

@@ -1,22 +1,40 @@
-/* Named runs of bytes in one SQLite file, which several programs may use at once.
+/* What servers have sent before, kept on disk by a thread of its own, so that nobody waits for the disk.
  *
- * Nothing here fails. An entry that is damaged is missing, a damaged file starts afresh, and a file that cannot be
- * used holds nothing. Calls may wait for the disk. One thread at a time. */
+ * An entry is named by the message that would ask for it (WANT, OBJECTS or FETCH), and by the server's key, which the
+ * handshake has proved. So no server can put anything in front of another's clients, or learn what they have seen. */
 #pragma once
 
-#include "base/buffer.h"
+#include "base/waker.h"
+#include "net/identity.h"
+#include "net/message.h"
 
 typedef struct disk_cache disk_cache;
 
-/* Touches no file yet. Past the limit, the entries that were used least recently go. */
-disk_cache *disk_cache_create(const char *path, uint64_t limit_bytes);
+typedef struct disk_cache_desc {
+    const char *path;     /* NULL to keep nothing */
+    uint64_t limit_bytes; /* 0 for DISK_CACHE_BYTES */
+    bool threaded;        /* otherwise the disk is used inside the calls, and a run is repeatable */
+} disk_cache_desc;
+
+/* `wake` is rung when disk_cache_next has something. */
+disk_cache *disk_cache_create(const disk_cache_desc *desc, waker *wake);
+
+/* Writes what is left. */
 void disk_cache_destroy(disk_cache *self);
 
-/* Appends the entry to `out`, or nothing if there is none. */
-void disk_cache_read(disk_cache *self, bytes name, buffer *out);
+/* Before any of the calls below. */
+void disk_cache_set_source(disk_cache *self, const public_key *server_key, uint64_t world_id);
 
-/* `records` are pairs of blobs, a name and its content. An empty content only marks the entry as used. */
-void disk_cache_write(disk_cache *self, bytes records);
+bool disk_cache_keeps_anything(const disk_cache *self);
+void disk_cache_put(disk_cache *self, const message *asked, bytes content);
 
-/* Why the file cannot be used or written; "" while it can. */
-const char *disk_cache_trouble(const disk_cache *self);
+/* Each look-up comes back from disk_cache_next, with an empty content if there is none. Both last until the next call.
+ */
+void disk_cache_look_up(disk_cache *self, const message *asked);
+bool disk_cache_next(disk_cache *self, message *asked, bytes *content);
+
+/* Hands what has gathered to the disk. Once a tick. */
+void disk_cache_tick(disk_cache *self, uint64_t now_ms);
+
+/* Why the disk cache does not work; "" while it does. */
+const fault *disk_cache_trouble(const disk_cache *self);

@@ -1,10 +1,9 @@
 /* The part of terrane.h that edits the world. */
 #include "stream/client.h"
 
-#include "base/bounds.h"
 #include "base/numbers.h"
 #include "mission/mission_codec.h"
-#include "stream/arguments.h"
+#include "stream/layer_cover.h"
 
 #include <math.h>
 #include <string.h>
@@ -30,10 +29,15 @@ static bool check_dab(const terrane_dab *dab, terrane_error *error) {
         is_valid = is_valid && arguments_check_range("brush's colour", dab->color[i], 0, 1, error);
     if (!is_valid || !is_ramp) return is_valid;
     if (hypot(dab->end[0] - dab->x, dab->end[1] - dab->y) < 0.01)
-        return client_refuse(error, TERRANE_ERROR_INVALID, "a ramp needs two different places");
+        return error_set(error, TERRANE_ERROR_INVALID, "a ramp needs two different places");
     return arguments_check_range("ramp's run to the east", dab->end[0] - dab->x, -span_m, span_m, error) &&
            arguments_check_range("ramp's run to the north", dab->end[1] - dab->y, -span_m, span_m, error) &&
            arguments_check_range("ramp's height at its end", dab->end[2], -most_m, most_m, error);
+}
+
+static void predict(terrane_client *client, terrane_request request, uint32_t layer_id, brush_dab dab) {
+    if (view_set_any_is_placed(&client->views) && !layer_cover_may_reach(client->mirror.objects, layer_id, &dab))
+        prediction_add(&client->prediction, request, &dab);
 }
 
 terrane_request terrane_brush(terrane_client *client, const terrane_dab *dab, terrane_error *error) {
@@ -58,40 +62,37 @@ terrane_request terrane_brush(terrane_client *client, const terrane_dab *dab, te
         sent.end_mm[2] = llround(known.end[2] * 1000);
     }
     terrane_request request =
-        requests_send(client, (message){.type = MESSAGE_BRUSH, .brush = {known.layer, sent}}, error);
-    if (request) prediction_add(client, request, known.layer, &sent);
-    if (request && is_paved) {
-        brush_dab paving = brush_dab_paving(&sent);
-        prediction_add(client, request, known.layer, &paving);
-    }
+        client_send(client, (message){.type = MESSAGE_BRUSH, .brush = {known.layer, sent}}, error);
+    if (request) predict(client, request, known.layer, sent);
+    if (request && is_paved) predict(client, request, known.layer, brush_dab_paving(&sent));
     client_flush(client);
     return request;
 }
 
 void terrane_begin_stroke(terrane_client *client) {
-    client->is_in_stroke = true;
-    client->stroke = 0;
+    client->requests.is_in_stroke = true;
+    client->requests.stroke = 0;
 }
 
 void terrane_end_stroke(terrane_client *client) {
-    client->is_in_stroke = false;
-    client->stroke = 0;
+    client->requests.is_in_stroke = false;
+    client->requests.stroke = 0;
 }
 
 terrane_request terrane_undo(terrane_client *client, terrane_error *error) {
-    client->stroke = 0; /* what follows in an open stroke is a step of its own */
-    return requests_send(client, (message){.type = MESSAGE_UNDO}, error);
+    client->requests.stroke = 0; /* what follows in an open stroke is a step of its own */
+    return client_send(client, (message){.type = MESSAGE_UNDO}, error);
 }
 
 terrane_request terrane_redo(terrane_client *client, terrane_error *error) {
-    client->stroke = 0;
-    return requests_send(client, (message){.type = MESSAGE_REDO}, error);
+    client->requests.stroke = 0;
+    return client_send(client, (message){.type = MESSAGE_REDO}, error);
 }
 
 terrane_request terrane_rollback(terrane_client *client, const char *user, uint64_t after_edit, terrane_error *error) {
     if (!arguments_check_text("a name", user, PERSON_NAME_MAX_BYTES, error)) return 0;
-    return requests_send(
-        client, (message){.type = MESSAGE_ROLLBACK, .rollback = {MIN(after_edit, INT64_MAX - 1), user}}, error);
+    return client_send(client, (message){.type = MESSAGE_ROLLBACK, .rollback = {MIN(after_edit, INT64_MAX - 1), user}},
+                       error);
 }
 
 static bool write_fields(const terrane_field *fields, size_t count, buffer *out, terrane_error *error) {
@@ -105,7 +106,7 @@ static bool write_fields(const terrane_field *fields, size_t count, buffer *out,
         field_state_write(out, &state);
     }
     return out->size <= SET_MAX_BYTES ||
-           client_refuse(error, TERRANE_ERROR_LIMIT, "one edit sets at most %zu bytes of fields", SET_MAX_BYTES);
+           error_set(error, TERRANE_ERROR_LIMIT, "one edit sets at most %zu bytes of fields", SET_MAX_BYTES);
 }
 
 static terrane_request send_fields(terrane_client *client, message sent, const terrane_field *fields, size_t count,
@@ -113,14 +114,14 @@ static terrane_request send_fields(terrane_client *client, message sent, const t
     buffer encoded = {0};
     bool is_sound = write_fields(fields, count, &encoded, error);
     *(sent.type == MESSAGE_SET ? &sent.set.fields : &sent.new_object.fields) = buffer_bytes(&encoded);
-    terrane_request request = is_sound ? requests_send(client, sent, error) : 0;
+    terrane_request request = is_sound ? client_send(client, sent, error) : 0;
     buffer_free(&encoded);
     return request;
 }
 
 terrane_request terrane_set_fields(terrane_client *client, terrane_id id, const terrane_field *fields, size_t count,
                                    terrane_error *error) {
-    if (!count) return client_refuse(error, TERRANE_ERROR_INVALID, "one edit sets at least one field");
+    if (!count) return error_set(error, TERRANE_ERROR_INVALID, "one edit sets at least one field");
     return send_fields(client, (message){.type = MESSAGE_SET, .set.id = id}, fields, count, error);
 }
 
@@ -134,14 +135,14 @@ terrane_request terrane_new_object(terrane_client *client, const char *class_nam
 }
 
 terrane_request terrane_delete_object(terrane_client *client, terrane_id id, terrane_error *error) {
-    return requests_send(client, (message){.type = MESSAGE_DELETE, .delete_object.id = id}, error);
+    return client_send(client, (message){.type = MESSAGE_DELETE, .delete_object.id = id}, error);
 }
 
 terrane_request terrane_move_object(terrane_client *client, terrane_id id, terrane_relation relation, terrane_id other,
                                     terrane_error *error) {
     if ((unsigned)relation > TERRANE_INTO)
-        return client_refuse(error, TERRANE_ERROR_INVALID, "an object moves before, after or into another");
-    return requests_send(client, (message){.type = MESSAGE_MOVE, .move = {id, relation, other}}, error);
+        return error_set(error, TERRANE_ERROR_INVALID, "an object moves before, after or into another");
+    return client_send(client, (message){.type = MESSAGE_MOVE, .move = {id, relation, other}}, error);
 }
 
 terrane_request terrane_group_objects(terrane_client *client, const char *name, const terrane_id *members, size_t count,
@@ -152,7 +153,7 @@ terrane_request terrane_group_objects(terrane_client *client, const char *name, 
     buffer ids = {0};
     for (size_t i = 0; i < count; i++) wire_write_unsigned(&ids, members[i]);
     terrane_request request =
-        requests_send(client, (message){.type = MESSAGE_GROUP, .group = {name, buffer_bytes(&ids)}}, error);
+        client_send(client, (message){.type = MESSAGE_GROUP, .group = {name, buffer_bytes(&ids)}}, error);
     buffer_free(&ids);
     return request;
 }
@@ -160,5 +161,5 @@ terrane_request terrane_group_objects(terrane_client *client, const char *name, 
 terrane_request terrane_duplicate_object(terrane_client *client, terrane_id id, const char *name,
                                          terrane_error *error) {
     if (!arguments_check_text("an object's name", name, NAME_MAX_BYTES, error)) return 0;
-    return requests_send(client, (message){.type = MESSAGE_DUPLICATE, .duplicate = {id, name}}, error);
+    return client_send(client, (message){.type = MESSAGE_DUPLICATE, .duplicate = {id, name}}, error);
 }

@@ -1,10 +1,8 @@
 /* The part of terrane.h that holds and finds pages. */
 #include "stream/client.h"
 
-#include "base/bounds.h"
 #include "base/memory.h"
 #include "base/numbers.h"
-#include "stream/arguments.h"
 
 _Static_assert(TERRANE_PAGE_SIDE == PAGE_SIDE && TERRANE_LEVELS == PAGE_LEVELS &&
                    TERRANE_WORLD_EXTENT - WORLD_EXTENT_M == 0,
@@ -35,10 +33,10 @@ static void add_level(terrane_client *client, terrane_hold *hold, size_t kind_co
 
 static bool check_ground(area ground, terrane_error *error) {
     if (!page_place_is_in_world(ground.x0, ground.y0) || !page_place_is_in_world(ground.x1, ground.y1))
-        return client_refuse(error, TERRANE_ERROR_INVALID,
-                             "that is outside the world, which spans %d m each way from the origin", WORLD_EXTENT_M);
+        return error_set(error, TERRANE_ERROR_INVALID,
+                         "that is outside the world, which spans %d m each way from the origin", WORLD_EXTENT_M);
     if (ground.x0 <= ground.x1 && ground.y0 <= ground.y1) return true;
-    return client_refuse(error, TERRANE_ERROR_INVALID, "expected a rectangle from south-west to north-east");
+    return error_set(error, TERRANE_ERROR_INVALID, "expected a rectangle from south-west to north-east");
 }
 
 static area widen_in_world(area ground, double metres) {
@@ -63,7 +61,7 @@ static terrane_hold *hold_pages(terrane_client *client, terrane_hold *replaced, 
     for (int level = coarsest; level >= finest; level--)
         count += rect_count(pages_spanning(level, ground)) * kind_count;
     if (client->held_pages - (replaced ? replaced->count : 0) + count > CLIENT_MAX_HELD_PAGES) {
-        client_refuse(error, TERRANE_ERROR_LIMIT, "at most %d pages can be held at once", CLIENT_MAX_HELD_PAGES);
+        error_set(error, TERRANE_ERROR_LIMIT, "at most %d pages can be held at once", CLIENT_MAX_HELD_PAGES);
         return NULL;
     }
     terrane_hold *hold = memory_alloc(1, sizeof *hold + count * sizeof *hold->entries);
@@ -121,17 +119,17 @@ const terrane_page *terrane_find_page(const terrane_client *client, int level, i
     page_key key = {PAGE_HEIGHT, level, x, y};
     const page_entry *entry = page_table_find(&client->pages, key);
     if (!entry || !entry->heights) return NULL;
-    const predicted_page *ahead = prediction_find(&client->ahead, key);
+    const predicted_page *ahead = prediction_find(&client->prediction, key);
     return ahead ? &ahead->shown : &entry->shown;
 }
 
 static const terrane_surface_page *find_surface(const terrane_client *client, page_key key) {
     static const terrane_surface_page plain = {0};
     const page_entry *entry = page_table_find(&client->pages, key);
-    const predicted_page *ahead = prediction_find(&client->ahead, key);
+    const predicted_page *ahead = prediction_find(&client->prediction, key);
     if (ahead) return &ahead->surface;
     if (entry && entry->samples) return &entry->surface;
-    return client->objects && !client_world_has(client, key.kind) ? &plain : NULL;
+    return client->mirror.objects && !object_mirror_world_has(&client->mirror, key.kind) ? &plain : NULL;
 }
 
 const terrane_surface_page *terrane_find_splat(const terrane_client *client, int level, int32_t x, int32_t y) {

@@ -6,7 +6,6 @@
 #include "mission/mission_change.h"
 #include "net/message_queue.h"
 #include "stream/change_feed.h"
-#include "stream/client.h"
 
 #include <string.h>
 
@@ -38,28 +37,27 @@ static object *find_inserted(mission *objects, tree_place place) {
     return (place.parent ? mission_get(objects, place.parent) : &objects->top)->children.last->item;
 }
 
-static bool take_change(terrane_client *client, const mission_change *change) {
-    const object *changed = mission_get(client->objects, change->object_id);
-    if (change->kind == CHANGE_REMOVE) note_within(&client->feeds, TERRANE_OBJECT_DELETED, changed);
-    if (mission_change_apply(change, client->objects) != STATUS_OK) return false;
-    if (change->kind == CHANGE_FIELD)
-        change_feed_note_object(&client->feeds, TERRANE_OBJECT_CHANGED, change->object_id);
-    if (change->kind == CHANGE_MOVE) change_feed_note_object(&client->feeds, TERRANE_OBJECT_MOVED, change->object_id);
+static bool take_change(object_mirror *self, const mission_change *change) {
+    const object *changed = mission_get(self->objects, change->object_id);
+    if (change->kind == CHANGE_REMOVE) note_within(self->feeds, TERRANE_OBJECT_DELETED, changed);
+    if (mission_change_apply(change, self->objects) != STATUS_OK) return false;
+    if (change->kind == CHANGE_FIELD) change_feed_note_object(self->feeds, TERRANE_OBJECT_CHANGED, change->object_id);
+    if (change->kind == CHANGE_MOVE) change_feed_note_object(self->feeds, TERRANE_OBJECT_MOVED, change->object_id);
     if (change->kind != CHANGE_INSERT) return true;
-    object *inserted = find_inserted(client->objects, change->to);
+    object *inserted = find_inserted(self->objects, change->to);
     make_names_printable(inserted);
-    note_within(&client->feeds, TERRANE_OBJECT_MADE, inserted);
+    note_within(self->feeds, TERRANE_OBJECT_MADE, inserted);
     return true;
 }
 
-static bool take_changes(terrane_client *client, bytes changes, size_t *work) {
+static bool take_changes(object_mirror *self, bytes changes, size_t *work) {
     size_t moved = 0;
     for (wire_reader in = wire_open(changes); wire_has_more(&in);) {
         mission_change change = mission_change_read(&in);
-        const object *changed = mission_get(client->objects, change.object_id);
+        const object *changed = mission_get(self->objects, change.object_id);
         if (change.kind == CHANGE_MOVE) moved += count_within(changed);
         *work += 1 + change.content.size + (changed ? changed->fields.count : 0);
-        if (in.failed || moved > CHANGE_MAX_MOVED_OBJECTS || !take_change(client, &change)) return false;
+        if (in.failed || moved > CHANGE_MAX_MOVED_OBJECTS || !take_change(self, &change)) return false;
     }
     *work += moved;
     return true;
@@ -103,41 +101,43 @@ static void compare_trees(const list *feeds, const mission *before, const missio
     }
 }
 
-static bool take_tree(terrane_client *client, bytes packed, size_t *work) {
-    size_t allowed = client->object_budget_bytes / PEAK_BYTES_PER_WEIGHT;
+static bool take_tree(object_mirror *self, bytes packed, size_t *work) {
+    size_t allowed = self->budget_bytes / PEAK_BYTES_PER_WEIGHT;
     mission *objects = mission_unpack_within(packed, allowed ? MIN(allowed, MISSION_MAX_WEIGHT) : MISSION_MAX_WEIGHT);
     if (!objects) return false;
     *work += objects->weight;
     make_names_printable(&objects->top);
-    if (client->feeds.count) compare_trees(&client->feeds, client->objects, objects);
-    mission_destroy(client->objects);
-    client->objects = objects;
+    if (self->feeds->count) compare_trees(self->feeds, self->objects, objects);
+    mission_destroy(self->objects);
+    self->objects = objects;
     return true;
 }
 
-bool object_mirror_take(terrane_client *client, const message *received, size_t *work) {
+bool object_mirror_take(object_mirror *self, const message *received, size_t *work) {
     bool is_tree = received->type == MESSAGE_MISSION;
-    if (is_tree && !take_tree(client, received->mission.piece, work)) return false;
-    client->object_revision++;
-    client->objects_have_changed = !is_tree;
-    return is_tree || take_changes(client, received->change.changes, work);
+    if (is_tree && !take_tree(self, received->mission.piece, work)) return false;
+    self->revision++;
+    self->has_changed = !is_tree;
+    return is_tree || take_changes(self, received->change.changes, work);
 }
 
-void object_mirror_settle(terrane_client *client) {
-    const object *level = mission_find(client->objects, "Level");
-    client->visible_m = level ? object_number(level, "visibleDistance") : 1;
-    material_table_read(client->objects, &client->materials);
-    surface_read_rules(client);
-    texture_shelf_follow(client);
+void object_mirror_settle(object_mirror *self) {
+    const object *level = mission_find(self->objects, "Level");
+    self->visible_m = level ? object_number(level, "visibleDistance") : 1;
+    material_table_read(self->objects, &self->materials);
+    surface_rules_read(&self->rules, self->objects, &self->materials);
 }
 
-void object_mirror_offer(terrane_client *client) {
-    if (!client->objects_have_changed) return;
+void object_mirror_offer(object_mirror *self, buffer *outgoing) {
+    if (!self->has_changed) return;
     buffer packed = {0};
-    mission_pack(client->objects, &packed);
+    mission_pack(self->objects, &packed);
     message_queue_push(
-        &client->outgoing.messages,
-        &(message){.type = MESSAGE_MISSION, .mission = {client->object_revision, .piece = buffer_bytes(&packed)}});
+        outgoing, &(message){.type = MESSAGE_MISSION, .mission = {self->revision, .piece = buffer_bytes(&packed)}});
     buffer_free(&packed);
-    client->objects_have_changed = false;
+    self->has_changed = false;
+}
+
+bool object_mirror_world_has(const object_mirror *self, page_kind kind) {
+    return kind == PAGE_HEIGHT || (kind == PAGE_SPLAT ? self->materials.has_splats : self->materials.has_colors);
 }

@@ -2,15 +2,31 @@
 #pragma once
 
 #include "net/message.h"
+#include "stream/surface_rules.h"
 
-#include <terrane.h>
+/* Starts as {0} with `feeds` set. */
+typedef struct object_mirror {
+    const list *feeds;
+    size_t budget_bytes; /* 0 for no more than the protocol's limit */
+    mission *objects;    /* NULL until the first tree has come */
+    uint64_t revision;
+    bool has_changed; /* since the network thread last saw the tree whole */
+
+    /* Read from the tree. */
+    material_table materials;
+    surface_rules rules;
+    double visible_m;
+} object_mirror;
 
 /* MISSION and CHANGE. False if they are malformed, and the tree may then hold some of the changes. Adds to `work`
  * about how many objects and fields it has gone through. */
-bool object_mirror_take(terrane_client *client, const message *received, size_t *work);
+bool object_mirror_take(object_mirror *self, const message *received, size_t *work);
 
 /* Brings up to date all that is read from the tree. Call it before the caller gets to see a changed one. */
-void object_mirror_settle(terrane_client *client);
+void object_mirror_settle(object_mirror *self);
 
 /* Hands the changed tree to the network thread, so that a new connection need not send it again. */
-void object_mirror_offer(terrane_client *client);
+void object_mirror_offer(object_mirror *self, buffer *outgoing);
+
+/* False for a kind of page that holds its default everywhere. */
+bool object_mirror_world_has(const object_mirror *self, page_kind kind);

@@ -3,13 +3,12 @@
 
 #include "base/text.h"
 #include "mission/object_check.h"
-#include "stream/arguments.h"
 
 #include <math.h>
 #include <string.h>
 
 static const object *get(const terrane_client *client, terrane_id id) {
-    return client->objects ? mission_get(client->objects, id) : NULL;
+    return client->mirror.objects ? mission_get(client->mirror.objects, id) : NULL;
 }
 
 static terrane_id id_of(const object *found) {
@@ -17,11 +16,11 @@ static terrane_id id_of(const object *found) {
 }
 
 terrane_id terrane_find_object(const terrane_client *client, const char *name) {
-    return client->objects ? id_of(mission_find(client->objects, arguments_text(name))) : 0;
+    return client->mirror.objects ? id_of(mission_find(client->mirror.objects, arguments_text(name))) : 0;
 }
 
 terrane_id terrane_next_object(const terrane_client *client, terrane_id after) {
-    const object *previous = after || !client->objects ? get(client, after) : &client->objects->top;
+    const object *previous = after || !client->mirror.objects ? get(client, after) : &client->mirror.objects->top;
     return previous ? id_of(mission_next(previous)) : 0;
 }
 
@@ -38,12 +37,12 @@ const char *terrane_get_field(const terrane_client *client, terrane_id id, const
     if (text) return text;
     const char *suggestion = found && !object_check_is_games(field) ? schema_suggest_field(found->kind, field) : NULL;
     if (!found)
-        client_refuse(error, TERRANE_ERROR_NOT_FOUND, "there is no object #%u", id);
+        error_set(error, TERRANE_ERROR_NOT_FOUND, "there is no object #%u", id);
     else if (!suggestion)
-        client_refuse(error, TERRANE_ERROR_NOT_FOUND, "%s has no field %s", object_get_label(found).text, field);
+        error_set(error, TERRANE_ERROR_NOT_FOUND, "%s has no field %s", object_get_label(found).text, field);
     else
-        client_refuse(error, TERRANE_ERROR_NOT_FOUND, "%s has no field %s; did you mean %s?",
-                      object_get_label(found).text, field, suggestion);
+        error_set(error, TERRANE_ERROR_NOT_FOUND, "%s has no field %s; did you mean %s?", object_get_label(found).text,
+                  field, suggestion);
     return NULL;
 }
 
@@ -85,7 +84,7 @@ terrane_field_kind terrane_check_field(const char *class_name, const char *field
     field_value read = {.choice = -1};
     fault why;
     if (known && *arguments_text(value) && field_value_parse(known, value, &read, &why) != STATUS_OK) {
-        client_refuse(error, TERRANE_ERROR_INVALID, "%s %s", known->name, why.text);
+        error_set(error, TERRANE_ERROR_INVALID, "%s %s", known->name, why.text);
         return TERRANE_FIELD_INVALID;
     }
     if (parsed)
@@ -128,4 +127,10 @@ size_t terrane_get_numbers(const terrane_client *client, terrane_id id, const ch
     }
     for (size_t i = given; i < count; i++) numbers[i] = 0;
     return given;
+}
+
+const terrane_texture *terrane_find_texture(const terrane_client *client, terrane_id id, const char *field) {
+    const object *holder = get(client, id);
+    const asset_hash *hash = holder ? object_asset(holder, arguments_text(field)) : NULL;
+    return hash ? texture_cache_find(&client->textures, hash) : NULL;
 }

@@ -1,17 +1,12 @@
 /* The part of terrane.h that takes in, on the caller's thread, what the network thread has gathered. */
 #include "stream/client.h"
 
-#include "base/bounds.h"
-#include "base/text.h"
+#include "base/clock.h"
 #include "net/message_queue.h"
-#include "stream/object_mirror.h"
-#include "stream/viewpoints.h"
-
-#include <stdio.h>
+#include "stream/change_feed.h"
 
 static void take_welcome(terrane_client *self, const welcome_message *welcome) {
-    snprintf(self->user, sizeof self->user, "%s", welcome->name);
-    text_make_printable(self->user);
+    result_copy_text(self->user, sizeof self->user, bytes_of_text(welcome->name));
     self->info.role = role_name(welcome->rights);
     const pose *start = &welcome->spawn;
     self->info.spawn = (terrane_pose){start->x, start->y, start->z, start->heading, start->pitch};
@@ -34,6 +29,8 @@ static void take_report(terrane_client *self, const link_report *report) {
     info->outage = is_trying ? self->break_reason.text : "";
     info->outage_seconds = is_trying ? (double)(report->now_ms - report->offline_since_ms) / 1000 : 0;
     if (!self->has_no_disk) self->disk_trouble = report->disk_trouble;
+    self->views.is_closed = self->state == TERRANE_CLOSED;
+    if (self->state == TERRANE_CLOSED) request_table_close(&self->requests, self->break_reason.text);
 }
 
 /* False if it is malformed. */
@@ -43,22 +40,25 @@ static bool take_message(terrane_client *self, const message *received, size_t *
         self->info.reconnections += *self->info.role != 0; /* ahead of the answers that follow it */
         take_welcome(self, &received->welcome);
         page_table_forget_damage(&self->pages);
+        prediction_note_reconnection(&self->prediction);
+        people_note_reconnection(&self->people);
         return true;
     case MESSAGE_STANDING:
         self->info.role = role_name(received->grant.rights);
         return true;
     case MESSAGE_MISSION:
     case MESSAGE_CHANGE:
-        return object_mirror_take(self, received, work);
+        return object_mirror_take(&self->mirror, received, work);
     case MESSAGE_PEOPLE:
     case MESSAGE_CHAT:
-        company_take(&self->others, received);
+        people_take(&self->people, received);
         return true;
     case MESSAGE_DAMAGE:
         page_table_note_damage(&self->pages, &received->damage);
         return true;
     default:
-        requests_take_answer(self, received);
+        prediction_take_answer(&self->prediction, received);
+        request_table_take_answer(&self->requests, received);
         return true;
     }
 }
@@ -75,7 +75,7 @@ static bool take_messages(terrane_client *self) {
         unread->link.state = TERRANE_CLOSED;
         unread->link.code = STATUS_MALFORMED;
         fault_write(&unread->link.reason, "disconnected: the server sent malformed objects%s",
-                    self->object_budget_bytes ? ", or more than this program has memory for" : "");
+                    self->mirror.budget_bytes ? ", or more than this program has memory for" : "");
         return true;
     }
     self->read_bytes = unread->messages.size - in.rest.size;
@@ -102,17 +102,46 @@ static bool take_news(terrane_client *self) {
 
 terrane_state terrane_poll(terrane_client *client) {
     if (client->state == TERRANE_CLOSED) return TERRANE_CLOSED;
-    uint64_t object_revision = client->object_revision;
+    if (client->no_threads) uplink_tick(client->link, clock_ms());
+    uint64_t object_revision = client->mirror.revision;
     bool has_news = take_news(client);
-    if (client->object_revision != object_revision) object_mirror_settle(client);
-    if (client->state == TERRANE_RECONNECTING) object_mirror_offer(client);
-    if (has_news) viewpoints_update(client);
-    prediction_advance(client);
-    company_advance(client);
+    if (client->mirror.revision != object_revision) {
+        object_mirror_settle(&client->mirror);
+        texture_cache_follow(&client->textures, client->mirror.objects);
+    }
+    if (client->state == TERRANE_RECONNECTING) object_mirror_offer(&client->mirror, &client->outgoing.messages);
+    if (has_news) view_set_update(&client->views);
+    prediction_advance(&client->prediction, client->now_ms);
+    people_advance(client);
     client_flush(client);
     return client->state;
 }
 
 void terrane_idle(terrane_client *client, int timeout_ms) {
-    waker_wait(client->post.caller_wake, NULL, 0, timeout_ms);
+    if (client->no_threads && !client->post.is_closing) {
+        uplink_tick(client->link, clock_ms()); /* sends what the caller is about to wait for */
+        client->network->wait(client->network, client->post.caller_wake,
+                              timeout_ms < 0 ? NETWORK_TICK_MS : MIN(timeout_ms, NETWORK_TICK_MS));
+    } else {
+        waker_wait(client->post.caller_wake, NULL, 0, timeout_ms);
+    }
+}
+
+terrane_feed *terrane_feed_create(terrane_client *client, unsigned subjects, terrane_error *error) {
+    if (!subjects || subjects >= 2 * TERRANE_FEED_TEXTURES) {
+        error_set(error, TERRANE_ERROR_INVALID,
+                  "a feed needs one or more of the TERRANE_FEED_ bits that this libterrane knows");
+        return NULL;
+    }
+    list alone = {0}; /* the other feeds know what is here already */
+    terrane_feed *feed = change_feed_create(&alone, subjects);
+    for (terrane_id id = 0; (id = terrane_next_object(client, id));)
+        change_feed_note_object(&alone, TERRANE_OBJECT_MADE, id);
+    size_t cursor = 0;
+    for (const page_entry *each; (each = map_next(&client->pages.entries, &cursor));) {
+        if (each->samples) change_feed_note_page(&alone, TERRANE_PAGE_CAME, each->key, WHOLE_PAGE);
+    }
+    if (client->textures.arrivals) change_feed_note_texture(&alone);
+    list_append(&client->feeds, alone.first, feed);
+    return feed;
 }

@@ -1,10 +1,8 @@
-#include "stream/client.h"
+#include "stream/prediction.h"
 
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "stream/change_feed.h"
-#include "stream/layer_cover.h"
-#include "stream/viewpoints.h"
 #include "terrain/splat_mix.h"
 
 #include <string.h>
@@ -32,17 +30,15 @@ void prediction_free(prediction *self) {
     map_free(&self->pages, free);
 }
 
-void prediction_add(terrane_client *client, terrane_request request, uint32_t layer_id, const brush_dab *dab) {
-    if (!viewpoints_any_is_placed(client) || dab->tool == BRUSH_ERODE || dab->tool == BRUSH_ERASE ||
-        client->ahead.dabs.count == PREDICTION_MAX_DABS || layer_cover_may_reach(client->objects, layer_id, dab))
-        return;
+void prediction_add(prediction *self, terrane_request request, const brush_dab *dab) {
+    if (dab->tool == BRUSH_ERODE || dab->tool == BRUSH_ERASE || self->dabs.count == PREDICTION_MAX_DABS) return;
     size_t shape_bytes = (size_t)dab->shape_side * (size_t)dab->shape_side;
     pending_dab *added = memory_alloc(1, sizeof *added + shape_bytes);
     added->request = request;
     added->dab = *dab;
     if (shape_bytes) added->dab.shape = memcpy(added->shape, dab->shape, shape_bytes);
-    list_append(&client->ahead.dabs, &added->node, added);
-    prediction_advance(client);
+    list_append(&self->dabs, &added->node, added);
+    prediction_advance(self, self->now_ms);
 }
 
 void prediction_note_sync(prediction *self, terrane_request request) {
@@ -52,14 +48,17 @@ void prediction_note_sync(prediction *self, terrane_request request) {
     }
 }
 
-void prediction_take_answer(terrane_client *client, const message *answer) {
-    prediction *self = &client->ahead;
+void prediction_note_reconnection(prediction *self) {
+    LIST_FOR_EACH (node, &self->dabs) ((pending_dab *)node->item)->is_in_doubt = true;
+}
+
+void prediction_take_answer(prediction *self, const message *answer) {
     if (answer->request == self->own_sync) self->own_sync = 0;
     LIST_FOR_EACH (node, &self->dabs) {
         pending_dab *each = node->item;
         if (each->request == answer->request) {
             each->state = message_outcome(answer).code == STATUS_OK ? DAB_CONFIRMED : DAB_REFUSED;
-            each->answered_ms = client->now_ms;
+            each->answered_ms = self->now_ms;
         } else if (each->sync == answer->request && answer->type == MESSAGE_SYNCED) {
             drop(self, each);
         } else if (each->sync == answer->request) {
@@ -77,17 +76,17 @@ static bool is_current(const prediction *self, const predicted_page *page, const
 }
 
 /* The heights around a dab, from before it touched any page. NULL if one of them is not here. */
-static int32_t *gather_ground(const terrane_client *client, int32_t level, rect samples) {
+static int32_t *gather_ground(const prediction *self, int32_t level, rect samples) {
     int32_t width = samples.x1 - samples.x0;
     int32_t *mm = memory_alloc((size_t)width * (size_t)(samples.y1 - samples.y0), sizeof *mm);
     rect pages = page_range_holding(samples);
     for (page_key key = {PAGE_HEIGHT, level, .y = pages.y0}; key.y < pages.y1; key.y++) {
         for (key.x = pages.x0; key.x < pages.x1; key.x++) {
-            const page_entry *base = page_table_find(&client->pages, key);
+            const page_entry *base = page_table_find(self->base, key);
             if (!base || !base->heights) return free(mm), NULL;
-            const predicted_page *ahead = prediction_find(&client->ahead, key);
+            const predicted_page *ahead = prediction_find(self, key);
             const int32_t *from =
-                ahead && is_current(&client->ahead, ahead, base) ? ahead->samples.heights.mm : base->heights->mm;
+                ahead && is_current(self, ahead, base) ? ahead->samples.heights.mm : base->heights->mm;
             rect whole = page_key_samples(key), part = page_key_part(key, samples);
             FOR_EACH_SAMPLE (i, part)
                 mm[(whole.y0 + i / PAGE_SIDE - samples.y0) * width + whole.x0 + i % PAGE_SIDE - samples.x0] = from[i];
@@ -97,11 +96,11 @@ static int32_t *gather_ground(const terrane_client *client, int32_t level, rect 
 }
 
 /* `around` is gathered for the first page that needs it, and serves the others of its level. */
-static void apply_to_heights(const terrane_client *client, const brush_dab *dab, page_key key, rect part,
+static void apply_to_heights(const prediction *self, const brush_dab *dab, page_key key, rect part,
                              brush_ground *around, height_page *page) {
     int32_t differences[PAGE_SAMPLES], *next = differences;
     rect whole = page_key_samples(key);
-    if (brush_margin(dab) && !around->mm) around->mm = gather_ground(client, key.level, around->samples);
+    if (brush_margin(dab) && !around->mm) around->mm = gather_ground(self, key.level, around->samples);
     brush_height_differences(dab, around->mm ? around : &(brush_ground){key.level, whole, page->mm},
                              (rect){whole.x0 + part.x0, whole.y0 + part.y0, whole.x0 + part.x1, whole.y0 + part.y1},
                              differences);
@@ -133,20 +132,19 @@ static void apply_to_sample(const brush_dab *dab, page_key key, int32_t i, any_p
     page->splat.samples[i] = splat_mix_over(&own, weight, page->splat.samples[i]);
 }
 
-static void tell_feeds(const terrane_client *client, page_key key, rect part) {
-    const page_entry *base = page_table_find(&client->pages, key);
-    if (base && base->samples) change_feed_note_page(&client->feeds, TERRANE_PAGE_CHANGED, key, part);
+static void tell_feeds(const prediction *self, page_key key, rect part) {
+    const page_entry *base = page_table_find(self->base, key);
+    if (base && base->samples) change_feed_note_page(self->base->feeds, TERRANE_PAGE_CHANGED, key, part);
 }
 
 /* Starts from the server's page again if that has changed. A surface that the world does not have yet is all default.
  */
-static predicted_page *open_page(terrane_client *client, page_key key, const page_entry *base) {
-    prediction *self = &client->ahead;
+static predicted_page *open_page(prediction *self, page_key key, const page_entry *base) {
     predicted_page *page = map_get(&self->pages, page_key_id(key));
     bool is_new = !page;
     if (is_new) map_put(&self->pages, page_key_id(key), page = memory_alloc(1, sizeof *page));
     if (is_new || !is_current(self, page, base)) {
-        tell_feeds(client, key, page->touched);
+        tell_feeds(self, key, page->touched);
         page->touched = (rect){0};
         page->key = key;
         page->base_revision = base ? base->revision : 0;
@@ -167,34 +165,35 @@ static void keep_page(prediction *self, page_key key, const pending_dab *pending
     if (page && page->applied_request >= pending->request) page->round = self->round;
 }
 
-static void apply_to_page(terrane_client *client, const pending_dab *pending, const brush_dab *dab, page_key key,
-                          rect part, brush_ground *around) {
-    const page_entry *base = page_table_find(&client->pages, key);
+static void apply_to_page(prediction *self, const pending_dab *pending, const brush_dab *dab, page_key key, rect part,
+                          brush_ground *around) {
+    const page_entry *base = page_table_find(self->base, key);
     if (base && !base->samples) base = NULL;
-    if (!base && (key.kind == PAGE_HEIGHT || !terrane_find_page(client, key.level, key.x, key.y))) return;
+    const page_entry *ground = page_table_find(self->base, (page_key){PAGE_HEIGHT, key.level, key.x, key.y});
+    if (!base && !(ground && ground->heights)) return;
     if (base && base->last_request >= pending->request && pending->state != DAB_REFUSED) return;
     if (pending->is_in_doubt) {
-        keep_page(&client->ahead, key, pending);
+        keep_page(self, key, pending);
         return;
     }
-    predicted_page *page = open_page(client, key, base);
+    predicted_page *page = open_page(self, key, base);
     if (page->applied_request >= pending->request) return;
     page->applied_request = pending->request;
     page->surface.revision = 0;
     page->touched = rect_union(page->touched, part);
-    tell_feeds(client, key, part);
+    tell_feeds(self, key, part);
     if (dab->tool < BRUSH_ERASE) {
-        apply_to_heights(client, dab, key, part, around, &page->samples.heights);
+        apply_to_heights(self, dab, key, part, around, &page->samples.heights);
         return;
     }
     FOR_EACH_SAMPLE (i, part) apply_to_sample(dab, key, i, &page->samples);
 }
 
-static void apply_everywhere(terrane_client *client, const pending_dab *pending) {
+static void apply_everywhere(prediction *self, const pending_dab *pending) {
     brush_dab dab = pending->dab;
     if (pending->state == DAB_REFUSED)
         dab.weakness +=
-            (int32_t)((uint64_t)(BRUSH_FULL - dab.weakness) * (client->now_ms - pending->answered_ms) / FADE_MS);
+            (int32_t)((uint64_t)(BRUSH_FULL - dab.weakness) * (self->now_ms - pending->answered_ms) / FADE_MS);
     rect reached = brush_dab_samples(&dab);
     for (page_key key = {.kind = kind_of(&dab)}; key.level < PAGE_LEVELS && (1000 << key.level) <= dab.radius_mm;
          key.level++) {
@@ -203,57 +202,57 @@ static void apply_everywhere(terrane_client *client, const pending_dab *pending)
         brush_ground around = {key.level, rect_widen(samples, brush_margin(&dab) >> key.level), NULL};
         for (key.y = pages.y0; key.y < pages.y1; key.y++) {
             for (key.x = pages.x0; key.x < pages.x1; key.x++)
-                apply_to_page(client, pending, &dab, key, page_key_part(key, samples), &around);
+                apply_to_page(self, pending, &dab, key, page_key_part(key, samples), &around);
         }
         free((void *)around.mm);
     }
 }
 
-static void publish(terrane_client *client, predicted_page *page) {
-    page->surface = (terrane_surface_page){&page->samples, ++client->pages.revision};
+static void publish(prediction *self, predicted_page *page) {
+    page->surface = (terrane_surface_page){&page->samples, ++self->base->revision};
     if (page->key.kind != PAGE_HEIGHT) return;
     const height_page *heights = &page->samples.heights;
     page->shown = (terrane_page){heights->mm, heights->holes,
-                                 .packed_bytes = page_table_find(&client->pages, page->key)->shown.packed_bytes,
+                                 .packed_bytes = page_table_find(self->base, page->key)->shown.packed_bytes,
                                  .revision = page->surface.revision};
     height_page_measure(heights, &page->shown.min_mm, &page->shown.max_mm);
 }
 
-static void retire_dabs(terrane_client *client) {
-    prediction *self = &client->ahead;
-    bool needs_sync = false, has_broken = self->reconnections != client->info.reconnections;
-    self->reconnections = client->info.reconnections;
+static void retire_dabs(prediction *self) {
+    bool needs_sync = false;
     LIST_FOR_EACH (node, &self->dabs) {
         pending_dab *each = node->item;
-        uint64_t age_ms = client->now_ms - each->answered_ms;
+        uint64_t age_ms = self->now_ms - each->answered_ms;
         self->must_restart |= each->state == DAB_REFUSED;
         needs_sync |= each->state == DAB_CONFIRMED && !each->sync && age_ms >= SYNC_AFTER_MS;
-        each->is_in_doubt |= has_broken;
         if (each->state == DAB_REFUSED && age_ms >= FADE_MS) drop(self, each);
     }
-    if (needs_sync && !self->own_sync) terrane_forget(client, self->own_sync = terrane_sync(client, NULL));
+    if (!needs_sync || self->own_sync) return;
+    self->own_sync = request_table_send(self->requests, (message){.type = MESSAGE_SYNC}, NULL);
+    prediction_note_sync(self, self->own_sync);
+    request_table_forget(self->requests, self->own_sync);
 }
 
-void prediction_advance(terrane_client *client) {
-    prediction *self = &client->ahead;
-    retire_dabs(client);
+void prediction_advance(prediction *self, uint64_t now_ms) {
+    self->now_ms = now_ms;
+    retire_dabs(self);
     if (!self->dabs.count && !self->pages.count) return;
     self->round++;
     LIST_FOR_EACH (node, &self->dabs) {
         /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it cannot see that list_remove unlinks a dropped dab */
-        apply_everywhere(client, node->item);
+        apply_everywhere(self, node->item);
     }
     self->must_restart = false;
     map kept = {0};
     size_t cursor = 0;
     for (predicted_page *page; (page = map_next(&self->pages, &cursor));) {
         if (page->round != self->round) {
-            tell_feeds(client, page->key, page->touched);
+            tell_feeds(self, page->key, page->touched);
             free(page);
-            client->pages.revision++;
+            self->base->revision++;
             continue;
         }
-        if (!page->surface.revision) publish(client, page);
+        if (!page->surface.revision) publish(self, page);
         map_put(&kept, page_key_id(page->key), page);
     }
     map_free(&self->pages, NULL);

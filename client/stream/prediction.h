@@ -4,8 +4,8 @@
  * again, so a confirmed dab is finally dropped by the answer to a later sync. */
 #pragma once
 
-#include "base/list.h"
 #include "stream/page_table.h"
+#include "stream/request_table.h"
 #include "terrain/any_page.h"
 
 typedef struct predicted_page {
@@ -17,23 +17,26 @@ typedef struct predicted_page {
     any_page samples;
 } predicted_page;
 
-/* Starts as {0}. */
+/* Starts as {0} with `base` and `requests` set. */
 typedef struct prediction {
+    page_table *base;
+    request_table *requests;
     list dabs; /* in the order of their requests */
     map pages;
-    uint64_t round, own_sync, reconnections;
+    uint64_t round, own_sync, now_ms;
     bool must_restart; /* a dab has gone or faded, which no page's revision tells */
 } prediction;
 
 void prediction_free(prediction *self);
 
-/* Copies the dab. Does nothing for a tool that is not predicted, or where a stamp may cover the layer. */
-void prediction_add(terrane_client *client, terrane_request request, uint32_t layer_id, const brush_dab *dab);
+/* Copies the dab. Does nothing for a tool that is not predicted. */
+void prediction_add(prediction *self, terrane_request request, const brush_dab *dab);
 
 void prediction_note_sync(prediction *self, terrane_request request);
-void prediction_take_answer(terrane_client *client, const message *answer);
+void prediction_note_reconnection(prediction *self);
+void prediction_take_answer(prediction *self, const message *answer);
 
 /* Call after any page or dab may have changed, and as time passes. */
-void prediction_advance(terrane_client *client);
+void prediction_advance(prediction *self, uint64_t now_ms);
 
 const predicted_page *prediction_find(const prediction *self, page_key key);

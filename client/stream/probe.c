@@ -155,16 +155,15 @@ terrane_ground terrane_probe_surface(terrane_probe *probe, double x, double y, d
 static bool normalise_ray(const terrane_ray *ray, page_ray *out, terrane_error *error) {
     const double *from = ray->origin, *way = ray->direction;
     if (!page_place_is_in_world(from[0], from[1]) || !(fabs(from[2]) <= WORLD_EXTENT_M))
-        return client_refuse(error, TERRANE_ERROR_INVALID, "a ray must start within %d m of the origin on every axis",
-                             WORLD_EXTENT_M);
+        return error_set(error, TERRANE_ERROR_INVALID, "a ray must start within %d m of the origin on every axis",
+                         WORLD_EXTENT_M);
     if (!isfinite(way[0]) || !isfinite(way[1]) || !isfinite(way[2]))
-        return client_refuse(error, TERRANE_ERROR_INVALID, "a ray's direction must be three finite numbers");
+        return error_set(error, TERRANE_ERROR_INVALID, "a ray's direction must be three finite numbers");
     double longest = MAX(MAX(fabs(way[0]), fabs(way[1])), fabs(way[2]));
     if (longest == 0)
-        return client_refuse(error, TERRANE_ERROR_INVALID,
-                             "the ray's direction has zero length; 0 0 -1 is straight down");
+        return error_set(error, TERRANE_ERROR_INVALID, "the ray's direction has zero length; 0 0 -1 is straight down");
     if (!(ray->max_distance > 0))
-        return client_refuse(error, TERRANE_ERROR_INVALID, "a ray's greatest distance must be a number above zero");
+        return error_set(error, TERRANE_ERROR_INVALID, "a ray's greatest distance must be a number above zero");
     double x = way[0] / longest, y = way[1] / longest, z = way[2] / longest, scale = 1 / sqrt(x * x + y * y + z * z);
     *out = page_ray_make(from, (double[]){x * scale, y * scale, z * scale});
     return true;

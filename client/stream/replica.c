@@ -23,7 +23,7 @@ typedef struct page_copy {
 struct replica {
     session *server; /* NULL between connections */
     inbox *news;
-    stash *disk;
+    disk_cache *disk;
     grid_codec *codec;
     map copies;
     void *defaults[PAGE_KIND_COUNT]; /* shared by all pages that hold nothing else */
@@ -34,17 +34,17 @@ struct replica {
     uint64_t verify_request, checks_open, pages_checked, mismatches;
 };
 
-replica *replica_create(inbox *news, stash *disk) {
+replica *replica_create(inbox *news, disk_cache *disk) {
     replica *self = memory_alloc(1, sizeof *self);
     *self = (replica){.news = news, .disk = disk, .codec = grid_codec_create()};
     return self;
 }
 
 static void save_changes(replica *self, const page_copy *copy) {
-    if (!copy->is_changed || !stash_keeps_anything(self->disk)) return;
+    if (!copy->is_changed || !disk_cache_keeps_anything(self->disk)) return;
     buffer packed = {0};
     any_page_encode(copy->now.key.kind, self->codec, copy->now.samples, &packed);
-    stash_put(self->disk, &(message){.type = MESSAGE_WANT, .key = copy->now.key}, buffer_bytes(&packed));
+    disk_cache_put(self->disk, &(message){.type = MESSAGE_WANT, .key = copy->now.key}, buffer_bytes(&packed));
     buffer_free(&packed);
 }
 
@@ -159,9 +159,9 @@ void replica_take_outgoing(replica *self, const message *asked) {
     if (!copy) {
         copy = memory_alloc(1, sizeof *copy);
         *copy = (page_copy){.now = {.key = asked->key, .ticket = asked->want.ticket},
-                            .is_looking = stash_keeps_anything(self->disk)};
+                            .is_looking = disk_cache_keeps_anything(self->disk)};
         map_put(&self->copies, page_key_id(asked->key), copy);
-        if (copy->is_looking) stash_look_up(self->disk, asked);
+        if (copy->is_looking) disk_cache_look_up(self->disk, asked);
     }
     copy->priority = asked->want.priority;
     if (!copy->version) ask_for_page(self, copy);
@@ -205,7 +205,7 @@ static status take_content(replica *self, page_copy *copy, const message *receiv
     if (!sent.version || !(is_kept ? copy->now.samples != NULL : decode(self, copy, sent.packed, whole)))
         return FAIL(why, STATUS_MALFORMED, "the server sent a malformed %s", whole || is_kept ? "page" : "delta");
     copy->now.last_request = sent.last_request;
-    if (whole) stash_put(self->disk, received, sent.packed);
+    if (whole) disk_cache_put(self->disk, received, sent.packed);
     if (!is_kept) copy->is_changed = !whole;
     if (!is_kept || !copy->is_passed_on) inbox_add_arrival(self->news, &copy->now);
     self->news->link.pages_from_disk += is_kept && !copy->is_passed_on;

@@ -5,13 +5,13 @@
 #pragma once
 
 #include "net/session.h"
+#include "stream/disk_cache.h"
 #include "stream/mailbox.h"
-#include "stream/stash.h"
 
 typedef struct replica replica;
 
 /* New contents, and the answer to a verification, go to `news`. */
-replica *replica_create(inbox *news, stash *disk);
+replica *replica_create(inbox *news, disk_cache *disk);
 void replica_destroy(replica *self);
 
 /* The copies outlast a connection, and are asked for on the next. */
@@ -21,7 +21,7 @@ void replica_detach(replica *self);
 /* True once the server watches every page that the caller has been given. */
 bool replica_is_watched(const replica *self);
 
-/* The caller's WANT and DROP, and the stash's answer to a WANT. */
+/* The caller's WANT and DROP, and the disk cache's answer to a WANT. */
 void replica_take_outgoing(replica *self, const message *asked);
 void replica_take_found(replica *self, const want_message *asked, bytes content);
 

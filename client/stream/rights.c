@@ -1,11 +1,8 @@
 /* The part of terrane.h about who may do what. */
 #include "stream/client.h"
 
-#include "base/memory.h"
-#include "base/numbers.h"
 #include "base/text.h"
 #include "net/udp_address.h"
-#include "stream/arguments.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -18,8 +15,8 @@ _Static_assert((int)TERRANE_FORGET == (int)SANCTION_FORGET && TERRANE_FORGET + 1
 static bool read_role(const char *word, role lowest, role *out, terrane_error *error) {
     int place = text_find_choice(role_names + lowest, arguments_text(word));
     *out = (role)((int)lowest + place);
-    return place >= 0 || client_refuse(error, TERRANE_ERROR_INVALID, "the role is \"%.80s\"; expected viewer, editor%s",
-                                       arguments_text(word), lowest == ROLE_NONE ? ", admin or guest" : " or admin");
+    return place >= 0 || error_set(error, TERRANE_ERROR_INVALID, "the role is \"%.80s\"; expected viewer, editor%s",
+                                   arguments_text(word), lowest == ROLE_NONE ? ", admin or guest" : " or admin");
 }
 
 static bool check_user(const char *user, terrane_error *error) {
@@ -37,9 +34,9 @@ terrane_request terrane_invite(terrane_client *client, const char *role_word, do
     address_name given;
     fault why;
     if (asked.insists && udp_address_spell_out(address, &given, &why) != STATUS_OK)
-        return client_refuse(error, TERRANE_ERROR_INVALID, "%s", why.text);
+        return error_set(error, TERRANE_ERROR_INVALID, "%s", why.text);
     asked.address = asked.insists ? given.text : client->is_on_loopback ? "" : client->info.address;
-    return requests_send(client, (message){MESSAGE_INVITE, .invite = asked}, error);
+    return client_send(client, (message){MESSAGE_INVITE, .invite = asked}, error);
 }
 
 bool terrane_read_invitation(const char *token, terrane_invitation *out, terrane_error *error) {
@@ -47,10 +44,10 @@ bool terrane_read_invitation(const char *token, terrane_invitation *out, terrane
     address_name address;
     fault why;
     if (out->size < offsetof(terrane_invitation, id))
-        return client_refuse(error, TERRANE_ERROR_INVALID, "set the invitation's size to its sizeof");
+        return error_set(error, TERRANE_ERROR_INVALID, "set the invitation's size to its sizeof");
     if (invitation_read_token(arguments_text(token), &read, &why) != STATUS_OK ||
         udp_address_spell_out(read.address, &address, &why) != STATUS_OK)
-        return client_refuse(error, TERRANE_ERROR_INVALID, "%s", why.text);
+        return error_set(error, TERRANE_ERROR_INVALID, "%s", why.text);
     snprintf(out->address, sizeof out->address, "%s", address.text);
     snprintf(out->server_key, sizeof out->server_key, "%s", public_key_text(&read.server_key).text);
     invitation_id id = invitation_identify((bytes){read.secret, sizeof read.secret});
@@ -62,11 +59,11 @@ bool terrane_read_invitation(const char *token, terrane_invitation *out, terrane
 static bool read_own_token(terrane_client *client, const char *token, invitation *out, terrane_error *error) {
     fault why;
     if (invitation_read_token(token, out, &why) != STATUS_OK)
-        return client_refuse(error, TERRANE_ERROR_INVALID, "%s", why.text);
+        return error_set(error, TERRANE_ERROR_INVALID, "%s", why.text);
     return client->state == TERRANE_CONNECTING ||
            strcmp(public_key_text(&out->server_key).text, client->info.server_key) == 0 ||
-           client_refuse(error, TERRANE_ERROR_INVALID,
-                         "that invitation is to another server, at %s; connect with it, as by --join", out->address);
+           error_set(error, TERRANE_ERROR_INVALID,
+                     "that invitation is to another server, at %s; connect with it, as by --join", out->address);
 }
 
 terrane_request terrane_uninvite(terrane_client *client, const char *token, terrane_error *error) {
@@ -76,41 +73,40 @@ terrane_request terrane_uninvite(terrane_client *client, const char *token, terr
         if (!read_own_token(client, token, &read, error)) return 0;
         id = invitation_identify((bytes){read.secret, sizeof read.secret});
     } else if (token && !text_read_hex(token, id.bytes, INVITATION_SHORT_ID_BYTES)) {
-        return client_refuse(error, TERRANE_ERROR_INVALID,
-                             "that is not an invitation; give its token, or the 16 digits that `invitations` lists");
+        return error_set(error, TERRANE_ERROR_INVALID,
+                         "that is not an invitation; give its token, or the 16 digits that `invitations` lists");
     }
-    return requests_send(client, (message){MESSAGE_UNINVITE, .uninvite = {!token, record_key(id.bytes)}}, error);
+    return client_send(client, (message){MESSAGE_UNINVITE, .uninvite = {!token, record_key(id.bytes)}}, error);
 }
 
 terrane_request terrane_invitations(terrane_client *client, terrane_error *error) {
-    return requests_send(client, (message){.type = MESSAGE_INVITATIONS}, error);
+    return client_send(client, (message){.type = MESSAGE_INVITATIONS}, error);
 }
 
 terrane_request terrane_join(terrane_client *client, const char *token, terrane_error *error) {
     invitation read;
     if (!read_own_token(client, arguments_text(token), &read, error)) return 0;
-    return requests_send(client, (message){MESSAGE_JOIN, .join.secret = {read.secret, sizeof read.secret}}, error);
+    return client_send(client, (message){MESSAGE_JOIN, .join.secret = {read.secret, sizeof read.secret}}, error);
 }
 
 terrane_request terrane_set_role(terrane_client *client, const char *user, const char *role_word,
                                  terrane_error *error) {
     message asked = {MESSAGE_GRANT, .grant.user = user};
     return check_user(user, error) && read_role(role_word, ROLE_NONE, &asked.grant.rights, error)
-               ? requests_send(client, asked, error)
+               ? client_send(client, asked, error)
                : 0;
 }
 
 terrane_request terrane_sanction_user(terrane_client *client, const char *user, terrane_sanction kind,
                                       terrane_error *error) {
-    if ((unsigned)kind >= SANCTION_COUNT)
-        return client_refuse(error, TERRANE_ERROR_INVALID, "there is no such sanction");
+    if ((unsigned)kind >= SANCTION_COUNT) return error_set(error, TERRANE_ERROR_INVALID, "there is no such sanction");
     return check_user(user, error)
-               ? requests_send(client, (message){MESSAGE_SANCTION, .sanction = {(sanction)kind, user}}, error)
+               ? client_send(client, (message){MESSAGE_SANCTION, .sanction = {(sanction)kind, user}}, error)
                : 0;
 }
 
 terrane_request terrane_members(terrane_client *client, terrane_error *error) {
-    return requests_send(client, (message){.type = MESSAGE_MEMBERS}, error);
+    return client_send(client, (message){.type = MESSAGE_MEMBERS}, error);
 }
 
 static bool check_area_name(const char *name, terrane_error *error) {
@@ -120,9 +116,9 @@ static bool check_area_name(const char *name, terrane_error *error) {
 terrane_request terrane_protect(terrane_client *client, const terrane_area *ground, terrane_error *error) {
     if (!check_area_name(ground->name, error)) return 0;
     if (!page_place_is_in_world(ground->x0, ground->y0) || !page_place_is_in_world(ground->x1, ground->y1))
-        return client_refuse(error, TERRANE_ERROR_INVALID, "an area's corners must be within the world");
+        return error_set(error, TERRANE_ERROR_INVALID, "an area's corners must be within the world");
     if (ground->keeper_count > PROTECTION_MAX_KEEPERS)
-        return client_refuse(error, TERRANE_ERROR_LIMIT, "an area may have at most %d keepers", PROTECTION_MAX_KEEPERS);
+        return error_set(error, TERRANE_ERROR_LIMIT, "an area may have at most %d keepers", PROTECTION_MAX_KEEPERS);
     area_record record = {ground->x0, ground->y0, ground->x1, ground->y1, .keeper_count = ground->keeper_count};
     for (size_t i = 0; i < record.keeper_count; i++) {
         record.keepers[i] = arguments_text(ground->keepers[i]);
@@ -131,61 +127,16 @@ terrane_request terrane_protect(terrane_client *client, const terrane_area *grou
     buffer encoded = {0};
     area_record_write(&encoded, &record);
     terrane_request request =
-        requests_send(client, (message){MESSAGE_PROTECT, .protect = {ground->name, buffer_bytes(&encoded)}}, error);
+        client_send(client, (message){MESSAGE_PROTECT, .protect = {ground->name, buffer_bytes(&encoded)}}, error);
     buffer_free(&encoded);
     return request;
 }
 
 terrane_request terrane_unprotect(terrane_client *client, const char *name, terrane_error *error) {
-    return check_area_name(name, error)
-               ? requests_send(client, (message){MESSAGE_UNPROTECT, .protect.name = name}, error)
-               : 0;
+    return check_area_name(name, error) ? client_send(client, (message){MESSAGE_UNPROTECT, .protect.name = name}, error)
+                                        : 0;
 }
 
 terrane_request terrane_areas(terrane_client *client, terrane_error *error) {
-    return requests_send(client, (message){.type = MESSAGE_AREAS}, error);
-}
-
-/* The same text in the copy, made printable. */
-static const char *in_copy(char *copy, bytes rows, const char *text) {
-    char *twin = copy + ((const uint8_t *)text - rows.data);
-    text_make_printable(twin);
-    return twin;
-}
-
-void *rights_read_areas(bytes rows, terrane_result *out) {
-    enum { LEAST_ROW_BYTES = 34 };
-    size_t most = MIN(rows.size / LEAST_ROW_BYTES, PROTECTION_MAX_AREAS),
-           most_keepers = MIN(rows.size, most * PROTECTION_MAX_KEEPERS);
-    terrane_area *areas = memory_alloc(1, most * sizeof *areas + most_keepers * sizeof(char *) + rows.size + 1);
-    const char **keepers = (const char **)(areas + most);
-    char *copy = (char *)(keepers + most_keepers);
-    if (rows.size) memcpy(copy, rows.data, rows.size);
-    for (wire_reader in = wire_open(rows); wire_has_more(&in) && out->area_count < most;) {
-        const char *name = wire_read_text(&in, NAME_MAX_BYTES);
-        area_record row = area_record_read(&in);
-        if (in.failed) break;
-        areas[out->area_count++] = (terrane_area){
-            in_copy(copy, rows, name), row.x0, row.y0, row.x1, row.y1, keepers, .keeper_count = row.keeper_count};
-        for (size_t i = 0; i < row.keeper_count; i++) *keepers++ = in_copy(copy, rows, row.keepers[i]);
-    }
-    out->areas = areas;
-    return areas;
-}
-
-void *rights_read_invitations(bytes rows, terrane_result *out) {
-    enum { LEAST_ROW_BYTES = 11 };
-    size_t most = MIN(rows.size / LEAST_ROW_BYTES, INVITATION_MAX_LISTED);
-    terrane_open_invitation *listed = memory_alloc(most + 1, sizeof *listed);
-    for (wire_reader in = wire_open(rows); wire_has_more(&in) && out->invitation_count < most;) {
-        invitation_record row = invitation_record_read(&in);
-        if (in.failed) break;
-        terrane_open_invitation *each = &listed[out->invitation_count++];
-        *each = (terrane_open_invitation){.role = role_name(row.rights), .expires_ms = row.expires_ms};
-        snprintf(each->id, sizeof each->id, "%016" PRIx64, row.id);
-        snprintf(each->issuer, sizeof each->issuer, "%s", row.issuer);
-        text_make_printable(each->issuer);
-    }
-    out->invitations = listed;
-    return listed;
+    return client_send(client, (message){.type = MESSAGE_AREAS}, error);
 }

@@ -4,7 +4,6 @@
 #include "base/numbers.h"
 #include "base/text.h"
 #include "mission/stamp_fields.h"
-#include "stream/arguments.h"
 #include "terrain/page_cells.h"
 #include "terrain/surface_page.h"
 #include "textures/ground_variation.h"
@@ -18,9 +17,6 @@ _Static_assert(sizeof(terrane_splat) == sizeof(splat_sample), "terrane.h repeats
 /* shaders/cover.glsl repeats these, and all that is done with them. */
 #define SLOPE_SOFTNESS 3.0 /* degrees */
 #define SLOPE_FRAYING 9.0
-#define ALTITUDE_FRAYING 5.0 /* times the softness */
-
-#define OPEN_END 1e7
 
 typedef struct site {
     const terrane_client *client;
@@ -40,7 +36,8 @@ static void write_generated_mean(material_kind kind, double color[3]) {
 
 static void write_mean_color(const terrane_client *client, uint8_t id, double color[3]) {
     terrane_automatic automatic;
-    material_entry entry = client->materials.by_id[terrane_get_automatic(client, id, &automatic) ? automatic.flat : id];
+    material_entry entry =
+        client->mirror.materials.by_id[terrane_get_automatic(client, id, &automatic) ? automatic.flat : id];
     if (!entry.source || entry.cell != NO_LIBRARY_CELL) {
         write_generated_mean(entry.source ? material_stand_in(entry.cell) : MATERIAL_GRASS, color);
         return;
@@ -54,7 +51,7 @@ static void write_mean_color(const terrane_client *client, uint8_t id, double co
 }
 
 terrane_material terrane_get_material(const terrane_client *client, uint8_t id) {
-    material_entry entry = client->materials.by_id[id];
+    material_entry entry = client->mirror.materials.by_id[id];
     terrane_material found = {.cell = NO_LIBRARY_CELL};
     if (!entry.source) return found;
     found.object = entry.source->id;
@@ -74,69 +71,19 @@ terrane_material terrane_get_material(const terrane_client *client, uint8_t id) 
 }
 
 uint8_t terrane_find_material(const terrane_client *client, const char *name) {
-    return material_table_find(&client->materials, arguments_text(name));
-}
-
-static terrane_rule rule_of(const object *material, double base_height_m) {
-    terrane_rule rule = {.id = (uint8_t)object_number(material, "splatId")};
-    const field_value slopes = object_value(material, "slopeRange"), heights = object_value(material, "altitudeRange");
-    double low = MIN(slopes.numbers[0], slopes.numbers[1]), high = MAX(slopes.numbers[0], slopes.numbers[1]);
-    rule.slopes[0] = low > 0 ? low : -OPEN_END;
-    rule.slopes[1] = high < 90 ? high : OPEN_END;
-    low = rule.altitudes[0] = MIN(heights.numbers[0], heights.numbers[1]);
-    high = rule.altitudes[1] = MAX(heights.numbers[0], heights.numbers[1]);
-    for (int end = 0; end < 2; end++) {
-        /* A beach ends within a metre, and a snow line wanders by a hundred. */
-        double rise = MIN(fabs(rule.altitudes[end]), fabs(rule.altitudes[end] - base_height_m));
-        double softness = MIN(0.2 + 0.015 * rise, MIN((high - low) / 16 + 0.01, 30.0));
-        rule.altitude_softness[end] = softness;
-        /* A whole plain can lie at the base height, and should not be all border. */
-        if (rule.altitudes[end] == base_height_m) rule.altitudes[end] += (end ? 2 : -2) * ALTITUDE_FRAYING * softness;
-    }
-    return rule;
-}
-
-static uint8_t find_side(const terrane_client *client, const object *automatic, const char *key) {
-    uint8_t id = material_table_find(&client->materials, object_text(automatic, key));
-    if (id && client->materials.by_id[id].source->kind == CLASS_TERRAIN_MATERIAL) return id;
-    return client->rules.count ? client->rules.rules[0].id : 0;
-}
-
-static bool is_automatic(const terrane_client *client, int id) {
-    return client->materials.by_id[id].source && client->materials.by_id[id].source->kind == CLASS_AUTO_MATERIAL;
-}
-
-void surface_read_rules(terrane_client *client) {
-    surface_rules *out = &client->rules;
-    double base_height_m = 0;
-    terrane_get_numbers(client, terrane_find_object(client, "Ground"), "baseHeight", &base_height_m, 1);
-    out->count = 0;
-    for (const object *each = mission_next(&client->objects->top); each; each = mission_next(each)) {
-        if (each->kind != CLASS_TERRAIN_MATERIAL || !object_is_active(each)) continue;
-        terrane_rule rule = rule_of(each, base_height_m);
-        bool has_range = object_find_field(each, "slopeRange") || object_find_field(each, "altitudeRange");
-        if (!rule.id || out->count == MATERIAL_MAX_ID || (out->count && !has_range)) continue;
-        if (!out->count)
-            rule = (terrane_rule){rule.id, {-OPEN_END, OPEN_END}, {-OPEN_END, OPEN_END}, .altitude_softness = {1, 1}};
-        out->rules[out->count++] = rule;
-    }
-    for (int id = 0; id <= MATERIAL_MAX_ID; id++) {
-        const object *source = client->materials.by_id[id].source;
-        if (!is_automatic(client, id)) continue;
-        out->automatics[id] =
-            (terrane_automatic){find_side(client, source, "flatMaterial"), find_side(client, source, "steepMaterial"),
-                                object_number(source, "steepness")};
-    }
+    return material_table_find(&client->mirror.materials, arguments_text(name));
 }
 
 const terrane_rule *terrane_get_rules(const terrane_client *client, size_t *count) {
-    *count = client->rules.count;
-    return client->rules.rules;
+    *count = client->mirror.rules.count;
+    return client->mirror.rules.rules;
 }
 
 bool terrane_get_automatic(const terrane_client *client, uint8_t id, terrane_automatic *out) {
-    if (is_automatic(client, id)) *out = client->rules.automatics[id];
-    return is_automatic(client, id);
+    const object *source = client->mirror.materials.by_id[id].source;
+    if (!source || source->kind != CLASS_AUTO_MATERIAL) return false;
+    *out = client->mirror.rules.automatics[id];
+    return true;
 }
 
 static void add_weight(site *self, uint8_t id, double weight) {
@@ -162,7 +109,7 @@ static double share_within(double value, const double range[2], const double sof
 }
 
 static void add_by_rules(site *self, double uncovered) {
-    const surface_rules *all = &self->client->rules;
+    const surface_rules *all = &self->client->mirror.rules;
     for (const terrane_rule *rule = all->rules + all->count; uncovered != 0 && rule-- > all->rules;) {
         double share = uncovered *
                        share_within(self->degrees, rule->slopes, (double[]){SLOPE_SOFTNESS, SLOPE_SOFTNESS}, 0) *
@@ -180,7 +127,7 @@ static void add_share(site *self, uint8_t id, double share) {
         add_weight(self, automatic.steep, steep);
         add_weight(self, automatic.flat, share - steep);
     } else {
-        add_weight(self, self->client->materials.by_id[id].source ? id : 0, share);
+        add_weight(self, self->client->mirror.materials.by_id[id].source ? id : 0, share);
     }
 }
 

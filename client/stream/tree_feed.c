@@ -44,7 +44,7 @@ void tree_feed_attach(tree_feed *self, session *server, const welcome_message *w
     } else {
         if (!self->passed_count) pass_on(self, welcome->tree, 0);
         self->is_looking = true;
-        stash_look_up(self->disk, &tree_request);
+        disk_cache_look_up(self->disk, &tree_request);
     }
 }
 
@@ -79,7 +79,7 @@ static status take_piece(tree_feed *self, const mission_message *sent, fault *wh
     buffer_append(&self->pieces, sent->piece.data, sent->piece.size);
     if (sent->bytes_left) return STATUS_OK;
     take_tree(self, buffer_bytes(&self->pieces), sent->tree_number);
-    stash_put(self->disk, &tree_request, buffer_bytes(&self->pieces));
+    disk_cache_put(self->disk, &tree_request, buffer_bytes(&self->pieces));
     buffer_free(&self->pieces);
     return STATUS_OK;
 }

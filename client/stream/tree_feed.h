@@ -2,13 +2,13 @@
 #pragma once
 
 #include "net/session.h"
+#include "stream/disk_cache.h"
 #include "stream/mailbox.h"
-#include "stream/stash.h"
 
 /* Starts as {0} with `news` and `disk` set. */
 typedef struct tree_feed {
     inbox *news;
-    stash *disk;
+    disk_cache *disk;
     uint64_t passed_count; /* trees and changes */
     uint64_t passed_hash;  /* of the caller's tree; 0 for an outline, and while changes have left it unknown */
 
@@ -34,5 +34,5 @@ status tree_feed_receive(tree_feed *self, const message *received, fault *why);
  * to be the server's still. */
 void tree_feed_take_own(tree_feed *self, const mission_message *own);
 
-/* The stash's answer to OBJECTS. */
+/* The disk cache's answer to OBJECTS. */
 void tree_feed_take_found(tree_feed *self, bytes content);

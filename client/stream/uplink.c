@@ -3,7 +3,7 @@
 #include "base/bounds.h"
 #include "base/memory.h"
 #include "net/message_queue.h"
-#include "stream/errands.h"
+#include "stream/pending_requests.h"
 #include "stream/replica.h"
 #include "stream/tree_feed.h"
 
@@ -11,14 +11,15 @@
 
 /* Each client adds its own share of the spread, so that a crowd does not come back in the same instant. */
 enum { FIRST_RETRY_MS = 100, RETRY_MS = 2000, RETRY_SPREAD_MS = 500 };
+enum { MAX_EVENTS_A_TICK = 4096 }; /* a tick must end under a flood too, since it may run inside terrane_poll */
 
 struct uplink {
     uplink_desc desc;
     inbox news;
-    stash *disk;
+    disk_cache *disk;
     replica *pages;
     tree_feed objects;
-    errands requests;
+    pending_requests requests;
 
     /* Set by the first welcome. */
     bool knows_server;
@@ -37,10 +38,10 @@ uplink *uplink_create(const uplink_desc *desc, uint64_t now_ms) {
     if (desc->connect_s == 0) self->desc.connect_s = CONNECT_TIMEOUT_MS / 1000.0;
     self->offline_since_ms = now_ms;
     self->retry_at_ms = now_ms + CONNECT_TIMEOUT_MS;
-    self->disk = stash_create(&desc->disk, desc->post->network_wake);
+    self->disk = disk_cache_create(&desc->disk, desc->post->network_wake);
     self->pages = replica_create(&self->news, self->disk);
     self->objects = (tree_feed){.news = &self->news, .disk = self->disk};
-    self->requests = (errands){.news = &self->news, .disk = self->disk};
+    self->requests = (pending_requests){.news = &self->news, .disk = self->disk};
     return self;
 }
 
@@ -61,8 +62,8 @@ void uplink_destroy(uplink *self) {
     if (!self) return;
     end_session(self);
     replica_destroy(self->pages);
-    errands_free(&self->requests);
-    stash_destroy(self->disk);
+    pending_requests_free(&self->requests);
+    disk_cache_destroy(self->disk);
     inbox_free(&self->news);
     known_server_free(&self->desc.expected);
     free(self);
@@ -80,7 +81,7 @@ static status take_welcome(uplink *self, const message *welcome, fault *why) {
     self->desc.is_invited = false;
     self->news.link.server_key = *key;
     self->world_id = welcome->welcome.world_id;
-    stash_set_source(self->disk, key, welcome->welcome.world_id);
+    disk_cache_set_source(self->disk, key, welcome->welcome.world_id);
     message_queue_push(&self->news.messages, welcome);
     replica_attach(self->pages, self->server);
     tree_feed_attach(&self->objects, self->server, &welcome->welcome);
@@ -120,7 +121,7 @@ static status handle(void *context, const message *received, fault *why) {
         return keep(&self->early_syncs, received, why);
     case MESSAGE_DONE:
     case MESSAGE_DATA:
-        return errands_take_answer(&self->requests, received, why);
+        return pending_requests_take_answer(&self->requests, received, why);
     case MESSAGE_DAMAGE:
     case MESSAGE_PEOPLE:
     case MESSAGE_CHAT:
@@ -148,7 +149,8 @@ static void start_session(uplink *self, uint64_t now_ms) {
 
 static status receive(uplink *self, uint64_t now_ms, fault *why) {
     transport *network = self->desc.network;
-    for (transport_event event; network->poll(network, &event);) {
+    transport_event event;
+    for (int taken = 0; taken < MAX_EVENTS_A_TICK && network->poll(network, &event); taken++) {
         if (event.kind == TRANSPORT_CONNECTED && !self->server) start_session(self, now_ms);
         if (event.kind == TRANSPORT_PACKET && self->server) {
             TRY(session_receive(self->server, event.how, event.packet, why));
@@ -180,7 +182,7 @@ static void release_syncs(uplink *self) {
     size_t left = in.rest.size;
     uint64_t arrived = session_get_counters(self->server).bulk_received;
     for (message next; message_queue_next(&in, &next) && next.synced.bulk_count <= arrived; left = in.rest.size) {
-        errands_take_answer(&self->requests, &next, &(fault){{0}}); /* it has no data to refuse */
+        pending_requests_take_answer(&self->requests, &next, &(fault){{0}}); /* it has no data to refuse */
     }
     buffer_remove_front(&self->early_syncs, self->early_syncs.size - left);
 }
@@ -194,7 +196,7 @@ static void take_outgoing(uplink *self) {
         else if (next.type == MESSAGE_MISSION)
             tree_feed_take_own(&self->objects, &next.mission);
         else if (next.type != MESSAGE_PRESENCE)
-            errands_add(&self->requests, &next);
+            pending_requests_add(&self->requests, &next);
         else if (self->is_welcomed)
             session_send(self->server, &next);
     }
@@ -204,10 +206,10 @@ static void take_outgoing(uplink *self) {
 
 static void take_found(uplink *self) {
     bytes content;
-    for (message asked; stash_next(self->disk, &asked, &content);) {
+    for (message asked; disk_cache_next(self->disk, &asked, &content);) {
         if (asked.type == MESSAGE_WANT) replica_take_found(self->pages, &asked.want, content);
         if (asked.type == MESSAGE_OBJECTS) tree_feed_take_found(&self->objects, content);
-        if (asked.type == MESSAGE_FETCH) errands_take_found(&self->requests, &asked, content);
+        if (asked.type == MESSAGE_FETCH) pending_requests_take_found(&self->requests, &asked, content);
     }
 }
 
@@ -216,13 +218,13 @@ static void exchange(uplink *self, uint64_t now_ms) {
     if (self->knows_server) {
         take_outgoing(self);
         take_found(self);
-        stash_tick(self->disk, now_ms);
+        disk_cache_tick(self->disk, now_ms);
     }
     if (self->is_welcomed && self->objects.number) {
         self->news.link.state = TERRANE_READY;
         release_syncs(self);
         replica_advance(self->pages);
-        errands_send(&self->requests, self->server, replica_is_watched(self->pages));
+        pending_requests_send(&self->requests, self->server, replica_is_watched(self->pages));
     } else if (self->is_welcomed && self->news.link.state == TERRANE_CONNECTING) {
         self->news.link.state = TERRANE_LOADING;
     }
@@ -255,7 +257,7 @@ static void take_failure(uplink *self, status code, const fault *why, uint64_t n
         self->offline_since_ms = now_ms;
         self->news.link.reason = *why;
         if (self->news.link.state == TERRANE_READY) self->news.link.state = TERRANE_RECONNECTING;
-        errands_note_break(&self->requests);
+        pending_requests_note_break(&self->requests);
     }
     part(self, code, why);
     plan_retry(self, now_ms + FIRST_RETRY_MS);
@@ -280,7 +282,7 @@ static bool deliver(uplink *self, uint64_t now_ms) {
     report.bytes_received += open.bytes_received;
     report.is_offline = self->knows_server && !self->is_welcomed;
     report.offline_since_ms = self->offline_since_ms;
-    report.disk_trouble = *stash_trouble(self->disk);
+    report.disk_trouble = *disk_cache_trouble(self->disk);
     return mailbox_deliver(self->desc.post, &self->news, &report);
 }
 

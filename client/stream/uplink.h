@@ -6,8 +6,8 @@
 #include "net/known_server.h"
 #include "net/transport.h"
 #include "net/udp_address.h"
+#include "stream/disk_cache.h"
 #include "stream/mailbox.h"
-#include "stream/stash.h"
 
 typedef struct uplink uplink;
 
@@ -24,7 +24,7 @@ typedef struct uplink_desc {
     uint8_t secret[INVITATION_SECRET_BYTES];
     double connect_s;   /* how long to wait for the first answer; 0 for CONNECT_TIMEOUT_MS */
     double reconnect_s; /* how long to try after a break; 0 for not at all */
-    stash_desc disk;
+    disk_cache_desc disk;
 } uplink_desc;
 
 uplink *uplink_create(const uplink_desc *desc, uint64_t now_ms);

@@ -2,11 +2,9 @@
  */
 #include "stream/client.h"
 
-#include "base/bounds.h"
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/text.h"
-#include "stream/arguments.h"
 #include "terrain/asset_format.h"
 
 #include <string.h>
@@ -36,7 +34,7 @@ struct terrane_upload {
 static void send_part(terrane_client *client, terrane_upload *self, upload_part part, bytes payload) {
     if (part == UPLOAD_DESCRIPTION) self->reconnections = client->info.reconnections;
     message sent = {.type = MESSAGE_UPLOAD, .upload = {part, payload}};
-    terrane_request request = requests_send(client, sent, &self->error);
+    terrane_request request = client_send(client, sent, &self->error);
     if (request)
         self->parts[(self->first_part + self->part_count++) % UPLOAD_MAX_PARTS_IN_FLIGHT] = request;
     else
@@ -48,11 +46,11 @@ static terrane_upload *begin(terrane_client *client, buffer *encoded, terrane_er
     terrane_upload *self = NULL;
     asset_description described;
     if (client->is_uploading) {
-        client_refuse(error, TERRANE_ERROR_NOT_READY, "an upload is under way already");
+        error_set(error, TERRANE_ERROR_NOT_READY, "an upload is under way already");
     } else if (!asset_description_read(buffer_bytes(encoded), &described)) {
-        client_refuse(error, TERRANE_ERROR_INVALID,
-                      "a raster needs 2 to %d samples a side, a known layout, and a finite scale and place",
-                      RASTER_MAX_SIDE);
+        error_set(error, TERRANE_ERROR_INVALID,
+                  "a raster needs 2 to %d samples a side, a known layout, and a finite scale and place",
+                  RASTER_MAX_SIDE);
     } else {
         self = memory_alloc(1, sizeof *self);
         *self = (terrane_upload){described, .outcome = TERRANE_UPLOAD_BUSY};
@@ -87,7 +85,7 @@ terrane_upload *terrane_upload_texture(terrane_client *client, const uint8_t *we
     asset_description described;
     fault why;
     if (asset_describe_texture((bytes){webp, size}, &described, &why) != STATUS_OK) {
-        client_refuse(error, TERRANE_ERROR_INVALID, "%s", why.text);
+        error_set(error, TERRANE_ERROR_INVALID, "%s", why.text);
         return NULL;
     }
     buffer encoded = {0};
@@ -141,7 +139,7 @@ static void take_answer(terrane_upload *self, const terrane_result *result) {
         self->outcome = TERRANE_UPLOAD_FAILED;
     } else if (self->part_count == 1 && self->parts_sent == self->described.part_count) {
         bool is_named = text_read_hex(result->text, self->asset.bytes, sizeof self->asset.bytes);
-        if (!is_named) client_refuse(&self->error, TERRANE_ERROR_PROTOCOL, "the server did not name the upload");
+        if (!is_named) error_set(&self->error, TERRANE_ERROR_PROTOCOL, "the server did not name the upload");
         self->outcome = is_named ? TERRANE_UPLOAD_DONE : TERRANE_UPLOAD_FAILED;
     }
 }
@@ -149,7 +147,7 @@ static void take_answer(terrane_upload *self, const terrane_result *result) {
 static void take_answers(terrane_client *client, terrane_upload *self) {
     const terrane_result *result;
     while (self->outcome == TERRANE_UPLOAD_BUSY && self->part_count &&
-           (result = requests_peek(client, self->parts[self->first_part]))) {
+           (result = request_table_peek(&client->requests, self->parts[self->first_part]))) {
         bool is_lost = result->code == TERRANE_ERROR_INVALID && client->info.reconnections != self->reconnections;
         if (is_lost && self->texture.size && self->restarts < MAX_RESTARTS) {
             restart(client, self);
@@ -157,9 +155,9 @@ static void take_answers(terrane_client *client, terrane_upload *self) {
         }
         take_answer(self, result);
         if (is_lost)
-            client_refuse(&self->error, TERRANE_ERROR_NETWORK,
-                          "the connection broke during the upload, and the server has lost it; nothing was changed, so "
-                          "try again");
+            error_set(&self->error, TERRANE_ERROR_NETWORK,
+                      "the connection broke during the upload, and the server has lost it; nothing was changed, so "
+                      "try again");
         forget_parts(client, self, 1);
     }
 }
@@ -192,7 +190,7 @@ void terrane_upload_end(terrane_client *client, terrane_upload *upload) {
     forget_parts(client, upload, upload->part_count);
     if (upload->outcome != TERRANE_UPLOAD_DONE) {
         terrane_forget(client,
-                       requests_send(client, (message){.type = MESSAGE_UPLOAD, .upload.part = UPLOAD_CANCEL}, NULL));
+                       client_send(client, (message){.type = MESSAGE_UPLOAD, .upload.part = UPLOAD_CANCEL}, NULL));
     }
     client->is_uploading = false;
     raster_band_close(&upload->band);

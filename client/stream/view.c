@@ -132,7 +132,7 @@ static void gather_needed(survey *self, page_kind kind, int32_t level) {
 /* As far as the budget goes: what the eye will need soon, and what it has only just left. */
 static void gather_margin(survey *self, page_kind kind, int32_t level) {
     const view *sight = self->sight;
-    const double *lead = sight->journey.lead;
+    const double *lead = sight->motion.lead;
     double reach_m = reach_of(self, kind, level), limit_m = full_reach(sight, kind, level);
     double clearance_m = sight->shown.clearance[level] + MAX(MIN(lead[2], 0.0), -limit_m);
     if (clearance_m >= limit_m * KEEP_FACTOR) return;
@@ -193,6 +193,36 @@ void view_update(view *self, page_table *table) {
     table->surveys++;
     if (self->active) gather_view(&(survey){self, table, self->budget_bytes});
     for (size_t i = 0; i < before.count; i++) page_table_leave_view(table, before.items[i]);
+}
+
+/* Motion is measured over legs of some length, because frames are too short for the clock. Only several in a row are
+ * steady motion: one alone is a jump. */
+enum { LEG_MS = 100, LONGEST_LEG_MS = 500, STEADY_LEGS = 3, LEAD_MS = 1500, JUMP_M = 2000 };
+
+static void measure_motion(view_motion *self, const terrane_pose *eye, uint64_t now_ms) {
+    const double moved[3] = {eye->x - self->from.x, eye->y - self->from.y, eye->z - self->from.z};
+    double distance_m = hypot(hypot(moved[0], moved[1]), moved[2]), taken_ms = (double)(now_ms - self->from_ms);
+    if (!(distance_m < JUMP_M)) {
+        *self = (view_motion){.from = *eye, .from_ms = now_ms};
+        return;
+    }
+    if (taken_ms < LEG_MS) return;
+    if (distance_m == 0 || taken_ms > LONGEST_LEG_MS)
+        self->legs_in_motion = 0;
+    else if (self->legs_in_motion < STEADY_LEGS)
+        self->legs_in_motion++;
+    double scale = self->legs_in_motion == STEADY_LEGS ? LEAD_MS / taken_ms : 0;
+    for (int axis = 0; axis < 3; axis++) self->lead[axis] = trunc((self->lead[axis] + moved[axis] * scale) / 2);
+    self->from = *eye;
+    self->from_ms = now_ms;
+}
+
+void view_move(view *self, const terrane_pose *eye, uint64_t now_ms) {
+    self->active = eye != NULL;
+    if (!eye) return;
+    self->eye = (terrane_pose){view_within_world(eye->x), view_within_world(eye->y), view_within_world(eye->z),
+                               eye->heading, eye->pitch};
+    measure_motion(&self->motion, &self->eye, now_ms);
 }
 
 void view_free(view *self) {

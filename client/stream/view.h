@@ -3,12 +3,18 @@
 
 #include "base/numbers.h"
 #include "stream/page_table.h"
-#include "stream/travel.h"
 
 typedef struct page_list {
     page_entry **items;
     size_t count, capacity;
 } page_list;
+
+typedef struct view_motion {
+    double lead[3]; /* metres from the viewpoint to where it will soon be; none after a jump */
+    terrane_pose from;
+    uint64_t from_ms;
+    int legs_in_motion;
+} view_motion;
 
 /* Starts as {0}. */
 typedef struct view {
@@ -17,7 +23,7 @@ typedef struct view {
     /* As the caller has set them. */
     bool active;
     terrane_pose eye;
-    travel journey;
+    view_motion motion;
     unsigned streams;
     int extra_reach;       /* samples, for heights */
     double own_distance_m; /* 0 for the level's */
@@ -33,6 +39,9 @@ typedef struct view {
 
 /* Lets go of no page. */
 void view_free(view *self);
+
+/* NULL ends the view. */
+void view_move(view *self, const terrane_pose *eye, uint64_t now_ms);
 
 /* The most that all its levels can take, wherever the eye is. */
 size_t view_measure_need(view *self);

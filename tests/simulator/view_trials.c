@@ -64,7 +64,7 @@ bool join_trial_run(simulation *sim, const join_trial_desc *desc, join_trial *ou
         uint64_t taken_ms = sim->now_ms - started_ms;
         note_time(&out->objects_ms, client->state == TERRANE_READY, taken_ms);
         if (client->state < (desc->waits_for_objects ? TERRANE_READY : TERRANE_LOADING)) continue;
-        if (!client->sight.active) terrane_set_viewpoint(client, &terrane_get_info(client)->spawn);
+        if (!client->views.own.active) terrane_set_viewpoint(client, &terrane_get_info(client)->spawn);
         note_time(&out->horizon_ms, out->horizon_ms == 0 && has_horizon(client, visible_m), taken_ms);
         note_time(&out->heights_ms, has_heights(client), taken_ms);
         note_time(&out->view_ms, client->state == TERRANE_READY && !terrane_get_view(client)->pages_pending, taken_ms);
@@ -77,7 +77,7 @@ flight_trial flight_trial_run(simulation *sim, terrane_client *client, const fli
     const link_counters *down = &simulation_link_of(sim, client)->to_clients;
     uint64_t before_bytes = down->bytes;
     double stride_m = desc->metres_per_s * FRAME_MS / 1000, frames = floor(desc->seconds * 1000 / FRAME_MS), ground;
-    terrane_pose eye = client->sight.eye;
+    terrane_pose eye = client->views.own.eye;
     eye.heading = desc->heading;
     flight_trial found = {0};
     for (int shown = 0; shown < frames; shown++) {
@@ -85,7 +85,7 @@ flight_trial flight_trial_run(simulation *sim, terrane_client *client, const fli
         eye.y += stride_m * cos(desc->heading * RADIANS_PER_DEGREE);
         int level = find_ground(client, eye.x, eye.y, &ground);
         if (level >= 0) eye.z = ground + FLYING_HEIGHT_M;
-        if (desc->hides_its_course) client->sight.journey = (travel){0};
+        if (desc->hides_its_course) client->views.own.motion = (view_motion){0};
         terrane_set_viewpoint(client, &eye);
         found.detailed_share += (level == 0) / frames;
         found.complete_share += !terrane_get_view(client)->pages_pending / frames;

@@ -83,7 +83,7 @@ size_t simulation_expect_agreement(simulation *self, terrane_client *client) {
     for (const page_entry *entry; (entry = map_next(&client->pages.entries, &cursor));)
         expect_composed(self->file.content, tool, entry);
     composer_destroy(tool);
-    expect_same_objects(client->objects, self->file.content->now.objects);
+    expect_same_objects(client->mirror.objects, self->file.content->now.objects);
     return client->pages.entries.count;
 }
 

@@ -5,6 +5,8 @@
 #include "support/programs.h"
 
 #include <ctype.h>
+#include <glob.h>
+#include <math.h>
 #include <terrane.h>
 
 enum { PLAYERS = 4 };
@@ -56,6 +58,60 @@ TEST(clients_on_several_threads_each_see_their_own_world) {
         assert_string_equal(players[i].error.text, "");
         assert_near(players[i].height, (i % 2 ? 200 : 100) + i + 1, 0);
     }
+}
+
+static size_t count_threads(void) {
+    glob_t found;
+    assert_int_equal(glob("/proc/self/task/*", 0, NULL, &found), 0);
+    size_t count = found.gl_pathc;
+    globfree(&found);
+    return count;
+}
+
+typedef struct visit {
+    size_t added_threads;
+    uint64_t pages_from_disk;
+    double mesh_height;
+} visit;
+
+/* Raises the origin by 5 m, and meshes the four patches that meet there. Leaves it 3 m higher than it was. */
+static visit dig_and_mesh(const char *address, bool no_threads) {
+    size_t threads_before = count_threads();
+    double deadline_s = clock_seconds() + 120;
+    terrane_connect_desc desc = {sizeof desc, address, .disk_cache_folder = "cache", .no_threads = no_threads};
+    terrane_client *client = terrane_connect(&desc, NULL);
+    assert_non_null(client);
+    terrane_collider *collider = terrane_collider_create(
+        client, &(terrane_collider_desc){sizeof(terrane_collider_desc), .thread_count = 2}, NULL);
+    assert_true(terrane_collider_cover(collider, -50, -50, 50, 50, NULL));
+    while (terrane_poll(client) != TERRANE_READY || terrane_collider_update(collider))
+        assert_true(go_on(client, deadline_s));
+    await(client, terrane_brush(client, &(terrane_dab){sizeof(terrane_dab), .radius = 10, .metres = 5}, NULL),
+          deadline_s);
+    await(client, terrane_sync(client, NULL), deadline_s);
+    while (terrane_collider_update(collider)) assert_true(go_on(client, deadline_s));
+
+    visit seen = {count_threads() - threads_before, .pages_from_disk = terrane_get_info(client)->pages_from_disk};
+    const terrane_mesh *mesh = terrane_collider_find(collider, 0, 0);
+    for (size_t i = 0; i < mesh->vertex_count; i++)
+        seen.mesh_height = fmax(seen.mesh_height, mesh->vertices[3 * i + 2]);
+    await(client, terrane_brush(client, &(terrane_dab){sizeof(terrane_dab), .radius = 10, .metres = -2}, NULL),
+          deadline_s);
+    await(client, terrane_sync(client, NULL), deadline_s);
+    assert_true(terrane_collider_update(collider) > 0); /* so it ends with meshes that are not built */
+    terrane_collider_destroy(collider);
+    terrane_disconnect(client);
+    return seen;
+}
+
+TEST(a_client_without_threads_streams_edits_meshes_and_caches) {
+    served world = serve_mission("new Terrain() { baseHeight = 100; };");
+    visit first = dig_and_mesh(world.address, true), second = dig_and_mesh(world.address, true);
+    assert_int_equal(first.added_threads + second.added_threads, 0);
+    assert_near(first.mesh_height, 105, 0.001);
+    assert_near(second.mesh_height, 108, 0.001);
+    assert_true(first.pages_from_disk == 0 && second.pages_from_disk > 0);
+    assert_true(dig_and_mesh(world.address, false).added_threads >= 4); /* network, disk and two for meshes */
 }
 
 TEST(keys_and_known_servers_go_into_the_folder_that_was_given) {
@@ -110,6 +166,7 @@ TEST(the_code_in_the_manual_is_cut_from_the_examples) {
     assert_true(count >= 5);
 }
 
-RUN_CASES(CASE(keys_and_known_servers_go_into_the_folder_that_was_given), CASE(new_and_duplicate_answer_with_the_id),
+RUN_CASES(CASE(a_client_without_threads_streams_edits_meshes_and_caches),
+          CASE(keys_and_known_servers_go_into_the_folder_that_was_given), CASE(new_and_duplicate_answer_with_the_id),
           CASE(clients_on_several_threads_each_see_their_own_world),
           CASE(the_code_in_the_manual_is_cut_from_the_examples))

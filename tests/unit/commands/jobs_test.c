@@ -98,7 +98,7 @@ TEST(a_cancelled_export_leaves_nothing_and_the_console_goes_on) {
         console_cancel(&self->host);
         assert_string_equal(self->heard.text, i ? "a command in script failed" : "interrupted");
         assert_true(self->host.stops_script && !self->host.finished);
-        assert_int_equal(self->host.client->held_pages + self->host.client->requests.count, 0);
+        assert_int_equal(self->host.client->held_pages + self->host.client->requests.results.count, 0);
     }
     assert_int_equal(remove("out"), 0); /* so it is empty */
     console_start_line(&self->host, "raise 0 0 9 9");

@@ -107,7 +107,7 @@ TEST(a_view_past_the_budget_gets_coarser_and_traffic_stops) {
         assert_true(budget > 4 * MIB || seen->finest_level > 1);
         finest = (size_t)seen->finest_level;
         double height;
-        assert_true(terrane_height(client, seen->level_count - 1, client->sight.eye.x + 800, 800, &height));
+        assert_true(terrane_height(client, seen->level_count - 1, client->views.own.eye.x + 800, 800, &height));
 
         terrane_info before = *terrane_get_info(client);
         simulation_run(sim, 3000);

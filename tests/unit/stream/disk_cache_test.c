@@ -1,5 +1,5 @@
 #include "simulator/view_trials.h"
-#include "stream/disk_cache.h"
+#include "stream/cache_file.h"
 #include "support/simulation.h"
 
 #include <sqlite3.h>
@@ -21,7 +21,7 @@ static terrane_info visit(simulation *sim, const char *path) {
     simulation_expect_agreement(sim, client);
     simulation_run(sim, 300);
     terrane_info seen = *terrane_get_info(client);
-    seen.disk_cache_trouble = text_of("%s", seen.disk_cache_trouble);
+    seen.cache_file_trouble = text_of("%s", seen.cache_file_trouble);
     simulation_remove_client(sim, client);
     return seen;
 }
@@ -50,12 +50,12 @@ TEST(a_second_visit_fetches_only_what_changed_while_the_client_was_away) {
     simulation_stop(sim);
 }
 
-static size_t look_up(stash *disk, const public_key *key, uint64_t world_id, const message *asked) {
+static size_t look_up(disk_cache *disk, const public_key *key, uint64_t world_id, const message *asked) {
     message found;
     bytes content;
-    stash_set_source(disk, key, world_id);
-    stash_look_up(disk, asked);
-    assert_true(stash_next(disk, &found, &content) && found.type == asked->type);
+    disk_cache_set_source(disk, key, world_id);
+    disk_cache_look_up(disk, asked);
+    assert_true(disk_cache_next(disk, &found, &content) && found.type == asked->type);
     return content.size;
 }
 
@@ -64,20 +64,20 @@ TEST(what_one_server_sent_is_never_used_for_another_nor_replaces_what_that_sent)
     const uint8_t hash[32] = {7};
     const message askings[] = {
         {.type = MESSAGE_WANT}, {.type = MESSAGE_OBJECTS}, {.type = MESSAGE_FETCH, .fetch.asset = {hash, sizeof hash}}};
-    stash *disk = stash_create(&(stash_desc){.path = CACHE}, NULL);
+    disk_cache *disk = disk_cache_create(&(disk_cache_desc){.path = CACHE}, NULL);
     uint64_t now_ms = 0;
     for (const message *asked = askings; asked < askings + COUNT_OF(askings); asked++) {
         for (size_t honest_size = 0; honest_size <= 4; honest_size += 4) {
-            stash_set_source(disk, &honest, 1);
-            stash_put(disk, asked, (bytes){hash, honest_size});
-            stash_set_source(disk, &hostile, 1); /* it can claim any world and any hash */
-            stash_put(disk, asked, bytes_of_text("poison"));
-            stash_tick(disk, now_ms += 1000);
+            disk_cache_set_source(disk, &honest, 1);
+            disk_cache_put(disk, asked, (bytes){hash, honest_size});
+            disk_cache_set_source(disk, &hostile, 1); /* it can claim any world and any hash */
+            disk_cache_put(disk, asked, bytes_of_text("poison"));
+            disk_cache_tick(disk, now_ms += 1000);
             assert_int_equal(look_up(disk, &hostile, 1, asked), 6);
             assert_int_equal(look_up(disk, &honest, 1, asked), honest_size);
         }
     }
-    stash_destroy(disk);
+    disk_cache_destroy(disk);
 }
 
 TEST(rows_that_are_damaged_or_swapped_are_fetched_again) {
@@ -116,9 +116,9 @@ TEST(a_damaged_file_does_no_harm_and_fills_again) {
 TEST(a_file_that_cannot_be_used_is_reported_and_done_without) {
     simulation *sim = simulation_start(SIMULATED_LAND, 0);
     mkdir("folder", 0700);
-    assert_contains(visit(sim, "folder").disk_cache_trouble, "folder: unable to open");
-    assert_contains(visit(sim, "nowhere/" CACHE).disk_cache_trouble, "unable to open");
-    assert_string_equal(visit(sim, CACHE).disk_cache_trouble, "");
+    assert_contains(visit(sim, "folder").cache_file_trouble, "folder: unable to open");
+    assert_contains(visit(sim, "nowhere/" CACHE).cache_file_trouble, "unable to open");
+    assert_string_equal(visit(sim, CACHE).cache_file_trouble, "");
     simulation_stop(sim);
 }
 
@@ -134,17 +134,17 @@ TEST(two_clients_share_a_file_and_one_that_is_stuck_writing_keeps_nobody_from_re
     simulation_stop(sim);
 }
 
-static void put(disk_cache *cache, const char *name, size_t size) {
+static void put(cache_file *cache, const char *name, size_t size) {
     buffer records = {0};
     wire_write_blob(&records, bytes_of_text(name));
     wire_write_blob(&records, (bytes){test_memory(size + 1), size});
-    disk_cache_write(cache, buffer_bytes(&records));
+    cache_file_write(cache, buffer_bytes(&records));
     buffer_free(&records);
 }
 
-static bool holds(disk_cache *cache, const char *name) {
+static bool holds(cache_file *cache, const char *name) {
     buffer content = {0};
-    disk_cache_read(cache, bytes_of_text(name), &content);
+    cache_file_read(cache, bytes_of_text(name), &content);
     bool is_there = content.size > 0;
     buffer_free(&content);
     return is_there;
@@ -152,7 +152,7 @@ static bool holds(disk_cache *cache, const char *name) {
 
 TEST(the_file_keeps_to_its_limit_by_forgetting_what_was_used_least_recently) {
     for (size_t limit = 2 * MIB; limit >= MIB; limit /= 2) {
-        disk_cache *cache = disk_cache_create(CACHE, limit);
+        cache_file *cache = cache_file_create(CACHE, limit);
         put(cache, "dear", 9000);
         for (int i = 0; i < 400; i++) {
             put(cache, text_of("%d", i), 9000);
@@ -161,7 +161,7 @@ TEST(the_file_keeps_to_its_limit_by_forgetting_what_was_used_least_recently) {
         put(cache, "huge", limit);
         assert_true(holds(cache, "dear") && holds(cache, "399") && holds(cache, "330"));
         assert_false(holds(cache, "0") || holds(cache, "150") || holds(cache, "huge"));
-        disk_cache_destroy(cache);
+        cache_file_destroy(cache);
         struct stat facts;
         assert_true(stat(CACHE, &facts) == 0 && !file_exists(CACHE "-wal"));
         assert_in_range(facts.st_size, limit * 9 / 10, limit);

@@ -25,7 +25,7 @@ TEST(a_cold_join_has_the_horizon_in_eight_round_trips_and_all_heights_in_two_sec
     for (int i = 0; i < SEEDS; i++) {
         join_trial found = join(sim, NULL);
         horizon_ms[i] = found.horizon_ms, heights_ms[i] = found.heights_ms;
-        assert_true(found.horizon_ms < found.objects_ms && found.client->objects->by_id.count > 100000);
+        assert_true(found.horizon_ms < found.objects_ms && found.client->mirror.objects->by_id.count > 100000);
         simulation_remove_client(sim, found.client);
     }
     assert_in_range(percentile(horizon_ms, SEEDS, 50), 4 * ROUND_TRIP_MS, 8 * ROUND_TRIP_MS);
@@ -74,7 +74,7 @@ TEST(memory_stays_flat_over_a_flight_of_500_km) {
     for (int i = 0; i < 4; i++)
         assert_in_range(flight_trial_run(sim, client, &leg).peak_memory_bytes, 4 * sizeof(height_page),
                         first_bytes * 5 / 4);
-    assert_near(hypot(client->sight.eye.x, client->sight.eye.y), 500000, 1000);
+    assert_near(hypot(client->views.own.eye.x, client->views.own.eye.y), 500000, 1000);
     simulation_stop(sim);
 }
 

@@ -29,7 +29,7 @@ TEST(a_stroke_shows_at_once_and_settles_without_a_jump) {
             simulation_step(sim);
         }
     }
-    assert_null(client->ahead.dabs.first);
+    assert_null(client->prediction.dabs.first);
     simulation_expect_agreement(sim, client);
     simulation_stop(sim);
 }

@@ -187,7 +187,8 @@ TEST(predicted_dabs_neither_vanish_nor_double_across_a_break) {
         if (is_page_changed) simulation_await(sim, other, dab(other, 10, 10, 5, 3));
         mend_link(sim, client);
         for (int ms = 0; ms < 6000; ms++, simulation_step(sim)) assert_near(shown_rise(client, first), 7, 0.031);
-        assert_true(client->info.reconnections == 1 && !client->ahead.dabs.count && !client->ahead.pages.count);
+        assert_true(client->info.reconnections == 1 && !client->prediction.dabs.count &&
+                    !client->prediction.pages.count);
         simulation_expect_agreement(sim, client);
         simulation_stop(sim);
         file_remove("simulated.world");

@@ -1,9 +1,11 @@
 /* The rules of automatic ground, read once for each change of the mission. */
 #pragma once
 
-#include "base/bounds.h"
+#include "mission/material_table.h"
 
 #include <terrane.h>
+
+#define ALTITUDE_FRAYING 5.0 /* times the softness; shaders/cover.glsl repeats it */
 
 typedef struct surface_rules {
     terrane_rule rules[MATERIAL_MAX_ID];
@@ -11,5 +13,4 @@ typedef struct surface_rules {
     terrane_automatic automatics[MATERIAL_MAX_ID + 1]; /* by id, for those that are AutoMaterials */
 } surface_rules;
 
-/* After the client's material table. */
-void surface_read_rules(terrane_client *client);
+void surface_rules_read(surface_rules *self, const mission *objects, const material_table *materials);

@@ -6,28 +6,28 @@
 
 #include "base/list.h"
 #include "net/session.h"
+#include "stream/disk_cache.h"
 #include "stream/mailbox.h"
-#include "stream/stash.h"
 
 /* Starts as {0} with `news` and `disk` set. */
-typedef struct errands {
+typedef struct pending_requests {
     inbox *news;
-    stash *disk;
+    disk_cache *disk;
     map by_request;
     list all, unsent; /* both in the caller's order */
     size_t bytes;
-} errands;
+} pending_requests;
 
-void errands_free(errands *self);
+void pending_requests_free(pending_requests *self);
 
-void errands_add(errands *self, const message *asked);
+void pending_requests_add(pending_requests *self, const message *asked);
 
 /* A SYNC stays back until the server watches all the pages that the caller has. */
-void errands_send(errands *self, session *server, bool pages_are_watched);
-void errands_note_break(errands *self);
+void pending_requests_send(pending_requests *self, session *server, bool pages_are_watched);
+void pending_requests_note_break(pending_requests *self);
 
 /* DONE, DATA and SYNCED. They may be hostile. */
-status errands_take_answer(errands *self, const message *answer, fault *why);
+status pending_requests_take_answer(pending_requests *self, const message *answer, fault *why);
 
-/* The stash's answer to FETCH. */
-void errands_take_found(errands *self, const message *asked, bytes content);
+/* The disk cache's answer to FETCH. */
+void pending_requests_take_found(pending_requests *self, const message *asked, bytes content);
