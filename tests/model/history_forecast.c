@@ -77,6 +77,7 @@ static void bring_back(const takeback *self, item_set deleted) {
         }
     }
     out->next.present |= missing;
+    out->brought_back |= missing;
 }
 
 /* What the edit made goes, unless there is work in it. */
@@ -101,7 +102,8 @@ static void take_away(const takeback *self, item_set made) {
     if (self->taken->kind == EDIT_UNDO) needed = 0;
     FOR_EACH_BIT (group, made & self->known->of_kind[KIND_GROUP]) {
         item_set held = (scene_subtree(after, group) | scene_subtree(now, group)) & now->present;
-        if ((held & ~made & ~self->taken->moved) || (held & (unsure | needed | out->unplaced))) unsure |= held & made;
+        item_set leaving = made | (self->taken->moved & scene_subtree(after, group));
+        if ((held & ~leaving) || (held & (unsure | needed | out->unplaced))) unsure |= held & made;
     }
     needed &= ~out->may_go;
     out->may_go |= made & unsure & ~needed;

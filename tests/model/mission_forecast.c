@@ -161,6 +161,12 @@ static void merge_objects(const model *self, const scene *read, forecast *out) {
     }
     FOR_EACH_BIT (i, out->may_go | (came & ~world->commented_out))
         open_differing_fields(&read->items[i], &out->next.items[i]);
+    /* After a rename has been undone, what returns may have either name. */
+    FOR_EACH_BIT (i, came) {
+        if (word_is(out->next.items[i].fields[AT_NAME], scene_name(read, i))) continue;
+        out->next.items[i].fields[AT_NAME] = read->items[i].fields[AT_NAME];
+        out->next.items[i].open_fields |= BIT(AT_NAME);
+    }
     out->next.present = (world->now.present & ~(world->baseline.present & ~read->present)) | came | out->may_go;
     FOR_EACH_BIT (i, out->next.present & world->now.present) {
         if (!word_is(out->next.items[i].fields[AT_NAME], scene_name(&world->now, i)))
@@ -180,27 +186,29 @@ static void merge_strokes(const brushing *earlier, const brushing *read, brushin
     }
 }
 
-static void replace_item(scene *holder, int old, int successor) {
-    if (!HAS(holder->present, old) || HAS(holder->present, successor)) return;
-    holder->items[successor] = holder->items[old];
-    holder->present ^= BIT(old) | BIT(successor);
+/* The last of `among` with that name, or NO_ITEM. */
+static int find_namesake(const scene *holder, item_set among, const char *name) {
+    FOR_EACH_BIT (i, among) {
+        if (!word_is(holder->items[i].fields[AT_NAME], name)) among &= ~BIT(i);
+    }
+    return scene_last(holder, among);
 }
 
-/* Objects are matched by name, so the file's brush layer now means the one that has replaced it in the world. */
-static void follow_namesakes(model *self) {
-    const scene *now = &self->world.now;
-    item_set layers = self->known.of_kind[KIND_LAYER];
-    FOR_EACH_BIT (i, self->file.present & ~self->commented_out & layers & ~now->present) {
-        int namesake =
-            scene_find(now, &self->known, now->present & layers & ~self->file.present, scene_name(&self->file, i));
+/* Each of `layers` that `leader` lacks becomes the layer of that name which `leader` has instead. */
+static void follow_namesakes(scene *follower, const scene *leader, item_set layers) {
+    FOR_EACH_BIT (i, follower->present & layers & ~leader->present) {
+        int namesake = find_namesake(leader, layers & ~follower->present, scene_name(follower, i));
         if (namesake == NO_ITEM) continue;
-        replace_item(&self->file, i, namesake);
-        replace_item(&self->world.baseline, i, namesake);
+        follower->items[namesake] = follower->items[i];
+        follower->present ^= BIT(i) | BIT(namesake);
     }
 }
 
 static void merge(model *self, bool is_forced, forecast *out) {
-    follow_namesakes(self);
+    /* Objects are matched by name, so the file's brush layer now means the one that has replaced it in the world. */
+    item_set layers = self->known.of_kind[KIND_LAYER] & ~self->commented_out;
+    follow_namesakes(&self->file, &self->world.now, layers);
+    follow_namesakes(&self->world.baseline, &self->file, layers & ~(self->world.now.present & ~self->file.present));
     const saved_world *world = &self->world;
     scene read = read_file(self);
     merge_objects(self, &read, out);

@@ -144,9 +144,10 @@ static void note_edit(model *self, actor who, const forecast *done, uint64_t num
     edit *made = &world->edits[index];
     *made = (edit){who,         done->kind, first,     world->last_number + 1, number, done->moved, 0,
                    done->rolls, world->now, done->next};
-    /* What was free to lie anywhere, and now lies elsewhere, has been moved. */
-    item_set settled = world->now.present & done->next.present & ~done->unplaced & ~done->moved;
-    FOR_EACH_BIT (i, world->now.present & done->next.present & done->unplaced) {
+    /* What was free to lie anywhere, or went and came back, and now lies elsewhere, has been moved. */
+    item_set kept = world->now.present & done->next.present, loose = done->unplaced | done->brought_back;
+    item_set settled = kept & ~loose & ~done->moved;
+    FOR_EACH_BIT (i, kept & loose) {
         if (scene_same_tree(&world->now, &done->next, settled | BIT(i)))
             settled |= BIT(i);
         else

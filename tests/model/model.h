@@ -69,7 +69,7 @@ typedef struct forecast {
     item_set unplaced;  /* these may lie anywhere */
     bool may_add_layer; /* an empty brush layer may appear */
 
-    item_set moved;
+    item_set moved, brought_back;
     int new_layer; /* must lie above all stamps; NO_ITEM for none */
     bool misses_area, is_reload;
     edit_kind kind;
