@@ -159,9 +159,10 @@ static void note_edit(model *self, const step *asked, const forecast *done, uint
     memcpy(made->switches, done->switches, sizeof made->switches);
     if (done->is_fitted) made->fitted = *asked;
     FOR_EACH_BIT (i, done->met_anew) world->edits[i].met_in = index;
-    /* What was free to lie anywhere, and now lies elsewhere, has been moved. */
-    item_set settled = world->now.present & done->next.present & ~done->unplaced & ~done->moved;
-    FOR_EACH_BIT (i, world->now.present & done->next.present & done->unplaced) {
+    /* What was free to lie anywhere, or went and came back, and now lies elsewhere, has been moved. */
+    item_set kept = world->now.present & done->next.present, loose = done->unplaced | done->brought_back;
+    item_set settled = kept & ~loose & ~done->moved;
+    FOR_EACH_BIT (i, kept & loose) {
         if (scene_same_tree(&world->now, &done->next, settled | BIT(i)))
             settled |= BIT(i);
         else
