@@ -7,6 +7,7 @@ function(terrane_room name)
   cmake_parse_arguments(PARSE_ARGV 1 room "" "" "USES;LIBRARIES")
   file(GLOB sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/${name}/*.c)
   add_library(terrane_${name} STATIC ${sources})
+  set_property(GLOBAL APPEND PROPERTY TERRANE_ROOMS terrane_${name})
 
   set(door ${PROJECT_BINARY_DIR}/rooms/${name})
   file(MAKE_DIRECTORY ${door})

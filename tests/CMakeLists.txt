@@ -1,3 +1,8 @@
+# The rooms so far are the product's.
+get_property(archives GLOBAL PROPERTY TERRANE_ROOMS)
+list(TRANSFORM archives REPLACE ".+" "$<TARGET_FILE:\\0>")
+add_test(NAME circles COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/circles ${archives})
+
 terrane_room(measures USES base)
 terrane_room(simulator USES physics serve startup stream LIBRARIES terrane::enet ${CMAKE_DL_LIBS})
 target_compile_definitions(terrane_simulator PRIVATE _GNU_SOURCE)
