@@ -99,19 +99,6 @@ void roster_set_grant(roster *self, person *changed, grant given) {
     changed->granted = given;
 }
 
-static void free_person(void *item) {
-    for (size_t i = 0; i < PERSON_MAX_NAMES; i++) free(((person *)item)->names[i]);
-    free(item);
-}
-
-void roster_destroy(roster *self) {
-    if (!self) return;
-    roster_stop_saving(self);
-    map_free(&self->by_name, NULL);
-    map_free(&self->by_key, free_person);
-    free(self);
-}
-
 const person *roster_next(const roster *self, size_t *cursor) {
     return map_next(&self->by_key, cursor);
 }

@@ -31,6 +31,8 @@ typedef struct person {
 
 /* If `threaded`, names are saved on a thread of their own. */
 status roster_load(store *file, bool threaded, uint64_t salt, roster **out, fault *why);
+
+/* Saves the last names, and waits for that. */
 void roster_destroy(roster *self);
 void roster_tick(roster *self, uint64_t now_ms);
 

@@ -136,11 +136,20 @@ void roster_tick(roster *self, uint64_t now_ms) {
     workers_submit(self->background, &take_unsaved(self)->base);
 }
 
-void roster_stop_saving(roster *self) {
+static void free_person(void *item) {
+    for (size_t i = 0; i < PERSON_MAX_NAMES; i++) free(((person *)item)->names[i]);
+    free(item);
+}
+
+void roster_destroy(roster *self) {
+    if (!self) return;
     for (job *done; (done = workers_await(self->background));) finish_batch((name_batch *)done);
     if (self->unsaved.count) workers_submit(self->background, &take_unsaved(self)->base);
     for (job *done; (done = workers_await(self->background));) finish_batch((name_batch *)done);
     workers_destroy(self->background);
+    map_free(&self->by_name, NULL);
+    map_free(&self->by_key, free_person);
+    free(self);
 }
 
 status roster_grant(roster *self, const public_key *key, grant given, const access_record *along, fault *why) {

@@ -27,6 +27,3 @@ void roster_set_grant(roster *self, person *changed, grant given);
 
 /* Call whenever a person has changed. It frees one of whom nothing is left to keep. */
 void roster_file_away(roster *self, person *changed);
-
-/* Saves the last names, and waits for that. */
-void roster_stop_saving(roster *self);
