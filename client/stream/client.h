@@ -37,7 +37,7 @@ struct terrane_client {
     page_table pages;
     view_set views;
     prediction prediction;
-    people people;
+    people_state people;
     list feeds, holds;
     size_t held_pages;
 };

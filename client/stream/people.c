@@ -10,7 +10,7 @@
 
 _Static_assert(sizeof((terrane_chat){0}.text) == CHAT_MAX_BYTES + 1, "terrane.h repeats this");
 
-void people_take(people *self, const message *received) {
+void people_take(people_state *self, const message *received) {
     if (received->type == MESSAGE_PEOPLE) {
         self->near_count = result_read_people(received->people, self->near, PRESENCE_MAX_PEOPLE);
         return;
@@ -21,13 +21,13 @@ void people_take(people *self, const message *received) {
     result_copy_text(line->text, sizeof line->text, bytes_of_text(received->chat.line));
 }
 
-void people_note_reconnection(people *self) {
+void people_note_reconnection(people_state *self) {
     self->has_news = self->shows_itself;
     self->near_count = 0;
 }
 
 void people_advance(terrane_client *client) {
-    people *self = &client->people;
+    people_state *self = &client->people;
     bool is_due = !self->sent_ms || client->now_ms - self->sent_ms >= PRESENCE_INTERVAL_MS;
     if (!self->has_news || !is_due || client->state != TERRANE_READY) return;
     message_queue_push(&client->outgoing.messages, &(message){.type = MESSAGE_PRESENCE, .place = self->own});
@@ -40,7 +40,7 @@ static int32_t centimetres(double metres) {
 }
 
 void terrane_set_presence(terrane_client *client, const terrane_presence *shown) {
-    people *self = &client->people;
+    people_state *self = &client->people;
     const terrane_pose *eye = &shown->eye;
     presence own = {{centimetres(eye->x), centimetres(eye->y), centimetres(eye->z)},
                     round_to_int32(clamp(remainder(eye->heading, 360), -180, 180)),
@@ -70,7 +70,7 @@ terrane_request terrane_say(terrane_client *client, const char *text, terrane_er
 }
 
 const terrane_chat *terrane_next_chat(const terrane_client *client, uint64_t after) {
-    const people *self = &client->people;
+    const people_state *self = &client->people;
     if (after >= self->line_count) return NULL;
     return &self->lines[MAX(after, self->line_count - MIN(self->line_count, CHAT_KEPT_LINES)) % CHAT_KEPT_LINES];
 }

@@ -8,7 +8,7 @@
 enum { CHAT_KEPT_LINES = 64 };
 
 /* Starts as {0}. */
-typedef struct people {
+typedef struct people_state {
     terrane_person near[PRESENCE_MAX_PEOPLE];
     size_t near_count;
     terrane_chat lines[CHAT_KEPT_LINES]; /* a ring */
@@ -17,13 +17,13 @@ typedef struct people {
     presence own;
     uint64_t sent_ms;
     bool shows_itself, has_news;
-} people;
+} people_state;
 
 /* PEOPLE and CHAT. */
-void people_take(people *self, const message *received);
+void people_take(people_state *self, const message *received);
 
 /* A new connection knows nothing of either side. */
-void people_note_reconnection(people *self);
+void people_note_reconnection(people_state *self);
 
 /* Sends the caller's presence when that is due. */
 void people_advance(terrane_client *client);

@@ -162,7 +162,7 @@ static void require_bystander_agrees(trial *self, terrane_client *bystander) {
     for (int i = 0; i < 10 * PATIENCE_TICKS && !(result = terrane_take_result(bystander, request)); i++) tick(self);
     if (self->admin_has_spoken && *terrane_close_reason(bystander)) return; /* who may send it away */
     REQUIRE(result && result->ok);
-    mission_samples_require_same(bystander->objects, self->run->file.content->now.objects);
+    mission_samples_require_same(bystander->mirror.objects, self->run->file.content->now.objects);
 }
 
 static bool run(bytes input) {

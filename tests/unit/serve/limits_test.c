@@ -194,7 +194,7 @@ TEST(a_slow_client_is_not_buried_under_changes_but_gets_the_objects_afresh) {
         buffer field = {0};
         wire_write_text(&field, "text");
         field_state_write(&field, &(field_state){.text = memset(value, 'a' + i % 26, 15999)});
-        raw_send(busy, (message){MESSAGE_SET, .set.id = mission_find(slow->objects, "Note")->id,
+        raw_send(busy, (message){MESSAGE_SET, .set.id = mission_find(slow->mirror.objects, "Note")->id,
                                  .set.fields = buffer_bytes(&field)});
         buffer_free(&field);
     }

@@ -225,7 +225,7 @@ TEST(costly_changes_are_spread_over_polls_and_an_answer_stays_behind_them) {
 TEST(a_program_can_give_objects_less_memory_than_the_protocol_allows) {
     for (int by_changes = 0; by_changes < 2; by_changes++) {
         scene *self = begin(NULL);
-        self->client->object_budget_bytes = 4 * MIB; /* an eighth is for text: 52 such values, and no more */
+        self->client->mirror.budget_bytes = 4 * MIB; /* an eighth is for text: 52 such values, and no more */
         const char *value = text_of("%010000d", 0);
         object *holder = add(self, NULL, "A", "");
         for (int i = 0; i < 52; i++) object_set_field(holder, text_of("f%d", i), value);

@@ -21,7 +21,7 @@ static terrane_info visit(simulation *sim, const char *path) {
     simulation_expect_agreement(sim, client);
     simulation_run(sim, 300);
     terrane_info seen = *terrane_get_info(client);
-    seen.cache_file_trouble = text_of("%s", seen.cache_file_trouble);
+    seen.disk_cache_trouble = text_of("%s", seen.disk_cache_trouble);
     simulation_remove_client(sim, client);
     return seen;
 }
@@ -116,9 +116,9 @@ TEST(a_damaged_file_does_no_harm_and_fills_again) {
 TEST(a_file_that_cannot_be_used_is_reported_and_done_without) {
     simulation *sim = simulation_start(SIMULATED_LAND, 0);
     mkdir("folder", 0700);
-    assert_contains(visit(sim, "folder").cache_file_trouble, "folder: unable to open");
-    assert_contains(visit(sim, "nowhere/" CACHE).cache_file_trouble, "unable to open");
-    assert_string_equal(visit(sim, CACHE).cache_file_trouble, "");
+    assert_contains(visit(sim, "folder").disk_cache_trouble, "folder: unable to open");
+    assert_contains(visit(sim, "nowhere/" CACHE).disk_cache_trouble, "unable to open");
+    assert_string_equal(visit(sim, CACHE).disk_cache_trouble, "");
     simulation_stop(sim);
 }
 

@@ -116,7 +116,7 @@ static void expect_all_equal(storm *self) {
     uint64_t reconnections = 0;
     for (size_t i = 0; i < sim->client_count; i++) {
         terrane_client *client = sim->clients[i];
-        while (client->running_verify) simulation_await(sim, client, terrane_sync(client, NULL));
+        while (client->requests.running_verify) simulation_await(sim, client, terrane_sync(client, NULL));
         size_t held = simulation_expect_agreement(sim, client);
         const terrane_result *result = simulation_await(sim, client, terrane_verify(client, NULL));
         assert_true(held > 0 && result_counter(result, "pages") == held && result_counter(result, "mismatches") == 0);
