@@ -91,12 +91,10 @@ static bool is_placed(const page_slot *slot, page_key key) {
 static bool place_level(page_texture *self, const terrane_client *client, const scene *seen, int level,
                         frame_cost *cost) {
     rect pages = page_range_holding(page_texture_window(self, seen, level, PAGE_TEXTURE_MARGIN - 4));
-    for (page_key key = {.level = level, .y = pages.y0}; key.y < pages.y1; key.y++) {
-        for (key.x = pages.x0; key.x < pages.x1; key.x++) {
-            const page_slot *slot = slot_of(self, key);
-            if (!is_placed(slot, key)) fill_slot(self, key, find_source(self, client, seen, key), cost);
-            if (!is_placed(slot, key)) return false;
-        }
+    FOR_EACH_PAGE (key, PAGE_HEIGHT, level, pages) {
+        const page_slot *slot = slot_of(self, key);
+        if (!is_placed(slot, key)) fill_slot(self, key, find_source(self, client, seen, key), cost);
+        if (!is_placed(slot, key)) return false;
     }
     return true;
 }
@@ -106,18 +104,16 @@ static bool refresh_level(page_texture *self, const terrane_client *client, cons
                           frame_cost *cost) {
     rect pages = page_range_holding(page_texture_window(self, seen, level, 0));
     bool has_content = false;
-    for (page_key key = {.level = level, .y = pages.y0}; key.y < pages.y1; key.y++) {
-        for (key.x = pages.x0; key.x < pages.x1; key.x++) {
-            const page_slot *slot = slot_of(self, key);
-            page_source source = find_source(self, client, seen, key);
-            has_content |= source.page != NULL;
-            if (!self->level_count) continue;
-            if (!is_placed(slot, key) || slot->source.revision != source.revision ||
-                slot->source.levels_up != source.levels_up || slot->source.base_height_m != source.base_height_m) {
-                fill_slot(self, key, source, cost);
-            }
-            self->is_remarkable |= slot->facts.is_remarkable;
+    FOR_EACH_PAGE (key, PAGE_HEIGHT, level, pages) {
+        const page_slot *slot = slot_of(self, key);
+        page_source source = find_source(self, client, seen, key);
+        has_content |= source.page != NULL;
+        if (!self->level_count) continue;
+        if (!is_placed(slot, key) || slot->source.revision != source.revision ||
+            slot->source.levels_up != source.levels_up || slot->source.base_height_m != source.base_height_m) {
+            fill_slot(self, key, source, cost);
         }
+        self->is_remarkable |= slot->facts.is_remarkable;
     }
     return has_content;
 }

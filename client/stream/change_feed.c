@@ -2,9 +2,7 @@
 
 #include "base/map.h"
 #include "base/memory.h"
-#include "terrain/height_page.h"
-
-#include <string.h>
+#include "terrain/any_page.h"
 
 /* No page's id reaches these. */
 #define OBJECT_KEYS ((uint64_t)1 << 62)
@@ -76,33 +74,9 @@ void change_feed_note_texture(const list *feeds) {
     note_in_all(feeds, TERRANE_FEED_TEXTURES, (untold){TEXTURE_KEY, .is_here = true});
 }
 
-/* For two arrays with `bits` for each sample, which are 1 or whole bytes. */
-static rect find_difference(const uint8_t *before, const uint8_t *after, int32_t bits) {
-    const size_t row_bytes = (size_t)(PAGE_SIDE * bits / 8);
-    rect found = {0};
-    for (int32_t row = 0; row < PAGE_SIDE; row++, before += row_bytes, after += row_bytes) {
-        if (memcmp(before, after, row_bytes) == 0) continue;
-        int32_t first = 0, last = (int32_t)row_bytes - 1;
-        while (before[first] == after[first]) first++;
-        while (before[last] == after[last]) last--;
-        int32_t first_bit = 8 * first, last_bit = 8 * last + 7;
-        while (!((before[first] ^ after[first]) >> first_bit % 8 & 1)) first_bit++;
-        while (!((before[last] ^ after[last]) >> last_bit % 8 & 1)) last_bit--;
-        found = rect_union(found, (rect){first_bit / bits, row, last_bit / bits + 1, row + 1});
-    }
-    return found;
-}
-
 void change_feed_compare_pages(const list *feeds, page_key key, const void *before, const void *after) {
-    if (!feeds->count) return;
-    static const int32_t sample_bytes[PAGE_KIND_COUNT] = {sizeof(int32_t), sizeof(terrane_splat),
-                                                          sizeof(terrane_color)};
-    rect part = find_difference(before, after, 8 * sample_bytes[key.kind]);
-    if (key.kind == PAGE_HEIGHT) {
-        part = rect_union(
-            part, find_difference(((const height_page *)before)->holes, ((const height_page *)after)->holes, 1));
-    }
-    change_feed_note_page(feeds, TERRANE_PAGE_CHANGED, key, part);
+    if (feeds->count)
+        change_feed_note_page(feeds, TERRANE_PAGE_CHANGED, key, any_page_changed_part(key.kind, before, after));
 }
 
 terrane_feed *change_feed_create(list *feeds, unsigned subjects) {

@@ -18,7 +18,8 @@ size_t page_table_cost(page_kind kind) {
 
 /* Pages that hold only their default share their samples. */
 static size_t resident_cost(const page_entry *entry) {
-    return entry->key.kind == PAGE_HEIGHT || entry->surface.samples ? page_table_cost(entry->key.kind) : RECORD_BYTES;
+    bool is_default = page_kind_rows[entry->key.kind].default_sample && !entry->surface.samples;
+    return is_default ? RECORD_BYTES : page_table_cost(entry->key.kind);
 }
 
 static void stop_counting(page_table *self, const page_entry *entry) {

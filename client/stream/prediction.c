@@ -79,18 +79,14 @@ static bool is_current(const prediction *self, const predicted_page *page, const
 static int32_t *gather_ground(const prediction *self, int32_t level, rect samples) {
     int32_t width = samples.x1 - samples.x0;
     int32_t *mm = memory_alloc((size_t)width * (size_t)(samples.y1 - samples.y0), sizeof *mm);
-    rect pages = page_range_holding(samples);
-    for (page_key key = {PAGE_HEIGHT, level, .y = pages.y0}; key.y < pages.y1; key.y++) {
-        for (key.x = pages.x0; key.x < pages.x1; key.x++) {
-            const page_entry *base = page_table_find(self->base, key);
-            if (!base || !base->heights) return free(mm), NULL;
-            const predicted_page *ahead = prediction_find(self, key);
-            const int32_t *from =
-                ahead && is_current(self, ahead, base) ? ahead->samples.heights.mm : base->heights->mm;
-            rect whole = page_key_samples(key), part = page_key_part(key, samples);
-            FOR_EACH_SAMPLE (i, part)
-                mm[(whole.y0 + i / PAGE_SIDE - samples.y0) * width + whole.x0 + i % PAGE_SIDE - samples.x0] = from[i];
-        }
+    FOR_EACH_PAGE (key, PAGE_HEIGHT, level, page_range_holding(samples)) {
+        const page_entry *base = page_table_find(self->base, key);
+        if (!base || !base->heights) return free(mm), NULL;
+        const predicted_page *ahead = prediction_find(self, key);
+        const int32_t *from = ahead && is_current(self, ahead, base) ? ahead->samples.heights.mm : base->heights->mm;
+        rect whole = page_key_samples(key), part = page_key_part(key, samples);
+        FOR_EACH_SAMPLE (i, part)
+            mm[(whole.y0 + i / PAGE_SIDE - samples.y0) * width + whole.x0 + i % PAGE_SIDE - samples.x0] = from[i];
     }
     return mm;
 }

@@ -110,9 +110,9 @@ static void ask_for_page(replica *self, page_copy *copy) {
     const arrival *own = &copy->now;
     message asked = {.type = MESSAGE_WANT, .want = {own->key, own->ticket, .priority = copy->priority}};
     if (own->samples && !copy->is_asked) {
-        int32_t step_mm = own->key.kind == PAGE_HEIGHT ? ((const height_page *)own->samples)->step_mm : 0;
         asked.type = MESSAGE_HAVE;
-        asked.want.hash = message_page_hash(own->key.kind, any_page_hash(own->key.kind, own->samples), step_mm);
+        asked.want.hash =
+            any_page_hash(own->key.kind, own->samples) + (uint64_t)any_page_step_mm(own->key.kind, own->samples);
     }
     copy->is_asked = true;
     session_send(self->server, &asked);
@@ -171,7 +171,7 @@ void replica_take_outgoing(replica *self, const message *asked) {
 static bool decode(replica *self, page_copy *copy, bytes packed, bool whole) {
     page_kind kind = copy->now.key.kind;
     arrival next = {copy->now.key, copy->now.ticket, .packed_bytes = whole ? packed.size : copy->now.packed_bytes,
-                    .is_default = whole && kind != PAGE_HEIGHT && !packed.size};
+                    .is_default = whole && page_kind_rows[kind].default_sample && !packed.size};
     if (next.is_default && self->defaults[kind]) {
         next.samples = shared_retain(self->defaults[kind]);
     } else {
@@ -182,7 +182,7 @@ static bool decode(replica *self, page_copy *copy, bytes packed, bool whole) {
         }
         if (next.is_default) self->defaults[kind] = shared_retain(next.samples);
     }
-    if (kind == PAGE_HEIGHT) height_page_measure(next.samples, &next.min_mm, &next.max_mm);
+    if (page_kind_rows[kind].measure) page_kind_rows[kind].measure(next.samples, &next.min_mm, &next.max_mm);
     shared_release(copy->now.samples);
     copy->now = next;
     return true;

@@ -43,9 +43,8 @@ static void copy_page(const terrane_client *client, page_key key, rect samples, 
 
 bool terrane_read_tile(const terrane_client *client, int level, int32_t x, int32_t y, float *heights, uint8_t *holes) {
     if (!is_here(client, level, x, y)) return false;
-    const rect samples = samples_of(level, x, y), pages = page_range_holding(samples);
-    for (page_key key = {PAGE_HEIGHT, level, 0, pages.y0}; key.y < pages.y1; key.y++) {
-        for (key.x = pages.x0; key.x < pages.x1; key.x++) copy_page(client, key, samples, heights, holes);
-    }
+    const rect samples = samples_of(level, x, y);
+    FOR_EACH_PAGE (key, PAGE_HEIGHT, level, page_range_holding(samples))
+        copy_page(client, key, samples, heights, holes);
     return true;
 }

@@ -1,6 +1,7 @@
 #include "stream/view.h"
 
 #include "base/memory.h"
+#include "terrain/any_page.h"
 
 #include <math.h>
 
@@ -17,7 +18,7 @@ enum { RELIEF_SLACK_SAMPLES = 8 };
 enum { PRIORITIES_PER_LEVEL = 512, BEHIND_PENALTY = 128, PREFETCH_PENALTY = 32 * PRIORITIES_PER_LEVEL };
 
 static double full_reach(const view *self, page_kind kind, int32_t level) {
-    return (TERRANE_VIEW_REACH + (kind == PAGE_HEIGHT ? self->extra_reach : 0)) * page_spacing_m(level);
+    return (TERRANE_VIEW_REACH + (page_kind_rows[kind].is_surface ? 0 : self->extra_reach)) * page_spacing_m(level);
 }
 
 static rect pages_around(double x, double y, int32_t level, double reach_m) {
@@ -42,16 +43,14 @@ static double gap_across(const view *self, page_key key) {
 static double measure_clearance(const view *self, const page_table *table, int32_t level, double reach_m) {
     rect pages = pages_within(self, level, reach_m);
     double nearest = full_reach(self, PAGE_HEIGHT, level), slack_m = RELIEF_SLACK_SAMPLES * page_spacing_m(level);
-    for (page_key key = {PAGE_HEIGHT, level, 0, pages.y0}; key.y < pages.y1; key.y++) {
-        for (key.x = pages.x0; key.x < pages.x1; key.x++) {
-            const page_entry *entry = page_table_find(table, key);
-            double distance = gap_across(self, key);
-            if (entry && entry->samples) {
-                distance = MAX(distance, gap(self->eye.z, entry->shown.min_mm / 1000.0 - slack_m,
-                                             entry->shown.max_mm / 1000.0 + slack_m));
-            }
-            nearest = MIN(nearest, distance);
+    FOR_EACH_PAGE (key, PAGE_HEIGHT, level, pages) {
+        const page_entry *entry = page_table_find(table, key);
+        double distance = gap_across(self, key);
+        if (entry && entry->samples) {
+            distance = MAX(distance, gap(self->eye.z, entry->shown.min_mm / 1000.0 - slack_m,
+                                         entry->shown.max_mm / 1000.0 + slack_m));
         }
+        nearest = MIN(nearest, distance);
     }
     return nearest;
 }
@@ -63,7 +62,7 @@ static uint16_t priority_of(const view *self, page_key key) {
     double ahead = ((ground.x0 + ground.x1) / 2 - self->eye.x) * sin(heading) +
                    ((ground.y0 + ground.y1) / 2 - self->eye.y) * cos(heading);
     int behind = distance > 0 && ahead < 0 ? BEHIND_PENALTY : 0;
-    return (uint16_t)(((key.kind == PAGE_HEIGHT ? 1 : 2) * PAGE_LEVELS - key.level) * PRIORITIES_PER_LEVEL +
+    return (uint16_t)(((page_kind_rows[key.kind].is_surface ? 2 : 1) * PAGE_LEVELS - key.level) * PRIORITIES_PER_LEVEL +
                       (int)distance + behind);
 }
 
@@ -120,12 +119,10 @@ static void gather_needed(survey *self, page_kind kind, int32_t level) {
     if (sight->shown.clearance[level] >= full_reach(sight, kind, level)) return;
     if (kind == PAGE_HEIGHT) sight->shown.finest_level = level;
     rect needed = pages_within(sight, level, reach_of(self, kind, level));
-    for (page_key key = {kind, level, 0, needed.y0}; key.y < needed.y1; key.y++) {
-        for (key.x = needed.x0; key.x < needed.x1; key.x++) {
-            page_entry *entry = want(self, key, priority_of(sight, key));
-            sight->shown.pages_pending += !entry->samples;
-            gather(self, entry);
-        }
+    FOR_EACH_PAGE (key, kind, level, needed) {
+        page_entry *entry = want(self, key, priority_of(sight, key));
+        sight->shown.pages_pending += !entry->samples;
+        gather(self, entry);
     }
 }
 

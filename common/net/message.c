@@ -106,22 +106,6 @@ const message_row message_rows[MESSAGE_TYPE_COUNT] = {
 };
 /* clang-format on */
 
-/* Wider than what page_key_write stores: a level is five bits of two's complement, and finer pages count further. */
-static void write_key(buffer *out, page_key key) {
-    wire_write_unsigned(out, (uint64_t)key.kind << 5 | ((uint32_t)key.level & 31));
-    wire_write_signed(out, key.x);
-    wire_write_signed(out, key.y);
-}
-
-static page_key read_key(wire_reader *in) {
-    uint64_t kind_and_level = wire_read_unsigned(in, UINT16_MAX);
-    page_key key = {(page_kind)(kind_and_level >> 5), .level = (int32_t)((kind_and_level & 31) ^ 16) - 16};
-    key.x = (int32_t)wire_read_range(in, INT32_MIN, INT32_MAX);
-    key.y = (int32_t)wire_read_range(in, INT32_MIN, INT32_MAX);
-    in->failed |= !page_key_is_valid(key);
-    return key;
-}
-
 static void write_pose(buffer *out, const pose *self) {
     const double numbers[] = {self->x, self->y, self->z, self->heading, self->pitch};
     for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) wire_write_double(out, numbers[i]);
@@ -156,7 +140,7 @@ void message_encode(const message *self, buffer *out) {
         const void *member = (const char *)self + each->offset;
         if (each->form == WIRE_NUMBER) wire_write_unsigned(out, load_number(member, each->size));
         if (each->form == WIRE_WORD) wire_write_word(out, *(const uint64_t *)member);
-        if (each->form == WIRE_KEY) write_key(out, *(const page_key *)member);
+        if (each->form == WIRE_KEY) page_key_write(out, *(const page_key *)member);
         if (each->form == WIRE_DAB) brush_dab_write(out, member);
         if (each->form == WIRE_POSE) write_pose(out, member);
         if (each->form == WIRE_PRESENCE) presence_write(out, member);
@@ -177,7 +161,7 @@ bool message_decode(bytes encoded, message *out) {
         void *member = (char *)out + each->offset;
         if (each->form == WIRE_NUMBER) store_number(member, each->size, wire_read_unsigned(&in, each->max));
         if (each->form == WIRE_WORD) *(uint64_t *)member = wire_read_word(&in);
-        if (each->form == WIRE_KEY) *(page_key *)member = read_key(&in);
+        if (each->form == WIRE_KEY) *(page_key *)member = page_key_read(&in);
         if (each->form == WIRE_DAB) *(brush_dab *)member = brush_dab_read(&in);
         if (each->form == WIRE_POSE) *(pose *)member = read_pose(&in);
         if (each->form == WIRE_PRESENCE) *(presence *)member = presence_read(&in);

@@ -99,7 +99,8 @@ typedef struct {
 } welcome_message;
 typedef struct { status code; uint64_t edit; uint32_t object_id; const char *text; } done_message;
 
-typedef struct { page_key key; uint64_t ticket; uint32_t priority; uint64_t hash; } want_message; /* and HAVE */
+/* WANT and HAVE. The hash is any_page_hash plus any_page_step_mm. */
+typedef struct { page_key key; uint64_t ticket; uint32_t priority; uint64_t hash; } want_message;
 typedef struct { page_key key; uint64_t ticket, version, last_request; bytes packed; } page_message; /* and KEPT */
 typedef struct { page_key key; uint64_t base_version, version, last_request; bytes packed; } delta_message;
 typedef struct { page_key key; uint64_t ticket, version, hash; } checked_message;
@@ -240,9 +241,4 @@ static inline done_message message_outcome(const message *answer) {
 
 static inline bytes message_data(const message *answer) {
     return answer->type == MESSAGE_DATA ? answer->data : (bytes){0};
-}
-
-/* What HAVE says of a page. A delta counts in steps, so equal heights in another step are another page. */
-static inline uint64_t message_page_hash(page_kind kind, uint64_t content_hash, int32_t step_mm) {
-    return content_hash + (kind == PAGE_HEIGHT ? (uint64_t)step_mm : 0);
 }

@@ -1,36 +1,97 @@
 #include "terrain/any_page.h"
 
+#include "terrain/channel_codec.h"
+#include "terrain/color_codec.h"
+#include "terrain/height_codec.h"
+#include "terrain/splat_changes.h"
+#include "terrain/splat_layers.h"
+
+#include <string.h>
 #include <xxhash.h>
 
-size_t any_page_size(page_kind kind) {
-    return kind == PAGE_HEIGHT ? sizeof(height_page) : kind == PAGE_SPLAT ? sizeof(splat_page) : sizeof(color_page);
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "page hashes are defined over little-endian samples");
+
+/* The numbers travel on the wire: append only. */
+enum { HEIGHT_PAGE = 1, HEIGHT_DELTA, SPLAT_LAYERS, SPLAT_CHANGES, COLOR_CHANGES };
+
+/* clang-format off */
+const page_kind_row page_kind_rows[PAGE_KIND_COUNT] = {
+    [PAGE_HEIGHT] = {sizeof(height_page), {32, 1}, .step_offset = offsetof(height_page, step_mm),
+                     .measure = height_page_measure,
+                     .whole_codec = HEIGHT_PAGE, .encode = height_codec_encode, .decode = height_codec_decode,
+                     .delta_codec = HEIGHT_DELTA, .encode_delta = height_codec_encode_delta,
+                     .apply_delta = height_codec_apply_delta},
+    [PAGE_SPLAT]  = {sizeof(splat_page), {64}, &SPLAT_DEFAULT, .is_surface = true,
+                     .whole_codec = SPLAT_LAYERS, .encode = splat_layers_encode, .decode = splat_layers_decode,
+                     .delta_codec = SPLAT_CHANGES, .encode_delta = splat_changes_encode,
+                     .apply_delta = splat_changes_apply},
+    [PAGE_COLOR]  = {sizeof(color_page), {32}, (const uint8_t[4]){0}, .is_surface = true,
+                     .delta_codec = COLOR_CHANGES, .encode_delta = color_codec_encode_delta,
+                     .apply_delta = color_codec_apply_delta},
+};
+/* clang-format on */
+
+static size_t plane_bytes(page_kind kind, int plane) {
+    return (size_t)page_kind_rows[kind].plane_bits[plane] * PAGE_SAMPLES / 8;
 }
 
 uint64_t any_page_hash(page_kind kind, const void *page) {
-    return kind == PAGE_HEIGHT ? height_page_hash(page) : XXH3_64bits(page, any_page_size(kind));
+    return XXH3_64bits(page, plane_bytes(kind, 0) + plane_bytes(kind, 1));
+}
+
+int32_t any_page_step_mm(page_kind kind, const void *page) {
+    size_t offset = page_kind_rows[kind].step_offset;
+    return offset ? *(const int32_t *)(const void *)((const char *)page + offset) : 0;
+}
+
+rect any_page_changed_part(page_kind kind, const void *before, const void *after) {
+    const int32_t *bits = page_kind_rows[kind].plane_bits;
+    size_t second = plane_bytes(kind, 0);
+    return rect_union(channel_changed_part(before, after, bits[0]),
+                      channel_changed_part((const char *)before + second, (const char *)after + second, bits[1]));
+}
+
+/* Each copy doubles what has been filled. */
+static void fill_with_default(page_kind kind, void *page) {
+    size_t filled = plane_bytes(kind, 0) / PAGE_SAMPLES;
+    memcpy(page, page_kind_rows[kind].default_sample, filled);
+    for (; filled < plane_bytes(kind, 0); filled *= 2) memcpy((char *)page + filled, page, filled);
 }
 
 void any_page_encode(page_kind kind, grid_codec *codec, const void *page, buffer *out) {
-    if (kind == PAGE_HEIGHT)
-        height_page_encode(codec, page, out);
-    else if (kind == PAGE_SPLAT)
-        splat_page_encode(codec, page, out);
-    else
-        color_page_encode(codec, page, out);
-}
-
-status any_page_decode(page_kind kind, grid_codec *codec, bytes packed, void *page) {
-    if (kind == PAGE_HEIGHT) return height_page_decode(codec, packed, page);
-    return kind == PAGE_SPLAT ? splat_page_decode(codec, packed, page) : color_page_decode(codec, packed, page);
+    const page_kind_row *row = &page_kind_rows[kind];
+    size_t start = out->size;
+    wire_write_unsigned(out, row->whole_codec);
+    if (row->encode && row->encode(codec, page, out)) return;
+    out->size = start;
+    any_page plain;
+    fill_with_default(kind, &plain);
+    any_delta_encode(kind, codec, &plain, page, out);
 }
 
 bool any_delta_encode(page_kind kind, grid_codec *codec, const void *before, const void *after, buffer *out) {
-    if (kind == PAGE_HEIGHT) return height_delta_encode(codec, before, after, out);
-    return kind == PAGE_SPLAT ? splat_delta_encode(codec, before, after, out)
-                              : color_delta_encode(codec, before, after, out);
+    size_t start = out->size;
+    wire_write_unsigned(out, page_kind_rows[kind].delta_codec);
+    if (page_kind_rows[kind].encode_delta(codec, before, after, out)) return true;
+    out->size = start;
+    return false;
+}
+
+status any_page_decode(page_kind kind, grid_codec *codec, bytes packed, void *page) {
+    const page_kind_row *row = &page_kind_rows[kind];
+    wire_reader in = wire_open(packed);
+    if (row->decode && wire_read_unsigned(&in, UINT8_MAX) == row->whole_codec) {
+        row->decode(codec, &in, page);
+        return wire_finish(&in) ? STATUS_OK : STATUS_MALFORMED;
+    }
+    if (!row->default_sample) return STATUS_MALFORMED;
+    fill_with_default(kind, page);
+    return packed.size ? any_delta_apply(kind, codec, packed, page) : STATUS_OK;
 }
 
 status any_delta_apply(page_kind kind, grid_codec *codec, bytes packed, void *page) {
-    if (kind == PAGE_HEIGHT) return height_delta_apply(codec, packed, page);
-    return kind == PAGE_SPLAT ? splat_delta_apply(codec, packed, page) : color_delta_apply(codec, packed, page);
+    wire_reader in = wire_open(packed);
+    if (wire_read_unsigned(&in, UINT8_MAX) != page_kind_rows[kind].delta_codec) return STATUS_MALFORMED;
+    page_kind_rows[kind].apply_delta(codec, &in, page);
+    return wire_finish(&in) ? STATUS_OK : STATUS_MALFORMED;
 }

@@ -134,17 +134,18 @@ void channel_decode(grid_codec *codec, wire_reader *in, grid target) {
     }
 }
 
-rect channel_changed_part(const void *before, const void *after, size_t sample_bytes) {
+rect channel_changed_part(const void *before, const void *after, int32_t sample_bits) {
     rect changed = {0};
-    size_t row_bytes = PAGE_SIDE * sample_bytes;
+    int32_t row_bytes = PAGE_SIDE / 8 * sample_bits;
     const uint8_t *a = before, *b = after;
-    for (int32_t y = 0; y < PAGE_SIDE; y++, a += row_bytes, b += row_bytes) {
-        if (memcmp(a, b, row_bytes) == 0) continue;
-        size_t first = 0, last = row_bytes - 1;
+    for (int32_t y = 0; sample_bits && y < PAGE_SIDE; y++, a += row_bytes, b += row_bytes) {
+        if (memcmp(a, b, (size_t)row_bytes) == 0) continue;
+        int32_t first = 0, last = row_bytes - 1;
         while (a[first] == b[first]) first++;
         while (a[last] == b[last]) last--;
-        changed =
-            rect_union(changed, (rect){(int32_t)(first / sample_bytes), y, (int32_t)(last / sample_bytes) + 1, y + 1});
+        int32_t first_bit = 8 * first + __builtin_ctz(a[first] ^ b[first]);
+        int32_t last_bit = 8 * last + 31 - __builtin_clz(a[last] ^ b[last]);
+        changed = rect_union(changed, (rect){first_bit / sample_bits, y, last_bit / sample_bits + 1, y + 1});
     }
     return changed;
 }

@@ -20,7 +20,7 @@ static inline grid channel_part(int32_t *values, rect part) {
 }
 
 /* The smallest part outside which two pages of samples are the same; empty if they are equal. */
-rect channel_changed_part(const void *before, const void *after, size_t sample_bytes);
+rect channel_changed_part(const void *before, const void *after, int32_t sample_bits);
 
 /* An empty part takes one byte. After a failure the result is empty. */
 void channel_part_write(buffer *out, rect part);

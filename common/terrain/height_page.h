@@ -29,10 +29,8 @@ static inline void heights_quantize(int32_t *mm, size_t count, int32_t step) {
     }
 }
 
-/* Identifies the heights and holes, however they were packed. */
-uint64_t height_page_hash(const height_page *page);
-
-void height_page_measure(const height_page *page, int32_t *lowest_mm, int32_t *highest_mm);
+/* Of a height_page. */
+void height_page_measure(const void *heights, int32_t *lowest_mm, int32_t *highest_mm);
 
 static inline bool height_page_is_hole(const height_page *page, int32_t index) {
     return page->holes[index / 8] >> (index % 8) & 1;

@@ -17,21 +17,46 @@ bool page_key_is_valid(page_key key) {
     return rect_contains((rect){-reach, -reach, reach, reach}, key.x, key.y);
 }
 
+/* The low 16 bits of x and y, and the level, lie where world format 1 has them. What finer levels need of x and y
+ * beyond that lies above, and is 0 for every page from level 0 up. */
+enum { LEVEL_BITS = 5, HIGH_BITS = 6, LEVEL_AT = 32, HIGH_X_AT = LEVEL_AT + LEVEL_BITS };
+enum { HIGH_Y_AT = HIGH_X_AT + HIGH_BITS, KIND_AT = HIGH_Y_AT + HIGH_BITS };
+
+static uint64_t low_bits(int32_t value, int count) {
+    return (uint32_t)value & ((1u << count) - 1);
+}
+
+static uint64_t high_bits(int32_t value) {
+    return low_bits((int32_t)(((uint32_t)value + 0x8000) >> 16), HIGH_BITS);
+}
+
+/* The lowest `count` bits, as two's complement. */
+static int32_t signed_bits(uint64_t bits, int count) {
+    return (int32_t)low_bits((int32_t)(bits + (1u << (count - 1))), count) - (1 << (count - 1));
+}
+
 uint64_t page_key_id(page_key key) {
-    return (uint64_t)key.kind << 36 | (uint64_t)key.level << 32 | (uint64_t)(uint16_t)key.y << 16 | (uint16_t)key.x;
+    return (uint64_t)key.kind << KIND_AT | high_bits(key.y) << HIGH_Y_AT | high_bits(key.x) << HIGH_X_AT |
+           low_bits(key.level, LEVEL_BITS) << LEVEL_AT | low_bits(key.y, 16) << 16 | low_bits(key.x, 16);
+}
+
+page_key page_key_from_id(uint64_t id) {
+    return (page_key){(page_kind)(id >> KIND_AT), signed_bits(id >> LEVEL_AT, LEVEL_BITS),
+                      signed_bits(id >> HIGH_X_AT, HIGH_BITS) * 65536 + (int16_t)id,
+                      signed_bits(id >> HIGH_Y_AT, HIGH_BITS) * 65536 + (int16_t)(id >> 16)};
 }
 
 void page_key_write(buffer *out, page_key key) {
-    wire_write_unsigned(out, (uint64_t)key.kind << 4 | (uint64_t)key.level);
+    wire_write_unsigned(out, (uint64_t)key.kind << LEVEL_BITS | low_bits(key.level, LEVEL_BITS));
     wire_write_signed(out, key.x);
     wire_write_signed(out, key.y);
 }
 
 page_key page_key_read(wire_reader *in) {
-    uint64_t kind_and_level = wire_read_unsigned(in, UINT8_MAX);
-    page_key key = {.kind = (page_kind)(kind_and_level >> 4), .level = (int32_t)(kind_and_level & 15)};
-    key.x = (int32_t)wire_read_range(in, INT16_MIN, INT16_MAX);
-    key.y = (int32_t)wire_read_range(in, INT16_MIN, INT16_MAX);
+    uint64_t kind_and_level = wire_read_unsigned(in, UINT16_MAX);
+    page_key key = {(page_kind)(kind_and_level >> LEVEL_BITS), .level = signed_bits(kind_and_level, LEVEL_BITS)};
+    key.x = (int32_t)wire_read_range(in, INT32_MIN, INT32_MAX);
+    key.y = (int32_t)wire_read_range(in, INT32_MIN, INT32_MAX);
     if (!page_key_is_valid(key)) in->failed = true;
     return in->failed ? (page_key){0} : key;
 }

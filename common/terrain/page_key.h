@@ -31,6 +31,11 @@ typedef struct rect {
         for (int32_t(index) = index##_row * PAGE_SIDE + (part).x0; (index) < index##_row * PAGE_SIDE + (part).x1;      \
              (index)++)
 
+/* Runs over the keys of a rectangle of pages, row by row from the south. */
+#define FOR_EACH_PAGE(key, kind, level, pages)                                                                         \
+    for (rect key##_rest = (pages); key##_rest.y0 < key##_rest.y1; key##_rest.y0++)                                    \
+        for (page_key key = {(kind), (level), key##_rest.x0, key##_rest.y0}; (key).x < key##_rest.x1; (key).x++)
+
 /* Ground in metres, edges included. */
 typedef struct area {
     double x0, y0, x1, y1;
@@ -38,9 +43,12 @@ typedef struct area {
 
 bool page_key_is_valid(page_key key);
 
-/* A number for maps and for the world file; different for every valid key. */
+/* A number below 2^60 for maps and for the world file. It differs for every key down to level -6, though no page
+ * lies below level 0 yet. For heights of level 0 it is below 2^32. */
 uint64_t page_key_id(page_key key);
+page_key page_key_from_id(uint64_t id);
 
+/* For messages, assets and the disk cache. Reading fails unless the key is valid. */
 void page_key_write(buffer *out, page_key key);
 page_key page_key_read(wire_reader *in);
 
@@ -50,7 +58,7 @@ static inline bool page_place_is_in_world(double x_m, double y_m) {
 }
 
 static inline double page_spacing_m(int32_t level) {
-    return (double)(1 << level);
+    return (double)(INT64_C(1) << (level + 16)) / (1 << 16);
 }
 
 /* The ground from the page's first sample to its last. */

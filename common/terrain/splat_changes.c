@@ -4,6 +4,7 @@
 #include "base/numbers.h"
 #include "terrain/channel_codec.h"
 #include "terrain/range_coder.h"
+#include "terrain/surface_page.h"
 
 #include <assert.h>
 #include <string.h>
@@ -47,10 +48,9 @@ static bool is_valid(const splat_sample *sample) {
 
 /* Outside the page, the default. */
 static inline const splat_sample *neighbour(const splat_page *page, int32_t i, int which) {
-    static const splat_sample outside = {{MATERIAL_AUTOMATIC}, {SPLAT_FULL}};
     static const int32_t east[NEIGHBOURS] = {-1, 0, 1, 0, -1}, north[NEIGHBOURS] = {0, -1, -1, 0, -1};
     int32_t at = i + north[which] * PAGE_SIDE + east[which];
-    return at >= 0 && (uint32_t)((i & (PAGE_SIDE - 1)) + east[which]) < PAGE_SIDE ? &page->samples[at] : &outside;
+    return at >= 0 && (uint32_t)((i & (PAGE_SIDE - 1)) + east[which]) < PAGE_SIDE ? &page->samples[at] : &SPLAT_DEFAULT;
 }
 
 static neighbourhood look_around(const splat_page *before, const splat_page *after, int32_t i) {
@@ -158,26 +158,24 @@ static bool code_part(range_coder *coder, const splat_page *before, const splat_
     return true;
 }
 
-void splat_changes_encode(const splat_page *before, const splat_page *after, rect part, buffer *out) {
+bool splat_changes_encode(grid_codec *codec, const void *before, const void *after, buffer *out) {
+    (void)codec;
+    rect part = channel_changed_part(before, after, 8 * sizeof(splat_sample));
+    if (rect_is_empty(part)) return false;
     channel_part_write(out, part);
     range_coder coder = range_coder_write();
     bool keeps_the_rules_of_samples = code_part(&coder, before, after, part, NULL);
     assert(keeps_the_rules_of_samples);
     (void)keeps_the_rules_of_samples;
     range_coder_end_write(&coder, out);
+    return true;
 }
 
-void splat_changes_apply(wire_reader *in, splat_page *page) {
+void splat_changes_apply(grid_codec *codec, wire_reader *in, void *page) {
+    (void)codec;
     rect part = channel_part_read(in);
     range_coder coder = range_coder_read(in);
-    splat_page before = *page;
+    splat_page before = *(splat_page *)page;
     in->failed = in->failed || rect_is_empty(part) || !code_part(&coder, &before, page, part, page);
     range_coder_end_read(&coder, in);
-}
-
-size_t splat_changes_count_novel(const splat_page *page) {
-    size_t count = 0;
-    for (const splat_sample *at = page->samples + PAGE_SIDE; at < page->samples + PAGE_SAMPLES; at++)
-        count += !same(at, at - 1) && !same(at, at - PAGE_SIDE);
-    return count;
 }

@@ -1,14 +1,8 @@
 /* The change from one splat page to another, sample by sample through the range coder: the short way for strokes, and
- * for patches of material with narrow borders. */
+ * for patches of material with narrow borders. The contracts are those of a page_kind_row. */
 #pragma once
 
-#include "terrain/surface_page.h"
+#include "terrain/grid_codec.h"
 
-/* The pages are the same outside `part`, which is not empty. */
-void splat_changes_encode(const splat_page *before, const splat_page *after, rect part, buffer *out);
-
-/* The input may be hostile; if `in` has failed afterwards, `page` holds nothing usable. */
-void splat_changes_apply(wire_reader *in, splat_page *page);
-
-/* How many samples equal neither the one to their left nor the one below. Each of those is slow to code. */
-size_t splat_changes_count_novel(const splat_page *page);
+bool splat_changes_encode(grid_codec *codec, const void *before, const void *after, buffer *out);
+void splat_changes_apply(grid_codec *codec, wire_reader *in, void *page);

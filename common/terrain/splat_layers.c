@@ -2,8 +2,22 @@
 
 #include "base/numbers.h"
 #include "terrain/channel_codec.h"
+#include "terrain/surface_page.h"
+
+#include <string.h>
 
 enum { MAX_LAYERS = 8 };
+enum { MAX_NOVEL_SAMPLES = 4096 }; /* past this, layers are several times as fast, if somewhat longer */
+
+/* A sample is novel if it equals neither the one to its left nor the one below. Each is slow to code as a change. */
+static bool suits_layers(const splat_page *page) {
+    const splat_sample *at = page->samples;
+    if (memcmp(at, at + 1, sizeof *page - sizeof *at) == 0) return memcmp(at, &SPLAT_DEFAULT, sizeof *at) != 0;
+    size_t novel = 0;
+    for (at += PAGE_SIDE; at < page->samples + PAGE_SAMPLES; at++)
+        novel += memcmp(at, at - 1, sizeof *at) != 0 && memcmp(at, at - PAGE_SIDE, sizeof *at) != 0;
+    return novel > MAX_NOVEL_SAMPLES;
+}
 
 static bool has_lower_ids_first(const splat_sample *sample) {
     bool is_ordered = true;
@@ -14,7 +28,9 @@ static bool has_lower_ids_first(const splat_sample *sample) {
     return is_ordered;
 }
 
-bool splat_layers_encode(grid_codec *codec, const splat_page *page, buffer *out) {
+bool splat_layers_encode(grid_codec *codec, const void *source, buffer *out) {
+    const splat_page *page = source;
+    if (!suits_layers(page)) return false;
     uint32_t uses[256] = {0};
     for (size_t i = 0; i < PAGE_SAMPLES; i++) {
         const splat_sample *sample = &page->samples[i];
@@ -69,7 +85,8 @@ static bool take_weights(int32_t *restrict left, const int32_t *weights) {
     return !exceeds;
 }
 
-void splat_layers_decode(grid_codec *codec, wire_reader *in, splat_page *out) {
+void splat_layers_decode(grid_codec *codec, wire_reader *in, void *target) {
+    splat_page *out = target;
     bytes ids = wire_read_blob(in, MAX_LAYERS);
     in->failed |= ids.size == 0;
     slot_keys keys;

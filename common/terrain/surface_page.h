@@ -10,7 +10,7 @@ typedef struct splat_sample {
     uint8_t ids[SPLAT_SLOTS], weights[SPLAT_SLOTS];
 } splat_sample;
 
-#define SPLAT_DEFAULT ((splat_sample){{MATERIAL_AUTOMATIC}, {SPLAT_FULL}})
+static const splat_sample SPLAT_DEFAULT = {{MATERIAL_AUTOMATIC}, {SPLAT_FULL}};
 
 /* 0 where the sample does not hold the material. */
 static inline int32_t splat_sample_weight(const splat_sample *sample, uint8_t id) {

@@ -46,10 +46,6 @@ status brush_page_load(store *file, uint64_t sheet, page_key key, brush_page **o
     return result == STATUS_NOT_FOUND ? STATUS_OK : result;
 }
 
-page_key brush_page_key(uint64_t place) {
-    return (page_key){PAGE_HEIGHT, (int32_t)(place >> 32 & 15), (int16_t)place, (int16_t)(place >> 16)};
-}
-
 brush_page *brush_pages_get(const trie *set, uint64_t sheet, page_key key) {
     return trie_get(trie_get(set, sheet), page_key_id(key));
 }

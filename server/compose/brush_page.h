@@ -30,9 +30,6 @@ void brush_page_pack(const brush_page *self, grid_codec *codec, buffer *out);
 /* Reads the packed form, which is missing where the store has no such page. The store notes one that is damaged. */
 status brush_page_load(store *file, uint64_t sheet, page_key key, brush_page **out, fault *why);
 
-/* The inverse of page_key_id. */
-page_key brush_page_key(uint64_t place);
-
 /* A set is a trie by sheet, of tries by page_key_id. Putting takes over the reference to the page. */
 brush_page *brush_pages_get(const trie *set, uint64_t sheet, page_key key);
 void brush_pages_put(trie **set, brush_page *page);

@@ -17,7 +17,7 @@ bool brush_search_ground(const brushwork *strokes, uint64_t sheet, area ground) 
     buffer places = {0};
     bool is_found = brushwork_list_pages(strokes, sheet, &places, &(fault){{0}}) != STATUS_OK;
     for (wire_reader in = wire_open(buffer_bytes(&places)); !is_found && wire_has_more(&in);)
-        is_found = search_page(strokes, sheet, brush_page_key(wire_read_word(&in)), ground);
+        is_found = search_page(strokes, sheet, page_key_from_id(wire_read_word(&in)), ground);
     buffer_free(&places);
     return is_found;
 }

@@ -88,20 +88,17 @@ static int32_t *patch_at(const patch *self, int32_t x, int32_t y) {
 
 static status read_patch(const brushwork *self, const brush_stroke *stroke, int32_t level, patch *into, fault *why) {
     into->mm = memory_alloc(rect_count(into->bounds), sizeof *into->mm);
-    rect pages = page_range_holding(into->bounds);
-    for (page_key key = {PAGE_HEIGHT, level, 0, pages.y0}; key.y < pages.y1; key.y++) {
-        for (key.x = pages.x0; key.x < pages.x1; key.x++) {
-            int32_t *mm = NULL;
-            status found = brushwork_get(self, stroke->sheet, key, &mm, why);
-            if (mm) page_key_copy_part(key, mm, into->bounds, into->mm);
-            shared_release(mm);
-            if (found == STATUS_OK) continue;
-            if (found != STATUS_DAMAGED || !stroke->passes_over_damage) return found;
-            rect part = page_key_part(key, into->bounds);
-            into->has_lost = true;
-            FOR_EACH_SAMPLE (i, part)
-                *patch_at(into, key.x * PAGE_SIDE + i % PAGE_SIDE, key.y * PAGE_SIDE + i / PAGE_SIDE) = LOST;
-        }
+    FOR_EACH_PAGE (key, PAGE_HEIGHT, level, page_range_holding(into->bounds)) {
+        int32_t *mm = NULL;
+        status found = brushwork_get(self, stroke->sheet, key, &mm, why);
+        if (mm) page_key_copy_part(key, mm, into->bounds, into->mm);
+        shared_release(mm);
+        if (found == STATUS_OK) continue;
+        if (found != STATUS_DAMAGED || !stroke->passes_over_damage) return found;
+        rect part = page_key_part(key, into->bounds);
+        into->has_lost = true;
+        FOR_EACH_SAMPLE (i, part)
+            *patch_at(into, key.x * PAGE_SIDE + i % PAGE_SIDE, key.y * PAGE_SIDE + i / PAGE_SIDE) = LOST;
     }
     return STATUS_OK;
 }
@@ -125,17 +122,14 @@ static status open_page(brushwork *self, uint64_t sheet, page_key key, int32_t *
 }
 
 static status write_patch(brushwork *self, uint64_t sheet, int32_t level, const patch *from, fault *why) {
-    rect pages = page_range_holding(from->changed);
-    for (page_key key = {PAGE_HEIGHT, level, 0, pages.y0}; key.y < pages.y1; key.y++) {
-        for (key.x = pages.x0; key.x < pages.x1; key.x++) {
-            rect part = page_key_part(key, from->changed);
-            int32_t *mm = NULL, west = key.x * PAGE_SIDE + part.x0, south = key.y * PAGE_SIDE;
-            if (*patch_at(from, west, south + part.y0) == LOST) continue;
-            TRY(open_page(self, sheet, key, &mm, why));
-            for (int32_t y = part.y0; y < part.y1; y++)
-                memcpy(mm + y * PAGE_SIDE + part.x0, patch_at(from, west, south + y),
-                       (size_t)(part.x1 - part.x0) * sizeof *mm);
-        }
+    FOR_EACH_PAGE (key, PAGE_HEIGHT, level, page_range_holding(from->changed)) {
+        rect part = page_key_part(key, from->changed);
+        int32_t *mm = NULL, west = key.x * PAGE_SIDE + part.x0, south = key.y * PAGE_SIDE;
+        if (*patch_at(from, west, south + part.y0) == LOST) continue;
+        TRY(open_page(self, sheet, key, &mm, why));
+        for (int32_t y = part.y0; y < part.y1; y++)
+            memcpy(mm + y * PAGE_SIDE + part.x0, patch_at(from, west, south + y),
+                   (size_t)(part.x1 - part.x0) * sizeof *mm);
     }
     return STATUS_OK;
 }

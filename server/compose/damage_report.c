@@ -21,7 +21,7 @@ static void describe_brush_page(const snapshot *shown, const damage *found, buff
     static const char *const contents[] = {
         [GROUP_HEIGHTS] = "heights", [GROUP_CELLS] = "holes", [GROUP_TINT] = "tint", [GROUP_PAINT] = "paint"};
     const object *brushed = shown ? mission_get(shown->objects, (uint32_t)found->owner) : NULL;
-    page_key key = brush_page_key(found->place);
+    page_key key = page_key_from_id(found->place);
     if (brushed)
         buffer_print(out, "brush layer %s", object_get_label(brushed).text);
     else

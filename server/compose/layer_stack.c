@@ -207,7 +207,7 @@ static void cover_brushwork(const layer *brushed, const brushwork *strokes, area
             all = EVERYWHERE;
     }
     for (wire_reader in = wire_open(buffer_bytes(&places)); wire_has_more(&in);)
-        all = area_union(all, page_key_area(brush_page_key(wire_read_word(&in))));
+        all = area_union(all, page_key_area(page_key_from_id(wire_read_word(&in))));
     buffer_free(&places);
     if (all.x0 <= all.x1) ARRAY_PUSH(ground, all);
 }

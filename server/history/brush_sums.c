@@ -30,17 +30,14 @@ static page_sum *sum_of(brush_sums *self, uint64_t sheet, uint64_t place) {
 }
 
 static void add_samples(brush_sums *self, uint64_t sheet, rect samples, const int32_t *values, int sign) {
-    rect pages = page_range_holding(samples);
-    for (page_key key = {PAGE_HEIGHT, 0, 0, pages.y0}; key.y < pages.y1; key.y++) {
-        for (key.x = pages.x0; key.x < pages.x1; key.x++) {
-            rect part = page_key_part(key, samples);
-            uint64_t sum = 0;
-            FOR_EACH_SAMPLE (i, part) {
-                size_t at = rect_index(samples, key.x * PAGE_SIDE + i % PAGE_SIDE, key.y * PAGE_SIDE + i / PAGE_SIDE);
-                sum += self->weights[i] * (uint64_t)values[at];
-            }
-            sum_of(self, sheet, page_key_id(key))->sum += sum * (uint64_t)sign;
+    FOR_EACH_PAGE (key, PAGE_HEIGHT, 0, page_range_holding(samples)) {
+        rect part = page_key_part(key, samples);
+        uint64_t sum = 0;
+        FOR_EACH_SAMPLE (i, part) {
+            size_t at = rect_index(samples, key.x * PAGE_SIDE + i % PAGE_SIDE, key.y * PAGE_SIDE + i / PAGE_SIDE);
+            sum += self->weights[i] * (uint64_t)values[at];
         }
+        sum_of(self, sheet, page_key_id(key))->sum += sum * (uint64_t)sign;
     }
 }
 
@@ -89,7 +86,7 @@ static status subtract_sheet(brush_sums *self, uint64_t sheet, fault *why) {
     buffer places = {0};
     status result = checkpoint_store_list_brush_pages(self->file, sheet, &places, why);
     for (wire_reader in = wire_open(buffer_bytes(&places)); wire_has_more(&in);) {
-        page_key key = brush_page_key(wire_read_word(&in));
+        page_key key = page_key_from_id(wire_read_word(&in));
         int32_t *mm = NULL;
         if (brush_archive_read(self->saved, sheet, key, &mm, &(fault){{0}}) != STATUS_OK)
             sum_of(self, sheet, page_key_id(key))->sum = 0;

@@ -23,15 +23,12 @@ static bool find_goal(const brush_dab *dab, int32_t index, int32_t *goal) {
 /* Gathers one plane's samples, the southern row first, and tells whether anyone has brushed there. */
 static status gather(const brushwork *strokes, uint64_t sheet, rect samples, int32_t *values, bool *has_any,
                      fault *why) {
-    rect pages = page_range_holding(samples);
-    for (page_key key = {PAGE_HEIGHT, 0, 0, pages.y0}; key.y < pages.y1; key.y++) {
-        for (key.x = pages.x0; key.x < pages.x1; key.x++) {
-            int32_t *page = NULL;
-            TRY(brushwork_get(strokes, sheet, key, &page, why));
-            if (page) page_key_copy_part(key, page, samples, values);
-            *has_any |= page != NULL;
-            shared_release(page);
-        }
+    FOR_EACH_PAGE (key, PAGE_HEIGHT, 0, page_range_holding(samples)) {
+        int32_t *page = NULL;
+        TRY(brushwork_get(strokes, sheet, key, &page, why));
+        if (page) page_key_copy_part(key, page, samples, values);
+        *has_any |= page != NULL;
+        shared_release(page);
     }
     return STATUS_OK;
 }

@@ -104,7 +104,7 @@ static status list_pages(const brushwork *strokes, const object *brushed, place_
         if (plane_set_has(&planes, index))
             result = brushwork_list_pages(strokes, plane_sheet(brushed->id, index), &places, why);
         for (wire_reader in = wire_open(buffer_bytes(&places)); wire_has_more(&in);)
-            ARRAY_PUSH(out, (stroke_place){index, brush_page_key(wire_read_word(&in))});
+            ARRAY_PUSH(out, (stroke_place){index, page_key_from_id(wire_read_word(&in))});
         buffer_free(&places);
     }
     if (out->count) qsort(out->items, out->count, sizeof *out->items, compare_places);

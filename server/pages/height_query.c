@@ -6,25 +6,22 @@
 #include "terrain/page_cells.h"
 
 /* Neighbouring places mostly share a page, so the last plan is kept. */
-static void write_height(const snapshot *source, page_key key, const double place[2], page_plan *plan, composer *tool,
+static void write_height(const snapshot *source, int32_t level, const double place[2], page_plan *plan, composer *tool,
                          height_page *page, buffer *out) {
-    double per_metre = 1 / page_spacing_m(key.level), u, v;
+    double per_metre = 1 / page_spacing_m(level), u, v;
     int32_t x = cell_holding(place[0] * per_metre, &u), y = cell_holding(place[1] * per_metre, &v), corners[4] = {0};
     rect cell = {x, y, x + 1 + (u != 0), y + 1 + (v != 0)},
          pages = page_range_holding(cell); /* the corners with any weight */
     bool is_hole = false;
-    for (key.y = pages.y0; key.y < pages.y1; key.y++) {
-        for (key.x = pages.x0; key.x < pages.x1; key.x++) {
-            if (page_key_id(plan->key) != page_key_id(key)) {
-                page_plan_free(plan);
-                *plan = snapshot_plan(source, key);
-            }
-            rect part = page_key_part(key, cell);
-            composer_run(tool, plan, part, page);
-            page_key_copy_part(key, page->mm, (rect){x, y, x + 2, y + 2}, corners);
-            if (key.x == pages.x0 && key.y == pages.y0)
-                is_hole = height_page_is_hole(page, part.y0 * PAGE_SIDE + part.x0);
+    FOR_EACH_PAGE (key, PAGE_HEIGHT, level, pages) {
+        if (page_key_id(plan->key) != page_key_id(key)) {
+            page_plan_free(plan);
+            *plan = snapshot_plan(source, key);
         }
+        rect part = page_key_part(key, cell);
+        composer_run(tool, plan, part, page);
+        page_key_copy_part(key, page->mm, (rect){x, y, x + 2, y + 2}, corners);
+        if (key.x == pages.x0 && key.y == pages.y0) is_hole = height_page_is_hole(page, part.y0 * PAGE_SIDE + part.x0);
     }
     wire_write_double(out, cell_height_mm(corners, u, v) / 1000);
     wire_write_unsigned(out, is_hole);
@@ -41,8 +38,7 @@ status height_query_answer(const snapshot *source, const sample_message *asked, 
         if (in.failed || !page_place_is_in_world(place[0], place[1]))
             result = FAIL(why, STATUS_INVALID, "expected places within %d m of the origin", WORLD_EXTENT_M);
         else
-            write_height(source, (page_key){PAGE_HEIGHT, .level = (int32_t)asked->level}, place, &plan, tool, page,
-                         out);
+            write_height(source, (int32_t)asked->level, place, &plan, tool, page, out);
     }
     if (result == STATUS_OK) result = damage_report_refuse(source, composer_take_lack(tool), why);
     page_plan_free(&plan);

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "compose/damage_report.h"
+#include "terrain/any_page.h"
 
 enum { PACE_COUNT = 4, JOBS_PER_THREAD = 16, CROWD_WATCHERS = 16, THRONG_WATCHERS = 128, DELTAS_A_TICK = 1000 };
 
@@ -75,7 +76,7 @@ static void set_content(page_cache *self, cached_page *page, page_content conten
 }
 
 static void drop_content(page_cache *self, cached_page *page) {
-    set_content(self, page, (page_content){.hash = page->content.hash});
+    set_content(self, page, (page_content){.hash = page->content.hash, .step_mm = page->content.step_mm});
 }
 
 cached_page *page_cache_get(page_cache *self, page_key key) {
@@ -116,19 +117,17 @@ static void invalidate_by_scan(page_cache *self, area ground, bool only_heights,
     for (size_t i = 0; i < count; i++) pages[i] = map_next(&self->pages, &cursor);
     for (size_t i = 0; i < count; i++) {
         page_key key = pages[i]->key;
-        if (only_heights && key.kind != PAGE_HEIGHT) continue;
+        if (only_heights && page_kind_rows[key.kind].is_surface) continue;
         mark_stale(self, pages[i], page_key_part(key, page_samples_spanning(key.level, ground)), now_ms);
     }
     free(pages);
 }
 
-static void invalidate_level(page_cache *self, page_key key, area ground, uint64_t now_ms) {
-    rect samples = page_samples_spanning(key.level, ground), pages = page_range_holding(samples);
-    for (key.y = pages.y0; key.y < pages.y1; key.y++) {
-        for (key.x = pages.x0; key.x < pages.x1; key.x++) {
-            cached_page *page = map_get(&self->pages, page_key_id(key));
-            if (page) mark_stale(self, page, page_key_part(key, samples), now_ms);
-        }
+static void invalidate_level(page_cache *self, page_kind kind, int32_t level, area ground, uint64_t now_ms) {
+    rect samples = page_samples_spanning(level, ground);
+    FOR_EACH_PAGE (key, kind, level, page_range_holding(samples)) {
+        cached_page *page = map_get(&self->pages, page_key_id(key));
+        if (page) mark_stale(self, page, page_key_part(key, samples), now_ms);
     }
 }
 
@@ -138,8 +137,9 @@ void page_cache_invalidate(page_cache *self, area ground, bool only_heights, uin
         invalidate_by_scan(self, ground, only_heights, now_ms);
         return;
     }
-    for (page_key key = {.kind = PAGE_HEIGHT}; key.kind < (only_heights ? PAGE_SPLAT : PAGE_KIND_COUNT); key.kind++) {
-        for (key.level = 0; key.level < PAGE_LEVELS; key.level++) invalidate_level(self, key, ground, now_ms);
+    for (page_kind kind = 0; kind < PAGE_KIND_COUNT; kind++) {
+        if (only_heights && page_kind_rows[kind].is_surface) continue;
+        for (int32_t level = 0; level < PAGE_LEVELS; level++) invalidate_level(self, kind, level, ground, now_ms);
     }
 }
 
@@ -185,7 +185,8 @@ static bool start_job(page_cache *self, cached_page *page, refresh_extra extra, 
         .audit = extra == REFRESH_AND_AUDIT,
     };
     if (page->damage) stale_parts_add(&page->stale, WHOLE_PAGE); /* only then does the job tell whether it still is */
-    if (extra != PACK_AS_IT_IS || page->damage || !page->content.samples || started->work.plan.step_mm != page->step_mm)
+    if (extra != PACK_AS_IT_IS || page->damage || !page->content.samples ||
+        page_job_step_mm(&started->work) != page->content.step_mm)
         take_stale_parts(self, page, started);
     page->busy = true;
     self->running[cause]++;
@@ -208,16 +209,14 @@ static void finish_job(page_cache *self, cache_job *done) {
     cached_page *page = done->page;
     page_update update = {page, page->version, MIN(page->job_since, self->moment), buffer_bytes(&done->work.delta),
                           .audit_hash = done->work.audit_hash};
-    bool step_changed = page->version && done->work.plan.step_mm != page->step_mm;
-    if (!page->version || done->work.after.hash != page->content.hash || step_changed) {
+    const page_content *after = &done->work.after;
+    if (!page->version || after->hash != page->content.hash || after->step_mm != page->content.step_mm)
         page->version = ++self->last_version;
-    }
     update.has_news =
         page->version != update.previous_version || done->work.audit || page->damage || done->work.lack.is_set;
     page->edit = done->edit;
     note_damage(self, page, done->work.lack);
-    page->step_mm = done->work.plan.step_mm;
-    set_content(self, page, page_content_retain(done->work.after));
+    set_content(self, page, page_content_retain(*after));
     page->busy = false;
     page->job_since = NEVER;
     self->running[done->cause]--;

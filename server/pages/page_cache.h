@@ -22,7 +22,6 @@ typedef struct cached_page {
     /* The cache's own. */
     stale_parts stale;
     uint64_t stale_since, job_since, due_ms;
-    int32_t step_mm; /* a delta counts in steps, so a new step is a new version even of equal heights */
     bool busy;
     list_node by_use, by_due;
 } cached_page;

@@ -21,15 +21,17 @@ typedef struct job_scratch {
 } job_scratch;
 
 page_content page_content_retain(page_content self) {
-    return (page_content){shared_retain(self.samples), shared_retain(self.packed), self.hash, self.stack_number,
-                          shared_retain(self.bedrock)};
+    shared_retain(self.samples);
+    shared_retain(self.packed);
+    shared_retain(self.bedrock);
+    return self;
 }
 
 void page_content_release(page_content *self) {
     shared_release(self->samples);
     shared_release(self->packed);
     shared_release(self->bedrock);
-    *self = (page_content){.hash = self->hash};
+    *self = (page_content){.hash = self->hash, .step_mm = self->step_mm};
 }
 
 size_t page_content_bytes(const page_content *self) {
@@ -78,12 +80,17 @@ static void find_bedrock(page_bedrock *self, composer *tool, const page_plan *pl
     }
 }
 
+int32_t page_job_step_mm(const page_job *self) {
+    return page_kind_rows[self->plan.key.kind].step_offset ? self->plan.step_mm : 0;
+}
+
 static void compose(page_job *self, job_scratch *scratch) {
     page_kind kind = self->plan.key.kind;
     const void *before = unpack(kind, &self->before, scratch);
-    bool whole = !before || (kind == PAGE_HEIGHT && ((const height_page *)before)->step_mm != self->plan.step_mm);
+    bool whole = !before || self->before.step_mm != page_job_step_mm(self);
     void *after = self->after.samples = shared_create(before, any_page_size(kind));
     if (whole) self->stale = (stale_parts){{WHOLE_PAGE}, 1};
+    self->after.step_mm = page_job_step_mm(self);
     self->after.stack_number = self->plan.stack_number;
     composer_take_lack(scratch->composer);
     page_bedrock *bedrock = self->after.bedrock = take_bedrock(self, whole);

@@ -10,6 +10,7 @@ typedef struct page_content {
     void *samples; /* the struct of the page's kind */
     uint8_t *packed;
     uint64_t hash;
+    int32_t step_mm; /* a delta counts in steps, so a new step is a new version even of equal samples */
 
     uint64_t stack_number;        /* of the plan that it came from */
     struct page_bedrock *bedrock; /* shared too; kept beside the samples of a page that is being brushed */
@@ -30,8 +31,11 @@ typedef struct page_job {
 } page_job;
 
 page_content page_content_retain(page_content self);
-void page_content_release(page_content *self);
+void page_content_release(page_content *self); /* keeps the hash and the step */
 size_t page_content_bytes(const page_content *self);
+
+/* The step that the page will have; 0 for a kind without one. */
+int32_t page_job_step_mm(const page_job *self);
 
 /* A pool that runs page jobs. */
 workers *page_job_create_workers(int thread_count, waker *finished);

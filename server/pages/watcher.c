@@ -175,7 +175,7 @@ static int compare_last_first(const void *a, const void *b) {
 static bool client_has_it(const watch *entry) {
     const cached_page *page = entry->page;
     return entry->has_offer && page->version &&
-           entry->offered_hash == message_page_hash(page->key.kind, page->content.hash, page->step_mm);
+           entry->offered_hash == page->content.hash + (uint64_t)page->content.step_mm;
 }
 
 static bool is_ready(const watch *entry) {

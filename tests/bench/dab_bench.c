@@ -3,7 +3,7 @@
 
 #include "base/clock.h"
 #include "simulator/simulation.h"
-#include "terrain/height_codec.h"
+#include "terrain/any_page.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -44,7 +44,7 @@ static double time_two_pages(world *source) {
     double start = clock_cpu_seconds();
     for (int i = 0; i < 16; i++) {
         bench_compose(source, tool, (page_key){PAGE_HEIGHT, 0, i % 4 - 2, i / 4 - 2}, &page);
-        height_page_encode(codec, &page, &packed);
+        any_page_encode(PAGE_HEIGHT, codec, &page, &packed);
     }
     double spent = clock_cpu_seconds() - start;
     buffer_free(&packed);

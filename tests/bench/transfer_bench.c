@@ -10,7 +10,7 @@
 #include "simulator/edit_trial.h"
 #include "simulator/percentile.h"
 #include "simulator/sharing_trial.h"
-#include "terrain/height_codec.h"
+#include "terrain/any_page.h"
 
 #include <stdio.h>
 
@@ -49,7 +49,7 @@ static status pack_a_page(buffer *out, fault *why) {
         composer *tool = composer_create(kernels_fastest());
         grid_codec *codec = grid_codec_create();
         bench_compose(land.content, tool, (page_key){PAGE_HEIGHT, 0, 0, 0}, &page);
-        height_page_encode(codec, &page, out);
+        any_page_encode(PAGE_HEIGHT, codec, &page, out);
         grid_codec_destroy(codec);
         composer_destroy(tool);
     }

@@ -3,8 +3,8 @@
 #include "base/memory.h"
 #include "mission/mission_codec.h"
 #include "simulator/message_samples.h"
+#include "terrain/any_page.h"
 #include "terrain/asset_format.h"
-#include "terrain/height_codec.h"
 
 static status handle(void *context, const message *received, fault *why) {
     (void)why;
@@ -58,7 +58,7 @@ void mock_server_send_page(mock_server *self, const message *asked, int32_t low_
         page->step_mm = 1;
         for (int32_t i = 0; i < PAGE_SAMPLES; i++) page->mm[i] = (i + i / PAGE_SIDE) % 2 ? high_mm : low_mm;
         grid_codec *codec = grid_codec_create();
-        height_page_encode(codec, page, &packed);
+        any_page_encode(PAGE_HEIGHT, codec, page, &packed);
         grid_codec_destroy(codec);
         free(page);
     }

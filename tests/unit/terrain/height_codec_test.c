@@ -1,6 +1,6 @@
 #include "base/bounds.h"
 #include "support/rasters.h"
-#include "terrain/height_codec.h"
+#include "terrain/any_page.h"
 
 static height_page *rolling_page(uint64_t seed, uint32_t roughness_steps) {
     height_page *page = test_memory(sizeof *page);
@@ -16,9 +16,9 @@ static height_page *rolling_page(uint64_t seed, uint32_t roughness_steps) {
 static size_t expect_round_trip(const height_page *page) {
     grid_codec *codec = grid_codec_create();
     buffer packed = {0};
-    height_page_encode(codec, page, &packed);
+    any_page_encode(PAGE_HEIGHT, codec, page, &packed);
     height_page *decoded = test_memory(sizeof *decoded);
-    assert_int_equal(height_page_decode(codec, buffer_bytes(&packed), decoded), STATUS_OK);
+    assert_int_equal(any_page_decode(PAGE_HEIGHT, codec, buffer_bytes(&packed), decoded), STATUS_OK);
     assert_memory_equal(decoded, page, sizeof *page);
     size_t size = packed.size;
     buffer_free(&packed);
@@ -67,11 +67,11 @@ TEST(a_delta_leads_to_the_new_page_and_costs_only_what_changed) {
     grid_codec *codec = grid_codec_create();
     height_page *before = rolling_page(5, 200), *after = rolling_page(5, 200);
     buffer delta = {0};
-    assert_false(height_delta_encode(codec, before, after, &delta));
+    assert_false(any_delta_encode(PAGE_HEIGHT, codec, before, after, &delta));
     for (int i = 0; i < 25; i++) after->mm[(123 + i / 5) * PAGE_SIDE + 123 + i % 5] -= 70 * i;
-    assert_true(height_delta_encode(codec, before, after, &delta));
+    assert_true(any_delta_encode(PAGE_HEIGHT, codec, before, after, &delta));
     assert_true(delta.size < 60);
-    assert_int_equal(height_delta_apply(codec, buffer_bytes(&delta), before), STATUS_OK);
+    assert_int_equal(any_delta_apply(PAGE_HEIGHT, codec, buffer_bytes(&delta), before), STATUS_OK);
     assert_memory_equal(before, after, sizeof *after);
     buffer_free(&delta);
     grid_codec_destroy(codec);
@@ -81,8 +81,8 @@ static size_t delta_size(const height_page *before, const height_page *after) {
     grid_codec *codec = grid_codec_create();
     buffer delta = {0};
     height_page *copy = memcpy(test_memory(sizeof *copy), before, sizeof *copy);
-    if (height_delta_encode(codec, before, after, &delta))
-        assert_int_equal(height_delta_apply(codec, buffer_bytes(&delta), copy), STATUS_OK);
+    if (any_delta_encode(PAGE_HEIGHT, codec, before, after, &delta))
+        assert_int_equal(any_delta_apply(PAGE_HEIGHT, codec, buffer_bytes(&delta), copy), STATUS_OK);
     assert_memory_equal(copy, after, sizeof *after);
     size_t size = delta.size;
     buffer_free(&delta);

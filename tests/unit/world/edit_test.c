@@ -4,6 +4,7 @@
 #include "history/intent.h"
 #include "history/journal.h"
 #include "support/worlds.h"
+#include "terrain/any_page.h"
 
 #define HILLS "new TerrainStamp(A) { generator = hills; size = 9000 9000; };"
 
@@ -11,7 +12,7 @@
 static uint64_t fingerprint(world *source) {
     uint64_t sum = 0;
     for (int i = 0; i < 4 * PAGE_LEVELS; i++)
-        sum = 31 * sum + height_page_hash(world_page(source, i / 4, -(i & 1), -(i >> 1 & 1)));
+        sum = 31 * sum + any_page_hash(PAGE_HEIGHT, world_page(source, i / 4, -(i & 1), -(i >> 1 & 1)));
     return sum;
 }
 

@@ -1,6 +1,7 @@
 #include "compose/erosion.h"
 #include "support/rasters.h"
 #include "support/worlds.h"
+#include "terrain/any_page.h"
 
 #include <inttypes.h>
 
@@ -24,7 +25,7 @@ TEST(each_generator_gives_the_bits_that_it_always_gave) {
         world_file made = world_of(pins[i].kind, "seed = 7; position = 30 20 1; size = 3000 2000; angle = 25;");
         uint64_t hash = 0;
         for (int level = 0; level < 9; level += 2)
-            hash = 31 * hash + height_page_hash(world_page(made.content, level, -(level & 2) / 2, 0));
+            hash = 31 * hash + any_page_hash(PAGE_HEIGHT, world_page(made.content, level, -(level & 2) / 2, 0));
         if (hash != pins[i].hash) print_error("{\"%s\", 0x%016" PRIx64 "}\n", pins[i].kind, hash), changed++;
         world_file_close(&made);
     }
