@@ -61,10 +61,7 @@ static status take_description(call *asked, asset_download *source) {
     bytes sent = {0};
     TRY(take(asked, source, 0, &source->describing, &sent));
     buffer_append(&source->description, sent.data, sent.size);
-    path_content content = source->content;
-    asset_kind kind = content == PATH_OF_STROKES                                       ? ASSET_STROKES
-                      : content == PATH_OF_TEXTURE || content == PATH_OF_LARGE_TEXTURE ? ASSET_TEXTURE
-                                                                                       : ASSET_RASTER;
+    asset_kind kind = asset_file_kind(source->content);
     if (!asset_description_read(sent, &source->described) || source->described.kind != kind) return malformed(asked);
     if (!raster_description_read(buffer_bytes(&source->description), &source->raster)) return STATUS_OK;
 

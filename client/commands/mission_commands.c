@@ -78,12 +78,12 @@ static status write_tiles(call *asked, mission_export *self, uint64_t part_count
 static status begin_asset(mission_export *self, const asset_download *source, const char *path, fault *why) {
     self->is_begun = true;
     TRY(export_bundle_make_folder(&self->files, self->assets_path, why));
-    if (source->described.kind == ASSET_RASTER) {
+    if (asset_form_of(&source->described) == ASSET_FORM_PYRAMID) {
         const char *draft = NULL;
         TRY(export_bundle_add(&self->files, path, &draft, why));
         return asset_file_open_writer(draft, path, source->content, &source->raster, &self->raster, why);
     }
-    if (source->described.kind != ASSET_STROKES) return STATUS_OK;
+    if (asset_form_of(&source->described) != ASSET_FORM_PAGES) return STATUS_OK;
     path_list old = {0};
     path_match(path, "x*_y*.tif", &old);
     for (size_t i = 0; i < old.count; i++) export_bundle_retire(&self->files, old.items[i]);
@@ -96,11 +96,12 @@ static status write_asset(call *asked, mission_export *self, const char *path) {
     const asset_download *source = NULL;
     TRY(download_describe(&self->downloads, asked, &source));
     if (!self->is_begun) TRY(begin_asset(self, source, path, &asked->why));
-    if (source->described.kind == ASSET_STROKES) return write_tiles(asked, self, source->described.part_count, path);
-    if (source->described.kind == ASSET_TEXTURE) {
-        bytes webp = {0};
-        TRY(download_whole(&self->downloads, asked, &webp));
-        return export_bundle_add_bytes(&self->files, path, webp, &asked->why);
+    if (asset_form_of(&source->described) == ASSET_FORM_PAGES)
+        return write_tiles(asked, self, source->described.part_count, path);
+    if (asset_form_of(&source->described) == ASSET_FORM_FILE) {
+        bytes whole = {0};
+        TRY(download_whole(&self->downloads, asked, &whole));
+        return export_bundle_add_bytes(&self->files, path, whole, &asked->why);
     }
     for (const float *row = NULL; self->downloads.rows_given < source->raster.info.height;) {
         TRY(download_next_row(&self->downloads, asked, &row));

@@ -54,7 +54,7 @@ static terrane_upload *begin(terrane_client *client, buffer *encoded, terrane_er
     } else {
         self = memory_alloc(1, sizeof *self);
         *self = (terrane_upload){described, .outcome = TERRANE_UPLOAD_BUSY};
-        if (described.kind == ASSET_RASTER) raster_band_open(&self->band, &described.raster);
+        if (asset_form_of(&described) == ASSET_FORM_PYRAMID) raster_band_open(&self->band, &described.raster);
         client->is_uploading = true;
         send_part(client, self, UPLOAD_DESCRIPTION, buffer_bytes(encoded));
     }
@@ -169,7 +169,7 @@ static void send_blocks(terrane_client *client, terrane_upload *self) {
         block.size = 0;
         if (!self->texture.size) raster_band_get(&self->band, self->parts_sent, &block);
         send_part(client, self, UPLOAD_BLOCK,
-                  self->texture.size ? asset_texture_part(buffer_bytes(&self->texture), self->parts_sent)
+                  self->texture.size ? asset_file_part(buffer_bytes(&self->texture), self->parts_sent)
                                      : buffer_bytes(&block));
         self->parts_sent++;
     }

@@ -6,6 +6,7 @@
 #include "formats/row_writer.h"
 #include "formats/torque_terrain.h"
 #include "mission/mission.h"
+#include "terrain/asset_format.h"
 
 /* Borrows from the object that it was made for. */
 typedef struct asset_request {
@@ -43,6 +44,7 @@ void asset_file_close(asset_file *self);
 
 /* With its dot. */
 const char *asset_file_extension(path_content content);
+asset_kind asset_file_kind(path_content content);
 
 /* Writes a raster into a file from file_create_draft, in a format that asset_file_open reads back to the very same
  * asset. It takes rows as next_row gives them. The description may be hostile. `name` is for messages. It and `draft`

@@ -27,12 +27,20 @@ typedef struct torque_writer {
     int32_t row;
 } torque_writer;
 
+static const struct {
+    asset_kind kind;
+    const char *extension;
+} contents[] = {[PATH_OF_HEIGHTS] = {ASSET_RASTER, ".tif"},         [PATH_OF_MASK] = {ASSET_RASTER, ".tif"},
+                [PATH_OF_IMAGE] = {ASSET_RASTER, ".png"},           [PATH_OF_INDEX_IMAGE] = {ASSET_RASTER, ".png"},
+                [PATH_OF_TORQUE_TERRAIN] = {ASSET_RASTER, ".ter"},  [PATH_OF_TEXTURE] = {ASSET_TEXTURE, ".webp"},
+                [PATH_OF_LARGE_TEXTURE] = {ASSET_TEXTURE, ".webp"}, [PATH_OF_STROKES] = {ASSET_STROKES, ""}};
+
+asset_kind asset_file_kind(path_content content) {
+    return contents[content].kind;
+}
+
 const char *asset_file_extension(path_content content) {
-    static const char *const extensions[] = {[PATH_OF_HEIGHTS] = ".tif",        [PATH_OF_MASK] = ".tif",
-                                             [PATH_OF_IMAGE] = ".png",          [PATH_OF_INDEX_IMAGE] = ".png",
-                                             [PATH_OF_TORQUE_TERRAIN] = ".ter", [PATH_OF_TEXTURE] = ".webp",
-                                             [PATH_OF_LARGE_TEXTURE] = ".webp", [PATH_OF_STROKES] = ""};
-    return extensions[content];
+    return contents[content].extension;
 }
 
 static void append_description(const raster_description *own, buffer *note) {

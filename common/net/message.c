@@ -17,7 +17,7 @@
 #define NAME(member)             TEXT(member, NAME_MAX_BYTES)
 #define PERSON(member)           TEXT(member, PERSON_NAME_MAX_BYTES)
 #define BLOB(member, max)        FIELD(WIRE_BLOB, member, max)
-#define NO_FIELDS                .fields = {{.form = WIRE_END}}
+#define NO_FIELDS                .fields[0].form = WIRE_END
 
 #define SERVER(sort, lane)       FROM_SERVER, SORT_##sort, LANE_##lane, ROLE_NONE, NULL
 #define CLIENT(sort, role, deed) FROM_CLIENT, SORT_##sort, LANE_CONTROL, ROLE_##role, (deed)

@@ -11,18 +11,39 @@ static uint64_t blocks_along(int32_t side) {
     return (uint64_t)(side + BLOCK_SIDE - 1) / BLOCK_SIDE;
 }
 
+static void write_mean(buffer *out, const asset_description *self) {
+    buffer_append(out, self->mean_rgb, sizeof self->mean_rgb);
+}
+
+static void read_mean(wire_reader *in, asset_description *out) {
+    bytes mean = wire_read_raw(in, sizeof out->mean_rgb);
+    if (mean.size) memcpy(out->mean_rgb, mean.data, mean.size);
+}
+
+static void write_planes(buffer *out, const asset_description *self) {
+    for (size_t i = 0; i < COUNT_OF(self->planes.words); i++) wire_write_unsigned(out, self->planes.words[i]);
+}
+
+static void read_planes(wire_reader *in, asset_description *out) {
+    for (size_t i = 0; i < COUNT_OF(out->planes.words); i++) out->planes.words[i] = wire_read_unsigned(in, UINT64_MAX);
+}
+
+const asset_kind_row asset_kind_rows[ASSET_KIND_COUNT] = {
+    [ASSET_RASTER] = {.form = ASSET_FORM_PYRAMID},
+    [ASSET_TEXTURE] = {ASSET_FORM_FILE, .is_public = true, TEXTURE_MAX_BYTES / ASSET_PART_BYTES, write_mean, read_mean},
+    [ASSET_STROKES] = {ASSET_FORM_PAGES, .is_public = false, UINT32_MAX, write_planes, read_planes},
+};
+
 void asset_description_write(buffer *out, const asset_description *self) {
     wire_write_unsigned(out, self->kind);
     wire_write_unsigned(out, self->part_count);
-    if (self->kind == ASSET_TEXTURE) buffer_append(out, self->mean_rgb, sizeof self->mean_rgb);
-    for (size_t i = 0; self->kind == ASSET_STROKES && i < COUNT_OF(self->planes.words); i++)
-        wire_write_unsigned(out, self->planes.words[i]);
+    asset_kind_rows[self->kind].write_details(out, self);
 }
 
 bool asset_description_read(bytes encoded, asset_description *out) {
     wire_reader in = wire_open(encoded);
     *out = (asset_description){.kind = (asset_kind)wire_read_unsigned(&in, ASSET_KIND_COUNT - 1)};
-    if (out->kind == ASSET_RASTER) {
+    if (asset_form_of(out) == ASSET_FORM_PYRAMID) {
         raster_description raster;
         if (!raster_description_read(encoded, &raster)) return false;
         out->raster = raster.info;
@@ -30,12 +51,8 @@ bool asset_description_read(bytes encoded, asset_description *out) {
                           (uint64_t)raster_channel_count(raster.info.layout);
         return true;
     }
-    out->part_count =
-        wire_read_unsigned(&in, out->kind == ASSET_TEXTURE ? TEXTURE_MAX_BYTES / ASSET_PART_BYTES : UINT32_MAX);
-    bytes mean = wire_read_raw(&in, out->kind == ASSET_TEXTURE ? sizeof out->mean_rgb : 0);
-    if (mean.size) memcpy(out->mean_rgb, mean.data, mean.size);
-    for (size_t i = 0; out->kind == ASSET_STROKES && i < COUNT_OF(out->planes.words); i++)
-        out->planes.words[i] = wire_read_unsigned(&in, UINT64_MAX);
+    out->part_count = wire_read_unsigned(&in, asset_kind_rows[out->kind].max_parts);
+    asset_kind_rows[out->kind].read_details(&in, out);
     return wire_finish(&in) && out->part_count > 0;
 }
 
@@ -47,7 +64,7 @@ rect asset_raster_part(const raster_info *info, uint64_t part, int32_t *channel)
 }
 
 uint64_t asset_part_place(const asset_description *self, uint64_t part) {
-    if (self->kind != ASSET_RASTER) return part;
+    if (asset_form_of(self) != ASSET_FORM_PYRAMID) return part;
     int32_t channel;
     rect samples = asset_raster_part(&self->raster, part, &channel);
     return raster_block_place(channel, 0, samples.x0 / BLOCK_SIDE, samples.y0 / BLOCK_SIDE);
@@ -61,8 +78,8 @@ status asset_describe_texture(bytes webp, asset_description *out, fault *why) {
     return texture_measure(webp, &side, out->mean_rgb, why);
 }
 
-bytes asset_texture_part(bytes webp, uint64_t part) {
-    return (bytes){webp.data + part * ASSET_PART_BYTES, MIN(webp.size - part * ASSET_PART_BYTES, ASSET_PART_BYTES)};
+bytes asset_file_part(bytes whole, uint64_t part) {
+    return (bytes){whole.data + part * ASSET_PART_BYTES, MIN(whole.size - part * ASSET_PART_BYTES, ASSET_PART_BYTES)};
 }
 
 static size_t row_length(const raster_info *info) {

@@ -1,4 +1,6 @@
-/* What all assets share, as they are stored, uploaded and fetched: a description, and a row of parts. */
+/* What all assets share, as they are stored, uploaded and fetched: a description, and a row of parts.
+ *
+ * To add a kind, give it a number here and a row in asset_format.c. */
 #pragma once
 
 #include "terrain/brush_planes.h"
@@ -6,20 +8,39 @@
 #include "terrain/raster_format.h"
 
 /* The numbers are stored: append only. */
-typedef enum asset_kind {
-    ASSET_RASTER,  /* its finest blocks: row by row, then channel by channel, then from the west */
-    ASSET_TEXTURE, /* a WebP file, in pieces of ASSET_PART_BYTES */
-    ASSET_STROKES, /* a brush layer's pages of level 0, each a plane, a key and a grid */
-    ASSET_KIND_COUNT
-} asset_kind;
+typedef enum asset_kind { ASSET_RASTER, ASSET_TEXTURE, ASSET_STROKES, ASSET_KIND_COUNT } asset_kind;
+
+/* What the parts are. That is all that uploads, storage, `--check` and exports need to know of a kind. */
+typedef enum asset_form {
+    ASSET_FORM_PYRAMID, /* the finest blocks of a raster: row by row, then channel by channel, then from the west. A
+                     block without data is empty, and is not stored */
+    ASSET_FORM_FILE,    /* pieces of ASSET_PART_BYTES */
+    ASSET_FORM_PAGES    /* a brush layer's pages of level 0, each a plane, a key and a grid; only a server makes them */
+} asset_form;
 
 typedef struct asset_description {
     asset_kind kind;
     uint64_t part_count;
     uint8_t mean_rgb[3]; /* ASSET_TEXTURE */
     plane_set planes;    /* ASSET_STROKES */
-    raster_info raster;  /* ASSET_RASTER, which raster_description_write describes instead */
+    raster_info raster;  /* of a pyramid, which raster_description_write describes instead */
 } asset_description;
+
+typedef struct asset_kind_row {
+    asset_form form;
+    bool is_public; /* a viewer may fetch it */
+
+    /* Except for a pyramid, a description is the kind, the count of parts, and these details. */
+    uint64_t max_parts;
+    void (*write_details)(buffer *out, const asset_description *self);
+    void (*read_details)(wire_reader *in, asset_description *out);
+} asset_kind_row;
+
+extern const asset_kind_row asset_kind_rows[ASSET_KIND_COUNT];
+
+static inline asset_form asset_form_of(const asset_description *self) {
+    return asset_kind_rows[self->kind].form;
+}
 
 void asset_description_write(buffer *out, const asset_description *self);
 
@@ -34,7 +55,9 @@ rect asset_raster_part(const raster_info *info, uint64_t part, int32_t *channel)
 
 /* Fails unless `webp` is a texture that clients can decode. */
 status asset_describe_texture(bytes webp, asset_description *out, fault *why);
-bytes asset_texture_part(bytes webp, uint64_t part);
+
+/* One part of a file. */
+bytes asset_file_part(bytes whole, uint64_t part);
 
 /* One row of a raster's blocks, between its rows and its parts. Starts as {0}. */
 typedef struct raster_band {

@@ -83,7 +83,7 @@ status brushwork_list_pages(const brushwork *self, uint64_t sheet, buffer *place
 }
 
 static int32_t *patch_at(const patch *self, int32_t x, int32_t y) {
-    return self->mm + (y - self->bounds.y0) * (self->bounds.x1 - self->bounds.x0) + (x - self->bounds.x0);
+    return self->mm + rect_index(self->bounds, x, y);
 }
 
 static status read_patch(const brushwork *self, const brush_stroke *stroke, int32_t level, patch *into, fault *why) {

@@ -84,7 +84,7 @@ static void describe_asset(store *file, const snapshot *shown, const damage *fou
                     asset_description_read(buffer_bytes(&stored), &described);
     const object *user = hash.size ? describe_users(shown, buffer_bytes(&hash), out) : NULL;
     if (!hash.size) buffer_print(out, "the file numbered %" PRIu64, found->owner);
-    if (found->kind == DAMAGE_BLOCK && is_known && described.kind == ASSET_RASTER)
+    if (found->kind == DAMAGE_BLOCK && is_known && asset_form_of(&described) == ASSET_FORM_PYRAMID)
         describe_raster_block(&described.raster, found->place,
                               user ? layer_stack_find_stamp(shown->stack, user->id) : NULL, out);
     else if (found->kind == DAMAGE_BLOCK)

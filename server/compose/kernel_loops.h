@@ -11,14 +11,8 @@
 
 #define CELL_BIAS 67108864.0 /* makes every coordinate positive, so that truncation rounds down */
 
-/* NaN becomes `low`. */
-static inline float limit(float value, float low, float high) {
-    value = value > low ? value : low;
-    return value < high ? value : high;
-}
-
 static inline float ease(float t) {
-    t = limit(t, 0, 1);
+    t = clamp_float(t, 0, 1);
     return t * t * (3 - 2 * t);
 }
 
@@ -31,13 +25,10 @@ static inline int32_t nearest(float value) {
 }
 
 static inline float sample_one(const raster_view *view, float i, float j, float *weight) {
-    float column = limit(plane_at(view->column, i, j), view->min_column, view->max_column);
-    float row = limit(plane_at(view->row, i, j), view->min_row, view->max_row);
-    float west = floorf(column), north = floorf(row), coverage = 1;
-    const float *corner = view->samples + (view->origin + (int32_t)north * view->stride + (int32_t)west);
-    float value = interpolate_cubic(corner, view->stride, column - west, row - north);
+    view_spot spot = raster_view_spot(view, i, j);
+    float value = interpolate_cubic(spot.corner, view->stride, spot.u, spot.v), coverage = 1;
     if (value == value) return value;
-    value = interpolate_present(corner, view->stride, column - west, row - north, &coverage);
+    value = interpolate_present(spot.corner, view->stride, spot.u, spot.v, &coverage);
     *weight *= coverage;
     return value;
 }
@@ -83,7 +74,7 @@ static inline __attribute__((always_inline)) void blend_as(blend_mode mode, blen
         float scaled = values[n] * rule.scale + rule.offset, weight = weights[n] * rule.opacity;
         if (mode == BLEND_MULTIPLY) scaled *= (float)below;
         /* Rounded first, so that a stamp adds the same whatever lies below it. */
-        int32_t own = nearest(limit(scaled, -2.0f * HEIGHT_MAX_MM, 2.0f * HEIGHT_MAX_MM)) + rule.whole_offset_mm;
+        int32_t own = nearest(clamp_float(scaled, -2.0f * HEIGHT_MAX_MM, 2.0f * HEIGHT_MAX_MM)) + rule.whole_offset_mm;
         int32_t target = mode == BLEND_ADD        ? below + own
                          : mode == BLEND_SUBTRACT ? below - own
                          : mode == BLEND_MIN      ? MIN(below, own)

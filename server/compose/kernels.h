@@ -5,6 +5,8 @@
 #include "mission/schema.h"
 #include "terrain/page_key.h"
 
+#include <math.h>
+
 /* Arrays of a run have room for RUN_ROOM, because a vector may reach past the count. */
 enum { RUN_MAX = PAGE_SIDE, RUN_ROOM = RUN_MAX + 8 };
 
@@ -34,6 +36,26 @@ typedef struct raster_view {
     plane column, row;
     float min_column, max_column, min_row, max_row;
 } raster_view;
+
+/* NaN becomes `low`. */
+static inline float clamp_float(float value, float low, float high) {
+    value = value > low ? value : low;
+    return value < high ? value : high;
+}
+
+/* Where one of the page's samples lies in a view: `u` columns and `v` rows past `corner`. */
+typedef struct view_spot {
+    const float *corner;
+    float u, v;
+} view_spot;
+
+static inline view_spot raster_view_spot(const raster_view *view, float i, float j) {
+    float column = clamp_float(plane_at(view->column, i, j), view->min_column, view->max_column);
+    float row = clamp_float(plane_at(view->row, i, j), view->min_row, view->max_row);
+    float west = floorf(column), north = floorf(row);
+    return (view_spot){view->samples + (view->origin + (int32_t)north * view->stride + (int32_t)west), column - west,
+                       row - north};
+}
 
 typedef struct blend_rule {
     blend_mode mode;

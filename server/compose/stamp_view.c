@@ -156,11 +156,3 @@ raster_view stamp_view_raster(const stamp *seen, const stamp_axes *axes, const r
                      view.stride, reach.y1 - reach.y0, memory->samples);
     return view;
 }
-
-view_spot stamp_view_spot(const raster_view *view, float i, float j) {
-    float column = (float)clamp(plane_at(view->column, i, j), view->min_column, view->max_column);
-    float row = (float)clamp(plane_at(view->row, i, j), view->min_row, view->max_row);
-    float west = floorf(column), north = floorf(row);
-    return (view_spot){view->samples + (view->origin + (int32_t)north * view->stride + (int32_t)west), column - west,
-                       row - north};
-}

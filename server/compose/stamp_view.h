@@ -34,11 +34,3 @@ typedef struct window_memory {
  * stamp, samples beyond it are `outside`. The view lasts until `memory` is used again. */
 raster_view stamp_view_raster(const stamp *seen, const stamp_axes *axes, const raster *source, float outside, rect part,
                               raster_reader *reader, window_memory *memory);
-
-/* Where one of the page's samples lies in a view: `u` columns and `v` rows past `corner`. */
-typedef struct view_spot {
-    const float *corner;
-    float u, v;
-} view_spot;
-
-view_spot stamp_view_spot(const raster_view *view, float i, float j);

@@ -58,20 +58,21 @@ static raster_view view_channel(surface_painter *self, raster source, int32_t ch
     return view;
 }
 
-static view_spot spot_of(const raster_view *view, int32_t x, int32_t y) {
-    return stamp_view_spot(view, (float)(x - MIDDLE), (float)(y - MIDDLE));
+static view_spot spot_of(const raster_view *view, int32_t sample) {
+    int32_t x = sample % PAGE_SIDE, y = sample / PAGE_SIDE;
+    return raster_view_spot(view, (float)(x - MIDDLE), (float)(y - MIDDLE));
 }
 
 /* From 0 to 1. Bilinear, since a spline's overshoot would ring around every painted edge. */
-static float level_at(const raster_view *view, int32_t x, int32_t y) {
-    view_spot spot = spot_of(view, x, y);
+static float level_at(const raster_view *view, int32_t sample) {
+    view_spot spot = spot_of(view, sample);
     const float *north = spot.corner, *south = north + view->stride;
     float upper = north[0] + spot.u * (north[1] - north[0]), lower = south[0] + spot.u * (south[1] - south[0]);
     return (float)clamp((upper + spot.v * (lower - upper)) / 255, 0, 1);
 }
 
-static void add_indexed(const splat_pass *seen, int32_t x, int32_t y, splat_mix *own) {
-    view_spot spot = spot_of(&seen->index, x, y);
+static void add_indexed(const splat_pass *seen, int32_t sample, splat_mix *own) {
+    view_spot spot = spot_of(&seen->index, sample);
     for (int corner = 0; corner < 4; corner++) {
         float place = spot.corner[(corner & 1) + (corner >> 1) * seen->index.stride];
         float share = (corner & 1 ? spot.u : 1 - spot.u) * (corner >> 1 ? spot.v : 1 - spot.v);
@@ -82,17 +83,17 @@ static void add_indexed(const splat_pass *seen, int32_t x, int32_t y, splat_mix 
 }
 
 /* Weights, where there are any; else what the index picks; else the one material. */
-static void mix_own(const splat_pass *seen, int32_t x, int32_t y, splat_mix *own) {
+static void mix_own(const splat_pass *seen, int32_t sample, splat_mix *own) {
     const surface_ids *ids = &seen->surface->ids;
-    for (size_t i = 0; i < seen->weight_count; i++) splat_mix_add(own, seen->ids[i], level_at(&seen->weights[i], x, y));
+    for (size_t i = 0; i < seen->weight_count; i++)
+        splat_mix_add(own, seen->ids[i], level_at(&seen->weights[i], sample));
     if (ids->base != NO_MATERIAL) splat_mix_add(own, (uint8_t)ids->base, 1 - own->total);
-    if (!own->count && seen->surface->index.blocks) add_indexed(seen, x, y, own);
+    if (!own->count && seen->surface->index.blocks) add_indexed(seen, sample, own);
     if (!own->count && ids->whole != NO_MATERIAL) splat_mix_add(own, (uint8_t)ids->whole, 1);
 }
 
 static void prepare_splat(surface_painter *self, splat_pass *out) {
-    const stamp_surface *surface = out->surface = self->painted->surface;
-    out->weight_count = 0;
+    const stamp_surface *surface = out->surface;
     if (surface->index.blocks) out->index = view_channel(self, surface->index, surface->index.channel, INDEX_NONE);
     for (int32_t i = 0; surface->index.info.layout == LAYOUT_TORQUE_3 && i < TORQUE_3_WEIGHTS; i++) {
         out->ids[out->weight_count] = surface->ids.by_place[i];
@@ -109,17 +110,15 @@ static void prepare_splat(surface_painter *self, splat_pass *out) {
 
 void surface_painter_splat(surface_painter *self, const stamp *painted, page_key key, rect part, const float *weights,
                            splat_page *page) {
-    splat_pass seen;
+    splat_pass seen = {.surface = painted->surface};
     begin(self, painted, key, part);
     prepare_splat(self, &seen);
-    for (int32_t y = part.y0; y < part.y1; y++) {
-        for (int32_t x = part.x0, i = y * PAGE_SIDE + x; x < part.x1; x++, i++) {
-            if (weights[i] <= 0) continue;
-            splat_mix own;
-            splat_mix_clear(&own);
-            mix_own(&seen, x, y, &own);
-            if (own.count) page->samples[i] = splat_mix_over(&own, weights[i], page->samples[i]);
-        }
+    FOR_EACH_SAMPLE (i, part) {
+        if (weights[i] <= 0) continue;
+        splat_mix own;
+        splat_mix_clear(&own);
+        mix_own(&seen, i, &own);
+        if (own.count) page->samples[i] = splat_mix_over(&own, weights[i], page->samples[i]);
     }
 }
 
@@ -127,26 +126,23 @@ void surface_painter_color(surface_painter *self, const stamp *painted, page_key
                            color_page *page) {
     const stamp_surface *surface = painted->surface;
     bool has_shade = surface->index.blocks && surface->index.info.layout == LAYOUT_INDEX;
-    raster_view ground[4], shades;
+    raster_view ground[4] = {0}, shades = {0};
     begin(self, painted, key, part);
     for (int32_t channel = 0; surface->ground.blocks && channel < 4; channel++)
         ground[channel] = view_channel(self, surface->ground, channel, channel == 3 ? 0 : REPEAT_EDGE);
     if (has_shade) shades = view_channel(self, surface->index, INDEX_SHADES, INDEX_PLAIN_SHADE);
-    for (int32_t y = part.y0; y < part.y1; y++) {
-        for (int32_t x = part.x0, i = y * PAGE_SIDE + x; x < part.x1; x++, i++) {
-            if (weights[i] <= 0) continue;
-            float own[4] = {0};
-            for (int channel = 0; surface->ground.blocks && channel < 4; channel++)
-                own[channel] = level_at(&ground[channel], x, y);
-            own[3] *= weights[i];
-            color_lay_over(own, surface->has_materials ? 1 - weights[i] : 1,
-                           page->rgba[i]); /* new materials cover an old tint */
-            if (!has_shade) continue;
-            float shade = 0.4f + 2 * level_at(&shades, x, y), grey = shade > 1 ? 1.0f : 0.0f;
-            color_lay_over(
-                (float[]){grey, grey, grey, weights[i] * (shade > 1 ? (shade - 1) * BRIGHTENING : 1 - shade)}, 1,
-                page->rgba[i]);
-        }
+    FOR_EACH_SAMPLE (i, part) {
+        if (weights[i] <= 0) continue;
+        float own[4] = {0};
+        for (int channel = 0; surface->ground.blocks && channel < 4; channel++)
+            own[channel] = level_at(&ground[channel], i);
+        own[3] *= weights[i];
+        color_lay_over(own, surface->has_materials ? 1 - weights[i] : 1,
+                       page->rgba[i]); /* new materials cover an old tint */
+        if (!has_shade) continue;
+        float shade = 0.4f + 2 * level_at(&shades, i), grey = shade > 1 ? 1.0f : 0.0f;
+        color_lay_over((float[]){grey, grey, grey, weights[i] * (shade > 1 ? (shade - 1) * BRIGHTENING : 1 - shade)}, 1,
+                       page->rgba[i]);
     }
 }
 
@@ -172,7 +168,7 @@ void surface_painter_holes(surface_painter *self, const stamp *block, page_key k
             bool is_hole = true, was_hole = holes[index / 8] >> (index % 8) & 1;
             for (int n = 0; n < (key.level ? 5 : 1) && is_hole; n++) {
                 float i = (float)(x - MIDDLE) + places[n][0], j = (float)(y - MIDDLE) + places[n][1];
-                is_hole = is_within(self, i, j) ? *stamp_view_spot(&cells, i, j).corner == 1 : was_hole;
+                is_hole = is_within(self, i, j) ? *raster_view_spot(&cells, i, j).corner == 1 : was_hole;
             }
             if (is_hole != was_hole) holes[index / 8] ^= (uint8_t)(1 << (index % 8));
         }

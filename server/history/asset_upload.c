@@ -12,14 +12,14 @@ struct asset_upload {
     store *file;
     asset_description described;
     uint64_t parts_taken;
-    blob_builder *texture;
+    blob_builder *pieces;
     raster_builder *raster;
     raster_band band;
 };
 
 /* A raster has a row of blocks on its way in, and one for each level, which together are twice as wide. */
 static size_t memory_bytes_of(const asset_description *described) {
-    if (described->kind != ASSET_RASTER) return (size_t)described->part_count * ASSET_PART_BYTES;
+    if (asset_form_of(described) != ASSET_FORM_PYRAMID) return (size_t)described->part_count * ASSET_PART_BYTES;
     size_t row_length = (size_t)described->raster.width * (size_t)raster_channel_count(described->raster.layout);
     return 3 * row_length * BLOCK_SIDE * sizeof(float);
 }
@@ -36,7 +36,7 @@ size_t asset_upload_memory_bytes(const asset_upload *self) {
 status asset_upload_begin(store *file, bytes description, asset_upload **out, fault *why) {
     asset_description described;
     raster_description raster;
-    if (!asset_description_read(description, &described) || described.kind == ASSET_STROKES)
+    if (!asset_description_read(description, &described) || asset_form_of(&described) == ASSET_FORM_PAGES)
         return FAIL(why, STATUS_MALFORMED, "the file's size, scale or place is impossible");
     if (described.part_count > RASTER_MAX_SAMPLES / BLOCK_SIDE / BLOCK_SIDE + 2 * RASTER_MAX_SIDE / BLOCK_SIDE)
         return FAIL(why, STATUS_LIMIT, "the raster has too many samples; split it");
@@ -46,7 +46,7 @@ status asset_upload_begin(store *file, bytes description, asset_upload **out, fa
         TRY(raster_builder_create(file, &raster, &made.raster, why));
         raster_band_open(&made.band, &raster.info);
     } else {
-        TRY(blob_builder_create(file, &made.texture, why));
+        TRY(blob_builder_create(file, &made.pieces, why));
     }
     *out = memory_alloc(1, sizeof **out);
     **out = made;
@@ -62,18 +62,18 @@ static status add_to_raster(asset_upload *self, bytes block, fault *why) {
 }
 
 status asset_upload_add_block(asset_upload *self, bytes block, asset_hash *hash, fault *why) {
-    if (self->texture && (!block.size || block.size > ASSET_PART_BYTES))
-        return FAIL(why, STATUS_MALFORMED, "a part of the texture is malformed");
+    if (self->pieces && (!block.size || block.size > ASSET_PART_BYTES))
+        return FAIL(why, STATUS_MALFORMED, "a part of the file is malformed");
     if ((self->parts_taken + 1) % PARTS_BETWEEN_LOOKS == 0) TRY(store_check_upload_room(self->file, why));
-    TRY(self->texture ? blob_builder_add_part(self->texture, block, block, why) : add_to_raster(self, block, why));
+    TRY(self->pieces ? blob_builder_add_part(self->pieces, block, block, why) : add_to_raster(self, block, why));
     if (++self->parts_taken < self->described.part_count) return STATUS_OK;
-    return self->texture ? blob_builder_finish(self->texture, self->described, hash, why)
-                         : raster_builder_finish(self->raster, hash, why);
+    return self->pieces ? blob_builder_finish(self->pieces, self->described, hash, why)
+                        : raster_builder_finish(self->raster, hash, why);
 }
 
 void asset_upload_destroy(asset_upload *self) {
     if (!self) return;
-    blob_builder_destroy(self->texture);
+    blob_builder_destroy(self->pieces);
     raster_builder_destroy(self->raster);
     raster_band_close(&self->band);
     free(self);

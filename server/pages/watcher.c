@@ -33,11 +33,7 @@ typedef struct own_edit {
 } own_edit;
 
 struct watcher {
-    page_cache *cache;
-    connection *client;
-    watcher_counters *totals;
-    void (*wake)(void *context);
-    void *context;
+    watcher_desc desc;
     map watches;
     struct {
         watch **items; /* when in order, the next to send is the last */
@@ -58,8 +54,7 @@ struct watcher {
 
 watcher *watcher_create(const watcher_desc *desc) {
     watcher *self = memory_alloc(1, sizeof *self);
-    *self = (watcher){desc->cache, desc->client,  desc->totals,
-                      desc->wake,  desc->context, .watches.salt = page_cache_salt(desc->cache)};
+    *self = (watcher){*desc, .watches.salt = page_cache_salt(desc->cache)};
     return self;
 }
 
@@ -68,7 +63,7 @@ static void owe(watch *entry, uint64_t since) {
     if (entry->owed_since == NEVER) {
         entry->place_in_owed = self->owed.count;
         ARRAY_PUSH(&self->owed, entry);
-        self->wake(self->context);
+        self->desc.wake(self->desc.context);
         self->owed_in_order = false;
     }
     entry->owed_since = since;
@@ -91,8 +86,8 @@ static void end_watch(void *item) {
     list_remove(&entry->of_checks);
     list_remove(&entry->of_damaged);
     list_remove(&entry->of_page);
-    page_cache_release(entry->owner->cache, entry->page);
-    entry->owner->totals->watches--;
+    page_cache_release(entry->owner->desc.cache, entry->page);
+    entry->owner->desc.totals->watches--;
     free(entry);
 }
 
@@ -112,10 +107,10 @@ status watcher_want(watcher *self, const message *asked, fault *why) {
         if (self->watches.count == CONNECTION_MAX_WATCHES) {
             return FAIL(why, STATUS_LIMIT, "a client may watch at most %d pages", CONNECTION_MAX_WATCHES);
         }
-        self->totals->watches++;
+        self->desc.totals->watches++;
         entry = memory_alloc(1, sizeof *entry);
         *entry = (watch){.owner = self,
-                         .page = page_cache_get(self->cache, key),
+                         .page = page_cache_get(self->desc.cache, key),
                          .ticket = asked->want.ticket,
                          .owed_since = NEVER,
                          .offered_hash = asked->want.hash,
@@ -123,7 +118,7 @@ status watcher_want(watcher *self, const message *asked, fault *why) {
         list_append(&entry->page->watchers, &entry->of_page, entry);
         map_put(&self->watches, page_key_id(key), entry);
         /* A newcomer to a crowd's page gets the next delta with the others, instead of hurrying one to them all. */
-        owe(entry, cached_page_is_crowded(entry->page) ? self->last_sync_moment : page_cache_moment(self->cache));
+        owe(entry, cached_page_is_crowded(entry->page) ? self->last_sync_moment : page_cache_moment(self->desc.cache));
     }
     entry->priority = (uint16_t)asked->want.priority;
     self->owed_in_order = false;
@@ -142,8 +137,8 @@ void watcher_check(watcher *self, page_key key) {
 
 status watcher_sync(watcher *self, uint64_t request, fault *why) {
     if (self->sync_count == CONNECTION_MAX_SYNCS) return FAIL(why, STATUS_LIMIT, "too many waits at once");
-    LIST_FOR_EACH (node, &self->damaged) page_cache_try_again(self->cache, ((watch *)node->item)->page);
-    self->last_sync_moment = page_cache_moment(self->cache);
+    LIST_FOR_EACH (node, &self->damaged) page_cache_try_again(self->desc.cache, ((watch *)node->item)->page);
+    self->last_sync_moment = page_cache_moment(self->desc.cache);
     for (size_t i = 0; i < self->owed.count; i++) {
         if (!self->owed.items[i]->version) owe(self->owed.items[i], self->last_sync_moment);
     }
@@ -189,7 +184,7 @@ static void tell_of_damage(watch *entry) {
     list_remove(&entry->of_damaged);
     if (page->damage) list_append(&entry->owner->damaged, &entry->of_damaged, entry);
     connection_send(
-        entry->owner->client,
+        entry->owner->desc.client,
         &(message){MESSAGE_DAMAGE, .damage = {page->key, entry->ticket, page->damage ? page->damage->text : ""}});
 }
 
@@ -197,17 +192,17 @@ static void send_page(watcher *self, watch *entry) {
     const cached_page *page = entry->page;
     tell_of_damage(entry);
     bool is_kept = client_has_it(entry);
-    connection_send(self->client, &(message){.type = is_kept ? MESSAGE_KEPT : MESSAGE_PAGE,
-                                             .page = {page->key,
-                                                      entry->ticket,
-                                                      page->version,
-                                                      last_request_in(self, page),
-                                                      {page->content.packed, shared_size(page->content.packed)}}});
+    connection_send(self->desc.client, &(message){.type = is_kept ? MESSAGE_KEPT : MESSAGE_PAGE,
+                                                  .page = {page->key,
+                                                           entry->ticket,
+                                                           page->version,
+                                                           last_request_in(self, page),
+                                                           {page->content.packed, shared_size(page->content.packed)}}});
     entry->version = page->version;
     entry->has_offer = false;
     settle_debt(entry);
-    self->totals->pages_sent += !is_kept;
-    self->totals->pages_kept += is_kept;
+    self->desc.totals->pages_sent += !is_kept;
+    self->desc.totals->pages_kept += is_kept;
 }
 
 static void serve_owed(watcher *self) {
@@ -219,22 +214,22 @@ static void serve_owed(watcher *self) {
     /* A page is handed over only when the link can take it; until then it can be cancelled or overtaken. */
     while (self->owed.count) {
         watch *next = self->owed.items[self->owed.count - 1];
-        if (!is_ready(next) || !(client_has_it(next) || connection_has_room(self->client))) break;
+        if (!is_ready(next) || !(client_has_it(next) || connection_has_room(self->desc.client))) break;
         send_page(self, next);
     }
     for (size_t ahead = 1; ahead <= MIN(self->owed.count, LOOKAHEAD_PAGES); ahead++) {
         watch *entry = self->owed.items[self->owed.count - ahead];
         if (is_ready(entry)) continue;
         bool may_lag = cached_page_is_crowded(entry->page) && cached_page_lacks_since(entry->page) > entry->owed_since;
-        page_cache_refresh(self->cache, entry->page, may_lag ? PACK_AS_IT_IS : REFRESH_AND_PACK);
+        page_cache_refresh(self->desc.cache, entry->page, may_lag ? PACK_AS_IT_IS : REFRESH_AND_PACK);
     }
 }
 
 static void serve_checks(watcher *self) {
     LIST_FOR_EACH (node, &self->checks) {
         watch *entry = node->item;
-        if (!page_cache_has_room(self->cache)) return;
-        if (!page_cache_refresh(self->cache, entry->page, REFRESH_AND_AUDIT)) continue;
+        if (!page_cache_has_room(self->desc.cache)) return;
+        if (!page_cache_refresh(self->desc.cache, entry->page, REFRESH_AND_AUDIT)) continue;
         entry->audit_running = true;
         list_remove(node);
     }
@@ -248,7 +243,7 @@ static bool is_current(watcher *self, uint64_t moment) {
         if (!entry->version) continue; /* the client knows which pages it has yet to get */
         if (entry->owed_since <= moment) current = false;
         if (cached_page_lacks_since(entry->page) > moment) continue;
-        page_cache_refresh(self->cache, entry->page, REFRESH_ONLY);
+        page_cache_refresh(self->desc.cache, entry->page, REFRESH_ONLY);
         current = false;
     }
     return current;
@@ -256,9 +251,9 @@ static bool is_current(watcher *self, uint64_t moment) {
 
 static void serve_syncs(watcher *self) {
     while (self->sync_count && is_current(self, self->syncs[self->first_sync].moment)) {
-        connection_send(self->client, &(message){.type = MESSAGE_SYNCED,
-                                                 .request = self->syncs[self->first_sync].request,
-                                                 .synced.bulk_count = connection_bulk_count(self->client)});
+        connection_send(self->desc.client, &(message){.type = MESSAGE_SYNCED,
+                                                      .request = self->syncs[self->first_sync].request,
+                                                      .synced.bulk_count = connection_bulk_count(self->desc.client)});
         self->first_sync = (self->first_sync + 1) % CONNECTION_MAX_SYNCS;
         self->sync_count--;
     }
@@ -286,7 +281,7 @@ size_t watcher_memory_bytes(const watcher *self) {
 static void tell_of_change(watch *entry, const page_update *update) {
     watcher *self = entry->owner;
     if (!update->delta.size || update->delta.size > DELTA_MAX_BYTES ||
-        connection_backlog_bytes(self->client, LANE_CONTROL) > DELTA_MAX_BACKLOG_BYTES) {
+        connection_backlog_bytes(self->desc.client, LANE_CONTROL) > DELTA_MAX_BACKLOG_BYTES) {
         owe(entry, update->since);
         return;
     }
@@ -294,11 +289,11 @@ static void tell_of_change(watch *entry, const page_update *update) {
                      .delta = {update->page->key, entry->version, update->page->version,
                                last_request_in(self, update->page), update->delta}};
     if (cached_page_is_crowded(update->page))
-        connection_send_unhurried(self->client, &delta);
+        connection_send_unhurried(self->desc.client, &delta);
     else
-        connection_send(self->client, &delta);
+        connection_send(self->desc.client, &delta);
     entry->version = update->page->version;
-    self->totals->deltas_sent++;
+    self->desc.totals->deltas_sent++;
 }
 
 void watcher_tell_all(const page_update *update) {
@@ -310,7 +305,7 @@ void watcher_tell_all(const page_update *update) {
         if (page->version != update->previous_version && entry->owed_since == NEVER) tell_of_change(entry, update);
         if (!entry->audit_running) continue;
         entry->audit_running = false;
-        connection_send(entry->owner->client,
+        connection_send(entry->owner->desc.client,
                         &(message){.type = MESSAGE_CHECKED,
                                    .checked = {page->key, entry->ticket, page->version, update->audit_hash}});
     }

@@ -5,7 +5,7 @@
 #include "store/asset_store.h"
 #include "terrain/asset_format.h"
 
-/* Textures are for everyone, and the rest for those who may export. */
+/* Public kinds are for everyone, and the rest for those who may export. */
 static status read_part(authority *exporter, query *work, buffer *out, fault *why) {
     const fetch_message *asked = &work->from.asked.fetch;
     store *file = work->committed.file;
@@ -18,13 +18,13 @@ static status read_part(authority *exporter, query *work, buffer *out, fault *wh
     asset_description described;
     if (!asset_description_read(buffer_bytes(out), &described))
         return FAIL(why, STATUS_DAMAGED, "the file's description is malformed");
-    if (described.kind != ASSET_TEXTURE && !may_export)
+    if (!asset_kind_rows[described.kind].is_public && !may_export)
         return FAIL(why, STATUS_DENIED, "fetching that file needs an editor");
     if (asked->part > described.part_count) return FAIL(why, STATUS_NOT_FOUND, "the file has no such part");
     if (!asked->part) return STATUS_OK;
     out->size = 0;
     found = asset_store_get_block(file, asset, asset_part_place(&described, asked->part - 1), out, why);
-    return found == STATUS_NOT_FOUND && described.kind == ASSET_RASTER ? STATUS_OK : found;
+    return found == STATUS_NOT_FOUND && asset_form_of(&described) == ASSET_FORM_PYRAMID ? STATUS_OK : found;
 }
 
 void lookups_answer(authority *exporter, query *work) {

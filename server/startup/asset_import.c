@@ -43,7 +43,7 @@ static status store_texture(store *file, bytes webp, asset_hash *hash, fault *wh
     TRY(asset_describe_texture(webp, &described, why));
     status result = blob_builder_create(file, &builder, why);
     for (uint64_t i = 0; i < described.part_count && result == STATUS_OK; i++)
-        result = blob_builder_add_part(builder, asset_texture_part(webp, i), asset_texture_part(webp, i), why);
+        result = blob_builder_add_part(builder, asset_file_part(webp, i), asset_file_part(webp, i), why);
     if (result == STATUS_OK) result = blob_builder_finish(builder, described, hash, why);
     blob_builder_destroy(builder);
     return result;

@@ -73,7 +73,7 @@ static bool read_texture(bytes input, buffer *written) {
     asset_description texture;
     if (asset_describe_texture(input, &texture, &(fault){{0}}) != STATUS_OK) return false;
     for (uint64_t i = 0; i < texture.part_count; i++)
-        buffer_append(written, asset_texture_part(input, i).data, asset_texture_part(input, i).size);
+        buffer_append(written, asset_file_part(input, i).data, asset_file_part(input, i).size);
     REQUIRE(bytes_equal(buffer_bytes(written), input));
     return true;
 }
