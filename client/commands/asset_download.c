@@ -1,6 +1,5 @@
 #include "commands/asset_download.h"
 
-#include "base/memory.h"
 #include "base/numbers.h"
 #include "mission/mis_writer.h"
 #include "mission/mission_codec.h"
@@ -21,12 +20,13 @@ status download_read_snapshot(call *asked, mission **out) {
     return *out && mis_can_write(*out) ? STATUS_OK : malformed(asked);
 }
 
-void download_add(download_queue *self, const asset_hash *hash, path_content content) {
-    ARRAY_PUSH(&self->assets, (asset_download){.content = content});
+void download_add(download_queue *self, const asset_hash *hash, path_content content, char *path) {
+    ARRAY_PUSH(&self->assets, (asset_download){.content = content, .path = path});
     memcpy(&self->assets.items[self->assets.count - 1].asset, hash, sizeof(terrane_asset));
 }
 
 void download_pop(download_queue *self) {
+    free(self->assets.items[self->current].path);
     buffer_free(&self->assets.items[self->current++].description);
     raster_band_close(&self->band);
     self->band = (raster_band){0};

@@ -2,6 +2,7 @@
  * link never waits for a round trip. They are read in the order that they were added. Not for other rooms. */
 #pragma once
 
+#include "base/memory.h"
 #include "commands/command.h"
 #include "formats/asset_file.h"
 #include "terrain/asset_format.h"
@@ -11,6 +12,7 @@ enum { DOWNLOAD_MAX_PARTS_IN_FLIGHT = 256 };
 typedef struct asset_download {
     terrane_asset asset;
     path_content content;
+    char *path; /* that it is to be saved under, or NULL */
     terrane_request describing;
     buffer description;
     asset_description described;
@@ -25,10 +27,7 @@ typedef struct part_request {
 
 /* Starts as {0}. */
 typedef struct download_queue {
-    struct {
-        asset_download *items;
-        size_t count, capacity;
-    } assets;
+    ARRAY_OF(asset_download) assets;
     size_t current, described_count; /* the asset that is being read, and the first without its description */
     part_request ring[DOWNLOAD_MAX_PARTS_IN_FLIGHT], next;
     uint64_t asked_count, taken_count;
@@ -44,7 +43,8 @@ typedef struct download_queue {
 /* From the answer to terrane_snapshot: the objects at one moment, with each brush layer's strokes as an asset. */
 status download_read_snapshot(call *asked, mission **out);
 
-void download_add(download_queue *self, const asset_hash *hash, path_content content);
+/* Takes `path` over. */
+void download_add(download_queue *self, const asset_hash *hash, path_content content, char *path);
 void download_free(download_queue *self, call *asked);
 
 /* Each of these may be pending. The first fails unless the asset is what a field with its content holds, and comes

@@ -85,12 +85,14 @@ static void bake_sample(block_baker *self, int32_t column, int32_t row) {
         block->content.indices[at] = find_place(self, shares[0].id);
 }
 
-void block_baker_bake(block_baker *self, rect run) {
-    for (int32_t column = run.x0; column < run.x1; column++) bake_sample(self, column, run.y0);
+static status bake_run(ground_scan *scan, call *asked, rect run) {
+    (void)asked;
+    for (int32_t column = run.x0; column < run.x1; column++) bake_sample((block_baker *)scan, column, run.y0);
+    return STATUS_OK;
 }
 
-ground_piece block_baker_locate(const block_baker *self, rect piece) {
-    const baked_block *block = self->block;
+static ground_piece locate(const ground_scan *scan, rect piece) {
+    const baked_block *block = ((const block_baker *)scan)->block;
     double reach = MIN(block->square_m / 2, PIECE_SPAN_M);
     area ground = {INFINITY, INFINITY, -INFINITY, -INFINITY};
     for (int corner = 0; corner < 4; corner++) {
@@ -104,7 +106,7 @@ ground_piece block_baker_locate(const block_baker *self, rect piece) {
 
 block_baker block_baker_begin(const terrane_client *client, baked_block *block, const baked_block *later,
                               size_t later_count) {
-    block_baker job = {client, block, later, .later_count = later_count};
+    block_baker job = {.client = client, block, later, .later_count = later_count};
     memset(job.place_of, INDEX_NONE, sizeof job.place_of);
     raster_name name;
     for (const char *rest = buffer_text(&block->content.names);
@@ -113,7 +115,8 @@ block_baker block_baker_begin(const terrane_client *client, baked_block *block, 
         if (job.place_of[id] == INDEX_NONE) job.place_of[id] = (uint8_t)job.name_count;
     }
     int32_t side = block->content.side;
-    job.scan = (ground_scan){side, side, .piece_side = (int32_t)clamp(PIECE_SPAN_M / block->square_m, 1, side)};
+    job.scan = (ground_scan){side, side, (int32_t)clamp(PIECE_SPAN_M / block->square_m, 1, side), locate,
+                             .read_run = bake_run};
     block->content.is_version_3 = false;
     return job;
 }

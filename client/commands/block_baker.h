@@ -16,20 +16,18 @@ typedef struct baked_block {
 } baked_block;
 
 typedef struct block_baker {
+    ground_scan scan; /* over the block's samples; advancing it bakes them */
     const terrane_client *client;
     baked_block *block;
     const baked_block *later;
     size_t later_count, name_count;
     uint8_t id_at[INDEX_NONE + 1], place_of[UINT8_MAX + 1];
-    ground_scan scan; /* over the block's samples; its caller gives it the two functions below */
 } block_baker;
 
 /* Where one of the `later` blocks covers it, or it lies outside the world, a block keeps its own samples. It becomes
  * one of version 7. */
 block_baker block_baker_begin(const terrane_client *client, baked_block *block, const baked_block *later,
                               size_t later_count);
-ground_piece block_baker_locate(const block_baker *self, rect piece);
-void block_baker_bake(block_baker *self, rect run);
 
 /* What a .ter and a script call a material. */
 raster_name block_material_name(const terrane_client *client, uint8_t id);

@@ -23,20 +23,13 @@ static status read_radius(call *self, size_t index, const char *what, terrane_da
     return result;
 }
 
-static status begin(call *self, terrane_tool tool, terrane_dab *dab) {
-    *dab = (terrane_dab){sizeof *dab, .tool = tool};
-    TRY(call_place(self, 0, &dab->x, &dab->y));
-    return read_radius(self, 2, "RADIUS", dab);
-}
-
 static status send(call *self, terrane_dab dab) {
     brush_shape shape;
     double strength = 1;
     TRY(call_option_number(self, "strength", 0, 1, &strength));
     TRY(call_option_number(self, "hardness", 0, 1, &dab.hardness));
     const char *text;
-    if ((text = call_option(self, "layer"))) TRY(call_sync(self));
-    if (text) TRY(call_object(self, text, &dab.layer));
+    if ((text = call_option(self, "layer"))) TRY(call_object(self, text, &dab.layer));
     if ((text = call_option(self, "shape"))) {
         TRY(brush_shape_read(text, &shape, &self->why));
         dab.shape = shape.levels;
@@ -47,41 +40,6 @@ static status send(call *self, terrane_dab dab) {
     else
         dab.weakness = 1 - strength;
     return call_edit(self, terrane_brush(self->client, &dab, &self->error), NULL);
-}
-
-static status brush_by_metres(call *self, terrane_tool tool, double sign) {
-    terrane_dab dab;
-    double most_m = tool == TERRANE_FLATTEN ? MOST_HEIGHT_M : MOST_RISE_M;
-    TRY(begin(self, tool, &dab));
-    TRY(call_number(self, self->arguments[3], tool == TERRANE_FLATTEN ? "HEIGHT" : "METRES", -most_m, most_m,
-                    &dab.metres));
-    dab.metres *= sign;
-    return send(self, dab);
-}
-
-status command_raise(call *self) {
-    return brush_by_metres(self, TERRANE_RAISE, 1);
-}
-
-status command_lower(call *self) {
-    return brush_by_metres(self, TERRANE_RAISE, -1);
-}
-
-status command_flatten(call *self) {
-    return brush_by_metres(self, TERRANE_FLATTEN, 1);
-}
-
-status command_roughen(call *self) {
-    return brush_by_metres(self, TERRANE_ROUGHEN, 1);
-}
-
-status command_plain_brush(call *self) {
-    static const char *const names[] = {"smooth", "erode", "erase", "hole", "fill", NULL};
-    static const terrane_tool tools[] = {TERRANE_SMOOTH, TERRANE_ERODE, TERRANE_ERASE, TERRANE_CUT_HOLE,
-                                         TERRANE_FILL_HOLE};
-    terrane_dab dab;
-    TRY(begin(self, tools[text_find_choice(names, self->spec->name)], &dab));
-    return send(self, dab);
 }
 
 static status find_material(call *self, const char *name, uint8_t *id) {
@@ -103,9 +61,8 @@ static status find_material(call *self, const char *name, uint8_t *id) {
 }
 
 static status read_ramp_end(call *self, size_t first, const char *what, double *x, double *y, double *z) {
-    bool is_hole;
     TRY(call_place(self, first, x, y));
-    if (text_same(self->arguments[first + 2], "ground")) return ground_fetch_height(self, *x, *y, z, &is_hole);
+    if (text_same(self->arguments[first + 2], "ground")) return ground_fetch_height(self, *x, *y, z);
     status result = call_number(self, self->arguments[first + 2], what, -MOST_HEIGHT_M, MOST_HEIGHT_M, z);
     if (result != STATUS_OK) fault_write(&self->why, "%s, or the word ground", self->why.text);
     return result;
@@ -123,19 +80,24 @@ status command_ramp(call *self) {
     return send(self, dab);
 }
 
-status command_paint(call *self) {
-    terrane_dab dab;
-    TRY(begin(self, TERRANE_PAINT, &dab));
-    TRY(find_material(self, self->arguments[3], &dab.material));
-    return send(self, dab);
+static status read_color(call *self, double color[3]) {
+    static const char *const names[] = {"R", "G", "B"};
+    for (size_t i = 0; i < 3; i++) TRY(call_number(self, self->arguments[3 + i], names[i], 0, 255, &color[i]));
+    double white = color_scale_white(color, COLOR_BRIGHTEST_PAINT);
+    for (size_t i = 0; i < 3; i++) color[i] /= white;
+    return STATUS_OK;
 }
 
-status command_tint(call *self) {
-    static const char *const names[] = {"R", "G", "B"};
-    terrane_dab dab;
-    TRY(begin(self, TERRANE_TINT, &dab));
-    for (size_t i = 0; i < 3; i++) TRY(call_number(self, self->arguments[3 + i], names[i], 0, 255, &dab.color[i]));
-    double white = color_scale_white(dab.color, COLOR_BRIGHTEST_PAINT);
-    for (size_t i = 0; i < 3; i++) dab.color[i] /= white;
+status command_brush(call *self) {
+    terrane_dab dab = {sizeof dab, .tool = (terrane_tool)self->spec->variant};
+    TRY(call_place(self, 0, &dab.x, &dab.y));
+    TRY(read_radius(self, 2, "RADIUS", &dab));
+    if (dab.tool == TERRANE_PAINT) TRY(find_material(self, self->arguments[3], &dab.material));
+    if (dab.tool == TERRANE_TINT) TRY(read_color(self, dab.color));
+    if (dab.tool == TERRANE_FLATTEN)
+        TRY(call_number(self, self->arguments[3], "HEIGHT", -MOST_HEIGHT_M, MOST_HEIGHT_M, &dab.metres));
+    if (dab.tool == TERRANE_RAISE || dab.tool == TERRANE_ROUGHEN)
+        TRY(call_number(self, self->arguments[3], "METRES", -MOST_RISE_M, MOST_RISE_M, &dab.metres));
+    if (text_same(self->spec->name, "lower")) dab.metres = -dab.metres;
     return send(self, dab);
 }

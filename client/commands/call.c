@@ -32,6 +32,7 @@ status call_place(call *self, size_t first, double *x, double *y) {
 }
 
 status call_object(call *self, const char *name, terrane_id *out) {
+    TRY(call_sync(self));
     *out = terrane_find_object(self->client, name);
     if (*out) return STATUS_OK;
     return FAIL(&self->why, STATUS_NOT_FOUND, "there is no object named \"%.130s\"; `list` shows them all", name);
@@ -63,10 +64,14 @@ status call_option_number(call *self, const char *name, double low, double high,
     return text ? call_number(self, text, name, low, high, out) : STATUS_OK;
 }
 
-status call_option_flag(call *self, const char *name, bool *out) {
+status call_option_whole(call *self, const char *name, double low, double high, double *out) {
     const char *text = call_option(self, name);
+    return text ? call_whole_number(self, text, name, low, high, out) : STATUS_OK;
+}
+
+status call_option_flag(call *self, const char *name, bool *out) {
     double number = *out;
-    if (text) TRY(call_whole_number(self, text, name, 0, 1, &number));
+    TRY(call_option_whole(self, name, 0, 1, &number));
     *out = number != 0;
     return STATUS_OK;
 }
@@ -138,13 +143,14 @@ status call_advance(call *self, double slice_end_s) {
     return self->step ? self->step(self) : STATUS_OK;
 }
 
-void call_end(call *self) {
+status call_end(call *self, status result) {
     if (self->is_edit)
         fault_write(&self->why, "%s; the edit was not confirmed, and may or may not have been saved", self->why.text);
     if (self->request) terrane_forget(self->client, self->request);
     progress_end(&self->shown);
     if (self->release) self->release(self);
     free(self->state);
+    return export_bundle_finish(&self->files, result, &self->why);
 }
 
 status call_reply_object(call *self, const char *name) {
@@ -153,12 +159,17 @@ status call_reply_object(call *self, const char *name) {
     return STATUS_OK;
 }
 
+json_t *call_reply(call *self, const char *name, json_t *value) {
+    json_object_set_new(self->reply, name, value);
+    return value;
+}
+
 void call_reply_count(call *self, const char *name, uint64_t value) {
-    json_object_set_new(self->reply, name, json_integer((json_int_t)MIN(value, (uint64_t)INT64_MAX)));
+    call_reply(self, name, json_integer((json_int_t)MIN(value, (uint64_t)INT64_MAX)));
 }
 
 void call_reply_metres(call *self, const char *name, double value) {
-    json_object_set_new(self->reply, name, isfinite(value) ? json_real(round(value * 1e4) / 1e4 + 0.0) : json_null());
+    call_reply(self, name, isfinite(value) ? json_real(round(value * 1e4) / 1e4 + 0.0) : json_null());
 }
 
 json_t *command_json_vector(const double xyz[3]) {
@@ -167,17 +178,18 @@ json_t *command_json_vector(const double xyz[3]) {
     return numbers;
 }
 
-void call_note(call *self, char *text) {
-    if (!json_object_get(self->reply, "notes")) json_object_set_new(self->reply, "notes", json_array());
+void call_note(call *self, const char *format, ...) {
+    char text[VALUE_MAX_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
     text_make_printable(text);
-    json_array_append_new(json_object_get(self->reply, "notes"), json_string(text));
+    json_t *notes = json_object_get(self->reply, "notes");
+    json_array_append_new(notes ? notes : call_reply(self, "notes", json_array()), json_string(text));
 }
 
 void call_note_lines(call *self, const char *lines) {
-    char *copy = memory_copy_text(lines);
-    for (char *line = copy, *end; (end = strchr(line, '\n')); line = end + 1) {
-        *end = 0;
-        call_note(self, line);
-    }
-    free(copy);
+    for (const char *end; (end = strchr(lines, '\n')); lines = end + 1)
+        call_note(self, "%.*s", (int)(end - lines), lines);
 }

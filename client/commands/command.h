@@ -8,6 +8,7 @@
 #include "base/buffer.h"
 #include "base/progress.h"
 #include "commands/console.h"
+#include "commands/export_bundle.h"
 
 #include <jansson.h>
 
@@ -36,11 +37,14 @@ struct call {
     terrane_error error;          /* for the request that call_ask is given */
     const terrane_result *result; /* its answer, until the step waits again */
     struct ground_queue *ground;  /* ground_fetch.c's */
+    export_bundle files;          /* published if the call succeeds, and otherwise removed */
     FILE *script;                 /* the console runs its lines before the next step */
     call *caller;                 /* whose script this is a line of */
     bool has_failed_line;
 
-    /* The rest is call.c's. */
+    /* The rest is call.c's and the console's. */
+    char *line;
+    word_list words, plain_words;
     call_step *step;
     void (*release)(call *self);
     terrane_request request;
@@ -55,7 +59,9 @@ struct command {
     const char *usage, *help;
     size_t min_count, max_count;
     call_step *run;
-    const char *const *options; /* NULL-terminated names, or NULL */
+    const char *const *options;                                /* NULL-terminated names, or NULL */
+    terrane_request (*ask)(terrane_client *, terrane_error *); /* optional; `run` then starts with its answer */
+    int variant; /* tells apart commands that share `run`: a terrane_tool, a terrane_sanction, or whether it is a map */
 };
 
 /* The table. */
@@ -68,8 +74,7 @@ status command_find(const char *const *words, size_t count, const command **out,
 status command_height(call *self);
 status command_ray(call *self);
 status command_tile(call *self);
-status command_export_heights(call *self);
-status command_export_map(call *self);
+status command_export_grid(call *self);
 status command_export_mesh(call *self);
 status command_goto(call *self);
 status command_wait(call *self);
@@ -101,14 +106,8 @@ status command_export_mission(call *self);
 status command_export_torque(call *self);
 status command_locate(call *self);
 status command_where(call *self);
-status command_raise(call *self);
-status command_lower(call *self);
-status command_flatten(call *self);
-status command_roughen(call *self);
-status command_plain_brush(call *self);
+status command_brush(call *self);
 status command_ramp(call *self);
-status command_paint(call *self);
-status command_tint(call *self);
 status command_stroke(call *self);
 status command_undo(call *self);
 status command_redo(call *self);
@@ -137,7 +136,7 @@ status call_misuse(call *self);
 status call_number(call *self, const char *text, const char *what, double low, double high, double *out);
 status call_whole_number(call *self, const char *text, const char *what, double low, double high, double *out);
 status call_place(call *self, size_t first, double *x, double *y);
-status call_object(call *self, const char *name, terrane_id *out);
+status call_object(call *self, const char *name, terrane_id *out); /* syncs first, and so does call_field */
 status call_field(call *self, const char *reference, terrane_id *id, const char **field); /* NAME.FIELD */
 
 /* Where a latitude and longitude, written as in degrees.h, lie in this world. */
@@ -146,8 +145,9 @@ status call_locate(call *self, const char *place, double *x, double *y);
 /* NULL if it was not given. */
 const char *call_option(const call *self, const char *name);
 
-/* Leaves `out` as it is if the option was not given. */
+/* These leave `out` as it is if the option was not given. */
 status call_option_number(call *self, const char *name, double low, double high, double *out);
+status call_option_whole(call *self, const char *name, double low, double high, double *out);
 status call_option_flag(call *self, const char *name, bool *out); /* 0 or 1 */
 
 /* All arguments, with spaces between them. The caller frees it. */
@@ -176,16 +176,17 @@ void call_show_progress(call *self, const char *verb, const char *subject, doubl
 
 /* For the console: runs the call until it ends, waits or reaches that time; and lets go of what its steps held. */
 status call_advance(call *self, double slice_end_s);
-void call_end(call *self);
+status call_end(call *self, status result); /* which publishing its files may turn into a failure */
 
 /* After an edit that made an object of that name: replies with its id. */
 status call_reply_object(call *self, const char *name);
+json_t *call_reply(call *self, const char *name, json_t *value); /* returns it, for a list that is yet to be filled */
 void call_reply_count(call *self, const char *name, uint64_t value);
 void call_reply_metres(call *self, const char *name, double value);
 json_t *command_json_vector(const double xyz[3]); /* rounded like metres */
 
-/* A sentence for the user, beside a successful answer. Makes `text` printable. */
-void call_note(call *self, char *text);
+/* A sentence for the user, beside a successful answer. It is made printable. */
+void call_note(call *self, const char *format, ...) PRINTF_LIKE(2);
 
 /* One note for each line. */
 void call_note_lines(call *self, const char *lines);

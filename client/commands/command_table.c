@@ -16,8 +16,11 @@ static status command_quit(call *self);
     .options = (const char *const[]) {                                                                                 \
         __VA_ARGS__, NULL                                                                                              \
     }
-#define BRUSH_USAGE(words) words " [strength=1] [hardness=0] [layer=NAME] [shape=IMAGE]"
-#define BRUSH_OPTIONS OPTIONS("strength", "hardness", "layer", "shape")
+#define BRUSH(name, words, help, count, tool)                                                                          \
+    {                                                                                                                  \
+        name, words " [strength=1] [hardness=0] [layer=NAME] [shape=IMAGE]", help, count, count, command_brush,        \
+            OPTIONS("strength", "hardness", "layer", "shape"), .variant = (tool)                                       \
+    }
 
 static const command commands[] = {
     {"height", "X Y", "The height of the ground there, from streamed pages.", 2, 2, .run = command_height},
@@ -31,9 +34,9 @@ static const command commands[] = {
     {"where", "X Y", "The latitude and longitude of a place in a georeferenced world.", 2, 2, .run = command_where},
     {"export heights", "FILE X0 Y0 X1 Y1 [step=1] [range=\"LOW HIGH\"]",
      "Saves an area's heights, both corners included, as .tif, .png, .r16 (or .raw), .r32 or .exr.", 5, 5,
-     command_export_heights, OPTIONS("step", "range")},
-    {"export map", "FILE.png X0 Y0 X1 Y1 [step=1]", "Saves a shaded map of an area.", 5, 5, command_export_map,
-     OPTIONS("step")},
+     command_export_grid, OPTIONS("step", "range")},
+    {"export map", "FILE.png X0 Y0 X1 Y1 [step=1]", "Saves a shaded map of an area.", 5, 5, command_export_grid,
+     OPTIONS("step"), .variant = true},
     {"export splat", "FILE.png X0 Y0 X1 Y1 [step=1]",
      "Saves the weights of the materials, four to an RGBA image: FILE.png, FILE_1.png and so on.", 5, 5,
      command_export_splat, OPTIONS("step")},
@@ -90,27 +93,22 @@ static const command commands[] = {
      "Applies what has changed in the server's mission file. force=1 may drop layers that hold strokes. upgrade=1 "
      "takes the corrected ground in a world of version 1.0.",
      0, 0, command_reload, OPTIONS("force", "upgrade")},
-    {"raise", BRUSH_USAGE("X Y RADIUS METRES"),
-     "Raises the ground: by METRES at the centre, fading to nothing at RADIUS.", 4, 4, command_raise, BRUSH_OPTIONS},
-    {"lower", BRUSH_USAGE("X Y RADIUS METRES"), "The opposite of raise.", 4, 4, command_lower, BRUSH_OPTIONS},
-    {"flatten", BRUSH_USAGE("X Y RADIUS HEIGHT"), "Moves the ground towards a height.", 4, 4, command_flatten,
-     BRUSH_OPTIONS},
-    {"smooth", BRUSH_USAGE("X Y RADIUS"), "Evens out bumps.", 3, 3, command_plain_brush, BRUSH_OPTIONS},
-    {"roughen", BRUSH_USAGE("X Y RADIUS METRES"), "Adds bumps of up to METRES either way.", 4, 4, command_roughen,
-     BRUSH_OPTIONS},
-    {"erode", BRUSH_USAGE("X Y RADIUS"), "Cuts gullies into slopes, and lets steep ones slide.", 3, 3,
-     command_plain_brush, BRUSH_OPTIONS},
+    BRUSH("raise", "X Y RADIUS METRES", "Raises the ground: by METRES at the centre, fading to nothing at RADIUS.", 4,
+          TERRANE_RAISE),
+    BRUSH("lower", "X Y RADIUS METRES", "The opposite of raise.", 4, TERRANE_RAISE),
+    BRUSH("flatten", "X Y RADIUS HEIGHT", "Moves the ground towards a height.", 4, TERRANE_FLATTEN),
+    BRUSH("smooth", "X Y RADIUS", "Evens out bumps.", 3, TERRANE_SMOOTH),
+    BRUSH("roughen", "X Y RADIUS METRES", "Adds bumps of up to METRES either way.", 4, TERRANE_ROUGHEN),
+    BRUSH("erode", "X Y RADIUS", "Cuts gullies into slopes, and lets steep ones slide.", 3, TERRANE_ERODE),
     {"ramp", "X0 Y0 Z0 X1 Y1 Z1 WIDTH [material=MATERIAL] [strength=1] [hardness=0.5] [layer=NAME] [shape=IMAGE]",
      "Makes an even slope, with a shoulder of half its width on each side. Either Z may be the word `ground`.", 7, 7,
      command_ramp, OPTIONS("material", "strength", "hardness", "layer", "shape")},
-    {"erase", BRUSH_USAGE("X Y RADIUS"), "Takes a layer's brushwork away: heights, paint, tint and holes.", 3, 3,
-     command_plain_brush, BRUSH_OPTIONS},
-    {"paint", BRUSH_USAGE("X Y RADIUS MATERIAL"), "Paints a material, or `automatic`.", 4, 4, command_paint,
-     BRUSH_OPTIONS},
-    {"tint", BRUSH_USAGE("X Y RADIUS R G B"), "Colours the ground. Each is from 0 to 1, or all from 0 to 255.", 6, 6,
-     command_tint, BRUSH_OPTIONS},
-    {"hole", BRUSH_USAGE("X Y RADIUS"), "Cuts a hole.", 3, 3, command_plain_brush, BRUSH_OPTIONS},
-    {"fill", BRUSH_USAGE("X Y RADIUS"), "Closes holes.", 3, 3, command_plain_brush, BRUSH_OPTIONS},
+    BRUSH("erase", "X Y RADIUS", "Takes a layer's brushwork away: heights, paint, tint and holes.", 3, TERRANE_ERASE),
+    BRUSH("paint", "X Y RADIUS MATERIAL", "Paints a material, or `automatic`.", 4, TERRANE_PAINT),
+    BRUSH("tint", "X Y RADIUS R G B", "Colours the ground. Each is from 0 to 1, or all from 0 to 255.", 6,
+          TERRANE_TINT),
+    BRUSH("hole", "X Y RADIUS", "Cuts a hole.", 3, TERRANE_CUT_HOLE),
+    BRUSH("fill", "X Y RADIUS", "Closes holes.", 3, TERRANE_FILL_HOLE),
     {"stroke", "begin|end", "The edits between the two are one step to undo.", 1, 1, .run = command_stroke},
     {"undo", "", "Takes back your last step, also from an earlier connection.", 0, 0, .run = command_undo},
     {"redo", "", "Takes back your last undo.", 0, 0, .run = command_redo},
@@ -119,31 +117,34 @@ static const command commands[] = {
     {"rollback", "USER AFTER_EDIT",
      "Takes back all that one person did after an edit. USER is a name or a key from `history`.", 2, 2,
      .run = command_rollback},
-    {"who", "", "Lists the people who are connected.", 0, 0, .run = command_who},
+    {"who", "", "Lists the people who are connected.", 0, 0, command_who, .ask = terrane_who},
     {"say", "TEXT", "Says something to everyone.", 1, COMMAND_ANY_COUNT, .run = command_say},
     {"chat", "", "The last lines that were said since you joined.", 0, 0, .run = command_chat},
     {"verify", "", "Compares every page held with one that the server composes afresh; fails if any differs.", 0, 0,
      .run = command_verify},
     {"stats", "", "This client's counters.", 0, 0, .run = command_stats},
-    {"status", "", "The server's counters.", 0, 0, .run = command_status},
+    {"status", "", "The server's counters.", 0, 0, command_status, .ask = terrane_server_status},
     {"whoami", "", "Your name, role and key, and the server's address and key.", 0, 0, .run = command_whoami},
     {"invite", "viewer|editor|admin [hours=168] [address=HOST:PORT]", "Makes a token that gives one person that role.",
      1, 1, command_invite, OPTIONS("hours", "address")},
-    {"invitations", "", "Lists those that are still open.", 0, 0, .run = command_invitations},
+    {"invitations", "", "Lists those that are still open.", 0, 0, command_invitations, .ask = terrane_invitations},
     {"uninvite", "ID|TOKEN|all", "Withdraws invitations that nobody has used yet.", 1, 1, .run = command_uninvite},
     {"join", "TOKEN", "Takes an invitation.", 1, 1, .run = command_join},
     {"role", "USER viewer|editor|admin|guest", "Changes someone's role, at once. USER is a name or digits of a key.", 2,
      2, .run = command_role},
-    {"kick", "USER", "Ends someone's connections. They may come back.", 1, 1, .run = command_sanction},
-    {"ban", "USER", "Ends someone's connections, and refuses their key from now on.", 1, 1, .run = command_sanction},
-    {"unban", "USER", "Lifts a ban. They have their role again.", 1, 1, .run = command_sanction},
+    {"kick", "USER", "Ends someone's connections. They may come back.", 1, 1, command_sanction,
+     .variant = TERRANE_KICK},
+    {"ban", "USER", "Ends someone's connections, and refuses their key from now on.", 1, 1, command_sanction,
+     .variant = TERRANE_BAN},
+    {"unban", "USER", "Lifts a ban. They have their role again.", 1, 1, command_sanction, .variant = TERRANE_UNBAN},
     {"forget", "USER", "Ends someone's connections, drops their role or ban, and frees their names.", 1, 1,
-     .run = command_sanction},
-    {"members", "", "Lists everyone whom the world knows, with their keys and roles.", 0, 0, .run = command_members},
+     command_sanction, .variant = TERRANE_FORGET},
+    {"members", "", "Lists everyone whom the world knows, with their keys and roles.", 0, 0, command_members,
+     .ask = terrane_members},
     {"protect", "NAME X0 Y0 X1 Y1 [USER]...", "Lets only those people, and admins, change the ground of a rectangle.",
      5, COMMAND_ANY_COUNT, .run = command_protect},
     {"unprotect", "NAME", "Lifts that.", 1, 1, .run = command_unprotect},
-    {"areas", "", "Lists the protected areas.", 0, 0, .run = command_areas},
+    {"areas", "", "Lists the protected areas.", 0, 0, command_areas, .ask = terrane_areas},
     {"exec", "FILE", "Runs the commands in a file, one a line.", 1, 1, .run = command_exec},
     {"help", "[COMMAND]", "Lists the commands, or explains one.", 0, 2, .run = command_help},
     {"quit", "", "Ends the program.", 0, 0, .run = command_quit},
@@ -167,11 +168,6 @@ static command_name split_name(const command *self) {
     command_name name = {.second = space ? space + 1 : NULL};
     snprintf(name.first, sizeof name.first, "%.*s", (int)strcspn(self->name, " "), self->name);
     return name;
-}
-
-static bool starts_with_word(const command *self, const char *word) {
-    command_name name = split_name(self);
-    return text_same(word, name.first);
 }
 
 static status explain_unknown(const char *const *words, size_t count, fault *why) {
@@ -212,7 +208,7 @@ static status command_help(call *self) {
     if (self->count == 2) TRY(command_find(self->arguments, 2, &only, &self->why));
     json_t *listed = json_array();
     for (size_t i = 0; (each = command_at(i)); i++) {
-        if (only ? each != only : self->count && !starts_with_word(each, self->arguments[0])) continue;
+        if (only ? each != only : self->count && !text_same(self->arguments[0], split_name(each).first)) continue;
         buffer_print(&self->text, "%s%s%s\n    %s\n", each->name, *each->usage ? " " : "", each->usage, each->help);
         json_array_append_new(listed,
                               json_pack("{ssssss}", "name", each->name, "usage", each->usage, "help", each->help));
@@ -221,7 +217,7 @@ static status command_help(call *self) {
         json_decref(listed);
         return explain_unknown(self->arguments, self->count, &self->why);
     }
-    json_object_set_new(self->reply, "commands", listed);
+    call_reply(self, "commands", listed);
     return STATUS_OK;
 }
 

@@ -14,22 +14,18 @@
 #define SLICE_S 0.008 /* half a frame */
 enum { JSON_STYLE = JSON_COMPACT | JSON_ENCODE_ANY | JSON_REAL_PRECISION(15) };
 
-typedef struct job {
-    call base;
-    char *line;
-    word_list words, arguments;
-    bool is_connecting;
-} job;
-
-static job *begin_job(console *self, call_step *first) {
-    job *made = memory_alloc(1, sizeof *made);
-    made->base =
-        (call){self, self->client, .reply = json_pack("{sb}", "ok", true), .caller = self->running, .step = first};
-    self->running = &made->base;
+static call *begin_job(console *self, call_step *first) {
+    call *made = memory_alloc(1, sizeof *made);
+    *made = (call){self, self->client, .reply = json_pack("{sb}", "ok", true), .caller = self->running, .step = first};
     self->deadline_s = clock_seconds() + self->timeout_s;
     self->progress = 0;
     self->stops_script = false;
-    return made;
+    return self->running = made;
+}
+
+static status await_welcome(call *self) {
+    terrane_state state = terrane_poll(self->client);
+    return state == TERRANE_CONNECTING || state == TERRANE_CLOSED ? CALL_PENDING : STATUS_OK;
 }
 
 static void list_fields(call *done) {
@@ -100,30 +96,30 @@ static void print_answer(call *done, status result) {
 
 /* A connection that closes during a command that succeeds is left for the next one to report. */
 static void end_job(console *self, status result) {
-    job *ended = (job *)self->running;
-    call *done = &ended->base;
-    call_end(done);
+    call *done = self->running;
+    bool is_connecting = done->step == await_welcome;
+    result = call_end(done, result);
     ground_fetch_end(done);
     if (done->script) fclose(done->script);
-    if (result != STATUS_OK || !ended->is_connecting) print_answer(done, result);
+    if (result != STATUS_OK || !is_connecting) print_answer(done, result);
     bool has_failed = result != STATUS_OK, is_printed = fflush(stdout) == 0;
     self->has_failed |= has_failed || !is_printed;
-    self->finished |=
-        !is_printed || signals_stop_requested() || (has_failed && (ended->is_connecting || is_closed(self)));
+    self->finished |= !is_printed || signals_stop_requested() || (has_failed && (is_connecting || is_closed(self)));
     self->stops_script = self->finished || (has_failed && !self->keep_going);
     self->running = done->caller;
     if (done->caller) done->caller->has_failed_line |= has_failed || !is_printed;
     json_decref(done->reply);
     buffer_free(&done->text);
-    free(done->options.items), free(ended->arguments.items), free(ended->words.items), free(ended->line), free(ended);
+    free(done->options.items), free(done->plain_words.items), free(done->words.items), free(done->line), free(done);
 }
 
 void console_report(console *self, const fault *why) {
-    begin_job(self, NULL)->base.why = *why;
+    begin_job(self, NULL)->why = *why;
     end_job(self, STATUS_INVALID);
 }
 
-static status sort_words(call *self, const word_list *words, word_list *arguments) {
+static status read_words(call *self, const word_list *words) {
+    TRY(command_find(words->items, words->count, &self->spec, &self->why));
     for (size_t i = command_name_words(self->spec); i < words->count; i++) {
         const char *word = words->items[i];
         size_t length = strspn(word, "abcdefghijklmnopqrstuvwxyz");
@@ -131,13 +127,10 @@ static status sort_words(call *self, const word_list *words, word_list *argument
         for (const char *const *name = self->spec->options; name && *name && word[length] == '='; name++) {
             is_option |= strlen(*name) == length && strncmp(*name, word, length) == 0;
         }
-        if (is_option)
-            ARRAY_PUSH(&self->options, word);
-        else
-            ARRAY_PUSH(arguments, word);
+        ARRAY_PUSH(is_option ? &self->options : &self->plain_words, word);
     }
-    self->arguments = arguments->items;
-    self->count = arguments->count;
+    self->arguments = self->plain_words.items;
+    self->count = self->plain_words.count;
     return self->count < self->spec->min_count || self->count > self->spec->max_count ? call_misuse(self) : STATUS_OK;
 }
 
@@ -146,17 +139,13 @@ static status await_objects(call *self) {
     terrane_state state = self->client ? terrane_poll(self->client) : TERRANE_READY;
     bool is_there = state == TERRANE_READY || state == TERRANE_RECONNECTING;
     if (!is_there && !(state == TERRANE_CLOSED && text_same(self->spec->name, "quit"))) return CALL_PENDING;
-    return call_then(self, self->spec->run);
-}
-
-static void find_command(job *self, const word_list *words) {
-    status result = command_find(words->items, words->count, &self->base.spec, &self->base.why);
-    if (result == STATUS_OK) result = sort_words(&self->base, words, &self->arguments);
-    if (result != STATUS_OK) end_job(self->base.host, result);
+    const command *spec = self->spec;
+    return spec->ask ? call_ask(self, spec->ask(self->client, &self->error), spec->run) : call_then(self, spec->run);
 }
 
 void console_start_words(console *self, const word_list *words) {
-    find_command(begin_job(self, await_objects), words);
+    status result = read_words(begin_job(self, await_objects), words);
+    if (result != STATUS_OK) end_job(self, result);
 }
 
 void console_start_line(console *self, const char *line) {
@@ -166,9 +155,9 @@ void console_start_line(console *self, const char *line) {
     self->stops_script = false;
     status result = command_line_split(copy, &words, &why);
     if (result == STATUS_OK && words.count) {
-        job *made = begin_job(self, await_objects);
+        call *made = begin_job(self, await_objects);
         made->line = copy, made->words = words;
-        find_command(made, &words);
+        if ((result = read_words(made, &words)) != STATUS_OK) end_job(self, result);
         return;
     }
     if (result != STATUS_OK) console_report(self, &why);
@@ -199,17 +188,11 @@ bool console_start_next_line(console *self, FILE *lines) {
     return has_line;
 }
 
-static status await_welcome(call *self) {
-    terrane_state state = terrane_poll(self->client);
-    return state == TERRANE_CONNECTING || state == TERRANE_CLOSED ? CALL_PENDING : STATUS_OK;
-}
-
 void console_start_connecting(console *self, const terrane_connect_desc *desc) {
     terrane_error error;
     self->client = terrane_connect(desc, &error);
-    job *made = begin_job(self, await_welcome);
-    made->is_connecting = true;
-    if (!self->client) end_job(self, FAIL(&made->base.why, STATUS_NETWORK, "%s", error.text));
+    call *made = begin_job(self, await_welcome);
+    if (!self->client) end_job(self, FAIL(&made->why, STATUS_NETWORK, "%s", error.text));
 }
 
 /* CALL_PENDING if a job that has not ended may go on. One that has all it needs outlives its connection. */

@@ -1,7 +1,7 @@
 /* Commands that report on the connection. */
 #include "commands/command.h"
 
-static status reply_with_counters(call *self) {
+status command_status(call *self) {
     const terrane_result *result = self->result;
     for (size_t i = 0; i < result->counter_count; i++) {
         call_reply_count(self, result->counters[i].name, result->counters[i].value);
@@ -10,7 +10,7 @@ static status reply_with_counters(call *self) {
 }
 
 static status judge_pages(call *self) {
-    reply_with_counters(self);
+    command_status(self);
     json_int_t mismatches = json_integer_value(json_object_get(self->reply, "mismatches"));
     if (!mismatches) return STATUS_OK;
     return FAIL(&self->why, STATUS_DAMAGED, "%lld of %lld pages differ from the server's", mismatches,
@@ -20,10 +20,6 @@ static status judge_pages(call *self) {
 status command_verify(call *self) {
     TRY(command_wait(self));
     return call_ask(self, terrane_verify(self->client, &self->error), judge_pages);
-}
-
-status command_status(call *self) {
-    return call_ask(self, terrane_server_status(self->client, &self->error), reply_with_counters);
 }
 
 status command_stats(call *self) {
@@ -36,9 +32,7 @@ status command_stats(call *self) {
     call_reply_count(self, "memory_bytes", info->memory_bytes);
     call_reply_count(self, "finest_level_in_budget", (uint64_t)terrane_get_view(self->client)->finest_level_in_budget);
     call_reply_count(self, "reconnections", info->reconnections);
-    fault note;
-    fault_write(&note, "the disk cache does not work: %s", info->disk_cache_trouble);
-    if (*info->disk_cache_trouble) call_note(self, note.text);
+    if (*info->disk_cache_trouble) call_note(self, "the disk cache does not work: %s", info->disk_cache_trouble);
     const console_screen *screen = self->host->screen;
     if (!screen) return STATUS_OK;
     picture_counters drawn = screen->count(screen->context);

@@ -30,18 +30,22 @@ static double advance(double start, double steps, double step) {
     return round((start + steps * step) * 1e9) / 1e9 + 0.0;
 }
 
-static double export_area_x(const export_area *self, int32_t column) {
-    return clamp(advance(self->ground.x0, column, self->step), self->ground.x0, self->ground.x1);
-}
-
 double export_area_y(const export_area *self, int32_t row) {
     return clamp(advance(self->ground.y1, -row, self->step), self->ground.y0, self->ground.y1);
 }
 
-double *export_area_list_x(const export_area *self) {
-    double *xs = memory_alloc((size_t)self->width, sizeof *xs);
-    for (int32_t column = 0; column < self->width; column++) xs[column] = export_area_x(self, column);
-    return xs;
+void export_area_begin(export_area *self) {
+    self->xs = memory_alloc((size_t)self->scan.width, sizeof *self->xs);
+    for (int32_t column = 0; column < self->scan.width; column++)
+        self->xs[column] = clamp(advance(self->ground.x0, column, self->step), self->ground.x0, self->ground.x1);
+}
+
+/* Samples count from the north-west corner of the grid. */
+static ground_piece locate(const ground_scan *scan, rect samples) {
+    const export_area *self = (const export_area *)scan;
+    area ground = {self->xs[samples.x0], export_area_y(self, samples.y1 - 1), self->xs[samples.x1 - 1],
+                   export_area_y(self, samples.y0)};
+    return (ground_piece){ground, self->level, .has_surface = self->has_surface};
 }
 
 static bool step_fits(area ground, double step) {
@@ -73,7 +77,7 @@ void export_area_suggest_step(const export_area *self, int32_t max_side, fault *
 }
 
 status export_area_read(call *asked, bool is_overview, export_area *out) {
-    *out = (export_area){.step = 1};
+    *out = (export_area){.scan = {.piece_side = EXPORT_PIECE_MAX_SIDE, locate}, .step = 1};
     TRY(export_area_read_corners(asked, false, &out->ground));
     TRY(call_option_number(asked, "step", EXPORT_MIN_STEP_M, WORLD_EXTENT_M, &out->step));
     double span_x = out->ground.x1 - out->ground.x0, span_y = out->ground.y1 - out->ground.y0;
@@ -83,23 +87,16 @@ status export_area_read(call *asked, bool is_overview, export_area *out) {
         suggest_corners(out->ground, out->step, &asked->why);
         return STATUS_INVALID;
     }
-    out->width = (int32_t)lround(span_x / out->step) + 1;
-    out->height = (int32_t)lround(span_y / out->step) + 1;
+    out->scan.width = (int32_t)lround(span_x / out->step) + 1;
+    out->scan.height = (int32_t)lround(span_y / out->step) + 1;
 
     /* Level 0 agrees with `height`. Numbers are read from a coarser one only for a wide area with a wide step. */
     for (; out->level + 1 < TERRANE_LEVELS && (2 << out->level) <= out->step; out->level++) {
         double page_m = TERRANE_PAGE_SIDE << out->level;
         if (!is_overview && MAX(span_x / page_m, 1.0) * MAX(span_y / page_m, 1.0) <= MAX_PAGES_BEFORE_THINNING) break;
     }
-    out->piece_side = EXPORT_PIECE_MAX_SIDE;
-    while (out->piece_side > 1 && out->piece_side * out->step > PIECE_SPAN_SAMPLES << out->level) {
-        out->piece_side /= 2;
+    while (out->scan.piece_side > 1 && out->scan.piece_side * out->step > PIECE_SPAN_SAMPLES << out->level) {
+        out->scan.piece_side /= 2;
     }
     return STATUS_OK;
-}
-
-ground_piece export_area_locate(const export_area *self, rect samples) {
-    return (ground_piece){{export_area_x(self, samples.x0), export_area_y(self, samples.y1 - 1),
-                           export_area_x(self, samples.x1 - 1), export_area_y(self, samples.y0)},
-                          .level = self->level};
 }

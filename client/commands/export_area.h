@@ -6,10 +6,12 @@
 enum { EXPORT_PIECE_MAX_SIDE = 512 };
 
 typedef struct export_area {
-    area ground; /* the first sample lies on its north-west corner */
+    ground_scan scan; /* its user adds `read_run` */
+    area ground;      /* the first sample lies on its north-west corner */
     double step;
-    int32_t width, height, piece_side;
     int level;
+    bool has_surface;
+    double *xs; /* of the columns; its user frees them */
 } export_area;
 
 /* From the arguments X0 Y0 X1 Y1 after the file's name, which may be any two opposite corners. */
@@ -18,12 +20,11 @@ status export_area_read_corners(call *asked, bool must_be_whole, area *out);
 /* From those, and the option `step`. An overview is read from the coarsest level that is as fine as its step. */
 status export_area_read(call *asked, bool is_overview, export_area *out);
 
-/* Where the columns and a row lie. Never outside `ground`. The caller frees the list. */
-double *export_area_list_x(const export_area *self);
+/* Lists `xs`. */
+void export_area_begin(export_area *self);
+
+/* Never outside `ground`. */
 double export_area_y(const export_area *self, int32_t row);
 
 /* Adds a step that would do, with corners if it needs others, to the refusal of a grid that is too large. */
 void export_area_suggest_step(const export_area *self, int32_t max_side, fault *why);
-
-/* The ground that spans some samples, which count from the north-west corner of the grid. */
-ground_piece export_area_locate(const export_area *self, rect samples);

@@ -68,6 +68,5 @@ status export_bundle_finish(export_bundle *self, status result, fault *why) {
     for (size_t i = 0; i < COUNT_OF(lists); i++) path_list_free(lists[i]);
     map_free(&self->taken_names, NULL);
     map_free(&self->written, NULL);
-    *self = (export_bundle){0};
     return result;
 }

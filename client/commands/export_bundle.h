@@ -25,6 +25,6 @@ void export_bundle_retire(export_bundle *self, const char *path);
  * caller frees it. */
 char *export_bundle_name(export_bundle *self, const char *wish, const char *extension);
 
-/* If `result` is success, publishes the files in the order that they were added; otherwise removes them. Leaves the
- * bundle empty. */
+/* If `result` is success, publishes the files in the order that they were added; otherwise removes them. Frees the
+ * bundle. */
 status export_bundle_finish(export_bundle *self, status result, fault *why);

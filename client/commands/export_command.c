@@ -15,16 +15,10 @@ _Static_assert(QUERY_SIDE *QUERY_SIDE <= TERRANE_MAX_SAMPLES, "a piece is one qu
 
 typedef struct export_job {
     export_area grid;
-    double *xs;
-    ground_scan scan;
     height_export *file;
-    bool is_sparse, shows_holes;
+    bool is_sparse;
     terrane_request queries[QUERIES_IN_FLIGHT]; /* a ring, by the scan's pieces */
 } export_job;
-
-static ground_piece locate_piece(const call *self, rect samples) {
-    return export_area_locate(&((export_job *)self->state)->grid, samples);
-}
 
 /* The file is written while the ground comes, as far as its format allows. */
 static status write_rows(call *self, export_job *job) {
@@ -36,17 +30,17 @@ static status write_rows(call *self, export_job *job) {
 }
 
 static float to_float(const export_job *job, terrane_ground kind, double height) {
-    return kind == TERRANE_HOLE && job->shows_holes ? NAN : (float)height;
+    return kind == TERRANE_HOLE && height_export_shows_holes(job->file) ? NAN : (float)height;
 }
 
-static status read_run(call *self, rect run) {
-    export_job *job = self->state;
+static status read_run(ground_scan *scan, call *self, rect run) {
+    export_job *job = (export_job *)scan;
     TRY(write_rows(self, job));
     float heights[EXPORT_PIECE_MAX_SIDE];
     double y = export_area_y(&job->grid, run.y0);
     for (int32_t column = run.x0; column < run.x1; column++) {
         double z = NAN;
-        terrane_ground kind = terrane_height(self->client, job->grid.level, job->xs[column], y, &z);
+        terrane_ground kind = terrane_height(self->client, job->grid.level, job->grid.xs[column], y, &z);
         heights[column - run.x0] = to_float(job, kind, z);
     }
     return height_export_put(job->file, run, heights, &self->why);
@@ -56,13 +50,13 @@ static terrane_request ask_for_piece(call *self, const export_job *job, rect pie
     double places[2 * TERRANE_MAX_SAMPLES], *next = places;
     for (int32_t row = piece.y0; row < piece.y1; row++) {
         for (int32_t column = piece.x0; column < piece.x1; column++)
-            *next++ = job->xs[column], *next++ = export_area_y(&job->grid, row);
+            *next++ = job->grid.xs[column], *next++ = export_area_y(&job->grid, row);
     }
     return terrane_sample_heights(self->client, job->grid.level, places, rect_count(piece), &self->error);
 }
 
 static status query_heights(call *self, export_job *job) {
-    ground_scan *scan = &job->scan;
+    ground_scan *scan = &job->grid.scan;
     for (size_t count = ground_scan_count(scan); scan->pieces_read < count; scan->pieces_read++) {
         for (; scan->pieces_asked < MIN(count, scan->pieces_read + QUERIES_IN_FLIGHT); scan->pieces_asked++) {
             terrane_request request = ask_for_piece(self, job, ground_scan_piece(scan, scan->pieces_asked));
@@ -104,8 +98,8 @@ static status begin_file(call *asked, export_job *self, bool is_map) {
     terrane_get_numbers(client, ground, "geoOrigin", origin, 2);
     const char *crs = terrane_get_field(client, ground, "crs", NULL);
     height_export_desc desc = {asked->arguments[0],
-                               self->grid.width,
-                               self->grid.height,
+                               self->grid.scan.width,
+                               self->grid.scan.height,
                                self->grid.ground.x0 + origin[0],
                                self->grid.ground.y1 + origin[1],
                                self->grid.step,
@@ -120,20 +114,19 @@ static status begin_file(call *asked, export_job *self, bool is_map) {
 }
 
 static void reply(call *asked, const export_job *self, const height_export_result *written) {
-    call_reply_count(asked, "width", (uint64_t)self->grid.width);
-    call_reply_count(asked, "height", (uint64_t)self->grid.height);
+    call_reply_count(asked, "width", (uint64_t)self->grid.scan.width);
+    call_reply_count(asked, "height", (uint64_t)self->grid.scan.height);
     /* The heights have been floats, whose last digits mean nothing. */
     call_reply_metres(asked, "min", round(written->low * 1000) / 1000);
     call_reply_metres(asked, "max", round(written->high * 1000) / 1000);
     call_reply_count(asked, "level", (uint64_t)self->grid.level);
-    if (written->has_range)
-        json_object_set_new(asked->reply, "range", json_pack("[ff]", written->range[0], written->range[1]));
+    if (written->has_range) call_reply(asked, "range", json_pack("[ff]", written->range[0], written->range[1]));
 }
 
 static status write_file(call *self) {
     export_job *job = self->state;
     height_export_result written;
-    TRY(job->is_sparse ? query_heights(self, job) : ground_scan_advance(&job->scan, self));
+    TRY(job->is_sparse ? query_heights(self, job) : ground_scan_advance(&job->grid.scan, self));
     TRY(write_rows(self, job));
     TRY(height_export_finish(job->file, &written, &self->why));
     reply(self, job, &written);
@@ -144,27 +137,20 @@ static void release(call *self) {
     export_job *job = self->state;
     for (size_t i = 0; i < QUERIES_IN_FLIGHT; i++) terrane_forget(self->client, job->queries[i]);
     height_export_close(job->file);
-    free(job->xs);
+    free(job->grid.xs);
 }
 
-static status export_grid(call *self, bool is_map) {
+status command_export_grid(call *self) {
+    bool is_map = self->spec->variant;
     export_area grid;
     TRY(export_area_read(self, is_map, &grid));
     TRY(call_sync(self));
     export_job *job = call_keep(self, sizeof *job, release);
-    *job = (export_job){grid, .scan = {grid.width, grid.height, grid.piece_side, locate_piece, .read_run = read_run}};
+    job->grid = grid;
+    job->grid.scan.read_run = read_run;
     TRY(begin_file(self, job, is_map));
-    job->shows_holes = height_export_shows_holes(job->file);
     job->is_sparse = grid.step >= SPARSE_STEP_SAMPLES << grid.level;
-    if (job->is_sparse) job->scan.piece_side = QUERY_SIDE;
-    job->xs = export_area_list_x(&grid);
+    if (job->is_sparse) job->grid.scan.piece_side = QUERY_SIDE;
+    export_area_begin(&job->grid);
     return call_then(self, write_file);
-}
-
-status command_export_heights(call *self) {
-    return export_grid(self, false);
-}
-
-status command_export_map(call *self) {
-    return export_grid(self, true);
 }

@@ -46,12 +46,9 @@ static status check_fields(call *self, const char *class_name, const char *name,
     for (size_t i = 0; i < fields->count; i++) {
         kinds[i] = terrane_check_field(class_name, fields->items[i].name, fields->items[i].value, NULL, &self->error);
         if (kinds[i] == TERRANE_FIELD_INVALID) return FAIL(&self->why, STATUS_INVALID, "%s.%s", name, self->error.text);
-        if (kinds[i] != TERRANE_FIELD_UNUSED ||
-            terrane_field_is_given(self->client, fields->target, fields->items[i].name))
-            continue;
-        fault note;
-        fault_write(&note, "%s is kept, but means nothing to Terrane", fields->items[i].name);
-        call_note(self, note.text);
+        if (kinds[i] == TERRANE_FIELD_UNUSED &&
+            !terrane_field_is_given(self->client, fields->target, fields->items[i].name))
+            call_note(self, "%s is kept, but means nothing to Terrane", fields->items[i].name);
     }
     return STATUS_OK;
 }
@@ -132,15 +129,11 @@ static void note_unknown_class(call *self, const char *class_name) {
     for (class_id id = CLASS_FOREIGN + 1; id < CLASS_COUNT; id++) {
         if (text_contains(schema_class(id)->name, class_name)) similar[count++] = schema_class(id)->name;
     }
-    buffer note = {0};
-    buffer_print(&note, "the class %.80s is kept, but means nothing to Terrane", class_name);
-    if (count) {
-        buffer_print(&note, "; did you mean ");
-        text_append_choices(&note, similar);
-        buffer_print(&note, "?");
-    }
-    call_note(self, buffer_text(&note));
-    buffer_free(&note);
+    buffer choices = {0};
+    if (count) text_append_choices(&choices, similar);
+    call_note(self, "the class %.80s is kept, but means nothing to Terrane%s%s%s", class_name,
+              count ? "; did you mean " : "", buffer_text(&choices), count ? "?" : "");
+    buffer_free(&choices);
 }
 
 static status reply_with_object(call *self) {

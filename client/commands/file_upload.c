@@ -65,7 +65,7 @@ static status open_source(file_upload *self, call *asked, const terrane_field *p
         result = elevation_file_find(".", path->value, &paths, &note, &asked->why);
     else
         ARRAY_PUSH(&paths, memory_copy_text(path->value));
-    if (note.size) call_note(asked, buffer_text(&note));
+    if (note.size) call_note(asked, "%s", buffer_text(&note));
     buffer_free(&note);
     if (result == STATUS_OK) result = asset_file_open(&paths, &request, &self->source, &asked->why);
     path_list_free(&paths);
@@ -103,7 +103,7 @@ status file_upload_advance(file_upload *self, call *asked, const planned_object 
     TRY(send_rows(self, asked, path_name(self->source->name), out));
     buffer report = {0};
     self->source->report(self->source, &report);
-    call_note(asked, buffer_text(&report));
+    call_note(asked, "%s", buffer_text(&report));
     buffer_free(&report);
     return STATUS_OK;
 }

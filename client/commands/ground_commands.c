@@ -3,7 +3,6 @@
 
 #include "base/bounds.h"
 #include "base/numbers.h"
-#include "base/text.h"
 
 #include <math.h>
 
@@ -11,9 +10,9 @@ enum { TILE_PAGES = TERRANE_TILE_SIDE / TERRANE_PAGE_SIDE, TILE_TOP_LEVEL = 2 };
 
 status command_height(call *self) {
     double x, y, height = 0;
-    bool is_hole;
     TRY(call_place(self, 0, &x, &y));
-    TRY(ground_fetch_height(self, x, y, &height, &is_hole));
+    TRY(ground_fetch_height(self, x, y, &height));
+    bool is_hole = terrane_height(self->client, 0, x, y, &height) == TERRANE_HOLE;
     call_reply_metres(self, "height", is_hole ? NAN : height);
     if (is_hole)
         buffer_print(&self->text, "hole\n");
@@ -28,15 +27,13 @@ status command_material(call *self) {
     TRY(ground_fetch(self, (ground_piece){{x, y, x, y}, .has_surface = true, .survives_damage = true}));
     terrane_share shares[TERRANE_MAX_SHARES];
     size_t count = terrane_materials_at(self->client, x, y, shares);
-    json_t *listed = json_array();
+    json_t *listed = call_reply(self, "materials", json_array());
     for (size_t i = 0; i < count; i++) {
         terrane_material each = terrane_get_material(self->client, shares[i].id);
-        text_make_printable(each.name);
         double weight = round(shares[i].weight * 1e4) / 1e4;
         json_array_append_new(listed, json_pack("{sssf}", "name", each.name, "weight", weight));
         buffer_print(&self->text, "%s %.3f\n", each.name, weight);
     }
-    json_object_set_new(self->reply, "materials", listed);
     return STATUS_OK;
 }
 

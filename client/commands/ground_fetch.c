@@ -93,9 +93,8 @@ static status take_sync(call *asked) {
     for (; self->confirmed < self->syncing && is_here(asked, self->confirmed); self->confirmed++) {
         const queued_piece *each = piece_at(self, self->confirmed);
         const char *damage = terrane_hold_damage(asked->client, each->hold);
-        if (damage) fault_write(&asked->why, "%s", damage);
-        if (damage && !each->piece.survives_damage) return STATUS_DAMAGED;
-        if (damage) call_note(asked, asked->why.text);
+        if (damage && !each->piece.survives_damage) return FAIL(&asked->why, STATUS_DAMAGED, "%s", damage);
+        if (damage) call_note(asked, "%s", damage);
     }
     return STATUS_OK;
 }
@@ -126,9 +125,9 @@ status ground_fetch(call *asked, ground_piece piece) {
     return await_piece(asked, number);
 }
 
-status ground_fetch_height(call *asked, double x, double y, double *height, bool *is_hole) {
+status ground_fetch_height(call *asked, double x, double y, double *height) {
     TRY(ground_fetch(asked, (ground_piece){{x, y, x, y}, .survives_damage = true}));
-    *is_hole = terrane_height(asked->client, 0, x, y, height) == TERRANE_HOLE;
+    terrane_height(asked->client, 0, x, y, height);
     return STATUS_OK;
 }
 
@@ -149,7 +148,7 @@ rect ground_scan_piece(const ground_scan *self, size_t index) {
 status ground_scan_advance(ground_scan *self, call *asked) {
     for (size_t count = ground_scan_count(self); self->pieces_read < count; self->pieces_read++) {
         for (; self->pieces_asked < count; self->pieces_asked++) {
-            status result = ground_fetch_push(asked, self->locate(asked, ground_scan_piece(self, self->pieces_asked)));
+            status result = ground_fetch_push(asked, self->locate(self, ground_scan_piece(self, self->pieces_asked)));
             if (result == CALL_PENDING) break;
             TRY(result);
         }
@@ -159,7 +158,7 @@ status ground_scan_advance(ground_scan *self, call *asked) {
         TRY(await_piece(asked, asked->ground->first));
         for (int32_t row = piece.y0 + self->rows_read; row < piece.y1; row++, self->rows_read++) {
             TRY(call_yield(asked));
-            TRY(self->read_run(asked, (rect){piece.x0, row, piece.x1, row + 1}));
+            TRY(self->read_run(self, asked, (rect){piece.x0, row, piece.x1, row + 1}));
         }
         self->rows_read = 0;
         ground_fetch_pop(asked);

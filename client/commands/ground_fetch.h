@@ -16,17 +16,18 @@ typedef struct ground_piece {
 /* Pending until the pages are here with every edit confirmed so far. They stay until the call ends. */
 status ground_fetch(call *asked, ground_piece piece);
 
-/* The height at one place, fetched. Damage does not forbid it. */
-status ground_fetch_height(call *asked, double x, double y, double *height, bool *is_hole);
+/* The height at one place, fetched; also in a hole. Damage does not forbid it. */
+status ground_fetch_height(call *asked, double x, double y, double *height);
 
-/* A grid of any size, read in square pieces and in reading order. */
-typedef struct ground_scan {
+/* A grid of any size, read in square pieces and in reading order. It is the first member of its user's struct. */
+typedef struct ground_scan ground_scan;
+struct ground_scan {
     int32_t width, height, piece_side;
-    ground_piece (*locate)(const call *asked, rect samples);
-    status (*read_run)(call *asked, rect samples); /* one row of a piece; it may be pending */
+    ground_piece (*locate)(const ground_scan *self, rect samples);
+    status (*read_run)(ground_scan *self, call *asked, rect samples); /* one row of a piece; it may be pending */
     size_t pieces_asked, pieces_read;
     int32_t rows_read; /* of the next piece */
-} ground_scan;
+};
 
 /* Pending until all is read. Shows its progress under the call's first argument. */
 status ground_scan_advance(ground_scan *self, call *asked);

@@ -45,17 +45,15 @@ static json_t *list_step(const terrane_step *step, buffer *text) {
 }
 
 static status list_steps(call *self) {
-    json_t *edits = json_array();
+    json_t *edits = call_reply(self, "edits", json_array());
     for (size_t i = self->result->step_count; i-- > 0;)
         json_array_append_new(edits, list_step(&self->result->steps[i], &self->text));
-    json_object_set_new(self->reply, "edits", edits);
     return STATUS_OK;
 }
 
 status command_history(call *self) {
     double count = 50, before = 0;
-    const char *text = call_option(self, "before");
     if (self->count) TRY(call_whole_number(self, self->arguments[0], "COUNT", 1, HISTORY_MAX_STEPS, &count));
-    if (text) TRY(call_whole_number(self, text, "before", 1, MOST_EDITS, &before));
+    TRY(call_option_whole(self, "before", 1, MOST_EDITS, &before));
     return call_ask(self, terrane_history(self->client, (uint64_t)before, (size_t)count, &self->error), list_steps);
 }

@@ -55,7 +55,7 @@ status command_where(call *self) {
     TRY(read_map(self, &crs, origin));
     double point[] = {origin[0] + x, origin[1] + y};
     TRY(globe_convert(crs, true, point, &self->why));
-    json_object_set_new(self->reply, "lat", json_real(round(point[1] * 1e9) / 1e9));
-    json_object_set_new(self->reply, "lon", json_real(round(point[0] * 1e9) / 1e9));
+    call_reply(self, "lat", json_real(round(point[1] * 1e9) / 1e9));
+    call_reply(self, "lon", json_real(round(point[0] * 1e9) / 1e9));
     return STATUS_OK;
 }

@@ -7,10 +7,10 @@
 #include <math.h>
 
 typedef struct mesh_export {
+    ground_scan scan; /* one column, of rows of patches from the south */
     area ground;
     terrane_collider *collider;
     mesh_quilt quilt;
-    ground_scan scan; /* one column, of rows of patches from the south */
 } mesh_export;
 
 static status read_area(call *self, area *out) {
@@ -26,15 +26,15 @@ static int32_t patch_holding(double metres) {
 }
 
 /* Fetching tells of damage, which a collider does not. The collider also needs the pages around. */
-static ground_piece locate_row(const call *self, rect rows) {
-    area ground = ((mesh_export *)self->state)->ground;
+static ground_piece locate_row(const ground_scan *scan, rect rows) {
+    area ground = ((const mesh_export *)scan)->ground;
     double south = (patch_holding(ground.y0) + rows.y0) * PAGE_SIDE;
     return (ground_piece){{ground.x0, MAX(ground.y0, south), ground.x1, MIN(ground.y1, south + PAGE_SIDE)},
                           .margin_m = PAGE_SIDE - 1};
 }
 
-static status add_row(call *self, rect rows) {
-    mesh_export *job = self->state;
+static status add_row(ground_scan *scan, call *self, rect rows) {
+    mesh_export *job = (mesh_export *)scan;
     area ground = job->ground;
     int32_t row = patch_holding(ground.y0) + rows.y0, first = patch_holding(ground.x0),
             end = -patch_holding(-ground.x1);
@@ -80,6 +80,6 @@ status command_export_mesh(call *self) {
     if (!collider) return FAIL(&self->why, STATUS_INVALID, "%s", self->error.text);
     int32_t rows = -patch_holding(-ground.y1) - patch_holding(ground.y0);
     mesh_export *job = call_keep(self, sizeof *job, release);
-    *job = (mesh_export){ground, collider, mesh_quilt_begin(ground), {1, rows, 1, locate_row, .read_run = add_row}};
+    *job = (mesh_export){{1, rows, 1, locate_row, .read_run = add_row}, ground, collider, mesh_quilt_begin(ground)};
     return call_then(self, write_mesh);
 }

@@ -1,10 +1,8 @@
 /* `reload` and `export mission`: between the world and its text form. */
 #include "commands/asset_download.h"
 
-#include "base/memory.h"
 #include "base/numbers.h"
 #include "base/text.h"
-#include "commands/export_bundle.h"
 #include "formats/stroke_tile.h"
 #include "mission/mis_writer.h"
 
@@ -12,11 +10,10 @@
 
 typedef struct mission_export {
     mission *objects;
-    export_bundle files;
+    export_bundle *files;
     char *assets_name, *assets_path; /* the folder, from the mission and from here */
     map names;                       /* of files, by their content */
     download_queue downloads;
-    path_list paths; /* one for each download */
     bool has_paint;
 
     /* Of the asset that is being written. */
@@ -30,7 +27,7 @@ typedef struct mission_export {
 static status reply_with_changes(call *self) {
     const terrane_result *result = self->result;
     call_note_lines(self, result->text);
-    json_object_set_new(self->reply, "changed", json_boolean(result->edit));
+    call_reply(self, "changed", json_boolean(result->edit));
     if (result->edit) call_reply_count(self, "edit", result->edit);
     return STATUS_OK;
 }
@@ -46,7 +43,7 @@ status command_reload(call *self) {
 static status write_tile(mission_export *self, const char *folder, fault *why) {
     char *path = path_join(folder, stroke_tile_get_name(self->tile.x, self->tile.y).text);
     const char *draft = NULL;
-    status result = export_bundle_add(&self->files, path, &draft, why);
+    status result = export_bundle_add(self->files, path, &draft, why);
     free(path);
     if (result == STATUS_OK) result = stroke_tile_write_draft(draft, &self->tile, why);
     stroke_tile_clear(&self->tile);
@@ -77,31 +74,32 @@ static status write_tiles(call *asked, mission_export *self, uint64_t part_count
 
 static status begin_asset(mission_export *self, const asset_download *source, const char *path, fault *why) {
     self->is_begun = true;
-    TRY(export_bundle_make_folder(&self->files, self->assets_path, why));
+    TRY(export_bundle_make_folder(self->files, self->assets_path, why));
     if (asset_form_of(&source->described) == ASSET_FORM_PYRAMID) {
         const char *draft = NULL;
-        TRY(export_bundle_add(&self->files, path, &draft, why));
+        TRY(export_bundle_add(self->files, path, &draft, why));
         return asset_file_open_writer(draft, path, source->content, &source->raster, &self->raster, why);
     }
     if (asset_form_of(&source->described) != ASSET_FORM_PAGES) return STATUS_OK;
     path_list old = {0};
     path_match(path, "x*_y*.tif", &old);
-    for (size_t i = 0; i < old.count; i++) export_bundle_retire(&self->files, old.items[i]);
+    for (size_t i = 0; i < old.count; i++) export_bundle_retire(self->files, old.items[i]);
     path_list_free(&old);
     self->least_order = 0;
-    return export_bundle_make_folder(&self->files, path, why);
+    return export_bundle_make_folder(self->files, path, why);
 }
 
-static status write_asset(call *asked, mission_export *self, const char *path) {
+static status write_asset(call *asked, mission_export *self) {
     const asset_download *source = NULL;
     TRY(download_describe(&self->downloads, asked, &source));
+    const char *path = source->path;
     if (!self->is_begun) TRY(begin_asset(self, source, path, &asked->why));
     if (asset_form_of(&source->described) == ASSET_FORM_PAGES)
         return write_tiles(asked, self, source->described.part_count, path);
     if (asset_form_of(&source->described) == ASSET_FORM_FILE) {
         bytes whole = {0};
         TRY(download_whole(&self->downloads, asked, &whole));
-        return export_bundle_add_bytes(&self->files, path, whole, &asked->why);
+        return export_bundle_add_bytes(self->files, path, whole, &asked->why);
     }
     for (const float *row = NULL; self->downloads.rows_given < source->raster.info.height;) {
         TRY(download_next_row(&self->downloads, asked, &row));
@@ -115,7 +113,7 @@ static char *choose_name(mission_export *self, const object *holder, const objec
     const char *after_backslash = strrchr(field->text, '\\');
     char *stem = content == PATH_OF_STROKES ? memory_copy_text(field->text)
                                             : path_stem(after_backslash ? after_backslash + 1 : field->text);
-    char *name = export_bundle_name(&self->files, *stem && !strpbrk(stem, "*?[") ? stem : holder->name,
+    char *name = export_bundle_name(self->files, *stem && !strpbrk(stem, "*?[") ? stem : holder->name,
                                     asset_file_extension(content));
     free(stem);
     return name;
@@ -129,8 +127,7 @@ static void plan_field(mission_export *self, const object *holder, object_field 
     if (!map_get(&self->names, key)) {
         char *name = choose_name(self, holder, field, content);
         map_put(&self->names, key, name);
-        ARRAY_PUSH(&self->paths, path_join(self->assets_path, name));
-        download_add(&self->downloads, &field->asset, content);
+        download_add(&self->downloads, &field->asset, content, path_join(self->assets_path, name));
     }
     free(field->text);
     field->text = path_join(self->assets_name, map_get(&self->names, key));
@@ -139,8 +136,8 @@ static void plan_field(mission_export *self, const object *holder, object_field 
 static status write_all(call *asked) {
     mission_export *self = asked->state;
     mission *objects = self->objects;
-    for (; self->downloads.current < self->paths.count; download_pop(&self->downloads)) {
-        TRY(write_asset(asked, self, self->paths.items[self->downloads.current]));
+    for (; self->downloads.current < self->downloads.assets.count; download_pop(&self->downloads)) {
+        TRY(write_asset(asked, self));
         row_writer_close(&self->raster);
         self->is_begun = false;
     }
@@ -151,21 +148,19 @@ static status write_all(call *asked) {
     }
     buffer text = {0};
     mis_write(objects, &text);
-    status result = export_bundle_add_bytes(&self->files, asked->arguments[0], buffer_bytes(&text), &asked->why);
+    status result = export_bundle_add_bytes(self->files, asked->arguments[0], buffer_bytes(&text), &asked->why);
     buffer_free(&text);
     call_reply_count(asked, "objects", objects->by_id.count);
-    call_reply_count(asked, "files", self->files.paths.count);
-    return export_bundle_finish(&self->files, result, &asked->why);
+    call_reply_count(asked, "files", asked->files.paths.count);
+    return result;
 }
 
 static void release(call *asked) {
     mission_export *self = asked->state;
     row_writer_close(&self->raster);
-    export_bundle_finish(&self->files, STATUS_STOPPED, &asked->why);
     download_free(&self->downloads, asked);
     stroke_tile_clear(&self->tile);
     grid_codec_destroy(self->codec);
-    path_list_free(&self->paths);
     map_free(&self->names, free);
     mission_destroy(self->objects);
     free(self->assets_name), free(self->assets_path);
@@ -173,12 +168,13 @@ static void release(call *asked) {
 
 static status plan_files(call *asked) {
     mission_export *self = call_keep(asked, sizeof *self, release);
+    self->files = &asked->files;
     self->codec = grid_codec_create();
     TRY(download_read_snapshot(asked, &self->objects));
     char *stem = path_stem(asked->arguments[0]), *folder = path_folder(asked->arguments[0]);
     self->assets_name = path_with_suffix(stem, "_assets");
     self->assets_path = path_join(folder, self->assets_name);
-    status result = export_bundle_make_folder(&self->files, folder, &asked->why);
+    status result = export_bundle_make_folder(self->files, folder, &asked->why);
     free(stem), free(folder);
     TRY(result);
     for (object *each = mission_next(&self->objects->top); each; each = mission_next(each)) {

@@ -13,7 +13,7 @@ static int depth_of(const terrane_client *client, terrane_object object) {
 
 status command_list(call *self) {
     TRY(call_sync(self));
-    json_t *objects = json_array();
+    json_t *objects = call_reply(self, "objects", json_array());
     for (terrane_id id = 0; (id = terrane_next_object(self->client, id));) {
         terrane_object each = terrane_get_object(self->client, id);
         json_array_append_new(objects, json_pack("{sIsssssI}", "id", (json_int_t)id, "class", each.class_name, "name",
@@ -21,12 +21,11 @@ status command_list(call *self) {
         buffer_print(&self->text, "#%-5u %*s%s%s%s\n", id, 2 * depth_of(self->client, each), "", each.class_name,
                      *each.name ? " " : "", each.name);
     }
-    json_object_set_new(self->reply, "objects", objects);
     return STATUS_OK;
 }
 
 static status list_fields(call *self, terrane_id id) {
-    json_t *fields = json_object();
+    json_t *fields = call_reply(self, "fields", json_object());
     const char *name;
     for (size_t i = 0; (name = terrane_get_field_name(self->client, id, i)); i++) {
         const char *value = terrane_get_field(self->client, id, name, NULL);
@@ -34,7 +33,6 @@ static status list_fields(call *self, terrane_id id) {
         json_object_set_new(fields, name, json_string(value));
         buffer_print(&self->text, "%s = \"%s\"\n", name, value);
     }
-    json_object_set_new(self->reply, "fields", fields);
     return STATUS_OK;
 }
 
@@ -49,17 +47,15 @@ status command_get(call *self) {
     if (whole && (result != STATUS_OK || !field || !terrane_get_field(self->client, id, field, NULL)))
         return list_fields(self, whole);
     TRY(result);
-    terrane_error error;
-    const char *value = terrane_get_field(self->client, id, field, &error);
-    if (!value) return FAIL(&self->why, STATUS_NOT_FOUND, "%s", error.text);
-    json_object_set_new(self->reply, "value", json_string(value));
+    const char *value = terrane_get_field(self->client, id, field, &self->error);
+    if (!value) return FAIL(&self->why, STATUS_NOT_FOUND, "%s", self->error.text);
+    call_reply(self, "value", json_string(value));
     buffer_print(&self->text, "%s\n", value);
     return STATUS_OK;
 }
 
 status command_delete(call *self) {
     terrane_id id = 0;
-    TRY(call_sync(self));
     TRY(call_object(self, self->arguments[0], &id));
     return call_edit(self, terrane_delete_object(self->client, id, &self->error), NULL);
 }
@@ -70,7 +66,6 @@ status command_move(call *self) {
     int relation = text_find_choice(relations, self->arguments[1]);
     if (relation < 0) return call_misuse(self);
     terrane_id id = 0, other = 0;
-    TRY(call_sync(self));
     TRY(call_object(self, self->arguments[0], &id));
     TRY(call_object(self, self->arguments[2], &other));
     return call_edit(self, terrane_move_object(self->client, id, (terrane_relation)relation, other, &self->error),
@@ -85,7 +80,6 @@ status command_duplicate(call *self) {
     const char *name = self->arguments[1];
     if (!*name) return call_misuse(self);
     terrane_id id = 0;
-    TRY(call_sync(self));
     TRY(call_object(self, self->arguments[0], &id));
     return call_edit(self, terrane_duplicate_object(self->client, id, name, &self->error), reply_with_copy);
 }
@@ -98,7 +92,6 @@ status command_group(call *self) {
     const char *name = self->arguments[0];
     if (!*name) return call_misuse(self);
     terrane_id members[COMMAND_ANY_COUNT];
-    TRY(call_sync(self));
     for (size_t i = 1; i < self->count; i++) TRY(call_object(self, self->arguments[i], &members[i - 1]));
     return call_edit(self, terrane_group_objects(self->client, name, members, self->count - 1, &self->error),
                      reply_with_group);

@@ -3,9 +3,9 @@
 
 #include <stdlib.h>
 
-static status list_people(call *self) {
+status command_who(call *self) {
     const terrane_result *result = self->result;
-    json_t *people = json_array();
+    json_t *people = call_reply(self, "people", json_array());
     for (const terrane_person *each = result->people; each < result->people + result->person_count; each++) {
         const terrane_pose *eye = &each->presence.eye;
         buffer_print(&self->text, "%-20s %.8s  %-7s", each->name, each->key, each->role);
@@ -17,12 +17,7 @@ static status list_people(call *self) {
                       "position",
                       each->has_presence ? command_json_vector((double[]){eye->x, eye->y, eye->z}) : json_null()));
     }
-    json_object_set_new(self->reply, "people", people);
     return STATUS_OK;
-}
-
-status command_who(call *self) {
-    return call_ask(self, terrane_who(self->client, &self->error), list_people);
 }
 
 status command_say(call *self) {
@@ -34,13 +29,12 @@ status command_say(call *self) {
 
 status command_chat(call *self) {
     TRY(call_sync(self));
-    json_t *lines = json_array();
+    json_t *lines = call_reply(self, "lines", json_array());
     for (const terrane_chat *each = terrane_next_chat(self->client, 0); each;
          each = terrane_next_chat(self->client, each->number)) {
         buffer_print(&self->text, "%s: %s\n", each->name, each->text);
         json_array_append_new(lines, json_pack("{ssss}", "user", each->name, "text", each->text));
     }
     if (!json_array_size(lines)) buffer_print(&self->text, "nothing has been said since you connected\n");
-    json_object_set_new(self->reply, "lines", lines);
     return STATUS_OK;
 }

@@ -37,11 +37,11 @@ static void reply_with_state(call *self) {
     const playground *play = self->host->play;
     const terrane_pose *eye = &self->host->viewpoint;
     call_reply_metres(self, "time", (double)play->steps * PHYSICS_STEP_S);
-    json_object_set_new(self->reply, "eye", json_of_vector((vector){eye->x, eye->y, eye->z}));
+    call_reply(self, "eye", json_of_vector((vector){eye->x, eye->y, eye->z}));
     if (play->mode == EYE_WALKS) {
-        json_object_set_new(self->reply, "state", json_string(walker_state_name(play->person.state)));
-        json_object_set_new(self->reply, "feet", json_of_vector(play->person.feet));
-        json_object_set_new(self->reply, "velocity", json_of_vector(play->person.velocity));
+        call_reply(self, "state", json_string(walker_state_name(play->person.state)));
+        call_reply(self, "feet", json_of_vector(play->person.feet));
+        call_reply(self, "velocity", json_of_vector(play->person.velocity));
     }
     size_t count = bodies_count(play->things), resting = 0;
     for (size_t i = 0; i < count; i++) resting += bodies_at(play->things, i)->state == BODY_RESTING;
@@ -121,8 +121,7 @@ status command_fly(call *self) {
 static status read_cloud(call *self, const playground *play, confetti_desc *out) {
     double count, seed = play->throws;
     TRY(call_whole_number(self, self->arguments[0], "N", 1, PHYSICS_MAX_BODIES, &count));
-    const char *typed = call_option(self, "seed");
-    if (typed) TRY(call_whole_number(self, typed, "seed", 0, UINT32_MAX, &seed));
+    TRY(call_option_whole(self, "seed", 0, UINT32_MAX, &seed));
     *out = confetti_from_eye(&self->host->viewpoint, (size_t)count);
     out->seed = (uint32_t)seed;
     const char *shape = call_option(self, "shape");
@@ -144,7 +143,7 @@ static status throw_cloud(call *self) {
     confetti_desc cloud = *(confetti_desc *)self->state;
     double x = cloud.place.x, y = cloud.place.y, reach = confetti_reach_m(cloud.count) + 1;
     if (self->count == 3) {
-        TRY(ground_fetch_height(self, x, y, &cloud.place.z, &(bool){false}));
+        TRY(ground_fetch_height(self, x, y, &cloud.place.z));
         cloud.place.z += DROP_HEIGHT_M;
     }
     TRY(ground_fetch(self, (ground_piece){.ground = {x - reach, y - reach, x + reach, y + reach}}));
@@ -169,7 +168,7 @@ status command_bodies(call *self) {
     static const char *const states[] = {
         [BODY_MOVING] = "moving", [BODY_RESTING] = "resting", [BODY_WAITING] = "waiting"};
     const bodies *things = open_playground(self)->things;
-    json_t *listed = json_array();
+    json_t *listed = call_reply(self, "bodies", json_array());
     for (size_t i = 0; i < bodies_count(things); i++) {
         const body_view *each = bodies_at(things, i);
         const char *shape = shape_names[each->now.shape];
@@ -182,7 +181,6 @@ status command_bodies(call *self) {
                                                 command_json_vector(each->now.half_size)));
     }
     if (!json_array_size(listed)) buffer_print(&self->text, "no bodies\n");
-    json_object_set_new(self->reply, "bodies", listed);
     return STATUS_OK;
 }
 

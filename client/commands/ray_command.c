@@ -65,10 +65,10 @@ static status follow_ray(call *self) {
     call_show_progress(self, "following", "the ray", hit.distance / (hit.distance + trace->rest.max_distance));
     if (result == TERRANE_RAY_NOT_HERE_YET) return fetch_ahead(self, trace);
     bool is_hit = result == TERRANE_RAY_HIT;
-    json_object_set_new(self->reply, "hit", is_hit ? command_json_vector(hit.position) : json_null());
+    call_reply(self, "hit", is_hit ? command_json_vector(hit.position) : json_null());
     if (is_hit) {
         call_reply_metres(self, "distance", hit.distance);
-        json_object_set_new(self->reply, "normal", command_json_vector(hit.normal));
+        call_reply(self, "normal", command_json_vector(hit.normal));
         buffer_print(&self->text, "%.3f %.3f %.3f\n", hit.position[0], hit.position[1], hit.position[2]);
     } else {
         buffer_print(&self->text, "no hit\n");

@@ -15,8 +15,7 @@ status command_whoami(call *self) {
                                      {"key", info->key},
                                      {"server", info->address},
                                      {"server_key", info->server_key}};
-    for (size_t i = 0; i < COUNT_OF(fields); i++)
-        json_object_set_new(self->reply, fields[i][0], json_string(fields[i][1]));
+    for (size_t i = 0; i < COUNT_OF(fields); i++) call_reply(self, fields[i][0], json_string(fields[i][1]));
     return STATUS_OK;
 }
 
@@ -39,18 +38,16 @@ static status reply_with_token(call *self) {
     const terrane_result *result = self->result;
     double hours;
     TRY(read_hours(self, &hours));
-    json_object_set_new(self->reply, "token", json_string(result->text));
+    call_reply(self, "token", json_string(result->text));
     buffer_print(&self->text, "%s\n", result->text);
 
     terrane_invitation read = {.size = sizeof read};
     if (!terrane_read_invitation(result->text, &read, &self->error))
         return FAIL(&self->why, STATUS_MALFORMED, "%s", self->error.text);
-    json_object_set_new(self->reply, "address", json_string(read.address));
-    json_object_set_new(self->reply, "id", json_string(read.id));
-    fault note;
-    fault_write(&note, "%s is for one %s, at %s, for %g hours; give the token to `terrane-client --join`%s", read.id,
-                self->arguments[0], read.address, hours, tell_reach(read.address));
-    call_note(self, note.text);
+    call_reply(self, "address", json_string(read.address));
+    call_reply(self, "id", json_string(read.id));
+    call_note(self, "%s is for one %s, at %s, for %g hours; give the token to `terrane-client --join`%s", read.id,
+              self->arguments[0], read.address, hours, tell_reach(read.address));
     return STATUS_OK;
 }
 
@@ -72,18 +69,13 @@ static json_t *list_invitation(const terrane_open_invitation *each, buffer *text
                      *each->issuer ? each->issuer : NULL);
 }
 
-static status list_invitations(call *self) {
+status command_invitations(call *self) {
     const terrane_result *result = self->result;
-    json_t *listed = json_array();
+    json_t *listed = call_reply(self, "invitations", json_array());
     for (size_t i = 0; i < result->invitation_count; i++)
         json_array_append_new(listed, list_invitation(&result->invitations[i], &self->text));
     if (!result->invitation_count) buffer_print(&self->text, "no invitation is open\n");
-    json_object_set_new(self->reply, "invitations", listed);
     return STATUS_OK;
-}
-
-status command_invitations(call *self) {
-    return call_ask(self, terrane_invitations(self->client, &self->error), list_invitations);
 }
 
 static status count_withdrawn(call *self) {
@@ -101,8 +93,8 @@ status command_join(call *self) {
 }
 
 static status reply_with_role(call *self) {
-    json_object_set_new(self->reply, "user", json_string(self->arguments[0]));
-    json_object_set_new(self->reply, "role", json_string(self->arguments[1]));
+    call_reply(self, "user", json_string(self->arguments[0]));
+    call_reply(self, "role", json_string(self->arguments[1]));
     return STATUS_OK;
 }
 
@@ -111,34 +103,30 @@ status command_role(call *self) {
                     reply_with_role);
 }
 
-static terrane_sanction sanction_of(const call *self) {
-    static const char *const words[] = {
-        [TERRANE_KICK] = "kick", [TERRANE_BAN] = "ban", [TERRANE_UNBAN] = "unban", [TERRANE_FORGET] = "forget", NULL};
-    return (terrane_sanction)text_find_choice(words, self->spec->name);
-}
-
 static status reply_with_sanction(call *self) {
     static const char *const deeds[] = {"kicked", "banned", "unbanned", "forgot"};
-    json_object_set_new(self->reply, "user", json_string(self->arguments[0]));
-    buffer_print(&self->text, "%s %s\n", deeds[sanction_of(self)], self->arguments[0]);
+    call_reply(self, "user", json_string(self->arguments[0]));
+    buffer_print(&self->text, "%s %s\n", deeds[self->spec->variant], self->arguments[0]);
     return STATUS_OK;
 }
 
 status command_sanction(call *self) {
-    return call_ask(self, terrane_sanction_user(self->client, self->arguments[0], sanction_of(self), &self->error),
-                    reply_with_sanction);
+    return call_ask(
+        self,
+        terrane_sanction_user(self->client, self->arguments[0], (terrane_sanction)self->spec->variant, &self->error),
+        reply_with_sanction);
 }
 
 static int compare_names(const void *a, const void *b) {
     return strcmp(((const terrane_person *)a)->name, ((const terrane_person *)b)->name);
 }
 
-static status list_members(call *self) {
+status command_members(call *self) {
     const terrane_result *result = self->result;
     terrane_person *sorted = memory_alloc(result->person_count + 1, sizeof *sorted);
     for (size_t i = 0; i < result->person_count; i++) sorted[i] = result->people[i];
     qsort(sorted, result->person_count, sizeof *sorted, compare_names);
-    json_t *members = json_array();
+    json_t *members = call_reply(self, "members", json_array());
     for (const terrane_person *each = sorted; each < sorted + result->person_count; each++) {
         buffer_print(&self->text, "%-20s %s  %s%s\n", each->name, each->key, each->role,
                      each->is_banned ? ", banned"
@@ -148,13 +136,8 @@ static status list_members(call *self) {
         json_array_append_new(members, json_pack("{sssssssbsb}", "user", each->name, "key", each->key, "role",
                                                  each->role, "banned", each->is_banned, "here", !each->is_away));
     }
-    json_object_set_new(self->reply, "members", members);
     free(sorted);
     return STATUS_OK;
-}
-
-status command_members(call *self) {
-    return call_ask(self, terrane_members(self->client, &self->error), list_members);
 }
 
 status command_protect(call *self) {
@@ -170,9 +153,9 @@ status command_unprotect(call *self) {
     return call_ask(self, terrane_unprotect(self->client, self->arguments[0], &self->error), NULL);
 }
 
-static status list_areas(call *self) {
+status command_areas(call *self) {
     const terrane_result *result = self->result;
-    json_t *areas = json_array();
+    json_t *areas = call_reply(self, "areas", json_array());
     for (size_t n = 0; n < result->area_count; n++) {
         const terrane_area *each = &result->areas[n];
         json_t *keepers = json_array();
@@ -187,10 +170,5 @@ static status list_areas(call *self) {
                                                each->x1, each->y1, "users", keepers));
     }
     if (!result->area_count) buffer_print(&self->text, "no ground is protected\n");
-    json_object_set_new(self->reply, "areas", areas);
     return STATUS_OK;
-}
-
-status command_areas(call *self) {
-    return call_ask(self, terrane_areas(self->client, &self->error), list_areas);
 }

@@ -5,7 +5,6 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/text.h"
-#include "commands/export_bundle.h"
 #include "formats/png_writer.h"
 
 #include <math.h>
@@ -15,8 +14,6 @@ enum { CHANNELS = 4, MAX_MAPS = (MATERIAL_MAX_ID + CHANNELS - 1) / CHANNELS };
 
 typedef struct splat_export {
     export_area grid;
-    double *xs;
-    ground_scan scan;
     terrane_splat *band; /* the rows of one row of pieces */
     int32_t rows_read;
     size_t rows_written;                     /* each map's count */
@@ -24,7 +21,6 @@ typedef struct splat_export {
     uint8_t channel_of[MATERIAL_MAX_ID + 1]; /* through all maps, counted from 1 */
     row_writer *maps[MAX_MAPS];
     size_t map_count;
-    export_bundle files;
 } splat_export;
 
 /* The four strongest, in weights that sum to exactly 255. */
@@ -44,7 +40,7 @@ static terrane_splat to_splat(const terrane_share *shares, size_t count) {
 }
 
 static terrane_splat *band_row(const splat_export *self, size_t row) {
-    return self->band + row % (size_t)self->grid.piece_side * (size_t)self->grid.width;
+    return self->band + row % (size_t)self->grid.scan.piece_side * (size_t)self->grid.scan.width;
 }
 
 static status write_rows(call *asked, splat_export *self) {
@@ -53,7 +49,7 @@ static status write_rows(call *asked, splat_export *self) {
         size_t picture = self->rows_written % self->map_count;
         const terrane_splat *splats = band_row(self, self->rows_written / self->map_count);
         uint8_t pixels[SPLAT_EXPORT_MAX_SIDE][CHANNELS] = {{0}};
-        for (int32_t x = 0; x < self->grid.width; x++) {
+        for (int32_t x = 0; x < self->grid.scan.width; x++) {
             for (int slot = 0; slot < CHANNELS && splats[x].ids[slot]; slot++) {
                 size_t channel = self->channel_of[splats[x].ids[slot]] - 1u - picture * CHANNELS;
                 if (channel < CHANNELS) pixels[x][channel] = splats[x].weights[slot];
@@ -64,23 +60,17 @@ static status write_rows(call *asked, splat_export *self) {
     return STATUS_OK;
 }
 
-static ground_piece locate_piece(const call *asked, rect samples) {
-    ground_piece piece = export_area_locate(&((splat_export *)asked->state)->grid, samples);
-    piece.has_surface = true;
-    return piece;
-}
-
-static status read_run(call *asked, rect run) {
-    splat_export *self = asked->state;
+static status read_run(ground_scan *scan, call *asked, rect run) {
+    splat_export *self = (splat_export *)scan;
     TRY(write_rows(asked, self));
     terrane_splat *splats = band_row(self, (size_t)run.y0);
     double y = export_area_y(&self->grid, run.y0);
     for (int32_t x = run.x0; x < run.x1; x++) {
         terrane_share shares[TERRANE_MAX_SHARES];
         splats[x] =
-            to_splat(shares, terrane_materials_on_level(asked->client, self->grid.level, self->xs[x], y, shares));
+            to_splat(shares, terrane_materials_on_level(asked->client, self->grid.level, self->grid.xs[x], y, shares));
     }
-    if (run.x1 == self->grid.width) self->rows_read = run.y1;
+    if (run.x1 == self->grid.scan.width) self->rows_read = run.y1;
     return STATUS_OK;
 }
 
@@ -105,21 +95,20 @@ static status open_map(call *asked, splat_export *self, size_t picture) {
     buffer_append(&path, first, stem);
     if (picture) buffer_print(&path, "_%zu", picture);
     buffer_print(&path, "%s", first + stem);
-    status result = export_bundle_add(&self->files, buffer_text(&path), &draft, &asked->why);
+    status result = export_bundle_add(&asked->files, buffer_text(&path), &draft, &asked->why);
     buffer_free(&path);
     TRY(result);
-    return png_writer_open(draft, &(png_desc){self->grid.width, self->grid.height, .has_alpha = true},
+    return png_writer_open(draft, &(png_desc){self->grid.scan.width, self->grid.scan.height, .has_alpha = true},
                            &self->maps[picture], &asked->why);
 }
 
 static json_t *describe_map(call *asked, const splat_export *self, size_t picture) {
-    char *path = memory_copy_text(self->files.paths.items[picture]);
+    char *path = memory_copy_text(asked->files.paths.items[picture]);
     text_make_printable(path);
     buffer_print(&asked->text, "%s:", path);
     json_t *names = json_array();
     for (int channel = 0; channel < CHANNELS && self->ids[picture][channel]; channel++) {
         terrane_material each = terrane_get_material(asked->client, self->ids[picture][channel]);
-        text_make_printable(each.name);
         json_array_append_new(names, json_string(each.name));
         buffer_print(&asked->text, " %s", each.name);
     }
@@ -131,24 +120,23 @@ static json_t *describe_map(call *asked, const splat_export *self, size_t pictur
 
 static status write_maps(call *asked) {
     splat_export *self = asked->state;
-    TRY(ground_scan_advance(&self->scan, asked));
+    TRY(ground_scan_advance(&self->grid.scan, asked));
     TRY(write_rows(asked, self));
     json_t *maps = json_array();
     for (size_t picture = 0; picture < self->map_count; picture++) {
         row_writer_close(&self->maps[picture]);
         json_array_append_new(maps, describe_map(asked, self, picture));
     }
-    call_reply_count(asked, "width", (uint64_t)self->grid.width);
-    call_reply_count(asked, "height", (uint64_t)self->grid.height);
-    json_object_set_new(asked->reply, "maps", maps);
-    return export_bundle_finish(&self->files, STATUS_OK, &asked->why);
+    call_reply_count(asked, "width", (uint64_t)self->grid.scan.width);
+    call_reply_count(asked, "height", (uint64_t)self->grid.scan.height);
+    call_reply(asked, "maps", maps);
+    return STATUS_OK;
 }
 
 static void release(call *asked) {
     splat_export *self = asked->state;
     for (size_t picture = 0; picture < self->map_count; picture++) row_writer_close(&self->maps[picture]);
-    export_bundle_finish(&self->files, STATUS_STOPPED, &asked->why);
-    free(self->band), free(self->xs);
+    free(self->band), free(self->grid.xs);
 }
 
 status command_export_splat(call *self) {
@@ -157,18 +145,20 @@ status command_export_splat(call *self) {
     }
     export_area grid;
     TRY(export_area_read(self, false, &grid));
-    if (MAX(grid.width, grid.height) > SPLAT_EXPORT_MAX_SIDE) {
-        fault_write(&self->why,
-                    "that is %d x %d pixels, and a splatmap has at most %d a side; give a larger step=", grid.width,
-                    grid.height, SPLAT_EXPORT_MAX_SIDE);
+    if (MAX(grid.scan.width, grid.scan.height) > SPLAT_EXPORT_MAX_SIDE) {
+        fault_write(&self->why, "that is %d x %d pixels, and a splatmap has at most %d a side; give a larger step=",
+                    grid.scan.width, grid.scan.height, SPLAT_EXPORT_MAX_SIDE);
         export_area_suggest_step(&grid, SPLAT_EXPORT_MAX_SIDE, &self->why);
         return STATUS_LIMIT;
     }
     TRY(call_sync(self));
     splat_export *job = call_keep(self, sizeof *job, release);
-    *job = (splat_export){grid, export_area_list_x(&grid),
-                          .scan = {grid.width, grid.height, grid.piece_side, locate_piece, .read_run = read_run}};
-    job->band = memory_alloc((size_t)grid.width * (size_t)MIN(grid.piece_side, grid.height), sizeof *job->band);
+    grid.has_surface = true;
+    grid.scan.read_run = read_run;
+    export_area_begin(&grid);
+    job->grid = grid;
+    job->band =
+        memory_alloc((size_t)grid.scan.width * (size_t)MIN(grid.scan.piece_side, grid.scan.height), sizeof *job->band);
     assign_channels(self, job);
     for (size_t picture = 0; picture < job->map_count; picture++) TRY(open_map(self, job, picture));
     return call_then(self, write_maps);

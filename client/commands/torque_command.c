@@ -1,12 +1,9 @@
 /* `export torque`: a level for Torque3D, with its terrains, materials and textures in one folder. */
 #include "commands/asset_download.h"
 
-#include "base/file.h"
-#include "base/memory.h"
 #include "base/numbers.h"
 #include "base/text.h"
 #include "commands/block_baker.h"
-#include "commands/export_bundle.h"
 #include "formats/png_writer.h"
 #include "mission/mis_writer.h"
 #include "mission/mission_defaults.h"
@@ -14,7 +11,6 @@
 #include "terrain/texture_codec.h"
 
 #include <math.h>
-#include <stdarg.h>
 #include <string.h>
 
 /* All blocks are in memory at once, at four bytes a sample, because each must know those that cover it. */
@@ -23,13 +19,9 @@
 typedef struct torque_export {
     call *asked;
     char *folder, *mission_name;
-    export_bundle files;
     mission *objects, *materials;
-    map textures; /* their paths, by content */
-    struct {
-        baked_block *items; /* the lowest first */
-        size_t count, capacity;
-    } blocks;
+    map textures;                 /* their paths, by content */
+    ARRAY_OF(baked_block) blocks; /* the lowest first */
     int64_t samples;
 
     download_queue downloads; /* the blocks' files, and later the textures */
@@ -37,25 +29,14 @@ typedef struct torque_export {
     torque_terrain coming;
     block_baker baker;
     size_t baked_count;
-    path_list texture_paths; /* one for each of their downloads */
     texture_image image;
     row_writer *png;
     int32_t png_row;
 } torque_export;
 
-static void PRINTF_LIKE(2) report(torque_export *self, const char *format, ...) {
-    buffer line = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    text_append_printable_v(&line, format, arguments);
-    va_end(arguments);
-    call_note(self->asked, buffer_text(&line));
-    buffer_free(&line);
-}
-
 /* Names a file after the field's, and points the field at it. The caller frees the path. */
 static char *redirect(torque_export *self, object_field *field, const char *extension) {
-    char *stem = path_stem(field->text), *name = export_bundle_name(&self->files, stem, extension),
+    char *stem = path_stem(field->text), *name = export_bundle_name(&self->asked->files, stem, extension),
          *path = path_join(self->folder, name);
     free(field->text);
     field->text = path_with_suffix("./", name);
@@ -63,9 +44,11 @@ static char *redirect(torque_export *self, object_field *field, const char *exte
     return path;
 }
 
-static status add_bytes(torque_export *self, const char *path, buffer *content) {
-    status result = export_bundle_add_bytes(&self->files, path, buffer_bytes(content), &self->asked->why);
+/* Frees both. */
+static status save(torque_export *self, char *path, buffer *content) {
+    status result = export_bundle_add_bytes(&self->asked->files, path, buffer_bytes(content), &self->asked->why);
     buffer_free(content);
+    free(path);
     return result;
 }
 
@@ -111,15 +94,16 @@ static void add_block(torque_export *self, object *described) {
     if (block.content.is_version_3) {
         block.x_m = block.y_m = -block.square_m * TORQUE_3_SIDE / 2;
         if (object_value(described, "tile").choice)
-            report(self, "%s repeats without end, which version 7 cannot", object_get_label(described).text);
+            call_note(self->asked, "%s repeats without end, which version 7 cannot", object_get_label(described).text);
         object_set_numbers(described, "position", (double[]){block.x_m, block.y_m, block.z_m}, 3);
         object_set_numbers(described, "squareSize", &block.square_m, 1);
         object_remove_field(described, "emptySquares");
+        object_remove_field(described, "rotation"); /* which only version 7 heeds */
     }
-    if (block.content.is_version_3) object_remove_field(described, "rotation"); /* which only version 7 heeds */
     sin_cos_degrees(stamp_angle(described), &block.sine, &block.cosine);
     if (stamp_asks_for_turn(described) && stamp_angle(described) == 0)
-        report(self, "%s does not apply its rotation here, but Torque will", object_get_label(described).text);
+        call_note(self->asked, "%s does not apply its rotation here, but Torque will",
+                  object_get_label(described).text);
     object_remove_field(described, "applyRotation");
     object_remove_field(described, "terrainAsset");
     size_t place = self->blocks.count;
@@ -129,55 +113,42 @@ static void add_block(torque_export *self, object *described) {
     self->blocks.items[place] = block;
 }
 
-static ground_piece locate_piece(const call *asked, rect piece) {
-    return block_baker_locate(&((torque_export *)asked->state)->baker, piece);
-}
-
-static status bake_run(call *asked, rect run) {
-    block_baker_bake(&((torque_export *)asked->state)->baker, run);
-    return STATUS_OK;
-}
-
 static status write_block(torque_export *self, size_t index) {
     baked_block *block = &self->blocks.items[index];
     object_label label = object_get_label(block->described);
-    if (self->baker.block != block) {
+    if (self->baker.block != block)
         self->baker = block_baker_begin(self->asked->client, block, block + 1, self->blocks.count - index - 1);
-        self->baker.scan.locate = locate_piece;
-        self->baker.scan.read_run = bake_run;
-    }
     TRY(ground_scan_advance(&self->baker.scan, self->asked));
     if (block->clamped_samples)
-        report(self, "%s: %zu samples lie outside the 2,048 m above its position that a .ter can hold, and are clamped",
-               label.text, block->clamped_samples);
+        call_note(self->asked,
+                  "%s: %zu samples lie outside the 2,048 m above its position that a .ter can hold, and are clamped",
+                  label.text, block->clamped_samples);
     if (block->blended_samples)
-        report(self, "%s: %zu samples have several materials, and keep the strongest", label.text,
-               block->blended_samples);
+        call_note(self->asked, "%s: %zu samples have several materials, and keep the strongest", label.text,
+                  block->blended_samples);
     if (block->unnamed_samples)
-        report(self, "%s: %zu samples have materials past the 255 that a .ter can name", label.text,
-               block->unnamed_samples);
+        call_note(self->asked, "%s: %zu samples have materials past the 255 that a .ter can name", label.text,
+                  block->unnamed_samples);
     if (block->square_m != (int32_t)block->square_m || block->x_m != (int32_t)block->x_m ||
         block->y_m != (int32_t)block->y_m || block->sine * block->cosine != 0)
-        report(self, "%s is resampled, since its samples do not fall on whole metres", label.text);
+        call_note(self->asked, "%s is resampled, since its samples do not fall on whole metres", label.text);
     buffer saved = {0};
     torque_terrain_write(&block->content, &saved);
-    char *path = redirect(self, object_find_field(block->described, "terrainFile"), ".ter");
-    status result = add_bytes(self, path, &saved);
-    free(path);
-    return result;
+    return save(self, redirect(self, object_find_field(block->described, "terrainFile"), ".ter"), &saved);
 }
 
 /* As PNG, since Torque reads no WebP. */
-static status write_texture(torque_export *self, const char *path) {
+static status write_texture(torque_export *self) {
     texture_image *image = &self->image;
     fault *why = &self->asked->why;
     if (!self->png) {
         bytes webp = {0};
         const char *draft = NULL;
-        TRY(download_describe(&self->downloads, self->asked, &(const asset_download *){NULL}));
+        const asset_download *source = NULL;
+        TRY(download_describe(&self->downloads, self->asked, &source));
         TRY(download_whole(&self->downloads, self->asked, &webp));
         TRY(texture_decode(webp, image, why));
-        TRY(export_bundle_add(&self->files, path, &draft, why));
+        TRY(export_bundle_add(&self->asked->files, source->path, &draft, why));
         TRY(png_writer_open(draft, &(png_desc){image->side, .height = image->side}, &self->png, why));
     }
     for (; self->png_row < image->side; self->png_row++) {
@@ -201,9 +172,8 @@ static void plan_texture(torque_export *self, object_field *field) {
         field->text = memory_copy_text(map_get(&self->textures, key));
         return;
     }
-    ARRAY_PUSH(&self->texture_paths, redirect(self, field, ".png"));
+    download_add(&self->downloads, &field->asset, PATH_OF_TEXTURE, redirect(self, field, ".png"));
     map_put(&self->textures, key, memory_copy_text(field->text));
-    download_add(&self->downloads, &field->asset, PATH_OF_TEXTURE);
 }
 
 static void plan_textures(torque_export *self, object *holder) {
@@ -229,7 +199,8 @@ static void move_to_script(torque_export *self, const object *material) {
     object_set_numbers(copy, "diffuseSize", &(double){object_number(material, "diffuseSize")},
                        1); /* whose default differs */
     if (self->blocks.count && !*object_text(copy, "diffuseMap"))
-        report(self, "the material %s is generated, and has no texture for Torque", object_text(copy, "internalName"));
+        call_note(self->asked, "the material %s is generated, and has no texture for Torque",
+                  object_text(copy, "internalName"));
 }
 
 static bool is_baked(const torque_export *self, const object *block) {
@@ -255,11 +226,11 @@ static void keep_torque_classes(torque_export *self, object *parent) {
         if (each->kind == CLASS_SUN || each->kind == CLASS_SCATTER_SKY) wrap_azimuth(each);
         if (is_material) move_to_script(self, each);
         if (is_lost_ground)
-            report(self, "%s is left out, but for what it does to the ground and materials of a TerrainBlock",
-                   object_get_label(each).text);
+            call_note(self->asked, "%s is left out, but for what it does to the ground and materials of a TerrainBlock",
+                      object_get_label(each).text);
         if (each->kind == CLASS_BRUSH_LAYER && object_asset(each, "strokes"))
-            report(self, "the strokes of %s are kept only where they lie on a TerrainBlock, at its spacing",
-                   object_get_label(each).text);
+            call_note(self->asked, "the strokes of %s are kept only where they lie on a TerrainBlock, at its spacing",
+                      object_get_label(each).text);
         if (!is_material && !is_lost_ground && !schema_class(each->kind)->is_terrane_only) continue;
         while (each->children.count) mission_move(list_first(&each->children), parent, each);
         mission_remove(each);
@@ -276,21 +247,18 @@ static void gather_under_one_group(mission *objects) {
 static status write_text(torque_export *self, const mission *objects, const char *name) {
     buffer text = {0};
     mis_write(objects, &text);
-    char *path = path_join(self->folder, name);
-    status result = add_bytes(self, path, &text);
-    free(path);
-    return result;
+    return save(self, path_join(self->folder, name), &text);
 }
 
 static status write_level(call *asked) {
     torque_export *self = asked->state;
     for (; self->downloads.current < self->downloads.assets.count; download_pop(&self->downloads))
-        TRY(write_texture(self, self->texture_paths.items[self->downloads.current - self->blocks.count]));
+        TRY(write_texture(self));
     if (self->blocks.count) TRY(write_text(self, self->materials, "materials.cs"));
     TRY(write_text(self, self->objects, self->mission_name));
     call_reply_count(asked, "blocks", self->blocks.count);
-    call_reply_count(asked, "files", self->files.paths.count);
-    return export_bundle_finish(&self->files, STATUS_OK, &asked->why);
+    call_reply_count(asked, "files", asked->files.paths.count);
+    return STATUS_OK;
 }
 
 static status write_blocks(call *asked) {
@@ -300,7 +268,7 @@ static status write_blocks(call *asked) {
         add_block(self, self->next_object);
     }
     for (; self->baked_count < self->blocks.count; self->baked_count++) TRY(write_block(self, self->baked_count));
-    if (!self->blocks.count) report(self, "the world has no TerrainBlock, so the level has no terrain");
+    if (!self->blocks.count) call_note(self->asked, "the world has no TerrainBlock, so the level has no terrain");
     keep_torque_classes(self, &self->objects->top);
     gather_under_one_group(self->objects);
     for (object *each = &self->materials->top; self->blocks.count && (each = mission_next(each));)
@@ -313,23 +281,21 @@ static status plan_blocks(call *asked) {
     torque_export *self = asked->state;
     if (!self->objects) TRY(download_read_snapshot(asked, &self->objects));
     TRY(call_sync(asked));
-    TRY(export_bundle_make_folder(&self->files, self->folder, &asked->why));
+    TRY(export_bundle_make_folder(&asked->files, self->folder, &asked->why));
     self->next_object = next_block(&self->objects->top);
     for (object *each = self->next_object; each; each = next_block(each))
-        download_add(&self->downloads, object_asset(each, "terrainFile"), PATH_OF_TORQUE_TERRAIN);
+        download_add(&self->downloads, object_asset(each, "terrainFile"), PATH_OF_TORQUE_TERRAIN, NULL);
     return call_then(asked, write_blocks);
 }
 
 static void release(call *asked) {
     torque_export *self = asked->state;
-    json_object_set_new(asked->reply, "mission", json_string(self->mission_name));
+    call_reply(asked, "mission", json_string(self->mission_name));
     row_writer_close(&self->png);
-    export_bundle_finish(&self->files, STATUS_STOPPED, &asked->why);
     download_free(&self->downloads, asked);
     torque_terrain_free(&self->coming);
     for (size_t i = 0; i < self->blocks.count; i++) torque_terrain_free(&self->blocks.items[i].content);
     free(self->blocks.items), free(self->folder), free(self->mission_name), free(self->image.rgba);
-    path_list_free(&self->texture_paths);
     map_free(&self->textures, free);
     mission_destroy(self->objects);
     mission_destroy(self->materials);
@@ -341,7 +307,7 @@ status command_export_torque(call *self) {
     torque_export *job = call_keep(self, sizeof *job, release);
     *job = (torque_export){self, folder, .materials = mission_create()};
     char *whole = path_absolute(folder);
-    job->mission_name = export_bundle_name(&job->files, path_name(whole), ".mis");
+    job->mission_name = export_bundle_name(&self->files, path_name(whole), ".mis");
     free(whole);
     return call_ask(self, terrane_snapshot(self->client, &self->error), plan_blocks);
 }

@@ -19,10 +19,9 @@ static status stand_behind(call *self) {
     static const double behind_m = 12, above_m = 3;
     terrane_pose target = *(terrane_pose *)self->state;
     double ground, heading = target.heading * RADIANS_PER_DEGREE;
-    bool is_hole;
     target.x = clamp(target.x - behind_m * sin(heading), -WORLD_EXTENT_M, WORLD_EXTENT_M);
     target.y = clamp(target.y - behind_m * cos(heading), -WORLD_EXTENT_M, WORLD_EXTENT_M);
-    TRY(ground_fetch_height(self, target.x, target.y, &ground, &is_hole));
+    TRY(ground_fetch_height(self, target.x, target.y, &ground));
     target.z = clamp(target.z + above_m, ground + EYE_HEIGHT_M, WORLD_EXTENT_M);
     return stand_at(self, &target);
 }
@@ -51,12 +50,10 @@ static void note_if_buried(call *self, int levels) {
         terrane_ground kind = terrane_height(self->client, level, eye->x, eye->y, &ground);
         if (kind != TERRANE_GROUND && kind != TERRANE_HOLE) continue;
         if (kind == TERRANE_HOLE || ground <= eye->z) return;
-        fault note;
-        fault_write(
-            &note,
+        call_note(
+            self,
             "the viewpoint is %.1f m under the ground, which is at %.1f m; `goto X Y above=METRES` counts from there",
             ground - eye->z, ground);
-        call_note(self, note.text);
         return;
     }
 }
@@ -88,9 +85,8 @@ status command_goto(call *self) {
         TRY(call_number(self, self->arguments[first], "Z", -WORLD_EXTENT_M, WORLD_EXTENT_M, &target.z));
     } else {
         double above_m = EYE_HEIGHT_M;
-        bool is_hole;
         TRY(call_option_number(self, "above", 0, WORLD_EXTENT_M, &above_m));
-        TRY(ground_fetch_height(self, target.x, target.y, &target.z, &is_hole));
+        TRY(ground_fetch_height(self, target.x, target.y, &target.z));
         target.z = MIN(target.z + above_m, (double)WORLD_EXTENT_M);
     }
     TRY(stand_at(self, &target));
@@ -133,6 +129,6 @@ status command_quality(call *self) {
     TRY(need_screen(self));
     const console_screen *screen = self->host->screen;
     if (self->count) return screen->set_quality(screen->context, self->arguments[0], &self->why);
-    json_object_set_new(self->reply, "quality", json_string(screen->get_quality(screen->context)));
+    call_reply(self, "quality", json_string(screen->get_quality(screen->context)));
     return STATUS_OK;
 }

@@ -40,10 +40,7 @@ struct editor {
 
     bool is_open, shows_help, is_connecting;
     bool mouse_is_on_panel, button_is_on_panel[2], hides_next_text, has_moved;
-    struct {
-        ui_event *items;
-        size_t count, capacity;
-    } events;
+    ARRAY_OF(ui_event) events;
 
     sculptor brush;
     handles grips;

@@ -1,6 +1,5 @@
 #include "editor/layer_tree.h"
 
-#include "base/memory.h"
 #include "editor/additions.h"
 #include "editor/handles.h"
 

@@ -16,10 +16,7 @@ typedef struct layer_tree {
     uint64_t revision;
     terrane_id revealed;
     map folded;
-    struct {
-        tree_row *items;
-        size_t count, capacity;
-    } rows;
+    ARRAY_OF(tree_row) rows;
     workbench *bench;
 } layer_tree;
 

@@ -1,7 +1,6 @@
 #include "editor/people_panel.h"
 
 #include "base/clock.h"
-#include "base/memory.h"
 #include "editor/company.h"
 
 #include <math.h>

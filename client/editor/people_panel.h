@@ -7,17 +7,11 @@
 typedef struct people_panel {
     terrane_request request;
     double asked_s;
-    struct {
-        terrane_person *items;
-        size_t count, capacity;
-    } everyone;
+    ARRAY_OF(terrane_person) everyone;
     terrane_request invitations_request;
     double invitations_asked_s;
     bool knows_invitations;
-    struct {
-        terrane_open_invitation *items;
-        size_t count, capacity;
-    } invitations;
+    ARRAY_OF(terrane_open_invitation) invitations;
     char saying[sizeof(((terrane_chat *)0)->text)];
     bool keeps_typing;
     workbench *bench;

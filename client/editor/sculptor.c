@@ -1,7 +1,5 @@
 #include "editor/sculptor.h"
 
-#include "base/memory.h"
-
 #include <string.h>
 
 #define SPACING_RADII 0.25

@@ -31,10 +31,7 @@ typedef struct sculptor {
     double level;
 
     workbench *bench;
-    struct {
-        terrane_request *items;
-        size_t count, capacity;
-    } unanswered;
+    ARRAY_OF(terrane_request) unanswered;
 } sculptor;
 
 void sculptor_free(sculptor *self);

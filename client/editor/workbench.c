@@ -1,7 +1,6 @@
 #include "editor/workbench.h"
 
 #include "base/clock.h"
-#include "base/memory.h"
 #include "base/numbers.h"
 #include "base/text.h"
 #include "commands/command_line.h"

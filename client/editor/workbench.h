@@ -1,6 +1,7 @@
 /* What the editor's tools and panels share. Not for other rooms. */
 #pragma once
 
+#include "base/memory.h"
 #include "commands/console.h"
 #include "editor/live_field.h"
 #include "editor/settings.h"
@@ -26,10 +27,7 @@ typedef struct workbench {
     live_field live;
     transcript log;
 
-    struct {
-        char **items;
-        size_t count, capacity;
-    } orders;
+    ARRAY_OF(char *) orders;
     bool takes_orders; /* not while the commands of the command line run */
     char *running;
     double running_since_s;

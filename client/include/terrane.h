@@ -803,8 +803,7 @@ typedef struct terrane_open_invitation {
     uint64_t reserved[8];
 } terrane_open_invitation;
 
-/* Fetches those that are neither used nor expired, as the result's `invitations`, the first to expire first. A server
- * of version 1.0 does not know this request, and ends the connection. */
+/* Fetches those that are neither used nor expired, as the result's `invitations`, the first to expire first. */
 TERRANE_API terrane_request terrane_invitations(terrane_client *client, terrane_error *error);
 
 /* Withdraws one invitation, by its token or its id, or with NULL all that are open. Counts "withdrawn". */

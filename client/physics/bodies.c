@@ -33,10 +33,7 @@ struct bodies {
     dWorldID world;
     dSpaceID space;
     dJointGroupID contacts;
-    struct {
-        body **items;
-        size_t count, capacity;
-    } all;
+    ARRAY_OF(body *) all;
     uint32_t last_id;
     uint64_t revision;
     bool one_was_taken; /* which others may have lain on */

@@ -34,10 +34,7 @@ struct renderer {
     /* Found again only when the client has news, since a mission may have very many objects. */
     uint64_t revision;
     terrane_id sky_object;
-    struct {
-        terrane_id *items;
-        size_t count, capacity;
-    } water_objects;
+    ARRAY_OF(terrane_id) water_objects;
 
     scene last;
     double draft_until_s;

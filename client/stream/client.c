@@ -8,54 +8,41 @@ uint32_t terrane_version(void) {
 
 terrane_client *client_create(const uplink_desc *desc, size_t memory_bytes, uint64_t now_ms) {
     terrane_client *self = memory_alloc(1, sizeof *self);
-    self->network = desc->network;
-    self->info = (terrane_info){.user = self->user,
+    self->names =
+        (client_names){"", desc->address, desc->is_on_loopback, .key = public_key_text(&desc->key.public_half)};
+    self->info = (terrane_info){.user = self->names.user,
                                 .role = "",
-                                .address = self->address.text,
-                                .key = self->key.text,
-                                .server_key = self->server_key.text,
+                                .address = self->names.address.text,
+                                .key = self->names.key.text,
+                                .server_key = self->names.server_key.text,
                                 .outage = "",
-                                .disk_cache_trouble = self->disk_trouble.text};
-    self->address = desc->address;
-    self->is_on_loopback = desc->is_on_loopback;
-    self->key = public_key_text(&desc->key.public_half);
+                                .disk_cache_trouble = self->report.disk_trouble.text};
     size_t budget_bytes = memory_bytes ? memory_bytes : CLIENT_MEMORY_BYTES;
-    self->requests.outgoing = &self->outgoing;
-    self->pages.requests = &self->outgoing.messages;
+    self->requests.outgoing = self->pages.requests = &self->outgoing;
     self->mirror.feeds = self->pages.feeds = &self->feeds;
     self->textures = (texture_cache){&self->requests, &self->feeds, .budget_bytes = budget_bytes / 2};
     self->prediction = (prediction){&self->pages, .requests = &self->requests};
     self->views = (view_set){&self->pages, &self->textures, &self->mirror, .budget_bytes = budget_bytes};
     list_append(&self->views.all, &self->views.own.of_client, &self->views.own);
-    uplink_desc own = *desc;
-    if (!mailbox_open(&self->post)) {
-        known_server_free(&own.expected);
-        terrane_disconnect(self);
-        return NULL;
-    }
-    own.post = &self->post;
-    self->link = uplink_create(&own, now_ms);
-    return self;
+    bool is_open = mailbox_open(&self->post);
+    self->link = uplink_create(desc, &self->post, now_ms);
+    if (!is_open) terrane_disconnect(self);
+    return is_open ? self : NULL;
 }
 
 void terrane_disconnect(terrane_client *client) {
     if (!client) return;
-    client->post.is_closing = true;
-    waker_ring(client->post.network_wake);
-    if (client->network_thread) thread_join(client->network_thread);
     uplink_destroy(client->link);
-    client->network->destroy(client->network);
     mailbox_close(&client->post);
     request_table_free(&client->requests);
     inbox_free(&client->unread);
     view_set_free(&client->views);
-    while (client->holds.count) free(list_take(&client->holds));
     while (client->feeds.count) terrane_feed_destroy(list_first(&client->feeds));
     page_table_free(&client->pages);
     prediction_free(&client->prediction);
     texture_cache_free(&client->textures);
     mission_destroy(client->mirror.objects);
-    buffer_free(&client->outgoing.messages);
+    buffer_free(&client->outgoing);
     free(client);
 }
 
@@ -79,11 +66,11 @@ terrane_request client_send(terrane_client *self, message sent, terrane_error *e
 }
 
 const char *terrane_close_reason(const terrane_client *client) {
-    return client->state == TERRANE_CLOSED ? client->break_reason.text : "";
+    return client->state == TERRANE_CLOSED ? client->report.reason.text : "";
 }
 
 terrane_code terrane_close_code(const terrane_client *client) {
-    return client->state == TERRANE_CLOSED ? error_code_of(client->break_code) : TERRANE_OK;
+    return client->state == TERRANE_CLOSED ? error_code_of(client->report.code) : TERRANE_OK;
 }
 
 const terrane_info *terrane_get_info(const terrane_client *client) {

@@ -8,29 +8,27 @@
 #include "stream/uplink.h"
 #include "stream/view_set.h"
 
-enum { NETWORK_TICK_MS = 10 }; /* for ENet's timers; packets and the caller end a wait at once */
+/* What terrane_info points to. */
+typedef struct client_names {
+    char user[PERSON_NAME_MAX_BYTES + 1];
+    address_name address;
+    bool is_on_loopback;
+    key_text key, server_key;
+} client_names;
 
 struct terrane_client {
     mailbox post;
-    transport *network;
     uplink *link;
-    thread *network_thread;
     bool no_threads; /* terrane_poll and terrane_idle tick the link */
 
     /* The rest belongs to the caller's thread. First how the connection stands, as of the last poll. */
     terrane_state state;
-    fault break_reason, disk_trouble;
-    status break_code;
-    uint64_t now_ms;
+    link_report report;
     terrane_info info;
-    char user[PERSON_NAME_MAX_BYTES + 1];
-    address_name address;
-    key_text key, server_key;
-    bool is_on_loopback, has_no_disk, is_uploading;
-    inbox unread; /* what a poll has left for the next, from `read_bytes` on */
-    size_t read_bytes;
+    client_names names;
+    inbox unread; /* what a poll has left for the next */
 
-    outbox outgoing;
+    buffer outgoing; /* a message queue */
     request_table requests;
     object_mirror mirror;
     texture_cache textures;
@@ -38,8 +36,7 @@ struct terrane_client {
     view_set views;
     prediction prediction;
     people_state people;
-    list feeds, holds;
-    size_t held_pages;
+    list feeds;
 };
 
 /* Owns the transport and the known server, also on failure. Starts no thread: call uplink_tick on `link` instead. */

@@ -11,14 +11,6 @@
 #include <stdio.h>
 #include <string.h>
 
-static void run_network(void *context) {
-    terrane_client *self = context;
-    while (!self->post.is_closing) {
-        uplink_tick(self->link, clock_ms());
-        self->network->wait(self->network, self->post.network_wake, NETWORK_TICK_MS);
-    }
-}
-
 static status describe_server(const terrane_connect_desc *desc, uplink_desc *out, udp_address *found, fault *why) {
     invitation given = {.address = DEFAULT_ADDRESS};
     out->is_invited = *arguments_text(desc->invitation);
@@ -78,25 +70,20 @@ terrane_client *terrane_connect(const terrane_connect_desc *desc, terrane_error 
     if (!arguments_read_sized(desc, &known, sizeof known, error) || !check_desc(&known, error)) return NULL;
     if (!*arguments_text(known.config_folder)) known.config_folder = NULL;
     uplink_desc link = {0};
-    fault why, disk_trouble = {""};
+    fault why;
     status described = describe_uplink(&known, &link, &why);
     if (described != STATUS_OK) {
         known_server_free(&link.expected);
         error_set(error, error_code_of(described), "%s", why.text);
         return NULL;
     }
-    char *disk_path = find_disk_cache(&known, &disk_trouble);
-    link.disk = (disk_cache_desc){disk_path, known.disk_cache_bytes, .threaded = !known.no_threads};
+    char *disk_path = find_disk_cache(&known, &link.disk.trouble);
+    link.disk = (disk_cache_desc){disk_path, known.disk_cache_bytes, !known.no_threads, link.disk.trouble};
     terrane_client *self = client_create(&link, known.memory_bytes, clock_ms());
-    if (self) {
-        self->mirror.budget_bytes = known.object_memory_bytes;
-        self->has_no_disk = !disk_path;
-        self->disk_trouble = disk_trouble;
-        self->no_threads = known.no_threads;
-        if (!known.no_threads) self->network_thread = thread_start(run_network, self);
-    } else {
-        error_set(error, TERRANE_ERROR_LIMIT, "too many files are open");
-    }
     free(disk_path);
+    if (!self) return error_set(error, TERRANE_ERROR_LIMIT, "too many files are open"), NULL;
+    self->mirror.budget_bytes = known.object_memory_bytes;
+    self->no_threads = known.no_threads;
+    if (!known.no_threads) uplink_start_thread(self->link);
     return self;
 }

@@ -47,6 +47,7 @@ static void free_job(disk_job *self) {
 
 disk_cache *disk_cache_create(const disk_cache_desc *desc, waker *wake) {
     disk_cache *self = memory_alloc(1, sizeof *self);
+    self->trouble = desc->trouble;
     if (desc->path)
         self->file = cache_file_create(desc->path, desc->limit_bytes ? desc->limit_bytes : DISK_CACHE_BYTES);
     bool threaded = desc->path && desc->threaded;
@@ -123,7 +124,7 @@ bool disk_cache_next(disk_cache *self, message *asked, bytes *content) {
         free_job(self->lent);
         disk_job *done = self->lent = (disk_job *)workers_collect(self->worker);
         if (!done) return false;
-        self->trouble = done->trouble;
+        if (self->file) self->trouble = done->trouble;
         if (!done->name.size) self->is_writing = false;
         if (!message_decode(buffer_bytes(&done->asked), asked)) continue;
         *content = buffer_bytes(&done->content);

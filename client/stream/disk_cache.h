@@ -14,6 +14,7 @@ typedef struct disk_cache_desc {
     const char *path;     /* NULL to keep nothing */
     uint64_t limit_bytes; /* 0 for DISK_CACHE_BYTES */
     bool threaded;        /* otherwise the disk is used inside the calls, and a run is repeatable */
+    fault trouble;        /* why there is no path, if one was wanted */
 } disk_cache_desc;
 
 /* `wake` is rung when disk_cache_next has something. */

@@ -23,11 +23,9 @@ static rect pages_spanning(int level, area ground) {
 
 static void add_level(terrane_client *client, terrane_hold *hold, size_t kind_count, int level, area ground) {
     rect pages = pages_spanning(level, ground);
-    for (page_key key = {PAGE_HEIGHT, level, 0, pages.y0}; key.y < pages.y1; key.y++) {
-        for (key.x = pages.x0; key.x < pages.x1; key.x++) {
-            for (key.kind = 0; key.kind < kind_count; key.kind++)
-                hold->entries[hold->count++] = page_table_hold(&client->pages, key);
-        }
+    FOR_EACH_PAGE (key, PAGE_HEIGHT, level, pages) {
+        for (key.kind = 0; key.kind < kind_count; key.kind++)
+            hold->entries[hold->count++] = page_table_hold(&client->pages, key);
     }
 }
 
@@ -47,7 +45,7 @@ static area widen_in_world(area ground, double metres) {
 static void release(terrane_client *client, terrane_hold *hold) {
     if (!hold) return;
     for (size_t i = 0; i < hold->count; i++) page_table_release(&client->pages, hold->entries[i]);
-    client->held_pages -= hold->count;
+    client->pages.hold_pages -= hold->count;
     list_remove(&hold->of_client);
     free(hold);
 }
@@ -60,14 +58,14 @@ static terrane_hold *hold_pages(terrane_client *client, terrane_hold *replaced, 
     size_t count = 0;
     for (int level = coarsest; level >= finest; level--)
         count += rect_count(pages_spanning(level, ground)) * kind_count;
-    if (client->held_pages - (replaced ? replaced->count : 0) + count > CLIENT_MAX_HELD_PAGES) {
+    if (client->pages.hold_pages - (replaced ? replaced->count : 0) + count > CLIENT_MAX_HELD_PAGES) {
         error_set(error, TERRANE_ERROR_LIMIT, "at most %d pages can be held at once", CLIENT_MAX_HELD_PAGES);
         return NULL;
     }
     terrane_hold *hold = memory_alloc(1, sizeof *hold + count * sizeof *hold->entries);
     for (int level = coarsest; level >= finest; level--) add_level(client, hold, kind_count, level, ground);
-    list_append(&client->holds, &hold->of_client, hold);
-    client->held_pages += count;
+    list_append(&client->pages.holds, &hold->of_client, hold);
+    client->pages.hold_pages += count;
     release(client, replaced);
     client_flush(client);
     return hold;

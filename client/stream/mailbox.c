@@ -13,7 +13,7 @@ void mailbox_close(mailbox *self) {
     mutex_destroy(self->lock);
     waker_destroy(self->network_wake);
     waker_destroy(self->caller_wake);
-    buffer_free(&self->outgoing.messages);
+    buffer_free(&self->outgoing);
     inbox_free(&self->incoming);
 }
 
@@ -38,15 +38,13 @@ void inbox_free(inbox *self) {
     buffer_free(&self->messages);
 }
 
-void mailbox_send(mailbox *self, outbox *added) {
-    if (!added->messages.size && !added->verify_request) return;
+void mailbox_send(mailbox *self, buffer *added) {
+    if (!added->size) return;
     mutex_lock(self->lock);
     if (self->incoming.link.state != TERRANE_CLOSED && !self->is_closing)
-        buffer_append(&self->outgoing.messages, added->messages.data, added->messages.size);
-    if (added->verify_request) self->outgoing.verify_request = added->verify_request;
+        buffer_append(&self->outgoing, added->data, added->size);
     mutex_unlock(self->lock);
-    added->messages.size = 0;
-    added->verify_request = 0;
+    added->size = 0;
     waker_ring(self->network_wake);
 }
 
@@ -69,10 +67,10 @@ bool mailbox_deliver(mailbox *self, inbox *added, const link_report *report) {
     return has_room;
 }
 
-outbox mailbox_take_outgoing(mailbox *self) {
+buffer mailbox_take_outgoing(mailbox *self) {
     mutex_lock(self->lock);
-    outbox taken = self->outgoing;
-    self->outgoing = (outbox){0};
+    buffer taken = self->outgoing;
+    self->outgoing = (buffer){0};
     mutex_unlock(self->lock);
     return taken;
 }

@@ -12,11 +12,8 @@
 #include <stdatomic.h>
 #include <terrane.h>
 
-/* Both bundles start as {0}. */
-typedef struct outbox {
-    buffer messages;         /* a message queue */
-    uint64_t verify_request; /* 0 for none */
-} outbox;
+/* The caller's bundle is a message queue. In it, this answer that is yet to come asks for a verification. */
+#define MAILBOX_VERIFY MESSAGE_DONE
 
 typedef struct arrival {
     page_key key;
@@ -40,16 +37,18 @@ typedef struct link_report {
     fault disk_trouble;
 } link_report;
 
+/* Starts as {0}. */
 typedef struct inbox {
     map arrivals; /* the newest of each page */
     buffer messages;
+    size_t read_bytes; /* of those */
     link_report link;
 } inbox;
 
 typedef struct mailbox {
     mutex *lock;
     waker *network_wake, *caller_wake;
-    outbox outgoing;
+    buffer outgoing;
     inbox incoming;
     atomic_bool is_closing; /* the caller wants nothing more */
 } mailbox;
@@ -60,11 +59,11 @@ void mailbox_close(mailbox *self);
 
 /* These two empty what they are given, but for an inbox's report. False, and the messages are lost, if the caller is
  * too far behind. */
-void mailbox_send(mailbox *self, outbox *added);
+void mailbox_send(mailbox *self, buffer *added);
 bool mailbox_deliver(mailbox *self, inbox *added, const link_report *report);
 
 /* The results are the taker's to free. */
-outbox mailbox_take_outgoing(mailbox *self);
+buffer mailbox_take_outgoing(mailbox *self);
 inbox mailbox_take_incoming(mailbox *self);
 
 /* Takes its own reference to the samples. */

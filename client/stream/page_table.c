@@ -38,6 +38,7 @@ static void free_entry(void *item) {
 }
 
 void page_table_free(page_table *self) {
+    while (self->holds.count) free(list_take(&self->holds));
     map_free(&self->entries, free_entry);
 }
 

@@ -32,7 +32,9 @@ typedef struct page_table {
     const list *feeds;
     size_t budget_bytes;
     map entries;
-    list spares; /* the oldest first */
+    list spares;       /* the oldest first */
+    list holds;        /* the caller's */
+    size_t hold_pages; /* in those, once for each that has the page */
     size_t resident_count, resident_bytes;
     size_t awaited_bytes, held_bytes; /* the most that those pages can take */
     uint64_t last_ticket, revision;

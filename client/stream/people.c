@@ -12,7 +12,10 @@ _Static_assert(sizeof((terrane_chat){0}.text) == CHAT_MAX_BYTES + 1, "terrane.h 
 
 void people_take(people_state *self, const message *received) {
     if (received->type == MESSAGE_PEOPLE) {
-        self->near_count = result_read_people(received->people, self->near, PRESENCE_MAX_PEOPLE);
+        wire_reader in = wire_open(received->people);
+        for (self->near_count = 0; wire_has_more(&in) && self->near_count < PRESENCE_MAX_PEOPLE;
+             self->near_count += !in.failed)
+            result_read_person(&in, &self->near[self->near_count]);
         return;
     }
     terrane_chat *line = &self->lines[self->line_count++ % CHAT_KEPT_LINES];
@@ -28,11 +31,11 @@ void people_note_reconnection(people_state *self) {
 
 void people_advance(terrane_client *client) {
     people_state *self = &client->people;
-    bool is_due = !self->sent_ms || client->now_ms - self->sent_ms >= PRESENCE_INTERVAL_MS;
+    bool is_due = !self->sent_ms || client->report.now_ms - self->sent_ms >= PRESENCE_INTERVAL_MS;
     if (!self->has_news || !is_due || client->state != TERRANE_READY) return;
-    message_queue_push(&client->outgoing.messages, &(message){.type = MESSAGE_PRESENCE, .place = self->own});
+    message_queue_push(&client->outgoing, &(message){.type = MESSAGE_PRESENCE, .place = self->own});
     self->has_news = false;
-    self->sent_ms = client->now_ms;
+    self->sent_ms = client->report.now_ms;
 }
 
 static int32_t centimetres(double metres) {

@@ -6,7 +6,7 @@
 #include "stream/change_feed.h"
 
 static void take_welcome(terrane_client *self, const welcome_message *welcome) {
-    result_copy_text(self->user, sizeof self->user, bytes_of_text(welcome->name));
+    result_copy_text(self->names.user, sizeof self->names.user, bytes_of_text(welcome->name));
     self->info.role = role_name(welcome->rights);
     const pose *start = &welcome->spawn;
     self->info.spawn = (terrane_pose){start->x, start->y, start->z, start->heading, start->pitch};
@@ -15,22 +15,17 @@ static void take_welcome(terrane_client *self, const welcome_message *welcome) {
 static void take_report(terrane_client *self, const link_report *report) {
     terrane_info *info = &self->info;
     self->state = report->state;
-    self->now_ms = report->now_ms;
+    self->report = *report;
     info->bytes_sent = report->bytes_sent;
     info->bytes_received = report->bytes_received;
     info->reconnections = report->reconnections;
     info->pages_from_disk = report->pages_from_disk;
-    if (*info->role && !*info->server_key) self->server_key = public_key_text(&report->server_key);
+    if (*info->role && !*info->server_key) self->names.server_key = public_key_text(&report->server_key);
     bool is_trying = report->is_offline && report->state != TERRANE_CLOSED;
-    if (is_trying || report->state == TERRANE_CLOSED) {
-        self->break_reason = report->reason;
-        self->break_code = report->code;
-    }
-    info->outage = is_trying ? self->break_reason.text : "";
+    info->outage = is_trying ? self->report.reason.text : "";
     info->outage_seconds = is_trying ? (double)(report->now_ms - report->offline_since_ms) / 1000 : 0;
-    if (!self->has_no_disk) self->disk_trouble = report->disk_trouble;
     self->views.is_closed = self->state == TERRANE_CLOSED;
-    if (self->state == TERRANE_CLOSED) request_table_close(&self->requests, self->break_reason.text);
+    if (self->state == TERRANE_CLOSED) request_table_close(&self->requests, self->report.reason.text);
 }
 
 /* False if it is malformed. */
@@ -67,7 +62,7 @@ static bool take_message(terrane_client *self, const message *received, size_t *
 static bool take_messages(terrane_client *self) {
     inbox *unread = &self->unread;
     wire_reader in = wire_open(buffer_bytes(&unread->messages));
-    wire_read_raw(&in, self->read_bytes);
+    wire_read_raw(&in, unread->read_bytes);
     size_t work = 0;
     for (message next; work++ < POLL_MAX_WORK && message_queue_next(&in, &next);) {
         if (take_message(self, &next, &work)) continue;
@@ -78,7 +73,7 @@ static bool take_messages(terrane_client *self) {
                     self->mirror.budget_bytes ? ", or more than this program has memory for" : "");
         return true;
     }
-    self->read_bytes = unread->messages.size - in.rest.size;
+    unread->read_bytes = unread->messages.size - in.rest.size;
     return !wire_has_more(&in);
 }
 
@@ -96,7 +91,6 @@ static bool take_news(terrane_client *self) {
     }
     take_report(self, &unread->link);
     inbox_free(unread);
-    self->read_bytes = 0;
     return has_news;
 }
 
@@ -109,22 +103,20 @@ terrane_state terrane_poll(terrane_client *client) {
         object_mirror_settle(&client->mirror);
         texture_cache_follow(&client->textures, client->mirror.objects);
     }
-    if (client->state == TERRANE_RECONNECTING) object_mirror_offer(&client->mirror, &client->outgoing.messages);
+    if (client->state == TERRANE_RECONNECTING) object_mirror_offer(&client->mirror, &client->outgoing);
     if (has_news) view_set_update(&client->views);
-    prediction_advance(&client->prediction, client->now_ms);
+    prediction_advance(&client->prediction, client->report.now_ms);
     people_advance(client);
     client_flush(client);
     return client->state;
 }
 
 void terrane_idle(terrane_client *client, int timeout_ms) {
-    if (client->no_threads && !client->post.is_closing) {
-        uplink_tick(client->link, clock_ms()); /* sends what the caller is about to wait for */
-        client->network->wait(client->network, client->post.caller_wake,
-                              timeout_ms < 0 ? NETWORK_TICK_MS : MIN(timeout_ms, NETWORK_TICK_MS));
-    } else {
+    if (client->no_threads && !client->post.is_closing)
+        uplink_idle(client->link, client->post.caller_wake,
+                    timeout_ms < 0 ? NETWORK_TICK_MS : MIN(timeout_ms, NETWORK_TICK_MS));
+    else
         waker_wait(client->post.caller_wake, NULL, 0, timeout_ms);
-    }
 }
 
 terrane_feed *terrane_feed_create(terrane_client *client, unsigned subjects, terrane_error *error) {

@@ -77,16 +77,14 @@ static bool is_current(const prediction *self, const predicted_page *page, const
 
 /* The heights around a dab, from before it touched any page. NULL if one of them is not here. */
 static int32_t *gather_ground(const prediction *self, int32_t level, rect samples) {
-    int32_t width = samples.x1 - samples.x0;
-    int32_t *mm = memory_alloc((size_t)width * (size_t)(samples.y1 - samples.y0), sizeof *mm);
-    FOR_EACH_PAGE (key, PAGE_HEIGHT, level, page_range_holding(samples)) {
+    int32_t *mm = memory_alloc(rect_count(samples), sizeof *mm);
+    rect pages = page_range_holding(samples);
+    FOR_EACH_PAGE (key, PAGE_HEIGHT, level, pages) {
         const page_entry *base = page_table_find(self->base, key);
         if (!base || !base->heights) return free(mm), NULL;
         const predicted_page *ahead = prediction_find(self, key);
         const int32_t *from = ahead && is_current(self, ahead, base) ? ahead->samples.heights.mm : base->heights->mm;
-        rect whole = page_key_samples(key), part = page_key_part(key, samples);
-        FOR_EACH_SAMPLE (i, part)
-            mm[(whole.y0 + i / PAGE_SIDE - samples.y0) * width + whole.x0 + i % PAGE_SIDE - samples.x0] = from[i];
+        page_key_copy_part(key, from, samples, mm);
     }
     return mm;
 }
@@ -154,13 +152,6 @@ static predicted_page *open_page(prediction *self, page_key key, const page_entr
     return page;
 }
 
-/* Laying a dab in doubt over a new page could show it twice, and leaving it out could take it away for a moment. So the
- * page that shows it stays as it is, until the server's names the dab or a sync has ended it. */
-static void keep_page(prediction *self, page_key key, const pending_dab *pending) {
-    predicted_page *page = map_get(&self->pages, page_key_id(key));
-    if (page && page->applied_request >= pending->request) page->round = self->round;
-}
-
 static void apply_to_page(prediction *self, const pending_dab *pending, const brush_dab *dab, page_key key, rect part,
                           brush_ground *around) {
     const page_entry *base = page_table_find(self->base, key);
@@ -168,8 +159,11 @@ static void apply_to_page(prediction *self, const pending_dab *pending, const br
     const page_entry *ground = page_table_find(self->base, (page_key){PAGE_HEIGHT, key.level, key.x, key.y});
     if (!base && !(ground && ground->heights)) return;
     if (base && base->last_request >= pending->request && pending->state != DAB_REFUSED) return;
+    /* Laying a dab in doubt over a new page could show it twice, and leaving it out could take it away for a moment. So
+     * the page that shows it stays as it is, until the server's names the dab or a sync has ended it. */
     if (pending->is_in_doubt) {
-        keep_page(self, key, pending);
+        predicted_page *kept = map_get(&self->pages, page_key_id(key));
+        if (kept && kept->applied_request >= pending->request) kept->round = self->round;
         return;
     }
     predicted_page *page = open_page(self, key, base);
@@ -190,16 +184,12 @@ static void apply_everywhere(prediction *self, const pending_dab *pending) {
     if (pending->state == DAB_REFUSED)
         dab.weakness +=
             (int32_t)((uint64_t)(BRUSH_FULL - dab.weakness) * (self->now_ms - pending->answered_ms) / FADE_MS);
-    rect reached = brush_dab_samples(&dab);
-    for (page_key key = {.kind = kind_of(&dab)}; key.level < PAGE_LEVELS && (1000 << key.level) <= dab.radius_mm;
-         key.level++) {
-        rect samples = page_samples_spanning(key.level, (area){reached.x0, reached.y0, reached.x1 - 1, reached.y1 - 1}),
+    for (int32_t level = 0; level < PAGE_LEVELS && (1000 << level) <= dab.radius_mm; level++) {
+        rect samples = page_samples_spanning(level, area_of_rect(brush_dab_samples(&dab))),
              pages = page_range_holding(samples);
-        brush_ground around = {key.level, rect_widen(samples, brush_margin(&dab) >> key.level), NULL};
-        for (key.y = pages.y0; key.y < pages.y1; key.y++) {
-            for (key.x = pages.x0; key.x < pages.x1; key.x++)
-                apply_to_page(self, pending, &dab, key, page_key_part(key, samples), &around);
-        }
+        brush_ground around = {level, rect_widen(samples, brush_margin(&dab) >> level), NULL};
+        FOR_EACH_PAGE (key, kind_of(&dab), level, pages)
+            apply_to_page(self, pending, &dab, key, page_key_part(key, samples), &around);
         free((void *)around.mm);
     }
 }

@@ -11,7 +11,7 @@ void request_table_free(request_table *self) {
 
 terrane_request request_table_send(request_table *self, message sent, terrane_error *error) {
     if (self->close_reason) return error_set(error, TERRANE_ERROR_NETWORK, "%s", self->close_reason);
-    if (sent.type == MESSAGE_CHECK && self->running_verify)
+    if (sent.type == MAILBOX_VERIFY && self->running_verify)
         return error_set(error, TERRANE_ERROR_NOT_READY, "a verification is under way already");
     if (self->results.count == CLIENT_MAX_REQUESTS)
         return error_set(error, TERRANE_ERROR_LIMIT, "%d requests are open; take their results first",
@@ -20,11 +20,11 @@ terrane_request request_table_send(request_table *self, message sent, terrane_er
     *opened = (stored_result){sent.type, .shown.text = ""};
     sent.request = ++self->last_request;
     map_put(&self->results, sent.request, opened);
-    if (sent.type == MESSAGE_CHECK) return self->running_verify = self->outgoing->verify_request = sent.request;
+    if (sent.type == MAILBOX_VERIFY) self->running_verify = sent.request;
     if (self->is_in_stroke && !self->stroke && message_rows[sent.type].sort == SORT_STROKE_EDIT)
         self->stroke = sent.request;
     sent.stroke = self->stroke;
-    message_queue_push(&self->outgoing->messages, &sent);
+    message_queue_push(self->outgoing, &sent);
     return sent.request;
 }
 

@@ -6,18 +6,18 @@
 
 /* Starts as {0} with `outgoing` set. */
 typedef struct request_table {
-    outbox *outgoing;
+    buffer *outgoing;
     map results;
     stored_result *taken;
     uint64_t last_request, running_verify;
     uint64_t stroke; /* the request that the open stroke began with, once there is one */
-    bool is_in_stroke;
+    bool is_in_stroke, is_uploading;
     const char *close_reason; /* NULL while answers can come */
 } request_table;
 
 void request_table_free(request_table *self);
 
-/* Numbers the message and queues it. CHECK stands for a whole verification. 0 on failure. */
+/* Numbers the message and queues it.  0 on failure. */
 terrane_request request_table_send(request_table *self, message sent, terrane_error *error);
 
 /* DONE, DATA and SYNCED. */

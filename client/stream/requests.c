@@ -47,7 +47,7 @@ terrane_request terrane_sample_heights(terrane_client *client, int level, const 
 }
 
 terrane_request terrane_verify(terrane_client *client, terrane_error *error) {
-    return client_send(client, (message){.type = MESSAGE_CHECK}, error);
+    return client_send(client, (message){.type = MAILBOX_VERIFY}, error);
 }
 
 const terrane_result *terrane_take_result(terrane_client *client, terrane_request request) {

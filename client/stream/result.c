@@ -16,52 +16,33 @@ void result_copy_text(char *out, size_t size, bytes text) {
     text_make_printable(out);
 }
 
-size_t result_read_people(bytes rows, terrane_person *out, size_t most) {
-    size_t count = 0;
-    for (wire_reader in = wire_open(rows); wire_has_more(&in) && count < most; count += !in.failed) {
-        person_record row = person_record_read(&in);
-        const presence *at = &row.place;
-        out[count] = (terrane_person){
-            row.id,
-            "",
-            role_name(row.rights),
-            row.is_you,
-            row.has_presence,
-            row.is_banned,
-            row.is_away,
-            .presence = {{at->eye[0] / 100.0, at->eye[1] / 100.0, at->eye[2] / 100.0, at->heading, at->pitch},
-                         at->brush[0] / 100.0,
-                         at->brush[1] / 100.0,
-                         at->brush_radius / 100.0}};
-        if (row.key) snprintf(out[count].key, sizeof out->key, "%016" PRIx64, row.key);
-        result_copy_text(out[count].name, sizeof out->name, bytes_of_text(row.name));
-    }
-    return count;
+void result_read_person(wire_reader *in, void *out) {
+    person_record row = person_record_read(in);
+    const presence *at = &row.place;
+    terrane_person *person = out;
+    *person = (terrane_person){
+        row.id,
+        .role = role_name(row.rights),
+        row.is_you,
+        row.has_presence,
+        row.is_banned,
+        row.is_away,
+        .presence = {{at->eye[0] / 100.0, at->eye[1] / 100.0, at->eye[2] / 100.0, at->heading, at->pitch},
+                     at->brush[0] / 100.0,
+                     at->brush[1] / 100.0,
+                     at->brush_radius / 100.0}};
+    if (row.key) snprintf(person->key, sizeof person->key, "%016" PRIx64, row.key);
+    result_copy_text(person->name, sizeof person->name, bytes_of_text(row.name));
 }
 
-static void *read_people(bytes rows, terrane_result *out) {
-    enum { LEAST_ROW_BYTES = 11 };
-    size_t most = MIN(rows.size / LEAST_ROW_BYTES, ROSTER_MAX_MEMBERS + ROSTER_MAX_GUESTS + SERVER_MAX_CLIENTS);
-    terrane_person *people = memory_alloc(most, sizeof *people);
-    out->person_count = result_read_people(rows, people, most);
-    out->people = people;
-    return people;
-}
-
-static void *read_steps(bytes rows, terrane_result *out) {
-    terrane_step *steps = memory_alloc(MIN(rows.size, HISTORY_MAX_STEPS), sizeof *steps);
-    for (wire_reader in = wire_open(rows); wire_has_more(&in) && out->step_count < HISTORY_MAX_STEPS;
-         out->step_count += !in.failed) {
-        step_record row = step_record_read(&in);
-        terrane_step *step = &steps[out->step_count];
-        *step = (terrane_step){row.first_edit, row.last_edit, row.edit_count, row.time_ms,  .has_place = row.has_place,
-                               row.is_undone,  row.place[0],  row.place[1],   row.place[2], row.place[3]};
-        snprintf(step->key, sizeof step->key, "%016" PRIx64, row.key);
-        result_copy_text(step->user, sizeof step->user, bytes_of_text(row.name));
-        result_copy_text(step->what, sizeof step->what, bytes_of_text(row.what));
-    }
-    out->steps = steps;
-    return steps;
+static void read_step(wire_reader *in, void *out) {
+    step_record row = step_record_read(in);
+    terrane_step *step = out;
+    *step = (terrane_step){row.first_edit, row.last_edit, row.edit_count, row.time_ms,  .has_place = row.has_place,
+                           row.is_undone,  row.place[0],  row.place[1],   row.place[2], row.place[3]};
+    snprintf(step->key, sizeof step->key, "%016" PRIx64, row.key);
+    result_copy_text(step->user, sizeof step->user, bytes_of_text(row.name));
+    result_copy_text(step->what, sizeof step->what, bytes_of_text(row.what));
 }
 
 /* The same text in the copy, made printable. */
@@ -71,7 +52,7 @@ static const char *in_copy(char *copy, bytes rows, const char *text) {
     return twin;
 }
 
-static void *read_areas(bytes rows, terrane_result *out) {
+static terrane_area *read_areas(bytes rows, terrane_result *out) {
     enum { LEAST_ROW_BYTES = 34 };
     size_t most = MIN(rows.size / LEAST_ROW_BYTES, PROTECTION_MAX_AREAS),
            most_keepers = MIN(rows.size, most * PROTECTION_MAX_KEEPERS);
@@ -87,36 +68,31 @@ static void *read_areas(bytes rows, terrane_result *out) {
             in_copy(copy, rows, name), row.x0, row.y0, row.x1, row.y1, keepers, .keeper_count = row.keeper_count};
         for (size_t i = 0; i < row.keeper_count; i++) *keepers++ = in_copy(copy, rows, row.keepers[i]);
     }
-    out->areas = areas;
     return areas;
 }
 
-static void *read_invitations(bytes rows, terrane_result *out) {
-    enum { LEAST_ROW_BYTES = 11 };
-    size_t most = MIN(rows.size / LEAST_ROW_BYTES, INVITATION_MAX_LISTED);
-    terrane_open_invitation *listed = memory_alloc(most + 1, sizeof *listed);
-    for (wire_reader in = wire_open(rows); wire_has_more(&in) && out->invitation_count < most;) {
-        invitation_record row = invitation_record_read(&in);
-        if (in.failed) break;
-        terrane_open_invitation *each = &listed[out->invitation_count++];
-        *each = (terrane_open_invitation){.role = role_name(row.rights), .expires_ms = row.expires_ms};
-        snprintf(each->id, sizeof each->id, "%016" PRIx64, row.id);
-        result_copy_text(each->issuer, sizeof each->issuer, bytes_of_text(row.issuer));
-    }
-    out->invitations = listed;
-    return listed;
+static void read_invitation(wire_reader *in, void *out) {
+    invitation_record row = invitation_record_read(in);
+    terrane_open_invitation *each = out;
+    *each = (terrane_open_invitation){.role = role_name(row.rights), .expires_ms = row.expires_ms};
+    snprintf(each->id, sizeof each->id, "%016" PRIx64, row.id);
+    result_copy_text(each->issuer, sizeof each->issuer, bytes_of_text(row.issuer));
 }
 
-static void *read_samples(bytes rows, terrane_result *out) {
-    terrane_sample *samples = memory_alloc(SAMPLE_MAX_PLACES, sizeof *samples);
-    for (wire_reader in = wire_open(rows); wire_has_more(&in) && out->sample_count < SAMPLE_MAX_PLACES;) {
-        terrane_sample *next = &samples[out->sample_count];
-        next->height = wire_read_double(&in);
-        next->ground = wire_read_unsigned(&in, 1) ? TERRANE_HOLE : TERRANE_GROUND;
-        out->sample_count += !in.failed;
-    }
-    out->samples = samples;
-    return samples;
+static void read_sample(wire_reader *in, void *out) {
+    double height = wire_read_double(in);
+    *(terrane_sample *)out =
+        (terrane_sample){height, .ground = wire_read_unsigned(in, 1) ? TERRANE_HOLE : TERRANE_GROUND};
+}
+
+/* Up to the first that is malformed. */
+static void *read_rows(stored_result *self, void (*read)(wire_reader *, void *), size_t size, size_t most,
+                       size_t *count) {
+    buffer rows = {0};
+    for (wire_reader in = wire_open(buffer_bytes(&self->data)); wire_has_more(&in) && *count < most;
+         *count += !in.failed)
+        read(&in, buffer_extend(&rows, size));
+    return self->rows = buffer_text(&rows); /* which is never NULL */
 }
 
 /* Lines of a name, a space and a number. */
@@ -146,10 +122,21 @@ static char *copy_printable_lines(const char *text) {
     return copy;
 }
 
-/* Each points the result at rows that the caller frees. */
-static void *(*const row_readers[])(bytes rows, terrane_result *out) = {
-    [MESSAGE_AREAS] = read_areas,    [MESSAGE_INVITATIONS] = read_invitations, [MESSAGE_WHO] = read_people,
-    [MESSAGE_MEMBERS] = read_people, [MESSAGE_HISTORY] = read_steps,           [MESSAGE_SAMPLE] = read_samples};
+static void read_data(stored_result *self, terrane_result *out) {
+    enum { MAX_PEOPLE = ROSTER_MAX_MEMBERS + ROSTER_MAX_GUESTS + SERVER_MAX_CLIENTS };
+    out->data = self->data.data;
+    out->data_size = self->data.size;
+    if (self->asked == MESSAGE_AREAS) out->areas = self->rows = read_areas(buffer_bytes(&self->data), out);
+    if (self->asked == MESSAGE_WHO || self->asked == MESSAGE_MEMBERS)
+        out->people = read_rows(self, result_read_person, sizeof *out->people, MAX_PEOPLE, &out->person_count);
+    if (self->asked == MESSAGE_HISTORY)
+        out->steps = read_rows(self, read_step, sizeof *out->steps, HISTORY_MAX_STEPS, &out->step_count);
+    if (self->asked == MESSAGE_INVITATIONS)
+        out->invitations =
+            read_rows(self, read_invitation, sizeof *out->invitations, INVITATION_MAX_LISTED, &out->invitation_count);
+    if (self->asked == MESSAGE_SAMPLE)
+        out->samples = read_rows(self, read_sample, sizeof *out->samples, SAMPLE_MAX_PLACES, &out->sample_count);
+}
 
 void result_read(stored_result *self, const message *answer) {
     done_message outcome = message_outcome(answer);
@@ -161,10 +148,7 @@ void result_read(stored_result *self, const message *answer) {
     self->shown.object = outcome.object_id;
     self->shown.text = self->text = copy_printable_lines(outcome.text);
     buffer_append(&self->data, data.data, data.size);
-    self->shown.data = self->data.data;
-    self->shown.data_size = self->data.size;
-    if (self->asked < COUNT_OF(row_readers) && row_readers[self->asked])
-        self->rows = row_readers[self->asked](data, &self->shown);
+    read_data(self, &self->shown);
     if (!self->shown.ok)
         error_set(&self->shown.error, self->shown.code, "%s", outcome.text);
     else if (*outcome.text)

@@ -18,8 +18,8 @@ typedef struct stored_result {
 void result_read(stored_result *self, const message *answer);
 void result_destroy(void *item);
 
-/* Returns how many there were, up to `most`. */
-size_t result_read_people(bytes rows, terrane_person *out, size_t most);
+/* `out` is a terrane_person. */
+void result_read_person(wire_reader *in, void *out);
 
 /* Cuts the text to fit, and makes it printable. */
 void result_copy_text(char *out, size_t size, bytes text);

@@ -35,7 +35,7 @@ terrane_request terrane_invite(terrane_client *client, const char *role_word, do
     fault why;
     if (asked.insists && udp_address_spell_out(address, &given, &why) != STATUS_OK)
         return error_set(error, TERRANE_ERROR_INVALID, "%s", why.text);
-    asked.address = asked.insists ? given.text : client->is_on_loopback ? "" : client->info.address;
+    asked.address = asked.insists ? given.text : client->names.is_on_loopback ? "" : client->info.address;
     return client_send(client, (message){MESSAGE_INVITE, .invite = asked}, error);
 }
 

@@ -1,6 +1,7 @@
 #include "stream/uplink.h"
 
 #include "base/bounds.h"
+#include "base/clock.h"
 #include "base/memory.h"
 #include "net/message_queue.h"
 #include "stream/pending_requests.h"
@@ -15,6 +16,8 @@ enum { MAX_EVENTS_A_TICK = 4096 }; /* a tick must end under a flood too, since i
 
 struct uplink {
     uplink_desc desc;
+    mailbox *post;
+    thread *runner;
     inbox news;
     disk_cache *disk;
     replica *pages;
@@ -26,19 +29,20 @@ struct uplink {
     uint64_t world_id;
 
     /* Of this connection, or the attempt at one. */
-    uint64_t offline_since_ms, retry_at_ms, connected_ms;
+    uint64_t retry_at_ms, connected_ms;
     session *server; /* NULL until the transport has connected */
     bool is_welcomed, peer_is_gone;
     buffer early_pieces, early_syncs; /* each lane can overtake the other: the welcome, and the pages before a sync */
 };
 
-uplink *uplink_create(const uplink_desc *desc, uint64_t now_ms) {
+uplink *uplink_create(const uplink_desc *desc, mailbox *post, uint64_t now_ms) {
     uplink *self = memory_alloc(1, sizeof *self);
     self->desc = *desc;
+    self->post = post;
     if (desc->connect_s == 0) self->desc.connect_s = CONNECT_TIMEOUT_MS / 1000.0;
-    self->offline_since_ms = now_ms;
+    self->news.link.offline_since_ms = now_ms;
     self->retry_at_ms = now_ms + CONNECT_TIMEOUT_MS;
-    self->disk = disk_cache_create(&desc->disk, desc->post->network_wake);
+    self->disk = disk_cache_create(&desc->disk, post->network_wake);
     self->pages = replica_create(&self->news, self->disk);
     self->objects = (tree_feed){.news = &self->news, .disk = self->disk};
     self->requests = (pending_requests){.news = &self->news, .disk = self->disk};
@@ -59,13 +63,16 @@ static void end_session(uplink *self) {
 }
 
 void uplink_destroy(uplink *self) {
-    if (!self) return;
+    self->post->is_closing = true;
+    waker_ring(self->post->network_wake);
+    if (self->runner) thread_join(self->runner);
     end_session(self);
     replica_destroy(self->pages);
     pending_requests_free(&self->requests);
     disk_cache_destroy(self->disk);
     inbox_free(&self->news);
     known_server_free(&self->desc.expected);
+    self->desc.network->destroy(self->desc.network);
     free(self);
 }
 
@@ -99,7 +106,7 @@ static status keep(buffer *queue, const message *received, fault *why) {
 
 static status handle(void *context, const message *received, fault *why) {
     uplink *self = context;
-    if (self->desc.post->is_closing) return STATUS_OK; /* a flood must not hold up the caller's leaving */
+    if (self->post->is_closing) return STATUS_OK; /* a flood must not hold up the caller's leaving */
     if (received->type == MESSAGE_GOODBYE) {
         self->peer_is_gone = true;
         return FAIL(why, received->goodbye.code == STATUS_NETWORK ? STATUS_NETWORK : STATUS_DENIED, "%s",
@@ -162,7 +169,7 @@ static status receive(uplink *self, uint64_t now_ms, fault *why) {
         }
     }
     if (!self->knows_server && !self->server &&
-        (double)(now_ms - self->offline_since_ms) >= self->desc.connect_s * 1000) {
+        (double)(now_ms - self->news.link.offline_since_ms) >= self->desc.connect_s * 1000) {
         return FAIL(why, STATUS_NETWORK,
                     "no server answers; check that terrane-server runs there, and that UDP gets through");
     }
@@ -188,20 +195,21 @@ static void release_syncs(uplink *self) {
 }
 
 static void take_outgoing(uplink *self) {
-    outbox taken = mailbox_take_outgoing(self->desc.post);
-    wire_reader in = wire_open(buffer_bytes(&taken.messages));
+    buffer taken = mailbox_take_outgoing(self->post);
+    wire_reader in = wire_open(buffer_bytes(&taken));
     for (message next; message_queue_next(&in, &next);) {
         if (next.type == MESSAGE_WANT || next.type == MESSAGE_DROP)
             replica_take_outgoing(self->pages, &next);
         else if (next.type == MESSAGE_MISSION)
             tree_feed_take_own(&self->objects, &next.mission);
+        else if (next.type == MAILBOX_VERIFY)
+            replica_verify(self->pages, next.request);
         else if (next.type != MESSAGE_PRESENCE)
             pending_requests_add(&self->requests, &next);
         else if (self->is_welcomed)
             session_send(self->server, &next);
     }
-    if (taken.verify_request) replica_verify(self->pages, taken.verify_request);
-    buffer_free(&taken.messages);
+    buffer_free(&taken);
 }
 
 static void take_found(uplink *self) {
@@ -254,7 +262,7 @@ static void take_failure(uplink *self, status code, const fault *why, uint64_t n
         return;
     }
     if (self->is_welcomed) {
-        self->offline_since_ms = now_ms;
+        self->news.link.offline_since_ms = now_ms;
         self->news.link.reason = *why;
         if (self->news.link.state == TERRANE_READY) self->news.link.state = TERRANE_RECONNECTING;
         pending_requests_note_break(&self->requests);
@@ -264,7 +272,7 @@ static void take_failure(uplink *self, status code, const fault *why, uint64_t n
 }
 
 static void keep_trying(uplink *self, uint64_t now_ms) {
-    if (self->knows_server && (double)(now_ms - self->offline_since_ms) >= self->desc.reconnect_s * 1000) {
+    if (self->knows_server && (double)(now_ms - self->news.link.offline_since_ms) >= self->desc.reconnect_s * 1000) {
         fault why;
         fault_write(&why, "%s; gave up reconnecting after %g s", self->news.link.reason.text, self->desc.reconnect_s);
         close_with(self, STATUS_NETWORK, &why);
@@ -281,9 +289,8 @@ static bool deliver(uplink *self, uint64_t now_ms) {
     report.bytes_sent += open.bytes_sent;
     report.bytes_received += open.bytes_received;
     report.is_offline = self->knows_server && !self->is_welcomed;
-    report.offline_since_ms = self->offline_since_ms;
     report.disk_trouble = *disk_cache_trouble(self->disk);
-    return mailbox_deliver(self->desc.post, &self->news, &report);
+    return mailbox_deliver(self->post, &self->news, &report);
 }
 
 void uplink_tick(uplink *self, uint64_t now_ms) {
@@ -303,4 +310,18 @@ void uplink_tick(uplink *self, uint64_t now_ms) {
         deliver(self, now_ms);
     }
     network->flush(network);
+}
+
+void uplink_idle(uplink *self, waker *wake, int timeout_ms) {
+    uplink_tick(self, clock_ms());
+    self->desc.network->wait(self->desc.network, wake, timeout_ms);
+}
+
+static void run(void *context) {
+    uplink *self = context;
+    while (!self->post->is_closing) uplink_idle(self, self->post->network_wake, NETWORK_TICK_MS);
+}
+
+void uplink_start_thread(uplink *self) {
+    self->runner = thread_start(run, self);
 }

@@ -12,8 +12,7 @@
 typedef struct uplink uplink;
 
 typedef struct uplink_desc {
-    transport *network; /* already connecting to the server, as peer 0; outlives the uplink */
-    mailbox *post;
+    transport *network; /* already connecting to the server, as peer 0; the uplink takes it over */
     identity key;
     uint64_t client_id;
     char name[PERSON_NAME_MAX_BYTES + 1];
@@ -27,8 +26,16 @@ typedef struct uplink_desc {
     disk_cache_desc disk;
 } uplink_desc;
 
-uplink *uplink_create(const uplink_desc *desc, uint64_t now_ms);
+enum { NETWORK_TICK_MS = 10 }; /* for ENet's timers; packets and the caller end a wait at once */
+
+uplink *uplink_create(const uplink_desc *desc, mailbox *post, uint64_t now_ms);
 void uplink_destroy(uplink *self);
+
+/* From now on, a thread of its own makes the two calls below. */
+void uplink_start_thread(uplink *self);
+
+/* Ticks, and sleeps until a packet comes, `wake` is rung or the time is up. */
+void uplink_idle(uplink *self, waker *wake, int timeout_ms);
 
 /* Never blocks. */
 void uplink_tick(uplink *self, uint64_t now_ms);

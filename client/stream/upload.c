@@ -18,13 +18,13 @@ enum { MAX_RESTARTS = 3 };
 struct terrane_upload {
     asset_description described;
     uint64_t parts_sent;
-    buffer texture;
+    buffer description, texture;
     int restarts;
     uint64_t reconnections; /* when its description was sent */
     raster_band band;
     int32_t rows_added;
-    terrane_request parts[UPLOAD_MAX_PARTS_IN_FLIGHT]; /* a ring */
-    size_t first_part, part_count;
+    terrane_request parts[UPLOAD_MAX_PARTS_IN_FLIGHT]; /* the unanswered ones, the oldest first */
+    size_t part_count;
 
     terrane_upload_state outcome; /* TERRANE_UPLOAD_BUSY until it has ended */
     terrane_asset asset;
@@ -32,34 +32,46 @@ struct terrane_upload {
 };
 
 static void send_part(terrane_client *client, terrane_upload *self, upload_part part, bytes payload) {
-    if (part == UPLOAD_DESCRIPTION) self->reconnections = client->info.reconnections;
     message sent = {.type = MESSAGE_UPLOAD, .upload = {part, payload}};
     terrane_request request = client_send(client, sent, &self->error);
     if (request)
-        self->parts[(self->first_part + self->part_count++) % UPLOAD_MAX_PARTS_IN_FLIGHT] = request;
+        self->parts[self->part_count++] = request;
     else
         self->outcome = TERRANE_UPLOAD_FAILED;
 }
 
-/* Frees `encoded`. */
-static terrane_upload *begin(terrane_client *client, buffer *encoded, terrane_error *error) {
-    terrane_upload *self = NULL;
+static void forget_parts(terrane_client *client, terrane_upload *self, size_t count) {
+    for (size_t i = 0; i < count; i++) terrane_forget(client, self->parts[i]);
+    self->part_count -= count;
+    memmove(self->parts, self->parts + count, self->part_count * sizeof *self->parts);
+}
+
+static void start(terrane_client *client, terrane_upload *self) {
+    forget_parts(client, self, self->part_count);
+    self->parts_sent = 0;
+    self->reconnections = client->info.reconnections;
+    send_part(client, self, UPLOAD_DESCRIPTION, buffer_bytes(&self->description));
+}
+
+/* Takes `encoded` over. */
+static terrane_upload *begin(terrane_client *client, buffer encoded, terrane_error *error) {
     asset_description described;
-    if (client->is_uploading) {
+    if (client->requests.is_uploading) {
         error_set(error, TERRANE_ERROR_NOT_READY, "an upload is under way already");
-    } else if (!asset_description_read(buffer_bytes(encoded), &described)) {
+    } else if (!asset_description_read(buffer_bytes(&encoded), &described)) {
         error_set(error, TERRANE_ERROR_INVALID,
                   "a raster needs 2 to %d samples a side, a known layout, and a finite scale and place",
                   RASTER_MAX_SIDE);
     } else {
-        self = memory_alloc(1, sizeof *self);
-        *self = (terrane_upload){described, .outcome = TERRANE_UPLOAD_BUSY};
+        terrane_upload *self = memory_alloc(1, sizeof *self);
+        *self = (terrane_upload){described, .description = encoded, .outcome = TERRANE_UPLOAD_BUSY};
         if (asset_form_of(&described) == ASSET_FORM_PYRAMID) raster_band_open(&self->band, &described.raster);
-        client->is_uploading = true;
-        send_part(client, self, UPLOAD_DESCRIPTION, buffer_bytes(encoded));
+        client->requests.is_uploading = true;
+        start(client, self);
+        return self;
     }
-    buffer_free(encoded);
-    return self;
+    buffer_free(&encoded);
+    return NULL;
 }
 
 terrane_upload *terrane_upload_begin(terrane_client *client, const terrane_raster *raster, terrane_error *error) {
@@ -78,7 +90,7 @@ terrane_upload *terrane_upload_begin(terrane_client *client, const terrane_raste
                                     known.names};
     buffer encoded = {0};
     raster_description_write(&encoded, &described);
-    return begin(client, &encoded, error);
+    return begin(client, encoded, error);
 }
 
 terrane_upload *terrane_upload_texture(terrane_client *client, const uint8_t *webp, size_t size, terrane_error *error) {
@@ -90,7 +102,7 @@ terrane_upload *terrane_upload_texture(terrane_client *client, const uint8_t *we
     }
     buffer encoded = {0};
     asset_description_write(&encoded, &described);
-    terrane_upload *self = begin(client, &encoded, error);
+    terrane_upload *self = begin(client, encoded, error);
     if (self) buffer_append(&self->texture, webp, size);
     return self;
 }
@@ -114,25 +126,6 @@ bool terrane_upload_add_row(terrane_upload *upload, const float *samples) {
     return true;
 }
 
-static void forget_parts(terrane_client *client, terrane_upload *self, size_t count) {
-    for (; count > 0; count--, self->part_count--) {
-        terrane_forget(client, self->parts[self->first_part]);
-        self->first_part = (self->first_part + 1) % UPLOAD_MAX_PARTS_IN_FLIGHT;
-    }
-}
-
-/* A server that has restarted, or has waited too long, has lost the upload. A texture is still here, and a raster's
- * rows are not. */
-static void restart(terrane_client *client, terrane_upload *self) {
-    forget_parts(client, self, self->part_count);
-    self->parts_sent = 0;
-    self->restarts++;
-    buffer encoded = {0};
-    asset_description_write(&encoded, &self->described);
-    send_part(client, self, UPLOAD_DESCRIPTION, buffer_bytes(&encoded));
-    buffer_free(&encoded);
-}
-
 static void take_answer(terrane_upload *self, const terrane_result *result) {
     if (!result->ok) {
         self->error = result->error;
@@ -147,10 +140,12 @@ static void take_answer(terrane_upload *self, const terrane_result *result) {
 static void take_answers(terrane_client *client, terrane_upload *self) {
     const terrane_result *result;
     while (self->outcome == TERRANE_UPLOAD_BUSY && self->part_count &&
-           (result = request_table_peek(&client->requests, self->parts[self->first_part]))) {
+           (result = request_table_peek(&client->requests, self->parts[0]))) {
+        /* A server that has restarted, or has waited too long, has lost the upload. A texture is still here, and a
+         * raster's rows are not. */
         bool is_lost = result->code == TERRANE_ERROR_INVALID && client->info.reconnections != self->reconnections;
-        if (is_lost && self->texture.size && self->restarts < MAX_RESTARTS) {
-            restart(client, self);
+        if (is_lost && self->texture.size && self->restarts++ < MAX_RESTARTS) {
+            start(client, self);
             return;
         }
         take_answer(self, result);
@@ -192,8 +187,9 @@ void terrane_upload_end(terrane_client *client, terrane_upload *upload) {
         terrane_forget(client,
                        client_send(client, (message){.type = MESSAGE_UPLOAD, .upload.part = UPLOAD_CANCEL}, NULL));
     }
-    client->is_uploading = false;
+    client->requests.is_uploading = false;
     raster_band_close(&upload->band);
+    buffer_free(&upload->description);
     buffer_free(&upload->texture);
     free(upload);
 }

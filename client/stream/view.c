@@ -1,6 +1,5 @@
 #include "stream/view.h"
 
-#include "base/memory.h"
 #include "terrain/any_page.h"
 
 #include <math.h>
@@ -25,10 +24,6 @@ static rect pages_around(double x, double y, int32_t level, double reach_m) {
     return page_range_holding(page_samples_spanning(level, (area){x - reach_m, y - reach_m, x + reach_m, y + reach_m}));
 }
 
-static rect pages_within(const view *self, int32_t level, double reach_m) {
-    return pages_around(self->eye.x, self->eye.y, level, reach_m);
-}
-
 static double gap(double place, double low, double high) {
     return MAX(MAX(low - place, place - high), 0.0);
 }
@@ -41,7 +36,7 @@ static double gap_across(const view *self, page_key key) {
 
 /* The distance to the boxes around a level's pages. A page that has not come could be at any height. */
 static double measure_clearance(const view *self, const page_table *table, int32_t level, double reach_m) {
-    rect pages = pages_within(self, level, reach_m);
+    rect pages = pages_around(self->eye.x, self->eye.y, level, reach_m);
     double nearest = full_reach(self, PAGE_HEIGHT, level), slack_m = RELIEF_SLACK_SAMPLES * page_spacing_m(level);
     FOR_EACH_PAGE (key, PAGE_HEIGHT, level, pages) {
         const page_entry *entry = page_table_find(table, key);
@@ -118,7 +113,7 @@ static void gather_needed(survey *self, page_kind kind, int32_t level) {
     view *sight = self->sight;
     if (sight->shown.clearance[level] >= full_reach(sight, kind, level)) return;
     if (kind == PAGE_HEIGHT) sight->shown.finest_level = level;
-    rect needed = pages_within(sight, level, reach_of(self, kind, level));
+    rect needed = pages_around(sight->eye.x, sight->eye.y, level, reach_of(self, kind, level));
     FOR_EACH_PAGE (key, kind, level, needed) {
         page_entry *entry = want(self, key, priority_of(sight, key));
         sight->shown.pages_pending += !entry->samples;
@@ -135,16 +130,15 @@ static void gather_margin(survey *self, page_kind kind, int32_t level) {
     if (clearance_m >= limit_m * KEEP_FACTOR) return;
     double lead_m = MAX(fabs(lead[0]), fabs(lead[1])), share = lead_m > reach_m ? reach_m / lead_m : 1;
     rect ahead = pages_around(sight->eye.x + lead[0] * share, sight->eye.y + lead[1] * share, level, reach_m);
-    rect kept = pages_within(sight, level, MAX(reach_m * KEEP_FACTOR, reach_m + lead_m * share));
-    for (page_key key = {kind, level, 0, kept.y0}; key.y < kept.y1; key.y++) {
-        for (key.x = kept.x0; key.x < kept.x1 && self->room_bytes >= page_table_cost(kind); key.x++) {
-            page_entry *entry = page_table_find(self->table, key);
-            if (entry && entry->last_survey == self->table->surveys) continue;
-            if (clearance_m < limit_m && rect_contains(ahead, key.x, key.y))
-                gather(self, want(self, key, priority_of(sight, key) + PREFETCH_PENALTY));
-            else if (entry && entry->viewers && entry->samples)
-                gather(self, entry);
-        }
+    rect kept = pages_around(sight->eye.x, sight->eye.y, level, MAX(reach_m * KEEP_FACTOR, reach_m + lead_m * share));
+    FOR_EACH_PAGE (key, kind, level, kept) {
+        if (self->room_bytes < page_table_cost(kind)) return;
+        page_entry *entry = page_table_find(self->table, key);
+        if (entry && entry->last_survey == self->table->surveys) continue;
+        if (clearance_m < limit_m && rect_contains(ahead, key.x, key.y))
+            gather(self, want(self, key, priority_of(sight, key) + PREFETCH_PENALTY));
+        else if (entry && entry->viewers && entry->samples)
+            gather(self, entry);
     }
 }
 

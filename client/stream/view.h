@@ -1,13 +1,11 @@
 /* Which pages a viewpoint needs, and in which order. */
 #pragma once
 
+#include "base/memory.h"
 #include "base/numbers.h"
 #include "stream/page_table.h"
 
-typedef struct page_list {
-    page_entry **items;
-    size_t count, capacity;
-} page_list;
+typedef ARRAY_OF(page_entry *) page_list;
 
 typedef struct view_motion {
     double lead[3]; /* metres from the viewpoint to where it will soon be; none after a jump */

@@ -9,7 +9,7 @@ struct terrane_viewpoint {
 };
 
 static void place(terrane_client *client, view *sight, const terrane_pose *eye) {
-    view_set_move(&client->views, sight, eye, client->now_ms);
+    view_set_move(&client->views, sight, eye, client->report.now_ms);
     client_flush(client);
 }
 

@@ -1,6 +1,5 @@
 #include "viewer/play_figures.h"
 
-#include "base/memory.h"
 #include "base/numbers.h"
 
 #include <string.h>

@@ -1,19 +1,14 @@
 /* The playground as the renderer takes it: bodies as shapes, and the collider as lines. */
 #pragma once
 
+#include "base/memory.h"
 #include "physics/playground.h"
 #include "render/renderer.h"
 
 /* Starts as {0}. */
 typedef struct play_figures {
-    struct {
-        render_shape *items;
-        size_t count, capacity;
-    } shapes;
-    struct {
-        render_line *items;
-        size_t count, capacity;
-    } lines;
+    ARRAY_OF(render_shape) shapes;
+    ARRAY_OF(render_line) lines;
     uint64_t lines_revision;
     vector lines_centre;
 } play_figures;

@@ -17,10 +17,7 @@ struct window {
     bool dragging[2], is_iconified;
     int width, height; /* in pixels, when it last had any */
     double cursor_x, cursor_y, polled_s;
-    struct {
-        ui_event *items;
-        size_t count, capacity;
-    } events;
+    ARRAY_OF(ui_event) events;
 };
 
 /* GLFW names keys by their place on a US keyboard, so these stay together on every layout. */

@@ -21,3 +21,10 @@ char *memory_copy_text(const char *text) __attribute__((returns_nonnull));
         (array)->items[(array)->count] = (__VA_ARGS__);                                                                \
         (array)->count++;                                                                                              \
     } while (0)
+
+/* Such a struct. It starts as {0}; free its `items`. */
+#define ARRAY_OF(type)                                                                                                 \
+    struct {                                                                                                           \
+        type *items; /* NOLINT(bugprone-macro-parentheses): it is a type */                                            \
+        size_t count, capacity;                                                                                        \
+    }

@@ -98,7 +98,7 @@ TEST(a_cancelled_export_leaves_nothing_and_the_console_goes_on) {
         console_cancel(&self->host);
         assert_string_equal(self->heard.text, i ? "a command in script failed" : "interrupted");
         assert_true(self->host.stops_script && !self->host.finished);
-        assert_int_equal(self->host.client->held_pages + self->host.client->requests.results.count, 0);
+        assert_int_equal(self->host.client->pages.hold_pages + self->host.client->requests.results.count, 0);
     }
     assert_int_equal(remove("out"), 0); /* so it is empty */
     console_start_line(&self->host, "raise 0 0 9 9");
@@ -114,7 +114,7 @@ TEST(an_export_within_a_small_budget_outlasts_a_break) {
     desk *self = open_desk(SIMULATED_LAND, QUICK_LINK);
     self->host.memory_bytes = CLIENT_MIN_MEMORY_BYTES;
     run_until(self, "export heights a.r32 0 0 100 8192", 0.3);
-    assert_in_range(self->host.client->held_pages, 10, CLIENT_MIN_MEMORY_BYTES / 2 / sizeof(height_page) + 5);
+    assert_in_range(self->host.client->pages.hold_pages, 10, CLIENT_MIN_MEMORY_BYTES / 2 / sizeof(height_page) + 5);
     simulation_restart(self->run, "simulated");
     finish(self);
     assert_int_equal(terrane_get_info(self->host.client)->reconnections, 1);

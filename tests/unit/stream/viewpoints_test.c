@@ -59,7 +59,7 @@ TEST(two_viewpoints_do_not_quarrel_over_the_order_of_a_page) {
             look_from(client, 0, 0);
             terrane_viewpoint_move(other, &(terrane_pose){200, .z = 20});
         }
-        sent[round] = client->post.outgoing.messages.size;
+        sent[round] = client->post.outgoing.size;
     }
     assert_true(sent[0] > 0 && sent[1] == sent[0]);
     simulation_stop(sim);
