@@ -114,7 +114,7 @@ status command_jump(call *self) {
 }
 
 status command_fly(call *self) {
-    playground_fly(open_playground(self));
+    open_playground(self)->mode = EYE_FLIES;
     return STATUS_OK;
 }
 

@@ -1,6 +1,5 @@
 #include "editor/additions.h"
 
-#include "base/memory.h"
 #include "base/numbers.h"
 #include "base/path.h"
 #include "commands/command_line.h"
@@ -26,21 +25,20 @@ static vector place_at(const workbench *bench, ui_point at) {
     return sight_drape(&bench->view, bench->view.eye.x, bench->view.eye.y, 0);
 }
 
+static void add_placed(workbench *bench, const char *class_name, const char *stem, const char *fields) {
+    workbench_order_new(bench, class_name, stem, fields);
+    bench->kept.chosen = TOOL_SELECT;
+}
+
 void additions_add_file(workbench *bench, const char *path, ui_point at) {
     vector place = place_at(bench, at);
     buffer fields = {0};
     buffer_print(&fields, "position=\"%.0f %.0f 0\" file=", place.x, place.y);
     command_line_quote(&fields, path);
     char *stem = path_stem(path);
-    workbench_order_new(bench, "TerrainStamp", stem, buffer_text(&fields));
-    bench->kept.chosen = TOOL_SELECT;
+    add_placed(bench, "TerrainStamp", stem, buffer_text(&fields));
     free(stem);
     buffer_free(&fields);
-}
-
-static void add_placed(workbench *bench, const char *class_name, const char *stem, const char *fields) {
-    workbench_order_new(bench, class_name, stem, fields);
-    bench->kept.chosen = TOOL_SELECT;
 }
 
 /* Brushwork adds to whatever lies below it, so only above that is a site level. A fresh layer takes later strokes. */
@@ -64,7 +62,7 @@ static void show_materials(workbench *bench) {
         snprintf(fields, sizeof fields, "generator=%s", *kind);
         if (ui_menu_item(*kind)) workbench_order_new(bench, "TerrainMaterial", *kind, fields);
     }
-    ui_end_submenu();
+    ui_end();
 }
 
 static void show_stamps(workbench *bench, vector place, double size) {

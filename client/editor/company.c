@@ -52,16 +52,14 @@ static void draw_figure(const sight *view, const terrane_person *person, uint32_
     float points = (float)(length / unit);
     ui_draw_disc(head, points / 4 + 1.5f, UI_SHADE);
     ui_draw_disc(head, points / 4, color);
-    ui_draw_tag((ui_point){head.x - ui_text_size(person->name).x / 2, head.y - points - 12}, color, person->name, 0);
+    sight_draw_tag(view, theirs.eye, -points - 12, color, person->name);
 }
 
 static void draw_brush(const sight *view, const terrane_person *person, uint32_t color) {
     vector centre = sight_drape(view, person->presence.brush_x, person->presence.brush_y, NAN);
-    ui_point at;
     if (isnan(centre.z)) return;
     sight_draw_ring(view, centre, person->presence.brush_radius, color, 2);
-    if (sight_project(view, centre, &at))
-        ui_draw_tag((ui_point){at.x - ui_text_size(person->name).x / 2, at.y + 12}, color, person->name, 0);
+    sight_draw_tag(view, centre, 12, color, person->name);
 }
 
 void company_draw(const workbench *bench) {

@@ -67,9 +67,9 @@ static bool show_field(const char *label, const char *hint, char *text, bool tak
     ui_label(UI_GREY, label);
     ui_same_line_at(LABEL_WIDTH);
     ui_next_width(-1);
-    ui_push_id(label);
+    ui_begin_id(label);
     bool entered = ui_text_field("##text", hint, text, SETTINGS_LINE_BYTES, &(ui_typing){.takes_focus = takes_focus});
-    ui_pop_id();
+    ui_end();
     return entered;
 }
 
@@ -80,7 +80,7 @@ void connect_box_show(connect_box *self, ui_point window_size) {
     ui_text(UI_WHITE, "%s", self->was_connected ? "The connection has ended" : "Connect to a Terrane world");
     ui_separator();
     bool asked = show_field("Server", "HOST:PORT, or an invitation", self->server, !self->has_focused);
-    self->has_focused = ui_any_item_is_active() || (self->has_focused && !asked);
+    self->has_focused = ui_get_input().has_active_item || (self->has_focused && !asked);
     asked |= show_field("Your name", "what others see", self->name, false);
     asked |= ui_button("Connect", -1, true);
     ui_paragraph(UI_GREY, "The server is an address, or an invitation that you paste with Ctrl+V.");

@@ -56,7 +56,7 @@ void console_panel_show(console_panel *self, workbench *bench) {
         ui_begin_region("lines", -INPUT_HEIGHT);
         transcript_show(&bench->log);
         ui_follow_end(self->frames_to_focus > 0);
-        ui_end_region();
+        ui_end();
     }
     ui_typing typing = {self->is_chat ? NULL : take_key, self, self->frames_to_focus > 0};
     self->frames_to_focus -= self->frames_to_focus > 0;

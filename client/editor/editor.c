@@ -2,7 +2,6 @@
 
 #include "base/file.h"
 #include "base/log.h"
-#include "base/memory.h"
 #include "base/path.h"
 #include "editor/additions.h"
 #include "editor/bars.h"
@@ -32,9 +31,8 @@ enum { FRAMES_TO_SETTLE = 3 };
 struct editor {
     workbench bench;
     ui_desc window;
-    char *layout_path;
     ui_point size;
-    const char *status_line;
+    const char *status_line; /* NULL until the first layout */
     double frame_s;
     bool has_ui, is_laid_out, was_drawn;
 
@@ -44,7 +42,7 @@ struct editor {
 
     sculptor brush;
     handles grips;
-    palette *materials;
+    palette materials;
     layer_tree tree;
     overview chart;
     history_panel history;
@@ -60,8 +58,6 @@ editor *editor_create(console *host, const ui_desc *window) {
     editor *self = memory_alloc(1, sizeof *self);
     self->bench.host = host;
     self->window = *window;
-    self->status_line = "";
-    self->materials = palette_create();
     settings_load(&self->bench.kept);
     return self;
 }
@@ -75,7 +71,7 @@ static void free_tools(editor *self) {
     people_panel_free(&self->people);
     overview_free(&self->chart);
     layer_tree_free(&self->tree);
-    palette_destroy(self->materials);
+    palette_free(&self->materials);
     sculptor_free(&self->brush);
     workbench_free(&self->bench);
 }
@@ -88,7 +84,7 @@ void editor_destroy(editor *self) {
     }
     for (size_t i = 0; i < self->events.count; i++) free(self->events.items[i].path);
     free(self->events.items);
-    free(self->layout_path);
+    free(self->window.layout_path);
     connect_box_free(&self->box);
     free_tools(self);
     free(self);
@@ -110,14 +106,11 @@ void editor_leave(editor *self, const char *reason) {
     free_tools(self);
     *self = (editor){.bench = {.host = self->bench.host, .kept = self->bench.kept, .mouse = self->bench.mouse},
                      .window = self->window,
-                     .layout_path = self->layout_path,
                      .size = self->size,
-                     .status_line = "",
                      .frame_s = self->frame_s,
                      .has_ui = self->has_ui,
                      .is_connecting = true,
                      .events = self->events,
-                     .materials = palette_create(),
                      .box = self->box};
 }
 
@@ -178,8 +171,8 @@ static void show_panels(editor *self) {
     if (holds_brush(self)) sculptor_draw(&self->brush, bench);
     bar_wish wish = bars_show_buttons(bench);
     bool has_cursor = points_at_world(self) && self->brush.is_on_ground;
-    bars_show_status(bench, self->status_line, has_cursor ? &self->brush.cursor : NULL);
-    tool_panel_show(bench, &self->brush, self->materials, (ui_box){0, middle.y, middle.x, middle.height});
+    bars_show_status(bench, self->status_line ? self->status_line : "", has_cursor ? &self->brush.cursor : NULL);
+    tool_panel_show(bench, &self->brush, &self->materials, (ui_box){0, middle.y, middle.x, middle.height});
     layer_tree_show(&self->tree, bench, (ui_box){right, middle.y, self->size.x - right, split});
     inspector_show(bench, (ui_box){right, middle.y + split, self->size.x - right, middle.height - split});
     overview_show(&self->chart, bench);
@@ -211,8 +204,7 @@ static void show_session(editor *self) {
 static void open_ui(editor *self) {
     if (self->has_ui) return;
     self->has_ui = true;
-    path_in_user_folder(PATH_CONFIG, "editor-windows.ini", &self->layout_path, &(fault){{0}});
-    self->window.layout_path = self->layout_path;
+    path_in_user_folder(PATH_CONFIG, "editor-windows.ini", &self->window.layout_path, &(fault){{0}});
     self->window.font_path = file_exists(EDITOR_FONT) ? EDITOR_FONT : NULL;
     ui_open(&self->window);
 }
@@ -223,18 +215,18 @@ static void run_frame(editor *self, double time_s) {
     ui_feed(&(ui_event){UI_MOVE, .x = self->bench.mouse.x, .y = self->bench.mouse.y});
     ui_begin_frame(self->size, self->window.scale, fmin(time_s - self->frame_s, 1));
     self->frame_s = fmax(self->frame_s, time_s);
-    self->mouse_is_on_panel = ui_wants_mouse();
+    self->mouse_is_on_panel = ui_get_input().wants_mouse;
     self->has_moved = false;
     if (self->is_connecting)
         connect_box_show(&self->box, self->size);
     else
         show_session(self);
-    if (!ui_any_item_is_active() && !self->grips.held) live_field_release(&self->bench.live);
+    if (!ui_get_input().has_active_item && !self->grips.held) live_field_release(&self->bench.live);
     ui_end_frame();
 }
 
 static bool is_typing(const editor *self) {
-    return self->has_ui && is_on_show(self) && ui_wants_text();
+    return self->has_ui && is_on_show(self) && ui_get_input().wants_text;
 }
 
 static void take_editing_key(editor *self, int code) {

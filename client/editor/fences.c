@@ -42,9 +42,7 @@ static void draw_fence(const fence *self, const sight *view) {
     uint32_t color = self->keeps_you_out ? UI_RED : UI_WHITE;
     sight_draw_path(view, rim, 4 * PIECES_A_SIDE + 1, color, 1.5f);
     vector middle = vector_between(corners[0], corners[2], 0.5);
-    ui_point at;
-    if (sight_project(view, sight_drape(view, middle.x, middle.y, rim[0].z), &at))
-        ui_draw_tag((ui_point){at.x - ui_text_size(self->caption).x / 2, at.y}, color, self->caption, 0);
+    sight_draw_tag(view, sight_drape(view, middle.x, middle.y, rim[0].z), 0, color, self->caption);
 }
 
 void fences_draw(fences *self, workbench *bench) {

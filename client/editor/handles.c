@@ -247,7 +247,7 @@ void handles_draw(const handles *self, const workbench *bench) {
         draw_knob(each, shown.at[each], UI_SHADE, each == lit ? 10.5f : 8.5f);
         draw_knob(each, shown.at[each], colors[each], each == lit ? 9 : 7);
     }
-    if (lit && (self->held || !ui_wants_mouse())) draw_caption(self, bench, lit);
+    if (lit && (self->held || !ui_get_input().wants_mouse)) draw_caption(self, bench, lit);
 }
 
 void handles_look_at(workbench *bench, terrane_id id) {

@@ -33,13 +33,13 @@ static void show_step(void *context, size_t index) {
     history_panel *self = context;
     const terrane_step *step = &self->steps[index];
     char text[160];
-    ui_push_number((uint32_t)step->first_edit);
+    ui_begin_number((uint32_t)step->first_edit);
     write_time(step->time_ms, false, text, sizeof text);
     ui_label(UI_GREY, text);
     ui_same_line_at(TIME_WIDTH);
     ui_begin_clip((ui_box){ui_cursor().x, ui_cursor().y, USER_WIDTH - 6, 40});
     ui_label(company_color(step->user), step->user);
-    ui_end_clip();
+    ui_end();
     ui_same_line_at(TIME_WIDTH + USER_WIDTH);
     double x = (step->x0 + step->x1) / 2, y = (step->y0 + step->y1) / 2;
     *text = 0;
@@ -54,9 +54,9 @@ static void show_step(void *context, size_t index) {
         ui_text(company_color(step->user), "%s", step->user);
         if (ui_menu_item("Roll back this and all their later steps"))
             workbench_order(self->bench, "rollback %s %" PRIu64, step->key, step->first_edit - 1);
-        ui_end_menu();
+        ui_end();
     }
-    ui_pop_id();
+    ui_end();
 }
 
 void history_panel_show(history_panel *self, workbench *bench) {
@@ -69,6 +69,6 @@ void history_panel_show(history_panel *self, workbench *bench) {
     if (!self->count) ui_text(UI_GREY, "No edits yet.");
     ui_begin_region("steps", 0);
     ui_rows(self->count, show_step, self);
-    ui_end_region();
+    ui_end();
     ui_end();
 }

@@ -44,7 +44,7 @@ static void edit_numbers(workbench *bench, const field_spec *field) {
     memcpy(before, numbers, sizeof before);
     ui_range range = range_of(field, numbers);
     if (!ui_numbers("##value", numbers, count, range)) return;
-    double parts = range.step > 0 && !ui_wants_text() ? pow(10, fmax(ceil(-log10(range.step)), 0)) : 0;
+    double parts = range.step > 0 && !ui_get_input().wants_text ? pow(10, fmax(ceil(-log10(range.step)), 0)) : 0;
     for (size_t i = 0; i < count; i++) {
         if (parts > 0 && numbers[i] != before[i]) numbers[i] = round(numbers[i] * parts) / parts;
         numbers[i] = clamp(field->whole ? round(numbers[i]) : numbers[i], field->min, field->max);
@@ -65,7 +65,7 @@ static void edit_choice(workbench *bench, const field_spec *field, const char *n
         terrane_material material = terrane_get_material(bench->client, (uint8_t)id);
         if (material.object && material.cell < 0) offer(bench, field, now, material.name);
     }
-    ui_end_choice();
+    ui_end();
 }
 
 static void edit_text(workbench *bench, const field_spec *field, const char *now) {
@@ -74,7 +74,7 @@ static void edit_text(workbench *bench, const field_spec *field, const char *now
     if (ui_text_field("##value", field->type == FIELD_PATH ? "a path, then Enter" : "text, then Enter", text,
                       sizeof text, NULL))
         workbench_order_set(bench, bench->selected, field->name, text);
-    ui_end_disabled();
+    ui_end();
 }
 
 static void edit_value(workbench *bench, const field_spec *field, class_id kind) {
@@ -98,22 +98,22 @@ static void edit_value(workbench *bench, const field_spec *field, class_id kind)
 
 static void show_field(workbench *bench, const field_spec *field, class_id kind) {
     bool is_given = terrane_field_is_given(bench->client, bench->selected, field->name);
-    ui_push_id(field->name);
+    ui_begin_id(field->name);
     ui_box column = {ui_cursor().x, ui_cursor().y, LABEL_WIDTH - 6, 40};
     ui_begin_clip(column);
     ui_label(is_given ? UI_WHITE : UI_GREY, field->name);
-    ui_end_clip();
+    ui_end();
     char help[768];
     snprintf(help, sizeof help, "%s: %s%s", field->name, field->help, is_given ? "\nRight-click for the default." : "");
-    if (ui_mouse().x < column.x + column.width) ui_item_help(help);
+    if (ui_get_input().mouse.x < column.x + column.width) ui_item_help(help);
     if (is_given && ui_begin_item_menu()) {
         if (ui_menu_item("Back to the default")) workbench_order_set(bench, bench->selected, field->name, "");
-        ui_end_menu();
+        ui_end();
     }
     ui_same_line_at(LABEL_WIDTH);
     ui_next_width(-1);
     edit_value(bench, field, kind);
-    ui_pop_id();
+    ui_end();
 }
 
 static bool is_common(const workbench *bench, const field_spec *field) {
@@ -149,10 +149,10 @@ void inspector_show(workbench *bench, ui_box place) {
         ui_item_help(help);
         if (!schema_class(kind)->field_count) ui_paragraph(UI_GREY, help);
         ui_begin_region("fields", 0);
-        ui_push_number(bench->selected);
+        ui_begin_number(bench->selected);
         if (show_fields(bench, kind, true) && ui_heading("More", false)) show_fields(bench, kind, false);
-        ui_pop_id();
-        ui_end_region();
+        ui_end();
+        ui_end();
     } else {
         ui_paragraph(UI_GREY,
                      "Select a stamp in the world, or anything above. The sun, fog and water are under World.");

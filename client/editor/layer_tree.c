@@ -74,9 +74,9 @@ static void group_selected(workbench *bench) {
 static void catch_drop(workbench *bench, tree_row row) {
     uint32_t dragged;
     bool is_dropped;
-    ui_box box = ui_item_box();
+    ui_box box = ui_last_item().box;
     if (!ui_item_catches(&dragged, &is_dropped)) return;
-    float share = (ui_mouse().y - box.y) / box.height, y = share < 0.5f ? box.y : box.y + box.height;
+    float share = (ui_get_input().mouse.y - box.y) / box.height, y = share < 0.5f ? box.y : box.y + box.height;
     bool goes_into = is_group(workbench_class(bench, row.id)) && share > 0.25f && share < 0.75f;
     if (goes_into)
         ui_draw_box(box, UI_YELLOW, false);
@@ -97,7 +97,7 @@ static void show_row_menu(workbench *bench, terrane_id id) {
     if (ui_menu_item("Duplicate")) layer_tree_duplicate(bench);
     if (ui_menu_item("Put in a group")) group_selected(bench);
     if (ui_menu_item("Delete")) layer_tree_delete(bench);
-    ui_end_menu();
+    ui_end();
 }
 
 static void show_marks(layer_tree *self, tree_row row, bool *is_shown) {
@@ -127,16 +127,16 @@ static void show_row(void *context, size_t index) {
     workbench *bench = self->bench;
     tree_row row = self->rows.items[self->rows.count - 1 - index];
     bool is_shown = true;
-    ui_push_number(row.id);
+    ui_begin_number(row.id);
     show_marks(self, row, &is_shown);
     const char *label = workbench_label(bench, row.id), *kind = terrane_get_object(bench->client, row.id).class_name;
     if (ui_list_row(label, kind, row.id == bench->selected, !is_shown))
         workbench_select(bench, self->revealed = row.id);
-    if (ui_item_is_double_clicked()) handles_look_at(bench, row.id);
+    if (ui_last_item().is_double_clicked) handles_look_at(bench, row.id);
     ui_item_drags(row.id, label);
     catch_drop(bench, row);
     show_row_menu(bench, row.id);
-    ui_pop_id();
+    ui_end();
 }
 
 static void show_buttons(layer_tree *self, workbench *bench) {
@@ -152,7 +152,7 @@ static void show_buttons(layer_tree *self, workbench *bench) {
     if (ui_button("Add", 0, false)) ui_open_menu("additions");
     if (ui_begin_menu("additions")) {
         additions_show_menu(bench);
-        ui_end_menu();
+        ui_end();
     }
     ui_same_line();
     ui_begin_disabled(!bench->selected);
@@ -160,7 +160,7 @@ static void show_buttons(layer_tree *self, workbench *bench) {
     ui_item_help("Duplicates what is selected. Ctrl+D");
     ui_same_line();
     if (ui_button("Delete", 0, false)) layer_tree_delete(bench);
-    ui_end_disabled();
+    ui_end();
 }
 
 void layer_tree_show(layer_tree *self, workbench *bench, ui_box place) {
@@ -174,6 +174,6 @@ void layer_tree_show(layer_tree *self, workbench *bench, ui_box place) {
     }
     self->revealed = bench->selected;
     ui_rows(self->rows.count, show_row, self);
-    ui_end_region();
+    ui_end();
     ui_end();
 }

@@ -18,18 +18,9 @@ void overview_free(overview *self) {
 }
 
 typedef struct map_sheet {
-    float heights[SIDE + 1][SIDE + 1];
+    double heights[SIDE + 1][SIDE + 1];
     uint8_t rgba[SIDE][SIDE][4];
 } map_sheet;
-
-/* Levels much finer than a pixel are not worth asking for. NaN where nothing has come. */
-static float height_for_map(const terrane_client *client, double x, double y, double step) {
-    double height;
-    for (int level = MAX(ilogb(step), 0); level < TERRANE_LEVELS; level++) {
-        if (terrane_height(client, level, x, y, &height) >= TERRANE_GROUND) return (float)height;
-    }
-    return NAN;
-}
 
 static void repaint(overview *self, const workbench *bench) {
     static const uint8_t blue[] = {52, 104, 150};
@@ -38,8 +29,9 @@ static void repaint(overview *self, const workbench *bench) {
     double step = self->span / SIDE, low = INFINITY, high = -INFINITY;
     for (int j = 0; j <= SIDE; j++) {
         for (int i = 0; i <= SIDE; i++) {
-            float height = height_for_map(bench->client, self->x + (i - SIDE / 2.0) * step,
-                                          self->y - (j - SIDE / 2.0) * step, step);
+            double height = NAN; /* where nothing has come; levels much finer than a pixel are not worth asking for */
+            sight_ground(bench->client, MAX(ilogb(step), 0), self->x + (i - SIDE / 2.0) * step,
+                         self->y - (j - SIDE / 2.0) * step, &height);
             sheet->heights[j][i] = height;
             low = fmin(low, height), high = fmax(high, height);
         }
@@ -107,11 +99,12 @@ static void draw_person(ui_point at, double heading, uint32_t color, const char 
 }
 
 static void follow_mouse(const overview *self, workbench *bench, ui_box box, bool clicked) {
-    double x =
-        clamp(self->x + self->span * ((ui_mouse().x - box.x) / box.width - 0.5), -WORLD_EXTENT_M, WORLD_EXTENT_M);
-    double y =
-        clamp(self->y - self->span * ((ui_mouse().y - box.y) / box.height - 0.5), -WORLD_EXTENT_M, WORLD_EXTENT_M);
-    bench->kept.map_span = clamp(bench->kept.map_span * exp2(-ui_wheel() / 2.0), MAP_LEAST_SPAN_M, MAP_MOST_SPAN_M);
+    double x = clamp(self->x + self->span * ((ui_get_input().mouse.x - box.x) / box.width - 0.5), -WORLD_EXTENT_M,
+                     WORLD_EXTENT_M);
+    double y = clamp(self->y - self->span * ((ui_get_input().mouse.y - box.y) / box.height - 0.5), -WORLD_EXTENT_M,
+                     WORLD_EXTENT_M);
+    bench->kept.map_span =
+        clamp(bench->kept.map_span * exp2(-ui_get_input().wheel / 2.0), MAP_LEAST_SPAN_M, MAP_MOST_SPAN_M);
     char help[96];
     snprintf(help, sizeof help, "%.0f, %.0f\nClick to travel; the wheel zooms.", x, y);
     ui_item_help(help);
@@ -133,8 +126,8 @@ void overview_show(overview *self, workbench *bench) {
     ui_text(UI_GREY, "%.1f km across", self->span / 1000);
     float side = fminf(ui_room().x, ui_room().y);
     bool clicked = ui_canvas("map", (ui_point){side, side});
-    ui_box box = ui_item_box();
-    if (clicked || ui_item_is_hovered()) follow_mouse(self, bench, box, clicked);
+    ui_box box = ui_last_item().box;
+    if (clicked || ui_last_item().is_hovered) follow_mouse(self, bench, box, clicked);
 
     ui_begin_clip(box);
     ui_draw_picture(box, self->texture);
@@ -147,6 +140,6 @@ void overview_show(overview *self, workbench *bench) {
     }
     draw_person(point_of(self, box, bench->view.eye.x, bench->view.eye.y), bench->host->viewpoint.heading, UI_WHITE,
                 NULL);
-    ui_end_clip();
+    ui_end();
     ui_end();
 }

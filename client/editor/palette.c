@@ -1,36 +1,17 @@
 #include "editor/palette.h"
 
-#include "base/bounds.h"
-#include "base/memory.h"
 #include "base/numbers.h"
 #include "render/flat_picture.h"
-#include "render/layer_job.h"
 #include "terrain/color_scale.h"
 
 enum { THUMBNAIL_SIDE = 64, BUTTON_SIDE = 50, COLUMNS = 3 };
 
-typedef struct thumbnail {
-    uint32_t texture;
-    uint64_t content;
-    layer_job *making;
-} thumbnail;
-
-struct palette {
-    workers *makers; /* NULL until it is first shown */
-    thumbnail thumbnails[MATERIAL_MAX_ID + 1];
-};
-
-palette *palette_create(void) {
-    return memory_alloc(1, sizeof(palette));
-}
-
-void palette_destroy(palette *self) {
+void palette_free(palette *self) {
     if (self->makers) {
         for (job *done; (done = workers_await(self->makers));) layer_job_free((layer_job *)done);
         workers_destroy(self->makers);
     }
     for (size_t i = 0; i < COUNT_OF(self->thumbnails); i++) flat_picture_destroy(self->thumbnails[i].texture);
-    free(self);
 }
 
 static void take_finished(palette *self) {
@@ -83,17 +64,17 @@ void palette_show(palette *self, workbench *bench) {
         terrane_material material = terrane_get_material(bench->client, (uint8_t)id);
         if (!material.object) continue;
         if (column++ % COLUMNS) ui_same_line();
-        ui_push_number((uint32_t)id);
+        ui_begin_number((uint32_t)id);
         if (show_button(self, bench, (uint8_t)id, id == chosen)) {
             snprintf(bench->kept.material, sizeof bench->kept.material, "%s", material.name);
             bench->kept.chosen = TOOL_PAINT;
         }
-        ui_pop_id();
-        ui_box box = ui_item_box();
+        ui_end();
+        ui_box box = ui_last_item().box;
         ui_begin_clip(box);
         ui_draw_tag((ui_point){box.x + 6, box.y + box.height - 18}, id == chosen ? UI_YELLOW : UI_WHITE, material.name,
                     0);
-        ui_end_clip();
+        ui_end();
         ui_item_help(material.name);
     }
     if (ui_button("Automatic", -1, !chosen)) {

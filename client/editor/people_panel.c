@@ -42,34 +42,34 @@ static void show_rights_menu(workbench *bench, const terrane_person *person) {
     if (ui_menu_item("Kick")) workbench_order(bench, "kick %s", person->key);
     if (ui_menu_item("Ban")) workbench_order(bench, "ban %s", person->key);
     ui_item_help("Refuses their key until `unban` in the console.");
-    ui_end_menu();
+    ui_end();
 }
 
 static void show_person(void *context, size_t index) {
     people_panel *self = context;
     workbench *bench = self->bench;
     const terrane_person *person = &self->everyone.items[index];
-    ui_push_number((uint32_t)person->id);
+    ui_begin_number((uint32_t)person->id);
     ui_begin_disabled(person->is_you || !person->has_presence);
     if (ui_button("Go to", 0, false)) workbench_order_with_text(bench, "goto ", person->name);
-    ui_end_disabled();
+    ui_end();
     ui_same_line();
     if (workbench_has_role(bench, "admin")) {
         ui_begin_disabled(person->is_you);
         show_rights_menu(bench, person);
-        ui_end_disabled();
+        ui_end();
         ui_same_line();
     }
     ui_text(company_color(person->name), "%s", person->name);
     ui_same_line();
     ui_text(UI_GREY, "%s%s", person->role, person->is_you ? ", you" : "");
-    ui_pop_id();
+    ui_end();
 }
 
 static void show_open_invitation(void *context, size_t index) {
     people_panel *self = context;
     const terrane_open_invitation *each = &self->invitations.items[index];
-    ui_push_id(each->id);
+    ui_begin_id(each->id);
     if (ui_button("Withdraw", 0, false)) workbench_order(self->bench, "uninvite %s", each->id);
     ui_same_line();
     ui_text(UI_WHITE, "%s", each->role);
@@ -78,7 +78,7 @@ static void show_open_invitation(void *context, size_t index) {
     ui_text(UI_GREY, "%.1f %s left, by %s", hours < 48 ? fmax(hours, 0) : hours / 24, hours < 48 ? "hours" : "days",
             *each->issuer ? each->issuer : "the operator");
     ui_item_help(each->id);
-    ui_pop_id();
+    ui_end();
 }
 
 /* The server is asked only while the list is on show. */
@@ -94,7 +94,7 @@ static void show_open_invitations(people_panel *self, workbench *bench) {
     if (!self->invitations.count)
         ui_text(UI_GREY, "%s", self->knows_invitations ? "No invitation is open." : "Asking...");
     ui_rows(self->invitations.count, show_open_invitation, self);
-    ui_end_menu();
+    ui_end();
 }
 
 static void show_invitations(people_panel *self, workbench *bench) {
@@ -108,7 +108,7 @@ static void show_invitations(people_panel *self, workbench *bench) {
     ui_begin_disabled(!*bench->invitation);
     if (ui_button("Copy", 0, false)) workbench_copy_invitation(bench);
     ui_item_help("Copies the last invitation again.");
-    ui_end_disabled();
+    ui_end();
     ui_same_line();
     show_open_invitations(self, bench);
 }
@@ -131,7 +131,7 @@ void people_panel_show(people_panel *self, workbench *bench) {
     bool is_admin = workbench_has_role(bench, "admin");
     ui_begin_region("people", -2 - ROW_HEIGHT * (is_admin ? 2.0f : 1.0f));
     ui_rows(self->everyone.count, show_person, self);
-    ui_end_region();
+    ui_end();
     if (is_admin) show_invitations(self, bench);
     show_chat_line(self, bench);
     ui_end();

@@ -21,15 +21,15 @@ void sight_aim(sight *self, const terrane_pose *eye, ui_point size) {
     self->focal = size.y / 2 / lens.half_height;
 }
 
-int sight_ground(const terrane_client *client, double x, double y, double *height) {
-    for (int level = 0; level < TERRANE_LEVELS; level++) {
+int sight_ground(const terrane_client *client, int level, double x, double y, double *height) {
+    for (; level < TERRANE_LEVELS; level++) {
         if (terrane_height(client, level, x, y, height) >= TERRANE_GROUND) return level;
     }
     return -1;
 }
 
 vector sight_drape(const sight *self, double x, double y, double fallback) {
-    sight_ground(self->client, x, y, &fallback);
+    sight_ground(self->client, 0, x, y, &fallback);
     return (vector){x, y, fallback};
 }
 
@@ -112,6 +112,12 @@ void sight_draw_path(const sight *self, const vector *places, size_t count, uint
 
 void sight_draw_line(const sight *self, vector from, vector to, uint32_t color, float width) {
     sight_draw_path(self, (vector[]){from, to}, 2, color, width);
+}
+
+void sight_draw_tag(const sight *self, vector place, float below, uint32_t color, const char *text) {
+    ui_point at;
+    if (sight_project(self, place, &at))
+        ui_draw_tag((ui_point){at.x - ui_text_size(text, 0).x / 2, at.y + below}, color, text, 0);
 }
 
 void sight_draw_ring(const sight *self, vector centre, double radius, uint32_t color, float width) {

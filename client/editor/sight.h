@@ -16,8 +16,9 @@ typedef struct sight {
 
 void sight_aim(sight *self, const terrane_pose *eye, ui_point size);
 
-/* From the finest level that has come, and across holes. Returns that level, or -1 without writing. */
-int sight_ground(const terrane_client *client, double x, double y, double *height);
+/* From the finest level that has come, but none finer than `level`, and across holes. Returns that level, or -1 without
+ * writing. */
+int sight_ground(const terrane_client *client, int level, double x, double y, double *height);
 
 /* On the ground, or at `fallback` where that has not come. */
 vector sight_drape(const sight *self, double x, double y, double fallback);
@@ -35,6 +36,9 @@ double sight_metres_per_point(const sight *self, vector place);
 /* Lines with a dark edge, which show on any ground. */
 void sight_draw_line(const sight *self, vector from, vector to, uint32_t color, float width);
 void sight_draw_path(const sight *self, const vector *places, size_t count, uint32_t color, float width);
+
+/* Centred across a place, and that many points below it. Nothing behind the eye. */
+void sight_draw_tag(const sight *self, vector place, float below, uint32_t color, const char *text);
 
 /* A circle laid on the ground. */
 void sight_draw_ring(const sight *self, vector centre, double radius, uint32_t color, float width);

@@ -50,11 +50,11 @@ static void show_layer_choice(workbench *bench) {
     if (ui_selectable("The top one", !bench->brush_layer)) bench->brush_layer = 0;
     for (terrane_id id = 0; (id = terrane_next_object(bench->client, id));) {
         if (workbench_class(bench, id) != CLASS_BRUSH_LAYER) continue;
-        ui_push_number(id);
+        ui_begin_number(id);
         if (ui_selectable(workbench_label(bench, id), id == bench->brush_layer)) bench->brush_layer = id;
-        ui_pop_id();
+        ui_end();
     }
-    ui_end_choice();
+    ui_end();
 }
 
 static void show_level(sculptor *brush) {

@@ -42,7 +42,7 @@ void transcript_draw_notices(const transcript *self, ui_box area, double now_s) 
     for (size_t i = self->total, shown = 0; i-- > oldest(self) && shown < MAX_NOTICES;) {
         const transcript_line *line = &self->lines[i % TRANSCRIPT_LINES];
         if (line->shown_until_s <= now_s) continue;
-        y -= ui_tag_height(line->text, width) + 2;
+        y -= ui_text_size(line->text, width).y + UI_TAG_MARGIN + 2;
         ui_draw_tag((ui_point){area.x + MARGIN, y}, line->color, line->text, width);
         shown++;
     }

@@ -10,9 +10,10 @@
 
 namespace {
 
-constexpr float FONT_POINTS = 14, HELP_WIDTH = 340, TAG_MARGIN = 4;
+constexpr float FONT_POINTS = 14, HELP_WIDTH = 340, TAG_MARGIN = UI_TAG_MARGIN;
 constexpr uint32_t ACCENT = 0x2f6fb5ff;
 
+std::vector<void (*)()> scope_ends; // the innermost last
 int window_depth, struck_key;
 bool draws_in_front;
 std::vector<ImDrawVert> drawn;
@@ -78,9 +79,20 @@ void map_keys(ImGuiIO &io) {
     for (const auto &each : keys) io.KeyMap[each[0]] = each[1];
 }
 
-bool begin(const char *name, bool *is_open, ImGuiWindowFlags flags) {
-    if (ImGui::Begin(name, is_open, flags)) return ++window_depth;
+bool scope(bool is_begun, void (*end)()) {
+    if (is_begun) scope_ends.push_back(end);
+    return is_begun;
+}
+
+void end_window() {
+    window_depth--;
     ImGui::End();
+}
+
+bool begin(const char *name, bool *is_open, ImGuiWindowFlags flags) {
+    window_depth++;
+    if (scope(ImGui::Begin(name, is_open, flags), end_window)) return true;
+    end_window();
     return false;
 }
 
@@ -169,16 +181,10 @@ void ui_draw(void) {
     ImGui_ImplOpenGL3_RenderDrawData(data);
 }
 
-bool ui_wants_mouse(void) {
-    return ImGui::GetIO().WantCaptureMouse;
-}
-
-bool ui_wants_text(void) {
-    return ImGui::GetIO().WantTextInput;
-}
-
-bool ui_any_item_is_active(void) {
-    return ImGui::IsAnyItemActive();
+ui_input ui_get_input(void) {
+    const ImGuiIO &io = ImGui::GetIO();
+    return {
+        {io.MousePos.x, io.MousePos.y}, io.MouseWheel, io.WantCaptureMouse, io.WantTextInput, ImGui::IsAnyItemActive()};
 }
 
 void ui_set_clipboard(const char *text) {
@@ -216,16 +222,13 @@ bool ui_begin_window(const char *title, ui_box first_place, bool *is_open) {
 }
 
 void ui_end(void) {
-    window_depth--;
-    ImGui::End();
+    scope_ends.back()();
+    scope_ends.pop_back();
 }
 
 void ui_begin_region(const char *name, float height) {
     ImGui::BeginChild(name, {0, height});
-}
-
-void ui_end_region(void) {
-    ImGui::EndChild();
+    scope_ends.push_back(ImGui::EndChild);
 }
 
 void ui_follow_end(bool always) {
@@ -237,11 +240,11 @@ void ui_open_menu(const char *name) {
 }
 
 bool ui_begin_menu(const char *name) {
-    return ImGui::BeginPopup(name);
+    return scope(ImGui::BeginPopup(name), ImGui::EndPopup);
 }
 
 bool ui_begin_item_menu(void) {
-    return ImGui::BeginPopupContextItem("item menu");
+    return scope(ImGui::BeginPopupContextItem("item menu"), ImGui::EndPopup);
 }
 
 bool ui_menu_item(const char *label) {
@@ -249,19 +252,11 @@ bool ui_menu_item(const char *label) {
 }
 
 bool ui_begin_submenu(const char *label) {
-    return ImGui::BeginMenu(label);
-}
-
-void ui_end_submenu(void) {
-    ImGui::EndMenu();
+    return scope(ImGui::BeginMenu(label), ImGui::EndMenu);
 }
 
 void ui_close_menu(void) {
     ImGui::CloseCurrentPopup();
-}
-
-void ui_end_menu(void) {
-    ImGui::EndPopup();
 }
 
 void ui_rows(size_t count, void (*row)(void *context, size_t index), void *context) {
@@ -277,16 +272,14 @@ void ui_scroll_to_row(size_t index) {
     if (y < 0 || y + pitch > ImGui::GetWindowHeight()) ImGui::SetScrollFromPosY(y + pitch / 2);
 }
 
-void ui_push_id(const char *text) {
+void ui_begin_id(const char *text) {
     ImGui::PushID(text);
+    scope_ends.push_back(ImGui::PopID);
 }
 
-void ui_push_number(uint32_t number) {
+void ui_begin_number(uint32_t number) {
     ImGui::PushID(int(number));
-}
-
-void ui_pop_id(void) {
-    ImGui::PopID();
+    scope_ends.push_back(ImGui::PopID);
 }
 
 void ui_same_line(void) {
@@ -311,10 +304,7 @@ void ui_separator(void) {
 
 void ui_begin_disabled(bool is_disabled) {
     ImGui::BeginDisabled(is_disabled);
-}
-
-void ui_end_disabled(void) {
-    ImGui::EndDisabled();
+    scope_ends.push_back(ImGui::EndDisabled);
 }
 
 ui_point ui_cursor(void) {
@@ -326,8 +316,8 @@ ui_point ui_room(void) {
     return {room.x, room.y};
 }
 
-ui_point ui_text_size(const char *text) {
-    ImVec2 size = ImGui::CalcTextSize(text);
+ui_point ui_text_size(const char *text, float wrap_width) {
+    ImVec2 size = ImGui::CalcTextSize(text, nullptr, false, wrap_width);
     return {size.x, size.y};
 }
 
@@ -385,19 +375,15 @@ bool ui_list_row(const char *text, const char *remark, bool is_selected, bool is
     bool clicked = ImGui::InvisibleButton("row", size);
     if (is_selected || ImGui::IsItemHovered())
         sheet()->AddRectFilled(corner, ImGui::GetItemRectMax(), ink(is_selected ? ACCENT : 0xffffff20), 3);
-    float y = corner.y + ImGui::GetStyle().FramePadding.y, remark_x = size.x - ui_text_size(remark).x - TAG_MARGIN;
+    float y = corner.y + ImGui::GetStyle().FramePadding.y, remark_x = size.x - ui_text_size(remark, 0).x - TAG_MARGIN;
     sheet()->AddText({corner.x + TAG_MARGIN, y}, ink(is_faint ? UI_GREY : UI_WHITE), text);
-    if (remark_x > ui_text_size(text).x + 3 * TAG_MARGIN)
+    if (remark_x > ui_text_size(text, 0).x + 3 * TAG_MARGIN)
         sheet()->AddText({corner.x + remark_x, y}, ink(UI_WHITE - 0x90), remark);
     return clicked;
 }
 
 bool ui_begin_choice(const char *label, const char *shown) {
-    return ImGui::BeginCombo(label, shown, ImGuiComboFlags_HeightLarge);
-}
-
-void ui_end_choice(void) {
-    ImGui::EndCombo();
+    return scope(ImGui::BeginCombo(label, shown, ImGuiComboFlags_HeightLarge), ImGui::EndCombo);
 }
 
 bool ui_color(const char *label, double rgb[3]) {
@@ -446,17 +432,10 @@ void ui_progress(double fraction, const char *caption) {
     ImGui::ProgressBar(float(fraction), {-1, 0}, caption);
 }
 
-ui_box ui_item_box(void) {
+ui_item ui_last_item(void) {
     ImVec2 corner = ImGui::GetItemRectMin(), size = ImGui::GetItemRectSize();
-    return {corner.x, corner.y, size.x, size.y};
-}
-
-bool ui_item_is_hovered(void) {
-    return ImGui::IsItemHovered();
-}
-
-bool ui_item_is_double_clicked(void) {
-    return ImGui::IsItemHovered() && ImGui::IsMouseDoubleClicked(0);
+    bool is_hovered = ImGui::IsItemHovered();
+    return {{corner.x, corner.y, size.x, size.y}, is_hovered, is_hovered && ImGui::IsMouseDoubleClicked(0)};
 }
 
 void ui_item_help(const char *text) {
@@ -484,14 +463,6 @@ bool ui_item_catches(uint32_t *payload, bool *is_dropped) {
     }
     ImGui::EndDragDropTarget();
     return caught;
-}
-
-ui_point ui_mouse(void) {
-    return {ImGui::GetIO().MousePos.x, ImGui::GetIO().MousePos.y};
-}
-
-float ui_wheel(void) {
-    return ImGui::GetIO().MouseWheel;
 }
 
 void ui_draw_line(ui_point from, ui_point to, uint32_t color, float width) {
@@ -528,24 +499,17 @@ void ui_draw_tag(ui_point corner, uint32_t color, const char *text, float wrap_w
     sheet()->AddText(nullptr, 0, vec(corner), ink(color), text, nullptr, wrap_width);
 }
 
-float ui_tag_height(const char *text, float wrap_width) {
-    return ImGui::CalcTextSize(text, nullptr, false, wrap_width).y + TAG_MARGIN;
-}
-
 void ui_draw_in_front(bool is_in_front) {
     draws_in_front = is_in_front;
 }
 
 void ui_draw_caption(uint32_t color, const char *text) {
     ui_draw_in_front(true);
-    ui_draw_tag({ui_mouse().x + 18, ui_mouse().y + 14}, color, text, 0);
+    ui_draw_tag({ui_get_input().mouse.x + 18, ui_get_input().mouse.y + 14}, color, text, 0);
     ui_draw_in_front(false);
 }
 
 void ui_begin_clip(ui_box box) {
     sheet()->PushClipRect({box.x, box.y}, far_corner(box), true);
-}
-
-void ui_end_clip(void) {
-    sheet()->PopClipRect();
+    scope_ends.push_back([] { sheet()->PopClipRect(); });
 }

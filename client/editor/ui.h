@@ -1,5 +1,5 @@
 /* Dear ImGui, for C. One per process, on the thread that has the OpenGL context. Lengths are points, colours
- * 0xRRGGBBAA. Labels follow ImGui: what comes after "##" is not shown. A `begin` that returns false needs no `end`. */
+ * 0xRRGGBBAA. Labels follow ImGui: what comes after "##" is not shown. A `begin` that returns false needs no ui_end. */
 #pragma once
 
 #include "editor/ui_event.h"
@@ -18,6 +18,7 @@ extern "C" {
 #define UI_RED 0xff7a6bffu
 #define UI_YELLOW 0xffd45effu
 #define UI_SHADE 0x000000a0u
+#define UI_TAG_MARGIN 4
 
 typedef struct ui_point {
     float x, y;
@@ -30,9 +31,9 @@ typedef struct ui_box {
 /* ---- Frames ---- */
 
 typedef struct ui_desc {
-    float scale;             /* pixels a point */
-    const char *font_path;   /* optional */
-    const char *layout_path; /* optional; where windows remember their places. It must outlast the ui. */
+    float scale;           /* pixels a point */
+    const char *font_path; /* optional */
+    char *layout_path;     /* optional; where windows remember their places. It must outlast the ui. */
     const char *(*get_clipboard)(void *context);
     void (*set_clipboard)(void *context, const char *text);
     void *context;
@@ -51,9 +52,13 @@ void ui_end_frame(void);
 bool ui_looks_different(void);
 void ui_draw(void);
 
-bool ui_wants_mouse(void);
-bool ui_wants_text(void);
-bool ui_any_item_is_active(void);
+typedef struct ui_input {
+    ui_point mouse;
+    float wheel;
+    bool wants_mouse, wants_text, has_active_item;
+} ui_input;
+
+ui_input ui_get_input(void);
 void ui_set_clipboard(const char *text);
 
 /* ---- Windows and layout ---- */
@@ -65,11 +70,12 @@ void ui_raise_next_panel(void);
 
 /* The user can move, size and close a window. */
 bool ui_begin_window(const char *title, ui_box first_place, bool *is_open);
+
+/* Ends what was begun last. */
 void ui_end(void);
 
-/* A part that scrolls. A negative height leaves that much below it. Always needs its end. */
+/* A part that scrolls. A negative height leaves that much below it. */
 void ui_begin_region(const char *name, float height);
-void ui_end_region(void);
 void ui_follow_end(bool always); /* keeps a region at its end, unless the user has scrolled up */
 
 void ui_open_menu(const char *name);
@@ -77,27 +83,23 @@ bool ui_begin_menu(const char *name);
 bool ui_begin_item_menu(void); /* on a right click on the last item */
 bool ui_menu_item(const char *label);
 bool ui_begin_submenu(const char *label);
-void ui_end_submenu(void);
 void ui_close_menu(void);
-void ui_end_menu(void);
 
 /* Calls `row` for those of `count` rows of equal height that are in sight. */
 void ui_rows(size_t count, void (*row)(void *context, size_t index), void *context);
 void ui_scroll_to_row(size_t index); /* unless it is in sight */
 
-void ui_push_id(const char *text);
-void ui_push_number(uint32_t number);
-void ui_pop_id(void);
+void ui_begin_id(const char *text);
+void ui_begin_number(uint32_t number);
 void ui_same_line(void);
 void ui_same_line_at(float x);
 void ui_indent(float width);     /* of the next item */
 void ui_next_width(float width); /* negative for all that is left, less that much */
 void ui_separator(void);
 void ui_begin_disabled(bool is_disabled);
-void ui_end_disabled(void);
 ui_point ui_cursor(void); /* where the next item goes */
 ui_point ui_room(void);
-ui_point ui_text_size(const char *text);
+ui_point ui_text_size(const char *text, float wrap_width); /* 0 for no wrapping */
 
 /* ---- Widgets. Those that edit return true when they have. ---- */
 
@@ -111,7 +113,6 @@ bool ui_checkbox(const char *label, bool *value);
 bool ui_selectable(const char *label, bool is_selected);
 bool ui_list_row(const char *text, const char *remark, bool is_selected, bool is_faint); /* as high as a button */
 bool ui_begin_choice(const char *label, const char *shown);
-void ui_end_choice(void);
 bool ui_color(const char *label, double rgb[3]);
 
 typedef struct ui_range {
@@ -138,16 +139,16 @@ bool ui_canvas(const char *name, ui_point size); /* room to draw in; true on a c
 void ui_graph(const char *caption, const float *values, size_t count, size_t oldest, float top, float height);
 void ui_progress(double fraction, const char *caption);
 
+typedef struct ui_item {
+    ui_box box;
+    bool is_hovered, is_double_clicked;
+} ui_item;
+
 /* The last item. */
-ui_box ui_item_box(void);
-bool ui_item_is_hovered(void);
-bool ui_item_is_double_clicked(void);
+ui_item ui_last_item(void);
 void ui_item_help(const char *text);
 void ui_item_drags(uint32_t payload, const char *caption);
 bool ui_item_catches(uint32_t *payload, bool *is_dropped); /* true while something is dragged over it */
-
-ui_point ui_mouse(void);
-float ui_wheel(void);
 
 /* ---- Drawing: in the present window, or outside any, behind them all ---- */
 
@@ -158,11 +159,9 @@ void ui_draw_box(ui_box box, uint32_t color, bool is_filled);
 void ui_draw_picture(ui_box box, uint32_t texture);
 void ui_note_new_picture(void); /* a texture has changed, which ui_looks_different cannot see */
 void ui_draw_tag(ui_point corner, uint32_t color, const char *text, float wrap_width); /* on a dark ground */
-float ui_tag_height(const char *text, float wrap_width);
 void ui_draw_in_front(bool is_in_front);                /* of all windows, until it is turned off */
 void ui_draw_caption(uint32_t color, const char *text); /* a tag beside the mouse */
 void ui_begin_clip(ui_box box);
-void ui_end_clip(void);
 
 #ifdef __cplusplus
 }

@@ -28,10 +28,6 @@ static vector place_of(const terrane_pose *eye) {
     return (vector){eye->x, eye->y, eye->z};
 }
 
-void playground_fly(playground *self) {
-    self->mode = EYE_FLIES;
-}
-
 void playground_walk(playground *self, const terrane_pose *eye) {
     self->mode = EYE_WALKS;
     self->eye_placed = place_of(eye);
@@ -64,7 +60,7 @@ void playground_notice_eye(playground *self, const terrane_pose *eye) {
     if (self->mode == EYE_WALKS)
         playground_walk(self, eye);
     else
-        playground_fly(self);
+        self->mode = EYE_FLIES;
 }
 
 bool playground_gather(playground *self) {
@@ -116,7 +112,7 @@ void playground_place_eye(playground *self, terrane_pose *eye) {
         if (!self->person.is_underground) place = keep_above_ground(self, place, 0);
         place.z += EYE_HEIGHT_M;
     } else {
-        playground_fly(self);
+        self->mode = EYE_FLIES;
     }
     self->eye_placed = surroundings_confine(place);
     *eye = (terrane_pose){self->eye_placed.x, self->eye_placed.y, self->eye_placed.z, eye->heading, eye->pitch};

@@ -32,8 +32,8 @@ typedef struct playground {
 playground *playground_create(terrane_client *client);
 void playground_destroy(playground *self);
 
-/* The eye's modes. Following fails for a body that is gone, and ends when it goes. */
-void playground_fly(playground *self);
+/* The eye's modes, beside EYE_FLIES, which anyone may set. Following fails for a body that is gone, and ends when it
+ * goes. */
 void playground_walk(playground *self, const terrane_pose *eye);
 bool playground_follow(playground *self, uint32_t id, terrane_pose *eye);
 
@@ -60,7 +60,6 @@ void playground_place_eye(playground *self, terrane_pose *eye);
 bool playground_show_collider(playground *self, double max_error_m, terrane_error *error);
 
 /* Keeps the collider around the eye. Returns how many of its meshes are still to come. */
-
 size_t playground_update_collider(playground *self, const terrane_pose *eye);
 
 /* Its meshes in turn, then NULL. Start `*cursor` at 0. */

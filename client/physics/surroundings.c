@@ -1,36 +1,25 @@
 #include "physics/surroundings.h"
 
 #include "base/bounds.h"
-#include "base/memory.h"
 #include "base/numbers.h"
 
 #define KEEP_REACH_M 32.0 /* half a second of the fastest fall, sideways */
-
-typedef struct kept_page {
-    uint64_t id, round;
-    terrane_hold *hold;
-} kept_page;
 
 surroundings surroundings_open(terrane_client *client) {
     return (surroundings){.client = client, .probe = terrane_probe_create(client)};
 }
 
-static void let_go_of_unused(surroundings *self) {
-    for (bool found = true; found;) {
-        size_t cursor = 0;
-        kept_page *each;
-        while ((each = map_next(&self->kept_pages, &cursor)) && each->round == self->round) continue;
-        found = each != NULL;
-        if (found) terrane_release(self->client, each->hold);
-        if (found) free(map_remove(&self->kept_pages, each->id));
-    }
-    self->round++;
+static void begin_round(surroundings *self) {
+    size_t cursor = 0;
+    for (terrane_hold *unused; (unused = map_next(&self->former_pages, &cursor));)
+        terrane_release(self->client, unused);
+    map_free(&self->former_pages, NULL);
+    self->former_pages = self->kept_pages;
+    self->kept_pages = (map){0};
 }
 
 void surroundings_close(surroundings *self) {
-    self->round++;
-    let_go_of_unused(self);
-    map_free(&self->kept_pages, NULL);
+    for (int rounds = 0; rounds < 2; rounds++) begin_round(self); /* in which nothing is named */
     terrane_probe_destroy(self->probe);
     waters_free(&self->water);
 }
@@ -49,16 +38,11 @@ static int32_t page_at(double metres) {
 
 static void keep_page(surroundings *self, int32_t x, int32_t y) {
     uint64_t id = (uint64_t)(uint32_t)x << 32 | (uint32_t)y;
-    kept_page *kept = map_get(&self->kept_pages, id);
-    if (!kept) {
-        double west = x * TERRANE_PAGE_SIDE, south = y * TERRANE_PAGE_SIDE;
-        terrane_hold *hold = terrane_hold_area(self->client, 0, west, south, west, south, NULL);
-        if (!hold) return;
-        kept = memory_alloc(1, sizeof *kept);
-        *kept = (kept_page){.id = id, .hold = hold};
-        map_put(&self->kept_pages, id, kept);
-    }
-    kept->round = self->round;
+    if (map_get(&self->kept_pages, id)) return;
+    double west = x * TERRANE_PAGE_SIDE, south = y * TERRANE_PAGE_SIDE;
+    terrane_hold *hold = map_remove(&self->former_pages, id);
+    if (!hold) hold = terrane_hold_area(self->client, 0, west, south, west, south, NULL);
+    if (hold) map_put(&self->kept_pages, id, hold);
 }
 
 void surroundings_keep(surroundings *self, vector place) {
@@ -70,11 +54,11 @@ void surroundings_keep(surroundings *self, vector place) {
 }
 
 bool surroundings_end_round(surroundings *self) {
-    let_go_of_unused(self);
+    begin_round(self);
     waters_update(&self->water, self->client);
     size_t cursor = 0;
-    for (const kept_page *each; (each = map_next(&self->kept_pages, &cursor));) {
-        if (!terrane_hold_is_ready(self->client, each->hold)) return false;
+    for (const terrane_hold *each; (each = map_next(&self->former_pages, &cursor));) {
+        if (!terrane_hold_is_ready(self->client, each)) return false;
     }
     return true;
 }

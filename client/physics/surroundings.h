@@ -15,8 +15,7 @@ typedef struct surroundings {
     terrane_client *client;
     terrane_probe *probe;
 
-    map kept_pages;
-    uint64_t round;
+    map kept_pages, former_pages; /* holds of this round, and those of the last that it has not named yet */
 
     waters water;
 } surroundings;

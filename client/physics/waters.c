@@ -29,8 +29,7 @@ static pool read_pool(const terrane_client *client, terrane_id id, bool is_block
 
 void waters_update(waters *self, const terrane_client *client) {
     uint64_t revision = terrane_get_info(client)->object_revision;
-    if (self->is_read && revision == self->revision) return;
-    self->is_read = true;
+    if (revision == self->revision) return;
     self->revision = revision;
     self->count = 0;
     for (terrane_id id = 0; (id = terrane_next_object(client, id));) {

@@ -8,7 +8,6 @@ typedef struct waters {
     struct pool *items;
     size_t count, capacity;
     uint64_t revision;
-    bool is_read;
 } waters;
 
 void waters_free(waters *self);

@@ -1,6 +1,5 @@
 #include "render/air.h"
 
-#include "base/memory.h"
 #include "base/numbers.h"
 #include "render/camera.h"
 #include "render/fields.h"

@@ -2,16 +2,14 @@
  * eye. All patches are instances of one index buffer, and the vertex shader fetches their heights. */
 #pragma once
 
-#include "render/page_texture.h"
+#include "render/rings.h"
 
 typedef struct clipmap {
-    program triangles;
-    GLuint vertex_array, indices, instances;
-    struct patch_lists *visible;
+    GLuint vertex_array;
+    patch_lists visible;
 } clipmap;
 
-status clipmap_create(clipmap *self, fault *why);
-void clipmap_destroy(clipmap *self);
+void clipmap_create(clipmap *self, gpu *device);
 
 /* Writes depth; and colour only for a view that needs the marks of shaders/clipmap.frag. */
 void clipmap_draw(clipmap *self, const scene *seen, const page_texture *heights, frame_cost *cost);

@@ -11,12 +11,10 @@ typedef struct ground {
     relief light;
     materials surfaces;
     clipmap rings;
-    program shading;
-    GLuint arrivals;
+    gpu_texture *arrivals;
 } ground;
 
-status ground_create(ground *self, fault *why);
-void ground_destroy(ground *self);
+void ground_create(ground *self, gpu *device);
 
 /* Uploads heights, then the surface, as far as the frame has room. Changes the framebuffer and the viewport. */
 void ground_update_pages(ground *self, const terrane_client *client, const scene *seen, frame_cost *cost);
@@ -26,5 +24,3 @@ bool ground_can_be_drawn(const ground *self, const scene *seen);
 
 /* Shades every pixel whose kept depth is the ground's. */
 void ground_shade(ground *self, const scene *seen, const picture *target, frame_cost *cost);
-
-size_t ground_bytes(const ground *self);

@@ -103,7 +103,8 @@ static material_texels halve(material_texels from, int32_t side) {
 }
 
 static material_texels allocate_chain(int32_t side) {
-    return (material_texels){memory_alloc(layer_job_texels(side), 4), memory_alloc(layer_job_texels(side), 2)};
+    size_t texels = ((size_t)side * (size_t)side * 4 - 1) / 3; /* from `side` down to 1 */
+    return (material_texels){memory_alloc(texels, 4), memory_alloc(texels, 2)};
 }
 
 static void generate(layer_job *self, size_t count) {

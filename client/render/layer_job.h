@@ -26,8 +26,3 @@ material_kind layer_job_kind_of(const terrane_client *client, terrane_id materia
 
 workers *layer_job_start_workers(void);
 void layer_job_free(layer_job *self);
-
-/* In a chain from `side` down to 1. */
-static inline size_t layer_job_texels(int32_t side) {
-    return ((size_t)side * (size_t)side * 4 - 1) / 3;
-}

@@ -1,9 +1,7 @@
 #include "render/material_layers.h"
 
-#include "base/memory.h"
 #include "base/numbers.h"
 #include "base/text.h"
-#include "render/blank_texture.h"
 
 #include <string.h>
 
@@ -17,20 +15,21 @@ enum {
     TEXELS_AN_UPLOAD = 16 * CANVAS_SIDE
 };
 
-void material_layers_create(material_layers *self) {
-    self->colors = program_create_texture(GL_TEXTURE_2D_ARRAY, GL_LINEAR_MIPMAP_LINEAR, GL_LINEAR);
-    self->slopes = program_create_texture(GL_TEXTURE_2D_ARRAY, GL_LINEAR_MIPMAP_LINEAR, GL_LINEAR);
+void material_layers_create(material_layers *self, gpu *device) {
+    texture_format format = {GL_TEXTURE_2D_ARRAY,     GL_RGBA8, GL_RGBA, GL_UNSIGNED_BYTE, 4,
+                             GL_LINEAR_MIPMAP_LINEAR, GL_REPEAT};
+    self->colors = gpu_add_texture(device, format);
+    format.internal = GL_RG8, format.channels = GL_RG, format.texel_bytes = 2;
+    self->slopes = gpu_add_texture(device, format);
     glGetIntegerv(GL_MAX_ARRAY_TEXTURE_LAYERS, &self->most);
     self->most = MIN(self->most, MATERIAL_MAX_LAYERS);
     self->makers = layer_job_start_workers();
 }
 
 void material_layers_destroy(material_layers *self) {
-    if (!self->makers) return;
     while (workers_await(self->makers)) continue;
     workers_destroy(self->makers);
     for (int i = 0; i < self->most; i++) layer_job_free(self->layers[i].making);
-    glDeleteTextures(2, (GLuint[]){self->colors, self->slopes});
 }
 
 static uint64_t identity_of(const terrane_client *client, const layer_recipe *recipe) {
@@ -70,10 +69,8 @@ static void allocate(material_layers *self, int count) {
     self->capacity = MIN((count + SPARE_LAYERS - 1) / SPARE_LAYERS * SPARE_LAYERS, self->most);
     self->side = CANVAS_SIDE;
     for (int fitting = FULL_SIZE_LAYERS; fitting < self->capacity; fitting *= 4) self->side /= 2;
-    blank_texture_allocate(self->colors, &(blank_texture){GL_TEXTURE_2D_ARRAY, GL_RGBA8, GL_RGBA, GL_UNSIGNED_BYTE,
-                                                          self->side, self->side, self->capacity, .has_mipmaps = true});
-    blank_texture_allocate(self->slopes, &(blank_texture){GL_TEXTURE_2D_ARRAY, GL_RG8, GL_RG, GL_UNSIGNED_BYTE,
-                                                          self->side, self->side, self->capacity, .has_mipmaps = true});
+    gpu_allocate(self->colors, self->side, self->side, self->capacity);
+    gpu_allocate(self->slopes, self->side, self->side, self->capacity);
     for (material_layer *each = self->layers; each < self->layers + self->most; each++) {
         each->content = 0;
         each->is_ready = false;
@@ -103,10 +100,10 @@ static bool upload(const material_layers *self, material_layer *layer, frame_cos
             size_t at = layer->texels_sent;
             int32_t row = (int32_t)(at - start) / side, rows = MIN(TEXELS_AN_UPLOAD / side, side);
             if (!scene_may_upload(cost, (size_t)(rows * side) * TEXEL_BYTES)) return false;
-            glBindTexture(GL_TEXTURE_2D_ARRAY, self->colors);
+            glBindTexture(GL_TEXTURE_2D_ARRAY, self->colors->id);
             glTexSubImage3D(GL_TEXTURE_2D_ARRAY, level, 0, row, index, side, rows, 1, GL_RGBA, GL_UNSIGNED_BYTE,
                             layer->making->chain.color_and_height + at);
-            glBindTexture(GL_TEXTURE_2D_ARRAY, self->slopes);
+            glBindTexture(GL_TEXTURE_2D_ARRAY, self->slopes->id);
             glTexSubImage3D(GL_TEXTURE_2D_ARRAY, level, 0, row, index, side, rows, 1, GL_RG, GL_UNSIGNED_BYTE,
                             layer->making->chain.slope + at);
             layer->texels_sent += (size_t)(rows * side);
@@ -159,18 +156,14 @@ unsigned material_layers_choose_filter(const material_layers *self, const qualit
     GLfloat most = 1;
     if (effort->is_anisotropic) glGetFloatv(GL_MAX_TEXTURE_MAX_ANISOTROPY_EXT, &most);
     for (int i = 0; i < 2; i++) {
-        glBindTexture(GL_TEXTURE_2D_ARRAY, i ? self->slopes : self->colors);
+        glBindTexture(GL_TEXTURE_2D_ARRAY, (i ? self->slopes : self->colors)->id);
         glTexParameterf(GL_TEXTURE_2D_ARRAY, GL_TEXTURE_MAX_ANISOTROPY_EXT, MIN(most, ANISOTROPY));
     }
     return effort->is_anisotropic ? WITH_ANISOTROPIC : 0;
 }
 
 void material_layers_bind(const material_layers *self, GLuint id) {
-    program_bind_texture(id, "material_colors", UNIT_MATERIAL_COLORS, GL_TEXTURE_2D_ARRAY, self->colors);
-    program_bind_texture(id, "material_slopes", UNIT_MATERIAL_SLOPES, GL_TEXTURE_2D_ARRAY, self->slopes);
+    gpu_bind_texture(id, "material_colors", UNIT_MATERIAL_COLORS, self->colors);
+    gpu_bind_texture(id, "material_slopes", UNIT_MATERIAL_SLOPES, self->slopes);
     program_set_float(id, "material_side", (float)self->side);
-}
-
-size_t material_layers_bytes(const material_layers *self) {
-    return self->capacity ? layer_job_texels(self->side) * TEXEL_BYTES * (size_t)self->capacity : 0;
 }

@@ -28,14 +28,14 @@ typedef struct material_layer {
 } material_layer;
 
 typedef struct material_layers {
-    GLuint colors, slopes;
+    gpu_texture *colors, *slopes;
     int32_t side;
     int capacity, most; /* layers that the arrays have, and that the driver allows */
     workers *makers;
     material_layer layers[MATERIAL_MAX_LAYERS];
 } material_layers;
 
-void material_layers_create(material_layers *self);
+void material_layers_create(material_layers *self, gpu *device);
 void material_layers_destroy(material_layers *self);
 
 /* Each frame, ask for every layer that is needed, and then update, which frees the others. Gives the layer's number
@@ -49,4 +49,3 @@ bool material_layers_update(material_layers *self, const terrane_client *client,
 unsigned material_layers_choose_filter(const material_layers *self, const quality *effort);
 
 void material_layers_bind(const material_layers *self, GLuint id);
-size_t material_layers_bytes(const material_layers *self);

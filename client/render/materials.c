@@ -1,6 +1,5 @@
 #include "render/materials.h"
 
-#include "base/memory.h"
 #include "base/numbers.h"
 #include "render/fields.h"
 
@@ -13,37 +12,12 @@
 #define NEVER_STEEP 1000
 #define UNUSED_ID (-1) /* as a steepness: what was painted with it is automatic again */
 
-typedef struct detail_map {
-    float layer, repeats, strength, distance_m;
-} detail_map;
-
-/* One row of the table, four numbers a texel. A layer is -1 while there is none. */
-typedef struct material_entry {
-    float color[3], steepness; /* the mean, in sRGB; the slope at which an AutoMaterial turns to its other row */
-    float close_layer, distant_layer, repeats, boldness;
-    float gain[3], is_from_the_side;
-    detail_map detail, macro;
-
-    /* Apart from the above, row n holds the nth rule from the top. */
-    float slope_range[2], altitude_range[2];
-    float altitude_softness[2], rule_material, unused;
-} material_entry;
-
 enum { TABLE_WIDTH = sizeof(material_entry) / 16 };
 
-void materials_create(materials *self) {
-    self->entries = memory_alloc(MATERIAL_ROWS, sizeof *self->entries);
-    self->uploaded = memory_alloc(MATERIAL_ROWS, sizeof *self->uploaded);
-    self->table = program_create_texture(GL_TEXTURE_2D, GL_NEAREST, GL_NEAREST);
+void materials_create(materials *self, gpu *device) {
+    self->table = gpu_add_texture(device, (texture_format){GL_TEXTURE_2D, .filter = GL_NEAREST, GL_REPEAT});
     glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA32F, TABLE_WIDTH, MATERIAL_ROWS, 0, GL_RGBA, GL_FLOAT, self->uploaded);
-    material_layers_create(&self->layers);
-}
-
-void materials_destroy(materials *self) {
-    material_layers_destroy(&self->layers);
-    glDeleteTextures(1, &self->table);
-    free(self->entries);
-    free(self->uploaded);
+    material_layers_create(&self->layers, device);
 }
 
 static float repeats_of(double size_m) {
@@ -178,20 +152,16 @@ void materials_update_table(materials *self, const terrane_client *client, frame
     for (int i = 0; i < MATERIAL_ROWS; i++) {
         self->has_detail_maps |= self->entries[i].detail.layer >= 0 || self->entries[i].macro.layer >= 0;
     }
-    size_t size = MATERIAL_ROWS * sizeof *self->entries;
+    size_t size = sizeof self->entries;
     bytes now = {(const uint8_t *)self->entries, size}, before = {(const uint8_t *)self->uploaded, size};
     if (bytes_equal(now, before) || !scene_may_upload(cost, size)) return;
     memcpy(self->uploaded, self->entries, size);
-    glBindTexture(GL_TEXTURE_2D, self->table);
+    glBindTexture(GL_TEXTURE_2D, self->table->id);
     glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, TABLE_WIDTH, MATERIAL_ROWS, GL_RGBA, GL_FLOAT, self->entries);
 }
 
-void materials_update_textures(materials *self, const terrane_client *client, frame_cost *cost) {
-    cost->has_left_work |= material_layers_update(&self->layers, client, cost); /* the table must follow */
-}
-
 void materials_bind(const materials *self, GLuint id) {
-    program_bind_texture(id, "material_table", UNIT_MATERIAL_TABLE, GL_TEXTURE_2D, self->table);
+    gpu_bind_texture(id, "material_table", UNIT_MATERIAL_TABLE, self->table);
     program_set_int(id, "rule_count", self->rule_count);
     material_layers_bind(&self->layers, id);
 }

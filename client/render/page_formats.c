@@ -22,12 +22,6 @@ static source_cell cell_under(const page_source *source, page_key key, int32_t s
                          (y & within) / (within + 1.0)};
 }
 
-static bool find_heights(const terrane_client *client, page_key key, page_source *out) {
-    const terrane_page *page = terrane_find_page(client, key.level, key.x, key.y);
-    if (page) *out = (page_source){.page = page, .revision = page->revision, .levels_up = out->levels_up};
-    return page;
-}
-
 static uint32_t height_texel(float metres, bool is_hole) {
     float value = metres == 0 && is_hole ? 1e-6f : metres; /* a GPU may flush the smallest float to zero */
     uint32_t bits;
@@ -61,19 +55,6 @@ static page_facts fill_heights(const page_source *source, page_key key, void *te
     return facts;
 }
 
-static bool found_surface(const terrane_surface_page *page, page_source *out) {
-    if (page) *out = (page_source){.page = page->samples, .revision = page->revision, .levels_up = out->levels_up};
-    return page;
-}
-
-static bool find_splat(const terrane_client *client, page_key key, page_source *out) {
-    return found_surface(terrane_find_splat(client, key.level, key.x, key.y), out);
-}
-
-static bool find_tint(const terrane_client *client, page_key key, page_source *out) {
-    return found_surface(terrane_find_colors(client, key.level, key.x, key.y), out);
-}
-
 static int32_t nearest_sample(const page_source *source, page_key key, int32_t sample) {
     if (!source->levels_up) return sample;
     source_cell cell = cell_under(source, key, sample);
@@ -105,7 +86,9 @@ static page_facts fill_tint(const page_source *source, page_key key, void *texel
     return (page_facts){.is_remarkable = true};
 }
 
-const page_format splat_format = {GL_RG32UI, GL_NEAREST, GL_RG_INTEGER, GL_UNSIGNED_INT,
-                                  8,         true,       find_splat,    fill_splat};
-const page_format tint_format = {GL_RGBA8, GL_LINEAR, GL_RGBA, GL_UNSIGNED_BYTE, 4, true, find_tint, fill_tint};
-const page_format height_format = {GL_R32F, GL_LINEAR, GL_RED, GL_FLOAT, 4, false, find_heights, fill_heights};
+const page_format splat_format = {
+    {GL_TEXTURE_2D_ARRAY, GL_RG32UI, GL_RG_INTEGER, GL_UNSIGNED_INT, 8, GL_NEAREST, GL_REPEAT}, PAGE_SPLAT, fill_splat};
+const page_format tint_format = {
+    {GL_TEXTURE_2D_ARRAY, GL_RGBA8, GL_RGBA, GL_UNSIGNED_BYTE, 4, GL_LINEAR, GL_REPEAT}, PAGE_COLOR, fill_tint};
+const page_format height_format = {
+    {GL_TEXTURE_2D_ARRAY, GL_R32F, GL_RED, GL_FLOAT, 4, GL_LINEAR, GL_REPEAT}, PAGE_HEIGHT, fill_heights};

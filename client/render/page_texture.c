@@ -1,8 +1,6 @@
 #include "render/page_texture.h"
 
-#include "base/memory.h"
 #include "base/numbers.h"
-#include "render/blank_texture.h"
 
 #include <assert.h>
 #include <math.h>
@@ -11,26 +9,16 @@
 
 enum { SAMPLES_PAST_VISIBLE = 40 }; /* as a view streams */
 
-void page_texture_create(page_texture *self, const page_format *format) {
+void page_texture_create(page_texture *self, gpu *device, const page_format *format) {
     self->format = format;
-    self->texture = program_create_texture(GL_TEXTURE_2D_ARRAY, format->filter, format->filter);
-    self->texels = memory_alloc(PAGE_SAMPLES, format->texel_bytes);
-    glGenFramebuffers(1, &self->framebuffer);
-}
-
-void page_texture_destroy(page_texture *self) {
-    glDeleteTextures(1, &self->texture);
-    glDeleteFramebuffers(1, &self->framebuffer);
-    free(self->texels);
+    self->texture = gpu_add_texture(device, format->texels);
+    self->framebuffer = gpu_add_framebuffer(device);
 }
 
 static void allocate(page_texture *self, int level_count) {
     self->level_count = level_count;
     memset(self->slots, 0, sizeof self->slots);
-    const page_format *format = self->format;
-    blank_texture_allocate(self->texture,
-                           &(blank_texture){GL_TEXTURE_2D_ARRAY, format->internal, format->channels, format->type,
-                                            self->side, self->side, .layers = level_count});
+    gpu_allocate(self->texture, self->side, self->side, level_count);
 }
 
 rect page_texture_window(const page_texture *self, const scene *seen, int level, int margin) {
@@ -48,10 +36,16 @@ const page_slot *page_texture_slot(const page_texture *self, int level, int64_t 
     return &self->slots[level][floor_remainder(y, self->side) / PAGE_SIDE][floor_remainder(x, self->side) / PAGE_SIDE];
 }
 
-static page_source find_source(const page_texture *self, const terrane_client *client, const scene *seen,
-                               page_key key) {
-    for (page_source found = {0}; key.level < TERRANE_LEVELS; found.levels_up++) {
-        if (self->format->find(client, key, &found)) return found;
+static page_source find_source(const terrane_client *client, const scene *seen, page_key key) {
+    for (int up = 0; key.level < TERRANE_LEVELS; up++) {
+        const terrane_page *heights =
+            key.kind == PAGE_HEIGHT ? terrane_find_page(client, key.level, key.x, key.y) : NULL;
+        const terrane_surface_page *surface =
+            key.kind == PAGE_HEIGHT
+                ? NULL
+                : (key.kind == PAGE_SPLAT ? terrane_find_splat : terrane_find_colors)(client, key.level, key.x, key.y);
+        if (heights) return (page_source){heights, heights->revision, .levels_up = up};
+        if (surface) return (page_source){surface->samples, surface->revision, .levels_up = up};
         key = (page_key){key.kind, key.level + 1, (int32_t)floor_divide(key.x, 2), (int32_t)floor_divide(key.y, 2)};
     }
     return (page_source){.levels_up = TERRANE_LEVELS, .base_height_m = seen->base_height_m};
@@ -59,10 +53,10 @@ static page_source find_source(const page_texture *self, const terrane_client *c
 
 static void clear(const page_texture *self, int level, GLint x, GLint y) {
     glBindFramebuffer(GL_FRAMEBUFFER, self->framebuffer);
-    glFramebufferTextureLayer(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, self->texture, 0, level);
+    glFramebufferTextureLayer(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, self->texture->id, 0, level);
     glEnable(GL_SCISSOR_TEST);
     glScissor(x, y, PAGE_SIDE, PAGE_SIDE);
-    blank_texture_clear_attached(self->format->channels);
+    gpu_clear_attached(self->format->texels.channels);
     glDisable(GL_SCISSOR_TEST);
 }
 
@@ -70,12 +64,13 @@ static void fill_slot(page_texture *self, page_key key, page_source source, fram
     page_slot *slot = slot_of(self, key), filled = {true, key.x, key.y, .source = source};
     GLint x = (GLint)floor_remainder(key.x, self->pages_across) * PAGE_SIDE;
     GLint y = (GLint)floor_remainder(key.y, self->pages_across) * PAGE_SIDE;
-    if (!source.page && self->format->is_optional) {
+    if (!source.page && key.kind != PAGE_HEIGHT) {
         if (slot->source.page) clear(self, key.level, x, y);
-    } else if (scene_may_upload(cost, PAGE_SAMPLES * self->format->texel_bytes)) {
-        filled.facts = self->format->fill(&source, key, self->texels);
-        glTexSubImage3D(GL_TEXTURE_2D_ARRAY, 0, x, y, key.level, PAGE_SIDE, PAGE_SIDE, 1, self->format->channels,
-                        self->format->type, self->texels);
+    } else if (scene_may_upload(cost, PAGE_SAMPLES * self->format->texels.texel_bytes)) {
+        uint32_t texels[2 * PAGE_SAMPLES];
+        filled.facts = self->format->fill(&source, key, texels);
+        glTexSubImage3D(GL_TEXTURE_2D_ARRAY, 0, x, y, key.level, PAGE_SIDE, PAGE_SIDE, 1, self->format->texels.channels,
+                        self->format->texels.type, texels);
         if (self->on_change) self->on_change(self->context, key);
     } else {
         return;
@@ -91,9 +86,9 @@ static bool is_placed(const page_slot *slot, page_key key) {
 static bool place_level(page_texture *self, const terrane_client *client, const scene *seen, int level,
                         frame_cost *cost) {
     rect pages = page_range_holding(page_texture_window(self, seen, level, PAGE_TEXTURE_MARGIN - 4));
-    FOR_EACH_PAGE (key, PAGE_HEIGHT, level, pages) {
+    FOR_EACH_PAGE (key, self->format->kind, level, pages) {
         const page_slot *slot = slot_of(self, key);
-        if (!is_placed(slot, key)) fill_slot(self, key, find_source(self, client, seen, key), cost);
+        if (!is_placed(slot, key)) fill_slot(self, key, find_source(client, seen, key), cost);
         if (!is_placed(slot, key)) return false;
     }
     return true;
@@ -104,9 +99,9 @@ static bool refresh_level(page_texture *self, const terrane_client *client, cons
                           frame_cost *cost) {
     rect pages = page_range_holding(page_texture_window(self, seen, level, 0));
     bool has_content = false;
-    FOR_EACH_PAGE (key, PAGE_HEIGHT, level, pages) {
+    FOR_EACH_PAGE (key, self->format->kind, level, pages) {
         const page_slot *slot = slot_of(self, key);
-        page_source source = find_source(self, client, seen, key);
+        page_source source = find_source(client, seen, key);
         has_content |= source.page != NULL;
         if (!self->level_count) continue;
         if (!is_placed(slot, key) || slot->source.revision != source.revision ||
@@ -122,7 +117,7 @@ void page_texture_update(page_texture *self, const terrane_client *client, const
                          frame_cost *cost) {
     const terrane_view *view = &seen->view;
     assert(view->finest_level >= 0 && view->level_count >= 0 && view->level_count <= TERRANE_LEVELS);
-    glBindTexture(GL_TEXTURE_2D_ARRAY, self->texture);
+    glBindTexture(GL_TEXTURE_2D_ARRAY, self->texture->id);
     if (reach != self->reach) {
         self->reach = reach;
         self->pages_across = (2 * reach + 1) / PAGE_SIDE + 2; /* so that a view fits, wherever it lies */
@@ -132,7 +127,7 @@ void page_texture_update(page_texture *self, const terrane_client *client, const
     }
     self->finest_level = view->level_count;
     self->is_remarkable = false;
-    bool is_needed = self->level_count || !self->format->is_optional;
+    bool is_needed = self->level_count || self->format->kind == PAGE_HEIGHT;
     for (int level = view->finest_level; level < view->level_count && !is_needed; level++) {
         is_needed = refresh_level(self, client, seen, level, cost);
     }
@@ -163,8 +158,4 @@ void page_texture_set_uniforms(const page_texture *self, const scene *seen, GLui
     glUniform1f(locate(id, name, "side"), (float)self->side);
     glUniform1f(locate(id, name, "finest_level"), (float)self->finest_level);
     glUniform1f(locate(id, name, "half_reach"), (float)(self->reach - PAGE_TEXTURE_MARGIN) / 2);
-}
-
-size_t page_texture_bytes(const page_texture *self) {
-    return (size_t)self->side * (size_t)self->side * (size_t)self->level_count * self->format->texel_bytes;
 }

@@ -30,12 +30,8 @@ typedef struct page_facts {
 } page_facts;
 
 typedef struct page_format {
-    GLint internal, filter;
-    GLenum channels, type;
-    size_t texel_bytes;
-    bool is_optional; /* its default is all zero, and takes neither memory nor an upload */
-
-    bool (*find)(const terrane_client *client, page_key key, page_source *out);
+    texture_format texels;
+    page_kind kind; /* but for heights, the default is all zero, and takes neither memory nor an upload */
 
     /* Writes the texels of `key`. */
     page_facts (*fill)(const page_source *source, page_key key, void *texels);
@@ -50,8 +46,8 @@ typedef struct page_slot {
 
 typedef struct page_texture {
     const page_format *format;
-    GLuint texture, framebuffer;
-    void *texels;
+    gpu_texture *texture;
+    GLuint framebuffer;
     int reach, pages_across, side, level_count; /* the last is 0 while nothing is allocated */
     int finest_level;                           /* from here up every level can be read; past the coarsest if none */
     bool is_remarkable;                         /* some page in reach is */
@@ -62,8 +58,7 @@ typedef struct page_texture {
     void *context;
 } page_texture;
 
-void page_texture_create(page_texture *self, const page_format *format);
-void page_texture_destroy(page_texture *self);
+void page_texture_create(page_texture *self, gpu *device, const page_format *format);
 
 /* Uploads what the frame has room for. May change the framebuffer. */
 void page_texture_update(page_texture *self, const terrane_client *client, const scene *seen, int reach,
@@ -77,5 +72,3 @@ const page_slot *page_texture_slot(const page_texture *self, int level, int64_t 
 
 /* Fills a PageTexture of shaders/levels.glsl. */
 void page_texture_set_uniforms(const page_texture *self, const scene *seen, GLuint id, const char *name);
-
-size_t page_texture_bytes(const page_texture *self);

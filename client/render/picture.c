@@ -1,35 +1,18 @@
 #include "render/picture.h"
 
-#include "base/memory.h"
 #include "base/numbers.h"
-#include "render/blank_texture.h"
-
-extern const char embedded_screen_vert[], embedded_edges_frag[];
 
 enum { MAX_SUPERSAMPLED_SIDE = 5120 };
 
-static GLuint create_clamped(GLint filter) {
-    GLuint texture = program_create_texture(GL_TEXTURE_2D, filter, filter);
-    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
-    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);
-    return texture;
-}
+static const texture_format color_format = {GL_TEXTURE_2D, GL_RGBA8,        GL_RGBA, GL_UNSIGNED_BYTE, 4,
+                                            GL_LINEAR,     GL_CLAMP_TO_EDGE};
+static const texture_format depth_format = {
+    GL_TEXTURE_2D, GL_DEPTH24_STENCIL8, GL_DEPTH_STENCIL, GL_UNSIGNED_INT_24_8, 4, GL_NEAREST, GL_CLAMP_TO_EDGE};
 
-status picture_create(picture *self, fault *why) {
-    for (picture_buffers *each = self->buffers; each < self->buffers + COUNT_OF(self->buffers); each++) {
-        glGenFramebuffers(1, &each->framebuffer);
-        each->color = create_clamped(GL_LINEAR);
-        each->depth = create_clamped(GL_NEAREST);
-    }
-    return program_create(&self->smoothing, "edge", embedded_screen_vert, embedded_edges_frag, why);
-}
-
-void picture_destroy(picture *self) {
-    for (picture_buffers *each = self->buffers; each < self->buffers + COUNT_OF(self->buffers); each++) {
-        glDeleteFramebuffers(1, &each->framebuffer);
-        glDeleteTextures(2, (GLuint[]){each->color, each->depth});
-    }
-    program_destroy(&self->smoothing);
+void picture_create(picture *self, gpu *device) {
+    for (size_t i = 0; i < COUNT_OF(self->buffers); i++)
+        self->buffers[i] = (picture_buffers){gpu_add_framebuffer(device), gpu_add_texture(device, color_format),
+                                             gpu_add_texture(device, depth_format)};
 }
 
 void picture_resize(picture *self, int width, int height, int samples_across, bool is_draft) {
@@ -47,12 +30,10 @@ void picture_resize(picture *self, int width, int height, int samples_across, bo
     self->buffer_height = height;
     for (picture_buffers *each = self->buffers; each < self->buffers + COUNT_OF(self->buffers); each++) {
         glBindFramebuffer(GL_FRAMEBUFFER, each->framebuffer);
-        blank_texture_allocate(
-            each->color, &(blank_texture){GL_TEXTURE_2D, GL_RGBA8, GL_RGBA, GL_UNSIGNED_BYTE, width, .height = height});
-        blank_texture_allocate(each->depth, &(blank_texture){GL_TEXTURE_2D, GL_DEPTH24_STENCIL8, GL_DEPTH_STENCIL,
-                                                             GL_UNSIGNED_INT_24_8, width, .height = height});
-        glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, each->color, 0);
-        glFramebufferTexture2D(GL_FRAMEBUFFER, GL_DEPTH_STENCIL_ATTACHMENT, GL_TEXTURE_2D, each->depth, 0);
+        gpu_allocate(each->color, width, height, 1);
+        gpu_allocate(each->depth, width, height, 1);
+        glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, each->color->id, 0);
+        glFramebufferTexture2D(GL_FRAMEBUFFER, GL_DEPTH_STENCIL_ATTACHMENT, GL_TEXTURE_2D, each->depth->id, 0);
     }
 }
 
@@ -85,8 +66,8 @@ void picture_keep(const picture *self, GLbitfield what) {
 }
 
 void picture_bind_kept(const picture *self, GLuint id) {
-    program_bind_texture(id, "drawn", UNIT_DRAWN, GL_TEXTURE_2D, self->buffers[PICTURE_KEPT].color);
-    program_bind_texture(id, "depths", UNIT_DEPTHS, GL_TEXTURE_2D, self->buffers[PICTURE_KEPT].depth);
+    gpu_bind_texture(id, "drawn", UNIT_DRAWN, self->buffers[PICTURE_KEPT].color);
+    gpu_bind_texture(id, "depths", UNIT_DEPTHS, self->buffers[PICTURE_KEPT].depth);
 }
 
 void picture_draw_masked(picture *self, const masked_pass *pass, const scene *seen, frame_cost *cost) {
@@ -107,7 +88,7 @@ void picture_draw_masked(picture *self, const masked_pass *pass, const scene *se
 
 void picture_smooth_edges(picture *self, const scene *seen, frame_cost *cost) {
     if (self->drawn_width < self->buffer_width) return; /* a draft is blurred anyway */
-    picture_draw_masked(self, &(masked_pass){.shaders = &self->smoothing}, seen, cost);
+    picture_draw_masked(self, &(masked_pass){.shaders = PROGRAM_EDGES}, seen, cost);
 }
 
 static bool is_scaled(const picture *self) {
@@ -125,10 +106,6 @@ void picture_end(const picture *self) {
 void picture_copy_to_window(const picture *self) {
     copy(finished(self), self->width, self->height, 0, self->width, self->height, GL_COLOR_BUFFER_BIT);
     glViewport(0, 0, self->width, self->height);
-}
-
-size_t picture_bytes(const picture *self) {
-    return COUNT_OF(self->buffers) * 8 * (size_t)self->buffer_width * (size_t)self->buffer_height;
 }
 
 status picture_read(const picture *self, uint8_t **rgb, fault *why) {

@@ -5,7 +5,8 @@
 #include "render/scene.h"
 
 typedef struct picture_buffers {
-    GLuint framebuffer, color, depth;
+    GLuint framebuffer;
+    gpu_texture *color, *depth;
 } picture_buffers;
 
 enum { PICTURE_DRAWN, PICTURE_KEPT };
@@ -15,12 +16,10 @@ typedef struct picture {
     int buffer_width, buffer_height;
     int drawn_width, drawn_height; /* the part of the buffers that this frame uses */
     picture_buffers buffers[2];
-    program smoothing;
     GLint stencil_mark;
 } picture;
 
-status picture_create(picture *self, fault *why);
-void picture_destroy(picture *self);
+void picture_create(picture *self, gpu *device);
 
 /* A very large picture gets one sample a pixel, whatever is asked for. A draft is half as wide and high. */
 void picture_resize(picture *self, int width, int height, int samples_across, bool is_draft);
@@ -36,7 +35,7 @@ void picture_bind_kept(const picture *self, GLuint id);
 /* A costly shader that changes few pixels. With MASK it only discards the others, which the stencil then spares: a
  * software renderer runs all of a shader whatever it discards. */
 typedef struct masked_pass {
-    program *shaders;
+    program_kind shaders;
     unsigned options;
     void (*set_uniforms)(const void *context, const scene *seen, GLuint id); /* optional */
     const void *context;
@@ -54,5 +53,3 @@ status picture_read(const picture *self, uint8_t **rgb, fault *why);
 
 /* Of one drawn sample, counted from the bottom left. */
 float picture_read_depth(const picture *self, int x, int y);
-
-size_t picture_bytes(const picture *self);

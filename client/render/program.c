@@ -2,7 +2,6 @@
 
 #include "base/buffer.h"
 #include "base/log.h"
-#include "base/memory.h"
 
 #include <string.h>
 
@@ -10,9 +9,13 @@
 #define DECLARE_LIBRARY(name) extern const char embedded_##name##_glsl[];
 #define LIST_LIBRARY(name) {"#include \"" #name ".glsl\"\n", embedded_##name##_glsl},
 #define OPTION_NAME(name) #name,
+#define DECLARE_SOURCES(kind, vertex, fragment)                                                                        \
+    extern const char embedded_##vertex##_vert[], embedded_##fragment##_frag[];
+#define LIST_SOURCES(kind, vertex, fragment) {#fragment, embedded_##vertex##_vert, embedded_##fragment##_frag, {0}},
 
 extern const char embedded_prelude_glsl[];
 LIBRARIES(DECLARE_LIBRARY)
+PROGRAMS(DECLARE_SOURCES)
 
 /* A message from the driver names source 0 for the shader's own file, and a library by its place in the list. */
 static void expand_includes(buffer *out, const char *source) {
@@ -58,29 +61,31 @@ static status add_variant(program *self, unsigned options, fault *why) {
     glLinkProgram(id);
     GLint linked;
     glGetProgramiv(id, GL_LINK_STATUS, &linked);
-    ARRAY_PUSH(self, (struct program_variant){options, linked ? id : 0});
+    ARRAY_PUSH(&self->variants, (program_variant){options, linked ? id : 0});
     if (linked) return STATUS_OK;
     if (!*log.text) glGetProgramInfoLog(id, sizeof log.text, NULL, log.text);
     glDeleteProgram(id);
     return FAIL(why, STATUS_UNSUPPORTED, "the graphics driver rejects the %s shader: %.600s", self->name, log.text);
 }
 
-status program_create(program *self, const char *name, const char *vertex, const char *fragment, fault *why) {
-    *self = (program){.name = name, .vertex = vertex, .fragment = fragment};
+status program_create(program *self, program_kind kind, fault *why) {
+    static const program sources[] = {PROGRAMS(LIST_SOURCES)};
+    *self = sources[kind];
     return add_variant(self, 0, why);
 }
 
 void program_destroy(program *self) {
-    for (size_t i = 0; i < self->count; i++) glDeleteProgram(self->items[i].id);
-    free(self->items);
+    for (size_t i = 0; i < self->variants.count; i++) glDeleteProgram(self->variants.items[i].id);
+    free(self->variants.items);
 }
 
 GLuint program_use(program *self, unsigned options) {
     size_t found = 0;
-    while (found < self->count && self->items[found].options != options) found++;
+    while (found < self->variants.count && self->variants.items[found].options != options) found++;
     fault why;
-    if (found == self->count && add_variant(self, options, &why) != STATUS_OK) log_line(LOG_ERROR, "%s", why.text);
-    GLuint id = self->items[found].id ? self->items[found].id : self->items[0].id;
+    if (found == self->variants.count && add_variant(self, options, &why) != STATUS_OK)
+        log_line(LOG_ERROR, "%s", why.text);
+    GLuint id = self->variants.items[found].id ? self->variants.items[found].id : self->variants.items[0].id;
     glUseProgram(id);
     return id;
 }
@@ -95,19 +100,4 @@ void program_set_float(GLuint id, const char *name, float value) {
 
 void program_set_vector(GLuint id, const char *name, const float value[3]) {
     glUniform3fv(glGetUniformLocation(id, name), 1, value);
-}
-
-GLuint program_create_texture(GLenum target, GLint min_filter, GLint mag_filter) {
-    GLuint texture;
-    glGenTextures(1, &texture);
-    glBindTexture(target, texture);
-    glTexParameteri(target, GL_TEXTURE_MIN_FILTER, min_filter);
-    glTexParameteri(target, GL_TEXTURE_MAG_FILTER, mag_filter);
-    return texture;
-}
-
-void program_bind_texture(GLuint id, const char *sampler, texture_unit unit, GLenum target, GLuint texture) {
-    glActiveTexture(GL_TEXTURE0 + (GLenum)unit);
-    glBindTexture(target, texture);
-    program_set_int(id, sampler, (int)unit);
 }

@@ -1,10 +1,10 @@
 /* Shader programs, and what is handed to the current one. */
 #pragma once
 
+#include "base/memory.h"
 #include "base/status.h"
 
 #include <glad/gl.h>
-#include <stddef.h>
 
 /* Each is a macro in the shaders, so that a world pays only for what it has. */
 #define PROGRAM_OPTIONS(X)                                                                                             \
@@ -15,18 +15,28 @@
 enum { PROGRAM_OPTIONS(PROGRAM_OPTION_BIT) };
 enum { PROGRAM_OPTIONS(PROGRAM_OPTION) };
 
+/* With the names of their .vert and .frag files. */
+#define PROGRAMS(X)                                                                                                    \
+    X(RELIEF, relief, relief)                                                                                          \
+    X(CLIPMAP, clipmap, clipmap) X(GROUND, screen, ground) X(SKY, screen, sky) X(WATER, screen, water)                 \
+        X(SHAPE, shape, shape) X(LINE, line, line) X(EDGES, screen, edges) X(OVERLAY, overlay, overlay)
+
+#define PROGRAM_KIND(kind, vertex, fragment) PROGRAM_##kind,
+typedef enum program_kind { PROGRAMS(PROGRAM_KIND) PROGRAM_COUNT } program_kind;
+
+typedef struct program_variant {
+    unsigned options;
+    GLuint id;
+} program_variant;
+
 /* Each source is compiled after shaders/prelude.glsl, and may include the other .glsl files, which include nothing. */
 typedef struct program {
     const char *name, *vertex, *fragment;
-    struct program_variant {
-        unsigned options;
-        GLuint id;
-    } * items;
-    size_t count, capacity;
+    ARRAY_OF(program_variant) variants;
 } program;
 
 /* Compiles it without options. Destroy it also after a failure. */
-status program_create(program *self, const char *name, const char *vertex, const char *fragment, fault *why);
+status program_create(program *self, program_kind kind, fault *why);
 void program_destroy(program *self);
 
 /* Compiles a set of options on first use. If the driver rejects it, logs that and does without them. */
@@ -53,9 +63,3 @@ typedef enum texture_unit {
     UNIT_RIPPLES,
     UNIT_ARRIVALS
 } texture_unit;
-
-/* Makes a texture with repeating coordinates, and leaves it bound. */
-GLuint program_create_texture(GLenum target, GLint min_filter, GLint mag_filter);
-
-/* Binds a texture to a unit, and points the current program's sampler at it. */
-void program_bind_texture(GLuint id, const char *sampler, texture_unit unit, GLenum target, GLuint texture);

@@ -1,12 +1,9 @@
 #include "render/relief.h"
 
 #include "base/numbers.h"
-#include "render/blank_texture.h"
 
 #include <math.h>
 #include <string.h>
-
-extern const char embedded_relief_vert[], embedded_relief_frag[];
 
 #define SUN_RADIUS_DEGREES 0.9 /* more than the real one, since haze widens it */
 
@@ -39,43 +36,24 @@ static void spoil_level(relief *self, int level, block_state state) {
     spoil(self, level, (rect){0, 0, RELIEF_MAX_BLOCKS, RELIEF_MAX_BLOCKS}, state);
 }
 
-static rect grown(rect r, int32_t margin) {
-    return (rect){r.x0 - margin, r.y0 - margin, r.x1 + margin, r.y1 + margin};
-}
-
 static void note_page(void *context, page_key key) {
     relief *self = context;
-    rect samples = {key.x * PAGE_SIDE, key.y * PAGE_SIDE, (key.x + 1) * PAGE_SIDE, (key.y + 1) * PAGE_SIDE};
-    spoil(self, key.level, blocks_holding(grown(samples, NEIGHBOURS)), BLOCK_WRONG);
+    spoil(self, key.level, blocks_holding(rect_widen(page_key_samples(key), NEIGHBOURS)), BLOCK_WRONG);
     if (key.level == self->top_level) spoil_level(self, key.level, BLOCK_STALE);
 }
 
-status relief_create(relief *self, page_texture *heights, fault *why) {
+void relief_create(relief *self, gpu *device, page_texture *heights) {
+    const texture_format shading = {GL_TEXTURE_2D_ARRAY, GL_RGBA16F, GL_RGBA, GL_FLOAT, 8, GL_LINEAR, GL_REPEAT};
+    const texture_format shadows = {GL_TEXTURE_2D_ARRAY, GL_RG16F, GL_RG, GL_FLOAT, 4, GL_LINEAR, GL_REPEAT};
     self->heights = heights;
     heights->on_change = note_page;
     heights->context = self;
     for (int odd = 0; odd < 2; odd++) {
-        self->shading[odd] = program_create_texture(GL_TEXTURE_2D_ARRAY, GL_LINEAR, GL_LINEAR);
-        self->shadows[odd] = program_create_texture(GL_TEXTURE_2D_ARRAY, GL_LINEAR, GL_LINEAR);
+        self->shading[odd] = gpu_add_texture(device, shading);
+        self->shadows[odd] = gpu_add_texture(device, shadows);
     }
-    glGenFramebuffers(1, &self->framebuffer);
-    glGenVertexArrays(1, &self->vertex_array);
-    glGenBuffers(1, &self->corners);
-    glBindVertexArray(self->vertex_array);
-    glBindBuffer(GL_ARRAY_BUFFER, self->corners);
-    glEnableVertexAttribArray(0);
-    glVertexAttribIPointer(0, 2, GL_INT, 0, NULL);
-    glVertexAttribDivisor(0, 1);
-    return program_create(&self->deriving, "relief", embedded_relief_vert, embedded_relief_frag, why);
-}
-
-void relief_destroy(relief *self) {
-    program_destroy(&self->deriving);
-    glDeleteTextures(2, self->shading);
-    glDeleteTextures(2, self->shadows);
-    glDeleteFramebuffers(1, &self->framebuffer);
-    glDeleteBuffers(1, &self->corners);
-    glDeleteVertexArrays(1, &self->vertex_array);
+    self->framebuffer = gpu_add_framebuffer(device);
+    self->vertex_array = gpu_add_vertex_array(device, 1, 2, 1);
 }
 
 static void allocate(relief *self) {
@@ -84,10 +62,8 @@ static void allocate(relief *self) {
     memset(self->blocks, BLOCK_WRONG, sizeof self->blocks);
     for (int odd = 0; odd < 2; odd++) {
         GLsizei layers = MAX((self->level_count + 1 - odd) / 2, 1);
-        blank_texture_allocate(self->shading[odd], &(blank_texture){GL_TEXTURE_2D_ARRAY, GL_RGBA16F, GL_RGBA, GL_FLOAT,
-                                                                    self->side, self->side, .layers = layers});
-        blank_texture_allocate(self->shadows[odd], &(blank_texture){GL_TEXTURE_2D_ARRAY, GL_RG16F, GL_RG, GL_FLOAT,
-                                                                    self->side, self->side, .layers = layers});
+        gpu_allocate(self->shading[odd], self->side, self->side, layers);
+        gpu_allocate(self->shadows[odd], self->side, self->side, layers);
     }
 }
 
@@ -103,16 +79,16 @@ static void set_sun(const relief *self, GLuint id) {
 }
 
 static void aim_at_level(relief *self, const scene *seen, int level) {
-    GLuint id = program_use(&self->deriving, 0);
+    GLuint id = program_use(&seen->device->programs[PROGRAM_RELIEF], 0);
     int odd = level & 1;
     glBindFramebuffer(GL_FRAMEBUFFER, self->framebuffer);
-    glFramebufferTextureLayer(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, self->shading[odd], 0, level / 2);
-    glFramebufferTextureLayer(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT1, self->shadows[odd], 0, level / 2);
+    glFramebufferTextureLayer(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, self->shading[odd]->id, 0, level / 2);
+    glFramebufferTextureLayer(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT1, self->shadows[odd]->id, 0, level / 2);
     glDrawBuffers(2, (GLenum[]){GL_COLOR_ATTACHMENT0, GL_COLOR_ATTACHMENT1});
     glViewport(0, 0, self->side, self->side);
-    program_bind_texture(id, "heights", UNIT_HEIGHTS, GL_TEXTURE_2D_ARRAY, self->heights->texture);
-    program_bind_texture(id, "coarser_relief", UNIT_EVEN_RELIEF, GL_TEXTURE_2D_ARRAY, self->shading[!odd]);
-    program_bind_texture(id, "coarser_shadows", UNIT_ODD_RELIEF, GL_TEXTURE_2D_ARRAY, self->shadows[!odd]);
+    gpu_bind_texture(id, "heights", UNIT_HEIGHTS, self->heights->texture);
+    gpu_bind_texture(id, "coarser_relief", UNIT_EVEN_RELIEF, self->shading[!odd]);
+    gpu_bind_texture(id, "coarser_shadows", UNIT_ODD_RELIEF, self->shadows[!odd]);
     program_set_int(id, "side", self->side);
     program_set_int(id, "block_side", RELIEF_BLOCK);
     program_set_int(id, "level", level);
@@ -143,13 +119,13 @@ static int update_level(relief *self, const scene *seen, int level, int stale_al
             *block = BLOCK_FRESH;
             corners[count][0] = (GLint)floor_remainder(x * RELIEF_BLOCK, 2 * self->side);
             corners[count++][1] = (GLint)floor_remainder(y * RELIEF_BLOCK, 2 * self->side);
-            rect shaded = grown((rect){2 * x, 2 * y, 2 * x + 2, 2 * y + 2}, 1);
+            rect shaded = rect_widen((rect){2 * x, 2 * y, 2 * x + 2, 2 * y + 2}, 1);
             if (level) spoil(self, level - 1, rect_intersection(shaded, finer), BLOCK_STALE);
         }
     }
     if (!count) return 0;
     aim_at_level(self, seen, level);
-    glBufferData(GL_ARRAY_BUFFER, (GLsizeiptr)((size_t)count * sizeof *corners), corners, GL_STREAM_DRAW);
+    gpu_stream_vertices(seen->device, self->vertex_array, corners, (size_t)count * sizeof *corners);
     glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, 4, count);
     cost->spent.draw_calls++;
     return count;
@@ -165,8 +141,6 @@ void relief_update(relief *self, const scene *seen, frame_cost *cost) {
         memcpy(self->to_sun, sun, sizeof self->to_sun);
         for (int level = 0; level < TERRANE_LEVELS; level++) spoil_level(self, level, BLOCK_STALE);
     }
-    glBindVertexArray(self->vertex_array);
-    glBindBuffer(GL_ARRAY_BUFFER, self->corners);
     int allowed = cost->is_limited ? seen->effort->relief_blocks : INT32_MAX;
     for (int level = self->top_level; level >= self->heights->finest_level; level--) {
         allowed -= update_level(self, seen, level, allowed, cost);
@@ -175,10 +149,6 @@ void relief_update(relief *self, const scene *seen, frame_cost *cost) {
 
 void relief_bind(const relief *self, const scene *seen, GLuint id) {
     page_texture_set_uniforms(self->heights, seen, id, "height_pages");
-    program_bind_texture(id, "even_relief", UNIT_EVEN_RELIEF, GL_TEXTURE_2D_ARRAY, self->shading[0]);
-    program_bind_texture(id, "odd_relief", UNIT_ODD_RELIEF, GL_TEXTURE_2D_ARRAY, self->shading[1]);
-}
-
-size_t relief_bytes(const relief *self) {
-    return (size_t)self->side * (size_t)self->side * (size_t)self->level_count * 12;
+    gpu_bind_texture(id, "even_relief", UNIT_EVEN_RELIEF, self->shading[0]);
+    gpu_bind_texture(id, "odd_relief", UNIT_ODD_RELIEF, self->shading[1]);
 }

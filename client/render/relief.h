@@ -13,10 +13,9 @@ typedef enum block_state {
 } block_state;
 
 typedef struct relief {
-    program deriving;
-    GLuint vertex_array, corners, framebuffer;
+    GLuint vertex_array, framebuffer;
     /* Even levels and odd ones lie apart, since a level is drawn while the next is read. */
-    GLuint shading[2], shadows[2];
+    gpu_texture *shading[2], *shadows[2];
     int side, level_count, top_level;
     float to_sun[3];
     const page_texture *heights;
@@ -24,13 +23,10 @@ typedef struct relief {
 } relief;
 
 /* Follows `heights` from now on. */
-status relief_create(relief *self, page_texture *heights, fault *why);
-void relief_destroy(relief *self);
+void relief_create(relief *self, gpu *device, page_texture *heights);
 
 /* Changes the vertex array, the framebuffer and the viewport. */
 void relief_update(relief *self, const scene *seen, frame_cost *cost);
 
 /* For shaders/relief.glsl. */
 void relief_bind(const relief *self, const scene *seen, GLuint id);
-
-size_t relief_bytes(const relief *self);

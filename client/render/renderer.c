@@ -1,6 +1,5 @@
 #include "render/renderer.h"
 
-#include "base/memory.h"
 #include "base/text.h"
 #include "render/fields.h"
 #include "render/ground.h"
@@ -12,8 +11,6 @@
 #include <math.h>
 #include <string.h>
 
-extern const char embedded_screen_vert[], embedded_sky_frag[];
-
 #define VANISHING_START 0.8f /* of the visible distance, as in shaders/air.glsl */
 #define DRAFT_LINGER_S 0.3   /* so that a pause between two moves of the mouse brings no slow frame */
 
@@ -22,10 +19,10 @@ struct renderer {
     quality effort;
     bool is_software;
     int asked_reach;
-    GLuint variation, no_vertices;
+    gpu device;
+    GLuint no_vertices;
     picture target;
     ground land;
-    program sky;
     sky_box box;
     water seas;
     shapes bodies;
@@ -47,28 +44,21 @@ static void choose_quality(renderer *self, quality_level level) {
     self->effort.is_anisotropic &= !self->is_software; /* llvmpipe would take minutes a frame */
 }
 
-static GLuint create_variation(void) {
-    GLuint texture = program_create_texture(GL_TEXTURE_2D, GL_LINEAR_MIPMAP_LINEAR, GL_LINEAR);
-    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, VARIATION_SIDE, VARIATION_SIDE, 0, GL_RGBA, GL_UNSIGNED_BYTE,
-                 ground_variation_texture()->texels);
-    glGenerateMipmap(GL_TEXTURE_2D);
-    return texture;
-}
-
-static status set_up(renderer *self, fault *why) {
+static void set_up(renderer *self, gpu *device) {
     const char *name = renderer_get_device();
     self->is_software = strstr(name, "llvmpipe") || strstr(name, "softpipe") || strstr(name, "SwiftShader");
     choose_quality(self, self->is_software ? QUALITY_LOW : QUALITY_MEDIUM);
-    self->revision = UINT64_MAX;
-    self->variation = create_variation();
-    glGenVertexArrays(1, &self->no_vertices);
-    sky_box_create(&self->box);
-    TRY(picture_create(&self->target, why));
-    TRY(ground_create(&self->land, why));
-    TRY(program_create(&self->sky, "sky", embedded_screen_vert, embedded_sky_frag, why));
-    TRY(water_create(&self->seas, &self->land.light, &self->box, why));
-    TRY(shapes_create(&self->bodies, why));
-    return overlay_create(&self->text, why);
+    self->last = (scene){.effort = &self->effort, .device = device, gpu_add_texture(device, TILING_TEXTURE)};
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, VARIATION_SIDE, VARIATION_SIDE, 0, GL_RGBA, GL_UNSIGNED_BYTE,
+                 ground_variation_texture()->texels);
+    glGenerateMipmap(GL_TEXTURE_2D);
+    self->no_vertices = gpu_add_vertex_array(device, 0, 0, 0);
+    sky_box_create(&self->box, device);
+    picture_create(&self->target, device);
+    ground_create(&self->land, device);
+    water_create(&self->seas, device, &self->land.light, &self->box);
+    shapes_create(&self->bodies, device);
+    self->text = overlay_create(device);
 }
 
 status renderer_create(gl_function (*find_function)(const char *name), renderer **out, fault *why) {
@@ -76,7 +66,8 @@ status renderer_create(gl_function (*find_function)(const char *name), renderer 
         return FAIL(why, STATUS_UNSUPPORTED, NO_OPENGL_FORMAT, "the driver offers an older version");
     }
     renderer *self = memory_alloc(1, sizeof *self);
-    status result = set_up(self, why);
+    status result = gpu_open(&self->device, why);
+    set_up(self, &self->device);
     if (result == STATUS_OK)
         *out = self;
     else
@@ -86,15 +77,9 @@ status renderer_create(gl_function (*find_function)(const char *name), renderer 
 
 void renderer_destroy(renderer *self) {
     if (!self) return;
-    overlay_destroy(&self->text);
-    shapes_destroy(&self->bodies);
-    water_destroy(&self->seas);
-    program_destroy(&self->sky);
-    ground_destroy(&self->land);
-    picture_destroy(&self->target);
+    material_layers_destroy(&self->land.surfaces.layers);
     sky_box_destroy(&self->box);
-    glDeleteTextures(1, &self->variation);
-    glDeleteVertexArrays(1, &self->no_vertices);
+    gpu_close(&self->device);
     free(self->water_objects.items);
     free(self);
 }
@@ -160,10 +145,8 @@ static bool read_scene(renderer *self, terrane_client *client, const frame_desc 
         seen->view = *terrane_get_view(client);
     }
     seen->weather = air_read(client);
-    seen->effort = &self->effort;
     seen->mode = frame->mode;
     seen->base_height_m = fields_number(client, terrane_find_object(client, "Ground"), "baseHeight");
-    seen->variation = self->variation;
     return is_frozen;
 }
 
@@ -178,7 +161,8 @@ static void update(renderer *self, terrane_client *client, const frame_desc *fra
     if (!is_frozen && !is_early) ground_update_pages(&self->land, client, &self->last, cost);
     if (is_frozen && !is_plain) relief_update(&self->land.light, &self->last, cost);
     if (is_plain) return;
-    materials_update_textures(&self->land.surfaces, client, cost);
+    cost->has_left_work |=
+        material_layers_update(&self->land.surfaces.layers, client, cost); /* the table must follow */
     sky_box_update(&self->box, client, self->sky_object, cost);
 }
 
@@ -192,7 +176,7 @@ bool renderer_catch_up(renderer *self, terrane_client *client, const frame_desc 
 
 /* Only as near as ground can be that is fading into it. */
 static void draw_sky(renderer *self, const scene *seen) {
-    GLuint id = scene_use_program(seen, &self->sky, sky_box_options(&self->box, seen));
+    GLuint id = scene_use_program(seen, PROGRAM_SKY, sky_box_options(&self->box, seen));
     picture_bind_kept(&self->target, id);
     sky_box_bind(&self->box, id);
     float corner = hypotf(1, hypotf(seen->sight.half_width, seen->sight.half_height));
@@ -239,8 +223,7 @@ void renderer_draw(renderer *self, terrane_client *client, const frame_desc *fra
     if (frame->mode != DRAW_SILHOUETTE) shade(self, client, frame, has_ground);
     glDisable(GL_DEPTH_TEST);
     picture_end(&self->target);
-    self->cost.spent.texture_bytes =
-        ground_bytes(&self->land) + sky_box_bytes(&self->box) + picture_bytes(&self->target);
+    self->cost.spent.texture_bytes = gpu_allocated_bytes(&self->device);
 }
 
 bool renderer_is_busy(const renderer *self) {

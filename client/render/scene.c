@@ -1,7 +1,7 @@
 #include "render/scene.h"
 
-GLuint scene_use_program(const scene *self, program *which, unsigned options) {
-    GLuint id = program_use(which, options);
+GLuint scene_use_program(const scene *self, program_kind which, unsigned options) {
+    GLuint id = program_use(&self->device->programs[which], options);
     camera_set_uniforms(&self->sight, id);
     air_set_uniforms(&self->weather, id);
     const terrane_pose *eye = &self->sight.eye, *centre = &self->centre.eye;
@@ -9,7 +9,7 @@ GLuint scene_use_program(const scene *self, program *which, unsigned options) {
                 (float)(eye->z - centre->z));
     program_set_int(id, "mode", (int)self->mode);
     program_set_int(id, "coarsest_level", self->view.level_count - 1);
-    program_bind_texture(id, "variation", UNIT_VARIATION, GL_TEXTURE_2D, self->variation);
+    gpu_bind_texture(id, "variation", UNIT_VARIATION, self->variation);
     return id;
 }
 

@@ -3,6 +3,7 @@
 
 #include "render/air.h"
 #include "render/camera.h"
+#include "render/gpu.h"
 #include "render/quality.h"
 #include "render/renderer.h"
 
@@ -14,7 +15,8 @@ typedef struct scene {
     const quality *effort;
     draw_mode mode;
     float base_height_m;
-    GLuint variation;
+    gpu *device;
+    const gpu_texture *variation;
 } scene;
 
 /* What a frame has cost so far, and what it may. */
@@ -26,7 +28,7 @@ typedef struct frame_cost {
 } frame_cost;
 
 /* Makes a variant of a program current, with the uniforms of the camera and the air. */
-GLuint scene_use_program(const scene *self, program *which, unsigned options);
+GLuint scene_use_program(const scene *self, program_kind which, unsigned options);
 
 /* WITH_CLOUDS or nothing. */
 unsigned scene_cloud_option(const scene *self);

@@ -4,12 +4,10 @@
 #include "render/relief.h"
 
 typedef struct shapes {
-    program solids, wires;
-    GLuint solid_array, wire_array, indices, vertices;
+    GLuint solid_array, wire_array;
 } shapes;
 
-status shapes_create(shapes *self, fault *why);
-void shapes_destroy(shapes *self);
+void shapes_create(shapes *self, gpu *device);
 
 /* Each needs at least one. */
 void shapes_draw_solids(shapes *self, const frame_desc *frame, const scene *seen, const relief *light,

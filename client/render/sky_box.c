@@ -1,8 +1,6 @@
 #include "render/sky_box.h"
 
-#include "base/memory.h"
 #include "base/numbers.h"
-#include "render/blank_texture.h"
 #include "render/fields.h"
 #include "render/packed_picture.h"
 
@@ -104,15 +102,13 @@ static void drop_job(sky_box *self) {
     self->making = NULL;
 }
 
-void sky_box_create(sky_box *self) {
-    self->texture = program_create_texture(GL_TEXTURE_CUBE_MAP, GL_LINEAR, GL_LINEAR);
-    glTexParameteri(GL_TEXTURE_CUBE_MAP, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
-    glTexParameteri(GL_TEXTURE_CUBE_MAP, GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);
+void sky_box_create(sky_box *self, gpu *device) {
+    self->texture = gpu_add_texture(device, (texture_format){GL_TEXTURE_CUBE_MAP, GL_RGBA8, GL_RGBA, GL_UNSIGNED_BYTE,
+                                                             4, GL_LINEAR, GL_CLAMP_TO_EDGE});
     glEnable(GL_TEXTURE_CUBE_MAP_SEAMLESS);
 }
 
 void sky_box_destroy(sky_box *self) {
-    glDeleteTextures(1, &self->texture);
     if (!self->fitter) return;
     workers_await(self->fitter);
     workers_destroy(self->fitter);
@@ -142,12 +138,9 @@ static void start_making(sky_box *self, const terrane_client *client, terrane_id
 static void upload(sky_box *self, frame_cost *cost) {
     const texture_image *faces = self->making->faces;
     int32_t side = faces[0].side;
-    glBindTexture(GL_TEXTURE_CUBE_MAP, self->texture);
+    glBindTexture(GL_TEXTURE_CUBE_MAP, self->texture->id);
     self->is_ready = false;
-    if (side != self->side) {
-        blank_texture_allocate(self->texture, &(blank_texture){GL_TEXTURE_CUBE_MAP, GL_RGBA8, GL_RGBA, GL_UNSIGNED_BYTE,
-                                                               side, .height = side});
-    }
+    if (side != self->side) gpu_allocate(self->texture, side, side, 1);
     self->side = side;
     for (; self->rows_sent < FACES * side; self->rows_sent += ROWS_AN_UPLOAD) {
         if (!scene_may_upload(cost, (size_t)side * ROWS_AN_UPLOAD * 4)) return;
@@ -179,11 +172,7 @@ unsigned sky_box_options(const sky_box *self, const scene *seen) {
 }
 
 void sky_box_bind(const sky_box *self, GLuint id) {
-    program_bind_texture(id, "sky_box", UNIT_SKY_BOX, GL_TEXTURE_CUBE_MAP, self->texture);
+    gpu_bind_texture(id, "sky_box", UNIT_SKY_BOX, self->texture);
     program_set_int(id, "box_is_z_up", self->is_z_up);
     program_set_float(id, "fog_band", self->fog_band);
-}
-
-size_t sky_box_bytes(const sky_box *self) {
-    return (size_t)self->side * (size_t)self->side * 4 * FACES;
 }

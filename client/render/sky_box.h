@@ -5,7 +5,7 @@
 #include "render/scene.h"
 
 typedef struct sky_box {
-    GLuint texture;
+    gpu_texture *texture;
     workers *fitter; /* started when first needed */
     struct box_job *making;
     bool is_made;
@@ -15,7 +15,7 @@ typedef struct sky_box {
     float fog_band;
 } sky_box;
 
-void sky_box_create(sky_box *self);
+void sky_box_create(sky_box *self, gpu *device);
 void sky_box_destroy(sky_box *self);
 
 /* `object` is a SkyBox or a Sky, or 0. */
@@ -25,4 +25,3 @@ void sky_box_update(sky_box *self, const terrane_client *client, terrane_id obje
 unsigned sky_box_options(const sky_box *self, const scene *seen);
 
 void sky_box_bind(const sky_box *self, GLuint id);
-size_t sky_box_bytes(const sky_box *self);

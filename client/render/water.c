@@ -1,6 +1,5 @@
 #include "render/water.h"
 
-#include "base/memory.h"
 #include "base/numbers.h"
 #include "render/fields.h"
 #include "textures/tiling_noise.h"
@@ -8,8 +7,6 @@
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
-
-extern const char embedded_screen_vert[], embedded_water_frag[];
 
 #define RIPPLE_PERIOD_S 1000 /* after which every train of ripples is back where it started */
 
@@ -36,17 +33,11 @@ static void upload_ripples(void) {
     free(slopes);
 }
 
-status water_create(water *self, const relief *light, const sky_box *sky, fault *why) {
+void water_create(water *self, gpu *device, const relief *light, const sky_box *sky) {
     self->light = light;
     self->sky = sky;
-    self->ripples = program_create_texture(GL_TEXTURE_2D, GL_LINEAR_MIPMAP_LINEAR, GL_LINEAR);
+    self->ripples = gpu_add_texture(device, TILING_TEXTURE);
     upload_ripples();
-    return program_create(&self->shading, "water", embedded_screen_vert, embedded_water_frag, why);
-}
-
-void water_destroy(water *self) {
-    program_destroy(&self->shading);
-    glDeleteTextures(1, &self->ripples);
 }
 
 void water_begin(water *self, double time_s) {
@@ -120,7 +111,7 @@ static void set_uniforms(const void *context, const scene *seen, GLuint id) {
     program_set_int(id, "water_count", self->count);
     program_set_int(id, "reflection_steps", seen->effort->reflection_steps);
     program_set_float(id, "time_s", seen->effort->has_moving_water ? self->time_s : 0);
-    program_bind_texture(id, "ripples", UNIT_RIPPLES, GL_TEXTURE_2D, self->ripples);
+    gpu_bind_texture(id, "ripples", UNIT_RIPPLES, self->ripples);
     relief_bind(self->light, seen, id);
     sky_box_bind(self->sky, id);
 }
@@ -129,11 +120,11 @@ void water_draw(water *self, const scene *seen, picture *target, frame_cost *cos
     if (!self->count) return;
     unsigned options = sky_box_options(self->sky, seen);
     if (!self->is_around_eye) {
-        picture_draw_masked(target, &(masked_pass){&self->shading, options, set_uniforms, self}, seen, cost);
+        picture_draw_masked(target, &(masked_pass){PROGRAM_WATER, options, set_uniforms, self}, seen, cost);
         return;
     }
     picture_keep(target, GL_COLOR_BUFFER_BIT);
-    GLuint id = scene_use_program(seen, &self->shading, options | WITH_SUBMERGED);
+    GLuint id = scene_use_program(seen, PROGRAM_WATER, options | WITH_SUBMERGED);
     picture_bind_kept(target, id);
     set_uniforms(self, seen, id);
     scene_cover_screen(id, GL_ALWAYS, 0, cost);

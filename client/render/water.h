@@ -15,8 +15,7 @@ typedef struct water_body {
 } water_body;
 
 typedef struct water {
-    program shading;
-    GLuint ripples;
+    gpu_texture *ripples;
     water_body bodies[MAX_WATERS];
     int count;
     bool is_around_eye;
@@ -26,8 +25,7 @@ typedef struct water {
     const sky_box *sky;
 } water;
 
-status water_create(water *self, const relief *light, const sky_box *sky, fault *why);
-void water_destroy(water *self);
+void water_create(water *self, gpu *device, const relief *light, const sky_box *sky);
 
 /* Each frame: forget all, add each WaterPlane and WaterBlock, and draw. */
 void water_begin(water *self, double time_s);

@@ -21,12 +21,12 @@ void fly_camera_turn(const window_input *input, double seconds, terrane_pose *ey
     eye->pitch = clamp(eye->pitch + up, -90, 90);
 }
 
-void fly_camera_step(fly_camera *self, const window_input *input, double seconds, const terrane_client *client,
+void fly_camera_step(double *pace, const window_input *input, double seconds, const terrane_client *client,
                      terrane_pose *eye) {
-    self->pace = clamp(self->pace + input->wheel, -12, 16);
+    *pace = clamp(*pace + input->wheel, -12, 16);
     double ground = eye->z;
-    sight_ground(client, eye->x, eye->y, &ground);
-    double speed = (WALKING_M_PER_S + HEIGHTS_PER_S * MAX(eye->z - ground, 0.0)) * exp2(self->pace / 4) *
+    sight_ground(client, 0, eye->x, eye->y, &ground);
+    double speed = (WALKING_M_PER_S + HEIGHTS_PER_S * MAX(eye->z - ground, 0.0)) * exp2(*pace / 4) *
                    (input->held[KEY_FAST] ? 4 : 1) / (input->held[KEY_SLOW] ? 4 : 1);
 
     double forward = window_axis(input, KEY_FORWARD, KEY_BACK), right = window_axis(input, KEY_RIGHT, KEY_LEFT);
@@ -40,6 +40,6 @@ void fly_camera_step(fly_camera *self, const window_input *input, double seconds
         eye->z = clamp(eye->z + step * (forward * sin(pitch) + rise), -WORLD_EXTENT_M, WORLD_EXTENT_M);
     }
     /* A coarse level fills in valleys, so it may stop a flight but never moves an eye that stands still. */
-    int level = sight_ground(client, eye->x, eye->y, &ground);
+    int level = sight_ground(client, 0, eye->x, eye->y, &ground);
     if (level == 0 || (level > 0 && length > 0)) eye->z = MAX(eye->z, ground + LOWEST_EYE_M);
 }

@@ -3,10 +3,8 @@
 
 #include "render/renderer.h"
 
-typedef struct offscreen offscreen;
-
-/* Makes the context current on this thread. */
-status offscreen_open(offscreen **out, fault *why);
-void offscreen_close(offscreen *self);
+/* Makes the context current on this thread. Closing ends the thread's current one, if it has any. */
+status offscreen_open(fault *why);
+void offscreen_close(void);
 
 gl_function offscreen_find_function(const char *name);

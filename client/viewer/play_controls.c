@@ -21,7 +21,7 @@ static void take_keys(playground *play, const window_input *input, terrane_pose 
     const bool *pressed = input->pressed;
     if (pressed[KEY_CONFETTI]) throw_confetti(play, eye, input->held[KEY_FAST] ? SACKFUL : HANDFUL);
     if ((pressed[KEY_WALK] && play->mode == EYE_WALKS) || (pressed[KEY_FOLLOW] && play->mode == EYE_FOLLOWS))
-        playground_fly(play);
+        play->mode = EYE_FLIES;
     else if (pressed[KEY_WALK])
         playground_walk(play, eye);
     else if (pressed[KEY_FOLLOW])

@@ -21,19 +21,17 @@
 
 #define RATE_INTERVAL_S 1.0
 #define QUIET_CONNECT_S 1.0 /* a connection that takes less never shows its box */
-#define WAITING_SHARE                                                                                                  \
-    0.2 /* of a frame's time, for which a waiting command listens; a working one gets as much again                    \
-         */
+/* Of a frame's time, for which a waiting command listens; a working one gets as much again. */
+#define WAITING_SHARE 0.2
 #define LONGEST_STEP_S 0.5
 enum { IDLE_MS = 10 };
 
 typedef struct viewer {
     console *host;
-    window *pane; /* one of these two */
-    offscreen *hidden;
+    window *pane;  /* NULL when headless */
     editor *tools; /* only with a window */
     renderer *painter;
-    fly_camera camera;
+    double flying_pace;
     play_figures figures;
 
     frame_desc frame, shown; /* what to draw, and what the window has */
@@ -105,7 +103,7 @@ static void follow_input(viewer *self, const window_input *input, double now_s) 
         if (input->pressed[KEY_HOME]) host->viewpoint = terrane_get_info(host->client)->spawn;
         bool is_paused = editor_is_open(self->tools);
         if (host->play->mode == EYE_FLIES || is_paused)
-            fly_camera_step(&self->camera, input, seconds, host->client, &host->viewpoint);
+            fly_camera_step(&self->flying_pace, input, seconds, host->client, &host->viewpoint);
         if (!is_paused) play_controls_step(host->play, input, seconds, &host->viewpoint);
     }
     self->input_s = now_s;
@@ -237,7 +235,7 @@ static status create_painter(viewer *self, fault *why) {
 }
 
 static status open_graphics(viewer *self, const viewer_desc *desc, fault *why) {
-    TRY(desc->headless ? offscreen_open(&self->hidden, why) : window_open(desc->width, desc->height, &self->pane, why));
+    TRY(desc->headless ? offscreen_open(why) : window_open(desc->width, desc->height, &self->pane, why));
     ui_desc clipboard = {
         .get_clipboard = window_get_clipboard, .set_clipboard = window_set_clipboard, .context = self->pane};
     if (self->pane) self->tools = editor_create(self->host, &clipboard);
@@ -284,7 +282,8 @@ static bool stay_in_window(viewer *self) {
 /* A software renderer takes seconds over the shaders of its first frame. */
 static void show_notice(viewer *self) {
     window_show(self->pane);
-    window_input size = window_measure(self->pane);
+    window_input size = {0};
+    window_measure(self->pane, &size);
     renderer_present_notice(self->painter, "Starting: preparing the graphics...", size.content_scale, size.width,
                             size.height);
     window_swap(self->pane);
@@ -348,5 +347,5 @@ void viewer_run(const viewer_desc *desc, console *host) {
     play_figures_free(&self.figures);
     renderer_destroy(self.painter);
     window_close(self.pane);
-    offscreen_close(self.hidden);
+    if (desc->headless) offscreen_close();
 }

@@ -196,7 +196,7 @@ static void place_events(window *self, float to_points) {
 }
 
 /* A minimised window keeps its size on X11, and has none on Windows. */
-static void measure(window *self, window_input *out) {
+void window_measure(window *self, window_input *out) {
     int width, height;
     glfwGetFramebufferSize(self->handle, &width, &height);
     bool has_size = width > 0 && height > 0;
@@ -205,12 +205,6 @@ static void measure(window *self, window_input *out) {
     out->height = self->height;
     out->is_minimised = self->is_iconified || !has_size;
     glfwGetWindowContentScale(self->handle, &out->content_scale, NULL);
-}
-
-window_input window_measure(window *self) {
-    window_input input = {0};
-    measure(self, &input);
-    return input;
 }
 
 window_input window_poll(window *self) {
@@ -223,7 +217,7 @@ window_input window_poll(window *self) {
         key action = bindings[i].action;
         input.held[action] |= input.pressed[action] || glfwGetKey(self->handle, bindings[i].code) == GLFW_PRESS;
     }
-    measure(self, &input);
+    window_measure(self, &input);
     input.closed = glfwWindowShouldClose(self->handle);
 
     /* The cursor counts in pixels on X11 and in points on some other systems. */

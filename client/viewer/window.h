@@ -59,7 +59,7 @@ void window_close(window *self);
 
 void window_show(window *self);
 window_input window_poll(window *self);
-window_input window_measure(window *self); /* only the size, the scale and whether it is minimised */
+void window_measure(window *self, window_input *out); /* only the size, the scale and whether it is minimised */
 void window_swap(window *self);
 
 /* Both take the window. */

@@ -272,9 +272,8 @@ static status measure_all(const bench_context *context, fault *why) {
 }
 
 BENCHMARK(drawing) {
-    offscreen *hidden;
-    TRY(offscreen_open(&hidden, why));
+    TRY(offscreen_open(why));
     status result = measure_all(context, why);
-    offscreen_close(hidden);
+    offscreen_close();
     return result;
 }

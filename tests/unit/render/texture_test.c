@@ -70,9 +70,8 @@ TEST(no_texel_is_left_as_the_driver_gave_it_when_the_view_ends_near) {
                                   "new TerrainStamp() { generator = flat; size = 50 50; material = Sand; };");
     terrane_dab tint = {sizeof tint, 0, 30, 9, .tool = TERRANE_TINT};
     simulation_await(place.sim, place.client, terrane_brush(place.client, &tint, NULL));
-    offscreen *context;
     renderer *painter;
-    assert_ok(offscreen_open(&context, &why));
+    assert_ok(offscreen_open(&why));
     assert_ok(renderer_create(find_function, &painter, &why));
     frame_desc sight = {.eye = {0, 0, 90, 0, -10}, 64, 36};
     terrane_set_viewpoint(place.client, &sight.eye);
@@ -86,7 +85,7 @@ TEST(no_texel_is_left_as_the_driver_gave_it_when_the_view_ends_near) {
         CHECK(!has_junk(&images[i]), "level %d of texture %d holds junk", images[i].level, images[i].texture);
     assert_int_equal(glGetError(), GL_NO_ERROR);
     renderer_destroy(painter);
-    offscreen_close(context);
+    offscreen_close();
     simulation_stop(place.sim);
 }
 
