@@ -2,6 +2,9 @@
 get_property(archives GLOBAL PROPERTY TERRANE_ROOMS)
 list(TRANSFORM archives REPLACE ".+" "$<TARGET_FILE:\\0>")
 add_test(NAME circles COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/circles ${archives})
+add_test(NAME released_header
+         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/released_header ${CMAKE_C_COMPILER}
+                 ${CMAKE_CURRENT_SOURCE_DIR}/golden/terrane-1.0.h ${PROJECT_SOURCE_DIR}/client/include/terrane.h)
 
 terrane_room(measures USES base)
 terrane_room(simulator USES physics serve startup stream LIBRARIES terrane::enet ${CMAKE_DL_LIBS})

@@ -18,8 +18,9 @@ enum { PROGRAM_OPTIONS(PROGRAM_OPTION) };
 /* With the names of their .vert and .frag files. */
 #define PROGRAMS(X)                                                                                                    \
     X(RELIEF, relief, relief)                                                                                          \
-    X(CLIPMAP, clipmap, clipmap) X(GROUND, screen, ground) X(SKY, screen, sky) X(WATER, screen, water)                 \
-        X(SHAPE, shape, shape) X(LINE, line, line) X(EDGES, screen, edges) X(OVERLAY, overlay, overlay)
+    X(CLIPMAP, clipmap, clipmap)                                                                                       \
+    X(GROUND, screen, ground) X(SKY, screen, sky) X(WATER, screen, water) X(SHAPE, shape, shape) X(LINE, line, line)   \
+        X(EDGES, screen, edges) X(OVERLAY, overlay, overlay)
 
 #define PROGRAM_KIND(kind, vertex, fragment) PROGRAM_##kind,
 typedef enum program_kind { PROGRAMS(PROGRAM_KIND) PROGRAM_COUNT } program_kind;

@@ -7,6 +7,7 @@
 #include <ctype.h>
 #include <glob.h>
 #include <math.h>
+#include <sys/single_threaded.h>
 #include <terrane.h>
 
 enum { PLAYERS = 4 };
@@ -74,7 +75,24 @@ typedef struct visit {
     double mesh_height;
 } visit;
 
-/* Raises the origin by 5 m, and meshes the four patches that meet there. Leaves it 3 m higher than it was. */
+static void upload_ramp(terrane_client *client, double deadline_s) {
+    enum { SIDE = 300 };
+    float row[SIDE];
+    for (int i = 0; i < SIDE; i++) row[i] = (float)i;
+    terrane_upload *upload =
+        terrane_upload_begin(client, &(terrane_raster){sizeof(terrane_raster), SIDE, .height = SIDE}, NULL);
+    terrane_asset asset;
+    for (terrane_upload_state state;
+         (state = terrane_upload_advance(client, upload, &asset, NULL)) != TERRANE_UPLOAD_DONE;) {
+        assert_int_not_equal(state, TERRANE_UPLOAD_FAILED);
+        assert_true(state == TERRANE_UPLOAD_WANTS_ROWS ? terrane_upload_add_row(upload, row)
+                                                       : go_on(client, deadline_s));
+    }
+    terrane_upload_end(client, upload);
+}
+
+/* Uploads a raster, raises the origin by 5 m, and meshes the four patches that meet there. Leaves it 3 m higher than it
+ * was. */
 static visit dig_and_mesh(const char *address, bool no_threads) {
     size_t threads_before = count_threads();
     double deadline_s = clock_seconds() + 120;
@@ -86,6 +104,7 @@ static visit dig_and_mesh(const char *address, bool no_threads) {
     assert_true(terrane_collider_cover(collider, -50, -50, 50, 50, NULL));
     while (terrane_poll(client) != TERRANE_READY || terrane_collider_update(collider))
         assert_true(go_on(client, deadline_s));
+    upload_ramp(client, deadline_s);
     await(client, terrane_brush(client, &(terrane_dab){sizeof(terrane_dab), .radius = 10, .metres = 5}, NULL),
           deadline_s);
     await(client, terrane_sync(client, NULL), deadline_s);
@@ -104,14 +123,17 @@ static visit dig_and_mesh(const char *address, bool no_threads) {
     return seen;
 }
 
-TEST(a_client_without_threads_streams_edits_meshes_and_caches) {
+/* The C library remembers any thread that the process has had, however briefly. So this case runs first. */
+TEST(a_client_without_threads_streams_uploads_edits_meshes_and_caches) {
     served world = serve_mission("new Terrain() { baseHeight = 100; };");
     visit first = dig_and_mesh(world.address, true), second = dig_and_mesh(world.address, true);
     assert_int_equal(first.added_threads + second.added_threads, 0);
+    assert_true(__libc_single_threaded);
     assert_near(first.mesh_height, 105, 0.001);
     assert_near(second.mesh_height, 108, 0.001);
     assert_true(first.pages_from_disk == 0 && second.pages_from_disk > 0);
     assert_true(dig_and_mesh(world.address, false).added_threads >= 4); /* network, disk and two for meshes */
+    assert_false(__libc_single_threaded);
 }
 
 TEST(keys_and_known_servers_go_into_the_folder_that_was_given) {
@@ -166,7 +188,7 @@ TEST(the_code_in_the_manual_is_cut_from_the_examples) {
     assert_true(count >= 5);
 }
 
-RUN_CASES(CASE(a_client_without_threads_streams_edits_meshes_and_caches),
+RUN_CASES(CASE(a_client_without_threads_streams_uploads_edits_meshes_and_caches),
           CASE(keys_and_known_servers_go_into_the_folder_that_was_given), CASE(new_and_duplicate_answer_with_the_id),
           CASE(clients_on_several_threads_each_see_their_own_world),
           CASE(the_code_in_the_manual_is_cut_from_the_examples))

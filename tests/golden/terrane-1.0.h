@@ -1,0 +1,873 @@
+/* libterrane: a connection to a Terrane world, for use with any renderer and physics. For C99 and C++11, or later.
+ * docs/embedding.md shows the way through it.
+ *
+ * Space. Lengths are metres; X is east, Y north and Z up. Angles are degrees; heading 0 is north and 90 east.
+ *
+ * Threads. Each client has threads of its own that talk to the server, decode pages and use the disk. What they gather
+ * becomes visible only inside terrane_poll. So everything read from a client, pointers included, stays as it is until
+ * the next call that changes it: one that takes the client, a viewpoint or a collider as non-const. Make such calls
+ * from one thread at a time; between them any number of threads may read. Clients share nothing.
+ *
+ * Failure. The library never prints and never exits. A number, an id or a text that makes no sense is refused, and a
+ * NULL text counts as an empty one. Each `error` may be NULL; other pointers must be valid unless their call says
+ * otherwise, but whatever ends a handle accepts NULL. A server that breaks the protocol closes its client, and can make
+ * it use only so much memory (docs/streaming.md). Where the system refuses memory or a thread, the library calls abort,
+ * as it does when an assertion finds a mistake of its own.
+ *
+ * Text is UTF-8. What comes from a server has no control characters, except for the line feeds in a result's text, and
+ * for the names and values of fields, which are as their author wrote them.
+ *
+ * Growth. A program that is built against this header runs with every later library of the same major version:
+ * - A struct that starts with `size` may grow. Set that to its sizeof; zero in any other member means the default.
+ * - A struct that the library hands out by a pointer to one may grow at its end.
+ * - Any other struct grows only into its `reserved` member, if it has one. Leave that zero, and do not read it.
+ * - The rest are final, and so are the numbers of constants. Enums may gain values. */
+#ifndef TERRANE_H
+#define TERRANE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#if defined(_WIN32) && defined(TERRANE_BUILDING_LIBRARY)
+#define TERRANE_API __declspec(dllexport)
+#elif defined(_WIN32)
+#define TERRANE_API __declspec(dllimport)
+#elif defined(__GNUC__)
+#define TERRANE_API __attribute__((visibility("default")))
+#else
+#define TERRANE_API
+#endif
+
+#define TERRANE_VERSION_MAJOR 1
+#define TERRANE_VERSION_MINOR 0
+#define TERRANE_VERSION_PATCH 0
+#define TERRANE_VERSION_NUMBER (TERRANE_VERSION_MAJOR * 1000000 + TERRANE_VERSION_MINOR * 1000 + TERRANE_VERSION_PATCH)
+
+/* The TERRANE_VERSION_NUMBER of the library that is running. */
+TERRANE_API uint32_t terrane_version(void);
+
+#define TERRANE_WORLD_EXTENT 2097152 /* metres each way from the origin */
+#define TERRANE_PAGE_SIDE 128        /* samples */
+#define TERRANE_LEVELS 15            /* samples of level L are 2^L m apart */
+#define TERRANE_TILE_SIDE 512        /* metres */
+#define TERRANE_TILE_LEVELS 10       /* on the last, a tile is one cell */
+
+/* A view holds each level this many of its samples around the viewpoint, as far as the visible distance. */
+#define TERRANE_VIEW_REACH 240
+#define TERRANE_VIEW_MAX_REACH 496
+
+/* Its coarsest level spans the visible distance in at most this many. */
+#define TERRANE_VIEW_HORIZON 112
+
+typedef struct terrane_client terrane_client;
+
+/* What went wrong, for programs. Take one that you do not know for TERRANE_ERROR_OTHER. */
+typedef enum terrane_code {
+    TERRANE_OK,
+    TERRANE_ERROR_OTHER,
+    TERRANE_ERROR_INVALID,
+    TERRANE_ERROR_NOT_FOUND,
+    TERRANE_ERROR_LIMIT, /* too large, or too much at once; then it may be tried again later */
+    TERRANE_ERROR_DENIED,
+    TERRANE_ERROR_STORAGE, /* a disk is full, failing or damaged: the server's, or in terrane_connect this one */
+    TERRANE_ERROR_NETWORK,
+    TERRANE_ERROR_PROTOCOL, /* the two sides do not understand each other */
+    TERRANE_ERROR_NOT_READY /* the client is still connecting, or busy with the last such call; poll, and try again */
+} terrane_code;
+
+/* Written only on failure, and then all of it. */
+typedef struct terrane_error {
+    char text[768];    /* for people: what went wrong and how to mend it. The wording may change */
+    terrane_code code; /* never TERRANE_OK. A request to a closed client gets TERRANE_ERROR_NETWORK */
+    uint64_t reserved[7];
+} terrane_error;
+
+/* Stops a build whose options, such as -fshort-enums, would lay the structs out in another way. */
+typedef char terrane_enums_must_be_32_bits[sizeof(terrane_code) == 4 ? 1 : -1];
+
+/* ---- Connection ---- */
+
+typedef struct terrane_connect_desc {
+    size_t size;
+    const char *address;  /* HOST:PORT; NULL for 127.0.0.1:28512 */
+    const char *identity; /* the name of a key in the configuration folder, made on first use */
+    const char *name;     /* what others see; it stays that key's on the server. NULL for the one that it last had */
+
+    /* For pages and textures: 256 MiB, and at least 4. A view that needs more gets coarser. Only holds can exceed it.
+     */
+    size_t memory_bytes;
+
+    /* What a server has sent is kept on disk, and not fetched again. Several clients may share a folder. */
+    const char *disk_cache_folder; /* NULL for terrane/ in the user's cache folder */
+    uint64_t disk_cache_bytes;     /* 1 GiB, and at least 1 MiB */
+    bool no_disk_cache;
+
+    /* How long to try after a break: 30 s. It may be infinite; negative for not at all. */
+    double reconnect_seconds;
+
+    /* A token from terrane_invite. It says where the server is, unless `address` does, and which key it must have. */
+    const char *invitation;
+
+    /* The 64 digits of the key that the server must have. Without this or an invitation, the first key that is met at
+     * an address is remembered in the configuration folder, and another is refused. */
+    const char *server_key;
+
+    /* For the mission's objects: 1 GiB, which any world fits, and at least 4 MiB. A world that could need more closes
+     * the client. Allow 400 bytes for each object and field, and eight times their text. */
+    size_t object_memory_bytes;
+
+    /* Where keys and known servers are kept; made if it is missing. NULL for terrane/ in the user's configuration
+     * folder, which Terrane's own programs use. */
+    const char *config_folder;
+
+    /* How long to wait for a server's first answer: 4 s. It may be infinite. */
+    double connect_seconds;
+} terrane_connect_desc;
+
+#define TERRANE_INVITATION_PREFIX "terrane1-"
+
+typedef enum terrane_state {
+    TERRANE_CONNECTING, /* there are no objects, and nothing streams */
+    TERRANE_LOADING, /* only in a large world: the ground streams, and the objects are just those that give it its look
+                      */
+    TERRANE_READY,
+    TERRANE_RECONNECTING, /* all can be read as it was; requests and pages wait, and go on afterwards */
+    TERRANE_CLOSED
+} terrane_state;
+
+/* Starts connecting. Blocks only to read the key and to look up a host name. `desc` may be NULL. NULL on failure. */
+TERRANE_API terrane_client *terrane_connect(const terrane_connect_desc *desc, terrane_error *error);
+
+/* Also ends its viewpoints, holds and feeds. End its probes, colliders and uploads first. Edits whose result has not
+ * come may be lost. */
+TERRANE_API void terrane_disconnect(terrane_client *client);
+
+/* Takes in what has arrived. Never waits for the network or the disk, and leaves part of a flood to the next call. */
+TERRANE_API terrane_state terrane_poll(terrane_client *client);
+
+/* Sleeps until terrane_poll may have news, for programs that have no frame loop. A negative time is no limit. */
+TERRANE_API void terrane_idle(terrane_client *client, int timeout_ms);
+
+/* Why the client is closed; "" while it is not. What it holds can still be read. */
+TERRANE_API const char *terrane_close_reason(const terrane_client *client);
+TERRANE_API terrane_code terrane_close_code(const terrane_client *client);
+
+typedef struct terrane_pose {
+    double x, y, z, heading, pitch;
+} terrane_pose;
+
+typedef struct terrane_info {
+    const char *user, *role;      /* "viewer", "editor" or "admin", which may change at any poll */
+    const char *address;          /* HOST:PORT */
+    const char *key, *server_key; /* 64 digits each; the server's is "" until it has welcomed the client */
+    terrane_pose spawn;
+    uint64_t bytes_received, bytes_sent; /* sealed payload, without UDP and ENet headers */
+    size_t pages, pages_pending;
+    size_t memory_bytes;            /* what counts against the budget */
+    uint64_t pages_from_disk;       /* so far */
+    const char *disk_cache_trouble; /* why the disk cache does not work; "" while it does, or is off */
+    const char *outage;             /* why the client is trying to connect again; "" while it is not */
+    double outage_seconds;
+    uint64_t reconnections;
+    uint64_t revision;        /* grows whenever a page or an object changes */
+    uint64_t object_revision; /* only for objects */
+} terrane_info;
+
+TERRANE_API const terrane_info *terrane_get_info(const terrane_client *client);
+
+/* ---- Streaming ---- */
+
+typedef struct terrane_view {
+    int level_count;            /* 0 without a viewpoint */
+    int finest_level;           /* finer ones are too far away to be streamed, or past the budget */
+    int finest_level_in_budget; /* above 0, the memory budget is too small for the whole view */
+    /* How far the viewpoint is from the ground of each level, along the axis where that is furthest. It changes
+     * continuously as the viewpoint moves, and never shrinks from a level to the next finer one. */
+    double clearance[TERRANE_LEVELS];
+    size_t pages_pending; /* 0 when the view is complete; a texture that is on its way counts as one */
+} terrane_view;
+
+/* The client's own viewpoint. Streams the ground around a place: coarse before fine, near before far, ahead before
+ * behind, and for a viewpoint in motion then the ground that it is heading for. Pages that leave the view are dropped,
+ * or cancelled if they have not been sent. NULL ends the view. */
+TERRANE_API void terrane_set_viewpoint(terrane_client *client, const terrane_pose *viewpoint);
+TERRANE_API const terrane_view *terrane_get_view(const terrane_client *client);
+
+/* What a view streams beside heights, and after them. */
+enum { TERRANE_STREAM_SURFACE = 1 /* splat and colour pages */, TERRANE_STREAM_TEXTURES = 2 };
+TERRANE_API void terrane_set_streams(terrane_client *client, unsigned streams);
+
+/* Widens the heights of a view, from TERRANE_VIEW_REACH to at most TERRANE_VIEW_MAX_REACH samples of each level. */
+TERRANE_API void terrane_set_view_reach(terrane_client *client, int samples);
+
+/* Further viewpoints, for a split screen or for the players of a game's server. A page that several need comes once.
+ * Where the memory budget is too small for all, those that need the most get coarser first. */
+typedef struct terrane_viewpoint terrane_viewpoint;
+
+typedef struct terrane_viewpoint_desc {
+    size_t size;
+    double distance;  /* how far it sees; by default as far as the level says */
+    unsigned streams; /* as for terrane_set_streams */
+    int reach;        /* as for terrane_set_view_reach */
+} terrane_viewpoint_desc;
+
+/* Up to 256. It streams nothing until it is moved. `desc` may be NULL. NULL on failure. */
+TERRANE_API terrane_viewpoint *terrane_viewpoint_create(terrane_client *client, const terrane_viewpoint_desc *desc,
+                                                        terrane_error *error);
+TERRANE_API void terrane_viewpoint_destroy(terrane_viewpoint *viewpoint);
+
+/* As terrane_set_viewpoint and terrane_get_view. */
+TERRANE_API void terrane_viewpoint_move(terrane_viewpoint *viewpoint, const terrane_pose *eye);
+TERRANE_API const terrane_view *terrane_viewpoint_get_view(const terrane_viewpoint *viewpoint);
+
+typedef struct terrane_hold terrane_hold;
+
+/* Streams, ahead of any view, what queries within a rectangle need at one level. NULL if the rectangle is outside the
+ * world or too large. Once released, its pages stay up to date until the cache needs their room. */
+TERRANE_API terrane_hold *terrane_hold_area(terrane_client *client, int level, double x0, double y0, double x1,
+                                            double y1, terrane_error *error);
+
+/* The same, with splat and colour pages beside the heights, and two samples more on each side: all that
+ * terrane_materials_on_level needs within the rectangle and on its edges. */
+TERRANE_API terrane_hold *terrane_hold_surface(terrane_client *client, int level, double x0, double y0, double x1,
+                                               double y1, terrane_error *error);
+
+/* The same for one tile, on levels 2, 1 and 0 in that order. */
+TERRANE_API terrane_hold *terrane_hold_tile(terrane_client *client, int32_t x, int32_t y, terrane_error *error);
+
+/* False for NULL. */
+TERRANE_API bool terrane_hold_is_ready(const terrane_client *client, const terrane_hold *hold);
+TERRANE_API void terrane_release(terrane_client *client, terrane_hold *hold);
+
+/* ---- Pages and tiles ----
+ * Both show the caller's own dabs before the server has applied them, as probes do. terrane_height and colliders show
+ * only what the server has sent. */
+
+/* Sample (i, j) of page (x, y) lies at ((128x + i) * 2^level, (128y + j) * 2^level), and has the index 128j + i. */
+typedef struct terrane_page {
+    const int32_t *heights_mm;
+    const uint8_t *holes; /* bit n % 8 of byte n / 8 removes the cell north-east of sample n */
+    int32_t min_mm, max_mm;
+    size_t packed_bytes; /* as it last came whole */
+    uint64_t revision;   /* different for each content of each page */
+} terrane_page;
+
+/* NULL if it is not here. */
+TERRANE_API const terrane_page *terrane_find_page(const terrane_client *client, int level, int32_t x, int32_t y);
+
+/* Tile (x, y) has its south-west corner at (512x, 512y). Returns the finest level on which all of it is here, or -1. */
+TERRANE_API int terrane_tile_level(const terrane_client *client, int32_t x, int32_t y);
+
+/* Copies a tile of n by n cells, where n is 512 >> level, in rows from south to north. `heights` takes (n + 1) * (n +
+ * 1) metres, so that neighbours share their edges; `holes` takes n * n, 1 for a cell that is cut out. Either may be
+ * NULL. False, writing nothing, unless all of it is here on that level. */
+TERRANE_API bool terrane_read_tile(const terrane_client *client, int level, int32_t x, int32_t y, float *heights,
+                                   uint8_t *holes);
+
+/* A height is written only for TERRANE_GROUND and above. */
+typedef enum terrane_ground {
+    TERRANE_GROUND_INVALID = -1, /* no such level, or no place in the world, such as NaN; waiting will not help */
+    TERRANE_NOT_HERE_YET,
+    TERRANE_GROUND,
+    TERRANE_HOLE
+} terrane_ground;
+
+/* The height on the triangles of one level, whose cells split from south-west to north-east. It is also written for a
+ * hole, as if there were none. */
+TERRANE_API terrane_ground terrane_height(const terrane_client *client, int level, double x, double y, double *height);
+
+/* ---- Probes ----
+ * A probe answers many questions about level 0 quickly, by remembering where pages are and keeping a pyramid of their
+ * heights for rays. It follows edits by itself, and streams nothing: hold the area, or have it in view. Several threads
+ * may each use a probe of their own, while nobody makes a call that takes the client as non-const. */
+
+typedef struct terrane_probe terrane_probe;
+
+/* Destroy it before disconnecting. */
+TERRANE_API terrane_probe *terrane_probe_create(const terrane_client *client);
+TERRANE_API void terrane_probe_destroy(terrane_probe *probe);
+
+/* As terrane_height at level 0. */
+TERRANE_API terrane_ground terrane_probe_height(terrane_probe *probe, double x, double y, double *height);
+
+/* The height, and the triangle's upward unit normal. Needs the whole cell, so up to a metre further east and north. */
+TERRANE_API terrane_ground terrane_probe_surface(terrane_probe *probe, double x, double y, double *height,
+                                                 double normal[3]);
+
+typedef struct terrane_ray {
+    double origin[3];
+    double direction[3]; /* of any length but zero */
+    double max_distance;
+} terrane_ray;
+
+typedef enum terrane_ray_result {
+    TERRANE_RAY_INVALID,
+    TERRANE_RAY_NOT_HERE_YET, /* it needs ground within a metre of where it ended, and met none before */
+    TERRANE_RAY_MISS,
+    TERRANE_RAY_HIT
+} terrane_ray_result;
+
+/* Where a ray ended. */
+typedef struct terrane_hit {
+    double position[3], distance;
+    double normal[3]; /* of a hit; upward, also if the ray came from below */
+} terrane_hit;
+
+/* Finds the first place where the ray meets the ground, from either side. It passes through holes, and ends at the
+ * world's edge. `error` is optional. */
+TERRANE_API terrane_ray_result terrane_probe_ray(terrane_probe *probe, const terrane_ray *ray, terrane_hit *hit,
+                                                 terrane_error *error);
+
+/* ---- Collision meshes ----
+ * A collider keeps meshes of an area up to date, for any physics engine. No point of a mesh is further above or below
+ * the level-0 triangles than the error asked for, and holes are left out. Meshes of one error have the same vertices
+ * along a common border, whatever their size and whichever collider made them. */
+
+typedef struct terrane_collider terrane_collider;
+
+typedef struct terrane_mesh {
+    int32_t x, y;            /* of the patch or tile; its south-west corner is at (x * side, y * side) */
+    int32_t side;            /* metres */
+    const float *vertices;   /* three each: metres east and north of that corner, and the height */
+    const uint32_t *indices; /* three a triangle, anticlockwise from above */
+    size_t vertex_count, triangle_count;
+} terrane_mesh;
+
+typedef struct terrane_collider_desc {
+    size_t size;
+    double max_error; /* metres; 0 for the level-0 surface itself */
+    int side;         /* TERRANE_PAGE_SIDE (the default) or TERRANE_TILE_SIDE */
+    int thread_count;
+
+    /* Optional. Called when a mesh comes (`before` is NULL), changes, or goes (`after` is NULL), on the thread that
+     * called the collider, which it must not call in turn. `after` is valid until it is handed back as `before`. */
+    void (*changed)(void *context, const terrane_mesh *before, const terrane_mesh *after);
+    void *context;
+} terrane_collider_desc;
+
+/* NULL on failure. Destroy it before disconnecting; every mesh then goes. */
+TERRANE_API terrane_collider *terrane_collider_create(terrane_client *client, const terrane_collider_desc *desc,
+                                                      terrane_error *error);
+TERRANE_API void terrane_collider_destroy(terrane_collider *collider);
+
+/* Streams and meshes the patches or tiles that overlap a rectangle. Meshes outside it go at once. False, changing
+ * nothing, if it is outside the world or too large to hold with a page more on each side. */
+TERRANE_API bool terrane_collider_cover(terrane_collider *collider, double x0, double y0, double x1, double y1,
+                                        terrane_error *error);
+
+/* Call after terrane_poll. Starts workers on ground that has come or changed, and hands over their meshes; those of one
+ * change come together, so that no gap opens between them. Never blocks. Returns how many meshes are missing or may be
+ * out of date. terrane_idle wakes when a worker has finished. */
+TERRANE_API size_t terrane_collider_update(terrane_collider *collider);
+
+/* NULL if it is not built yet. */
+TERRANE_API const terrane_mesh *terrane_collider_find(const terrane_collider *collider, int32_t x, int32_t y);
+
+/* ---- Mission objects ---- */
+
+/* Start the names of a game's own classes and fields with this, in any letter case: Game_Gun, game_speed. No version of
+ * Terrane will give such a name a meaning, or take it for a misspelling. Other unknown names are kept too, but an edit
+ * is refused if they resemble one of Terrane's, and a later version may come to use them. */
+#define TERRANE_GAME_PREFIX "game_"
+
+typedef uint32_t terrane_id; /* 0 is none */
+
+typedef struct terrane_object {
+    terrane_id id, parent;
+    const char *class_name, *name;
+    bool active; /* false inside any object but one of Terrane's groups */
+    uint64_t reserved[4];
+} terrane_object;
+
+/* By name in any letter case, by "#ID", or as "Ground", "Level" or "Sun". */
+TERRANE_API terrane_id terrane_find_object(const terrane_client *client, const char *name);
+
+/* In file order; start from 0. */
+TERRANE_API terrane_id terrane_next_object(const terrane_client *client, terrane_id after);
+
+/* All zero for an unknown id. */
+TERRANE_API terrane_object terrane_get_object(const terrane_client *client, terrane_id id);
+
+/* All the fields of an object, counted from 0: those of its class, given or not, and then any others that it has. One
+ * of those that its mission gave twice is named twice. NULL past the last. */
+TERRANE_API const char *terrane_get_field_name(const terrane_client *client, terrane_id id, size_t index);
+
+/* The field's text, or its default. NULL if the object has no such field; `error` is optional. */
+TERRANE_API const char *terrane_get_field(const terrane_client *client, terrane_id id, const char *field,
+                                          terrane_error *error);
+
+/* True if someone gave the field, rather than leaving it to its default or to a stamp's file. */
+TERRANE_API bool terrane_field_is_given(const terrane_client *client, terrane_id id, const char *field);
+
+typedef enum terrane_field_kind {
+    TERRANE_FIELD_INVALID,
+    TERRANE_FIELD_VALUE,
+    TERRANE_FIELD_PATH,  /* setting it takes an upload */
+    TERRANE_FIELD_UNUSED /* one of Terrane's classes would keep it, to no effect; never with TERRANE_GAME_PREFIX */
+} terrane_field_kind;
+
+typedef struct terrane_value {
+    double numbers[4]; /* those that it does not have are 0 */
+    int choice;        /* the place of a word among the field's choices; -1 for none */
+} terrane_value;
+
+/* Checks a value and reads it as the server would. `parsed` is optional. The error starts with the field's name. */
+TERRANE_API terrane_field_kind terrane_check_field(const char *class_name, const char *field, const char *value,
+                                                   terrane_value *parsed, terrane_error *error);
+
+/* Reads a field as numbers. One that Terrane knows is always within its stated range, and has none unless it is
+ * numeric. Any other has none unless it is all finite numbers, with blanks or commas between them. Writes `count`
+ * numbers, with 0 for those that it does not have. Returns how many it has, which may be more. */
+TERRANE_API size_t terrane_get_numbers(const terrane_client *client, terrane_id id, const char *field, double *numbers,
+                                       size_t count);
+
+/* ---- Changes ----
+ * A feed tells how the client differs from what the feed has told so far, the oldest change first. A new feed starts
+ * with all that is here. Read it whenever you like: it cannot overflow, because changes to one page or object merge.
+ * Rectangles unite, what came and went unread is never told, and what went and came again is told as changed. So it
+ * holds at most two entries for each page and object that the client can have at once. */
+
+typedef struct terrane_feed terrane_feed;
+
+enum {
+    TERRANE_FEED_HEIGHTS = 1,
+    TERRANE_FEED_SPLATS = 2,
+    TERRANE_FEED_COLORS = 4,
+    TERRANE_FEED_OBJECTS = 8,
+    TERRANE_FEED_TEXTURES = 16
+};
+
+typedef enum terrane_change_kind {
+    TERRANE_PAGE_CAME,
+    TERRANE_PAGE_CHANGED,
+    TERRANE_PAGE_WENT,
+    TERRANE_OBJECT_MADE,    /* also told of each object inside it */
+    TERRANE_OBJECT_CHANGED, /* any of its fields, `position` among them */
+    TERRANE_OBJECT_MOVED,   /* within the tree; a large reload may tell this of its neighbours too */
+    TERRANE_OBJECT_DELETED, /* also told of each object inside it */
+    TERRANE_TEXTURES_CAME   /* terrane_find_texture has more */
+} terrane_change_kind;
+
+typedef struct terrane_change {
+    terrane_change_kind kind;
+    unsigned subject; /* one of the TERRANE_FEED_ bits */
+    terrane_id object;
+
+    /* For a page, with a rectangle that holds every sample that differs; all of them if it came or went. */
+    int level;
+    int32_t page_x, page_y;
+    int32_t first_column, first_row, columns, rows;
+    double x0, y0, x1, y1; /* the same in metres, from its first sample to its last */
+} terrane_change;
+
+/* `subjects` are TERRANE_FEED_ bits. Each feed of a client is told everything. NULL on failure. */
+TERRANE_API terrane_feed *terrane_feed_create(terrane_client *client, unsigned subjects, terrane_error *error);
+TERRANE_API void terrane_feed_destroy(terrane_feed *feed);
+
+/* Valid until the next one is taken. NULL if there is none. It does not change the client. */
+TERRANE_API const terrane_change *terrane_feed_next(terrane_feed *feed);
+
+/* ---- Surface ---- */
+
+/* The strongest comes first, and the weights sum to 255. Id 0 leaves the choice to slope and altitude. */
+typedef struct terrane_splat {
+    uint8_t ids[4], weights[4];
+} terrane_splat;
+
+/* An sRGB colour, and how far it takes the place of the materials' mean colour. */
+typedef struct terrane_color {
+    uint8_t red, green, blue, strength;
+} terrane_color;
+
+/* Samples are laid out like heights. `samples` is NULL where all hold the default: id 0, or strength 0. */
+typedef struct terrane_surface_page {
+    const void *samples; /* terrane_splat or terrane_color */
+    uint64_t revision;   /* different for each content of each page; 0 for the default */
+} terrane_surface_page;
+
+/* NULL if it is not here. Where nothing in the world brings such a surface, every page is here without streaming. */
+TERRANE_API const terrane_surface_page *terrane_find_splat(const terrane_client *client, int level, int32_t x,
+                                                           int32_t y);
+TERRANE_API const terrane_surface_page *terrane_find_colors(const terrane_client *client, int level, int32_t x,
+                                                            int32_t y);
+
+typedef struct terrane_material {
+    terrane_id object; /* a TerrainMaterial, an AutoMaterial or a stamp; 0 for an id that is not in use */
+    char name[144];
+
+    /* For a stamp: which cell of its library, counted from 0 along the rows from the top; otherwise -1. The three
+     * name the stamp's fields for terrane_find_texture. */
+    int cell;
+    const char *library_field, *blend_mask_field, *detail_field;
+
+    /* How it looks from afar, in sRGB from 0 to 1: the mean of its picture or of its generated texture, times its
+     * `color`. Needs no textures streamed. An AutoMaterial has its flat side's. A library's cell has only that of the
+     * texture that stands in for it; average the cell itself for its true colour. */
+    double mean_color[3];
+    uint64_t reserved[7];
+} terrane_material;
+
+TERRANE_API terrane_material terrane_get_material(const terrane_client *client, uint8_t id);
+
+/* The id of the material with this name or internalName, or 0. */
+TERRANE_API uint8_t terrane_find_material(const terrane_client *client, const char *name);
+
+/* What an AutoMaterial stands for. A side that names no TerrainMaterial gets the first one. */
+typedef struct terrane_automatic {
+    uint8_t flat, steep;
+    double steepness;
+} terrane_automatic;
+
+/* False if the id is anything else. */
+TERRANE_API bool terrane_get_automatic(const terrane_client *client, uint8_t id, terrane_automatic *out);
+
+/* Where a material lies when nothing is painted. An open end is far out of reach. */
+typedef struct terrane_rule {
+    uint8_t id;
+    double slopes[2], altitudes[2];
+    double altitude_softness[2]; /* metres to each side of each end, over which it fades */
+    uint64_t reserved[4];
+} terrane_rule;
+
+/* From the bottom up. The first covers everything. */
+TERRANE_API const terrane_rule *terrane_get_rules(const terrane_client *client, size_t *count);
+
+enum { TERRANE_MAX_SHARES = 32 };
+
+typedef struct terrane_share {
+    uint8_t id; /* never 0, and never an AutoMaterial */
+    double weight;
+} terrane_share;
+
+/* The materials at a place, strongest first, with weights that sum to 1. Returns how many, or 0 if the pages of level 0
+ * within 2 m of it are not here. */
+TERRANE_API size_t terrane_materials_at(const terrane_client *client, double x, double y,
+                                        terrane_share shares[TERRANE_MAX_SHARES]);
+
+/* The same as a coarser level has it, from that level's pages within two samples. */
+TERRANE_API size_t terrane_materials_on_level(const terrane_client *client, int level, double x, double y,
+                                              terrane_share shares[TERRANE_MAX_SHARES]);
+
+typedef struct terrane_texture {
+    const uint8_t *webp; /* only its header is checked, so decoding may fail */
+    size_t size;
+    uint64_t key; /* within one client, the same for equal content */
+    int32_t side; /* pixels each way: a power of two, up to 4,096 */
+} terrane_texture;
+
+/* What a field such as `diffuseMap` holds. NULL if it has no picture, or that has not come yet. */
+TERRANE_API const terrane_texture *terrane_find_texture(const terrane_client *client, terrane_id id, const char *field);
+
+/* ---- Uploads ----
+ * What a path field names reaches the server as a raster or a texture. It lasts only if an edit on this connection then
+ * uses it. */
+
+typedef struct terrane_upload terrane_upload;
+
+/* Names either by its content. */
+typedef struct terrane_asset {
+    uint8_t bytes[32];
+} terrane_asset;
+
+/* What sample * scale + offset stands for. */
+typedef enum terrane_meaning {
+    TERRANE_SAMPLES_ARE_METRES,
+    TERRANE_SAMPLES_ARE_FRACTIONS, /* of the stamp's heightRange, or of a mask's full effect */
+    TERRANE_SAMPLES_ARE_EITHER     /* fractions if the stamp has a heightRange or all lie near 0 to 1 */
+} terrane_meaning;
+
+/* What a raster's channels hold. */
+typedef enum terrane_layout {
+    TERRANE_LAYOUT_PLAIN,   /* heights, or a mask */
+    TERRANE_LAYOUT_RGBA,    /* a splat map or a ground map, each channel from 0 to 255 */
+    TERRANE_LAYOUT_INDEX,   /* a place among `names`, which are numbers of library cells; a shade from 0 to 255 */
+    TERRANE_LAYOUT_TORQUE,  /* heights; a place among `names`, which are materials; 1 for a hole south-east of it */
+    TERRANE_LAYOUT_TORQUE_3 /* those, and a weight from 0 to 255 for each of eight names */
+} terrane_layout;
+
+typedef struct terrane_raster {
+    size_t size;
+    int32_t width, height;
+    double scale, offset;
+    terrane_meaning meaning;
+    int32_t bits; /* where the samples are whole numbers, how many bits the source had */
+    double spacing_x, spacing_y;
+    double range_low, range_high; /* the stamp's default heightRange */
+    const char *crs;              /* where it lies on a map: the text of Ground.crs, unless the world has none yet */
+    double easting, northing;     /* there, of sample (width / 2, height / 2) */
+    terrane_layout layout;
+    const char *names; /* each ends with a line feed */
+} terrane_raster;
+
+typedef enum terrane_upload_state {
+    TERRANE_UPLOAD_WANTS_ROWS,
+    TERRANE_UPLOAD_BUSY, /* poll the client */
+    TERRANE_UPLOAD_DONE,
+    TERRANE_UPLOAD_FAILED
+} terrane_upload_state;
+
+/* One at a time. NULL on failure. */
+TERRANE_API terrane_upload *terrane_upload_begin(terrane_client *client, const terrane_raster *raster,
+                                                 terrane_error *error);
+
+/* The same for a square WebP picture with a power of two a side, which is copied. It never wants rows, and starts again
+ * by itself after a break, up to three times. A raster fails then. */
+TERRANE_API terrane_upload *terrane_upload_texture(terrane_client *client, const uint8_t *webp, size_t size,
+                                                   terrane_error *error);
+
+/* Sends what it can, and says what to do next. Fills `asset` when done. */
+TERRANE_API terrane_upload_state terrane_upload_advance(terrane_client *client, terrane_upload *upload,
+                                                        terrane_asset *asset, terrane_error *error);
+
+/* From north to south, one channel after the other, with NaN for no data. False, taking nothing, unless the upload
+ * wants rows. */
+TERRANE_API bool terrane_upload_add_row(terrane_upload *upload, const float *samples);
+
+/* Frees the upload, and cancels it unless it is done. Call it before disconnecting. */
+TERRANE_API void terrane_upload_end(terrane_client *client, terrane_upload *upload);
+
+/* ---- Requests ----
+ * Each returns at once with a number for terrane_take_result, or 0 and an error if it was not sent. */
+
+typedef uint64_t terrane_request;
+
+typedef enum terrane_tool {
+    TERRANE_RAISE,   /* the centre, by `metres`; negative lowers */
+    TERRANE_FLATTEN, /* towards the height `metres` */
+    TERRANE_SMOOTH,
+    TERRANE_ROUGHEN, /* by up to `metres` either way */
+    TERRANE_ERODE,
+    TERRANE_RAMP,  /* towards the line from x, y at the height `metres` to `end`; the radius is measured from it */
+    TERRANE_ERASE, /* takes all of the layer's brushwork away */
+    TERRANE_PAINT,
+    TERRANE_TINT,
+    TERRANE_CUT_HOLE, /* the cells whose centre it reaches, at any weakness and hardness */
+    TERRANE_FILL_HOLE
+} terrane_tool;
+
+enum { TERRANE_SHAPE_MAX_SIDE = 64 };
+
+typedef struct terrane_dab {
+    size_t size;
+    double x, y, radius;
+    double metres;
+    double hardness;  /* 0 to 1: the share of the radius that acts fully */
+    terrane_id layer; /* 0 for the top brush layer */
+    terrane_tool tool;
+    double weakness;  /* 1 less the strength: 0 acts fully, and 1 not at all */
+    double end[3];    /* TERRANE_RAMP */
+    uint8_t material; /* TERRANE_PAINT: an id, or 0 for back to automatic */
+    double color[3];  /* TERRANE_TINT: sRGB from 0 to 1 */
+
+    /* Optional: a square of strengths from 0 to 255, the northern row first, that spans the brush and takes the place
+     * of its round fade. */
+    const uint8_t *shape;
+    int shape_side;
+    int reserved;
+} terrane_dab;
+
+typedef struct terrane_field {
+    const char *name, *value;   /* an empty value brings back the default */
+    const terrane_asset *asset; /* for a path that is not empty */
+} terrane_field;
+
+/* The fields that someone gave, counted from 0, as terrane_new_object would take them for a copy. The name is NULL past
+ * the last. */
+TERRANE_API terrane_field terrane_get_given_field(const terrane_client *client, terrane_id id, size_t index);
+
+typedef enum terrane_relation { TERRANE_BEFORE, TERRANE_AFTER, TERRANE_INTO } terrane_relation;
+
+/* Edits. Their result comes when they are durable on the server. */
+
+/* While there is a viewpoint, terrane_find_page, _splat and _colors show a dab at once, as the server is expected to
+ * apply it; a refused one fades away. Eroding and erasing are not predicted. */
+TERRANE_API terrane_request terrane_brush(terrane_client *client, const terrane_dab *dab, terrane_error *error);
+TERRANE_API terrane_request terrane_set_fields(terrane_client *client, terrane_id id, const terrane_field *fields,
+                                               size_t count, terrane_error *error);
+
+/* A new layer goes on top of the stamps, under the top brush layer. */
+TERRANE_API terrane_request terrane_new_object(terrane_client *client, const char *class_name, const char *name,
+                                               const terrane_field *fields, size_t count, terrane_error *error);
+TERRANE_API terrane_request terrane_delete_object(terrane_client *client, terrane_id id, terrane_error *error);
+TERRANE_API terrane_request terrane_move_object(terrane_client *client, terrane_id id, terrane_relation relation,
+                                                terrane_id other, terrane_error *error);
+
+/* The edits between these are one step to undo. */
+TERRANE_API void terrane_begin_stroke(terrane_client *client);
+TERRANE_API void terrane_end_stroke(terrane_client *client);
+
+/* Take back the last step of this key, from any connection, or the last undo. The result's text has a line for each
+ * thing that was left alone, or that others had built on it. */
+TERRANE_API terrane_request terrane_undo(terrane_client *client, terrane_error *error);
+TERRANE_API terrane_request terrane_redo(terrane_client *client, terrane_error *error);
+
+/* Takes back all that one person did after an edit, as one step. `user` is a name, or at least 8 digits of a key. */
+TERRANE_API terrane_request terrane_rollback(terrane_client *client, const char *user, uint64_t after_edit,
+                                             terrane_error *error);
+
+typedef struct terrane_step {
+    uint64_t first_edit, last_edit, edit_count;
+    int64_t time_ms; /* of the last, since 1970 */
+    char user[65], key[17], what[160];
+    bool has_place, is_undone;
+    double x0, y0, x1, y1;
+    uint64_t reserved[8];
+} terrane_step;
+
+/* Fetches up to 1,000 steps as the result's `steps`, the newest first. `before_edit` is 0 for the very newest. */
+TERRANE_API terrane_request terrane_history(terrane_client *client, uint64_t before_edit, size_t count,
+                                            terrane_error *error);
+
+typedef struct terrane_presence {
+    terrane_pose eye;
+    double brush_x, brush_y, brush_radius; /* the radius is 0 without a brush */
+} terrane_presence;
+
+typedef struct terrane_person {
+    uint64_t id; /* of the connection */
+    char name[65];
+    const char *role;
+    bool is_you, has_presence;
+    bool is_banned, is_away; /* only from terrane_members */
+    char key[17];            /* its first digits; "" from terrane_get_people */
+    terrane_presence presence;
+    uint64_t reserved[8];
+} terrane_person;
+
+/* Shows the caller to others, and others to the caller. Call it as often as you like; changes travel five times a
+ * second. */
+TERRANE_API void terrane_set_presence(terrane_client *client, const terrane_presence *shown);
+
+/* The nearest 32 others who show themselves, the nearest first. */
+TERRANE_API const terrane_person *terrane_get_people(const terrane_client *client, size_t *count);
+
+/* Fetches everyone who is connected, as the result's `people`. */
+TERRANE_API terrane_request terrane_who(terrane_client *client, terrane_error *error);
+
+typedef struct terrane_chat {
+    uint64_t number; /* counts from 1 for each client */
+    char name[65], text[513];
+} terrane_chat;
+
+TERRANE_API terrane_request terrane_say(terrane_client *client, const char *text, terrane_error *error);
+
+/* The first line after the one with that number, of the last 64 that were heard, one's own too. NULL if there is none.
+ */
+TERRANE_API const terrane_chat *terrane_next_chat(const terrane_client *client, uint64_t after);
+
+/* Rights. A `user` is a name, or at least 8 digits of a key; all 64 will do for someone who has never connected. Only
+ * terrane_join and terrane_areas do not need an admin. Results come when the change is durable. */
+
+/* The result's text is a token that gives one key the role, within `hours` (0 for a week). `address` is where it leads;
+ * NULL leaves that to the server. */
+TERRANE_API terrane_request terrane_invite(terrane_client *client, const char *role, double hours, const char *address,
+                                           terrane_error *error);
+
+typedef struct terrane_invitation {
+    size_t size;
+    char address[264], server_key[72];
+} terrane_invitation;
+
+/* Says where a token leads, without asking any server. */
+TERRANE_API bool terrane_read_invitation(const char *token, terrane_invitation *out, terrane_error *error);
+
+/* Withdraws one invitation, or with NULL all that are open. Counts "withdrawn". */
+TERRANE_API terrane_request terrane_uninvite(terrane_client *client, const char *token, terrane_error *error);
+
+/* Takes an invitation to the server that the client is connected to. */
+TERRANE_API terrane_request terrane_join(terrane_client *client, const char *token, terrane_error *error);
+
+/* "viewer", "editor" or "admin"; or "guest", for whatever the server allows strangers. */
+TERRANE_API terrane_request terrane_set_role(terrane_client *client, const char *user, const char *role,
+                                             terrane_error *error);
+
+typedef enum terrane_sanction {
+    TERRANE_KICK, /* ends their connections */
+    TERRANE_BAN,  /* and refuses new ones */
+    TERRANE_UNBAN,
+    TERRANE_FORGET /* ends their connections, drops their role or ban, and frees their names */
+} terrane_sanction;
+
+TERRANE_API terrane_request terrane_sanction_user(terrane_client *client, const char *user, terrane_sanction sanction,
+                                                  terrane_error *error);
+
+/* Fetches everyone whom the world knows, as the result's `people`. Those without a role of their own have "guest". */
+TERRANE_API terrane_request terrane_members(terrane_client *client, terrane_error *error);
+
+/* Ground that only its keepers and admins may change. Its edges belong to it. */
+typedef struct terrane_area {
+    const char *name;
+    double x0, y0, x1, y1;
+    const char *const *keepers; /* users */
+    size_t keeper_count;
+    uint64_t reserved[8]; /* zero */
+} terrane_area;
+
+/* It takes the place of an area with the same name. */
+TERRANE_API terrane_request terrane_protect(terrane_client *client, const terrane_area *ground, terrane_error *error);
+TERRANE_API terrane_request terrane_unprotect(terrane_client *client, const char *name, terrane_error *error);
+
+/* Fetches them, as the result's `areas`. */
+TERRANE_API terrane_request terrane_areas(terrane_client *client, terrane_error *error);
+
+/* Done when the objects and all pages that are here have every edit that the server had confirmed on getting this. */
+TERRANE_API terrane_request terrane_sync(terrane_client *client, terrane_error *error);
+
+/* Compares every page that is here with one that the server composes afresh. Counts "pages" and "mismatches". */
+TERRANE_API terrane_request terrane_verify(terrane_client *client, terrane_error *error);
+
+/* Fetches the server's counters. */
+TERRANE_API terrane_request terrane_server_status(terrane_client *client, terrane_error *error);
+
+/* Has the server read its mission again, and apply what has changed there as one edit. With `force`, it may drop layers
+ * that hold strokes. The result's text has a line for each thing worth knowing, and `edit` is 0 if nothing changed. */
+TERRANE_API terrane_request terrane_reload(terrane_client *client, bool force, terrane_error *error);
+
+/* For writing the world out; docs/protocol.md gives the form of both results' data. A snapshot is the object tree, with
+ * all brushwork as assets. An asset's part 0 is its description. Keep at most 16 fetches unanswered. */
+TERRANE_API terrane_request terrane_snapshot(terrane_client *client, terrane_error *error);
+TERRANE_API terrane_request terrane_fetch(terrane_client *client, const terrane_asset *asset, uint64_t part,
+                                          terrane_error *error);
+
+typedef struct terrane_counter {
+    char name[32];
+    uint64_t value;
+} terrane_counter;
+
+typedef struct terrane_result {
+    bool ok;
+    terrane_code code; /* the same as the error's */
+    terrane_error error;
+    uint64_t edit;     /* its number in the world's log */
+    terrane_id object; /* the first that the edit made; 0 for none, and perhaps if a break came in between */
+    const terrane_counter *counters;
+    size_t counter_count;
+    const char *text;
+    const uint8_t *data;
+    size_t data_size;
+    const terrane_step *steps;
+    size_t step_count;
+    const terrane_person *people;
+    size_t person_count;
+    const terrane_area *areas;
+    size_t area_count;
+} terrane_result;
+
+/* NULL while the request is under way. Each result can be taken once, and is valid until the next one is. A request
+ * outlasts a break, and an edit then applies once; only an upload may fail. When the client closes, all open ones do.
+ * Request 0, and one that is unknown, taken or forgotten, gives a failed result with TERRANE_ERROR_NOT_FOUND. */
+TERRANE_API const terrane_result *terrane_take_result(terrane_client *client, terrane_request request);
+
+/* For a result that is no longer wanted. The request itself goes on. */
+TERRANE_API void terrane_forget(terrane_client *client, terrane_request request);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
