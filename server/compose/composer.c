@@ -133,8 +133,12 @@ static void cut_hole(composer *self, const stamp *cutter, const sheet *top, rect
     FOR_EACH_SAMPLE (i, part) holes[i / 8] |= (uint8_t)((self->weights[i] * top->opacity >= least) << (i % 8));
 }
 
+static bool has_holes(const stamp *applied) {
+    return applied->is_hole || applied->source.info.layout >= LAYOUT_TORQUE;
+}
+
 static void apply_holes(composer *self, const stamp *applied, const sheet *top) {
-    if (!applied->is_hole && applied->source.info.layout < LAYOUT_TORQUE) return;
+    if (!has_holes(applied)) return;
     page_key key = self->plan->key;
     rect part = rect_intersection(top->part, page_key_part_within(key, with_cell_corners(applied->bounds, key)));
     if (rect_is_empty(part)) return;
@@ -255,9 +259,20 @@ static void quantize(composer *self, rect part, height_page *heights) {
         self->loops->quantize(heights->mm + y * PAGE_SIDE + part.x0, (size_t)(part.x1 - part.x0), heights->step_mm);
 }
 
+/* Stamps that a later one replaces need not be composed, unless they cut holes. */
+static size_t first_shown_step(const page_plan *plan) {
+    size_t first = 0;
+    for (size_t i = 0; plan->key.kind == PAGE_HEIGHT && i < plan->steps.count; i++) {
+        const layer *each = &plan->layers[plan->steps.items[i].layer];
+        if (each->kind != LAYER_STAMP || has_holes(&each->stamp)) break;
+        if (i && each->group == NO_GROUP && stamp_painter_replaces_all(&each->stamp, plan->key)) first = i;
+    }
+    return first;
+}
+
 void composer_run(composer *self, const page_plan *plan, rect part, void *page) {
     begin(self, plan, part, page);
-    take_steps(self, 0, plan->steps.count);
+    take_steps(self, first_shown_step(plan), plan->steps.count);
     if (plan->key.kind == PAGE_HEIGHT) quantize(self, part, page);
 }
 
@@ -276,7 +291,7 @@ bool page_plan_has_bedrock(const page_plan *self) {
 
 void composer_find_bedrock(composer *self, const page_plan *plan, rect part, height_page *out) {
     begin(self, plan, part, out);
-    take_steps(self, 0, count_bedrock_steps(plan));
+    take_steps(self, first_shown_step(plan), count_bedrock_steps(plan));
 }
 
 void composer_run_on_bedrock(composer *self, const page_plan *plan, const height_page *bedrock, rect part,

@@ -26,7 +26,7 @@ static void sample_fractal(octave o, float amplitude, float gain, int octaves, c
     noise_run noise;
     for (size_t i = 0; i < query->count; i++) out[i] = 0.5f;
     for (; octaves-- > 0 && is_resolved(o, query); o = next_octave(o), amplitude *= gain) {
-        query->loops->noise(&o, query->x_m, query->y_m, query->count, &noise);
+        query->loops->noise(&o, query->x_m, query->y_m, query->count, false, &noise);
         for (size_t i = 0; i < query->count; i++) out[i] += amplitude * noise.value[i];
     }
 }
@@ -47,7 +47,7 @@ static void sample_ridged(octave o, const generator_query *query, float *out) {
         land.height[i] = 0, land.roughness[i] = 1;
     }
     for (; is_resolved(o, query); o = next_octave(o), amplitude *= 0.5f) {
-        query->loops->noise(&o, land.x_m, land.y_m, count, &noise);
+        query->loops->noise(&o, land.x_m, land.y_m, count, true, &noise);
         query->loops->add_ridges(&noise, o.cell_m, amplitude, count, &land);
     }
     /* The octaves left out. Past the third, their roughness hardly changes any more, and they are summed at once. */

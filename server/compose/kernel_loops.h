@@ -9,6 +9,7 @@
 
 #include <math.h>
 
+#define ALWAYS_INLINE inline __attribute__((always_inline))
 #define CELL_BIAS 67108864.0 /* makes every coordinate positive, so that truncation rounds down */
 
 static inline float ease(float t) {
@@ -66,7 +67,7 @@ static void fade_band(const int32_t band_mm[2], float rise, const int32_t *restr
 }
 
 /* `mode` is a constant wherever this is inlined. */
-static inline __attribute__((always_inline)) void blend_as(blend_mode mode, blend_rule rule,
+static ALWAYS_INLINE void blend_as(blend_mode mode, blend_rule rule,
                                                            const float *restrict values, const float *restrict weights,
                                                            size_t count, int32_t *restrict mm) {
     for (size_t n = 0; n < count; n++) {
@@ -104,36 +105,68 @@ static inline float gradient_part(uint32_t bits) {
     return (float)(int32_t)(bits & 0xffff) * (2.0f / 0xffff) - 1;
 }
 
-static void noise(const octave *layer, const double *x_m, const double *y_m, size_t count, noise_run *restrict out) {
-    octave o = *layer;
+/* Of a cell's corners: 00 is its own, 10 the next along x. */
+typedef struct gradients {
+    float x00, x10, x01, x11, y00, y10, y01, y11;
+} gradients;
+
+#define CELL_STEP_X 0x8da6b343u
+#define CELL_STEP_Y 0xd8163841u
+
+static ALWAYS_INLINE gradients gradients_of(uint32_t cell) {
+    uint32_t h00 = scramble(cell), h10 = scramble(cell + CELL_STEP_X);
+    uint32_t h01 = scramble(cell + CELL_STEP_Y), h11 = scramble(cell + CELL_STEP_X + CELL_STEP_Y);
+    return (gradients){gradient_part(h00),       gradient_part(h10),       gradient_part(h01),
+                       gradient_part(h11),       gradient_part(h00 >> 16), gradient_part(h10 >> 16),
+                       gradient_part(h01 >> 16), gradient_part(h11 >> 16)};
+}
+
+static ALWAYS_INLINE void noise_in_cell(gradients g, float u, float v, const float *turn, size_t i,
+                                        noise_run *restrict out) {
+    float n00 = g.x00 * u + g.y00 * v, n10 = g.x10 * (u - 1) + g.y10 * v;
+    float n01 = g.x01 * u + g.y01 * (v - 1), n11 = g.x11 * (u - 1) + g.y11 * (v - 1);
+    float fu = u * u * u * (u * (u * 6 - 15) + 10), fv = v * v * v * (v * (v * 6 - 15) + 10);
+    float twist = n00 - n10 - n01 + n11;
+    out->value[i] = n00 + fu * (n10 - n00) + fv * (n01 - n00 + fu * twist);
+    if (!turn) return;
+    float du = 30 * u * u * (u * (u - 2) + 1), dv = 30 * v * v * (v * (v - 2) + 1);
+    float along_u = g.x00 + fu * (g.x10 - g.x00) + fv * (g.x01 - g.x00 + fu * (g.x00 - g.x10 - g.x01 + g.x11)) +
+                    du * (n10 - n00 + fv * twist);
+    float along_v = g.y00 + fu * (g.y10 - g.y00) + fv * (g.y01 - g.y00 + fu * (g.y00 - g.y10 - g.y01 + g.y11)) +
+                    dv * (n01 - n00 + fu * twist);
+    out->slope_x[i] = along_u * turn[0] - along_v * turn[1];
+    out->slope_y[i] = along_u * turn[1] + along_v * turn[0];
+}
+
+/* Whether there is a `turn`, which asks for slopes, is a constant wherever this is inlined. */
+static ALWAYS_INLINE void noise_as(octave o, const float *turn, const double *x_m, const double *y_m, size_t count,
+                                   noise_run *restrict out) {
     double c = o.cosine / o.cell_m, s = o.sine / o.cell_m;
     double shift_x = CELL_BIAS + (o.seed & 255) / 256.0, shift_y = CELL_BIAS + (o.seed >> 8 & 255) / 256.0;
-    float turn_c = (float)o.cosine, turn_s = (float)o.sine;
+    float u[RUN_MAX], v[RUN_MAX];
+    uint32_t cells[RUN_MAX], in_any = 0, in_all = UINT32_MAX;
     for (size_t i = 0; i < count; i++) {
         double x = x_m[i] * c + y_m[i] * s + shift_x, y = y_m[i] * c - x_m[i] * s + shift_y;
         int32_t cell_x = (int32_t)x, cell_y = (int32_t)y;
-        float u = (float)(x - cell_x), v = (float)(y - cell_y);
-
-        uint32_t corner = (uint32_t)cell_x * 0x8da6b343u + (uint32_t)cell_y * 0xd8163841u + o.seed;
-        uint32_t h00 = scramble(corner), h10 = scramble(corner + 0x8da6b343u);
-        uint32_t h01 = scramble(corner + 0xd8163841u), h11 = scramble(corner + 0x8da6b343u + 0xd8163841u);
-        float x00 = gradient_part(h00), x10 = gradient_part(h10), x01 = gradient_part(h01), x11 = gradient_part(h11);
-        float y00 = gradient_part(h00 >> 16), y10 = gradient_part(h10 >> 16);
-        float y01 = gradient_part(h01 >> 16), y11 = gradient_part(h11 >> 16);
-        float n00 = x00 * u + y00 * v, n10 = x10 * (u - 1) + y10 * v;
-        float n01 = x01 * u + y01 * (v - 1), n11 = x11 * (u - 1) + y11 * (v - 1);
-
-        float fu = u * u * u * (u * (u * 6 - 15) + 10), fv = v * v * v * (v * (v * 6 - 15) + 10);
-        float du = 30 * u * u * (u * (u - 2) + 1), dv = 30 * v * v * (v * (v - 2) + 1);
-        float twist = n00 - n10 - n01 + n11;
-        float along_u =
-            x00 + fu * (x10 - x00) + fv * (x01 - x00 + fu * (x00 - x10 - x01 + x11)) + du * (n10 - n00 + fv * twist);
-        float along_v =
-            y00 + fu * (y10 - y00) + fv * (y01 - y00 + fu * (y00 - y10 - y01 + y11)) + dv * (n01 - n00 + fu * twist);
-        out->value[i] = n00 + fu * (n10 - n00) + fv * (n01 - n00 + fu * twist);
-        out->slope_x[i] = along_u * turn_c - along_v * turn_s;
-        out->slope_y[i] = along_u * turn_s + along_v * turn_c;
+        u[i] = (float)(x - cell_x), v[i] = (float)(y - cell_y);
+        cells[i] = (uint32_t)cell_x * CELL_STEP_X + (uint32_t)cell_y * CELL_STEP_Y + o.seed;
+        in_any |= cells[i], in_all &= cells[i];
     }
+    /* In a coarse octave a run mostly stays in one cell. */
+    if (in_any == in_all) {
+        gradients same = gradients_of(in_all);
+        for (size_t i = 0; i < count; i++) noise_in_cell(same, u[i], v[i], turn, i, out);
+    } else {
+        for (size_t i = 0; i < count; i++) noise_in_cell(gradients_of(cells[i]), u[i], v[i], turn, i, out);
+    }
+}
+
+static void noise(const octave *layer, const double *x_m, const double *y_m, size_t count, bool with_slopes,
+                  noise_run *restrict out) {
+    if (with_slopes)
+        noise_as(*layer, (const float[]){(float)layer->cosine, (float)layer->sine}, x_m, y_m, count, out);
+    else
+        noise_as(*layer, NULL, x_m, y_m, count, out);
 }
 
 static void add_ridges(const noise_run *restrict source, double cell_m, float amplitude, size_t count,

@@ -83,8 +83,7 @@ static void prepare_ellipse(pass *self) {
     if (furthest > 1) self->fade = FADE_ELLIPSE;
 }
 
-static void prepare(stamp_painter *self, const stamp *painted, page_key key, rect part, pass *out) {
-    stamp_axes axes = stamp_view_axes(painted, key);
+static void prepare_outline(const stamp *painted, page_key key, stamp_axes axes, pass *out) {
     out->painted = painted;
     out->spacing_m = page_spacing_m(key.level) * painted->stretch;
     out->x = axes.x;
@@ -95,6 +94,20 @@ static void prepare(stamp_painter *self, const stamp *painted, page_key key, rec
         prepare_ellipse(out);
     else if (!painted->repeats)
         prepare_rectangle(out);
+}
+
+bool stamp_painter_replaces_all(const stamp *painted, page_key key) {
+    if (painted->rule.mode != BLEND_REPLACE || painted->rule.opacity < 1 || painted->has_band ||
+        painted->mask.blocks || painted->source.blocks /* which may have gaps */)
+        return false;
+    pass seen;
+    prepare_outline(painted, key, stamp_view_axes(painted, key), &seen);
+    return seen.fade == NO_FADE && seen.presence == 1;
+}
+
+static void prepare(stamp_painter *self, const stamp *painted, page_key key, rect part, pass *out) {
+    stamp_axes axes = stamp_view_axes(painted, key);
+    prepare_outline(painted, key, axes, out);
     if (painted->source.blocks)
         out->source =
             stamp_view_raster(painted, &axes, &painted->source, REPEAT_EDGE, part, &self->reader, &self->windows[0]);
@@ -136,7 +149,12 @@ static void paint_run(stamp_painter *self, const pass *seen, sample_run samples,
     const stamp *painted = seen->painted;
     const float *weights = self->weights;
     weigh_run(self, seen, samples, mm);
-    if (!painted->source.blocks) generate(self, seen, samples);
+    if (!painted->source.blocks) {
+        int has_weight = 0;
+        for (size_t n = 0; n < samples.count; n++) has_weight |= weights[n] != 0;
+        if (!has_weight) return;
+        generate(self, seen, samples);
+    }
     self->loops->blend(&painted->rule, self->values, weights, samples.count, mm);
     for (size_t n = 0; cover && n < samples.count; n++) cover[n] += painted->rule.opacity * weights[n] * (1 - cover[n]);
 }

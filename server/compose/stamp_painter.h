@@ -18,6 +18,9 @@ void stamp_painter_destroy(stamp_painter *self);
 /* What a sample gets depends on its page and its place in it, never on `part`. */
 void stamp_painter_apply(stamp_painter *self, const stamp *painted, page_key key, rect part, canvas target);
 
+/* True if the page's heights are sure not to depend on what lies under the stamp. */
+bool stamp_painter_replaces_all(const stamp *painted, page_key key);
+
 /* Fills `part` of `out`, which is not empty, with how strongly the stamp acts on the heights `mm` at places up to one
  * sample east and north of the page's own. */
 void stamp_painter_weigh(stamp_painter *self, const stamp *painted, page_key key, rect part, const float offset[2],
