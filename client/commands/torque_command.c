@@ -193,7 +193,7 @@ static void plan_textures(torque_export *self, object *holder) {
 /* Torque keeps these in a script, and knows them by `internalName`. */
 static void move_to_script(torque_export *self, const object *material) {
     object *copy = mission_add_copy(&self->materials->top, material);
-    *copy->name = 0; /* which could clash with one of the game's own */
+    mission_rename(copy, ""); /* which could clash with one of the game's own */
     object_set_field(copy, "internalName",
                      block_material_name(self->asked->client, (uint8_t)object_number(material, "splatId")).text);
     object_set_numbers(copy, "diffuseSize", &(double){object_number(material, "diffuseSize")},

@@ -23,7 +23,8 @@ mission *mission_create(void) {
     mission *self = memory_alloc(1, sizeof *self);
     self->top = (object){.kind = CLASS_SIM_GROUP, .owner = self};
     self->max_weight = MISSION_MAX_WEIGHT;
-    self->by_id.salt = (uintptr_t)self; /* a peer chooses the ids, and must not be able to make them collide */
+    self->by_id.salt = self->by_name.salt =
+        (uintptr_t)self; /* a peer chooses the ids, and must not be able to make them collide */
     return self;
 }
 
@@ -42,8 +43,30 @@ static void free_object(void *item) {
 }
 
 void mission_destroy(mission *self) {
-    if (self) map_free(&self->by_id, free_object);
+    if (!self) return;
+    map_free(&self->by_id, free_object);
+    map_free(&self->by_name, NULL);
     free(self);
+}
+
+static void give_name(object *named, const char *name) {
+    mission *self = named->owner;
+    named->name = memory_copy_text(name);
+    self->weight += strlen(name);
+    if (*name && map_put(&self->by_name, text_hash(name), named)) map_put(&self->by_name, text_hash(name), &self->top);
+}
+
+static void forget_name(object *named) {
+    map *by_name = &named->owner->by_name;
+    named->owner->weight -= strlen(named->name);
+    if (map_get(by_name, text_hash(named->name)) == named) map_remove(by_name, text_hash(named->name));
+}
+
+void mission_rename(object *renamed, const char *name) {
+    char *before = renamed->name;
+    forget_name(renamed);
+    give_name(renamed, name);
+    free(before);
 }
 
 object *mission_add(mission *self, object *parent, uint32_t id, const char *class_name, const char *name) {
@@ -52,10 +75,11 @@ object *mission_add(mission *self, object *parent, uint32_t id, const char *clas
     added->id = id ? id : self->last_id + 1;
     added->kind = schema_find_class(class_name);
     added->class_name = memory_copy_text(added->kind ? schema_class(added->kind)->name : class_name);
-    added->name = memory_copy_text(name);
     added->owner = self;
     added->parent = parent;
-    self->weight += weight_of(class_name, name);
+    self->weight += weight_of(class_name, "");
+    give_name(added, name);
+    list_append(&self->by_class[added->kind], &added->of_class, added);
     list_append(&parent->children, &added->sibling, added);
     map_put(&self->by_id, added->id, added);
     if (added->id > self->last_id) self->last_id = added->id;
@@ -80,7 +104,9 @@ mission *mission_copy(const mission *original) {
 void mission_remove(object *removed) {
     while (removed->children.count) mission_remove(list_take(&removed->children));
     mission *self = removed->owner;
-    self->weight -= weight_of(removed->class_name, removed->name);
+    self->weight -= weight_of(removed->class_name, "");
+    forget_name(removed);
+    list_remove(&removed->of_class);
     for (size_t i = 0; i < removed->fields.count; i++) {
         self->weight -= weight_of(removed->fields.items[i].key, removed->fields.items[i].text);
     }
@@ -103,6 +129,13 @@ object *mission_next_within(const object *root, const object *after) {
 
 object *mission_next(const object *after) {
     return mission_next_within(NULL, after);
+}
+
+object *mission_previous(const object *before) {
+    if (!before->sibling.previous) return before->parent;
+    object *last = before->sibling.previous->item;
+    while (last->children.count) last = last->children.last->item;
+    return last;
 }
 
 object *mission_get(const mission *self, uint32_t id) {
@@ -148,7 +181,9 @@ bool object_is_active(const object *self) {
 }
 
 object *mission_first(const mission *self, class_id kind) {
-    object *each = mission_next(&self->top);
+    object *each = list_first(&self->by_class[kind]);
+    if (self->by_class[kind].count <= 1) return each && object_is_active(each) ? each : NULL;
+    each = mission_next(&self->top);
     while (each && !(each->kind == kind && object_is_active(each))) each = mission_next(each);
     return each;
 }
@@ -166,7 +201,9 @@ object *mission_find(const mission *self, const char *name) {
         if (active) return active;
         is_alias = true;
     }
-    object *each = *name && !is_alias ? mission_next(&self->top) : NULL;
+    object *each = is_alias ? NULL : map_get(&self->by_name, text_hash(name));
+    if (each != &self->top) return each && text_same(each->name, name) ? each : NULL;
+    each = *name ? mission_next(each) : NULL;
     while (each && !text_same(each->name, name)) each = mission_next(each);
     return each;
 }

@@ -37,12 +37,14 @@ typedef struct object {
     struct mission *owner;
     struct object *parent;
     list children;
-    list_node sibling;
+    list_node sibling, of_class;
 } object;
 
 typedef struct mission {
     object top; /* not an object itself: its children are the outermost ones */
     map by_id;
+    map by_name; /* by text_hash: the object, or `top` once several have had that hash */
+    list by_class[CLASS_COUNT];
     uint32_t last_id;
     size_t weight;     /* bytes of text, plus a fixed amount for each object and field */
     size_t max_weight; /* MISSION_MAX_WEIGHT, unless its holder wants less */
@@ -61,6 +63,8 @@ mission *mission_copy(const mission *original);
 /* Takes the object out of the tree, and frees it with its children. */
 void mission_remove(object *removed);
 
+void mission_rename(object *renamed, const char *name);
+
 /* Puts the object among `parent`'s children, ahead of `before`, or last if that is NULL. */
 void mission_move(object *moved, object *parent, object *before);
 
@@ -71,7 +75,10 @@ bool mission_has_room(const mission *self, size_t entries, size_t text_bytes);
 /* Walks in file order: start from `&self->top`. NULL at the end. */
 object *mission_next(const object *after);
 
-/* Likewise, but only `root` and what it holds: start from `root`. */
+/* The other way. It ends with `&self->top`, and then NULL. */
+object *mission_previous(const object *before);
+
+/* As mission_next, but only `root` and what it holds: start from `root`. */
 object *mission_next_within(const object *root, const object *after);
 
 /* Each returns NULL if there is none. A name may be an alias or "#ID", and its case is ignored. */

@@ -16,12 +16,17 @@ object_label mission_free_name(const mission *self, const char *name) {
     return numbered;
 }
 
-object *mission_top_layer(const mission *self) {
+static object *top_layer_within(const object *group) {
     object *top = NULL;
-    for (object *each = mission_next(&self->top); each; each = mission_next(each)) {
-        if (object_is_layer(each) && object_is_active(each) && !(top && object_holds(top, each))) top = each;
-    }
+    for (const list_node *node = group->children.last; node && !top; node = node->previous)
+        top = object_is_layer(node->item)   ? node->item
+              : object_is_group(node->item) ? top_layer_within(node->item)
+                                            : NULL;
     return top;
+}
+
+object *mission_top_layer(const mission *self) {
+    return top_layer_within(&self->top);
 }
 
 static object *add_with_free_name(mission *self, object *group, class_id kind, const char *name) {

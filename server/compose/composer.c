@@ -8,6 +8,7 @@
 #include "compose/stamp_painter.h"
 #include "compose/surface_painter.h"
 
+#include <math.h>
 #include <string.h>
 
 enum { SURFACE_EMERGES_MM = 250 };
@@ -15,7 +16,7 @@ enum { SURFACE_EMERGES_MM = 250 };
 /* The page itself, or a group that is being composed alone. */
 typedef struct sheet {
     canvas target;
-    int32_t group;
+    const layer *group;
     rect part;
     float opacity; /* of all the groups down to this one */
 } sheet;
@@ -38,7 +39,7 @@ struct composer {
 void page_plan_free(page_plan *self) {
     for (size_t i = 0; i < self->steps.count; i++) shared_release(self->steps.items[i].brushwork);
     free(self->steps.items);
-    shared_release(self->layers);
+    shared_release(self->stack);
     *self = (page_plan){0};
 }
 
@@ -74,20 +75,23 @@ static area with_cell_corners(area ground, page_key key) {
     return (area){ground.x0 - page_spacing_m(key.level), ground.y0 - page_spacing_m(key.level), ground.x1, ground.y1};
 }
 
-/* Opens the group, after those around it that are not open yet. */
-static void open_group(composer *self, int32_t group) {
+/* Opens the group, after those around it that are not open yet. `first` is the first step inside it. */
+static void open_group(composer *self, const layer *group, const plan_step *first) {
     if (group == self->sheets[self->depth].group) return;
-    const layer *opened = &self->plan->layers[group];
-    open_group(self, opened->group);
-    rect part = rect_intersection(
-        self->sheets[self->depth].part,
-        page_key_part_within(self->plan->key, with_cell_corners(opened->members.bounds, self->plan->key)));
+    open_group(self, group->group, first);
+    const page_plan *plan = self->plan;
+    area bounds = {INFINITY, INFINITY, -INFINITY, -INFINITY};
+    for (; first < plan->steps.items + plan->steps.count && layer_holds(group, first->applied); first++) {
+        if (first->applied->kind == LAYER_STAMP) bounds = area_union(bounds, first->applied->stamp.bounds);
+    }
+    rect part = rect_intersection(self->sheets[self->depth].part,
+                                  page_key_part_within(plan->key, with_cell_corners(bounds, plan->key)));
     sheet *top = &self->sheets[++self->depth];
     if (!top->target.mm)
         top->target = (canvas){memory_alloc(PAGE_SAMPLES, sizeof(int32_t)), memory_alloc(PAGE_SAMPLES, sizeof(float))};
     top->group = group;
     top->part = part;
-    top->opacity = top[-1].opacity * (float)opened->members.opacity;
+    top->opacity = top[-1].opacity * (float)group->members.opacity;
     for (int32_t y = part.y0; y < part.y1; y++) {
         memset(top->target.mm + y * PAGE_SIDE + part.x0, 0, (size_t)(part.x1 - part.x0) * sizeof(int32_t));
         memset(top->target.cover + y * PAGE_SIDE + part.x0, 0, (size_t)(part.x1 - part.x0) * sizeof(float));
@@ -108,7 +112,7 @@ static double group_change(blend_mode blend, double below, double own, double co
 static void close_group(composer *self) {
     const sheet *top = &self->sheets[self->depth--];
     canvas from = top->target, to = self->sheets[self->depth].target;
-    const layer *group = &self->plan->layers[top->group];
+    const layer *group = top->group;
     for (int32_t y = top->part.y0; y < top->part.y1; y++) {
         for (int32_t i = y * PAGE_SIDE + top->part.x0; i < y * PAGE_SIDE + top->part.x1; i++) {
             double own = from.mm[i] * group->members.height_scale + from.cover[i] * group->members.lift_mm;
@@ -149,10 +153,6 @@ static void apply_holes(composer *self, const stamp *applied, const sheet *top) 
         surface_painter_holes(self->surfaces, applied, key, part, holes);
 }
 
-static bool is_conditional(const stamp *applied) {
-    return applied->rule.mode == BLEND_MIN || applied->rule.mode == BLEND_MAX;
-}
-
 static bool brings_surface(const layer *applied, page_kind kind) {
     const stamp_surface *surface = applied->kind == LAYER_STAMP ? applied->stamp.surface : NULL;
     return surface && (surface->has_materials || (kind == PAGE_COLOR && surface->has_colors));
@@ -167,7 +167,7 @@ static void apply_with_surface(composer *self, const stamp *applied, const sheet
     stamp_painter_weigh(self->painter, applied, key, part, (float[]){0, 0}, mm, self->weights);
     FOR_EACH_SAMPLE (i, part) self->weights[i] *= top->opacity, self->heights_before[i] = mm[i];
     if (self->needs_heights) stamp_painter_apply(self->painter, applied, key, part, top->target);
-    if (is_conditional(applied)) {
+    if (stamp_is_conditional(applied)) {
         FOR_EACH_SAMPLE (i, part)
             self->weights[i] *=
                 (float)MIN(abs(mm[i] - self->heights_before[i]), SURFACE_EMERGES_MM) / SURFACE_EMERGES_MM;
@@ -179,12 +179,12 @@ static void apply_with_surface(composer *self, const stamp *applied, const sheet
 }
 
 static void take_step(composer *self, const plan_step *step) {
-    const layer *layers = self->plan->layers, *applied = &layers[step->layer];
+    const layer *applied = step->applied;
     page_kind kind = self->plan->key.kind;
     bool has_surface = kind != PAGE_HEIGHT && brings_surface(applied, kind);
     if (!has_surface && !self->needs_heights) return;
-    while (self->depth && step->layer >= layers[self->sheets[self->depth].group].members.end) close_group(self);
-    open_group(self, applied->group);
+    while (!layer_holds(self->sheets[self->depth].group, applied)) close_group(self);
+    open_group(self, applied->group, step);
     const sheet *top = &self->sheets[self->depth];
     if (step->brushwork) {
         add_brushwork(step->brushwork, applied->brush_opacity, top->part, top->target.mm);
@@ -194,10 +194,6 @@ static void take_step(composer *self, const plan_step *step) {
         if (kind == PAGE_HEIGHT) apply_holes(self, &applied->stamp, top);
         stamp_painter_apply(self->painter, &applied->stamp, self->plan->key, top->part, top->target);
     }
-}
-
-bool layer_surface_follows_heights(const layer *self) {
-    return self->kind == LAYER_STAMP && self->stamp.surface && (self->stamp.has_band || is_conditional(&self->stamp));
 }
 
 /* Returns the heights to compose on. */
@@ -222,7 +218,7 @@ static int32_t *clear(composer *self, rect part) {
 static bool needs_heights(const page_plan *plan) {
     bool follows = false, has_content = plan->key.kind != PAGE_COLOR;
     for (size_t i = 0; i < plan->steps.count; i++) {
-        const layer *each = &plan->layers[plan->steps.items[i].layer];
+        const layer *each = plan->steps.items[i].applied;
         follows |= layer_surface_follows_heights(each);
         has_content |= each->kind == LAYER_STAMP ? each->stamp.surface && each->stamp.surface->has_colors
                                                  : plan->steps.items[i].plane_index != 0;
@@ -235,17 +231,17 @@ static void begin(composer *self, const page_plan *plan, rect part, void *page) 
     self->page = page;
     if (!self->lack.is_set) self->lack = plan->lack;
     self->needs_heights = plan->key.kind == PAGE_HEIGHT || needs_heights(plan);
-    self->sheets[0] = (sheet){{clear(self, part), NULL}, NO_GROUP, part, 1};
+    self->sheets[0] = (sheet){{clear(self, part), NULL}, NULL, part, 1};
 }
 
 static void take_steps(composer *self, size_t start, size_t end) {
     const page_plan *plan = self->plan;
     for (size_t i = start, count; i < end; i += count) {
         const plan_step *first = &plan->steps.items[i];
-        for (count = 1; first->plane_index && i + count < end && first[count].layer == first->layer;) count++;
+        for (count = 1; first->plane_index && i + count < end && first[count].applied == first->applied;) count++;
         if (first->plane_index)
-            brush_painter_apply(first, count, plan->layers[first->layer].brush_opacity, plan->key.kind,
-                                self->sheets[0].part, self->page);
+            brush_painter_apply(first, count, first->applied->brush_opacity, plan->key.kind, self->sheets[0].part,
+                                self->page);
         else
             take_step(self, first);
     }
@@ -263,9 +259,9 @@ static void quantize(composer *self, rect part, height_page *heights) {
 static size_t first_shown_step(const page_plan *plan) {
     size_t first = 0;
     for (size_t i = 0; plan->key.kind == PAGE_HEIGHT && i < plan->steps.count; i++) {
-        const layer *each = &plan->layers[plan->steps.items[i].layer];
+        const layer *each = plan->steps.items[i].applied;
         if (each->kind != LAYER_STAMP || has_holes(&each->stamp)) break;
-        if (i && each->group == NO_GROUP && stamp_painter_replaces_all(&each->stamp, plan->key)) first = i;
+        if (i && !each->group && stamp_painter_replaces_all(&each->stamp, plan->key)) first = i;
     }
     return first;
 }

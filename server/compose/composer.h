@@ -2,39 +2,11 @@
  * thread, the kernels nor the part asked for changes a bit of the result. */
 #pragma once
 
-#include "compose/stamp.h"
-#include "terrain/brush_planes.h"
+#include "compose/layer.h"
 #include "terrain/height_page.h"
 
-enum { NO_GROUP = -1 };
-
-typedef enum layer_kind { LAYER_STAMP, LAYER_GROUP, LAYER_BRUSH } layer_kind;
-
-/* Layers lie in one array from the bottom up, each group ahead of what it holds. */
-typedef struct layer {
-    layer_kind kind;
-    uint32_t id;   /* of its object */
-    int32_t group; /* the place of the group that holds it */
-    union {
-        stamp stamp;
-        struct {
-            area bounds;
-            int32_t end; /* the place after its last child */
-            blend_mode blend;
-            double opacity, height_scale, lift_mm;
-        } members;
-        struct {
-            double brush_opacity;
-            plane_set planes;
-        };
-    };
-} layer;
-
-/* True for a stamp whose materials depend on the ground below it. */
-bool layer_surface_follows_heights(const layer *self);
-
 typedef struct plan_step {
-    int32_t layer; /* a stamp or a brush layer */
+    const layer *applied; /* a stamp or a brush layer */
     int32_t plane_index;
     int32_t *brushwork; /* a shared page of that plane; a layer has a step for each, in their order */
 } plan_step;
@@ -43,7 +15,7 @@ typedef struct plan_step {
 typedef struct page_plan {
     page_key key;
     int32_t base_mm, step_mm;
-    layer *layers; /* shared, and never changed */
+    void *stack; /* shared; it keeps the layers */
     struct {
         plan_step *items;
         size_t count, capacity;

@@ -11,10 +11,10 @@
 enum { NUDGE_MM = 256 };
 
 static bool covers(const cover *self, const page_plan *plan, const plan_step *step) {
-    const layer *above = &plan->layers[step->layer];
-    if (step->layer < self->layer || above->kind != LAYER_STAMP) return false;
+    const layer *above = step->applied;
+    if (above->rank < self->brushed->rank || above->kind != LAYER_STAMP) return false;
     if (plan->key.kind != PAGE_HEIGHT) return above->stamp.surface;
-    while (above->group != NO_GROUP) above = &plan->layers[above->group];
+    while (above->group) above = above->group;
     blend_mode blend = above->kind == LAYER_GROUP ? above->members.blend : above->stamp.rule.mode;
     return blend != BLEND_ADD && blend != BLEND_SUBTRACT;
 }
@@ -36,12 +36,7 @@ static void drop_steps(const cover *self, page_plan *plan,
     plan->steps.count = kept;
 }
 
-cover cover_begin(const snapshot *source, const layer *brushed, rect samples) {
-    return (cover){samples, .layer = layer_stack_place_of(source->stack, brushed)};
-}
-
 void cover_add_kind(cover *self, const snapshot *source, page_kind kind) {
-    if (!layer_stack_has_stamp_above(source->stack, self->layer)) return;
     rect pages = page_range_holding(self->samples);
     for (page_key key = {kind, 0, 0, pages.y0}; key.y < pages.y1; key.y++) {
         for (key.x = pages.x0; key.x < pages.x1; key.x++) {
@@ -75,9 +70,10 @@ static void compose_with(const cover *self, composer *tool, const page_plan *pla
     page_plan tried = *plan;
     memset(&tried.steps, 0, sizeof tried.steps);
     size_t next = 0;
-    while (next < plan->steps.count && plan->steps.items[next].layer <= self->layer)
+    while (next < plan->steps.count && plan->steps.items[next].applied->rank <= self->brushed->rank)
         ARRAY_PUSH(&tried.steps, plan->steps.items[next++]);
-    for (int i = 0; i < 2 && planes[i] >= 0; i++) ARRAY_PUSH(&tried.steps, (plan_step){self->layer, planes[i], values});
+    for (int i = 0; i < 2 && planes[i] >= 0; i++)
+        ARRAY_PUSH(&tried.steps, (plan_step){self->brushed, planes[i], values});
     while (next < plan->steps.count) ARRAY_PUSH(&tried.steps, plan->steps.items[next++]);
     composer_run(tool, &tried, page_key_part(plan->key, self->samples), out);
     free(tried.steps.items);

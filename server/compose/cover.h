@@ -7,15 +7,15 @@
 
 #include "compose/snapshot.h"
 
+/* Starts with its first two members. */
 typedef struct cover {
     rect samples;
-    int32_t layer;    /* the brush layer's place in the stack */
+    const layer *brushed;
     page_plan *items; /* of the pages that are covered */
     size_t count, capacity;
 } cover;
 
 /* Adding a kind of page lets the calls below see what covers it. */
-cover cover_begin(const snapshot *source, const layer *brushed, rect samples);
 void cover_add_kind(cover *self, const snapshot *source, page_kind kind);
 void cover_free(cover *self);
 

@@ -67,9 +67,8 @@ static void fade_band(const int32_t band_mm[2], float rise, const int32_t *restr
 }
 
 /* `mode` is a constant wherever this is inlined. */
-static ALWAYS_INLINE void blend_as(blend_mode mode, blend_rule rule,
-                                                           const float *restrict values, const float *restrict weights,
-                                                           size_t count, int32_t *restrict mm) {
+static ALWAYS_INLINE void blend_as(blend_mode mode, blend_rule rule, const float *restrict values,
+                                   const float *restrict weights, size_t count, int32_t *restrict mm) {
     for (size_t n = 0; n < count; n++) {
         int32_t below = mm[n];
         float scaled = values[n] * rule.scale + rule.offset, weight = weights[n] * rule.opacity;

@@ -105,7 +105,8 @@ typedef struct kernels {
     void (*blend)(const blend_rule *rule, const float *values, const float *weights, size_t count, int32_t *mm);
 
     /* Perlin's gradient noise with the quintic fade ("Improving Noise", 2002). Its mean is 0. */
-    void (*noise)(const octave *layer, const double *x_m, const double *y_m, size_t count, bool with_slopes, noise_run *out);
+    void (*noise)(const octave *layer, const double *x_m, const double *y_m, size_t count, bool with_slopes,
+                  noise_run *out);
 
     /* Adds that noise, creased, to a ridged landscape. */
     void (*add_ridges)(const noise_run *noise, double cell_m, float amplitude, size_t count, ridge_run *land);

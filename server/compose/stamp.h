@@ -55,7 +55,7 @@ typedef struct stamp {
 
     bool repeats; /* the source, with `outline` as its period */
     bool is_hole;
-    const stamp_surface *surface; /* NULL for none; the stack keeps it beside its layers */
+    const stamp_surface *surface; /* NULL for none; its layer keeps it */
 } stamp;
 
 /* The stamp, which may be one of Torque's, has its derived fields. Both fail only if a stored raster cannot be found or
@@ -69,6 +69,10 @@ status stamp_open_raster(const object *described, const char *key, block_cache *
 
 /* The ground under a part of its rasters, which is given in fractions from their north-western corner. */
 area stamp_locate(const stamp *self, area part);
+
+static inline bool stamp_is_conditional(const stamp *self) {
+    return self->rule.mode == BLEND_MIN || self->rule.mode == BLEND_MAX;
+}
 
 static inline area stamp_reach(const stamp *self) {
     const area box = self->outline, more = self->margin;

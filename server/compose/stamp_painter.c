@@ -97,8 +97,8 @@ static void prepare_outline(const stamp *painted, page_key key, stamp_axes axes,
 }
 
 bool stamp_painter_replaces_all(const stamp *painted, page_key key) {
-    if (painted->rule.mode != BLEND_REPLACE || painted->rule.opacity < 1 || painted->has_band ||
-        painted->mask.blocks || painted->source.blocks /* which may have gaps */)
+    if (painted->rule.mode != BLEND_REPLACE || painted->rule.opacity < 1 || painted->has_band || painted->mask.blocks ||
+        painted->source.blocks /* which may have gaps */)
         return false;
     pass seen;
     prepare_outline(painted, key, stamp_view_axes(painted, key), &seen);

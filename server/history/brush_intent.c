@@ -26,12 +26,12 @@ static status find_layer(const snapshot *now, uint32_t layer_id, const layer **o
                 object_get_label(mission_get(now->objects, found->id)).text);
 }
 
-static status describe(const mission *objects, const brush_dab *dab, edit_draft *out, fault *why) {
+static status describe(const snapshot *now, const brush_dab *dab, edit_draft *out, fault *why) {
     edit_draft_describe(out, "%s", brush_dab_name(dab));
     out->story.builds_on_ground = brush_reads_ground(dab->tool) || dab->tool == BRUSH_ERASE;
     if (dab->tool != BRUSH_PAINT) return STATUS_OK;
     material_table materials;
-    material_table_read(objects, &materials);
+    layer_stack_read_materials(now->stack, now->objects, &materials);
     const object *material = materials.by_id[dab->material].source;
     if (dab->material && !(material && object_is_material(material)))
         return FAIL(why, STATUS_NOT_FOUND, "this world has no material with the id %d", dab->material);
@@ -53,8 +53,8 @@ static void shape_ground(world *self, const layer *brushed, const brush_dab *dab
 }
 
 static status write_dab(world *self, const layer *brushed, const brush_dab *dab, edit_draft *out, fault *why) {
-    TRY(describe(self->now.objects, dab, out, why));
-    cover above = cover_begin(&self->now, brushed, brush_dab_samples(dab));
+    TRY(describe(&self->now, dab, out, why));
+    cover above = {.samples = brush_dab_samples(dab), .brushed = brushed};
     for (page_kind kind = 0; kind < PAGE_KIND_COUNT; kind++) {
         if (brush_changes_kind(dab->tool, kind)) cover_add_kind(&above, &self->now, kind);
     }

@@ -224,13 +224,11 @@ static void derive_water(object *block) {
     object_set_numbers(block, "surface", middle.numbers, 3)->derived = true;
 }
 
-deriver deriver_begin(store *file, const mission *objects, object *ground) {
+deriver deriver_begin(store *file, const material_table *materials, object *ground) {
     deriver self = {file, .ground = ground};
-    material_table materials;
-    material_table_read(objects, &materials);
     for (size_t id = 0; id <= MATERIAL_MAX_ID; id++) {
-        self.id_is_taken[id] = materials.by_id[id].source != NULL;
-        self.id_is_painted[id] = materials.is_painted[id];
+        self.id_is_taken[id] = materials->by_id[id].source != NULL;
+        self.id_is_painted[id] = materials->is_painted[id];
     }
     return self;
 }

@@ -12,8 +12,8 @@ typedef struct deriver {
     bool id_is_taken[MATERIAL_MAX_ID + 1], id_is_painted[MATERIAL_MAX_ID + 1];
 } deriver;
 
-/* New material ids will be those that `objects` does not use. */
-deriver deriver_begin(store *file, const mission *objects, object *ground);
+/* New material ids will be those that the table does not use. */
+deriver deriver_begin(store *file, const material_table *materials, object *ground);
 
 /* Lets a material keep the id that it comes with, if that is free. Otherwise it gets another when its fields are
  * derived. */

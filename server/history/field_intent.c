@@ -150,8 +150,8 @@ static status add_block_materials(trial *self) {
 static trial begin_trial(world *real, edit_draft *out, fault *why) {
     trial self = {real, mission_create(), .out = out, .why = why};
     self.ground = mission_add_copy(&self.scratch->top, mission_first(real->now.objects, CLASS_TERRAIN));
-    material_table_read(real->now.objects, &self.materials);
-    self.defaults = deriver_begin(real->now.file, real->now.objects, self.ground);
+    layer_stack_read_materials(real->now.stack, real->now.objects, &self.materials);
+    self.defaults = deriver_begin(real->now.file, &self.materials, self.ground);
     self.defaults.live = real;
     return self;
 }

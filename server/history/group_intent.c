@@ -91,7 +91,9 @@ status intent_duplicate(world *self, uint32_t object_id, const char *name, edit_
     if (!original) return FAIL(why, STATUS_NOT_FOUND, "there is no object #%u", object_id);
     TRY(intent_check_new_names(self->now.objects, "SimGroup", name, why));
     duplication job = {mission_create(), .last_id = self->now.objects->last_id, .why = why};
-    job.defaults = deriver_begin(self->now.file, self->now.objects,
+    material_table materials;
+    layer_stack_read_materials(self->now.stack, self->now.objects, &materials);
+    job.defaults = deriver_begin(self->now.file, &materials,
                                  mission_add_copy(&job.copies->top, mission_first(self->now.objects, CLASS_TERRAIN)));
     job.defaults.live = self;
     map_put(&job.taken_names, text_hash(name), &job);

@@ -129,10 +129,8 @@ static void follow_material(merge *self, const char *old_name, const char *name)
 /* No effect changes a name, so the object is replaced under its id. */
 static status rename_live(merge *self, object *live, const char *name) {
     effect_write_removal(&self->out->effects, live);
-    live->owner->weight += strlen(name) - strlen(live->name);
     object_label old_name = object_get_label(live);
-    free(live->name);
-    live->name = memory_copy_text(name);
+    mission_rename(live, name);
     if (object_is_material(live) && object_is_active(live)) TRY(derive_fields(&self->defaults, live, false, self->why));
     effect_write_insertion(&self->out->effects, live, tree_place_of(live));
     if (object_is_material(live) && *name) follow_material(self, old_name.text, name);

@@ -278,7 +278,9 @@ status intent_reload(world *self, source_draft *source, bool force, edit_draft *
                      fault *why) {
     tree_merge merging = {.shared = {self, mission_copy(self->now.objects), source, .force = force, out, why}};
     merge *shared = &merging.shared;
-    shared->defaults = deriver_begin(self->now.file, shared->next, mission_first(shared->next, CLASS_TERRAIN));
+    material_table materials;
+    material_table_read(shared->next, &materials);
+    shared->defaults = deriver_begin(self->now.file, &materials, mission_first(shared->next, CLASS_TERRAIN));
     shared->defaults.live = self;
     edit_draft_describe(out, "reload%s", source->upgrades ? " upgrade=1" : "");
     status result = merge_all(&merging);

@@ -22,8 +22,10 @@ static field_state given_state(const object *holder, const char *key) {
 /* With a copy of the Terrain, which a stamp that is put back must not change. */
 static status rederive(takeback *self, object *changed, fault *why) {
     mission *scratch = mission_create();
+    material_table materials;
+    material_table_read(self->next, &materials);
     deriver defaults =
-        deriver_begin(self->real->now.file, self->next,
+        deriver_begin(self->real->now.file, &materials,
                       mission_add_copy(&scratch->top, mission_first(self->real->now.objects, CLASS_TERRAIN)));
     defaults.live = self->real;
     status result = object_check(changed, why);
@@ -200,9 +202,7 @@ static status take_rename(takeback *self, const object *before, const object *af
         return STATUS_OK;
     }
     effect_write_removal(&self->out->effects, live);
-    self->next->weight += strlen(before->name) - strlen(live->name);
-    free(live->name);
-    live->name = memory_copy_text(before->name);
+    mission_rename(live, before->name);
     if (object_is_material(live) && object_is_active(live)) TRY(rederive(self, live, self->why));
     effect_write_insertion(&self->out->effects, live, tree_place_of(live));
     return STATUS_OK;

@@ -12,14 +12,18 @@ static status find(const world *self, uint32_t id, object **out, fault *why) {
     return *out ? STATUS_OK : FAIL(why, STATUS_NOT_FOUND, "there is no object #%u", id);
 }
 
-static bool has_one_outside(const mission *objects, class_id kind, const object *removed) {
-    for (const object *each = mission_next(&objects->top); each; each = mission_next(each)) {
+static size_t count_of_role(const object *root, class_id kind, size_t enough) {
+    size_t count = 0;
+    for (const object *each = root; each && count < enough; each = mission_next_within(root, each)) {
         const char *role = schema_class(each->kind)->alias, *wanted = schema_class(kind)->alias;
-        if ((each->kind == kind || (role && wanted && strcmp(role, wanted) == 0)) && object_is_active(each) &&
-            !object_holds(removed, each))
-            return true;
+        count += (each->kind == kind || (role && wanted && strcmp(role, wanted) == 0)) && object_is_active(each);
     }
-    return false;
+    return count;
+}
+
+static bool holds_the_last(const object *removed, class_id kind) {
+    size_t held = count_of_role(removed, kind, SIZE_MAX);
+    return held && count_of_role(&removed->owner->top, kind, held + 1) == held;
 }
 
 static void add_empty_brush_layer(world *self, const object *removed, edit_draft *out) {
@@ -38,7 +42,7 @@ status intent_delete(world *self, uint32_t object_id, edit_draft *out, fault *wh
     object *removed;
     TRY(find(self, object_id, &removed, why));
     for (size_t i = 0; i < sizeof needed / sizeof *needed; i++) {
-        if (has_one_outside(self->now.objects, needed[i], removed)) continue;
+        if (!holds_the_last(removed, needed[i])) continue;
         return FAIL(why, STATUS_INVALID, "deleting %s would leave the world without a %s; set its fields instead",
                     object_get_label(removed).text, schema_class(needed[i])->name);
     }
@@ -48,7 +52,7 @@ status intent_delete(world *self, uint32_t object_id, edit_draft *out, fault *wh
     }
     edit_draft_describe(out, "delete %s", object_get_label(removed).text);
     effect_write_removal(&out->effects, removed);
-    if (!has_one_outside(self->now.objects, CLASS_BRUSH_LAYER, removed)) add_empty_brush_layer(self, removed, out);
+    if (holds_the_last(removed, CLASS_BRUSH_LAYER)) add_empty_brush_layer(self, removed, out);
     return STATUS_OK;
 }
 

@@ -30,7 +30,7 @@ static status load(world *self, fault *why) {
     self->checkpoint.edit = now->last_edit;
     self->checkpoint.tree_serial = now->tree->serial;
     TRY(edit_log_replay(now->file, now->last_edit, replay_edit, self, why));
-    return layer_stack_build(now->objects, now->blocks, NULL, NULL, &now->stack, why);
+    return layer_stack_build(now->objects, now->blocks, NULL, &now->stack, why);
 }
 
 status world_open(store *file, world **out, fault *why) {

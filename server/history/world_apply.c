@@ -53,7 +53,8 @@ static void find_touched(const mission *objects, const effect_list *effects, map
         object *changed =
             each->kind == EFFECT_OBJECTS && !adds_plane(each) ? mission_get(objects, each->change.object_id) : NULL;
         if (changed && (each->change.kind != CHANGE_FIELD || object_is_layer(changed) ||
-                        text_same(each->change.key, "internalName") || changed->kind == CLASS_TERRAIN)) {
+                        text_same(each->change.key, "internalName") || text_same(each->change.key, "splatId") ||
+                        changed->kind == CLASS_TERRAIN)) {
             map_put(touched, changed->id, changed);
         }
     }
@@ -71,12 +72,13 @@ static status change_stack(application *self) {
     map left = {0}, reached = {0};
     find_touched(before->objects, &self->effects, &left);
     find_touched(self->after.objects, &self->effects, &reached);
-    bool is_stale = left.count || reached.count;
-    for (size_t i = 0; i < self->effects.count; i++) is_stale |= adds_plane(&self->effects.items[i]);
+    bool has_new_plane = false;
+    for (size_t i = 0; i < self->effects.count; i++) has_new_plane |= adds_plane(&self->effects.items[i]);
     layer_stack *next = NULL;
-    status result =
-        is_stale ? layer_stack_build(self->after.objects, before->blocks, before->stack, &reached, &next, self->why)
-                 : STATUS_OK;
+    stack_change change = {before->stack, has_new_plane ? NULL : &left, &reached};
+    status result = left.count || reached.count || has_new_plane
+                        ? layer_stack_build(self->after.objects, before->blocks, &change, &next, self->why)
+                        : STATUS_OK;
     if (next) {
         shared_release(self->after.stack);
         self->after.stack = next;

@@ -65,10 +65,7 @@ static double measure_likeness(const known_stamp *then, const known_stamp *now) 
 }
 
 static void set_name(const object *renamed, const char *name) {
-    object *self = mission_get(renamed->owner, renamed->id);
-    self->owner->weight += strlen(name) - strlen(self->name);
-    free(self->name);
-    self->name = memory_copy_text(name);
+    mission_rename(mission_get(renamed->owner, renamed->id), name);
 }
 
 typedef struct stamp_pair {

@@ -37,7 +37,10 @@ static double time_page(world *source, composer *tool, page_key key) {
 static status compare_page(world *crowd, double widest_m, page_key key, composer *tool, double totals[3], fault *why) {
     buffer objects = {0};
     page_plan plan = snapshot_plan(&crowd->now, key);
-    for (size_t i = 0; i < plan.steps.count; i++) write_stamp((uint32_t)plan.steps.items[i].layer, widest_m, &objects);
+    for (size_t i = 0; i < plan.steps.count; i++) {
+        const char *name = mission_get(crowd->now.objects, plan.steps.items[i].applied->id)->name;
+        write_stamp((uint32_t)strtoul(name + 1, NULL, 10), widest_m, &objects);
+    }
     totals[2] += (double)plan.steps.count;
     page_plan_free(&plan);
     world_file few = {0};

@@ -1,6 +1,12 @@
 #include "support/rasters.h"
 #include "support/worlds.h"
 
+#include "base/numbers.h"
+#include "history/intent.h"
+#include "mission/mission_change.h"
+
+#include <stdio.h>
+
 #define PLATE "generator = flat; position = 100 0 8; size = 40 20;"
 
 static void set(world_file *made, const char *name, const char *field, const char *value) {
@@ -158,6 +164,93 @@ TEST(a_shrunk_stamp_does_not_shimmer) {
     world_file_close(&made);
 }
 
+/* At the origin, which every stamp and group covers unless it lies far to the east. */
+static double fold_layers(const object *parent, double height) {
+    LIST_FOR_EACH (node, &parent->children) {
+        const object *each = node->item;
+        if (each->kind == CLASS_SIM_GROUP) height = fold_layers(each, height);
+        if (!object_is_layer(each) || each->kind == CLASS_BRUSH_LAYER || object_number(each, "position") != 0) continue;
+        double lift = object_value(each, "position").numbers[2];
+        if (each->kind == CLASS_STAMP_GROUP)
+            height += fold_layers(each, 0);
+        else
+            height = object_value(each, "blend").choice == BLEND_REPLACE ? lift : height + lift;
+    }
+    return height;
+}
+
+static status draft_random_edit(world *edited, uint32_t seed, edit_draft *out) {
+    uint32_t first = 1 + scramble(seed + 1) % edited->now.objects->last_id,
+             second = 1 + scramble(seed + 2) % edited->now.objects->last_id, choice = scramble(seed) % 10;
+    const object *chosen = mission_get(edited->now.objects, first);
+    bool is_stamp = choice < 2 || (choice > 3 && chosen && object_is_stamp(chosen));
+    if (choice > 3 && (!chosen || !(is_stamp || object_is_group(chosen)) || object_depth(chosen) == 1))
+        return STATUS_NOT_FOUND;
+    if (choice == 4) return intent_delete(edited, first, out, &why);
+    if (choice > 5) return intent_move(edited, first, (relation)(scramble(seed + 3) % 3), second, out, &why);
+    char position[32];
+    snprintf(position, sizeof position, "%d 0 %u", scramble(seed + 4) % 5 ? 0 : 9000, is_stamp ? seed % 7 : 0);
+    const char *pairs[][2] = {{"position", position},
+                              {"generator", "flat"},
+                              {"size", "400 400"},
+                              {"blend", scramble(seed + 5) % 6 ? "add" : "replace"}};
+    buffer fields = {0};
+    for (size_t i = 0; i < (is_stamp ? COUNT_OF(pairs) : 1); i++) {
+        wire_write_text(&fields, pairs[i][0]);
+        field_state_write(&fields, &(field_state){.text = pairs[i][1]});
+    }
+    const char *class_name = is_stamp ? "TerrainStamp" : choice == 2 ? "StampGroup" : "SimGroup";
+    status result = choice == 5 ? intent_set(edited, first, buffer_bytes(&fields), out, &why)
+                                : intent_new(edited, class_name, "", buffer_bytes(&fields), out, &why);
+    buffer_free(&fields);
+    return result;
+}
+
+TEST(the_ground_follows_the_objects_through_any_series_of_edits) {
+    world_file made = world_from_objects("a", "");
+    size_t edits = 0;
+    for (uint32_t seed = 0; seed < 6000; seed += 8) {
+        edit_draft draft = {0};
+        if (draft_random_edit(made.content, seed, &draft) == STATUS_OK) {
+            world_do(made.content, buffer_bytes(&draft.effects), FORWARDS);
+            assert_near(world_height(made.content, 0, 0, 0), fold_layers(&made.content->now.objects->top, 0), 0);
+            edits++;
+        }
+        edit_draft_free(&draft);
+    }
+    assert_true(edits > 400);
+    world_file_close(&made);
+}
+
+TEST(a_stamp_can_be_put_into_the_same_gap_again_and_again) {
+    world_file made = world_from_objects("a", "new TerrainStamp(First) {" PLATE "};");
+    uint32_t first = mission_find(made.content->now.objects, "First")->id;
+    for (int i = 0; i < 80; i++) {
+        edit_draft copied = {0}, moved = {0};
+        char name[16];
+        snprintf(name, sizeof name, "Copy%d", i);
+        assert_ok(intent_duplicate(made.content, first, name, &copied, &why));
+        world_do(made.content, buffer_bytes(&copied.effects), FORWARDS);
+        uint32_t copy = mission_find(made.content->now.objects, name)->id;
+        assert_ok(intent_move(made.content, copy, RELATION_AFTER, first, &moved, &why));
+        world_do(made.content, buffer_bytes(&moved.effects), FORWARDS);
+        set(&made, name, "blend", "replace");
+        assert_near(world_height(made.content, 0, 100, 0), 8 * (i + 1), 0); /* it hides only the first */
+        set(&made, name, "blend", "add");
+        edit_draft_free(&copied), edit_draft_free(&moved);
+    }
+    world_file_close(&made);
+}
+
+TEST(a_stamp_that_replaces_a_whole_page_keeps_the_holes_under_it) {
+    world_file made = world_from_objects(
+        "a", "new TerrainStamp() {" PLATE "}; new TerrainStamp() { hole = 1;" PLATE "};"
+             "new TerrainStamp() { generator = flat; position = 0 0 3; size = 2000 2000; blend = replace; };");
+    assert_true(world_has_hole(made.content, 0, 100, 2));
+    assert_near(world_height(made.content, 0, 100, 2), 3, 0);
+    world_file_close(&made);
+}
+
 RUN_CASES(CASE(groups_hand_down_their_place_turn_and_scale),
           CASE(a_group_composes_on_zero_and_blends_as_one_where_it_covers),
           CASE(grouping_a_stamp_under_its_own_blend_keeps_its_falloff_and_opacity),
@@ -165,4 +258,6 @@ RUN_CASES(CASE(groups_hand_down_their_place_turn_and_scale),
           CASE(an_altitude_band_limits_a_stamp_softly_by_the_ground_below),
           CASE(among_many_stamps_every_one_shows_at_every_level_that_resolves_it),
           CASE(an_8_bit_file_loses_its_terraces_and_no_height_moves_more_than_half_a_step),
-          CASE(a_shrunk_stamp_does_not_shimmer))
+          CASE(a_shrunk_stamp_does_not_shimmer), CASE(the_ground_follows_the_objects_through_any_series_of_edits),
+          CASE(a_stamp_can_be_put_into_the_same_gap_again_and_again),
+          CASE(a_stamp_that_replaces_a_whole_page_keeps_the_holes_under_it))

@@ -1,0 +1,112 @@
+#include "compose/layer.h"
+
+#include "base/memory.h"
+#include "base/shared.h"
+#include "mission/stamp_fields.h"
+
+#include <math.h>
+
+static double opacity_of(const object *described) {
+    return object_value(described, "enabled").choice ? object_number(described, "opacity") : 0;
+}
+
+static frame place_of(const layer_desc *desc) {
+    return desc->group ? desc->group->members.place : WORLD_FRAME;
+}
+
+static bool has_surface(const layer_desc *desc) {
+    if (!object_is_stamp(desc->described)) return false;
+    if (desc->known) return desc->known->stamp.surface;
+    return stamp_brings_materials(desc->described) || stamp_brings_colors(desc->described);
+}
+
+/* The surface is always read afresh, since materials may have come or gone. It lies behind the layer. */
+static status read_stamp(const layer_desc *desc, layer *out, fault *why) {
+    if (desc->known)
+        out->stamp = desc->known->stamp;
+    else
+        TRY(stamp_from_object(desc->described, place_of(desc), desc->blocks, &out->stamp, why));
+    out->narrow_m = out->stamp.narrow_m;
+    if (shared_size(out) == sizeof *out) return STATUS_OK;
+    stamp_surface *surface = (stamp_surface *)(out + 1);
+    out->stamp.surface = surface;
+    return stamp_surface_from_object(desc->described, desc->materials, desc->blocks, surface, why);
+}
+
+static status read_group(const layer_desc *desc, layer *out, fault *why) {
+    (void)why;
+    field_value position = object_value(desc->described, "position"), scale = object_value(desc->described, "scale");
+    out->members.place = frame_within(place_of(desc), desc->described);
+    out->members.blend = (blend_mode)object_value(desc->described, "blend").choice;
+    out->members.opacity = opacity_of(desc->described);
+    out->members.height_scale = scale.count == 2 ? 1 : scale.numbers[scale.count - 1];
+    out->members.lift_mm = position.numbers[2] * 1000;
+    out->narrow_m = out->members.opacity > 0 ? INFINITY : 0;
+    return STATUS_OK;
+}
+
+static status read_brush(const layer_desc *desc, layer *out, fault *why) {
+    (void)why;
+    out->brush_opacity = opacity_of(desc->described);
+    out->planes = plane_set_parse(object_text(desc->described, "planes"));
+    out->narrow_m = out->brush_opacity > 0 ? INFINITY : 0;
+    return STATUS_OK;
+}
+
+static void add_stamp_box(const layer *self, const brushwork *strokes, area_list *out) {
+    (void)strokes;
+    ARRAY_PUSH(out, self->stamp.bounds);
+}
+
+static void add_brushed_box(const layer *self, const brushwork *strokes, area_list *out) {
+    area all = {INFINITY, INFINITY, -INFINITY, -INFINITY};
+    buffer places = {0};
+    for (int32_t index = 0; strokes && index < PLANE_COUNT; index++) {
+        if (plane_set_has(&self->planes, index) &&
+            brushwork_list_pages(strokes, plane_sheet(self->id, index), &places, &(fault){{0}}) != STATUS_OK)
+            all = EVERYWHERE;
+    }
+    for (wire_reader in = wire_open(buffer_bytes(&places)); wire_has_more(&in);)
+        all = area_union(all, page_key_area(page_key_from_id(wire_read_word(&in))));
+    buffer_free(&places);
+    if (all.x0 <= all.x1) ARRAY_PUSH(out, all);
+}
+
+/* The boxes give a kind its place in the index, its stale pages and its check against protected areas. */
+static const struct {
+    status (*read)(const layer_desc *desc, layer *out, fault *why);
+    void (*add_boxes)(const layer *self, const brushwork *strokes, area_list *out); /* optional */
+} kinds[LAYER_KIND_COUNT] = {
+    [LAYER_STAMP] = {read_stamp, add_stamp_box},
+    [LAYER_GROUP] = {read_group, NULL},
+    [LAYER_BRUSH] = {read_brush, add_brushed_box},
+};
+
+status layer_create(const layer_desc *desc, layer **out, fault *why) {
+    const object *described = desc->described;
+    layer *self = shared_create(NULL, sizeof *self + has_surface(desc) * sizeof(stamp_surface));
+    self->kind = object_is_stamp(described) ? LAYER_STAMP : object_is_group(described) ? LAYER_GROUP : LAYER_BRUSH;
+    self->id = described->id, self->rank = desc->rank, self->group = desc->group;
+    if (kinds[self->kind].read(desc, self, why) != STATUS_OK) {
+        shared_release(self);
+        fault_prefix(why, "cannot read the stamp %s: ", object_get_label(described).text);
+        return STATUS_NOT_FOUND;
+    }
+    if (self->group && self->group->narrow_m == 0) self->narrow_m = 0;
+    *out = self;
+    return STATUS_OK;
+}
+
+void layer_add_boxes(const layer *self, const brushwork *strokes, area_list *out) {
+    if (self->narrow_m > 0 && kinds[self->kind].add_boxes) kinds[self->kind].add_boxes(self, strokes, out);
+}
+
+bool layer_surface_follows_heights(const layer *self) {
+    return self->kind == LAYER_STAMP && self->stamp.surface &&
+           (self->stamp.has_band || stamp_is_conditional(&self->stamp));
+}
+
+bool layer_holds(const layer *group, const layer *other) {
+    while (other && other != group) other = other->group;
+    return other == group;
+}

@@ -1,0 +1,20 @@
+/* What the files behind layer_stack.h share. */
+#pragma once
+
+#include "compose/layer_index.h"
+#include "compose/layer_stack.h"
+
+struct layer_stack {
+    uint64_t number;      /* no other has it */
+    uint64_t full_number; /* of the last one that was built from all objects; it has the same base and materials */
+    int32_t base_mm, precision_mm;
+    bool surface_follows_brushwork; /* may outlast its cause until the next full build */
+    bool has_torque_blocks;
+    trie *by_id; /* keeps the layers */
+    layer_index index;
+    layer_list brush_layers; /* from the bottom up */
+
+    /* Without its sources, which belong to one version of the objects. */
+    material_table materials;
+    uint32_t material_sources[MATERIAL_MAX_ID + 1];
+};
