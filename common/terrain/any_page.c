@@ -51,11 +51,12 @@ rect any_page_changed_part(page_kind kind, const void *before, const void *after
                       channel_changed_part((const char *)before + second, (const char *)after + second, bits[1]));
 }
 
-/* Each copy doubles what has been filled. */
-static void fill_with_default(page_kind kind, void *page) {
-    size_t filled = plane_bytes(kind, 0) / PAGE_SAMPLES;
-    memcpy(page, page_kind_rows[kind].default_sample, filled);
-    for (; filled < plane_bytes(kind, 0); filled *= 2) memcpy((char *)page + filled, page, filled);
+void any_page_clear(page_kind kind, rect part, void *page) {
+    if (rect_is_empty(part)) return;
+    size_t size = plane_bytes(kind, 0) / PAGE_SAMPLES, row_bytes = (size_t)(part.x1 - part.x0) * size;
+    char *first = (char *)page + rect_index(WHOLE_PAGE, part.x0, part.y0) * size;
+    for (size_t at = 0; at < row_bytes; at += size) memcpy(first + at, page_kind_rows[kind].default_sample, size);
+    for (size_t y = 1; y < (size_t)(part.y1 - part.y0); y++) memcpy(first + y * PAGE_SIDE * size, first, row_bytes);
 }
 
 void any_page_encode(page_kind kind, grid_codec *codec, const void *page, buffer *out) {
@@ -65,7 +66,7 @@ void any_page_encode(page_kind kind, grid_codec *codec, const void *page, buffer
     if (row->encode && row->encode(codec, page, out)) return;
     out->size = start;
     any_page plain;
-    fill_with_default(kind, &plain);
+    any_page_clear(kind, WHOLE_PAGE, &plain);
     any_delta_encode(kind, codec, &plain, page, out);
 }
 
@@ -85,7 +86,7 @@ status any_page_decode(page_kind kind, grid_codec *codec, bytes packed, void *pa
         return wire_finish(&in) ? STATUS_OK : STATUS_MALFORMED;
     }
     if (!row->default_sample) return STATUS_MALFORMED;
-    fill_with_default(kind, page);
+    any_page_clear(kind, WHOLE_PAGE, page);
     return packed.size ? any_delta_apply(kind, codec, packed, page) : STATUS_OK;
 }
 

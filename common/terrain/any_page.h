@@ -48,6 +48,9 @@ int32_t any_page_step_mm(page_kind kind, const void *page);
 /* The smallest part outside which two pages have the same samples. */
 rect any_page_changed_part(page_kind kind, const void *before, const void *after);
 
+/* Fills `part` with the default, for a kind that has one. */
+void any_page_clear(page_kind kind, rect part, void *page);
+
 /* Appends a page that decodes alone. */
 void any_page_encode(page_kind kind, grid_codec *codec, const void *page, buffer *out);
 

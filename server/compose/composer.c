@@ -7,6 +7,7 @@
 #include "compose/brush_painter.h"
 #include "compose/stamp_painter.h"
 #include "compose/surface_painter.h"
+#include "terrain/any_page.h"
 
 #include <math.h>
 #include <string.h>
@@ -24,7 +25,7 @@ typedef struct sheet {
 struct composer {
     const kernels *loops;
     stamp_painter *painter;
-    surface_painter *surfaces;
+    stamp_viewer viewer;
     const page_plan *plan;
     sheet sheets[MISSION_MAX_DEPTH + 1]; /* each group's memory is made when first needed */
     int depth;
@@ -46,14 +47,14 @@ void page_plan_free(page_plan *self) {
 composer *composer_create(const kernels *loops) {
     composer *self = memory_alloc(1, sizeof *self);
     self->loops = loops;
-    self->painter = stamp_painter_create(loops);
-    self->surfaces = surface_painter_create();
+    self->viewer.reader.codec = grid_codec_create();
+    self->painter = stamp_painter_create(loops, &self->viewer);
     return self;
 }
 
 void composer_destroy(composer *self) {
-    stamp_painter_destroy(self->painter);
-    surface_painter_destroy(self->surfaces);
+    free(self->painter);
+    stamp_viewer_free(&self->viewer);
     for (size_t i = 1; i < COUNT_OF(self->sheets); i++) {
         free(self->sheets[i].target.mm);
         free(self->sheets[i].target.cover);
@@ -150,7 +151,7 @@ static void apply_holes(composer *self, const stamp *applied, const sheet *top) 
     if (applied->is_hole)
         cut_hole(self, applied, top, part, holes);
     else
-        surface_painter_holes(self->surfaces, applied, key, part, holes);
+        surface_painter_holes(&self->viewer, applied, key, part, holes);
 }
 
 static bool brings_surface(const layer *applied, page_kind kind) {
@@ -173,9 +174,9 @@ static void apply_with_surface(composer *self, const stamp *applied, const sheet
                 (float)MIN(abs(mm[i] - self->heights_before[i]), SURFACE_EMERGES_MM) / SURFACE_EMERGES_MM;
     }
     if (key.kind == PAGE_SPLAT)
-        surface_painter_splat(self->surfaces, applied, key, part, self->weights, self->page);
+        surface_painter_splat(&self->viewer, applied, key, part, self->weights, self->page);
     else
-        surface_painter_color(self->surfaces, applied, key, part, self->weights, self->page);
+        surface_painter_color(&self->viewer, applied, key, part, self->weights, self->page);
 }
 
 static void take_step(composer *self, const plan_step *step) {
@@ -200,10 +201,8 @@ static void take_step(composer *self, const plan_step *step) {
 static int32_t *clear(composer *self, rect part) {
     page_kind kind = self->plan->key.kind;
     height_page *heights = self->page;
-    if (kind == PAGE_SPLAT) {
-        FOR_EACH_SAMPLE (i, part) ((splat_page *)self->page)->samples[i] = SPLAT_DEFAULT;
-    } else if (kind == PAGE_COLOR) {
-        FOR_EACH_SAMPLE (i, part) memset(((color_page *)self->page)->rgba[i], 0, 4);
+    if (page_kind_rows[kind].default_sample) {
+        any_page_clear(kind, part, self->page);
     } else if (rect_count(part) == PAGE_SAMPLES) {
         memset(heights->holes, 0, sizeof heights->holes);
     } else {
@@ -246,7 +245,7 @@ static void take_steps(composer *self, size_t start, size_t end) {
             take_step(self, first);
     }
     while (self->depth) close_group(self);
-    stamp_painter_rest(self->painter);
+    raster_reader_rest(&self->viewer.reader);
 }
 
 static void quantize(composer *self, rect part, height_page *heights) {
@@ -304,7 +303,6 @@ void composer_run_on_bedrock(composer *self, const page_plan *plan, const height
 damage_place composer_take_lack(composer *self) {
     damage_place first = {0};
     damage_place_gather(&first, &self->lack);
-    stamp_painter_gather_lack(self->painter, &first);
-    surface_painter_gather_lack(self->surfaces, &first);
+    damage_place_gather(&first, &self->viewer.reader.lack);
     return first;
 }

@@ -2,7 +2,6 @@
 
 #include "base/memory.h"
 #include "base/numbers.h"
-#include "compose/stamp_view.h"
 
 #include <math.h>
 
@@ -13,8 +12,7 @@ enum { NARROW_PART = RUN_MAX / 4 };
 
 struct stamp_painter {
     const kernels *loops;
-    raster_reader reader;
-    window_memory windows[2];
+    stamp_viewer *viewer;
     float columns[RUN_ROOM]; /* each one's distance from the middle */
     float i[RUN_ROOM], j[RUN_ROOM], values[RUN_ROOM], weights[RUN_ROOM], masked[RUN_ROOM];
 };
@@ -33,23 +31,12 @@ typedef struct pass {
     double inner[2];
 } pass;
 
-stamp_painter *stamp_painter_create(const kernels *loops) {
+stamp_painter *stamp_painter_create(const kernels *loops, stamp_viewer *viewer) {
     stamp_painter *self = memory_alloc(1, sizeof *self);
     self->loops = loops;
-    self->reader.codec = grid_codec_create();
+    self->viewer = viewer;
     for (int i = 0; i < RUN_ROOM; i++) self->columns[i] = (float)(i - MIDDLE);
     return self;
-}
-
-void stamp_painter_destroy(stamp_painter *self) {
-    grid_codec_destroy(self->reader.codec);
-    free(self->windows[0].samples);
-    free(self->windows[1].samples);
-    free(self);
-}
-
-void stamp_painter_rest(stamp_painter *self) {
-    raster_reader_rest(&self->reader);
 }
 
 static double swing_of(precise_plane along) {
@@ -106,13 +93,10 @@ bool stamp_painter_replaces_all(const stamp *painted, page_key key) {
 }
 
 static void prepare(stamp_painter *self, const stamp *painted, page_key key, rect part, pass *out) {
-    stamp_axes axes = stamp_view_axes(painted, key);
-    prepare_outline(painted, key, axes, out);
-    if (painted->source.blocks)
-        out->source =
-            stamp_view_raster(painted, &axes, &painted->source, REPEAT_EDGE, part, &self->reader, &self->windows[0]);
-    if (painted->mask.blocks)
-        out->mask = stamp_view_raster(painted, &axes, &painted->mask, 0, part, &self->reader, &self->windows[1]);
+    stamp_viewer_begin(self->viewer, painted, key, part);
+    prepare_outline(painted, key, self->viewer->axes, out);
+    if (painted->source.blocks) out->source = stamp_viewer_read(self->viewer, &painted->source, REPEAT_EDGE);
+    if (painted->mask.blocks) out->mask = stamp_viewer_read(self->viewer, &painted->mask, 0);
 }
 
 static void generate(stamp_painter *self, const pass *seen, sample_run samples) {
@@ -207,8 +191,4 @@ void stamp_painter_weigh(stamp_painter *self, const stamp *painted, page_key key
         weigh_run(self, &seen, samples, mm + first);
         for (size_t n = 0; n < samples.count; n++) out[(size_t)first + n] = self->weights[n] * painted->rule.opacity;
     }
-}
-
-void stamp_painter_gather_lack(stamp_painter *self, damage_place *first) {
-    damage_place_gather(first, &self->reader.lack);
 }

@@ -1,7 +1,7 @@
 /* Blends one stamp into part of one page. */
 #pragma once
 
-#include "compose/stamp.h"
+#include "compose/stamp_view.h"
 
 /* Working memory of one thread. */
 typedef struct stamp_painter stamp_painter;
@@ -12,8 +12,8 @@ typedef struct canvas {
     float *cover; /* NULL outside a group */
 } canvas;
 
-stamp_painter *stamp_painter_create(const kernels *loops);
-void stamp_painter_destroy(stamp_painter *self);
+/* Borrows the viewer. Release it with free(). */
+stamp_painter *stamp_painter_create(const kernels *loops, stamp_viewer *viewer);
 
 /* What a sample gets depends on its page and its place in it, never on `part`. */
 void stamp_painter_apply(stamp_painter *self, const stamp *painted, page_key key, rect part, canvas target);
@@ -25,9 +25,3 @@ bool stamp_painter_replaces_all(const stamp *painted, page_key key);
  * sample east and north of the page's own. */
 void stamp_painter_weigh(stamp_painter *self, const stamp *painted, page_key key, rect part, const float offset[2],
                          const int32_t *mm, float *out);
-
-/* After each page, so that it holds on to no block of the world's. */
-void stamp_painter_rest(stamp_painter *self);
-
-/* Hands over the first block that it could not read since the last call. */
-void stamp_painter_gather_lack(stamp_painter *self, damage_place *first);

@@ -23,6 +23,18 @@ stamp_axes stamp_view_axes(const stamp *seen, page_key key) {
                         {m[2] * east + m[3] * north, m[2] * spacing, m[3] * spacing}};
 }
 
+void stamp_viewer_free(stamp_viewer *self) {
+    grid_codec_destroy(self->reader.codec);
+    for (size_t i = 0; i < STAMP_MAX_VIEWS; i++) free(self->windows[i].samples);
+}
+
+void stamp_viewer_begin(stamp_viewer *self, const stamp *seen, page_key key, rect part) {
+    self->seen = seen;
+    self->axes = stamp_view_axes(seen, key);
+    self->part = part;
+    self->view_count = 0;
+}
+
 /* Splits off the whole samples, so that floats need only follow the way across one page. Gives the range that `part`
  * reaches within the raster. */
 static int32_t fit_axis(precise_plane along, double start, double last, bool repeats, rect part, plane *out, float *low,
@@ -110,12 +122,12 @@ static void fill_margins(rect margins, rect own, ptrdiff_t width, ptrdiff_t heig
     }
 }
 
-raster_view stamp_view_raster(const stamp *seen, const stamp_axes *axes, const raster *source, float outside, rect part,
-                              raster_reader *reader, window_memory *memory) {
+raster_view stamp_viewer_read(stamp_viewer *self, const raster *source, float outside) {
+    const stamp *seen = self->seen;
     const area box = outline_of(seen, source->span);
     double last_column = source->info.width - 1, last_row = source->info.height - 1;
-    precise_plane column = measured_from(axes->x, box.x0, last_column / (box.x1 - box.x0));
-    precise_plane row = measured_from(axes->y, box.y1, -last_row / (box.y1 - box.y0));
+    precise_plane column = measured_from(self->axes.x, box.x0, last_column / (box.x1 - box.x0));
+    precise_plane row = measured_from(self->axes.y, box.y1, -last_row / (box.y1 - box.y0));
 
     /* By the denser axis, which also bounds the window. */
     double square =
@@ -131,11 +143,11 @@ raster_view stamp_view_raster(const stamp *seen, const stamp_axes *axes, const r
                                            : margin_samples(seen, shrink * last_column / (box.x1 - box.x0),
                                                             shrink * last_row / (box.y1 - box.y0));
     int32_t x = fit_axis(measured_from(column, 0, shrink), own.x0 ? -margins.x0 : -1,
-                         own.x1 == INT32_MAX ? last_column * shrink + margins.x1 : own.x1, seen->repeats, part,
+                         own.x1 == INT32_MAX ? last_column * shrink + margins.x1 : own.x1, seen->repeats, self->part,
                          &view.column, &view.min_column, &view.max_column);
     int32_t y = fit_axis(measured_from(row, 0, shrink), own.y0 ? -margins.y0 : -1,
-                         own.y1 == INT32_MAX ? last_row * shrink + margins.y1 : own.y1, seen->repeats, part, &view.row,
-                         &view.min_row, &view.max_row);
+                         own.y1 == INT32_MAX ? last_row * shrink + margins.y1 : own.y1, seen->repeats, self->part,
+                         &view.row, &view.min_row, &view.max_row);
     rect reach = {(int32_t)floorf(view.min_column) - 1, (int32_t)floorf(view.min_row) - 1,
                   (int32_t)floorf(view.max_column) + 3, (int32_t)floorf(view.max_row) + 3};
     bool has_margin = margins.x0 || margins.y0 || margins.x1 || margins.y1;
@@ -146,9 +158,10 @@ raster_view stamp_view_raster(const stamp *seen, const stamp_axes *axes, const r
                        MAX(reach.x1, stored.x0 + SLOPE_SAMPLES), MAX(reach.y1, stored.y0 + SLOPE_SAMPLES)};
     view.stride = reach.x1 - reach.x0;
     view.origin = -reach.y0 * view.stride - reach.x0;
+    struct view_window *memory = &self->windows[self->view_count++];
     view.samples = memory->samples = memory_grow(memory->samples, &memory->capacity, rect_count(reach), sizeof(float));
     rect window = {x + reach.x0, y + reach.y0, x + reach.x1, y + reach.y1};
-    (seen->repeats ? read_repeating : raster_read)(source, level, window, reader, memory->samples);
+    (seen->repeats ? read_repeating : raster_read)(source, level, window, &self->reader, memory->samples);
     fill_outside(own, window, outside, memory->samples);
     if (has_margin)
         fill_margins(margins,

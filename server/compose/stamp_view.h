@@ -22,15 +22,28 @@ static inline plane narrowed(precise_plane along) {
     return (plane){(float)along.at, (float)along.per_i, (float)along.per_j};
 }
 
-/* Starts as {0}. Free `samples`. */
-typedef struct window_memory {
-    float *samples;
-    size_t capacity;
-} window_memory;
+enum { STAMP_MAX_VIEWS = STAMP_SPLAT_MAPS * SPLAT_CHANNELS + 1 };
+
+/* One thread's way to the rasters of one stamp after another. Starts as {0} with a codec for its reader. */
+typedef struct stamp_viewer {
+    raster_reader reader;
+    const stamp *seen;
+    stamp_axes axes;
+    rect part;
+    struct view_window {
+        float *samples;
+        size_t capacity;
+    } windows[STAMP_MAX_VIEWS];
+    size_t view_count;
+} stamp_viewer;
+
+void stamp_viewer_free(stamp_viewer *self);
+
+/* Turns to a stamp over part of a page. That ends all earlier views. */
+void stamp_viewer_begin(stamp_viewer *self, const stamp *seen, page_key key, rect part);
 
 #define REPEAT_EDGE NAN
 
-/* Reads what `part` needs of one of the stamp's rasters, at the level that suits the page. Where that does not span the
- * stamp, samples beyond it are `outside`. The view lasts until `memory` is used again. */
-raster_view stamp_view_raster(const stamp *seen, const stamp_axes *axes, const raster *source, float outside, rect part,
-                              raster_reader *reader, window_memory *memory);
+/* Reads what the part needs of one of the stamp's rasters, at the level that suits the page. Where that does not span
+ * the stamp, samples beyond it are `outside`. */
+raster_view stamp_viewer_read(stamp_viewer *self, const raster *source, float outside);

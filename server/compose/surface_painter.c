@@ -1,27 +1,16 @@
 #include "compose/surface_painter.h"
 
-#include "base/memory.h"
 #include "base/numbers.h"
-#include "compose/stamp_view.h"
 #include "terrain/raster_extent.h"
 #include "terrain/splat_mix.h"
 
 #include <math.h>
 #include <string.h>
 
-enum { MAX_WEIGHT_VIEWS = STAMP_SPLAT_MAPS * SPLAT_CHANNELS, MAX_VIEWS = MAX_WEIGHT_VIEWS + 1 };
+enum { MAX_WEIGHT_VIEWS = STAMP_SPLAT_MAPS * SPLAT_CHANNELS };
 
 /* A shade above 1 is white at this strength for each unit, which about doubles a typical ground colour. */
 #define BRIGHTENING 0.18f
-
-struct surface_painter {
-    raster_reader reader;
-    window_memory windows[MAX_VIEWS];
-    size_t windows_used;
-    const stamp *painted;
-    stamp_axes axes;
-    rect part;
-};
 
 /* One stamp's materials as one page sees them. */
 typedef struct splat_pass {
@@ -31,31 +20,9 @@ typedef struct splat_pass {
     size_t weight_count;
 } splat_pass;
 
-surface_painter *surface_painter_create(void) {
-    surface_painter *self = memory_alloc(1, sizeof *self);
-    self->reader.codec = grid_codec_create();
-    return self;
-}
-
-void surface_painter_destroy(surface_painter *self) {
-    grid_codec_destroy(self->reader.codec);
-    for (size_t i = 0; i < MAX_VIEWS; i++) free(self->windows[i].samples);
-    free(self);
-}
-
-static void begin(surface_painter *self, const stamp *painted, page_key key, rect part) {
-    self->painted = painted;
-    self->axes = stamp_view_axes(painted, key);
-    self->part = part;
-    self->windows_used = 0;
-}
-
-static raster_view view_channel(surface_painter *self, raster source, int32_t channel, float outside) {
+static raster_view view_channel(stamp_viewer *viewer, raster source, int32_t channel, float outside) {
     source.channel = channel;
-    raster_view view = stamp_view_raster(self->painted, &self->axes, &source, outside, self->part, &self->reader,
-                                         &self->windows[self->windows_used++]);
-    raster_reader_rest(&self->reader);
-    return view;
+    return stamp_viewer_read(viewer, &source, outside);
 }
 
 static view_spot spot_of(const raster_view *view, int32_t sample) {
@@ -92,27 +59,27 @@ static void mix_own(const splat_pass *seen, int32_t sample, splat_mix *own) {
     if (!own->count && ids->whole != NO_MATERIAL) splat_mix_add(own, (uint8_t)ids->whole, 1);
 }
 
-static void prepare_splat(surface_painter *self, splat_pass *out) {
+static void prepare_splat(stamp_viewer *viewer, splat_pass *out) {
     const stamp_surface *surface = out->surface;
-    if (surface->index.blocks) out->index = view_channel(self, surface->index, surface->index.channel, INDEX_NONE);
+    if (surface->index.blocks) out->index = view_channel(viewer, surface->index, surface->index.channel, INDEX_NONE);
     for (int32_t i = 0; surface->index.info.layout == LAYOUT_TORQUE_3 && i < TORQUE_3_WEIGHTS; i++) {
         out->ids[out->weight_count] = surface->ids.by_place[i];
-        out->weights[out->weight_count++] = view_channel(self, surface->index, TORQUE_FIRST_WEIGHT + i, 0);
+        out->weights[out->weight_count++] = view_channel(viewer, surface->index, TORQUE_FIRST_WEIGHT + i, 0);
     }
     for (int32_t i = 0; i < MAX_WEIGHT_VIEWS; i++) {
         int16_t id = surface->ids.by_channel[i / SPLAT_CHANNELS][i % SPLAT_CHANNELS];
         if (!surface->splats[i / SPLAT_CHANNELS].blocks || id == NO_MATERIAL) continue;
         out->ids[out->weight_count] = (uint8_t)id;
         out->weights[out->weight_count++] =
-            view_channel(self, surface->splats[i / SPLAT_CHANNELS], i % SPLAT_CHANNELS, 0);
+            view_channel(viewer, surface->splats[i / SPLAT_CHANNELS], i % SPLAT_CHANNELS, 0);
     }
 }
 
-void surface_painter_splat(surface_painter *self, const stamp *painted, page_key key, rect part, const float *weights,
+void surface_painter_splat(stamp_viewer *viewer, const stamp *painted, page_key key, rect part, const float *weights,
                            splat_page *page) {
     splat_pass seen = {.surface = painted->surface};
-    begin(self, painted, key, part);
-    prepare_splat(self, &seen);
+    stamp_viewer_begin(viewer, painted, key, part);
+    prepare_splat(viewer, &seen);
     FOR_EACH_SAMPLE (i, part) {
         if (weights[i] <= 0) continue;
         splat_mix own;
@@ -122,15 +89,15 @@ void surface_painter_splat(surface_painter *self, const stamp *painted, page_key
     }
 }
 
-void surface_painter_color(surface_painter *self, const stamp *painted, page_key key, rect part, const float *weights,
+void surface_painter_color(stamp_viewer *viewer, const stamp *painted, page_key key, rect part, const float *weights,
                            color_page *page) {
     const stamp_surface *surface = painted->surface;
     bool has_shade = surface->index.blocks && surface->index.info.layout == LAYOUT_INDEX;
     raster_view ground[4] = {0}, shades = {0};
-    begin(self, painted, key, part);
+    stamp_viewer_begin(viewer, painted, key, part);
     for (int32_t channel = 0; surface->ground.blocks && channel < 4; channel++)
-        ground[channel] = view_channel(self, surface->ground, channel, channel == 3 ? 0 : REPEAT_EDGE);
-    if (has_shade) shades = view_channel(self, surface->index, INDEX_SHADES, INDEX_PLAIN_SHADE);
+        ground[channel] = view_channel(viewer, surface->ground, channel, channel == 3 ? 0 : REPEAT_EDGE);
+    if (has_shade) shades = view_channel(viewer, surface->index, INDEX_SHADES, INDEX_PLAIN_SHADE);
     FOR_EACH_SAMPLE (i, part) {
         if (weights[i] <= 0) continue;
         float own[4] = {0};
@@ -146,19 +113,19 @@ void surface_painter_color(surface_painter *self, const stamp *painted, page_key
     }
 }
 
-static bool is_within(const surface_painter *self, double i, double j) {
-    const stamp_axes *axes = &self->axes;
+static bool is_within(const stamp_viewer *viewer, double i, double j) {
+    const stamp_axes *axes = &viewer->axes;
     double x = axes->x.at + j * axes->x.per_j + i * axes->x.per_i,
            y = axes->y.at + j * axes->y.per_j + i * axes->y.per_i;
-    return self->painted->repeats || area_overlaps(self->painted->outline, (area){x, y, x, y});
+    return viewer->seen->repeats || area_overlaps(viewer->seen->outline, (area){x, y, x, y});
 }
 
 /* A cell of level 0 is judged at its centre. A coarser one is a hole only if its corners are too; the view's own cells
  * are at least 0.8 of its width, so none lies between those places. */
-void surface_painter_holes(surface_painter *self, const stamp *block, page_key key, rect part, uint8_t *holes) {
+void surface_painter_holes(stamp_viewer *viewer, const stamp *block, page_key key, rect part, uint8_t *holes) {
     static const float places[5][2] = {{0.5f, 0.5f}, {0.01f, 0.01f}, {0.99f, 0.01f}, {0.01f, 0.99f}, {0.99f, 0.99f}};
-    begin(self, block, key, (rect){part.x0, part.y0, part.x1 + 1, part.y1 + 1});
-    raster_view cells = view_channel(self, block->source, TORQUE_HOLES, REPEAT_EDGE);
+    stamp_viewer_begin(viewer, block, key, (rect){part.x0, part.y0, part.x1 + 1, part.y1 + 1});
+    raster_view cells = view_channel(viewer, block->source, TORQUE_HOLES, REPEAT_EDGE);
     bool has_any = false;
     size_t count = (size_t)cells.stride * (size_t)((int32_t)floorf(cells.max_row) - (int32_t)floorf(cells.min_row) + 4);
     for (size_t n = 0; n < count; n++) has_any |= cells.samples[n] == 1;
@@ -168,13 +135,9 @@ void surface_painter_holes(surface_painter *self, const stamp *block, page_key k
             bool is_hole = true, was_hole = holes[index / 8] >> (index % 8) & 1;
             for (int n = 0; n < (key.level ? 5 : 1) && is_hole; n++) {
                 float i = (float)(x - MIDDLE) + places[n][0], j = (float)(y - MIDDLE) + places[n][1];
-                is_hole = is_within(self, i, j) ? *raster_view_spot(&cells, i, j).corner == 1 : was_hole;
+                is_hole = is_within(viewer, i, j) ? *raster_view_spot(&cells, i, j).corner == 1 : was_hole;
             }
             if (is_hole != was_hole) holes[index / 8] ^= (uint8_t)(1 << (index % 8));
         }
     }
-}
-
-void surface_painter_gather_lack(surface_painter *self, damage_place *first) {
-    damage_place_gather(first, &self->reader.lack);
 }

@@ -180,6 +180,7 @@ TEST(equal_pages_have_no_delta) {
         const any_page *page = make(EXAMPLES[n].kind, EXAMPLES[n].after);
         assert_false(any_delta_encode(EXAMPLES[n].kind, codec, page, page, &packed));
         assert_int_equal(packed.size, 0);
+        buffer_free(&packed);
     }
 }
 
