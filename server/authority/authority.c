@@ -2,10 +2,11 @@
 
 #include "authority/edit_queue.h"
 #include "authority/uploads.h"
+#include "base/clock.h"
 #include "base/memory.h"
 #include "base/thread.h"
 
-enum { IDLE_MS = 250, UNTHREADED_ROUNDS = 4 /* as many as an edit takes to its commit */ };
+enum { IDLE_MS = 250, CROWD_REST_MS = 8, UNTHREADED_ROUNDS = 4 /* as many as an edit takes to its commit */ };
 
 /* An intent, or else a departure. */
 typedef struct letter {
@@ -34,6 +35,7 @@ struct authority {
     uploads *assets;
     outcome_list outcomes;
     bool is_sweeping;
+    bool is_crowded; /* the last round heard from several clients */
 };
 
 static void take_letter(authority *self, letter *taken, uint64_t now_ms) {
@@ -61,6 +63,9 @@ static bool run_round(authority *self) {
     int64_t time_of_day_ms = self->time_of_day_ms;
     mutex_unlock(self->lock);
 
+    self->is_crowded = false;
+    LIST_FOR_EACH (node, &letters)
+        self->is_crowded |= ((letter *)node->item)->asked.asker != ((letter *)list_first(&letters))->asked.asker;
     for (letter *each; (each = list_take(&letters));) take_letter(self, each, now_ms);
     bool has_more = edit_queue_tick(self->edits, time_of_day_ms, self->is_sweeping), was_sweeping = self->is_sweeping;
     edit_queue_status edits = edit_queue_take_status(self->edits);
@@ -84,10 +89,13 @@ static bool is_stopping(authority *self) {
     return stops;
 }
 
+/* While several people edit at once, a rest lets their edits gather, so that one commit serves more of them. */
 static void run(void *context) {
     authority *self = context;
     while (!is_stopping(self)) {
-        if (!run_round(self)) waker_wait(self->wake, NULL, 0, IDLE_MS);
+        bool has_more = run_round(self);
+        if (self->is_crowded) clock_sleep_ms(CROWD_REST_MS);
+        if (!has_more) waker_wait(self->wake, NULL, 0, IDLE_MS);
     }
 }
 

@@ -74,7 +74,7 @@ static uint64_t cache_key(uint64_t sheet, page_key key) {
 }
 
 static size_t weight_of(const brush_page *page) {
-    return 256 + shared_size(page->mm);
+    return 512 + brush_samples_bytes(page->mm);
 }
 
 static void evict(archive *self, uint64_t key) {
@@ -112,7 +112,7 @@ static brush_page *find_in_memory(const brush_epoch *epoch, uint64_t sheet, page
     return entry->page;
 }
 
-static bool unpack(archive *self, const brush_page *page, int32_t **out) {
+static bool unpack(archive *self, const brush_page *page, brush_samples **out) {
     if (!page->packed) return brush_page_unpack(page, NULL, out);
     mutex_lock(self->lock);
     grid_codec *codec =
@@ -125,8 +125,8 @@ static bool unpack(archive *self, const brush_page *page, int32_t **out) {
     return is_sound;
 }
 
-int32_t *brush_archive_unpack(brush_epoch *epoch, const brush_page *page) {
-    int32_t *mm;
+brush_samples *brush_archive_unpack(brush_epoch *epoch, const brush_page *page) {
+    brush_samples *mm;
     unpack(epoch->owner, page, &mm);
     return mm;
 }
@@ -134,7 +134,7 @@ int32_t *brush_archive_unpack(brush_epoch *epoch, const brush_page *page) {
 static status load_unpacked(archive *self, uint64_t sheet, page_key key, brush_page **out, fault *why) {
     brush_page *stored = NULL;
     TRY(brush_page_load(self->file, sheet, key, &stored, why));
-    int32_t *mm;
+    brush_samples *mm;
     bool is_sound = unpack(self, stored, &mm);
     shared_release(stored);
     if (is_sound) return *out = brush_page_create((brush_page){sheet, key, .mm = mm}), STATUS_OK;
@@ -145,7 +145,7 @@ static status load_unpacked(archive *self, uint64_t sheet, page_key key, brush_p
 
 /* The disk is read without the lock. If a checkpoint has overwritten the page meanwhile, the second look finds the old
  * version, which was set aside first. */
-status brush_archive_read(brush_epoch *epoch, uint64_t sheet, page_key key, int32_t **out, fault *why) {
+status brush_archive_read(brush_epoch *epoch, uint64_t sheet, page_key key, brush_samples **out, fault *why) {
     archive *self = epoch->owner;
     mutex_lock(self->lock);
     brush_page *page = shared_retain(find_in_memory(epoch, sheet, key)), *loaded = NULL;
@@ -163,7 +163,7 @@ status brush_archive_read(brush_epoch *epoch, uint64_t sheet, page_key key, int3
     return is_sound ? STATUS_OK : FAIL(why, STATUS_DAMAGED, "it is malformed");
 }
 
-void brush_archive_repair(brush_epoch *epoch, uint64_t sheet, page_key key, int32_t *mm) {
+void brush_archive_repair(brush_epoch *epoch, uint64_t sheet, page_key key, brush_samples *mm) {
     archive *self = epoch->owner;
     mutex_lock(self->lock);
     if (!epoch->next && !find_in_memory(epoch, sheet, key))

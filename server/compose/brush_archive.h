@@ -15,13 +15,13 @@ store *brush_archive_file(const brush_epoch *epoch);
 
 /* A shared reference to the page's samples, or NULL where nobody has brushed. The store notes a page that is damaged.
  */
-status brush_archive_read(brush_epoch *epoch, uint64_t sheet, page_key key, int32_t **out, fault *why);
+status brush_archive_read(brush_epoch *epoch, uint64_t sheet, page_key key, brush_samples **out, fault *why);
 
 /* The same for a page that the caller holds, and that is not damaged. */
-int32_t *brush_archive_unpack(brush_epoch *epoch, const brush_page *page);
+brush_samples *brush_archive_unpack(brush_epoch *epoch, const brush_page *page);
 
 /* Gives a page that could not be read the samples that it had in that epoch. The next checkpoint saves them. */
-void brush_archive_repair(brush_epoch *epoch, uint64_t sheet, page_key key, int32_t *mm);
+void brush_archive_repair(brush_epoch *epoch, uint64_t sheet, page_key key, brush_samples *mm);
 bool brush_archive_has_repairs(brush_epoch *epoch);
 
 /* Moves a reader on to the latest epoch. `changes`, the set of pages in which it differs from its epoch, loses those

@@ -17,23 +17,24 @@ static grid page_grid(int32_t *mm) {
     return (grid){mm, PAGE_SIDE, PAGE_SIDE, PAGE_SIDE};
 }
 
-bool brush_page_unpack(const brush_page *self, grid_codec *codec, int32_t **out) {
+bool brush_page_unpack(const brush_page *self, grid_codec *codec, brush_samples **out) {
     *out = shared_retain(self->mm);
     if (!self->packed) return true;
-    int32_t *mm = shared_create(NULL, BRUSH_PAGE_BYTES);
+    int32_t values[PAGE_SAMPLES];
     wire_reader in = wire_open((bytes){self->packed, shared_size(self->packed)});
-    grid_decode(codec, &in, page_grid(mm));
-    if (wire_finish(&in)) *out = shared_retain(mm);
-    shared_release(mm);
+    grid_decode(codec, &in, page_grid(values));
+    if (wire_finish(&in)) *out = brush_samples_create(values);
     return *out;
 }
 
 void brush_page_pack(const brush_page *self, grid_codec *codec, buffer *out) {
-    static int32_t blank[PAGE_SAMPLES];
-    if (self->packed)
+    if (self->packed) {
         buffer_append(out, self->packed, shared_size(self->packed));
-    else
-        grid_encode(codec, page_grid(self->mm ? self->mm : blank), out);
+        return;
+    }
+    int32_t values[PAGE_SAMPLES] = {0};
+    brush_samples_read(self->mm, (page_key){0}, WHOLE_PAGE, values);
+    grid_encode(codec, page_grid(values), out);
 }
 
 status brush_page_load(store *file, uint64_t sheet, page_key key, brush_page **out, fault *why) {

@@ -3,26 +3,24 @@
 #pragma once
 
 #include "base/trie.h"
+#include "compose/brush_samples.h"
 #include "store/store.h"
 #include "terrain/grid_codec.h"
-#include "terrain/page_key.h"
-
-#define BRUSH_PAGE_BYTES (sizeof(int32_t) * PAGE_SAMPLES)
 
 /* In one form at most; in neither where nobody has brushed. */
 typedef struct brush_page {
     uint64_t sheet;
     page_key key;
-    int32_t *mm;     /* shared */
-    uint8_t *packed; /* shared; as the store has it */
-    uint64_t maker;  /* the branch of brushwork that may still write to it, or 0 */
+    brush_samples *mm; /* shared */
+    uint8_t *packed;   /* shared; as the store has it */
+    uint64_t maker;    /* the branch of brushwork that may still write to it, or 0 */
 } brush_page;
 
 /* Takes over the references. */
 brush_page *brush_page_create(brush_page content);
 
 /* A shared reference to its samples, or NULL where nobody has brushed. False if the packed form is malformed. */
-bool brush_page_unpack(const brush_page *self, grid_codec *codec, int32_t **out);
+bool brush_page_unpack(const brush_page *self, grid_codec *codec, brush_samples **out);
 
 /* Appends the packed form. */
 void brush_page_pack(const brush_page *self, grid_codec *codec, buffer *out);

@@ -5,10 +5,11 @@
 
 static bool search_page(const brushwork *strokes, uint64_t sheet, page_key key, area ground) {
     rect part = page_key_part_within(key, ground);
-    int32_t *values = NULL, any = 0;
+    brush_samples *values = NULL;
+    int32_t any = 0;
     if (!rect_is_empty(part) && brushwork_get(strokes, sheet, key, &values, &(fault){{0}}) != STATUS_OK) return true;
     if (!values) return false;
-    FOR_EACH_SAMPLE (i, part) any |= values[i];
+    FOR_EACH_SAMPLE (i, part) any |= brush_sample(values, i);
     shared_release(values);
     return any;
 }

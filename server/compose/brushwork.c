@@ -50,9 +50,9 @@ brushwork *brushwork_branch(const brushwork *self) {
     return shared_create_holder(&branch, sizeof branch, release_brushwork);
 }
 
-static status rebuild_page(brush_epoch *epoch, uint64_t sheet, page_key key, int32_t **out, fault *why);
+static status rebuild_page(brush_epoch *epoch, uint64_t sheet, page_key key, brush_samples **out, fault *why);
 
-status brushwork_get(const brushwork *self, uint64_t sheet, page_key key, int32_t **out, fault *why) {
+status brushwork_get(const brushwork *self, uint64_t sheet, page_key key, brush_samples **out, fault *why) {
     const brush_page *changed = brush_pages_get(self->changes, sheet, key);
     *out = changed ? brush_archive_unpack(self->epoch, changed) : NULL;
     status result = changed ? STATUS_OK : brush_archive_read(self->epoch, sheet, key, out, why);
@@ -89,9 +89,9 @@ static int32_t *patch_at(const patch *self, int32_t x, int32_t y) {
 static status read_patch(const brushwork *self, const brush_stroke *stroke, int32_t level, patch *into, fault *why) {
     into->mm = memory_alloc(rect_count(into->bounds), sizeof *into->mm);
     FOR_EACH_PAGE (key, PAGE_HEIGHT, level, page_range_holding(into->bounds)) {
-        int32_t *mm = NULL;
+        brush_samples *mm = NULL;
         status found = brushwork_get(self, stroke->sheet, key, &mm, why);
-        if (mm) page_key_copy_part(key, mm, into->bounds, into->mm);
+        brush_samples_read(mm, key, into->bounds, into->mm);
         shared_release(mm);
         if (found == STATUS_OK) continue;
         if (found != STATUS_DAMAGED || !stroke->passes_over_damage) return found;
@@ -104,15 +104,14 @@ static status read_patch(const brushwork *self, const brush_stroke *stroke, int3
 }
 
 /* The samples of a page that only this branch can see, copied first if need be. */
-static status open_page(brushwork *self, uint64_t sheet, page_key key, int32_t **out, fault *why) {
+static status open_page(brushwork *self, uint64_t sheet, page_key key, brush_samples **out, fault *why) {
     const brush_page *changed = brush_pages_get(self->changes, sheet, key);
     if (changed && changed->maker == self->branch && shared_has_one_owner(changed->mm))
         return *out = changed->mm, STATUS_OK;
-    int32_t *before = NULL;
+    brush_samples *before = NULL;
     TRY(brushwork_get(self, sheet, key, &before, why));
     self->unpacked_count += !changed || !changed->mm;
-    brush_page *page =
-        brush_page_create((brush_page){sheet, key, shared_create(before, BRUSH_PAGE_BYTES), .maker = self->branch});
+    brush_page *page = brush_page_create((brush_page){sheet, key, brush_samples_copy(before), .maker = self->branch});
     shared_release(before);
     self->change_count += !changed;
     ARRAY_PUSH(&self->fresh, shared_retain(page));
@@ -123,13 +122,11 @@ static status open_page(brushwork *self, uint64_t sheet, page_key key, int32_t *
 
 static status write_patch(brushwork *self, uint64_t sheet, int32_t level, const patch *from, fault *why) {
     FOR_EACH_PAGE (key, PAGE_HEIGHT, level, page_range_holding(from->changed)) {
-        rect part = page_key_part(key, from->changed);
-        int32_t *mm = NULL, west = key.x * PAGE_SIDE + part.x0, south = key.y * PAGE_SIDE;
-        if (*patch_at(from, west, south + part.y0) == LOST) continue;
+        rect part = rect_intersection(page_key_samples(key), from->changed);
+        if (*patch_at(from, part.x0, part.y0) == LOST) continue;
+        brush_samples *mm = NULL;
         TRY(open_page(self, sheet, key, &mm, why));
-        for (int32_t y = part.y0; y < part.y1; y++)
-            memcpy(mm + y * PAGE_SIDE + part.x0, patch_at(from, west, south + y),
-                   (size_t)(part.x1 - part.x0) * sizeof *mm);
+        brush_samples_write(mm, key, from->changed, from->bounds, from->mm);
     }
     return STATUS_OK;
 }
@@ -207,14 +204,15 @@ static bool reduce(const patch *fine, patch *coarse) {
 }
 
 /* What a checkpoint has saved is a whole pyramid by itself. */
-static status rebuild_page(brush_epoch *epoch, uint64_t sheet, page_key key, int32_t **out, fault *why) {
+static status rebuild_page(brush_epoch *epoch, uint64_t sheet, page_key key, brush_samples **out, fault *why) {
     rect own = page_key_samples(key);
     patch fine = {.bounds = {2 * own.x0 - 1, 2 * own.y0 - 1, 2 * own.x1, 2 * own.y1}};
     status result =
         read_patch(&(brushwork){.epoch = epoch}, &(brush_stroke){.sheet = sheet}, key.level - 1, &fine, why);
     if (result == STATUS_OK) {
-        *out = shared_create(NULL, BRUSH_PAGE_BYTES);
-        reduce(&fine, &(patch){own, own, .mm = *out});
+        int32_t values[PAGE_SAMPLES] = {0};
+        reduce(&fine, &(patch){own, own, .mm = values});
+        *out = brush_samples_create(values);
         brush_archive_repair(epoch, sheet, key, *out);
     }
     free(fine.mm);

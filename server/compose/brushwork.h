@@ -29,8 +29,8 @@ brushwork *brushwork_open(store *file);
 /* The same content, in the latest epoch. Copies no page. */
 brushwork *brushwork_branch(const brushwork *self);
 
-/* Gives a shared reference to PAGE_SAMPLES differences, or NULL where nobody has brushed. */
-status brushwork_get(const brushwork *self, uint64_t sheet, page_key key, int32_t **out, fault *why);
+/* Gives a shared reference to its differences, or NULL where nobody has brushed. */
+status brushwork_get(const brushwork *self, uint64_t sheet, page_key key, brush_samples **out, fault *why);
 
 /* Each appends words: every sheet that has a page, also those of deleted layers; and the page_key_id of each of a
  * sheet's pages of level 0. One may come twice, or turn out to have nothing. */

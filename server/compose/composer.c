@@ -62,10 +62,11 @@ void composer_destroy(composer *self) {
     free(self);
 }
 
-static void add_brushwork(const int32_t *differences, double opacity, rect part, int32_t *mm) {
+static void add_brushwork(const brush_samples *differences, double opacity, rect part, int32_t *mm) {
     for (int32_t y = part.y0; y < part.y1; y++) {
+        if (!differences->bands[y / BRUSH_BAND_ROWS]) continue;
         for (int32_t i = y * PAGE_SIDE + part.x0; i < y * PAGE_SIDE + part.x1; i++) {
-            int64_t sum = (int64_t)mm[i] + round_to_int32(differences[i] * opacity);
+            int64_t sum = (int64_t)mm[i] + round_to_int32(brush_sample(differences, i) * opacity);
             mm[i] = (int32_t)clamp_integer(sum, -HEIGHT_MAX_MM, HEIGHT_MAX_MM);
         }
     }

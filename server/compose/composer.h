@@ -8,7 +8,7 @@
 typedef struct plan_step {
     const layer *applied; /* a stamp or a brush layer */
     int32_t plane_index;
-    int32_t *brushwork; /* a shared page of that plane; a layer has a step for each, in their order */
+    brush_samples *brushwork; /* a shared page of that plane; a layer has a step for each, in their order */
 } plan_step;
 
 /* Holds all it needs, except the world's block cache. */

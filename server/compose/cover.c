@@ -65,18 +65,18 @@ void cover_lift(const cover *self, page_plan *plan) {
 
 /* Composes the page as if the brush layer had these planes too, each of them holding `values`. */
 static void compose_with(const cover *self, composer *tool, const page_plan *plan, const int32_t planes[2],
-                         /* NOLINTNEXTLINE(readability-non-const-parameter): a plan_step takes it */
-                         int32_t *values, any_page *out) {
+                         const int32_t *values, any_page *out) {
+    brush_samples *held = brush_samples_create(values);
     page_plan tried = *plan;
     memset(&tried.steps, 0, sizeof tried.steps);
     size_t next = 0;
     while (next < plan->steps.count && plan->steps.items[next].applied->rank <= self->brushed->rank)
         ARRAY_PUSH(&tried.steps, plan->steps.items[next++]);
-    for (int i = 0; i < 2 && planes[i] >= 0; i++)
-        ARRAY_PUSH(&tried.steps, (plan_step){self->brushed, planes[i], values});
+    for (int i = 0; i < 2 && planes[i] >= 0; i++) ARRAY_PUSH(&tried.steps, (plan_step){self->brushed, planes[i], held});
     while (next < plan->steps.count) ARRAY_PUSH(&tried.steps, plan->steps.items[next++]);
     composer_run(tool, &tried, page_key_part(plan->key, self->samples), out);
     free(tried.steps.items);
+    shared_release(held);
 }
 
 static size_t index_of(const cover *self, page_key key, int32_t i) {

@@ -87,9 +87,10 @@ static status subtract_sheet(brush_sums *self, uint64_t sheet, fault *why) {
     status result = checkpoint_store_list_brush_pages(self->file, sheet, &places, why);
     for (wire_reader in = wire_open(buffer_bytes(&places)); wire_has_more(&in);) {
         page_key key = page_key_from_id(wire_read_word(&in));
-        int32_t *mm = NULL;
-        if (brush_archive_read(self->saved, sheet, key, &mm, &(fault){{0}}) != STATUS_OK)
+        brush_samples *saved = NULL;
+        if (brush_archive_read(self->saved, sheet, key, &saved, &(fault){{0}}) != STATUS_OK)
             sum_of(self, sheet, page_key_id(key))->sum = 0;
+        int32_t *mm = brush_samples_flatten(saved);
         if (mm) add_samples(self, sheet, page_key_samples(key), mm, -1);
         shared_release(mm);
     }

@@ -24,9 +24,9 @@ static bool find_goal(const brush_dab *dab, int32_t index, int32_t *goal) {
 static status gather(const brushwork *strokes, uint64_t sheet, rect samples, int32_t *values, bool *has_any,
                      fault *why) {
     FOR_EACH_PAGE (key, PAGE_HEIGHT, 0, page_range_holding(samples)) {
-        int32_t *page = NULL;
+        brush_samples *page = NULL;
         TRY(brushwork_get(strokes, sheet, key, &page, why));
-        if (page) page_key_copy_part(key, page, samples, values);
+        brush_samples_read(page, key, samples, values);
         *has_any |= page != NULL;
         shared_release(page);
     }

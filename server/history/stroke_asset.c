@@ -118,8 +118,9 @@ status stroke_layer_walk(const brushwork *strokes, const object *brushed, stroke
     for (size_t i = 0; i < pages.count && result == STATUS_OK; i++) {
         stroke_place place = pages.items[i];
         if (i && compare_places(&place, &pages.items[i - 1]) == 0) continue;
-        int32_t *mm = NULL;
-        result = brushwork_get(strokes, plane_sheet(brushed->id, place.plane_index), place.key, &mm, why);
+        brush_samples *held = NULL;
+        result = brushwork_get(strokes, plane_sheet(brushed->id, place.plane_index), place.key, &held, why);
+        int32_t *mm = brush_samples_flatten(held);
         if (mm && !is_blank(mm)) result = visit(context, place, mm, why);
         shared_release(mm);
     }

@@ -145,8 +145,11 @@ static void add_step(stroke_page *page, uint64_t edit, const int32_t *difference
 }
 
 static status get_live(const stroke_pages *self, const stroke_page *page, int32_t **out, fault *why) {
-    return brushwork_get(self->past->strokes, plane_sheet(self->layer->id, page->place.plane_index), page->place.key,
-                         out, why);
+    brush_samples *live = NULL;
+    TRY(brushwork_get(self->past->strokes, plane_sheet(self->layer->id, page->place.plane_index), page->place.key,
+                      &live, why));
+    *out = brush_samples_flatten(live);
+    return STATUS_OK;
 }
 
 /* `then` is the print of the page as it is now. */

@@ -71,11 +71,12 @@ static int32_t *open_plane(takeback *self, taken_page *page, int32_t index) {
 
 /* What a plane of the page holds once all so far has been taken back. */
 static status read_plane(takeback *self, taken_page *page, int32_t index, int32_t out[PAGE_SAMPLES]) {
-    int32_t *present = NULL;
+    brush_samples *present = NULL;
     TRY(brushwork_get(self->real->now.strokes, plane_sheet(page->layer_id, index), page->key, &present, self->why));
     const int32_t *differences = page->planes[index] ? open_plane(self, page, index) : NULL;
     for (size_t i = 0; i < PAGE_SAMPLES; i++)
-        out[i] = (int32_t)clamp_integer((int64_t)(present ? present[i] : 0) + (differences ? differences[i] : 0),
+        out[i] = (int32_t)clamp_integer((int64_t)(present ? brush_sample(present, (int32_t)i) : 0) +
+                                            (differences ? differences[i] : 0),
                                         -INT32_MAX, INT32_MAX);
     shared_release(present);
     return STATUS_OK;

@@ -57,8 +57,8 @@ status child_start_server(const char *folder, const char *source, child *out, ui
 child child_start_client(const char *folder, uint16_t port, const char *person) {
     char address[32];
     snprintf(address, sizeof address, "127.0.0.1:%d", port);
-    return start(folder, (const char *[]){"terrane-ctl", "--server", address, "--json", "--cache", "0", "--identity",
-                                          person, "--name", person, NULL});
+    return start(folder, (const char *[]){"terrane-ctl", "--server", address, "--json", "--cache", "0", "--name",
+                                          person ? person : "owner", person ? "--identity" : NULL, person, NULL});
 }
 
 void child_tell(child client, const char *command) {

@@ -19,7 +19,7 @@ typedef struct child_answer {
 /* With a new world, on loopback. `source` is NULL for the demo. */
 status child_start_server(const char *folder, const char *source, child *out, uint16_t *port, fault *why);
 
-/* The first to join a world is its admin. */
+/* Without a `person`, it is "owner", whose key the server takes for its admin. */
 child child_start_client(const char *folder, uint16_t port, const char *person);
 void child_stop(child self);
 

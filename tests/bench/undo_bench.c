@@ -53,7 +53,7 @@ static status run_trial(const char *label, const char *folder, const trial *self
     child server;
     uint16_t port;
     TRY(child_start_server(folder, "flat.mis", &server, &port, why));
-    child painter = child_start_client(folder, port, "painter");
+    child painter = child_start_client(folder, port, NULL);
     status result = make_stroke(painter, self->tints, why);
     child bystander = child_start_client(folder, port, "bystander");
     if (result == STATUS_OK) result = child_ask(bystander, "raise -5000 -5000 20 0.01", NULL, why);
@@ -65,7 +65,7 @@ static status run_trial(const char *label, const char *folder, const trial *self
 }
 
 BENCHMARK(undo) {
-    static const trial trials[] = {{24, "undo"}, {24, "rollback painter 0"}, {96, "undo"}};
+    static const trial trials[] = {{24, "undo"}, {24, "rollback owner 0"}, {96, "undo"}};
     TRY(bench_write_mission("flat", "new Terrain(Ground) {};", why));
     for (const trial *each = trials; each < trials + COUNT_OF(trials); each++) {
         printf("  %s, of %d tints of radius 512\n", each->command, each->tints);

@@ -192,7 +192,8 @@ TEST(verify_notices_a_page_that_was_left_stale) {
                      terrane_brush(client, &(terrane_dab){sizeof(terrane_dab), 60, 60, 5, .metres = 1}, NULL));
     simulation_await(sim, client, terrane_sync(client, NULL));
     page_plan plan = snapshot_plan(&sim->file.content->now, (page_key){.kind = PAGE_HEIGHT});
-    plan.steps.items[plan.steps.count - 1].brushwork[0] += 1000; /* behind the back of the server, which shares it */
+    /* Behind the back of the server, which shares it. */
+    plan.steps.items[plan.steps.count - 1].brushwork->bands[60 / BRUSH_BAND_ROWS][0] += 1000;
     page_plan_free(&plan);
     const terrane_result *result = simulation_await(sim, client, terrane_verify(client, NULL));
     assert_true(result_counter(result, "pages") == 3 && result_counter(result, "mismatches") == 1);

@@ -16,9 +16,9 @@ static void add(world *target, int first_page, int end_page, int sign) {
 }
 
 static int32_t get(const snapshot *source, int page) {
-    int32_t *mm;
+    brush_samples *mm;
     assert_ok(brushwork_get(source->strokes, SHEET, (page_key){PAGE_HEIGHT, 0, page % ROW, page / ROW}, &mm, &why));
-    int32_t value = mm ? mm[65 * PAGE_SIDE + 65] : 0;
+    int32_t value = mm ? brush_sample(mm, 65 * PAGE_SIDE + 65) : 0;
     shared_release(mm);
     return value;
 }
