@@ -10,7 +10,7 @@
 #define MAGIC "Terrane"
 
 enum {
-    UNHURRIED_US = 100000,
+    UNHURRIED_US = 200000,
     IDLE_FLUSH_US = 100000,
     ACK_MAY_WAIT_US = 20000,
     SHORT_TIMER_US = 5000,

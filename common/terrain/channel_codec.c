@@ -62,10 +62,13 @@ static uint64_t code_ranged(range_coder *coder, grid values, int32_t damping) {
     return cost;
 }
 
+/* The damping is chosen on the southern half, since the halves of a dab are alike. */
 static void encode_ranged(grid source, buffer *out) {
+    grid half = source;
+    half.height = MIN(source.height, MAX(source.height / 2, 16));
     int32_t damping = 0;
-    for (uint64_t best = code_ranged(NULL, source, 0); damping < MAX_DAMPING; damping++) {
-        uint64_t cost = code_ranged(NULL, source, damping + 1);
+    for (uint64_t best = code_ranged(NULL, half, 0); damping < MAX_DAMPING; damping++) {
+        uint64_t cost = code_ranged(NULL, half, damping + 1);
         if (cost >= best) break;
         best = cost;
     }
@@ -141,6 +144,8 @@ rect channel_changed_part(const void *before, const void *after, int32_t sample_
     for (int32_t y = 0; sample_bits && y < PAGE_SIDE; y++, a += row_bytes, b += row_bytes) {
         if (memcmp(a, b, (size_t)row_bytes) == 0) continue;
         int32_t first = 0, last = row_bytes - 1;
+        while (memcmp(a + first, b + first, 8) == 0) first += 8;
+        while (memcmp(a + last - 7, b + last - 7, 8) == 0) last -= 8;
         while (a[first] == b[first]) first++;
         while (a[last] == b[last]) last--;
         int32_t first_bit = 8 * first + __builtin_ctz(a[first] ^ b[first]);

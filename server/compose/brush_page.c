@@ -53,6 +53,7 @@ brush_page *brush_pages_get(const trie *set, uint64_t sheet, page_key key) {
 
 static void put(trie **set, uint64_t sheet, page_key key, brush_page *page) {
     trie *pages = shared_retain(trie_get(*set, sheet));
+    trie_put(set, sheet, NULL); /* so that nodes which no other set shares need no copy */
     trie_put(&pages, page_key_id(key), page);
     trie_put(set, sheet, pages);
 }

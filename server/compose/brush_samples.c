@@ -39,7 +39,8 @@ void brush_samples_write(brush_samples *self, page_key key, rect changed, rect b
     rect part = page_key_part(key, changed);
     size_t row_bytes = (size_t)(part.x1 - part.x0) * sizeof *values;
     for (int32_t y = part.y0; y < part.y1; y++) {
-        int32_t **band = &self->bands[y / BRUSH_BAND_ROWS], *before = *band, start = y % BRUSH_BAND_ROWS * PAGE_SIDE + part.x0;
+        int32_t **band = &self->bands[y / BRUSH_BAND_ROWS], *before = *band,
+                start = y % BRUSH_BAND_ROWS * PAGE_SIDE + part.x0;
         const int32_t *row = values + index_within(bounds, key, part.x0, y);
         if (memcmp(row, before ? before + start : zeros, row_bytes) == 0) continue;
         if (!before || !shared_has_one_owner(before)) {

@@ -64,9 +64,10 @@ void composer_destroy(composer *self) {
 
 static void add_brushwork(const brush_samples *differences, double opacity, rect part, int32_t *mm) {
     for (int32_t y = part.y0; y < part.y1; y++) {
-        if (!differences->bands[y / BRUSH_BAND_ROWS]) continue;
-        for (int32_t i = y * PAGE_SIDE + part.x0; i < y * PAGE_SIDE + part.x1; i++) {
-            int64_t sum = (int64_t)mm[i] + round_to_int32(brush_sample(differences, i) * opacity);
+        const int32_t *band = differences->bands[y / BRUSH_BAND_ROWS];
+        const int32_t *added = band ? band + y % BRUSH_BAND_ROWS * PAGE_SIDE : NULL;
+        for (int32_t x = part.x0, i = y * PAGE_SIDE + x; added && x < part.x1; x++, i++) {
+            int64_t sum = (int64_t)mm[i] + (opacity == 1 ? added[x] : round_to_int32(added[x] * opacity));
             mm[i] = (int32_t)clamp_integer(sum, -HEIGHT_MAX_MM, HEIGHT_MAX_MM);
         }
     }

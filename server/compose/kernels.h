@@ -1,4 +1,4 @@
-/* The inner loops of composition, once for any processor and once with AVX2. Both sets do the same operations in the
+/* The inner loops of composition, for any processor and for AVX2 and AVX-512. All sets do the same operations in the
  * same order on each sample, so they give the same bits. */
 #pragma once
 
@@ -114,12 +114,10 @@ typedef struct kernels {
     void (*quantize)(int32_t *mm, size_t count, int32_t step_mm);
 } kernels;
 
-const kernels *kernels_portable(void);
-
-/* NULL where the processor has none. */
-const kernels *kernels_vector(void);
-
+/* The sets that this processor can run, from the portable one at 0 to the fastest. NULL past that. */
+const kernels *kernels_supported(size_t number);
 const kernels *kernels_fastest(void);
 
-/* Only through kernels_vector, which asks the processor first. */
-extern const kernels kernels_avx2;
+/* Only through kernels_supported, which asks the processor first. */
+extern const kernels kernels_avx2, kernels_avx512;
+void kernels_avx2_sample(const raster_view *view, sample_run samples, float *values, float *weights);

@@ -1,7 +1,7 @@
 /* The only file that is compiled for AVX2. */
 #include "compose/kernels.h"
 
-#ifdef TERRANE_AVX2
+#ifdef TERRANE_X86_64
 #include "compose/kernel_loops.h"
 
 #include <immintrin.h>
@@ -40,7 +40,7 @@ static inline __m256 interpolate_eight(const float *const rows[4], const int32_t
             _mm256_shuffle_ps(ab_high, cd_high, 0xee) * across[3]);
 }
 
-static void sample(const raster_view *view, sample_run samples, float *values, float *weights) {
+void kernels_avx2_sample(const raster_view *view, sample_run samples, float *values, float *weights) {
     /* In two passes, so that the indices are in memory by the time that the loads need them one by one. */
     _Alignas(32) int32_t first[RUN_ROOM];
     _Alignas(32) float u[RUN_ROOM], v[RUN_ROOM];
@@ -70,5 +70,5 @@ static void sample(const raster_view *view, sample_run samples, float *values, f
     }
 }
 
-const kernels kernels_avx2 = {"AVX2", sample, PLAIN_LOOPS};
+const kernels kernels_avx2 = {"AVX2", kernels_avx2_sample, PLAIN_LOOPS};
 #endif

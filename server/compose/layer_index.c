@@ -52,6 +52,7 @@ static void change(layer_index *self, const layer *owner, bool is_added) {
         int tier = tier_for(filed.box);
         uint64_t id = cell_id(cell_of(filed.box.x0, tier), cell_of(filed.box.y0, tier));
         trie *cell = shared_retain(trie_get(self->cells[tier], id));
+        trie_put(&self->cells[tier], id, NULL); /* so that a cell which no other index shares needs no copy */
         trie_put(&cell, (uint64_t)owner->id << 32 | i, is_added ? shared_create(&filed, sizeof filed) : NULL);
         trie_put(&self->cells[tier], id, cell);
         self->counts[tier] = is_added ? self->counts[tier] + 1 : self->counts[tier] - 1;

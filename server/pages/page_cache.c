@@ -5,7 +5,7 @@
 #include "compose/damage_report.h"
 #include "terrain/any_page.h"
 
-enum { PACE_COUNT = 4, JOBS_PER_THREAD = 16, CROWD_WATCHERS = 16, THRONG_WATCHERS = 128, DELTAS_A_TICK = 1000 };
+enum { PACE_COUNT = 5, JOBS_PER_THREAD = 16, CROWD_WATCHERS = 16, THRONG_WATCHERS = 128, DELTAS_A_TICK = 1000 };
 
 /* Each has its own share of the workers, so that none can starve another. Flushes that are due at once have threads of
  * their own too: they are what people wait for, and small beside the whole pages that they would queue behind. */
@@ -34,8 +34,10 @@ bool cached_page_is_crowded(const cached_page *page) {
 }
 
 static int pace_of(const cached_page *page) {
-    if (page->key.level >= 3 && page->watchers.count > THRONG_WATCHERS) return 3;
-    return MIN(page->key.level / 2 + cached_page_is_crowded(page), 2);
+    int32_t level = page->key.level;
+    if (level >= 3 && page->watchers.count > THRONG_WATCHERS) return 4;
+    if (cached_page_is_crowded(page)) return level == 1 ? 2 : 3;
+    return level < 2 ? 0 : level < 4 ? 1 : 3;
 }
 
 page_cache *page_cache_create(const page_cache_desc *desc) {
@@ -100,7 +102,7 @@ void page_cache_release(page_cache *self, cached_page *page) {
 }
 
 static void mark_stale(page_cache *self, cached_page *page, rect part, uint64_t now_ms) {
-    static const uint64_t delays_ms[PACE_COUNT] = {0, 100, 1000, 4000};
+    static const uint64_t delays_ms[PACE_COUNT] = {0, 100, 250, 1000, 4000};
     if (rect_is_empty(part) || (!page->version && !page->busy)) return;
     stale_parts_add(&page->stale, part);
     if (page->stale_since == NEVER) {

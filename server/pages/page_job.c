@@ -4,6 +4,8 @@
 #include "base/shared.h"
 #include "terrain/any_page.h"
 
+#include <string.h>
+
 enum { TILE_SIDE = 8, TILES_ACROSS = PAGE_SIDE / TILE_SIDE };
 
 /* Found tile by tile, as strokes reach it, so that a stroke pays for the stamps under a sample once. Only the one job
@@ -54,10 +56,19 @@ static void destroy_scratch(void *context) {
     free(scratch);
 }
 
-static const void *unpack(page_kind kind, const page_content *content, job_scratch *scratch) {
-    if (content->samples || !content->packed) return content->samples;
-    bytes packed = {content->packed, shared_size(content->packed)};
-    return any_page_decode(kind, scratch->codec, packed, &scratch->page) == STATUS_OK ? &scratch->page : NULL;
+/* Gives the page as it was, in scratch memory, or NULL if it was never composed. Samples that the cache has kept are
+ * changed in place, since only the one job that a page has at a time reads them. */
+static const void *begin_samples(page_job *self, job_scratch *scratch) {
+    page_kind kind = self->plan.key.kind;
+    const page_content *before = &self->before;
+    if (before->samples) {
+        self->after.samples = shared_retain(before->samples);
+        return memcpy(&scratch->page, before->samples, any_page_size(kind));
+    }
+    bytes packed = {before->packed, shared_size(before->packed)};
+    bool is_known = before->packed && any_page_decode(kind, scratch->codec, packed, &scratch->page) == STATUS_OK;
+    self->after.samples = shared_create(is_known ? &scratch->page : NULL, any_page_size(kind));
+    return is_known ? &scratch->page : NULL;
 }
 
 /* NULL unless only brushwork has changed since the page was composed. */
@@ -86,9 +97,9 @@ int32_t page_job_step_mm(const page_job *self) {
 
 static void compose(page_job *self, job_scratch *scratch) {
     page_kind kind = self->plan.key.kind;
-    const void *before = unpack(kind, &self->before, scratch);
+    const void *before = begin_samples(self, scratch);
     bool whole = !before || self->before.step_mm != page_job_step_mm(self);
-    void *after = self->after.samples = shared_create(before, any_page_size(kind));
+    void *after = self->after.samples;
     if (whole) self->stale = (stale_parts){{WHOLE_PAGE}, 1};
     self->after.step_mm = page_job_step_mm(self);
     self->after.stack_number = self->plan.stack_number;
@@ -106,7 +117,7 @@ static void compose(page_job *self, job_scratch *scratch) {
         shared_release(self->after.bedrock);
         self->after.bedrock = NULL;
     }
-    self->after.hash = any_page_hash(kind, after);
+    self->after.hash = self->stale.count ? any_page_hash(kind, after) : self->before.hash;
     if (before && self->after.hash == self->before.hash && !whole)
         self->after.packed = shared_retain(self->before.packed);
     else if (before)

@@ -218,6 +218,7 @@ static void serve_owed(watcher *self) {
         send_page(self, next);
     }
     for (size_t ahead = 1; ahead <= MIN(self->owed.count, LOOKAHEAD_PAGES); ahead++) {
+        if (!page_cache_has_room(self->desc.cache)) return;
         watch *entry = self->owed.items[self->owed.count - ahead];
         if (is_ready(entry)) continue;
         bool may_lag = cached_page_is_crowded(entry->page) && cached_page_lacks_since(entry->page) > entry->owed_since;

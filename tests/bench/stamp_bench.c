@@ -100,7 +100,7 @@ static void compare(world *source, const float *samples, double scale, page_task
     for (int round = 0; round < ROUNDS; round++) {
         seconds[ONE_THREAD][round] = time_threads(source, 1, tasks);
         seconds[TWO_THREADS][round] = time_threads(source, 2, tasks);
-        seconds[PORTABLE][round] = time_pages(source, kernels_portable(), tasks);
+        seconds[PORTABLE][round] = time_pages(source, kernels_supported(0), tasks);
         seconds[FASTEST][round] = time_pages(source, kernels_fastest(), tasks);
         seconds[OPENCV][round] = samples ? time_opencv(samples, scale, tasks, &difference) : NAN;
     }

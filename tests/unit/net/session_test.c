@@ -211,7 +211,7 @@ TEST(unhurried_messages_share_a_datagram_and_keep_their_place) {
     const bytes sync = {(const uint8_t[]){MESSAGE_SYNC, 1}, 2};
     uint64_t datagrams = both->way->to_clients.datagrams;
     for (int i = 0; i < 9; i++, pair_run(both, 10)) session_send_encoded(host->talk, LANE_CONTROL, sync, true);
-    pair_run(both, 25);
+    pair_run(both, 125);
     assert_int_equal(client->messages, 9);
     assert_int_equal(both->way->to_clients.datagrams, datagrams + 1);
 

@@ -60,9 +60,9 @@ TEST(a_crowd_hears_of_level_0_at_once_and_of_coarser_levels_a_little_later) {
                      terrane_brush(editor, &(terrane_dab){sizeof(terrane_dab), 64, 64, 20, .metres = 2}, NULL));
     simulation_run(sim, 5);
     assert_true(count_raised(sim, 0) == CROWD && count_raised(sim, 1) == 0);
-    simulation_run(sim, 210);
+    simulation_run(sim, 460);
     assert_true(count_raised(sim, 1) == CROWD && count_raised(sim, 2) == 0);
-    simulation_run(sim, 900);
+    simulation_run(sim, 750);
     assert_int_equal(count_raised(sim, 2), CROWD);
     for (int i = 0; i < CROWD * LEVELS; i++) terrane_release(sim->clients[i / LEVELS], holds[i / LEVELS][i % LEVELS]);
     simulation_stop(sim);
@@ -82,7 +82,7 @@ TEST(a_newcomer_hurries_no_delta_to_a_crowd_unless_it_has_synced) {
         terrane_client *newcomer = sim->clients[i];
         if (i > CROWD) simulation_await(sim, newcomer, terrane_sync(newcomer, NULL));
         holds[i] = terrane_hold_area(newcomer, LEVEL, 64, 64, 64, 64, NULL);
-        simulation_run(sim, 200);
+        simulation_run(sim, 300);
         assert_non_null(terrane_find_page(newcomer, LEVEL, 0, 0));
         assert_int_equal(count_raised(sim, LEVEL), i > CROWD ? CROWD + 2 : 0);
     }

@@ -98,7 +98,7 @@ static double holed(int column, int row) {
 }
 
 TEST(the_vector_kernels_give_the_bits_of_the_portable_ones) {
-    if (!kernels_vector()) skip();
+    if (!kernels_supported(1)) skip();
     static const char *const sources[] = {"file = \"a.tif\"", "generator = ridged", "file = \"a.tif\"",
                                           "generator = dunes", "generator = island"};
     static const char *const blends[] = {"add", "subtract", "multiply", "replace", "min", "max"};
@@ -118,16 +118,18 @@ TEST(the_vector_kernels_give_the_bits_of_the_portable_ones) {
     }
     world_file made = world_from_objects("a", buffer_text(&objects));
     buffer_free(&objects);
-    composer *portable = composer_create(kernels_portable());
-    for (int i = 0; i < 16; i++) {
-        height_page *page = test_memory(sizeof *page);
-        page_plan plan = snapshot_plan(&made.content->now, (page_key){PAGE_HEIGHT, i / 2, -(i % 2), -(i / 2 % 2)});
-        composer_run(portable, &plan, WHOLE_PAGE, page);
-        assert_true(plan.steps.count > 10);
-        assert_memory_equal(page, world_page(made.content, plan.key.level, plan.key.x, plan.key.y), sizeof *page);
-        page_plan_free(&plan);
+    for (size_t set = 0; kernels_supported(set + 1); set++) {
+        composer *slower = composer_create(kernels_supported(set));
+        for (int i = 0; i < 16; i++) {
+            height_page *page = test_memory(sizeof *page);
+            page_plan plan = snapshot_plan(&made.content->now, (page_key){PAGE_HEIGHT, i / 2, -(i % 2), -(i / 2 % 2)});
+            composer_run(slower, &plan, WHOLE_PAGE, page);
+            assert_true(plan.steps.count > 10);
+            assert_memory_equal(page, world_page(made.content, plan.key.level, plan.key.x, plan.key.y), sizeof *page);
+            page_plan_free(&plan);
+        }
+        composer_destroy(slower);
     }
-    composer_destroy(portable);
     world_file_close(&made);
 }
 
