@@ -2,7 +2,6 @@
 #include "commands/ground_fetch.h"
 
 #include "base/bounds.h"
-#include "base/numbers.h"
 #include "base/text.h"
 #include "formats/brush_shape.h"
 #include "terrain/color_scale.h"

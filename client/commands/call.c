@@ -153,9 +153,9 @@ status call_end(call *self, status result) {
     return export_bundle_finish(&self->files, result, &self->why);
 }
 
-status call_reply_object(call *self, const char *name) {
+status call_reply_object(call *self) {
     if (!self->made) TRY(call_sync(self)); /* an answer after a break does not name the object */
-    call_reply_count(self, "id", self->made ? self->made : terrane_find_object(self->client, name));
+    call_reply_count(self, "id", self->made ? self->made : terrane_find_object(self->client, self->made_name));
     return STATUS_OK;
 }
 

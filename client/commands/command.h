@@ -40,11 +40,12 @@ struct call {
     export_bundle files;          /* published if the call succeeds, and otherwise removed */
     FILE *script;                 /* the console runs its lines before the next step */
     call *caller;                 /* whose script this is a line of */
+    const char *made_name;
     bool has_failed_line;
 
     /* The rest is call.c's and the console's. */
     char *line;
-    word_list words, plain_words;
+    word_list words; /* point into it; the arguments are moved to their front */
     call_step *step;
     void (*release)(call *self);
     terrane_request request;
@@ -59,77 +60,32 @@ struct command {
     const char *usage, *help;
     size_t min_count, max_count;
     call_step *run;
-    const char *const *options;                                /* NULL-terminated names, or NULL */
-    terrane_request (*ask)(terrane_client *, terrane_error *); /* optional; `run` then starts with its answer */
+    const char *const *options; /* NULL-terminated names, or NULL */
+
+    /* A command that is one plain request. `run` gets its answer; without one it is an edit. */
+    terrane_request (*ask)(terrane_client *, terrane_error *);
+    bool needs_screen;
     int variant; /* tells apart commands that share `run`: a terrane_tool, a terrane_sanction, or whether it is a map */
 };
 
 /* The table. */
 const command *command_at(size_t index); /* NULL past the end */
-size_t command_name_words(const command *self);
+
+typedef struct command_name {
+    char first[32];
+    const char *second; /* NULL in a name of one word */
+} command_name;
+
+command_name command_split_name(const command *self);
 
 /* The command that the first one or two of `words` name; two, where both would do. There is at least one word. */
 status command_find(const char *const *words, size_t count, const command **out, fault *why);
 
-status command_height(call *self);
-status command_ray(call *self);
-status command_tile(call *self);
-status command_export_grid(call *self);
-status command_export_mesh(call *self);
-status command_goto(call *self);
-status command_wait(call *self);
-status command_screenshot(call *self);
-status command_draw(call *self);
-status command_walk(call *self);
-status command_jump(call *self);
-status command_fly(call *self);
-status command_simulate(call *self);
-status command_confetti(call *self);
-status command_confetti_clear(call *self);
-status command_bodies(call *self);
-status command_follow(call *self);
-status command_collider_on(call *self);
-status command_collider_off(call *self);
-status command_quality(call *self);
-status command_material(call *self);
-status command_export_splat(call *self);
-status command_list(call *self);
-status command_get(call *self);
-status command_set(call *self);
-status command_new(call *self);
-status command_delete(call *self);
-status command_move(call *self);
-status command_duplicate(call *self);
-status command_group(call *self);
-status command_reload(call *self);
-status command_export_mission(call *self);
-status command_export_torque(call *self);
-status command_locate(call *self);
-status command_where(call *self);
-status command_brush(call *self);
-status command_ramp(call *self);
-status command_stroke(call *self);
-status command_undo(call *self);
-status command_redo(call *self);
-status command_rollback(call *self);
-status command_history(call *self);
-status command_who(call *self);
-status command_say(call *self);
-status command_chat(call *self);
-status command_verify(call *self);
-status command_stats(call *self);
-status command_status(call *self);
-status command_whoami(call *self);
-status command_invite(call *self);
-status command_invitations(call *self);
-status command_uninvite(call *self);
-status command_join(call *self);
-status command_role(call *self);
-status command_sanction(call *self);
-status command_members(call *self);
-status command_protect(call *self);
-status command_unprotect(call *self);
-status command_areas(call *self);
+/* Each row declares its function. */
+#define COMMAND(function, ...) call_step command_##function;
+#define BRUSH(...) call_step command_brush;
+#define EDIT(...)
+#include "commands/command_rows.h"
 
 /* Arguments. `what` names one in the message. */
 status call_misuse(call *self);
@@ -178,8 +134,8 @@ void call_show_progress(call *self, const char *verb, const char *subject, doubl
 status call_advance(call *self, double slice_end_s);
 status call_end(call *self, status result); /* which publishing its files may turn into a failure */
 
-/* After an edit that made an object of that name: replies with its id. */
-status call_reply_object(call *self, const char *name);
+/* The step after an edit that made the object `made_name`: replies with its id. */
+status call_reply_object(call *self);
 json_t *call_reply(call *self, const char *name, json_t *value); /* returns it, for a list that is yet to be filled */
 void call_reply_count(call *self, const char *name, uint64_t value);
 void call_reply_metres(call *self, const char *name, double value);

@@ -26,12 +26,11 @@ static size_t shared_length(const char *a, const char *b) {
 }
 
 /* `ending` is what follows the word, once it is the only one. */
-static void offer(search *self, const char *start, const char *word, size_t length, const char *ending) {
+static void offer(search *self, const char *start, const char *word, const char *ending) {
     char whole[320], spaced[sizeof whole + 2];
-    snprintf(whole, sizeof whole, "%s%.*s%s", start, (int)length, word, ending);
-    snprintf(spaced, sizeof spaced, " %.*s ", (int)length, word);
-    if (!length || !*word || shared_length(whole, self->word) < strlen(self->word) ||
-        strstr(buffer_text(&self->listed), spaced))
+    snprintf(whole, sizeof whole, "%s%s%s", start, word, ending);
+    snprintf(spaced, sizeof spaced, " %s ", word);
+    if (!*word || shared_length(whole, self->word) < strlen(self->word) || strstr(buffer_text(&self->listed), spaced))
         return;
     if (self->count++)
         self->agreed.size = shared_length(buffer_text(&self->agreed), whole);
@@ -40,26 +39,19 @@ static void offer(search *self, const char *start, const char *word, size_t leng
     if (self->count <= MAX_CHOICES) buffer_print(&self->listed, "%s", spaced);
 }
 
-static void offer_word(search *self, const char *word, const char *ending) {
-    offer(self, "", word, strlen(word), ending);
-}
-
 /* The first words of all commands, or the second words of those that start with `first`. */
 static void offer_commands(search *self, const char *first) {
     const command *each;
     for (size_t i = 0; (each = command_at(i)); i++) {
-        size_t length = strcspn(each->name, " ");
-        if (!first)
-            offer(self, "", each->name, length, " ");
-        else if (each->name[length] && strlen(first) == length && shared_length(first, each->name) == length)
-            offer_word(self, each->name + length + 1, " ");
+        command_name name = command_split_name(each);
+        if (!first) offer(self, "", name.first, " ");
+        if (first && name.second && text_same(first, name.first)) offer(self, "", name.second, " ");
     }
 }
 
 static void offer_fields(search *self, const char *class_name, const char *start, const char *ending) {
     const class_spec *spec = schema_class(class_name ? schema_find_class(class_name) : CLASS_FOREIGN);
-    for (size_t i = 0; i < spec->field_count; i++)
-        offer(self, start, spec->fields[i].name, strlen(spec->fields[i].name), ending);
+    for (size_t i = 0; i < spec->field_count; i++) offer(self, start, spec->fields[i].name, ending);
 }
 
 static const char *class_of(const search *self, const char *name) {
@@ -77,14 +69,14 @@ static void offer_objects(search *self, bool with_field) {
         return;
     }
     for (terrane_id id = 0; (id = terrane_next_object(self->client, id));)
-        offer_word(self, terrane_get_object(self->client, id).name, with_field ? "." : " ");
+        offer(self, "", terrane_get_object(self->client, id).name, with_field ? "." : " ");
 }
 
 /* The usage tells what kinds of word a command takes. */
 static void offer_arguments(search *self, const command *spec, const word_list *words) {
     bool is_new = strstr(spec->usage, "CLASS") == spec->usage;
     if (is_new && words->count == 1) {
-        for (class_id id = CLASS_FOREIGN + 1; id < CLASS_COUNT; id++) offer_word(self, schema_class(id)->name, " ");
+        for (class_id id = CLASS_FOREIGN + 1; id < CLASS_COUNT; id++) offer(self, "", schema_class(id)->name, " ");
     } else if (strstr(spec->usage, "FIELD=") && words->count > 1) {
         offer_fields(self, is_new ? words->items[1] : class_of(self, words->items[1]), "", "=");
     } else if (strstr(spec->usage, "NAME") == spec->usage) {
@@ -92,12 +84,12 @@ static void offer_arguments(search *self, const command *spec, const word_list *
     }
     for (int id = 1; strstr(spec->usage, "MATERIAL") && id <= MATERIAL_MAX_ID; id++) {
         terrane_material material = terrane_get_material(self->client, (uint8_t)id);
-        if (material.object) offer_word(self, material.name, " ");
+        if (material.object) offer(self, "", material.name, " ");
     }
     size_t count = 0;
     const terrane_person *people = strstr(spec->usage, "USER") ? terrane_get_people(self->client, &count) : NULL;
-    for (size_t i = 0; i < count; i++) offer_word(self, people[i].name, " ");
-    for (const char *const *name = spec->options; name && *name; name++) offer_word(self, *name, "=");
+    for (size_t i = 0; i < count; i++) offer(self, "", people[i].name, " ");
+    for (const char *const *name = spec->options; name && *name; name++) offer(self, "", *name, "=");
 }
 
 void completion_extend(const terrane_client *client, const char *typed, buffer *line, buffer *choices) {

@@ -101,7 +101,7 @@ static void end_job(console *self, status result) {
     result = call_end(done, result);
     ground_fetch_end(done);
     if (done->script) fclose(done->script);
-    if (result != STATUS_OK || !is_connecting) print_answer(done, result);
+    if (result != STATUS_OK || done->spec) print_answer(done, result);
     bool has_failed = result != STATUS_OK, is_printed = fflush(stdout) == 0;
     self->has_failed |= has_failed || !is_printed;
     self->finished |= !is_printed || signals_stop_requested() || (has_failed && (is_connecting || is_closed(self)));
@@ -110,7 +110,7 @@ static void end_job(console *self, status result) {
     if (done->caller) done->caller->has_failed_line |= has_failed || !is_printed;
     json_decref(done->reply);
     buffer_free(&done->text);
-    free(done->options.items), free(done->plain_words.items), free(done->words.items), free(done->line), free(done);
+    free(done->options.items), free(done->words.items), free(done->line), free(done);
 }
 
 void console_report(console *self, const fault *why) {
@@ -118,19 +118,21 @@ void console_report(console *self, const fault *why) {
     end_job(self, STATUS_INVALID);
 }
 
-static status read_words(call *self, const word_list *words) {
-    TRY(command_find(words->items, words->count, &self->spec, &self->why));
-    for (size_t i = command_name_words(self->spec); i < words->count; i++) {
-        const char *word = words->items[i];
-        size_t length = strspn(word, "abcdefghijklmnopqrstuvwxyz");
+static status read_words(call *self) {
+    const char **words = self->words.items;
+    TRY(command_find(words, self->words.count, &self->spec, &self->why));
+    for (size_t i = command_split_name(self->spec).second ? 2 : 1; i < self->words.count; i++) {
+        size_t length = strspn(words[i], "abcdefghijklmnopqrstuvwxyz");
         bool is_option = false;
-        for (const char *const *name = self->spec->options; name && *name && word[length] == '='; name++) {
-            is_option |= strlen(*name) == length && strncmp(*name, word, length) == 0;
+        for (const char *const *name = self->spec->options; name && *name && words[i][length] == '='; name++) {
+            is_option |= strlen(*name) == length && strncmp(*name, words[i], length) == 0;
         }
-        ARRAY_PUSH(is_option ? &self->options : &self->plain_words, word);
+        if (is_option)
+            ARRAY_PUSH(&self->options, words[i]);
+        else
+            words[self->count++] = words[i];
     }
-    self->arguments = self->plain_words.items;
-    self->count = self->plain_words.count;
+    self->arguments = words;
     return self->count < self->spec->min_count || self->count > self->spec->max_count ? call_misuse(self) : STATUS_OK;
 }
 
@@ -140,28 +142,26 @@ static status await_objects(call *self) {
     bool is_there = state == TERRANE_READY || state == TERRANE_RECONNECTING;
     if (!is_there && !(state == TERRANE_CLOSED && text_same(self->spec->name, "quit"))) return CALL_PENDING;
     const command *spec = self->spec;
-    return spec->ask ? call_ask(self, spec->ask(self->client, &self->error), spec->run) : call_then(self, spec->run);
+    if (spec->needs_screen && !self->host->screen)
+        return FAIL(&self->why, STATUS_UNSUPPORTED, "%s needs a picture; use terrane-client --headless -c \"%s ...\"",
+                    spec->name, spec->name);
+    if (spec->ask) return (spec->run ? call_ask : call_edit)(self, spec->ask(self->client, &self->error), spec->run);
+    return call_then(self, spec->run);
 }
 
 void console_start_words(console *self, const word_list *words) {
-    status result = read_words(begin_job(self, await_objects), words);
+    call *made = begin_job(self, await_objects);
+    for (size_t i = 0; i < words->count; i++) ARRAY_PUSH(&made->words, words->items[i]);
+    status result = read_words(made);
     if (result != STATUS_OK) end_job(self, result);
 }
 
 void console_start_line(console *self, const char *line) {
-    char *copy = memory_copy_text(line);
-    word_list words = {0};
-    fault why;
-    self->stops_script = false;
-    status result = command_line_split(copy, &words, &why);
-    if (result == STATUS_OK && words.count) {
-        call *made = begin_job(self, await_objects);
-        made->line = copy, made->words = words;
-        if ((result = read_words(made, &words)) != STATUS_OK) end_job(self, result);
-        return;
-    }
-    if (result != STATUS_OK) console_report(self, &why);
-    free(words.items), free(copy);
+    call *made = begin_job(self, await_objects);
+    made->line = memory_copy_text(line);
+    status result = command_line_split(made->line, &made->words, &made->why);
+    if (result == STATUS_OK && made->words.count) result = read_words(made);
+    if (result != STATUS_OK || !made->words.count) end_job(self, result);
 }
 
 /* False at the end of the stream. A line past the limit is cut one byte after it. */

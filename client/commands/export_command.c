@@ -1,7 +1,6 @@
 /* `export heights` and `export map` stream an area piece by piece, so that its size does not matter to memory. */
 #include "commands/export_area.h"
 
-#include "base/memory.h"
 #include "base/numbers.h"
 #include "base/text.h"
 #include "formats/height_export.h"

@@ -122,8 +122,10 @@ status command_set(call *self) {
     return call_then(self, send_fields);
 }
 
-static void note_unknown_class(call *self, const char *class_name) {
-    if (schema_find_class(class_name) || object_check_is_games(class_name)) return;
+static status reply_with_object(call *self) {
+    const char *class_name = self->arguments[0];
+    TRY(call_reply_object(self));
+    if (schema_find_class(class_name) || object_check_is_games(class_name)) return STATUS_OK;
     const char *similar[CLASS_COUNT] = {0};
     size_t count = 0;
     for (class_id id = CLASS_FOREIGN + 1; id < CLASS_COUNT; id++) {
@@ -134,11 +136,6 @@ static void note_unknown_class(call *self, const char *class_name) {
     call_note(self, "the class %.80s is kept, but means nothing to Terrane%s%s%s", class_name,
               count ? "; did you mean " : "", buffer_text(&choices), count ? "?" : "");
     buffer_free(&choices);
-}
-
-static status reply_with_object(call *self) {
-    TRY(call_reply_object(self, self->arguments[1]));
-    note_unknown_class(self, self->arguments[0]);
     return STATUS_OK;
 }
 
@@ -152,7 +149,7 @@ static status send_object(call *self) {
 }
 
 status command_new(call *self) {
-    const char *name = self->arguments[1];
+    const char *name = self->made_name = self->arguments[1];
     if (strchr(name, '=')) return call_misuse(self);
     if (!self->state) TRY(add_pairs(self, 2, call_keep(self, sizeof(field_list), release)));
     TRY(call_sync(self));

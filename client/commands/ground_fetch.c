@@ -31,13 +31,9 @@ static queued_piece *piece_at(ground_queue *self, size_t number) {
     return &self->ring[number % FETCH_MAX_PAGES];
 }
 
-static double within_world(double metres) {
-    return clamp(metres, -WORLD_EXTENT_M, WORLD_EXTENT_M);
-}
-
 static terrane_hold *hold(call *asked, const ground_piece *piece, double margin_m, size_t *cost) {
-    area ground = {within_world(piece->ground.x0 - margin_m), within_world(piece->ground.y0 - margin_m),
-                   within_world(piece->ground.x1 + margin_m), within_world(piece->ground.y1 + margin_m)};
+    area ground = {WITHIN_WORLD(piece->ground.x0 - margin_m), WITHIN_WORLD(piece->ground.y0 - margin_m),
+                   WITHIN_WORLD(piece->ground.x1 + margin_m), WITHIN_WORLD(piece->ground.y1 + margin_m)};
     rect samples = rect_widen(page_samples_spanning(piece->level, ground), piece->has_surface ? 2 : 0);
     *cost += rect_count(page_range_holding(samples)) * (piece->has_surface ? SURFACE_COST : 1);
     return (piece->has_surface ? terrane_hold_surface : terrane_hold_area)(

@@ -16,14 +16,6 @@ status command_stroke(call *self) {
     return STATUS_OK;
 }
 
-status command_undo(call *self) {
-    return call_edit(self, terrane_undo(self->client, &self->error), NULL);
-}
-
-status command_redo(call *self) {
-    return call_edit(self, terrane_redo(self->client, &self->error), NULL);
-}
-
 status command_rollback(call *self) {
     double after;
     TRY(call_whole_number(self, self->arguments[1], "AFTER_EDIT", 0, MOST_EDITS, &after));

@@ -72,27 +72,19 @@ status command_move(call *self) {
                      NULL);
 }
 
-static status reply_with_copy(call *self) {
-    return call_reply_object(self, self->arguments[1]);
-}
-
 status command_duplicate(call *self) {
-    const char *name = self->arguments[1];
+    const char *name = self->made_name = self->arguments[1];
     if (!*name) return call_misuse(self);
     terrane_id id = 0;
     TRY(call_object(self, self->arguments[0], &id));
-    return call_edit(self, terrane_duplicate_object(self->client, id, name, &self->error), reply_with_copy);
-}
-
-static status reply_with_group(call *self) {
-    return call_reply_object(self, self->arguments[0]);
+    return call_edit(self, terrane_duplicate_object(self->client, id, name, &self->error), call_reply_object);
 }
 
 status command_group(call *self) {
-    const char *name = self->arguments[0];
+    const char *name = self->made_name = self->arguments[0];
     if (!*name) return call_misuse(self);
     terrane_id members[COMMAND_ANY_COUNT];
     for (size_t i = 1; i < self->count; i++) TRY(call_object(self, self->arguments[i], &members[i - 1]));
     return call_edit(self, terrane_group_objects(self->client, name, members, self->count - 1, &self->error),
-                     reply_with_group);
+                     call_reply_object);
 }

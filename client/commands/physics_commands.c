@@ -2,7 +2,6 @@
 #include "commands/ground_fetch.h"
 
 #include "base/bounds.h"
-#include "base/numbers.h"
 #include "base/text.h"
 
 #define DROP_HEIGHT_M 5.0

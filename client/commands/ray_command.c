@@ -61,7 +61,7 @@ static status follow_ray(call *self) {
     if (result == TERRANE_RAY_INVALID) return FAIL(&self->why, STATUS_INVALID, "%s", self->error.text);
     trace->rest.max_distance = MAX(trace->rest.max_distance - hit.distance, DBL_MIN);
     hit.distance = trace->passed_m += hit.distance;
-    for (int i = 0; i < 3; i++) trace->rest.origin[i] = clamp(hit.position[i], -WORLD_EXTENT_M, WORLD_EXTENT_M);
+    for (int i = 0; i < 3; i++) trace->rest.origin[i] = WITHIN_WORLD(hit.position[i]);
     call_show_progress(self, "following", "the ray", hit.distance / (hit.distance + trace->rest.max_distance));
     if (result == TERRANE_RAY_NOT_HERE_YET) return fetch_ahead(self, trace);
     bool is_hit = result == TERRANE_RAY_HIT;

@@ -2,7 +2,6 @@
 #include "commands/asset_download.h"
 
 #include "base/numbers.h"
-#include "base/text.h"
 #include "commands/block_baker.h"
 #include "formats/png_writer.h"
 #include "mission/mis_writer.h"

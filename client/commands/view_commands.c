@@ -19,8 +19,8 @@ static status stand_behind(call *self) {
     static const double behind_m = 12, above_m = 3;
     terrane_pose target = *(terrane_pose *)self->state;
     double ground, heading = target.heading * RADIANS_PER_DEGREE;
-    target.x = clamp(target.x - behind_m * sin(heading), -WORLD_EXTENT_M, WORLD_EXTENT_M);
-    target.y = clamp(target.y - behind_m * cos(heading), -WORLD_EXTENT_M, WORLD_EXTENT_M);
+    target.x = WITHIN_WORLD(target.x - behind_m * sin(heading));
+    target.y = WITHIN_WORLD(target.y - behind_m * cos(heading));
     TRY(ground_fetch_height(self, target.x, target.y, &ground));
     target.z = clamp(target.z + above_m, ground + EYE_HEIGHT_M, WORLD_EXTENT_M);
     return stand_at(self, &target);
@@ -103,15 +103,8 @@ status command_wait(call *self) {
     return call_sync(self);
 }
 
-static status need_screen(call *self) {
-    if (self->host->screen) return STATUS_OK;
-    return FAIL(&self->why, STATUS_UNSUPPORTED, "%s needs a picture; use terrane-client --headless -c \"%s ...\"",
-                self->spec->name, self->spec->name);
-}
-
 status command_screenshot(call *self) {
     const char *path = self->arguments[0];
-    TRY(need_screen(self));
     if (!text_has_suffix(path, ".png")) {
         return FAIL(&self->why, STATUS_UNSUPPORTED, "screenshots are PNG; end the name %s with .png", path);
     }
@@ -121,12 +114,10 @@ status command_screenshot(call *self) {
 }
 
 status command_draw(call *self) {
-    TRY(need_screen(self));
     return self->host->screen->set_drawing(self->host->screen->context, self->arguments[0], &self->why);
 }
 
 status command_quality(call *self) {
-    TRY(need_screen(self));
     const console_screen *screen = self->host->screen;
     if (self->count) return screen->set_quality(screen->context, self->arguments[0], &self->why);
     call_reply(self, "quality", json_string(screen->get_quality(screen->context)));

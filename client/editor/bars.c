@@ -6,7 +6,7 @@ enum { PROGRESS_WIDTH = 360, GROUP_GAP = 14 };
 static bool button(const char *label, bool is_lit, const char *help) {
     bool clicked = ui_button(label, 0, is_lit);
     ui_item_help(help);
-    ui_same_line();
+    ui_same_line(0);
     return clicked;
 }
 
@@ -39,7 +39,7 @@ void bars_show_status(const workbench *bench, const char *status_line, const vec
     ui_point size = bench->view.size;
     if (!ui_begin_panel("Status", (ui_box){0, size.y - STATUS_HEIGHT, size.x, STATUS_HEIGHT}, (ui_point){0, 0})) return;
     ui_text(*terrane_get_info(bench->client)->outage ? UI_RED : UI_GREY, "%s", status_line);
-    ui_same_line();
+    ui_same_line(0);
     if (cursor) ui_text(UI_WHITE, "     cursor %.1f, %.1f, %.2f", cursor->x, cursor->y, cursor->z);
     ui_end();
 }

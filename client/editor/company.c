@@ -1,7 +1,6 @@
 #include "editor/company.h"
 
 #include "base/memory.h"
-#include "base/numbers.h"
 #include "base/text.h"
 
 #include <string.h>

@@ -63,14 +63,11 @@ terrane_client *connect_box_advance(connect_box *self, settings *kept) {
     return client;
 }
 
-static bool show_field(const char *label, const char *hint, char *text, bool takes_focus) {
+static bool show_field(const char *label, const char *id, const char *hint, char *text, bool takes_focus) {
     ui_label(UI_GREY, label);
-    ui_same_line_at(LABEL_WIDTH);
+    ui_same_line(LABEL_WIDTH);
     ui_next_width(-1);
-    ui_begin_id(label);
-    bool entered = ui_text_field("##text", hint, text, SETTINGS_LINE_BYTES, &(ui_typing){.takes_focus = takes_focus});
-    ui_end();
-    return entered;
+    return ui_text_field(id, hint, text, SETTINGS_LINE_BYTES, &(ui_typing){.takes_focus = takes_focus});
 }
 
 void connect_box_show(connect_box *self, ui_point window_size) {
@@ -79,9 +76,9 @@ void connect_box_show(connect_box *self, ui_point window_size) {
     if (!ui_begin_panel("Connect", place, (ui_point){0.5f, 0.5f})) return;
     ui_text(UI_WHITE, "%s", self->was_connected ? "The connection has ended" : "Connect to a Terrane world");
     ui_separator();
-    bool asked = show_field("Server", "HOST:PORT, or an invitation", self->server, !self->has_focused);
+    bool asked = show_field("Server", "##server", "HOST:PORT, or an invitation", self->server, !self->has_focused);
     self->has_focused = ui_get_input().has_active_item || (self->has_focused && !asked);
-    asked |= show_field("Your name", "what others see", self->name, false);
+    asked |= show_field("Your name", "##name", "what others see", self->name, false);
     asked |= ui_button("Connect", -1, true);
     ui_paragraph(UI_GREY, "The server is an address, or an invitation that you paste with Ctrl+V.");
     ui_paragraph(self->trying ? UI_GREY : UI_RED, self->trying ? "Connecting..." : self->failure.text);

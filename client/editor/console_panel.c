@@ -2,8 +2,6 @@
 
 #include "commands/completion.h"
 
-#include <string.h>
-
 #define HEIGHT_SHARE 0.45f
 enum { FOCUS_FRAMES = 2, INPUT_HEIGHT = 26 };
 

@@ -31,7 +31,7 @@ void help_card_show(ui_point window_size) {
     ui_raise_next_panel();
     if (!ui_begin_panel("Help", place, (ui_point){0.5f, 0.5f})) return;
     ui_text(UI_WHITE, "Terrane");
-    ui_same_line_at(KEY_WIDTH);
+    ui_same_line(KEY_WIDTH);
     ui_text(UI_GREY, "Any key or click closes this card.");
     ui_separator();
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
@@ -40,7 +40,7 @@ void help_card_show(ui_point window_size) {
             continue;
         }
         ui_text(UI_YELLOW, "%s", rows[i][0]);
-        ui_same_line_at(KEY_WIDTH);
+        ui_same_line(KEY_WIDTH);
         ui_text(UI_WHITE, "%s", rows[i][1]);
     }
     ui_end();

@@ -33,14 +33,14 @@ static void show_step(void *context, size_t index) {
     history_panel *self = context;
     const terrane_step *step = &self->steps[index];
     char text[160];
-    ui_begin_number((uint32_t)step->first_edit);
+    ui_begin_id(step->first_edit);
     write_time(step->time_ms, false, text, sizeof text);
     ui_label(UI_GREY, text);
-    ui_same_line_at(TIME_WIDTH);
+    ui_same_line(TIME_WIDTH);
     ui_begin_clip((ui_box){ui_cursor().x, ui_cursor().y, USER_WIDTH - 6, 40});
     ui_label(company_color(step->user), step->user);
     ui_end();
-    ui_same_line_at(TIME_WIDTH + USER_WIDTH);
+    ui_same_line(TIME_WIDTH + USER_WIDTH);
     double x = (step->x0 + step->x1) / 2, y = (step->y0 + step->y1) / 2;
     *text = 0;
     if (step->has_place) snprintf(text, sizeof text, "at %.0f, %.0f", x, y);

@@ -98,7 +98,7 @@ static void edit_value(workbench *bench, const field_spec *field, class_id kind)
 
 static void show_field(workbench *bench, const field_spec *field, class_id kind) {
     bool is_given = terrane_field_is_given(bench->client, bench->selected, field->name);
-    ui_begin_id(field->name);
+    ui_begin_id(text_hash(field->name));
     ui_box column = {ui_cursor().x, ui_cursor().y, LABEL_WIDTH - 6, 40};
     ui_begin_clip(column);
     ui_label(is_given ? UI_WHITE : UI_GREY, field->name);
@@ -110,7 +110,7 @@ static void show_field(workbench *bench, const field_spec *field, class_id kind)
         if (ui_menu_item("Back to the default")) workbench_order_set(bench, bench->selected, field->name, "");
         ui_end();
     }
-    ui_same_line_at(LABEL_WIDTH);
+    ui_same_line(LABEL_WIDTH);
     ui_next_width(-1);
     edit_value(bench, field, kind);
     ui_end();
@@ -144,12 +144,12 @@ void inspector_show(workbench *bench, ui_box place) {
         class_id kind = workbench_class(bench, bench->selected);
         const char *help = kind ? schema_class(kind)->help : "Terrane keeps such objects, but does not draw them.";
         ui_text(UI_YELLOW, "%s", workbench_label(bench, bench->selected));
-        ui_same_line();
+        ui_same_line(0);
         ui_text(UI_GREY, "%s #%u", terrane_get_object(bench->client, bench->selected).class_name, bench->selected);
         ui_item_help(help);
         if (!schema_class(kind)->field_count) ui_paragraph(UI_GREY, help);
         ui_begin_region("fields", 0);
-        ui_begin_number(bench->selected);
+        ui_begin_id(bench->selected);
         if (show_fields(bench, kind, true) && ui_heading("More", false)) show_fields(bench, kind, false);
         ui_end();
         ui_end();

@@ -105,7 +105,7 @@ static void show_marks(layer_tree *self, tree_row row, bool *is_shown) {
         *is_shown = workbench_choice(self->bench, row.id, "enabled") != 0;
         if (ui_checkbox("##shown", is_shown)) workbench_order(self->bench, "set #%u enabled=%d", row.id, *is_shown);
         ui_item_help("Shows or hides the layer, for everyone.");
-        ui_same_line();
+        ui_same_line(0);
     } else if (!self->shows_world) {
         ui_indent(MARK_WIDTH);
     }
@@ -119,7 +119,7 @@ static void show_marks(layer_tree *self, tree_row row, bool *is_shown) {
             map_put(&self->folded, row.id, self);
         self->rows_are_current = false;
     }
-    ui_same_line();
+    ui_same_line(0);
 }
 
 static void show_row(void *context, size_t index) {
@@ -127,7 +127,7 @@ static void show_row(void *context, size_t index) {
     workbench *bench = self->bench;
     tree_row row = self->rows.items[self->rows.count - 1 - index];
     bool is_shown = true;
-    ui_begin_number(row.id);
+    ui_begin_id(row.id);
     show_marks(self, row, &is_shown);
     const char *label = workbench_label(bench, row.id), *kind = terrane_get_object(bench->client, row.id).class_name;
     if (ui_list_row(label, kind, row.id == bench->selected, !is_shown))
@@ -147,18 +147,17 @@ static void show_buttons(layer_tree *self, workbench *bench) {
         }
         ui_item_help(tab ? "The sun, fog, water and materials."
                          : "Stamps and brush layers, the top one first. Drag to reorder.");
-        ui_same_line();
+        ui_same_line(0);
     }
-    if (ui_button("Add", 0, false)) ui_open_menu("additions");
-    if (ui_begin_menu("additions")) {
+    if (ui_begin_menu("Add", NULL)) {
         additions_show_menu(bench);
         ui_end();
     }
-    ui_same_line();
+    ui_same_line(0);
     ui_begin_disabled(!bench->selected);
     if (ui_button("Copy", 0, false)) layer_tree_duplicate(bench);
     ui_item_help("Duplicates what is selected. Ctrl+D");
-    ui_same_line();
+    ui_same_line(0);
     if (ui_button("Delete", 0, false)) layer_tree_delete(bench);
     ui_end();
 }

@@ -99,10 +99,8 @@ static void draw_person(ui_point at, double heading, uint32_t color, const char 
 }
 
 static void follow_mouse(const overview *self, workbench *bench, ui_box box, bool clicked) {
-    double x = clamp(self->x + self->span * ((ui_get_input().mouse.x - box.x) / box.width - 0.5), -WORLD_EXTENT_M,
-                     WORLD_EXTENT_M);
-    double y = clamp(self->y - self->span * ((ui_get_input().mouse.y - box.y) / box.height - 0.5), -WORLD_EXTENT_M,
-                     WORLD_EXTENT_M);
+    double x = WITHIN_WORLD(self->x + self->span * ((ui_get_input().mouse.x - box.x) / box.width - 0.5));
+    double y = WITHIN_WORLD(self->y - self->span * ((ui_get_input().mouse.y - box.y) / box.height - 0.5));
     bench->kept.map_span =
         clamp(bench->kept.map_span * exp2(-ui_get_input().wheel / 2.0), MAP_LEAST_SPAN_M, MAP_MOST_SPAN_M);
     char help[96];
@@ -122,7 +120,7 @@ void overview_show(overview *self, workbench *bench) {
     bool shows_tiles = !self->hides_tiles;
     ui_checkbox("Streamed tiles", &shows_tiles);
     self->hides_tiles = !shows_tiles;
-    ui_same_line();
+    ui_same_line(0);
     ui_text(UI_GREY, "%.1f km across", self->span / 1000);
     float side = fminf(ui_room().x, ui_room().y);
     bool clicked = ui_canvas("map", (ui_point){side, side});

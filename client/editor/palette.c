@@ -63,8 +63,8 @@ void palette_show(palette *self, workbench *bench) {
     for (int id = 1, column = 0; id <= MATERIAL_MAX_ID; id++) {
         terrane_material material = terrane_get_material(bench->client, (uint8_t)id);
         if (!material.object) continue;
-        if (column++ % COLUMNS) ui_same_line();
-        ui_begin_number((uint32_t)id);
+        if (column++ % COLUMNS) ui_same_line(0);
+        ui_begin_id((uint64_t)id);
         if (show_button(self, bench, (uint8_t)id, id == chosen)) {
             snprintf(bench->kept.material, sizeof bench->kept.material, "%s", material.name);
             bench->kept.chosen = TOOL_PAINT;

@@ -32,8 +32,7 @@ static void refresh(people_panel *self, workbench *bench) {
 }
 
 static void show_rights_menu(workbench *bench, const terrane_person *person) {
-    if (ui_button("Rights", 0, false)) ui_open_menu("rights");
-    if (!ui_begin_menu("rights")) return;
+    if (!ui_begin_menu("Rights", NULL)) return;
     for (size_t i = 0; i < COUNT_OF(roles); i++) {
         if (ui_selectable(roles[i], strcmp(person->role, roles[i]) == 0))
             workbench_order(bench, "role %s %s", person->key, roles[i]);
@@ -49,19 +48,19 @@ static void show_person(void *context, size_t index) {
     people_panel *self = context;
     workbench *bench = self->bench;
     const terrane_person *person = &self->everyone.items[index];
-    ui_begin_number((uint32_t)person->id);
+    ui_begin_id(person->id);
     ui_begin_disabled(person->is_you || !person->has_presence);
     if (ui_button("Go to", 0, false)) workbench_order_with_text(bench, "goto ", person->name);
     ui_end();
-    ui_same_line();
+    ui_same_line(0);
     if (workbench_has_role(bench, "admin")) {
         ui_begin_disabled(person->is_you);
         show_rights_menu(bench, person);
         ui_end();
-        ui_same_line();
+        ui_same_line(0);
     }
     ui_text(company_color(person->name), "%s", person->name);
-    ui_same_line();
+    ui_same_line(0);
     ui_text(UI_GREY, "%s%s", person->role, person->is_you ? ", you" : "");
     ui_end();
 }
@@ -69,11 +68,11 @@ static void show_person(void *context, size_t index) {
 static void show_open_invitation(void *context, size_t index) {
     people_panel *self = context;
     const terrane_open_invitation *each = &self->invitations.items[index];
-    ui_begin_id(each->id);
+    ui_begin_id(strtoull(each->id, NULL, 16));
     if (ui_button("Withdraw", 0, false)) workbench_order(self->bench, "uninvite %s", each->id);
-    ui_same_line();
+    ui_same_line(0);
     ui_text(UI_WHITE, "%s", each->role);
-    ui_same_line();
+    ui_same_line(0);
     double hours = (double)(each->expires_ms - clock_wall_ms()) / 3600e3;
     ui_text(UI_GREY, "%.1f %s left, by %s", hours < 48 ? fmax(hours, 0) : hours / 24, hours < 48 ? "hours" : "days",
             *each->issuer ? each->issuer : "the operator");
@@ -83,9 +82,7 @@ static void show_open_invitation(void *context, size_t index) {
 
 /* The server is asked only while the list is on show. */
 static void show_open_invitations(people_panel *self, workbench *bench) {
-    if (ui_button("List", 0, false)) ui_open_menu("open");
-    ui_item_help("Lists the invitations that nobody has used yet.");
-    if (!ui_begin_menu("open")) return;
+    if (!ui_begin_menu("List", "Lists the invitations that nobody has used yet.")) return;
     const terrane_result *result = workbench_keep_asking(bench, &self->invitations_request, &self->invitations_asked_s,
                                                          REFRESH_S, terrane_invitations);
     if (result) self->invitations.count = 0, self->knows_invitations = true;
@@ -100,16 +97,16 @@ static void show_open_invitations(people_panel *self, workbench *bench) {
 static void show_invitations(people_panel *self, workbench *bench) {
     ui_label(UI_GREY, "Invite");
     for (size_t i = 0; i < COUNT_OF(roles); i++) {
-        ui_same_line();
+        ui_same_line(0);
         if (ui_button(roles[i], 0, false)) workbench_order(bench, "invite %s", roles[i]);
         ui_item_help("Makes an invitation for one person, and copies it to the clipboard.");
     }
-    ui_same_line();
+    ui_same_line(0);
     ui_begin_disabled(!*bench->invitation);
     if (ui_button("Copy", 0, false)) workbench_copy_invitation(bench);
     ui_item_help("Copies the last invitation again.");
     ui_end();
-    ui_same_line();
+    ui_same_line(0);
     show_open_invitations(self, bench);
 }
 

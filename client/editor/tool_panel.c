@@ -28,7 +28,7 @@ static void show_tools(settings *kept) {
     float width = (ui_room().x - (COLUMNS - 1) * GAP) / COLUMNS;
     for (tool each = 0; each < TOOL_COUNT; each++) {
         const tool_spec *spec = sculptor_tool(each);
-        if (each && (each - 1) % COLUMNS) ui_same_line();
+        if (each && (each - 1) % COLUMNS) ui_same_line(0);
         if (ui_button(spec->name, each ? width : -1, each == kept->chosen)) kept->chosen = each;
         char help[256];
         snprintf(help, sizeof help, spec->key ? "%s  Key: %c" : "%s", spec->help, spec->key);
@@ -39,7 +39,7 @@ static void show_tools(settings *kept) {
 static void begin_row(const char *label, const char *help) {
     ui_label(UI_GREY, label);
     ui_item_help(help);
-    ui_same_line_at(LABEL_WIDTH);
+    ui_same_line(LABEL_WIDTH);
     ui_next_width(-1);
 }
 
@@ -50,7 +50,7 @@ static void show_layer_choice(workbench *bench) {
     if (ui_selectable("The top one", !bench->brush_layer)) bench->brush_layer = 0;
     for (terrane_id id = 0; (id = terrane_next_object(bench->client, id));) {
         if (workbench_class(bench, id) != CLASS_BRUSH_LAYER) continue;
-        ui_begin_number(id);
+        ui_begin_id(id);
         if (ui_selectable(workbench_label(bench, id), id == bench->brush_layer)) bench->brush_layer = id;
         ui_end();
     }
@@ -60,7 +60,7 @@ static void show_layer_choice(workbench *bench) {
 static void show_level(sculptor *brush) {
     begin_row("Height", "Ticked, every stroke levels to this height. Otherwise each takes the one where it starts.");
     ui_checkbox("##fixed", &brush->has_level);
-    ui_same_line();
+    ui_same_line(0);
     ui_next_width(-1);
     if (!brush->has_level) brush->level = round(100 * brush->start.z) / 100;
     const double most_m = HEIGHT_MAX_MM / 1e3;

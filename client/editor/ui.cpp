@@ -59,23 +59,10 @@ void set_style() {
 }
 
 void map_keys(ImGuiIO &io) {
-    const int keys[][2] = {{ImGuiKey_Tab, UI_KEY_TAB},
-                           {ImGuiKey_Enter, UI_KEY_ENTER},
-                           {ImGuiKey_Escape, UI_KEY_ESCAPE},
-                           {ImGuiKey_Backspace, UI_KEY_BACKSPACE},
-                           {ImGuiKey_Delete, UI_KEY_DELETE},
-                           {ImGuiKey_LeftArrow, UI_KEY_LEFT},
-                           {ImGuiKey_UpArrow, UI_KEY_UP},
-                           {ImGuiKey_RightArrow, UI_KEY_RIGHT},
-                           {ImGuiKey_Home, UI_KEY_HOME},
-                           {ImGuiKey_DownArrow, UI_KEY_DOWN},
-                           {ImGuiKey_End, UI_KEY_END},
-                           {ImGuiKey_A, 'a'},
-                           {ImGuiKey_C, 'c'},
-                           {ImGuiKey_V, 'v'},
-                           {ImGuiKey_X, 'x'},
-                           {ImGuiKey_Y, 'y'},
-                           {ImGuiKey_Z, 'z'}};
+#define MAP_KEY(name, imgui_name) io.KeyMap[ImGuiKey_##imgui_name] = UI_KEY_##name;
+    UI_TEXT_KEYS(MAP_KEY)
+    const int keys[][2] = {{ImGuiKey_A, 'a'}, {ImGuiKey_C, 'c'}, {ImGuiKey_V, 'v'},
+                           {ImGuiKey_X, 'x'}, {ImGuiKey_Y, 'y'}, {ImGuiKey_Z, 'z'}};
     for (const auto &each : keys) io.KeyMap[each[0]] = each[1];
 }
 
@@ -235,12 +222,10 @@ void ui_follow_end(bool always) {
     if (always || ImGui::GetScrollY() >= ImGui::GetScrollMaxY()) ImGui::SetScrollHereY(1);
 }
 
-void ui_open_menu(const char *name) {
-    ImGui::OpenPopup(name);
-}
-
-bool ui_begin_menu(const char *name) {
-    return scope(ImGui::BeginPopup(name), ImGui::EndPopup);
+bool ui_begin_menu(const char *label, const char *help) {
+    if (ImGui::Button(label)) ImGui::OpenPopup(label);
+    if (help) ui_item_help(help);
+    return scope(ImGui::BeginPopup(label), ImGui::EndPopup);
 }
 
 bool ui_begin_item_menu(void) {
@@ -272,21 +257,12 @@ void ui_scroll_to_row(size_t index) {
     if (y < 0 || y + pitch > ImGui::GetWindowHeight()) ImGui::SetScrollFromPosY(y + pitch / 2);
 }
 
-void ui_begin_id(const char *text) {
-    ImGui::PushID(text);
+void ui_begin_id(uint64_t id) {
+    ImGui::PushID(int(id));
     scope_ends.push_back(ImGui::PopID);
 }
 
-void ui_begin_number(uint32_t number) {
-    ImGui::PushID(int(number));
-    scope_ends.push_back(ImGui::PopID);
-}
-
-void ui_same_line(void) {
-    ImGui::SameLine();
-}
-
-void ui_same_line_at(float x) {
+void ui_same_line(float x) {
     ImGui::SameLine(x);
 }
 

@@ -78,9 +78,8 @@ void ui_end(void);
 void ui_begin_region(const char *name, float height);
 void ui_follow_end(bool always); /* keeps a region at its end, unless the user has scrolled up */
 
-void ui_open_menu(const char *name);
-bool ui_begin_menu(const char *name);
-bool ui_begin_item_menu(void); /* on a right click on the last item */
+bool ui_begin_menu(const char *label, const char *help); /* from a button; `help` may be NULL */
+bool ui_begin_item_menu(void);                           /* on a right click on the last item */
 bool ui_menu_item(const char *label);
 bool ui_begin_submenu(const char *label);
 void ui_close_menu(void);
@@ -89,10 +88,8 @@ void ui_close_menu(void);
 void ui_rows(size_t count, void (*row)(void *context, size_t index), void *context);
 void ui_scroll_to_row(size_t index); /* unless it is in sight */
 
-void ui_begin_id(const char *text);
-void ui_begin_number(uint32_t number);
-void ui_same_line(void);
-void ui_same_line_at(float x);
+void ui_begin_id(uint64_t id);
+void ui_same_line(float x);      /* 0 for just after the last item */
 void ui_indent(float width);     /* of the next item */
 void ui_next_width(float width); /* negative for all that is left, less that much */
 void ui_separator(void);

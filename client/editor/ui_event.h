@@ -3,24 +3,23 @@
 
 #include <stdbool.h>
 
+/* The keys that edit text, as GLFW and ImGui name them. */
+#define UI_TEXT_KEYS(ROW)                                                                                              \
+    ROW(TAB, Tab)                                                                                                      \
+    ROW(ENTER, Enter)                                                                                                  \
+    ROW(ESCAPE, Escape)                                                                                                \
+    ROW(BACKSPACE, Backspace)                                                                                          \
+    ROW(DELETE, Delete)                                                                                                \
+    ROW(LEFT, LeftArrow)                                                                                               \
+    ROW(RIGHT, RightArrow)                                                                                             \
+    ROW(UP, UpArrow)                                                                                                   \
+    ROW(DOWN, DownArrow)                                                                                               \
+    ROW(HOME, Home)                                                                                                    \
+    ROW(END, End)
+
 /* A key that types an ASCII character has that character's code, in lower case. */
-enum {
-    UI_KEY_TAB = 128,
-    UI_KEY_ENTER,
-    UI_KEY_ESCAPE,
-    UI_KEY_BACKSPACE,
-    UI_KEY_DELETE,
-    UI_KEY_LEFT,
-    UI_KEY_RIGHT,
-    UI_KEY_UP,
-    UI_KEY_DOWN,
-    UI_KEY_HOME,
-    UI_KEY_END,
-    UI_KEY_EDITOR,
-    UI_KEY_CONSOLE,
-    UI_KEY_CTRL,
-    UI_KEY_SHIFT
-};
+#define UI_KEY_NAME(name, imgui_name) UI_KEY_##name,
+enum { UI_KEY_EDITOR = 128, UI_KEY_CONSOLE, UI_KEY_CTRL, UI_KEY_SHIFT, UI_TEXT_KEYS(UI_KEY_NAME) };
 
 typedef enum ui_event_kind {
     UI_MOVE,

@@ -24,16 +24,12 @@ void surroundings_close(surroundings *self) {
     waters_free(&self->water);
 }
 
-static double within_world(double metres) {
-    return clamp(metres, -WORLD_EXTENT_M, WORLD_EXTENT_M);
-}
-
 vector surroundings_confine(vector place) {
-    return (vector){within_world(place.x), within_world(place.y), within_world(place.z)};
+    return (vector){WITHIN_WORLD(place.x), WITHIN_WORLD(place.y), WITHIN_WORLD(place.z)};
 }
 
 static int32_t page_at(double metres) {
-    return (int32_t)floor(within_world(metres) / TERRANE_PAGE_SIDE);
+    return (int32_t)floor(WITHIN_WORLD(metres) / TERRANE_PAGE_SIDE);
 }
 
 static void keep_page(surroundings *self, int32_t x, int32_t y) {
@@ -65,7 +61,7 @@ bool surroundings_end_round(surroundings *self) {
 
 ground_sample surroundings_ground(const surroundings *self, double x, double y) {
     double height = 0, normal[3] = {0, 0, 1};
-    terrane_ground kind = terrane_probe_surface(self->probe, within_world(x), within_world(y), &height, normal);
+    terrane_ground kind = terrane_probe_surface(self->probe, WITHIN_WORLD(x), WITHIN_WORLD(y), &height, normal);
     return (ground_sample){kind == TERRANE_GROUND_INVALID ? TERRANE_NOT_HERE_YET : kind, height, vector_from(normal)};
 }
 

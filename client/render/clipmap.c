@@ -37,15 +37,15 @@ static void set_ring_uniforms(const clipmap *self, const scene *seen, int side, 
     program_set_int(id, "texture_side", side);
 }
 
-void clipmap_draw(clipmap *self, const scene *seen, const page_texture *heights, frame_cost *cost) {
+void clipmap_draw(clipmap *self, const scene *seen, const page_texture *heights) {
     rings_select(seen, heights, &self->visible);
-    cost->spent.rings = (uint64_t)self->visible.ring_count;
+    seen->cost->spent.rings = (uint64_t)self->visible.ring_count;
     bool is_marked = seen->mode == DRAW_WIREFRAME || seen->mode == DRAW_LEVELS;
     GLuint id = scene_use_program(seen, PROGRAM_CLIPMAP,
                                   (is_marked ? WITH_DEBUG : 0) | (heights->is_remarkable ? WITH_HOLES : 0));
     set_ring_uniforms(self, seen, heights->side, id);
     page_texture_set_uniforms(heights, seen, id, "height_pages");
-    gpu_bind_texture(id, "heights", UNIT_HEIGHTS, heights->texture);
+    gpu_bind_texture(id, "heights", heights->texture);
 
     GLboolean colors = is_marked || seen->mode == DRAW_SILHOUETTE;
     glColorMask(colors, colors, colors, colors);
@@ -56,8 +56,8 @@ void clipmap_draw(clipmap *self, const scene *seen, const page_texture *heights,
         camera_begin_slice(&seen->sight, slice, id);
         gpu_stream_vertices(seen->device, self->vertex_array, list->patches, list->count * sizeof(patch));
         glDrawElementsInstanced(GL_TRIANGLES, PATCH_INDEX_COUNT, GL_UNSIGNED_SHORT, NULL, (GLsizei)list->count);
-        cost->spent.draw_calls++;
-        cost->spent.triangles += list->count * (PATCH_INDEX_COUNT / 3);
+        seen->cost->spent.draw_calls++;
+        seen->cost->spent.triangles += list->count * (PATCH_INDEX_COUNT / 3);
     }
     glDisable(GL_CULL_FACE);
     glColorMask(GL_TRUE, GL_TRUE, GL_TRUE, GL_TRUE);

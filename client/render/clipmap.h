@@ -12,4 +12,4 @@ typedef struct clipmap {
 void clipmap_create(clipmap *self, gpu *device);
 
 /* Writes depth; and colour only for a view that needs the marks of shaders/clipmap.frag. */
-void clipmap_draw(clipmap *self, const scene *seen, const page_texture *heights, frame_cost *cost);
+void clipmap_draw(clipmap *self, const scene *seen, const page_texture *heights);

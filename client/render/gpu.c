@@ -27,8 +27,9 @@ static int take_next(int *count) {
 }
 
 gpu_texture *gpu_add_texture(gpu *self, texture_format format) {
-    gpu_texture *added = &self->textures[take_next(&self->texture_count)];
-    added->format = format;
+    int unit = take_next(&self->texture_count);
+    gpu_texture *added = &self->textures[unit];
+    *added = (gpu_texture){.unit = unit, format};
     glGenTextures(1, &added->id);
     glBindTexture(format.target, added->id);
     glTexParameteri(format.target, GL_TEXTURE_MIN_FILTER, format.filter);
@@ -132,8 +133,8 @@ size_t gpu_allocated_bytes(const gpu *self) {
     return total;
 }
 
-void gpu_bind_texture(GLuint id, const char *sampler, texture_unit unit, const gpu_texture *texture) {
-    glActiveTexture(GL_TEXTURE0 + (GLenum)unit);
+void gpu_bind_texture(GLuint id, const char *sampler, const gpu_texture *texture) {
+    glActiveTexture(GL_TEXTURE0 + (GLenum)texture->unit);
     glBindTexture(texture->format.target, texture->id);
-    program_set_int(id, sampler, (int)unit);
+    program_set_int(id, sampler, texture->unit);
 }

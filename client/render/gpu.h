@@ -19,6 +19,7 @@ typedef struct texture_format {
 
 typedef struct gpu_texture {
     GLuint id;
+    int unit; /* its own; OpenGL 3.3 promises 48 */
     texture_format format;
     size_t bytes;
 } gpu_texture;
@@ -57,5 +58,5 @@ size_t gpu_allocated_bytes(const gpu *self);
 /* Zeroes the current framebuffer, as far as the scissor reaches. `channels` are those of its one attachment. */
 void gpu_clear_attached(GLenum channels);
 
-/* Binds a texture to a unit, and points the current program's sampler at it. */
-void gpu_bind_texture(GLuint id, const char *sampler, texture_unit unit, const gpu_texture *texture);
+/* Binds a texture to its unit, and points the current program's sampler at it. */
+void gpu_bind_texture(GLuint id, const char *sampler, const gpu_texture *texture);

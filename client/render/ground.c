@@ -12,12 +12,12 @@ void ground_create(ground *self, gpu *device) {
     clipmap_create(&self->rings, device);
 }
 
-void ground_update_pages(ground *self, const terrane_client *client, const scene *seen, frame_cost *cost) {
-    page_texture_update(&self->heights, client, seen, seen->effort->reach, cost);
+void ground_update_pages(ground *self, const scene *seen) {
+    page_texture_update(&self->heights, seen, seen->effort->reach);
     if (seen->mode == DRAW_SILHOUETTE) return;
-    page_texture_update(&self->splats, client, seen, TERRANE_VIEW_REACH, cost);
-    page_texture_update(&self->tints, client, seen, TERRANE_VIEW_REACH, cost);
-    relief_update(&self->light, seen, cost);
+    page_texture_update(&self->splats, seen, TERRANE_VIEW_REACH);
+    page_texture_update(&self->tints, seen, TERRANE_VIEW_REACH);
+    relief_update(&self->light, seen);
 }
 
 bool ground_can_be_drawn(const ground *self, const scene *seen) {
@@ -31,13 +31,13 @@ static void bind_arrivals(const ground *self, GLuint id) {
         int level = i / across / across, row = i / across % across, column = i % across;
         levels_up[level][row][column] = (uint8_t)self->heights.slots[level][row][column].source.levels_up;
     }
-    gpu_bind_texture(id, "arrivals", UNIT_ARRIVALS, self->arrivals);
+    gpu_bind_texture(id, "arrivals", self->arrivals);
     glPixelStorei(GL_UNPACK_ALIGNMENT, 1);
     glTexImage3D(GL_TEXTURE_2D_ARRAY, 0, GL_R8UI, across, across, TERRANE_LEVELS, 0, GL_RED_INTEGER, GL_UNSIGNED_BYTE,
                  levels_up);
 }
 
-void ground_shade(ground *self, const scene *seen, const picture *target, frame_cost *cost) {
+void ground_shade(ground *self, const scene *seen, const picture *target) {
     unsigned options = material_layers_choose_filter(&self->surfaces.layers, seen->effort) | scene_cloud_option(seen);
     if (self->splats.is_remarkable) options |= WITH_SPLATS;
     if (self->tints.is_remarkable) options |= WITH_TINTS;
@@ -48,10 +48,10 @@ void ground_shade(ground *self, const scene *seen, const picture *target, frame_
     relief_bind(&self->light, seen, id);
     materials_bind(&self->surfaces, id);
     program_set_int(id, "most_materials", seen->effort->most_materials);
-    gpu_bind_texture(id, "splats", UNIT_SPLATS, self->splats.texture);
-    gpu_bind_texture(id, "tints", UNIT_TINTS, self->tints.texture);
+    gpu_bind_texture(id, "splats", self->splats.texture);
+    gpu_bind_texture(id, "tints", self->tints.texture);
     if (options & WITH_SPLATS) page_texture_set_uniforms(&self->splats, seen, id, "splat_pages");
     if (options & WITH_TINTS) page_texture_set_uniforms(&self->tints, seen, id, "tint_pages");
     if (options & WITH_DEBUG) bind_arrivals(self, id);
-    scene_cover_screen(id, GL_GREATER, DEPTH_SLICES / 4.0f, cost);
+    scene_cover_screen(id, GL_GREATER, DEPTH_SLICES / 4.0f, seen->cost);
 }

@@ -17,10 +17,10 @@ typedef struct ground {
 void ground_create(ground *self, gpu *device);
 
 /* Uploads heights, then the surface, as far as the frame has room. Changes the framebuffer and the viewport. */
-void ground_update_pages(ground *self, const terrane_client *client, const scene *seen, frame_cost *cost);
+void ground_update_pages(ground *self, const scene *seen);
 
 /* False while not even the coarsest level is on the GPU. */
 bool ground_can_be_drawn(const ground *self, const scene *seen);
 
 /* Shades every pixel whose kept depth is the ground's. */
-void ground_shade(ground *self, const scene *seen, const picture *target, frame_cost *cost);
+void ground_shade(ground *self, const scene *seen, const picture *target);

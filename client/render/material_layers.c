@@ -163,7 +163,7 @@ unsigned material_layers_choose_filter(const material_layers *self, const qualit
 }
 
 void material_layers_bind(const material_layers *self, GLuint id) {
-    gpu_bind_texture(id, "material_colors", UNIT_MATERIAL_COLORS, self->colors);
-    gpu_bind_texture(id, "material_slopes", UNIT_MATERIAL_SLOPES, self->slopes);
+    gpu_bind_texture(id, "material_colors", self->colors);
+    gpu_bind_texture(id, "material_slopes", self->slopes);
     program_set_float(id, "material_side", (float)self->side);
 }

@@ -161,7 +161,7 @@ void materials_update_table(materials *self, const terrane_client *client, frame
 }
 
 void materials_bind(const materials *self, GLuint id) {
-    gpu_bind_texture(id, "material_table", UNIT_MATERIAL_TABLE, self->table);
+    gpu_bind_texture(id, "material_table", self->table);
     program_set_int(id, "rule_count", self->rule_count);
     material_layers_bind(&self->layers, id);
 }

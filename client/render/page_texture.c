@@ -3,7 +3,6 @@
 #include "base/numbers.h"
 
 #include <assert.h>
-#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -36,14 +35,14 @@ const page_slot *page_texture_slot(const page_texture *self, int level, int64_t 
     return &self->slots[level][floor_remainder(y, self->side) / PAGE_SIDE][floor_remainder(x, self->side) / PAGE_SIDE];
 }
 
-static page_source find_source(const terrane_client *client, const scene *seen, page_key key) {
+static page_source find_source(const scene *seen, page_key key) {
     for (int up = 0; key.level < TERRANE_LEVELS; up++) {
         const terrane_page *heights =
-            key.kind == PAGE_HEIGHT ? terrane_find_page(client, key.level, key.x, key.y) : NULL;
-        const terrane_surface_page *surface =
-            key.kind == PAGE_HEIGHT
-                ? NULL
-                : (key.kind == PAGE_SPLAT ? terrane_find_splat : terrane_find_colors)(client, key.level, key.x, key.y);
+            key.kind == PAGE_HEIGHT ? terrane_find_page(seen->client, key.level, key.x, key.y) : NULL;
+        const terrane_surface_page *surface = key.kind == PAGE_HEIGHT
+                                                  ? NULL
+                                                  : (key.kind == PAGE_SPLAT ? terrane_find_splat : terrane_find_colors)(
+                                                        seen->client, key.level, key.x, key.y);
         if (heights) return (page_source){heights, heights->revision, .levels_up = up};
         if (surface) return (page_source){surface->samples, surface->revision, .levels_up = up};
         key = (page_key){key.kind, key.level + 1, (int32_t)floor_divide(key.x, 2), (int32_t)floor_divide(key.y, 2)};
@@ -83,38 +82,35 @@ static bool is_placed(const page_slot *slot, page_key key) {
 }
 
 /* Gives each page that shaders will read its slot. False if the frame had no room for them all. */
-static bool place_level(page_texture *self, const terrane_client *client, const scene *seen, int level,
-                        frame_cost *cost) {
+static bool place_level(page_texture *self, const scene *seen, int level) {
     rect pages = page_range_holding(page_texture_window(self, seen, level, PAGE_TEXTURE_MARGIN - 4));
     FOR_EACH_PAGE (key, self->format->kind, level, pages) {
         const page_slot *slot = slot_of(self, key);
-        if (!is_placed(slot, key)) fill_slot(self, key, find_source(client, seen, key), cost);
+        if (!is_placed(slot, key)) fill_slot(self, key, find_source(seen, key), seen->cost);
         if (!is_placed(slot, key)) return false;
     }
     return true;
 }
 
 /* Brings all pages in reach up to date. Without a texture, only says whether one is needed. */
-static bool refresh_level(page_texture *self, const terrane_client *client, const scene *seen, int level,
-                          frame_cost *cost) {
+static bool refresh_level(page_texture *self, const scene *seen, int level) {
     rect pages = page_range_holding(page_texture_window(self, seen, level, 0));
     bool has_content = false;
     FOR_EACH_PAGE (key, self->format->kind, level, pages) {
         const page_slot *slot = slot_of(self, key);
-        page_source source = find_source(client, seen, key);
+        page_source source = find_source(seen, key);
         has_content |= source.page != NULL;
         if (!self->level_count) continue;
         if (!is_placed(slot, key) || slot->source.revision != source.revision ||
             slot->source.levels_up != source.levels_up || slot->source.base_height_m != source.base_height_m) {
-            fill_slot(self, key, source, cost);
+            fill_slot(self, key, source, seen->cost);
         }
         self->is_remarkable |= slot->facts.is_remarkable;
     }
     return has_content;
 }
 
-void page_texture_update(page_texture *self, const terrane_client *client, const scene *seen, int reach,
-                         frame_cost *cost) {
+void page_texture_update(page_texture *self, const scene *seen, int reach) {
     const terrane_view *view = &seen->view;
     assert(view->finest_level >= 0 && view->level_count >= 0 && view->level_count <= TERRANE_LEVELS);
     glBindTexture(GL_TEXTURE_2D_ARRAY, self->texture->id);
@@ -129,16 +125,16 @@ void page_texture_update(page_texture *self, const terrane_client *client, const
     self->is_remarkable = false;
     bool is_needed = self->level_count || self->format->kind == PAGE_HEIGHT;
     for (int level = view->finest_level; level < view->level_count && !is_needed; level++) {
-        is_needed = refresh_level(self, client, seen, level, cost);
+        is_needed = refresh_level(self, seen, level);
     }
     if (!is_needed) return;
     if (view->level_count > self->level_count) allocate(self, view->level_count);
 
-    while (self->finest_level > view->finest_level && place_level(self, client, seen, self->finest_level - 1, cost)) {
+    while (self->finest_level > view->finest_level && place_level(self, seen, self->finest_level - 1)) {
         self->finest_level--;
     }
     for (int level = view->level_count - 1; level >= self->finest_level; level--) {
-        refresh_level(self, client, seen, level, cost);
+        refresh_level(self, seen, level);
     }
 }
 

@@ -61,8 +61,7 @@ typedef struct page_texture {
 void page_texture_create(page_texture *self, gpu *device, const page_format *format);
 
 /* Uploads what the frame has room for. May change the framebuffer. */
-void page_texture_update(page_texture *self, const terrane_client *client, const scene *seen, int reach,
-                         frame_cost *cost);
+void page_texture_update(page_texture *self, const scene *seen, int reach);
 
 /* The samples of a level that the view streams, less `margin` all round. */
 rect page_texture_window(const page_texture *self, const scene *seen, int level, int margin);

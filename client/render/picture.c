@@ -66,11 +66,11 @@ void picture_keep(const picture *self, GLbitfield what) {
 }
 
 void picture_bind_kept(const picture *self, GLuint id) {
-    gpu_bind_texture(id, "drawn", UNIT_DRAWN, self->buffers[PICTURE_KEPT].color);
-    gpu_bind_texture(id, "depths", UNIT_DEPTHS, self->buffers[PICTURE_KEPT].depth);
+    gpu_bind_texture(id, "drawn", self->buffers[PICTURE_KEPT].color);
+    gpu_bind_texture(id, "depths", self->buffers[PICTURE_KEPT].depth);
 }
 
-void picture_draw_masked(picture *self, const masked_pass *pass, const scene *seen, frame_cost *cost) {
+void picture_draw_masked(picture *self, const masked_pass *pass, const scene *seen) {
     picture_keep(self, GL_COLOR_BUFFER_BIT);
     self->stencil_mark = self->stencil_mark % 255 + 1;
     glEnable(GL_STENCIL_TEST);
@@ -81,14 +81,14 @@ void picture_draw_masked(picture *self, const masked_pass *pass, const scene *se
         glColorMask(!is_mask, !is_mask, !is_mask, !is_mask);
         glStencilFunc(is_mask ? GL_ALWAYS : GL_EQUAL, self->stencil_mark, 255);
         glStencilOp(GL_KEEP, GL_KEEP, is_mask ? GL_REPLACE : GL_KEEP);
-        scene_cover_screen(id, GL_ALWAYS, 0, cost);
+        scene_cover_screen(id, GL_ALWAYS, 0, seen->cost);
     }
     glDisable(GL_STENCIL_TEST);
 }
 
-void picture_smooth_edges(picture *self, const scene *seen, frame_cost *cost) {
+void picture_smooth_edges(picture *self, const scene *seen) {
     if (self->drawn_width < self->buffer_width) return; /* a draft is blurred anyway */
-    picture_draw_masked(self, &(masked_pass){.shaders = PROGRAM_EDGES}, seen, cost);
+    picture_draw_masked(self, &(masked_pass){.shaders = PROGRAM_EDGES}, seen);
 }
 
 static bool is_scaled(const picture *self) {

@@ -42,8 +42,8 @@ typedef struct masked_pass {
 } masked_pass;
 
 /* Both keep the colours first, and need the depths kept. */
-void picture_draw_masked(picture *self, const masked_pass *pass, const scene *seen, frame_cost *cost);
-void picture_smooth_edges(picture *self, const scene *seen, frame_cost *cost);
+void picture_draw_masked(picture *self, const masked_pass *pass, const scene *seen);
+void picture_smooth_edges(picture *self, const scene *seen);
 
 /* Leaves the window's framebuffer bound. */
 void picture_copy_to_window(const picture *self);

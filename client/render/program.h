@@ -19,8 +19,13 @@ enum { PROGRAM_OPTIONS(PROGRAM_OPTION) };
 #define PROGRAMS(X)                                                                                                    \
     X(RELIEF, relief, relief)                                                                                          \
     X(CLIPMAP, clipmap, clipmap)                                                                                       \
-    X(GROUND, screen, ground) X(SKY, screen, sky) X(WATER, screen, water) X(SHAPE, shape, shape) X(LINE, line, line)   \
-        X(EDGES, screen, edges) X(OVERLAY, overlay, overlay)
+    X(GROUND, screen, ground)                                                                                          \
+    X(SKY, screen, sky)                                                                                                \
+    X(WATER, screen, water)                                                                                            \
+    X(SHAPE, shape, shape)                                                                                             \
+    X(LINE, line, line)                                                                                                \
+    X(EDGES, screen, edges)                                                                                            \
+    X(OVERLAY, overlay, overlay)
 
 #define PROGRAM_KIND(kind, vertex, fragment) PROGRAM_##kind,
 typedef enum program_kind { PROGRAMS(PROGRAM_KIND) PROGRAM_COUNT } program_kind;
@@ -46,21 +51,3 @@ GLuint program_use(program *self, unsigned options);
 void program_set_int(GLuint id, const char *name, int value);
 void program_set_float(GLuint id, const char *name, float value);
 void program_set_vector(GLuint id, const char *name, const float value[3]);
-
-/* Every sampler has a unit of its own. OpenGL 3.3 promises 16. */
-typedef enum texture_unit {
-    UNIT_HEIGHTS,
-    UNIT_EVEN_RELIEF,
-    UNIT_ODD_RELIEF,
-    UNIT_SPLATS,
-    UNIT_TINTS,
-    UNIT_MATERIAL_TABLE,
-    UNIT_MATERIAL_COLORS,
-    UNIT_MATERIAL_SLOPES,
-    UNIT_VARIATION,
-    UNIT_DEPTHS,
-    UNIT_DRAWN,
-    UNIT_SKY_BOX,
-    UNIT_RIPPLES,
-    UNIT_ARRIVALS
-} texture_unit;

@@ -86,9 +86,9 @@ static void aim_at_level(relief *self, const scene *seen, int level) {
     glFramebufferTextureLayer(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT1, self->shadows[odd]->id, 0, level / 2);
     glDrawBuffers(2, (GLenum[]){GL_COLOR_ATTACHMENT0, GL_COLOR_ATTACHMENT1});
     glViewport(0, 0, self->side, self->side);
-    gpu_bind_texture(id, "heights", UNIT_HEIGHTS, self->heights->texture);
-    gpu_bind_texture(id, "coarser_relief", UNIT_EVEN_RELIEF, self->shading[!odd]);
-    gpu_bind_texture(id, "coarser_shadows", UNIT_ODD_RELIEF, self->shadows[!odd]);
+    gpu_bind_texture(id, "heights", self->heights->texture);
+    gpu_bind_texture(id, "coarser_relief", self->shading[!odd]);
+    gpu_bind_texture(id, "coarser_shadows", self->shadows[!odd]);
     program_set_int(id, "side", self->side);
     program_set_int(id, "block_side", RELIEF_BLOCK);
     program_set_int(id, "level", level);
@@ -102,7 +102,7 @@ static void aim_at_level(relief *self, const scene *seen, int level) {
 }
 
 /* Makes the blocks of a level that shaders can read, and returns how many. */
-static int update_level(relief *self, const scene *seen, int level, int stale_allowed, frame_cost *cost) {
+static int update_level(relief *self, const scene *seen, int level, int stale_allowed) {
     GLint corners[RELIEF_MAX_BLOCKS * RELIEF_MAX_BLOCKS][2];
     rect blocks = blocks_holding(page_texture_window(self->heights, seen, level, PAGE_TEXTURE_MARGIN - 1));
     rect finer = {0};
@@ -114,7 +114,7 @@ static int update_level(relief *self, const scene *seen, int level, int stale_al
         for (int32_t x = blocks.x0; x < blocks.x1; x++) {
             uint8_t *block = block_at(self, level, x, y);
             bool must_wait = *block == BLOCK_STALE && count >= stale_allowed;
-            cost->has_left_work |= must_wait;
+            seen->cost->has_left_work |= must_wait;
             if (*block == BLOCK_FRESH || must_wait) continue;
             *block = BLOCK_FRESH;
             corners[count][0] = (GLint)floor_remainder(x * RELIEF_BLOCK, 2 * self->side);
@@ -127,11 +127,11 @@ static int update_level(relief *self, const scene *seen, int level, int stale_al
     aim_at_level(self, seen, level);
     gpu_stream_vertices(seen->device, self->vertex_array, corners, (size_t)count * sizeof *corners);
     glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, 4, count);
-    cost->spent.draw_calls++;
+    seen->cost->spent.draw_calls++;
     return count;
 }
 
-void relief_update(relief *self, const scene *seen, frame_cost *cost) {
+void relief_update(relief *self, const scene *seen) {
     if (!self->heights->level_count) return;
     if (self->side != self->heights->side || self->level_count != self->heights->level_count) allocate(self);
     const float *sun = seen->weather.to_sun;
@@ -141,14 +141,14 @@ void relief_update(relief *self, const scene *seen, frame_cost *cost) {
         memcpy(self->to_sun, sun, sizeof self->to_sun);
         for (int level = 0; level < TERRANE_LEVELS; level++) spoil_level(self, level, BLOCK_STALE);
     }
-    int allowed = cost->is_limited ? seen->effort->relief_blocks : INT32_MAX;
+    int allowed = seen->cost->is_limited ? seen->effort->relief_blocks : INT32_MAX;
     for (int level = self->top_level; level >= self->heights->finest_level; level--) {
-        allowed -= update_level(self, seen, level, allowed, cost);
+        allowed -= update_level(self, seen, level, allowed);
     }
 }
 
 void relief_bind(const relief *self, const scene *seen, GLuint id) {
     page_texture_set_uniforms(self->heights, seen, id, "height_pages");
-    gpu_bind_texture(id, "even_relief", UNIT_EVEN_RELIEF, self->shading[0]);
-    gpu_bind_texture(id, "odd_relief", UNIT_ODD_RELIEF, self->shading[1]);
+    gpu_bind_texture(id, "even_relief", self->shading[0]);
+    gpu_bind_texture(id, "odd_relief", self->shading[1]);
 }

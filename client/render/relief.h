@@ -26,7 +26,7 @@ typedef struct relief {
 void relief_create(relief *self, gpu *device, page_texture *heights);
 
 /* Changes the vertex array, the framebuffer and the viewport. */
-void relief_update(relief *self, const scene *seen, frame_cost *cost);
+void relief_update(relief *self, const scene *seen);
 
 /* For shaders/relief.glsl. */
 void relief_bind(const relief *self, const scene *seen, GLuint id);

@@ -130,7 +130,8 @@ static void find_objects(renderer *self, const terrane_client *client) {
 }
 
 /* A frozen scene keeps what the pages on the GPU were chosen for. */
-static bool read_scene(renderer *self, terrane_client *client, const frame_desc *frame, bool is_draft) {
+static bool read_scene(renderer *self, terrane_client *client, const frame_desc *frame, bool is_draft,
+                       frame_cost *cost) {
     if (self->asked_reach != self->effort.reach) {
         self->asked_reach = self->effort.reach;
         terrane_set_view_reach(client, self->asked_reach);
@@ -146,20 +147,23 @@ static bool read_scene(renderer *self, terrane_client *client, const frame_desc 
     }
     seen->weather = air_read(client);
     seen->mode = frame->mode;
+    seen->time_s = frame->time_s;
+    seen->client = client;
+    seen->cost = cost;
     seen->base_height_m = fields_number(client, terrane_find_object(client, "Ground"), "baseHeight");
     return is_frozen;
 }
 
 static void update(renderer *self, terrane_client *client, const frame_desc *frame, frame_cost *cost) {
     bool is_draft = self->effort.drafts_motion && frame->time_s > 0 && frame->time_s < self->draft_until_s;
-    bool is_frozen = read_scene(self, client, frame, is_draft), is_plain = frame->mode == DRAW_SILHOUETTE;
+    bool is_frozen = read_scene(self, client, frame, is_draft, cost), is_plain = frame->mode == DRAW_SILHOUETTE;
     /* Whoever waits for a complete view has no use for stand-ins. */
     bool is_early = !cost->is_limited && terrane_get_view(client)->pages_pending;
     cost->has_left_work |= is_early || is_draft;
     find_objects(self, client);
     if (!is_plain) materials_update_table(&self->land.surfaces, client, cost);
-    if (!is_frozen && !is_early) ground_update_pages(&self->land, client, &self->last, cost);
-    if (is_frozen && !is_plain) relief_update(&self->land.light, &self->last, cost);
+    if (!is_frozen && !is_early) ground_update_pages(&self->land, &self->last);
+    if (is_frozen && !is_plain) relief_update(&self->land.light, &self->last);
     if (is_plain) return;
     cost->has_left_work |=
         material_layers_update(&self->land.surfaces.layers, client, cost); /* the table must follow */
@@ -170,6 +174,7 @@ bool renderer_catch_up(renderer *self, terrane_client *client, const frame_desc 
     frame_cost cost = {0};
     self->draft_until_s = 0;
     update(self, client, frame, &cost);
+    self->last.cost = NULL;
     self->cost.has_left_work = true; /* what is shown is older */
     return !cost.has_left_work;
 }
@@ -186,24 +191,21 @@ static void draw_sky(renderer *self, const scene *seen) {
     glDisable(GL_BLEND);
 }
 
-static void shade(renderer *self, const terrane_client *client, const frame_desc *frame, bool has_ground) {
+static void shade(renderer *self, const frame_desc *frame, bool has_ground) {
     const scene *seen = &self->last;
-    frame_cost *cost = &self->cost;
     picture_keep(&self->target, GL_DEPTH_BUFFER_BIT | (frame->mode == DRAW_SHADED ? 0 : GL_COLOR_BUFFER_BIT));
     glBindVertexArray(self->no_vertices);
-    if (has_ground) ground_shade(&self->land, seen, &self->target, cost);
+    if (has_ground) ground_shade(&self->land, seen, &self->target);
     if (has_ground && frame->shape_count) {
-        shapes_draw_solids(&self->bodies, frame, seen, &self->land.light, cost);
+        shapes_draw_solids(&self->bodies, frame, seen, &self->land.light);
         picture_keep(&self->target, GL_DEPTH_BUFFER_BIT);
         glBindVertexArray(self->no_vertices);
     }
     draw_sky(self, seen);
-    for (size_t i = 0; i < self->water_objects.count && has_ground && frame->mode == DRAW_SHADED; i++) {
-        water_add(&self->seas, client, self->water_objects.items[i], seen);
-    }
-    water_draw(&self->seas, seen, &self->target, cost);
-    if (frame->mode == DRAW_SHADED) picture_smooth_edges(&self->target, seen, cost);
-    if (frame->line_count) shapes_draw_lines(&self->bodies, frame, seen, cost);
+    if (has_ground && frame->mode == DRAW_SHADED)
+        water_draw(&self->seas, self->water_objects.items, self->water_objects.count, seen, &self->target);
+    if (frame->mode == DRAW_SHADED) picture_smooth_edges(&self->target, seen);
+    if (frame->line_count) shapes_draw_lines(&self->bodies, frame, seen);
 }
 
 void renderer_draw(renderer *self, terrane_client *client, const frame_desc *frame) {
@@ -215,19 +217,18 @@ void renderer_draw(renderer *self, terrane_client *client, const frame_desc *fra
     update(self, client, frame, &self->cost);
 
     picture_begin(&self->target);
-    water_begin(&self->seas, frame->time_s);
     glEnable(GL_DEPTH_TEST);
     glDepthFunc(GL_LEQUAL);
     bool has_ground = ground_can_be_drawn(&self->land, &self->last);
-    if (has_ground) clipmap_draw(&self->land.rings, &self->last, &self->land.heights, &self->cost);
-    if (frame->mode != DRAW_SILHOUETTE) shade(self, client, frame, has_ground);
+    if (has_ground) clipmap_draw(&self->land.rings, &self->last, &self->land.heights);
+    if (frame->mode != DRAW_SILHOUETTE) shade(self, frame, has_ground);
     glDisable(GL_DEPTH_TEST);
     picture_end(&self->target);
     self->cost.spent.texture_bytes = gpu_allocated_bytes(&self->device);
 }
 
 bool renderer_is_busy(const renderer *self) {
-    return self->cost.has_left_work || (self->effort.has_moving_water && self->seas.count);
+    return self->cost.has_left_work;
 }
 
 void renderer_present(renderer *self, const char *text, float text_scale) {

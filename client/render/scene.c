@@ -9,7 +9,7 @@ GLuint scene_use_program(const scene *self, program_kind which, unsigned options
                 (float)(eye->z - centre->z));
     program_set_int(id, "mode", (int)self->mode);
     program_set_int(id, "coarsest_level", self->view.level_count - 1);
-    gpu_bind_texture(id, "variation", UNIT_VARIATION, self->variation);
+    gpu_bind_texture(id, "variation", self->variation);
     return id;
 }
 

@@ -7,7 +7,18 @@
 #include "render/quality.h"
 #include "render/renderer.h"
 
+/* What a frame has cost so far, and what it may. */
+typedef struct frame_cost {
+    render_counters spent;
+    uint64_t upload_limit;
+    bool is_limited; /* false while catching up */
+    bool has_left_work;
+} frame_cost;
+
 typedef struct scene {
+    const terrane_client *client;
+    frame_cost *cost;
+    double time_s;
     camera sight;
     camera centre; /* what the rings lie around, and are culled for: the same as `sight` unless they are frozen */
     terrane_view view;
@@ -18,14 +29,6 @@ typedef struct scene {
     gpu *device;
     const gpu_texture *variation;
 } scene;
-
-/* What a frame has cost so far, and what it may. */
-typedef struct frame_cost {
-    render_counters spent;
-    uint64_t upload_limit;
-    bool is_limited; /* false while catching up */
-    bool has_left_work;
-} frame_cost;
 
 /* Makes a variant of a program current, with the uniforms of the camera and the air. */
 GLuint scene_use_program(const scene *self, program_kind which, unsigned options);

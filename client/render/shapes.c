@@ -46,8 +46,7 @@ static size_t gather_solids(const frame_desc *frame, const camera *sight, int sl
     return count;
 }
 
-void shapes_draw_solids(shapes *self, const frame_desc *frame, const scene *seen, const relief *light,
-                        frame_cost *cost) {
+void shapes_draw_solids(shapes *self, const frame_desc *frame, const scene *seen, const relief *light) {
     GLuint id = scene_use_program(seen, PROGRAM_SHAPE, 0);
     relief_bind(light, seen, id);
     solid_instance *instances = memory_alloc(frame->shape_count, sizeof *instances);
@@ -58,14 +57,14 @@ void shapes_draw_solids(shapes *self, const frame_desc *frame, const scene *seen
         camera_begin_slice(&seen->sight, slice, id);
         gpu_stream_vertices(seen->device, self->solid_array, instances, count * sizeof *instances);
         glDrawElementsInstanced(GL_TRIANGLES, SOLID_INDICES, GL_UNSIGNED_SHORT, NULL, (GLsizei)count);
-        cost->spent.draw_calls++;
-        cost->spent.triangles += count * SOLID_INDICES / 3;
+        seen->cost->spent.draw_calls++;
+        seen->cost->spent.triangles += count * SOLID_INDICES / 3;
     }
     glDisable(GL_CULL_FACE);
     free(instances);
 }
 
-void shapes_draw_lines(shapes *self, const frame_desc *frame, const scene *seen, frame_cost *cost) {
+void shapes_draw_lines(shapes *self, const frame_desc *frame, const scene *seen) {
     size_t count = 2 * frame->line_count;
     wire_vertex *vertices = memory_alloc(count, sizeof *vertices);
     for (size_t i = 0; i < count; i++) {
@@ -80,7 +79,7 @@ void shapes_draw_lines(shapes *self, const frame_desc *frame, const scene *seen,
     for (int slice = 0; slice < DEPTH_SLICES; slice++) {
         camera_begin_slice(&seen->sight, slice, id);
         glDrawArrays(GL_LINES, 0, (GLsizei)count);
-        cost->spent.draw_calls++;
+        seen->cost->spent.draw_calls++;
     }
     glDepthMask(GL_TRUE);
 }

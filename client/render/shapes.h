@@ -10,6 +10,5 @@ typedef struct shapes {
 void shapes_create(shapes *self, gpu *device);
 
 /* Each needs at least one. */
-void shapes_draw_solids(shapes *self, const frame_desc *frame, const scene *seen, const relief *light,
-                        frame_cost *cost);
-void shapes_draw_lines(shapes *self, const frame_desc *frame, const scene *seen, frame_cost *cost);
+void shapes_draw_solids(shapes *self, const frame_desc *frame, const scene *seen, const relief *light);
+void shapes_draw_lines(shapes *self, const frame_desc *frame, const scene *seen);

@@ -172,7 +172,7 @@ unsigned sky_box_options(const sky_box *self, const scene *seen) {
 }
 
 void sky_box_bind(const sky_box *self, GLuint id) {
-    gpu_bind_texture(id, "sky_box", UNIT_SKY_BOX, self->texture);
+    gpu_bind_texture(id, "sky_box", self->texture);
     program_set_int(id, "box_is_z_up", self->is_z_up);
     program_set_float(id, "fog_band", self->fog_band);
 }

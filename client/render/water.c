@@ -40,12 +40,6 @@ void water_create(water *self, gpu *device, const relief *light, const sky_box *
     upload_ripples();
 }
 
-void water_begin(water *self, double time_s) {
-    self->count = 0;
-    self->is_around_eye = false;
-    self->time_s = camera_wrap(time_s, RIPPLE_PERIOD_S);
-}
-
 /* Torque levels that colour their water by a texture leave it white here. */
 static void read_color(const terrane_client *client, terrane_id id, const char *field, float out[4]) {
     fields_color(client, id, field, COLOR_BRIGHTEST_PAINT, out);
@@ -74,7 +68,7 @@ static float read_block(const terrane_client *client, terrane_id id, water_body 
     return size[2] <= 0 ? INFINITY : terrane_field_is_given(client, id, "surfaceTexture") ? size[2] : size[2] / 2;
 }
 
-void water_add(water *self, const terrane_client *client, terrane_id id, const scene *seen) {
+static void add_body(water *self, const terrane_client *client, terrane_id id, const scene *seen) {
     bool is_block = fields_class_is(client, id, "WaterBlock");
     double place[3] = {0};
     terrane_get_numbers(client, id, is_block ? "surface" : "position", place, 3);
@@ -110,22 +104,26 @@ static void set_uniforms(const void *context, const scene *seen, GLuint id) {
     glUniform4fv(glGetUniformLocation(id, "around_eye"), 1, self->around_eye);
     program_set_int(id, "water_count", self->count);
     program_set_int(id, "reflection_steps", seen->effort->reflection_steps);
-    program_set_float(id, "time_s", seen->effort->has_moving_water ? self->time_s : 0);
-    gpu_bind_texture(id, "ripples", UNIT_RIPPLES, self->ripples);
+    program_set_float(id, "time_s", seen->effort->has_moving_water ? camera_wrap(seen->time_s, RIPPLE_PERIOD_S) : 0);
+    gpu_bind_texture(id, "ripples", self->ripples);
     relief_bind(self->light, seen, id);
     sky_box_bind(self->sky, id);
 }
 
-void water_draw(water *self, const scene *seen, picture *target, frame_cost *cost) {
+void water_draw(water *self, const terrane_id *objects, size_t count, const scene *seen, picture *target) {
+    self->count = 0;
+    self->is_around_eye = false;
+    for (size_t i = 0; i < count; i++) add_body(self, seen->client, objects[i], seen);
     if (!self->count) return;
+    seen->cost->has_left_work |= seen->effort->has_moving_water;
     unsigned options = sky_box_options(self->sky, seen);
     if (!self->is_around_eye) {
-        picture_draw_masked(target, &(masked_pass){PROGRAM_WATER, options, set_uniforms, self}, seen, cost);
+        picture_draw_masked(target, &(masked_pass){PROGRAM_WATER, options, set_uniforms, self}, seen);
         return;
     }
     picture_keep(target, GL_COLOR_BUFFER_BIT);
     GLuint id = scene_use_program(seen, PROGRAM_WATER, options | WITH_SUBMERGED);
     picture_bind_kept(target, id);
     set_uniforms(self, seen, id);
-    scene_cover_screen(id, GL_ALWAYS, 0, cost);
+    scene_cover_screen(id, GL_ALWAYS, 0, seen->cost);
 }

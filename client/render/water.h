@@ -20,14 +20,11 @@ typedef struct water {
     int count;
     bool is_around_eye;
     float around_eye[4];
-    float time_s;
     const relief *light;
     const sky_box *sky;
 } water;
 
 void water_create(water *self, gpu *device, const relief *light, const sky_box *sky);
 
-/* Each frame: forget all, add each WaterPlane and WaterBlock, and draw. */
-void water_begin(water *self, double time_s);
-void water_add(water *self, const terrane_client *client, terrane_id id, const scene *seen);
-void water_draw(water *self, const scene *seen, picture *target, frame_cost *cost);
+/* `objects` are WaterPlanes and WaterBlocks. */
+void water_draw(water *self, const terrane_id *objects, size_t count, const scene *seen, picture *target);

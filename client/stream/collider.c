@@ -122,14 +122,9 @@ static void finish_job(const terrane_collider *self, mesh_job *done) {
     if (!target->is_abandoned && done->has_result &&
         !(target->mesh && ground_mesh_equals(&target->mesh->content, made))) {
         built_mesh *after = memory_alloc(1, sizeof *after);
-        after->content = *made;
-        after->shown = (terrane_mesh){target->x,
-                                      target->y,
-                                      self->desc.side,
-                                      (const float *)made->vertices,
-                                      (const uint32_t *)made->triangles,
-                                      made->vertex_count,
-                                      made->triangle_count};
+        *after = (built_mesh){{target->x, target->y, self->desc.side, (const float *)made->vertices,
+                               (const uint32_t *)made->triangles, made->vertex_count, made->triangle_count},
+                              *made};
         replace_mesh(self, target, after);
     } else {
         ground_mesh_free(&done->result);
@@ -188,8 +183,8 @@ bool terrane_collider_cover(terrane_collider *collider, double x0, double y0, do
     rect wanted;
     span_pieces(x0, x1, side, &wanted.x0, &wanted.x1);
     span_pieces(y0, y1, side, &wanted.y0, &wanted.y1);
-    area ground = {view_within_world(wanted.x0 * side - 1), view_within_world(wanted.y0 * side - 1),
-                   view_within_world(wanted.x1 * side), view_within_world(wanted.y1 * side)};
+    area ground = {WITHIN_WORLD(wanted.x0 * side - 1), WITHIN_WORLD(wanted.y0 * side - 1),
+                   WITHIN_WORLD(wanted.x1 * side), WITHIN_WORLD(wanted.y1 * side)};
     terrane_hold *hold = ground_move_hold(collider->client, collider->hold, ground, error);
     if (!hold) return false;
     collider->hold = hold;

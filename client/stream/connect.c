@@ -2,7 +2,6 @@
 #include "stream/client.h"
 
 #include "base/clock.h"
-#include "base/memory.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "net/udp_transport.h"

@@ -21,25 +21,12 @@ static rect pages_spanning(int level, area ground) {
     return page_range_holding(page_samples_spanning(level, ground));
 }
 
-static void add_level(terrane_client *client, terrane_hold *hold, size_t kind_count, int level, area ground) {
-    rect pages = pages_spanning(level, ground);
-    FOR_EACH_PAGE (key, PAGE_HEIGHT, level, pages) {
-        for (key.kind = 0; key.kind < kind_count; key.kind++)
-            hold->entries[hold->count++] = page_table_hold(&client->pages, key);
-    }
-}
-
 static bool check_ground(area ground, terrane_error *error) {
     if (!page_place_is_in_world(ground.x0, ground.y0) || !page_place_is_in_world(ground.x1, ground.y1))
         return error_set(error, TERRANE_ERROR_INVALID,
                          "that is outside the world, which spans %d m each way from the origin", WORLD_EXTENT_M);
     if (ground.x0 <= ground.x1 && ground.y0 <= ground.y1) return true;
     return error_set(error, TERRANE_ERROR_INVALID, "expected a rectangle from south-west to north-east");
-}
-
-static area widen_in_world(area ground, double metres) {
-    return (area){MAX(ground.x0 - metres, -WORLD_EXTENT_M), MAX(ground.y0 - metres, -WORLD_EXTENT_M),
-                  MIN(ground.x1 + metres, WORLD_EXTENT_M), MIN(ground.y1 + metres, WORLD_EXTENT_M)};
 }
 
 static void release(terrane_client *client, terrane_hold *hold) {
@@ -54,7 +41,9 @@ static void release(terrane_client *client, terrane_hold *hold) {
 static terrane_hold *hold_pages(terrane_client *client, terrane_hold *replaced, size_t kind_count, int finest,
                                 int coarsest, area ground, terrane_error *error) {
     if (!arguments_check_range("level", finest, 0, PAGE_LEVELS - 1, error) || !check_ground(ground, error)) return NULL;
-    if (kind_count > 1) ground = widen_in_world(ground, SURFACE_MARGIN * page_spacing_m(finest));
+    double margin_m = kind_count > 1 ? SURFACE_MARGIN * page_spacing_m(finest) : 0;
+    ground = (area){WITHIN_WORLD(ground.x0 - margin_m), WITHIN_WORLD(ground.y0 - margin_m),
+                    WITHIN_WORLD(ground.x1 + margin_m), WITHIN_WORLD(ground.y1 + margin_m)};
     size_t count = 0;
     for (int level = coarsest; level >= finest; level--)
         count += rect_count(pages_spanning(level, ground)) * kind_count;
@@ -63,7 +52,12 @@ static terrane_hold *hold_pages(terrane_client *client, terrane_hold *replaced, 
         return NULL;
     }
     terrane_hold *hold = memory_alloc(1, sizeof *hold + count * sizeof *hold->entries);
-    for (int level = coarsest; level >= finest; level--) add_level(client, hold, kind_count, level, ground);
+    for (int level = coarsest; level >= finest; level--) {
+        FOR_EACH_PAGE (key, PAGE_HEIGHT, level, pages_spanning(level, ground)) {
+            for (key.kind = 0; key.kind < kind_count; key.kind++)
+                hold->entries[hold->count++] = page_table_hold(&client->pages, key);
+        }
+    }
     list_append(&client->pages.holds, &hold->of_client, hold);
     client->pages.hold_pages += count;
     release(client, replaced);

@@ -39,7 +39,7 @@ void people_advance(terrane_client *client) {
 }
 
 static int32_t centimetres(double metres) {
-    return round_to_int32(clamp(metres, -WORLD_EXTENT_M, WORLD_EXTENT_M) * 100);
+    return round_to_int32(WITHIN_WORLD(metres) * 100);
 }
 
 void terrane_set_presence(terrane_client *client, const terrane_presence *shown) {

@@ -2,7 +2,6 @@
 
 #include "base/bounds.h"
 #include "base/memory.h"
-#include "base/numbers.h"
 #include "base/shared.h"
 #include "net/message_queue.h"
 #include "terrain/any_page.h"
@@ -30,7 +29,6 @@ struct replica {
     size_t waiting_bytes;
     size_t unwatched_count; /* copies that are passed on, and have no version */
 
-    bool is_verifying;
     uint64_t verify_request, checks_open, pages_checked, mismatches;
 };
 
@@ -73,7 +71,6 @@ static void answer_verify_when_done(replica *self) {
         &(message){.type = MESSAGE_DONE, .request = self->verify_request, .done.text = buffer_text(&text)});
     buffer_free(&text);
     self->verify_request = 0;
-    self->is_verifying = false;
 }
 
 static void end_check(replica *self, page_copy *copy) {
@@ -92,8 +89,7 @@ void replica_verify(replica *self, uint64_t request) {
 }
 
 void replica_advance(replica *self) {
-    if (!self->verify_request || self->is_verifying || !replica_is_watched(self)) return;
-    self->is_verifying = true;
+    if (!self->verify_request || self->checks_open || !replica_is_watched(self)) return;
     self->pages_checked = self->mismatches = 0;
     size_t cursor = 0;
     for (page_copy *copy; (copy = map_next(&self->copies, &cursor));) {
@@ -126,7 +122,6 @@ void replica_attach(replica *self, session *server) {
 
 void replica_detach(replica *self) {
     self->server = NULL;
-    self->is_verifying = false;
     self->waiting_bytes = self->unwatched_count = self->checks_open = 0;
     size_t cursor = 0;
     for (page_copy *copy; (copy = map_next(&self->copies, &cursor));) {

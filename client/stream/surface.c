@@ -27,24 +27,19 @@ typedef struct site {
     size_t count;
 } site;
 
-static void write_generated_mean(material_kind kind, double color[3]) {
-    paint mean = material_texture_mean(kind);
-    color[0] = mean.r / 255.0;
-    color[1] = mean.g / 255.0;
-    color[2] = mean.b / 255.0;
-}
-
 static void write_mean_color(const terrane_client *client, uint8_t id, double color[3]) {
     terrane_automatic automatic;
     material_entry entry =
         client->mirror.materials.by_id[terrane_get_automatic(client, id, &automatic) ? automatic.flat : id];
-    if (!entry.source || entry.cell != NO_LIBRARY_CELL) {
-        write_generated_mean(entry.source ? material_stand_in(entry.cell) : MATERIAL_GRASS, color);
-        return;
-    }
-    int generator = object_value(entry.source, "generator").choice;
-    write_generated_mean(generator >= 0 && generator < MATERIAL_KIND_COUNT ? (material_kind)generator : MATERIAL_GRASS,
-                         color);
+    bool is_own = entry.source && entry.cell == NO_LIBRARY_CELL;
+    int kind = is_own         ? object_value(entry.source, "generator").choice
+               : entry.source ? (int)material_stand_in(entry.cell)
+                              : -1;
+    paint mean = material_texture_mean(kind >= 0 && kind < MATERIAL_KIND_COUNT ? (material_kind)kind : MATERIAL_GRASS);
+    color[0] = mean.r / 255.0;
+    color[1] = mean.g / 255.0;
+    color[2] = mean.b / 255.0;
+    if (!is_own) return;
     field_value picture = object_value(entry.source, "meanColor"), tint = object_value(entry.source, "color");
     for (int c = 0; c < 3; c++)
         color[c] = clamp((picture.count ? picture.numbers[c] : color[c]) * tint.numbers[c], 0, 1);

@@ -8,8 +8,6 @@
 #include "stream/replica.h"
 #include "stream/tree_feed.h"
 
-#include <string.h>
-
 /* Each client adds its own share of the spread, so that a crowd does not come back in the same instant. */
 enum { FIRST_RETRY_MS = 100, RETRY_MS = 2000, RETRY_SPREAD_MS = 500 };
 enum { MAX_EVENTS_A_TICK = 4096 }; /* a tick must end under a flood too, since it may run inside terrane_poll */

@@ -3,7 +3,6 @@
 #include "stream/client.h"
 
 #include "base/memory.h"
-#include "base/numbers.h"
 #include "base/text.h"
 #include "terrain/asset_format.h"
 

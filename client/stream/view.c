@@ -211,8 +211,8 @@ static void measure_motion(view_motion *self, const terrane_pose *eye, uint64_t 
 void view_move(view *self, const terrane_pose *eye, uint64_t now_ms) {
     self->active = eye != NULL;
     if (!eye) return;
-    self->eye = (terrane_pose){view_within_world(eye->x), view_within_world(eye->y), view_within_world(eye->z),
-                               eye->heading, eye->pitch};
+    self->eye =
+        (terrane_pose){WITHIN_WORLD(eye->x), WITHIN_WORLD(eye->y), WITHIN_WORLD(eye->z), eye->heading, eye->pitch};
     measure_motion(&self->motion, &self->eye, now_ms);
 }
 

@@ -46,7 +46,3 @@ size_t view_measure_need(view *self);
 
 /* Call after any of the above or any page has changed. */
 void view_update(view *self, page_table *table);
-
-static inline double view_within_world(double metres) {
-    return clamp(metres, -WORLD_EXTENT_M, WORLD_EXTENT_M);
-}

@@ -1,7 +1,5 @@
 #include "stream/view_set.h"
 
-#include "base/memory.h"
-
 /* Queries come and go. The views leave them this share of the budget, so that a small one does not cost a level. */
 enum { BUDGET_PER_HELD_BYTE = 16 };
 

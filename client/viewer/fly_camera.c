@@ -35,9 +35,9 @@ void fly_camera_step(double *pace, const window_input *input, double seconds, co
     if (length > 0) {
         double heading = eye->heading * RADIANS_PER_DEGREE, pitch = eye->pitch * RADIANS_PER_DEGREE;
         double step = speed * seconds / length, level = forward * cos(pitch);
-        eye->x = clamp(eye->x + step * (level * sin(heading) + right * cos(heading)), -WORLD_EXTENT_M, WORLD_EXTENT_M);
-        eye->y = clamp(eye->y + step * (level * cos(heading) - right * sin(heading)), -WORLD_EXTENT_M, WORLD_EXTENT_M);
-        eye->z = clamp(eye->z + step * (forward * sin(pitch) + rise), -WORLD_EXTENT_M, WORLD_EXTENT_M);
+        eye->x = WITHIN_WORLD(eye->x + step * (level * sin(heading) + right * cos(heading)));
+        eye->y = WITHIN_WORLD(eye->y + step * (level * cos(heading) - right * sin(heading)));
+        eye->z = WITHIN_WORLD(eye->z + step * (forward * sin(pitch) + rise));
     }
     /* A coarse level fills in valleys, so it may stop a flight but never moves an eye that stands still. */
     int level = sight_ground(client, 0, eye->x, eye->y, &ground);

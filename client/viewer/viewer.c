@@ -4,7 +4,6 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/signals.h"
-#include "base/text.h"
 #include "commands/batch.h"
 #include "editor/editor.h"
 #include "formats/png_writer.h"

@@ -20,50 +20,23 @@ struct window {
     ARRAY_OF(ui_event) events;
 };
 
+#define BINDING(action, code) {GLFW_KEY_##code, KEY_##action},
+
 /* GLFW names keys by their place on a US keyboard, so these stay together on every layout. */
 static const struct {
     int code;
     key action;
-} bindings[] = {
-    {GLFW_KEY_W, KEY_FORWARD},        {GLFW_KEY_S, KEY_BACK},
-    {GLFW_KEY_A, KEY_LEFT},           {GLFW_KEY_D, KEY_RIGHT},
-    {GLFW_KEY_E, KEY_RISE},           {GLFW_KEY_SPACE, KEY_RISE},
-    {GLFW_KEY_Q, KEY_SINK},           {GLFW_KEY_LEFT, KEY_TURN_LEFT},
-    {GLFW_KEY_RIGHT, KEY_TURN_RIGHT}, {GLFW_KEY_UP, KEY_LOOK_UP},
-    {GLFW_KEY_DOWN, KEY_LOOK_DOWN},   {GLFW_KEY_LEFT_SHIFT, KEY_FAST},
-    {GLFW_KEY_RIGHT_SHIFT, KEY_FAST}, {GLFW_KEY_LEFT_CONTROL, KEY_SLOW},
-    {GLFW_KEY_F2, KEY_WIREFRAME},     {GLFW_KEY_F3, KEY_LEVELS},
-    {GLFW_KEY_F4, KEY_COLLIDER},      {GLFW_KEY_F5, KEY_TILES},
-    {GLFW_KEY_F6, KEY_NORMALS},       {GLFW_KEY_F7, KEY_MATERIALS},
-    {GLFW_KEY_F8, KEY_FREEZE},        {GLFW_KEY_F, KEY_WALK},
-    {GLFW_KEY_C, KEY_CONFETTI},       {GLFW_KEY_X, KEY_SWEEP},
-    {GLFW_KEY_V, KEY_FOLLOW},         {GLFW_KEY_HOME, KEY_HOME},
-};
+} bindings[] = {{GLFW_KEY_SPACE, KEY_RISE}, {GLFW_KEY_RIGHT_SHIFT, KEY_FAST}, WINDOW_KEYS(BINDING)};
 
 static window *owner(GLFWwindow *handle) {
     return glfwGetWindowUserPointer(handle);
 }
 
-static const int ui_keys[][2] = {
-    {GLFW_KEY_TAB, UI_KEY_TAB},
-    {GLFW_KEY_ENTER, UI_KEY_ENTER},
-    {GLFW_KEY_KP_ENTER, UI_KEY_ENTER},
-    {GLFW_KEY_ESCAPE, UI_KEY_ESCAPE},
-    {GLFW_KEY_BACKSPACE, UI_KEY_BACKSPACE},
-    {GLFW_KEY_DELETE, UI_KEY_DELETE},
-    {GLFW_KEY_LEFT, UI_KEY_LEFT},
-    {GLFW_KEY_RIGHT, UI_KEY_RIGHT},
-    {GLFW_KEY_UP, UI_KEY_UP},
-    {GLFW_KEY_DOWN, UI_KEY_DOWN},
-    {GLFW_KEY_HOME, UI_KEY_HOME},
-    {GLFW_KEY_END, UI_KEY_END},
-    {GLFW_KEY_F1, UI_KEY_EDITOR},
-    {GLFW_KEY_GRAVE_ACCENT, UI_KEY_CONSOLE},
-    {GLFW_KEY_LEFT_CONTROL, UI_KEY_CTRL},
-    {GLFW_KEY_RIGHT_CONTROL, UI_KEY_CTRL},
-    {GLFW_KEY_LEFT_SHIFT, UI_KEY_SHIFT},
-    {GLFW_KEY_RIGHT_SHIFT, UI_KEY_SHIFT},
-};
+#define UI_BINDING(name, imgui_name) {GLFW_KEY_##name, UI_KEY_##name},
+static const int ui_keys[][2] = {{GLFW_KEY_KP_ENTER, UI_KEY_ENTER},       {GLFW_KEY_F1, UI_KEY_EDITOR},
+                                 {GLFW_KEY_GRAVE_ACCENT, UI_KEY_CONSOLE}, {GLFW_KEY_LEFT_CONTROL, UI_KEY_CTRL},
+                                 {GLFW_KEY_RIGHT_CONTROL, UI_KEY_CTRL},   {GLFW_KEY_LEFT_SHIFT, UI_KEY_SHIFT},
+                                 {GLFW_KEY_RIGHT_SHIFT, UI_KEY_SHIFT},    UI_TEXT_KEYS(UI_BINDING)};
 
 /* Letters go by what is printed on the key, so that Ctrl+Z is Z on every layout; the rest by place. 0 for none. */
 static int ui_key_of(int code, int scancode) {

@@ -6,33 +6,35 @@
 
 typedef struct window window;
 
-typedef enum key {
-    KEY_FORWARD,
-    KEY_BACK,
-    KEY_LEFT,
-    KEY_RIGHT,
-    KEY_RISE,
-    KEY_SINK,
-    KEY_TURN_LEFT,
-    KEY_TURN_RIGHT,
-    KEY_LOOK_UP,
-    KEY_LOOK_DOWN,
-    KEY_FAST,
-    KEY_SLOW,
-    KEY_WIREFRAME,
-    KEY_LEVELS,
-    KEY_COLLIDER,
-    KEY_TILES,
-    KEY_NORMALS,
-    KEY_MATERIALS,
-    KEY_FREEZE,
-    KEY_WALK,
-    KEY_CONFETTI,
-    KEY_SWEEP,
-    KEY_FOLLOW,
-    KEY_HOME,
-    KEY_COUNT
-} key;
+/* Each action, with GLFW's name of its key. */
+#define WINDOW_KEYS(ROW)                                                                                               \
+    ROW(FORWARD, W)                                                                                                    \
+    ROW(BACK, S)                                                                                                       \
+    ROW(LEFT, A)                                                                                                       \
+    ROW(RIGHT, D)                                                                                                      \
+    ROW(RISE, E)                                                                                                       \
+    ROW(SINK, Q)                                                                                                       \
+    ROW(TURN_LEFT, LEFT)                                                                                               \
+    ROW(TURN_RIGHT, RIGHT)                                                                                             \
+    ROW(LOOK_UP, UP)                                                                                                   \
+    ROW(LOOK_DOWN, DOWN)                                                                                               \
+    ROW(FAST, LEFT_SHIFT)                                                                                              \
+    ROW(SLOW, LEFT_CONTROL)                                                                                            \
+    ROW(WIREFRAME, F2)                                                                                                 \
+    ROW(LEVELS, F3)                                                                                                    \
+    ROW(COLLIDER, F4)                                                                                                  \
+    ROW(TILES, F5)                                                                                                     \
+    ROW(NORMALS, F6)                                                                                                   \
+    ROW(MATERIALS, F7)                                                                                                 \
+    ROW(FREEZE, F8)                                                                                                    \
+    ROW(WALK, F)                                                                                                       \
+    ROW(CONFETTI, C)                                                                                                   \
+    ROW(SWEEP, X)                                                                                                      \
+    ROW(FOLLOW, V)                                                                                                     \
+    ROW(HOME, HOME)
+
+#define KEY_NAME(action, code) KEY_##action,
+typedef enum key { WINDOW_KEYS(KEY_NAME) KEY_COUNT } key;
 
 /* What has happened since the last poll. */
 typedef struct window_input {

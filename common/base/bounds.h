@@ -175,3 +175,6 @@
 #define CHECKPOINT_EDITS 1000
 #define CHECKPOINT_PAGES 1024       /* more than fifty editors keep changing, or one checkpoint would chase the other */
 #define CHECKPOINT_SAMPLES 64000000 /* of strokes, which a start after a crash must add again */
+
+/* The nearest coordinate in the world. It needs numbers.h. */
+#define WITHIN_WORLD(metres) clamp(metres, -WORLD_EXTENT_M, WORLD_EXTENT_M)
