@@ -232,7 +232,7 @@ void console_cancel(console *self) {
 }
 
 void console_disconnect(console *self) {
-    playground_destroy(self->play);
+    physics_world_destroy(self->play);
     self->play = NULL;
     terrane_disconnect(self->client);
     self->client = NULL;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/options.h"
-#include "physics/playground.h"
+#include "physics/physics_world.h"
 
 #include <stdio.h>
 #include <terrane.h>
@@ -49,9 +49,9 @@ typedef struct console {
     size_t memory_bytes; /* the client's budget, of which a command holds up to half */
 
     terrane_pose viewpoint;
-    playground *play;   /* NULL until it is needed */
-    bool is_simulating; /* a command is stepping it, so real time must not */
-    bool finished;      /* by `quit`, Ctrl-C, or a closed window or connection */
+    physics_world *play; /* NULL until it is needed */
+    bool is_simulating;  /* a command is stepping it, so real time must not */
+    bool finished;       /* by `quit`, Ctrl-C, or a closed window or connection */
     bool has_failed;
     bool stops_script; /* the last command has failed, or the console has finished */
 

@@ -13,18 +13,18 @@ static bool has_viewpoint(const call *self) {
 }
 
 /* terrane-ctl has no viewpoint until `goto`. It then plays at the spawn point, without streaming a view. */
-static playground *open_playground(call *self) {
+static physics_world *open_physics(call *self) {
     console *host = self->host;
     if (!host->play) {
-        host->play = playground_create(self->client);
+        host->play = physics_world_create(self->client);
         if (!has_viewpoint(self)) host->viewpoint = terrane_get_info(self->client)->spawn;
     }
-    playground_notice_eye(host->play, &host->viewpoint);
+    physics_world_notice_eye(host->play, &host->viewpoint);
     return host->play;
 }
 
 static void move_eye(call *self) {
-    playground_place_eye(self->host->play, &self->host->viewpoint);
+    physics_world_place_eye(self->host->play, &self->host->viewpoint);
     if (has_viewpoint(self)) terrane_set_viewpoint(self->client, &self->host->viewpoint);
 }
 
@@ -33,7 +33,7 @@ static json_t *json_of_vector(vector value) {
 }
 
 static void reply_with_state(call *self) {
-    const playground *play = self->host->play;
+    const physics_world *play = self->host->play;
     const terrane_pose *eye = &self->host->viewpoint;
     call_reply_metres(self, "time", (double)play->steps * PHYSICS_STEP_S);
     call_reply(self, "eye", json_of_vector((vector){eye->x, eye->y, eye->z}));
@@ -59,9 +59,9 @@ static status take_steps(call *self) {
     time_span *span = self->state;
     status result = span->waits ? call_sync(self) : STATUS_OK;
     while (result == STATUS_OK && span->steps > 0) {
-        if (!playground_gather(self->host->play) && span->waits) result = CALL_PENDING;
+        if (!physics_world_gather(self->host->play) && span->waits) result = CALL_PENDING;
         if (result != STATUS_OK) break;
-        playground_step(self->host->play, &span->input);
+        physics_world_step(self->host->play, &span->input);
         if (--span->steps) result = call_yield(self);
     }
     move_eye(self);
@@ -88,12 +88,12 @@ static status read_seconds(call *self, double *out) {
 status command_simulate(call *self) {
     double seconds;
     TRY(read_seconds(self, &seconds));
-    open_playground(self);
+    open_physics(self);
     return pass_time(self, &(walker_input){0}, seconds);
 }
 
 status command_walk(call *self) {
-    playground *play = open_playground(self);
+    physics_world *play = open_physics(self);
     walker_input input = {self->host->viewpoint.heading, .forward = self->count > 0};
     double seconds = PHYSICS_STEP_S;
     if (self->count > 0) TRY(read_seconds(self, &seconds));
@@ -101,23 +101,23 @@ status command_walk(call *self) {
     TRY(call_option_flag(self, "run", &input.runs));
     TRY(call_option_number(self, "rise", -1, 1, &input.rise));
     self->host->viewpoint.heading = input.heading;
-    if (play->mode != EYE_WALKS) playground_walk(play, &self->host->viewpoint);
+    if (play->mode != EYE_WALKS) physics_world_walk(play, &self->host->viewpoint);
     return pass_time(self, &input, seconds);
 }
 
 status command_jump(call *self) {
-    const playground *play = open_playground(self);
+    const physics_world *play = open_physics(self);
     if (play->mode != EYE_WALKS) return FAIL(&self->why, STATUS_INVALID, "only a walker can jump; `walk` first");
     walker_input input = {.jumps = true};
     return pass_time(self, &input, PHYSICS_STEP_S);
 }
 
 status command_fly(call *self) {
-    open_playground(self)->mode = EYE_FLIES;
+    open_physics(self)->mode = EYE_FLIES;
     return STATUS_OK;
 }
 
-static status read_cloud(call *self, const playground *play, confetti_desc *out) {
+static status read_cloud(call *self, const physics_world *play, confetti_desc *out) {
     double count, seed = play->throws;
     TRY(call_whole_number(self, self->arguments[0], "N", 1, PHYSICS_MAX_BODIES, &count));
     TRY(call_option_whole(self, "seed", 0, UINT32_MAX, &seed));
@@ -138,7 +138,7 @@ static status read_cloud(call *self, const playground *play, confetti_desc *out)
 }
 
 static status throw_cloud(call *self) {
-    playground *play = self->host->play;
+    physics_world *play = self->host->play;
     confetti_desc cloud = *(confetti_desc *)self->state;
     double x = cloud.place.x, y = cloud.place.y, reach = confetti_reach_m(cloud.count) + 1;
     if (self->count == 3) {
@@ -146,27 +146,27 @@ static status throw_cloud(call *self) {
         cloud.place.z += DROP_HEIGHT_M;
     }
     TRY(ground_fetch(self, (ground_piece){.ground = {x - reach, y - reach, x + reach, y + reach}}));
-    call_reply_count(self, "first", playground_throw(play, &cloud));
+    call_reply_count(self, "first", physics_world_throw(play, &cloud));
     call_reply_count(self, "bodies", bodies_count(play->things));
-    playground_gather(play);
+    physics_world_gather(play);
     return STATUS_OK;
 }
 
 status command_confetti(call *self) {
-    TRY(read_cloud(self, open_playground(self), call_keep(self, sizeof(confetti_desc), NULL)));
+    TRY(read_cloud(self, open_physics(self), call_keep(self, sizeof(confetti_desc), NULL)));
     return call_then(self, throw_cloud);
 }
 
 status command_confetti_clear(call *self) {
-    playground_clear(open_playground(self));
-    playground_gather(self->host->play);
+    physics_world_clear(open_physics(self));
+    physics_world_gather(self->host->play);
     return STATUS_OK;
 }
 
 status command_bodies(call *self) {
     static const char *const states[] = {
         [BODY_MOVING] = "moving", [BODY_RESTING] = "resting", [BODY_WAITING] = "waiting"};
-    const bodies *things = open_playground(self)->things;
+    const bodies *things = open_physics(self)->things;
     json_t *listed = call_reply(self, "bodies", json_array());
     for (size_t i = 0; i < bodies_count(things); i++) {
         const body_view *each = bodies_at(things, i);
@@ -184,12 +184,12 @@ status command_bodies(call *self) {
 }
 
 status command_follow(call *self) {
-    playground *play = open_playground(self);
+    physics_world *play = open_physics(self);
     size_t count = bodies_count(play->things);
     if (!count) return FAIL(&self->why, STATUS_NOT_FOUND, "there is no body to follow; `confetti N` throws some");
     double id = bodies_at(play->things, count - 1)->id;
     if (self->count) TRY(call_whole_number(self, self->arguments[0], "ID", 1, UINT32_MAX, &id));
-    if (!playground_follow(play, (uint32_t)id, &self->host->viewpoint))
+    if (!physics_world_follow(play, (uint32_t)id, &self->host->viewpoint))
         return FAIL(&self->why, STATUS_NOT_FOUND, "there is no body %.0f; `bodies` lists them", id);
     move_eye(self);
     call_reply_count(self, "id", (uint64_t)id);
@@ -197,12 +197,12 @@ status command_follow(call *self) {
 }
 
 static status count_meshes(call *self) {
-    playground *play = self->host->play;
+    physics_world *play = self->host->play;
     const terrane_pose *eye = &self->host->viewpoint;
-    if (playground_update_collider(play, eye)) return CALL_PENDING;
+    if (physics_world_update_collider(play, eye)) return CALL_PENDING;
     size_t meshes = 0, triangles = 0;
     int cursor = 0;
-    for (const terrane_mesh *each; (each = playground_next_mesh(play, eye, &cursor)); meshes++)
+    for (const terrane_mesh *each; (each = physics_world_next_mesh(play, eye, &cursor)); meshes++)
         triangles += each->triangle_count;
     call_reply_count(self, "meshes", meshes);
     call_reply_count(self, "triangles", triangles);
@@ -213,11 +213,11 @@ status command_collider_on(call *self) {
     double max_error = COLLIDER_VIEW_ERROR_M;
     if (self->count) TRY(call_number(self, self->arguments[0], "MAX_ERROR", 0, MESH_MAX_ERROR_M, &max_error));
     TRY(call_sync(self));
-    if (playground_show_collider(open_playground(self), max_error, &self->error)) return call_then(self, count_meshes);
+    if (physics_world_show_collider(open_physics(self), max_error, &self->error)) return call_then(self, count_meshes);
     return FAIL(&self->why, STATUS_INVALID, "%s", self->error.text);
 }
 
 status command_collider_off(call *self) {
-    playground_show_collider(open_playground(self), -1, NULL);
+    physics_world_show_collider(open_physics(self), -1, NULL);
     return STATUS_OK;
 }

@@ -10,29 +10,29 @@ static bool button(const char *label, bool is_lit, const char *help) {
     return clicked;
 }
 
-bar_wish bars_show_buttons(workbench *bench) {
+bar_action bars_show_buttons(workbench *bench) {
     if (!ui_begin_panel("Buttons", (ui_box){0, 0, bench->view.size.x, BAR_HEIGHT}, (ui_point){0, 0}))
         return BAR_NOTHING;
     settings *kept = &bench->kept;
-    bar_wish wish = BAR_NOTHING;
-    if (button("Undo", false, "Takes back your last step. Ctrl+Z")) workbench_order(bench, "undo");
-    if (button("Redo", false, "Ctrl+Y")) workbench_order(bench, "redo");
+    bar_action action = BAR_NOTHING;
+    if (button("Undo", false, "Takes back your last step. Ctrl+Z")) workbench_queue(bench, "undo");
+    if (button("Redo", false, "Ctrl+Y")) workbench_queue(bench, "redo");
     ui_indent(GROUP_GAP);
     kept->shows_map ^= button("Map", kept->shows_map, "An overview; click it to travel. M");
     kept->shows_history ^= button("History", kept->shows_history, "Who did what, where and when.");
     kept->shows_people ^= button("People", kept->shows_people, "Who is here.");
     kept->shows_graphs ^= button("Streaming", kept->shows_graphs, "Graphs of traffic and memory.");
     ui_indent(GROUP_GAP);
-    if (button("Console", false, "The commands of terrane-ctl. Key: `")) wish = BAR_CONSOLE;
-    if (button("Help", false, "The keys. H")) wish = BAR_HELP;
-    if (button("Close", false, "Leaves the editor. F1")) wish = BAR_CLOSE;
+    if (button("Console", false, "The commands of terrane-ctl. Key: `")) action = BAR_CONSOLE;
+    if (button("Help", false, "The keys. H")) action = BAR_HELP;
+    if (button("Close", false, "Leaves the editor. F1")) action = BAR_CLOSE;
     const terrane_info *info = terrane_get_info(bench->client);
     bool may_edit = !workbench_has_role(bench, "viewer");
     ui_indent(GROUP_GAP);
     ui_text(may_edit ? UI_GREY : UI_YELLOW, "%s, %s%s", info->user, info->role,
             may_edit ? "" : ": you may look, but not edit");
     ui_end();
-    return wish;
+    return action;
 }
 
 void bars_show_status(const workbench *bench, const char *status_line, const vector *cursor) {

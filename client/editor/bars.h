@@ -5,9 +5,9 @@
 
 enum { BAR_HEIGHT = 36, STATUS_HEIGHT = 30 };
 
-typedef enum bar_wish { BAR_NOTHING, BAR_CONSOLE, BAR_HELP, BAR_CLOSE } bar_wish;
+typedef enum bar_action { BAR_NOTHING, BAR_CONSOLE, BAR_HELP, BAR_CLOSE } bar_action;
 
-bar_wish bars_show_buttons(workbench *bench);
+bar_action bars_show_buttons(workbench *bench);
 
 /* `cursor` is NULL unless the mouse is over the ground. */
 void bars_show_status(const workbench *bench, const char *status_line, const vector *cursor);

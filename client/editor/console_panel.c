@@ -12,7 +12,7 @@ void console_panel_open(console_panel *self, bool as_chat) {
 static void complete(workbench *bench, char *text, size_t size) {
     buffer line = {0}, choices = {0};
     completion_extend(bench->client, text, &line, &choices);
-    if (choices.size) transcript_add(&bench->log, UI_GREY, buffer_text(&choices));
+    if (choices.size) message_log_add(&bench->log, UI_GREY, buffer_text(&choices));
     if (line.size < size) snprintf(text, size, "%s", buffer_text(&line));
     buffer_free(&line);
     buffer_free(&choices);
@@ -31,9 +31,9 @@ static void take_key(void *context, int code, char *text, size_t size) {
 
 static void submit(console_panel *self, workbench *bench) {
     if (*self->line && self->is_chat) {
-        workbench_order_with_text(bench, "say ", self->line);
+        workbench_queue_with_text(bench, "say ", self->line);
     } else if (*self->line) {
-        workbench_order(bench, "%s", self->line);
+        workbench_queue(bench, "%s", self->line);
         settings_remember_command(&bench->kept, self->line);
     }
     if (self->is_chat)
@@ -52,7 +52,7 @@ void console_panel_show(console_panel *self, workbench *bench) {
     self->bench = bench;
     if (!self->is_chat) {
         ui_begin_region("lines", -INPUT_HEIGHT);
-        transcript_show(&bench->log);
+        message_log_show(&bench->log);
         ui_follow_end(self->frames_to_focus > 0);
         ui_end();
     }

@@ -3,19 +3,19 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/path.h"
-#include "editor/additions.h"
+#include "editor/add_menu.h"
+#include "editor/area_outlines.h"
+#include "editor/avatars.h"
 #include "editor/bars.h"
-#include "editor/company.h"
 #include "editor/connect_box.h"
 #include "editor/console_panel.h"
-#include "editor/fences.h"
 #include "editor/graphs.h"
 #include "editor/handles.h"
 #include "editor/help_card.h"
 #include "editor/history_panel.h"
 #include "editor/inspector.h"
 #include "editor/layer_tree.h"
-#include "editor/overview.h"
+#include "editor/minimap.h"
 #include "editor/people_panel.h"
 #include "editor/tool_panel.h"
 
@@ -40,16 +40,16 @@ struct editor {
     bool mouse_is_on_panel, button_is_on_panel[2], hides_next_text, has_moved;
     ARRAY_OF(ui_event) events;
 
-    sculptor brush;
-    handles grips;
+    sculpt_tool brush;
+    handles gizmo;
     palette materials;
     layer_tree tree;
-    overview chart;
+    minimap map;
     history_panel history;
     graphs traffic;
-    company others;
+    avatars others;
     people_panel people;
-    fences areas;
+    area_outlines areas;
     console_panel prompt;
     connect_box box;
 };
@@ -69,10 +69,10 @@ static void save_settings(const editor *self) {
 
 static void free_tools(editor *self) {
     people_panel_free(&self->people);
-    overview_free(&self->chart);
+    minimap_free(&self->map);
     layer_tree_free(&self->tree);
     palette_free(&self->materials);
-    sculptor_free(&self->brush);
+    sculpt_tool_free(&self->brush);
     workbench_free(&self->bench);
 }
 
@@ -123,7 +123,7 @@ bool editor_is_open(const editor *self) {
 }
 
 static bool has_gesture(const editor *self) {
-    return self->brush.is_stroking || self->grips.held;
+    return self->brush.is_stroking || self->gizmo.held;
 }
 
 static bool is_on_show(const editor *self) {
@@ -149,8 +149,8 @@ static void toggle_console(editor *self) {
 }
 
 static void end_gesture(editor *self, double time_s) {
-    sculptor_release(&self->brush, &self->bench, time_s);
-    if (self->grips.held) handles_release(&self->grips, &self->bench);
+    sculpt_tool_release(&self->brush, &self->bench, time_s);
+    if (self->gizmo.held) handles_release(&self->gizmo, &self->bench);
 }
 
 static void toggle_editor(editor *self) {
@@ -166,22 +166,22 @@ static void show_panels(editor *self) {
     workbench *bench = &self->bench;
     ui_box middle = bench->world_area;
     float right = middle.x + middle.width, split = floorf(TREE_SHARE * middle.height);
-    fences_draw(&self->areas, bench);
-    if (bench->kept.chosen == TOOL_SELECT) handles_draw(&self->grips, bench);
-    if (holds_brush(self)) sculptor_draw(&self->brush, bench);
-    bar_wish wish = bars_show_buttons(bench);
+    area_outlines_draw(&self->areas, bench);
+    if (bench->kept.chosen == TOOL_SELECT) handles_draw(&self->gizmo, bench);
+    if (holds_brush(self)) sculpt_tool_draw(&self->brush, bench);
+    bar_action action = bars_show_buttons(bench);
     bool has_cursor = points_at_world(self) && self->brush.is_on_ground;
     bars_show_status(bench, self->status_line ? self->status_line : "", has_cursor ? &self->brush.cursor : NULL);
     tool_panel_show(bench, &self->brush, &self->materials, (ui_box){0, middle.y, middle.x, middle.height});
     layer_tree_show(&self->tree, bench, (ui_box){right, middle.y, self->size.x - right, split});
     inspector_show(bench, (ui_box){right, middle.y + split, self->size.x - right, middle.height - split});
-    overview_show(&self->chart, bench);
+    minimap_show(&self->map, bench);
     history_panel_show(&self->history, bench);
     people_panel_show(&self->people, bench);
     graphs_show(&self->traffic, bench);
-    self->shows_help |= wish == BAR_HELP;
-    if (wish == BAR_CONSOLE) toggle_console(self);
-    if (wish == BAR_CLOSE) toggle_editor(self);
+    self->shows_help |= action == BAR_HELP;
+    if (action == BAR_CONSOLE) toggle_console(self);
+    if (action == BAR_CLOSE) toggle_editor(self);
 }
 
 static void show_session(editor *self) {
@@ -192,10 +192,10 @@ static void show_session(editor *self) {
         bench->world_area = (ui_box){TOOLS_WIDTH, BAR_HEIGHT, fmaxf(size.x - TOOLS_WIDTH - SIDE_WIDTH, 1),
                                      fmaxf(size.y - BAR_HEIGHT - STATUS_HEIGHT, 4)};
     }
-    company_draw(bench);
+    avatars_draw(bench);
     if (self->is_open) show_panels(self);
     if (!self->prompt.is_open || self->prompt.is_chat)
-        transcript_draw_notices(&bench->log, bench->world_area, bench->now_s);
+        message_log_draw_notices(&bench->log, bench->world_area, bench->now_s);
     console_panel_show(&self->prompt, bench);
     bars_show_progress(bench);
     if (self->shows_help) help_card_show(size);
@@ -221,7 +221,7 @@ static void run_frame(editor *self, double time_s) {
         connect_box_show(&self->box, self->size);
     else
         show_session(self);
-    if (!ui_get_input().has_active_item && !self->grips.held) live_field_release(&self->bench.live);
+    if (!ui_get_input().has_active_item && !self->gizmo.held) live_field_release(&self->bench.live);
     ui_end_frame();
 }
 
@@ -232,11 +232,11 @@ static bool is_typing(const editor *self) {
 static void take_editing_key(editor *self, int code) {
     workbench *bench = &self->bench;
     for (tool each = 0; each < TOOL_COUNT; each++) {
-        if (code && sculptor_tool(each)->key == code) bench->kept.chosen = each;
+        if (code && sculpt_tool_spec(each)->key == code) bench->kept.chosen = each;
     }
     if (code == '[' || code == ']') tool_panel_change_radius(&bench->kept, code == '[' ? -1 : 1);
-    if (code == 'z' && bench->ctrl) workbench_order(bench, bench->shift ? "redo" : "undo");
-    if (code == 'y' && bench->ctrl) workbench_order(bench, "redo");
+    if (code == 'z' && bench->ctrl) workbench_queue(bench, bench->shift ? "redo" : "undo");
+    if (code == 'y' && bench->ctrl) workbench_queue(bench, "redo");
     if (code == 'd' && bench->ctrl) layer_tree_duplicate(bench);
     if (code == 'g') handles_look_at(bench, bench->selected);
     if (code == 'm') bench->kept.shows_map ^= true;
@@ -268,16 +268,16 @@ static void take_button(editor *self, const ui_event *event) {
     end_gesture(self, event->time_s);
     if (!event->is_down || !points_at_world(self)) return;
     if (self->bench.kept.chosen == TOOL_SELECT)
-        handles_press(&self->grips, &self->bench);
+        handles_press(&self->gizmo, &self->bench);
     else
-        sculptor_press(&self->brush, &self->bench, event->time_s);
+        sculpt_tool_press(&self->brush, &self->bench, event->time_s);
 }
 
 static void take_move(editor *self, const ui_event *event) {
     self->bench.mouse = (ui_point){event->x, event->y};
     self->has_moved = true;
-    if (self->brush.is_stroking) sculptor_follow(&self->brush, &self->bench, event->time_s);
-    if (self->grips.held) handles_follow(&self->grips, &self->bench);
+    if (self->brush.is_stroking) sculpt_tool_follow(&self->brush, &self->bench, event->time_s);
+    if (self->gizmo.held) handles_follow(&self->gizmo, &self->bench);
 }
 
 /* False if widgets must not see it. */
@@ -300,7 +300,7 @@ static bool take_action(editor *self, const ui_event *event) {
     }
     if (event->kind == UI_DROP) {
         if (!self->is_open) toggle_editor(self);
-        additions_add_file(bench, event->path, bench->mouse);
+        add_menu_add_file(bench, event->path, bench->mouse);
     }
     return true;
 }
@@ -320,16 +320,16 @@ static void take_event(editor *self, const ui_event *event) {
     for (int i = event->kind == UI_TEXT ? 1 : FRAMES_TO_SETTLE; i > 0; i--) run_frame(self, event->time_s);
 }
 
-static bool order_is_due(const editor *self) {
+static bool command_is_due(const editor *self) {
     const workbench *bench = &self->bench;
-    return bench->orders.count && !bench->running && !has_gesture(self) && !bench->live.object;
+    return bench->queued.count && !bench->running && !has_gesture(self) && !bench->live.object;
 }
 
 /* A command comes before whatever was done after it. A drag that began while it ran would take its edits into the
  * drag's stroke, so a press also waits for it to end, though not for an upload or an outage. */
 static bool must_wait(const editor *self, const ui_event *event) {
     const workbench *bench = &self->bench;
-    if (!bench->running) return bench->takes_orders && order_is_due(self);
+    if (!bench->running) return bench->takes_commands && command_is_due(self);
     bool is_press = event->kind == UI_BUTTON && event->code == 0 && event->is_down;
     return is_press && bench->now_s < bench->running_since_s + LONGEST_PRESS_WAIT_S;
 }
@@ -342,8 +342,8 @@ editor_claims editor_take_input(editor *self, const editor_input *input) {
     for (size_t i = 0; i < input->event_count; i++) ARRAY_PUSH(&self->events, input->events[i]);
     if (!self->is_connecting) {
         workbench_update(bench, self->size);
-        company_listen(&self->others, bench);
-        sculptor_take_answers(&self->brush, bench);
+        avatars_listen(&self->others, bench);
+        sculpt_tool_take_answers(&self->brush, bench);
     }
 
     editor_claims claims = {.keys = is_typing(self) || (self->is_open && bench->ctrl)};
@@ -366,8 +366,8 @@ editor_claims editor_take_input(editor *self, const editor_input *input) {
 static void follow_eye(editor *self) {
     workbench *bench = &self->bench;
     terrane_presence presence = {bench->host->viewpoint, 0, 0, 0};
-    if (is_on_show(self)) sight_aim(&bench->view, &bench->host->viewpoint, self->size);
-    if (points_at_world(self) && !self->events.count) sculptor_follow(&self->brush, bench, bench->now_s);
+    if (is_on_show(self)) viewport_aim(&bench->view, &bench->host->viewpoint, self->size);
+    if (points_at_world(self) && !self->events.count) sculpt_tool_follow(&self->brush, bench, bench->now_s);
     if (holds_brush(self) && self->brush.is_on_ground) {
         presence.brush_x = self->brush.cursor.x;
         presence.brush_y = self->brush.cursor.y;
@@ -375,7 +375,7 @@ static void follow_eye(editor *self) {
     }
     terrane_set_presence(bench->client, &presence);
     terrane_error error;
-    if (!live_field_advance(&bench->live, bench->client, &error)) workbench_complain(bench, error.text);
+    if (!live_field_advance(&bench->live, bench->client, &error)) workbench_warn(bench, error.text);
 }
 
 bool editor_lay_out(editor *self, const char *status_line) {
@@ -392,10 +392,10 @@ void editor_draw(editor *self) {
     if (self->is_laid_out) ui_draw();
 }
 
-bool editor_start_order(editor *self) {
+bool editor_start_command(editor *self) {
     workbench *bench = &self->bench;
-    bench->takes_orders = true;
-    if (bench->running) workbench_end_order(bench);
-    if (order_is_due(self) && !bench->host->finished) workbench_start_order(bench);
+    bench->takes_commands = true;
+    if (bench->running) workbench_end_command(bench);
+    if (command_is_due(self) && !bench->host->finished) workbench_start_command(bench);
     return bench->running;
 }

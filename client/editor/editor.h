@@ -48,4 +48,4 @@ void editor_draw(editor *self);
 
 /* Starts the next command that a button or the console has given; false if none is due. Call it between frames,
  * whenever the console has no job. */
-bool editor_start_order(editor *self);
+bool editor_start_command(editor *self);

@@ -84,17 +84,17 @@ typedef struct gizmo {
 
 static bool find_gizmo(const workbench *bench, gizmo *out) {
     if (!field_of(bench, bench->selected, HANDLE_MOVE)) return false;
-    const sight *view = &bench->view;
+    const viewport *view = &bench->view;
     placement own = placement_of(bench, bench->selected);
-    vector centre = sight_drape(view, own.origin.x, own.origin.y, 0);
-    double unit = sight_metres_per_point(view, centre);
+    vector centre = viewport_drape(view, own.origin.x, own.origin.y, 0);
+    double unit = viewport_metres_per_point(view, centre);
     out->level =
         (placement){centre, vector_times(vector_unit(own.x_axis), unit), vector_times(vector_unit(own.y_axis), unit)};
-    sight_project(view, to_world(&out->level, ARM, 0), &out->at[HANDLE_SCALE_X]);
-    sight_project(view, to_world(&out->level, 0, -ARM), &out->at[HANDLE_SCALE_Y]);
-    sight_project(view, to_world(&out->level, 0.75 * ARM, -0.75 * ARM), &out->at[HANDLE_SCALE]);
-    sight_project(view, to_world(&out->level, -RING, 0), &out->at[HANDLE_TURN]);
-    bool is_ahead = sight_project(view, centre, &out->at[HANDLE_MOVE]);
+    viewport_project(view, to_world(&out->level, ARM, 0), &out->at[HANDLE_SCALE_X]);
+    viewport_project(view, to_world(&out->level, 0, -ARM), &out->at[HANDLE_SCALE_Y]);
+    viewport_project(view, to_world(&out->level, 0.75 * ARM, -0.75 * ARM), &out->at[HANDLE_SCALE]);
+    viewport_project(view, to_world(&out->level, -RING, 0), &out->at[HANDLE_TURN]);
+    bool is_ahead = viewport_project(view, centre, &out->at[HANDLE_MOVE]);
     out->at[HANDLE_LIFT] = (ui_point){out->at[HANDLE_MOVE].x, out->at[HANDLE_MOVE].y - ARM};
     return is_ahead;
 }
@@ -118,9 +118,9 @@ void handles_press(handles *self, workbench *bench) {
     *self = (handles){.object = bench->selected, .pressed_at = bench->mouse};
     if (find_gizmo(bench, &shown)) self->held = handle_under_mouse(bench, &shown);
     if (self->held) {
-        if (!sight_pick_level(&bench->view, bench->mouse, shown.level.origin.z, &self->grip))
+        if (!viewport_pick_level(&bench->view, bench->mouse, shown.level.origin.z, &self->grip))
             self->grip = shown.level.origin;
-    } else if (!sight_pick(&bench->view, bench->mouse, true, &self->grip)) {
+    } else if (!viewport_pick(&bench->view, bench->mouse, true, &self->grip)) {
         workbench_select(bench, 0);
     } else if (area_over(bench, bench->selected, self->grip) > 0) {
         self->held = HANDLE_BODY;
@@ -169,9 +169,10 @@ void handles_follow(handles *self, workbench *bench) {
     size_t count = 3;
     vector place;
     if (self->held == HANDLE_LIFT) {
-        double metres = (self->pressed_at.y - bench->mouse.y) * sight_metres_per_point(&bench->view, self->own.origin);
+        double metres =
+            (self->pressed_at.y - bench->mouse.y) * viewport_metres_per_point(&bench->view, self->own.origin);
         numbers[2] = rounded(numbers[2] + metres, 100);
-    } else if (!sight_pick_level(&bench->view, bench->mouse, self->grip.z, &place)) {
+    } else if (!viewport_pick_level(&bench->view, bench->mouse, self->grip.z, &place)) {
         return;
     } else if (self->held == HANDLE_TURN) {
         numbers[0] = drag_angle(self, place, bench->ctrl);
@@ -203,9 +204,9 @@ static void draw_outline(const workbench *bench, terrane_id id) {
         double x = cos(2 * PI * i / OUTLINE_PIECES), y = sin(2 * PI * i / OUTLINE_PIECES);
         double reach = is_round ? 0.5 : 0.5 / fmax(fabs(x), fabs(y));
         vector place = to_world(&own, reach * x * size[0], reach * y * size[1]);
-        rim[i] = sight_drape(&bench->view, place.x, place.y, i ? rim[i - 1].z : 0);
+        rim[i] = viewport_drape(&bench->view, place.x, place.y, i ? rim[i - 1].z : 0);
     }
-    sight_draw_path(&bench->view, rim, COUNT_OF(rim), UI_YELLOW, 1.5f);
+    viewport_draw_path(&bench->view, rim, COUNT_OF(rim), UI_YELLOW, 1.5f);
 }
 
 static void draw_knob(handle which, ui_point at, uint32_t color, float size) {
@@ -239,7 +240,7 @@ void handles_draw(const handles *self, const workbench *bench) {
     for (int i = 0; i <= RING_PIECES; i++)
         ring[i] = to_world(&shown.level, RING * cos(2 * PI * i / RING_PIECES), RING * sin(2 * PI * i / RING_PIECES));
     if (field_of(bench, bench->selected, HANDLE_TURN))
-        sight_draw_path(&bench->view, ring, COUNT_OF(ring), UI_YELLOW - 0x90, 1);
+        viewport_draw_path(&bench->view, ring, COUNT_OF(ring), UI_YELLOW - 0x90, 1);
     handle lit = self->held ? self->held : handle_under_mouse(bench, &shown);
     for (handle each = HANDLE_SCALE; each >= HANDLE_MOVE; each--) {
         if (!field_of(bench, bench->selected, each)) continue;
@@ -256,5 +257,5 @@ void handles_look_at(workbench *bench, terrane_id id) {
     double size[FIELD_MAX_NUMBERS];
     workbench_numbers(bench, id, "size", size);
     double span = fmax(size[0] * vector_length(own.x_axis), size[1] * vector_length(own.y_axis));
-    workbench_order_look_at(bench, own.origin.x, own.origin.y, span > 0 ? clamp(1.3 * span, 20, 20000) : 500);
+    workbench_queue_look_at(bench, own.origin.x, own.origin.y, span > 0 ? clamp(1.3 * span, 20, 20000) : 500);
 }

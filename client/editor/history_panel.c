@@ -1,7 +1,7 @@
 #include "editor/history_panel.h"
 
 #include "base/numbers.h"
-#include "editor/company.h"
+#include "editor/avatars.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -38,7 +38,7 @@ static void show_step(void *context, size_t index) {
     ui_label(UI_GREY, text);
     ui_same_line(TIME_WIDTH);
     ui_begin_clip((ui_box){ui_cursor().x, ui_cursor().y, USER_WIDTH - 6, 40});
-    ui_label(company_color(step->user), step->user);
+    ui_label(avatars_color(step->user), step->user);
     ui_end();
     ui_same_line(TIME_WIDTH + USER_WIDTH);
     double x = (step->x0 + step->x1) / 2, y = (step->y0 + step->y1) / 2;
@@ -46,14 +46,14 @@ static void show_step(void *context, size_t index) {
     if (step->has_place) snprintf(text, sizeof text, "at %.0f, %.0f", x, y);
     if (ui_list_row(step->what, step->is_undone ? "undone" : text, false, step->is_undone) && step->has_place) {
         double span = fmax(step->x1 - step->x0, step->y1 - step->y0);
-        workbench_order_look_at(self->bench, x, y, clamp(1.5 * span, 30, 20000));
+        workbench_queue_look_at(self->bench, x, y, clamp(1.5 * span, 30, 20000));
     }
     bool is_admin = workbench_has_role(self->bench, "admin");
     show_help(step, is_admin);
     if (is_admin && ui_begin_item_menu()) {
-        ui_text(company_color(step->user), "%s", step->user);
+        ui_text(avatars_color(step->user), "%s", step->user);
         if (ui_menu_item("Roll back this and all their later steps"))
-            workbench_order(self->bench, "rollback %s %" PRIu64, step->key, step->first_edit - 1);
+            workbench_queue(self->bench, "rollback %s %" PRIu64, step->key, step->first_edit - 1);
         ui_end();
     }
     ui_end();

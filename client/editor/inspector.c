@@ -54,7 +54,7 @@ static void edit_numbers(workbench *bench, const field_spec *field) {
 
 static void offer(workbench *bench, const field_spec *field, const char *now, const char *value) {
     if (ui_selectable(*value ? value : "none", text_same(now, value)))
-        workbench_order_set(bench, bench->selected, field->name, value);
+        workbench_queue_set(bench, bench->selected, field->name, value);
 }
 
 static void edit_choice(workbench *bench, const field_spec *field, const char *now) {
@@ -73,7 +73,7 @@ static void edit_text(workbench *bench, const field_spec *field, const char *now
     ui_begin_disabled(snprintf(text, sizeof text, "%s", now) >= LONGEST_TEXT);
     if (ui_text_field("##value", field->type == FIELD_PATH ? "a path, then Enter" : "text, then Enter", text,
                       sizeof text, NULL))
-        workbench_order_set(bench, bench->selected, field->name, text);
+        workbench_queue_set(bench, bench->selected, field->name, text);
     ui_end();
 }
 
@@ -93,7 +93,7 @@ static void edit_value(workbench *bench, const field_spec *field, class_id kind)
     else if (field->type != FIELD_BOOL)
         edit_text(bench, field, now);
     else if (ui_checkbox("##value", &is_on))
-        workbench_order_set(bench, bench->selected, field->name, is_on ? "1" : "0");
+        workbench_queue_set(bench, bench->selected, field->name, is_on ? "1" : "0");
 }
 
 static void show_field(workbench *bench, const field_spec *field, class_id kind) {
@@ -107,7 +107,7 @@ static void show_field(workbench *bench, const field_spec *field, class_id kind)
     snprintf(help, sizeof help, "%s: %s%s", field->name, field->help, is_given ? "\nRight-click for the default." : "");
     if (ui_get_input().mouse.x < column.x + column.width) ui_item_help(help);
     if (is_given && ui_begin_item_menu()) {
-        if (ui_menu_item("Back to the default")) workbench_order_set(bench, bench->selected, field->name, "");
+        if (ui_menu_item("Back to the default")) workbench_queue_set(bench, bench->selected, field->name, "");
         ui_end();
     }
     ui_same_line(LABEL_WIDTH);

@@ -1,6 +1,6 @@
 #include "editor/layer_tree.h"
 
-#include "editor/additions.h"
+#include "editor/add_menu.h"
 #include "editor/handles.h"
 
 enum { INDENT = 30, MARK_WIDTH = 26 };
@@ -58,16 +58,16 @@ static void update_rows(layer_tree *self) {
 void layer_tree_duplicate(workbench *bench) {
     if (!bench->selected) return;
     workbench_await_free_name(bench, workbench_label(bench, bench->selected));
-    workbench_order(bench, "duplicate #%u %s", bench->selected, bench->awaited);
+    workbench_queue(bench, "duplicate #%u %s", bench->selected, bench->awaited);
 }
 
 void layer_tree_delete(workbench *bench) {
-    if (bench->selected) workbench_order(bench, "delete #%u", bench->selected);
+    if (bench->selected) workbench_queue(bench, "delete #%u", bench->selected);
 }
 
 static void group_selected(workbench *bench) {
     workbench_await_free_name(bench, "Group");
-    workbench_order(bench, "group %s #%u", bench->awaited, bench->selected);
+    workbench_queue(bench, "group %s #%u", bench->awaited, bench->selected);
 }
 
 /* The list runs against the order of the file, so the upper part of a row means after it. */
@@ -83,7 +83,7 @@ static void catch_drop(workbench *bench, tree_row row) {
     else
         ui_draw_line((ui_point){box.x, y}, (ui_point){box.x + box.width, y}, UI_YELLOW, 2);
     if (is_dropped)
-        workbench_order(bench, "move #%u %s #%u", dragged,
+        workbench_queue(bench, "move #%u %s #%u", dragged,
                         goes_into      ? "into"
                         : share < 0.5f ? "after"
                                        : "before",
@@ -103,7 +103,7 @@ static void show_row_menu(workbench *bench, terrane_id id) {
 static void show_marks(layer_tree *self, tree_row row, bool *is_shown) {
     if (is_layer(workbench_class(self->bench, row.id))) {
         *is_shown = workbench_choice(self->bench, row.id, "enabled") != 0;
-        if (ui_checkbox("##shown", is_shown)) workbench_order(self->bench, "set #%u enabled=%d", row.id, *is_shown);
+        if (ui_checkbox("##shown", is_shown)) workbench_queue(self->bench, "set #%u enabled=%d", row.id, *is_shown);
         ui_item_help("Shows or hides the layer, for everyone.");
         ui_same_line(0);
     } else if (!self->shows_world) {
@@ -150,7 +150,7 @@ static void show_buttons(layer_tree *self, workbench *bench) {
         ui_same_line(0);
     }
     if (ui_begin_menu("Add", NULL)) {
-        additions_show_menu(bench);
+        add_menu_show(bench);
         ui_end();
     }
     ui_same_line(0);

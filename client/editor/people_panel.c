@@ -1,7 +1,7 @@
 #include "editor/people_panel.h"
 
 #include "base/clock.h"
-#include "editor/company.h"
+#include "editor/avatars.h"
 
 #include <math.h>
 #include <string.h>
@@ -35,11 +35,11 @@ static void show_rights_menu(workbench *bench, const terrane_person *person) {
     if (!ui_begin_menu("Rights", NULL)) return;
     for (size_t i = 0; i < COUNT_OF(roles); i++) {
         if (ui_selectable(roles[i], strcmp(person->role, roles[i]) == 0))
-            workbench_order(bench, "role %s %s", person->key, roles[i]);
+            workbench_queue(bench, "role %s %s", person->key, roles[i]);
     }
     ui_separator();
-    if (ui_menu_item("Kick")) workbench_order(bench, "kick %s", person->key);
-    if (ui_menu_item("Ban")) workbench_order(bench, "ban %s", person->key);
+    if (ui_menu_item("Kick")) workbench_queue(bench, "kick %s", person->key);
+    if (ui_menu_item("Ban")) workbench_queue(bench, "ban %s", person->key);
     ui_item_help("Refuses their key until `unban` in the console.");
     ui_end();
 }
@@ -50,7 +50,7 @@ static void show_person(void *context, size_t index) {
     const terrane_person *person = &self->everyone.items[index];
     ui_begin_id(person->id);
     ui_begin_disabled(person->is_you || !person->has_presence);
-    if (ui_button("Go to", 0, false)) workbench_order_with_text(bench, "goto ", person->name);
+    if (ui_button("Go to", 0, false)) workbench_queue_with_text(bench, "goto ", person->name);
     ui_end();
     ui_same_line(0);
     if (workbench_has_role(bench, "admin")) {
@@ -59,7 +59,7 @@ static void show_person(void *context, size_t index) {
         ui_end();
         ui_same_line(0);
     }
-    ui_text(company_color(person->name), "%s", person->name);
+    ui_text(avatars_color(person->name), "%s", person->name);
     ui_same_line(0);
     ui_text(UI_GREY, "%s%s", person->role, person->is_you ? ", you" : "");
     ui_end();
@@ -69,7 +69,7 @@ static void show_open_invitation(void *context, size_t index) {
     people_panel *self = context;
     const terrane_open_invitation *each = &self->invitations.items[index];
     ui_begin_id(strtoull(each->id, NULL, 16));
-    if (ui_button("Withdraw", 0, false)) workbench_order(self->bench, "uninvite %s", each->id);
+    if (ui_button("Withdraw", 0, false)) workbench_queue(self->bench, "uninvite %s", each->id);
     ui_same_line(0);
     ui_text(UI_WHITE, "%s", each->role);
     ui_same_line(0);
@@ -98,7 +98,7 @@ static void show_invitations(people_panel *self, workbench *bench) {
     ui_label(UI_GREY, "Invite");
     for (size_t i = 0; i < COUNT_OF(roles); i++) {
         ui_same_line(0);
-        if (ui_button(roles[i], 0, false)) workbench_order(bench, "invite %s", roles[i]);
+        if (ui_button(roles[i], 0, false)) workbench_queue(bench, "invite %s", roles[i]);
         ui_item_help("Makes an invitation for one person, and copies it to the clipboard.");
     }
     ui_same_line(0);
@@ -116,7 +116,7 @@ static void show_chat_line(people_panel *self, workbench *bench) {
     self->keeps_typing =
         ui_text_field("##say", "Say something", self->saying, sizeof self->saying, &typing) && *self->saying;
     if (!self->keeps_typing) return;
-    workbench_order_with_text(bench, "say ", self->saying);
+    workbench_queue_with_text(bench, "say ", self->saying);
     *self->saying = 0;
 }
 

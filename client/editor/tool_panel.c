@@ -16,10 +16,10 @@ void tool_panel_change_strength(settings *kept, double steps) {
     kept->strength = clamp(kept->strength + steps / 20, strengths.low, strengths.high);
 }
 
-void tool_panel_load_shape(workbench *bench, sculptor *brush) {
+void tool_panel_load_shape(workbench *bench, sculpt_tool *brush) {
     fault why;
     if (*bench->kept.shape && brush_shape_read(bench->kept.shape, &brush->shape, &why) == STATUS_OK) return;
-    if (*bench->kept.shape) workbench_complain(bench, why.text);
+    if (*bench->kept.shape) workbench_warn(bench, why.text);
     *bench->kept.shape = 0;
     brush->shape.side = 0;
 }
@@ -27,7 +27,7 @@ void tool_panel_load_shape(workbench *bench, sculptor *brush) {
 static void show_tools(settings *kept) {
     float width = (ui_room().x - (COLUMNS - 1) * GAP) / COLUMNS;
     for (tool each = 0; each < TOOL_COUNT; each++) {
-        const tool_spec *spec = sculptor_tool(each);
+        const tool_spec *spec = sculpt_tool_spec(each);
         if (each && (each - 1) % COLUMNS) ui_same_line(0);
         if (ui_button(spec->name, each ? width : -1, each == kept->chosen)) kept->chosen = each;
         char help[256];
@@ -57,7 +57,7 @@ static void show_layer_choice(workbench *bench) {
     ui_end();
 }
 
-static void show_level(sculptor *brush) {
+static void show_level(sculpt_tool *brush) {
     begin_row("Height", "Ticked, every stroke levels to this height. Otherwise each takes the one where it starts.");
     ui_checkbox("##fixed", &brush->has_level);
     ui_same_line(0);
@@ -67,7 +67,7 @@ static void show_level(sculptor *brush) {
     brush->has_level |= ui_numbers("##level", &brush->level, 1, (ui_range){-most_m, most_m, 0.1, .format = "%.2f m"});
 }
 
-static void show_brush(workbench *bench, sculptor *brush) {
+static void show_brush(workbench *bench, sculpt_tool *brush) {
     settings *kept = &bench->kept;
     bool is_gradual = kept->chosen < TOOL_HOLE;
     begin_row("Radius", "[ and ], or Ctrl and the wheel. Ctrl+click a slider to type a number.");
@@ -97,17 +97,17 @@ static void show_way_in(workbench *bench) {
     char token[SETTINGS_LINE_BYTES] = "";
     ui_next_width(-1);
     if (ui_text_field("##invitation", "Paste it, then Enter", token, sizeof token, NULL) && *token)
-        workbench_order_with_text(bench, "join ", token);
+        workbench_queue_with_text(bench, "join ", token);
     ui_separator();
 }
 
-void tool_panel_show(workbench *bench, sculptor *brush, palette *materials, ui_box place) {
+void tool_panel_show(workbench *bench, sculpt_tool *brush, palette *materials, ui_box place) {
     if (!ui_begin_panel("Tools", place, (ui_point){0, 0})) return;
     show_tools(&bench->kept);
     ui_separator();
     if (workbench_has_role(bench, "viewer")) show_way_in(bench);
     if (bench->kept.chosen != TOOL_SELECT) show_brush(bench, brush);
     if (bench->kept.chosen == TOOL_PAINT) palette_show(materials, bench);
-    ui_paragraph(UI_GREY, sculptor_tool(bench->kept.chosen)->help);
+    ui_paragraph(UI_GREY, sculpt_tool_spec(bench->kept.chosen)->help);
     ui_end();
 }

@@ -2,12 +2,12 @@
 #pragma once
 
 #include "editor/palette.h"
-#include "editor/sculptor.h"
+#include "editor/sculpt_tool.h"
 
-void tool_panel_show(workbench *bench, sculptor *brush, palette *materials, ui_box place);
+void tool_panel_show(workbench *bench, sculpt_tool *brush, palette *materials, ui_box place);
 
 /* Reads the image that the settings name as the brush's shape. If that fails, says so and goes back to round. */
-void tool_panel_load_shape(workbench *bench, sculptor *brush);
+void tool_panel_load_shape(workbench *bench, sculpt_tool *brush);
 
 /* By a number of steps, each a fixed share. */
 void tool_panel_change_radius(settings *kept, double steps);

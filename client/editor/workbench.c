@@ -9,12 +9,12 @@
 #include <stdarg.h>
 #include <string.h>
 
-enum { MAX_STEM = 48, LONGEST_ORDER = 8192 };
+enum { MAX_STEM = 48, LONGEST_COMMAND = 8192 };
 
 void workbench_free(workbench *self) {
-    for (size_t i = 0; i < self->orders.count; i++) free(self->orders.items[i]);
-    free(self->orders.items);
-    transcript_free(&self->log);
+    for (size_t i = 0; i < self->queued.count; i++) free(self->queued.items[i]);
+    free(self->queued.items);
+    message_log_free(&self->log);
     if (self->view.probe) terrane_probe_destroy(self->view.probe);
 }
 
@@ -23,7 +23,7 @@ void workbench_update(workbench *self, ui_point window_size) {
         self->view.client = self->client = self->host->client;
         self->view.probe = terrane_probe_create(self->client);
     }
-    sight_aim(&self->view, &self->host->viewpoint, window_size);
+    viewport_aim(&self->view, &self->host->viewpoint, window_size);
     terrane_id arrived = *self->awaited ? terrane_find_object(self->client, self->awaited) : 0;
     if (arrived) workbench_select(self, arrived);
     self->selected = terrane_get_object(self->client, self->selected).id;
@@ -48,38 +48,38 @@ bool workbench_has_role(const workbench *self, const char *role) {
 
 void workbench_copy_invitation(workbench *self) {
     ui_set_clipboard(self->invitation);
-    transcript_announce(&self->log, UI_WHITE, "The invitation is on the clipboard.", self->now_s);
+    message_log_announce(&self->log, UI_WHITE, "The invitation is on the clipboard.", self->now_s);
 }
 
-void workbench_complain(workbench *self, const char *text) {
-    transcript_announce(&self->log, UI_RED, text, self->now_s);
+void workbench_warn(workbench *self, const char *text) {
+    message_log_announce(&self->log, UI_RED, text, self->now_s);
 }
 
-void workbench_order(workbench *self, const char *format, ...) {
-    char line[LONGEST_ORDER];
+void workbench_queue(workbench *self, const char *format, ...) {
+    char line[LONGEST_COMMAND];
     va_list arguments;
     va_start(arguments, format);
     int length = vsnprintf(line, sizeof line, format, arguments);
     va_end(arguments);
-    if (length >= LONGEST_ORDER)
-        workbench_complain(self, "that is too long for a command");
-    else if (self->orders.count == WORKBENCH_MAX_ORDERS)
-        workbench_complain(self, "too many commands are waiting; try again when they have run");
+    if (length >= LONGEST_COMMAND)
+        workbench_warn(self, "that is too long for a command");
+    else if (self->queued.count == WORKBENCH_MAX_QUEUED)
+        workbench_warn(self, "too many commands are waiting; try again when they have run");
     else
-        ARRAY_PUSH(&self->orders, memory_copy_text(line));
+        ARRAY_PUSH(&self->queued, memory_copy_text(line));
 }
 
-void workbench_order_with_text(workbench *self, const char *start, const char *text) {
+void workbench_queue_with_text(workbench *self, const char *start, const char *text) {
     buffer quoted = {0};
     command_line_quote(&quoted, text);
-    workbench_order(self, "%s%s", start, buffer_text(&quoted));
+    workbench_queue(self, "%s%s", start, buffer_text(&quoted));
     buffer_free(&quoted);
 }
 
-void workbench_order_set(workbench *self, terrane_id id, const char *field, const char *value) {
+void workbench_queue_set(workbench *self, terrane_id id, const char *field, const char *value) {
     char start[96];
     snprintf(start, sizeof start, "set #%u %s=", id, field);
-    workbench_order_with_text(self, start, value);
+    workbench_queue_with_text(self, start, value);
 }
 
 /* A line of any other command may be a stranger's. */
@@ -92,28 +92,28 @@ static bool is_invitation(const workbench *self, const char *answer) {
 static void hear(void *context, console_voice voice, const char *line) {
     workbench *self = context;
     if (voice == CONSOLE_ANSWER)
-        transcript_add(&self->log, UI_WHITE, line);
+        message_log_add(&self->log, UI_WHITE, line);
     else
-        transcript_announce(&self->log, voice == CONSOLE_FAILURE ? UI_RED : UI_YELLOW, line, self->now_s);
+        message_log_announce(&self->log, voice == CONSOLE_FAILURE ? UI_RED : UI_YELLOW, line, self->now_s);
     if (voice != CONSOLE_ANSWER || !is_invitation(self, line)) return;
     snprintf(self->invitation, sizeof self->invitation, "%s", line);
     workbench_copy_invitation(self);
 }
 
-void workbench_start_order(workbench *self) {
-    self->running = self->orders.items[0];
-    memmove(self->orders.items, self->orders.items + 1, --self->orders.count * sizeof(char *));
+void workbench_start_command(workbench *self) {
+    self->running = self->queued.items[0];
+    memmove(self->queued.items, self->queued.items + 1, --self->queued.count * sizeof(char *));
     self->running_since_s = clock_seconds();
     buffer echo = {0};
     buffer_print(&echo, "> %s", self->running);
-    transcript_add(&self->log, UI_GREY, buffer_text(&echo));
+    message_log_add(&self->log, UI_GREY, buffer_text(&echo));
     buffer_free(&echo);
     self->had_failed = self->host->has_failed;
     self->host->listener = (console_listener){hear, self};
     console_start_line(self->host, self->running);
 }
 
-void workbench_end_order(workbench *self) {
+void workbench_end_command(workbench *self) {
     self->host->listener = (console_listener){0};
     self->host->has_failed = self->had_failed;
     free(self->running);
@@ -123,9 +123,9 @@ void workbench_end_order(workbench *self) {
 static bool name_is_taken(const workbench *self, const char *name) {
     char word[sizeof self->awaited + 2];
     snprintf(word, sizeof word, " %s ", name);
-    bool is_ordered = self->running && text_contains(self->running, word);
-    for (size_t i = 0; i < self->orders.count; i++) is_ordered |= text_contains(self->orders.items[i], word);
-    return is_ordered || terrane_find_object(self->client, name);
+    bool is_queued = self->running && text_contains(self->running, word);
+    for (size_t i = 0; i < self->queued.count; i++) is_queued |= text_contains(self->queued.items[i], word);
+    return is_queued || terrane_find_object(self->client, name);
 }
 
 void workbench_await_free_name(workbench *self, const char *stem) {
@@ -138,16 +138,16 @@ void workbench_await_free_name(workbench *self, const char *stem) {
         snprintf(self->awaited, sizeof self->awaited, "%s_%u", plain, number);
 }
 
-void workbench_order_new(workbench *self, const char *class_name, const char *stem, const char *fields) {
+void workbench_queue_new(workbench *self, const char *class_name, const char *stem, const char *fields) {
     workbench_await_free_name(self, stem);
-    workbench_order(self, "new %s %s %s", class_name, self->awaited, fields);
+    workbench_queue(self, "new %s %s %s", class_name, self->awaited, fields);
 }
 
-void workbench_order_look_at(workbench *self, double x, double y, double distance) {
+void workbench_queue_look_at(workbench *self, double x, double y, double distance) {
     terrane_pose eye = self->host->viewpoint;
     double pitch = clamp(eye.pitch, -90, -30), heading = eye.heading * RADIANS_PER_DEGREE;
-    double back = distance * cos(pitch * RADIANS_PER_DEGREE), z = sight_drape(&self->view, x, y, eye.z).z;
-    workbench_order(self, "goto %.1f %.1f %.1f %.1f %.1f", x - back * sin(heading), y - back * cos(heading),
+    double back = distance * cos(pitch * RADIANS_PER_DEGREE), z = viewport_drape(&self->view, x, y, eye.z).z;
+    workbench_queue(self, "goto %.1f %.1f %.1f %.1f %.1f", x - back * sin(heading), y - back * cos(heading),
                     z - distance * sin(pitch * RADIANS_PER_DEGREE), eye.heading, pitch);
 }
 

@@ -4,18 +4,18 @@
 #include "base/memory.h"
 #include "commands/console.h"
 #include "editor/live_field.h"
+#include "editor/message_log.h"
 #include "editor/settings.h"
-#include "editor/sight.h"
-#include "editor/transcript.h"
+#include "editor/viewport.h"
 #include "mission/schema.h"
 
-enum { WORKBENCH_MAX_ORDERS = 256 };
+enum { WORKBENCH_MAX_QUEUED = 256 };
 
 typedef struct workbench {
     console *host;
     terrane_client *client;
     settings kept;
-    sight view;
+    viewport view;
     ui_box world_area; /* what the panels leave of the window */
     double now_s;
     ui_point mouse;
@@ -25,10 +25,10 @@ typedef struct workbench {
     char awaited[160];                    /* the name of an object to select once it is there */
     char invitation[SETTINGS_LINE_BYTES]; /* the last that a command answered with */
     live_field live;
-    transcript log;
+    message_log log;
 
-    ARRAY_OF(char *) orders;
-    bool takes_orders; /* not while the commands of the command line run */
+    ARRAY_OF(char *) queued;
+    bool takes_commands; /* not while the commands of the command line run */
     char *running;
     double running_since_s;
     bool had_failed; /* before that; a slip in the window is no reason for an exit status */
@@ -45,22 +45,22 @@ const terrane_result *workbench_keep_asking(workbench *self, terrane_request *re
                                             terrane_request (*ask)(terrane_client *, terrane_error *));
 
 /* Commands run one at a time, in the order given. */
-void workbench_order(workbench *self, const char *format, ...) PRINTF_LIKE(2);
-void workbench_order_with_text(workbench *self, const char *start, const char *text); /* which it quotes */
-void workbench_order_set(workbench *self, terrane_id id, const char *field, const char *value);
-void workbench_start_order(workbench *self);
-void workbench_end_order(workbench *self); /* once the console has ended its job */
+void workbench_queue(workbench *self, const char *format, ...) PRINTF_LIKE(2);
+void workbench_queue_with_text(workbench *self, const char *start, const char *text); /* which it quotes */
+void workbench_queue_set(workbench *self, terrane_id id, const char *field, const char *value);
+void workbench_start_command(workbench *self);
+void workbench_end_command(workbench *self); /* once the console has ended its job */
 
-/* Orders `new` with a free name that starts with `stem`, and selects what comes of it. */
-void workbench_order_new(workbench *self, const char *class_name, const char *stem, const char *fields);
+/* Queues `new` with a free name that starts with `stem`, and selects what comes of it. */
+void workbench_queue_new(workbench *self, const char *class_name, const char *stem, const char *fields);
 void workbench_await_free_name(workbench *self, const char *stem);
 
 /* Keeps the view's direction, and looks at a place on the ground from a distance. */
-void workbench_order_look_at(workbench *self, double x, double y, double distance);
+void workbench_queue_look_at(workbench *self, double x, double y, double distance);
 
 bool workbench_has_role(const workbench *self, const char *role);
 void workbench_copy_invitation(workbench *self); /* to the clipboard, and says so */
-void workbench_complain(workbench *self, const char *text);
+void workbench_warn(workbench *self, const char *text);
 void workbench_select(workbench *self, terrane_id id);
 
 class_id workbench_class(const workbench *self, terrane_id id);

@@ -29,7 +29,7 @@ typedef struct body {
 } body;
 
 struct bodies {
-    surroundings *around;
+    environment *around;
     dWorldID world;
     dSpaceID space;
     dJointGroupID contacts;
@@ -39,7 +39,7 @@ struct bodies {
     bool one_was_taken; /* which others may have lain on */
 };
 
-bodies *bodies_create(surroundings *around) {
+bodies *bodies_create(environment *around) {
     if (!dInitODE2(0) || !dAllocateODEDataForThread(dAllocateFlagBasicData)) abort(); /* out of memory */
     bodies *self = memory_alloc(1, sizeof *self);
     *self = (bodies){around, dWorldCreate(), dHashSpaceCreate(NULL), dJointGroupCreate(0), .last_id = 0};
@@ -122,7 +122,7 @@ uint32_t bodies_add(bodies *self, const body_desc *desc) {
     dBodySetMass(made->moving, &mass);
     dBodySetFiniteRotationMode(made->moving, 1);
     dBodySetQuaternion(made->moving, desc->pose.rotation);
-    place_body(made, surroundings_confine(desc->pose.centre));
+    place_body(made, environment_confine(desc->pose.centre));
     set_velocities(made, desc->velocity, desc->spin);
     ARRAY_PUSH(&self->all, made);
     return made->view.id;
@@ -130,7 +130,7 @@ uint32_t bodies_add(bodies *self, const body_desc *desc) {
 
 void bodies_keep_ground(const bodies *self) {
     for (size_t i = 0; i < self->all.count; i++)
-        surroundings_keep(self->around, self->all.items[i]->view.now.pose.centre);
+        environment_keep(self->around, self->all.items[i]->view.now.pose.centre);
 }
 
 static solid solid_of(const body *each) {
@@ -152,7 +152,7 @@ static bool look_around(const bodies *self, body *each) {
     ground_survey survey = ground_survey_under(&outline, self->around);
     if (!survey.is_here) return false;
     each->survey = survey;
-    each->ground_height = surroundings_ground(self->around, outline.centre.x, outline.centre.y).height;
+    each->ground_height = environment_ground(self->around, outline.centre.x, outline.centre.y).height;
     each->water_height = waters_surface(&self->around->water, outline.centre.x, outline.centre.y);
     return each->knows_ground = true;
 }
@@ -219,7 +219,7 @@ static void feel_air_and_water(const bodies *self, const body *each) {
     const body_desc *now = &each->view.now;
     double under = clamp((each->water_height - now->pose.centre.z) / (2 * inner_radius(each)) + 0.5, 0, 1);
     double kept = 1 / (1 + under / RELATIVE_DENSITY * WATER_DRAG_PER_S * PHYSICS_STEP_S);
-    set_velocities(each, vector_times(surroundings_drag(now->velocity), kept), vector_times(now->spin, kept));
+    set_velocities(each, vector_times(environment_drag(now->velocity), kept), vector_times(now->spin, kept));
     if (under == 0) return;
     dBodyAddForce(each->moving, 0, 0, GRAVITY_M_PER_S2 * under / RELATIVE_DENSITY);
     dJointAttach(dJointCreateNull(self->world, self->contacts), each->moving, NULL); /* nothing rests without a joint */
@@ -229,7 +229,7 @@ static void feel_air_and_water(const bodies *self, const body *each) {
  * whether it found a hole. */
 static void sweep(const bodies *self, body *each) {
     vector from = each->view.before.centre, to = each->view.now.pose.centre, path = vector_minus(to, from);
-    ground_sample ground = surroundings_ground(self->around, to.x, to.y);
+    ground_sample ground = environment_ground(self->around, to.x, to.y);
     bool is_under = ground.kind != TERRANE_NOT_HERE_YET && to.z < ground.height;
     if (!each->view.is_underground && (is_under || vector_length(path) > inner_radius(each))) {
         terrane_ray ray = {{from.x, from.y, from.z}, {path.x, path.y, path.z}, vector_length(path)};
@@ -251,7 +251,7 @@ static void sweep(const bodies *self, body *each) {
 
 static void take_result(const bodies *self, body *each) {
     body_desc *now = &each->view.now;
-    now->pose.centre = surroundings_confine(vector_from(dBodyGetPosition(each->moving)));
+    now->pose.centre = environment_confine(vector_from(dBodyGetPosition(each->moving)));
     memcpy(now->pose.rotation, dBodyGetQuaternion(each->moving), sizeof now->pose.rotation);
     now->velocity = vector_from(dBodyGetLinearVel(each->moving));
     now->spin = vector_from(dBodyGetAngularVel(each->moving));

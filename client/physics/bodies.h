@@ -32,14 +32,14 @@ typedef struct body_view {
 } body_view;
 
 /* `around` must outlive them. */
-bodies *bodies_create(surroundings *around);
+bodies *bodies_create(environment *around);
 void bodies_destroy(bodies *self);
 
 /* Ids count from 1. Beyond PHYSICS_MAX_BODIES, the oldest body goes. One that starts in the ground is lifted out. */
 uint32_t bodies_add(bodies *self, const body_desc *desc);
 void bodies_clear(bodies *self);
 
-/* Names their places for this round of the surroundings. */
+/* Names their places for this round of the environment. */
 void bodies_keep_ground(const bodies *self);
 
 /* Lets PHYSICS_STEP_S pass, and tells whether anything moved. A body that has fallen far through a hole goes. */

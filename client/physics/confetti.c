@@ -51,7 +51,7 @@ static body_desc random_body(solid_shape shape, uint32_t *state) {
     return made;
 }
 
-uint32_t confetti_throw(bodies *into, const surroundings *around, const confetti_desc *desc) {
+uint32_t confetti_throw(bodies *into, const environment *around, const confetti_desc *desc) {
     uint32_t state = scramble(desc->seed), last = 0;
     size_t side = columns_a_side(desc->count);
     for (size_t i = 0; i < desc->count; i++) {
@@ -60,7 +60,7 @@ uint32_t confetti_throw(bodies *into, const surroundings *around, const confetti
         size_t column = i % side, row = i / side % side, layer = i / side / side;
         vector offset = {(double)column - (double)(side - 1) / 2, (double)row - (double)(side - 1) / 2, 0};
         vector centre = vector_step(desc->place, offset, SPACING_M);
-        ground_sample ground = surroundings_ground(around, centre.x, centre.y);
+        ground_sample ground = environment_ground(around, centre.x, centre.y);
         if (ground.kind != TERRANE_NOT_HERE_YET) centre.z = MAX(centre.z, ground.height + SPACING_M / 2);
         centre.z += (double)layer * SPACING_M;
         made.pose.centre = vector_step(centre, random_vector(&state), i ? 0.06 : 0);

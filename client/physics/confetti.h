@@ -18,7 +18,7 @@ double confetti_reach_m(size_t count);
 confetti_desc confetti_from_eye(const terrane_pose *eye, size_t count);
 
 /* Returns the id of the first body. The others follow it. */
-uint32_t confetti_throw(bodies *into, const surroundings *around, const confetti_desc *desc);
+uint32_t confetti_throw(bodies *into, const environment *around, const confetti_desc *desc);
 
 /* The unit vector that an eye looks along. */
 vector confetti_aim(const terrane_pose *eye);

@@ -10,7 +10,7 @@
 
 typedef struct search {
     const solid *body;
-    const surroundings *around;
+    const environment *around;
     double highest, thickness;
     ground_contacts *found;
 } search;
@@ -31,13 +31,13 @@ static sample_range samples_around(vector centre, double radius) {
 }
 
 /* Returns what the cell north-east of the sample is. */
-static terrane_ground read_sample(const surroundings *around, int32_t x, int32_t y, vector *out) {
-    vector within = surroundings_confine((vector){x, y, 0});
+static terrane_ground read_sample(const environment *around, int32_t x, int32_t y, vector *out) {
+    vector within = environment_confine((vector){x, y, 0});
     *out = (vector){x, y, 0};
     return terrane_probe_height(around->probe, within.x, within.y, &out->z);
 }
 
-ground_survey ground_survey_under(const solid *self, const surroundings *around) {
+ground_survey ground_survey_under(const solid *self, const environment *around) {
     ground_survey survey = {.is_here = true, .highest = -INFINITY};
     sample_range range = samples_around(self->centre, solid_reach(self));
     for (int32_t y = range.y0; y <= range.y1; y++) {
@@ -89,7 +89,7 @@ static void touch_triangle(vector centre, double radius, const vector corners[3]
 /* A point, with a ball of `radius` around it, that is under the surface. False if it is not. */
 static bool touch_from_within(const search *self, vector point, double radius) {
     if (point.z >= self->highest) return false;
-    ground_sample ground = surroundings_ground(self->around, point.x, point.y);
+    ground_sample ground = environment_ground(self->around, point.x, point.y);
     double sunk = ground.height - point.z;
     if (ground.kind != TERRANE_GROUND || sunk < 0) return false;
     if (sunk < self->thickness)
@@ -124,7 +124,7 @@ static void touch_with_ball(const search *self, vector centre, double radius) {
 /* A rod of `radius` passes through `point` along the unit vector `way`, over an edge that runs level along `edge`. It
  * rests on that edge only if it clears the ground better on both sides. */
 static void touch_crest(const search *self, vector point, vector way, double radius, vector edge) {
-    ground_sample here = surroundings_ground(self->around, point.x, point.y);
+    ground_sample here = environment_ground(self->around, point.x, point.y);
     double sunk = here.height - point.z;
     edge.z = -vector_dot(edge, here.normal) / here.normal.z;
     vector normal = vector_unit(vector_cross(way, edge));
@@ -134,7 +134,7 @@ static void touch_crest(const search *self, vector point, vector way, double rad
     bool is_solid = false;
     for (int side = -1; side <= 1; side += 2) {
         vector beside = vector_step(point, way, side * NUDGE_M);
-        ground_sample there = surroundings_ground(self->around, beside.x, beside.y);
+        ground_sample there = environment_ground(self->around, beside.x, beside.y);
         if (there.kind != TERRANE_GROUND) continue;
         if (there.height - beside.z >= sunk) return;
         is_solid = true;
@@ -217,7 +217,7 @@ static void touch_with_box(const search *self) {
     }
 }
 
-void ground_contacts_find(const solid *self, const surroundings *around, const ground_survey *survey,
+void ground_contacts_find(const solid *self, const environment *around, const ground_survey *survey,
                           ground_contacts *out) {
     out->count = 0;
     if (self->centre.z - solid_reach(self) >= survey->highest) return;

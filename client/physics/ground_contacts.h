@@ -2,7 +2,7 @@
  * inside and would have to be rebuilt after each edit. */
 #pragma once
 
-#include "physics/surroundings.h"
+#include "physics/environment.h"
 
 typedef enum solid_shape { SOLID_SPHERE, SOLID_BOX, SOLID_CAPSULE, SOLID_SHAPE_COUNT } solid_shape;
 
@@ -35,8 +35,8 @@ typedef struct ground_survey {
     uint64_t signature; /* changes when that ground does */
 } ground_survey;
 
-ground_survey ground_survey_under(const solid *self, const surroundings *around);
+ground_survey ground_survey_under(const solid *self, const environment *around);
 
 /* The solid's centre is above the surface, and the survey found the ground to be here. */
-void ground_contacts_find(const solid *self, const surroundings *around, const ground_survey *survey,
+void ground_contacts_find(const solid *self, const environment *around, const ground_survey *survey,
                           ground_contacts *out);

@@ -74,7 +74,7 @@ static void fall(walker *self, vector way) {
     if (vector_dot(self->velocity, way) < WALK_M_PER_S)
         self->velocity = vector_step(self->velocity, way, AIR_GRIP_M_PER_S2 * dt);
     self->velocity.z -= GRAVITY_M_PER_S2 * dt;
-    self->velocity = surroundings_drag(self->velocity);
+    self->velocity = environment_drag(self->velocity);
 }
 
 static void slide(walker *self, const walker_input *input, const ground_sample *ground) {
@@ -103,13 +103,13 @@ static bool is_wedged(walker *self) {
 }
 
 /* Whether a level move is stopped, and if so, the level normal of what stops it; zero if there is no way along it. */
-static bool is_blocked(const walker *self, const surroundings *around, vector to, vector *wall) {
-    ground_sample there = surroundings_ground(around, to.x, to.y);
+static bool is_blocked(const walker *self, const environment *around, vector to, vector *wall) {
+    ground_sample there = environment_ground(around, to.x, to.y);
     *wall = (vector){0};
     if (there.kind == TERRANE_NOT_HERE_YET) return true;
     if (self->is_underground) return false;
     double rise = there.height - self->feet.z;
-    if (there.kind == TERRANE_GROUND && surroundings_ground(around, self->feet.x, self->feet.y).kind == TERRANE_HOLE &&
+    if (there.kind == TERRANE_GROUND && environment_ground(around, self->feet.x, self->feet.y).kind == TERRANE_HOLE &&
         rise > LEDGE_M) {
         return true;
     }
@@ -118,14 +118,14 @@ static bool is_blocked(const walker *self, const surroundings *around, vector to
         return true;
     }
     vector hand = vector_step(to, vector_unit((vector){to.x - self->feet.x, to.y - self->feet.y, 0}), ARM_M);
-    ground_sample ahead = surroundings_ground(around, hand.x, hand.y);
+    ground_sample ahead = environment_ground(around, hand.x, hand.y);
     *wall = downhill_of(ahead.normal);
     return ahead.kind == TERRANE_GROUND && ahead.height - self->feet.z > SHOULDER_M && !is_walkable(&ahead);
 }
 
 /* Puts the feet on the ground if they have reached it, or if it has fallen away no faster than one can walk down. */
-static void meet_ground(walker *self, const surroundings *around, double level_m, bool keeps_footing) {
-    ground_sample ground = surroundings_ground(around, self->feet.x, self->feet.y);
+static void meet_ground(walker *self, const environment *around, double level_m, bool keeps_footing) {
+    ground_sample ground = environment_ground(around, self->feet.x, self->feet.y);
     double clearance = self->feet.z - ground.height;
     if (ground.kind != TERRANE_GROUND || self->is_underground || clearance > (keeps_footing ? 1.01 * level_m : 0))
         return;
@@ -136,11 +136,11 @@ static void meet_ground(walker *self, const surroundings *around, double level_m
         self->velocity = deflect(self->velocity, ground.normal);
 }
 
-static void move_briefly(walker *self, const surroundings *around, double seconds) {
-    vector to = surroundings_confine(vector_step(self->feet, self->velocity, seconds)), wall;
+static void move_briefly(walker *self, const environment *around, double seconds) {
+    vector to = environment_confine(vector_step(self->feet, self->velocity, seconds)), wall;
     if (is_blocked(self, around, to, &wall)) {
         self->velocity = deflect(self->velocity, wall);
-        to = surroundings_confine(vector_step(self->feet, self->velocity, seconds));
+        to = environment_confine(vector_step(self->feet, self->velocity, seconds));
         if (is_blocked(self, around, to, &wall)) {
             self->velocity.x = self->velocity.y = 0;
             to.x = self->feet.x, to.y = self->feet.y;
@@ -151,8 +151,8 @@ static void move_briefly(walker *self, const surroundings *around, double second
     meet_ground(self, around, level_m, self->state == WALKER_STANDING);
 }
 
-void walker_step(walker *self, const walker_input *input, const surroundings *around) {
-    ground_sample ground = surroundings_ground(around, self->feet.x, self->feet.y);
+void walker_step(walker *self, const walker_input *input, const environment *around) {
+    ground_sample ground = environment_ground(around, self->feet.x, self->feet.y);
     if (ground.kind == TERRANE_NOT_HERE_YET) {
         self->state = WALKER_WAITING;
         return;
@@ -170,6 +170,6 @@ void walker_step(walker *self, const walker_input *input, const surroundings *ar
 
     int parts = 1 + (int)(vector_length(self->velocity) * dt / STRIDE_M);
     for (int i = 0; i < parts; i++) move_briefly(self, around, dt / parts);
-    ground = surroundings_ground(around, self->feet.x, self->feet.y);
+    ground = environment_ground(around, self->feet.x, self->feet.y);
     self->state = find_state(self, &ground, waters_surface(&around->water, self->feet.x, self->feet.y));
 }

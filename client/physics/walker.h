@@ -1,7 +1,7 @@
 /* A person on the ground. The feet are a point on the level-0 triangles. */
 #pragma once
 
-#include "physics/surroundings.h"
+#include "physics/environment.h"
 
 #define EYE_HEIGHT_M 1.8
 
@@ -30,6 +30,6 @@ typedef struct walker {
 } walker;
 
 /* Lets PHYSICS_STEP_S pass. */
-void walker_step(walker *self, const walker_input *input, const surroundings *around);
+void walker_step(walker *self, const walker_input *input, const environment *around);
 
 const char *walker_state_name(walker_state state);

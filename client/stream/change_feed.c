@@ -12,14 +12,14 @@ _Static_assert(TERRANE_FEED_HEIGHTS == 1 << PAGE_HEIGHT && TERRANE_FEED_SPLATS =
                    TERRANE_FEED_COLORS == 1 << PAGE_COLOR,
                "a kind of page is the number of its subject's bit");
 
-typedef struct untold {
+typedef struct feed_entry {
     uint64_t key;
     list_node node;
     bool was_here, is_here; /* as the reader knows it, and now */
     bool has_changed, has_moved;
     page_key page;
     rect part;
-} untold;
+} feed_entry;
 
 struct terrane_feed {
     list_node of_client;
@@ -29,13 +29,13 @@ struct terrane_feed {
     terrane_change told;
 };
 
-static void forget(terrane_feed *self, untold *entry) {
+static void forget(terrane_feed *self, feed_entry *entry) {
     list_remove(&entry->node);
     free(map_remove(&self->by_key, entry->key));
 }
 
-static void note(terrane_feed *self, const untold *news) {
-    untold *entry = map_get(&self->by_key, news->key);
+static void note(terrane_feed *self, const feed_entry *news) {
+    feed_entry *entry = map_get(&self->by_key, news->key);
     if (!entry) {
         entry = memory_alloc(1, sizeof *entry);
         *entry = *news;
@@ -50,7 +50,7 @@ static void note(terrane_feed *self, const untold *news) {
     if (!entry->was_here && !entry->is_here) forget(self, entry);
 }
 
-static void note_in_all(const list *feeds, unsigned subject, untold news) {
+static void note_in_all(const list *feeds, unsigned subject, feed_entry news) {
     LIST_FOR_EACH (node, feeds) {
         terrane_feed *each = node->item;
         if (each->subjects & subject) note(each, &news);
@@ -58,20 +58,21 @@ static void note_in_all(const list *feeds, unsigned subject, untold news) {
 }
 
 void change_feed_note_page(const list *feeds, terrane_change_kind kind, page_key key, rect part) {
-    untold news = {page_key_id(key), .was_here = kind != TERRANE_PAGE_CAME, .is_here = kind != TERRANE_PAGE_WENT,
-                   .page = key, .part = part};
+    feed_entry news = {page_key_id(key), .was_here = kind != TERRANE_PAGE_CAME, .is_here = kind != TERRANE_PAGE_WENT,
+                       .page = key, .part = part};
     if (!rect_is_empty(part)) note_in_all(feeds, 1u << key.kind, news);
 }
 
 /* One that is deleted and made again may differ in every way. */
 void change_feed_note_object(const list *feeds, terrane_change_kind kind, terrane_id id) {
-    untold news = {OBJECT_KEYS | id, .was_here = kind != TERRANE_OBJECT_MADE, .is_here = kind != TERRANE_OBJECT_DELETED,
-                   .has_changed = kind != TERRANE_OBJECT_MOVED, .has_moved = kind != TERRANE_OBJECT_CHANGED};
+    feed_entry news = {OBJECT_KEYS | id, .was_here = kind != TERRANE_OBJECT_MADE,
+                       .is_here = kind != TERRANE_OBJECT_DELETED, .has_changed = kind != TERRANE_OBJECT_MOVED,
+                       .has_moved = kind != TERRANE_OBJECT_CHANGED};
     note_in_all(feeds, TERRANE_FEED_OBJECTS, news);
 }
 
 void change_feed_note_texture(const list *feeds) {
-    note_in_all(feeds, TERRANE_FEED_TEXTURES, (untold){TEXTURE_KEY, .is_here = true});
+    note_in_all(feeds, TERRANE_FEED_TEXTURES, (feed_entry){TEXTURE_KEY, .is_here = true});
 }
 
 void change_feed_compare_pages(const list *feeds, page_key key, const void *before, const void *after) {
@@ -94,7 +95,7 @@ void terrane_feed_destroy(terrane_feed *feed) {
     free(feed);
 }
 
-static terrane_change tell_of_page(const untold *entry) {
+static terrane_change tell_of_page(const feed_entry *entry) {
     const page_key key = entry->page;
     const area whole = page_key_area(key);
     const rect part = entry->part;
@@ -116,7 +117,7 @@ static terrane_change tell_of_page(const untold *entry) {
                             .y1 = whole.y0 + (part.y1 - 1) * spacing};
 }
 
-static terrane_change tell_of_object(const untold *entry) {
+static terrane_change tell_of_object(const feed_entry *entry) {
     terrane_change_kind kind = !entry->was_here     ? TERRANE_OBJECT_MADE
                                : !entry->is_here    ? TERRANE_OBJECT_DELETED
                                : entry->has_changed ? TERRANE_OBJECT_CHANGED
@@ -125,7 +126,7 @@ static terrane_change tell_of_object(const untold *entry) {
 }
 
 const terrane_change *terrane_feed_next(terrane_feed *feed) {
-    untold *entry = list_first(&feed->order);
+    feed_entry *entry = list_first(&feed->order);
     if (!entry) return NULL;
     if (entry->key == TEXTURE_KEY)
         feed->told = (terrane_change){TERRANE_TEXTURES_CAME, .subject = TERRANE_FEED_TEXTURES};

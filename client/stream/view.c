@@ -176,14 +176,14 @@ size_t view_measure_need(view *self) {
 }
 
 void view_update(view *self, page_table *table) {
-    page_list before = self->pages;
-    self->pages = self->former_pages;
-    self->pages.count = 0;
-    self->former_pages = before;
+    view before = *self;
+    self->pages.items = NULL;
+    self->pages.count = self->pages.capacity = 0;
     self->shown = (terrane_view){0};
     table->surveys++;
     if (self->active) gather_view(&(survey){self, table, self->budget_bytes});
-    for (size_t i = 0; i < before.count; i++) page_table_leave_view(table, before.items[i]);
+    for (size_t i = 0; i < before.pages.count; i++) page_table_leave_view(table, before.pages.items[i]);
+    free(before.pages.items);
 }
 
 /* Motion is measured over legs of some length, because frames are too short for the clock. Only several in a row are
@@ -214,9 +214,4 @@ void view_move(view *self, const terrane_pose *eye, uint64_t now_ms) {
     self->eye =
         (terrane_pose){WITHIN_WORLD(eye->x), WITHIN_WORLD(eye->y), WITHIN_WORLD(eye->z), eye->heading, eye->pitch};
     measure_motion(&self->motion, &self->eye, now_ms);
-}
-
-void view_free(view *self) {
-    free(self->pages.items);
-    free(self->former_pages.items);
 }

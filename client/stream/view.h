@@ -5,8 +5,6 @@
 #include "base/numbers.h"
 #include "stream/page_table.h"
 
-typedef ARRAY_OF(page_entry *) page_list;
-
 typedef struct view_motion {
     double lead[3]; /* metres from the viewpoint to where it will soon be; none after a jump */
     terrane_pose from;
@@ -14,7 +12,7 @@ typedef struct view_motion {
     int legs_in_motion;
 } view_motion;
 
-/* Starts as {0}. */
+/* Starts as {0}. Once it has been ended and updated, it holds no memory. */
 typedef struct view {
     list_node of_client;
 
@@ -32,11 +30,8 @@ typedef struct view {
     size_t needed_bytes, budget_bytes; /* where the view needs more than its budget, its finest levels are left out */
 
     terrane_view shown;
-    page_list pages, former_pages; /* the second is only room for the next update */
+    ARRAY_OF(page_entry *) pages;
 } view;
-
-/* Lets go of no page. */
-void view_free(view *self);
 
 /* NULL ends the view. */
 void view_move(view *self, const terrane_pose *eye, uint64_t now_ms);

@@ -85,7 +85,7 @@ bool view_set_any_is_placed(const view_set *self) {
 
 void view_set_free(view_set *self) {
     for (view *each; (each = list_take(&self->all));) {
-        view_free(each);
+        free(each->pages.items);
         if (each != &self->own) free(each);
     }
 }

@@ -62,7 +62,6 @@ void terrane_viewpoint_destroy(terrane_viewpoint *viewpoint) {
     list_remove(&sight->of_client);
     sight->active = false;
     view_update(sight, &client->pages);
-    view_free(sight);
     free(viewpoint);
     view_set_update(&client->views);
     client_flush(client);

@@ -2,7 +2,7 @@
 
 #include "base/bounds.h"
 #include "base/numbers.h"
-#include "editor/sight.h"
+#include "editor/viewport.h"
 
 #include <math.h>
 
@@ -25,7 +25,7 @@ void fly_camera_step(double *pace, const window_input *input, double seconds, co
                      terrane_pose *eye) {
     *pace = clamp(*pace + input->wheel, -12, 16);
     double ground = eye->z;
-    sight_ground(client, 0, eye->x, eye->y, &ground);
+    viewport_ground(client, 0, eye->x, eye->y, &ground);
     double speed = (WALKING_M_PER_S + HEIGHTS_PER_S * MAX(eye->z - ground, 0.0)) * exp2(*pace / 4) *
                    (input->held[KEY_FAST] ? 4 : 1) / (input->held[KEY_SLOW] ? 4 : 1);
 
@@ -40,6 +40,6 @@ void fly_camera_step(double *pace, const window_input *input, double seconds, co
         eye->z = WITHIN_WORLD(eye->z + step * (forward * sin(pitch) + rise));
     }
     /* A coarse level fills in valleys, so it may stop a flight but never moves an eye that stands still. */
-    int level = sight_ground(client, 0, eye->x, eye->y, &ground);
+    int level = viewport_ground(client, 0, eye->x, eye->y, &ground);
     if (level == 0 || (level > 0 && length > 0)) eye->z = MAX(eye->z, ground + LOWEST_EYE_M);
 }

@@ -11,7 +11,7 @@
 #include "viewer/fly_camera.h"
 #include "viewer/offscreen.h"
 #include "viewer/play_controls.h"
-#include "viewer/play_figures.h"
+#include "viewer/play_geometry.h"
 #include "viewer/window.h"
 
 #include <math.h>
@@ -31,7 +31,7 @@ typedef struct viewer {
     editor *tools; /* only with a window */
     renderer *painter;
     double flying_pace;
-    play_figures figures;
+    play_geometry geometry;
 
     frame_desc frame, shown; /* what to draw, and what the window has */
     uint64_t shown_revision, shown_play_revision;
@@ -48,7 +48,7 @@ typedef struct viewer {
 
 static void draw(viewer *self) {
     self->frame.eye = self->host->viewpoint;
-    play_figures_show(&self->figures, self->host->play, &self->frame);
+    play_geometry_show(&self->geometry, self->host->play, &self->frame);
     renderer_draw(self->painter, self->host->client, &self->frame);
 }
 
@@ -175,7 +175,7 @@ static bool start_command(viewer *self) {
     if (self->is_in_script && self->host->stops_script) self->host->finished = true;
     if (self->is_in_script && self->host->finished) return false;
     self->is_in_script = self->script.count > 0;
-    if (!self->is_in_script) return editor_start_order(self->tools);
+    if (!self->is_in_script) return editor_start_command(self->tools);
     self->script.count--;
     console_start_line(self->host, *self->script.items++);
     return true;
@@ -217,7 +217,7 @@ static const char *get_quality(void *context) {
 static bool catch_up(void *context) {
     viewer *self = context;
     self->frame.eye = self->host->viewpoint;
-    bool has_collider = playground_update_collider(self->host->play, &self->frame.eye) == 0;
+    bool has_collider = physics_world_update_collider(self->host->play, &self->frame.eye) == 0;
     return renderer_catch_up(self->painter, self->host->client, &self->frame) && has_collider;
 }
 
@@ -293,7 +293,7 @@ static bool run_connected(viewer *self, const viewer_desc *desc) {
     console *host = self->host;
     console_screen screen = {self, save_screenshot, set_drawing, set_quality, get_quality, catch_up, count_picture};
     host->screen = &screen;
-    host->play = playground_create(host->client);
+    host->play = physics_world_create(host->client);
     host->viewpoint = terrane_get_info(host->client)->spawn;
     terrane_set_viewpoint(host->client, &host->viewpoint);
     self->input_s = self->rate_s = clock_seconds();
@@ -315,7 +315,7 @@ static status leave_world(viewer *self, fault *why) {
     editor_leave(self->tools, terrane_close_reason(self->host->client));
     console_disconnect(self->host);
     self->host->finished = false;
-    play_figures_free(&self->figures);
+    play_geometry_free(&self->geometry);
     renderer_destroy(self->painter);
     *self = (viewer){.host = self->host, .pane = self->pane, .tools = self->tools};
     return create_painter(self, why);
@@ -343,7 +343,7 @@ void viewer_run(const viewer_desc *desc, console *host) {
         console_report(host, &why);
     editor_destroy(self.tools);
     console_disconnect(host);
-    play_figures_free(&self.figures);
+    play_geometry_free(&self.geometry);
     renderer_destroy(self.painter);
     window_close(self.pane);
     if (desc->headless) offscreen_close();

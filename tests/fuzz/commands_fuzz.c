@@ -135,7 +135,7 @@ static bool run_lines(char *script, bool as_json) {
         while (console_advance(&host) != CONSOLE_IDLE && !host.finished) host.finished = !pump(run);
         console_cancel(&host);
     }
-    playground_destroy(host.play);
+    physics_world_destroy(host.play);
     small_world_stop(run);
     return !host.has_failed;
 }

@@ -51,14 +51,14 @@ double footing_height(footing self, double x, double y) {
     return height;
 }
 
-void footing_play(footing self, playground *play, walker_input input, double seconds) {
+void footing_play(footing self, physics_world *play, walker_input input, double seconds) {
     for (long step = lround(seconds / PHYSICS_STEP_S); step > 0; step--) {
-        if (!playground_gather(play)) simulation_complete_view(self.sim, self.client);
-        playground_step(play, &input);
+        if (!physics_world_gather(play)) simulation_complete_view(self.sim, self.client);
+        physics_world_step(play, &input);
     }
 }
 
-void footing_finish(footing self, playground *play) {
-    playground_destroy(play);
+void footing_finish(footing self, physics_world *play) {
+    physics_world_destroy(play);
     simulation_stop(self.sim);
 }

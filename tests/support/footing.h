@@ -1,7 +1,7 @@
 /* A simulated client with ground to stand on. */
 #pragma once
 
-#include "physics/playground.h"
+#include "physics/physics_world.h"
 #include "support/simulation.h"
 
 #define ROUGH_LAND                                                                                                     \
@@ -31,7 +31,7 @@ void footing_set(footing self, const char *name, const char *field, const char *
 double footing_height(footing self, double x, double y);
 
 /* Lets time pass, waiting before each step for the ground that it needs. */
-void footing_play(footing self, playground *play, walker_input input, double seconds);
+void footing_play(footing self, physics_world *play, walker_input input, double seconds);
 
 /* Ends both. */
-void footing_finish(footing self, playground *play);
+void footing_finish(footing self, physics_world *play);

@@ -1,22 +1,22 @@
 #include "support/footing.h"
 
-static void pass(footing place, playground *play, double seconds) {
+static void pass(footing place, physics_world *play, double seconds) {
     footing_play(place, play, (walker_input){0}, seconds);
 }
 
-static playground *drop(footing place, size_t count, vector where) {
-    playground *play = playground_create(place.client);
-    playground_throw(play, &(confetti_desc){count, where, .shape = SOLID_SHAPE_COUNT, .seed = 1});
+static physics_world *drop(footing place, size_t count, vector where) {
+    physics_world *play = physics_world_create(place.client);
+    physics_world_throw(play, &(confetti_desc){count, where, .shape = SOLID_SHAPE_COUNT, .seed = 1});
     return play;
 }
 
-static size_t count_in(const playground *play, body_state state) {
+static size_t count_in(const physics_world *play, body_state state) {
     size_t count = 0;
     for (size_t i = 0; i < bodies_count(play->things); i++) count += bodies_at(play->things, i)->state == state;
     return count;
 }
 
-static vector centre_of(const playground *play, size_t index) {
+static vector centre_of(const physics_world *play, size_t index) {
     return bodies_at(play->things, index)->now.pose.centre;
 }
 
@@ -46,7 +46,7 @@ static double hillside(double x) {
 
 TEST(bodies_tumble_downhill_and_come_to_rest) {
     footing place = footing_start_on_profile(hillside, "");
-    playground *play = drop(place, 30, (vector){10, 0, 14});
+    physics_world *play = drop(place, 30, (vector){10, 0, 14});
     pass(place, play, 30);
     assert_int_equal(count_in(play, BODY_RESTING), 30);
     for (size_t i = 0; i < 30; i++) {
@@ -62,11 +62,11 @@ TEST(bodies_tumble_downhill_and_come_to_rest) {
 TEST(on_jagged_ground_lone_bodies_rest_on_the_triangles_also_far_from_the_origin) {
     footing place = footing_start(
         "new TerrainStamp() { generator = ridged; featureSize = 4; heightRange = 0 1.2; size = 4100000 4100000; };");
-    playground *play = playground_create(place.client);
+    physics_world *play = physics_world_create(place.client);
     for (uint32_t i = 0; i < 150; i++) {
         uint32_t column = i / 2 % 9, row = i / 18;
-        playground_throw(play,
-                         &(confetti_desc){1, {i % 2 * 2e6 + 9.1 * column, 9.3 * row, 2}, .shape = i % 3, .seed = i});
+        physics_world_throw(play,
+                            &(confetti_desc){1, {i % 2 * 2e6 + 9.1 * column, 9.3 * row, 2}, .shape = i % 3, .seed = i});
     }
     pass(place, play, 25);
     assert_int_equal(count_in(play, BODY_RESTING), 150);
@@ -83,7 +83,7 @@ static double ridge(double x) {
 
 TEST(a_box_and_a_capsule_laid_across_a_ridge_rest_on_its_crest) {
     footing place = footing_start_on_profile(ridge, "");
-    playground *play = playground_create(place.client);
+    physics_world *play = physics_world_create(place.client);
     const double half = sqrt(0.5);
     bodies_add(play->things, &(body_desc){SOLID_BOX, {0.4, 0.3, 0.2}, .pose = {{0, 0.5, 5.21}, {1, 0, 0, 0}}});
     bodies_add(play->things,
@@ -95,7 +95,7 @@ TEST(a_box_and_a_capsule_laid_across_a_ridge_rest_on_its_crest) {
 
 TEST(bodies_dropped_from_5_km_do_not_pass_through_the_ground) {
     footing place = footing_start(ROUGH_LAND);
-    playground *play = drop(place, 60, (vector){0, 0, 5000});
+    physics_world *play = drop(place, 60, (vector){0, 0, 5000});
     double fastest = 0;
     for (int step = 0; step < 110 * 60; step++) {
         pass(place, play, PHYSICS_STEP_S);
@@ -113,8 +113,8 @@ TEST(bodies_dropped_from_5_km_do_not_pass_through_the_ground) {
 
 TEST(an_edit_wakes_the_bodies_on_it_and_no_others) {
     footing place = footing_start("");
-    playground *play = drop(place, 12, (vector){20, 20, 1});
-    playground_throw(play, &(confetti_desc){12, {100, 100, 1}, .shape = SOLID_SHAPE_COUNT});
+    physics_world *play = drop(place, 12, (vector){20, 20, 1});
+    physics_world_throw(play, &(confetti_desc){12, {100, 100, 1}, .shape = SOLID_SHAPE_COUNT});
     pass(place, play, 20);
     assert_int_equal(count_in(play, BODY_RESTING), 24);
     const double changes[] = {0.1, 50, -60};
@@ -133,8 +133,8 @@ TEST(an_edit_wakes_the_bodies_on_it_and_no_others) {
 
 TEST(bodies_wait_for_their_ground_and_are_lifted_out_of_it) {
     footing place = footing_start("new Terrain() { baseHeight = 100; };");
-    playground *play = drop(place, 1, (vector){500, 500, 7});
-    playground_run(play, &(walker_input){0}, 0.4);
+    physics_world *play = drop(place, 1, (vector){500, 500, 7});
+    physics_world_run(play, &(walker_input){0}, 0.4);
     assert_int_equal(count_in(play, BODY_WAITING), 1);
     assert_near(centre_of(play, 0).z, 7, 0);
     pass(place, play, 15);
@@ -144,7 +144,7 @@ TEST(bodies_wait_for_their_ground_and_are_lifted_out_of_it) {
 
 TEST(bodies_float_and_come_to_rest_on_water) {
     footing place = footing_start("new WaterPlane(Sea) { position = 0 0 10; };");
-    playground *play = drop(place, 3, (vector){0, 0, 20});
+    physics_world *play = drop(place, 3, (vector){0, 0, 20});
     pass(place, play, 30);
     assert_int_equal(count_in(play, BODY_RESTING), 3);
     for (size_t i = 0; i < 3; i++) assert_near(centre_of(play, i).z, 10, 0.3);
@@ -156,16 +156,16 @@ TEST(bodies_float_and_come_to_rest_on_water) {
 
 TEST(bodies_fall_through_a_hole_also_one_that_opens_under_them_and_are_gone_far_below) {
     footing place = footing_start(PIT);
-    playground *play = drop(place, 3, (vector){0, 0, 2});
-    playground_throw(play, &(confetti_desc){3, {40, 0, 0.6}, .shape = SOLID_BOX});
+    physics_world *play = drop(place, 3, (vector){0, 0, 2});
+    physics_world_throw(play, &(confetti_desc){3, {40, 0, 0.6}, .shape = SOLID_BOX});
     for (uint32_t i = 0; i < 3; i++) /* these end up under solid ground */
-        playground_throw(play, &(confetti_desc){1, {0, 2.0 * i - 2, 1.5}, {-4, 0, -9}, (solid_shape)i, i});
+        physics_world_throw(play, &(confetti_desc){1, {0, 2.0 * i - 2, 1.5}, {-4, 0, -9}, (solid_shape)i, i});
     pass(place, play, 8);
     for (size_t i = 0; i < 9; i++) assert_int_equal(centre_of(play, i).z < -100, i / 3 != 1);
     terrane_pose eye = {0};
-    assert_true(playground_follow(play, 1, &eye));
+    assert_true(physics_world_follow(play, 1, &eye));
     pass(place, play, 10);
-    playground_place_eye(play, &eye);
+    physics_world_place_eye(play, &eye);
     assert_int_equal(play->mode, EYE_FLIES);
     assert_int_equal(count_in(play, BODY_RESTING), 3);
     footing_set(place, "Pit", "position", "40 0 0");
@@ -176,8 +176,8 @@ TEST(bodies_fall_through_a_hole_also_one_that_opens_under_them_and_are_gone_far_
 
 TEST(violent_edits_never_bury_a_body_or_the_walker) {
     footing place = footing_start(ROUGH_LAND);
-    playground *play = drop(place, 90, (vector){0, 0, 25});
-    playground_walk(play, &(terrane_pose){.z = 30});
+    physics_world *play = drop(place, 90, (vector){0, 0, 25});
+    physics_world_walk(play, &(terrane_pose){.z = 30});
     uint64_t seed = 7;
     for (int edit = 0; edit < 60; edit++) {
         for (int step = 0; step < 40; step++) {
@@ -198,7 +198,7 @@ TEST(violent_edits_never_bury_a_body_or_the_walker) {
 
 TEST(beyond_the_limit_the_oldest_body_goes_and_what_lay_on_it_falls) {
     footing place = footing_start("");
-    playground *play = playground_create(place.client);
+    physics_world *play = physics_world_create(place.client);
     for (int i = 0; i < 2; i++) {
         bodies_add(play->things,
                    &(body_desc){SOLID_BOX, {0.3, 0.3, 0.3}, .pose = {{0, 0, 0.3 + 0.6 * i}, {1, 0, 0, 0}}});
@@ -206,7 +206,7 @@ TEST(beyond_the_limit_the_oldest_body_goes_and_what_lay_on_it_falls) {
     pass(place, play, 3);
     assert_int_equal(count_in(play, BODY_RESTING), 2);
     assert_near(centre_of(play, 1).z, 0.9, 0.02);
-    assert_int_equal(playground_throw(play, &(confetti_desc){PHYSICS_MAX_BODIES - 1, .place = {0, 0, 50}}), 3);
+    assert_int_equal(physics_world_throw(play, &(confetti_desc){PHYSICS_MAX_BODIES - 1, .place = {0, 0, 50}}), 3);
     assert_int_equal(bodies_count(play->things), PHYSICS_MAX_BODIES);
     assert_int_equal(bodies_at(play->things, 0)->id, 2);
     pass(place, play, 0.25);

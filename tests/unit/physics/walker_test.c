@@ -2,19 +2,19 @@
 
 static const walker_input idle = {0}, east = {90, .forward = 1}, west = {270, .forward = 1};
 
-static playground *start_walking(footing place, double x, double y, double z) {
-    playground *play = playground_create(place.client);
-    playground_walk(play, &(terrane_pose){x, y, .z = z + EYE_HEIGHT_M});
+static physics_world *start_walking(footing place, double x, double y, double z) {
+    physics_world *play = physics_world_create(place.client);
+    physics_world_walk(play, &(terrane_pose){x, y, .z = z + EYE_HEIGHT_M});
     return play;
 }
 
-static double clearance(footing place, const playground *play) {
+static double clearance(footing place, const physics_world *play) {
     return play->person.feet.z - footing_height(place, play->person.feet.x, play->person.feet.y);
 }
 
 TEST(a_walker_walks_runs_stops_and_jumps_a_metre) {
     footing place = footing_start("");
-    playground *play = start_walking(place, 0, 0, 0);
+    physics_world *play = start_walking(place, 0, 0, 0);
     const walker *person = &play->person;
     footing_play(place, play, east, 10);
     assert_near(person->feet.x, 40, 0.3);
@@ -37,12 +37,12 @@ TEST(the_outcome_does_not_depend_on_the_frame_rate) {
     footing_fetch(place, -100, -100, 100, 100);
     vector ends[2];
     for (int i = 0; i < 2; i++) {
-        playground *play = start_walking(place, 0, 0, 30);
+        physics_world *play = start_walking(place, 0, 0, 30);
         int frames = i ? 1441 : 37;
-        for (int n = 0; n < frames; n++) playground_run(play, &east, 10.005 / frames);
+        for (int n = 0; n < frames; n++) physics_world_run(play, &east, 10.005 / frames);
         assert_int_equal(play->steps, 600);
         ends[i] = play->person.feet;
-        playground_destroy(play);
+        physics_world_destroy(play);
     }
     assert_memory_equal(&ends[0], &ends[1], sizeof *ends);
     simulation_stop(place.sim);
@@ -55,7 +55,7 @@ static double steepening(double x) {
 
 TEST(gentle_slopes_are_walked_and_steep_ones_slid_down_and_never_climbed) {
     footing place = footing_start_on_profile(steepening, "");
-    playground *play = start_walking(place, 20, 0.3, 34.6);
+    physics_world *play = start_walking(place, 20, 0.3, 34.6);
     footing_play(place, play, idle, 1);
     assert_int_equal(play->person.state, WALKER_SLIDING);
     assert_near(vector_length(play->person.velocity), 9.81 * (sin(PI / 3) - 0.4 * cos(PI / 3)), 0.3);
@@ -86,7 +86,7 @@ static double gully(double x) {
 
 TEST(a_walker_wedged_between_steep_faces_can_walk_along_them_and_jump) {
     footing place = footing_start_on_profile(gully, "");
-    playground *play = start_walking(place, 3, 0, 6);
+    physics_world *play = start_walking(place, 3, 0, 6);
     footing_play(place, play, idle, 5);
     assert_near(play->person.feet.z, 0, 0.2);
     footing_play(place, play, (walker_input){.forward = 1}, 5);
@@ -100,7 +100,7 @@ TEST(a_wild_run_over_rough_ground_never_sinks_in_also_far_from_the_origin) {
     footing place = footing_start(ROUGH_LAND);
     uint64_t seed = 5;
     for (int far = 0; far < 2; far++) {
-        playground *play = start_walking(place, far * (WORLD_EXTENT_M - 20), far * -2e6, 40);
+        physics_world *play = start_walking(place, far * (WORLD_EXTENT_M - 20), far * -2e6, 40);
         double travelled = 0;
         for (int turn = 0; turn < 200; turn++) {
             walker_input input = {random_between(&seed, 0, 360), 1, .runs = turn % 2, .jumps = turn % 3 == 0};
@@ -111,14 +111,14 @@ TEST(a_wild_run_over_rough_ground_never_sinks_in_also_far_from_the_origin) {
             }
         }
         CHECK(travelled > 400, "it has come only %g m", travelled);
-        playground_destroy(play);
+        physics_world_destroy(play);
     }
     simulation_stop(place.sim);
 }
 
 TEST(a_fall_from_5_km_ends_on_the_ground) {
     footing place = footing_start("new Terrain() { baseHeight = 12; };");
-    playground *play = start_walking(place, 3.3, 4.4, 5012);
+    physics_world *play = start_walking(place, 3.3, 4.4, 5012);
     footing_play(place, play, idle, 1);
     assert_near(play->person.feet.z, 5012 - 9.81 / 2, 0.1);
     footing_play(place, play, idle, 100);
@@ -129,11 +129,11 @@ TEST(a_fall_from_5_km_ends_on_the_ground) {
 
 TEST(ground_raised_underfoot_lifts_the_walker_and_lowered_ground_drops_it) {
     footing place = footing_start("");
-    playground *play = start_walking(place, 0, 0, 0);
+    physics_world *play = start_walking(place, 0, 0, 0);
     footing_play(place, play, idle, 1);
     footing_raise(place, 0, 0, 30, 300, 0.5);
     terrane_pose eye = {0};
-    playground_place_eye(play, &eye);
+    physics_world_place_eye(play, &eye);
     assert_near(eye.z, 300 + EYE_HEIGHT_M, 1e-9);
     footing_play(place, play, idle, PHYSICS_STEP_S);
     assert_near(play->person.feet.z, 300, 0);
@@ -147,7 +147,7 @@ TEST(ground_raised_underfoot_lifts_the_walker_and_lowered_ground_drops_it) {
 
 TEST(a_wall_stops_the_walker_until_its_stamp_is_moved) {
     footing place = footing_start("new TerrainStamp(Wall) { generator = flat; position = 20 0 9; size = 10 200; };");
-    playground *play = start_walking(place, 0, 0, 0);
+    physics_world *play = start_walking(place, 0, 0, 0);
     footing_play(place, play, east, 10);
     assert_near(play->person.feet.x, 14, 0.5);
     assert_near(play->person.feet.z, 0, 0);
@@ -162,21 +162,21 @@ TEST(a_wall_stops_the_walker_until_its_stamp_is_moved) {
 TEST(after_a_teleport_on_a_slow_link_the_walker_is_held_until_the_ground_has_come) {
     footing place = footing_start(ROUGH_LAND);
     place.sim->links[0]->conditions = (link_conditions){.delay_ms = 100, .mbit_per_s = 0.064};
-    playground *play = start_walking(place, 0, 0, 0);
+    physics_world *play = start_walking(place, 0, 0, 0);
     terrane_pose eye = {50064, 50064, 40, 0, 0};
     terrane_set_viewpoint(place.client, &eye);
-    playground_notice_eye(play, &eye);
+    physics_world_notice_eye(play, &eye);
     int held_frames = 0;
     for (double height; terrane_height(place.client, 0, eye.x, eye.y, &height) == TERRANE_NOT_HERE_YET; held_frames++) {
         CHECK(held_frames < 3000, "the ground never comes");
-        playground_run(play, &east, 0.02);
-        playground_place_eye(play, &eye);
+        physics_world_run(play, &east, 0.02);
+        physics_world_place_eye(play, &eye);
         assert_int_equal(play->person.state, WALKER_WAITING);
         assert_near(hypot(eye.x - 50064, eye.z - 40), 0, 1e-9);
         simulation_run(place.sim, 20);
     }
     assert_true(held_frames > 20);
-    for (int n = 0; n < 200; n++) playground_run(play, &idle, 0.02);
+    for (int n = 0; n < 200; n++) physics_world_run(play, &idle, 0.02);
     assert_near(clearance(place, play), 0, 0.5);
     footing_finish(place, play);
 }
@@ -184,8 +184,8 @@ TEST(after_a_teleport_on_a_slow_link_the_walker_is_held_until_the_ground_has_com
 TEST(a_walker_stops_at_the_edge_of_what_has_come) {
     footing place = footing_start("");
     footing_fetch(place, 64, 64, 64, 64);
-    playground *play = start_walking(place, 120, 64, 0);
-    for (int n = 0; n < 100; n++) playground_run(play, &east, 0.1);
+    physics_world *play = start_walking(place, 120, 64, 0);
+    for (int n = 0; n < 100; n++) physics_world_run(play, &east, 0.1);
     assert_near(play->person.feet.x, 126.9, 0.1);
     footing_play(place, play, east, 1);
     assert_true(play->person.feet.x > 130);
@@ -198,7 +198,7 @@ static double beach(double x) {
 
 TEST(a_walker_wades_in_swims_dives_comes_up_and_walks_out) {
     footing place = footing_start_on_profile(beach, "new WaterPlane(Sea) { position = 0 0 0; };");
-    playground *play = start_walking(place, -8, 0, 2);
+    physics_world *play = start_walking(place, -8, 0, 2);
     const walker *person = &play->person;
     footing_play(place, play, east, 15);
     assert_int_equal(person->state, WALKER_SWIMMING);
@@ -221,17 +221,17 @@ TEST(a_lake_has_water_only_within_its_turned_outline) {
     footing place = footing_start("new WaterBlock() { position = 50 0 9; scale = 40 4 10; rotation = 0 0 1 45; };");
     const double cases[][3] = {{50, 0, 1}, {60, -10, 1}, {60, 10, 0}, {68, -18, 0}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        playground *play = start_walking(place, cases[i][0], cases[i][1], 0);
+        physics_world *play = start_walking(place, cases[i][0], cases[i][1], 0);
         footing_play(place, play, idle, 1);
         assert_int_equal(play->person.state, cases[i][2] > 0 ? WALKER_SWIMMING : WALKER_STANDING);
-        playground_destroy(play);
+        physics_world_destroy(play);
     }
     simulation_stop(place.sim);
 }
 
 TEST(a_walker_falls_through_a_hole_and_stays_below_the_ground) {
     footing place = footing_start(PIT);
-    playground *play = start_walking(place, -10, 0, 0);
+    physics_world *play = start_walking(place, -10, 0, 0);
     footing_play(place, play, east, 6);
     assert_int_equal(play->person.state, WALKER_FALLING);
     CHECK(play->person.feet.x > 8 && play->person.feet.z < -50, "it is at %g, %g", play->person.feet.x,

@@ -4,7 +4,7 @@
 #include "editor/workbench.h"
 
 /* As the items of a menu. They go to the middle of the view. */
-void additions_show_menu(workbench *bench);
+void add_menu_show(workbench *bench);
 
 /* A stamp from an elevation file, on the ground under a point of the window. */
-void additions_add_file(workbench *bench, const char *path, ui_point at);
+void add_menu_add_file(workbench *bench, const char *path, ui_point at);

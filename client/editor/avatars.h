@@ -4,13 +4,13 @@
 #include "editor/workbench.h"
 
 /* Starts as {0}. */
-typedef struct company {
+typedef struct avatars {
     uint64_t heard; /* the number of the last line of chat */
     char role[16];
-} company;
+} avatars;
 
 /* The same for a name on every screen. */
-uint32_t company_color(const char *name);
+uint32_t avatars_color(const char *name);
 
-void company_listen(company *self, workbench *bench);
-void company_draw(const workbench *bench);
+void avatars_listen(avatars *self, workbench *bench);
+void avatars_draw(const workbench *bench);

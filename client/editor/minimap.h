@@ -4,13 +4,13 @@
 #include "editor/workbench.h"
 
 /* Starts as {0}. */
-typedef struct overview {
+typedef struct minimap {
     uint32_t texture;
     double x, y, span, painted_s; /* of the picture */
     uint64_t revision;
     waters water;
     bool hides_tiles;
-} overview;
+} minimap;
 
-void overview_free(overview *self);
-void overview_show(overview *self, workbench *bench);
+void minimap_free(minimap *self);
+void minimap_show(minimap *self, workbench *bench);

@@ -1,9 +1,9 @@
-#include "editor/overview.h"
+#include "editor/minimap.h"
 
 #include "base/bounds.h"
 #include "base/memory.h"
 #include "base/numbers.h"
-#include "editor/company.h"
+#include "editor/avatars.h"
 #include "formats/map_shade.h"
 #include "render/flat_picture.h"
 
@@ -12,7 +12,7 @@
 #define REPAINT_S 0.5
 enum { SIDE = 160, TILE_TOP_LEVEL = 2, LEAST_TILE_POINTS = 4, LEAST_CLEARANCE_M = 20 };
 
-void overview_free(overview *self) {
+void minimap_free(minimap *self) {
     flat_picture_destroy(self->texture);
     waters_free(&self->water);
 }
@@ -22,7 +22,7 @@ typedef struct map_sheet {
     uint8_t rgba[SIDE][SIDE][4];
 } map_sheet;
 
-static void repaint(overview *self, const workbench *bench) {
+static void repaint(minimap *self, const workbench *bench) {
     static const uint8_t blue[] = {52, 104, 150};
     waters_update(&self->water, bench->client);
     map_sheet *sheet = memory_alloc(1, sizeof *sheet);
@@ -30,8 +30,8 @@ static void repaint(overview *self, const workbench *bench) {
     for (int j = 0; j <= SIDE; j++) {
         for (int i = 0; i <= SIDE; i++) {
             double height = NAN; /* where nothing has come; levels much finer than a pixel are not worth asking for */
-            sight_ground(bench->client, MAX(ilogb(step), 0), self->x + (i - SIDE / 2.0) * step,
-                         self->y - (j - SIDE / 2.0) * step, &height);
+            viewport_ground(bench->client, MAX(ilogb(step), 0), self->x + (i - SIDE / 2.0) * step,
+                            self->y - (j - SIDE / 2.0) * step, &height);
             sheet->heights[j][i] = height;
             low = fmin(low, height), high = fmax(high, height);
         }
@@ -54,7 +54,7 @@ static void repaint(overview *self, const workbench *bench) {
 }
 
 /* The picture stays put until the eye nears its edge, so that a place can be clicked while it streams. */
-static void update(overview *self, const workbench *bench) {
+static void update(minimap *self, const workbench *bench) {
     vector eye = bench->view.eye;
     double span = bench->kept.map_span;
     bool has_moved = span != self->span || fmax(fabs(eye.x - self->x), fabs(eye.y - self->y)) > span / 5;
@@ -66,13 +66,13 @@ static void update(overview *self, const workbench *bench) {
     repaint(self, bench);
 }
 
-static ui_point point_of(const overview *self, ui_box box, double x, double y) {
+static ui_point point_of(const minimap *self, ui_box box, double x, double y) {
     return (ui_point){box.x + box.width * (float)(0.5 + (x - self->x) / self->span),
                       box.y + box.height * (float)(0.5 - (y - self->y) / self->span)};
 }
 
 /* Each page of a tile that is here, the finer the brighter. */
-static void draw_tiles(const overview *self, const terrane_client *client, ui_box box) {
+static void draw_tiles(const minimap *self, const terrane_client *client, ui_box box) {
     static const uint32_t colors[TILE_TOP_LEVEL + 1] = {0xffffffc0, 0xffe08a90, 0x10203870};
     for (int level = TILE_TOP_LEVEL; level >= 0; level--) {
         double side = TERRANE_PAGE_SIDE << level;
@@ -98,7 +98,7 @@ static void draw_person(ui_point at, double heading, uint32_t color, const char 
     if (name) ui_draw_tag((ui_point){at.x + 10, at.y}, color, name, 0);
 }
 
-static void follow_mouse(const overview *self, workbench *bench, ui_box box, bool clicked) {
+static void follow_mouse(const minimap *self, workbench *bench, ui_box box, bool clicked) {
     double x = WITHIN_WORLD(self->x + self->span * ((ui_get_input().mouse.x - box.x) / box.width - 0.5));
     double y = WITHIN_WORLD(self->y - self->span * ((ui_get_input().mouse.y - box.y) / box.height - 0.5));
     bench->kept.map_span =
@@ -108,11 +108,11 @@ static void follow_mouse(const overview *self, workbench *bench, ui_box box, boo
     ui_item_help(help);
     if (!clicked) return;
     vector eye = bench->view.eye;
-    double clearance = fmax(eye.z - sight_drape(&bench->view, eye.x, eye.y, eye.z).z, LEAST_CLEARANCE_M);
-    workbench_order(bench, "goto %.0f %.0f %.1f", x, y, sight_drape(&bench->view, x, y, eye.z).z + clearance);
+    double clearance = fmax(eye.z - viewport_drape(&bench->view, eye.x, eye.y, eye.z).z, LEAST_CLEARANCE_M);
+    workbench_queue(bench, "goto %.0f %.0f %.1f", x, y, viewport_drape(&bench->view, x, y, eye.z).z + clearance);
 }
 
-void overview_show(overview *self, workbench *bench) {
+void minimap_show(minimap *self, workbench *bench) {
     ui_box area = bench->world_area;
     if (!ui_begin_window("Map", (ui_box){area.x + area.width - 268, area.y + 8, 260, 304}, &bench->kept.shows_map))
         return;
@@ -134,7 +134,7 @@ void overview_show(overview *self, workbench *bench) {
     const terrane_person *people = terrane_get_people(bench->client, &count);
     for (size_t i = 0; i < count; i++) {
         const terrane_pose *eye = &people[i].presence.eye;
-        draw_person(point_of(self, box, eye->x, eye->y), eye->heading, company_color(people[i].name), people[i].name);
+        draw_person(point_of(self, box, eye->x, eye->y), eye->heading, avatars_color(people[i].name), people[i].name);
     }
     draw_person(point_of(self, box, bench->view.eye.x, bench->view.eye.y), bench->host->viewpoint.heading, UI_WHITE,
                 NULL);

@@ -3,29 +3,29 @@
 
 #include "editor/ui.h"
 
-enum { TRANSCRIPT_LINES = 512 };
+enum { MESSAGE_LOG_LINES = 512 };
 
-typedef struct transcript_line {
+typedef struct log_entry {
     char *text;
     uint32_t color;
     double shown_until_s;
-} transcript_line;
+} log_entry;
 
 /* Starts as {0}. When it is full, the oldest line goes. */
-typedef struct transcript {
-    transcript_line lines[TRANSCRIPT_LINES];
+typedef struct message_log {
+    log_entry lines[MESSAGE_LOG_LINES];
     size_t total;
     double shown_until_s;
-} transcript;
+} message_log;
 
-void transcript_free(transcript *self);
-void transcript_add(transcript *self, uint32_t color, const char *text);
+void message_log_free(message_log *self);
+void message_log_add(message_log *self, uint32_t color, const char *text);
 
 /* Also shows the line over the world. The same line again, as from each dab of a refused stroke, only stays longer. */
-void transcript_announce(transcript *self, uint32_t color, const char *text, double now_s);
+void message_log_announce(message_log *self, uint32_t color, const char *text, double now_s);
 
 /* As the content of a region. */
-void transcript_show(const transcript *self);
+void message_log_show(const message_log *self);
 
 /* The announcements, from the bottom of `area` up. */
-void transcript_draw_notices(const transcript *self, ui_box area, double now_s);
+void message_log_draw_notices(const message_log *self, ui_box area, double now_s);

@@ -14,10 +14,10 @@ typedef struct tool_spec {
     const char *help;
 } tool_spec;
 
-const tool_spec *sculptor_tool(tool which);
+const tool_spec *sculpt_tool_spec(tool which);
 
 /* Starts as {0}. */
-typedef struct sculptor {
+typedef struct sculpt_tool {
     bool is_stroking, is_on_ground, has_left_ground;
     tool used;
     terrane_dab dab;
@@ -32,16 +32,16 @@ typedef struct sculptor {
 
     workbench *bench;
     ARRAY_OF(terrane_request) unanswered;
-} sculptor;
+} sculpt_tool;
 
-void sculptor_free(sculptor *self);
+void sculpt_tool_free(sculpt_tool *self);
 
 /* Finds the ground under the mouse, and carries a stroke on to there. */
-void sculptor_follow(sculptor *self, workbench *bench, double time_s);
-void sculptor_press(sculptor *self, workbench *bench, double time_s);
-void sculptor_release(sculptor *self, workbench *bench, double time_s);
+void sculpt_tool_follow(sculpt_tool *self, workbench *bench, double time_s);
+void sculpt_tool_press(sculpt_tool *self, workbench *bench, double time_s);
+void sculpt_tool_release(sculpt_tool *self, workbench *bench, double time_s);
 
 /* Tells of dabs that were refused. */
-void sculptor_take_answers(sculptor *self, workbench *bench);
+void sculpt_tool_take_answers(sculpt_tool *self, workbench *bench);
 
-void sculptor_draw(const sculptor *self, const workbench *bench);
+void sculpt_tool_draw(const sculpt_tool *self, const workbench *bench);

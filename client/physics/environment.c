@@ -1,15 +1,15 @@
-#include "physics/surroundings.h"
+#include "physics/environment.h"
 
 #include "base/bounds.h"
 #include "base/numbers.h"
 
 #define KEEP_REACH_M 32.0 /* half a second of the fastest fall, sideways */
 
-surroundings surroundings_open(terrane_client *client) {
-    return (surroundings){.client = client, .probe = terrane_probe_create(client)};
+environment environment_open(terrane_client *client) {
+    return (environment){.client = client, .probe = terrane_probe_create(client)};
 }
 
-static void begin_round(surroundings *self) {
+static void begin_round(environment *self) {
     size_t cursor = 0;
     for (terrane_hold *unused; (unused = map_next(&self->former_pages, &cursor));)
         terrane_release(self->client, unused);
@@ -18,13 +18,13 @@ static void begin_round(surroundings *self) {
     self->kept_pages = (map){0};
 }
 
-void surroundings_close(surroundings *self) {
+void environment_close(environment *self) {
     for (int rounds = 0; rounds < 2; rounds++) begin_round(self); /* in which nothing is named */
     terrane_probe_destroy(self->probe);
     waters_free(&self->water);
 }
 
-vector surroundings_confine(vector place) {
+vector environment_confine(vector place) {
     return (vector){WITHIN_WORLD(place.x), WITHIN_WORLD(place.y), WITHIN_WORLD(place.z)};
 }
 
@@ -32,7 +32,7 @@ static int32_t page_at(double metres) {
     return (int32_t)floor(WITHIN_WORLD(metres) / TERRANE_PAGE_SIDE);
 }
 
-static void keep_page(surroundings *self, int32_t x, int32_t y) {
+static void keep_page(environment *self, int32_t x, int32_t y) {
     uint64_t id = (uint64_t)(uint32_t)x << 32 | (uint32_t)y;
     if (map_get(&self->kept_pages, id)) return;
     double west = x * TERRANE_PAGE_SIDE, south = y * TERRANE_PAGE_SIDE;
@@ -41,7 +41,7 @@ static void keep_page(surroundings *self, int32_t x, int32_t y) {
     if (hold) map_put(&self->kept_pages, id, hold);
 }
 
-void surroundings_keep(surroundings *self, vector place) {
+void environment_keep(environment *self, vector place) {
     int32_t east = page_at(place.x + KEEP_REACH_M), north = page_at(place.y + KEEP_REACH_M);
     keep_page(self, page_at(place.x), page_at(place.y)); /* first, since it is needed first */
     for (int32_t y = page_at(place.y - KEEP_REACH_M); y <= north; y++) {
@@ -49,7 +49,7 @@ void surroundings_keep(surroundings *self, vector place) {
     }
 }
 
-bool surroundings_end_round(surroundings *self) {
+bool environment_end_round(environment *self) {
     begin_round(self);
     waters_update(&self->water, self->client);
     size_t cursor = 0;
@@ -59,13 +59,13 @@ bool surroundings_end_round(surroundings *self) {
     return true;
 }
 
-ground_sample surroundings_ground(const surroundings *self, double x, double y) {
+ground_sample environment_ground(const environment *self, double x, double y) {
     double height = 0, normal[3] = {0, 0, 1};
     terrane_ground kind = terrane_probe_surface(self->probe, WITHIN_WORLD(x), WITHIN_WORLD(y), &height, normal);
     return (ground_sample){kind == TERRANE_GROUND_INVALID ? TERRANE_NOT_HERE_YET : kind, height, vector_from(normal)};
 }
 
-vector surroundings_drag(vector velocity) {
+vector environment_drag(vector velocity) {
     const double per_metre = GRAVITY_M_PER_S2 / (TERMINAL_M_PER_S * TERMINAL_M_PER_S);
     return vector_times(velocity, 1 / (1 + per_metre * vector_length(velocity) * PHYSICS_STEP_S));
 }

@@ -11,8 +11,8 @@ enum { COLLIDER_VIEW_REACH_M = 128 };
 typedef enum eye_mode { EYE_FLIES, EYE_WALKS, EYE_FOLLOWS } eye_mode;
 
 /* Others may read it. */
-typedef struct playground {
-    surroundings around;
+typedef struct physics_world {
+    environment around;
     bodies *things;
     walker person;
     eye_mode mode;
@@ -26,41 +26,41 @@ typedef struct playground {
     double owed_s;
     bool bodies_moved, jump_is_owed;
     vector feet_before, eye_placed;
-} playground;
+} physics_world;
 
 /* Destroy it before disconnecting. */
-playground *playground_create(terrane_client *client);
-void playground_destroy(playground *self);
+physics_world *physics_world_create(terrane_client *client);
+void physics_world_destroy(physics_world *self);
 
 /* The eye's modes, beside EYE_FLIES, which anyone may set. Following fails for a body that is gone, and ends when it
  * goes. */
-void playground_walk(playground *self, const terrane_pose *eye);
-bool playground_follow(playground *self, uint32_t id, terrane_pose *eye);
+void physics_world_walk(physics_world *self, const terrane_pose *eye);
+bool physics_world_follow(physics_world *self, uint32_t id, terrane_pose *eye);
 
 /* Returns the id of the first body. */
-uint32_t playground_throw(playground *self, const confetti_desc *desc);
-void playground_clear(playground *self);
+uint32_t physics_world_throw(physics_world *self, const confetti_desc *desc);
+void physics_world_clear(physics_world *self);
 
 /* Call before time passes. If something else has moved the eye, the walker starts afresh there, and following ends. */
-void playground_notice_eye(playground *self, const terrane_pose *eye);
+void physics_world_notice_eye(physics_world *self, const terrane_pose *eye);
 
 /* Asks for the ground that the next step needs, and tells whether it is all here. */
-bool playground_gather(playground *self);
+bool physics_world_gather(physics_world *self);
 
-/* One step, after playground_gather. What has no ground yet is held still. */
-void playground_step(playground *self, const walker_input *input);
+/* One step, after physics_world_gather. What has no ground yet is held still. */
+void physics_world_step(physics_world *self, const walker_input *input);
 
 /* As many steps as `seconds` of real time come to. What is left over is owed to the next call. */
-void playground_run(playground *self, const walker_input *input, double seconds);
+void physics_world_run(physics_world *self, const walker_input *input, double seconds);
 
 /* Moves the eye to the walker, or behind the body that it follows. Its heading and pitch stay. */
-void playground_place_eye(playground *self, terrane_pose *eye);
+void physics_world_place_eye(physics_world *self, terrane_pose *eye);
 
 /* A negative error turns the collider off. */
-bool playground_show_collider(playground *self, double max_error_m, terrane_error *error);
+bool physics_world_show_collider(physics_world *self, double max_error_m, terrane_error *error);
 
 /* Keeps the collider around the eye. Returns how many of its meshes are still to come. */
-size_t playground_update_collider(playground *self, const terrane_pose *eye);
+size_t physics_world_update_collider(physics_world *self, const terrane_pose *eye);
 
 /* Its meshes in turn, then NULL. Start `*cursor` at 0. */
-const terrane_mesh *playground_next_mesh(const playground *self, const terrane_pose *eye, int *cursor);
+const terrane_mesh *physics_world_next_mesh(const physics_world *self, const terrane_pose *eye, int *cursor);

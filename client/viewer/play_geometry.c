@@ -1,4 +1,4 @@
-#include "viewer/play_figures.h"
+#include "viewer/play_geometry.h"
 
 #include "base/numbers.h"
 
@@ -9,7 +9,7 @@ enum { RECENTRE_M = 8 };
 /* The collider is shown as far around the eye as this many triangles reach. */
 enum { MAX_SHOWN_TRIANGLES = 30000, MAX_REACH_M = COLLIDER_VIEW_REACH_M - RECENTRE_M };
 
-void play_figures_free(play_figures *self) {
+void play_geometry_free(play_geometry *self) {
     free(self->shapes.items);
     free(self->lines.items);
 }
@@ -43,10 +43,10 @@ static size_t metres_to(const terrane_mesh *mesh, const uint32_t corners[3], vec
     return (size_t)nearest;
 }
 
-static size_t choose_reach(const playground *play, const terrane_pose *eye, vector centre) {
+static size_t choose_reach(const physics_world *play, const terrane_pose *eye, vector centre) {
     size_t counts[MAX_REACH_M + 1] = {0}, reach = 0;
     int cursor = 0;
-    for (const terrane_mesh *mesh; (mesh = playground_next_mesh(play, eye, &cursor));) {
+    for (const terrane_mesh *mesh; (mesh = physics_world_next_mesh(play, eye, &cursor));) {
         for (size_t i = 0; i < mesh->triangle_count; i++) counts[metres_to(mesh, mesh->indices + 3 * i, centre)]++;
     }
     for (size_t total = 0; reach < MAX_REACH_M && (total += counts[reach]) <= MAX_SHOWN_TRIANGLES;) reach++;
@@ -54,7 +54,7 @@ static size_t choose_reach(const playground *play, const terrane_pose *eye, vect
 }
 
 /* Neighbouring patches take turns at two colours. */
-static void add_edges(play_figures *self, const terrane_mesh *mesh, size_t reach) {
+static void add_edges(play_geometry *self, const terrane_mesh *mesh, size_t reach) {
     static const float colors[2][3] = {{1, 0.25f, 0.85f}, {0.2f, 0.95f, 1}};
     const float *color = colors[(mesh->x + mesh->y) & 1];
     map drawn = {0};
@@ -71,7 +71,7 @@ static void add_edges(play_figures *self, const terrane_mesh *mesh, size_t reach
     map_free(&drawn, NULL);
 }
 
-static void update_lines(play_figures *self, const playground *play, const terrane_pose *eye) {
+static void update_lines(play_geometry *self, const physics_world *play, const terrane_pose *eye) {
     vector centre = {eye->x, eye->y, 0};
     if (self->lines_revision == play->collider_revision &&
         vector_length(vector_minus(centre, self->lines_centre)) < RECENTRE_M)
@@ -81,10 +81,10 @@ static void update_lines(play_figures *self, const playground *play, const terra
     self->lines.count = 0;
     size_t reach = choose_reach(play, eye, centre);
     int cursor = 0;
-    for (const terrane_mesh *mesh; (mesh = playground_next_mesh(play, eye, &cursor));) add_edges(self, mesh, reach);
+    for (const terrane_mesh *mesh; (mesh = physics_world_next_mesh(play, eye, &cursor));) add_edges(self, mesh, reach);
 }
 
-void play_figures_show(play_figures *self, const playground *play, frame_desc *frame) {
+void play_geometry_show(play_geometry *self, const physics_world *play, frame_desc *frame) {
     self->shapes.count = 0;
     for (size_t i = 0; i < bodies_count(play->things); i++)
         ARRAY_PUSH(&self->shapes, shape_of(bodies_at(play->things, i), play->step_share));

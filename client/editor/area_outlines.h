@@ -3,20 +3,20 @@
 
 #include "editor/workbench.h"
 
-enum { FENCES_MAX = 16 }; /* drawn at once; the nearest are */
+enum { AREA_OUTLINES_MAX = 16 }; /* drawn at once; the nearest are */
 
-typedef struct fence {
+typedef struct area_outline {
     char caption[160];
     double x0, y0, x1, y1;
     bool keeps_you_out;
-} fence;
+} area_outline;
 
 /* Starts as {0}. */
-typedef struct fences {
+typedef struct area_outlines {
     terrane_request request;
     double asked_s;
-    fence nearest[FENCES_MAX];
+    area_outline nearest[AREA_OUTLINES_MAX];
     size_t count;
-} fences;
+} area_outlines;
 
-void fences_draw(fences *self, workbench *bench);
+void area_outlines_draw(area_outlines *self, workbench *bench);

@@ -1,4 +1,4 @@
-#include "editor/sculptor.h"
+#include "editor/sculpt_tool.h"
 
 #include <string.h>
 
@@ -29,15 +29,15 @@ static const tool_spec tools[TOOL_COUNT] = {
     [TOOL_FILL] = {"Fill", 0, TERRANE_FILL_HOLE, TOOL_HOLE, 0x8ff08fff, "Closes holes."},
 };
 
-const tool_spec *sculptor_tool(tool which) {
+const tool_spec *sculpt_tool_spec(tool which) {
     return &tools[which];
 }
 
-void sculptor_free(sculptor *self) {
+void sculpt_tool_free(sculpt_tool *self) {
     free(self->unanswered.items);
 }
 
-static tool tool_in_hand(const sculptor *self, const workbench *bench) {
+static tool tool_in_hand(const sculpt_tool *self, const workbench *bench) {
     tool chosen = bench->kept.chosen;
     if (self->is_stroking) return self->used;
     if (bench->shift && chosen >= TOOL_RAISE && chosen <= TOOL_ERODE) return TOOL_SMOOTH;
@@ -45,7 +45,7 @@ static tool tool_in_hand(const sculptor *self, const workbench *bench) {
 }
 
 static void send_dab(void *context, double x, double y) {
-    sculptor *self = context;
+    sculpt_tool *self = context;
     self->dab.x = x;
     self->dab.y = y;
     terrane_error error;
@@ -53,20 +53,20 @@ static void send_dab(void *context, double x, double y) {
     if (request)
         ARRAY_PUSH(&self->unanswered, request);
     else
-        workbench_complain(self->bench, error.text);
+        workbench_warn(self->bench, error.text);
 }
 
 static bool same_vector(vector a, vector b) {
     return a.x == b.x && a.y == b.y && a.z == b.z;
 }
 
-void sculptor_follow(sculptor *self, workbench *bench, double time_s) {
+void sculpt_tool_follow(sculpt_tool *self, workbench *bench, double time_s) {
     /* Ground that rises under a still mouse would otherwise draw the brush towards the eye. */
     bool is_still = self->aimed_at.x == bench->mouse.x && self->aimed_at.y == bench->mouse.y &&
                     same_vector(self->aimed_from, bench->view.eye) &&
                     same_vector(self->aimed_along, bench->view.forward);
     if (!self->is_stroking || !is_still)
-        self->is_on_ground = sight_pick(&bench->view, bench->mouse, bench->kept.chosen >= TOOL_HOLE, &self->cursor);
+        self->is_on_ground = viewport_pick(&bench->view, bench->mouse, bench->kept.chosen >= TOOL_HOLE, &self->cursor);
     self->aimed_at = bench->mouse;
     self->aimed_from = bench->view.eye;
     self->aimed_along = bench->view.forward;
@@ -83,7 +83,7 @@ static double hardness_of(tool used, const settings *kept) {
     return used == TOOL_RAMP ? 0.5 : kept->hardness;
 }
 
-static terrane_dab describe_dab(const sculptor *self, const workbench *bench) {
+static terrane_dab describe_dab(const sculpt_tool *self, const workbench *bench) {
     const settings *kept = &bench->kept;
     terrane_dab dab = {sizeof dab,
                        .radius = kept->radius,
@@ -101,8 +101,8 @@ static terrane_dab describe_dab(const sculptor *self, const workbench *bench) {
     return dab;
 }
 
-void sculptor_press(sculptor *self, workbench *bench, double time_s) {
-    sculptor_follow(self, bench, time_s);
+void sculpt_tool_press(sculpt_tool *self, workbench *bench, double time_s) {
+    sculpt_tool_follow(self, bench, time_s);
     if (!self->is_on_ground) return;
     live_field_finish(&bench->live, bench->client);
     self->bench = bench;
@@ -117,56 +117,56 @@ void sculptor_press(sculptor *self, workbench *bench, double time_s) {
     if (self->used != TOOL_RAMP) dab_trail_begin(&self->trail, (trail_point){self->start.x, self->start.y, time_s});
 }
 
-static void lay_ramp(sculptor *self) {
+static void lay_ramp(sculpt_tool *self) {
     self->dab.metres = self->start.z;
     self->dab.weakness = 0; /* it is laid once, so any would leave it uneven */
     memcpy(self->dab.end, (double[]){self->cursor.x, self->cursor.y, self->cursor.z}, sizeof self->dab.end);
     if (same_vector(self->start, self->cursor))
-        workbench_complain(self->bench, "a ramp needs two ends: hold the button, and drag from one to the other");
+        workbench_warn(self->bench, "a ramp needs two ends: hold the button, and drag from one to the other");
     else
         send_dab(self, self->start.x, self->start.y);
 }
 
-void sculptor_release(sculptor *self, workbench *bench, double time_s) {
+void sculpt_tool_release(sculpt_tool *self, workbench *bench, double time_s) {
     if (!self->is_stroking) return;
-    sculptor_follow(self, bench, time_s);
+    sculpt_tool_follow(self, bench, time_s);
     if (self->used == TOOL_RAMP && self->is_on_ground) lay_ramp(self);
     terrane_end_stroke(bench->client);
     self->is_stroking = false;
 }
 
-void sculptor_take_answers(sculptor *self, workbench *bench) {
+void sculpt_tool_take_answers(sculpt_tool *self, workbench *bench) {
     size_t kept = 0;
     for (size_t i = 0; i < self->unanswered.count; i++) {
         const terrane_result *result = terrane_take_result(bench->client, self->unanswered.items[i]);
         if (!result) self->unanswered.items[kept++] = self->unanswered.items[i];
-        if (result && !result->ok) workbench_complain(bench, result->error.text);
+        if (result && !result->ok) workbench_warn(bench, result->error.text);
     }
     self->unanswered.count = kept;
 }
 
-static void draw_ramp(const sculptor *self, const sight *view, uint32_t color) {
+static void draw_ramp(const sculpt_tool *self, const viewport *view, uint32_t color) {
     vector way = vector_minus(self->cursor, self->start);
     vector side = vector_times(vector_unit((vector){-way.y, way.x, 0}), self->dab.radius);
     for (int i = -1; i <= 1; i++)
-        sight_draw_line(view, vector_step(self->start, side, i), vector_step(self->cursor, side, i), color, 1.5f);
-    sight_draw_ring(view, self->start, self->dab.radius, color, 1.5f);
+        viewport_draw_line(view, vector_step(self->start, side, i), vector_step(self->cursor, side, i), color, 1.5f);
+    viewport_draw_ring(view, self->start, self->dab.radius, color, 1.5f);
     double length = hypot(way.x, way.y);
     char caption[64];
     snprintf(caption, sizeof caption, "%.0f m at %.0f %%", length, length > 0 ? 100 * way.z / length : 0);
     ui_draw_caption(color, caption);
 }
 
-void sculptor_draw(const sculptor *self, const workbench *bench) {
+void sculpt_tool_draw(const sculpt_tool *self, const workbench *bench) {
     if (!self->is_on_ground) return;
-    const sight *view = &bench->view;
+    const viewport *view = &bench->view;
     uint32_t color = tools[tool_in_hand(self, bench)].color;
     double radius = self->is_stroking ? self->dab.radius : bench->kept.radius;
-    vector centre = sight_drape(view, self->cursor.x, self->cursor.y, self->cursor.z);
-    sight_draw_ring(view, centre, radius, color, 2);
+    vector centre = viewport_drape(view, self->cursor.x, self->cursor.y, self->cursor.z);
+    viewport_draw_ring(view, centre, radius, color, 2);
     double hardness = hardness_of(tool_in_hand(self, bench), &bench->kept);
-    if (hardness > 0) sight_draw_ring(view, centre, radius * hardness, color - 0x70, 1);
+    if (hardness > 0) viewport_draw_ring(view, centre, radius * hardness, color - 0x70, 1);
     ui_point dot;
-    if (sight_project(view, centre, &dot)) ui_draw_disc(dot, 2.5f, color);
+    if (viewport_project(view, centre, &dot)) ui_draw_disc(dot, 2.5f, color);
     if (self->is_stroking && self->used == TOOL_RAMP) draw_ramp(self, view, color);
 }

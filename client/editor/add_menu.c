@@ -1,4 +1,4 @@
-#include "editor/additions.h"
+#include "editor/add_menu.h"
 
 #include "base/numbers.h"
 #include "base/path.h"
@@ -21,16 +21,16 @@ static const struct landform {
 /* Where no ground is under the point, the ground under the eye stands in. */
 static vector place_at(const workbench *bench, ui_point at) {
     vector place;
-    if (sight_pick(&bench->view, at, true, &place)) return place;
-    return sight_drape(&bench->view, bench->view.eye.x, bench->view.eye.y, 0);
+    if (viewport_pick(&bench->view, at, true, &place)) return place;
+    return viewport_drape(&bench->view, bench->view.eye.x, bench->view.eye.y, 0);
 }
 
 static void add_placed(workbench *bench, const char *class_name, const char *stem, const char *fields) {
-    workbench_order_new(bench, class_name, stem, fields);
+    workbench_queue_new(bench, class_name, stem, fields);
     bench->kept.chosen = TOOL_SELECT;
 }
 
-void additions_add_file(workbench *bench, const char *path, ui_point at) {
+void add_menu_add_file(workbench *bench, const char *path, ui_point at) {
     vector place = place_at(bench, at);
     buffer fields = {0};
     buffer_print(&fields, "position=\"%.0f %.0f 0\" file=", place.x, place.y);
@@ -47,12 +47,12 @@ static void add_site(workbench *bench, const char *fields) {
     for (terrane_id id = 0; (id = terrane_next_object(bench->client, id));) {
         if (workbench_class(bench, id) == CLASS_BRUSH_LAYER) top = id;
     }
-    workbench_order(bench, "stroke begin");
-    workbench_order_new(bench, "BrushLayer", "Brushwork", "");
-    workbench_order(bench, "move %s after #%u", bench->awaited, top);
+    workbench_queue(bench, "stroke begin");
+    workbench_queue_new(bench, "BrushLayer", "Brushwork", "");
+    workbench_queue(bench, "move %s after #%u", bench->awaited, top);
     add_placed(bench, "TerrainStamp", "Site", fields);
-    workbench_order(bench, "move %s after #%u", bench->awaited, top);
-    workbench_order(bench, "stroke end");
+    workbench_queue(bench, "move %s after #%u", bench->awaited, top);
+    workbench_queue(bench, "stroke end");
 }
 
 static void show_materials(workbench *bench) {
@@ -60,7 +60,7 @@ static void show_materials(workbench *bench) {
     for (const char *const *kind = schema_find_field(CLASS_TERRAIN_MATERIAL, "generator")->choices; *kind; kind++) {
         char fields[64];
         snprintf(fields, sizeof fields, "generator=%s", *kind);
-        if (ui_menu_item(*kind)) workbench_order_new(bench, "TerrainMaterial", *kind, fields);
+        if (ui_menu_item(*kind)) workbench_queue_new(bench, "TerrainMaterial", *kind, fields);
     }
     ui_end();
 }
@@ -83,7 +83,7 @@ static void show_stamps(workbench *bench, vector place, double size) {
     }
 }
 
-void additions_show_menu(workbench *bench) {
+void add_menu_show(workbench *bench) {
     ui_box area = bench->world_area;
     ui_point middle = {area.x + area.width / 2, area.y + area.height / 2};
     vector place = place_at(bench, middle);
@@ -93,13 +93,13 @@ void additions_show_menu(workbench *bench) {
     char text[SETTINGS_LINE_BYTES] = "";
     ui_next_width(230);
     if (ui_text_field("##file", "a file's path, or drop the file", text, sizeof text, NULL) && *text) {
-        additions_add_file(bench, text, middle);
+        add_menu_add_file(bench, text, middle);
         ui_close_menu();
     }
     ui_separator();
-    if (ui_menu_item("Brush layer")) workbench_order_new(bench, "BrushLayer", "Brushwork", "");
-    if (ui_menu_item("Group")) workbench_order_new(bench, "SimGroup", "Group", "");
-    if (ui_menu_item("Stamp group")) workbench_order_new(bench, "StampGroup", "Stamps", "");
+    if (ui_menu_item("Brush layer")) workbench_queue_new(bench, "BrushLayer", "Brushwork", "");
+    if (ui_menu_item("Group")) workbench_queue_new(bench, "SimGroup", "Group", "");
+    if (ui_menu_item("Stamp group")) workbench_queue_new(bench, "StampGroup", "Stamps", "");
     ui_separator();
     show_materials(bench);
     snprintf(text, sizeof text, "position=\"%.0f %.0f %.1f\" scale=\"%.0f %.0f 200\"", place.x, place.y, place.z + 1,
