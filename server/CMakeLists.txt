@@ -11,7 +11,7 @@ terrane_room(authority USES history net LIBRARIES terrane::xxhash)
 terrane_room(gateway USES net)
 terrane_room(pages USES compose gateway LIBRARIES terrane::xxhash)
 terrane_room(serve USES authority pages LIBRARIES terrane::xxhash)
-terrane_room(startup USES history net formats)
+terrane_room(startup USES authority formats)
 terrane_embed(terrane_startup ${PROJECT_SOURCE_DIR}/data/demo.mis)
 
 add_executable(terrane-server main.c)

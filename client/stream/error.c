@@ -3,17 +3,10 @@
 #include "base/memory.h"
 #include "base/text.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-
 bool error_set(terrane_error *error, terrane_code code, const char *format, ...) {
     if (!error) return false;
     *error = (terrane_error){.code = code};
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(error->text, sizeof error->text, format, arguments);
-    va_end(arguments);
-    text_make_printable(error->text);
+    TEXT_FROM_FORMAT(error->text, format);
     return false;
 }
 

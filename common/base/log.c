@@ -2,8 +2,6 @@
 
 #include "base/text.h"
 
-#include <stdarg.h>
-#include <stdio.h>
 #include <time.h>
 
 const char *const log_level_words[] = {"debug", "info", "warning", "error", NULL};
@@ -17,11 +15,7 @@ void log_set_level(log_level lowest) {
 void log_line(log_level level, const char *format, ...) {
     if (level < lowest_level) return;
     char line[1024], when[32];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(line, sizeof line, format, arguments);
-    va_end(arguments);
-    text_make_printable(line);
+    TEXT_FROM_FORMAT(line, format);
 
     time_t now = time(NULL);
     struct tm parts;

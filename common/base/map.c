@@ -47,6 +47,12 @@ void *map_put(map *self, uint64_t key, void *value) {
     return before;
 }
 
+void *map_get_or_add(map *self, uint64_t key, size_t size) {
+    void *value = map_get(self, key);
+    if (!value) map_put(self, key, value = memory_alloc(1, size));
+    return value;
+}
+
 void *map_remove(map *self, uint64_t key) {
     if (!self->count) return NULL;
     struct map_slot *slot = probe(self, key);
@@ -71,6 +77,13 @@ void *map_next(const map *self, size_t *cursor) {
         if (value) return value;
     }
     return NULL;
+}
+
+void *map_sort_values(const map *self, int (*compare)(const void *a, const void *b)) {
+    void **values = memory_alloc(self->count + 1, sizeof *values);
+    for (size_t i = 0, cursor = 0; i < self->count; i++) values[i] = map_next(self, &cursor);
+    qsort(values, self->count, sizeof *values, compare);
+    return values;
 }
 
 void map_free(map *self, void (*release)(void *value)) {

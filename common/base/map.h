@@ -16,6 +16,12 @@ void *map_get(const map *self, uint64_t key);
 void *map_put(map *self, uint64_t key, void *value);
 void *map_remove(map *self, uint64_t key);
 
+/* The key's value. If it has none, it gets a zeroed one of `size` bytes, which is the caller's to free(). */
+void *map_get_or_add(map *self, uint64_t key, size_t size);
+
+/* The values and then NULL, in an array for the caller to free(). `compare` is as for qsort on that array. */
+void *map_sort_values(const map *self, int (*compare)(const void *a, const void *b));
+
 /* Returns each value in turn, then NULL. Start `*cursor` at 0, and do not change the map meanwhile. */
 void *map_next(const map *self, size_t *cursor);
 

@@ -3,8 +3,6 @@
 #include "base/memory.h"
 #include "base/text.h"
 
-#include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
 
 static void print_option(const char *name, const char *argument, const char *help) {
@@ -77,11 +75,7 @@ bool options_parse(const options_desc *desc, int argc, char **argv, word_list *w
 
 int options_reject(const char *program, const char *format, ...) {
     char line[512];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(line, sizeof line, format, arguments);
-    va_end(arguments);
-    text_make_printable(line);
+    TEXT_FROM_FORMAT(line, format);
     fprintf(stderr, "%s: %s; see %s --help\n", program, line, program);
     return EXIT_USAGE;
 }

@@ -2,9 +2,6 @@
 
 #include "base/text.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-
 #define STATUS_SENTENCE(name, text) text,
 
 const char *status_text(status code) {
@@ -13,26 +10,14 @@ const char *status_text(status code) {
 }
 
 /* Faults quote files and peers, and end up on terminals and on the wire, so they are always printable. */
-static void write_printable(fault *why, const char *format, va_list arguments) __attribute__((format(printf, 2, 0)));
-static void write_printable(fault *why, const char *format, va_list arguments) {
-    fault fresh;
-    vsnprintf(fresh.text, sizeof fresh.text, format, arguments);
-    text_make_printable(fresh.text);
-    *why = fresh;
-}
-
 void fault_write(fault *why, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    write_printable(why, format, arguments);
-    va_end(arguments);
+    fault fresh;
+    TEXT_FROM_FORMAT(fresh.text, format);
+    *why = fresh;
 }
 
 void fault_prefix(fault *why, const char *format, ...) {
     fault prefix;
-    va_list arguments;
-    va_start(arguments, format);
-    write_printable(&prefix, format, arguments);
-    va_end(arguments);
+    TEXT_FROM_FORMAT(prefix.text, format);
     fault_write(why, "%s%s", prefix.text, why->text);
 }

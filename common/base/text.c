@@ -5,7 +5,6 @@
 #include <locale.h>
 #include <math.h>
 #include <pthread.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <utf8proc.h>
@@ -118,18 +117,10 @@ void text_make_printable(char *text) {
     }
 }
 
-void text_append_printable_v(buffer *out, const char *format, va_list arguments) {
-    fault line;
-    vsnprintf(line.text, sizeof line.text, format, arguments);
-    text_make_printable(line.text);
-    buffer_append(out, line.text, strlen(line.text));
-}
-
 void text_append_printable(buffer *out, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    text_append_printable_v(out, format, arguments);
-    va_end(arguments);
+    fault line;
+    TEXT_FROM_FORMAT(line.text, format);
+    buffer_append(out, line.text, strlen(line.text));
 }
 
 /* Unicode's White_Space and Default_Ignorable_Code_Point, and the blank Braille pattern. */

@@ -4,6 +4,7 @@
 #include "base/buffer.h"
 
 #include <stdarg.h>
+#include <stdio.h>
 
 /* Ignore the case of ASCII letters, as Torque's names do. */
 bool text_same(const char *a, const char *b);
@@ -34,7 +35,17 @@ void text_make_printable(char *text);
 
 /* Appends at most as much as a fault holds, made printable. */
 void text_append_printable(buffer *out, const char *format, ...) PRINTF_LIKE(2);
-void text_append_printable_v(buffer *out, const char *format, va_list arguments) __attribute__((format(printf, 2, 0)));
+
+/* In a function whose last parameters are `format, ...`: fills a char array with as much of them as fits, made
+ * printable. */
+#define TEXT_FROM_FORMAT(array, format)                                                                                \
+    do {                                                                                                               \
+        va_list arguments;                                                                                             \
+        va_start(arguments, format);                                                                                   \
+        vsnprintf(array, sizeof(array), format, arguments);                                                            \
+        va_end(arguments);                                                                                             \
+        text_make_printable(array);                                                                                    \
+    } while (0)
 
 /* Appends `text` in a form that is the same in any letter case, and however its accents are composed. Text that is not
  * UTF-8 is appended as it is. The form may change with Unicode's version, so it is never stored. */

@@ -12,7 +12,6 @@ enum { BAND_ROWS = 128 };
 
 typedef struct cropped_source {
     grid_source base;
-    grid_source *whole;
     rect window;
 } cropped_source;
 
@@ -26,25 +25,17 @@ typedef struct mask_file {
 static status read_cropped(grid_source *base, rect window, float *out, fault *why) {
     cropped_source *self = (cropped_source *)base;
     int32_t x = self->window.x0, y = self->window.y0;
-    return self->whole->read(self->whole, (rect){x + window.x0, y + window.y0, x + window.x1, y + window.y1}, out, why);
-}
-
-static void release_cropped(grid_source *base) {
-    grid_source_close(((cropped_source *)base)->whole);
+    return base->inner->read(base->inner, (rect){x + window.x0, y + window.y0, x + window.x1, y + window.y1}, out, why);
 }
 
 static grid_source *crop(grid_source *whole, rect window) {
-    cropped_source *self = grid_source_create(sizeof *self, whole->name, whole->format);
-    grid_source_inherit(&self->base, whole);
-    self->base.read = read_cropped;
-    self->base.release = release_cropped;
+    cropped_source *self = grid_source_wrap(sizeof *self, whole, read_cropped, NULL);
     self->base.info.width = window.x1 - window.x0;
     self->base.info.height = window.y1 - window.y0;
     double first[2];
     grid_source_to_map(whole, window.x0, window.y0, first);
     self->base.west = first[0], self->base.north = first[1];
     self->base.skew_x = whole->skew_x, self->base.skew_y = whole->skew_y;
-    self->whole = whole;
     self->window = window;
     return &self->base;
 }
@@ -101,7 +92,7 @@ static status put_on_map(mask_file *self, const picture_placement *placement, co
         if (!self->source->crs) self->source->crs = OSRClone(placement->stamp_crs);
         grid_source *cropped = self->source;
         self->source = NULL;
-        TRY(warped_source_open(cropped, placement->stamp_crs, &self->source, why));
+        TRY(warped_source_open(cropped, placement->stamp_crs, false, &self->source, why));
         allocate_band(self);
     }
     const grid_source *source = self->source;

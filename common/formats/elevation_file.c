@@ -26,7 +26,7 @@ static void find_centre(const grid_source *source, double *x, double *y) {
 static status warp(elevation_file *self, OGRSpatialReferenceH target, fault *why) {
     grid_source *source = self->source;
     self->source = NULL;
-    return (self->needs_no_rim ? warped_source_open_trimmed : warped_source_open)(source, target, &self->source, why);
+    return warped_source_open(source, target, self->needs_no_rim, &self->source, why);
 }
 
 /* Resamples only where it must: onto the world's map, or else onto one whose metres are true. */

@@ -127,9 +127,7 @@ static status take_samples(exr_source *self, const exr_image *loaded, const elev
 }
 
 status exr_source_open(const char *path, const elevation_request *request, grid_source **out, fault *why) {
-    exr_source *self = grid_source_create(sizeof *self, path, "EXR");
-    self->base.read = read_window;
-    self->base.release = release;
+    exr_source *self = grid_source_create(sizeof *self, path, "EXR", read_window, release);
     exr_image loaded;
     InitEXRHeader(&loaded.header);
     InitEXRImage(&loaded.image);

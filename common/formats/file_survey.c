@@ -166,7 +166,7 @@ status file_survey_describe(file_survey *self, surveyed_file *file, fault *why) 
     file->is_placed = mosaic_source_is_placed(source);
     file->facts = *source;
     file->facts.name = file->shown;
-    file->facts.read = NULL, file->facts.release = NULL, file->facts.notes = (buffer){0};
+    file->facts.read = NULL, file->facts.release = NULL, file->facts.inner = NULL, file->facts.notes = (buffer){0};
     find_boxes(self, file);
     web_tile tile;
     if (web_tile_identify(source, &tile)) file->zoom = tile.zoom, file->tile[0] = tile.x, file->tile[1] = tile.y;

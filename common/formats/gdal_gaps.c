@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "base/wire.h"
-#include "formats/grid_source.h"
+#include "formats/file_names.h"
 #include "formats/tidy_files.h"
 
 #include <string.h>
@@ -114,7 +114,7 @@ static status check_against_header(GDALDatasetH dataset, const char *path, fault
     uint64_t length = 0;
     TRY(file_open(path, &file, &length, why));
     file_close(file);
-    if (grid_source_is_named_raw(path) && (double)length != needed)
+    if (file_name_kind(path) == NAME_HEADERLESS && (double)length != needed)
         return FAIL(why, STATUS_UNSUPPORTED, "%s does not fit its header", path);
     bool has_whole_bytes = !GDALGetMetadataItem(GDALGetRasterBand(dataset, 1), "NBITS", "IMAGE_STRUCTURE");
     return has_whole_bytes && (double)length < needed ? cut_short(path, why) : STATUS_OK;

@@ -18,7 +18,7 @@ typedef struct gdal_claims {
     char note[96];
 } gdal_claims;
 
-/* As gdal_source_adopt. */
+/* Owns the dataset, also on failure. */
 status gdal_source_open(GDALDatasetH dataset, const char *path, const gdal_claims *claims,
                         const elevation_request *request, grid_source **out, fault *why);
 

@@ -220,20 +220,13 @@ status gdal_source_open(GDALDatasetH dataset, const char *path, const gdal_claim
                         const elevation_request *request, grid_source **out, fault *why) {
     GDALDriverH driver = GDALGetDatasetDriver(dataset);
     const char *format = claims->format ? claims->format : driver ? GDALGetDriverShortName(driver) : "VRT";
-    gdal_source *self = grid_source_create(sizeof *self, path, format);
-    self->base.read = read_window;
-    self->base.release = release;
+    gdal_source *self = grid_source_create(sizeof *self, path, format, read_window, release);
     self->dataset = dataset;
     grid_source *source = NULL;
     TRY(grid_source_finish(&self->base, describe(self, claims, request, why), &source));
     marks_desc marks = find_marks(self);
     source = marked_source_create(source, &marks, request);
-    if (source->skew_x != 0 || source->skew_y != 0) return warped_source_open(source, source->crs, out, why);
+    if (source->skew_x != 0 || source->skew_y != 0) return warped_source_open(source, source->crs, false, out, why);
     *out = source;
     return STATUS_OK;
-}
-
-status gdal_source_adopt(GDALDatasetH dataset, const char *path, const elevation_request *request, grid_source **out,
-                         fault *why) {
-    return gdal_source_open(dataset, path, &(gdal_claims){0}, request, out, why);
 }

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "formats/file_names.h"
 #include "formats/gdal_gaps.h"
 #include "formats/text_grid.h"
 #include "formats/tidy_files.h"
@@ -69,8 +70,8 @@ static status open_dataset(const char *path, bytes start, const char *variable, 
     }
     if (starts_with(start, "CDF\1") || starts_with(start, "CDF\2") || starts_with(start, "CDF\5") ||
         starts_with(start, "\x89HDF"))
-        return variable_file_open_netcdf(path, variable, out, claims, why);
-    if (starts_with(start, "SQLite format 3")) return variable_file_open_geopackage(path, variable, out, claims, why);
+        return variable_file_open(path, true, variable, out, claims, why);
+    if (starts_with(start, "SQLite format 3")) return variable_file_open(path, false, variable, out, claims, why);
     if (is_text(start) && ascii_grid_is_file(path)) return ascii_grid_open(path, out, why);
     if (is_text(start) && point_grid_is_file(path)) return point_grid_open(path, variable, out, claims, why);
     claims->height_unit_m = find_bt_unit_m(start);
@@ -89,7 +90,7 @@ static status open_by_start(const char *path, bytes start, const elevation_reque
     status result = open_dataset(path, start, request->variable ? request->variable : "", &dataset, &claims, why);
     if (result == STATUS_OK) return gdal_source_open(dataset, path, &claims, request, out, why);
     /* A file without a header has nothing but its name to tell it by. */
-    bool may_be_raw = result == STATUS_UNSUPPORTED && (request->raw_width || grid_source_is_named_raw(path));
+    bool may_be_raw = result == STATUS_UNSUPPORTED && (request->raw_width || file_name_kind(path) == NAME_HEADERLESS);
     return may_be_raw ? raw_source_open(path, request, out, why) : result;
 }
 

@@ -8,15 +8,15 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
 
 #define LATTICE_TOLERANCE 0.02 /* of a sample */
 
-void *grid_source_create(size_t size, const char *name, const char *format) {
+void *grid_source_create(size_t size, const char *name, const char *format, grid_reader *read,
+                         void (*release)(grid_source *self)) {
     grid_source *self = memory_alloc(1, size);
-    *self = (grid_source){.name = memory_copy_text(name), .format = format, .info.scale = 1, .step_x = 1, .step_y = 1};
+    *self = (grid_source){read,        release,    .name = memory_copy_text(name), .format = format, .info.scale = 1,
+                          .step_x = 1, .step_y = 1};
     return self;
 }
 
@@ -25,18 +25,23 @@ void grid_source_inherit(grid_source *self, const grid_source *other) {
     *self = *other;
     self->read = own.read;
     self->release = own.release;
+    self->inner = own.inner;
     self->name = own.name;
     self->notes = own.notes;
     buffer_append(&self->notes, other->notes.data, other->notes.size);
     self->crs = other->crs ? OSRClone(other->crs) : NULL;
 }
 
+void *grid_source_wrap(size_t size, grid_source *inner, grid_reader *read, void (*release)(grid_source *self)) {
+    grid_source *self = grid_source_create(size, inner->name, inner->format, read, release);
+    self->inner = inner;
+    grid_source_inherit(self, inner);
+    return self;
+}
+
 void grid_source_note(grid_source *self, const char *format, ...) {
     char note[256];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(note, sizeof note, format, arguments);
-    va_end(arguments);
+    TEXT_FROM_FORMAT(note, format);
     buffer_print(&self->notes, "; %s", note);
 }
 
@@ -66,6 +71,7 @@ status grid_source_check_size(const char *name, int64_t width, int64_t height, f
 void grid_source_close(grid_source *self) {
     if (!self) return;
     if (self->release) self->release(self);
+    grid_source_close(self->inner);
     OSRDestroySpatialReference(self->crs);
     buffer_free(&self->notes);
     free(self->name);
@@ -78,14 +84,6 @@ status grid_source_finish(grid_source *self, status result, grid_source **out) {
     else
         grid_source_close(self);
     return result;
-}
-
-bool grid_source_is_named_raw(const char *path) {
-    static const char *const suffixes[] = {".raw", ".r8", ".r16", ".r32", ".f32"};
-    for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
-        if (text_has_suffix(path, suffixes[i])) return true;
-    }
-    return false;
 }
 
 /* On a sphere of radius 1. */

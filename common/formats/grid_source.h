@@ -11,11 +11,14 @@
 
 typedef struct grid_source grid_source;
 
+/* `window` lies inside the grid. Row 0 is the northern one, and no-data is NaN. */
+typedef status grid_reader(grid_source *self, rect window, float *out, fault *why);
+
 /* The first member of each kind's own struct. */
 struct grid_source {
-    /* `window` lies inside the grid. Row 0 is the northern one, and no-data is NaN. */
-    status (*read)(grid_source *self, rect window, float *out, fault *why);
-    void (*release)(grid_source *self); /* what the kind owns */
+    grid_reader *read;
+    void (*release)(grid_source *self); /* what the kind owns; optional */
+    grid_source *inner;                 /* that it wraps and owns, or NULL */
 
     char *name;
     const char *format;
@@ -48,7 +51,11 @@ static inline void grid_source_from_map(const grid_source *self, double x, doubl
 }
 
 /* Allocates `size` bytes, and starts them as a grid of metres, one metre apart. */
-void *grid_source_create(size_t size, const char *name, const char *format);
+void *grid_source_create(size_t size, const char *name, const char *format, grid_reader *read,
+                         void (*release)(grid_source *self));
+
+/* Likewise, but it starts with the name, layout and meaning of `inner`. */
+void *grid_source_wrap(size_t size, grid_source *inner, grid_reader *read, void (*release)(grid_source *self));
 
 /* Takes over the layout and meaning of another. */
 void grid_source_inherit(grid_source *self, const grid_source *other);
@@ -64,8 +71,6 @@ void grid_source_close(grid_source *self);
 /* Gives `*out` the source if `result` is success, and closes it otherwise. */
 status grid_source_finish(grid_source *self, status result, grid_source **out);
 
-bool grid_source_is_named_raw(const char *path);
-
 /* By content. STATUS_UNSUPPORTED means that the file is no raster at all. */
 status grid_source_open_file(const char *path, const elevation_request *request, grid_source **out, fault *why);
 
@@ -73,15 +78,10 @@ status grid_source_open_file(const char *path, const elevation_request *request,
 status exr_source_open(const char *path, const elevation_request *request, grid_source **out, fault *why);
 status raw_source_open(const char *path, const elevation_request *request, grid_source **out, fault *why);
 
-/* For a dataset that is open already. Owns it, also on failure. */
-status gdal_source_adopt(GDALDatasetH dataset, const char *path, const elevation_request *request, grid_source **out,
-                         fault *why);
-
-/* Owns `source`, also on failure. `target` is in metres, or is the map that a turned grid has, or lacks. */
-status warped_source_open(grid_source *source, OGRSpatialReferenceH target, grid_source **out, fault *why);
-
-/* The same, but it ends at its outermost samples rather than two further on. */
-status warped_source_open_trimmed(grid_source *source, OGRSpatialReferenceH target, grid_source **out, fault *why);
+/* Owns `source`, also on failure. `target` is in metres, or is the map that a turned grid has, or lacks. If
+ * `is_trimmed`, it ends at its outermost samples rather than two further on. */
+status warped_source_open(grid_source *source, OGRSpatialReferenceH target, bool is_trimmed, grid_source **out,
+                          fault *why);
 
 /* True if the two lie on one lattice of one map. `column` and `row` tell where the second starts in the first. */
 bool grid_source_aligns(const grid_source *first, const grid_source *second, int64_t *column, int64_t *row);

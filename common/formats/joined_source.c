@@ -168,9 +168,7 @@ static status open_layers(joined_source *self, path_list *paths, const elevation
 }
 
 status joined_source_open(const path_list *paths, const elevation_request *request, grid_source **out, fault *why) {
-    joined_source *self = grid_source_create(sizeof *self, "", "");
-    self->base.read = read_window;
-    self->base.release = release;
+    joined_source *self = grid_source_create(sizeof *self, "", "", read_window, release);
     self->files.request = *request;
     status result = file_survey_add(&self->files, paths, paths->count == 1 || request->is_sorted, why);
     bool is_settled = request->is_sorted || (self->files.count == 1 && self->files.items->is_named);

@@ -24,7 +24,6 @@ enum { SUSPECT_COUNT = COUNT_OF(SUSPECTS), MAX_OTHER_MARKS = 4, MAX_MARKS = SUSP
 
 typedef struct marked_source {
     grid_source base;
-    grid_source *stored;
     float marks[MAX_MARKS];
     size_t mark_count;
     bool is_open[SUSPECT_COUNT]; /* not yet known to be ground or a mark */
@@ -108,7 +107,7 @@ static status survey(marked_source *self, const suspect *which, evidence *found,
     status result = STATUS_OK;
     for (int32_t y = 0; y < info->height && result == STATUS_OK && !is_near_ground(which, found); y += SURVEY_ROWS) {
         rect band = {0, y, info->width, MIN(y + SURVEY_ROWS, info->height)};
-        result = self->stored->read(self->stored, band, samples, why);
+        result = self->base.inner->read(self->base.inner, band, samples, why);
         remove_marks(self, samples, rect_count(band), range);
         gather(self, which, band, samples, found);
     }
@@ -159,7 +158,7 @@ static status judge_lowest(marked_source *self, rect window, float *samples, fau
 
 static status read_window(grid_source *base, rect window, float *out, fault *why) {
     marked_source *self = (marked_source *)base;
-    TRY(self->stored->read(self->stored, window, out, why));
+    TRY(self->base.inner->read(self->base.inner, window, out, why));
     float range[2];
     remove_marks(self, out, rect_count(window), range);
     for (size_t i = 0; i < SUSPECT_COUNT; i++) {
@@ -170,10 +169,6 @@ static status read_window(grid_source *base, rect window, float *out, fault *why
         self->is_open[i] = false;
     }
     return range[0] < self->lowest_ground ? judge_lowest(self, window, out, why) : STATUS_OK;
-}
-
-static void release(grid_source *base) {
-    grid_source_close(((marked_source *)base)->stored);
 }
 
 static bool is_worth_judging(const suspect *which, const grid_source *stored, const marks_desc *desc) {
@@ -187,12 +182,8 @@ static void add_mark(marked_source *self, double mark) {
 }
 
 grid_source *marked_source_create(grid_source *stored, const marks_desc *desc, const elevation_request *request) {
-    marked_source *self = grid_source_create(sizeof *self, stored->name, "");
-    self->base.read = read_window;
-    self->base.release = release;
-    self->stored = stored;
+    marked_source *self = grid_source_wrap(sizeof *self, stored, read_window, NULL);
     self->lowest_ground = -INFINITY;
-    grid_source_inherit(&self->base, stored);
     if (request->no_data_rule == NO_DATA_NONE) return &self->base;
     if (request->no_data_rule == NO_DATA_VALUE) {
         double code = round((request->no_data - stored->info.offset) / stored->info.scale);

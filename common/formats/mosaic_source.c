@@ -289,9 +289,7 @@ static status arrange(mosaic_source *self, fault *why) {
 }
 
 status mosaic_source_take(path_list *paths, const elevation_request *request, grid_source **out, fault *why) {
-    mosaic_source *self = grid_source_create(sizeof *self, paths->items[0], "");
-    self->base.read = read_window;
-    self->base.release = release;
+    mosaic_source *self = grid_source_create(sizeof *self, paths->items[0], "", read_window, release);
     self->request = *request;
     self->pieces = memory_alloc(paths->count, sizeof *self->pieces);
     path_list rest = {0};

@@ -215,9 +215,7 @@ static status choose_layout(raw_source *self, const elevation_request *request, 
 }
 
 status raw_source_open(const char *path, const elevation_request *request, grid_source **out, fault *why) {
-    raw_source *self = grid_source_create(sizeof *self, path, "RAW");
-    self->base.read = read_window;
-    self->base.release = release;
+    raw_source *self = grid_source_create(sizeof *self, path, "RAW", read_window, release);
     uint64_t length = 0;
     status result = file_open(path, &self->file, &length, why);
     if (result == STATUS_OK) result = check_not_pixels(self, request, length, why);

@@ -130,12 +130,7 @@ bool text_lines_are_verbatim(const text_lines *self) {
 
 status text_lines_refuse(const text_lines *self, const char *format, ...) {
     if (self->result != STATUS_OK) return self->result;
-    buffer message = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    text_append_printable_v(&message, format, arguments);
-    va_end(arguments);
-    fault_write(self->why, "%s:%" PRId64 ": %s", self->path, MAX(self->number, 1), buffer_text(&message));
-    buffer_free(&message);
-    return STATUS_INVALID;
+    fault message;
+    TEXT_FROM_FORMAT(message.text, format);
+    return FAIL(self->why, STATUS_INVALID, "%s:%" PRId64 ": %s", self->path, MAX(self->number, 1), message.text);
 }

@@ -147,32 +147,22 @@ static status read_conventions(const variable_file *self, GDALDatasetH *dataset,
     return *dataset ? STATUS_OK : gdal_fail_as_damaged(self->path, why);
 }
 
-static status open_file_of(variable_file *self, const char *variable, GDALDatasetH *out, gdal_claims *claims,
-                           fault *why) {
-    TRY(gdal_check_path(self->path, why));
-    if (self->is_netcdf) TRY(netcdf_links_check(self->path, why));
-    self->absolute = path_absolute(self->path);
+status variable_file_open(const char *path, bool is_netcdf, const char *variable, GDALDatasetH *out,
+                          gdal_claims *claims, fault *why) {
+    if (is_netcdf) TRY(netcdf_length_check(path, why));
+    TRY(gdal_check_path(path, why));
+    if (is_netcdf) TRY(netcdf_links_check(path, why));
+    variable_file self = {path, path_absolute(path), .is_netcdf = is_netcdf};
     GDALDatasetH dataset = NULL;
-    status result = open_chosen(self, variable, &dataset, claims, why);
-    if (result == STATUS_OK && self->is_netcdf) result = read_conventions(self, &dataset, claims, why);
-    if (result == STATUS_OK && !self->is_netcdf)
+    status result = open_chosen(&self, variable, &dataset, claims, why);
+    if (result == STATUS_OK && is_netcdf) result = read_conventions(&self, &dataset, claims, why);
+    if (result == STATUS_OK && !is_netcdf)
         claims->is_named_depth = text_contains(attribute(dataset, "IDENTIFIER"), "depth");
     if (result == STATUS_OK)
         *out = dataset;
     else if (dataset)
         GDALClose(dataset);
-    free(self->chosen);
-    free(self->absolute);
+    free(self.chosen);
+    free(self.absolute);
     return result;
-}
-
-status variable_file_open_netcdf(const char *path, const char *variable, GDALDatasetH *out, gdal_claims *claims,
-                                 fault *why) {
-    TRY(netcdf_length_check(path, why));
-    return open_file_of(&(variable_file){path, .is_netcdf = true}, variable, out, claims, why);
-}
-
-status variable_file_open_geopackage(const char *path, const char *variable, GDALDatasetH *out, gdal_claims *claims,
-                                     fault *why) {
-    return open_file_of(&(variable_file){.path = path}, variable, out, claims, why);
 }

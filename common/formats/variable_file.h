@@ -3,12 +3,10 @@
 
 #include "formats/gdal_layout.h"
 
-/* Each opens the grid that `variable` names, or with "" the one that holds heights. Where that is not clear, the fault
+/* Opens the grid that `variable` names, or with "" the one that holds heights. Where that is not clear, the fault
  * lists them. STATUS_UNSUPPORTED if the file holds no grid. */
-status variable_file_open_netcdf(const char *path, const char *variable, GDALDatasetH *out, gdal_claims *claims,
-                                 fault *why);
-status variable_file_open_geopackage(const char *path, const char *variable, GDALDatasetH *out, gdal_claims *claims,
-                                     fault *why);
+status variable_file_open(const char *path, bool is_netcdf, const char *variable, GDALDatasetH *out,
+                          gdal_claims *claims, fault *why);
 
 /* Claims a transform for rows and columns as they are stored, if the variable's last two dimensions have coordinates.
  * GDAL's own misses those of GMT's grids, and takes the last dimension for x whatever it is. */

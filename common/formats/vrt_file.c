@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "formats/gdal_access.h"
+#include "formats/gdal_layout.h"
 
 #include <cpl_conv.h>
 #include <cpl_minixml.h>
@@ -47,11 +48,6 @@ typedef struct vrt_reading {
     double drawn_samples;
     bool is_rescaled;
 } vrt_reading;
-
-static bool is_among(const char *name, const char *const *names) {
-    while (*names && !text_same(name, *names)) names++;
-    return *names;
-}
 
 bool vrt_file_is_one(const char *path) {
     buffer start = {0};
@@ -108,10 +104,10 @@ static double count_samples(const CPLXMLNode *node, const char *width, const cha
 
 static status check_node(vrt_reading *self, CPLXMLNode *node, fault *why) {
     const char *name = node->pszValue, *text = CPLGetXMLValue(node, "", "");
-    if (!is_among(name, allowed)) return refuse(self, name, why);
-    if (text_same(name, "subClass") && !is_among(text, classes)) return refuse(self, text, why);
+    if (text_find_choice(allowed, name) < 0) return refuse(self, name, why);
+    if (text_same(name, "subClass") && text_find_choice(classes, text) < 0) return refuse(self, text, why);
     if (text_has_suffix(name, "SRS") && !is_plain_map(text)) return refuse(self, text, why);
-    self->is_rescaled |= is_among(name, (const char *const[]){"ScaleRatio", "Exponent", "LUT", NULL});
+    self->is_rescaled |= text_find_choice((const char *const[]){"ScaleRatio", "Exponent", "LUT", NULL}, name) >= 0;
     if (text_same(name, "DstRect")) self->drawn_samples += count_samples(node, "xSize", "ySize");
     return text_same(name, "SourceFilename") || text_same(name, "SourceDataset") ? take_source(self, node, why)
                                                                                  : STATUS_OK;
@@ -120,7 +116,7 @@ static status check_node(vrt_reading *self, CPLXMLNode *node, fault *why) {
 static status check_children(vrt_reading *self, CPLXMLNode *parent, int depth, fault *why) {
     if (depth > MAX_NESTING) return refuse(self, "elements that lie too deep", why);
     for (CPLXMLNode **link = &parent->psChild, *node; (node = *link);) {
-        if (node->eType != CXT_Text && (node->eType == CXT_Comment || is_among(node->pszValue, ignored))) {
+        if (node->eType != CXT_Text && (node->eType == CXT_Comment || text_find_choice(ignored, node->pszValue) >= 0)) {
             *link = node->psNext;
             node->psNext = NULL;
             CPLDestroyXMLNode(node);
@@ -209,7 +205,8 @@ static status open_checked(vrt_reading *self, const elevation_request *request, 
     char *text = CPLSerializeXMLTree(self->root);
     GDALDatasetH dataset = gdal_open_vetted(text, "VRT", NULL);
     CPLFree(text);
-    return dataset ? gdal_source_adopt(dataset, self->path, request, out, why) : gdal_fail_as_damaged(self->path, why);
+    return dataset ? gdal_source_open(dataset, self->path, &(gdal_claims){0}, request, out, why)
+                   : gdal_fail_as_damaged(self->path, why);
 }
 
 status vrt_file_open(const char *path, const elevation_request *request, grid_source **out, fault *why) {

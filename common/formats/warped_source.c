@@ -8,25 +8,23 @@ enum { EDGE_REACH = 2 };
 
 typedef struct warped_source {
     grid_source base;
-    grid_source *source;
     resampler *reader;
 } warped_source;
 
 static status read_window(grid_source *base, rect window, float *out, fault *why) {
     warped_source *self = (warped_source *)base;
     TRY(resampler_read(self->reader, window, out, NULL, why));
-    grid_source_merge_notes(base, self->source);
+    grid_source_merge_notes(base, self->base.inner);
     return STATUS_OK;
 }
 
 static void release(grid_source *base) {
     resampler_destroy(((warped_source *)base)->reader);
-    grid_source_close(((warped_source *)base)->source);
 }
 
 /* The centre sample stays the centre sample, and the grid reaches as far each way as the source's outline does. */
 static bool lay_out(warped_source *self, double half_size[2]) {
-    int32_t column = self->source->info.width / 2, row = self->source->info.height / 2;
+    int32_t column = self->base.inner->info.width / 2, row = self->base.inner->info.height / 2;
     double centre[2], east[2], south[2];
     area outline;
     if (!resampler_project(self->reader, column, row, centre) ||
@@ -47,17 +45,14 @@ static bool lay_out(warped_source *self, double half_size[2]) {
     return half_size[0] + half_size[1] < 1e9;
 }
 
-static status open_with(resampler_rim rim, grid_source *source, OGRSpatialReferenceH target, grid_source **out,
-                        fault *why) {
-    warped_source *self = grid_source_create(sizeof *self, source->name, "");
-    self->base.read = read_window;
-    self->base.release = release;
-    self->source = source;
-    grid_source_inherit(&self->base, source);
+status warped_source_open(grid_source *source, OGRSpatialReferenceH target, bool is_trimmed, grid_source **out,
+                          fault *why) {
+    warped_source *self = grid_source_wrap(sizeof *self, source, read_window, release);
     OSRDestroySpatialReference(self->base.crs);
     self->base.crs = target ? OSRClone(target) : NULL;
     self->base.info.bits = 0;
-    self->reader = resampler_create(source, &self->base, rim);
+    self->reader =
+        resampler_create(source, &self->base, (resampler_rim){is_trimmed ? 0 : EDGE_REACH + 0.5, 0.5f, true});
 
     double half_size[2] = {0};
     status result =
@@ -72,12 +67,4 @@ static status open_with(resampler_rim rim, grid_source *source, OGRSpatialRefere
                          source->crs ? " in " : "", source->crs ? OSRGetName(source->crs) : "");
     }
     return grid_source_finish(&self->base, result, out);
-}
-
-status warped_source_open(grid_source *source, OGRSpatialReferenceH target, grid_source **out, fault *why) {
-    return open_with((resampler_rim){EDGE_REACH + 0.5, 0.5f, true}, source, target, out, why);
-}
-
-status warped_source_open_trimmed(grid_source *source, OGRSpatialReferenceH target, grid_source **out, fault *why) {
-    return open_with((resampler_rim){0, 0.5f, true}, source, target, out, why);
 }

@@ -6,6 +6,8 @@
 #include "base/memory.h"
 #include "base/thread.h"
 
+#include <stdatomic.h>
+
 enum { IDLE_MS = 250, CROWD_REST_MS = 8, UNTHREADED_ROUNDS = 4 /* as many as an edit takes to its commit */ };
 
 /* An intent, or else a departure. */
@@ -20,6 +22,7 @@ typedef struct letter {
 struct authority {
     waker *has_outcomes;
     export_shelf *exports;
+    atomic_bool is_stopping;
 
     mutex *lock; /* for the members down to the gap */
     list inbox;
@@ -27,7 +30,6 @@ struct authority {
     uint64_t now_ms;
     int64_t time_of_day_ms;
     authority_counters counters;
-    bool is_stopping;
 
     thread *own; /* the rest is its alone */
     waker *wake;
@@ -76,23 +78,16 @@ static bool run_round(authority *self) {
     bool has_news = self->outcomes.first;
     mutex_lock(self->lock);
     outcome_list_join(&self->outbox, &self->outcomes);
-    self->counters = (authority_counters){edits.committing_count, edits.cannot_save};
+    self->counters = edits.counters;
     mutex_unlock(self->lock);
     if (has_news) waker_ring(self->has_outcomes);
     return has_more || has_news || was_sweeping > self->is_sweeping;
 }
 
-static bool is_stopping(authority *self) {
-    mutex_lock(self->lock);
-    bool stops = self->is_stopping;
-    mutex_unlock(self->lock);
-    return stops;
-}
-
 /* While several people edit at once, a rest lets their edits gather, so that one commit serves more of them. */
 static void run(void *context) {
     authority *self = context;
-    while (!is_stopping(self)) {
+    while (!self->is_stopping) {
         bool has_more = run_round(self);
         if (self->is_crowded) clock_sleep_ms(CROWD_REST_MS);
         if (!has_more) waker_wait(self->wake, NULL, 0, IDLE_MS);
@@ -103,18 +98,14 @@ authority *authority_create(const authority_desc *desc) {
     authority *self = memory_alloc(1, sizeof *self);
     *self = (authority){desc->has_outcomes, export_shelf_create(), .lock = mutex_create()};
     if (desc->threaded && !(self->wake = waker_create())) abort(); /* as for a thread that cannot be had */
-    self->edits = edit_queue_create(
-        &(edit_queue_desc){desc->target, desc->source, desc->areas, self->exports, &self->outcomes, desc->threaded,
-                           self->wake, desc->step_max_bytes ? desc->step_max_bytes : STEP_MAX_BYTES, desc->salt});
+    self->edits = edit_queue_create(desc, self->exports, &self->outcomes, self->wake);
     self->assets = uploads_create(desc->target->now.file, &self->outcomes, desc->threaded, self->wake);
     if (desc->threaded) self->own = thread_start(run, self);
     return self;
 }
 
 outcome_list authority_destroy(authority *self) {
-    mutex_lock(self->lock);
     self->is_stopping = true;
-    mutex_unlock(self->lock);
     waker_ring(self->wake);
     if (self->own) thread_join(self->own);
     run_round(self); /* empties the inbox */

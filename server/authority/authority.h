@@ -30,8 +30,9 @@ authority *authority_create(const authority_desc *desc);
 /* Commits what has been worked out, and gives the last outcomes. */
 outcome_list authority_destroy(authority *self);
 
-/* Copies the intent, whose sender has the role that its message needs. It gets exactly one outcome, unless it is the
- * server's own or the authority stops first. The caller bounds how many it has without one. */
+/* Copies the intent, whose sender has the role that its message needs. It gets exactly one outcome, unless the
+ * authority stops first, or it is SERVER_RELOAD while the source is in use. The caller bounds how many it has without
+ * one. */
 void authority_submit(authority *self, const intent *asked);
 
 typedef enum departure {

@@ -239,7 +239,7 @@ static status list_members(directory *self, query *work, fault *why) {
     (void)why;
     size_t cursor = 0;
     for (const person *each; (each = roster_next(self->people, &cursor));) {
-        if (!each->names[0] && each->granted.rights == ROLE_NONE && !each->granted.is_banned) continue;
+        if (!each->names[0] && !grant_makes_member(each->granted)) continue;
         person_record_write(&work->reply,
                             &(person_record){.name = each->names[0] ? each->names[0] : "",
                                              .rights = each->granted.rights,

@@ -28,6 +28,7 @@ void edit_forget_attempt(edit *self) {
 void edit_destroy(edit *self) {
     list_remove(&self->of_client);
     list_remove(&self->of_state);
+    list_remove(&self->of_lockers);
     edit_forget_attempt(self);
     footprint_free(&self->written);
     footprint_free(&self->lock);

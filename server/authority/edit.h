@@ -27,7 +27,7 @@ typedef struct attempt {
 
 typedef struct edit {
     job base;
-    list_node of_client, of_state;
+    list_node of_client, of_state, of_lockers;
     intent asked;
     buffer asked_storage;
     edit_state state;
@@ -45,7 +45,6 @@ typedef struct edit {
     fault why;
 
     footprint lock;         /* that younger edits may not write while it is worked out */
-    uint64_t lock_rank;     /* 0 for no lock */
     uint64_t started_after; /* the last edit of the snapshot that a worker was given */
     uint64_t number;        /* once it is being committed */
 

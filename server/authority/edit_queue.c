@@ -6,6 +6,7 @@
 #include "history/journal.h"
 #include "mission/mission_change.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 enum {
@@ -16,7 +17,6 @@ enum {
 };
 
 typedef struct client_line {
-    uint64_t hash;
     list_node of_busy;
     list edits; /* that are not being committed yet */
     bool has_left;
@@ -25,7 +25,9 @@ typedef struct client_line {
 } client_line;
 
 struct edit_queue {
-    edit_queue_desc desc;
+    authority_desc desc;
+    export_shelf *exports;
+    outcome_list *outcomes;
     journal *edits;
     world *cursor;
     workers *editors, *preparer;
@@ -33,11 +35,7 @@ struct edit_queue {
     list busy_lines;
     list working, committing;
     list confirmed; /* as long as an edit that is being worked out has missed them */
-    struct {
-        edit **items;
-        size_t count, capacity;
-    } lockers;
-    uint64_t last_lock_rank;
+    list lockers;   /* the oldest lock first */
     const edit *source_user;
     size_t asset_user_count;
     int64_t time_ms;
@@ -61,19 +59,18 @@ static client_line *line_of(const edit_queue *self, const client_key *client) {
     return map_get(&self->lines, client_key_hash(client));
 }
 
-static void drop_line_if_idle(edit_queue *self, client_line *line) {
+static void drop_line_if_idle(edit_queue *self, const client_key *client) {
+    client_line *line = line_of(self, client);
     if (line->edits.count) return;
     list_remove(&line->of_busy);
-    if (line->has_left) free(map_remove(&self->lines, line->hash));
+    if (line->has_left) free(map_remove(&self->lines, client_key_hash(client)));
 }
 
 static void leave_line(edit_queue *self, edit *going) {
     if (!going->of_client.owner) return;
     list_remove(&going->of_client);
-    drop_line_if_idle(self, line_of(self, &going->asked.client));
-    for (size_t i = 0; i < self->lockers.count; i++) {
-        if (self->lockers.items[i] == going) self->lockers.items[i] = self->lockers.items[--self->lockers.count];
-    }
+    drop_line_if_idle(self, &going->asked.client);
+    list_remove(&going->of_lockers);
 }
 
 static uint32_t first_inserted(bytes changes) {
@@ -90,9 +87,11 @@ static outcome *answer(edit_queue *self, edit *done, status result) {
     leave_line(self, done);
     self->asset_user_count -= type != MESSAGE_BRUSH;
     if (self->source_user == done) self->source_user = NULL, self->status.has_released_assets = true;
-    if (type == MESSAGE_RELOAD && result != STATUS_OK) reload_log_refusal(&done->why);
-    if (type == MESSAGE_RELOAD && result == STATUS_OK && done->state == EDIT_COMMITTING) reload_log_edit(done->number);
-    outcome *told = outcome_list_add(self->desc.outcomes, &done->asked, result,
+    if (type == MESSAGE_RELOAD && result != STATUS_OK)
+        log_line(LOG_WARNING, "%s; the world has its own copy, and stays as it is", done->why.text);
+    else if (type == MESSAGE_RELOAD && done->state == EDIT_COMMITTING)
+        log_line(LOG_INFO, "applied the source's changes as edit %" PRIu64, done->number);
+    outcome *told = outcome_list_add(self->outcomes, &done->asked, result,
                                      result == STATUS_OK ? buffer_text(&done->tried.draft.notes) : done->why.text);
     told->edit = result == STATUS_OK ? done->number : 0;
     return told;
@@ -101,7 +100,7 @@ static outcome *answer(edit_queue *self, edit *done, status result) {
 static void finish(edit_queue *self, edit *done, status result) {
     outcome *told = answer(self, done, result);
     if (done->spool && result == STATUS_OK) {
-        export_shelf_put(self->desc.exports, client_key_hash(&done->asked.client), done->spool);
+        export_shelf_put(self->exports, client_key_hash(&done->asked.client), done->spool);
         told->data = done->exported;
         done->spool = NULL, done->exported = (buffer){0};
     }
@@ -129,14 +128,14 @@ static void note_trimmed(void *context) {
     ((edit_queue *)context)->status.has_released_assets = true;
 }
 
-edit_queue *edit_queue_create(const edit_queue_desc *desc) {
+edit_queue *edit_queue_create(const authority_desc *desc, export_shelf *exports, outcome_list *outcomes, waker *wake) {
     edit_queue *self = memory_alloc(1, sizeof *self);
-    *self = (edit_queue){*desc, .cursor = world_fork(NULL), .lines.salt = desc->salt};
-    self->edits =
-        journal_create(&(journal_desc){desc->target, desc->threaded, desc->wake, note_settled, note_trimmed, self});
+    *self = (edit_queue){*desc, exports, outcomes, .cursor = world_fork(NULL), .lines.salt = desc->salt};
+    if (!desc->step_max_bytes) self->desc.step_max_bytes = STEP_MAX_BYTES;
+    self->edits = journal_create(&(journal_desc){desc->target, desc->threaded, wake, note_settled, note_trimmed, self});
     self->editors = workers_create(
-        &(workers_desc){desc->threaded ? EDITOR_THREADS : 0, desc->wake, run_job, create_cursor, destroy_cursor});
-    self->preparer = workers_create(&(workers_desc){desc->threaded, desc->wake, .run = run_job});
+        &(workers_desc){desc->threaded ? EDITOR_THREADS : 0, wake, run_job, create_cursor, destroy_cursor});
+    self->preparer = workers_create(&(workers_desc){desc->threaded, wake, .run = run_job});
     return self;
 }
 
@@ -153,17 +152,12 @@ void edit_queue_destroy(edit_queue *self) {
     journal_destroy(self->edits);
     map_free(&self->lines, free_line);
     while (self->confirmed.count) edit_destroy(list_first(&self->confirmed));
-    free(self->lockers.items);
     world_close(self->cursor);
     free(self);
 }
 
 void edit_queue_push(edit_queue *self, const intent *asked) {
-    client_line *line = line_of(self, &asked->client);
-    if (!line) {
-        line = memory_alloc(1, sizeof *line);
-        map_put(&self->lines, line->hash = client_key_hash(&asked->client), line);
-    }
+    client_line *line = map_get_or_add(&self->lines, client_key_hash(&asked->client), sizeof *line);
     if (!asked->asker && (line->edits.count || self->source_user)) return;
     edit *pushed = edit_create(asked, self->desc.source);
     line->has_left = false;
@@ -182,24 +176,19 @@ void edit_queue_note_leaving(edit_queue *self, const client_key *client) {
     client_line *line = line_of(self, client);
     if (!line) return;
     line->has_left = true;
-    drop_line_if_idle(self, line);
+    drop_line_if_idle(self, client);
 }
 
 /* Only an older lock holds a locker back, so that none can wait for another in a circle. */
 static bool is_held_back(const edit_queue *self, const edit *waiting) {
-    for (size_t i = 0; i < self->lockers.count; i++) {
-        const edit *locker = self->lockers.items[i];
-        if ((!waiting->lock_rank || locker->lock_rank < waiting->lock_rank) &&
-            footprint_meets(&locker->lock, &waiting->written))
-            return true;
+    for (const list_node *node = self->lockers.first; node && node->item != waiting; node = node->next) {
+        if (footprint_meets(&((const edit *)node->item)->lock, &waiting->written)) return true;
     }
     return self->is_sweeping && waiting->written.aspects & ASPECT_OBJECTS;
 }
 
 static void take_lock(edit_queue *self, edit *locker) {
-    if (locker->lock_rank) return;
-    locker->lock_rank = ++self->last_lock_rank;
-    ARRAY_PUSH(&self->lockers, locker);
+    if (!locker->of_lockers.owner) list_append(&self->lockers, &locker->of_lockers, locker);
 }
 
 /* Admins may change any ground, or nobody could roll back what a keeper has spoilt. */
@@ -364,7 +353,7 @@ static bool may_go_to_worker(const edit_queue *self, const edit *next) {
 static bool may_use_source(edit_queue *self, edit *next) {
     if (!self->source_user) self->source_user = next;
     if (self->source_user != next || next->task == TASK_PREPARE) return self->source_user == next;
-    if (!next->lock_rank && self->lockers.count) return false;
+    if (!next->of_lockers.owner && self->lockers.count) return false;
     next->lock.aspects = ASPECT_ORDER;
     take_lock(self, next);
     return true;
@@ -412,16 +401,12 @@ static void forget_confirmed(edit_queue *self) {
     for (edit *oldest; (oldest = list_first(&self->confirmed)) && oldest->number <= oldest_base;) edit_destroy(oldest);
 }
 
-static void collect(edit_queue *self) {
-    journal_tick(self->edits);
-    for (job *done; (done = workers_collect(self->editors)) || (done = workers_collect(self->preparer));)
-        take_result(self, (edit *)done);
-}
-
 bool edit_queue_tick(edit_queue *self, int64_t time_ms, bool is_sweeping) {
     self->time_ms = time_ms;
     self->is_sweeping = is_sweeping;
-    collect(self);
+    journal_tick(self->edits);
+    for (job *done; (done = workers_collect(self->editors)) || (done = workers_collect(self->preparer));)
+        take_result(self, (edit *)done);
     bool has_more = take_turns(self);
     journal_tick(self->edits);
     forget_confirmed(self);
@@ -431,8 +416,7 @@ bool edit_queue_tick(edit_queue *self, int64_t time_ms, bool is_sweeping) {
 edit_queue_status edit_queue_take_status(edit_queue *self) {
     edit_queue_status now = self->status;
     self->status = (edit_queue_status){0};
-    now.committing_count = self->committing.count;
-    now.cannot_save = journal_is_failing(self->edits);
+    now.counters = (authority_counters){self->committing.count, journal_is_failing(self->edits)};
     now.may_name_assets = self->asset_user_count;
     return now;
 }

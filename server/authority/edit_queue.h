@@ -5,35 +5,19 @@
  * one of those edits wrote what it read, it is worked out again, and this time holds such edits back. */
 #pragma once
 
+#include "authority/authority.h"
 #include "authority/export_shelf.h"
-#include "authority/intent.h"
-#include "authority/protection.h"
-#include "base/waker.h"
-#include "history/reload.h"
 
 typedef struct edit_queue edit_queue;
 
-/* All of it must outlive the queue. */
-typedef struct edit_queue_desc {
-    world *target;
-    source_reader source;
-    protection *areas;
-    export_shelf *exports;
-    outcome_list *outcomes;
-    bool threaded;
-    waker *wake; /* optional; rung when a tick would find something to do */
-    size_t step_max_bytes;
-    uint64_t salt;
-} edit_queue_desc;
-
 typedef struct edit_queue_status {
-    size_t committing_count;
-    bool cannot_save;
+    authority_counters counters;
     bool may_name_assets;                      /* an edit under way; then nothing may be swept */
     bool has_made_assets, has_released_assets; /* since the last call */
 } edit_queue_status;
 
-edit_queue *edit_queue_create(const edit_queue_desc *desc);
+/* All must outlive the queue. `wake` is optional, and is rung when a tick would find something to do. */
+edit_queue *edit_queue_create(const authority_desc *desc, export_shelf *exports, outcome_list *outcomes, waker *wake);
 
 /* Commits what has been worked out, and drops the rest without an answer. */
 void edit_queue_destroy(edit_queue *self);

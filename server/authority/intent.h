@@ -26,6 +26,8 @@ typedef struct intent {
     message asked; /* an edit, an export or a part of an upload */
 } intent;
 
+#define SERVER_RELOAD ((intent){.name = "server", ROLE_ADMIN, .asked.type = MESSAGE_RELOAD})
+
 /* The answer to one intent. */
 typedef struct outcome {
     struct outcome *next;

@@ -107,12 +107,12 @@ static status refuse(const protected_area *kept, const char *what, fault *why) {
         kept->name, kept->ground.x0, kept->ground.y0, kept->ground.x1, kept->ground.y1);
 }
 
-status protection_check(const protection *self, const public_key *key, const area *ground, size_t count, fault *why) {
+static status check_ground(const protection *self, const public_key *key, const area_list *ground, fault *why) {
     for (size_t n = 0; n < self->count; n++) {
         const protected_area *each = &self->items[n];
         size_t i = 0;
-        while (i < count && !area_overlaps(each->ground, ground[i])) i++;
-        if (i < count && !keeps(each, key)) return refuse(each, "", why);
+        while (i < ground->count && !area_overlaps(each->ground, ground->items[i])) i++;
+        if (i < ground->count && !keeps(each, key)) return refuse(each, "", why);
     }
     return STATUS_OK;
 }
@@ -120,7 +120,7 @@ status protection_check(const protection *self, const public_key *key, const are
 status protection_check_edit(const protection *self, const public_key *key, const snapshot *before,
                              const snapshot *after, const world_news *news, fault *why) {
     mutex_lock(self->lock);
-    status result = protection_check(self, key, news->ground.items, news->ground.count, why);
+    status result = check_ground(self, key, &news->ground, why);
     appearance_change change = {0};
     if (self->count && result == STATUS_OK)
         change = appearance_find_change(before->objects, after->objects, buffer_bytes(&news->object_changes));

@@ -30,9 +30,7 @@ status protection_lift(protection *self, store *file, const char *name, fault *w
 
 status protection_drop_keeper(protection *self, store *file, const public_key *key, fault *why);
 
-/* Fails, naming the area, if the ground touches one that the key does not keep. */
-status protection_check(const protection *self, const public_key *key, const area *ground, size_t count, fault *why);
-
-/* Likewise for an edit, which may also change a material or a water that shows in one. */
+/* Fails, naming the area, if an edit changes one that the key does not keep: its ground, or a material or a water that
+ * shows in it. */
 status protection_check_edit(const protection *self, const public_key *key, const snapshot *before,
                              const snapshot *after, const world_news *news, fault *why);

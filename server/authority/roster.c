@@ -29,13 +29,9 @@ static uint64_t hash_spelling(const roster *self, const char *name) {
 }
 
 /* Two people may have stored names that were told apart then, and fold alike now. Each keeps their own spelling. */
-person *roster_owner_of_name(const roster *self, const char *name) {
+static person *owner_of_name(const roster *self, const char *name) {
     person *owner = map_get(&self->by_name, hash_spelling(self, name));
     return owner ? owner : map_get(&self->by_name, hash_name(self, name));
-}
-
-bool grant_makes_member(grant granted) {
-    return granted.rights != ROLE_NONE || granted.is_banned;
 }
 
 person *roster_get(const roster *self, const public_key *key) {
@@ -123,11 +119,11 @@ static bool is_shared_name(const roster *self, const char *name) {
 }
 
 status roster_find(const roster *self, const char *user, person **out, fault *why) {
-    if (roster_owner_of_name(self, user) && is_shared_name(self, user))
+    if (owner_of_name(self, user) && is_shared_name(self, user))
         return FAIL(why, STATUS_INVALID, "several people have a name like \"%s\"; spell it as `members` does", user);
     buffer bare = {0};
     text_append_bare(&bare, user);
-    *out = roster_owner_of_name(self, user);
+    *out = owner_of_name(self, user);
     size_t count = *out != NULL, cursor = 0;
     for (person *each; is_key_digits(buffer_text(&bare)) && (each = map_next(&self->by_key, &cursor));) {
         if (key_starts_with(&each->key, buffer_text(&bare))) *out = each, count++;
@@ -161,7 +157,7 @@ static bool is_reserved(const char *name, const public_key *key) {
 }
 
 static bool is_someone_elses(const roster *self, const char *name, const public_key *key) {
-    const person *owner = roster_owner_of_name(self, name);
+    const person *owner = owner_of_name(self, name);
     return owner && !public_key_equals(&owner->key, key);
 }
 
@@ -176,7 +172,7 @@ status roster_choose_name(const roster *self, const public_key *key, const char 
     text_make_printable(out->text);
     if (is_reserved(out->text, key))
         return FAIL(why, STATUS_DENIED, "\"%s\" cannot be a person's name; choose another with --name", out->text);
-    if (known && known->connections && known->names[PERSON_MAX_NAMES - 1] && !roster_owner_of_name(self, out->text))
+    if (known && known->connections && known->names[PERSON_MAX_NAMES - 1] && !owner_of_name(self, out->text))
         return FAIL(why, STATUS_DENIED, "your key has %d names; it can take another only while it is not connected",
                     PERSON_MAX_NAMES);
     if (!is_someone_elses(self, out->text, key)) return STATUS_OK;

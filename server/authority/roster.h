@@ -19,6 +19,10 @@ typedef struct grant {
     invitation_id last_invitation;
 } grant;
 
+static inline bool grant_makes_member(grant granted) {
+    return granted.rights != ROLE_NONE || granted.is_banned;
+}
+
 typedef struct person {
     public_key key;
     grant granted;

@@ -61,11 +61,8 @@ status roster_load(store *file, bool threaded, uint64_t salt, roster **out, faul
     *self = (roster){file, workers_create(&(workers_desc){threaded, .run = save_batch}), .salt = salt};
     TRY(access_store_walk(file, ACCESS_GRANT, load_grant, self, why));
     TRY(access_store_walk(file, ACCESS_NAMES, load_names, self, why));
-    size_t count = self->by_key.count, cursor = 0;
-    person **all = memory_alloc(count + 1, sizeof *all);
-    for (size_t i = 0; i < count; i++) all[i] = map_next(&self->by_key, &cursor);
-    qsort(all, count, sizeof *all, compare_seen);
-    for (size_t i = 0; i < count; i++) roster_file_away(self, all[i]);
+    person **all = map_sort_values(&self->by_key, compare_seen);
+    for (person **each = all; *each; each++) roster_file_away(self, *each);
     free(all);
     return STATUS_OK;
 }

@@ -15,10 +15,7 @@ struct roster {
     bool is_saving, has_failed_to_save;
 };
 
-bool grant_makes_member(grant granted);
-
 person *roster_get_or_add(roster *self, const public_key *key);
-person *roster_owner_of_name(const roster *self, const char *name);
 
 /* These change only memory. The name is free, or theirs already, or was stored as theirs. */
 void roster_put_name_first(roster *self, person *owner, const char *name);

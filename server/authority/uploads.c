@@ -16,6 +16,7 @@ typedef struct uploader {
 
     /* The worker's. */
     asset_upload *upload;
+    size_t memory_bytes;
     uint64_t last_request;
     status last_result;
     fault last_answer; /* the reason, or the hash of a finished asset */
@@ -45,7 +46,7 @@ struct uploads {
 };
 
 static void end_upload(uploads *self, uploader *from) {
-    if (from->upload) self->memory_bytes -= asset_upload_memory_bytes(from->upload);
+    if (from->upload) self->memory_bytes -= from->memory_bytes;
     asset_upload_destroy(from->upload);
     from->upload = NULL;
 }
@@ -56,7 +57,7 @@ static status begin_upload(uploads *self, uploader *from, bytes description, fau
     if (needed + self->memory_bytes > UPLOAD_MAX_MEMORY_BYTES)
         return FAIL(why, STATUS_LIMIT, "too many large uploads are under way; try again when one has ended");
     TRY(asset_upload_begin(self->file, description, &from->upload, why));
-    self->memory_bytes += asset_upload_memory_bytes(from->upload);
+    self->memory_bytes += from->memory_bytes = needed;
     return STATUS_OK;
 }
 

@@ -18,19 +18,12 @@ struct asset_upload {
 };
 
 /* A raster has a row of blocks on its way in, and one for each level, which together are twice as wide. */
-static size_t memory_bytes_of(const asset_description *described) {
-    if (asset_form_of(described) != ASSET_FORM_PYRAMID) return (size_t)described->part_count * ASSET_PART_BYTES;
-    size_t row_length = (size_t)described->raster.width * (size_t)raster_channel_count(described->raster.layout);
-    return 3 * row_length * BLOCK_SIDE * sizeof(float);
-}
-
 size_t asset_upload_foresee_bytes(bytes description) {
     asset_description described;
-    return asset_description_read(description, &described) ? memory_bytes_of(&described) : 0;
-}
-
-size_t asset_upload_memory_bytes(const asset_upload *self) {
-    return memory_bytes_of(&self->described);
+    if (!asset_description_read(description, &described)) return 0;
+    if (asset_form_of(&described) != ASSET_FORM_PYRAMID) return (size_t)described.part_count * ASSET_PART_BYTES;
+    size_t row_length = (size_t)described.raster.width * (size_t)raster_channel_count(described.raster.layout);
+    return 3 * row_length * BLOCK_SIDE * sizeof(float);
 }
 
 status asset_upload_begin(store *file, bytes description, asset_upload **out, fault *why) {

@@ -7,9 +7,8 @@
 
 typedef struct asset_upload asset_upload;
 
-/* About the most that an upload comes to hold: one that is described so, and one that is under way. */
+/* About the most that an upload comes to hold. */
 size_t asset_upload_foresee_bytes(bytes description);
-size_t asset_upload_memory_bytes(const asset_upload *self);
 
 status asset_upload_begin(store *file, bytes description, asset_upload **out, fault *why);
 

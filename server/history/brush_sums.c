@@ -19,13 +19,8 @@ struct brush_sums {
 };
 
 static page_sum *sum_of(brush_sums *self, uint64_t sheet, uint64_t place) {
-    if (!map_get(&self->sheets, sheet)) map_put(&self->sheets, sheet, memory_alloc(1, sizeof(map)));
-    map *pages = map_get(&self->sheets, sheet);
-    page_sum *found = map_get(pages, place);
-    if (found) return found;
-    found = memory_alloc(1, sizeof *found);
-    *found = (page_sum){sheet, place, 0};
-    map_put(pages, place, found);
+    page_sum *found = map_get_or_add(map_get_or_add(&self->sheets, sheet, sizeof(map)), place, sizeof *found);
+    found->sheet = sheet, found->place = place;
     return found;
 }
 

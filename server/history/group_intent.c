@@ -58,8 +58,7 @@ typedef struct duplication {
 
 static object_label name_copy(duplication *self, const object *original) {
     const char *stem = *original->name ? original->name : "Copy";
-    unsigned *number = map_get(&self->last_numbers, text_hash(stem));
-    if (!number) map_put(&self->last_numbers, text_hash(stem), number = memory_alloc(1, sizeof *number));
+    unsigned *number = map_get_or_add(&self->last_numbers, text_hash(stem), sizeof *number);
     object_label name;
     do {
         snprintf(name.text, sizeof name.text, "%.100s_%u", stem, 1 + ++*number);

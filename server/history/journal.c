@@ -17,11 +17,11 @@ enum { COMPLAINT_INTERVAL_MS = 60000, CHECKPOINT_RETRY_EDITS = 100 };
 typedef struct pending_edit {
     list_node node;
     log_entry entry;
-    buffer effects, assets, layer_changes;
+    buffer layer_changes;
     bool changes_history_limit;
 } pending_edit;
 
-/* A commit of the oldest pending edits, or the writing of a checkpoint. */
+/* A commit of the oldest pending edits, or a checkpoint, which goes to the packer and then to the writer. */
 typedef struct write_job {
     job base;
     snapshot after;
@@ -32,17 +32,11 @@ typedef struct write_job {
     fault why;
 } write_job;
 
-typedef struct pack_job {
-    job base;
-    checkpoint *saving; /* NULL unless one is being packed */
-} pack_job;
-
 struct journal {
     journal_desc desc;
     snapshot committed;
     workers *writer, *packer;
-    bool is_writing;
-    pack_job packing;
+    bool is_writing, has_checkpoint; /* under way */
     list pending;
     size_t pending_bytes;
     uint64_t next_checkpoint_edit; /* the earliest, so that a failing checkpoint is not tried without pause */
@@ -63,17 +57,15 @@ static void run_write(job *work, void *scratch) {
 
 static void run_pack(job *work, void *scratch) {
     (void)scratch;
-    checkpoint_pack(((pack_job *)work)->saving);
+    checkpoint_pack(((write_job *)work)->saving);
 }
 
 journal *journal_create(const journal_desc *desc) {
     journal *self = memory_alloc(1, sizeof *self);
     self->desc = *desc;
     self->committed = snapshot_retain(&desc->target->now);
-    self->writer =
-        workers_create(&(workers_desc){.thread_count = desc->threaded, .finished = desc->wake, .run = run_write});
-    self->packer =
-        workers_create(&(workers_desc){.thread_count = desc->threaded, .finished = desc->wake, .run = run_pack});
+    self->writer = workers_create(&(workers_desc){desc->threaded, desc->wake, .run = run_write});
+    self->packer = workers_create(&(workers_desc){desc->threaded, desc->wake, .run = run_pack});
     return self;
 }
 
@@ -99,40 +91,24 @@ status journal_append(journal *self, const log_entry *entry, const snapshot *aft
     if (room != STATUS_OK && !edit_purpose_is_to_free_room(entry, news)) return room;
     pending_edit *edit = memory_alloc(1, sizeof *edit);
     *edit = (pending_edit){.entry = *entry, .changes_history_limit = news->changes_history_limit};
-    buffer_append(&edit->effects, entry->effects.data, entry->effects.size);
-    buffer_append(&edit->assets, news->assets.data, news->assets.size);
     if (news->object_changes.size) removed_layers_describe(entry->effects, &edit->layer_changes);
     edit->entry.number = after->last_edit;
-    edit->entry.effects.data = (const uint8_t *)buffer_text(&edit->effects); /* never NULL, even if empty */
-    edit->entry.assets = buffer_bytes(&edit->assets);
+    if (!entry->effects.size) edit->entry.effects = bytes_of_text(""); /* never NULL */
+    edit->entry.assets = buffer_bytes(&news->assets);
     edit->entry.layer_changes = buffer_bytes(&edit->layer_changes);
     find_place(&news->ground, &edit->entry.story);
     list_append(&self->pending, &edit->node, edit);
-    self->pending_bytes += edit->effects.size;
+    self->pending_bytes += entry->effects.size;
     self->latest_ms = entry->time_ms;
     snapshot_assign(&self->desc.target->now, after);
     checkpoint_catch_up(&self->desc.target->now); /* it may have been worked out before the last checkpoint */
     return STATUS_OK;
 }
 
-status journal_submit(journal *self, const log_entry *entry, fault *why) {
-    world *target = self->desc.target;
-    snapshot before = snapshot_retain(&target->now);
-    world_news news = {0};
-    status result = world_apply(target, entry->effects, FORWARDS, &news, why);
-    if (result == STATUS_OK) result = journal_append(self, entry, &target->now, &news, why);
-    if (result != STATUS_OK) snapshot_assign(&target->now, &before);
-    snapshot_release(&before);
-    world_news_free(&news);
-    return result;
-}
-
 static void settle_oldest(journal *self, const fault *refusal) {
     pending_edit *edit = list_take(&self->pending);
-    self->pending_bytes -= edit->effects.size;
+    self->pending_bytes -= edit->entry.effects.size;
     self->history_limit_has_changed |= edit->changes_history_limit && !refusal;
-    buffer_free(&edit->effects);
-    buffer_free(&edit->assets);
     buffer_free(&edit->layer_changes);
     free(edit);
     self->desc.settled(self->desc.context, refusal);
@@ -164,6 +140,7 @@ static void finish_commit(journal *self, const write_job *done) {
 
 static void finish_checkpoint(journal *self, const write_job *done) {
     checkpoint_end(done->saving);
+    self->has_checkpoint = false;
     checkpoint_catch_up(&self->committed);
     self->checkpoints_fail = done->result != STATUS_OK;
     if (self->checkpoints_fail) {
@@ -182,31 +159,25 @@ static void finish_job(journal *self, write_job *done) {
     free(done);
 }
 
-static void start_job(journal *self, write_job described) {
-    write_job *started = memory_alloc(1, sizeof *started);
-    *started = described;
+static void start_writing(journal *self, job *started) {
     self->is_writing = true;
-    workers_submit(self->writer, &started->base);
+    workers_submit(self->writer, started);
 }
 
 static void start_commit(journal *self) {
-    write_job commit = {.after = snapshot_retain(&self->desc.target->now),
-                        .entries = memory_alloc(self->pending.count, sizeof(log_entry))};
-    LIST_FOR_EACH (node, &self->pending) {
-        commit.entries[commit.entry_count++] = ((pending_edit *)node->item)->entry;
-    }
-    start_job(self, commit);
+    write_job *commit = memory_alloc(1, sizeof *commit);
+    commit->after = snapshot_retain(&self->desc.target->now);
+    commit->entries = memory_alloc(self->pending.count, sizeof *commit->entries);
+    LIST_FOR_EACH (node, &self->pending) commit->entries[commit->entry_count++] = ((pending_edit *)node->item)->entry;
+    start_writing(self, &commit->base);
 }
 
-static void start_packing(journal *self) {
+static void start_checkpoint(journal *self) {
+    write_job *started = memory_alloc(1, sizeof *started);
+    started->saving = checkpoint_begin(self->desc.target, &self->committed);
     self->history_limit_has_changed = false;
-    self->packing.saving = checkpoint_begin(self->desc.target, &self->committed);
-    workers_submit(self->packer, &self->packing.base);
-}
-
-static void start_writing_checkpoint(journal *self) {
-    start_job(self, (write_job){.saving = self->packing.saving});
-    self->packing.saving = NULL;
+    self->has_checkpoint = true;
+    workers_submit(self->packer, &started->base);
 }
 
 void journal_tick(journal *self) {
@@ -215,9 +186,10 @@ void journal_tick(journal *self) {
     if (self->is_writing) return;
     bool is_due = checkpoint_is_due(self->desc.target, &self->committed) &&
                   self->committed.last_edit >= self->next_checkpoint_edit;
-    if (!self->packing.saving && (is_due || self->history_limit_has_changed)) start_packing(self);
-    if (workers_collect(self->packer))
-        start_writing_checkpoint(self);
+    if (!self->has_checkpoint && (is_due || self->history_limit_has_changed)) start_checkpoint(self);
+    job *packed = workers_collect(self->packer);
+    if (packed)
+        start_writing(self, packed);
     else if (self->pending.count)
         start_commit(self);
 }
@@ -236,8 +208,9 @@ size_t journal_pending_count(const journal *self) {
 
 static void finish_all(journal *self) {
     for (job *done; (done = workers_await(self->writer));) finish_job(self, (write_job *)done);
-    if (!workers_await(self->packer)) return;
-    start_writing_checkpoint(self);
+    job *packed = workers_await(self->packer);
+    if (!packed) return;
+    start_writing(self, packed);
     finish_all(self);
 }
 
@@ -248,7 +221,7 @@ void journal_destroy(journal *self) {
     finish_all(self);
     if (self->committed.last_edit != target->checkpoint.edit ||
         brush_archive_has_repairs(self->committed.strokes->epoch))
-        start_packing(self);
+        start_checkpoint(self);
     finish_all(self);
     damage_report_log(&target->now, &self->damage_logged);
     workers_destroy(self->writer);

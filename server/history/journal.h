@@ -28,13 +28,10 @@ journal *journal_create(const journal_desc *desc);
 /* Settles what is pending and writes a last checkpoint. */
 void journal_destroy(journal *self);
 
-/* Takes an edit that leads from the world's snapshot to `after`, and moves the world there. The entry is copied, but
- * for its baseline, which must last until it settles. A failure changes nothing. A world at its size limit takes only
- * deletions, rollbacks and changes of historyMegabytes. */
+/* Takes an edit that leads from the world's snapshot to `after`, and moves the world there. What the entry points to,
+ * and the assets of the news, must last until it settles. A failure changes nothing. A world at its size limit takes
+ * only deletions, rollbacks and changes of historyMegabytes. */
 status journal_append(journal *self, const log_entry *entry, const snapshot *after, const world_news *news, fault *why);
-
-/* The same for an edit that has yet to be applied. */
-status journal_submit(journal *self, const log_entry *entry, fault *why);
 
 /* Also logs damage that any thread has met. */
 void journal_tick(journal *self);

@@ -4,8 +4,7 @@
 #include "base/log.h"
 #include "base/text.h"
 
-#include <inttypes.h>
-#include <stdarg.h>
+#include <string.h>
 
 #define MORE_IN_LOG "the server's log has more\n"
 
@@ -27,23 +26,11 @@ void source_draft_free(source_draft *self) {
 }
 
 void source_draft_note(source_draft *self, const char *format, ...) {
-    buffer line = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    text_append_printable_v(&line, format, arguments);
-    va_end(arguments);
-    log_line(LOG_WARNING, "%s", buffer_text(&line));
-    if (self->notes.size + line.size + sizeof MORE_IN_LOG < VALUE_MAX_BYTES)
-        buffer_print(&self->notes, "%s\n", buffer_text(&line));
+    fault line;
+    TEXT_FROM_FORMAT(line.text, format);
+    log_line(LOG_WARNING, "%s", line.text);
+    if (self->notes.size + strlen(line.text) + sizeof MORE_IN_LOG < VALUE_MAX_BYTES)
+        buffer_print(&self->notes, "%s\n", line.text);
     else if (!text_has_suffix(buffer_text(&self->notes), MORE_IN_LOG))
         buffer_print(&self->notes, MORE_IN_LOG);
-    buffer_free(&line);
-}
-
-void reload_log_edit(uint64_t edit) {
-    log_line(LOG_INFO, "applied the source's changes as edit %" PRIu64, edit);
-}
-
-void reload_log_refusal(const fault *why) {
-    log_line(LOG_WARNING, "%s; the world has its own copy, and stays as it is", why->text);
 }

@@ -31,7 +31,3 @@ void source_draft_note(source_draft *self, const char *format, ...) PRINTF_LIKE(
 /* Works out the one edit that applies the file's changes, which may have no effects, and the baseline to save with it.
  * Dropping a layer that holds strokes needs `force`. Nothing is changed. */
 status intent_reload(world *self, source_draft *source, bool force, edit_draft *out, packed_baseline *next, fault *why);
-
-/* The outcomes, for the operator. */
-void reload_log_edit(uint64_t edit);
-void reload_log_refusal(const fault *why);

@@ -42,11 +42,8 @@ void stroke_pages_free(stroke_pages *self) {
 }
 
 static stroke_page *add_page(stroke_pages *self, stroke_place place) {
-    stroke_page *page = map_get(&self->pages, asset_stroke_order(place));
-    if (page) return page;
-    page = memory_alloc(1, sizeof *page);
+    stroke_page *page = map_get_or_add(&self->pages, asset_stroke_order(place), sizeof *page);
     page->place = place;
-    map_put(&self->pages, asset_stroke_order(place), page);
     return page;
 }
 
@@ -57,10 +54,7 @@ static int compare_pages(const void *a, const void *b) {
 }
 
 stroke_page **stroke_pages_list(const stroke_pages *self) {
-    stroke_page **all = memory_alloc(self->pages.count + 1, sizeof(stroke_page *));
-    for (size_t i = 0, cursor = 0; i < self->pages.count; i++) all[i] = map_next(&self->pages, &cursor);
-    qsort(all, self->pages.count, sizeof(stroke_page *), compare_pages);
-    return all;
+    return map_sort_values(&self->pages, compare_pages);
 }
 
 static void forget_equal(stroke_pages *self) {

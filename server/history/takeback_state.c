@@ -4,18 +4,13 @@
 #include "base/memory.h"
 #include "base/text.h"
 
-#include <stdarg.h>
+#include <string.h>
 
 void takeback_note(takeback *self, const char *format, ...) {
-    buffer line = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    text_append_printable_v(&line, format, arguments);
-    va_end(arguments);
-    bool fits = self->out->notes.size + line.size + 1 < VALUE_MAX_BYTES;
-    if (fits && !map_put(&self->noted, text_hash(buffer_text(&line)), self))
-        buffer_print(&self->out->notes, "%s\n", buffer_text(&line));
-    buffer_free(&line);
+    fault line;
+    TEXT_FROM_FORMAT(line.text, format);
+    bool fits = self->out->notes.size + strlen(line.text) + 1 < VALUE_MAX_BYTES;
+    if (fits && !map_put(&self->noted, text_hash(line.text), self)) buffer_print(&self->out->notes, "%s\n", line.text);
 }
 
 void takeback_open_objects(takeback *self) {

@@ -37,12 +37,9 @@ void takeback_free_strokes(takeback *self) {
 
 static taken_page *find_page(takeback *self, uint32_t layer_id, page_key key) {
     uint64_t id = (uint64_t)layer_id << 32 | page_key_id(key);
-    if (!map_get(&self->pages, id)) {
-        taken_page *page = memory_alloc(1, sizeof *page);
-        *page = (taken_page){id, layer_id, .key = key};
-        map_put(&self->pages, id, page);
-    }
-    return map_get(&self->pages, id);
+    taken_page *page = map_get_or_add(&self->pages, id, sizeof *page);
+    page->id = id, page->layer_id = layer_id, page->key = key;
+    return page;
 }
 
 static grid grid_of(const taken_plane *taken) {
@@ -262,10 +259,7 @@ static int compare_pages(const void *a, const void *b) {
 
 /* In the order of their places, so that neighbours find the coarser pages that they share at hand. */
 status takeback_write_strokes(takeback *self) {
-    taken_page **pages = memory_alloc(self->pages.count, sizeof *pages);
-    size_t cursor = 0;
-    for (size_t i = 0; i < self->pages.count; i++) pages[i] = map_next(&self->pages, &cursor);
-    qsort(pages, self->pages.count, sizeof *pages, compare_pages);
+    taken_page **pages = map_sort_values(&self->pages, compare_pages);
     status result = STATUS_OK;
     for (size_t i = 0; i < self->pages.count && result == STATUS_OK; i++) {
         size_t size_before = self->out->effects.size;

@@ -162,7 +162,7 @@ void server_set_epoch(server *self, int64_t epoch_ms) {
 }
 
 void server_reload(server *self) {
-    dispatcher_submit(self->parts.threads, &(intent){.name = "server", ROLE_ADMIN, .asked.type = MESSAGE_RELOAD});
+    dispatcher_submit(self->parts.threads, &SERVER_RELOAD);
 }
 
 static void hear_threads(server *self) {

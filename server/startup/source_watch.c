@@ -1,13 +1,10 @@
 #include "startup/source_watch.h"
 
+#include "authority/authority.h"
 #include "base/clock.h"
-#include "base/log.h"
 #include "base/memory.h"
 #include "base/thread.h"
-#include "history/journal.h"
-#include "history/reload.h"
 #include "startup/file_record.h"
-#include "store/asset_store.h"
 
 struct source_watch {
     world_source source;
@@ -65,40 +62,13 @@ status source_watch_read(void *watch, source_draft *out, fault *why) {
     return result;
 }
 
-static void note_refusal(void *context, const fault *refusal) {
-    if (refusal) *(fault *)context = *refusal;
-}
-
-static status commit(world *target, const edit_draft *edit, const packed_baseline *next, fault *why) {
-    if (!edit->effects.size) return baseline_store_save(target->now.file, &next->stored, why);
-    fault refusal = {""};
-    journal *edits = journal_create(&(journal_desc){.target = target, .settled = note_refusal, .context = &refusal});
-    log_entry entry = {.time_ms = clock_wall_ms(),
-                       .origin.sequence = target->now.last_edit,
-                       .effects = buffer_bytes(&edit->effects),
-                       .baseline = &next->stored,
-                       .story = {.name = "server", .what = "reload"}};
-    status result = journal_submit(edits, &entry, why);
-    journal_destroy(edits);
-    TRY(result);
-    if (*refusal.text) return FAIL(why, STATUS_IO, "%s", refusal.text);
-    reload_log_edit(target->now.last_edit);
-    return STATUS_OK;
-}
-
 void source_watch_catch_up(source_watch *self, world *target) {
     bool holds_still;
     if (!has_changed(self, &holds_still)) return;
-    source_draft draft = source_draft_begin(&target->now);
-    edit_draft edit = {0};
-    packed_baseline next = {0};
-    fault why;
-    status result = source_watch_read(self, &draft, &why);
-    if (result == STATUS_OK) result = intent_reload(target, &draft, false, &edit, &next, &why);
-    if (result == STATUS_OK) result = commit(target, &edit, &next, &why);
-    if (result != STATUS_OK) reload_log_refusal(&why);
-    asset_store_sweep(self->file, &why); /* or it is swept later */
-    packed_baseline_free(&next);
-    edit_draft_free(&edit);
-    source_draft_free(&draft);
+    authority *edits = authority_create(&(authority_desc){target, .source = {source_watch_read, self}});
+    authority_submit(edits, &SERVER_RELOAD);
+    outcome_list done = {0};
+    while (!done.first) done = authority_tick(edits, 0, clock_wall_ms());
+    outcome_list_free(&done);
+    authority_destroy(edits); /* which has no further outcomes */
 }

@@ -58,11 +58,9 @@ void torque_scripts_list_nearby(script_search *self, const char *const *places) 
 }
 
 static const script *read_script(torque_game *self, const char *path) {
-    script *known = map_get(&self->scripts, text_hash(path));
-    if (known) return known;
-    known = memory_alloc(1, sizeof *known);
+    script *known = map_get_or_add(&self->scripts, text_hash(path), sizeof *known);
+    if (known->path) return known;
     known->path = memory_copy_text(path);
-    map_put(&self->scripts, text_hash(path), known);
     file_record_watch(&self->reading->found, path);
     buffer saved = {0};
     fault why;

@@ -34,7 +34,7 @@ status workshop_submit(workshop *self, bytes effects, edit_story story) {
     log_entry entry = {
         .time_ms = self->time_ms, .origin.sequence = ++self->sequence, .effects = effects, .story = story};
     memcpy(entry.origin.author, self->author, sizeof self->author);
-    return journal_submit(self->edits, &entry, &why);
+    return world_submit(self->content, self->edits, entry);
 }
 
 status workshop_save(workshop *self, status drafted, edit_draft *draft) {

@@ -128,6 +128,25 @@ void world_do(world *source, bytes effects, direction way) {
     world_news_free(&news);
 }
 
+static bytes keep_bytes(bytes content) {
+    uint8_t *copy = test_memory(content.size + 1);
+    if (content.size) memcpy(copy, content.data, content.size);
+    return (bytes){copy, content.size};
+}
+
+status world_submit(world *target, journal *edits, log_entry entry) {
+    world *next = world_fork(&target->now);
+    world_news news = {0};
+    entry.effects = keep_bytes(entry.effects);
+    status result = world_apply(next, entry.effects, FORWARDS, &news, &why);
+    world_news kept = news;
+    kept.assets.data = (uint8_t *)keep_bytes(buffer_bytes(&news.assets)).data;
+    if (result == STATUS_OK) result = journal_append(edits, &entry, &next->now, &kept, &why);
+    world_news_free(&news);
+    world_close(next);
+    return result;
+}
+
 static void copy_file(const char *from, const char *to) {
     buffer content = {0};
     assert_ok(file_read(from, SIZE_MAX, &content, &why));

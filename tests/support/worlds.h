@@ -1,6 +1,7 @@
 /* Worlds inside the test's own process. */
 #pragma once
 
+#include "history/journal.h"
 #include "startup/world_file.h"
 #include "support/check.h"
 #include "terrain/brush.h"
@@ -35,6 +36,9 @@ bytes world_effects_of_set(world *source, const char *name, const char *field, c
 
 /* In memory only. */
 void world_do(world *source, bytes effects, direction way);
+
+/* Applies the edit and appends it to the journal, as the authority would, but without its rules. */
+status world_submit(world *target, journal *edits, log_entry entry);
 
 /* Copies the open NAME.world to crashed.world, as a power cut would leave it. */
 void world_copy_as_crashed(const char *name);

@@ -16,7 +16,7 @@ static void count_outcome(void *context, const fault *refusal) {
 
 static void raise_at(journal *edits, world *target, uint64_t sequence, double x_m, double radius_m) {
     log_entry entry = {.origin.sequence = sequence, .effects = world_effects_of_dab(target, x_m, 0, radius_m, 7)};
-    assert_ok(journal_submit(edits, &entry, &why));
+    assert_ok(world_submit(target, edits, entry));
 }
 
 static void settle_all(journal *edits) {

@@ -103,7 +103,7 @@ TEST(a_checkpoint_plus_the_later_log_gives_the_same_pages) {
         journal_create(&(journal_desc){.target = made.content, .settled = count_settled, .context = &settled});
     for (uint64_t i = 1; i <= CHECKPOINT_EDITS + 150; i++) {
         log_entry entry = {.origin.sequence = i, .effects = random_edit(made.content, &seed)};
-        assert_ok(journal_submit(edits, &entry, &why));
+        assert_ok(world_submit(made.content, edits, entry));
         if (i % 25 == 0) journal_tick(edits);
     }
     journal_tick(edits);
@@ -129,7 +129,7 @@ TEST(brushwork_outlives_its_eviction_from_memory) {
     enum { PLACES = BRUSH_CACHE_PAGES / 4 }; /* each dab touches more than four pages */
     for (int i = 0; i <= PLACES; i++) {
         log_entry entry = {.effects = world_effects_of_dab(made.content, 4096.0 * (i % PLACES), 0, 4, 3)};
-        assert_ok(journal_submit(edits, &entry, &why));
+        assert_ok(world_submit(made.content, edits, entry));
         journal_tick(edits);
     }
     for (int i = 0; i < PLACES; i++) assert_near(world_height(made.content, 0, 4096 * i, 0), i ? 3 : 6, 0);
