@@ -19,11 +19,9 @@
 enum { WATCH_INTERVAL_MS = 250, METRICS_INTERVAL_MS = 1000 };
 
 static status write_metrics(const server *running, const char *path, fault *why) {
-    buffer text = {0};
+    SCOPED(buffer) text = {0};
     server_write_metrics(running, &text);
-    status result = file_write(path, buffer_bytes(&text), FILE_REPLACE_UNSYNCED, why);
-    buffer_free(&text);
-    return result;
+    return file_write(path, buffer_bytes(&text), FILE_REPLACE_UNSYNCED, why);
 }
 
 static void serve_until_stopped(server *running, store *file, const char *metrics_path, source_watch *watched) {
@@ -51,13 +49,10 @@ static void serve_until_stopped(server *running, store *file, const char *metric
 /* The default world lies in the current folder, so a start from another one looks as if all work were gone. */
 static void point_to_other_world(const server_settings *chosen, const char *opened_path) {
     if (!chosen->sources.count || chosen->world.world_path) return;
-    char *source = path_absolute(chosen->sources.items[0]), *folder = path_folder(source);
-    char *beside = path_join(folder, path_name(opened_path));
+    SCOPED_MEMORY char *source = path_absolute(chosen->sources.items[0]), *folder = path_folder(source);
+    SCOPED_MEMORY char *beside = path_join(folder, path_name(opened_path));
     if (strcmp(beside, opened_path) != 0 && file_exists(beside))
         log_line(LOG_WARNING, "there is also %s; if you meant that one, start again with --world and its name", beside);
-    free(beside);
-    free(folder);
-    free(source);
 }
 
 static status serve_opened(const server_settings *chosen, server_desc desc, const world_file *opened, fault *why) {
@@ -143,12 +138,11 @@ static status invite(const server_settings *chosen, const char *path, fault *why
     store_close(file);
     TRY(result);
     if (*chosen->public_address.text) memcpy(issued.address, chosen->public_address.text, sizeof issued.address);
-    buffer token = {0};
+    SCOPED(buffer) token = {0};
     invitation_write_token(&issued, &token);
     log_line(LOG_INFO, "for one %s, at %s, for %g hours; give it to `terrane-client --join`", role_name(terms.rights),
              issued.address, chosen->invitation_hours);
     puts(buffer_text(&token));
-    buffer_free(&token);
     return STATUS_OK;
 }
 

@@ -154,11 +154,10 @@ status file_open_draft(const char *draft, open_file **out, fault *why) {
 }
 
 status file_open_scratch(const char *beside, open_file **out, fault *why) {
-    char *draft = NULL;
+    SCOPED_MEMORY char *draft = NULL;
     TRY(file_create_draft(beside, FILE_SECRET, &draft, why));
     status result = open_as(draft, beside, out, why);
     unlink(draft);
-    free(draft);
     return result;
 }
 
@@ -198,9 +197,8 @@ static bool make_durable(const char *path) {
 
 /* Not every file system can sync a folder, and the file is in place either way. */
 static void make_name_durable(const char *path) {
-    char *folder = path_folder(path);
+    SCOPED_MEMORY char *folder = path_folder(path);
     make_durable(folder);
-    free(folder);
 }
 
 static bool move_unless_taken(const char *from, const char *to) {

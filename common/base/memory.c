@@ -24,3 +24,9 @@ char *memory_copy_text(const char *text) {
     size_t size = strlen(text) + 1;
     return memcpy(memory_alloc(size, 1), text, size);
 }
+
+void memory_free_variable(void *address) {
+    void *block;
+    memcpy(&block, address, sizeof block);
+    free(block);
+}

@@ -14,6 +14,10 @@ void *memory_grow(void *items, size_t *capacity, size_t needed, size_t size);
 
 char *memory_copy_text(const char *text) __attribute__((returns_nonnull));
 
+/* Like SCOPED, ahead of the type of local pointers that are to be given to free(). */
+#define SCOPED_MEMORY __attribute__((cleanup(memory_free_variable)))
+void memory_free_variable(void *address);
+
 /* Appends to a struct that has `items`, `count` and `capacity`. */
 #define ARRAY_PUSH(array, ...)                                                                                         \
     do {                                                                                                               \

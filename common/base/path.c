@@ -46,15 +46,12 @@ char *path_absolute(const char *path) {
     char *resolved = realpath(path, NULL);
     if (resolved) return resolved;
     if (strcmp(path, ".") == 0) return memory_copy_text(path);
-    char *folder = path_folder(path), *absolute_folder = path_absolute(folder);
-    resolved = path_join(absolute_folder, path_name(path));
-    free(absolute_folder);
-    free(folder);
-    return resolved;
+    SCOPED_MEMORY char *folder = path_folder(path), *absolute_folder = path_absolute(folder);
+    return path_join(absolute_folder, path_name(path));
 }
 
 char *path_relative(const char *folder, const char *path) {
-    char *from = path_join(folder, "");
+    SCOPED_MEMORY char *from = path_join(folder, "");
     size_t common = 0;
     for (size_t i = 0; from[i] && from[i] == path[i]; i++) {
         if (from[i] == '/') common = i + 1;
@@ -64,23 +61,20 @@ char *path_relative(const char *folder, const char *path) {
         if (*rest == '/') buffer_print(&way, "../");
     }
     buffer_print(&way, "%s", path + common);
-    free(from);
     return buffer_text(&way);
 }
 
 void path_match(const char *folder, const char *pattern, path_list *out) {
-    buffer escaped = {0};
+    SCOPED(buffer) escaped = {0};
     for (const char *letter = folder; *letter; letter++) {
         bool is_last_slash = *letter == '/' && !letter[1] && letter > folder;
         if (!is_last_slash) buffer_print(&escaped, "%s%c", strchr("*?[\\", *letter) ? "\\" : "", *letter);
     }
-    char *whole = path_join(buffer_text(&escaped), pattern);
+    SCOPED_MEMORY char *whole = path_join(buffer_text(&escaped), pattern);
     glob_t found = {0};
     glob(whole, 0, NULL, &found);
     for (size_t i = 0; i < found.gl_pathc; i++) ARRAY_PUSH(out, memory_copy_text(found.gl_pathv[i]));
     globfree(&found);
-    free(whole);
-    buffer_free(&escaped);
 }
 
 void path_list_free(path_list *self) {
@@ -118,7 +112,7 @@ status path_in_user_folder(path_base base, const char *name, char **out, fault *
                  [PATH_CACHE] = {"XDG_CACHE_HOME", ".cache"}};
     const char *variable = bases[base].variable;
     const char *folder = getenv(variable), *home = getenv("HOME");
-    buffer path = {0};
+    SCOPED(buffer) path = {0};
     if (folder && folder[0] == '/') {
         buffer_print(&path, "%s", folder);
     } else {
@@ -128,7 +122,5 @@ status path_in_user_folder(path_base base, const char *name, char **out, fault *
         buffer_print(&path, "%s/%s", home, bases[base].in_home);
     }
     buffer_print(&path, "/terrane");
-    status result = path_in_folder(buffer_text(&path), name, out, why);
-    buffer_free(&path);
-    return result;
+    return path_in_folder(buffer_text(&path), name, out, why);
 }

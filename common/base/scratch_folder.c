@@ -48,7 +48,7 @@ static void remove_claimed(const char *path, int descriptor) {
 }
 
 static void remove_abandoned(void) {
-    path_list found = {0};
+    SCOPED(path_list) found = {0};
     path_match(find_parent(), NAME_START "??????", &found);
     for (size_t i = 0; i < found.count; i++) {
         struct stat facts;
@@ -58,7 +58,6 @@ static void remove_abandoned(void) {
         int descriptor = is_stale ? claim(found.items[i]) : -1;
         if (descriptor >= 0) remove_claimed(found.items[i], descriptor);
     }
-    path_list_free(&found);
 }
 
 void scratch_folder_append_prefix(buffer *out) {

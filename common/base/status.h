@@ -39,7 +39,10 @@ void fault_prefix(fault *why, const char *format, ...) PRINTF_LIKE(2);
 /* Fills `why` and has the value `code`. */
 #define FAIL(why, code, ...) (fault_write((why), __VA_ARGS__), (status)(code))
 
-/* Returns from the calling function if `call` fails. Only for functions that have nothing to release. */
+/* The type of a local variable that is given to TYPE_free on every way out of its block. Initialise it at once. */
+#define SCOPED(type) __attribute__((cleanup(type##_free))) type
+
+/* Returns from the calling function if `call` fails. Only where all that must be released is scoped. */
 #define TRY(call)                                                                                                      \
     do {                                                                                                               \
         status tried = (call);                                                                                         \

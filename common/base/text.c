@@ -1,5 +1,7 @@
 #include "base/text.h"
 
+#include "base/memory.h"
+
 #include <errno.h>
 #include <iconv.h>
 #include <locale.h>
@@ -137,21 +139,19 @@ static bool is_blank(uint32_t code_point) {
 }
 
 void text_append_folded(buffer *out, const char *text) {
-    utf8proc_uint8_t *folded = NULL;
+    SCOPED_MEMORY utf8proc_uint8_t *folded = NULL;
     utf8proc_map((const utf8proc_uint8_t *)text, 0, &folded, UTF8PROC_NULLTERM | UTF8PROC_COMPOSE | UTF8PROC_CASEFOLD);
     buffer_print(out, "%s", folded ? (const char *)folded : text);
-    free(folded);
 }
 
 void text_append_bare(buffer *out, const char *text) {
-    buffer visible = {0};
+    SCOPED(buffer) visible = {0};
     uint32_t code_point;
     for (size_t at = 0, size = strlen(text), length; at < size; at += length ? length : 1) {
         length = decode_utf8((bytes){(const uint8_t *)text + at, size - at}, &code_point);
         if (length && !is_blank(code_point)) buffer_append(&visible, text + at, length);
     }
     text_append_folded(out, buffer_text(&visible));
-    buffer_free(&visible);
 }
 
 /* A game that embeds the library may have chosen a locale with a decimal comma. */

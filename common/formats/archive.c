@@ -54,14 +54,13 @@ bool archive_is_one(const char *path) {
 }
 
 void archive_name_members(char *text) {
-    buffer prefix = {0};
+    SCOPED(buffer) prefix = {0};
     scratch_folder_append_prefix(&prefix);
     for (char *at; (at = strstr(text, buffer_text(&prefix))); text = at) {
         const char *number = strchr(at + prefix.size, '/'), *shown = number ? strchr(number + 1, '/') : NULL;
         if (!shown) break;
         memmove(at, shown + 1, strlen(shown + 1) + 1);
     }
-    buffer_free(&prefix);
 }
 
 const char *archive_find_member(const char *path) {
@@ -97,18 +96,15 @@ static status fail_as_damaged(const job *work, fault *why) {
 }
 
 static status copy_content(unpacker *self, const job *work, VSILFILE *from, open_file *to, uint64_t *size, fault *why) {
-    uint8_t *block = memory_alloc(COPY_BYTES, 1);
-    status result = STATUS_OK;
-    for (size_t count; result == STATUS_OK && (count = VSIFReadL(block, 1, COPY_BYTES, from));) {
-        result = signals_stop_requested() ? FAIL(why, STATUS_STOPPED, "stopped while unpacking %s", work->shown)
-                                          : check_room(self, work, count, why);
-        if (result != STATUS_OK) break;
-        result = file_write_at(to, *size, block, count, why);
-        if (result != STATUS_OK) fault_prefix(why, "no room to unpack; set TMPDIR to a larger disk: ");
+    SCOPED_MEMORY uint8_t *block = memory_alloc(COPY_BYTES, 1);
+    for (size_t count; (count = VSIFReadL(block, 1, COPY_BYTES, from));) {
+        if (signals_stop_requested()) return FAIL(why, STATUS_STOPPED, "stopped while unpacking %s", work->shown);
+        TRY(check_room(self, work, count, why));
+        status result = file_write_at(to, *size, block, count, why);
+        if (result != STATUS_OK) return fault_prefix(why, "no room to unpack; set TMPDIR to a larger disk: "), result;
         *size += count, self->unpacked_bytes += count;
     }
-    free(block);
-    return result == STATUS_OK && CPLGetLastErrorType() >= CE_Failure ? fail_as_damaged(work, why) : result;
+    return CPLGetLastErrorType() >= CE_Failure ? fail_as_damaged(work, why) : STATUS_OK;
 }
 
 /* `inside` is one of GDAL's paths. */
@@ -147,34 +143,31 @@ static bool has_gzip_length(const char *path, uint64_t length) {
 
 static status take_out_gzip(unpacker *self, const job *work, const char *path, path_list *out, fault *why) {
     bool is_packed = find_packing(path) == PACKED_GZIP;
-    char *absolute = path_absolute(path), *inside = path_with_suffix(is_packed ? "/vsigzip/" : "", absolute);
-    char *name = text_has_suffix(path, ".gz") || text_has_suffix(path, ".gzip") ? path_stem(path)
-                                                                                : memory_copy_text(path_name(path));
+    SCOPED_MEMORY char *absolute = path_absolute(path),
+                       *inside = path_with_suffix(is_packed ? "/vsigzip/" : "", absolute);
+    SCOPED_MEMORY char *name = text_has_suffix(path, ".gz") || text_has_suffix(path, ".gzip")
+                                   ? path_stem(path)
+                                   : memory_copy_text(path_name(path));
     uint64_t size = 0;
-    status result = take_out(self, work, inside, name, out, &size, why);
-    if (result == STATUS_OK && is_packed && !has_gzip_length(path, size)) result = fail_as_damaged(work, why);
-    free(name), free(inside), free(absolute);
-    return result;
+    TRY(take_out(self, work, inside, name, out, &size, why));
+    return is_packed && !has_gzip_length(path, size) ? fail_as_damaged(work, why) : STATUS_OK;
 }
 
 /* A gzip file holds one file, so the .prj or .hdr that this needs lies beside it, packed or not. */
 static status take_out_side_files(unpacker *self, const job *work, fault *why) {
     static const char *const suffixes[] = {".prj", ".PRJ", ".hdr", ".HDR", ".stx", ".tfw",    ".TFW",
                                            ".pgw", ".jgw", ".blw", ".wld", ".aux", ".aux.xml"};
-    path_list stems = {0}, taken = {0};
-    char *folder = path_folder(work->path), *name = path_stem(work->path), *stem = path_stem(name);
+    SCOPED(path_list) stems = {0}, taken = {0};
+    SCOPED_MEMORY char *folder = path_folder(work->path), *name = path_stem(work->path), *stem = path_stem(name);
     ARRAY_PUSH(&stems, path_join(folder, name));
     ARRAY_PUSH(&stems, path_join(folder, stem));
-    buffer path = {0};
-    status result = STATUS_OK;
-    for (size_t i = 0; i < 4 * COUNT_OF(suffixes) && result == STATUS_OK; i++) {
+    SCOPED(buffer) path = {0};
+    for (size_t i = 0; i < 4 * COUNT_OF(suffixes); i++) {
         path.size = 0;
         buffer_print(&path, "%s%s%s", stems.items[i & 1], suffixes[i / 4], i & 2 ? ".gz" : "");
-        if (file_exists(buffer_text(&path))) result = take_out_gzip(self, work, buffer_text(&path), &taken, why);
+        if (file_exists(buffer_text(&path))) TRY(take_out_gzip(self, work, buffer_text(&path), &taken, why));
     }
-    buffer_free(&path), path_list_free(&stems), path_list_free(&taken);
-    free(folder), free(name), free(stem);
-    return result;
+    return STATUS_OK;
 }
 
 static int compare_names(const void *a, const void *b) {
@@ -189,20 +182,18 @@ static status take_out_member(unpacker *self, const job *work, const char *root,
     if (STARTS_WITH(root, "/vsitar/") && strlen(name) <= TAR_NAME_BYTES &&
         strlen(name) >= TAR_NAME_BYTES - strlen("./") && file_name_kind(name) == NAME_OTHER)
         return FAIL(why, STATUS_UNSUPPORTED, "%s has names that are too long to be read; unpack it first", work->shown);
-    char *inside = path_join(root, name);
+    SCOPED_MEMORY char *inside = path_join(root, name);
     VSIStatBufL facts = {0};
     uint64_t size = 0;
-    status result = VSIStatL(inside, &facts) == 0 ? check_room(self, work, (uint64_t)facts.st_size, why)
-                                                  : fail_as_damaged(work, why);
-    if (result == STATUS_OK) result = take_out(self, work, inside, name, out, &size, why);
-    if (result == STATUS_OK && size != (uint64_t)facts.st_size) result = fail_as_damaged(work, why);
-    free(inside);
-    return result;
+    if (VSIStatL(inside, &facts) != 0) return fail_as_damaged(work, why);
+    TRY(check_room(self, work, (uint64_t)facts.st_size, why));
+    TRY(take_out(self, work, inside, name, out, &size, why));
+    return size == (uint64_t)facts.st_size ? STATUS_OK : fail_as_damaged(work, why);
 }
 
 static status take_out_members(unpacker *self, const job *work, const char *system, path_list *out, fault *why) {
-    char *absolute = path_absolute(work->path);
-    buffer root = {0};
+    SCOPED_MEMORY char *absolute = path_absolute(work->path);
+    SCOPED(buffer) root = {0};
     /* Braces let an archive have any name, unless that has braces itself. */
     buffer_print(&root, strpbrk(absolute, "{}") ? "%s%s" : "%s{%s}", system, absolute);
     char **names = VSIReadDirRecursive(buffer_text(&root));
@@ -213,8 +204,6 @@ static status take_out_members(unpacker *self, const job *work, const char *syst
             result = take_out_member(self, work, buffer_text(&root), *name, out, why);
     }
     CSLDestroy(names);
-    buffer_free(&root);
-    free(absolute);
     return result;
 }
 
@@ -226,11 +215,10 @@ static status pass_on(unpacker *self, const job *work, const char *member, bool 
         ARRAY_PUSH(out, memory_copy_text(member));
         return STATUS_OK;
     }
-    char *shown = memory_copy_text(is_tar_ball ? work->shown : member);
+    SCOPED_MEMORY char *shown = memory_copy_text(is_tar_ball ? work->shown : member);
     archive_name_members(shown);
     status result = unpack(self, member, shown, work->depth + !is_tar_ball, out, why);
     file_remove(member);
-    free(shown);
     return result;
 }
 
@@ -239,23 +227,21 @@ static status unpack(unpacker *self, const char *path, const char *shown, int de
         return FAIL(why, STATUS_LIMIT, "%s lies within %d other archives, which is too deep; unpack the outer ones",
                     shown, ARCHIVE_MAX_DEPTH);
     }
-    buffer folder = {0};
+    SCOPED(buffer) folder = {0};
     buffer_print(&folder, "%s/%zu/%s", scratch_folder_path(self->folder), self->archives++,
                  climbs(shown) ? path_name(shown) : shown);
     job work = {path, shown, buffer_text(&folder), depth};
     packing packed = find_packing(path);
-    path_list members = {0};
-    status result = packed == PACKED_GZIP
-                        ? take_out_gzip(self, &work, path, &members, why)
-                        : take_out_members(self, &work, packed == PACKED_ZIP ? "/vsizip/" : "/vsitar/", &members, why);
-    if (result == STATUS_OK && packed == PACKED_GZIP) result = take_out_side_files(self, &work, why);
-    for (size_t i = 0; i < members.count && result == STATUS_OK; i++) {
+    SCOPED(path_list) members = {0};
+    TRY(packed == PACKED_GZIP
+            ? take_out_gzip(self, &work, path, &members, why)
+            : take_out_members(self, &work, packed == PACKED_ZIP ? "/vsizip/" : "/vsitar/", &members, why));
+    if (packed == PACKED_GZIP) TRY(take_out_side_files(self, &work, why));
+    for (size_t i = 0; i < members.count; i++) {
         bool is_tar_ball = packed == PACKED_GZIP && find_packing(members.items[i]) == PACKED_TAR;
-        result = pass_on(self, &work, members.items[i], is_tar_ball, out, why);
+        TRY(pass_on(self, &work, members.items[i], is_tar_ball, out, why));
     }
-    path_list_free(&members);
-    buffer_free(&folder);
-    return result;
+    return STATUS_OK;
 }
 
 status archive_unpack(unpacker *self, const char *path, path_list *out, fault *why) {

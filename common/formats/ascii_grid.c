@@ -197,7 +197,7 @@ static status read_file(ascii_grid *self, fault *why) {
 
 status ascii_grid_open(const char *path, GDALDatasetH *out, fault *why) {
     ascii_grid self = {path, .separators = ";", .is_verbatim = true};
-    buffer copy = {0};
+    SCOPED(buffer) copy = {0};
     TRY(text_lines_open(path, UINT64_MAX, &self.lines, why));
     find_marks(&self);
     status result = read_file(&self, why);
@@ -210,7 +210,6 @@ status ascii_grid_open(const char *path, GDALDatasetH *out, fault *why) {
     if (result == STATUS_OK)
         result = tidy_files_open(path, (const char *const[]){"AAIGrid", NULL}, self.copy, out, why);
     if (result == STATUS_UNSUPPORTED) result = FAIL(why, STATUS_INVALID, "%s has a header that cannot be read", path);
-    buffer_free(&copy);
     free(self.cells.items);
     return result;
 }

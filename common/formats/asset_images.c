@@ -80,7 +80,7 @@ static bool take_note(image_file *self, const char *crs) {
     const char *note = GDALGetMetadataItem(self->picture.dataset, PNG_NOTE_KEY, NULL);
     if (!note || strncmp(note, IMAGE_NOTE_START, strlen(IMAGE_NOTE_START)) != 0) return false;
     note += strlen(IMAGE_NOTE_START);
-    buffer encoded = {0};
+    SCOPED(buffer) encoded = {0};
     raster_description noted, *own = &self->base.raster;
     size_t size = strlen(note) / 2;
     bool fits = size && text_read_hex(note, buffer_extend(&encoded, size), size) &&
@@ -89,7 +89,6 @@ static bool take_note(image_file *self, const char *crs) {
     if (fits)
         *own = (raster_description){
             own->info, noted.spacing_x_m, noted.spacing_y_m, .crs = crs, noted.easting, noted.northing, ""};
-    buffer_free(&encoded);
     return fits;
 }
 

@@ -117,11 +117,10 @@ static status open_placed(const path_list *paths, const asset_request *request, 
                          source->info.height,
                          {corner[0], source->step_x, source->skew_x, corner[1], source->skew_y, -source->step_y},
                          source->crs};
-    picture_placement placement = {0};
+    SCOPED(picture_placement) placement = {0};
     status result = source->has_layout ? picture_placement_find(&file, request->stamp, &placement, why) : STATUS_OK;
     bool is_placed = result == STATUS_OK && !rect_is_empty(placement.window);
     if (is_placed) result = put_on_map(self, &placement, request->stamp->crs, why);
-    picture_placement_free(&placement);
     if (!is_placed) asset_file_close(*out), *out = NULL;
     return result;
 }

@@ -41,11 +41,10 @@ static status open_torque(const char *path, const char *empty_squares, asset_fil
     self->base.next_row = next_torque_row;
     self->base.report = report_torque;
     self->base.release = release_torque;
-    buffer saved = {0};
-    status result = file_read(path, TORQUE_TERRAIN_MAX_BYTES, &saved, why);
-    if (result == STATUS_OK && (result = torque_terrain_parse(buffer_bytes(&saved), &self->content, why)) != STATUS_OK)
-        fault_prefix(why, "%s ", path);
-    buffer_free(&saved);
+    SCOPED(buffer) saved = {0};
+    TRY(file_read(path, TORQUE_TERRAIN_MAX_BYTES, &saved, why));
+    status result = torque_terrain_parse(buffer_bytes(&saved), &self->content, why);
+    if (result != STATUS_OK) fault_prefix(why, "%s ", path);
     TRY(result);
     self->base.raster = torque_terrain_describe(&self->content);
     self->row = memory_alloc((size_t)self->base.raster.info.width * RASTER_MAX_CHANNELS, sizeof *self->row);

@@ -44,15 +44,14 @@ const char *asset_file_extension(path_content content) {
 }
 
 static void append_description(const raster_description *own, buffer *note) {
-    buffer encoded = {0};
+    SCOPED(buffer) encoded = {0};
     raster_description_write(&encoded, own);
     text_append_hex(note, buffer_bytes(&encoded));
-    buffer_free(&encoded);
 }
 
 static status open_tiff(const char *draft, const char *name, path_content content, const raster_description *own,
                         row_writer **out, fault *why) {
-    buffer note = {0};
+    SCOPED(buffer) note = {0};
     append_description(own, &note);
     int32_t centre_column = own->info.width / 2, centre_row = own->info.height / 2;
     tiff_desc desc = {name,
@@ -70,9 +69,7 @@ static status open_tiff(const char *draft, const char *name, path_content conten
                       content == PATH_OF_MASK ? MASK_NOTE_KEY : HEIGHTS_NOTE_KEY,
                       buffer_text(&note),
                       .more_bands = 0};
-    status result = tiff_writer_open(draft, &desc, out, why);
-    buffer_free(&note);
-    return result;
+    return tiff_writer_open(draft, &desc, out, why);
 }
 
 static status put_pixels(row_writer *base, const void *row, fault *why) {
@@ -108,13 +105,11 @@ static status open_picture(const char *draft, const raster_description *raster, 
     for (size_t place = 0; place < LIBRARY_CELLS && raster_next_name(&names, &cell); place++)
         self->cells[place] = (uint8_t)(strtoul(cell.text, NULL, 10) % LIBRARY_CELLS);
     png_desc desc = {raster->info.width, raster->info.height, .has_alpha = true};
-    buffer note = {0};
+    SCOPED(buffer) note = {0};
     buffer_print(&note, IMAGE_NOTE_START);
     append_description(raster, &note);
     if (*raster->crs) desc.note = buffer_text(&note);
-    status result = png_writer_open(draft, &desc, &self->png, why);
-    buffer_free(&note);
-    return result;
+    return png_writer_open(draft, &desc, &self->png, why);
 }
 
 status asset_file_begin_torque(const char *name, const raster_description *raster, torque_terrain *out, fault *why) {
@@ -133,11 +128,9 @@ static status put_torque_row(row_writer *base, const void *row, fault *why) {
     torque_writer *self = (torque_writer *)base;
     torque_terrain_put_row(&self->content, self->row, row);
     if (self->row++ < self->content.side) return STATUS_OK;
-    buffer saved = {0};
+    SCOPED(buffer) saved = {0};
     torque_terrain_write(&self->content, &saved);
-    status result = file_write(self->draft, buffer_bytes(&saved), FILE_REPLACE, why);
-    buffer_free(&saved);
-    return result;
+    return file_write(self->draft, buffer_bytes(&saved), FILE_REPLACE, why);
 }
 
 static void release_torque(row_writer *base) {

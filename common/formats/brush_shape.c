@@ -12,11 +12,10 @@ typedef struct cell {
 /* Each pixel counts towards the one sample that it lies in. Leaves the range of the pixels in the source's info. */
 static status add_up(grid_source *picture, int side, cell *cells, fault *why) {
     raster_info *info = &picture->info;
-    float *row = memory_alloc((size_t)info->width, sizeof *row);
+    SCOPED_MEMORY float *row = memory_alloc((size_t)info->width, sizeof *row);
     info->low = INFINITY, info->high = -INFINITY;
-    status result = STATUS_OK;
-    for (int32_t y = 0; y < info->height && result == STATUS_OK; y++) {
-        result = picture->read(picture, (rect){0, y, info->width, y + 1}, row, why);
+    for (int32_t y = 0; y < info->height; y++) {
+        TRY(picture->read(picture, (rect){0, y, info->width, y + 1}, row, why));
         raster_widen_range(info, row);
         for (int32_t x = 0; x < info->width; x++) {
             cell *at = &cells[y * side / info->height * side + x * side / info->width];
@@ -24,8 +23,7 @@ static status add_up(grid_source *picture, int side, cell *cells, fault *why) {
             if (!isnan(row[x])) at->sum += row[x], at->present++;
         }
     }
-    free(row);
-    return result;
+    return STATUS_OK;
 }
 
 /* Heights in metres have no white, so they run from their lowest to their highest. */
@@ -42,10 +40,9 @@ static status read_picture(const char *path, brush_shape *out, fault *why) {
     grid_source *picture = NULL;
     TRY(grid_source_open_file(path, &(elevation_request){.is_mask = true}, &picture, why));
     out->side = MIN(MIN(picture->info.width, picture->info.height), BRUSH_SHAPE_MAX_SIDE);
-    cell *cells = memory_alloc((size_t)out->side * (size_t)out->side, sizeof *cells);
+    SCOPED_MEMORY cell *cells = memory_alloc((size_t)out->side * (size_t)out->side, sizeof *cells);
     status result = add_up(picture, out->side, cells, why);
     if (result == STATUS_OK) find_levels(&picture->info, cells, out);
-    free(cells);
     grid_source_close(picture);
     return result;
 }
@@ -65,9 +62,8 @@ static status read_packed(file_survey *files, const char *path, brush_shape *out
 status brush_shape_read(const char *path, brush_shape *out, fault *why) {
     TRY(file_check_readable(path, why));
     if (!archive_is_one(path)) return read_picture(path, out, why);
-    file_survey files = {.request.is_mask = true};
+    SCOPED(file_survey) files = {.request.is_mask = true};
     status result = read_packed(&files, path, out, why);
     if (result != STATUS_OK) archive_name_members(why->text);
-    file_survey_free(&files);
     return result;
 }

@@ -21,16 +21,14 @@ void elevation_inputs_list(const path_list *paths, path_list *out) {
 void elevation_inputs_list_unseen(const char *name, const path_list *found, path_list *out) {
     elevation_inputs_list(found, out);
     for (size_t i = 0; i < found->count && file_is_folder(name); i++) {
-        char *beside = path_join(name, path_name(found->items[i]));
+        SCOPED_MEMORY char *beside = path_join(name, path_name(found->items[i]));
         if (!file_is_same(beside, found->items[i])) ARRAY_PUSH(out, memory_copy_text(found->items[i]));
-        free(beside);
     }
 }
 
 void elevation_inputs_append_name(const char *path, buffer *out) {
-    char *shown = memory_copy_text(path);
+    SCOPED_MEMORY char *shown = memory_copy_text(path);
     archive_name_members(shown);
-    char *absolute = path_absolute(shown);
+    SCOPED_MEMORY char *absolute = path_absolute(shown);
     buffer_print(out, "%s", absolute);
-    free(absolute), free(shown);
 }

@@ -31,7 +31,7 @@ static bool is_world(const char *path) {
 }
 
 static void add_matches(listing *self, const char *folder, const char *pattern) {
-    path_list found = {0};
+    SCOPED(path_list) found = {0};
     path_match(folder, pattern, &found);
     self->entries += found.count;
     for (size_t i = 0; i < found.count; i++) {
@@ -42,7 +42,6 @@ static void add_matches(listing *self, const char *folder, const char *pattern) 
         else if (file_name_kind(path) != NAME_SIDE && !is_world(path))
             ARRAY_PUSH(&self->files, memory_copy_text(path));
     }
-    path_list_free(&found);
 }
 
 /* A logo or a preview often lies above the folders with the data. */
@@ -50,10 +49,9 @@ static bool may_be_heights(const char *path) {
     name_kind kind = file_name_kind(path);
     if (file_name_role_beside(path_name(path), "").companion) return false;
     if (kind == NAME_ARCHIVE || kind == NAME_HEADERLESS) return true;
-    file_survey survey = {0};
+    SCOPED(file_survey) survey = {0};
     surveyed_file file = {.path = (char *)path};
     bool opens = file_survey_describe(&survey, &file, &(fault){{0}}) == STATUS_OK;
-    file_survey_free(&survey);
     if (!opens) return kind == NAME_RASTER && !file_survey_is_colour_picture(&file);
     return file.export != MARKED_EXPORT && (file.is_placed || file.facts.info.bits != 8);
 }
@@ -68,11 +66,10 @@ static void descend(listing *self, buffer *note) {
         return;
     }
     for (int depth = 0; depth < FOLDER_MAX_DEPTH; depth++) {
-        path_list level = self->folders;
+        SCOPED(path_list) level = self->folders;
         self->folders = (path_list){0};
         for (size_t i = 0; i < level.count && self->entries <= FOLDER_MAX_ENTRIES; i++)
             add_matches(self, level.items[i], "*");
-        path_list_free(&level);
     }
 }
 
@@ -108,17 +105,15 @@ static status find(const char *folder, const char *given, const char *name, path
 }
 
 status elevation_file_find(const char *folder, const char *name, path_list *out, buffer *note, fault *why) {
-    char *path = path_join(folder, name), *given = memory_copy_text(name);
+    SCOPED_MEMORY char *path = path_join(folder, name), *given = memory_copy_text(name);
     const char *member = file_exists(path) ? NULL : archive_find_member(path);
     if (member && strlen(member) >= strlen(given)) member = NULL;
     if (member) given[strlen(given) - strlen(member) - 1] = path[member - path - 1] = 0;
     size_t first = out->count;
     status result = find(folder, given, path, out, note, why);
     for (size_t i = first; member && i < out->count; i++) {
-        char *archive = out->items[i];
+        SCOPED_MEMORY char *archive = out->items[i];
         out->items[i] = path_join(archive, member);
-        free(archive);
     }
-    free(given), free(path);
     return result;
 }

@@ -154,13 +154,12 @@ static status sort_files(const file_survey *files, elevation_sets *out, fault *w
 }
 
 static status add_name(elevation_sets *self, const char *name, fault *why) {
-    path_list found = {0};
+    SCOPED(path_list) found = {0};
     buffer note = {0};
     status result = elevation_file_find(".", name, &found, &note, why);
     if (note.size) ARRAY_PUSH(&self->notes, buffer_text(&note));
     elevation_inputs_list_unseen(name, &found, &self->watched);
     if (result == STATUS_OK) result = file_survey_add(self->survey, &found, found.count == 1, why);
-    path_list_free(&found);
     return result;
 }
 

@@ -115,14 +115,13 @@ static status take_samples(exr_source *self, const exr_image *loaded, const elev
     *info = (raster_info){loaded->image.width, loaded->image.height, .scale = 1, .meaning = SAMPLES_ARE_EITHER};
     bool must_be_grey = request->encoding < ENCODING_RED && !request->is_mask;
     self->samples = memory_alloc((size_t)info->width * (size_t)info->height, sizeof *self->samples);
-    pixel *probe = memory_alloc(PROBED_PIXELS, sizeof *probe);
+    SCOPED_MEMORY pixel *probe = memory_alloc(PROBED_PIXELS, sizeof *probe);
     size_t probed = convert(loaded, must_be_grey ? ENCODING_RED : request->encoding, self->samples, probe);
 
     /* Game engines save heights in red alone. */
     bool only_red = true;
     for (size_t i = 0; i < probed; i++) only_red &= probe[i].channels[1] == 0 && probe[i].channels[2] == 0;
     bool usable = !must_be_grey || only_red || color_heights_detect(probe, probed, 1, false) == ENCODING_RED;
-    free(probe);
     return usable ? STATUS_OK : color_heights_refuse(self->base.name, why);
 }
 

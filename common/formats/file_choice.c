@@ -43,17 +43,15 @@ static void pass_over_by_name(file_survey *files) {
 }
 
 static status pass_over_parts_of(file_survey *files, const surveyed_file *vrt, fault *why) {
-    path_list parts = {0};
-    status result = vrt_file_list(vrt->path, &parts, why);
+    SCOPED(path_list) parts = {0};
+    TRY(vrt_file_list(vrt->path, &parts, why));
     EACH_COUNTED(file, files) {
-        char *path = path_absolute(file->path);
+        SCOPED_MEMORY char *path = path_absolute(file->path);
         for (size_t i = 0; i < parts.count && !file->is_named; i++) {
             if (strcmp(path, parts.items[i]) == 0) file->passed_over = "a part of a VRT";
         }
-        free(path);
     }
-    path_list_free(&parts);
-    return result;
+    return STATUS_OK;
 }
 
 static bool has_described_sibling(const file_survey *files, const surveyed_file *of) {

@@ -145,20 +145,17 @@ static bool agree(const probes both[2]) {
 static status compare_all(grid_source *const files[2], bool *are_equal, fault *why) {
     int32_t width = files[0]->info.width, height = files[0]->info.height;
     size_t most = (size_t)width * COMPARED_ROWS;
-    float *samples = memory_alloc(2 * most, sizeof *samples);
+    SCOPED_MEMORY float *samples = memory_alloc(2 * most, sizeof *samples);
     double tolerance = files[0]->info.meaning == SAMPLES_ARE_METRES ? SAME_HEIGHT_M : 1e-5;
-    status result = STATUS_OK;
-    for (int32_t y = 0; y < height && *are_equal && result == STATUS_OK; y += COMPARED_ROWS) {
+    for (int32_t y = 0; y < height && *are_equal; y += COMPARED_ROWS) {
         rect band = {0, y, width, MIN(y + COMPARED_ROWS, height)};
-        for (size_t n = 0; n < 2 && result == STATUS_OK; n++)
-            result = files[n]->read(files[n], band, samples + n * most, why);
+        for (size_t n = 0; n < 2; n++) TRY(files[n]->read(files[n], band, samples + n * most, why));
         for (size_t i = 0; i < rect_count(band); i++) {
             double a = metres_of(files[0], samples[i]), b = metres_of(files[1], samples[most + i]);
             *are_equal &= fabs(a - b) <= tolerance || (isnan(a) && isnan(b));
         }
     }
-    free(samples);
-    return result;
+    return STATUS_OK;
 }
 
 static bool have_one_grid(grid_source *const files[2]) {
@@ -185,12 +182,11 @@ static status compare(grid_source *const files[2], probes both[2], file_comparis
 status file_comparison_make(const char *const paths[2], const elevation_request *request, file_comparison *out,
                             fault *why) {
     grid_source *files[2] = {NULL, NULL};
-    probes *both = memory_alloc(2, sizeof *both);
+    SCOPED_MEMORY probes *both = memory_alloc(2, sizeof *both);
     status result = STATUS_OK;
     for (int i = 0; i < 2 && result == STATUS_OK; i++)
         result = mosaic_source_open_piece(paths[i], request, &files[i], why);
     if (result == STATUS_OK) result = compare(files, both, out, why);
     grid_source_close(files[0]), grid_source_close(files[1]);
-    free(both);
     return result;
 }

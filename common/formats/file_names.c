@@ -127,10 +127,8 @@ name_kind file_name_kind(const char *path) {
     name_kind kind = kind_of_extension(path);
     if (kind == NAME_OTHER && text_contains(path_name(path), ".world")) return NAME_SIDE;
     if (!text_has_suffix(path, ".gz")) return kind;
-    char *content = path_stem(path);
-    if (kind_of_extension(content) == NAME_SIDE) kind = NAME_SIDE;
-    free(content);
-    return kind;
+    SCOPED_MEMORY char *content = path_stem(path);
+    return kind_of_extension(content) == NAME_SIDE ? NAME_SIDE : kind;
 }
 
 bool file_name_is_hidden(const char *path) {

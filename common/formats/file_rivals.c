@@ -104,7 +104,7 @@ static status drop_companion(file_survey *files, const rivals *pair, fault *why)
 
 static status ask_user(const rivals *pair, fault *why) {
     const surveyed_file *first = MIN(pair->files[0], pair->files[1]), *second = MAX(pair->files[0], pair->files[1]);
-    buffer way = {0};
+    SCOPED(buffer) way = {0};
     if (first->name.count && first->name.series != second->name.series) {
         buffer_print(&way, ", or for its tiles a pattern such as \"");
         file_name_append_pattern(first->shown, &way);
@@ -114,12 +114,10 @@ static status ask_user(const rivals *pair, fault *why) {
         if (pair->files[i]->export == MAYBE_EXPORT && pair->files[!i]->export == NO_EXPORT)
             buffer_print(&way, "; %s looks like an export of Terrane 1.0", path_name(pair->files[i]->shown));
     }
-    fault_write(
-        why,
+    return FAIL(
+        why, STATUS_INVALID,
         "%s and %s could each be the heights of one place; move one away, or give the name of the one that you want%s",
         first->shown, second->shown, buffer_text(&way));
-    buffer_free(&way);
-    return STATUS_INVALID;
 }
 
 static status check_choice(file_survey *files, const rivals *pair, fault *why) {

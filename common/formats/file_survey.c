@@ -30,16 +30,14 @@ static void add_file(file_survey *self, const char *path, bool is_named, bool is
 
 /* A pattern may leave out the folders that lead to a member, and a folder stands for all within it. */
 static bool is_asked_for(const char *member, const char *pattern) {
-    char *shown = memory_copy_text(member);
+    SCOPED_MEMORY char *shown = memory_copy_text(member);
     archive_name_members(shown);
     const char *inside = archive_find_member(shown), *name = inside ? inside - 1 : shown;
-    buffer wanted = {0};
+    SCOPED(buffer) wanted = {0};
     buffer_print(&wanted, "*/%s", pattern);
     bool is_asked = text_has_suffix(name, buffer_text(&wanted) + 1) || name_pattern_matches(buffer_text(&wanted), name);
     buffer_print(&wanted, text_has_suffix(pattern, "/") ? "*" : "/*");
     is_asked |= name_pattern_matches(buffer_text(&wanted), name);
-    buffer_free(&wanted);
-    free(shown);
     return is_asked;
 }
 
@@ -63,11 +61,9 @@ static status add_archive(file_survey *self, const char *path, const char *patte
 static status add_path(file_survey *self, const char *path, bool is_named, fault *why) {
     const char *member = file_exists(path) ? NULL : archive_find_member(path);
     if (!member && !archive_is_one(path)) return add_file(self, path, is_named, false), STATUS_OK;
-    char *archive = memory_copy_text(path);
+    SCOPED_MEMORY char *archive = memory_copy_text(path);
     if (member) archive[member - path - 1] = 0;
-    status result = add_archive(self, archive, member, is_named, why);
-    free(archive);
-    return result;
+    return add_archive(self, archive, member, is_named, why);
 }
 
 status file_survey_add(file_survey *self, const path_list *paths, bool are_named, fault *why) {
@@ -118,11 +114,10 @@ static export_sign find_sign_in_tiff(const char *path) {
 
 static export_sign find_sign(const surveyed_file *file) {
     if (strcmp(file->facts.format, "GTiff") == 0) return find_sign_in_tiff(file->path);
-    buffer start = {0};
+    SCOPED(buffer) start = {0};
     file_read_start(file->path, HEADER_BYTES, &start, &(fault){{0}});
     for (size_t i = 0; i < start.size; i++) start.data[i] = start.data[i] ? start.data[i] : ' ';
     bool is_marked = strstr(buffer_text(&start), EXPORT_MARK) || strstr(buffer_text(&start), PNG_NOTE_KEY);
-    buffer_free(&start);
     return is_marked ? MARKED_EXPORT : NO_EXPORT;
 }
 
@@ -195,7 +190,7 @@ double file_survey_overlap(const surveyed_file *covered, const surveyed_file *ot
 }
 
 void file_survey_list_passed(const file_survey *self, path_list *out) {
-    bool *is_told = memory_alloc(self->count, sizeof *is_told);
+    SCOPED_MEMORY bool *is_told = memory_alloc(self->count, sizeof *is_told);
     for (size_t i = 0; i < self->count; i++) {
         const char *reason = self->items[i].passed_over;
         if (!reason || !*reason || is_told[i]) continue;
@@ -210,5 +205,4 @@ void file_survey_list_passed(const file_survey *self, path_list *out) {
         buffer_print(&note, ": %s", reason);
         ARRAY_PUSH(out, buffer_text(&note));
     }
-    free(is_told);
 }

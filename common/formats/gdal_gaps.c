@@ -75,18 +75,17 @@ static status make_old_bmp(const char *path, bytes file, buffer *out, fault *why
 
 /* Leaves `out` empty for a file that GDAL reads as it is. */
 static status read_awkward_bmp(const char *path, buffer *out, fault *why) {
-    buffer content = {0};
-    status result = file_read_start(path, AT_MASKS, &content, why);
+    SCOPED(buffer) content = {0};
+    TRY(file_read_start(path, AT_MASKS, &content, why));
     uint32_t header = little_endian(buffer_bytes(&content), AT_HEADER, 4);
     bool is_newer = header == 108 || header == 124 || header == 52 || header == 56;
     bool has_runs = header == OLD_HEADER_BYTES && little_endian(buffer_bytes(&content), AT_CODING, 4) == CODING_RUNS;
     if (strncmp(buffer_text(&content), "BM", 2) == 0 && (is_newer || has_runs)) {
         content.size = 0;
-        result = file_read(path, PICTURE_FILE_MAX_BYTES, &content, why);
-        if (result == STATUS_OK) result = make_old_bmp(path, buffer_bytes(&content), out, why);
+        TRY(file_read(path, PICTURE_FILE_MAX_BYTES, &content, why));
+        TRY(make_old_bmp(path, buffer_bytes(&content), out, why));
     }
-    buffer_free(&content);
-    return result;
+    return STATUS_OK;
 }
 
 /* The file ends with the top row or the bottom one. */
@@ -128,11 +127,10 @@ static status check_length(GDALDatasetH dataset, const char *path, fault *why) {
 }
 
 status gdal_gaps_open(const char *path, const char *const *drivers, GDALDatasetH *out, fault *why) {
-    buffer bmp = {0};
+    SCOPED(buffer) bmp = {0};
     GDALDatasetH dataset = NULL;
     status result = read_awkward_bmp(path, &bmp, why);
     if (result == STATUS_OK) result = tidy_files_open(path, drivers, bmp.size ? &bmp : NULL, &dataset, why);
-    buffer_free(&bmp);
     if (result == STATUS_OK) result = check_length(dataset, path, why);
     if (result == STATUS_OK)
         *out = dataset;

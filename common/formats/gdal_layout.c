@@ -103,11 +103,10 @@ static double find_z_unit_m(char **lines) {
 
 static OGRSpatialReferenceH parse_prj(char **lines) {
     if (STARTS_WITH_CI(lines[0], "EPSG:")) return map_crs_open(lines[0]);
-    buffer joined = {0};
+    SCOPED(buffer) joined = {0};
     for (char **line = lines; *line; line++) buffer_print(&joined, "%s", *line);
     bool is_wkt = strchr(lines[0], '[');
     OGRSpatialReferenceH crs = is_wkt ? map_crs_open(buffer_text(&joined)) : OSRNewSpatialReference(NULL);
-    buffer_free(&joined);
     if (is_wkt || OSRImportFromESRI(crs, lines) == OGRERR_NONE) return crs;
     OSRDestroySpatialReference(crs);
     return NULL;
@@ -115,8 +114,8 @@ static OGRSpatialReferenceH parse_prj(char **lines) {
 
 /* Only some of GDAL's drivers look for a .prj, and none for the unit of heights in it. */
 static status read_prj(layout *self, fault *why) {
-    char *path = tidy_files_find_sidecar(self->source->name, "prj");
-    buffer text = {0};
+    SCOPED_MEMORY char *path = tidy_files_find_sidecar(self->source->name, "prj");
+    SCOPED(buffer) text = {0};
     status result = path ? tidy_files_read_text(path, &text, why) : STATUS_OK;
     char **lines = CSLTokenizeString2(buffer_text(&text), "\n", CSLT_STRIPENDSPACES);
     bool is_own = !self->crs || strcmp(self->source->format, "GTiff") != 0;
@@ -125,8 +124,6 @@ static status read_prj(layout *self, fault *why) {
     if (result == STATUS_OK && !self->crs && lines[0] && *lines[0] != '{' && !(self->crs = parse_prj(lines)))
         result = FAIL(why, STATUS_INVALID, "%s names no map that can be read; mend it, or remove it", path);
     CSLDestroy(lines);
-    buffer_free(&text);
-    free(path);
     return result;
 }
 

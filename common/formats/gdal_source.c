@@ -70,23 +70,20 @@ static status read_pixels(gdal_source *self, rect row, float *scratch, pixel *ou
 
 static status read_colors(gdal_source *self, rect window, float *out, fault *why) {
     size_t width = (size_t)(window.x1 - window.x0);
-    pixel *pixels = memory_alloc(width, sizeof *pixels);
-    status result = STATUS_OK;
-    for (int32_t y = window.y0; y < window.y1 && result == STATUS_OK; y++, out += width) {
-        result = read_pixels(self, (rect){window.x0, y, window.x1, y + 1}, out, pixels, why);
+    SCOPED_MEMORY pixel *pixels = memory_alloc(width, sizeof *pixels);
+    for (int32_t y = window.y0; y < window.y1; y++, out += width) {
+        TRY(read_pixels(self, (rect){window.x0, y, window.x1, y + 1}, out, pixels, why));
         for (size_t i = 0; i < width; i++) out[i] = color_heights_decode(self->encoding, pixels[i], self->largest);
     }
-    free(pixels);
-    return result;
+    return STATUS_OK;
 }
 
 static status remove_absent(gdal_source *self, rect window, float *out, fault *why) {
     size_t count = rect_count(window);
-    float *presence = memory_alloc(count, sizeof *presence);
-    status result = read_band(self, self->presence, window, presence, why);
+    SCOPED_MEMORY float *presence = memory_alloc(count, sizeof *presence);
+    TRY(read_band(self, self->presence, window, presence, why));
     for (size_t i = 0; i < count; i++) out[i] = presence[i] != 0 ? out[i] : NAN;
-    free(presence);
-    return result;
+    return STATUS_OK;
 }
 
 static status read_window(grid_source *base, rect window, float *out, fault *why) {
@@ -147,21 +144,18 @@ static status probe_colors(gdal_source *self, bool *indices_are_smooth, fault *w
     const raster_info *info = &self->base.info;
     int32_t width = MIN(info->width, PROBED_COLUMNS), rows = MIN(info->height, PROBED_ROWS);
     size_t count = (size_t)width * (size_t)rows;
-    pixel *pixels = memory_alloc(count, sizeof *pixels);
-    float *first_band = memory_alloc(count, sizeof *first_band);
-    status result = STATUS_OK;
-    for (int32_t i = 0; i < rows && result == STATUS_OK; i++) {
+    SCOPED_MEMORY pixel *pixels = memory_alloc(count, sizeof *pixels);
+    SCOPED_MEMORY float *first_band = memory_alloc(count, sizeof *first_band);
+    for (int32_t i = 0; i < rows; i++) {
         int32_t x = (info->width - width) / 2, y = (int32_t)((int64_t)i * info->height / rows);
-        result = read_pixels(self, (rect){x, y, x + width, y + 1}, first_band + i * width, pixels + i * width, why);
+        TRY(read_pixels(self, (rect){x, y, x + width, y + 1}, first_band + i * width, pixels + i * width, why));
     }
     cover_transparent(pixels, count);
     const char *coding = GDALGetMetadataItem(self->dataset, "COMPRESSION_REVERSIBILITY", "IMAGE_STRUCTURE");
     bool is_lossy = strcmp(self->base.format, "JPEG") == 0 || (coding && strcmp(coding, "LOSSY") == 0);
     self->encoding = color_heights_detect(pixels, count, (size_t)width, self->largest == 255 && !is_lossy);
     *indices_are_smooth = self->palette && (info->bits < 4 || are_smooth_indices(first_band, count, width));
-    free(first_band);
-    free(pixels);
-    return result;
+    return STATUS_OK;
 }
 
 static void find_channels(gdal_source *self) {

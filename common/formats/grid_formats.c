@@ -44,12 +44,10 @@ static status refuse_unknown(const char *path, fault *why) {
                     "N42E001.hgt, and must not be cut short",
                     path);
     }
-    char *header = text_has_suffix(path, ".hdr") ? NULL : tidy_files_find_sidecar(path, "hdr");
-    if (header) {
-        fault_write(why, "%s is not an elevation file, or %s is no ENVI or BIL header that fits it", path, header);
-        free(header);
-        return STATUS_UNSUPPORTED;
-    }
+    SCOPED_MEMORY char *header = text_has_suffix(path, ".hdr") ? NULL : tidy_files_find_sidecar(path, "hdr");
+    if (header)
+        return FAIL(why, STATUS_UNSUPPORTED, "%s is not an elevation file, or %s is no ENVI or BIL header that fits it",
+                    path, header);
     return FAIL(why, STATUS_UNSUPPORTED,
                 "%s is not an elevation file, or is cut short; expected GeoTIFF, .hgt, .asc, XYZ, CSV, netCDF, Erdas "
                 "Imagine, GeoPackage, BT, ENVI, BIL, Terragen, PNG, BMP, TGA, JPEG, WebP, EXR, .raw, .r16, .r32, .vrt, "
@@ -79,8 +77,10 @@ static status open_dataset(const char *path, bytes start, const char *variable, 
     return result == STATUS_UNSUPPORTED ? refuse_unknown(path, why) : result;
 }
 
-static status open_by_start(const char *path, bytes start, const elevation_request *request, grid_source **out,
-                            fault *why) {
+status grid_source_open_file(const char *path, const elevation_request *request, grid_source **out, fault *why) {
+    SCOPED(buffer) read = {0};
+    TRY(file_read_start(path, START_BYTES, &read, why));
+    bytes start = buffer_bytes(&read);
     if (!start.size) return FAIL(why, STATUS_UNSUPPORTED, "%s is empty", path);
     if (starts_with(start, "\x76\x2f\x31\x01")) return exr_source_open(path, request, out, why);
     if (request->encoding >= ENCODING_U8 && request->encoding <= ENCODING_F32LE)
@@ -92,12 +92,4 @@ static status open_by_start(const char *path, bytes start, const elevation_reque
     /* A file without a header has nothing but its name to tell it by. */
     bool may_be_raw = result == STATUS_UNSUPPORTED && (request->raw_width || file_name_kind(path) == NAME_HEADERLESS);
     return may_be_raw ? raw_source_open(path, request, out, why) : result;
-}
-
-status grid_source_open_file(const char *path, const elevation_request *request, grid_source **out, fault *why) {
-    buffer start = {0};
-    status result = file_read_start(path, START_BYTES, &start, why);
-    if (result == STATUS_OK) result = open_by_start(path, buffer_bytes(&start), request, out, why);
-    buffer_free(&start);
-    return result;
 }

@@ -46,7 +46,7 @@ void grid_source_note(grid_source *self, const char *format, ...) {
 }
 
 void grid_source_merge_notes(grid_source *self, const grid_source *inner) {
-    buffer notes = {0};
+    SCOPED(buffer) notes = {0};
     buffer_append(&notes, inner->notes.data, inner->notes.size);
     for (char *note = buffer_text(&notes), *end; *note; note = end) {
         end = strstr(note + 1, "; ");
@@ -55,7 +55,6 @@ void grid_source_merge_notes(grid_source *self, const grid_source *inner) {
         if (!strstr(buffer_text(&self->notes), note)) buffer_print(&self->notes, "%s", note);
         *end = kept;
     }
-    buffer_free(&notes);
 }
 
 status grid_source_check_size(const char *name, int64_t width, int64_t height, fault *why) {

@@ -148,12 +148,10 @@ static status open_file_writer(height_export *self, fault *why) {
         return exr_writer_open(self->draft, own->path, own->width, own->height, &self->file, why);
     if (self->format == AS_R16 || self->format == AS_R32)
         return raw_writer_open(self->draft, (size_t)own->width * (has_codes(self) ? 2 : 4), &self->file, why);
-    buffer note = {0};
+    SCOPED(buffer) note = {0};
     text_append_numbers(&note, (double[]){self->result.range[0], self->result.range[1], own->step}, 3);
     png_desc desc = {own->width, own->height, !own->is_map, .note = own->is_map ? NULL : buffer_text(&note)};
-    status result = png_writer_open(self->draft, &desc, &self->file, why);
-    buffer_free(&note);
-    return result;
+    return png_writer_open(self->draft, &desc, &self->file, why);
 }
 
 static double slope_between(float from, float to, double metres) {

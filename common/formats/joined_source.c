@@ -46,9 +46,9 @@ static status read_layer(const layer *from, rect part, float *values, uint8_t *c
 static status paste(const grid_source *base, const layer *from, rect window, float *out, uint8_t *best, fault *why) {
     rect part = rect_intersection(window, from->place);
     if (rect_is_empty(part)) return STATUS_OK;
-    float *values = memory_alloc(rect_count(part), sizeof *values);
-    uint8_t *certainty = memory_alloc(rect_count(part), sizeof *certainty);
-    status result = read_layer(from, part, values, certainty, why);
+    SCOPED_MEMORY float *values = memory_alloc(rect_count(part), sizeof *values);
+    SCOPED_MEMORY uint8_t *certainty = memory_alloc(rect_count(part), sizeof *certainty);
+    TRY(read_layer(from, part, values, certainty, why));
     const raster_info *own = &from->source->info;
     double scale = own->scale / base->info.scale, offset = (own->offset - base->info.offset) / base->info.scale;
     for (int32_t y = part.y0; y < part.y1; y++) {
@@ -58,19 +58,16 @@ static status paste(const grid_source *base, const layer *from, rect window, flo
                 out[to] = (float)(values[at] * scale + offset), best[to] = certainty[at];
         }
     }
-    free(values), free(certainty);
-    return result;
+    return STATUS_OK;
 }
 
 static status read_joined(const joined_source *self, rect window, float *out, fault *why) {
     size_t count = rect_count(window);
     for (size_t i = 0; i < count; i++) out[i] = NAN;
-    uint8_t *best = memory_alloc(count, sizeof *best);
-    status result = STATUS_OK;
-    for (size_t i = 0; i < self->layers.count && result == STATUS_OK; i++)
-        result = paste(&self->base, &self->layers.items[i], window, out, best, why);
-    free(best);
-    return result;
+    SCOPED_MEMORY uint8_t *best = memory_alloc(count, sizeof *best);
+    for (size_t i = 0; i < self->layers.count; i++)
+        TRY(paste(&self->base, &self->layers.items[i], window, out, best, why));
+    return STATUS_OK;
 }
 
 static status read_window(grid_source *base, rect window, float *out, fault *why) {
@@ -173,16 +170,14 @@ status joined_source_open(const path_list *paths, const elevation_request *reque
     status result = file_survey_add(&self->files, paths, paths->count == 1 || request->is_sorted, why);
     bool is_settled = request->is_sorted || (self->files.count == 1 && self->files.items->is_named);
     if (result == STATUS_OK && !is_settled) result = file_choice_make(&self->files, why);
-    path_list chosen = {0};
+    SCOPED(path_list) chosen = {0};
     for (size_t i = 0; i < self->files.count; i++) {
         if (!self->files.items[i].passed_over) ARRAY_PUSH(&chosen, memory_copy_text(self->files.items[i].path));
     }
     if (result == STATUS_OK) result = open_layers(self, &chosen, request, why);
-    path_list_free(&chosen);
-    path_list notes = {0};
+    SCOPED(path_list) notes = {0};
     file_survey_list_passed(&self->files, &notes);
     for (size_t i = 0; i < notes.count; i++) buffer_print(&self->base.notes, "; %s", notes.items[i]);
-    path_list_free(&notes);
     if (result != STATUS_OK) archive_name_members(why->text);
     return grid_source_finish(&self->base, result, out);
 }

@@ -31,11 +31,10 @@ OGRSpatialReferenceH map_crs_in_metres(OGRSpatialReferenceH crs) {
     if (OSRIsCompound(map)) OSRStripVertical(map);
     OSRSetAxisMappingStrategy(map, OAMS_TRADITIONAL_GIS_ORDER);
     if (OSRIsProjected(map) && OSRGetLinearUnits(map, NULL) != 1) {
-        buffer name = {0};
+        SCOPED(buffer) name = {0};
         buffer_print(&name, "%s, in metres", OSRGetName(map));
         OSRSetLinearUnitsAndUpdateParameters(map, "metre", 1);
         OSRSetProjCS(map, buffer_text(&name)); /* which also drops the code of the map in feet */
-        buffer_free(&name);
     }
     return map;
 }

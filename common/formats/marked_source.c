@@ -103,16 +103,15 @@ static void gather(const marked_source *self, const suspect *which, rect window,
 
 static status survey(marked_source *self, const suspect *which, evidence *found, fault *why) {
     const raster_info *info = &self->base.info;
-    float *samples = memory_alloc((size_t)info->width * SURVEY_ROWS, sizeof *samples), range[2];
-    status result = STATUS_OK;
-    for (int32_t y = 0; y < info->height && result == STATUS_OK && !is_near_ground(which, found); y += SURVEY_ROWS) {
+    SCOPED_MEMORY float *samples = memory_alloc((size_t)info->width * SURVEY_ROWS, sizeof *samples);
+    float range[2];
+    for (int32_t y = 0; y < info->height && !is_near_ground(which, found); y += SURVEY_ROWS) {
         rect band = {0, y, info->width, MIN(y + SURVEY_ROWS, info->height)};
-        result = self->base.inner->read(self->base.inner, band, samples, why);
+        TRY(self->base.inner->read(self->base.inner, band, samples, why));
         remove_marks(self, samples, rect_count(band), range);
         gather(self, which, band, samples, found);
     }
-    free(samples);
-    return result;
+    return STATUS_OK;
 }
 
 /* The sea lies at 0, and a picture may be white on purpose. Those must also frame ground that is not level. */

@@ -97,7 +97,7 @@ static void describe_mesh(buffer *json, const ground_mesh *mesh) {
 /* glTF allows no empty mesh, so an area that is all hole is a bare node. */
 static void write_glb_head(buffer *out, const ground_mesh *mesh, double west, double south) {
     enum { HEAD_BYTES = 12, CHUNK_HEAD_BYTES = 8, VERSION = 2 };
-    buffer json = {0};
+    SCOPED(buffer) json = {0};
     buffer_print(&json,
                  "{\"asset\":{\"version\":\"2.0\",\"generator\":\"Terrane\"},\"scene\":0,\"scenes\":[{\"nodes\":[0]}],"
                  "\"nodes\":[{\"name\":\"Ground\",\"translation\":[%.0f,0,%.0f]%s}]",
@@ -113,7 +113,6 @@ static void write_glb_head(buffer *out, const ground_mesh *mesh, double west, do
     buffer_append(out, head, sizeof head);
     buffer_append(out, "JSON", 4);
     buffer_append(out, json.data, json.size);
-    buffer_free(&json);
     if (!binary_chunk) return;
     buffer_append(out, &(uint32_t){(uint32_t)binary_bytes(mesh)}, 4);
     buffer_append(out, "BIN\0", 4);
@@ -144,10 +143,9 @@ static status begin_draft(const char *path, char **draft, fault *why) {
 }
 
 status mesh_file_check_path(const char *path, fault *why) {
-    char *draft = NULL;
+    SCOPED_MEMORY char *draft = NULL;
     TRY(begin_draft(path, &draft, why));
     file_remove(draft);
-    free(draft);
     return STATUS_OK;
 }
 

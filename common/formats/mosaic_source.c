@@ -99,15 +99,13 @@ static status paste(mosaic_source *self, piece *from, rect window, float *out, f
     int32_t left = (int32_t)from->column, top = (int32_t)from->row;
     rect part = rect_intersection(window, (rect){left, top, left + from->width, top + from->height});
     if (rect_is_empty(part)) return STATUS_OK;
-    float *samples = memory_alloc(rect_count(part), sizeof *samples);
-    status result =
-        read_piece(self, from, (rect){part.x0 - left, part.y0 - top, part.x1 - left, part.y1 - top}, samples, why);
+    SCOPED_MEMORY float *samples = memory_alloc(rect_count(part), sizeof *samples);
+    TRY(read_piece(self, from, (rect){part.x0 - left, part.y0 - top, part.x1 - left, part.y1 - top}, samples, why));
     for (int32_t y = part.y0; y < part.y1; y++) {
         float *restrict to = out + rect_index(window, part.x0, y);
         const float *restrict own = samples + rect_index(part, part.x0, y);
         for (int32_t x = 0; x < part.x1 - part.x0; x++) to[x] = isnan(own[x]) ? to[x] : own[x];
     }
-    free(samples);
     /* Some formats are held in memory whole, so a piece is closed once it has been read through. */
     from->samples_pasted += rect_count(part);
     if (part.x1 == left + from->width && part.y1 == top + from->height &&
@@ -115,7 +113,7 @@ static status paste(mosaic_source *self, piece *from, rect window, float *out, f
         close_piece(from);
         from->samples_pasted = 0;
     }
-    return result;
+    return STATUS_OK;
 }
 
 static status read_window(grid_source *base, rect window, float *out, fault *why) {
@@ -194,11 +192,10 @@ static status read_edges(mosaic_source *self, piece *from, size_t count, numbere
                   {EDGE_WEST, {0, 0, 2, height}},
                   {EDGE_EAST, {width - 2, 0, width, height}},
                   {EDGE_SOUTH, {0, height - 2, width, height}}};
-    float *samples = memory_alloc(2 * (size_t)MAX(width, height), sizeof *samples);
-    status result = STATUS_OK;
-    for (size_t i = 0; i < COUNT_OF(strips) && result == STATUS_OK; i++) {
+    SCOPED_MEMORY float *samples = memory_alloc(2 * (size_t)MAX(width, height), sizeof *samples);
+    for (size_t i = 0; i < COUNT_OF(strips); i++) {
         tile_edge edge = strips[i].edge;
-        result = read_piece(self, from, strips[i].window, samples, why);
+        TRY(read_piece(self, from, strips[i].window, samples, why));
         bool is_row = edge == EDGE_NORTH || edge == EDGE_SOUTH, is_last = edge == EDGE_EAST || edge == EDGE_SOUTH;
         size_t length = (size_t)(is_row ? width : height), along = is_row ? 1 : 2, across = is_row ? length : 1;
         for (size_t n = 0; n < count; n++) {
@@ -207,8 +204,7 @@ static status read_edges(mosaic_source *self, piece *from, size_t count, numbere
             out->inner_step += fmax(fabs((double)pair[0] - pair[across]), 0) / (double)(EDGE_COUNT * count);
         }
     }
-    free(samples);
-    return result;
+    return STATUS_OK;
 }
 
 /* Lays the first `count` pieces out by their names. Free the layout also after a failure. */
@@ -219,11 +215,10 @@ static status lay_out(mosaic_source *self, size_t count, tile_layout *out, fault
                          .tolerance = self->seam_tolerance};
     for (size_t i = 0; i < count; i++) {
         piece *each = &self->pieces[i];
-        char *shown = memory_copy_text(each->path);
+        SCOPED_MEMORY char *shown = memory_copy_text(each->path);
         archive_name_members(shown);
         out->tiles[i] = (numbered_tile){each->path, file_name_take_apart(shown),
                                         .edges = memory_alloc(EDGE_COUNT * out->edge_samples, sizeof(float))};
-        free(shown);
         if (self->has_web_tiles) { /* which lie where they would if y counted southwards */
             out->tiles[i].name = (name_parts){.count = 2, .axes = {0, 1}};
             out->tiles[i].name.numbers[0] = llround((double)each->column / each->width);
@@ -234,16 +229,16 @@ static status lay_out(mosaic_source *self, size_t count, tile_layout *out, fault
     return tile_layout_solve(out, why);
 }
 
-static void free_layout(tile_layout *self) {
+static void tile_layout_free(tile_layout *self) {
     for (size_t i = 0; i < self->count; i++) free(self->tiles[i].edges);
     free(self->tiles);
 }
 
 /* Tools differ in how they count, and in whether neighbours repeat their common edge. The seams tell. */
 static status arrange_by_name(mosaic_source *self, fault *why) {
-    tile_layout layout;
-    status result = lay_out(self, self->count, &layout, why);
-    for (size_t i = 0; i < self->count && result == STATUS_OK; i++) {
+    SCOPED(tile_layout) layout = {0};
+    TRY(lay_out(self, self->count, &layout, why));
+    for (size_t i = 0; i < self->count; i++) {
         piece *each = &self->pieces[i];
         each->column = layout.tiles[i].column * (each->width - layout.repeats_edges);
         each->row = layout.tiles[i].row * (each->height - layout.repeats_edges);
@@ -254,21 +249,19 @@ static status arrange_by_name(mosaic_source *self, fault *why) {
     if (layout.has_rows)
         grid_source_note(&self->base, "y taken to count %s", layout.counts_north ? "northwards" : "southwards");
     if (layout.repeats_edges) grid_source_note(&self->base, "neighbours share their edges");
-    free_layout(&layout);
-    return result;
+    return STATUS_OK;
 }
 
 /* A TMS pyramid has the same names as others, but counts from the south, so its tiles lie across the equator. */
 static status check_web_tiles(mosaic_source *self, fault *why) {
-    tile_layout layout;
-    status result = lay_out(self, MIN(self->count, PROBED_WEB_TILES), &layout, why);
+    SCOPED(tile_layout) layout = {0};
+    TRY(lay_out(self, MIN(self->count, PROBED_WEB_TILES), &layout, why));
     if (layout.counts_north) {
         for (size_t i = 0; i < self->count; i++) self->pieces[i].row = -self->pieces[i].row;
         self->base.north = (self->pieces->height - 1) * self->base.step_y - self->base.north;
         grid_source_note(&self->base, "their seams show that y counts the other way");
     }
-    free_layout(&layout);
-    return result;
+    return STATUS_OK;
 }
 
 static status arrange(mosaic_source *self, fault *why) {

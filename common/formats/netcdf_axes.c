@@ -15,7 +15,7 @@ typedef struct axis {
 } axis;
 
 static void read_places(GDALMDArrayH places, size_t count, axis *out) {
-    double *values = memory_alloc(count, sizeof *values);
+    SCOPED_MEMORY double *values = memory_alloc(count, sizeof *values);
     GDALExtendedDataTypeH type = GDALExtendedDataTypeCreate(GDT_Float64);
     out->has_places = GDALMDArrayRead(places, &(GUInt64){0}, &count, NULL, NULL, type, values, NULL, 0);
     GDALExtendedDataTypeRelease(type);
@@ -31,7 +31,6 @@ static void read_places(GDALMDArrayH places, size_t count, axis *out) {
     out->is_even = true;
     for (size_t i = 0; i < count; i++)
         out->is_even &= fabs(values[i] - out->first - (double)i * out->step) < ROUNDING * fabs(out->step);
-    free(values);
 }
 
 static axis read_axis(GDALDimensionH dimension) {

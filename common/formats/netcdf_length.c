@@ -70,14 +70,12 @@ status netcdf_length_check(const char *path, fault *why) {
     uint64_t length = 0, end = 0;
     TRY(file_open(path, &file, &length, why));
     file_close(file);
-    buffer start = {0};
-    status result = file_read_start(path, HEADER_MAX_BYTES, &start, why);
+    SCOPED(buffer) start = {0};
+    TRY(file_read_start(path, HEADER_MAX_BYTES, &start, why));
     if (start.size > 4 && memcmp(start.data, "CDF", 3) == 0) {
         uint8_t version = start.data[3];
         end = find_end(
             &(header){wire_open((bytes){start.data + 4, start.size - 4}), version == 5 ? 8 : 4, version == 1 ? 4 : 8});
     }
-    buffer_free(&start);
-    TRY(result);
     return length >= end ? STATUS_OK : FAIL(why, STATUS_DAMAGED, "%s is damaged or cut short", path);
 }

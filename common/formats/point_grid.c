@@ -129,16 +129,14 @@ static status fill(point_table *table, const char *path, const axis axes[2], flo
 }
 
 static bool may_be_on_utm(const char *path) {
-    char *prj = tidy_files_find_sidecar(path, "prj");
+    SCOPED_MEMORY char *prj = tidy_files_find_sidecar(path, "prj");
     if (!prj) return true;
-    buffer text = {0};
+    SCOPED(buffer) text = {0};
     tidy_files_read_text(prj, &text, &(fault){{0}});
     buffer_text(&text)[strcspn(buffer_text(&text), "\n")] = '\0';
     OGRSpatialReferenceH crs = map_crs_open(buffer_text(&text));
     bool is_utm = crs ? OSRGetUTMZone(crs, NULL) : text_contains(buffer_text(&text), "UTM");
     OSRDestroySpatialReference(crs);
-    buffer_free(&text);
-    free(prj);
     return is_utm;
 }
 

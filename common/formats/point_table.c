@@ -224,13 +224,11 @@ static status find_heights(point_table *self, const char *wanted) {
     }
     if (named == 0 && !*wanted) named = others, self->columns[Z] = other;
     if (named == 1) return STATUS_OK;
-    buffer names = {0};
+    SCOPED(buffer) names = {0};
     for (size_t i = 0; i < self->header.count; i++) text_append_printable(&names, " \"%s\"", self->header.items[i]);
-    fault_write(self->why,
+    return FAIL(self->why, named ? STATUS_INVALID : STATUS_UNSUPPORTED,
                 "cannot tell which column of %s holds the heights; name it z, or give its stamp a variable:%s",
                 self->path, buffer_text(&names));
-    buffer_free(&names);
-    return named ? STATUS_INVALID : STATUS_UNSUPPORTED;
 }
 
 /* A table of something else is no failure of a folder that holds it. */

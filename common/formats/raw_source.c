@@ -77,19 +77,17 @@ static status measure_step(raw_source *self, int32_t east, int32_t south, double
     int32_t width = MIN(info->width - east, PROBED_COLUMNS), rows = MIN(info->height - south, PROBED_ROWS);
     assert(width > 0 && rows > 0);
     size_t count = (size_t)width * (size_t)rows;
-    float *samples = memory_alloc(2 * count, sizeof *samples);
-    status result = STATUS_OK;
-    for (int32_t i = 0; i < 2 * rows && result == STATUS_OK; i++) {
+    SCOPED_MEMORY float *samples = memory_alloc(2 * count, sizeof *samples);
+    for (int32_t i = 0; i < 2 * rows; i++) {
         int32_t x = (info->width - east - width) / 2 + i / rows * east;
         int32_t y = (int32_t)((int64_t)(i % rows) * (info->height - south) / rows) + i / rows * south;
-        result = read_window(&self->base, (rect){x, y, x + width, y + 1}, samples + i * width, why);
+        TRY(read_window(&self->base, (rect){x, y, x + width, y + 1}, samples + i * width, why));
     }
     for (size_t i = 0; self->layout->encoding == ENCODING_F32LE && i < 2 * count; i++)
         samples[i] = marked_source_may_be_mark(samples[i]) ? NAN : samples[i];
     bool is_absurd = self->layout->encoding == ENCODING_F32LE && !are_plausible_floats(samples, count);
     *roughness = is_absurd ? 2 * NOISE_ROUGHNESS : samples_roughness(samples, samples + count, count);
-    free(samples);
-    return result;
+    return STATUS_OK;
 }
 
 /* Bytes in an oblong of two to one read as a square of words whose two halves are neighbours: close, but not equal. */

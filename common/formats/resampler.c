@@ -136,14 +136,13 @@ static status load(grid_source *source, rect window, loaded_part *out, fault *wh
     rect inside = rect_intersection(window, (rect){0, 0, source->info.width, source->info.height});
     if (rect_count(inside) == rect_count(window)) return source->read(source, window, out->samples, why);
     for (size_t i = 0, count = rect_count(window); i < count; i++) out->samples[i] = NAN;
-    float *samples = memory_alloc(rect_count(inside), sizeof *samples);
-    status result = source->read(source, inside, samples, why);
+    SCOPED_MEMORY float *samples = memory_alloc(rect_count(inside), sizeof *samples);
+    TRY(source->read(source, inside, samples, why));
     for (int32_t y = inside.y0; y < inside.y1; y++) {
         memcpy(out->samples + rect_index(window, inside.x0, y), samples + rect_index(inside, inside.x0, y),
                (size_t)(inside.x1 - inside.x0) * sizeof *samples);
     }
-    free(samples);
-    return result;
+    return STATUS_OK;
 }
 
 /* The lesser of the two nearest differences, and 0 if they disagree (the minmod limiter), so that a wall or a cliff at

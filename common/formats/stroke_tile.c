@@ -105,18 +105,16 @@ status stroke_tile_write_draft(const char *draft, stroke_tile *self, fault *why)
     for (int32_t index = 1; index < PLANE_COUNT; index++) {
         if (self->planes[index]) plane_set_add(&planes, index), desc.more_bands++;
     }
-    buffer note = {0};
+    SCOPED(buffer) note = {0};
     plane_set_print(&planes, &note);
     if (note.size) desc.note = buffer_text(&note);
     row_writer *file = NULL;
-    int32_t *samples = memory_alloc(PLANE_COUNT * TILE_SAMPLES_A_SIDE, sizeof *samples);
+    SCOPED_MEMORY int32_t *samples = memory_alloc(PLANE_COUNT * TILE_SAMPLES_A_SIDE, sizeof *samples);
     status result = tiff_writer_open(draft, &desc, &file, why);
     for (int32_t row = 0; row < desc.height && result == STATUS_OK; row++) {
         fill_row(self, row, samples);
         result = file->put_row(file, samples, why);
     }
     row_writer_close(&file);
-    free(samples);
-    buffer_free(&note);
     return result;
 }

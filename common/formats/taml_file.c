@@ -39,16 +39,13 @@ static void add_elements(const CPLXMLNode *first, object *parent) {
 }
 
 status taml_file_read(const char *path, mission **out, fault *why) {
-    buffer saved = {0}, text = {0};
-    status result = file_read(path, TAML_MAX_BYTES, &saved, why);
-    if (result == STATUS_OK && !mis_text_decode(buffer_bytes(&saved), &text))
-        result = FAIL(why, STATUS_INVALID, "%s is not a text file", path);
+    SCOPED(buffer) saved = {0}, text = {0};
+    TRY(file_read(path, TAML_MAX_BYTES, &saved, why));
+    if (!mis_text_decode(buffer_bytes(&saved), &text)) return FAIL(why, STATUS_INVALID, "%s is not a text file", path);
     gdal_start();
-    CPLXMLNode *document = result == STATUS_OK ? CPLParseXMLString(buffer_text(&text)) : NULL;
-    if (result == STATUS_OK && !document) result = FAIL(why, STATUS_INVALID, "%s is not XML (%s)", path, gdal_reason());
-    if (document) add_elements(document, &(*out = mission_create())->top);
+    CPLXMLNode *document = CPLParseXMLString(buffer_text(&text));
+    if (!document) return FAIL(why, STATUS_INVALID, "%s is not XML (%s)", path, gdal_reason());
+    add_elements(document, &(*out = mission_create())->top);
     CPLDestroyXMLNode(document);
-    buffer_free(&saved);
-    buffer_free(&text);
-    return result;
+    return STATUS_OK;
 }

@@ -54,14 +54,12 @@ static status read_picture(const char *path, buffer *content, square_picture *ou
 }
 
 status texture_file_read(const char *path, int32_t max_side, buffer *out, fault *why) {
-    square_picture picture = {.max_side = max_side};
-    buffer webp = {0};
-    status result = read_picture(path, &webp, &picture, why);
-    if (result == STATUS_OK && webp.size && picture.is_copy)
+    SCOPED(square_picture) picture = {.max_side = max_side};
+    SCOPED(buffer) webp = {0};
+    TRY(read_picture(path, &webp, &picture, why));
+    if (webp.size && picture.is_copy)
         buffer_append(out, webp.data, webp.size);
-    else if (result == STATUS_OK)
+    else
         texture_encode(picture.rgb, picture.side, out);
-    buffer_free(&webp);
-    square_picture_free(&picture);
-    return result;
+    return STATUS_OK;
 }

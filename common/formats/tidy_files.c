@@ -84,16 +84,13 @@ static const char *const WORLD_EXTENSIONS[] = {"wld",  "tfw",   "tifw", "tiffw",
                                                "jpgw", "jpegw", "bpw",  "bmpw",  "blw", "bilw", NULL};
 
 status tidy_files_check_world_file(const char *path, fault *why) {
-    status result = STATUS_OK;
-    for (const char *const *each = WORLD_EXTENSIONS; *each && result == STATUS_OK; each++) {
+    for (const char *const *each = WORLD_EXTENSIONS; *each; each++) {
         bool is_own = each == WORLD_EXTENSIONS || **each == (*extension_of(path) | 32);
-        char *sidecar = is_own ? tidy_files_find_sidecar(path, *each) : NULL;
-        buffer numbers = {0};
-        if (sidecar) result = read_world_file(sidecar, &numbers, why);
-        buffer_free(&numbers);
-        free(sidecar);
+        SCOPED_MEMORY char *sidecar = is_own ? tidy_files_find_sidecar(path, *each) : NULL;
+        SCOPED(buffer) numbers = {0};
+        if (sidecar) TRY(read_world_file(sidecar, &numbers, why));
     }
-    return result;
+    return STATUS_OK;
 }
 
 /* Empties the buffer. GDAL frees the bytes, which outlast their name for as long as the file is open. */
@@ -110,7 +107,7 @@ static void *open_file_for_gdal(void *context, const char *path, const char *acc
     bool is_world_file = text_find_choice(WORLD_EXTENSIONS, extension_of(path)) >= 0;
     if (!is_world_file && !text_has_suffix(path, ".prj") && !text_has_suffix(path, ".hdr"))
         return VSIFOpenL(path, "rb");
-    buffer text = {0};
+    SCOPED(buffer) text = {0};
     VSILFILE *file = NULL;
     if ((is_world_file ? read_world_file : tidy_files_read_text)(path, &text, &(fault){{0}}) == STATUS_OK) {
         char name[64];
@@ -118,7 +115,6 @@ static void *open_file_for_gdal(void *context, const char *path, const char *acc
         file = VSIFOpenL(name, "rb");
         VSIUnlink(name);
     }
-    buffer_free(&text);
     return file;
 }
 
@@ -180,7 +176,7 @@ status tidy_files_open(const char *path, const char *const *drivers, buffer *con
     TRY(gdal_check_path(path, why));
     gdal_start();
     call_once(&once, install);
-    buffer name = {0};
+    SCOPED(buffer) name = {0};
     buffer_print(&name, PREFIX "%s%s", strchr(path, '/') ? "" : "./", path);
     if (content) {
         put_in_memory(content, replaced.copy);
@@ -190,7 +186,6 @@ status tidy_files_open(const char *path, const char *const *drivers, buffer *con
     status result = *out ? STATUS_OK : CPLGetLastErrorNo() ? tidy_files_fail_as_damaged(path, why) : STATUS_UNSUPPORTED;
     if (content) VSIUnlink(replaced.copy);
     replaced.path = NULL;
-    buffer_free(&name);
     return result;
 }
 

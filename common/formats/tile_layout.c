@@ -145,7 +145,8 @@ static status try_running_number(tile_layout *self, number_pair *numbers, int64_
     return STATUS_OK;
 }
 
-static status solve(tile_layout *self, number_pair *numbers, fault *why) {
+status tile_layout_solve(tile_layout *self, fault *why) {
+    SCOPED_MEMORY number_pair *numbers = memory_alloc(self->count, sizeof *numbers);
     attempt best = {.mean_step = INFINITY};
     int number_count = read_numbers(self, numbers);
     int64_t lowest = count_from_zero(self, numbers, 0);
@@ -166,11 +167,4 @@ static status solve(tile_layout *self, number_pair *numbers, fault *why) {
     self->counts_north = best.way.counts_north;
     self->repeats_edges = best.mean_step == 0 || isinf(best.mean_step);
     return STATUS_OK;
-}
-
-status tile_layout_solve(tile_layout *self, fault *why) {
-    number_pair *numbers = memory_alloc(self->count, sizeof *numbers);
-    status result = solve(self, numbers, why);
-    free(numbers);
-    return result;
 }

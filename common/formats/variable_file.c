@@ -22,19 +22,15 @@ typedef struct variable_file {
 
 /* With a `name` of NULL, the whole file. */
 static GDALDatasetH open_variable(const variable_file *self, const char *name) {
-    buffer text = {0};
-    GDALDatasetH dataset;
+    SCOPED(buffer) text = {0};
     if (self->is_netcdf) {
         if (name) buffer_print(&text, "NETCDF:\"%s\":%s", self->absolute, name);
-        dataset = gdal_open_vetted(name ? buffer_text(&text) : self->absolute, "netCDF", NULL);
-    } else {
-        if (name) buffer_print(&text, "TABLE=%s", name);
-        CPLSetThreadLocalConfigOption("SPATIALITE_LOAD", "NO"); /* its virtual tables read other files */
-        dataset = GDALOpenEx(self->absolute, GDAL_OF_RASTER | GDAL_OF_READONLY, (const char *const[]){"GPKG", NULL},
-                             (const char *const[]){name ? buffer_text(&text) : NULL, NULL}, NULL);
+        return gdal_open_vetted(name ? buffer_text(&text) : self->absolute, "netCDF", NULL);
     }
-    buffer_free(&text);
-    return dataset;
+    if (name) buffer_print(&text, "TABLE=%s", name);
+    CPLSetThreadLocalConfigOption("SPATIALITE_LOAD", "NO"); /* its virtual tables read other files */
+    return GDALOpenEx(self->absolute, GDAL_OF_RASTER | GDAL_OF_READONLY, (const char *const[]){"GPKG", NULL},
+                      (const char *const[]){name ? buffer_text(&text) : NULL, NULL}, NULL);
 }
 
 static const char *attribute(GDALDatasetH dataset, const char *key) {
@@ -86,7 +82,7 @@ static char **list_variables(const variable_file *self, GDALDatasetH whole) {
 static status choose(variable_file *self, char **names, const char *wanted, fault *why) {
     likelihood best = MAY_BE_HEIGHTS;
     size_t best_count = 0;
-    buffer listed = {0};
+    SCOPED(buffer) listed = {0};
     for (char **name = names; name && *name; name++) {
         GDALDatasetH dataset = open_variable(self, *name);
         likelihood found = dataset && GDALGetRasterCount(dataset) ? judge(dataset, *name) : NOT_HEIGHTS;
@@ -103,7 +99,6 @@ static status choose(variable_file *self, char **names, const char *wanted, faul
     else if (best_count != 1)
         fault_write(why, "cannot tell which grid of %s holds the heights; give its stamp variable = one of %s",
                     self->path, buffer_text(&listed));
-    buffer_free(&listed);
     return best_count == 1 ? STATUS_OK : STATUS_INVALID;
 }
 

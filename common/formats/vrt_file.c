@@ -50,11 +50,9 @@ typedef struct vrt_reading {
 } vrt_reading;
 
 bool vrt_file_is_one(const char *path) {
-    buffer start = {0};
+    SCOPED(buffer) start = {0};
     file_read_start(path, SNIFFED_BYTES, &start, &(fault){{0}});
-    bool is_one = strstr(buffer_text(&start), "<VRTDataset");
-    buffer_free(&start);
-    return is_one;
+    return strstr(buffer_text(&start), "<VRTDataset");
 }
 
 static status refuse(const vrt_reading *self, const char *what, fault *why) {
@@ -135,16 +133,14 @@ static status check_children(vrt_reading *self, CPLXMLNode *parent, int depth, f
 static status read_checked(vrt_reading *self, const char *path, fault *why) {
     gdal_start();
     *self = (vrt_reading){.path = path, .folder = path_folder(path)};
-    buffer text = {0};
-    status result = file_read(path, VRT_MAX_BYTES, &text, why);
-    if (result == STATUS_OK) self->tree = CPLParseXMLString(buffer_text(&text));
-    buffer_free(&text);
-    TRY(result);
+    SCOPED(buffer) text = {0};
+    TRY(file_read(path, VRT_MAX_BYTES, &text, why));
+    self->tree = CPLParseXMLString(buffer_text(&text));
     self->root = self->tree ? CPLGetXMLNode(self->tree, "=VRTDataset") : NULL;
     return self->root ? check_children(self, self->root, 0, why) : gdal_fail_as_damaged(path, why);
 }
 
-static void free_reading(vrt_reading *self) {
+static void vrt_reading_free(vrt_reading *self) {
     CPLDestroyXMLNode(self->tree);
     path_list_free(&self->sources);
     free(self->folder);
@@ -197,31 +193,23 @@ static void mark_gaps(const vrt_reading *self) {
     CPLSetXMLValue(root, "GDALWarpOptions.Option", CPLGetXMLValue(band, "NoDataValue", "0"));
 }
 
-static status open_checked(vrt_reading *self, const elevation_request *request, grid_source **out, fault *why) {
-    TRY(check_sources(self, why));
-    mark_gaps(self);
-    CPLDestroyXMLNode(self->root->psNext);
-    self->root->psNext = NULL;
-    char *text = CPLSerializeXMLTree(self->root);
+status vrt_file_open(const char *path, const elevation_request *request, grid_source **out, fault *why) {
+    SCOPED(vrt_reading) reading = {0};
+    TRY(read_checked(&reading, path, why));
+    TRY(check_sources(&reading, why));
+    mark_gaps(&reading);
+    CPLDestroyXMLNode(reading.root->psNext);
+    reading.root->psNext = NULL;
+    char *text = CPLSerializeXMLTree(reading.root);
     GDALDatasetH dataset = gdal_open_vetted(text, "VRT", NULL);
     CPLFree(text);
-    return dataset ? gdal_source_open(dataset, self->path, &(gdal_claims){0}, request, out, why)
-                   : gdal_fail_as_damaged(self->path, why);
-}
-
-status vrt_file_open(const char *path, const elevation_request *request, grid_source **out, fault *why) {
-    vrt_reading reading;
-    status result = read_checked(&reading, path, why);
-    if (result == STATUS_OK) result = open_checked(&reading, request, out, why);
-    free_reading(&reading);
-    return result;
+    if (!dataset) return gdal_fail_as_damaged(path, why);
+    return gdal_source_open(dataset, path, &(gdal_claims){0}, request, out, why);
 }
 
 status vrt_file_list(const char *path, path_list *out, fault *why) {
-    vrt_reading reading;
-    status result = read_checked(&reading, path, why);
-    for (size_t i = 0; i < reading.sources.count && result == STATUS_OK; i++)
-        ARRAY_PUSH(out, memory_copy_text(reading.sources.items[i]));
-    free_reading(&reading);
-    return result;
+    SCOPED(vrt_reading) reading = {0};
+    TRY(read_checked(&reading, path, why));
+    for (size_t i = 0; i < reading.sources.count; i++) ARRAY_PUSH(out, memory_copy_text(reading.sources.items[i]));
+    return STATUS_OK;
 }

@@ -1,6 +1,7 @@
 #include "formats/web_tiles.h"
 
 #include "base/file.h"
+#include "base/memory.h"
 #include "base/numbers.h"
 #include "base/text.h"
 #include "formats/map_crs.h"
@@ -45,11 +46,9 @@ static bool identify(const grid_source *file, web_tile *out, bool *has_folders) 
     const raster_info *info = &file->info;
     if (info->meaning != SAMPLES_ARE_METRES || info->width != info->height || !own_side(info->width)) return false;
     if (file->has_layout && !(file->crs && text_same(OSRGetName(file->crs), "WGS 84 / Pseudo-Mercator"))) return false;
-    char *folder = path_folder(file->name), *whole = path_absolute(folder),
-         *path = path_join(whole, path_name(file->name));
-    bool is_tile = read_path(path, out, has_folders);
-    free(path), free(whole), free(folder);
-    return is_tile;
+    SCOPED_MEMORY char *folder = path_folder(file->name), *whole = path_absolute(folder),
+                       *path = path_join(whole, path_name(file->name));
+    return read_path(path, out, has_folders);
 }
 
 bool web_tile_identify(const grid_source *file, web_tile *out) {
@@ -57,10 +56,8 @@ bool web_tile_identify(const grid_source *file, web_tile *out) {
 }
 
 static bool is_described_as_tms(const char *path) {
-    char *folder = path_folder(path), *description = path_join(folder, "../../tilemapresource.xml");
-    bool is_there = file_exists(description);
-    free(description), free(folder);
-    return is_there;
+    SCOPED_MEMORY char *folder = path_folder(path), *description = path_join(folder, "../../tilemapresource.xml");
+    return file_exists(description);
 }
 
 void web_tile_place(grid_source *file) {

@@ -48,7 +48,7 @@ static standing standing_of(const directory *self, const public_key *key) {
 /* A world that cannot be written to is still served; its clients then take it for another after a restart. */
 static uint64_t find_world_id(store *file) {
     uint64_t id;
-    buffer stored = {0};
+    SCOPED(buffer) stored = {0};
     fault why;
     if (store_get_setting(file, "id", &stored, &why) == STATUS_OK && stored.size == sizeof id) {
         memcpy(&id, stored.data, sizeof id);
@@ -57,7 +57,6 @@ static uint64_t find_world_id(store *file) {
         if (store_put_setting(file, "id", (bytes){(const uint8_t *)&id, sizeof id}, &why) != STATUS_OK)
             log_line(LOG_WARNING, "cannot save the world's id: %s", why.text);
     }
-    buffer_free(&stored);
     return id;
 }
 

@@ -40,19 +40,17 @@ static void sift(void *context, const access_record *record) {
 }
 
 static status save_without(store *file, const sifting *gone, const access_record *added, fault *why) {
-    access_record *records = memory_alloc(gone->count + 1, sizeof *records);
+    SCOPED_MEMORY access_record *records = memory_alloc(gone->count + 1, sizeof *records);
     for (size_t i = 0; i < gone->count; i++)
         records[i] = (access_record){ACCESS_INVITE, .key = {gone->items[i].bytes, INVITATION_ID_BYTES}};
     if (added) records[gone->count] = *added;
-    status result = access_store_save(file, records, gone->count + (added != NULL), why);
-    free(records);
-    return result;
+    return access_store_save(file, records, gone->count + (added != NULL), why);
 }
 
 status invitations_issue(store *file, const invitation_terms *terms, int64_t time_ms, invitation *issued, fault *why) {
     identity_random_bytes(issued->secret, sizeof issued->secret);
     invitation_id id = invitation_identify((bytes){issued->secret, sizeof issued->secret});
-    buffer content = {0};
+    SCOPED(buffer) content = {0};
     wire_write_unsigned(&content, terms->rights);
     wire_write_signed(&content, terms->expires_ms);
     if (terms->has_issuer) buffer_append(&content, terms->issuer.bytes, KEY_BYTES);
@@ -65,17 +63,15 @@ status invitations_issue(store *file, const invitation_terms *terms, int64_t tim
                               &(access_record){ACCESS_INVITE, {id.bytes, sizeof id}, buffer_bytes(&content)}, why);
     }
     free(expired.items);
-    buffer_free(&content);
     return result;
 }
 
 static status find_terms(store *file, const invitation_id *id, invitation_terms *out, fault *why) {
-    buffer content = {0};
+    SCOPED(buffer) content = {0};
     status result = access_store_get(file, ACCESS_INVITE, (bytes){id->bytes, sizeof *id}, &content, why);
     if (result == STATUS_NOT_FOUND || (result == STATUS_OK && !read_terms(buffer_bytes(&content), out)))
         result =
             FAIL(why, STATUS_DENIED, "the invitation has been used, has expired or was withdrawn; ask for a new one");
-    buffer_free(&content);
     return result;
 }
 

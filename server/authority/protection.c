@@ -51,15 +51,13 @@ status protection_set(protection *self, store *file, const protected_area *wante
     protected_area *before = find(self, wanted->name);
     if (!before && self->count >= PROTECTION_MAX_AREAS)
         return FAIL(why, STATUS_LIMIT, "a world may have at most %d protected areas", PROTECTION_MAX_AREAS);
-    buffer content = {0};
+    SCOPED(buffer) content = {0};
     const double edges[] = {wanted->ground.x0, wanted->ground.y0, wanted->ground.x1, wanted->ground.y1};
     for (size_t i = 0; i < COUNT_OF(edges); i++) wire_write_double(&content, edges[i]);
     buffer_append(&content, wanted->keepers, wanted->keeper_count * sizeof *wanted->keepers);
     const access_record records[] = {{ACCESS_AREA, bytes_of_text((before ? before : wanted)->name), {0}},
                                      {ACCESS_AREA, bytes_of_text(wanted->name), buffer_bytes(&content)}};
-    status result = access_store_save(file, records, COUNT_OF(records), why);
-    buffer_free(&content);
-    TRY(result);
+    TRY(access_store_save(file, records, COUNT_OF(records), why));
     mutex_lock(self->lock);
     if (before)
         *before = *wanted;
@@ -121,7 +119,7 @@ status protection_check_edit(const protection *self, const public_key *key, cons
                              const snapshot *after, const world_news *news, fault *why) {
     mutex_lock(self->lock);
     status result = check_ground(self, key, &news->ground, why);
-    appearance_change change = {0};
+    SCOPED(appearance_change) change = {0};
     if (self->count && result == STATUS_OK)
         change = appearance_find_change(before->objects, after->objects, buffer_bytes(&news->object_changes));
     for (size_t n = 0; n < self->count && result == STATUS_OK && news->object_changes.size; n++) {
@@ -130,6 +128,5 @@ status protection_check_edit(const protection *self, const public_key *key, cons
             result = refuse(each, "a material or the water of ", why);
     }
     mutex_unlock(self->lock);
-    appearance_change_free(&change);
     return result;
 }

@@ -17,11 +17,9 @@ static uint64_t hash_key(const roster *self, const public_key *key) {
 
 /* Names that differ only in case or in blanks are one name. */
 static uint64_t hash_name(const roster *self, const char *name) {
-    buffer bare = {0};
+    SCOPED(buffer) bare = {0};
     text_append_bare(&bare, name);
-    uint64_t hash = XXH3_64bits_withSeed(bare.data, bare.size, self->salt);
-    buffer_free(&bare);
-    return hash;
+    return XXH3_64bits_withSeed(bare.data, bare.size, self->salt);
 }
 
 static uint64_t hash_spelling(const roster *self, const char *name) {
@@ -121,14 +119,13 @@ static bool is_shared_name(const roster *self, const char *name) {
 status roster_find(const roster *self, const char *user, person **out, fault *why) {
     if (owner_of_name(self, user) && is_shared_name(self, user))
         return FAIL(why, STATUS_INVALID, "several people have a name like \"%s\"; spell it as `members` does", user);
-    buffer bare = {0};
+    SCOPED(buffer) bare = {0};
     text_append_bare(&bare, user);
     *out = owner_of_name(self, user);
     size_t count = *out != NULL, cursor = 0;
     for (person *each; is_key_digits(buffer_text(&bare)) && (each = map_next(&self->by_key, &cursor));) {
         if (key_starts_with(&each->key, buffer_text(&bare))) *out = each, count++;
     }
-    buffer_free(&bare);
     if (count > 1) return FAIL(why, STATUS_INVALID, "several keys start with %s; give more digits", user);
     return count ? STATUS_OK
                  : FAIL(why, STATUS_NOT_FOUND, "nobody named \"%s\" has been here; `members` lists who has", user);
@@ -146,14 +143,12 @@ person_name roster_name_of(const roster *self, const public_key *key) {
 
 /* Nobody may be mistaken for the server, or for another key. */
 static bool is_reserved(const char *name, const public_key *key) {
-    buffer text = {0};
+    SCOPED(buffer) text = {0};
     text_append_bare(&text, name);
     const char *bare = buffer_text(&text),
                *digits = strncmp(bare, UNNAMED, strlen(UNNAMED)) ? "" : bare + strlen(UNNAMED);
-    bool reserved = !*bare || strcmp(bare, "server") == 0 || is_key_digits(bare) ||
-                    (is_key_digits(digits) && !key_starts_with(key, digits));
-    buffer_free(&text);
-    return reserved;
+    return !*bare || strcmp(bare, "server") == 0 || is_key_digits(bare) ||
+           (is_key_digits(digits) && !key_starts_with(key, digits));
 }
 
 static bool is_someone_elses(const roster *self, const char *name, const public_key *key) {

@@ -101,11 +101,10 @@ static name_batch *take_unsaved(roster *self) {
 static void save_batch(job *work, void *scratch) {
     (void)scratch;
     name_batch *batch = (name_batch *)work;
-    access_record *records = memory_alloc(batch->count, sizeof *records);
+    SCOPED_MEMORY access_record *records = memory_alloc(batch->count, sizeof *records);
     for (size_t i = 0; i < batch->count; i++)
         records[i] = (access_record){ACCESS_NAMES, key_bytes(&batch->keys[i]), buffer_bytes(&batch->contents[i])};
     batch->result = access_store_save(batch->owner->file, records, batch->count, &batch->why);
-    free(records);
 }
 
 static void finish_batch(name_batch *batch) {
@@ -153,7 +152,7 @@ status roster_grant(roster *self, const public_key *key, grant given, const acce
     if (self->member_count >= ROSTER_MAX_MEMBERS && grant_makes_member(given) &&
         !grant_makes_member(roster_grant_of(self, key)))
         return FAIL(why, STATUS_LIMIT, "%d people have a role or a ban; `forget` some first", ROSTER_MAX_MEMBERS);
-    buffer content = {0};
+    SCOPED(buffer) content = {0};
     if (grant_makes_member(given)) {
         wire_write_unsigned(&content, given.rights);
         wire_write_unsigned(&content, given.is_banned);
@@ -161,9 +160,7 @@ status roster_grant(roster *self, const public_key *key, grant given, const acce
     }
     access_record records[2] = {{ACCESS_GRANT, key_bytes(key), buffer_bytes(&content)}};
     if (along) records[1] = *along;
-    status result = access_store_save(self->file, records, along ? 2 : 1, why);
-    buffer_free(&content);
-    TRY(result);
+    TRY(access_store_save(self->file, records, along ? 2 : 1, why));
     person *changed = roster_get_or_add(self, key);
     roster_set_grant(self, changed, given);
     roster_file_away(self, changed);

@@ -67,10 +67,9 @@ static status add_block(uploads *self, uploader *from, bytes block, fault *answe
     status result = asset_upload_add_block(from->upload, block, &hash, answer);
     if (result != STATUS_OK || asset_hash_is_set(&hash)) end_upload(self, from);
     TRY(result);
-    buffer text = {0};
+    SCOPED(buffer) text = {0};
     if (asset_hash_is_set(&hash)) text_append_hex(&text, (bytes){hash.bytes, ASSET_HASH_BYTES});
     fault_write(answer, "%s", buffer_text(&text));
-    buffer_free(&text);
     return STATUS_OK;
 }
 

@@ -13,11 +13,9 @@ static bool is_water(const object *self) {
 /* Either may be NULL. */
 static bool is_same(const object *one, const object *other) {
     if (!one || !other) return !one && !other;
-    buffer differences = {0};
+    SCOPED(buffer) differences = {0};
     effect_write_differences(one, other, &differences);
-    bool is_equal = one->id == other->id && !differences.size;
-    buffer_free(&differences);
-    return is_equal;
+    return one->id == other->id && !differences.size;
 }
 
 static area outline_of(const object *water) {

@@ -10,26 +10,24 @@ void baseline_free(baseline *self) {
 }
 
 status baseline_load(store *file, const char *name, baseline *out, fault *why) {
-    buffer stored = {0};
-    status result = baseline_store_load(file, name, &stored, why);
+    SCOPED(buffer) stored = {0};
+    TRY(baseline_store_load(file, name, &stored, why));
     wire_reader in = wire_open(buffer_bytes(&stored));
     bytes record = wire_read_blob(&in, SIZE_MAX);
-    if (result == STATUS_OK) out->objects = mission_unpack(in.rest);
-    if (result == STATUS_OK && !(out->objects && mission_first(out->objects, CLASS_TERRAIN)))
-        result = FAIL(why, STATUS_DAMAGED, "the world's copy of its mission is malformed");
+    out->objects = mission_unpack(in.rest);
+    if (!(out->objects && mission_first(out->objects, CLASS_TERRAIN)))
+        return FAIL(why, STATUS_DAMAGED, "the world's copy of its mission is malformed");
     buffer_append(&out->record, record.data, record.size);
-    buffer_free(&stored);
-    return result;
+    return STATUS_OK;
 }
 
 status baseline_load_record(store *file, buffer *out, fault *why) {
-    buffer stored = {0};
-    status result = baseline_store_load(file, LAST_READING, &stored, why);
+    SCOPED(buffer) stored = {0};
+    TRY(baseline_store_load(file, LAST_READING, &stored, why));
     wire_reader in = wire_open(buffer_bytes(&stored));
     bytes record = wire_read_blob(&in, SIZE_MAX);
     buffer_append(out, record.data, record.size);
-    buffer_free(&stored);
-    return result;
+    return STATUS_OK;
 }
 
 static void write_baseline(bytes record, const mission *objects, buffer *out) {
@@ -41,11 +39,9 @@ status baseline_save_export(store *file, const mission *exported, fault *why) {
     const char *marks = version_text(exported);
     object_label mark;
     version_next_mark(&marks, &mark);
-    buffer data = {0};
+    SCOPED(buffer) data = {0};
     write_baseline((bytes){0}, exported, &data);
-    status result = baseline_store_save(file, &(stored_baseline){mark.text, .data = buffer_bytes(&data)}, why);
-    buffer_free(&data);
-    return result;
+    return baseline_store_save(file, &(stored_baseline){mark.text, .data = buffer_bytes(&data)}, why);
 }
 
 void baseline_pack(const baseline *self, const lineage *runs, const dropped_objects *dropped, packed_baseline *out) {

@@ -62,7 +62,7 @@ status blob_builder_add_part(blob_builder *self, bytes part, bytes content, faul
 status blob_builder_finish(blob_builder *self, asset_description described, asset_hash *hash, fault *why) {
     if (!self->part_count) return STATUS_OK;
     TRY(store_batch(self, why));
-    buffer encoded = {0};
+    SCOPED(buffer) encoded = {0};
     described.part_count = self->part_count;
     asset_description_write(&encoded, &described);
     blob_hash_add(&self->chain, buffer_bytes(&encoded));
@@ -70,6 +70,5 @@ status blob_builder_finish(blob_builder *self, asset_description described, asse
     status result = asset_store_finish(self->file, self->asset, (bytes){hash->bytes, sizeof hash->bytes},
                                        buffer_bytes(&encoded), why);
     self->finished = result == STATUS_OK;
-    buffer_free(&encoded);
     return result;
 }

@@ -70,16 +70,15 @@ void brush_sums_destroy(brush_sums *self) {
 }
 
 status brush_sums_add(brush_sums *self, const effect *stroke, fault *why) {
-    int32_t *differences = effect_unpack(stroke, stroke->packed_differences, self->codec);
+    SCOPED_MEMORY int32_t *differences = effect_unpack(stroke, stroke->packed_differences, self->codec);
     if (!differences) return FAIL(why, STATUS_DAMAGED, "a brush stroke is malformed");
     add_samples(self, plane_sheet(stroke->layer_id, stroke->plane_index), stroke->samples, differences, 1);
-    free(differences);
     return STATUS_OK;
 }
 
 static status subtract_sheet(brush_sums *self, uint64_t sheet, fault *why) {
-    buffer places = {0};
-    status result = checkpoint_store_list_brush_pages(self->file, sheet, &places, why);
+    SCOPED(buffer) places = {0};
+    TRY(checkpoint_store_list_brush_pages(self->file, sheet, &places, why));
     for (wire_reader in = wire_open(buffer_bytes(&places)); wire_has_more(&in);) {
         page_key key = page_key_from_id(wire_read_word(&in));
         brush_samples *saved = NULL;
@@ -89,18 +88,15 @@ static status subtract_sheet(brush_sums *self, uint64_t sheet, fault *why) {
         if (mm) add_samples(self, sheet, page_key_samples(key), mm, -1);
         shared_release(mm);
     }
-    buffer_free(&places);
-    return result;
+    return STATUS_OK;
 }
 
 status brush_sums_compare(brush_sums *self, void (*differs)(void *context, const damage *found), void *context,
                           fault *why) {
-    buffer sheets = {0};
-    status result = checkpoint_store_list_sheets(self->file, &sheets, why);
-    for (wire_reader in = wire_open(buffer_bytes(&sheets)); result == STATUS_OK && wire_has_more(&in);)
-        result = subtract_sheet(self, wire_read_word(&in), why);
-    buffer_free(&sheets);
-    TRY(result);
+    SCOPED(buffer) sheets = {0};
+    TRY(checkpoint_store_list_sheets(self->file, &sheets, why));
+    for (wire_reader in = wire_open(buffer_bytes(&sheets)); wire_has_more(&in);)
+        TRY(subtract_sheet(self, wire_read_word(&in), why));
     size_t sheet_cursor = 0;
     for (const map *pages; (pages = map_next(&self->sheets, &sheet_cursor));) {
         size_t cursor = 0;

@@ -54,7 +54,7 @@ void checkpoint_pack(checkpoint *self) {
 
 status checkpoint_write(checkpoint *self, fault *why) {
     if (self->result != STATUS_OK) return *why = self->why, self->result;
-    stored_brush_page *pages = memory_alloc(self->listed.count, sizeof *pages);
+    SCOPED_MEMORY stored_brush_page *pages = memory_alloc(self->listed.count, sizeof *pages);
     for (size_t i = 0; i < self->listed.count; i++) {
         const brush_page *page = self->listed.items[i];
         pages[i] = (stored_brush_page){page->sheet, page_key_id(page->key), buffer_bytes(&self->packed[i])};
@@ -67,7 +67,6 @@ status checkpoint_write(checkpoint *self, fault *why) {
                                 .trims_history = true,
                                 world_history_bytes(self->saved.objects)};
     status result = checkpoint_store_save(self->saved.file, &stored, why);
-    free(pages);
     self->is_written = result == STATUS_OK;
     if (self->is_written) brush_archive_end_save(self->saved.strokes->epoch, self->pages);
     return result;

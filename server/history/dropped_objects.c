@@ -63,17 +63,16 @@ static bool read_entries(dropped_objects *self, wire_reader *in) {
 }
 
 status dropped_objects_load(store *file, dropped_objects *out, fault *why) {
-    buffer stored = {0};
+    SCOPED(buffer) stored = {0};
     status result = baseline_store_load(file, DROPPED_RECORD, &stored, why);
     wire_reader in = wire_open(buffer_bytes(&stored));
     if (result == STATUS_OK && wire_read_unsigned(&in, UINT64_MAX) && !read_entries(out, &in))
         result = FAIL(why, STATUS_DAMAGED, "the world's record of dropped objects is malformed");
-    buffer_free(&stored);
     return result == STATUS_NOT_FOUND ? STATUS_OK : result;
 }
 
 static void list_live_assets(const dropped_object *entry, buffer *out) {
-    buffer known = {0}, needed = {0};
+    SCOPED(buffer) known = {0}, needed = {0};
     object_assets_list(entry->earlier, &known);
     object_assets_list(entry->live, &needed);
     for (size_t at = 0; at < needed.size; at += ASSET_HASH_BYTES) {
@@ -82,14 +81,12 @@ static void list_live_assets(const dropped_object *entry, buffer *out) {
             other += ASSET_HASH_BYTES;
         if (other == known.size) buffer_append(out, needed.data + at, ASSET_HASH_BYTES);
     }
-    buffer_free(&known), buffer_free(&needed);
 }
 
 static void write_side(const mission *side, buffer *out) {
-    buffer packed = {0};
+    SCOPED(buffer) packed = {0};
     mission_pack(side, &packed);
     wire_write_blob(out, buffer_bytes(&packed));
-    buffer_free(&packed);
 }
 
 void dropped_objects_write(const dropped_objects *self, buffer *out, buffer *assets) {

@@ -29,13 +29,12 @@ static void write_grids(buffer *out, grid_codec *codec, uint64_t sheet, rect who
     wire_write_unsigned(out, (uint32_t)sheet);
     wire_write_unsigned(out, sheet >> 32);
     write_rect(out, samples);
-    buffer packed = {0};
+    SCOPED(buffer) packed = {0};
     for (int i = 0; i < 2; i++) {
         packed.size = 0;
         if (grids[i]) grid_encode(codec, grid_of(whole, samples, grids[i]), &packed);
         wire_write_blob(out, buffer_bytes(&packed));
     }
-    buffer_free(&packed);
 }
 
 void effect_write_stroke(buffer *out, grid_codec *codec, uint64_t sheet, rect samples, int32_t *differences,
@@ -107,7 +106,7 @@ void stroke_sink_add(stroke_sink *self, int32_t plane_index, int32_t *difference
 void effect_write_planes(buffer *out, object *brushed, const plane_set *added) {
     plane_set all = plane_set_parse(object_text(brushed, "planes"));
     for (size_t i = 0; i < COUNT_OF(all.words); i++) all.words[i] |= added->words[i];
-    buffer text = {0};
+    SCOPED(buffer) text = {0};
     plane_set_print(&all, &text);
     if (strcmp(buffer_text(&text), object_text(brushed, "planes")) != 0) {
         effect_write_change(out, &(mission_change){CHANGE_FIELD, brushed->id, "planes",
@@ -115,7 +114,6 @@ void effect_write_planes(buffer *out, object *brushed, const plane_set *added) {
                                                    .after = {buffer_text(&text), .derived = true}});
         object_set_field(brushed, "planes", buffer_text(&text))->derived = true;
     }
-    buffer_free(&text);
 }
 
 void effect_write_change(buffer *out, const mission_change *change) {
@@ -124,12 +122,11 @@ void effect_write_change(buffer *out, const mission_change *change) {
 }
 
 static void write_with_content(buffer *out, mission_change change, const object *content) {
-    buffer encoded = {0};
+    SCOPED(buffer) encoded = {0};
     object_write(&encoded, content);
     change.object_id = content->id;
     change.content = buffer_bytes(&encoded);
     effect_write_change(out, &change);
-    buffer_free(&encoded);
 }
 
 void effect_write_insertion(buffer *out, const object *inserted, tree_place to) {
@@ -211,6 +208,10 @@ int32_t *effect_unpack(const effect *self, bytes packed, grid_codec *codec) {
     if (wire_finish(&in)) return differences;
     free(differences);
     return NULL;
+}
+
+void effect_list_free(effect_list *self) {
+    free(self->items);
 }
 
 status effect_read_all(bytes effects, effect_list *out, fault *why) {

@@ -96,5 +96,7 @@ typedef struct effect_list {
     size_t count, capacity;
 } effect_list;
 
-/* Appends all effects of an edit. Free the items also after a failure. */
+void effect_list_free(effect_list *self);
+
+/* Appends all effects of an edit. Free the list also after a failure. */
 status effect_read_all(bytes effects, effect_list *out, fault *why);

@@ -24,7 +24,7 @@ static status walk_layer(store *file, uint32_t layer_id, const asset_hash *hash,
 }
 
 status first_state_walk_strokes(store *file, first_strokes_visitor *visit, void *context, fault *why) {
-    buffer layers = {0};
+    SCOPED(buffer) layers = {0};
     status result = store_get_setting(file, SETTING, &layers, why);
     if (result == STATUS_NOT_FOUND) return STATUS_OK;
     for (wire_reader in = wire_open(buffer_bytes(&layers)); result == STATUS_OK && wire_has_more(&in);) {
@@ -33,7 +33,6 @@ status first_state_walk_strokes(store *file, first_strokes_visitor *visit, void 
         result = in.failed ? FAIL(why, STATUS_DAMAGED, "the setting " SETTING " is malformed")
                            : walk_layer(file, layer_id, (const asset_hash *)hash.data, visit, context, why);
     }
-    buffer_free(&layers);
     return result;
 }
 
@@ -56,30 +55,26 @@ static status lay_all(store *file, bytes layers, fault *why) {
 }
 
 static status lay_strokes(store *file, const mission *read, fault *why) {
-    buffer layers = {0};
-    status result = STATUS_OK;
-    for (const object *each = mission_next(&read->top); each && result == STATUS_OK; each = mission_next(each)) {
+    SCOPED(buffer) layers = {0};
+    for (const object *each = mission_next(&read->top); each; each = mission_next(each)) {
         const asset_hash *hash = each->kind == CLASS_BRUSH_LAYER ? object_asset(each, "strokes") : NULL;
         if (!hash) continue;
         wire_write_unsigned(&layers, each->id);
         buffer_append(&layers, hash, sizeof *hash);
-        result = asset_store_claim(file, (bytes){hash->bytes, sizeof *hash}, why);
+        TRY(asset_store_claim(file, (bytes){hash->bytes, sizeof *hash}, why));
     }
-    if (result == STATUS_OK && layers.size) result = lay_all(file, buffer_bytes(&layers), why);
-    buffer_free(&layers);
-    return result;
+    if (layers.size) TRY(lay_all(file, buffer_bytes(&layers), why));
+    return STATUS_OK;
 }
 
 static status save_objects(store *file, const mission *read, fault *why) {
     mission *objects = mission_copy(read);
-    buffer packed = {0}, assets = {0};
+    SCOPED(buffer) packed = {0}, assets = {0};
     for (object *each = mission_next(&objects->top); each; each = mission_next(each)) baseline_strip(each);
     mission_pack(objects, &packed);
     object_assets_list_all(&objects->top, &assets);
     status result = checkpoint_store_save(
         file, &(stored_checkpoint){.mission = buffer_bytes(&packed), .assets = buffer_bytes(&assets)}, why);
-    buffer_free(&packed);
-    buffer_free(&assets);
     mission_destroy(objects);
     return result;
 }
@@ -87,15 +82,12 @@ static status save_objects(store *file, const mission *read, fault *why) {
 status first_state_save(store *file, const baseline *read, fault *why) {
     TRY(save_objects(file, read->objects, why));
     TRY(lay_strokes(file, read->objects, why));
-    version origin = version_read(read->objects);
+    SCOPED(version) origin = version_read(read->objects);
     if (!origin.count) /* then worlds that are made from the same mission have that in common */
         ARRAY_PUSH(&origin, (version_entry){object_content_hash(&read->objects->top) & RUN_ID_MASK, 1});
-    lineage runs = {0};
+    SCOPED(lineage) runs = {0};
     lineage_add(&runs, &origin, 0, true);
-    packed_baseline packed = {0};
+    SCOPED(packed_baseline) packed = {0};
     baseline_pack(read, &runs, &(dropped_objects){0}, &packed);
-    lineage_free(&runs), version_free(&origin);
-    status result = baseline_store_save(file, &packed.stored, why);
-    packed_baseline_free(&packed);
-    return result;
+    return baseline_store_save(file, &packed.stored, why);
 }

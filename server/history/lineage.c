@@ -30,12 +30,11 @@ static uint64_t name_run(bytes unique) {
 }
 
 static void add_inferred_run(inference *self) {
-    buffer first = {0};
+    SCOPED(buffer) first = {0};
     wire_write_word(&first, self->later.origin.client_id);
     wire_write_word(&first, self->later.number);
     wire_write_signed(&first, self->later.time_ms);
     ARRAY_PUSH(&self->runs, (run_span){name_run(buffer_bytes(&first)), .from = self->later.number - 1});
-    buffer_free(&first);
 }
 
 static status infer_from_edit(void *context, const log_entry *entry, bool is_undone, fault *why) {
@@ -58,7 +57,7 @@ static void infer_runs(store *file, lineage *out) {
 
 /* Leaves out the runs without edits. */
 static status load_own(store *file, uint64_t last_edit, lineage *out, fault *why) {
-    buffer stored = {0};
+    SCOPED(buffer) stored = {0};
     status result = store_get_setting(file, SETTING, &stored, why);
     run_span span = {.kind = SPAN_OWN};
     for (wire_reader in = wire_open(buffer_bytes(&stored));;) {
@@ -69,7 +68,6 @@ static status load_own(store *file, uint64_t last_edit, lineage *out, fault *why
         if (is_last) break;
         span = (run_span){next_run, next_from, .kind = SPAN_OWN};
     }
-    buffer_free(&stored);
     return result;
 }
 
@@ -79,8 +77,8 @@ static void write_run(buffer *out, uint64_t run, uint64_t from) {
 }
 
 void lineage_begin_run(store *file, uint64_t last_edit) {
-    lineage own = {0};
-    buffer runs = {0};
+    SCOPED(lineage) own = {0};
+    SCOPED(buffer) runs = {0};
     fault why;
     if (sodium_init() < 0) abort();
     if (load_own(file, last_edit, &own, &why) != STATUS_OK) infer_runs(file, &own);
@@ -91,8 +89,6 @@ void lineage_begin_run(store *file, uint64_t last_edit) {
     write_run(&runs, name_run((bytes){chance, sizeof chance}), last_edit);
     if (store_put_setting(file, SETTING, buffer_bytes(&runs), &why) != STATUS_OK)
         log_line(LOG_WARNING, "cannot note that the world was opened: %s", why.text);
-    buffer_free(&runs);
-    lineage_free(&own);
 }
 
 static run_span read_span(wire_reader *in) {
@@ -108,16 +104,15 @@ static run_span read_span(wire_reader *in) {
 /* What a world of 1.0 was made with is named after the id that its copies share. That tells where two of them parted
  * only if no run since is unknown. */
 static void add_origin_of_1_0(store *file, const lineage *own, uint64_t last_edit, lineage *out) {
-    buffer id = {0};
+    SCOPED(buffer) id = {0};
     if ((own->count ? own->items->from : last_edit) == 0 &&
         store_get_setting(file, "id", &id, &(fault){{0}}) == STATUS_OK)
         ARRAY_PUSH(out, (run_span){name_run(buffer_bytes(&id)), 0, 1, .kind = SPAN_BROUGHT});
-    buffer_free(&id);
 }
 
 status lineage_load(store *file, uint64_t last_edit, lineage *out, fault *why) {
-    lineage own = {0};
-    buffer stored = {0};
+    SCOPED(lineage) own = {0};
+    SCOPED(buffer) stored = {0};
     status result = load_own(file, last_edit, &own, why);
     if (result == STATUS_OK || result == STATUS_NOT_FOUND)
         result = baseline_store_load(file, LINEAGE_RECORD, &stored, why);
@@ -131,8 +126,6 @@ status lineage_load(store *file, uint64_t last_edit, lineage *out, fault *why) {
         ARRAY_PUSH(out, brought);
     }
     while (taken < own.count) ARRAY_PUSH(out, own.items[taken++]);
-    lineage_free(&own);
-    buffer_free(&stored);
     return result;
 }
 
@@ -169,7 +162,7 @@ version lineage_version(const lineage *self) {
 }
 
 void lineage_add(lineage *self, const version *brought, uint64_t edit, bool had_effects) {
-    version now = lineage_version(self);
+    SCOPED(version) now = lineage_version(self);
     for (size_t i = brought->count; i-- > 0;) {
         version_entry entry = brought->items[i];
         uint64_t known = version_get(&now, entry.run);
@@ -177,7 +170,6 @@ void lineage_add(lineage *self, const version *brought, uint64_t edit, bool had_
             ARRAY_PUSH(self, (run_span){entry.run, known, entry.edit, edit,
                                         had_effects ? SPAN_BROUGHT : SPAN_BROUGHT_NOTHING});
     }
-    version_free(&now);
 }
 
 bool lineage_brought_is_within(const lineage *self, const version *other) {
@@ -191,7 +183,7 @@ bool lineage_brought_is_within(const lineage *self, const version *other) {
 /* Judges the edit that brought the span `last` and those just ahead of it, and returns how many spans it brought. */
 static size_t judge_reload(const lineage *self, size_t last, const version *other, lineage_split *out) {
     uint64_t edit = self->items[last].edit;
-    version brought = {0};
+    SCOPED(version) brought = {0};
     bool has_any = false;
     for (size_t i = last + 1; i-- > 0 && self->items[i].kind == SPAN_BROUGHT && self->items[i].edit == edit;) {
         ARRAY_PUSH(&brought, (version_entry){self->items[i].run, self->items[i].to});
@@ -201,9 +193,7 @@ static size_t judge_reload(const lineage *self, size_t last, const version *othe
         map_put(&out->shared, edit, &self->items[last]);
     else if (has_any || !edit) /* what the world was made with cannot be taken back */
         out->is_exact = false;
-    size_t count = brought.count;
-    version_free(&brought);
-    return count;
+    return brought.count;
 }
 
 lineage_split lineage_compare(const lineage *self, const version *other) {

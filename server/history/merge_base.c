@@ -16,10 +16,9 @@ static const mission *file_of(const merge *self) {
 
 /* Leaves the base as it is if the world has not kept that export. */
 static status try_export(merge *self, const char *mark) {
-    baseline exported = {0};
+    SCOPED(baseline) exported = {0};
     status result = baseline_load(self->real->now.file, mark, &exported, self->why);
     if (result == STATUS_OK) self->base.owned = exported.objects, exported.objects = NULL;
-    baseline_free(&exported);
     return result == STATUS_NOT_FOUND ? STATUS_OK : result;
 }
 
@@ -114,9 +113,9 @@ static status try_own_past(merge *self) {
 static status find_for_stranger(merge *self) {
     merge_base *base = &self->base;
     TRY(try_ancestors(self));
-    version exported = base->owned ? version_read(base->owned) : (version){0};
+    SCOPED(version) exported = base->owned ? version_read(base->owned) : (version){0};
     uint64_t horizon = 0;
-    status result = past_edits_find_horizon(&self->real->now, &horizon, self->why);
+    TRY(past_edits_find_horizon(&self->real->now, &horizon, self->why));
     if (exported.count) {
         map_free(&base->split.shared, NULL);
         base->split = lineage_compare(&base->of_world, &exported);
@@ -125,11 +124,10 @@ static status find_for_stranger(merge *self) {
         base->stroked = base->owned; /* version 1.0 stored the strokes of its exports */
     } else if (*version_text(file_of(self))) {
         base->strokes = STROKES_UNKNOWN;
-        if (result == STATUS_OK) result = try_own_past(self);
+        TRY(try_own_past(self));
     }
     if (base->strokes == STROKES_UNKNOWN && !follows_last_reading(self)) base->stroked = NULL;
-    version_free(&exported);
-    return result;
+    return STATUS_OK;
 }
 
 /* A mission that took an export's place has taken that export's objects out of the world, and has inherited its
@@ -143,16 +141,14 @@ status merge_find_base(merge *self) {
     merge_base *base = &self->base;
     *base = (merge_base){.strokes = STROKES_IN_BASELINE, last_reading(self), .of_file = version_read(file_of(self))};
     TRY(lineage_load(self->real->now.file, self->real->now.last_edit, &base->of_world, self->why));
-    version last = version_read(last_reading(self)), now = lineage_version(&base->of_world);
+    SCOPED(version) last = version_read(last_reading(self)), now = lineage_version(&base->of_world);
     base->split = lineage_compare(&base->of_world, &base->of_file);
     base->world_includes_file = base->split.is_related && version_includes(&now, &base->of_file);
-    status result = STATUS_OK;
     if (strcmp(version_text(file_of(self)), version_text(last_reading(self))) != 0)
-        result = base->split.is_related ? find_for_relative(self, &last, &now) : find_for_stranger(self);
+        TRY(base->split.is_related ? find_for_relative(self, &last, &now) : find_for_stranger(self));
     base->is_last_reading = !base->owned || is_put_back(self, &last);
     base->objects = base->is_last_reading ? last_reading(self) : base->owned;
-    version_free(&last), version_free(&now);
-    return result;
+    return STATUS_OK;
 }
 
 void merge_base_free(merge_base *self) {

@@ -120,7 +120,7 @@ status merge_fields(merge *self, const object *earlier, const object *read, obje
     if (are_written_alike(earlier, read)) return STATUS_OK;
     mission *scratch = mission_create();
     const object *before = mission_add_copy(&scratch->top, live);
-    buffer removal = {0};
+    SCOPED(buffer) removal = {0};
     effect_write_removal(&removal, live);
 
     field_merge fields = {self, earlier, read, .live = live};
@@ -137,7 +137,6 @@ status merge_fields(merge *self, const object *earlier, const object *read, obje
     } else {
         effect_write_differences(before, live, &self->out->effects);
     }
-    buffer_free(&removal);
     mission_destroy(scratch);
     return result;
 }

@@ -115,13 +115,12 @@ static void follow_material(merge *self, const char *old_name, const char *name)
             if ((given && strcmp(given->text, field->text) == 0) || !text_contains(field->text, old_name) ||
                 material_check_names(&materials, each, field->key, &(fault){{0}}) == STATUS_OK)
                 continue;
-            buffer text = {0};
+            SCOPED(buffer) text = {0};
             append_renamed(field->text, old_name, name, &text);
             mission_change change = {CHANGE_FIELD, each->id, field->key, field_state_of(field),
                                      .after = {.text = buffer_text(&text)}};
             effect_write_change(&self->out->effects, &change);
             object_set_field(each, field->key, buffer_text(&text));
-            buffer_free(&text);
         }
     }
 }

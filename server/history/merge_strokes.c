@@ -141,16 +141,14 @@ static status find_changed(layer_merge *self, stroke_base method, const object *
 
 static status merge_layer(layer_merge *self, stroke_base method, const object *read, const object *earlier) {
     TRY(find_changed(self, method, read, earlier));
-    stroke_page **pages = stroke_pages_list(&self->changed);
+    SCOPED_MEMORY stroke_page **pages = stroke_pages_list(&self->changed);
     plane_set planes = {{0}};
     for (stroke_page **each = pages; *each; each++) plane_set_add(&planes, (*each)->place.plane_index);
     effect_write_planes(&self->whole->out->effects, self->live, &planes);
     self->is_unsure = method == STROKES_UNKNOWN;
-    status result = STATUS_OK;
-    if (method == STROKES_IN_BASELINE && !*version_text(read->owner)) result = look_for_shared_work(self, pages);
-    for (stroke_page **each = pages; *each && result == STATUS_OK; each++) result = merge_page(self, *each);
-    free(pages);
-    return result;
+    if (method == STROKES_IN_BASELINE && !*version_text(read->owner)) TRY(look_for_shared_work(self, pages));
+    for (stroke_page **each = pages; *each; each++) TRY(merge_page(self, *each));
+    return STATUS_OK;
 }
 
 static bool has_strokes_as_exported(const merge *self) {

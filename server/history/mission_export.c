@@ -31,30 +31,24 @@ static status add_strokes(const brushwork *strokes, object *brush_layer, stroke_
 /* Where the edits since the last export cancel out, its version is still true, and the text stays the same. */
 static version find_last_version(store *file, const lineage *runs, const mission *objects) {
     object_label mark = version_make_mark(objects);
-    baseline last = {0};
+    SCOPED(baseline) last = {0};
     version found = {0};
     if (baseline_store_is_newest_export(file, mark.text) &&
         baseline_load(file, mark.text, &last, &(fault){{0}}) == STATUS_OK)
         found = version_read(last.objects);
     if (!lineage_brought_is_within(runs, &found)) version_free(&found);
-    baseline_free(&last);
     return found;
 }
 
 static status add_version(store *file, uint64_t last_edit, mission *objects, fault *why) {
-    baseline read = {0};
-    lineage runs = {0};
-    status result = baseline_load(file, LAST_READING, &read, why);
-    if (result == STATUS_OK) result = lineage_load(file, last_edit, &runs, why);
-    if (result == STATUS_OK) {
-        version now = find_last_version(file, &runs, objects);
-        if (!now.count) now = lineage_version(&runs);
-        version_write(&now, version_text(read.objects), objects);
-        version_free(&now);
-    }
-    lineage_free(&runs);
-    baseline_free(&read);
-    return result;
+    SCOPED(baseline) read = {0};
+    SCOPED(lineage) runs = {0};
+    TRY(baseline_load(file, LAST_READING, &read, why));
+    TRY(lineage_load(file, last_edit, &runs, why));
+    SCOPED(version) now = find_last_version(file, &runs, objects);
+    if (!now.count) now = lineage_version(&runs);
+    version_write(&now, version_text(read.objects), objects);
+    return STATUS_OK;
 }
 
 static status prepare(const snapshot *source, mission *objects, stroke_spool *spool, fault *why) {

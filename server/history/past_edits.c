@@ -37,12 +37,10 @@ status past_edits_find_horizon(const snapshot *self, uint64_t *out, fault *why) 
 static status visit_edit(void *context, uint64_t number, bytes effects, fault *why) {
     walk *self = context;
     if (number > self->last_edit) return STATUS_OK;
-    effect_list all = {0};
-    status result = effect_read_all(effects, &all, why);
-    for (size_t i = 0; i < all.count && result == STATUS_OK; i++)
-        result = self->visit(self->context, number, &all.items[i], why);
-    free(all.items);
-    return result;
+    SCOPED(effect_list) all = {0};
+    TRY(effect_read_all(effects, &all, why));
+    for (size_t i = 0; i < all.count; i++) TRY(self->visit(self->context, number, &all.items[i], why));
+    return STATUS_OK;
 }
 
 status past_edits_walk(const snapshot *self, uint64_t after, past_effect_visitor *visit, void *context, fault *why) {

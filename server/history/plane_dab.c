@@ -58,8 +58,8 @@ static void declare_planes(const mission *objects, uint32_t layer_id, const plan
 status plane_dab_write(world *target, const layer *brushed, const brush_dab *dab, const cover *above, buffer *effects,
                        fault *why) {
     rect samples = brush_dab_samples(dab);
-    int32_t *values = memory_alloc(rect_count(samples), sizeof *values);
-    int32_t *differences = memory_alloc(rect_count(samples), sizeof *differences);
+    SCOPED_MEMORY int32_t *values = memory_alloc(rect_count(samples), sizeof *values);
+    SCOPED_MEMORY int32_t *differences = memory_alloc(rect_count(samples), sizeof *differences);
     stroke_sink sink = {effects, target->codec, brushed->id, .samples = samples};
     float *shown[PAGE_KIND_COUNT] = {0};
     plane_set planes = brushed->planes;
@@ -80,7 +80,5 @@ status plane_dab_write(world *target, const layer *brushed, const brush_dab *dab
     stroke_sink_finish(&sink);
     declare_planes(target->now.objects, brushed->id, &planes, effects);
     for (size_t i = 0; i < PAGE_KIND_COUNT; i++) free(shown[i]);
-    free(differences);
-    free(values);
     return result;
 }

@@ -24,13 +24,12 @@ void removed_layers_describe(bytes effects, buffer *changes) {
 }
 
 status removed_layers_catch_up(world *opened, fault *why) {
-    buffer sheets = {0};
-    status result = brushwork_list_sheets(opened->now.strokes, &sheets, why);
-    for (wire_reader in = wire_open(buffer_bytes(&sheets)); result == STATUS_OK && wire_has_more(&in);) {
+    SCOPED(buffer) sheets = {0};
+    TRY(brushwork_list_sheets(opened->now.strokes, &sheets, why));
+    for (wire_reader in = wire_open(buffer_bytes(&sheets)); wire_has_more(&in);) {
         uint32_t id = (uint32_t)wire_read_word(&in);
         if (!mission_get(opened->now.objects, id))
-            result = removed_layer_store_add(opened->now.file, id, opened->now.last_edit, why);
+            TRY(removed_layer_store_add(opened->now.file, id, opened->now.last_edit, why));
     }
-    buffer_free(&sheets);
-    return result;
+    return STATUS_OK;
 }

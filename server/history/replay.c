@@ -102,18 +102,16 @@ static bool is_of_heights(const effect *each) {
 
 /* A stamp may lie elsewhere now than when it was changed. */
 static status take_objects_back(replay *self, const effect_list *drafted) {
-    buffer changes = {0};
+    SCOPED(buffer) changes = {0};
     for (const effect *each = drafted->items; each < drafted->items + drafted->count; each++) {
         if (each->kind == EFFECT_OBJECTS) buffer_append(&changes, each->encoded.data, each->encoded.size);
     }
-    world_news news = {0};
+    SCOPED(world_news) news = {0};
     self->cursor = world_fork(&self->real->now);
-    status result = world_apply(self->cursor, buffer_bytes(&changes), FORWARDS, &news, self->why);
+    TRY(world_apply(self->cursor, buffer_bytes(&changes), FORWARDS, &news, self->why));
     for (size_t i = 0; i < news.ground.count; i++)
         add_rect(&self->changed_by_objects, page_samples_spanning(0, news.ground.items[i]));
-    world_news_free(&news);
-    buffer_free(&changes);
-    return result;
+    return STATUS_OK;
 }
 
 static bool is_touched(const replay *self, const past_edit *each, const rect_list *changed, rect read) {
@@ -143,13 +141,12 @@ static void find_candidates(replay *self) {
 static status add_heights(const replay *self, const effect *stroke, int32_t weight, buffer *out) {
     if (!is_of_heights(stroke) || !weight || !meets(&self->read, stroke->samples)) return STATUS_OK;
     if (weight == 1) return buffer_append(out, stroke->encoded.data, stroke->encoded.size), STATUS_OK;
-    int32_t *differences = effect_unpack(stroke, stroke->packed_differences, self->real->codec);
+    SCOPED_MEMORY int32_t *differences = effect_unpack(stroke, stroke->packed_differences, self->real->codec);
     if (!differences) return FAIL(self->why, STATUS_DAMAGED, "a stroke in the history is malformed");
     for (size_t i = 0; i < rect_count(stroke->samples); i++)
         differences[i] = (int32_t)clamp_integer((int64_t)differences[i] * weight, -INT32_MAX, INT32_MAX);
     effect_write_stroke(out, self->real->codec, plane_sheet(stroke->layer_id, PLANE_HEIGHTS), stroke->samples,
                         differences, NULL);
-    free(differences);
     return STATUS_OK;
 }
 
@@ -172,20 +169,17 @@ static status read_effects(replay *self, past_edit *edit, const effect_list *eff
 }
 
 static status read_edits(replay *self) {
-    buffer logged = {0};
-    effect_list effects = {0};
-    status result = STATUS_OK;
+    SCOPED(buffer) logged = {0};
+    SCOPED(effect_list) effects = {0};
     self->past_objects = mission_copy(self->cursor->now.objects);
-    for (past_edit *each = self->edits.items; each < self->edits.items + self->depth && result == STATUS_OK; each++) {
+    for (past_edit *each = self->edits.items; each < self->edits.items + self->depth; each++) {
         effects.count = 0;
         each->rewinding_start = self->rewinding.size;
-        result = edit_log_read(self->real->now.file, each->number, &logged, self->why);
-        if (result == STATUS_OK) result = effect_read_all(buffer_bytes(&logged), &effects, self->why);
-        if (result == STATUS_OK) result = read_effects(self, each, &effects);
+        TRY(edit_log_read(self->real->now.file, each->number, &logged, self->why));
+        TRY(effect_read_all(buffer_bytes(&logged), &effects, self->why));
+        TRY(read_effects(self, each, &effects));
     }
-    free(effects.items);
-    buffer_free(&logged);
-    return result;
+    return STATUS_OK;
 }
 
 static status move_cursor(replay *self, bytes effects, direction way) {
@@ -194,16 +188,14 @@ static status move_cursor(replay *self, bytes effects, direction way) {
 
 /* To just before the oldest candidate. */
 static status rewind_cursor(replay *self, const effect_list *drafted) {
-    buffer heights = {0};
+    SCOPED(buffer) heights = {0};
     for (const effect *each = drafted->items; each < drafted->items + drafted->count; each++)
         add_heights(self, each, 1, &heights);
-    status result = move_cursor(self, buffer_bytes(&heights), FORWARDS);
+    TRY(move_cursor(self, buffer_bytes(&heights), FORWARDS));
     heights.size = 0;
     for (const past_edit *each = self->edits.items; each < self->edits.items + self->depth; each++)
         buffer_append(&heights, each->heights.data, each->heights.size);
-    if (result == STATUS_OK) result = move_cursor(self, buffer_bytes(&heights), BACKWARDS);
-    buffer_free(&heights);
-    TRY(result);
+    TRY(move_cursor(self, buffer_bytes(&heights), BACKWARDS));
     return move_cursor(self, buffer_bytes(&self->rewinding), FORWARDS);
 }
 
@@ -212,7 +204,7 @@ static status sum_heights(const replay *self, bytes effects, int sign, rect samp
     for (wire_reader in = wire_open(effects); wire_has_more(&in);) {
         effect each = effect_read(&in);
         if (!is_of_heights(&each)) continue;
-        int32_t *differences = effect_unpack(&each, each.packed_differences, self->real->codec);
+        SCOPED_MEMORY int32_t *differences = effect_unpack(&each, each.packed_differences, self->real->codec);
         if (!differences) return FAIL(self->why, STATUS_DAMAGED, "a stroke in the history is malformed");
         rect part = rect_intersection(each.samples, samples);
         for (int32_t y = part.y0; y < part.y1; y++) {
@@ -222,29 +214,25 @@ static status sum_heights(const replay *self, bytes effects, int sign, rect samp
                                               -INT32_MAX, INT32_MAX);
             }
         }
-        free(differences);
     }
     return STATUS_OK;
 }
 
 /* A dab whose layer would have been gone or hidden keeps its differences. Gives where it now differs. */
 static status correct(replay *self, past_edit *edit, effect *dab, rect *changed) {
-    edit_draft anew = {0};
+    SCOPED(edit_draft) anew = {0};
     dab->dab.is_paved = false;
     status result =
         edit->strokes_weight > 0 ? intent_brush(self->cursor, dab->layer_id, &dab->dab, &anew, self->why) : STATUS_OK;
-    bool keeps = result == STATUS_NOT_FOUND || result == STATUS_DENIED;
-    int32_t *sums = memory_alloc(rect_count(dab->samples), sizeof *sums);
-    if (result == STATUS_OK) result = sum_heights(self, buffer_bytes(&anew.effects), 1, dab->samples, sums);
-    if (result == STATUS_OK) result = sum_heights(self, buffer_bytes(&edit->heights), -1, dab->samples, sums);
+    if (result != STATUS_OK) return result == STATUS_NOT_FOUND || result == STATUS_DENIED ? STATUS_OK : result;
+    SCOPED_MEMORY int32_t *sums = memory_alloc(rect_count(dab->samples), sizeof *sums);
+    TRY(sum_heights(self, buffer_bytes(&anew.effects), 1, dab->samples, sums));
+    TRY(sum_heights(self, buffer_bytes(&edit->heights), -1, dab->samples, sums));
     size_t start = edit->heights.size;
-    if (result == STATUS_OK)
-        *changed = effect_write_correction(&edit->heights, self->real->codec, edit->number, dab, sums);
+    *changed = effect_write_correction(&edit->heights, self->real->codec, edit->number, dab, sums);
     if (edit->heights.size > start)
         buffer_append(&self->draft->effects, edit->heights.data + start, edit->heights.size - start);
-    free(sums);
-    edit_draft_free(&anew);
-    return keeps ? STATUS_OK : result;
+    return STATUS_OK;
 }
 
 static bool needs_cursor(const replay *self) {
@@ -257,7 +245,7 @@ static bool needs_cursor(const replay *self) {
 /* The cursor catches up only before a dab, so that the stack is not rebuilt for each edit in between. */
 static status go_forwards(replay *self) {
     rect_list changed = {0};
-    buffer passed = {0};
+    SCOPED(buffer) passed = {0};
     bool meets_format_1 = false;
     status result = STATUS_OK;
     for (size_t i = self->edits.count; i-- > 0 && result == STATUS_OK;) {
@@ -285,7 +273,6 @@ static status go_forwards(replay *self) {
         buffer_print(&self->draft->notes,
                      "strokes from version 1.0 were built on that ground, and may need doing again\n");
     free(changed.items);
-    buffer_free(&passed);
     return result;
 }
 
@@ -305,11 +292,10 @@ static status run(replay *self, effect_list *drafted) {
 
 status replay_dabs(world *real, edit_draft *draft, fault *why) {
     replay self = {real, .draft = draft, why, UINT64_MAX, UINT64_MAX};
-    effect_list drafted = {0};
+    SCOPED(effect_list) drafted = {0};
     status result = run(&self, &drafted);
     for (size_t i = 0; i < self.edits.count; i++)
         buffer_free(&self.edits.items[i].dab), buffer_free(&self.edits.items[i].heights);
-    free(drafted.items);
     free(self.edits.items);
     free(self.changed_by_objects.items);
     free(self.reached_from_before.items);

@@ -35,21 +35,17 @@ void stroke_asset_encode_page(grid_codec *codec, stroke_place place, int32_t *mm
 
 status stroke_asset_add_page(stroke_writer *self, stroke_place place, int32_t *mm, fault *why) {
     if (is_blank(mm)) return STATUS_OK;
-    buffer part = {0}, content = {0};
+    SCOPED(buffer) part = {0}, content = {0};
     stroke_asset_encode_page(self->codec, place, mm, &part, &content);
     plane_set_add(&self->planes, place.plane_index);
-    status result = blob_builder_add_part(self->builder, buffer_bytes(&part), buffer_bytes(&content), why);
-    buffer_free(&part);
-    buffer_free(&content);
-    return result;
+    return blob_builder_add_part(self->builder, buffer_bytes(&part), buffer_bytes(&content), why);
 }
 
 status stroke_asset_add_planes(store *file, const asset_hash *hash, object *brushed, fault *why) {
     stroke_cursor pages;
-    buffer unused = {0};
+    SCOPED(buffer) unused = {0};
     status result = stroke_cursor_open(&pages, file, hash, why);
     effect_write_planes(&unused, brushed, &pages.planes);
-    buffer_free(&unused);
     stroke_cursor_close(&pages);
     return result;
 }
@@ -58,27 +54,24 @@ status stroke_cursor_open(stroke_cursor *self, store *file, const asset_hash *ha
     *self =
         (stroke_cursor){.mm = memory_alloc(PAGE_SAMPLES, sizeof *self->mm), .file = file, .codec = grid_codec_create()};
     if (!hash) return STATUS_OK;
-    buffer stored = {0};
+    SCOPED(buffer) stored = {0};
     asset_description described = {0};
-    status result = asset_store_find(file, (bytes){hash->bytes, sizeof hash->bytes}, &self->asset, &stored, why);
-    if (result == STATUS_OK &&
-        !(asset_description_read(buffer_bytes(&stored), &described) && described.kind == ASSET_STROKES))
-        result = FAIL(why, STATUS_DAMAGED, "a stored copy of brushwork is malformed");
-    buffer_free(&stored);
+    TRY(asset_store_find(file, (bytes){hash->bytes, sizeof hash->bytes}, &self->asset, &stored, why));
+    if (!(asset_description_read(buffer_bytes(&stored), &described) && described.kind == ASSET_STROKES))
+        return FAIL(why, STATUS_DAMAGED, "a stored copy of brushwork is malformed");
     self->part_count = described.part_count;
     self->planes = described.planes;
-    return result == STATUS_OK ? stroke_cursor_advance(self, why) : result;
+    return stroke_cursor_advance(self, why);
 }
 
 status stroke_cursor_advance(stroke_cursor *self, fault *why) {
     self->has_page = self->next_part < self->part_count;
     if (!self->has_page) return STATUS_OK;
-    buffer part = {0};
-    status result = asset_store_get_block(self->file, self->asset, self->next_part++, &part, why);
-    if (result == STATUS_OK && !asset_stroke_read(self->codec, buffer_bytes(&part), &self->place, self->mm))
-        result = FAIL(why, STATUS_DAMAGED, "a stored copy of brushwork is malformed");
-    buffer_free(&part);
-    return result;
+    SCOPED(buffer) part = {0};
+    TRY(asset_store_get_block(self->file, self->asset, self->next_part++, &part, why));
+    if (!asset_stroke_read(self->codec, buffer_bytes(&part), &self->place, self->mm))
+        return FAIL(why, STATUS_DAMAGED, "a stored copy of brushwork is malformed");
+    return STATUS_OK;
 }
 
 void stroke_cursor_close(stroke_cursor *self) {
@@ -98,17 +91,15 @@ typedef struct place_list {
 
 static status list_pages(const brushwork *strokes, const object *brushed, place_list *out, fault *why) {
     plane_set planes = plane_set_parse(object_text(brushed, "planes"));
-    status result = STATUS_OK;
-    for (int32_t index = 0; index < PLANE_COUNT && result == STATUS_OK; index++) {
-        buffer places = {0};
+    for (int32_t index = 0; index < PLANE_COUNT; index++) {
+        SCOPED(buffer) places = {0};
         if (plane_set_has(&planes, index))
-            result = brushwork_list_pages(strokes, plane_sheet(brushed->id, index), &places, why);
+            TRY(brushwork_list_pages(strokes, plane_sheet(brushed->id, index), &places, why));
         for (wire_reader in = wire_open(buffer_bytes(&places)); wire_has_more(&in);)
             ARRAY_PUSH(out, (stroke_place){index, page_key_from_id(wire_read_word(&in))});
-        buffer_free(&places);
     }
     if (out->count) qsort(out->items, out->count, sizeof *out->items, compare_places);
-    return result;
+    return STATUS_OK;
 }
 
 status stroke_layer_walk(const brushwork *strokes, const object *brushed, stroke_page_visitor *visit, void *context,

@@ -58,12 +58,11 @@ stroke_page **stroke_pages_list(const stroke_pages *self) {
 }
 
 static void forget_equal(stroke_pages *self) {
-    stroke_page **all = stroke_pages_list(self);
+    SCOPED_MEMORY stroke_page **all = stroke_pages_list(self);
     for (stroke_page **each = all; *each; each++) {
         if ((*each)->prints[SIDE_FILE] == (*each)->prints[SIDE_BASE])
             free_page(map_remove(&self->pages, asset_stroke_order((*each)->place)));
     }
-    free(all);
 }
 
 status stroke_pages_add_asset(stroke_pages *self, stroke_side side, const asset_hash *hash,
@@ -83,7 +82,8 @@ static status pass_effect(void *context, uint64_t edit, const effect *each, faul
     const stroke_pass *self = context;
     if (each->kind != EFFECT_STROKE || each->layer_id != self->owner->layer->id || map_get(self->spared, edit))
         return STATUS_OK;
-    int32_t *differences = NULL, mm[PAGE_SAMPLES];
+    SCOPED_MEMORY int32_t *differences = NULL;
+    int32_t mm[PAGE_SAMPLES];
     rect range = page_range_holding(each->samples);
     for (size_t n = 0, width = (size_t)(range.x1 - range.x0); n < rect_count(range); n++) {
         page_key key = {PAGE_HEIGHT, 0, range.x0 + (int32_t)(n % width), range.y0 + (int32_t)(n / width)};
@@ -100,7 +100,6 @@ static status pass_effect(void *context, uint64_t edit, const effect *each, faul
                                            key.y * PAGE_SIDE + i / PAGE_SIDE)];
         self->take(page, edit, mm);
     }
-    free(differences);
     return STATUS_OK;
 }
 

@@ -47,10 +47,8 @@ void stroke_spool_destroy(stroke_spool *self) {
 static status add_piece(stroke_spool *self, bytes piece, fault *why) {
     uint64_t end = self->offsets.items[self->offsets.count - 1];
     if (!self->scratch) {
-        char *beside = store_path(self->file);
-        status opened = file_open_scratch(beside, &self->scratch, why);
-        free(beside);
-        TRY(opened);
+        SCOPED_MEMORY char *beside = store_path(self->file);
+        TRY(file_open_scratch(beside, &self->scratch, why));
     }
     TRY(file_write_at(self->scratch, end, piece.data, piece.size, why));
     ARRAY_PUSH(&self->offsets, end + piece.size);
@@ -59,14 +57,12 @@ static status add_piece(stroke_spool *self, bytes piece, fault *why) {
 
 static status add_page(void *context, stroke_place place, int32_t *mm, fault *why) {
     spooling *self = context;
-    buffer part = {0}, content = {0};
+    SCOPED(buffer) part = {0}, content = {0};
     stroke_asset_encode_page(self->codec, place, mm, &part, &content);
     blob_hash_add(&self->asset.hash, buffer_bytes(&content));
     plane_set_add(&self->asset.described.planes, place.plane_index);
     self->asset.described.part_count++;
-    status result = add_piece(self->spool, buffer_bytes(&part), why);
-    buffer_free(&part), buffer_free(&content);
-    return result;
+    return add_piece(self->spool, buffer_bytes(&part), why);
 }
 
 status stroke_spool_add_layer(stroke_spool *self, const brushwork *strokes, const object *brushed, asset_hash *hash,
@@ -76,12 +72,10 @@ status stroke_spool_add_layer(stroke_spool *self, const brushwork *strokes, cons
     status result = stroke_layer_walk(strokes, brushed, add_page, &job, why);
     grid_codec_destroy(job.codec);
     if (result != STATUS_OK || !job.asset.described.part_count) return result;
-    buffer description = {0};
+    SCOPED(buffer) description = {0};
     asset_description_write(&description, &job.asset.described);
     blob_hash_add(&job.asset.hash, buffer_bytes(&description));
-    result = add_piece(self, buffer_bytes(&description), why);
-    buffer_free(&description);
-    TRY(result);
+    TRY(add_piece(self, buffer_bytes(&description), why));
     ARRAY_PUSH(&self->assets, job.asset);
     *hash = job.asset.hash;
     return STATUS_OK;

@@ -79,14 +79,13 @@ static void write_switches(takeback *self, const effect_list *taken, rect place,
 }
 
 static status take_edit(takeback *self, uint64_t number, rect place, bytes effects) {
-    effect_list parsed = {0};
+    SCOPED(effect_list) parsed = {0};
     size_t size_before = self->out->effects.size;
     self->edit = number;
-    status result = effect_read_all(effects, &parsed, self->why);
-    if (result == STATUS_OK) result = reverse_effects(self, parsed.items, parsed.count);
-    if (result == STATUS_OK) write_switches(self, &parsed, place, self->out->effects.size > size_before);
-    free(parsed.items);
-    return result;
+    TRY(effect_read_all(effects, &parsed, self->why));
+    TRY(reverse_effects(self, parsed.items, parsed.count));
+    write_switches(self, &parsed, place, self->out->effects.size > size_before);
+    return STATUS_OK;
 }
 
 static status take_all(takeback_job *self) {

@@ -60,7 +60,7 @@ static void take_fields(takeback *self, const effect *group, size_t count) {
     object *changed = mission_add_copy(&scratch->top, live);
     for (size_t i = count; i-- > 0;) take_field(self, &group[i].change, changed);
     fault why;
-    buffer effects = {0};
+    SCOPED(buffer) effects = {0};
     if (!object_is_active(live) || live->kind == CLASS_BRUSH_LAYER || rederive(self, changed, &why) == STATUS_OK)
         effect_write_differences(live, changed, &effects);
     else
@@ -71,7 +71,6 @@ static void take_fields(takeback *self, const effect *group, size_t count) {
         mission_change_apply(&each.change, self->next);
     }
     buffer_append(&self->out->effects, effects.data, effects.size);
-    buffer_free(&effects);
     mission_destroy(scratch);
 }
 

@@ -132,17 +132,15 @@ static status subtract_differences(takeback *self, const stroke_pass *pass, take
 }
 
 static status run_pass(takeback *self, stroke_pass pass, bytes packed, page_pass *visit) {
-    int32_t *values = effect_unpack(pass.stroke, packed, self->real->codec);
+    SCOPED_MEMORY int32_t *values = effect_unpack(pass.stroke, packed, self->real->codec);
     if (!values) return FAIL(self->why, STATUS_DAMAGED, "a stroke in the history is malformed");
     pass.values = values;
-    status result = STATUS_OK;
     rect samples = pass.stroke->samples, pages = page_range_holding(samples);
     for (page_key key = {PAGE_HEIGHT, 0, 0, pages.y0}; key.y < pages.y1; key.y++) {
-        for (key.x = pages.x0; key.x < pages.x1 && result == STATUS_OK; key.x++)
-            result = visit(self, &pass, find_page(self, pass.stroke->layer_id, key), page_key_part(key, samples));
+        for (key.x = pages.x0; key.x < pages.x1; key.x++)
+            TRY(visit(self, &pass, find_page(self, pass.stroke->layer_id, key), page_key_part(key, samples)));
     }
-    free(values);
-    return result;
+    return STATUS_OK;
 }
 
 /* Where a material's id has passed to another since, its strokes follow it to its new id. False if it has none. */
@@ -259,15 +257,13 @@ static int compare_pages(const void *a, const void *b) {
 
 /* In the order of their places, so that neighbours find the coarser pages that they share at hand. */
 status takeback_write_strokes(takeback *self) {
-    taken_page **pages = map_sort_values(&self->pages, compare_pages);
-    status result = STATUS_OK;
-    for (size_t i = 0; i < self->pages.count && result == STATUS_OK; i++) {
+    SCOPED_MEMORY taken_page **pages = map_sort_values(&self->pages, compare_pages);
+    for (size_t i = 0; i < self->pages.count; i++) {
         size_t size_before = self->out->effects.size;
-        result = write_page(self, pages[i]);
+        TRY(write_page(self, pages[i]));
         if (self->out->effects.size > size_before) declare_planes(self, pages[i]);
     }
-    free(pages);
     if (self->kept_samples)
         takeback_note(self, "paint, tint or holes are left alone where someone else has changed them since");
-    return result;
+    return STATUS_OK;
 }

@@ -27,11 +27,9 @@ typedef struct tile_list {
 static bool find_tile(store *file, object *stamp, const object *parent, tile *out) {
     const asset_hash *hash = stamp->kind == CLASS_TERRAIN_STAMP ? object_asset(stamp, "file") : NULL;
     if (!hash || stamp_angle(stamp) != 0) return false;
-    buffer storage = {0};
+    SCOPED(buffer) storage = {0};
     raster_description source = {.crs = ""};
-    bool is_on_map = raster_describe(file, hash, &storage, &source, &(fault){{0}}) == STATUS_OK && *source.crs;
-    buffer_free(&storage);
-    if (!is_on_map) return false;
+    if (raster_describe(file, hash, &storage, &source, &(fault){{0}}) != STATUS_OK || !*source.crs) return false;
     while (parent && parent->kind != CLASS_STAMP_GROUP) parent = parent->parent;
     field_value at = object_value(stamp, "position"), size = object_value(stamp, "size");
     int32_t column = source.info.width / 2, row = source.info.height / 2;

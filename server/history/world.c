@@ -20,11 +20,9 @@ static status replay_edit(void *context, uint64_t number, bytes effects, fault *
 
 static status load(world *self, fault *why) {
     snapshot *now = &self->now;
-    buffer packed = {0};
-    status result = checkpoint_store_load(now->file, &now->last_edit, &packed, why);
-    if (result == STATUS_OK) now->objects = mission_unpack(buffer_bytes(&packed));
-    buffer_free(&packed);
-    TRY(result);
+    SCOPED(buffer) packed = {0};
+    TRY(checkpoint_store_load(now->file, &now->last_edit, &packed, why));
+    now->objects = mission_unpack(buffer_bytes(&packed));
     if (!now->objects) return FAIL(why, STATUS_DAMAGED, "the world's stored objects are malformed");
     now->tree = object_tree_create(now->objects);
     self->checkpoint.edit = now->last_edit;

@@ -32,16 +32,15 @@ static void report(void *context, const char *line) {
 
 static void report_damage(void *context, const damage *found) {
     inspection *self = context;
-    buffer line = {0};
+    SCOPED(buffer) line = {0};
     damage_report_describe(self->file, self->opened ? &self->opened->now : NULL, found, &line);
     report(self, buffer_text(&line));
-    buffer_free(&line);
 }
 
 /* Empties `hashes`. */
 static void require_assets(inspection *self, const char *user, buffer *hashes) {
     for (size_t at = 0; at < hashes->size; at += ASSET_HASH_BYTES) {
-        buffer description = {0};
+        SCOPED(buffer) description = {0};
         int64_t asset;
         fault why;
         if (asset_store_find(self->file, (bytes){hashes->data + at, ASSET_HASH_BYTES}, &asset, &description, &why) ==
@@ -49,7 +48,6 @@ static void require_assets(inspection *self, const char *user, buffer *hashes) {
             fault_write(&why, "%s: a file that it needs is missing", user);
             report(self, why.text);
         }
-        buffer_free(&description);
     }
     buffer_free(hashes);
 }
@@ -76,7 +74,7 @@ static void list_assets_of_change(const mission_change *change, buffer *hashes) 
 
 static status check_edit(void *context, uint64_t number, bytes effects, fault *why) {
     inspection *self = context;
-    effect_list parsed = {0};
+    SCOPED(effect_list) parsed = {0};
     buffer hashes = {0};
     status result = effect_read_all(effects, &parsed, why);
     for (size_t i = 0; i < parsed.count && result == STATUS_OK; i++) {
@@ -88,7 +86,6 @@ static status check_edit(void *context, uint64_t number, bytes effects, fault *w
     fault name;
     fault_write(&name, "edit %" PRIu64, number);
     require_assets(self, name.text, &hashes);
-    free(parsed.items);
     return result;
 }
 

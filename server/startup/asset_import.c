@@ -57,10 +57,9 @@ status asset_import(store *file, const path_list *paths, const asset_request *re
     status result = source->texture.size ? store_texture(file, buffer_bytes(&source->texture), hash, why)
                                          : store_raster(file, source, hash, why);
     if (result == STATUS_OK) {
-        buffer report = {0};
+        SCOPED(buffer) report = {0};
         source->report(source, &report);
         log_line(LOG_INFO, "%s", buffer_text(&report));
-        buffer_free(&report);
         buffer_print(crs, "%s", source->raster.crs ? source->raster.crs : "");
     }
     asset_file_close(source);
@@ -88,23 +87,18 @@ static status add_tile(stroke_writer *writer, const tile_file *named, fault *why
 }
 
 status asset_import_strokes(store *file, const char *folder, asset_hash *hash, fault *why) {
-    path_list paths = {0};
+    SCOPED(path_list) paths = {0};
     path_match(folder, "*.tif", &paths);
-    tile_file *tiles = memory_alloc(paths.count, sizeof *tiles);
-    status result = STATUS_OK;
-    for (size_t i = 0; i < paths.count && result == STATUS_OK; i++) {
+    SCOPED_MEMORY tile_file *tiles = memory_alloc(paths.count, sizeof *tiles);
+    for (size_t i = 0; i < paths.count; i++) {
         tiles[i].path = paths.items[i];
         if (!stroke_tile_parse_name(path_name(tiles[i].path), &tiles[i].x, &tiles[i].y))
-            result =
-                FAIL(why, STATUS_INVALID, "%s is not named for a tile of the world, like x3_y-2.tif", tiles[i].path);
+            return FAIL(why, STATUS_INVALID, "%s is not named for a tile of the world, like x3_y-2.tif", tiles[i].path);
     }
     qsort(tiles, paths.count, sizeof *tiles, compare_tiles);
 
-    stroke_writer writer = {0};
-    if (result == STATUS_OK) result = stroke_writer_begin(&writer, file, why);
+    stroke_writer writer;
+    status result = stroke_writer_begin(&writer, file, why);
     for (size_t i = 0; i < paths.count && result == STATUS_OK; i++) result = add_tile(&writer, &tiles[i], why);
-    result = stroke_writer_finish(&writer, result, hash, why);
-    free(tiles);
-    path_list_free(&paths);
-    return result;
+    return stroke_writer_finish(&writer, result, hash, why);
 }

@@ -14,10 +14,9 @@
 #define INSET_FALLOFF_SHARE 0.02
 
 static status find_lowest(const object *land, store *file, double *lowest_m, fault *why) {
-    buffer storage = {0};
+    SCOPED(buffer) storage = {0};
     raster_description source = {0};
-    status result = raster_describe(file, &object_find_field(land, "file")->asset, &storage, &source, why);
-    buffer_free(&storage);
+    TRY(raster_describe(file, &object_find_field(land, "file")->asset, &storage, &source, why));
     field_value range = object_value(land, "heightRange");
     for (int end = 0; end < 2; end++) {
         double value = (end ? source.info.high : source.info.low) * source.info.scale + source.info.offset;
@@ -25,7 +24,7 @@ static status find_lowest(const object *land, store *file, double *lowest_m, fau
             value = range.numbers[0] + value * (range.numbers[1] - range.numbers[0]);
         *lowest_m = fmin(*lowest_m, round(value * 1000) / 1000);
     }
-    return result;
+    return STATUS_OK;
 }
 
 static bool is_inset(const object *land) {
@@ -47,11 +46,10 @@ static status add_land(source_reading *self, const elevation_set *set, double *l
     object *ground = self->defaults.ground;
     object *land =
         mission_add(ground->owner, ground->parent, 0, "TerrainStamp", mission_free_name(ground->owner, "Land").text);
-    buffer name = {0};
+    SCOPED(buffer) name = {0};
     buffer_print(&name, "%s", path_name(paths->items[0]));
     if (paths->count > 1) buffer_print(&name, " and %zu more", paths->count - 1);
     text_make_printable(object_set_field(land, "file", buffer_text(&name))->text);
-    buffer_free(&name);
     object_set_field(land, "blend", "replace");
     TRY(source_import_field(self, land, "file", paths));
     TRY(derive_fields(&self->defaults, land, true, self->why));
@@ -63,12 +61,11 @@ static status add_land(source_reading *self, const elevation_set *set, double *l
 }
 
 static status add_lands(source_reading *self, double *lowest_m) {
-    elevation_sets sets = {0};
+    SCOPED(elevation_sets) sets = {0};
     status result = elevation_sets_find(self->source.paths, self->source.count, &sets, self->why);
     for (size_t i = 0; i < sets.notes.count; i++) source_draft_note(self->draft, "%s", sets.notes.items[i]);
     for (size_t i = 0; i < sets.watched.count; i++) file_record_watch(&self->found, sets.watched.items[i]);
     for (size_t i = 0; i < sets.count && result == STATUS_OK; i++) result = add_land(self, &sets.items[i], lowest_m);
-    elevation_sets_free(&sets);
     return result;
 }
 

@@ -36,11 +36,11 @@ static char *search(const source_reading *self, const object *holder, const fiel
 }
 
 static status find_paths(source_reading *self, const object *holder, field_import *job) {
-    char *found = search(self, holder, job), *tidy = path_search_tidy(job->field->text),
-         *path = found ? found : path_join(self->folder, tidy);
+    SCOPED_MEMORY char *found = search(self, holder, job), *tidy = path_search_tidy(job->field->text),
+                       *path = found ? memory_copy_text(found) : path_join(self->folder, tidy);
     file_record_watch(&self->found, path);
     status result = STATUS_OK;
-    buffer note = {0};
+    SCOPED(buffer) note = {0};
     if (job->request.content == PATH_OF_HEIGHTS || job->request.content == PATH_OF_MASK)
         result = elevation_file_find(found ? "." : self->folder, found ? found : tidy, &job->paths, &note, self->why);
     else if (found)
@@ -48,24 +48,18 @@ static status find_paths(source_reading *self, const object *holder, field_impor
     else
         result = FAIL(self->why, STATUS_NOT_FOUND, "cannot find %s%s", tidy,
                       schema_class(holder->kind)->is_terrane_only ? "" : ", from the mission's folder or any above it");
-    path_list unseen = {0};
+    SCOPED(path_list) unseen = {0};
     elevation_inputs_list_unseen(path, &job->paths, &unseen);
     for (size_t i = 0; i < unseen.count; i++) file_record_watch(&self->found, unseen.items[i]);
-    path_list_free(&unseen);
     if (note.size) source_draft_note(self->draft, "%s", buffer_text(&note));
-    buffer_free(&note);
-    free(path);
-    free(tidy);
     return result;
 }
 
 static bool is_stored(store *file, const asset_hash *hash) {
     int64_t asset;
-    buffer description = {0};
-    bool is_there = asset_store_find(file, (bytes){hash->bytes, sizeof hash->bytes}, &asset, &description,
-                                     &(fault){{0}}) == STATUS_OK;
-    buffer_free(&description);
-    return is_there;
+    SCOPED(buffer) description = {0};
+    return asset_store_find(file, (bytes){hash->bytes, sizeof hash->bytes}, &asset, &description, &(fault){{0}}) ==
+           STATUS_OK;
 }
 
 static bool suits_map(const recorded_file *known, const field_import *job) {
@@ -81,11 +75,10 @@ static status take_known(source_reading *self, const recorded_file *known, field
 }
 
 static void append_state(const path_list *paths, buffer *out) {
-    path_list inputs = {0};
+    SCOPED(path_list) inputs = {0};
     elevation_inputs_list(paths, &inputs);
     for (size_t i = 0; i < paths->count; i++) file_record_append_state(paths->items[i], out);
     for (size_t i = 0; i < inputs.count; i++) file_record_append_state(inputs.items[i], out);
-    path_list_free(&inputs);
 }
 
 static status import(source_reading *self, const object *holder, const path_list *given, field_import *job) {
@@ -108,16 +101,15 @@ static status import(source_reading *self, const object *holder, const path_list
     if (known && suits_map(known, job) && bytes_equal(buffer_bytes(&known->state), buffer_bytes(&job->state)))
         return take_known(self, known, job);
 
-    buffer crs = {0};
+    SCOPED(buffer) crs = {0};
     asset_hash hash = {{0}};
-    result = job->request.content == PATH_OF_STROKES
-                 ? asset_import_strokes(self->file, paths->items[0], &hash, self->why)
-                 : asset_import(self->file, paths, &job->request, &hash, &crs, self->why);
-    if (result == STATUS_OK) job->field->asset = hash;
-    if (result == STATUS_OK)
-        file_record_add(&self->found, buffer_bytes(&job->key), buffer_bytes(&job->state), buffer_text(&crs), &hash);
-    buffer_free(&crs);
-    return result;
+    if (job->request.content == PATH_OF_STROKES)
+        TRY(asset_import_strokes(self->file, paths->items[0], &hash, self->why));
+    else
+        TRY(asset_import(self->file, paths, &job->request, &hash, &crs, self->why));
+    job->field->asset = hash;
+    file_record_add(&self->found, buffer_bytes(&job->key), buffer_bytes(&job->state), buffer_text(&crs), &hash);
+    return STATUS_OK;
 }
 
 /* What the asset depends on, beyond what version 1.0 put in the key. */
@@ -137,7 +129,7 @@ static void finish_key(const object *holder, const path_list *paths, field_impor
 static status import_or_keep(source_reading *self, object *holder, const char *key, const path_list *paths,
                              field_import *job) {
     const elevation_request *heights = &job->request.heights;
-    buffer asked = {0};
+    SCOPED(buffer) asked = {0};
     buffer_print(&asked, "%d %d %d %d %d %s\n%s", job->request.content, heights->encoding, heights->raw_width,
                  heights->raw_height, heights->is_placed, job->request.empty_squares, job->field->text);
     buffer_append(&job->key, asked.data, asked.size);
@@ -148,7 +140,6 @@ static status import_or_keep(source_reading *self, object *holder, const char *k
     job->is_kept = kept && is_stored(self->file, &kept->asset);
     status result = import(self, holder, paths, job);
     if (job->is_kept) result = kept_ground_settle(self, holder, key, buffer_bytes(&asked), job->paths.count, result);
-    buffer_free(&asked);
     return result;
 }
 
@@ -157,14 +148,13 @@ status source_import_field(source_reading *self, object *holder, const char *key
                         .request = asset_request_for(
                             holder, key, self->defaults.ground ? object_text(self->defaults.ground, "crs") : "")};
     const asset_hash *heights = asset_is_placed_on_stamp(holder, key) ? object_asset(holder, "file") : NULL;
-    buffer storage = {0};
+    SCOPED(buffer) storage = {0};
     raster_description under = {.crs = ""};
-    status result = heights ? raster_describe(self->file, heights, &storage, &under, self->why) : STATUS_OK;
+    if (heights) TRY(raster_describe(self->file, heights, &storage, &under, self->why));
     job.request.heights.is_sorted = paths != NULL;
     job.request.heights.lies_on_ground = paths && holder != mission_first(holder->owner, CLASS_TERRAIN_STAMP);
-    if (result == STATUS_OK && *under.crs) job.request.stamp = &under;
-    if (result == STATUS_OK) result = import_or_keep(self, holder, key, paths, &job);
-    buffer_free(&storage);
+    if (*under.crs) job.request.stamp = &under;
+    status result = import_or_keep(self, holder, key, paths, &job);
     buffer_free(&job.key);
     buffer_free(&job.state);
     path_list_free(&job.paths);

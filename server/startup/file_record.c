@@ -75,7 +75,7 @@ void file_record_read(bytes saved, file_record *out) {
 }
 
 void file_record_append_state(const char *path, buffer *out) {
-    path_list found = {0};
+    SCOPED(path_list) found = {0};
     if (file_is_folder(path))
         path_match(path, "*", &found);
     else if (file_exists(path))
@@ -88,7 +88,6 @@ void file_record_append_state(const char *path, buffer *out) {
         buffer_print(out, "%s ", path_name(found.items[i]));
         file_append_size_and_time(found.items[i], out);
     }
-    path_list_free(&found);
 }
 
 void file_record_watch(file_record *self, const char *path) {

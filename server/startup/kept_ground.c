@@ -18,12 +18,10 @@ static const mission *earlier_of(const source_reading *self) {
 }
 
 static bool have_same_options(const object *first, const object *second) {
-    buffer one = {0}, other = {0};
+    SCOPED(buffer) one = {0}, other = {0};
     stamp_append_reading_options(first, &one);
     stamp_append_reading_options(second, &other);
-    bool are_same = strcmp(buffer_text(&one), buffer_text(&other)) == 0;
-    buffer_free(&one), buffer_free(&other);
-    return are_same;
+    return strcmp(buffer_text(&one), buffer_text(&other)) == 0;
 }
 
 /* A `noData` that has been added since is no field that 1.0 ignored: it asks for a new reading. */
@@ -48,10 +46,9 @@ static void append_key(const object *holder, const char *key, bytes request, buf
 const recorded_file *kept_ground_find(const source_reading *self, const object *holder, const char *key,
                                       bytes request) {
     if (!earlier_of(self)) return NULL;
-    buffer kept_key = {0};
+    SCOPED(buffer) kept_key = {0};
     append_key(holder, key, request, &kept_key);
     const recorded_file *kept = file_record_find(&self->known, self->follows_1_0 ? request : buffer_bytes(&kept_key));
-    buffer_free(&kept_key);
     if (!kept || !self->follows_1_0 || !reads_heights(holder, key)) return kept;
     return was_asked_alike(earlier_of(self), holder, key, &kept->asset) ? kept : NULL;
 }
@@ -80,10 +77,9 @@ status kept_ground_settle(source_reading *self, object *holder, const char *key,
     else if (!bytes_equal(then, now))
         source_draft_note(self->draft, "%s has changed, but %s.%s " AS_READ_BEFORE "; " HOW_TO_UPGRADE, field->text,
                           label.text, key);
-    buffer kept_key = {0};
+    SCOPED(buffer) kept_key = {0};
     append_key(holder, key, request, &kept_key);
     file_record_add(&self->found, buffer_bytes(&kept_key), now, "", &kept->asset);
-    buffer_free(&kept_key);
     field->asset = kept->asset;
     return STATUS_OK;
 }
@@ -184,13 +180,12 @@ static void keep_source(source_reading *self, bytes then, bytes now, status resu
 status kept_ground_settle_source(source_reading *self, size_t file_count, status result) {
     const recorded_file *kept = file_record_find(&self->known, bytes_of_text(WHOLE_SOURCE));
     if (!earlier_of(self) || !(kept || self->follows_1_0) || result == STATUS_STOPPED) return result;
-    buffer stored = {0}, fresh = {0};
+    SCOPED(buffer) stored = {0}, fresh = {0};
     append_ground(earlier_of(self), &stored);
     if (result == STATUS_OK) append_ground(self->draft->read.objects, &fresh);
     bytes then = kept ? buffer_bytes(&kept->state) : (bytes){0},
           now = result == STATUS_OK ? buffer_bytes(&fresh) : then;
     if (!bytes_equal(buffer_bytes(&stored), now) && !is_replaced(then, now, file_count))
         keep_source(self, then, now, result);
-    buffer_free(&stored), buffer_free(&fresh);
     return STATUS_OK;
 }

@@ -45,7 +45,7 @@ static bool warn_of_atlas_file(source_reading *self, const object *holder, const
 
 /* A texture that cannot be had is no failure. One line names all of an object's, and no path is named twice. */
 static status import_files(source_reading *self, object *holder) {
-    buffer missing = {0};
+    SCOPED(buffer) missing = {0};
     const object_field *heights = holder->kind == CLASS_TERRAIN_STAMP ? object_find_field(holder, "file") : NULL;
     status result = STATUS_OK;
     if (heights && *heights->text) /* first, since masks are placed on them */
@@ -73,7 +73,6 @@ static status import_files(source_reading *self, object *holder) {
                     buffer_text(&missing));
         warn_at(self, holder->place, &warning);
     }
-    buffer_free(&missing);
     return result;
 }
 

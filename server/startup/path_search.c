@@ -14,23 +14,18 @@ char *path_search_tidy(const char *written) {
 }
 
 static char *find_entry(const char *folder, const char *name) {
-    char *found = path_join(folder, name);
-    if (file_exists(found)) return found;
-    free(found);
-    found = NULL;
-    buffer wanted = {0}, candidate = {0};
+    SCOPED_MEMORY char *exact = path_join(folder, name);
+    if (file_exists(exact)) return memory_copy_text(exact);
+    SCOPED(buffer) wanted = {0};
     text_append_folded(&wanted, name);
-    path_list entries = {0};
+    SCOPED(path_list) entries = {0};
     path_match(folder, "*", &entries);
-    for (size_t i = 0; i < entries.count && !found; i++) {
-        candidate.size = 0;
+    for (size_t i = 0; i < entries.count; i++) {
+        SCOPED(buffer) candidate = {0};
         text_append_folded(&candidate, path_name(entries.items[i]));
-        if (text_same(buffer_text(&candidate), buffer_text(&wanted))) found = memory_copy_text(entries.items[i]);
+        if (text_same(buffer_text(&candidate), buffer_text(&wanted))) return memory_copy_text(entries.items[i]);
     }
-    path_list_free(&entries);
-    buffer_free(&wanted);
-    buffer_free(&candidate);
-    return found;
+    return NULL;
 }
 
 /* A picture often lies beside a folder of its name, or has been converted since its path was written. */
@@ -39,9 +34,8 @@ static char *find_file(const char *folder, const char *name, const char *const *
     if (found && extensions && file_is_folder(found)) free(found), found = NULL;
     for (int round = 0; round < 2; round++) {
         for (const char *const *extension = extensions; extension && *extension && !found; extension++) {
-            char *longer = path_with_suffix(round ? stem : name, *extension);
+            SCOPED_MEMORY char *longer = path_with_suffix(round ? stem : name, *extension);
             found = find_entry(folder, longer);
-            free(longer);
         }
     }
     free(stem);
@@ -62,22 +56,21 @@ char *path_search_below(const char *folder, const char *written, const char *con
     return reached;
 }
 
-char *path_search_parent(const char *folder) {
-    char *whole = path_absolute(folder), *above = strcmp(whole, "/") == 0 ? NULL : path_folder(whole);
-    free(whole);
-    return above;
+path_list path_search_list_roots(const char *folder) {
+    path_list roots = {0};
+    ARRAY_PUSH(&roots, memory_copy_text(folder));
+    SCOPED_MEMORY char *whole = path_absolute(folder);
+    for (char *root = whole; roots.count <= GAME_ROOT_MAX_STEPS && strcmp(root, "/") != 0;)
+        ARRAY_PUSH(&roots, root = path_folder(root));
+    return roots;
 }
 
 char *path_search_around(const char *folder, const char *written, const char *const *extensions) {
-    char *found = NULL, *root = memory_copy_text(folder), *tidy = path_search_tidy(written);
-    for (int step = 0; step <= GAME_ROOT_MAX_STEPS && root && !found; step++) {
-        found = path_search_below(root, written, extensions);
-        char *above = path_search_parent(root);
-        free(root);
-        root = above;
+    SCOPED(path_list) roots = path_search_list_roots(folder);
+    for (size_t i = 0; i < roots.count; i++) {
+        char *found = path_search_below(roots.items[i], written, extensions);
+        if (found) return found;
     }
-    if (!found && *path_name(tidy)) found = path_search_below(folder, path_name(tidy), extensions);
-    free(root);
-    free(tidy);
-    return found;
+    SCOPED_MEMORY char *tidy = path_search_tidy(written);
+    return *path_name(tidy) ? path_search_below(folder, path_name(tidy), extensions) : NULL;
 }

@@ -16,5 +16,5 @@ char *path_search_below(const char *folder, const char *written, const char *con
 /* That, then the same from each folder above, and last the bare name in `folder`, for a level that has been moved. */
 char *path_search_around(const char *folder, const char *written, const char *const *extensions);
 
-/* The folder above. NULL at the root. */
-char *path_search_parent(const char *folder);
+/* The folders that may be the game's root: this one, and then those above it. */
+path_list path_search_list_roots(const char *folder);

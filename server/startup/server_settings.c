@@ -46,11 +46,9 @@ static int read_numbers(const typed_options *typed, server_settings *out) {
 
 static int read_choice(const char *name, const char *text, const char *const *choices, int *out) {
     if (!text || (*out = text_find_choice(choices, text)) >= 0) return EXIT_DONE;
-    buffer expected = {0};
+    SCOPED(buffer) expected = {0};
     text_append_choices(&expected, choices);
-    int exit_code = options_reject(SERVER_PROGRAM, "%s is \"%s\"; expected %s", name, text, buffer_text(&expected));
-    buffer_free(&expected);
-    return exit_code;
+    return options_reject(SERVER_PROGRAM, "%s is \"%s\"; expected %s", name, text, buffer_text(&expected));
 }
 
 static int read_choices(const typed_options *typed, server_settings *out) {

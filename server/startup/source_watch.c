@@ -24,9 +24,8 @@ static void follow(source_watch *self, bytes record) {
 source_watch *source_watch_create(world_source source, store *file) {
     source_watch *self = memory_alloc(1, sizeof *self);
     *self = (source_watch){source, file, .lock = mutex_create()};
-    buffer record = {0};
+    SCOPED(buffer) record = {0};
     if (baseline_load_record(file, &record, &(fault){{0}}) == STATUS_OK) follow(self, buffer_bytes(&record));
-    buffer_free(&record);
     return self;
 }
 
@@ -67,8 +66,7 @@ void source_watch_catch_up(source_watch *self, world *target) {
     if (!has_changed(self, &holds_still)) return;
     authority *edits = authority_create(&(authority_desc){target, .source = {source_watch_read, self}});
     authority_submit(edits, &SERVER_RELOAD);
-    outcome_list done = {0};
+    SCOPED(outcome_list) done = {0};
     while (!done.first) done = authority_tick(edits, 0, clock_wall_ms());
-    outcome_list_free(&done);
     authority_destroy(edits); /* which has no further outcomes */
 }

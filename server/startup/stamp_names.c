@@ -30,11 +30,10 @@ static void add_stamp(stamp_list *out, store *file, const object *source, bool i
     const double *at = middle.numbers, half[] = {size.numbers[0] / 2, size.numbers[1] / 2};
     known_stamp added = {
         source, {at[0] - half[0], at[1] - half[1], at[0] + half[0], at[1] + half[1]}, .is_absent = is_absent};
-    buffer storage = {0};
+    SCOPED(buffer) storage = {0};
     raster_description described = {0};
     if (raster_describe(file, hash, &storage, &described, &(fault){{0}}) == STATUS_OK && *described.crs)
         added.spacing_m = described.spacing_x_m;
-    buffer_free(&storage);
     ARRAY_PUSH(out, added);
 }
 
@@ -116,7 +115,7 @@ static void give_new_names(const stamp_list *before, const stamp_list *after, co
 }
 
 status stamp_names_keep(store *file, source_draft *draft, bool is_one_file, fault *why) {
-    dropped_objects dropped = {0};
+    SCOPED(dropped_objects) dropped = {0};
     status result = dropped_objects_load(file, &dropped, why);
     stamp_list before = {0}, after = {0};
     for (const object *each = mission_next(&draft->earlier.objects->top); each; each = mission_next(each))
@@ -131,6 +130,5 @@ status stamp_names_keep(store *file, source_draft *draft, bool is_one_file, faul
     else
         give_new_names(&before, &after, &draft->live_names);
     free(before.items), free(after.items);
-    dropped_objects_free(&dropped);
     return result;
 }

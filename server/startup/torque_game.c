@@ -20,29 +20,26 @@ static const char *const terrain_extensions[] = {".ter", NULL};
 /* A file that was found from another's folder is named from the mission's. */
 static void set_found_path(const source_reading *reading, object *holder, const char *key, const char *found,
                            const char *written) {
-    char *from = path_absolute(reading->folder), *to = found ? path_absolute(found) : NULL,
-         *way = to ? path_relative(from, to) : NULL;
+    SCOPED_MEMORY char *from = path_absolute(reading->folder), *to = found ? path_absolute(found) : NULL,
+                       *way = to ? path_relative(from, to) : NULL;
     object_set_field(holder, key, way && text_is_utf8(bytes_of_text(way)) ? way : written);
-    free(from), free(to), free(way);
 }
 
 static void set_path(const source_reading *reading, object *holder, const char *key, const char *written,
                      const char *written_in) {
-    char *folder = path_folder(written_in),
-         *found = *written ? path_search_around(folder, written, picture_extensions) : NULL;
+    SCOPED_MEMORY char *folder = path_folder(written_in),
+                       *found = *written ? path_search_around(folder, written, picture_extensions) : NULL;
     set_found_path(reading, holder, key, found, written);
-    free(folder), free(found);
 }
 
 static status set_asset_path(torque_game *self, object *holder, const char *key, const char *id, fault *why) {
     bool is_terrain = holder->kind == CLASS_TERRAIN_BLOCK;
     const torque_asset *asset = NULL;
-    char *found = NULL;
+    SCOPED_MEMORY char *found = NULL;
     TRY(torque_scripts_find_asset(self, is_terrain ? "TerrainAsset" : "ImageAsset", id, &asset, why));
     TRY(torque_asset_find_file(asset, is_terrain ? "terrainFile" : "imageFile",
                                is_terrain ? terrain_extensions : picture_extensions, &found, why));
     set_found_path(self->reading, holder, key, found, id);
-    free(found);
     return STATUS_OK;
 }
 
@@ -55,10 +52,9 @@ void torque_game_add_images(torque_game *self, object *material) {
     const class_spec *kind = schema_class(material->kind);
     for (const field_spec *field = kind->fields; field < kind->fields + kind->field_count; field++) {
         if (!schema_is_texture(field)) continue;
-        char *asset_key = path_with_suffix(field->name, "Asset");
+        SCOPED_MEMORY char *asset_key = path_with_suffix(field->name, "Asset");
         const char *id = object_text(material, *object_text(material, field->name) ? field->name : asset_key);
         if (id && torque_modules_is_id(id)) set_image(self, material, field->name, id);
-        free(asset_key);
     }
 }
 
@@ -75,9 +71,8 @@ status torque_game_add_terrain(torque_game *self, object *block) {
     source_reading *reading = self->reading;
     const char *written = object_text(block, "terrainFile"), *id = object_text(block, "terrainAsset");
     if (torque_modules_is_id(written)) id = written;
-    char *own = *written && *id ? path_search_around(reading->folder, written, terrain_extensions) : NULL;
+    SCOPED_MEMORY char *own = *written && *id ? path_search_around(reading->folder, written, terrain_extensions) : NULL;
     bool is_settled = own || !*id || (!*written && kept_ground_ignores_asset(reading, block));
-    free(own);
     status result = is_settled ? STATUS_OK : set_asset_path(self, block, "terrainFile", id, reading->why);
     if (result != STATUS_NOT_FOUND || !*remembered_terrain(reading, id)) return result;
     object_set_field(block, "terrainFile", remembered_terrain(reading, id)); /* of which the world has a copy */
@@ -165,12 +160,12 @@ static void add_material(script_search *self, const object *block, const char *n
 
 status torque_game_add_materials(torque_game *self, const object *block) {
     source_reading *reading = self->reading;
-    buffer names = {0};
+    SCOPED(buffer) names = {0};
     script_search search = {.game = self};
     status result = derive_block_materials(reading->file, block, &names, reading->why);
-    char *terrain =
+    SCOPED_MEMORY char *terrain =
         names.size ? path_search_around(reading->folder, object_text(block, "terrainFile"), terrain_extensions) : NULL;
-    char *folder = terrain ? path_folder(terrain) : NULL;
+    SCOPED_MEMORY char *folder = terrain ? path_folder(terrain) : NULL;
     if (folder) torque_scripts_list(folder, 1, &search.nearby);
     if (names.size)
         torque_scripts_list_nearby(&search, (const char *const[]){"art/terrains", "core/art/terrains", NULL});
@@ -179,17 +174,14 @@ status torque_game_add_materials(torque_game *self, const object *block) {
         if (*name.text && !find_material(block->owner, name.text)) add_material(&search, block, name.text);
     }
     path_list_free(&search.nearby);
-    buffer_free(&names);
-    free(terrain);
-    free(folder);
     return result;
 }
 
 static void add_listed_faces(source_reading *self, object *sky) {
     static const char *const faces[] = {"front", "right", "back", "left", "top", "bottom"};
-    char *path =
+    SCOPED_MEMORY char *path =
         path_search_around(self->folder, object_text(sky, "materialList"), (const char *const[]){".dml", NULL});
-    buffer saved = {0}, text = {0};
+    SCOPED(buffer) saved = {0}, text = {0};
     if (path) file_record_watch(&self->found, path);
     if (!path || file_read(path, VALUE_MAX_BYTES / 4, &saved, &(fault){{0}}) != STATUS_OK ||
         !mis_text_decode(buffer_bytes(&saved), &text)) {
@@ -205,9 +197,6 @@ static void add_listed_faces(source_reading *self, object *sky) {
         set_path(self, sky, faces[face], line, path);
         line = next;
     }
-    buffer_free(&saved);
-    buffer_free(&text);
-    free(path);
 }
 
 static void add_cube_face(torque_game *self, object *sky, definition cube, int face) {
@@ -233,9 +222,8 @@ static void add_cube_faces(torque_game *self, object *sky) {
                               : (definition){0},
                cube = {0};
     if (material.defined) {
-        char *folder = path_folder(material.path);
+        SCOPED_MEMORY char *folder = path_folder(material.path);
         torque_scripts_list(folder, 0, &search.nearby);
-        free(folder);
         cube = torque_scripts_find_among(material.defined->owner, material.path, "CubemapData", NULL,
                                          object_text(material.defined, "cubemap"));
     } else {

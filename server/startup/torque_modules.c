@@ -70,7 +70,7 @@ bool torque_modules_is_id(const char *text) {
 }
 
 static void list_files(torque_modules *self, const char *folder, const char *suffix, int depth, path_list *out) {
-    path_list entries = {0};
+    SCOPED(path_list) entries = {0};
     if (self->folders_seen++ < GAME_MAX_FOLDERS) path_match(folder, "*", &entries);
     for (size_t i = 0; i < entries.count; i++) {
         if (text_has_suffix(entries.items[i], suffix)) ARRAY_PUSH(out, memory_copy_text(entries.items[i]));
@@ -78,7 +78,6 @@ static void list_files(torque_modules *self, const char *folder, const char *suf
     for (size_t i = 0; i < entries.count && depth > 0; i++) {
         if (file_is_folder(entries.items[i])) list_files(self, entries.items[i], suffix, depth - 1, out);
     }
-    path_list_free(&entries);
 }
 
 static bool read_declaration(const char *path, torque_asset *out, fault *why) {
@@ -102,10 +101,9 @@ static torque_module *find_module(torque_modules *self, const char *id) {
 
 /* Returns how many files of modules there are. */
 static size_t add_modules(torque_modules *self, const char *folder, int depth) {
-    path_list paths = {0};
+    SCOPED(path_list) paths = {0};
     list_files(self, folder, ".module", depth, &paths);
-    size_t count = paths.count;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < paths.count; i++) {
         torque_module added = {0};
         if (!read_declaration(paths.items[i], &added.definition, &self->unread)) continue;
         if (find_module(self, text_or(added.definition.declared, "ModuleId", "")))
@@ -113,35 +111,30 @@ static size_t add_modules(torque_modules *self, const char *folder, int depth) {
         else
             ARRAY_PUSH(&self->modules, added);
     }
-    path_list_free(&paths);
-    return count;
+    return paths.count;
 }
 
 /* The level's own module, those beside that one, and those that Torque loads from the game's root. */
 static void list_modules(torque_modules *self) {
     if (self->is_listed) return;
     self->is_listed = true;
-    char *root = memory_copy_text(self->folder);
-    size_t in_game = 0;
-    for (int step = 0; step <= GAME_ROOT_MAX_STEPS && root && !in_game; step++) {
-        char *above = path_search_parent(root);
-        if (add_modules(self, root, 0) && above) add_modules(self, above, 1);
+    SCOPED(path_list) roots = path_search_list_roots(self->folder);
+    for (size_t i = 0, in_game = 0; i < roots.count && !in_game; i++) {
+        const char *root = roots.items[i];
+        SCOPED_MEMORY char *above = path_folder(root);
+        if (add_modules(self, root, 0) && strcmp(root, "/") != 0) add_modules(self, above, 1);
         for (const char *const *place = (const char *const[]){"data", "core", NULL}; *place; place++) {
-            char *folder = path_search_below(root, *place, NULL);
+            SCOPED_MEMORY char *folder = path_search_below(root, *place, NULL);
             if (folder) in_game += add_modules(self, folder, MODULE_MAX_DEPTH);
-            free(folder);
         }
-        free(root);
-        root = above;
     }
-    free(root);
 }
 
 static void add_assets(torque_modules *self, torque_module *holder, const object *declaration) {
-    char *own = path_folder(holder->definition.path),
-         *folder = path_search_below(own, text_or(declaration, "Path", "."), NULL);
+    SCOPED_MEMORY char *own = path_folder(holder->definition.path),
+                       *folder = path_search_below(own, text_or(declaration, "Path", "."), NULL);
     const char *recurses = text_or(declaration, "Recurse", "false");
-    path_list paths = {0};
+    SCOPED(path_list) paths = {0};
     if (folder)
         list_files(self, folder, text_or(declaration, "Extension", "asset.taml"),
                    text_same(recurses, "true") || text_same(recurses, "1") ? ASSET_MAX_DEPTH : 0, &paths);
@@ -149,8 +142,6 @@ static void add_assets(torque_modules *self, torque_module *holder, const object
         torque_asset added;
         if (read_declaration(paths.items[i], &added, &holder->unread)) ARRAY_PUSH(&holder->assets, added);
     }
-    path_list_free(&paths);
-    free(own), free(folder);
 }
 
 static void list_assets(torque_modules *self, torque_module *holder) {
@@ -210,9 +201,8 @@ void torque_modules_walk(torque_modules *self, const char *kind, bool (*visit)(v
 status torque_asset_find_file(const torque_asset *self, const char *key, const char *const *extensions, char **out,
                               fault *why) {
     const char *written = without_prefix(text_or(self->declared, key, ""));
-    char *folder = path_folder(self->path);
+    SCOPED_MEMORY char *folder = path_folder(self->path);
     *out = *written ? path_search_around(folder, written, extensions) : NULL;
-    free(folder);
     if (*out) return STATUS_OK;
     return FAIL(why, STATUS_NOT_FOUND, "cannot find \"%.160s\", the %s of %s", written, key, self->path);
 }

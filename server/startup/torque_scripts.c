@@ -28,7 +28,7 @@ void torque_game_end(torque_game *self) {
 }
 
 void torque_scripts_list(const char *folder, int depth, path_list *out) {
-    path_list entries = {0};
+    SCOPED(path_list) entries = {0};
     path_match(folder, "*", &entries);
     for (size_t i = 0; i < entries.count; i++) {
         const char *name = path_name(entries.items[i]);
@@ -38,23 +38,17 @@ void torque_scripts_list(const char *folder, int depth, path_list *out) {
     for (size_t i = 0; i < entries.count && depth > 0; i++) {
         if (file_is_folder(entries.items[i])) torque_scripts_list(entries.items[i], depth - 1, out);
     }
-    path_list_free(&entries);
 }
 
 void torque_scripts_list_nearby(script_search *self, const char *const *places) {
     torque_scripts_list(self->game->reading->folder, 0, &self->nearby);
-    char *root = memory_copy_text(self->game->reading->folder);
-    for (int step = 0; step <= GAME_ROOT_MAX_STEPS && root; step++) {
+    SCOPED(path_list) roots = path_search_list_roots(self->game->reading->folder);
+    for (size_t i = 0; i < roots.count; i++) {
         for (const char *const *place = places; *place; place++) {
-            char *folder = path_search_below(root, *place, NULL);
+            SCOPED_MEMORY char *folder = path_search_below(roots.items[i], *place, NULL);
             if (folder) torque_scripts_list(folder, 3, &self->nearby);
-            free(folder);
         }
-        char *above = path_search_parent(root);
-        free(root);
-        root = above;
     }
-    free(root);
 }
 
 static const script *read_script(torque_game *self, const char *path) {
@@ -62,13 +56,12 @@ static const script *read_script(torque_game *self, const char *path) {
     if (known->path) return known;
     known->path = memory_copy_text(path);
     file_record_watch(&self->reading->found, path);
-    buffer saved = {0};
+    SCOPED(buffer) saved = {0};
     fault why;
     status result = file_read(path, MISSION_MAX_BYTES, &saved, &why);
     if (result == STATUS_OK)
         result = mis_read(&(mis_source){path, buffer_bytes(&saved), .is_script = true}, &known->objects, &why);
     if (result != STATUS_OK) source_draft_note(self->reading->draft, "%s; the script is passed over", why.text);
-    buffer_free(&saved);
     return known;
 }
 
@@ -98,12 +91,11 @@ definition torque_scripts_find_in_asset(torque_game *self, const torque_asset *a
         if (text_same(((const object *)node->item)->class_name, class_name))
             return (definition){node->item, asset->path};
     }
-    char *path = NULL;
+    SCOPED_MEMORY char *path = NULL;
     if (torque_asset_find_file(asset, "scriptFile", (const char *const[]){".tscript", ".cs", NULL}, &path,
                                &(fault){{0}}) != STATUS_OK)
         return (definition){0};
     const script *holder = read_script(self, path);
-    free(path);
     const char *name = object_text(asset->declared, "materialDefinitionName");
     definition found = torque_scripts_find_among(holder->objects, holder->path, class_name, NULL, name);
     if (found.defined || !schema_find_class(class_name)) return found;

@@ -22,13 +22,10 @@ static status choose_path(const world_file_desc *desc, bool source_is_world, cha
     if (source_is_world || desc->world_path) {
         *out = path_absolute(source_is_world ? first : desc->world_path);
     } else if (first) {
-        char *whole =
+        SCOPED_MEMORY char *whole =
             file_is_folder(first) ? path_absolute(first) : memory_copy_text(first); /* names "." and "tiles/" */
-        char *stem = path_stem(whole), *name = path_with_suffix(stem, ".world");
+        SCOPED_MEMORY char *stem = path_stem(whole), *name = path_with_suffix(stem, ".world");
         *out = path_absolute(name);
-        free(name);
-        free(stem);
-        free(whole);
     } else {
         return path_in_user_folder(PATH_DATA, "demo.world", out, why);
     }
@@ -52,11 +49,10 @@ static status fill_draft(const char *draft, world_source source, const char *pat
 /* The draft's name is fixed, so what a killed server left there is found and replaced. */
 static status create(world_file *self, world_source source, fault *why) {
     TRY(world_source_check(source, why));
-    char *folder = path_folder(self->path);
-    bool has_folder = file_is_folder(folder);
-    free(folder);
-    if (!has_folder) return FAIL(why, STATUS_NOT_FOUND, "cannot create %s: its folder does not exist", self->path);
-    char *draft = path_with_suffix(self->path, ".creating");
+    SCOPED_MEMORY char *folder = path_folder(self->path);
+    if (!file_is_folder(folder))
+        return FAIL(why, STATUS_NOT_FOUND, "cannot create %s: its folder does not exist", self->path);
+    SCOPED_MEMORY char *draft = path_with_suffix(self->path, ".creating");
     held_file *claim = NULL;
     status result = held_file_claim(draft, true, &claim, why);
     if (result == STATUS_OK) {
@@ -71,17 +67,15 @@ static status create(world_file *self, world_source source, fault *why) {
             file_remove(draft);
     }
     held_file_close(claim);
-    free(draft);
     return result;
 }
 
 /* The next start after a world was removed under its server makes a new one, which looks as if all work were gone. */
 static void point_to_rescued_world(const char *path) {
-    char *rescued = store_find_rescued(path);
+    SCOPED_MEMORY char *rescued = store_find_rescued(path);
     if (rescued)
         log_line(LOG_WARNING, "there is also %s; if you meant that one, start again with --world and its name",
                  rescued);
-    free(rescued);
 }
 
 status world_file_open(const world_file_desc *desc, world_file *out, fault *why) {

@@ -34,16 +34,8 @@ static status find_files(world_source self, path_list *out, fault *why) {
 }
 
 status world_source_check(world_source self, fault *why) {
-    path_list files = {0};
-    status result = find_files(self, &files, why);
-    path_list_free(&files);
-    return result;
-}
-
-static status read_mission_text(world_source self, buffer *out, fault *why) {
-    if (self.count) return file_read(self.paths[0], MISSION_MAX_BYTES, out, why);
-    buffer_print(out, "%s", embedded_demo_mis);
-    return STATUS_OK;
+    SCOPED(path_list) files = {0};
+    return find_files(self, &files, why);
 }
 
 static void append_own_state(world_source self, buffer *out) {
@@ -58,17 +50,15 @@ void world_source_append_state(world_source self, const path_list *watched, buff
 }
 
 static status read_objects(world_source self, source_reading *reading) {
-    buffer text = {0};
-    path_list paths = {0};
-    status result =
-        is_mission(self) ? read_mission_text(self, &text, reading->why) : find_files(self, &paths, reading->why);
-    if (result == STATUS_OK)
-        result = is_mission(self)
-                     ? source_read_mission(reading, buffer_bytes(&text))
-                     : kept_ground_settle_source(reading, paths.count, source_read_elevation(reading, &paths));
-    buffer_free(&text);
-    path_list_free(&paths);
-    return result;
+    if (!self.count) return source_read_mission(reading, bytes_of_text(embedded_demo_mis));
+    if (is_mission(self)) {
+        SCOPED(buffer) text = {0};
+        TRY(file_read(self.paths[0], MISSION_MAX_BYTES, &text, reading->why));
+        return source_read_mission(reading, buffer_bytes(&text));
+    }
+    SCOPED(path_list) paths = {0};
+    TRY(find_files(self, &paths, reading->why));
+    return kept_ground_settle_source(reading, paths.count, source_read_elevation(reading, &paths));
 }
 
 /* It may hold blocks that the last reading lacks, and that the world has always had unturned. */
@@ -104,9 +94,7 @@ status world_source_read(world_source self, store *file, source_draft *out, faul
 }
 
 status world_source_build(world_source self, store *file, fault *why) {
-    source_draft draft = {0};
-    status result = world_source_read(self, file, &draft, why);
-    if (result == STATUS_OK) result = first_state_save(file, &draft.read, why);
-    source_draft_free(&draft);
-    return result;
+    SCOPED(source_draft) draft = {0};
+    TRY(world_source_read(self, file, &draft, why));
+    return first_state_save(file, &draft.read, why);
 }

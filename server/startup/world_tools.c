@@ -1,10 +1,10 @@
 #include "startup/world_tools.h"
 
+#include "base/memory.h"
 #include "base/signals.h"
 #include "history/world_check.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 /* Reads fail once a stop is requested, which is not the world's fault. */
 static void print_finding(void *out, const char *line) {
@@ -43,10 +43,9 @@ status world_tools_restore(const char *path, const char *copy_path, FILE *out, f
     if (checked == STATUS_DAMAGED && found.finding_count)
         fault_prefix(why, "nothing was restored; take another copy, or serve this one under its own name: ");
     TRY(checked);
-    char *kept = NULL;
+    SCOPED_MEMORY char *kept = NULL;
     TRY(store_restore(path, copy_path, &kept, why));
     fprintf(out, "restored %s from %s, at edit %" PRIu64 "%s%s\n", path, copy_path, found.last_edit,
             kept ? "; what it replaces is kept as " : "", kept ? kept : "");
-    free(kept);
     return STATUS_OK;
 }
