@@ -10,7 +10,7 @@
 #include "serve/last_server.h"
 #include "serve/server.h"
 #include "startup/server_settings.h"
-#include "startup/world_keeper.h"
+#include "startup/store_maintenance.h"
 #include "startup/world_tools.h"
 
 #include <stdio.h>
@@ -25,9 +25,10 @@ static status write_metrics(const server *running, const char *path, fault *why)
 }
 
 static void serve_until_stopped(server *running, store *file, const char *metrics_path, source_watch *watched) {
-    world_keeper *keeper = world_keeper_create(file);
+    store_maintenance *maintenance = store_maintenance_create(file);
     bool metrics_fail = false;
-    for (uint64_t look_ms = 0, metrics_ms = 0; !signals_stop_requested() && world_keeper_tick(keeper, clock_ms());) {
+    for (uint64_t look_ms = 0, metrics_ms = 0;
+         !signals_stop_requested() && store_maintenance_tick(maintenance, clock_ms());) {
         if (watched && clock_ms() >= look_ms) {
             if (source_watch_has_news(watched)) server_reload(running);
             look_ms = clock_ms() + WATCH_INTERVAL_MS;
@@ -43,7 +44,7 @@ static void serve_until_stopped(server *running, store *file, const char *metric
         server_tick(running, clock_ms());
         server_wait(running);
     }
-    world_keeper_destroy(keeper);
+    store_maintenance_destroy(maintenance);
 }
 
 /* The default world lies in the current folder, so a start from another one looks as if all work were gone. */

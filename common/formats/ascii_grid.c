@@ -3,8 +3,8 @@
 #include "base/bounds.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "formats/gdal_files.h"
 #include "formats/text_cells.h"
-#include "formats/tidy_files.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -208,7 +208,7 @@ status ascii_grid_open(const char *path, GDALDatasetH *out, fault *why) {
     }
     result = text_lines_close(self.lines, result);
     if (result == STATUS_OK)
-        result = tidy_files_open(path, (const char *const[]){"AAIGrid", NULL}, self.copy, out, why);
+        result = gdal_files_open(path, (const char *const[]){"AAIGrid", NULL}, self.copy, out, why);
     if (result == STATUS_UNSUPPORTED) result = FAIL(why, STATUS_INVALID, "%s has a header that cannot be read", path);
     free(self.cells.items);
     return result;

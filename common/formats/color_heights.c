@@ -71,10 +71,10 @@ void color_heights_describe(height_encoding encoding, const elevation_request *r
     grid_source_note(source, "colours read as %s", encoding == ENCODING_TERRARIUM ? "Terrarium" : "Terrain-RGB");
 }
 
-marks_desc color_heights_find_marks(height_encoding encoding, const raster_info *info) {
+no_data_desc color_heights_find_marks(height_encoding encoding, const raster_info *info) {
     double black = packed(encoding, (pixel){{0}});
-    return (marks_desc){black * info->scale + info->offset < LOWEST_BASE_M, black, .is_color_code = true,
-                        .is_complete = true};
+    return (no_data_desc){black * info->scale + info->offset < LOWEST_BASE_M, black, .is_color_code = true,
+                          .is_complete = true};
 }
 
 float color_heights_decode(height_encoding encoding, pixel color, float largest) {

@@ -1,7 +1,7 @@
 /* How the channels of a colour image stand for heights. Not for other rooms. */
 #pragma once
 
-#include "formats/marked_source.h"
+#include "formats/no_data_source.h"
 
 typedef struct pixel {
     float channels[4]; /* red, green, blue, alpha; from 0 to the file's largest code */
@@ -18,7 +18,7 @@ static inline bool color_heights_is_code(height_encoding encoding) {
 void color_heights_describe(height_encoding encoding, const elevation_request *request, grid_source *source);
 
 /* For a colour code that has been described. */
-marks_desc color_heights_find_marks(height_encoding encoding, const raster_info *info);
+no_data_desc color_heights_find_marks(height_encoding encoding, const raster_info *info);
 
 /* With ENCODING_AUTO, a mask's value: brightness times opacity, where `largest` is fully opaque. */
 float color_heights_decode(height_encoding encoding, pixel color, float largest);

@@ -135,6 +135,6 @@ status exr_source_open(const char *path, const elevation_request *request, grid_
     FreeEXRImage(&loaded.image);
     FreeEXRHeader(&loaded.header);
     TRY(grid_source_finish(&self->base, result, out));
-    *out = marked_source_create(*out, &(marks_desc){0}, request);
+    *out = no_data_source_create(*out, &(no_data_desc){0}, request);
     return STATUS_OK;
 }

@@ -3,7 +3,7 @@
 #include "base/map.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "formats/file_rivals.h"
+#include "formats/file_conflicts.h"
 #include "formats/mosaic_source.h"
 #include "formats/text_grid.h"
 #include "formats/vrt_file.h"
@@ -169,6 +169,6 @@ status file_choice_make(file_survey *files, fault *why) {
     pass_over_exports(files);
     if (is_on_globe) pass_over_placeless(files);
     pass_over_zooms(files);
-    TRY(file_rivals_settle(files, why));
+    TRY(file_conflicts_settle(files, why));
     return check_some_are_left(files, why);
 }

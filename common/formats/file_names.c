@@ -31,9 +31,9 @@ static const char height_words[] = " dem dtm dsm dgm dom dhm dmr dmp mnt mns mdt
                                    " heightfield elevation elev altitude displacement bathymetry ";
 
 typedef enum certainty {
-    BESIDE_HEIGHTS, /* also a name for a place: counts only if the rival's name says heights */
-    BESIDE_ANY,     /* counts if the rival's name lacks it */
-    ALONE           /* counts even without a rival */
+    BESIDE_HEIGHTS, /* also a name for a place: counts only if the other file's name says heights */
+    BESIDE_ANY,     /* counts if the other file's name lacks it */
+    ALONE           /* counts even without another file */
 } certainty;
 
 static const struct {
@@ -143,10 +143,10 @@ static bool has_word(const char *text, const char *wanted) {
 }
 
 /* In "dem_hillshade" the last word says what it is. */
-static name_role find_role(const char *path, const char *rival, certainty least) {
+static name_role find_role(const char *path, const char *other, certainty least) {
     name_role role = {0};
     for (word each = {.end = path}; next_word(&each);) {
-        if (is_digit(*each.text) || has_word(rival, each.text)) continue;
+        if (is_digit(*each.text) || has_word(other, each.text)) continue;
         if (lists_word(height_words, each.text)) role = (name_role){.is_heights = true};
         /* Short words also name map sheets and districts, but not at the end of a name. */
         bool is_suffix = each.start > path && (*each.end == '.' || !*each.end);
@@ -163,10 +163,10 @@ const char *file_name_companion(const char *path) {
     return find_role(path_name(path), "", ALONE).companion;
 }
 
-name_role file_name_role_beside(const char *path, const char *rival) {
-    name_role role = find_role(path, rival, BESIDE_ANY);
-    if (role.is_heights || role.companion || !find_role(rival, path, BESIDE_ANY).is_heights) return role;
-    return find_role(path, rival, BESIDE_HEIGHTS);
+name_role file_name_role_beside(const char *path, const char *other) {
+    name_role role = find_role(path, other, BESIDE_ANY);
+    if (role.is_heights || role.companion || !find_role(other, path, BESIDE_ANY).is_heights) return role;
+    return find_role(path, other, BESIDE_HEIGHTS);
 }
 
 static void add_number(name_parts *self, int64_t number, int axis) {

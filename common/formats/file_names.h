@@ -27,8 +27,8 @@ typedef struct name_role {
     const char *companion; /* what it is, or NULL */
 } name_role;
 
-/* By the words of `path` that `rival` lacks. Words that both have name the place or the project. */
-name_role file_name_role_beside(const char *path, const char *rival);
+/* By the words of `path` that `other` lacks. Words that both have name the place or the project. */
+name_role file_name_role_beside(const char *path, const char *other);
 
 enum { NAME_MAX_NUMBERS = 8 };
 

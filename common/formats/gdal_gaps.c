@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "base/wire.h"
 #include "formats/file_names.h"
-#include "formats/tidy_files.h"
+#include "formats/gdal_files.h"
 
 #include <string.h>
 
@@ -90,14 +90,14 @@ static status read_awkward_bmp(const char *path, buffer *out, fault *why) {
 
 /* The file ends with the top row or the bottom one. */
 static status read_both_ends(GDALDatasetH dataset, const char *path, fault *why) {
-    uint64_t short_reads = tidy_files_count_short_reads();
+    uint64_t short_reads = gdal_files_count_short_reads();
     for (int end = 0; end < 2; end++) {
         int row = end * (GDALGetRasterYSize(dataset) - 1);
         if (GDALRasterIO(GDALGetRasterBand(dataset, 1), GF_Read, 0, row, 1, 1, &(float){0}, 1, 1, GDT_Float32, 0, 0) !=
             CE_None)
             return cut_short(path, why);
     }
-    return tidy_files_count_short_reads() == short_reads ? STATUS_OK : cut_short(path, why);
+    return gdal_files_count_short_reads() == short_reads ? STATUS_OK : cut_short(path, why);
 }
 
 static status check_against_header(GDALDatasetH dataset, const char *path, fault *why) {
@@ -130,7 +130,7 @@ status gdal_gaps_open(const char *path, const char *const *drivers, GDALDatasetH
     SCOPED(buffer) bmp = {0};
     GDALDatasetH dataset = NULL;
     status result = read_awkward_bmp(path, &bmp, why);
-    if (result == STATUS_OK) result = tidy_files_open(path, drivers, bmp.size ? &bmp : NULL, &dataset, why);
+    if (result == STATUS_OK) result = gdal_files_open(path, drivers, bmp.size ? &bmp : NULL, &dataset, why);
     if (result == STATUS_OK) result = check_length(dataset, path, why);
     if (result == STATUS_OK)
         *out = dataset;

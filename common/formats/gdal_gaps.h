@@ -5,7 +5,7 @@
 
 #include <gdal.h>
 
-/* Opens a raster as tidy_files_open does, and closes these gaps:
+/* Opens a raster as gdal_files_open does, and closes these gaps:
  * - Its BMP driver knows only the old header, and misplaces runs that go on into a row's padding. It is shown such a
  *   file with the old header, and without runs.
  * - Its ENVI and TGA drivers fill a short file with zeros.

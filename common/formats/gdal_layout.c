@@ -4,9 +4,9 @@
 #include "base/numbers.h"
 #include "base/text.h"
 #include "formats/gdal_access.h"
+#include "formats/gdal_files.h"
 #include "formats/map_crs.h"
-#include "formats/marked_source.h"
-#include "formats/tidy_files.h"
+#include "formats/no_data_source.h"
 
 #include <cpl_string.h>
 #include <math.h>
@@ -30,10 +30,10 @@ typedef struct layout {
 } layout;
 
 /* What some samples are like, leaving out those that may mark missing data. */
-typedef struct glimpse {
+typedef struct sample_summary {
     double highest, sum, steps, count;
     float codes[2]; /* the least and the greatest, leaving out only the declared mark */
-} glimpse;
+} sample_summary;
 
 double gdal_layout_unit_m(const char *unit) {
     static const struct {
@@ -65,13 +65,13 @@ bool gdal_layout_has_signed_bytes(GDALRasterBandH band) {
 
 /* The middle of some rows, spread evenly, until a sample is higher than `enough`. Damage is left for the real reading
  * to report. */
-static glimpse look_at(const layout *self, int32_t rows, int32_t columns, double enough) {
+static sample_summary summarize(const layout *self, int32_t rows, int32_t columns, double enough) {
     const raster_info *info = &self->source->info;
     rows = MIN(rows, info->height), columns = MIN(columns, info->width);
     int has_mark = 0;
     float mark = (float)GDALGetRasterNoDataValue(self->band, &has_mark),
           *row = memory_alloc((size_t)columns, sizeof *row);
-    glimpse seen = {.codes = {INFINITY, -INFINITY}};
+    sample_summary seen = {.codes = {INFINITY, -INFINITY}};
     for (int64_t i = 0; i < rows && seen.highest <= enough; i++) {
         if (GDALRasterIO(self->band, GF_Read, (info->width - columns) / 2,
                          (int)((2 * i + 1) * info->height / (2 * rows)), columns, 1, row, columns, 1, GDT_Float32, 0,
@@ -80,7 +80,7 @@ static glimpse look_at(const layout *self, int32_t rows, int32_t columns, double
         for (int32_t x = 0, before = -1; x < columns; x++) {
             if (has_mark && row[x] == mark) continue;
             seen.codes[0] = MIN(row[x], seen.codes[0]), seen.codes[1] = MAX(row[x], seen.codes[1]);
-            if (marked_source_may_be_mark(row[x])) continue;
+            if (no_data_source_may_be_mark(row[x])) continue;
             seen.highest = fmax(seen.highest, row[x]), seen.sum += row[x], seen.count++;
             seen.steps += before < 0 ? 0 : fabsf(row[x] - row[before]);
             before = x;
@@ -114,9 +114,9 @@ static OGRSpatialReferenceH parse_prj(char **lines) {
 
 /* Only some of GDAL's drivers look for a .prj, and none for the unit of heights in it. */
 static status read_prj(layout *self, fault *why) {
-    SCOPED_MEMORY char *path = tidy_files_find_sidecar(self->source->name, "prj");
+    SCOPED_MEMORY char *path = gdal_files_find_sidecar(self->source->name, "prj");
     SCOPED(buffer) text = {0};
-    status result = path ? tidy_files_read_text(path, &text, why) : STATUS_OK;
+    status result = path ? gdal_files_read_text(path, &text, why) : STATUS_OK;
     char **lines = CSLTokenizeString2(buffer_text(&text), "\n", CSLT_STRIPENDSPACES);
     bool is_own = !self->crs || strcmp(self->source->format, "GTiff") != 0;
     if (is_own && self->claims.height_unit_m == 0) self->claims.height_unit_m = find_z_unit_m(lines);
@@ -138,7 +138,7 @@ static bool seems_in_degrees(const layout *self) {
     if (step < 0.01 || step > 0.5) return step < 0.01;
     if (fabs(seconds / round(seconds) - 1) < 1e-3 && fabs(remainder(step, 0.005)) > 1e-3) return true;
     if (self->is_picture || fabs(source->west) < step) return false;
-    glimpse seen = look_at(self, PROBED_ROWS, PROBED_COLUMNS, INFINITY);
+    sample_summary seen = summarize(self, PROBED_ROWS, PROBED_COLUMNS, INFINITY);
     return seen.steps > 5 * step * seen.count;
 }
 
@@ -197,13 +197,13 @@ static bool is_stretched(const layout *self, double map_unit_m) {
     double top = ldexp(1, bits) - 1;
     if (self->is_picture || (is_tiff && !self->crs && bits == 16)) {
         double limit = fmin(HIGHEST_GROUND_M / map_unit_m, 0.97 * top);
-        return look_at(self, INT32_MAX, INT32_MAX, limit).highest > limit;
+        return summarize(self, INT32_MAX, INT32_MAX, limit).highest > limit;
     }
     if (!is_tiff || bits != 16 ||
-        look_at(self, PROBED_ROWS, PROBED_COLUMNS, INFINITY).highest < HIGHEST_GROUND_M / FOOT_M)
+        summarize(self, PROBED_ROWS, PROBED_COLUMNS, INFINITY).highest < HIGHEST_GROUND_M / FOOT_M)
         return false;
     /* Decimetres and centimetres do not reach both ends. GDAL 3.6's own search for those misses some rows. */
-    glimpse seen = look_at(self, INT32_MAX, INT32_MAX, INFINITY);
+    sample_summary seen = summarize(self, INT32_MAX, INT32_MAX, INFINITY);
     return seen.codes[0] < 0.01 * top && seen.codes[1] > 0.99 * top;
 }
 
@@ -219,7 +219,7 @@ static bool counts_pixels(const layout *self) {
     if (!is_at_origin || (self->crs ? OSRIsGeographic(self->crs) : t[5] > 0)) return is_at_origin;
     if (self->crs && t[5] < 0) return false;
     if (info->bits) return !GDALDataTypeIsSigned(GDALGetRasterDataType(self->band)) && is_stretched(self, 1);
-    glimpse seen = look_at(self, INT32_MAX, INT32_MAX, HIGHEST_FRACTION);
+    sample_summary seen = summarize(self, INT32_MAX, INT32_MAX, HIGHEST_FRACTION);
     return seen.highest <= HIGHEST_FRACTION && seen.sum >= 0;
 }
 
@@ -228,7 +228,7 @@ static bool points_down(const layout *self) {
     if (self->crs && OSRIsCompound(self->crs)) OSRGetAxis(self->crs, "VERT_CS", 0, &way);
     if (way == OAO_Down || self->claims.is_positive_down) return true;
     if (!self->claims.is_named_depth) return false;
-    glimpse seen = look_at(self, 16 * PROBED_ROWS, INT32_MAX, INFINITY);
+    sample_summary seen = summarize(self, 16 * PROBED_ROWS, INT32_MAX, INFINITY);
     return seen.sum * GDALGetRasterScale(self->band, NULL) + seen.count * GDALGetRasterOffset(self->band, NULL) > 0;
 }
 
@@ -287,7 +287,7 @@ static status read_layout(layout *self, const elevation_request *request, mirror
     bool reads_map = !request->is_mask || request->reads_mask_map;
     if (!self->claims.has_transform)
         self->claims.has_transform = GDALGetGeoTransform(self->dataset, self->claims.transform) == CE_None;
-    if (!self->claims.has_transform && reads_map) TRY(tidy_files_check_world_file(source->name, why));
+    if (!self->claims.has_transform && reads_map) TRY(gdal_files_check_world_file(source->name, why));
     source->has_layout = self->claims.has_transform && !counts_pixels(self);
     if (source->has_layout) read_grid(self->claims.transform, source, out);
     if (source->has_layout && reads_map) TRY(read_prj(self, why));

@@ -3,9 +3,9 @@
 
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "formats/gdal_files.h"
 #include "formats/gdal_layout.h"
-#include "formats/marked_source.h"
-#include "formats/tidy_files.h"
+#include "formats/no_data_source.h"
 
 #include <math.h>
 #include <string.h>
@@ -45,7 +45,7 @@ static status read_band(gdal_source *self, GDALRasterBandH band, rect window, fl
     CPLErrorReset();
     CPLErr result = GDALRasterIOEx(band, GF_Read, window.x0, window.y0, width, height, out, width, height, GDT_Float32,
                                    sample_bytes, row_bytes, NULL);
-    return result == CE_None ? STATUS_OK : tidy_files_fail_as_damaged(self->base.name, why);
+    return result == CE_None ? STATUS_OK : gdal_files_fail_as_damaged(self->base.name, why);
 }
 
 static pixel look_up(GDALColorTableH palette, float index) {
@@ -100,12 +100,12 @@ static void release(grid_source *base) {
     GDALClose(((gdal_source *)base)->dataset);
 }
 
-static marks_desc find_marks(const gdal_source *self) {
+static no_data_desc find_marks(const gdal_source *self) {
     int has_mark = 0;
     double mark = GDALGetRasterNoDataValue(GDALGetRasterBand(self->dataset, 1), &has_mark);
     if (color_heights_is_code(self->encoding)) return color_heights_find_marks(self->encoding, &self->base.info);
-    return (marks_desc){has_mark && !self->is_color, self->has_signed_bytes && mark > INT8_MAX ? mark - 256 : mark,
-                        self->presence != NULL, .is_complete = strcmp(self->base.format, "Terragen") == 0};
+    return (no_data_desc){has_mark && !self->is_color, self->has_signed_bytes && mark > INT8_MAX ? mark - 256 : mark,
+                          self->presence != NULL, .is_complete = strcmp(self->base.format, "Terragen") == 0};
 }
 
 /* Surveys and map tiles mark missing data by transparency or a mask. In a game tool's heightmap, alpha means nothing.
@@ -218,8 +218,8 @@ status gdal_source_open(GDALDatasetH dataset, const char *path, const gdal_claim
     self->dataset = dataset;
     grid_source *source = NULL;
     TRY(grid_source_finish(&self->base, describe(self, claims, request, why), &source));
-    marks_desc marks = find_marks(self);
-    source = marked_source_create(source, &marks, request);
+    no_data_desc marks = find_marks(self);
+    source = no_data_source_create(source, &marks, request);
     if (source->skew_x != 0 || source->skew_y != 0) return warped_source_open(source, source->crs, false, out, why);
     *out = source;
     return STATUS_OK;

@@ -5,9 +5,9 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "formats/file_names.h"
+#include "formats/gdal_files.h"
 #include "formats/gdal_gaps.h"
 #include "formats/text_grid.h"
-#include "formats/tidy_files.h"
 #include "formats/variable_file.h"
 
 #include <string.h>
@@ -44,7 +44,7 @@ static status refuse_unknown(const char *path, fault *why) {
                     "N42E001.hgt, and must not be cut short",
                     path);
     }
-    SCOPED_MEMORY char *header = text_has_suffix(path, ".hdr") ? NULL : tidy_files_find_sidecar(path, "hdr");
+    SCOPED_MEMORY char *header = text_has_suffix(path, ".hdr") ? NULL : gdal_files_find_sidecar(path, "hdr");
     if (header)
         return FAIL(why, STATUS_UNSUPPORTED, "%s is not an elevation file, or %s is no ENVI or BIL header that fits it",
                     path, header);

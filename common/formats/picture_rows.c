@@ -2,8 +2,8 @@
 
 #include "base/bounds.h"
 #include "base/memory.h"
+#include "formats/gdal_files.h"
 #include "formats/gdal_gaps.h"
-#include "formats/tidy_files.h"
 
 #include "base/numbers.h"
 
@@ -61,7 +61,7 @@ status picture_rows_next(picture_rows *self, fault *why) {
     int bands = MIN(GDALGetRasterCount(self->dataset), 4), width = self->width;
     if (GDALDatasetRasterIO(self->dataset, GF_Read, 0, self->rows_read++, width, 1, self->samples, width, 1,
                             GDT_Float32, bands, NULL, 0, 0, 0) != CE_None)
-        return tidy_files_fail_as_damaged(self->path, why);
+        return gdal_files_fail_as_damaged(self->path, why);
     GDALRasterBandH first = GDALGetRasterBand(self->dataset, 1);
     GDALColorTableH palette = bands == 1 ? GDALGetRasterColorTable(first) : NULL;
     if (palette) look_up(self, palette);

@@ -6,9 +6,9 @@
 #include "base/numbers.h"
 #include "base/text.h"
 #include "formats/gdal_access.h"
+#include "formats/gdal_files.h"
 #include "formats/map_crs.h"
 #include "formats/point_table.h"
-#include "formats/tidy_files.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -129,10 +129,10 @@ static status fill(point_table *table, const char *path, const axis axes[2], flo
 }
 
 static bool may_be_on_utm(const char *path) {
-    SCOPED_MEMORY char *prj = tidy_files_find_sidecar(path, "prj");
+    SCOPED_MEMORY char *prj = gdal_files_find_sidecar(path, "prj");
     if (!prj) return true;
     SCOPED(buffer) text = {0};
-    tidy_files_read_text(prj, &text, &(fault){{0}});
+    gdal_files_read_text(prj, &text, &(fault){{0}});
     buffer_text(&text)[strcspn(buffer_text(&text), "\n")] = '\0';
     OGRSpatialReferenceH crs = map_crs_open(buffer_text(&text));
     bool is_utm = crs ? OSRGetUTMZone(crs, NULL) : text_contains(buffer_text(&text), "UTM");

@@ -1,5 +1,5 @@
 /* One file without a header. What the request leaves open is worked out from its length and its smoothness. */
-#include "formats/marked_source.h"
+#include "formats/no_data_source.h"
 
 #include "base/file.h"
 #include "base/memory.h"
@@ -84,7 +84,7 @@ static status measure_step(raw_source *self, int32_t east, int32_t south, double
         TRY(read_window(&self->base, (rect){x, y, x + width, y + 1}, samples + i * width, why));
     }
     for (size_t i = 0; self->layout->encoding == ENCODING_F32LE && i < 2 * count; i++)
-        samples[i] = marked_source_may_be_mark(samples[i]) ? NAN : samples[i];
+        samples[i] = no_data_source_may_be_mark(samples[i]) ? NAN : samples[i];
     bool is_absurd = self->layout->encoding == ENCODING_F32LE && !are_plausible_floats(samples, count);
     *roughness = is_absurd ? 2 * NOISE_ROUGHNESS : samples_roughness(samples, samples + count, count);
     return STATUS_OK;
@@ -219,6 +219,6 @@ status raw_source_open(const char *path, const elevation_request *request, grid_
     if (result == STATUS_OK) result = check_not_pixels(self, request, length, why);
     if (result == STATUS_OK) result = choose_layout(self, request, length, why);
     TRY(grid_source_finish(&self->base, result, out));
-    *out = marked_source_create(*out, &(marks_desc){0}, request);
+    *out = no_data_source_create(*out, &(no_data_desc){0}, request);
     return STATUS_OK;
 }

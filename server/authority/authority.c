@@ -11,17 +11,17 @@
 enum { IDLE_MS = 250, CROWD_REST_MS = 8, UNTHREADED_ROUNDS = 4 /* as many as an edit takes to its commit */ };
 
 /* An intent, or else a departure. */
-typedef struct letter {
+typedef struct inbox_entry {
     list_node node;
     bool is_departure;
     departure how;
     intent asked;
     buffer storage;
-} letter;
+} inbox_entry;
 
 struct authority {
     waker *has_outcomes;
-    export_shelf *exports;
+    export_cache *exports;
     atomic_bool is_stopping;
 
     mutex *lock; /* for the members down to the gap */
@@ -40,12 +40,12 @@ struct authority {
     bool is_crowded; /* the last round heard from several clients */
 };
 
-static void take_letter(authority *self, letter *taken, uint64_t now_ms) {
+static void take_entry(authority *self, inbox_entry *taken, uint64_t now_ms) {
     const client_key *client = &taken->asked.client;
     if (taken->is_departure) {
         if (taken->how == DEPARTURE_BARRED) edit_queue_withdraw(self->edits, client);
         edit_queue_note_leaving(self->edits, client);
-        export_shelf_note_leaving(self->exports, client_key_hash(client));
+        export_cache_note_leaving(self->exports, client_key_hash(client));
         uploads_expire(self->assets, client, now_ms + (taken->how == DEPARTURE_BROKEN ? UPLOAD_MAX_BREAK_MS : 0));
     } else if (taken->asked.asked.type == MESSAGE_UPLOAD) {
         uploads_take(self->assets, &taken->asked, now_ms);
@@ -58,17 +58,18 @@ static void take_letter(authority *self, letter *taken, uint64_t now_ms) {
 
 /* Outcomes leave together, so that nobody sees part of a commit. True if another round would get further at once. */
 static bool run_round(authority *self) {
-    list letters = {0};
+    list entries = {0};
     mutex_lock(self->lock);
-    for (letter *each; (each = list_take(&self->inbox));) list_append(&letters, &each->node, each);
+    for (inbox_entry *each; (each = list_take(&self->inbox));) list_append(&entries, &each->node, each);
     uint64_t now_ms = self->now_ms;
     int64_t time_of_day_ms = self->time_of_day_ms;
     mutex_unlock(self->lock);
 
     self->is_crowded = false;
-    LIST_FOR_EACH (node, &letters)
-        self->is_crowded |= ((letter *)node->item)->asked.asker != ((letter *)list_first(&letters))->asked.asker;
-    for (letter *each; (each = list_take(&letters));) take_letter(self, each, now_ms);
+    LIST_FOR_EACH (node, &entries)
+        self->is_crowded |=
+            ((inbox_entry *)node->item)->asked.asker != ((inbox_entry *)list_first(&entries))->asked.asker;
+    for (inbox_entry *each; (each = list_take(&entries));) take_entry(self, each, now_ms);
     bool has_more = edit_queue_tick(self->edits, time_of_day_ms, self->is_sweeping), was_sweeping = self->is_sweeping;
     edit_queue_status edits = edit_queue_take_status(self->edits);
     if (edits.has_made_assets) uploads_ask_for_sweep(self->assets, true);
@@ -96,7 +97,7 @@ static void run(void *context) {
 
 authority *authority_create(const authority_desc *desc) {
     authority *self = memory_alloc(1, sizeof *self);
-    *self = (authority){desc->has_outcomes, export_shelf_create(), .lock = mutex_create()};
+    *self = (authority){desc->has_outcomes, export_cache_create(), .lock = mutex_create()};
     if (desc->threaded && !(self->wake = waker_create())) abort(); /* as for a thread that cannot be had */
     self->edits = edit_queue_create(desc, self->exports, &self->outcomes, self->wake);
     self->assets = uploads_create(desc->target->now.file, &self->outcomes, desc->threaded, self->wake);
@@ -113,14 +114,14 @@ outcome_list authority_destroy(authority *self) {
     uploads_destroy(self->assets);
     outcome_list last = self->outbox;
     outcome_list_join(&last, &self->outcomes);
-    export_shelf_destroy(self->exports);
+    export_cache_destroy(self->exports);
     waker_destroy(self->wake);
     mutex_destroy(self->lock);
     free(self);
     return last;
 }
 
-static void post(authority *self, letter *sent) {
+static void post(authority *self, inbox_entry *sent) {
     mutex_lock(self->lock);
     list_append(&self->inbox, &sent->node, sent);
     mutex_unlock(self->lock);
@@ -128,14 +129,14 @@ static void post(authority *self, letter *sent) {
 }
 
 void authority_submit(authority *self, const intent *asked) {
-    letter *sent = memory_alloc(1, sizeof *sent);
+    inbox_entry *sent = memory_alloc(1, sizeof *sent);
     intent_copy(asked, &sent->asked, &sent->storage);
     post(self, sent);
 }
 
 void authority_note_departure(authority *self, const client_key *client, departure how) {
-    letter *sent = memory_alloc(1, sizeof *sent);
-    *sent = (letter){.is_departure = true, how, .asked.client = *client};
+    inbox_entry *sent = memory_alloc(1, sizeof *sent);
+    *sent = (inbox_entry){.is_departure = true, how, .asked.client = *client};
     post(self, sent);
 }
 
@@ -160,5 +161,5 @@ authority_counters authority_get_counters(authority *self) {
 }
 
 status authority_read_export(authority *self, bytes hash, uint64_t part, buffer *out, fault *why) {
-    return export_shelf_read(self->exports, hash, part, out, why);
+    return export_cache_read(self->exports, hash, part, out, why);
 }

@@ -86,7 +86,7 @@ static status admit(directory *self, query *work, fault *why) {
     return STATUS_OK;
 }
 
-static status see_off(directory *self, query *work, fault *why) {
+static status note_goodbye(directory *self, query *work, fault *why) {
     (void)why;
     roster_leave(self->people, roster_get(self->people, &work->from.client.person));
     self->client_count--;
@@ -294,7 +294,7 @@ static status list_areas(directory *self, query *work, fault *why) {
 }
 
 static status (*const handlers[MESSAGE_TYPE_COUNT])(directory *self, query *work, fault *why) = {
-    [MESSAGE_HELLO] = admit,          [MESSAGE_GOODBYE] = see_off,
+    [MESSAGE_HELLO] = admit,          [MESSAGE_GOODBYE] = note_goodbye,
     [MESSAGE_SYNC] = pass_time,       [MESSAGE_ROLLBACK] = find_subject,
     [MESSAGE_JOIN] = take_invitation, [MESSAGE_INVITE] = invite,
     [MESSAGE_UNINVITE] = uninvite,    [MESSAGE_INVITATIONS] = list_invitations,

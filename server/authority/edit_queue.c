@@ -16,23 +16,23 @@ enum {
     MAX_CATCH_UPS = 4
 };
 
-typedef struct client_line {
+typedef struct client_queue {
     list_node of_busy;
     list edits; /* that are not being committed yet */
     bool has_left;
     uint64_t stroke, step; /* its latest stroke, and the part of that which is one step to undo */
     size_t step_bytes;
-} client_line;
+} client_queue;
 
 struct edit_queue {
     authority_desc desc;
-    export_shelf *exports;
+    export_cache *exports;
     outcome_list *outcomes;
     journal *edits;
     world *cursor;
     workers *editors, *preparer;
-    map lines;
-    list busy_lines;
+    map queues;
+    list busy_queues;
     list working, committing;
     list confirmed; /* as long as an edit that is being worked out has missed them */
     list lockers;   /* the oldest lock first */
@@ -55,15 +55,15 @@ static void destroy_cursor(void *cursor) {
     world_close(cursor);
 }
 
-static client_line *line_of(const edit_queue *self, const client_key *client) {
-    return map_get(&self->lines, client_key_hash(client));
+static client_queue *queue_of(const edit_queue *self, const client_key *client) {
+    return map_get(&self->queues, client_key_hash(client));
 }
 
 static void drop_line_if_idle(edit_queue *self, const client_key *client) {
-    client_line *line = line_of(self, client);
-    if (line->edits.count) return;
-    list_remove(&line->of_busy);
-    if (line->has_left) free(map_remove(&self->lines, client_key_hash(client)));
+    client_queue *queue = queue_of(self, client);
+    if (queue->edits.count) return;
+    list_remove(&queue->of_busy);
+    if (queue->has_left) free(map_remove(&self->queues, client_key_hash(client)));
 }
 
 static void leave_line(edit_queue *self, edit *going) {
@@ -100,7 +100,7 @@ static outcome *answer(edit_queue *self, edit *done, status result) {
 static void finish(edit_queue *self, edit *done, status result) {
     outcome *told = answer(self, done, result);
     if (done->spool && result == STATUS_OK) {
-        export_shelf_put(self->exports, client_key_hash(&done->asked.client), done->spool);
+        export_cache_put(self->exports, client_key_hash(&done->asked.client), done->spool);
         told->data = done->exported;
         done->spool = NULL, done->exported = (buffer){0};
     }
@@ -128,9 +128,9 @@ static void note_trimmed(void *context) {
     ((edit_queue *)context)->status.has_released_assets = true;
 }
 
-edit_queue *edit_queue_create(const authority_desc *desc, export_shelf *exports, outcome_list *outcomes, waker *wake) {
+edit_queue *edit_queue_create(const authority_desc *desc, export_cache *exports, outcome_list *outcomes, waker *wake) {
     edit_queue *self = memory_alloc(1, sizeof *self);
-    *self = (edit_queue){*desc, exports, outcomes, .cursor = world_fork(NULL), .lines.salt = desc->salt};
+    *self = (edit_queue){*desc, exports, outcomes, .cursor = world_fork(NULL), .queues.salt = desc->salt};
     if (!desc->step_max_bytes) self->desc.step_max_bytes = STEP_MAX_BYTES;
     self->edits = journal_create(&(journal_desc){desc->target, desc->threaded, wake, note_settled, note_trimmed, self});
     self->editors = workers_create(
@@ -140,9 +140,9 @@ edit_queue *edit_queue_create(const authority_desc *desc, export_shelf *exports,
 }
 
 static void free_line(void *item) {
-    client_line *line = item;
-    while (line->edits.count) edit_destroy(list_first(&line->edits));
-    free(line);
+    client_queue *queue = item;
+    while (queue->edits.count) edit_destroy(list_first(&queue->edits));
+    free(queue);
 }
 
 void edit_queue_destroy(edit_queue *self) {
@@ -150,32 +150,32 @@ void edit_queue_destroy(edit_queue *self) {
     workers_destroy(self->editors);
     workers_destroy(self->preparer);
     journal_destroy(self->edits);
-    map_free(&self->lines, free_line);
+    map_free(&self->queues, free_line);
     while (self->confirmed.count) edit_destroy(list_first(&self->confirmed));
     world_close(self->cursor);
     free(self);
 }
 
 void edit_queue_push(edit_queue *self, const intent *asked) {
-    client_line *line = map_get_or_add(&self->lines, client_key_hash(&asked->client), sizeof *line);
-    if (!asked->asker && (line->edits.count || self->source_user)) return;
+    client_queue *queue = map_get_or_add(&self->queues, client_key_hash(&asked->client), sizeof *queue);
+    if (!asked->asker && (queue->edits.count || self->source_user)) return;
     edit *pushed = edit_create(asked, self->desc.source);
-    line->has_left = false;
-    list_append(&line->edits, &pushed->of_client, pushed);
-    if (!line->of_busy.owner) list_append(&self->busy_lines, &line->of_busy, line);
+    queue->has_left = false;
+    list_append(&queue->edits, &pushed->of_client, pushed);
+    if (!queue->of_busy.owner) list_append(&self->busy_queues, &queue->of_busy, queue);
     self->asset_user_count += asked->asked.type != MESSAGE_BRUSH;
 }
 
 void edit_queue_withdraw(edit_queue *self, const client_key *client) {
-    client_line *line = line_of(self, client);
-    for (list_node *node = line ? line->edits.first : NULL; node; node = node->next)
+    client_queue *queue = queue_of(self, client);
+    for (list_node *node = queue ? queue->edits.first : NULL; node; node = node->next)
         ((edit *)node->item)->is_withdrawn = true;
 }
 
 void edit_queue_note_leaving(edit_queue *self, const client_key *client) {
-    client_line *line = line_of(self, client);
-    if (!line) return;
-    line->has_left = true;
+    client_queue *queue = queue_of(self, client);
+    if (!queue) return;
+    queue->has_left = true;
     drop_line_if_idle(self, client);
 }
 
@@ -204,16 +204,16 @@ static status check_rights(const edit_queue *self, edit *worked) {
 /* An undo is one row of the log, so a stroke that grows too large for that goes on as a new step. */
 static uint64_t choose_step(const edit_queue *self, const edit *worked) {
     const message *asked = &worked->asked.asked;
-    client_line *line = line_of(self, &worked->asked.client);
+    client_queue *queue = queue_of(self, &worked->asked.client);
     uint64_t stroke = MIN(asked->stroke, asked->request);
     if (!stroke) return 0;
-    if (stroke != line->stroke || line->step_bytes >= self->desc.step_max_bytes) {
-        line->step = stroke != line->stroke ? stroke : asked->request;
-        line->stroke = stroke;
-        line->step_bytes = 0;
+    if (stroke != queue->stroke || queue->step_bytes >= self->desc.step_max_bytes) {
+        queue->step = stroke != queue->stroke ? stroke : asked->request;
+        queue->stroke = stroke;
+        queue->step_bytes = 0;
     }
-    line->step_bytes += worked->tried.draft.effects.size;
-    return line->step;
+    queue->step_bytes += worked->tried.draft.effects.size;
+    return queue->step;
 }
 
 static edit_origin origin_of(const edit_queue *self, const intent *asked) {
@@ -382,10 +382,10 @@ static bool advance(edit_queue *self, edit *next) {
 
 static bool take_turns(edit_queue *self) {
     size_t advanced = 0;
-    for (size_t waiting = 0; waiting < self->busy_lines.count && advanced < EDITS_PER_TICK;) {
-        client_line *line = list_first(&self->busy_lines);
-        list_append(&self->busy_lines, &line->of_busy, line);
-        bool has_advanced = advance(self, list_first(&line->edits));
+    for (size_t waiting = 0; waiting < self->busy_queues.count && advanced < EDITS_PER_TICK;) {
+        client_queue *queue = list_first(&self->busy_queues);
+        list_append(&self->busy_queues, &queue->of_busy, queue);
+        bool has_advanced = advance(self, list_first(&queue->edits));
         advanced += has_advanced;
         waiting = has_advanced ? 0 : waiting + 1;
     }

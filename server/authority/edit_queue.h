@@ -6,7 +6,7 @@
 #pragma once
 
 #include "authority/authority.h"
-#include "authority/export_shelf.h"
+#include "authority/export_cache.h"
 
 typedef struct edit_queue edit_queue;
 
@@ -17,7 +17,7 @@ typedef struct edit_queue_status {
 } edit_queue_status;
 
 /* All must outlive the queue. `wake` is optional, and is rung when a tick would find something to do. */
-edit_queue *edit_queue_create(const authority_desc *desc, export_shelf *exports, outcome_list *outcomes, waker *wake);
+edit_queue *edit_queue_create(const authority_desc *desc, export_cache *exports, outcome_list *outcomes, waker *wake);
 
 /* Commits what has been worked out, and drops the rest without an answer. */
 void edit_queue_destroy(edit_queue *self);

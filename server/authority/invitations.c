@@ -17,17 +17,17 @@ static bool read_terms(bytes content, invitation_terms *out) {
 }
 
 /* Those that go, and how many stay. */
-typedef struct sifting {
+typedef struct invite_filter {
     int64_t time_ms;
     const public_key *issuer; /* whose go too; optional */
     const uint64_t *short_id; /* then only that one can go */
     size_t open_count;
     invitation_id *items;
     size_t count, capacity;
-} sifting;
+} invite_filter;
 
-static void sift(void *context, const access_record *record) {
-    sifting *self = context;
+static void filter_invite(void *context, const access_record *record) {
+    invite_filter *self = context;
     invitation_terms terms;
     invitation_id id;
     if (read_terms(record->data, &terms) && terms.expires_ms > self->time_ms &&
@@ -39,7 +39,7 @@ static void sift(void *context, const access_record *record) {
     }
 }
 
-static status save_without(store *file, const sifting *gone, const access_record *added, fault *why) {
+static status save_without(store *file, const invite_filter *gone, const access_record *added, fault *why) {
     SCOPED_MEMORY access_record *records = memory_alloc(gone->count + 1, sizeof *records);
     for (size_t i = 0; i < gone->count; i++)
         records[i] = (access_record){ACCESS_INVITE, .key = {gone->items[i].bytes, INVITATION_ID_BYTES}};
@@ -54,8 +54,8 @@ status invitations_issue(store *file, const invitation_terms *terms, int64_t tim
     wire_write_unsigned(&content, terms->rights);
     wire_write_signed(&content, terms->expires_ms);
     if (terms->has_issuer) buffer_append(&content, terms->issuer.bytes, KEY_BYTES);
-    sifting expired = {.time_ms = time_ms};
-    status result = access_store_walk(file, ACCESS_INVITE, sift, &expired, why);
+    invite_filter expired = {.time_ms = time_ms};
+    status result = access_store_walk(file, ACCESS_INVITE, filter_invite, &expired, why);
     if (result == STATUS_OK && terms->has_issuer && expired.open_count >= INVITATION_MAX_OPEN)
         result = FAIL(why, STATUS_LIMIT, "%d invitations are open; `uninvite all` withdraws them", INVITATION_MAX_OPEN);
     if (result == STATUS_OK) {
@@ -102,8 +102,8 @@ status invitations_list(store *file, int64_t time_ms, open_invitations *out, fau
 }
 
 status invitations_withdraw(store *file, const uint64_t *short_id, size_t *count, fault *why) {
-    sifting gone = {INT64_MAX, .short_id = short_id};
-    status result = access_store_walk(file, ACCESS_INVITE, sift, &gone, why);
+    invite_filter gone = {INT64_MAX, .short_id = short_id};
+    status result = access_store_walk(file, ACCESS_INVITE, filter_invite, &gone, why);
     if (result == STATUS_OK && short_id && !gone.count)
         result = FAIL(why, STATUS_DENIED, "that invitation is not open");
     if (result == STATUS_OK) result = save_without(file, &gone, NULL, why);
@@ -113,8 +113,8 @@ status invitations_withdraw(store *file, const uint64_t *short_id, size_t *count
 }
 
 status invitations_withdraw_by(store *file, const public_key *issuer, fault *why) {
-    sifting gone = {INT64_MIN, .issuer = issuer};
-    status result = access_store_walk(file, ACCESS_INVITE, sift, &gone, why);
+    invite_filter gone = {INT64_MIN, .issuer = issuer};
+    status result = access_store_walk(file, ACCESS_INVITE, filter_invite, &gone, why);
     if (result == STATUS_OK && gone.count) result = save_without(file, &gone, NULL, why);
     free(gone.items);
     return result;

@@ -8,7 +8,7 @@
 #include "formats/elevation_inputs.h"
 #include "mission/stamp_fields.h"
 #include "startup/asset_import.h"
-#include "startup/kept_ground.h"
+#include "startup/legacy_ground.h"
 #include "startup/path_search.h"
 #include "store/asset_store.h"
 #include "terrain/raster_extent.h"
@@ -136,10 +136,10 @@ static status import_or_keep(source_reading *self, object *holder, const char *k
     finish_key(holder, paths, job);
     bool was_corrected = job->request.content == PATH_OF_HEIGHTS || asset_is_placed_on_stamp(holder, key);
     const recorded_file *kept =
-        was_corrected && !paths ? kept_ground_find(self, holder, key, buffer_bytes(&asked)) : NULL;
+        was_corrected && !paths ? legacy_ground_find(self, holder, key, buffer_bytes(&asked)) : NULL;
     job->is_kept = kept && is_stored(self->file, &kept->asset);
     status result = import(self, holder, paths, job);
-    if (job->is_kept) result = kept_ground_settle(self, holder, key, buffer_bytes(&asked), job->paths.count, result);
+    if (job->is_kept) result = legacy_ground_settle(self, holder, key, buffer_bytes(&asked), job->paths.count, result);
     return result;
 }
 

@@ -8,7 +8,7 @@
 #include "mission/mis_text.h"
 #include "mission/mission_defaults.h"
 #include "mission/object_check.h"
-#include "startup/kept_ground.h"
+#include "startup/legacy_ground.h"
 #include "startup/path_search.h"
 #include "terrain/raster_format.h"
 
@@ -72,7 +72,7 @@ status torque_game_add_terrain(torque_game *self, object *block) {
     const char *written = object_text(block, "terrainFile"), *id = object_text(block, "terrainAsset");
     if (torque_modules_is_id(written)) id = written;
     SCOPED_MEMORY char *own = *written && *id ? path_search_around(reading->folder, written, terrain_extensions) : NULL;
-    bool is_settled = own || !*id || (!*written && kept_ground_ignores_asset(reading, block));
+    bool is_settled = own || !*id || (!*written && legacy_ground_ignores_asset(reading, block));
     status result = is_settled ? STATUS_OK : set_asset_path(self, block, "terrainFile", id, reading->why);
     if (result != STATUS_NOT_FOUND || !*remembered_terrain(reading, id)) return result;
     object_set_field(block, "terrainFile", remembered_terrain(reading, id)); /* of which the world has a copy */

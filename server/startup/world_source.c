@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "formats/elevation_file.h"
 #include "history/first_state.h"
-#include "startup/kept_ground.h"
+#include "startup/legacy_ground.h"
 #include "startup/stamp_names.h"
 
 #include <inttypes.h>
@@ -58,7 +58,7 @@ static status read_objects(world_source self, source_reading *reading) {
     }
     SCOPED(path_list) paths = {0};
     TRY(find_files(self, &paths, reading->why));
-    return kept_ground_settle_source(reading, paths.count, source_read_elevation(reading, &paths));
+    return legacy_ground_settle_source(reading, paths.count, source_read_elevation(reading, &paths));
 }
 
 /* It may hold blocks that the last reading lacks, and that the world has always had unturned. */
@@ -83,8 +83,8 @@ status world_source_read(world_source self, store *file, source_draft *out, faul
     if (result == STATUS_OK && out->earlier.objects && !is_mission(self))
         result = stamp_names_keep(file, out, is_one_file(self), why);
     if (result == STATUS_OK && !is_own_export_of_1_0(&reading)) {
-        kept_ground_turn_blocks(&reading);
-        if (is_mission(self)) kept_ground_join_tiles(&reading);
+        legacy_ground_turn_blocks(&reading);
+        if (is_mission(self)) legacy_ground_join_tiles(&reading);
     }
     file_record_free(&reading.known);
     file_record_free(&reading.found);

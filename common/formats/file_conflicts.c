@@ -1,4 +1,4 @@
-#include "formats/file_rivals.h"
+#include "formats/file_conflicts.h"
 
 #include "base/numbers.h"
 #include "formats/file_comparison.h"
@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-/* Shares of the smaller file's area. Tiles of neighbouring map zones overlap widely, and are no rivals. */
+/* Shares of the smaller file's area. Tiles of neighbouring map zones overlap widely, and are in no conflict. */
 #define COMPARED_OVERLAP 0.5
 #define SAME_PLACE_OVERLAP 0.9
 
@@ -14,12 +14,12 @@
 #define INSET_FINENESS 1.1
 #define INSET_SHARE 0.8
 
-typedef struct rivals {
+typedef struct conflict {
     surveyed_file *files[2]; /* the smaller first */
     double overlap;
     bool is_inset;
     name_role roles[2];
-} rivals;
+} conflict;
 
 static bool has_one_byte(const surveyed_file *file) {
     return file->facts.info.bits > 0 && file->facts.info.bits <= 8;
@@ -33,12 +33,12 @@ static bool share_no_place(const surveyed_file *a, const surveyed_file *b) {
     return a->name.family == b->name.family && memcmp(a->name.numbers, b->name.numbers, sizeof a->name.numbers) != 0;
 }
 
-static bool are_rivals(surveyed_file *a, surveyed_file *b, rivals *out) {
-    *out = (rivals){{a, b}, .overlap = 1};
+static bool are_in_conflict(surveyed_file *a, surveyed_file *b, conflict *out) {
+    *out = (conflict){{a, b}, .overlap = 1};
     if (a->is_placed && b->is_placed) {
         double of_a = file_survey_overlap(a, b, 0), of_b = of_a > 0 ? file_survey_overlap(b, a, 0) : 0;
         if (MAX(of_a, of_b) < COMPARED_OVERLAP) return false;
-        *out = (rivals){{of_a >= of_b ? a : b, of_a >= of_b ? b : a}, .overlap = MAX(of_a, of_b)};
+        *out = (conflict){{of_a >= of_b ? a : b, of_a >= of_b ? b : a}, .overlap = MAX(of_a, of_b)};
         double fineness =
             mosaic_source_spacing_m(&out->files[1]->facts) / mosaic_source_spacing_m(&out->files[0]->facts);
         out->is_inset = fineness > INSET_FINENESS && MIN(of_a, of_b) <= INSET_SHARE;
@@ -49,7 +49,7 @@ static bool are_rivals(surveyed_file *a, surveyed_file *b, rivals *out) {
     return true;
 }
 
-static status compare(const file_survey *files, const rivals *pair, file_comparison *out, fault *why) {
+static status compare(const file_survey *files, const conflict *pair, file_comparison *out, fault *why) {
     *out = (file_comparison){.share_ground = true};
     if (pair->files[0]->is_placed != pair->files[1]->is_placed) return STATUS_OK;
     return file_comparison_make((const char *const[]){pair->files[0]->path, pair->files[1]->path}, &files->request, out,
@@ -57,7 +57,7 @@ static status compare(const file_survey *files, const rivals *pair, file_compari
 }
 
 /* What the file is, if it is the other's companion. */
-static const char *find_companion(const rivals *pair, int i, const file_comparison *seen) {
+static const char *find_companion(const conflict *pair, int i, const file_comparison *seen) {
     const surveyed_file *file = pair->files[i], *other = pair->files[!i];
     /* A word may be part of a place's name, so it does not count against heights that agree with the other's. */
     if (pair->roles[i].companion && !(seen->agree && file->is_placed)) return pair->roles[i].companion;
@@ -71,7 +71,7 @@ static const char *find_companion(const rivals *pair, int i, const file_comparis
     return is_coarse_code && is_same_ground ? "an 8-bit picture" : NULL;
 }
 
-/* The other tiles of a companion's series go with it, also where they have no rival. */
+/* The other tiles of a companion's series go with it, also where they are in no conflict. */
 static void pass_over_series(file_survey *files, surveyed_file *companion, const surveyed_file *ground,
                              const char *what) {
     companion->passed_over = what;
@@ -83,7 +83,7 @@ static void pass_over_series(file_survey *files, surveyed_file *companion, const
     }
 }
 
-static status drop_companion(file_survey *files, const rivals *pair, fault *why) {
+static status drop_companion(file_survey *files, const conflict *pair, fault *why) {
     bool is_suspect = pair->roles[0].companion || pair->roles[1].companion ||
                       has_one_byte(pair->files[0]) != has_one_byte(pair->files[1]);
     if (pair->is_inset && !is_suspect) return STATUS_OK;
@@ -102,7 +102,7 @@ static status drop_companion(file_survey *files, const rivals *pair, fault *why)
     return STATUS_OK;
 }
 
-static status ask_user(const rivals *pair, fault *why) {
+static status ask_user(const conflict *pair, fault *why) {
     const surveyed_file *first = MIN(pair->files[0], pair->files[1]), *second = MAX(pair->files[0], pair->files[1]);
     SCOPED(buffer) way = {0};
     if (first->name.count && first->name.series != second->name.series) {
@@ -120,7 +120,7 @@ static status ask_user(const rivals *pair, fault *why) {
         first->shown, second->shown, buffer_text(&way));
 }
 
-static status check_choice(file_survey *files, const rivals *pair, fault *why) {
+static status check_choice(file_survey *files, const conflict *pair, fault *why) {
     const surveyed_file *small = pair->files[0], *large = pair->files[1];
     if (small->origin != large->origin) return STATUS_OK;
     if (small->export != large->export) return ask_user(pair, why);
@@ -136,17 +136,18 @@ static status check_choice(file_survey *files, const rivals *pair, fault *why) {
     return !seen.share_ground || is_one_product ? STATUS_OK : ask_user(pair, why);
 }
 
-static status visit_rivals(file_survey *files, status (*visit)(file_survey *, const rivals *, fault *), fault *why) {
+static status visit_conflicts(file_survey *files, status (*visit)(file_survey *, const conflict *, fault *),
+                              fault *why) {
     for (surveyed_file *a = files->items, *end = a + files->count; a < end; a++) {
         for (surveyed_file *b = a + 1; b < end && !a->passed_over; b++) {
-            rivals pair;
-            if (!b->passed_over && are_rivals(a, b, &pair)) TRY(visit(files, &pair, why));
+            conflict pair;
+            if (!b->passed_over && are_in_conflict(a, b, &pair)) TRY(visit(files, &pair, why));
         }
     }
     return STATUS_OK;
 }
 
-status file_rivals_settle(file_survey *files, fault *why) {
-    TRY(visit_rivals(files, drop_companion, why));
-    return visit_rivals(files, check_choice, why);
+status file_conflicts_settle(file_survey *files, fault *why) {
+    TRY(visit_conflicts(files, drop_companion, why));
+    return visit_conflicts(files, check_choice, why);
 }

@@ -1,4 +1,4 @@
-#include "formats/tidy_files.h"
+#include "formats/gdal_files.h"
 
 #include "base/file.h"
 #include "base/memory.h"
@@ -21,7 +21,7 @@ static thread_local struct {
 } replaced;
 static thread_local uint64_t short_reads;
 
-status tidy_files_read_text(const char *path, buffer *out, fault *why) {
+status gdal_files_read_text(const char *path, buffer *out, fault *why) {
     text_lines *lines = NULL;
     TRY(text_lines_open(path, SIDECAR_MAX_BYTES, &lines, why));
     for (const char *line; (line = text_lines_next(lines));) buffer_print(out, "%s\n", line + strspn(line, " \t"));
@@ -66,7 +66,7 @@ static const char *extension_of(const char *path) {
     return dot ? dot + 1 : "";
 }
 
-char *tidy_files_find_sidecar(const char *path, const char *extension) {
+char *gdal_files_find_sidecar(const char *path, const char *extension) {
     buffer name = {0};
     int stem = (int)(strlen(path) - strlen(extension_of(path)) - (strchr(path_name(path), '.') != NULL));
     for (int is_upper = 0; is_upper < 2; is_upper++) {
@@ -83,10 +83,10 @@ char *tidy_files_find_sidecar(const char *path, const char *extension) {
 static const char *const WORLD_EXTENSIONS[] = {"wld",  "tfw",   "tifw", "tiffw", "pgw", "pngw", "jgw",
                                                "jpgw", "jpegw", "bpw",  "bmpw",  "blw", "bilw", NULL};
 
-status tidy_files_check_world_file(const char *path, fault *why) {
+status gdal_files_check_world_file(const char *path, fault *why) {
     for (const char *const *each = WORLD_EXTENSIONS; *each; each++) {
         bool is_own = each == WORLD_EXTENSIONS || **each == (*extension_of(path) | 32);
-        SCOPED_MEMORY char *sidecar = is_own ? tidy_files_find_sidecar(path, *each) : NULL;
+        SCOPED_MEMORY char *sidecar = is_own ? gdal_files_find_sidecar(path, *each) : NULL;
         SCOPED(buffer) numbers = {0};
         if (sidecar) TRY(read_world_file(sidecar, &numbers, why));
     }
@@ -109,7 +109,7 @@ static void *open_file_for_gdal(void *context, const char *path, const char *acc
         return VSIFOpenL(path, "rb");
     SCOPED(buffer) text = {0};
     VSILFILE *file = NULL;
-    if ((is_world_file ? read_world_file : tidy_files_read_text)(path, &text, &(fault){{0}}) == STATUS_OK) {
+    if ((is_world_file ? read_world_file : gdal_files_read_text)(path, &text, &(fault){{0}}) == STATUS_OK) {
         char name[64];
         put_in_memory(&text, name);
         file = VSIFOpenL(name, "rb");
@@ -165,13 +165,13 @@ static void install(void) {
     VSIFreeFilesystemPluginCallbacksStruct(calls);
 }
 
-status tidy_files_fail_as_damaged(const char *path, fault *why) {
+status gdal_files_fail_as_damaged(const char *path, fault *why) {
     status result = gdal_fail_as_damaged(path, why);
     for (char *at; (at = strstr(why->text, PREFIX));) memmove(at, at + strlen(PREFIX), strlen(at + strlen(PREFIX)) + 1);
     return result;
 }
 
-status tidy_files_open(const char *path, const char *const *drivers, buffer *content, GDALDatasetH *out, fault *why) {
+status gdal_files_open(const char *path, const char *const *drivers, buffer *content, GDALDatasetH *out, fault *why) {
     static once_flag once = ONCE_FLAG_INIT;
     TRY(gdal_check_path(path, why));
     gdal_start();
@@ -183,12 +183,12 @@ status tidy_files_open(const char *path, const char *const *drivers, buffer *con
         replaced.path = buffer_text(&name) + strlen(PREFIX);
     }
     *out = GDALOpenEx(buffer_text(&name), GDAL_OF_RASTER | GDAL_OF_READONLY, drivers, NULL, NULL);
-    status result = *out ? STATUS_OK : CPLGetLastErrorNo() ? tidy_files_fail_as_damaged(path, why) : STATUS_UNSUPPORTED;
+    status result = *out ? STATUS_OK : CPLGetLastErrorNo() ? gdal_files_fail_as_damaged(path, why) : STATUS_UNSUPPORTED;
     if (content) VSIUnlink(replaced.copy);
     replaced.path = NULL;
     return result;
 }
 
-uint64_t tidy_files_count_short_reads(void) {
+uint64_t gdal_files_count_short_reads(void) {
     return short_reads;
 }

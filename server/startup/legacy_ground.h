@@ -9,21 +9,22 @@
 
 /* What version 1.0 made of a field's file, if the world still keeps that. `request` is the field's, as 1.0 wrote it in
  * its record. */
-const recorded_file *kept_ground_find(const source_reading *self, const object *holder, const char *key, bytes request);
+const recorded_file *legacy_ground_find(const source_reading *self, const object *holder, const char *key,
+                                        bytes request);
 
 /* Call after this version has read that field from `file_count` files, with any `result`. It may put 1.0's asset back.
  */
-status kept_ground_settle(source_reading *self, object *holder, const char *key, bytes request, size_t file_count,
-                          status result);
+status legacy_ground_settle(source_reading *self, object *holder, const char *key, bytes request, size_t file_count,
+                            status result);
 
 /* True if the block has the `terrainAsset` that 1.0 ignored. */
-bool kept_ground_ignores_asset(source_reading *self, const object *block);
+bool legacy_ground_ignores_asset(source_reading *self, const object *block);
 
 /* Applies each block's `rotation`, unless 1.0 ignored it. */
-void kept_ground_turn_blocks(source_reading *self);
+void legacy_ground_turn_blocks(source_reading *self);
 
 /* Joins a mission's tiles that touch, unless 1.0 left a trench between them. */
-void kept_ground_join_tiles(source_reading *self);
+void legacy_ground_join_tiles(source_reading *self);
 
 /* Call after source_read_elevation. Which files are ground may have changed, so such a source is kept as a whole. */
-status kept_ground_settle_source(source_reading *self, size_t file_count, status result);
+status legacy_ground_settle_source(source_reading *self, size_t file_count, status result);

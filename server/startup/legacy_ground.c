@@ -1,4 +1,4 @@
-#include "startup/kept_ground.h"
+#include "startup/legacy_ground.h"
 
 #include "base/text.h"
 #include "history/tile_margins.h"
@@ -43,8 +43,8 @@ static void append_key(const object *holder, const char *key, bytes request, buf
     if (reads_heights(holder, key)) stamp_append_reading_options(holder, out);
 }
 
-const recorded_file *kept_ground_find(const source_reading *self, const object *holder, const char *key,
-                                      bytes request) {
+const recorded_file *legacy_ground_find(const source_reading *self, const object *holder, const char *key,
+                                        bytes request) {
     if (!earlier_of(self)) return NULL;
     SCOPED(buffer) kept_key = {0};
     append_key(holder, key, request, &kept_key);
@@ -58,9 +58,9 @@ static bool is_replaced(bytes then, bytes now, size_t file_count) {
     return file_count == 1 && then.size && now.size && !bytes_equal(then, now);
 }
 
-status kept_ground_settle(source_reading *self, object *holder, const char *key, bytes request, size_t file_count,
-                          status result) {
-    const recorded_file *kept = kept_ground_find(self, holder, key, request);
+status legacy_ground_settle(source_reading *self, object *holder, const char *key, bytes request, size_t file_count,
+                            status result) {
+    const recorded_file *kept = legacy_ground_find(self, holder, key, request);
     if (!kept || result == STATUS_STOPPED) return result;
     object_field *field = object_find_field(holder, key);
     bytes then = self->follows_1_0 ? (bytes){0} : buffer_bytes(&kept->state),
@@ -115,11 +115,11 @@ static bool was_ignored(source_reading *self, const object *block, const char *k
     return false;
 }
 
-bool kept_ground_ignores_asset(source_reading *self, const object *block) {
+bool legacy_ground_ignores_asset(source_reading *self, const object *block) {
     return was_ignored(self, block, "terrainAsset", "terrainFile");
 }
 
-void kept_ground_turn_blocks(source_reading *self) {
+void legacy_ground_turn_blocks(source_reading *self) {
     for (object *each = mission_next(&self->draft->read.objects->top); each; each = mission_next(each)) {
         if (each->kind == CLASS_TERRAIN_BLOCK && stamp_asks_for_turn(each) &&
             !object_find_field(each, "applyRotation") && !was_ignored(self, each, "rotation", "applyRotation"))
@@ -149,7 +149,7 @@ static bool keeps_trench(void *context, const object *tile, const object *neighb
     return true;
 }
 
-void kept_ground_join_tiles(source_reading *self) {
+void legacy_ground_join_tiles(source_reading *self) {
     tile_margins_give_all(self->file, self->draft->read.objects, keeps_trench, self);
 }
 
@@ -177,7 +177,7 @@ static void keep_source(source_reading *self, bytes then, bytes now, status resu
     self->defaults.ground = mission_first(self->draft->read.objects, CLASS_TERRAIN);
 }
 
-status kept_ground_settle_source(source_reading *self, size_t file_count, status result) {
+status legacy_ground_settle_source(source_reading *self, size_t file_count, status result) {
     const recorded_file *kept = file_record_find(&self->known, bytes_of_text(WHOLE_SOURCE));
     if (!earlier_of(self) || !(kept || self->follows_1_0) || result == STATUS_STOPPED) return result;
     SCOPED(buffer) stored = {0}, fresh = {0};

@@ -1,4 +1,4 @@
-#include "authority/export_shelf.h"
+#include "authority/export_cache.h"
 
 #include "base/memory.h"
 #include "base/thread.h"
@@ -10,13 +10,13 @@ typedef struct held_export {
     stroke_spool *spool;
 } held_export;
 
-struct export_shelf {
+struct export_cache {
     mutex *lock;
     list exports;
 };
 
-export_shelf *export_shelf_create(void) {
-    export_shelf *self = memory_alloc(1, sizeof *self);
+export_cache *export_cache_create(void) {
+    export_cache *self = memory_alloc(1, sizeof *self);
     self->lock = mutex_create();
     return self;
 }
@@ -27,13 +27,13 @@ static void release(held_export *held) {
     free(held);
 }
 
-void export_shelf_destroy(export_shelf *self) {
+void export_cache_destroy(export_cache *self) {
     LIST_FOR_EACH (node, &self->exports) release(node->item);
     mutex_destroy(self->lock);
     free(self);
 }
 
-void export_shelf_put(export_shelf *self, uint64_t client, stroke_spool *spool) {
+void export_cache_put(export_cache *self, uint64_t client, stroke_spool *spool) {
     held_export *added = memory_alloc(1, sizeof *added);
     *added = (held_export){.client = client, .spool = spool};
     mutex_lock(self->lock);
@@ -45,14 +45,14 @@ void export_shelf_put(export_shelf *self, uint64_t client, stroke_spool *spool) 
     mutex_unlock(self->lock);
 }
 
-void export_shelf_note_leaving(export_shelf *self, uint64_t client) {
+void export_cache_note_leaving(export_cache *self, uint64_t client) {
     mutex_lock(self->lock);
     LIST_FOR_EACH (node, &self->exports)
         ((held_export *)node->item)->has_left |= ((held_export *)node->item)->client == client;
     mutex_unlock(self->lock);
 }
 
-status export_shelf_read(export_shelf *self, bytes hash, uint64_t part, buffer *out, fault *why) {
+status export_cache_read(export_cache *self, bytes hash, uint64_t part, buffer *out, fault *why) {
     status result = STATUS_NOT_FOUND;
     mutex_lock(self->lock);
     for (list_node *node = self->exports.first; node && result == STATUS_NOT_FOUND; node = node->next)

@@ -1,4 +1,4 @@
-#include "formats/marked_source.h"
+#include "formats/no_data_source.h"
 
 #include "base/memory.h"
 #include "base/numbers.h"
@@ -22,14 +22,14 @@ static const suspect SUSPECTS[] = {
     {999999, 200, 2, 0}};
 enum { SUSPECT_COUNT = COUNT_OF(SUSPECTS), MAX_OTHER_MARKS = 4, MAX_MARKS = SUSPECT_COUNT + MAX_OTHER_MARKS + 4 };
 
-typedef struct marked_source {
+typedef struct no_data_source {
     grid_source base;
     float marks[MAX_MARKS];
     size_t mark_count;
     bool is_open[SUSPECT_COUNT]; /* not yet known to be ground or a mark */
     float lowest_ground;         /* only a sample below this can be a mark that no list has */
     size_t other_mark_count;
-} marked_source;
+} no_data_source;
 
 /* What speaks for and against one suspect. */
 typedef struct evidence {
@@ -45,7 +45,7 @@ static bool is_suspect(float sample, int32_t bits) {
     return false;
 }
 
-bool marked_source_may_be_mark(float sample) {
+bool no_data_source_may_be_mark(float sample) {
     return !(fabsf(sample) < RASTER_LARGEST_SAMPLE) || sample == -9999 || sample == -32768 || is_suspect(sample, 16);
 }
 
@@ -54,7 +54,7 @@ static void remove_value(float *samples, size_t count, float mark) {
 }
 
 /* Removes the marks that are known, and gives the range of what was there. */
-static void remove_marks(const marked_source *self, float *samples, size_t count, float range[2]) {
+static void remove_marks(const no_data_source *self, float *samples, size_t count, float range[2]) {
     float lows[LANES], highs[LANES]; /* apart, so that the compiler may use vectors */
     for (size_t lane = 0; lane < LANES; lane++) lows[lane] = INFINITY, highs[lane] = -INFINITY;
     size_t whole = count - count % LANES;
@@ -83,7 +83,7 @@ static bool is_near_ground(const suspect *which, const evidence *found) {
 }
 
 /* Steps are taken along rows, so that a part of the grid never shows more than the whole. */
-static void gather(const marked_source *self, const suspect *which, rect window, const float *samples,
+static void gather(const no_data_source *self, const suspect *which, rect window, const float *samples,
                    evidence *found) {
     const raster_info *info = &self->base.info;
     for (int32_t y = window.y0; y < window.y1 && !is_near_ground(which, found); y++) {
@@ -101,7 +101,7 @@ static void gather(const marked_source *self, const suspect *which, rect window,
     }
 }
 
-static status survey(marked_source *self, const suspect *which, evidence *found, fault *why) {
+static status survey(no_data_source *self, const suspect *which, evidence *found, fault *why) {
     const raster_info *info = &self->base.info;
     SCOPED_MEMORY float *samples = memory_alloc((size_t)info->width * SURVEY_ROWS, sizeof *samples);
     float range[2];
@@ -115,14 +115,14 @@ static status survey(marked_source *self, const suspect *which, evidence *found,
 }
 
 /* The sea lies at 0, and a picture may be white on purpose. Those must also frame ground that is not level. */
-static bool is_mark(const marked_source *self, const suspect *which, const evidence *found) {
+static bool is_mark(const no_data_source *self, const suspect *which, const evidence *found) {
     bool is_picture = self->base.info.meaning == SAMPLES_ARE_FRACTIONS;
     if (is_near_ground(which, found) || (is_picture && found->highest > PICTURE_HIGHEST_METRES)) return false;
     return (!is_picture && which->value != 0) || (found->is_on_edge && found->steepest > 0);
 }
 
 /* The verdict is that of the whole grid, whichever window asks first. Only a mark costs a second reading of it all. */
-static status judge(marked_source *self, const suspect *which, bool is_listed, rect window, float *samples,
+static status judge(no_data_source *self, const suspect *which, bool is_listed, rect window, float *samples,
                     fault *why) {
     evidence found = {.nearest = INFINITY};
     gather(self, which, window, samples, &found);
@@ -141,7 +141,7 @@ static bool holds_value(const float *samples, size_t count, float value) {
 }
 
 /* Vendors invent their own marks, and nearly all choose a whole number below any ground. */
-static status judge_lowest(marked_source *self, rect window, float *samples, fault *why) {
+static status judge_lowest(no_data_source *self, rect window, float *samples, fault *why) {
     while (self->other_mark_count < MAX_OTHER_MARKS) {
         float range[2];
         remove_marks(self, samples, rect_count(window), range);
@@ -156,7 +156,7 @@ static status judge_lowest(marked_source *self, rect window, float *samples, fau
 }
 
 static status read_window(grid_source *base, rect window, float *out, fault *why) {
-    marked_source *self = (marked_source *)base;
+    no_data_source *self = (no_data_source *)base;
     TRY(self->base.inner->read(self->base.inner, window, out, why));
     float range[2];
     remove_marks(self, out, rect_count(window), range);
@@ -170,18 +170,18 @@ static status read_window(grid_source *base, rect window, float *out, fault *why
     return range[0] < self->lowest_ground ? judge_lowest(self, window, out, why) : STATUS_OK;
 }
 
-static bool is_worth_judging(const suspect *which, const grid_source *stored, const marks_desc *desc) {
+static bool is_worth_judging(const suspect *which, const grid_source *stored, const no_data_desc *desc) {
     if (stored->info.meaning == SAMPLES_ARE_FRACTIONS) return which->value == UINT16_MAX && stored->info.bits == 16;
     if (which->value == 0) return stored->crs && !desc->has_mark && !desc->has_mask;
     return !which->bits || which->bits == stored->info.bits;
 }
 
-static void add_mark(marked_source *self, double mark) {
+static void add_mark(no_data_source *self, double mark) {
     if (fabs(mark) < RASTER_LARGEST_SAMPLE) self->marks[self->mark_count++] = (float)mark;
 }
 
-grid_source *marked_source_create(grid_source *stored, const marks_desc *desc, const elevation_request *request) {
-    marked_source *self = grid_source_wrap(sizeof *self, stored, read_window, NULL);
+grid_source *no_data_source_create(grid_source *stored, const no_data_desc *desc, const elevation_request *request) {
+    no_data_source *self = grid_source_wrap(sizeof *self, stored, read_window, NULL);
     self->lowest_ground = -INFINITY;
     if (request->no_data_rule == NO_DATA_NONE) return &self->base;
     if (request->no_data_rule == NO_DATA_VALUE) {

@@ -1,9 +1,9 @@
-#include "startup/world_keeper.h"
+#include "startup/store_maintenance.h"
 
 #include "base/memory.h"
 #include "base/workers.h"
 
-struct world_keeper {
+struct store_maintenance {
     job turn;
     store *file;
     workers *worker;
@@ -13,24 +13,24 @@ struct world_keeper {
 
 static void take_turn(job *turn, void *scratch) {
     (void)scratch;
-    world_keeper *self = (world_keeper *)turn;
+    store_maintenance *self = (store_maintenance *)turn;
     self->is_lost = !store_tend(self->file);
 }
 
-world_keeper *world_keeper_create(store *file) {
-    world_keeper *self = memory_alloc(1, sizeof *self);
+store_maintenance *store_maintenance_create(store *file) {
+    store_maintenance *self = memory_alloc(1, sizeof *self);
     self->file = file;
     self->worker = workers_create(&(workers_desc){.thread_count = 1, .run = take_turn});
     return self;
 }
 
-void world_keeper_destroy(world_keeper *self) {
+void store_maintenance_destroy(store_maintenance *self) {
     workers_await(self->worker);
     workers_destroy(self->worker);
     free(self);
 }
 
-bool world_keeper_tick(world_keeper *self, uint64_t now_ms) {
+bool store_maintenance_tick(store_maintenance *self, uint64_t now_ms) {
     if (self->is_busy && !workers_collect(self->worker)) return true;
     if (self->is_lost) return false;
     self->is_busy = now_ms >= self->due_ms;

@@ -6,4 +6,4 @@
 
 /* Passes over the companions and copies among the described files. Fails, and names both, if two from one origin are
  * left that could each be the heights of one place. */
-status file_rivals_settle(file_survey *files, fault *why);
+status file_conflicts_settle(file_survey *files, fault *why);
