@@ -180,11 +180,7 @@ json_t *command_json_vector(const double xyz[3]) {
 
 void call_note(call *self, const char *format, ...) {
     char text[VALUE_MAX_BYTES];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
-    text_make_printable(text);
+    TEXT_FROM_FORMAT(text, format);
     json_t *notes = json_object_get(self->reply, "notes");
     json_array_append_new(notes ? notes : call_reply(self, "notes", json_array()), json_string(text));
 }

@@ -44,25 +44,24 @@ static void shape_ground(world *self, const layer *brushed, const brush_dab *dab
     rect samples = brush_dab_samples(dab);
     brush_ground ground = {.samples = rect_widen(samples, brush_margin(dab))};
     if (brush_reads_ground(dab->tool)) ground.mm = height_survey_read(&self->now, tool, ground.samples, above);
-    int32_t *differences = memory_alloc(rect_count(samples), sizeof *differences);
+    SCOPED_MEMORY int32_t *differences = memory_alloc(rect_count(samples), sizeof *differences);
     brush_height_differences(dab, &ground, samples, differences);
     cover_cut_heights(above, tool, differences);
     effect_write_stroke(effects, self->codec, plane_sheet(brushed->id, PLANE_HEIGHTS), samples, differences, NULL);
-    free(differences);
     free((void *)ground.mm);
 }
 
 static status write_dab(world *self, const layer *brushed, const brush_dab *dab, edit_draft *out, fault *why) {
     TRY(describe(&self->now, dab, out, why));
-    cover above = {.samples = brush_dab_samples(dab), .brushed = brushed};
+    SCOPED(cover) above = {.samples = brush_dab_samples(dab), .brushed = brushed};
     for (page_kind kind = 0; kind < PAGE_KIND_COUNT; kind++) {
         if (brush_changes_kind(dab->tool, kind)) cover_add_kind(&above, &self->now, kind);
     }
     composer_take_lack(world_get_composer(self));
-    status result = is_for_heights(dab) ? STATUS_OK : plane_dab_write(self, brushed, dab, &above, &out->effects, why);
-    if (is_for_heights(dab)) shape_ground(self, brushed, dab, &above, &out->effects);
-    cover_free(&above);
-    TRY(result);
+    if (is_for_heights(dab))
+        shape_ground(self, brushed, dab, &above, &out->effects);
+    else
+        TRY(plane_dab_write(self, brushed, dab, &above, &out->effects, why));
     return damage_report_refuse(&self->now, composer_take_lack(world_get_composer(self)), why);
 }
 

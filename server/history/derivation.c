@@ -77,18 +77,16 @@ static status derive_from_raster(object *placed, const raster_description *sourc
 static status derive_from_file(deriver *self, object *placed, bool has_new_source, fault *why) {
     const asset_hash *hash = object_asset(placed, stamp_field_name(placed, "file"));
     if (!hash) return STATUS_OK;
-    buffer storage = {0};
+    SCOPED(buffer) storage = {0};
     raster_description source = {.crs = ""};
-    status result = raster_describe(self->file, hash, &storage, &source, why);
-    if (placed->kind == CLASS_TERRAIN_BLOCK && source.info.layout == LAYOUT_TORQUE_3)
+    TRY(raster_describe(self->file, hash, &storage, &source, why));
+    if (placed->kind != CLASS_TERRAIN_BLOCK)
+        TRY(derive_from_raster(placed, &source, why));
+    else if (source.info.layout == LAYOUT_TORQUE_3)
         derive_text(placed, "squareSize", "8");
-    if (result == STATUS_OK && placed->kind != CLASS_TERRAIN_BLOCK) result = derive_from_raster(placed, &source, why);
-    if (result == STATUS_OK && placed->kind == CLASS_TERRAIN_STAMP && *source.crs &&
-        (has_new_source || !object_find_field(placed, "position"))) {
-        result = place_on_map(placed, self->ground, &source, why);
-    }
-    buffer_free(&storage);
-    return result;
+    bool needs_place = has_new_source || !object_find_field(placed, "position");
+    if (placed->kind != CLASS_TERRAIN_STAMP || !*source.crs || !needs_place) return STATUS_OK;
+    return place_on_map(placed, self->ground, &source, why);
 }
 
 static int choose_id(const deriver *self) {
@@ -117,7 +115,7 @@ static status derive_library(deriver *self, object *placed, fault *why) {
     size_t had_count = material_read_list(placed, "splatIds", MATERIAL_MAX_ID, had);
     object_remove_field(placed, "splatIds");
     if (!hash) return STATUS_OK;
-    buffer storage = {0}, cells = {0}, ids = {0};
+    SCOPED(buffer) storage = {0}, cells = {0}, ids = {0};
     raster_description source = {.names = ""};
     status result = raster_describe(self->file, hash, &storage, &source, why);
     raster_name cell;
@@ -131,7 +129,6 @@ static status derive_library(deriver *self, object *placed, fault *why) {
     text_make_printable(buffer_text(&cells));
     derive_text(placed, "libraryCells", buffer_text(&cells));
     derive_text(placed, "splatIds", buffer_text(&ids));
-    buffer_free(&storage), buffer_free(&cells), buffer_free(&ids);
     return result;
 }
 
@@ -153,24 +150,22 @@ static const char *guess_generator(const char *name) {
         {"forest", "dirt"},    {"snow", "snow"},     {"glacier", "snow"},  {"sand", "sand"},     {"beach", "sand"},
         {"desert", "sand"},    {"gravel", "gravel"}, {"pebble", "gravel"}, {"rubble", "gravel"}, {"scree", "gravel"},
         {"asphalt", "gravel"}, {"pave", "gravel"},   {"road", "gravel"}};
-    char *lower = memory_copy_text(name);
+    SCOPED_MEMORY char *lower = memory_copy_text(name);
     for (char *letter = lower; *letter; letter++) *letter = (char)tolower((unsigned char)*letter);
     const char *last = NULL, *guess = NULL;
     for (size_t i = 0; i < COUNT_OF(hints); i++) {
         const char *found = strstr(lower, hints[i][0]);
         if (found && (!last || found > last)) last = found, guess = hints[i][1];
     }
-    free(lower);
     return guess;
 }
 
 static status describe_texture(store *file, const asset_hash *hash, asset_description *out, fault *why) {
     int64_t asset;
-    buffer stored = {0};
+    SCOPED(buffer) stored = {0};
     status result = asset_store_find(file, (bytes){hash->bytes, sizeof hash->bytes}, &asset, &stored, why);
     bool is_texture =
         result == STATUS_OK && asset_description_read(buffer_bytes(&stored), out) && out->kind == ASSET_TEXTURE;
-    buffer_free(&stored);
     if (result != STATUS_NOT_FOUND) TRY(result);
     return is_texture ? STATUS_OK
                       : FAIL(why, STATUS_NOT_FOUND, "the world does not hold that texture; upload it first");
@@ -187,10 +182,9 @@ static status check_textures(store *file, const object *holder, fault *why) {
 
 static status derive_material(deriver *self, object *material, fault *why) {
     if (!object_find_field(material, "splatId")) {
-        buffer id = {0};
+        SCOPED(buffer) id = {0};
         TRY(take_id(self, material, &id, why));
         derive_text(material, "splatId", buffer_text(&id));
-        buffer_free(&id);
     }
     if (material->kind != CLASS_TERRAIN_MATERIAL) return STATUS_OK;
     const char *names[] = {material->name, object_text(material, "internalName"), object_text(material, "diffuseMap")},
@@ -259,20 +253,18 @@ status derive_fields(deriver *self, object *target, bool has_new_source, fault *
 
 status derive_block_materials(store *file, const object *block, buffer *names, fault *why) {
     const asset_hash *hash = block->kind == CLASS_TERRAIN_BLOCK ? object_asset(block, "terrainFile") : NULL;
-    buffer storage = {0};
+    SCOPED(buffer) storage = {0};
     raster_description source = {.names = ""};
-    status result = hash ? raster_describe(file, hash, &storage, &source, why) : STATUS_OK;
-    if (result == STATUS_OK) buffer_print(names, "%s", source.names);
-    buffer_free(&storage);
-    return result;
+    if (hash) TRY(raster_describe(file, hash, &storage, &source, why));
+    buffer_print(names, "%s", source.names);
+    return STATUS_OK;
 }
 
 object *derive_add_block_material(const mission *objects, object *parent, uint32_t id, const char *name) {
-    char *own = path_stem(name); /* version 3 names its materials by their textures' paths */
+    SCOPED_MEMORY char *own = path_stem(name); /* version 3 names its materials by their textures' paths */
     bool is_free = strlen(own) <= NAME_MAX_BYTES && *own != '#' && !mission_find(objects, own) &&
                    !mission_find(parent->owner, own);
     object *material = mission_add(parent->owner, parent, id, "TerrainMaterial", is_free ? own : "");
     object_set_field(material, "internalName", name);
-    free(own);
     return material;
 }

@@ -2,8 +2,6 @@
 
 #include "base/text.h"
 
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 void edit_draft_free(edit_draft *self) {
@@ -14,9 +12,5 @@ void edit_draft_free(edit_draft *self) {
 }
 
 void edit_draft_describe(edit_draft *self, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(self->story.what, sizeof self->story.what, format, arguments);
-    va_end(arguments);
-    text_make_printable(self->story.what);
+    TEXT_FROM_FORMAT(self->story.what, format);
 }

@@ -129,22 +129,20 @@ static status set_all(trial *self, wire_reader *in) {
 
 /* A Torque block that comes without its scripts gets a stand-in for each material that the world lacks. */
 static status add_block_materials(trial *self) {
-    buffer names = {0};
-    status result = derive_block_materials(self->real->now.file, self->target, &names, self->why);
+    SCOPED(buffer) names = {0};
+    TRY(derive_block_materials(self->real->now.file, self->target, &names, self->why));
     raster_name name;
-    for (const char *rest = buffer_text(&names);
-         result == STATUS_OK && self->has_new_file && raster_next_name(&rest, &name);) {
+    for (const char *rest = buffer_text(&names); self->has_new_file && raster_next_name(&rest, &name);) {
         if (!*name.text || material_table_find(&self->materials, name.text)) continue;
         object *added =
             derive_add_block_material(self->real->now.objects, &self->scratch->top,
                                       MAX(self->real->now.objects->last_id, self->scratch->last_id) + 1, name.text);
-        result = derive_fields(&self->defaults, added, true, self->why);
+        TRY(derive_fields(&self->defaults, added, true, self->why));
         self->materials.by_id[(size_t)object_number(added, "splatId")] = (material_entry){added, NO_LIBRARY_CELL};
         effect_write_insertion(&self->out->effects, added,
                                (tree_place){mission_main_group(self->real->now.objects)->id, 0});
     }
-    buffer_free(&names);
-    return result;
+    return STATUS_OK;
 }
 
 static trial begin_trial(world *real, edit_draft *out, fault *why) {

@@ -12,20 +12,20 @@ size_t material_ids_held_by(const object *holder, uint8_t out[LIBRARY_CELLS]) {
     return object_find_field(holder, key) ? material_read_list(holder, key, MATERIAL_MAX_ID, out) : 0;
 }
 
-static material_tenure *latest_tenure(const material_ledger *self, int id) {
+static material_id_span *latest_span(const material_id_history *self, int id) {
     return self->by_id[id].count ? &self->by_id[id].items[self->by_id[id].count - 1] : NULL;
 }
 
 /* Whoever is first seen giving an id up has had it from before the history begins. */
-static void note_holder(material_ledger *self, uint8_t id, uint32_t holder, uint64_t edit, bool is_leaving) {
-    material_tenure *latest = latest_tenure(self, id);
+static void note_holder(material_id_history *self, uint8_t id, uint32_t holder, uint64_t edit, bool is_leaving) {
+    material_id_span *latest = latest_span(self, id);
     if (latest && latest->holder == holder)
         latest->last_edit = edit;
     else if (id)
-        ARRAY_PUSH(&self->by_id[id], (material_tenure){holder, latest || !is_leaving ? edit : 0, edit});
+        ARRAY_PUSH(&self->by_id[id], (material_id_span){holder, latest || !is_leaving ? edit : 0, edit});
 }
 
-static void note_objects(material_ledger *self, const mission *objects, uint64_t edit, bool is_leaving) {
+static void note_objects(material_id_history *self, const mission *objects, uint64_t edit, bool is_leaving) {
     for (const object *each = mission_next(&objects->top); each; each = mission_next(each)) {
         uint8_t ids[LIBRARY_CELLS];
         for (size_t i = material_ids_held_by(each, ids); i-- > 0;)
@@ -33,7 +33,7 @@ static void note_objects(material_ledger *self, const mission *objects, uint64_t
     }
 }
 
-static void note_change(material_ledger *self, const mission_change *change, uint64_t edit) {
+static void note_change(material_id_history *self, const mission_change *change, uint64_t edit) {
     mission *scratch = mission_create();
     if (change->kind == CHANGE_INSERT || change->kind == CHANGE_REMOVE) {
         wire_reader in = wire_open(change->content);
@@ -50,27 +50,27 @@ static void note_change(material_ledger *self, const mission_change *change, uin
     mission_destroy(scratch);
 }
 
-static status note_edit(void *ledger, const log_entry *entry, bool is_undone, fault *why) {
+static status note_edit(void *id_history, const log_entry *entry, bool is_undone, fault *why) {
     (void)is_undone, (void)why;
     for (wire_reader in = wire_open(entry->effects); wire_has_more(&in);) {
         effect each = effect_read(&in);
-        if (!in.failed && each.kind == EFFECT_OBJECTS) note_change(ledger, &each.change, entry->number);
+        if (!in.failed && each.kind == EFFECT_OBJECTS) note_change(id_history, &each.change, entry->number);
     }
     return STATUS_OK;
 }
 
-status material_ledger_read(const world *live, material_ledger *out, fault *why) {
-    *out = (material_ledger){0};
+status material_id_history_read(const world *live, material_id_history *out, fault *why) {
+    *out = (material_id_history){0};
     status result = history_walk_material_ids(live->now.file, note_edit, out, why);
     note_objects(out, live->now.objects, live->now.last_edit, true); /* for the edits that are not committed yet */
     return result == STATUS_DAMAGED ? STATUS_OK : result;            /* one bad row must not stop every undo of paint */
 }
 
-void material_ledger_free(material_ledger *self) {
+void material_id_history_free(material_id_history *self) {
     for (size_t id = 0; id <= MATERIAL_MAX_ID; id++) free(self->by_id[id].items);
 }
 
-uint32_t material_ledger_holder(const material_ledger *self, uint8_t id, uint64_t edit) {
+uint32_t material_id_history_holder(const material_id_history *self, uint8_t id, uint64_t edit) {
     for (size_t i = self->by_id[id].count; i-- > 0;) {
         if (self->by_id[id].items[i].since <= edit) return self->by_id[id].items[i].holder;
     }
@@ -78,14 +78,14 @@ uint32_t material_ledger_holder(const material_ledger *self, uint8_t id, uint64_
 }
 
 uint8_t material_ids_choose(world *live, const bool is_taken[MATERIAL_MAX_ID + 1]) {
-    material_ledger ledger;
-    material_ledger_read(live, &ledger, &(fault){{0}}); /* without it, only the order suffers */
+    material_id_history id_history;
+    material_id_history_read(live, &id_history, &(fault){{0}}); /* without it, only the order suffers */
     uint64_t last_use[MATERIAL_MAX_ID + 1] = {UINT64_MAX};
     for (int id = 1; id <= MATERIAL_MAX_ID; id++) {
-        const material_tenure *latest = latest_tenure(&ledger, id);
+        const material_id_span *latest = latest_span(&id_history, id);
         last_use[id] = is_taken[id] ? UINT64_MAX : latest ? latest->last_edit : 0;
     }
-    material_ledger_free(&ledger);
+    material_id_history_free(&id_history);
     for (;;) {
         int best = 0;
         for (int id = 1; id <= MATERIAL_MAX_ID; id++) best = last_use[id] < last_use[best] ? id : best;

@@ -154,10 +154,10 @@ static bool was_last_dropped_with(const merge *self, const dropped_object *entry
  * none. `entry` is NULL for one that was deleted in the world. */
 static status reclaim_id(merge *self, const dropped_object *entry, object *material) {
     while (object_find_field(material, "splatId")) object_remove_field(material, "splatId");
-    material_ledger ledger;
-    status result = material_ledger_read(self->real, &ledger, self->why);
+    material_id_history id_history;
+    status result = material_id_history_read(self->real, &id_history, self->why);
     for (int id = 1; result == STATUS_OK && id <= MATERIAL_MAX_ID; id++) {
-        uint32_t holder = material_ledger_holder(&ledger, (uint8_t)id, UINT64_MAX);
+        uint32_t holder = material_id_history_holder(&id_history, (uint8_t)id, UINT64_MAX);
         if (self->defaults.id_is_taken[id] ||
             !(holder ? holder == material->id : was_last_dropped_with(self, entry, id)))
             continue;
@@ -165,7 +165,7 @@ static status reclaim_id(merge *self, const dropped_object *entry, object *mater
         object_set_numbers(material, "splatId", &(double){id}, 1)->derived = true;
         break;
     }
-    material_ledger_free(&ledger);
+    material_id_history_free(&id_history);
     return result;
 }
 

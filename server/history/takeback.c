@@ -116,8 +116,8 @@ static status take_back(world *self, edit_draft *out, fault *why) {
     takeback_free_strokes(&job.shared);
     takeback_free_uses(&job.shared);
     mission_destroy(job.shared.next);
-    if (job.shared.ledger) material_ledger_free(job.shared.ledger);
-    free(job.shared.ledger);
+    if (job.shared.id_history) material_id_history_free(job.shared.id_history);
+    free(job.shared.id_history);
     map_free(&job.shared.noted, NULL);
     buffer_free(&job.shared.switches);
     buffer_free(&job.batch);

@@ -28,7 +28,7 @@ typedef struct takeback {
     size_t kept_samples;
 
     mission *next; /* a copy of the objects */
-    material_ledger *ledger;
+    material_id_history *id_history;
     later_work others;
 
     buffer switches; /* effects that come last, so that changes of one object stay together */
@@ -40,7 +40,7 @@ void takeback_note(takeback *self, const char *format, ...) PRINTF_LIKE(2);
 
 /* Each fills its member the first time. */
 void takeback_open_objects(takeback *self);
-status takeback_open_ledger(takeback *self);
+status takeback_read_id_history(takeback *self);
 
 /* One edit's strokes on one rectangle, in one group of planes. Heights are always taken back, exactly. Uses the group
  * up. */

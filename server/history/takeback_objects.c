@@ -124,10 +124,10 @@ static status renew_ids(takeback *self, object *root) {
     for (object *each = root; each; each = mission_next_within(root, each)) {
         uint8_t ids[LIBRARY_CELLS];
         size_t count = material_ids_held_by(each, ids), clashes = 0;
-        if (count) TRY(takeback_open_ledger(self));
+        if (count) TRY(takeback_read_id_history(self));
         for (size_t i = 0; i < count; i++)
-            clashes +=
-                materials.by_id[ids[i]].source || material_ledger_holder(self->ledger, ids[i], UINT64_MAX) != each->id;
+            clashes += materials.by_id[ids[i]].source ||
+                       material_id_history_holder(self->id_history, ids[i], UINT64_MAX) != each->id;
         if (!clashes) continue;
         object_remove_field(each, object_is_material(each) ? "splatId" : "splatIds");
         TRY(rederive(self, each, self->why));

@@ -17,8 +17,8 @@ void takeback_open_objects(takeback *self) {
     if (!self->next) self->next = mission_copy(self->real->now.objects);
 }
 
-status takeback_open_ledger(takeback *self) {
-    if (self->ledger) return STATUS_OK;
-    self->ledger = memory_alloc(1, sizeof *self->ledger);
-    return material_ledger_read(self->real, self->ledger, self->why);
+status takeback_read_id_history(takeback *self) {
+    if (self->id_history) return STATUS_OK;
+    self->id_history = memory_alloc(1, sizeof *self->id_history);
+    return material_id_history_read(self->real, self->id_history, self->why);
 }

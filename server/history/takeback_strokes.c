@@ -146,13 +146,13 @@ static status run_pass(takeback *self, stroke_pass pass, bytes packed, page_pass
 /* Where a material's id has passed to another since, its strokes follow it to its new id. False if it has none. */
 static bool follow_material(takeback *self, effect *stroke) {
     uint8_t id = (uint8_t)(stroke->plane_index - PLANE_PAINT);
-    uint32_t painter = material_ledger_holder(self->ledger, id, self->edit);
+    uint32_t painter = material_id_history_holder(self->id_history, id, self->edit);
     const object *material = mission_get(self->next ? self->next : self->real->now.objects, painter);
     if (material && object_is_material(material)) {
         stroke->plane_index = PLANE_PAINT + (int32_t)object_number(material, "splatId");
         return true;
     }
-    if (painter == material_ledger_holder(self->ledger, id, UINT64_MAX)) return true;
+    if (painter == material_id_history_holder(self->id_history, id, UINT64_MAX)) return true;
     takeback_note(self, "paint of a material that was deleted long ago is not brought back");
     return false;
 }
@@ -188,7 +188,7 @@ static status find_overwritten(takeback *self, const effect *group, size_t count
 
 status takeback_strokes(takeback *self, effect *group, size_t count) {
     if (group->plane_index >= PLANE_PAINT) {
-        TRY(takeback_open_ledger(self));
+        TRY(takeback_read_id_history(self));
         count = follow_materials(self, group, count);
     }
     stroke_pass pass = {.is_overwritten = memory_alloc(rect_count(group->samples), sizeof(bool))};

@@ -1,6 +1,7 @@
 /* The part of intent.h that deletes and reorders objects. */
 #include "history/intent.h"
 
+#include "base/memory.h"
 #include "history/effect.h"
 #include "mission/mission_defaults.h"
 #include "mission/object_check.h"
@@ -41,7 +42,7 @@ status intent_delete(world *self, uint32_t object_id, edit_draft *out, fault *wh
     static const class_id needed[] = {CLASS_TERRAIN, CLASS_LEVEL_INFO, CLASS_SUN, CLASS_TERRAIN_MATERIAL};
     object *removed;
     TRY(find(self, object_id, &removed, why));
-    for (size_t i = 0; i < sizeof needed / sizeof *needed; i++) {
+    for (size_t i = 0; i < COUNT_OF(needed); i++) {
         if (!holds_the_last(removed, needed[i])) continue;
         return FAIL(why, STATUS_INVALID, "deleting %s would leave the world without a %s; set its fields instead",
                     object_get_label(removed).text, schema_class(needed[i])->name);
@@ -83,7 +84,7 @@ status intent_move(world *self, uint32_t object_id, relation where, uint32_t oth
 status intent_check_world(const mission *objects, fault *why) {
     static const char *const needed[] = {"Ground", "Level", "Sun"};
     bool is_complete = mission_first(objects, CLASS_TERRAIN_MATERIAL) && mission_first(objects, CLASS_BRUSH_LAYER);
-    for (size_t i = 0; i < sizeof needed / sizeof *needed; i++) is_complete &= mission_find(objects, needed[i]) != NULL;
+    for (size_t i = 0; i < COUNT_OF(needed); i++) is_complete &= mission_find(objects, needed[i]) != NULL;
     if (!is_complete)
         return FAIL(why, STATUS_INVALID,
                     "with what has been deleted since, that would leave the world without a Terrain, LevelInfo, Sun, "

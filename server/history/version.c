@@ -81,7 +81,7 @@ object_label version_make_mark(const mission *objects) {
 
 void version_write(const version *self, const char *ancestors, mission *exported) {
     object_label own = version_make_mark(exported), mark;
-    buffer text = {0};
+    SCOPED(buffer) text = {0};
     buffer_print(&text, "%s", own.text);
     while (version_next_mark(&ancestors, &mark) && text.size / MARK_LENGTH < MAX_MARKS) {
         if (strcmp(mark.text, own.text) != 0) buffer_print(&text, " %s", mark.text);
@@ -90,5 +90,4 @@ void version_write(const version *self, const char *ancestors, mission *exported
     for (size_t i = 0; i < self->count && i < VERSION_MAX_RUNS; i++)
         buffer_print(&text, " %012" PRIx64 ":%" PRIu64, self->items[i].run, self->items[i].edit);
     object_set_field(mission_first(exported, CLASS_TERRAIN), "exported", buffer_text(&text));
-    buffer_free(&text);
 }

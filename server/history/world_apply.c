@@ -134,13 +134,11 @@ static status add_stroke(application *self, const effect *stroke, direction way,
     ARRAY_PUSH(&self->news->ground, area_of_rect(samples));
     self->news->changes_surface |=
         stroke->plane_index >= PLANE_TINT || (stack && layer_stack_surface_follows_brushwork(stack));
-    int32_t *differences = effect_unpack(stroke, stroke->packed_differences, codec);
+    SCOPED_MEMORY int32_t *differences = effect_unpack(stroke, stroke->packed_differences, codec);
     if (!differences) return FAIL(self->why, STATUS_DAMAGED, "a brush stroke is malformed");
     brush_stroke added = {plane_sheet(stroke->layer_id, stroke->plane_index), samples, differences, way,
                           .passes_over_damage = !stack};
-    status result = brushwork_add(self->after.strokes, &added, codec, self->why);
-    free(differences);
-    return result;
+    return brushwork_add(self->after.strokes, &added, codec, self->why);
 }
 
 static status change_strokes(application *self, direction way, grid_codec *codec) {
@@ -161,7 +159,7 @@ static bool has_any(const effect_list *effects, effect_kind kind) {
 }
 
 status world_apply(world *self, bytes effects, direction way, world_news *news, fault *why) {
-    world_news unheard = {0};
+    SCOPED(world_news) unheard = {0};
     application edit = {&self->now, snapshot_retain(&self->now), .news = news ? news : &unheard, why};
     status result = effect_read_all(effects, &edit.effects, why);
     if (way == BACKWARDS) reverse(&edit.effects);
@@ -174,7 +172,6 @@ status world_apply(world *self, bytes effects, direction way, world_news *news, 
     edit.after.last_edit += (uint64_t)way;
     if (result == STATUS_OK) snapshot_assign(&self->now, &edit.after);
     snapshot_release(&edit.after);
-    world_news_free(&unheard);
-    free(edit.effects.items);
+    effect_list_free(&edit.effects);
     return result;
 }
