@@ -10,11 +10,13 @@
 #define MAX_WINDOW_BYTES 8e6
 #define DELAY_BACKOFF 0.96
 #define LOSS_BACKOFF 0.9
+#define SHALLOW_BACKOFF 0.8
 #define CUBIC_BACKOFF 0.7
 #define CUBIC_C 0.4
 #define URGENT_LEAD_BYTES (4 * PIECE)
 
 enum { QUEUE_LIMIT_US = 8000, STARTING_QUEUE_LIMIT_US = 20000, HARMLESS_JITTER_US = 1000, MAX_JITTER_US = 60000 };
+enum { SHALLOW_QUEUE_US = 5000 };
 enum { MIN_BURST_US = 2000, BURST_US = 10000 /* a sender's longest tick */, ACK_SPACING_US = 4000 };
 enum { MIN_SPAN_US = 10000, MIN_PAUSE_US = 12000, MIN_PAUSE_PERIOD_US = 100000, IDLE_US = 1000000 };
 enum { FUTILE_BACKOFFS = 3, NEWCOMER_ROUNDS = 18, NEWCOMER_US = 2000000, RIVAL_MEMORY_US = 10000000 };
@@ -107,7 +109,9 @@ static void follow_drain(pacer *self, const flight_news *news, uint64_t now_us) 
     double elapsed_us = (double)(now_us - self->round.started_us);
     if (!self->drain.shows_rate || elapsed_us < MAX(self->base_us / 2, MIN_SPAN_US)) return;
     double bytes_per_us = self->drain.margin * self->drain.arrived_bytes / elapsed_us / (1 - self->noise);
-    set_window(self, MIN(self->drain.ceiling_bytes, bytes_per_us * (unqueued_us(self) + ACK_SPACING_US)));
+    /* With hardly a queue to drain, acks show only what the overflow left of this flow, which is under its share. */
+    double least = self->deepest_us < SHALLOW_QUEUE_US ? SHALLOW_BACKOFF * self->drain.ceiling_bytes : 0;
+    set_window(self, clamp(bytes_per_us * (unqueued_us(self) + ACK_SPACING_US), least, self->drain.ceiling_bytes));
 }
 
 /* Newcomers keep a queue filled too, but not for long. A window that cannot shrink proves nothing. */

@@ -49,6 +49,11 @@ TEST(a_latecomer_leaves_the_first_its_share_of_a_jittery_link) {
     expect_shares((sharing_trial){jittery, FLOW_TERRANE, FLOW_TERRANE, 5000, 20000, 1}, 40);
 }
 
+TEST(a_latecomer_leaves_the_first_its_share_of_a_link_with_hardly_a_queue) {
+    link_conditions shallow = {40, 50, .loss = 0.01, .queue_ms = 3};
+    expect_shares((sharing_trial){shallow, FLOW_TERRANE, FLOW_TERRANE, 5000, 20000, 1}, 40);
+}
+
 TEST(pages_and_a_tcp_download_share_a_link_whoever_came_first) {
     const double queues_ms[] = {50, 250, 1000};
     for (size_t i = 0; i < COUNT_OF(queues_ms); i++) {
@@ -101,6 +106,7 @@ TEST(clients_that_come_one_after_another_do_not_take_each_other_for_tcp) {
 
 RUN_CASES(CASE(the_simulated_tcp_follows_the_textbook_formulas), CASE(a_latecomer_gets_its_share_of_a_long_link),
           CASE(a_latecomer_leaves_the_first_its_share_of_a_jittery_link),
+          CASE(a_latecomer_leaves_the_first_its_share_of_a_link_with_hardly_a_queue),
           CASE(pages_and_a_tcp_download_share_a_link_whoever_came_first),
           CASE(tcp_is_not_starved_by_overflows_of_a_shallow_queue), CASE(the_queue_is_short_again_once_tcp_has_left),
           CASE(clients_that_come_one_after_another_do_not_take_each_other_for_tcp))
