@@ -21,8 +21,10 @@ status download_read_snapshot(call *asked, mission **out) {
 }
 
 void download_add(download_queue *self, const asset_hash *hash, path_content content, char *path) {
-    ARRAY_PUSH(&self->assets, (asset_download){.content = content, .path = path});
-    memcpy(&self->assets.items[self->assets.count - 1].asset, hash, sizeof(terrane_asset));
+    asset_download added = {.content = content};
+    added.path = path;
+    memcpy(&added.asset, hash, sizeof added.asset);
+    ARRAY_PUSH(&self->assets, added);
 }
 
 void download_pop(download_queue *self) {

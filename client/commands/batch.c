@@ -47,7 +47,7 @@ bool batch_words_are_lines(const word_list *words) {
 /* `*spec` comes in as the command of the line before, if that was a bare name, and leaves likewise. */
 static status check_name(const console *self, const char *line, const command **spec, fault *why) {
     const command *before = *spec;
-    char *copy = memory_copy_text(line);
+    SCOPED_MEMORY char *copy = memory_copy_text(line);
     word_list words = {0};
     *spec = NULL;
     status result = command_line_split(copy, &words, why);
@@ -56,7 +56,6 @@ static status check_name(const console *self, const char *line, const command **
     bool is_argument = result != STATUS_OK && before && words.count == 1;
     if (is_argument) fault_prefix(why, "usage: %s%s%s; and ", before->name, *before->usage ? " " : "", before->usage);
     free(words.items);
-    free(copy);
     return self->keep_going && !is_argument ? STATUS_OK : result;
 }
 

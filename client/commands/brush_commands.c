@@ -44,19 +44,16 @@ static status send(call *self, terrane_dab dab) {
 static status find_material(call *self, const char *name, uint8_t *id) {
     TRY(call_sync(self));
     *id = terrane_find_material(self->client, name);
-    buffer known = {0};
+    SCOPED(buffer) known = {0};
     for (int each = 1; each <= MATERIAL_MAX_ID; each++) {
         terrane_material material = terrane_get_material(self->client, (uint8_t)each);
         if (!material.object || material.cell >= 0) continue;
         if (!*id && material.object == terrane_find_object(self->client, name)) *id = (uint8_t)each;
         buffer_print(&known, "%s, ", material.name);
     }
-    bool is_found = *id || text_same(name, "automatic") || text_same(name, "auto");
-    if (!is_found)
-        fault_write(&self->why, "there is no material named \"%.80s\"; expected %.500sor automatic", name,
-                    buffer_text(&known));
-    buffer_free(&known);
-    return is_found ? STATUS_OK : STATUS_NOT_FOUND;
+    if (*id || text_same(name, "automatic") || text_same(name, "auto")) return STATUS_OK;
+    return FAIL(&self->why, STATUS_NOT_FOUND, "there is no material named \"%.80s\"; expected %.500sor automatic", name,
+                buffer_text(&known));
 }
 
 static status read_ramp_end(call *self, size_t first, const char *what, double *x, double *y, double *z) {

@@ -42,12 +42,10 @@ status call_object(call *self, const char *name, terrane_id *out) {
 status call_field(call *self, const char *reference, terrane_id *id, const char **field) {
     const char *dot = strrchr(reference, '.');
     if (!dot || !dot[1]) return call_misuse(self);
-    char *name = memory_copy_text(reference);
+    SCOPED_MEMORY char *name = memory_copy_text(reference);
     name[dot - reference] = 0;
     *field = dot + 1;
-    status result = call_object(self, name, id);
-    free(name);
-    return result;
+    return call_object(self, name, id);
 }
 
 const char *call_option(const call *self, const char *name) {

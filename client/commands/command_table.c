@@ -46,11 +46,10 @@ static status explain_unknown(const char *const *words, size_t count, fault *why
         if (text_resembles(words[0], name.first)) suggestion = name;
     }
     if (second_count) {
-        buffer choices = {0};
+        SCOPED(buffer) choices = {0};
         text_append_choices(&choices, seconds);
         fault_write(why, "after %s comes %s", words[0], buffer_text(&choices));
         if (count > 1) fault_prefix(why, "there is no command \"%s %.80s\"; ", words[0], words[1]);
-        buffer_free(&choices);
     } else if (*suggestion.first) {
         fault_write(why, "there is no command \"%s\"; did you mean %s?", words[0], suggestion.first);
     } else {

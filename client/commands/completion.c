@@ -95,7 +95,7 @@ static void offer_arguments(search *self, const command *spec, const word_list *
 void completion_extend(const terrane_client *client, const char *typed, buffer *line, buffer *choices) {
     const char *space = strrchr(typed, ' ');
     search found = {client, .word = space ? space + 1 : typed};
-    char *before = memory_copy_text(typed);
+    SCOPED_MEMORY char *before = memory_copy_text(typed);
     before[found.word - typed] = 0;
     buffer_print(line, "%s", before);
     word_list words = {0};
@@ -113,5 +113,4 @@ void completion_extend(const terrane_client *client, const char *typed, buffer *
     buffer_free(&found.agreed);
     buffer_free(&found.listed);
     free(words.items);
-    free(before);
 }

@@ -8,6 +8,10 @@
 
 enum { MAX_MEGABYTES = 1 << 20 };
 
+static size_t in_megabytes(size_t size) {
+    return size / MIB;
+}
+
 static bool read_size(const char *text, size_t least_bytes, double *size) {
     double megabytes;
     if (!text_to_number(text, &megabytes) || megabytes > MAX_MEGABYTES) return false;
@@ -20,11 +24,11 @@ int console_apply_options(console *self, terrane_connect_desc *desc) {
     double memory_bytes = 0, disk_bytes = 0, seconds = 0;
     if (given->memory && !(read_size(given->memory, CLIENT_MIN_MEMORY_BYTES, &memory_bytes) && memory_bytes > 0)) {
         return options_reject(self->program, "--memory is \"%s\"; expected megabytes, from %zu to %d", given->memory,
-                              CLIENT_MIN_MEMORY_BYTES / MIB, MAX_MEGABYTES);
+                              in_megabytes(CLIENT_MIN_MEMORY_BYTES), MAX_MEGABYTES);
     }
     if (given->cache && !read_size(given->cache, DISK_CACHE_MIN_BYTES, &disk_bytes)) {
         return options_reject(self->program, "--cache is \"%s\"; expected 0, or megabytes from %zu to %d", given->cache,
-                              DISK_CACHE_MIN_BYTES / MIB, MAX_MEGABYTES);
+                              in_megabytes(DISK_CACHE_MIN_BYTES), MAX_MEGABYTES);
     }
     if (desc->disk_cache_folder && !*desc->disk_cache_folder)
         return options_reject(self->program, "--cache-folder is empty; to keep nothing, use --cache 0");

@@ -9,6 +9,7 @@
 #include "commands/command_line.h"
 #include "commands/ground_fetch.h"
 
+#include <assert.h>
 #include <string.h>
 
 #define SLICE_S 0.008 /* half a frame */
@@ -33,9 +34,8 @@ static void list_fields(call *done) {
     json_t *value;
     json_object_foreach(done->reply, name, value) {
         if (strcmp(name, "ok") == 0 || strcmp(name, "notes") == 0) continue;
-        char *encoded = json_is_string(value) ? NULL : json_dumps(value, JSON_STYLE);
+        SCOPED_MEMORY char *encoded = json_is_string(value) ? NULL : json_dumps(value, JSON_STYLE);
         buffer_print(&done->text, "%s %s\n", name, encoded ? encoded : json_string_value(value));
-        free(encoded);
     }
 }
 
@@ -57,7 +57,7 @@ static void print_lines(const console *self, char *text) {
 
 /* JSON lets DEL and the controls from U+0080 to U+009F stand as they are, and terminals obey those. */
 static void print_json(const json_t *reply) {
-    char *text = json_dumps(reply, JSON_STYLE);
+    SCOPED_MEMORY char *text = json_dumps(reply, JSON_STYLE);
     if (!text) abort(); /* only memory can run out */
     for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
         if (*at == 0xc2 && at[1] < 0xa0)
@@ -68,7 +68,6 @@ static void print_json(const json_t *reply) {
             putchar(*at);
     }
     putchar('\n');
-    free(text);
 }
 
 static bool is_closed(const console *self) {
@@ -120,6 +119,7 @@ void console_report(console *self, const fault *why) {
 
 static status read_words(call *self) {
     const char **words = self->words.items;
+    assert(words);
     TRY(command_find(words, self->words.count, &self->spec, &self->why));
     for (size_t i = command_split_name(self->spec).second ? 2 : 1; i < self->words.count; i++) {
         size_t length = strspn(words[i], "abcdefghijklmnopqrstuvwxyz");
@@ -175,7 +175,7 @@ static bool read_line(FILE *lines, buffer *line) {
 }
 
 bool console_start_next_line(console *self, FILE *lines) {
-    buffer line = {0};
+    SCOPED(buffer) line = {0};
     fault why;
     bool has_line = read_line(lines, &line);
     if (has_line && line.size <= COMMAND_MAX_BYTES && strlen(buffer_text(&line)) == line.size) {
@@ -184,7 +184,6 @@ bool console_start_next_line(console *self, FILE *lines) {
         fault_write(&why, "a command must be UTF-8 text of at most %zu bytes", COMMAND_MAX_BYTES);
         console_report(self, &why);
     }
-    buffer_free(&line);
     return has_line;
 }
 

@@ -76,17 +76,17 @@ static void release(call *self) {
 }
 
 /* The words of a vector need no quotes in the short form, since nothing can follow them. */
-static status read_short_set(call *self, char *reference, terrane_id *id, field_list *fields) {
+static status read_short_set(call *self, terrane_id *id, field_list *fields) {
+    SCOPED_MEMORY char *reference = memory_copy_text(self->arguments[0]);
     char *equals = strchr(reference, '=');
     if (equals) *equals = 0;
     const char *field = NULL;
     TRY(call_field(self, reference, id, &field));
-    buffer joined = {0};
+    SCOPED(buffer) joined = {0};
     if (equals) buffer_print(&joined, "%s", equals + 1);
     for (size_t i = 1; i < self->count; i++)
         buffer_print(&joined, "%s%s", i > 1 || equals ? " " : "", self->arguments[i]);
     add_field(fields, field, strlen(field), buffer_text(&joined));
-    buffer_free(&joined);
     return STATUS_OK;
 }
 
@@ -94,14 +94,9 @@ static status read_set(call *self, terrane_id *id, field_list *fields) {
     const char *first = self->arguments[0];
     bool is_name = terrane_find_object(self->client, first) || !strchr(first, '.');
     if (self->count == 1 && (is_name || !strchr(first, '='))) return call_misuse(self);
-    if (is_name) {
-        TRY(call_object(self, first, id));
-        return add_pairs(self, 1, fields);
-    }
-    char *reference = memory_copy_text(first);
-    status result = read_short_set(self, reference, id, fields);
-    free(reference);
-    return result;
+    if (!is_name) return read_short_set(self, id, fields);
+    TRY(call_object(self, first, id));
+    return add_pairs(self, 1, fields);
 }
 
 static status send_fields(call *self) {
@@ -131,11 +126,10 @@ static status reply_with_object(call *self) {
     for (class_id id = CLASS_FOREIGN + 1; id < CLASS_COUNT; id++) {
         if (text_contains(schema_class(id)->name, class_name)) similar[count++] = schema_class(id)->name;
     }
-    buffer choices = {0};
+    SCOPED(buffer) choices = {0};
     if (count) text_append_choices(&choices, similar);
     call_note(self, "the class %.80s is kept, but means nothing to Terrane%s%s%s", class_name,
               count ? "; did you mean " : "", buffer_text(&choices), count ? "?" : "");
-    buffer_free(&choices);
     return STATUS_OK;
 }
 

@@ -56,20 +56,19 @@ static status open_source(file_upload *self, call *asked, const terrane_field *p
     const char *crs = terrane_get_field(asked->client, terrane_find_object(asked->client, "Ground"), "crs", NULL);
     asset_request request = asset_request_for(self->coming, path->name, crs);
     if (self->stamp.crs && *self->stamp.crs) request.stamp = &self->stamp;
-    path_list paths = {0};
-    buffer note = {0};
+    SCOPED(path_list) paths = {0};
+    SCOPED(buffer) note = {0};
     status result = STATUS_OK;
     if (request.content == PATH_OF_STROKES)
-        result = FAIL(&asked->why, STATUS_INVALID, "%s belongs in a mission file, and cannot be set", path->name);
-    else if (request.content == PATH_OF_HEIGHTS || request.content == PATH_OF_MASK)
+        return FAIL(&asked->why, STATUS_INVALID, "%s belongs in a mission file, and cannot be set", path->name);
+    if (request.content == PATH_OF_HEIGHTS || request.content == PATH_OF_MASK)
         result = elevation_file_find(".", path->value, &paths, &note, &asked->why);
     else
         ARRAY_PUSH(&paths, memory_copy_text(path->value));
     if (note.size) call_note(asked, "%s", buffer_text(&note));
-    buffer_free(&note);
-    if (result == STATUS_OK) result = asset_file_open(&paths, &request, &self->source, &asked->why);
-    path_list_free(&paths);
-    return result == STATUS_OK ? begin_sending(self, asked) : result;
+    TRY(result);
+    TRY(asset_file_open(&paths, &request, &self->source, &asked->why));
+    return begin_sending(self, asked);
 }
 
 static status send_rows(file_upload *self, call *asked, const char *name, terrane_asset *out) {
@@ -101,10 +100,9 @@ status file_upload_advance(file_upload *self, call *asked, const planned_object 
     }
     if (!self->source) TRY(open_source(self, asked, path));
     TRY(send_rows(self, asked, path_name(self->source->name), out));
-    buffer report = {0};
+    SCOPED(buffer) report = {0};
     self->source->report(self->source, &report);
     call_note(asked, "%s", buffer_text(&report));
-    buffer_free(&report);
     return STATUS_OK;
 }
 

@@ -2,11 +2,11 @@
 #include "commands/command.h"
 
 #include "base/bounds.h"
+#include "base/memory.h"
 #include "commands/degrees.h"
 #include "formats/globe.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 static status read_map(call *self, const char **crs, double origin[2]) {
     TRY(call_sync(self));
@@ -38,11 +38,9 @@ status call_locate(call *self, const char *place, double *x, double *y) {
 }
 
 status command_locate(call *self) {
-    char *place = call_join_arguments(self);
+    SCOPED_MEMORY char *place = call_join_arguments(self);
     double x = 0, y = 0;
-    status result = call_locate(self, place, &x, &y);
-    free(place);
-    TRY(result);
+    TRY(call_locate(self, place, &x, &y));
     call_reply_metres(self, "x", x);
     call_reply_metres(self, "y", y);
     return STATUS_OK;

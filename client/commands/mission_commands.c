@@ -41,13 +41,12 @@ status command_reload(call *self) {
 }
 
 static status write_tile(mission_export *self, const char *folder, fault *why) {
-    char *path = path_join(folder, stroke_tile_get_name(self->tile.x, self->tile.y).text);
+    SCOPED_MEMORY char *path = path_join(folder, stroke_tile_get_name(self->tile.x, self->tile.y).text);
     const char *draft = NULL;
-    status result = export_bundle_add(self->files, path, &draft, why);
-    free(path);
-    if (result == STATUS_OK) result = stroke_tile_write_draft(draft, &self->tile, why);
+    TRY(export_bundle_add(self->files, path, &draft, why));
+    TRY(stroke_tile_write_draft(draft, &self->tile, why));
     stroke_tile_clear(&self->tile);
-    return result;
+    return STATUS_OK;
 }
 
 /* The pages of one tile come together. */
@@ -81,10 +80,9 @@ static status begin_asset(mission_export *self, const asset_download *source, co
         return asset_file_open_writer(draft, path, source->content, &source->raster, &self->raster, why);
     }
     if (asset_form_of(&source->described) != ASSET_FORM_PAGES) return STATUS_OK;
-    path_list old = {0};
+    SCOPED(path_list) old = {0};
     path_match(path, "x*_y*.tif", &old);
     for (size_t i = 0; i < old.count; i++) export_bundle_retire(self->files, old.items[i]);
-    path_list_free(&old);
     self->least_order = 0;
     return export_bundle_make_folder(self->files, path, why);
 }
@@ -111,12 +109,11 @@ static status write_asset(call *asked, mission_export *self) {
 /* A file keeps its stem, so that a world made from an export exports the same names. */
 static char *choose_name(mission_export *self, const object *holder, const object_field *field, path_content content) {
     const char *after_backslash = strrchr(field->text, '\\');
-    char *stem = content == PATH_OF_STROKES ? memory_copy_text(field->text)
-                                            : path_stem(after_backslash ? after_backslash + 1 : field->text);
-    char *name = export_bundle_name(self->files, *stem && !strpbrk(stem, "*?[") ? stem : holder->name,
-                                    asset_file_extension(content));
-    free(stem);
-    return name;
+    SCOPED_MEMORY char *stem = content == PATH_OF_STROKES
+                                   ? memory_copy_text(field->text)
+                                   : path_stem(after_backslash ? after_backslash + 1 : field->text);
+    return export_bundle_name(self->files, *stem && !strpbrk(stem, "*?[") ? stem : holder->name,
+                              asset_file_extension(content));
 }
 
 static void plan_field(mission_export *self, const object *holder, object_field *field, path_content content) {
@@ -146,10 +143,9 @@ static status write_all(call *asked) {
         if (object_is_material(each) && object_find_field(each, "splatId"))
             object_find_field(each, "splatId")->derived = false;
     }
-    buffer text = {0};
+    SCOPED(buffer) text = {0};
     mis_write(objects, &text);
     status result = export_bundle_add_bytes(self->files, asked->arguments[0], buffer_bytes(&text), &asked->why);
-    buffer_free(&text);
     call_reply_count(asked, "objects", objects->by_id.count);
     call_reply_count(asked, "files", asked->files.paths.count);
     return result;
@@ -171,12 +167,10 @@ static status plan_files(call *asked) {
     self->files = &asked->files;
     self->codec = grid_codec_create();
     TRY(download_read_snapshot(asked, &self->objects));
-    char *stem = path_stem(asked->arguments[0]), *folder = path_folder(asked->arguments[0]);
+    SCOPED_MEMORY char *stem = path_stem(asked->arguments[0]), *folder = path_folder(asked->arguments[0]);
     self->assets_name = path_with_suffix(stem, "_assets");
     self->assets_path = path_join(folder, self->assets_name);
-    status result = export_bundle_make_folder(self->files, folder, &asked->why);
-    free(stem), free(folder);
-    TRY(result);
+    TRY(export_bundle_make_folder(self->files, folder, &asked->why));
     for (object *each = mission_next(&self->objects->top); each; each = mission_next(each)) {
         for (size_t i = 0; i < each->fields.count; i++) {
             object_field *field = &each->fields.items[i];

@@ -1,7 +1,7 @@
 /* Commands about the people in the world. */
 #include "commands/command.h"
 
-#include <stdlib.h>
+#include "base/memory.h"
 
 status command_who(call *self) {
     const terrane_result *result = self->result;
@@ -21,10 +21,8 @@ status command_who(call *self) {
 }
 
 status command_say(call *self) {
-    char *line = call_join_arguments(self);
-    terrane_request request = terrane_say(self->client, line, &self->error);
-    free(line);
-    return call_ask(self, request, NULL);
+    SCOPED_MEMORY char *line = call_join_arguments(self);
+    return call_ask(self, terrane_say(self->client, line, &self->error), NULL);
 }
 
 status command_chat(call *self) {

@@ -123,7 +123,7 @@ static int compare_names(const void *a, const void *b) {
 
 status command_members(call *self) {
     const terrane_result *result = self->result;
-    terrane_person *sorted = memory_alloc(result->person_count + 1, sizeof *sorted);
+    SCOPED_MEMORY terrane_person *sorted = memory_alloc(result->person_count + 1, sizeof *sorted);
     for (size_t i = 0; i < result->person_count; i++) sorted[i] = result->people[i];
     qsort(sorted, result->person_count, sizeof *sorted, compare_names);
     json_t *members = call_reply(self, "members", json_array());
@@ -136,7 +136,6 @@ status command_members(call *self) {
         json_array_append_new(members, json_pack("{sssssssbsb}", "user", each->name, "key", each->key, "role",
                                                  each->role, "banned", each->is_banned, "here", !each->is_away));
     }
-    free(sorted);
     return STATUS_OK;
 }
 

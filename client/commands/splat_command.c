@@ -91,19 +91,17 @@ static void assign_channels(const call *asked, splat_export *self) {
 static status open_map(call *asked, splat_export *self, size_t picture) {
     const char *first = asked->arguments[0], *draft = NULL;
     size_t stem = strlen(first) - strlen(".png");
-    buffer path = {0};
+    SCOPED(buffer) path = {0};
     buffer_append(&path, first, stem);
     if (picture) buffer_print(&path, "_%zu", picture);
     buffer_print(&path, "%s", first + stem);
-    status result = export_bundle_add(&asked->files, buffer_text(&path), &draft, &asked->why);
-    buffer_free(&path);
-    TRY(result);
+    TRY(export_bundle_add(&asked->files, buffer_text(&path), &draft, &asked->why));
     return png_writer_open(draft, &(png_desc){self->grid.scan.width, self->grid.scan.height, .has_alpha = true},
                            &self->maps[picture], &asked->why);
 }
 
 static json_t *describe_map(call *asked, const splat_export *self, size_t picture) {
-    char *path = memory_copy_text(asked->files.paths.items[picture]);
+    SCOPED_MEMORY char *path = memory_copy_text(asked->files.paths.items[picture]);
     text_make_printable(path);
     buffer_print(&asked->text, "%s:", path);
     json_t *names = json_array();
@@ -113,9 +111,7 @@ static json_t *describe_map(call *asked, const splat_export *self, size_t pictur
         buffer_print(&asked->text, " %s", each.name);
     }
     buffer_print(&asked->text, "\n");
-    json_t *described = json_pack("{ssso}", "file", path, "materials", names);
-    free(path);
-    return described;
+    return json_pack("{ssso}", "file", path, "materials", names);
 }
 
 static status write_maps(call *asked) {

@@ -35,12 +35,10 @@ typedef struct torque_export {
 
 /* Names a file after the field's, and points the field at it. The caller frees the path. */
 static char *redirect(torque_export *self, object_field *field, const char *extension) {
-    char *stem = path_stem(field->text), *name = export_bundle_name(&self->asked->files, stem, extension),
-         *path = path_join(self->folder, name);
+    SCOPED_MEMORY char *stem = path_stem(field->text), *name = export_bundle_name(&self->asked->files, stem, extension);
     free(field->text);
     field->text = path_with_suffix("./", name);
-    free(stem), free(name);
-    return path;
+    return path_join(self->folder, name);
 }
 
 /* Frees both. */
@@ -183,9 +181,8 @@ static void plan_textures(torque_export *self, object *holder) {
     }
     const class_spec *kind = schema_class(holder->kind);
     for (size_t i = 0; i < kind->field_count; i++) { /* Torque3D 4 would prefer its old asset to the new file */
-        char *asset_key = path_with_suffix(kind->fields[i].name, "Asset");
+        SCOPED_MEMORY char *asset_key = path_with_suffix(kind->fields[i].name, "Asset");
         if (object_asset(holder, kind->fields[i].name)) object_remove_field(holder, asset_key);
-        free(asset_key);
     }
 }
 
@@ -305,8 +302,7 @@ status command_export_torque(call *self) {
     for (size_t length = strlen(folder); length > 1 && folder[length - 1] == '/';) folder[--length] = 0;
     torque_export *job = call_keep(self, sizeof *job, release);
     *job = (torque_export){self, folder, .materials = mission_create()};
-    char *whole = path_absolute(folder);
+    SCOPED_MEMORY char *whole = path_absolute(folder);
     job->mission_name = export_bundle_name(&self->files, path_name(whole), ".mis");
-    free(whole);
     return call_ask(self, terrane_snapshot(self->client, &self->error), plan_blocks);
 }

@@ -32,13 +32,11 @@ static void add_placed(workbench *bench, const char *class_name, const char *ste
 
 void add_menu_add_file(workbench *bench, const char *path, ui_point at) {
     vector place = place_at(bench, at);
-    buffer fields = {0};
+    SCOPED(buffer) fields = {0};
     buffer_print(&fields, "position=\"%.0f %.0f 0\" file=", place.x, place.y);
     command_line_quote(&fields, path);
-    char *stem = path_stem(path);
+    SCOPED_MEMORY char *stem = path_stem(path);
     add_placed(bench, "TerrainStamp", stem, buffer_text(&fields));
-    free(stem);
-    buffer_free(&fields);
 }
 
 /* Brushwork adds to whatever lies below it, so only above that is a site level. A fresh layer takes later strokes. */

@@ -10,12 +10,10 @@ void console_panel_open(console_panel *self, bool as_chat) {
 }
 
 static void complete(workbench *bench, char *text, size_t size) {
-    buffer line = {0}, choices = {0};
+    SCOPED(buffer) line = {0}, choices = {0};
     completion_extend(bench->client, text, &line, &choices);
     if (choices.size) message_log_add(&bench->log, UI_GREY, buffer_text(&choices));
     if (line.size < size) snprintf(text, size, "%s", buffer_text(&line));
-    buffer_free(&line);
-    buffer_free(&choices);
 }
 
 static void take_key(void *context, int code, char *text, size_t size) {

@@ -25,7 +25,7 @@ typedef struct map_sheet {
 static void repaint(minimap *self, const workbench *bench) {
     static const uint8_t blue[] = {52, 104, 150};
     waters_update(&self->water, bench->client);
-    map_sheet *sheet = memory_alloc(1, sizeof *sheet);
+    SCOPED_MEMORY map_sheet *sheet = memory_alloc(1, sizeof *sheet);
     double step = self->span / SIDE, low = INFINITY, high = -INFINITY;
     for (int j = 0; j <= SIDE; j++) {
         for (int i = 0; i <= SIDE; i++) {
@@ -50,7 +50,6 @@ static void repaint(minimap *self, const workbench *bench) {
     }
     flat_picture_upload(&self->texture, SIDE, sheet->rgba);
     ui_note_new_picture();
-    free(sheet);
 }
 
 /* The picture stays put until the eye nears its edge, so that a place can be clicked while it streams. */

@@ -69,15 +69,13 @@ static void read_line(settings *self, char *line) {
 
 void settings_load(settings *out) {
     *out = (settings){TOOL_SELECT, .radius = 24, .strength = 0.5, .tint = {0.55, 0.45, 0.25}, .map_span = 4096};
-    char *path = NULL;
-    buffer text = {0};
+    SCOPED_MEMORY char *path = NULL;
+    SCOPED(buffer) text = {0};
     fault ignored;
     if (path_in_user_folder(PATH_CONFIG, FILE_NAME, &path, &ignored) == STATUS_OK &&
         file_read(path, MIB, &text, &ignored) == STATUS_OK) {
         for (char *line = strtok(buffer_text(&text), "\r\n"); line; line = strtok(NULL, "\r\n")) read_line(out, line);
     }
-    buffer_free(&text);
-    free(path);
 }
 
 /* A material's name comes from the server, and a line feed in it must not start an entry of its own. */
@@ -88,9 +86,9 @@ static void append_printable(buffer *out, const char *text) {
 }
 
 status settings_save(const settings *self, fault *why) {
-    char *path;
+    SCOPED_MEMORY char *path = NULL;
     TRY(path_in_user_folder(PATH_CONFIG, FILE_NAME, &path, why));
-    buffer text = {0};
+    SCOPED(buffer) text = {0};
     for (const struct entry *each = entries; each < entries + COUNT_OF(entries); each++) {
         const void *place = (const char *)self + each->offset;
         buffer_print(&text, "%s ", each->name);
@@ -104,8 +102,5 @@ status settings_save(const settings *self, fault *why) {
         bool holds_a_secret = text_contains(self->commands[i], TERRANE_INVITATION_PREFIX);
         if (!holds_a_secret) buffer_print(&text, "command %s\n", self->commands[i]);
     }
-    status result = file_write(path, buffer_bytes(&text), FILE_REPLACE, why);
-    buffer_free(&text);
-    free(path);
-    return result;
+    return file_write(path, buffer_bytes(&text), FILE_REPLACE, why);
 }

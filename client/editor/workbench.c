@@ -70,10 +70,9 @@ void workbench_queue(workbench *self, const char *format, ...) {
 }
 
 void workbench_queue_with_text(workbench *self, const char *start, const char *text) {
-    buffer quoted = {0};
+    SCOPED(buffer) quoted = {0};
     command_line_quote(&quoted, text);
     workbench_queue(self, "%s%s", start, buffer_text(&quoted));
-    buffer_free(&quoted);
 }
 
 void workbench_queue_set(workbench *self, terrane_id id, const char *field, const char *value) {
@@ -104,10 +103,9 @@ void workbench_start_command(workbench *self) {
     self->running = self->queued.items[0];
     memmove(self->queued.items, self->queued.items + 1, --self->queued.count * sizeof(char *));
     self->running_since_s = clock_seconds();
-    buffer echo = {0};
+    SCOPED(buffer) echo = {0};
     buffer_print(&echo, "> %s", self->running);
     message_log_add(&self->log, UI_GREY, buffer_text(&echo));
-    buffer_free(&echo);
     self->had_failed = self->host->has_failed;
     self->host->listener = (console_listener){hear, self};
     console_start_line(self->host, self->running);
@@ -183,10 +181,9 @@ size_t workbench_numbers(const workbench *self, terrane_id id, const char *field
 }
 
 void workbench_drag_numbers(workbench *self, terrane_id id, const char *field, const double *numbers, size_t count) {
-    buffer text = {0};
+    SCOPED(buffer) text = {0};
     text_append_numbers(&text, numbers, count);
     live_field_set(&self->live, self->client, id, field, buffer_text(&text));
-    buffer_free(&text);
 }
 
 int workbench_choice(const workbench *self, terrane_id id, const char *field) {

@@ -21,18 +21,17 @@ overlay overlay_create(gpu *device) {
 static void draw_quads(const overlay *self, GLuint id, const font_vertex *corners, size_t count, float grey,
                        float opacity) {
     static const size_t order[] = {0, 1, 2, 0, 2, 3};
-    buffer triangles = {0};
+    SCOPED(buffer) triangles = {0};
     for (size_t i = 0; i < 6 * count; i++)
         buffer_append(&triangles, &corners[i / 6 * 4 + order[i % 6]], sizeof *corners);
     gpu_stream_vertices(self->device, self->vertex_array, triangles.data, triangles.size);
     glUniform4f(glGetUniformLocation(id, "ink"), grey, grey, grey, opacity);
     glDrawArrays(GL_TRIANGLES, 0, (GLsizei)(6 * count));
-    buffer_free(&triangles);
 }
 
 void overlay_draw(overlay *self, const char *text, float scale, int width, int height) {
     if (!*text) return;
-    char *letters = memory_copy_text(text);
+    SCOPED_MEMORY char *letters = memory_copy_text(text);
     for (char *at = letters; *at; at++) {
         if (*at < ' ' || *at > '~') *at = '?'; /* the font indexes by them, unchecked */
     }
@@ -47,11 +46,9 @@ void overlay_draw(overlay *self, const char *text, float scale, int width, int h
     draw_quads(self, id, (font_vertex[]){{.x = 0}, {.x = right}, {.x = right, .y = bottom}, {.y = bottom}}, 1, 0,
                0.55f);
 
-    buffer quads = {0};
+    SCOPED(buffer) quads = {0};
     buffer_extend(&quads, strlen(text) * MAX_QUADS_PER_LETTER * 4 * sizeof(font_vertex));
     int count = stb_easy_font_print(MARGIN, MARGIN, letters, NULL, quads.data, (int)quads.size);
     draw_quads(self, id, (const font_vertex *)(void *)quads.data, (size_t)count, 1, 1);
-    buffer_free(&quads);
-    free(letters);
     glDisable(GL_BLEND);
 }

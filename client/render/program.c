@@ -35,7 +35,7 @@ static void expand_includes(buffer *out, const char *source) {
 
 static void attach(GLuint id, GLenum stage, const char *source, unsigned options, fault *log) {
     static const char *const names[] = {PROGRAM_OPTIONS(OPTION_NAME)};
-    buffer text = {0};
+    SCOPED(buffer) text = {0};
     buffer_print(&text, "%s", embedded_prelude_glsl);
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         if (options >> i & 1) buffer_print(&text, "#define %s\n", names[i]);
@@ -43,7 +43,6 @@ static void attach(GLuint id, GLenum stage, const char *source, unsigned options
     expand_includes(&text, source);
     GLuint shader = glCreateShader(stage);
     glShaderSource(shader, 1, (const char *[]){buffer_text(&text)}, NULL);
-    buffer_free(&text);
     glCompileShader(shader);
     GLint compiled;
     glGetShaderiv(shader, GL_COMPILE_STATUS, &compiled);

@@ -86,10 +86,9 @@ void renderer_destroy(renderer *self) {
 
 static status find_word(const char *const *choices, const char *word, int *out, fault *why) {
     if ((*out = text_find_choice(choices, word)) >= 0) return STATUS_OK;
-    buffer listed = {0};
+    SCOPED(buffer) listed = {0};
     text_append_choices(&listed, choices);
     fault_write(why, "\"%.80s\" is not %s", word, buffer_text(&listed));
-    buffer_free(&listed);
     return STATUS_INVALID;
 }
 

@@ -49,7 +49,7 @@ static size_t gather_solids(const frame_desc *frame, const camera *sight, int sl
 void shapes_draw_solids(shapes *self, const frame_desc *frame, const scene *seen, const relief *light) {
     GLuint id = scene_use_program(seen, PROGRAM_SHAPE, 0);
     relief_bind(light, seen, id);
-    solid_instance *instances = memory_alloc(frame->shape_count, sizeof *instances);
+    SCOPED_MEMORY solid_instance *instances = memory_alloc(frame->shape_count, sizeof *instances);
     glEnable(GL_CULL_FACE);
     for (int slice = 0; slice < DEPTH_SLICES; slice++) {
         size_t count = gather_solids(frame, &seen->sight, slice, instances);
@@ -61,12 +61,11 @@ void shapes_draw_solids(shapes *self, const frame_desc *frame, const scene *seen
         seen->cost->spent.triangles += count * SOLID_INDICES / 3;
     }
     glDisable(GL_CULL_FACE);
-    free(instances);
 }
 
 void shapes_draw_lines(shapes *self, const frame_desc *frame, const scene *seen) {
     size_t count = 2 * frame->line_count;
-    wire_vertex *vertices = memory_alloc(count, sizeof *vertices);
+    SCOPED_MEMORY wire_vertex *vertices = memory_alloc(count, sizeof *vertices);
     for (size_t i = 0; i < count; i++) {
         const render_line *each = &frame->lines[i / 2];
         from_eye(&seen->sight, i % 2 ? each->to : each->from, vertices[i].position);
@@ -74,7 +73,6 @@ void shapes_draw_lines(shapes *self, const frame_desc *frame, const scene *seen)
     }
     GLuint id = scene_use_program(seen, PROGRAM_LINE, 0);
     gpu_stream_vertices(seen->device, self->wire_array, vertices, count * sizeof *vertices);
-    free(vertices);
     glDepthMask(GL_FALSE);
     for (int slice = 0; slice < DEPTH_SLICES; slice++) {
         camera_begin_slice(&seen->sight, slice, id);

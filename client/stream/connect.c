@@ -76,10 +76,9 @@ terrane_client *terrane_connect(const terrane_connect_desc *desc, terrane_error 
         error_set(error, error_code_of(described), "%s", why.text);
         return NULL;
     }
-    char *disk_path = find_disk_cache(&known, &link.disk.trouble);
+    SCOPED_MEMORY char *disk_path = find_disk_cache(&known, &link.disk.trouble);
     link.disk = (disk_cache_desc){disk_path, known.disk_cache_bytes, !known.no_threads, link.disk.trouble};
     terrane_client *self = client_create(&link, known.memory_bytes, clock_ms());
-    free(disk_path);
     if (!self) return error_set(error, TERRANE_ERROR_LIMIT, "too many files are open"), NULL;
     self->mirror.budget_bytes = known.object_memory_bytes;
     self->no_threads = known.no_threads;

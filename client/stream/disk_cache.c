@@ -105,10 +105,9 @@ static void add_record(disk_cache *self, bytes name, bytes content) {
 
 void disk_cache_put(disk_cache *self, const message *asked, bytes content) {
     if (!self->file || !content.size) return;
-    buffer name = {0};
+    SCOPED(buffer) name = {0};
     write_name(self, asked, &name);
     add_record(self, buffer_bytes(&name), content);
-    buffer_free(&name);
 }
 
 void disk_cache_look_up(disk_cache *self, const message *asked) {

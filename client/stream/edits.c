@@ -111,12 +111,10 @@ static bool write_fields(const terrane_field *fields, size_t count, buffer *out,
 
 static terrane_request send_fields(terrane_client *client, message sent, const terrane_field *fields, size_t count,
                                    terrane_error *error) {
-    buffer encoded = {0};
-    bool is_sound = write_fields(fields, count, &encoded, error);
+    SCOPED(buffer) encoded = {0};
+    if (!write_fields(fields, count, &encoded, error)) return 0;
     *(sent.type == MESSAGE_SET ? &sent.set.fields : &sent.new_object.fields) = buffer_bytes(&encoded);
-    terrane_request request = is_sound ? client_send(client, sent, error) : 0;
-    buffer_free(&encoded);
-    return request;
+    return client_send(client, sent, error);
 }
 
 terrane_request terrane_set_fields(terrane_client *client, terrane_id id, const terrane_field *fields, size_t count,
@@ -150,12 +148,9 @@ terrane_request terrane_group_objects(terrane_client *client, const char *name, 
     if (!arguments_check_text("an object's name", name, NAME_MAX_BYTES, error) ||
         !arguments_check_range("count of members", (double)count, 0, members ? GROUP_MAX_MEMBERS : 0, error))
         return 0;
-    buffer ids = {0};
+    SCOPED(buffer) ids = {0};
     for (size_t i = 0; i < count; i++) wire_write_unsigned(&ids, members[i]);
-    terrane_request request =
-        client_send(client, (message){.type = MESSAGE_GROUP, .group = {name, buffer_bytes(&ids)}}, error);
-    buffer_free(&ids);
-    return request;
+    return client_send(client, (message){.type = MESSAGE_GROUP, .group = {name, buffer_bytes(&ids)}}, error);
 }
 
 terrane_request terrane_duplicate_object(terrane_client *client, terrane_id id, const char *name,

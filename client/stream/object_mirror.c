@@ -130,11 +130,10 @@ void object_mirror_settle(object_mirror *self) {
 
 void object_mirror_offer(object_mirror *self, buffer *outgoing) {
     if (!self->has_changed) return;
-    buffer packed = {0};
+    SCOPED(buffer) packed = {0};
     mission_pack(self->objects, &packed);
     message_queue_push(
         outgoing, &(message){.type = MESSAGE_MISSION, .mission = {self->revision, .piece = buffer_bytes(&packed)}});
-    buffer_free(&packed);
     self->has_changed = false;
 }
 

@@ -40,10 +40,9 @@ replica *replica_create(inbox *news, disk_cache *disk) {
 
 static void save_changes(replica *self, const page_copy *copy) {
     if (!copy->is_changed || !disk_cache_keeps_anything(self->disk)) return;
-    buffer packed = {0};
+    SCOPED(buffer) packed = {0};
     any_page_encode(copy->now.key.kind, self->codec, copy->now.samples, &packed);
     disk_cache_put(self->disk, &(message){.type = MESSAGE_WANT, .key = copy->now.key}, buffer_bytes(&packed));
-    buffer_free(&packed);
 }
 
 static void free_copy(void *item) {
@@ -64,12 +63,11 @@ void replica_destroy(replica *self) {
 
 static void answer_verify_when_done(replica *self) {
     if (self->checks_open) return;
-    buffer text = {0};
+    SCOPED(buffer) text = {0};
     buffer_print(&text, "pages %" PRIu64 "\nmismatches %" PRIu64 "\n", self->pages_checked, self->mismatches);
     message_queue_push(
         &self->news->messages,
         &(message){.type = MESSAGE_DONE, .request = self->verify_request, .done.text = buffer_text(&text)});
-    buffer_free(&text);
     self->verify_request = 0;
 }
 
@@ -240,16 +238,12 @@ static status take_page(replica *self, page_copy *copy, const message *received,
     if (received->page.ticket != copy->now.ticket || received->page.version <= copy->version) return STATUS_OK;
     TRY(take_content(self, copy, received, why));
 
-    buffer waiting = copy->waiting;
+    SCOPED(buffer) waiting = copy->waiting;
     copy->waiting = (buffer){0};
     self->waiting_bytes -= waiting.size;
     wire_reader in = wire_open(buffer_bytes(&waiting));
-    status result = STATUS_OK;
-    for (message next; result == STATUS_OK && message_queue_next(&in, &next);) {
-        result = take_or_keep(self, copy, &next, why);
-    }
-    buffer_free(&waiting);
-    return result;
+    for (message next; message_queue_next(&in, &next);) TRY(take_or_keep(self, copy, &next, why));
+    return STATUS_OK;
 }
 
 status replica_receive(replica *self, const message *received, fault *why) {

@@ -33,17 +33,16 @@ terrane_request terrane_fetch(terrane_client *client, const terrane_asset *asset
 terrane_request terrane_sample_heights(terrane_client *client, int level, const double *places, size_t count,
                                        terrane_error *error) {
     _Static_assert(TERRANE_MAX_SAMPLES - SAMPLE_MAX_PLACES == 0, "terrane.h repeats this");
-    bool is_valid = arguments_check_range("level", level, 0, PAGE_LEVELS - 1, error) &&
-                    arguments_check_range("count", (double)count, 1, SAMPLE_MAX_PLACES, error);
-    buffer encoded = {0};
-    for (size_t i = 0; is_valid && i < 2 * count; i++) {
-        is_valid = arguments_check_range(i % 2 ? "Y" : "X", places[i], -WORLD_EXTENT_M, WORLD_EXTENT_M, error);
+    if (!arguments_check_range("level", level, 0, PAGE_LEVELS - 1, error) ||
+        !arguments_check_range("count", (double)count, 1, SAMPLE_MAX_PLACES, error))
+        return 0;
+    SCOPED(buffer) encoded = {0};
+    for (size_t i = 0; i < 2 * count; i++) {
+        if (!arguments_check_range(i % 2 ? "Y" : "X", places[i], -WORLD_EXTENT_M, WORLD_EXTENT_M, error)) return 0;
         wire_write_double(&encoded, places[i]);
     }
     message asked = {.type = MESSAGE_SAMPLE, .sample = {(uint32_t)level, buffer_bytes(&encoded)}};
-    terrane_request request = is_valid ? client_send(client, asked, error) : 0;
-    buffer_free(&encoded);
-    return request;
+    return client_send(client, asked, error);
 }
 
 terrane_request terrane_verify(terrane_client *client, terrane_error *error) {

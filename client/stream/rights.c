@@ -124,12 +124,9 @@ terrane_request terrane_protect(terrane_client *client, const terrane_area *grou
         record.keepers[i] = arguments_text(ground->keepers[i]);
         if (!check_user(record.keepers[i], error)) return 0;
     }
-    buffer encoded = {0};
+    SCOPED(buffer) encoded = {0};
     area_record_write(&encoded, &record);
-    terrane_request request =
-        client_send(client, (message){MESSAGE_PROTECT, .protect = {ground->name, buffer_bytes(&encoded)}}, error);
-    buffer_free(&encoded);
-    return request;
+    return client_send(client, (message){MESSAGE_PROTECT, .protect = {ground->name, buffer_bytes(&encoded)}}, error);
 }
 
 terrane_request terrane_unprotect(terrane_client *client, const char *name, terrane_error *error) {

@@ -27,11 +27,10 @@ static void take_change(tree_feed *self, const message *change) {
 static void take_tree(tree_feed *self, bytes packed, uint64_t number) {
     pass_on(self, packed, XXH3_64bits(packed.data, packed.size));
     self->number = number;
-    buffer early = self->early_changes;
+    SCOPED(buffer) early = self->early_changes;
     self->early_changes = (buffer){0};
     wire_reader in = wire_open(buffer_bytes(&early));
     for (message next; message_queue_next(&in, &next);) take_change(self, &next);
-    buffer_free(&early);
 }
 
 void tree_feed_attach(tree_feed *self, session *server, const welcome_message *welcome) {

@@ -193,7 +193,7 @@ static void release_syncs(uplink *self) {
 }
 
 static void take_outgoing(uplink *self) {
-    buffer taken = mailbox_take_outgoing(self->post);
+    SCOPED(buffer) taken = mailbox_take_outgoing(self->post);
     wire_reader in = wire_open(buffer_bytes(&taken));
     for (message next; message_queue_next(&in, &next);) {
         if (next.type == MESSAGE_WANT || next.type == MESSAGE_DROP)
@@ -207,7 +207,6 @@ static void take_outgoing(uplink *self) {
         else if (self->is_welcomed)
             session_send(self->server, &next);
     }
-    buffer_free(&taken);
 }
 
 static void take_found(uplink *self) {

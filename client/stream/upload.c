@@ -157,7 +157,7 @@ static void take_answers(terrane_client *client, terrane_upload *self) {
 }
 
 static void send_blocks(terrane_client *client, terrane_upload *self) {
-    buffer block = {0};
+    SCOPED(buffer) block = {0};
     while (self->outcome == TERRANE_UPLOAD_BUSY && has_next_part(self) &&
            self->part_count < UPLOAD_MAX_PARTS_IN_FLIGHT) {
         block.size = 0;
@@ -167,7 +167,6 @@ static void send_blocks(terrane_client *client, terrane_upload *self) {
                                      : buffer_bytes(&block));
         self->parts_sent++;
     }
-    buffer_free(&block);
 }
 
 terrane_upload_state terrane_upload_advance(terrane_client *client, terrane_upload *upload, terrane_asset *asset,

@@ -195,11 +195,9 @@ static void advance_commands(viewer *self) {
 static status save_screenshot(void *context, const char *path, fault *why) {
     viewer *self = context;
     draw(self);
-    uint8_t *rgb = NULL;
+    SCOPED_MEMORY uint8_t *rgb = NULL;
     TRY(renderer_read_picture(self->painter, &rgb, why));
-    status result = png_write_rgb(path, rgb, self->frame.width, self->frame.height, why);
-    free(rgb);
-    return result;
+    return png_write_rgb(path, rgb, self->frame.width, self->frame.height, why);
 }
 
 static status set_drawing(void *context, const char *mode, fault *why) {
