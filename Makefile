@@ -48,6 +48,7 @@ test:
 # With the long runs, which no change has to wait for.
 test-all: test
 	TERRANE_MODEL_COUNT=100000 build/tests/model_sequences
+	TERRANE_CUT_COUNT=10000 build/tests/unit_world_power_cut
 	build/bin/terrane-bench crash --rounds 200
 
 server:
