@@ -47,10 +47,27 @@ static const char to_format_2[] =
     "  number INTEGER NOT NULL, PRIMARY KEY (client, sequence, author)) WITHOUT ROWID;"
     "CREATE INDEX material_edits ON edits (number) WHERE instr(data, CAST('splatId' AS BLOB));";
 
-/* A later step that drops a table would move the mark's page. */
+/* All zeros, and so no mark yet. A later step that drops a table would move its page. */
 static status create_log_mark(sql_connection *writer, fault *why) {
     TRY(sql_step_script(writer, "CREATE TABLE log_mark (data BLOB NOT NULL)", why));
-    return sql_step(writer, "INSERT INTO log_mark VALUES (?)", SQL_VALUES(SQL_BLOB(log_mark_blank())), NULL, NULL, why);
+    return sql_step(writer, "INSERT INTO log_mark VALUES (zeroblob(?))", SQL_VALUES(SQL_NUMBER(log_mark_blank().size)),
+                    NULL, NULL, why);
+}
+
+static status title_log_mark(sql_connection *writer, fault *why) {
+    return sql_step(writer, "UPDATE log_mark SET data = ?1 WHERE data != ?1", SQL_VALUES(SQL_BLOB(log_mark_blank())),
+                    NULL, NULL, why);
+}
+
+/* The page held other data, which a torn write could leave behind the title, as a salt. So the zeros reach the file
+ * first. The title must then leave the log too, from where it would later blank what has been written in the file. */
+void format_settle_mark(sql_connection *writer) {
+    int64_t is_new = 0;
+    fault ignored;
+    sql_step(writer, "SELECT data IN (?1, zeroblob(length(?1))) FROM log_mark", SQL_VALUES(SQL_BLOB(log_mark_blank())),
+             sql_take_number, &is_new, &ignored);
+    if (is_new && sql_step_empty_log(writer, &ignored) == STATUS_OK && title_log_mark(writer, &ignored) == STATUS_OK)
+        sql_step_empty_log(writer, &ignored);
 }
 
 format_history format_released(void) {
@@ -108,7 +125,8 @@ static status run_steps(sql_connection *writer, format_history known, int *forma
 status format_create(sql_connection *writer, fault *why) {
     int format = 1;
     TRY(sql_script(writer, first_tables, why));
-    return run_steps(writer, format_released(), &format, why);
+    TRY(run_steps(writer, format_released(), &format, why));
+    return title_log_mark(writer, why);
 }
 
 status format_upgrade(sql_connection *writer, format_history known, int from, fault *why) {

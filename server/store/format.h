@@ -36,3 +36,7 @@ status format_read(struct sql_connection *connection, format_history known, int 
 
 /* Keeps a copy first. After a failure the file is whole, in the format that the last good step gave it. */
 status format_upgrade(struct sql_connection *writer, format_history known, int from, fault *why);
+
+/* Finishes the mark that the upgrade from format 1 began. For each start, since a power cut may come between the two.
+ * Where it cannot be done now, the world is served without a mark. */
+void format_settle_mark(struct sql_connection *writer);

@@ -1,7 +1,7 @@
 /* Ties a world file to its own write-ahead log. SQLite does not: it applies whatever log lies beside a file.
  *
- * The mark is the one row of the table `log_mark`. No SQL changes it, so its page never passes through the log, and its
- * bytes are read and written in the file itself. Not for other rooms. */
+ * The mark is the one row of the table `log_mark`. Once it is made, no SQL changes it. So its page never passes through
+ * the log, and its bytes are read and written in the file itself. Not for other rooms. */
 #pragma once
 
 #include "base/buffer.h"

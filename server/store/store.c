@@ -38,19 +38,10 @@ status store_create(const char *path, store **out, fault *why) {
     return hand_over(self, connections_open_new(self, why), out);
 }
 
-/* An upgrade writes the new mark into the log, from where it would later blank what has been written in the file. It is
- * asked for at each start, since a power cut may have come between the upgrade and this. */
-static void settle_new_mark(sql_connection *writer) {
-    int64_t is_blank = 0;
-    sql_step(writer, "SELECT data = ? FROM log_mark", SQL_VALUES(SQL_BLOB(log_mark_blank())), sql_take_number,
-             &is_blank, &(fault){{0}});
-    if (is_blank) sql_step_empty_log(writer, &(fault){{0}});
-}
-
 static status upgrade(store *self, fault *why) {
     if (self->format < format_latest(self->known)) TRY(format_upgrade(&self->writer, self->known, self->format, why));
     self->format = format_latest(self->known);
-    settle_new_mark(&self->writer);
+    format_settle_mark(&self->writer);
     return STATUS_OK;
 }
 

@@ -14,7 +14,7 @@
 #define FOLDER "disk"
 #define WORLD FOLDER "/a.world"
 
-enum { DEFAULT_CUTS = 300, LIVES = 3, STEPS_PER_LIFE = 10, LARGEST_GROUP = 4 };
+enum { DEFAULT_CUTS = 300, LIVES = 3, STEPS_PER_LIFE = 10, LARGEST_GROUP = 4, TRIES_AT_THE_MARK = 400 };
 enum { GOLDEN_EDITS = 20, STAMP_X = 8000, SPOTS = 3 };
 
 /* Further apart than a dab reaches, and where the golden world is level at 0. */
@@ -238,6 +238,11 @@ static bool goes_on(const trial *self) {
     return self->done < self->wanted && !self->failure;
 }
 
+static void free_cuts(life *self) {
+    for (size_t i = 0; i < self->cuts.count; i++) disk_image_free(&self->cuts.items[i].left);
+    free(self->cuts.items);
+}
+
 /* Each life but the first starts from a cut of the one before, so recovery is cut too. */
 static void run_seed(trial *self, const cut *origin, uint64_t seed) {
     life lives[LIVES] = {0};
@@ -255,10 +260,7 @@ static void run_seed(trial *self, const cut *origin, uint64_t seed) {
         }
         if (now->cuts.count) start = &now->cuts.items[random_below(&now->random, (uint32_t)now->cuts.count)];
     }
-    for (int i = 0; i < LIVES; i++) {
-        for (size_t k = 0; k < lives[i].cuts.count; k++) disk_image_free(&lives[i].cuts.items[k].left);
-        free(lives[i].cuts.items);
-    }
+    for (int i = 0; i < LIVES; i++) free_cuts(&lives[i]);
 }
 
 static cut origin_from(const char *path, uint64_t last_edit, double stamp_m) {
@@ -266,6 +268,13 @@ static cut origin_from(const char *path, uint64_t last_edit, double stamp_m) {
     disk_image_file file = {.name = memory_copy_text("a.world")};
     assert_ok(file_read(path, SIZE_MAX, &file.content, &why));
     ARRAY_PUSH(&origin.left, file);
+    return origin;
+}
+
+static cut golden_origin(void) {
+    world_sql("golden.world", (const char *)file_content(SOURCE_DIR "/tests/golden/format_1.sql").data);
+    cut origin = origin_from("golden.world", GOLDEN_EDITS, 50 + 2 + 2);
+    origin.may_have_format_1 = true;
     return origin;
 }
 
@@ -277,9 +286,7 @@ static void run_trial(trial *self, uint64_t first_seed) {
     world_file made = world_from_objects(
         "new", "new Terrain(Ground) {}; new TerrainStamp(Last) { file = \"level.asc\"; position = \"8000 0 0\"; };");
     world_file_close(&made);
-    world_sql("golden.world", (const char *)file_content(SOURCE_DIR "/tests/golden/format_1.sql").data);
-    cut origins[] = {origin_from("new.world", 0, 7), origin_from("golden.world", GOLDEN_EDITS, 50 + 2 + 2)};
-    origins[1].may_have_format_1 = true;
+    cut origins[] = {origin_from("new.world", 0, 7), golden_origin()};
     for (uint64_t seed = first_seed; goes_on(self); seed++) run_seed(self, &origins[seed % 2], seed);
     for (size_t i = 0; i < COUNT_OF(origins); i++) disk_image_free(&origins[i].left);
 }
@@ -316,4 +323,49 @@ TEST(without_syncs_a_power_cut_does_lose_one) {
     assert_true(has_lost);
 }
 
-RUN_CASES(CASE(no_power_cut_loses_a_confirmed_edit), CASE(without_syncs_a_power_cut_does_lose_one))
+/* The file's mark up to its salt's end, as docs/world-file.md lays it out; or nothing. */
+static bytes mark_in(const disk_image *left) {
+    const buffer *file = &left->items[0].content;
+    const uint8_t *title = memmem(file->data, file->size, "Terrane log mark", 16);
+    return (bytes){title, title ? 16 + 1024 + 8 : 0};
+}
+
+/* Tries many cuts, and keeps one for each state in which they leave the mark. */
+static void cut_through_mark(void *context, disk_call call) {
+    life *self = context;
+    size_t first = self->cuts.count;
+    for (int tries = 0; call == DISK_SYNC && tries < TRIES_AT_THE_MARK; tries++) {
+        disk_image left = volatile_disk_cut(&self->random);
+        size_t twin = first;
+        while (twin < self->cuts.count && !bytes_equal(mark_in(&self->cuts.items[twin].left), mark_in(&left))) twin++;
+        if (twin < self->cuts.count)
+            disk_image_free(&left);
+        else
+            ARRAY_PUSH(&self->cuts, (cut){left, .expected = self->expected});
+    }
+}
+
+/* The mark takes over a page that held other data, which must never be read as a salt. Chance seldom tears it so. */
+TEST(a_cut_through_the_new_mark_does_not_part_the_world_from_its_log) {
+    volatile_disk_install();
+    log_set_level(LOG_ERROR);
+    cut origin = golden_origin();
+    life migration = {.random = 1, .expected = origin.expected};
+    volatile_disk_mount(&(volatile_disk_desc){FOLDER, &origin.left, .before = cut_through_mark, &migration});
+    world_file opened = world_reopen(FOLDER "/a");
+    world_file_close(&opened);
+    volatile_disk_unmount();
+    size_t marked = 0;
+    for (size_t i = 0; i < migration.cuts.count; i++) {
+        const char *failure = examine(&(trial){0}, &migration.cuts.items[i], false);
+        CHECK(!failure, "cut %zu: %s", i, failure);
+        marked += mark_in(&migration.cuts.items[i].left).size > 0;
+    }
+    assert_in_range(marked, 1, migration.cuts.count - 1);
+    free_cuts(&migration);
+    disk_image_free(&origin.left);
+}
+
+RUN_CASES(CASE(no_power_cut_loses_a_confirmed_edit),
+          CASE(a_cut_through_the_new_mark_does_not_part_the_world_from_its_log),
+          CASE(without_syncs_a_power_cut_does_lose_one))
