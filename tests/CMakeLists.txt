@@ -47,6 +47,14 @@ target_link_libraries(unit_formats_variables PRIVATE terrane::hdf5)
 set_tests_properties(unit/formats/heightmap PROPERTIES
                      ENVIRONMENT LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/unit/formats/heightmap_test.lsan)
 
+# What ThreadSanitizer runs. Between them these start every thread of the server and of libterrane.
+set(threaded system/access system/editing system/embedding system/operating system/reload system/takeback
+             system/threads system/together system/transfer unit/world/checkpoint)
+set_tests_properties(${threaded} PROPERTIES LABELS threads)
+string(REPLACE "/" "_" threaded "${threaded}")
+add_custom_target(threaded_tests)
+add_dependencies(threaded_tests ${threaded} terrane-server terrane-ctl)
+
 add_test(NAME layering COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/layering.cmake)
 
 add_subdirectory(fuzz)

@@ -69,11 +69,11 @@ static int remove_entry(const char *path, const struct stat *facts, int kind, st
 
 int sandbox_leave(void **state) {
     (void)state;
-    process_end_all();
+    bool is_clean = process_end_all();
     while (blocks.count) free(blocks.items[--blocks.count]);
     int result = chdir("/") == 0 ? nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS) : -1;
     free(folder);
-    return result;
+    return is_clean ? result : -1;
 }
 
 int sandbox_exit_status(int failures) {

@@ -44,8 +44,10 @@ static void configure_sanitizers(const char *program) {
     bool draws = strcmp(program, "terrane-client") == 0 || strstr(program, "run-demo");
     setenv("ASAN_OPTIONS", text_of("exitcode=%d:detect_leaks=%d", SANITIZER_STATUS, !draws), 1);
     setenv("UBSAN_OPTIONS", text_of("exitcode=%d:print_stacktrace=1", SANITIZER_STATUS), 1);
-    setenv("TSAN_OPTIONS", text_of("exitcode=%d:halt_on_error=1:ignore_noninstrumented_modules=1", SANITIZER_STATUS),
-           1);
+    setenv(
+        "TSAN_OPTIONS",
+        text_of("exitcode=%d:halt_on_error=1:suppressions='%s'", SANITIZER_STATUS, SOURCE_DIR "/tests/libraries.tsan"),
+        1);
 }
 
 process *process_start(const char *const *first, const char *const *more) {
@@ -121,17 +123,31 @@ int process_finish(process *self, int signal_number) {
     return exit_status;
 }
 
-void process_end_all(void) {
+/* By its words, since the process may have been killed before it could end with SANITIZER_STATUS. */
+static bool print_sanitizer_report(const process *self) {
+    buffer errors = {0};
+    file_read(self->error_path, SIZE_MAX, &errors, &(fault){{0}});
+    const char *report = strstr(buffer_text(&errors), "Sanitizer: ");
+    bool has_report = report != NULL;
+    if (has_report) fputs(report, stderr);
+    buffer_free(&errors);
+    return has_report;
+}
+
+bool process_end_all(void) {
+    bool is_clean = true;
     while (started.count) {
         process *self = started.items[--started.count];
         if (self->id > 0) {
             kill(-self->id, SIGKILL); /* its own group, which `become` made */
             kill(self->id, SIGKILL);
             waitpid(self->id, NULL, 0);
+            is_clean &= !print_sanitizer_report(self);
         }
         if (self->input >= 0) close(self->input);
         close(self->output);
         buffer_free(&self->unread);
         free(self);
     }
+    return is_clean;
 }

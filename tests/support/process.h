@@ -24,7 +24,8 @@ int process_finish(process *self, int signal_number);
 /* Its standard error so far. */
 const char *process_errors(const process *self);
 
-void process_end_all(void);
+/* Kills those that have not been finished. False if a sanitizer had found something in one, which is then printed. */
+bool process_end_all(void);
 
 /* For loops that wait for something: sleeps a little, and fails the test once `*patience` has run out. Start it at 0.
  */
