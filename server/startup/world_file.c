@@ -12,6 +12,7 @@
 #include "startup/source_record.h"
 #include "store/access_store.h"
 #include "store/capacity.h"
+#include "store/side_files.h"
 
 #include <inttypes.h>
 
@@ -56,11 +57,11 @@ static status create(world_file *self, world_source source, fault *why) {
     held_file *claim = NULL;
     status result = held_file_claim(draft, true, &claim, why);
     if (result == STATUS_OK) {
-        store_remove_side_files(draft);
+        side_files_remove(draft);
         result = held_file_empty(claim, draft, why);
         if (result == STATUS_OK) result = fill_draft(draft, source, self->path, why);
-        store_remove_side_files(draft);
-        if (result == STATUS_OK && !file_exists(self->path)) result = store_set_side_files_aside(self->path, why);
+        side_files_remove(draft);
+        if (result == STATUS_OK && !file_exists(self->path)) result = side_files_set_aside(self->path, why);
         if (result == STATUS_OK)
             result = file_publish(draft, self->path, FILE_KEEP_EXISTING, why);
         else
@@ -72,7 +73,7 @@ static status create(world_file *self, world_source source, fault *why) {
 
 /* The next start after a world was removed under its server makes a new one, which looks as if all work were gone. */
 static void point_to_rescued_world(const char *path) {
-    SCOPED_MEMORY char *rescued = store_find_rescued(path);
+    SCOPED_MEMORY char *rescued = side_files_find_rescued(path);
     if (rescued)
         log_line(LOG_WARNING, "there is also %s; if you meant that one, start again with --world and its name",
                  rescued);

@@ -68,17 +68,14 @@ static status delete_row(sql_connection *writer, const void *id, fault *why) {
     return sql_step(writer, "DELETE FROM assets WHERE id = ?", id, NULL, NULL, why);
 }
 
-/* In small steps, so that edits are saved in between. It loses its hash first, so that nobody finds half of it. */
+/* It loses its hash first, so that nobody finds half of it. */
 static status delete_asset(store *self, int64_t asset, fault *why) {
     const sql_value *id = SQL_VALUES(SQL_NUMBER(asset));
-    status result = sql_query(&self->writer, "UPDATE assets SET hash = NULL WHERE id = ?", id, NULL, NULL, why);
-    for (int64_t deleted; result == STATUS_OK;) {
-        result = sql_query(
-            &self->writer,
-            "DELETE FROM blocks WHERE rowid IN (SELECT rowid FROM blocks WHERE asset = ? LIMIT 256) RETURNING 1", id,
-            sql_take_number, &deleted, why);
-    }
-    return result == STATUS_NOT_FOUND ? store_write(self, delete_row, id, why) : result;
+    TRY(sql_query(&self->writer, "UPDATE assets SET hash = NULL WHERE id = ?", id, NULL, NULL, why));
+    TRY(sql_query_until_done(
+        &self->writer,
+        "DELETE FROM blocks WHERE rowid IN (SELECT rowid FROM blocks WHERE asset = ? LIMIT 256) RETURNING 1", id, why));
+    return store_write(self, delete_row, id, why);
 }
 
 /* The file gets shorter when the log is moved into it. */

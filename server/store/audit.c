@@ -13,11 +13,6 @@ typedef struct audit {
     uint64_t record_count;
 } audit;
 
-static const char *text_in(sqlite3_stmt *row, int column) {
-    const unsigned char *text = sqlite3_column_text(row, column);
-    return text ? (const char *)text : "";
-}
-
 static void report(const audit *self, const char *subject, const char *finding) {
     fault line;
     fault_write(&line, "%s: %s", subject, finding);
@@ -26,7 +21,7 @@ static void report(const audit *self, const char *subject, const char *finding) 
 
 /* SQLite may put several findings into one row, under a heading. */
 static status report_structure(sqlite3_stmt *row, void *context, fault *why) {
-    for (const char *rest = text_in(row, 0); *rest && strcmp(rest, "ok") != 0; rest += *rest == '\n') {
+    for (const char *rest = sql_column_text(row, 0); *rest && strcmp(rest, "ok") != 0; rest += *rest == '\n') {
         int length = (int)strcspn(rest, "\n");
         fault_write(why, "%.*s", length, rest);
         if (*rest != '*') report(context, "the file's structure", why->text);
@@ -37,7 +32,7 @@ static status report_structure(sqlite3_stmt *row, void *context, fault *why) {
 
 static status report_row(sqlite3_stmt *row, void *context, fault *why) {
     (void)why;
-    report(context, text_in(row, 0), text_in(row, 1));
+    report(context, sql_column_text(row, 0), sql_column_text(row, 1));
     return STATUS_OK;
 }
 
@@ -45,7 +40,7 @@ static status check_record(sqlite3_stmt *row, void *context, fault *why) {
     audit *self = context;
     bytes content;
     self->record_count++;
-    if (sql_column_guarded(row, 1, &content, why) != STATUS_OK) report(self, text_in(row, 0), why->text);
+    if (sql_column_guarded(row, 1, &content, why) != STATUS_OK) report(self, sql_column_text(row, 0), why->text);
     return STATUS_OK;
 }
 

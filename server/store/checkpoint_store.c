@@ -44,8 +44,7 @@ status checkpoint_store_load(store *self, uint64_t *edit, buffer *mission, fault
     int64_t last = 0;
     TRY(sql_query(&self->reader, "SELECT edit FROM checkpoint", NULL, sql_take_number, &last, why));
     *edit = (uint64_t)last;
-    return sql_query(&self->reader, "SELECT data, checksum FROM settings WHERE name = 'objects'", NULL,
-                     sql_take_guarded, mission, why);
+    return store_get_setting(self, "objects", mission, why);
 }
 
 status checkpoint_store_load_brush_page(store *self, uint64_t sheet, uint64_t place, buffer *out, fault *why) {

@@ -45,7 +45,7 @@ static status try_connecting(store *self, sql_connection *connection, bool is_se
     log_mark mark = {0};
     TRY(sql_check(connection, log_mark_find(sql_file(connection), &mark), why));
     self->marked_edit = mark.edit;
-    return format_read(connection, self->known, &self->format, why);
+    return format_read(connection, self->known, &(int){0}, why);
 }
 
 /* Processes share the log's index through a file, for which a full disk has no room. One process can do without. */

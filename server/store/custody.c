@@ -166,7 +166,7 @@ static status follow(store *self, char *path, fault *why) {
 }
 
 static status rescue_into(store *self, const char *folder, fault *why) {
-    char *path = side_files_free_name(folder, self->path, "rescued", ".world");
+    char *path = side_files_free_name(folder, self->path, RESCUED_LABEL, ".world");
     held_file *claim = NULL;
     status result = file_copy_world(&(file_copy_desc){&self->writer, path, .ignores_stop = true}, why);
     if (result == STATUS_OK) result = held_file_claim(path, false, &claim, why);
@@ -176,12 +176,6 @@ static status rescue_into(store *self, const char *folder, fault *why) {
     }
     log_line(LOG_WARNING, "the world file was removed, replaced or put out of reach; all edits are saved in %s", path);
     return reopen(self, path, claim, why);
-}
-
-char *store_find_rescued(const char *path) {
-    char *folder = path_folder(path), *found = side_files_last_name(folder, path, "rescued", ".world");
-    free(folder);
-    return found;
 }
 
 /* Never under the old name, to which someone may be about to copy another file. */
@@ -265,21 +259,18 @@ void custody_note_edit(store *self, uint64_t number) {
  * a copy of it. Waits for nobody: what a reader holds up, or a failing disk, is left for the next time. */
 static void bring_to_rest(store *self) {
     sql_connection *writer = &self->writer;
-    char *log = path_with_suffix(self->path, LOG_SUFFIX);
-    uint64_t salt = 0;
     fault ignored;
     sql_set_patience(writer, false);
     /* The transaction keeps --invite from beginning a new log meanwhile. */
     if (sql_step_empty_log(writer, &ignored) == STATUS_OK &&
         sql_step_script(writer, "BEGIN IMMEDIATE", &ignored) == STATUS_OK) {
-        if (log_mark_salt_of(log, &salt, &ignored) == STATUS_OK && salt == LOG_SALT_NONE) {
+        if (side_files_log_is_empty(self->path)) {
             log_mark_write_edit(sql_file(writer), &self->held->mark, 0);
             log_mark_write_salt(sql_file(writer), &self->held->mark, LOG_SALT_NONE);
         }
         sql_step_script(writer, "ROLLBACK", &ignored);
     }
     sql_set_patience(writer, true);
-    free(log);
 }
 
 bool store_tend(store *self) {
@@ -308,13 +299,9 @@ status store_secure(store *self, fault *why) {
 
 /* As SQLite would, unless another program has the world open. */
 static void remove_empty_sides(store *self) {
-    char *log = path_with_suffix(self->path, LOG_SUFFIX);
-    uint64_t salt = 0;
     if (held_file_lock_bytes(self->held->world, BYTES_EXCLUSIVE, PENDING_BYTE, LOCKED_COUNT) &&
-        log_mark_salt_of(log, &salt, &(fault){{0}}) == STATUS_OK && salt == LOG_SALT_NONE &&
-        has_sides_beside(self->held, self->path))
+        side_files_log_is_empty(self->path) && has_sides_beside(self->held, self->path))
         remove_sides(self->held);
-    free(log);
 }
 
 void custody_end(store *self) {

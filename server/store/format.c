@@ -61,7 +61,7 @@ static status title_log_mark(sql_connection *writer, fault *why) {
 
 /* The page held other data, which a torn write could leave behind the title, as a salt. So the zeros reach the file
  * first. The title must then leave the log too, from where it would later blank what has been written in the file. */
-void format_settle_mark(sql_connection *writer) {
+static void settle_log_mark(sql_connection *writer) {
     int64_t is_new = 0;
     fault ignored;
     sql_step(writer, "SELECT data IN (?1, zeroblob(length(?1))) FROM log_mark", SQL_VALUES(SQL_BLOB(log_mark_blank())),
@@ -129,7 +129,7 @@ status format_create(sql_connection *writer, fault *why) {
     return title_log_mark(writer, why);
 }
 
-status format_upgrade(sql_connection *writer, format_history known, int from, fault *why) {
+static status copy_and_run_steps(sql_connection *writer, format_history known, int from, fault *why) {
     buffer copy = {0};
     buffer_print(&copy, "%s.format-%d", writer->path, from);
     size_t length = copy.size;
@@ -151,4 +151,13 @@ status format_upgrade(sql_connection *writer, format_history known, int from, fa
     if (result != STATUS_OK) fault_prefix(why, "cannot upgrade the world from format %d to %d: ", reached, reached + 1);
     buffer_free(&copy);
     return result;
+}
+
+status format_upgrade(sql_connection *writer, format_history known, fault *why) {
+    int from = 0;
+    TRY(format_read(writer, known, &from, why));
+    if (from < format_latest(known)) TRY(copy_and_run_steps(writer, known, from, why));
+    settle_log_mark(
+        writer); /* also when a power cut has come between the two; if it fails, the next start tries again */
+    return STATUS_OK;
 }

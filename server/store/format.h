@@ -34,9 +34,6 @@ status format_create(struct sql_connection *writer, fault *why);
 /* Fails for a format that is newer than `known`. Does not take the lock. */
 status format_read(struct sql_connection *connection, format_history known, int *out, fault *why);
 
-/* Keeps a copy first. After a failure the file is whole, in the format that the last good step gave it. */
-status format_upgrade(struct sql_connection *writer, format_history known, int from, fault *why);
-
-/* Finishes the mark that the upgrade from format 1 began. For each start, since a power cut may come between the two.
- * Where it cannot be done now, the world is served without a mark. */
-void format_settle_mark(struct sql_connection *writer);
+/* Does what is still to do, so it is for each start. Keeps a copy first. After a failure the file is whole, in the
+ * format that the last good step gave it. */
+status format_upgrade(struct sql_connection *writer, format_history known, fault *why);

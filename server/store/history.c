@@ -32,11 +32,6 @@ static bytes key_of(const uint8_t author[32]) {
     return (bytes){author, 32};
 }
 
-static void copy_text(sqlite3_stmt *row, int column, char *out, size_t size) {
-    const unsigned char *text = sqlite3_column_text(row, column);
-    snprintf(out, size, "%s", text ? (const char *)text : "");
-}
-
 static status take_story(sqlite3_stmt *row, void *context, fault *why) {
     log_entry *out = context;
     *out = (log_entry){(uint64_t)sqlite3_column_int64(row, 0), .time_ms = sqlite3_column_int64(row, 1)};
@@ -47,8 +42,8 @@ static status take_story(sqlite3_stmt *row, void *context, fault *why) {
     edit_story *story = &out->story;
     story->kind = (story_kind)(sqlite3_column_int(row, 3) & 3);
     story->step = (uint64_t)sqlite3_column_int64(row, 4);
-    copy_text(row, 5, story->name, sizeof story->name);
-    copy_text(row, 6, story->what, sizeof story->what);
+    snprintf(story->name, sizeof story->name, "%s", sql_column_text(row, 5));
+    snprintf(story->what, sizeof story->what, "%s", sql_column_text(row, 6));
     story->builds_on_ground = sqlite3_column_int(row, 7);
     for (int i = 0; i < 4; i++) story->place[i] = sqlite3_column_int(row, 8 + i);
     story->has_place = story->place[0] <= story->place[2];

@@ -45,16 +45,11 @@ status removed_layer_store_add(store *self, uint32_t layer_id, uint64_t edit, fa
     return sql_transaction(&self->writer, insert_row, &(removal){layer_id, edit}, why);
 }
 
-/* In small steps, so that edits are saved in between. */
 static status delete_sheet(store *self, uint64_t sheet, fault *why) {
-    status result = STATUS_OK;
-    for (int64_t deleted; result == STATUS_OK;) {
-        result = sql_query(&self->writer,
-                           "DELETE FROM brush_pages WHERE rowid IN (SELECT rowid FROM brush_pages WHERE sheet = ? "
-                           "LIMIT 256) RETURNING 1",
-                           SQL_VALUES(SQL_NUMBER(sheet)), sql_take_number, &deleted, why);
-    }
-    return result == STATUS_NOT_FOUND ? STATUS_OK : result;
+    return sql_query_until_done(
+        &self->writer,
+        "DELETE FROM brush_pages WHERE rowid IN (SELECT rowid FROM brush_pages WHERE sheet = ? LIMIT 256) RETURNING 1",
+        SQL_VALUES(SQL_NUMBER(sheet)), why);
 }
 
 static status delete_layer(store *self, uint32_t id, fault *why) {

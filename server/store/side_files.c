@@ -6,6 +6,14 @@
 #include "base/path.h"
 #include "store/log_mark.h"
 
+bool side_files_log_is_empty(const char *path) {
+    char *log = path_with_suffix(path, LOG_SUFFIX);
+    uint64_t salt = 0;
+    status result = log_mark_salt_of(log, &salt, &(fault){{0}});
+    free(log);
+    return result == STATUS_OK && salt == LOG_SALT_NONE;
+}
+
 void side_files_remove(const char *path) {
     static const char *const suffixes[] = {LOG_SUFFIX, INDEX_SUFFIX, "-journal"};
     for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
@@ -17,8 +25,7 @@ void side_files_remove(const char *path) {
 
 status side_files_set_aside(const char *path, fault *why) {
     char *log = path_with_suffix(path, LOG_SUFFIX), *folder = path_folder(path);
-    uint64_t salt = 0;
-    if (log_mark_salt_of(log, &salt, why) == STATUS_OK && salt == LOG_SALT_NONE) file_remove(log);
+    if (side_files_log_is_empty(path)) file_remove(log);
     char *stray = file_exists(log) ? side_files_free_name(folder, path, "stray", LOG_SUFFIX) : NULL;
     status result = stray ? file_rename(log, stray, why) : STATUS_OK;
     if (result != STATUS_OK)
@@ -55,7 +62,10 @@ char *side_files_free_name(const char *folder, const char *path, const char *lab
     return numbered_name(folder, path, label, count_taken(folder, path, label, suffix) + 1, suffix);
 }
 
-char *side_files_last_name(const char *folder, const char *path, const char *label, const char *suffix) {
-    int count = count_taken(folder, path, label, suffix);
-    return count ? numbered_name(folder, path, label, count, suffix) : NULL;
+char *side_files_find_rescued(const char *path) {
+    char *folder = path_folder(path);
+    int count = count_taken(folder, path, RESCUED_LABEL, ".world");
+    char *found = count ? numbered_name(folder, path, RESCUED_LABEL, count, ".world") : NULL;
+    free(folder);
+    return found;
 }

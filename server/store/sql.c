@@ -149,6 +149,12 @@ status sql_query(sql_connection *self, const char *text, const sql_value *values
     return result;
 }
 
+status sql_query_until_done(sql_connection *self, const char *text, const sql_value *values, fault *why) {
+    status result = STATUS_OK;
+    for (int64_t row; result == STATUS_OK;) result = sql_query(self, text, values, sql_take_number, &row, why);
+    return result == STATUS_NOT_FOUND ? STATUS_OK : result;
+}
+
 status sql_transaction(sql_connection *self, sql_work *work, const void *context, fault *why) {
     status result = take_turn(self, why);
     if (result == STATUS_OK) result = sql_step(self, "BEGIN IMMEDIATE", NULL, NULL, NULL, why);
@@ -166,6 +172,11 @@ uint64_t sql_checksum(bytes content) {
 bytes sql_column_blob(sqlite3_stmt *row, int column) {
     const uint8_t *data = sqlite3_column_blob(row, column);
     return (bytes){data, (size_t)sqlite3_column_bytes(row, column)};
+}
+
+const char *sql_column_text(sqlite3_stmt *row, int column) {
+    const unsigned char *text = sqlite3_column_text(row, column);
+    return text ? (const char *)text : "";
 }
 
 status sql_column_guarded(sqlite3_stmt *row, int column, bytes *out, fault *why) {

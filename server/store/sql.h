@@ -77,6 +77,9 @@ status sql_script(sql_connection *self, const char *script, fault *why);
 status sql_query(sql_connection *self, const char *text, const sql_value *values, sql_row_handler *handle,
                  void *context, fault *why);
 
+/* Repeats a statement until it returns no row. Other calls have their turn in between, so edits go on being saved. */
+status sql_query_until_done(sql_connection *self, const char *text, const sql_value *values, fault *why);
+
 /* Runs `work`, which calls sql_step, wholly or not at all. */
 typedef status sql_work(sql_connection *writer, const void *context, fault *why);
 status sql_transaction(sql_connection *self, sql_work *work, const void *context, fault *why);
@@ -88,6 +91,7 @@ status sql_step(sql_connection *self, const char *text, const sql_value *values,
 
 uint64_t sql_checksum(bytes content);
 bytes sql_column_blob(sqlite3_stmt *row, int column);
+const char *sql_column_text(sqlite3_stmt *row, int column); /* never NULL */
 
 /* The blob in `column`, checked against the checksum in the next one. */
 status sql_column_guarded(sqlite3_stmt *row, int column, bytes *out, fault *why);

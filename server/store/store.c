@@ -34,15 +34,7 @@ static status hand_over(store *self, status result, store **out) {
 
 status store_create(const char *path, store **out, fault *why) {
     store *self = allocate(path);
-    self->format = format_latest(self->known);
     return hand_over(self, connections_open_new(self, why), out);
-}
-
-static status upgrade(store *self, fault *why) {
-    if (self->format < format_latest(self->known)) TRY(format_upgrade(&self->writer, self->known, self->format, why));
-    self->format = format_latest(self->known);
-    format_settle_mark(&self->writer);
-    return STATUS_OK;
 }
 
 status store_open_knowing(const char *path, format_history known, store **out, fault *why) {
@@ -51,7 +43,7 @@ status store_open_knowing(const char *path, format_history known, store **out, f
     held_file *claim = NULL;
     status result = held_file_claim(self->path, false, &claim, why);
     if (result == STATUS_OK) result = connections_open_served(self, why);
-    if (result == STATUS_OK) result = upgrade(self, why);
+    if (result == STATUS_OK) result = format_upgrade(&self->writer, self->known, why);
     if (result != STATUS_OK) {
         store_close(self);
         held_file_close(claim);
@@ -101,14 +93,6 @@ void store_close(store *self) {
     damage_list_destroy(self->damaged);
     free(self->path);
     free(self);
-}
-
-void store_remove_side_files(const char *path) {
-    side_files_remove(path);
-}
-
-status store_set_side_files_aside(const char *path, fault *why) {
-    return side_files_set_aside(path, why);
 }
 
 char *store_path(store *self) {

@@ -28,9 +28,6 @@ bool store_tend(store *self);
 /* Fails unless all that was written is in a file that has a name. Closing tries the same, but cannot tell. */
 status store_secure(store *self, fault *why);
 
-/* The latest file beside `path` into which a world of that name was saved after its removal, to free(); or NULL. */
-char *store_find_rescued(const char *path);
-
 /* For a second process, whether or not the world is being served: sweeps nothing, and upgrades
  * nothing. With STORE_READ, all reads see the world as it was at one moment, and fail once signals_stop_requested. */
 typedef enum store_purpose { STORE_READ, STORE_WRITE } store_purpose;
@@ -50,11 +47,6 @@ status store_check_complete(store *self, fault *why);
 /* Moves everything into the one file, so that it can be renamed or copied alone. */
 status store_consolidate(store *self, fault *why);
 void store_close(store *self);
-
-/* For the files that SQLite keeps beside a path where there is no world. Setting them aside keeps a log that has
- * content, since its world may only have been moved. */
-void store_remove_side_files(const char *path);
-status store_set_side_files_aside(const char *path, fault *why);
 
 /* Where its file is now, to free(). */
 char *store_path(store *self);

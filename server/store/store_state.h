@@ -14,7 +14,6 @@ enum { HASH_BYTES = 32 };
 struct store {
     char *path; /* it changes only under both connections' locks */
     format_history known;
-    int format;
     bool is_exclusive;             /* no other process can open the file */
     bool had_log;                  /* SQLite's, when the store was opened */
     uint64_t marked_edit;          /* the last that had been confirmed by then, if the file says so */
