@@ -7,7 +7,7 @@
     "new Sun(Sun) { azimuth = 10; elevation = 20; }; new TerrainMaterial(Grass) { generator = grass; };"               \
     "new TerrainMaterial(Sand) { generator = sand; }; new TerrainMaterial(Rock) { generator = rock; };"
 
-TEST(undo_takes_exactly_one_stroke_from_under_later_ones_and_names_what_was_built_on_it) {
+TEST(undo_takes_exactly_one_stroke_from_under_later_ones) {
     served world = serve_mission_with(SCENE, WORDS("--guests", "edit"));
     process *ann = start_person(world, "ann"), *bob = start_person(world, "bob");
     ask(ann, "raise 0 0 20 1");
@@ -17,9 +17,7 @@ TEST(undo_takes_exactly_one_stroke_from_under_later_ones_and_names_what_was_buil
     ask(bob, "raise 0 0 20 200");
     ask(bob, "smooth 12 0 3");
     ask(bob, "flatten 300 0 3 5");
-    const char *notes = answer_text(ask(ann, "undo"));
-    assert_contains(notes, "smooth by bob (edit 6)");
-    assert_null(strstr(notes, "flatten"));
+    assert_null(json_object_get(ask(ann, "undo"), "notes")); /* bob's dabs are worked out again, and need no word */
     assert_near(ask_height(bob, 0, 0), 201, 0);
     ask(ann, "undo");
     assert_contains(ask_error(ann, "undo"), "nothing to undo");
@@ -131,7 +129,7 @@ TEST(people_find_and_hear_each_other) {
     stop_serving(world);
 }
 
-RUN_CASES(CASE(undo_takes_exactly_one_stroke_from_under_later_ones_and_names_what_was_built_on_it),
+RUN_CASES(CASE(undo_takes_exactly_one_stroke_from_under_later_ones),
           CASE(undoing_paint_or_a_field_leaves_what_someone_else_has_changed_since),
           CASE(undo_and_redo_of_every_kind_of_edit_outlive_restarts),
           CASE(rollback_takes_back_one_persons_work_after_an_edit_and_can_be_undone),
