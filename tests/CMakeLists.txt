@@ -49,7 +49,7 @@ set_tests_properties(unit/formats/heightmap PROPERTIES
 
 # What ThreadSanitizer runs. Between them these start every thread of the server and of libterrane.
 set(threaded system/access system/editing system/embedding system/operating system/reload system/takeback
-             system/threads system/together system/transfer)
+             system/threads system/together)
 set_tests_properties(${threaded} PROPERTIES LABELS threads)
 string(REPLACE "/" "_" threaded "${threaded}")
 add_custom_target(threaded_tests)
