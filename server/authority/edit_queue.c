@@ -311,13 +311,15 @@ static void take_result(edit_queue *self, edit *worked) {
         catch_up_and_commit(self, worked);
 }
 
-/* True if it has been sent before, and so needs no more than its answer. */
+/* True if it has been sent before, and so needs no more than its answer. One that was refused or changed nothing has
+ * left no trace, but must not act after the client's later edits. */
 static bool answer_again(edit_queue *self, edit *sent) {
+    bool is_overtaken = false;
     LIST_FOR_EACH (node, &self->committing) {
         intent *earlier = &((edit *)node->item)->asked;
-        if (earlier->asked.request != sent->asked.asked.request ||
-            memcmp(&earlier->client, &sent->asked.client, sizeof earlier->client) != 0)
-            continue;
+        if (memcmp(&earlier->client, &sent->asked.client, sizeof earlier->client) != 0) continue;
+        is_overtaken |= earlier->asked.request > sent->asked.asked.request;
+        if (earlier->asked.request != sent->asked.asked.request) continue;
         uint64_t old_asker = earlier->asker;
         earlier->asker = sent->asked.asker;
         sent->asked.asker = old_asker;
@@ -326,6 +328,9 @@ static bool answer_again(edit_queue *self, edit *sent) {
     }
     edit_origin origin = origin_of(self, &sent->asked);
     status found = edit_log_find(self->desc.target->now.file, &origin, &sent->number, &sent->why);
+    if (found == STATUS_OK && !sent->number) is_overtaken = true, found = STATUS_NOT_FOUND;
+    if (found == STATUS_NOT_FOUND && is_overtaken && message_is_edit(sent->asked.asked.type))
+        found = FAIL(&sent->why, STATUS_NETWORK, "the edit was not made, and a break has lost the reason");
     if (found != STATUS_NOT_FOUND) finish(self, sent, found);
     return found != STATUS_NOT_FOUND;
 }

@@ -126,14 +126,14 @@ static status take_back(world *self, edit_draft *out, fault *why) {
 }
 
 static status take_step(world *self, const log_entry *newest, story_kind kind, edit_draft *out, fault *why) {
-    uint64_t oldest = 0, saved = 0, first;
+    uint64_t oldest = 0, saved = 0, first = 0;
     edit_origin start = newest->origin;
     start.sequence = newest->story.step;
     TRY(history_find_range(self->now.file, &oldest, &saved, why));
     out->story =
         (edit_story){kind, .taken = {.is_step = true, start.client_id, start.sequence, .last = newest->number}};
     memcpy(out->story.taken.author, newest->origin.author, sizeof newest->origin.author);
-    if (oldest > 1 && edit_log_find(self->now.file, &start, &first, why) == STATUS_NOT_FOUND)
+    if (oldest > 1 && edit_log_find(self->now.file, &start, &first, why) == STATUS_OK && !first)
         buffer_print(&out->notes,
                      "the start of that stroke has left the history, and stays; see Ground.historyMegabytes\n");
     const char *what = newest->story.what;

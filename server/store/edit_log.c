@@ -55,11 +55,14 @@ status edit_log_append(store *self, const log_entry *entries, size_t count, faul
     return STATUS_OK;
 }
 
+#define FROM_ORIGIN_ON "client = ?1 AND sequence >= ?2 AND +author = ?3"
+
 status edit_log_find(store *self, const edit_origin *origin, uint64_t *number, fault *why) {
     int64_t found = 0;
     TRY(sql_query(&self->reader,
-                  "SELECT number FROM edits WHERE client = ?1 AND sequence = ?2 AND author = ?3 UNION ALL "
-                  "SELECT number FROM receipts WHERE client = ?1 AND sequence = ?2 AND author = ?3 LIMIT 1",
+                  "SELECT iif(sequence = ?2, number, 0), sequence FROM edits WHERE " FROM_ORIGIN_ON " UNION ALL "
+                  "SELECT iif(sequence = ?2, number, 0), sequence FROM receipts WHERE " FROM_ORIGIN_ON
+                  " ORDER BY sequence LIMIT 1",
                   SQL_VALUES(SQL_NUMBER(origin->client_id), SQL_NUMBER(origin->sequence), SQL_BLOB(author_of(origin))),
                   sql_take_number, &found, why));
     *number = (uint64_t)found;

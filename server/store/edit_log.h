@@ -43,7 +43,7 @@ typedef struct log_entry {
 
 status edit_log_append(store *self, const log_entry *entries, size_t count, fault *why);
 
-/* Also finds one that has lately left the history. */
+/* Also finds one that has lately left the history. Gives 0 if there is only a later edit of the same client. */
 status edit_log_find(store *self, const edit_origin *origin, uint64_t *number, fault *why);
 
 /* Replaces what `effects` holds. STATUS_NOT_FOUND if the log ends before that edit. */

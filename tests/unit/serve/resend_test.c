@@ -21,4 +21,22 @@ TEST(an_edit_that_has_left_the_history_is_confirmed_again_instead_of_applied) {
     raw_party_stop(party);
 }
 
-RUN_CASES(CASE(an_edit_that_has_left_the_history_is_confirmed_again_instead_of_applied))
+TEST(an_undo_that_found_nothing_does_not_take_back_a_later_dab_when_both_are_sent_again) {
+    raw_party *party = raw_party_start("", ROLE_EDITOR);
+    raw_client *editor = raw_join(party, identity_generate(), "ann", (bytes){0});
+    uint64_t before = editor->last_request;
+    /* Twice while the dab is still being committed, and once more when it is in the log. */
+    for (int round = 0; round < 3; round++) {
+        editor->last_request = before;
+        raw_send(editor, (message){.type = MESSAGE_UNDO});
+        raw_send(editor, raw_dab(0, 0, 2));
+        if (round == 0) continue;
+        raw_party_run(party, 100);
+        assert_near(world_height(party->sim->file.content, 0, 0, 0), 1, 0);
+    }
+    assert_int_equal(party->sim->file.content->now.last_edit, 1);
+    raw_party_stop(party);
+}
+
+RUN_CASES(CASE(an_edit_that_has_left_the_history_is_confirmed_again_instead_of_applied),
+          CASE(an_undo_that_found_nothing_does_not_take_back_a_later_dab_when_both_are_sent_again))
