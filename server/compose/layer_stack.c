@@ -129,9 +129,13 @@ static int compare_ranks(const void *a, const void *b) {
     return (first->rank > second->rank) - (first->rank < second->rank);
 }
 
+int32_t layer_stack_step_mm(const layer_stack *self, int32_t level) {
+    return height_page_step_mm(self->precision_mm, level);
+}
+
 page_plan layer_stack_plan(layer_stack *self, const brushwork *strokes, page_key key) {
-    page_plan plan = {key, self->base_mm, height_page_step_mm(self->precision_mm, key.level),
-                      .stack = shared_retain(self), .stack_number = self->number};
+    page_plan plan = {key, self->base_mm, layer_stack_step_mm(self, key.level), .stack = shared_retain(self),
+                      .stack_number = self->number};
     layer_list found = {0};
     layer_index_find(&self->index, key, &found);
     for (size_t i = 0; i < self->brush_layers.count; i++) {

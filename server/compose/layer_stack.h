@@ -39,5 +39,7 @@ const layer *layer_stack_find_brush(const layer_stack *self, uint32_t id);
 const stamp *layer_stack_find_stamp(const layer_stack *self, uint32_t id);
 const stamp *layer_stack_largest_stamp(const layer_stack *self);
 
-/* Brushwork that cannot be read is left out; the store notes that. */
+int32_t layer_stack_step_mm(const layer_stack *self, int32_t level);
+
+/* May wait for the disk. Brushwork that cannot be read is left out; the store notes that. */
 page_plan layer_stack_plan(layer_stack *self, const brushwork *strokes, page_key key);

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/numbers.h"
-#include "compose/damage_report.h"
+#include "base/shared.h"
 #include "terrain/any_page.h"
 
 enum { PACE_COUNT = 5, JOBS_PER_THREAD = 16, CROWD_WATCHERS = 16, THRONG_WATCHERS = 128, DELTAS_A_TICK = 1000 };
@@ -181,7 +181,8 @@ static bool start_job(page_cache *self, cached_page *page, refresh_extra extra, 
     cache_job *started = memory_alloc(1, sizeof *started);
     *started = (cache_job){.page = page, .cause = cause, .edit = page->edit};
     started->work = (page_job){
-        .plan = snapshot_plan(self->desc.source, page->key),
+        .key = page->key,
+        .source = {.stack = shared_retain(self->desc.source->stack), shared_retain(self->desc.source->strokes)},
         .before = page_content_retain(page->content),
         .pack = extra == REFRESH_AND_PACK || extra == PACK_AS_IT_IS,
         .audit = extra == REFRESH_AND_AUDIT,
@@ -201,13 +202,12 @@ bool page_cache_refresh(page_cache *self, cached_page *page, refresh_extra extra
     return start_job(self, page, extra, FOR_REQUEST);
 }
 
-static void note_damage(const page_cache *self, cached_page *page, damage_place lack) {
-    free(page->damage);
-    page->damage = lack.is_set ? memory_alloc(1, sizeof *page->damage) : NULL;
-    damage_report_refuse(self->desc.source, lack, page->damage);
-}
-
 static void finish_job(page_cache *self, cache_job *done) {
+    if (done->work.lack.is_set && !done->work.damage) {
+        snapshot_assign(&done->work.source, self->desc.source);
+        workers_submit(self->pool, &done->work.base);
+        return;
+    }
     cached_page *page = done->page;
     page_update update = {page, page->version, MIN(page->job_since, self->moment), buffer_bytes(&done->work.delta),
                           .audit_hash = done->work.audit_hash};
@@ -217,7 +217,9 @@ static void finish_job(page_cache *self, cache_job *done) {
     update.has_news =
         page->version != update.previous_version || done->work.audit || page->damage || done->work.lack.is_set;
     page->edit = done->edit;
-    note_damage(self, page, done->work.lack);
+    free(page->damage);
+    page->damage = done->work.damage;
+    done->work.damage = NULL;
     set_content(self, page, page_content_retain(*after));
     page->busy = false;
     page->job_since = NEVER;

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/shared.h"
+#include "compose/damage_report.h"
 #include "terrain/any_page.h"
 
 #include <string.h>
@@ -59,7 +60,7 @@ static void destroy_scratch(void *context) {
 /* Gives the page as it was, in scratch memory, or NULL if it was never composed. Samples that the cache has kept are
  * changed in place, since only the one job that a page has at a time reads them. */
 static const void *begin_samples(page_job *self, job_scratch *scratch) {
-    page_kind kind = self->plan.key.kind;
+    page_kind kind = self->key.kind;
     const page_content *before = &self->before;
     if (before->samples) {
         self->after.samples = shared_retain(before->samples);
@@ -72,9 +73,8 @@ static const void *begin_samples(page_job *self, job_scratch *scratch) {
 }
 
 /* NULL unless only brushwork has changed since the page was composed. */
-static page_bedrock *take_bedrock(const page_job *self, bool whole) {
-    if (whole || self->before.stack_number != self->plan.stack_number || !page_plan_has_bedrock(&self->plan))
-        return NULL;
+static page_bedrock *take_bedrock(const page_job *self, const page_plan *plan, bool whole) {
+    if (whole || self->before.stack_number != plan->stack_number || !page_plan_has_bedrock(plan)) return NULL;
     return self->before.bedrock || !self->stale.count ? shared_retain(self->before.bedrock)
                                                       : shared_create(NULL, sizeof(page_bedrock));
 }
@@ -92,25 +92,25 @@ static void find_bedrock(page_bedrock *self, composer *tool, const page_plan *pl
 }
 
 int32_t page_job_step_mm(const page_job *self) {
-    return page_kind_rows[self->plan.key.kind].step_offset ? self->plan.step_mm : 0;
+    return page_kind_rows[self->key.kind].step_offset ? layer_stack_step_mm(self->source.stack, self->key.level) : 0;
 }
 
-static void compose(page_job *self, job_scratch *scratch) {
-    page_kind kind = self->plan.key.kind;
+static void compose(page_job *self, const page_plan *plan, job_scratch *scratch) {
+    page_kind kind = self->key.kind;
     const void *before = begin_samples(self, scratch);
     bool whole = !before || self->before.step_mm != page_job_step_mm(self);
     void *after = self->after.samples;
     if (whole) self->stale = (stale_parts){{WHOLE_PAGE}, 1};
     self->after.step_mm = page_job_step_mm(self);
-    self->after.stack_number = self->plan.stack_number;
+    self->after.stack_number = plan->stack_number;
     composer_take_lack(scratch->composer);
-    page_bedrock *bedrock = self->after.bedrock = take_bedrock(self, whole);
+    page_bedrock *bedrock = self->after.bedrock = take_bedrock(self, plan, whole);
     for (size_t i = 0; i < self->stale.count; i++) {
-        if (bedrock) find_bedrock(bedrock, scratch->composer, &self->plan, self->stale.items[i]);
+        if (bedrock) find_bedrock(bedrock, scratch->composer, plan, self->stale.items[i]);
         if (bedrock)
-            composer_run_on_bedrock(scratch->composer, &self->plan, &bedrock->heights, self->stale.items[i], after);
+            composer_run_on_bedrock(scratch->composer, plan, &bedrock->heights, self->stale.items[i], after);
         else
-            composer_run(scratch->composer, &self->plan, self->stale.items[i], after);
+            composer_run(scratch->composer, plan, self->stale.items[i], after);
     }
     self->lack = composer_take_lack(scratch->composer);
     if (self->lack.is_set) {
@@ -127,10 +127,15 @@ static void compose(page_job *self, job_scratch *scratch) {
 static void run(job *work, void *context) {
     page_job *self = (page_job *)work;
     job_scratch *scratch = context;
-    compose(self, scratch);
+    if (self->lack.is_set) {
+        damage_report_refuse(&self->source, self->lack, self->damage = memory_alloc(1, sizeof *self->damage));
+        return;
+    }
+    page_plan plan = snapshot_plan(&self->source, self->key);
+    compose(self, &plan, scratch);
     if (self->pack && !self->after.packed) {
         scratch->packed.size = 0;
-        any_page_encode(self->plan.key.kind, scratch->codec, self->after.samples, &scratch->packed);
+        any_page_encode(self->key.kind, scratch->codec, self->after.samples, &scratch->packed);
         self->after.packed = shared_create(scratch->packed.data, scratch->packed.size);
     }
     /* A page that is being edited will need its samples again in a moment; any other is kept small. */
@@ -141,9 +146,10 @@ static void run(job *work, void *context) {
     self->audit_hash = self->after.hash;
     if (self->audit) {
         scratch->page = (any_page){0};
-        composer_run(scratch->composer, &self->plan, WHOLE_PAGE, &scratch->page);
-        self->audit_hash = any_page_hash(self->plan.key.kind, &scratch->page);
+        composer_run(scratch->composer, &plan, WHOLE_PAGE, &scratch->page);
+        self->audit_hash = any_page_hash(self->key.kind, &scratch->page);
     }
+    page_plan_free(&plan);
 }
 
 workers *page_job_create_workers(int thread_count, waker *finished) {
@@ -151,7 +157,8 @@ workers *page_job_create_workers(int thread_count, waker *finished) {
 }
 
 void page_job_destroy(page_job *self) {
-    page_plan_free(&self->plan);
+    snapshot_release(&self->source);
+    free(self->damage);
     page_content_release(&self->before);
     page_content_release(&self->after);
     buffer_free(&self->delta);

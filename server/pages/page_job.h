@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/workers.h"
-#include "compose/composer.h"
+#include "compose/snapshot.h"
 #include "pages/stale_parts.h"
 
 /* One version of a page. Either form may be missing; both are shared blocks. */
@@ -18,7 +18,8 @@ typedef struct page_content {
 
 typedef struct page_job {
     job base;
-    page_plan plan;
+    page_key key;
+    snapshot source; /* its stack and strokes alone, since each version of the objects that is kept is a whole copy */
     page_content before; /* with neither form, the whole page is composed */
     stale_parts stale;
     bool pack;
@@ -28,6 +29,7 @@ typedef struct page_job {
     buffer delta; /* empty if there is none that leads from `before` to `after` */
     uint64_t audit_hash;
     damage_place lack; /* in the parts that were composed; there is no bedrock then */
+    fault *damage;     /* names the lack, once the job has run a second time, with a whole snapshot */
 } page_job;
 
 page_content page_content_retain(page_content self);

@@ -5,6 +5,9 @@
 
 enum { DIRECTORY_TICK_MS = 250 };
 
+/* A sample keeps its snapshot alive, which may be a whole copy of the objects. So further ones wait without one. */
+enum { MAX_RUNNING_SAMPLES = 4 };
+
 typedef enum load_kind { LOAD_EDITS, LOAD_UPLOADS, LOAD_QUERIES, LOAD_KIND_COUNT } load_kind;
 
 struct dispatcher {
@@ -14,6 +17,8 @@ struct dispatcher {
     directory *people;
     workers *directory_thread, *reader_thread;
     size_t load[LOAD_KIND_COUNT];
+    list waiting_samples;
+    size_t running_samples;
     answered_query *lent;
     uint64_t now_ms, directory_due_ms;
     int64_t time_of_day_ms;
@@ -74,6 +79,7 @@ outcome_list dispatcher_stop_edits(dispatcher *self) {
 void dispatcher_destroy(dispatcher *self) {
     stop_thread(&self->reader_thread);
     stop_thread(&self->directory_thread);
+    while (self->waiting_samples.count) free_query(list_take(&self->waiting_samples));
     free_query((job *)self->lent);
     directory_destroy(self->people);
     protection_free(&self->areas);
@@ -96,14 +102,26 @@ void dispatcher_submit(dispatcher *self, const intent *asked) {
     authority_submit(self->edits, asked);
 }
 
+static void start_samples(dispatcher *self) {
+    for (; self->running_samples < MAX_RUNNING_SAMPLES && self->waiting_samples.count; self->running_samples++) {
+        query *next = list_take(&self->waiting_samples);
+        next->committed = snapshot_retain(self->desc.committed);
+        workers_submit(self->reader_thread, &next->base);
+    }
+}
+
 void dispatcher_query(dispatcher *self, const intent *asked, bool has_seat) {
-    bool is_about_people = directory_answers(asked->asked.type);
+    message_type type = asked->asked.type;
     answered_query *made = memory_alloc(1, sizeof *made);
     *made = (answered_query){{.now_ms = self->now_ms, self->time_of_day_ms, has_seat}, .owner = self};
     intent_copy(asked, &made->work.from, &made->work.storage);
-    if (!is_about_people) made->work.committed = snapshot_retain(self->desc.committed);
+    made->work.committed.file = self->desc.committed->file;
     self->load[LOAD_QUERIES]++;
-    workers_submit(is_about_people ? self->directory_thread : self->reader_thread, &made->work.base);
+    if (type == MESSAGE_SAMPLE)
+        list_append(&self->waiting_samples, &made->work.base.node, made);
+    else
+        workers_submit(directory_answers(type) ? self->directory_thread : self->reader_thread, &made->work.base);
+    start_samples(self);
 }
 
 void dispatcher_note_departure(dispatcher *self, const client_key *client, departure how) {
@@ -128,6 +146,8 @@ answered_query *dispatcher_next_answer(dispatcher *self) {
     job *done = workers_collect(self->directory_thread);
     if (!done) done = workers_collect(self->reader_thread);
     self->load[LOAD_QUERIES] -= done != NULL;
+    self->running_samples -= done && ((query *)done)->from.asked.type == MESSAGE_SAMPLE;
+    start_samples(self);
     return self->lent = (answered_query *)done;
 }
 
