@@ -13,14 +13,20 @@ void connection_close(connection *self, status code, const char *reason) {
     handoff_add(self->to_gateway, self, RECORD_CLOSED, &(message){MESSAGE_GOODBYE, .goodbye = {code, reason}});
 }
 
-void connection_send(connection *self, const message *sent) {
+static void queue(connection *self, record_kind kind, const message *sent) {
     lane_id id = message_rows[sent->type].lane;
-    self->queued_bytes[id] += handoff_add(self->to_gateway, self, RECORD_MESSAGE, sent);
+    size_t size = handoff_add(self->to_gateway, self, kind, sent);
+    self->queued_bytes[id] += size;
+    *self->all_queued_bytes += size;
     self->bulk_count += id == LANE_BULK;
 }
 
+void connection_send(connection *self, const message *sent) {
+    queue(self, RECORD_MESSAGE, sent);
+}
+
 void connection_send_unhurried(connection *self, const message *sent) {
-    self->queued_bytes[LANE_CONTROL] += handoff_add(self->to_gateway, self, RECORD_UNHURRIED, sent);
+    queue(self, RECORD_UNHURRIED, sent);
 }
 
 size_t connection_backlog_bytes(const connection *self, lane_id id) {

@@ -74,11 +74,9 @@ bool gateway_next_event(gateway *self, gateway_event *out) {
     return false;
 }
 
-size_t gateway_flush(gateway *self) {
-    size_t sent_bytes = self->outbound.gathered.size;
+void gateway_flush(gateway *self) {
     handoff_pass(&self->outbound);
     if (!self->own) sessions_send(self->open);
-    return sent_bytes;
 }
 
 gateway_counters gateway_get_counters(const gateway *self) {

@@ -3,15 +3,32 @@
 #pragma once
 
 #include "gateway/connection.h"
-#include "gateway/gateway_desc.h"
+#include "net/transport.h"
 
 typedef struct gateway gateway;
 
+/* All that it points to must outlive the gateway, which alone uses the transport meanwhile. */
+typedef struct gateway_desc {
+    transport *network;
+    identity key;
+    bool threaded;        /* otherwise the transport is used inside gateway_receive and gateway_flush */
+    waker *has_events;    /* optional */
+    size_t *queued_bytes; /* the serving thread's; all that it sends on any connection is added to this */
+    size_t sibling_count; /* of gateways that share the server's connections, this one too */
+
+    /* What all its connections together, in equal shares, and each alone may be sent. 0 for no limit. */
+    double max_bytes_per_s, max_connection_bytes_per_s;
+} gateway_desc;
+
+typedef struct gateway_counters {
+    uint64_t connections; /* now */
+    uint64_t refused, bytes_sent, bytes_received;
+} gateway_counters;
+
 typedef struct gateway_event {
     connection *link;
-    void *owner; /* NULL until one has been set */
-    bool
-        is_closed; /* then `received` is a GOODBYE, with an empty reason if the peer has gone, and the handle is void */
+    void *owner;    /* NULL until one has been set */
+    bool is_closed; /* then the handle is void, and `received` is a GOODBYE, without a reason if the peer has gone */
     message received;
     size_t size; /* on the wire */
 } gateway_event;
@@ -25,7 +42,7 @@ void gateway_destroy(gateway *self, const char *reason);
 void gateway_receive(gateway *self);
 bool gateway_next_event(gateway *self, gateway_event *out);
 
-/* What has been sent on its connections leaves. Returns how many bytes that was. */
-size_t gateway_flush(gateway *self);
+/* What has been sent on its connections leaves. */
+void gateway_flush(gateway *self);
 
 gateway_counters gateway_get_counters(const gateway *self);

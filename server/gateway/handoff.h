@@ -26,6 +26,7 @@ typedef struct handoff {
 struct connection {
     /* Set before the serving thread hears of it. */
     handoff *to_gateway;
+    size_t *all_queued_bytes; /* as in gateway_desc */
     public_key key;
     char address[sizeof((udp_address){0}.text)];
 

@@ -121,8 +121,10 @@ static void make_room(sessions *self) {
 static void open_session(sessions *self, const transport_event *event) {
     if (event->is_nearly_full) make_room(self);
     peer_session *opened = self->by_peer[event->peer] = memory_alloc(1, sizeof *opened);
-    *opened =
-        (peer_session){.link.to_gateway = self->outbound, .all = self, .peer = event->peer, .opened_us = self->now_us};
+    *opened = (peer_session){.link = {self->outbound, .all_queued_bytes = self->desc->queued_bytes},
+                             .all = self,
+                             .peer = event->peer,
+                             .opened_us = self->now_us};
     snprintf(opened->link.address, sizeof opened->link.address, "%s", event->address ? event->address : "a client");
     log_line(LOG_DEBUG, "%s is connecting", opened->link.address);
     opened->talk =

@@ -1,8 +1,7 @@
-/* A gateway's side of its connections: a session for each peer of the transport. For its thread; not for other rooms.
- */
+/* A gateway's side of its connections: a session for each peer. For its thread; not for other rooms. */
 #pragma once
 
-#include "gateway/gateway_desc.h"
+#include "gateway/gateway.h"
 #include "gateway/handoff.h"
 
 typedef struct sessions sessions;

@@ -25,14 +25,14 @@ typedef struct client {
 } client;
 
 struct clients {
-    const services *server;
-    size_t budget_bytes, grown_bytes;
+    services *server;
+    size_t budget_bytes;
     uint64_t last_id, counted_ms;
     map by_id; /* an id is never used again */
     list all, busy;
 };
 
-clients *clients_create(const services *server, size_t budget_bytes) {
+clients *clients_create(services *server, size_t budget_bytes) {
     clients *self = memory_alloc(1, sizeof *self);
     *self = (clients){server, .budget_bytes = budget_bytes};
     return self;
@@ -43,13 +43,13 @@ static void wake(void *context) {
     if (!self->of_busy.owner) list_append(&self->all->busy, &self->of_busy, self);
 }
 
-static void tell_directory_of_leaving(const services *server, const client_key *left) {
+static void tell_directory_of_leaving(services *server, const client_key *left) {
     dispatcher_query(server->threads, &(intent){.client = *left, .asked.type = MESSAGE_GOODBYE}, false);
 }
 
 /* Its connection is closed. The reason is empty if it is the peer that has gone. */
 static void forget(client *self, status code, const char *reason) {
-    const services *server = self->all->server;
+    services *server = self->all->server;
     if (self->allowed) {
         if (*reason && code != STATUS_OK)
             log_line(LOG_INFO, "disconnected %s: %s", self->who.name, reason);
@@ -60,9 +60,9 @@ static void forget(client *self, status code, const char *reason) {
                                                 : DEPARTURE_BROKEN;
         dispatcher_note_departure(server->threads, &self->who.client, how);
         tell_directory_of_leaving(server, &self->who.client);
-        accounts_leave(server->keys, self->allowed, &self->of_account);
+        accounts_leave(&server->keys, self->allowed, &self->of_account);
     }
-    people_leave(server->company, &self->shown);
+    people_leave(&server->online, &self->shown);
     scheduler_destroy(self->asked);
     watcher_destroy(self->pages);
     tree_feed_free(&self->objects);
@@ -89,9 +89,14 @@ static size_t memory_bytes_of(const client *self) {
     return self->asked ? held + scheduler_get_load(self->asked).memory_bytes + watcher_memory_bytes(self->pages) : held;
 }
 
-static void keep_to_budget(clients *self) {
-    self->grown_bytes = 0;
-    self->counted_ms = *self->server->now_ms;
+static bool has_grown(const clients *self) {
+    return self->server->grown_bytes > self->budget_bytes / COUNTS_PER_BUDGET;
+}
+
+static void check_memory(clients *self) {
+    if (!has_grown(self) && self->server->now_ms - self->counted_ms < COUNT_INTERVAL_MS) return;
+    self->server->grown_bytes = 0;
+    self->counted_ms = self->server->now_ms;
     for (;;) {
         client *heaviest = NULL;
         size_t total = 0, most = 0;
@@ -105,14 +110,9 @@ static void keep_to_budget(clients *self) {
     }
 }
 
-void clients_note_growth(clients *self, size_t grown_bytes) {
-    self->grown_bytes += grown_bytes;
-    if (self->grown_bytes > self->budget_bytes / COUNTS_PER_BUDGET) keep_to_budget(self);
-}
-
 /* A client notices a break long before the server does. Its old connection must not get the answers to its edits. */
 static client *find_earlier(const clients *self, const client_key *key) {
-    const account *known = accounts_find(self->server->keys, &key->person);
+    const account *known = accounts_find(&self->server->keys, &key->person);
     for (const list_node *node = known ? known->clients.first : NULL; node; node = node->next) {
         if (((client *)node->item)->who.client.client_id == key->client_id) return node->item;
     }
@@ -136,13 +136,13 @@ static void take_hello(clients *self, connection *link, const message *hello) {
 }
 
 static void admit(client *self, const query *hello) {
-    const services *server = self->all->server;
+    services *server = self->all->server;
     client *earlier = find_earlier(self->all, &self->who.client);
     if (earlier) dismiss(earlier, STATUS_NETWORK, "it has connected again");
     self->who = hello->from;
     self->who.asked = (message){0};
     self->world_id = hello->world_id;
-    self->allowed = accounts_enter(server->keys, &self->who.client.person, &self->of_account, self);
+    self->allowed = accounts_enter(&server->keys, &self->who.client.person, &self->of_account, self);
     self->objects = tree_feed_start(server->trees, self->shown.link);
     connection_admit(self->shown.link);
     wake(self);
@@ -162,7 +162,7 @@ static status take_notice(client *self, const message *received, fault *why) {
         watcher_check(self->pages, received->key);
         return STATUS_OK;
     case MESSAGE_PRESENCE:
-        people_move(self->all->server->company, &self->shown, received->place);
+        people_move(&self->all->server->online, &self->shown, received->place);
         return STATUS_OK;
     case MESSAGE_OBJECTS:
         return tree_feed_ask(&self->objects) ? STATUS_OK
@@ -196,16 +196,18 @@ void clients_take_event(clients *self, const gateway_event *event) {
         forget(event->owner, event->received.goodbye.code, event->received.goodbye.reason);
     if (!event->is_closed && event->owner) take_message(event->owner, &event->received);
     if (!event->is_closed && !event->owner) take_hello(self, event->link, &event->received);
-    clients_note_growth(self, event->size + WATCH_MEMORY_BYTES);
+    self->server->grown_bytes += event->size + WATCH_MEMORY_BYTES;
+    check_memory(self);
 }
 
 void clients_take_outcome(clients *self, outcome *done) {
     client *asker = map_get(&self->by_id, done->asker);
     if (asker) scheduler_take_outcome(asker->asked, done); /* or it has left meanwhile */
+    check_memory(self);
 }
 
 static void follow_standing(clients *self, const standing *changed) {
-    account *known = accounts_find(self->server->keys, &changed->key);
+    account *known = accounts_find(&self->server->keys, &changed->key);
     for (list_node *node = known ? known->clients.first : NULL, *next; node; node = next) {
         client *each = node->item;
         next = node->next;
@@ -219,7 +221,7 @@ static void follow_standing(clients *self, const standing *changed) {
             connection_send(each->shown.link, &(message){MESSAGE_STANDING, .grant.rights = changed->rights});
         each->who.rights = changed->rights;
     }
-    self->server->company->has_changed = true;
+    self->server->online.has_changed = true;
 }
 
 void clients_take_answer(clients *self, answered_query *answered) {
@@ -235,6 +237,7 @@ void clients_take_answer(clients *self, answered_query *answered) {
     } else {
         tell_directory_of_leaving(self->server, &done->from.client);
     }
+    check_memory(self);
 }
 
 void clients_tell_of_objects(clients *self, bytes object_changes) {
@@ -247,11 +250,11 @@ void clients_tell_of_objects(clients *self, bytes object_changes) {
 
 /* False if the client is gone. */
 static bool try_welcome(client *self) {
-    const services *server = self->all->server;
+    services *server = self->all->server;
     welcome_message welcome = {self->who.rights, .name = self->who.name, .world_id = self->world_id};
     if (!self->allowed || !tree_feed_welcome(&self->objects, welcome)) return true;
-    people_enter(server->company, &self->shown);
-    self->pages = watcher_create(&(watcher_desc){server->pages, self->shown.link, server->watching, wake, self});
+    people_enter(&server->online, &self->shown);
+    self->pages = watcher_create(&(watcher_desc){server->pages, self->shown.link, &server->watching, wake, self});
     self->asked = scheduler_create(&(scheduler_desc){server, &self->shown, self->allowed, self->pages, &self->objects});
     buffer early = self->early;
     self->early = (buffer){0};
@@ -264,9 +267,9 @@ static bool try_welcome(client *self) {
 
 /* Whoever has given the workers something to do goes to the back of the line, so that nobody keeps them to itself. */
 size_t clients_serve(clients *self) {
-    if (*self->server->now_ms - self->counted_ms >= COUNT_INTERVAL_MS) keep_to_budget(self);
+    check_memory(self);
     list_node *node = self->busy.first;
-    for (size_t left = self->busy.count; left; left--) {
+    for (size_t left = self->busy.count; left && !has_grown(self); left--) {
         client *each = node->item;
         node = node->next;
         uint64_t jobs = page_cache_get_counters(self->server->pages).jobs;
@@ -276,6 +279,7 @@ size_t clients_serve(clients *self) {
         else if (page_cache_get_counters(self->server->pages).jobs != jobs)
             list_append(&self->busy, &each->of_busy, each);
     }
+    check_memory(self);
     return self->busy.count;
 }
 

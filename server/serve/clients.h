@@ -12,7 +12,7 @@ typedef struct client_census {
 } client_census;
 
 /* `server` must outlive them. Past `budget_bytes` for all together, whoever takes the most is sent away. */
-clients *clients_create(const services *server, size_t budget_bytes);
+clients *clients_create(services *server, size_t budget_bytes);
 void clients_destroy(clients *self, const char *reason);
 
 void clients_take_event(clients *self, const gateway_event *event);
@@ -22,8 +22,5 @@ void clients_tell_of_objects(clients *self, bytes object_changes);
 
 /* Once a tick, for those that wait for something. Returns how many still do. */
 size_t clients_serve(clients *self);
-
-/* For what has been queued on their connections, which makes the next look at their memory come sooner. */
-void clients_note_growth(clients *self, size_t grown_bytes);
 
 client_census clients_take_census(const clients *self);

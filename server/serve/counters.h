@@ -9,23 +9,14 @@ typedef struct running_totals {
 } running_totals;
 
 /* Rates and tick times cover the period that is under way and the one before. */
-typedef struct counter_history {
-    uint64_t started_ms;
+typedef struct counters {
+    const services *server;
+    uint64_t started_ms, ticks, tick_us;
     running_totals periods[2]; /* as they began */
     uint64_t longest_tick_us[2];
-} counter_history;
+} counters;
 
-typedef struct server_reading {
-    running_totals now;
-    const snapshot *committed;
-    gateway_counters gateways;
-    client_census held;
-    page_cache_counters cache;
-    watcher_counters watching;
-    authority_counters edits;
-    uint64_t requests_refused;
-} server_reading;
-
-counter_history counters_start(running_totals now);
-void counters_note_tick(counter_history *self, running_totals now, uint64_t busy_us);
-void counters_write(const counter_history *self, const server_reading *read, bool as_metrics, buffer *out);
+/* `server` must outlive them. `wire` is the sum over its gateways. */
+counters counters_start(const services *server);
+void counters_note_tick(counters *self, gateway_counters wire, uint64_t busy_us);
+void counters_write(const counters *self, gateway_counters wire, client_census held, bool as_metrics, buffer *out);

@@ -19,7 +19,7 @@ enum { LINE_QUESTIONS, LINE_EDITS, LINE_UPLOADS, LINE_DEFERRED, LINE_COUNT };
 
 struct scheduler {
     scheduler_desc desc;
-    const services *server;
+    services *server;
     const intent *who;
     connection *link;
     request_line lines[LINE_COUNT];
@@ -43,7 +43,7 @@ void scheduler_destroy(scheduler *self) {
 }
 
 static void answer(scheduler *self, uint64_t request, done_message done) {
-    *self->server->refusal_count += done.code == STATUS_DENIED || done.code == STATUS_LIMIT;
+    self->server->requests_refused += done.code == STATUS_DENIED || done.code == STATUS_LIMIT;
     connection_send(self->link, &(message){MESSAGE_DONE, request, .done = done});
 }
 
@@ -74,16 +74,16 @@ static bool is_allowed(scheduler *self, const message *asked) {
 }
 
 static bool may_work(const scheduler *self) {
-    return allowance_is_left(&self->desc.allowed->work, WORK_TERMS, *self->server->now_ms);
+    return allowance_is_left(&self->desc.allowed->work, WORK_TERMS, self->server->now_ms);
 }
 
 /* Work counts only while it may keep someone else waiting. */
 static bool work_counts(const scheduler *self) {
-    return self->server->work_clock && self->server->keys->client_count > self->desc.allowed->clients.count;
+    return self->server->work_clock && self->server->keys.client_count > self->desc.allowed->clients.count;
 }
 
 static void charge_work(scheduler *self, double seconds) {
-    allowance_spend(&self->desc.allowed->work, WORK_TERMS, *self->server->now_ms, seconds * 1e6);
+    allowance_spend(&self->desc.allowed->work, WORK_TERMS, self->server->now_ms, seconds * 1e6);
 }
 
 static intent intent_of(const scheduler *self, const message *asked) {
@@ -102,14 +102,14 @@ static void hand_over(scheduler *self, const message *asked) {
 static void say(scheduler *self, const message *asked) {
     account *own = self->desc.allowed;
     bool is_repeat = own->spoke_from == self->who->client.client_id && asked->request <= own->spoke_in;
-    if (!is_repeat && !allowance_take(&own->chat, CHAT_TERMS, *self->server->now_ms)) {
+    if (!is_repeat && !allowance_take(&own->chat, CHAT_TERMS, self->server->now_ms)) {
         refuse(self, asked->request, STATUS_LIMIT, "you are talking too fast; wait a second");
         return;
     }
     if (!is_repeat) {
         own->spoke_from = self->who->client.client_id;
         own->spoke_in = asked->request;
-        people_say(self->server->company, self->desc.asker, asked->chat.line);
+        people_say(&self->server->online, self->desc.asker, asked->chat.line);
     }
     answer(self, asked->request, (done_message){0});
 }
@@ -124,7 +124,7 @@ static void ask(scheduler *self, const message *asked) {
         if (watcher_sync(self->desc.pages, asked->request, &why) != STATUS_OK)
             refuse(self, asked->request, STATUS_LIMIT, why.text);
     } else if (asked->type == MESSAGE_WHO) {
-        people_write_all(self->server->company, self->desc.asker, &content);
+        people_write_all(&self->server->online, self->desc.asker, &content);
         reply(self, asked->type, asked->request, &content);
     } else if (asked->type == MESSAGE_STATUS) {
         self->server->write_status(self->server->context, &content);
@@ -143,7 +143,7 @@ static bool may_ask(const scheduler *self, message_type type) {
 
 static bool try_question(scheduler *self, const message *asked) {
     if (!may_ask(self, asked->type) ||
-        !allowance_take(&self->desc.allowed->questions, QUESTION_TERMS, *self->server->now_ms))
+        !allowance_take(&self->desc.allowed->questions, QUESTION_TERMS, self->server->now_ms))
         return false;
     bool counts = work_counts(self),
          yields = asked->type == MESSAGE_FETCH ? asked->fetch.yields_to_ground
@@ -161,7 +161,7 @@ static bool try_question(scheduler *self, const message *asked) {
 
 static bool try_edit(scheduler *self, const message *asked) {
     account *own = self->desc.allowed;
-    uint64_t now_ms = *self->server->now_ms;
+    uint64_t now_ms = self->server->now_ms;
     if (self->edit_count == CONNECTION_MAX_SUBMITTED_EDITS || self->is_finding_subject ||
         !allowance_is_left(&own->brushed, BRUSH_TERMS, now_ms) || !allowance_take(&own->edits, EDIT_TERMS, now_ms))
         return false;

@@ -11,22 +11,24 @@ typedef struct scheduler scheduler;
 
 /* What serves all clients. Each part is used through its own calls. */
 typedef struct services {
-    const uint64_t *now_ms;
+    uint64_t now_ms;
     double (*work_clock)(void); /* optional; the calling thread's seconds */
+    snapshot committed;
     page_cache *pages;
     tree_cache *trees;
     dispatcher *threads;
-    accounts *keys;
-    people *company;
-    watcher_counters *watching;
-    uint64_t *refusal_count;
+    accounts keys;
+    people online;
+    watcher_counters watching;
+    uint64_t requests_refused;
+    size_t grown_bytes; /* what may have been added to the clients' memory since it was last counted */
     void (*write_status)(void *context, buffer *out);
     void *context;
 } services;
 
 /* All of it must outlive the scheduler. */
 typedef struct scheduler_desc {
-    const services *server;
+    services *server;
     const attendee *asker;
     account *allowed;
     watcher *pages;

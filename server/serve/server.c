@@ -11,19 +11,12 @@ enum { BUSY_TICK_MS = 5, EMPTY_TICK_MS = 100, CROWD_CLIENTS = 200, WAITERS_PER_R
 
 struct server {
     server_desc desc;
-    uint64_t now_ms;
-    snapshot committed;
     gateway *gateways[SERVER_MAX_GATEWAYS];
     size_t gateway_count;
     services parts;
-    accounts keys;
-    people company;
     clients *served;
     size_t waiter_count;
-
-    watcher_counters watching;
-    uint64_t requests_refused, ticks, tick_us;
-    counter_history history;
+    counters counted;
 };
 
 static gateway_counters sum_gateways(const server *self) {
@@ -36,38 +29,20 @@ static gateway_counters sum_gateways(const server *self) {
     return all;
 }
 
-static running_totals read_totals(const server *self) {
-    gateway_counters wire = sum_gateways(self);
-    return (running_totals){
-        self->now_ms, wire.bytes_sent, wire.bytes_received, self->committed.last_edit, self->watching.pages_sent,
-        self->ticks,  self->tick_us};
-}
-
-static void write_counters(const server *self, bool as_metrics, buffer *out) {
-    server_reading read = {read_totals(self),
-                           &self->committed,
-                           sum_gateways(self),
-                           clients_take_census(self->served),
-                           page_cache_get_counters(self->parts.pages),
-                           self->watching,
-                           dispatcher_get_counters(self->parts.threads),
-                           self->requests_refused};
-    counters_write(&self->history, &read, as_metrics, out);
-}
-
 static void write_status(void *context, buffer *out) {
-    write_counters(context, false, out);
+    const server *self = context;
+    counters_write(&self->counted, sum_gateways(self), clients_take_census(self->served), false, out);
 }
 
 void server_write_metrics(const server *self, buffer *out) {
-    write_counters(self, true, out);
+    counters_write(&self->counted, sum_gateways(self), clients_take_census(self->served), true, out);
 }
 
 static dispatcher *create_dispatcher(const server *self, fault *why) {
     const server_desc *desc = &self->desc;
     bool threaded = desc->thread_count > 0;
     authority_desc edits = {desc->served, desc->source, NULL, threaded, desc->wake, desc->step_max_bytes, desc->salt};
-    directory_desc admission = {self->committed.file,
+    directory_desc admission = {self->parts.committed.file,
                                 NULL,
                                 desc->key.public_half,
                                 desc->guest_role,
@@ -76,7 +51,7 @@ static dispatcher *create_dispatcher(const server *self, fault *why) {
                                 desc->address_is_public,
                                 threaded,
                                 desc->salt};
-    return dispatcher_create(&(dispatcher_desc){edits, admission, &self->committed, desc->work_clock}, why);
+    return dispatcher_create(&(dispatcher_desc){edits, admission, &self->parts.committed, desc->work_clock}, why);
 }
 
 static void open_gateways(server *self) {
@@ -84,56 +59,53 @@ static void open_gateways(server *self) {
     while (self->gateway_count < SERVER_MAX_GATEWAYS && desc->networks[self->gateway_count]) self->gateway_count++;
     for (size_t i = 0; i < self->gateway_count; i++) {
         self->gateways[i] = gateway_create(
-            &(gateway_desc){desc->networks[i], desc->key, desc->thread_count > 0, desc->wake, self->gateway_count,
-                            desc->max_mbit_per_s * BYTES_PER_MBIT / (double)self->gateway_count,
+            &(gateway_desc){desc->networks[i], desc->key, desc->thread_count > 0, desc->wake, &self->parts.grown_bytes,
+                            self->gateway_count, desc->max_mbit_per_s * BYTES_PER_MBIT / (double)self->gateway_count,
                             desc->max_client_mbit_per_s * BYTES_PER_MBIT});
     }
 }
 
 server *server_create(const server_desc *desc, uint64_t now_ms, fault *why) {
     server *self = memory_alloc(1, sizeof *self);
-    *self = (server){*desc, now_ms, snapshot_retain(&desc->served->now), .keys.by_key.salt = desc->salt};
-    dispatcher *threads = create_dispatcher(self, why);
-    if (!threads) {
-        snapshot_release(&self->committed);
+    services *parts = &self->parts;
+    self->desc = *desc;
+    *parts = (services){now_ms,
+                        desc->work_clock,
+                        snapshot_retain(&desc->served->now),
+                        .keys.by_key.salt = desc->salt,
+                        .write_status = write_status,
+                        self};
+    parts->threads = create_dispatcher(self, why);
+    if (!parts->threads) {
+        snapshot_release(&parts->committed);
         free(self);
         return NULL;
     }
-    page_cache *pages = page_cache_create(&(page_cache_desc){
-        .source = &self->committed,
+    parts->trees = tree_cache_create(&parts->committed, desc->thread_count > 0, desc->wake);
+    parts->pages = page_cache_create(&(page_cache_desc){
+        .source = &parts->committed,
         .budget_bytes = desc->cache_bytes ? desc->cache_bytes : PAGE_CACHE_BYTES,
         .thread_count = desc->thread_count,
         .wake = desc->wake,
         .updated = watcher_tell_all,
         .salt = desc->salt,
     });
-    self->parts = (services){&self->now_ms,
-                             desc->work_clock,
-                             pages,
-                             tree_cache_create(&self->committed, desc->thread_count > 0, desc->wake),
-                             threads,
-                             &self->keys,
-                             &self->company,
-                             &self->watching,
-                             &self->requests_refused,
-                             write_status,
-                             self};
-    self->served = clients_create(&self->parts, desc->client_bytes ? desc->client_bytes : SERVER_MAX_CLIENT_BYTES);
+    self->served = clients_create(parts, desc->client_bytes ? desc->client_bytes : SERVER_MAX_CLIENT_BYTES);
     open_gateways(self);
-    self->history = counters_start(read_totals(self));
+    self->counted = counters_start(parts);
     return self;
 }
 
 /* Pages and clients learn of an edit here, and so only once it is committed. */
 static void announce(server *self, const outcome *done) {
-    snapshot_assign(&self->committed, &done->committed);
+    snapshot_assign(&self->parts.committed, &done->committed);
     for (size_t i = 0; i < done->news.ground.count; i++)
-        page_cache_invalidate(self->parts.pages, done->news.ground.items[i], !done->news.changes_surface, self->now_ms);
+        page_cache_invalidate(self->parts.pages, done->news.ground.items[i], !done->news.changes_surface,
+                              self->parts.now_ms);
     bytes changes = buffer_bytes(&done->news.object_changes);
     if (!changes.size) return;
     tree_cache_announce(self->parts.trees, changes);
     clients_tell_of_objects(self->served, changes);
-    clients_note_growth(self->served, MIN(changes.size, CHANGE_MAX_BYTES) * self->keys.client_count);
 }
 
 static void pass_on(server *self, outcome_list outcomes) {
@@ -152,8 +124,8 @@ void server_destroy(server *self) {
     dispatcher_destroy(self->parts.threads);
     tree_cache_destroy(self->parts.trees);
     page_cache_destroy(self->parts.pages);
-    accounts_free(&self->keys);
-    snapshot_release(&self->committed);
+    accounts_free(&self->parts.keys);
+    snapshot_release(&self->parts.committed);
     free(self);
 }
 
@@ -168,13 +140,13 @@ void server_reload(server *self) {
 static void hear_threads(server *self) {
     dispatcher *threads = self->parts.threads;
     for (answered_query *each; (each = dispatcher_next_answer(threads));) clients_take_answer(self->served, each);
-    pass_on(self, dispatcher_tick(threads, self->now_ms, self->desc.epoch_ms + (int64_t)self->now_ms));
+    pass_on(self, dispatcher_tick(threads, self->parts.now_ms, self->desc.epoch_ms + (int64_t)self->parts.now_ms));
 }
 
 void server_tick(server *self, uint64_t now_ms) {
     const transport *clock = self->desc.networks[0];
     uint64_t began_us = clock->now_us(clock);
-    self->now_ms = now_ms;
+    self->parts.now_ms = now_ms;
     hear_threads(self); /* which gives them the time of what follows */
     for (size_t i = 0; i < self->gateway_count; i++) {
         gateway_receive(self->gateways[i]);
@@ -182,25 +154,21 @@ void server_tick(server *self, uint64_t now_ms) {
             clients_take_event(self->served, &event);
     }
     hear_threads(self);
-    people_tick(&self->company, now_ms);
+    people_tick(&self->parts.online, now_ms);
     tree_cache_collect(self->parts.trees);
     page_cache_collect(self->parts.pages);
     self->waiter_count = clients_serve(self->served);
     tree_cache_start(self->parts.trees);
     /* After the clients, so that a page that is edited without pause still gets a turn at being packed for them. */
     page_cache_flush(self->parts.pages, now_ms);
-    for (size_t i = 0; i < self->gateway_count; i++)
-        clients_note_growth(self->served, gateway_flush(self->gateways[i]));
-    uint64_t busy_us = clock->now_us(clock) - began_us;
-    self->ticks++;
-    self->tick_us += busy_us;
-    counters_note_tick(&self->history, read_totals(self), busy_us);
+    for (size_t i = 0; i < self->gateway_count; i++) gateway_flush(self->gateways[i]);
+    counters_note_tick(&self->counted, sum_gateways(self), clock->now_us(clock) - began_us);
 }
 
 /* In a crowd something has always just happened, and a tick looks at every client that waits. A rest lets news gather.
  */
 void server_wait(server *self) {
-    size_t count = self->keys.client_count;
+    size_t count = self->parts.keys.client_count;
     int rest_ms = (int)MIN((count >= CROWD_CLIENTS) + self->waiter_count / WAITERS_PER_REST_MS, BUSY_TICK_MS);
     if (rest_ms) clock_sleep_ms(rest_ms);
     waker_wait(self->desc.wake, NULL, 0, count ? BUSY_TICK_MS - rest_ms : EMPTY_TICK_MS);

@@ -2,6 +2,7 @@
  */
 #include "mission/mission_codec.h"
 #include "net/doorman.h"
+#include "net/message_queue.h"
 #include "net/udp_transport.h"
 #include "store/access_store.h"
 #include "support/raw_client.h"
@@ -272,6 +273,29 @@ TEST(when_clients_together_take_too_much_memory_whoever_takes_the_most_goes) {
     raw_party_stop(party);
 }
 
+TEST(chat_that_goes_to_everyone_counts_against_their_memory_before_the_tick_ends) {
+    raw_party *party = raw_party_start("", ROLE_VIEWER);
+    party->sim->settings.client_bytes = MIB;
+    simulation_restart(party->sim, "simulated");
+    for (int i = 0; i < RAW_MAX_CLIENTS; i++) join(party);
+    const char *line = memset(test_memory(CHAT_MAX_BYTES + 1), 'a', CHAT_MAX_BYTES);
+    for (raw_client *each = party->clients; each < party->clients + party->count; each++) {
+        for (int i = 0; i < 7; i++) raw_send(each, (message){MESSAGE_SAY, .chat.line = line});
+        raw_send(each, (message){.type = MESSAGE_STATUS});
+    }
+    raw_party_run(party, 500);
+    uint64_t most_bytes = 0;
+    for (raw_client *each = party->clients; each < party->clients + party->count; each++) {
+        wire_reader in = wire_open(buffer_bytes(&each->heard));
+        for (message next; message_queue_next(&in, &next);) {
+            const char *counter = strstr(message_outcome(&next).text, "client_bytes ");
+            if (counter) most_bytes = MAX(most_bytes, strtoull(counter + strlen("client_bytes "), NULL, 10));
+        }
+    }
+    assert_in_range(most_bytes, MIB / 2, MIB + MIB / 8);
+    raw_party_stop(party);
+}
+
 TEST(one_address_has_its_own_limits_on_connections_and_handshakes) {
     doorman *door = doorman_create();
     door->max_clients = 4000, door->max_per_address = 256;
@@ -301,4 +325,5 @@ RUN_CASES(CASE(a_flood_of_edits_waits_its_turn_and_then_is_refused), CASE(large_
           CASE(a_second_upload_of_the_widest_kind_is_refused_until_the_first_has_ended),
           CASE(one_more_area_invitation_member_line_of_chat_or_part_is_refused),
           CASE(when_clients_together_take_too_much_memory_whoever_takes_the_most_goes),
+          CASE(chat_that_goes_to_everyone_counts_against_their_memory_before_the_tick_ends),
           CASE(one_address_has_its_own_limits_on_connections_and_handshakes))
