@@ -2,6 +2,7 @@
 #include "support/worlds.h"
 
 #include "base/numbers.h"
+#include "base/shared.h"
 #include "history/intent.h"
 #include "mission/mission_change.h"
 
@@ -222,6 +223,59 @@ TEST(the_ground_follows_the_objects_through_any_series_of_edits) {
     world_file_close(&made);
 }
 
+/* Makes the edit on `ahead`, and appends its effects. Some hide, turn or fade a group or a stamp. */
+static void add_random_edit(world *ahead, uint32_t seed, buffer *effects) {
+    static const char *const fields[][2] = {{"enabled", "0"}, {"enabled", "1"}, {"angle", "40"}, {"opacity", "0.5"}};
+    const object *chosen = mission_get(ahead->now.objects, 1 + scramble(seed + 6) % ahead->now.objects->last_id);
+    const char *const *field = fields[scramble(seed + 7) % COUNT_OF(fields)];
+    edit_draft draft = {0};
+    bytes made = {0};
+    if (seed % 3 == 0 && chosen && object_is_layer(chosen) && chosen->kind != CLASS_BRUSH_LAYER)
+        made = world_effects_of_set(ahead, text_of("#%u", chosen->id), field[0], field[1]);
+    else if (draft_random_edit(ahead, seed, &draft) == STATUS_OK)
+        made = buffer_bytes(&draft.effects);
+    world_do(ahead, made, FORWARDS);
+    buffer_append(effects, made.data, made.size);
+    edit_draft_free(&draft);
+}
+
+static void expect_plan_of_full_build(const snapshot *shown) {
+    layer_stack *full = NULL;
+    assert_ok(layer_stack_build(shown->objects, shown->blocks, NULL, &full, &why));
+    page_key key = {PAGE_HEIGHT, .level = 7};
+    page_plan got = snapshot_plan(shown, key), expected = layer_stack_plan(full, shown->strokes, key);
+    assert_int_equal(got.steps.count, expected.steps.count);
+    for (size_t i = 0; i < got.steps.count; i++) {
+        const layer *one = got.steps.items[i].applied, *other = expected.steps.items[i].applied;
+        assert_memory_equal(&one->stamp.bounds, &other->stamp.bounds, sizeof(area));
+        for (; one && other; one = one->group, other = other->group) {
+            assert_int_equal(one->id, other->id);
+            assert_true(one->kind != LAYER_GROUP || one->members.opacity == other->members.opacity);
+        }
+        assert_true(!one && !other);
+    }
+    page_plan_free(&got), page_plan_free(&expected);
+    shared_release(full);
+}
+
+/* As a reload or a rollback makes them. */
+TEST(several_changes_in_one_edit_and_their_undoing_give_the_stack_of_a_full_build) {
+    world_file made = world_from_objects("a", "");
+    for (uint32_t seed = 0; seed < 16000;) {
+        world *ahead = world_fork(&made.content->now);
+        buffer effects = {0};
+        for (int i = 0; i < 8; i++, seed += 8) add_random_edit(ahead, seed, &effects);
+        for (int round = 0; round < 3; round++) {
+            world_do(made.content, buffer_bytes(&effects), round == 1 ? BACKWARDS : FORWARDS);
+            expect_plan_of_full_build(&made.content->now);
+        }
+        buffer_free(&effects);
+        world_close(ahead);
+    }
+    assert_true(made.content->now.objects->by_id.count > 100);
+    world_file_close(&made);
+}
+
 TEST(a_stamp_can_be_put_into_the_same_gap_again_and_again) {
     world_file made = world_from_objects("a", "new TerrainStamp(First) {" PLATE "};");
     uint32_t first = mission_find(made.content->now.objects, "First")->id;
@@ -259,5 +313,6 @@ RUN_CASES(CASE(groups_hand_down_their_place_turn_and_scale),
           CASE(among_many_stamps_every_one_shows_at_every_level_that_resolves_it),
           CASE(an_8_bit_file_loses_its_terraces_and_no_height_moves_more_than_half_a_step),
           CASE(a_shrunk_stamp_does_not_shimmer), CASE(the_ground_follows_the_objects_through_any_series_of_edits),
+          CASE(several_changes_in_one_edit_and_their_undoing_give_the_stack_of_a_full_build),
           CASE(a_stamp_can_be_put_into_the_same_gap_again_and_again),
           CASE(a_stamp_that_replaces_a_whole_page_keeps_the_holes_under_it))
