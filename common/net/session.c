@@ -113,7 +113,9 @@ static void start_transfer(session *self, uint64_t round_trip_us) {
                           self->receivers,
                           .round_trip_us = round_trip_us,
                           .max_bytes_per_s = self->desc.max_bytes_per_s,
-                          .shared = self->desc.shared_limit};
+                          .shared = self->desc.shared_limit,
+                          &self->counters.bytes_sent,
+                          &self->counters.bytes_received};
     noise_split(&self->handshake, &desc.sending, &desc.receiving);
     self->pieces = transfer_create(&desc);
     noise_wipe(&desc, sizeof desc);
@@ -157,17 +159,13 @@ status session_receive(session *self, delivery how, bytes packet, fault *why) {
     return handle_messages(self, LANE_BULK, why);
 }
 
-void session_send(session *self, const message *sent) {
-    session_send_on(self, message_rows[sent->type].lane, sent);
-}
-
 static void release(session *self, lane_id id) {
-    if (id == LANE_BULK) self->counters.bulk_sent++;
     lane_release(&self->senders[id]);
     if (id == LANE_CONTROL) self->release_us = 0;
 }
 
-void session_send_on(session *self, lane_id id, const message *sent) {
+void session_send(session *self, const message *sent) {
+    lane_id id = message_rows[sent->type].lane;
     lane_push(&self->senders[id], sent);
     release(self, id);
 }
@@ -199,8 +197,9 @@ uint64_t session_due_us(const session *self, uint64_t now_us) {
     return self->release_us ? MIN(self->release_us, due_us) : due_us;
 }
 
-size_t session_received_bytes(const session *self) {
-    return lane_receiver_bytes(&self->receivers[LANE_CONTROL]) + lane_receiver_bytes(&self->receivers[LANE_BULK]);
+size_t session_held_bytes(const session *self) {
+    return (self->pieces ? transfer_flight_bytes(self->pieces) : 0) +
+           lane_receiver_bytes(&self->receivers[LANE_CONTROL]) + lane_receiver_bytes(&self->receivers[LANE_BULK]);
 }
 
 static uint64_t silence_ms(const session *self, uint64_t now_us) {
@@ -209,10 +208,7 @@ static uint64_t silence_ms(const session *self, uint64_t now_us) {
 
 bool session_flush_urgent(session *self, uint64_t now_us) {
     if (!self->pieces) return false; /* the callers limit the time for joining */
-    if (self->release_us && now_us >= self->release_us) {
-        lane_release(&self->senders[LANE_CONTROL]);
-        self->release_us = 0;
-    }
+    if (self->release_us && now_us >= self->release_us) release(self, LANE_CONTROL);
     if (silence_ms(self, now_us) <= (self->desc.is_client ? SERVER_MAX_SILENCE_MS : CLIENT_MAX_SILENCE_MS)) {
         return transfer_tick(self->pieces, now_us);
     }
@@ -232,9 +228,8 @@ void session_flush(session *self) {
 void session_say_goodbye(session *self, status code, const char *reason) {
     session_send(self, &(message){.type = MESSAGE_GOODBYE, .goodbye = {code, reason}});
     if (self->pieces) transfer_send_last_words(self->pieces, read_clock(self));
-    transport *network = self->desc.network;
-    bool expels = code == STATUS_DENIED && !self->desc.is_client && network->expel;
-    (expels ? network->expel : network->drop)(network, self->desc.peer);
+    bool expels = code == STATUS_DENIED && !self->desc.is_client;
+    self->desc.network->drop(self->desc.network, self->desc.peer, expels ? REFUSAL_DISMISSED : REFUSAL_NONE);
 }
 
 size_t session_backlog_bytes(const session *self, lane_id id) {
@@ -246,9 +241,5 @@ const public_key *session_remote_key(const session *self) {
 }
 
 session_counters session_get_counters(const session *self) {
-    session_counters all = self->counters;
-    if (!self->pieces) return all;
-    all.bytes_sent += transfer_get_counters(self->pieces).bytes_sent;
-    all.bytes_received += transfer_get_counters(self->pieces).bytes_received;
-    return all;
+    return self->counters;
 }

@@ -28,7 +28,7 @@ typedef struct session_desc {
 
 typedef struct session_counters {
     uint64_t bytes_sent, bytes_received; /* as handed to and taken from the transport, without signs of life */
-    uint64_t bulk_sent, bulk_received;   /* whole messages */
+    uint64_t bulk_received;              /* whole messages */
 } session_counters;
 
 /* For a peer that has just connected. A client's session speaks first. */
@@ -41,20 +41,13 @@ status session_receive(session *self, delivery how, bytes packet, fault *why);
 /* Messages may be queued at any time. They leave when the handshake is done, as fast as the link takes them. */
 void session_send(session *self, const message *sent);
 
-/* On another lane than its row gives, which a receiver accepts. */
-void session_send_on(session *self, lane_id id, const message *sent);
-
-/* As message_encode gives it. One on the control lane that is unhurried may wait up to 100 ms for others to share its
- * datagram, which is what costs. */
+/* As message_encode gives it, on either lane. One on the control lane that is unhurried may wait up to 200 ms for
+ * others to share its datagram, which is what costs. */
 void session_send_encoded(session *self, lane_id id, bytes sent, bool is_unhurried);
 
 /* 0 once the lane holds all that the next tick can send. What the caller keeps back until then can still be
  * cancelled or overtaken. */
 size_t session_room_bytes(const session *self, lane_id id);
-
-static inline bool session_has_room(const session *self, lane_id id) {
-    return session_room_bytes(self, id) > 0;
-}
 
 /* Sends what is due. Call it every tick, and at least every 10 ms while there is a backlog. It gives a peer up that has
  * been silent for too long, and the transport then reports it as lost. */
@@ -74,8 +67,8 @@ void session_say_goodbye(session *self, status code, const char *reason);
 /* Queued here, and in flight. */
 size_t session_backlog_bytes(const session *self, lane_id id);
 
-/* About what it holds of messages that have not come whole. */
-size_t session_received_bytes(const session *self);
+/* About what else it holds: messages that have not come whole, and a record of each piece that is under way. */
+size_t session_held_bytes(const session *self);
 
 /* Known once a message has been handled. */
 const public_key *session_remote_key(const session *self);

@@ -17,7 +17,6 @@ _Static_assert(5 + 5 + SEGMENT_MAX_BYTES + NOISE_TAG_BYTES <= TRANSPORT_MAX_PACK
 
 struct transfer {
     transfer_desc desc;
-    transfer_counters counters;
     flight path;
     pacer pace;
     rate_limit own_limit, no_limit;
@@ -56,7 +55,7 @@ static void send_plain(transfer *self, uint64_t nonce, delivery how, uint64_t no
     self->desc.network->send(self->desc.network, self->desc.peer, how, buffer_bytes(&self->sealed));
     rate_limit_note_sent(&self->own_limit, self->sealed.size);
     rate_limit_note_sent(self->desc.shared, self->sealed.size);
-    if (self->plain.size) self->counters.bytes_sent += self->sealed.size;
+    if (self->plain.size) *self->desc.bytes_sent += self->sealed.size;
     self->last_sent_us = now_us;
 }
 
@@ -117,7 +116,7 @@ bool transfer_receive(transfer *self, bytes packet, uint64_t now_us) {
     uint64_t nonce = wire_read_unsigned(&in, INT64_MAX);
     self->plain.size = 0;
     if (in.failed || !noise_open(&self->desc.receiving, nonce, in.rest, &self->plain)) return true;
-    if (self->plain.size) self->counters.bytes_received += packet.size;
+    if (self->plain.size) *self->desc.bytes_received += packet.size;
     return (nonce % KIND_COUNT == KIND_PIECE ? take_piece : take_note)(self, nonce / KIND_COUNT, now_us);
 }
 
@@ -178,6 +177,6 @@ uint64_t transfer_last_heard_us(const transfer *self) {
     return self->last_heard_us;
 }
 
-transfer_counters transfer_get_counters(const transfer *self) {
-    return self->counters;
+size_t transfer_flight_bytes(const transfer *self) {
+    return self->path.pieces.capacity * self->path.pieces.item_size;
 }

@@ -17,15 +17,11 @@ typedef struct transfer_desc {
     lane_sender *senders; /* LANE_COUNT of each, which outlive the transfer */
     lane_receiver *receivers;
     noise_key sending, receiving;
-    uint64_t round_trip_us; /* a first guess */
-    double max_bytes_per_s; /* 0 for no limit */
-    rate_limit *shared;     /* optional */
+    uint64_t round_trip_us;                /* a first guess */
+    double max_bytes_per_s;                /* 0 for no limit */
+    rate_limit *shared;                    /* optional */
+    uint64_t *bytes_sent, *bytes_received; /* pieces and acks are added to these, but not signs of life */
 } transfer_desc;
-
-/* Pieces and acks, without the signs of life. */
-typedef struct transfer_counters {
-    uint64_t bytes_sent, bytes_received;
-} transfer_counters;
 
 transfer *transfer_create(const transfer_desc *desc);
 void transfer_destroy(transfer *self);
@@ -47,4 +43,6 @@ void transfer_send_last_words(transfer *self, uint64_t now_us);
 size_t transfer_appetite_bytes(const transfer *self);
 
 uint64_t transfer_last_heard_us(const transfer *self);
-transfer_counters transfer_get_counters(const transfer *self);
+
+/* Of its records of pieces, which grow for as long as the peer acknowledges none. */
+size_t transfer_flight_bytes(const transfer *self);

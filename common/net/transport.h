@@ -57,8 +57,9 @@ struct transport {
 
     void (*send)(transport *self, uint32_t peer, delivery how, bytes packet);
 
-    /* Parts from the peer once its reliable packets have arrived. No more of its events follow. */
-    void (*drop)(transport *self, uint32_t peer);
+    /* Parts from the peer once its reliable packets have arrived. No more of its events follow. The peer learns `why`
+     * even if it misses the last words. */
+    void (*drop)(transport *self, uint32_t peer, transport_refusal why);
 
     /* For a peer that has fallen silent, which a transport does not notice by itself. TRANSPORT_LOST follows. */
     void (*give_up)(transport *self, uint32_t peer);
@@ -75,7 +76,4 @@ struct transport {
 
     /* Tells the peers. Waits a moment for those that were dropped, and not at all for the others. */
     void (*destroy)(transport *self);
-
-    /* Optional. As drop, and the peer learns that it should not come back, even if it misses the last words. */
-    void (*expel)(transport *self, uint32_t peer);
 };

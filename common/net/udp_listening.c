@@ -12,14 +12,14 @@
 /* A `count` of 0 gives one, which uses none but ENet's socket calls. */
 status udp_transport_listen_many(udp_address *address, size_t count, transport **out, fault *why) {
     uint16_t port = address->port;
-    doorman *door = doorman_create();
-    door->max_clients = SERVER_MAX_CONNECTIONS;
-    door->max_per_address = udp_address_is_loopback(address) ? SERVER_MAX_CONNECTIONS : ADDRESS_MAX_CLIENTS;
+    connection_limit *limit = connection_limit_create();
+    limit->max_clients = SERVER_MAX_CONNECTIONS;
+    limit->max_per_address = udp_address_is_loopback(address) ? SERVER_MAX_CONNECTIONS : ADDRESS_MAX_CLIENTS;
     status result = STATUS_OK;
     for (size_t i = 0; i < MAX(count, 1) && result == STATUS_OK; i++) {
-        udp_base *opened = address->host == ENET_HOST_ANY ? wildcard_listener_create(&port, door, i == 0)
-                           : i == 0 ? udp_transport_listen_first(address->host, &port, door, count)
-                                    : udp_transport_listen_beside(address->host, port, door);
+        udp_base *opened = address->host == ENET_HOST_ANY ? wildcard_listener_create(&port, limit, i == 0)
+                           : i == 0 ? udp_transport_listen_first(address->host, &port, limit, count)
+                                    : udp_transport_listen_beside(address->host, port, limit);
         out[i] = opened ? &opened->methods : NULL;
         if (opened) continue;
         result = FAIL(why, STATUS_NETWORK, "cannot listen on %s: %s", address->text,
@@ -27,7 +27,7 @@ status udp_transport_listen_many(udp_address *address, size_t count, transport *
                                           : strerror(errno));
         for (size_t earlier = 0; earlier < i; earlier++) out[earlier]->destroy(out[earlier]);
     }
-    doorman_release(door);
+    connection_limit_release(limit);
     if (result == STATUS_OK) *address = udp_address_of(address->host, port);
     return result;
 }
@@ -37,7 +37,7 @@ status udp_transport_listen(udp_address *address, transport **out, fault *why) {
 }
 
 void udp_transport_limit_addresses(transport *listener, size_t max_per_address) {
-    ((udp_base *)listener)->door->max_per_address = max_per_address;
+    ((udp_base *)listener)->limit->max_per_address = max_per_address;
 }
 
 status udp_transport_check_buffers(const transport *listener, size_t wanted_bytes, fault *why) {

@@ -10,7 +10,6 @@
 
 #include <enet/enet.h>
 #include <errno.h>
-
 #include <string.h>
 
 enum {
@@ -19,7 +18,6 @@ enum {
     DATAGRAMS_PER_SERVICE = 256, /* after which ENet stops reading */
     LINGER_MS = 500,
     PARTING_MS = 3000,
-
 };
 
 typedef struct peer_list {
@@ -70,15 +68,17 @@ uint64_t udp_transport_now_us(const transport *base) {
 
 static void forget(udp_transport *self, uint32_t peer) {
     slot *left = &self->slots[peer];
-    if (left->is_known && self->base.door) doorman_see_off(self->base.door, left->host);
+    if (left->is_known && self->base.limit) connection_limit_leave(self->base.limit, left->host);
     left->is_known = false;
     self->must_flush = true; /* whatever is said in parting */
 }
 
 /* A peer that does not answer would keep its slot for half a minute. */
-static void part_from(ENetPeer *peer, transport_refusal refusal) {
-    enet_peer_timeout(peer, 0, PARTING_MS, PARTING_MS);
-    enet_peer_disconnect_later(peer, refusal);
+static void udp_drop(transport *base, uint32_t peer, transport_refusal why) {
+    udp_transport *self = (udp_transport *)base;
+    forget(self, peer);
+    enet_peer_timeout(&self->host->peers[peer], 0, PARTING_MS, PARTING_MS);
+    enet_peer_disconnect_later(&self->host->peers[peer], why);
 }
 
 static void take_connect(udp_transport *self, ENetPeer *peer, transport_event *out) {
@@ -87,12 +87,12 @@ static void take_connect(udp_transport *self, ENetPeer *peer, transport_event *o
     self->latest = udp_address_of(peer->address.host, peer->address.port);
     out->address = self->latest.text;
     transport *methods = &self->base.methods;
-    if (self->base.door)
-        out->refusal = doorman_admit(self->base.door, peer->address.host, methods->now_us(methods) / 1000);
-    out->is_nearly_full = self->base.door && self->base.door->clients > SERVER_MAX_CLIENTS;
+    if (self->base.limit)
+        out->refusal = connection_limit_admit(self->base.limit, peer->address.host, methods->now_us(methods) / 1000);
+    out->is_nearly_full = self->base.limit && self->base.limit->clients > SERVER_MAX_CLIENTS;
     out->kind = out->refusal ? TRANSPORT_TURNED_AWAY : TRANSPORT_CONNECTED;
     self->slots[out->peer] = (slot){!out->refusal, peer->address.host};
-    if (out->refusal) part_from(peer, out->refusal);
+    if (out->refusal) udp_drop(methods, out->peer, out->refusal);
 }
 
 static bool udp_poll(transport *base, transport_event *out) {
@@ -102,8 +102,8 @@ static bool udp_poll(transport *base, transport_event *out) {
         return true;
     }
     /* ENet counts half-open and parting slots too, and refuses in silence. */
-    if (self->base.door)
-        self->host->duplicatePeers = MIN(self->base.door->max_per_address + ADDRESS_MAX_CLIENTS, TRANSPORT_MAX_PEERS);
+    if (self->base.limit)
+        self->host->duplicatePeers = MIN(self->base.limit->max_per_address + ADDRESS_MAX_CLIENTS, TRANSPORT_MAX_PEERS);
     for (ENetEvent event;;) {
         enet_packet_destroy(self->lent);
         self->lent = NULL;
@@ -143,18 +143,6 @@ static void udp_send(transport *base, uint32_t peer, delivery how, bytes content
     if (!packet) abort();
     if (enet_peer_send(&self->host->peers[peer], 0, packet) != 0) enet_packet_destroy(packet);
     self->must_flush = true;
-}
-
-static void udp_drop(transport *base, uint32_t peer) {
-    udp_transport *self = (udp_transport *)base;
-    forget(self, peer);
-    part_from(&self->host->peers[peer], REFUSAL_NONE);
-}
-
-static void udp_expel(transport *base, uint32_t peer) {
-    udp_transport *self = (udp_transport *)base;
-    forget(self, peer);
-    part_from(&self->host->peers[peer], REFUSAL_DISMISSED);
 }
 
 static void udp_give_up(transport *base, uint32_t peer) {
@@ -212,7 +200,7 @@ static void udp_destroy(transport *base) {
     for (size_t i = 0; i < self->host->peerCount; i++) enet_peer_disconnect_now(&self->host->peers[i], 0);
     enet_internals_show_slots(self->host, self->slot_count);
     enet_host_destroy(self->host);
-    doorman_release(self->base.door);
+    connection_limit_release(self->base.limit);
     free(self->slots);
     free(self->given_up.items);
     datagram_batch_free(&self->one_try);
@@ -240,8 +228,8 @@ static udp_transport *create(const ENetAddress *bound, size_t peer_count) {
     udp_transport_ask_for_buffers(host->socket);
 
     udp_transport *self = memory_alloc(1, sizeof *self);
-    self->base.methods = (transport){udp_transport_now_us, udp_poll,  udp_send, udp_drop,    udp_give_up,
-                                     udp_reconnect,        udp_flush, udp_wait, udp_destroy, udp_expel};
+    self->base.methods = (transport){udp_transport_now_us, udp_poll,  udp_send, udp_drop,   udp_give_up,
+                                     udp_reconnect,        udp_flush, udp_wait, udp_destroy};
     self->base.socket = host->socket;
     self->host = host;
     self->slot_count = peer_count;
@@ -249,20 +237,20 @@ static udp_transport *create(const ENetAddress *bound, size_t peer_count) {
     return self;
 }
 
-udp_base *udp_transport_listen_first(uint32_t host, uint16_t *port, doorman *door, size_t count) {
+udp_base *udp_transport_listen_first(uint32_t host, uint16_t *port, connection_limit *limit, size_t count) {
     udp_transport *self = create(&(ENetAddress){host, *port}, TRANSPORT_MAX_PEERS);
     if (!self) return NULL;
-    self->base.door = shared_retain(door);
+    self->base.limit = shared_retain(limit);
     self->one_try.sends_in_runs = count > 0;
     *port = self->host->address.port;
     if (count > 1) socket_share_port(self->base.socket);
     return &self->base;
 }
 
-udp_base *udp_transport_listen_beside(uint32_t host, uint16_t port, doorman *door) {
+udp_base *udp_transport_listen_beside(uint32_t host, uint16_t port, connection_limit *limit) {
     udp_transport *self = create(NULL, TRANSPORT_MAX_PEERS);
     if (!self) return NULL;
-    self->base.door = shared_retain(door);
+    self->base.limit = shared_retain(limit);
     self->one_try.sends_in_runs = true;
     if (socket_share_port(self->base.socket) && enet_socket_bind(self->base.socket, &(ENetAddress){host, port}) == 0)
         return &self->base;

@@ -71,7 +71,7 @@ static const char *open_address(wildcard_listener *self, uint32_t host) {
         if (self->addresses[i].host == host) return NULL;
     }
     if (!make_room(self)) return "too many of this machine's addresses are in use; pick one with --listen";
-    udp_base *listener = udp_transport_listen_beside(host, self->port, self->base.door);
+    udp_base *listener = udp_transport_listen_beside(host, self->port, self->base.limit);
     if (!listener) return strerror(errno);
     self->addresses[self->count++] = (local_address){host, listener, .opened_ms = clock_ms()};
     return NULL;
@@ -136,15 +136,9 @@ static void wildcard_send(transport *base, uint32_t peer, delivery how, bytes pa
     if (way->listener) way->listener->send(way->listener, way->peer, how, packet);
 }
 
-static void wildcard_drop(transport *base, uint32_t peer) {
+static void wildcard_drop(transport *base, uint32_t peer, transport_refusal why) {
     route *way = route_of(base, peer);
-    if (way->listener) way->listener->drop(way->listener, way->peer);
-    *way = (route){0};
-}
-
-static void wildcard_expel(transport *base, uint32_t peer) {
-    route *way = route_of(base, peer);
-    if (way->listener) way->listener->expel(way->listener, way->peer);
+    if (way->listener) way->listener->drop(way->listener, way->peer, why);
     *way = (route){0};
 }
 
@@ -175,7 +169,7 @@ static void wildcard_destroy(transport *base) {
         each->destroy(each);
     }
     if (self->base.socket != ENET_SOCKET_NULL) enet_socket_destroy(self->base.socket);
-    doorman_release(self->base.door);
+    connection_limit_release(self->base.limit);
     free(self);
 }
 
@@ -195,14 +189,14 @@ static ENetSocket hold_port(uint16_t *port) {
     return socket;
 }
 
-udp_base *wildcard_listener_create(uint16_t *port, doorman *door, bool is_first) {
+udp_base *wildcard_listener_create(uint16_t *port, connection_limit *limit, bool is_first) {
     ENetSocket socket = is_first ? hold_port(port) : ENET_SOCKET_NULL;
     if (is_first && socket == ENET_SOCKET_NULL) return NULL;
     wildcard_listener *self = memory_alloc(1, sizeof *self);
     self->base = (udp_base){{udp_transport_now_us, wildcard_poll, wildcard_send, wildcard_drop, wildcard_give_up, NULL,
-                             wildcard_flush, wildcard_wait, wildcard_destroy, wildcard_expel},
+                             wildcard_flush, wildcard_wait, wildcard_destroy},
                             socket,
-                            shared_retain(door)};
+                            shared_retain(limit)};
     self->port = *port;
 
     /* The likely ones, whose clients then need not ask twice. */

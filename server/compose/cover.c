@@ -37,19 +37,16 @@ static void drop_steps(const cover *self, page_plan *plan,
 }
 
 void cover_add_kind(cover *self, const snapshot *source, page_kind kind) {
-    rect pages = page_range_holding(self->samples);
-    for (page_key key = {kind, 0, 0, pages.y0}; key.y < pages.y1; key.y++) {
-        for (key.x = pages.x0; key.x < pages.x1; key.x++) {
-            page_plan plan = snapshot_plan(source, key);
-            plan.step_mm = 1;
-            drop_steps(self, &plan, is_plane); /* other brushwork is no cover */
-            bool is_covered = false;
-            for (size_t i = 0; i < plan.steps.count; i++) is_covered |= covers(self, &plan, &plan.steps.items[i]);
-            if (is_covered)
-                ARRAY_PUSH(self, plan);
-            else
-                page_plan_free(&plan);
-        }
+    FOR_EACH_PAGE (key, kind, 0, page_range_holding(self->samples)) {
+        page_plan plan = snapshot_plan(source, key);
+        plan.step_mm = 1;
+        drop_steps(self, &plan, is_plane); /* other brushwork is no cover */
+        bool is_covered = false;
+        for (size_t i = 0; i < plan.steps.count; i++) is_covered |= covers(self, &plan, &plan.steps.items[i]);
+        if (is_covered)
+            ARRAY_PUSH(self, plan);
+        else
+            page_plan_free(&plan);
     }
 }
 

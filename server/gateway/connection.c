@@ -46,7 +46,7 @@ uint64_t connection_bulk_count(const connection *self) {
 /* A lane's buffer grows by doubling. */
 size_t connection_memory_bytes(const connection *self) {
     return 2 * (connection_backlog_bytes(self, LANE_CONTROL) + connection_backlog_bytes(self, LANE_BULK)) +
-           self->received_bytes;
+           self->held_bytes;
 }
 
 const public_key *connection_key(const connection *self) {

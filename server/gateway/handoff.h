@@ -37,7 +37,7 @@ struct connection {
 
     /* The gateway's answers, counted like `queued_bytes`. */
     _Atomic uint64_t settled_bytes[LANE_COUNT], room_end;
-    atomic_size_t received_bytes; /* that wait for the rest of their message */
+    atomic_size_t held_bytes; /* beside its backlog */
     atomic_bool wants_room, is_admitted;
 };
 

@@ -63,7 +63,7 @@ static bool publish(sessions *self, peer_session *each) {
     connection *link = &each->link;
     for (lane_id id = 0; id < LANE_COUNT; id++)
         link->settled_bytes[id] = each->pushed_bytes[id] - session_backlog_bytes(each->talk, id);
-    link->received_bytes = session_received_bytes(each->talk);
+    link->held_bytes = session_held_bytes(each->talk);
     size_t room_bytes = session_room_bytes(each->talk, LANE_BULK);
     link->room_end = each->pushed_bytes[LANE_BULK] + room_bytes;
     session_counters now = session_get_counters(each->talk);
@@ -81,7 +81,7 @@ static void release(peer_session *closed) {
 /* Without a reason, it is the peer that has gone. */
 static void close_session(sessions *self, peer_session *closed, status code, const char *reason) {
     if (code == STATUS_OK)
-        self->desc->network->drop(self->desc->network, closed->peer);
+        self->desc->network->drop(self->desc->network, closed->peer, REFUSAL_NONE);
     else if (reason)
         session_say_goodbye(closed->talk, code, reason);
     if (reason && !closed->link.is_admitted) note_refusal(self, closed->link.address, reason);

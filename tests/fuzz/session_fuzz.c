@@ -3,7 +3,7 @@
 #include "fuzz.h"
 
 #include "net/noise.h"
-#include "net/session.h"
+#include "simulator/mock_server.h"
 
 typedef enum step_kind {
     STEP_RELIABLE, /* the blob is a packet */
@@ -61,6 +61,11 @@ static void part(transport *network, uint32_t peer) {
     ((trial *)network)->is_given_up = true;
 }
 
+static void drop(transport *network, uint32_t peer, transport_refusal refusal) {
+    (void)refusal;
+    part(network, peer);
+}
+
 static status handle(void *context, const message *received, fault *why) {
     (void)received, (void)why;
     trial *self = context;
@@ -100,8 +105,8 @@ static status take_step(trial *self, step_kind kind, bytes content, buffer *pack
     if (kind == STEP_SEALED) return send_sealed(self, content, packet, why);
     if (kind == STEP_SEND) {
         lane_id id = (lane_id)fuzz_choose(&content, LANE_COUNT);
-        session_send_on(self->tested, id,
-                        &(message){.type = MESSAGE_DATA, .data = {filling, fuzz_choose(&content, 256) * 64}});
+        send_on_lane(self->tested, id,
+                     &(message){.type = MESSAGE_DATA, .data = {filling, fuzz_choose(&content, 256) * 64}});
         return STATUS_OK;
     }
     if (kind == STEP_WAIT) {
@@ -122,7 +127,7 @@ static void begin(trial *self, bool is_client) {
     for (uint8_t i = 0; !has_made_keys && i < COUNT_OF(keys); i++)
         keys[i] = identity_from_secret((uint8_t[KEY_BYTES]){1, i});
     has_made_keys = true;
-    *self = (trial){.network = {.now_us = read_clock, .send = hear, .drop = part, .give_up = part}, .now_us = 1};
+    *self = (trial){.network = {.now_us = read_clock, .send = hear, .drop = drop, .give_up = part}, .now_us = 1};
     buffer prologue = {0};
     write_greeting(&prologue);
     noise_start(&self->peer, !is_client, &keys[0], &keys[1], buffer_bytes(&prologue));

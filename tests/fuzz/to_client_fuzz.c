@@ -95,7 +95,7 @@ static bool send_message(trial *self, unsigned how, bytes *input) {
         packed.size = ZSTD_compress(buffer_extend(&packed, room), room, payload->data, payload->size, 1);
         *payload = buffer_bytes(&packed);
     }
-    session_send_on(self->host.talk, how & HOW_BULK ? LANE_BULK : LANE_CONTROL, &sent);
+    send_on_lane(self->host.talk, how & HOW_BULK ? LANE_BULK : LANE_CONTROL, &sent);
     buffer_free(&packed);
     return true;
 }
@@ -124,7 +124,7 @@ static void act(trial *self, step_kind kind, unsigned how) {
     if (kind == STEP_LOOK)
         terrane_set_viewpoint(client, how < 28 ? &(terrane_pose){64 + (how & ~3u) * 30, .y = 64} : NULL);
     if (kind == STEP_WAIT) self->now_ms += 50 * how;
-    if (kind == STEP_BREAK) self->host.network->drop(self->host.network, 0), tick(self, 20);
+    if (kind == STEP_BREAK) self->host.network->drop(self->host.network, 0, REFUSAL_NONE), tick(self, 20);
     if (kind == STEP_UPLOAD && !self->upload)
         self->upload = terrane_upload_texture(client, sample_texture().data, sample_texture().size, NULL);
 }

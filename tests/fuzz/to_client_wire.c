@@ -55,6 +55,11 @@ static void part(transport *base, uint32_t peer) {
     tell_both((wire_end *)base, TRANSPORT_LOST);
 }
 
+static void drop(transport *network, uint32_t peer, transport_refusal refusal) {
+    (void)refusal;
+    part(network, peer);
+}
+
 static void connect_ends(transport *base) {
     tell_both((wire_end *)base, TRANSPORT_CONNECTED);
 }
@@ -76,7 +81,7 @@ void to_client_wire_create(const uint64_t *now_ms, transport **server, transport
     const transport calls = {.now_us = read_clock,
                              .poll = take_event,
                              .send = send_packet,
-                             .drop = part,
+                             .drop = drop,
                              .give_up = part,
                              .reconnect = connect_ends,
                              .flush = flush,

@@ -81,7 +81,7 @@ static void take_event(download_end *self, const transport_event *event) {
 static void serve(download_end *end, bool is_sender) {
     download *self = end->whole;
     if (!end->talk) return;
-    while (is_sender && self->queued_bytes < self->wanted_bytes && session_has_room(end->talk, LANE_BULK)) {
+    while (is_sender && self->queued_bytes < self->wanted_bytes && session_room_bytes(end->talk, LANE_BULK)) {
         if (!self->queued_bytes) self->first_queued_us = end->network->now_us(end->network);
         session_send(
             end->talk,

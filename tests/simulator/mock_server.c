@@ -36,11 +36,18 @@ void mock_server_close(mock_server *self) {
     self->network->destroy(self->network);
 }
 
+void send_on_lane(session *talk, lane_id id, const message *sent) {
+    buffer encoded = {0};
+    message_encode(sent, &encoded);
+    session_send_encoded(talk, id, buffer_bytes(&encoded), false);
+    buffer_free(&encoded);
+}
+
 void mock_server_send(mock_server *self, const message *sent) {
     message copy = *sent;
     const bytes *blob = message_last_blob(&copy);
     if (self->talk)
-        session_send_on(self->talk, blob && blob->size > PAGE_MAX_PACKED_BYTES ? LANE_BULK : LANE_CONTROL, sent);
+        send_on_lane(self->talk, blob && blob->size > PAGE_MAX_PACKED_BYTES ? LANE_BULK : LANE_CONTROL, sent);
 }
 
 void mock_server_welcome(mock_server *self, const mission *objects) {

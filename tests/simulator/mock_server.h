@@ -21,6 +21,9 @@ struct mock_server {
 void mock_server_tick(mock_server *self);
 void mock_server_close(mock_server *self);
 
+/* On any lane, whatever its row says. */
+void send_on_lane(session *talk, lane_id id, const message *sent);
+
 /* On the control lane if it fits there. */
 void mock_server_send(mock_server *self, const message *sent);
 

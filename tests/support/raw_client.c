@@ -37,7 +37,7 @@ static void take_event(raw_client *self, const transport_event *event) {
     } else if (event->kind == TRANSPORT_LOST) {
         self->has_ended = true;
         fault_write(&self->reason, "%s", transport_refusal_text(event->refusal));
-    } else if (!self->is_deaf) {
+    } else if (!self->is_deaf || event->packet.data[0] % 2) { /* the number of an ack is odd */
         self->has_ended = session_receive(self->talk, event->how, event->packet, &self->reason) != STATUS_OK;
     }
 }

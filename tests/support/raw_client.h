@@ -12,7 +12,7 @@ typedef struct raw_client {
     transport *network;
     session *talk;
     uint64_t last_request;
-    bool is_deaf; /* it goes on sending signs of life, but acknowledges nothing */
+    bool is_deaf; /* it goes on sending, and hears acks, but acknowledges nothing */
 
     buffer heard; /* a message queue of all that has come */
     size_t counts[MESSAGE_TYPE_COUNT];

@@ -2,6 +2,7 @@
 #include "net/session.h"
 #include "simulator/link_simulator.h"
 #include "simulator/message_samples.h"
+#include "simulator/mock_server.h"
 #include "support/check.h"
 
 enum { CLIENT, SERVER };
@@ -189,18 +190,18 @@ TEST(a_control_message_overtakes_the_bulk_lane_but_cannot_starve_it) {
     pair_run(both, 200);
     message large = {.type = MESSAGE_MISSION, .mission.piece = random_payload(1500000)};
     session_send(host->talk, &large);
-    assert_false(session_has_room(host->talk, LANE_BULK));
+    assert_int_equal(session_room_bytes(host->talk, LANE_BULK), 0);
     pair_run(both, 1000);
     send_status(host);
     pair_run(both, 40);
     assert_int_equal(client->last_type, MESSAGE_STATUS);
 
     large.mission.piece.size = 200000;
-    for (int i = 0; i < 25; i++) session_send_on(host->talk, LANE_CONTROL, &large);
+    for (int i = 0; i < 25; i++) send_on_lane(host->talk, LANE_CONTROL, &large);
     pair_run(both, 3500);
     assert_int_equal(session_get_counters(client->talk).bulk_received, 1);
     assert_in_range(client->messages, 12, 20);
-    assert_true(session_has_room(host->talk, LANE_BULK));
+    assert_true(session_room_bytes(host->talk, LANE_BULK) > 0);
     pair_destroy(both);
 }
 

@@ -1,7 +1,7 @@
 /* Past each limit of docs/limits.md on a connection, the sender is refused or waits, and a bystander notices nothing.
  */
 #include "mission/mission_codec.h"
-#include "net/doorman.h"
+#include "net/connection_limit.h"
 #include "net/message_queue.h"
 #include "net/udp_transport.h"
 #include "store/access_store.h"
@@ -296,20 +296,33 @@ TEST(chat_that_goes_to_everyone_counts_against_their_memory_before_the_tick_ends
     raw_party_stop(party);
 }
 
+TEST(the_probes_that_a_client_never_acknowledges_count_against_its_memory) {
+    raw_party *party = raw_party_start("", ROLE_VIEWER);
+    raw_client *bystander = join(party), *deaf = join(party);
+    deaf->is_deaf = true;
+    raw_send(deaf, (message){.type = MESSAGE_STATUS});
+    party->sim->step_ms = 50;
+    for (int second = 0; second < 600; second++, raw_party_run(party, 1000))
+        raw_send(deaf, (message){.type = MESSAGE_DROP});
+    /* Two probes a second, each with a time and a number. */
+    assert_true(raw_counter(bystander, "client_bytes") > 1000 * 2 * sizeof(uint64_t));
+    raw_party_stop(party);
+}
+
 TEST(one_address_has_its_own_limits_on_connections_and_handshakes) {
-    doorman *door = doorman_create();
-    door->max_clients = 4000, door->max_per_address = 256;
-    for (int i = 0; i < 256; i++) assert_int_equal(doorman_admit(door, 1, 0), REFUSAL_NONE);
-    assert_int_equal(doorman_admit(door, 1, 0), REFUSAL_CROWDED_ADDRESS);
+    connection_limit *limit = connection_limit_create();
+    limit->max_clients = 4000, limit->max_per_address = 256;
+    for (int i = 0; i < 256; i++) assert_int_equal(connection_limit_admit(limit, 1, 0), REFUSAL_NONE);
+    assert_int_equal(connection_limit_admit(limit, 1, 0), REFUSAL_CROWDED_ADDRESS);
     for (uint64_t now_ms = 0; now_ms <= 1000; now_ms += 1000) {
         int admitted = 0;
-        for (; doorman_admit(door, 2, now_ms) == REFUSAL_NONE; admitted++) doorman_see_off(door, 2);
+        for (; connection_limit_admit(limit, 2, now_ms) == REFUSAL_NONE; admitted++) connection_limit_leave(limit, 2);
         assert_int_equal(admitted, now_ms ? 64 : 512);
     }
-    assert_int_equal(doorman_admit(door, 2, 1000), REFUSAL_TOO_OFTEN);
-    assert_int_equal(doorman_admit(door, 3, 60000), REFUSAL_NONE);
-    assert_int_equal(door->addresses.count, 2);
-    doorman_release(door);
+    assert_int_equal(connection_limit_admit(limit, 2, 1000), REFUSAL_TOO_OFTEN);
+    assert_int_equal(connection_limit_admit(limit, 3, 60000), REFUSAL_NONE);
+    assert_int_equal(limit->addresses.count, 2);
+    connection_limit_release(limit);
 }
 
 RUN_CASES(CASE(a_flood_of_edits_waits_its_turn_and_then_is_refused), CASE(large_dabs_wait_for_their_area),
@@ -326,4 +339,5 @@ RUN_CASES(CASE(a_flood_of_edits_waits_its_turn_and_then_is_refused), CASE(large_
           CASE(one_more_area_invitation_member_line_of_chat_or_part_is_refused),
           CASE(when_clients_together_take_too_much_memory_whoever_takes_the_most_goes),
           CASE(chat_that_goes_to_everyone_counts_against_their_memory_before_the_tick_ends),
+          CASE(the_probes_that_a_client_never_acknowledges_count_against_its_memory),
           CASE(one_address_has_its_own_limits_on_connections_and_handshakes))

@@ -130,7 +130,7 @@ TEST(a_client_that_is_sent_away_without_a_goodbye_does_not_come_back) {
     run(self, 100);
     session_destroy(self->host.talk);
     self->host.talk = NULL;
-    self->host.network->expel(self->host.network, 0);
+    self->host.network->drop(self->host.network, 0, REFUSAL_DISMISSED);
     expect_end(self, "has sent this client away", TERRANE_ERROR_DENIED);
 }
 

@@ -1,4 +1,4 @@
-#include "net/doorman.h"
+#include "net/connection_limit.h"
 
 #include "base/bounds.h"
 #include "base/memory.h"
@@ -14,7 +14,7 @@ typedef struct address_record {
 } address_record;
 
 /* An address is forgotten when it has no connection and its allowance is whole again. */
-static void sweep(doorman *self, uint64_t now_ms) {
+static void sweep(connection_limit *self, uint64_t now_ms) {
     map kept = {.salt = self->addresses.salt};
     size_t cursor = 0;
     for (address_record *each; (each = map_next(&self->addresses, &cursor));) {
@@ -28,7 +28,7 @@ static void sweep(doorman *self, uint64_t now_ms) {
     self->swept_ms = now_ms;
 }
 
-static transport_refusal admit(doorman *self, uint32_t host, uint64_t now_ms) {
+static transport_refusal admit(connection_limit *self, uint32_t host, uint64_t now_ms) {
     if (now_ms >= self->swept_ms + SWEEP_INTERVAL_MS) sweep(self, now_ms);
     if (self->clients >= self->max_clients) return REFUSAL_FULL;
     address_record *record = map_get(&self->addresses, host);
@@ -46,27 +46,27 @@ static transport_refusal admit(doorman *self, uint32_t host, uint64_t now_ms) {
     return REFUSAL_NONE;
 }
 
-transport_refusal doorman_admit(doorman *self, uint32_t host, uint64_t now_ms) {
+transport_refusal connection_limit_admit(connection_limit *self, uint32_t host, uint64_t now_ms) {
     mutex_lock(self->lock);
     transport_refusal refusal = admit(self, host, now_ms);
     mutex_unlock(self->lock);
     return refusal;
 }
 
-void doorman_see_off(doorman *self, uint32_t host) {
+void connection_limit_leave(connection_limit *self, uint32_t host) {
     mutex_lock(self->lock);
     ((address_record *)map_get(&self->addresses, host))->clients--;
     self->clients--;
     mutex_unlock(self->lock);
 }
 
-doorman *doorman_create(void) {
-    doorman *self = shared_create(NULL, sizeof *self);
+connection_limit *connection_limit_create(void) {
+    connection_limit *self = shared_create(NULL, sizeof *self);
     self->lock = mutex_create();
     return self;
 }
 
-void doorman_release(doorman *self) {
+void connection_limit_release(connection_limit *self) {
     if (self && shared_has_one_owner(self)) {
         map_free(&self->addresses, free);
         mutex_destroy(self->lock);
