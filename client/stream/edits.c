@@ -149,7 +149,7 @@ terrane_request terrane_group_objects(terrane_client *client, const char *name, 
         !arguments_check_range("count of members", (double)count, 0, members ? GROUP_MAX_MEMBERS : 0, error))
         return 0;
     SCOPED(buffer) ids = {0};
-    for (size_t i = 0; i < count; i++) wire_write_unsigned(&ids, members[i]);
+    for (size_t i = 0; members && i < count; i++) wire_write_unsigned(&ids, members[i]);
     return client_send(client, (message){.type = MESSAGE_GROUP, .group = {name, buffer_bytes(&ids)}}, error);
 }
 
