@@ -13,6 +13,11 @@ field_state field_state_of(const object_field *field) {
     return field ? (field_state){field->text, field->asset, field->derived} : (field_state){0};
 }
 
+bool field_state_equals(field_state one, field_state other) {
+    if (!one.text || !other.text) return !one.text && !other.text;
+    return strcmp(one.text, other.text) == 0 && memcmp(&one.asset, &other.asset, sizeof one.asset) == 0;
+}
+
 void field_state_store(const field_state *self, object_field *field) {
     field->asset = self->asset;
     field->derived = self->derived;

@@ -22,6 +22,7 @@ typedef struct field_state {
 
 /* `field` may be NULL. */
 field_state field_state_of(const object_field *field);
+bool field_state_equals(field_state one, field_state other); /* whether derived or not */
 void field_state_store(const field_state *self, object_field *field);
 
 void field_state_write(buffer *out, const field_state *self);

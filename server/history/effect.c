@@ -138,8 +138,7 @@ void effect_write_removal(buffer *out, const object *removed) {
 }
 
 static bool is_same(const field_state *a, const field_state *b) {
-    return a->text && b->text && strcmp(a->text, b->text) == 0 && a->derived == b->derived &&
-           memcmp(&a->asset, &b->asset, sizeof a->asset) == 0;
+    return a->text && field_state_equals(*a, *b) && a->derived == b->derived;
 }
 
 static void write_if_different(const object *original, const char *key, field_state after, buffer *effects) {

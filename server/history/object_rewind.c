@@ -27,7 +27,14 @@ static void rewind_change(mission *objects, mission_change back, buffer *done) {
     }
 }
 
-void object_rewind(mission *objects, const effect_list *edit, buffer *done) {
+/* A takeback leaves a field or a new object that someone else has changed since. */
+static bool was_left(const mission *objects, const mission_change *back) {
+    const object *live = mission_get(objects, back->object_id);
+    if (!live || back->kind != CHANGE_FIELD) return back->kind == CHANGE_REMOVE;
+    return field_state_equals(field_state_of(object_find_field(live, back->key)), back->before);
+}
+
+void object_rewind(mission *objects, const effect_list *edit, bool is_taken_back, buffer *done) {
     for (size_t i = edit->count; i-- > 0;) {
         const effect *each = &edit->items[i];
         if (each->kind != EFFECT_OBJECTS) continue;
@@ -36,6 +43,6 @@ void object_rewind(mission *objects, const effect_list *edit, buffer *done) {
         if (back.kind == CHANGE_REMOVE && previous && previous->change.kind == CHANGE_REMOVE &&
             previous->change.object_id == back.object_id)
             back = (mission_change){CHANGE_MOVE, back.object_id, .to = previous->change.from}, i--; /* a rename */
-        rewind_change(objects, back, done);
+        if (!is_taken_back || was_left(objects, &back)) rewind_change(objects, back, done);
     }
 }

@@ -164,7 +164,7 @@ static status read_effects(replay *self, past_edit *edit, const effect_list *eff
             TRY(add_heights(self, each, 1, &corrected->heights));
         if (!is_takeback) TRY(add_heights(self, each, edit->strokes_weight, &edit->heights));
     }
-    if (!is_takeback && edit->objects_weight > 0) object_rewind(self->past_objects, effects, &self->rewinding);
+    if (!is_takeback) object_rewind(self->past_objects, effects, edit->objects_weight <= 0, &self->rewinding);
     return STATUS_OK;
 }
 

@@ -9,11 +9,6 @@
 #include <assert.h>
 #include <string.h>
 
-static bool is_same_state(field_state one, field_state other) {
-    if (!one.text || !other.text) return !one.text && !other.text;
-    return strcmp(one.text, other.text) == 0 && memcmp(&one.asset, &other.asset, sizeof one.asset) == 0;
-}
-
 static field_state given_state(const object *holder, const char *key) {
     const object_field *field = object_find_field(holder, key);
     return field_state_of(field && !field->derived ? field : NULL);
@@ -39,12 +34,12 @@ static void take_field(takeback *self, const mission_change *change, object *liv
     if (strcmp(change->key, "planes") == 0 || strncmp(change->key, "splatId", 7) == 0)
         return; /* others' strokes rely on them */
     bool was_given = (change->before.text && !change->before.derived) || (change->after.text && !change->after.derived);
-    if (is_same_state(now, change->after)) {
+    if (field_state_equals(now, change->after)) {
         if (change->before.text)
             field_state_store(&change->before, object_set_field(live, change->key, change->before.text));
         else
             object_remove_field(live, change->key);
-    } else if (was_given && !is_same_state(now, change->before)) {
+    } else if (was_given && !field_state_equals(now, change->before)) {
         takeback_note(self, "%s.%s is left alone, since someone else has changed it since", object_get_label(live).text,
                       change->key);
     }
@@ -79,8 +74,8 @@ static bool is_as_made(const object *made, const object *live) {
     for (int side = 0; side < 2; side++) {
         const object *holder = side ? made : live;
         for (size_t i = 0; i < holder->fields.count; i++) {
-            if (!is_same_state(given_state(made, holder->fields.items[i].key),
-                               given_state(live, holder->fields.items[i].key)))
+            if (!field_state_equals(given_state(made, holder->fields.items[i].key),
+                                    given_state(live, holder->fields.items[i].key)))
                 return false;
         }
     }

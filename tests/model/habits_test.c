@@ -116,6 +116,14 @@ SEQUENCE(a_rollback_keeps_a_later_rename, "bob: delete Hill\n"
                                           "ann: reload\n"
                                           "ann: rollback bob 0\n")
 
+SEQUENCE(a_redone_flatten_meets_the_stamp_from_before_a_partly_undone_change,
+         "cat: flatten 5 6 3.2 2 hardness=1 layer=Brushwork\n"
+         "cat: set Hill blend=replace size=\"8 4\"\n"
+         "bob: set Hill size=\"8 6\"\n"
+         "cat: undo\n"
+         "cat: undo\n"
+         "cat: redo\n")
+
 SEQUENCE(a_deleted_material_that_the_file_changes_returns_once_with_its_paint, "cat: paint 8 6 2.2 Grass hardness=1\n"
                                                                                "cat: delete Grass\n"
                                                                                "file: set Grass game_note=1\n"
@@ -172,6 +180,7 @@ RUN_CASES(CASE(rolling_back_a_repaired_pit_leaves_no_tower), CASE(undoing_a_stam
           CASE(a_rollback_takes_a_layer_that_only_its_maker_brushed),
           CASE(a_redo_brings_back_the_strokes_on_a_replacement_layer), CASE(undoing_a_rename_keeps_the_place),
           CASE(a_rollback_keeps_a_later_rename),
+          CASE(a_redone_flatten_meets_the_stamp_from_before_a_partly_undone_change),
           CASE(a_deleted_material_that_the_file_changes_returns_once_with_its_paint),
           CASE(a_renamed_layer_under_a_stamp_counts_strokes_once),
           CASE(a_later_export_does_not_show_old_paint_as_a_new_material),
