@@ -59,17 +59,17 @@ static client_queue *queue_of(const edit_queue *self, const client_key *client) 
     return map_get(&self->queues, client_key_hash(client));
 }
 
-static void drop_line_if_idle(edit_queue *self, const client_key *client) {
+static void drop_queue_if_idle(edit_queue *self, const client_key *client) {
     client_queue *queue = queue_of(self, client);
     if (queue->edits.count) return;
     list_remove(&queue->of_busy);
     if (queue->has_left) free(map_remove(&self->queues, client_key_hash(client)));
 }
 
-static void leave_line(edit_queue *self, edit *going) {
+static void leave_queue(edit_queue *self, edit *going) {
     if (!going->of_client.owner) return;
     list_remove(&going->of_client);
-    drop_line_if_idle(self, &going->asked.client);
+    drop_queue_if_idle(self, &going->asked.client);
     list_remove(&going->of_lockers);
 }
 
@@ -84,7 +84,7 @@ static uint32_t first_inserted(bytes changes) {
 /* The end of its way, but for being kept among the confirmed. */
 static outcome *answer(edit_queue *self, edit *done, status result) {
     message_type type = done->asked.asked.type;
-    leave_line(self, done);
+    leave_queue(self, done);
     self->asset_user_count -= type != MESSAGE_BRUSH;
     if (self->source_user == done) self->source_user = NULL, self->status.has_released_assets = true;
     if (type == MESSAGE_RELOAD && result != STATUS_OK)
@@ -139,7 +139,7 @@ edit_queue *edit_queue_create(const authority_desc *desc, export_cache *exports,
     return self;
 }
 
-static void free_line(void *item) {
+static void free_queue(void *item) {
     client_queue *queue = item;
     while (queue->edits.count) edit_destroy(list_first(&queue->edits));
     free(queue);
@@ -150,7 +150,7 @@ void edit_queue_destroy(edit_queue *self) {
     workers_destroy(self->editors);
     workers_destroy(self->preparer);
     journal_destroy(self->edits);
-    map_free(&self->queues, free_line);
+    map_free(&self->queues, free_queue);
     while (self->confirmed.count) edit_destroy(list_first(&self->confirmed));
     world_close(self->cursor);
     free(self);
@@ -176,7 +176,7 @@ void edit_queue_note_leaving(edit_queue *self, const client_key *client) {
     client_queue *queue = queue_of(self, client);
     if (!queue) return;
     queue->has_left = true;
-    drop_line_if_idle(self, client);
+    drop_queue_if_idle(self, client);
 }
 
 /* Only an older lock holds a locker back, so that none can wait for another in a circle. */
@@ -251,7 +251,7 @@ static void commit(edit_queue *self, edit *worked) {
     worked->number = worked->reached.last_edit;
     worked->state = EDIT_COMMITTING;
     snapshot_release(&worked->reached);
-    leave_line(self, worked);
+    leave_queue(self, worked);
     list_append(&self->committing, &worked->of_state, worked);
 }
 
