@@ -142,7 +142,9 @@
 #define JOURNAL_MAX_PENDING_EDITS 4096
 #define JOURNAL_MAX_PENDING_BYTES (64 * MIB)
 #define JOURNAL_MAX_UNSAVED_PAGES 4096
-#define SERVER_MAX_SUBMITTED_EDITS 2048 /* of all clients together, like the next two */
+#define SERVER_MAX_MISSED_BYTES (256 * MIB) /* of edits that a slow one has yet to catch up with; then others wait */
+#define SERVER_MAX_HELD_EXPORTS 64          /* whose brushwork may still be fetched; the oldest goes */
+#define SERVER_MAX_SUBMITTED_EDITS 2048     /* of all clients together, like the next two */
 #define SERVER_MAX_SUBMITTED_PARTS 512
 #define SERVER_MAX_QUERIES 4096
 #define GATEWAY_MAX_UNREAD_BYTES                                                                                       \

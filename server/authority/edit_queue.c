@@ -35,7 +35,8 @@ struct edit_queue {
     list busy_queues;
     list working, committing;
     list confirmed; /* as long as an edit that is being worked out has missed them */
-    list lockers;   /* the oldest lock first */
+    size_t confirmed_bytes;
+    list lockers; /* the oldest lock first */
     const edit *source_user;
     size_t asset_user_count;
     int64_t time_ms;
@@ -107,6 +108,10 @@ static void finish(edit_queue *self, edit *done, status result) {
     edit_destroy(done);
 }
 
+static size_t weight_of(const edit *kept) {
+    return sizeof *kept + kept->tried.draft.effects.capacity + kept->asked_storage.capacity;
+}
+
 static void note_settled(void *context, const fault *refusal) {
     edit_queue *self = context;
     edit *settled = list_first(&self->committing);
@@ -122,6 +127,7 @@ static void note_settled(void *context, const fault *refusal) {
     settled->tried.news = (world_news){0};
     settled->state = EDIT_CONFIRMED;
     list_append(&self->confirmed, &settled->of_state, settled);
+    self->confirmed_bytes += weight_of(settled);
 }
 
 static void note_trimmed(void *context) {
@@ -370,7 +376,8 @@ static bool advance(edit_queue *self, edit *next) {
     if (next->is_withdrawn) return finish(self, next, refuse_withdrawn(next)), true;
     if (!next->is_begun && next->asked.asker && answer_again(self, next)) return true;
     next->is_begun = true;
-    if (!journal_has_room(self->edits) || is_held_back(self, next)) return false;
+    if (!journal_has_room(self->edits) || self->confirmed_bytes > SERVER_MAX_MISSED_BYTES || is_held_back(self, next))
+        return false;
     if (edit_uses_source(next) && !may_use_source(self, next)) return false;
     if (next->task == TASK_PREPARE || edit_is_slow(next)) {
         if (!may_go_to_worker(self, next)) return false;
@@ -403,7 +410,10 @@ static void forget_confirmed(edit_queue *self) {
         const edit *each = node->item;
         if (each->task != TASK_PREPARE) oldest_base = MIN(oldest_base, each->started_after);
     }
-    for (edit *oldest; (oldest = list_first(&self->confirmed)) && oldest->number <= oldest_base;) edit_destroy(oldest);
+    for (edit *oldest; (oldest = list_first(&self->confirmed)) && oldest->number <= oldest_base;) {
+        self->confirmed_bytes -= weight_of(oldest);
+        edit_destroy(oldest);
+    }
 }
 
 bool edit_queue_tick(edit_queue *self, int64_t time_ms, bool is_sweeping) {
@@ -414,6 +424,7 @@ bool edit_queue_tick(edit_queue *self, int64_t time_ms, bool is_sweeping) {
         take_result(self, (edit *)done);
     bool has_more = take_turns(self);
     journal_tick(self->edits);
+    has_more |= self->confirmed_bytes > SERVER_MAX_MISSED_BYTES && !self->working.count; /* those that waited */
     forget_confirmed(self);
     return has_more;
 }

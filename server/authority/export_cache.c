@@ -1,5 +1,6 @@
 #include "authority/export_cache.h"
 
+#include "base/bounds.h"
 #include "base/memory.h"
 #include "base/thread.h"
 
@@ -41,6 +42,7 @@ void export_cache_put(export_cache *self, uint64_t client, stroke_spool *spool) 
         held_export *held = node->item;
         if (held->client == client || held->has_left) release(held);
     }
+    if (self->exports.count == SERVER_MAX_HELD_EXPORTS) release(list_first(&self->exports));
     list_append(&self->exports, &added->node, added);
     mutex_unlock(self->lock);
 }
