@@ -3,15 +3,19 @@
 #include "terrain/splat_mix.h"
 
 /* A coarse sample is full only if all that lies under it is, and above zero if anything is. */
-static void apply_cells(const plan_step *step, rect part, uint8_t *holes) {
-    FOR_EACH_SAMPLE (i, part) {
-        uint8_t bit = (uint8_t)(1 << (i % 8));
-        if (step->plane_index == PLANE_HOLES && brush_sample(step->brushwork, i) >= CELL_FULL) holes[i / 8] |= bit;
-        if (step->plane_index == PLANE_FILLS && brush_sample(step->brushwork, i) > 0) holes[i / 8] &= (uint8_t)~bit;
+void brush_painter_holes(const plan_step *steps, size_t count, double opacity, rect part, void *page) {
+    uint8_t *holes = ((height_page *)page)->holes;
+    for (const plan_step *step = steps; opacity >= 0.5 && step < steps + count; step++) {
+        FOR_EACH_SAMPLE (i, part) {
+            uint8_t bit = (uint8_t)(1 << (i % 8));
+            if (step->plane_index == PLANE_HOLES && brush_sample(step->brushwork, i) >= CELL_FULL) holes[i / 8] |= bit;
+            if (step->plane_index == PLANE_FILLS && brush_sample(step->brushwork, i) > 0) holes[i / 8] &= (uint8_t)~bit;
+        }
     }
 }
 
-static void apply_tint(const plan_step *steps, size_t count, double opacity, rect part, color_page *page) {
+void brush_painter_tint(const plan_step *steps, size_t count, double opacity, rect part, void *colors) {
+    color_page *page = colors;
     FOR_EACH_SAMPLE (i, part) {
         double levels[TINT_PLANES + 1] = {0}; /* the last is a plane that no tool uses */
         for (size_t n = 0; n < count; n++)
@@ -23,7 +27,8 @@ static void apply_tint(const plan_step *steps, size_t count, double opacity, rec
     }
 }
 
-static void apply_paint(const plan_step *steps, size_t count, double opacity, rect part, splat_page *page) {
+void brush_painter_paint(const plan_step *steps, size_t count, double opacity, rect part, void *splats) {
+    splat_page *page = splats;
     FOR_EACH_SAMPLE (i, part) {
         splat_mix own;
         splat_mix_clear(&own);
@@ -34,11 +39,4 @@ static void apply_paint(const plan_step *steps, size_t count, double opacity, re
             page->samples[i] =
                 splat_mix_over(&own, (float)(MIN(own.total / PAINT_FULL, 1.0f) * opacity), page->samples[i]);
     }
-}
-
-void brush_painter_apply(const plan_step *steps, size_t count, double opacity, page_kind kind, rect part, void *page) {
-    if (kind == PAGE_SPLAT) apply_paint(steps, count, opacity, part, page);
-    if (kind == PAGE_COLOR) apply_tint(steps, count, opacity, part, page);
-    for (size_t n = 0; kind == PAGE_HEIGHT && opacity >= 0.5 && n < count; n++)
-        apply_cells(&steps[n], part, ((height_page *)page)->holes);
 }

@@ -3,5 +3,7 @@
 
 #include "compose/composer.h"
 
-/* `steps` are the layer's planes for a page of this kind, other than its heights. */
-void brush_painter_apply(const plan_step *steps, size_t count, double opacity, page_kind kind, rect part, void *page);
+/* `steps` are the layer's planes for that kind of page, other than its heights. */
+void brush_painter_holes(const plan_step *steps, size_t count, double opacity, rect part, void *page);
+void brush_painter_tint(const plan_step *steps, size_t count, double opacity, rect part, void *colors);
+void brush_painter_paint(const plan_step *steps, size_t count, double opacity, rect part, void *splats);

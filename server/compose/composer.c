@@ -14,6 +14,17 @@
 
 enum { SURFACE_EMERGES_MM = 250 };
 
+/* How stamps and brush layers compose each kind of page, beside the heights that any kind may need. */
+static const struct {
+    void (*lay_surface)(stamp_viewer *viewer, const stamp *painted, page_key key, rect part, const float *weights,
+                        void *page);
+    void (*lay_planes)(const plan_step *steps, size_t count, double opacity, rect part, void *page);
+} painters[PAGE_KIND_COUNT] = {
+    [PAGE_HEIGHT] = {NULL, brush_painter_holes},
+    [PAGE_SPLAT] = {surface_painter_splat, brush_painter_paint},
+    [PAGE_COLOR] = {surface_painter_color, brush_painter_tint},
+};
+
 /* The page itself, or a group that is being composed alone. */
 typedef struct sheet {
     canvas target;
@@ -175,16 +186,13 @@ static void apply_with_surface(composer *self, const stamp *applied, const sheet
             self->weights[i] *=
                 (float)MIN(abs(mm[i] - self->heights_before[i]), SURFACE_EMERGES_MM) / SURFACE_EMERGES_MM;
     }
-    if (key.kind == PAGE_SPLAT)
-        surface_painter_splat(&self->viewer, applied, key, part, self->weights, self->page);
-    else
-        surface_painter_color(&self->viewer, applied, key, part, self->weights, self->page);
+    painters[key.kind].lay_surface(&self->viewer, applied, key, part, self->weights, self->page);
 }
 
 static void take_step(composer *self, const plan_step *step) {
     const layer *applied = step->applied;
     page_kind kind = self->plan->key.kind;
-    bool has_surface = kind != PAGE_HEIGHT && brings_surface(applied, kind);
+    bool has_surface = painters[kind].lay_surface && brings_surface(applied, kind);
     if (!has_surface && !self->needs_heights) return;
     while (!layer_holds(self->sheets[self->depth].group, applied)) close_group(self);
     open_group(self, applied->group, step);
@@ -241,8 +249,8 @@ static void take_steps(composer *self, size_t start, size_t end) {
         const plan_step *first = &plan->steps.items[i];
         for (count = 1; first->plane_index && i + count < end && first[count].applied == first->applied;) count++;
         if (first->plane_index)
-            brush_painter_apply(first, count, first->applied->brush_opacity, plan->key.kind, self->sheets[0].part,
-                                self->page);
+            painters[plan->key.kind].lay_planes(first, count, first->applied->brush_opacity, self->sheets[0].part,
+                                                self->page);
         else
             take_step(self, first);
     }

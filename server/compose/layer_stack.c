@@ -32,11 +32,15 @@ void layer_stack_cover(const layer_stack *self, const brushwork *strokes, const 
     }
 }
 
-static bool differs_by_others(const layer *now, const layer *before) {
+/* Only the ranks of two full builds tell whether a Torque block has kept its place. */
+static bool differs_by_others(const layer *now, const layer_stack *previous) {
+    const layer *before = trie_get(previous->by_id, now->id);
     if (now->kind != LAYER_STAMP || !now->stamp.surface || !before || !before->stamp.surface) return false;
     const surface_ids *ids = &now->stamp.surface->ids, *then = &before->stamp.surface->ids;
-    return (now->stamp.source.info.layout >= LAYOUT_TORQUE && now->rank != before->rank) || ids->whole != then->whole ||
-           ids->base != then->base || memcmp(ids->by_channel, then->by_channel, sizeof ids->by_channel) != 0 ||
+    return (now->stamp.source.info.layout >= LAYOUT_TORQUE &&
+            (now->rank != before->rank || previous->number != previous->full_number)) ||
+           ids->whole != then->whole || ids->base != then->base ||
+           memcmp(ids->by_channel, then->by_channel, sizeof ids->by_channel) != 0 ||
            memcmp(ids->by_place, then->by_place, sizeof ids->by_place) != 0;
 }
 
@@ -46,8 +50,7 @@ void layer_stack_cover_side_effects(const layer_stack *self, const layer_stack *
         ARRAY_PUSH(ground, EVERYWHERE);
     layer_list all = list_all(self);
     for (size_t i = 0; i < all.count; i++) {
-        if (differs_by_others(all.items[i], trie_get(previous->by_id, all.items[i]->id)))
-            layer_add_boxes(all.items[i], NULL, ground);
+        if (differs_by_others(all.items[i], previous)) layer_add_boxes(all.items[i], NULL, ground);
     }
     free(all.items);
 }

@@ -108,8 +108,8 @@ static status build_all(builder *self, const mission *objects) {
         made->materials.by_id[id].source = NULL;
     }
     gather_blocks(self, &objects->top);
-    made->has_torque_blocks = self->torque_blocks.count;
-    if (made->has_torque_blocks)
+    made->has_ranked_blocks = self->torque_blocks.count > 1;
+    if (made->has_ranked_blocks)
         qsort(self->torque_blocks.items, self->torque_blocks.count, sizeof(ranked_block), compare_coarser_first);
     self->rank = 0, self->rank_step = RANK_GAP;
     return add_object(self, &objects->top, NULL, false);
@@ -167,7 +167,7 @@ static status insert_layers(builder *self, const object *root) {
 
 static status build_touched(builder *self, const mission *objects, const map *left) {
     const layer_stack *previous = self->previous;
-    if (!left || previous->has_torque_blocks || !is_local(left) || !is_local(self->touched)) return STATUS_LIMIT;
+    if (!left || previous->has_ranked_blocks || !is_local(left) || !is_local(self->touched)) return STATUS_LIMIT;
     layer_stack *made = self->made = create_stack(previous);
     shared_retain(made->by_id);
     made->index = layer_index_copy(&previous->index);

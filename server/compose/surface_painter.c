@@ -76,7 +76,8 @@ static void prepare_splat(stamp_viewer *viewer, splat_pass *out) {
 }
 
 void surface_painter_splat(stamp_viewer *viewer, const stamp *painted, page_key key, rect part, const float *weights,
-                           splat_page *page) {
+                           void *splats) {
+    splat_page *page = splats;
     splat_pass seen = {.surface = painted->surface};
     stamp_viewer_begin(viewer, painted, key, part);
     prepare_splat(viewer, &seen);
@@ -90,7 +91,8 @@ void surface_painter_splat(stamp_viewer *viewer, const stamp *painted, page_key 
 }
 
 void surface_painter_color(stamp_viewer *viewer, const stamp *painted, page_key key, rect part, const float *weights,
-                           color_page *page) {
+                           void *colors) {
+    color_page *page = colors;
     const stamp_surface *surface = painted->surface;
     bool has_shade = surface->index.blocks && surface->index.info.layout == LAYOUT_INDEX;
     raster_view ground[4] = {0}, shades = {0};

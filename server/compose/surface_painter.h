@@ -6,9 +6,9 @@
 
 /* `weights` says for each sample of the page how strongly the stamp acts. `part` is not empty. */
 void surface_painter_splat(stamp_viewer *viewer, const stamp *painted, page_key key, rect part, const float *weights,
-                           splat_page *page);
+                           void *splats);
 void surface_painter_color(stamp_viewer *viewer, const stamp *painted, page_key key, rect part, const float *weights,
-                           color_page *page);
+                           void *colors);
 
 /* For a Torque block: its holes take the place of those below it. */
 void surface_painter_holes(stamp_viewer *viewer, const stamp *block, page_key key, rect part, uint8_t *holes);
