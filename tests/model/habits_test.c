@@ -124,6 +124,13 @@ SEQUENCE(a_redone_flatten_meets_the_stamp_from_before_a_partly_undone_change,
          "cat: undo\n"
          "cat: redo\n")
 
+SEQUENCE(an_export_after_edits_that_cancel_out_is_no_news_to_a_restored_world, "cat: export mission valley.mis\n"
+                                                                               "cat: delete Grass\n"
+                                                                               "operator: backup\n"
+                                                                               "cat: undo\n"
+                                                                               "bob: export mission valley.mis\n"
+                                                                               "operator: restore\n")
+
 SEQUENCE(a_deleted_material_that_the_file_changes_returns_once_with_its_paint, "cat: paint 8 6 2.2 Grass hardness=1\n"
                                                                                "cat: delete Grass\n"
                                                                                "file: set Grass game_note=1\n"
@@ -180,6 +187,7 @@ RUN_CASES(CASE(rolling_back_a_repaired_pit_leaves_no_tower), CASE(undoing_a_stam
           CASE(a_rollback_takes_a_layer_that_only_its_maker_brushed),
           CASE(a_redo_brings_back_the_strokes_on_a_replacement_layer), CASE(undoing_a_rename_keeps_the_place),
           CASE(a_rollback_keeps_a_later_rename),
+          CASE(an_export_after_edits_that_cancel_out_is_no_news_to_a_restored_world),
           CASE(a_redone_flatten_meets_the_stamp_from_before_a_partly_undone_change),
           CASE(a_deleted_material_that_the_file_changes_returns_once_with_its_paint),
           CASE(a_renamed_layer_under_a_stamp_counts_strokes_once),

@@ -21,6 +21,17 @@ static void note_stroke(model *self, const step *asked) {
     self->stroke_step[asked->who] = -1;
 }
 
+static bool exports_the_same(const scene *one, const scene *other) {
+    if (one->present != other->present || !scene_same_tree(one, other, one->present)) return false;
+    FOR_EACH_BIT (i, one->present) {
+        const item *own = &one->items[i], *twin = &other->items[i];
+        if (!item_same_fields(own, twin) || memcmp(&own->strokes, &twin->strokes, sizeof own->strokes) != 0)
+            return false;
+    }
+    return true;
+}
+
+/* Where the edits since the last export cancel out, it is that export again. */
 static void note_export(model *self, const step *asked) {
     saved_world *world = &self->world;
     if (word_is(asked->words[2], COPY_NAME)) {
@@ -28,9 +39,11 @@ static void note_export(model *self, const step *asked) {
         self->has_copy = true;
         return;
     }
-    self->file = world->baseline = world->now;
+    bool is_repeat = self->export_number && world->export_number == self->export_number &&
+                     exports_the_same(&self->exported, &world->now);
+    self->file = self->exported = world->baseline = world->now;
     self->commented_out = world->implied = 0;
-    world->export_number = ++self->export_number;
+    world->export_number = self->export_number += !is_repeat;
 }
 
 typedef struct command_row {

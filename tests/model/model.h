@@ -55,6 +55,7 @@ typedef struct model {
     scene file;
     item_set commented_out;
     int export_number;
+    scene exported; /* by that one */
     bool has_copy, has_backup;
     scene copy;
     saved_world world, backup;
