@@ -34,16 +34,16 @@ static bool exports_the_same(const scene *one, const scene *other) {
 /* Where the edits since the last export cancel out, it is that export again. */
 static void note_export(model *self, const step *asked) {
     saved_world *world = &self->world;
+    if (!exports_the_same(&self->exported, &world->now)) world->own_export = 0;
     if (word_is(asked->words[2], COPY_NAME)) {
         self->copy = world->now;
         self->has_copy = true;
         return;
     }
-    bool is_repeat = self->export_number && world->export_number == self->export_number &&
-                     exports_the_same(&self->exported, &world->now);
     self->file = self->exported = world->baseline = world->now;
     self->commented_out = world->implied = 0;
-    world->export_number = self->export_number += !is_repeat;
+    if (!world->own_export || world->own_export != self->export_number) self->export_number++;
+    world->export_number = world->own_export = self->export_number;
 }
 
 typedef struct command_row {
@@ -232,7 +232,10 @@ void model_back_up(model *self) {
 void model_restore(model *self) {
     copy_world(&self->world, &self->backup);
     /* Where the source is a later export, the backup is the last state that the two share. */
-    if (self->world.export_number != self->export_number) self->world.baseline = self->world.now;
+    if (self->world.export_number != self->export_number) {
+        self->world.baseline = self->world.now;
+        self->world.namesakes |= self->file.present & ~self->world.now.present;
+    }
 }
 
 void model_end_strokes(model *self) {

@@ -39,6 +39,8 @@ typedef struct saved_world {
     scene now;
     scene baseline;         /* the mission as it was last read, or exported over its source */
     int export_number;      /* which export that is; 0 for none */
+    item_set namesakes;     /* that a later export has brought, as other objects than any that the history knows */
+    int own_export;         /* the last that this world made itself, if that was over its source */
     item_set commented_out; /* what a reload has removed, and must bring back as it was */
     item_set implied;       /* brush layers that a reload made up */
     protected_rect area;

@@ -62,6 +62,9 @@ void forecast_replay(const model *self, edit_set taken, forecast *out) {
     const saved_world *world = &self->world;
     int weights[SCRIPT_MAX_LINES];
     FOR_EACH_BIT (index, taken) {
+        const edit *each = &world->edits[index];
+        /* The model has no room for two objects of one name. */
+        if (each->before.present & ~each->after.present & world->namesakes) out->allowed = IS_SENSELESS;
         out->switches[index] -= !world->edits[index].is_takeback;
         for (int i = 0; i < index; i++) out->switches[i] -= world->edits[index].switches[i];
     }
