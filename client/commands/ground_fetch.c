@@ -21,6 +21,7 @@ typedef struct ground_queue {
     size_t first, confirmed, syncing, end; /* each at least the one before */
     size_t cost;
     terrane_request sync;
+    uint64_t reconnections; /* what is confirmed holds for one connection */
 } ground_queue;
 
 static ground_queue *queue_of(call *asked) {
@@ -95,9 +96,20 @@ static status take_sync(call *asked) {
     return STATUS_OK;
 }
 
+/* After a break the server sends the pages anew, and an edit makes it compose them again. Either may meet damage. */
+static void withdraw_confirmations(call *asked, size_t number) {
+    ground_queue *self = asked->ground;
+    const queued_piece *wanted = piece_at(self, number);
+    bool is_spoilt = !wanted->piece.survives_damage && terrane_hold_damage(asked->client, wanted->hold);
+    if (number < self->confirmed && (is_spoilt || !is_here(asked, number))) self->confirmed = self->syncing = number;
+    uint64_t reconnections = terrane_get_info(asked->client)->reconnections;
+    if (self->reconnections != reconnections) self->confirmed = self->syncing = self->first;
+    self->reconnections = reconnections;
+}
+
 static status await_piece(call *asked, size_t number) {
     ground_queue *self = asked->ground;
-    if (number < self->confirmed && !is_here(asked, number)) self->confirmed = self->syncing = number;
+    withdraw_confirmations(asked, number);
     if (self->sync) TRY(take_sync(asked));
     if (!self->sync) {
         for (self->syncing = self->confirmed; self->syncing < self->end && is_here(asked, self->syncing);)

@@ -3,8 +3,10 @@
 #include "base/memory.h"
 #include "base/path.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -106,11 +108,34 @@ status file_read_start(const char *path, size_t size, buffer *out, fault *why) {
     return read_up_to(path, size, false, out, why);
 }
 
+/* Whether `ending` is .PID-N.part, of a process that has ended. A draft's own draft has it twice. */
+static bool is_abandoned(const char *ending) {
+    char process[8];
+    int length = 0;
+    if (sscanf(ending, ".%7[0-9]-%*[0-9].part%n", process, &length) != 1 || !length) return false;
+    if (ending[length]) return is_abandoned(ending + length);
+    return kill((pid_t)strtol(process, NULL, 10), 0) != 0 && errno == ESRCH;
+}
+
+/* Libraries replace a draft while they write it, so no lock on it could tell whether its writer lives. */
+static void remove_abandoned_drafts(const char *path) {
+    SCOPED_MEMORY char *folder = path_folder(path);
+    DIR *listing = opendir(folder);
+    if (!listing) return;
+    size_t length = strlen(path_name(path));
+    for (const struct dirent *each; (each = readdir(listing));) {
+        if (strncmp(each->d_name, path_name(path), length) == 0 && is_abandoned(each->d_name + length))
+            unlinkat(dirfd(listing), each->d_name, 0);
+    }
+    closedir(listing);
+}
+
 status file_create_draft(const char *path, file_mode mode, char **draft, fault *why) {
     struct stat facts;
     if (stat(path, &facts) == 0 && !S_ISREG(facts.st_mode)) {
         return FAIL(why, STATUS_IO, "cannot write %s: it is not an ordinary file", path);
     }
+    if (mode == FILE_REPLACE) remove_abandoned_drafts(path);
     for (int attempt = 0;; attempt++) {
         buffer name = {0};
         buffer_print(&name, "%s.%ld-%d.part", path, (long)getpid(), attempt);

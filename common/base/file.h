@@ -51,7 +51,8 @@ typedef enum file_mode {
 
 status file_write(const char *path, bytes content, file_mode mode, fault *why);
 
-/* Makes an empty file beside `path`, for a library to write into. Free the name, after file_publish or file_remove. */
+/* Makes an empty file beside `path`, for a library to write into. Free the name, after file_publish or file_remove.
+ * FILE_REPLACE first removes the drafts of `path` that killed processes have left. */
 status file_create_draft(const char *path, file_mode mode, char **draft, fault *why);
 
 /* Makes `draft` durable and gives it the name `path`. The draft is gone afterwards, also on failure. */

@@ -1,11 +1,14 @@
 /* Commands as jobs, advanced by a loop of the test's own over a simulated link. A command that waited for the server
  * would never return here, since the server runs on the same thread. */
 #include "support/simulation.h"
+#include "support/stored_worlds.h"
 
 #include "base/file.h"
 #include "base/numbers.h"
 #include "base/path.h"
 #include "commands/console.h"
+
+#include <unistd.h>
 
 #define FAR_LINK ((link_conditions){.delay_ms = 80, .mbit_per_s = 20, .loss = 0.01})
 
@@ -124,6 +127,44 @@ TEST(an_export_within_a_small_budget_outlasts_a_break) {
     simulation_stop(self->run);
 }
 
+/* The hill lies in the last rows, which are here and whole long before they are read. */
+TEST(an_export_fails_if_its_ground_comes_back_damaged_from_a_break) {
+    desk *self = open_desk(SIMULATED_LAND, QUICK_LINK);
+    run(self, "raise 200 60 20 5");
+    simulation_restart(self->run, "simulated"); /* which saves the page */
+    console_start_line(&self->host, "export heights a.r32 0 0 256 2048 step=0.125");
+    while (self->host.progress == 0) {
+        simulation_run(self->run, 2000);
+        assert_int_not_equal(console_advance(&self->host), CONSOLE_IDLE);
+    }
+    world_sql("simulated.world", "UPDATE brush_pages SET checksum = ~checksum WHERE place = 1");
+    simulation_restart(self->run, "simulated");
+    while (terrane_get_info(self->host.client)->reconnections < 2) simulation_step(self->run);
+    while (advance(self)) continue;
+    assert_contains(self->heard.text, "level 0, x 128 to 255, y 0 to 127");
+    assert_int_equal(count_files("a.r32*"), 0);
+    simulation_stop(self->run);
+}
+
+/* No process has so high a number as 4194304. */
+TEST(an_export_removes_the_drafts_that_killed_exports_of_its_file_left) {
+    desk *self = open_desk(SIMULATED_LAND, QUICK_LINK);
+    const char *const cases[][2] = {{"export heights a.tif 0 0 8 8", "a.tif.4194304-0.part"},
+                                    {"export splat a.png 0 0 8 8", "a.png.4194304-1.part"},
+                                    {"export mesh a[1].obj 0 0 8 8 1", "a[1].obj.4194304-0.part"},
+                                    {"export mission a.mis", "a.mis.4194304-0.part.4194304-0.part"}};
+    const char *const kept[] = {text_of("a.tif.%d-0.part", (int)getppid()), "b.tif.4194304-0.part", "a.tif.part",
+                                "a.tif.4194304-0.part.saved", "a.tif.4194304-0.pa"};
+    for (size_t i = 0; i < COUNT_OF(kept); i++) write_text_file(kept[i], "someone's own");
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        write_text_file(cases[i][1], "half");
+        run(self, cases[i][0]);
+        assert_false(file_exists(cases[i][1]));
+    }
+    for (size_t i = 0; i < COUNT_OF(kept); i++) assert_true(file_exists(kept[i]));
+    simulation_stop(self->run);
+}
+
 /* The fine grid comes from pages, and has every place of the sparse one. Those fall on samples and between them, and in
  * cells that reach into the next page. */
 TEST(a_sparse_export_has_the_heights_of_a_fine_one_and_streams_no_page) {
@@ -153,4 +194,6 @@ TEST(a_sparse_export_has_the_heights_of_a_fine_one_and_streams_no_page) {
 
 RUN_CASES(CASE(exports_and_rays_keep_a_far_link_busy), CASE(a_cancelled_export_leaves_nothing_and_the_console_goes_on),
           CASE(an_export_within_a_small_budget_outlasts_a_break),
+          CASE(an_export_fails_if_its_ground_comes_back_damaged_from_a_break),
+          CASE(an_export_removes_the_drafts_that_killed_exports_of_its_file_left),
           CASE(a_sparse_export_has_the_heights_of_a_fine_one_and_streams_no_page))
