@@ -145,10 +145,10 @@ static status write_all(call *asked) {
     }
     SCOPED(buffer) text = {0};
     mis_write(objects, &text);
-    status result = export_bundle_add_bytes(self->files, asked->arguments[0], buffer_bytes(&text), &asked->why);
+    TRY(export_bundle_add_bytes(self->files, asked->arguments[0], buffer_bytes(&text), &asked->why));
     call_reply_count(asked, "objects", objects->by_id.count);
     call_reply_count(asked, "files", asked->files.paths.count);
-    return result;
+    return STATUS_OK;
 }
 
 static void release(call *asked) {

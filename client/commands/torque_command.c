@@ -41,14 +41,6 @@ static char *redirect(torque_export *self, object_field *field, const char *exte
     return path_join(self->folder, name);
 }
 
-/* Frees both. */
-static status save(torque_export *self, char *path, buffer *content) {
-    status result = export_bundle_add_bytes(&self->asked->files, path, buffer_bytes(content), &self->asked->why);
-    buffer_free(content);
-    free(path);
-    return result;
-}
-
 static bool is_in_stamp_group(const object *self) {
     while (self && self->kind != CLASS_STAMP_GROUP) self = self->parent;
     return self != NULL;
@@ -129,9 +121,10 @@ static status write_block(torque_export *self, size_t index) {
     if (block->square_m != (int32_t)block->square_m || block->x_m != (int32_t)block->x_m ||
         block->y_m != (int32_t)block->y_m || block->sine * block->cosine != 0)
         call_note(self->asked, "%s is resampled, since its samples do not fall on whole metres", label.text);
-    buffer saved = {0};
+    SCOPED(buffer) saved = {0};
     torque_terrain_write(&block->content, &saved);
-    return save(self, redirect(self, object_find_field(block->described, "terrainFile"), ".ter"), &saved);
+    SCOPED_MEMORY char *path = redirect(self, object_find_field(block->described, "terrainFile"), ".ter");
+    return export_bundle_add_bytes(&self->asked->files, path, buffer_bytes(&saved), &self->asked->why);
 }
 
 /* As PNG, since Torque reads no WebP. */
@@ -241,9 +234,10 @@ static void gather_under_one_group(mission *objects) {
 }
 
 static status write_text(torque_export *self, const mission *objects, const char *name) {
-    buffer text = {0};
+    SCOPED(buffer) text = {0};
     mis_write(objects, &text);
-    return save(self, path_join(self->folder, name), &text);
+    SCOPED_MEMORY char *path = path_join(self->folder, name);
+    return export_bundle_add_bytes(&self->asked->files, path, buffer_bytes(&text), &self->asked->why);
 }
 
 static status write_level(call *asked) {

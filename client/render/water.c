@@ -14,7 +14,8 @@ enum { RIPPLE_SIDE = 256, RIPPLE_WAVES = 48 };
 
 /* The slopes of a sum of waves, most of which run roughly one way. */
 static void upload_ripples(void) {
-    float cosines[RIPPLE_SIDE], (*slopes)[2] = memory_alloc(RIPPLE_SIDE * RIPPLE_SIDE, sizeof *slopes);
+    float cosines[RIPPLE_SIDE];
+    SCOPED_MEMORY float(*slopes)[2] = memory_alloc(RIPPLE_SIDE * RIPPLE_SIDE, sizeof *slopes);
     for (int i = 0; i < RIPPLE_SIDE; i++) cosines[i] = (float)cos(2 * PI * i / RIPPLE_SIDE);
     for (int i = 0; i < RIPPLE_SIDE * RIPPLE_SIDE; i++) slopes[i][0] = slopes[i][1] = 0.5f;
     for (uint32_t wave = 0; wave < RIPPLE_WAVES; wave++) {
@@ -30,7 +31,6 @@ static void upload_ripples(void) {
     }
     glTexImage2D(GL_TEXTURE_2D, 0, GL_RG8, RIPPLE_SIDE, RIPPLE_SIDE, 0, GL_RG, GL_FLOAT, slopes);
     glGenerateMipmap(GL_TEXTURE_2D);
-    free(slopes);
 }
 
 void water_create(water *self, gpu *device, const relief *light, const sky_box *sky) {

@@ -102,12 +102,11 @@ static bool parse(const field_spec *field, const char *text, field_value *out) {
 status field_value_parse(const field_spec *field, const char *text, field_value *out, fault *why) {
     *out = (field_value){.choice = -1};
     if (parse(field, text, out)) return STATUS_OK;
-    buffer expected = {0};
+    SCOPED(buffer) expected = {0};
     field_value_describe(field, &expected);
     if (field->type == FIELD_NUMBERS && has_comma_between_digits(text)) {
         buffer_print(&expected, " (a comma separates numbers: write decimals with a point)");
     }
     fault_write(why, "is \"%.80s\"; expected %s", text, buffer_text(&expected));
-    buffer_free(&expected);
     return STATUS_INVALID;
 }

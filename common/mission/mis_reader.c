@@ -288,11 +288,9 @@ static const char *cut_to_objects(char *text) {
 }
 
 status mis_read(const mis_source *source, mission **out, fault *why) {
-    buffer text = {0};
-    if (!mis_text_decode(source->saved, &text)) {
-        buffer_free(&text);
+    SCOPED(buffer) text = {0};
+    if (!mis_text_decode(source->saved, &text))
         return FAIL(why, STATUS_INVALID, "%s is not a text file, so it cannot be a mission", source->file_name);
-    }
     reader self = {.source = source, .tree = mission_create(), .why = why};
     char *whole = buffer_text(&text);
     mis_lexer_open(&self.lexer, whole, cut_to_objects(whole));
@@ -305,6 +303,5 @@ status mis_read(const mis_source *source, mission **out, fault *why) {
     map_free(&self.named, NULL);
     buffer_free(&self.key);
     buffer_free(&self.value);
-    buffer_free(&text);
     return result;
 }

@@ -15,7 +15,7 @@ static const char *encoding_of(bytes saved) {
 }
 
 bool mis_text_decode(bytes saved, buffer *out) {
-    buffer decoded = {0};
+    SCOPED(buffer) decoded = {0};
     if (!text_append_converted(&decoded, saved, encoding_of(saved))) return false;
     if (decoded.size && decoded.data[decoded.size - 1] == DOS_END_OF_FILE) decoded.size--;
     const char *text = buffer_text(&decoded);
@@ -24,6 +24,5 @@ bool mis_text_decode(bytes saved, buffer *out) {
     for (; *text; text++) {
         if (text[0] != '\r' || text[1] != '\n') *buffer_extend(out, 1) = (uint8_t)(*text == '\r' ? '\n' : *text);
     }
-    buffer_free(&decoded);
     return is_text;
 }

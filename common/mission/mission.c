@@ -269,19 +269,16 @@ object_field *object_append_copy(object *self, const object_field *original) {
 object_field *object_set_field(object *self, const char *key, const char *text) {
     object_field *field = object_find_field(self, key);
     if (!field) return object_append_field(self, key, text);
-    char *before = field->text;
+    SCOPED_MEMORY char *before = field->text;
     self->owner->weight += strlen(text) - strlen(before);
     *field = (object_field){.key = field->key, .text = memory_copy_text(text)};
-    free(before);
     return field;
 }
 
 object_field *object_set_numbers(object *self, const char *key, const double *numbers, size_t count) {
-    buffer text = {0};
+    SCOPED(buffer) text = {0};
     text_append_numbers(&text, numbers, count);
-    object_field *field = object_set_field(self, key, buffer_text(&text));
-    buffer_free(&text);
-    return field;
+    return object_set_field(self, key, buffer_text(&text));
 }
 
 void object_remove_field(object *self, const char *key) {

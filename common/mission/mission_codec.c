@@ -94,14 +94,13 @@ object *object_read(wire_reader *in, object *parent) {
 }
 
 void mission_pack(const mission *self, buffer *out) {
-    buffer plain = {0};
+    SCOPED(buffer) plain = {0};
     wire_write_unsigned(&plain, self->last_id);
     write_children(&plain, &self->top);
     size_t room = ZSTD_compressBound(plain.size);
     size_t size = ZSTD_compress(buffer_extend(out, room), room, plain.data, plain.size, 3);
     if (ZSTD_isError(size)) abort(); /* with this much room, only memory can run out */
     out->size -= room - size;
-    buffer_free(&plain);
 }
 
 mission *mission_unpack(bytes packed) {
@@ -112,7 +111,7 @@ mission *mission_unpack_within(bytes packed, size_t max_weight) {
     if (!zstd_frame_is_single(packed)) return NULL;
     unsigned long long size = ZSTD_getFrameContentSize(packed.data, packed.size);
     if (size > max_weight) return NULL; /* zstd's two error values are larger still */
-    buffer plain = {0};
+    SCOPED(buffer) plain = {0};
     buffer_extend(&plain, (size_t)size);
     wire_reader in = wire_open(buffer_bytes(&plain));
     in.failed = ZSTD_decompress(plain.data, plain.size, packed.data, packed.size) != size;
@@ -121,7 +120,6 @@ mission *mission_unpack_within(bytes packed, size_t max_weight) {
     self->max_weight = max_weight;
     self->last_id = (uint32_t)wire_read_unsigned(&in, UINT32_MAX - 1);
     read_children(&in, &self->top);
-    buffer_free(&plain);
     if (wire_finish(&in)) return self;
     mission_destroy(self);
     return NULL;

@@ -106,7 +106,7 @@ static size_t measure_likeness(const object *first, const object *second) {
 /* The best pair first, so that a new object does not take the place of one that was only edited. */
 static void pair_most_alike(object_list *before, object_list *after, map *earlier) {
     if (!before->count || !after->count) return;
-    size_t *likeness = memory_alloc(before->count * after->count, sizeof *likeness);
+    SCOPED_MEMORY size_t *likeness = memory_alloc(before->count * after->count, sizeof *likeness);
     bool is_only_pair = before->count == 1 && after->count == 1;
     for (size_t i = 0; i < before->count * after->count; i++)
         likeness[i] =
@@ -120,7 +120,6 @@ static void pair_most_alike(object_list *before, object_list *after, map *earlie
         for (size_t i = 0; i < before->count; i++) likeness[row * before->count + i] = 0;
         for (size_t i = 0; i < after->count; i++) likeness[i * before->count + column] = 0;
     }
-    free(likeness);
 }
 
 static void pair_leftovers(object_list *before, object_list *after, map *earlier) {

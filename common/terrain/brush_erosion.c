@@ -33,7 +33,7 @@ static int32_t find_receiver(const double *mm, int32_t width, int32_t at) {
 /* Orders the samples from the ridges down, summing what drains through each. */
 static void route(const double *mm, int32_t width, int32_t height, runoff *water) {
     int32_t count = width * height, listed = 0;
-    uint8_t *donors = memory_alloc((size_t)count, 1);
+    SCOPED_MEMORY uint8_t *donors = memory_alloc((size_t)count, 1);
     for (int32_t at = 0; at < count; at++) {
         bool is_rim = at < width || at >= count - width || at % width == 0 || at % width == width - 1;
         water->receivers[at] = is_rim ? at : find_receiver(mm, width, at);
@@ -49,7 +49,6 @@ static void route(const double *mm, int32_t width, int32_t height, runoff *water
         water->catchments[receiver] += water->catchments[at];
         if (!--donors[receiver]) water->order[listed++] = receiver;
     }
-    free(donors);
 }
 
 static void slide(double *upper, double *lower) {

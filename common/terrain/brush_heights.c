@@ -73,10 +73,9 @@ static double *tabulate_goal(const brush_dab *dab, const brush_ground *ground, r
         return goal;
     }
     int32_t reach = brush_margin(dab) >> ground->level;
-    double *sums = memory_alloc((size_t)MAX(width, height) + 1, sizeof *sums);
+    SCOPED_MEMORY double *sums = memory_alloc((size_t)MAX(width, height) + 1, sizeof *sums);
     for (int32_t y = 0; y < height; y++) blur_line(goal + y * width, width, 1, reach, sums);
     for (int32_t x = 0; x < width; x++) blur_line(goal + x, height, width, reach, sums);
-    free(sums);
     return goal;
 }
 
@@ -114,7 +113,8 @@ static double ramp_goal(const brush_dab *dab, const double joint_grades[2], doub
 void brush_height_differences(const brush_dab *dab, const brush_ground *ground, rect part, int32_t *out_mm) {
     int32_t margin = brush_margin(dab) >> ground->level;
     rect window = rect_intersection(rect_widen(part, margin), ground->samples);
-    double *goal = tabulate_goal(dab, ground, window), spacing = page_spacing_m(ground->level);
+    SCOPED_MEMORY double *goal = tabulate_goal(dab, ground, window);
+    double spacing = page_spacing_m(ground->level);
     double rise_mm = dab->tool == BRUSH_RAISE && !dab->shape ? dab->amount_mm / weight_at_centre(dab) : dab->amount_mm;
     bool reads_ground = brush_reads_ground(dab->tool);
     double joint_grades[2] = {0};
@@ -134,5 +134,4 @@ void brush_height_differences(const brush_dab *dab, const brush_ground *ground, 
             *out_mm++ = round_to_int32(clamp(change * weight, -2.0 * HEIGHT_MAX_MM, 2.0 * HEIGHT_MAX_MM));
         }
     }
-    free(goal);
 }

@@ -52,12 +52,11 @@ static void measure_level(const double *samples, int shift, pyramid_node *out) {
 }
 
 void height_pyramid_build(height_pyramid *self, const page_cells *cells) {
-    double(*samples)[ACROSS] = memory_alloc(ACROSS, sizeof *samples);
+    SCOPED_MEMORY double(*samples)[ACROSS] = memory_alloc(ACROSS, sizeof *samples);
     gather_samples(cells, samples);
     measure_level(*samples, PAGE_SHIFT, &self->whole);
     measure_level(*samples, COARSE_SHIFT, self->coarse);
     measure_level(*samples, FINE_SHIFT, self->fine);
-    free(samples);
 }
 
 page_ray page_ray_make(const double origin_m[3], const double way_m[3]) {

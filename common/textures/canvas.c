@@ -71,7 +71,8 @@ static void blur_and_turn(const float *from, float *to, int radius) {
 }
 
 void canvas_shade_hollows(canvas *self, int radius, float strength) {
-    float *around = memory_alloc(2 * CANVAS_TEXELS, sizeof *around), *turned = around + CANVAS_TEXELS;
+    SCOPED_MEMORY float *around = memory_alloc(2 * CANVAS_TEXELS, sizeof *around);
+    float *turned = around + CANVAS_TEXELS;
     for (size_t i = 0; i < CANVAS_TEXELS; i++) around[i] = self->texels[i].height;
     blur_and_turn(around, turned, radius);
     blur_and_turn(turned, around, radius);
@@ -79,5 +80,4 @@ void canvas_shade_hollows(canvas *self, int radius, float strength) {
         canvas_texel *each = &self->texels[i];
         each->color = paint_shaded(each->color, (float)clamp(1 + strength * (each->height - around[i]), 0.5, 1.12));
     }
-    free(around);
 }

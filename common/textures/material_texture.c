@@ -238,10 +238,9 @@ static void develop(const canvas *from, paint mean, float bumpiness, material_te
 
 void material_texture_generate(material_kind kind, material_scale scale, material_texels out) {
     const recipe *how = &recipes[kind][scale];
-    canvas *work = memory_alloc(1, sizeof *work);
+    SCOPED_MEMORY canvas *work = memory_alloc(1, sizeof *work);
     paint_ground(how, work);
     if (how->strew) how->strew(work);
     canvas_shade_hollows(work, how->hollow_radius, how->hollow_shade);
     develop(work, material_texture_mean(kind), how->bumpiness, out);
-    free(work);
 }

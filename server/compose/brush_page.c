@@ -38,13 +38,12 @@ void brush_page_pack(const brush_page *self, grid_codec *codec, buffer *out) {
 }
 
 status brush_page_load(store *file, uint64_t sheet, page_key key, brush_page **out, fault *why) {
-    buffer stored = {0};
+    SCOPED(buffer) stored = {0};
     status result = checkpoint_store_load_brush_page(file, sheet, page_key_id(key), &stored, why);
-    if (result == STATUS_OK || result == STATUS_NOT_FOUND)
-        *out = brush_page_create(
-            (brush_page){sheet, key, .packed = result == STATUS_OK ? shared_create(stored.data, stored.size) : NULL});
-    buffer_free(&stored);
-    return result == STATUS_NOT_FOUND ? STATUS_OK : result;
+    if (result != STATUS_NOT_FOUND) TRY(result);
+    *out = brush_page_create(
+        (brush_page){sheet, key, .packed = result == STATUS_OK ? shared_create(stored.data, stored.size) : NULL});
+    return STATUS_OK;
 }
 
 brush_page *brush_pages_get(const trie *set, uint64_t sheet, page_key key) {

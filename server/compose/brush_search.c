@@ -15,16 +15,15 @@ static bool search_page(const brushwork *strokes, uint64_t sheet, page_key key, 
 }
 
 bool brush_search_ground(const brushwork *strokes, uint64_t sheet, area ground) {
-    buffer places = {0};
+    SCOPED(buffer) places = {0};
     bool is_found = brushwork_list_pages(strokes, sheet, &places, &(fault){{0}}) != STATUS_OK;
     for (wire_reader in = wire_open(buffer_bytes(&places)); !is_found && wire_has_more(&in);)
         is_found = search_page(strokes, sheet, page_key_from_id(wire_read_word(&in)), ground);
-    buffer_free(&places);
     return is_found;
 }
 
 bool brush_search_plane(const brushwork *strokes, int32_t plane_index) {
-    buffer sheets = {0};
+    SCOPED(buffer) sheets = {0};
     map searched = {0};
     bool is_found = brushwork_list_sheets(strokes, &sheets, &(fault){{0}}) != STATUS_OK;
     for (wire_reader in = wire_open(buffer_bytes(&sheets)); !is_found && wire_has_more(&in);) {
@@ -33,6 +32,5 @@ bool brush_search_plane(const brushwork *strokes, int32_t plane_index) {
             is_found = brush_search_ground(strokes, sheet, EVERYWHERE);
     }
     map_free(&searched, NULL);
-    buffer_free(&sheets);
     return is_found;
 }

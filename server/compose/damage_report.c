@@ -31,12 +31,11 @@ static void describe_brush_page(const snapshot *shown, const damage *found, buff
 }
 
 static bool needs(const object *holder, bytes hash) {
-    buffer hashes = {0};
+    SCOPED(buffer) hashes = {0};
     object_assets_list(holder, &hashes);
     bool is_among = false;
     for (size_t at = 0; at < hashes.size; at += ASSET_HASH_BYTES)
         is_among |= bytes_equal(hash, (bytes){hashes.data + at, ASSET_HASH_BYTES});
-    buffer_free(&hashes);
     return is_among;
 }
 
@@ -78,7 +77,7 @@ static void describe_raster_block(const raster_info *info, uint64_t place, const
 }
 
 static void describe_asset(store *file, const snapshot *shown, const damage *found, buffer *out) {
-    buffer hash = {0}, stored = {0};
+    SCOPED(buffer) hash = {0}, stored = {0};
     asset_description described;
     bool is_known = asset_store_describe(file, (int64_t)found->owner, &hash, &stored, &(fault){{0}}) == STATUS_OK &&
                     asset_description_read(buffer_bytes(&stored), &described);
@@ -89,8 +88,6 @@ static void describe_asset(store *file, const snapshot *shown, const damage *fou
                               user ? layer_stack_find_stamp(shown->stack, user->id) : NULL, out);
     else if (found->kind == DAMAGE_BLOCK)
         buffer_print(out, ", part %" PRIu64, found->place + 1);
-    buffer_free(&hash);
-    buffer_free(&stored);
 }
 
 static void describe_place(store *file, const snapshot *shown, const damage *found, buffer *out) {
@@ -107,21 +104,19 @@ void damage_report_describe(store *file, const snapshot *shown, const damage *fo
 
 status damage_report_refuse(const snapshot *shown, damage_place lack, fault *why) {
     if (!lack.is_set) return STATUS_OK;
-    buffer place = {0};
+    SCOPED(buffer) place = {0};
     describe_place(shown->file, shown, &(damage){lack.kind, lack.owner, .place = lack.place}, &place);
     fault_write(why,
                 "the server cannot read part of the ground, which is damaged: %s; `terrane-server --check` tells more",
                 buffer_text(&place));
-    buffer_free(&place);
     return STATUS_DAMAGED;
 }
 
 void damage_report_log(const snapshot *shown, size_t *logged) {
     for (damage found; *logged < MOST_LOGGED && store_take_damage(shown->file, &found);) {
-        buffer line = {0};
+        SCOPED(buffer) line = {0};
         damage_report_describe(shown->file, shown, &found, &line);
         log_line(LOG_ERROR, "damage in %s", buffer_text(&line));
-        buffer_free(&line);
         if (++*logged == MOST_LOGGED) log_line(LOG_ERROR, "further damage is not logged; --check lists it");
     }
 }

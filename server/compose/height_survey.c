@@ -4,14 +4,12 @@
 
 int32_t *height_survey_read(const snapshot *source, composer *tool, rect samples, const cover *lifted) {
     int32_t *mm = memory_alloc(rect_count(samples), sizeof *mm);
-    height_page *page = memory_alloc(1, sizeof *page);
+    SCOPED_MEMORY height_page *page = memory_alloc(1, sizeof *page);
     FOR_EACH_PAGE (key, PAGE_HEIGHT, 0, page_range_holding(samples)) {
-        page_plan plan = snapshot_plan(source, key);
+        SCOPED(page_plan) plan = snapshot_plan(source, key);
         if (lifted) cover_lift(lifted, &plan);
         composer_run(tool, &plan, page_key_part(key, samples), page);
         page_key_copy_part(key, page->mm, samples, mm);
-        page_plan_free(&plan);
     }
-    free(page);
     return mm;
 }

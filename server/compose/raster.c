@@ -61,12 +61,11 @@ status raster_describe(store *file, const asset_hash *hash, buffer *storage, ras
 }
 
 status raster_open(block_cache *blocks, const asset_hash *hash, raster *out, fault *why) {
-    buffer storage = {0};
+    SCOPED(buffer) storage = {0};
     raster_description described = {0};
     *out = (raster){.blocks = blocks};
     status result = find(blocks->file, hash, &out->asset, &storage, &described, why);
     out->info = described.info;
-    buffer_free(&storage);
     return result;
 }
 
@@ -74,7 +73,7 @@ static float *load_block(const raster *self, int32_t level, int32_t column, int3
     float *samples = shared_create(NULL, BLOCK_BYTES);
     int32_t width = MIN(BLOCK_SIDE, raster_level_side(self->info.width, level) - column * BLOCK_SIDE);
     int32_t height = MIN(BLOCK_SIDE, raster_level_side(self->info.height, level) - row * BLOCK_SIDE);
-    buffer stored = {0};
+    SCOPED(buffer) stored = {0};
     uint64_t place = raster_block_place(self->channel, level, column, row);
     status result = asset_store_get_block(self->blocks->file, self->asset, place, &stored, &(fault){{0}});
     if (result == STATUS_OK &&
@@ -86,7 +85,6 @@ static float *load_block(const raster *self, int32_t level, int32_t column, int3
     if (result != STATUS_OK && result != STATUS_NOT_FOUND)
         reader->lack = (damage_place){true, DAMAGE_BLOCK, (uint64_t)self->asset, place};
     for (size_t i = 0; result != STATUS_OK && i < BLOCK_SIDE * BLOCK_SIDE; i++) samples[i] = NAN;
-    buffer_free(&stored);
     return samples;
 }
 
@@ -110,7 +108,7 @@ static float *visit(block_cache *self, uint64_t id, float *loaded) {
 }
 
 static float *smooth_block(const raster *self, int32_t level, int32_t column, int32_t row, raster_reader *reader) {
-    deterrace_window *window = memory_alloc(1, sizeof *window);
+    SCOPED_MEMORY deterrace_window *window = memory_alloc(1, sizeof *window);
     raster plain = *self;
     plain.deterraced = false;
     int32_t x = column * BLOCK_SIDE - DETERRACE_MARGIN, y = row * BLOCK_SIDE - DETERRACE_MARGIN;
@@ -120,7 +118,6 @@ static float *smooth_block(const raster *self, int32_t level, int32_t column, in
     if (has_coarse) raster_read(self, level + 1, above, reader, window->coarse);
     float *samples = shared_create(NULL, BLOCK_BYTES);
     deterrace_block(window, level, has_coarse, samples);
-    free(window);
     return samples;
 }
 

@@ -79,8 +79,8 @@ static float *row_of(const pyramid_level *level, int32_t row) {
 static status store_band(raster_builder *self, int32_t channel, int32_t k, fault *why) {
     const pyramid_level *level = &self->levels[channel][k];
     int32_t block_row = (level->rows_done - 1) / BLOCK_SIDE, columns = (level->width + BLOCK_SIDE - 1) / BLOCK_SIDE;
-    stored_block *blocks = memory_alloc((size_t)columns, sizeof *blocks);
-    buffer packed = {0};
+    SCOPED_MEMORY stored_block *blocks = memory_alloc((size_t)columns, sizeof *blocks);
+    SCOPED(buffer) packed = {0};
     size_t count = 0;
     for (int32_t column = 0; column < columns; column++) {
         size_t start = packed.size;
@@ -92,10 +92,7 @@ static status store_band(raster_builder *self, int32_t channel, int32_t k, fault
             (stored_block){raster_block_place(channel, k, column, block_row), {NULL, packed.size - start}};
     }
     for (size_t i = 0, at = 0; i < count; at += blocks[i++].data.size) blocks[i].data.data = packed.data + at;
-    status result = asset_store_put_blocks(self->file, self->asset, blocks, count, why);
-    buffer_free(&packed);
-    free(blocks);
-    return result;
+    return asset_store_put_blocks(self->file, self->asset, blocks, count, why);
 }
 
 /* A 1-2-1 tent each way, over the samples that have data. A coarse sample has data where half its weight has. */
@@ -188,13 +185,12 @@ status raster_builder_finish(raster_builder *self, asset_hash *hash, fault *why)
     assert(self->levels[0][0].rows_done == info->height);
     if (info->low > info->high)
         return FAIL(why, STATUS_INVALID, "the raster holds no heights: every sample is missing");
-    buffer description = {0};
+    SCOPED(buffer) description = {0};
     raster_description_write(&description, &self->description);
     crypto_generichash_update(self->hash, description.data, description.size);
     if (!asset_hash_is_set(hash)) crypto_generichash_final(self->hash, hash->bytes, sizeof hash->bytes);
-    status result = asset_store_finish(self->file, self->asset, (bytes){hash->bytes, sizeof hash->bytes},
-                                       buffer_bytes(&description), why);
-    self->finished = result == STATUS_OK;
-    buffer_free(&description);
-    return result;
+    TRY(asset_store_finish(self->file, self->asset, (bytes){hash->bytes, sizeof hash->bytes},
+                           buffer_bytes(&description), why));
+    self->finished = true;
+    return STATUS_OK;
 }

@@ -17,11 +17,9 @@ typedef struct survey {
 } survey;
 
 static double ground_at(const survey *source, double x, double y) {
-    int32_t *mm = height_survey_read(source->world, source->tool,
-                                     page_samples_spanning(0, (area){floor(x), floor(y), floor(x), floor(y)}), NULL);
-    double metres = *mm / 1000.0;
-    free(mm);
-    return metres;
+    SCOPED_MEMORY int32_t *mm = height_survey_read(
+        source->world, source->tool, page_samples_spanning(0, (area){floor(x), floor(y), floor(x), floor(y)}), NULL);
+    return *mm / 1000.0;
 }
 
 static spawn from_sphere(const survey *source, const object *sphere) {

@@ -144,21 +144,20 @@ static bool fits(raster_layout layout, path_content content) {
 
 /* A picture on the same map as the stamp's heights keeps its place among them. */
 static status find_span(store *file, const asset_hash *heights, const asset_hash *picture, area *out, fault *why) {
-    buffer storage[2] = {{0}};
+    SCOPED(buffer) own_storage = {0}, under_storage = {0};
     raster_description own = {.crs = ""}, under = {.crs = ""};
-    status result = raster_describe(file, picture, &storage[0], &own, why);
-    if (result == STATUS_OK && *own.crs) result = raster_describe(file, heights, &storage[1], &under, why);
-    if (result == STATUS_OK && *own.crs && strcmp(own.crs, under.crs) == 0) {
-        area part = raster_extent(&own), whole = raster_extent(&under);
-        double width = whole.x1 - whole.x0, height = whole.y1 - whole.y0;
-        *out = (area){(part.x0 - whole.x0) / width, (whole.y1 - part.y1) / height, (part.x1 - whole.x0) / width,
-                      (whole.y1 - part.y0) / height};
-        /* A peer may describe a raster past all sense. */
-        if (!(MIN(out->x1 - out->x0, out->y1 - out->y0) > MIN_SPAN && MAX(fabs(out->x0), fabs(out->y0)) < 1 / MIN_SPAN))
-            *out = (area){0};
-    }
-    buffer_free(&storage[0]), buffer_free(&storage[1]);
-    return result;
+    TRY(raster_describe(file, picture, &own_storage, &own, why));
+    if (!*own.crs) return STATUS_OK;
+    TRY(raster_describe(file, heights, &under_storage, &under, why));
+    if (strcmp(own.crs, under.crs) != 0) return STATUS_OK;
+    area part = raster_extent(&own), whole = raster_extent(&under);
+    double width = whole.x1 - whole.x0, height = whole.y1 - whole.y0;
+    *out = (area){(part.x0 - whole.x0) / width, (whole.y1 - part.y1) / height, (part.x1 - whole.x0) / width,
+                  (whole.y1 - part.y0) / height};
+    /* A peer may describe a raster past all sense. */
+    if (!(MIN(out->x1 - out->x0, out->y1 - out->y0) > MIN_SPAN && MAX(fabs(out->x0), fabs(out->y0)) < 1 / MIN_SPAN))
+        *out = (area){0};
+    return STATUS_OK;
 }
 
 status stamp_open_raster(const object *described, const char *key, block_cache *blocks, raster *out, fault *why) {

@@ -30,17 +30,13 @@ static status read_block(const object *described, const material_table *material
     TRY(stamp_open_raster(described, "file", blocks, &out->index, why));
     if (!out->index.blocks) return STATUS_OK;
     out->index.channel = TORQUE_INDICES;
-    buffer storage = {0};
+    SCOPED(buffer) storage = {0};
     raster_description source = {.names = ""};
-    status result =
-        raster_describe(block_cache_store(blocks), object_asset(described, "terrainFile"), &storage, &source, why);
+    TRY(raster_describe(block_cache_store(blocks), object_asset(described, "terrainFile"), &storage, &source, why));
     raster_name name;
-    for (size_t place = 0; result == STATUS_OK && place < INDEX_NONE && raster_next_name(&source.names, &name);
-         place++) {
+    for (size_t place = 0; place < INDEX_NONE && raster_next_name(&source.names, &name); place++)
         out->ids.by_place[place] = material_table_find(materials, name.text);
-    }
-    buffer_free(&storage);
-    return result;
+    return STATUS_OK;
 }
 
 status stamp_surface_from_object(const object *described, const material_table *materials, block_cache *blocks,

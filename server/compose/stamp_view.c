@@ -52,13 +52,12 @@ static int32_t fit_axis(precise_plane along, double start, double last, bool rep
 
 static void read_repeating(const raster *source, int32_t level, rect window, raster_reader *reader, float *out) {
     int32_t period = TORQUE_3_SIDE >> level;
-    float *one = memory_alloc((size_t)period * (size_t)period, sizeof *one);
+    SCOPED_MEMORY float *one = memory_alloc((size_t)period * (size_t)period, sizeof *one);
     raster_read(source, level, (rect){0, 0, period, period}, reader, one);
     for (int32_t y = window.y0; y < window.y1; y++) {
         for (int32_t x = window.x0; x < window.x1; x++)
             *out++ = one[floor_remainder(y, period) * period + floor_remainder(x, period)];
     }
-    free(one);
 }
 
 static area outline_of(const stamp *seen, area span) {
