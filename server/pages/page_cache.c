@@ -24,6 +24,7 @@ struct page_cache {
     int running[CAUSE_COUNT];
     map pages;
     list by_use;             /* pages with content */
+    list by_work;            /* those with samples, by their last job */
     list by_due[PACE_COUNT]; /* stale pages */
     size_t bytes;
     uint64_t moment, last_version, jobs, hits, misses;
@@ -71,7 +72,9 @@ static void set_content(page_cache *self, cached_page *page, page_content conten
     self->bytes -= page_content_bytes(&page->content) + (page->by_use.owner ? sizeof *page : 0);
     page_content_release(&page->content);
     list_remove(&page->by_use);
+    list_remove(&page->by_work);
     page->content = content;
+    if (content.samples) list_append(&self->by_work, &page->by_work, page);
     if (!page_content_bytes(&content)) return;
     self->bytes += page_content_bytes(&content) + sizeof *page;
     list_append(&self->by_use, &page->by_use, page);
@@ -229,7 +232,22 @@ static void finish_job(page_cache *self, cache_job *done) {
     page_cache_release(self, page);
 }
 
+/* A page that is being edited is many times as large as a packed one. Those that edits have left go back to their
+ * packed form, or they would push out pages that are dear to compose. */
+static void pack_idle_pages(page_cache *self) {
+    while (self->by_work.count * 2 * sizeof(height_page) > self->desc.budget_bytes / 2 && has_room_for(self, FOR_FLUSH)) {
+        cached_page *idle = list_first(&self->by_work);
+        page_content kept = idle->content;
+        kept.bedrock = NULL;
+        if (kept.packed) kept.samples = NULL;
+        set_content(self, idle, page_content_retain(kept));
+        list_remove(&idle->by_work);
+        if (!kept.packed) start_job(self, idle, PACK_AS_IT_IS, FOR_FLUSH);
+    }
+}
+
 void page_cache_collect(page_cache *self) {
+    pack_idle_pages(self);
     /* Trimming comes first, so that what is collected now lasts until its watchers have had their turn. */
     while (self->bytes > self->desc.budget_bytes) {
         cached_page *oldest = list_first(&self->by_use);
@@ -240,7 +258,7 @@ void page_cache_collect(page_cache *self) {
     /* Coarse pages fall due together, and telling a crowd of them all at once would hold up everyone's edits. */
     size_t told = 0;
     for (cache_job *done; told < DELTAS_A_TICK && (done = (cache_job *)workers_collect(self->pool));) {
-        if (done->cause == FOR_FLUSH) told += done->page->watchers.count;
+        if (done->work.delta.size) told += done->page->watchers.count;
         finish_job(self, done);
     }
 }

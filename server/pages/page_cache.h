@@ -23,7 +23,7 @@ typedef struct cached_page {
     stale_parts stale;
     uint64_t stale_since, job_since, due_ms;
     bool busy;
-    list_node by_use, by_due;
+    list_node by_use, by_work, by_due;
 } cached_page;
 
 typedef struct page_update {
