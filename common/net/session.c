@@ -170,12 +170,18 @@ void session_send(session *self, const message *sent) {
     release(self, id);
 }
 
+/* Each peer has its own phase, so that news for a crowd does not leave all at once. */
+static uint64_t next_beat_us(const session *self) {
+    uint64_t now_us = read_clock(self);
+    return now_us + UNHURRIED_US - (now_us + scramble(self->desc.peer)) % UNHURRIED_US;
+}
+
 void session_send_encoded(session *self, lane_id id, bytes sent, bool is_unhurried) {
     lane_push_encoded(&self->senders[id], sent);
     if (!is_unhurried)
         release(self, id);
     else if (!self->release_us)
-        self->release_us = read_clock(self) + UNHURRIED_US;
+        self->release_us = next_beat_us(self);
 }
 
 size_t session_room_bytes(const session *self, lane_id id) {

@@ -5,7 +5,7 @@
 #include "base/shared.h"
 #include "terrain/any_page.h"
 
-enum { PACE_COUNT = 5, JOBS_PER_THREAD = 16, CROWD_WATCHERS = 16, THRONG_WATCHERS = 128, DELTAS_A_TICK = 1000 };
+enum { PACE_COUNT = 5, JOBS_PER_THREAD = 16, CROWD_WATCHERS = 16, THRONG_WATCHERS = 128, DELTAS_A_MS = 40 };
 
 /* Each has its own share of the workers, so that none can starve another. Flushes that are due at once have threads of
  * their own too: they are what people wait for, and small beside the whole pages that they would queue behind. */
@@ -110,8 +110,12 @@ static void mark_stale(page_cache *self, cached_page *page, rect part, uint64_t 
     stale_parts_add(&page->stale, part);
     if (page->stale_since == NEVER) {
         page->stale_since = self->moment;
+        list *waiting = &self->by_due[pace_of(page)];
+        const cached_page *ahead = waiting->last && pace_of(page) ? waiting->last->item : NULL;
         page->due_ms = now_ms + delays_ms[pace_of(page)];
-        list_append(&self->by_due[pace_of(page)], &page->by_due, page);
+        /* Pages that fall due together are spread out, or telling a crowd of them would hold up everyone's edits. */
+        if (ahead) page->due_ms = MAX(page->due_ms, ahead->due_ms + ahead->watchers.count / DELTAS_A_MS);
+        list_append(waiting, &page->by_due, page);
     }
     page_cache_release(self, page);
 }
@@ -235,7 +239,8 @@ static void finish_job(page_cache *self, cache_job *done) {
 /* A page that is being edited is many times as large as a packed one. Those that edits have left go back to their
  * packed form, or they would push out pages that are dear to compose. */
 static void pack_idle_pages(page_cache *self) {
-    while (self->by_work.count * 2 * sizeof(height_page) > self->desc.budget_bytes / 2 && has_room_for(self, FOR_FLUSH)) {
+    while (self->by_work.count * 2 * sizeof(height_page) > self->desc.budget_bytes / 2 &&
+           has_room_for(self, FOR_FLUSH)) {
         cached_page *idle = list_first(&self->by_work);
         page_content kept = idle->content;
         kept.bedrock = NULL;
@@ -255,12 +260,7 @@ void page_cache_collect(page_cache *self) {
         page_cache_release(self, oldest);
     }
     for (job *done; (done = workers_collect(self->prompt_pool));) finish_job(self, (cache_job *)done);
-    /* Coarse pages fall due together, and telling a crowd of them all at once would hold up everyone's edits. */
-    size_t told = 0;
-    for (cache_job *done; told < DELTAS_A_TICK && (done = (cache_job *)workers_collect(self->pool));) {
-        if (done->work.delta.size) told += done->page->watchers.count;
-        finish_job(self, done);
-    }
+    for (job *done; (done = workers_collect(self->pool));) finish_job(self, (cache_job *)done);
 }
 
 static cached_page *first_due(const page_cache *self, int pace, uint64_t now_ms) {
