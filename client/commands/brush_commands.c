@@ -69,6 +69,8 @@ status command_ramp(call *self) {
     terrane_dab dab = {sizeof dab, .hardness = 0.5, .tool = TERRANE_RAMP};
     TRY(read_ramp_end(self, 0, "Z0", &dab.x, &dab.y, &dab.metres));
     TRY(read_ramp_end(self, 3, "Z1", &dab.end[0], &dab.end[1], &dab.end[2]));
+    dab.starts_on_ground = text_same(self->arguments[2], "ground");
+    dab.ends_on_ground = text_same(self->arguments[5], "ground");
     TRY(read_radius(self, 6, "WIDTH", &dab));
     const char *name = call_option(self, "material");
     if (name) dab.tool = TERRANE_PAVED_RAMP;

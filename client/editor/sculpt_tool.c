@@ -119,6 +119,7 @@ void sculpt_tool_press(sculpt_tool *self, workbench *bench, double time_s) {
 
 static void lay_ramp(sculpt_tool *self) {
     self->dab.metres = self->start.z;
+    self->dab.starts_on_ground = self->dab.ends_on_ground = true;
     self->dab.weakness = 0; /* it is laid once, so any would leave it uneven */
     memcpy(self->dab.end, (double[]){self->cursor.x, self->cursor.y, self->cursor.z}, sizeof self->dab.end);
     if (same_vector(self->start, self->cursor))

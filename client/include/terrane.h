@@ -678,6 +678,10 @@ typedef struct terrane_dab {
     const uint8_t *shape;
     int shape_side;
     int reserved;
+
+    /* TERRANE_RAMP: if not 0, that end takes the height that the server finds there, also after an undo has changed
+     * it. The height that is given then serves only the prediction. */
+    int starts_on_ground, ends_on_ground;
 } terrane_dab;
 
 typedef struct terrane_field {

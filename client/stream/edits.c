@@ -54,6 +54,7 @@ terrane_request terrane_brush(terrane_client *client, const terrane_dab *dab, te
                       .material = known.material,
                       .shape_side = known.shape_side,
                       .shape = known.shape,
+                      .is_on_ground = {known.starts_on_ground != 0, known.ends_on_ground != 0},
                       .is_paved = is_paved};
     for (int i = 0; i < 3; i++) sent.rgb[i] = (uint8_t)round_to_int32(known.color[i] * 255);
     if (sent.tool == BRUSH_RAMP) {

@@ -17,7 +17,8 @@ void brush_dab_write(buffer *out, const brush_dab *dab) {
     wire_write_unsigned(out, dab->tool);
     for (size_t i = 0; i < sizeof values / sizeof *values; i++) wire_write_signed(out, values[i]);
     for (size_t i = 0; dab->tool == BRUSH_RAMP && i < 3; i++) wire_write_signed(out, dab->end_mm[i]);
-    if (dab->tool == BRUSH_RAMP) wire_write_unsigned(out, dab->is_paved);
+    if (dab->tool == BRUSH_RAMP)
+        wire_write_unsigned(out, dab->is_paved + 2u * dab->is_on_ground[0] + 4u * dab->is_on_ground[1]);
     if (dab->tool == BRUSH_PAINT || dab->is_paved) buffer_append(out, &dab->material, 1);
     if (dab->tool == BRUSH_TINT) buffer_append(out, dab->rgb, 3);
     wire_write_unsigned(out, (uint64_t)dab->shape_side);
@@ -38,7 +39,8 @@ brush_dab brush_dab_read(wire_reader *in) {
         dab.end_mm[0] = wire_read_range(in, dab.x_mm - RAMP_MAX_SPAN_MM, dab.x_mm + RAMP_MAX_SPAN_MM);
         dab.end_mm[1] = wire_read_range(in, dab.y_mm - RAMP_MAX_SPAN_MM, dab.y_mm + RAMP_MAX_SPAN_MM);
         dab.end_mm[2] = wire_read_range(in, -most_mm, most_mm);
-        dab.is_paved = wire_read_unsigned(in, 1);
+        uint64_t flags = wire_read_unsigned(in, 7);
+        dab.is_paved = flags & 1, dab.is_on_ground[0] = flags & 2, dab.is_on_ground[1] = flags & 4;
     }
     bytes choice = wire_read_raw(in, dab.tool == BRUSH_PAINT || dab.is_paved ? 1 : dab.tool == BRUSH_TINT ? 3 : 0);
     if (choice.size) memcpy(dab.tool == BRUSH_TINT ? dab.rgb : &dab.material, choice.data, choice.size);

@@ -35,6 +35,7 @@ typedef struct brush_dab {
     uint8_t material, rgb[3];
     int32_t shape_side;
     const uint8_t *shape; /* borrowed; the northern row first */
+    bool is_on_ground[2]; /* a ramp's start and end; the server then takes their heights from the ground */
     bool is_paved;        /* a ramp that also paints its material; or that paint, which runs along it */
 } brush_dab;
 

@@ -8,7 +8,12 @@
 
 #include <stdatomic.h>
 
-enum { IDLE_MS = 250, CROWD_REST_MS = 8, UNTHREADED_ROUNDS = 4 /* as many as an edit takes to its commit */ };
+enum {
+    IDLE_MS = 250,
+    CROWD_ASKERS = 3,
+    CROWD_REST_MS = 8,
+    UNTHREADED_ROUNDS = 4 /* as many as an edit takes to its commit */
+};
 
 /* An intent, or else a departure. */
 typedef struct inbox_entry {
@@ -56,6 +61,18 @@ static void take_entry(authority *self, inbox_entry *taken, uint64_t now_ms) {
     free(taken);
 }
 
+static bool is_from_a_crowd(const list *entries) {
+    uint64_t askers[CROWD_ASKERS] = {0};
+    size_t count = 0;
+    for (const list_node *node = entries->first; node && count < CROWD_ASKERS; node = node->next) {
+        size_t known = 0;
+        askers[count] = ((const inbox_entry *)node->item)->asked.asker;
+        while (askers[known] != askers[count]) known++;
+        count += known == count;
+    }
+    return count == CROWD_ASKERS;
+}
+
 /* Outcomes leave together, so that nobody sees part of a commit. True if another round would get further at once. */
 static bool run_round(authority *self) {
     list entries = {0};
@@ -65,10 +82,7 @@ static bool run_round(authority *self) {
     int64_t time_of_day_ms = self->time_of_day_ms;
     mutex_unlock(self->lock);
 
-    self->is_crowded = false;
-    LIST_FOR_EACH (node, &entries)
-        self->is_crowded |=
-            ((inbox_entry *)node->item)->asked.asker != ((inbox_entry *)list_first(&entries))->asked.asker;
+    self->is_crowded = is_from_a_crowd(&entries);
     for (inbox_entry *each; (each = list_take(&entries));) take_entry(self, each, now_ms);
     bool has_more = edit_queue_tick(self->edits, time_of_day_ms, self->is_sweeping), was_sweeping = self->is_sweeping;
     edit_queue_status edits = edit_queue_take_status(self->edits);

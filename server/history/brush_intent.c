@@ -2,10 +2,12 @@
 #include "history/intent.h"
 
 #include "base/memory.h"
+#include "base/numbers.h"
 #include "compose/damage_report.h"
 #include "compose/height_survey.h"
 #include "history/effect.h"
 #include "history/plane_dab.h"
+#include "terrain/page_cells.h"
 
 enum { QUICK_READING_SIDE = 130, QUICK_SIDE = 322 }; /* samples, for radii of 64 and 160 m */
 
@@ -39,7 +41,18 @@ static status describe(const snapshot *now, const brush_dab *dab, edit_draft *ou
     return STATUS_OK;
 }
 
-static void shape_ground(world *self, const layer *brushed, const brush_dab *dab, const cover *above, buffer *effects) {
+static int32_t ground_at(world *self, int64_t x_mm, int64_t y_mm) {
+    double u, v;
+    int32_t x = cell_holding((double)x_mm / 1000, &u), y = cell_holding((double)y_mm / 1000, &v);
+    SCOPED_MEMORY int32_t *corners =
+        height_survey_read(&self->now, world_get_composer(self), (rect){x, y, x + 2, y + 2}, NULL);
+    return round_to_int32(cell_height_mm(corners, u, v));
+}
+
+static void shape_ground(world *self, const layer *brushed, brush_dab asked, const cover *above, buffer *effects) {
+    if (asked.is_on_ground[0]) asked.amount_mm = ground_at(self, asked.x_mm, asked.y_mm);
+    if (asked.is_on_ground[1]) asked.end_mm[2] = ground_at(self, asked.end_mm[0], asked.end_mm[1]);
+    const brush_dab *dab = &asked;
     composer *tool = world_get_composer(self);
     rect samples = brush_dab_samples(dab);
     brush_ground ground = {.samples = rect_widen(samples, brush_margin(dab))};
@@ -57,9 +70,10 @@ static status write_dab(world *self, const layer *brushed, const brush_dab *dab,
     for (page_kind kind = 0; kind < PAGE_KIND_COUNT; kind++) {
         if (brush_changes_kind(dab->tool, kind)) cover_add_kind(&above, &self->now, kind);
     }
+    out->story.builds_on_ground |= is_for_heights(dab) && above.count; /* how much of it shows depends on the ground */
     composer_take_lack(world_get_composer(self));
     if (is_for_heights(dab))
-        shape_ground(self, brushed, dab, &above, &out->effects);
+        shape_ground(self, brushed, *dab, &above, &out->effects);
     else
         TRY(plane_dab_write(self, brushed, dab, &above, &out->effects, why));
     return damage_report_refuse(&self->now, composer_take_lack(world_get_composer(self)), why);

@@ -17,7 +17,7 @@ typedef struct past_edit {
     uint64_t number;
     rect place;
     rect switched; /* where this takeback's switches of it matter */
-    bool builds_on_ground, is_candidate;
+    bool builds_on_ground, is_undone, is_candidate;
     int32_t strokes_weight, objects_weight; /* 1 if they are on, after this takeback */
     buffer dab, heights;                    /* effects: its intent, and all that it gives to the heights */
     size_t rewinding_start;                 /* of its part of the replay's `rewinding` */
@@ -61,14 +61,14 @@ static past_edit *find_edit(const replay *self, uint64_t number) {
 }
 
 static status list_edit(void *context, const log_entry *entry, bool is_undone, fault *why) {
-    (void)is_undone, (void)why;
+    (void)why;
     replay *self = context;
     if (entry->number < self->oldest || entry->number != self->real->now.last_edit - self->edits.count)
         return STATUS_ENOUGH;
     ARRAY_PUSH(&self->edits,
                (past_edit){entry->number, edit_story_place(&entry->story),
                            .builds_on_ground = entry->story.builds_on_ground && entry->story.kind == STORY_EDIT,
-                           .strokes_weight = 1, .objects_weight = 1});
+                           is_undone, .strokes_weight = 1, .objects_weight = 1});
     return STATUS_OK;
 }
 
@@ -251,7 +251,7 @@ static status go_forwards(replay *self) {
     for (size_t i = self->edits.count; i-- > 0 && result == STATUS_OK;) {
         past_edit *each = &self->edits.items[i];
         add_rect(&changed, each->switched);
-        meets_format_1 |= each->is_candidate && !each->dab.size && each->strokes_weight > 0 &&
+        meets_format_1 |= each->is_candidate && !each->dab.size && !each->is_undone && each->strokes_weight > 0 &&
                           rect_is_empty(each->switched) && is_touched(self, each, &changed, each->place);
         wire_reader in = wire_open(buffer_bytes(&each->dab));
         effect dab = each->dab.size ? effect_read(&in) : (effect){0};

@@ -11,8 +11,8 @@
 
 /* What other people have done after some edit, and have not taken back. */
 typedef struct later_work {
-    uint64_t from_edit;                  /* the oldest that it includes; 0 until it is first needed */
-    map brushed_layers, changed_objects; /* by id */
+    uint64_t from_edit;                                  /* the oldest that it includes; 0 until it is first needed */
+    map brushed_layers, changed_objects, placed_objects; /* by id */
     bool painted[MATERIAL_MAX_ID + 1];
 } later_work;
 
@@ -50,6 +50,9 @@ void takeback_free_strokes(takeback *self);
 
 /* Changes that follow each other in one edit, on one object: of its fields, or its removal and insertion. */
 status takeback_changes(takeback *self, const effect *group, size_t count);
+
+/* Brings `others` up to the edit that is being taken back. */
+status takeback_read_later_work(takeback *self);
 
 /* Whether others have built with the object, or with any that it holds, since the edit that is being taken back. */
 status takeback_find_use(takeback *self, const object *root, bool *is_used);

@@ -101,8 +101,7 @@ static status take_insertion(takeback *self, const object *made) {
     return STATUS_OK;
 }
 
-/* As near as can be to where something was. */
-static tree_place find_place(const takeback *self, tree_place then, const object *placed) {
+static tree_place find_old_gap(const takeback *self, tree_place then, const object *placed) {
     const object *parent = then.parent ? mission_get(self->next, then.parent) : &self->next->top,
                  *before = mission_get(self->next, then.before);
     if (!parent) parent = mission_main_group(self->next);
@@ -110,6 +109,20 @@ static tree_place find_place(const takeback *self, tree_place then, const object
     const object *top = then.before && object_is_layer(placed) ? mission_top_layer(self->next) : NULL;
     return (tree_place){parent->id,
                         top && top != placed && top->parent == parent && top->kind == CLASS_BRUSH_LAYER ? top->id : 0};
+}
+
+/* As near as can be to where something was. What others have put into that gap since has come on top of it. */
+static tree_place find_place(takeback *self, tree_place then, const object *placed) {
+    tree_place found = find_old_gap(self, then, placed);
+    const object *parent = found.parent ? mission_get(self->next, found.parent) : &self->next->top;
+    const list_node *node =
+        found.before ? mission_get(self->next, found.before)->sibling.previous : parent->children.last;
+    takeback_read_later_work(self); /* without it, only the order suffers */
+    for (; node && (node->item == placed || map_get(&self->others.placed_objects, ((object *)node->item)->id));
+         node = node->previous) {
+        if (node->item != placed) found.before = ((object *)node->item)->id;
+    }
+    return found;
 }
 
 /* A material's id may have gone to another meanwhile. */

@@ -8,6 +8,7 @@
 void takeback_free_uses(takeback *self) {
     map_free(&self->others.brushed_layers, NULL);
     map_free(&self->others.changed_objects, NULL);
+    map_free(&self->others.placed_objects, NULL);
 }
 
 static void note_stroke(later_work *self, uint64_t sheet) {
@@ -21,17 +22,22 @@ static status note_edit(void *context, const log_entry *entry, bool is_undone, f
     (void)is_undone, (void)why;
     takeback *self = context;
     if (memcmp(entry->origin.author, self->out->story.taken.author, sizeof entry->origin.author) == 0) return STATUS_OK;
+    uint32_t removed_id = 0;
     for (wire_reader in = wire_open(entry->effects); wire_has_more(&in);) {
         effect each = effect_read(&in);
         if (each.kind == EFFECT_STROKE || each.kind == EFFECT_DAB)
             note_stroke(&self->others, plane_sheet(each.layer_id, each.plane_index));
-        else if (each.kind == EFFECT_OBJECTS)
-            map_put(&self->others.changed_objects, each.change.object_id, self);
+        if (each.kind != EFFECT_OBJECTS) continue;
+        map_put(&self->others.changed_objects, each.change.object_id, self);
+        bool is_renamed = each.change.object_id == removed_id;
+        if (each.change.kind == CHANGE_MOVE || (each.change.kind == CHANGE_INSERT && !is_renamed))
+            map_put(&self->others.placed_objects, each.change.object_id, self);
+        removed_id = each.change.kind == CHANGE_REMOVE ? each.change.object_id : 0;
     }
     return STATUS_OK;
 }
 
-static status catch_up(takeback *self) {
+status takeback_read_later_work(takeback *self) {
     if (!self->others.from_edit) self->others.from_edit = self->real->now.last_edit + 1;
     TRY(history_walk_work(self->real->now.file, self->edit, self->others.from_edit, note_edit, self, self->why));
     self->others.from_edit = self->edit + 1;
@@ -81,7 +87,7 @@ status takeback_find_use(takeback *self, const object *root, bool *is_used) {
     for (const object *each = root; each && !*is_used; each = mission_next_within(root, each)) {
         bool is_layer = each->kind == CLASS_BRUSH_LAYER;
         if (!is_layer && !(object_is_material(each) && object_is_active(each))) continue;
-        TRY(catch_up(self));
+        TRY(takeback_read_later_work(self));
         *is_used = is_layer ? map_get(&self->others.brushed_layers, each->id) != NULL
                             : self->others.painted[(size_t)object_number(each, "splatId")] ||
                                   is_named_by_others(self, each, root);
@@ -90,7 +96,7 @@ status takeback_find_use(takeback *self, const object *root, bool *is_used) {
 }
 
 status takeback_find_naming(takeback *self, const object *material, bool *is_named) {
-    TRY(catch_up(self));
+    TRY(takeback_read_later_work(self));
     *is_named = is_named_by_others(self, material, material);
     return STATUS_OK;
 }

@@ -2,6 +2,7 @@
 #include "forecasts.h"
 
 #include <math.h>
+#include <string.h>
 
 typedef struct dab {
     double x, y, radius;
@@ -74,6 +75,8 @@ void forecast_dab(model *self, const step *asked, forecast *out) {
     dab made = read_dab(asked, now, &self->known, layer);
     out->layer = layer;
     out->is_fitted = word_is(made.tool, "flatten") || word_is(made.tool, "erase");
+    if (memchr(made.hidden.of_heights, true, SAMPLES))
+        out->is_fitted |= word_is(made.tool, "raise") || word_is(made.tool, "lower");
     brushing *strokes = &out->next.items[layer].strokes;
     if (word_is(made.tool, "paint"))
         put_marks(&made, MARK_PAINT, paint_named(self, asked->words[4]), strokes);

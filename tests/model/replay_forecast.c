@@ -58,6 +58,13 @@ static bool make_again(const edit *dab, const scene *met, const catalogue *known
     return false;
 }
 
+/* True if the item has been renamed, and another has its old name. */
+static bool takes_a_name_back(const scene *now, const scene *then, int index) {
+    bool is_taken = false;
+    FOR_EACH_BIT (i, now->present & ~BIT(index)) is_taken |= strcmp(scene_name(now, i), scene_name(then, index)) == 0;
+    return is_taken && strcmp(scene_name(now, index), scene_name(then, index)) != 0;
+}
+
 void forecast_replay(const model *self, edit_set taken, forecast *out) {
     const saved_world *world = &self->world;
     int weights[SCRIPT_MAX_LINES];
@@ -65,6 +72,9 @@ void forecast_replay(const model *self, edit_set taken, forecast *out) {
         const edit *each = &world->edits[index];
         /* The model has no room for two objects of one name. */
         if (each->before.present & ~each->after.present & world->namesakes) out->allowed = IS_SENSELESS;
+        FOR_EACH_BIT (i, each->before.present & each->after.present) {
+            if (takes_a_name_back(&world->now, &each->before, i)) out->allowed = IS_SENSELESS;
+        }
         out->switches[index] -= !world->edits[index].is_takeback;
         for (int i = 0; i < index; i++) out->switches[i] -= world->edits[index].switches[i];
     }

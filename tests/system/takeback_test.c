@@ -44,6 +44,41 @@ TEST(deleting_a_brush_layer_is_undone_and_redone) {
     stop_serving(us.world);
 }
 
+TEST(a_ramp_that_starts_on_the_ground_follows_it_when_a_pit_is_rolled_back) {
+    team us = start_team();
+    ask(us.bob, "lower 0 0 60 100");
+    ask(us.ann, "ramp 0 0 ground 200 0 20 10");
+    assert_near(ask_height(us.admin, 100, 0), -40, 0.01);
+    ask(us.admin, "rollback bob 0");
+    assert_near(ask_height(us.admin, 0, 0), 0, 0.01);
+    assert_near(ask_height(us.admin, 100, 0), 10, 0.01);
+    stop_serving(us.world);
+}
+
+TEST(a_stamp_comes_back_under_those_that_were_made_since) {
+    team us = start_team();
+    for (int x = 0; x <= 1000; x += 1000) {
+        ask(us.admin, "new TerrainStamp Hill%d generator=flat position=\"%d 0 100\" size=\"500 500\"", x, x);
+        ask(us.bob, x ? "move Hill%d before Ground" : "delete Hill%d", x);
+        ask(us.ann, "new TerrainStamp Site%d generator=flat position=\"%d 0 20\" size=\"100 100\" blend=replace", x, x);
+        ask(us.bob, "undo");
+        assert_near(ask_height(us.admin, x, 0), 20, 0);
+        assert_near(ask_height(us.admin, x, 200), 100, 0);
+    }
+    stop_serving(us.world);
+}
+
+TEST(a_raise_that_a_stamp_hid_shows_once_the_stamp_is_rolled_back) {
+    team us = start_team();
+    ask(us.bob, "new TerrainStamp Pit generator=flat position=\"0 0 -100\" size=\"100 100\" blend=replace");
+    ask(us.bob, "move Pit after Brushwork");
+    ask(us.ann, "raise 0 0 30 10 layer=Brushwork");
+    assert_near(ask_height(us.admin, 0, 0), -100, 0);
+    ask(us.admin, "rollback bob 0");
+    assert_near(ask_height(us.admin, 0, 0), 10, 0);
+    stop_serving(us.world);
+}
+
 TEST(a_rollback_takes_a_layer_and_a_material_that_only_their_maker_used) {
     team us = start_team();
     ask(us.ann, "new BrushLayer Mine");
@@ -207,6 +242,9 @@ RUN_CASES(CASE(undoing_a_deletion_brings_back_what_a_reload_has_not),
           CASE(undoing_a_rename_keeps_the_object_in_its_place_and_with_its_strokes),
           CASE(a_redo_leaves_paint_that_came_later_on_another_plane), CASE(a_command_that_fails_changes_nothing),
           CASE(deleting_a_brush_layer_is_undone_and_redone),
+          CASE(a_ramp_that_starts_on_the_ground_follows_it_when_a_pit_is_rolled_back),
+          CASE(a_stamp_comes_back_under_those_that_were_made_since),
+          CASE(a_raise_that_a_stamp_hid_shows_once_the_stamp_is_rolled_back),
           CASE(a_rollback_takes_a_layer_and_a_material_that_only_their_maker_used),
           CASE(a_material_that_others_use_outlasts_its_undo_and_its_rollback),
           CASE(deleting_a_painted_material_is_undone_and_redone),
