@@ -67,6 +67,7 @@ void trie_put(trie **self, uint64_t key, void *value) {
 }
 
 void trie_walk(const trie *self, void (*visit)(void *context, uint64_t key, void *value), void *context) {
+    for (int i = 0; self && i < FAN_OUT; i++) __builtin_prefetch(self->slots[i]);
     for (int i = 0; self && i < FAN_OUT; i++) {
         if (self->branches >> i & 1)
             trie_walk(self->slots[i], visit, context);

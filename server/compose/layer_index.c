@@ -12,13 +12,13 @@ enum { FINEST_TIER = 7 };
 typedef struct entry {
     area box;
     double narrow_m;
-    const layer *owner;
+    struct found_layer owner;
 } entry;
 
 typedef struct search {
     area ground;
     int32_t level;
-    layer_list *found;
+    found_layers *found;
 } search;
 
 static int tier_for(area box) {
@@ -48,7 +48,7 @@ static void change(layer_index *self, const layer *owner, bool is_added) {
     area_list boxes = {0};
     layer_add_boxes(owner, NULL, &boxes);
     for (size_t i = 0; i < boxes.count; i++) {
-        entry filed = {boxes.items[i], owner->narrow_m, owner};
+        entry filed = {boxes.items[i], owner->narrow_m, {owner->rank, owner}};
         int tier = tier_for(filed.box);
         uint64_t id = cell_id(cell_of(filed.box.x0, tier), cell_of(filed.box.y0, tier));
         trie *cell = shared_retain(trie_get(self->cells[tier], id));
@@ -81,7 +81,7 @@ static void search_cell(void *context, uint64_t id, void *cell) {
     trie_walk(cell, consider, context);
 }
 
-void layer_index_find(const layer_index *self, page_key key, layer_list *found) {
+void layer_index_find(const layer_index *self, page_key key, found_layers *found) {
     search over = {page_key_area(key), key.level, found};
     /* A stamp that reaches only into the page's last cells can still cut holes there. */
     over.ground.x1 += page_spacing_m(key.level), over.ground.y1 += page_spacing_m(key.level);

@@ -19,6 +19,15 @@ typedef struct layer_list {
     size_t count, capacity;
 } layer_list;
 
+/* With their ranks at hand, since a coarse page may sort thousands. */
+typedef struct found_layers {
+    struct found_layer {
+        uint64_t rank;
+        const layer *found;
+    } * items;
+    size_t count, capacity;
+} found_layers;
+
 layer_index layer_index_copy(const layer_index *self);
 void layer_index_free(layer_index *self);
 
@@ -26,4 +35,4 @@ void layer_index_add(layer_index *self, const layer *added);
 void layer_index_remove(layer_index *self, const layer *removed);
 
 /* Appends a layer for each of its boxes that shows on the page, in no order. */
-void layer_index_find(const layer_index *self, page_key key, layer_list *found);
+void layer_index_find(const layer_index *self, page_key key, found_layers *found);

@@ -128,7 +128,7 @@ static void plan_brushwork(const layer_stack *self, page_plan *plan, const brush
 }
 
 static int compare_ranks(const void *a, const void *b) {
-    const layer *first = *(const layer *const *)a, *second = *(const layer *const *)b;
+    const struct found_layer *first = a, *second = b;
     return (first->rank > second->rank) - (first->rank < second->rank);
 }
 
@@ -139,17 +139,18 @@ int32_t layer_stack_step_mm(const layer_stack *self, int32_t level) {
 page_plan layer_stack_plan(layer_stack *self, const brushwork *strokes, page_key key) {
     page_plan plan = {key, self->base_mm, layer_stack_step_mm(self, key.level), .stack = shared_retain(self),
                       .stack_number = self->number};
-    layer_list found = {0};
+    found_layers found = {0};
     layer_index_find(&self->index, key, &found);
     for (size_t i = 0; i < self->brush_layers.count; i++) {
-        if (self->brush_layers.items[i]->narrow_m > 0) ARRAY_PUSH(&found, self->brush_layers.items[i]);
+        const layer *each = self->brush_layers.items[i];
+        if (each->narrow_m > 0) ARRAY_PUSH(&found, (struct found_layer){each->rank, each});
     }
-    if (found.count) qsort(found.items, found.count, sizeof(const layer *), compare_ranks);
+    if (found.count) qsort(found.items, found.count, sizeof *found.items, compare_ranks);
     for (size_t i = 0; i < found.count; i++) {
-        plan_step step = {.applied = found.items[i]};
+        plan_step step = {.applied = found.items[i].found};
         if (step.applied->kind == LAYER_BRUSH)
             plan_brushwork(self, &plan, strokes, step);
-        else if (!i || step.applied != found.items[i - 1])
+        else if (!i || step.applied != found.items[i - 1].found)
             ARRAY_PUSH(&plan.steps, step);
     }
     free(found.items);

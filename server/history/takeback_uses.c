@@ -30,7 +30,8 @@ static status note_edit(void *context, const log_entry *entry, bool is_undone, f
         if (each.kind != EFFECT_OBJECTS) continue;
         map_put(&self->others.changed_objects, each.change.object_id, self);
         bool is_renamed = each.change.object_id == removed_id;
-        if (each.change.kind == CHANGE_MOVE || (each.change.kind == CHANGE_INSERT && !is_renamed))
+        bool is_placed = each.change.kind == CHANGE_MOVE || (each.change.kind == CHANGE_INSERT && !is_renamed);
+        if (is_placed && entry->story.kind == STORY_EDIT)
             map_put(&self->others.placed_objects, each.change.object_id, self);
         removed_id = each.change.kind == CHANGE_REMOVE ? each.change.object_id : 0;
     }
