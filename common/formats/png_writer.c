@@ -8,6 +8,8 @@
 #include <spng.h>
 #include <string.h>
 
+enum { ZLIB_RUNS_ONLY = 3 }; /* Z_RLE */
+
 typedef struct png_writer {
     row_writer base;
     spng_ctx *encoder;
@@ -62,7 +64,9 @@ status png_writer_open(const char *draft, const png_desc *desc, row_writer **out
         {"Software", SPNG_TEXT, strlen(EXPORT_MARK), .text = (char *)EXPORT_MARK},
         {PNG_NOTE_KEY, SPNG_TEXT, desc->note ? strlen(desc->note) : 0, .text = (char *)desc->note}};
     spng_set_png_stream(encoder, write_bytes, self);
-    spng_set_option(encoder, SPNG_IMG_COMPRESSION_LEVEL, 4);
+    /* Ground has runs, but hardly any repeats. Trying filters and seeking matches would hold an export up. */
+    spng_set_option(encoder, SPNG_FILTER_CHOICE, SPNG_FILTER_CHOICE_PAETH);
+    spng_set_option(encoder, SPNG_IMG_COMPRESSION_STRATEGY, ZLIB_RUNS_ONLY);
     int error = spng_set_ihdr(encoder, &header);
     if (!error) error = spng_set_text(encoder, texts, desc->note ? 2 : 1);
     if (!error)
