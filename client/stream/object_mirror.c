@@ -1,9 +1,11 @@
 #include "stream/object_mirror.h"
 
 #include "base/bounds.h"
+#include "base/memory.h"
 #include "base/numbers.h"
 #include "base/text.h"
 #include "mission/mission_change.h"
+#include "mission/stamp_fields.h"
 #include "net/message_queue.h"
 #include "stream/change_feed.h"
 
@@ -27,7 +29,9 @@ static void make_names_printable(object *root) {
     for (object *each = root; each; each = mission_next_within(root, each)) {
         if (!each->id) continue;
         text_make_printable(each->class_name);
-        text_make_printable(each->name);
+        SCOPED_MEMORY char *name = memory_copy_text(each->name);
+        text_make_printable(name);
+        if (strcmp(name, each->name) != 0) mission_rename(each, name);
     }
 }
 
@@ -37,15 +41,29 @@ static object *find_inserted(mission *objects, tree_place place) {
     return (place.parent ? mission_get(objects, place.parent) : &objects->top)->children.last->item;
 }
 
+/* False for a stamp of heights alone, so that an edit of one takes no walk over all objects. */
+static bool shows_in_surface(const object *changed) {
+    if (!changed) return false;
+    for (size_t i = 0; i < changed->fields.count; i++) {
+        const field_spec *known = schema_find_field(changed->kind, changed->fields.items[i].key);
+        if (known && schema_is_texture(known)) return true;
+    }
+    return changed->kind != CLASS_TERRAIN_STAMP || changed->children.count || object_find_field(changed, "splatIds") ||
+           stamp_brings_materials(changed) || stamp_brings_colors(changed);
+}
+
 static bool take_change(object_mirror *self, const mission_change *change) {
     const object *changed = mission_get(self->objects, change->object_id);
     if (change->kind == CHANGE_REMOVE) note_within(self->feeds, TERRANE_OBJECT_DELETED, changed);
+    self->is_unsettled |= shows_in_surface(changed);
     if (mission_change_apply(change, self->objects) != STATUS_OK) return false;
+    if (change->kind == CHANGE_FIELD) self->is_unsettled |= shows_in_surface(changed);
     if (change->kind == CHANGE_FIELD) change_feed_note_object(self->feeds, TERRANE_OBJECT_CHANGED, change->object_id);
     if (change->kind == CHANGE_MOVE) change_feed_note_object(self->feeds, TERRANE_OBJECT_MOVED, change->object_id);
     if (change->kind != CHANGE_INSERT) return true;
     object *inserted = find_inserted(self->objects, change->to);
     make_names_printable(inserted);
+    self->is_unsettled |= shows_in_surface(inserted);
     note_within(self->feeds, TERRANE_OBJECT_MADE, inserted);
     return true;
 }
@@ -110,6 +128,7 @@ static bool take_tree(object_mirror *self, bytes packed, size_t *work) {
     if (self->feeds->count) compare_trees(self->feeds, self->objects, objects);
     mission_destroy(self->objects);
     self->objects = objects;
+    self->is_unsettled = true;
     return true;
 }
 
@@ -122,6 +141,7 @@ bool object_mirror_take(object_mirror *self, const message *received, size_t *wo
 }
 
 void object_mirror_settle(object_mirror *self) {
+    self->is_unsettled = false;
     const object *level = mission_find(self->objects, "Level");
     self->visible_m = level ? object_number(level, "visibleDistance") : 1;
     material_table_read(self->objects, &self->materials);

@@ -13,6 +13,7 @@ typedef struct object_mirror {
     bool has_changed; /* since the network thread last saw the tree whole */
 
     /* Read from the tree. */
+    bool is_unsettled; /* a change may have touched these, or a texture */
     material_table materials;
     surface_rules rules;
     double visible_m;

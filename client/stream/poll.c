@@ -97,9 +97,8 @@ static bool take_news(terrane_client *self) {
 terrane_state terrane_poll(terrane_client *client) {
     if (client->state == TERRANE_CLOSED) return TERRANE_CLOSED;
     if (client->no_threads) uplink_tick(client->link, clock_ms());
-    uint64_t object_revision = client->mirror.revision;
     bool has_news = take_news(client);
-    if (client->mirror.revision != object_revision) {
+    if (client->mirror.is_unsettled) {
         object_mirror_settle(&client->mirror);
         texture_cache_follow(&client->textures, client->mirror.objects);
     }
