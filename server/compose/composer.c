@@ -12,7 +12,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { SURFACE_EMERGES_MM = 250 };
+enum { SURFACE_EMERGES_MM = 250, CACHE_LINE_BYTES = 64 };
 
 /* How stamps and brush layers compose each kind of page, beside the heights that any kind may need. */
 static const struct {
@@ -243,10 +243,16 @@ static void begin(composer *self, const page_plan *plan, rect part, void *page) 
     self->sheets[0] = (sheet){{clear(self, part), NULL}, NULL, part, 1};
 }
 
+/* Layers lie scattered in memory, and a coarse page spends little time on each of thousands. */
+static void prefetch_layer(const layer *next) {
+    for (size_t at = 0; at < sizeof *next; at += CACHE_LINE_BYTES) __builtin_prefetch((const char *)next + at);
+}
+
 static void take_steps(composer *self, size_t start, size_t end) {
     const page_plan *plan = self->plan;
     for (size_t i = start, count; i < end; i += count) {
         const plan_step *first = &plan->steps.items[i];
+        if (i + 2 < end) prefetch_layer(first[2].applied);
         for (count = 1; first->plane_index && i + count < end && first[count].applied == first->applied;) count++;
         if (first->plane_index)
             painters[plan->key.kind].lay_planes(first, count, first->applied->brush_opacity, self->sheets[0].part,
