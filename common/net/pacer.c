@@ -10,13 +10,12 @@
 #define MAX_WINDOW_BYTES 8e6
 #define DELAY_BACKOFF 0.96
 #define LOSS_BACKOFF 0.9
-#define SHALLOW_BACKOFF 0.8
 #define CUBIC_BACKOFF 0.7
 #define CUBIC_C 0.4
 #define URGENT_LEAD_BYTES (4 * PIECE)
 
 enum { QUEUE_LIMIT_US = 8000, STARTING_QUEUE_LIMIT_US = 20000, HARMLESS_JITTER_US = 1000, MAX_JITTER_US = 60000 };
-enum { SHALLOW_QUEUE_US = 5000 };
+enum { SHALLOW_QUEUE_US = 5000, SHALLOW_STEP_PIECES = 8, SHALLOW_PATIENT_ROUNDS = 8, SETTLED_PIECES = 2000 };
 enum { MIN_BURST_US = 2000, BURST_US = 10000 /* a sender's longest tick */, ACK_SPACING_US = 4000 };
 enum { MIN_SPAN_US = 10000, MIN_PAUSE_US = 12000, MIN_PAUSE_PERIOD_US = 100000, IDLE_US = 1000000 };
 enum { FUTILE_BACKOFFS = 3, NEWCOMER_ROUNDS = 18, NEWCOMER_US = 2000000, RIVAL_MEMORY_US = 10000000 };
@@ -110,7 +109,8 @@ static void follow_drain(pacer *self, const flight_news *news, uint64_t now_us) 
     if (!self->drain.shows_rate || elapsed_us < MAX(self->base_us / 2, MIN_SPAN_US)) return;
     double bytes_per_us = self->drain.margin * self->drain.arrived_bytes / elapsed_us / (1 - self->noise);
     /* With hardly a queue to drain, acks show only what the overflow left of this flow, which is under its share. */
-    double least = self->deepest_us < SHALLOW_QUEUE_US ? SHALLOW_BACKOFF * self->drain.ceiling_bytes : 0;
+    double least = (self->noise_pieces > SETTLED_PIECES ? 1 : 0.5) * self->drain.ceiling_bytes;
+    if (self->deepest_us >= SHALLOW_QUEUE_US) least = 0;
     set_window(self, clamp(bytes_per_us * (unqueued_us(self) + ACK_SPACING_US), least, self->drain.ceiling_bytes));
 }
 
@@ -204,6 +204,9 @@ static void take_sample(pacer *self, const flight_news *news, uint64_t now_us) {
 /* In pieces a round trip. Large flows grow alike, so the smaller gains at each backoff. Long links have few backoffs,
  * and on short ones a slow rise lets one flow back off alone. A shallow queue must not be overshot. */
 static double growth(const pacer *self, double pieces) {
+    /* Only loss tells of such a queue, and late, since it must stand out from the noise. */
+    if (self->has_overflowed && !is_clean(self) && self->deepest_us < SHALLOW_QUEUE_US)
+        return SHALLOW_STEP_PIECES * exp2(clamp((self->calm_rounds - SHALLOW_PATIENT_ROUNDS) / 2.0, 0, 8));
     double boldness = MIN(1, pow(room_us(self) / (0.3 * self->base_us), 2));
     double step =
         boldness * MIN(0.55 * sqrt(pieces), 12) * clamp(MAX(self->base_us / 80000, 20000 / self->base_us), 1, 3);

@@ -54,6 +54,18 @@ TEST(a_latecomer_leaves_the_first_its_share_of_a_link_with_hardly_a_queue) {
     expect_shares((sharing_trial){shallow, FLOW_TERRANE, FLOW_TERRANE, 5000, 20000, 1}, 40);
 }
 
+TEST(a_lone_flow_does_not_keep_overflowing_a_link_with_hardly_a_queue) {
+    for (uint64_t seed = 0; seed < 2; seed++) {
+        downloads *all = downloads_simulate(PAGE, seed);
+        simulated_link *way =
+            link_simulator_add_link(all->network, (link_conditions){40, 50, .loss = 0.01, .queue_ms = 3});
+        downloads_add(all, way, 40000000);
+        assert_true(downloads_finish(all, 20000));
+        assert_true(way->to_clients.overflowed < way->to_clients.datagrams / 20);
+        downloads_destroy(all);
+    }
+}
+
 TEST(pages_and_a_tcp_download_share_a_link_whoever_came_first) {
     const double queues_ms[] = {50, 250, 1000};
     for (size_t i = 0; i < COUNT_OF(queues_ms); i++) {
@@ -107,6 +119,7 @@ TEST(clients_that_come_one_after_another_do_not_take_each_other_for_tcp) {
 RUN_CASES(CASE(the_simulated_tcp_follows_the_textbook_formulas), CASE(a_latecomer_gets_its_share_of_a_long_link),
           CASE(a_latecomer_leaves_the_first_its_share_of_a_jittery_link),
           CASE(a_latecomer_leaves_the_first_its_share_of_a_link_with_hardly_a_queue),
+          CASE(a_lone_flow_does_not_keep_overflowing_a_link_with_hardly_a_queue),
           CASE(pages_and_a_tcp_download_share_a_link_whoever_came_first),
           CASE(tcp_is_not_starved_by_overflows_of_a_shallow_queue), CASE(the_queue_is_short_again_once_tcp_has_left),
           CASE(clients_that_come_one_after_another_do_not_take_each_other_for_tcp))
