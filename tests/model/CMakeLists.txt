@@ -2,7 +2,10 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "_test\\.c$")
 add_library(model_parts OBJECT ${sources})
-target_link_libraries(model_parts PUBLIC $<TARGET_FILE:terrane_commands> terrane_support)
+add_library(commands_alone STATIC IMPORTED)
+set_target_properties(commands_alone PROPERTIES INTERFACE_LINK_LIBRARIES terrane_support
+                      IMPORTED_LOCATION ${PROJECT_BINARY_DIR}/client/libterrane_commands.a)
+target_link_libraries(model_parts PUBLIC commands_alone)
 target_include_directories(model_parts PRIVATE ${PROJECT_BINARY_DIR}/rooms/commands)
 add_dependencies(model_parts terrane_commands)
 
