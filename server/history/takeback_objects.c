@@ -111,14 +111,14 @@ static tree_place find_old_gap(const takeback *self, tree_place then, const obje
                         top && top != placed && top->parent == parent && top->kind == CLASS_BRUSH_LAYER ? top->id : 0};
 }
 
-/* As near as can be to where something was. What others have put into that gap since has come on top of it. */
+/* As near as can be to where something was. What others have made in that gap since has come on top of it. */
 static tree_place find_place(takeback *self, tree_place then, const object *placed) {
     tree_place found = find_old_gap(self, then, placed);
     const object *parent = found.parent ? mission_get(self->next, found.parent) : &self->next->top;
     const list_node *node =
         found.before ? mission_get(self->next, found.before)->sibling.previous : parent->children.last;
     takeback_read_later_work(self); /* without it, only the order suffers */
-    for (; node && (node->item == placed || map_get(&self->others.placed_objects, ((object *)node->item)->id));
+    for (; node && (node->item == placed || map_get(&self->others.made_objects, ((object *)node->item)->id));
          node = node->previous) {
         if (node->item != placed) found.before = ((object *)node->item)->id;
     }

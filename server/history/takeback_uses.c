@@ -8,7 +8,7 @@
 void takeback_free_uses(takeback *self) {
     map_free(&self->others.brushed_layers, NULL);
     map_free(&self->others.changed_objects, NULL);
-    map_free(&self->others.placed_objects, NULL);
+    map_free(&self->others.made_objects, NULL);
 }
 
 static void note_stroke(later_work *self, uint64_t sheet) {
@@ -30,9 +30,8 @@ static status note_edit(void *context, const log_entry *entry, bool is_undone, f
         if (each.kind != EFFECT_OBJECTS) continue;
         map_put(&self->others.changed_objects, each.change.object_id, self);
         bool is_renamed = each.change.object_id == removed_id;
-        bool is_placed = each.change.kind == CHANGE_MOVE || (each.change.kind == CHANGE_INSERT && !is_renamed);
-        if (is_placed && entry->story.kind == STORY_EDIT)
-            map_put(&self->others.placed_objects, each.change.object_id, self);
+        if (each.change.kind == CHANGE_INSERT && !is_renamed && entry->story.kind == STORY_EDIT)
+            map_put(&self->others.made_objects, each.change.object_id, self);
         removed_id = each.change.kind == CHANGE_REMOVE ? each.change.object_id : 0;
     }
     return STATUS_OK;
