@@ -32,7 +32,7 @@ install(FILES ${CMAKE_CURRENT_BINARY_DIR}/terrane.pc DESTINATION ${CMAKE_INSTALL
 
 if(PROJECT_IS_TOP_LEVEL)
   string(REGEX REPLACE "/Terrane$" "/terrane" doc_dir ${CMAKE_INSTALL_DOCDIR})
-  install(FILES ../README.md DESTINATION ${doc_dir} COMPONENT docs)
+  install(FILES ../README.md ../CHANGELOG.md DESTINATION ${doc_dir} COMPONENT docs)
   install(DIRECTORY ../docs DESTINATION ${doc_dir} COMPONENT docs)
   install(DIRECTORY ../examples DESTINATION ${doc_dir} COMPONENT docs PATTERN build EXCLUDE)
 endif()
