@@ -29,7 +29,7 @@ struct uplink {
     /* Of this connection, or the attempt at one. */
     uint64_t retry_at_ms, connected_ms;
     session *server; /* NULL until the transport has connected */
-    bool is_welcomed, peer_is_gone;
+    bool is_welcomed, peer_is_gone, has_uploaded;
     buffer early_pieces, early_syncs; /* each lane can overtake the other: the welcome, and the pages before a sync */
 };
 
@@ -64,6 +64,8 @@ void uplink_destroy(uplink *self) {
     self->post->is_closing = true;
     waker_ring(self->post->network_wake);
     if (self->runner) thread_join(self->runner);
+    /* A goodbye takes a round trip. Without one, the server would keep unused uploads as it does over a break. */
+    if (self->server && !self->peer_is_gone && self->has_uploaded) session_say_goodbye(self->server, STATUS_OK, "");
     end_session(self);
     replica_destroy(self->pages);
     pending_requests_free(&self->requests);
@@ -196,6 +198,7 @@ static void take_outgoing(uplink *self) {
     SCOPED(buffer) taken = mailbox_take_outgoing(self->post);
     wire_reader in = wire_open(buffer_bytes(&taken));
     for (message next; message_queue_next(&in, &next);) {
+        self->has_uploaded |= next.type == MESSAGE_UPLOAD;
         if (next.type == MESSAGE_WANT || next.type == MESSAGE_DROP)
             replica_take_outgoing(self->pages, &next);
         else if (next.type == MESSAGE_MISSION)
