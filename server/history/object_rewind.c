@@ -27,11 +27,10 @@ static void rewind_change(mission *objects, mission_change back, buffer *done) {
     }
 }
 
-/* A takeback leaves a field or a new object that someone else has changed since. */
+/* A takeback leaves a field that someone else has changed since. */
 static bool was_left(const mission *objects, const mission_change *back) {
-    const object *live = mission_get(objects, back->object_id);
-    if (!live || back->kind != CHANGE_FIELD) return back->kind == CHANGE_REMOVE;
-    return field_state_equals(field_state_of(object_find_field(live, back->key)), back->before);
+    const object *live = back->kind == CHANGE_FIELD ? mission_get(objects, back->object_id) : NULL;
+    return live && field_state_equals(field_state_of(object_find_field(live, back->key)), back->before);
 }
 
 void object_rewind(mission *objects, const effect_list *edit, bool is_taken_back, buffer *done) {

@@ -119,6 +119,7 @@ static status take_back(world *self, edit_draft *out, fault *why) {
     if (job.shared.id_history) material_id_history_free(job.shared.id_history);
     free(job.shared.id_history);
     map_free(&job.shared.noted, NULL);
+    map_free(&job.shared.there_again, NULL);
     buffer_free(&job.shared.switches);
     buffer_free(&job.batch);
     TRY(result);

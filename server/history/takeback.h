@@ -27,7 +27,8 @@ typedef struct takeback {
     plane_set taken_planes; /* of any layer */
     size_t kept_samples;
 
-    mission *next; /* a copy of the objects */
+    mission *next;   /* a copy of the objects */
+    map there_again; /* by id: objects that later work has brought back, and that so must stay */
     material_id_history *id_history;
     later_work others;
 

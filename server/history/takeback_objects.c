@@ -87,6 +87,7 @@ static bool is_as_made(const object *made, const object *live) {
 }
 
 static status take_insertion(takeback *self, const object *made) {
+    if (map_get(&self->there_again, made->id)) return STATUS_OK;
     object *live = mission_get(self->next, made->id);
     if (!live) return STATUS_OK;
     bool stays = !is_as_made(made, live);
@@ -157,6 +158,7 @@ static void leave_out_present(takeback *self, object *removed) {
 static status take_removal(takeback *self, object *removed, tree_place from) {
     if (mission_get(self->next, removed->id)) {
         takeback_note(self, "%s is not brought back, since it is there again", object_get_label(removed).text);
+        map_put(&self->there_again, removed->id, self);
         for (const list_node *node = removed->children.last; node; node = node->previous)
             TRY(take_removal(self, node->item, tree_place_of(node->item)));
         return STATUS_OK;

@@ -131,6 +131,22 @@ SEQUENCE(an_export_after_edits_that_cancel_out_is_no_news_to_a_restored_world, "
                                                                                "bob: export mission valley.mis\n"
                                                                                "operator: restore\n")
 
+SEQUENCE(a_dab_meets_a_stamp_whose_absence_is_undone, "file: comment out Hill\n"
+                                                      "ann: reload\n"
+                                                      "cat: flatten 11 8 3.2 9 hardness=1\n"
+                                                      "file: put back Hill\n"
+                                                      "ann: reload\n"
+                                                      "ann: undo\n"
+                                                      "ann: undo\n")
+
+SEQUENCE(redoing_a_rollback_keeps_what_was_redone_meanwhile,
+         "bob: new TerrainStamp Stamp1 generator=flat position=\"5.5 7.5 -4\" size=\"6 6\"\n"
+         "bob: undo\n"
+         "ann: rollback bob 0\n"
+         "ann: undo\n"
+         "bob: redo\n"
+         "ann: redo\n")
+
 SEQUENCE(a_deleted_material_that_the_file_changes_returns_once_with_its_paint, "cat: paint 8 6 2.2 Grass hardness=1\n"
                                                                                "cat: delete Grass\n"
                                                                                "file: set Grass game_note=1\n"
@@ -186,7 +202,8 @@ RUN_CASES(CASE(rolling_back_a_repaired_pit_leaves_no_tower), CASE(undoing_a_stam
           CASE(a_redo_leaves_later_paint_unmixed), CASE(undoing_a_black_tint_leaves_a_later_one),
           CASE(a_rollback_takes_a_layer_that_only_its_maker_brushed),
           CASE(a_redo_brings_back_the_strokes_on_a_replacement_layer), CASE(undoing_a_rename_keeps_the_place),
-          CASE(a_rollback_keeps_a_later_rename),
+          CASE(a_rollback_keeps_a_later_rename), CASE(a_dab_meets_a_stamp_whose_absence_is_undone),
+          CASE(redoing_a_rollback_keeps_what_was_redone_meanwhile),
           CASE(an_export_after_edits_that_cancel_out_is_no_news_to_a_restored_world),
           CASE(a_redone_flatten_meets_the_stamp_from_before_a_partly_undone_change),
           CASE(a_deleted_material_that_the_file_changes_returns_once_with_its_paint),
