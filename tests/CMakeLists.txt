@@ -39,6 +39,7 @@ target_include_directories(unit_editor_gesture PRIVATE ${PROJECT_BINARY_DIR}/roo
 target_sources(unit_render_texture PRIVATE ../client/viewer/offscreen.c)
 target_include_directories(unit_render_texture PRIVATE ${PROJECT_BINARY_DIR}/rooms/viewer)
 target_link_libraries(unit_render_texture PRIVATE terrane_render terrane_glad terrane::egl)
+set_tests_properties(unit/render/texture PROPERTIES ENVIRONMENT ASAN_OPTIONS=detect_leaks=0) # Mesa leaks as it is unloaded
 # And the commands, as their archive alone.
 target_link_libraries(unit_commands_jobs PRIVATE $<TARGET_FILE:terrane_commands> terrane_support)
 target_include_directories(unit_commands_jobs PRIVATE ${PROJECT_BINARY_DIR}/rooms/commands)
