@@ -59,7 +59,7 @@ static bool can_return(const model *self, int target) {
 static bool rename_in_file(model *self, const step *asked) {
     scene read = read_file(self);
     int target = scene_find(&read, &self->known, read.present & self->world.now.present, asked->words[1].text);
-    if (target == NO_ITEM || *asked->words[1].text == '#' || self->has_backup ||
+    if (target == NO_ITEM || *asked->words[1].text == '#' || self->has_backup || HAS(self->stand_ins, target) ||
         !scene_equal(&read, &self->world.baseline))
         return false;
     self->file.items[target].fields[AT_NAME] = asked->words[2];
@@ -207,7 +207,9 @@ static void follow_namesakes(scene *follower, const scene *leader, item_set laye
 static void merge(model *self, bool is_forced, forecast *out) {
     /* Objects are matched by name, so the file's brush layer now means the one that has replaced it in the world. */
     item_set layers = self->known.of_kind[KIND_LAYER] & ~self->commented_out;
+    item_set in_file = self->file.present;
     follow_namesakes(&self->file, &self->world.now, layers);
+    self->stand_ins |= self->file.present & ~in_file;
     follow_namesakes(&self->world.baseline, &self->file, layers & ~(self->world.now.present & ~self->file.present));
     const saved_world *world = &self->world;
     scene read = read_file(self);

@@ -57,7 +57,8 @@ typedef struct model {
     scene file;
     item_set commented_out;
     int export_number;
-    scene exported; /* by that one */
+    scene exported;     /* by that one */
+    item_set stand_ins; /* layers that the file means by name alone, so the docs leave open what its rename does */
     bool has_copy, has_backup;
     scene copy;
     saved_world world, backup;
