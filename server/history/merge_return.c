@@ -20,6 +20,10 @@ static uint32_t id_in_base(const merge *self, const object *read) {
 void merge_place_returning(const merge *self, const dropped_object *entry, const object *read, object **parent,
                            object **before) {
     const list_node *ahead = read->sibling.previous;
+    /* A layer has not been moved by what has come in between and holds no layer. */
+    while (ahead && object_is_layer(read) && !object_is_layer(ahead->item) && !object_is_group(ahead->item) &&
+           id_in_base(self, ahead->item) != entry->in_source.after)
+        ahead = ahead->previous;
     if (id_in_base(self, read->parent) != entry->in_source.parent ||
         id_in_base(self, ahead ? ahead->item : NULL) != entry->in_source.after)
         return;

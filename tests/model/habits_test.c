@@ -147,6 +147,18 @@ SEQUENCE(redoing_a_rollback_keeps_what_was_redone_meanwhile,
          "bob: redo\n"
          "ann: redo\n")
 
+SEQUENCE(a_layer_returns_to_its_place_although_a_material_has_come_before_it, "file: comment out Rock\n"
+                                                                              "ann: reload\n"
+                                                                              "file: put back Rock\n"
+                                                                              "ann: undo\n"
+                                                                              "ann: move Hill after Brushwork\n"
+                                                                              "file: comment out Hill\n"
+                                                                              "ann: reload\n"
+                                                                              "ann: delete Grass\n"
+                                                                              "ann: undo\n"
+                                                                              "file: put back Hill\n"
+                                                                              "ann: reload\n")
+
 SEQUENCE(a_deleted_material_that_the_file_changes_returns_once_with_its_paint, "cat: paint 8 6 2.2 Grass hardness=1\n"
                                                                                "cat: delete Grass\n"
                                                                                "file: set Grass game_note=1\n"
@@ -202,8 +214,9 @@ RUN_CASES(CASE(rolling_back_a_repaired_pit_leaves_no_tower), CASE(undoing_a_stam
           CASE(a_redo_leaves_later_paint_unmixed), CASE(undoing_a_black_tint_leaves_a_later_one),
           CASE(a_rollback_takes_a_layer_that_only_its_maker_brushed),
           CASE(a_redo_brings_back_the_strokes_on_a_replacement_layer), CASE(undoing_a_rename_keeps_the_place),
-          CASE(a_rollback_keeps_a_later_rename), CASE(a_dab_meets_a_stamp_whose_absence_is_undone),
-          CASE(redoing_a_rollback_keeps_what_was_redone_meanwhile),
+          CASE(a_rollback_keeps_a_later_rename),
+          CASE(a_layer_returns_to_its_place_although_a_material_has_come_before_it),
+          CASE(a_dab_meets_a_stamp_whose_absence_is_undone), CASE(redoing_a_rollback_keeps_what_was_redone_meanwhile),
           CASE(an_export_after_edits_that_cancel_out_is_no_news_to_a_restored_world),
           CASE(a_redone_flatten_meets_the_stamp_from_before_a_partly_undone_change),
           CASE(a_deleted_material_that_the_file_changes_returns_once_with_its_paint),

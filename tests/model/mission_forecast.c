@@ -131,6 +131,7 @@ static void find_places(const model *self, const scene *read, item_set came, for
     for (int i = world->edit_count; returning && i-- > 0;) {
         const edit *each = &world->edits[i];
         if (!(each->before.present & returning)) continue;
+        if (each->is_takeback) break; /* an undo has given it a second place, and it may return to either */
         if (each->before.present == out->next.present && came == returning && is_arranged_as(&world->now, &each->after))
             copy_places(&each->before, ~layers_and_stamps(&self->known), out);
         break;
