@@ -127,11 +127,13 @@ static bool is_arranged_as(const scene *now, const scene *then) {
 static void find_places(const model *self, const scene *read, item_set came, forecast *out) {
     const saved_world *world = &self->world;
     item_set returning = came & world->commented_out;
-    if (!returning && is_arranged_as(&world->now, &world->baseline)) copy_places(read, 0, out);
+    item_set redone = 0; /* what a takeback has removed may return to its live place, or to the file's */
+    for (const edit *each = world->edits; each < world->edits + world->edit_count; each++)
+        redone |= each->is_takeback ? each->before.present & ~each->after.present : 0;
+    if (!returning && is_arranged_as(&world->now, &world->baseline)) copy_places(read, came & redone, out);
     for (int i = world->edit_count; returning && i-- > 0;) {
         const edit *each = &world->edits[i];
         if (!(each->before.present & returning)) continue;
-        if (each->is_takeback) break; /* an undo has given it a second place, and it may return to either */
         if (each->before.present == out->next.present && came == returning && is_arranged_as(&world->now, &each->after))
             copy_places(&each->before, ~layers_and_stamps(&self->known), out);
         break;
