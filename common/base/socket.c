@@ -30,7 +30,7 @@ bool socket_take_destination(int socket, uint32_t *out) {
     return true;
 }
 
-size_t socket_send_runs(int socket, uint8_t *datagrams, const socket_run *runs, size_t count) {
+size_t socket_send_runs(int socket, const uint8_t *datagrams, const socket_run *runs, size_t count) {
     enum { RUNS_A_CALL = 256 };
     struct mmsghdr messages[RUNS_A_CALL];
     struct {
@@ -42,7 +42,7 @@ size_t socket_send_runs(int socket, uint8_t *datagrams, const socket_run *runs, 
         unsigned batch = 0;
         for (const socket_run *run = runs + sent; batch < RUNS_A_CALL && run < runs + count; run++, batch++) {
             parts[batch].to = (struct sockaddr_in){AF_INET, htons(run->port), .sin_addr = {run->host}};
-            parts[batch].content = (struct iovec){datagrams + run->start, run->size};
+            parts[batch].content = (struct iovec){(void *)(datagrams + run->start), run->size};
             struct msghdr *header = &messages[batch].msg_hdr;
             *header = (struct msghdr){.msg_name = &parts[batch].to,
                                       .msg_namelen = sizeof parts->to,

@@ -27,7 +27,7 @@ typedef struct socket_run {
 
 /* Hands many runs to the system in one call, and has it cut them up. Returns how many it has taken. The next one has
  * failed, perhaps only because this system or its network card cannot do that. */
-size_t socket_send_runs(int socket, uint8_t *datagrams, const socket_run *runs, size_t count);
+size_t socket_send_runs(int socket, const uint8_t *datagrams, const socket_run *runs, size_t count);
 
 typedef struct socket_buffers {
     size_t receive_bytes, send_bytes;

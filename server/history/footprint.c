@@ -14,8 +14,9 @@ void footprint_free(footprint *self) {
 /* An undo has an area for each plane of each page. */
 static void add_ground(footprint *self, const area_list *ground) {
     for (size_t i = 0; i < ground->count; i++) {
-        if (!i || memcmp(&ground->items[i], &ground->items[i - 1], sizeof(area)) != 0)
-            ARRAY_PUSH(&self->ground, ground->items[i]);
+        area each = ground->items[i], last = ground->items[i ? i - 1 : 0];
+        if (!i || each.x0 != last.x0 || each.y0 != last.y0 || each.x1 != last.x1 || each.y1 != last.y1)
+            ARRAY_PUSH(&self->ground, each);
     }
 }
 

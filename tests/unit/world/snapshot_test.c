@@ -70,9 +70,10 @@ TEST(every_snapshot_keeps_its_own_objects_however_the_world_branches) {
         uint32_t which = random_below(&random, 2);
         seeds[to][which] = step;
         world_do(ways[to], world_effects_of_set(ways[to], names[which], "seed", text_of("%u", step)), FORWARDS);
-        for (int i = 0; i < 2 * KEPT; i++)
-            assert_near(object_number(mission_find(ways[i / 2]->now.objects, names[i % 2]), "seed"),
-                        seeds[i / 2][i % 2], 0);
+        for (int way = 0; way < KEPT; way++) {
+            for (int i = 0; i < 2; i++)
+                assert_near(object_number(mission_find(ways[way]->now.objects, names[i]), "seed"), seeds[way][i], 0);
+        }
     }
     for (int i = 0; i < KEPT; i++) world_close(ways[i]);
     world_file_close(&made);
