@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "mission/mis_lexer.h"
 #include "mission/mis_text.h"
+#include "mission/new_names.h"
 #include "mission/object_check.h"
 
 #include <assert.h>
@@ -152,7 +153,9 @@ static status read_field(reader *self, object *target) {
     self->lexer.reads_paths = false;
     TRY(expect(self, ';', "';' after the value"));
 
-    const char *key = buffer_text(&self->key);
+    const char *aside =
+        new_names_find_field(self->source->earlier, target, buffer_text(&self->key), buffer_text(&self->value));
+    const char *key = aside ? aside : buffer_text(&self->key);
     if (target->kind != CLASS_FOREIGN && !known) {
         const char *suggestion = object_check_is_games(key) ? NULL : schema_suggest_field(target->kind, key);
         if (suggestion) warn_of_spelling(self, key_place, key, suggestion);
@@ -190,7 +193,9 @@ static status read_heading(reader *self, object *parent, object **out) {
         return locate(self, place, FAIL(self->why, STATUS_LIMIT, "the mission holds too many objects; split it up"));
     }
 
-    object *added = *out = mission_add(self->tree, parent, 0, buffer_text(&self->key), buffer_text(&self->value));
+    const char *class_name = buffer_text(&self->key), *name = buffer_text(&self->value);
+    const char *aside = new_names_find_class(self->source->earlier, class_name, name);
+    object *added = *out = mission_add(self->tree, parent, 0, aside ? aside : class_name, name);
     added->place = place;
     if (added->kind == CLASS_FOREIGN) {
         const char *suggestion =

@@ -11,7 +11,8 @@ typedef struct mis_source {
     void (*warn)(void *context, const char *text);
     void *context;
 
-    bool is_script; /* a game's definitions, of which only some will be used: their values are not checked */
+    const mission *earlier; /* optional: what it has set aside of new_names.h is read under the same name again */
+    bool is_script;         /* a game's definitions, of which only some will be used: their values are not checked */
 } mis_source;
 
 /* Every known field has been checked. Faults start with file:line:column. */

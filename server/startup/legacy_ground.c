@@ -1,8 +1,10 @@
 #include "startup/legacy_ground.h"
 
 #include "base/text.h"
+#include "history/set_aside.h"
 #include "history/tile_margins.h"
 #include "mission/stamp_fields.h"
+#include "store/checkpoint_store.h"
 
 #include <string.h>
 
@@ -82,6 +84,14 @@ status legacy_ground_settle(source_reading *self, object *holder, const char *ke
     file_record_add(&self->found, buffer_bytes(&kept_key), now, "", &kept->asset);
     field->asset = kept->asset;
     return STATUS_OK;
+}
+
+const mission *legacy_ground_set_names_aside(source_reading *self) {
+    SCOPED(buffer) effects = {0}, notes = {0};
+    if (self->follows_1_0) set_aside_new_names(self->draft->earlier.objects, &effects, &notes);
+    uint64_t old_states = 1;
+    checkpoint_store_count_old_states(self->file, &old_states, &(fault){{0}});
+    return old_states ? earlier_of(self) : NULL;
 }
 
 static bool have_same(const object *first, const object *second, const char *key) {

@@ -17,6 +17,9 @@ const recorded_file *legacy_ground_find(const source_reading *self, const object
 status legacy_ground_settle(source_reading *self, object *holder, const char *key, bytes request, size_t file_count,
                             status result);
 
+/* For the mission reader: the reading before, if it may have set aside what 1.0 did not know. Otherwise NULL. */
+const mission *legacy_ground_set_names_aside(source_reading *self);
+
 /* True if the block has the `terrainAsset` that 1.0 ignored. */
 bool legacy_ground_ignores_asset(source_reading *self, const object *block);
 

@@ -10,6 +10,7 @@
 #include "mission/mis_reader.h"
 #include "mission/mission_defaults.h"
 #include "mission/stamp_fields.h"
+#include "startup/legacy_ground.h"
 #include "startup/torque_game.h"
 
 #include <math.h>
@@ -172,8 +173,8 @@ static void take_warning(void *context, const char *text) {
 }
 
 status source_read_mission(source_reading *self, bytes saved) {
-    TRY(mis_read(&(mis_source){self->name, saved, take_warning, .context = self->draft}, &self->draft->read.objects,
-                 self->why));
+    mis_source text = {self->name, saved, take_warning, self->draft, .earlier = legacy_ground_set_names_aside(self)};
+    TRY(mis_read(&text, &self->draft->read.objects, self->why));
     mission *objects = self->draft->read.objects;
     clamp_azimuths(self, objects);
     TRY(add_from_scripts(self, objects));

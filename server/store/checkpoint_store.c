@@ -47,6 +47,16 @@ status checkpoint_store_load(store *self, uint64_t *edit, buffer *mission, fault
     return store_get_setting(self, "objects", mission, why);
 }
 
+status checkpoint_store_count_old_states(store *self, uint64_t *out, fault *why) {
+    int64_t format = 0, count = INT64_MAX; /* a world that is only being checked has not been upgraded */
+    TRY(sql_query(&self->reader, "PRAGMA user_version", NULL, sql_take_number, &format, why));
+    if (format > 1)
+        TRY(sql_query(&self->reader, "SELECT coalesce(max(edit) + 1, 0) FROM upgrade", NULL, sql_take_number, &count,
+                      why));
+    *out = (uint64_t)count;
+    return STATUS_OK;
+}
+
 status checkpoint_store_load_brush_page(store *self, uint64_t sheet, uint64_t place, buffer *out, fault *why) {
     return damage_guard_read(self, "SELECT data, checksum FROM brush_pages WHERE sheet = ? AND place = ?",
                              DAMAGE_BRUSH_PAGE, sheet, place, out, why);

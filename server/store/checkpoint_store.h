@@ -24,6 +24,10 @@ typedef struct stored_checkpoint {
 
 status checkpoint_store_save(store *self, const stored_checkpoint *saved, fault *why);
 status checkpoint_store_load(store *self, uint64_t *edit, buffer *mission, fault *why);
+
+/* How many states version 1.0 wrote: 0 in a later world, and otherwise one more than its last edit's number. */
+status checkpoint_store_count_old_states(store *self, uint64_t *out, fault *why);
+
 status checkpoint_store_load_brush_page(store *self, uint64_t sheet, uint64_t place, buffer *out, fault *why);
 
 /* These append words: each sheet that has pages, and the place of each of its pages of level 0. */

@@ -45,6 +45,7 @@ static const char first_tables[] =
 static const char to_format_2[] =
     "CREATE TABLE receipts (client INTEGER NOT NULL, sequence INTEGER NOT NULL, author BLOB NOT NULL,"
     "  number INTEGER NOT NULL, PRIMARY KEY (client, sequence, author)) WITHOUT ROWID;"
+    "CREATE TABLE upgrade AS SELECT max(edit, (SELECT coalesce(max(number), 0) FROM edits)) AS edit FROM checkpoint;"
     "CREATE INDEX material_edits ON edits (number) WHERE instr(data, CAST('splatId' AS BLOB));";
 
 /* All zeros, and so no mark yet. A later step that drops a table would move its page. */

@@ -1,7 +1,7 @@
 #!/bin/sh
 # Usage: make_worlds.sh FOLDER_OF_PROGRAMS
 #
-# How the two worlds beside this script were made, by version 1.0. tests/system/kept_ground_test.c opens them.
+# How the worlds beside this script were made, by version 1.0. tests/system/kept_ground_test.c opens them.
 set -eu
 PATH=$(cd "$1" && pwd):$PATH
 here=$(cd "$(dirname "$0")" && pwd)
@@ -39,3 +39,4 @@ make_world() {
 }
 make_world mission.mis 'raise 303 3 1 2' 'set Turned rotation="0 0 1 180"' 'delete Deleted'
 make_world folder 'raise 2 0 1 2'
+make_world names.mis 'new TerrainRoad Live points="0 50 30; 100 50 30"'

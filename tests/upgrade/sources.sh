@@ -37,3 +37,11 @@ new SimGroup(MissionGroup) {
    new TerrainBlock(OfAsset) { terrainAsset = "Hills:Slope"; position = "500 0 0"; };
 };
 END
+
+cat > names.mis << 'END'
+new SimGroup(MissionGroup) {
+   new Terrain(Ground) { baseHeight = "10"; spacing = "wide"; };
+   new TerrainRoad(Old) { points = "0 0 30; 100 0 30"; new ScriptObject(Sign) { text = "Slow"; }; };
+   new TerrainLake(Pond) { outline = "round"; };
+};
+END
