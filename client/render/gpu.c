@@ -89,29 +89,33 @@ static void allocate_level(gpu_texture *texture, GLint level, GLsizei width, GLs
     }
 }
 
-void gpu_clear_attached(GLenum channels) {
+void gpu_clear_attached(const texture_format *format) {
+    GLenum channels = format->channels;
+    bool is_integer = channels == GL_RED_INTEGER || channels == GL_RG_INTEGER || channels == GL_RGBA_INTEGER;
     if (channels == GL_DEPTH_STENCIL)
         glClearBufferfi(GL_DEPTH_STENCIL, 0, 0, 0);
-    else if (channels == GL_RG_INTEGER)
+    else if (is_integer && (format->type == GL_INT || format->type == GL_SHORT))
+        glClearBufferiv(GL_COLOR, 0, (const GLint[4]){0});
+    else if (is_integer)
         glClearBufferuiv(GL_COLOR, 0, (const GLuint[4]){0});
     else
         glClearBufferfv(GL_COLOR, 0, (const GLfloat[4]){0});
 }
 
 /* OpenGL 3.3 has no glClearTexImage, but a layered attachment clears all layers or faces at once, and on the GPU. */
-static void clear_levels(GLuint texture, GLenum channels, GLint level_count) {
+static void clear_levels(GLuint texture, const texture_format *format, GLint level_count) {
     GLint drawn, read;
     GLuint framebuffer;
     glGetIntegerv(GL_DRAW_FRAMEBUFFER_BINDING, &drawn);
     glGetIntegerv(GL_READ_FRAMEBUFFER_BINDING, &read);
     glGenFramebuffers(1, &framebuffer);
     glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
-    bool is_depth = channels == GL_DEPTH_STENCIL;
+    bool is_depth = format->channels == GL_DEPTH_STENCIL;
     if (is_depth) glDrawBuffer(GL_NONE), glReadBuffer(GL_NONE); /* or the framebuffer is not complete */
     for (GLint level = 0; level < level_count; level++) {
         glFramebufferTexture(GL_DRAW_FRAMEBUFFER, is_depth ? GL_DEPTH_STENCIL_ATTACHMENT : GL_COLOR_ATTACHMENT0,
                              texture, level);
-        gpu_clear_attached(channels);
+        gpu_clear_attached(format);
     }
     glBindFramebuffer(GL_DRAW_FRAMEBUFFER, (GLuint)drawn);
     glBindFramebuffer(GL_READ_FRAMEBUFFER, (GLuint)read);
@@ -124,7 +128,7 @@ void gpu_allocate(gpu_texture *texture, GLsizei width, GLsizei height, GLsizei l
     GLint level = 0;
     do allocate_level(texture, level, width >> level, height >> level, layers);
     while (width >> ++level && texture->format.filter == GL_LINEAR_MIPMAP_LINEAR);
-    if (width) clear_levels(texture->id, texture->format.channels, level);
+    if (width) clear_levels(texture->id, &texture->format, level);
 }
 
 size_t gpu_allocated_bytes(const gpu *self) {

@@ -3,7 +3,7 @@
 
 #include "render/program.h"
 
-enum { GPU_MAX_OBJECTS = 24 }; /* of each sort */
+enum { GPU_MAX_OBJECTS = 32 }; /* of each sort */
 
 typedef struct texture_format {
     GLenum target; /* GL_TEXTURE_2D, GL_TEXTURE_2D_ARRAY or GL_TEXTURE_CUBE_MAP */
@@ -55,8 +55,8 @@ void gpu_stream_vertices(const gpu *self, GLuint array, const void *vertices, si
 void gpu_allocate(gpu_texture *texture, GLsizei width, GLsizei height, GLsizei layers);
 size_t gpu_allocated_bytes(const gpu *self);
 
-/* Zeroes the current framebuffer, as far as the scissor reaches. `channels` are those of its one attachment. */
-void gpu_clear_attached(GLenum channels);
+/* Zeroes the current framebuffer, as far as the scissor reaches. `format` is that of its one attachment. */
+void gpu_clear_attached(const texture_format *format);
 
 /* Binds a texture to its unit, and points the current program's sampler at it. */
 void gpu_bind_texture(GLuint id, const char *sampler, const gpu_texture *texture);

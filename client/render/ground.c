@@ -13,10 +13,10 @@ void ground_create(ground *self, gpu *device) {
 }
 
 void ground_update_pages(ground *self, const scene *seen) {
-    page_texture_update(&self->heights, seen, seen->effort->reach);
+    page_texture_update(&self->heights, seen, seen->effort->reach, 0);
     if (seen->mode == DRAW_SILHOUETTE) return;
-    page_texture_update(&self->splats, seen, TERRANE_VIEW_REACH);
-    page_texture_update(&self->tints, seen, TERRANE_VIEW_REACH);
+    page_texture_update(&self->splats, seen, TERRANE_VIEW_REACH, 0);
+    page_texture_update(&self->tints, seen, TERRANE_VIEW_REACH, 0);
     relief_update(&self->light, seen);
 }
 
@@ -29,7 +29,8 @@ static void bind_arrivals(const ground *self, GLuint id) {
     const int across = PAGE_TEXTURE_MAX_PAGES;
     for (int i = 0; i < TERRANE_LEVELS * across * across; i++) {
         int level = i / across / across, row = i / across % across, column = i % across;
-        levels_up[level][row][column] = (uint8_t)self->heights.slots[level][row][column].source.levels_up;
+        levels_up[level][row][column] =
+            (uint8_t)self->heights.slots[level - PAGE_TEXTURE_FINEST_LEVEL][row][column].source.levels_late;
     }
     gpu_bind_texture(id, "arrivals", self->arrivals);
     glPixelStorei(GL_UNPACK_ALIGNMENT, 1);

@@ -5,14 +5,14 @@
 
 #include <string.h>
 
-/* The cell of the source that a sample lies in, and how far into it. Past the source's last samples things stay level;
- * whatever is there, all rings read the same texels, so no crack opens. */
-typedef struct source_cell {
-    int32_t south_west, east_step, north_step;
-    double u, v;
-} source_cell;
+bool page_source_of_surface(const terrane_surface_page *found, page_source *out) {
+    if (!found) return false;
+    out->page = found->samples;
+    out->revision = found->revision;
+    return true;
+}
 
-static source_cell cell_under(const page_source *source, page_key key, int32_t sample) {
+source_cell page_source_cell(const page_source *source, page_key key, int32_t sample) {
     int up = source->levels_up;
     int32_t within = (1 << up) - 1;
     int32_t x = (key.x & within) * PAGE_SIDE + sample % PAGE_SIDE,
@@ -20,6 +20,22 @@ static source_cell cell_under(const page_source *source, page_key key, int32_t s
     return (source_cell){(y >> up) * PAGE_SIDE + (x >> up), (x >> up) + 1 < PAGE_SIDE,
                          (y >> up) + 1 < PAGE_SIDE ? PAGE_SIDE : 0, (x & within) / (within + 1.0),
                          (y & within) / (within + 1.0)};
+}
+
+static bool find_heights(const terrane_client *client, page_key key, page_source *out) {
+    const terrane_page *found = terrane_find_page(client, key.level, key.x, key.y);
+    if (!found) return false;
+    out->page = found;
+    out->revision = found->revision;
+    return true;
+}
+
+static bool find_splat(const terrane_client *client, page_key key, page_source *out) {
+    return page_source_of_surface(terrane_find_splat(client, key.level, key.x, key.y), out);
+}
+
+static bool find_tint(const terrane_client *client, page_key key, page_source *out) {
+    return page_source_of_surface(terrane_find_colors(client, key.level, key.x, key.y), out);
 }
 
 static uint32_t height_texel(float metres, bool is_hole) {
@@ -33,7 +49,7 @@ static uint32_t height_texel(float metres, bool is_hole) {
 static double height_of(const page_source *source, page_key key, int32_t sample, bool *is_hole) {
     const terrane_page *page = source->page;
     if (!page) return source->base_height_m;
-    source_cell cell = source->levels_up ? cell_under(source, key, sample) : (source_cell){.south_west = sample};
+    source_cell cell = source->levels_up ? page_source_cell(source, key, sample) : (source_cell){.south_west = sample};
     const int32_t *south = page->heights_mm + cell.south_west, *north = south + cell.north_step;
     *is_hole = page->holes[cell.south_west / 8] >> cell.south_west % 8 & 1;
     if (!source->levels_up) return 0.001 * *south;
@@ -55,9 +71,9 @@ static page_facts fill_heights(const page_source *source, page_key key, void *te
     return facts;
 }
 
-static int32_t nearest_sample(const page_source *source, page_key key, int32_t sample) {
+int32_t page_source_nearest(const page_source *source, page_key key, int32_t sample) {
     if (!source->levels_up) return sample;
-    source_cell cell = cell_under(source, key, sample);
+    source_cell cell = page_source_cell(source, key, sample);
     return cell.south_west + (cell.u > 0.5 ? cell.east_step : 0) + (cell.v > 0.5 ? cell.north_step : 0);
 }
 
@@ -65,7 +81,7 @@ static int32_t nearest_sample(const page_source *source, page_key key, int32_t s
 static page_facts fill_splat(const page_source *source, page_key key, void *texels) {
     uint32_t(*out)[2] = texels;
     for (int32_t i = 0; i < PAGE_SAMPLES; i++) {
-        const terrane_splat *splat = (const terrane_splat *)source->page + nearest_sample(source, key, i);
+        const terrane_splat *splat = (const terrane_splat *)source->page + page_source_nearest(source, key, i);
         out[i][0] = out[i][1] = 0;
         for (int k = 3; k >= 0; k--) {
             if (!splat->ids[k] || !splat->weights[k]) continue;
@@ -79,7 +95,7 @@ static page_facts fill_splat(const page_source *source, page_key key, void *texe
 static page_facts fill_tint(const page_source *source, page_key key, void *texels) {
     uint8_t(*out)[4] = texels;
     for (int32_t i = 0; i < PAGE_SAMPLES; i++) {
-        terrane_color tint = ((const terrane_color *)source->page)[nearest_sample(source, key, i)];
+        terrane_color tint = ((const terrane_color *)source->page)[page_source_nearest(source, key, i)];
         const int channels[] = {tint.red, tint.green, tint.blue, 255};
         for (int c = 0; c < 4; c++) out[i][c] = (uint8_t)((channels[c] * tint.strength + 127) / 255);
     }
@@ -87,8 +103,18 @@ static page_facts fill_tint(const page_source *source, page_key key, void *texel
 }
 
 const page_format splat_format = {
-    {GL_TEXTURE_2D_ARRAY, GL_RG32UI, GL_RG_INTEGER, GL_UNSIGNED_INT, 8, GL_NEAREST, GL_REPEAT}, PAGE_SPLAT, fill_splat};
-const page_format tint_format = {
-    {GL_TEXTURE_2D_ARRAY, GL_RGBA8, GL_RGBA, GL_UNSIGNED_BYTE, 4, GL_LINEAR, GL_REPEAT}, PAGE_COLOR, fill_tint};
-const page_format height_format = {
-    {GL_TEXTURE_2D_ARRAY, GL_R32F, GL_RED, GL_FLOAT, 4, GL_LINEAR, GL_REPEAT}, PAGE_HEIGHT, fill_heights};
+    {GL_TEXTURE_2D_ARRAY, GL_RG32UI, GL_RG_INTEGER, GL_UNSIGNED_INT, 8, GL_NEAREST, GL_REPEAT},
+    PAGE_SPLAT,
+    find_splat,
+    fill_splat,
+    .fades = false};
+const page_format tint_format = {{GL_TEXTURE_2D_ARRAY, GL_RGBA8, GL_RGBA, GL_UNSIGNED_BYTE, 4, GL_LINEAR, GL_REPEAT},
+                                 PAGE_COLOR,
+                                 find_tint,
+                                 fill_tint,
+                                 .fades = true};
+const page_format height_format = {{GL_TEXTURE_2D_ARRAY, GL_R32F, GL_RED, GL_FLOAT, 4, GL_LINEAR, GL_REPEAT},
+                                   PAGE_HEIGHT,
+                                   find_heights,
+                                   fill_heights,
+                                   .fades = true};

@@ -3,6 +3,19 @@
 
 #include "render/page_texture.h"
 
+/* The cell of a source that a sample lies in, and how far into it. Past the source's last samples the steps are 0. */
+typedef struct source_cell {
+    int32_t south_west, east_step, north_step;
+    double u, v;
+} source_cell;
+
+/* For a format's `find`, from what terrane_find_splat and its like return. */
+bool page_source_of_surface(const terrane_surface_page *found, page_source *out);
+
+/* For a format's `fill`: where a sample of `key` lies among the source's. */
+source_cell page_source_cell(const page_source *source, page_key key, int32_t sample);
+int32_t page_source_nearest(const page_source *source, page_key key, int32_t sample);
+
 /* Metres as floats, whose last bit is set for a hole. */
 extern const page_format height_format;
 
