@@ -203,7 +203,11 @@ TERRANE_API void terrane_set_viewpoint(terrane_client *client, const terrane_pos
 TERRANE_API const terrane_view *terrane_get_view(const terrane_client *client);
 
 /* What a view streams beside heights, and after them. */
-enum { TERRANE_STREAM_SURFACE = 1 /* splat and colour pages */, TERRANE_STREAM_TEXTURES = 2 };
+enum {
+    TERRANE_STREAM_SURFACE = 1, /* splat and colour pages */
+    TERRANE_STREAM_TEXTURES = 2,
+    TERRANE_STREAM_PHOTOS = 4
+};
 TERRANE_API void terrane_set_streams(terrane_client *client, unsigned streams);
 
 /* Widens the heights of a view, from TERRANE_VIEW_REACH to at most TERRANE_VIEW_MAX_REACH samples of each level. */
@@ -447,7 +451,8 @@ enum {
     TERRANE_FEED_SPLATS = 2,
     TERRANE_FEED_COLORS = 4,
     TERRANE_FEED_OBJECTS = 8,
-    TERRANE_FEED_TEXTURES = 16
+    TERRANE_FEED_TEXTURES = 16,
+    TERRANE_FEED_PHOTOS = 32
 };
 
 typedef enum terrane_change_kind {
@@ -503,6 +508,24 @@ TERRANE_API const terrane_surface_page *terrane_find_splat(const terrane_client 
                                                            int32_t y);
 TERRANE_API const terrane_surface_page *terrane_find_colors(const terrane_client *client, int level, int32_t x,
                                                             int32_t y);
+
+/* Photographs have pages of their own, down to this level whatever the spacing of the ground. */
+#define TERRANE_FINEST_PHOTO_LEVEL (-3)
+
+/* Of terrane_color. Sample (i, j) is the pixel that spans the cell north-east of that sample of a height page. Paint
+ * has taken away from its strength, and the colour page lies over it. The colours are lossy, and mean nothing at
+ * strength 0. A page that no photograph reaches is here without streaming. NULL if it is not here; then magnify a
+ * coarser one. A view leaves out the levels below 0 wherever they would add no detail. */
+TERRANE_API const terrane_surface_page *terrane_find_photo(const terrane_client *client, int level, int32_t x,
+                                                           int32_t y);
+
+/* The finest level that adds detail to any photograph within a rectangle: at most 0, or TERRANE_LEVELS if there is
+ * none. The rectangle may be infinite. */
+TERRANE_API int terrane_photo_level(const terrane_client *client, double x0, double y0, double x1, double y1);
+
+/* As terrane_hold_area, for photo pages alone, and with two samples more on each side. */
+TERRANE_API terrane_hold *terrane_hold_photo(terrane_client *client, int level, double x0, double y0, double x1,
+                                             double y1, terrane_error *error);
 
 typedef struct terrane_material {
     terrane_id object; /* a TerrainMaterial, an AutoMaterial or a stamp; 0 for an id that is not in use */

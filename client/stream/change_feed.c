@@ -8,9 +8,10 @@
 #define OBJECT_KEYS ((uint64_t)1 << 62)
 #define TEXTURE_KEY ((uint64_t)1 << 63)
 
-_Static_assert(TERRANE_FEED_HEIGHTS == 1 << PAGE_HEIGHT && TERRANE_FEED_SPLATS == 1 << PAGE_SPLAT &&
-                   TERRANE_FEED_COLORS == 1 << PAGE_COLOR,
-               "a kind of page is the number of its subject's bit");
+static const unsigned subjects_by_kind[PAGE_KIND_COUNT] = {[PAGE_HEIGHT] = TERRANE_FEED_HEIGHTS,
+                                                           [PAGE_SPLAT] = TERRANE_FEED_SPLATS,
+                                                           [PAGE_COLOR] = TERRANE_FEED_COLORS,
+                                                           [PAGE_PHOTO] = TERRANE_FEED_PHOTOS};
 
 typedef struct feed_entry {
     uint64_t key;
@@ -60,7 +61,7 @@ static void note_in_all(const list *feeds, unsigned subject, feed_entry news) {
 void change_feed_note_page(const list *feeds, terrane_change_kind kind, page_key key, rect part) {
     feed_entry news = {page_key_id(key), .was_here = kind != TERRANE_PAGE_CAME, .is_here = kind != TERRANE_PAGE_WENT,
                        .page = key, .part = part};
-    if (!rect_is_empty(part)) note_in_all(feeds, 1u << key.kind, news);
+    if (!rect_is_empty(part)) note_in_all(feeds, subjects_by_kind[key.kind], news);
 }
 
 /* One that is deleted and made again may differ in every way. */
@@ -103,7 +104,7 @@ static terrane_change tell_of_page(const feed_entry *entry) {
     return (terrane_change){.kind = !entry->was_here ? TERRANE_PAGE_CAME
                                     : entry->is_here ? TERRANE_PAGE_CHANGED
                                                      : TERRANE_PAGE_WENT,
-                            .subject = 1u << key.kind,
+                            .subject = subjects_by_kind[key.kind],
                             .level = key.level,
                             .page_x = key.x,
                             .page_y = key.y,

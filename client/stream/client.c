@@ -42,6 +42,7 @@ void terrane_disconnect(terrane_client *client) {
     prediction_free(&client->prediction);
     texture_cache_free(&client->textures);
     mission_destroy(client->mirror.objects);
+    free(client->mirror.photos.items);
     buffer_free(&client->outgoing);
     free(client);
 }

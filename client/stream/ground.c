@@ -5,11 +5,14 @@
 #include "base/numbers.h"
 
 _Static_assert(TERRANE_PAGE_SIDE == PAGE_SIDE && TERRANE_LEVELS == PAGE_LEVELS &&
-                   TERRANE_WORLD_EXTENT - WORLD_EXTENT_M == 0,
+                   TERRANE_WORLD_EXTENT - WORLD_EXTENT_M == 0 && TERRANE_FINEST_PHOTO_LEVEL == PHOTO_FINEST_LEVEL,
                "terrane.h repeats these");
 
 enum { TILE_PAGE_LEVEL = 2 }; /* at which a tile is one page */
 enum { SURFACE_MARGIN = 2 };  /* samples around a place, from which its slope is taken */
+
+/* Sets of kinds. */
+enum { HEIGHTS = 1 << PAGE_HEIGHT, SURFACE = 1 << PAGE_SPLAT | 1 << PAGE_COLOR, PHOTOS = 1 << PAGE_PHOTO };
 
 struct terrane_hold {
     list_node of_client;
@@ -38,15 +41,17 @@ static void release(terrane_client *client, terrane_hold *hold) {
 }
 
 /* `replaced` may be NULL. It goes last, so that the pages which both have stay. */
-static terrane_hold *hold_pages(terrane_client *client, terrane_hold *replaced, size_t kind_count, int finest,
+static terrane_hold *hold_pages(terrane_client *client, terrane_hold *replaced, unsigned kinds, int finest,
                                 int coarsest, area ground, terrane_error *error) {
-    if (!arguments_check_range("level", finest, 0, PAGE_LEVELS - 1, error) || !check_ground(ground, error)) return NULL;
-    double margin_m = kind_count > 1 ? SURFACE_MARGIN * page_spacing_m(finest) : 0;
+    int least = kinds == PHOTOS ? PHOTO_FINEST_LEVEL : 0;
+    if (!arguments_check_range("level", finest, least, PAGE_LEVELS - 1, error) || !check_ground(ground, error))
+        return NULL;
+    double margin_m = kinds != HEIGHTS ? SURFACE_MARGIN * page_spacing_m(finest) : 0;
     ground = (area){WITHIN_WORLD(ground.x0 - margin_m), WITHIN_WORLD(ground.y0 - margin_m),
                     WITHIN_WORLD(ground.x1 + margin_m), WITHIN_WORLD(ground.y1 + margin_m)};
     size_t count = 0;
     for (int level = coarsest; level >= finest; level--)
-        count += rect_count(pages_spanning(level, ground)) * kind_count;
+        count += rect_count(pages_spanning(level, ground)) * (size_t)__builtin_popcount(kinds);
     if (client->pages.hold_pages - (replaced ? replaced->count : 0) + count > CLIENT_MAX_HELD_PAGES) {
         error_set(error, TERRANE_ERROR_LIMIT, "at most %d pages can be held at once", CLIENT_MAX_HELD_PAGES);
         return NULL;
@@ -54,8 +59,9 @@ static terrane_hold *hold_pages(terrane_client *client, terrane_hold *replaced, 
     terrane_hold *hold = memory_alloc(1, sizeof *hold + count * sizeof *hold->entries);
     for (int level = coarsest; level >= finest; level--) {
         FOR_EACH_PAGE (key, PAGE_HEIGHT, level, pages_spanning(level, ground)) {
-            for (key.kind = 0; key.kind < kind_count; key.kind++)
-                hold->entries[hold->count++] = page_table_hold(&client->pages, key);
+            for (key.kind = 0; key.kind < PAGE_KIND_COUNT; key.kind++) {
+                if (kinds >> key.kind & 1) hold->entries[hold->count++] = page_table_hold(&client->pages, key);
+            }
         }
     }
     list_append(&client->pages.holds, &hold->of_client, hold);
@@ -67,21 +73,26 @@ static terrane_hold *hold_pages(terrane_client *client, terrane_hold *replaced, 
 
 terrane_hold *terrane_hold_area(terrane_client *client, int level, double x0, double y0, double x1, double y1,
                                 terrane_error *error) {
-    return hold_pages(client, NULL, 1, level, level, (area){x0, y0, x1, y1}, error);
+    return hold_pages(client, NULL, HEIGHTS, level, level, (area){x0, y0, x1, y1}, error);
 }
 
 terrane_hold *ground_move_hold(terrane_client *client, terrane_hold *hold, area ground, terrane_error *error) {
-    return hold_pages(client, hold, 1, 0, 0, ground, error);
+    return hold_pages(client, hold, HEIGHTS, 0, 0, ground, error);
 }
 
 terrane_hold *terrane_hold_surface(terrane_client *client, int level, double x0, double y0, double x1, double y1,
                                    terrane_error *error) {
-    return hold_pages(client, NULL, PAGE_KIND_COUNT, level, level, (area){x0, y0, x1, y1}, error);
+    return hold_pages(client, NULL, HEIGHTS | SURFACE, level, level, (area){x0, y0, x1, y1}, error);
+}
+
+terrane_hold *terrane_hold_photo(terrane_client *client, int level, double x0, double y0, double x1, double y1,
+                                 terrane_error *error) {
+    return hold_pages(client, NULL, PHOTOS, level, level, (area){x0, y0, x1, y1}, error);
 }
 
 terrane_hold *terrane_hold_tile(terrane_client *client, int32_t x, int32_t y, terrane_error *error) {
     const double side = TERRANE_TILE_SIDE;
-    return hold_pages(client, NULL, 1, 0, TILE_PAGE_LEVEL,
+    return hold_pages(client, NULL, HEIGHTS, 0, TILE_PAGE_LEVEL,
                       (area){x * side, y * side, (x + 1.0) * side, (y + 1.0) * side}, error);
 }
 
@@ -130,4 +141,16 @@ const terrane_surface_page *terrane_find_splat(const terrane_client *client, int
 
 const terrane_surface_page *terrane_find_colors(const terrane_client *client, int level, int32_t x, int32_t y) {
     return find_surface(client, (page_key){PAGE_COLOR, level, x, y});
+}
+
+const terrane_surface_page *terrane_find_photo(const terrane_client *client, int level, int32_t x, int32_t y) {
+    static const terrane_surface_page plain = {0};
+    page_key key = {PAGE_PHOTO, level, x, y};
+    if (!client->mirror.objects || !page_key_is_valid(key)) return NULL;
+    bool is_reached = photo_list_finest_level(&client->mirror.photos, photo_place_page_area(key)) < PAGE_LEVELS;
+    return is_reached ? find_surface(client, key) : &plain;
+}
+
+int terrane_photo_level(const terrane_client *client, double x0, double y0, double x1, double y1) {
+    return photo_list_finest_level(&client->mirror.photos, (area){x0, y0, x1, y1});
 }

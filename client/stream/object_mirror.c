@@ -146,6 +146,7 @@ void object_mirror_settle(object_mirror *self) {
     self->visible_m = level ? object_number(level, "visibleDistance") : 1;
     material_table_read(self->objects, &self->materials);
     surface_rules_read(&self->rules, self->objects, &self->materials);
+    photo_list_read(&self->photos, self->objects);
 }
 
 void object_mirror_offer(object_mirror *self, buffer *outgoing) {
@@ -158,5 +159,6 @@ void object_mirror_offer(object_mirror *self, buffer *outgoing) {
 }
 
 bool object_mirror_world_has(const object_mirror *self, page_kind kind) {
+    if (kind == PAGE_PHOTO) return self->photos.count > 0;
     return kind == PAGE_HEIGHT || (kind == PAGE_SPLAT ? self->materials.has_splats : self->materials.has_colors);
 }

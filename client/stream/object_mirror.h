@@ -2,6 +2,7 @@
 #pragma once
 
 #include "net/message.h"
+#include "stream/photo_list.h"
 #include "stream/surface_rules.h"
 
 /* Starts as {0} with `feeds` set. */
@@ -16,6 +17,7 @@ typedef struct object_mirror {
     bool is_unsettled; /* a change may have touched these, or a texture */
     material_table materials;
     surface_rules rules;
+    photo_list photos;
     double visible_m;
 } object_mirror;
 

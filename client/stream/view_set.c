@@ -49,8 +49,9 @@ static void update_all(view_set *self) {
     LIST_FOR_EACH (node, &self->all) {
         view *each = node->item;
         for (page_kind kind = 0; kind < PAGE_KIND_COUNT; kind++) {
-            each->wants[kind] = kind == PAGE_HEIGHT ||
-                                (each->streams & TERRANE_STREAM_SURFACE && object_mirror_world_has(self->mirror, kind));
+            unsigned stream = kind == PAGE_PHOTO ? TERRANE_STREAM_PHOTOS : TERRANE_STREAM_SURFACE;
+            each->wants[kind] =
+                kind == PAGE_HEIGHT || (each->streams & stream && object_mirror_world_has(self->mirror, kind));
         }
         each->visible_m = each->own_distance_m > 0 ? each->own_distance_m : self->mirror->visible_m;
         each->needed_bytes = view_measure_need(each);

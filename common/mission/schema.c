@@ -194,6 +194,22 @@ static const field_spec stamp_fields[] = {
     LIBRARY_FIELDS,
 };
 
+static const field_spec photo_fields[] = {
+    {"file", PATH(PATH_OF_PHOTO), .help = "A photograph, or a folder or pattern for its tiles."},
+    {"noData", NUMBER(0, 65535), WORDS("none"), READING_OPTION(""),
+     .help = "The level that all channels have in its empty borders, if the file does not say. `none` keeps them."},
+    {"position", PLACE, .fallback = "0 0 0",
+     .help = "Where its middle lies. A georeferenced file without it lies at its true place."},
+    {"size", VECTOR(2, 2, 0.01, 4 * WORLD_EXTENT_M), .fallback = "1024 1024",
+     .help = "Metres from edge to edge. Without it, a file has its true size, or else one metre for each pixel."},
+    ANGLE_FIELD,
+    {"opacity", NUMBER(0, 1), .fallback = "1", .help = "How far it hides the materials and photographs below."},
+    {"falloff", NUMBER(0, 4 * WORLD_EXTENT_M), .fallback = "0", .help = "Metres of smooth fade inside its edges."},
+    {"enabled", FLAG("1"), .help = "0 hides it."},
+    {"pixels", VECTOR(2, 2, 2, RASTER_MAX_SIDE), .whole = true, .fallback = "2 2", .author = GIVEN_BY_SERVER,
+     .help = "Its width and height, as the world keeps it."},
+};
+
 static const field_spec stamp_group_fields[] = {
     {"position", PLACE, .fallback = "0 0 0",
      .help = "Where the origin of its children lies. Z is added to their result."},
@@ -373,6 +389,8 @@ static const class_spec classes[CLASS_COUNT] = {
     [CLASS_SKY_BOX] = {"SkyBox", "A sky of six pictures.", FIELDS(sky_box_fields)},
     [CLASS_WATER_PLANE] = {"WaterPlane", "Water without end.", FIELDS(water_plane_fields)},
     [CLASS_WATER_BLOCK] = {"WaterBlock", "A lake.", FIELDS(water_block_fields)},
+    [CLASS_TERRAIN_PHOTO] = {"TerrainPhoto", "An aerial photograph that lies on the ground. Paint covers it.",
+                             FIELDS(photo_fields), .is_terrane_only = true},
 };
 
 const class_spec *schema_class(class_id id) {

@@ -16,7 +16,8 @@ typedef enum path_content {
     PATH_OF_TORQUE_TERRAIN,
     PATH_OF_TEXTURE,
     PATH_OF_LARGE_TEXTURE,
-    PATH_OF_STROKES
+    PATH_OF_STROKES,
+    PATH_OF_PHOTO
 } path_content;
 
 typedef enum field_author {
@@ -65,6 +66,7 @@ typedef enum class_id {
     CLASS_SKY_BOX,
     CLASS_WATER_PLANE,
     CLASS_WATER_BLOCK,
+    CLASS_TERRAIN_PHOTO,
     CLASS_COUNT
 } class_id;
 

@@ -12,7 +12,7 @@
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "page hashes are defined over little-endian samples");
 
 /* The numbers travel on the wire: append only. */
-enum { HEIGHT_PAGE = 1, HEIGHT_DELTA, SPLAT_LAYERS, SPLAT_CHANGES, COLOR_CHANGES };
+enum { HEIGHT_PAGE = 1, HEIGHT_DELTA, SPLAT_LAYERS, SPLAT_CHANGES, COLOR_CHANGES, PHOTO_CHANGES };
 
 /* clang-format off */
 const page_kind_row page_kind_rows[PAGE_KIND_COUNT] = {
@@ -28,6 +28,9 @@ const page_kind_row page_kind_rows[PAGE_KIND_COUNT] = {
     [PAGE_COLOR]  = {sizeof(color_page), {32}, (const uint8_t[4]){0}, .is_surface = true,
                      .delta_codec = COLOR_CHANGES, .encode_delta = color_codec_encode_delta,
                      .apply_delta = color_codec_apply_delta},
+    [PAGE_PHOTO]  = {sizeof(photo_page), {32}, (const uint8_t[4]){0}, .is_surface = true,
+                     .delta_codec = PHOTO_CHANGES, .encode_delta = photo_page_encode_delta,
+                     .apply_delta = photo_page_apply_delta},
 };
 /* clang-format on */
 

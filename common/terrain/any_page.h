@@ -6,6 +6,7 @@
 
 #include "terrain/grid_codec.h"
 #include "terrain/height_page.h"
+#include "terrain/photo_page.h"
 #include "terrain/surface_page.h"
 
 /* Room for one of any kind. */
@@ -13,6 +14,7 @@ typedef union any_page {
     height_page heights;
     splat_page splat;
     color_page colors;
+    photo_page photo;
 } any_page;
 
 /* An encoder may decline, and what it has written is then dropped. A decoder's input may be hostile; if `in` has

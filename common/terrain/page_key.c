@@ -8,11 +8,12 @@
 
 /* Pages run from -reach to reach - 1. */
 static int32_t reach_in_pages(int32_t level) {
-    return (WORLD_EXTENT_M / PAGE_SIDE >> level) + PAGE_MARGIN;
+    return ((WORLD_EXTENT_M / PAGE_SIDE << -PHOTO_FINEST_LEVEL) >> (level - PHOTO_FINEST_LEVEL)) + PAGE_MARGIN;
 }
 
 bool page_key_is_valid(page_key key) {
-    if (key.kind >= PAGE_KIND_COUNT || key.level < 0 || key.level >= PAGE_LEVELS) return false;
+    int32_t finest = key.kind == PAGE_PHOTO ? PHOTO_FINEST_LEVEL : 0;
+    if (key.kind >= PAGE_KIND_COUNT || key.level < finest || key.level >= PAGE_LEVELS) return false;
     int32_t reach = reach_in_pages(key.level);
     return rect_contains((rect){-reach, -reach, reach, reach}, key.x, key.y);
 }

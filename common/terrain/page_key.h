@@ -8,10 +8,11 @@ enum {
     PAGE_SIDE = 128,
     PAGE_SAMPLES = PAGE_SIDE * PAGE_SIDE,
     PAGE_LEVELS = 15,
-    PAGE_MARGIN = 4 /* pages exist this far past the world's edge, so that a view from the edge is complete */
+    PHOTO_FINEST_LEVEL = -3, /* whatever the spacing of the ground */
+    PAGE_MARGIN = 4          /* pages exist this far past the world's edge, so that a view from the edge is complete */
 };
 
-typedef enum page_kind { PAGE_HEIGHT, PAGE_SPLAT, PAGE_COLOR, PAGE_KIND_COUNT } page_kind;
+typedef enum page_kind { PAGE_HEIGHT, PAGE_SPLAT, PAGE_COLOR, PAGE_PHOTO, PAGE_KIND_COUNT } page_kind;
 
 typedef struct page_key {
     page_kind kind;

@@ -3,17 +3,8 @@
 
 #include "compose/generator.h"
 #include "compose/raster.h"
+#include "mission/frame.h"
 #include "mission/material_table.h"
-
-/* Where a group has put its children: world = origin + axes * local, with `axes` row by row. */
-typedef struct frame {
-    double x_m, y_m, axes[4];
-} frame;
-
-#define WORLD_FRAME ((frame){0, 0, {1, 0, 0, 1}})
-
-/* The frame of a stamp or a StampGroup inside `outer`. */
-frame frame_within(frame outer, const object *placed);
 
 /* Fails if a stamp would lie outside the world, were an object with the fields of `described` and the children of
  * `holder` inside `parent`. */

@@ -1,0 +1,19 @@
+/* Lossy coding of 128 x 128 pixels of a photograph. Every machine makes the same code of the same pixels, and the same
+ * pixels of the same code. docs/payloads.md gives the bytes. */
+#pragma once
+
+#include "terrain/page_key.h"
+
+enum { PHOTO_CODE_MAX_BYTES = 24 * 1024 };
+
+typedef uint8_t photo_pixel[4]; /* sRGB, and a fourth byte that is not coded */
+
+/* A stored photograph is coded once more for each page, so it is kept with much less error than a page has. */
+typedef enum photo_quality { PHOTO_FOR_STREAMING, PHOTO_FOR_STORING } photo_quality;
+
+/* Appends 1 to PHOTO_CODE_MAX_BYTES. Pixels whose fourth byte is 0 take whatever colour is cheap. Unless `decoded` is
+ * NULL, it gets what photo_codec_decode would give it; it may be `pixels`. */
+void photo_codec_encode(const photo_pixel *pixels, photo_quality quality, buffer *out, photo_pixel *decoded);
+
+/* Leaves the fourth bytes alone. `code` may be hostile; after a failure `out` is unchanged. */
+bool photo_codec_decode(bytes code, photo_pixel *out);
