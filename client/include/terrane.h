@@ -54,6 +54,7 @@ TERRANE_API uint32_t terrane_version(void);
 #define TERRANE_WORLD_EXTENT 2097152 /* metres each way from the origin */
 #define TERRANE_PAGE_SIDE 128        /* samples */
 #define TERRANE_LEVELS 15            /* samples of level L are 2^L m apart */
+#define TERRANE_FINEST_LEVEL (-2)    /* but see "Finer ground" for the levels below 0 */
 #define TERRANE_TILE_SIDE 512        /* metres */
 #define TERRANE_TILE_LEVELS 10       /* on the last, a tile is one cell */
 
@@ -194,6 +195,11 @@ typedef struct terrane_view {
      * continuously as the viewpoint moves, and never shrinks from a level to the next finer one. */
     double clearance[TERRANE_LEVELS];
     size_t pages_pending; /* 0 when the view is complete; a texture that is on its way counts as one */
+
+    /* With TERRANE_STREAM_FINE, these go on below level 0: the two levels are those of the same names, which stop at 0,
+     * and the clearance of level L is at -1 - L. */
+    int fine_level, fine_level_in_budget;
+    double fine_clearance[3];
 } terrane_view;
 
 /* The client's own viewpoint. Streams the ground around a place: coarse before fine, near before far, ahead before
@@ -206,7 +212,8 @@ TERRANE_API const terrane_view *terrane_get_view(const terrane_client *client);
 enum {
     TERRANE_STREAM_SURFACE = 1, /* splat and colour pages */
     TERRANE_STREAM_TEXTURES = 2,
-    TERRANE_STREAM_PHOTOS = 4
+    TERRANE_STREAM_PHOTOS = 4,
+    TERRANE_STREAM_FINE = 256 /* the levels below 0, wherever terrane_page_detail has their bit */
 };
 TERRANE_API void terrane_set_streams(terrane_client *client, unsigned streams);
 
@@ -452,7 +459,8 @@ enum {
     TERRANE_FEED_COLORS = 4,
     TERRANE_FEED_OBJECTS = 8,
     TERRANE_FEED_TEXTURES = 16,
-    TERRANE_FEED_PHOTOS = 32
+    TERRANE_FEED_PHOTOS = 32,
+    TERRANE_FEED_FINE = 256 /* beside any of the first three: also their levels below 0 */
 };
 
 typedef enum terrane_change_kind {
@@ -593,6 +601,36 @@ typedef struct terrane_texture {
 
 /* What a field such as `diffuseMap` holds. NULL if it has no picture, or that has not come yet. */
 TERRANE_API const terrane_texture *terrane_find_texture(const terrane_client *client, terrane_id id, const char *field);
+
+/* ---- Finer ground ----
+ * In a world whose `Ground.spacing` is 0.5 or 0.25, the ground goes on to level -1 or -2. Level 0 is then a filtered
+ * copy of it. The calls above stop at level 0. Each of these is the call of the same name without "fine", for any level
+ * from TERRANE_FINEST_LEVEL up. A hold gets its fine pages anywhere. A view gets only those that may have detail. */
+
+/* 0, -1 or -2. It may change at any poll, and is 0 while the client is connecting. */
+TERRANE_API int terrane_finest_level(const terrane_client *client);
+
+/* For a page of level 0 or below: which of TERRANE_FEED_HEIGHTS, _SPLATS and _COLORS may have detail below level 0
+ * there. Without its bit, fine heights lie on the triangles of level 0, to half of `Ground.heightPrecision`. The page
+ * of level 0 says this for all its cells, so it is 0 until that has come. A feed tells of a change as one of that page.
+ */
+TERRANE_API unsigned terrane_page_detail(const terrane_client *client, int level, int32_t x, int32_t y);
+
+TERRANE_API terrane_hold *terrane_hold_fine_area(terrane_client *client, int level, double x0, double y0, double x1,
+                                                 double y1, terrane_error *error);
+TERRANE_API terrane_hold *terrane_hold_fine_surface(terrane_client *client, int level, double x0, double y0, double x1,
+                                                    double y1, terrane_error *error);
+
+TERRANE_API const terrane_page *terrane_find_fine_page(const terrane_client *client, int level, int32_t x, int32_t y);
+TERRANE_API const terrane_surface_page *terrane_find_fine_splat(const terrane_client *client, int level, int32_t x,
+                                                                int32_t y);
+TERRANE_API const terrane_surface_page *terrane_find_fine_colors(const terrane_client *client, int level, int32_t x,
+                                                                 int32_t y);
+
+TERRANE_API terrane_ground terrane_fine_height(const terrane_client *client, int level, double x, double y,
+                                               double *height);
+TERRANE_API size_t terrane_fine_materials_on_level(const terrane_client *client, int level, double x, double y,
+                                                   terrane_share shares[TERRANE_MAX_SHARES]);
 
 /* ---- Uploads ----
  * What a path field names reaches the server as a raster or a texture. It lasts only if an edit on this connection then

@@ -54,14 +54,15 @@ static void note(terrane_feed *self, const feed_entry *news) {
 static void note_in_all(const list *feeds, unsigned subject, feed_entry news) {
     LIST_FOR_EACH (node, feeds) {
         terrane_feed *each = node->item;
-        if (each->subjects & subject) note(each, &news);
+        if ((each->subjects & subject) == subject) note(each, &news);
     }
 }
 
 void change_feed_note_page(const list *feeds, terrane_change_kind kind, page_key key, rect part) {
     feed_entry news = {page_key_id(key), .was_here = kind != TERRANE_PAGE_CAME, .is_here = kind != TERRANE_PAGE_WENT,
                        .page = key, .part = part};
-    if (!rect_is_empty(part)) note_in_all(feeds, subjects_by_kind[key.kind], news);
+    unsigned fine = key.level < 0 && key.kind != PAGE_PHOTO ? TERRANE_FEED_FINE : 0;
+    if (!rect_is_empty(part)) note_in_all(feeds, subjects_by_kind[key.kind] | fine, news);
 }
 
 /* One that is deleted and made again may differ in every way. */

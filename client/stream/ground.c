@@ -5,7 +5,8 @@
 #include "base/numbers.h"
 
 _Static_assert(TERRANE_PAGE_SIDE == PAGE_SIDE && TERRANE_LEVELS == PAGE_LEVELS &&
-                   TERRANE_WORLD_EXTENT - WORLD_EXTENT_M == 0 && TERRANE_FINEST_PHOTO_LEVEL == PHOTO_FINEST_LEVEL,
+                   TERRANE_WORLD_EXTENT - WORLD_EXTENT_M == 0 && TERRANE_FINEST_PHOTO_LEVEL == PHOTO_FINEST_LEVEL &&
+                   TERRANE_FINEST_LEVEL == PAGE_FINEST_LEVEL,
                "terrane.h repeats these");
 
 enum { TILE_PAGE_LEVEL = 2 }; /* at which a tile is one page */
@@ -43,7 +44,7 @@ static void release(terrane_client *client, terrane_hold *hold) {
 /* `replaced` may be NULL. It goes last, so that the pages which both have stay. */
 static terrane_hold *hold_pages(terrane_client *client, terrane_hold *replaced, unsigned kinds, int finest,
                                 int coarsest, area ground, terrane_error *error) {
-    int least = kinds == PHOTOS ? PHOTO_FINEST_LEVEL : 0;
+    int least = kinds == PHOTOS ? PHOTO_FINEST_LEVEL : PAGE_FINEST_LEVEL;
     if (!arguments_check_range("level", finest, least, PAGE_LEVELS - 1, error) || !check_ground(ground, error))
         return NULL;
     double margin_m = kinds != HEIGHTS ? SURFACE_MARGIN * page_spacing_m(finest) : 0;
@@ -71,8 +72,8 @@ static terrane_hold *hold_pages(terrane_client *client, terrane_hold *replaced, 
     return hold;
 }
 
-terrane_hold *terrane_hold_area(terrane_client *client, int level, double x0, double y0, double x1, double y1,
-                                terrane_error *error) {
+terrane_hold *terrane_hold_fine_area(terrane_client *client, int level, double x0, double y0, double x1, double y1,
+                                     terrane_error *error) {
     return hold_pages(client, NULL, HEIGHTS, level, level, (area){x0, y0, x1, y1}, error);
 }
 
@@ -80,9 +81,21 @@ terrane_hold *ground_move_hold(terrane_client *client, terrane_hold *hold, area 
     return hold_pages(client, hold, HEIGHTS, 0, 0, ground, error);
 }
 
+terrane_hold *terrane_hold_fine_surface(terrane_client *client, int level, double x0, double y0, double x1, double y1,
+                                        terrane_error *error) {
+    return hold_pages(client, NULL, HEIGHTS | SURFACE, level, level, (area){x0, y0, x1, y1}, error);
+}
+
+terrane_hold *terrane_hold_area(terrane_client *client, int level, double x0, double y0, double x1, double y1,
+                                terrane_error *error) {
+    if (!arguments_check_range("level", level, 0, PAGE_LEVELS - 1, error)) return NULL;
+    return terrane_hold_fine_area(client, level, x0, y0, x1, y1, error);
+}
+
 terrane_hold *terrane_hold_surface(terrane_client *client, int level, double x0, double y0, double x1, double y1,
                                    terrane_error *error) {
-    return hold_pages(client, NULL, HEIGHTS | SURFACE, level, level, (area){x0, y0, x1, y1}, error);
+    if (!arguments_check_range("level", level, 0, PAGE_LEVELS - 1, error)) return NULL;
+    return terrane_hold_fine_surface(client, level, x0, y0, x1, y1, error);
 }
 
 terrane_hold *terrane_hold_photo(terrane_client *client, int level, double x0, double y0, double x1, double y1,
@@ -118,7 +131,7 @@ void terrane_release(terrane_client *client, terrane_hold *hold) {
     client_flush(client);
 }
 
-const terrane_page *terrane_find_page(const terrane_client *client, int level, int32_t x, int32_t y) {
+const terrane_page *terrane_find_fine_page(const terrane_client *client, int level, int32_t x, int32_t y) {
     page_key key = {PAGE_HEIGHT, level, x, y};
     const page_entry *entry = page_table_find(&client->pages, key);
     if (!entry || !entry->heights) return NULL;
@@ -135,12 +148,34 @@ static const terrane_surface_page *find_surface(const terrane_client *client, pa
     return client->mirror.objects && !object_mirror_world_has(&client->mirror, key.kind) ? &plain : NULL;
 }
 
-const terrane_surface_page *terrane_find_splat(const terrane_client *client, int level, int32_t x, int32_t y) {
+const terrane_surface_page *terrane_find_fine_splat(const terrane_client *client, int level, int32_t x, int32_t y) {
     return find_surface(client, (page_key){PAGE_SPLAT, level, x, y});
 }
 
-const terrane_surface_page *terrane_find_colors(const terrane_client *client, int level, int32_t x, int32_t y) {
+const terrane_surface_page *terrane_find_fine_colors(const terrane_client *client, int level, int32_t x, int32_t y) {
     return find_surface(client, (page_key){PAGE_COLOR, level, x, y});
+}
+
+const terrane_page *terrane_find_page(const terrane_client *client, int level, int32_t x, int32_t y) {
+    return level < 0 ? NULL : terrane_find_fine_page(client, level, x, y);
+}
+
+const terrane_surface_page *terrane_find_splat(const terrane_client *client, int level, int32_t x, int32_t y) {
+    return level < 0 ? NULL : terrane_find_fine_splat(client, level, x, y);
+}
+
+const terrane_surface_page *terrane_find_colors(const terrane_client *client, int level, int32_t x, int32_t y) {
+    return level < 0 ? NULL : terrane_find_fine_colors(client, level, x, y);
+}
+
+int terrane_finest_level(const terrane_client *client) {
+    return client->mirror.finest_level;
+}
+
+unsigned terrane_page_detail(const terrane_client *client, int level, int32_t x, int32_t y) {
+    if (level > 0 || level < PHOTO_FINEST_LEVEL) return 0;
+    const page_entry *entry = page_table_find(&client->pages, (page_key){PAGE_HEIGHT, 0, x >> -level, y >> -level});
+    return entry && entry->heights ? entry->heights->detail : 0;
 }
 
 const terrane_surface_page *terrane_find_photo(const terrane_client *client, int level, int32_t x, int32_t y) {

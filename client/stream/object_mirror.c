@@ -5,6 +5,7 @@
 #include "base/numbers.h"
 #include "base/text.h"
 #include "mission/mission_change.h"
+#include "mission/mission_defaults.h"
 #include "mission/stamp_fields.h"
 #include "net/message_queue.h"
 #include "stream/change_feed.h"
@@ -144,6 +145,7 @@ void object_mirror_settle(object_mirror *self) {
     self->is_unsettled = false;
     const object *level = mission_find(self->objects, "Level");
     self->visible_m = level ? object_number(level, "visibleDistance") : 1;
+    self->finest_level = mission_finest_level(self->objects);
     material_table_read(self->objects, &self->materials);
     surface_rules_read(&self->rules, self->objects, &self->materials);
     photo_list_read(&self->photos, self->objects);

@@ -19,6 +19,7 @@ typedef struct object_mirror {
     surface_rules rules;
     photo_list photos;
     double visible_m;
+    int32_t finest_level;
 } object_mirror;
 
 /* MISSION and CHANGE. False if they are malformed, and the tree may then hold some of the changes. Adds to `work`

@@ -29,8 +29,9 @@ static bool read_seam(const terrane_client *client, int level, int32_t column, i
     return true;
 }
 
-terrane_ground terrane_height(const terrane_client *client, int level, double x, double y, double *height) {
-    if (level < 0 || level >= PAGE_LEVELS || !page_place_is_in_world(x, y)) return TERRANE_GROUND_INVALID;
+terrane_ground terrane_fine_height(const terrane_client *client, int level, double x, double y, double *height) {
+    if (level < PAGE_FINEST_LEVEL || level >= PAGE_LEVELS || !page_place_is_in_world(x, y))
+        return TERRANE_GROUND_INVALID;
     double per_metre = 1 / page_spacing_m(level), u, v, mm;
     int32_t column = cell_holding(x * per_metre, &u), row = cell_holding(y * per_metre, &v);
     const height_page *page = find_heights(client, level, column, row);
@@ -42,4 +43,8 @@ terrane_ground terrane_height(const terrane_client *client, int level, double x,
         return TERRANE_NOT_HERE_YET;
     *height = mm / 1000;
     return height_page_is_hole(page, index) ? TERRANE_HOLE : TERRANE_GROUND;
+}
+
+terrane_ground terrane_height(const terrane_client *client, int level, double x, double y, double *height) {
+    return level < 0 ? TERRANE_GROUND_INVALID : terrane_fine_height(client, level, x, y, height);
 }

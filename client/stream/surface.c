@@ -141,8 +141,8 @@ static bool read_heights(const site *self, int32_t west, int32_t south, double h
         for (int column = 0; column < 3; column++) {
             if (entry && entry->heights)
                 heights[row][column] = entry->heights->mm[(y + row) * PAGE_SIDE + x + column] / 1000.0;
-            else if (terrane_height(self->client, self->level, (west + column) * spacing, (south + row) * spacing,
-                                    &heights[row][column]) < TERRANE_GROUND)
+            else if (terrane_fine_height(self->client, self->level, (west + column) * spacing, (south + row) * spacing,
+                                         &heights[row][column]) < TERRANE_GROUND)
                 return false;
         }
     }
@@ -164,11 +164,11 @@ static bool measure(site *self, double x, double y) {
     self->degrees = atan(hypot(rise[0], rise[1])) / RADIANS_PER_DEGREE;
     self->degrees += noise.slope * MIN(SLOPE_FRAYING, self->degrees / 2);
     self->altitude_noise = noise.altitude;
-    return terrane_height(self->client, self->level, x, y, &self->height_m) >= TERRANE_GROUND;
+    return terrane_fine_height(self->client, self->level, x, y, &self->height_m) >= TERRANE_GROUND;
 }
 
 static bool add_sample(site *self, int64_t x, int64_t y, double share) {
-    const terrane_surface_page *page = terrane_find_splat(
+    const terrane_surface_page *page = terrane_find_fine_splat(
         self->client, self->level, (int32_t)floor_divide(x, PAGE_SIDE), (int32_t)floor_divide(y, PAGE_SIDE));
     if (!page) return false;
     const splat_sample *samples = page->samples;
@@ -198,11 +198,12 @@ static size_t list_strongest(const site *self, terrane_share shares[TERRANE_MAX_
     return count;
 }
 
-size_t terrane_materials_on_level(const terrane_client *client, int level, double x, double y,
-                                  terrane_share shares[TERRANE_MAX_SHARES]) {
+size_t terrane_fine_materials_on_level(const terrane_client *client, int level, double x, double y,
+                                       terrane_share shares[TERRANE_MAX_SHARES]) {
     terrane_share found[MATERIAL_MAX_ID];
     site here = {.client = client, .level = level, .shares = found};
-    if (level < 0 || level >= PAGE_LEVELS || !page_place_is_in_world(x, y) || !measure(&here, x, y)) return 0;
+    if (level < PAGE_FINEST_LEVEL || level >= PAGE_LEVELS || !page_place_is_in_world(x, y) || !measure(&here, x, y))
+        return 0;
     double u, v;
     int32_t west = cell_holding(x / page_spacing_m(level), &u), south = cell_holding(y / page_spacing_m(level), &v);
     for (int corner = 0; corner < 4; corner++) {
@@ -211,6 +212,11 @@ size_t terrane_materials_on_level(const terrane_client *client, int level, doubl
     }
     add_by_rules(&here, here.unpainted);
     return list_strongest(&here, shares);
+}
+
+size_t terrane_materials_on_level(const terrane_client *client, int level, double x, double y,
+                                  terrane_share shares[TERRANE_MAX_SHARES]) {
+    return level < 0 ? 0 : terrane_fine_materials_on_level(client, level, x, y, shares);
 }
 
 size_t terrane_materials_at(const terrane_client *client, double x, double y,

@@ -56,3 +56,9 @@ void mission_add_defaults(mission *self) {
             true;
     }
 }
+
+int32_t mission_finest_level(const mission *self) {
+    const object *ground = mission_first(self, CLASS_TERRAIN);
+    double spacing_m = ground ? object_number(ground, "spacing") : 1;
+    return spacing_m <= 0.25 ? -2 : spacing_m <= 0.5 ? -1 : 0;
+}

@@ -14,3 +14,6 @@ object *mission_top_layer(const mission *self);
 
 /* Adds a Terrain, a LevelInfo, a Sun, materials and a brush layer above all stamps, wherever one is missing. */
 void mission_add_defaults(mission *self);
+
+/* 0, -1 or -2, by the spacing of its Terrain. */
+int32_t mission_finest_level(const mission *self);

@@ -1,6 +1,7 @@
 #include "terrain/height_page.h"
 
 int32_t height_page_step_mm(int32_t precision_mm, int32_t level) {
+    if (level < 0) return precision_mm >> MIN(-level, __builtin_ctz((uint32_t)precision_mm));
     return precision_mm << MIN(level, HEIGHT_COARSEST_STEP_LEVEL);
 }
 

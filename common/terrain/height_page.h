@@ -12,9 +12,13 @@ typedef struct height_page {
     int32_t mm[PAGE_SAMPLES];        /* multiples of step_mm */
     uint8_t holes[PAGE_SAMPLES / 8]; /* bit i % 8 of byte i / 8 removes the cell north-east of sample i */
     int32_t step_mm;
+
+    /* On level 0: bit k is set if the finer pages of kind k may show more than this level does, within its cells. */
+    uint32_t detail;
 } height_page;
 
-/* The step doubles with each level, up to HEIGHT_COARSEST_STEP_LEVEL. */
+/* The step doubles with each level, up to HEIGHT_COARSEST_STEP_LEVEL. Below level 0 it halves while it stays whole, so
+ * every height of level 0 is one of the finer levels too. */
 int32_t height_page_step_mm(int32_t precision_mm, int32_t level);
 
 /* Brings heights within their limits, and to the nearest multiple of `step`. Inline, so that a caller's own

@@ -8,6 +8,7 @@ enum {
     PAGE_SIDE = 128,
     PAGE_SAMPLES = PAGE_SIDE * PAGE_SIDE,
     PAGE_LEVELS = 15,
+    PAGE_FINEST_LEVEL = -2,  /* of the ground, in a world whose spacing is 0.25 m */
     PHOTO_FINEST_LEVEL = -3, /* whatever the spacing of the ground */
     PAGE_MARGIN = 4          /* pages exist this far past the world's edge, so that a view from the edge is complete */
 };
@@ -44,8 +45,8 @@ typedef struct area {
 
 bool page_key_is_valid(page_key key);
 
-/* A number below 2^60 for maps and for the world file. It differs for every key down to level -6, though no page
- * lies below level 0 yet. For heights of level 0 it is below 2^32. */
+/* A number below 2^60 for maps and for the world file. It differs for every key down to level -6. For heights of level
+ * 0 it is below 2^32. */
 uint64_t page_key_id(page_key key);
 page_key page_key_from_id(uint64_t id);
 

@@ -21,6 +21,11 @@ typedef struct layer {
     uint64_t rank;             /* rises from the bottom of the stack, with a group below what it holds */
     const struct layer *group; /* NULL outside any; kept by the same stack */
     double narrow_m;           /* it fades out on pages that are too coarse for this; 0 if it is hidden */
+
+    /* Bit k is set if it brings pages of kind k more than level 0 can show, within its boxes. On the heights below
+     * level 0, such a layer is applied to the fine samples themselves. Any other is applied on level 0 and upsampled.
+     */
+    uint32_t detail;
     union {
         stamp stamp;
         struct {

@@ -46,7 +46,8 @@ static bool differs_by_others(const layer *now, const layer_stack *previous) {
 
 void layer_stack_cover_side_effects(const layer_stack *self, const layer_stack *previous, area_list *ground) {
     if (self->full_number == previous->full_number) return;
-    if (self->base_mm != previous->base_mm || self->precision_mm != previous->precision_mm)
+    if (self->base_mm != previous->base_mm || self->precision_mm != previous->precision_mm ||
+        self->finest_level != previous->finest_level)
         ARRAY_PUSH(ground, EVERYWHERE);
     layer_list all = list_all(self);
     for (size_t i = 0; i < all.count; i++) {
@@ -130,6 +131,10 @@ static void plan_brushwork(const layer_stack *self, page_plan *plan, const brush
 static int compare_ranks(const void *a, const void *b) {
     const struct found_layer *first = a, *second = b;
     return (first->rank > second->rank) - (first->rank < second->rank);
+}
+
+int32_t layer_stack_finest_level(const layer_stack *self) {
+    return self->finest_level;
 }
 
 int32_t layer_stack_step_mm(const layer_stack *self, int32_t level) {

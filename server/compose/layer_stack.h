@@ -39,6 +39,9 @@ const layer *layer_stack_find_brush(const layer_stack *self, uint32_t id);
 const stamp *layer_stack_find_stamp(const layer_stack *self, uint32_t id);
 const stamp *layer_stack_largest_stamp(const layer_stack *self);
 
+/* 0, -1 or -2, by the world's spacing. */
+int32_t layer_stack_finest_level(const layer_stack *self);
+
 int32_t layer_stack_step_mm(const layer_stack *self, int32_t level);
 
 /* May wait for the disk. Brushwork that cannot be read is left out; the store notes that. */

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/shared.h"
+#include "mission/mission_defaults.h"
 
 #include <string.h>
 
@@ -101,6 +102,7 @@ static status build_all(builder *self, const mission *objects) {
     if (!mission_first(objects, CLASS_GROUND_PLANE))
         made->base_mm = round_to_int32(object_number(ground, "baseHeight") * 1000);
     made->precision_mm = round_to_int32(object_number(ground, "heightPrecision") * 1000);
+    made->finest_level = mission_finest_level(objects);
     material_table_read(objects, &self->materials);
     made->materials = self->materials;
     for (size_t id = 0; id <= MATERIAL_MAX_ID; id++) {
