@@ -99,7 +99,7 @@ terrane_request terrane_rollback(terrane_client *client, const char *user, uint6
 static bool write_fields(const terrane_field *fields, size_t count, buffer *out, terrane_error *error) {
     for (size_t i = 0; i < count && out->size <= SET_MAX_BYTES; i++) {
         if (!arguments_check_text("a field's name", fields[i].name, NAME_MAX_BYTES, error) ||
-            !arguments_check_text("a field's value", fields[i].value, VALUE_MAX_BYTES, error))
+            !arguments_check_text("a field's value", fields[i].value, POINTS_MAX_BYTES, error))
             return false;
         field_state state = {.text = arguments_text(fields[i].value)};
         if (fields[i].asset) memcpy(&state.asset, fields[i].asset, sizeof state.asset);

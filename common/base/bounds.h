@@ -33,11 +33,24 @@
 #define NAME_MAX_BYTES 128
 #define VALUE_MAX_BYTES (16 * KIB)
 #define SET_MAX_FIELDS 64
-#define SET_MAX_BYTES (64 * KIB)
-#define GROUP_MAX_MEMBERS 1000 /* that one edit puts into a new group */
-#define MATERIAL_MAX_ID 255    /* each cell of a texture library that is used counts as a material */
-#define WORLD_MAX_EXPORTS 16   /* that a reload still recognises; the oldest is forgotten */
+#define SET_MAX_BYTES (POINTS_MAX_BYTES + 64 * KIB)
+#define ID_LIST_MAX_BYTES (64 * KIB) /* the members of a new group, or a protected area with its keepers */
+#define GROUP_MAX_MEMBERS 1000       /* that one edit puts into a new group */
+#define MATERIAL_MAX_ID 255          /* each cell of a texture library that is used counts as a material */
+#define WORLD_MAX_EXPORTS 16         /* that a reload still recognises; the oldest is forgotten */
 #define RELOAD_MAX_BRUSH_PAGES 4096
+
+/* Roads, rivers and outlines. A file or an edit past these is refused. */
+#define POINTS_MAX_COUNT 100000
+#define POINTS_MAX_BYTES (8 * MIB) /* in place of VALUE_MAX_BYTES */
+#define POINTS_MAX_LENGTH_M 2000000
+#define WORLD_MAX_SPLINE_KM 150000
+#define POINTS_MIN_APART_M 0.005
+#define SPLINE_MIN_WIDTH_M 0.1
+#define SPLINE_MAX_WIDTH_M 1000
+#define SHOULDER_MAX_M 512
+#define SHOULDER_DEFAULT_M 64           /* the last half of it gets ever steeper */
+#define OUTLINE_MAX_EDGE_TESTS 50000000 /* pairs of edges that lie near each other */
 
 /* The world file. Past these, uploads and most edits are refused. */
 #define WORLD_MAX_BYTES ((uint64_t)256 << 30)           /* unless the operator gives another */
@@ -109,6 +122,7 @@
 #define CLIENT_MAX_SILENCE_MS 20000
 #define PAGE_MAX_PACKED_BYTES (192 * KIB)
 #define CONTROL_MESSAGE_MAX_BYTES (256 * KIB)
+#define REQUEST_MAX_BYTES (SET_MAX_BYTES + KIB) /* on the control lane, from a client */
 #define BULK_MESSAGE_MAX_BYTES (MISSION_MAX_WEIGHT + MIB)
 #define CONNECTION_MAX_BACKLOG_BYTES (4 * MIB)
 #define CONNECTION_MAX_WATCHES 16384
@@ -152,7 +166,7 @@
 #define SERVER_MAX_OUTDATED_TREE_BYTES (256 * MIB) /* that slow clients are still being sent; they then start anew */
 #define CLIENT_MAX_REQUESTS 4096
 #define CLIENT_MAX_UNANSWERED_BYTES (16 * MIB) /* kept, to be sent again after a break */
-#define COMMAND_MAX_BYTES (64 * KIB)
+#define COMMAND_MAX_BYTES SET_MAX_BYTES
 #define CLIENT_MAX_HELD_PAGES 2048
 #define CLIENT_MAX_VIEWPOINTS 256 /* beside its own */
 

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "mission/color_names.h"
+#include "mission/point_list.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -14,6 +15,8 @@ static const char *const flag_words[] = {"0", "1", "false", "true", "no", "yes",
 void field_value_describe(const field_spec *field, buffer *out) {
     if (field->type == FIELD_TEXT) buffer_print(out, "text");
     if (field->type == FIELD_PATH) buffer_print(out, "a path");
+    if (field->type == FIELD_LINE) buffer_print(out, "a list of points");
+    if (field->type == FIELD_OUTLINE) buffer_print(out, "a ring of points");
     if (field->type == FIELD_BOOL) buffer_print(out, "0 or 1");
     if (field->type == FIELD_CHOICE) text_append_choices(out, field->choices);
     if (field->type != FIELD_NUMBERS) return;
@@ -99,8 +102,16 @@ static bool parse(const field_spec *field, const char *text, field_value *out) {
            (field->brightest && parse_color_name(text, out));
 }
 
+static status check_points(const field_spec *field, const char *text, fault *why) {
+    SCOPED(point_list) points = {0};
+    if (!*text) return STATUS_OK;
+    TRY(point_list_read(text, &points, why));
+    return field->type == FIELD_LINE ? point_list_check_line(&points, why) : point_list_check_rings(&points, why);
+}
+
 status field_value_parse(const field_spec *field, const char *text, field_value *out, fault *why) {
     *out = (field_value){.choice = -1};
+    if (schema_holds_points(field)) return check_points(field, text, why);
     if (parse(field, text, out)) return STATUS_OK;
     SCOPED(buffer) expected = {0};
     field_value_describe(field, &expected);

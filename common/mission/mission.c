@@ -158,6 +158,10 @@ bool object_is_layer(const object *self) {
     return object_is_stamp(self) || self->kind == CLASS_STAMP_GROUP || self->kind == CLASS_BRUSH_LAYER;
 }
 
+bool object_is_draped(const object *self) {
+    return self->kind == CLASS_TERRAIN_ROAD || self->kind == CLASS_TERRAIN_RIVER;
+}
+
 bool object_is_material(const object *self) {
     return self->kind == CLASS_TERRAIN_MATERIAL || self->kind == CLASS_AUTO_MATERIAL;
 }

@@ -34,7 +34,7 @@ void field_state_write(buffer *out, const field_state *self) {
 field_state field_state_read(wire_reader *in) {
     uint64_t flags = wire_read_unsigned(in, HAS_TEXT | HAS_ASSET | IS_DERIVED);
     field_state state = {.derived = flags & IS_DERIVED};
-    if (flags & HAS_TEXT) state.text = wire_read_text(in, VALUE_MAX_BYTES);
+    if (flags & HAS_TEXT) state.text = wire_read_text(in, POINTS_MAX_BYTES);
     bytes hash = wire_read_raw(in, flags & HAS_ASSET ? sizeof state.asset : 0);
     if (hash.size) memcpy(&state.asset, hash.data, sizeof state.asset);
     return state;

@@ -12,11 +12,12 @@ bool object_check_is_games(const char *name) {
 }
 
 status object_check_field(const object *self, const char *key, const char *text, fault *why) {
-    if (strlen(text) > VALUE_MAX_BYTES) {
-        return FAIL(why, STATUS_LIMIT, "%s.%s is longer than the limit of %zu bytes", object_get_label(self).text, key,
-                    VALUE_MAX_BYTES);
-    }
     const field_spec *known = schema_find_field(self->kind, key);
+    size_t most_bytes = known && known->is_long ? POINTS_MAX_BYTES : VALUE_MAX_BYTES;
+    if (strlen(text) > most_bytes) {
+        return FAIL(why, STATUS_LIMIT, "%s.%s is longer than the limit of %zu bytes", object_get_label(self).text, key,
+                    most_bytes);
+    }
     if (known && known->author == GIVEN_BY_SERVER && strcmp(known->name, "splatId") != 0)
         return FAIL(why, STATUS_INVALID, "%s.%s is worked out by the server; leave it out", object_get_label(self).text,
                     known->name);
@@ -34,6 +35,12 @@ status object_check_place(const object *self, const object *parent, fault *why) 
         if (object_depth(each) + shift >= MISSION_MAX_DEPTH) {
             return FAIL(why, STATUS_LIMIT, "objects may be nested at most %d deep", MISSION_MAX_DEPTH - 1);
         }
+        if (group && (object_is_draped(each) || each->kind == CLASS_TERRAIN_LAKE)) {
+            return FAIL(why, STATUS_INVALID,
+                        "the %s %s cannot lie inside the StampGroup %s, since its points are places in the world; "
+                        "use a SimGroup",
+                        each->class_name, object_get_label(each).text, object_get_label(group).text);
+        }
         if (!group || each->kind != CLASS_BRUSH_LAYER) continue;
         return FAIL(why, STATUS_INVALID,
                     "the brush layer %s cannot lie inside the StampGroup %s, since strokes stay where they were made",
@@ -43,6 +50,11 @@ status object_check_place(const object *self, const object *parent, fault *why) 
 }
 
 status object_check(const object *self, fault *why) {
+    const char *needed = object_is_draped(self) ? "points" : self->kind == CLASS_TERRAIN_LAKE ? "outline" : NULL;
+    if (needed && !*object_text(self, needed)) {
+        return FAIL(why, STATUS_INVALID, "the %s %s has no %s; give it some, as in %s=\"0 0; 100 0; 100 50\"",
+                    self->class_name, object_get_label(self).text, needed, needed);
+    }
     if (self->kind != CLASS_TERRAIN_STAMP) return STATUS_OK;
     bool has_file = *object_text(self, "file"), has_generator = *object_text(self, "generator");
     if (has_file != has_generator) return STATUS_OK;

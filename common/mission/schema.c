@@ -357,6 +357,47 @@ static const field_spec water_block_fields[] = {
     WATER_FIELDS,
 };
 
+#define POINTS(form) .type = (form), .is_long = true, .fallback = ""
+#define PROFILE_FIELD                                                                                                  \
+    { "profile", TEXT, .is_long = true, .help = "How it follows the ground between its points. Draping writes it." }
+
+static const field_spec road_fields[] = {
+    {"points", POINTS(FIELD_LINE),
+     .help = "Its centre line: `X Y [Z [WIDTH [bridge or tunnel]]]`, separated by `;`. Missing Zs are draped."},
+    {"width", NUMBER(SPLINE_MIN_WIDTH_M, SPLINE_MAX_WIDTH_M), .fallback = "6",
+     .help = "In metres, at the points that give none."},
+    {"shoulder", NUMBER(0, SHOULDER_MAX_M), .fallback = "",
+     .help = "Metres beside it within which a cut or fill must meet the ground. Without it, as many as a natural slope "
+             "needs."},
+    {"material", TEXT, .help = "The name of the material of its surface."},
+    {"maxGrade", NUMBER(0.1, 1000), .fallback = "12", .help = "The steepest grade that draping gives it, in percent."},
+    {"enabled", FLAG("1"), .help = "0 hides the road."},
+    PROFILE_FIELD,
+};
+
+static const field_spec river_fields[] = {
+    {"points", POINTS(FIELD_LINE),
+     .help = "Its centre line from source to mouth, as for a road. Z is its surface. Missing Zs are draped."},
+    {"width", NUMBER(SPLINE_MIN_WIDTH_M, SPLINE_MAX_WIDTH_M), .fallback = "8",
+     .help = "In metres, at the points that give none."},
+    {"depth", NUMBER(0, 1000), .fallback = "2", .help = "Metres from its surface to the middle of its bed."},
+    {"material", TEXT, .help = "The name of the material of its bed."},
+    {"enabled", FLAG("1"), .help = "0 hides the river."},
+    PROFILE_FIELD,
+    WATER_FIELDS,
+};
+
+static const field_spec lake_fields[] = {
+    {"outline", POINTS(FIELD_OUTLINE),
+     .help = "A ring of points `X Y`, separated by `;`, that the water stays within. Repeating a ring's first point "
+             "starts an island."},
+    {"level", NUMBER(-HEIGHT_MAX_M, HEIGHT_MAX_M), .fallback = "", .help = "The height of its surface."},
+    {"depth", NUMBER(0, 10000), .fallback = "0",
+     .help = "How deep its bed is dug, in metres; 0 leaves the ground as it is."},
+    {"enabled", FLAG("1"), .help = "0 hides the lake."},
+    WATER_FIELDS,
+};
+
 #define FIELDS(table) .fields = (table), .field_count = COUNT_OF(table)
 
 static const class_spec classes[CLASS_COUNT] = {
@@ -392,6 +433,12 @@ static const class_spec classes[CLASS_COUNT] = {
     [CLASS_SKY_BOX] = {"SkyBox", "A sky of six pictures.", FIELDS(sky_box_fields)},
     [CLASS_WATER_PLANE] = {"WaterPlane", "Water without end.", FIELDS(water_plane_fields)},
     [CLASS_WATER_BLOCK] = {"WaterBlock", "A lake.", FIELDS(water_block_fields)},
+    [CLASS_TERRAIN_ROAD] = {"TerrainRoad", "A road along a curve. It lies above all layers, and cuts and fills them.",
+                            FIELDS(road_fields), .is_terrane_only = true},
+    [CLASS_TERRAIN_RIVER] = {"TerrainRiver", "A river along a curve. It lies above all layers, and carves its bed.",
+                             FIELDS(river_fields), .is_terrane_only = true},
+    [CLASS_TERRAIN_LAKE] = {"TerrainLake", "Still water within an outline.", FIELDS(lake_fields),
+                            .is_terrane_only = true},
     [CLASS_TERRAIN_PHOTO] = {"TerrainPhoto", "An aerial photograph that lies on the ground. Paint covers it.",
                              FIELDS(photo_fields), .is_terrane_only = true},
 };

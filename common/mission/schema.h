@@ -5,7 +5,15 @@
 
 enum { FIELD_MAX_NUMBERS = 4 };
 
-typedef enum field_type { FIELD_TEXT, FIELD_PATH, FIELD_BOOL, FIELD_CHOICE, FIELD_NUMBERS } field_type;
+typedef enum field_type {
+    FIELD_TEXT,
+    FIELD_PATH,
+    FIELD_BOOL,
+    FIELD_CHOICE,
+    FIELD_NUMBERS,
+    FIELD_LINE,
+    FIELD_OUTLINE
+} field_type;
 
 /* What the file behind a path is read as. */
 typedef enum path_content {
@@ -40,6 +48,7 @@ typedef struct field_spec {
     path_content content; /* FIELD_PATH */
     field_author author;
     bool whole;             /* FIELD_NUMBERS */
+    bool is_long;           /* may have POINTS_MAX_BYTES */
     bool names_file;        /* a FIELD_TEXT in which, as in a FIELD_PATH, a backslash parts folders */
     bool is_reading_option; /* acts while the object's file of heights is read, and says nothing of another file */
 } field_spec;
@@ -67,6 +76,9 @@ typedef enum class_id {
     CLASS_WATER_PLANE,
     CLASS_WATER_BLOCK,
     CLASS_TERRAIN_PHOTO,
+    CLASS_TERRAIN_ROAD,
+    CLASS_TERRAIN_RIVER,
+    CLASS_TERRAIN_LAKE,
     CLASS_COUNT
 } class_id;
 
@@ -97,6 +109,11 @@ typedef enum generator_kind {
 
 static inline bool schema_names_file(const field_spec *field) {
     return field->type == FIELD_PATH || field->names_file;
+}
+
+/* As in point_list.h. */
+static inline bool schema_holds_points(const field_spec *field) {
+    return field->type == FIELD_LINE || field->type == FIELD_OUTLINE;
 }
 
 static inline bool schema_is_texture(const field_spec *field) {

@@ -68,7 +68,7 @@ const message_row message_rows[MESSAGE_TYPE_COUNT] = {
                                                             BLOB(new_object.fields, SET_MAX_BYTES)}},
     [MESSAGE_DELETE]    = {EDITING(STROKE_EDIT), .fields = {ID(delete_object.id)}},
     [MESSAGE_MOVE]      = {EDITING(STROKE_EDIT), .fields = {ID(move.id), UP_TO(move.relation, 2), ID(move.other_id)}},
-    [MESSAGE_GROUP]     = {EDITING(STROKE_EDIT), .fields = {NAME(group.name), BLOB(group.member_ids, SET_MAX_BYTES)}},
+    [MESSAGE_GROUP]     = {EDITING(STROKE_EDIT), .fields = {NAME(group.name), BLOB(group.member_ids, ID_LIST_MAX_BYTES)}},
     [MESSAGE_DUPLICATE] = {EDITING(STROKE_EDIT), .fields = {ID(duplicate.id), NAME(duplicate.name)}},
     [MESSAGE_UNDO]      = {EDITING(EDIT), NO_FIELDS},
     [MESSAGE_REDO]      = {EDITING(EDIT), NO_FIELDS},
@@ -100,7 +100,7 @@ const message_row message_rows[MESSAGE_TYPE_COUNT] = {
     [MESSAGE_SANCTION]    = {MANAGING("managing people"), .fields = {UP_TO(sanction.kind, SANCTION_COUNT - 1),
                                                                      PERSON(sanction.user)}},
     [MESSAGE_MEMBERS]     = {MANAGING("listing members"), .max_data_bytes = LISTING_MAX_BYTES},
-    [MESSAGE_PROTECT]     = {MANAGING("protecting ground"), .fields = {NAME(protect.name), BLOB(protect.area, SET_MAX_BYTES)}},
+    [MESSAGE_PROTECT]     = {MANAGING("protecting ground"), .fields = {NAME(protect.name), BLOB(protect.area, ID_LIST_MAX_BYTES)}},
     [MESSAGE_UNPROTECT]   = {MANAGING("protecting ground"), .fields = {NAME(protect.name)}},
     [MESSAGE_AREAS]       = {ANYONE(QUESTION), .max_data_bytes = LISTING_MAX_BYTES},
 };

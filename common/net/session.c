@@ -65,7 +65,8 @@ session *session_create(const session_desc *desc) {
     self->spoke_us = read_clock(self);
     self->senders[LANE_CONTROL] = lane_sender_start(NARROW_WINDOW);
     self->senders[LANE_BULK] = lane_sender_start(desc->is_client ? NARROW_WINDOW : WIDE_WINDOW);
-    self->receivers[LANE_CONTROL] = lane_receiver_start(NARROW_WINDOW, CONTROL_MESSAGE_MAX_BYTES);
+    self->receivers[LANE_CONTROL] =
+        lane_receiver_start(NARROW_WINDOW, desc->is_client ? CONTROL_MESSAGE_MAX_BYTES : REQUEST_MAX_BYTES);
     self->receivers[LANE_BULK] = desc->is_client ? lane_receiver_start(WIDE_WINDOW, BULK_MESSAGE_MAX_BYTES)
                                                  : lane_receiver_start(NARROW_WINDOW, CONTROL_MESSAGE_MAX_BYTES);
 
