@@ -3,6 +3,7 @@
 #include "base/memory.h"
 
 #include <cpl_conv.h>
+#include <cpl_http.h>
 #include <cpl_string.h>
 #include <cpl_vsi.h>
 #include <gdal_frmts.h>
@@ -12,7 +13,9 @@
 
 enum { BLOCK_CACHE_MIB = 192 };
 
-void RegisterOGRGeoPackage(void); /* its header is C++ */
+/* Their header is C++. */
+void RegisterOGRGeoPackage(void), RegisterOGROSM(void), RegisterOGRGeoJSON(void), RegisterOGRGeoJSONSeq(void),
+    RegisterOGRShape(void), RegisterOGRGPX(void);
 
 static int find_nothing(void *context, const char *path, VSIStatBufL *facts, int flags) {
     (void)context, (void)path, (void)facts, (void)flags;
@@ -39,6 +42,15 @@ static void close_remote_file_systems(void) {
     }
 }
 
+/* A GeoJSON file may give its projection as a link, which its driver follows without any file system. */
+static CPLHTTPResult *fetch_nothing(const char *url, CSLConstList options, GDALProgressFunc progress, void *shown,
+                                    CPLHTTPFetchWriteFunc write, void *sink, void *context) {
+    (void)url, (void)options, (void)progress, (void)shown, (void)write, (void)sink, (void)context;
+    CPLHTTPResult *refusal = CPLCalloc(1, sizeof *refusal);
+    refusal->nStatus = 1;
+    return refusal;
+}
+
 /* A driver that is not known to read rasters is passed over unless gdal_open_vetted asks for it. */
 static void hide_driver(const char *name) {
     GDALSetMetadataItem(GDALGetDriverByName(name), GDAL_DCAP_RASTER, NULL, NULL);
@@ -49,13 +61,16 @@ static void register_drivers(void) {
         GDALRegister_GTiff,   GDALRegister_PNG,  GDALRegister_JPEG, GDALRegister_BMP,    GDALRegister_SRTMHGT,
         GDALRegister_AAIGrid, GDALRegister_TGA,  GDALRegister_ENVI, GDALRegister_EHdr,   GDALRegister_Terragen,
         GDALRegister_MEM,     GDALRegister_HFA,  GDALRegister_BT,   GDALRegister_netCDF, RegisterOGRGeoPackage,
-        GDALRegister_VRT,     GDALRegister_WEBP,
+        GDALRegister_VRT,     GDALRegister_WEBP, RegisterOGROSM,    RegisterOGRGeoJSON,  RegisterOGRGeoJSONSeq,
+        RegisterOGRShape,     RegisterOGRGPX,
     };
     CPLSetErrorHandler(CPLQuietErrorHandler);
     CPLSetConfigOption("GDAL_ERROR_ON_LIBJPEG_WARNING", "TRUE");   /* a cut-off JPEG is otherwise filled with grey */
     CPLSetConfigOption("OGR_SQLITE_PRAGMA", "trusted_schema=OFF"); /* a GeoPackage's views may call no function */
     CPLSetConfigOption("GDAL_VRT_ENABLE_PYTHON", "NO");
     CPLSetConfigOption("CPL_VSIL_GZIP_WRITE_PROPERTIES", "NO"); /* a file beside the user's */
+    CPLSetConfigOption("TEMP", "/var/tmp"); /* without TMPDIR, a large map's index would go into the current folder */
+    CPLHTTPSetFetchCallback(fetch_nothing, NULL);
     OSRSetPROJEnableNetwork(FALSE);
     GDALSetCacheMax64((GIntBig)BLOCK_CACHE_MIB << 20);
     for (size_t i = 0; i < COUNT_OF(drivers); i++) drivers[i]();
