@@ -62,6 +62,10 @@ COMMAND(duplicate, "duplicate", "NAME COPY",
         "Copies an object with all that it holds, and puts the copy just after it.", 2, 2)
 COMMAND(group, "group", "GROUP NAME...", "Puts objects into a new SimGroup, which takes the place of the first.", 2,
         COMMAND_ANY_COUNT)
+COMMAND(
+    import_map, "import map", "FILE [X0 Y0 X1 Y1] [as=road|river|lake] [crs=EPSG:CODE]",
+    "Adds the roads, rivers and lakes of an OpenStreetMap, GeoJSON, GeoPackage, Shapefile or GPX file, as one step.", 1,
+    5, OPTIONS("as", "crs"))
 COMMAND(reload, "reload", "[force=1] [upgrade=1]",
         "Applies what has changed in the server's mission file. force=1 may drop layers that hold strokes. upgrade=1 "
         "takes the corrected ground in a world of version 1.0.",

@@ -780,6 +780,11 @@ TERRANE_API terrane_request terrane_group_objects(terrane_client *client, const 
 TERRANE_API terrane_request terrane_duplicate_object(terrane_client *client, terrane_id id, const char *name,
                                                      terrane_error *error);
 
+/* Adds roads, rivers and lakes as one step to undo. The text is a mission of one SimGroup, which holds only those and
+ * other SimGroups. The server cuts them to where the world has data, numbers the names that are taken, and works out
+ * the missing heights. The result's `object` is the group. */
+TERRANE_API terrane_request terrane_import_map(terrane_client *client, const char *mission_text, terrane_error *error);
+
 /* The edits between these are one step to undo. */
 TERRANE_API void terrane_begin_stroke(terrane_client *client);
 TERRANE_API void terrane_end_stroke(terrane_client *client);

@@ -52,6 +52,13 @@
 #define SHOULDER_DEFAULT_M 64           /* the last half of it gets ever steeper */
 #define OUTLINE_MAX_EDGE_TESTS 50000000 /* pairs of edges that lie near each other */
 
+/* One vector map. A larger one is refused, and may be imported in parts. */
+#define MAP_MAX_FEATURES 200000000 /* in the file, wherever they lie */
+#define MAP_MAX_LINES 500000       /* on the world, before they are joined */
+#define MAP_MAX_POINTS 8000000     /* of those, before they are thinned */
+#define MAP_MAX_LENGTH_KM 100000
+#define MAP_MAX_PACKED_BYTES POINTS_MAX_BYTES
+
 /* The world file. Past these, uploads and most edits are refused. */
 #define WORLD_MAX_BYTES ((uint64_t)256 << 30)           /* unless the operator gives another */
 #define UPLOAD_MAX_UNCLAIMED_BYTES ((uint64_t)16 << 30) /* of all people together, and at most half the world's */

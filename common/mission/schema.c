@@ -31,6 +31,10 @@
 #define PERIOD NUMBER(0, 1e6)
 #define HEIGHT_MAX_M (HEIGHT_MAX_MM / 1000.0)
 
+static const field_spec group_fields[] = {
+    {"credit", TEXT, .help = "Whom to credit for what it holds. `import map` fills it in."},
+};
+
 static const field_spec terrain_fields[] = {
     {"baseHeight", NUMBER(-HEIGHT_MAX_M, HEIGHT_MAX_M), .fallback = "0",
      .help = "Height of the ground under all layers, in metres."},
@@ -402,7 +406,8 @@ static const field_spec lake_fields[] = {
 
 static const class_spec classes[CLASS_COUNT] = {
     [CLASS_FOREIGN] = {.name = ""},
-    [CLASS_SIM_GROUP] = {"SimGroup", .help = "Holds other objects, and never changes the ground."},
+    [CLASS_SIM_GROUP] = {"SimGroup", .help = "Holds other objects, and never changes the ground.",
+                         FIELDS(group_fields)},
     [CLASS_SCENE] = {"Scene", .help = "The root of newer Torque missions; the same as `SimGroup`."},
     [CLASS_TERRAIN] = {"Terrain", "The ground as a whole.", "Ground", FIELDS(terrain_fields), .is_terrane_only = true},
     [CLASS_LEVEL_INFO] = {"LevelInfo", "View distance and fog.", "Level", FIELDS(level_fields)},

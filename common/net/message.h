@@ -70,6 +70,7 @@ typedef enum message_type {
     MESSAGE_AREAS,
 
     MESSAGE_SAMPLE,
+    MESSAGE_IMPORT,
 
     MESSAGE_TYPE_COUNT
 } message_type;
@@ -118,6 +119,7 @@ typedef struct { uint32_t id; } delete_message;
 typedef struct { uint32_t id, relation, other_id; } move_message;
 typedef struct { const char *name; bytes member_ids; } group_message;
 typedef struct { uint32_t id; const char *name; } duplicate_message;
+typedef struct { bytes packed; } import_message;
 typedef struct { uint64_t after_edit; const char *user; } rollback_message;
 typedef struct { bool force, upgrade; } reload_message;
 
@@ -161,6 +163,7 @@ typedef struct message {
         move_message move;
         group_message group;
         duplicate_message duplicate;
+        import_message import;
         rollback_message rollback;
         reload_message reload;
         upload_message upload;

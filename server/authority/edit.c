@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "compose/bake.h"
+#include "history/map_import.h"
 #include "history/mission_export.h"
 
 #include <string.h>
@@ -97,6 +98,8 @@ static status draft(edit *self, world *at, edit_draft *out, fault *why) {
         return intent_group(at, asked->group.name, asked->group.member_ids, out, why);
     case MESSAGE_DUPLICATE:
         return intent_duplicate(at, asked->duplicate.id, asked->duplicate.name, out, why);
+    case MESSAGE_IMPORT:
+        return intent_import_map(at, asked->import.packed, out, why);
     case MESSAGE_UNDO:
         return intent_undo(at, who->client.person.bytes, out, why);
     case MESSAGE_REDO:

@@ -186,6 +186,7 @@ static void record_people(recorder *self) {
     record(self, BOB, (message){MESSAGE_GRANT, .grant.rights = ROLE_VIEWER, .grant.user = "ann"});
     record(self, BOB, (message){MESSAGE_SANCTION, .sanction.kind = SANCTION_KICK, .sanction.user = "ann"});
     record(self, BOB, (message){MESSAGE_SAMPLE, .sample.places = {(const uint8_t[16]){0}, 16}});
+    record(self, BOB, (message){.type = MESSAGE_IMPORT});
     record(self, BOB, (message){.type = MESSAGE_OBJECTS});
 }
 
