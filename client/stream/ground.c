@@ -174,8 +174,7 @@ int terrane_finest_level(const terrane_client *client) {
 
 unsigned terrane_page_detail(const terrane_client *client, int level, int32_t x, int32_t y) {
     if (level > 0 || level < PHOTO_FINEST_LEVEL) return 0;
-    const page_entry *entry = page_table_find(&client->pages, (page_key){PAGE_HEIGHT, 0, x >> -level, y >> -level});
-    return entry && entry->heights ? entry->heights->detail : 0;
+    return page_table_detail(&client->pages, (page_key){PAGE_HEIGHT, level, x, y});
 }
 
 const terrane_surface_page *terrane_find_photo(const terrane_client *client, int level, int32_t x, int32_t y) {

@@ -46,6 +46,12 @@ page_entry *page_table_find(const page_table *self, page_key key) {
     return page_key_is_valid(key) ? map_get(&self->entries, page_key_id(key)) : NULL;
 }
 
+uint32_t page_table_detail(const page_table *self, page_key key) {
+    const page_entry *entry =
+        page_table_find(self, (page_key){PAGE_HEIGHT, 0, key.x >> -key.level, key.y >> -key.level});
+    return entry && entry->heights ? entry->heights->detail : 0;
+}
+
 page_entry *page_table_want(page_table *self, page_key key, uint16_t priority) {
     page_entry *entry = page_table_find(self, key);
     if (entry) {

@@ -14,7 +14,8 @@ enum { SAMPLES_PAST_VISIBLE = 40 };
 enum { RELIEF_SLACK_SAMPLES = 8 };
 
 /* Priority 0 is left to queries, and what is not needed yet comes after all that is. */
-enum { PRIORITIES_PER_LEVEL = 512, BEHIND_PENALTY = 128, PREFETCH_PENALTY = 32 * PRIORITIES_PER_LEVEL };
+enum { ALL_LEVELS = PAGE_LEVELS - PHOTO_FINEST_LEVEL, PRIORITIES_PER_LEVEL = 512, BEHIND_PENALTY = 128 };
+enum { PREFETCH_PENALTY = (2 * ALL_LEVELS + 2) * PRIORITIES_PER_LEVEL };
 
 static double full_reach(const view *self, page_kind kind, int32_t level) {
     return (TERRANE_VIEW_REACH + (page_kind_rows[kind].is_surface ? 0 : self->extra_reach)) * page_spacing_m(level);
@@ -57,8 +58,8 @@ static uint16_t priority_of(const view *self, page_key key) {
     double ahead = ((ground.x0 + ground.x1) / 2 - self->eye.x) * sin(heading) +
                    ((ground.y0 + ground.y1) / 2 - self->eye.y) * cos(heading);
     int behind = distance > 0 && ahead < 0 ? BEHIND_PENALTY : 0;
-    return (uint16_t)(((page_kind_rows[key.kind].is_surface ? 2 : 1) * PAGE_LEVELS - key.level) * PRIORITIES_PER_LEVEL +
-                      (int)distance + behind);
+    int order = (page_kind_rows[key.kind].is_surface ? ALL_LEVELS : 0) + PAGE_LEVELS - key.level;
+    return (uint16_t)(order * PRIORITIES_PER_LEVEL + (int)distance + behind);
 }
 
 /* One update of a view. */
@@ -78,7 +79,7 @@ static size_t level_cost(const survey *self, int32_t level) {
     size_t cost = 0;
     for (page_kind kind = 0; kind < PAGE_KIND_COUNT; kind++) {
         size_t side = (size_t)ceil(2 * reach_of(self, kind, level) / page_spacing_m(level)) / PAGE_SIDE + 2;
-        if (self->sight->wants[kind]) cost += side * side * page_table_cost(kind);
+        if (level >= self->sight->finest[kind]) cost += side * side * page_table_cost(kind);
     }
     return cost;
 }
@@ -90,9 +91,10 @@ static void choose_levels(const survey *self, int32_t *top, int32_t *bottom) {
         ++*top;
     }
     size_t cost = level_cost(self, *top);
-    for (*bottom = *top; *bottom > 0; --*bottom) {
-        cost += level_cost(self, *bottom - 1);
-        if (cost > self->room_bytes) return;
+    for (*bottom = *top; *bottom > PHOTO_FINEST_LEVEL; --*bottom) {
+        size_t more = level_cost(self, *bottom - 1);
+        cost += more;
+        if (!more || cost > self->room_bytes) return;
     }
 }
 
@@ -109,12 +111,25 @@ static page_entry *want(const survey *self, page_key key, uint16_t priority) {
     return page_table_want(self->table, key, known && known->viewers > 1 ? MIN(priority, known->priority) : priority);
 }
 
+static double clearance_of(const terrane_view *shown, int32_t level) {
+    return level < 0 ? shown->fine_clearance[-1 - level] : shown->clearance[level];
+}
+
+/* False for a page that would show nothing that a coarser one does not. */
+static bool adds_anything(const survey *self, page_key key) {
+    if (key.kind == PAGE_PHOTO)
+        return photo_list_finest_level(self->sight->photos, photo_place_page_area(key)) <= key.level;
+    return key.level >= 0 || page_table_detail(self->table, key) & 1u << key.kind;
+}
+
 static void gather_needed(survey *self, page_kind kind, int32_t level) {
     view *sight = self->sight;
-    if (sight->shown.clearance[level] >= full_reach(sight, kind, level)) return;
-    if (kind == PAGE_HEIGHT) sight->shown.finest_level = level;
+    if (clearance_of(&sight->shown, level) >= full_reach(sight, kind, level)) return;
+    if (kind == PAGE_HEIGHT && level >= 0) sight->shown.finest_level = level;
     rect needed = pages_around(sight->eye.x, sight->eye.y, level, reach_of(self, kind, level));
     FOR_EACH_PAGE (key, kind, level, needed) {
+        if (!adds_anything(self, key)) continue;
+        if (kind == PAGE_HEIGHT) sight->shown.fine_level = level;
         page_entry *entry = want(self, key, priority_of(sight, key));
         sight->shown.pages_pending += !entry->samples;
         gather(self, entry);
@@ -126,7 +141,7 @@ static void gather_margin(survey *self, page_kind kind, int32_t level) {
     const view *sight = self->sight;
     const double *lead = sight->motion.lead;
     double reach_m = reach_of(self, kind, level), limit_m = full_reach(sight, kind, level);
-    double clearance_m = sight->shown.clearance[level] + MAX(MIN(lead[2], 0.0), -limit_m);
+    double clearance_m = clearance_of(&sight->shown, level) + MAX(MIN(lead[2], 0.0), -limit_m);
     if (clearance_m >= limit_m * KEEP_FACTOR) return;
     double lead_m = MAX(fabs(lead[0]), fabs(lead[1])), share = lead_m > reach_m ? reach_m / lead_m : 1;
     rect ahead = pages_around(sight->eye.x + lead[0] * share, sight->eye.y + lead[1] * share, level, reach_m);
@@ -134,7 +149,7 @@ static void gather_margin(survey *self, page_kind kind, int32_t level) {
     FOR_EACH_PAGE (key, kind, level, kept) {
         if (self->room_bytes < page_table_cost(kind)) return;
         page_entry *entry = page_table_find(self->table, key);
-        if (entry && entry->last_survey == self->table->surveys) continue;
+        if ((entry && entry->last_survey == self->table->surveys) || !adds_anything(self, key)) continue;
         if (clearance_m < limit_m && rect_contains(ahead, key.x, key.y))
             gather(self, want(self, key, priority_of(sight, key) + PREFETCH_PENALTY));
         else if (entry && entry->viewers && entry->samples)
@@ -145,7 +160,7 @@ static void gather_margin(survey *self, page_kind kind, int32_t level) {
 static void gather_levels(survey *self, int32_t top, int32_t bottom, void (*pass)(survey *, page_kind, int32_t)) {
     for (int32_t level = top; level >= bottom; level--) {
         for (page_kind kind = 0; kind < PAGE_KIND_COUNT; kind++) {
-            if (self->sight->wants[kind]) pass(self, kind, level);
+            if (level >= self->sight->finest[kind]) pass(self, kind, level);
         }
     }
 }
@@ -155,12 +170,17 @@ static void gather_view(survey *self) {
     int32_t top, bottom;
     choose_levels(self, &top, &bottom);
     shown->level_count = top + 1;
-    shown->finest_level_in_budget = bottom;
+    shown->finest_level_in_budget = MAX(bottom, 0);
+    shown->fine_level_in_budget = bottom;
     /* A level is judged by the one above it, which is there even while this one is not. */
     for (int32_t above = top; above > 0; above--) {
         double measured = measure_clearance(self->sight, self->table, above, reach_of(self, PAGE_HEIGHT, above));
         shown->clearance[above - 1] = MAX(shown->clearance[above], measured);
     }
+    /* Level 0 judges all finer ones, since those are left out wherever they have no detail. */
+    double measured = bottom < 0 ? measure_clearance(self->sight, self->table, 0, reach_of(self, PAGE_HEIGHT, 0)) : 0;
+    for (size_t i = 0; i < COUNT_OF(shown->fine_clearance); i++)
+        shown->fine_clearance[i] = MAX(shown->clearance[0], measured);
     gather_levels(self, top, bottom, gather_needed);
     gather_levels(self, top, bottom, gather_margin);
 }

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "stream/page_table.h"
+#include "stream/photo_list.h"
 
 typedef struct view_motion {
     double lead[3]; /* metres from the viewpoint to where it will soon be; none after a jump */
@@ -25,7 +26,8 @@ typedef struct view {
     double own_distance_m; /* 0 for the level's */
 
     /* As the world and the other views make them. */
-    bool wants[PAGE_KIND_COUNT];
+    int32_t finest[PAGE_KIND_COUNT]; /* the finest level that it wants; PAGE_LEVELS for none */
+    const photo_list *photos;
     double visible_m;
     size_t needed_bytes, budget_bytes; /* where the view needs more than its budget, its finest levels are left out */
 

@@ -1,5 +1,7 @@
 #include "stream/view_set.h"
 
+#include <math.h>
+
 /* Queries come and go. The views leave them this share of the budget, so that a small one does not cost a level. */
 enum { BUDGET_PER_HELD_BYTE = 16 };
 
@@ -43,16 +45,22 @@ static void update_one(view_set *self, view *sight) {
     if (wants_textures(sight)) sight->shown.pages_pending += self->textures->awaited.count;
 }
 
+static int32_t finest_wanted(const object_mirror *mirror, unsigned streams, page_kind kind) {
+    unsigned stream = kind == PAGE_PHOTO ? TERRANE_STREAM_PHOTOS : TERRANE_STREAM_SURFACE;
+    if (kind != PAGE_HEIGHT && !(streams & stream && object_mirror_world_has(mirror, kind))) return PAGE_LEVELS;
+    if (kind == PAGE_PHOTO)
+        return photo_list_finest_level(&mirror->photos, (area){-INFINITY, -INFINITY, INFINITY, INFINITY});
+    return streams & TERRANE_STREAM_FINE && kind <= PAGE_COLOR ? mirror->finest_level : 0;
+}
+
 static void update_all(view_set *self) {
     self->room_bytes = find_room(self);
     if (!can_stream(self)) return;
     LIST_FOR_EACH (node, &self->all) {
         view *each = node->item;
-        for (page_kind kind = 0; kind < PAGE_KIND_COUNT; kind++) {
-            unsigned stream = kind == PAGE_PHOTO ? TERRANE_STREAM_PHOTOS : TERRANE_STREAM_SURFACE;
-            each->wants[kind] =
-                kind == PAGE_HEIGHT || (each->streams & stream && object_mirror_world_has(self->mirror, kind));
-        }
+        for (page_kind kind = 0; kind < PAGE_KIND_COUNT; kind++)
+            each->finest[kind] = finest_wanted(self->mirror, each->streams, kind);
+        each->photos = &self->mirror->photos;
         each->visible_m = each->own_distance_m > 0 ? each->own_distance_m : self->mirror->visible_m;
         each->needed_bytes = view_measure_need(each);
     }

@@ -38,8 +38,12 @@ static size_t plane_bytes(page_kind kind, int plane) {
     return (size_t)page_kind_rows[kind].plane_bits[plane] * PAGE_SAMPLES / 8;
 }
 
+static uint32_t detail_of(page_kind kind, const void *page) {
+    return kind == PAGE_HEIGHT ? ((const height_page *)page)->detail : 0;
+}
+
 uint64_t any_page_hash(page_kind kind, const void *page) {
-    return XXH3_64bits(page, plane_bytes(kind, 0) + plane_bytes(kind, 1));
+    return XXH3_64bits_withSeed(page, plane_bytes(kind, 0) + plane_bytes(kind, 1), detail_of(kind, page));
 }
 
 int32_t any_page_step_mm(page_kind kind, const void *page) {
@@ -48,6 +52,7 @@ int32_t any_page_step_mm(page_kind kind, const void *page) {
 }
 
 rect any_page_changed_part(page_kind kind, const void *before, const void *after) {
+    if (detail_of(kind, before) != detail_of(kind, after)) return WHOLE_PAGE;
     const int32_t *bits = page_kind_rows[kind].plane_bits;
     size_t second = plane_bytes(kind, 0);
     return rect_union(channel_changed_part(before, after, bits[0]),

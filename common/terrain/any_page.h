@@ -41,13 +41,13 @@ static inline size_t any_page_size(page_kind kind) {
     return page_kind_rows[kind].size;
 }
 
-/* Identifies the samples, however they were packed. */
+/* Identifies the samples, and the `detail` of heights, however they were packed. */
 uint64_t any_page_hash(page_kind kind, const void *page);
 
 /* 0 for a kind that has no step. Equal samples in another step are another page, since a delta counts in steps. */
 int32_t any_page_step_mm(page_kind kind, const void *page);
 
-/* The smallest part outside which two pages have the same samples. */
+/* The smallest part outside which two pages have the same samples; all of it if they differ in `detail`. */
 rect any_page_changed_part(page_kind kind, const void *before, const void *after);
 
 /* Fills `part` with the default, for a kind that has one. */
@@ -56,8 +56,8 @@ void any_page_clear(page_kind kind, rect part, void *page);
 /* Appends a page that decodes alone. */
 void any_page_encode(page_kind kind, grid_codec *codec, const void *page, buffer *out);
 
-/* Appends what turns `before` into `after`. False, with nothing written, if they are equal, or if they differ in step,
- * which a delta cannot say. */
+/* Appends what turns `before` into `after`. False, with nothing written, if they are equal, or if they differ in step
+ * or `detail`, which a delta cannot say. */
 bool any_delta_encode(page_kind kind, grid_codec *codec, const void *before, const void *after, buffer *out);
 
 /* For both, `packed` may be hostile; after a failure `page` holds nothing usable. */

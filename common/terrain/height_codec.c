@@ -5,6 +5,10 @@
 
 #include <string.h>
 
+/* A page's step and `detail` share a number, so that a page without detail pays nothing for it. */
+enum { STEP_BITS = 15, MOST_STEP = HEIGHT_MAX_PRECISION_MM << HEIGHT_COARSEST_STEP_LEVEL };
+enum { ALL_DETAIL = 1 << PAGE_HEIGHT | 1 << PAGE_SPLAT | 1 << PAGE_COLOR };
+
 static const uint8_t NO_HOLES[PAGE_SAMPLES / 8];
 
 static void write_changes(grid_codec *codec, rect part, int32_t *values, buffer *out) {
@@ -42,7 +46,7 @@ bool height_codec_encode(grid_codec *codec, const void *source, buffer *out) {
     double step = page->step_mm; /* exact, and unlike integer division it has vector instructions */
     for (size_t i = 0; i < PAGE_SAMPLES; i++) steps[i] = (int32_t)(page->mm[i] / step);
 
-    wire_write_unsigned(out, (uint64_t)page->step_mm);
+    wire_write_unsigned(out, (uint64_t)page->detail << STEP_BITS | (uint64_t)page->step_mm);
     channel_encode(codec, channel_part(steps, WHOLE_PAGE), out);
     write_hole_changes(codec, NO_HOLES, page->holes, steps, out);
     return true;
@@ -50,11 +54,12 @@ bool height_codec_encode(grid_codec *codec, const void *source, buffer *out) {
 
 void height_codec_decode(grid_codec *codec, wire_reader *in, void *target) {
     height_page *out = target;
-    int32_t step = (int32_t)wire_read_unsigned(in, HEIGHT_MAX_PRECISION_MM << HEIGHT_COARSEST_STEP_LEVEL);
+    uint64_t head = wire_read_unsigned(in, ALL_DETAIL << STEP_BITS | MOST_STEP);
+    int32_t step = (int32_t)(head % (1 << STEP_BITS));
     channel_decode(codec, in, channel_part(out->mm, WHOLE_PAGE));
     memset(out->holes, 0, sizeof out->holes);
     apply_hole_changes(codec, in, out->holes);
-    in->failed |= step == 0;
+    in->failed |= step == 0 || step > MOST_STEP;
     if (in->failed) return;
 
     int32_t limit = HEIGHT_MAX_MM / step, outside = 0;
@@ -63,12 +68,13 @@ void height_codec_decode(grid_codec *codec, wire_reader *in, void *target) {
         out->mm[i] = (int32_t)((uint32_t)out->mm[i] * (uint32_t)step);
     }
     out->step_mm = step;
+    out->detail = (uint32_t)(head >> STEP_BITS);
     in->failed = outside;
 }
 
 bool height_codec_encode_delta(grid_codec *codec, const void *old_page, const void *new_page, buffer *out) {
     const height_page *before = old_page, *after = new_page;
-    if (before->step_mm != after->step_mm) return false;
+    if (before->step_mm != after->step_mm || before->detail != after->detail) return false;
     rect part = channel_changed_part(before->mm, after->mm, 8 * sizeof *after->mm);
     if (rect_is_empty(part) && memcmp(before->holes, after->holes, sizeof after->holes) == 0) return false;
 

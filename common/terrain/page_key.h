@@ -63,6 +63,12 @@ static inline double page_spacing_m(int32_t level) {
     return (double)(INT64_C(1) << (level + 16)) / (1 << 16);
 }
 
+/* The coarsest of the levels 0, -1 and -2 that keeps samples so far apart. A projection's scale or a rounded size may
+ * put them a hair closer than they are meant to be. */
+static inline int32_t page_level_keeping(double spacing_m) {
+    return spacing_m < 0.495 ? -2 : spacing_m < 0.99 ? -1 : 0;
+}
+
 /* The ground from the page's first sample to its last. */
 area page_key_area(page_key key);
 
@@ -115,6 +121,10 @@ area area_union(area a, area b);
 /* Of samples of level 0. */
 static inline area area_of_rect(rect r) {
     return (area){r.x0, r.y0, r.x1 - 1, r.y1 - 1};
+}
+
+static inline area area_widen(area a, double margin_m) {
+    return (area){a.x0 - margin_m, a.y0 - margin_m, a.x1 + margin_m, a.y1 + margin_m};
 }
 
 static inline bool area_overlaps(area a, area b) {

@@ -5,6 +5,7 @@
 #include "base/numbers.h"
 #include "base/shared.h"
 #include "compose/brush_painter.h"
+#include "compose/fine_heights.h"
 #include "compose/stamp_painter.h"
 #include "compose/surface_painter.h"
 #include "terrain/any_page.h"
@@ -37,6 +38,7 @@ struct composer {
     const kernels *loops;
     stamp_painter *painter;
     stamp_viewer viewer;
+    fine_heights *fine; /* made when first needed */
     const page_plan *plan;
     sheet sheets[MISSION_MAX_DEPTH + 1]; /* each group's memory is made when first needed */
     int depth;
@@ -51,6 +53,8 @@ struct composer {
 void page_plan_free(page_plan *self) {
     for (size_t i = 0; i < self->steps.count; i++) shared_release(self->steps.items[i].brushwork);
     free(self->steps.items);
+    for (size_t i = 0; i < self->coarser_count; i++) page_plan_free(&self->coarser[i]);
+    free(self->coarser);
     shared_release(self->stack);
     *self = (page_plan){0};
 }
@@ -65,6 +69,7 @@ composer *composer_create(const kernels *loops) {
 
 void composer_destroy(composer *self) {
     free(self->painter);
+    free(self->fine);
     stamp_viewer_free(&self->viewer);
     for (size_t i = 1; i < COUNT_OF(self->sheets); i++) {
         free(self->sheets[i].target.mm);
@@ -137,26 +142,23 @@ static void close_group(composer *self) {
     }
 }
 
-/* A cell of level 0 is judged at its centre. A coarser one is a hole only if the stamp acts fully on all its corners.
+/* A cell up to level 0 is judged at its centre. A coarser one is a hole only if the stamp acts fully on all its
+ * corners.
  */
 static void cut_hole(composer *self, const stamp *cutter, const sheet *top, rect part, uint8_t *holes) {
     static const float centre[2] = {0.5f, 0.5f}, corners[4][2] = {{0, 0}, {1, 0}, {0, 1}, {1, 1}};
     page_key key = self->plan->key;
-    float least = key.level ? 0.999f * MAX(cutter->rule.opacity * top->opacity, 0.5f) : 0.5f;
+    float least = key.level > 0 ? 0.999f * MAX(cutter->rule.opacity * top->opacity, 0.5f) : 0.5f;
     stamp_painter_weigh(self->painter, cutter, key, part, centre, top->target.mm, self->weights);
-    for (int corner = 0; corner < (key.level ? 4 : 0); corner++) {
+    for (int corner = 0; corner < (key.level > 0 ? 4 : 0); corner++) {
         stamp_painter_weigh(self->painter, cutter, key, part, corners[corner], top->target.mm, self->corner_weights);
         FOR_EACH_SAMPLE (i, part) self->weights[i] = MIN(self->weights[i], self->corner_weights[i]);
     }
     FOR_EACH_SAMPLE (i, part) holes[i / 8] |= (uint8_t)((self->weights[i] * top->opacity >= least) << (i % 8));
 }
 
-static bool has_holes(const stamp *applied) {
-    return applied->is_hole || applied->source.info.layout >= LAYOUT_TORQUE;
-}
-
 static void apply_holes(composer *self, const stamp *applied, const sheet *top) {
-    if (!has_holes(applied)) return;
+    if (!stamp_has_holes(applied)) return;
     page_key key = self->plan->key;
     rect part = rect_intersection(top->part, page_key_part_within(key, with_cell_corners(applied->bounds, key)));
     if (rect_is_empty(part)) return;
@@ -266,6 +268,7 @@ static void take_steps(composer *self, size_t start, size_t end) {
 
 static void quantize(composer *self, rect part, height_page *heights) {
     heights->step_mm = self->plan->step_mm;
+    heights->detail = self->plan->detail;
     for (int32_t y = part.y0; y < part.y1; y++)
         self->loops->quantize(heights->mm + y * PAGE_SIDE + part.x0, (size_t)(part.x1 - part.x0), heights->step_mm);
 }
@@ -275,15 +278,31 @@ static size_t first_shown_step(const page_plan *plan) {
     size_t first = 0;
     for (size_t i = 0; plan->key.kind == PAGE_HEIGHT && i < plan->steps.count; i++) {
         const layer *each = plan->steps.items[i].applied;
-        if (each->kind != LAYER_STAMP || has_holes(&each->stamp)) break;
+        if (each->kind != LAYER_STAMP || stamp_has_holes(&each->stamp)) break;
         if (i && !each->group && stamp_painter_replaces_all(&each->stamp, plan->key)) first = i;
     }
     return first;
 }
 
+static void run_steps(composer *self, const page_plan *plan, size_t start, size_t end, rect part, height_page *page) {
+    self->plan = plan;
+    self->page = page;
+    self->sheets[0] = (sheet){{page->mm, NULL}, NULL, part, 1};
+    take_steps(self, start, end);
+}
+
+static void compose_fine_heights(composer *self, const page_plan *plan, rect part, height_page *page) {
+    if (!self->fine) self->fine = fine_heights_create(run_steps, self);
+    fine_heights_compose(self->fine, plan, part, page);
+    self->plan = plan;
+}
+
 void composer_run(composer *self, const page_plan *plan, rect part, void *page) {
     begin(self, plan, part, page);
-    take_steps(self, first_shown_step(plan), plan->steps.count);
+    if (plan->coarser)
+        compose_fine_heights(self, plan, part, page);
+    else
+        take_steps(self, first_shown_step(plan), plan->steps.count);
     if (plan->key.kind == PAGE_HEIGHT) quantize(self, part, page);
 }
 
@@ -297,7 +316,7 @@ bool page_plan_has_bedrock(const page_plan *self) {
     for (size_t i = count_bedrock_steps(self); i < self->steps.count; i++) {
         if (!self->steps.items[i].brushwork) return false;
     }
-    return self->key.kind == PAGE_HEIGHT;
+    return self->key.kind == PAGE_HEIGHT && !self->coarser;
 }
 
 void composer_find_bedrock(composer *self, const page_plan *plan, rect part, height_page *out) {

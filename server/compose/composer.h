@@ -22,6 +22,14 @@ typedef struct page_plan {
     } steps;
     uint64_t stack_number; /* plans of one world that agree in it differ only in their brushwork */
     damage_place lack;     /* a brush page that could not be read, and is left out */
+
+    bool is_fine;    /* the world's spacing is under a metre */
+    uint32_t detail; /* as the height page will have it */
+
+    /* For heights below level 0: the plans of the up to four pages of level 0 that they are upsampled from. The steps
+     * of brushwork on the heights then hold only what level 0 lacks. */
+    struct page_plan *coarser;
+    size_t coarser_count;
 } page_plan;
 
 void page_plan_free(page_plan *self);
@@ -36,7 +44,7 @@ void composer_destroy(composer *self);
 void composer_run(composer *self, const page_plan *plan, rect part, void *page);
 
 /* Bedrock is a height page under all its brushwork, before quantizing. Strokes leave it as it is, so whoever keeps it
- * need not compose the stamps again. There is none where a stamp lies above brushwork. */
+ * need not compose the stamps again. There is none where a stamp lies above brushwork, nor below level 0. */
 bool page_plan_has_bedrock(const page_plan *self);
 void composer_find_bedrock(composer *self, const page_plan *plan, rect part, height_page *out);
 

@@ -27,10 +27,13 @@ static status read_stamp(const layer_desc *desc, layer *out, fault *why) {
     else
         TRY(stamp_from_object(desc->described, place_of(desc), desc->blocks, &out->stamp, why));
     out->narrow_m = out->stamp.narrow_m;
-    if (shared_size(out) == sizeof *out) return STATUS_OK;
-    stamp_surface *surface = (stamp_surface *)(out + 1);
-    out->stamp.surface = surface;
-    return stamp_surface_from_object(desc->described, desc->materials, desc->blocks, surface, why);
+    if (shared_size(out) != sizeof *out) {
+        stamp_surface *surface = (stamp_surface *)(out + 1);
+        out->stamp.surface = surface;
+        TRY(stamp_surface_from_object(desc->described, desc->materials, desc->blocks, surface, why));
+    }
+    out->detail = stamp_find_detail(&out->stamp);
+    return STATUS_OK;
 }
 
 static status read_group(const layer_desc *desc, layer *out, fault *why) {

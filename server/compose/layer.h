@@ -7,6 +7,9 @@
 
 #define EVERYWHERE ((area){-1e9, -1e9, 1e9, 1e9})
 
+/* How far outside its boxes a layer can change the ground below level 0, or whether there is detail. */
+#define DETAIL_REACH_M 2.0
+
 typedef struct area_list {
     area *items;
     size_t count, capacity;

@@ -81,8 +81,8 @@ static void search_cell(void *context, uint64_t id, void *cell) {
     trie_walk(cell, consider, context);
 }
 
-void layer_index_find(const layer_index *self, page_key key, found_layers *found) {
-    search over = {page_key_area(key), key.level, found};
+void layer_index_find(const layer_index *self, page_key key, double margin_m, found_layers *found) {
+    search over = {area_widen(page_key_area(key), margin_m), key.level, found};
     /* A stamp that reaches only into the page's last cells can still cut holes there. */
     over.ground.x1 += page_spacing_m(key.level), over.ground.y1 += page_spacing_m(key.level);
     /* Boxes in tiers up to the page's level are no wider than its spacing, and so do not show. */

@@ -34,5 +34,5 @@ void layer_index_free(layer_index *self);
 void layer_index_add(layer_index *self, const layer *added);
 void layer_index_remove(layer_index *self, const layer *removed);
 
-/* Appends a layer for each of its boxes that shows on the page, in no order. */
-void layer_index_find(const layer_index *self, page_key key, found_layers *found);
+/* Appends a layer for each of its boxes that shows on the page or within `margin_m` of it, in no order. */
+void layer_index_find(const layer_index *self, page_key key, double margin_m, found_layers *found);

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/shared.h"
 #include "compose/brush_search.h"
+#include "terrain/upsampling.h"
 
 #include <string.h>
 
@@ -141,11 +142,25 @@ int32_t layer_stack_step_mm(const layer_stack *self, int32_t level) {
     return height_page_step_mm(self->precision_mm, level);
 }
 
-page_plan layer_stack_plan(layer_stack *self, const brushwork *strokes, page_key key) {
-    page_plan plan = {key, self->base_mm, layer_stack_step_mm(self, key.level), .stack = shared_retain(self),
-                      .stack_number = self->number};
+double layer_stack_reach_m(const layer_stack *self, int32_t level) {
+    return level < 0 || (level == 0 && self->finest_level < 0) ? DETAIL_REACH_M : 0;
+}
+
+/* `found` lies over the page, or is a brush layer. */
+static uint32_t layer_detail_over(const layer *found, const brushwork *strokes, page_key key) {
+    (void)strokes, (void)key;
+    return found->detail;
+}
+
+static page_plan plan_page(layer_stack *self, const brushwork *strokes, page_key key, bool finds_detail) {
+    page_plan plan = {key,
+                      self->base_mm,
+                      layer_stack_step_mm(self, key.level),
+                      .stack = shared_retain(self),
+                      .stack_number = self->number,
+                      .is_fine = self->finest_level < 0};
     found_layers found = {0};
-    layer_index_find(&self->index, key, &found);
+    layer_index_find(&self->index, key, layer_stack_reach_m(self, key.level), &found);
     for (size_t i = 0; i < self->brush_layers.count; i++) {
         const layer *each = self->brush_layers.items[i];
         if (each->narrow_m > 0) ARRAY_PUSH(&found, (struct found_layer){each->rank, each});
@@ -153,11 +168,24 @@ page_plan layer_stack_plan(layer_stack *self, const brushwork *strokes, page_key
     if (found.count) qsort(found.items, found.count, sizeof *found.items, compare_ranks);
     for (size_t i = 0; i < found.count; i++) {
         plan_step step = {.applied = found.items[i].found};
+        if (finds_detail) plan.detail |= layer_detail_over(step.applied, strokes, key);
         if (step.applied->kind == LAYER_BRUSH)
             plan_brushwork(self, &plan, strokes, step);
         else if (!i || step.applied != found.items[i - 1].found)
             ARRAY_PUSH(&plan.steps, step);
     }
     free(found.items);
+    return plan;
+}
+
+page_plan layer_stack_plan(layer_stack *self, const brushwork *strokes, page_key key) {
+    page_plan plan = plan_page(self, strokes, key, key.kind == PAGE_HEIGHT && key.level == 0 && self->finest_level < 0);
+    if (key.kind != PAGE_HEIGHT || key.level >= 0) return plan;
+    rect pages = page_range_holding(upsampling_source(page_key_samples(key), -key.level));
+    plan.coarser = memory_alloc(rect_count(pages), sizeof *plan.coarser);
+    FOR_EACH_PAGE (coarse, PAGE_HEIGHT, 0, pages) {
+        page_plan under = plan.coarser[plan.coarser_count++] = plan_page(self, strokes, coarse, false);
+        if (under.lack.is_set) plan.lack = under.lack;
+    }
     return plan;
 }

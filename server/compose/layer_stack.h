@@ -42,6 +42,9 @@ const stamp *layer_stack_largest_stamp(const layer_stack *self);
 /* 0, -1 or -2, by the world's spacing. */
 int32_t layer_stack_finest_level(const layer_stack *self);
 
+/* How far from a change of the layers the pages of a level may change. */
+double layer_stack_reach_m(const layer_stack *self, int32_t level);
+
 int32_t layer_stack_step_mm(const layer_stack *self, int32_t level);
 
 /* May wait for the disk. Brushwork that cannot be read is left out; the store notes that. */

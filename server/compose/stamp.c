@@ -223,3 +223,22 @@ status stamp_from_object(const object *described, frame outer, block_cache *bloc
     if (!object_value(described, "enabled").choice || out->rule.opacity == 0) out->narrow_m = 0;
     return STATUS_OK;
 }
+
+static bool is_fine(const stamp *self, const raster *source) {
+    if (!source->blocks) return false;
+    const area span = source->span.x1 > source->span.x0 ? source->span : (area){0, 0, 1, 1}, box = self->outline;
+    const double *m = self->to_local;
+    double across_m = (box.x1 - box.x0) * (span.x1 - span.x0) / length_of(m[0], m[1]),
+           along_m = (box.y1 - box.y0) * (span.y1 - span.y0) / length_of(m[2], m[3]);
+    return page_level_keeping(MIN(across_m / (source->info.width - 1), along_m / (source->info.height - 1))) < 0;
+}
+
+uint32_t stamp_find_detail(const stamp *self) {
+    const stamp_surface *surface = self->surface;
+    bool has_fine = is_fine(self, &self->source) || is_fine(self, &self->mask);
+    uint32_t detail = has_fine || self->is_hole ? 1 << PAGE_HEIGHT : 0;
+    if (!surface) return detail;
+    has_fine |= is_fine(self, &surface->index) || is_fine(self, &surface->ground);
+    for (size_t i = 0; i < STAMP_SPLAT_MAPS; i++) has_fine |= is_fine(self, &surface->splats[i]);
+    return has_fine ? detail | (uint32_t)surface->has_materials << PAGE_SPLAT | 1 << PAGE_COLOR : detail;
+}

@@ -65,13 +65,20 @@ static inline bool stamp_is_conditional(const stamp *self) {
     return self->rule.mode == BLEND_MIN || self->rule.mode == BLEND_MAX;
 }
 
+static inline bool stamp_has_holes(const stamp *self) {
+    return self->is_hole || self->source.info.layout >= LAYOUT_TORQUE;
+}
+
+/* As a layer's `detail`. It has its surface. */
+uint32_t stamp_find_detail(const stamp *self);
+
 static inline area stamp_reach(const stamp *self) {
     const area box = self->outline, more = self->margin;
     return (area){box.x0 - more.x0, box.y0 - more.y0, box.x1 + more.x1, box.y1 + more.y1};
 }
 
-/* A stamp fades out as it shrinks from two samples wide to one. At level 0 there is nothing finer to agree with. */
+/* A stamp fades out as it shrinks from two samples wide to one. Up to level 0 it is always there. */
 static inline double stamp_presence(double narrow_m, int32_t level) {
     double samples = narrow_m / page_spacing_m(level);
-    return !level ? narrow_m > 0 : samples >= 2 ? 1 : samples > 1 ? samples - 1 : 0;
+    return level <= 0 ? narrow_m > 0 : samples >= 2 ? 1 : samples > 1 ? samples - 1 : 0;
 }

@@ -72,7 +72,7 @@ static void prepare_ellipse(pass *self) {
 
 static void prepare_outline(const stamp *painted, page_key key, stamp_axes axes, pass *out) {
     out->painted = painted;
-    out->spacing_m = page_spacing_m(key.level) * painted->stretch;
+    out->spacing_m = page_spacing_m(MAX(key.level, 0)) * painted->stretch; /* generators add no detail below */
     out->x = axes.x;
     out->y = axes.y;
     out->presence = (float)stamp_presence(painted->narrow_m, key.level);

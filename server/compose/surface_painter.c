@@ -122,8 +122,8 @@ static bool is_within(const stamp_viewer *viewer, double i, double j) {
     return viewer->seen->repeats || area_overlaps(viewer->seen->outline, (area){x, y, x, y});
 }
 
-/* A cell of level 0 is judged at its centre. A coarser one is a hole only if its corners are too; the view's own cells
- * are at least 0.8 of its width, so none lies between those places. */
+/* A cell up to level 0 is judged at its centre. A coarser one is a hole only if its corners are too; the view's own
+ * cells are at least 0.8 of its width, so none lies between those places. */
 void surface_painter_holes(stamp_viewer *viewer, const stamp *block, page_key key, rect part, uint8_t *holes) {
     static const float places[5][2] = {{0.5f, 0.5f}, {0.01f, 0.01f}, {0.99f, 0.01f}, {0.01f, 0.99f}, {0.99f, 0.99f}};
     stamp_viewer_begin(viewer, block, key, (rect){part.x0, part.y0, part.x1 + 1, part.y1 + 1});
@@ -135,7 +135,7 @@ void surface_painter_holes(stamp_viewer *viewer, const stamp *block, page_key ke
     for (int32_t y = part.y0; has_any && y < part.y1; y++) {
         for (int32_t x = part.x0, index = y * PAGE_SIDE + x; x < part.x1; x++, index++) {
             bool is_hole = true, was_hole = holes[index / 8] >> (index % 8) & 1;
-            for (int n = 0; n < (key.level ? 5 : 1) && is_hole; n++) {
+            for (int n = 0; n < (key.level > 0 ? 5 : 1) && is_hole; n++) {
                 float i = (float)(x - MIDDLE) + places[n][0], j = (float)(y - MIDDLE) + places[n][1];
                 is_hole = is_within(viewer, i, j) ? *raster_view_spot(&cells, i, j).corner == 1 : was_hole;
             }

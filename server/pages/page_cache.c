@@ -27,6 +27,7 @@ struct page_cache {
     list by_work;            /* those with samples, by their last job */
     list by_due[PACE_COUNT]; /* stale pages */
     size_t bytes;
+    int32_t finest_level; /* that has ever been asked for; edits pay for no finer one */
     uint64_t moment, last_version, jobs, hits, misses;
 };
 
@@ -90,6 +91,7 @@ cached_page *page_cache_get(page_cache *self, page_key key) {
         page = memory_alloc(1, sizeof *page);
         *page = (cached_page){.key = key, .stale_since = NEVER, .job_since = NEVER};
         map_put(&self->pages, page_key_id(key), page);
+        self->finest_level = MIN(self->finest_level, key.level);
     }
     if (page->by_use.owner) list_append(&self->by_use, &page->by_use, page);
     ++*(page->by_use.owner ? &self->hits : &self->misses);
@@ -120,6 +122,10 @@ static void mark_stale(page_cache *self, cached_page *page, rect part, uint64_t 
     page_cache_release(self, page);
 }
 
+static rect samples_reached(const page_cache *self, int32_t level, area ground) {
+    return page_samples_spanning(level, area_widen(ground, layer_stack_reach_m(self->desc.source->stack, level)));
+}
+
 static void invalidate_by_scan(page_cache *self, area ground, bool only_heights, uint64_t now_ms) {
     size_t count = self->pages.count, cursor = 0;
     cached_page **pages = memory_alloc(count, sizeof *pages); /* marking may remove from the map */
@@ -127,13 +133,13 @@ static void invalidate_by_scan(page_cache *self, area ground, bool only_heights,
     for (size_t i = 0; i < count; i++) {
         page_key key = pages[i]->key;
         if (only_heights && page_kind_rows[key.kind].is_surface) continue;
-        mark_stale(self, pages[i], page_key_part(key, page_samples_spanning(key.level, ground)), now_ms);
+        mark_stale(self, pages[i], page_key_part(key, samples_reached(self, key.level, ground)), now_ms);
     }
     free(pages);
 }
 
 static void invalidate_level(page_cache *self, page_kind kind, int32_t level, area ground, uint64_t now_ms) {
-    rect samples = page_samples_spanning(level, ground);
+    rect samples = samples_reached(self, level, ground);
     FOR_EACH_PAGE (key, kind, level, page_range_holding(samples)) {
         cached_page *page = map_get(&self->pages, page_key_id(key));
         if (page) mark_stale(self, page, page_key_part(key, samples), now_ms);
@@ -142,13 +148,14 @@ static void invalidate_level(page_cache *self, page_kind kind, int32_t level, ar
 
 void page_cache_invalidate(page_cache *self, area ground, bool only_heights, uint64_t now_ms) {
     self->moment++;
-    if (rect_count(page_range_holding(page_samples_spanning(0, ground))) > self->pages.count) {
+    if (rect_count(page_range_holding(samples_reached(self, self->finest_level, ground))) > self->pages.count) {
         invalidate_by_scan(self, ground, only_heights, now_ms);
         return;
     }
     for (page_kind kind = 0; kind < PAGE_KIND_COUNT; kind++) {
         if (only_heights && page_kind_rows[kind].is_surface) continue;
-        for (int32_t level = 0; level < PAGE_LEVELS; level++) invalidate_level(self, kind, level, ground, now_ms);
+        for (int32_t level = self->finest_level; level < PAGE_LEVELS; level++)
+            invalidate_level(self, kind, level, ground, now_ms);
     }
 }
 
