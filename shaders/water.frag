@@ -1,4 +1,4 @@
-// Water, over the finished picture. Each ray is cut with the surfaces exactly, so a shore is soft at any distance.
+// Water, over the finished picture. Each ray is cut with its surface, so a shore is soft at any distance.
 uniform sampler2D variation;
 #include "rays.glsl"
 #include "levels.glsl"
@@ -6,37 +6,18 @@ uniform sampler2D variation;
 #include "air.glsl"
 #include "clouds.glsl"
 #include "sky.glsl"
+#include "waters.glsl"
 
-const int MAX_WATERS = 8;
 const int HALVINGS = 3, MAX_PROBES = 32 + 2 + HALVINGS; // with the most reflection steps of quality.c
-const float DAMP_HEIGHT = 0.18; // above the surface, to which the ground is wet
+const float FLOW_CYCLE_S = 2.0;                         // divides the period of time_s
 
-struct Water {
-    vec3 centre;       // of the surface
-    vec4 to_footprint; // a 2 x 2 matrix that takes the surface into -1 to 1
-    vec4 color;        // and its opacity a metre
-};
-
-uniform Water waters[MAX_WATERS];
-uniform int water_count, reflection_steps;
-uniform vec4 around_eye; // likewise a colour and an opacity, when the eye is under water
+uniform int reflection_steps;
+uniform vec4 around_eye;  // a colour and an opacity, when the eye is under water
+uniform float overhead_m; // up to the surface of the lake or river that it is in
 uniform float time_s;
 uniform sampler2D drawn, ripples;
 
 out vec4 color;
-
-// The first surface that the ray meets before `ahead`, or that the ground there lies just above. -1 for none.
-int find_surface(vec3 ray, float ahead, out float surface_ahead) {
-    int found = -1;
-    surface_ahead = NOTHING_THERE;
-    for (int i = 0; i < MAX_WATERS && i < water_count; i++) {
-        float t = waters[i].centre.z / ray.z;
-        vec2 within = abs(mat2(waters[i].to_footprint) * (t * ray.xy - waters[i].centre.xy));
-        bool is_met = t < ahead || (ray.z < 0.0 && ahead * ray.z < waters[i].centre.z + DAMP_HEIGHT);
-        if (t > 0.0 && t < surface_ahead && is_met && max(within.x, within.y) <= 1.0) found = i, surface_ahead = t;
-    }
-    return found;
-}
 
 vec3 drawn_at(vec2 pixel) {
     return from_srgb(texelFetch(drawn, ivec2(clamp(pixel, vec2(0.0), picture_pixels - 1.0)), 0).rgb);
@@ -52,6 +33,24 @@ vec2 ripple_slope(vec3 position, float footprint_m) {
     vec2 large = textureLod(ripples, place * turn / 512.0 + time_s * vec2(0.0, 0.005), lod - 7.8).rg - 0.5;
     float gust = textureLod(variation, place / 2048.0, lod - 11.0).z;
     return (0.16 * small * turn + 0.3 * middle + 0.06 * turn * large) * (0.15 + 2.2 * gust * gust);
+}
+
+// What a current carries: the slope of its wavelets, and a pattern for foam that is drawn out along it. Two copies drift
+// with the flow, and each starts again while the other hides it (Vlachos, "Water Flow in Portal 2").
+vec3 carried_pattern(vec3 position, vec2 flow, float footprint_m) {
+    vec2 place = eye_in_fine_period.xy + position.xy, streak = 0.22 * flow / sqrt(max(length(flow), 0.1));
+    float lod = log2(footprint_m * 256.0), phase = time_s / FLOW_CYCLE_S + 2.0 * textureLod(variation, place / 256.0, 3.0).z;
+    vec3 sum = vec3(0.0);
+    float squares = 0.0;
+    for (int copy = 0; copy < 2; copy++) {
+        float age = fract(phase + 0.5 * float(copy)), weight = 1.0 - abs(2.0 * age - 1.0);
+        vec2 from = place - flow * (age - 0.5) * FLOW_CYCLE_S + 5.3 * float(copy);
+        vec2 wide = textureLod(ripples, from / 16.0, lod - 4.0).rg - 0.5, small = vec2(0.0);
+        for (int i = -1; i <= 1; i++) small += textureLod(ripples, (from + streak * float(i)).yx / 8.0, lod - 3.0).gr - 0.5;
+        sum += weight * vec3(0.5 * wide + 0.25 * small, 2.0 * wide.y + 1.4 * (small.x + small.y));
+        squares += weight * weight;
+    }
+    return sum * inversesqrt(squares);
 }
 
 // Follows the mirrored ray over the picture in growing steps, then halves the last step. Alpha is the share found.
@@ -89,13 +88,22 @@ vec3 scattered(vec4 water, float sunshine) {
     return light_surface(0.45 * water.rgb, vec3(0.0, 0.0, 1.0), sunshine, 1.0);
 }
 
-vec3 seen_from_above(vec3 ray, float ahead, float surface_ahead, vec4 water) {
+vec3 seen_from_above(vec3 ray, Water met) {
+    float surface_ahead = met.ahead, depth = met.depth;
+    vec4 water = met.color;
     vec3 position = ray * surface_ahead, direction = normalize(ray), behind = drawn_at(gl_FragCoord.xy);
-    float depth = (ahead - surface_ahead) * -ray.z, distance_m = length(position);
+    float distance_m = length(position), rapids = 0.0;
     float footprint_m = distance_m / picture_pixels.y / sqrt(max(-direction.z, 0.01));
     float wetness = smoothstep(0.0, 0.05 + 0.0002 * distance_m, depth);
     vec2 slope = ripple_slope(position, footprint_m) * (0.3 + 0.7 * smoothstep(0.0, 1.5, depth));
-    vec3 normal = normalize(vec3(-slope, 1.0));
+#ifdef WATER_PAGES
+    float speed = length(met.flow), steep = smoothstep(2.0, 6.5, speed), blur = smoothstep(0.1, 1.2, footprint_m);
+    vec3 carried = carried_pattern(position, met.flow, footprint_m);
+    slope = mix(slope, carried.xy * (0.25 + 0.2 * speed), smoothstep(0.0, 0.5, speed));
+    float broken = smoothstep(0.0, 0.7, carried.z + 1.35 * steep - 0.65) * smoothstep(0.0, 0.1, steep);
+    rapids = 0.9 * mix(broken, 0.7 * steep, blur) * smoothstep(0.0, 0.3, depth);
+#endif
+    vec3 normal = normalize(vec3(-slope - met.tilt, 1.0));
     float sunshine = relief_at(position).sunshine;
 #ifdef CLOUDS
     sunshine *= sunshine_through_clouds(position);
@@ -116,7 +124,7 @@ vec3 seen_from_above(vec3 ray, float ahead, float surface_ahead, vec4 water) {
     float roughness = 0.02 + 0.07 * smoothstep(0.0, 3.0, footprint_m);
     float glance = 1.0 - clamp(-dot(direction, normal) + roughness, 0.0, 1.0);
     float fresnel = 0.02 + 0.98 * pow(glance, 5.0);
-    vec3 mirrored = reflect(direction, normalize(vec3(-0.35 * slope, 1.0))), skyward = reflect(direction, normal);
+    vec3 mirrored = reflect(direction, normalize(vec3(-0.35 * slope - met.tilt, 1.0))), skyward = reflect(direction, normal);
     vec4 ground = mirrored_ground(position, vec3(mirrored.xy, max(mirrored.z, 0.002)));
     vec3 reflection = mix(sky_color(normalize(vec3(skyward.xy, abs(skyward.z) + roughness))), ground.rgb, ground.a);
     vec3 off_glint = normalize(to_sun - direction) - normal;
@@ -125,8 +133,8 @@ vec3 seen_from_above(vec3 ray, float ahead, float surface_ahead, vec4 water) {
                    visibility * sunshine * (1.0 - ground.a) * glint * (0.25 + 3.0 * fresnel) * sun_light;
 
     float lapping = depth + 0.5 * slope.x, foam = smoothstep(0.0, 0.03, lapping) * (1.0 - smoothstep(0.03, 0.1, lapping));
-    surface = mix(surface, visibility * light_surface(vec3(0.7), normal, sunshine, 1.0), 0.22 * foam);
-    return mix(mix(bed, surface, wetness) + haze, behind, vanishing_at(position));
+    surface = mix(surface, visibility * light_surface(vec3(0.7), normal, sunshine, 1.0), max(0.22 * foam, rapids));
+    return mix(mix(bed, surface, wetness) + haze, behind, 1.0 - met.cover * (1.0 - vanishing_at(position)));
 }
 
 // The sky shows through a round window overhead, and around it the surface mirrors the deep.
@@ -148,14 +156,15 @@ vec3 seen_from_below(vec3 ray, float ahead, float surface_ahead) {
 
 void main() {
     vec3 ray = ray_through(gl_FragCoord.xy);
-    float ahead = metres_ahead(gl_FragCoord.xy), surface_ahead;
-    int found = find_surface(ray, ahead, surface_ahead);
+    float ahead = metres_ahead(gl_FragCoord.xy);
+    Water met = find_water(ray, ahead);
 #if defined(MASK)
-    if (found < 0 || ray.z >= 0.0) discard;
+    if (met.cover <= 0.0) discard;
     color = vec4(0.0);
 #elif defined(SUBMERGED)
+    float surface_ahead = overhead_m > 0.0 ? overhead_m / max(ray.z, 1e-6) : met.ahead;
     color = to_screen(seen_from_below(ray, ahead, surface_ahead), gl_FragCoord.xy);
 #else
-    color = to_screen(seen_from_above(ray, ahead, surface_ahead, waters[max(found, 0)].color), gl_FragCoord.xy);
+    color = to_screen(seen_from_above(ray, met), gl_FragCoord.xy);
 #endif
 }

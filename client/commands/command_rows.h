@@ -3,6 +3,9 @@
 COMMAND(height, "height", "X Y", "The height of the ground there, from streamed pages.", 2, 2)
 COMMAND(ray, "ray", "X Y Z DX DY DZ [MAX]", "Where a ray first meets the ground, within MAX metres (10,000).", 6, 7)
 COMMAND(material, "material", "X Y", "The materials there, strongest first.", 2, 2)
+COMMAND(water, "water", "X Y", "The surface and the depth of the water there, and what it belongs to.", 2, 2)
+COMMAND(lake, "lake", "X Y LEVEL [name=]", "Fills the basin around X Y up to LEVEL, as a TerrainLake.", 3, 3,
+        OPTIONS("name"))
 COMMAND(tile, "tile", "TX TY", "Streams one whole 512 m tile, and tells its packed size and range.", 2, 2)
 COMMAND(locate, "locate", "LAT LON",
         "The place in a georeferenced world of a point on the globe, such as 42.5, -1.52 or 42.5N 1.52W.", 1,

@@ -36,9 +36,11 @@ static terrane_hold *hold(call *asked, const ground_piece *piece, double margin_
     area ground = {WITHIN_WORLD(piece->ground.x0 - margin_m), WITHIN_WORLD(piece->ground.y0 - margin_m),
                    WITHIN_WORLD(piece->ground.x1 + margin_m), WITHIN_WORLD(piece->ground.y1 + margin_m)};
     rect samples = rect_widen(page_samples_spanning(piece->level, ground), piece->has_surface ? 2 : 0);
-    *cost += rect_count(page_range_holding(samples)) * (piece->has_surface ? SURFACE_COST : 1);
-    return (piece->has_surface ? terrane_hold_surface : terrane_hold_area)(
-        asked->client, piece->level, ground.x0, ground.y0, ground.x1, ground.y1, &asked->error);
+    *cost += rect_count(page_range_holding(samples)) * (piece->has_surface || piece->has_water ? SURFACE_COST : 1);
+    return (piece->has_surface ? terrane_hold_surface
+            : piece->has_water ? terrane_hold_water
+                               : terrane_hold_area)(asked->client, piece->level, ground.x0, ground.y0, ground.x1,
+                                                    ground.y1, &asked->error);
 }
 
 static bool is_full(call *asked) {

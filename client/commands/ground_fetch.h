@@ -9,6 +9,7 @@ typedef struct ground_piece {
     area ground; /* as far as that lies in the world */
     int level;
     bool has_surface;     /* with all that terrane_materials_on_level needs */
+    bool has_water;       /* or with all that terrane_water_at needs */
     bool survives_damage; /* what the server could not read becomes a note; otherwise the call fails, and names it */
     double margin_m;      /* heights around it are streamed too, but not waited for */
 } ground_piece;

@@ -14,7 +14,6 @@ enum { SIDE = 160, TILE_TOP_LEVEL = 2, LEAST_TILE_POINTS = 4, LEAST_CLEARANCE_M 
 
 void minimap_free(minimap *self) {
     flat_picture_destroy(self->texture);
-    waters_free(&self->water);
 }
 
 typedef struct map_sheet {
@@ -22,9 +21,17 @@ typedef struct map_sheet {
     uint8_t rgba[SIDE][SIDE][4];
 } map_sheet;
 
+/* Coarse ground has no room for a river's bed, so a river counts wherever it runs. */
+static bool is_wet(const terrane_client *client, double step, double x, double y) {
+    terrane_water found = {0};
+    terrane_wetness wetness = TERRANE_WATER_NOT_HERE_YET;
+    for (int level = MAX(ilogb(step), 0); wetness == TERRANE_WATER_NOT_HERE_YET; level++)
+        wetness = terrane_water_at(client, level, x, y, &found);
+    return wetness == TERRANE_WET || found.flow[0] != 0 || found.flow[1] != 0;
+}
+
 static void repaint(minimap *self, const workbench *bench) {
     static const uint8_t blue[] = {52, 104, 150};
-    waters_update(&self->water, bench->client);
     SCOPED_MEMORY map_sheet *sheet = memory_alloc(1, sizeof *sheet);
     double step = self->span / SIDE, low = INFINITY, high = -INFINITY;
     for (int j = 0; j <= SIDE; j++) {
@@ -42,8 +49,7 @@ static void repaint(minimap *self, const workbench *bench) {
                    north = (here - sheet->heights[j + 1][i]) / step;
             uint8_t *pixel = sheet->rgba[j][i];
             map_shade(here - low, high - low, east, north, pixel);
-            if (here <
-                waters_surface(&self->water, self->x + (i - SIDE / 2.0) * step, self->y - (j - SIDE / 2.0) * step))
+            if (is_wet(bench->client, step, self->x + (i - SIDE / 2.0) * step, self->y - (j - SIDE / 2.0) * step))
                 memcpy(pixel, blue, sizeof blue);
             pixel[3] = isnan(east + north) ? 0 : 255;
         }

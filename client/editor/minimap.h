@@ -8,7 +8,6 @@ typedef struct minimap {
     uint32_t texture;
     double x, y, span, painted_s; /* of the picture */
     uint64_t revision;
-    waters water;
     bool hides_tiles;
 } minimap;
 

@@ -213,6 +213,7 @@ enum {
     TERRANE_STREAM_SURFACE = 1, /* splat and colour pages */
     TERRANE_STREAM_TEXTURES = 2,
     TERRANE_STREAM_PHOTOS = 4,
+    TERRANE_STREAM_WATER = 8 /* lakes and rivers */,
     TERRANE_STREAM_FINE = 256 /* the levels below 0, wherever terrane_page_detail has their bit */
 };
 TERRANE_API void terrane_set_streams(terrane_client *client, unsigned streams);
@@ -460,6 +461,7 @@ enum {
     TERRANE_FEED_OBJECTS = 8,
     TERRANE_FEED_TEXTURES = 16,
     TERRANE_FEED_PHOTOS = 32,
+    TERRANE_FEED_WATER = 64,
     TERRANE_FEED_FINE = 256 /* beside any of the first three: also their levels below 0 */
 };
 
@@ -631,6 +633,48 @@ TERRANE_API terrane_ground terrane_fine_height(const terrane_client *client, int
                                                double *height);
 TERRANE_API size_t terrane_fine_materials_on_level(const terrane_client *client, int level, double x, double y,
                                                    terrane_share shares[TERRANE_MAX_SHARES]);
+
+/* ---- Water ---- */
+
+typedef enum terrane_wetness {
+    TERRANE_WATER_INVALID = -1, /* no such level, or no place in the world; waiting will not help */
+    TERRANE_WATER_NOT_HERE_YET,
+    TERRANE_DRY,
+    TERRANE_WET
+} terrane_wetness;
+
+typedef struct terrane_water {
+    terrane_id object; /* a lake, a river, a WaterPlane or a WaterBlock; 0 for none, and then all else is 0 */
+    double surface;
+    double depth;   /* down to the ground; 0 where it is dry */
+    double bottom;  /* what lies below both this and the ground is dry, such as a tunnel. It may be -INFINITY */
+    double flow[2]; /* metres a second, east and north */
+    uint64_t reserved[4];
+} terrane_water;
+
+/* The water with the highest surface at a place, as one level from TERRANE_FINEST_LEVEL up has it. The place is wet if
+ * that surface is above the ground. `out` is written for TERRANE_DRY too, and then tells of any water that the ground
+ * covers. */
+TERRANE_API terrane_wetness terrane_water_at(const terrane_client *client, int level, double x, double y,
+                                             terrane_water *out);
+
+/* As terrane_hold_fine_area, with all that terrane_water_at needs within the rectangle. */
+TERRANE_API terrane_hold *terrane_hold_water(terrane_client *client, int level, double x0, double y0, double x1,
+                                             double y1, terrane_error *error);
+
+/* For renderers: the lakes and rivers at one sample, whatever the ground is. All zero for none. Samples reach a little
+ * past an edge. docs/payloads.md tells how to read between them. */
+typedef struct terrane_water_sample {
+    int32_t surface_mm;
+    terrane_id object;
+    uint16_t depth_dm;     /* to the bottom */
+    int8_t inside, offset; /* in 32nds of a sample: from its edge, and to the left of a river's centre line */
+    int16_t flow[2];       /* in 32nds of a metre a second */
+} terrane_water_sample;
+
+/* As terrane_find_splat, with samples of terrane_water_sample. Water has no level below 0. */
+TERRANE_API const terrane_surface_page *terrane_find_water(const terrane_client *client, int level, int32_t x,
+                                                           int32_t y);
 
 /* ---- Uploads ----
  * What a path field names reaches the server as a raster or a texture. It lasts only if an edit on this connection then

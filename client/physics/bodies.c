@@ -24,7 +24,8 @@ typedef struct body {
 
     /* As of the end of the last step. */
     bool knows_ground;
-    double ground_height, water_height;
+    double ground_height;
+    water_touch water;
     ground_survey survey;
 } body;
 
@@ -150,10 +151,11 @@ static double inner_radius(const body *each) {
 static bool look_around(const bodies *self, body *each) {
     solid outline = solid_of(each);
     ground_survey survey = ground_survey_under(&outline, self->around);
-    if (!survey.is_here) return false;
+    water_touch water = environment_water(self->around, outline.centre);
+    if (!survey.is_here || !water.is_here) return false;
     each->survey = survey;
     each->ground_height = environment_ground(self->around, outline.centre.x, outline.centre.y).height;
-    each->water_height = waters_surface(&self->around->water, outline.centre.x, outline.centre.y);
+    each->water = water;
     return each->knows_ground = true;
 }
 
@@ -166,7 +168,8 @@ static void notice_changes(const bodies *self, body *each) {
         return;
     }
     if (was.view.state != BODY_WAITING && !self->one_was_taken && each->survey.signature == was.survey.signature &&
-        each->water_height == was.water_height) {
+        each->water.surface == was.water.surface && each->water.flow.x == was.water.flow.x &&
+        each->water.flow.y == was.water.flow.y) {
         return;
     }
     each->view.state = BODY_MOVING;
@@ -217,9 +220,10 @@ static void collide_with_ground(const bodies *self, const body *each) {
 
 static void feel_air_and_water(const bodies *self, const body *each) {
     const body_desc *now = &each->view.now;
-    double under = clamp((each->water_height - now->pose.centre.z) / (2 * inner_radius(each)) + 0.5, 0, 1);
+    double under = clamp((each->water.surface - now->pose.centre.z) / (2 * inner_radius(each)) + 0.5, 0, 1);
     double kept = 1 / (1 + under / RELATIVE_DENSITY * WATER_DRAG_PER_S * PHYSICS_STEP_S);
-    set_velocities(each, vector_times(environment_drag(now->velocity), kept), vector_times(now->spin, kept));
+    set_velocities(each, vector_step(vector_times(environment_drag(now->velocity), kept), each->water.flow, 1 - kept),
+                   vector_times(now->spin, kept));
     if (under == 0) return;
     dBodyAddForce(each->moving, 0, 0, GRAVITY_M_PER_S2 * under / RELATIVE_DENSITY);
     dJointAttach(dJointCreateNull(self->world, self->contacts), each->moving, NULL); /* nothing rests without a joint */

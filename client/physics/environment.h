@@ -3,7 +3,6 @@
 
 #include "base/map.h"
 #include "physics/vector.h"
-#include "physics/waters.h"
 
 #include <terrane.h>
 
@@ -16,15 +15,13 @@ typedef struct environment {
     terrane_probe *probe;
 
     map kept_pages, former_pages; /* holds of this round, and those of the last that it has not named yet */
-
-    waters water;
 } environment;
 
 environment environment_open(terrane_client *client);
 void environment_close(environment *self);
 
-/* Each round, name every place whose ground is to be streamed, and then end the round: that lets go of the rest, takes
- * note of changed water, and tells whether all has come. Ground beyond the client's limit of held pages is left out. */
+/* Each round, name every place whose ground is to be streamed, and then end the round: that lets go of the rest, and
+ * tells whether all has come. Ground beyond the client's limit of held pages is left out. */
 void environment_keep(environment *self, vector place);
 bool environment_end_round(environment *self);
 
@@ -36,6 +33,15 @@ typedef struct ground_sample {
 
 /* Beyond the world's edge, the ground is that at the edge. */
 ground_sample environment_ground(const environment *self, double x, double y);
+
+typedef struct water_touch {
+    bool is_here;   /* false while its pages have not come */
+    double surface; /* -INFINITY where there is none */
+    vector flow;
+} water_touch;
+
+/* The water over or under a point. A point in the ground, and below that water's bottom, has none. */
+water_touch environment_water(const environment *self, vector place);
 
 /* What the air does to a velocity in one step. */
 vector environment_drag(vector velocity);

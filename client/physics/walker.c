@@ -83,10 +83,11 @@ static void slide(walker *self, const walker_input *input, const ground_sample *
                                      SLIDE_FRICTION * GRAVITY_M_PER_S2 * ground->normal.z * dt);
 }
 
-/* Left alone, a swimmer drifts up until the eyes are over the surface. */
-static void swim(walker *self, const walker_input *input, double water) {
+/* Left alone, a swimmer drifts with the current, and up until the eyes are over the surface. */
+static void swim(walker *self, const walker_input *input, const water_touch *water) {
     vector wish = vector_times(wished_way(input), SWIM_M_PER_S * (input->runs ? 1.5 : 1));
-    double to_surface = 2 * (water - FLOAT_DEPTH_M - self->feet.z);
+    wish = vector_step(wish, water->flow, 1);
+    double to_surface = 2 * (water->surface - FLOAT_DEPTH_M - self->feet.z);
     wish.z = input->rise < 0 ? input->rise * SWIM_M_PER_S : MIN(to_surface, SWIM_M_PER_S * (1 + input->rise) / 2);
     self->velocity = vector_between(self->velocity, wish, WATER_DRAG_PER_S * dt);
 }
@@ -153,15 +154,15 @@ static void move_briefly(walker *self, const environment *around, double seconds
 
 void walker_step(walker *self, const walker_input *input, const environment *around) {
     ground_sample ground = environment_ground(around, self->feet.x, self->feet.y);
-    if (ground.kind == TERRANE_NOT_HERE_YET) {
+    water_touch water = environment_water(around, self->feet);
+    if (ground.kind == TERRANE_NOT_HERE_YET || !water.is_here) {
         self->state = WALKER_WAITING;
         return;
     }
-    double water = waters_surface(&around->water, self->feet.x, self->feet.y);
-    self->state = find_state(self, &ground, water);
+    self->state = find_state(self, &ground, water.surface);
     if (self->state == WALKER_STANDING) stride(self, input, &ground);
     if (self->state == WALKER_SLIDING) slide(self, input, &ground);
-    if (self->state == WALKER_SWIMMING) swim(self, input, water);
+    if (self->state == WALKER_SWIMMING) swim(self, input, &water);
     if ((is_wedged(self) || self->state == WALKER_STANDING) && input->jumps) {
         self->velocity.z = JUMP_M_PER_S;
         self->state = WALKER_FALLING;
@@ -171,5 +172,5 @@ void walker_step(walker *self, const walker_input *input, const environment *aro
     int parts = 1 + (int)(vector_length(self->velocity) * dt / STRIDE_M);
     for (int i = 0; i < parts; i++) move_briefly(self, around, dt / parts);
     ground = environment_ground(around, self->feet.x, self->feet.y);
-    self->state = find_state(self, &ground, waters_surface(&around->water, self->feet.x, self->feet.y));
+    self->state = find_state(self, &ground, environment_water(around, self->feet).surface);
 }

@@ -75,7 +75,7 @@ void picture_draw_masked(picture *self, const masked_pass *pass, const scene *se
     self->stencil_mark = self->stencil_mark % 255 + 1;
     glEnable(GL_STENCIL_TEST);
     for (int is_mask = 1; is_mask >= 0; is_mask--) {
-        GLuint id = scene_use_program(seen, pass->shaders, is_mask ? WITH_MASK : pass->options);
+        GLuint id = scene_use_program(seen, pass->shaders, is_mask ? WITH_MASK | pass->mask_options : pass->options);
         picture_bind_kept(self, id);
         if (pass->set_uniforms) pass->set_uniforms(pass->context, seen, id);
         glColorMask(!is_mask, !is_mask, !is_mask, !is_mask);

@@ -39,6 +39,7 @@ typedef struct masked_pass {
     unsigned options;
     void (*set_uniforms)(const void *context, const scene *seen, GLuint id); /* optional */
     const void *context;
+    unsigned mask_options; /* those that the mask depends on */
 } masked_pass;
 
 /* Both keep the colours first, and need the depths kept. */

@@ -8,7 +8,8 @@
 
 /* Each is a macro in the shaders, so that a world pays only for what it has. */
 #define PROGRAM_OPTIONS(X)                                                                                             \
-    X(DEBUG) X(HOLES) X(SPLATS) X(TINTS) X(DETAIL_MAPS) X(ANISOTROPIC) X(CLOUDS) X(SKY_BOX) X(MASK) X(SUBMERGED)
+    X(DEBUG)                                                                                                           \
+    X(HOLES) X(SPLATS) X(TINTS) X(DETAIL_MAPS) X(ANISOTROPIC) X(CLOUDS) X(SKY_BOX) X(MASK) X(SUBMERGED) X(WATER_PAGES)
 
 #define PROGRAM_OPTION_BIT(name) OPTION_BIT_##name,
 #define PROGRAM_OPTION(name) WITH_##name = 1 << OPTION_BIT_##name,

@@ -31,7 +31,6 @@ struct renderer {
     /* Found again only when the client has news, since a mission may have very many objects. */
     uint64_t revision;
     terrane_id sky_object;
-    ARRAY_OF(terrane_id) water_objects;
 
     scene last;
     double draft_until_s;
@@ -79,8 +78,8 @@ void renderer_destroy(renderer *self) {
     if (!self) return;
     material_layers_destroy(&self->land.surfaces.layers);
     sky_box_destroy(&self->box);
+    water_destroy(&self->seas);
     gpu_close(&self->device);
-    free(self->water_objects.items);
     free(self);
 }
 
@@ -119,12 +118,9 @@ static void find_objects(renderer *self, const terrane_client *client) {
     if (revision == self->revision) return;
     self->revision = revision;
     self->sky_object = 0;
-    self->water_objects.count = 0;
     for (terrane_id id = 0; (id = terrane_next_object(client, id));) {
         if (!self->sky_object && (fields_class_is(client, id, "SkyBox") || fields_class_is(client, id, "Sky")))
             self->sky_object = id;
-        if (fields_class_is(client, id, "WaterPlane") || fields_class_is(client, id, "WaterBlock"))
-            ARRAY_PUSH(&self->water_objects, id);
     }
 }
 
@@ -134,7 +130,7 @@ static bool read_scene(renderer *self, terrane_client *client, const frame_desc 
     if (self->asked_reach != self->effort.reach) {
         self->asked_reach = self->effort.reach;
         terrane_set_view_reach(client, self->asked_reach);
-        terrane_set_streams(client, TERRANE_STREAM_SURFACE | TERRANE_STREAM_TEXTURES);
+        terrane_set_streams(client, TERRANE_STREAM_SURFACE | TERRANE_STREAM_TEXTURES | TERRANE_STREAM_WATER);
     }
     picture_resize(&self->target, frame->width, frame->height, self->effort.samples_across, is_draft);
     scene *seen = &self->last;
@@ -164,6 +160,7 @@ static void update(renderer *self, terrane_client *client, const frame_desc *fra
     if (!is_frozen && !is_early) ground_update_pages(&self->land, &self->last);
     if (is_frozen && !is_plain) relief_update(&self->land.light, &self->last);
     if (is_plain) return;
+    if (!is_frozen && !is_early) water_update_pages(&self->seas, &self->last);
     cost->has_left_work |=
         material_layers_update(&self->land.surfaces.layers, client, cost); /* the table must follow */
     sky_box_update(&self->box, client, self->sky_object, cost);
@@ -201,8 +198,7 @@ static void shade(renderer *self, const frame_desc *frame, bool has_ground) {
         glBindVertexArray(self->no_vertices);
     }
     draw_sky(self, seen);
-    if (has_ground && frame->mode == DRAW_SHADED)
-        water_draw(&self->seas, self->water_objects.items, self->water_objects.count, seen, &self->target);
+    if (has_ground && frame->mode == DRAW_SHADED) water_draw(&self->seas, seen, &self->target);
     if (frame->mode == DRAW_SHADED) picture_smooth_edges(&self->target, seen);
     if (frame->line_count) shapes_draw_lines(&self->bodies, frame, seen);
 }

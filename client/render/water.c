@@ -2,10 +2,11 @@
 
 #include "base/numbers.h"
 #include "render/fields.h"
+#include "render/page_formats.h"
+#include "terrain/water_page.h"
 #include "textures/tiling_noise.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 
 #define RIPPLE_PERIOD_S 1000 /* after which every train of ripples is back where it started */
@@ -33,76 +34,75 @@ static void upload_ripples(void) {
     glGenerateMipmap(GL_TEXTURE_2D);
 }
 
+static bool find_water(const terrane_client *client, page_key key, page_source *out) {
+    return page_source_of_surface(terrane_find_water(client, key.level, key.x, key.y), out);
+}
+
+/* A stand-in is read between the coarser page's samples, so that a river keeps its course and its width. */
+static page_facts fill_water(const page_source *source, page_key key, void *texels) {
+    const water_sample *samples = source->page;
+    water_sample *out = texels;
+    int32_t scale = 1 << source->levels_up;
+    if (scale == 1) memcpy(out, samples, sizeof(water_page));
+    for (int32_t i = 0; scale > 1 && i < PAGE_SAMPLES; i++) {
+        source_cell cell = page_source_cell(source, key, i);
+        const water_sample *south = samples + cell.south_west, *north = south + cell.north_step;
+        water_blend between = water_blend_cell(
+            (water_sample[]){*south, south[cell.east_step], *north, north[cell.east_step]}, cell.u, cell.v);
+        between.inside *= scale, between.offset *= scale;
+        out[i] = water_sample_make(&between);
+    }
+    return (page_facts){.is_remarkable = true};
+}
+
 void water_create(water *self, gpu *device, const relief *light, const sky_box *sky) {
+    static const page_format format = {{GL_TEXTURE_2D_ARRAY, GL_RGBA32UI, GL_RGBA_INTEGER, GL_UNSIGNED_INT,
+                                        sizeof(water_sample), GL_NEAREST, GL_REPEAT},
+                                       PAGE_WATER,
+                                       find_water,
+                                       .fill = fill_water};
     self->light = light;
     self->sky = sky;
     self->ripples = gpu_add_texture(device, TILING_TEXTURE);
     upload_ripples();
+    page_texture_create(&self->pages, device, &format);
+    water_table_create(&self->table, device);
 }
 
-/* Torque levels that colour their water by a texture leave it white here. */
-static void read_color(const terrane_client *client, terrane_id id, const char *field, float out[4]) {
-    fields_color(client, id, field, COLOR_BRIGHTEST_PAINT, out);
-    if (MIN(MIN(out[0], out[1]), out[2]) > 0.7f) memcpy(out, (float[]){0.015f, 0.16f, 0.26f}, 3 * sizeof *out);
-    double murk = 2.5 - 2 * clamp(fields_number(client, id, "clarity"), 0, 1);
-    out[3] = (float)clamp(murk * fields_number(client, id, "waterFogDensity"), 0.01, 1.5);
+void water_destroy(water *self) {
+    water_table_destroy(&self->table);
 }
 
-/* Returns its depth. */
-static float read_block(const terrane_client *client, terrane_id id, water_body *out) {
-    float size[3], rotation[4];
-    fields_numbers(client, id, "scale", size, 3);
-    fields_numbers(client, id, "rotation", rotation, 4);
-    /* Water stays level, and turns by the upright share of its axis, as it does for swimmers. */
-    double sine, cosine, outside[2], length = hypotf(hypotf(rotation[0], rotation[1]), rotation[2]);
-    sin_cos_degrees(length > 0 ? rotation[2] / length * rotation[3] : 0, &sine, &cosine);
-    const double axes[2][2] = {{cosine, -sine}, {sine, cosine}};
-    for (int i = 0; i < 2; i++) {
-        double half = MAX(size[i], 0.01f) / 2;
-        out->to_footprint[i] = (float)(axes[i][0] / half);
-        out->to_footprint[2 + i] = (float)(axes[i][1] / half);
-        outside[i] = MAX(fabs(axes[i][0] * out->centre[0] + axes[i][1] * out->centre[1]) - half, 0.0);
-    }
-    out->distance_m = (float)hypot(outside[0], outside[1]);
-    /* Torque3D's block is centred on its surface, so only its lower half holds water. */
-    return size[2] <= 0 ? INFINITY : terrane_field_is_given(client, id, "surfaceTexture") ? size[2] : size[2] / 2;
+void water_update_pages(water *self, const scene *seen) {
+    page_texture_update(&self->pages, seen, TERRANE_VIEW_REACH, 0);
 }
 
-static void add_body(water *self, const terrane_client *client, terrane_id id, const scene *seen) {
-    bool is_block = fields_class_is(client, id, "WaterBlock");
-    double place[3] = {0};
-    terrane_get_numbers(client, id, is_block ? "surface" : "position", place, 3);
+static void find_water_around_eye(water *self, const scene *seen) {
     const terrane_pose *eye = &seen->sight.eye;
-    water_body body = {.centre = {(float)(place[0] - eye->x), (float)(place[1] - eye->y), (float)(place[2] - eye->z)}};
-    float depth_m = is_block ? read_block(client, id, &body) : INFINITY;
-    if (body.distance_m > seen->weather.visible_m) return;
-    read_color(client, id, "baseColor", body.color);
-    if (body.distance_m == 0 && body.centre[2] > 0 && body.centre[2] < depth_m) {
-        self->is_around_eye = true;
-        read_color(client, id, "underwaterColor", self->around_eye);
-    }
-    int at = MIN(self->count, MAX_WATERS - 1);
-    if (self->count == MAX_WATERS && self->bodies[at].distance_m <= body.distance_m) return;
-    for (; at > 0 && self->bodies[at - 1].distance_m > body.distance_m; at--) self->bodies[at] = self->bodies[at - 1];
-    self->bodies[at] = body;
-    self->count = MIN(self->count + 1, MAX_WATERS);
-}
-
-static GLint locate(GLuint id, int index, const char *member) {
-    char name[48];
-    snprintf(name, sizeof name, "waters[%d].%s", index, member);
-    return glGetUniformLocation(id, name);
+    terrane_water here = {0};
+    terrane_wetness wetness = TERRANE_WATER_NOT_HERE_YET;
+    for (int level = seen->view.finest_level; level < seen->view.level_count && wetness == TERRANE_WATER_NOT_HERE_YET;)
+        wetness = terrane_water_at(seen->client, level++, eye->x, eye->y, &here);
+    double floor_m = wetness == TERRANE_WET ? MIN(here.bottom, here.surface - here.depth) : here.bottom;
+    bool is_pool = fields_class_is(seen->client, here.object, "WaterBlock") ||
+                   fields_class_is(seen->client, here.object, "WaterPlane");
+    bool is_in = here.object && !is_pool && eye->z < here.surface && eye->z > floor_m;
+    terrane_id around = is_in ? here.object : self->table.around_eye;
+    self->overhead_m = is_in ? (float)(here.surface - eye->z) : 0;
+    self->around_eye = around ? water_table_read_look(seen->client, around, "underwaterColor") : (water_look){0};
 }
 
 static void set_uniforms(const void *context, const scene *seen, GLuint id) {
     const water *self = context;
-    for (int i = 0; i < self->count; i++) {
-        glUniform3fv(locate(id, i, "centre"), 1, self->bodies[i].centre);
-        glUniform4fv(locate(id, i, "to_footprint"), 1, self->bodies[i].to_footprint);
-        glUniform4fv(locate(id, i, "color"), 1, self->bodies[i].color);
+    water_table_bind(&self->table, id);
+    if (self->pages.is_remarkable) {
+        gpu_bind_texture(id, "water_samples", self->pages.texture);
+        page_texture_set_uniforms(&self->pages, seen, id, "water_pages");
+        double eye_mm = round(seen->sight.eye.z * 1000);
+        program_set_int(id, "eye_height_mm", (int)clamp(eye_mm, -2.0 * HEIGHT_MAX_MM, 2.0 * HEIGHT_MAX_MM));
     }
-    glUniform4fv(glGetUniformLocation(id, "around_eye"), 1, self->around_eye);
-    program_set_int(id, "water_count", self->count);
+    glUniform4fv(glGetUniformLocation(id, "around_eye"), 1, self->around_eye.color);
+    program_set_float(id, "overhead_m", self->overhead_m);
     program_set_int(id, "reflection_steps", seen->effort->reflection_steps);
     program_set_float(id, "time_s", seen->effort->has_moving_water ? camera_wrap(seen->time_s, RIPPLE_PERIOD_S) : 0);
     gpu_bind_texture(id, "ripples", self->ripples);
@@ -110,15 +110,15 @@ static void set_uniforms(const void *context, const scene *seen, GLuint id) {
     sky_box_bind(self->sky, id);
 }
 
-void water_draw(water *self, const terrane_id *objects, size_t count, const scene *seen, picture *target) {
-    self->count = 0;
-    self->is_around_eye = false;
-    for (size_t i = 0; i < count; i++) add_body(self, seen->client, objects[i], seen);
-    if (!self->count) return;
+void water_draw(water *self, const scene *seen, picture *target) {
+    water_table_update(&self->table, seen);
+    find_water_around_eye(self, seen);
+    if (!self->table.pools_in_sight && !self->pages.is_remarkable && !self->around_eye.id) return;
     seen->cost->has_left_work |= seen->effort->has_moving_water;
     unsigned options = sky_box_options(self->sky, seen);
-    if (!self->is_around_eye) {
-        picture_draw_masked(target, &(masked_pass){PROGRAM_WATER, options, set_uniforms, self}, seen);
+    if (!self->around_eye.id) {
+        unsigned paged = self->pages.is_remarkable ? WITH_WATER_PAGES : 0;
+        picture_draw_masked(target, &(masked_pass){PROGRAM_WATER, options | paged, set_uniforms, self, paged}, seen);
         return;
     }
     picture_keep(target, GL_COLOR_BUFFER_BIT);

@@ -1,30 +1,25 @@
-/* Seas and lakes. They have no triangles: shaders/water.frag lays them over the finished ground. */
+/* Seas, lakes and rivers. They have no triangles: shaders/water.frag lays them over the finished ground. */
 #pragma once
 
+#include "render/page_texture.h"
 #include "render/picture.h"
 #include "render/relief.h"
 #include "render/sky_box.h"
-
-enum { MAX_WATERS = 8 }; /* drawn at once; the nearest are. shaders/water.frag repeats this */
-
-typedef struct water_body {
-    float centre[3]; /* of the surface, from the eye */
-    float to_footprint[4];
-    float color[4];
-    float distance_m;
-} water_body;
+#include "render/water_table.h"
 
 typedef struct water {
     gpu_texture *ripples;
-    water_body bodies[MAX_WATERS];
-    int count;
-    bool is_around_eye;
-    float around_eye[4];
+    page_texture pages;
+    water_table table;
+    water_look around_eye; /* its id is 0 in the air */
+    float overhead_m;      /* from the eye up to the surface of a lake or river that it is in; otherwise 0 */
     const relief *light;
     const sky_box *sky;
 } water;
 
 void water_create(water *self, gpu *device, const relief *light, const sky_box *sky);
+void water_destroy(water *self);
 
-/* `objects` are WaterPlanes and WaterBlocks. */
-void water_draw(water *self, const terrane_id *objects, size_t count, const scene *seen, picture *target);
+/* Uploads what the frame has room for. May change the framebuffer. */
+void water_update_pages(water *self, const scene *seen);
+void water_draw(water *self, const scene *seen, picture *target);

@@ -11,7 +11,8 @@
 static const unsigned subjects_by_kind[PAGE_KIND_COUNT] = {[PAGE_HEIGHT] = TERRANE_FEED_HEIGHTS,
                                                            [PAGE_SPLAT] = TERRANE_FEED_SPLATS,
                                                            [PAGE_COLOR] = TERRANE_FEED_COLORS,
-                                                           [PAGE_PHOTO] = TERRANE_FEED_PHOTOS};
+                                                           [PAGE_PHOTO] = TERRANE_FEED_PHOTOS,
+                                                           [PAGE_WATER] = TERRANE_FEED_WATER};
 
 typedef struct feed_entry {
     uint64_t key;

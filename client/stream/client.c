@@ -43,6 +43,7 @@ void terrane_disconnect(terrane_client *client) {
     texture_cache_free(&client->textures);
     mission_destroy(client->mirror.objects);
     free(client->mirror.photos.items);
+    free(client->mirror.pools.items);
     buffer_free(&client->outgoing);
     free(client);
 }

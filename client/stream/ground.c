@@ -13,7 +13,12 @@ enum { TILE_PAGE_LEVEL = 2 }; /* at which a tile is one page */
 enum { SURFACE_MARGIN = 2 };  /* samples around a place, from which its slope is taken */
 
 /* Sets of kinds. */
-enum { HEIGHTS = 1 << PAGE_HEIGHT, SURFACE = 1 << PAGE_SPLAT | 1 << PAGE_COLOR, PHOTOS = 1 << PAGE_PHOTO };
+enum {
+    HEIGHTS = 1 << PAGE_HEIGHT,
+    SURFACE = 1 << PAGE_SPLAT | 1 << PAGE_COLOR,
+    PHOTOS = 1 << PAGE_PHOTO,
+    WATER = 1 << PAGE_WATER
+};
 
 struct terrane_hold {
     list_node of_client;
@@ -47,7 +52,7 @@ static terrane_hold *hold_pages(terrane_client *client, terrane_hold *replaced, 
     int least = kinds == PHOTOS ? PHOTO_FINEST_LEVEL : PAGE_FINEST_LEVEL;
     if (!arguments_check_range("level", finest, least, PAGE_LEVELS - 1, error) || !check_ground(ground, error))
         return NULL;
-    double margin_m = kinds != HEIGHTS ? SURFACE_MARGIN * page_spacing_m(finest) : 0;
+    double margin_m = kinds & (SURFACE | PHOTOS) ? SURFACE_MARGIN * page_spacing_m(finest) : 0;
     ground = (area){WITHIN_WORLD(ground.x0 - margin_m), WITHIN_WORLD(ground.y0 - margin_m),
                     WITHIN_WORLD(ground.x1 + margin_m), WITHIN_WORLD(ground.y1 + margin_m)};
     size_t count = 0;
@@ -61,12 +66,13 @@ static terrane_hold *hold_pages(terrane_client *client, terrane_hold *replaced, 
     for (int level = coarsest; level >= finest; level--) {
         FOR_EACH_PAGE (key, PAGE_HEIGHT, level, pages_spanning(level, ground)) {
             for (key.kind = 0; key.kind < PAGE_KIND_COUNT; key.kind++) {
-                if (kinds >> key.kind & 1) hold->entries[hold->count++] = page_table_hold(&client->pages, key);
+                if (kinds >> key.kind & 1 && page_key_is_valid(key))
+                    hold->entries[hold->count++] = page_table_hold(&client->pages, key);
             }
         }
     }
     list_append(&client->pages.holds, &hold->of_client, hold);
-    client->pages.hold_pages += count;
+    client->pages.hold_pages += hold->count;
     release(client, replaced);
     client_flush(client);
     return hold;
@@ -101,6 +107,11 @@ terrane_hold *terrane_hold_surface(terrane_client *client, int level, double x0,
 terrane_hold *terrane_hold_photo(terrane_client *client, int level, double x0, double y0, double x1, double y1,
                                  terrane_error *error) {
     return hold_pages(client, NULL, PHOTOS, level, level, (area){x0, y0, x1, y1}, error);
+}
+
+terrane_hold *terrane_hold_water(terrane_client *client, int level, double x0, double y0, double x1, double y1,
+                                 terrane_error *error) {
+    return hold_pages(client, NULL, HEIGHTS | WATER, level, MAX(level, 0), (area){x0, y0, x1, y1}, error);
 }
 
 terrane_hold *terrane_hold_tile(terrane_client *client, int32_t x, int32_t y, terrane_error *error) {
@@ -175,6 +186,10 @@ int terrane_finest_level(const terrane_client *client) {
 unsigned terrane_page_detail(const terrane_client *client, int level, int32_t x, int32_t y) {
     if (level > 0 || level < PHOTO_FINEST_LEVEL) return 0;
     return page_table_detail(&client->pages, (page_key){PAGE_HEIGHT, level, x, y});
+}
+
+const terrane_surface_page *terrane_find_water(const terrane_client *client, int level, int32_t x, int32_t y) {
+    return find_surface(client, (page_key){PAGE_WATER, level, x, y});
 }
 
 const terrane_surface_page *terrane_find_photo(const terrane_client *client, int level, int32_t x, int32_t y) {

@@ -149,6 +149,7 @@ void object_mirror_settle(object_mirror *self) {
     material_table_read(self->objects, &self->materials);
     surface_rules_read(&self->rules, self->objects, &self->materials);
     photo_list_read(&self->photos, self->objects);
+    self->has_water_pages = water_pools_read(&self->pools, self->objects);
 }
 
 void object_mirror_offer(object_mirror *self, buffer *outgoing) {
@@ -161,6 +162,7 @@ void object_mirror_offer(object_mirror *self, buffer *outgoing) {
 }
 
 bool object_mirror_world_has(const object_mirror *self, page_kind kind) {
+    if (kind == PAGE_WATER) return self->has_water_pages;
     if (kind == PAGE_PHOTO) return self->photos.count > 0;
     return kind == PAGE_HEIGHT || (kind == PAGE_SPLAT ? self->materials.has_splats : self->materials.has_colors);
 }

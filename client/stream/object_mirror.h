@@ -1,6 +1,7 @@
 /* Keeps the caller's object tree like the server's, and tells the feeds what has changed in it. */
 #pragma once
 
+#include "mission/water_pool.h"
 #include "net/message.h"
 #include "stream/photo_list.h"
 #include "stream/surface_rules.h"
@@ -18,6 +19,8 @@ typedef struct object_mirror {
     material_table materials;
     surface_rules rules;
     photo_list photos;
+    water_pools pools;
+    bool has_water_pages;
     double visible_m;
     int32_t finest_level;
 } object_mirror;

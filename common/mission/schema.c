@@ -402,6 +402,13 @@ static const field_spec lake_fields[] = {
     WATER_FIELDS,
 };
 
+static const field_spec torque_river_fields[] = {
+    {"Node", TEXT, .help = "`X Y Z WIDTH DEPTH`, given once for each point. Z is its surface."},
+    {"FlowMagnitude", NUMBER(-1e6, 1e6), .fallback = "1",
+     .help = "Metres a second on level stretches; more where it is steep. The water always runs downhill."},
+    WATER_FIELDS,
+};
+
 #define FIELDS(table) .fields = (table), .field_count = COUNT_OF(table)
 
 static const class_spec classes[CLASS_COUNT] = {
@@ -444,6 +451,8 @@ static const class_spec classes[CLASS_COUNT] = {
                              FIELDS(river_fields), .is_terrane_only = true},
     [CLASS_TERRAIN_LAKE] = {"TerrainLake", "Still water within an outline.", FIELDS(lake_fields),
                             .is_terrane_only = true},
+    [CLASS_RIVER] = {"River", "Torque's river. It is drawn and swum in, but changes no heights.",
+                     FIELDS(torque_river_fields)},
     [CLASS_TERRAIN_PHOTO] = {"TerrainPhoto", "An aerial photograph that lies on the ground. Paint covers it.",
                              FIELDS(photo_fields), .is_terrane_only = true},
 };

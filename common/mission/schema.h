@@ -79,6 +79,7 @@ typedef enum class_id {
     CLASS_TERRAIN_ROAD,
     CLASS_TERRAIN_RIVER,
     CLASS_TERRAIN_LAKE,
+    CLASS_RIVER,
     CLASS_COUNT
 } class_id;
 

@@ -5,6 +5,7 @@
 #include "terrain/height_codec.h"
 #include "terrain/splat_changes.h"
 #include "terrain/splat_layers.h"
+#include "terrain/water_codec.h"
 
 #include <string.h>
 #include <xxhash.h>
@@ -12,7 +13,7 @@
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "page hashes are defined over little-endian samples");
 
 /* The numbers travel on the wire: append only. */
-enum { HEIGHT_PAGE = 1, HEIGHT_DELTA, SPLAT_LAYERS, SPLAT_CHANGES, COLOR_CHANGES, PHOTO_CHANGES };
+enum { HEIGHT_PAGE = 1, HEIGHT_DELTA, SPLAT_LAYERS, SPLAT_CHANGES, COLOR_CHANGES, PHOTO_CHANGES, WATER_CHANGES };
 
 /* clang-format off */
 const page_kind_row page_kind_rows[PAGE_KIND_COUNT] = {
@@ -31,6 +32,9 @@ const page_kind_row page_kind_rows[PAGE_KIND_COUNT] = {
     [PAGE_PHOTO]  = {sizeof(photo_page), {32}, (const uint8_t[4]){0}, .is_surface = true,
                      .delta_codec = PHOTO_CHANGES, .encode_delta = photo_page_encode_delta,
                      .apply_delta = photo_page_apply_delta},
+    [PAGE_WATER]  = {sizeof(water_page), {8 * sizeof(water_sample)}, &(const water_sample){0}, .is_surface = true,
+                     .delta_codec = WATER_CHANGES, .encode_delta = water_codec_encode_delta,
+                     .apply_delta = water_codec_apply_delta},
 };
 /* clang-format on */
 

@@ -8,6 +8,7 @@
 #include "terrain/height_page.h"
 #include "terrain/photo_page.h"
 #include "terrain/surface_page.h"
+#include "terrain/water_page.h"
 
 /* Room for one of any kind. */
 typedef union any_page {
@@ -15,6 +16,7 @@ typedef union any_page {
     splat_page splat;
     color_page colors;
     photo_page photo;
+    water_page water;
 } any_page;
 
 /* An encoder may decline, and what it has written is then dropped. A decoder's input may be hostile; if `in` has

@@ -13,7 +13,7 @@ enum {
     PAGE_MARGIN = 4          /* pages exist this far past the world's edge, so that a view from the edge is complete */
 };
 
-typedef enum page_kind { PAGE_HEIGHT, PAGE_SPLAT, PAGE_COLOR, PAGE_PHOTO, PAGE_KIND_COUNT } page_kind;
+typedef enum page_kind { PAGE_HEIGHT, PAGE_SPLAT, PAGE_COLOR, PAGE_PHOTO, PAGE_WATER, PAGE_KIND_COUNT } page_kind;
 
 typedef struct page_key {
     page_kind kind;
