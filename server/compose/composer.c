@@ -6,6 +6,7 @@
 #include "base/shared.h"
 #include "compose/brush_painter.h"
 #include "compose/fine_heights.h"
+#include "compose/road_painter.h"
 #include "compose/stamp_painter.h"
 #include "compose/surface_painter.h"
 #include "terrain/any_page.h"
@@ -37,6 +38,7 @@ typedef struct sheet {
 struct composer {
     const kernels *loops;
     stamp_painter *painter;
+    road_painter *roads;
     stamp_viewer viewer;
     fine_heights *fine; /* made when first needed */
     const page_plan *plan;
@@ -53,6 +55,7 @@ struct composer {
 void page_plan_free(page_plan *self) {
     for (size_t i = 0; i < self->steps.count; i++) shared_release(self->steps.items[i].brushwork);
     free(self->steps.items);
+    for (int kind = 0; kind < SPLINE_KIND_COUNT; kind++) piece_list_free(&self->pieces[kind]);
     for (size_t i = 0; i < self->coarser_count; i++) page_plan_free(&self->coarser[i]);
     free(self->coarser);
     shared_release(self->stack);
@@ -62,6 +65,7 @@ void page_plan_free(page_plan *self) {
 composer *composer_create(const kernels *loops) {
     composer *self = memory_alloc(1, sizeof *self);
     self->loops = loops;
+    self->roads = road_painter_create(loops);
     self->viewer.reader.codec = grid_codec_create();
     self->painter = stamp_painter_create(loops, &self->viewer);
     return self;
@@ -69,6 +73,7 @@ composer *composer_create(const kernels *loops) {
 
 void composer_destroy(composer *self) {
     free(self->painter);
+    road_painter_destroy(self->roads);
     free(self->fine);
     stamp_viewer_free(&self->viewer);
     for (size_t i = 1; i < COUNT_OF(self->sheets); i++) {
@@ -266,7 +271,9 @@ static void take_steps(composer *self, size_t start, size_t end) {
     raster_reader_rest(&self->viewer.reader);
 }
 
-static void quantize(composer *self, rect part, height_page *heights) {
+/* Lays what lies above all layers, and quantizes. */
+static void finish_heights(composer *self, rect part, height_page *heights) {
+    road_painter_apply(self->roads, &self->plan->pieces[SPLINE_ROAD], self->plan->key, part, heights->mm);
     heights->step_mm = self->plan->step_mm;
     heights->detail = self->plan->detail;
     for (int32_t y = part.y0; y < part.y1; y++)
@@ -303,7 +310,7 @@ void composer_run(composer *self, const page_plan *plan, rect part, void *page) 
         compose_fine_heights(self, plan, part, page);
     else
         take_steps(self, first_shown_step(plan), plan->steps.count);
-    if (plan->key.kind == PAGE_HEIGHT) quantize(self, part, page);
+    if (plan->key.kind == PAGE_HEIGHT) finish_heights(self, part, page);
 }
 
 static size_t count_bedrock_steps(const page_plan *plan) {
@@ -332,7 +339,7 @@ void composer_run_on_bedrock(composer *self, const page_plan *plan, const height
         page->holes[i / 8] |= (uint8_t)(bedrock->holes[i / 8] & (1 << (i % 8)));
     }
     take_steps(self, count_bedrock_steps(plan), plan->steps.count);
-    quantize(self, part, page);
+    finish_heights(self, part, page);
 }
 
 damage_place composer_take_lack(composer *self) {

@@ -2,7 +2,7 @@
  * thread, the kernels nor the part asked for changes a bit of the result. */
 #pragma once
 
-#include "compose/layer.h"
+#include "compose/spline_set.h"
 #include "terrain/height_page.h"
 
 typedef struct plan_step {
@@ -20,7 +20,8 @@ typedef struct page_plan {
         plan_step *items;
         size_t count, capacity;
     } steps;
-    uint64_t stack_number; /* plans of one world that agree in it differ only in their brushwork */
+    piece_list pieces[SPLINE_KIND_COUNT]; /* of the roads and rivers that shape its heights, after all steps */
+    uint64_t stack_number; /* plans of one world that agree in it differ only in their brushwork and pieces */
     damage_place lack;     /* a brush page that could not be read, and is left out */
 
     bool is_fine;    /* the world's spacing is under a metre */
@@ -43,8 +44,8 @@ void composer_destroy(composer *self);
 /* Overwrites `part` of `page`, which is the struct of the plan's kind. Heights are quantized, and get their step. */
 void composer_run(composer *self, const page_plan *plan, rect part, void *page);
 
-/* Bedrock is a height page under all its brushwork, before quantizing. Strokes leave it as it is, so whoever keeps it
- * need not compose the stamps again. There is none where a stamp lies above brushwork, nor below level 0. */
+/* Bedrock is a height page under all its brushwork and roads, before quantizing. Strokes leave it as it is, so whoever
+ * keeps it need not compose the stamps again. There is none where a stamp lies above brushwork, nor below level 0. */
 bool page_plan_has_bedrock(const page_plan *self);
 void composer_find_bedrock(composer *self, const page_plan *plan, rect part, height_page *out);
 

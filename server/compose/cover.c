@@ -36,12 +36,23 @@ static void drop_steps(const cover *self, page_plan *plan,
     plan->steps.count = kept;
 }
 
+static bool has_pieces_within(const page_plan *plan, rect samples) {
+    rect part = page_key_part(plan->key, samples);
+    for (const piece_list *pieces = plan->pieces; pieces < plan->pieces + SPLINE_KIND_COUNT; pieces++) {
+        for (size_t i = 0; i < pieces->count; i++) {
+            if (!rect_is_empty(rect_intersection(page_key_part_within(plan->key, pieces->items[i]->box), part)))
+                return true;
+        }
+    }
+    return false;
+}
+
 void cover_add_kind(cover *self, const snapshot *source, page_kind kind) {
     FOR_EACH_PAGE (key, kind, 0, page_range_holding(self->samples)) {
         page_plan plan = snapshot_plan(source, key);
         plan.step_mm = 1;
         drop_steps(self, &plan, is_plane); /* other brushwork is no cover */
-        bool is_covered = false;
+        bool is_covered = has_pieces_within(&plan, self->samples);
         for (size_t i = 0; i < plan.steps.count; i++) is_covered |= covers(self, &plan, &plan.steps.items[i]);
         if (is_covered)
             ARRAY_PUSH(self, plan);
@@ -58,6 +69,7 @@ void cover_free(cover *self) {
 
 void cover_lift(const cover *self, page_plan *plan) {
     drop_steps(self, plan, covers);
+    for (int kind = 0; kind < SPLINE_KIND_COUNT; kind++) plan->pieces[kind].count = 0;
 }
 
 /* Composes the page as if the brush layer had these planes too, each of them holding `values`. */

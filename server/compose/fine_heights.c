@@ -50,7 +50,7 @@ static bool brings_detail(const page_plan *plan, const layer *applied) {
 }
 
 static unit unit_at(const page_plan *plan, size_t start) {
-    unit found = {top_of(plan->steps.items[start].applied), start, start};
+    unit found = {top_of(plan->steps.items[start].applied), .start = start, .end = start};
     for (; found.end < plan->steps.count && top_of(plan->steps.items[found.end].applied) == found.top; found.end++) {
         const layer *each = plan->steps.items[found.end].applied;
         found.has_detail |= brings_detail(plan, each);

@@ -2,6 +2,7 @@
  * same order on each sample, so they give the same bits. */
 #pragma once
 
+#include "compose/road_kernels.h"
 #include "mission/schema.h"
 #include "terrain/page_key.h"
 
@@ -112,6 +113,15 @@ typedef struct kernels {
     void (*add_ridges)(const noise_run *noise, double cell_m, float amplitude, size_t count, ridge_run *land);
 
     void (*quantize)(int32_t *mm, size_t count, int32_t step_mm);
+
+    /* The lowest and the highest sample, in turn, of each of a row of blocks in a page. */
+    void (*range_blocks)(const int32_t *mm, size_t count, int32_t *ranges);
+
+    /* Adds an edge to a block. */
+    void (*limit_by_road)(const road_edge *edge, road_block *block, road_limits *out);
+
+    /* The block's new heights. True if a fill lies above a cut beside the roads; such a sample is yet to be solved. */
+    bool (*settle_roads)(const road_block *block, int32_t *mm);
 } kernels;
 
 /* The sets that this processor can run, from the portable one at 0 to the fastest. NULL past that. */

@@ -178,8 +178,24 @@ static page_plan plan_page(layer_stack *self, const brushwork *strokes, page_key
     return plan;
 }
 
+spline_set *layer_stack_splines(const layer_stack *self) {
+    return self->splines;
+}
+
+static void plan_pieces(const layer_stack *self, page_plan *plan) {
+    int32_t level = plan->key.level;
+    area ground = page_key_area(plan->key);
+    double reach_m = layer_stack_reach_m(self, level);
+    ground = (area){ground.x0 - reach_m, ground.y0 - reach_m, ground.x1 + reach_m, ground.y1 + reach_m};
+    for (spline_kind kind = 0; kind < SPLINE_KIND_COUNT; kind++) {
+        spline_set_find_shaping(self->splines, kind, ground, level, &plan->pieces[kind]);
+        if (plan->pieces[kind].count && plan->is_fine && level == 0) plan->detail |= 1 << PAGE_HEIGHT;
+    }
+}
+
 page_plan layer_stack_plan(layer_stack *self, const brushwork *strokes, page_key key) {
     page_plan plan = plan_page(self, strokes, key, key.kind == PAGE_HEIGHT && key.level == 0 && self->finest_level < 0);
+    if (key.kind == PAGE_HEIGHT && self->splines) plan_pieces(self, &plan);
     if (key.kind != PAGE_HEIGHT || key.level >= 0) return plan;
     rect pages = page_range_holding(upsampling_source(page_key_samples(key), -key.level));
     plan.coarser = memory_alloc(rect_count(pages), sizeof *plan.coarser);

@@ -17,6 +17,12 @@ typedef struct stack_change {
 status layer_stack_build(const mission *objects, block_cache *blocks, const stack_change *change, layer_stack **out,
                          fault *why);
 
+/* The stack keeps them. A build from a `change` leaves them as they were. */
+spline_set *layer_stack_splines(const layer_stack *self);
+
+/* Replaces `*self` by a stack with the same layers, and takes over the reference to `splines`. */
+void layer_stack_replace_splines(layer_stack **self, spline_set *splines);
+
 /* The ids that material_table_read would find in the stack's objects, without a walk over them. */
 void layer_stack_read_materials(const layer_stack *self, const mission *objects, material_table *out);
 

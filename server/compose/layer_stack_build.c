@@ -82,6 +82,7 @@ static void release_stack(void *block) {
     layer_stack *self = block;
     layer_index_free(&self->index);
     shared_release(self->by_id);
+    shared_release(self->splines);
     free(self->brush_layers.items);
 }
 
@@ -90,6 +91,26 @@ static layer_stack *create_stack(const layer_stack *content) {
     layer_stack *self = shared_create_holder(content, sizeof *self, release_stack);
     self->number = ++last_number;
     return self;
+}
+
+/* Without its splines. */
+static layer_stack *copy_stack(const layer_stack *original) {
+    layer_stack *copy = create_stack(original);
+    shared_retain(copy->by_id);
+    copy->index = layer_index_copy(&original->index);
+    copy->splines = NULL;
+    copy->brush_layers = (layer_list){0};
+    for (size_t i = 0; i < original->brush_layers.count; i++)
+        ARRAY_PUSH(&copy->brush_layers, original->brush_layers.items[i]);
+    return copy;
+}
+
+void layer_stack_replace_splines(layer_stack **self, spline_set *splines) {
+    layer_stack *copy = copy_stack(*self);
+    copy->number = (*self)->number;
+    copy->splines = splines;
+    shared_release(*self);
+    *self = copy;
 }
 
 /* Torque draws all its blocks, in no order. Here they share the places that blocks have in the stack, finer over
@@ -170,12 +191,7 @@ static status insert_layers(builder *self, const object *root) {
 static status build_touched(builder *self, const mission *objects, const map *left) {
     const layer_stack *previous = self->previous;
     if (!left || previous->has_ranked_blocks || !is_local(left) || !is_local(self->touched)) return STATUS_LIMIT;
-    layer_stack *made = self->made = create_stack(previous);
-    shared_retain(made->by_id);
-    made->index = layer_index_copy(&previous->index);
-    made->brush_layers = (layer_list){0};
-    for (size_t i = 0; i < previous->brush_layers.count; i++)
-        ARRAY_PUSH(&made->brush_layers, previous->brush_layers.items[i]);
+    layer_stack *made = self->made = copy_stack(previous);
     layer_stack_read_materials(made, objects, &self->materials);
     remove_layers(made, left);
     remove_layers(made, self->touched); /* which may hold what has been moved out of another */
@@ -194,6 +210,8 @@ status layer_stack_build(const mission *objects, block_cache *blocks, const stac
         result = build_all(&building, objects);
     }
     free(building.torque_blocks.items);
+    if (result == STATUS_OK && change) building.made->splines = shared_retain(change->previous->splines);
+    if (result == STATUS_OK && !change) result = spline_set_add_all(&building.made->splines, objects, why);
     if (result == STATUS_OK)
         *out = building.made;
     else
