@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "compose/object_assets.h"
 #include "history/effect.h"
+#include "history/spline_changes.h"
 
 #include <math.h>
 #include <string.h>
@@ -124,7 +125,9 @@ static status change_objects(application *self) {
     report_assets(self, before->objects);
     report_assets(self, after->objects);
     self->news->changes_history_limit |= world_history_bytes(after->objects) != world_history_bytes(before->objects);
-    return before->stack ? change_stack(self) : STATUS_OK;
+    if (!before->stack) return STATUS_OK;
+    TRY(change_stack(self));
+    return spline_changes_apply(before, after, &self->effects, &self->news->ground, self->why);
 }
 
 /* A log that is being replayed has no stack yet. Its edits were confirmed, so damage must not keep them out. */
