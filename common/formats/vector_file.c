@@ -145,6 +145,8 @@ static status decode_text(vector_file *self, const char **name, fault *why) {
     char *start = buffer_text(&self->text);
     start += strspn(start, SPACES);
     if (strncmp(start, "<?xml", 5) == 0 && strchr(start, '>')) start = strchr(start, '>') + 1;
+    if (!strchr(uses_driver(self, "GeoJSON") ? "{\x1e" : "<" SPACES, *start))
+        return FAIL(why, STATUS_DAMAGED, "%s has other text before its map; remove that", self->shown);
     find_credit(self, start);
     VSIFCloseL(VSIFileFromMemBuffer(self->text_name, (GByte *)start, strlen(start), FALSE));
     *name = self->text_name;
@@ -195,7 +197,12 @@ static bool is_sequence(vector_file *self) {
 
 static GDALDatasetH open_dataset(vector_file *self, const char *name) {
     if (uses_driver(self, "OSM")) return open_osm(self, name);
-    if (uses_driver(self, "GeoJSON") && is_sequence(self)) return gdal_open_vetted(name, "GeoJSONSeq", NULL);
+    if (uses_driver(self, "GeoJSON")) { /* named, since the drivers' own guess goes by the order of the members */
+        const char *driver = is_sequence(self) ? "GeoJSONSeq" : "GeoJSON";
+        SCOPED(buffer) named = {0};
+        buffer_print(&named, "%s:%s", driver, name);
+        return gdal_open_vetted(buffer_text(&named), driver, NULL);
+    }
     if (!uses_driver(self, "ESRI Shapefile")) return gdal_open_vetted(name, self->format->driver, NULL);
     self->own_crs = read_prj(self->path);
     CPLErrorReset();
@@ -204,6 +211,8 @@ static GDALDatasetH open_dataset(vector_file *self, const char *name) {
 
 static status fail_as_damaged(const vector_file *self, fault *why) {
     status result = gdal_fail_as_damaged(self->shown, why);
+    char *copy = strstr(why->text, self->text_name);
+    if (copy) snprintf(copy, sizeof why->text - (size_t)(copy - why->text), "it)");
     archive_name_members(why->text);
     return result;
 }

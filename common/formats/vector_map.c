@@ -270,6 +270,8 @@ static void append_left_out(const vector_map *self, buffer *out) {
                                          : map_kind_rows[i].word);
         separator = ", ";
     }
+    if (self->left_out[LEFT_BROKEN])
+        buffer_print(out, " (too few points, coordinates that are no numbers, or a ring that crosses itself)");
 }
 
 static status fail_as_elsewhere(const vector_map *self, fault *why) {

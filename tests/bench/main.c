@@ -15,7 +15,7 @@
 
 #define PROGRAM "terrane-bench"
 
-enum { MAX_BENCHMARKS = 32, MAX_OPTIONS = 32 };
+enum { MAX_BENCHMARKS = 64, MAX_OPTIONS = 32 };
 
 static const char *names[MAX_BENCHMARKS + 1];
 static benchmark *benchmarks[MAX_BENCHMARKS];
