@@ -1,22 +1,14 @@
 // The triangles leave only their depth, which ground.frag then shades once a pixel. The debug views also get marks.
 #include "levels.glsl"
-
-uniform sampler2DArray heights;
+#include "holes.glsl"
 
 in vec3 position;
-in vec2 in_ring;
+in vec2 in_grid;
 in float blended_level;
 out vec4 marks;
 
-// The last bit of a height says so.
-bool is_hole() {
-    int level = int(level_at(position, height_pages.half_reach, height_pages.finest_level));
-    ivec2 cell = ivec2(mod(floor(SAMPLE_AT(height_pages, position, level)) + 0.5, height_pages.side));
-    return (floatBitsToUint(texelFetch(heights, ivec3(cell, level), 0).r) & 1u) != 0u;
-}
-
 float wire() {
-    vec3 lines = vec3(in_ring, in_ring.x - in_ring.y);
+    vec3 lines = vec3(in_grid, in_grid.x - in_grid.y);
     vec3 pixels = abs(fract(lines + 0.5) - 0.5) / max(fwidth(lines), 1e-6);
     return 1.0 - smoothstep(0.0, 1.0, min(pixels.x, min(pixels.y, pixels.z)));
 }
@@ -28,6 +20,6 @@ void main() {
     if (mode == SHOW_LEVELS) marks.rgb = 0.26 + 0.22 * cos(2.0 * blended_level + vec3(0.0, 2.1, 4.2));
 #endif
 #ifdef HOLES
-    if (is_hole()) discard;
+    if (hole_at(position) > 0.5) discard;
 #endif
 }

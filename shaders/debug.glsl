@@ -11,10 +11,10 @@ float grid_lines(Spot spot, float spacing) {
 
 // Green where the page that is wanted has come, paler on coarser levels; yellow to red where a coarser one stands in.
 vec3 streaming_color(Spot spot) {
-    int level = int(level_at(spot.position, height_pages.half_reach, height_pages.finest_level));
+    int level = int(floor(LEVEL_AT(height_pages, spot.position)));
     ivec2 page = ivec2(mod(SAMPLE_AT(height_pages, spot.position, level), height_pages.side)) / 128;
-    float lacking = float(texelFetch(arrivals, ivec3(page, level), 0).r);
-    vec3 state = lacking == 0.0 ? mix(vec3(0.02, 0.25, 0.03), vec3(0.2, 0.3, 0.3), min(float(level) / 4.0, 1.0))
+    float lacking = float(texelFetch(arrivals, ivec3(page, level - FINEST_LEVEL), 0).r);
+    vec3 state = lacking == 0.0 ? mix(vec3(0.02, 0.25, 0.03), vec3(0.2, 0.3, 0.3), clamp(float(level) / 4.0, 0.0, 1.0))
                                 : vec3(0.6, 0.5 / (lacking * lacking), 0.01);
     return mix(state * (1.0 - 0.6 * grid_lines(spot, 128.0)), vec3(4.0), grid_lines(spot, 512.0));
 }

@@ -3,7 +3,6 @@
 // Every loop counts up to a constant, whatever else may end it sooner: a NaN must not be able to hang the GPU.
 
 const int LEVELS = 15;
-const int PATCH_CELLS = 16;
 
 // The draw_mode of renderer.h.
 const int SHADED = 0, WIREFRAME = 1, SHOW_LEVELS = 2, SILHOUETTE = 3, SHOW_TILES = 4, SHOW_NORMALS = 5,

@@ -25,3 +25,10 @@ mat2x3 pixel_footprint(vec3 ray, float ahead, vec3 normal) {
     float pixel = 2.0 * ahead * half_picture.y / picture_pixels.y;
     return pixel * mat2x3(eye_right + slide * dot(normal, eye_right), eye_up + slide * dot(normal, eye_up));
 }
+
+// What the depth buffer holds for a point this far ahead.
+float depth_of(float ahead) {
+    int slice = ahead <= slice_far.x ? 0 : ahead <= slice_far.y ? 1 : 2;
+    float near = slice_near[slice], far = slice_far[slice];
+    return (float(slice) + slice_share * clamp((1.0 - near / ahead) * far / (far - near), 0.0, 1.0)) / 4.0;
+}

@@ -1,7 +1,8 @@
 // Slope, sunshine and hollowness in the middle of each cell of one level. Each level looks only a few cells towards the
 // sun, and asks the next coarser one what lies beyond, so shadows reach from the horizon at a fixed cost.
 uniform sampler2DArray heights, coarser_relief, coarser_shadows;
-uniform int side, level, steps;
+uniform int side, layer, steps;
+uniform float spacing, height_step;
 uniform bool has_coarser;
 uniform vec2 sunward;     // one cell long
 uniform vec2 limb_slopes; // of the rays from the top and the bottom of the sun
@@ -13,8 +14,8 @@ flat in vec2 wrapped;
 layout(location = 0) out vec4 relief;
 layout(location = 1) out vec2 shadows; // how far the full and the partial shadow reach above the ground, in cells
 
-float height_at(vec2 place, int of_level) {
-    return textureLod(heights, vec3((place + 0.5) / float(side), of_level), 0.0).r / float(1 << level);
+float height_at(vec2 place, int of_layer) {
+    return textureLod(heights, vec3((place + 0.5) / float(side), of_layer), 0.0).r / spacing;
 }
 
 int steps_within_known(vec2 place) {
@@ -23,27 +24,49 @@ int steps_within_known(vec2 place) {
     return min(int(min(room.x, room.y)), steps);
 }
 
+// How far a sample lies off the coarser level's triangles, in metres.
+float departure_at(vec2 place) {
+    vec2 first = floor(0.5 * place);
+    return spacing * abs(height_at(place, layer) - 0.5 * (height_at(first, layer + 1) + height_at(place - first, layer + 1)));
+}
+
+// Below level 0, ground without detail lies on the coarser triangles. Its own slopes would show their facets, and the
+// rounding of its heights.
+float detail_around(vec2 corner) {
+    float most = 0.0;
+    for (int i = 0; i < 4; i++) {
+        vec2 outward = vec2(i & 1, i >> 1);
+        most = max(most, max(departure_at(corner + outward), departure_at(corner + 3.0 * outward - 1.0)));
+    }
+    return smoothstep(0.6, 1.6, most / height_step);
+}
+
 void main() {
     vec2 place = gl_FragCoord.xy + wrapped;
-    vec4 corners = vec4(height_at(place - 0.5, level), height_at(place + vec2(0.5, -0.5), level),
-                        height_at(place + vec2(-0.5, 0.5), level), height_at(place + 0.5, level));
+    vec4 corners = vec4(height_at(place - 0.5, layer), height_at(place + vec2(0.5, -0.5), layer),
+                        height_at(place + vec2(-0.5, 0.5), layer), height_at(place + 0.5, layer));
     vec2 slope = 0.5 * (corners.yz - corners.xx + corners.ww - corners.zy);
     float height = dot(corners, vec4(0.25));
-    float around = height_at(place + vec2(2, 1), level) + height_at(place + vec2(-1, 2), level) +
-                   height_at(place - vec2(2, 1), level) + height_at(place - vec2(-1, 2), level);
+    float around = height_at(place + vec2(2, 1), layer) + height_at(place + vec2(-1, 2), layer) +
+                   height_at(place - vec2(2, 1), layer) + height_at(place - vec2(-1, 2), layer);
     float hollowness = clamp((0.25 * around - height) / 2.2, -0.25, 0.25);
 
     vec2 shadow = vec2(-1e4);
     int step_count = has_coarser ? steps : steps_within_known(place);
     for (int i = 1; i <= MAX_STEPS && i <= step_count; i++) {
-        shadow = max(shadow, height_at(place + float(i) * sunward, level) - height - float(i) * limb_slopes);
+        shadow = max(shadow, height_at(place + float(i) * sunward, layer) - height - float(i) * limb_slopes);
     }
     if (has_coarser) {
-        int layer = (level + 1) >> 1;
         vec2 end = 0.5 * (place + float(steps) * sunward);
-        vec2 beyond = 2.0 * textureLod(coarser_shadows, vec3(end / float(side), layer), 0.0).rg;
-        shadow = max(shadow, beyond + height_at(end, level + 1) - height - float(steps) * limb_slopes);
-        hollowness += textureLod(coarser_relief, vec3(0.5 * place / float(side), layer), 0.0).w;
+        vec2 beyond = 2.0 * textureLod(coarser_shadows, vec3(end / float(side), (layer + 1) >> 1), 0.0).rg;
+        shadow = max(shadow, beyond + height_at(end, layer + 1) - height - float(steps) * limb_slopes);
+        vec4 coarser = textureLod(coarser_relief, vec3(0.5 * place / float(side), (layer + 1) >> 1), 0.0);
+#ifdef FINE
+        float detail = detail_around(floor(place));
+        slope = mix(coarser.xy, slope, detail);
+        hollowness *= detail;
+#endif
+        hollowness += coarser.w;
     }
 
     // A little past 0 and 1, so that filtering puts the edge between the cells' middles where it belongs.

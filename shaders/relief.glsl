@@ -8,13 +8,13 @@ struct Relief {
 };
 
 vec3 relief_place(vec3 position, int level) {
-    return vec3(SAMPLE_AT(height_pages, position, level) / height_pages.side, level >> 1);
+    return vec3(SAMPLE_AT(height_pages, position, level) / height_pages.side, LAYER_OF(height_pages, level) >> 1);
 }
 
 Relief relief_at(vec3 position) {
-    float level = level_at(position, height_pages.half_reach, height_pages.finest_level);
-    int fine = int(level), coarse = min(fine + 1, coarsest_level);
-    bool fine_is_even = (fine & 1) == 0;
+    float level = LEVEL_AT(height_pages, position);
+    int fine = int(floor(level)), coarse = min(fine + 1, coarsest_level);
+    bool fine_is_even = (LAYER_OF(height_pages, fine) & 1) == 0;
     vec4 even = textureLod(even_relief, relief_place(position, fine_is_even ? fine : coarse), 0.0);
     vec4 odd = textureLod(odd_relief, relief_place(position, fine_is_even ? coarse : fine), 0.0);
     vec4 both = fine_is_even ? even : odd; // past the coarsest level, the other texture may hold anything

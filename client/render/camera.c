@@ -56,17 +56,25 @@ bool camera_slice_overlaps(int slice, float nearest_m, float furthest_m) {
     return nearest_m <= slice_far_m[slice] && furthest_m >= slice_near_m[slice];
 }
 
-void camera_begin_slice(const camera *self, int slice, GLuint id) {
+static void set_projection(const camera *self, float near_m, float far_m, GLuint id) {
     mat4 view, projection, both;
     vec3 forward, up;
     memcpy(forward, self->forward, sizeof forward);
     memcpy(up, self->up, sizeof up);
     glm_look(GLM_VEC3_ZERO, forward, up, view);
-    glm_perspective(2 * atanf(self->half_height), self->half_width / self->half_height, slice_near_m[slice],
-                    slice_far_m[slice], projection);
+    glm_perspective(2 * atanf(self->half_height), self->half_width / self->half_height, near_m, far_m, projection);
     glm_mat4_mul(projection, view, both);
     glUniformMatrix4fv(glGetUniformLocation(id, "projection"), 1, GL_FALSE, both[0]);
+}
+
+void camera_begin_slice(const camera *self, int slice, GLuint id) {
+    set_projection(self, slice_near_m[slice], slice_far_m[slice], id);
     glDepthRange(slice / 4.0, ((float)slice + SLICE_SHARE) / 4.0);
+}
+
+void camera_begin_all_slices(const camera *self, GLuint id) {
+    set_projection(self, 0.001f, slice_far_m[DEPTH_SLICES - 1], id);
+    glDepthRange(0, 1);
 }
 
 float camera_depth_of(float ahead_m) {

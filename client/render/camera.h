@@ -29,6 +29,9 @@ bool camera_slice_overlaps(int slice, float nearest_m, float furthest_m);
 /* Sets the depth range, and `projection` of the current program. */
 void camera_begin_slice(const camera *self, int slice, GLuint id);
 
+/* The same for a program that writes its own depths. It cuts off next to nothing near the eye. */
+void camera_begin_all_slices(const camera *self, GLuint id);
+
 /* What the depth buffer holds for a point this far ahead. */
 float camera_depth_of(float ahead_m);
 

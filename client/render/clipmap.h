@@ -1,15 +1,28 @@
-/* The ground as a geometry clipmap (Losasso and Hoppe, 2004): one ring of square patches for each level, centred on the
- * eye. All patches are instances of one index buffer, and the vertex shader fetches their heights. */
+/* The ground's triangles. Heights lie in a clipmap (Losasso and Hoppe, 2004), and each level is drawn only where the
+ * picture needs it: see refinement.h. All patches are instances of one grid, and the vertex shader fetches their
+ * heights. */
 #pragma once
 
-#include "render/rings.h"
+#include "render/patch_lists.h"
 
 typedef struct clipmap {
-    GLuint vertex_array;
+    const page_texture *heights;
+    page_texture holes;
+    patch_shapes shapes;
+    refinement detail;
     patch_lists visible;
+    GLuint grids[PATCH_SIZES], no_vertices;
 } clipmap;
 
-void clipmap_create(clipmap *self, gpu *device);
+void clipmap_create(clipmap *self, gpu *device, const page_texture *heights);
+void clipmap_destroy(clipmap *self);
+
+/* Call after each update of the heights. Changes what page_texture_update does. */
+void clipmap_update(clipmap *self, const scene *seen);
 
 /* Writes depth; and colour only for a view that needs the marks of shaders/clipmap.frag. */
-void clipmap_draw(clipmap *self, const scene *seen, const page_texture *heights);
+void clipmap_draw(clipmap *self, const scene *seen);
+
+/* Once the ground is shaded, darkens each pixel that looks into it through a hole, and gives that a depth some way
+ * inside. What is drawn later shows in front of that. False if no pixel can have changed. Changes the vertex array. */
+bool clipmap_darken_holes(const clipmap *self, const scene *seen);

@@ -9,11 +9,12 @@ void ground_create(ground *self, gpu *device) {
     materials_create(&self->surfaces, device);
     self->arrivals = gpu_add_texture(device, (texture_format){GL_TEXTURE_2D_ARRAY, .filter = GL_NEAREST, GL_REPEAT});
     relief_create(&self->light, device, &self->heights);
-    clipmap_create(&self->rings, device);
+    clipmap_create(&self->triangles, device, &self->heights);
 }
 
 void ground_update_pages(ground *self, const scene *seen) {
-    page_texture_update(&self->heights, seen, seen->effort->reach, 0);
+    page_texture_update(&self->heights, seen, seen->effort->reach, terrane_finest_level(seen->client));
+    clipmap_update(&self->triangles, seen);
     if (seen->mode == DRAW_SILHOUETTE) return;
     page_texture_update(&self->splats, seen, TERRANE_VIEW_REACH, 0);
     page_texture_update(&self->tints, seen, TERRANE_VIEW_REACH, 0);
@@ -25,17 +26,16 @@ bool ground_can_be_drawn(const ground *self, const scene *seen) {
 }
 
 static void bind_arrivals(const ground *self, GLuint id) {
-    uint8_t levels_up[TERRANE_LEVELS][PAGE_TEXTURE_MAX_PAGES][PAGE_TEXTURE_MAX_PAGES];
+    uint8_t levels_up[PAGE_TEXTURE_LEVELS][PAGE_TEXTURE_MAX_PAGES][PAGE_TEXTURE_MAX_PAGES];
     const int across = PAGE_TEXTURE_MAX_PAGES;
-    for (int i = 0; i < TERRANE_LEVELS * across * across; i++) {
+    for (int i = 0; i < PAGE_TEXTURE_LEVELS * across * across; i++) {
         int level = i / across / across, row = i / across % across, column = i % across;
-        levels_up[level][row][column] =
-            (uint8_t)self->heights.slots[level - PAGE_TEXTURE_FINEST_LEVEL][row][column].source.levels_late;
+        levels_up[level][row][column] = (uint8_t)self->heights.slots[level][row][column].source.levels_late;
     }
     gpu_bind_texture(id, "arrivals", self->arrivals);
     glPixelStorei(GL_UNPACK_ALIGNMENT, 1);
-    glTexImage3D(GL_TEXTURE_2D_ARRAY, 0, GL_R8UI, across, across, TERRANE_LEVELS, 0, GL_RED_INTEGER, GL_UNSIGNED_BYTE,
-                 levels_up);
+    glTexImage3D(GL_TEXTURE_2D_ARRAY, 0, GL_R8UI, across, across, PAGE_TEXTURE_LEVELS, 0, GL_RED_INTEGER,
+                 GL_UNSIGNED_BYTE, levels_up);
 }
 
 void ground_shade(ground *self, const scene *seen, const picture *target) {

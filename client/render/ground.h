@@ -10,7 +10,7 @@ typedef struct ground {
     page_texture heights, splats, tints;
     relief light;
     materials surfaces;
-    clipmap rings;
+    clipmap triangles;
     gpu_texture *arrivals;
 } ground;
 

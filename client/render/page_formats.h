@@ -16,7 +16,11 @@ bool page_source_of_surface(const terrane_surface_page *found, page_source *out)
 source_cell page_source_cell(const page_source *source, page_key key, int32_t sample);
 int32_t page_source_nearest(const page_source *source, page_key key, int32_t sample);
 
-/* Metres as floats, whose last bit is set for a hole. */
+/* Metres, on the source's triangles, so that a stand-in looks like the level that it is made from. `part` counts from
+ * the corner of `key`, and may end one sample past it. */
+void page_source_read_heights(const page_source *source, page_key key, rect part, float *out);
+
+/* Metres as floats. */
 extern const page_format height_format;
 
 /* Two words: the ids, and their weights. */

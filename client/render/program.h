@@ -9,7 +9,8 @@
 /* Each is a macro in the shaders, so that a world pays only for what it has. */
 #define PROGRAM_OPTIONS(X)                                                                                             \
     X(DEBUG)                                                                                                           \
-    X(HOLES) X(SPLATS) X(TINTS) X(DETAIL_MAPS) X(ANISOTROPIC) X(CLOUDS) X(SKY_BOX) X(MASK) X(SUBMERGED) X(WATER_PAGES)
+    X(HOLES)                                                                                                           \
+    X(FINE) X(SPLATS) X(TINTS) X(DETAIL_MAPS) X(ANISOTROPIC) X(CLOUDS) X(SKY_BOX) X(MASK) X(SUBMERGED) X(WATER_PAGES)
 
 #define PROGRAM_OPTION_BIT(name) OPTION_BIT_##name,
 #define PROGRAM_OPTION(name) WITH_##name = 1 << OPTION_BIT_##name,
@@ -20,6 +21,9 @@ enum { PROGRAM_OPTIONS(PROGRAM_OPTION) };
 #define PROGRAMS(X)                                                                                                    \
     X(RELIEF, relief, relief)                                                                                          \
     X(CLIPMAP, clipmap, clipmap)                                                                                       \
+    X(MIX, mix, mix)                                                                                                   \
+    X(HOLE, clipmap, hole)                                                                                             \
+    X(DARK, screen, dark)                                                                                              \
     X(GROUND, screen, ground)                                                                                          \
     X(SKY, screen, sky)                                                                                                \
     X(WATER, screen, water)                                                                                            \

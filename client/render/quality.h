@@ -5,7 +5,7 @@
 
 typedef struct quality {
     int reach;             /* samples of each level around the eye, which decides how crisp far ridges are */
-    int ring_cells;        /* across a ring of triangles */
+    float error_pixels;    /* how far the worst sample of a patch may be from its place before a finer level shows */
     int relief_blocks;     /* a frame's worth of relief that is merely out of date */
     int most_materials;    /* in one pixel */
     int reflection_steps;  /* in search of ground that water mirrors */

@@ -20,7 +20,7 @@ static rect blocks_holding(rect samples) {
 
 static uint8_t *block_at(relief *self, int level, int32_t x, int32_t y) {
     int across = self->heights->side / RELIEF_BLOCK;
-    return &self->blocks[level][floor_remainder(y, across)][floor_remainder(x, across)];
+    return &self->blocks[level - PAGE_TEXTURE_FINEST_LEVEL][floor_remainder(y, across)][floor_remainder(x, across)];
 }
 
 static void spoil(relief *self, int level, rect blocks, block_state state) {
@@ -58,10 +58,11 @@ void relief_create(relief *self, gpu *device, page_texture *heights) {
 
 static void allocate(relief *self) {
     self->side = self->heights->side;
+    self->first_level = self->heights->first_level;
     self->level_count = self->heights->level_count;
     memset(self->blocks, BLOCK_WRONG, sizeof self->blocks);
     for (int odd = 0; odd < 2; odd++) {
-        GLsizei layers = MAX((self->level_count + 1 - odd) / 2, 1);
+        GLsizei layers = MAX((self->level_count - self->first_level + 1 - odd) / 2, 1);
         gpu_allocate(self->shading[odd], self->side, self->side, layers);
         gpu_allocate(self->shadows[odd], self->side, self->side, layers);
     }
@@ -79,11 +80,11 @@ static void set_sun(const relief *self, GLuint id) {
 }
 
 static void aim_at_level(relief *self, const scene *seen, int level) {
-    GLuint id = program_use(&seen->device->programs[PROGRAM_RELIEF], 0);
-    int odd = level & 1;
+    GLuint id = program_use(&seen->device->programs[PROGRAM_RELIEF], level < 0 ? WITH_FINE : 0);
+    int layer = level - self->first_level, odd = layer & 1;
     glBindFramebuffer(GL_FRAMEBUFFER, self->framebuffer);
-    glFramebufferTextureLayer(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, self->shading[odd]->id, 0, level / 2);
-    glFramebufferTextureLayer(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT1, self->shadows[odd]->id, 0, level / 2);
+    glFramebufferTextureLayer(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, self->shading[odd]->id, 0, layer / 2);
+    glFramebufferTextureLayer(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT1, self->shadows[odd]->id, 0, layer / 2);
     glDrawBuffers(2, (GLenum[]){GL_COLOR_ATTACHMENT0, GL_COLOR_ATTACHMENT1});
     glViewport(0, 0, self->side, self->side);
     gpu_bind_texture(id, "heights", self->heights->texture);
@@ -91,7 +92,9 @@ static void aim_at_level(relief *self, const scene *seen, int level) {
     gpu_bind_texture(id, "coarser_shadows", self->shadows[!odd]);
     program_set_int(id, "side", self->side);
     program_set_int(id, "block_side", RELIEF_BLOCK);
-    program_set_int(id, "level", level);
+    program_set_int(id, "layer", layer);
+    program_set_float(id, "spacing", (float)page_spacing_m(level));
+    program_set_float(id, "height_step", seen->height_step_m);
     program_set_int(id, "has_coarser", level < self->top_level);
     program_set_int(id, "steps", level < self->top_level ? STEPS : TOP_LEVEL_STEPS);
     rect pages = page_range_holding(page_texture_window(self->heights, seen, level, 0));
@@ -106,7 +109,8 @@ static int update_level(relief *self, const scene *seen, int level, int stale_al
     GLint corners[RELIEF_MAX_BLOCKS * RELIEF_MAX_BLOCKS][2];
     rect blocks = blocks_holding(page_texture_window(self->heights, seen, level, PAGE_TEXTURE_MARGIN - 1));
     rect finer = {0};
-    if (level) finer = page_range_holding(page_texture_window(self->heights, seen, level - 1, 0));
+    bool has_finer = level > self->first_level;
+    if (has_finer) finer = page_range_holding(page_texture_window(self->heights, seen, level - 1, 0));
     int32_t per_page = PAGE_SIDE / RELIEF_BLOCK;
     finer = (rect){finer.x0 * per_page, finer.y0 * per_page, finer.x1 * per_page, finer.y1 * per_page};
     int count = 0;
@@ -120,7 +124,7 @@ static int update_level(relief *self, const scene *seen, int level, int stale_al
             corners[count][0] = (GLint)floor_remainder(x * RELIEF_BLOCK, 2 * self->side);
             corners[count++][1] = (GLint)floor_remainder(y * RELIEF_BLOCK, 2 * self->side);
             rect shaded = rect_widen((rect){2 * x, 2 * y, 2 * x + 2, 2 * y + 2}, 1);
-            if (level) spoil(self, level - 1, rect_intersection(shaded, finer), BLOCK_STALE);
+            if (has_finer) spoil(self, level - 1, rect_intersection(shaded, finer), BLOCK_STALE);
         }
     }
     if (!count) return 0;
@@ -133,13 +137,15 @@ static int update_level(relief *self, const scene *seen, int level, int stale_al
 
 void relief_update(relief *self, const scene *seen) {
     if (!self->heights->level_count) return;
-    if (self->side != self->heights->side || self->level_count != self->heights->level_count) allocate(self);
+    if (self->side != self->heights->side || self->level_count != self->heights->level_count ||
+        self->first_level != self->heights->first_level)
+        allocate(self);
     const float *sun = seen->weather.to_sun;
     if (self->top_level != seen->view.level_count - 1 || sun[0] != self->to_sun[0] || sun[1] != self->to_sun[1] ||
         sun[2] != self->to_sun[2]) {
         self->top_level = seen->view.level_count - 1;
         memcpy(self->to_sun, sun, sizeof self->to_sun);
-        for (int level = 0; level < TERRANE_LEVELS; level++) spoil_level(self, level, BLOCK_STALE);
+        for (int level = self->first_level; level < TERRANE_LEVELS; level++) spoil_level(self, level, BLOCK_STALE);
     }
     int allowed = seen->cost->is_limited ? seen->effort->relief_blocks : INT32_MAX;
     for (int level = self->top_level; level >= self->heights->finest_level; level--) {

@@ -14,12 +14,12 @@ typedef enum block_state {
 
 typedef struct relief {
     GLuint vertex_array, framebuffer;
-    /* Even levels and odd ones lie apart, since a level is drawn while the next is read. */
+    /* Even layers of the heights and odd ones lie apart, since a level is drawn while the next is read. */
     gpu_texture *shading[2], *shadows[2];
-    int side, level_count, top_level;
+    int side, first_level, level_count, top_level;
     float to_sun[3];
     const page_texture *heights;
-    uint8_t blocks[TERRANE_LEVELS][RELIEF_MAX_BLOCKS][RELIEF_MAX_BLOCKS]; /* block_state, addressed toroidally */
+    uint8_t blocks[PAGE_TEXTURE_LEVELS][RELIEF_MAX_BLOCKS][RELIEF_MAX_BLOCKS]; /* block_state, addressed toroidally */
 } relief;
 
 /* Follows `heights` from now on. */

@@ -77,6 +77,7 @@ status renderer_create(gl_function (*find_function)(const char *name), renderer 
 void renderer_destroy(renderer *self) {
     if (!self) return;
     material_layers_destroy(&self->land.surfaces.layers);
+    clipmap_destroy(&self->land.triangles);
     sky_box_destroy(&self->box);
     water_destroy(&self->seas);
     gpu_close(&self->device);
@@ -130,7 +131,8 @@ static bool read_scene(renderer *self, terrane_client *client, const frame_desc 
     if (self->asked_reach != self->effort.reach) {
         self->asked_reach = self->effort.reach;
         terrane_set_view_reach(client, self->asked_reach);
-        terrane_set_streams(client, TERRANE_STREAM_SURFACE | TERRANE_STREAM_TEXTURES | TERRANE_STREAM_WATER);
+        terrane_set_streams(client, TERRANE_STREAM_FINE | TERRANE_STREAM_SURFACE | TERRANE_STREAM_TEXTURES |
+                                        TERRANE_STREAM_WATER);
     }
     picture_resize(&self->target, frame->width, frame->height, self->effort.samples_across, is_draft);
     scene *seen = &self->last;
@@ -138,6 +140,7 @@ static bool read_scene(renderer *self, terrane_client *client, const frame_desc 
     seen->sight = camera_make(&frame->eye, self->target.drawn_width, self->target.drawn_height);
     if (!is_frozen) {
         seen->centre = seen->sight;
+        seen->lines = frame->height;
         seen->view = *terrane_get_view(client);
     }
     seen->weather = air_read(client);
@@ -145,7 +148,9 @@ static bool read_scene(renderer *self, terrane_client *client, const frame_desc 
     seen->time_s = frame->time_s;
     seen->client = client;
     seen->cost = cost;
-    seen->base_height_m = fields_number(client, terrane_find_object(client, "Ground"), "baseHeight");
+    terrane_id land = terrane_find_object(client, "Ground");
+    seen->base_height_m = fields_number(client, land, "baseHeight");
+    seen->height_step_m = fields_number(client, land, "heightPrecision");
     return is_frozen;
 }
 
@@ -192,8 +197,9 @@ static void shade(renderer *self, const frame_desc *frame, bool has_ground) {
     picture_keep(&self->target, GL_DEPTH_BUFFER_BIT | (frame->mode == DRAW_SHADED ? 0 : GL_COLOR_BUFFER_BIT));
     glBindVertexArray(self->no_vertices);
     if (has_ground) ground_shade(&self->land, seen, &self->target);
-    if (has_ground && frame->shape_count) {
-        shapes_draw_solids(&self->bodies, frame, seen, &self->land.light);
+    bool has_new_depths = has_ground && clipmap_darken_holes(&self->land.triangles, seen);
+    if (has_ground && frame->shape_count) shapes_draw_solids(&self->bodies, frame, seen, &self->land.light);
+    if (has_new_depths || (has_ground && frame->shape_count)) {
         picture_keep(&self->target, GL_DEPTH_BUFFER_BIT);
         glBindVertexArray(self->no_vertices);
     }
@@ -215,7 +221,7 @@ void renderer_draw(renderer *self, terrane_client *client, const frame_desc *fra
     glEnable(GL_DEPTH_TEST);
     glDepthFunc(GL_LEQUAL);
     bool has_ground = ground_can_be_drawn(&self->land, &self->last);
-    if (has_ground) clipmap_draw(&self->land.rings, &self->last, &self->land.heights);
+    if (has_ground) clipmap_draw(&self->land.triangles, &self->last);
     if (frame->mode != DRAW_SILHOUETTE) shade(self, frame, has_ground);
     glDisable(GL_DEPTH_TEST);
     picture_end(&self->target);

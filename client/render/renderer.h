@@ -46,7 +46,7 @@ typedef struct frame_desc {
     terrane_pose eye; /* the client's viewpoint */
     int width, height;
     draw_mode mode;
-    bool frozen;   /* keeps the rings, the culling and the pages of the last frame that was not */
+    bool frozen;   /* keeps the triangles, the culling and the pages of the last frame that was not */
     double time_s; /* of a frame in a window, where water moves and motion may be drafted; otherwise 0 */
 
     const render_shape *shapes;
@@ -57,7 +57,8 @@ typedef struct frame_desc {
 /* Of the last frame. */
 typedef struct render_counters {
     uint64_t triangles, draw_calls, bytes_uploaded;
-    uint64_t rings;
+    uint64_t ground_triangles;
+    uint64_t rings;         /* levels that have triangles */
     uint64_t texture_bytes; /* all that the renderer holds, its pictures included */
 } render_counters;
 

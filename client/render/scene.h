@@ -21,11 +21,12 @@ typedef struct scene {
     double time_s;
     camera sight;
     camera centre; /* what the rings lie around, and are culled for: the same as `sight` unless they are frozen */
+    int lines;     /* the picture's height in pixels, however many samples are drawn */
     terrane_view view;
     air weather;
     const quality *effort;
     draw_mode mode;
-    float base_height_m;
+    float base_height_m, height_step_m;
     gpu *device;
     const gpu_texture *variation;
 } scene;

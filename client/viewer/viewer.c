@@ -223,8 +223,8 @@ static picture_counters count_picture(void *context) {
     viewer *self = context;
     if (!self->pane || self->is_minimised) draw(self); /* nothing else has drawn the present view */
     render_counters drawn = renderer_get_counters(self->painter);
-    return (picture_counters){drawn.triangles, drawn.draw_calls, drawn.bytes_uploaded, drawn.rings,
-                              drawn.texture_bytes};
+    return (picture_counters){drawn.triangles, drawn.ground_triangles, drawn.draw_calls, drawn.bytes_uploaded,
+                              drawn.rings,     drawn.texture_bytes};
 }
 
 static status create_painter(viewer *self, fault *why) {
