@@ -40,7 +40,8 @@ status call_object(call *self, const char *name, terrane_id *out) {
 
 /* A name may hold dots, and a field may not. */
 status call_field(call *self, const char *reference, terrane_id *id, const char **field) {
-    const char *dot = strrchr(reference, '.');
+    const char *dot = NULL, *index = text_has_suffix(reference, "]") ? strrchr(reference, '[') : NULL;
+    for (const char *at = reference; *at && at != index; at++) dot = *at == '.' ? at : dot;
     if (!dot || !dot[1]) return call_misuse(self);
     SCOPED_MEMORY char *name = memory_copy_text(reference);
     name[dot - reference] = 0;

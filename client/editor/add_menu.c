@@ -102,7 +102,7 @@ void add_menu_show(workbench *bench) {
     show_materials(bench);
     snprintf(text, sizeof text, "position=\"%.0f %.0f %.1f\" scale=\"%.0f %.0f 200\"", place.x, place.y, place.z + 1,
              size, size);
-    if (ui_menu_item("Lake")) add_placed(bench, "WaterBlock", "Lake", text);
+    if (ui_menu_item("Block of water")) add_placed(bench, "WaterBlock", "Water", text);
     snprintf(text, sizeof text, "position=\"%.0f %.0f %.1f\"", place.x, place.y, place.z);
     if (ui_menu_item("Sea")) add_placed(bench, "WaterPlane", "Sea", text);
 }

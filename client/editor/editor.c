@@ -15,6 +15,7 @@
 #include "editor/history_panel.h"
 #include "editor/inspector.h"
 #include "editor/layer_tree.h"
+#include "editor/line_tool.h"
 #include "editor/minimap.h"
 #include "editor/people_panel.h"
 #include "editor/tool_panel.h"
@@ -42,6 +43,8 @@ struct editor {
 
     sculpt_tool brush;
     handles gizmo;
+    point_handles points;
+    line_tool laying;
     palette materials;
     layer_tree tree;
     minimap map;
@@ -72,6 +75,7 @@ static void free_tools(editor *self) {
     minimap_free(&self->map);
     layer_tree_free(&self->tree);
     palette_free(&self->materials);
+    point_handles_free(&self->points);
     sculpt_tool_free(&self->brush);
     workbench_free(&self->bench);
 }
@@ -122,8 +126,12 @@ bool editor_is_open(const editor *self) {
     return self->is_open;
 }
 
+static bool holds_handle(const editor *self) {
+    return self->gizmo.held || self->points.held;
+}
+
 static bool has_gesture(const editor *self) {
-    return self->brush.is_stroking || self->gizmo.held;
+    return self->brush.is_stroking || holds_handle(self);
 }
 
 static bool is_on_show(const editor *self) {
@@ -138,7 +146,7 @@ static bool points_at_world(const editor *self) {
 }
 
 static bool holds_brush(const editor *self) {
-    return points_at_world(self) && (self->brush.is_stroking || self->bench.kept.chosen != TOOL_SELECT);
+    return points_at_world(self) && (self->brush.is_stroking || tool_is_brush(self->bench.kept.chosen));
 }
 
 static void toggle_console(editor *self) {
@@ -151,6 +159,7 @@ static void toggle_console(editor *self) {
 static void end_gesture(editor *self, double time_s) {
     sculpt_tool_release(&self->brush, &self->bench, time_s);
     if (self->gizmo.held) handles_release(&self->gizmo, &self->bench);
+    if (self->points.held) point_handles_release(&self->points, &self->bench);
 }
 
 static void toggle_editor(editor *self) {
@@ -168,11 +177,15 @@ static void show_panels(editor *self) {
     float right = middle.x + middle.width, split = floorf(TREE_SHARE * middle.height);
     area_outlines_draw(&self->areas, bench);
     if (bench->kept.chosen == TOOL_SELECT) handles_draw(&self->gizmo, bench);
+    if (!tool_is_brush(bench->kept.chosen)) point_handles_draw(&self->points, bench);
+    if (bench->kept.chosen >= TOOL_ROAD && points_at_world(self) && !self->points.held && !self->points.is_lit)
+        line_tool_draw(&self->laying, &self->points, bench);
     if (holds_brush(self)) sculpt_tool_draw(&self->brush, bench);
     bar_action action = bars_show_buttons(bench);
     bool has_cursor = points_at_world(self) && self->brush.is_on_ground;
     bars_show_status(bench, self->status_line ? self->status_line : "", has_cursor ? &self->brush.cursor : NULL);
-    tool_panel_show(bench, &self->brush, &self->materials, (ui_box){0, middle.y, middle.x, middle.height});
+    tool_panel_show(bench, &self->brush, &self->points, &self->materials,
+                    (ui_box){0, middle.y, middle.x, middle.height});
     layer_tree_show(&self->tree, bench, (ui_box){right, middle.y, self->size.x - right, split});
     inspector_show(bench, (ui_box){right, middle.y + split, self->size.x - right, middle.height - split});
     minimap_show(&self->map, bench);
@@ -221,7 +234,7 @@ static void run_frame(editor *self, double time_s) {
         connect_box_show(&self->box, self->size);
     else
         show_session(self);
-    if (!ui_get_input().has_active_item && !self->gizmo.held) live_field_release(&self->bench.live);
+    if (!ui_get_input().has_active_item && !holds_handle(self)) live_field_release(&self->bench.live);
     ui_end_frame();
 }
 
@@ -232,7 +245,7 @@ static bool is_typing(const editor *self) {
 static void take_editing_key(editor *self, int code) {
     workbench *bench = &self->bench;
     for (tool each = 0; each < TOOL_COUNT; each++) {
-        if (code && sculpt_tool_spec(each)->key == code) bench->kept.chosen = each;
+        if (code && sculpt_tool_spec(each)->key == code && !bench->ctrl) bench->kept.chosen = each;
     }
     if (code == '[' || code == ']') tool_panel_change_radius(&bench->kept, code == '[' ? -1 : 1);
     if (code == 'z' && bench->ctrl) workbench_queue(bench, bench->shift ? "redo" : "undo");
@@ -240,8 +253,8 @@ static void take_editing_key(editor *self, int code) {
     if (code == 'd' && bench->ctrl) layer_tree_duplicate(bench);
     if (code == 'g') handles_look_at(bench, bench->selected);
     if (code == 'm') bench->kept.shows_map ^= true;
-    if (code == UI_KEY_DELETE) layer_tree_delete(bench);
-    if (code == UI_KEY_ESCAPE) workbench_select(bench, 0);
+    if (code == UI_KEY_DELETE && !point_handles_delete(&self->points, bench)) layer_tree_delete(bench);
+    if (code == UI_KEY_ESCAPE) workbench_select(bench, 0), self->laying = (line_tool){0};
 }
 
 /* False if the key is for a widget. */
@@ -267,10 +280,15 @@ static void take_button(editor *self, const ui_event *event) {
     if (event->code != 0) return;
     end_gesture(self, event->time_s);
     if (!event->is_down || !points_at_world(self)) return;
-    if (self->bench.kept.chosen == TOOL_SELECT)
+    tool chosen = self->bench.kept.chosen;
+    if (tool_is_brush(chosen))
+        sculpt_tool_press(&self->brush, &self->bench, event->time_s);
+    else if (point_handles_press(&self->points, &self->bench))
+        return;
+    else if (chosen == TOOL_SELECT)
         handles_press(&self->gizmo, &self->bench);
     else
-        sculpt_tool_press(&self->brush, &self->bench, event->time_s);
+        line_tool_press(&self->laying, &self->points, &self->bench);
 }
 
 static void take_move(editor *self, const ui_event *event) {
@@ -278,6 +296,7 @@ static void take_move(editor *self, const ui_event *event) {
     self->has_moved = true;
     if (self->brush.is_stroking) sculpt_tool_follow(&self->brush, &self->bench, event->time_s);
     if (self->gizmo.held) handles_follow(&self->gizmo, &self->bench);
+    if (self->points.held) point_handles_follow(&self->points, &self->bench);
 }
 
 /* False if widgets must not see it. */

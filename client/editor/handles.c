@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "editor/line_view.h"
 
 #include <string.h>
 
@@ -117,9 +118,12 @@ void handles_press(handles *self, workbench *bench) {
     gizmo shown = {0};
     *self = (handles){.object = bench->selected, .pressed_at = bench->mouse};
     if (find_gizmo(bench, &shown)) self->held = handle_under_mouse(bench, &shown);
+    terrane_id line = self->held ? 0 : line_view_pick(bench);
     if (self->held) {
         if (!viewport_pick_level(&bench->view, bench->mouse, shown.level.origin.z, &self->grip))
             self->grip = shown.level.origin;
+    } else if (line && line != bench->selected) {
+        workbench_select(bench, line);
     } else if (!viewport_pick(&bench->view, bench->mouse, true, &self->grip)) {
         workbench_select(bench, 0);
     } else if (area_over(bench, bench->selected, self->grip) > 0) {
@@ -251,7 +255,24 @@ void handles_draw(const handles *self, const workbench *bench) {
     if (lit && (self->held || !ui_get_input().wants_mouse)) draw_caption(self, bench, lit);
 }
 
+/* At its middle point, since the middle of its box may lie far from it. */
+static void look_at_line(workbench *bench, const point_list *points, bool is_outline) {
+    vector low = {INFINITY, INFINITY, 0}, high = {-INFINITY, -INFINITY, 0};
+    for (const control_point *each = points->items; each < points->items + points->count; each++) {
+        low.x = fmin(low.x, each->x), low.y = fmin(low.y, each->y);
+        high.x = fmax(high.x, each->x), high.y = fmax(high.y, each->y);
+    }
+    const control_point *middle = &points->items[points->count / 2];
+    vector at = is_outline ? vector_between(low, high, 0.5) : (vector){middle->x, middle->y, 0};
+    workbench_queue_look_at(bench, at.x, at.y, clamp(vector_length(vector_minus(high, low)), 20, 20000));
+}
+
 void handles_look_at(workbench *bench, terrane_id id) {
+    SCOPED(spline) line = {0};
+    if (object_line_read(bench->client, id, &line)) {
+        look_at_line(bench, &line.points, schema_find_field(workbench_class(bench, id), "outline"));
+        return;
+    }
     if (!field_of(bench, id, HANDLE_MOVE)) return;
     placement own = placement_of(bench, id);
     double size[FIELD_MAX_NUMBERS];

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 
-enum { KEY_WIDTH = 150, CARD_WIDTH = 480, CARD_HEIGHT = 420 };
+enum { KEY_WIDTH = 150, CARD_WIDTH = 480, CARD_HEIGHT = 440 };
 
 static const char *const rows[][2] = {
     {"Drag, or arrow keys", "look around; in the editor, right-drag"},
@@ -15,6 +15,7 @@ static const char *const rows[][2] = {
     {"F1", "the editor, in which:"},
     {NULL},
     {"1, and 2 to 0", "select, and the brushes"},
+    {"R, V, L", "road, river, lake"},
     {"Drag", "use the tool"},
     {"Ctrl+drag, Shift+drag", "do the opposite, smooth"},
     {"[ ] or Ctrl+wheel", "radius"},

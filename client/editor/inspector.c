@@ -128,7 +128,7 @@ static size_t show_fields(workbench *bench, class_id kind, bool common) {
     size_t left_out = 0;
     for (size_t i = 0; i < spec->field_count; i++) {
         const field_spec *field = &spec->fields[i];
-        if (field->author == GIVEN_IN_FILES) continue;
+        if (field->author == GIVEN_IN_FILES || (field->is_long && !schema_holds_points(field))) continue;
         if (is_common(bench, field) == common)
             show_field(bench, field, kind);
         else

@@ -1,5 +1,6 @@
 #include "editor/layer_tree.h"
 
+#include "commands/object_line.h"
 #include "editor/add_menu.h"
 #include "editor/handles.h"
 
@@ -93,7 +94,9 @@ static void catch_drop(workbench *bench, tree_row row) {
 static void show_row_menu(workbench *bench, terrane_id id) {
     if (!ui_begin_item_menu()) return;
     bench->selected = id;
-    if (schema_find_field(workbench_class(bench, id), "position") && ui_menu_item("Go to")) handles_look_at(bench, id);
+    class_id kind = workbench_class(bench, id);
+    if ((schema_find_field(kind, "position") || object_line_field(kind)) && ui_menu_item("Go to"))
+        handles_look_at(bench, id);
     if (ui_menu_item("Duplicate")) layer_tree_duplicate(bench);
     if (ui_menu_item("Put in a group")) group_selected(bench);
     if (ui_menu_item("Delete")) layer_tree_delete(bench);

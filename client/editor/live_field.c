@@ -1,5 +1,7 @@
 #include "editor/live_field.h"
 
+#include "base/text.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -8,8 +10,20 @@ bool live_field_is_about(const live_field *self, terrane_id object, const char *
 }
 
 static bool send_newest(live_field *self, terrane_client *client, terrane_error *error) {
+    char name[128], value[sizeof self->value + 8];
+    terrane_field sent = {self->name, self->value, NULL};
+    if (self->list) {
+        snprintf(name, sizeof name, "%s[%.3f,%.3f]", self->list, self->point.x, self->point.y);
+        snprintf(value, sizeof value, "%s%s", self->point.follows ? "*; " : "", self->value);
+        sent = (terrane_field){name, value, NULL};
+        const char *text = self->value;
+        self->refused = self->point;
+        self->point.follows = false;
+        if (text_scan_number(&text, &self->point.x)) text_scan_number(&text, &self->point.y);
+    }
     self->is_unsent = false;
-    self->request = terrane_set_fields(client, self->object, &(terrane_field){self->name, self->value, NULL}, 1, error);
+    self->request = terrane_set_fields(client, self->object, &sent, 1, error);
+    if (!self->request) self->point = self->refused;
     return self->request;
 }
 
@@ -34,6 +48,12 @@ void live_field_set(live_field *self, terrane_client *client, terrane_id object,
     self->is_unsent = true;
 }
 
+void live_field_set_point(live_field *self, terrane_client *client, terrane_id object, const char *list,
+                          live_point start, const char *value) {
+    live_field_set(self, client, object, "a point", value);
+    if (!self->list) self->list = list, self->point = start;
+}
+
 void live_field_release(live_field *self) {
     self->is_released = self->object != 0;
 }
@@ -45,7 +65,7 @@ bool live_field_advance(live_field *self, terrane_client *client, terrane_error 
         if (!result) return true;
         self->request = 0;
         ok = result->ok;
-        if (!ok) *error = result->error;
+        if (!ok) *error = result->error, self->point = self->refused;
     }
     if (self->is_unsent)
         ok &= send_newest(self, client, error);

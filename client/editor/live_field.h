@@ -4,15 +4,29 @@
 
 #include <terrane.h>
 
+/* The point of a list that a value replaces, or that it is inserted after. */
+typedef struct live_point {
+    double x, y;
+    bool follows;
+} live_point;
+
 /* Starts as {0}. */
 typedef struct live_field {
     terrane_id object; /* 0 while idle */
     char name[64], value[256];
     bool is_unsent, is_released;
     terrane_request request;
+
+    const char *list;          /* the field, if the value is one of its points */
+    live_point point, refused; /* where the next value goes; and that, should the last one fail */
 } live_field;
 
 void live_field_set(live_field *self, terrane_client *client, terrane_id object, const char *name, const char *value);
+
+/* Likewise for one point of the field `list`, which must last. `start` counts only for the first value of a drag, and
+ * each later one replaces the one before. */
+void live_field_set_point(live_field *self, terrane_client *client, terrane_id object, const char *list,
+                          live_point start, const char *value);
 
 /* The stroke ends once the newest value has been confirmed. */
 void live_field_release(live_field *self);

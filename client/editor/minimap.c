@@ -22,14 +22,6 @@ typedef struct map_sheet {
 } map_sheet;
 
 /* Coarse ground has no room for a river's bed, so a river counts wherever it runs. */
-static bool is_wet(const terrane_client *client, double step, double x, double y) {
-    terrane_water found = {0};
-    terrane_wetness wetness = TERRANE_WATER_NOT_HERE_YET;
-    for (int level = MAX(ilogb(step), 0); wetness == TERRANE_WATER_NOT_HERE_YET; level++)
-        wetness = terrane_water_at(client, level, x, y, &found);
-    return wetness == TERRANE_WET || found.flow[0] != 0 || found.flow[1] != 0;
-}
-
 static void repaint(minimap *self, const workbench *bench) {
     static const uint8_t blue[] = {52, 104, 150};
     SCOPED_MEMORY map_sheet *sheet = memory_alloc(1, sizeof *sheet);
@@ -49,7 +41,8 @@ static void repaint(minimap *self, const workbench *bench) {
                    north = (here - sheet->heights[j + 1][i]) / step;
             uint8_t *pixel = sheet->rgba[j][i];
             map_shade(here - low, high - low, east, north, pixel);
-            if (is_wet(bench->client, step, self->x + (i - SIDE / 2.0) * step, self->y - (j - SIDE / 2.0) * step))
+            if (viewport_water(bench->client, MAX(ilogb(step), 0), self->x + (i - SIDE / 2.0) * step,
+                               self->y - (j - SIDE / 2.0) * step))
                 memcpy(pixel, blue, sizeof blue);
             pixel[3] = isnan(east + north) ? 0 : 255;
         }

@@ -9,7 +9,7 @@
 #define INTERVAL_S_PER_M 0.001 /* a wide dab costs the server more, so those come less often */
 
 static const tool_spec tools[TOOL_COUNT] = {
-    [TOOL_SELECT] = {"Select", '1', .help = "Click a stamp, and again for the next one there. Drag it or its handles."},
+    [TOOL_SELECT] = {"Select", '1', .help = "Click a road, a water or a stamp. Drag it or its handles."},
     [TOOL_RAISE] = {"Raise", '2', TERRANE_RAISE, TOOL_LOWER, 0x8ff08fff, "Builds ground up. With Ctrl, lowers it."},
     [TOOL_LOWER] = {"Lower", '3', TERRANE_RAISE, TOOL_RAISE, 0xffa270ff, "Digs. With Ctrl, raises."},
     [TOOL_FLATTEN] = {"Flatten", '4', TERRANE_FLATTEN, TOOL_FLATTEN, UI_YELLOW,
@@ -27,6 +27,9 @@ static const tool_spec tools[TOOL_COUNT] = {
     [TOOL_TINT] = {"Tint", 0, TERRANE_TINT, TOOL_TINT, 0xe3a6ffff, "Colours the ground."},
     [TOOL_HOLE] = {"Hole", 0, TERRANE_CUT_HOLE, TOOL_FILL, UI_RED, "Cuts the ground away. With Ctrl, closes holes."},
     [TOOL_FILL] = {"Fill", 0, TERRANE_FILL_HOLE, TOOL_HOLE, 0x8ff08fff, "Closes holes."},
+    [TOOL_ROAD] = {"Road", 'r', .help = "Click to lay points, and Esc to end. A selected road goes on from its end."},
+    [TOOL_RIVER] = {"River", 'v', .help = "Click from the source to the mouth, and Esc to end."},
+    [TOOL_LAKE] = {"Lake", 'l', .help = "Click where the shore should be, and the basin fills up to there."},
 };
 
 const tool_spec *sculpt_tool_spec(tool which) {

@@ -19,8 +19,15 @@ typedef enum tool {
     TOOL_TINT,
     TOOL_HOLE,
     TOOL_FILL,
+    TOOL_ROAD,
+    TOOL_RIVER,
+    TOOL_LAKE,
     TOOL_COUNT
 } tool;
+
+static inline bool tool_is_brush(tool which) {
+    return which >= TOOL_RAISE && which <= TOOL_FILL;
+}
 
 #define BRUSH_LEAST_STRENGTH 0.01
 enum { SETTINGS_LINE_BYTES = 1024, SETTINGS_COMMANDS = 64, MAP_LEAST_SPAN_M = 256, MAP_MOST_SPAN_M = 262144 };

@@ -101,13 +101,14 @@ static void show_way_in(workbench *bench) {
     ui_separator();
 }
 
-void tool_panel_show(workbench *bench, sculpt_tool *brush, palette *materials, ui_box place) {
+void tool_panel_show(workbench *bench, sculpt_tool *brush, point_handles *points, palette *materials, ui_box place) {
     if (!ui_begin_panel("Tools", place, (ui_point){0, 0})) return;
     show_tools(&bench->kept);
     ui_separator();
     if (workbench_has_role(bench, "viewer")) show_way_in(bench);
-    if (bench->kept.chosen != TOOL_SELECT) show_brush(bench, brush);
+    if (tool_is_brush(bench->kept.chosen)) show_brush(bench, brush);
     if (bench->kept.chosen == TOOL_PAINT) palette_show(materials, bench);
     ui_paragraph(UI_GREY, sculpt_tool_spec(bench->kept.chosen)->help);
+    if (!tool_is_brush(bench->kept.chosen)) point_handles_show_panel(points, bench);
     ui_end();
 }

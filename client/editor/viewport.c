@@ -28,12 +28,19 @@ int viewport_ground(const terrane_client *client, int level, double x, double y,
     return -1;
 }
 
+terrane_id viewport_water(const terrane_client *client, int level, double x, double y) {
+    terrane_water found = {0};
+    terrane_wetness wetness = TERRANE_WATER_NOT_HERE_YET;
+    while (wetness == TERRANE_WATER_NOT_HERE_YET) wetness = terrane_water_at(client, level++, x, y, &found);
+    return wetness == TERRANE_WET || found.flow[0] != 0 || found.flow[1] != 0 ? found.object : 0;
+}
+
 vector viewport_drape(const viewport *self, double x, double y, double fallback) {
     viewport_ground(self->client, 0, x, y, &fallback);
     return (vector){x, y, fallback};
 }
 
-static vector direction_at(const viewport *self, ui_point at) {
+vector viewport_direction(const viewport *self, ui_point at) {
     vector across = vector_step(self->forward, self->right, (at.x - self->size.x / 2) / self->focal);
     return vector_unit(vector_step(across, self->up, (self->size.y / 2 - at.y) / self->focal));
 }
@@ -61,7 +68,7 @@ static bool march(const viewport *self, vector direction, double above, vector *
 }
 
 bool viewport_pick(const viewport *self, ui_point at, bool holes_are_solid, vector *out) {
-    vector way = direction_at(self, at);
+    vector way = viewport_direction(self, at);
     terrane_ray ray = {{self->eye.x, self->eye.y, self->eye.z}, {way.x, way.y, way.z}, PROBE_REACH_M};
     terrane_hit hit = {.distance = 0};
     if (holes_are_solid || terrane_probe_ray(self->probe, &ray, &hit, NULL) != TERRANE_RAY_HIT)
@@ -71,7 +78,7 @@ bool viewport_pick(const viewport *self, ui_point at, bool holes_are_solid, vect
 }
 
 bool viewport_pick_level(const viewport *self, ui_point at, double height, vector *out) {
-    vector way = direction_at(self, at);
+    vector way = viewport_direction(self, at);
     double distance = (height - self->eye.z) / way.z;
     *out = vector_step(self->eye, way, distance);
     return distance > 0 && distance < VIEW_MAX_DISTANCE_M;

@@ -20,8 +20,14 @@ void viewport_aim(viewport *self, const terrane_pose *eye, ui_point size);
  * writing. */
 int viewport_ground(const terrane_client *client, int level, double x, double y, double *height);
 
+/* Likewise the water that shows there, or 0. */
+terrane_id viewport_water(const terrane_client *client, int level, double x, double y);
+
 /* On the ground, or at `fallback` where that has not come. */
 vector viewport_drape(const viewport *self, double x, double y, double fallback);
+
+/* Of length 1, from the eye through a point. */
+vector viewport_direction(const viewport *self, ui_point at);
 
 /* The ground under a point. With `holes_are_solid`, as if it had none. */
 bool viewport_pick(const viewport *self, ui_point at, bool holes_are_solid, vector *out);

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "mission/object_check.h"
+#include "mission/point_edit.h"
 
 #include <math.h>
 #include <string.h>
@@ -89,6 +90,7 @@ terrane_field_kind terrane_check_field(const char *class_name, const char *field
     }
     if (parsed)
         *parsed = (terrane_value){{read.numbers[0], read.numbers[1], read.numbers[2], read.numbers[3]}, read.choice};
+    if (point_edit_find_field(kind, arguments_text(field))) return TERRANE_FIELD_VALUE;
     if (!known)
         return kind == CLASS_FOREIGN || object_check_is_games(arguments_text(field)) ? TERRANE_FIELD_VALUE
                                                                                      : TERRANE_FIELD_UNUSED;

@@ -11,6 +11,7 @@
 #include "history/tile_margins.h"
 #include "mission/mission_defaults.h"
 #include "mission/object_check.h"
+#include "mission/point_edit.h"
 #include "mission/stamp_fields.h"
 
 #include <stdio.h>
@@ -82,6 +83,13 @@ static status set_one(trial *self, const char *key, field_state given) {
     return material_check_names(&self->materials, self->target, key, self->why);
 }
 
+static status set_point(trial *self, const char *key, const char *value) {
+    SCOPED(buffer) whole = {0};
+    TRY(point_edit_apply(self->target, key, value, &whole, self->why));
+    return set_one(self, point_edit_find_field(self->target->kind, key)->name,
+                   (field_state){.text = buffer_text(&whole)});
+}
+
 /* They come with their file, and go with it. */
 static status settle_reading_options(trial *self, const char *file) {
     const class_spec *kind = schema_class(self->target->kind);
@@ -121,7 +129,8 @@ static status set_all(trial *self, wire_reader *in) {
         if (in->failed || !given.text)
             return FAIL(self->why, STATUS_MALFORMED, "a name or a value is too long, or is not UTF-8");
         if (count == SET_MAX_FIELDS) return FAIL(self->why, STATUS_LIMIT, "one edit may set %d fields", SET_MAX_FIELDS);
-        TRY(set_one(self, key, given));
+        TRY(point_edit_find_field(self->target->kind, key) ? set_point(self, key, given.text)
+                                                           : set_one(self, key, given));
     }
     if (object_is_stamp(self->target)) TRY(finish_stamp(self));
     return derive_fields(&self->defaults, self->target, self->has_new_file || self->has_new_generator, self->why);

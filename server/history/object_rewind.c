@@ -21,16 +21,19 @@ static void rewind_change(mission *objects, mission_change back, buffer *done) {
         place(objects, back, done);
     } else if (live && strcmp(back.key, "planes") != 0) {
         size_t start = done->size;
-        back.before = field_state_of(object_find_field(live, back.key));
+        if (back.is_part)
+            mission_change_fit(&back, live);
+        else
+            back.before = field_state_of(object_find_field(live, back.key));
         effect_write_change(done, &back);
         if (mission_change_apply(&back, objects) != STATUS_OK) done->size = start;
     }
 }
 
 /* A takeback leaves a field that someone else has changed since. */
-static bool was_left(const mission *objects, const mission_change *back) {
-    const object *live = back->kind == CHANGE_FIELD ? mission_get(objects, back->object_id) : NULL;
-    return live && field_state_equals(field_state_of(object_find_field(live, back->key)), back->before);
+static bool was_left(const mission *objects, mission_change back) {
+    const object *live = back.kind == CHANGE_FIELD ? mission_get(objects, back.object_id) : NULL;
+    return live && mission_change_fit(&back, live);
 }
 
 void object_rewind(mission *objects, const effect_list *edit, bool is_taken_back, buffer *done) {
@@ -42,6 +45,6 @@ void object_rewind(mission *objects, const effect_list *edit, bool is_taken_back
         if (back.kind == CHANGE_REMOVE && previous && previous->change.kind == CHANGE_REMOVE &&
             previous->change.object_id == back.object_id)
             back = (mission_change){CHANGE_MOVE, back.object_id, .to = previous->change.from}, i--; /* a rename */
-        if (!is_taken_back || was_left(objects, &back)) rewind_change(objects, back, done);
+        if (!is_taken_back || was_left(objects, back)) rewind_change(objects, back, done);
     }
 }

@@ -29,20 +29,32 @@ static status rederive(takeback *self, object *changed, fault *why) {
     return result;
 }
 
-static void take_field(takeback *self, const mission_change *change, object *live) {
-    field_state now = field_state_of(object_find_field(live, change->key));
-    if (strcmp(change->key, "planes") == 0 || strncmp(change->key, "splatId", 7) == 0)
+static void take_field(takeback *self, mission_change change, object *live) {
+    if (strcmp(change.key, "planes") == 0 || strncmp(change.key, "splatId", 7) == 0)
         return; /* others' strokes rely on them */
-    bool was_given = (change->before.text && !change->before.derived) || (change->after.text && !change->after.derived);
-    if (field_state_equals(now, change->after)) {
-        if (change->before.text)
-            field_state_store(&change->before, object_set_field(live, change->key, change->before.text));
-        else
-            object_remove_field(live, change->key);
-    } else if (was_given && !field_state_equals(now, change->before)) {
+    bool was_given = (change.before.text && !change.before.derived) || (change.after.text && !change.after.derived);
+    mission_change back = mission_change_reverse(change);
+    if (mission_change_fit(&back, live)) {
+        mission_change_apply(&back, live->owner);
+    } else if (was_given && !mission_change_fit(&change, live)) {
         takeback_note(self, "%s.%s is left alone, since someone else has changed it since", object_get_label(live).text,
-                      change->key);
+                      change.key);
     }
+}
+
+/* The points of a line and its profile go back together or not at all, and must make a line with others' later work. */
+static status take_all_fields(takeback *self, const effect *group, size_t count, object *live, fault *why) {
+    for (size_t i = 0; i < count; i++) {
+        mission_change back = mission_change_reverse(group[i].change);
+        if (back.is_part && !mission_change_fit(&back, live))
+            return FAIL(why, STATUS_INVALID, "the same stretch is no longer as it was");
+    }
+    for (size_t i = count; i-- > 0;) {
+        const mission_change *change = &group[i].change;
+        take_field(self, *change, live);
+        if (change->is_part) TRY(object_check_field(live, change->key, object_text(live, change->key), why));
+    }
+    return STATUS_OK;
 }
 
 static void take_fields(takeback *self, const effect *group, size_t count) {
@@ -53,10 +65,10 @@ static void take_fields(takeback *self, const effect *group, size_t count) {
     }
     mission *scratch = mission_create();
     object *changed = mission_add_copy(&scratch->top, live);
-    for (size_t i = count; i-- > 0;) take_field(self, &group[i].change, changed);
     fault why;
     SCOPED(buffer) effects = {0};
-    if (!object_is_active(live) || live->kind == CLASS_BRUSH_LAYER || rederive(self, changed, &why) == STATUS_OK)
+    if (take_all_fields(self, group, count, changed, &why) == STATUS_OK &&
+        (!object_is_active(live) || live->kind == CLASS_BRUSH_LAYER || rederive(self, changed, &why) == STATUS_OK))
         effect_write_differences(live, changed, &effects);
     else
         takeback_note(self, "%s is left alone, since with others' later changes %.400s", object_get_label(live).text,

@@ -13,7 +13,7 @@
 enum { WIDTH = 860, HEIGHT = 480 };
 enum { BAR_Y = 18, PEOPLE_X = 236, SECOND_PERSON_Y = 108 };
 enum { COMPLAINT = 0xff7a6b };
-enum { HOLE_BUTTON_Y = 150, PALETTE_Y = 315 };
+enum { HOLE_BUTTON_Y = 150, PALETTE_Y = 343 };
 enum { TREE_X = 700, CHECKBOX_X = 578, FIRST_ROW_Y = 78, ROW_HEIGHT = 24, FIRST_FIELD_Y = 250 };
 #define WORLD                                                                                                          \
     "new LevelInfo() { visibleDistance = 900; };"                                                                      \
@@ -503,7 +503,47 @@ TEST(the_window_takes_input_during_a_long_export_and_its_button_cancels_it) {
     close_editor(self);
 }
 
-RUN_CASES(CASE(the_window_takes_input_during_a_long_export_and_its_button_cancels_it),
+static bool road_is(process *client, const char *points) {
+    return strcmp(ask_field(client, "Road.points"), points) == 0;
+}
+
+TEST(a_road_is_laid_picked_dragged_widened_and_taken_back_by_mouse) {
+    scene self = open_editor(NULL);
+    process *witness = self.witness;
+    DO("key", "r", AT(-150, 60), "click", "1", AT(-50, 60), "click", "1", AT(50, 60), "click", "1", "key", "Escape");
+    await_window(self);
+    assert_string_equal(ask_field(witness, "Road.points"), "-150 60 0; -50 60 0; 50 60 0");
+
+    DO("key", "1", AT(-120, 61), "click", "1", AT(50, 60), "mousedown", "1", AT(60, 90));
+    AWAIT(road_is(witness, "-150 60 0; -50 60 0; 60 90 0")); /* while the button is down */
+    DO(AT(50, 60), AT(70, 60), "mouseup", "1");
+    AWAIT(road_is(witness, "-150 60 0; -50 60 0; 70 60 0"));
+    await_window(self);
+    DO(AT(-100, 60), DRAG(AT(-100, 70), AT(-100, 100)));
+    AWAIT(road_is(witness, "-150 60 0; -100 100 0; -50 60 0; 70 60 0"));
+    await_window(self);
+    DO(AT(-100, 71), DRAG(AT(-100, 66))); /* the width's knob lies 26 pixels beside the edge */
+    AWAIT(road_is(witness, "-150 60 0; -100 100 0 16; -50 60 0; 70 60 0"));
+    await_window(self);
+    DO("key", "Delete");
+    AWAIT(road_is(witness, "-150 60 0; -50 60 0; 70 60 0"));
+    DO("key", "ctrl+z", "ctrl+z", "ctrl+z", "ctrl+z");
+    await_window(self);
+    assert_string_equal(ask_field(witness, "Road.points"), "-150 60 0; -50 60 0; 50 60 0");
+
+    type_in_console("lower 0 -60 40 10");
+    await_window(self);
+    DO("key", "l", AT(20, -60), "click", "1");
+    await_window(self);
+    assert_near(number_in(ask(witness, "water 0 -60"), "depth"), 5, 0.3);
+    DO("key", "Escape", "1", AT(0, -60), "click", "1", "key", "Delete");
+    await_window(self);
+    assert_true(json_is_null(json_object_get(ask(witness, "water 0 -60"), "depth")));
+    close_editor(self);
+}
+
+RUN_CASES(CASE(a_road_is_laid_picked_dragged_widened_and_taken_back_by_mouse),
+          CASE(the_window_takes_input_during_a_long_export_and_its_button_cancels_it),
           CASE(sculpting_painting_moving_a_stamp_typing_and_undoing_all_reach_a_second_client),
           CASE(handles_the_tree_the_inspector_and_a_dropped_file_change_the_stack),
           CASE(a_ramp_a_level_a_hole_and_a_stamp_in_a_turned_group_follow_the_mouse),

@@ -1,0 +1,19 @@
+/* Lays roads and rivers a click at a time, and fills lakes. Each click is one edit, which everyone sees. */
+#pragma once
+
+#include "editor/point_handles.h"
+
+/* Starts as {0}. */
+typedef struct line_tool {
+    size_t laid;    /* points since the line was begun, or taken up again */
+    tool used;      /* for those */
+    vector last;    /* the server may not have it yet */
+    bool goes_back; /* before the first point, and not after the last */
+    char name[160]; /* of the object, once it has two points */
+} line_tool;
+
+/* With a line of the tool's class selected, it goes on from that line's nearer end. */
+void line_tool_press(line_tool *self, point_handles *points, workbench *bench);
+
+/* Shows what a click would do. */
+void line_tool_draw(line_tool *self, point_handles *points, workbench *bench);
