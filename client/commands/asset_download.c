@@ -69,7 +69,8 @@ static status take_description(call *asked, asset_download *source) {
 
     /* With its many channels, a band of a wider one would take gigabytes. */
     const raster_info *info = &source->raster.info;
-    return info->layout >= LAYOUT_TORQUE && info->width - 1 > TORQUE_TERRAIN_MAX_SIDE ? malformed(asked) : STATUS_OK;
+    if ((info->layout == LAYOUT_PHOTO) != (source->content == PATH_OF_PHOTO)) return malformed(asked);
+    return raster_is_torque(info) && info->width - 1 > TORQUE_TERRAIN_MAX_SIDE ? malformed(asked) : STATUS_OK;
 }
 
 static status ask_ahead(download_queue *self, call *asked) {

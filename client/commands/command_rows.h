@@ -3,6 +3,7 @@
 COMMAND(height, "height", "X Y", "The height of the ground there, from streamed pages.", 2, 2)
 COMMAND(ray, "ray", "X Y Z DX DY DZ [MAX]", "Where a ray first meets the ground, within MAX metres (10,000).", 6, 7)
 COMMAND(material, "material", "X Y", "The materials there, strongest first.", 2, 2)
+COMMAND(color, "color", "X Y", "The colour of the photographs, ground maps and tint there, and its strength.", 2, 2)
 COMMAND(water, "water", "X Y", "The surface and the depth of the water there, and what it belongs to.", 2, 2)
 COMMAND(lake, "lake", "X Y LEVEL [name=]", "Fills the basin around X Y up to LEVEL, as a TerrainLake.", 3, 3,
         OPTIONS("name"))

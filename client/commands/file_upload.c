@@ -61,7 +61,7 @@ static status open_source(file_upload *self, call *asked, const terrane_field *p
     status result = STATUS_OK;
     if (request.content == PATH_OF_STROKES)
         return FAIL(&asked->why, STATUS_INVALID, "%s belongs in a mission file, and cannot be set", path->name);
-    if (request.content == PATH_OF_HEIGHTS || request.content == PATH_OF_MASK)
+    if (asset_may_be_mosaic(request.content))
         result = elevation_file_find(".", path->value, &paths, &note, &asked->why);
     else
         ARRAY_PUSH(&paths, memory_copy_text(path->value));

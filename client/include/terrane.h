@@ -218,7 +218,8 @@ enum {
 };
 TERRANE_API void terrane_set_streams(terrane_client *client, unsigned streams);
 
-/* Widens the heights of a view, from TERRANE_VIEW_REACH to at most TERRANE_VIEW_MAX_REACH samples of each level. */
+/* Widens the heights and photographs of a view, from TERRANE_VIEW_REACH to at most TERRANE_VIEW_MAX_REACH samples of
+ * each level. */
 TERRANE_API void terrane_set_view_reach(terrane_client *client, int samples);
 
 /* Further viewpoints, for a split screen or for the players of a game's server. A page that several need comes once.
@@ -696,11 +697,12 @@ typedef enum terrane_meaning {
 
 /* What a raster's channels hold. */
 typedef enum terrane_layout {
-    TERRANE_LAYOUT_PLAIN,   /* heights, or a mask */
-    TERRANE_LAYOUT_RGBA,    /* a splat map or a ground map, each channel from 0 to 255 */
-    TERRANE_LAYOUT_INDEX,   /* a place among `names`, which are numbers of library cells; a shade from 0 to 255 */
-    TERRANE_LAYOUT_TORQUE,  /* heights; a place among `names`, which are materials; 1 for a hole south-east of it */
-    TERRANE_LAYOUT_TORQUE_3 /* those, and a weight from 0 to 255 for each of eight names */
+    TERRANE_LAYOUT_PLAIN,    /* heights, or a mask */
+    TERRANE_LAYOUT_RGBA,     /* a splat map or a ground map, each channel from 0 to 255 */
+    TERRANE_LAYOUT_INDEX,    /* a place among `names`, which are numbers of library cells; a shade from 0 to 255 */
+    TERRANE_LAYOUT_TORQUE,   /* heights; a place among `names`, which are materials; 1 for a hole south-east of it */
+    TERRANE_LAYOUT_TORQUE_3, /* those, and a weight from 0 to 255 for each of eight names */
+    TERRANE_LAYOUT_PHOTO     /* a photograph: as TERRANE_LAYOUT_RGBA, but kept with a little loss */
 } terrane_layout;
 
 typedef struct terrane_raster {

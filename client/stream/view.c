@@ -18,7 +18,8 @@ enum { ALL_LEVELS = PAGE_LEVELS - PHOTO_FINEST_LEVEL, PRIORITIES_PER_LEVEL = 512
 enum { PREFETCH_PENALTY = (2 * ALL_LEVELS + 2) * PRIORITIES_PER_LEVEL };
 
 static double full_reach(const view *self, page_kind kind, int32_t level) {
-    return (TERRANE_VIEW_REACH + (page_kind_rows[kind].is_surface ? 0 : self->extra_reach)) * page_spacing_m(level);
+    bool is_widened = kind == PAGE_PHOTO || !page_kind_rows[kind].is_surface;
+    return (TERRANE_VIEW_REACH + (is_widened ? self->extra_reach : 0)) * page_spacing_m(level);
 }
 
 static rect pages_around(double x, double y, int32_t level, double reach_m) {

@@ -2,13 +2,17 @@
 
 #include "base/memory.h"
 
+static void take_no_data(const object *holder, elevation_request *out) {
+    field_value no_data = object_value(holder, "noData");
+    out->no_data_rule = no_data.count ? NO_DATA_VALUE : no_data.choice >= 0 ? NO_DATA_NONE : NO_DATA_AUTO;
+    out->no_data = no_data.numbers[0];
+}
+
 static void take_reading_options(const object *holder, elevation_request *out) {
-    field_value raw_size = object_value(holder, "rawSize"), no_data = object_value(holder, "noData");
+    field_value raw_size = object_value(holder, "rawSize");
     out->encoding = (height_encoding)(object_value(holder, "encoding").choice + 1);
     out->raw_width = (int32_t)raw_size.numbers[0];
     out->raw_height = (int32_t)raw_size.numbers[1];
-    out->no_data_rule = no_data.count ? NO_DATA_VALUE : no_data.choice >= 0 ? NO_DATA_NONE : NO_DATA_AUTO;
-    out->no_data = no_data.numbers[0];
     out->variable = object_text(holder, "variable");
     if (!object_find_field(holder, "rgbStep") && !object_find_field(holder, "rgbBase")) return;
     out->rgb_step_m = object_number(holder, "rgbStep");
@@ -20,10 +24,12 @@ asset_request asset_request_for(const object *holder, const char *key, const cha
                              .empty_squares = ""};
     request.heights.is_mask = request.content == PATH_OF_MASK;
     if (request.content == PATH_OF_TORQUE_TERRAIN) request.empty_squares = object_text(holder, "emptySquares");
-    if (request.content != PATH_OF_HEIGHTS) return request;
+    request.heights.is_photo = request.content == PATH_OF_PHOTO;
+    if (request.content != PATH_OF_HEIGHTS && !request.heights.is_photo) return request;
     const object_field *position = object_find_field(holder, "position"),
                        *range = object_find_field(holder, "heightRange");
-    take_reading_options(holder, &request.heights);
+    take_no_data(holder, &request.heights);
+    if (!request.heights.is_photo) take_reading_options(holder, &request.heights);
     request.heights.world_crs = world_crs;
     request.heights.is_placed = (position && !position->derived) || object_is_atlas(holder);
     request.has_range = range && !range->derived;

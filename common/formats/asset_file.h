@@ -33,12 +33,19 @@ struct asset_file {
 
     /* From north to south, one channel after the other. The row is valid until the next call. */
     status (*next_row)(asset_file *self, const float **out, fault *why);
+    /* Optional, in place of the rows: the parts of terrain/asset_format.h, for a file that holds them as they are. */
+    status (*next_part)(asset_file *self, bytes *out, fault *why);
     /* After the last row: one line that says what was read and what was assumed. */
     void (*report)(const asset_file *self, buffer *out);
     void (*release)(asset_file *self); /* what the kind owns */
 };
 
-/* Only heights and masks may be a mosaic of several paths. */
+/* True if the field may name a folder or a pattern, for elevation_file_find. */
+static inline bool asset_may_be_mosaic(path_content content) {
+    return content == PATH_OF_HEIGHTS || content == PATH_OF_MASK || content == PATH_OF_PHOTO;
+}
+
+/* Only such a field may have several paths. */
 status asset_file_open(const path_list *paths, const asset_request *request, asset_file **out, fault *why);
 void asset_file_close(asset_file *self);
 
@@ -47,8 +54,8 @@ const char *asset_file_extension(path_content content);
 asset_kind asset_file_kind(path_content content);
 
 /* Writes a raster into a file from file_create_draft, in a format that asset_file_open reads back to the very same
- * asset. It takes rows as next_row gives them. The description may be hostile. `name` is for messages. It and `draft`
- * must outlast the writer. */
+ * asset. It takes rows as next_row gives them, but for a photograph the `bytes` of each part. The description may be
+ * hostile. `name` is for messages. It and `draft` must outlast the writer. */
 status asset_file_open_writer(const char *draft, const char *name, path_content content,
                               const raster_description *raster, row_writer **out, fault *why);
 

@@ -17,3 +17,4 @@ status asset_open_heights(const path_list *paths, const asset_request *request, 
 status asset_open_mask(const path_list *paths, const asset_request *request, asset_file **out, fault *why);
 status asset_open_image(const char *path, const asset_request *request, asset_file **out, fault *why);
 status asset_open_index_image(const char *path, const asset_request *request, asset_file **out, fault *why);
+status asset_open_photo(const path_list *paths, const asset_request *request, asset_file **out, fault *why);

@@ -67,6 +67,7 @@ static status open_kind(const path_list *paths, const asset_request *request, as
     const char *path = paths->items[0];
     if (request->content == PATH_OF_HEIGHTS) return asset_open_heights(paths, request, out, why);
     if (request->content == PATH_OF_MASK) return asset_open_mask(paths, request, out, why);
+    if (request->content == PATH_OF_PHOTO) return asset_open_photo(paths, request, out, why);
     TRY(file_check_readable(path, why));
     if (request->content == PATH_OF_IMAGE) return asset_open_image(path, request, out, why);
     if (request->content == PATH_OF_INDEX_IMAGE) return asset_open_index_image(path, request, out, why);

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/text.h"
+#include "formats/photo_blocks_file.h"
 #include "formats/png_writer.h"
 #include "formats/tiff_writer.h"
 #include "formats/torque_terrain.h"
@@ -33,7 +34,8 @@ static const struct {
 } contents[] = {[PATH_OF_HEIGHTS] = {ASSET_RASTER, ".tif"},         [PATH_OF_MASK] = {ASSET_RASTER, ".tif"},
                 [PATH_OF_IMAGE] = {ASSET_RASTER, ".png"},           [PATH_OF_INDEX_IMAGE] = {ASSET_RASTER, ".png"},
                 [PATH_OF_TORQUE_TERRAIN] = {ASSET_RASTER, ".ter"},  [PATH_OF_TEXTURE] = {ASSET_TEXTURE, ".webp"},
-                [PATH_OF_LARGE_TEXTURE] = {ASSET_TEXTURE, ".webp"}, [PATH_OF_STROKES] = {ASSET_STROKES, ""}};
+                [PATH_OF_LARGE_TEXTURE] = {ASSET_TEXTURE, ".webp"}, [PATH_OF_STROKES] = {ASSET_STROKES, ""},
+                [PATH_OF_PHOTO] = {ASSET_RASTER, ".photo"}};
 
 asset_kind asset_file_kind(path_content content) {
     return contents[content].kind;
@@ -115,7 +117,7 @@ static status open_picture(const char *draft, const raster_description *raster, 
 status asset_file_begin_torque(const char *name, const raster_description *raster, torque_terrain *out, fault *why) {
     const raster_info *info = &raster->info;
     bool is_old = info->layout == LAYOUT_TORQUE_3;
-    if (info->layout < LAYOUT_TORQUE || info->width != info->height || info->width - 1 > TORQUE_TERRAIN_MAX_SIDE ||
+    if (!raster_is_torque(info) || info->width != info->height || info->width - 1 > TORQUE_TERRAIN_MAX_SIDE ||
         (is_old && info->width - 1 != TORQUE_3_SIDE)) {
         return FAIL(why, STATUS_UNSUPPORTED, "cannot write %s: the raster is not a Torque terrain", name);
     }
@@ -140,6 +142,7 @@ static void release_torque(row_writer *base) {
 
 status asset_file_open_writer(const char *draft, const char *name, path_content content,
                               const raster_description *raster, row_writer **out, fault *why) {
+    if (raster->info.layout == LAYOUT_PHOTO) return photo_blocks_file_open_writer(draft, raster, out, why);
     if (raster->info.layout == LAYOUT_PLAIN) return open_tiff(draft, name, content, raster, out, why);
     if (raster->info.layout < LAYOUT_TORQUE) return open_picture(draft, raster, out, why);
     torque_writer *self = memory_alloc(1, sizeof *self);

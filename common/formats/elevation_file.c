@@ -1,85 +1,39 @@
 #include "formats/elevation_file.h"
 
 #include "base/memory.h"
-#include "formats/joined_source.h"
-#include "formats/map_crs.h"
+#include "formats/mapped_source.h"
 #include "formats/void_filler.h"
 
 #include <inttypes.h>
 #include <math.h>
 
 struct elevation_file {
-    grid_source *source;
+    mapped_source mapped;
     void_filler *rows;
     int32_t rows_given;
-    bool is_mask, needs_no_rim;
+    bool is_mask;
     raster_description description;
-    buffer crs;
 };
 
-static void find_centre(const grid_source *source, double *x, double *y) {
-    int32_t column = source->info.width / 2, row = source->info.height / 2;
-    *x = source->west + column * source->step_x;
-    *y = source->north - row * source->step_y;
-}
-
-static status warp(elevation_file *self, OGRSpatialReferenceH target, fault *why) {
-    grid_source *source = self->source;
-    self->source = NULL;
-    return warped_source_open(source, target, self->needs_no_rim, &self->source, why);
-}
-
-/* Resamples only where it must: onto the world's map, or else onto one whose metres are true. */
-static status choose_map(elevation_file *self, const elevation_request *request, OGRSpatialReferenceH world,
-                         fault *why) {
-    OGRSpatialReferenceH own = self->source->crs;
-    if (world && (OSRIsSame(own, world) || !request->is_placed)) {
-        buffer_print(&self->crs, "%s", request->world_crs);
-        return OSRIsSame(own, world) ? STATUS_OK : warp(self, world, why);
-    }
-    double x, y;
-    find_centre(self->source, &x, &y);
-    if (!map_crs_is_true_at(own, x, y)) {
-        OGRSpatialReferenceH local = map_crs_local(own, x, y);
-        status result =
-            local ? warp(self, local, why)
-                  : FAIL(why, STATUS_INVALID, "%s claims a place that is not on the globe", self->source->name);
-        OSRDestroySpatialReference(local);
-        TRY(result);
-    }
-    if (!map_crs_name(self->source->crs, &self->crs)) self->crs.size = 0;
-    return STATUS_OK;
-}
-
-static status put_on_map(elevation_file *self, const elevation_request *request, fault *why) {
-    OGRSpatialReferenceH world = NULL;
-    if (request->world_crs && *request->world_crs) TRY(map_crs_open_world(request->world_crs, &world, why));
-    status result = choose_map(self, request, world, why);
-    OSRDestroySpatialReference(world);
-    return result;
-}
-
 static status prepare(elevation_file *self, const path_list *paths, const elevation_request *request, fault *why) {
-    TRY(joined_source_open(paths, request, &self->source, why));
-    if (self->source->crs) TRY(put_on_map(self, request, why));
-    const grid_source *source = self->source;
+    TRY(mapped_source_open(paths, request, &self->mapped, why));
+    const grid_source *source = self->mapped.source;
     raster_description *out = &self->description;
     *out = (raster_description){source->info,        source->step_x,       source->step_y,
-                                source->range_low_m, source->range_high_m, .crs = buffer_text(&self->crs)};
-    if (source->crs) find_centre(source, &out->easting, &out->northing);
+                                source->range_low_m, source->range_high_m, .crs = buffer_text(&self->mapped.crs)};
+    if (source->crs) mapped_source_find_centre(&self->mapped, &out->easting, &out->northing);
     /* A projection's last digits vary between machines, and would show in the stamp's position. */
     out->easting = round(out->easting * 1e6) / 1e6;
     out->northing = round(out->northing * 1e6) / 1e6;
-    self->rows = void_filler_create(self->source, request->is_mask);
-    self->source->info.low = INFINITY;
-    self->source->info.high = -INFINITY;
+    self->rows = void_filler_create(self->mapped.source, request->is_mask);
+    self->mapped.source->info.low = INFINITY;
+    self->mapped.source->info.high = -INFINITY;
     return STATUS_OK;
 }
 
 status elevation_file_open(const path_list *paths, const elevation_request *request, elevation_file **out, fault *why) {
     elevation_file *self = memory_alloc(1, sizeof *self);
     self->is_mask = request->is_mask;
-    self->needs_no_rim = request->lies_on_ground;
     status result = prepare(self, paths, request, why);
     if (result == STATUS_OK)
         *out = self;
@@ -91,8 +45,7 @@ status elevation_file_open(const path_list *paths, const elevation_request *requ
 void elevation_file_close(elevation_file *self) {
     if (!self) return;
     void_filler_destroy(self->rows);
-    grid_source_close(self->source);
-    buffer_free(&self->crs);
+    mapped_source_close(&self->mapped);
     free(self);
 }
 
@@ -100,17 +53,22 @@ const raster_description *elevation_file_describe(const elevation_file *self) {
     return &self->description;
 }
 
+bool elevation_file_find_centre(const elevation_file *self, double *x, double *y) {
+    mapped_source_find_centre(&self->mapped, x, y);
+    return self->mapped.source->has_layout;
+}
+
 status elevation_file_next_row(elevation_file *self, const float **out, fault *why) {
     TRY(void_filler_next_row(self->rows, out, why));
-    raster_info *info = &self->source->info;
+    raster_info *info = &self->mapped.source->info;
     raster_widen_range(info, *out);
     if (++self->rows_given < info->height || info->low <= info->high) return STATUS_OK;
     return FAIL(why, STATUS_INVALID, "%s holds no heights: every sample is NaN or marked as no-data",
-                self->source->name);
+                self->mapped.source->name);
 }
 
 void elevation_file_report(const elevation_file *self, bool stamp_has_range, buffer *out) {
-    const grid_source *source = self->source;
+    const grid_source *source = self->mapped.source;
     const raster_info *info = &source->info;
     buffer_print(out, "read %s: %s, %d x %d samples, ", source->name, source->format, info->width, info->height);
     if (self->is_mask) {

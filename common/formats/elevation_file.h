@@ -36,6 +36,8 @@ typedef struct elevation_request {
     const char *variable;          /* of a netCDF file, or a GeoPackage's table; NULL or "" to find it */
     bool is_sorted;                /* the paths are one of elevation_sets_find's sets, and none is to be passed over */
     bool lies_on_ground;           /* on other stamps of its source, so that it needs no rim if it is resampled */
+    bool is_photo;                 /* then samples are pixels, and `no_data` is a level of every channel */
+    float photo_white;             /* the level of white that tiles of more than 8 bits share; 0 to find it */
 } elevation_request;
 
 typedef struct elevation_file elevation_file;
@@ -51,6 +53,10 @@ void elevation_file_close(elevation_file *self);
 
 /* Valid until the file is closed. On the world's map, `crs` repeats `world_crs` to the letter. */
 const raster_description *elevation_file_describe(const elevation_file *self);
+
+/* Where sample (width / 2, height / 2) lies by the file's own coordinates, also if it names no map. False if it has
+ * none. */
+bool elevation_file_find_centre(const elevation_file *self, double *x, double *y);
 
 /* From north to south, with NaN for no data. The row is valid until the next call. The last row fails if no row had
  * any data. */

@@ -2,6 +2,7 @@
 
 #include "base/map.h"
 #include "base/memory.h"
+#include "base/numbers.h"
 #include "base/text.h"
 #include "formats/file_conflicts.h"
 #include "formats/mosaic_source.h"
@@ -171,4 +172,44 @@ status file_choice_make(file_survey *files, fault *why) {
     pass_over_zooms(files);
     TRY(file_conflicts_settle(files, why));
     return check_some_are_left(files, why);
+}
+
+/* Passing over a damaged tile would leave a hole in the photograph. */
+static status describe_tiles(file_survey *files, fault *why) {
+    status failure = STATUS_OK;
+    bool has_any = false;
+    EACH_COUNTED(file, files) {
+        status result = file_survey_describe(files, file, why);
+        if (result == STATUS_DAMAGED || (result != STATUS_OK && file->is_named)) return result;
+        has_any |= file->is_described;
+        if (result != STATUS_OK) failure = result;
+    }
+    if (!has_any) return failure ? failure : FAIL(why, STATUS_INVALID, "%s is no photograph", files->items->shown);
+    EACH_COUNTED(file, files) {
+        if (file->is_described) continue;
+        if (has_described_sibling(files, file)) return file_survey_describe(files, file, why);
+        file->passed_over = file_name_kind(file->path) == NAME_TABLE ? "" : "no photograph";
+    }
+    return STATUS_OK;
+}
+
+status file_choice_make_for_photo(file_survey *files, fault *why) {
+    pass_over_by_name(files);
+    EACH_COUNTED(file, files) {
+        if (text_has_suffix(file->path, ".vrt")) TRY(pass_over_parts_of(files, file, why));
+    }
+    TRY(describe_tiles(files, why));
+    bool has_colors = false, has_place = false;
+    EACH_COUNTED(file, files) has_colors |= file->facts.content == GRID_OF_COLORS;
+    EACH_COUNTED(file, files) {
+        if (has_colors && !file->is_named && file->facts.content != GRID_OF_COLORS)
+            file->passed_over = "a grey picture among coloured ones";
+        else
+            has_place |= file->is_placed;
+    }
+    if (has_place) pass_over_placeless(files);
+    pass_over_zooms(files);
+    EACH_COUNTED(file, files)
+    files->request.photo_white = MAX(files->request.photo_white, (float)file->facts.info.high);
+    return STATUS_OK;
 }

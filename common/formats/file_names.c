@@ -15,7 +15,7 @@ static const char side_extensions[] =
     " hdr prj xml tfw tifw pgw pngw jgw blw wld stx ovr rrd aux ige msk clr num swb md pdf htm html json"
     " geojson yaml yml md5 sha1 sha256 log ini db kml kmz gml xsd shp shx dbf cpg sbn sbx qix qml qgz qgs"
     " lyr doc docx xls xlsx odt ods rtf url meta mis world creating part crdownload glb gltf obj fbx stl"
-    " properties ";
+    " properties j2w jp2w jpgw jpegw tiffw ";
 static const char *const extensions[] = {
     [NAME_OTHER] = "",
     [NAME_SIDE] = side_extensions,

@@ -80,8 +80,8 @@ char *gdal_files_find_sidecar(const char *path, const char *extension) {
     return NULL;
 }
 
-static const char *const WORLD_EXTENSIONS[] = {"wld",  "tfw",   "tifw", "tiffw", "pgw", "pngw", "jgw",
-                                               "jpgw", "jpegw", "bpw",  "bmpw",  "blw", "bilw", NULL};
+static const char *const WORLD_EXTENSIONS[] = {"wld",   "tfw", "tifw", "tiffw", "pgw",  "pngw", "jgw",  "jpgw",
+                                               "jpegw", "bpw", "bmpw", "blw",   "bilw", "j2w",  "jp2w", NULL};
 
 status gdal_files_check_world_file(const char *path, fault *why) {
     for (const char *const *each = WORLD_EXTENSIONS; *each; each++) {

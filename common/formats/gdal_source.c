@@ -6,6 +6,7 @@
 #include "formats/gdal_files.h"
 #include "formats/gdal_layout.h"
 #include "formats/no_data_source.h"
+#include "formats/photo_source.h"
 
 #include <math.h>
 #include <string.h>
@@ -212,6 +213,7 @@ static status describe(gdal_source *self, const gdal_claims *claims, const eleva
 
 status gdal_source_open(GDALDatasetH dataset, const char *path, const gdal_claims *claims,
                         const elevation_request *request, grid_source **out, fault *why) {
+    if (request->is_photo) return photo_source_open(dataset, path, request, out, why);
     GDALDriverH driver = GDALGetDatasetDriver(dataset);
     const char *format = claims->format ? claims->format : driver ? GDALGetDriverShortName(driver) : "VRT";
     gdal_source *self = grid_source_create(sizeof *self, path, format, read_window, release);

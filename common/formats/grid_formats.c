@@ -7,6 +7,7 @@
 #include "formats/file_names.h"
 #include "formats/gdal_files.h"
 #include "formats/gdal_gaps.h"
+#include "formats/photo_source.h"
 #include "formats/text_grid.h"
 #include "formats/variable_file.h"
 
@@ -82,6 +83,7 @@ status grid_source_open_file(const char *path, const elevation_request *request,
     TRY(file_read_start(path, START_BYTES, &read, why));
     bytes start = buffer_bytes(&read);
     if (!start.size) return FAIL(why, STATUS_UNSUPPORTED, "%s is empty", path);
+    if (request->is_photo) return photo_source_open_file(path, request, out, why);
     if (starts_with(start, "\x76\x2f\x31\x01")) return exr_source_open(path, request, out, why);
     if (request->encoding >= ENCODING_U8 && request->encoding <= ENCODING_F32LE)
         return raw_source_open(path, request, out, why);

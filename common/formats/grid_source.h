@@ -11,6 +11,9 @@
 
 typedef struct grid_source grid_source;
 
+/* A photograph's samples are those of photo_sample.h. */
+typedef enum grid_content { GRID_OF_NUMBERS, GRID_OF_GREYS, GRID_OF_COLORS } grid_content;
+
 /* `window` lies inside the grid. Row 0 is the northern one, and no-data is NaN. */
 typedef status grid_reader(grid_source *self, rect window, float *out, fault *why);
 
@@ -23,6 +26,7 @@ struct grid_source {
     char *name;
     const char *format;
     buffer notes; /* what was assumed, in words */
+    grid_content content;
     raster_info info;
     double range_low_m, range_high_m;
 

@@ -169,12 +169,13 @@ status joined_source_open(const path_list *paths, const elevation_request *reque
     self->files.request = *request;
     status result = file_survey_add(&self->files, paths, paths->count == 1 || request->is_sorted, why);
     bool is_settled = request->is_sorted || (self->files.count == 1 && self->files.items->is_named);
-    if (result == STATUS_OK && !is_settled) result = file_choice_make(&self->files, why);
+    if (result == STATUS_OK && !is_settled)
+        result = (request->is_photo ? file_choice_make_for_photo : file_choice_make)(&self->files, why);
     SCOPED(path_list) chosen = {0};
     for (size_t i = 0; i < self->files.count; i++) {
         if (!self->files.items[i].passed_over) ARRAY_PUSH(&chosen, memory_copy_text(self->files.items[i].path));
     }
-    if (result == STATUS_OK) result = open_layers(self, &chosen, request, why);
+    if (result == STATUS_OK) result = open_layers(self, &chosen, &self->files.request, why);
     SCOPED(path_list) notes = {0};
     file_survey_list_passed(&self->files, &notes);
     for (size_t i = 0; i < notes.count; i++) buffer_print(&self->base.notes, "; %s", notes.items[i]);

@@ -1,6 +1,7 @@
 #include "formats/resampler.h"
 
 #include "base/memory.h"
+#include "formats/photo_sample.h"
 #include "terrain/interpolate.h"
 
 #include <string.h>
@@ -178,12 +179,44 @@ static float sample_at_edge(const resampler *self, const loaded_part *part, doub
     return (float)(self->rim.stays_in_range ? clamp(sum / coverage, self->seen.low, self->seen.high) : sum / coverage);
 }
 
-static float sample_inside(const loaded_part *part, double column, double row) {
+/* The sample before a place, and how far past it that lies. NULL unless the part has all that a spline needs. */
+static const float *find_corner(const loaded_part *part, double column, double row, float *u, float *v) {
     column -= part->window.x0, row -= part->window.y0;
     if (!(column >= 1 && column < (double)part->stride - 2 && row >= 1 && row < part->window.y1 - part->window.y0 - 2))
-        return NAN;
-    const float *corner = part->samples + (ptrdiff_t)row * part->stride + (ptrdiff_t)column;
-    return interpolate_cubic(corner, part->stride, (float)(column - floor(column)), (float)(row - floor(row)));
+        return NULL;
+    *u = (float)(column - floor(column)), *v = (float)(row - floor(row));
+    return part->samples + (ptrdiff_t)row * part->stride + (ptrdiff_t)column;
+}
+
+static float sample_inside(const loaded_part *part, double column, double row) {
+    float u, v;
+    const float *corner = find_corner(part, column, row, &u, &v);
+    return corner ? interpolate_cubic(corner, part->stride, u, v) : NAN;
+}
+
+/* A photograph ends where its pixels do, so the nearest one stands in for any that the spline lacks. */
+static float sample_photo(const loaded_part *part, double column, double row) {
+    float u, v;
+    const float *corner = find_corner(part, column, row, &u, &v);
+    if (!corner) return NAN;
+    float nearest = corner[(v >= 0.5f) * part->stride + (u >= 0.5f)], across[4], down[4], sums[4] = {0};
+    if (isnan(nearest)) return NAN;
+    catmull_rom_weights(u, across);
+    catmull_rom_weights(v, down);
+    for (int i = 0; i < 16; i++) {
+        float sample = corner[(i / 4 - 1) * part->stride + i % 4 - 1], weight = down[i / 4] * across[i % 4];
+        uint8_t rgba[4];
+        photo_sample_unpack(isnan(sample) ? nearest : sample, rgba);
+        for (int c = 0; c < 4; c++) sums[c] += weight * (float)rgba[c];
+    }
+    return photo_sample_pack(photo_level(sums[0]), photo_level(sums[1]), photo_level(sums[2]), photo_level(sums[3]));
+}
+
+static float sample_at(const resampler *self, const loaded_part *part, double column, double row, uint8_t *certainty) {
+    bool is_photo = self->source->content != GRID_OF_NUMBERS;
+    float value = is_photo ? sample_photo(part, column, row) : sample_inside(part, column, row);
+    *certainty = isnan(value) ? 0 : RESAMPLER_CERTAIN;
+    return isnan(value) && !is_photo ? sample_at_edge(self, part, column, row, certainty) : value;
 }
 
 static void fill_piece(const resampler *self, const knots *places, const loaded_part *part, rect piece,
@@ -192,9 +225,8 @@ static void fill_piece(const resampler *self, const knots *places, const loaded_
         size_t at = rect_index(to.window, piece.x0, y);
         for (int32_t x = piece.x0; x < piece.x1; x++, at++) {
             double column = between_knots(places, places->column, x, y), row = between_knots(places, places->row, x, y);
-            uint8_t certainty = RESAMPLER_CERTAIN;
-            float value = sample_inside(part, column, row);
-            to.values[at] = isnan(value) ? sample_at_edge(self, part, column, row, &certainty) : value;
+            uint8_t certainty;
+            to.values[at] = sample_at(self, part, column, row, &certainty);
             if (to.certainty) to.certainty[at] = certainty;
         }
     }

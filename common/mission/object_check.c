@@ -55,6 +55,8 @@ status object_check(const object *self, fault *why) {
         return FAIL(why, STATUS_INVALID, "the %s %s has no %s; give it some, as in %s=\"0 0; 100 0; 100 50\"",
                     self->class_name, object_get_label(self).text, needed, needed);
     }
+    if (self->kind == CLASS_TERRAIN_PHOTO && !*object_text(self, "file"))
+        return FAIL(why, STATUS_INVALID, "the photograph %s has no file; give it one", object_get_label(self).text);
     if (self->kind != CLASS_TERRAIN_STAMP) return STATUS_OK;
     bool has_file = *object_text(self, "file"), has_generator = *object_text(self, "generator");
     if (has_file != has_generator) return STATUS_OK;

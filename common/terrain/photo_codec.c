@@ -72,10 +72,6 @@ static void transform(const photo_pixel *pixels, coefficients *out) {
     for (int c = 0; c < CHANNELS; c++) photo_wavelet_split(out->values[c]);
 }
 
-static uint8_t to_level(float value) {
-    return (uint8_t)(int32_t)(value > 0 ? MIN(value, 255.0f) : 0);
-}
-
 static void restore(coefficients *self, int32_t step, photo_pixel *out) {
     for (int c = 0; c < CHANNELS; c++) {
         for (int band = 0; band < BANDS; band++) {
@@ -86,11 +82,11 @@ static void restore(coefficients *self, int32_t step, photo_pixel *out) {
         photo_wavelet_join(self->values[c]);
     }
     for (int i = 0; i < PAGE_SAMPLES; i++) {
-        float grey = self->values[0][i] + 128.5f, warm = self->values[1][i] * 1.25f,
+        float grey = self->values[0][i] + 128, warm = self->values[1][i] * 1.25f,
               purple = self->values[2][i] * (2.0f / 3);
-        out[i][0] = to_level(grey + purple + warm);
-        out[i][1] = to_level(grey - 2 * purple);
-        out[i][2] = to_level(grey + purple - warm);
+        out[i][0] = photo_level(grey + purple + warm);
+        out[i][1] = photo_level(grey - 2 * purple);
+        out[i][2] = photo_level(grey + purple - warm);
     }
 }
 

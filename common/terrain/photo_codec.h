@@ -8,6 +8,11 @@ enum { PHOTO_CODE_MAX_BYTES = 24 * 1024 };
 
 typedef uint8_t photo_pixel[4]; /* sRGB, and a fourth byte that is not coded */
 
+/* Rounds to a level from 0 to 255. NaN gives 0. */
+static inline uint8_t photo_level(float value) {
+    return (uint8_t)(int32_t)(value > 0 ? (value < 255 ? value + 0.5f : 255) : 0);
+}
+
 /* A stored photograph is coded once more for each page, so it is kept with much less error than a page has. */
 typedef enum photo_quality { PHOTO_FOR_STREAMING, PHOTO_FOR_STORING } photo_quality;
 

@@ -76,7 +76,7 @@ int32_t raster_level_count(const raster_info *info) {
 }
 
 int32_t raster_channel_count(raster_layout layout) {
-    static const int32_t counts[LAYOUT_COUNT] = {1, 4, 2, TORQUE_FIRST_WEIGHT, RASTER_MAX_CHANNELS};
+    static const int32_t counts[LAYOUT_COUNT] = {1, 4, 2, TORQUE_FIRST_WEIGHT, RASTER_MAX_CHANNELS, 4};
     return counts[layout];
 }
 

@@ -25,6 +25,7 @@ typedef enum raster_layout {
     LAYOUT_INDEX,    /* a place among `names`, which are cells of a texture library; the image's green */
     LAYOUT_TORQUE,   /* heights; a place among `names`, which are materials; 1 for the hole south-east of a sample */
     LAYOUT_TORQUE_3, /* those, and a weight from 0 to 255 for each of TORQUE_3_WEIGHTS names */
+    LAYOUT_PHOTO,    /* as LAYOUT_RGBA in rows, but its blocks and levels are those of photo_block.h */
     LAYOUT_COUNT
 } raster_layout;
 
@@ -67,6 +68,10 @@ bool raster_next_name(const char **cursor, raster_name *out);
 
 /* Widens `low` and `high`, which start as INFINITY and -INFINITY, to cover one row. */
 void raster_widen_range(raster_info *info, const float *row);
+
+static inline bool raster_is_torque(const raster_info *info) {
+    return info->layout == LAYOUT_TORQUE || info->layout == LAYOUT_TORQUE_3;
+}
 
 /* Where a stamp does not give a heightRange. */
 bool raster_holds_fractions(const raster_info *info);

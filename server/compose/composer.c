@@ -6,6 +6,7 @@
 #include "base/shared.h"
 #include "compose/brush_painter.h"
 #include "compose/fine_heights.h"
+#include "compose/photo_painter.h"
 #include "compose/road_painter.h"
 #include "compose/stamp_painter.h"
 #include "compose/surface_painter.h"
@@ -305,6 +306,11 @@ static void compose_fine_heights(composer *self, const page_plan *plan, rect par
 }
 
 void composer_run(composer *self, const page_plan *plan, rect part, void *page) {
+    if (plan->key.kind == PAGE_PHOTO) { /* which needs no heights */
+        if (!self->lack.is_set) self->lack = plan->lack;
+        photo_painter_run(&self->viewer.reader, plan, part, page);
+        return;
+    }
     begin(self, plan, part, page);
     if (plan->coarser)
         compose_fine_heights(self, plan, part, page);

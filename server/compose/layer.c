@@ -56,6 +56,15 @@ static status read_brush(const layer_desc *desc, layer *out, fault *why) {
     return STATUS_OK;
 }
 
+static status read_photo(const layer_desc *desc, layer *out, fault *why) {
+    return photo_layer_from_object(desc->described, place_of(desc), desc->blocks, &out->photo, &out->narrow_m, why);
+}
+
+static void add_photo_box(const layer *self, const brushwork *strokes, area_list *out) {
+    (void)strokes;
+    ARRAY_PUSH(out, self->photo.place.bounds);
+}
+
 static void add_stamp_box(const layer *self, const brushwork *strokes, area_list *out) {
     (void)strokes;
     ARRAY_PUSH(out, self->stamp.bounds);
@@ -83,16 +92,21 @@ static const struct {
     [LAYER_STAMP] = {read_stamp, add_stamp_box},
     [LAYER_GROUP] = {read_group, NULL},
     [LAYER_BRUSH] = {read_brush, add_brushed_box},
+    [LAYER_PHOTO] = {read_photo, add_photo_box},
 };
 
 status layer_create(const layer_desc *desc, layer **out, fault *why) {
     const object *described = desc->described;
     layer *self = shared_create(NULL, sizeof *self + has_surface(desc) * sizeof(stamp_surface));
-    self->kind = object_is_stamp(described) ? LAYER_STAMP : object_is_group(described) ? LAYER_GROUP : LAYER_BRUSH;
+    self->kind = object_is_stamp(described)               ? LAYER_STAMP
+                 : object_is_group(described)             ? LAYER_GROUP
+                 : described->kind == CLASS_TERRAIN_PHOTO ? LAYER_PHOTO
+                                                          : LAYER_BRUSH;
     self->id = described->id, self->rank = desc->rank, self->group = desc->group;
     if (kinds[self->kind].read(desc, self, why) != STATUS_OK) {
         shared_release(self);
-        fault_prefix(why, "cannot read the stamp %s: ", object_get_label(described).text);
+        fault_prefix(why, "cannot read the %s %s: ", self->kind == LAYER_PHOTO ? "photograph" : "stamp",
+                     object_get_label(described).text);
         return STATUS_NOT_FOUND;
     }
     if (self->group && self->group->narrow_m == 0) self->narrow_m = 0;

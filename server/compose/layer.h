@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compose/brushwork.h"
+#include "compose/photo_layer.h"
 #include "compose/stamp.h"
 #include "terrain/brush_planes.h"
 
@@ -15,7 +16,7 @@ typedef struct area_list {
     size_t count, capacity;
 } area_list;
 
-typedef enum layer_kind { LAYER_STAMP, LAYER_GROUP, LAYER_BRUSH, LAYER_KIND_COUNT } layer_kind;
+typedef enum layer_kind { LAYER_STAMP, LAYER_GROUP, LAYER_BRUSH, LAYER_PHOTO, LAYER_KIND_COUNT } layer_kind;
 
 /* A shared block that never changes. */
 typedef struct layer {
@@ -31,6 +32,7 @@ typedef struct layer {
     uint32_t detail;
     union {
         stamp stamp;
+        photo_layer photo;
         struct {
             frame place;
             blend_mode blend;

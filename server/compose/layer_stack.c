@@ -117,6 +117,7 @@ static bool is_needed(const layer_stack *self, int32_t plane_index, page_kind ki
 
 static void plan_brushwork(const layer_stack *self, page_plan *plan, const brushwork *strokes, plan_step step) {
     const layer *brushed = step.applied;
+    if (plan->key.kind == PAGE_PHOTO) return;
     page_key key = {PAGE_HEIGHT, plan->key.level, plan->key.x, plan->key.y};
     for (; step.plane_index < (plan->key.kind == PAGE_SPLAT ? PLANE_COUNT : PLANE_PAINT); step.plane_index++) {
         if (!plane_set_has(&brushed->planes, step.plane_index) || !is_needed(self, step.plane_index, plan->key.kind))
@@ -168,6 +169,8 @@ static page_plan plan_page(layer_stack *self, const brushwork *strokes, page_key
     if (found.count) qsort(found.items, found.count, sizeof *found.items, compare_ranks);
     for (size_t i = 0; i < found.count; i++) {
         plan_step step = {.applied = found.items[i].found};
+        if (step.applied->kind != LAYER_BRUSH && (step.applied->kind == LAYER_PHOTO) != (key.kind == PAGE_PHOTO))
+            continue;
         if (finds_detail) plan.detail |= layer_detail_over(step.applied, strokes, key);
         if (step.applied->kind == LAYER_BRUSH)
             plan_brushwork(self, &plan, strokes, step);

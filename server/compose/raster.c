@@ -6,11 +6,14 @@
 #include "base/thread.h"
 #include "compose/deterrace.h"
 #include "store/asset_store.h"
+#include "terrain/photo_block.h"
 
 #include <math.h>
 #include <string.h>
 
 #define BLOCK_BYTES (sizeof(float) * BLOCK_SIDE * BLOCK_SIDE)
+
+_Static_assert(sizeof(photo_pixel) == sizeof(float), "a photograph's pixels take the place of samples");
 
 typedef struct cached_block {
     uint64_t id;
@@ -69,22 +72,32 @@ status raster_open(block_cache *blocks, const asset_hash *hash, raster *out, fau
     return result;
 }
 
+static int32_t side_at(const raster *self, int32_t side, int32_t level) {
+    return self->info.layout == LAYOUT_PHOTO ? photo_level_side(side, level) : raster_level_side(side, level);
+}
+
+static bool decode_block(const raster *self, grid_codec *codec, bytes stored, int32_t width, int32_t height,
+                         void *out) {
+    if (self->info.layout == LAYOUT_PHOTO) return photo_block_decode(codec, stored, out);
+    return raster_block_decode(codec, stored, (size_t)width, (size_t)height, out);
+}
+
 static float *load_block(const raster *self, int32_t level, int32_t column, int32_t row, raster_reader *reader) {
     float *samples = shared_create(NULL, BLOCK_BYTES);
-    int32_t width = MIN(BLOCK_SIDE, raster_level_side(self->info.width, level) - column * BLOCK_SIDE);
-    int32_t height = MIN(BLOCK_SIDE, raster_level_side(self->info.height, level) - row * BLOCK_SIDE);
+    int32_t width = MIN(BLOCK_SIDE, side_at(self, self->info.width, level) - column * BLOCK_SIDE);
+    int32_t height = MIN(BLOCK_SIDE, side_at(self, self->info.height, level) - row * BLOCK_SIDE);
     SCOPED(buffer) stored = {0};
     uint64_t place = raster_block_place(self->channel, level, column, row);
     status result = asset_store_get_block(self->blocks->file, self->asset, place, &stored, &(fault){{0}});
-    if (result == STATUS_OK &&
-        !raster_block_decode(reader->codec, buffer_bytes(&stored), (size_t)width, (size_t)height, samples)) {
+    if (result == STATUS_OK && !decode_block(self, reader->codec, buffer_bytes(&stored), width, height, samples)) {
         store_note_damage(self->blocks->file,
                           &(damage){DAMAGE_BLOCK, (uint64_t)self->asset, place, {"it is malformed"}});
         result = STATUS_DAMAGED;
     }
     if (result != STATUS_OK && result != STATUS_NOT_FOUND)
         reader->lack = (damage_place){true, DAMAGE_BLOCK, (uint64_t)self->asset, place};
-    for (size_t i = 0; result != STATUS_OK && i < BLOCK_SIDE * BLOCK_SIDE; i++) samples[i] = NAN;
+    float nothing = self->info.layout == LAYOUT_PHOTO ? 0 : NAN;
+    for (size_t i = 0; result != STATUS_OK && i < BLOCK_SIDE * BLOCK_SIDE; i++) samples[i] = nothing;
     return samples;
 }
 
@@ -163,18 +176,18 @@ static void copy_block(const float *block, rect served, rect own, rect window, f
         const float *from = block + (clamp_integer(y, own.y0, own.y1 - 1) - own.y0) * BLOCK_SIDE;
         float *to = out + (y - window.y0) * (window.x1 - window.x0);
         int32_t x = served.x0;
-        for (; x < MIN(own.x0, served.x1); x++) to[x - window.x0] = from[0];
+        for (; x < MIN(own.x0, served.x1); x++) memcpy(to + (x - window.x0), from, sizeof *to);
         int32_t inside = MIN(own.x1, served.x1) - x;
         if (inside > 0) {
             memcpy(to + (x - window.x0), from + (x - own.x0), (size_t)inside * sizeof *to);
             x += inside;
         }
-        for (; x < served.x1; x++) to[x - window.x0] = from[own.x1 - 1 - own.x0];
+        for (; x < served.x1; x++) memcpy(to + (x - window.x0), from + (own.x1 - 1 - own.x0), sizeof *to);
     }
 }
 
 void raster_read(const raster *self, int32_t level, rect window, raster_reader *reader, float *out) {
-    int32_t width = raster_level_side(self->info.width, level), height = raster_level_side(self->info.height, level);
+    int32_t width = side_at(self, self->info.width, level), height = side_at(self, self->info.height, level);
     rect blocks = {(int32_t)clamp_integer(window.x0, 0, width - 1) / BLOCK_SIDE,
                    (int32_t)clamp_integer(window.y0, 0, height - 1) / BLOCK_SIDE,
                    (int32_t)clamp_integer(window.x1 - 1, 0, width - 1) / BLOCK_SIDE + 1,

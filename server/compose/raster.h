@@ -41,10 +41,16 @@ store *block_cache_store(const block_cache *self);
 status raster_describe(store *file, const asset_hash *hash, buffer *storage, raster_description *out, fault *why);
 status raster_open(block_cache *blocks, const asset_hash *hash, raster *out, fault *why);
 
-/* Copies the columns and rows of `window` at `level` to `out`. Outside the raster, the edge repeats. A block that
- * cannot be read counts as no data, so that the rest of the world is still served. The store and the reader note
- * it, and it is tried again after the reader's next rest. */
+/* Copies the columns and rows of `window` at `level` to `out`. Outside the
+ * raster, the edge repeats. A block that cannot be read counts as no data, so that the rest of the world is still
+ * served. The store and the reader note it, and it is tried again after the reader's next rest. */
 void raster_read(const raster *self, int32_t level, rect window, raster_reader *reader, float *out);
+
+/* The same for a photograph, in which what cannot be read is transparent. */
+static inline void raster_read_photo(const raster *self, int32_t level, rect window, raster_reader *reader,
+                                     void *pixels) {
+    raster_read(self, level, window, reader, pixels);
+}
 
 /* Lets go of the blocks at hand. */
 void raster_reader_rest(raster_reader *self);

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "compose/raster_builder.h"
 #include "history/blob_builder.h"
+#include "history/photo_builder.h"
 #include "store/capacity.h"
 
 enum { PARTS_BETWEEN_LOOKS = 16 }; /* at the room for uploads */
@@ -13,6 +14,7 @@ struct asset_upload {
     asset_description described;
     uint64_t parts_taken;
     blob_builder *pieces;
+    photo_builder *photo;
     raster_builder *raster;
     raster_band band;
 };
@@ -22,6 +24,8 @@ size_t asset_upload_foresee_bytes(bytes description) {
     asset_description described;
     if (!asset_description_read(description, &described)) return 0;
     if (asset_form_of(&described) != ASSET_FORM_PYRAMID) return (size_t)described.part_count * ASSET_PART_BYTES;
+    if (described.raster.layout == LAYOUT_PHOTO)
+        return PHOTO_BATCH_BYTES + (size_t)described.raster.width * BLOCK_SIDE * 4;
     size_t row_length = (size_t)described.raster.width * (size_t)raster_channel_count(described.raster.layout);
     return 3 * row_length * BLOCK_SIDE * sizeof(float);
 }
@@ -35,11 +39,13 @@ status asset_upload_begin(store *file, bytes description, asset_upload **out, fa
         return FAIL(why, STATUS_LIMIT, "the raster has too many samples; split it");
     TRY(store_check_upload_room(file, why));
     asset_upload made = {file, .described = described};
-    if (raster_description_read(description, &raster)) {
+    if (!raster_description_read(description, &raster)) {
+        TRY(blob_builder_create(file, &made.pieces, why));
+    } else if (raster.info.layout == LAYOUT_PHOTO) {
+        TRY(photo_builder_create(file, &raster, &made.photo, why));
+    } else {
         TRY(raster_builder_create(file, &raster, &made.raster, why));
         raster_band_open(&made.band, &raster.info);
-    } else {
-        TRY(blob_builder_create(file, &made.pieces, why));
     }
     *out = memory_alloc(1, sizeof **out);
     **out = made;
@@ -58,8 +64,10 @@ status asset_upload_add_block(asset_upload *self, bytes block, asset_hash *hash,
     if (self->pieces && (!block.size || block.size > ASSET_PART_BYTES))
         return FAIL(why, STATUS_MALFORMED, "a part of the file is malformed");
     if ((self->parts_taken + 1) % PARTS_BETWEEN_LOOKS == 0) TRY(store_check_upload_room(self->file, why));
-    TRY(self->pieces ? blob_builder_add_part(self->pieces, block, block, why) : add_to_raster(self, block, why));
-    if (++self->parts_taken < self->described.part_count) return STATUS_OK;
+    TRY(self->pieces  ? blob_builder_add_part(self->pieces, block, block, why)
+        : self->photo ? photo_builder_add_part(self->photo, block, hash, why)
+                      : add_to_raster(self, block, why));
+    if (++self->parts_taken < self->described.part_count || self->photo) return STATUS_OK;
     return self->pieces ? blob_builder_finish(self->pieces, self->described, hash, why)
                         : raster_builder_finish(self->raster, hash, why);
 }
@@ -67,6 +75,7 @@ status asset_upload_add_block(asset_upload *self, bytes block, asset_hash *hash,
 void asset_upload_destroy(asset_upload *self) {
     if (!self) return;
     blob_builder_destroy(self->pieces);
+    photo_builder_destroy(self->photo);
     raster_builder_destroy(self->raster);
     raster_band_close(&self->band);
     free(self);

@@ -96,6 +96,7 @@ static void merge_key(field_merge *self, const char *key) {
             object_get_label(self->live).text, key, theirs ? theirs : "", ours ? ours : "");
     }
     take_from_file(self, key);
+    self->has_new_source |= self->live->kind == CLASS_TERRAIN_PHOTO && text_same(key, "file");
     if (self->live->kind != CLASS_TERRAIN_STAMP || !(text_same(key, "file") || text_same(key, "generator"))) return;
     self->has_new_source = true;
     take_from_file(self, text_same(key, "file") ? "generator" : "file"); /* a stamp has one source */

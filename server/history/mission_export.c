@@ -56,7 +56,7 @@ static status prepare(const snapshot *source, mission *objects, stroke_spool *sp
     deriver defaults = {file, .ground = mission_first(objects, CLASS_TERRAIN)};
     for (object *each = mission_next(&objects->top); each; each = mission_next(each)) {
         stamp_prepare_export(each);
-        if (each->kind == CLASS_TERRAIN_STAMP) pin_position(&defaults, each);
+        if (each->kind == CLASS_TERRAIN_STAMP || each->kind == CLASS_TERRAIN_PHOTO) pin_position(&defaults, each);
         if (each->kind == CLASS_BRUSH_LAYER) TRY(add_strokes(source->strokes, each, spool, why));
     }
     tile_margins_spell_out(file, objects);

@@ -122,8 +122,10 @@ static void mark_stale(page_cache *self, cached_page *page, rect part, uint64_t 
     page_cache_release(self, page);
 }
 
-static rect samples_reached(const page_cache *self, int32_t level, area ground) {
-    return page_samples_spanning(level, area_widen(ground, layer_stack_reach_m(self->desc.source->stack, level)));
+/* A photograph's sample lies in the middle of a cell, and is covered by the paint on all its corners. */
+static rect samples_reached(const page_cache *self, page_kind kind, int32_t level, area ground) {
+    ground = area_widen(ground, layer_stack_reach_m(self->desc.source->stack, level));
+    return rect_widen(page_samples_spanning(level, ground), kind == PAGE_PHOTO);
 }
 
 static void invalidate_by_scan(page_cache *self, area ground, bool only_heights, uint64_t now_ms) {
@@ -133,13 +135,13 @@ static void invalidate_by_scan(page_cache *self, area ground, bool only_heights,
     for (size_t i = 0; i < count; i++) {
         page_key key = pages[i]->key;
         if (only_heights && page_kind_rows[key.kind].is_surface) continue;
-        mark_stale(self, pages[i], page_key_part(key, samples_reached(self, key.level, ground)), now_ms);
+        mark_stale(self, pages[i], page_key_part(key, samples_reached(self, key.kind, key.level, ground)), now_ms);
     }
     free(pages);
 }
 
 static void invalidate_level(page_cache *self, page_kind kind, int32_t level, area ground, uint64_t now_ms) {
-    rect samples = samples_reached(self, level, ground);
+    rect samples = samples_reached(self, kind, level, ground);
     FOR_EACH_PAGE (key, kind, level, page_range_holding(samples)) {
         cached_page *page = map_get(&self->pages, page_key_id(key));
         if (page) mark_stale(self, page, page_key_part(key, samples), now_ms);
@@ -148,7 +150,8 @@ static void invalidate_level(page_cache *self, page_kind kind, int32_t level, ar
 
 void page_cache_invalidate(page_cache *self, area ground, bool only_heights, uint64_t now_ms) {
     self->moment++;
-    if (rect_count(page_range_holding(samples_reached(self, self->finest_level, ground))) > self->pages.count) {
+    if (rect_count(page_range_holding(samples_reached(self, PAGE_HEIGHT, self->finest_level, ground))) >
+        self->pages.count) {
         invalidate_by_scan(self, ground, only_heights, now_ms);
         return;
     }

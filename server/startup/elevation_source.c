@@ -75,11 +75,12 @@ status source_read_elevation(source_reading *self, const path_list *paths) {
                                  "Terrain", "Ground");
     source_keep_map(self);
     double lowest_m = INFINITY;
-    TRY(add_lands(self, &lowest_m));
+    if (paths->count) TRY(add_lands(self, &lowest_m));
     mission_add_defaults(objects);
     for (object *each = mission_next(&objects->top); each; each = mission_next(each)) {
         if (object_is_material(each)) TRY(derive_fields(&self->defaults, each, true, self->why));
     }
+    if (!paths->count) return STATUS_OK;
     const char *base = object_set_numbers(ground, "baseHeight", &lowest_m, 1)->text;
     if (object_check_field(ground, "baseHeight", base, self->why) == STATUS_OK) return STATUS_OK;
     return FAIL(self->why, STATUS_INVALID, "%s goes down to %g m; if that marks missing data, declare it in the file",

@@ -30,7 +30,7 @@ static char *search(const source_reading *self, const object *holder, const fiel
     path_content content = job->request.content;
     const char *const *extensions =
         content == PATH_OF_TORQUE_TERRAIN ? (const char *const[]){".ter", NULL} : picture_extensions;
-    if (content == PATH_OF_HEIGHTS || content == PATH_OF_MASK || content == PATH_OF_STROKES) extensions = NULL;
+    if (asset_may_be_mosaic(content) || content == PATH_OF_STROKES) extensions = NULL;
     return (schema_class(holder->kind)->is_terrane_only ? path_search_below : path_search_around)(
         self->folder, job->field->text, extensions);
 }
@@ -41,7 +41,7 @@ static status find_paths(source_reading *self, const object *holder, field_impor
     file_record_watch(&self->found, path);
     status result = STATUS_OK;
     SCOPED(buffer) note = {0};
-    if (job->request.content == PATH_OF_HEIGHTS || job->request.content == PATH_OF_MASK)
+    if (asset_may_be_mosaic(job->request.content))
         result = elevation_file_find(found ? "." : self->folder, found ? found : tidy, &job->paths, &note, self->why);
     else if (found)
         ARRAY_PUSH(&job->paths, memory_copy_text(found));
@@ -114,7 +114,8 @@ static status import(source_reading *self, const object *holder, const path_list
 
 /* What the asset depends on, beyond what version 1.0 put in the key. */
 static void finish_key(const object *holder, const path_list *paths, field_import *job) {
-    if (job->request.content == PATH_OF_HEIGHTS) stamp_append_reading_options(holder, &job->key);
+    if (job->request.content == PATH_OF_HEIGHTS || job->request.heights.is_photo)
+        stamp_append_reading_options(holder, &job->key);
     if (paths) {
         buffer_print(&job->key, "\n"); /* files in two folders may have one name */
         elevation_inputs_append_name(paths->items[0], &job->key);
@@ -151,7 +152,7 @@ status source_import_field(source_reading *self, object *holder, const char *key
     SCOPED(buffer) storage = {0};
     raster_description under = {.crs = ""};
     if (heights) TRY(raster_describe(self->file, heights, &storage, &under, self->why));
-    job.request.heights.is_sorted = paths != NULL;
+    job.request.heights.is_sorted = paths && !job.request.heights.is_photo;
     job.request.heights.lies_on_ground = paths && holder != mission_first(holder->owner, CLASS_TERRAIN_STAMP);
     if (*under.crs) job.request.stamp = &under;
     status result = import_or_keep(self, holder, key, paths, &job);

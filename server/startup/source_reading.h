@@ -19,12 +19,15 @@ typedef struct source_reading {
     const char *name; /* of the mission, for messages */
     char *folder;
     fault *why;
-    world_source source;
+    world_source source; /* a mission, or the files of heights */
 } source_reading;
 
 /* Each fills the draft's objects. */
 status source_read_mission(source_reading *self, bytes saved);
 status source_read_elevation(source_reading *self, const path_list *paths);
+
+/* Adds what the paths of its sort bring to a world of elevation files, which has its lands and its defaults. */
+status source_add_photos(source_reading *self, world_source photos);
 
 /* Call once the objects have a Terrain. A world's map stays put, unless the mission now gives another. */
 void source_keep_map(source_reading *self);

@@ -79,8 +79,7 @@ static void point_to_rescued_world(const char *path) {
                  rescued);
 }
 
-status world_file_open(const world_file_desc *desc, world_file *out, fault *why) {
-    *out = (world_file){0};
+static status open_sorted(const world_file_desc *desc, world_file *out, fault *why) {
     const char *only = desc->source.count == 1 ? desc->source.paths[0] : NULL;
     bool source_is_world = only && (text_has_suffix(only, ".world") || format_is_world_file(only));
     TRY(choose_path(desc, source_is_world, &out->path, why));
@@ -111,10 +110,16 @@ status world_file_open(const world_file_desc *desc, world_file *out, fault *why)
     return STATUS_OK;
 }
 
+status world_file_open(const world_file_desc *desc, world_file *out, fault *why) {
+    *out = (world_file){.sorted = world_source_sort(desc->source)};
+    return open_sorted(&(world_file_desc){out->sorted, desc->world_path, desc->adopt, desc->max_bytes}, out, why);
+}
+
 void world_file_close(world_file *self) {
     source_watch_destroy(self->source);
     world_close(self->content);
     store_close(self->file);
     free(self->path);
+    free((void *)self->sorted.paths);
     *self = (world_file){0};
 }

@@ -14,6 +14,7 @@ typedef struct world_file_desc {
 
 typedef struct world_file {
     char *path; /* when it was opened */
+    world_source sorted;
     store *file;
     world *content;
     source_watch *source; /* NULL where the command line named the world itself */

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "formats/elevation_file.h"
+#include "formats/photo_file.h"
 #include "history/first_state.h"
 #include "startup/legacy_ground.h"
 #include "startup/stamp_names.h"
@@ -13,6 +14,44 @@
 #include <string.h>
 
 extern const char embedded_demo_mis[];
+
+/* Alone, only a picture with a place is a photograph. Any other was more likely meant as a heightmap. */
+static bool is_photo(const char *path, bool is_alone) {
+    photo_facts facts;
+    return photo_file_is_one(path, !is_alone, &facts) && (facts.is_placed || !is_alone);
+}
+
+/* What a path may be, in the order of reading. It is heights unless another row claims it. */
+static const struct {
+    bool (*claims)(const char *path, bool is_alone);
+    status (*add)(source_reading *reading, world_source own);
+} sorts[] = {{NULL, NULL}, {is_photo, source_add_photos}};
+
+enum { SORT_COUNT = COUNT_OF(sorts) };
+
+/* Returns all paths, sort after sort, for the caller to free. `parts` point into those. */
+static const char **sort_paths(world_source self, world_source parts[SORT_COUNT]) {
+    const char **sorted = memory_alloc(self.count, sizeof *sorted), **next = sorted;
+    SCOPED_MEMORY size_t *found = memory_alloc(self.count, sizeof *found);
+    for (size_t i = 0; i < self.count; i++) {
+        for (size_t sort = 1; sort < SORT_COUNT && !found[i]; sort++)
+            found[i] = sorts[sort].claims(self.paths[i], self.count == 1) ? sort : 0;
+    }
+    for (size_t sort = 0; sort < SORT_COUNT; sort++) {
+        parts[sort] = (world_source){next, 0};
+        for (size_t i = 0; i < self.count; i++) {
+            if (found[i] == sort) *next++ = self.paths[i], parts[sort].count++;
+        }
+    }
+    return sorted;
+}
+
+world_source world_source_sort(world_source self) {
+    if (self.count > 1) return (world_source){sort_paths(self, (world_source[SORT_COUNT]){{0}}), self.count};
+    const char **same = memory_alloc(1, sizeof *same);
+    if (self.count) *same = *self.paths;
+    return (world_source){same, self.count};
+}
 
 static bool is_mission(world_source self) {
     return !self.count || text_has_suffix(self.paths[0], ".mis");
@@ -25,8 +64,8 @@ static bool is_one_file(world_source self) {
 static status find_files(world_source self, path_list *out, fault *why) {
     for (size_t i = 0; i < self.count; i++) {
         if (self.count > 1 && (text_has_suffix(self.paths[i], ".mis") || text_has_suffix(self.paths[i], ".world"))) {
-            return FAIL(why, STATUS_INVALID, "%s must be the only SOURCE; only elevation files go together",
-                        self.paths[i]);
+            return FAIL(why, STATUS_INVALID,
+                        "%s must be the only SOURCE; only elevation files and photographs go together", self.paths[i]);
         }
         TRY(elevation_file_find(".", self.paths[i], out, NULL, why));
     }
@@ -49,6 +88,19 @@ void world_source_append_state(world_source self, const path_list *watched, buff
     for (size_t i = 0; i < watched->count; i++) file_record_append_state(watched->items[i], out);
 }
 
+static status read_files(world_source self, source_reading *reading) {
+    world_source parts[SORT_COUNT];
+    TRY(world_source_check(self, reading->why));
+    SCOPED_MEMORY const char **sorted = sort_paths(self, parts);
+    SCOPED(path_list) paths = {0};
+    TRY(find_files(reading->source = parts[0], &paths, reading->why));
+    TRY(legacy_ground_settle_source(reading, paths.count, source_read_elevation(reading, &paths)));
+    for (size_t sort = 1; sort < SORT_COUNT; sort++) {
+        if (parts[sort].count) TRY(sorts[sort].add(reading, parts[sort]));
+    }
+    return STATUS_OK;
+}
+
 static status read_objects(world_source self, source_reading *reading) {
     if (!self.count) return source_read_mission(reading, bytes_of_text(embedded_demo_mis));
     if (is_mission(self)) {
@@ -56,9 +108,9 @@ static status read_objects(world_source self, source_reading *reading) {
         TRY(file_read(self.paths[0], MISSION_MAX_BYTES, &text, reading->why));
         return source_read_mission(reading, buffer_bytes(&text));
     }
-    SCOPED(path_list) paths = {0};
-    TRY(find_files(self, &paths, reading->why));
-    return legacy_ground_settle_source(reading, paths.count, source_read_elevation(reading, &paths));
+    status result = read_files(self, reading);
+    reading->source = self;
+    return result;
 }
 
 /* It may hold blocks that the last reading lacks, and that the world has always had unturned. */

@@ -1,4 +1,4 @@
-/* What a world is made from: the demo, a mission, or elevation files. */
+/* What a world is made from: the demo, a mission, or elevation files with what lies on them. */
 #pragma once
 
 #include "base/path.h"
@@ -11,6 +11,9 @@ typedef struct world_source {
     const char *const *paths;
     size_t count;
 } world_source;
+
+/* Puts the files of heights first, so that the order on a command line means nothing. Free the result's paths. */
+world_source world_source_sort(world_source self);
 
 /* Fails unless every path is there and they go together. */
 status world_source_check(world_source self, fault *why);
