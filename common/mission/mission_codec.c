@@ -1,13 +1,14 @@
 #include "mission/mission_codec.h"
 
 #include "base/bounds.h"
+#include "mission/point_packing.h"
 #include "terrain/zstd_frame.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <zstd.h>
 
-enum { HAS_TEXT = 1, HAS_ASSET = 2, IS_DERIVED = 4 };
+enum { HAS_TEXT = 1, HAS_ASSET = 2, IS_DERIVED = 4, IS_PACKED_POINTS = 8 /* alone, and only in an object */ };
 
 field_state field_state_of(const object_field *field) {
     return field ? (field_state){field->text, field->asset, field->derived} : (field_state){0};
@@ -40,6 +41,26 @@ field_state field_state_read(wire_reader *in) {
     return state;
 }
 
+static void write_field(buffer *out, const object *holder, const object_field *field) {
+    wire_write_text(out, field->key);
+    const field_spec *known = strchr(field->text, ';') ? schema_find_field(holder->kind, field->key) : NULL;
+    if (known && schema_holds_points(known) && !field->derived && !asset_hash_is_set(&field->asset)) {
+        wire_write_unsigned(out, IS_PACKED_POINTS);
+        if (point_packing_write(out, field->text)) return;
+        out->size--;
+    }
+    field_state state = field_state_of(field);
+    field_state_write(out, &state);
+}
+
+/* The text may lie in `storage`. */
+static field_state read_state(wire_reader *in, buffer *storage) {
+    if (!wire_has_more(in) || in->rest.data[0] != IS_PACKED_POINTS) return field_state_read(in);
+    wire_read_raw(in, 1);
+    point_packing_read(in, storage);
+    return (field_state){.text = buffer_text(storage)};
+}
+
 static void write_children(buffer *out, const object *parent) {
     wire_write_unsigned(out, parent->children.count);
     LIST_FOR_EACH (node, &parent->children) {
@@ -52,18 +73,15 @@ void object_write(buffer *out, const object *self) {
     wire_write_text(out, self->class_name);
     wire_write_text(out, self->name);
     wire_write_unsigned(out, self->fields.count);
-    for (size_t i = 0; i < self->fields.count; i++) {
-        field_state state = field_state_of(&self->fields.items[i]);
-        wire_write_text(out, self->fields.items[i].key);
-        field_state_write(out, &state);
-    }
+    for (size_t i = 0; i < self->fields.count; i++) write_field(out, self, &self->fields.items[i]);
     write_children(out, self);
 }
 
 static void read_fields(wire_reader *in, object *target) {
     for (uint64_t left = wire_read_unsigned(in, OBJECT_MAX_FIELDS); left > 0 && !in->failed; left--) {
         const char *key = wire_read_text(in, NAME_MAX_BYTES);
-        field_state state = field_state_read(in);
+        SCOPED(buffer) storage = {0};
+        field_state state = read_state(in, &storage);
         if (!state.text || !mission_has_room(target->owner, 1, strlen(key) + strlen(state.text)))
             in->failed = true;
         else

@@ -17,6 +17,7 @@ const char *const mission_samples[] = {
     "      new TerrainStamp(Twin : Peak) { splatMaterials[0] = \"Rock -\"; sise = 1; };\n"
     "   };\n"
     "   new BrushLayer(Paths);\n"
+    "   new TerrainRoad(Way) { points = \"0 0 5; 10.5 -3 - 4 bridge; 20 0 5.25\"; };\n"
     "}",
     "$level = new Scene() { // a remark\r\n"
     "   /* another */ new TSStatic(\"two words\") { dataBlock = Tree; note[\"a b\"] = 'x\\n\\x41\\c2' @ $v SPC -1.5e3; "
