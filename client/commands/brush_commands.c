@@ -12,7 +12,13 @@
 static status read_radius(call *self, size_t index, const char *what, terrane_dab *dab) {
     const double most_m = BRUSH_MAX_RADIUS_MM / 1000.0;
     dab->radius = 0;
-    status result = call_number(self, self->arguments[index], what, BRUSH_MIN_RADIUS_MM / 1000.0, most_m, &dab->radius);
+    const char *text = self->arguments[index];
+    if (call_number(self, text, what, 1, most_m, &dab->radius) == STATUS_OK) return STATUS_OK;
+    TRY(call_sync(self)); /* the spacing may have just changed */
+    status result =
+        call_number(self, text, what, page_spacing_m(terrane_finest_level(self->client)), most_m, &dab->radius);
+    if (result != STATUS_OK && dab->radius >= BRUSH_MIN_RADIUS_MM / 1000.0 && dab->radius < 1)
+        fault_write(&self->why, "%s. A smaller brush needs a finer Ground.spacing", self->why.text);
     if (result != STATUS_OK && dab->radius > most_m) {
         fault_write(&self->why,
                     "%s. Anything wider is a stamp, such as: new TerrainStamp Hill generator=flat "

@@ -41,7 +41,7 @@ status command_reload(call *self) {
 }
 
 static status write_tile(mission_export *self, const char *folder, fault *why) {
-    SCOPED_MEMORY char *path = path_join(folder, stroke_tile_get_name(self->tile.x, self->tile.y).text);
+    SCOPED_MEMORY char *path = path_join(folder, stroke_tile_get_name(self->tile.place).text);
     const char *draft = NULL;
     TRY(export_bundle_add(self->files, path, &draft, why));
     TRY(stroke_tile_write_draft(draft, &self->tile, why));
@@ -61,10 +61,11 @@ static status write_tiles(call *asked, mission_export *self, uint64_t part_count
             return FAIL(&asked->why, STATUS_MALFORMED, "the server sent malformed brushwork");
         self->least_order = asset_stroke_order(place) + 1;
         int32_t x = (int32_t)floor_divide(place.key.x, TILE_PAGES), y = (int32_t)floor_divide(place.key.y, TILE_PAGES);
-        if (self->downloads.parts_taken > 1 && (x != tile->x || y != tile->y))
+        if (self->downloads.parts_taken > 1 &&
+            (place.key.level != tile->place.level || x != tile->place.x || y != tile->place.y))
             TRY(write_tile(self, folder, &asked->why));
-        self->has_paint |= place.plane_index >= PLANE_PAINT;
-        tile->x = x, tile->y = y;
+        self->has_paint |= plane_material(place.plane_index) >= 0;
+        tile->place = (tile_place){place.key.level, x, y};
         memcpy(stroke_tile_page(tile, place.plane_index, place.key.y - y * TILE_PAGES, place.key.x - x * TILE_PAGES),
                mm, sizeof mm);
     }

@@ -11,14 +11,14 @@
 _Static_assert((int)TERRANE_FILL_HOLE == BRUSH_FILL && (int)TERRANE_SHAPE_MAX_SIDE == BRUSH_SHAPE_MAX_SIDE,
                "terrane.h repeats these");
 
-static bool check_dab(const terrane_dab *dab, terrane_error *error) {
+static bool check_dab(const terrane_dab *dab, int32_t finest_level, terrane_error *error) {
     const double span_m = RAMP_MAX_SPAN_MM / 1e3;
     bool is_ramp = dab->tool == TERRANE_RAMP || dab->tool == TERRANE_PAVED_RAMP;
     double most_m = (is_ramp || dab->tool == TERRANE_FLATTEN ? HEIGHT_MAX_MM : BRUSH_MAX_AMOUNT_MM) / 1e3;
     bool is_valid = arguments_check_range("brush's tool", dab->tool, 0, TERRANE_PAVED_RAMP, error) &&
                     arguments_check_range("brush's x", dab->x, -WORLD_EXTENT_M, WORLD_EXTENT_M, error) &&
                     arguments_check_range("brush's y", dab->y, -WORLD_EXTENT_M, WORLD_EXTENT_M, error) &&
-                    arguments_check_range("brush's radius", dab->radius, BRUSH_MIN_RADIUS_MM / 1e3,
+                    arguments_check_range("brush's radius", dab->radius, page_spacing_m(finest_level),
                                           BRUSH_MAX_RADIUS_MM / 1e3, error) &&
                     arguments_check_range("brush's height", dab->metres, -most_m, most_m, error) &&
                     arguments_check_range("brush's hardness", dab->hardness, 0, 1, error) &&
@@ -37,12 +37,14 @@ static bool check_dab(const terrane_dab *dab, terrane_error *error) {
 
 static void predict(terrane_client *client, terrane_request request, uint32_t layer_id, brush_dab dab) {
     if (view_set_any_is_placed(&client->views) && !layer_cover_may_reach(client->mirror.objects, layer_id, &dab))
-        prediction_add(&client->prediction, request, &dab);
+        prediction_add(&client->prediction, request, &dab, client->mirror.finest_level);
 }
 
 terrane_request terrane_brush(terrane_client *client, const terrane_dab *dab, terrane_error *error) {
     terrane_dab known;
-    if (!arguments_read_sized(dab, &known, sizeof known, error) || !check_dab(&known, error)) return 0;
+    if (!arguments_read_sized(dab, &known, sizeof known, error) ||
+        !check_dab(&known, client->mirror.finest_level, error))
+        return 0;
     bool is_paved = known.tool == TERRANE_PAVED_RAMP;
     brush_dab sent = {is_paved ? BRUSH_RAMP : (brush_tool)known.tool,
                       llround(known.x * 1000),

@@ -13,6 +13,7 @@ typedef struct pending_dab {
     list_node node;
     terrane_request request, sync; /* the sync that will end it */
     brush_dab dab;
+    int32_t finest_level;
     enum { DAB_SENT, DAB_CONFIRMED, DAB_REFUSED } state;
     uint64_t answered_ms;
     bool is_in_doubt; /* it is older than this connection, whose pages may include it without saying so */
@@ -30,12 +31,13 @@ void prediction_free(prediction *self) {
     map_free(&self->pages, free);
 }
 
-void prediction_add(prediction *self, terrane_request request, const brush_dab *dab) {
+void prediction_add(prediction *self, terrane_request request, const brush_dab *dab, int32_t finest_level) {
     if (dab->tool == BRUSH_ERODE || dab->tool == BRUSH_ERASE || self->dabs.count == PREDICTION_MAX_DABS) return;
     size_t shape_bytes = (size_t)dab->shape_side * (size_t)dab->shape_side;
     pending_dab *added = memory_alloc(1, sizeof *added + shape_bytes);
     added->request = request;
     added->dab = *dab;
+    added->finest_level = finest_level;
     if (shape_bytes) added->dab.shape = memcpy(added->shape, dab->shape, shape_bytes);
     list_append(&self->dabs, &added->node, added);
     prediction_advance(self, self->now_ms);
@@ -94,23 +96,25 @@ static void apply_to_heights(const prediction *self, const brush_dab *dab, page_
                              brush_ground *around, height_page *page) {
     int32_t differences[PAGE_SAMPLES], *next = differences;
     rect whole = page_key_samples(key);
-    if (brush_margin(dab) && !around->mm) around->mm = gather_ground(self, key.level, around->samples);
-    brush_height_differences(dab, around->mm ? around : &(brush_ground){key.level, whole, page->mm},
-                             (rect){whole.x0 + part.x0, whole.y0 + part.y0, whole.x0 + part.x1, whole.y0 + part.y1},
-                             differences);
+    if (brush_margin(dab, key.level, around->finest_level) && !around->mm)
+        around->mm = gather_ground(self, key.level, around->samples);
+    brush_height_differences(
+        dab, around->mm ? around : &(brush_ground){key.level, whole, page->mm, .finest_level = around->finest_level},
+        (rect){whole.x0 + part.x0, whole.y0 + part.y0, whole.x0 + part.x1, whole.y0 + part.y1}, differences);
     FOR_EACH_SAMPLE (i, part)
         page->mm[i] = (int32_t)clamp_integer((int64_t)page->mm[i] + *next++, -HEIGHT_MAX_MM, HEIGHT_MAX_MM);
 }
 
-static void apply_to_sample(const brush_dab *dab, page_key key, int32_t i, any_page *page) {
+static void apply_to_sample(const brush_dab *dab, int32_t finest_level, page_key key, int32_t i, any_page *page) {
     rect whole = page_key_samples(key);
     int32_t column = whole.x0 + i % PAGE_SIDE, row = whole.y0 + i / PAGE_SIDE;
     double spacing = page_spacing_m(key.level), x = column * spacing, y = row * spacing;
     if (key.kind == PAGE_HEIGHT) {
-        int taken = 0; /* of the cells of level 0 in its corners */
+        double half = page_spacing_m(finest_level) / 2;
+        int taken = 0; /* of the finest cells in its corners */
         for (int corner = 0; corner < 4; corner++)
-            taken +=
-                brush_takes_cell(dab, x + (corner & 1 ? spacing - 0.5 : 0.5), y + (corner & 2 ? spacing - 0.5 : 0.5));
+            taken += brush_takes_cell(dab, x + (corner & 1 ? spacing - half : half),
+                                      y + (corner & 2 ? spacing - half : half));
         if (dab->tool == BRUSH_HOLE && taken == 4) page->heights.holes[i / 8] |= (uint8_t)(1 << (i % 8));
         if (dab->tool == BRUSH_FILL && taken > 0) page->heights.holes[i / 8] &= (uint8_t) ~(1 << (i % 8));
         return;
@@ -176,7 +180,7 @@ static void apply_to_page(prediction *self, const pending_dab *pending, const br
         apply_to_heights(self, dab, key, part, around, &page->samples.heights);
         return;
     }
-    FOR_EACH_SAMPLE (i, part) apply_to_sample(dab, key, i, &page->samples);
+    FOR_EACH_SAMPLE (i, part) apply_to_sample(dab, pending->finest_level, key, i, &page->samples);
 }
 
 static void apply_everywhere(prediction *self, const pending_dab *pending) {
@@ -184,11 +188,12 @@ static void apply_everywhere(prediction *self, const pending_dab *pending) {
     if (pending->state == DAB_REFUSED)
         dab.weakness +=
             (int32_t)((uint64_t)(BRUSH_FULL - dab.weakness) * (self->now_ms - pending->answered_ms) / FADE_MS);
-    for (int32_t level = 0; level < PAGE_LEVELS && (1000 << level) <= dab.radius_mm; level++) {
-        rect samples = page_samples_spanning(level, area_of_rect(brush_dab_samples(&dab))),
-             pages = page_range_holding(samples);
-        brush_ground around = {level, rect_widen(samples, brush_margin(&dab) >> level), NULL};
-        FOR_EACH_PAGE (key, kind_of(&dab), level, pages)
+    int32_t finest = pending->finest_level;
+    for (int32_t level = finest; level < PAGE_LEVELS && page_spacing_m(level) * 1000 <= dab.radius_mm; level++) {
+        rect samples = level < 0 ? brush_dab_samples_on(&dab, level)
+                                 : page_samples_spanning(level, area_of_rect(brush_dab_samples(&dab)));
+        brush_ground around = {level, rect_widen(samples, brush_margin(&dab, level, finest)), .finest_level = finest};
+        FOR_EACH_PAGE (key, kind_of(&dab), level, page_range_holding(samples))
             apply_to_page(self, pending, &dab, key, page_key_part(key, samples), &around);
         free((void *)around.mm);
     }

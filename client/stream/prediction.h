@@ -30,7 +30,7 @@ typedef struct prediction {
 void prediction_free(prediction *self);
 
 /* Copies the dab. Does nothing for a tool that is not predicted. */
-void prediction_add(prediction *self, terrane_request request, const brush_dab *dab);
+void prediction_add(prediction *self, terrane_request request, const brush_dab *dab, int32_t finest_level);
 
 void prediction_note_sync(prediction *self, terrane_request request);
 void prediction_note_reconnection(prediction *self);

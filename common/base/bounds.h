@@ -11,7 +11,7 @@
 #define WORLD_EXTENT_M 2097152
 #define HEIGHT_MAX_MM 500000000 /* the sum or difference of two heights still fits in 32 bits */
 #define VIEW_MAX_DISTANCE_M 1000000
-#define BRUSH_MIN_RADIUS_MM 1000
+#define BRUSH_MIN_RADIUS_MM 250 /* and no less than the world's spacing */
 #define BRUSH_MAX_RADIUS_MM 512000
 #define BRUSH_MAX_AMOUNT_MM 10000000
 #define RAMP_MAX_SPAN_MM 1024000   /* along each axis */

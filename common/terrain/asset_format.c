@@ -20,12 +20,18 @@ static void read_mean(wire_reader *in, asset_description *out) {
     if (mean.size) memcpy(out->mean_rgb, mean.data, mean.size);
 }
 
+/* Zeros past the planes of level 0 are left out, since an asset is known by its hash. */
+enum { LEAST_PLANE_WORDS = PLANES_PER_LEVEL / 64 + 1 };
+
 static void write_planes(buffer *out, const asset_description *self) {
-    for (size_t i = 0; i < COUNT_OF(self->planes.words); i++) wire_write_unsigned(out, self->planes.words[i]);
+    size_t count = COUNT_OF(self->planes.words);
+    while (count > LEAST_PLANE_WORDS && !self->planes.words[count - 1]) count--;
+    for (size_t i = 0; i < count; i++) wire_write_unsigned(out, self->planes.words[i]);
 }
 
 static void read_planes(wire_reader *in, asset_description *out) {
-    for (size_t i = 0; i < COUNT_OF(out->planes.words); i++) out->planes.words[i] = wire_read_unsigned(in, UINT64_MAX);
+    for (size_t i = 0; i < COUNT_OF(out->planes.words) && (i < LEAST_PLANE_WORDS || wire_has_more(in)); i++)
+        out->planes.words[i] = wire_read_unsigned(in, UINT64_MAX);
 }
 
 const asset_kind_row asset_kind_rows[ASSET_KIND_COUNT] = {
@@ -122,8 +128,9 @@ bool raster_band_put(raster_band *self, uint64_t part, bytes packed, int32_t *ro
 }
 
 uint64_t asset_stroke_order(stroke_place place) {
-    uint64_t x = (uint64_t)(place.key.x - INT16_MIN), y = (uint64_t)(place.key.y - INT16_MIN);
-    return y / 4 << 32 | x / 4 << 16 | (uint64_t)place.plane_index << 4 | y % 4 << 2 | x % 4;
+    int32_t depth = -place.key.level, first = INT16_MIN * (1 << depth);
+    uint64_t x = (uint64_t)(place.key.x - first), y = (uint64_t)(place.key.y - first);
+    return (uint64_t)depth << 48 | y / 4 << 32 | x / 4 << 16 | (uint64_t)place.plane_index << 4 | y % 4 << 2 | x % 4;
 }
 
 void asset_stroke_write(grid_codec *codec, stroke_place place, int32_t *mm, buffer *out) {
@@ -137,5 +144,5 @@ bool asset_stroke_read(grid_codec *codec, bytes part, stroke_place *place, int32
     place->plane_index = (int32_t)wire_read_unsigned(&in, PLANE_COUNT - 1);
     place->key = page_key_read(&in);
     grid_decode(codec, &in, (grid){mm, PAGE_SIDE, PAGE_SIDE, PAGE_SIDE});
-    return wire_finish(&in) && place->key.kind == PAGE_HEIGHT && place->key.level == 0;
+    return wire_finish(&in) && place->key.kind == PAGE_HEIGHT && place->key.level == plane_level(place->plane_index);
 }

@@ -80,7 +80,7 @@ bool raster_band_put(raster_band *self, uint64_t part, bytes packed, int32_t *ro
 
 typedef struct stroke_place {
     int32_t plane_index;
-    page_key key;
+    page_key key; /* on the level of that plane */
 } stroke_place;
 
 /* The parts of ASSET_STROKES rise by this number, which keeps the pages of a tile together. */

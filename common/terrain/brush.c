@@ -72,22 +72,28 @@ bool brush_reads_ground(brush_tool tool) {
     return tool == BRUSH_FLATTEN || tool == BRUSH_SMOOTH || tool == BRUSH_ERODE || tool == BRUSH_RAMP;
 }
 
-bool brush_changes_kind(brush_tool tool, page_kind kind) {
-    return tool == BRUSH_ERASE || kind == (tool == BRUSH_PAINT  ? PAGE_SPLAT
-                                           : tool == BRUSH_TINT ? PAGE_COLOR
-                                                                : PAGE_HEIGHT);
+rect brush_dab_samples_on(const brush_dab *dab, int32_t level) {
+    int64_t end_x = is_line(dab) ? dab->end_mm[0] : dab->x_mm, end_y = is_line(dab) ? dab->end_mm[1] : dab->y_mm;
+    int32_t spacing_mm = 1000 >> -level, radius_mm = MAX(dab->radius_mm, spacing_mm), extent = WORLD_EXTENT_M << -level;
+    bool takes_cells = dab->tool == BRUSH_HOLE || dab->tool == BRUSH_FILL || dab->tool == BRUSH_ERASE;
+    int64_t back_mm = radius_mm + (takes_cells ? spacing_mm / 2 : 0); /* from a cell's middle to its sample */
+    rect reached = {(int32_t)floor_divide(MIN(dab->x_mm, end_x) - back_mm, spacing_mm) + 1,
+                    (int32_t)floor_divide(MIN(dab->y_mm, end_y) - back_mm, spacing_mm) + 1,
+                    (int32_t)floor_divide(MAX(dab->x_mm, end_x) + radius_mm - 1, spacing_mm) + 1,
+                    (int32_t)floor_divide(MAX(dab->y_mm, end_y) + radius_mm - 1, spacing_mm) + 1};
+    return rect_intersection(reached, (rect){-extent, -extent, extent + 1, extent + 1});
 }
 
 rect brush_dab_samples(const brush_dab *dab) {
-    int64_t end_x = is_line(dab) ? dab->end_mm[0] : dab->x_mm, end_y = is_line(dab) ? dab->end_mm[1] : dab->y_mm;
-    int64_t back_mm = dab->radius_mm + (dab->tool == BRUSH_HOLE || dab->tool == BRUSH_FILL || dab->tool == BRUSH_ERASE
-                                            ? 500
-                                            : 0); /* from a cell's middle to its sample */
-    rect reached = {(int32_t)floor_divide(MIN(dab->x_mm, end_x) - back_mm, 1000) + 1,
-                    (int32_t)floor_divide(MIN(dab->y_mm, end_y) - back_mm, 1000) + 1,
-                    (int32_t)floor_divide(MAX(dab->x_mm, end_x) + dab->radius_mm - 1, 1000) + 1,
-                    (int32_t)floor_divide(MAX(dab->y_mm, end_y) + dab->radius_mm - 1, 1000) + 1};
-    return rect_intersection(reached, (rect){-WORLD_EXTENT_M, -WORLD_EXTENT_M, WORLD_EXTENT_M + 1, WORLD_EXTENT_M + 1});
+    return brush_dab_samples_on(dab, 0);
+}
+
+status brush_check_radius(double radius_m, int32_t finest_level, fault *why) {
+    double spacing_m = page_spacing_m(finest_level);
+    if (radius_m >= spacing_m) return STATUS_OK;
+    return FAIL(why, STATUS_INVALID,
+                "a brush of %g m is finer than this world's ground; expected at least %g, or a finer Ground.spacing",
+                radius_m, spacing_m);
 }
 
 double brush_ramp_progress(const brush_dab *dab, double x_m, double y_m) {
@@ -108,13 +114,32 @@ static double shape_at(const brush_dab *dab, double east_mm, double north_mm) {
     return ((upper[west] * (1 - u) + upper[east] * u) * (1 - v) + (lower[west] * (1 - u) + lower[east] * u) * v) / 255;
 }
 
+static void find_offset(const brush_dab *dab, double x_m, double y_m, double *east_mm, double *north_mm) {
+    *east_mm = x_m * 1000 - (double)dab->x_mm, *north_mm = y_m * 1000 - (double)dab->y_mm;
+    if (!is_line(dab)) return;
+    double progress = clamp(brush_ramp_progress(dab, x_m, y_m), 0, 1);
+    *east_mm -= progress * (double)(dab->end_mm[0] - dab->x_mm);
+    *north_mm -= progress * (double)(dab->end_mm[1] - dab->y_mm);
+}
+
+double brush_fade_mm(const brush_dab *dab) {
+    if (dab->shape) return 2.0 * dab->radius_mm / BRUSH_SHAPE_MAX_SIDE;
+    return (double)dab->radius_mm * (BRUSH_FULL - dab->hardness) / BRUSH_FULL;
+}
+
+bool brush_rim_may_meet(const brush_dab *dab, double inner_mm, area ground) {
+    double width = ground.x1 - ground.x0, height = ground.y1 - ground.y0;
+    double east, north;
+    find_offset(dab, ground.x0 + width / 2, ground.y0 + height / 2, &east, &north);
+    double middle_mm = sqrt(east * east + north * north);
+    double corner_mm = 500 * sqrt(width * width + height * height);
+    if (dab->shape) return middle_mm - corner_mm < 1.5 * dab->radius_mm; /* it is square */
+    return middle_mm - corner_mm < dab->radius_mm && middle_mm + corner_mm >= inner_mm;
+}
+
 static double form_at(const brush_dab *dab, int32_t hardness, double x_m, double y_m) {
-    double east = x_m * 1000 - (double)dab->x_mm, north = y_m * 1000 - (double)dab->y_mm;
-    if (is_line(dab)) {
-        double progress = clamp(brush_ramp_progress(dab, x_m, y_m), 0, 1);
-        east -= progress * (double)(dab->end_mm[0] - dab->x_mm);
-        north -= progress * (double)(dab->end_mm[1] - dab->y_mm);
-    }
+    double east, north;
+    find_offset(dab, x_m, y_m, &east, &north);
     if (dab->shape) return shape_at(dab, east, north);
     double inside_mm = dab->radius_mm - sqrt(east * east + north * north);
     if (hardness == BRUSH_FULL) return inside_mm > 0;

@@ -1,11 +1,12 @@
-/* Brush kernels: from what a person asked for to what it does to the ground. The server applies them at level 0, and a
- * client to whatever it shows meanwhile. */
+/* Brush kernels: from what a person asked for to what it does to the ground. The server applies them down to the
+ * world's spacing, and a client to whatever it shows meanwhile. */
 #pragma once
 
+#include "base/status.h"
 #include "terrain/page_key.h"
 
 enum { BRUSH_FULL = 1000 /* hardness and strength count in thousandths */, BRUSH_SHAPE_MAX_SIDE = 64 };
-enum { BRUSH_MAX_MARGIN = 24 };
+enum { BRUSH_MAX_MARGIN = 24, BRUSH_FINE_REACH = 2 /* metres that fine ground depends on, beyond those */ };
 
 /* The numbers travel on the wire: append only. */
 typedef enum brush_tool {
@@ -53,11 +54,20 @@ const char *brush_dab_name(const brush_dab *dab);
 /* True if its effect depends on the ground that it meets. */
 bool brush_reads_ground(brush_tool tool);
 
-/* Whether it changes pages of that kind. Only erasing changes several. */
-bool brush_changes_kind(brush_tool tool, page_kind kind);
+/* The samples of a level that the dab can change, counted from the origin. The level is 0 or below. */
+rect brush_dab_samples_on(const brush_dab *dab, int32_t level);
 
-/* The level-0 samples that the dab can change, counted from the origin. */
+/* Those of level 0. Never empty, also for a dab that falls between them. */
 rect brush_dab_samples(const brush_dab *dab);
+
+/* Fails unless the radius is at least the spacing of a world with that finest level. */
+status brush_check_radius(double radius_m, int32_t finest_level, fault *why);
+
+/* The width in which its weight goes from full to nothing. For a shape, that is one pixel. */
+double brush_fade_mm(const brush_dab *dab);
+
+/* False if all of the ground lies beyond the dab's radius, or within `inner_mm`. A shape has no inner part. */
+bool brush_rim_may_meet(const brush_dab *dab, double inner_mm, area ground);
 
 /* From 0 to 1. */
 double brush_weight(const brush_dab *dab, double x_m, double y_m);
@@ -73,11 +83,23 @@ typedef struct brush_ground {
     int32_t level;
     rect samples;
     const int32_t *mm;
+    int32_t finest_level;       /* that the dab is worked out on */
+    const double *joint_grades; /* optional, of a ramp whose ends lie outside `samples`; see brush_joint_grade */
 } brush_ground;
 
-/* How many samples of level 0 a tool looks at around those that it changes; at most BRUSH_MAX_MARGIN. */
-int32_t brush_margin(const brush_dab *dab);
+/* The level whose samples set the grain of smoothing, roughening and erosion: the coarsest on which the radius spans
+ * enough of them, but none above 0 and none below the finest. */
+int32_t brush_grain_level(const brush_dab *dab, int32_t finest_level);
+
+/* How many samples of a level a tool looks at around those that it changes; at most BRUSH_MAX_MARGIN metres. */
+int32_t brush_margin(const brush_dab *dab, int32_t level, int32_t finest_level);
+
+/* The grade at which the ground arrives at a ramp's start (0) or end (1). `ground` holds the margin around that. */
+double brush_joint_grade(const brush_dab *dab, const brush_ground *ground, int end);
 
 /* Fills one difference for each sample of `part`, which lies in `ground`. `ground->mm` is needed only by tools that
  * read it. For BRUSH_RAISE, the ground at the centre moves by exactly the amount, also between samples. */
 void brush_height_differences(const brush_dab *dab, const brush_ground *ground, rect part, int32_t *out_mm);
+
+/* The same as if the dab's weight were 1 everywhere. */
+void brush_height_full_differences(const brush_dab *dab, const brush_ground *ground, rect part, int32_t *out_mm);

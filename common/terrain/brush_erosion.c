@@ -51,13 +51,13 @@ static void route(const double *mm, int32_t width, int32_t height, runoff *water
     }
 }
 
-static void slide(double *upper, double *lower) {
-    double drop = *upper - *lower, moved = copysign(MAX(fabs(drop) - REPOSE_MM, 0.0), drop) / 8;
+static void slide(double *upper, double *lower, double most_mm) {
+    double drop = *upper - *lower, moved = copysign(MAX(fabs(drop) - most_mm, 0.0), drop) / 8;
     *upper -= moved;
     *lower += moved;
 }
 
-void brush_erode(double *mm, int32_t width, int32_t height) {
+void brush_erode(double *mm, int32_t width, int32_t height, double spacing_m) {
     int32_t count = width * height;
     runoff water = {memory_alloc((size_t)count, sizeof(int32_t)), memory_alloc((size_t)count, sizeof(int32_t)),
                     memory_alloc((size_t)count, sizeof(float))};
@@ -69,8 +69,8 @@ void brush_erode(double *mm, int32_t width, int32_t height) {
     }
     for (int32_t n = 0; n < SLIDE_ROUNDS * count; n++) {
         int32_t at = n % count;
-        if (at % width + 1 < width) slide(&mm[at], &mm[at + 1]);
-        if (at + width < count) slide(&mm[at], &mm[at + width]);
+        if (at % width + 1 < width) slide(&mm[at], &mm[at + 1], REPOSE_MM * spacing_m);
+        if (at + width < count) slide(&mm[at], &mm[at + width], REPOSE_MM * spacing_m);
     }
     free(water.receivers), free(water.order), free(water.catchments);
 }

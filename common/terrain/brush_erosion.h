@@ -3,5 +3,5 @@
 
 #include <stdint.h>
 
-/* In place, on heights in millimetres that are a metre apart. Level ground stays as it is. */
-void brush_erode(double *mm, int32_t width, int32_t height);
+/* In place, on heights in millimetres that are `spacing_m` apart. Level ground stays as it is. */
+void brush_erode(double *mm, int32_t width, int32_t height, double spacing_m);

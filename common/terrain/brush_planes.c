@@ -14,6 +14,7 @@ plane_set plane_set_parse(const char *text) {
 void plane_set_print(const plane_set *self, buffer *out) {
     size_t start = out->size;
     for (int32_t index = 1; index < PLANE_COUNT; index++) {
-        if (plane_set_has(self, index)) buffer_print(out, "%s%d", out->size > start ? " " : "", index);
+        if (plane_set_has(self, index) && !plane_is_heights(index))
+            buffer_print(out, "%s%d", out->size > start ? " " : "", index);
     }
 }

@@ -46,9 +46,10 @@ bool edit_uses_source(const edit *self) {
     return self->asked.asked.type == MESSAGE_RELOAD || self->asked.asked.type == MESSAGE_EXPORT;
 }
 
-bool edit_is_slow(const edit *self) {
+bool edit_is_slow(const edit *self, const snapshot *now) {
     const message *asked = &self->asked.asked;
-    if (asked->type == MESSAGE_BRUSH) return intent_brush_is_slow(&asked->brush.dab);
+    if (asked->type == MESSAGE_BRUSH)
+        return intent_brush_is_slow(&asked->brush.dab, layer_stack_finest_level(now->stack));
     return message_rows[asked->type].sort != SORT_STROKE_EDIT;
 }
 

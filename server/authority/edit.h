@@ -59,7 +59,7 @@ edit *edit_create(const intent *asked, source_reader reader);
 void edit_destroy(edit *self);
 
 /* False if it takes only a few milliseconds to work out. */
-bool edit_is_slow(const edit *self);
+bool edit_is_slow(const edit *self, const snapshot *now);
 
 /* Reloads and exports, of which one runs at a time. */
 bool edit_uses_source(const edit *self);

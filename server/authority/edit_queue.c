@@ -379,7 +379,7 @@ static bool advance(edit_queue *self, edit *next) {
     if (!journal_has_room(self->edits) || self->confirmed_bytes > SERVER_MAX_MISSED_BYTES || is_held_back(self, next))
         return false;
     if (edit_uses_source(next) && !may_use_source(self, next)) return false;
-    if (next->task == TASK_PREPARE || edit_is_slow(next)) {
+    if (next->task == TASK_PREPARE || edit_is_slow(next, &self->desc.target->now)) {
         if (!may_go_to_worker(self, next)) return false;
         snapshot_assign(&next->reached, journal_committed(self->edits));
         next->started_after = next->reached.last_edit;

@@ -28,7 +28,7 @@ bool brush_search_plane(const brushwork *strokes, int32_t plane_index) {
     bool is_found = brushwork_list_sheets(strokes, &sheets, &(fault){{0}}) != STATUS_OK;
     for (wire_reader in = wire_open(buffer_bytes(&sheets)); !is_found && wire_has_more(&in);) {
         uint64_t sheet = wire_read_word(&in);
-        if (sheet == plane_sheet((uint32_t)sheet, plane_index) && !map_put(&searched, sheet, &searched))
+        if (plane_on_level(plane_of_sheet(sheet), 0) == plane_index && !map_put(&searched, sheet, &searched))
             is_found = brush_search_ground(strokes, sheet, EVERYWHERE);
     }
     map_free(&searched, NULL);

@@ -50,13 +50,23 @@ brushwork *brushwork_branch(const brushwork *self) {
     return shared_create_holder(&branch, sizeof branch, release_brushwork);
 }
 
+/* Where strokes are added. */
+static int32_t own_level(uint64_t sheet) {
+    return plane_level(plane_of_sheet(sheet));
+}
+
+static bool is_fine_heights(uint64_t sheet) {
+    return own_level(sheet) < 0 && plane_is_heights(plane_of_sheet(sheet));
+}
+
 static status rebuild_page(brush_epoch *epoch, uint64_t sheet, page_key key, brush_samples **out, fault *why);
 
 status brushwork_get(const brushwork *self, uint64_t sheet, page_key key, brush_samples **out, fault *why) {
     const brush_page *changed = brush_pages_get(self->changes, sheet, key);
     *out = changed ? brush_archive_unpack(self->epoch, changed) : NULL;
     status result = changed ? STATUS_OK : brush_archive_read(self->epoch, sheet, key, out, why);
-    if (result == STATUS_DAMAGED && key.level > 0) return rebuild_page(self->epoch, sheet, key, out, why);
+    if (result == STATUS_DAMAGED && key.level > own_level(sheet))
+        return rebuild_page(self->epoch, sheet, key, out, why);
     area ground = page_key_area(key);
     if (result != STATUS_OK)
         fault_prefix(why, "cannot read the brushwork at %.0f, %.0f (level %d): ", ground.x0, ground.y0, key.level);
@@ -74,12 +84,13 @@ status brushwork_list_sheets(const brushwork *self, buffer *sheets, fault *why) 
 }
 
 static void list_place(void *places, uint64_t place, void *page) {
-    if (((const brush_page *)page)->key.level == 0) wire_write_word(places, place);
+    const brush_page *listed = page;
+    if (listed->key.level == own_level(listed->sheet)) wire_write_word(places, place);
 }
 
 status brushwork_list_pages(const brushwork *self, uint64_t sheet, buffer *places, fault *why) {
     trie_walk(trie_get(self->changes, sheet), list_place, places);
-    return checkpoint_store_list_brush_pages(brush_archive_file(self->epoch), sheet, places, why);
+    return checkpoint_store_list_brush_pages(brush_archive_file(self->epoch), sheet, own_level(sheet), places, why);
 }
 
 static int32_t *patch_at(const patch *self, int32_t x, int32_t y) {
@@ -162,14 +173,17 @@ static patch patch_around(rect changed) {
     return (patch){.bounds = {2 * next.x0 - 1, 2 * next.y0 - 1, 2 * next.x1, 2 * next.y1}, .changed = changed};
 }
 
-static status add_differences(patch *finest, const int32_t *differences, int sign, fault *why) {
+static status add_differences(patch *finest, const brush_stroke *stroke, fault *why) {
+    const int32_t *differences = stroke->differences;
     for (int32_t y = finest->changed.y0; y < finest->changed.y1; y++) {
         for (int32_t x = finest->changed.x0; x < finest->changed.x1; x++) {
             int32_t *sample = patch_at(finest, x, y);
-            int64_t sum = *sample + (int64_t)sign * *differences++;
+            int64_t sum = *sample + (int64_t)stroke->sign * *differences++;
             if (*sample == LOST) continue;
             if (sum < -INT32_MAX || sum > INT32_MAX) {
-                return FAIL(why, STATUS_LIMIT, "the brushwork at %d, %d cannot go any further", x, y);
+                double spacing = page_spacing_m(own_level(stroke->sheet));
+                return FAIL(why, STATUS_LIMIT, "the brushwork at %.10g, %.10g cannot go any further", x * spacing,
+                            y * spacing);
             }
             *sample = (int32_t)sum;
         }
@@ -184,23 +198,46 @@ static bool lies_above_lost(const patch *fine, int32_t x, int32_t y) {
     return false;
 }
 
-/* A 1-2-1 tent each way. False if that changes nothing, and then no coarser level changes either. */
-static bool reduce(const patch *fine, patch *coarse) {
+/* Each takes the sample in the middle of nine, and the length of their rows. */
+typedef int32_t sample_filter(const int32_t *middle, ptrdiff_t stride);
+
+/* A 1-2-1 tent each way. */
+static int32_t take_tent(const int32_t *middle, ptrdiff_t stride) {
+    int64_t sum = 0;
+    for (const int32_t *row = middle - stride; row <= middle + stride; row += stride)
+        sum += ((int64_t)row[-1] + 2 * (int64_t)row[0] + row[1]) * (row == middle ? 2 : 1);
+    return (int32_t)floor_divide(sum + 8, 16);
+}
+
+static int32_t take_four_cells(const int32_t *middle, ptrdiff_t stride) {
+    return (int32_t)floor_divide((int64_t)middle[0] + middle[1] + middle[stride] + middle[stride + 1] + 2, 4);
+}
+
+static int32_t take_mark(const int32_t *middle, ptrdiff_t stride) {
+    int32_t any = 0;
+    for (const int32_t *row = middle - stride; row <= middle + stride; row += stride) any |= row[-1] | row[0] | row[1];
+    return any != 0;
+}
+
+static inline bool reduce_by(sample_filter *filter, const patch *fine, patch *coarse) {
     bool changed = false;
     for (int32_t y = coarse->changed.y0; y < coarse->changed.y1; y++) {
         for (int32_t x = coarse->changed.x0; x < coarse->changed.x1; x++) {
             if ((fine->has_lost && lies_above_lost(fine, x, y)) || *patch_at(coarse, x, y) == LOST) continue;
-            int64_t sum = 0;
-            for (int32_t dy = -1; dy <= 1; dy++) {
-                const int32_t *row = patch_at(fine, 2 * x, 2 * y + dy);
-                sum += ((int64_t)row[-1] + 2 * (int64_t)row[0] + row[1]) * (dy ? 1 : 2);
-            }
-            int32_t mean = (int32_t)floor_divide(sum + 8, 16);
-            changed |= *patch_at(coarse, x, y) != mean;
-            *patch_at(coarse, x, y) = mean;
+            int32_t value = filter(patch_at(fine, 2 * x, 2 * y), fine->bounds.x1 - fine->bounds.x0);
+            changed |= *patch_at(coarse, x, y) != value;
+            *patch_at(coarse, x, y) = value;
         }
     }
     return changed;
+}
+
+/* False if it changes nothing, and then no coarser level changes either. */
+static bool reduce(uint64_t sheet, const patch *fine, patch *coarse) {
+    if (is_fine_heights(sheet)) return reduce_by(take_mark, fine, coarse);
+    if (own_level(sheet) < 0 && plane_get_group(plane_of_sheet(sheet)) == GROUP_CELLS)
+        return reduce_by(take_four_cells, fine, coarse);
+    return reduce_by(take_tent, fine, coarse);
 }
 
 /* What a checkpoint has saved is a whole pyramid by itself. */
@@ -211,7 +248,7 @@ static status rebuild_page(brush_epoch *epoch, uint64_t sheet, page_key key, bru
         read_patch(&(brushwork){.epoch = epoch}, &(brush_stroke){.sheet = sheet}, key.level - 1, &fine, why);
     if (result == STATUS_OK) {
         int32_t values[PAGE_SAMPLES] = {0};
-        reduce(&fine, &(patch){own, own, .mm = values});
+        reduce(sheet, &fine, &(patch){own, own, .mm = values});
         *out = brush_samples_create(values);
         brush_archive_repair(epoch, sheet, key, *out);
     }
@@ -223,14 +260,15 @@ status brushwork_add(brushwork *branch, const brush_stroke *stroke, grid_codec *
     if (branch->fresh.count > BRUSH_MAX_UNPACKED_PAGES) pack_older_half(branch, codec);
     branch->samples_added += rect_count(stroke->samples);
     patch fine = patch_around(stroke->samples);
-    status result = read_patch(branch, stroke, 0, &fine, why);
-    if (result == STATUS_OK) result = add_differences(&fine, stroke->differences, stroke->sign, why);
-    for (int32_t level = 0; result == STATUS_OK; level++) {
+    int32_t first_level = own_level(stroke->sheet), last_level = is_fine_heights(stroke->sheet) ? 0 : PAGE_LEVELS - 1;
+    status result = read_patch(branch, stroke, first_level, &fine, why);
+    if (result == STATUS_OK) result = add_differences(&fine, stroke, why);
+    for (int32_t level = first_level; result == STATUS_OK; level++) {
         result = write_patch(branch, stroke->sheet, level, &fine, why);
-        if (result != STATUS_OK || level + 1 == PAGE_LEVELS) break;
+        if (result != STATUS_OK || level == last_level) break;
         patch coarse = patch_around(coarser(fine.changed));
         result = read_patch(branch, stroke, level + 1, &coarse, why);
-        bool has_changed = result == STATUS_OK && reduce(&fine, &coarse);
+        bool has_changed = result == STATUS_OK && reduce(stroke->sheet, &fine, &coarse);
         free(fine.mm);
         fine = coarse;
         if (!has_changed) break;

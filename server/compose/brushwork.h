@@ -3,8 +3,10 @@
  * branch, and add to that before anyone else sees it.
  *
  * A coarse level is a function of the level below it, never of the strokes, so taking a stroke back restores every
- * level exactly. A coarse page that is damaged is made anew. One of level 0 cannot be: whatever needs it fails, and it
- * is never saved over. */
+ * level exactly. A coarse page that is damaged is made anew. One of the plane's own level cannot be: whatever needs it
+ * fails, and it is never saved over.
+ *
+ * Fine heights add nothing to coarser levels. Their pyramid ends on level 0, and only marks where they are not zero. */
 #pragma once
 
 #include "compose/brush_archive.h"
@@ -33,13 +35,13 @@ brushwork *brushwork_branch(const brushwork *self);
 status brushwork_get(const brushwork *self, uint64_t sheet, page_key key, brush_samples **out, fault *why);
 
 /* Each appends words: every sheet that has a page, also those of deleted layers; and the page_key_id of each of a
- * sheet's pages of level 0. One may come twice, or turn out to have nothing. */
+ * sheet's pages on its plane's own level. One may come twice, or turn out to have nothing. */
 status brushwork_list_sheets(const brushwork *self, buffer *sheets, fault *why);
 status brushwork_list_pages(const brushwork *self, uint64_t sheet, buffer *places, fault *why);
 
 typedef struct brush_stroke {
     uint64_t sheet;
-    rect samples; /* of level 0 */
+    rect samples; /* of the plane's own level */
     const int32_t *differences;
     int sign;
     bool passes_over_damage; /* leaves damaged pages, and the coarser samples above them, as they are */

@@ -34,6 +34,12 @@ static void drop_steps(const cover *self, page_plan *plan,
             plan->steps.items[kept++] = plan->steps.items[i];
     }
     plan->steps.count = kept;
+    for (size_t i = 0; i < plan->coarser_count; i++) drop_steps(self, &plan->coarser[i], goes);
+}
+
+void cover_make_plan_exact(page_plan *plan) {
+    plan->step_mm = 1;
+    for (size_t i = 0; i < plan->coarser_count; i++) plan->coarser[i].step_mm = 1;
 }
 
 static bool has_pieces_within(const page_plan *plan, rect samples) {
@@ -48,9 +54,9 @@ static bool has_pieces_within(const page_plan *plan, rect samples) {
 }
 
 void cover_add_kind(cover *self, const snapshot *source, page_kind kind) {
-    FOR_EACH_PAGE (key, kind, 0, page_range_holding(self->samples)) {
+    FOR_EACH_PAGE (key, kind, self->level, page_range_holding(self->samples)) {
         page_plan plan = snapshot_plan(source, key);
-        plan.step_mm = 1;
+        cover_make_plan_exact(&plan);
         drop_steps(self, &plan, is_plane); /* other brushwork is no cover */
         bool is_covered = has_pieces_within(&plan, self->samples);
         for (size_t i = 0; i < plan.steps.count; i++) is_covered |= covers(self, &plan, &plan.steps.items[i]);

@@ -7,10 +7,11 @@
 
 #include "compose/snapshot.h"
 
-/* Starts with its first two members. */
+/* Starts with its first three members. */
 typedef struct cover {
     rect samples;
     const layer *brushed;
+    int32_t level;    /* of the samples */
     page_plan *items; /* of the pages that are covered */
     size_t count, capacity;
 } cover;
@@ -18,6 +19,9 @@ typedef struct cover {
 /* Adding a kind of page lets the calls below see what covers it. */
 void cover_add_kind(cover *self, const snapshot *source, page_kind kind);
 void cover_free(cover *self);
+
+/* Lets a plan give its heights to the millimetre. */
+void cover_make_plan_exact(page_plan *plan);
 
 /* Takes the layers that cover out of a plan of heights, which leaves the ground that a dab is to shape. */
 void cover_lift(const cover *self, page_plan *plan);

@@ -26,7 +26,7 @@ static void describe_brush_page(const snapshot *shown, const damage *found, buff
         buffer_print(out, "brush layer %s", object_get_label(brushed).text);
     else
         buffer_print(out, "brush layer #%" PRIu32 "%s", (uint32_t)found->owner, shown ? " (deleted)" : "");
-    buffer_print(out, ", %s, level %d", contents[plane_get_group((int32_t)(found->owner >> 32))], key.level);
+    buffer_print(out, ", %s, level %d", contents[plane_get_group(plane_of_sheet(found->owner))], key.level);
     describe_ground(page_key_area(key), out);
 }
 

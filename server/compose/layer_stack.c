@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/shared.h"
+#include "compose/brush_levels.h"
 #include "compose/brush_search.h"
 #include "terrain/upsampling.h"
 
@@ -79,8 +80,9 @@ bool layer_stack_lays_material(const layer_stack *self, const brushwork *strokes
         const layer *each = all.items[i];
         if (each->kind == LAYER_STAMP)
             lays = area_overlaps(each->stamp.bounds, ground) && layer_stack_stamp_lays(&each->stamp, material_id);
-        else if (each->kind == LAYER_BRUSH && plane_set_has(&each->planes, paint))
-            lays = brush_search_ground(strokes, plane_sheet(each->id, paint), ground);
+        for (int32_t index = paint; each->kind == LAYER_BRUSH && index < PLANE_COUNT; index += PLANES_PER_LEVEL)
+            lays |= plane_set_has(&each->planes, index) &&
+                    brush_search_ground(strokes, plane_sheet(each->id, index), ground);
     }
     free(all.items);
     return lays;
@@ -117,17 +119,17 @@ static bool is_needed(const layer_stack *self, int32_t plane_index, page_kind ki
 
 static void plan_brushwork(const layer_stack *self, page_plan *plan, const brushwork *strokes, plan_step step) {
     const layer *brushed = step.applied;
-    if (plan->key.kind == PAGE_PHOTO) return;
-    page_key key = {PAGE_HEIGHT, plan->key.level, plan->key.x, plan->key.y};
-    for (; step.plane_index < (plan->key.kind == PAGE_SPLAT ? PLANE_COUNT : PLANE_PAINT); step.plane_index++) {
-        if (!plane_set_has(&brushed->planes, step.plane_index) || !is_needed(self, step.plane_index, plan->key.kind))
+    page_key key = plan->key;
+    brush_levels planes = {strokes, brushed->id, .planes = &brushed->planes};
+    for (; step.plane_index < (key.kind == PAGE_SPLAT ? PLANE_MASKS : PLANE_PAINT); step.plane_index++) {
+        if (!plane_set_has(&brushed->planes, step.plane_index) || !is_needed(self, step.plane_index, key.kind))
             continue;
-        uint64_t sheet = plane_sheet(brushed->id, step.plane_index);
-        if (brushwork_get(strokes, sheet, key, &step.brushwork, &(fault){{0}}) != STATUS_OK)
-            plan->lack = (damage_place){true, DAMAGE_BRUSH_PAGE, sheet, page_key_id(key)};
-        else if (step.brushwork)
-            ARRAY_PUSH(&plan->steps, step);
+        bool is_detail = key.kind == PAGE_HEIGHT && key.level < 0 && step.plane_index == PLANE_HEIGHTS;
+        step.brushwork =
+            is_detail ? brush_levels_get_detail(&planes, key) : brush_levels_get(&planes, step.plane_index, key);
+        if (step.brushwork) ARRAY_PUSH(&plan->steps, step);
     }
+    damage_place_gather(&plan->lack, &planes.lack);
 }
 
 static int compare_ranks(const void *a, const void *b) {
@@ -149,8 +151,8 @@ double layer_stack_reach_m(const layer_stack *self, int32_t level) {
 
 /* `found` lies over the page, or is a brush layer. */
 static uint32_t layer_detail_over(const layer *found, const brushwork *strokes, page_key key) {
-    (void)strokes, (void)key;
-    return found->detail;
+    if (found->kind != LAYER_BRUSH) return found->detail;
+    return brush_levels_detail(&(brush_levels){strokes, found->id, .planes = &found->planes}, key);
 }
 
 static page_plan plan_page(layer_stack *self, const brushwork *strokes, page_key key, bool finds_detail) {

@@ -6,18 +6,23 @@
 #include "compose/damage_report.h"
 #include "compose/height_survey.h"
 #include "history/effect.h"
+#include "history/height_dab.h"
 #include "history/plane_dab.h"
 #include "terrain/page_cells.h"
 
-enum { QUICK_READING_SIDE = 130, QUICK_SIDE = 322 }; /* samples, for radii of 64 and 160 m */
+enum { QUICK_READING_SIDE = 130, QUICK_SIDE = 322 }; /* samples, for radii of 64 and 160 of them */
 
 static bool is_for_heights(const brush_dab *dab) {
     return dab->tool < BRUSH_ERASE;
 }
 
-bool intent_brush_is_slow(const brush_dab *dab) {
+bool intent_brush_is_slow(const brush_dab *dab, int32_t finest_level) {
     size_t side = is_for_heights(dab) && !brush_reads_ground(dab->tool) ? QUICK_SIDE : QUICK_READING_SIDE;
-    return rect_count(brush_dab_samples(dab)) > side * side;
+    return rect_count(brush_dab_samples_on(dab, finest_level)) > side * side;
+}
+
+rect intent_brush_reach(const brush_dab *dab, int32_t finest_level) {
+    return rect_widen(brush_dab_samples(dab), brush_margin(dab, 0, 0) + (finest_level ? BRUSH_FINE_REACH : 0));
 }
 
 static status find_layer(const snapshot *now, uint32_t layer_id, const layer **out, fault *why) {
@@ -42,48 +47,39 @@ static status describe(const snapshot *now, const brush_dab *dab, edit_draft *ou
 }
 
 static int32_t ground_at(world *self, int64_t x_mm, int64_t y_mm) {
-    double u, v;
-    int32_t x = cell_holding((double)x_mm / 1000, &u), y = cell_holding((double)y_mm / 1000, &v);
-    SCOPED_MEMORY int32_t *corners =
-        height_survey_read(&self->now, world_get_composer(self), (rect){x, y, x + 2, y + 2}, NULL);
+    int32_t level = layer_stack_finest_level(self->now.stack);
+    double u, v, spacing_mm = page_spacing_m(level) * 1000;
+    int32_t x = cell_holding((double)x_mm / spacing_mm, &u), y = cell_holding((double)y_mm / spacing_mm, &v);
+    rect cell = {x, y, x + 2, y + 2};
+    composer *tool = world_get_composer(self);
+    SCOPED_MEMORY int32_t *corners = level ? height_survey_read_exactly(&self->now, tool, level, cell, NULL)
+                                           : height_survey_read(&self->now, tool, cell, NULL);
     return round_to_int32(cell_height_mm(corners, u, v));
 }
 
-static void shape_ground(world *self, const layer *brushed, brush_dab asked, const cover *above, buffer *effects) {
+static status shape_ground(world *self, brush_dab asked, const cover *above, buffer *effects, fault *why) {
     if (asked.is_on_ground[0]) asked.amount_mm = ground_at(self, asked.x_mm, asked.y_mm);
     if (asked.is_on_ground[1]) asked.end_mm[2] = ground_at(self, asked.end_mm[0], asked.end_mm[1]);
-    const brush_dab *dab = &asked;
-    composer *tool = world_get_composer(self);
-    rect samples = brush_dab_samples(dab);
-    brush_ground ground = {.samples = rect_widen(samples, brush_margin(dab))};
-    if (brush_reads_ground(dab->tool)) ground.mm = height_survey_read(&self->now, tool, ground.samples, above);
-    SCOPED_MEMORY int32_t *differences = memory_alloc(rect_count(samples), sizeof *differences);
-    brush_height_differences(dab, &ground, samples, differences);
-    cover_cut_heights(above, tool, differences);
-    effect_write_stroke(effects, self->codec, plane_sheet(brushed->id, PLANE_HEIGHTS), samples, differences, NULL);
-    free((void *)ground.mm);
+    return height_dab_write(self, &asked, above, effects, why);
 }
 
 static status write_dab(world *self, const layer *brushed, const brush_dab *dab, edit_draft *out, fault *why) {
     TRY(describe(&self->now, dab, out, why));
     SCOPED(cover) above = {.samples = brush_dab_samples(dab), .brushed = brushed};
-    for (page_kind kind = 0; kind < PAGE_KIND_COUNT; kind++) {
-        if (brush_changes_kind(dab->tool, kind)) cover_add_kind(&above, &self->now, kind);
-    }
+    if (dab->tool <= BRUSH_ERASE) cover_add_kind(&above, &self->now, PAGE_HEIGHT);
     out->story.builds_on_ground |= is_for_heights(dab) && above.count; /* how much of it shows depends on the ground */
     composer_take_lack(world_get_composer(self));
-    if (is_for_heights(dab))
-        shape_ground(self, brushed, *dab, &above, &out->effects);
-    else
-        TRY(plane_dab_write(self, brushed, dab, &above, &out->effects, why));
+    if (dab->tool <= BRUSH_ERASE) TRY(shape_ground(self, *dab, &above, &out->effects, why));
+    if (!is_for_heights(dab)) TRY(plane_dab_write(self, brushed, dab, &out->effects, why));
     return damage_report_refuse(&self->now, composer_take_lack(world_get_composer(self)), why);
 }
 
 status intent_brush(world *self, uint32_t layer_id, const brush_dab *dab, edit_draft *out, fault *why) {
     const layer *brushed = NULL;
     TRY(find_layer(&self->now, layer_id, &brushed, why));
-    rect samples = rect_widen(brush_dab_samples(dab), brush_margin(dab));
-    ARRAY_PUSH(&out->read_ground, area_of_rect(samples));
+    int32_t finest_level = layer_stack_finest_level(self->now.stack);
+    TRY(brush_check_radius(dab->radius_mm / 1000.0, finest_level, why));
+    ARRAY_PUSH(&out->read_ground, area_of_rect(intent_brush_reach(dab, finest_level)));
     out->reads = dab->tool == BRUSH_ERASE ? ASPECT_HEIGHTS | ASPECT_PLANES
                                           : (brush_reads_ground(dab->tool) ? ASPECT_SHAPE : 0) |
                                                 (dab->is_paved || !is_for_heights(dab) ? ASPECT_PLANES : 0);

@@ -25,7 +25,7 @@ static page_sum *sum_of(brush_sums *self, uint64_t sheet, uint64_t place) {
 }
 
 static void add_samples(brush_sums *self, uint64_t sheet, rect samples, const int32_t *values, int sign) {
-    FOR_EACH_PAGE (key, PAGE_HEIGHT, 0, page_range_holding(samples)) {
+    FOR_EACH_PAGE (key, PAGE_HEIGHT, plane_level(plane_of_sheet(sheet)), page_range_holding(samples)) {
         rect part = page_key_part(key, samples);
         uint64_t sum = 0;
         FOR_EACH_SAMPLE (i, part) {
@@ -78,7 +78,7 @@ status brush_sums_add(brush_sums *self, const effect *stroke, fault *why) {
 
 static status subtract_sheet(brush_sums *self, uint64_t sheet, fault *why) {
     SCOPED(buffer) places = {0};
-    TRY(checkpoint_store_list_brush_pages(self->file, sheet, &places, why));
+    TRY(checkpoint_store_list_brush_pages(self->file, sheet, plane_level(plane_of_sheet(sheet)), &places, why));
     for (wire_reader in = wire_open(buffer_bytes(&places)); wire_has_more(&in);) {
         page_key key = page_key_from_id(wire_read_word(&in));
         brush_samples *saved = NULL;

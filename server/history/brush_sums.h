@@ -1,5 +1,5 @@
-/* Tells whether the stored brush pages of level 0 are the sum of all strokes. It keeps one number for each page: a
- * weighted sum of its samples, to which each stroke adds its own. */
+/* Tells whether the stored brush pages of each plane's own level are the sum of all strokes. It keeps one number for
+ * each page: a weighted sum of its samples, to which each stroke adds its own. */
 #pragma once
 
 #include "history/effect.h"

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { MAX_SIDE = (2 * BRUSH_MAX_RADIUS_MM + RAMP_MAX_SPAN_MM) / 1000 + 2 };
+enum { MAX_SIDE = (2 * BRUSH_MAX_RADIUS_MM + RAMP_MAX_SPAN_MM) / 1000 + 2 + 2 * BRUSH_FINE_REACH };
 
 static grid grid_of(rect whole, rect part, int32_t *values) {
     return (grid){values + rect_index(whole, part.x0, part.y0), (size_t)(part.x1 - part.x0),
@@ -50,8 +50,19 @@ void effect_write_dab(buffer *out, uint32_t layer_id, const brush_dab *dab) {
     brush_dab_write(out, dab);
 }
 
-rect effect_write_correction(buffer *out, grid_codec *codec, uint64_t edit, const effect *dab, int32_t *differences) {
-    rect whole = dab->samples, changed = {0};
+area effect_ground(const effect *self) {
+    double spacing = page_spacing_m(plane_level(self->plane_index));
+    area own = area_of_rect(self->samples);
+    return (area){own.x0 * spacing, own.y0 * spacing, own.x1 * spacing, own.y1 * spacing};
+}
+
+rect effect_place(const effect *self) {
+    return plane_level(self->plane_index) ? page_samples_spanning(0, effect_ground(self)) : self->samples;
+}
+
+rect effect_write_heights(buffer *out, grid_codec *codec, uint64_t edit, uint64_t sheet, rect whole,
+                          int32_t *differences) {
+    rect changed = {0};
     for (int32_t y = whole.y0; y < whole.y1; y++) {
         int32_t first = whole.x0, end = whole.x1;
         while (first < end && !differences[rect_index(whole, first, y)]) first++;
@@ -59,11 +70,10 @@ rect effect_write_correction(buffer *out, grid_codec *codec, uint64_t edit, cons
         changed = rect_union((rect){first, y, end, y + 1}, changed);
     }
     if (rect_is_empty(changed)) return changed;
-    wire_write_unsigned(out, EFFECT_CORRECTION);
-    wire_write_unsigned(out, edit);
-    write_grids(out, codec, plane_sheet(dab->layer_id, PLANE_HEIGHTS), whole, changed,
-                (int32_t *[]){differences, NULL});
-    return changed;
+    wire_write_unsigned(out, edit ? EFFECT_CORRECTION : EFFECT_STROKE);
+    if (edit) wire_write_unsigned(out, edit);
+    write_grids(out, codec, sheet, whole, changed, (int32_t *[]){differences, NULL});
+    return effect_place(&(effect){.plane_index = plane_of_sheet(sheet), .samples = changed});
 }
 
 void effect_write_switch(buffer *out, const effect *made) {
@@ -95,8 +105,8 @@ void stroke_sink_add(stroke_sink *self, int32_t plane_index, int32_t *difference
     self->last_plane = plane_index;
     size_t size_before = self->out->size, count = rect_count(self->samples);
     effect_write_stroke(self->out, self->codec, plane_sheet(self->layer_id, plane_index), self->samples, differences,
-                        plane_index ? results : NULL);
-    if (plane_index == PLANE_HEIGHTS) return;
+                        plane_is_heights(plane_index) ? NULL : results);
+    if (plane_is_heights(plane_index)) return;
     self->needs_witness |= self->out->size > size_before;
     if (self->out->size > size_before || is_blank(results, self->samples)) return;
     if (!self->unchanged_sum) self->unchanged_sum = memory_alloc(count, sizeof *self->unchanged_sum);
@@ -144,7 +154,11 @@ static bool is_same(const field_state *a, const field_state *b) {
 static void write_if_different(const object *original, const char *key, field_state after, buffer *effects) {
     mission_change change = {CHANGE_FIELD, original->id, key, field_state_of(object_find_field(original, key)),
                              .after = after};
-    if (!is_same(&change.before, &after)) effect_write_change(effects, &change);
+    if (is_same(&change.before, &after)) return;
+    const field_spec *known = schema_find_field(original->kind, key);
+    wire_write_unsigned(effects, EFFECT_OBJECTS);
+    bool is_long = known && known->is_long && change.before.text && after.text;
+    (is_long ? mission_change_write_part : mission_change_write)(effects, &change);
 }
 
 /* Where a key repeats, its last value counts, and a removal is written for each. */
@@ -160,10 +174,11 @@ void effect_write_differences(const object *original, const object *changed, buf
     }
 }
 
-static rect read_rect(wire_reader *in, int32_t least_side, int32_t most_side) {
+static rect read_rect(wire_reader *in, int32_t level, int32_t least_side, int32_t most_side) {
+    int32_t extent = WORLD_EXTENT_M << -level;
     rect read;
-    read.x0 = (int32_t)wire_read_range(in, -WORLD_EXTENT_M, WORLD_EXTENT_M);
-    read.y0 = (int32_t)wire_read_range(in, -WORLD_EXTENT_M, WORLD_EXTENT_M);
+    read.x0 = (int32_t)wire_read_range(in, -extent, extent);
+    read.y0 = (int32_t)wire_read_range(in, -extent, extent);
     read.x1 = read.x0 + (int32_t)wire_read_range(in, least_side, most_side);
     read.y1 = read.y0 + (int32_t)wire_read_range(in, least_side, most_side);
     return read;
@@ -173,7 +188,7 @@ static void read_grids(wire_reader *in, effect *self) {
     if (self->kind == EFFECT_CORRECTION) self->kind = EFFECT_STROKE, self->edit = wire_read_unsigned(in, UINT64_MAX);
     self->layer_id = (uint32_t)wire_read_unsigned(in, UINT32_MAX);
     self->plane_index = (int32_t)wire_read_unsigned(in, PLANE_COUNT - 1);
-    self->samples = read_rect(in, 1, MAX_SIDE);
+    self->samples = read_rect(in, plane_level(self->plane_index), 1, MAX_SIDE);
     self->packed_differences = wire_read_blob(in, SIZE_MAX);
     self->packed_results = wire_read_blob(in, SIZE_MAX);
 }
@@ -191,7 +206,7 @@ effect effect_read(wire_reader *in) {
         self.edit = wire_read_unsigned(in, UINT64_MAX);
         self.weight = (int32_t)wire_read_range(in, -1, 1);
         self.switches_objects = wire_read_unsigned(in, 1);
-        self.samples = read_rect(in, 0, 2 * WORLD_EXTENT_M + 1);
+        self.samples = read_rect(in, 0, 0, 2 * WORLD_EXTENT_M + 1);
     } else {
         read_grids(in, &self);
     }

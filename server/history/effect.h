@@ -31,7 +31,7 @@ typedef struct effect {
 
     uint32_t layer_id; /* of strokes, witnesses and dabs */
     int32_t plane_index;
-    rect samples;
+    rect samples; /* of the plane's level */
     bytes packed_differences;
     bytes packed_results; /* what paint, tint and holes were afterwards, to tell whether they still are; may be empty */
 
@@ -52,12 +52,15 @@ void effect_write_stroke(buffer *out, grid_codec *codec, uint64_t sheet, rect sa
 /* Of a dab that is fitted to the ground that it meets. */
 void effect_write_dab(buffer *out, uint32_t layer_id, const brush_dab *dab);
 
-/* `differences` span the dab's samples. Writes the part of them that is not zero, and returns where that lies. */
-rect effect_write_correction(buffer *out, grid_codec *codec, uint64_t edit, const effect *dab, int32_t *differences);
+/* Writes only the part of `whole` that is not zero, and returns the samples of level 0 that span it. With an `edit`, it
+ * is a correction of that. */
+rect effect_write_heights(buffer *out, grid_codec *codec, uint64_t edit, uint64_t sheet, rect whole,
+                          int32_t *differences);
 
 void effect_write_switch(buffer *out, const effect *made);
 
-/* Writes what one edit does to one layer within one rectangle, witnesses too. Starts with its first four members. */
+/* Writes what one edit does to one layer within one rectangle of one level, witnesses too. Starts with its first four
+ * members. */
 typedef struct stroke_sink {
     buffer *out;
     grid_codec *codec;
@@ -69,7 +72,7 @@ typedef struct stroke_sink {
     int32_t *unchanged_sum; /* of the open group; NULL for zeros */
 } stroke_sink;
 
-/* Give it, in their order, all planes of a group that hold anything, even those without differences. */
+/* Give it, group by group, all planes of a group that hold anything, even those without differences. */
 void stroke_sink_add(stroke_sink *self, int32_t plane_index, int32_t *differences, int32_t *results);
 void stroke_sink_finish(stroke_sink *self);
 
@@ -87,6 +90,14 @@ void effect_write_removal(buffer *out, const object *removed);
 void effect_write_differences(const object *original, const object *changed, buffer *effects);
 
 effect effect_read(wire_reader *in);
+
+/* Where a stroke, a dab or a switch lies: in metres, and as the samples of level 0 that span that. */
+area effect_ground(const effect *self);
+rect effect_place(const effect *self);
+
+static inline bool effect_is_of_heights(const effect *self) {
+    return self->kind == EFFECT_STROKE && plane_is_heights(self->plane_index);
+}
 
 /* The caller frees the result. NULL if it is malformed. */
 int32_t *effect_unpack(const effect *self, bytes packed, grid_codec *codec);

@@ -29,7 +29,7 @@ static bool holds_palette(const mission *objects, uint32_t id) {
 }
 
 static unsigned aspects_of(const effect *each, const mission *before, const mission *after) {
-    if (each->kind != EFFECT_OBJECTS) return each->plane_index == PLANE_HEIGHTS ? ASPECT_HEIGHTS : ASPECT_PLANES;
+    if (each->kind != EFFECT_OBJECTS) return plane_is_heights(each->plane_index) ? ASPECT_HEIGHTS : ASPECT_PLANES;
     const mission_change *change = &each->change;
     if (change->kind == CHANGE_FIELD && strcmp(change->key, "planes") == 0) return ASPECT_OBJECTS;
     bool is_palette = holds_palette(before, change->object_id) || holds_palette(after, change->object_id);

@@ -9,7 +9,10 @@
 status intent_brush(world *self, uint32_t layer_id, const brush_dab *dab, edit_draft *out, fault *why);
 
 /* False for a dab that takes only a few milliseconds. */
-bool intent_brush_is_slow(const brush_dab *dab);
+bool intent_brush_is_slow(const brush_dab *dab, int32_t finest_level);
+
+/* The samples of level 0 that a dab may depend on, in a world with that finest level. */
+rect intent_brush_reach(const brush_dab *dab, int32_t finest_level);
 
 /* `fields` holds a key and a field state for each, and may be hostile. For `new`, the object's name comes first. */
 status intent_set(world *self, uint32_t object_id, bytes fields, edit_draft *out, fault *why);

@@ -54,6 +54,9 @@ static void map_planes(const merge *self, const mission *objects, int32_t planes
             planes[PLANE_PAINT + id] = paint_plane(live);
         else if (holder && !mission_get(self->base.objects, holder->id))
             planes[PLANE_PAINT + id] = -1; /* its material has gone, and it must not show as another */
+        int32_t mapped = planes[PLANE_PAINT + id];
+        for (int32_t level = -1; level >= PAGE_FINEST_LEVEL; level--)
+            planes[plane_on_level(PLANE_PAINT + id, level)] = mapped < 0 ? -1 : plane_on_level(mapped, level);
     }
 }
 
@@ -72,7 +75,7 @@ static status load(layer_merge *self, const stroke_page *page) {
 static status look_for_shared_work(layer_merge *self, stroke_page **pages) {
     size_t both = 0, alike = 0;
     for (; *pages; pages++) {
-        if ((*pages)->place.plane_index != PLANE_HEIGHTS) continue;
+        if (!plane_is_heights((*pages)->place.plane_index)) continue;
         TRY(load(self, *pages));
         for (size_t i = 0; i < PAGE_SAMPLES; i++) {
             if (self->read[i] == self->base[i] || self->now[i] == self->base[i]) continue;
@@ -89,13 +92,13 @@ static status fail_as_unsure(const layer_merge *self, page_key key, int32_t samp
                 "cannot tell which strokes of %s near %d, %d the world has already, since its history does not reach "
                 "back to what the two have in common; if the file is someone's work on an export, reload the export "
                 "that it started as first; `reload force=1` takes the file's wherever both have changed",
-                object_get_label(self->live).text, key.x * PAGE_SIDE + sample % PAGE_SIDE,
-                key.y * PAGE_SIDE + sample / PAGE_SIDE);
+                object_get_label(self->live).text, (key.x * PAGE_SIDE + sample % PAGE_SIDE) >> -key.level,
+                (key.y * PAGE_SIDE + sample / PAGE_SIDE) >> -key.level);
 }
 
 /* Where both have painted, cut or erased the same place, that is done once. */
 static int64_t bound_sample(int32_t plane_index, int64_t value) {
-    plane_group group = plane_get_group(plane_index);
+    plane_group group = plane_is_mask(plane_index) ? GROUP_CELLS : plane_get_group(plane_index);
     return clamp_integer(value, group == GROUP_HEIGHTS ? -INT32_MAX : 0,
                          group == GROUP_PAINT   ? PAINT_FULL
                          : group == GROUP_CELLS ? CELL_FULL
@@ -117,7 +120,8 @@ static status merge_page(layer_merge *self, const stroke_page *page) {
     if (!any) return STATUS_OK;
     if (++whole->brush_pages > RELOAD_MAX_BRUSH_PAGES) return fail_as_too_many(whole->why);
     effect_write_stroke(&whole->out->effects, whole->real->codec, plane_sheet(self->live->id, index),
-                        page_key_samples(page->place.key), self->differences, index ? self->now : NULL);
+                        page_key_samples(page->place.key), self->differences,
+                        plane_is_heights(index) ? NULL : self->now);
     return STATUS_OK;
 }
 

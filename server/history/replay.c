@@ -96,10 +96,6 @@ static status list_edits(replay *self, const effect_list *drafted, bool *has_dab
     return STATUS_OK;
 }
 
-static bool is_of_heights(const effect *each) {
-    return each->kind == EFFECT_STROKE && each->plane_index == PLANE_HEIGHTS;
-}
-
 /* A stamp may lie elsewhere now than when it was changed. */
 static status take_objects_back(replay *self, const effect_list *drafted) {
     SCOPED(buffer) changes = {0};
@@ -124,7 +120,7 @@ static void find_candidates(replay *self) {
     rect_list changed = {0};
     for (size_t i = self->edits.count; i-- > 0;) {
         past_edit *each = &self->edits.items[i];
-        rect read = rect_widen(each->place, BRUSH_MAX_MARGIN);
+        rect read = rect_widen(each->place, BRUSH_MAX_MARGIN + BRUSH_FINE_REACH);
         add_rect(&changed, each->switched);
         each->is_candidate = each->builds_on_ground && is_touched(self, each, &changed, read);
         if (!each->is_candidate) continue;
@@ -139,13 +135,13 @@ static void find_candidates(replay *self) {
 }
 
 static status add_heights(const replay *self, const effect *stroke, int32_t weight, buffer *out) {
-    if (!is_of_heights(stroke) || !weight || !meets(&self->read, stroke->samples)) return STATUS_OK;
+    if (!effect_is_of_heights(stroke) || !weight || !meets(&self->read, effect_place(stroke))) return STATUS_OK;
     if (weight == 1) return buffer_append(out, stroke->encoded.data, stroke->encoded.size), STATUS_OK;
     SCOPED_MEMORY int32_t *differences = effect_unpack(stroke, stroke->packed_differences, self->real->codec);
     if (!differences) return FAIL(self->why, STATUS_DAMAGED, "a stroke in the history is malformed");
     for (size_t i = 0; i < rect_count(stroke->samples); i++)
         differences[i] = (int32_t)clamp_integer((int64_t)differences[i] * weight, -INT32_MAX, INT32_MAX);
-    effect_write_stroke(out, self->real->codec, plane_sheet(stroke->layer_id, PLANE_HEIGHTS), stroke->samples,
+    effect_write_stroke(out, self->real->codec, plane_sheet(stroke->layer_id, stroke->plane_index), stroke->samples,
                         differences, NULL);
     return STATUS_OK;
 }
@@ -199,40 +195,53 @@ static status rewind_cursor(replay *self, const effect_list *drafted) {
     return move_cursor(self, buffer_bytes(&self->rewinding), FORWARDS);
 }
 
-/* Adds the heights among the effects to a grid that holds them all. */
-static status sum_heights(const replay *self, bytes effects, int sign, rect samples, int32_t *sums) {
+typedef struct page_sum {
+    page_key key;
+    int32_t mm[PAGE_SAMPLES];
+} page_sum;
+
+/* Adds the heights among the effects to a map of pages, of whatever level. */
+static status sum_heights(const replay *self, bytes effects, int sign, map *sums) {
     for (wire_reader in = wire_open(effects); wire_has_more(&in);) {
         effect each = effect_read(&in);
-        if (!is_of_heights(&each)) continue;
+        if (!effect_is_of_heights(&each)) continue;
         SCOPED_MEMORY int32_t *differences = effect_unpack(&each, each.packed_differences, self->real->codec);
         if (!differences) return FAIL(self->why, STATUS_DAMAGED, "a stroke in the history is malformed");
-        rect part = rect_intersection(each.samples, samples);
-        for (int32_t y = part.y0; y < part.y1; y++) {
-            for (int32_t x = part.x0; x < part.x1; x++) {
-                int32_t *sum = &sums[rect_index(samples, x, y)];
-                *sum = (int32_t)clamp_integer(*sum + (int64_t)sign * differences[rect_index(each.samples, x, y)],
-                                              -INT32_MAX, INT32_MAX);
+        FOR_EACH_PAGE (key, PAGE_HEIGHT, plane_level(each.plane_index), page_range_holding(each.samples)) {
+            page_sum *page = map_get_or_add(sums, page_key_id(key), sizeof *page);
+            rect whole = page_key_samples(key), part = page_key_part(key, each.samples);
+            page->key = key;
+            FOR_EACH_SAMPLE (i, part) {
+                int64_t added =
+                    differences[rect_index(each.samples, whole.x0 + i % PAGE_SIDE, whole.y0 + i / PAGE_SIDE)];
+                page->mm[i] = (int32_t)clamp_integer(page->mm[i] + sign * added, -INT32_MAX, INT32_MAX);
             }
         }
     }
     return STATUS_OK;
 }
 
-/* A dab whose layer would have been gone or hidden keeps its differences. Gives where it now differs. */
+/* A dab whose layer would have been gone or hidden, or that would have been too small for the ground, keeps its
+ * differences. Gives where it now differs. */
 static status correct(replay *self, past_edit *edit, effect *dab, rect *changed) {
     SCOPED(edit_draft) anew = {0};
     dab->dab.is_paved = false;
     status result =
         edit->strokes_weight > 0 ? intent_brush(self->cursor, dab->layer_id, &dab->dab, &anew, self->why) : STATUS_OK;
-    if (result != STATUS_OK) return result == STATUS_NOT_FOUND || result == STATUS_DENIED ? STATUS_OK : result;
-    SCOPED_MEMORY int32_t *sums = memory_alloc(rect_count(dab->samples), sizeof *sums);
-    TRY(sum_heights(self, buffer_bytes(&anew.effects), 1, dab->samples, sums));
-    TRY(sum_heights(self, buffer_bytes(&edit->heights), -1, dab->samples, sums));
-    size_t start = edit->heights.size;
-    *changed = effect_write_correction(&edit->heights, self->real->codec, edit->number, dab, sums);
+    if (result == STATUS_NOT_FOUND || result == STATUS_DENIED || result == STATUS_INVALID) return STATUS_OK;
+    map sums = {0};
+    if (result == STATUS_OK) result = sum_heights(self, buffer_bytes(&anew.effects), 1, &sums);
+    if (result == STATUS_OK) result = sum_heights(self, buffer_bytes(&edit->heights), -1, &sums);
+    size_t start = edit->heights.size, cursor = 0;
+    for (page_sum *page; result == STATUS_OK && (page = map_next(&sums, &cursor));) {
+        uint64_t sheet = plane_sheet(dab->layer_id, plane_on_level(PLANE_HEIGHTS, page->key.level));
+        *changed = rect_union(*changed, effect_write_heights(&edit->heights, self->real->codec, edit->number, sheet,
+                                                             page_key_samples(page->key), page->mm));
+    }
+    map_free(&sums, free);
     if (edit->heights.size > start)
         buffer_append(&self->draft->effects, edit->heights.data + start, edit->heights.size - start);
-    return STATUS_OK;
+    return result;
 }
 
 static bool needs_cursor(const replay *self) {
@@ -247,6 +256,8 @@ static status go_forwards(replay *self) {
     rect_list changed = {0};
     SCOPED(buffer) passed = {0};
     bool meets_format_1 = false;
+    int32_t finest_level =
+        MIN(layer_stack_finest_level(self->real->now.stack), layer_stack_finest_level(self->cursor->now.stack));
     status result = STATUS_OK;
     for (size_t i = self->edits.count; i-- > 0 && result == STATUS_OK;) {
         past_edit *each = &self->edits.items[i];
@@ -255,7 +266,7 @@ static status go_forwards(replay *self) {
                           rect_is_empty(each->switched) && is_touched(self, each, &changed, each->place);
         wire_reader in = wire_open(buffer_bytes(&each->dab));
         effect dab = each->dab.size ? effect_read(&in) : (effect){0};
-        if (each->dab.size && is_touched(self, each, &changed, rect_widen(dab.samples, brush_margin(&dab.dab)))) {
+        if (each->dab.size && is_touched(self, each, &changed, intent_brush_reach(&dab.dab, finest_level))) {
             if (each->strokes_weight > 0) {
                 size_t size = self->rewinding.size - each->rewinding_start;
                 if (size)

@@ -43,7 +43,8 @@ status stroke_cursor_open(stroke_cursor *self, store *file, const asset_hash *ha
 status stroke_cursor_advance(stroke_cursor *self, fault *why);
 void stroke_cursor_close(stroke_cursor *self);
 
-/* Visits each page of level 0 that is not all zero, in the order of asset_stroke_order. Visitors only read it. */
+/* Visits each page of a plane's own level that is not all zero, in the order of asset_stroke_order. Visitors only read
+ * it. */
 typedef status stroke_page_visitor(void *context, stroke_place place, int32_t *mm, fault *why);
 status stroke_layer_walk(const brushwork *strokes, const object *brushed, stroke_page_visitor *visit, void *context,
                          fault *why);

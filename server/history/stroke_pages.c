@@ -86,7 +86,8 @@ static status pass_effect(void *context, uint64_t edit, const effect *each, faul
     int32_t mm[PAGE_SAMPLES];
     rect range = page_range_holding(each->samples);
     for (size_t n = 0, width = (size_t)(range.x1 - range.x0); n < rect_count(range); n++) {
-        page_key key = {PAGE_HEIGHT, 0, range.x0 + (int32_t)(n % width), range.y0 + (int32_t)(n / width)};
+        page_key key = {PAGE_HEIGHT, plane_level(each->plane_index), range.x0 + (int32_t)(n % width),
+                        range.y0 + (int32_t)(n / width)};
         stroke_place place = {each->plane_index, key};
         stroke_page *page =
             self->adds_pages ? add_page(self->owner, place) : map_get(&self->owner->pages, asset_stroke_order(place));

@@ -36,7 +36,7 @@ static bool go_together(const effect *one, const effect *other) {
         return one->change.object_id == other->change.object_id &&
                ((one->change.kind == CHANGE_FIELD && other->change.kind == CHANGE_FIELD) ||
                 (one->change.kind == CHANGE_REMOVE && other->change.kind == CHANGE_INSERT));
-    return one->layer_id == other->layer_id &&
+    return one->layer_id == other->layer_id && plane_level(one->plane_index) == plane_level(other->plane_index) &&
            plane_get_group(one->plane_index) == plane_get_group(other->plane_index) &&
            memcmp(&one->samples, &other->samples, sizeof(rect)) == 0;
 }
@@ -63,8 +63,8 @@ static void write_switches(takeback *self, const effect_list *taken, rect place,
     effect of_heights = {.edit = self->edit, .weight = -1};
     bool is_takeback = false;
     for (const effect *each = taken->items; each < taken->items + taken->count; each++) {
-        if (each->kind == EFFECT_DAB || (each->kind == EFFECT_STROKE && each->plane_index == PLANE_HEIGHTS))
-            of_heights.samples = rect_union(of_heights.samples, each->samples);
+        if (each->kind == EFFECT_DAB || effect_is_of_heights(each))
+            of_heights.samples = rect_union(of_heights.samples, effect_place(each));
         if (each->kind != EFFECT_SWITCH) continue;
         is_takeback = true;
         effect reversed = *each;

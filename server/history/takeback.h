@@ -22,7 +22,7 @@ typedef struct takeback {
     fault *why;
     uint64_t edit; /* that is being taken back */
 
-    map pages;              /* by layer and place */
+    map layers;             /* by id: each a map of its pages, by page_key_id */
     list open_planes;       /* of those pages; the one that was used longest ago comes first */
     plane_set taken_planes; /* of any layer */
     size_t kept_samples;
@@ -43,8 +43,8 @@ void takeback_note(takeback *self, const char *format, ...) PRINTF_LIKE(2);
 void takeback_open_objects(takeback *self);
 status takeback_read_id_history(takeback *self);
 
-/* One edit's strokes on one rectangle, in one group of planes. Heights are always taken back, exactly. Uses the group
- * up. */
+/* One edit's strokes on one rectangle, in one group of planes of one level. Heights are always taken back, exactly.
+ * Uses the group up. */
 status takeback_strokes(takeback *self, effect *group, size_t count);
 status takeback_write_strokes(takeback *self);
 void takeback_free_strokes(takeback *self);

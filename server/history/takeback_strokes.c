@@ -15,32 +15,44 @@ typedef struct taken_plane {
 } taken_plane;
 
 typedef struct taken_page {
-    uint64_t id;
     uint32_t layer_id;
     page_key key;
     rect changed;
-    taken_plane *planes[PLANE_COUNT];
+    taken_plane *planes[PLANES_PER_LEVEL]; /* of its level */
 } taken_page;
 
 static void free_page(void *item) {
     taken_page *page = item;
-    for (size_t i = 0; i < PLANE_COUNT; i++) {
+    for (size_t i = 0; i < PLANES_PER_LEVEL; i++) {
         if (page->planes[i]) free(page->planes[i]->differences), buffer_free(&page->planes[i]->packed);
         free(page->planes[i]);
     }
     free(page);
 }
 
+static void free_layer(void *pages) {
+    map_free(pages, free_page);
+    free(pages);
+}
+
 void takeback_free_strokes(takeback *self) {
-    map_free(&self->pages, free_page);
+    map_free(&self->layers, free_layer);
 }
 
 static taken_page *find_page(takeback *self, uint32_t layer_id, page_key key) {
-    uint64_t id = (uint64_t)layer_id << 32 | page_key_id(key);
-    taken_page *page = map_get_or_add(&self->pages, id, sizeof *page);
-    page->id = id, page->layer_id = layer_id, page->key = key;
+    taken_page *page =
+        map_get_or_add(map_get_or_add(&self->layers, layer_id, sizeof(map)), page_key_id(key), sizeof *page);
+    page->layer_id = layer_id, page->key = key;
     return page;
 }
+
+static taken_plane *find_plane(const taken_page *page, int32_t index) {
+    return page->planes[plane_on_level(index, 0)];
+}
+
+/* Runs over the planes of the page's level. */
+#define FOR_EACH_PLANE(index, page)                                                                                    \
+    for (int32_t(index) = plane_on_level(0, (page)->key.level); plane_level(index) == (page)->key.level; (index)++)
 
 static grid grid_of(const taken_plane *taken) {
     return (grid){taken->differences, PAGE_SIDE, PAGE_SIDE, PAGE_SIDE};
@@ -48,8 +60,8 @@ static grid grid_of(const taken_plane *taken) {
 
 /* The differences last until the next call. */
 static int32_t *open_plane(takeback *self, taken_page *page, int32_t index) {
-    if (!page->planes[index]) page->planes[index] = memory_alloc(1, sizeof(taken_plane));
-    taken_plane *opened = page->planes[index];
+    taken_plane *opened = find_plane(page, index);
+    if (!opened) opened = page->planes[plane_on_level(index, 0)] = memory_alloc(1, sizeof *opened);
     if (!opened->differences) {
         opened->differences = memory_alloc(PAGE_SAMPLES, sizeof *opened->differences);
         wire_reader in = wire_open(buffer_bytes(&opened->packed));
@@ -70,7 +82,7 @@ static int32_t *open_plane(takeback *self, taken_page *page, int32_t index) {
 static status read_plane(takeback *self, taken_page *page, int32_t index, int32_t out[PAGE_SAMPLES]) {
     brush_samples *present = NULL;
     TRY(brushwork_get(self->real->now.strokes, plane_sheet(page->layer_id, index), page->key, &present, self->why));
-    const int32_t *differences = page->planes[index] ? open_plane(self, page, index) : NULL;
+    const int32_t *differences = find_plane(page, index) ? open_plane(self, page, index) : NULL;
     for (size_t i = 0; i < PAGE_SAMPLES; i++)
         out[i] = (int32_t)clamp_integer((int64_t)(present ? brush_sample(present, (int32_t)i) : 0) +
                                             (differences ? differences[i] : 0),
@@ -97,7 +109,7 @@ static size_t index_in_stroke(const stroke_pass *pass, const taken_page *page, i
 static status sum_planes(takeback *self, taken_page *page, const stroke_pass *pass, int32_t out[PAGE_SAMPLES]) {
     int32_t values[PAGE_SAMPLES];
     memset(out, 0, sizeof values);
-    for (int32_t index = 1; index < PLANE_COUNT; index++) {
+    FOR_EACH_PLANE(index, page) {
         if (!plane_set_has(&pass->witnessed, index) ||
             plane_get_group(index) != plane_get_group(pass->stroke->plane_index))
             continue;
@@ -136,7 +148,7 @@ static status run_pass(takeback *self, stroke_pass pass, bytes packed, page_pass
     if (!values) return FAIL(self->why, STATUS_DAMAGED, "a stroke in the history is malformed");
     pass.values = values;
     rect samples = pass.stroke->samples, pages = page_range_holding(samples);
-    for (page_key key = {PAGE_HEIGHT, 0, 0, pages.y0}; key.y < pages.y1; key.y++) {
+    for (page_key key = {PAGE_HEIGHT, plane_level(pass.stroke->plane_index), 0, pages.y0}; key.y < pages.y1; key.y++) {
         for (key.x = pages.x0; key.x < pages.x1; key.x++)
             TRY(visit(self, &pass, find_page(self, pass.stroke->layer_id, key), page_key_part(key, samples)));
     }
@@ -145,11 +157,11 @@ static status run_pass(takeback *self, stroke_pass pass, bytes packed, page_pass
 
 /* Where a material's id has passed to another since, its strokes follow it to its new id. False if it has none. */
 static bool follow_material(takeback *self, effect *stroke) {
-    uint8_t id = (uint8_t)(stroke->plane_index - PLANE_PAINT);
+    uint8_t id = (uint8_t)plane_material(stroke->plane_index);
     uint32_t painter = material_id_history_holder(self->id_history, id, self->edit);
     const object *material = mission_get(self->next ? self->next : self->real->now.objects, painter);
     if (material && object_is_material(material)) {
-        stroke->plane_index = PLANE_PAINT + (int32_t)object_number(material, "splatId");
+        stroke->plane_index += (int32_t)object_number(material, "splatId") - id;
         return true;
     }
     if (painter == material_id_history_holder(self->id_history, id, UINT64_MAX)) return true;
@@ -160,7 +172,8 @@ static bool follow_material(takeback *self, effect *stroke) {
 static size_t follow_materials(takeback *self, effect *group, size_t count) {
     size_t kept = 0;
     for (effect *each = group; each < group + count; each++) {
-        if (each->kind == EFFECT_WITNESS || follow_material(self, each)) group[kept++] = *each;
+        if (each->kind == EFFECT_WITNESS || plane_is_mask(each->plane_index) || follow_material(self, each))
+            group[kept++] = *each;
     }
     return kept;
 }
@@ -187,7 +200,7 @@ static status find_overwritten(takeback *self, const effect *group, size_t count
 }
 
 status takeback_strokes(takeback *self, effect *group, size_t count) {
-    if (group->plane_index >= PLANE_PAINT) {
+    if (plane_get_group(group->plane_index) == GROUP_PAINT) {
         TRY(takeback_read_id_history(self));
         count = follow_materials(self, group, count);
     }
@@ -204,11 +217,12 @@ status takeback_strokes(takeback *self, effect *group, size_t count) {
 
 static status write_plane(takeback *self, taken_page *page, int32_t index, stroke_sink *sink) {
     int32_t differences[PAGE_SAMPLES], results[PAGE_SAMPLES];
-    if (index) TRY(read_plane(self, page, index, results));
-    const int32_t *sums = page->planes[index] ? open_plane(self, page, index) : NULL;
+    bool has_results = !plane_is_heights(index);
+    if (has_results) TRY(read_plane(self, page, index, results));
+    const int32_t *sums = find_plane(page, index) ? open_plane(self, page, index) : NULL;
     size_t next = 0;
     FOR_EACH_SAMPLE (i, page->changed) {
-        if (index) results[next] = results[i];
+        if (has_results) results[next] = results[i];
         differences[next++] = sums ? sums[i] : 0;
     }
     stroke_sink_add(sink, index, differences, results);
@@ -219,14 +233,16 @@ static status write_page(takeback *self, taken_page *page) {
     rect whole = page_key_samples(page->key), part = page->changed;
     stroke_sink sink = {&self->out->effects, self->real->codec, page->layer_id,
                         .samples = {whole.x0 + part.x0, whole.y0 + part.y0, whole.x0 + part.x1, whole.y0 + part.y1}};
-    bool is_changed[GROUP_PAINT + 1] = {0};
-    for (int32_t index = 0; index < PLANE_COUNT; index++)
-        is_changed[plane_get_group(index)] |= page->planes[index] != NULL;
-    status result = is_changed[GROUP_HEIGHTS] ? write_plane(self, page, PLANE_HEIGHTS, &sink) : STATUS_OK;
+    bool is_changed[GROUP_COUNT] = {0};
+    FOR_EACH_PLANE(index, page) is_changed[plane_get_group(index)] |= find_plane(page, index) != NULL;
     plane_set used = planes_in_use(self, page->layer_id);
-    for (int32_t index = 1; index < PLANE_COUNT && result == STATUS_OK; index++) {
-        if (is_changed[plane_get_group(index)] && plane_set_has(&used, index))
-            result = write_plane(self, page, index, &sink);
+    status result = STATUS_OK;
+    for (plane_group group = 0; group < GROUP_COUNT; group++) {
+        FOR_EACH_PLANE(index, page) {
+            if (result == STATUS_OK && is_changed[group] && plane_get_group(index) == group &&
+                plane_set_has(&used, index))
+                result = write_plane(self, page, index, &sink);
+        }
     }
     stroke_sink_finish(&sink);
     if (result != STATUS_OK || self->out->effects.size <= TAKEBACK_MAX_BYTES) return result;
@@ -242,8 +258,8 @@ static void declare_planes(takeback *self, const taken_page *page) {
         takeback_note(self, "that brush layer has been deleted, so the change shows once the layer is brought back");
     if (!brushed) return;
     plane_set listed = plane_set_parse(object_text(brushed, "planes")), needed = listed;
-    for (int32_t index = 0; index < PLANE_COUNT; index++) {
-        if (page->planes[index]) plane_set_add(&needed, index);
+    FOR_EACH_PLANE(index, page) {
+        if (find_plane(page, index)) plane_set_add(&needed, index);
     }
     if (memcmp(&listed, &needed, sizeof listed) == 0) return;
     takeback_open_objects(self);
@@ -251,18 +267,24 @@ static void declare_planes(takeback *self, const taken_page *page) {
 }
 
 static int compare_pages(const void *a, const void *b) {
-    uint64_t first = (*(taken_page *const *)a)->id, second = (*(taken_page *const *)b)->id;
+    uint64_t first = page_key_id((*(taken_page *const *)a)->key), second = page_key_id((*(taken_page *const *)b)->key);
     return (first > second) - (first < second);
 }
 
 /* In the order of their places, so that neighbours find the coarser pages that they share at hand. */
-status takeback_write_strokes(takeback *self) {
-    SCOPED_MEMORY taken_page **pages = map_sort_values(&self->pages, compare_pages);
-    for (size_t i = 0; i < self->pages.count; i++) {
+static status write_layer(takeback *self, const map *taken) {
+    SCOPED_MEMORY taken_page **pages = map_sort_values(taken, compare_pages);
+    for (size_t i = 0; i < taken->count; i++) {
         size_t size_before = self->out->effects.size;
         TRY(write_page(self, pages[i]));
         if (self->out->effects.size > size_before) declare_planes(self, pages[i]);
     }
+    return STATUS_OK;
+}
+
+status takeback_write_strokes(takeback *self) {
+    size_t cursor = 0;
+    for (const map *taken; (taken = map_next(&self->layers, &cursor));) TRY(write_layer(self, taken));
     if (self->kept_samples)
         takeback_note(self, "paint, tint or holes are left alone where someone else has changed them since");
     return STATUS_OK;

@@ -12,9 +12,9 @@ void takeback_free_uses(takeback *self) {
 }
 
 static void note_stroke(later_work *self, uint64_t sheet) {
-    int32_t plane_index = (int32_t)(sheet >> 32);
+    int32_t material = plane_material(plane_of_sheet(sheet));
     map_put(&self->brushed_layers, (uint32_t)sheet, self);
-    if (plane_index >= PLANE_PAINT) self->painted[plane_index - PLANE_PAINT] = true;
+    if (material >= 0) self->painted[material] = true;
 }
 
 /* The person's own later edits are either being taken back too, or are redos of what came before. */

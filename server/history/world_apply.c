@@ -134,9 +134,9 @@ static status change_objects(application *self) {
 static status add_stroke(application *self, const effect *stroke, direction way, grid_codec *codec) {
     const layer_stack *stack = self->after.stack;
     rect samples = stroke->samples;
-    ARRAY_PUSH(&self->news->ground, area_of_rect(samples));
+    ARRAY_PUSH(&self->news->ground, effect_ground(stroke));
     self->news->changes_surface |=
-        stroke->plane_index >= PLANE_TINT || (stack && layer_stack_surface_follows_brushwork(stack));
+        plane_page_kind(stroke->plane_index) != PAGE_HEIGHT || (stack && layer_stack_surface_follows_brushwork(stack));
     SCOPED_MEMORY int32_t *differences = effect_unpack(stroke, stroke->packed_differences, codec);
     if (!differences) return FAIL(self->why, STATUS_DAMAGED, "a brush stroke is malformed");
     brush_stroke added = {plane_sheet(stroke->layer_id, stroke->plane_index), samples, differences, way,

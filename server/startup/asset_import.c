@@ -11,7 +11,7 @@
 
 typedef struct tile_file {
     const char *path;
-    int32_t x, y;
+    tile_place place;
 } tile_file;
 
 static status copy_rows(asset_file *source, raster_builder *builder, progress *shown, fault *why) {
@@ -67,19 +67,21 @@ status asset_import(store *file, const path_list *paths, const asset_request *re
 }
 
 static int compare_tiles(const void *a, const void *b) {
-    const tile_file *first = a, *second = b;
+    const tile_place *first = &((const tile_file *)a)->place, *second = &((const tile_file *)b)->place;
+    if (first->level != second->level) return second->level - first->level;
     return first->y != second->y ? first->y - second->y : first->x - second->x;
 }
 
 static status add_tile(stroke_writer *writer, const tile_file *named, fault *why) {
     stroke_tile tile = {0};
+    tile_place place = named->place;
     status result =
         signals_stop_requested() ? FAIL(why, STATUS_STOPPED, "stopped") : stroke_tile_read(named->path, &tile, why);
-    for (int32_t i = 0; i < PLANE_COUNT * TILE_PAGES * TILE_PAGES && result == STATUS_OK; i++) {
+    for (int32_t i = 0; i < PLANES_PER_LEVEL * TILE_PAGES * TILE_PAGES && result == STATUS_OK; i++) {
         int32_t index = i / (TILE_PAGES * TILE_PAGES), row = i / TILE_PAGES % TILE_PAGES, column = i % TILE_PAGES;
-        page_key key = {PAGE_HEIGHT, 0, named->x * TILE_PAGES + column, named->y * TILE_PAGES + row};
-        if (tile.planes[index] && page_place_is_in_world(key.x * PAGE_SIDE, key.y * PAGE_SIDE))
-            result = stroke_asset_add_page(writer, (stroke_place){index, key},
+        page_key key = {PAGE_HEIGHT, place.level, place.x * TILE_PAGES + column, place.y * TILE_PAGES + row};
+        if (tile.planes[index] && page_place_is_in_world(page_key_area(key).x0, page_key_area(key).y0))
+            result = stroke_asset_add_page(writer, (stroke_place){plane_on_level(index, key.level), key},
                                            stroke_tile_page(&tile, index, row, column), why);
     }
     stroke_tile_clear(&tile);
@@ -92,8 +94,9 @@ status asset_import_strokes(store *file, const char *folder, asset_hash *hash, f
     SCOPED_MEMORY tile_file *tiles = memory_alloc(paths.count, sizeof *tiles);
     for (size_t i = 0; i < paths.count; i++) {
         tiles[i].path = paths.items[i];
-        if (!stroke_tile_parse_name(path_name(tiles[i].path), &tiles[i].x, &tiles[i].y))
-            return FAIL(why, STATUS_INVALID, "%s is not named for a tile of the world, like x3_y-2.tif", tiles[i].path);
+        if (!stroke_tile_parse_name(path_name(tiles[i].path), &tiles[i].place))
+            return FAIL(why, STATUS_INVALID,
+                        "%s is not named for a tile of the world, like x3_y-2.tif or x3_y-2_25cm.tif", tiles[i].path);
     }
     qsort(tiles, paths.count, sizeof *tiles, compare_tiles);
 

@@ -68,9 +68,10 @@ static status append_word(sqlite3_stmt *row, void *words, fault *why) {
     return STATUS_OK;
 }
 
-status checkpoint_store_list_brush_pages(store *self, uint64_t sheet, buffer *places, fault *why) {
-    status result = sql_query(&self->reader, "SELECT place FROM brush_pages WHERE sheet = ? AND place < 1 << 32",
-                              SQL_VALUES(SQL_NUMBER(sheet)), append_word, places, why);
+status checkpoint_store_list_brush_pages(store *self, uint64_t sheet, int32_t level, buffer *places, fault *why) {
+    status result =
+        sql_query(&self->reader, "SELECT place FROM brush_pages WHERE sheet = ? AND place >> 32 & 31 = ? & 31",
+                  SQL_VALUES(SQL_NUMBER(sheet), SQL_NUMBER(level)), append_word, places, why);
     return result == STATUS_NOT_FOUND ? STATUS_OK : result;
 }
 

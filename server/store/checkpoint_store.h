@@ -32,4 +32,4 @@ status checkpoint_store_load_brush_page(store *self, uint64_t sheet, uint64_t pl
 
 /* These append words: each sheet that has pages, and the place of each of its pages of level 0. */
 status checkpoint_store_list_sheets(store *self, buffer *sheets, fault *why);
-status checkpoint_store_list_brush_pages(store *self, uint64_t sheet, buffer *places, fault *why);
+status checkpoint_store_list_brush_pages(store *self, uint64_t sheet, int32_t level, buffer *places, fault *why);

@@ -90,9 +90,9 @@ static bool read_text(bytes input) {
 static bool read_tile_name(bytes input) {
     buffer name = {0};
     buffer_append(&name, input.data, input.size);
-    int32_t x, y;
-    bool is_tile = stroke_tile_parse_name(buffer_text(&name), &x, &y);
-    if (is_tile) REQUIRE(page_key_is_valid((page_key){PAGE_HEIGHT, 0, x * TILE_PAGES, y * TILE_PAGES}));
+    tile_place at;
+    bool is_tile = stroke_tile_parse_name(buffer_text(&name), &at);
+    if (is_tile) REQUIRE(page_key_is_valid((page_key){PAGE_HEIGHT, at.level, at.x * TILE_PAGES, at.y * TILE_PAGES}));
     buffer_free(&name);
     return is_tile;
 }
@@ -110,7 +110,7 @@ static bool read_tile_note(bytes input) {
     GDALSetMetadataItem(dataset, "TERRANE_PLANES", buffer_text(&note), NULL);
     GDALClose(dataset);
     bool is_read = stroke_tile_read(path, &tile, &why) == STATUS_OK;
-    for (size_t i = 0; i < PLANE_COUNT; i++) bands -= tile.planes[i] != NULL;
+    for (size_t i = 0; i < PLANES_PER_LEVEL; i++) bands -= tile.planes[i] != NULL;
     REQUIRE(!is_read || bands == 0);
     stroke_tile_clear(&tile);
     buffer_free(&note);
@@ -176,7 +176,9 @@ static void make_seeds(fuzz_seeds *out) {
     buffer seed = {0};
     buffer_append(&seed, tga, sizeof tga);
     fuzz_add_seed(out, &seed, CUTS_ARE_REFUSED);
-    buffer_print(&seed, "%c%s", FORM_TILE_NAME, stroke_tile_get_name(3, -4096).text);
+    buffer_print(&seed, "%c%s", FORM_TILE_NAME, stroke_tile_get_name((tile_place){0, 3, -4096}).text);
+    fuzz_add_seed(out, &seed, CUTS_ARE_REFUSED);
+    buffer_print(&seed, "%c%s", FORM_TILE_NAME, stroke_tile_get_name((tile_place){-2, 16384, -7}).text);
     fuzz_add_seed(out, &seed, CUTS_ARE_REFUSED);
     buffer_append(&seed, (uint8_t[]){FORM_TILE_NOTE, 2, 0, '1', ' ', '2'}, 6);
     fuzz_add_seed(out, &seed, CUTS_ARE_SURVIVED);

@@ -167,10 +167,44 @@ TEST(a_bad_dab_is_refused_and_changes_nothing) {
     stop_serving(world);
 }
 
+static void expect_fine_work(process *client, double spike_m) {
+    assert_near(ask_height(client, -128.25, 0.75), spike_m, 0.001);
+    assert_near(ask_height(client, -128, 0.75), 0, 0.001);
+    assert_near(ask_material_share(client, 5.25, 5, "Sand"), 1, 0.01);
+    assert_near(ask_material_share(client, 5.5, 5, "Sand"), 0, 0.01);
+    assert_true(has_hole(client, 30.6, 0.6) && !has_hole(client, 30.1, 0.1));
+}
+
+TEST(fine_brushwork_comes_along_in_an_exported_mission_and_merges_on_a_reload) {
+    served world = serve_mission(MATERIALS);
+    process *client = start_ctl(world, NULL);
+    assert_contains(ask_error(client, "raise 0 0 0.25 1"), "Ground.spacing");
+    ask(client, "set Ground.spacing=0.25");
+    ask(client, "raise -128.25 0.75 0.25 1.5");
+    ask(client, "paint 5.25 5 0.25 Sand");
+    ask(client, "hole 30.625 0.625 0.25");
+    expect_fine_work(client, 1.5);
+    ask(client, "export mission copy.mis");
+
+    served copy = serve(WORDS("copy.mis"));
+    process *other = start_ctl(copy, NULL);
+    expect_fine_work(other, 1.5);
+    ask(other, "raise -128.25 0.75 0.25 1");
+    ask(client, "raise -128.25 0.75 0.25 0.25");
+    ask(client, "export mission copy.mis");
+    ask(other, "reload");
+    expect_fine_work(other, 2.75);
+    ask(other, "undo");
+    expect_fine_work(other, 2.5);
+    stop_serving(copy);
+    stop_serving(world);
+}
+
 RUN_CASES(CASE(flatten_and_ramp_reach_their_heights_and_erase_brings_the_stamps_back),
           CASE(roughen_smooth_and_erode_do_what_they_are_named_for),
           CASE(an_image_shapes_a_brush_with_north_at_its_top),
           CASE(paint_and_holes_go_to_a_layer_that_can_be_faded_hidden_and_deleted),
           CASE(paint_and_holes_outlive_a_restart_and_come_along_in_an_exported_mission),
           CASE(a_deleted_materials_paint_turns_automatic_and_comes_back_with_it),
-          CASE(a_bad_dab_is_refused_and_changes_nothing))
+          CASE(a_bad_dab_is_refused_and_changes_nothing),
+          CASE(fine_brushwork_comes_along_in_an_exported_mission_and_merges_on_a_reload))

@@ -139,7 +139,8 @@ TEST(descriptions_of_assets_have_the_bytes_of_the_page_and_a_further_kind_is_ref
     assert_true(asset_description_read(strokes, &read));
     assert_true(read.kind == ASSET_STROKES && read.part_count == 3);
     for (int32_t plane = 1; plane < PLANE_COUNT; plane++)
-        assert_int_equal(plane_set_has(&read.planes, plane), plane == 1 || plane == 8 || plane == 256);
+        assert_int_equal(plane_set_has(&read.planes, plane),
+                         plane_is_heights(plane) || plane == 1 || plane == 8 || plane == 256);
     asset_description_write(&written, &read);
     expect_bytes(&written, strokes);
 
