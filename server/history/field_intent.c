@@ -132,7 +132,7 @@ static status set_all(trial *self, wire_reader *in) {
         TRY(point_edit_find_field(self->target->kind, key) ? set_point(self, key, given.text)
                                                            : set_one(self, key, given));
     }
-    if (object_is_stamp(self->target)) TRY(finish_stamp(self));
+    if (object_is_stamp(self->target) || self->target->kind == CLASS_TERRAIN_PHOTO) TRY(finish_stamp(self));
     return derive_fields(&self->defaults, self->target, self->has_new_file || self->has_new_generator, self->why);
 }
 
