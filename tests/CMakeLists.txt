@@ -41,9 +41,11 @@ target_include_directories(unit_render_texture PRIVATE ${PROJECT_BINARY_DIR}/roo
 target_link_libraries(unit_render_texture PRIVATE terrane_render terrane_glad terrane::egl)
 set_tests_properties(unit/render/texture PROPERTIES ENVIRONMENT ASAN_OPTIONS=detect_leaks=0) # Mesa leaks as it is unloaded
 # And the commands, as their archive alone.
-target_link_libraries(unit_commands_jobs PRIVATE $<TARGET_FILE:terrane_commands> terrane_support)
-target_include_directories(unit_commands_jobs PRIVATE ${PROJECT_BINARY_DIR}/rooms/commands)
-add_dependencies(unit_commands_jobs terrane_commands)
+foreach(test unit_commands_jobs unit_commands_fine_ground)
+  target_link_libraries(${test} PRIVATE $<TARGET_FILE:terrane_commands> terrane_support)
+  target_include_directories(${test} PRIVATE ${PROJECT_BINARY_DIR}/rooms/commands)
+  add_dependencies(${test} terrane_commands)
+endforeach()
 target_link_libraries(unit_formats_variables PRIVATE terrane::hdf5)
 set_tests_properties(unit/formats/heightmap PROPERTIES
                      ENVIRONMENT LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/unit/formats/heightmap_test.lsan)

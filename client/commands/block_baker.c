@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { PIECE_SPAN_M = 1024 };
+enum { PIECE_SPAN_SAMPLES = 1024 }; /* of the finest level */
 
 /* A weaker second material is the rim of a neighbouring sample's, not a blend that someone made. */
 #define NOTABLE_SHARE 0.1
@@ -63,6 +63,19 @@ static uint8_t find_place(block_baker *self, uint8_t id) {
     return self->place_of[id] == INDEX_NONE ? 0 : self->place_of[id];
 }
 
+static double piece_span_m(const block_baker *self) {
+    return PIECE_SPAN_SAMPLES * page_spacing_m(self->detail_level);
+}
+
+static ground_piece piece_of(const block_baker *self, area ground) {
+    return (ground_piece){ground, .detail_level = self->detail_level, .has_surface = true};
+}
+
+static int level_at(const block_baker *self, double x, double y) {
+    ground_piece piece = piece_of(self, (area){x, y, x, y});
+    return ground_fetch_level_at(self->client, &piece, x, y);
+}
+
 static void bake_sample(block_baker *self, int32_t column, int32_t row) {
     baked_block *block = self->block;
     const terrane_client *client = self->client;
@@ -70,16 +83,19 @@ static void bake_sample(block_baker *self, int32_t column, int32_t row) {
     double x, y, z, middle_x, middle_y;
     to_world(block, column * block->square_m, row * block->square_m, &x, &y);
     to_world(block, (column + 0.5) * block->square_m, (row + 0.5) * block->square_m, &middle_x, &middle_y);
-    if (!is_own(self, x, y) || terrane_height(client, 0, x, y, &z) < TERRANE_GROUND) return;
+    if (!is_own(self, x, y) || terrane_fine_height(client, level_at(self, x, y), x, y, &z) < TERRANE_GROUND) return;
     double code = round((z - block->z_m) * TORQUE_CODES_PER_METRE);
     block->clamped_samples += code < 0 || code > UINT16_MAX;
     block->content.heights[at] = (uint16_t)clamp(code, 0, UINT16_MAX);
 
     terrane_ground middle =
-        is_own(self, middle_x, middle_y) ? terrane_height(client, 0, middle_x, middle_y, &z) : TERRANE_NOT_HERE_YET;
+        is_own(self, middle_x, middle_y)
+            ? terrane_fine_height(client, level_at(self, middle_x, middle_y), middle_x, middle_y, &z)
+            : TERRANE_NOT_HERE_YET;
     if (middle >= TERRANE_GROUND) block->content.holes[at] = middle == TERRANE_HOLE;
     terrane_share shares[TERRANE_MAX_SHARES];
-    size_t count = block->content.holes[at] ? 0 : terrane_materials_at(client, x, y, shares);
+    size_t count =
+        block->content.holes[at] ? 0 : terrane_fine_materials_on_level(client, level_at(self, x, y), x, y, shares);
     block->blended_samples += count > 1 && shares[1].weight > NOTABLE_SHARE;
     if (count && self->id_at[block->content.indices[at]] != shares[0].id)
         block->content.indices[at] = find_place(self, shares[0].id);
@@ -92,8 +108,9 @@ static status bake_run(ground_scan *scan, call *asked, rect run) {
 }
 
 static ground_piece locate(const ground_scan *scan, rect piece) {
-    const baked_block *block = ((const block_baker *)scan)->block;
-    double reach = MIN(block->square_m / 2, PIECE_SPAN_M);
+    const block_baker *self = (const block_baker *)scan;
+    const baked_block *block = self->block;
+    double reach = MIN(block->square_m / 2, piece_span_m(self));
     area ground = {INFINITY, INFINITY, -INFINITY, -INFINITY};
     for (int corner = 0; corner < 4; corner++) {
         double x, y;
@@ -101,12 +118,13 @@ static ground_piece locate(const ground_scan *scan, rect piece) {
                  corner & 2 ? (piece.y1 - 1) * block->square_m + reach : piece.y0 * block->square_m, &x, &y);
         ground = area_union(ground, (area){x, y, x, y});
     }
-    return (ground_piece){ground, .has_surface = true};
+    return piece_of(self, ground);
 }
 
 block_baker block_baker_begin(const terrane_client *client, baked_block *block, const baked_block *later,
                               size_t later_count) {
-    block_baker job = {.client = client, block, later, .later_count = later_count};
+    block_baker job = {
+        .client = client, block, later, .later_count = later_count, .detail_level = terrane_finest_level(client)};
     memset(job.place_of, INDEX_NONE, sizeof job.place_of);
     raster_name name;
     for (const char *rest = buffer_text(&block->content.names);
@@ -115,7 +133,7 @@ block_baker block_baker_begin(const terrane_client *client, baked_block *block, 
         if (job.place_of[id] == INDEX_NONE) job.place_of[id] = (uint8_t)job.name_count;
     }
     int32_t side = block->content.side;
-    job.scan = (ground_scan){side, side, (int32_t)clamp(PIECE_SPAN_M / block->square_m, 1, side), locate,
+    job.scan = (ground_scan){side, side, (int32_t)clamp(piece_span_m(&job) / block->square_m, 1, side), locate,
                              .read_run = bake_run};
     block->content.is_version_3 = false;
     return job;

@@ -21,6 +21,7 @@ typedef struct block_baker {
     baked_block *block;
     const baked_block *later;
     size_t later_count, name_count;
+    int detail_level;
     uint8_t id_at[INDEX_NONE + 1], place_of[UINT8_MAX + 1];
 } block_baker;
 

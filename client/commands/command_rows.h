@@ -12,12 +12,12 @@ COMMAND(locate, "locate", "LAT LON",
         "The place in a georeferenced world of a point on the globe, such as 42.5, -1.52 or 42.5N 1.52W.", 1,
         COMMAND_ANY_COUNT)
 COMMAND(where, "where", "X Y", "The latitude and longitude of a place in a georeferenced world.", 2, 2)
-COMMAND(export_grid, "export heights", "FILE X0 Y0 X1 Y1 [step=1] [range=\"LOW HIGH\"]",
+COMMAND(export_grid, "export heights", "FILE X0 Y0 X1 Y1 [step=] [range=\"LOW HIGH\"]",
         "Saves an area's heights, both corners included, as .tif, .png, .r16 (or .raw), .r32 or .exr.", 5, 5,
         OPTIONS("step", "range"))
-COMMAND(export_grid, "export map", "FILE.png X0 Y0 X1 Y1 [step=1]", "Saves a shaded map of an area.", 5, 5,
+COMMAND(export_grid, "export map", "FILE.png X0 Y0 X1 Y1 [step=]", "Saves a shaded map of an area.", 5, 5,
         OPTIONS("step"), .variant = true)
-COMMAND(export_splat, "export splat", "FILE.png X0 Y0 X1 Y1 [step=1]",
+COMMAND(export_splat, "export splat", "FILE.png X0 Y0 X1 Y1 [step=]",
         "Saves the weights of the materials, four to an RGBA image: FILE.png, FILE_1.png and so on.", 5, 5,
         OPTIONS("step"))
 COMMAND(export_mesh, "export mesh", "FILE X0 Y0 X1 Y1 MAX_ERROR",

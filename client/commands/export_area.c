@@ -14,12 +14,11 @@ enum {
     MAX_PAGES_BEFORE_THINNING = 16384 /* a 16 km square at level 0 */
 };
 
-status export_area_read_corners(call *asked, bool must_be_whole, area *out) {
+status export_area_read_corners(call *asked, area *out) {
     static const char *const names[] = {"X0", "Y0", "X1", "Y1"};
     double given[4];
     for (size_t i = 0; i < 4; i++) {
-        TRY((must_be_whole ? call_whole_number : call_number)(asked, asked->arguments[1 + i], names[i], -WORLD_EXTENT_M,
-                                                              WORLD_EXTENT_M, &given[i]));
+        TRY(call_number(asked, asked->arguments[1 + i], names[i], -WORLD_EXTENT_M, WORLD_EXTENT_M, &given[i]));
     }
     *out = (area){MIN(given[0], given[2]), MIN(given[1], given[3]), MAX(given[0], given[2]), MAX(given[1], given[3])};
     return STATUS_OK;
@@ -40,12 +39,22 @@ void export_area_begin(export_area *self) {
         self->xs[column] = clamp(advance(self->ground.x0, column, self->step), self->ground.x0, self->ground.x1);
 }
 
+static ground_piece piece_of(const export_area *self, area ground) {
+    return (ground_piece){ground, MAX(self->level, 0), MIN(self->level, 0), .has_surface = self->has_surface};
+}
+
+int export_area_level_at(const export_area *self, const terrane_client *client, double x, double y) {
+    if (self->level >= 0) return self->level;
+    ground_piece piece = piece_of(self, self->ground);
+    return ground_fetch_level_at(client, &piece, x, y);
+}
+
 /* Samples count from the north-west corner of the grid. */
 static ground_piece locate(const ground_scan *scan, rect samples) {
     const export_area *self = (const export_area *)scan;
     area ground = {self->xs[samples.x0], export_area_y(self, samples.y1 - 1), self->xs[samples.x1 - 1],
                    export_area_y(self, samples.y0)};
-    return (ground_piece){ground, self->level, .has_surface = self->has_surface};
+    return piece_of(self, ground);
 }
 
 static bool step_fits(area ground, double step) {
@@ -76,10 +85,34 @@ void export_area_suggest_step(const export_area *self, int32_t max_side, fault *
     suggest_corners(ground, least, why);
 }
 
-status export_area_read(call *asked, bool is_overview, export_area *out) {
+static double default_step(call *asked, area ground, int32_t max_side) {
+    double spacing_m = page_spacing_m(terrane_finest_level(asked->client)), step = spacing_m;
+    while (step < 1 && MAX(ground.x1 - ground.x0, ground.y1 - ground.y0) / step >= max_side) step *= 2;
+    if (step > spacing_m)
+        call_note(asked, "the step is %g m, since the ground's own %g m would give more than %d samples a side", step,
+                  spacing_m, max_side);
+    return step;
+}
+
+/* Numbers agree with `height`, and are read from a coarser level only for a wide area with a wide step. */
+static int choose_level(const export_area *self, int level, bool is_overview) {
+    double span_x = self->ground.x1 - self->ground.x0, span_y = self->ground.y1 - self->ground.y0;
+    int chosen = level;
+    for (; level + 1 < TERRANE_LEVELS && page_spacing_m(level + 1) <= self->step; level++) {
+        double page_m = PAGE_SIDE * page_spacing_m(level);
+        if (!is_overview && level < 0) continue; /* those cost only where there is detail */
+        if (!is_overview && MAX(span_x / page_m, 1.0) * MAX(span_y / page_m, 1.0) <= MAX_PAGES_BEFORE_THINNING) break;
+        chosen = level + 1;
+    }
+    return chosen;
+}
+
+status export_area_read(call *asked, bool is_overview, int32_t max_side, export_area *out) {
     *out = (export_area){.scan = {.piece_side = EXPORT_PIECE_MAX_SIDE, locate}, .step = 1};
-    TRY(export_area_read_corners(asked, false, &out->ground));
+    TRY(export_area_read_corners(asked, &out->ground));
     TRY(call_option_number(asked, "step", EXPORT_MIN_STEP_M, WORLD_EXTENT_M, &out->step));
+    TRY(call_sync(asked));
+    if (!call_option(asked, "step")) out->step = default_step(asked, out->ground, max_side);
     double span_x = out->ground.x1 - out->ground.x0, span_y = out->ground.y1 - out->ground.y0;
     if (!step_fits(out->ground, out->step)) {
         fault_write(&asked->why, "the area is %.10g x %.10g m, which is not a whole number of %.10g m steps; try",
@@ -89,14 +122,9 @@ status export_area_read(call *asked, bool is_overview, export_area *out) {
     }
     out->scan.width = (int32_t)lround(span_x / out->step) + 1;
     out->scan.height = (int32_t)lround(span_y / out->step) + 1;
-
-    /* Level 0 agrees with `height`. Numbers are read from a coarser one only for a wide area with a wide step. */
-    for (; out->level + 1 < TERRANE_LEVELS && (2 << out->level) <= out->step; out->level++) {
-        double page_m = TERRANE_PAGE_SIDE << out->level;
-        if (!is_overview && MAX(span_x / page_m, 1.0) * MAX(span_y / page_m, 1.0) <= MAX_PAGES_BEFORE_THINNING) break;
-    }
-    while (out->scan.piece_side > 1 && out->scan.piece_side * out->step > PIECE_SPAN_SAMPLES << out->level) {
+    out->level = choose_level(out, terrane_finest_level(asked->client), is_overview);
+    while (out->scan.piece_side > 1 &&
+           out->scan.piece_side * out->step > PIECE_SPAN_SAMPLES * page_spacing_m(out->level))
         out->scan.piece_side /= 2;
-    }
     return STATUS_OK;
 }

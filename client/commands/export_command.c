@@ -38,8 +38,9 @@ static status read_run(ground_scan *scan, call *self, rect run) {
     float heights[EXPORT_PIECE_MAX_SIDE];
     double y = export_area_y(&job->grid, run.y0);
     for (int32_t column = run.x0; column < run.x1; column++) {
-        double z = NAN;
-        terrane_ground kind = terrane_height(self->client, job->grid.level, job->grid.xs[column], y, &z);
+        double x = job->grid.xs[column], z = NAN;
+        terrane_ground kind =
+            terrane_fine_height(self->client, export_area_level_at(&job->grid, self->client, x, y), x, y, &z);
         heights[column - run.x0] = to_float(job, kind, z);
     }
     return height_export_put(job->file, run, heights, &self->why);
@@ -118,7 +119,7 @@ static void reply(call *asked, const export_job *self, const height_export_resul
     /* The heights have been floats, whose last digits mean nothing. */
     call_reply_metres(asked, "min", round(written->low * 1000) / 1000);
     call_reply_metres(asked, "max", round(written->high * 1000) / 1000);
-    call_reply_count(asked, "level", (uint64_t)self->grid.level);
+    call_reply(asked, "level", json_integer(self->grid.level));
     if (written->has_range) call_reply(asked, "range", json_pack("[ff]", written->range[0], written->range[1]));
 }
 
@@ -142,13 +143,12 @@ static void release(call *self) {
 status command_export_grid(call *self) {
     bool is_map = self->spec->variant;
     export_area grid;
-    TRY(export_area_read(self, is_map, &grid));
-    TRY(call_sync(self));
+    TRY(export_area_read(self, is_map, height_export_max_side(self->arguments[0]), &grid));
     export_job *job = call_keep(self, sizeof *job, release);
     job->grid = grid;
     job->grid.scan.read_run = read_run;
     TRY(begin_file(self, job, is_map));
-    job->is_sparse = grid.step >= SPARSE_STEP_SAMPLES << grid.level;
+    job->is_sparse = grid.step >= SPARSE_STEP_SAMPLES << MAX(grid.level, 0);
     if (job->is_sparse) job->grid.scan.piece_side = QUERY_SIDE;
     export_area_begin(&job->grid);
     return call_then(self, write_file);

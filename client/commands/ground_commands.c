@@ -12,7 +12,9 @@ status command_height(call *self) {
     double x, y, height = 0;
     TRY(call_place(self, 0, &x, &y));
     TRY(ground_fetch_height(self, x, y, &height));
-    bool is_hole = terrane_height(self->client, 0, x, y, &height) == TERRANE_HOLE;
+    ground_piece piece = ground_fetch_finest(self->client, (area){x, y, x, y});
+    int level = ground_fetch_level_at(self->client, &piece, x, y);
+    bool is_hole = terrane_fine_height(self->client, level, x, y, &height) == TERRANE_HOLE;
     call_reply_metres(self, "height", is_hole ? NAN : height);
     if (is_hole)
         buffer_print(&self->text, "hole\n");
@@ -24,9 +26,12 @@ status command_height(call *self) {
 status command_material(call *self) {
     double x, y;
     TRY(call_place(self, 0, &x, &y));
-    TRY(ground_fetch(self, (ground_piece){{x, y, x, y}, .has_surface = true, .survives_damage = true}));
+    ground_piece piece = ground_fetch_finest(self->client, (area){x, y, x, y});
+    piece.has_surface = piece.survives_damage = true;
+    TRY(ground_fetch(self, piece));
     terrane_share shares[TERRANE_MAX_SHARES];
-    size_t count = terrane_materials_at(self->client, x, y, shares);
+    size_t count =
+        terrane_fine_materials_on_level(self->client, ground_fetch_level_at(self->client, &piece, x, y), x, y, shares);
     json_t *listed = call_reply(self, "materials", json_array());
     for (size_t i = 0; i < count; i++) {
         terrane_material each = terrane_get_material(self->client, shares[i].id);

@@ -1,44 +1,64 @@
 /* `export mesh`: the collision meshes of an area, fetched one row of patches at a time and joined. */
 #include "commands/export_area.h"
 
+#include "base/memory.h"
 #include "formats/mesh_file.h"
 #include "meshing/mesh_quilt.h"
 
 #include <math.h>
 
+/* Rows of fine patches have so many pages that the collider needs most of what can be held. */
+enum { FINE_ROWS_AHEAD = 2 };
+
 typedef struct mesh_export {
     ground_scan scan; /* one column, of rows of patches from the south */
     area ground;
+    int level;
     terrane_collider *collider;
     mesh_quilt quilt;
 } mesh_export;
 
-static status read_area(call *self, area *out) {
-    TRY(export_area_read_corners(self, true, out));
-    double width = out->x1 - out->x0, height = out->y1 - out->y0;
-    if (MIN(width, height) >= 1 && MAX(width, height) <= MESH_EXPORT_MAX_SIDE_M) return STATUS_OK;
-    return FAIL(&self->why, STATUS_LIMIT, "the area is %.0f x %.0f m; a mesh spans from 1 to %d m each way", width,
-                height, MESH_EXPORT_MAX_SIDE_M);
+static status check_area(call *self, area ground, double spacing_m) {
+    static const char *const names[] = {"X0", "Y0", "X1", "Y1"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        double given;
+        TRY((spacing_m == 1 ? call_whole_number : call_number)(self, self->arguments[1 + i], names[i], -WORLD_EXTENT_M,
+                                                               WORLD_EXTENT_M, &given));
+        if (fmod(given, spacing_m) != 0)
+            return FAIL(&self->why, STATUS_INVALID, "%s is %.10g; expected a multiple of the ground's spacing, %g m",
+                        names[i], given, spacing_m);
+    }
+    double width = ground.x1 - ground.x0, height = ground.y1 - ground.y0;
+    if (MIN(width, height) >= spacing_m && MAX(width, height) <= MESH_EXPORT_MAX_SIDE_M) return STATUS_OK;
+    return FAIL(&self->why, STATUS_LIMIT, "the area is %.10g x %.10g m; a mesh spans from %g to %d m each way", width,
+                height, spacing_m, MESH_EXPORT_MAX_SIDE_M);
 }
 
-static int32_t patch_holding(double metres) {
-    return (int32_t)floor(metres / PAGE_SIDE);
+static double patch_side_m(int level) {
+    return PAGE_SIDE * page_spacing_m(level);
+}
+
+static int32_t patch_holding(double metres, int level) {
+    return (int32_t)floor(metres / patch_side_m(level));
 }
 
 /* Fetching tells of damage, which a collider does not. The collider also needs the pages around. */
 static ground_piece locate_row(const ground_scan *scan, rect rows) {
-    area ground = ((const mesh_export *)scan)->ground;
-    double south = (patch_holding(ground.y0) + rows.y0) * PAGE_SIDE;
-    return (ground_piece){{ground.x0, MAX(ground.y0, south), ground.x1, MIN(ground.y1, south + PAGE_SIDE)},
-                          .margin_m = PAGE_SIDE - 1};
+    const mesh_export *job = (const mesh_export *)scan;
+    area ground = job->ground;
+    double side_m = patch_side_m(job->level), south = (patch_holding(ground.y0, job->level) + rows.y0) * side_m;
+    return (ground_piece){{ground.x0, MAX(ground.y0, south), ground.x1, MIN(ground.y1, south + side_m)},
+                          job->level,
+                          .margin_m = job->level < 0 ? 0 : PAGE_SIDE - 1};
 }
 
 static status add_row(ground_scan *scan, call *self, rect rows) {
     mesh_export *job = (mesh_export *)scan;
     area ground = job->ground;
-    int32_t row = patch_holding(ground.y0) + rows.y0, first = patch_holding(ground.x0),
-            end = -patch_holding(-ground.x1);
-    if (!terrane_collider_cover(job->collider, ground.x0, row * PAGE_SIDE, ground.x1, row * PAGE_SIDE, &self->error))
+    int32_t row = patch_holding(ground.y0, job->level) + rows.y0, first = patch_holding(ground.x0, job->level),
+            end = -patch_holding(-ground.x1, job->level);
+    double south = row * patch_side_m(job->level);
+    if (!terrane_collider_cover(job->collider, ground.x0, south, ground.x1, south, &self->error))
         return FAIL(&self->why, STATUS_LIMIT, "%s", self->error.text);
     terrane_collider_update(job->collider);
     for (int32_t column = first; column < end; column++) {
@@ -72,14 +92,20 @@ static void release(call *self) {
 status command_export_mesh(call *self) {
     area ground;
     terrane_collider_desc desc = {.size = sizeof desc};
-    TRY(read_area(self, &ground));
+    TRY(export_area_read_corners(self, &ground));
     TRY(call_number(self, self->arguments[5], "MAX_ERROR", 0, MESH_MAX_ERROR_M, &desc.max_error));
     TRY(mesh_file_check_path(self->arguments[0], &self->why));
     TRY(call_sync(self));
+    int level = desc.level = terrane_finest_level(self->client);
+    TRY(check_area(self, ground, page_spacing_m(level)));
     terrane_collider *collider = terrane_collider_create(self->client, &desc, &self->error);
     if (!collider) return FAIL(&self->why, STATUS_INVALID, "%s", self->error.text);
-    int32_t rows = -patch_holding(-ground.y1) - patch_holding(ground.y0);
+    int32_t rows = -patch_holding(-ground.y1, level) - patch_holding(ground.y0, level);
     mesh_export *job = call_keep(self, sizeof *job, release);
-    *job = (mesh_export){{1, rows, 1, locate_row, .read_run = add_row}, ground, collider, mesh_quilt_begin(ground)};
+    *job = (mesh_export){{1, rows, 1, locate_row, add_row, .most_ahead = level < 0 ? FINE_ROWS_AHEAD : 0},
+                         ground,
+                         level,
+                         collider,
+                         mesh_quilt_begin(ground, page_spacing_m(level))};
     return call_then(self, write_mesh);
 }

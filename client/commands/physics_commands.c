@@ -145,7 +145,7 @@ static status throw_cloud(call *self) {
         TRY(ground_fetch_height(self, x, y, &cloud.place.z));
         cloud.place.z += DROP_HEIGHT_M;
     }
-    TRY(ground_fetch(self, (ground_piece){.ground = {x - reach, y - reach, x + reach, y + reach}}));
+    TRY(ground_fetch(self, ground_fetch_finest(self->client, (area){x - reach, y - reach, x + reach, y + reach})));
     call_reply_count(self, "first", physics_world_throw(play, &cloud));
     call_reply_count(self, "bodies", bodies_count(play->things));
     physics_world_gather(play);

@@ -12,6 +12,7 @@
 /* Most rays end soon, and should cost little. So nothing is fetched ahead of a ray at first, then a few pages, and once
  * it has come far, all that the queue takes. Its way is asked for in stretches. All are measured on the map. */
 enum { NEAR_M = 2 * PAGE_SIDE, FAR_M = 40 * PAGE_SIDE, FEW_PAGES_M = 9 * PAGE_SIDE, STRETCH_M = 32 };
+enum { DETAIL_AHEAD_M = 96 };
 
 /* It goes on from where it ran out of ground, so that the pages behind may be evicted. */
 typedef struct ray_trace {
@@ -20,6 +21,7 @@ typedef struct ray_trace {
     double passed_m;
     long first_held, end_held; /* stretches, counted from the origin */
     double origin[2];
+    terrane_hold *detail; /* the fine pages just ahead */
 } ray_trace;
 
 static status read_ray(call *self, terrane_ray *out) {
@@ -33,12 +35,31 @@ static status read_ray(call *self, terrane_ray *out) {
     return call_number(self, self->arguments[6], "MAX", 0.001, RAY_MAX_DISTANCE_M, &out->max_distance);
 }
 
+/* Only level 0 tells where there is detail, so the ray asks for that when it gets there. */
+static status fetch_detail(call *self, ray_trace *trace, double east_m, double north_m) {
+    const double *here = trace->rest.origin;
+    area near = area_widen((area){here[0], here[1], here[0], here[1]}, 1);
+    bool has_detail = false;
+    FOR_EACH_PAGE (key, PAGE_HEIGHT, 0, page_range_holding(page_samples_spanning(0, near)))
+        has_detail |= terrane_page_detail(self->client, 0, key.x, key.y) & TERRANE_FEED_HEIGHTS;
+    if (!has_detail) return STATUS_OK;
+    area way = area_union(near, (area){near.x0 + east_m, near.y0 + north_m, near.x1 + east_m, near.y1 + north_m});
+    terrane_hold *before = trace->detail;
+    trace->detail =
+        terrane_hold_fine_area(self->client, terrane_finest_level(self->client), WITHIN_WORLD(way.x0),
+                               WITHIN_WORLD(way.y0), WITHIN_WORLD(way.x1), WITHIN_WORLD(way.y1), &self->error);
+    terrane_release(self->client, before);
+    return trace->detail ? STATUS_OK : FAIL(&self->why, STATUS_LIMIT, "%s", self->error.text);
+}
+
 static status fetch_ahead(call *self, ray_trace *trace) {
     const double *way = trace->rest.direction, *from = trace->origin, *here = trace->rest.origin;
     double level = hypot(way[0], way[1]), come_m = hypot(here[0] - from[0], here[1] - from[1]);
     double left_m = trace->rest.max_distance * (level / hypot(level, way[2]));
     double east = level > 0 ? way[0] / level : 0, north = level > 0 ? way[1] / level : 0;
     double until_m = come_m + (come_m >= FAR_M ? left_m : come_m >= NEAR_M ? MIN(left_m, FEW_PAGES_M) : 0);
+    double ahead_m = MIN(left_m, DETAIL_AHEAD_M);
+    TRY(fetch_detail(self, trace, east * ahead_m, north * ahead_m));
     long current = (long)(come_m / STRETCH_M);
     for (; trace->first_held < MIN(current, trace->end_held); trace->first_held++) ground_fetch_pop(self);
     if (trace->end_held < current) trace->first_held = trace->end_held = current;
@@ -76,15 +97,17 @@ static status follow_ray(call *self) {
     return STATUS_OK;
 }
 
-static void release_probe(call *self) {
-    terrane_probe_destroy(((ray_trace *)self->state)->probe);
+static void release(call *self) {
+    ray_trace *trace = self->state;
+    terrane_probe_destroy(trace->probe);
+    terrane_release(self->client, trace->detail);
 }
 
 status command_ray(call *self) {
     terrane_ray ray;
     TRY(read_ray(self, &ray));
     TRY(call_sync(self));
-    ray_trace *trace = call_keep(self, sizeof *trace, release_probe);
-    *trace = (ray_trace){terrane_probe_create(self->client), ray, .origin = {ray.origin[0], ray.origin[1]}};
+    ray_trace *trace = call_keep(self, sizeof *trace, release);
+    *trace = (ray_trace){terrane_probe_create_fine(self->client), ray, .origin = {ray.origin[0], ray.origin[1]}};
     return call_then(self, follow_ray);
 }

@@ -67,8 +67,9 @@ static status read_run(ground_scan *scan, call *asked, rect run) {
     double y = export_area_y(&self->grid, run.y0);
     for (int32_t x = run.x0; x < run.x1; x++) {
         terrane_share shares[TERRANE_MAX_SHARES];
+        int level = export_area_level_at(&self->grid, asked->client, self->grid.xs[x], y);
         splats[x] =
-            to_splat(shares, terrane_materials_on_level(asked->client, self->grid.level, self->grid.xs[x], y, shares));
+            to_splat(shares, terrane_fine_materials_on_level(asked->client, level, self->grid.xs[x], y, shares));
     }
     if (run.x1 == self->grid.scan.width) self->rows_read = run.y1;
     return STATUS_OK;
@@ -140,14 +141,13 @@ status command_export_splat(call *self) {
         return FAIL(&self->why, STATUS_UNSUPPORTED, "splatmaps are PNG; end the name %s with .png", self->arguments[0]);
     }
     export_area grid;
-    TRY(export_area_read(self, false, &grid));
+    TRY(export_area_read(self, false, SPLAT_EXPORT_MAX_SIDE, &grid));
     if (MAX(grid.scan.width, grid.scan.height) > SPLAT_EXPORT_MAX_SIDE) {
         fault_write(&self->why, "that is %d x %d pixels, and a splatmap has at most %d a side; give a larger step=",
                     grid.scan.width, grid.scan.height, SPLAT_EXPORT_MAX_SIDE);
         export_area_suggest_step(&grid, SPLAT_EXPORT_MAX_SIDE, &self->why);
         return STATUS_LIMIT;
     }
-    TRY(call_sync(self));
     splat_export *job = call_keep(self, sizeof *job, release);
     grid.has_surface = true;
     grid.scan.read_run = read_run;

@@ -118,9 +118,11 @@ static status write_block(torque_export *self, size_t index) {
     if (block->unnamed_samples)
         call_note(self->asked, "%s: %zu samples have materials past the 255 that a .ter can name", label.text,
                   block->unnamed_samples);
-    if (block->square_m != (int32_t)block->square_m || block->x_m != (int32_t)block->x_m ||
-        block->y_m != (int32_t)block->y_m || block->sine * block->cosine != 0)
-        call_note(self->asked, "%s is resampled, since its samples do not fall on whole metres", label.text);
+    double spacing_m = page_spacing_m(terrane_finest_level(self->asked->client));
+    if (fmod(block->square_m, spacing_m) != 0 || fmod(block->x_m, spacing_m) != 0 || fmod(block->y_m, spacing_m) != 0 ||
+        block->sine * block->cosine != 0)
+        call_note(self->asked, "%s is resampled, since its samples do not fall on %s", label.text,
+                  spacing_m < 1 ? "those of the ground" : "whole metres");
     SCOPED(buffer) saved = {0};
     torque_terrain_write(&block->content, &saved);
     SCOPED_MEMORY char *path = redirect(self, object_find_field(block->described, "terrainFile"), ".ter");

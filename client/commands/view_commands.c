@@ -42,12 +42,12 @@ static status find_person(call *self) {
                 self->arguments[0]);
 }
 
-/* By the finest of the first `levels` levels that is here; it fetches nothing. */
+/* By the finest of the levels below `levels` that is here; it fetches nothing. */
 static void note_if_buried(call *self, int levels) {
     const terrane_pose *eye = &self->host->viewpoint;
-    for (int level = 0; level < levels; level++) {
+    for (int level = terrane_finest_level(self->client); level < levels; level++) {
         double ground;
-        terrane_ground kind = terrane_height(self->client, level, eye->x, eye->y, &ground);
+        terrane_ground kind = terrane_fine_height(self->client, level, eye->x, eye->y, &ground);
         if (kind != TERRANE_GROUND && kind != TERRANE_HOLE) continue;
         if (kind == TERRANE_HOLE || ground <= eye->z) return;
         call_note(

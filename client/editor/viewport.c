@@ -23,9 +23,9 @@ void viewport_aim(viewport *self, const terrane_pose *eye, ui_point size) {
 
 int viewport_ground(const terrane_client *client, int level, double x, double y, double *height) {
     for (; level < TERRANE_LEVELS; level++) {
-        if (terrane_height(client, level, x, y, height) >= TERRANE_GROUND) return level;
+        if (terrane_fine_height(client, level, x, y, height) >= TERRANE_GROUND) return level;
     }
-    return -1;
+    return TERRANE_LEVELS;
 }
 
 terrane_id viewport_water(const terrane_client *client, int level, double x, double y) {
@@ -36,7 +36,7 @@ terrane_id viewport_water(const terrane_client *client, int level, double x, dou
 }
 
 vector viewport_drape(const viewport *self, double x, double y, double fallback) {
-    viewport_ground(self->client, 0, x, y, &fallback);
+    viewport_ground(self->client, terrane_finest_level(self->client), x, y, &fallback);
     return (vector){x, y, fallback};
 }
 

@@ -21,7 +21,7 @@ void workbench_free(workbench *self) {
 void workbench_update(workbench *self, ui_point window_size) {
     if (!self->client) {
         self->view.client = self->client = self->host->client;
-        self->view.probe = terrane_probe_create(self->client);
+        self->view.probe = terrane_probe_create_fine(self->client);
     }
     viewport_aim(&self->view, &self->host->viewpoint, window_size);
     terrane_id arrived = *self->awaited ? terrane_find_object(self->client, self->awaited) : 0;

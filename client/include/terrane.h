@@ -346,8 +346,8 @@ TERRANE_API terrane_ray_result terrane_probe_ray(terrane_probe *probe, const ter
 
 /* ---- Collision meshes ----
  * A collider keeps meshes of an area up to date, for any physics engine. No point of a mesh is further above or below
- * the level-0 triangles than the error asked for, and holes are left out. Meshes of one error have the same vertices
- * along a common border, whatever their size and whichever collider made them. */
+ * the triangles of its level than the error asked for, and holes are left out. Meshes of one error have the same
+ * vertices along a common border, whatever their size and whichever collider made them. */
 
 typedef struct terrane_collider terrane_collider;
 
@@ -361,7 +361,7 @@ typedef struct terrane_mesh {
 
 typedef struct terrane_collider_desc {
     size_t size;
-    double max_error; /* metres; 0 for the level-0 surface itself */
+    double max_error; /* metres; 0 for those triangles themselves */
     int side;         /* TERRANE_PAGE_SIDE (the default) or TERRANE_TILE_SIDE */
     int thread_count;
 
@@ -369,6 +369,10 @@ typedef struct terrane_collider_desc {
      * called the collider, which it must not call in turn. `after` is valid until it is handed back as `before`. */
     void (*changed)(void *context, const terrane_mesh *before, const terrane_mesh *after);
     void *context;
+
+    /* 0, -1 or -2: the level to mesh, such as terrane_finest_level. `side` counts its samples. */
+    int level;
+    int reserved; /* leave it zero */
 } terrane_collider_desc;
 
 /* NULL on failure. Destroy it before disconnecting; every mesh then goes. */
@@ -677,6 +681,10 @@ typedef struct terrane_water_sample {
 TERRANE_API const terrane_surface_page *terrane_find_water(const terrane_client *client, int level, int32_t x,
                                                            int32_t y);
 
+/* A probe of the ground as it is: level 0 where that has no detail, and the finest level where it has or has not come.
+ * It needs the pages that a view with TERRANE_STREAM_FINE has, or a hold on the finest level. */
+TERRANE_API terrane_probe *terrane_probe_create_fine(const terrane_client *client);
+
 /* ---- Uploads ----
  * What a path field names reaches the server as a raster or a texture. It lasts only if an edit on this connection then
  * uses it. */
@@ -974,7 +982,8 @@ typedef struct terrane_sample {
 
 /* Asks the server what terrane_height would give at up to TERRANE_MAX_SAMPLES places, with every edit that it had
  * confirmed on getting this. For places far apart that costs much less than their pages. `places` has an X and a Y for
- * each, and the result's `samples` are in their order. Over damaged ground it fails, and names the damage. */
+ * each, and the result's `samples` are in their order. Over damaged ground it fails, and names the damage.
+ * A level below 0 asks for what a fine probe would give. */
 TERRANE_API terrane_request terrane_sample_heights(terrane_client *client, int level, const double *places,
                                                    size_t count, terrane_error *error);
 

@@ -7,7 +7,7 @@
 #define BED_SLACK_M 1.0
 
 environment environment_open(terrane_client *client) {
-    return (environment){.client = client, .probe = terrane_probe_create(client)};
+    return (environment){.client = client, .probe = terrane_probe_create_fine(client)};
 }
 
 static void begin_round(environment *self) {
@@ -28,12 +28,26 @@ vector environment_confine(vector place) {
     return (vector){WITHIN_WORLD(place.x), WITHIN_WORLD(place.y), WITHIN_WORLD(place.z)};
 }
 
-static int32_t page_at(double metres) {
-    return (int32_t)floor(WITHIN_WORLD(metres) / TERRANE_PAGE_SIDE);
+static int32_t page_at(double metres, int level) {
+    return (int32_t)floor(ldexp(WITHIN_WORLD(metres), -level) / TERRANE_PAGE_SIDE);
+}
+
+static uint64_t page_id(int level, int32_t x, int32_t y) {
+    return (uint64_t)-level << 60 | (uint64_t)(x & 0xfffffff) << 28 | (uint64_t)(y & 0xfffffff);
+}
+
+static void keep_fine_page(environment *self, int level, int32_t x, int32_t y) {
+    uint64_t id = page_id(level, x, y);
+    if (map_get(&self->kept_pages, id) || !(terrane_page_detail(self->client, level, x, y) & TERRANE_FEED_HEIGHTS))
+        return;
+    double west = ldexp(x * TERRANE_PAGE_SIDE, level), south = ldexp(y * TERRANE_PAGE_SIDE, level);
+    terrane_hold *hold = map_remove(&self->former_pages, id);
+    if (!hold) hold = terrane_hold_fine_area(self->client, level, west, south, west, south, NULL);
+    if (hold) map_put(&self->kept_pages, id, hold);
 }
 
 static void keep_page(environment *self, int32_t x, int32_t y) {
-    uint64_t id = (uint64_t)(uint32_t)x << 32 | (uint32_t)y;
+    uint64_t id = page_id(0, x, y);
     if (map_get(&self->kept_pages, id)) return;
     double west = x * TERRANE_PAGE_SIDE, south = y * TERRANE_PAGE_SIDE;
     terrane_hold *hold = map_remove(&self->former_pages, id);
@@ -46,12 +60,34 @@ static void keep_page(environment *self, int32_t x, int32_t y) {
     if (hold) map_put(&self->kept_pages, id, hold);
 }
 
-void environment_keep(environment *self, vector place) {
-    int32_t east = page_at(place.x + KEEP_REACH_M), north = page_at(place.y + KEEP_REACH_M);
-    keep_page(self, page_at(place.x), page_at(place.y)); /* first, since it is needed first */
-    for (int32_t y = page_at(place.y - KEEP_REACH_M); y <= north; y++) {
-        for (int32_t x = page_at(place.x - KEEP_REACH_M); x <= east; x++) keep_page(self, x, y);
+static void keep_on_level(environment *self, int level, int32_t x, int32_t y) {
+    if (level < 0)
+        keep_fine_page(self, level, x, y);
+    else
+        keep_page(self, x, y);
+}
+
+static void keep_around(environment *self, int level, vector place) {
+    int32_t east = page_at(place.x + KEEP_REACH_M, level), north = page_at(place.y + KEEP_REACH_M, level);
+    keep_on_level(self, level, page_at(place.x, level), page_at(place.y, level)); /* first, since it is needed first */
+    for (int32_t y = page_at(place.y - KEEP_REACH_M, level); y <= north; y++) {
+        for (int32_t x = page_at(place.x - KEEP_REACH_M, level); x <= east; x++) keep_on_level(self, level, x, y);
     }
+}
+
+void environment_keep(environment *self, vector place) {
+    keep_around(self, 0, place);
+    if (terrane_finest_level(self->client) < 0) keep_around(self, terrane_finest_level(self->client), place);
+}
+
+double environment_spacing_m(const environment *self, vector place, double reach_m) {
+    int level = terrane_finest_level(self->client);
+    for (int corner = 0; level < 0 && corner < 4; corner++) {
+        int32_t x = page_at(place.x + (corner & 1 ? reach_m : -reach_m), 0),
+                y = page_at(place.y + (corner & 2 ? reach_m : -reach_m), 0);
+        if (terrane_page_detail(self->client, 0, x, y) & TERRANE_FEED_HEIGHTS) return ldexp(1, level);
+    }
+    return 1;
 }
 
 bool environment_end_round(environment *self) {

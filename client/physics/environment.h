@@ -25,6 +25,9 @@ void environment_close(environment *self);
 void environment_keep(environment *self, vector place);
 bool environment_end_round(environment *self);
 
+/* Of the ground's triangles within `reach_m` of a place: the world's where they have detail, and otherwise 1. */
+double environment_spacing_m(const environment *self, vector place, double reach_m);
+
 typedef struct ground_sample {
     terrane_ground kind;
     double height; /* also in a hole */

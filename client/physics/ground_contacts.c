@@ -11,11 +11,11 @@
 typedef struct search {
     const solid *body;
     const environment *around;
-    double highest, thickness;
+    double highest, thickness, spacing_m;
     ground_contacts *found;
 } search;
 
-/* Whole metres, both ends included. */
+/* Samples, both ends included. */
 typedef struct sample_range {
     int32_t x0, y0, x1, y1;
 } sample_range;
@@ -25,25 +25,30 @@ double solid_reach(const solid *self) {
 }
 
 /* The corners of the cells under a circle. */
-static sample_range samples_around(vector centre, double radius) {
-    return (sample_range){(int32_t)floor(centre.x - radius), (int32_t)floor(centre.y - radius),
-                          (int32_t)floor(centre.x + radius) + 1, (int32_t)floor(centre.y + radius) + 1};
+static sample_range samples_around(const search *self, vector centre, double radius) {
+    double per_metre = 1 / self->spacing_m;
+    return (sample_range){
+        (int32_t)floor((centre.x - radius) * per_metre), (int32_t)floor((centre.y - radius) * per_metre),
+        (int32_t)floor((centre.x + radius) * per_metre) + 1, (int32_t)floor((centre.y + radius) * per_metre) + 1};
 }
 
 /* Returns what the cell north-east of the sample is. */
-static terrane_ground read_sample(const environment *around, int32_t x, int32_t y, vector *out) {
-    vector within = environment_confine((vector){x, y, 0});
-    *out = (vector){x, y, 0};
-    return terrane_probe_height(around->probe, within.x, within.y, &out->z);
+static terrane_ground read_sample(const search *self, int32_t x, int32_t y, vector *out) {
+    *out = (vector){x * self->spacing_m, y * self->spacing_m, 0};
+    vector within = environment_confine(*out);
+    return terrane_probe_height(self->around->probe, within.x, within.y, &out->z);
 }
 
 ground_survey ground_survey_under(const solid *self, const environment *around) {
-    ground_survey survey = {.is_here = true, .highest = -INFINITY};
-    sample_range range = samples_around(self->centre, solid_reach(self));
+    ground_survey survey = {.is_here = true,
+                            .highest = -INFINITY,
+                            .spacing_m = environment_spacing_m(around, self->centre, solid_reach(self))};
+    const search looking = {self, around, .spacing_m = survey.spacing_m};
+    sample_range range = samples_around(&looking, self->centre, solid_reach(self));
     for (int32_t y = range.y0; y <= range.y1; y++) {
         for (int32_t x = range.x0; x <= range.x1; x++) {
             vector sample;
-            terrane_ground kind = read_sample(around, x, y, &sample);
+            terrane_ground kind = read_sample(&looking, x, y, &sample);
             survey.is_here &= kind >= TERRANE_GROUND;
             survey.has_hole |= kind == TERRANE_HOLE;
             survey.highest = MAX(survey.highest, sample.z);
@@ -100,12 +105,12 @@ static bool touch_from_within(const search *self, vector point, double radius) {
 static void touch_with_ball(const search *self, vector centre, double radius) {
     if (centre.z - radius >= self->highest || touch_from_within(self, centre, radius)) return;
     ground_contacts each = {.count = 0};
-    sample_range range = samples_around(centre, radius);
+    sample_range range = samples_around(self, centre, radius);
     for (int32_t y = range.y0; y < range.y1; y++) {
         for (int32_t x = range.x0; x < range.x1; x++) {
             vector cell[4];
-            if (read_sample(self->around, x, y, &cell[0]) != TERRANE_GROUND) continue;
-            for (int i = 1; i < 4; i++) read_sample(self->around, x + i % 2, y + i / 2, &cell[i]);
+            if (read_sample(self, x, y, &cell[0]) != TERRANE_GROUND) continue;
+            for (int i = 1; i < 4; i++) read_sample(self, x + i % 2, y + i / 2, &cell[i]);
             touch_triangle(centre, radius, (vector[]){cell[0], cell[1], cell[3]}, &each);
             touch_triangle(centre, radius, (vector[]){cell[0], cell[3], cell[2]}, &each);
         }
@@ -142,13 +147,14 @@ static void touch_crest(const search *self, vector point, vector way, double rad
     if (is_solid) add_contact(self->found, (ground_contact){vector_step(point, normal, -radius), normal, depth});
 }
 
-/* The ground's edges lie where x, y or x - y is a whole number. */
+/* The ground's edges lie where x, y or x - y is a whole number of samples. */
 static void touch_with_rod(const search *self, vector from, vector to, double radius) {
     static const vector across[] = {{1, 0, 0}, {0, 1, 0}, {1, -1, 0}}, along[] = {{0, 1, 0}, {1, 0, 0}, {1, 1, 0}};
     if (MIN(from.z, to.z) - radius >= self->highest) return;
     vector way = vector_unit(vector_minus(to, from));
     for (int family = 0; family < 3; family++) {
-        double start = vector_dot(from, across[family]), end = vector_dot(to, across[family]);
+        double start = vector_dot(from, across[family]) / self->spacing_m,
+               end = vector_dot(to, across[family]) / self->spacing_m;
         for (int32_t line = (int32_t)floor(MIN(start, end)) + 1; line < MAX(start, end); line++) {
             touch_crest(self, vector_between(from, to, (line - start) / (end - start)), way, radius, along[family]);
         }
@@ -159,9 +165,9 @@ static void touch_with_rod(const search *self, vector from, vector to, double ra
 static bool is_peak(const search *self, int32_t x, int32_t y, vector peak, vector normal) {
     static const int steps[6][2] = {{-1, 0}, {-1, -1}, {0, -1}, {1, 0}, {1, 1}, {0, 1}};
     vector other;
-    bool is_solid = read_sample(self->around, x, y, &other) == TERRANE_GROUND;
+    bool is_solid = read_sample(self, x, y, &other) == TERRANE_GROUND;
     for (int i = 0; i < 6; i++) {
-        terrane_ground kind = read_sample(self->around, x + steps[i][0], y + steps[i][1], &other);
+        terrane_ground kind = read_sample(self, x + steps[i][0], y + steps[i][1], &other);
         if (vector_dot(vector_minus(other, peak), normal) > -TOLERANCE_M) return false;
         is_solid |= i < 3 && kind == TERRANE_GROUND;
     }
@@ -189,11 +195,11 @@ static ground_contact push_off(const solid *body, vector point) {
 }
 
 static void touch_peaks(const search *self) {
-    sample_range range = samples_around(self->body->centre, solid_reach(self->body));
+    sample_range range = samples_around(self, self->body->centre, solid_reach(self->body));
     for (int32_t y = range.y0 + 1; y < range.y1; y++) {
         for (int32_t x = range.x0 + 1; x < range.x1; x++) {
             vector sample;
-            read_sample(self->around, x, y, &sample);
+            read_sample(self, x, y, &sample);
             ground_contact push = push_off(self->body, sample);
             if (push.depth > 0 && push.normal.z > 0 && is_peak(self, x, y, sample, push.normal))
                 add_contact(self->found, push);
@@ -221,7 +227,8 @@ void ground_contacts_find(const solid *self, const environment *around, const gr
                           ground_contacts *out) {
     out->count = 0;
     if (self->centre.z - solid_reach(self) >= survey->highest) return;
-    search looking = {self, around, survey->highest, survey->has_hole ? RIM_THICKNESS_M : INFINITY, out};
+    search looking = {self, around, survey->highest, survey->has_hole ? RIM_THICKNESS_M : INFINITY, survey->spacing_m,
+                      out};
     double radius = self->half_size[0];
     if (self->shape == SOLID_SPHERE) {
         touch_with_ball(&looking, self->centre, radius);

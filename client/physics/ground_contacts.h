@@ -1,4 +1,4 @@
-/* Where a solid touches the level-0 triangles. ODE's own height field has no holes, and its triangle meshes have no
+/* Where a solid touches the ground's triangles. ODE's own height field has no holes, and its triangle meshes have no
  * inside and would have to be rebuilt after each edit. */
 #pragma once
 
@@ -31,7 +31,7 @@ double solid_reach(const solid *self);
 /* What lies within a solid's reach, seen from above. */
 typedef struct ground_survey {
     bool is_here, has_hole;
-    double highest;
+    double highest, spacing_m;
     uint64_t signature; /* changes when that ground does */
 } ground_survey;
 

@@ -127,13 +127,16 @@ static void count_change(void *context, const terrane_mesh *before, const terran
 
 bool physics_world_show_collider(physics_world *self, double max_error_m, terrane_error *error) {
     terrane_collider_destroy(self->collider);
-    terrane_collider_desc desc = {sizeof desc, max_error_m, .changed = count_change, .context = self};
-    self->collider = max_error_m < 0 ? NULL : terrane_collider_create(self->around.client, &desc, error);
+    self->collider_desc = (terrane_collider_desc){sizeof self->collider_desc, max_error_m, .changed = count_change,
+                                                  .context = self, .level = terrane_finest_level(self->around.client)};
+    self->collider = max_error_m < 0 ? NULL : terrane_collider_create(self->around.client, &self->collider_desc, error);
     return self->collider || max_error_m < 0;
 }
 
 size_t physics_world_update_collider(physics_world *self, const terrane_pose *eye) {
     if (!self->collider) return 0;
+    if (self->collider_desc.level != terrane_finest_level(self->around.client))
+        physics_world_show_collider(self, self->collider_desc.max_error, NULL);
     const vector reach = {COLLIDER_VIEW_REACH_M, COLLIDER_VIEW_REACH_M, 0};
     vector low = environment_confine(vector_step(place_of(eye), reach, -1));
     vector high = environment_confine(vector_step(place_of(eye), reach, 1));
@@ -142,12 +145,12 @@ size_t physics_world_update_collider(physics_world *self, const terrane_pose *ey
 }
 
 const terrane_mesh *physics_world_next_mesh(const physics_world *self, const terrane_pose *eye, int *cursor) {
-    enum { SIDE = 2 * COLLIDER_VIEW_REACH_M / TERRANE_PAGE_SIDE + 1 };
-    int32_t west = (int32_t)floor((eye->x - COLLIDER_VIEW_REACH_M) / TERRANE_PAGE_SIDE);
-    int32_t south = (int32_t)floor((eye->y - COLLIDER_VIEW_REACH_M) / TERRANE_PAGE_SIDE);
+    const int side_m = TERRANE_PAGE_SIDE >> -self->collider_desc.level, across = 2 * COLLIDER_VIEW_REACH_M / side_m + 1;
+    int32_t west = (int32_t)floor((eye->x - COLLIDER_VIEW_REACH_M) / side_m);
+    int32_t south = (int32_t)floor((eye->y - COLLIDER_VIEW_REACH_M) / side_m);
     const terrane_mesh *mesh = NULL;
-    for (; self->collider && !mesh && *cursor < SIDE * SIDE; ++*cursor) {
-        mesh = terrane_collider_find(self->collider, west + *cursor % SIDE, south + *cursor / SIDE);
+    for (; self->collider && !mesh && *cursor < across * across; ++*cursor) {
+        mesh = terrane_collider_find(self->collider, west + *cursor % across, south + *cursor / across);
     }
     return mesh;
 }

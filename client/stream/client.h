@@ -48,6 +48,7 @@ void client_flush(terrane_client *self);
 /* Numbers the message as a request, and sends it. */
 terrane_request client_send(terrane_client *self, message sent, terrane_error *error);
 
-/* Holds the level-0 heights of `ground` in place of `hold`, which may be NULL. Only the new pages count against the
+/* Holds the heights of `ground` in place of `hold`, which may be NULL. Only the new pages count against the
  * limit. NULL on failure, and `hold` then stays. */
-terrane_hold *ground_move_hold(terrane_client *client, terrane_hold *hold, area ground, terrane_error *error);
+terrane_hold *ground_move_hold(terrane_client *client, terrane_hold *hold, int level, area ground,
+                               terrane_error *error);

@@ -77,14 +77,16 @@ static void run_job(job *work, void *scratch) {
     if (!self->has_result) return;
     ground_mesher_build(tools->mesher, self->desc.max_error, &tools->mesh);
     self->result = ground_mesh_copy(&tools->mesh);
+    ground_mesh_scale(&self->result, page_spacing_m(self->desc.level));
 }
 
 static bool check_desc(const terrane_collider_desc *desc, terrane_error *error) {
     if (!(desc->max_error >= 0 && isfinite(desc->max_error)))
         return error_set(error, TERRANE_ERROR_INVALID, "a mesh's greatest error must be a number of metres, 0 or more");
     if (desc->side != TERRANE_PAGE_SIDE && desc->side != TERRANE_TILE_SIDE)
-        return error_set(error, TERRANE_ERROR_INVALID, "a mesh's side must be %d or %d m", TERRANE_PAGE_SIDE,
+        return error_set(error, TERRANE_ERROR_INVALID, "a mesh's side must be %d or %d", TERRANE_PAGE_SIDE,
                          TERRANE_TILE_SIDE);
+    if (!arguments_check_range("collider's level", desc->level, PAGE_FINEST_LEVEL, 0, error)) return false;
     if (desc->thread_count < 1 || desc->thread_count > MAX_THREADS)
         return error_set(error, TERRANE_ERROR_INVALID, "a collider has at most %d threads", MAX_THREADS);
     return true;
@@ -105,6 +107,10 @@ terrane_collider *terrane_collider_create(terrane_client *client, const terrane_
     return self;
 }
 
+static int32_t side_m(const terrane_collider *self) {
+    return self->desc.side >> -self->desc.level;
+}
+
 static void replace_mesh(const terrane_collider *self, piece *target, built_mesh *after) {
     built_mesh *before = target->mesh;
     target->mesh = after;
@@ -122,7 +128,7 @@ static void finish_job(const terrane_collider *self, mesh_job *done) {
     if (!target->is_abandoned && done->has_result &&
         !(target->mesh && ground_mesh_equals(&target->mesh->content, made))) {
         built_mesh *after = memory_alloc(1, sizeof *after);
-        *after = (built_mesh){{target->x, target->y, self->desc.side, (const float *)made->vertices,
+        *after = (built_mesh){{target->x, target->y, side_m(self), (const float *)made->vertices,
                                (const uint32_t *)made->triangles, made->vertex_count, made->triangle_count},
                               *made};
         replace_mesh(self, target, after);
@@ -179,13 +185,13 @@ bool terrane_collider_cover(terrane_collider *collider, double x0, double y0, do
                          "expected a rectangle from south-west to north-east, within %d m of the origin",
                          WORLD_EXTENT_M);
     }
-    const int side = collider->desc.side;
+    const int side = side_m(collider);
     rect wanted;
     span_pieces(x0, x1, side, &wanted.x0, &wanted.x1);
     span_pieces(y0, y1, side, &wanted.y0, &wanted.y1);
     area ground = {WITHIN_WORLD(wanted.x0 * side - 1), WITHIN_WORLD(wanted.y0 * side - 1),
                    WITHIN_WORLD(wanted.x1 * side), WITHIN_WORLD(wanted.y1 * side)};
-    terrane_hold *hold = ground_move_hold(collider->client, collider->hold, ground, error);
+    terrane_hold *hold = ground_move_hold(collider->client, collider->hold, collider->desc.level, ground, error);
     if (!hold) return false;
     collider->hold = hold;
     keep_pieces(collider, wanted);
@@ -195,11 +201,12 @@ bool terrane_collider_cover(terrane_collider *collider, double x0, double y0, do
 /* The newest revision among the pages that a piece needs, or 0 if one is missing. No mesh lies beyond the world's
  * edge to agree with, so the last pages within stand in for those that cannot be held. */
 static uint64_t find_pages(const terrane_collider *self, const piece *target, height_page *pages[MAX_PAGES]) {
-    const int32_t across = self->desc.side / PAGE_SIDE, westmost = -WORLD_EXTENT_M / PAGE_SIDE;
+    const int32_t across = self->desc.side / PAGE_SIDE, level = self->desc.level,
+                  westmost = -(WORLD_EXTENT_M / PAGE_SIDE << -level);
     uint64_t newest = 0;
     for (int32_t y = target->y * across - 1; y <= (target->y + 1) * across; y++) {
         for (int32_t x = target->x * across - 1; x <= (target->x + 1) * across; x++) {
-            page_key key = {PAGE_HEIGHT, 0, MAX(x, westmost), MAX(y, westmost)};
+            page_key key = {PAGE_HEIGHT, level, MAX(x, westmost), MAX(y, westmost)};
             const page_entry *entry = page_table_find(&self->client->pages, key);
             if (!entry || !entry->heights) return 0;
             *pages++ = entry->heights;

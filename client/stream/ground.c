@@ -83,8 +83,9 @@ terrane_hold *terrane_hold_fine_area(terrane_client *client, int level, double x
     return hold_pages(client, NULL, HEIGHTS, level, level, (area){x0, y0, x1, y1}, error);
 }
 
-terrane_hold *ground_move_hold(terrane_client *client, terrane_hold *hold, area ground, terrane_error *error) {
-    return hold_pages(client, hold, HEIGHTS, 0, 0, ground, error);
+terrane_hold *ground_move_hold(terrane_client *client, terrane_hold *hold, int level, area ground,
+                               terrane_error *error) {
+    return hold_pages(client, hold, HEIGHTS, level, level, ground, error);
 }
 
 terrane_hold *terrane_hold_fine_surface(terrane_client *client, int level, double x0, double y0, double x1, double y1,
@@ -184,7 +185,7 @@ int terrane_finest_level(const terrane_client *client) {
 }
 
 unsigned terrane_page_detail(const terrane_client *client, int level, int32_t x, int32_t y) {
-    if (level > 0 || level < PHOTO_FINEST_LEVEL) return 0;
+    if (level > 0 || !page_key_is_valid((page_key){PAGE_PHOTO, level, x, y})) return 0;
     return page_table_detail(&client->pages, (page_key){PAGE_HEIGHT, level, x, y});
 }
 

@@ -47,9 +47,14 @@ page_entry *page_table_find(const page_table *self, page_key key) {
 }
 
 uint32_t page_table_detail(const page_table *self, page_key key) {
-    const page_entry *entry =
-        page_table_find(self, (page_key){PAGE_HEIGHT, 0, key.x >> -key.level, key.y >> -key.level});
-    return entry && entry->heights ? entry->heights->detail : 0;
+    int32_t up = -key.level, rim = up > 0;
+    uint32_t detail = 0;
+    rect pages = {(key.x - rim) >> up, (key.y - rim) >> up, (key.x >> up) + 1, (key.y >> up) + 1};
+    FOR_EACH_PAGE (above, PAGE_HEIGHT, 0, pages) {
+        const page_entry *entry = page_table_find(self, above);
+        if (entry && entry->heights) detail |= entry->heights->detail;
+    }
+    return detail;
 }
 
 page_entry *page_table_want(page_table *self, page_key key, uint16_t priority) {

@@ -48,7 +48,8 @@ size_t page_table_cost(page_kind kind);
 
 page_entry *page_table_find(const page_table *self, page_key key);
 
-/* The `detail` of the page of level 0 that holds a page of that level or below; 0 if it has not come. */
+/* The `detail` of the page of level 0 that holds a page of that level or below; 0 if it has not come. A finer
+ * page also gets that of its western and southern neighbours, whose last cells end on it. */
 uint32_t page_table_detail(const page_table *self, page_key key);
 
 /* Asks the server, unless it has been asked already at about this priority. Hold the entry or put it in view next. */

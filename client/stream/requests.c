@@ -33,7 +33,7 @@ terrane_request terrane_fetch(terrane_client *client, const terrane_asset *asset
 terrane_request terrane_sample_heights(terrane_client *client, int level, const double *places, size_t count,
                                        terrane_error *error) {
     _Static_assert(TERRANE_MAX_SAMPLES - SAMPLE_MAX_PLACES == 0, "terrane.h repeats this");
-    if (!arguments_check_range("level", level, 0, PAGE_LEVELS - 1, error) ||
+    if (!arguments_check_range("level", level, PAGE_FINEST_LEVEL, PAGE_LEVELS - 1, error) ||
         !arguments_check_range("count", (double)count, 1, SAMPLE_MAX_PLACES, error))
         return 0;
     SCOPED(buffer) encoded = {0};
@@ -41,7 +41,8 @@ terrane_request terrane_sample_heights(terrane_client *client, int level, const 
         if (!arguments_check_range(i % 2 ? "Y" : "X", places[i], -WORLD_EXTENT_M, WORLD_EXTENT_M, error)) return 0;
         wire_write_double(&encoded, places[i]);
     }
-    message asked = {.type = MESSAGE_SAMPLE, .sample = {(uint32_t)level, buffer_bytes(&encoded)}};
+    message asked = {.type = MESSAGE_SAMPLE,
+                     .sample = {level < 0 ? SAMPLE_FINEST : (uint32_t)level, buffer_bytes(&encoded)}};
     return client_send(client, asked, error);
 }
 

@@ -40,6 +40,6 @@ void fly_camera_step(double *pace, const window_input *input, double seconds, co
         eye->z = WITHIN_WORLD(eye->z + step * (forward * sin(pitch) + rise));
     }
     /* A coarse level fills in valleys, so it may stop a flight but never moves an eye that stands still. */
-    int level = viewport_ground(client, 0, eye->x, eye->y, &ground);
-    if (level == 0 || (level > 0 && length > 0)) eye->z = MAX(eye->z, ground + LOWEST_EYE_M);
+    int level = viewport_ground(client, terrane_finest_level(client), eye->x, eye->y, &ground);
+    if (level <= 0 || (level < TERRANE_LEVELS && length > 0)) eye->z = MAX(eye->z, ground + LOWEST_EYE_M);
 }

@@ -132,6 +132,13 @@ ground_mesh ground_mesh_copy(const ground_mesh *self) {
                          self->triangle_count};
 }
 
+void ground_mesh_scale(ground_mesh *self, double spacing_m) {
+    for (size_t i = 0; i < self->vertex_count; i++) {
+        self->vertices[i][0] *= (float)spacing_m;
+        self->vertices[i][1] *= (float)spacing_m;
+    }
+}
+
 bool ground_mesh_equals(const ground_mesh *a, const ground_mesh *b) {
     return bytes_equal((bytes){(const uint8_t *)a->vertices, a->vertex_count * sizeof *a->vertices},
                        (bytes){(const uint8_t *)b->vertices, b->vertex_count * sizeof *b->vertices}) &&

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-/* Edges run along the axes or at 45 degrees, so they cross whole metres at whole metres. */
+/* Edges run along the axes or at 45 degrees, so they cross the rows and columns of samples at samples. */
 typedef struct point {
     int32_t at[2];
 } point;
@@ -14,9 +14,13 @@ typedef struct polygon {
     int count;
 } polygon;
 
-mesh_quilt mesh_quilt_begin(area ground) {
-    mesh_quilt self = {(int32_t)ground.x0, (int32_t)ground.y0, (int32_t)(ground.x1 - ground.x0),
-                       (int32_t)(ground.y1 - ground.y0), .band_south = INT32_MIN};
+mesh_quilt mesh_quilt_begin(area ground, double spacing_m) {
+    mesh_quilt self = {spacing_m,
+                       (int32_t)(ground.x0 / spacing_m),
+                       (int32_t)(ground.y0 / spacing_m),
+                       (int32_t)((ground.x1 - ground.x0) / spacing_m),
+                       (int32_t)((ground.y1 - ground.y0) / spacing_m),
+                       .band_south = INT32_MIN};
     self.numbers = memory_alloc((size_t)(self.width + 1) * (PAGE_SIDE + 1), sizeof *self.numbers);
     return self;
 }
@@ -54,8 +58,8 @@ static uint32_t vertex_at(mesh_quilt *self, point place, const point corners[3],
     mesh->vertices =
         memory_grow(mesh->vertices, &mesh->vertex_capacity, mesh->vertex_count + 1, sizeof *mesh->vertices);
     float *vertex = mesh->vertices[mesh->vertex_count++];
-    vertex[0] = (float)place.at[0];
-    vertex[1] = (float)place.at[1];
+    vertex[0] = (float)(place.at[0] * self->spacing_m);
+    vertex[1] = (float)(place.at[1] * self->spacing_m);
     vertex[2] = (float)(sum / twice_area(corners[0], corners[1], corners[2]));
     *number = (uint32_t)mesh->vertex_count;
     return *number - 1;
@@ -96,7 +100,8 @@ void mesh_quilt_add(mesh_quilt *self, int32_t patch_x, int32_t patch_y, const fl
         double heights[3];
         for (size_t k = 0; k < 3; k++) {
             const float *vertex = vertices + 3 * indices[3 * i + k];
-            corners[k] = (point){{west + (int32_t)vertex[0], south + (int32_t)vertex[1]}};
+            corners[k] = (point){
+                {west + (int32_t)(vertex[0] / self->spacing_m), south + (int32_t)(vertex[1] / self->spacing_m)}};
             heights[k] = vertex[2];
         }
         add_triangle(self, corners, heights);

@@ -26,6 +26,13 @@ void field_value_describe(const field_spec *field, buffer *out) {
                      field->brightest);
         return;
     }
+    if (field->halves) {
+        for (int times = 0; ldexp(field->max, -times) >= field->min; times++) {
+            double number = ldexp(field->max, -times);
+            buffer_print(out, "%s%g", !times ? "" : number > field->min ? ", " : " or ", number);
+        }
+        return;
+    }
     if (field->max_count == 1)
         buffer_print(out, field->whole ? "a whole number" : "a number");
     else if (field->min_count == field->max_count)
@@ -61,6 +68,7 @@ static bool parse_numbers(const field_spec *field, const char *text, field_value
         double number;
         if (out->count == field->max_count || !text_scan_number(&text, &number)) return false;
         if (number < field->min || number > field->max || (field->whole && number != floor(number))) return false;
+        if (field->halves && frexp(field->max / number, &(int){0}) != 0.5) return false;
         out->numbers[out->count++] = number;
 
         const char *end = text;

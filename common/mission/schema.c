@@ -40,8 +40,8 @@ static const field_spec terrain_fields[] = {
      .help = "Height of the ground under all layers, in metres."},
     {"heightPrecision", NUMBER(0.001, 1), .fallback = "0.01",
      .help = "Step of the streamed heights at level 0, in metres; used to the nearest millimetre."},
-    {"spacing", NUMBER(0.25, 1), .fallback = "1",
-     .help = "Metres between the finest samples: 1, 0.5 or 0.25. A world that is made from a finer file takes the "
+    {"spacing", NUMBER(0.25, 1), .halves = true, .fallback = "1",
+     .help = "Metres between the finest samples. A world that is made from a finer file takes the "
              "spacing that keeps its samples."},
     {"crs", TEXT,
      .help = "Map projection of the world, as `EPSG:code` or WKT. Taken from the first georeferenced stamp."},

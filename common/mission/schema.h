@@ -48,6 +48,7 @@ typedef struct field_spec {
     path_content content; /* FIELD_PATH */
     field_author author;
     bool whole;             /* FIELD_NUMBERS */
+    bool halves;            /* one number that is `max`, or a half of that, or a quarter, down to `min` */
     bool is_long;           /* may have POINTS_MAX_BYTES */
     bool names_file;        /* a FIELD_TEXT in which, as in a FIELD_PATH, a backslash parts folders */
     bool is_reading_option; /* acts while the object's file of heights is read, and says nothing of another file */

@@ -54,7 +54,7 @@ const message_row message_rows[MESSAGE_TYPE_COUNT] = {
     [MESSAGE_SYNCED]  = {SERVER(ANSWER, CONTROL), .fields = {NUMBER(synced.bulk_count)}},
     [MESSAGE_DAMAGE]  = {SERVER(NOTICE, CONTROL), .fields = {KEY, NUMBER(damage.ticket), TEXT(damage.text, sizeof(fault))}},
     [MESSAGE_SAMPLE]  = {ANYONE(QUESTION), 9 * SAMPLE_MAX_PLACES,
-                         {UP_TO(sample.level, PAGE_LEVELS - 1), BLOB(sample.places, 16 * SAMPLE_MAX_PLACES)}},
+                         {UP_TO(sample.level, SAMPLE_FINEST), BLOB(sample.places, 16 * SAMPLE_MAX_PLACES)}},
 
     [MESSAGE_OBJECTS] = {ANYONE(NOTICE), NO_FIELDS},
     [MESSAGE_MISSION] = {SERVER(NOTICE, BULK), .fields = {NUMBER(mission.tree_number), NUMBER(mission.bytes_left),

@@ -107,6 +107,7 @@ typedef struct { page_key key; uint64_t base_version, version, last_request; byt
 typedef struct { page_key key; uint64_t ticket, version, hash; } checked_message;
 typedef struct { page_key key; uint64_t ticket; const char *text; } damage_message;
 typedef struct { uint64_t bulk_count; } synced_message;
+enum { SAMPLE_FINEST = PAGE_LEVELS }; /* as a level: the finest that has detail at each place */
 typedef struct { uint32_t level; bytes places; } sample_message; /* each is two doubles */
 
 typedef struct { uint64_t tree_number, bytes_left; bytes piece; } mission_message;

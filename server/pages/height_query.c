@@ -6,18 +6,29 @@
 #include "terrain/page_cells.h"
 
 /* Neighbouring places mostly share a page, so the last plan is kept. */
+static void turn_to(const snapshot *source, page_key key, page_plan *plan) {
+    if (page_key_id(plan->key) == page_key_id(key)) return;
+    page_plan_free(plan);
+    *plan = snapshot_plan(source, key);
+}
+
+/* As a client reads it: level 0 is the ground wherever it has no detail. */
+static int32_t finest_level_at(const snapshot *source, const double place[2], page_plan *plan) {
+    rect pages = page_range_holding(page_samples_spanning(0, (area){place[0], place[1], place[0], place[1]}));
+    turn_to(source, (page_key){PAGE_HEIGHT, 0, pages.x0, pages.y0}, plan);
+    return plan->detail & 1 << PAGE_HEIGHT ? layer_stack_finest_level(source->stack) : 0;
+}
+
 static void write_height(const snapshot *source, int32_t level, const double place[2], page_plan *plan, composer *tool,
                          height_page *page, buffer *out) {
+    if (level == SAMPLE_FINEST) level = finest_level_at(source, place, plan);
     double per_metre = 1 / page_spacing_m(level), u, v;
     int32_t x = cell_holding(place[0] * per_metre, &u), y = cell_holding(place[1] * per_metre, &v), corners[4] = {0};
     rect cell = {x, y, x + 1 + (u != 0), y + 1 + (v != 0)},
          pages = page_range_holding(cell); /* the corners with any weight */
     bool is_hole = false;
     FOR_EACH_PAGE (key, PAGE_HEIGHT, level, pages) {
-        if (page_key_id(plan->key) != page_key_id(key)) {
-            page_plan_free(plan);
-            *plan = snapshot_plan(source, key);
-        }
+        turn_to(source, key, plan);
         rect part = page_key_part(key, cell);
         composer_run(tool, plan, part, page);
         page_key_copy_part(key, page->mm, (rect){x, y, x + 2, y + 2}, corners);

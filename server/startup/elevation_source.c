@@ -6,6 +6,7 @@
 #include "formats/elevation_sets.h"
 #include "mission/mission_defaults.h"
 #include "mission/object_check.h"
+#include "startup/ground_spacing.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -66,7 +67,7 @@ static status add_lands(source_reading *self, double *lowest_m) {
     for (size_t i = 0; i < sets.notes.count; i++) source_draft_note(self->draft, "%s", sets.notes.items[i]);
     for (size_t i = 0; i < sets.watched.count; i++) file_record_watch(&self->found, sets.watched.items[i]);
     for (size_t i = 0; i < sets.count && result == STATUS_OK; i++) result = add_land(self, &sets.items[i], lowest_m);
-    return result;
+    return result == STATUS_OK ? ground_spacing_align_origin(self) : result;
 }
 
 status source_read_elevation(source_reading *self, const path_list *paths) {

@@ -7,6 +7,7 @@
 #include "formats/elevation_file.h"
 #include "formats/photo_file.h"
 #include "history/first_state.h"
+#include "startup/ground_spacing.h"
 #include "startup/legacy_ground.h"
 #include "startup/stamp_names.h"
 
@@ -138,6 +139,7 @@ status world_source_read(world_source self, store *file, source_draft *out, faul
         legacy_ground_turn_blocks(&reading);
         if (is_mission(self)) legacy_ground_join_tiles(&reading);
     }
+    if (result == STATUS_OK) result = ground_spacing_choose(&reading);
     file_record_free(&reading.known);
     file_record_free(&reading.found);
     map_free(&reading.missing, NULL);

@@ -139,7 +139,7 @@ TEST(exactly_the_holes_are_left_out) {
 }
 
 static ground_mesh mesh_rectangle(land ground, rect cells, double max_error) {
-    mesh_quilt quilt = mesh_quilt_begin((area){cells.x0, cells.y0, cells.x1, cells.y1});
+    mesh_quilt quilt = mesh_quilt_begin((area){cells.x0, cells.y0, cells.x1, cells.y1}, 1);
     for (int y = (int)floor_divide(cells.y0, 128); 128 * y < cells.y1; y++) {
         for (int x = (int)floor_divide(cells.x0, 128); 128 * x < cells.x1; x++) {
             ground_mesh patch = mesh_square(ground, 128, 128 * x, 128 * y, max_error);
