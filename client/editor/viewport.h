@@ -16,9 +16,9 @@ typedef struct viewport {
 
 void viewport_aim(viewport *self, const terrane_pose *eye, ui_point size);
 
-/* From the finest level that has come, but none finer than `level`, and across holes. Without any, it writes nothing.
- */
-void viewport_ground(const terrane_client *client, int level, double x, double y, double *height);
+/* From the finest level that has come, but none finer than `level`, and across holes. Returns that level, or
+ * TERRANE_LEVELS without writing. */
+int viewport_ground(const terrane_client *client, int level, double x, double y, double *height);
 
 /* Likewise the water that shows there, or 0. */
 terrane_id viewport_water(const terrane_client *client, int level, double x, double y);

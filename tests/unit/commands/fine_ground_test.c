@@ -193,3 +193,7 @@ TEST(the_wall_stops_a_walker_and_a_ball) {
     physics_world_destroy(play);
     close_desk(self);
 }
+
+RUN_CASES(CASE(the_wall_keeps_its_height_in_queries_and_exports), CASE(only_a_metre_a_half_and_a_quarter_are_spacings),
+          CASE(the_released_calls_stop_at_level_0), CASE(a_view_has_fine_pages_only_near_detail_and_follows_its_edits),
+          CASE(a_fine_probe_needs_only_what_a_view_has), CASE(the_wall_stops_a_walker_and_a_ball))

@@ -212,3 +212,11 @@ TEST(a_page_carries_its_detail_whole_and_never_in_a_delta) {
     assert_memory_equal(&decoded, &marked, sizeof marked);
     grid_codec_destroy(codec);
 }
+
+RUN_CASES(CASE(a_finer_spacing_moves_no_ground), CASE(layers_above_a_fine_file_blend_with_its_samples),
+          CASE(detail_ends_within_two_metres_of_its_file_under_any_layers),
+          CASE(a_fine_page_is_the_same_in_parts_as_whole), CASE(a_round_hole_follows_the_spacing),
+          CASE(a_world_takes_the_spacing_that_keeps_its_file),
+          CASE(an_inset_gives_back_its_values_wherever_its_grid_starts),
+          CASE(a_mission_keeps_the_spacing_that_it_gives_or_was_exported_with),
+          CASE(a_page_carries_its_detail_whole_and_never_in_a_delta))
