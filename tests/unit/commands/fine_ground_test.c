@@ -10,7 +10,7 @@
 #define WALL_X 2.5
 #define SURVEY                                                                                                         \
     "new LevelInfo() { visibleDistance = 400; }; new Terrain() { baseHeight = 10; %s };"                               \
-    "new TerrainStamp(Land) { file = wall.tif; };"
+    "new TerrainStamp(Land) { file = \"wall.tif\"; };"
 
 static double wall(int column, int row) {
     (void)row;

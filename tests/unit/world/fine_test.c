@@ -72,9 +72,9 @@ TEST(layers_above_a_fine_file_blend_with_its_samples) {
     } cases[] = {{"add", 1, 2},       {"subtract", 1, -2}, {"multiply", 2.5, 0},
                  {"replace", 0.5, 2}, {"min", 0.5, 2},     {"max", 1, 0}};
     save_rubble();
-    world_file made = world_from_objects("a", QUARTERS HILLS
-                                         "new TerrainStamp(Fine) { file = rubble.tif; size = 20 20; blend = replace; };"
-                                         "new TerrainStamp(A) { generator = flat; position = 0 0 4; opacity = 0.5; };");
+    world_file made = world_from_objects(
+        "a", QUARTERS HILLS "new TerrainStamp(Fine) { file = \"rubble.tif\"; size = 20 20; blend = replace; };"
+                            "new TerrainStamp(A) { generator = flat; position = 0 0 4; opacity = 0.5; };");
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         world_do(made.content, world_effects_of_set(made.content, "A", "blend", cases[i].blend), FORWARDS);
         for (int n = 0; n <= 80; n++) {
@@ -87,12 +87,13 @@ TEST(layers_above_a_fine_file_blend_with_its_samples) {
 
 /* The file ends within a metre of the edges of pages, both fine ones and those of level 0. */
 static const char *const stacks[] = {
-    "new TerrainStamp(Fine) { file = rubble.tif; size = 20 20; position = 117.6 -10.4 0; blend = replace; };",
-    "new TerrainStamp(Fine) { file = rubble.tif; size = 20 20; position = 117.6 -10.4 -15; blend = max; falloff = 3; };"
+    "new TerrainStamp(Fine) { file = \"rubble.tif\"; size = 20 20; position = 117.6 -10.4 0; blend = replace; };",
+    "new TerrainStamp(Fine) { file = \"rubble.tif\"; size = 20 20; position = 117.6 -10.4 -15; blend = max; falloff = "
+    "3; };"
     "new TerrainStamp(Cap) { generator = hills; featureSize = 8; heightRange = 4 8; blend = min; size = 300 300; };",
     "new StampGroup(G) { blend = replace; opacity = 0.7;"
     "  new TerrainStamp(Wide) { generator = ridged; featureSize = 8; heightRange = 0 9; size = 300 300; };"
-    "  new TerrainStamp(Fine) { file = rubble.tif; size = 20 20; position = 117.6 -10.4 0; }; };"};
+    "  new TerrainStamp(Fine) { file = \"rubble.tif\"; size = 20 20; position = 117.6 -10.4 0; }; };"};
 
 static world_file make_stack(size_t index) {
     char objects[1024], name[] = {(char)('a' + index), 0};
@@ -187,11 +188,11 @@ TEST(a_mission_keeps_the_spacing_that_it_gives_or_was_exported_with) {
     const struct {
         const char *objects;
         double spacing;
-    } cases[] = {{"new TerrainStamp(A) { file = a.tif; };", 0.5},
-                 {"new Terrain() { spacing = 1.0; }; new TerrainStamp(A) { file = a.tif; };", 1},
-                 {"new Terrain() { exported = \"1:1\"; }; new TerrainStamp(A) { file = a.tif; };", 1},
-                 {"new TerrainStamp(A) { file = a.tif; size = 640 640; };", 1},
-                 {"new TerrainStamp(A) { file = rubble.tif; size = 20 20; };", 1}};
+    } cases[] = {{"new TerrainStamp(A) { file = \"a.tif\"; };", 0.5},
+                 {"new Terrain() { spacing = 1.0; }; new TerrainStamp(A) { file = \"a.tif\"; };", 1},
+                 {"new Terrain() { exported = \"1:1\"; }; new TerrainStamp(A) { file = \"a.tif\"; };", 1},
+                 {"new TerrainStamp(A) { file = \"a.tif\"; size = 640 640; };", 1},
+                 {"new TerrainStamp(A) { file = \"rubble.tif\"; size = 20 20; };", 1}};
     save_survey("a.tif", 65, smooth, 400000, 0.5);
     save_rubble();
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
