@@ -40,6 +40,9 @@ void station_list_free(station_list *self);
  * objects and for points that make no line. `out` is overwritten. */
 bool spline_read(const object *described, spline *out);
 
+/* Likewise, without its rises. */
+bool spline_read_points(const object *described, spline *out);
+
 /* Appends the text of the field `profile`, which holds the rises. Each stretch's are marked with a hash of its two
  * points, and count only while those stay as they are. */
 void spline_write_profile(const spline *self, buffer *out);

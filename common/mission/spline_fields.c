@@ -105,7 +105,7 @@ static void read_nodes(const object *described, point_list *out) {
     }
 }
 
-bool spline_read(const object *described, spline *out) {
+bool spline_read_points(const object *described, spline *out) {
     *out = (spline){0};
     fault ignored;
     bool is_ours = object_is_draped(described), is_read = true;
@@ -117,8 +117,12 @@ bool spline_read(const object *described, spline *out) {
         spline_free(out);
         return false;
     }
-    if (!is_ours) return true;
-    out->width = object_number(described, "width");
-    read_profile(out, object_text(described, "profile"));
+    if (is_ours) out->width = object_number(described, "width");
+    return true;
+}
+
+bool spline_read(const object *described, spline *out) {
+    if (!spline_read_points(described, out)) return false;
+    if (object_is_draped(described)) read_profile(out, object_text(described, "profile"));
     return true;
 }

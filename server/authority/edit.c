@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "compose/bake.h"
+#include "history/drape.h"
 #include "history/map_import.h"
 #include "history/mission_export.h"
 
@@ -50,7 +51,9 @@ bool edit_is_slow(const edit *self, const snapshot *now) {
     const message *asked = &self->asked.asked;
     if (asked->type == MESSAGE_BRUSH)
         return intent_brush_is_slow(&asked->brush.dab, layer_stack_finest_level(now->stack));
-    return message_rows[asked->type].sort != SORT_STROKE_EDIT;
+    if (asked->type == MESSAGE_NEW) return drape_takes_class(schema_find_class(asked->new_object.class_name));
+    const object *changed = asked->type == MESSAGE_SET ? mission_get(now->objects, asked->set.id) : NULL;
+    return changed ? drape_takes(changed) : message_rows[asked->type].sort != SORT_STROKE_EDIT;
 }
 
 bool edit_needs_no_commit(const edit *self) {

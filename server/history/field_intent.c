@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "compose/bake.h"
 #include "history/derivation.h"
+#include "history/drape.h"
 #include "history/effect.h"
 #include "history/tile_margins.h"
 #include "mission/mission_defaults.h"
@@ -133,6 +134,9 @@ static status set_all(trial *self, wire_reader *in) {
                                                            : set_one(self, key, given));
     }
     if (object_is_stamp(self->target) || self->target->kind == CLASS_TERRAIN_PHOTO) TRY(finish_stamp(self));
+    if (drape_takes(self->target)) TRY(object_check(self->target, self->why));
+    const object *before = mission_get(self->real->now.objects, self->target->id);
+    TRY(drape_object(self->real, self->target, before, &self->out->notes, self->why));
     return derive_fields(&self->defaults, self->target, self->has_new_file || self->has_new_generator, self->why);
 }
 

@@ -1,13 +1,17 @@
 #include "history/first_state.h"
 
+#include "base/log.h"
 #include "base/memory.h"
 #include "compose/object_assets.h"
 #include "history/checkpoint.h"
+#include "history/drape.h"
 #include "history/stroke_asset.h"
 #include "mission/mission_codec.h"
 #include "mission/mission_match.h"
 #include "store/asset_store.h"
 #include "store/checkpoint_store.h"
+
+#include <string.h>
 
 #define SETTING "first_strokes" /* a layer's id and an asset's hash, for each */
 
@@ -79,9 +83,28 @@ static status save_objects(store *file, const mission *read, fault *why) {
     return result;
 }
 
+/* On the ground with its brushwork. The baseline keeps the objects as they were read. */
+static status drape_objects_of(store *file, const mission *read, fault *why) {
+    const object *first = mission_next(&read->top);
+    while (first && !drape_takes(first)) first = mission_next(first);
+    if (!first) return STATUS_OK;
+    world *fresh = NULL;
+    TRY(world_open(file, &fresh, why));
+    SCOPED(buffer) notes = {0};
+    mission *draped = mission_copy(fresh->now.objects);
+    status result = drape_all_within(fresh, &draped->top, &notes, why);
+    if (result == STATUS_OK) result = save_objects(file, draped, why);
+    for (const char *line = buffer_text(&notes), *end; (end = strchr(line, '\n')); line = end + 1)
+        log_line(LOG_WARNING, "%.*s", (int)(end - line), line);
+    mission_destroy(draped);
+    world_close(fresh);
+    return result;
+}
+
 status first_state_save(store *file, const baseline *read, fault *why) {
     TRY(save_objects(file, read->objects, why));
     TRY(lay_strokes(file, read->objects, why));
+    TRY(drape_objects_of(file, read->objects, why));
     SCOPED(version) origin = version_read(read->objects);
     if (!origin.count) /* then worlds that are made from the same mission have that in common */
         ARRAY_PUSH(&origin, (version_entry){object_content_hash(&read->objects->top) & RUN_ID_MASK, 1});

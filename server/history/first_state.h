@@ -4,7 +4,8 @@
 #include "history/baseline.h"
 #include "terrain/page_key.h"
 
-/* Gives a fresh store the mission's objects, the `strokes` of its brush layers, and its first baseline. */
+/* Gives a fresh store the mission's objects, the `strokes` of its brush layers, and its first baseline. Roads and
+ * rivers are draped. */
 status first_state_save(store *file, const baseline *read, fault *why);
 
 /* Visits each page of those strokes. Only as long as the history begins with the first edit. */

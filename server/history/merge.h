@@ -69,12 +69,21 @@ status merge_fields(merge *self, const object *earlier, const object *read, obje
 /* True if the two are given other fields, apart from those that act only while a mission is read. */
 bool merge_fields_differ(const object *earlier, const object *read);
 
+/* Likewise for an object of the world, whose draped heights are no difference. */
+bool merge_fields_were_edited(const object *earlier, const object *live);
+
 /* For an object that has just been copied from the file: derives its fields for this world. */
 status merge_adapt(merge *self, object *live);
 
 /* Gives an object without fields those that it had when it was dropped, with the file's changes since. Writes no
  * effects. */
 status merge_revive(merge *self, const dropped_object *entry, const object *read, object *fresh);
+
+/* merge_drape.c. Once all else is merged, drapes the objects that are new or have changed, on the merged ground. */
+status merge_drape(merge *self);
+
+/* True if `live` has the points of `read`, which may be NULL, and the heights that those lack. */
+bool merge_is_draping_of(const object *read, const object *live);
 
 /* merge_strokes.c. Once the materials are merged, adds to the layer what the file has changed in its strokes. */
 status merge_strokes(merge *self, object *read, object *live);

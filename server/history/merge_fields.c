@@ -50,15 +50,28 @@ static bool are_written_alike(const object *earlier, const object *read) {
     return true;
 }
 
-bool merge_fields_differ(const object *earlier, const object *read) {
+static bool is_written_by_draping(const char *key) {
+    return text_same(key, "points") || text_same(key, "profile");
+}
+
+static bool differ(const object *earlier, const object *read, bool is_draping) {
     for (int side = 0; side < 2 && !are_written_alike(earlier, read); side++) {
         const object *holder = side ? earlier : read;
         for (size_t i = 0; i < holder->fields.count; i++) {
             const object_field *field = &holder->fields.items[i];
+            if (is_draping && is_written_by_draping(field->key)) continue;
             if (is_merged(holder, field) && !have_same(earlier, read, field->key, false)) return true;
         }
     }
     return false;
+}
+
+bool merge_fields_differ(const object *earlier, const object *read) {
+    return differ(earlier, read, false);
+}
+
+bool merge_fields_were_edited(const object *earlier, const object *live) {
+    return differ(earlier, live, merge_is_draping_of(earlier, live));
 }
 
 typedef struct field_merge {
@@ -88,7 +101,9 @@ static void merge_key(field_merge *self, const char *key) {
     bool by_text =
         self->earlier && self->whole->base.is_last_reading && have_same(self->earlier, self->live, key, true);
     if (have_same(self->earlier, self->read, key, by_text) || have_same(self->live, self->read, key, by_text)) return;
-    if (!have_same(self->earlier, self->live, key, false)) {
+    bool is_of_line = object_is_draped(self->live) && is_written_by_draping(key);
+    if (!have_same(self->earlier, self->live, key, false) &&
+        !(is_of_line && merge_is_draping_of(self->earlier, self->live))) {
         const char *theirs = object_text(self->read, key), *ours = object_text(self->live, key);
         source_draft_note(
             self->whole->source,
@@ -96,6 +111,7 @@ static void merge_key(field_merge *self, const char *key) {
             object_get_label(self->live).text, key, theirs ? theirs : "", ours ? ours : "");
     }
     take_from_file(self, key);
+    if (is_of_line && text_same(key, "points")) take_from_file(self, "profile"); /* it belongs to its points */
     self->has_new_source |= self->live->kind == CLASS_TERRAIN_PHOTO && text_same(key, "file");
     if (self->live->kind != CLASS_TERRAIN_STAMP || !(text_same(key, "file") || text_same(key, "generator"))) return;
     self->has_new_source = true;

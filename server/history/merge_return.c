@@ -55,7 +55,7 @@ static void keep(merge *self, const object *earlier, const object *live) {
 /* Layers are kept for their order and stamps for their names, and materials for their paint. */
 static bool is_worth_keeping(const object *earlier, const object *live) {
     return object_is_layer(live) || object_is_material(live) || live->children.count ||
-           live->parent->id != earlier->parent->id || merge_fields_differ(earlier, live);
+           live->parent->id != earlier->parent->id || merge_fields_were_edited(earlier, live);
 }
 
 static bool loses_fields(const object *earlier, const object *read) {
@@ -83,7 +83,7 @@ void merge_note_dropped(merge *self) {
         const object *live = mission_get(self->real->now.objects, earlier->id);
         bool has_gone = !mission_get(self->next, earlier->id);
         if (live && (has_gone ? is_worth_keeping(earlier, live)
-                              : map_get(&defaulted, live->id) && merge_fields_differ(earlier, live)))
+                              : map_get(&defaulted, live->id) && merge_fields_were_edited(earlier, live)))
             keep(self, earlier, live);
         /* The world had deleted it already. Its paint and the history still know it by its id. */
         if (!live && !map_get(&in_file, earlier->id)) keep(self, earlier, earlier);

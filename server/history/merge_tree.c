@@ -244,7 +244,8 @@ static status merge_all(tree_merge *self) {
         if (live) TRY(merge_strokes(shared, each, live));
     }
     TRY(remove_dropped(self, &shared->next->top));
-    return intent_check_world(shared->next, shared->why);
+    TRY(intent_check_world(shared->next, shared->why));
+    return merge_drape(shared);
 }
 
 /* One that stays deleted in the world keeps its old id, which is never used again. */

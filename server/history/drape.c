@@ -1,0 +1,85 @@
+#include "history/drape.h"
+
+#include "base/memory.h"
+#include "compose/damage_report.h"
+#include "history/effect.h"
+#include "history/road_drape.h"
+
+#include <math.h>
+
+/* In the order in which they are draped. A row gets all targets of its class at once. */
+static const struct {
+    class_id of_class;
+    status (*drape)(drape_ground *ground, const drape_targets *targets, buffer *notes, fault *why);
+} rows[] = {
+    {CLASS_TERRAIN_ROAD, road_drape_all},
+};
+
+void drape_targets_free(drape_targets *self) {
+    free(self->items);
+    *self = (drape_targets){0};
+}
+
+bool drape_takes_class(class_id kind) {
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        if (rows[i].of_class == kind) return true;
+    }
+    return false;
+}
+
+status drape_objects(world *at, const drape_targets *targets, buffer *notes, fault *why) {
+    SCOPED(drape_ground) ground = {.at = at};
+    SCOPED(drape_targets) of_class = {0};
+    composer_take_lack(world_get_composer(at));
+    for (size_t row = 0; row < COUNT_OF(rows); row++) {
+        of_class.count = 0;
+        for (size_t i = 0; i < targets->count; i++) {
+            if (targets->items[i].draped->kind == rows[row].of_class) ARRAY_PUSH(&of_class, targets->items[i]);
+        }
+        if (of_class.count) TRY(rows[row].drape(&ground, &of_class, notes, why));
+    }
+    return damage_report_refuse(&at->now, composer_take_lack(world_get_composer(at)), why);
+}
+
+status drape_object(world *at, object *draped, const object *before, buffer *notes, fault *why) {
+    if (!drape_takes(draped)) return STATUS_OK;
+    return drape_objects(at, &(drape_targets){&(drape_target){draped, before}, 1, 1}, notes, why);
+}
+
+status drape_all_within(world *at, object *root, buffer *notes, fault *why) {
+    SCOPED(drape_targets) targets = {0};
+    for (object *each = root; each; each = mission_next_within(root, each)) {
+        if (drape_takes(each)) ARRAY_PUSH(&targets, (drape_target){each, NULL});
+    }
+    return drape_objects(at, &targets, notes, why);
+}
+
+static void forget_heights(object *draped) {
+    SCOPED(point_list) points = {0};
+    SCOPED(buffer) text = {0};
+    if (point_list_read(object_text(draped, "points"), &points, &(fault){{0}}) != STATUS_OK) return;
+    for (size_t i = 0; i < points.count; i++) points.items[i].z = NAN;
+    point_list_write(&points, &text);
+    object_set_field(draped, "points", buffer_text(&text));
+    object_remove_field(draped, "profile");
+}
+
+status intent_drape(world *self, uint32_t object_id, edit_draft *out, fault *why) {
+    const object *root = mission_get(self->now.objects, object_id);
+    if (!root) return FAIL(why, STATUS_NOT_FOUND, "there is no object #%u", object_id);
+    edit_draft_describe(out, "drape %.60s", object_get_label(root).text);
+    mission *scratch = mission_create();
+    for (const object *each = root; each; each = mission_next_within(root, each)) {
+        if (object_is_draped(each)) forget_heights(mission_add_copy(&scratch->top, each));
+    }
+    status result = scratch->top.children.count
+                        ? drape_all_within(self, &scratch->top, &out->notes, why)
+                        : FAIL(why, STATUS_INVALID, "%s is a %s; only roads, rivers and groups of them are draped",
+                               object_get_label(root).text, root->class_name);
+    LIST_FOR_EACH (node, &scratch->top.children) {
+        const object *draped = node->item;
+        effect_write_differences(mission_get(self->now.objects, draped->id), draped, &out->effects);
+    }
+    mission_destroy(scratch);
+    return result;
+}

@@ -1,0 +1,102 @@
+#include "history/road_remarks.h"
+
+#include "base/memory.h"
+#include "base/numbers.h"
+
+#include <math.h>
+
+#define DEEP_M 5.0
+#define STEP_M 0.25
+enum { MAX_LINES_OF_A_KIND = 3 };
+
+typedef enum remark_kind { TOO_STEEP, MISSES_ROAD, DEEP_CUT, HIGH_FILL, REMARK_KIND_COUNT } remark_kind;
+
+/* About a run of nodes, at the worst of them. */
+typedef struct remark {
+    const course *on;
+    const course_node *worst;
+    double amount, length_m;
+} remark;
+
+typedef struct remark_list {
+    remark *items;
+    size_t count, capacity;
+} remark_list;
+
+/* 0 where there is nothing to say. */
+static double amount_at(const course *on, const course_node *node, remark_kind kind) {
+    if (kind == TOO_STEEP) {
+        double grade = fabs(node[1].z - node->z) / (node[1].along - node->along);
+        return grade > on->max_grade + 0.0005 && node[1].along - node->along > 0.5 ? 100 * grade : 0;
+    }
+    double depth_m = kind == DEEP_CUT ? node->ground - node->z : node->z - node->ground;
+    return depth_m > DEEP_M && node->stretch == STRETCH_ON_GROUND ? depth_m : 0;
+}
+
+static void find_runs(const course *on, remark_kind kind, remark_list *out) {
+    bool is_running = false;
+    for (const course_stretch *stretch = on->stretches; stretch < on->stretches + on->stretch_count; stretch++) {
+        bool has_end = kind != TOO_STEEP && stretch + 1 == on->stretches + on->stretch_count;
+        for (size_t i = stretch->first_node; i < stretch[1].first_node + has_end; i++) {
+            const course_node *node = &on->nodes.items[i];
+            double amount = stretch->is_open ? amount_at(on, node, kind) : 0;
+            if (amount > 0 && !is_running) ARRAY_PUSH(out, (remark){.on = on});
+            if (!(is_running = amount > 0)) continue;
+            remark *run = &out->items[out->count - 1];
+            if (amount > run->amount) run->worst = node, run->amount = amount;
+            if (i + 1 < on->nodes.count) run->length_m += node[1].along - node->along;
+        }
+    }
+}
+
+static void find_misses(const road_meetings *meetings, remark_list *out) {
+    for (const road_meeting *each = meetings->items; each < meetings->items + meetings->count; each++) {
+        const road_spot *spots = each->spots;
+        const course_node *node = course_nearest_node(spots[0].on, spots[0].along);
+        double apart_m =
+            fabs(node->z - (spots[1].on ? course_nearest_node(spots[1].on, spots[1].along)->z : spots[1].z));
+        if (apart_m > STEP_M && !(out->count && out->items[out->count - 1].worst == node))
+            ARRAY_PUSH(out, (remark){spots[0].on, node, apart_m, 0});
+    }
+}
+
+static int compare_worst_first(const void *a, const void *b) {
+    const remark *first = a, *second = b;
+    return (first->amount < second->amount) - (first->amount > second->amount);
+}
+
+static void write_line(const remark *self, remark_kind kind, buffer *notes) {
+    double x = round(self->worst->x) + 0.0, y = round(self->worst->y) + 0.0, percent = 100 * self->on->max_grade;
+    buffer_print(notes, "%s ", object_get_label(self->on->draped).text);
+    if (kind == TOO_STEEP) {
+        buffer_print(notes,
+                     "has a grade of %.1f %% at %.0f %.0f, and is over its maxGrade of %g %% for %.0f m, since its "
+                     "given heights or junctions are that far apart; lengthen it, or leave out a Z\n",
+                     self->amount, x, y, percent, self->length_m);
+    } else if (kind == MISSES_ROAD) {
+        buffer_print(
+            notes,
+            "meets a road at %.0f %.0f, but their heights differ by %.1f m; leave out a Z, or make it a bridge\n", x, y,
+            self->amount);
+    } else {
+        buffer_print(notes,
+                     "lies %.1f m %s the ground at %.0f %.0f, and more than %g m for %.0f m; lengthen it, raise its "
+                     "maxGrade of %g %%, or make that stretch a %s\n",
+                     self->amount, kind == DEEP_CUT ? "below" : "above", x, y, DEEP_M, self->length_m, percent,
+                     kind == DEEP_CUT ? "tunnel" : "bridge");
+    }
+}
+
+void road_remarks_write(const course *courses, size_t count, const road_meetings *meetings, buffer *notes) {
+    static const char *const plurals[] = {"grades over maxGrade", "steps between roads", "deep cuts", "high fills"};
+    remark_list found = {0};
+    for (remark_kind kind = 0; kind < REMARK_KIND_COUNT; kind++, found.count = 0) {
+        if (kind == MISSES_ROAD) find_misses(meetings, &found);
+        for (size_t i = 0; kind != MISSES_ROAD && i < count; i++) find_runs(&courses[i], kind, &found);
+        if (found.count) qsort(found.items, found.count, sizeof *found.items, compare_worst_first);
+        size_t shown = found.count > MAX_LINES_OF_A_KIND ? 1 : found.count;
+        for (size_t i = 0; i < shown; i++) write_line(&found.items[i], kind, notes);
+        if (shown < found.count) buffer_print(notes, "that is the worst of %zu %s\n", found.count, plurals[kind]);
+    }
+    free(found.items);
+}

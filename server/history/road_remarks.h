@@ -1,0 +1,7 @@
+/* Says where draping has found no sensible profile, and by how much. Not for other rooms. */
+#pragma once
+
+#include "history/road_meetings.h"
+
+/* Appends a line for each of the worst places on the open stretches, and one that counts the rest. */
+void road_remarks_write(const course *courses, size_t count, const road_meetings *meetings, buffer *notes);
