@@ -71,6 +71,7 @@ const message_row message_rows[MESSAGE_TYPE_COUNT] = {
     [MESSAGE_GROUP]     = {EDITING(STROKE_EDIT), .fields = {NAME(group.name), BLOB(group.member_ids, ID_LIST_MAX_BYTES)}},
     [MESSAGE_DUPLICATE] = {EDITING(STROKE_EDIT), .fields = {ID(duplicate.id), NAME(duplicate.name)}},
     [MESSAGE_IMPORT]    = {EDITING(EDIT), .fields = {BLOB(import.packed, MAP_MAX_PACKED_BYTES)}},
+    [MESSAGE_DRAPE]     = {EDITING(STROKE_EDIT), .fields = {ID(drape.id)}},
     [MESSAGE_UNDO]      = {EDITING(EDIT), NO_FIELDS},
     [MESSAGE_REDO]      = {EDITING(EDIT), NO_FIELDS},
     [MESSAGE_ROLLBACK]  = {CLIENT(EDIT, ADMIN, "a rollback"), .fields = {NUMBER(rollback.after_edit), PERSON(rollback.user)}},

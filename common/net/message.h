@@ -71,6 +71,7 @@ typedef enum message_type {
 
     MESSAGE_SAMPLE,
     MESSAGE_IMPORT,
+    MESSAGE_DRAPE,
 
     MESSAGE_TYPE_COUNT
 } message_type;
@@ -160,7 +161,7 @@ typedef struct message {
         brush_message brush;
         set_message set;
         new_message new_object;
-        delete_message delete_object;
+        delete_message delete_object, drape;
         move_message move;
         group_message group;
         duplicate_message duplicate;

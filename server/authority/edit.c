@@ -51,6 +51,7 @@ bool edit_is_slow(const edit *self, const snapshot *now) {
     const message *asked = &self->asked.asked;
     if (asked->type == MESSAGE_BRUSH)
         return intent_brush_is_slow(&asked->brush.dab, layer_stack_finest_level(now->stack));
+    if (asked->type == MESSAGE_DRAPE) return true;
     if (asked->type == MESSAGE_NEW) return drape_takes_class(schema_find_class(asked->new_object.class_name));
     const object *changed = asked->type == MESSAGE_SET ? mission_get(now->objects, asked->set.id) : NULL;
     return changed ? drape_takes(changed) : message_rows[asked->type].sort != SORT_STROKE_EDIT;
@@ -104,6 +105,8 @@ static status draft(edit *self, world *at, edit_draft *out, fault *why) {
         return intent_duplicate(at, asked->duplicate.id, asked->duplicate.name, out, why);
     case MESSAGE_IMPORT:
         return intent_import_map(at, asked->import.packed, out, why);
+    case MESSAGE_DRAPE:
+        return intent_drape(at, asked->drape.id, out, why);
     case MESSAGE_UNDO:
         return intent_undo(at, who->client.person.bytes, out, why);
     case MESSAGE_REDO:

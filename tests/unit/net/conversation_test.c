@@ -187,6 +187,7 @@ static void record_people(recorder *self) {
     record(self, BOB, (message){MESSAGE_SANCTION, .sanction.kind = SANCTION_KICK, .sanction.user = "ann"});
     record(self, BOB, (message){MESSAGE_SAMPLE, .sample.places = {(const uint8_t[16]){0}, 16}});
     record(self, BOB, (message){.type = MESSAGE_IMPORT});
+    record(self, BOB, (message){MESSAGE_DRAPE, .drape.id = 1});
     record(self, BOB, (message){.type = MESSAGE_OBJECTS});
 }
 

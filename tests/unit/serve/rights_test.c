@@ -53,7 +53,7 @@ TEST(every_request_needs_its_role) {
                     {MESSAGE_GRANT, ROLE_ADMIN},      {MESSAGE_SANCTION, ROLE_ADMIN},    {MESSAGE_MEMBERS, ROLE_ADMIN},
                     {MESSAGE_PROTECT, ROLE_ADMIN},    {MESSAGE_INVITATIONS, ROLE_ADMIN}, {MESSAGE_GROUP, ROLE_EDITOR},
                     {MESSAGE_DUPLICATE, ROLE_EDITOR}, {MESSAGE_UNPROTECT, ROLE_ADMIN},   {MESSAGE_SAMPLE, ROLE_VIEWER},
-                    {MESSAGE_IMPORT, ROLE_EDITOR}};
+                    {MESSAGE_IMPORT, ROLE_EDITOR},    {MESSAGE_DRAPE, ROLE_EDITOR}};
     const size_t unanswered = 8; /* GOODBYE, HELLO, WANT, HAVE, DROP, CHECK, OBJECTS and PRESENCE */
     const size_t from_server = 14;
     assert_int_equal(COUNT_OF(requests) + unanswered + from_server, MESSAGE_TYPE_COUNT);
