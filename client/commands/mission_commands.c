@@ -100,6 +100,11 @@ static status write_asset(call *asked, mission_export *self) {
         TRY(download_whole(&self->downloads, asked, &whole));
         return export_bundle_add_bytes(self->files, path, whole, &asked->why);
     }
+    for (bytes part = {0}; source->content == PATH_OF_PHOTO;) {
+        if (self->downloads.parts_taken == source->described.part_count) return STATUS_OK;
+        TRY(download_next_part(&self->downloads, asked, &part));
+        TRY(self->raster->put_row(self->raster, &part, &asked->why));
+    }
     for (const float *row = NULL; self->downloads.rows_given < source->raster.info.height;) {
         TRY(download_next_row(&self->downloads, asked, &row));
         TRY(self->raster->put_row(self->raster, row, &asked->why));

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "terrain/photo_block.h"
 #include "terrain/texture_codec.h"
 
 #include <math.h>
@@ -9,6 +10,11 @@
 
 static uint64_t blocks_along(int32_t side) {
     return (uint64_t)(side + BLOCK_SIDE - 1) / BLOCK_SIDE;
+}
+
+/* How many parts lie on one place. */
+static int32_t count_layers(const raster_info *info) {
+    return info->layout == LAYOUT_PHOTO ? 1 : raster_channel_count(info->layout);
 }
 
 static void write_mean(buffer *out, const asset_description *self) {
@@ -53,8 +59,8 @@ bool asset_description_read(bytes encoded, asset_description *out) {
         raster_description raster;
         if (!raster_description_read(encoded, &raster)) return false;
         out->raster = raster.info;
-        out->part_count = blocks_along(raster.info.width) * blocks_along(raster.info.height) *
-                          (uint64_t)raster_channel_count(raster.info.layout);
+        out->part_count =
+            blocks_along(raster.info.width) * blocks_along(raster.info.height) * (uint64_t)count_layers(&raster.info);
         return true;
     }
     out->part_count = wire_read_unsigned(&in, asset_kind_rows[out->kind].max_parts);
@@ -63,7 +69,7 @@ bool asset_description_read(bytes encoded, asset_description *out) {
 }
 
 rect asset_raster_part(const raster_info *info, uint64_t part, int32_t *channel) {
-    uint64_t columns = blocks_along(info->width), channels = (uint64_t)raster_channel_count(info->layout);
+    uint64_t columns = blocks_along(info->width), channels = (uint64_t)count_layers(info);
     int32_t x = (int32_t)(part % columns) * BLOCK_SIDE, y = (int32_t)(part / columns / channels) * BLOCK_SIDE;
     *channel = (int32_t)(part / columns % channels);
     return (rect){x, y, MIN(x + BLOCK_SIDE, info->width), MIN(y + BLOCK_SIDE, info->height)};
@@ -106,24 +112,48 @@ float *raster_band_row(const raster_band *self, int32_t row) {
     return self->samples + (size_t)(row % BLOCK_SIDE) * row_length(&self->info);
 }
 
+static void get_photo_block(const raster_band *self, rect own, buffer *out) {
+    photo_pixel pixels[PAGE_SAMPLES] = {0};
+    for (int32_t i = 0; i < 4 * (own.y1 - own.y0); i++) {
+        const float *levels = raster_band_row(self, i / 4) + i % 4 * self->info.width + own.x0;
+        photo_pixel *row = pixels + i / 4 * BLOCK_SIDE;
+        for (int32_t x = 0; x < own.x1 - own.x0; x++) row[x][i % 4] = photo_level(levels[x]);
+    }
+    photo_block_encode(self->codec, pixels, out);
+}
+
+static bool put_photo_block(raster_band *self, rect own, bytes packed) {
+    photo_pixel pixels[PAGE_SAMPLES];
+    if (!photo_block_decode(self->codec, packed, pixels)) return false;
+    for (int32_t i = 0; i < 4 * (own.y1 - own.y0); i++) {
+        float *levels = raster_band_row(self, i / 4) + i % 4 * self->info.width + own.x0;
+        for (int32_t x = 0; x < own.x1 - own.x0; x++) levels[x] = pixels[i / 4 * BLOCK_SIDE + x][i % 4];
+    }
+    return true;
+}
+
 void raster_band_get(const raster_band *self, uint64_t part, buffer *out) {
     int32_t channel;
     rect own = asset_raster_part(&self->info, part, &channel);
-    raster_block_encode(self->codec, self->samples + channel * self->info.width + own.x0, (size_t)(own.x1 - own.x0),
-                        (size_t)(own.y1 - own.y0), row_length(&self->info), out);
+    if (self->info.layout == LAYOUT_PHOTO)
+        get_photo_block(self, own, out);
+    else
+        raster_block_encode(self->codec, self->samples + channel * self->info.width + own.x0, (size_t)(own.x1 - own.x0),
+                            (size_t)(own.y1 - own.y0), row_length(&self->info), out);
 }
 
 bool raster_band_put(raster_band *self, uint64_t part, bytes packed, int32_t *rows) {
     float block[BLOCK_SIDE * BLOCK_SIDE];
     int32_t channel;
     rect own = asset_raster_part(&self->info, part, &channel);
+    *rows = own.x1 == self->info.width && channel + 1 == count_layers(&self->info) ? own.y1 - own.y0 : 0;
+    if (self->info.layout == LAYOUT_PHOTO) return put_photo_block(self, own, packed);
     size_t width = (size_t)(own.x1 - own.x0);
     for (size_t i = 0; !packed.size && i < COUNT_OF(block); i++) block[i] = NAN;
     if (packed.size && !raster_block_decode(self->codec, packed, width, (size_t)(own.y1 - own.y0), block)) return false;
     for (int32_t y = own.y0; y < own.y1; y++)
         memcpy(raster_band_row(self, y) + channel * self->info.width + own.x0, block + (y - own.y0) * BLOCK_SIDE,
                width * sizeof *block);
-    *rows = own.x1 == self->info.width && channel + 1 == raster_channel_count(self->info.layout) ? own.y1 - own.y0 : 0;
     return true;
 }
 

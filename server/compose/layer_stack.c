@@ -4,6 +4,7 @@
 #include "base/shared.h"
 #include "compose/brush_levels.h"
 #include "compose/brush_search.h"
+#include "compose/photo_painter.h"
 #include "terrain/upsampling.h"
 
 #include <string.h>
@@ -132,6 +133,17 @@ static void plan_brushwork(const layer_stack *self, page_plan *plan, const brush
     damage_place_gather(&plan->lack, &planes.lack);
 }
 
+/* Paint covers photographs wherever their layers lie. */
+static void plan_paint_on_photos(const layer_stack *self, page_plan *plan, const brushwork *strokes) {
+    for (size_t i = 0; plan->steps.count && i < self->brush_layers.count; i++) {
+        const layer *brushed = self->brush_layers.items[i];
+        brush_levels planes = {strokes, brushed->id, .planes = &brushed->planes};
+        brush_samples *paint = brushed->narrow_m > 0 ? photo_painter_find_paint(&planes, plan->key) : NULL;
+        if (paint) ARRAY_PUSH(&plan->steps, (plan_step){brushed, PLANE_PAINT, paint});
+        damage_place_gather(&plan->lack, &planes.lack);
+    }
+}
+
 static int compare_ranks(const void *a, const void *b) {
     const struct found_layer *first = a, *second = b;
     return (first->rank > second->rank) - (first->rank < second->rank);
@@ -171,14 +183,14 @@ static page_plan plan_page(layer_stack *self, const brushwork *strokes, page_key
     if (found.count) qsort(found.items, found.count, sizeof *found.items, compare_ranks);
     for (size_t i = 0; i < found.count; i++) {
         plan_step step = {.applied = found.items[i].found};
-        if (step.applied->kind != LAYER_BRUSH && (step.applied->kind == LAYER_PHOTO) != (key.kind == PAGE_PHOTO))
-            continue;
+        if ((step.applied->kind == LAYER_PHOTO) != (key.kind == PAGE_PHOTO)) continue;
         if (finds_detail) plan.detail |= layer_detail_over(step.applied, strokes, key);
         if (step.applied->kind == LAYER_BRUSH)
             plan_brushwork(self, &plan, strokes, step);
         else if (!i || step.applied != found.items[i - 1].found)
             ARRAY_PUSH(&plan.steps, step);
     }
+    if (key.kind == PAGE_PHOTO) plan_paint_on_photos(self, &plan, strokes);
     free(found.items);
     return plan;
 }

@@ -166,6 +166,22 @@ static void set_colors(const color *sums, photo_page *page) {
     photo_page_set_colors(page, pixels);
 }
 
+brush_samples *photo_painter_find_paint(brush_levels *planes, page_key key) {
+    rect corners = page_key_samples(key);
+    corners.x1++, corners.y1++;
+    int32_t paint[PAGE_SAMPLES] = {0}, any = 0;
+    for (int32_t index = PLANE_PAINT; index < PLANE_MASKS; index++) {
+        if (!plane_set_has(planes->planes, index)) continue;
+        SCOPED_MEMORY int32_t *own = brush_levels_read(planes, index, key.level, corners, PAGE_FINEST_LEVEL);
+        for (int32_t i = 0; i < PAGE_SAMPLES; i++) {
+            const int32_t *south = own + i + i / PAGE_SIDE, *north = south + PAGE_SIDE + 1;
+            int64_t sum = (int64_t)south[0] + south[1] + north[0] + north[1];
+            any |= paint[i] += (int32_t)clamp_integer((sum + 2) / 4, 0, PAINT_FULL);
+        }
+    }
+    return any ? brush_samples_create(paint) : NULL;
+}
+
 /* Never 0. A group that changes makes its layers anew. */
 static uint64_t find_recipe(const page_plan *plan) {
     uint64_t recipe = page_key_id(plan->key);

@@ -89,6 +89,23 @@ static status derive_from_file(deriver *self, object *placed, bool has_new_sourc
     return place_on_map(placed, self->ground, &source, why);
 }
 
+/* A raster's place is that of its centre sample, and a photograph's is its very middle. */
+static status derive_photo(deriver *self, object *photo, bool has_new_source, fault *why) {
+    const asset_hash *hash = object_asset(photo, "file");
+    if (!hash) return STATUS_OK;
+    SCOPED(buffer) storage = {0};
+    raster_description source = {.crs = ""};
+    TRY(raster_describe(self->file, hash, &storage, &source, why));
+    const double pixels[] = {source.info.width, source.info.height};
+    object_set_numbers(photo, "pixels", pixels, 2)->derived = true;
+    TRY(derive_numbers(photo, "size", (double[]){pixels[0] * source.spacing_x_m, pixels[1] * source.spacing_y_m}, 2,
+                       why));
+    if (!*source.crs || (!has_new_source && object_find_field(photo, "position"))) return STATUS_OK;
+    if (source.info.width % 2 == 0) source.easting -= source.spacing_x_m / 2;
+    if (source.info.height % 2 == 0) source.northing += source.spacing_y_m / 2;
+    return place_on_map(photo, self->ground, &source, why);
+}
+
 static int choose_id(const deriver *self) {
     if (self->live) return material_ids_choose(self->live, self->id_is_taken);
     for (int id = 1; id <= MATERIAL_MAX_ID; id++) {
@@ -246,6 +263,7 @@ status derive_fields(deriver *self, object *target, bool has_new_source, fault *
     }
     TRY(check_textures(self->file, target, why));
     if (object_is_stamp(target)) return derive_stamp(self, target, has_new_source, why);
+    if (target->kind == CLASS_TERRAIN_PHOTO) return derive_photo(self, target, has_new_source, why);
     if (object_is_material(target)) return derive_material(self, target, why);
     if (target->kind == CLASS_WATER_BLOCK) derive_water(target);
     return target->kind == CLASS_SUN ? derive_sun(target, why) : STATUS_OK;

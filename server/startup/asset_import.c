@@ -6,7 +6,9 @@
 #include "base/signals.h"
 #include "base/text.h"
 #include "compose/raster_builder.h"
+#include "formats/part_reader.h"
 #include "formats/stroke_tile.h"
+#include "history/photo_builder.h"
 #include "history/stroke_asset.h"
 
 typedef struct tile_file {
@@ -37,6 +39,30 @@ static status store_raster(store *file, asset_file *source, asset_hash *hash, fa
     return result;
 }
 
+static status copy_parts(asset_file *source, photo_builder *builder, progress *shown, asset_hash *hash, fault *why) {
+    SCOPED(part_reader) parts = {.source = source};
+    while (!asset_hash_is_set(hash)) {
+        if (signals_stop_requested()) return FAIL(why, STATUS_STOPPED, "stopped while reading %s", source->name);
+        bytes part = {0};
+        TRY(part_reader_next(&parts, &part, why));
+        status result = photo_builder_add_part(builder, part, hash, why);
+        if (result == STATUS_MALFORMED) fault_prefix(why, "%s is damaged: ", source->name);
+        TRY(result);
+        progress_update(shown, (double)parts.rows_done / source->raster.info.height);
+    }
+    return STATUS_OK;
+}
+
+static status store_photo(store *file, asset_file *source, asset_hash *hash, fault *why) {
+    photo_builder *builder = NULL;
+    progress shown = progress_begin("reading", path_name(source->name));
+    status result = photo_builder_create(file, &source->raster, &builder, why);
+    if (result == STATUS_OK) result = copy_parts(source, builder, &shown, hash, why);
+    progress_end(&shown);
+    photo_builder_destroy(builder);
+    return result;
+}
+
 static status store_texture(store *file, bytes webp, asset_hash *hash, fault *why) {
     asset_description described;
     blob_builder *builder = NULL;
@@ -54,8 +80,9 @@ status asset_import(store *file, const path_list *paths, const asset_request *re
     asset_file *source = NULL;
     if (signals_stop_requested()) return FAIL(why, STATUS_STOPPED, "stopped");
     TRY(asset_file_open(paths, request, &source, why));
-    status result = source->texture.size ? store_texture(file, buffer_bytes(&source->texture), hash, why)
-                                         : store_raster(file, source, hash, why);
+    status result = source->texture.size                ? store_texture(file, buffer_bytes(&source->texture), hash, why)
+                    : request->content == PATH_OF_PHOTO ? store_photo(file, source, hash, why)
+                                                        : store_raster(file, source, hash, why);
     if (result == STATUS_OK) {
         SCOPED(buffer) report = {0};
         source->report(source, &report);

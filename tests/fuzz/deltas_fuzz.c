@@ -2,8 +2,6 @@
  * the two pages does the same. */
 #include "page_samples.h"
 
-#include <string.h>
-
 static const any_page *base_page(page_kind kind, page_look look) {
     static any_page bases[PAGE_KIND_COUNT][LOOK_COUNT];
     static bool is_made[PAGE_KIND_COUNT][LOOK_COUNT];
@@ -24,7 +22,7 @@ static bool run(bytes input) {
     again = *base;
     if (any_delta_encode(kind, page_samples_codec(), base, &page, &packed))
         REQUIRE(any_delta_apply(kind, page_samples_codec(), buffer_bytes(&packed), &again) == STATUS_OK);
-    REQUIRE(memcmp(&page, &again, any_page_size(kind)) == 0);
+    REQUIRE(page_samples_are_equal(kind, &page, &again));
     buffer_free(&packed);
     return true;
 }

@@ -18,7 +18,9 @@ void page_samples_make(page_kind kind, page_look look, any_page *out) {
         if (kind == PAGE_HEIGHT) out->heights.mm[i] = 5000 + 10 * level;
         if (kind == PAGE_SPLAT) out->splat.samples[i] = (splat_sample){{3, level ? 7 : 0}, {rest, level}};
         if (kind == PAGE_COLOR) memcpy(out->colors.rgba[i], (uint8_t[]){level, level, level, 200}, 4);
+        if (kind == PAGE_PHOTO) memcpy(out->photo.rgba[i], (uint8_t[]){level / 8, 90, 40, rest}, 4);
     }
+    if (kind == PAGE_PHOTO) photo_page_set_colors(&out->photo, out->photo.rgba);
 }
 
 static bool is_well_mixed(const splat_sample *sample) {
@@ -43,6 +45,11 @@ void page_samples_require_well_formed(page_kind kind, const any_page *page) {
     for (size_t i = 0; kind == PAGE_SPLAT && i < PAGE_SAMPLES; i++) {
         if (i == 0 || memcmp(&mixes[i], &mixes[i - 1], sizeof *mixes) != 0) REQUIRE(is_well_mixed(&mixes[i]));
     }
+}
+
+/* Two codes may give a photograph the same colours. */
+bool page_samples_are_equal(page_kind kind, const any_page *one, const any_page *other) {
+    return memcmp(one, other, kind == PAGE_PHOTO ? sizeof one->photo.rgba : any_page_size(kind)) == 0;
 }
 
 grid_codec *page_samples_codec(void) {

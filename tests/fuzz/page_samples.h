@@ -12,4 +12,6 @@ void page_samples_make(page_kind kind, page_look look, any_page *out);
 /* As height_page.h and surface_page.h promise. */
 void page_samples_require_well_formed(page_kind kind, const any_page *page);
 
+bool page_samples_are_equal(page_kind kind, const any_page *one, const any_page *other);
+
 grid_codec *page_samples_codec(void);

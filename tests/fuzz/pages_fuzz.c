@@ -1,8 +1,6 @@
 /* Pages of all three kinds. Whatever decodes is a well-formed page, and survives being packed again. */
 #include "page_samples.h"
 
-#include <string.h>
-
 static bool run(bytes input) {
     static any_page page, again;
     page_kind kind = (page_kind)fuzz_choose(&input, PAGE_KIND_COUNT);
@@ -14,7 +12,7 @@ static bool run(bytes input) {
     any_page_encode(kind, page_samples_codec(), &page, &packed);
     REQUIRE(packed.size <= PAGE_MAX_PACKED_BYTES);
     REQUIRE(any_page_decode(kind, page_samples_codec(), buffer_bytes(&packed), &again) == STATUS_OK);
-    REQUIRE(memcmp(&page, &again, any_page_size(kind)) == 0);
+    REQUIRE(page_samples_are_equal(kind, &page, &again));
     buffer_free(&packed);
     return true;
 }

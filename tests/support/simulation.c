@@ -53,13 +53,18 @@ void simulation_complete_view(simulation *self, terrane_client *client) {
     }
 }
 
+/* Past its samples, a photo page holds what each side has noted for itself. */
+static size_t page_content_size(page_kind kind) {
+    return kind == PAGE_PHOTO ? offsetof(photo_page, recipe) : any_page_size(kind);
+}
+
 static void expect_composed(world *source, composer *tool, const page_entry *entry) {
     static any_page expected;
     page_key key = entry->key;
     page_plan plan = snapshot_plan(&source->now, key);
     composer_run(tool, &plan, WHOLE_PAGE, &expected);
     page_plan_free(&plan);
-    CHECK(memcmp(entry->samples, &expected, any_page_size(key.kind)) == 0,
+    CHECK(memcmp(entry->samples, &expected, page_content_size(key.kind)) == 0,
           "page %d, %d of level %d and kind %d differs", key.x, key.y, key.level, key.kind);
 }
 
