@@ -3,9 +3,10 @@
 #include "base/bounds.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "history/drape.h"
 #include "history/effect.h"
 #include "history/map_clipping.h"
-#include "history/map_draping.h"
+#include "history/map_fitting.h"
 #include "mission/mission_defaults.h"
 #include "mission/object_check.h"
 #include "mission/point_list.h"
@@ -97,7 +98,7 @@ static status copy_with_free_names(const mission *objects, const mission *drawn,
     return result;
 }
 
-status map_import_into(world *self, mission *drawn, object *parent, edit_draft *out, fault *why) {
+status map_import_into(world *self, mission *drawn, object *parent, buffer *notes, fault *why) {
     TRY(check_map(drawn, why));
     SCOPED(survey_cover) data = survey_cover_begin(&self->now);
     size_t outside_count = map_clipping_apply(drawn, &data);
@@ -106,13 +107,14 @@ status map_import_into(world *self, mission *drawn, object *parent, edit_draft *
                     "nothing of the map lies where this world has data, which is within "
                     "%.0f %.0f to %.0f %.0f",
                     data.bounds.x0, data.bounds.y0, data.bounds.x1, data.bounds.y1);
-    if (outside_count) buffer_print(&out->notes, "left out %zu where the world has no data\n", outside_count);
-    TRY(copy_with_free_names(self->now.objects, drawn, parent, why));
-    return map_draping_apply(self, parent->children.last->item, &data, out, why);
+    if (outside_count) buffer_print(notes, "left out %zu where the world has no data\n", outside_count);
+    map_fitting_apply(self, drawn, &data, notes);
+    return copy_with_free_names(self->now.objects, drawn, parent, why);
 }
 
 static status add_map(world *self, mission *drawn, mission *made, edit_draft *out, fault *why) {
-    TRY(map_import_into(self, drawn, &made->top, out, why));
+    TRY(map_import_into(self, drawn, &made->top, &out->notes, why));
+    TRY(drape_all_within(self, &made->top, &out->notes, why));
     if (!mission_has_room(self->now.objects, 0, made->weight))
         return FAIL(why, STATUS_LIMIT, "the world's objects would take more than %zu MiB; import a part of the map",
                     MISSION_MAX_WEIGHT / MIB);

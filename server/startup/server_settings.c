@@ -124,7 +124,8 @@ bool server_settings_read(int argc, char **argv, server_settings *out, int *exit
     options_desc desc = {
         SERVER_PROGRAM, "[SOURCE]... [OPTION]...",
         "Serves a terrain world. SOURCE is a .mis mission, a .world, or elevation files or a folder of\n"
-        "them; without one, the demo is served. A world is made once, and opened again with its edits.\n\n"
+        "them, with any vector maps and aerial photographs; without one, the demo is served. A world is\n"
+        "made once, and opened again with its edits.\n\n"
         "--check, --backup and --invite take a FILE.world as SOURCE, and also work while it is served.\n"
         "--restore takes one too, once its server has stopped.",
         options, COUNT_OF(options)};

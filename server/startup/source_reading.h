@@ -27,6 +27,7 @@ status source_read_mission(source_reading *self, bytes saved);
 status source_read_elevation(source_reading *self, const path_list *paths);
 
 /* Adds what the paths of its sort bring to a world of elevation files, which has its lands and its defaults. */
+status source_add_maps(source_reading *self, world_source maps);
 status source_add_photos(source_reading *self, world_source photos);
 
 /* Call once the objects have a Terrain. A world's map stays put, unless the mission now gives another. */

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "formats/elevation_file.h"
 #include "formats/photo_file.h"
+#include "formats/vector_map.h"
 #include "history/first_state.h"
 #include "startup/ground_spacing.h"
 #include "startup/legacy_ground.h"
@@ -22,11 +23,16 @@ static bool is_photo(const char *path, bool is_alone) {
     return photo_file_is_one(path, !is_alone, &facts) && (facts.is_placed || !is_alone);
 }
 
+static bool is_map(const char *path, bool is_alone) {
+    (void)is_alone;
+    return vector_map_is_one(path);
+}
+
 /* What a path may be, in the order of reading. It is heights unless another row claims it. */
 static const struct {
     bool (*claims)(const char *path, bool is_alone);
     status (*add)(source_reading *reading, world_source own);
-} sorts[] = {{NULL, NULL}, {is_photo, source_add_photos}};
+} sorts[] = {{NULL, NULL}, {is_map, source_add_maps}, {is_photo, source_add_photos}};
 
 enum { SORT_COUNT = COUNT_OF(sorts) };
 
@@ -66,7 +72,8 @@ static status find_files(world_source self, path_list *out, fault *why) {
     for (size_t i = 0; i < self.count; i++) {
         if (self.count > 1 && (text_has_suffix(self.paths[i], ".mis") || text_has_suffix(self.paths[i], ".world"))) {
             return FAIL(why, STATUS_INVALID,
-                        "%s must be the only SOURCE; only elevation files and photographs go together", self.paths[i]);
+                        "%s must be the only SOURCE; only elevation files, maps and photographs go together",
+                        self.paths[i]);
         }
         TRY(elevation_file_find(".", self.paths[i], out, NULL, why));
     }
