@@ -6,6 +6,7 @@ uniform vec3 fog_color, glow_color;
 uniform float fog_density, fog_offset, atmosphere_height; // Torque3D's fog
 uniform float haze_start, visible_distance;               // TGE's; it starts beyond all ground if there is none
 uniform vec3 fog_layers[FOG_LAYERS];                      // TGE's too: opacity a metre, bottom, top
+uniform bool is_clear_day;                                // the mission leaves the air to us
 
 // A film-like curve: a slight toe, and a long shoulder that keeps the shape of sunlit snow.
 vec3 tone_map(vec3 light) {
@@ -26,7 +27,19 @@ vec3 haze_color(vec3 direction) {
     return fog_color + glow_color * (0.45 * wide + 0.55 * narrow * narrow);
 }
 
+// Haze lies low, and the air itself reaches far higher. Each thins exponentially with height, so its mean along a
+// line of sight has a closed form.
+float clear_day_visibility(vec3 position) {
+    const vec2 DENSITIES = vec2(3.6e-5, 0.6e-5), SCALE_HEIGHTS = vec2(1100.0, 8000.0);
+    vec2 climb = max(abs(position.z), 1.0) / SCALE_HEIGHTS;
+    vec2 at_bottom = DENSITIES * exp(-max(eye_height + min(position.z, 0.0), 0.0) / SCALE_HEIGHTS);
+    // It thickens towards the end of the ground, which would otherwise stand out as a rim.
+    float to_end = smoothstep(0.3, 1.25, length(position.xy) / max(visible_distance, 20000.0));
+    return exp(-length(position) * dot(at_bottom, (1.0 - exp(-climb)) / climb)) * (1.0 - to_end * to_end);
+}
+
 float visibility_of(vec3 position) {
+    if (is_clear_day) return clear_day_visibility(position);
     float distance_m = length(position), height = eye_height + position.z;
     float thinning = atmosphere_height > 0.0 ? max(1.0 - height / atmosphere_height, 0.0) : 1.0;
     float clear = clamp((visible_distance - distance_m) / max(visible_distance - haze_start, 1e-3), 0.0, 1.0);
@@ -40,7 +53,9 @@ float visibility_of(vec3 position) {
 }
 
 vec3 add_fog(vec3 lit, vec3 position) {
-    return mix(haze_color(normalize(position)), lit, visibility_of(position));
+    vec3 visibility = vec3(visibility_of(position));
+    if (is_clear_day) visibility = pow(visibility + 1e-9, vec3(0.7, 0.9, 1.25)); // thin haze is blue
+    return mix(haze_color(normalize(position)), lit, visibility);
 }
 
 // Everything fades into the sky before the ground ends.

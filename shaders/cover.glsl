@@ -2,13 +2,11 @@
 
 // A row for each material, whose texels are the lines of material_entry in materials.c.
 uniform sampler2D material_table;
-const int COLOR = 0, TEXTURES = 1, GAIN = 2, DETAIL = 3, MACRO = 4, RULE_RANGES = 5, RULE = 6;
+const int COLOR = 0, TEXTURES = 1, GAIN = 2, DETAIL = 3, MACRO = 4, PAVING = 5, RULE_RANGES = 6, RULE = 7;
 const int STEEP_SIDE = 256; // added to an AutoMaterial's id
 const int MAX_RULES = 256, COVER_SLOTS = 4;
 
 uniform int rule_count;
-uniform usampler2DArray splats;
-uniform PageTexture splat_pages;
 
 vec4 material_part(int material, int part) {
     return texelFetch(material_table, ivec2(part, material), 0);
@@ -71,19 +69,32 @@ void add_automatic(inout Cover cover, float uncovered, float degrees, float alti
     }
 }
 
+// Where a page texture has a place, on its level and the next.
+struct PagePlace {
+    mat2 samples;
+    ivec2 layers;
+    float coarser_share, side;
+};
+
+PagePlace page_place(float level, vec2 fine, vec2 coarse, int first_level, float side) {
+    ivec2 levels = min(int(floor(level)) + ivec2(0, 1), coarsest_level);
+    return PagePlace(mat2(fine, coarse), levels - first_level, fract(level), side);
+}
+
+#define LEVEL_UP(pages, position, up) min(int(floor(LEVEL_AT(pages, position))) + up, coarsest_level)
+#define PAGE_PLACE(pages, position) page_place(LEVEL_AT(pages, position), SAMPLE_AT(pages, position, LEVEL_UP(pages, position, 0)), SAMPLE_AT(pages, position, LEVEL_UP(pages, position, 1)), (pages).first_level, (pages).side)
+
 // The four samples around a place, on one level or two. What they leave unpainted is `automatic`.
-Cover painted_at(vec3 position, out float automatic) {
+Cover painted_at(usampler2DArray texels, PagePlace at, out float automatic) {
     Cover cover = NO_COVER;
     automatic = 1.0;
-    float level = level_at(position, splat_pages.half_reach, splat_pages.finest_level);
-    for (int up = 0; up < 2 && float(up) < fract(level) + 1.0; up++) {
-        int on = int(level) + up;
-        vec2 place = SAMPLE_AT(splat_pages, position, on), within = fract(place);
+    for (int up = 0; up < 2 && float(up) < at.coarser_share + 1.0; up++) {
+        vec2 place = up == 0 ? at.samples[0] : at.samples[1], within = fract(place);
         for (int corner = 0; corner < 4; corner++) {
             vec2 offset = vec2(corner & 1, corner >> 1), nearness = 1.0 - abs(within - offset);
-            float weight = nearness.x * nearness.y * (1.0 - abs(level - float(on))) / 255.0;
-            ivec2 texel = ivec2(mod(floor(place) + offset + 0.5, splat_pages.side));
-            uvec2 left = texelFetch(splats, ivec3(texel, on), 0).rg; // a byte for each id, and for each weight
+            float weight = nearness.x * nearness.y * (1.0 - abs(at.coarser_share - float(up))) / 255.0;
+            ivec3 texel = ivec3(mod(floor(place) + offset + 0.5, at.side), up == 0 ? at.layers.x : at.layers.y);
+            uvec2 left = texelFetch(texels, texel, 0).rg; // a byte for each id, and for each weight
             for (int slot = 0; slot < 4 && left.y != 0u; slot++, left >>= 8) {
                 float share = weight * float(left.y & 255u);
                 automatic -= share;
@@ -94,13 +105,11 @@ Cover painted_at(vec3 position, out float automatic) {
     return cover;
 }
 
-Cover cover_at(vec3 position, vec3 normal, vec2 noise) {
+Cover cover_of(Cover painted, float automatic, vec3 position, vec3 normal, vec2 noise) {
     float frayed = degrees(acos(min(normal.z, 1.0)));
     frayed += noise.x * min(SLOPE_FRAYING, 0.5 * frayed); // level ground stays level
     Cover cover = NO_COVER;
-    float automatic = 1.0;
 #ifdef SPLATS
-    Cover painted = painted_at(position, automatic);
     int material;
     float share = take_strongest(painted, material);
     for (int i = 0; i < COVER_SLOTS && share > 0.0; i++, share = take_strongest(painted, material)) {

@@ -30,6 +30,20 @@ vec3 waves(vec3 turns) {
     return smoothstep(0.0, 0.5, abs(fract(turns) - 0.5));
 }
 
+// `dx` and `dy` are how `at` changes from one pixel to the next.
+vec4 sample_layer(vec3 at, vec2 dx, vec2 dy, out vec2 slope) {
+#ifdef ANISOTROPIC
+    slope = 4.0 * textureGrad(material_slopes, at, dx, dy).rg - 2.0;
+    return textureGrad(material_colors, at, dx, dy);
+#else
+    // Between the footprint's length and its width: a little shimmer is better than a blur.
+    float longer = max(dot(dx, dx), dot(dy, dy)), area = abs(dx.x * dy.y - dx.y * dy.x);
+    float lod = 0.5 * log2(max(0.7 * area, longer / 12.0) * material_side * material_side);
+    slope = 4.0 * textureLod(material_slopes, at, lod).rg - 2.0;
+    return textureLod(material_colors, at, lod);
+#endif
+}
+
 // One texture, from above and from the sides that the ground faces. Its colour is still in sRGB. `bending` warps it by
 // waves that are out of step with its repeats, which hides their grid.
 Surface project(Spot spot, vec3 facing, float layer, float repeats, float bending) {
@@ -46,19 +60,9 @@ Surface project(Spot spot, vec3 facing, float layer, float repeats, float bendin
         vec3 u = vec3(1.0 - axis.x, axis.x, 0.0), v = vec3(0.0, axis.z, 1.0 - axis.z);
         vec3 at = vec3(dot(place, u), dot(place, v), layer);
         vec2 along_u = repeats * (u * spot.footprint), along_v = repeats * (v * spot.footprint);
-        vec2 dx = vec2(along_u.x, along_v.x), dy = vec2(along_u.y, along_v.y);
-#ifdef ANISOTROPIC
-        vec4 texel = textureGrad(material_colors, at, dx, dy);
-        vec2 slope = textureGrad(material_slopes, at, dx, dy).rg;
-#else
-        // Between the footprint's length and its width: a little shimmer is better than a blur.
-        float longer = max(dot(dx, dx), dot(dy, dy)), area = abs(dx.x * dy.y - dx.y * dy.x);
-        float lod = 0.5 * log2(max(0.7 * area, longer / 12.0) * material_side * material_side);
-        vec4 texel = textureLod(material_colors, at, lod);
-        vec2 slope = textureLod(material_slopes, at, lod).rg;
-#endif
+        vec2 dx = vec2(along_u.x, along_v.x), dy = vec2(along_u.y, along_v.y), slope;
+        vec4 texel = sample_layer(at, dx, dy, slope);
         float share = dot(left, axis);
-        slope = 4.0 * slope - 2.0;
         sum = Surface(sum.albedo + share * texel.rgb, sum.height + share * (texel.a - 0.5),
                       sum.tilt - share * (slope.x * u + slope.y * v));
         left *= 1.0 - axis;

@@ -94,8 +94,10 @@ static void bake_sample(block_baker *self, int32_t column, int32_t row) {
             : TERRANE_NOT_HERE_YET;
     if (middle >= TERRANE_GROUND) block->content.holes[at] = middle == TERRANE_HOLE;
     terrane_share shares[TERRANE_MAX_SHARES];
-    size_t count =
-        block->content.holes[at] ? 0 : terrane_fine_materials_on_level(client, level_at(self, x, y), x, y, shares);
+    unsigned drawn_by_torque = 1 << TERRANE_RIBBON_DECAL;
+    size_t count = block->content.holes[at]
+                       ? 0
+                       : terrane_materials_without(client, drawn_by_torque, level_at(self, x, y), x, y, shares);
     block->blended_samples += count > 1 && shares[1].weight > NOTABLE_SHARE;
     if (count && self->id_at[block->content.indices[at]] != shares[0].id)
         block->content.indices[at] = find_place(self, shares[0].id);

@@ -47,14 +47,16 @@ static bool lay_pages(const call *self, page_finder *find, int level, double off
 
 static status reply(call *self) {
     const color_query *query = self->state;
-    double sums[4] = {0};
+    double sums[4] = {0}, on_road[4] = {0}, road = terrane_ribbon_share(self->client, query->x, query->y);
     if (!lay_pages(self, terrane_find_photo, query->photo_level, 0.5, sums) ||
-        !lay_pages(self, terrane_find_fine_colors, terrane_finest_level(self->client), 0, sums))
+        !lay_pages(self, terrane_find_fine_colors, terrane_finest_level(self->client), 0, sums) ||
+        (road > 0 && !lay_pages(self, terrane_find_brushed_colors, terrane_finest_level(self->client), 0, on_road)))
         return FAIL(&self->why, STATUS_NETWORK, "the world changed while its pages came; try again");
     for (int i = 0; i < 2; i++) {
         const char *damage = terrane_hold_damage(self->client, query->holds[i]);
         if (damage) call_note(self, "%s", damage);
     }
+    for (int i = 0; i < 4; i++) sums[i] += road * (on_road[i] - sums[i]);
     int rgb[3];
     for (int i = 0; i < 3; i++) rgb[i] = sums[3] > 0 ? round_to_int32(sums[i] / sums[3]) : 0;
     call_reply(self, "color", json_pack("[iii]", rgb[0], rgb[1], rgb[2]));

@@ -80,8 +80,8 @@ static void assign_channels(const call *asked, splat_export *self) {
     size_t count = 0;
     for (int id = 1; id <= MATERIAL_MAX_ID; id++) {
         terrane_automatic automatic;
-        if (!terrane_get_material(asked->client, (uint8_t)id).object ||
-            terrane_get_automatic(asked->client, (uint8_t)id, &automatic))
+        terrane_material each = terrane_get_material(asked->client, (uint8_t)id);
+        if (!(each.object || each.is_built_in) || terrane_get_automatic(asked->client, (uint8_t)id, &automatic))
             continue;
         self->ids[count / CHANNELS][count % CHANNELS] = (uint8_t)id;
         self->channel_of[id] = (uint8_t)++count;

@@ -555,7 +555,11 @@ typedef struct terrane_material {
      * `color`. Needs no textures streamed. An AutoMaterial has its flat side's. A library's cell has only that of the
      * texture that stands in for it; average the cell itself for its true colour. */
     double mean_color[3];
-    uint64_t reserved[7];
+
+    /* Not 0 for the asphalt or the track that roads use in a world which does not define it. It has no object, and
+     * cannot be painted. Its name is that of its generator, and its id may change at any poll. */
+    uint64_t is_built_in;
+    uint64_t reserved[6];
 } terrane_material;
 
 TERRANE_API terrane_material terrane_get_material(const terrane_client *client, uint8_t id);
@@ -684,6 +688,64 @@ TERRANE_API const terrane_surface_page *terrane_find_water(const terrane_client 
 /* A probe of the ground as it is: level 0 where that has no detail, and the finest level where it has or has not come.
  * It needs the pages that a view with TERRANE_STREAM_FINE has, or a hold on the finest level. */
 TERRANE_API terrane_probe *terrane_probe_create_fine(const terrane_client *client);
+
+/* ---- Roads and river beds ----
+ * No page holds their surfaces. They are ribbons, which the client traces from the objects when it is first asked after
+ * a change. Those on the ground lie over photographs and over all that stamps lay, and under what brushes lay. The
+ * calls that give the materials at a place include them. */
+
+typedef enum terrane_ribbon_kind {
+    TERRANE_RIBBON_ROAD,
+    TERRANE_RIBBON_BED,   /* of a river */
+    TERRANE_RIBBON_DECAL, /* Torque's DecalRoad */
+    TERRANE_RIBBON_DECK   /* a bridge or a MeshRoad, which lays nothing on the ground */
+} terrane_ribbon_kind;
+
+typedef struct terrane_ribbon_point {
+    float x, y; /* from the ribbon's own */
+    float z;    /* of a deck; otherwise 0 */
+    float half_width;
+    float along; /* metres from the ribbon's first point */
+    float error; /* without all the points whose error is less, the ribbon strays by about this many metres */
+} terrane_ribbon_point;
+
+/* A part of one object. The next part starts at its last point. */
+typedef struct terrane_ribbon {
+    terrane_id object;
+    terrane_ribbon_kind kind;
+    uint8_t material;
+    bool starts_square, ends_square; /* at a bridge or a tunnel; other ends on the ground are round */
+    bool has_parapets;
+    uint32_t order;        /* different for each object; where two overlap, the higher shows */
+    float width, depth;    /* at its widest; and how thick a deck is */
+    double x, y, along;    /* of its first point; `along` counts from the start of the road */
+    double x0, y0, x1, y1; /* the box around it */
+    const terrane_ribbon_point *points;
+    size_t count; /* 2 or more */
+} terrane_ribbon;
+
+/* Visits each ribbon whose box reaches into a rectangle, in no order. They last until the revision changes, or until
+ * the next poll for a caller that does not ask for it. */
+TERRANE_API void terrane_find_ribbons(const terrane_client *client, double x0, double y0, double x1, double y1,
+                                      void (*visit)(void *context, const terrane_ribbon *found), void *context);
+
+/* Changes whenever the ribbons do. 0 while there are none. */
+TERRANE_API uint64_t terrane_ribbon_revision(const terrane_client *client);
+
+/* How far ribbons cover the ground at a place, from 0 to 1, whatever is painted on them. Needs no pages. */
+TERRANE_API double terrane_ribbon_share(const terrane_client *client, double x, double y);
+
+/* As terrane_fine_materials_on_level, without the ribbons whose 1 << kind is in `left_out`. */
+TERRANE_API size_t terrane_materials_without(const terrane_client *client, unsigned left_out, int level, double x,
+                                             double y, terrane_share shares[TERRANE_MAX_SHARES]);
+
+/* As terrane_find_fine_splat and terrane_find_fine_colors, with only what brushes have laid. That is what lies over
+ * ribbons. These pages stream only in a world with ribbons where both stamps and brushes lay that kind. A hold of the
+ * surface that is older than that lacks them, so hold it again if the materials on a road are not here. */
+TERRANE_API const terrane_surface_page *terrane_find_brushed_splat(const terrane_client *client, int level, int32_t x,
+                                                                   int32_t y);
+TERRANE_API const terrane_surface_page *terrane_find_brushed_colors(const terrane_client *client, int level, int32_t x,
+                                                                    int32_t y);
 
 /* ---- Uploads ----
  * What a path field names reaches the server as a raster or a texture. It lasts only if an edit on this connection then

@@ -70,6 +70,10 @@ static void read_fog(air *self, const terrane_client *client, terrane_id level) 
     self->visible_m = MAX(fields_number(client, level, "visibleDistance"), 1.0f);
     self->cloud_cover = fields_number(client, level, "cloudCover");
     self->haze_start_m = fields_class_is(client, level, "Sky") ? fields_number(client, level, "fogDistance") : 1e12f;
+    self->is_clear_day = fields_class_is(client, level, "LevelInfo") &&
+                         !terrane_field_is_given(client, level, "fogDensity") &&
+                         !terrane_field_is_given(client, level, "fogDensityOffset") &&
+                         !terrane_field_is_given(client, level, "fogAtmosphereHeight");
     for (int i = 0; i < FOG_LAYERS; i++) {
         float *layer = self->fog_layers[i];
         fields_numbers(client, level, (const char *[]){"fogVolume1", "fogVolume2", "fogVolume3"}[i], layer, 3);
@@ -121,6 +125,7 @@ void air_set_uniforms(const air *self, GLuint id) {
     program_set_float(id, "haze_start", self->haze_start_m);
     program_set_float(id, "visible_distance", self->visible_m);
     program_set_float(id, "cloud_cover", self->cloud_cover);
+    program_set_int(id, "is_clear_day", self->is_clear_day);
     glUniform3fv(glGetUniformLocation(id, "fog_layers"), FOG_LAYERS, self->fog_layers[0]);
     /* Thicker fog climbs higher up the sky. */
     program_set_float(id, "horizon_sharpness", 2.2f + 3.3f / (1 + 2000 * self->fog_density));

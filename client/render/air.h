@@ -14,6 +14,7 @@ typedef struct air {
     float fog_density, fog_offset_m, atmosphere_m, haze_start_m, visible_m;
     float fog_layers[FOG_LAYERS][3];
     float cloud_cover;
+    bool is_clear_day;
 } air;
 
 air air_read(const terrane_client *client);

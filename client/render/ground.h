@@ -5,9 +5,12 @@
 #include "render/materials.h"
 #include "render/picture.h"
 #include "render/relief.h"
+#include "render/road_texture.h"
 
 typedef struct ground {
-    page_texture heights, splats, tints;
+    page_texture heights, splats, tints, photos;
+    page_texture brushed_splats, brushed_tints; /* which lie over the roads */
+    road_texture roads;
     relief light;
     materials surfaces;
     clipmap triangles;

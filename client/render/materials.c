@@ -55,6 +55,10 @@ static detail_map read_detail_map(materials *self, const terrane_client *client,
 static void read_generated(materials *self, const terrane_client *client, layer_recipe recipe, material_entry *out) {
     paint mean = material_texture_mean(recipe.kind);
     memcpy(out->color, (float[]){mean.r / 255, mean.g / 255, mean.b / 255}, sizeof out->color);
+    out->paving = recipe.kind == MATERIAL_ASPHALT ? PAVING_ASPHALT
+                  : recipe.kind == MATERIAL_TRACK ? PAVING_TRACK
+                                                  : PAVING_PLAIN;
+    out->fraying_m = recipe.kind == MATERIAL_ASPHALT ? 0.1f : 0.5f;
     out->close_layer = (float)material_layers_want(&self->layers, client, &recipe);
     recipe = (layer_recipe){.cell = -1, .kind = recipe.kind, .scale = MATERIAL_DISTANT};
     out->distant_layer = (float)material_layers_want(&self->layers, client, &recipe);
@@ -104,11 +108,20 @@ static void read_cell(materials *self, const terrane_client *client, const terra
     out->detail = (detail_map){want_picture(self, client, &recipe), repeats_of(5), 1, 50};
 }
 
+/* Its name is its generator's. */
+static void read_built_in(materials *self, const terrane_client *client, const char *name, material_entry *out) {
+    terrane_value generator = {0};
+    terrane_check_field("TerrainMaterial", "generator", name, &generator, NULL);
+    read_generated(self, client, (layer_recipe){.cell = -1, .kind = (material_kind)generator.choice}, out);
+    take_mean(self, out);
+}
+
 static void read_id(materials *self, const terrane_client *client, uint8_t id) {
     material_entry *own = &self->entries[id];
     terrane_material found = terrane_get_material(client, id);
     terrane_automatic automatic;
     own->steepness = found.object ? NEVER_STEEP : UNUSED_ID;
+    if (found.is_built_in) read_built_in(self, client, found.name, own);
     if (!found.object) return;
     if (found.cell >= 0) {
         read_cell(self, client, &found, own);

@@ -10,12 +10,16 @@ typedef struct detail_map {
     float layer, repeats, strength, distance_m;
 } detail_map;
 
+/* What a road adds to its texture: markings, or ruts. shaders/paving.glsl repeats these. */
+typedef enum paving_style { PAVING_PLAIN, PAVING_ASPHALT, PAVING_TRACK } paving_style;
+
 /* One row of the table, four numbers a texel. A layer is -1 while there is none. */
 typedef struct material_entry {
     float color[3], steepness; /* the mean, in sRGB; the slope at which an AutoMaterial turns to its other row */
     float close_layer, distant_layer, repeats, boldness;
     float gain[3], is_from_the_side;
     detail_map detail, macro;
+    float paving, fraying_m, spare[2]; /* as a road: its paving_style, and how ragged its edge is */
 
     /* Apart from the above, row n holds the nth rule from the top. */
     float slope_range[2], altitude_range[2];

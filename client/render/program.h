@@ -10,7 +10,9 @@
 #define PROGRAM_OPTIONS(X)                                                                                             \
     X(DEBUG)                                                                                                           \
     X(HOLES)                                                                                                           \
-    X(FINE) X(SPLATS) X(TINTS) X(DETAIL_MAPS) X(ANISOTROPIC) X(CLOUDS) X(SKY_BOX) X(MASK) X(SUBMERGED) X(WATER_PAGES)
+    X(FINE)                                                                                                            \
+    X(SPLATS) X(TINTS) X(DETAIL_MAPS) X(ANISOTROPIC) X(CLOUDS) X(SKY_BOX) X(MASK) X(SUBMERGED) X(PHOTOS) X(ROADS)      \
+        X(BRUSHED_SPLATS) X(BRUSHED_TINTS) X(WATER_PAGES)
 
 #define PROGRAM_OPTION_BIT(name) OPTION_BIT_##name,
 #define PROGRAM_OPTION(name) WITH_##name = 1 << OPTION_BIT_##name,
@@ -28,6 +30,7 @@ enum { PROGRAM_OPTIONS(PROGRAM_OPTION) };
     X(SKY, screen, sky)                                                                                                \
     X(WATER, screen, water)                                                                                            \
     X(SHAPE, shape, shape)                                                                                             \
+    X(DECK, deck, deck)                                                                                                \
     X(LINE, line, line)                                                                                                \
     X(EDGES, screen, edges)                                                                                            \
     X(OVERLAY, overlay, overlay)

@@ -1,6 +1,7 @@
 #include "render/renderer.h"
 
 #include "base/text.h"
+#include "render/decks.h"
 #include "render/fields.h"
 #include "render/ground.h"
 #include "render/overlay.h"
@@ -26,6 +27,7 @@ struct renderer {
     sky_box box;
     water seas;
     shapes bodies;
+    decks bridges;
     overlay text;
 
     /* Found again only when the client has news, since a mission may have very many objects. */
@@ -57,6 +59,7 @@ static void set_up(renderer *self, gpu *device) {
     ground_create(&self->land, device);
     water_create(&self->seas, device, &self->land.light, &self->box);
     shapes_create(&self->bodies, device);
+    decks_create(&self->bridges, device);
     self->text = overlay_create(device);
 }
 
@@ -78,6 +81,8 @@ void renderer_destroy(renderer *self) {
     if (!self) return;
     material_layers_destroy(&self->land.surfaces.layers);
     clipmap_destroy(&self->land.triangles);
+    road_texture_destroy(&self->land.roads);
+    decks_destroy(&self->bridges);
     sky_box_destroy(&self->box);
     water_destroy(&self->seas);
     gpu_close(&self->device);
@@ -132,7 +137,7 @@ static bool read_scene(renderer *self, terrane_client *client, const frame_desc 
         self->asked_reach = self->effort.reach;
         terrane_set_view_reach(client, self->asked_reach);
         terrane_set_streams(client, TERRANE_STREAM_FINE | TERRANE_STREAM_SURFACE | TERRANE_STREAM_TEXTURES |
-                                        TERRANE_STREAM_WATER);
+                                        TERRANE_STREAM_PHOTOS | TERRANE_STREAM_WATER);
     }
     picture_resize(&self->target, frame->width, frame->height, self->effort.samples_across, is_draft);
     scene *seen = &self->last;
@@ -199,6 +204,7 @@ static void shade(renderer *self, const frame_desc *frame, bool has_ground) {
     if (has_ground) ground_shade(&self->land, seen, &self->target);
     bool has_new_depths = has_ground && clipmap_darken_holes(&self->land.triangles, seen);
     if (has_ground && frame->shape_count) shapes_draw_solids(&self->bodies, frame, seen, &self->land.light);
+    has_new_depths |= has_ground && decks_draw(&self->bridges, seen, &self->land.light, &self->land.surfaces);
     if (has_new_depths || (has_ground && frame->shape_count)) {
         picture_keep(&self->target, GL_DEPTH_BUFFER_BIT);
         glBindVertexArray(self->no_vertices);

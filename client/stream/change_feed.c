@@ -63,7 +63,7 @@ void change_feed_note_page(const list *feeds, terrane_change_kind kind, page_key
     feed_entry news = {page_key_id(key), .was_here = kind != TERRANE_PAGE_CAME, .is_here = kind != TERRANE_PAGE_WENT,
                        .page = key, .part = part};
     unsigned fine = key.level < 0 && key.kind != PAGE_PHOTO ? TERRANE_FEED_FINE : 0;
-    if (!rect_is_empty(part)) note_in_all(feeds, subjects_by_kind[key.kind] | fine, news);
+    if (!rect_is_empty(part) && subjects_by_kind[key.kind]) note_in_all(feeds, subjects_by_kind[key.kind] | fine, news);
 }
 
 /* One that is deleted and made again may differ in every way. */

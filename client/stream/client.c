@@ -20,6 +20,7 @@ terrane_client *client_create(const uplink_desc *desc, size_t memory_bytes, uint
     size_t budget_bytes = memory_bytes ? memory_bytes : CLIENT_MEMORY_BYTES;
     self->requests.outgoing = self->pages.requests = &self->outgoing;
     self->mirror.feeds = self->pages.feeds = &self->feeds;
+    self->ribbons = ribbon_set_create(&self->mirror);
     self->textures = (texture_cache){&self->requests, &self->feeds, .budget_bytes = budget_bytes / 2};
     self->prediction = (prediction){&self->pages, .requests = &self->requests};
     self->views = (view_set){&self->pages, &self->textures, &self->mirror, .budget_bytes = budget_bytes};
@@ -41,6 +42,7 @@ void terrane_disconnect(terrane_client *client) {
     page_table_free(&client->pages);
     prediction_free(&client->prediction);
     texture_cache_free(&client->textures);
+    ribbon_set_destroy(client->ribbons);
     mission_destroy(client->mirror.objects);
     free(client->mirror.photos.items);
     free(client->mirror.pools.items);

@@ -5,6 +5,7 @@
 #include "stream/arguments.h"
 #include "stream/people.h"
 #include "stream/prediction.h"
+#include "stream/ribbon_set.h"
 #include "stream/uplink.h"
 #include "stream/view_set.h"
 
@@ -31,6 +32,7 @@ struct terrane_client {
     buffer outgoing; /* a message queue */
     request_table requests;
     object_mirror mirror;
+    ribbon_set *ribbons;
     texture_cache textures;
     page_table pages;
     view_set views;

@@ -90,7 +90,10 @@ terrane_hold *ground_move_hold(terrane_client *client, terrane_hold *hold, int l
 
 terrane_hold *terrane_hold_fine_surface(terrane_client *client, int level, double x0, double y0, double x1, double y1,
                                         terrane_error *error) {
-    return hold_pages(client, NULL, HEIGHTS | SURFACE, level, level, (area){x0, y0, x1, y1}, error);
+    unsigned brushed = 0;
+    for (page_kind kind = PAGE_BRUSHED_SPLAT; kind <= PAGE_BRUSHED_COLOR; kind++)
+        brushed |= (unsigned)object_mirror_world_has(&client->mirror, kind) << kind;
+    return hold_pages(client, NULL, HEIGHTS | SURFACE | brushed, level, level, (area){x0, y0, x1, y1}, error);
 }
 
 terrane_hold *terrane_hold_area(terrane_client *client, int level, double x0, double y0, double x1, double y1,
@@ -166,6 +169,17 @@ const terrane_surface_page *terrane_find_fine_splat(const terrane_client *client
 
 const terrane_surface_page *terrane_find_fine_colors(const terrane_client *client, int level, int32_t x, int32_t y) {
     return find_surface(client, (page_key){PAGE_COLOR, level, x, y});
+}
+
+/* Where no stamp lays any, all is the brushes'. */
+const terrane_surface_page *terrane_find_brushed_splat(const terrane_client *client, int level, int32_t x, int32_t y) {
+    page_kind kind = client->mirror.materials.splats.stamps ? PAGE_BRUSHED_SPLAT : PAGE_SPLAT;
+    return find_surface(client, (page_key){kind, level, x, y});
+}
+
+const terrane_surface_page *terrane_find_brushed_colors(const terrane_client *client, int level, int32_t x, int32_t y) {
+    page_kind kind = client->mirror.materials.colors.stamps ? PAGE_BRUSHED_COLOR : PAGE_COLOR;
+    return find_surface(client, (page_key){kind, level, x, y});
 }
 
 const terrane_page *terrane_find_page(const terrane_client *client, int level, int32_t x, int32_t y) {

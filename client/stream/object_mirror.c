@@ -161,8 +161,18 @@ void object_mirror_offer(object_mirror *self, buffer *outgoing) {
     self->has_changed = false;
 }
 
+static bool has_ribbons(const mission *objects) {
+    return objects && (objects->by_class[CLASS_TERRAIN_ROAD].count || objects->by_class[CLASS_TERRAIN_RIVER].count ||
+                       objects->by_class[CLASS_DECAL_ROAD].count);
+}
+
 bool object_mirror_world_has(const object_mirror *self, page_kind kind) {
+    if (kind != page_kind_with_stamps(kind)) {
+        surface_sources from = kind == PAGE_BRUSHED_SPLAT ? self->materials.splats : self->materials.colors;
+        return from.stamps && from.brushes && has_ribbons(self->objects);
+    }
     if (kind == PAGE_WATER) return self->has_water_pages;
     if (kind == PAGE_PHOTO) return self->photos.count > 0;
-    return kind == PAGE_HEIGHT || (kind == PAGE_SPLAT ? self->materials.has_splats : self->materials.has_colors);
+    surface_sources from = kind == PAGE_SPLAT ? self->materials.splats : self->materials.colors;
+    return kind == PAGE_HEIGHT || from.stamps || from.brushes;
 }

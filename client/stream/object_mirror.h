@@ -35,5 +35,5 @@ void object_mirror_settle(object_mirror *self);
 /* Hands the changed tree to the network thread, so that a new connection need not send it again. */
 void object_mirror_offer(object_mirror *self, buffer *outgoing);
 
-/* False for a kind of page that holds its default everywhere. */
+/* False for a kind of page that holds its default everywhere, and for a brushed one that nothing needs. */
 bool object_mirror_world_has(const object_mirror *self, page_kind kind);

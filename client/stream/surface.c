@@ -4,6 +4,7 @@
 #include "base/numbers.h"
 #include "base/text.h"
 #include "mission/stamp_fields.h"
+#include "stream/ribbon_cover.h"
 #include "terrain/page_cells.h"
 #include "terrain/surface_page.h"
 #include "textures/ground_variation.h"
@@ -45,10 +46,19 @@ static void write_mean_color(const terrane_client *client, uint8_t id, double co
         color[c] = clamp((picture.count ? picture.numbers[c] : color[c]) * tint.numbers[c], 0, 1);
 }
 
+static terrane_material describe_built_in(const built_in_material *lent) {
+    if (!lent) return (terrane_material){.cell = NO_LIBRARY_CELL};
+    paint mean = material_texture_mean(lent->kind);
+    terrane_material found = {
+        .cell = NO_LIBRARY_CELL, .mean_color = {mean.r / 255.0, mean.g / 255.0, mean.b / 255.0}, .is_built_in = true};
+    snprintf(found.name, sizeof found.name, "%s", lent->name);
+    return found;
+}
+
 terrane_material terrane_get_material(const terrane_client *client, uint8_t id) {
     material_entry entry = client->mirror.materials.by_id[id];
     terrane_material found = {.cell = NO_LIBRARY_CELL};
-    if (!entry.source) return found;
+    if (!entry.source) return describe_built_in(ribbon_set_built_in(client->ribbons, id));
     found.object = entry.source->id;
     found.cell = entry.cell;
     write_mean_color(client, id, found.mean_color);
@@ -167,9 +177,11 @@ static bool measure(site *self, double x, double y) {
     return terrane_fine_height(self->client, self->level, x, y, &self->height_m) >= TERRANE_GROUND;
 }
 
-static bool add_sample(site *self, int64_t x, int64_t y, double share) {
-    const terrane_surface_page *page = terrane_find_fine_splat(
-        self->client, self->level, (int32_t)floor_divide(x, PAGE_SIDE), (int32_t)floor_divide(y, PAGE_SIDE));
+typedef const terrane_surface_page *page_finder(const terrane_client *client, int level, int32_t x, int32_t y);
+
+static bool add_sample(site *self, page_finder *find, int64_t x, int64_t y, double share) {
+    const terrane_surface_page *page =
+        find(self->client, self->level, (int32_t)floor_divide(x, PAGE_SIDE), (int32_t)floor_divide(y, PAGE_SIDE));
     if (!page) return false;
     const splat_sample *samples = page->samples;
     splat_sample sample =
@@ -177,6 +189,30 @@ static bool add_sample(site *self, int64_t x, int64_t y, double share) {
     for (int slot = 0; slot < SPLAT_SLOTS && sample.weights[slot]; slot++)
         add_share(self, sample.ids[slot], share * sample.weights[slot] / SPLAT_FULL);
     return true;
+}
+
+static bool add_painted(site *self, page_finder *find, double x, double y, double share) {
+    double u, v, spacing = page_spacing_m(self->level);
+    int32_t west = cell_holding(x / spacing, &u), south = cell_holding(y / spacing, &v);
+    for (int corner = 0; corner < 4; corner++) {
+        double weight = share * corner_weight(corner, u, v);
+        if (weight != 0 && !add_sample(self, find, west + (corner & 1), south + (corner >> 1), weight)) return false;
+    }
+    return true;
+}
+
+/* A ribbon shows where no brush has painted. */
+static bool add_ribbons(site *self, const ribbon_cover *found, double x, double y) {
+    double covered = found->shares[0].weight + found->shares[1].weight;
+    if (!add_painted(self, terrane_find_brushed_splat, x, y, covered)) return false;
+    double bare = self->unpainted;
+    self->unpainted = 0;
+    for (size_t i = 0; bare > 0 && i < COUNT_OF(found->shares); i++) {
+        terrane_share each = found->shares[i];
+        bool is_own = self->client->mirror.materials.by_id[each.id].source;
+        (is_own ? add_share : add_weight)(self, each.id, bare * each.weight / covered);
+    }
+    return add_painted(self, terrane_find_fine_splat, x, y, 1 - covered);
 }
 
 static bool is_stronger(terrane_share a, terrane_share b) {
@@ -198,20 +234,22 @@ static size_t list_strongest(const site *self, terrane_share shares[TERRANE_MAX_
     return count;
 }
 
-size_t terrane_fine_materials_on_level(const terrane_client *client, int level, double x, double y,
-                                       terrane_share shares[TERRANE_MAX_SHARES]) {
+size_t terrane_materials_without(const terrane_client *client, unsigned left_out, int level, double x, double y,
+                                 terrane_share shares[TERRANE_MAX_SHARES]) {
     terrane_share found[MATERIAL_MAX_ID];
     site here = {.client = client, .level = level, .shares = found};
     if (level < PAGE_FINEST_LEVEL || level >= PAGE_LEVELS || !page_place_is_in_world(x, y) || !measure(&here, x, y))
         return 0;
-    double u, v;
-    int32_t west = cell_holding(x / page_spacing_m(level), &u), south = cell_holding(y / page_spacing_m(level), &v);
-    for (int corner = 0; corner < 4; corner++) {
-        double weight = corner_weight(corner, u, v);
-        if (weight != 0 && !add_sample(&here, west + (corner & 1), south + (corner >> 1), weight)) return 0;
-    }
+    double edge_m = level > 0 ? page_spacing_m(level) : RIBBON_EDGE_M;
+    ribbon_cover ribbons = ribbon_cover_at(client->ribbons, ~left_out, x, y, edge_m);
+    if (!add_ribbons(&here, &ribbons, x, y)) return 0;
     add_by_rules(&here, here.unpainted);
     return list_strongest(&here, shares);
+}
+
+size_t terrane_fine_materials_on_level(const terrane_client *client, int level, double x, double y,
+                                       terrane_share shares[TERRANE_MAX_SHARES]) {
+    return terrane_materials_without(client, 0, level, x, y, shares);
 }
 
 size_t terrane_materials_on_level(const terrane_client *client, int level, double x, double y,

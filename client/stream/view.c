@@ -120,7 +120,7 @@ static double clearance_of(const terrane_view *shown, int32_t level) {
 static bool adds_anything(const survey *self, page_key key) {
     if (key.kind == PAGE_PHOTO)
         return photo_list_finest_level(self->sight->photos, photo_place_page_area(key)) <= key.level;
-    return key.level >= 0 || page_table_detail(self->table, key) & 1u << key.kind;
+    return key.level >= 0 || page_table_detail(self->table, key) & 1u << page_kind_with_stamps(key.kind);
 }
 
 static void gather_needed(survey *self, page_kind kind, int32_t level) {

@@ -52,7 +52,7 @@ static int32_t finest_wanted(const object_mirror *mirror, unsigned streams, page
     if (kind != PAGE_HEIGHT && !(streams & stream && object_mirror_world_has(mirror, kind))) return PAGE_LEVELS;
     if (kind == PAGE_PHOTO)
         return photo_list_finest_level(&mirror->photos, (area){-INFINITY, -INFINITY, INFINITY, INFINITY});
-    return streams & TERRANE_STREAM_FINE && kind <= PAGE_COLOR ? mirror->finest_level : 0;
+    return streams & TERRANE_STREAM_FINE && page_kind_with_stamps(kind) <= PAGE_COLOR ? mirror->finest_level : 0;
 }
 
 static void update_all(view_set *self) {

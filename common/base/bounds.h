@@ -48,6 +48,7 @@
 #define POINTS_MIN_APART_M 0.005
 #define SPLINE_MIN_WIDTH_M 0.1
 #define SPLINE_MAX_WIDTH_M 1000
+#define RIBBONS_MAX_POINTS (1 << 24) /* that a client traces; roads past them have no surface */
 #define SHOULDER_MAX_M 512
 #define SHOULDER_DEFAULT_M 64           /* the last half of it gets ever steeper */
 #define OUTLINE_MAX_EDGE_TESTS 50000000 /* pairs of edges that lie near each other */

@@ -8,6 +8,8 @@
 #include <stdio.h>
 #include <string.h>
 
+const char *const built_in_names[BUILT_IN_COUNT + 1] = {"Asphalt", "Track", NULL};
+
 size_t material_read_list(const object *holder, const char *key, int max, uint8_t out[LIBRARY_CELLS]) {
     const char *text = schema_find_field(holder->kind, key) ? object_text(holder, key) : "";
     size_t count = 0;
@@ -20,8 +22,8 @@ size_t material_read_list(const object *holder, const char *key, int max, uint8_
 
 static void add_stamp(material_table *self, const object *stamp) {
     uint8_t cells[LIBRARY_CELLS], ids[LIBRARY_CELLS];
-    self->has_splats |= stamp_brings_materials(stamp);
-    self->has_colors |= stamp_brings_colors(stamp);
+    self->splats.stamps |= stamp_brings_materials(stamp);
+    self->colors.stamps |= stamp_brings_colors(stamp);
     if (!object_find_field(stamp, "splatIds")) return;
     size_t cell_count = material_read_list(stamp, "libraryCells", LIBRARY_CELLS - 1, cells);
     size_t id_count = material_read_list(stamp, "splatIds", MATERIAL_MAX_ID, ids);
@@ -30,9 +32,9 @@ static void add_stamp(material_table *self, const object *stamp) {
 
 static void add_brush_layer(material_table *self, const object *brushed) {
     plane_set planes = plane_set_parse(object_text(brushed, "planes"));
-    self->has_colors |= plane_set_has(&planes, PLANE_TINT + TINT_PLANES - 1);
+    self->colors.brushes |= plane_set_has(&planes, PLANE_TINT + TINT_PLANES - 1);
     for (int32_t id = 0; id <= MATERIAL_MAX_ID; id++) {
-        if (plane_set_has(&planes, PLANE_PAINT + id)) self->has_splats = self->is_painted[id] = true;
+        if (plane_set_has(&planes, PLANE_PAINT + id)) self->splats.brushes = self->is_painted[id] = true;
     }
 }
 
@@ -85,10 +87,12 @@ static status check_name(const material_table *self, const object *holder, const
 
 status material_check_names(const material_table *self, const object *holder, const char *key, fault *why) {
     static const char *const singles[] = {"material", "baseMaterial", "flatMaterial", "steepMaterial", NULL};
-    bool may_name = holder->kind == CLASS_TERRAIN_STAMP || holder->kind == CLASS_AUTO_MATERIAL;
+    bool may_name =
+        holder->kind == CLASS_TERRAIN_STAMP || holder->kind == CLASS_AUTO_MATERIAL || object_is_draped(holder);
     const field_spec *known = may_name ? schema_find_field(holder->kind, key) : NULL;
     if (!known) return STATUS_OK;
     const char *text = object_text(holder, key);
+    if (object_is_draped(holder) && text_find_choice(built_in_names, text) != NOT_BUILT_IN) return STATUS_OK;
     if (text_find_choice(singles, key) >= 0) return check_name(self, holder, known->name, text, why);
     while (*text && strncmp(known->name, "splatMaterials[", 15) == 0)
         TRY(check_name(self, holder, known->name, material_next_name(&text).text, why));

@@ -7,16 +7,26 @@
 
 enum { NO_LIBRARY_CELL = -1, LIBRARY_CELLS = LIBRARY_SIDE * LIBRARY_SIDE };
 
+/* Roads and rivers may name these although the world does not define them. */
+typedef enum built_in { NOT_BUILT_IN = -1, BUILT_IN_ASPHALT, BUILT_IN_TRACK, BUILT_IN_COUNT } built_in;
+
+extern const char *const built_in_names[BUILT_IN_COUNT + 1];
+
 typedef struct material_entry {
     const object *source; /* NULL for an unused id; a stamp, where it is a cell of that stamp's library */
     int cell;
 } material_entry;
 
+/* What lays a kind of page. If neither does, every such page holds its default. */
+typedef struct surface_sources {
+    bool stamps, brushes;
+} surface_sources;
+
 /* Points into the tree, so it lasts until that changes. Id 0 is never used: it means "by slope and altitude". */
 typedef struct material_table {
     material_entry by_id[MATERIAL_MAX_ID + 1];
     bool is_painted[MATERIAL_MAX_ID + 1]; /* in some brush layer, even if the material has gone */
-    bool has_splats, has_colors;          /* if not, every page of that kind holds its default */
+    surface_sources splats, colors;
 } material_table;
 
 void material_table_read(const mission *objects, material_table *out);

@@ -58,7 +58,8 @@ static const field_spec level_fields[] = {
      .help = "How far clients stream and draw, in metres."},
     {"fogColor", COLOR, .fallback = "0.7 0.8 0.9", .help = "Colour of the fog and of the sky at the horizon."},
     {"fogDensity", NUMBER(0, 1000), .fallback = "0.00006",
-     .help = "Visibility is exp(-fogDensity * metres past `fogDensityOffset`)."},
+     .help = "Visibility is exp(-fogDensity * metres past `fogDensityOffset`). While neither this nor the next two are "
+             "given, the air is that of a clear day."},
     {"fogDensityOffset", NUMBER(-1e6, 1e7), .fallback = "0", .help = "Distance at which the fog starts, in metres."},
     {"fogAtmosphereHeight", NUMBER(0, 1e7), .fallback = "0",
      .help = "Height at which the fog has thinned to nothing, in metres; 0 for even fog."},
@@ -85,7 +86,7 @@ static const field_spec sun_fields[] = {
 
 static const field_spec material_fields[] = {
     {"internalName", TEXT, .names_file = true, .help = "What a Torque terrain file calls it, if not by its name."},
-    {"generator", CHOICE("grass", "rock", "dirt", "snow", "sand", "gravel"), .fallback = "grass",
+    {"generator", CHOICE("grass", "rock", "dirt", "snow", "sand", "gravel", "asphalt", "track"), .fallback = "grass",
      .help = "The generated texture that it has without a `diffuseMap`. Guessed from its name."},
     {"color", COLOR, .fallback = "1 1 1", .help = "Multiplies its colour."},
     {"diffuseMap", TEXTURE, .help = "Its colours."},
@@ -409,6 +410,16 @@ static const field_spec torque_river_fields[] = {
     WATER_FIELDS,
 };
 
+static const field_spec decal_road_fields[] = {
+    {"Node", TEXT, .help = "X, Y, Z and width of one point. It is given once for each."},
+    {"Material", TEXT, .help = "A `TerrainMaterial`. Any other name gives asphalt or a track, whichever it suggests."},
+};
+
+static const field_spec mesh_road_fields[] = {
+    {"Node", TEXT, .help = "X, Y, Z, width and depth of one point. It is given once for each."},
+    {"topMaterial", TEXT, .help = "As the `Material` of a `DecalRoad`."},
+};
+
 #define FIELDS(table) .fields = (table), .field_count = COUNT_OF(table)
 
 static const class_spec classes[CLASS_COUNT] = {
@@ -455,6 +466,10 @@ static const class_spec classes[CLASS_COUNT] = {
                      FIELDS(torque_river_fields)},
     [CLASS_TERRAIN_PHOTO] = {"TerrainPhoto", "An aerial photograph that lies on the ground. Paint covers it.",
                              FIELDS(photo_fields), .is_terrane_only = true},
+    [CLASS_DECAL_ROAD] = {"DecalRoad", "Torque's road on the ground. It changes no heights.",
+                          FIELDS(decal_road_fields)},
+    [CLASS_MESH_ROAD] = {"MeshRoad", "Torque's road as a slab at its own height. It changes no heights.",
+                         FIELDS(mesh_road_fields)},
 };
 
 const class_spec *schema_class(class_id id) {

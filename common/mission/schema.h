@@ -81,6 +81,8 @@ typedef enum class_id {
     CLASS_TERRAIN_RIVER,
     CLASS_TERRAIN_LAKE,
     CLASS_RIVER,
+    CLASS_DECAL_ROAD,
+    CLASS_MESH_ROAD,
     CLASS_COUNT
 } class_id;
 

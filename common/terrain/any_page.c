@@ -16,19 +16,24 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "page hashes are defin
 enum { HEIGHT_PAGE = 1, HEIGHT_DELTA, SPLAT_LAYERS, SPLAT_CHANGES, COLOR_CHANGES, PHOTO_CHANGES, WATER_CHANGES };
 
 /* clang-format off */
+#define SPLAT_ROW                                                                                                      \
+    {sizeof(splat_page), {64}, &SPLAT_DEFAULT, .is_surface = true,                                                     \
+     .whole_codec = SPLAT_LAYERS, .encode = splat_layers_encode, .decode = splat_layers_decode,                        \
+     .delta_codec = SPLAT_CHANGES, .encode_delta = splat_changes_encode,                                               \
+     .apply_delta = splat_changes_apply}
+#define COLOR_ROW                                                                                                      \
+    {sizeof(color_page), {32}, (const uint8_t[4]){0}, .is_surface = true,                                              \
+     .delta_codec = COLOR_CHANGES, .encode_delta = color_codec_encode_delta,                                           \
+     .apply_delta = color_codec_apply_delta}
+
 const page_kind_row page_kind_rows[PAGE_KIND_COUNT] = {
     [PAGE_HEIGHT] = {sizeof(height_page), {32, 1}, .step_offset = offsetof(height_page, step_mm),
                      .measure = height_page_measure,
                      .whole_codec = HEIGHT_PAGE, .encode = height_codec_encode, .decode = height_codec_decode,
                      .delta_codec = HEIGHT_DELTA, .encode_delta = height_codec_encode_delta,
                      .apply_delta = height_codec_apply_delta},
-    [PAGE_SPLAT]  = {sizeof(splat_page), {64}, &SPLAT_DEFAULT, .is_surface = true,
-                     .whole_codec = SPLAT_LAYERS, .encode = splat_layers_encode, .decode = splat_layers_decode,
-                     .delta_codec = SPLAT_CHANGES, .encode_delta = splat_changes_encode,
-                     .apply_delta = splat_changes_apply},
-    [PAGE_COLOR]  = {sizeof(color_page), {32}, (const uint8_t[4]){0}, .is_surface = true,
-                     .delta_codec = COLOR_CHANGES, .encode_delta = color_codec_encode_delta,
-                     .apply_delta = color_codec_apply_delta},
+    [PAGE_SPLAT]  = SPLAT_ROW, [PAGE_BRUSHED_SPLAT] = SPLAT_ROW,
+    [PAGE_COLOR]  = COLOR_ROW, [PAGE_BRUSHED_COLOR] = COLOR_ROW,
     [PAGE_PHOTO]  = {sizeof(photo_page), {32}, (const uint8_t[4]){0}, .is_surface = true,
                      .delta_codec = PHOTO_CHANGES, .encode_delta = photo_page_encode_delta,
                      .apply_delta = photo_page_apply_delta},

@@ -13,7 +13,21 @@ enum {
     PAGE_MARGIN = 4          /* pages exist this far past the world's edge, so that a view from the edge is complete */
 };
 
-typedef enum page_kind { PAGE_HEIGHT, PAGE_SPLAT, PAGE_COLOR, PAGE_PHOTO, PAGE_WATER, PAGE_KIND_COUNT } page_kind;
+typedef enum page_kind {
+    PAGE_HEIGHT,
+    PAGE_SPLAT,
+    PAGE_COLOR,
+    PAGE_PHOTO,
+    PAGE_WATER,
+    PAGE_BRUSHED_SPLAT, /* a splat or colour page without the stamps, since a road lies between those and the brushes */
+    PAGE_BRUSHED_COLOR,
+    PAGE_KIND_COUNT
+} page_kind;
+
+/* For a brushed kind, the one that has the stamps too. Any other stays as it is. */
+static inline page_kind page_kind_with_stamps(page_kind kind) {
+    return kind == PAGE_BRUSHED_SPLAT ? PAGE_SPLAT : kind == PAGE_BRUSHED_COLOR ? PAGE_COLOR : kind;
+}
 
 typedef struct page_key {
     page_kind kind;

@@ -164,6 +164,35 @@ static canvas_texel sand_flat(float x, float y, const float *noise) {
     return (canvas_texel){paint_shaded(color, 1 + 0.035f * noise[1]), 3 * noise[0] + 0.6f * noise[1]};
 }
 
+/* Chippings in tar. */
+static canvas_texel asphalt(float x, float y, const float *noise) {
+    tiling_cell chip = tiling_cell_at(80, x, y, 256, 256);
+    float bare = paint_share(5 * chip.to_border) * paint_share(0.55f + 1.6f * dice(chip.bits, 0) + 0.25f * noise[1]);
+    paint stone = paint_shaded((paint){104, 103, 101}, 1 + 0.7f * dice(chip.bits, 1));
+    paint color = paint_between((paint){66, 67, 70}, stone, bare);
+    return (canvas_texel){paint_shaded(color, 1 + 0.04f * noise[0] + 0.1f * noise[2]), 0.9f * bare + 0.5f * noise[1]};
+}
+
+static canvas_texel weathered_asphalt(float x, float y, const float *noise) {
+    (void)x, (void)y;
+    return (canvas_texel){paint_shaded((paint){80, 80, 82}, 1 + 0.05f * noise[0] + 0.05f * noise[1]), noise[1]};
+}
+
+/* Packed earth, which wheels have drawn out into streaks. */
+static canvas_texel track(float x, float y, const float *noise) {
+    x += 0.004f * noise[2];
+    tiling_cell wide = tiling_cell_at(90, x, y, 32, 2), fine = tiling_cell_at(91, x, y, 128, 4);
+    float streaks = dice(wide.bits, 0) * paint_share(3 * wide.to_border) +
+                    0.8f * dice(fine.bits, 0) * paint_share(3 * fine.to_border);
+    paint color = paint_between((paint){134, 114, 88}, (paint){160, 142, 114}, 0.5f + 0.3f * noise[0] + 0.5f * streaks);
+    return (canvas_texel){paint_shaded(color, 1 + 0.11f * noise[1]),
+                          1.5f * noise[0] + 0.8f * noise[1] + 1.6f * streaks};
+}
+
+static void strew_grit(canvas *onto) {
+    strew_stones(onto, 92, 12000, 1.5f, 9, 0.9f);
+}
+
 #define ROCK_NOISES(seed)                                                                                              \
     {                                                                                                                  \
         {(seed), 4, 6, 0.55f}, {(seed) + 1, 4, 6, 0.55f}, {(seed) + 2, 8, 7, 0.62f}, {(seed) + 3, 4, 5, 0.75f}, {      \
@@ -186,11 +215,15 @@ static const recipe recipes[MATERIAL_KIND_COUNT][2] = {
          {sand_flat, {{43, 8, 5, 0.7f}, {44, 64, 3, 0.8f}}, NULL, 4, 0.01f, 0.6f}},
     [MATERIAL_GRAVEL] = {{grit, {{50, 8, 3, 0.7f}, {51, 256, 2, 1}}, strew_gravel, 6, 0.06f, 0.7f},
                          {grit, {{52, 8, 5, 0.8f}, {53, 128, 3, 1}}, strew_scree, 4, 0.06f, 0.6f}},
+    [MATERIAL_ASPHALT] = {{asphalt, {{80, 4, 5, 0.7f}, {81, 32, 3, 0.8f}, {82, 256, 2, 1}}, NULL, 3, 0.05f, 0.5f},
+                          {weathered_asphalt, {{83, 8, 5, 0.7f}, {84, 128, 3, 0.9f}}, NULL, 3, 0.01f, 0.1f}},
+    [MATERIAL_TRACK] = {{track, {{90, 8, 4, 0.7f}, {91, 64, 4, 0.95f}, {92, 4, 2, 0.5f}}, strew_grit, 5, 0.05f, 0.7f},
+                        {soil, {{93, 8, 5, 0.7f}, {94, 64, 4, 0.9f}}, NULL, 4, 0.02f, 0.3f}},
 };
 
 paint material_texture_mean(material_kind kind) {
-    static const paint means[MATERIAL_KIND_COUNT] = {{82, 94, 55},    {94, 92, 89},    {112, 100, 84},
-                                                     {234, 237, 243}, {180, 157, 126}, {114, 109, 101}};
+    static const paint means[MATERIAL_KIND_COUNT] = {{82, 94, 55},    {94, 92, 89},    {112, 100, 84}, {234, 237, 243},
+                                                     {180, 157, 126}, {114, 109, 101}, {76, 76, 78},   {138, 121, 97}};
     return means[kind];
 }
 

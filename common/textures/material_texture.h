@@ -11,6 +11,8 @@ typedef enum material_kind {
     MATERIAL_SNOW,
     MATERIAL_SAND,
     MATERIAL_GRAVEL,
+    MATERIAL_ASPHALT,
+    MATERIAL_TRACK, /* its grain runs north, which on a road is along it */
     MATERIAL_KIND_COUNT
 } material_kind;
 

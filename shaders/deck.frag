@@ -1,0 +1,25 @@
+// A bridge: its road's surface on concrete, in the light that the ground under it has.
+uniform sampler2D variation;
+#include "levels.glsl"
+#include "relief.glsl"
+#include "air.glsl"
+#include "clouds.glsl"
+#include "cover.glsl"
+#include "surface.glsl"
+#include "paving.glsl"
+
+in vec3 position, normal, on_deck;
+flat in int material;
+out vec4 color;
+
+void main() {
+    mat2 footprint = mat2(dFdx(on_deck.xy), dFdy(on_deck.xy));
+    vec4 noise = variation_at(position, length(fwidth(position)));
+    Paving paving = Paving(material, on_deck.xy, footprint, on_deck.z, on_deck.z - abs(on_deck.x), vec2(0.0));
+    vec3 albedo = material > 0 ? paving_surface(paving, noise).albedo : vec3(0.27, 0.26, 0.24) * (1.0 + 0.15 * noise.w);
+    float sunshine = relief_at(position).sunshine;
+#ifdef CLOUDS
+    sunshine *= sunshine_through_clouds(position);
+#endif
+    color = to_screen(add_fog(light_surface(albedo, normalize(normal), sunshine, 1.0), position), gl_FragCoord.xy);
+}
