@@ -48,7 +48,10 @@ struct ribbon_set {
     _Atomic uint64_t listed_for, traced_for; /* revisions of the mirror */
 
     ARRAY_OF(surfaced) objects;
-    built_in_material built_ins[BUILT_IN_COUNT];
+    struct lent_id {
+        uint8_t id;
+        bool is_used;
+    } built_ins[BUILT_IN_COUNT];
 
     map by_id; /* of traced_object */
     uint64_t revision;
@@ -83,12 +86,11 @@ void ribbon_set_destroy(ribbon_set *self) {
 
 /* From the top down, since the server gives ids from the bottom up. */
 static void lend_ids(ribbon_set *self) {
-    static const material_kind kinds[BUILT_IN_COUNT] = {MATERIAL_ASPHALT, MATERIAL_TRACK};
     const material_table *table = &self->mirror->materials;
     int id = MATERIAL_MAX_ID;
     for (int i = 0; i<BUILT_IN_COUNT; i++, id -= id> 0) {
         while (id && (table->by_id[id].source || table->is_painted[id])) id--;
-        self->built_ins[i] = (built_in_material){(uint8_t)id, kinds[i], built_in_names[i], .is_used = false};
+        self->built_ins[i] = (struct lent_id){(uint8_t)id, false};
     }
 }
 
@@ -103,7 +105,7 @@ static void list_objects(ribbon_set *self) {
             surfaced found = {each, row->kind, road_material_of(each, &mirror->materials)};
             if (!is_on || !object_is_active(each)) continue;
             if (found.material.built_in != NOT_BUILT_IN) {
-                built_in_material *lent = &self->built_ins[found.material.built_in];
+                struct lent_id *lent = &self->built_ins[found.material.built_in];
                 lent->is_used = true;
                 found.material.id = lent->id;
             }
@@ -226,12 +228,12 @@ static void bring_up_to_date(ribbon_set *self, bool needs_ribbons) {
     mutex_unlock(self->updating);
 }
 
-const built_in_material *ribbon_set_built_in(ribbon_set *self, uint8_t id) {
+built_in ribbon_set_built_in(ribbon_set *self, uint8_t id) {
     bring_up_to_date(self, false);
-    for (const built_in_material *each = self->built_ins; id && each < self->built_ins + BUILT_IN_COUNT; each++) {
-        if (each->id == id && each->is_used) return each;
+    for (built_in each = 0; id && each < BUILT_IN_COUNT; each++) {
+        if (self->built_ins[each].id == id && self->built_ins[each].is_used) return each;
     }
-    return NULL;
+    return NOT_BUILT_IN;
 }
 
 uint64_t ribbon_set_revision(ribbon_set *self) {

@@ -7,23 +7,15 @@
 
 #include "stream/object_mirror.h"
 #include "terrain/page_key.h"
-#include "textures/material_texture.h"
 
 typedef struct ribbon_set ribbon_set;
 
 ribbon_set *ribbon_set_create(const object_mirror *mirror);
 void ribbon_set_destroy(ribbon_set *self);
 
-/* A material that roads use although the world does not define it. It borrows an id that nothing else has. */
-typedef struct built_in_material {
-    uint8_t id;
-    material_kind kind;
-    const char *name;
-    bool is_used;
-} built_in_material;
-
-/* NULL for any other id. Traces nothing. */
-const built_in_material *ribbon_set_built_in(ribbon_set *self, uint8_t id);
+/* A material that roads use although the world does not define it borrows an id that nothing else has. Gives
+ * NOT_BUILT_IN for any other id. Traces nothing. */
+built_in ribbon_set_built_in(ribbon_set *self, uint8_t id);
 
 /* Changes whenever the ribbons do, and is 0 while there are none. */
 uint64_t ribbon_set_revision(ribbon_set *self);

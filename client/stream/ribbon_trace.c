@@ -102,6 +102,15 @@ static float depth_of(const object *described) {
     return (float)(isinf(least) ? BRIDGE_DEPTH_M : clamp(least, 0.05, 100));
 }
 
+/* Heights take many more stations, and only a deck needs them. */
+static void trace_stretch(const spline *curve, size_t stretch, terrane_ribbon_kind kind, station_list *out) {
+    const control_point *ends = &curve->points.items[stretch];
+    double width = isnan(ends[0].width) ? curve->width : ends[0].width;
+    bool is_flat = kind != TERRANE_RIBBON_DECK && width == (isnan(ends[1].width) ? curve->width : ends[1].width);
+    (is_flat ? spline_trace_flat : spline_trace)(curve, stretch, out);
+    for (size_t i = 0; is_flat && i < out->count; i++) out->items[i].width = width;
+}
+
 void ribbon_trace(const object *described, terrane_ribbon_kind kind, size_t max_points, traced_ribbons *out) {
     SCOPED(spline) curve = {0};
     SCOPED(station_list) stations = {0};
@@ -114,7 +123,7 @@ void ribbon_trace(const object *described, terrane_ribbon_kind kind, size_t max_
         bool is_last = is_cut || i + 1 == count || out->points.count >= max_points;
         self.next.kind = is_bridge ? TERRANE_RIBBON_DECK : kind;
         self.next.has_parapets = is_bridge;
-        (self.next.kind == TERRANE_RIBBON_DECK ? spline_trace : spline_trace_flat)(&curve, i, &stations);
+        trace_stretch(&curve, i, self.next.kind, &stations);
         if (is_bridge || from->stretch == STRETCH_ON_GROUND) add_stretch(&self, &stations, is_last);
         self.along_m += stations.items[stations.count - 1].along;
         if (!is_last) continue;

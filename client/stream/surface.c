@@ -46,12 +46,12 @@ static void write_mean_color(const terrane_client *client, uint8_t id, double co
         color[c] = clamp((picture.count ? picture.numbers[c] : color[c]) * tint.numbers[c], 0, 1);
 }
 
-static terrane_material describe_built_in(const built_in_material *lent) {
-    if (!lent) return (terrane_material){.cell = NO_LIBRARY_CELL};
-    paint mean = material_texture_mean(lent->kind);
+static terrane_material describe_built_in(built_in which) {
+    if (which == NOT_BUILT_IN) return (terrane_material){.cell = NO_LIBRARY_CELL};
+    paint mean = material_texture_mean(which == BUILT_IN_TRACK ? MATERIAL_TRACK : MATERIAL_ASPHALT);
     terrane_material found = {
         .cell = NO_LIBRARY_CELL, .mean_color = {mean.r / 255.0, mean.g / 255.0, mean.b / 255.0}, .is_built_in = true};
-    snprintf(found.name, sizeof found.name, "%s", lent->name);
+    snprintf(found.name, sizeof found.name, "%s", built_in_names[which]);
     return found;
 }
 

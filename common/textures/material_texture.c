@@ -223,7 +223,7 @@ static const recipe recipes[MATERIAL_KIND_COUNT][2] = {
 
 paint material_texture_mean(material_kind kind) {
     static const paint means[MATERIAL_KIND_COUNT] = {{82, 94, 55},    {94, 92, 89},    {112, 100, 84}, {234, 237, 243},
-                                                     {180, 157, 126}, {114, 109, 101}, {76, 76, 78},   {138, 121, 97}};
+                                                     {180, 157, 126}, {114, 109, 101}, {83, 83, 84},   {138, 121, 97}};
     return means[kind];
 }
 

@@ -161,12 +161,12 @@ static status derive_stamp(deriver *self, object *placed, bool has_new_source, f
 /* In "DirtySand" and "dirt_grass" the last word says what it is. NULL if no word does. */
 static const char *guess_generator(const char *name) {
     static const char *const hints[][2] = {
-        {"grass", "grass"},    {"moss", "grass"},    {"weed", "grass"},    {"veget", "grass"},   {"meadow", "grass"},
-        {"rock", "rock"},      {"stone", "rock"},    {"cliff", "rock"},    {"volcan", "rock"},   {"granite", "rock"},
-        {"dirt", "dirt"},      {"soil", "dirt"},     {"mud", "dirt"},      {"mulch", "dirt"},    {"earth", "dirt"},
-        {"forest", "dirt"},    {"snow", "snow"},     {"glacier", "snow"},  {"sand", "sand"},     {"beach", "sand"},
-        {"desert", "sand"},    {"gravel", "gravel"}, {"pebble", "gravel"}, {"rubble", "gravel"}, {"scree", "gravel"},
-        {"asphalt", "gravel"}, {"pave", "gravel"},   {"road", "gravel"}};
+        {"grass", "grass"},     {"moss", "grass"},     {"weed", "grass"},    {"veget", "grass"},   {"meadow", "grass"},
+        {"rock", "rock"},       {"stone", "rock"},     {"cliff", "rock"},    {"volcan", "rock"},   {"granite", "rock"},
+        {"dirt", "dirt"},       {"soil", "dirt"},      {"mud", "dirt"},      {"mulch", "dirt"},    {"earth", "dirt"},
+        {"forest", "dirt"},     {"snow", "snow"},      {"glacier", "snow"},  {"sand", "sand"},     {"beach", "sand"},
+        {"desert", "sand"},     {"gravel", "gravel"},  {"pebble", "gravel"}, {"rubble", "gravel"}, {"scree", "gravel"},
+        {"asphalt", "asphalt"}, {"tarmac", "asphalt"}, {"track", "track"},   {"pave", "gravel"},   {"road", "gravel"}};
     SCOPED_MEMORY char *lower = memory_copy_text(name);
     for (char *letter = lower; *letter; letter++) *letter = (char)tolower((unsigned char)*letter);
     const char *last = NULL, *guess = NULL;
