@@ -6,6 +6,7 @@
 #include "base/thread.h"
 #include "mission/road_materials.h"
 #include "stream/ribbon_trace.h"
+#include "textures/material_texture.h"
 
 #include <math.h>
 #include <string.h>
