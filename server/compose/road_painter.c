@@ -8,6 +8,9 @@
 #include <math.h>
 
 #define VERGE_M 1.0 /* keeps the triangles that span a road's border level */
+#define COARSE_FLAT_SHARE 0.1
+#define COARSE_HEIGHT_SHARE 0.02
+#define COARSE_MOST_TURN 0.6 /* as a sine */
 #define UNLIMITED 1e30f
 #define FAR_FROM_END_M 1e4
 enum { BLOCKS = PAGE_SIDE / ROAD_BLOCK_SIDE, TIERS = 6, MAX_MEETING_ROUNDS = 16 };
@@ -93,14 +96,30 @@ static road_edge round_end(const spline_piece *piece, const station *end, const 
     return cap;
 }
 
+/* Stations lie as close as level 0 needs. A coarser page takes the longest edge that strays by a small share of its
+ * spacing: an arc's distance from its chord is an eighth of its length times its turn. */
+static const station *find_coarse_end(const station *from, const station *last, double spacing_m) {
+    const station *to = from + 1;
+    double first_grade = (to->z - from->z) / (to->along - from->along);
+    for (; to < last; to++) {
+        double turn = fabs(from->east * to[1].north - from->north * to[1].east);
+        double bend = fabs((to[1].z - to->z) / (to[1].along - to->along) - first_grade);
+        double stray_m = MAX(turn / COARSE_FLAT_SHARE, bend / COARSE_HEIGHT_SHARE) * (to[1].along - from->along) / 8;
+        if (stray_m > spacing_m || turn > COARSE_MOST_TURN) break;
+    }
+    return to;
+}
+
 static void list_edges(road_painter *self, const piece_list *pieces, page_key key) {
     self->edges.count = self->candidates.count = 0;
     for (size_t i = 0; i < pieces->count; i++) {
         const spline_piece *piece = pieces->items[i];
         if (rect_is_empty(rect_intersection(page_key_part_within(key, piece->box), self->part))) continue;
         const station *first = piece->stations, *last = first + piece->count - 1;
-        for (const station *each = first; each < last; each++)
-            ARRAY_PUSH(&self->edges, edge_between(piece, each, each + 1, key));
+        for (const station *from = first, *to; from < last; from = to) {
+            to = key.level > 0 ? find_coarse_end(from, last, page_spacing_m(key.level)) : from + 1;
+            ARRAY_PUSH(&self->edges, edge_between(piece, from, to, key));
+        }
         if (piece->is_first) ARRAY_PUSH(&self->edges, round_end(piece, first, first + 1, key));
         if (piece->is_last) ARRAY_PUSH(&self->edges, round_end(piece, last, last - 1, key));
     }
