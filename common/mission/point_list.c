@@ -87,12 +87,13 @@ static const char *scan_point(const char **cursor, control_point *out) {
     double *numbers[] = {&out->x, &out->y, &out->z, &out->width};
     bool tight_comma = false, other_separator = false, has_word = false;
     size_t count = 0;
+    double number;
     for (const char *at = *cursor; !ends_point(at); *cursor = at) {
         if (has_word) return FORM;
         if (count >= 2 && count < 4 && *at == '-' && ends_word(at + 1))
             at++, count++;
-        else if (count < 4 && point_list_scan_number(&at, numbers[count]))
-            count++;
+        else if (count < 4 && point_list_scan_number(&at, &number))
+            *numbers[count++] = number;
         else if (!(has_word = scan_stretch(&at, &out->stretch)))
             return FORM;
         if (!ends_word(at)) return FORM;

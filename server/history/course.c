@@ -134,7 +134,8 @@ static bool keeps_grade(course *self, const course_stretch *stretch, const stati
         double own = fabs(node[1].z - node->z) / (node[1].along - node->along);
         if (own > self->max_grade && grade < 1.1 * own) continue;
         keeps = false;
-        if (may_tighten) node->most_grade = MIN(node->most_grade, 0.99 * own * self->max_grade / grade);
+        if (may_tighten && own <= self->max_grade)
+            node->most_grade = MIN(node->most_grade, 0.99 * own * self->max_grade / grade);
     }
     return keeps;
 }
