@@ -247,7 +247,7 @@ static void take_editing_key(editor *self, int code) {
     for (tool each = 0; each < TOOL_COUNT; each++) {
         if (code && sculpt_tool_spec(each)->key == code && !bench->ctrl) bench->kept.chosen = each;
     }
-    if (code == '[' || code == ']') tool_panel_change_radius(&bench->kept, code == '[' ? -1 : 1);
+    if (code == '[' || code == ']') tool_panel_change_radius(bench, code == '[' ? -1 : 1);
     if (code == 'z' && bench->ctrl) workbench_queue(bench, bench->shift ? "redo" : "undo");
     if (code == 'y' && bench->ctrl) workbench_queue(bench, "redo");
     if (code == 'd' && bench->ctrl) layer_tree_duplicate(bench);
@@ -314,7 +314,7 @@ static bool take_action(editor *self, const ui_event *event) {
     if (event->kind == UI_TEXT) return !self->hides_next_text;
     if (event->kind == UI_BUTTON) take_button(self, event);
     if (event->kind == UI_WHEEL && points_at_world(self)) {
-        if (bench->ctrl) tool_panel_change_radius(&bench->kept, event->y);
+        if (bench->ctrl) tool_panel_change_radius(bench, event->y);
         if (bench->shift) tool_panel_change_strength(&bench->kept, event->y);
     }
     if (event->kind == UI_DROP) {

@@ -70,6 +70,8 @@ void sculpt_tool_follow(sculpt_tool *self, workbench *bench, double time_s) {
                     same_vector(self->aimed_along, bench->view.forward);
     if (!self->is_stroking || !is_still)
         self->is_on_ground = viewport_pick(&bench->view, bench->mouse, bench->kept.chosen >= TOOL_HOLE, &self->cursor);
+    if (self->is_on_ground) /* the radius may come from a finer world */
+        bench->kept.radius = fmax(bench->kept.radius, exp2(terrane_finest_level(bench->client)));
     self->aimed_at = bench->mouse;
     self->aimed_from = bench->view.eye;
     self->aimed_along = bench->view.forward;

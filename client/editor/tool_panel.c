@@ -5,11 +5,17 @@
 
 enum { COLUMNS = 3, GAP = 6, LABEL_WIDTH = 70 };
 
-static const ui_range radii = {BRUSH_MIN_RADIUS_MM / 1e3, BRUSH_MAX_RADIUS_MM / 1e3, 0, "%.1f m", true};
 static const ui_range strengths = {BRUSH_LEAST_STRENGTH, 1, .format = "%.2f"}, shares = {0, 1, .format = "%.2f"};
 
-void tool_panel_change_radius(settings *kept, double steps) {
-    kept->radius = clamp(kept->radius * exp2(steps / 4), radii.low, radii.high);
+/* Down to one sample of the world. */
+static ui_range find_radii(const workbench *bench) {
+    int level = terrane_finest_level(bench->client);
+    return (ui_range){exp2(level), BRUSH_MAX_RADIUS_MM / 1e3, 0, level ? "%.2f m" : "%.1f m", true};
+}
+
+void tool_panel_change_radius(workbench *bench, double steps) {
+    ui_range radii = find_radii(bench);
+    bench->kept.radius = clamp(bench->kept.radius * exp2(steps / 4), radii.low, radii.high);
 }
 
 void tool_panel_change_strength(settings *kept, double steps) {
@@ -71,7 +77,7 @@ static void show_brush(workbench *bench, sculpt_tool *brush) {
     settings *kept = &bench->kept;
     bool is_gradual = kept->chosen < TOOL_HOLE;
     begin_row("Radius", "[ and ], or Ctrl and the wheel. Ctrl+click a slider to type a number.");
-    ui_numbers("##radius", &kept->radius, 1, radii);
+    ui_numbers("##radius", &kept->radius, 1, find_radii(bench));
     if (is_gradual && kept->chosen != TOOL_RAMP) {
         begin_row("Strength", "How quickly the brush acts. Shift and the wheel.");
         ui_numbers("##strength", &kept->strength, 1, strengths);

@@ -11,5 +11,5 @@ void tool_panel_show(workbench *bench, sculpt_tool *brush, point_handles *points
 void tool_panel_load_shape(workbench *bench, sculpt_tool *brush);
 
 /* By a number of steps, each a fixed share. */
-void tool_panel_change_radius(settings *kept, double steps);
+void tool_panel_change_radius(workbench *bench, double steps);
 void tool_panel_change_strength(settings *kept, double steps);

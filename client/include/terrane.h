@@ -840,7 +840,7 @@ enum { TERRANE_SHAPE_MAX_SIDE = 64 };
 
 typedef struct terrane_dab {
     size_t size;
-    double x, y, radius;
+    double x, y, radius; /* the radius is at least the spacing that terrane_finest_level tells */
     double metres;
     double hardness;  /* 0 to 1: the share of the radius that acts fully */
     terrane_id layer; /* 0 for the top brush layer */

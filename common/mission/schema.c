@@ -235,7 +235,8 @@ static const field_spec brush_layer_fields[] = {
     {"strokes", PATH(PATH_OF_STROKES), .author = GIVEN_IN_FILES,
      .help = "A folder of brushwork, as `export mission` writes it."},
     {"planes", TEXT, .author = GIVEN_BY_SERVER,
-     .help = "What it holds beside heights: 1 and 2 are holes, 3 to 6 tint, and 8 plus a `splatId` is paint."},
+     .help = "What it holds beside heights: 1 and 2 are holes, 3 to 6 tint, and 8 plus a `splatId` is paint. Numbers "
+             "from 264 up are finer work."},
 };
 
 static const field_spec spawn_fields[] = {

@@ -14,13 +14,11 @@
 enum {
     DEPTHS = 1 - PAGE_FINEST_LEVEL,
     PATCH_SIDE_M = PAGE_SIDE >> -PAGE_FINEST_LEVEL,
-    NO_LAYER = 0, /* its planes are empty in every world */
-
-    /* Level 0 alone serves for a fade at least this wide, whose triangles miss the curve by no more than this... */
-    LEAST_COARSE_FADE_MM = 4000,
-    COARSE_ERROR_MM = 10,
-    ALWAYS_COARSE_FADE_MM = 128000 /* ...or by a ten-thousandth of its height */
+    NO_LAYER = 0 /* its planes are empty in every world */
 };
+
+/* When level 0 alone can show a dab's fade. */
+enum { LEAST_COARSE_FADE_MM = 4000, COARSE_ERROR_MM = 10, VAST_RADIUS_MM = 128000, VAST_FADE_MM = 32000 };
 
 /* Samples of one level. */
 typedef struct height_grid {
@@ -167,12 +165,13 @@ static void cut_to_cover(const height_job *self, height_grid *differences) {
     cover_cut_heights(&above, world_get_composer(self->real), differences->mm);
 }
 
-/* Smoothstep bends by up to 6 / fade², and a triangle's long side then misses it by a quarter of that. */
+/* Smoothstep bends by up to 6 / fade², and a triangle's long side then misses it by a quarter of that. A vast dab
+ * would need millions of samples to mend an error of a thousandth of its height, or to sharpen a shape's pixels. */
 static bool is_smooth_enough(const brush_dab *dab, const height_grid *differences) {
     double fade_mm = brush_fade_mm(dab), most_mm = 0;
+    if (dab->radius_mm >= VAST_RADIUS_MM && (dab->shape || fade_mm >= VAST_FADE_MM)) return true;
     for (size_t i = 0; i < rect_count(differences->samples); i++) most_mm = MAX(most_mm, abs(differences->mm[i]));
-    return fade_mm >= ALWAYS_COARSE_FADE_MM ||
-           (fade_mm >= LEAST_COARSE_FADE_MM && 1.5e6 * most_mm / (fade_mm * fade_mm) <= COARSE_ERROR_MM);
+    return fade_mm >= LEAST_COARSE_FADE_MM && 1.5e6 * most_mm / (fade_mm * fade_mm) <= COARSE_ERROR_MM;
 }
 
 /* A small dab gets its level 0 from its patches. */

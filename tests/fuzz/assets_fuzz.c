@@ -136,6 +136,9 @@ static void add_descriptions(fuzz_seeds *out) {
         asset_description_write(&seed, &(asset_description){kind, 3, {9, 8, 7}, .planes = {{6, 1}}});
         fuzz_add_seed(out, &seed, CUTS_ARE_REFUSED);
     }
+    wire_write_unsigned(&seed, FORM_DESCRIPTION);
+    asset_description_write(&seed, &(asset_description){ASSET_STROKES, 3, .planes = {{6, [12] = 1}}});
+    fuzz_add_seed(out, &seed, CUTS_ARE_SURVIVED);
 }
 
 static void add_grids(fuzz_seeds *out) {
@@ -156,6 +159,14 @@ static void add_grids(fuzz_seeds *out) {
     fuzz_add_seed(out, &seed, CUTS_ARE_REFUSED);
     wire_write_unsigned(&seed, FORM_EFFECTS);
     effect_write_stroke(&seed, page_samples_codec(), plane_sheet(7, PLANE_TINT), (rect){-2, 0, 2, 3}, values, values);
+    fuzz_add_seed(out, &seed, CUTS_ARE_REFUSED);
+    wire_write_unsigned(&seed, FORM_STROKES);
+    stroke_place fine = {plane_mask(GROUP_PAINT, -2), {PAGE_HEIGHT, -2, -65536, 65536}};
+    asset_stroke_write(page_samples_codec(), fine, values, &seed);
+    fuzz_add_seed(out, &seed, CUTS_ARE_REFUSED);
+    wire_write_unsigned(&seed, FORM_EFFECTS);
+    effect_write_heights(&seed, page_samples_codec(), 9, plane_sheet(7, plane_on_level(PLANE_HEIGHTS, -1)),
+                         (rect){4000000, 0, 4000004, 3}, values);
     fuzz_add_seed(out, &seed, CUTS_ARE_REFUSED);
 }
 

@@ -184,6 +184,8 @@ static void make_seeds(fuzz_seeds *out) {
         "set Hill.blend max\nset Hill size=\"9 9\" position='1 2 3'\nget Hill.size\nlist\n",
         "new TerrainStamp Added file=a.r8\nduplicate Added Copy\ngroup Both Added Copy\ndelete Both\n",
         "move Hill after Map\n",
+        "set Ground.spacing 0.25\nraise 5 5 0.25 1\nhole 5 5 0.5\nflatten 5 5 2 1\nundo\nexport mission a.mis\n",
+        "set Ground.spacing 0.5\npaint 5 5 0.5 Rock\nsmooth 5 5 1\nset Ground.spacing 1\nerase 5 5 3\n",
         "export heights b.r16 1 1 9 9 step=2 range=\"0 99\"\nexport mesh c.obj 1 1 9 9 0.1\n",
         "export map a.png 1 1 9 9\nexport splat b.png 1 1 9 9\nerode 5 5 3 shape=a.png\n",
         "hole 5 5 2\nexport mission a.mis\n",

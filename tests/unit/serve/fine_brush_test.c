@@ -13,6 +13,8 @@
 #define HILLS(spacing)                                                                                                 \
     "new Terrain(Ground) { spacing = " #spacing "; };" MATERIALS SIMULATED_LAND "new BrushLayer(Work) { };"
 
+enum { RUNS = 2 };
+
 static simulation *sim;
 static terrane_client *ann, *bob;
 
@@ -168,7 +170,7 @@ TEST(wide_and_narrow_tools_wipe_out_the_detail_under_them) {
     start(HILLS(0.25));
     const height_page *bare[] = {heights(0), heights(-1), heights(-2)};
     build_clutter(ann);
-    for (double radius = 11; radius < 100; radius *= 8) {
+    for (int radius = 11; radius < 100; radius *= 8) {
         BRUSH(bob, FLATTEN, 16, 16, radius, 7, 0.9);
         for (int32_t level = -2; level <= 0; level++) {
             for (int32_t i = 0; i < 40 * 40; i++)
@@ -191,10 +193,32 @@ TEST(wide_and_narrow_tools_wipe_out_the_detail_under_them) {
 TEST(smoothing_of_any_width_takes_down_a_spike_of_one_sample) {
     start(GROUND(0.25));
     BRUSH(ann, RAISE, 12.25, 12.5, 0.25, 2);
-    for (double radius = 0.5; radius < 300; radius *= 4) {
+    for (int across = 1; across < 600; across *= 4) {
+        double radius = across / 2.0;
         BRUSH(bob, SMOOTH, 12.25, 12.5, radius, 0, 0.5);
         assert_near(mm_at(-2, 12.25, 12.5), 115, 115); /* a ninth of it at most */
         undo(bob);
+    }
+    stop();
+}
+
+TEST(wide_tools_act_on_the_detail_of_a_fine_file) {
+    const char *file = "ncols 33\nnrows 33\nxllcenter 0\nyllcenter 0\ncellsize 0.25\n", *row = "";
+    for (int x = 0; x < 33; x++) row = text_of("%s %s", row, x == 17 ? "1.5" : "0");
+    for (int y = 0; y < 33; y++) file = text_of("%s%s\n", file, row);
+    write_text_file("wall.asc", file);
+    start("new Terrain(Ground) { spacing = 0.25; };"
+          "new TerrainStamp(Wall) { file = \"wall.asc\"; position = \"16 16 0\"; };");
+    assert_int_equal(mm_at(-2, 16.25, 16), 1500);
+    BRUSH(ann, RAISE, 16, 16, 200, 3, 0.5);
+    assert_int_equal(mm_at(-2, 16.25, 16), 4500);
+    BRUSH(ann, SMOOTH, 16, 16, 200, 0, 0.5);
+    assert_near(mm_at(-2, 16.25, 16), 3000, 10);
+    undo(ann);
+    BRUSH(ann, FLATTEN, 16, 16, 200, 2, 0.5);
+    for (int32_t level = -2; level <= 0; level++) {
+        const height_page *flat = heights(level);
+        for (int32_t i = 0; i < 64 * PAGE_SIDE; i++) assert_true(i % PAGE_SIDE >= 64 || flat->mm[i] == 2000);
     }
     stop();
 }
@@ -229,7 +253,8 @@ TEST(a_fine_dab_leaves_nothing_hidden_under_a_stamp_above) {
 
 TEST(holes_paint_and_tint_have_their_edge_at_the_finest_sample) {
     start(GROUND(0.25));
-    for (double radius = 0.3; radius < 30; radius *= 4) {
+    for (int tenths = 3; tenths < 300; tenths *= 4) {
+        double radius = tenths / 10.0;
         BRUSH(ann, CUT_HOLE, 10.1, 9.3, radius);
         BRUSH(ann, PAINT, 10.1, 9.3, radius, 0, 1, .material = terrane_find_material(ann, "Sand"));
         BRUSH(ann, TINT, 10.1, 9.3, radius, 0, 1, .color = {1, 0, 0});
@@ -290,7 +315,7 @@ TEST(undo_leaves_alone_only_the_fine_samples_that_others_have_changed) {
 
 TEST(taking_back_a_fine_pit_from_under_a_flatten_leaves_level_ground) {
     start(HILLS(0.25));
-    for (double radius = 3; radius < 100; radius *= 10) {
+    for (int radius = 3; radius < 100; radius *= 10) {
         BRUSH(bob, FLATTEN, 16, 16, radius, 7, 0.5);
         const height_page *alone = heights(-2);
         undo(bob);
@@ -333,6 +358,22 @@ TEST(a_world_made_finer_keeps_its_ground_and_its_undo) {
     for (int i = 0; i < 5; i++) undo(bob);
     assert_int_equal(largest_difference(bare, heights(0)), 0);
     assert_int_equal(layer_stack_finest_level(sim->file.content->now.stack), 0);
+    stop();
+}
+
+TEST(undoing_a_finer_spacing_under_later_work_loses_none_of_it) {
+    start(HILLS(1));
+    set_spacing(ann, "0.25");
+    build_clutter(bob);
+    BRUSH(bob, FLATTEN, 13, 13, 3, 7, 0.5);
+    BRUSH(bob, SMOOTH, 20, 15.75, 0.5);
+    BRUSH(bob, CUT_HOLE, 5.125, 5.125, 0.25);
+    uint64_t worked = fingerprint();
+    undo(ann);
+    assert_int_equal(layer_stack_finest_level(sim->file.content->now.stack), 0);
+    assert_int_equal(mm_at(0, 13, 13), 7000);
+    redo(ann);
+    assert_true(fingerprint() == worked);
     stop();
 }
 
@@ -387,9 +428,9 @@ TEST(a_fine_dab_shows_before_the_server_has_it) {
     stop();
 }
 
-static void brush_at_random(terrane_client *who, uint64_t *seed) {
+static void brush_at_random(terrane_client *who, uint64_t *seed, terrane_tool last_tool) {
     static const uint8_t shape[] = {0, 255, 90, 200};
-    terrane_dab touch = {.tool = (terrane_tool)random_below(seed, TERRANE_PAVED_RAMP + 1)};
+    terrane_dab touch = {.tool = (terrane_tool)random_below(seed, last_tool + 1)};
     touch.x = random_between(seed, -10, 10), touch.y = random_between(seed, -10, 10);
     touch.radius = exp2(random_between(seed, -1, 4.2));
     touch.metres = random_between(seed, -20, 20);
@@ -410,7 +451,7 @@ TEST(random_fine_work_survives_a_restart_and_is_undone_on_every_level) {
     set_spacing(ann, "0.5");
     for (int i = 0; i < STEPS; i++) {
         if (i == STEPS / 3) set_spacing(ann, "0.25");
-        brush_at_random(ann, &seed);
+        brush_at_random(ann, &seed, TERRANE_PAVED_RAMP);
     }
     uint64_t last = fingerprint();
     simulation_restart(sim, "simulated");
@@ -425,18 +466,72 @@ TEST(random_fine_work_survives_a_restart_and_is_undone_on_every_level) {
     stop();
 }
 
+TEST(a_rollback_leaves_the_fine_ground_of_a_world_where_that_person_never_came) {
+    for (uint64_t run = 1; run <= RUNS; run++) {
+        uint64_t prints[2];
+        for (int has_bob = 0; has_bob < 2; has_bob++) {
+            uint64_t anns = run, bobs = run + 1000;
+            start(HILLS(0.25));
+            for (int i = 0; i < 12; i++) {
+                if (has_bob) brush_at_random(bob, &bobs, TERRANE_ERASE);
+                brush_at_random(ann, &anns, TERRANE_ERASE);
+            }
+            if (has_bob) confirm(ann, terrane_rollback(ann, "bob", 0, NULL));
+            prints[has_bob] = fingerprint();
+            stop();
+        }
+        CHECK(prints[0] == prints[1], "run %d differs", (int)run);
+    }
+}
+
+TEST(fine_dabs_work_in_the_corners_of_the_world) {
+    start(GROUND(0.25));
+    for (int side = -1; side <= 1; side += 2) {
+        double edge = side * WORLD_EXTENT_M, inside = edge - copysign(0.25, edge);
+        for (terrane_tool each = TERRANE_RAISE; each <= TERRANE_PAVED_RAMP; each++) {
+            apply(ann,
+                  (terrane_dab){.tool = each, .x = edge, edge, 13, 2, 1, .end = {edge + copysign(200, edge), edge, 3}});
+            undo(ann);
+        }
+        BRUSH(ann, RAISE, inside, inside, 0.25, 1);
+        BRUSH(ann, CUT_HOLE, inside + 0.125, inside + 0.125, 0.25);
+        simulation_restart(sim, "simulated");
+        simulation_await_ready(sim, ann);
+        assert_true(mm_at(-2, inside, inside) == 1000 && mm_at(-2, edge, edge) == 0 && is_hole(-2, inside, inside));
+    }
+    stop();
+}
+
+TEST(the_ground_that_a_fine_dab_changes_is_told_in_metres) {
+    start(GROUND(0.25));
+    SCOPED(edit_draft) draft = {0};
+    SCOPED(world_news) news = {0};
+    assert_ok(
+        intent_brush(sim->file.content, 0, &(brush_dab){BRUSH_PAINT, 100250, -40500, .radius_mm = 250}, &draft, &why));
+    world *trial = world_fork(&sim->file.content->now);
+    assert_ok(world_apply(trial, buffer_bytes(&draft.effects), FORWARDS, &news, &why));
+    world_close(trial);
+    assert_true(news.ground.count > 0);
+    for (size_t i = 0; i < news.ground.count; i++)
+        assert_memory_equal(&news.ground.items[i], (&(area){100.25, -40.5, 100.25, -40.5}), sizeof(area));
+    stop();
+}
+
 RUN_CASES(CASE(a_brush_of_one_sample_moves_that_sample_alone), CASE(a_brush_finer_than_the_ground_is_refused),
           CASE(dabs_of_any_size_follow_their_curve_on_the_finest_samples),
           CASE(coarser_levels_keep_the_volume_of_a_thin_wall),
           CASE(wide_and_narrow_tools_wipe_out_the_detail_under_them),
           CASE(smoothing_of_any_width_takes_down_a_spike_of_one_sample),
-          CASE(small_dabs_roughen_and_erode_between_the_metres),
+          CASE(wide_tools_act_on_the_detail_of_a_fine_file), CASE(small_dabs_roughen_and_erode_between_the_metres),
           CASE(a_fine_dab_leaves_nothing_hidden_under_a_stamp_above),
           CASE(holes_paint_and_tint_have_their_edge_at_the_finest_sample),
           CASE(coarser_levels_show_fine_paint_by_its_share),
           CASE(undo_leaves_alone_only_the_fine_samples_that_others_have_changed),
           CASE(taking_back_a_fine_pit_from_under_a_flatten_leaves_level_ground),
           CASE(a_world_made_finer_keeps_its_ground_and_its_undo),
+          CASE(undoing_a_finer_spacing_under_later_work_loses_none_of_it),
           CASE(a_world_made_coarser_keeps_its_fine_work_until_that_is_erased),
           CASE(a_wide_soft_dab_logs_no_more_in_a_fine_world), CASE(a_fine_dab_shows_before_the_server_has_it),
-          CASE(random_fine_work_survives_a_restart_and_is_undone_on_every_level))
+          CASE(random_fine_work_survives_a_restart_and_is_undone_on_every_level),
+          CASE(a_rollback_leaves_the_fine_ground_of_a_world_where_that_person_never_came),
+          CASE(fine_dabs_work_in_the_corners_of_the_world), CASE(the_ground_that_a_fine_dab_changes_is_told_in_metres))
