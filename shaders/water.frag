@@ -46,7 +46,7 @@ vec3 carried_pattern(vec3 position, vec2 flow, float footprint_m) {
         float age = fract(phase + 0.5 * float(copy)), weight = 1.0 - abs(2.0 * age - 1.0);
         vec2 from = place - flow * (age - 0.5) * FLOW_CYCLE_S + 5.3 * float(copy);
         vec2 wide = textureLod(ripples, from / 16.0, lod - 4.0).rg - 0.5, small = vec2(0.0);
-        for (int i = -1; i <= 1; i++) small += textureLod(ripples, (from + streak * float(i)).yx / 8.0, lod - 3.0).gr - 0.5;
+        for (int i = 0; i < 3; i++) small += textureLod(ripples, (from + streak * float(i)).yx / 8.0, lod - 3.0).gr - 0.5;
         sum += weight * vec3(0.5 * wide + 0.25 * small, 2.0 * wide.y + 1.4 * (small.x + small.y));
         squares += weight * weight;
     }

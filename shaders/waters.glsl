@@ -1,6 +1,6 @@
 // Which water a ray meets. Needs rays.glsl and levels.glsl.
 const float DAMP_HEIGHT = 0.18; // above the surface, to which the ground is wet
-const float FLUSH_HEIGHT = 0.005;
+const float FLUSH_HEIGHT = 0.01; // as in water_pool.h
 const int TABLE_WIDTH = 1024, TILES_ACROSS = 16, MAX_POOLS_PER_TILE = 1024; // as in water_table.c
 
 uniform usampler2D water_table;

@@ -31,7 +31,7 @@ static finding search_downwards(const object *parent, uint32_t layer_id, const b
         const object *each = node->item;
         if (each->kind == CLASS_BRUSH_LAYER)
             found = !layer_id || each->id == layer_id ? FOUND_LAYER : FOUND_NOTHING;
-        else if (object_is_layer(each) && each->kind != CLASS_TERRAIN_PHOTO)
+        else if (object_is_layer(each) && each->kind != CLASS_TERRAIN_PHOTO && each->kind != CLASS_TERRAIN_LAKE)
             found = may_cover(each, dab->tool) && may_reach(each, brush_dab_samples(dab)) ? FOUND_COVER : FOUND_NOTHING;
         else if (object_is_group(each))
             found = search_downwards(each, layer_id, dab);

@@ -39,7 +39,7 @@ terrane_wetness terrane_water_at(const terrane_client *client, int level, double
     }
     const water_pool *pool = water_pools_find(&client->mirror.pools, x, y);
     if (pool && (!out->object || pool->surface_m > out->surface - WATER_FLUSH_M))
-        *out = (terrane_water){(terrane_id)pool->id, pool->surface_m, .bottom = pool->bottom_m};
+        *out = (terrane_water){pool->id, pool->surface_m, .bottom = pool->bottom_m};
     if (!out->object || out->surface <= ground_m) return TERRANE_DRY;
     out->depth = out->surface - ground_m;
     return TERRANE_WET;

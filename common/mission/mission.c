@@ -156,7 +156,7 @@ bool object_is_stamp(const object *self) {
 
 bool object_is_layer(const object *self) {
     return object_is_stamp(self) || self->kind == CLASS_STAMP_GROUP || self->kind == CLASS_BRUSH_LAYER ||
-           self->kind == CLASS_TERRAIN_PHOTO;
+           self->kind == CLASS_TERRAIN_PHOTO || self->kind == CLASS_TERRAIN_LAKE;
 }
 
 bool object_is_draped(const object *self) {

@@ -92,9 +92,9 @@ bool object_is_active(const object *self);
 bool object_is_group(const object *self);
 bool object_is_material(const object *self);
 bool object_is_atlas(const object *self);
-bool object_is_stamp(const object *self);                   /* also Torque's terrains, which act as stamps */
-bool object_is_layer(const object *self);                   /* a stamp, a group, a brush layer or a photograph */
-bool object_is_draped(const object *self);                  /* a road or a river, which lie above all layers */
+bool object_is_stamp(const object *self);  /* also Torque's terrains, which act as stamps */
+bool object_is_layer(const object *self);  /* a stamp, a group, a brush layer, a photograph or a lake */
+bool object_is_draped(const object *self); /* a road or a river, which lie above all layers */
 bool object_holds(const object *self, const object *other); /* at any depth; an object holds itself */
 int object_depth(const object *self);                       /* 1 for an outermost one */
 

@@ -37,7 +37,7 @@ void spline_free(spline *self);
 void station_list_free(station_list *self);
 
 /* For a TerrainRoad or a TerrainRiver, and for Torque's River, DecalRoad and MeshRoad. False, with no points, for other
- * objects and for points that make no line. `out` is overwritten. */
+ * objects and for points that make no line. `out` is overwritten. A TerrainRiver's heights never rise. */
 bool spline_read(const object *described, spline *out);
 
 /* Likewise, without its rises. */

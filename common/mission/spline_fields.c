@@ -121,8 +121,31 @@ bool spline_read_points(const object *described, spline *out) {
     return true;
 }
 
+/* Lowers whatever lies above a place before it, and lifts rises that dip below the end of their stretch. */
+static void keep_downhill(spline *self) {
+    control_point *points = self->points.items;
+    for (size_t i = 0; i < self->points.count; i++) {
+        if (isnan(points[i].z)) return;
+    }
+    double start = points[0].z;
+    for (size_t stretch = 0, count; stretch < spline_stretch_count(self); stretch++) {
+        double end = points[stretch + 1].z, high = points[stretch].z, low = MIN(end, high), last = high;
+        spline_rises(self, stretch, &count);
+        for (size_t i = 0; i < count; i++) {
+            double share = (double)(i + 1) / (double)(count + 1),
+                   *rise = &self->rises.items[self->first_rise[stretch] + i];
+            double z = start + share * (end - start) + *rise;
+            last = clamp(z, low, last);
+            if (last != z || high != start || low != end) *rise = last - high - share * (low - high);
+        }
+        start = end;
+        points[stretch + 1].z = low;
+    }
+}
+
 bool spline_read(const object *described, spline *out) {
     if (!spline_read_points(described, out)) return false;
     if (object_is_draped(described)) read_profile(out, object_text(described, "profile"));
+    if (described->kind == CLASS_TERRAIN_RIVER) keep_downhill(out);
     return true;
 }

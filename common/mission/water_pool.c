@@ -9,10 +9,6 @@ bool water_pool_is(const object *self) {
     return self->kind == CLASS_WATER_PLANE || self->kind == CLASS_WATER_BLOCK;
 }
 
-static bool has_water_pages(const object *self) {
-    return self->kind == CLASS_TERRAIN_LAKE || self->kind == CLASS_TERRAIN_RIVER || self->kind == CLASS_RIVER;
-}
-
 static water_pool read_block(const object *block) {
     field_value middle = object_value(block, "surface"), size = object_value(block, "scale"),
                 rotation = object_value(block, "rotation");
@@ -38,26 +34,40 @@ static water_pool read_plane(const object *plane) {
                         INFINITY,  0, 1};
 }
 
+water_pool water_pool_read(const object *self) {
+    return self->kind == CLASS_WATER_BLOCK ? read_block(self) : read_plane(self);
+}
+
+bool water_pool_holds(const water_pool *self, double x, double y) {
+    double east = x - self->x, north = y - self->y;
+    return fabs(east * self->cosine + north * self->sine) <= self->half_width_m &&
+           fabs(north * self->cosine - east * self->sine) <= self->half_length_m;
+}
+
+area water_pool_box(const water_pool *self) {
+    double half_m = MIN(self->half_width_m + self->half_length_m, 1e9);
+    return (area){self->x - half_m, self->y - half_m, self->x + half_m, self->y + half_m};
+}
+
 bool water_pools_read(water_pools *self, const mission *objects) {
-    bool has_pages = false;
+    static const class_id classes[] = {CLASS_WATER_PLANE, CLASS_WATER_BLOCK, CLASS_TERRAIN_LAKE, CLASS_TERRAIN_RIVER,
+                                       CLASS_RIVER};
     self->count = 0;
-    for (const object *each = mission_next(&objects->top); each; each = mission_next(each)) {
-        if (water_pool_is(each) && object_is_active(each))
-            ARRAY_PUSH(self, each->kind == CLASS_WATER_BLOCK ? read_block(each) : read_plane(each));
-        has_pages = has_pages || (has_water_pages(each) && object_is_active(each));
+    for (size_t i = 0; i < COUNT_OF(classes); i++) {
+        LIST_FOR_EACH (node, &objects->by_class[classes[i]]) {
+            if (!object_is_active(node->item)) continue;
+            if (!water_pool_is(node->item)) return true;
+            ARRAY_PUSH(self, water_pool_read(node->item));
+        }
     }
-    return has_pages;
+    return false;
 }
 
 const water_pool *water_pools_find(const water_pools *self, double x, double y) {
     const water_pool *highest = NULL;
     for (size_t i = 0; i < self->count; i++) {
         const water_pool *each = &self->items[i];
-        double east = x - each->x, north = y - each->y;
-        if (fabs(east * each->cosine + north * each->sine) <= each->half_width_m &&
-            fabs(north * each->cosine - east * each->sine) <= each->half_length_m &&
-            (!highest || each->surface_m > highest->surface_m))
-            highest = each;
+        if (water_pool_holds(each, x, y) && (!highest || each->surface_m > highest->surface_m)) highest = each;
     }
     return highest;
 }

@@ -7,9 +7,11 @@
 #include "compose/brush_painter.h"
 #include "compose/fine_heights.h"
 #include "compose/photo_painter.h"
+#include "compose/river_painter.h"
 #include "compose/road_painter.h"
 #include "compose/stamp_painter.h"
 #include "compose/surface_painter.h"
+#include "compose/water_painter.h"
 #include "terrain/any_page.h"
 
 #include <math.h>
@@ -41,7 +43,9 @@ struct composer {
     stamp_painter *painter;
     road_painter *roads;
     stamp_viewer viewer;
-    fine_heights *fine; /* made when first needed */
+    fine_heights *fine; /* these three are made when first needed */
+    river_painter *rivers;
+    water_painter *water;
     const page_plan *plan;
     sheet sheets[MISSION_MAX_DEPTH + 1]; /* each group's memory is made when first needed */
     int depth;
@@ -56,6 +60,8 @@ struct composer {
 void page_plan_free(page_plan *self) {
     for (size_t i = 0; i < self->steps.count; i++) shared_release(self->steps.items[i].brushwork);
     free(self->steps.items);
+    free(self->lakes.items);
+    free(self->pools.items);
     for (int kind = 0; kind < SPLINE_KIND_COUNT; kind++) piece_list_free(&self->pieces[kind]);
     for (size_t i = 0; i < self->coarser_count; i++) page_plan_free(&self->coarser[i]);
     free(self->coarser);
@@ -76,6 +82,8 @@ void composer_destroy(composer *self) {
     free(self->painter);
     road_painter_destroy(self->roads);
     free(self->fine);
+    free(self->rivers);
+    free(self->water);
     stamp_viewer_free(&self->viewer);
     for (size_t i = 1; i < COUNT_OF(self->sheets); i++) {
         free(self->sheets[i].target.mm);
@@ -207,6 +215,10 @@ static void take_step(composer *self, const plan_step *step) {
     const sheet *top = &self->sheets[self->depth];
     if (step->brushwork) {
         add_brushwork(step->brushwork, applied->brush_opacity, top->part, top->target.mm);
+    } else if (applied->kind == LAYER_LAKE) {
+        if (applied->lake.depth_m > 0 && !applied->group) /* a group's heights are its own, and have no level */
+            lake_dig(&applied->lake, self->plan->key, top->part,
+                     stamp_presence(applied->narrow_m, self->plan->key.level), self->weights, top->target.mm);
     } else if (has_surface) {
         apply_with_surface(self, &applied->stamp, top);
     } else {
@@ -274,6 +286,10 @@ static void take_steps(composer *self, size_t start, size_t end) {
 
 /* Lays what lies above all layers, and quantizes. */
 static void finish_heights(composer *self, rect part, height_page *heights) {
+    if (self->plan->pieces[SPLINE_RIVER].count) {
+        if (!self->rivers) self->rivers = river_painter_create();
+        river_painter_apply(self->rivers, self->plan, part, heights->mm);
+    }
     road_painter_apply(self->roads, &self->plan->pieces[SPLINE_ROAD], self->plan->key, part, heights->mm);
     heights->step_mm = self->plan->step_mm;
     heights->detail = self->plan->detail;
@@ -309,6 +325,11 @@ void composer_run(composer *self, const page_plan *plan, rect part, void *page) 
     if (plan->key.kind == PAGE_PHOTO) { /* which needs no heights */
         if (!self->lack.is_set) self->lack = plan->lack;
         photo_painter_run(&self->viewer.reader, plan, part, page);
+        return;
+    }
+    if (plan->key.kind == PAGE_WATER) {
+        if (!self->water) self->water = water_painter_create();
+        water_painter_run(self->water, plan, part, page);
         return;
     }
     begin(self, plan, part, page);

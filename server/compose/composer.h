@@ -2,6 +2,7 @@
  * thread, the kernels nor the part asked for changes a bit of the result. */
 #pragma once
 
+#include "base/memory.h"
 #include "compose/spline_set.h"
 #include "terrain/height_page.h"
 
@@ -21,6 +22,11 @@ typedef struct page_plan {
         size_t count, capacity;
     } steps;
     piece_list pieces[SPLINE_KIND_COUNT]; /* of the roads and rivers that shape its heights, after all steps */
+
+    /* For a water page, and where there are rivers. A water page's roads are those that its rivers pass under. */
+    ARRAY_OF(const layer *) lakes;
+    water_pools pools;
+
     uint64_t stack_number; /* plans of one world that agree in it differ only in their brushwork and pieces */
     damage_place lack;     /* a brush page that could not be read, and is left out */
 

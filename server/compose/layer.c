@@ -1,10 +1,14 @@
 #include "compose/layer.h"
 
 #include "base/memory.h"
+#include "base/numbers.h"
 #include "base/shared.h"
 #include "mission/stamp_fields.h"
 
 #include <math.h>
+#include <string.h>
+
+#define LAKE_SHOWS_LONGER 4 /* than a stamp of its size, since water stands out */
 
 static double opacity_of(const object *described) {
     return object_value(described, "enabled").choice ? object_number(described, "opacity") : 0;
@@ -60,6 +64,23 @@ static status read_photo(const layer_desc *desc, layer *out, fault *why) {
     return photo_layer_from_object(desc->described, place_of(desc), desc->blocks, &out->photo, &out->narrow_m, why);
 }
 
+/* Its corners lie behind the layer. */
+static status read_lake(const layer_desc *desc, layer *out, fault *why) {
+    (void)why;
+    lake_corner *corners = (lake_corner *)(out + 1);
+    out->lake = desc->known ? desc->known->lake : lake_read(desc->described, corners);
+    if (desc->known) out->lake.corners = memcpy(corners, out->lake.corners, out->lake.count * sizeof *corners);
+    area box = out->lake.outline_box;
+    if (out->lake.count && !isnan(out->lake.level_m) && object_value(desc->described, "enabled").choice)
+        out->narrow_m = LAKE_SHOWS_LONGER * MIN(box.x1 - box.x0, box.y1 - box.y0);
+    return STATUS_OK;
+}
+
+static void add_lake_box(const layer *self, const brushwork *strokes, area_list *out) {
+    (void)strokes;
+    ARRAY_PUSH(out, self->lake.bounds);
+}
+
 static void add_photo_box(const layer *self, const brushwork *strokes, area_list *out) {
     (void)strokes;
     ARRAY_PUSH(out, self->photo.place.bounds);
@@ -89,18 +110,21 @@ static const struct {
     status (*read)(const layer_desc *desc, layer *out, fault *why);
     void (*add_boxes)(const layer *self, const brushwork *strokes, area_list *out); /* optional */
 } kinds[LAYER_KIND_COUNT] = {
-    [LAYER_STAMP] = {read_stamp, add_stamp_box},
-    [LAYER_GROUP] = {read_group, NULL},
-    [LAYER_BRUSH] = {read_brush, add_brushed_box},
-    [LAYER_PHOTO] = {read_photo, add_photo_box},
+    [LAYER_STAMP] = {read_stamp, add_stamp_box},   [LAYER_GROUP] = {read_group, NULL},
+    [LAYER_BRUSH] = {read_brush, add_brushed_box}, [LAYER_PHOTO] = {read_photo, add_photo_box},
+    [LAYER_LAKE] = {read_lake, add_lake_box},
 };
 
 status layer_create(const layer_desc *desc, layer **out, fault *why) {
     const object *described = desc->described;
-    layer *self = shared_create(NULL, sizeof *self + has_surface(desc) * sizeof(stamp_surface));
+    bool is_lake = described->kind == CLASS_TERRAIN_LAKE;
+    size_t behind =
+        is_lake ? lake_count_corners(described) * sizeof(lake_corner) : has_surface(desc) * sizeof(stamp_surface);
+    layer *self = shared_create(NULL, sizeof *self + behind);
     self->kind = object_is_stamp(described)               ? LAYER_STAMP
                  : object_is_group(described)             ? LAYER_GROUP
                  : described->kind == CLASS_TERRAIN_PHOTO ? LAYER_PHOTO
+                 : is_lake                                ? LAYER_LAKE
                                                           : LAYER_BRUSH;
     self->id = described->id, self->rank = desc->rank, self->group = desc->group;
     if (kinds[self->kind].read(desc, self, why) != STATUS_OK) {

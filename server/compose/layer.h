@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compose/brushwork.h"
+#include "compose/lake.h"
 #include "compose/photo_layer.h"
 #include "compose/stamp.h"
 #include "terrain/brush_planes.h"
@@ -16,7 +17,7 @@ typedef struct area_list {
     size_t count, capacity;
 } area_list;
 
-typedef enum layer_kind { LAYER_STAMP, LAYER_GROUP, LAYER_BRUSH, LAYER_PHOTO, LAYER_KIND_COUNT } layer_kind;
+typedef enum layer_kind { LAYER_STAMP, LAYER_GROUP, LAYER_BRUSH, LAYER_PHOTO, LAYER_LAKE, LAYER_KIND_COUNT } layer_kind;
 
 /* A shared block that never changes. */
 typedef struct layer {
@@ -33,6 +34,7 @@ typedef struct layer {
     union {
         stamp stamp;
         photo_layer photo;
+        lake_shape lake;
         struct {
             frame place;
             blend_mode blend;

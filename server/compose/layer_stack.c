@@ -5,6 +5,7 @@
 #include "compose/brush_levels.h"
 #include "compose/brush_search.h"
 #include "compose/photo_painter.h"
+#include "compose/water_plan.h"
 #include "terrain/upsampling.h"
 
 #include <string.h>
@@ -98,6 +99,11 @@ const layer *layer_stack_find_brush(const layer_stack *self, uint32_t id) {
 const stamp *layer_stack_find_stamp(const layer_stack *self, uint32_t id) {
     const layer *found = trie_get(self->by_id, id);
     return found && found->kind == LAYER_STAMP ? &found->stamp : NULL;
+}
+
+const lake_shape *layer_stack_find_lake(const layer_stack *self, uint32_t id) {
+    const layer *found = trie_get(self->by_id, id);
+    return found && found->kind == LAYER_LAKE && found->narrow_m > 0 ? &found->lake : NULL;
 }
 
 static void note_if_larger(void *largest, uint64_t id, void *value) {
@@ -208,9 +214,15 @@ static void plan_pieces(const layer_stack *self, page_plan *plan) {
         spline_set_find_shaping(self->splines, kind, ground, level, &plan->pieces[kind]);
         if (plan->pieces[kind].count && plan->is_fine && level == 0) plan->detail |= 1 << PAGE_HEIGHT;
     }
+    water_plan_complete(self, plan);
 }
 
 page_plan layer_stack_plan(layer_stack *self, const brushwork *strokes, page_key key) {
+    if (key.kind == PAGE_WATER) {
+        page_plan plan = {key, .stack = shared_retain(self), .stack_number = self->number};
+        water_plan_complete(self, &plan);
+        return plan;
+    }
     page_plan plan = plan_page(self, strokes, key, key.kind == PAGE_HEIGHT && key.level == 0 && self->finest_level < 0);
     if (key.kind == PAGE_HEIGHT && self->splines) plan_pieces(self, &plan);
     if (key.kind != PAGE_HEIGHT || key.level >= 0) return plan;

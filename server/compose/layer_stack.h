@@ -40,9 +40,10 @@ bool layer_stack_surface_follows_brushwork(const layer_stack *self);
 bool layer_stack_stamp_lays(const stamp *laid, uint8_t material_id);
 bool layer_stack_lays_material(const layer_stack *self, const brushwork *strokes, uint8_t material_id, area ground);
 
-/* The brush layer with this id, or the top one for 0. All three return NULL if there is none. */
+/* The brush layer with this id, or the top one for 0. All four return NULL if there is none. */
 const layer *layer_stack_find_brush(const layer_stack *self, uint32_t id);
 const stamp *layer_stack_find_stamp(const layer_stack *self, uint32_t id);
+const lake_shape *layer_stack_find_lake(const layer_stack *self, uint32_t id); /* that is not hidden */
 const stamp *layer_stack_largest_stamp(const layer_stack *self);
 
 /* 0, -1 or -2, by the world's spacing. */

@@ -3,11 +3,15 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/shared.h"
+#include "base/text.h"
 #include "base/trie.h"
+#include "compose/still_water.h"
 
 #include <math.h>
 #include <string.h>
 
+#define RIVER_REACH_M 40.0
+#define RIVER_SPEED_M_PER_S 0.6
 enum { CELL_M = 256, EDGE_MAX_M = 32, PIECE_MIN_M = 40 /* unless its stretch ends first */ };
 
 /* A shared block. */
@@ -27,7 +31,7 @@ typedef struct piece_grid {
 } piece_grid;
 
 struct spline_set {
-    trie *by_id;
+    trie *by_id, *pools;
     double length_m;
     piece_grid grids[SPLINE_KIND_COUNT];
 };
@@ -38,7 +42,24 @@ static spline_style read_road(const object *described) {
 }
 
 static spline_style read_river(const object *described) {
-    return (spline_style){.depth_m = object_number(described, "depth")};
+    return (spline_style){RIVER_REACH_M, object_number(described, "depth"), .speed_m_per_s = RIVER_SPEED_M_PER_S};
+}
+
+/* Each Node is X Y Z WIDTH DEPTH. */
+static spline_style read_torque_river(const object *described) {
+    double depth_m = 0, first_z = NAN, last_z = NAN;
+    for (size_t i = 0; i < described->fields.count; i++) {
+        const char *text = described->fields.items[i].text;
+        double numbers[5] = {0};
+        size_t count = 0;
+        if (!text_same(described->fields.items[i].key, "Node")) continue;
+        while (count < COUNT_OF(numbers) && text_scan_number(&text, &numbers[count])) count++;
+        depth_m = MAX(depth_m, clamp(numbers[4], 0, 1000));
+        last_z = numbers[2], first_z = isnan(first_z) ? last_z : first_z;
+    }
+    double flow = object_number(described, "FlowMagnitude"), speed = clamp(fabs(flow), 0.1, 8);
+    bool runs_back = last_z == first_z ? flow < 0 : last_z > first_z;
+    return (spline_style){0, depth_m, runs_back ? -speed : speed, .leaves_ground = true};
 }
 
 static const struct spline_row {
@@ -48,6 +69,7 @@ static const struct spline_row {
 } rows[] = {
     {CLASS_TERRAIN_ROAD, SPLINE_ROAD, read_road},
     {CLASS_TERRAIN_RIVER, SPLINE_RIVER, read_river},
+    {CLASS_RIVER, SPLINE_RIVER, read_torque_river},
 };
 
 static const struct spline_row *row_of(const object *described) {
@@ -58,7 +80,7 @@ static const struct spline_row *row_of(const object *described) {
 }
 
 bool spline_set_takes(const object *described) {
-    return row_of(described);
+    return row_of(described) || water_pool_is(described);
 }
 
 void piece_list_free(piece_list *self) {
@@ -82,6 +104,7 @@ static void add_piece(traced_spline *self, uint32_t id, size_t stretch, const st
     piece->is_last = is_open && is_last && stretch + 1 == spline_stretch_count(&self->curve);
     piece->style.reach_m = self->style.reach_m, piece->style.depth_m = self->style.depth_m; /* leaves the padding 0 */
     piece->style.has_given_reach = self->style.has_given_reach, piece->style.leaves_ground = self->style.leaves_ground;
+    piece->style.speed_m_per_s = self->style.speed_m_per_s;
     piece->count = stations->count;
     memcpy(piece->stations, stations->items, stations->count * sizeof(station));
     area box = {INFINITY, INFINITY, -INFINITY, -INFINITY};
@@ -141,7 +164,8 @@ static void count_kept(const traced_spline *self, const traced_spline *before, s
     *head = *tail = 0;
     const spline *now = &self->curve, *then = before ? &before->curve : NULL;
     if (!then || now->width != then->width || self->style.reach_m != before->style.reach_m ||
-        self->style.depth_m != before->style.depth_m || self->style.has_given_reach != before->style.has_given_reach)
+        self->style.depth_m != before->style.depth_m || self->style.speed_m_per_s != before->style.speed_m_per_s ||
+        self->style.has_given_reach != before->style.has_given_reach)
         return;
     size_t count = spline_stretch_count(now), old_count = spline_stretch_count(then), most = MIN(count, old_count);
     while (*head < most && same_stretch(now, *head, then, *head)) ++*head;
@@ -245,20 +269,47 @@ static void exchange_pieces(spline_set *self, const traced_spline *before, trace
 static void release_set(void *block) {
     spline_set *self = block;
     shared_release(self->by_id);
+    shared_release(self->pools);
     for (int kind = 0; kind < SPLINE_KIND_COUNT; kind++) shared_release(self->grids[kind].cells);
+}
+
+static void make_own(spline_set **set) {
+    if (*set && shared_has_one_owner(*set)) return;
+    spline_set *copy = shared_create_holder(*set, sizeof *copy, release_set);
+    shared_retain(copy->by_id);
+    shared_retain(copy->pools);
+    for (int kind = 0; kind < SPLINE_KIND_COUNT; kind++) shared_retain(copy->grids[kind].cells);
+    shared_release(*set);
+    *set = copy;
+}
+
+static void note_rivers_in(const spline_set *self, const water_pool *pool, area_list *changed) {
+    SCOPED(piece_list) rivers = {0};
+    if (pool && changed) spline_set_find(self, SPLINE_RIVER, water_pool_box(pool), &rivers);
+    for (size_t i = 0; i < rivers.count; i++) {
+        const spline_piece *piece = rivers.items[i];
+        double lowest_m = INFINITY;
+        for (const station *each = piece->stations; each < piece->stations + piece->count; each++)
+            lowest_m = MIN(lowest_m, each->z);
+        if (piece->is_last || lowest_m < pool->surface_m + STILL_WATER_CALMS_M) ARRAY_PUSH(changed, piece->box);
+    }
+}
+
+/* `after` may be NULL. */
+static void replace_pool(spline_set **set, uint32_t id, const water_pool *after, area_list *changed) {
+    const water_pool *before = *set ? trie_get((*set)->pools, id) : NULL;
+    if (!before && !after) return;
+    note_rivers_in(*set, before, changed);
+    note_rivers_in(*set, after, changed);
+    make_own(set);
+    trie_put(&(*set)->pools, id, after ? shared_create(after, sizeof *after) : NULL);
 }
 
 /* Takes over `after`, which may be NULL. */
 static void replace(spline_set **set, uint32_t id, traced_spline *after, area_list *changed) {
     const traced_spline *before = *set ? trie_get((*set)->by_id, id) : NULL;
     if (!before && !after) return;
-    if (!*set || !shared_has_one_owner(*set)) {
-        spline_set *copy = shared_create_holder(*set, sizeof *copy, release_set);
-        shared_retain(copy->by_id);
-        for (int kind = 0; kind < SPLINE_KIND_COUNT; kind++) shared_retain(copy->grids[kind].cells);
-        shared_release(*set);
-        *set = copy;
-    }
+    make_own(set);
     if (after) trace_all(after, id, before && before->kind == after->kind ? before : NULL);
     exchange_pieces(*set, before, after, changed);
     (*set)->length_m += (after ? after->length_m : 0) - (before ? before->length_m : 0);
@@ -266,6 +317,11 @@ static void replace(spline_set **set, uint32_t id, traced_spline *after, area_li
 }
 
 status spline_set_update(spline_set **self, const object *described, area_list *changed, fault *why) {
+    if (water_pool_is(described)) {
+        water_pool read = water_pool_read(described);
+        replace_pool(self, described->id, object_is_active(described) ? &read : NULL, changed);
+        return STATUS_OK;
+    }
     replace(self, described->id, read_untraced(described), changed);
     if (!*self || (*self)->length_m <= WORLD_MAX_SPLINE_KM * 1000.0) return STATUS_OK;
     return FAIL(why, STATUS_LIMIT, "with %s, the world would have more than the limit of %d km of roads and rivers",
@@ -276,24 +332,29 @@ status spline_set_add_all(spline_set **self, const mission *objects, fault *why)
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
         LIST_FOR_EACH (node, &objects->by_class[rows[i].of_class]) TRY(spline_set_update(self, node->item, NULL, why));
     }
+    for (class_id pools = CLASS_WATER_PLANE; pools <= CLASS_WATER_BLOCK; pools++) {
+        LIST_FOR_EACH (node, &objects->by_class[pools]) TRY(spline_set_update(self, node->item, NULL, why));
+    }
     return STATUS_OK;
 }
 
 void spline_set_remove(spline_set **self, uint32_t id, area_list *changed) {
     replace(self, id, NULL, changed);
+    replace_pool(self, id, NULL, changed);
 }
 
 typedef struct search {
     area ground;
     const int32_t *shaped_level; /* optional */
     piece_list *found;
+    double least_width_m;
 } search;
 
 static void consider(void *context, uint64_t address, void *value) {
     (void)address;
     const search *self = context;
     const spline_piece *each = value;
-    if (!area_overlaps(each->box, self->ground)) return;
+    if (!area_overlaps(each->box, self->ground) || each->stations[0].width < self->least_width_m) return;
     if (!self->shaped_level || (each->stretch == STRETCH_ON_GROUND && !each->style.leaves_ground &&
                                 stamp_presence(each->narrow_m, *self->shaped_level) > 0))
         ARRAY_PUSH(self->found, each);
@@ -329,10 +390,29 @@ static void find(const piece_grid *filed, search over) {
 }
 
 void spline_set_find(const spline_set *self, spline_kind kind, area ground, piece_list *out) {
-    if (self) find(&self->grids[kind], (search){ground, NULL, out});
+    spline_set_find_wide(self, kind, ground, 0, out);
+}
+
+void spline_set_find_wide(const spline_set *self, spline_kind kind, area ground, double least_m, piece_list *out) {
+    if (self) find(&self->grids[kind], (search){ground, NULL, out, least_m});
+}
+
+typedef struct pool_search {
+    area ground;
+    water_pools *found;
+} pool_search;
+
+static void consider_pool(void *context, uint64_t id, void *pool) {
+    (void)id;
+    const pool_search *self = context;
+    if (area_overlaps(water_pool_box(pool), self->ground)) ARRAY_PUSH(self->found, *(const water_pool *)pool);
+}
+
+void spline_set_find_pools(const spline_set *self, area ground, water_pools *out) {
+    if (self) trie_walk(self->pools, consider_pool, &(pool_search){ground, out});
 }
 
 void spline_set_find_shaping(const spline_set *self, spline_kind kind, area ground, int32_t level, piece_list *out) {
     if (self && stamp_presence(self->grids[kind].most_narrow_m, level) > 0)
-        find(&self->grids[kind], (search){ground, &level, out});
+        find(&self->grids[kind], (search){ground, &level, out, 0});
 }

@@ -1,4 +1,5 @@
 /* A world's roads and rivers, ready to compose. They lie above all layers, whatever their place in the tree.
+ * The set also has the WaterPlanes and WaterBlocks, since a river's banks end where it meets one.
  *
  * Each is cut into short pieces, which a grid finds by their boxes. A set never changes: an edit makes a new one, which
  * shares every piece that has stayed the same. Sets and pieces are shared blocks, for any thread. */
@@ -6,6 +7,7 @@
 
 #include "compose/layer.h"
 #include "mission/spline.h"
+#include "mission/water_pool.h"
 
 /* In the order in which they compose. Each has a row in spline_set.c. */
 typedef enum spline_kind { SPLINE_RIVER, SPLINE_ROAD, SPLINE_KIND_COUNT } spline_kind;
@@ -14,6 +16,7 @@ typedef enum spline_kind { SPLINE_RIVER, SPLINE_ROAD, SPLINE_KIND_COUNT } spline
 typedef struct spline_style {
     double reach_m; /* beyond its edge, where a stretch lies on the ground */
     double depth_m;
+    double speed_m_per_s; /* of a river where it is level; negative against the order of its points */
     bool has_given_reach;
     bool leaves_ground; /* then no plan of heights has its pieces */
 } spline_style;
@@ -54,5 +57,11 @@ void spline_set_remove(spline_set **self, uint32_t id, area_list *changed);
 /* Appends the pieces whose boxes meet `ground`, in an order that depends on their content alone. The set keeps them. */
 void spline_set_find(const spline_set *self, spline_kind kind, area ground, piece_list *out);
 
-/* Likewise, those that shape heights at that level. */
+/* Likewise, those that are at least so wide where they start. */
+void spline_set_find_wide(const spline_set *self, spline_kind kind, area ground, double least_m, piece_list *out);
+
+/* Appends the pools that may reach `ground`, in no order. */
+void spline_set_find_pools(const spline_set *self, area ground, water_pools *out);
+
+/* As spline_set_find, those that shape heights at that level. */
 void spline_set_find_shaping(const spline_set *self, spline_kind kind, area ground, int32_t level, piece_list *out);

@@ -4,6 +4,7 @@
 #include "compose/damage_report.h"
 #include "history/effect.h"
 #include "history/road_drape.h"
+#include "history/water_drape.h"
 
 #include <math.h>
 
@@ -13,6 +14,8 @@ static const struct {
     status (*drape)(drape_ground *ground, const drape_targets *targets, buffer *notes, fault *why);
 } rows[] = {
     {CLASS_TERRAIN_ROAD, road_drape_all},
+    {CLASS_TERRAIN_LAKE, lake_drape_all},
+    {CLASS_TERRAIN_RIVER, river_drape_all},
 };
 
 void drape_targets_free(drape_targets *self) {
@@ -28,7 +31,7 @@ bool drape_takes_class(class_id kind) {
 }
 
 status drape_objects(world *at, const drape_targets *targets, buffer *notes, fault *why) {
-    SCOPED(drape_ground) ground = {.at = at};
+    SCOPED(drape_ground) ground = {.at = at, .company = targets};
     SCOPED(drape_targets) of_class = {0};
     composer_take_lack(world_get_composer(at));
     for (size_t row = 0; row < COUNT_OF(rows); row++) {

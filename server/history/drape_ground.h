@@ -3,10 +3,11 @@
 
 #include "history/world.h"
 
-/* Starts with its first member. Places that follow each other should be neighbours. */
+/* Starts with its first two members. Places that follow each other should be neighbours. */
 typedef struct drape_ground {
     world *at;
-    page_plan plans[4]; /* by the parity of their page's column and row */
+    const struct drape_targets *company; /* all that is being draped on it, of whatever class */
+    page_plan plans[4];                  /* by the parity of their page's column and row */
     height_page *page;
 } drape_ground;
 

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/shared.h"
+#include "compose/water_painter.h"
 #include "terrain/any_page.h"
 
 enum { PACE_COUNT = 5, JOBS_PER_THREAD = 16, CROWD_WATCHERS = 16, THRONG_WATCHERS = 128, DELTAS_A_MS = 40 };
@@ -125,16 +126,17 @@ static void mark_stale(page_cache *self, cached_page *page, rect part, uint64_t 
 /* A photograph's sample lies in the middle of a cell, and is covered by the paint on all its corners. */
 static rect samples_reached(const page_cache *self, page_kind kind, int32_t level, area ground) {
     ground = area_widen(ground, layer_stack_reach_m(self->desc.source->stack, level));
-    return rect_widen(page_samples_spanning(level, ground), kind == PAGE_PHOTO);
+    return rect_widen(page_samples_spanning(level, ground),
+                      kind == PAGE_WATER ? WATER_REACH_SAMPLES : kind == PAGE_PHOTO);
 }
 
-static void invalidate_by_scan(page_cache *self, area ground, bool only_heights, uint64_t now_ms) {
+static void invalidate_by_scan(page_cache *self, area ground, unsigned kinds, uint64_t now_ms) {
     size_t count = self->pages.count, cursor = 0;
     cached_page **pages = memory_alloc(count, sizeof *pages); /* marking may remove from the map */
     for (size_t i = 0; i < count; i++) pages[i] = map_next(&self->pages, &cursor);
     for (size_t i = 0; i < count; i++) {
         page_key key = pages[i]->key;
-        if (only_heights && page_kind_rows[key.kind].is_surface) continue;
+        if (!(kinds >> key.kind & 1)) continue;
         mark_stale(self, pages[i], page_key_part(key, samples_reached(self, key.kind, key.level, ground)), now_ms);
     }
     free(pages);
@@ -148,15 +150,15 @@ static void invalidate_level(page_cache *self, page_kind kind, int32_t level, ar
     }
 }
 
-void page_cache_invalidate(page_cache *self, area ground, bool only_heights, uint64_t now_ms) {
+void page_cache_invalidate(page_cache *self, area ground, unsigned kinds, uint64_t now_ms) {
     self->moment++;
     if (rect_count(page_range_holding(samples_reached(self, PAGE_HEIGHT, self->finest_level, ground))) >
         self->pages.count) {
-        invalidate_by_scan(self, ground, only_heights, now_ms);
+        invalidate_by_scan(self, ground, kinds, now_ms);
         return;
     }
     for (page_kind kind = 0; kind < PAGE_KIND_COUNT; kind++) {
-        if (only_heights && page_kind_rows[kind].is_surface) continue;
+        if (!(kinds >> kind & 1)) continue;
         for (int32_t level = self->finest_level; level < PAGE_LEVELS; level++)
             invalidate_level(self, kind, level, ground, now_ms);
     }

@@ -66,8 +66,9 @@ void page_cache_destroy(page_cache *self);
 cached_page *page_cache_get(page_cache *self, page_key key);
 void page_cache_release(page_cache *self, cached_page *page);
 
-/* Announces a change. Watched pages there become stale, and the others are forgotten. */
-void page_cache_invalidate(page_cache *self, area ground, bool only_heights, uint64_t now_ms);
+/* Announces a change to the kinds whose bits are set. Watched pages there become stale, and the others are forgotten.
+ */
+void page_cache_invalidate(page_cache *self, area ground, unsigned kinds, uint64_t now_ms);
 uint64_t page_cache_moment(const page_cache *self);
 
 /* Makes a damaged page stale, since the disk may have recovered, or an upload mended it. */

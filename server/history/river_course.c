@@ -1,0 +1,68 @@
+#include "history/river_course.h"
+
+#include "base/memory.h"
+#include "base/numbers.h"
+
+#include <math.h>
+
+#define MOST_BACKWATER_M 3.0 /* water that stands higher above a river is not one that it can run into */
+#define RAPIDS_GRADE 0.15    /* at which it cuts down to what it must meet, beyond the fall of the ground */
+
+/* Between two places on the ground, a bridge or a tunnel falls evenly. */
+static void straighten_spans(const course *line) {
+    course_node *nodes = line->nodes.items;
+    for (size_t start = 0, end = 1; end < line->nodes.count; end++) {
+        bool is_within = nodes[end - 1].stretch != STRETCH_ON_GROUND && nodes[end].stretch != STRETCH_ON_GROUND;
+        if (is_within && !nodes[end].is_fixed && end + 1 < line->nodes.count) continue;
+        double grade = (nodes[end].z - nodes[start].z) / (nodes[end].along - nodes[start].along);
+        for (size_t i = start + 1; i < end; i++)
+            nodes[i].z = nodes[start].z + grade * (nodes[i].along - nodes[start].along);
+        start = end;
+    }
+}
+
+void river_course_fit(river_course *self) {
+    course_node *nodes = self->line.nodes.items;
+    const river_bounds *bounds = self->bounds;
+    size_t count = self->line.nodes.count;
+    SCOPED_MEMORY double *drops = memory_alloc(count, sizeof *drops);
+    double lowest = INFINITY, lowest_given = INFINITY, lowest_natural = bounds[0].natural;
+    for (size_t i = 0; i < count; i++) {
+        if (nodes[i].is_fixed) lowest = lowest_given = MIN(lowest_given, MIN(bounds[i].natural, bounds[i].cap));
+        nodes[i].z = lowest = MIN(lowest, MIN(bounds[i].natural, bounds[i].cap));
+        drops[i] = MAX(lowest_natural - bounds[i].natural, 0.0);
+        lowest_natural = nodes[i].is_fixed ? lowest : MIN(lowest_natural, bounds[i].natural);
+    }
+    double floor = -INFINITY, floor_of_given = -INFINITY;
+    for (size_t i = count; i-- > 0;) {
+        if (bounds[i].floor < nodes[i].z + MOST_BACKWATER_M) {
+            floor = MAX(floor, bounds[i].floor);
+            if (bounds[i].lifts_given) floor_of_given = MAX(floor_of_given, bounds[i].floor);
+        }
+        if (nodes[i].is_fixed) {
+            floor = nodes[i].z = MAX(nodes[i].z, floor_of_given);
+            continue;
+        }
+        if (i + 1 < count) {
+            double drop =
+                (nodes[i + 1].is_fixed ? 0 : drops[i + 1]) + RAPIDS_GRADE * (nodes[i + 1].along - nodes[i].along);
+            nodes[i].z = MIN(nodes[i].z, nodes[i + 1].z + MAX(drop, nodes[i].ground - nodes[i + 1].ground));
+        }
+        nodes[i].z = MAX(nodes[i].z, floor);
+    }
+    for (size_t i = 1; i < count; i++) nodes[i].z = MIN(nodes[i].z, nodes[i - 1].z);
+    straighten_spans(&self->line);
+    self->has_changed_bounds = false;
+}
+
+void river_course_pin_end(river_course *self, bool is_mouth, double reach_m, double z, bool may_rise) {
+    course_node *nodes = self->line.nodes.items;
+    size_t end = is_mouth ? self->line.nodes.count - 1 : 0;
+    for (size_t i = end; i <= end && nodes[end].along - nodes[i].along <= reach_m; i--) {
+        river_bounds *held = &self->bounds[i];
+        self->has_changed_bounds |= z < held->cap || (may_rise && z != held->floor);
+        held->cap = MIN(held->cap, z);
+        if (may_rise) held->floor = z, held->lifts_given = true;
+        nodes[i].is_exact = true;
+    }
+}

@@ -1,0 +1,37 @@
+/* A river while it is being draped, and what it meets. Not for other rooms. */
+#pragma once
+
+#include "history/course.h"
+
+/* What holds the surface at one node. */
+typedef struct river_bounds {
+    double natural;   /* the highest at which the ground would hold it, or the Z that it was given */
+    double cap;       /* under a road, or down at another water */
+    double floor;     /* that it is backed up to by another water */
+    bool lifts_given; /* the floor counts against given heights too */
+    double half_width_m;
+} river_bounds;
+
+typedef struct river_course {
+    course line;
+    river_bounds *bounds; /* one for each node */
+    bool has_changed_bounds;
+} river_course;
+
+/* Sets the bounds from the ground, and from the roads, lakes, seas and rivers that are not among these. */
+void river_surroundings_survey(drape_ground *ground, river_course *rivers, size_t count);
+
+/* Gives every node a height within its bounds, none higher than the one before. */
+void river_course_fit(river_course *self);
+
+/* Brings an end, with the nodes before it that lie within `reach_m` of it, to another river's surface. */
+void river_course_pin_end(river_course *self, bool is_mouth, double reach_m, double z, bool may_rise);
+
+/* Fits all, so that those which start or end in each other meet at one height. */
+void river_confluences_fit(river_course *rivers, size_t count);
+
+static inline bool river_course_has_end(const river_course *self, bool is_mouth) {
+    const course *line = &self->line;
+    return is_mouth ? line->first_stretch + line->stretch_count == spline_stretch_count(&line->curve)
+                    : !line->first_stretch;
+}
