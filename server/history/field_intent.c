@@ -123,6 +123,21 @@ static status finish_stamp(trial *self) {
     return STATUS_OK;
 }
 
+/* An edit leaves the spacing alone, since that changes the ground under every other fine file too. */
+static status note_lost_detail(const trial *self) {
+    const asset_hash *hash = self->target->kind == CLASS_TERRAIN_STAMP ? object_asset(self->target, "file") : NULL;
+    if (!self->has_new_file || !hash) return STATUS_OK;
+    SCOPED(buffer) storage = {0};
+    raster_description source = {.crs = ""};
+    TRY(raster_describe(self->real->now.file, hash, &storage, &source, self->why));
+    double apart_m = MAX(MIN(source.spacing_x_m, source.spacing_y_m),
+                         object_value(self->target, "size").numbers[0] / (source.info.width - 1));
+    if (page_level_keeping(apart_m) < layer_stack_finest_level(self->real->now.stack))
+        buffer_print(&self->out->notes, "the samples of %s are %.4g m apart; `set Ground.spacing %g` shows them all\n",
+                     object_get_label(self->target).text, apart_m, page_spacing_m(page_level_keeping(apart_m)));
+    return STATUS_OK;
+}
+
 static status set_all(trial *self, wire_reader *in) {
     for (int count = 0; in->failed || wire_has_more(in); count++) {
         const char *key = wire_read_text(in, NAME_MAX_BYTES);
@@ -137,7 +152,8 @@ static status set_all(trial *self, wire_reader *in) {
     if (drape_takes(self->target)) TRY(object_check(self->target, self->why));
     const object *before = mission_get(self->real->now.objects, self->target->id);
     TRY(drape_object(self->real, self->target, before, &self->out->notes, self->why));
-    return derive_fields(&self->defaults, self->target, self->has_new_file || self->has_new_generator, self->why);
+    TRY(derive_fields(&self->defaults, self->target, self->has_new_file || self->has_new_generator, self->why));
+    return note_lost_detail(self);
 }
 
 /* A Torque block that comes without its scripts gets a stand-in for each material that the world lacks. */

@@ -85,8 +85,13 @@ static status bake(source_reading *self, const object *described) {
     return bake_run(self->file, seed, self->why);
 }
 
-static bool is_whole(double number) {
-    return number == floor(number);
+static bool lies_on_samples(const source_reading *self, const object *block) {
+    field_value corner = object_value(block, "position");
+    double square_m = object_number(block, "squareSize"), spacing_m = page_spacing_m(page_level_keeping(square_m));
+    if (object_find_field(self->defaults.ground, "spacing"))
+        spacing_m = object_number(self->defaults.ground, "spacing");
+    return fmod(square_m, spacing_m) == 0 && fmod(corner.numbers[0], spacing_m) == 0 &&
+           fmod(corner.numbers[1], spacing_m) == 0;
 }
 
 static void remark_on_block(source_reading *self, const object *block) {
@@ -102,9 +107,8 @@ static void remark_on_block(source_reading *self, const object *block) {
         fault_write(&warning, "%s has no terrainFile, and so no ground; name its .ter there",
                     object_get_label(block).text);
         warn_at(self, block->place, &warning);
-    } else if (!is_whole(object_number(block, "squareSize")) || !is_whole(corner.numbers[0]) ||
-               !is_whole(corner.numbers[1])) {
-        log_line(LOG_INFO, "%s is resampled: its samples, %s m apart from %g, %g, do not fall on whole metres",
+    } else if (!lies_on_samples(self, block)) {
+        log_line(LOG_INFO, "%s is resampled: its samples, %s m apart from %g, %g, do not fall on those of the ground",
                  object_get_label(block).text, object_text(block, "squareSize"), corner.numbers[0], corner.numbers[1]);
     }
 }

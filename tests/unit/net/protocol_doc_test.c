@@ -64,9 +64,12 @@ TEST(a_key_has_the_bytes_of_the_page_and_one_that_is_not_built_is_refused) {
         {{PAGE_SPLAT, 0, 16387, -16388}, BYTES(7, 32, 0x86, 0x80, 2, 0x87, 0x80, 2), true},
         {{PAGE_SPLAT, 0, 16388, 0}, BYTES(7, 32, 0x88, 0x80, 2, 0), false}, /* a fifth page past the edge */
         {{PAGE_HEIGHT, 15, 0, 0}, BYTES(7, 15, 0, 0), false},
-        {{PAGE_HEIGHT, -1, 0, 0}, BYTES(7, 31, 0, 0), false},
+        {{PAGE_HEIGHT, -2, 0, 0}, BYTES(7, 30, 0, 0), true},
+        {{PAGE_HEIGHT, -3, 0, 0}, BYTES(7, 29, 0, 0), false},
         {{PAGE_COLOR, -3, 131072, -131073}, BYTES(7, 2 * 32 + 29, 0x80, 0x80, 0x10, 0x81, 0x80, 0x10), false},
-        {{(page_kind)3, 0, 0, 0}, BYTES(7, 3 * 32, 0, 0), false},
+        {{PAGE_KIND_COUNT, 0, 0, 0},
+         BYTES(7, 0x80 | PAGE_KIND_COUNT * 32 % 128, PAGE_KIND_COUNT * 32 / 128, 0, 0),
+         false},
         {{(page_kind)2047, 1, 0, 0}, BYTES(7, 0xe1, 0xff, 3, 0, 0), false},
     };
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
@@ -79,11 +82,12 @@ TEST(a_key_has_the_bytes_of_the_page_and_one_that_is_not_built_is_refused) {
     }
 }
 
-TEST(heights_can_be_sampled_at_level_14_but_not_below_level_0) {
+TEST(heights_can_be_sampled_at_level_14_and_at_the_finest) {
     message read;
     assert_true(message_decode(BYTES(51, 1, 14, 0), &read));
     assert_int_equal(read.sample.level, 14);
-    assert_false(message_decode(BYTES(51, 1, 31, 0), &read));
+    assert_true(message_decode(BYTES(51, 1, 15, 0), &read));
+    assert_false(message_decode(BYTES(51, 1, 16, 0), &read));
     assert_false(message_decode(BYTES(MESSAGE_TYPE_COUNT, 1), &read));
 }
 
@@ -176,7 +180,7 @@ TEST(a_texture_with_alpha_is_carried_whole_and_the_ground_takes_it_as_opaque) {
 
 RUN_CASES(CASE(the_page_has_every_message_with_its_sender_role_and_lane),
           CASE(a_key_has_the_bytes_of_the_page_and_one_that_is_not_built_is_refused),
-          CASE(heights_can_be_sampled_at_level_14_but_not_below_level_0),
+          CASE(heights_can_be_sampled_at_level_14_and_at_the_finest),
           CASE(a_stored_page_keeps_the_place_of_format_1_and_a_finer_one_has_its_own),
           CASE(a_change_with_a_further_flag_or_of_a_further_kind_is_refused),
           CASE(descriptions_of_assets_have_the_bytes_of_the_page_and_a_further_kind_is_refused),
