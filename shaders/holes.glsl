@@ -2,6 +2,15 @@
 const float SIGHT_IN_THE_DARK = 40.0;
 const vec3 DARKNESS = vec3(0.0015);
 
+// Marks a pixel that looks into a hole. Its depth lies SIGHT_IN_THE_DARK past the opening.
+const float IN_HOLE_ALPHA = 254.0 / 255.0;
+
+// The share of the light that reaches something `metres_nearer` than the depth of a pixel with this alpha.
+float light_before_pixel(float alpha, float metres_nearer) {
+    float inside = alpha < 0.5 + 0.5 * IN_HOLE_ALPHA ? max(SIGHT_IN_THE_DARK - metres_nearer, 0.0) : 0.0;
+    return max(1.0 - inside / SIGHT_IN_THE_DARK, 0.0) * exp(-inside / 5.0);
+}
+
 uniform sampler2DArray holes;
 uniform PageTexture hole_pages;
 

@@ -36,10 +36,12 @@ endforeach()
 target_sources(unit_editor_gesture PRIVATE ../client/editor/dab_trail.c ../client/editor/live_field.c)
 target_include_directories(unit_editor_gesture PRIVATE ${PROJECT_BINARY_DIR}/rooms/editor)
 # Likewise the viewer's context without a window.
-target_sources(unit_render_texture PRIVATE ../client/viewer/offscreen.c)
-target_include_directories(unit_render_texture PRIVATE ${PROJECT_BINARY_DIR}/rooms/viewer)
-target_link_libraries(unit_render_texture PRIVATE terrane_render terrane_glad terrane::egl)
-set_tests_properties(unit/render/texture PROPERTIES ENVIRONMENT ASAN_OPTIONS=detect_leaks=0) # Mesa leaks as it is unloaded
+foreach(test texture ground)
+  target_sources(unit_render_${test} PRIVATE ../client/viewer/offscreen.c)
+  target_include_directories(unit_render_${test} PRIVATE ${PROJECT_BINARY_DIR}/rooms/viewer)
+  target_link_libraries(unit_render_${test} PRIVATE terrane_render terrane_glad terrane::egl)
+  set_tests_properties(unit/render/${test} PROPERTIES ENVIRONMENT ASAN_OPTIONS=detect_leaks=0) # Mesa leaks as it is unloaded
+endforeach()
 # And the commands, as their archive alone.
 foreach(test unit_commands_jobs unit_commands_fine_ground)
   target_link_libraries(${test} PRIVATE $<TARGET_FILE:terrane_commands> terrane_support)

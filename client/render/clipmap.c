@@ -11,8 +11,9 @@ enum { CAVE_LEVEL = 3 };
 
 enum { STENCIL_OUTSIDE = 128 };
 
-void clipmap_create(clipmap *self, gpu *device, const page_texture *heights) {
-    self->heights = self->shapes.heights = heights;
+void clipmap_create(clipmap *self, gpu *device, const relief *light) {
+    self->light = light;
+    self->heights = self->shapes.heights = light->heights;
     page_texture_create(&self->holes, device, &hole_format);
     self->holes.context = &self->shapes;
     self->no_vertices = gpu_add_vertex_array(device, 0, 0, 0);
@@ -118,6 +119,7 @@ static bool is_eye_in_cave(const clipmap *self, const scene *seen) {
 /* These passes write their own depths, so one projection serves all slices. */
 static void draw_openings(const clipmap *self, const scene *seen, unsigned options) {
     GLuint id = use_program(self, seen, PROGRAM_HOLE, WITH_HOLES | options);
+    relief_bind(self->light, seen, id);
     camera_begin_all_slices(&seen->sight, id);
     draw_list(self, seen, id, &self->visible.openings);
 }

@@ -4,8 +4,10 @@
 #pragma once
 
 #include "render/patch_lists.h"
+#include "render/relief.h"
 
 typedef struct clipmap {
+    const relief *light;
     const page_texture *heights;
     page_texture holes;
     patch_shapes shapes;
@@ -14,7 +16,8 @@ typedef struct clipmap {
     GLuint grids[PATCH_SIZES], no_vertices;
 } clipmap;
 
-void clipmap_create(clipmap *self, gpu *device, const page_texture *heights);
+/* Follows the heights that `light` follows. */
+void clipmap_create(clipmap *self, gpu *device, const relief *light);
 void clipmap_destroy(clipmap *self);
 
 /* Call after each update of the heights. Changes what page_texture_update does. */

@@ -18,7 +18,7 @@ void ground_create(ground *self, gpu *device) {
     materials_create(&self->surfaces, device);
     self->arrivals = gpu_add_texture(device, (texture_format){GL_TEXTURE_2D_ARRAY, .filter = GL_NEAREST, GL_REPEAT});
     relief_create(&self->light, device, &self->heights);
-    clipmap_create(&self->triangles, device, &self->heights);
+    clipmap_create(&self->triangles, device, &self->light);
 }
 
 void ground_update_pages(ground *self, const scene *seen) {

@@ -28,6 +28,7 @@ typedef struct refinement {
     int finest_level, coarsest_level; /* that have any weight; the coarsest is whole everywhere */
     patch_shape whole;                /* the extremes of all levels */
     level_patches levels[PAGE_TEXTURE_LEVELS];
+    float patch_urges[REFINEMENT_MAX_SIDE + 1][REFINEMENT_MAX_SIDE + 1]; /* scratch for one level, with a rim */
 } refinement;
 
 /* At least the coarsest level must be on the GPU. */

@@ -107,7 +107,7 @@ static status measure_standing(studio *self, fault *why) {
 
 /* Diagonally at 600 m/s and 60 frames a second, never waiting, and then with a jump of 20 km. */
 static status measure_flying(studio *self, fault *why) {
-    self->frame.width = WIDTH / 6; /* the counts depend only on its shape */
+    self->frame.width = WIDTH / 6;
     self->frame.height = HEIGHT / 6;
     TRY(stand_at(self, (terrane_pose){-500, -3500, 120, 45, -5}, why));
     render_counters most = {0};
@@ -123,10 +123,9 @@ static status measure_flying(studio *self, fault *why) {
         keep_most(&most, drawn);
         uploaded += (double)drawn.bytes_uploaded;
     }
-    printf("  flying, the most of %d frames: %lu triangles, %lu draw calls, %lu bytes uploaded (%.0f on average),\n"
+    printf("  flying, the most of %d frames: %lu draw calls, %lu bytes uploaded (%.0f on average),\n"
            "    %.2f ms of this thread in libterrane\n",
-           FLIGHT_FRAMES, most.triangles, most.draw_calls, most.bytes_uploaded, uploaded / FLIGHT_FRAMES,
-           1000 * slowest_poll_s);
+           FLIGHT_FRAMES, most.draw_calls, most.bytes_uploaded, uploaded / FLIGHT_FRAMES, 1000 * slowest_poll_s);
     return STATUS_OK;
 }
 
@@ -216,7 +215,6 @@ static status measure_view(studio *self, double *errors, fault *why) {
     double points[PICKS_A_VIEW][3];
     terrane_hold *holds[PICKS_A_VIEW];
     terrane_error error;
-    draw(self);
     for (uint32_t count = 0, tried = 1; count < PICKS_A_VIEW; tried++) {
         double *point = points[count];
         if (!renderer_pick(self->painter, (int)(scramble(tried) % WIDTH), (int)(scramble(~tried) % HEIGHT), point))
@@ -237,43 +235,85 @@ static status measure_view(studio *self, double *errors, fault *why) {
     return result;
 }
 
+/* A view, and what `stats` of version 1.0 gives for it at each quality. */
+typedef struct known_view {
+    terrane_pose eye;
+    double triangles_before[3];
+} known_view;
+
 static status measure_error(studio *self, fault *why) {
     /* In and over the highest part of the tile, looking along the range. */
-    static const terrane_pose views[] = {{0, 15000, 1.8, 270, 0},       {-8000, 18000, 300, 90, -5},
-                                         {10000, 8000, 1500, 315, -15}, {-15000, 5000, 800, 45, -8},
-                                         {5000, -10000, 3000, 0, -20},  {15000, 25000, 100, 225, 0}};
+    static const known_view views[] = {{{0, 15000, 1.8, 270, 0}, {281088, 557056, 919552}},
+                                       {{-8000, 18000, 300, 90, -5}, {193536, 415232, 691200}},
+                                       {{10000, 8000, 1500, 315, -15}, {167424, 337408, 578048}},
+                                       {{-15000, 5000, 800, 45, -8}, {173056, 354304, 621056}},
+                                       {{5000, -10000, 3000, 0, -20}, {141824, 292352, 480768}},
+                                       {{15000, 25000, 100, 225, 0}, {207872, 406528, 666112}}};
+    static const char *const qualities[] = {"low", "medium", "high"};
     enum { COUNT = COUNT_OF(views) * PICKS_A_VIEW };
     self->frame.mode = DRAW_SILHOUETTE;
     TRY(set_visible_distance(self, 40000, why));
-    printf("  height error on the Pyrenees, in pixels, at %d pixels of %zu views\n", COUNT, COUNT_OF(views));
-    for (const char *const *word = (const char *const[]){"low", "medium", "high", NULL}; *word; word++) {
-        double errors[COUNT];
-        TRY(renderer_set_quality(self->painter, *word, why));
+    printf("  height error on the Pyrenees, in pixels, at %d pixels of %zu views; triangles against 1.0's in each\n",
+           COUNT, COUNT_OF(views));
+    for (size_t quality = 0; quality < COUNT_OF(qualities); quality++) {
+        double errors[COUNT], shares[COUNT_OF(views)];
+        TRY(renderer_set_quality(self->painter, qualities[quality], why));
         for (size_t i = 0; i < COUNT_OF(views); i++) {
-            TRY(stand_at(self, views[i], why));
+            TRY(stand_at(self, views[i].eye, why));
+            shares[i] = (double)draw(self).ground_triangles / views[i].triangles_before[quality];
             TRY(measure_view(self, errors + i * PICKS_A_VIEW, why));
         }
         double median = bench_median(errors, COUNT);
-        printf("    %-6s  median %.2f  99th percentile %.2f  most %.2f\n", *word, median, errors[COUNT * 99 / 100],
-               errors[COUNT - 1]);
+        printf("    %-6s  median %.2f  99th percentile %.2f  most %.2f  triangles", qualities[quality], median,
+               errors[COUNT * 99 / 100], errors[COUNT - 1]);
+        for (size_t i = 0; i < COUNT_OF(views); i++) printf(" %.2f", shares[i]);
+        printf("\n");
     }
     return STATUS_OK;
+}
+
+static status measure_plain(studio *self, fault *why) {
+    static const known_view views[] = {{{0, 0, 1.8, 30, 0}, {[1] = 547328}},
+                                       {{0, 0, 100, 30, -10}, {[1] = 517632}},
+                                       {{0, 0, 3000, 30, -30}, {[1] = 296960}}};
+    self->frame.mode = DRAW_SILHOUETTE;
+    printf("  triangles on a plain at medium quality, and against 1.0's:");
+    for (size_t i = 0; i < COUNT_OF(views); i++) {
+        TRY(stand_at(self, views[i].eye, why));
+        double count = (double)draw(self).ground_triangles;
+        printf("  %g m up: %.0f, %.2f", views[i].eye.z, count, count / views[i].triangles_before[1]);
+    }
+    printf("\n");
+    return STATUS_OK;
+}
+
+static status measure_triangles(const bench_context *context, fault *why) {
+    TRY(bench_write_mission("plain", "new LevelInfo() { visibleDistance = 40000; };", why));
+    TRY(in_studio("plain.mis", measure_plain, why));
+    if (!context->data_folder) return STATUS_OK;
+    SCOPED_MEMORY char *tile = path_join(context->data_folder, "dem/hgt/N42E001.hgt");
+    return in_studio(tile, measure_error, why);
 }
 
 static status measure_all(const bench_context *context, fault *why) {
     TRY(in_studio(NULL, measure_demo, why));
     TRY(write_many_materials(why));
     TRY(in_studio("many.mis", measure_memory, why));
-    if (!context->data_folder) return STATUS_OK;
-    char *tile = path_join(context->data_folder, "dem/hgt/N42E001.hgt");
-    status result = in_studio(tile, measure_error, why);
-    free(tile);
+    return measure_triangles(context, why);
+}
+
+static status with_graphics(benchmark *run, const bench_context *context, fault *why) {
+    TRY(offscreen_open(why));
+    status result = run(context, why);
+    offscreen_close();
     return result;
 }
 
 BENCHMARK(drawing) {
-    TRY(offscreen_open(why));
-    status result = measure_all(context, why);
-    offscreen_close();
-    return result;
+    return with_graphics(measure_all, context, why);
+}
+
+/* The last part of `drawing` alone. */
+BENCHMARK(triangles) {
+    return with_graphics(measure_triangles, context, why);
 }
