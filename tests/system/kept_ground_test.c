@@ -3,6 +3,7 @@
 #include "support/stored_worlds.h"
 #include "support/torque_files.h"
 
+#include <signal.h>
 #include <utime.h>
 
 #define FIXTURES SOURCE_DIR "/tests/upgrade/"
@@ -146,7 +147,39 @@ TEST(a_folders_ground_stays_until_the_step_even_when_it_gains_a_tile) {
     }
 }
 
-RUN_CASES(CASE(a_missions_ground_stays_through_starts_touches_other_changes_and_old_steps),
+static void expect_roads(process *client, double of_file, double made_live) {
+    assert_near(ask_height(client, 50, 0), of_file, 0.011);
+    assert_near(ask_height(client, 50, 50), made_live, 0.011);
+}
+
+TEST(what_a_game_called_a_road_in_1_0_shapes_no_ground) {
+    lay_out("names");
+    served host = serve(WORDS("names.mis"));
+    process *client = start_ctl(host, NULL);
+    expect_roads(client, 10, 10);
+    assert_contains(process_errors(host.server), "the TerrainRoad Live meant nothing to version 1.0");
+    assert_string_equal(ask_field(client, "Ground.game_spacing"), "wide");
+    assert_string_equal(ask_field(client, "Pond.outline"), "round");
+    assert_string_equal(ask_field(client, "Sign.text"), "Slow");
+    ask(client, "new TerrainRoad New points=\"0 200 20; 100 200 20\"");
+    replace_in_file("names.mis", "Slow", "Stop");
+    ask(client, "reload");
+    assert_string_equal(ask_field(client, "Sign.text"), "Stop");
+    process_finish(host.server, SIGKILL);
+
+    replace_in_file("names.mis", "\"wide\"", "\"1\"");
+    replace_in_file("names.mis", "new TerrainLake", "new Game_TerrainLake");
+    host = serve(WORDS("names.mis"));
+    client = start_ctl(host, NULL);
+    expect_roads(client, 10, 10);
+    assert_near(ask_height(client, 50, 200), 20, 0.011);
+    ask(client, "reload upgrade=1");
+    expect_roads(client, 30, 10);
+    stop_serving(host);
+}
+
+RUN_CASES(CASE(what_a_game_called_a_road_in_1_0_shapes_no_ground),
+          CASE(a_missions_ground_stays_through_starts_touches_other_changes_and_old_steps),
           CASE(one_step_takes_the_corrected_ground_and_can_be_undone),
           CASE(what_someone_changes_on_purpose_is_read_as_new),
           CASE(a_folders_ground_stays_until_the_step_even_when_it_gains_a_tile))
