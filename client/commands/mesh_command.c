@@ -96,9 +96,9 @@ status command_export_mesh(call *self) {
     TRY(call_number(self, self->arguments[5], "MAX_ERROR", 0, MESH_MAX_ERROR_M, &desc.max_error));
     TRY(mesh_file_check_path(self->arguments[0], &self->why));
     TRY(call_sync(self));
-    int level = desc.level = terrane_finest_level(self->client);
+    int level = terrane_finest_level(self->client);
     TRY(check_area(self, ground, page_spacing_m(level)));
-    terrane_collider *collider = terrane_collider_create(self->client, &desc, &self->error);
+    terrane_collider *collider = terrane_collider_create_fine(self->client, level, &desc, &self->error);
     if (!collider) return FAIL(&self->why, STATUS_INVALID, "%s", self->error.text);
     int32_t rows = -patch_holding(-ground.y1, level) - patch_holding(ground.y0, level);
     mesh_export *job = call_keep(self, sizeof *job, release);

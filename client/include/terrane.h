@@ -369,10 +369,6 @@ typedef struct terrane_collider_desc {
      * called the collider, which it must not call in turn. `after` is valid until it is handed back as `before`. */
     void (*changed)(void *context, const terrane_mesh *before, const terrane_mesh *after);
     void *context;
-
-    /* 0, -1 or -2: the level to mesh, such as terrane_finest_level. `side` counts its samples. */
-    int level;
-    int reserved; /* leave it zero */
 } terrane_collider_desc;
 
 /* NULL on failure. Destroy it before disconnecting; every mesh then goes. */
@@ -688,6 +684,11 @@ TERRANE_API const terrane_surface_page *terrane_find_water(const terrane_client 
 /* A probe of the ground as it is: level 0 where that has no detail, and the finest level where it has or has not come.
  * It needs the pages that a view with TERRANE_STREAM_FINE has, or a hold on the finest level. */
 TERRANE_API terrane_probe *terrane_probe_create_fine(const terrane_client *client);
+
+/* A collider of level 0, -1 or -2. The description's `side` counts samples of that level, so a patch of level -2 is 32
+ * m wide. It holds all the pages of its area, also those without detail. */
+TERRANE_API terrane_collider *terrane_collider_create_fine(terrane_client *client, int level,
+                                                           const terrane_collider_desc *desc, terrane_error *error);
 
 /* ---- Roads and river beds ----
  * No page holds their surfaces. They are ribbons, which the client traces from the objects when it is first asked after

@@ -127,16 +127,18 @@ static void count_change(void *context, const terrane_mesh *before, const terran
 
 bool physics_world_show_collider(physics_world *self, double max_error_m, terrane_error *error) {
     terrane_collider_destroy(self->collider);
-    self->collider_desc = (terrane_collider_desc){sizeof self->collider_desc, max_error_m, .changed = count_change,
-                                                  .context = self, .level = terrane_finest_level(self->around.client)};
-    self->collider = max_error_m < 0 ? NULL : terrane_collider_create(self->around.client, &self->collider_desc, error);
+    terrane_client *client = self->around.client;
+    terrane_collider_desc desc = {sizeof desc, max_error_m, .changed = count_change, .context = self};
+    self->collider_error_m = max_error_m;
+    self->collider_level = terrane_finest_level(client);
+    self->collider = max_error_m < 0 ? NULL : terrane_collider_create_fine(client, self->collider_level, &desc, error);
     return self->collider || max_error_m < 0;
 }
 
 size_t physics_world_update_collider(physics_world *self, const terrane_pose *eye) {
     if (!self->collider) return 0;
-    if (self->collider_desc.level != terrane_finest_level(self->around.client))
-        physics_world_show_collider(self, self->collider_desc.max_error, NULL);
+    if (self->collider_level != terrane_finest_level(self->around.client))
+        physics_world_show_collider(self, self->collider_error_m, NULL);
     const vector reach = {COLLIDER_VIEW_REACH_M, COLLIDER_VIEW_REACH_M, 0};
     vector low = environment_confine(vector_step(place_of(eye), reach, -1));
     vector high = environment_confine(vector_step(place_of(eye), reach, 1));
@@ -145,7 +147,7 @@ size_t physics_world_update_collider(physics_world *self, const terrane_pose *ey
 }
 
 const terrane_mesh *physics_world_next_mesh(const physics_world *self, const terrane_pose *eye, int *cursor) {
-    const int side_m = TERRANE_PAGE_SIDE >> -self->collider_desc.level, across = 2 * COLLIDER_VIEW_REACH_M / side_m + 1;
+    const int side_m = TERRANE_PAGE_SIDE >> -self->collider_level, across = 2 * COLLIDER_VIEW_REACH_M / side_m + 1;
     int32_t west = (int32_t)floor((eye->x - COLLIDER_VIEW_REACH_M) / side_m);
     int32_t south = (int32_t)floor((eye->y - COLLIDER_VIEW_REACH_M) / side_m);
     const terrane_mesh *mesh = NULL;

@@ -23,7 +23,8 @@ typedef struct physics_world {
     double step_share;          /* how much of the last step is to be shown */
 
     terrane_collider *collider; /* NULL unless it is on show */
-    terrane_collider_desc collider_desc;
+    double collider_error_m;
+    int collider_level;
     double owed_s;
     bool bodies_moved, jump_is_owed;
     vector feet_before, eye_placed;

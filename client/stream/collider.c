@@ -31,6 +31,7 @@ typedef struct mesh_job {
     job base;
     piece *target;
     terrane_collider_desc desc;
+    int level;
     height_page *pages[MAX_PAGES]; /* shared */
     uint64_t ground_hash;
     ground_mesh result;
@@ -45,6 +46,7 @@ typedef struct worker_tools {
 struct terrane_collider {
     terrane_client *client;
     terrane_collider_desc desc;
+    int level;
     workers *pool;
     terrane_hold *hold;
     map pieces;
@@ -77,7 +79,7 @@ static void run_job(job *work, void *scratch) {
     if (!self->has_result) return;
     ground_mesher_build(tools->mesher, self->desc.max_error, &tools->mesh);
     self->result = ground_mesh_copy(&tools->mesh);
-    ground_mesh_scale(&self->result, page_spacing_m(self->desc.level));
+    ground_mesh_scale(&self->result, page_spacing_m(self->level));
 }
 
 static bool check_desc(const terrane_collider_desc *desc, terrane_error *error) {
@@ -86,29 +88,34 @@ static bool check_desc(const terrane_collider_desc *desc, terrane_error *error) 
     if (desc->side != TERRANE_PAGE_SIDE && desc->side != TERRANE_TILE_SIDE)
         return error_set(error, TERRANE_ERROR_INVALID, "a mesh's side must be %d or %d", TERRANE_PAGE_SIDE,
                          TERRANE_TILE_SIDE);
-    if (!arguments_check_range("collider's level", desc->level, PAGE_FINEST_LEVEL, 0, error)) return false;
     if (desc->thread_count < 1 || desc->thread_count > MAX_THREADS)
         return error_set(error, TERRANE_ERROR_INVALID, "a collider has at most %d threads", MAX_THREADS);
     return true;
 }
 
-terrane_collider *terrane_collider_create(terrane_client *client, const terrane_collider_desc *desc,
-                                          terrane_error *error) {
+terrane_collider *terrane_collider_create_fine(terrane_client *client, int level, const terrane_collider_desc *desc,
+                                               terrane_error *error) {
     terrane_collider_desc known;
     if (!arguments_read_sized(desc, &known, sizeof known, error)) return NULL;
     if (!known.side) known.side = TERRANE_PAGE_SIDE;
     if (!known.thread_count) known.thread_count = (int)clamp_integer(thread_core_count() / 2, 1, 4);
-    if (!check_desc(&known, error)) return NULL;
+    if (!check_desc(&known, error) || !arguments_check_range("level", level, PAGE_FINEST_LEVEL, 0, error)) return NULL;
     terrane_collider *self = memory_alloc(1, sizeof *self);
     self->client = client;
     self->desc = known;
+    self->level = level;
     self->pool = workers_create(&(workers_desc){client->no_threads ? 0 : known.thread_count, client->post.caller_wake,
                                                 run_job, create_tools, destroy_tools});
     return self;
 }
 
+terrane_collider *terrane_collider_create(terrane_client *client, const terrane_collider_desc *desc,
+                                          terrane_error *error) {
+    return terrane_collider_create_fine(client, 0, desc, error);
+}
+
 static int32_t side_m(const terrane_collider *self) {
-    return self->desc.side >> -self->desc.level;
+    return self->desc.side >> -self->level;
 }
 
 static void replace_mesh(const terrane_collider *self, piece *target, built_mesh *after) {
@@ -191,7 +198,7 @@ bool terrane_collider_cover(terrane_collider *collider, double x0, double y0, do
     span_pieces(y0, y1, side, &wanted.y0, &wanted.y1);
     area ground = {WITHIN_WORLD(wanted.x0 * side - 1), WITHIN_WORLD(wanted.y0 * side - 1),
                    WITHIN_WORLD(wanted.x1 * side), WITHIN_WORLD(wanted.y1 * side)};
-    terrane_hold *hold = ground_move_hold(collider->client, collider->hold, collider->desc.level, ground, error);
+    terrane_hold *hold = ground_move_hold(collider->client, collider->hold, collider->level, ground, error);
     if (!hold) return false;
     collider->hold = hold;
     keep_pieces(collider, wanted);
@@ -201,7 +208,7 @@ bool terrane_collider_cover(terrane_collider *collider, double x0, double y0, do
 /* The newest revision among the pages that a piece needs, or 0 if one is missing. No mesh lies beyond the world's
  * edge to agree with, so the last pages within stand in for those that cannot be held. */
 static uint64_t find_pages(const terrane_collider *self, const piece *target, height_page *pages[MAX_PAGES]) {
-    const int32_t across = self->desc.side / PAGE_SIDE, level = self->desc.level,
+    const int32_t across = self->desc.side / PAGE_SIDE, level = self->level,
                   westmost = -(WORLD_EXTENT_M / PAGE_SIDE << -level);
     uint64_t newest = 0;
     for (int32_t y = target->y * across - 1; y <= (target->y + 1) * across; y++) {
@@ -218,7 +225,7 @@ static uint64_t find_pages(const terrane_collider *self, const piece *target, he
 
 static void start_job(terrane_collider *self, piece *target, height_page *const pages[MAX_PAGES]) {
     mesh_job *work = memory_alloc(1, sizeof *work);
-    *work = (mesh_job){.target = target, .desc = self->desc, .ground_hash = target->ground_hash};
+    *work = (mesh_job){.target = target, .desc = self->desc, .level = self->level, .ground_hash = target->ground_hash};
     for (size_t i = 0; i < MAX_PAGES; i++) work->pages[i] = shared_retain(pages[i]);
     target->is_busy = true;
     self->batch_size++;

@@ -42,7 +42,7 @@ static void step(simulation *sim, cost *spent) {
 /* Joins a server that has composed nothing, and flies east 5 m over the ground. */
 static status visit(const char *path, double x, double y, cost *spent, fault *why) {
     world_file opened = {0};
-    status result = world_file_open(&(world_file_desc){.world_path = path}, &opened, why);
+    status result = world_file_open(&(world_file_desc){.source = {&path, 1}}, &opened, why);
     if (result != STATUS_OK) {
         world_file_close(&opened);
         return result;
@@ -68,7 +68,7 @@ static status compare(const char *label, double x, double y, fault *why) {
     double seconds[2][ROUNDS], sizes[2];
     for (int i = 0; i < 2 * ROUNDS; i++) {
         cost spent = {0, 0};
-        TRY(visit(i % 2 ? "fine.world" : "coarse.world", x, y, &spent, why));
+        TRY(visit(i % 2 ? "fine.mis" : "coarse.mis", x, y, &spent, why));
         seconds[i % 2][i / 2] = spent.server_s, sizes[i % 2] = spent.bytes;
     }
     double coarse_s = bench_median(seconds[0], ROUNDS), fine_s = bench_median(seconds[1], ROUNDS);

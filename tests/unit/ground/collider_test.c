@@ -19,7 +19,7 @@ static void take_change(void *context, const terrane_mesh *before, const terrane
 }
 
 static terrane_collider *start_collider(footing place, engine *record, int side) {
-    terrane_collider_desc desc = {sizeof desc, 0.25, side, 2, take_change, .context = record};
+    terrane_collider_desc desc = {sizeof desc, 0.25, side, 2, take_change, record};
     terrane_collider *collider = terrane_collider_create(place.client, &desc, NULL);
     assert_true(terrane_collider_cover(collider, 0, 0, 512, 512, NULL));
     return collider;
