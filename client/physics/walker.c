@@ -14,6 +14,7 @@
 #define STEEPEST_NORMAL_Z 0.7071 /* 45 degrees, which can still be walked */
 #define STRIDE_M 0.2             /* the ground is looked at this often along a move */
 #define LEDGE_M 0.4              /* the rim of a hole that the feet can still catch */
+#define STEP_M 0.4               /* on fine ground, the highest face that is stepped over */
 #define SHOULDER_M 1.2           /* ground this high at arm's length is a wall, which keeps the eye out of cliffs */
 #define ARM_M 0.4
 #define SWIM_DEPTH_M 1.3 /* of water over the feet */
@@ -30,6 +31,22 @@ const char *walker_state_name(walker_state state) {
 
 static bool is_walkable(const ground_sample *ground) {
     return ground->normal.z >= STEEPEST_NORMAL_Z;
+}
+
+/* Fine ground has kerbs and stones that a metre's spacing averages away. A steep face no higher than a step has the
+ * slope of the metre around it. */
+static ground_sample feel_ground(const environment *around, double x, double y) {
+    ground_sample ground = environment_ground(around, x, y);
+    double spacing_m = is_walkable(&ground) ? 1 : environment_spacing_m(around, (vector){x, y, 0}, 0);
+    double level = hypot(ground.normal.x, ground.normal.y);
+    if (spacing_m == 1 || level * spacing_m > STEP_M * ground.normal.z) return ground;
+    double east = ground.normal.x / level, north = ground.normal.y / level;
+    ground_sample above = environment_ground(around, x - east / 2, y - north / 2),
+                  below = environment_ground(around, x + east / 2, y + north / 2);
+    double rise = above.height - below.height;
+    if (above.kind == TERRANE_GROUND && below.kind == TERRANE_GROUND)
+        ground.normal = vector_unit((vector){east * rise, north * rise, 1});
+    return ground;
 }
 
 /* Level, and at most of unit length. */
@@ -105,12 +122,12 @@ static bool is_wedged(walker *self) {
 
 /* Whether a level move is stopped, and if so, the level normal of what stops it; zero if there is no way along it. */
 static bool is_blocked(const walker *self, const environment *around, vector to, vector *wall) {
-    ground_sample there = environment_ground(around, to.x, to.y);
+    ground_sample there = feel_ground(around, to.x, to.y);
     *wall = (vector){0};
     if (there.kind == TERRANE_NOT_HERE_YET) return true;
     if (self->is_underground) return false;
     double rise = there.height - self->feet.z;
-    if (there.kind == TERRANE_GROUND && environment_ground(around, self->feet.x, self->feet.y).kind == TERRANE_HOLE &&
+    if (there.kind == TERRANE_GROUND && feel_ground(around, self->feet.x, self->feet.y).kind == TERRANE_HOLE &&
         rise > LEDGE_M) {
         return true;
     }
@@ -119,14 +136,14 @@ static bool is_blocked(const walker *self, const environment *around, vector to,
         return true;
     }
     vector hand = vector_step(to, vector_unit((vector){to.x - self->feet.x, to.y - self->feet.y, 0}), ARM_M);
-    ground_sample ahead = environment_ground(around, hand.x, hand.y);
+    ground_sample ahead = feel_ground(around, hand.x, hand.y);
     *wall = downhill_of(ahead.normal);
     return ahead.kind == TERRANE_GROUND && ahead.height - self->feet.z > SHOULDER_M && !is_walkable(&ahead);
 }
 
 /* Puts the feet on the ground if they have reached it, or if it has fallen away no faster than one can walk down. */
 static void meet_ground(walker *self, const environment *around, double level_m, bool keeps_footing) {
-    ground_sample ground = environment_ground(around, self->feet.x, self->feet.y);
+    ground_sample ground = feel_ground(around, self->feet.x, self->feet.y);
     double clearance = self->feet.z - ground.height;
     if (ground.kind != TERRANE_GROUND || self->is_underground || clearance > (keeps_footing ? 1.01 * level_m : 0))
         return;
@@ -153,7 +170,7 @@ static void move_briefly(walker *self, const environment *around, double seconds
 }
 
 void walker_step(walker *self, const walker_input *input, const environment *around) {
-    ground_sample ground = environment_ground(around, self->feet.x, self->feet.y);
+    ground_sample ground = feel_ground(around, self->feet.x, self->feet.y);
     water_touch water = environment_water(around, self->feet);
     if (ground.kind == TERRANE_NOT_HERE_YET || !water.is_here) {
         self->state = WALKER_WAITING;
@@ -171,6 +188,6 @@ void walker_step(walker *self, const walker_input *input, const environment *aro
 
     int parts = 1 + (int)(vector_length(self->velocity) * dt / STRIDE_M);
     for (int i = 0; i < parts; i++) move_briefly(self, around, dt / parts);
-    ground = environment_ground(around, self->feet.x, self->feet.y);
+    ground = feel_ground(around, self->feet.x, self->feet.y);
     self->state = find_state(self, &ground, environment_water(around, self->feet).surface);
 }

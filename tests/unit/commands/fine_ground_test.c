@@ -194,6 +194,19 @@ TEST(the_wall_stops_a_walker_and_a_ball) {
     close_desk(self);
 }
 
+TEST(a_walker_steps_over_a_kerb_that_is_too_steep_to_climb) {
+    desk *self = open_desk("spacing = 0.25;");
+    run(self, "set Land.size \"32 32\"");
+    run(self, "set Land.opacity 0.24"); /* 0.36 m high, and 55 degrees steep */
+    physics_world *play = physics_world_create(self->on.client);
+    physics_world_walk(play, &(terrane_pose){.x = -2, .z = 10 + EYE_HEIGHT_M});
+    footing_play(self->on, play, (walker_input){.forward = 1, .heading = 90}, 3);
+    assert_true(play->person.feet.x > 8);
+    physics_world_destroy(play);
+    close_desk(self);
+}
+
 RUN_CASES(CASE(the_wall_keeps_its_height_in_queries_and_exports), CASE(only_a_metre_a_half_and_a_quarter_are_spacings),
           CASE(the_released_calls_stop_at_level_0), CASE(a_view_has_fine_pages_only_near_detail_and_follows_its_edits),
-          CASE(a_fine_probe_needs_only_what_a_view_has), CASE(the_wall_stops_a_walker_and_a_ball))
+          CASE(a_fine_probe_needs_only_what_a_view_has), CASE(the_wall_stops_a_walker_and_a_ball),
+          CASE(a_walker_steps_over_a_kerb_that_is_too_steep_to_climb))
