@@ -3,6 +3,7 @@ uniform sampler2D variation;
 #include "rays.glsl"
 #include "levels.glsl"
 #include "relief.glsl"
+#include "holes.glsl"
 #include "air.glsl"
 #include "clouds.glsl"
 #include "sky.glsl"
@@ -165,6 +166,7 @@ void main() {
     float surface_ahead = overhead_m > 0.0 ? overhead_m / max(ray.z, 1e-6) : met.ahead;
     color = to_screen(seen_from_below(ray, ahead, surface_ahead), gl_FragCoord.xy);
 #else
+    met.cover *= light_before_pixel(texelFetch(drawn, ivec2(gl_FragCoord.xy), 0).a, (ahead - met.ahead) * length(ray));
     color = to_screen(seen_from_above(ray, met), gl_FragCoord.xy);
 #endif
 }
