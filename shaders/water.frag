@@ -39,7 +39,7 @@ vec2 ripple_slope(vec3 position, float footprint_m) {
 // What a current carries: the slope of its wavelets, and a pattern for foam that is drawn out along it. Two copies drift
 // with the flow, and each starts again while the other hides it (Vlachos, "Water Flow in Portal 2").
 vec3 carried_pattern(vec3 position, vec2 flow, float footprint_m) {
-    vec2 place = eye_in_fine_period.xy + position.xy, streak = 0.22 * flow / sqrt(max(length(flow), 0.1));
+    vec2 place = eye_in_fine_period.xy + position.xy, streak = 0.13 * flow / sqrt(max(length(flow), 0.1));
     float lod = log2(footprint_m * 256.0), phase = time_s / FLOW_CYCLE_S + 2.0 * textureLod(variation, place / 256.0, 3.0).z;
     vec3 sum = vec3(0.0);
     float squares = 0.0;
@@ -47,11 +47,27 @@ vec3 carried_pattern(vec3 position, vec2 flow, float footprint_m) {
         float age = fract(phase + 0.5 * float(copy)), weight = 1.0 - abs(2.0 * age - 1.0);
         vec2 from = place - flow * (age - 0.5) * FLOW_CYCLE_S + 5.3 * float(copy);
         vec2 wide = textureLod(ripples, from / 16.0, lod - 4.0).rg - 0.5, small = vec2(0.0);
-        for (int i = 0; i < 3; i++) small += textureLod(ripples, (from + streak * float(i)).yx / 8.0, lod - 3.0).gr - 0.5;
-        sum += weight * vec3(0.5 * wide + 0.25 * small, 2.0 * wide.y + 1.4 * (small.x + small.y));
+        float froth = 0.0;
+        for (int i = 0; i < 3; i++) {
+            vec2 along = from + streak * float(i);
+            small += textureLod(ripples, along.yx / 8.0, lod - 3.0).gr - 0.5;
+            froth += textureLod(variation, along / 8.0, lod - 3.0).z - 0.5;
+        }
+        sum += weight * vec3(0.5 * wide + 0.25 * small, 0.8 * froth + 0.5 * (small.x + small.y));
         squares += weight * weight;
     }
     return sum * inversesqrt(squares);
+}
+
+// The share of white water. Rapids stand still while the water runs through them, so their larger pattern is fixed to the
+// river: to the distance from its middle, and to the height, which shortens it where the river is steeper.
+float white_water(vec3 position, Water met, float carried, float footprint_m) {
+    float steep = smoothstep(1.8, 7.0, length(met.flow)), lod = log2(footprint_m * 256.0);
+    vec2 course = vec2(met.offset, eye_in_fine_period.z + position.z);
+    float streaks = textureLod(ripples, course / 16.0, lod - 4.0).r - 0.5;
+    float steps = textureLod(ripples, course.yx / vec2(64.0, 128.0), lod - 8.0).r - 0.5;
+    float blur = 0.3 + 0.4 * smoothstep(0.1, 1.0, footprint_m);
+    return smoothstep(0.0, 0.15, steep) * smoothstep(-blur, blur + 0.2, carried + 1.5 * streaks + 1.6 * steps + 0.72 * steep - 0.62);
 }
 
 // Follows the mirrored ray over the picture in growing steps, then halves the last step. Alpha is the share found.
@@ -94,15 +110,17 @@ vec3 seen_from_above(vec3 ray, Water met) {
     vec4 water = met.color;
     vec3 position = ray * surface_ahead, direction = normalize(ray), behind = drawn_at(gl_FragCoord.xy);
     float distance_m = length(position), rapids = 0.0;
-    float footprint_m = distance_m / picture_pixels.y / sqrt(max(-direction.z, 0.01));
+    float footprint_m = distance_m / picture_pixels.y / sqrt(max(dot(direction, vec3(met.tilt, -1.0)), 0.01));
     float wetness = smoothstep(0.0, 0.05 + 0.0002 * distance_m, depth);
     vec2 slope = ripple_slope(position, footprint_m) * (0.3 + 0.7 * smoothstep(0.0, 1.5, depth));
 #ifdef WATER_PAGES
-    float speed = length(met.flow), steep = smoothstep(2.0, 6.5, speed), blur = smoothstep(0.1, 1.2, footprint_m);
+    float speed = length(met.flow);
     vec3 carried = carried_pattern(position, met.flow, footprint_m);
-    slope = mix(slope, carried.xy * (0.25 + 0.2 * speed), smoothstep(0.0, 0.5, speed));
-    float broken = smoothstep(0.0, 0.7, carried.z + 1.35 * steep - 0.65) * smoothstep(0.0, 0.1, steep);
-    rapids = 0.9 * mix(broken, 0.7 * steep, blur) * smoothstep(0.0, 0.3, depth);
+    slope = mix(slope, carried.xy * (0.25 + 0.15 * speed), smoothstep(0.0, 0.5, speed));
+    rapids = 0.95 * white_water(position, met, carried.z, footprint_m) * smoothstep(0.0, 0.4, depth);
+    // A current stirs up silt, and a swift one beats air into the water.
+    water.rgb = mix(water.rgb, vec3(0.7, 1.0, 0.85) * water.g, 0.55 * smoothstep(0.2, 1.0, speed));
+    water += vec4(0.07, 0.12, 0.11, 0.25) * smoothstep(1.5, 7.0, speed) + vec4(0.0, 0.0, 0.0, 0.05) * min(speed, 1.0);
 #endif
     vec3 normal = normalize(vec3(-slope - met.tilt, 1.0));
     float sunshine = relief_at(position).sunshine;
@@ -134,7 +152,7 @@ vec3 seen_from_above(vec3 ray, Water met) {
                    visibility * sunshine * (1.0 - ground.a) * glint * (0.25 + 3.0 * fresnel) * sun_light;
 
     float lapping = depth + 0.5 * slope.x, foam = smoothstep(0.0, 0.03, lapping) * (1.0 - smoothstep(0.03, 0.1, lapping));
-    surface = mix(surface, visibility * light_surface(vec3(0.7), normal, sunshine, 1.0), max(0.22 * foam, rapids));
+    surface = mix(surface, visibility * light_surface(vec3(0.7 + 0.25 * rapids), normal, sunshine, 1.0), max(0.22 * foam, rapids));
     return mix(mix(bed, surface, wetness) + haze, behind, 1.0 - met.cover * (1.0 - vanishing_at(position)));
 }
 

@@ -10,6 +10,7 @@ struct Water {
     float depth; // of what the ray meets behind it; negative on damp ground
     float cover; // of the pixel; 0 if the ray meets no water from above
     vec2 flow, tilt;
+    float offset; // from a river's centre line
     vec4 color; // and its opacity a metre
 };
 
@@ -31,7 +32,7 @@ Water find_pool(vec3 ray, float ahead) {
         bool is_met = t < ahead || (ray.z < 0.0 && ahead * ray.z < centre.z + DAMP_HEIGHT);
         if (t > 0.0 && t < nearest && is_met && max(within.x, within.y) <= 1.0) found = place, nearest = t;
     }
-    return Water(nearest, (ahead - nearest) * -ray.z, float(found >= 0 && ray.z < 0.0), vec2(0.0), vec2(0.0),
+    return Water(nearest, (ahead - nearest) * -ray.z, float(found >= 0 && ray.z < 0.0), vec2(0.0), vec2(0.0), 0.0,
                  uintBitsToFloat(table_at(found + 2)));
 }
 
@@ -44,7 +45,7 @@ uniform vec4 lake_color, river_color;
 // In metres, with the surface counted from the eye.
 struct Paged {
     uint body;
-    float surface, depth, inside, spacing;
+    float surface, depth, inside, offset, spacing;
     vec2 flow, tilt;
 };
 
@@ -60,7 +61,7 @@ Paged paged_at(vec3 position) {
         corners[i] = ivec4(texelFetch(water_samples, ivec3(texel, LAYER_OF(water_pages, level)), 0));
         if (corners[i].y != 0 && weights[i] > most) most = weights[i], lead = corners[i];
     }
-    vec4 rises, sum = vec4(0.0);
+    vec4 rises, offsets, sum = vec4(0.0);
     for (int i = 0; i < 4; i++) {
         ivec4 corner = corners[i];
         bool is_joined = corner.y != 0 && (corner.y == lead.y || abs(corner.x - lead.x) < 500);
@@ -68,14 +69,14 @@ Paged paged_at(vec3 position) {
         rises[i] = is_joined ? 0.001 * float(corner.x - lead.x) : 0.0;
         vec2 flow = vec2(corner.w << 16 >> 16, corner.w >> 16) / 32.0, away = within - vec2(i & 1, i >> 1);
         float offset = float(corner.z >> 24) / 32.0, inside = float(corner.z << 8 >> 24) / 32.0;
-        float moved = offset + (flow.x * away.y - flow.y * away.x) / max(length(flow), 1e-3);
-        sum += weights[i] * vec4(flow, inside + abs(offset) - abs(moved), 0.1 * float(corner.z & 0xffff));
+        offsets[i] = offset + (flow.x * away.y - flow.y * away.x) / max(length(flow), 1e-3);
+        sum += weights[i] * vec4(flow, inside + abs(offset) - abs(offsets[i]), 0.1 * float(corner.z & 0xffff));
     }
     float total = max(dot(weights, vec4(1.0)), 1e-9), spacing = level_spacing(level);
     vec2 tilt = mix(rises.yz - rises.x, rises.w - rises.zy, within.yx) / spacing;
     sum /= total;
     return Paged(uint(lead.y), 0.001 * float(lead.x - eye_height_mm) + dot(weights, rises) / total, sum.w,
-                 sum.z * spacing, spacing, sum.xy, tilt);
+                 sum.z * spacing, dot(weights, offsets) / total * spacing, spacing, sum.xy, tilt);
 }
 
 vec4 color_of(Paged water) {
@@ -99,8 +100,11 @@ Water find_paged(vec3 ray, float ahead) {
     Paged over = paged_at(ground);
     float distance_m = length(ground), depth = over.surface - ground.z;
     bool flows = over.flow != vec2(0.0);
-    float closing = max(dot(over.tilt, ray.xy) - ray.z, flows ? 0.06 : 1e-5);
-    float surface_ahead = max(ahead - depth / closing, 0.001 * ahead);
+    // A ray that comes from below the surface has entered where the water ends or falls, so there it faces the eye.
+    float closing = dot(over.tilt, ray.xy) - ray.z, from_below = max(-closing, 0.0);
+    vec2 facing = 3.0 * from_below * ray.xy / max(dot(ray.xy, ray.xy), 0.1);
+    closing = max(closing + 3.0 * from_below, flows || from_below > 0.0 ? 0.06 : 1e-5);
+    float surface_ahead = max(ahead - depth / closing, (over.surface > 0.0 ? 0.5 : 0.001) * ahead);
 
     // Distant ground is too coarse to hold a river's bed, so there the river is laid on it.
     float coarseness = max(distance_m / water_pages.half_reach, over.spacing);
@@ -112,9 +116,9 @@ Water find_paged(vec3 ray, float ahead) {
     float cover = float(is_met) * clamp(0.5 + over.inside / pixel_m, 0.0, 1.0);
 #ifndef MASK
     Paged entered = paged_at(ray * surface_ahead);
-    if (entered.body != 0u && entered.inside > 0.0) over = entered;
+    if (entered.body != 0u && entered.inside > 0.0 && from_below == 0.0) over = entered;
 #endif
-    return Water(surface_ahead, depth, cover, over.flow, over.tilt, color_of(over));
+    return Water(surface_ahead, depth, cover, over.flow, over.tilt + facing, over.offset, color_of(over));
 }
 #endif
 

@@ -40,12 +40,14 @@ void water_table_destroy(water_table *self) {
     free(self->texels.items);
 }
 
-/* Torque levels that colour their water by a texture leave it white here. */
+/* Torque levels that colour their water by a texture leave it white here, or for a river grey. */
 water_look water_table_read_look(const terrane_client *client, terrane_id id, const char *field) {
     water_look read = {.id = id};
     float *out = read.color;
     fields_color(client, id, field, COLOR_BRIGHTEST_PAINT, out);
-    if (MIN(MIN(out[0], out[1]), out[2]) > 0.7f) memcpy(out, (float[]){0.015f, 0.16f, 0.26f}, 3 * sizeof *out);
+    float palest =
+        fields_class_is(client, id, "River") && fields_has_text(client, id, "depthGradientTex") ? 0.2f : 0.7f;
+    if (MIN(MIN(out[0], out[1]), out[2]) > palest) memcpy(out, (float[]){0.015f, 0.16f, 0.26f}, 3 * sizeof *out);
     double murk = 2.5 - 2 * clamp(fields_number(client, id, "clarity"), 0, 1);
     out[3] = (float)clamp(murk * fields_number(client, id, "waterFogDensity"), 0.01, 1.5);
     return read;

@@ -4,7 +4,7 @@
 
 #include "base/numbers.h"
 
-#define BANK_CUT_SLOPE 0.65
+#define BANK_CUT_SLOPE 0.5
 #define BANK_FILL_SLOPE 0.5
 #define BANK_FREEBOARD_M 0.3
 #define BANK_CREST_M 3.0 /* wide enough that no triangle of level 0 spans it */

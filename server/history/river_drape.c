@@ -42,12 +42,15 @@ static void finish(river_course *river, remarks *worst) {
         if (!node->is_fixed && node->stretch == STRETCH_ON_GROUND)
             consider(&worst->cut, node->ground - node->z, line, node);
     }
+    SCOPED(spline) given = {0};
+    spline_read_points(line->draped, &given);
     for (size_t i = 0; i <= line->stretch_count; i++) {
-        size_t index = line->stretches[i].first_node;
-        course_node *node = &line->nodes.items[index];
-        double moved_m = node->is_fixed ? fabs(node->z - river->bounds[index].natural) : 0;
-        consider(&worst->moved, moved_m, line, node);
-        if (moved_m > 0) line->has_new_z = true, node->z = round(node->z * 1000) / 1000 + 0.0;
+        course_node *node = &line->nodes.items[line->stretches[i].first_node];
+        double given_z = given.points.items[line->first_stretch + i].z;
+        if (!node->is_fixed || node->z == given_z) continue;
+        consider(&worst->moved, fabs(node->z - given_z), line, node);
+        line->has_new_z = true;
+        node->z = round(node->z * 1000) / 1000 + 0.0;
     }
     course_settle(line);
     course_store(line);
