@@ -3,6 +3,7 @@
 
 #include "base/numbers.h"
 #include "terrain/page_cells.h"
+#include "terrain/photo_spline.h"
 
 #include <math.h>
 
@@ -45,11 +46,29 @@ static bool lay_pages(const call *self, page_finder *find, int level, double off
     return true;
 }
 
+/* Where the photograph is all around, its colour is read as sharply as it was composed. */
+static void sharpen(const call *self, double sums[4]) {
+    const color_query *query = self->state;
+    double u, v, spacing = page_spacing_m(query->photo_level), sharp[3] = {0}, sample[4];
+    int32_t west = cell_holding(query->x / spacing - 0.5, &u), south = cell_holding(query->y / spacing - 0.5, &v);
+    for (int32_t y = 1 - PHOTO_SPLINE_REACH; y <= PHOTO_SPLINE_REACH; y++) {
+        for (int32_t x = 1 - PHOTO_SPLINE_REACH; x <= PHOTO_SPLINE_REACH; x++) {
+            if (!read_sample(self, terrane_find_photo, query->photo_level, west + x, south + y, sample) ||
+                sample[3] == 0)
+                return;
+            double weight = photo_spline_weight(x - u) * photo_spline_weight(y - v) / sample[3];
+            for (int i = 0; i < 3; i++) sharp[i] += weight * sample[i];
+        }
+    }
+    for (int i = 0; i < 3; i++) sums[i] = clamp(sharp[i], 0, UINT8_MAX) * sums[3];
+}
+
 static status reply(call *self) {
     const color_query *query = self->state;
     double sums[4] = {0}, on_road[4] = {0}, road = terrane_ribbon_share(self->client, query->x, query->y);
-    if (!lay_pages(self, terrane_find_photo, query->photo_level, 0.5, sums) ||
-        !lay_pages(self, terrane_find_fine_colors, terrane_finest_level(self->client), 0, sums) ||
+    bool is_here = lay_pages(self, terrane_find_photo, query->photo_level, 0.5, sums);
+    sharpen(self, sums);
+    if (!is_here || !lay_pages(self, terrane_find_fine_colors, terrane_finest_level(self->client), 0, sums) ||
         (road > 0 && !lay_pages(self, terrane_find_brushed_colors, terrane_finest_level(self->client), 0, on_road)))
         return FAIL(&self->why, STATUS_NETWORK, "the world changed while its pages came; try again");
     for (int i = 0; i < 2; i++) {
@@ -83,7 +102,10 @@ status command_color(call *self) {
     TRY(call_sync(self));
     color_query *query = call_keep(self, sizeof *query, release);
     *query = (color_query){x, y, .photo_level = MIN(terrane_photo_level(self->client, x - 1, y - 1, x + 1, y + 1), 0)};
-    query->holds[0] = terrane_hold_photo(self->client, query->photo_level, x, y, x, y, &self->error);
+    double reach_m = page_spacing_m(query->photo_level); /* with the margin of a hold, that of the spline */
+    query->holds[0] =
+        terrane_hold_photo(self->client, query->photo_level, WITHIN_WORLD(x - reach_m), WITHIN_WORLD(y - reach_m),
+                           WITHIN_WORLD(x + reach_m), WITHIN_WORLD(y + reach_m), &self->error);
     query->holds[1] =
         terrane_hold_fine_surface(self->client, terrane_finest_level(self->client), x, y, x, y, &self->error);
     if (!query->holds[0] || !query->holds[1]) return FAIL(&self->why, STATUS_LIMIT, "%s", self->error.text);

@@ -114,10 +114,11 @@ float *raster_band_row(const raster_band *self, int32_t row) {
 
 static void get_photo_block(const raster_band *self, rect own, buffer *out) {
     photo_pixel pixels[PAGE_SAMPLES] = {0};
-    for (int32_t i = 0; i < 4 * (own.y1 - own.y0); i++) {
-        const float *levels = raster_band_row(self, i / 4) + i % 4 * self->info.width + own.x0;
-        photo_pixel *row = pixels + i / 4 * BLOCK_SIDE;
-        for (int32_t x = 0; x < own.x1 - own.x0; x++) row[x][i % 4] = photo_level(levels[x]);
+    for (int32_t y = 0, width = self->info.width; y < own.y1 - own.y0; y++) {
+        const float *levels = raster_band_row(self, y) + own.x0;
+        for (int32_t x = 0; x < own.x1 - own.x0; x++) {
+            for (int32_t c = 0; c < 4; c++) pixels[y * BLOCK_SIDE + x][c] = photo_level(levels[c * width + x]);
+        }
     }
     photo_block_encode(self->codec, pixels, out);
 }

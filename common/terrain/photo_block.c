@@ -6,6 +6,9 @@
 
 #include <string.h>
 
+/* Blocks are coded once more for each page, so they are kept with much less error than a page has. */
+#define ERROR_SHARE 0.12f
+
 _Static_assert((int)BLOCK_SIDE == PAGE_SIDE, "blocks and pages share their codecs");
 
 int32_t photo_level_count(int32_t width, int32_t height) {
@@ -19,7 +22,7 @@ void photo_block_encode(grid_codec *codec, const photo_pixel *pixels, buffer *ou
     for (int32_t i = 0; i < PAGE_SAMPLES; i++) any |= alphas[i] = pixels[i][3];
     if (!any) return;
     channel_encode(codec, channel_part(alphas, WHOLE_PAGE), out);
-    photo_codec_encode(pixels, PHOTO_FOR_STORING, out, NULL);
+    photo_codec_encode(pixels, ERROR_SHARE, out, NULL);
 }
 
 bool photo_block_decode(grid_codec *codec, bytes stored, photo_pixel *out) {

@@ -13,6 +13,11 @@
 
 enum { CHANNELS = 3, BANDS = 16, CONTEXTS = 14, LARGEST_COUNT = 32767 };
 enum { STEP_UNITS = 8, LEAST_STEP = 10, MOST_STEP = 1023 }; /* the step of brightness, in eighths of a level */
+
+/* A page with few coefficients, such as a drawing's or a calm lake's, is cheap at any step and hides no error. So each
+ * unit of step needs about this many of brightness. */
+#define KEPT_PER_STEP 50
+
 enum { RIM = 2, SIZES_STRIDE = PAGE_SIDE + 2 * RIM, SIZES_COUNT = SIZES_STRIDE * (PAGE_SIDE + RIM) };
 
 /* Rounding leans towards 0, which saves more bytes than it adds error. */
@@ -105,20 +110,28 @@ static float find_error(const float *values, rect part, float size, float roundi
     return (float)sum;
 }
 
+static int32_t count_kept(const float *values, rect part, float size) {
+    int32_t count = 0;
+    FOR_EACH_SAMPLE (i, part) count += fabsf(values[i]) >= size * (1 - ROUNDING);
+    return count;
+}
+
 /* Busy ground hides errors that would show on calm ground. JPEG uses that by rounding fine detail coarsely. The step is
  * the largest that leaves a share of the error that such rounding would, with about the steps of its quality 85. */
-static int32_t choose_step(const float *brightness, photo_quality quality) {
+static int32_t choose_step(const float *brightness, float error_share) {
     static const float jpeg_steps[BANDS] = {4, 4, 4, 4, 4, 4, 4, 4, 4, 4, 5.5f, 5.5f, 9, 17, 17, 29};
-    static const float shares[] = {[PHOTO_FOR_STREAMING] = 0.72f, [PHOTO_FOR_STORING] = 0.12f};
     float allowed = 0;
     for (int band = 0; band < BANDS; band++)
-        allowed += shares[quality] * find_error(brightness, band_of(band), jpeg_steps[band], 0.5f);
+        allowed += error_share * find_error(brightness, band_of(band), jpeg_steps[band], 0.5f);
     int32_t fits = LEAST_STEP;
     for (int32_t more = 64; more >= 2; more /= 2) {
         float error = 0;
-        for (int band = 0; band < BANDS; band++)
+        int32_t kept = 0, needed = (int32_t)((float)((fits + more) * KEPT_PER_STEP) / (1 + error_share));
+        for (int band = 0; band < BANDS; band++) {
             error += find_error(brightness, band_of(band), step_of(fits + more, 0, band), ROUNDING);
-        if (error <= allowed) fits += more;
+            if (kept < needed) kept += count_kept(brightness, band_of(band), step_of(fits + more, 0, band));
+        }
+        if (error <= allowed && kept >= needed) fits += more;
     }
     return fits;
 }
@@ -183,10 +196,10 @@ static void code_counts(coefficients *self, range_coder *coder) {
     }
 }
 
-void photo_codec_encode(const photo_pixel *pixels, photo_quality quality, buffer *out, photo_pixel *decoded) {
+void photo_codec_encode(const photo_pixel *pixels, float error_share, buffer *out, photo_pixel *decoded) {
     SCOPED_MEMORY coefficients *self = memory_alloc(1, sizeof *self);
     transform(pixels, self);
-    int32_t step = choose_step(self->values[0], quality);
+    int32_t step = choose_step(self->values[0], error_share);
     for (size_t start = out->size;; out->size = start, step += step / 2) {
         quantize(self, step);
         wire_write_unsigned(out, (uint64_t)step);

@@ -13,12 +13,10 @@ static inline uint8_t photo_level(float value) {
     return (uint8_t)(int32_t)(value > 0 ? (value < 255 ? value + 0.5f : 255) : 0);
 }
 
-/* A stored photograph is coded once more for each page, so it is kept with much less error than a page has. */
-typedef enum photo_quality { PHOTO_FOR_STREAMING, PHOTO_FOR_STORING } photo_quality;
-
-/* Appends 1 to PHOTO_CODE_MAX_BYTES. Pixels whose fourth byte is 0 take whatever colour is cheap. Unless `decoded` is
- * NULL, it gets what photo_codec_decode would give it; it may be `pixels`. */
-void photo_codec_encode(const photo_pixel *pixels, photo_quality quality, buffer *out, photo_pixel *decoded);
+/* Appends 1 to PHOTO_CODE_MAX_BYTES, which leave about `error_share` times the squared error of JPEG at quality 85.
+ * Pixels whose fourth byte is 0 take whatever colour is cheap. Unless `decoded` is NULL, it gets what
+ * photo_codec_decode would give it; it may be `pixels`. */
+void photo_codec_encode(const photo_pixel *pixels, float error_share, buffer *out, photo_pixel *decoded);
 
 /* Leaves the fourth bytes alone. `code` may be hostile; after a failure `out` is unchanged. */
 bool photo_codec_decode(bytes code, photo_pixel *out);

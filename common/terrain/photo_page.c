@@ -1,8 +1,14 @@
 #include "terrain/photo_page.h"
 
+#include "base/numbers.h"
 #include "terrain/channel_codec.h"
 
 #include <string.h>
+
+/* With the error of the stored photograph, this stays below JPEG's. A magnified one is smooth, and JPEG would keep it
+ * much better than it kept the original, for more bytes. So it is allowed more. */
+#define ERROR_SHARE 0.64f
+#define MOST_MAGNIFICATION 2
 
 static void keep_code(photo_page *self, bytes code) {
     self->code_size = code.size;
@@ -10,11 +16,12 @@ static void keep_code(photo_page *self, bytes code) {
     for (int32_t i = 0; !code.size && i < PAGE_SAMPLES; i++) memset(self->rgba[i], 0, 3);
 }
 
-void photo_page_set_colors(photo_page *self, const photo_pixel *pixels) {
+void photo_page_set_colors(photo_page *self, const photo_pixel *pixels, float magnification) {
     SCOPED(buffer) code = {0};
     bool has_any = false;
     for (int32_t i = 0; i < PAGE_SAMPLES && !has_any; i++) has_any = pixels[i][3] != 0;
-    if (has_any) photo_codec_encode(pixels, PHOTO_FOR_STREAMING, &code, self->rgba);
+    float stretch = (float)clamp(magnification, 1, MOST_MAGNIFICATION);
+    if (has_any) photo_codec_encode(pixels, ERROR_SHARE * stretch * stretch * (4 + stretch) / 5, &code, self->rgba);
     keep_code(self, buffer_bytes(&code));
 }
 

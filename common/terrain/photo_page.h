@@ -14,8 +14,9 @@ typedef struct photo_page {
     uint8_t code[PHOTO_CODE_MAX_BYTES];
 } photo_page;
 
-/* Codes the colours of `pixels`, and takes them. Leaves the strengths alone. */
-void photo_page_set_colors(photo_page *self, const photo_pixel *pixels);
+/* Codes the colours of `pixels`, and takes them. Leaves the strengths alone. `magnification` says how many samples wide
+ * the photograph's own pixels are. */
+void photo_page_set_colors(photo_page *self, const photo_pixel *pixels, float magnification);
 
 /* Hides a share of the photograph, from 0 to 1, as paint or a road does. */
 static inline void photo_page_cover(photo_page *self, int32_t sample, float share) {

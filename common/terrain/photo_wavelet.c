@@ -16,6 +16,11 @@ static void lift(float *rows, int side, int step, float sign) {
     }
 }
 
+/* Mirroring doubles the errors of the rows at each end, just where two pages meet. So those are kept more finely. */
+static float gain_of(int row, int side) {
+    return GAINS[row % 2] * (row == side - 1 ? 1.4f : row == 1 ? 1.3f : 1);
+}
+
 static int sorted_place(int row, int side) {
     return row / 2 + row % 2 * (side / 2);
 }
@@ -24,14 +29,14 @@ static int sorted_place(int row, int side) {
 static void split_rows(float *rows, int side, float *columns) {
     for (int step = 0; step < 4; step++) lift(rows, side, step, 1);
     for (int y = 0; y < side; y++) {
-        float *column = columns + sorted_place(y, side), gain = GAINS[y % 2];
+        float *column = columns + sorted_place(y, side), gain = gain_of(y, side);
         for (int x = 0; x < side; x++) column[x * PAGE_SIDE] = rows[y * PAGE_SIDE + x] * gain;
     }
 }
 
 static void join_rows(const float *columns, int side, float *rows) {
     for (int y = 0; y < side; y++) {
-        const float *column = columns + sorted_place(y, side), gain = GAINS[1 - y % 2];
+        const float *column = columns + sorted_place(y, side), gain = 1 / gain_of(y, side);
         for (int x = 0; x < side; x++) rows[y * PAGE_SIDE + x] = column[x * PAGE_SIDE] * gain;
     }
     for (int step = 3; step >= 0; step--) lift(rows, side, step, -1);

@@ -3,12 +3,12 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "terrain/photo_block.h"
+#include "terrain/photo_spline.h"
 
 #include <math.h>
-#include <string.h>
 
 /* A level of the photograph is up to twice as fine as the page, and the filter is then twice as wide. */
-enum { SPLINE_REACH = 3, MOST_REACH = 2 * SPLINE_REACH, PHASES = 64 };
+enum { MOST_REACH = 2 * PHOTO_SPLINE_REACH, PHASES = 64 };
 
 typedef float color __attribute__((vector_size(16))); /* red, green and blue times alpha, then alpha */
 
@@ -31,24 +31,13 @@ typedef struct photo_view {
     color *pixels;
 } photo_view;
 
-/* The interpolating spline through six pixels, of Dersch's Panorama Tools. Catmull-Rom would visibly soften a
- * photograph whose pixels fall between the samples. */
-static double spline_weight(double distance) {
-    static const double pieces[SPLINE_REACH][4] = {{13.0 / 11, -453.0 / 209, -3.0 / 209, 1},
-                                                   {-6.0 / 11, 270.0 / 209, -156.0 / 209, 0},
-                                                   {1.0 / 11, -45.0 / 209, 26.0 / 209, 0}};
-    if (distance >= SPLINE_REACH) return 0;
-    const double *piece = pieces[(int)distance], t = distance - (int)distance;
-    return ((piece[0] * t + piece[1]) * t + piece[2]) * t + piece[3];
-}
-
 static void prepare_filter(photo_axis *self) {
     double width = self->per_sample < 1.001 ? 1 : MIN(self->per_sample, 2.0);
-    self->reach = (int32_t)ceil(SPLINE_REACH * width);
+    self->reach = (int32_t)ceil(PHOTO_SPLINE_REACH * width);
     for (int phase = 0; phase <= PHASES; phase++) {
         double weights[2 * MOST_REACH], sum = 0;
         for (int n = 0; n < 2 * self->reach; n++)
-            sum += weights[n] = spline_weight(fabs(n + 1 - self->reach - (double)phase / PHASES) / width);
+            sum += weights[n] = photo_spline_weight((n + 1 - self->reach - (double)phase / PHASES) / width);
         for (int n = 0; n < 2 * self->reach; n++) self->weights[phase][n] = (float)(weights[n] / sum);
     }
 }
@@ -156,14 +145,14 @@ static void lay_sample(const photo_view *self, int32_t i, int32_t j, bool needs_
     (*below)[3] = strength;
 }
 
-static void set_colors(const color *sums, photo_page *page) {
+static void set_colors(const color *sums, double pixels_per_sample, photo_page *page) {
     photo_pixel pixels[PAGE_SAMPLES];
     for (int32_t i = 0; i < PAGE_SAMPLES; i++) {
         color plain = sums[i] * (sums[i][3] > 0 ? 1 / sums[i][3] : 0);
         for (int c = 0; c < 3; c++) pixels[i][c] = photo_level(plain[c]);
         pixels[i][3] = photo_level(sums[i][3] * UINT8_MAX);
     }
-    photo_page_set_colors(page, pixels);
+    photo_page_set_colors(page, pixels, (float)(1 / MAX(pixels_per_sample, 0.1)));
 }
 
 brush_samples *photo_painter_find_paint(brush_levels *planes, page_key key) {
@@ -197,16 +186,18 @@ void photo_painter_run(raster_reader *reader, const page_plan *plan, rect part, 
     uint64_t recipe = find_recipe(plan);
     bool needs_colors = rect_count(part) == PAGE_SAMPLES || page->recipe != recipe;
     rect laid = needs_colors ? WHOLE_PAGE : part;
+    double pixels_per_sample = 0;
     SCOPED_MEMORY color *sums = memory_alloc(PAGE_SAMPLES, sizeof *sums);
     for (const plan_step *step = steps; step < end; step++) {
         if (step->applied->kind != LAYER_PHOTO) continue;
         photo_view view;
         open_view(&view, reader, step->applied, plan->key, laid);
         FOR_EACH_SAMPLE (i, laid) lay_sample(&view, i % PAGE_SIDE, i / PAGE_SIDE, needs_colors, &sums[i]);
+        pixels_per_sample = MAX(pixels_per_sample, sqrt(view.axes[0].per_sample * view.axes[1].per_sample));
         free(view.pixels);
     }
     raster_reader_rest(reader);
-    if (needs_colors) set_colors(sums, page);
+    if (needs_colors) set_colors(sums, pixels_per_sample, page);
     page->recipe = reader->lack.is_set ? 0 : recipe;
     FOR_EACH_SAMPLE (i, part) page->rgba[i][3] = photo_level(sums[i][3] * UINT8_MAX);
     for (const plan_step *step = steps; step < end; step++) {

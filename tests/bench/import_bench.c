@@ -4,11 +4,13 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "base/numbers.h"
 
 #include <cpl_conv.h>
 #include <gdal.h>
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -17,7 +19,7 @@
 enum { BAND_ROWS = 256, PATTERN_SIDE = 2049, OPEN_ROUNDS = 21 };
 
 typedef struct cost {
-    double seconds, peak_mb;
+    double seconds, peak_mb, processor_s;
 } cost;
 
 /* Hills that repeat, on waves that do not, rounded to the centimetre as surveys are. */
@@ -93,7 +95,9 @@ static status run_apart(bool (*work)(int side), int side, cost *out, fault *why)
     struct rusage usage = {0};
     if (child < 0 || wait4(child, &how, 0, &usage) < 0 || how != 0)
         return FAIL(why, STATUS_IO, "a job failed; it needs about 10 GB of disk");
-    *out = (cost){clock_seconds() - started, (double)usage.ru_maxrss * 1024 / 1e6};
+    *out = (cost){clock_seconds() - started, (double)usage.ru_maxrss * 1024 / 1e6,
+                  (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+                      (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6};
     return STATUS_OK;
 }
 
@@ -115,6 +119,58 @@ static status compare_opening(fault *why) {
     }
     double narrow = bench_median(seconds[0], OPEN_ROUNDS), wide = bench_median(seconds[1], OPEN_ROUNDS);
     printf("  opening it again: %.2f ms; a small world %.2f ms; ratio %.2f\n", wide * 1e3, narrow * 1e3, wide / narrow);
+    return STATUS_OK;
+}
+
+static char *pattern_path;
+
+/* A real photograph, mirrored again and again, and saved as surveys are: in tiles of JPEG. */
+static bool generate_photo(int side) {
+    GDALAllRegister();
+    GDALSetCacheMax64(256 << 20);
+    GDALDatasetH source = GDALOpen(pattern_path, GA_ReadOnly);
+    if (!source) return false;
+    int own = MIN(GDALGetRasterXSize(source), GDALGetRasterYSize(source));
+    uint8_t(*pattern)[3] = memory_alloc((size_t)own * (size_t)own, 3),
+    (*band)[3] = memory_alloc((size_t)side * BAND_ROWS, 3);
+    static const char *const layout[] = {"TILED=YES", "COMPRESS=JPEG", "PHOTOMETRIC=YCBCR", "JPEG_QUALITY=85", NULL};
+    GDALDatasetH dataset =
+        GDALCreate(GDALGetDriverByName("GTiff"), "photo.tif", side, side, 3, GDT_Byte, (char **)layout);
+    bool written = dataset && GDALSetGeoTransform(dataset, (double[]){5e5, 0.125, 0, 5e6, 0, -0.125}) == CE_None &&
+                   GDALDatasetRasterIO(source, GF_Read, 0, 0, own, own, pattern, own, own, GDT_Byte, 3, NULL, 3,
+                                       3 * own, 1) == CE_None;
+    for (int top = 0, period = 2 * own - 2; top < side && written; top += BAND_ROWS) {
+        for (int i = 0; i < side * BAND_ROWS; i++)
+            memcpy(band[i], pattern[abs((top + i / side) % period - own + 1) * own + abs(i % side % period - own + 1)],
+                   3);
+        written = GDALDatasetRasterIO(dataset, GF_Write, 0, top, side, BAND_ROWS, band, side, BAND_ROWS, GDT_Byte, 3,
+                                      NULL, 3, 3 * side, 1) == CE_None;
+    }
+    if (dataset) GDALClose(dataset);
+    GDALClose(source);
+    free(pattern), free(band);
+    return written;
+}
+
+static bool import_photo(int side) {
+    (void)side;
+    return open_world("photo.tif", &(double){0});
+}
+
+BENCHMARK(photo_import) {
+    if (!context->data_folder) return printf("  skipped: needs the real data\n"), STATUS_OK;
+    int side = context->import_side;
+    cost own = {0};
+    pattern_path = path_join(context->data_folder, "photos/OSBS_029.tif");
+    status result = run_apart(generate_photo, side, &own, why);
+    free(pattern_path);
+    TRY(result);
+    TRY(run_apart(import_photo, side, &own, why));
+    printf("  %d a side: %.1f s of a processor (%.0f ns a pixel), %.0f MB of memory, %.0f MB on disk (%.1f bits a "
+           "pixel); the JPEG "
+           "%.0f MB\n",
+           side, own.processor_s, own.processor_s * 1e9 / side / side, own.peak_mb, megabytes_of("photo.world"),
+           megabytes_of("photo.world") * 8e6 / side / side, megabytes_of("photo.tif"));
     return STATUS_OK;
 }
 

@@ -2,10 +2,10 @@
  * beside libjpeg's quality 85 of the same file. Both are compared with the file's own pixels. */
 #include "bench.h"
 
-#include "base/clock.h"
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "terrain/any_page.h"
+#include "terrain/photo_spline.h"
 
 #include <cpl_vsi.h>
 #include <gdal.h>
@@ -94,13 +94,16 @@ static status stream_pages(world *source, picture *out, score *costs, fault *why
     return result;
 }
 
-/* Bilinear, as it is drawn. */
-static void add_place(score *self, const picture *pages, const uint8_t *truth, double x, double y) {
-    x = clamp(x, 0, pages->width - 1.0001), y = clamp(y, 0, pages->height - 1.0001);
-    double got[3] = {0}, u = x - floor(x), v = y - floor(y);
-    for (int i = 0; i < 12; i++) {
-        size_t at = ((size_t)y + (i & 2) / 2) * (size_t)pages->width + (size_t)x + (i & 1);
-        got[i / 4] += (i & 1 ? u : 1 - u) * (i & 2 ? v : 1 - v) * pages->rgb[3 * at + (size_t)i / 4];
+/* As `color` reads it. `pages` has the photograph within `shown`. */
+static void add_place(score *self, const picture *pages, rect shown, const uint8_t *truth, double x, double y) {
+    double got[3] = {0};
+    for (int row = (int)floor(y) + 1 - PHOTO_SPLINE_REACH; row <= y + PHOTO_SPLINE_REACH; row++) {
+        for (int column = (int)floor(x) + 1 - PHOTO_SPLINE_REACH; column <= x + PHOTO_SPLINE_REACH; column++) {
+            int64_t at = clamp_integer(row, shown.y0, shown.y1 - 1) * pages->width +
+                         clamp_integer(column, shown.x0, shown.x1 - 1);
+            for (int i = 0; i < 3; i++)
+                got[i] += photo_spline_weight(column - x) * photo_spline_weight(row - y) * pages->rgb[3 * at + i];
+        }
     }
     add_pixel(self, truth, got, ((int)(x + 0.5) + 1) % PAGE_SIDE < 2 || ((int)(y + 0.5) + 1) % PAGE_SIDE < 2);
 }
@@ -118,10 +121,12 @@ static status score_pages(const picture *source, double scale, double shift, sco
     status result = bench_make_world("photo", buffer_text(&objects), &made, why);
     if (result == STATUS_OK) result = stream_pages(made.content, &pages, out, why);
     world_file_close(&made);
+    rect shown = {(int32_t)shift, (int32_t)shift, (int32_t)ceil(width + shift), (int32_t)ceil(height + shift)};
     const uint8_t *truth = source->rgb;
     for (int row = source->height - 1; row >= 0; row--) {
         for (int column = 0; column < source->width; column++, truth += 3)
-            add_place(out, &pages, truth, (column + 0.5) * scale + shift - 0.5, (row + 0.5) * scale + shift - 0.5);
+            add_place(out, &pages, shown, truth, (column + 0.5) * scale + shift - 0.5,
+                      (row + 0.5) * scale + shift - 0.5);
     }
     return result;
 }
@@ -134,7 +139,9 @@ static status score_photo(const char *path, fault *why) {
     static const struct {
         const char *name;
         double scale, shift;
-    } layouts[] = {{"pixels on samples", 1, 37}, {"pixels of 0.2 m", 1.6, 37}, {"pixels between samples", 1, 37.5}};
+    } layouts[] = {{"pixels on samples", 1, 37},          {"pixels of 0.15 m", 1.2, 37},
+                   {"pixels of 0.2 m", 1.6, 37},          {"pixels of 0.1 m", 0.8, 37},
+                   {"0.125 m, off the samples", 1, 37.5}, {"0.25 m, off the samples", 2, 37}};
     SCOPED(picture) source = {0};
     GDALDatasetH file = GDALOpen(path, GA_ReadOnly);
     bool is_read = read_picture(file, &source);
@@ -147,7 +154,7 @@ static status score_photo(const char *path, fault *why) {
     for (size_t i = 0; i < COUNT_OF(layouts); i++) {
         score own = {0};
         TRY(score_pages(&source, layouts[i].scale, layouts[i].shift, &own, why));
-        printf("    %-22s %.2f of its bytes, %+.2f dB, brightness %+.2f dB; at seams %+.2f dB; a page %.1f ms to make, "
+        printf("    %-24s %.2f of its bytes, %+.2f dB, brightness %+.2f dB; at seams %+.2f dB; a page %.1f ms to make, "
                "%.1f ms to decode\n",
                layouts[i].name, own.bytes / jpeg.bytes, psnr(own.squares, own.count) - psnr(jpeg.squares, jpeg.count),
                psnr(own.luma_squares, own.count) - psnr(jpeg.luma_squares, jpeg.count),

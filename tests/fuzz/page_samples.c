@@ -20,7 +20,7 @@ void page_samples_make(page_kind kind, page_look look, any_page *out) {
         if (kind == PAGE_COLOR) memcpy(out->colors.rgba[i], (uint8_t[]){level, level, level, 200}, 4);
         if (kind == PAGE_PHOTO) memcpy(out->photo.rgba[i], (uint8_t[]){level / 8, 90, 40, rest}, 4);
     }
-    if (kind == PAGE_PHOTO) photo_page_set_colors(&out->photo, out->photo.rgba);
+    if (kind == PAGE_PHOTO) photo_page_set_colors(&out->photo, out->photo.rgba, 1);
 }
 
 static bool is_well_mixed(const splat_sample *sample) {

@@ -46,6 +46,10 @@ TEST(only_pages_that_show_a_photograph_or_more_of_one_are_streamed) {
     simulation_expect_agreement(sim, client);
     assert_int_equal(terrane_photo_level(client, -INFINITY, -INFINITY, INFINITY, INFINITY), -1);
     assert_null(terrane_find_photo(client, -2, 0, 0));
+    simulation_await(sim, client,
+                     terrane_set_fields(client, photo, &(terrane_field){"position", "10.25 10", NULL}, 1, NULL));
+    simulation_expect_agreement(sim, client);
+    assert_non_null(terrane_find_photo(client, -2, 0, 0)); /* since the samples of level -1 now miss its pixels */
     simulation_await(sim, client, terrane_delete_object(client, photo, NULL));
     assert_int_equal(count_photo_pages(sim), 0);
     simulation_stop(sim);
@@ -81,16 +85,16 @@ TEST(paint_covers_a_photograph_by_a_small_delta_and_undo_brings_it_back) {
 }
 
 TEST(a_photograph_follows_its_group) {
-    simulation *sim = start_with_photo("size = 20 20;");
+    save_photo("b.png", (test_photo){.epsg = -2, .driver = "PNG"});
+    simulation *sim =
+        simulation_start(LAND "new StampGroup(G) { new TerrainPhoto() { file = \"b.png\"; size = 10 10; }; };", 0);
     terrane_client *client = join_and_look(sim, TERRANE_STREAM_PHOTOS);
-    terrane_id photo = terrane_find_object(client, "P");
-    simulation_await(sim, client, terrane_group_objects(client, "G", &photo, 1, NULL));
-    const terrane_field fields[] = {{"position", "13 0", NULL}, {"opacity", "0.4", NULL}};
+    const terrane_field fields[] = {{"position", "8 0", NULL}, {"opacity", "0.4", NULL}};
     simulation_await(sim, client, terrane_set_fields(client, terrane_find_object(client, "G"), fields, 2, NULL));
     simulation_expect_agreement(sim, client);
     assert_int_equal(sample_at(client, 2, 4).strength, 0);
     assert_int_equal(sample_at(client, 4, 4).strength, 102);
-    assert_near(sample_at(client, 4, 4).blue, PHOTO_QUARTERS[2][2], 35);
+    assert_near(sample_at(client, 4, 4).blue, PHOTO_QUARTERS[2][2], 3);
     simulation_stop(sim);
 }
 
