@@ -30,7 +30,7 @@ vec3 haze_color(vec3 direction) {
 // Haze lies low, and the air itself reaches far higher. Each thins exponentially with height, so its mean along a
 // line of sight has a closed form.
 float clear_day_visibility(vec3 position) {
-    const vec2 DENSITIES = vec2(3.6e-5, 0.6e-5), SCALE_HEIGHTS = vec2(1100.0, 8000.0);
+    const vec2 DENSITIES = vec2(3.2e-5, 1.0e-5), SCALE_HEIGHTS = vec2(1400.0, 8000.0);
     vec2 climb = max(abs(position.z), 1.0) / SCALE_HEIGHTS;
     vec2 at_bottom = DENSITIES * exp(-max(eye_height + min(position.z, 0.0), 0.0) / SCALE_HEIGHTS);
     // It thickens towards the end of the ground, which would otherwise stand out as a rim.

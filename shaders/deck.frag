@@ -16,7 +16,9 @@ void main() {
     mat2 footprint = mat2(dFdx(on_deck.xy), dFdy(on_deck.xy));
     vec4 noise = variation_at(position, length(fwidth(position)));
     Paving paving = Paving(material, on_deck.xy, footprint, on_deck.z, on_deck.z - abs(on_deck.x), vec2(0.0));
-    vec3 albedo = material > 0 ? paving_surface(paving, noise).albedo : vec3(0.27, 0.26, 0.24) * (1.0 + 0.15 * noise.w);
+    float joint = stripe(mod(on_deck.y, 4.0) - 2.0, 0.04, fwidth(on_deck.y) + 0.01);
+    vec3 albedo = vec3(0.15, 0.147, 0.14) * (1.0 + 0.3 * noise.w) * (1.0 - 0.6 * joint);
+    if (material > 0) albedo = paving_surface(paving, noise).albedo;
     float sunshine = relief_at(position).sunshine;
 #ifdef CLOUDS
     sunshine *= sunshine_through_clouds(position);

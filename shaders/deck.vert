@@ -21,8 +21,9 @@ flat out int material; // 0 but for the surface
 void main() {
     int face = gl_VertexID / 6, vertex = gl_VertexID % 6;
     int first = 50 >> vertex & 1, second = 44 >> vertex & 1; // the two triangles of a square
-    bool is_end = face >= 8, is_finish = is_end ? face == 9 : second == 1;
-    vec3 corner = is_end ? vec3(2 * first - 1, 1, -second) : CORNERS[(face + first) % 8];
+    bool is_end = face >= 8, is_finish = is_end ? (face & 1) == 1 : second == 1;
+    vec3 corner = CORNERS[(face + first) % 8];
+    if (is_end) corner = face < 10 ? vec3(2 * first - 1, 1, -second) : vec3(face < 12 ? 1 : -1, first, second);
     vec4 middle = is_finish ? finish : start, way = is_finish ? finish_way : start_way;
     vec3 ahead = vec3(way.xy / max(length(way.xy), 1e-6), 0.0), left = vec3(-ahead.y, ahead.x, 0.0);
     float across = corner.x * (middle.w + corner.y * min(build.z, PARAPET_WIDTH));

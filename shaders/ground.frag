@@ -104,7 +104,8 @@ void main() {
 #ifdef PHOTOS
     Photo photo = photo_at(spot);
     photo.strength *= off_road;
-    surface.albedo = mix(surface.albedo, photo.albedo * mix(1.0, pattern, photo.detail), photo.strength);
+    vec3 pictured = albedo_showing(photo.color * mix(1.0, pattern, photo.detail));
+    surface.albedo = mix(surface.albedo, pictured, photo.strength);
     surface.tilt *= mix(1.0, photo.detail, photo.strength);
     evenness = evenness_of(photo) * (1.0 - bare_road);
 #endif
@@ -116,7 +117,9 @@ void main() {
     if (mode == SHOW_LEVELS || mode == SHOW_TILES) bare_road = 0.0;
 #endif
 #ifdef ROADS
-    surface = add_roads(surface, position, roads, bare_road, noise);
+    // Close up, the brightest blades and stones of the ground stand out over a road's edge.
+    bare_road -= 5.0 * bare_road * (1.0 - bare_road) * (pattern - 0.9) * (1.0 - smoothstep(8.0, 40.0, spot.distance_m));
+    surface = add_roads(surface, position, roads, clamp(bare_road, 0.0, 1.0), noise);
 #endif
 #ifdef DEBUG
     surface.tilt = vec3(evenness = 0.0);

@@ -64,9 +64,9 @@ Surface paving_surface(Paving paving, vec4 noise) {
     vec2 blur = abs(paving.footprint[0]) + abs(paving.footprint[1]) + 0.008;
     float marks = wheel_marks(paving, blur.x), high = texel.a - 0.5;
     if (style == ASPHALT) {
-        float dust = 1.0 - smoothstep(0.0, 0.22 + blur.x, paving.inside + 0.2 * high);
+        float dust = stripe(paving.inside + 0.2 * high, 0.13, 0.2 + blur.x);
         albedo *= (1.06 - 0.17 * marks) * (1.0 + 0.12 * noise.w) * (1.0 + vec3(0.75, 0.6, 0.35) * dust);
-        albedo *= 1.0 + 1.1 * smoothstep(0.5, 4.0, blur.x); // or from far away it would be as dark as grass
+        albedo *= 1.0 + 1.3 * smoothstep(0.5, 4.0, blur.x); // or from far away it would be as dark as grass
         albedo = mix(albedo, vec3(0.56, 0.56, 0.53), markings(paving, blur) * clamp(0.9 + 0.5 * high + 2.0 * wear, 0.0, 1.0));
     } else if (style == TRACK) {
         // The ruts are packed and pale. Beside and between them lie loose stones, and a little grows.

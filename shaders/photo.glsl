@@ -4,13 +4,14 @@ uniform PageTexture photo_pages;
 uniform float photo_pixel; // metres, of the sharpest photograph around
 
 struct Photo {
-    vec3 albedo;
+    vec3 color;
     float strength;
     float detail; // how far the materials' own pattern shows through
 };
 
 // The albedo that the default sun and sky show as this colour on level ground. It undoes tone_map.
 vec3 albedo_showing(vec3 shown) {
+    shown = clamp(shown, 0.0, 1.0);
     vec3 a = 1.0 - 0.86 * shown, b = 0.03 - 0.4 * shown;
     return (sqrt(b * b + 0.248 * a * shown) - b) / (2.0 * a) / 1.12;
 }
@@ -34,11 +35,11 @@ Photo photo_at(Spot spot) {
 
     float magnified = 1.0 - smoothstep(0.04, 0.7, pixel / photo_pixel);
     float smear = (1.0 - smoothstep(0.2, 0.5, spot.normal.z)) * (1.0 - smoothstep(8.0, 40.0, pixel / photo_pixel));
-    return Photo(albedo_showing(from_srgb(min(texel.rgb / max(texel.a, 1e-3), 1.0))), texel.a * (1.0 - smear),
-                 max(0.7 * magnified, steep));
+    return Photo(from_srgb(texel.rgb / max(texel.a, 1e-3)), texel.a * (1.0 - smear),
+                 0.6 * max(magnified, steep));
 }
 
 // A photograph has had its sun already. This is how much of ours is left out: most where it is in shadow itself.
 float evenness_of(Photo photo) {
-    return photo.strength * mix(0.9, 0.5, smoothstep(0.02, 0.12, dot(photo.albedo, vec3(0.3, 0.5, 0.2))));
+    return photo.strength * mix(0.9, 0.5, smoothstep(0.02, 0.2, dot(photo.color, vec3(0.3, 0.5, 0.2))));
 }

@@ -49,7 +49,8 @@ Lane lane_of(vec3 found, vec2 place, Spot spot, float cell_m) {
     mat2 footprint = to_road * mat2(spot.footprint[0].xy, spot.footprint[1].xy);
     Paving paving = Paving(flags & 255, vec2(local.x, along), footprint, mix(build.x, build.y, on / length_m), found.x, ahead);
     vec2 outward = normalize(vec2(local.x + 1e-5, local.y - on));
-    float blur = clamp(1.3 * length(outward * footprint), 0.01, 2.0 * max(ROAD_MARGIN * cell_m, MAX_ROUNDING));
+    float softness = 0.01 + 0.7 * material_part(paving.material, PAVING).y;
+    float blur = clamp(1.3 * length(outward * footprint), softness, 2.0 * max(ROAD_MARGIN * cell_m, MAX_ROUNDING));
     bool is_cut = beyond > 0.0 && (flags & (local.y < 0.0 ? STARTS_SQUARE : ENDS_SQUARE)) != 0;
     return Lane(paving, 0.0, blur, beyond, is_cut ? 0.0 : 1.0);
 }
@@ -82,7 +83,7 @@ void find_pieces(int first, int count, vec2 place, out vec3 top, out vec3 other)
 float fraying_of(int material, Spot spot, float blur) {
     vec4 paving = material_part(material, PAVING);
     vec2 place = (eye_in_fine_period.xy + spot.position.xy) / 16.0;
-    vec4 noise = textureLod(variation, place, log2(16.0 * blur)) - 0.5;
+    vec4 noise = textureLod(variation, place, log2(4.0 * blur)) - 0.5;
     return paving.y * (noise.x + noise.w);
 }
 

@@ -4,8 +4,8 @@
 
 #include <math.h>
 
-/* A span is drawn as this many faces around its cross-section, and two that close its ends (shaders/deck.vert). */
-enum { SPAN_VERTICES = 6 * (8 + 2) };
+/* A span is drawn as this many faces around its cross-section, and six that close its ends (shaders/deck.vert). */
+enum { SPAN_VERTICES = 6 * (8 + 6) };
 
 #define PARAPET_HEIGHT_M 0.8f
 #define VANISHING_WIDTHS 8000.0

@@ -217,7 +217,20 @@ static void plan_pieces(const layer_stack *self, page_plan *plan) {
     water_plan_complete(self, plan);
 }
 
+/* It is composed as the kind that has the stamps too, without their steps. */
+static page_plan plan_brushes_alone(layer_stack *self, const brushwork *strokes, page_key key) {
+    key.kind = page_kind_with_stamps(key.kind);
+    page_plan plan = plan_page(self, strokes, key, false);
+    size_t kept = 0;
+    for (size_t i = 0; i < plan.steps.count; i++) {
+        if (plan.steps.items[i].brushwork) plan.steps.items[kept++] = plan.steps.items[i];
+    }
+    plan.steps.count = kept;
+    return plan;
+}
+
 page_plan layer_stack_plan(layer_stack *self, const brushwork *strokes, page_key key) {
+    if (key.kind != page_kind_with_stamps(key.kind)) return plan_brushes_alone(self, strokes, key);
     if (key.kind == PAGE_WATER) {
         page_plan plan = {key, .stack = shared_retain(self), .stack_number = self->number};
         water_plan_complete(self, &plan);

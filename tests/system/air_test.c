@@ -40,6 +40,20 @@ TEST(fog_set_by_one_client_changes_anothers_picture_by_torque3ds_formula) {
     stop_serving(world);
 }
 
+TEST(from_10_km_up_the_air_is_clear_until_the_mission_gives_a_fog) {
+    served world = serve_mission("new LevelInfo() { fogColor = 1 1 1; }; new Sun() { elevation = 90; };" DARK_GROUND);
+    process *client = start_headless(world, "32x32");
+    ask(client, "goto 0 0 10000 0 -90");
+    double by_default = image_linear(image_mean(image_take(client), 16, 16, 1, GREEN));
+    ask(client, "set Level.fogDensity 0.00006");
+    double as_given = image_linear(image_mean(image_take(client), 16, 16, 1, GREEN));
+    ask(client, "set Level.fogDensity 0");
+    double hidden = 1 - image_linear(image_mean(image_take(client), 16, 16, 1, GREEN));
+    assert_near((1 - by_default) / hidden, 0.92, 0.05);
+    assert_near((1 - as_given) / hidden, exp(-0.6), 0.015);
+    stop_serving(world);
+}
+
 static double old_haze(double distance) {
     double t = fmax((distance - 250) / (1200 - 250), 0);
     return (1 - t) * (1 - t);
@@ -218,6 +232,7 @@ TEST(a_cube_map_lies_on_the_worlds_axes) {
 }
 
 RUN_CASES(CASE(fog_set_by_one_client_changes_anothers_picture_by_torque3ds_formula),
+          CASE(from_10_km_up_the_air_is_clear_until_the_mission_gives_a_fog),
           CASE(the_haze_and_fog_volumes_of_an_older_torque_sky_follow_their_formulas),
           CASE(fog_meets_the_sky_without_a_line_and_the_sky_follows_the_sun),
           CASE(a_shadow_points_away_from_the_sun_is_as_long_as_it_should_be_and_follows_edits),

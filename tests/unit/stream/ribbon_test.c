@@ -76,8 +76,11 @@ static void check_paint(const char *stamps, const char *beside) {
     simulation_stop(place.sim);
 }
 
-TEST(paint_lies_over_a_road_and_a_stamps_material_under_it_even_if_they_are_the_same) {
+TEST(paint_lies_over_a_road) {
     check_paint("", "Grass");
+}
+
+TEST(a_stamps_material_lies_under_a_road_even_if_the_paint_over_it_is_the_same) {
     check_paint("new TerrainStamp() { generator = flat; size = 400 400; material = Sand; };", "Sand");
 }
 
@@ -163,7 +166,7 @@ TEST(among_many_roads_a_ring_has_its_edge_all_the_way_round) {
 
 RUN_CASES(CASE(a_road_is_of_asphalt_up_to_its_edge_between_samples_and_follows_its_points),
           CASE(a_road_takes_a_built_in_material_unless_the_world_has_its_own_of_that_name),
-          CASE(paint_lies_over_a_road_and_a_stamps_material_under_it_even_if_they_are_the_same),
+          CASE(paint_lies_over_a_road), CASE(a_stamps_material_lies_under_a_road_even_if_the_paint_over_it_is_the_same),
           CASE(a_bridge_and_a_tunnel_lay_nothing_from_their_first_point_to_their_last),
           CASE(at_a_junction_asphalt_covers_a_track_and_corners_of_one_material_are_rounded),
           CASE(a_river_lays_its_bed_only_if_it_names_a_material_and_under_a_road),
