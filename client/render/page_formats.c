@@ -72,6 +72,25 @@ static double block_height(const height_block *block, int32_t x, int32_t y) {
     return 2.0 * *last - last[-north * PAGE_SIDE - east];
 }
 
+/* Both count in the samples of the level that is wanted, from the block's corner. */
+static void copy_row(const height_block *block, int32_t x0, int32_t x1, int32_t y, float *out) {
+    int32_t plain_end = y < PAGE_SIDE ? MIN(x1, PAGE_SIDE) : x0;
+    const int32_t *heights_mm = block->pages[0][0]->heights_mm;
+    for (int32_t x = x0; x < plain_end; x++) out[x - x0] = (float)(0.001 * heights_mm[y * PAGE_SIDE + x]);
+    for (int32_t x = plain_end; x < x1; x++) out[x - x0] = (float)(0.001 * block_height(block, x, y));
+}
+
+static void magnify_row(const height_block *block, int up, int32_t x0, int32_t x1, int32_t y, float *out) {
+    int32_t within = (1 << up) - 1, south = y >> up, north = MIN(south + 1, PAGE_SIDE);
+    double step = 1.0 / (within + 1), corners[4] = {0};
+    for (int32_t x = x0; x < x1; x++) {
+        for (int i = 0; i < 4 && (x == x0 || !(x & within)); i++)
+            corners[i] = block_height(block, MIN((x >> up) + i % 2, PAGE_SIDE), i / 2 ? north : south);
+        double u = (x & within) * step, v = (y & within) * step;
+        out[x - x0] = (float)(0.001 * height_in_cell(corners[0], corners[1], corners[2], corners[3], u, v));
+    }
+}
+
 void page_source_read_heights(const page_source *source, page_key key, rect part, float *out) {
     if (!source->page) {
         for (size_t i = 0; i < rect_count(part); i++) out[i] = source->seen->base_height_m;
@@ -80,21 +99,13 @@ void page_source_read_heights(const page_source *source, page_key key, rect part
     height_block block = {{{source->page}}};
     for (int i = 1; i < 4; i++)
         block.pages[i / 2][i % 2] = heights_at(source->seen->client, page_source_key(source, key), i % 2, i / 2);
-    int up = source->levels_up;
-    int32_t within = (1 << up) - 1, west = (key.x & within) * PAGE_SIDE, south = (key.y & within) * PAGE_SIDE;
-    double step = 1.0 / (within + 1);
-    for (int32_t y = south + part.y0; y < south + part.y1; y++) {
-        double corners[4] = {0};
-        for (int32_t x = west + part.x0; x < west + part.x1; x++) {
-            if (!up) {
-                *out++ = (float)(0.001 * block_height(&block, x, y));
-                continue;
-            }
-            for (int i = 0; i < 4 && (x == west + part.x0 || !(x & within)); i++)
-                corners[i] = block_height(&block, MIN((x >> up) + i % 2, PAGE_SIDE), MIN((y >> up) + i / 2, PAGE_SIDE));
-            *out++ = (float)(0.001 * height_in_cell(corners[0], corners[1], corners[2], corners[3], (x & within) * step,
-                                                    (y & within) * step));
-        }
+    int32_t within = (1 << source->levels_up) - 1;
+    int32_t west = (key.x & within) * PAGE_SIDE, south = (key.y & within) * PAGE_SIDE;
+    for (int32_t y = part.y0; y < part.y1; y++, out += part.x1 - part.x0) {
+        if (source->levels_up)
+            magnify_row(&block, source->levels_up, west + part.x0, west + part.x1, south + y, out);
+        else
+            copy_row(&block, part.x0, part.x1, y, out);
     }
 }
 

@@ -235,6 +235,6 @@ void page_texture_set_uniforms(const page_texture *self, const scene *seen, GLui
     glUniform2fv(locate(id, name, "eye_texel"), PAGE_TEXTURE_LEVELS, eye_texels[0]);
     glUniform1i(locate(id, name, "first_level"), self->first_level);
     glUniform1f(locate(id, name, "side"), (float)self->side);
-    glUniform1f(locate(id, name, "finest_level"), self->shown_level);
+    glUniform1f(locate(id, name, "finest_level"), MIN(self->shown_level, (float)(seen->view.level_count - 1)));
     glUniform1f(locate(id, name, "half_reach"), (float)(self->reach - PAGE_TEXTURE_MARGIN) / 2);
 }

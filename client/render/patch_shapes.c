@@ -6,19 +6,36 @@
 
 enum { HALF_PAGE = PAGE_SIDE / 2, UNDER_SIDE = HALF_PAGE + 1 };
 
-/* `under` is the coarser level's samples over the same ground, or NULL where there is no error. */
-static void measure_heights(const float *own, const float *under, patch_shape out[PAGE_PATCHES][PAGE_PATCHES]) {
-    for (int i = 0; i < PAGE_PATCHES * PAGE_PATCHES; i++) out[i / PAGE_PATCHES][i % PAGE_PATCHES] = NO_SHAPE;
-    for (int y = 0; y < PAGE_SIDE; y++) {
+/* The coarser level's triangles along a row of samples. */
+static void trace_coarser(const float *under, int y, float out[PAGE_SIDE]) {
+    const float *south = under + y / 2 * UNDER_SIDE, *north = south + (y & 1) * UNDER_SIDE;
+    for (size_t x = 0; x < HALF_PAGE; x++) {
+        out[2 * x] = 0.5f * (south[x] + north[x]);
+        out[2 * x + 1] = 0.5f * (south[x] + north[x + 1]);
+    }
+}
+
+/* `under` is the coarser level's samples over the same ground, or NULL where there is no error. Columns come first,
+ * since those loops vectorise. */
+static void measure_row(const float *own, const float *under, int row, patch_shape out[PAGE_PATCHES]) {
+    float lows[PAGE_SIDE], highs[PAGE_SIDE], errors[PAGE_SIDE] = {0}, coarser[PAGE_SIDE];
+    memcpy(lows, own + row * PATCH_CELLS * PAGE_SIDE, sizeof lows);
+    memcpy(highs, lows, sizeof highs);
+    for (int y = row * PATCH_CELLS; y < (row + 1) * PATCH_CELLS; y++) {
+        const float *heights = own + y * PAGE_SIDE, *expected = under ? coarser : heights;
+        if (under) trace_coarser(under, y, coarser);
         for (int x = 0; x < PAGE_SIDE; x++) {
-            float height = own[y * PAGE_SIDE + x], error = 0;
-            if (under) {
-                const float *first = under + y / 2 * UNDER_SIDE + x / 2;
-                error = fabsf(height - 0.5f * (first[0] + first[(y & 1) * UNDER_SIDE + (x & 1)]));
-            }
-            patch_shape *shape = &out[y / PATCH_CELLS][x / PATCH_CELLS];
-            *shape = patch_shape_union(*shape, (patch_shape){height, height, error});
+            float height = heights[x], error = fabsf(height - expected[x]);
+            lows[x] = MIN(lows[x], height);
+            highs[x] = MAX(highs[x], height);
+            errors[x] = MAX(errors[x], error);
         }
+    }
+    for (int column = 0; column < PAGE_PATCHES; column++) {
+        patch_shape shape = NO_SHAPE;
+        for (int x = column * PATCH_CELLS; x < (column + 1) * PATCH_CELLS; x++)
+            shape = patch_shape_union(shape, (patch_shape){lows[x], highs[x], errors[x]});
+        out[column] = shape;
     }
 }
 
@@ -46,7 +63,7 @@ static void measure(const patch_shapes *self, const scene *seen, page_key key, p
         int32_t x = (key.x & 1) * HALF_PAGE, y = (key.y & 1) * HALF_PAGE;
         page_source_read_heights(&coarser, page_key_above(key, 1), (rect){x, y, x + UNDER_SIDE, y + UNDER_SIDE}, under);
     }
-    measure_heights(own, can_differ ? under : NULL, out->coming);
+    for (int row = 0; row < PAGE_PATCHES; row++) measure_row(own, can_differ ? under : NULL, row, out->coming[row]);
     measure_holes(&source, out);
 }
 

@@ -20,7 +20,7 @@ typedef struct scene {
     frame_cost *cost;
     double time_s;
     camera sight;
-    camera centre; /* what the rings lie around, and are culled for: the same as `sight` unless they are frozen */
+    camera centre; /* what the triangles are chosen and culled for: the same as `sight` unless they are frozen */
     int lines;     /* the picture's height in pixels, however many samples are drawn */
     terrane_view view;
     air weather;
