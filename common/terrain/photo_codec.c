@@ -15,8 +15,8 @@ enum { CHANNELS = 3, BANDS = 16, CONTEXTS = 14, LARGEST_COUNT = 32767 };
 enum { STEP_UNITS = 8, LEAST_STEP = 10, MOST_STEP = 1023 }; /* the step of brightness, in eighths of a level */
 
 /* A page with few coefficients, such as a drawing's or a calm lake's, is cheap at any step and hides no error. So each
- * unit of step needs about this many of brightness. */
-#define KEPT_PER_STEP 50
+ * unit of step needs this many of brightness, over the share of error. */
+#define KEPT_PER_STEP 20
 
 enum { RIM = 2, SIZES_STRIDE = PAGE_SIDE + 2 * RIM, SIZES_COUNT = SIZES_STRIDE * (PAGE_SIDE + RIM) };
 
@@ -124,9 +124,9 @@ static int32_t choose_step(const float *brightness, float error_share) {
     for (int band = 0; band < BANDS; band++)
         allowed += error_share * find_error(brightness, band_of(band), jpeg_steps[band], 0.5f);
     int32_t fits = LEAST_STEP;
-    for (int32_t more = 64; more >= 2; more /= 2) {
+    for (int32_t more = 128; more >= 2; more /= 2) {
         float error = 0;
-        int32_t kept = 0, needed = (int32_t)((float)((fits + more) * KEPT_PER_STEP) / (1 + error_share));
+        int32_t kept = 0, needed = (int32_t)((float)((fits + more) * KEPT_PER_STEP) / MAX(error_share, 0.64f));
         for (int band = 0; band < BANDS; band++) {
             error += find_error(brightness, band_of(band), step_of(fits + more, 0, band), ROUNDING);
             if (kept < needed) kept += count_kept(brightness, band_of(band), step_of(fits + more, 0, band));

@@ -13,6 +13,7 @@
 static void keep_code(photo_page *self, bytes code) {
     self->code_size = code.size;
     if (code.size) memcpy(self->code, code.data, code.size);
+    memset(self->code + code.size, 0, sizeof self->code - code.size);
     for (int32_t i = 0; !code.size && i < PAGE_SAMPLES; i++) memset(self->rgba[i], 0, 3);
 }
 
