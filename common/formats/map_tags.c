@@ -41,7 +41,6 @@ static const map_rule rules[] = {
     {"highway", " tertiary road ", .kind = MAP_ROAD, "Road", 6, true},
 
     {"waterway", " stream brook creek ", .kind = MAP_RIVER, "Stream", 3},
-    {"waterway", " ditch drain ", .kind = MAP_RIVER, "Ditch", 2},
     {"waterway", " canal ", .kind = MAP_RIVER, "Canal", 6},
     {"waterway", " river ", .kind = MAP_RIVER, "River", 8},
 

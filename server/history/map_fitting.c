@@ -16,6 +16,7 @@
 #define USUAL_EARTHWORK_M 3.0
 #define UNUSUAL_SHARE 0.05
 #define MOST_EARTHWORK_M 8.0
+#define END_EARTHWORK_M 1.0 /* what one road fails to climb, the next must */
 #define GRADE_STEP 1.12
 #define STEEPEST_PERCENT 150
 
@@ -75,7 +76,7 @@ static bool keeps_to_ground(ground_profile *profile, double grade) {
         if (at < last) at->floor = MIN(at->floor, at[1].floor + grade * at[1].step_m);
         if (at < last) at->ceiling = MAX(at->ceiling, at[1].ceiling - grade * at[1].step_m);
         double earthwork_m = fabs((at->floor + at->ceiling) / 2 - at->z);
-        if (earthwork_m > MOST_EARTHWORK_M) return false;
+        if (earthwork_m > (at == first || at == last ? END_EARTHWORK_M : MOST_EARTHWORK_M)) return false;
         unusual_count += earthwork_m > USUAL_EARTHWORK_M;
     }
     return (double)unusual_count <= UNUSUAL_SHARE * (double)profile->count;

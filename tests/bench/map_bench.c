@@ -62,21 +62,20 @@ static status read_map(const mission *objects, const char *path, buffer *text, f
 
 /* Client and server together, until the client has the new objects. */
 static status import(simulation *sim, const char *path, double *seconds, fault *why) {
-    join_trial editor;
-    if (!join_trial_run(sim, &(join_trial_desc){.link = QUICK_LINK}, &editor))
-        return FAIL(why, STATUS_NETWORK, "a view never completed");
+    terrane_client *editor = simulation_add_client(sim, link_simulator_add_link(sim->network, QUICK_LINK), NULL, 0);
+    while (editor->state < TERRANE_READY) simulation_step(sim);
     double started_s = processor_s();
     SCOPED(buffer) text = {0};
     TRY(read_map(sim->file.content->now.objects, path, &text, why));
     for (int step = 0; step < 2; step++) {
         terrane_request request =
-            step ? terrane_sync(editor.client, NULL) : terrane_import_map(editor.client, buffer_text(&text), NULL);
+            step ? terrane_sync(editor, NULL) : terrane_import_map(editor, buffer_text(&text), NULL);
         const terrane_result *result;
-        while (!(result = terrane_take_result(editor.client, request))) simulation_step(sim);
+        while (!(result = terrane_take_result(editor, request))) simulation_step(sim);
         if (!result->ok) return FAIL(why, STATUS_DENIED, "%s", result->error.text);
     }
     *seconds = processor_s() - started_s;
-    simulation_remove_client(sim, editor.client);
+    simulation_remove_client(sim, editor);
     return STATUS_OK;
 }
 
@@ -138,6 +137,27 @@ static double measure_earthworks(world *bare, const mission *objects, class_id k
     return composing_s;
 }
 
+static void measure_grades(const mission *objects) {
+    SCOPED(station_list) stations = {0};
+    number_list grades = {0};
+    LIST_FOR_EACH (node, &objects->by_class[CLASS_TERRAIN_ROAD]) {
+        SCOPED(spline) curve = {0};
+        if (*object_text(node->item, "material") || !spline_read(node->item, &curve)) continue;
+        for (size_t i = 0; i < spline_stretch_count(&curve); i++) {
+            spline_trace(&curve, i, &stations);
+            for (int metre = 1; metre < stations.items[stations.count - 1].along; metre += 4)
+                ARRAY_PUSH(&grades,
+                           100 * fabs(station_list_at(&stations, metre).z - station_list_at(&stations, metre - 1).z));
+        }
+    }
+    if (grades.count) {
+        double median = bench_median(grades.items, grades.count);
+        printf("  grades of the paved ones: median %.0f %%; 90 %% within %.0f %%, 99 %% within %.0f %%\n", median,
+               grades.items[grades.count * 9 / 10], grades.items[grades.count * 99 / 100]);
+    }
+    free(grades.items);
+}
+
 typedef struct join_cost {
     double view_ms, megabytes;
 } join_cost;
@@ -164,6 +184,7 @@ static status compare(simulation *sim, world *bare, const char *path, fault *why
     TRY(convert(path, &conversion_s, why));
     const mission *objects = sim->file.content->now.objects;
     double composing_s = measure_earthworks(bare, objects, CLASS_TERRAIN_ROAD);
+    measure_grades(objects);
     measure_earthworks(bare, objects, CLASS_TERRAIN_RIVER);
     printf("  import: %.2f s; ogr2ogr %.2f s; composing the roads' pages %.2f s; share of 10 x that + this: %.2f\n",
            import_s, conversion_s, composing_s, import_s / (10 * conversion_s + composing_s));
