@@ -98,8 +98,8 @@ static double default_step(call *asked, area ground, int32_t max_side) {
 static int choose_level(const export_area *self, int level, bool is_overview) {
     double span_x = self->ground.x1 - self->ground.x0, span_y = self->ground.y1 - self->ground.y0;
     int chosen = level;
-    for (; level + 1 < TERRANE_LEVELS && page_spacing_m(level + 1) <= self->step; level++) {
-        double page_m = PAGE_SIDE * page_spacing_m(level);
+    for (; level + 1 < TERRANE_LEVELS && ldexp(2, level) <= self->step; level++) {
+        double page_m = ldexp(PAGE_SIDE, level);
         if (!is_overview && level < 0) continue; /* those cost only where there is detail */
         if (!is_overview && MAX(span_x / page_m, 1.0) * MAX(span_y / page_m, 1.0) <= MAX_PAGES_BEFORE_THINNING) break;
         chosen = level + 1;
@@ -123,8 +123,7 @@ status export_area_read(call *asked, bool is_overview, int32_t max_side, export_
     out->scan.width = (int32_t)lround(span_x / out->step) + 1;
     out->scan.height = (int32_t)lround(span_y / out->step) + 1;
     out->level = choose_level(out, terrane_finest_level(asked->client), is_overview);
-    while (out->scan.piece_side > 1 &&
-           out->scan.piece_side * out->step > PIECE_SPAN_SAMPLES * page_spacing_m(out->level))
+    while (out->scan.piece_side > 1 && out->scan.piece_side * out->step > ldexp(PIECE_SPAN_SAMPLES, out->level))
         out->scan.piece_side /= 2;
     return STATUS_OK;
 }

@@ -26,8 +26,8 @@ typedef struct page_kind_row {
     int32_t plane_bits[2];      /* the struct begins with one or two arrays, of so many bits for each sample */
     const void *default_sample; /* NULL for none; a page of nothing else packs to no bytes */
     size_t step_offset;         /* of the step in mm that its deltas count in; 0 for none */
-    bool is_surface;            /* it covers the ground, and an edit of heights alone leaves it as it is */
     void (*measure)(const void *page, int32_t *lowest_mm, int32_t *highest_mm); /* optional */
+    bool is_surface; /* it covers the ground, and an edit of heights alone leaves it as it is */
 
     uint8_t whole_codec,
         delta_codec; /* the first byte of each; without the first, a page is a delta from the default */

@@ -178,7 +178,28 @@ TEST(what_a_game_called_a_road_in_1_0_shapes_no_ground) {
     stop_serving(host);
 }
 
-RUN_CASES(CASE(what_a_game_called_a_road_in_1_0_shapes_no_ground),
+/* Version 1.0 filtered the wall of 1.5 m to half its height. */
+TEST(a_survey_of_half_a_metre_stays_at_a_metre_until_the_step) {
+    lay_out("survey");
+    for (int start = 0; start < 2; start++) {
+        touch("survey/wall.asc");
+        served host = serve(WORDS("survey"));
+        process *client = start_ctl(host, NULL);
+        ask(client, "reload");
+        assert_string_equal(ask_field(client, "Ground.spacing"), "1");
+        assert_near(ask_height(client, 0, 0), 10.75, 0);
+        assert_int_equal(count_in(process_errors(host.server), "`set Ground.spacing 0.5`"), !start);
+        if (start) {
+            ask(client, "reload upgrade=1");
+            assert_near(ask_height(client, 0, 0), 11.5, 0);
+            assert_near(ask_height(client, 3, 3), 12, 0);
+        }
+        stop_serving(host);
+    }
+}
+
+RUN_CASES(CASE(a_survey_of_half_a_metre_stays_at_a_metre_until_the_step),
+          CASE(what_a_game_called_a_road_in_1_0_shapes_no_ground),
           CASE(a_missions_ground_stays_through_starts_touches_other_changes_and_old_steps),
           CASE(one_step_takes_the_corrected_ground_and_can_be_undone),
           CASE(what_someone_changes_on_purpose_is_read_as_new),

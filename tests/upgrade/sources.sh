@@ -18,6 +18,11 @@ grid plain 9 500200 5000000 30
 mkdir -p folder
 grid folder/tile_dem 9 500000 5000000 'x == 4 && y == 4 ? -32767 : 1500 + x'
 
+# Half a metre apart, with a wall through the middle.
+mkdir -p survey
+grid survey/wall 17 500000 5000000 'x == 8 ? 11.5 : 10'
+sed -i 's/^cellsize 1$/cellsize 0.5/' survey/wall.asc
+
 # 16 samples a side, which rise by a metre each towards the east.
 awk 'function put(n, size) { for (; size > 0; size--) { printf "%c", n % 256; n = int(n / 256) } } BEGIN {
     put(7, 1); put(16, 4)

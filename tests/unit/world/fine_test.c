@@ -54,7 +54,8 @@ static double spacing_of(const world_file *made) {
 TEST(a_finer_spacing_moves_no_ground) {
     world_file made = world_from_objects("a", QUARTERS HILLS "new TerrainStamp(Mesa) { generator = flat; blend = max; "
                                                              "position = 127.3 0 5; size = 9 9; angle = 20; };");
-    for (double x = 120, y = -3; x < 135; x += 0.25, y += 0.25 * (x - floor(x) == 0.5 ? -1 : 1)) {
+    for (int n = 0; n < 60; n++) {
+        double x = 120 + n / 4.0, y = n % 23 / 4.0 - 3;
         assert_near(fine_height(made.content, -2, x, y), triangle_height(made.content, x, y), 0.00301);
         assert_near(fine_height(made.content, -2, floor(x), floor(y)), fine_height(made.content, 0, floor(x), floor(y)),
                     0);
@@ -106,7 +107,8 @@ TEST(detail_ends_within_two_metres_of_its_file_under_any_layers) {
     for (size_t i = 0; i < COUNT_OF(stacks); i++) {
         world_file made = make_stack(i);
         double most_within = 0;
-        for (double x = 97; x < 134; x += 0.25) {
+        for (int n = 97 * 4; n < 134 * 4; n++) {
+            double x = n / 4.0;
             double apart = fabs(fine_height(made.content, -2, x, -9.75) - triangle_height(made.content, x, -9.75));
             if (fabs(x - 117.6) >= 12) assert_near(apart, 0, 0.00301);
             most_within = fmax(most_within, apart);
@@ -156,7 +158,8 @@ TEST(a_world_takes_the_spacing_that_keeps_its_file) {
         save_survey("a.tif", 65, smooth, 400000.13, step);
         world_file made = world_from_source("a.tif");
         assert_near(spacing_of(&made), spacing, 0);
-        for (double x = -2; x <= 2; x += spacing) {
+        for (int n = -4; n <= 4; n++) {
+            double x = n * spacing;
             assert_near(fine_height(made.content, ilogb(spacing), x, 1),
                         100 + sin((32 + x / step) / 9) + cos((32 - 1 / step) / 7), step < 0.2 ? 0.02 : 0.006);
         }
