@@ -1,4 +1,4 @@
-// A bridge: its road's surface on concrete, in the light that the ground under it has.
+// A bridge: its road's surface on concrete.
 uniform sampler2D variation;
 #include "levels.glsl"
 #include "relief.glsl"
@@ -19,7 +19,8 @@ void main() {
     float joint = stripe(mod(on_deck.y, 4.0) - 2.0, 0.04, fwidth(on_deck.y) + 0.01);
     vec3 albedo = vec3(0.15, 0.147, 0.14) * (1.0 + 0.3 * noise.w) * (1.0 - 0.6 * joint);
     if (material > 0) albedo = paving_surface(paving, noise).albedo;
-    float sunshine = relief_at(position).sunshine;
+    // As from far above, so that mountains shade it, and the banks under it do not.
+    float sunshine = relief_at(vec3(position.xy, max(abs(position.z), 8.0 * height_pages.half_reach))).sunshine;
 #ifdef CLOUDS
     sunshine *= sunshine_through_clouds(position);
 #endif

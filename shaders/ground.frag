@@ -118,7 +118,7 @@ void main() {
 #endif
 #ifdef ROADS
     // Close up, the brightest blades and stones of the ground stand out over a road's edge.
-    bare_road -= 5.0 * bare_road * (1.0 - bare_road) * (pattern - 0.9) * (1.0 - smoothstep(8.0, 40.0, spot.distance_m));
+    bare_road -= 7.0 * bare_road * (1.0 - bare_road) * (pattern - 0.9) * (1.0 - smoothstep(8.0, 40.0, spot.distance_m));
     surface = add_roads(surface, position, roads, clamp(bare_road, 0.0, 1.0), noise);
 #endif
 #ifdef DEBUG

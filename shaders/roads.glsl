@@ -49,7 +49,7 @@ Lane lane_of(vec3 found, vec2 place, Spot spot, float cell_m) {
     mat2 footprint = to_road * mat2(spot.footprint[0].xy, spot.footprint[1].xy);
     Paving paving = Paving(flags & 255, vec2(local.x, along), footprint, mix(build.x, build.y, on / length_m), found.x, ahead);
     vec2 outward = normalize(vec2(local.x + 1e-5, local.y - on));
-    float softness = 0.01 + 0.7 * material_part(paving.material, PAVING).y;
+    float softness = 0.01 + 0.5 * material_part(paving.material, PAVING).y;
     float blur = clamp(1.3 * length(outward * footprint), softness, 2.0 * max(ROAD_MARGIN * cell_m, MAX_ROUNDING));
     bool is_cut = beyond > 0.0 && (flags & (local.y < 0.0 ? STARTS_SQUARE : ENDS_SQUARE)) != 0;
     return Lane(paving, 0.0, blur, beyond, is_cut ? 0.0 : 1.0);

@@ -3,6 +3,7 @@
 #include "base/bounds.h"
 #include "base/numbers.h"
 #include "base/text.h"
+#include "mission/material_table.h"
 #include "terrain/color_scale.h"
 
 #include <string.h>
@@ -57,10 +58,13 @@ static void offer(workbench *bench, const field_spec *field, const char *now, co
         workbench_queue_set(bench, bench->selected, field->name, value);
 }
 
-static void edit_choice(workbench *bench, const field_spec *field, const char *now) {
+static void edit_choice(workbench *bench, const field_spec *field, const char *now, bool is_road) {
     if (!ui_begin_choice("##value", *now ? now : "none")) return;
     if (!*field->fallback) offer(bench, field, now, "");
     for (const char *const *each = field->choices; each && *each; each++) offer(bench, field, now, *each);
+    for (const char *const *each = built_in_names; is_road && *each; each++) {
+        if (!terrane_find_material(bench->client, *each)) offer(bench, field, now, *each);
+    }
     for (int id = 1; !field->choices && id <= MATERIAL_MAX_ID; id++) {
         terrane_material material = terrane_get_material(bench->client, (uint8_t)id);
         if (material.object && material.cell < 0) offer(bench, field, now, material.name);
@@ -85,7 +89,7 @@ static void edit_value(workbench *bench, const field_spec *field, class_id kind)
     if (field->author == GIVEN_BY_SERVER)
         ui_label(UI_GREY, now);
     else if (field->type == FIELD_CHOICE || names_material)
-        edit_choice(bench, field, now);
+        edit_choice(bench, field, now, names_material && kind == CLASS_TERRAIN_ROAD);
     else if (field->brightest)
         edit_color(bench, field);
     else if (field->type == FIELD_NUMBERS)

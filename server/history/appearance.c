@@ -2,7 +2,10 @@
 
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "base/text.h"
 #include "history/effect.h"
+#include "mission/road_materials.h"
+#include "mission/spline.h"
 
 #include <math.h>
 
@@ -67,6 +70,39 @@ static bool looks_same(const material_table *before, const material_table *after
             is_same(side_of(before, one, "steepMaterial"), side_of(after, other, "steepMaterial")));
 }
 
+/* No layer knows of these, so nothing else tells where they lie. */
+static bool is_torque_road(const object *self) {
+    return self->kind == CLASS_DECAL_ROAD || self->kind == CLASS_MESH_ROAD;
+}
+
+static void add_course(const object *road, area_list *ground) {
+    SCOPED(spline) curve = {0};
+    SCOPED(station_list) stations = {0};
+    spline_read(road, &curve);
+    for (size_t stretch = 0; stretch < spline_stretch_count(&curve); stretch++) {
+        spline_trace(&curve, stretch, &stations);
+        for (const station *to = stations.items + 1; to < stations.items + stations.count; to++) {
+            double half = MAX(to[-1].width, to->width) / 2;
+            ARRAY_PUSH(ground, (area){MIN(to[-1].x, to->x) - half, MIN(to[-1].y, to->y) - half,
+                                      MAX(to[-1].x, to->x) + half, MAX(to[-1].y, to->y) + half});
+        }
+    }
+}
+
+static void compare_roads(const mission *one, const material_table *own, const mission *other,
+                          const material_table *others, appearance_change *out) {
+    for (const object *each = mission_next(&one->top); each; each = mission_next(each)) {
+        if (!(is_torque_road(each) || object_is_draped(each)) || !object_is_active(each)) continue;
+        const object *twin = mission_get(other, each->id);
+        bool differs = is_torque_road(each) && !(is_same(each, twin) && object_is_active(twin));
+        if (twin && !differs) {
+            road_material now = road_material_of(each, own), then = road_material_of(twin, others);
+            differs = now.id != then.id || now.built_in != then.built_in || out->materials[now.id];
+        }
+        if (differs) add_course(each, &out->ground);
+    }
+}
+
 static void compare(const mission *before, const mission *after, appearance_change *out) {
     compare_waters(before, after, &out->ground);
     compare_waters(after, before, &out->ground);
@@ -75,13 +111,16 @@ static void compare(const mission *before, const mission *after, appearance_chan
     material_table_read(before, &tables[0]);
     material_table_read(after, &tables[1]);
     for (size_t id = 1; id <= MATERIAL_MAX_ID; id++) out->materials[id] = !looks_same(&tables[0], &tables[1], id);
+    compare_roads(before, &tables[0], after, &tables[1], out);
+    compare_roads(after, &tables[1], before, &tables[0], out);
 }
 
 /* Spares most edits the walk over all objects. */
-static bool may_matter(const mission *objects, uint32_t id) {
-    const object *root = mission_get(objects, id);
+static bool may_matter(const mission *objects, const mission_change *change) {
+    const object *root = mission_get(objects, change->object_id);
+    if (root && object_is_draped(root) && change->kind == CHANGE_FIELD) return text_same(change->key, "material");
     for (const object *each = root; each; each = mission_next_within(root, each)) {
-        if (is_water(each) || object_is_material(each)) return true;
+        if (is_water(each) || object_is_material(each) || is_torque_road(each)) return true;
     }
     return false;
 }
@@ -90,8 +129,8 @@ appearance_change appearance_find_change(const mission *before, const mission *a
     appearance_change found = {0};
     bool matters = false;
     for (wire_reader in = wire_open(changes); !matters && wire_has_more(&in);) {
-        uint32_t id = mission_change_read(&in).object_id;
-        matters = may_matter(before, id) || may_matter(after, id);
+        mission_change change = mission_change_read(&in);
+        matters = may_matter(before, &change) || may_matter(after, &change);
     }
     if (matters) compare(before, after, &found);
     return found;

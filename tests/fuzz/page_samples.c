@@ -10,6 +10,7 @@ static int32_t level_at(page_look look, int32_t x, int32_t y) {
 }
 
 void page_samples_make(page_kind kind, page_look look, any_page *out) {
+    kind = page_kind_with_stamps(kind);
     memset(out, 0, sizeof *out);
     if (kind == PAGE_HEIGHT) out->heights.step_mm = 10;
     if (kind == PAGE_HEIGHT && look == LOOK_PATCH) out->heights.holes[40] = 0x3c;
@@ -42,7 +43,7 @@ void page_samples_require_well_formed(page_kind kind, const any_page *page) {
     for (size_t i = 0; kind == PAGE_HEIGHT && i < PAGE_SAMPLES; i++) {
         if (i == 0 || mm[i] != mm[i - 1]) REQUIRE(abs(mm[i]) <= HEIGHT_MAX_MM && mm[i] % page->heights.step_mm == 0);
     }
-    for (size_t i = 0; kind == PAGE_SPLAT && i < PAGE_SAMPLES; i++) {
+    for (size_t i = 0; page_kind_with_stamps(kind) == PAGE_SPLAT && i < PAGE_SAMPLES; i++) {
         if (i == 0 || memcmp(&mixes[i], &mixes[i - 1], sizeof *mixes) != 0) REQUIRE(is_well_mixed(&mixes[i]));
     }
 }

@@ -53,4 +53,22 @@ TEST(only_keepers_flood_or_drain_an_area) {
     stop_serving(world);
 }
 
-RUN_CASES(CASE(only_keepers_change_the_materials_that_show_in_an_area), CASE(only_keepers_flood_or_drain_an_area))
+TEST(only_keepers_change_the_surface_of_a_road_through_an_area) {
+    served world =
+        serve_mission_with(OBJECTS "new TerrainRoad(Lane) { points = \"0 20 0; 50 20 0\"; material = Clay; };"
+                                   "new TerrainRoad(Drive) { points = \"0 40 0; 50 40 0\"; };"
+                                   "new TerrainRoad(Far) { points = \"0 400 0; 50 400 0\"; material = Sand; };"
+                                   "new DecalRoad(Trail) { Node = \"0 60 0 4\"; Node = \"50 60 0 4\"; };",
+                           WORDS("--guests", "edit"));
+    process *admin = start_ctl(world, NULL), *bob = start_person(world, "bob");
+    ask(admin, "protect Garden 0 0 100 100");
+    expect_refusals(bob, WORDS("set Lane.material Track", "set Clay.color 1 0 0", "delete Clay", "delete Trail",
+                               "set Trail.Material dirt", "new TerrainMaterial Asphalt"));
+    ask(bob, "set Sand.color 1 0 0");
+    ask(bob, "set Far.material Track");
+    assert_contains(ask_error(bob, "set Far.material Asfalt"), "no material");
+    stop_serving(world);
+}
+
+RUN_CASES(CASE(only_keepers_change_the_surface_of_a_road_through_an_area),
+          CASE(only_keepers_change_the_materials_that_show_in_an_area), CASE(only_keepers_flood_or_drain_an_area))
