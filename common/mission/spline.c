@@ -186,10 +186,20 @@ static double knot_grade(const height_curve *self, size_t knot) {
     return 3 * (before_m + after_m) / ((before_m + 2 * after_m) / before + (2 * before_m + after_m) / after);
 }
 
-station station_list_at(const station_list *self, double along) {
-    size_t low = 0, high = self->count - 1;
-    while (high - low > 1) *(self->items[(low + high) / 2].along <= along ? &low : &high) = (low + high) / 2;
-    const station *a = &self->items[low], *b = &self->items[high];
+static height_step step_of(const height_curve *self, size_t step) {
+    double grade = step_grade(self, step), first = knot_grade(self, step), last = knot_grade(self, step + 1);
+    return (height_step){(double)step * self->step_m,  self->step_m,
+                         knot_height(self, step),      first,
+                         3 * grade - 2 * first - last, first + last - 2 * grade};
+}
+
+void spline_list_height_steps(const spline *self, size_t stretch, double length_m, height_step_list *out) {
+    height_curve heights = height_curve_of(self, stretch, length_m);
+    out->count = 0;
+    for (size_t step = 0; step < heights.steps; step++) ARRAY_PUSH(out, step_of(&heights, step));
+}
+
+static station station_between(const station *a, const station *b, double along) {
     if (along <= a->along || along >= b->along) return along <= a->along ? *a : *b;
     double t = (along - a->along) / (b->along - a->along);
     vector way = {a->east + t * (b->east - a->east), a->north + t * (b->north - a->north)};
@@ -203,6 +213,12 @@ station station_list_at(const station_list *self, double along) {
                      along};
 }
 
+station station_list_at(const station_list *self, double along) {
+    size_t low = 0, high = self->count - 1;
+    while (high - low > 1) *(self->items[(low + high) / 2].along <= along ? &low : &high) = (low + high) / 2;
+    return station_between(&self->items[low], &self->items[high], along);
+}
+
 typedef struct tracer {
     station_list flat, *out;
     size_t corner; /* the first of `flat` that lies ahead */
@@ -212,24 +228,22 @@ typedef struct tracer {
 /* Appends the stations after the knot `step`, up to the next: the corners of the flat curve, and as many more between
  * them as heights and widths need. */
 static void trace_step(tracer *self, const height_curve *heights, size_t step) {
-    double step_m = heights->step_m, start_m = (double)step * step_m, base = knot_height(heights, step);
-    double end_m = step + 1 == heights->steps ? self->length_m : start_m + step_m;
-    double grade = step_grade(heights, step), first = knot_grade(heights, step), last = knot_grade(heights, step + 1);
-    double square = 3 * grade - 2 * first - last, cube = first + last - 2 * grade;
-    double bend = MAX(fabs(2 * square), fabs(2 * square + 6 * cube)) / step_m +
+    const height_step shape = step_of(heights, step);
+    double end_m = step + 1 == heights->steps ? self->length_m : shape.start_m + shape.length_m;
+    double bend = MAX(fabs(2 * shape.square), fabs(2 * shape.square + 6 * shape.cube)) / shape.length_m +
                   fabs(self->widths[1] - self->widths[0]) / (self->length_m * self->length_m);
     double per_m = MIN(sqrt(bend / (8 * HEIGHT_TOLERANCE_M)), 1 / SHORTEST_STEP_M);
-    for (double from_m = start_m, to_m; from_m < end_m; from_m = to_m) {
+    for (double from_m = shape.start_m, to_m; from_m < end_m; from_m = to_m) {
         const station *corners = self->flat.items;
         while (self->corner + 1 < self->flat.count && corners[self->corner].along < from_m + 0.01) self->corner++;
         to_m = corners[self->corner].along < end_m - 0.01 ? corners[self->corner].along : end_m;
         size_t parts = (size_t)clamp(ceil((to_m - from_m) * per_m), 1, MAX_STEPS);
         for (size_t i = 1; i <= parts; i++) {
             double along = i == parts ? to_m : from_m + (to_m - from_m) * (double)i / (double)parts;
-            double t = (along - start_m) / step_m;
-            station next = station_list_at(&self->flat, along);
-            next.z =
-                along == end_m ? knot_height(heights, step + 1) : base + step_m * t * (first + t * (square + t * cube));
+            const station *ahead = &corners[self->corner];
+            station next = along >= ahead[-1].along && along <= ahead->along ? station_between(ahead - 1, ahead, along)
+                                                                             : station_list_at(&self->flat, along);
+            next.z = along == end_m ? knot_height(heights, step + 1) : height_step_z(&shape, along);
             next.width = self->widths[0] + (self->widths[1] - self->widths[0]) * smoothstep(along / self->length_m);
             ARRAY_PUSH(self->out, next);
         }
@@ -238,7 +252,7 @@ static void trace_step(tracer *self, const height_curve *heights, size_t step) {
 
 void spline_trace(const spline *self, size_t stretch, station_list *out) {
     const control_point *ends = &self->points.items[stretch];
-    tracer tracing = {.out = out};
+    tracer tracing = {.out = out, .corner = 1};
     for (int i = 0; i < 2; i++) tracing.widths[i] = isnan(ends[i].width) ? self->width : ends[i].width;
     spline_trace_flat(self, stretch, &tracing.flat);
     tracing.length_m = tracing.flat.items[tracing.flat.count - 1].along;

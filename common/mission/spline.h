@@ -4,6 +4,7 @@
  * + - * / and square roots, so every machine gets the same bits. Heights and widths never overshoot their points. */
 #pragma once
 
+#include "base/memory.h"
 #include "mission/mission.h"
 #include "mission/point_list.h"
 
@@ -56,6 +57,21 @@ bool spline_is_closed(const spline *self);
 
 /* The rises of one stretch, and their number. */
 const double *spline_rises(const spline *self, size_t stretch, size_t *count);
+
+/* The heights from one of a stretch's rises to the next: z + length_m * t * (grade + t * (square + t * cube)). */
+typedef struct height_step {
+    double start_m, length_m, z, grade, square, cube;
+} height_step;
+
+typedef ARRAY_OF(height_step) height_step_list;
+
+/* Replaces `out` by the steps of a stretch that is so long, without the work of tracing it. Free its items. */
+void spline_list_height_steps(const spline *self, size_t stretch, double length_m, height_step_list *out);
+
+static inline double height_step_z(const height_step *self, double along) {
+    double t = (along - self->start_m) / self->length_m;
+    return self->z + self->length_m * t * (self->grade + t * (self->square + t * self->cube));
+}
 
 /* Replaces `out` by the stations of a stretch, both ends included. They keep within a centimetre of the curve. A
  * missing Z counts as 0. */

@@ -115,22 +115,37 @@ static void write_rises(course *self) {
     curve->first_rise = written.first_rise, curve->rises = written.rises;
 }
 
-static bool meets_nodes(const course *self, const course_stretch *stretch, const station_list *traced) {
+static bool meets_nodes(const course *self, const course_stretch *stretch, const height_step_list *heights) {
+    const height_step *step = heights->items, *last = step + heights->count - 1;
     for (const course_node *node = self->nodes.items + stretch->first_node + 1;
          node < self->nodes.items + stretch[1].first_node; node++) {
-        double off_m = fabs(station_list_at(traced, node->along - stretch->start_m).z - node->z);
-        if (off_m > (node->is_exact ? EXACT_TOLERANCE_M : TOLERANCE_M)) return false;
+        double along = node->along - stretch->start_m;
+        while (step < last && step[1].start_m <= along) step++;
+        if (fabs(height_step_z(step, along) - node->z) > (node->is_exact ? EXACT_TOLERANCE_M : TOLERANCE_M))
+            return false;
     }
     return true;
 }
 
+/* Its grade is a parabola, so the steepest place is the vertex or an end. `along` stays a little inside the step. */
+static double find_steepest(const height_step *step, double *along) {
+    const double shares[] = {0, 1, step->cube != 0 ? clamp(-step->square / (3 * step->cube), 0, 1) : 0};
+    double steepest = -1;
+    for (size_t i = 0; i < COUNT_OF(shares); i++) {
+        double grade = fabs(step->grade + shares[i] * (2 * step->square + 3 * shares[i] * step->cube));
+        if (grade > steepest) steepest = grade, *along = step->start_m + clamp(shares[i], 0.01, 0.99) * step->length_m;
+    }
+    return steepest;
+}
+
 /* Where the nodes themselves are too steep, the curve is allowed a tenth more. */
-static bool keeps_grade(course *self, const course_stretch *stretch, const station_list *traced, bool may_tighten) {
+static bool keeps_grade(course *self, const course_stretch *stretch, const height_step_list *heights,
+                        bool may_tighten) {
     bool keeps = true;
-    for (const station *each = traced->items + 1; each < traced->items + traced->count; each++) {
-        double grade = fabs(each->z - each[-1].z) / (each->along - each[-1].along);
+    for (const height_step *each = heights->items; each < heights->items + heights->count; each++) {
+        double along = 0, grade = find_steepest(each, &along);
         if (grade <= self->max_grade) continue;
-        course_node *node = node_before(self, stretch->start_m + (each->along + each[-1].along) / 2);
+        course_node *node = node_before(self, stretch->start_m + along);
         double own = fabs(node[1].z - node->z) / (node[1].along - node->along);
         if (own > self->max_grade && grade < 1.1 * own) continue;
         keeps = false;
@@ -149,7 +164,7 @@ static bool refine(course_stretch *stretch) {
 bool course_settle(course *self) {
     if (!self->stretch_count) return true;
     settle_points(self);
-    SCOPED(station_list) traced = {0};
+    height_step_list heights = {0};
     SCOPED_MEMORY int *due_rounds = memory_alloc(self->stretch_count + 4, sizeof(int)); /* from two stretches ahead */
     for (size_t i = 0; i < self->stretch_count; i++) self->stretches[i].steps = 1;
     bool is_settled = true;
@@ -158,17 +173,18 @@ bool course_settle(course *self) {
         for (size_t i = 0; i < self->stretch_count; i++) {
             course_stretch *each = &self->stretches[i];
             if (!each->is_open || due_rounds[i + 2] != round) continue;
-            spline_trace(&self->curve, self->first_stretch + i, &traced);
-            bool is_gentle = keeps_grade(self, each, &traced, false);
-            if (is_gentle && meets_nodes(self, each, &traced)) continue;
+            spline_list_height_steps(&self->curve, self->first_stretch + i, each->length_m, &heights);
+            bool is_gentle = keeps_grade(self, each, &heights, false);
+            if (is_gentle && meets_nodes(self, each, &heights)) continue;
             if (refine(each) || (!is_gentle && (refine(each + 1) || (i && refine(each - 1))))) {
                 for (size_t near = i; near <= i + 4; near++) due_rounds[near] = round + 1;
                 last_round = round + 1;
             } else {
-                is_settled &= keeps_grade(self, each, &traced, true);
+                is_settled &= keeps_grade(self, each, &heights, true);
             }
         }
     }
+    free(heights.items);
     return is_settled;
 }
 
