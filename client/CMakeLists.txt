@@ -1,4 +1,4 @@
-terrane_room(stream USES base terrain textures meshing mission net LIBRARIES terrane::sqlite terrane::xxhash)
+terrane_room(stream USES base terrain textures meshing models mission net LIBRARIES terrane::sqlite terrane::xxhash)
 target_include_directories(terrane_stream PUBLIC include)
 target_compile_definitions(terrane_stream PRIVATE TERRANE_BUILDING_LIBRARY)
 
@@ -40,7 +40,7 @@ add_library(terrane_glad STATIC ${glad_dir}/src/gl.c)
 target_include_directories(terrane_glad SYSTEM PUBLIC ${glad_dir}/include)
 target_compile_options(terrane_glad PRIVATE -w)
 
-terrane_room(render USES base terrain textures LIBRARIES terrane_glad terrane::cglm)
+terrane_room(render USES base terrain textures models LIBRARIES terrane_glad terrane::cglm)
 target_include_directories(terrane_render PUBLIC include)
 target_include_directories(terrane_render SYSTEM PRIVATE ${TERRANE_stb_INCLUDE_DIRS})
 file(GLOB shaders CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/shaders/*)

@@ -99,8 +99,8 @@ typedef struct terrane_connect_desc {
     const char *identity; /* the name of a key in the configuration folder, made on first use */
     const char *name;     /* what others see; it stays that key's on the server. NULL for the one that it last had */
 
-    /* For pages and textures: 256 MiB, and at least 4. A view that needs more gets coarser. Only holds can exceed it.
-     */
+    /* For pages, textures and models: 256 MiB, and at least 4. A view that needs more gets coarser. Only holds can
+     * exceed it. */
     size_t memory_bytes;
 
     /* What a server has sent is kept on disk, and not fetched again. Several clients may share a folder. */
@@ -194,7 +194,7 @@ typedef struct terrane_view {
     /* How far the viewpoint is from the ground of each level, along the axis where that is furthest. It changes
      * continuously as the viewpoint moves, and never shrinks from a level to the next finer one. */
     double clearance[TERRANE_LEVELS];
-    size_t pages_pending; /* 0 when the view is complete; a texture that is on its way counts as one */
+    size_t pages_pending; /* 0 when the view is complete; a texture or model on its way counts as one */
 
     /* With TERRANE_STREAM_FINE, these go on below level 0: the two levels are those of the same names, which stop at 0,
      * and the clearance of level L is at -1 - L. */
@@ -748,13 +748,106 @@ TERRANE_API const terrane_surface_page *terrane_find_brushed_splat(const terrane
 TERRANE_API const terrane_surface_page *terrane_find_brushed_colors(const terrane_client *client, int level, int32_t x,
                                                                     int32_t y);
 
+/* ---- Models ----
+ * One plain form serves the files of TerrainModel and TerrainScatter, generated plants, and buildings. It is in metres,
+ * with Z up, and its origin is where it stands. Triangles are anticlockwise as seen from their front. */
+
+typedef struct terrane_vertex {
+    float position[3];
+    float normal[3];  /* of length 1 */
+    float uv[2];      /* 0 0 is a picture's top left corner, and pictures repeat */
+    uint8_t color[4]; /* sRGB and alpha; it multiplies the material's */
+    uint8_t wind;     /* how far it sways with the whole plant, from 0 for not at all to 255 */
+    uint8_t flutter;  /* likewise, how far it trembles by itself, as a leaf does */
+    uint8_t reserved[2];
+} terrane_vertex;
+
+/* Read it with terrane_picture_pixels. */
+typedef struct terrane_picture {
+    int32_t width, height; /* up to 2,048 each */
+    const uint8_t *data;
+    size_t size;
+    bool is_webp; /* or else `data` is the pixels */
+    uint8_t reserved[7];
+} terrane_picture;
+
+typedef struct terrane_finish {
+    float color[4]; /* linear light and alpha, from 0 to 1; it multiplies the picture's */
+
+    /* Places among the model's pictures, or -1. Colours are sRGB with alpha. A normal map is as in glTF: red goes with
+     * rising u, and green with falling v. Tangents are left to the renderer. */
+    int32_t color_picture, normal_picture;
+
+    float alpha_cutoff; /* what has less alpha is not there; 0 for an opaque surface */
+    float roughness;    /* from 0 for a mirror to 1 */
+    bool two_sided;
+    uint8_t reserved[15];
+} terrane_finish;
+
+/* The triangles of one finish. */
+typedef struct terrane_model_part {
+    uint32_t finish;
+    uint32_t first_index, index_count;
+} terrane_model_part;
+
+/* A level of detail. */
+typedef struct terrane_model_level {
+    float error; /* about how many metres it departs from the first level; it never falls from one to the next */
+    uint32_t first_part, part_count;
+} terrane_model_level;
+
+enum { TERRANE_MODEL_MAX_LEVELS = 8 };
+
+/* Every index and range in it is valid, and every number is finite. */
+typedef struct terrane_model {
+    uint64_t key;          /* the same for equal content */
+    float low[3], high[3]; /* the box around its vertices */
+
+    const terrane_vertex *vertices; /* all levels share them */
+    const uint32_t *indices;        /* three for each triangle */
+    const terrane_model_part *parts;
+    const terrane_model_level *levels; /* one or more, from the finest */
+    const terrane_finish *finishes;
+    const terrane_picture *pictures;
+    uint32_t vertex_count, index_count, part_count, level_count, finish_count, picture_count;
+
+    /* What to collide with: these triangles, and an upright cylinder from the origin. Either may be empty. The
+     * triangles need not enclose anything, and both their sides are solid. */
+    uint32_t first_solid_index, solid_index_count;
+    float trunk_radius, trunk_height;
+} terrane_model;
+
+/* Fills width * height * 4 bytes of RGBA, the top row first. False if the picture is damaged. It may take tens of
+ * milliseconds, and needs no client: any thread may call it on a copy of the picture and its data. */
+TERRANE_API bool terrane_picture_pixels(const terrane_picture *picture, uint8_t *rgba);
+
+typedef enum terrane_model_state {
+    TERRANE_MODEL_HERE,
+    TERRANE_MODEL_COMING, /* poll the client, and ask again */
+    TERRANE_MODEL_FAILED  /* the object has none, it is damaged, or there is no room for it now; see the error */
+} terrane_model_state;
+
+/* The model in an object's `file`, which is fetched the first time that it is wanted. Objects with the same
+ * terrane_get_field_asset share it, so one call serves them all. It is quick: call it in each frame that needs the
+ * model, since one that has not been wanted for two seconds may give its memory to another. That happens only inside
+ * terrane_poll, so `*out` lasts until then. It is NULL unless the model is here. */
+TERRANE_API terrane_model_state terrane_want_model(terrane_client *client, terrane_id id, const terrane_model **out,
+                                                   terrane_error *error);
+
+/* Only its `low` and `high`, which cost a few bytes, and stay known. */
+TERRANE_API terrane_model_state terrane_want_model_box(terrane_client *client, terrane_id id, float low[3],
+                                                       float high[3], terrane_error *error);
+
+/* NULL unless it is here. It fetches nothing. */
+TERRANE_API const terrane_model *terrane_find_model(const terrane_client *client, terrane_id id);
+
 /* ---- Uploads ----
- * What a path field names reaches the server as a raster or a texture. It lasts only if an edit on this connection then
- * uses it. */
+ * What a path field names reaches the server as a raster, a texture or a model. It lasts only if an edit on this
+ * connection then uses it. */
 
 typedef struct terrane_upload terrane_upload;
 
-/* Names either by its content. */
+/* Names any of them by its content. */
 typedef struct terrane_asset {
     uint8_t bytes[32];
 } terrane_asset;
@@ -805,6 +898,10 @@ TERRANE_API terrane_upload *terrane_upload_begin(terrane_client *client, const t
  * by itself after a break, up to three times. A raster fails then. */
 TERRANE_API terrane_upload *terrane_upload_texture(terrane_client *client, const uint8_t *webp, size_t size,
                                                    terrane_error *error);
+
+/* Likewise for a model in the packed form of docs/payloads.md, as in the `.model` files of `export mission`. */
+TERRANE_API terrane_upload *terrane_upload_model(terrane_client *client, const uint8_t *packed, size_t size,
+                                                 terrane_error *error);
 
 /* Sends what it can, and says what to do next. Fills `asset` when done. */
 TERRANE_API terrane_upload_state terrane_upload_advance(terrane_client *client, terrane_upload *upload,

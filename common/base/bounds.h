@@ -82,6 +82,19 @@
 #define TEXTURE_MAX_BYTES (16 * MIB)
 #define ASSET_PART_BYTES (64 * KIB)
 
+/* Models. A file past these is refused, but a larger picture is scaled down. */
+#define MODEL_MAX_FILE_BYTES (256 * MIB) /* with all the files that it names */
+#define MODEL_MAX_TRIANGLES 1000000      /* of the finest level, with each use of a mesh counted */
+#define MODEL_MAX_VERTICES 1000000
+#define MODEL_MAX_FINISHES 256
+#define MODEL_MAX_PICTURES 128
+#define MODEL_PICTURE_MAX_SIDE 2048
+#define MODEL_MAX_PIXELS (32 << 20)         /* of all its pictures, which are scaled down to fit */
+#define MODEL_MAX_REACH_M 100000            /* from its origin, along each axis */
+#define MODEL_MAX_BYTES (32 * MIB)          /* packed */
+#define MODEL_READER_MAX_BYTES (4096 * MIB) /* of memory, while its file is read */
+#define MODEL_READER_MAX_S 120              /* of processor time */
+
 /* Rays, meshes and physics. More is refused. */
 #define RAY_MAX_DISTANCE_M 100000 /* of the command, which fetches every page on the way */
 #define MESH_MAX_ERROR_M 1000
@@ -180,8 +193,10 @@
 
 /* What a client takes on. */
 #define CLIENT_MAX_PAGES_IN_VIEW (CONNECTION_MAX_WATCHES * 5 / 8) /* leaves room for holds; views then get coarser */
-#define CLIENT_MAX_TEXTURES 4096                                  /* further ones are not fetched */
-#define POLL_MAX_WORK (1 << 18) /* messages, objects and fields; the rest waits for the next poll */
+#define CLIENT_MAX_MODELS 16384  /* known at once; beyond it, those that are not in use are forgotten */
+#define MODEL_IN_USE_MS 2000     /* after it was wanted; until then it gives its memory to no other */
+#define CLIENT_MAX_TEXTURES 4096 /* further ones are not fetched */
+#define POLL_MAX_WORK (1 << 18)  /* messages, objects and fields; the rest waits for the next poll */
 
 /* Caches. The least recently used entry goes first. */
 #define PAGE_CACHE_BYTES (256 * MIB)

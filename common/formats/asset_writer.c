@@ -35,7 +35,7 @@ static const struct {
                 [PATH_OF_IMAGE] = {ASSET_RASTER, ".png"},           [PATH_OF_INDEX_IMAGE] = {ASSET_RASTER, ".png"},
                 [PATH_OF_TORQUE_TERRAIN] = {ASSET_RASTER, ".ter"},  [PATH_OF_TEXTURE] = {ASSET_TEXTURE, ".webp"},
                 [PATH_OF_LARGE_TEXTURE] = {ASSET_TEXTURE, ".webp"}, [PATH_OF_STROKES] = {ASSET_STROKES, ""},
-                [PATH_OF_PHOTO] = {ASSET_RASTER, ".photo"}};
+                [PATH_OF_PHOTO] = {ASSET_RASTER, ".photo"},         [PATH_OF_MODEL] = {ASSET_MODEL, ".model"}};
 
 asset_kind asset_file_kind(path_content content) {
     return contents[content].kind;

@@ -57,6 +57,8 @@ status object_check(const object *self, fault *why) {
     }
     if (self->kind == CLASS_TERRAIN_PHOTO && !*object_text(self, "file"))
         return FAIL(why, STATUS_INVALID, "the photograph %s has no file; give it one", object_get_label(self).text);
+    if (self->kind == CLASS_TERRAIN_MODEL && !*object_text(self, "file"))
+        return FAIL(why, STATUS_INVALID, "the model %s has no file; give it one", object_get_label(self).text);
     if (self->kind != CLASS_TERRAIN_STAMP) return STATUS_OK;
     bool has_file = *object_text(self, "file"), has_generator = *object_text(self, "generator");
     if (has_file != has_generator) return STATUS_OK;

@@ -218,6 +218,16 @@ static const field_spec photo_fields[] = {
      .help = "Its width and height, as the world keeps it."},
 };
 
+static const field_spec model_fields[] = {
+    {"file", PATH(PATH_OF_MODEL), .help = "A glTF 2, OBJ or FBX file."},
+    {"position", PLACE, .fallback = "0 0 0", .help = "Where its origin lies."},
+    ANGLE_FIELD,
+    {"scale", VECTOR(1, 3, 0.001, 1000), .fallback = "1",
+     .help = "Stretches it in X, Y and Z. One number stands for all three, and two leave Z alone."},
+    {"onGround", FLAG("1"), .help = "1: Z counts from the ground, which it follows. 0: Z is a height in the world."},
+    {"solid", FLAG("1"), .help = "0 lets walkers and bodies pass through it."},
+};
+
 static const field_spec stamp_group_fields[] = {
     {"position", PLACE, .fallback = "0 0 0",
      .help = "Where the origin of its children lies. Z is added to their result."},
@@ -467,6 +477,8 @@ static const class_spec classes[CLASS_COUNT] = {
                      FIELDS(torque_river_fields)},
     [CLASS_TERRAIN_PHOTO] = {"TerrainPhoto", "An aerial photograph that lies on the ground. Paint covers it.",
                              FIELDS(photo_fields), .is_terrane_only = true},
+    [CLASS_TERRAIN_MODEL] = {"TerrainModel", "A model from a file, placed in the world.", FIELDS(model_fields),
+                             .is_terrane_only = true},
     [CLASS_DECAL_ROAD] = {"DecalRoad", "Torque's road on the ground. It changes no heights.",
                           FIELDS(decal_road_fields)},
     [CLASS_MESH_ROAD] = {"MeshRoad", "Torque's road as a slab at its own height. It changes no heights.",

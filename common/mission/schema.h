@@ -25,7 +25,8 @@ typedef enum path_content {
     PATH_OF_TEXTURE,
     PATH_OF_LARGE_TEXTURE,
     PATH_OF_STROKES,
-    PATH_OF_PHOTO
+    PATH_OF_PHOTO,
+    PATH_OF_MODEL
 } path_content;
 
 typedef enum field_author {
@@ -80,6 +81,7 @@ typedef enum class_id {
     CLASS_TERRAIN_ROAD,
     CLASS_TERRAIN_RIVER,
     CLASS_TERRAIN_LAKE,
+    CLASS_TERRAIN_MODEL,
     CLASS_RIVER,
     CLASS_DECAL_ROAD,
     CLASS_MESH_ROAD,

@@ -40,10 +40,27 @@ static void read_planes(wire_reader *in, asset_description *out) {
         out->planes.words[i] = wire_read_unsigned(in, UINT64_MAX);
 }
 
+static void write_box(buffer *out, const asset_description *self) {
+    for (int axis = 0; axis < 3; axis++) {
+        wire_write_double(out, self->low_m[axis]);
+        wire_write_double(out, self->high_m[axis]);
+    }
+}
+
+static void read_box(wire_reader *in, asset_description *out) {
+    for (int axis = 0; axis < 3; axis++) {
+        double low_m = wire_read_double(in), high_m = wire_read_double(in);
+        out->low_m[axis] = (float)fmax(fmin(low_m, MODEL_MAX_REACH_M), -MODEL_MAX_REACH_M);
+        out->high_m[axis] = (float)fmax(fmin(high_m, MODEL_MAX_REACH_M), out->low_m[axis]);
+        in->failed |= out->low_m[axis] != low_m || out->high_m[axis] != high_m;
+    }
+}
+
 const asset_kind_row asset_kind_rows[ASSET_KIND_COUNT] = {
     [ASSET_RASTER] = {.form = ASSET_FORM_PYRAMID},
     [ASSET_TEXTURE] = {ASSET_FORM_FILE, .is_public = true, TEXTURE_MAX_BYTES / ASSET_PART_BYTES, write_mean, read_mean},
     [ASSET_STROKES] = {ASSET_FORM_PAGES, .is_public = false, UINT32_MAX, write_planes, read_planes},
+    [ASSET_MODEL] = {ASSET_FORM_FILE, .is_public = true, MODEL_MAX_BYTES / ASSET_PART_BYTES, write_box, read_box},
 };
 
 void asset_description_write(buffer *out, const asset_description *self) {

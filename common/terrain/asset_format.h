@@ -8,7 +8,7 @@
 #include "terrain/raster_format.h"
 
 /* The numbers are stored: append only. */
-typedef enum asset_kind { ASSET_RASTER, ASSET_TEXTURE, ASSET_STROKES, ASSET_KIND_COUNT } asset_kind;
+typedef enum asset_kind { ASSET_RASTER, ASSET_TEXTURE, ASSET_STROKES, ASSET_MODEL, ASSET_KIND_COUNT } asset_kind;
 
 /* What the parts are. That is all that uploads, storage, `--check` and exports need to know of a kind. */
 typedef enum asset_form {
@@ -21,9 +21,10 @@ typedef enum asset_form {
 typedef struct asset_description {
     asset_kind kind;
     uint64_t part_count;
-    uint8_t mean_rgb[3]; /* ASSET_TEXTURE */
-    plane_set planes;    /* ASSET_STROKES */
-    raster_info raster;  /* of a pyramid, which raster_description_write describes instead */
+    uint8_t mean_rgb[3];       /* ASSET_TEXTURE */
+    plane_set planes;          /* ASSET_STROKES */
+    float low_m[3], high_m[3]; /* ASSET_MODEL: its box */
+    raster_info raster;        /* of a pyramid, which raster_description_write describes instead */
 } asset_description;
 
 typedef struct asset_kind_row {
