@@ -214,7 +214,8 @@ enum {
     TERRANE_STREAM_TEXTURES = 2,
     TERRANE_STREAM_PHOTOS = 4,
     TERRANE_STREAM_WATER = 8 /* lakes and rivers */,
-    TERRANE_STREAM_FINE = 256 /* the levels below 0, wherever terrane_page_detail has their bit */
+    TERRANE_STREAM_SCATTER = 16, /* what a placer needs beside the surface and the water */
+    TERRANE_STREAM_FINE = 256    /* the levels below 0, wherever terrane_page_detail has their bit */
 };
 TERRANE_API void terrane_set_streams(terrane_client *client, unsigned streams);
 
@@ -463,7 +464,8 @@ enum {
     TERRANE_FEED_TEXTURES = 16,
     TERRANE_FEED_PHOTOS = 32,
     TERRANE_FEED_WATER = 64,
-    TERRANE_FEED_FINE = 256 /* beside any of the first three: also their levels below 0 */
+    TERRANE_FEED_SCATTER = 128, /* where things are planted, cleared or masked */
+    TERRANE_FEED_FINE = 256     /* beside any of the first three: also their levels below 0 */
 };
 
 typedef enum terrane_change_kind {
@@ -841,6 +843,113 @@ TERRANE_API terrane_model_state terrane_want_model_box(terrane_client *client, t
 /* NULL unless it is here. It fetches nothing. */
 TERRANE_API const terrane_model *terrane_find_model(const terrane_client *client, terrane_id id);
 
+/* ---- Scattered things ----
+ * No page holds the instances of a TerrainScatter. A placer works them out, cell by cell, from the scatter's rule and
+ * the pages of one fixed level. Every client finds the same ones. Only their Z follows the finest ground that is here.
+ * They show the caller's own dabs before the server has applied them. */
+
+enum { TERRANE_SCATTER_LEVELS = 3, TERRANE_CELL_SIDE = 16 /* samples, so a cell of level 2 is 64 m wide */ };
+
+typedef enum terrane_scatter_kind {
+    TERRANE_SCATTER_CONIFER, /* these five are in the order of `generator` */
+    TERRANE_SCATTER_BROADLEAF,
+    TERRANE_SCATTER_BUSH,
+    TERRANE_SCATTER_ROCK,
+    TERRANE_SCATTER_GRASS,
+    TERRANE_SCATTER_MODEL /* the one in its `file` */
+} terrane_scatter_kind;
+
+typedef struct terrane_scatter {
+    terrane_id object;
+    terrane_scatter_kind kind;
+    int level; /* that its rule reads: by default 2 for trees and models, 1 for bushes and rocks, 0 for grass */
+    bool is_solid;
+    double reach;   /* within so many metres of the eye, a view has that level's pages: 240, 480 or 960 */
+    double density; /* for each hectare */
+    double scales[2];
+    uint64_t reserved[4];
+} terrane_scatter;
+
+typedef struct terrane_instance {
+    float x, y;  /* metres east and north of its cell's corner */
+    float z;     /* of the ground at its foot */
+    float angle; /* 0 to 360, anticlockwise from above */
+    float scale;
+    uint32_t variant; /* random bits that stay with it; take them modulo the number of variants, or for a tint */
+} terrane_instance;
+
+/* The instances of one scatter in one cell. They come in no order of place, and any first part is evenly spread. */
+typedef struct terrane_stand {
+    terrane_scatter scatter;
+    const terrane_instance *instances;
+    size_t count; /* at least 1 */
+} terrane_stand;
+
+/* What the scatters of one level have in one square. It never changes, and is never empty. */
+typedef struct terrane_cell {
+    int level;
+    int32_t x, y; /* its south-west corner is at (x * side, y * side) */
+    int32_t side; /* metres */
+    float min_z, max_z;
+    const terrane_stand *stands; /* by the ids of their scatters */
+    size_t stand_count, instance_count;
+    uint64_t revision; /* different for each cell that a placer hands out */
+} terrane_cell;
+
+typedef struct terrane_placer terrane_placer;
+
+typedef struct terrane_placer_desc {
+    size_t size;
+
+    /* Optional. Called when a cell comes (`before` is NULL), changes, or goes (`after` is NULL), from within a call to
+     * the placer, which it must not call in turn. `after` is valid until it is handed back as `before`. */
+    void (*changed)(void *context, const terrane_cell *before, const terrane_cell *after);
+    void *context;
+
+    terrane_id only_scatter; /* 0 for all */
+    int only_solid;          /* if not 0, it leaves out what nothing collides with */
+} terrane_placer_desc;
+
+/* It starts no thread. `desc` may be NULL. NULL on failure. Destroy it before disconnecting; every cell then goes. */
+TERRANE_API terrane_placer *terrane_placer_create(terrane_client *client, const terrane_placer_desc *desc,
+                                                  terrane_error *error);
+TERRANE_API void terrane_placer_destroy(terrane_placer *placer);
+
+/* For drawing: keeps the cells within reach of an eye, the nearest first. `reaches` has metres for each level, and is
+ * cut to the scatters' own, which NULL stands for. It streams nothing, so give the view TERRANE_STREAM_SURFACE,
+ * TERRANE_STREAM_WATER and TERRANE_STREAM_SCATTER. A cell whose pages the view lacks waits. */
+TERRANE_API void terrane_placer_follow(terrane_placer *placer, const terrane_pose *eye,
+                                       const double reaches[TERRANE_SCATTER_LEVELS]);
+
+/* In place of that, for physics and queries: keeps the cells that overlap a rectangle, and holds the pages that they
+ * need, down to the finest ground. False, changing nothing, if it is outside the world or more than 2,048 m wide. */
+TERRANE_API bool terrane_placer_cover(terrane_placer *placer, double x0, double y0, double x1, double y1,
+                                      terrane_error *error);
+
+/* Call after terrane_poll. Works on cells that are missing or out of date, until about `budget_ms` have passed, which
+ * may be infinite. Returns 0 once all are up to date, and otherwise about how many are not. */
+TERRANE_API size_t terrane_placer_update(terrane_placer *placer, double budget_ms);
+
+/* NULL if it is empty or not placed yet. Valid until it changes or goes. */
+TERRANE_API const terrane_cell *terrane_placer_find(const terrane_placer *placer, int level, int32_t x, int32_t y);
+
+/* All its cells, in no order. Start with a cursor of 0. NULL past the last. */
+TERRANE_API const terrane_cell *terrane_placer_next(const terrane_placer *placer, size_t *cursor);
+
+/* For a canopy beyond the scatters' reach, or the colour of far grass: how densely they stand on a block of 16 by 16
+ * samples of any level from 0 up. Block (x, y) starts at sample (16x, 16y). `visit` is called for each scatter that has
+ * anything there and whose 1 << kind is in `kinds`. It gets 256 densities for each hectare, the southern row first.
+ * They show the clumps and clearings that the level resolves. False, visiting nothing, if a page is not here. */
+TERRANE_API bool terrane_placer_survey(terrane_placer *placer, unsigned kinds, int level, int32_t x, int32_t y,
+                                       void (*visit)(void *context, const terrane_scatter *scatter,
+                                                     const float *densities),
+                                       void *context);
+
+/* Changes whenever a survey of one of the 8 by 8 blocks of a page may, as of the last update. It is 0 if no scatter of
+ * those kinds reaches the page. */
+TERRANE_API uint64_t terrane_placer_survey_revision(terrane_placer *placer, unsigned kinds, int level, int32_t page_x,
+                                                    int32_t page_y);
+
 /* ---- Uploads ----
  * What a path field names reaches the server as a raster, a texture or a model. It lasts only if an edit on this
  * connection then uses it. */
@@ -931,7 +1040,9 @@ typedef enum terrane_tool {
     TERRANE_TINT,
     TERRANE_CUT_HOLE, /* the cells whose centre it reaches, at any weakness and hardness */
     TERRANE_FILL_HOLE,
-    TERRANE_PAVED_RAMP /* a TERRANE_RAMP that also paints its level part with `material` */
+    TERRANE_PAVED_RAMP, /* a TERRANE_RAMP that also paints its level part with `material` */
+    TERRANE_PLANT,      /* grows `scatter`, whatever its rule says */
+    TERRANE_CLEAR       /* removes `scatter`, or all of them if that is 0 */
 } terrane_tool;
 
 enum { TERRANE_SHAPE_MAX_SIDE = 64 };
@@ -957,6 +1068,9 @@ typedef struct terrane_dab {
     /* TERRANE_RAMP: if not 0, that end takes the height that the server finds there, also after an undo has changed
      * it. The height that is given then serves only the prediction. */
     int starts_on_ground, ends_on_ground;
+
+    terrane_id scatter; /* TERRANE_PLANT and TERRANE_CLEAR */
+    int reserved_too;
 } terrane_dab;
 
 typedef struct terrane_field {

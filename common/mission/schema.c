@@ -414,6 +414,32 @@ static const field_spec lake_fields[] = {
     WATER_FIELDS,
 };
 
+static const field_spec scatter_fields[] = {
+    {"file", PATH(PATH_OF_MODEL), .help = "A model, as for a `TerrainModel`. A scatter has this or `generator`."},
+    {"generator", CHOICE("conifer", "broadleaf", "bush", "rock", "grass"), .fallback = "",
+     .help = "Makes the things without a file, and gives the fields below their defaults."},
+    {"density", NUMBER(0, 200000), .fallback = "",
+     .help = "How many stand on a hectare, on average, where the rule allows them."},
+    {"seed", NUMBER(0, 4294967295.0), .whole = true, .fallback = "0", .help = "Picks other places."},
+    {"spacing", NUMBER(0.1, 8), .fallback = "",
+     .help = "Metres that they keep from each other, unless `density` crowds them. It also sets how far they show."},
+    {"clumping", NUMBER(0, 1), .fallback = "",
+     .help = "0 spreads them evenly, and 1 gives dense clumps and wide clearings."},
+    {"scaleRange", VECTOR(2, 2, 0.001, 1000), .fallback = "0.8 1.2",
+     .help = "The least and the greatest scale of one."},
+    {"solid", FLAG(""), .help = "Whether walkers and bodies collide with them. 1, except for bushes and grass."},
+    {"slopeRange", VECTOR(2, 2, 0, 90), .fallback = "", .help = "Slopes on which they stand, in degrees."},
+    {"altitudeRange", VECTOR(2, 2, -HEIGHT_MAX_M, HEIGHT_MAX_M), .fallback = "",
+     .help = "Heights at which they stand, in metres."},
+    {"material", TEXT, .help = "The names of the materials that they stand on, painted or automatic. Without it, any."},
+    {"outline", POINTS(FIELD_OUTLINE), .help = "Rings of points that they stay within, as for a lake."},
+    {"mask", PATH(PATH_OF_MASK),
+     .help =
+         "An image that spans the box around `outline`, or lies at its true place if it is georeferenced. They stand "
+         "where it is white, and not where it is black, transparent or absent."},
+    {"enabled", FLAG("1"), .help = "0 hides them."},
+};
+
 static const field_spec torque_river_fields[] = {
     {"Node", TEXT, .help = "`X Y Z WIDTH DEPTH`, given once for each point. Z is its surface."},
     {"FlowMagnitude", NUMBER(-1e6, 1e6), .fallback = "1",
@@ -473,6 +499,8 @@ static const class_spec classes[CLASS_COUNT] = {
                              FIELDS(river_fields), .is_terrane_only = true},
     [CLASS_TERRAIN_LAKE] = {"TerrainLake", "Still water within an outline.", FIELDS(lake_fields),
                             .is_terrane_only = true},
+    [CLASS_TERRAIN_SCATTER] = {"TerrainScatter", "Plants, rocks or copies of a model, placed by a rule.",
+                               FIELDS(scatter_fields), .is_terrane_only = true},
     [CLASS_RIVER] = {"River", "Torque's river. It is drawn and swum in, but changes no heights.",
                      FIELDS(torque_river_fields)},
     [CLASS_TERRAIN_PHOTO] = {"TerrainPhoto", "An aerial photograph that lies on the ground. Paint covers it.",

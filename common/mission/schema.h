@@ -85,6 +85,7 @@ typedef enum class_id {
     CLASS_RIVER,
     CLASS_DECAL_ROAD,
     CLASS_MESH_ROAD,
+    CLASS_TERRAIN_SCATTER,
     CLASS_COUNT
 } class_id;
 
