@@ -43,6 +43,7 @@ void terrane_disconnect(terrane_client *client) {
     prediction_free(&client->prediction);
     texture_cache_free(&client->textures);
     ribbon_set_destroy(client->ribbons);
+    spline_reach_free(&client->spline_cover);
     mission_destroy(client->mirror.objects);
     free(client->mirror.photos.items);
     free(client->mirror.pools.items);

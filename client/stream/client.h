@@ -6,6 +6,7 @@
 #include "stream/people.h"
 #include "stream/prediction.h"
 #include "stream/ribbon_set.h"
+#include "stream/spline_reach.h"
 #include "stream/uplink.h"
 #include "stream/view_set.h"
 
@@ -33,6 +34,7 @@ struct terrane_client {
     request_table requests;
     object_mirror mirror;
     ribbon_set *ribbons;
+    spline_reach spline_cover;
     texture_cache textures;
     page_table pages;
     view_set views;

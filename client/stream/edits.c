@@ -36,7 +36,8 @@ static bool check_dab(const terrane_dab *dab, int32_t finest_level, terrane_erro
 }
 
 static void predict(terrane_client *client, terrane_request request, uint32_t layer_id, brush_dab dab) {
-    if (view_set_any_is_placed(&client->views) && !layer_cover_may_reach(client->mirror.objects, layer_id, &dab))
+    if (view_set_any_is_placed(&client->views) && !layer_cover_may_reach(client->mirror.objects, layer_id, &dab) &&
+        !spline_reach_may_cover(&client->spline_cover, &client->mirror, &dab))
         prediction_add(&client->prediction, request, &dab, client->mirror.finest_level);
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/bounds.h"
 #include "compose/kernels.h"
+#include "compose/road_loops.h"
 #include "terrain/height_page.h"
 #include "terrain/interpolate.h"
 
@@ -180,65 +181,7 @@ static void add_ridges(const noise_run *restrict source, double cell_m, float am
     }
 }
 
-static void range_blocks(const int32_t *restrict mm, size_t count, int32_t *restrict ranges) {
-    _Static_assert(ROAD_BLOCK_SIDE == 4, "the loops below are written out for it");
-    int32_t low[PAGE_SIDE], high[PAGE_SIDE];
-    for (size_t i = 0; i < 4 * count; i++) {
-        int32_t a = mm[i], b = mm[i + PAGE_SIDE], c = mm[i + 2 * PAGE_SIDE], d = mm[i + 3 * PAGE_SIDE];
-        low[i] = limit_height(MIN(MIN(a, b), MIN(c, d))), high[i] = limit_height(MAX(MAX(a, b), MAX(c, d)));
-    }
-    for (size_t i = 0; i < count; i++) {
-        ranges[2 * i] = MIN(MIN(low[4 * i], low[4 * i + 1]), MIN(low[4 * i + 2], low[4 * i + 3]));
-        ranges[2 * i + 1] = MAX(MAX(high[4 * i], high[4 * i + 1]), MAX(high[4 * i + 2], high[4 * i + 3]));
-    }
-}
-
-static void limit_by_road(const road_edge *given, road_block *restrict block, road_limits *restrict out) {
-    road_edge edge = *given;
-    float per_reach = 1 / edge.reach;
-#pragma GCC unroll 1 /* unrolled first, it would not be vectorised */
-    for (int i = 0; i < ROAD_BLOCK_SAMPLES; i++) {
-        float x = block->x[i] - edge.x, y = block->y[i] - edge.y;
-        float past_start = x * edge.start_east + y * edge.start_north;
-        float before_end = edge.end_offset - (x * edge.end_east + y * edge.end_north);
-        float t = MAX(past_start, 0.0f) / (MAX(past_start, 0.0f) + MAX(before_end, 0.0f) + 1e-9f);
-        float overrun = MAX(-0.001f - MIN(past_start, before_end * edge.end_counts), 0.0f);
-        float foot = clamp_float((x * edge.run_x + y * edge.run_y) * edge.per_run_squared, 0, 1);
-        x -= foot * edge.run_x, y -= foot * edge.run_y;
-        float inside = edge.half_width + t * edge.widening - sqrtf(x * x + y * y);
-        float gap = MAX(-inside - edge.verge, 0.0f) + ROAD_OVERRUN * overrun, share = gap * per_reach;
-        float height = edge.presence * ((float)(edge.z_mm - limit_height(block->ground_mm[i])) + t * edge.rise_mm);
-
-        /* From half its reach on, a slope gets ever steeper, so that it always meets the ground. */
-        float late = MAX(2 * share - 1, 0.0f), run = gap + edge.reach * late * late * late / MAX(1 - late, 1e-12f);
-        run = share < 0.9999f ? run : 1e27f;
-        float blended = edge.blends * ease(share), pull = edge.blends * height - blended * height;
-        float fill = MAX(ROAD_FILL_SLOPE * run, blended * fabsf(height));
-        float cut = MAX(ROAD_CUT_SLOPE * run, blended * fabsf(height));
-        out->height[i] = height, out->fill[i] = fill, out->cut[i] = cut;
-        block->floor[i] = MAX(block->floor[i], height - fill), block->ceiling[i] = MIN(block->ceiling[i], height + cut);
-        block->raised[i] = MAX(block->raised[i], pull), block->lowered[i] = MIN(block->lowered[i], pull);
-
-        /* A road that passes by outweighs one that ends on it, and any road outweighs a verge. */
-        float depth = MAX(MIN(inside, edge.to_end + t * edge.to_end_change), 0.0f);
-        float weight = gap > 0 ? 0 : depth * depth + 0.001f * (inside + edge.verge) + 1e-6f;
-        block->weight[i] += weight, block->surface[i] += weight * height;
-    }
-}
-
-static bool settle_roads(const road_block *restrict block, int32_t *restrict mm) {
-    int overlaps = 0;
-#pragma GCC unroll 1
-    for (int i = 0; i < ROAD_BLOCK_SAMPLES; i++) {
-        float beside = MIN(MAX(block->raised[i] + block->lowered[i], block->floor[i]), block->ceiling[i]);
-        float on_road = block->surface[i] / MAX(block->weight[i], 1e-9f);
-        mm[i] = limit_height(limit_height(block->ground_mm[i]) + nearest(block->weight[i] > 0 ? on_road : beside));
-        overlaps |= (block->weight[i] <= 0) & (block->floor[i] > block->ceiling[i]);
-    }
-    return overlaps;
-}
-
 /* In the order of `kernels`, after `sample`. */
 #define PLAIN_LOOPS                                                                                                    \
-    fade_rectangle, fade_ellipse, fade_band, blend, noise, add_ridges, heights_quantize, range_blocks, limit_by_road,  \
-        settle_roads
+    fade_rectangle, fade_ellipse, fade_band, blend, noise, add_ridges, heights_quantize, range_blocks, bound_road,     \
+        find_acting, begin_block, limit_by_road, settle_roads

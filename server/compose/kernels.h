@@ -117,7 +117,12 @@ typedef struct kernels {
     /* The lowest and the highest sample, in turn, of each of a row of blocks in a page. */
     void (*range_blocks)(const int32_t *mm, size_t count, int32_t *ranges);
 
-    /* Adds an edge to a block. */
+    /* Adds an edge to the squares. Once all are added, the second gives a bit for each square in which one may act. */
+    void (*bound_road)(const road_edge *edge, road_squares *squares, road_bounds *out);
+    uint32_t (*find_acting)(const road_squares *squares, const road_bounds *bounds);
+
+    /* Readies a block that has its ground, and adds an edge to it. */
+    void (*begin_block)(int32_t x0, int32_t y0, float spacing_m, road_block *block);
     void (*limit_by_road)(const road_edge *edge, road_block *block, road_limits *out);
 
     /* The block's new heights. True if a fill lies above a cut beside the roads; such a sample is yet to be solved. */

@@ -42,3 +42,15 @@ typedef struct road_block {
 typedef struct road_limits {
     float height[ROAD_BLOCK_SAMPLES], fill[ROAD_BLOCK_SAMPLES], cut[ROAD_BLOCK_SAMPLES];
 } road_limits;
+
+/* A square that is cut up like a block, with one entry for each of its parts. */
+typedef struct road_squares {
+    float x[ROAD_BLOCK_SAMPLES], y[ROAD_BLOCK_SAMPLES], half_side; /* their middles, and how far their samples reach */
+    int32_t ground_low[ROAD_BLOCK_SAMPLES], ground_high[ROAD_BLOCK_SAMPLES];
+    int32_t low[ROAD_BLOCK_SAMPLES], high[ROAD_BLOCK_SAMPLES]; /* of the ground and of all that the edges ask for */
+} road_squares;
+
+/* The most that one edge's fill can ask for in each, and the least that its cut can. */
+typedef struct road_bounds {
+    int32_t floor[ROAD_BLOCK_SAMPLES], ceiling[ROAD_BLOCK_SAMPLES];
+} road_bounds;

@@ -1,42 +1,42 @@
-/* A slope may reach far, but seldom does. So the page is quartered down to blocks, and each square keeps only the edges
- * that its range of heights lets act. Leaving out the others changes no bit. */
+/* A slope may reach far, but seldom does. So the page is cut into squares and those into blocks, and each keeps only
+ * the edges that its range of heights lets act. Leaving out the others changes no bit. */
 #include "compose/road_painter.h"
 
 #include "base/memory.h"
 #include "base/numbers.h"
 
 #include <math.h>
+#include <string.h>
 
 #define VERGE_M 1.0 /* keeps the triangles that span a road's border level */
 #define COARSE_FLAT_SHARE 0.1
 #define COARSE_HEIGHT_SHARE 0.02
+#define STANDING_SHARE 0.2   /* of those, on the levels that people stand on */
 #define COARSE_MOST_TURN 0.6 /* as a sine */
-#define UNLIMITED 1e30f
 #define FAR_FROM_END_M 1e4
-enum { BLOCKS = PAGE_SIDE / ROAD_BLOCK_SIDE, TIERS = 6, MAX_MEETING_ROUNDS = 16 };
-
-_Static_assert(BLOCKS == 1 << (TIERS - 1), "the top tier is the page");
+enum { SQUARE_SIDE = ROAD_BLOCK_SIDE * ROAD_BLOCK_SIDE, QUARTER_SIDE = SQUARE_SIDE * ROAD_BLOCK_SIDE };
+enum { BLOCKS = PAGE_SIDE / ROAD_BLOCK_SIDE, SQUARES = PAGE_SIDE / SQUARE_SIDE, MAX_MEETING_ROUNDS = 16 };
 
 typedef struct height_range {
     int32_t low, high;
 } height_range;
 
-/* An edge within a square, with the most that its fill can ask for there, and the least that its cut can. */
 typedef struct candidate {
     const road_edge *edge;
-    int32_t highest_floor, lowest_ceiling;
+    uint32_t acting; /* a bit for each part of its square */
 } candidate;
 
 struct road_painter {
     const kernels *loops;
     ARRAY_OF(road_edge) edges;
     ARRAY_OF(candidate) candidates; /* a run for each square that is open */
+    ARRAY_OF(road_bounds) bounds;
     ARRAY_OF(road_limits) limits;
 
     rect part;
     float spacing_m;
     int32_t *mm;
-    height_range ranges[TIERS][BLOCKS][BLOCKS]; /* of the ground; the squares of tier t are 2^t blocks wide */
+    height_range block_ranges[BLOCKS][BLOCKS], square_ranges[SQUARES][SQUARES]; /* of the ground */
 };
 
 road_painter *road_painter_create(const kernels *loops) {
@@ -48,6 +48,7 @@ road_painter *road_painter_create(const kernels *loops) {
 void road_painter_destroy(road_painter *self) {
     free(self->edges.items);
     free(self->candidates.items);
+    free(self->bounds.items);
     free(self->limits.items);
     free(self);
 }
@@ -58,11 +59,11 @@ static double distance_to_end(const spline_piece *piece, const station *from) {
 }
 
 static road_edge edge_between(const spline_piece *piece, const station *a, const station *b, page_key key) {
-    area page = page_key_area(key);
+    double page_m = PAGE_SIDE * page_spacing_m(key.level);
     double run_x = b->x - a->x, run_y = b->y - a->y, verge = MIN(VERGE_M, piece->style.reach_m / 4);
     int32_t z_mm = round_to_int32(clamp(a->z * 1000, -HEIGHT_MAX_MM, HEIGHT_MAX_MM));
-    return (road_edge){.x = (float)(a->x - page.x0),
-                       .y = (float)(a->y - page.y0),
+    return (road_edge){.x = (float)(a->x - key.x * page_m),
+                       .y = (float)(a->y - key.y * page_m),
                        .run_x = (float)run_x,
                        .run_y = (float)run_y,
                        .per_run_squared = (float)(1 / MAX(run_x * run_x + run_y * run_y, 1e-12)),
@@ -96,7 +97,7 @@ static road_edge round_end(const spline_piece *piece, const station *end, const 
     return cap;
 }
 
-/* Stations lie as close as level 0 needs. A coarser page takes the longest edge that strays by a small share of its
+/* Stations lie as close as the finest level needs. A page takes the longest edge that strays by a small share of its
  * spacing: an arc's distance from its chord is an eighth of its length times its turn. */
 static const station *find_coarse_end(const station *from, const station *last, double spacing_m) {
     const station *to = from + 1;
@@ -105,7 +106,7 @@ static const station *find_coarse_end(const station *from, const station *last, 
         double turn = fabs(from->east * to[1].north - from->north * to[1].east);
         double bend = fabs((to[1].z - to->z) / (to[1].along - to->along) - first_grade);
         double stray_m = MAX(turn / COARSE_FLAT_SHARE, bend / COARSE_HEIGHT_SHARE) * (to[1].along - from->along) / 8;
-        if (stray_m > spacing_m || turn > COARSE_MOST_TURN) break;
+        if (stray_m > spacing_m || turn > COARSE_MOST_TURN || fabs(to[1].width - from->width) > spacing_m) break;
     }
     return to;
 }
@@ -117,7 +118,7 @@ static void list_edges(road_painter *self, const piece_list *pieces, page_key ke
         if (rect_is_empty(rect_intersection(page_key_part_within(key, piece->box), self->part))) continue;
         const station *first = piece->stations, *last = first + piece->count - 1;
         for (const station *from = first, *to; from < last; from = to) {
-            to = key.level > 0 ? find_coarse_end(from, last, page_spacing_m(key.level)) : from + 1;
+            to = find_coarse_end(from, last, page_spacing_m(key.level) * (key.level > 0 ? 1 : STANDING_SHARE));
             ARRAY_PUSH(&self->edges, edge_between(piece, from, to, key));
         }
         if (piece->is_first) ARRAY_PUSH(&self->edges, round_end(piece, first, first + 1, key));
@@ -130,67 +131,44 @@ static void list_edges(road_painter *self, const piece_list *pieces, page_key ke
 /* Samples beside the part hold anything, which only widens a range. */
 static void find_ranges(road_painter *self) {
     rect part = self->part;
-    rect squares = {part.x0 / ROAD_BLOCK_SIDE, part.y0 / ROAD_BLOCK_SIDE, (part.x1 - 1) / ROAD_BLOCK_SIDE + 1,
-                    (part.y1 - 1) / ROAD_BLOCK_SIDE + 1};
-    for (int32_t y = squares.y0; y < squares.y1; y++) {
-        self->loops->range_blocks(self->mm + (y * PAGE_SIDE + squares.x0) * ROAD_BLOCK_SIDE,
-                                  (size_t)(squares.x1 - squares.x0), &self->ranges[0][y][squares.x0].low);
-    }
-    for (int tier = 1; tier < TIERS; tier++) {
-        rect below = squares;
-        squares = (rect){below.x0 / 2, below.y0 / 2, (below.x1 + 1) / 2, (below.y1 + 1) / 2};
-        for (int32_t y = squares.y0; y < squares.y1; y++) {
-            const height_range *south = self->ranges[tier - 1][MAX(2 * y, below.y0)],
-                               *north = self->ranges[tier - 1][MIN(2 * y + 1, below.y1 - 1)];
-            for (int32_t x = squares.x0; x < squares.x1; x++) {
-                int32_t west = MAX(2 * x, below.x0), east = MIN(2 * x + 1, below.x1 - 1);
-                self->ranges[tier][y][x] = (height_range){
-                    MIN(MIN(south[west].low, south[east].low), MIN(north[west].low, north[east].low)),
-                    MAX(MAX(south[west].high, south[east].high), MAX(north[west].high, north[east].high))};
-            }
+    rect blocks = {part.x0 / ROAD_BLOCK_SIDE, part.y0 / ROAD_BLOCK_SIDE, (part.x1 - 1) / ROAD_BLOCK_SIDE + 1,
+                   (part.y1 - 1) / ROAD_BLOCK_SIDE + 1};
+    for (int i = 0; i < SQUARES * SQUARES; i++)
+        self->square_ranges[i / SQUARES][i % SQUARES] = (height_range){HEIGHT_MAX_MM, -HEIGHT_MAX_MM};
+    for (int32_t y = blocks.y0; y < blocks.y1; y++) {
+        const height_range *row = self->block_ranges[y];
+        self->loops->range_blocks(self->mm + (y * PAGE_SIDE + blocks.x0) * ROAD_BLOCK_SIDE,
+                                  (size_t)(blocks.x1 - blocks.x0), (int32_t *)(self->block_ranges[y] + blocks.x0));
+        for (int32_t x = blocks.x0; x < blocks.x1; x++) {
+            height_range *square = &self->square_ranges[y / ROAD_BLOCK_SIDE][x / ROAD_BLOCK_SIDE];
+            *square = (height_range){MIN(square->low, row[x].low), MAX(square->high, row[x].high)};
         }
     }
 }
 
-/* No more than the kernel's distance from the verge, for any sample within `half` of the middle along each axis. */
-static float least_gap(const road_edge *edge, float middle_x, float middle_y, float half) {
-    float x = middle_x - edge->x, y = middle_y - edge->y;
-    float before =
-        -(x * edge->start_east + y * edge->start_north) - half * (fabsf(edge->start_east) + fabsf(edge->start_north));
-    float beyond = x * edge->end_east + y * edge->end_north - edge->end_offset -
-                   half * (fabsf(edge->end_east) + fabsf(edge->end_north));
-    float t = (x * edge->run_x + y * edge->run_y) * edge->per_run_squared;
-    t = MIN(MAX(t, 0.0f), 1.0f);
-    x -= t * edge->run_x, y -= t * edge->run_y;
-    float aside = sqrtf(x * x + y * y) - 1.4143f * half - edge->half_width - MAX(edge->widening, 0.0f) - edge->verge;
-    return MAX(aside, 0.0f) + ROAD_OVERRUN * MAX(MAX(before, beyond * edge->end_counts), 0.0f) - 0.02f;
-}
-
-/* Appends those of the candidates from `first` on that can act in the square. */
-static void narrow_down(road_painter *self, size_t first, rect square, height_range ground) {
-    float half = (float)(square.x1 - 1 - square.x0) * self->spacing_m / 2;
-    float x = (float)square.x0 * self->spacing_m + half, y = (float)square.y0 * self->spacing_m + half;
-    size_t start = self->candidates.count;
-    self->candidates.items =
-        memory_grow(self->candidates.items, &self->candidates.capacity, 2 * start - first, sizeof(candidate));
-    candidate *all = self->candidates.items, *end = all + start;
-    height_range result = ground;
-    for (const candidate *each = all + first; each < all + start; each++) {
-        const road_edge *edge = each->edge;
-        float gap = least_gap(edge, x, y, half);
-        if (gap >= edge->reach) continue;
-        gap = MAX(gap, 0.0f) * (1 - edge->blends);
-        int32_t other_end = edge->z_mm + (int32_t)edge->rise_mm, slack = 4 + abs(other_end - edge->z_mm) / 4096;
-        int32_t top = MAX(edge->z_mm, other_end) + slack, bottom = MIN(edge->z_mm, other_end) - slack;
-        if (edge->presence < 1) top = MAX(top, ground.high + slack), bottom = MIN(bottom, ground.low - slack);
-        *end = (candidate){edge, top - (int32_t)(gap * ROAD_FILL_SLOPE), bottom + (int32_t)(gap * ROAD_CUT_SLOPE)};
-        result = (height_range){MIN(result.low, end->lowest_ceiling), MAX(result.high, end->highest_floor)};
-        end++;
+/* Notes in which parts of the square, each `side` samples wide, the candidates from `first` on may act. Returns the
+ * parts in which any may. */
+static uint32_t narrow_down(road_painter *self, size_t first, int32_t x0, int32_t y0, int32_t side) {
+    road_squares parts;
+    parts.half_side = (float)(side - 1) * self->spacing_m / 2;
+    const height_range *ranges = side == SQUARE_SIDE ? &self->square_ranges[0][0] : &self->block_ranges[0][0];
+    int32_t stride = PAGE_SIDE / side;
+    ranges += y0 / side * stride + x0 / side;
+    for (int i = 0; i < ROAD_BLOCK_SAMPLES; i++) {
+        int column = i % ROAD_BLOCK_SIDE, row = i / ROAD_BLOCK_SIDE;
+        parts.x[i] = (float)(x0 + column * side) * self->spacing_m + parts.half_side;
+        parts.y[i] = (float)(y0 + row * side) * self->spacing_m + parts.half_side;
+        parts.low[i] = parts.ground_low[i] = ranges[row * stride + column].low;
+        parts.high[i] = parts.ground_high[i] = ranges[row * stride + column].high;
     }
-    for (const candidate *each = all + start; each < end; each++) {
-        if (each->highest_floor > result.low || each->lowest_ceiling < result.high)
-            all[self->candidates.count++] = *each;
-    }
+    size_t count = self->candidates.count - first;
+    candidate *all = self->candidates.items + first;
+    self->bounds.items = memory_grow(self->bounds.items, &self->bounds.capacity, count, sizeof(road_bounds));
+    uint32_t acting = 0;
+    for (size_t i = 0; i < count; i++) self->loops->bound_road(all[i].edge, &parts, &self->bounds.items[i]);
+    for (size_t i = 0; i < count; i++)
+        acting |= all[i].acting = self->loops->find_acting(&parts, &self->bounds.items[i]);
+    return acting;
 }
 
 /* Steepens all slopes alike, just until no fill lies above a cut. Each round solves for the pair that overlaps most
@@ -213,44 +191,55 @@ static float meet_slopes(const road_limits *limits, size_t count, int sample) {
     return height;
 }
 
-static void paint_block(road_painter *self, size_t first, rect square) {
+/* For the candidates from `first` on that have the bit. */
+static void paint_block(road_painter *self, size_t first, uint32_t bit, int32_t x0, int32_t y0) {
     road_block block;
-    for (int i = 0; i < ROAD_BLOCK_SAMPLES; i++) {
-        int32_t x = square.x0 + i % ROAD_BLOCK_SIDE, y = square.y0 + i / ROAD_BLOCK_SIDE;
-        block.x[i] = (float)x * self->spacing_m, block.y[i] = (float)y * self->spacing_m;
-        block.ground_mm[i] = self->mm[y * PAGE_SIDE + x];
-        block.floor[i] = -UNLIMITED, block.ceiling[i] = UNLIMITED;
-        block.raised[i] = block.lowered[i] = block.weight[i] = block.surface[i] = 0;
+    int32_t *corner = self->mm + y0 * PAGE_SIDE + x0, result[ROAD_BLOCK_SAMPLES];
+    for (int row = 0; row < ROAD_BLOCK_SIDE; row++)
+        memcpy(block.ground_mm + row * ROAD_BLOCK_SIDE, corner + row * PAGE_SIDE, ROAD_BLOCK_SIDE * sizeof *corner);
+    self->loops->begin_block(x0, y0, self->spacing_m, &block);
+    size_t count = 0;
+    for (const candidate *each = self->candidates.items + first; each < self->candidates.items + self->candidates.count;
+         each++) {
+        if (each->acting & bit) self->loops->limit_by_road(each->edge, &block, &self->limits.items[count++]);
     }
-    size_t count = self->candidates.count - first;
-    self->limits.items = memory_grow(self->limits.items, &self->limits.capacity, count, sizeof(road_limits));
-    for (size_t i = 0; i < count; i++)
-        self->loops->limit_by_road(self->candidates.items[first + i].edge, &block, &self->limits.items[i]);
-    int32_t result[ROAD_BLOCK_SAMPLES];
     bool overlaps = self->loops->settle_roads(&block, result);
     for (int i = 0; overlaps && i < ROAD_BLOCK_SAMPLES; i++) {
         if (block.weight[i] > 0 || block.floor[i] <= block.ceiling[i]) continue;
         result[i] = round_to_int32(clamp(block.ground_mm[i] + (double)meet_slopes(self->limits.items, count, i),
                                          -HEIGHT_MAX_MM, HEIGHT_MAX_MM));
     }
-    rect part = self->part;
-    for (int32_t y = MAX(square.y0, part.y0); y < MIN(square.y1, part.y1); y++) {
-        for (int32_t x = MAX(square.x0, part.x0); x < MIN(square.x1, part.x1); x++)
-            self->mm[y * PAGE_SIDE + x] = result[(y - square.y0) * ROAD_BLOCK_SIDE + x - square.x0];
+    int32_t west = MAX(self->part.x0 - x0, 0), east = MIN(self->part.x1 - x0, ROAD_BLOCK_SIDE);
+    for (int32_t row = MAX(self->part.y0 - y0, 0); row < MIN(self->part.y1 - y0, ROAD_BLOCK_SIDE); row++) {
+        if (east - west == ROAD_BLOCK_SIDE)
+            memcpy(corner + row * PAGE_SIDE, result + row * ROAD_BLOCK_SIDE, ROAD_BLOCK_SIDE * sizeof *corner);
+        else
+            for (int32_t x = west; x < east; x++) corner[row * PAGE_SIDE + x] = result[row * ROAD_BLOCK_SIDE + x];
     }
 }
 
-/* The candidates from `first` on are those of the square around it. */
-static void paint_square(road_painter *self, size_t first, int tier, int32_t x, int32_t y) {
-    int32_t side = ROAD_BLOCK_SIDE << tier;
-    rect square = {x * side, y * side, (x + 1) * side, (y + 1) * side}, part = self->part;
-    if (square.x0 >= part.x1 || square.x1 <= part.x0 || square.y0 >= part.y1 || square.y1 <= part.y0) return;
-    size_t own = self->candidates.count;
-    narrow_down(self, first, square, self->ranges[tier][y][x]);
-    if (self->candidates.count == own) return;
-    if (!tier) paint_block(self, own, square);
-    for (int i = 0; tier && i < 4; i++) paint_square(self, own, tier - 1, 2 * x + i % 2, 2 * y + i / 2);
-    self->candidates.count = own;
+static bool meets_part(const road_painter *self, int32_t x0, int32_t y0, int32_t side) {
+    return x0 < self->part.x1 && x0 + side > self->part.x0 && y0 < self->part.y1 && y0 + side > self->part.y0;
+}
+
+/* A quarter of the page, or a square, with the candidates from `first` on. Its parts are `side` samples wide. */
+static void paint_parts(road_painter *self, size_t first, int32_t x0, int32_t y0, int32_t side) {
+    size_t end = self->candidates.count;
+    for (uint32_t left = narrow_down(self, first, x0, y0, side); left; left &= left - 1) {
+        int index = __builtin_ctz(left);
+        int32_t x = x0 + index % ROAD_BLOCK_SIDE * side, y = y0 + index / ROAD_BLOCK_SIDE * side;
+        if (!meets_part(self, x, y, side)) continue;
+        if (side == ROAD_BLOCK_SIDE) {
+            paint_block(self, first, 1u << index, x, y);
+            continue;
+        }
+        for (size_t i = first; i < end; i++) {
+            candidate each = self->candidates.items[i];
+            if (each.acting >> index & 1) ARRAY_PUSH(&self->candidates, each);
+        }
+        paint_parts(self, end, x, y, ROAD_BLOCK_SIDE);
+        self->candidates.count = end;
+    }
 }
 
 void road_painter_apply(road_painter *self, const piece_list *pieces, page_key key, rect part, int32_t *mm) {
@@ -259,5 +248,11 @@ void road_painter_apply(road_painter *self, const piece_list *pieces, page_key k
     list_edges(self, pieces, key);
     if (!self->edges.count) return;
     find_ranges(self);
-    paint_square(self, 0, TIERS - 1, 0, 0);
+    self->limits.items =
+        memory_grow(self->limits.items, &self->limits.capacity, self->edges.count, sizeof(road_limits));
+    for (int32_t y = 0; y < PAGE_SIDE; y += QUARTER_SIDE) {
+        for (int32_t x = 0; x < PAGE_SIDE; x += QUARTER_SIDE) {
+            if (meets_part(self, x, y, QUARTER_SIDE)) paint_parts(self, 0, x, y, SQUARE_SIDE);
+        }
+    }
 }

@@ -11,7 +11,9 @@
 #define SMOOTHING_M 10.0 /* bumps shorter than six times this lose more than half their height */
 #define SPAN_STIFFNESS 1000.0
 #define SHORTEST_BEND_M 0.25
-enum { MAX_ROUNDS = 200 };
+#define STIFFENED_M 20.0     /* to either side of a kink */
+#define LEAST_RADIUS_M 150.0 /* of crests and dips */
+enum { MAX_ROUNDS = 200, MAX_STIFFENINGS = 4, MAX_STIFFENED_NODES = 64 };
 
 /* Of a node, and of the step from it to the next. */
 typedef struct row {
@@ -39,7 +41,7 @@ double grade_fit_weight(const course_node *nodes, size_t count, size_t index) {
     return weight;
 }
 
-static void add_objective(problem *self, const course_node *nodes, double base) {
+static void add_objective(problem *self, const course_node *nodes, double base, const double *stiffenings) {
     for (size_t i = 0; i < self->count; i++) {
         row *each = &self->rows[i];
         double weight = grade_fit_weight(nodes, self->count, i);
@@ -47,7 +49,8 @@ static void add_objective(problem *self, const course_node *nodes, double base) 
         if (i == 0 || i + 1 == self->count) continue;
         double before = MAX(nodes[i].along - nodes[i - 1].along, SHORTEST_BEND_M);
         double after = MAX(nodes[i + 1].along - nodes[i].along, SHORTEST_BEND_M);
-        double stiffness = pow(SMOOTHING_M, 4) * 2 / (before + after) * (weight > 0 ? 1 : SPAN_STIFFNESS);
+        double stiffness =
+            pow(SMOOTHING_M, 4) * 2 / (before + after) * (weight > 0 ? 1 + stiffenings[i] : SPAN_STIFFNESS);
         double true_before = nodes[i].along - nodes[i - 1].along, true_after = nodes[i + 1].along - nodes[i].along;
         double softening = MIN(true_before / before, true_after / after); /* keeps the matrix well conditioned */
         const double bend[3] = {softening / true_before, -softening / true_before - softening / true_after,
@@ -158,15 +161,42 @@ static void follow_central_path(problem *self) {
     }
 }
 
-void grade_fit_nodes(course_node *nodes, size_t count) {
-    if (count < 2) return;
+/* Ground that is far from the road pulls hard enough to put a kink into it. Returns whether there is one. */
+static bool stiffen_kinks(const course_node *nodes, size_t count, double *stiffenings) {
+    SCOPED_MEMORY double *factors = memory_alloc(count, sizeof *factors);
+    bool has_kink = false;
+    for (size_t i = 1; i + 1 < count; i++) {
+        double before = nodes[i].along - nodes[i - 1].along, after = nodes[i + 1].along - nodes[i].along;
+        double turn = (nodes[i + 1].z - nodes[i].z) / after - (nodes[i].z - nodes[i - 1].z) / before;
+        double excess = fabs(turn) * LEAST_RADIUS_M / MAX((before + after) / 2, 1.0);
+        if (excess < 1.1 || (nodes[i].is_fixed && (nodes[i - 1].is_fixed || nodes[i + 1].is_fixed))) continue;
+        has_kink = true;
+        for (size_t near = i - MIN(i, (size_t)MAX_STIFFENED_NODES); near < MIN(i + MAX_STIFFENED_NODES, count);
+             near++) {
+            if (fabs(nodes[near].along - nodes[i].along) < STIFFENED_M)
+                factors[near] = MAX(factors[near], MIN(excess * excess * excess, 20.0));
+        }
+    }
+    for (size_t i = 0; i < count; i++) stiffenings[i] = (1 + stiffenings[i]) * MAX(factors[i], 1.0) - 1;
+    return has_kink;
+}
+
+static void solve(course_node *nodes, size_t count, const double *stiffenings) {
     SCOPED_MEMORY row *padded = memory_alloc(count + 4, sizeof *padded);
     problem fitting = {padded + 2, count};
     double base = nodes[0].ground;
-    add_objective(&fitting, nodes, base);
+    add_objective(&fitting, nodes, base, stiffenings);
     start_inside(&fitting, nodes, base);
     if (!try_unbounded(&fitting)) follow_central_path(&fitting);
     for (size_t i = 0; i < count; i++) {
         if (!nodes[i].is_fixed) nodes[i].z = base + fitting.rows[i].z;
     }
+}
+
+void grade_fit_nodes(course_node *nodes, size_t count) {
+    if (count < 2) return;
+    SCOPED_MEMORY double *stiffenings = memory_alloc(count, sizeof *stiffenings);
+    int round = 0;
+    do solve(nodes, count, stiffenings);
+    while (round++ < MAX_STIFFENINGS && stiffen_kinks(nodes, count, stiffenings));
 }

@@ -54,6 +54,18 @@ TEST(each_predicted_tool_shows_what_the_server_then_sends) {
     simulation_stop(sim);
 }
 
+TEST(a_dab_never_seems_to_move_a_road_and_shows_at_once_away_from_it) {
+    simulation *sim = simulation_start(SIMULATED_LAND "new TerrainRoad(R) { points = \"4 -900; 4 900\"; };", 0);
+    terrane_client *client = join_and_look(sim, "a");
+    double on_road = shown_height(client, 0, 4, 64), far = shown_height(client, 0, 120, 64);
+    terrane_forget(client, dab(client, 120, 64, 7, 3));
+    assert_near(shown_height(client, 0, 120, 64), far + 3, 0.011);
+    terrane_forget(client, dab(client, 10, 64, 20, 3));
+    for (int ms = 0; ms < 2000; ms++, simulation_step(sim)) assert_near(shown_height(client, 0, 4, 64), on_road, 0);
+    simulation_expect_agreement(sim, client);
+    simulation_stop(sim);
+}
+
 TEST(paint_shows_at_once_in_a_world_that_had_none) {
     simulation *sim = simulation_start(SIMULATED_LAND "new TerrainMaterial(Grass); new TerrainMaterial(Sand);", 0);
     terrane_client *client = join_and_look(sim, "a");
@@ -107,5 +119,6 @@ TEST(others_appear_with_name_view_and_brush_and_go_when_they_leave) {
 
 RUN_CASES(CASE(a_stroke_shows_at_once_and_settles_without_a_jump),
           CASE(each_predicted_tool_shows_what_the_server_then_sends),
+          CASE(a_dab_never_seems_to_move_a_road_and_shows_at_once_away_from_it),
           CASE(paint_shows_at_once_in_a_world_that_had_none), CASE(a_refused_dab_fades_back_and_gives_the_reason),
           CASE(others_appear_with_name_view_and_brush_and_go_when_they_leave))

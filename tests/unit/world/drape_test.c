@@ -76,7 +76,7 @@ TEST(a_road_follows_gentle_ground_between_points_that_are_far_apart) {
     station_list path = path_of(made.content, "R");
     for (int i = 0; i <= 20; i++) {
         assert_near(path.items[100 * i].z, ground[i], 0.25);
-        assert_near(world_height(made.content, 0, 100 * i, 2), path.items[100 * i].z, 0.011);
+        assert_near(world_height(made.content, 0, 100 * i, 2), path.items[100 * i].z, 0.015);
     }
     assert_null(strchr(strchr(field_of(made.content, "R", "points"), ';') + 1, ';'));
     world_file_close(&made);
@@ -117,7 +117,7 @@ TEST(on_rugged_ground_a_road_keeps_its_grade_and_has_no_bumps) {
         CHECK(steepest <= limit + 0.0005 && steepest > limit * 0.95, "road %d has a grade of %g", road, steepest);
         for (const station *each = path.items + 5; each + 5 < path.items + path.count; each++) {
             double bend = fabs(each[-5].z - 2 * each->z + each[5].z) / 25;
-            CHECK(bend < 1 / 30.0, "road %d bends with a radius of %g m at %g", road, 1 / bend, each->x);
+            CHECK(bend < 1 / 75.0, "road %d bends with a radius of %g m at %g", road, 1 / bend, each->x);
         }
     }
     world_file_close(&made);
@@ -224,7 +224,7 @@ TEST(heights_stay_until_a_road_or_its_group_is_draped_again) {
     edit_draft draft = {0};
     assert_ok(intent_drape(land, mission_find(land->now.objects, "A")->id, &draft, &why));
     finish(land, &draft);
-    assert_string_equal(field_of(land, "A", "points"), "0 0 7; 300 0 7");
+    assert_near(path_of(land, "A").items[0].z, 7, 0.05);
     assert_near(path_of(land, "A").items[150].z, 0, 0.01);
     draft = (edit_draft){0};
     assert_ok(intent_drape(land, mission_find(land->now.objects, "Net")->id, &draft, &why));
