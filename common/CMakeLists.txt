@@ -5,7 +5,7 @@ target_link_libraries(terrane_base PUBLIC m)
 terrane_room(terrain USES base LIBRARIES terrane::zstd terrane::xxhash terrane::webp)
 terrane_room(textures USES terrain)
 terrane_room(meshing USES terrain)
-terrane_room(models USES terrain LIBRARIES terrane::xxhash terrane::webp)
+terrane_room(models USES terrain LIBRARIES terrane::zstd terrane::xxhash terrane::webp)
 target_include_directories(terrane_models PUBLIC ${PROJECT_SOURCE_DIR}/client/include) # for the structs of a model
 terrane_room(mission USES base terrain LIBRARIES terrane::zstd)
 terrane_room(net USES base terrain LIBRARIES terrane::enet terrane::sodium)

@@ -194,7 +194,7 @@ typedef struct terrane_view {
     /* How far the viewpoint is from the ground of each level, along the axis where that is furthest. It changes
      * continuously as the viewpoint moves, and never shrinks from a level to the next finer one. */
     double clearance[TERRANE_LEVELS];
-    size_t pages_pending; /* 0 when the view is complete; a texture or model on its way counts as one */
+    size_t pages_pending; /* 0 when the view is complete; a texture that is on its way counts as one */
 
     /* With TERRANE_STREAM_FINE, these go on below level 0: the two levels are those of the same names, which stop at 0,
      * and the clearance of level L is at -1 - L. */

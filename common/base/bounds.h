@@ -195,6 +195,7 @@
 #define CLIENT_MAX_PAGES_IN_VIEW (CONNECTION_MAX_WATCHES * 5 / 8) /* leaves room for holds; views then get coarser */
 #define CLIENT_MAX_MODELS 16384  /* known at once; beyond it, those that are not in use are forgotten */
 #define MODEL_IN_USE_MS 2000     /* after it was wanted; until then it gives its memory to no other */
+#define MODEL_RETRY_MS 10000     /* before one that the server did not give is asked for again */
 #define CLIENT_MAX_TEXTURES 4096 /* further ones are not fetched */
 #define POLL_MAX_WORK (1 << 18)  /* messages, objects and fields; the rest waits for the next poll */
 
