@@ -25,6 +25,7 @@ struct vector_file {
     unpacker unpacked;
     path_list paths;
     size_t opened_count;
+    bool is_unsorted; /* as OpenStreetMap's ids go */
     buffer credit, tag;
 
     /* Of the file that is open. */
@@ -169,12 +170,14 @@ static void write_osm_settings(const vector_file *self) {
     VSIFCloseL(file);
 }
 
-/* Editors number their new nodes downwards, and queries give them in any order. The fast index takes neither. */
+/* Editors number their new nodes downwards, and queries give them in any order. The fast index takes neither, and
+ * says so before it gives any way. */
 static GDALDatasetH open_osm(vector_file *self, const char *name) {
     write_osm_settings(self);
     add_credit(self, OSM_CREDIT, strlen(OSM_CREDIT));
     SCOPED_MEMORY char *settings = path_with_suffix("CONFIG_FILE=", self->settings_name);
-    return gdal_open_vetted(name, "OSM", (const char *const[]){settings, "USE_CUSTOM_INDEXING=NO", NULL});
+    const char *index = self->format->is_text || self->is_unsorted ? "USE_CUSTOM_INDEXING=NO" : NULL;
+    return gdal_open_vetted(name, "OSM", (const char *const[]){settings, index, NULL});
 }
 
 /* The driver passes over a .prj that an editor has saved with a byte order mark. */
@@ -323,6 +326,11 @@ static status read_feature(vector_file *self, fault *why) {
     self->feature = GDALDatasetGetNextFeature(self->data, &self->layer, &self->done, NULL, NULL);
     self->layer_number += self->layer != before;
     bool is_damaged = CPLGetLastErrorType() >= CE_Failure && (!self->feature || !uses_driver(self, "GeoJSON"));
+    if (is_damaged && !self->is_unsorted && strstr(gdal_reason(), "CUSTOM_INDEXING")) {
+        close_dataset(self);
+        self->is_unsorted = true, self->opened_count--;
+        return STATUS_OK;
+    }
     return is_damaged ? fail_as_damaged(self, why) : STATUS_OK;
 }
 

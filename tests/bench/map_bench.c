@@ -4,18 +4,17 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/path.h"
-#include "formats/vector_map.h"
-#include "mission/mis_writer.h"
+#include "child.h"
 #include "mission/spline.h"
 #include "simulator/view_trials.h"
 
-#include <gdal.h>
-#include <gdal_utils.h>
 #include <math.h>
 #include <stdio.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
 #include <time.h>
+#include <unistd.h>
 
-#define QUICK_LINK ((link_conditions){.delay_ms = 1})
 #define SAMPLE_STEP_M 20.0
 enum { SEEDS = 9, CONVERSIONS = 3 };
 
@@ -25,58 +24,44 @@ static double processor_s(void) {
     return (double)clock() / CLOCKS_PER_SEC;
 }
 
-/* What `ogr2ogr -f GPKG` does, without the start of a process. */
-static status convert(const char *path, double *seconds, fault *why) {
-    GDALAllRegister();
+/* The processor time of ogr2ogr, which Debian has in gdal-bin; 0 without it. */
+static double time_conversion(const char *path) {
     double taken_s[CONVERSIONS];
+    fflush(stdout);
     for (int i = 0; i < CONVERSIONS; i++) {
         file_remove("copy.gpkg");
-        double started_s = processor_s();
-        GDALDatasetH source = GDALOpenEx(path, GDAL_OF_VECTOR, NULL, NULL, NULL);
-        GDALDatasetH copy = source ? GDALVectorTranslate("copy.gpkg", NULL, 1, &source, NULL, NULL) : NULL;
-        if (copy) GDALClose(copy);
-        if (source) GDALClose(source);
-        if (!copy) return FAIL(why, STATUS_IO, "GDAL cannot convert %s", path);
-        taken_s[i] = processor_s() - started_s;
+        pid_t converter = fork();
+        if (converter == 0 && freopen("conversion.log", "w", stdout))
+            execlp("ogr2ogr", "ogr2ogr", "-f", "GPKG", "copy.gpkg", path, NULL);
+        if (converter == 0) _exit(1);
+        int how = 1;
+        struct rusage used = {0};
+        if (converter < 0 || wait4(converter, &how, 0, &used) < 0 || how != 0) return 0;
+        taken_s[i] = (double)(used.ru_utime.tv_sec + used.ru_stime.tv_sec) +
+                     (double)(used.ru_utime.tv_usec + used.ru_stime.tv_usec) / 1e6;
     }
-    *seconds = bench_median(taken_s, CONVERSIONS);
-    return STATUS_OK;
+    return bench_median(taken_s, CONVERSIONS);
 }
 
-static status read_map(const mission *objects, const char *path, buffer *text, fault *why) {
-    const object *ground = mission_first(objects, CLASS_TERRAIN);
-    field_value origin = object_value(ground, "geoOrigin");
-    vector_map_desc desc = {
-        path, object_text(ground, "crs"), {origin.numbers[0], origin.numbers[1]}, .region = EVERYWHERE};
-    vector_map *source = NULL;
-    mission *made = NULL;
-    SCOPED(buffer) notes = {0};
-    status result = vector_map_open(&desc, &source, why);
-    while (result == STATUS_OK) result = vector_map_advance(source, &(double){0}, why);
-    if (result == STATUS_ENOUGH) result = vector_map_finish(source, &made, &notes, why);
-    if (result == STATUS_OK) mis_write(made, text);
-    mission_destroy(made);
-    vector_map_close(source);
+/* The processor time of terrane-ctl from its start, and of the server meanwhile. */
+static status time_import(const char *survey, const char *path, double *seconds, fault *why) {
+    child host;
+    uint16_t port;
+    TRY(child_start_server(NULL, survey, &host, &port, why));
+    double started_s = child_processor_seconds(host);
+    child editor = child_start_client(NULL, port, NULL);
+    SCOPED(buffer) line = {0};
+    buffer_print(&line, "import map \"%s\"", path);
+    status result = child_ask(editor, buffer_text(&line), NULL, why);
+    *seconds = child_processor_seconds(host) - started_s + child_processor_seconds(editor);
+    child_stop(editor);
+    child_stop(host);
     return result;
 }
 
-/* Client and server together, until the client has the new objects. */
-static status import(simulation *sim, const char *path, double *seconds, fault *why) {
-    terrane_client *editor = simulation_add_client(sim, link_simulator_add_link(sim->network, QUICK_LINK), NULL, 0);
-    while (editor->state < TERRANE_READY) simulation_step(sim);
-    double started_s = processor_s();
-    SCOPED(buffer) text = {0};
-    TRY(read_map(sim->file.content->now.objects, path, &text, why));
-    for (int step = 0; step < 2; step++) {
-        terrane_request request =
-            step ? terrane_sync(editor, NULL) : terrane_import_map(editor, buffer_text(&text), NULL);
-        const terrane_result *result;
-        while (!(result = terrane_take_result(editor, request))) simulation_step(sim);
-        if (!result->ok) return FAIL(why, STATUS_DENIED, "%s", result->error.text);
-    }
-    *seconds = processor_s() - started_s;
-    simulation_remove_client(sim, editor);
-    return STATUS_OK;
+static page_key page_under(const station *at) {
+    return (page_key){PAGE_HEIGHT, 0, (int32_t)floor(round(at->x) / PAGE_SIDE),
+                      (int32_t)floor(round(at->y) / PAGE_SIDE)};
 }
 
 /* Adds the places along each line of a class, where it lies on the ground, to their pages of level 0. */
@@ -92,8 +77,7 @@ static void sample_lines(const mission *objects, class_id kind, map *pages) {
             for (; along_m < length_m; along_m += SAMPLE_STEP_M) { // NOLINT(cert-flp30-c)
                 station at = station_list_at(&stations, along_m);
                 if (curve.points.items[i].stretch != STRETCH_ON_GROUND) continue;
-                page_key key = {PAGE_HEIGHT, 0, (int32_t)floor(round(at.x) / PAGE_SIDE),
-                                (int32_t)floor(round(at.y) / PAGE_SIDE)};
+                page_key key = page_under(&at);
                 ARRAY_PUSH((station_list *)map_get_or_add(pages, page_key_id(key), sizeof(station_list)), at);
             }
             along_m -= length_m;
@@ -106,20 +90,16 @@ static void free_samples(void *samples) {
     free(samples);
 }
 
-/* Prints how far the lines lie from the bare ground. Returns the time that composing their pages takes. */
-static double measure_earthworks(world *bare, const mission *objects, class_id kind) {
+/* Prints how far the lines lie from the bare ground. */
+static void measure_earthworks(world *bare, const mission *objects, class_id kind) {
     map pages = {0};
     sample_lines(objects, kind, &pages);
     SCOPED_MEMORY height_page *page = memory_alloc(1, sizeof *page);
     number_list depths = {0};
-    double composing_s = 0;
     size_t cursor = 0;
     for (const station_list *samples; (samples = map_next(&pages, &cursor));) {
-        page_key key = {PAGE_HEIGHT, 0, (int32_t)floor(round(samples->items->x) / PAGE_SIDE),
-                        (int32_t)floor(round(samples->items->y) / PAGE_SIDE)};
-        double started_s = processor_s();
+        page_key key = page_under(samples->items);
         bench_compose(bare, world_get_composer(bare), key, page);
-        composing_s += processor_s() - started_s;
         for (const station *at = samples->items; at < samples->items + samples->count; at++) {
             long index = (lround(at->y) - key.y * PAGE_SIDE) * PAGE_SIDE + lround(at->x) - key.x * PAGE_SIDE;
             ARRAY_PUSH(&depths, fabs(at->z - page->mm[index] / 1000.0));
@@ -127,14 +107,13 @@ static double measure_earthworks(world *bare, const mission *objects, class_id k
     }
     if (depths.count) {
         double median = bench_median(depths.items, depths.count);
-        printf("  %s: %.0f km on %zu pages; cut or fill: median %.1f m, 90 %% %.1f m, 99 %% %.1f m, most %.1f m\n",
-               schema_class(kind)->name, (double)depths.count * SAMPLE_STEP_M / 1000, pages.count, median,
+        printf("  %s: %.0f km; cut or fill: median %.1f m, 90 %% %.1f m, 99 %% %.1f m, most %.1f m\n",
+               schema_class(kind)->name, (double)depths.count * SAMPLE_STEP_M / 1000, median,
                depths.items[depths.count * 9 / 10], depths.items[depths.count * 99 / 100],
                depths.items[depths.count - 1]);
     }
     free(depths.items);
     map_free(&pages, free_samples);
-    return composing_s;
 }
 
 static void measure_grades(const mission *objects) {
@@ -176,24 +155,57 @@ static status time_joins(simulation *sim, bool charges_work, join_cost *out, fau
     return STATUS_OK;
 }
 
-static status compare(simulation *sim, world *bare, const char *path, fault *why) {
-    join_cost before[2], after[2];
-    double import_s = 0, conversion_s = 0;
-    for (int is_cold = 0; is_cold < 2; is_cold++) TRY(time_joins(sim, is_cold, &before[is_cold], why));
-    TRY(import(sim, path, &import_s, why));
-    TRY(convert(path, &conversion_s, why));
-    const mission *objects = sim->file.content->now.objects;
-    double composing_s = measure_earthworks(bare, objects, CLASS_TERRAIN_ROAD);
+/* Takes the file over. */
+static status measure_joins(world_file *opened, join_cost out[2], fault *why) {
+    simulation *sim = simulation_create(*opened, (server_desc){0}, 1);
+    *opened = (world_file){0};
+    status result = time_joins(sim, false, &out[0], why);
+    if (result == STATUS_OK) result = time_joins(sim, true, &out[1], why);
+    simulation_stop(sim);
+    return result;
+}
+
+/* The pages of level 0 that hold the middle of a road or a river, which are the least that may be called its ground. */
+static double time_composing(world *source, const mission *objects, size_t *page_count) {
+    map pages = {0};
+    sample_lines(objects, CLASS_TERRAIN_ROAD, &pages);
+    sample_lines(objects, CLASS_TERRAIN_RIVER, &pages);
+    SCOPED_MEMORY height_page *page = memory_alloc(1, sizeof *page);
+    double started_s = processor_s();
+    size_t cursor = 0;
+    for (const station_list *samples; (samples = map_next(&pages, &cursor));)
+        bench_compose(source, world_get_composer(source), page_under(samples->items), page);
+    double taken_s = processor_s() - started_s;
+    *page_count = pages.count;
+    map_free(&pages, free_samples);
+    return taken_s;
+}
+
+static status compare(world_file *bare, world_file *mapped, const char *const paths[2], fault *why) {
+    const mission *objects = mapped->content->now.objects;
+    measure_earthworks(bare->content, objects, CLASS_TERRAIN_ROAD);
     measure_grades(objects);
-    measure_earthworks(bare, objects, CLASS_TERRAIN_RIVER);
-    printf("  import: %.2f s; ogr2ogr %.2f s; composing the roads' pages %.2f s; share of 10 x that + this: %.2f\n",
-           import_s, conversion_s, composing_s, import_s / (10 * conversion_s + composing_s));
+    measure_earthworks(bare->content, objects, CLASS_TERRAIN_RIVER);
+    size_t page_count;
+    double import_s = 0, composing_s = time_composing(bare->content, objects, &page_count);
+    double paved_s = time_composing(mapped->content, objects, &page_count);
+    TRY(time_import(paths[0], paths[1], &import_s, why));
+    double conversion_s = time_conversion(paths[1]);
+    printf("  composing their %zu pages: bare %.2f s, with the map %.2f s\n  import: %.2f s; ", page_count, composing_s,
+           paved_s, import_s);
+    if (conversion_s > 0)
+        printf("ogr2ogr %.2f s; import over (10 x ogr2ogr + composing bare): %.2f\n", conversion_s,
+               import_s / (10 * conversion_s + composing_s));
+    else
+        printf("no ogr2ogr to compare with\n");
+    join_cost before[2], after[2];
+    TRY(measure_joins(bare, before, why));
+    TRY(measure_joins(mapped, after, why));
     for (int is_cold = 0; is_cold < 2; is_cold++) {
-        TRY(time_joins(sim, is_cold, &after[is_cold], why));
-        printf("  cold join%s: %.0f ms, %.2f MB; the bare survey %.0f ms, %.2f MB; ratios %.2f, %.2f\n",
+        printf("  cold join%s: %.0f ms, %.2f MB; the bare survey %.0f ms, %.2f MB; time ratio %.2f\n",
                is_cold ? " of a cold server, with both sides' CPU time" : "", after[is_cold].view_ms,
                after[is_cold].megabytes, before[is_cold].view_ms, before[is_cold].megabytes,
-               after[is_cold].view_ms / before[is_cold].view_ms, after[is_cold].megabytes / before[is_cold].megabytes);
+               after[is_cold].view_ms / before[is_cold].view_ms);
     }
     return STATUS_OK;
 }
@@ -205,16 +217,13 @@ BENCHMARK(map) {
     }
     SCOPED_MEMORY char *survey = path_join(context->data_folder, "dem/hgt/N42E001.hgt"),
                        *drawn = path_join(context->data_folder, "maps/andorra.osm.pbf");
-    world_file opened = {0};
-    status result = world_file_open(&(world_file_desc){.source = {(const char *[]){survey}, 1}}, &opened, why);
-    if (result != STATUS_OK) {
-        world_file_close(&opened);
-        return result;
-    }
-    world *bare = world_fork(&opened.content->now);
-    simulation *sim = simulation_create(opened, (server_desc){0}, 1);
-    result = compare(sim, bare, drawn, why);
-    world_close(bare);
-    simulation_stop(sim);
+    const char *const paths[] = {survey, drawn};
+    world_file bare = {0}, mapped = {0};
+    status result = world_file_open(&(world_file_desc){{paths, 1}, .world_path = "bare.world"}, &bare, why);
+    if (result == STATUS_OK)
+        result = world_file_open(&(world_file_desc){{paths, 2}, .world_path = "mapped.world"}, &mapped, why);
+    if (result == STATUS_OK) result = compare(&bare, &mapped, paths, why);
+    world_file_close(&bare);
+    world_file_close(&mapped);
     return result;
 }
