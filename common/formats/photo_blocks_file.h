@@ -1,5 +1,5 @@
 /* A photograph as a world keeps it, in a file of its own. It reads back to the very same asset, where a picture would
- * be coded anew and lose a little each time. docs/formats.md gives the bytes. */
+ * be coded anew and lose a little each time. docs/payloads.md gives the bytes. */
 #pragma once
 
 #include "formats/asset_file.h"

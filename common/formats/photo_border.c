@@ -8,6 +8,7 @@ enum {
     BAND_ROWS = 32,
     LEAST_CONTACT = 32,  /* pixels along the picture's edge, for a patch that might be something bright */
     LEAST_GAP = 256,     /* pixels, for a patch inside the picture that is not bright */
+    LOSSY_FRINGE = 3,    /* pixels beside a border, which lossy coding has mixed with it */
     BRIGHT = 200,        /* in all channels */
     MOST_RUNS = 1 << 21, /* past so many, only those at the edges are followed */
     LEAST_SHADES = 24    /* of green, in what is a photograph rather than a drawing */
@@ -36,10 +37,9 @@ static bool has_border_color(photo_border *self, float sample) {
     uint8_t rgba[4];
     photo_sample_unpack(sample, rgba);
     self->has_green[rgba[1]] = true;
-    for (int c = 0; c < 3; c++) {
-        if (abs(rgba[c] - self->desc.rgb[c]) > self->desc.tolerance) return false;
-    }
-    return rgba[3] != 0;
+    int miss = 0;
+    for (int c = 0; c < 3; c++) miss += abs(rgba[c] - self->desc.rgb[c]);
+    return miss <= 3 * self->desc.tolerance && rgba[3] != 0;
 }
 
 static run *patch_of(photo_border *self, size_t index) {
@@ -77,9 +77,9 @@ static bool seems_empty(const photo_border *self, const run *patch) {
     const uint8_t *rgb = self->desc.rgb;
     int32_t shorter = MIN(self->base.info.width, self->base.info.height);
     bool lines_edge = patch->contact >= (uint32_t)MIN(LEAST_CONTACT, shorter / 2);
-    if (self->desc.kind == BORDER_MAY_BE_BLACK) return lines_edge;
+    if (self->desc.kind == BORDER_MAY_BE_BLACK || self->desc.tolerance) return lines_edge;
     if (MIN(rgb[0], MIN(rgb[1], rgb[2])) >= BRIGHT) return lines_edge;
-    return patch->contact || (!self->desc.tolerance && patch->pixels >= LEAST_GAP);
+    return patch->contact || patch->pixels >= LEAST_GAP;
 }
 
 /* Undeclared black is a border only if it reaches a corner, and little other black is there, as in a chequered picture.
@@ -127,15 +127,22 @@ static status survey(photo_border *self, fault *why) {
     return STATUS_OK;
 }
 
+static void clear(rect part, rect window, float *out) {
+    part = rect_intersection(part, window);
+    for (int32_t y = part.y0; y < part.y1; y++) {
+        for (int32_t x = part.x0; x < part.x1; x++) out[rect_index(window, x, y)] = NAN;
+    }
+}
+
 static status read_window(grid_source *base, rect window, float *out, fault *why) {
     photo_border *self = (photo_border *)base;
     if (!self->is_surveyed) TRY(survey(self, why));
     TRY(base->inner->read(base->inner, window, out, why));
-    for (int32_t y = window.y0; y < window.y1 && self->desc.kind != BORDER_NONE; y++) {
+    int32_t fringe = self->desc.tolerance ? LOSSY_FRINGE : 0, end = MIN(window.y1 + fringe, base->info.height);
+    for (int32_t y = MAX(window.y0 - fringe, 0); y < end && self->desc.kind != BORDER_NONE; y++) {
         for (size_t i = self->row_starts[y]; i < self->row_starts[y + 1]; i++) {
             const run *each = &self->runs.items[i];
-            for (int32_t x = MAX(each->x0, window.x0); each->is_empty && x < MIN(each->x1, window.x1); x++)
-                out[rect_index(window, x, y)] = NAN;
+            if (each->is_empty) clear(rect_widen((rect){each->x0, y, each->x1, y + 1}, fringe), window, out);
         }
     }
     return STATUS_OK;

@@ -13,7 +13,7 @@ typedef enum border_kind {
 typedef struct photo_border_desc {
     border_kind kind;
     uint8_t rgb[3];
-    int tolerance; /* levels by which each channel may differ */
+    int tolerance; /* levels by which the channels may differ on average */
 } photo_border_desc;
 
 /* Owns `inner`. The first read goes through all of it. */

@@ -42,8 +42,10 @@ static bool judge(file_survey *files, bool is_named, photo_facts *out) {
 
 bool photo_file_is_one(const char *name, bool may_judge_by_name, photo_facts *out) {
     bool is_named = may_judge_by_name && is_named_as_photo(name);
+    *out = (photo_facts){0};
     SCOPED(path_list) paths = {0};
-    if (elevation_file_find(".", name, &paths, NULL, &(fault){{0}}) != STATUS_OK) return false;
+    if (elevation_file_find(".", name, &paths, NULL, &(fault){{0}}) != STATUS_OK)
+        return is_named;                                    /* it may have gone since */
     for (size_t i = 0; i < paths.count && !is_named; i++) { /* unpacking each download twice would take too long */
         if (archive_find_member(paths.items[i]) || archive_is_one(paths.items[i])) return false;
     }

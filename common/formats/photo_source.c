@@ -8,7 +8,7 @@
 #include "formats/photo_sample.h"
 
 enum { ALPHA = 3, PROBED_ROWS = 32, PROBED_COLUMNS = 1024, PROBED_SAMPLES = PROBED_ROWS * PROBED_COLUMNS };
-enum { LOSSY_TOLERANCE = 10 }; /* levels by which JPEG blurs an empty border */
+enum { LOSSY_TOLERANCE = 12 }; /* levels by which JPEG blurs an empty border */
 
 typedef struct photo_source {
     grid_source base;

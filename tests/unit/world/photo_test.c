@@ -133,6 +133,17 @@ TEST(empty_borders_are_transparent_and_their_colour_inside_is_not) {
     expect_border("mask.tif", (test_photo){.mask_at = border_as_alpha}, "", 0);
 }
 
+TEST(a_border_that_jpeg_has_blurred_leaves_no_dark_fringe) {
+    save_photo("a.tif",
+               (test_photo){black_border, .no_data = &(double){0}, OPTIONS("COMPRESS=JPEG", "PHOTOMETRIC=YCBCR")});
+    world_file made = on_land("file = \"a.tif\";");
+    for (int i = 0; i < 12; i++) {
+        assert_int_equal(strength_at(made.content, -4 - i / 4.0, -6.3 + i / 4.0), 0);
+        assert_int_equal(strength_at(made.content, -3 - i / 4.0, -5 + i / 4.0), 255);
+    }
+    world_file_close(&made);
+}
+
 static double chequers(int band, double x, double y) {
     return 255 * ((int)(floor(x / 4) + floor(y / 4)) & 1) + 0 * band;
 }
@@ -258,7 +269,8 @@ TEST(where_the_heights_name_no_map_coordinates_or_their_extent_place_it) {
 
 RUN_CASES(CASE(a_photograph_lies_at_its_true_place_in_any_projection), CASE(every_usual_format_gives_the_same_colours),
           CASE(empty_borders_are_transparent_and_their_colour_inside_is_not),
-          CASE(a_black_square_in_a_corner_is_no_border), CASE(a_real_photograph_keeps_all_its_bright_pixels),
+          CASE(a_border_that_jpeg_has_blurred_leaves_no_dark_fringe), CASE(a_black_square_in_a_corner_is_no_border),
+          CASE(a_real_photograph_keeps_all_its_bright_pixels),
           CASE(a_folder_of_tiles_is_one_photograph_without_what_else_lies_there),
           CASE(without_a_georeference_the_fields_place_it),
           CASE(coarse_levels_hold_the_mean_and_neighbours_leave_no_line), CASE(the_part_asked_for_changes_no_bit),
