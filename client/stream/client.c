@@ -22,8 +22,9 @@ terrane_client *client_create(const uplink_desc *desc, size_t memory_bytes, uint
     self->mirror.feeds = self->pages.feeds = &self->feeds;
     self->ribbons = ribbon_set_create(&self->mirror);
     self->textures = (texture_cache){&self->requests, &self->feeds, .budget_bytes = budget_bytes / 2};
+    self->models = (model_cache){&self->requests, &self->feeds, .budget_bytes = budget_bytes / 8 * 3};
     self->prediction = (prediction){&self->pages, .requests = &self->requests};
-    self->views = (view_set){&self->pages, &self->textures, &self->mirror, .budget_bytes = budget_bytes};
+    self->views = (view_set){&self->pages, &self->textures, &self->models, &self->mirror, .budget_bytes = budget_bytes};
     list_append(&self->views.all, &self->views.own.of_client, &self->views.own);
     bool is_open = mailbox_open(&self->post);
     self->link = uplink_create(desc, &self->post, now_ms);
@@ -42,6 +43,7 @@ void terrane_disconnect(terrane_client *client) {
     page_table_free(&client->pages);
     prediction_free(&client->prediction);
     texture_cache_free(&client->textures);
+    model_cache_free(&client->models);
     ribbon_set_destroy(client->ribbons);
     spline_reach_free(&client->spline_cover);
     mission_destroy(client->mirror.objects);
@@ -54,12 +56,13 @@ void terrane_disconnect(terrane_client *client) {
 void client_flush(terrane_client *self) {
     view_set_fit_budget(&self->views);
     page_table_trim(&self->pages);
-    self->info.memory_bytes = self->pages.resident_bytes + self->textures.bytes;
+    self->info.memory_bytes = self->pages.resident_bytes + self->textures.bytes + self->models.bytes;
     mailbox_send(&self->post, &self->outgoing);
     self->info.pages = self->pages.resident_count;
     self->info.pages_pending = self->pages.entries.count - self->pages.resident_count;
     self->info.object_revision = self->mirror.revision;
-    self->info.revision = self->pages.revision + self->mirror.revision + self->textures.arrivals;
+    self->info.revision =
+        self->pages.revision + self->mirror.revision + self->textures.arrivals + self->models.arrivals;
 }
 
 terrane_request client_send(terrane_client *self, message sent, terrane_error *error) {

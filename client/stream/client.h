@@ -36,6 +36,7 @@ struct terrane_client {
     ribbon_set *ribbons;
     spline_reach spline_cover;
     texture_cache textures;
+    model_cache models;
     page_table pages;
     view_set views;
     prediction prediction;

@@ -104,6 +104,7 @@ terrane_state terrane_poll(terrane_client *client) {
     }
     if (client->state == TERRANE_RECONNECTING) object_mirror_offer(&client->mirror, &client->outgoing);
     if (has_news) view_set_update(&client->views);
+    model_cache_advance(&client->models);
     prediction_advance(&client->prediction, client->report.now_ms);
     people_advance(client);
     client_flush(client);
@@ -133,7 +134,7 @@ terrane_feed *terrane_feed_create(terrane_client *client, unsigned subjects, ter
     for (const page_entry *each; (each = map_next(&client->pages.entries, &cursor));) {
         if (each->samples) change_feed_note_page(&alone, TERRANE_PAGE_CAME, each->key, WHOLE_PAGE);
     }
-    if (client->textures.arrivals) change_feed_note_texture(&alone);
+    if (client->textures.arrivals || client->models.arrivals) change_feed_note_texture(&alone);
     list_append(&client->feeds, alone.first, feed);
     return feed;
 }

@@ -1,10 +1,9 @@
-/* The part of terrane.h that sends a raster or a texture to the server, part by part and no faster than it is stored.
- */
+/* The part of terrane.h that sends an asset to the server, part by part and no faster than it is stored. */
 #include "stream/client.h"
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "terrain/asset_format.h"
+#include "models/model_codec.h"
 
 #include <string.h>
 
@@ -17,7 +16,7 @@ enum { MAX_RESTARTS = 3 };
 struct terrane_upload {
     asset_description described;
     uint64_t parts_sent;
-    buffer description, texture;
+    buffer description, file;
     int restarts;
     uint64_t reconnections; /* when its description was sent */
     raster_band band;
@@ -92,25 +91,35 @@ terrane_upload *terrane_upload_begin(terrane_client *client, const terrane_raste
     return begin(client, encoded, error);
 }
 
-terrane_upload *terrane_upload_texture(terrane_client *client, const uint8_t *webp, size_t size, terrane_error *error) {
+typedef status file_describer(bytes whole, asset_description *out, fault *why);
+
+static terrane_upload *begin_file(terrane_client *client, bytes whole, file_describer *describe, terrane_error *error) {
     asset_description described;
     fault why;
-    if (asset_describe_texture((bytes){webp, size}, &described, &why) != STATUS_OK) {
+    if (describe(whole, &described, &why) != STATUS_OK) {
         error_set(error, TERRANE_ERROR_INVALID, "%s", why.text);
         return NULL;
     }
     buffer encoded = {0};
     asset_description_write(&encoded, &described);
     terrane_upload *self = begin(client, encoded, error);
-    if (self) buffer_append(&self->texture, webp, size);
+    if (self) buffer_append(&self->file, whole.data, whole.size);
     return self;
+}
+
+terrane_upload *terrane_upload_texture(terrane_client *client, const uint8_t *webp, size_t size, terrane_error *error) {
+    return begin_file(client, (bytes){webp, size}, asset_describe_texture, error);
+}
+
+terrane_upload *terrane_upload_model(terrane_client *client, const uint8_t *packed, size_t size, terrane_error *error) {
+    return begin_file(client, (bytes){packed, size}, model_describe, error);
 }
 
 /* True if all that the next part holds has been added. */
 static bool has_next_part(const terrane_upload *self) {
     int32_t channel;
     if (self->parts_sent == self->described.part_count) return false;
-    return self->texture.size || asset_raster_part(&self->band.info, self->parts_sent, &channel).y1 <= self->rows_added;
+    return self->file.size || asset_raster_part(&self->band.info, self->parts_sent, &channel).y1 <= self->rows_added;
 }
 
 static bool wants_rows(const terrane_upload *self) {
@@ -140,10 +149,10 @@ static void take_answers(terrane_client *client, terrane_upload *self) {
     const terrane_result *result;
     while (self->outcome == TERRANE_UPLOAD_BUSY && self->part_count &&
            (result = request_table_peek(&client->requests, self->parts[0]))) {
-        /* A server that has restarted, or has waited too long, has lost the upload. A texture is still here, and a
+        /* A server that has restarted, or has waited too long, has lost the upload. A file is still here, and a
          * raster's rows are not. */
         bool is_lost = result->code == TERRANE_ERROR_INVALID && client->info.reconnections != self->reconnections;
-        if (is_lost && self->texture.size && self->restarts++ < MAX_RESTARTS) {
+        if (is_lost && self->file.size && self->restarts++ < MAX_RESTARTS) {
             start(client, self);
             return;
         }
@@ -161,10 +170,10 @@ static void send_blocks(terrane_client *client, terrane_upload *self) {
     while (self->outcome == TERRANE_UPLOAD_BUSY && has_next_part(self) &&
            self->part_count < UPLOAD_MAX_PARTS_IN_FLIGHT) {
         block.size = 0;
-        if (!self->texture.size) raster_band_get(&self->band, self->parts_sent, &block);
+        if (!self->file.size) raster_band_get(&self->band, self->parts_sent, &block);
         send_part(client, self, UPLOAD_BLOCK,
-                  self->texture.size ? asset_file_part(buffer_bytes(&self->texture), self->parts_sent)
-                                     : buffer_bytes(&block));
+                  self->file.size ? asset_file_part(buffer_bytes(&self->file), self->parts_sent)
+                                  : buffer_bytes(&block));
         self->parts_sent++;
     }
 }
@@ -188,6 +197,6 @@ void terrane_upload_end(terrane_client *client, terrane_upload *upload) {
     client->requests.is_uploading = false;
     raster_band_close(&upload->band);
     buffer_free(&upload->description);
-    buffer_free(&upload->texture);
+    buffer_free(&upload->file);
     free(upload);
 }

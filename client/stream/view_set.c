@@ -5,9 +5,9 @@
 /* Queries come and go. The views leave them this share of the budget, so that a small one does not cost a level. */
 enum { BUDGET_PER_HELD_BYTE = 16 };
 
-/* Textures take their share first, then held pages, then the views; spare pages have what is left. */
+/* Textures and models take their share first, then held pages, then the views; spare pages have what is left. */
 static size_t find_room(view_set *self) {
-    size_t for_pages = self->pages->budget_bytes = self->budget_bytes - self->textures->bytes;
+    size_t for_pages = self->pages->budget_bytes = self->budget_bytes - self->textures->bytes - self->models->bytes;
     size_t for_holds = MAX(self->pages->held_bytes, self->budget_bytes / BUDGET_PER_HELD_BYTE);
     return MIN(for_pages - MIN(for_pages, for_holds), CLIENT_MAX_PAGES_IN_VIEW * page_table_cost(PAGE_COLOR));
 }

@@ -1,14 +1,16 @@
 /* A client's views, and how they share its memory. */
 #pragma once
 
+#include "stream/model_cache.h"
 #include "stream/object_mirror.h"
 #include "stream/texture_cache.h"
 #include "stream/view.h"
 
-/* Starts as {0} with the first four set, and `own` among `all`. */
+/* Starts as {0} with the first five set, and `own` among `all`. */
 typedef struct view_set {
     page_table *pages;
     texture_cache *textures;
+    const model_cache *models;
     const object_mirror *mirror;
     size_t budget_bytes, room_bytes; /* the client's, and what is left of it for views */
     view own;
@@ -22,7 +24,7 @@ void view_set_move(view_set *self, view *sight, const terrane_pose *eye, uint64_
 /* Call after the objects or any page has changed. */
 void view_set_update(view_set *self);
 
-/* The same, but only if holds or textures have changed the room that is left for views. */
+/* The same, but only if holds, textures or models have changed the room that is left for views. */
 void view_set_fit_budget(view_set *self);
 
 bool view_set_any_is_placed(const view_set *self);
