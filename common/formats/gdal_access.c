@@ -57,12 +57,13 @@ static void hide_driver(const char *name) {
 }
 
 static void register_drivers(void) {
+    /* ENVI and EHdr come last, since they take any file that has a header beside it. */
     static void (*const drivers[])(void) = {
-        GDALRegister_GTiff,   GDALRegister_PNG,  GDALRegister_JPEG,        GDALRegister_BMP,    GDALRegister_SRTMHGT,
-        GDALRegister_AAIGrid, GDALRegister_TGA,  GDALRegister_ENVI,        GDALRegister_EHdr,   GDALRegister_Terragen,
-        GDALRegister_MEM,     GDALRegister_HFA,  GDALRegister_BT,          GDALRegister_netCDF, RegisterOGRGeoPackage,
-        GDALRegister_VRT,     GDALRegister_WEBP, RegisterOGROSM,           RegisterOGRGeoJSON,  RegisterOGRGeoJSONSeq,
-        RegisterOGRShape,     RegisterOGRGPX,    GDALRegister_JP2OpenJPEG,
+        GDALRegister_GTiff,       GDALRegister_PNG,    GDALRegister_JPEG,     GDALRegister_BMP, GDALRegister_SRTMHGT,
+        GDALRegister_AAIGrid,     GDALRegister_TGA,    GDALRegister_Terragen, GDALRegister_MEM, GDALRegister_HFA,
+        GDALRegister_BT,          GDALRegister_netCDF, RegisterOGRGeoPackage, GDALRegister_VRT, GDALRegister_WEBP,
+        RegisterOGROSM,           RegisterOGRGeoJSON,  RegisterOGRGeoJSONSeq, RegisterOGRShape, RegisterOGRGPX,
+        GDALRegister_JP2OpenJPEG, GDALRegister_ENVI,   GDALRegister_EHdr,
     };
     CPLSetErrorHandler(CPLQuietErrorHandler);
     CPLSetConfigOption("GDAL_ERROR_ON_LIBJPEG_WARNING", "TRUE");   /* a cut-off JPEG is otherwise filled with grey */
