@@ -66,6 +66,7 @@ float white_water(vec3 position, Water met, float carried, float footprint_m) {
     vec2 course = vec2(met.offset, eye_in_fine_period.z + position.z);
     float streaks = textureLod(ripples, course / 16.0, lod - 4.0).r - 0.5;
     float steps = textureLod(ripples, course.yx / vec2(64.0, 128.0), lod - 8.0).r - 0.5;
+    steps *= 1.0 - smoothstep(1.0, 4.0, footprint_m); // or a thin river would be a dashed line
     float blur = 0.3 + 0.4 * smoothstep(0.1, 1.0, footprint_m);
     return smoothstep(0.0, 0.15, steep) * smoothstep(-blur, blur + 0.2, carried + 1.5 * streaks + 1.6 * steps + 0.72 * steep - 0.62);
 }
@@ -114,13 +115,13 @@ vec3 seen_from_above(vec3 ray, Water met) {
     float wetness = smoothstep(0.0, 0.05 + 0.0002 * distance_m, depth);
     vec2 slope = ripple_slope(position, footprint_m) * (0.3 + 0.7 * smoothstep(0.0, 1.5, depth));
 #ifdef WATER_PAGES
-    float speed = length(met.flow);
+    float speed = length(met.flow), afar = smoothstep(1.0, 6.0, footprint_m);
     vec3 carried = carried_pattern(position, met.flow, footprint_m);
     slope = mix(slope, carried.xy * (0.25 + 0.15 * speed), smoothstep(0.0, 0.5, speed));
-    rapids = 0.95 * white_water(position, met, carried.z, footprint_m) * smoothstep(0.0, 0.4, depth);
-    // A current stirs up silt, and a swift one beats air into the water.
-    water.rgb = mix(water.rgb, vec3(0.7, 1.0, 0.85) * water.g, 0.55 * smoothstep(0.2, 1.0, speed));
-    water += vec4(0.07, 0.12, 0.11, 0.25) * smoothstep(1.5, 7.0, speed) + vec4(0.0, 0.0, 0.0, 0.05) * min(speed, 1.0);
+    rapids = mix(0.95, 0.4, afar) * white_water(position, met, carried.z, footprint_m) * smoothstep(0.0, 0.4, depth);
+    // A current stirs up silt, and a swift one beats air into the water. From afar it is paler, to stand out.
+    water.rgb = mix(water.rgb, vec3(0.7, 1.0, 0.85) * water.g, 0.55 * smoothstep(0.2, 1.0, speed) * (1.0 - afar));
+    water += vec4(0.07, 0.12, 0.11, 0.25) * smoothstep(1.5, 7.0, speed) + vec4(0.01 * afar, 0.03 * afar, 0.04 * afar, 0.05 + 0.5 * afar) * min(speed, 1.0);
 #endif
     vec3 normal = normalize(vec3(-slope - met.tilt, 1.0));
     float sunshine = relief_at(position).sunshine;
@@ -136,7 +137,7 @@ vec3 seen_from_above(vec3 ray, Water met) {
     vec3 haze = haze_color(direction) * (1.0 - visibility);
     bed = max(bed - haze, 0.0) * (1.0 - 0.38 * smoothstep(-DAMP_HEIGHT, -0.3 * DAMP_HEIGHT, depth));
     float steepness = sqrt(1.0 - 0.56 * (1.0 - direction.z * direction.z)); // of the refracted ray
-    vec3 body = mix(visibility * scattered(water, 0.7 + 0.3 * sunshine), bed,
+    vec3 body = mix(visibility * scattered(water, mix(met.flow == vec2(0.0) ? 0.7 : 0.3, 1.0, sunshine)), bed,
                     transmittance(water, max(depth, 0.0) * (1.0 + 1.0 / steepness)));
 
     // Ripples too small to see still turn their faces to the eye, and spread the sun's glint.

@@ -93,6 +93,16 @@ vec4 color_of(Paged water) {
     return water.flow == vec2(0.0) ? lake_color : river_color;
 }
 
+// A river that is thinner than a pixel is drawn wider and fainter, so that it stays one line.
+float edge_cover(Paged water, vec3 ray, float ahead) {
+    float speed = length(water.flow), pixel_m = 2.0 * ahead * half_picture.y / picture_pixels.y;
+    if (speed == 0.0) return clamp(0.5 + water.inside / pixel_m, 0.0, 1.0);
+    vec3 across = vec3(-water.flow.y, water.flow.x, 0.0) / speed;
+    pixel_m = min(length(across * pixel_footprint(ray, ahead, normalize(vec3(-water.tilt, 1.0)))), 1.4 * water.spacing);
+    float half_width = max(water.inside + abs(water.offset), 0.0), drawn_half = max(half_width, 0.55 * pixel_m);
+    return clamp(0.5 + (water.inside + drawn_half - half_width) / pixel_m, 0.0, 1.0) * pow(half_width / drawn_half, 0.3);
+}
+
 // A ray that enters a lake or a river ends on its bed. So the water is looked up where the ray ends, however many there
 // are, and the ray is followed back to the surface from there.
 Water find_paged(vec3 ray, float ahead) {
@@ -110,10 +120,9 @@ Water find_paged(vec3 ray, float ahead) {
     float coarseness = max(distance_m / water_pages.half_reach, over.spacing);
     float laid = float(flows) * smoothstep(1.3, 3.0, coarseness) * (1.0 - smoothstep(0.4, 0.8, -depth / coarseness));
     if (depth < 0.0) surface_ahead = mix(surface_ahead, ahead, laid);
-    depth = mix(depth, max(depth, over.depth * clamp(0.45 + 0.2 * over.inside, 0.0, 0.8)), laid);
-    float pixel_m = 2.0 * distance_m * half_picture.y / picture_pixels.y;
+    depth = mix(depth, max(depth, over.depth * clamp(0.45 + 0.2 * over.inside, 0.45, 0.8) + 0.0002 * distance_m), laid);
     bool is_met = over.body != 0u && depth > -DAMP_HEIGHT && ahead < NOTHING_THERE;
-    float cover = float(is_met) * clamp(0.5 + over.inside / pixel_m, 0.0, 1.0);
+    float cover = float(is_met) * edge_cover(over, ray, min(ahead, 1e7));
 #ifndef MASK
     Paged entered = paged_at(ray * surface_ahead);
     if (entered.body != 0u && entered.inside > 0.0 && from_below == 0.0) over = entered;

@@ -25,7 +25,8 @@ static void clip_span(const station *line, double sign, double y, double *west, 
         *east = MIN(*east, x + 1);
 }
 
-static bool find_foot(const slab *self, double x, double y, double reach_m, piece_foot *out) {
+static bool find_foot(const spline_piece *piece, const slab *self, double x, double y, double reach_m,
+                      piece_foot *out) {
     const station *a = self->from, *b = self->to;
     double past = ahead_of(a, x, y), short_of = -ahead_of(b, x, y);
     if ((self->has_start && past < 0) || (self->has_end && short_of <= 0)) return false;
@@ -38,13 +39,17 @@ static bool find_foot(const slab *self, double x, double y, double reach_m, piec
     double fall = self->falls[0] + t * (self->falls[1] - self->falls[0]);
     /* The last end carries the fall on, so that it fits a river that starts there. */
     double z = a->z + t * (b->z - a->z) - (self->has_end ? 0 : fall * MIN(past, half_width));
+    double along = a->along + t * (b->along - a->along);
+    double from_end_m = MIN(piece->is_first ? along - piece->stations[0].along : INFINITY,
+                            piece->is_last ? piece->stations[piece->count - 1].along - along : INFINITY);
     *out = (piece_foot){0,
                         z,
                         half_width,
                         way_east * north - way_north * east < 0 ? -distance : distance,
                         way_east * per_length,
                         way_north * per_length,
-                        fall};
+                        fall,
+                        from_end_m};
     return true;
 }
 
@@ -63,7 +68,7 @@ static void search_slab(const spline_piece *piece, const foot_search *search, co
         size_t count = 0;
         int32_t end = (int32_t)clamp((east - page.x0) / spacing + 1, part.x0, part.x1);
         for (int32_t column = (int32_t)clamp((west - page.x0) / spacing, part.x0, part.x1); column < end; column++) {
-            if (find_foot(self, page.x0 + column * spacing, y, search->reach_m, &feet[count]))
+            if (find_foot(piece, self, page.x0 + column * spacing, y, search->reach_m, &feet[count]))
                 feet[count++].index = row * PAGE_SIDE + column;
         }
         if (count) search->take(search->context, piece, feet, count);

@@ -11,6 +11,7 @@ typedef struct piece_foot {
     double offset;      /* metres from the curve to the sample, positive to the left */
     double east, north; /* the curve's direction, of length 1 */
     double fall;        /* how steeply the curve goes down */
+    double from_end_m;  /* along the curve; INFINITY on a piece that has no end of it */
 } piece_foot;
 
 typedef struct foot_search {

@@ -11,6 +11,7 @@
 #define SPEED_PER_ROOT_SLOPE 11.0
 #define FASTEST_M_PER_S 8.0
 #define CALMEST_M_PER_S 0.2 /* which still tells the direction */
+#define END_TAPER_M 20.0    /* over which a river gives way to the one that it runs into */
 #define LAKE_OFFSET 1e3
 #define COARSE_STEP_M 0.004 /* of a river's surface, for each metre between samples */
 
@@ -47,7 +48,9 @@ static void take_river(void *context, const spline_piece *piece, const piece_foo
         bool is_innermost = !mix->weight || inside > mix->innermost.inside;
         bool meets = mix->weight && fabs(foot->z - mix->surface_m) < 2 + self->spacing_m / 2;
         if (!meets && !is_innermost) continue;
-        double weight = (inside + WATER_FRINGE_SAMPLES) * (inside + WATER_FRINGE_SAMPLES) + 1e-9;
+        double taper = MIN(foot->from_end_m / END_TAPER_M, 1.0),
+               root = (inside + WATER_FRINGE_SAMPLES) * (taper * taper + 1e-3);
+        double weight = root * root + 1e-12;
         mix->weight = (meets ? mix->weight : 0) + weight;
         mix->surface_m += weight / mix->weight * (foot->z - mix->surface_m);
         mix->speed_m_per_s += weight / mix->weight * (MIN(speed, FASTEST_M_PER_S) - mix->speed_m_per_s);

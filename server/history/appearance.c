@@ -8,6 +8,7 @@
 #include "mission/spline.h"
 
 #include <math.h>
+#include <string.h>
 
 static bool is_water(const object *self) {
     return self->kind == CLASS_WATER_PLANE || self->kind == CLASS_WATER_BLOCK;
@@ -75,6 +76,19 @@ static bool is_torque_road(const object *self) {
     return self->kind == CLASS_DECAL_ROAD || self->kind == CLASS_MESH_ROAD;
 }
 
+static bool is_river(const object *self) {
+    return self->kind == CLASS_TERRAIN_RIVER || self->kind == CLASS_RIVER;
+}
+
+/* Those that change how a river looks, and none of its pages. */
+static const char *const water_look_keys[] = {"baseColor", "underwaterColor", "clarity", "waterFogDensity", NULL};
+
+static bool has_same_water(const object *one, const object *other) {
+    const char *const *key = water_look_keys;
+    while (*key && strcmp(object_text(one, *key), object_text(other, *key)) == 0) key++;
+    return !*key;
+}
+
 static void add_course(const object *road, area_list *ground) {
     SCOPED(spline) curve = {0};
     SCOPED(station_list) stations = {0};
@@ -92,10 +106,11 @@ static void add_course(const object *road, area_list *ground) {
 static void compare_roads(const mission *one, const material_table *own, const mission *other,
                           const material_table *others, appearance_change *out) {
     for (const object *each = mission_next(&one->top); each; each = mission_next(each)) {
-        if (!(is_torque_road(each) || object_is_draped(each)) || !object_is_active(each)) continue;
+        if (!(is_torque_road(each) || object_is_draped(each) || is_river(each)) || !object_is_active(each)) continue;
         const object *twin = mission_get(other, each->id);
         bool differs = is_torque_road(each) && !(is_same(each, twin) && object_is_active(twin));
-        if (twin && !differs) {
+        differs |= is_river(each) && twin && is_river(twin) && !has_same_water(each, twin);
+        if (twin && !differs && each->kind != CLASS_RIVER) {
             road_material now = road_material_of(each, own), then = road_material_of(twin, others);
             differs = now.id != then.id || now.built_in != then.built_in || out->materials[now.id];
         }
@@ -118,6 +133,8 @@ static void compare(const mission *before, const mission *after, appearance_chan
 /* Spares most edits the walk over all objects. */
 static bool may_matter(const mission *objects, const mission_change *change) {
     const object *root = mission_get(objects, change->object_id);
+    if (root && is_river(root) && change->kind == CHANGE_FIELD && text_find_choice(water_look_keys, change->key) >= 0)
+        return true;
     if (root && object_is_draped(root) && change->kind == CHANGE_FIELD) return text_same(change->key, "material");
     for (const object *each = root; each; each = mission_next_within(root, each)) {
         if (is_water(each) || object_is_material(each) || is_torque_road(each)) return true;

@@ -227,9 +227,10 @@ status intent_check_new_names(const mission *objects, const char *class_name, co
     return FAIL(why, STATUS_LIMIT, "a world may have %d objects", MISSION_MAX_OBJECTS);
 }
 
-/* A layer goes on top of the stamps, and under the brush layer that lies above them all. */
-static tree_place place_for(mission *objects, const object *added) {
-    const object *top = object_is_layer(added) ? mission_top_layer(objects) : NULL;
+tree_place intent_place_for(mission *objects, const object *added) {
+    const object *held = added;
+    while (held && !object_is_layer(held)) held = mission_next_within(added, held);
+    const object *top = held ? mission_top_layer(objects) : NULL;
     if (!top) return (tree_place){mission_main_group(objects)->id, 0};
     return top->kind == CLASS_BRUSH_LAYER ? (tree_place){top->parent->id, top->id} : tree_place_of(top);
 }
@@ -243,6 +244,6 @@ status intent_new(world *self, const char *class_name, const char *name, bytes f
     status result = set_all(&tried, &in);
     if (result == STATUS_OK && tried.has_new_file)
         tile_margins_give(self->now.file, self->now.objects, NULL, tried.target);
-    effect_write_insertion(&out->effects, tried.target, place_for(self->now.objects, tried.target));
+    effect_write_insertion(&out->effects, tried.target, intent_place_for(self->now.objects, tried.target));
     return end_trial(&tried, result);
 }

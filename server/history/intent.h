@@ -3,6 +3,7 @@
 
 #include "history/edit_draft.h"
 #include "history/world.h"
+#include "mission/mission_change.h"
 #include "terrain/brush.h"
 
 /* A `layer_id` of 0 means the top brush layer. */
@@ -20,6 +21,9 @@ status intent_new(world *self, const char *class_name, const char *name, bytes f
 
 /* Fails unless there is room for an object of that class, and the name is fit and free. */
 status intent_check_new_names(const mission *objects, const char *class_name, const char *name, fault *why);
+
+/* A layer, or a group that holds one, goes on top of the stamps and under the brush layer that lies above them all. */
+tree_place intent_place_for(mission *objects, const object *added);
 
 /* The numbers travel on the wire. */
 typedef enum relation { RELATION_BEFORE, RELATION_AFTER, RELATION_INTO } relation;

@@ -5,9 +5,9 @@
 #include "base/text.h"
 #include "history/drape.h"
 #include "history/effect.h"
+#include "history/intent.h"
 #include "history/map_clipping.h"
 #include "history/map_fitting.h"
-#include "mission/mission_defaults.h"
 #include "mission/object_check.h"
 #include "mission/point_list.h"
 
@@ -120,7 +120,7 @@ static status add_map(world *self, mission *drawn, mission *made, edit_draft *ou
                     MISSION_MAX_WEIGHT / MIB);
     const object *group = list_first(&made->top.children);
     edit_draft_describe(out, "import map %s", object_get_label(group).text);
-    effect_write_insertion(&out->effects, group, (tree_place){mission_main_group(self->now.objects)->id, 0});
+    effect_write_insertion(&out->effects, group, intent_place_for(self->now.objects, group));
     return STATUS_OK;
 }
 

@@ -6,6 +6,7 @@
 #include <math.h>
 
 #define MOST_BACKWATER_M 3.0 /* water that stands higher above a river is not one that it can run into */
+#define BEYOND_EDGE_M 3.0    /* as far as the samples of a river reach */
 #define RAPIDS_GRADE 0.15    /* at which it cuts down to what it must meet, beyond the fall of the ground */
 
 /* Between two places on the ground, a bridge or a tunnel falls evenly. */
@@ -55,10 +56,11 @@ void river_course_fit(river_course *self) {
     self->has_changed_bounds = false;
 }
 
-void river_course_pin_end(river_course *self, bool is_mouth, double reach_m, double z, bool may_rise) {
+void river_course_pin_end(river_course *self, bool is_mouth, double half_width_m, double z, bool may_rise) {
     course_node *nodes = self->line.nodes.items;
     size_t end = is_mouth ? self->line.nodes.count - 1 : 0;
-    for (size_t i = end; i <= end && nodes[end].along - nodes[i].along <= reach_m; i--) {
+    double reach_m = half_width_m > 0 ? half_width_m + BEYOND_EDGE_M : 0;
+    for (size_t i = end; i == end || (i < end && nodes[end].along - nodes[i + 1].along < reach_m); i--) {
         river_bounds *held = &self->bounds[i];
         self->has_changed_bounds |= z < held->cap || (may_rise && z != held->floor);
         held->cap = MIN(held->cap, z);

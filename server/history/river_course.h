@@ -24,8 +24,8 @@ void river_surroundings_survey(drape_ground *ground, river_course *rivers, size_
 /* Gives every node a height within its bounds, none higher than the one before. */
 void river_course_fit(river_course *self);
 
-/* Brings an end, with the nodes before it that lie within `reach_m` of it, to another river's surface. */
-void river_course_pin_end(river_course *self, bool is_mouth, double reach_m, double z, bool may_rise);
+/* Brings an end to the surface of a river that is so wide. A mouth is level from before that river's edge. */
+void river_course_pin_end(river_course *self, bool is_mouth, double half_width_m, double z, bool may_rise);
 
 /* Fits all, so that those which start or end in each other meet at one height. */
 void river_confluences_fit(river_course *rivers, size_t count);

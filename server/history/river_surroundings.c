@@ -110,7 +110,10 @@ static void meet_still_water(const surroundings *self, course_node *node, river_
     out->floor = level_m = floor(level_m * 100 + 1e-6) / 100; /* as heights are stored */
     out->lifts_given = is_wet && node->along == 0;
     if (!node->is_fixed) out->natural = MAX(out->natural, level_m);
-    if (is_wet) out->cap = MIN(out->cap, level_m), node->is_exact = true;
+    if (!is_wet) return;
+    out->cap = MIN(out->cap, level_m), node->is_exact = true;
+    if (node->along > 0 && !node[-1].is_fixed) /* the shore lies between the two */
+        out[-1].cap = MIN(out[-1].cap, level_m), node[-1].is_exact = true;
 }
 
 static void survey_node(surroundings *self, river_course *river, size_t index) {

@@ -11,6 +11,7 @@
 #include "compose/survey_cover.h"
 #include "formats/vector_map.h"
 #include "history/map_import.h"
+#include "mission/mission_defaults.h"
 
 #include <string.h>
 
@@ -71,14 +72,17 @@ static status add_map(source_reading *self, world *bare, const char *path) {
     mission *drawn = NULL;
     SCOPED(buffer) notes = {0};
     TRY(read_map(self, bare, path, &drawn, &notes));
-    object *parent = self->defaults.ground->parent;
+    object *parent = self->defaults.ground->parent, *brushed = mission_top_layer(parent->owner);
     status result = map_import_into(bare, drawn, parent, &notes, self->why);
     mission_destroy(drawn);
-    if (result == STATUS_OK)
-        report(self, path, parent->children.last->item, buffer_text(&notes));
-    else
+    if (result != STATUS_OK) {
         fault_prefix(self->why, "%s: ", path);
-    return result;
+        return result;
+    }
+    object *group = parent->children.last->item;
+    mission_move(group, brushed->parent, brushed); /* so that the shores of its lakes can be sculpted */
+    report(self, path, group, buffer_text(&notes));
+    return STATUS_OK;
 }
 
 /* Each is fitted to the ground as the files give it, so a reload finds a change only where a file has one. */

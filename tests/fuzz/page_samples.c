@@ -20,6 +20,10 @@ void page_samples_make(page_kind kind, page_look look, any_page *out) {
         if (kind == PAGE_SPLAT) out->splat.samples[i] = (splat_sample){{3, level ? 7 : 0}, {rest, level}};
         if (kind == PAGE_COLOR) memcpy(out->colors.rgba[i], (uint8_t[]){level, level, level, 200}, 4);
         if (kind == PAGE_PHOTO) memcpy(out->photo.rgba[i], (uint8_t[]){level / 8, 90, 40, rest}, 4);
+        if (kind == PAGE_WATER && level < 100) /* a river, and beside it a lake */
+            out->water.samples[i] = level % 16 == 0
+                                        ? (water_sample){5000, 9, 30, 64, .offset = INT8_MAX}
+                                        : (water_sample){5000 - level, 4, 20, (int8_t)level, -3, {level, 20}};
     }
     if (kind == PAGE_PHOTO) photo_page_set_colors(&out->photo, out->photo.rgba, 1);
 }
@@ -38,6 +42,12 @@ static bool is_well_mixed(const splat_sample *sample) {
 }
 
 void page_samples_require_well_formed(page_kind kind, const any_page *page) {
+    for (size_t i = 0; kind == PAGE_WATER && i < PAGE_SAMPLES; i++) {
+        const water_sample *each = &page->water.samples[i];
+        REQUIRE(abs(each->surface_mm) <= HEIGHT_MAX_MM &&
+                MAX(abs(each->flow[0]), abs(each->flow[1])) <= WATER_MAX_FLOW);
+        REQUIRE(each->body || memcmp(each, &(water_sample){0}, sizeof *each) == 0);
+    }
     const int32_t *mm = page->heights.mm;
     const splat_sample *mixes = page->splat.samples;
     for (size_t i = 0; kind == PAGE_HEIGHT && i < PAGE_SAMPLES; i++) {
