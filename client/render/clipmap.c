@@ -19,7 +19,7 @@ void clipmap_create(clipmap *self, gpu *device, const relief *light) {
     self->no_vertices = gpu_add_vertex_array(device, 0, 0, 0);
     for (patch_size size = 0; size < PATCH_SIZES; size++) {
         self->grids[size] = gpu_add_vertex_array(device, 1, 4, 1);
-        gpu_add_grids(device, (PATCH_CELLS >> size) + 1, 1);
+        gpu_add_grids(device, (int)patch_size_cells(size) + 1, 1);
     }
 }
 
@@ -63,7 +63,7 @@ static GLuint use_program(const clipmap *self, const scene *seen, program_kind k
 
 static void draw_list(const clipmap *self, const scene *seen, GLuint id, const patch_list *list) {
     for (patch_size size = 0; size < PATCH_SIZES; size++) {
-        size_t count = list->sizes[size].count, cells = PATCH_CELLS >> size;
+        size_t count = list->sizes[size].count, cells = patch_size_cells(size);
         if (!count) continue;
         program_set_int(id, "patch_cells", (int)cells);
         gpu_stream_vertices(seen->device, self->grids[size], list->sizes[size].items, count * sizeof(patch));
@@ -88,9 +88,19 @@ static bool has_holes(const clipmap *self) {
     return self->holes.is_remarkable;
 }
 
-void clipmap_draw(clipmap *self, const scene *seen) {
-    refinement_update(&self->detail, seen, &self->shapes);
+/* On very rough ground all levels are drawn in, and the triangles go with the square of how far they reach. The scale
+ * follows the excess continuously, so this makes nothing pop either. */
+static void choose_patches(clipmap *self, const scene *seen) {
+    refinement_update(&self->detail, seen, &self->shapes, 1);
     patch_lists_select(&self->visible, seen, &self->detail);
+    float excess = (float)patch_lists_count_triangles(&self->visible) / (float)seen->effort->triangles;
+    if (excess <= 1) return;
+    refinement_update(&self->detail, seen, &self->shapes, 1 / sqrtf(excess));
+    patch_lists_select(&self->visible, seen, &self->detail);
+}
+
+void clipmap_draw(clipmap *self, const scene *seen) {
+    choose_patches(self, seen);
     seen->cost->spent.rings = (uint64_t)(seen->view.level_count - self->detail.finest_level);
 
     bool is_marked = seen->mode == DRAW_WIREFRAME || seen->mode == DRAW_LEVELS;

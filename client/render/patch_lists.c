@@ -142,6 +142,16 @@ void patch_lists_select(patch_lists *self, const scene *seen, const refinement *
     }
 }
 
+size_t patch_lists_count_triangles(const patch_lists *self) {
+    size_t sum = 0;
+    for (patch_size size = 0; size < PATCH_SIZES; size++) {
+        size_t each = 2 * patch_size_cells(size) * patch_size_cells(size);
+        for (int slice = 0; slice < DEPTH_SLICES; slice++)
+            sum += each * (self->solid[slice].sizes[size].count + self->cut[slice].sizes[size].count);
+    }
+    return sum;
+}
+
 void patch_lists_free(patch_lists *self) {
     for (patch_size size = 0; size < PATCH_SIZES; size++) {
         for (int slice = 0; slice < DEPTH_SLICES; slice++) {

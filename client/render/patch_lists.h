@@ -24,7 +24,12 @@ typedef struct patch_lists {
 } patch_lists;
 
 void patch_lists_select(patch_lists *self, const scene *seen, const refinement *detail);
+size_t patch_lists_count_triangles(const patch_lists *self);
 void patch_lists_free(patch_lists *self);
+
+static inline size_t patch_size_cells(patch_size size) {
+    return (size_t)PATCH_CELLS >> size;
+}
 
 static inline bool patch_list_is_empty(const patch_list *self) {
     return !self->sizes[PATCH_WHOLE].count && !self->sizes[PATCH_QUARTER].count;

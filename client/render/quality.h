@@ -6,6 +6,7 @@
 typedef struct quality {
     int reach;             /* samples of each level around the eye, which decides how crisp far ridges are */
     float error_pixels;    /* how far the worst sample of a patch may be from its place before a finer level shows */
+    int triangles;         /* of the ground, past which every level ends nearer */
     int relief_blocks;     /* a frame's worth of relief that is merely out of date */
     int most_materials;    /* in one pixel */
     int reflection_steps;  /* in search of ground that water mirrors */

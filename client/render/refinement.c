@@ -38,8 +38,9 @@ static double cells_in_sight(const scene *seen, int level) {
 }
 
 static void find_limits(const level_patches *grid, const scene *seen, const page_texture *heights, int level,
-                        urge_limits *out) {
-    double spacing = page_spacing_m(level), reach = cells_in_reach(heights), sight = cells_in_sight(seen, level);
+                        float scale, urge_limits *out) {
+    double spacing = page_spacing_m(level), reach = scale * cells_in_reach(heights),
+           sight = cells_in_sight(seen, level);
     double clearance_m = level < 0 ? seen->view.fine_clearance[-1 - level] : seen->view.clearance[level];
     double arrived = (level + 1.0 - heights->shown_level) * (LAST_CELLS + BLEND_CELLS);
     for (int axis = 0; axis < 2; axis++) {
@@ -121,11 +122,11 @@ static void take_page(refinement *self, level_patches *grid, const page_shape *p
     self->whole = patch_shape_union(self->whole, page->whole);
 }
 
-static gauge gauge_for(const level_patches *grid, const scene *seen, int level) {
+static gauge gauge_for(const level_patches *grid, const scene *seen, int level, float scale) {
     const camera *centre = &seen->centre;
     double spacing = page_spacing_m(level), patch_m = PATCH_CELLS * spacing;
     float focal_pixels = (float)clamp(seen->lines, LEAST_LINES, MOST_LINES) / 2 / centre->half_height;
-    float reach_of_error = focal_pixels / seen->effort->error_pixels;
+    float reach_of_error = scale * focal_pixels / seen->effort->error_pixels;
     return (gauge){(float)(centre->eye.x - grid->x * patch_m),
                    (float)(centre->eye.y - grid->y * patch_m),
                    (float)centre->eye.z,
@@ -138,7 +139,7 @@ static gauge gauge_for(const level_patches *grid, const scene *seen, int level) 
 
 static void take_pages(refinement *self, level_patches *grid, const scene *seen, const patch_shapes *shapes,
                        int level) {
-    gauge eye = gauge_for(grid, seen, level);
+    gauge eye = gauge_for(grid, seen, level, self->scale);
     rect samples = {grid->x * PATCH_CELLS, grid->y * PATCH_CELLS, (grid->x + grid->side - 1) * PATCH_CELLS,
                     (grid->y + grid->side - 1) * PATCH_CELLS};
     for (int32_t i = 0; i < grid->side * grid->side; i++) grid->shapes[i] = NO_SHAPE;
@@ -200,7 +201,8 @@ static bool set_weights(level_patches *grid) {
     return any;
 }
 
-void refinement_update(refinement *self, const scene *seen, const patch_shapes *shapes) {
+void refinement_update(refinement *self, const scene *seen, const patch_shapes *shapes, float scale) {
+    self->scale = scale;
     level_patches *levels = self->levels - PAGE_TEXTURE_FINEST_LEVEL;
     int first = shapes->heights->finest_level, top = seen->view.level_count - 1;
     self->finest_level = self->coarsest_level = top;
@@ -210,7 +212,7 @@ void refinement_update(refinement *self, const scene *seen, const patch_shapes *
         take_pages(self, &levels[level], seen, shapes, level);
         if (level == top) break;
         urge_limits limits;
-        find_limits(&levels[level], seen, shapes->heights, level, &limits);
+        find_limits(&levels[level], seen, shapes->heights, level, scale, &limits);
         urge_corners(self, &levels[level], &limits);
         if (set_weights(&levels[level])) self->finest_level = MIN(self->finest_level, level);
         pass_up(&levels[level], &levels[level + 1]);

@@ -25,14 +25,16 @@ typedef struct level_patches {
 } level_patches;
 
 typedef struct refinement {
+    float scale;
     int finest_level, coarsest_level; /* that have any weight; the coarsest is whole everywhere */
     patch_shape whole;                /* the extremes of all levels */
     level_patches levels[PAGE_TEXTURE_LEVELS];
     float patch_urges[REFINEMENT_MAX_SIDE + 1][REFINEMENT_MAX_SIDE + 1]; /* scratch for one level, with a rim */
 } refinement;
 
-/* At least the coarsest level must be on the GPU. */
-void refinement_update(refinement *self, const scene *seen, const patch_shapes *shapes);
+/* With a `scale` below 1, every level ends that much nearer than the quality asks. At least the coarsest level must be
+ * on the GPU. */
+void refinement_update(refinement *self, const scene *seen, const patch_shapes *shapes, float scale);
 
 /* Whether a hole lies within a patch or two of a place, on a level that is on the GPU. */
 bool refinement_is_near_hole(const refinement *self, int level, double x, double y);

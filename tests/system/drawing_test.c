@@ -129,8 +129,10 @@ TEST(what_is_out_of_view_is_culled_and_standing_still_uploads_nothing) {
     ask(client, "wait");
     json_t *still = ask(client, "stats");
     assert_near(number_in(still, "bytes_uploaded"), 0, 0);
+    double triangles = number_in(still, "triangles");
+    assert_near(number_in(still, "ground_triangles"), triangles, 0);
     ask(client, "goto 0 0 2 30 90");
-    assert_true(number_in(ask(client, "stats"), "triangles") < number_in(still, "triangles") / 4);
+    assert_true(number_in(ask(client, "stats"), "triangles") < triangles / 4);
     stop_serving(world);
 }
 
