@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "terrain/any_page.h"
 
 #include <math.h>
 
@@ -73,8 +74,7 @@ static void compare_pages(const char *label, world *const worlds[2], int32_t lev
         us[round % 2][round / 2] = 1e6 * (clock_cpu_seconds() - start_s) / count;
     }
     double bare = bench_median(us[0], ROUNDS), with = bench_median(us[1], ROUNDS);
-    printf("  %s, level %d: %.0f µs, and %.0f µs without roads: %.2f times as much\n", label, level, with, bare,
-           with / bare);
+    printf("  %s, level %d: %.0f µs, and %.0f µs without: %.2f times as much\n", label, level, with, bare, with / bare);
     composer_destroy(tool);
 }
 
@@ -111,6 +111,35 @@ static status compare_worlds(fault *why) {
     return result;
 }
 
+static status measure_river(fault *why) {
+    SCOPED(buffer) objects = {0}, packed = {0};
+    buffer_print(&objects, LAND "new TerrainRiver() { points = \"");
+    for (int i = 0; i <= PAGES * PAGE_SIDE / POINT_M; i++)
+        buffer_print(&objects, "%d %.0f %.2f;", i * POINT_M, 64 + bend_m(i), 100 - 0.01 * i * POINT_M);
+    buffer_print(&objects, "\"; };");
+    world_file bare = {0}, crossed = {0};
+    status result = bench_make_world("dry", LAND, &bare, why);
+    if (result == STATUS_OK) result = bench_make_world("river", buffer_text(&objects), &crossed, why);
+    if (result == STATUS_OK) {
+        compare_pages("a page that a winding river crosses", (world *[]){bare.content, crossed.content}, 0);
+        composer *tool = composer_create(kernels_fastest());
+        SCOPED_MEMORY water_page *page = memory_alloc(1, sizeof *page);
+        double start_s = clock_cpu_seconds();
+        for (int x = 0; x < PAGES; x++) {
+            page_plan plan = snapshot_plan(&crossed.content->now, (page_key){PAGE_WATER, 0, x, 0});
+            composer_run(tool, &plan, WHOLE_PAGE, page);
+            page_plan_free(&plan);
+            any_page_encode(PAGE_WATER, NULL, page, &packed);
+        }
+        printf("  its water page: %.0f µs to compose and pack, and %zu bytes\n",
+               1e6 * (clock_cpu_seconds() - start_s) / PAGES, packed.size / PAGES);
+        composer_destroy(tool);
+    }
+    world_file_close(&bare);
+    world_file_close(&crossed);
+    return result;
+}
+
 BENCHMARK(roads) {
     (void)context;
     SCOPED_MEMORY float *samples = bench_make_hills(SOURCE_SIDE);
@@ -123,5 +152,6 @@ BENCHMARK(roads) {
         printf("  moving a point, %s: %.2f ms on 50 km, and %.2f ms on 500 m: %.2f times as much\n",
                sends_all ? "with all points sent" : "with it alone sent", long_ms, short_ms, long_ms / short_ms);
     }
-    return compare_worlds(why);
+    TRY(compare_worlds(why));
+    return measure_river(why);
 }
