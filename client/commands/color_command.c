@@ -36,10 +36,9 @@ static bool lay_pages(const call *self, page_finder *find, int level, double off
             south = cell_holding(query->y / page_spacing_m(level) - offset, &v);
     for (int corner = 0; corner < 4; corner++) {
         double weight = (corner & 1 ? u : 1 - u) * (corner & 2 ? v : 1 - v);
-        if (weight == 0 || !page_place_is_in_world((west + (corner & 1)) * page_spacing_m(level),
-                                                   (south + corner / 2) * page_spacing_m(level)))
-            continue;
-        if (!read_sample(self, find, level, west + (corner & 1), south + corner / 2, sample)) return false;
+        int32_t x = west + corner % 2, y = south + corner / 2;
+        if (weight == 0 || !page_place_is_in_world(x * page_spacing_m(level), y * page_spacing_m(level))) continue;
+        if (!read_sample(self, find, level, x, y, sample)) return false;
         for (int i = 0; i < 4; i++) own[i] += weight * sample[i];
     }
     for (int i = 0; i < 4; i++) sums[i] = own[i] + sums[i] * (1 - own[3]);

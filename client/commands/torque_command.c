@@ -219,6 +219,8 @@ static void keep_torque_classes(torque_export *self, object *parent) {
         if (is_lost_ground)
             call_note(self->asked, "%s is left out, but for what it does to the ground and materials of a TerrainBlock",
                       object_get_label(each).text);
+        if (each->kind == CLASS_TERRAIN_PHOTO)
+            call_note(self->asked, "the photograph %s is left out", object_get_label(each).text);
         if (each->kind == CLASS_BRUSH_LAYER && object_asset(each, "strokes"))
             call_note(self->asked, "the strokes of %s are kept only where they lie on a TerrainBlock, at its spacing",
                       object_get_label(each).text);

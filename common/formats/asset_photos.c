@@ -46,7 +46,7 @@ static void report(const asset_file *base, buffer *out) {
         buffer_print(out, " without a georeference");
     if (source->has_layout && !source->crs)
         buffer_print(out, *base->raster.crs ? "; it names no map, so it is taken to be on the world's"
-                                            : "; it names no map");
+                                            : "; it names no map, so its coordinates may not place it");
     buffer_append(out, source->notes.data, source->notes.size);
 }
 

@@ -55,7 +55,7 @@ static void fill_gaps(const photo_pixel *pixels, float values[CHANNELS][PAGE_SAM
             float sums[CHANNELS] = {0}, count = 0;
             FOR_EACH_SAMPLE (i, square) {
                 for (int c = 0; is_set[i] && c < CHANNELS; c++) sums[c] += values[c][i];
-                count += is_set[i];
+                count += (float)is_set[i];
             }
             if (count == 0 || count == (float)(side * side)) continue;
             FOR_EACH_SAMPLE (i, square) {
@@ -150,7 +150,7 @@ static void quantize(coefficients *self, int32_t step) {
 }
 
 static size_t size_index(int32_t x, int32_t y) {
-    return (size_t)((y + RIM) * SIZES_STRIDE + x + RIM);
+    return (size_t)(y + RIM) * SIZES_STRIDE + (size_t)(x + RIM);
 }
 
 /* Two contexts for each doubling. */

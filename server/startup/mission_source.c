@@ -187,7 +187,12 @@ status source_read_mission(source_reading *self, bytes saved) {
     for (object *each = mission_next(&objects->top); each; each = mission_next(each))
         deriver_honour_id(&self->defaults, each);
     for (object *each = mission_next(&objects->top); each; each = mission_next(each)) {
-        if (each->kind != CLASS_FOREIGN && object_is_active(each)) TRY(complete(self, each));
+        if (each->kind != CLASS_FOREIGN && each->kind != CLASS_TERRAIN_PHOTO && object_is_active(each))
+            TRY(complete(self, each));
+    }
+    /* Last, so that the heights choose the world's map, and are not resampled onto a photograph's. */
+    for (object *each = mission_next(&objects->top); each; each = mission_next(each)) {
+        if (each->kind == CLASS_TERRAIN_PHOTO && object_is_active(each)) TRY(complete(self, each));
     }
     check_material_names(self, objects);
     return STATUS_OK;

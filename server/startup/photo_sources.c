@@ -10,6 +10,7 @@
 #include "mission/mission_defaults.h"
 #include "terrain/raster_extent.h"
 
+#include <assert.h>
 #include <math.h>
 
 /* Files whose pixels differ by less are tiles of one photograph. A finer one is an inset, and lies on top. */
@@ -70,12 +71,10 @@ static bool place_by_coordinates(source_reading *self, object *photo, const rast
 }
 
 /* As a ground map does, from the land's first sample to its last. A picture of as many pixels lies pixel on sample. */
-static status stretch_over(source_reading *self, object *photo, const raster_info *own, const object *land) {
-    SCOPED(buffer) storage = {0};
-    raster_description under = {0};
-    TRY(raster_describe(self->file, object_asset(land, "file"), &storage, &under, self->why));
+static void stretch_over(source_reading *self, object *photo, const raster_info *own, const object *land,
+                         const raster_info *under) {
     field_value position = object_value(land, "position"), size = object_value(land, "size");
-    const int32_t samples[2] = {under.info.width, under.info.height}, pixels[2] = {own->width, own->height};
+    const int32_t samples[2] = {under->width, under->height}, pixels[2] = {own->width, own->height};
     for (int axis = 0; axis < 2; axis++) {
         double step = size.numbers[axis] / (samples[axis] - 1);
         if (samples[axis] % 2 == 0) position.numbers[axis] += axis ? step / 2 : -step / 2;
@@ -85,17 +84,17 @@ static status stretch_over(source_reading *self, object *photo, const raster_inf
     object_set_numbers(photo, "size", size.numbers, 2);
     source_draft_note(self->draft, "%s and %s share no map, so the photograph is stretched over the ground",
                       object_text(photo, "file"), object_text(land, "file"));
-    return STATUS_OK;
 }
 
 static status place(source_reading *self, object *photo, bool is_placed) {
     const object *land = mission_first(photo->owner, CLASS_TERRAIN_STAMP);
-    SCOPED(buffer) storage = {0};
-    raster_description own = {0};
+    SCOPED(buffer) storage = {0}, land_storage = {0};
+    raster_description own = {0}, under = {.crs = ""};
+    if (land) TRY(raster_describe(self->file, object_asset(land, "file"), &land_storage, &under, self->why));
     TRY(raster_describe(self->file, object_asset(photo, "file"), &storage, &own, self->why));
-    bool shares_map = is_placed && *object_text(self->defaults.ground, "crs");
+    bool shares_map = is_placed && *under.crs;
     if (land && !shares_map && !(is_placed && place_by_coordinates(self, photo, &own)))
-        TRY(stretch_over(self, photo, &own.info, land));
+        stretch_over(self, photo, &own.info, land, &under.info);
     TRY(derive_fields(&self->defaults, photo, true, self->why));
     if (land && !lies_on_land(photo))
         source_draft_note(self->draft,
@@ -113,6 +112,7 @@ static status add_photo(source_reading *self, const named_photo *first, size_t c
         for (size_t n = 0; n < own.count; n++) ARRAY_PUSH(&paths, memory_copy_text(own.items[n]));
     }
     for (size_t i = 0; i < unseen.count; i++) file_record_watch(&self->found, unseen.items[i]);
+    assert(paths.count > 0);
     mission *objects = self->draft->read.objects;
     object *brushed = mission_top_layer(objects);
     object *photo = mission_add(objects, brushed->parent, 0, "TerrainPhoto", mission_free_name(objects, "Photo").text);

@@ -100,6 +100,7 @@ static status read_files(world_source self, source_reading *reading) {
     world_source parts[SORT_COUNT];
     TRY(world_source_check(self, reading->why));
     SCOPED_MEMORY const char **sorted = sort_paths(self, parts);
+    (void)sorted; /* which the parts point into */
     SCOPED(path_list) paths = {0};
     TRY(find_files(reading->source = parts[0], &paths, reading->why));
     TRY(legacy_ground_settle_source(reading, paths.count, source_read_elevation(reading, &paths)));

@@ -40,7 +40,8 @@ static void fill(GDALDatasetH file, const test_photo *photo, OGRSpatialReference
     for (int i = 0; i < photo->bands; i++) {
         fill_band(GDALGetRasterBand(file, i + 1), i, photo->level_at, x, y);
         if (photo->no_data) GDALSetRasterNoDataValue(GDALGetRasterBand(file, i + 1), *photo->no_data);
-        if (photo->bands >= 3) GDALSetRasterColorInterpretation(GDALGetRasterBand(file, i + 1), GCI_RedBand + i);
+        if (photo->bands >= 3)
+            GDALSetRasterColorInterpretation(GDALGetRasterBand(file, i + 1), (GDALColorInterp)(GCI_RedBand + i));
     }
     if (!photo->mask_at) return;
     assert_int_equal(GDALCreateDatasetMaskBand(file, GMF_PER_DATASET), CE_None);

@@ -22,7 +22,7 @@ static world_file on_land(const char *fields) {
     if (!file_exists("land.tif")) save_flat_land("land.tif");
     return world_from_objects(
         text_of("on%d", ++count),
-        text_of("new TerrainStamp() { file = \"land.tif\"; }; new TerrainPhoto(P) { %s };", fields));
+        text_of("new TerrainPhoto(P) { %s }; new TerrainStamp() { file = \"land.tif\"; };", fields));
 }
 
 static void expect_color(const char *what, world *source, double x, double y, const uint8_t rgb[3], int tolerance) {
