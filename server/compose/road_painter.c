@@ -11,8 +11,8 @@
 #define VERGE_M 1.0 /* keeps the triangles that span a road's border level */
 #define COARSE_FLAT_SHARE 0.1
 #define COARSE_HEIGHT_SHARE 0.02
-#define STANDING_SHARE 0.2   /* of those, on the levels that people stand on */
-#define COARSE_MOST_TURN 0.6 /* as a sine */
+#define STANDING_HEIGHT_M 0.004 /* in place of that share, on the levels that people stand on */
+#define COARSE_MOST_TURN 0.6    /* as a sine */
 #define FAR_FROM_END_M 1e4
 enum { SQUARE_SIDE = ROAD_BLOCK_SIDE * ROAD_BLOCK_SIDE, QUARTER_SIDE = SQUARE_SIDE * ROAD_BLOCK_SIDE };
 enum { BLOCKS = PAGE_SIDE / ROAD_BLOCK_SIDE, SQUARES = PAGE_SIDE / SQUARE_SIDE, MAX_MEETING_ROUNDS = 16 };
@@ -101,12 +101,13 @@ static road_edge round_end(const spline_piece *piece, const station *end, const 
  * spacing: an arc's distance from its chord is an eighth of its length times its turn. */
 static const station *find_coarse_end(const station *from, const station *last, double spacing_m) {
     const station *to = from + 1;
+    double height_share = spacing_m > 1 ? COARSE_HEIGHT_SHARE : STANDING_HEIGHT_M / spacing_m;
     double first_grade = (to->z - from->z) / (to->along - from->along);
     for (; to < last; to++) {
         double turn = fabs(from->east * to[1].north - from->north * to[1].east);
         double bend = fabs((to[1].z - to->z) / (to[1].along - to->along) - first_grade);
-        double stray_m = MAX(turn / COARSE_FLAT_SHARE, bend / COARSE_HEIGHT_SHARE) * (to[1].along - from->along) / 8;
-        if (stray_m > spacing_m || turn > COARSE_MOST_TURN || fabs(to[1].width - from->width) > spacing_m) break;
+        double stray_m = MAX(turn / COARSE_FLAT_SHARE, bend / height_share) * (to[1].along - from->along) / 8;
+        if (stray_m > spacing_m || turn > COARSE_MOST_TURN || fabs(to[1].width - from->width) > spacing_m / 2) break;
     }
     return to;
 }
@@ -118,7 +119,7 @@ static void list_edges(road_painter *self, const piece_list *pieces, page_key ke
         if (rect_is_empty(rect_intersection(page_key_part_within(key, piece->box), self->part))) continue;
         const station *first = piece->stations, *last = first + piece->count - 1;
         for (const station *from = first, *to; from < last; from = to) {
-            to = find_coarse_end(from, last, page_spacing_m(key.level) * (key.level > 0 ? 1 : STANDING_SHARE));
+            to = find_coarse_end(from, last, page_spacing_m(key.level));
             ARRAY_PUSH(&self->edges, edge_between(piece, from, to, key));
         }
         if (piece->is_first) ARRAY_PUSH(&self->edges, round_end(piece, first, first + 1, key));

@@ -73,7 +73,7 @@ course_node *course_nearest_node(const course *self, double along) {
 }
 
 double course_round_z(double z, double step_m, double max_grade) {
-    double per_metre = step_m * max_grade >= 0.6 ? 100 : 1000;
+    double per_metre = step_m >= 4 && step_m * max_grade >= 0.6 ? 100 : 1000;
     return round(clamp(z, -HEIGHT_MAX_MM / 1000.0, HEIGHT_MAX_MM / 1000.0) * per_metre) / per_metre + 0.0;
 }
 

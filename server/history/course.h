@@ -14,6 +14,7 @@ typedef struct course_node {
     stretch_kind stretch; /* likewise */
     bool is_fixed;        /* its Z was given, or is kept from before */
     bool is_exact;        /* the stored curve must pass through it */
+    double stiffening;    /* how much more than usual the profile resists bending here */
 } course_node;
 
 typedef struct course_stretch {

@@ -9,11 +9,13 @@
 #include <math.h>
 
 #define SMOOTHING_M 10.0 /* bumps shorter than six times this lose more than half their height */
+#define START_SHARE 0.95
 #define SPAN_STIFFNESS 1000.0
 #define SHORTEST_BEND_M 0.25
-#define STIFFENED_M 20.0     /* to either side of a kink */
-#define LEAST_RADIUS_M 150.0 /* of crests and dips */
-enum { MAX_ROUNDS = 200, MAX_STIFFENINGS = 4, MAX_STIFFENED_NODES = 64 };
+#define STIFFENED_M 24.0      /* to either side of a kink */
+#define BEND_M 18.0           /* in which a road may go from level to its full grade */
+#define LEAST_BEND_GRADE 0.12 /* a gentler road bends like one of this grade */
+enum { MAX_ROUNDS = 200, MAX_STIFFENED_NODES = 64 };
 
 /* Of a node, and of the step from it to the next. */
 typedef struct row {
@@ -41,7 +43,7 @@ double grade_fit_weight(const course_node *nodes, size_t count, size_t index) {
     return weight;
 }
 
-static void add_objective(problem *self, const course_node *nodes, double base, const double *stiffenings) {
+static void add_objective(problem *self, const course_node *nodes, double base) {
     for (size_t i = 0; i < self->count; i++) {
         row *each = &self->rows[i];
         double weight = grade_fit_weight(nodes, self->count, i);
@@ -50,7 +52,7 @@ static void add_objective(problem *self, const course_node *nodes, double base, 
         double before = MAX(nodes[i].along - nodes[i - 1].along, SHORTEST_BEND_M);
         double after = MAX(nodes[i + 1].along - nodes[i].along, SHORTEST_BEND_M);
         double stiffness =
-            pow(SMOOTHING_M, 4) * 2 / (before + after) * (weight > 0 ? 1 + stiffenings[i] : SPAN_STIFFNESS);
+            pow(SMOOTHING_M, 4) * 2 / (before + after) * (weight > 0 ? 1 + nodes[i].stiffening : SPAN_STIFFNESS);
         double true_before = nodes[i].along - nodes[i - 1].along, true_after = nodes[i + 1].along - nodes[i].along;
         double softening = MIN(true_before / before, true_after / after); /* keeps the matrix well conditioned */
         const double bend[3] = {softening / true_before, -softening / true_before - softening / true_after,
@@ -137,10 +139,33 @@ static double take_step(problem *self, double barrier) {
     return 1 / most;
 }
 
+/* Moves the heights as near to the unbounded optimum as one pass can while they stay well within the bounds, which
+ * saves most rounds. Returns how hard the optimum still pulls. */
+static double approach_optimum(problem *self) {
+    row *rows = self->rows;
+    double pull = 0;
+    for (size_t first = 0, last; first + 1 < self->count; first = last) {
+        double room = 0;
+        for (last = first; last == first || (last + 1 < self->count && !rows[last].is_fixed); last++)
+            room += rows[last].bound;
+        room *= START_SHARE;
+        bool is_tight = rows[first].is_fixed && rows[last].is_fixed && fabs(rows[last].z - rows[first].z) >= room;
+        for (row *each = rows + first; each <= rows + last; each++) {
+            double target = each->z + each->move, z = target;
+            if (each > rows + first) {
+                double step = START_SHARE * each[-1].bound;
+                z = clamp(z, each[-1].z - step, each[-1].z + step), room -= step;
+            }
+            if (each->is_fixed) continue;
+            if (!is_tight) each->z = rows[last].is_fixed ? clamp(z, rows[last].z - room, rows[last].z + room) : z;
+            pull += fabs(target - each->z);
+        }
+    }
+    return pull;
+}
+
 static void follow_central_path(problem *self) {
-    double force = 1, share = 0;
-    for (const row *each = self->rows; each < self->rows + self->count; each++)
-        force += each->is_fixed ? 0 : fabs(each->move) * SMOOTHING_M;
+    double force = 0.01 + approach_optimum(self), share = 0;
     for (row *each = self->rows; each + 1 < self->rows + self->count; each++) {
         for (int side = 0; side < 2 && each->bound > 0; side++) each->duals[side] = force / slack(each, side);
     }
@@ -153,7 +178,7 @@ static void follow_central_path(problem *self) {
             }
         }
         /* Any nearer to the bounds, and the factors would drown in rounding. */
-        double least = 1e-4 + 1e-6 * strongest;
+        double least = 1e-3 + 1e-6 * strongest;
         if (share > 0.9 && gap / bounds < 2 * least) return;
         double barrier = MAX((share > 0.5 ? 0.1 : 0.4) * gap / bounds, least);
         find_moves(self, barrier);
@@ -161,14 +186,14 @@ static void follow_central_path(problem *self) {
     }
 }
 
-/* Ground that is far from the road pulls hard enough to put a kink into it. Returns whether there is one. */
-static bool stiffen_kinks(const course_node *nodes, size_t count, double *stiffenings) {
-    SCOPED_MEMORY double *factors = memory_alloc(count, sizeof *factors);
+bool grade_fit_stiffen(course_node *nodes, size_t count) {
+    SCOPED_MEMORY double *factors = memory_alloc(count + 1, sizeof *factors);
     bool has_kink = false;
     for (size_t i = 1; i + 1 < count; i++) {
         double before = nodes[i].along - nodes[i - 1].along, after = nodes[i + 1].along - nodes[i].along;
         double turn = (nodes[i + 1].z - nodes[i].z) / after - (nodes[i].z - nodes[i - 1].z) / before;
-        double excess = fabs(turn) * LEAST_RADIUS_M / MAX((before + after) / 2, 1.0);
+        double excess =
+            fabs(turn) * BEND_M / MAX(nodes[i].most_grade, LEAST_BEND_GRADE) / MAX((before + after) / 2, 1.0);
         if (excess < 1.1 || (nodes[i].is_fixed && (nodes[i - 1].is_fixed || nodes[i + 1].is_fixed))) continue;
         has_kink = true;
         for (size_t near = i - MIN(i, (size_t)MAX_STIFFENED_NODES); near < MIN(i + MAX_STIFFENED_NODES, count);
@@ -177,26 +202,19 @@ static bool stiffen_kinks(const course_node *nodes, size_t count, double *stiffe
                 factors[near] = MAX(factors[near], MIN(excess * excess * excess, 20.0));
         }
     }
-    for (size_t i = 0; i < count; i++) stiffenings[i] = (1 + stiffenings[i]) * MAX(factors[i], 1.0) - 1;
+    for (size_t i = 0; i < count; i++) nodes[i].stiffening = (1 + nodes[i].stiffening) * MAX(factors[i], 1.0) - 1;
     return has_kink;
 }
 
-static void solve(course_node *nodes, size_t count, const double *stiffenings) {
+void grade_fit_nodes(course_node *nodes, size_t count) {
+    if (count < 2) return;
     SCOPED_MEMORY row *padded = memory_alloc(count + 4, sizeof *padded);
     problem fitting = {padded + 2, count};
     double base = nodes[0].ground;
-    add_objective(&fitting, nodes, base, stiffenings);
+    add_objective(&fitting, nodes, base);
     start_inside(&fitting, nodes, base);
     if (!try_unbounded(&fitting)) follow_central_path(&fitting);
     for (size_t i = 0; i < count; i++) {
         if (!nodes[i].is_fixed) nodes[i].z = base + fitting.rows[i].z;
     }
-}
-
-void grade_fit_nodes(course_node *nodes, size_t count) {
-    if (count < 2) return;
-    SCOPED_MEMORY double *stiffenings = memory_alloc(count, sizeof *stiffenings);
-    int round = 0;
-    do solve(nodes, count, stiffenings);
-    while (round++ < MAX_STIFFENINGS && stiffen_kinks(nodes, count, stiffenings));
 }

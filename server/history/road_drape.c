@@ -9,7 +9,11 @@
 #include <math.h>
 
 #define STEP_M 6.0
-enum { MAX_NODES = 4000000 /* more road than this many steps gets longer ones */, MAX_TIGHTENINGS = 4 };
+enum {
+    MAX_NODES = 4000000 /* more road than this many steps gets longer ones */,
+    MAX_STIFFENINGS = 6,
+    MAX_TIGHTENINGS = 4
+};
 
 typedef struct course_list {
     course *items;
@@ -58,9 +62,10 @@ static void fit(course_list *courses, const road_meetings *meetings) {
         road_junctions_join(courses->items, courses->count, meetings);
     }
     for (course *each = courses->items; each < courses->items + courses->count; each++) {
-        int round = 0;
+        int stiffenings = 0, tightenings = 0;
         do grade_fit_nodes(each->nodes.items, each->nodes.count);
-        while (!course_settle(each) && round++ < MAX_TIGHTENINGS);
+        while ((stiffenings++ < MAX_STIFFENINGS && grade_fit_stiffen(each->nodes.items, each->nodes.count)) ||
+               (!course_settle(each) && tightenings++ < MAX_TIGHTENINGS));
     }
 }
 

@@ -27,7 +27,7 @@ typedef struct remark_list {
 static double amount_at(const course *on, const course_node *node, remark_kind kind) {
     if (kind == TOO_STEEP) {
         double grade = fabs(node[1].z - node->z) / (node[1].along - node->along);
-        return grade > on->max_grade + 0.0005 && node[1].along - node->along > 0.5 ? 100 * grade : 0;
+        return grade > 1.01 * on->max_grade + 0.0005 && node[1].along - node->along > 0.5 ? 100 * grade : 0;
     }
     double depth_m = kind == DEEP_CUT ? node->ground - node->z : node->z - node->ground;
     return depth_m > DEEP_M && node->stretch == STRETCH_ON_GROUND ? depth_m : 0;

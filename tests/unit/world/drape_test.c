@@ -117,7 +117,7 @@ TEST(on_rugged_ground_a_road_keeps_its_grade_and_has_no_bumps) {
         CHECK(steepest <= limit + 0.0005 && steepest > limit * 0.95, "road %d has a grade of %g", road, steepest);
         for (const station *each = path.items + 5; each + 5 < path.items + path.count; each++) {
             double bend = fabs(each[-5].z - 2 * each->z + each[5].z) / 25;
-            CHECK(bend < 1 / 75.0, "road %d bends with a radius of %g m at %g", road, 1 / bend, each->x);
+            CHECK(bend < MAX(limit, 0.12) / 10, "road %d bends with a radius of %g m at %g", road, 1 / bend, each->x);
         }
     }
     world_file_close(&made);
