@@ -5,9 +5,11 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "formats/archive.h"
+#include "formats/file_names.h"
 #include "formats/gdal_access.h"
 #include "formats/gdal_files.h"
 #include "formats/vector_formats.h"
+#include "formats/vector_map.h"
 #include "mission/mis_text.h"
 
 #include <cpl_conv.h>
@@ -77,8 +79,7 @@ static status list_maps(vector_file *self, const char *path, fault *why) {
         vector_format_list_folder(absolute, &members);
     } else {
         TRY(file_check_readable(path, why));
-        bool is_side_file = text_has_suffix(path, ".dbf") || text_has_suffix(path, ".shx");
-        char *shapes = is_side_file ? gdal_files_find_sidecar(path, "shp") : NULL;
+        char *shapes = vector_map_find_shapes(path);
         if (!archive_is_one(path)) {
             ARRAY_PUSH(&self->paths, shapes ? shapes : memory_copy_text(path));
             return STATUS_OK;
@@ -239,6 +240,9 @@ static status open_next(vector_file *self, fault *why) {
     if (!self->format) {
         SCOPED(buffer) start = {0};
         TRY(file_read_start(self->path, 1, &start, why));
+        if (file_name_kind(self->path) == NAME_FOREIGN_ARCHIVE)
+            return FAIL(why, STATUS_UNSUPPORTED, "%s is packed in a way that cannot be read; unpack it first",
+                        self->shown);
         if (!start.size) return FAIL(why, STATUS_DAMAGED, "%s is empty", self->shown);
         return FAIL(why, STATUS_UNSUPPORTED,
                     "%s is damaged, or is no map; expected OpenStreetMap, GeoJSON, GeoPackage, a Shapefile or GPX",

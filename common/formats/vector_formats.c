@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "formats/file_names.h"
 #include "formats/gdal_access.h"
+#include "formats/gdal_files.h"
 #include "formats/vector_map.h"
 #include "mission/mis_text.h"
 
@@ -93,12 +94,21 @@ static bool is_package_of_features(const char *path) {
     return has_only_features;
 }
 
+char *vector_map_find_shapes(const char *path) {
+    static const char *const suffixes[] = {".dbf", ".shx", ".prj", ".cpg", ".qix", ".qmd", ".sbn", ".sbx"};
+    for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
+        if (text_has_suffix(path, suffixes[i])) return gdal_files_find_sidecar(path, "shp");
+    }
+    return NULL;
+}
+
 bool vector_map_is_one(const char *path) {
     SCOPED_MEMORY char *absolute = path_absolute(path);
     if (gdal_check_path(absolute, &(fault){{0}}) != STATUS_OK) return false;
     gdal_start();
     if (file_is_folder(path)) return holds_only_maps(absolute);
-    if (vector_format_is_named(path)) return true;
+    SCOPED_MEMORY char *shapes = vector_map_find_shapes(path);
+    if (shapes || vector_format_is_named(path)) return true;
     if (text_has_suffix(path, ".zip")) {
         SCOPED_MEMORY char *inside = path_with_suffix("/vsizip/", absolute);
         return holds_only_maps(inside);

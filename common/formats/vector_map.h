@@ -35,6 +35,9 @@ typedef struct vector_map vector_map;
 /* Whether a SOURCE is a map rather than a raster. */
 bool vector_map_is_one(const char *path);
 
+/* The .shp that `path` is another part of, or NULL. Free it. */
+char *vector_map_find_shapes(const char *path);
+
 status vector_map_open(const vector_map_desc *desc, vector_map **out, fault *why);
 void vector_map_close(vector_map *self);
 

@@ -2,6 +2,7 @@
 #include "startup/source_reading.h"
 
 #include "base/bounds.h"
+#include "base/file.h"
 #include "base/log.h"
 #include "base/memory.h"
 #include "base/path.h"
@@ -85,6 +86,15 @@ static status add_map(source_reading *self, world *bare, const char *path) {
     return STATUS_OK;
 }
 
+/* A shell makes `roads.*` into all the parts of a Shapefile. */
+static bool comes_with_another(world_source maps, size_t index) {
+    SCOPED_MEMORY char *shapes = vector_map_find_shapes(maps.paths[index]);
+    for (size_t i = 0; shapes && i < maps.count; i++) {
+        if (file_is_same(shapes, maps.paths[i])) return true;
+    }
+    return false;
+}
+
 /* Each is fitted to the ground as the files give it, so a reload finds a change only where a file has one. */
 status source_add_maps(source_reading *self, world_source maps) {
     if (!self->source.count)
@@ -92,6 +102,7 @@ status source_add_maps(source_reading *self, world_source maps) {
                     "%s is a vector map, which has no heights; name an elevation file with it", maps.paths[0]);
     status result = STATUS_OK;
     for (size_t i = 0; i < maps.count && result == STATUS_OK; i++) {
+        if (comes_with_another(maps, i)) continue;
         world *bare = world_fork(NULL);
         bare->own_blocks = block_cache_create(self->file, BLOCK_CACHE_BYTES);
         object_tree *tree = object_tree_create(mission_copy(self->draft->read.objects));
