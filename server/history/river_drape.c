@@ -8,6 +8,7 @@
 #include <math.h>
 
 #define STEP_M 6.0
+#define ROUNDING_M 0.002
 #define REMARKABLE_CUT_M 10.0
 #define REMARKABLE_CHANGE_M 0.05
 enum { MAX_NODES = 2000000 /* more river than this many steps gets longer ones */ };
@@ -47,13 +48,16 @@ static void finish(river_course *river, remarks *worst) {
     for (size_t i = 0; i <= line->stretch_count; i++) {
         course_node *node = &line->nodes.items[line->stretches[i].first_node];
         double given_z = given.points.items[line->first_stretch + i].z;
+        if (node->is_fixed && fabs(node->z - given_z) < ROUNDING_M) node->z = given_z;
         if (!node->is_fixed || node->z == given_z) continue;
         consider(&worst->moved, fabs(node->z - given_z), line, node);
         line->has_new_z = true;
         node->z = round(node->z * 1000) / 1000 + 0.0;
     }
+    bool is_open = false;
+    for (size_t i = 0; i < line->stretch_count; i++) is_open |= line->stretches[i].is_open;
     course_settle(line);
-    course_store(line);
+    if (is_open || line->has_new_z) course_store(line); /* so that an export reads back as it was written */
     course_free(line);
     free(river->bounds);
 }
