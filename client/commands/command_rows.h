@@ -66,6 +66,9 @@ COMMAND(duplicate, "duplicate", "NAME COPY",
         "Copies an object with all that it holds, and puts the copy just after it.", 2, 2)
 COMMAND(group, "group", "GROUP NAME...", "Puts objects into a new SimGroup, which takes the place of the first.", 2,
         COMMAND_ANY_COUNT)
+COMMAND(drape, "drape", "NAME", "Fits the heights of a road, a river or all in a group to the ground again.", 1, 1)
+COMMAND(path, "path", "NAME [step=1]", "The centre line of a road or a river, every `step` metres.", 1, 1,
+        OPTIONS("step"))
 COMMAND(
     import_map, "import map", "FILE [X0 Y0 X1 Y1] [as=road|river|lake] [crs=EPSG:CODE]",
     "Adds the roads, rivers and lakes of an OpenStreetMap, GeoJSON, GeoPackage, Shapefile or GPX file, as one step.", 1,

@@ -1108,6 +1108,9 @@ TERRANE_API terrane_request terrane_group_objects(terrane_client *client, const 
 TERRANE_API terrane_request terrane_duplicate_object(terrane_client *client, terrane_id id, const char *name,
                                                      terrane_error *error);
 
+/* Forgets the heights of a road or a river, or of all that a group holds, and fits them to the ground afresh. */
+TERRANE_API terrane_request terrane_drape_object(terrane_client *client, terrane_id id, terrane_error *error);
+
 /* Adds roads, rivers and lakes as one step to undo. The text is a mission of one SimGroup, which holds only those and
  * other SimGroups. The server cuts them to where the world has data, numbers the names that are taken, and works out
  * the missing heights. The result's `object` is the group. */

@@ -157,6 +157,10 @@ terrane_request terrane_group_objects(terrane_client *client, const char *name, 
     return client_send(client, (message){.type = MESSAGE_GROUP, .group = {name, buffer_bytes(&ids)}}, error);
 }
 
+terrane_request terrane_drape_object(terrane_client *client, terrane_id id, terrane_error *error) {
+    return client_send(client, (message){.type = MESSAGE_DRAPE, .drape = {id}}, error);
+}
+
 terrane_request terrane_duplicate_object(terrane_client *client, terrane_id id, const char *name,
                                          terrane_error *error) {
     if (!arguments_check_text("an object's name", name, NAME_MAX_BYTES, error)) return 0;

@@ -50,7 +50,10 @@
 #define SPLINE_MAX_WIDTH_M 1000
 #define RIBBONS_MAX_POINTS (1 << 24) /* that a client traces; roads past them have no surface */
 #define SHOULDER_MAX_M 512
-#define SHOULDER_DEFAULT_M 64           /* the last half of it gets ever steeper */
+#define SHOULDER_DEFAULT_M 64 /* the last half of it gets ever steeper */
+#define PATH_MAX_POINTS 1000000
+#define DRAPE_MAX_CROSSINGS 4000000 /* that one edit joins */
+#define DRAPE_MAX_EDGE_TESTS 400000000
 #define OUTLINE_MAX_EDGE_TESTS 50000000 /* pairs of edges that lie near each other */
 
 /* One vector map. A larger one is refused, and may be imported in parts. */

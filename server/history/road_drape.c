@@ -93,13 +93,14 @@ status road_drape_all(drape_ground *ground, const drape_targets *targets, buffer
     SCOPED(road_meetings) meetings = {0};
     double length_m = 0;
     TRY(begin_courses(targets, &courses, &length_m, notes, why));
-    bool has_work = false;
+    bool has_work = false, is_one_new_road = targets->count == 1 && !targets->items->before;
     for (const course *each = courses.items; each < courses.items + courses.count; each++) {
         for (size_t i = 0; i < each->stretch_count; i++) has_work |= each->stretches[i].is_open;
     }
-    if (has_work) {
-        TRY(road_meetings_find(courses.items, courses.count, layer_stack_splines(ground->at->now.stack), &meetings,
-                               why));
+    if (has_work || is_one_new_road) { /* which may miss another road by its given heights */
+        const spline_set *others = layer_stack_splines(ground->at->now.stack);
+        status found = road_meetings_find(courses.items, courses.count, others, &meetings, why);
+        if (has_work) TRY(found);
         lay_nodes(&courses, ground, &meetings, MAX(STEP_M, length_m / MAX_NODES));
         fit(&courses, &meetings);
         road_remarks_write(courses.items, courses.count, &meetings, notes);

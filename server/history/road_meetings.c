@@ -8,8 +8,6 @@
 #define CELL_M 32.0
 #define SEARCH_M 256.0
 #define SAME_PLACE_M 0.02
-#define DRAPE_MAX_CROSSINGS 4000000
-#define DRAPE_MAX_EDGE_TESTS 400000000
 
 /* A straight part of a road, no longer than a cell. */
 typedef struct edge {
