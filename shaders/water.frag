@@ -119,6 +119,7 @@ vec3 seen_from_above(vec3 ray, Water met) {
     vec3 carried = carried_pattern(position, met.flow, footprint_m);
     slope = mix(slope, carried.xy * (0.25 + 0.15 * speed), smoothstep(0.0, 0.5, speed));
     rapids = mix(0.95, 0.4, afar) * white_water(position, met, carried.z, footprint_m) * smoothstep(0.0, 0.4, depth);
+    rapids *= clamp(0.8 + 0.7 * carried.z + 0.8 * carried.x, 0.4, 1.0);
     // A current stirs up silt, and a swift one beats air into the water. From afar it is paler, to stand out.
     water.rgb = mix(water.rgb, vec3(0.7, 1.0, 0.85) * water.g, 0.55 * smoothstep(0.2, 1.0, speed) * (1.0 - afar));
     water += vec4(0.07, 0.12, 0.11, 0.25) * smoothstep(1.5, 7.0, speed) + vec4(0.01 * afar, 0.03 * afar, 0.04 * afar, 0.05 + 0.5 * afar) * min(speed, 1.0);

@@ -125,7 +125,11 @@ Water find_paged(vec3 ray, float ahead) {
     float cover = float(is_met) * edge_cover(over, ray, min(ahead, 1e7));
 #ifndef MASK
     Paged entered = paged_at(ray * surface_ahead);
-    if (entered.body != 0u && entered.inside > 0.0 && from_below == 0.0) over = entered;
+    if (entered.body != 0u && entered.inside > 0.0 && from_below == 0.0) {
+        float missed = (surface_ahead * ray.z - entered.surface) / max(dot(entered.tilt, ray.xy) - ray.z, closing);
+        if (flows && laid == 0.0) surface_ahead = clamp(surface_ahead + missed, 0.5 * surface_ahead, ahead);
+        over = entered;
+    }
 #endif
     return Water(surface_ahead, depth, cover, over.flow, over.tilt + facing, over.offset, color_of(over));
 }

@@ -221,6 +221,10 @@ static void keep_torque_classes(torque_export *self, object *parent) {
                       object_get_label(each).text);
         if (each->kind == CLASS_TERRAIN_PHOTO)
             call_note(self->asked, "the photograph %s is left out", object_get_label(each).text);
+        bool is_water = each->kind == CLASS_TERRAIN_LAKE || each->kind == CLASS_TERRAIN_RIVER;
+        if (is_water && each->owner->by_class[each->kind].count == 1) /* the last of its class speaks for all */
+            call_note(self->asked, "the water of each %s is left out; only its bed stays, in a TerrainBlock",
+                      each->class_name);
         if (each->kind == CLASS_BRUSH_LAYER && object_asset(each, "strokes"))
             call_note(self->asked, "the strokes of %s are kept only where they lie on a TerrainBlock, at its spacing",
                       object_get_label(each).text);

@@ -45,8 +45,8 @@ static void take_river(void *context, const spline_piece *piece, const piece_foo
         river_mix *mix = &self->samples[foot->index];
         double inside = (foot->half_width + margin_m - fabs(foot->offset)) / self->spacing_m;
         double speed = way * piece->style.speed_m_per_s + SPEED_PER_ROOT_SLOPE * sqrt(fabs(foot->fall));
-        bool is_innermost = !mix->weight || inside > mix->innermost.inside;
-        bool meets = mix->weight && fabs(foot->z - mix->surface_m) < 2 + self->spacing_m / 2;
+        bool is_innermost = mix->weight == 0 || inside > mix->innermost.inside;
+        bool meets = mix->weight > 0 && fabs(foot->z - mix->surface_m) < 2 + self->spacing_m / 2;
         if (!meets && !is_innermost) continue;
         double taper = MIN(foot->from_end_m / END_TAPER_M, 1.0),
                root = (inside + WATER_FRINGE_SAMPLES) * (taper * taper + 1e-3);
@@ -107,7 +107,7 @@ static void lay_rivers(water_painter *self, const page_plan *plan, rect part, wa
     }
     still_water_find(&self->still, plan, reached);
     FOR_EACH_SAMPLE (i, reached) {
-        if (!self->samples[i].weight) continue;
+        if (self->samples[i].weight == 0) continue;
         water_blend made = finish_river(self, i);
         page->samples[i] = water_sample_make(&made);
     }
