@@ -18,6 +18,7 @@ endfunction()
 
 allow_only("enet/" common/net)
 allow_only("gdal|ogr_|cpl_" common/formats)
+allow_only("assimp/|meshoptimizer" common/formats)
 allow_only("sqlite3" server/store client/stream)
 allow_only("glad/|GL/" client/render)
 allow_only("ode/" client/physics)

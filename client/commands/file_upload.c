@@ -87,6 +87,8 @@ static status send_rows(file_upload *self, call *asked, const char *name, terran
 
 status file_upload_advance(file_upload *self, call *asked, const planned_object *planned, const terrane_field *path,
                            terrane_asset *out) {
+    if (schema_find_field(schema_find_class(planned->class_name), path->name)->content == PATH_OF_MODEL)
+        return model_upload_advance(&self->model, asked, path->value, out);
     terrane_asset under;
     if (!self->scratch) {
         self->scratch = mission_create();
@@ -108,6 +110,7 @@ status file_upload_advance(file_upload *self, call *asked, const planned_object 
 
 void file_upload_end(file_upload *self, call *asked) {
     terrane_upload_end(asked->client, self->sending);
+    model_upload_end(&self->model, asked);
     asset_file_close(self->source);
     buffer_free(&self->stamp_description);
     mission_destroy(self->scratch);

@@ -1,7 +1,7 @@
 /* Reads the file of a path field on this machine, and sends it to the server. Not for other rooms. */
 #pragma once
 
-#include "commands/command.h"
+#include "commands/model_upload.h"
 #include "formats/asset_file.h"
 
 typedef struct planned_object {
@@ -20,6 +20,7 @@ typedef struct file_upload {
     asset_file *source;
     terrane_upload *sending;
     int32_t rows_sent;
+    model_upload model; /* in place of all the above */
 } file_upload;
 
 /* Pending until the server has the file. `path` is one of the planned fields. Adds a line on what was read to the

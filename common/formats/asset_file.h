@@ -45,7 +45,7 @@ static inline bool asset_may_be_mosaic(path_content content) {
     return content == PATH_OF_HEIGHTS || content == PATH_OF_MASK || content == PATH_OF_PHOTO;
 }
 
-/* Only such a field may have several paths. */
+/* Only such a field may have several paths. Not for a model, which model_file.h reads. */
 status asset_file_open(const path_list *paths, const asset_request *request, asset_file **out, fault *why);
 void asset_file_close(asset_file *self);
 

@@ -129,6 +129,16 @@ size_t model_count_triangles(const terrane_model *self, size_t level) {
     return indices / 3;
 }
 
+void model_span_triangle(const terrane_vertex *a, const terrane_vertex *b, const terrane_vertex *c, double out[3]) {
+    double u[3], v[3];
+    for (int axis = 0; axis < 3; axis++) {
+        u[axis] = (double)b->position[axis] - a->position[axis];
+        v[axis] = (double)c->position[axis] - a->position[axis];
+    }
+    for (int axis = 0; axis < 3; axis++)
+        out[axis] = u[(axis + 1) % 3] * v[(axis + 2) % 3] - u[(axis + 2) % 3] * v[(axis + 1) % 3];
+}
+
 bool model_read_pixels(const terrane_picture *picture, uint8_t *rgba) {
     size_t size = (size_t)picture->width * (size_t)picture->height * 4;
     if (picture->is_webp) return WebPDecodeRGBAInto(picture->data, picture->size, rgba, size, picture->width * 4);

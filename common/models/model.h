@@ -50,5 +50,8 @@ size_t model_memory_bytes(const terrane_model *self);
 
 size_t model_count_triangles(const terrane_model *self, size_t level);
 
+/* A vector out of the triangle's front, twice as long as its area. */
+void model_span_triangle(const terrane_vertex *a, const terrane_vertex *b, const terrane_vertex *c, double out[3]);
+
 /* As terrane_picture_pixels. A WebP picture may be hostile. */
 bool model_read_pixels(const terrane_picture *picture, uint8_t *rgba);

@@ -4,13 +4,15 @@
 #include "base/numbers.h"
 
 #include <math.h>
+#include <string.h>
 #include <webp/decode.h>
 #include <webp/encode.h>
 
 enum {
     LOSSY_QUALITY = 92,
     MAX_CHROMA_ERROR = 36, /* a mean square, in 8-bit levels: 32.6 dB */
-    ROUNDED_STEP = 8       /* leaves 41 dB */
+    EXACT_MAX_CHANGES = 128 * 128,
+    ROUNDED_STEP = 8 /* leaves 41 dB */
 };
 
 status texture_read_side(bytes packed, int32_t *side, fault *why) {
@@ -69,13 +71,13 @@ status texture_measure(bytes packed, int32_t *side, uint8_t mean_rgb[3], fault *
 
 /* Lossy WebP keeps one hue for each 2 x 2 pixels, at any quality. Photographs bear that; in a sharp normal map the
  * hue is the content. */
-static bool bears_shared_hues(const uint8_t *rgb, size_t side) {
+static bool bears_shared_hues(const uint8_t *pixels, size_t width, size_t height, size_t channels) {
     int64_t squares = 0, count = 0;
-    for (size_t y = 0; y + 1 < side; y += 5) { /* odd steps, since decoders also blend between the squares */
-        for (size_t x = 0; x + 1 < side; x += 3, count += 12) {
+    for (size_t y = 0; y + 1 < height; y += 5) { /* odd steps, since decoders also blend between the squares */
+        for (size_t x = 0; x + 1 < width; x += 3, count += 12) {
             int sums[3] = {0}, sum_of_squares = 0;
             for (size_t i = 0; i < 4; i++) {
-                const uint8_t *pixel = rgb + 3 * ((y + i / 2) * side + x + i % 2);
+                const uint8_t *pixel = pixels + channels * ((y + i / 2) * width + x + i % 2);
                 int luma = (77 * pixel[0] + 150 * pixel[1] + 29 * pixel[2]) >> 8;
                 for (int c = 0; c < 3; c++) {
                     sums[c] += pixel[c] - luma;
@@ -100,19 +102,33 @@ static int append_output(const uint8_t *data, size_t size, const WebPPicture *pi
     return true;
 }
 
-void texture_encode(const uint8_t *rgb, int32_t side, buffer *out) {
+static void encode(const uint8_t *pixels, int32_t width, int32_t height, int32_t channels, bool is_exact, buffer *out) {
     WebPConfig config;
     WebPPicture picture;
     if (!WebPConfigInit(&config) || !WebPPictureInit(&picture)) abort();
-    config.lossless = picture.use_argb = !bears_shared_hues(rgb, (size_t)side);
+    config.lossless = picture.use_argb =
+        is_exact || !bears_shared_hues(pixels, (size_t)width, (size_t)height, (size_t)channels);
     config.quality = config.lossless ? 0 : LOSSY_QUALITY;
     config.method = 0;
-    config.sns_strength = 0; /* it moves errors to where an eye misses them, but lighting does not */
-    picture.width = picture.height = side;
+    config.sns_strength = 0;      /* it moves errors to where an eye misses them, but lighting does not */
+    config.exact = channels == 4; /* filters mix in the colours of clear pixels */
+    picture.width = width;
+    picture.height = height;
     picture.writer = append_output;
     picture.custom_ptr = out;
-    if (!WebPPictureImportRGB(&picture, rgb, 3 * side)) abort(); /* only memory can run out */
-    if (config.lossless) round_levels(picture.argb, (size_t)picture.argb_stride * (size_t)side);
+    if (!(channels == 4 ? WebPPictureImportRGBA : WebPPictureImportRGB)(&picture, pixels, channels * width))
+        abort(); /* only memory can run out */
+    if (config.lossless && !is_exact) round_levels(picture.argb, (size_t)picture.argb_stride * (size_t)height);
     if (!WebPEncode(&config, &picture)) abort();
     WebPPictureFree(&picture);
+}
+
+void texture_encode(const uint8_t *rgb, int32_t side, buffer *out) {
+    encode(rgb, side, side, 3, false, out);
+}
+
+void texture_encode_picture(const uint8_t *rgba, int32_t width, int32_t height, buffer *out) {
+    size_t count = (size_t)width * (size_t)height, changes = 0;
+    for (size_t i = 1; i < count; i++) changes += memcmp(rgba + 4 * i, rgba + 4 * i - 4, 4) != 0;
+    encode(rgba, width, height, 4, changes <= MAX(EXACT_MAX_CHANGES, count / 16), out);
 }

@@ -22,3 +22,6 @@ status texture_measure(bytes packed, int32_t *side, uint8_t mean_rgb[3], fault *
 
 /* Appends a texture with little loss. `rgb` has three bytes a pixel, the top row first. */
 void texture_encode(const uint8_t *rgb, int32_t side, buffer *out);
+
+/* The same for a model's picture, of any shape and with alpha. A small one, or one of flat colours, loses nothing. */
+void texture_encode_picture(const uint8_t *rgba, int32_t width, int32_t height, buffer *out);

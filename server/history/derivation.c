@@ -177,22 +177,23 @@ static const char *guess_generator(const char *name) {
     return guess;
 }
 
-static status describe_texture(store *file, const asset_hash *hash, asset_description *out, fault *why) {
+static status describe_file(store *file, const asset_hash *hash, asset_kind kind, asset_description *out, fault *why) {
     int64_t asset;
     SCOPED(buffer) stored = {0};
     status result = asset_store_find(file, (bytes){hash->bytes, sizeof hash->bytes}, &asset, &stored, why);
-    bool is_texture =
-        result == STATUS_OK && asset_description_read(buffer_bytes(&stored), out) && out->kind == ASSET_TEXTURE;
+    if (result == STATUS_OK && asset_description_read(buffer_bytes(&stored), out) && out->kind == kind) return result;
     if (result != STATUS_NOT_FOUND) TRY(result);
-    return is_texture ? STATUS_OK
-                      : FAIL(why, STATUS_NOT_FOUND, "the world does not hold that texture; upload it first");
+    return FAIL(why, STATUS_NOT_FOUND, "the world does not hold that %s; upload it first",
+                kind == ASSET_MODEL ? "model" : "texture");
 }
 
-static status check_textures(store *file, const object *holder, fault *why) {
+static status check_files(store *file, const object *holder, fault *why) {
     for (size_t i = 0; i < holder->fields.count; i++) {
         const object_field *field = &holder->fields.items[i];
         const field_spec *known = asset_hash_is_set(&field->asset) ? schema_find_field(holder->kind, field->key) : NULL;
-        if (known && schema_is_texture(known)) TRY(describe_texture(file, &field->asset, &(asset_description){0}, why));
+        if (!known || (!schema_is_texture(known) && known->content != PATH_OF_MODEL)) continue;
+        asset_kind kind = known->content == PATH_OF_MODEL ? ASSET_MODEL : ASSET_TEXTURE;
+        TRY(describe_file(file, &field->asset, kind, &(asset_description){0}, why));
     }
     return STATUS_OK;
 }
@@ -212,7 +213,7 @@ static status derive_material(deriver *self, object *material, fault *why) {
     const asset_hash *colors = object_asset(material, "diffuseMap");
     if (!colors) return STATUS_OK;
     asset_description texture = {0};
-    TRY(describe_texture(self->file, colors, &texture, why));
+    TRY(describe_file(self->file, colors, ASSET_TEXTURE, &texture, why));
     double mean[3];
     for (int i = 0; i < 3; i++) mean[i] = round(texture.mean_rgb[i] / 0.255) / 1000;
     object_set_numbers(material, "meanColor", mean, 3)->derived = true;
@@ -261,7 +262,7 @@ status derive_fields(deriver *self, object *target, bool has_new_source, fault *
                      (!has_new_source && strcmp(field->key, "position") == 0);
         if (field->derived && !stays) object_remove_field(target, field->key);
     }
-    TRY(check_textures(self->file, target, why));
+    TRY(check_files(self->file, target, why));
     if (object_is_stamp(target)) return derive_stamp(self, target, has_new_source, why);
     if (target->kind == CLASS_TERRAIN_PHOTO) return derive_photo(self, target, has_new_source, why);
     if (object_is_material(target)) return derive_material(self, target, why);

@@ -6,10 +6,12 @@
 #include "base/signals.h"
 #include "base/text.h"
 #include "compose/raster_builder.h"
+#include "formats/model_file.h"
 #include "formats/part_reader.h"
 #include "formats/stroke_tile.h"
 #include "history/photo_builder.h"
 #include "history/stroke_asset.h"
+#include "models/model_codec.h"
 
 typedef struct tile_file {
     const char *path;
@@ -63,16 +65,32 @@ static status store_photo(store *file, asset_file *source, asset_hash *hash, fau
     return result;
 }
 
-static status store_texture(store *file, bytes webp, asset_hash *hash, fault *why) {
-    asset_description described;
+static status store_whole(store *file, bytes whole, asset_description described, asset_hash *hash, fault *why) {
     blob_builder *builder = NULL;
-    TRY(asset_describe_texture(webp, &described, why));
     status result = blob_builder_create(file, &builder, why);
     for (uint64_t i = 0; i < described.part_count && result == STATUS_OK; i++)
-        result = blob_builder_add_part(builder, asset_file_part(webp, i), asset_file_part(webp, i), why);
+        result = blob_builder_add_part(builder, asset_file_part(whole, i), asset_file_part(whole, i), why);
     if (result == STATUS_OK) result = blob_builder_finish(builder, described, hash, why);
     blob_builder_destroy(builder);
     return result;
+}
+
+static status store_texture(store *file, bytes webp, asset_hash *hash, fault *why) {
+    asset_description described;
+    TRY(asset_describe_texture(webp, &described, why));
+    return store_whole(file, webp, described, hash, why);
+}
+
+status asset_import_model(store *file, const char *path, asset_hash *hash, buffer *inputs, fault *why) {
+    SCOPED(model_file) source = {0};
+    status result = model_file_read(&source, path, why);
+    buffer_append(inputs, source.inputs.data, source.inputs.size);
+    TRY(result);
+    asset_description described;
+    TRY(model_describe(source.packed, &described, why));
+    TRY(store_whole(file, source.packed, described, hash, why));
+    log_line(LOG_INFO, "%s", source.report);
+    return STATUS_OK;
 }
 
 status asset_import(store *file, const path_list *paths, const asset_request *request, asset_hash *hash, buffer *crs,

@@ -8,5 +8,8 @@
 status asset_import(store *file, const path_list *paths, const asset_request *request, asset_hash *hash, buffer *crs,
                     fault *why);
 
+/* Appends to `inputs` as in formats/model_inputs.h, also after a failure. */
+status asset_import_model(store *file, const char *path, asset_hash *hash, buffer *inputs, fault *why);
+
 /* Leaves `hash` alone if the folder holds no strokes. */
 status asset_import_strokes(store *file, const char *folder, asset_hash *hash, fault *why);

@@ -6,6 +6,8 @@
 #include "base/text.h"
 #include "compose/raster.h"
 #include "formats/elevation_inputs.h"
+#include "formats/model_file.h"
+#include "formats/model_inputs.h"
 #include "mission/stamp_fields.h"
 #include "startup/asset_import.h"
 #include "startup/legacy_ground.h"
@@ -30,6 +32,7 @@ static char *search(const source_reading *self, const object *holder, const fiel
     path_content content = job->request.content;
     const char *const *extensions =
         content == PATH_OF_TORQUE_TERRAIN ? (const char *const[]){".ter", NULL} : picture_extensions;
+    if (content == PATH_OF_MODEL) extensions = model_file_extensions;
     if (asset_may_be_mosaic(content) || content == PATH_OF_STROKES) extensions = NULL;
     return (schema_class(holder->kind)->is_terrane_only ? path_search_below : path_search_around)(
         self->folder, job->field->text, extensions);
@@ -81,6 +84,27 @@ static void append_state(const path_list *paths, buffer *out) {
     for (size_t i = 0; i < inputs.count; i++) file_record_append_state(inputs.items[i], out);
 }
 
+/* Which other files a model needs is known only from reading it, so its state names them. */
+static status import_model(source_reading *self, const recorded_file *known, const char *path, field_import *job) {
+    status result = STATUS_OK;
+    if (known && model_inputs_are_current(buffer_bytes(&known->state), path)) {
+        job->field->asset = known->asset;
+        buffer_append(&job->state, known->state.data, known->state.size);
+    } else {
+        result = asset_import_model(self->file, path, &job->field->asset, &job->state, self->why);
+    }
+    SCOPED(path_list) inputs = {0};
+    model_inputs_list(buffer_bytes(&job->state), &inputs);
+    for (size_t i = 1; i < inputs.count; i++) file_record_watch(&self->found, inputs.items[i]);
+    if (result == STATUS_NOT_FOUND && known) {
+        source_draft_note(self->draft, "%s; the world keeps its copy", self->why->text);
+        return take_known(self, known, job);
+    }
+    TRY(result);
+    file_record_add(&self->found, buffer_bytes(&job->key), buffer_bytes(&job->state), "", &job->field->asset);
+    return STATUS_OK;
+}
+
 static status import(source_reading *self, const object *holder, const path_list *given, field_import *job) {
     const recorded_file *known = file_record_find(&self->found, buffer_bytes(&job->key));
     if (known && (job->is_kept || is_stored(self->file, &known->asset)))
@@ -97,6 +121,7 @@ static status import(source_reading *self, const object *holder, const path_list
     }
     TRY(result);
     const path_list *paths = given ? given : &job->paths;
+    if (job->request.content == PATH_OF_MODEL) return import_model(self, known, paths->items[0], job);
     append_state(paths, &job->state);
     if (known && suits_map(known, job) && bytes_equal(buffer_bytes(&known->state), buffer_bytes(&job->state)))
         return take_known(self, known, job);

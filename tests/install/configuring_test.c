@@ -1,7 +1,7 @@
 /* Terrane's own CMake files, on machines that lack things, and inside another project. */
 #include "installing.h"
 
-#define GRAPHICS "cglm|egl|glfw3|imgui|stb|x11"
+#define GRAPHICS "cglm|egl|glfw3|imgui|x11"
 #define CONFIGURE "'" CMAKE "' -S '" SOURCE_DIR "' -B build"
 
 /* The words to put before cmake, for a machine without C++ and without those pkg-config modules. */
@@ -16,7 +16,7 @@ static const char *lacking(const char *modules) {
 TEST(without_graphics_the_message_names_packages_and_an_option_that_works) {
     const char *machine = lacking(GRAPHICS);
     const char *message = shell_failure("%s " CONFIGURE, machine);
-    assert_contains(message, "apt-get install g++ libcglm-dev libegl-dev libglfw3-dev libimgui-dev libstb-dev");
+    assert_contains(message, "apt-get install g++ libcglm-dev libegl-dev libglfw3-dev libimgui-dev");
     assert_contains(message, "-DTERRANE_CLIENT=OFF");
     assert_lacks(message, "libgdal-dev");
 
@@ -31,7 +31,7 @@ TEST(fetch_content_brings_the_library_alone) {
     shell("mkdir terrane; cd terrane; cp -r '" SOURCE_DIR "'/{CMakeLists.txt,cmake,common,client,server,packaging} .; "
           "git init -q -b main; git add .; git -c user.name=Test -c user.email=test@example.invalid commit -qm Copy");
     shell("%s '" CMAKE "' -S '" SOURCE_DIR "/tests/install/game' -B build -DREPOSITORY=file://$PWD/terrane",
-          lacking(GRAPHICS "|gdal|ode|jansson|spng|cmocka"));
+          lacking(GRAPHICS "|assimp|stb|gdal|ode|jansson|spng|cmocka"));
     shell("'" CMAKE "' --build build");
     expect_game_to_run("build/game");
 
