@@ -231,7 +231,7 @@ static void thin(map_line *self, const map *nodes) {
     }
     point_list_free(points);
     *points = guard_corners(&kept);
-    points->items[points->count - 1].stretch = STRETCH_ON_GROUND;
+    if (points->count) points->items[points->count - 1].stretch = STRETCH_ON_GROUND;
 }
 
 void map_lines_thin(map_lines *self) {

@@ -6,7 +6,7 @@
 #include "formats/vector_map.h"
 #include "mission/point_list.h"
 
-typedef struct map_rule {
+typedef struct map_rule { /* NOLINT(clang-analyzer-optin.performance.Padding): in the order of the table */
     const char *key;
     const char *values; /* with a space around each; NULL for any */
     map_kind kind;      /* MAP_KIND_COUNT for what is left out, whatever a later rule says */

@@ -15,6 +15,7 @@
 #define STIFFENED_M 24.0      /* to either side of a kink */
 #define BEND_M 18.0           /* in which a road may go from level to its full grade */
 #define LEAST_BEND_GRADE 0.12 /* a gentler road bends like one of this grade */
+#define MOST_STIFFENING 1e4   /* of such a road */
 enum { MAX_ROUNDS = 200, MAX_STIFFENED_NODES = 64 };
 
 /* Of a node, and of the step from it to the next. */
@@ -202,7 +203,11 @@ bool grade_fit_stiffen(course_node *nodes, size_t count) {
                 factors[near] = MAX(factors[near], MIN(excess * excess * excess, 20.0));
         }
     }
-    for (size_t i = 0; i < count; i++) nodes[i].stiffening = (1 + nodes[i].stiffening) * MAX(factors[i], 1.0) - 1;
+    /* A kink between two junctions never goes, and a steep path that is made ever stiffer leaves its hillside. */
+    for (size_t i = 0; i < count; i++) {
+        double most = MOST_STIFFENING * pow(LEAST_BEND_GRADE / MAX(nodes[i].most_grade, LEAST_BEND_GRADE), 4);
+        nodes[i].stiffening = MIN((1 + nodes[i].stiffening) * MAX(factors[i], 1.0) - 1, most);
+    }
     return has_kink;
 }
 

@@ -73,20 +73,21 @@ static void set_points(object *changed, const char *key, const point_list *point
 static bool clip_line(object *line, const point_list *points, survey_cover *data) {
     SCOPED(part_list) parts = {0};
     if (!find_parts(data, points->items, points->count, &parts)) return true;
-    object *next = line;
+    bool has_part = false;
     object_remove_field(line, "points");
     for (size_t i = 0; i < parts.count; i++) {
         if (parts.items[i].count < 2) continue;
-        if (!next) {
+        object *next = line;
+        if (has_part) {
             next = mission_add(line->owner, line->parent, 0, line->class_name, line->name);
             for (size_t field = 0; field + 1 < line->fields.count; field++)
                 object_append_copy(next, &line->fields.items[field]);
             mission_move(next, line->parent, line);
         }
         set_points(next, "points", &parts.items[i]);
-        next = NULL;
+        has_part = true;
     }
-    return !next;
+    return has_part;
 }
 
 /* A ring goes straight from where it leaves the data to where it returns. */

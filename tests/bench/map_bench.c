@@ -70,17 +70,18 @@ static void sample_lines(const mission *objects, class_id kind, map *pages) {
     LIST_FOR_EACH (node, &objects->by_class[kind]) {
         SCOPED(spline) curve = {0};
         spline_read(node->item, &curve);
-        double along_m = 0;
+        double start_m = 0;
+        int step = 0;
         for (size_t i = 0; i < spline_stretch_count(&curve); i++) {
             spline_trace(&curve, i, &stations);
             double length_m = stations.items[stations.count - 1].along;
-            for (; along_m < length_m; along_m += SAMPLE_STEP_M) { // NOLINT(cert-flp30-c)
-                station at = station_list_at(&stations, along_m);
+            for (; step * SAMPLE_STEP_M < start_m + length_m; step++) {
+                station at = station_list_at(&stations, step * SAMPLE_STEP_M - start_m);
                 if (curve.points.items[i].stretch != STRETCH_ON_GROUND) continue;
                 page_key key = page_under(&at);
                 ARRAY_PUSH((station_list *)map_get_or_add(pages, page_key_id(key), sizeof(station_list)), at);
             }
-            along_m -= length_m;
+            start_m += length_m;
         }
     }
 }

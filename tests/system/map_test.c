@@ -7,12 +7,12 @@
 #define UTM 32631
 #define EAST 380000
 #define NORTH 4710000
-enum { SIDE = 101, STEP_M = 10, GAP_FROM = 60, GAP_TO = 70 };
+enum { SIDE = 101, MIDDLE = 50, STEP_M = 10, GAP_FROM = 60, GAP_TO = 70 };
 
 /* Rises to the east by 5 %. The north-eastern part has no data, and neither has a notch from the southern edge. */
 static double slope(int column, int row) {
     bool is_missing = (column > 90 && row < 30) || (column > GAP_FROM && column < GAP_TO && row > 80);
-    return is_missing ? NAN : 500 + 0.05 * (column - SIDE / 2) * STEP_M;
+    return is_missing ? NAN : 500 + 0.05 * (column - MIDDLE) * STEP_M;
 }
 
 /* The world's origin is then at EAST, NORTH. */
@@ -70,8 +70,8 @@ TEST(a_map_is_cut_to_the_data_named_freely_and_undone_in_one_step) {
     assert_near(ask_height(client, 5, 300), 500, 0.02); /* level across, where the ground has 500.25 */
     assert_near(path_end(client, "Sun_2", true, 1), 500, 1);
     assert_near(path_end(client, "Side", false, 2), ask_height(client, 0, 0), 0.02);
-    assert_near(path_end(client, "Notched_2", true, 0), (GAP_FROM - SIDE / 2) * STEP_M, 1);
-    assert_near(path_end(client, "Notched", false, 0), (GAP_TO - SIDE / 2) * STEP_M, 1);
+    assert_near(path_end(client, "Notched_2", true, 0), (GAP_FROM - MIDDLE) * STEP_M, 1);
+    assert_near(path_end(client, "Notched", false, 0), (GAP_TO - MIDDLE) * STEP_M, 1);
     assert_near(path_end(client, "Uphill", false, 0), -100, 0);
     assert_near(number_in(ask(client, "water -260 -260"), "surface"), 487, 2.5);
 
