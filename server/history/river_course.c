@@ -5,9 +5,8 @@
 
 #include <math.h>
 
-#define MOST_BACKWATER_M 3.0 /* water that stands higher above a river is not one that it can run into */
-#define BEYOND_EDGE_M 3.0    /* as far as the samples of a river reach */
-#define RAPIDS_GRADE 0.15    /* at which it cuts down to what it must meet, beyond the fall of the ground */
+#define BEYOND_EDGE_M 3.0 /* as far as the samples of a river reach */
+#define RAPIDS_GRADE 0.15 /* at which it cuts down to what it must meet, beyond the fall of the ground */
 
 /* Between two places on the ground, a bridge or a tunnel falls evenly. */
 static void straighten_spans(const course *line) {

@@ -3,6 +3,8 @@
 
 #include "history/course.h"
 
+#define MOST_BACKWATER_M 3.0 /* water that stands higher above a river is not one that it can run into */
+
 /* What holds the surface at one node. */
 typedef struct river_bounds {
     double natural;   /* the highest at which the ground would hold it, or the Z that it was given */

@@ -48,10 +48,14 @@ static void surroundings_free(surroundings *self) {
     piece_list_free(&self->pieces);
 }
 
-static void gather_still_water(surroundings *self, const course *line) {
+static area box_of(const course *line) {
     area box = {INFINITY, INFINITY, -INFINITY, -INFINITY};
     for (const course_node *node = line->nodes.items; node < line->nodes.items + line->nodes.count; node++)
         box = area_union(box, (area){node->x, node->y, node->x, node->y});
+    return box;
+}
+
+static void gather_still_water(surroundings *self, area box) {
     self->lakes.count = self->pools.count = 0;
     spline_set_find_pools(self->splines, box, &self->pools);
     for (size_t i = 0; i < self->new_lakes.count; i++) {
@@ -133,15 +137,40 @@ static void survey_node(surroundings *self, river_course *river, size_t index) {
     meet_still_water(self, node, out);
 }
 
+/* A river that is draped again stays at the height of the tributaries that end in it, unless its ground has moved far.
+ */
+static void keep_tributaries(surroundings *self, river_course *river, area box) {
+    const course *line = &river->line;
+    self->pieces.count = 0;
+    spline_set_find(self->splines, SPLINE_RIVER, box, &self->pieces);
+    for (size_t n = 0; n < self->pieces.count; n++) {
+        const station *mouth = &self->pieces.items[n]->stations[self->pieces.items[n]->count - 1];
+        size_t nearest = 0;
+        double least = INFINITY;
+        for (size_t i = 0; self->pieces.items[n]->is_last && i < line->nodes.count; i++) {
+            double east = line->nodes.items[i].x - mouth->x, north = line->nodes.items[i].y - mouth->y;
+            if (east * east + north * north < least) least = east * east + north * north, nearest = i;
+        }
+        river_bounds *held = &river->bounds[nearest];
+        if (sqrt(least) > held->half_width_m + mouth->width / 2 || line->nodes.items[nearest].is_fixed ||
+            mouth->z < held->natural - 2 * MOST_BACKWATER_M || mouth->z > held->natural + MOST_BACKWATER_M)
+            continue;
+        held->cap = MIN(held->cap, mouth->z), held->floor = MAX(held->floor, mouth->z);
+        line->nodes.items[nearest].is_exact = true;
+    }
+}
+
 static void survey_river(surroundings *self, river_course *river) {
     const course *line = &river->line;
-    gather_still_water(self, line);
+    area box = box_of(line);
+    gather_still_water(self, box);
     for (size_t i = 0, stretch = 0; i < line->nodes.count; i++) {
         while (stretch < line->stretch_count && line->stretches[stretch + 1].first_node <= i) stretch++;
         double width_m = line->curve.points.items[line->first_stretch + stretch].width;
         river->bounds[i].half_width_m = (isnan(width_m) ? line->curve.width : width_m) / 2;
         survey_node(self, river, i);
     }
+    keep_tributaries(self, river, box);
     for (int is_mouth = 0; is_mouth < 2; is_mouth++) {
         size_t end = is_mouth ? line->nodes.count - 1 : 0;
         double reach_m = river->bounds[end].half_width_m;

@@ -148,6 +148,16 @@ TEST(a_tributary_comes_down_to_its_river_whether_draped_with_it_or_later) {
     simulation_stop(place.sim);
 }
 
+TEST(a_river_that_is_draped_again_still_meets_its_tributary) {
+    footing place =
+        with_water(footing_start(RIVER("Side", "0 80 -3; 0 0 -3", "width = 4;") RIVER("Main", "-150 0; 150 0", "")));
+    assert_near(water_at(place, 20, 0).surface, -3, 0.011);
+    settle(place, terrane_drape_object(place.client, terrane_find_object(place.client, "Main"), NULL));
+    assert_near(water_at(place, 0, 0).surface, -3, 0.011);
+    expect_no_wall(place, 0.2);
+    simulation_stop(place.sim);
+}
+
 TEST(a_river_passes_under_a_road_and_neither_floods_nor_cuts_it) {
     footing place = with_water(footing_start("new TerrainRoad() { points = \"0 -150 -2; 0 150 -2\"; };"));
     add_river(place, "Draped", "-90 0; 90 0");
@@ -267,6 +277,7 @@ RUN_CASES(CASE(a_river_has_its_given_surface_width_and_depth), CASE(a_rivers_bed
           CASE(a_river_meets_the_sea_without_a_step_or_a_jetty),
           CASE(a_river_runs_into_a_lake_and_out_of_it_at_its_level),
           CASE(a_tributary_comes_down_to_its_river_whether_draped_with_it_or_later),
+          CASE(a_river_that_is_draped_again_still_meets_its_tributary),
           CASE(a_river_passes_under_a_road_and_neither_floods_nor_cuts_it),
           CASE(a_lake_is_dug_keeps_its_island_and_follows_sculpting_and_undo),
           CASE(a_lake_without_a_level_takes_that_of_its_lowest_shore),
