@@ -8,7 +8,7 @@ uniform mat4 projection;
 uniform int patch_cells, first_level, texture_side;
 
 // For each layer of the heights.
-uniform ivec2 grid_corner[LEVELS - FINEST_HEIGHTS]; // in steps of the finest level, from the metre that the centre is in
+uniform ivec2 grid_corner[LEVELS - FINEST_HEIGHTS]; // in steps of the finest level, from the centre's metre
 uniform ivec4 grid_texel[LEVELS - FINEST_HEIGHTS];  // of that corner, in this layer and in the next
 
 uniform vec2 centre_fraction;

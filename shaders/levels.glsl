@@ -29,7 +29,7 @@ float level_spacing(int level) {
 #define LAYER_OF(pages, level) ((level) - (pages).first_level)
 
 // Sample (i, j) is at (i, j), give or take whole sides of the texture.
-#define SAMPLE_AT(pages, position, level) ((pages).eye_texel[(level) - FINEST_LEVEL] + (position).xy / level_spacing(level))
+#define SAMPLE_AT(pages, at, level) ((pages).eye_texel[(level) - FINEST_LEVEL] + (at).xy / level_spacing(level))
 
 // Where a filtered texture has a place.
-#define FILTERED_AT(pages, position, level) vec3((SAMPLE_AT(pages, position, level) + 0.5) / (pages).side, LAYER_OF(pages, level))
+#define FILTERED_AT(pages, at, level) vec3((SAMPLE_AT(pages, at, level) + 0.5) / (pages).side, LAYER_OF(pages, level))

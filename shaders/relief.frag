@@ -27,7 +27,8 @@ int steps_within_known(vec2 place) {
 // How far a sample lies off the coarser level's triangles, in metres.
 float departure_at(vec2 place) {
     vec2 first = floor(0.5 * place);
-    return spacing * abs(height_at(place, layer) - 0.5 * (height_at(first, layer + 1) + height_at(place - first, layer + 1)));
+    float coarser = 0.5 * (height_at(first, layer + 1) + height_at(place - first, layer + 1));
+    return spacing * abs(height_at(place, layer) - coarser);
 }
 
 // Below level 0, ground without detail lies on the coarser triangles. Its own slopes would show their facets, and the

@@ -155,7 +155,7 @@ static page_facts fill_splat(const page_source *source, page_key key, void *texe
         for (int k = 3; k >= 0; k--) {
             if (weights[k] < 0.5f) continue;
             out[i][0] = out[i][0] << 8 | ids[k];
-            out[i][1] = out[i][1] << 8 | (uint8_t)(weights[k] + 0.5f);
+            out[i][1] = out[i][1] << 8 | (uint8_t)round_to_int32(weights[k]);
         }
     }
     return (page_facts){.is_remarkable = true};
@@ -171,7 +171,7 @@ static page_facts fill_tint(const page_source *source, page_key key, void *texel
             const int channels[] = {tint.red, tint.green, tint.blue, 255};
             for (int c = 0; c < 4; c++) sums[c] += shares[k] * (float)(channels[c] * tint.strength);
         }
-        for (int c = 0; c < 4; c++) out[i][c] = (uint8_t)(sums[c] / 255 + 0.5f);
+        for (int c = 0; c < 4; c++) out[i][c] = (uint8_t)round_to_int32(sums[c] / 255);
     }
     return (page_facts){.is_remarkable = true};
 }

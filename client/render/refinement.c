@@ -169,11 +169,12 @@ static void pass_up(const level_patches *grid, level_patches *coarser) {
     int32_t side = grid->side, west = grid->x / 2 - coarser->x, south = grid->y / 2 - coarser->y;
     rect part = rect_intersection((rect){west, south, west + side / 2, south + side / 2},
                                   (rect){0, 0, coarser->side - 1, coarser->side - 1});
+    float columns[REFINEMENT_MAX_SIDE] = {0};
     for (int32_t row = part.y0; row < part.y1; row++) {
         int32_t first = 2 * (row - south) * side;
         const float *urges = grid->urges + first;
         const bool *holes = grid->near_hole + first;
-        float columns[REFINEMENT_MAX_SIDE], *low = &coarser->urges[row * coarser->side], *high = low + coarser->side;
+        float *low = &coarser->urges[row * coarser->side], *high = low + coarser->side;
         for (int32_t x = 0; x < side; x++) {
             float two = MAX(urges[x], urges[x + side]);
             columns[x] = MAX(two, urges[x + 2 * side]);

@@ -53,8 +53,10 @@ static double drawn_height(const studio *self, int x, int y) {
     return renderer_pick(self->painter, x, y, point) ? point[2] : NAN;
 }
 
+enum { MIDDLE_X = WIDTH / 2, MIDDLE_Y = HEIGHT / 2 };
+
 static double height_in_middle(const studio *self) {
-    return drawn_height(self, WIDTH / 2, HEIGHT / 2);
+    return drawn_height(self, MIDDLE_X, MIDDLE_Y);
 }
 
 static terrane_request brush(studio *self, terrane_tool tool, double x, double y, double radius, double metres) {
@@ -100,7 +102,7 @@ static double pixels_for(const studio *self, const double point[3], double metre
 
 static const terrane_pose over_crags = {0, -2, 70, 0, -15};
 
-TEST(the_triangles_keep_to_the_ground_and_change_smoothly_as_the_eye_moves_and_turns) {
+TEST(the_triangles_keep_to_the_ground_and_change_smoothly_as_the_eye_moves_and_someone_sculpts) {
     static double before[PIXELS][3], after[PIXELS][3];
     studio s = open_studio(footing_start(SEEN_TO(600) CRAGS), "medium");
     stand_at(&s, over_crags);
@@ -121,6 +123,17 @@ TEST(the_triangles_keep_to_the_ground_and_change_smoothly_as_the_eye_moves_and_t
         memcpy(before, after, sizeof before);
     }
     CHECK(largest > 0 && largest < 0.15, "the ground moves by %g pixels in a step", largest);
+
+    /* A dab brings finer triangles around it too, which must not show. */
+    edit(&s, TERRANE_RAISE, 20, 260, 5, 12);
+    stand_at(&s, s.frame.eye);
+    survey(&s, after);
+    largest = 0;
+    for (int i = 0; i < PIXELS; i++) {
+        if (hypot(before[i][0] - 20, before[i][1] - 260) < 12) continue;
+        largest = fmax(largest, pixels_for(&s, after[i], after[i][2] - before[i][2]));
+    }
+    CHECK(largest < 1, "the ground beside a dab moves by %g pixels", largest);
     close_studio(&s);
 }
 
@@ -226,9 +239,9 @@ TEST(fine_ground_is_drawn_with_its_slopes_and_costs_nothing_far_from_it) {
     assert_near(height_in_middle(&s), 1.5, 0.02);
     s.frame.mode = DRAW_NORMALS;
     stand_at(&s, (terrane_pose){0.5, 0, 2.5, 0, -90});
-    assert_near(color_at(&s, WIDTH / 2, HEIGHT / 2)[2], 255, 8);
+    assert_near(color_at(&s, MIDDLE_X, MIDDLE_Y)[2], 255, 8);
     stand_at(&s, (terrane_pose){0.875, 0, 2.5, 0, -90});
-    assert_near(color_at(&s, WIDTH / 2, HEIGHT / 2)[0], 127.5 + 127.5 * 6 / hypot(6, 1), 4);
+    assert_near(color_at(&s, MIDDLE_X, MIDDLE_Y)[0], 127.5 + 127.5 * 6 / hypot(6, 1), 4);
 
     render_counters far = stand_at(&s, (terrane_pose){3000, 0, 2, 0, 0});
     assert_int_equal(far.rings, 4); /* levels 0 to 3 */
@@ -237,7 +250,7 @@ TEST(fine_ground_is_drawn_with_its_slopes_and_costs_nothing_far_from_it) {
 
 static int brightest_in_middle(studio *self, terrane_pose eye) {
     stand_at(self, eye);
-    const uint8_t *color = color_at(self, WIDTH / 2, HEIGHT / 2);
+    const uint8_t *color = color_at(self, MIDDLE_X, MIDDLE_Y);
     return MAX(color[0], MAX(color[1], color[2]));
 }
 
@@ -303,7 +316,7 @@ TEST(smoothing_leaves_the_middle_of_every_cell_as_physics_has_it) {
 }
 
 RUN_CASES(CASE(a_plain_takes_few_triangles_and_a_small_bump_on_it_is_drawn_all_the_same),
-          CASE(the_triangles_keep_to_the_ground_and_change_smoothly_as_the_eye_moves_and_turns),
+          CASE(the_triangles_keep_to_the_ground_and_change_smoothly_as_the_eye_moves_and_someone_sculpts),
           CASE(nothing_cracks_under_a_brush_although_coarser_levels_lag_behind),
           CASE(pages_that_come_late_fade_in_within_a_second), CASE(an_edit_does_not_wait_for_a_fade),
           CASE(catching_up_ends_a_fade), CASE(fine_ground_is_drawn_with_its_slopes_and_costs_nothing_far_from_it),
