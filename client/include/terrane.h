@@ -859,6 +859,17 @@ typedef enum terrane_scatter_kind {
     TERRANE_SCATTER_MODEL /* the one in its `file` */
 } terrane_scatter_kind;
 
+enum { TERRANE_GENERATED_VARIANTS = 4 };
+
+/* The model of a generated kind, or NULL for TERRANE_SCATTER_MODEL. `variant` is an instance's, and counts modulo
+ * TERRANE_GENERATED_VARIANTS. It needs no client, and any thread may call it. The first call for a kind takes some
+ * hundredths of a second, and the model lasts until the program ends.
+ *
+ * The variants of a kind have the same pictures, at the same address, and one finish. So each level is one part.
+ * Vertices with `flutter` belong to leaves. Their normals point out of the crown, and serve both sides unturned.
+ * Grass is pale: multiply it by twice the ground's colour, in linear light. */
+TERRANE_API const terrane_model *terrane_generated_model(terrane_scatter_kind kind, uint32_t variant);
+
 typedef struct terrane_scatter {
     terrane_id object;
     terrane_scatter_kind kind;
