@@ -92,6 +92,15 @@ static status read_color(call *self, double color[3]) {
     return STATUS_OK;
 }
 
+/* These are hard unless told otherwise, since a soft brush would leave most of its circle as it was. */
+status command_plants(call *self) {
+    terrane_dab dab = {sizeof dab, .hardness = 1, .tool = (terrane_tool)self->spec->variant};
+    TRY(call_place(self, 0, &dab.x, &dab.y));
+    TRY(read_radius(self, 2, "RADIUS", &dab));
+    if (self->count > 3) TRY(call_scatter(self, self->arguments[3], &dab.scatter));
+    return send(self, dab);
+}
+
 status command_brush(call *self) {
     terrane_dab dab = {sizeof dab, .tool = (terrane_tool)self->spec->variant};
     TRY(call_place(self, 0, &dab.x, &dab.y));

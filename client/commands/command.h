@@ -92,7 +92,8 @@ status call_misuse(call *self);
 status call_number(call *self, const char *text, const char *what, double low, double high, double *out);
 status call_whole_number(call *self, const char *text, const char *what, double low, double high, double *out);
 status call_place(call *self, size_t first, double *x, double *y);
-status call_object(call *self, const char *name, terrane_id *out); /* syncs first, and so does call_field */
+status call_object(call *self, const char *name, terrane_id *out);  /* syncs first, and so does call_field */
+status call_scatter(call *self, const char *name, terrane_id *out); /* as call_object, for a TerrainScatter */
 status call_field(call *self, const char *reference, terrane_id *id, const char **field); /* NAME.FIELD */
 
 /* Where a latitude and longitude, written as in degrees.h, lie in this world. */

@@ -7,6 +7,8 @@ COMMAND(color, "color", "X Y", "The colour of the photographs, ground maps and t
 COMMAND(water, "water", "X Y", "The surface and the depth of the water there, and what it belongs to.", 2, 2)
 COMMAND(lake, "lake", "X Y LEVEL [name=]", "Fills the basin around X Y up to LEVEL, as a TerrainLake.", 3, 3,
         OPTIONS("name"))
+COMMAND(instances, "instances", "X0 Y0 X1 Y1 [SCATTER]",
+        "Lists the scattered things whose feet lie there: by scatter, then from south to north.", 4, 5)
 COMMAND(tile, "tile", "TX TY", "Streams one whole 512 m tile, and tells its packed size and range.", 2, 2)
 COMMAND(locate, "locate", "LAT LON",
         "The place in a georeferenced world of a point on the globe, such as 42.5, -1.52 or 42.5N 1.52W.", 1,
@@ -88,11 +90,18 @@ COMMAND(ramp, "ramp",
         "X0 Y0 Z0 X1 Y1 Z1 WIDTH [material=MATERIAL] [strength=1] [hardness=0.5] [layer=NAME] [shape=IMAGE]",
         "Makes an even slope, with a shoulder of half its width on each side. Either Z may be the word `ground`.", 7, 7,
         OPTIONS("material", "strength", "hardness", "layer", "shape"))
-BRUSH("erase", "X Y RADIUS", "Takes a layer's brushwork away: heights, paint, tint and holes.", 3, TERRANE_ERASE)
+BRUSH("erase", "X Y RADIUS", "Takes a layer's brushwork away: heights, paint, tint, holes and plants.", 3,
+      TERRANE_ERASE)
 BRUSH("paint", "X Y RADIUS MATERIAL", "Paints a material, or `automatic`.", 4, TERRANE_PAINT)
 BRUSH("tint", "X Y RADIUS R G B", "Colours the ground. Each is from 0 to 1, or all from 0 to 255.", 6, TERRANE_TINT)
 BRUSH("hole", "X Y RADIUS", "Cuts a hole.", 3, TERRANE_CUT_HOLE)
 BRUSH("fill", "X Y RADIUS", "Closes holes.", 3, TERRANE_FILL_HOLE)
+COMMAND(plants, "plant", "X Y RADIUS SCATTER [strength=1] [hardness=1] [layer=NAME] [shape=IMAGE]",
+        "Grows a TerrainScatter there, whatever its rule says.", 4, 4,
+        OPTIONS("strength", "hardness", "layer", "shape"), .variant = TERRANE_PLANT)
+COMMAND(plants, "clear", "X Y RADIUS [SCATTER] [strength=1] [hardness=1] [layer=NAME] [shape=IMAGE]",
+        "Removes a TerrainScatter there, or all of them.", 3, 4, OPTIONS("strength", "hardness", "layer", "shape"),
+        .variant = TERRANE_CLEAR)
 COMMAND(stroke, "stroke", "begin|end", "The edits between the two are one step to undo.", 1, 1)
 EDIT("undo", "", "Takes back your last step, also from an earlier connection.", 0, 0, .ask = terrane_undo)
 EDIT("redo", "", "Takes back your last undo.", 0, 0, .ask = terrane_redo)

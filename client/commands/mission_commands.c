@@ -144,9 +144,11 @@ static status write_all(call *asked) {
         row_writer_close(&self->raster);
         self->is_begun = false;
     }
-    /* Paint knows its materials by their ids. */
-    for (object *each = mission_next(&objects->top); each && self->has_paint; each = mission_next(each)) {
-        if (object_is_material(each) && object_find_field(each, "splatId"))
+    /* Brushwork knows its materials and scatters by their ids. */
+    for (object *each = mission_next(&objects->top); each; each = mission_next(each)) {
+        if (each->kind == CLASS_TERRAIN_SCATTER && object_find_field(each, "plantId"))
+            object_find_field(each, "plantId")->derived = false;
+        if (self->has_paint && object_is_material(each) && object_find_field(each, "splatId"))
             object_find_field(each, "splatId")->derived = false;
     }
     SCOPED(buffer) text = {0};

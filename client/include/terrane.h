@@ -875,7 +875,7 @@ typedef struct terrane_scatter {
     terrane_scatter_kind kind;
     int level; /* that its rule reads: by default 2 for trees and models, 1 for bushes and rocks, 0 for grass */
     bool is_solid;
-    double reach;   /* within so many metres of the eye, a view has that level's pages: 240, 480 or 960 */
+    double reach;   /* within so many metres of the eye, a view has that level's pages: 220, 440 or 880 */
     double density; /* for each hectare */
     double scales[2];
     uint64_t reserved[4];
@@ -928,7 +928,8 @@ TERRANE_API void terrane_placer_destroy(terrane_placer *placer);
 
 /* For drawing: keeps the cells within reach of an eye, the nearest first. `reaches` has metres for each level, and is
  * cut to the scatters' own, which NULL stands for. It streams nothing, so give the view TERRANE_STREAM_SURFACE,
- * TERRANE_STREAM_WATER and TERRANE_STREAM_SCATTER. A cell whose pages the view lacks waits. */
+ * TERRANE_STREAM_WATER and TERRANE_STREAM_SCATTER. A cell whose pages the view lacks waits, and does not count as out
+ * of date. */
 TERRANE_API void terrane_placer_follow(terrane_placer *placer, const terrane_pose *eye,
                                        const double reaches[TERRANE_SCATTER_LEVELS]);
 

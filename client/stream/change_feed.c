@@ -8,11 +8,9 @@
 #define OBJECT_KEYS ((uint64_t)1 << 62)
 #define TEXTURE_KEY ((uint64_t)1 << 63)
 
-static const unsigned subjects_by_kind[PAGE_KIND_COUNT] = {[PAGE_HEIGHT] = TERRANE_FEED_HEIGHTS,
-                                                           [PAGE_SPLAT] = TERRANE_FEED_SPLATS,
-                                                           [PAGE_COLOR] = TERRANE_FEED_COLORS,
-                                                           [PAGE_PHOTO] = TERRANE_FEED_PHOTOS,
-                                                           [PAGE_WATER] = TERRANE_FEED_WATER};
+static const unsigned subjects_by_kind[PAGE_KIND_COUNT] = {
+    [PAGE_HEIGHT] = TERRANE_FEED_HEIGHTS, [PAGE_SPLAT] = TERRANE_FEED_SPLATS, [PAGE_COLOR] = TERRANE_FEED_COLORS,
+    [PAGE_PHOTO] = TERRANE_FEED_PHOTOS,   [PAGE_WATER] = TERRANE_FEED_WATER,  [PAGE_SCATTER] = TERRANE_FEED_SCATTER};
 
 typedef struct feed_entry {
     uint64_t key;

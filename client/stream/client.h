@@ -53,6 +53,9 @@ void client_flush(terrane_client *self);
 /* Numbers the message as a request, and sends it. */
 terrane_request client_send(terrane_client *self, message sent, terrane_error *error);
 
+/* As terrane_find_splat, for any kind but the heights and photographs. */
+const terrane_surface_page *ground_find_surface(const terrane_client *client, page_key key);
+
 /* Holds the heights of `ground` in place of `hold`, which may be NULL. Only the new pages count against the
  * limit. NULL on failure, and `hold` then stays. */
 terrane_hold *ground_move_hold(terrane_client *client, terrane_hold *hold, int level, area ground,

@@ -3,6 +3,7 @@
 
 #include "base/numbers.h"
 #include "mission/mission_codec.h"
+#include "mission/scatter_fields.h"
 #include "stream/layer_cover.h"
 
 #include <math.h>
@@ -15,7 +16,7 @@ static bool check_dab(const terrane_dab *dab, int32_t finest_level, terrane_erro
     const double span_m = RAMP_MAX_SPAN_MM / 1e3;
     bool is_ramp = dab->tool == TERRANE_RAMP || dab->tool == TERRANE_PAVED_RAMP;
     double most_m = (is_ramp || dab->tool == TERRANE_FLATTEN ? HEIGHT_MAX_MM : BRUSH_MAX_AMOUNT_MM) / 1e3;
-    bool is_valid = arguments_check_range("brush's tool", dab->tool, 0, TERRANE_PAVED_RAMP, error) &&
+    bool is_valid = arguments_check_range("brush's tool", dab->tool, 0, TERRANE_CLEAR, error) &&
                     arguments_check_range("brush's x", dab->x, -WORLD_EXTENT_M, WORLD_EXTENT_M, error) &&
                     arguments_check_range("brush's y", dab->y, -WORLD_EXTENT_M, WORLD_EXTENT_M, error) &&
                     arguments_check_range("brush's radius", dab->radius, page_spacing_m(finest_level),
@@ -36,9 +37,18 @@ static bool check_dab(const terrane_dab *dab, int32_t finest_level, terrane_erro
 }
 
 static void predict(terrane_client *client, terrane_request request, uint32_t layer_id, brush_dab dab) {
+    const object *scatter = dab.scatter ? mission_get(client->mirror.objects, dab.scatter) : NULL;
+    if (dab.scatter)
+        dab.scatter =
+            scatter && scatter_plant_id(scatter) ? scatter_plant_id(scatter) : scatter_pending_key(dab.scatter);
     if (view_set_any_is_placed(&client->views) && !layer_cover_may_reach(client->mirror.objects, layer_id, &dab) &&
         !spline_reach_may_cover(&client->spline_cover, &client->mirror, &dab))
         prediction_add(&client->prediction, request, &dab, client->mirror.finest_level);
+}
+
+static brush_tool tool_of(terrane_tool tool) {
+    if (tool == TERRANE_PLANT || tool == TERRANE_CLEAR) return tool == TERRANE_PLANT ? BRUSH_PLANT : BRUSH_CLEAR;
+    return tool == TERRANE_PAVED_RAMP ? BRUSH_RAMP : (brush_tool)tool;
 }
 
 terrane_request terrane_brush(terrane_client *client, const terrane_dab *dab, terrane_error *error) {
@@ -47,7 +57,7 @@ terrane_request terrane_brush(terrane_client *client, const terrane_dab *dab, te
         !check_dab(&known, client->mirror.finest_level, error))
         return 0;
     bool is_paved = known.tool == TERRANE_PAVED_RAMP;
-    brush_dab sent = {is_paved ? BRUSH_RAMP : (brush_tool)known.tool,
+    brush_dab sent = {tool_of(known.tool),
                       llround(known.x * 1000),
                       llround(known.y * 1000),
                       round_to_int32(known.radius * 1000),
@@ -58,7 +68,8 @@ terrane_request terrane_brush(terrane_client *client, const terrane_dab *dab, te
                       .shape_side = known.shape_side,
                       .shape = known.shape,
                       .is_on_ground = {known.starts_on_ground != 0, known.ends_on_ground != 0},
-                      .is_paved = is_paved};
+                      .is_paved = is_paved,
+                      .scatter = known.scatter};
     for (int i = 0; i < 3; i++) sent.rgb[i] = (uint8_t)round_to_int32(known.color[i] * 255);
     if (sent.tool == BRUSH_RAMP) {
         sent.end_mm[0] = sent.x_mm + llround((known.end[0] - known.x) * 1000);

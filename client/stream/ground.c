@@ -154,7 +154,7 @@ const terrane_page *terrane_find_fine_page(const terrane_client *client, int lev
     return ahead ? &ahead->shown : &entry->shown;
 }
 
-static const terrane_surface_page *find_surface(const terrane_client *client, page_key key) {
+const terrane_surface_page *ground_find_surface(const terrane_client *client, page_key key) {
     static const terrane_surface_page plain = {0};
     const page_entry *entry = page_table_find(&client->pages, key);
     const predicted_page *ahead = prediction_find(&client->prediction, key);
@@ -164,22 +164,22 @@ static const terrane_surface_page *find_surface(const terrane_client *client, pa
 }
 
 const terrane_surface_page *terrane_find_fine_splat(const terrane_client *client, int level, int32_t x, int32_t y) {
-    return find_surface(client, (page_key){PAGE_SPLAT, level, x, y});
+    return ground_find_surface(client, (page_key){PAGE_SPLAT, level, x, y});
 }
 
 const terrane_surface_page *terrane_find_fine_colors(const terrane_client *client, int level, int32_t x, int32_t y) {
-    return find_surface(client, (page_key){PAGE_COLOR, level, x, y});
+    return ground_find_surface(client, (page_key){PAGE_COLOR, level, x, y});
 }
 
 /* Where no stamp lays any, all is the brushes'. */
 const terrane_surface_page *terrane_find_brushed_splat(const terrane_client *client, int level, int32_t x, int32_t y) {
     page_kind kind = client->mirror.materials.splats.stamps ? PAGE_BRUSHED_SPLAT : PAGE_SPLAT;
-    return find_surface(client, (page_key){kind, level, x, y});
+    return ground_find_surface(client, (page_key){kind, level, x, y});
 }
 
 const terrane_surface_page *terrane_find_brushed_colors(const terrane_client *client, int level, int32_t x, int32_t y) {
     page_kind kind = client->mirror.materials.colors.stamps ? PAGE_BRUSHED_COLOR : PAGE_COLOR;
-    return find_surface(client, (page_key){kind, level, x, y});
+    return ground_find_surface(client, (page_key){kind, level, x, y});
 }
 
 const terrane_page *terrane_find_page(const terrane_client *client, int level, int32_t x, int32_t y) {
@@ -204,7 +204,7 @@ unsigned terrane_page_detail(const terrane_client *client, int level, int32_t x,
 }
 
 const terrane_surface_page *terrane_find_water(const terrane_client *client, int level, int32_t x, int32_t y) {
-    return find_surface(client, (page_key){PAGE_WATER, level, x, y});
+    return ground_find_surface(client, (page_key){PAGE_WATER, level, x, y});
 }
 
 const terrane_surface_page *terrane_find_photo(const terrane_client *client, int level, int32_t x, int32_t y) {
@@ -212,7 +212,7 @@ const terrane_surface_page *terrane_find_photo(const terrane_client *client, int
     page_key key = {PAGE_PHOTO, level, x, y};
     if (!client->mirror.objects || !page_key_is_valid(key)) return NULL;
     bool is_reached = photo_list_finest_level(&client->mirror.photos, photo_place_page_area(key)) < PAGE_LEVELS;
-    return is_reached ? find_surface(client, key) : &plain;
+    return is_reached ? ground_find_surface(client, key) : &plain;
 }
 
 int terrane_photo_level(const terrane_client *client, double x0, double y0, double x1, double y1) {

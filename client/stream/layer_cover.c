@@ -9,7 +9,7 @@ typedef enum finding { FOUND_NOTHING, FOUND_LAYER, FOUND_COVER } finding;
 static bool may_cover(const object *above, brush_tool tool) {
     if (tool == BRUSH_PAINT || tool == BRUSH_TINT)
         return !object_is_stamp(above) || stamp_brings_materials(above) || stamp_brings_colors(above);
-    if (tool == BRUSH_HOLE || tool == BRUSH_FILL) return false;
+    if (tool == BRUSH_HOLE || tool == BRUSH_FILL || brush_is_for_plants(tool)) return false;
     int blend = schema_find_field(above->kind, "blend") ? object_value(above, "blend").choice : BLEND_REPLACE;
     return blend != BLEND_ADD && blend != BLEND_SUBTRACT;
 }

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "mission/mission_change.h"
 #include "mission/mission_defaults.h"
+#include "mission/scatter_fields.h"
 #include "mission/stamp_fields.h"
 #include "net/message_queue.h"
 #include "stream/change_feed.h"
@@ -50,7 +51,7 @@ static bool shows_in_surface(const object *changed) {
         if (known && schema_is_texture(known)) return true;
     }
     return changed->kind != CLASS_TERRAIN_STAMP || changed->children.count || object_find_field(changed, "splatIds") ||
-           stamp_brings_materials(changed) || stamp_brings_colors(changed);
+           object_find_field(changed, "hole") || stamp_brings_materials(changed) || stamp_brings_colors(changed);
 }
 
 static bool take_change(object_mirror *self, const mission_change *change) {
@@ -150,6 +151,7 @@ void object_mirror_settle(object_mirror *self) {
     surface_rules_read(&self->rules, self->objects, &self->materials);
     photo_list_read(&self->photos, self->objects);
     self->has_water_pages = water_pools_read(&self->pools, self->objects);
+    self->has_scatter_pages = scatter_pages_matter(self->objects);
 }
 
 void object_mirror_offer(object_mirror *self, buffer *outgoing) {
@@ -171,6 +173,7 @@ bool object_mirror_world_has(const object_mirror *self, page_kind kind) {
         surface_sources from = kind == PAGE_BRUSHED_SPLAT ? self->materials.splats : self->materials.colors;
         return from.stamps && from.brushes && has_ribbons(self->objects);
     }
+    if (kind == PAGE_SCATTER) return self->has_scatter_pages;
     if (kind == PAGE_WATER) return self->has_water_pages;
     if (kind == PAGE_PHOTO) return self->photos.count > 0;
     surface_sources from = kind == PAGE_SPLAT ? self->materials.splats : self->materials.colors;

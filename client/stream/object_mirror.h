@@ -20,7 +20,7 @@ typedef struct object_mirror {
     surface_rules rules;
     photo_list photos;
     water_pools pools;
-    bool has_water_pages;
+    bool has_water_pages, has_scatter_pages;
     double visible_m;
     int32_t finest_level;
 } object_mirror;

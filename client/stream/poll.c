@@ -121,7 +121,7 @@ void terrane_idle(terrane_client *client, int timeout_ms) {
 
 terrane_feed *terrane_feed_create(terrane_client *client, unsigned subjects, terrane_error *error) {
     unsigned kinds = subjects & ~(unsigned)TERRANE_FEED_FINE;
-    if (!kinds || kinds >= 2 * TERRANE_FEED_WATER) {
+    if (!kinds || kinds >= 2 * TERRANE_FEED_SCATTER) {
         error_set(error, TERRANE_ERROR_INVALID,
                   "a feed needs one or more of the TERRANE_FEED_ bits that this libterrane knows");
         return NULL;

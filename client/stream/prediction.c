@@ -70,6 +70,7 @@ void prediction_take_answer(prediction *self, const message *answer) {
 }
 
 static page_kind kind_of(const brush_dab *dab) {
+    if (brush_is_for_plants(dab->tool)) return PAGE_SCATTER;
     return dab->tool == BRUSH_PAINT ? PAGE_SPLAT : dab->tool == BRUSH_TINT ? PAGE_COLOR : PAGE_HEIGHT;
 }
 
@@ -120,6 +121,9 @@ static void apply_to_sample(const brush_dab *dab, int32_t finest_level, page_key
         return;
     }
     float weight = (float)brush_weight(dab, x, y);
+    if (key.kind == PAGE_SCATTER)
+        scatter_sample_brush(&page->scatter.samples[i], (uint16_t)dab->scatter,
+                             dab->tool == BRUSH_PLANT ? weight : -weight);
     if (weight > 0 && key.kind == PAGE_COLOR)
         color_lay_over((float[]){(float)dab->rgb[0] / 255, (float)dab->rgb[1] / 255, (float)dab->rgb[2] / 255, weight},
                        1, page->colors.rgba[i]);
@@ -132,7 +136,8 @@ static void apply_to_sample(const brush_dab *dab, int32_t finest_level, page_key
 
 static void tell_feeds(const prediction *self, page_key key, rect part) {
     const page_entry *base = page_table_find(self->base, key);
-    if (base && base->samples) change_feed_note_page(self->base->feeds, TERRANE_PAGE_CHANGED, key, part);
+    if ((base && base->samples) || key.kind == PAGE_SCATTER)
+        change_feed_note_page(self->base->feeds, TERRANE_PAGE_CHANGED, key, part);
 }
 
 /* Starts from the server's page again if that has changed. A surface that the world does not have yet is all default.
@@ -189,7 +194,10 @@ static void apply_everywhere(prediction *self, const pending_dab *pending) {
         dab.weakness +=
             (int32_t)((uint64_t)(BRUSH_FULL - dab.weakness) * (self->now_ms - pending->answered_ms) / FADE_MS);
     int32_t finest = pending->finest_level;
-    for (int32_t level = finest; level < PAGE_LEVELS && page_spacing_m(level) * 1000 <= dab.radius_mm; level++) {
+    bool is_for_plants = brush_is_for_plants(dab.tool);
+    double widest_mm = MAX(dab.radius_mm, is_for_plants * 1000 * page_spacing_m(SCATTER_LEVELS - 1));
+    for (int32_t level = is_for_plants ? 0 : finest; level < PAGE_LEVELS && page_spacing_m(level) * 1000 <= widest_mm;
+         level++) {
         rect samples = level < 0 ? brush_dab_samples_on(&dab, level)
                                  : page_samples_spanning(level, area_of_rect(brush_dab_samples(&dab)));
         brush_ground around = {level, rect_widen(samples, brush_margin(&dab, level, finest)), .finest_level = finest};

@@ -159,6 +159,15 @@ static bool read_heights(const site *self, int32_t west, int32_t south, double h
     return true;
 }
 
+/* The C library's atan differs between machines in its last bit, and scatters decide by materials. Two halvings leave
+ * an angle for which the series is good to 0.0002 degrees. */
+static double degrees_of(double rise) {
+    for (int halving = 0; halving < 2; halving++) rise /= 1 + sqrt(1 + rise * rise);
+    double square = rise * rise;
+    return 4 / RADIANS_PER_DEGREE * rise *
+           (1 - square * (1.0 / 3 - square * (1.0 / 5 - square * (1.0 / 7 - square * (1.0 / 9 - square / 11)))));
+}
+
 /* The slope is that of the four nearest cells, each taken at its middle. */
 static bool measure(site *self, double x, double y) {
     double per_metre = 1 / page_spacing_m(self->level), u, v, heights[3][3], rise[2] = {0, 0};
@@ -171,7 +180,7 @@ static bool measure(site *self, double x, double y) {
         rise[1] += weight * (high[0] - low[0] + high[1] - low[1]);
     }
     border_noise noise = ground_variation_at(x, y);
-    self->degrees = atan(hypot(rise[0], rise[1])) / RADIANS_PER_DEGREE;
+    self->degrees = degrees_of(sqrt(rise[0] * rise[0] + rise[1] * rise[1]));
     self->degrees += noise.slope * MIN(SLOPE_FRAYING, self->degrees / 2);
     self->altitude_noise = noise.altitude;
     return terrane_fine_height(self->client, self->level, x, y, &self->height_m) >= TERRANE_GROUND;

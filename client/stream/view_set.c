@@ -46,9 +46,10 @@ static void update_one(view_set *self, view *sight) {
 }
 
 static int32_t finest_wanted(const object_mirror *mirror, unsigned streams, page_kind kind) {
-    unsigned stream = kind == PAGE_PHOTO   ? TERRANE_STREAM_PHOTOS
-                      : kind == PAGE_WATER ? TERRANE_STREAM_WATER
-                                           : TERRANE_STREAM_SURFACE;
+    unsigned stream = kind == PAGE_PHOTO     ? TERRANE_STREAM_PHOTOS
+                      : kind == PAGE_WATER   ? TERRANE_STREAM_WATER
+                      : kind == PAGE_SCATTER ? TERRANE_STREAM_SCATTER
+                                             : TERRANE_STREAM_SURFACE;
     if (kind != PAGE_HEIGHT && !(streams & stream && object_mirror_world_has(mirror, kind))) return PAGE_LEVELS;
     if (kind == PAGE_PHOTO)
         return photo_list_finest_level(&mirror->photos, (area){-INFINITY, -INFINITY, INFINITY, INFINITY});

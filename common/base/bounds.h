@@ -192,6 +192,11 @@
 #define CLIENT_MAX_UNANSWERED_BYTES (16 * MIB) /* kept, to be sent again after a break */
 #define COMMAND_MAX_BYTES SET_MAX_BYTES
 #define CLIENT_MAX_HELD_PAGES 2048
+#define PLACER_MAX_SIDE_M 2048      /* of the ground that it covers */
+#define SCATTER_MAX_PLANT_ID 255    /* scatters that have been planted or cleared by name */
+#define SCATTER_PAGE_SLOTS 5        /* those, and masks that are not black, at one place */
+#define INSTANCES_MAX_LISTED 250000 /* by one command */
+#define INSTANCES_MAX_SIDE_M 8192
 #define CLIENT_MAX_VIEWPOINTS 256 /* beside its own */
 
 /* What a client takes on. */

@@ -24,6 +24,7 @@ asset_request asset_request_for(const object *holder, const char *key, const cha
                              .empty_squares = ""};
     request.heights.is_mask = request.content == PATH_OF_MASK;
     if (request.content == PATH_OF_TORQUE_TERRAIN) request.empty_squares = object_text(holder, "emptySquares");
+    if (holder->kind == CLASS_TERRAIN_SCATTER && request.heights.is_mask) request.mask_crs = world_crs;
     request.heights.is_photo = request.content == PATH_OF_PHOTO;
     if (request.content != PATH_OF_HEIGHTS && !request.heights.is_photo) return request;
     const object_field *position = object_find_field(holder, "position"),

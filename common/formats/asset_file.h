@@ -15,6 +15,7 @@ typedef struct asset_request {
     bool has_range;
     const char *empty_squares;
     const raster_description *stamp; /* see asset_is_placed_on_stamp; NULL unless that file lies on a map */
+    const char *mask_crs;            /* optional: the map that a georeferenced mask without a stamp is put on, whole */
 } asset_request;
 
 /* `key` is a path field of the object's class. */

@@ -126,6 +126,9 @@ static status open_placed(const path_list *paths, const asset_request *request, 
 }
 
 status asset_open_mask(const path_list *paths, const asset_request *request, asset_file **out, fault *why) {
+    asset_request on_whole_map = *request;
+    on_whole_map.stamp = &(const raster_description){.crs = request->mask_crs};
+    if (request->mask_crs && *request->mask_crs) request = &on_whole_map;
     if (!request->stamp) return asset_open_heights(paths, request, out, why);
     /* Only Terrane's own export comes with a map this way, and it is taken as it is. */
     if (asset_open_heights(paths, request, out, why) == STATUS_OK &&

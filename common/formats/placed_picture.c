@@ -43,7 +43,8 @@ status picture_placement_find(const picture_grid *file, const raster_description
     out->transformer = create_transformer(file, out, (const double[]){0, 1, 0, 0, 0, 1});
     if (!out->transformer)
         return FAIL(why, STATUS_INVALID, "%s cannot be put on its stamp's map (%s)", file->name, gdal_reason());
-    area over = transform_area(out->transformer, TO_PIXELS, raster_extent(stamp));
+    area over = stamp->info.width ? transform_area(out->transformer, TO_PIXELS, raster_extent(stamp))
+                                  : (area){0, 0, file->width, file->height}; /* one without a size is the whole map */
     if (area_overlaps(over, (area){0, 0, file->width, file->height})) {
         out->window = (rect){(int32_t)clamp(floor(over.x0) - RIM_PIXELS, 0, file->width),
                              (int32_t)clamp(floor(over.y0) - RIM_PIXELS, 0, file->height),

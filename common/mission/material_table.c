@@ -87,14 +87,16 @@ static status check_name(const material_table *self, const object *holder, const
 
 status material_check_names(const material_table *self, const object *holder, const char *key, fault *why) {
     static const char *const singles[] = {"material", "baseMaterial", "flatMaterial", "steepMaterial", NULL};
-    bool may_name =
-        holder->kind == CLASS_TERRAIN_STAMP || holder->kind == CLASS_AUTO_MATERIAL || object_is_draped(holder);
+    bool may_name = holder->kind == CLASS_TERRAIN_STAMP || holder->kind == CLASS_AUTO_MATERIAL ||
+                    object_is_draped(holder) || holder->kind == CLASS_TERRAIN_SCATTER;
     const field_spec *known = may_name ? schema_find_field(holder->kind, key) : NULL;
     if (!known) return STATUS_OK;
     const char *text = object_text(holder, key);
     if (object_is_draped(holder) && text_find_choice(built_in_names, text) != NOT_BUILT_IN) return STATUS_OK;
-    if (text_find_choice(singles, key) >= 0) return check_name(self, holder, known->name, text, why);
-    while (*text && strncmp(known->name, "splatMaterials[", 15) == 0)
-        TRY(check_name(self, holder, known->name, material_next_name(&text).text, why));
+    bool is_list =
+        strncmp(known->name, "splatMaterials[", 15) == 0 ||
+        (holder->kind == CLASS_TERRAIN_SCATTER && text_same(key, "material") && !material_table_find(self, text));
+    if (!is_list && text_find_choice(singles, key) >= 0) return check_name(self, holder, known->name, text, why);
+    while (*text && is_list) TRY(check_name(self, holder, known->name, material_next_name(&text).text, why));
     return STATUS_OK;
 }

@@ -18,7 +18,8 @@ status object_check_field(const object *self, const char *key, const char *text,
         return FAIL(why, STATUS_LIMIT, "%s.%s is longer than the limit of %zu bytes", object_get_label(self).text, key,
                     most_bytes);
     }
-    if (known && known->author == GIVEN_BY_SERVER && strcmp(known->name, "splatId") != 0)
+    if (known && known->author == GIVEN_BY_SERVER && strcmp(known->name, "splatId") != 0 &&
+        strcmp(known->name, "plantId") != 0)
         return FAIL(why, STATUS_INVALID, "%s.%s is worked out by the server; leave it out", object_get_label(self).text,
                     known->name);
     field_value value;
@@ -35,7 +36,8 @@ status object_check_place(const object *self, const object *parent, fault *why) 
         if (object_depth(each) + shift >= MISSION_MAX_DEPTH) {
             return FAIL(why, STATUS_LIMIT, "objects may be nested at most %d deep", MISSION_MAX_DEPTH - 1);
         }
-        if (group && (object_is_draped(each) || each->kind == CLASS_TERRAIN_LAKE)) {
+        if (group &&
+            (object_is_draped(each) || each->kind == CLASS_TERRAIN_LAKE || each->kind == CLASS_TERRAIN_SCATTER)) {
             return FAIL(why, STATUS_INVALID,
                         "the %s %s cannot lie inside the StampGroup %s, since its points are places in the world; "
                         "use a SimGroup",
@@ -59,9 +61,10 @@ status object_check(const object *self, fault *why) {
         return FAIL(why, STATUS_INVALID, "the photograph %s has no file; give it one", object_get_label(self).text);
     if (self->kind == CLASS_TERRAIN_MODEL && !*object_text(self, "file"))
         return FAIL(why, STATUS_INVALID, "the model %s has no file; give it one", object_get_label(self).text);
-    if (self->kind != CLASS_TERRAIN_STAMP) return STATUS_OK;
+    if (self->kind != CLASS_TERRAIN_STAMP && self->kind != CLASS_TERRAIN_SCATTER) return STATUS_OK;
     bool has_file = *object_text(self, "file"), has_generator = *object_text(self, "generator");
     if (has_file != has_generator) return STATUS_OK;
-    return FAIL(why, STATUS_INVALID, "the stamp %s has %s; give it one of the two", object_get_label(self).text,
+    return FAIL(why, STATUS_INVALID, "the %s %s has %s; give it one of the two",
+                self->kind == CLASS_TERRAIN_STAMP ? "stamp" : "scatter", object_get_label(self).text,
                 has_file ? "both a file and a generator" : "neither a file nor a generator");
 }

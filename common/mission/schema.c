@@ -245,8 +245,10 @@ static const field_spec brush_layer_fields[] = {
     {"strokes", PATH(PATH_OF_STROKES), .author = GIVEN_IN_FILES,
      .help = "A folder of brushwork, as `export mission` writes it."},
     {"planes", TEXT, .author = GIVEN_BY_SERVER,
-     .help = "What it holds beside heights: 1 and 2 are holes, 3 to 6 tint, and 8 plus a `splatId` is paint. Numbers "
-             "from 264 up are finer work."},
+     .help =
+         "What it holds beside heights: 1 and 2 are holes, 3 to 6 tint, and 8 plus a `splatId` is paint. 264 plus a "
+         "`plantId` is plants. Numbers "
+         "from 520 up are finer work."},
 };
 
 static const field_spec spawn_fields[] = {
@@ -437,7 +439,11 @@ static const field_spec scatter_fields[] = {
      .help =
          "An image that spans the box around `outline`, or lies at its true place if it is georeferenced. They stand "
          "where it is white, and not where it is black, transparent or absent."},
+    {"maskBox", VECTOR(4, 4, -2 * WORLD_EXTENT_M, 2 * WORLD_EXTENT_M), .fallback = "",
+     .help = "X0 Y0 X1 Y1 of the ground that `mask` spans instead. A georeferenced one fills it in."},
     {"enabled", FLAG("1"), .help = "0 hides them."},
+    {"plantId", NUMBER(0, SCATTER_MAX_PLANT_ID), .whole = true, .fallback = "0", .author = GIVEN_BY_SERVER,
+     .help = "The number that brushwork knows it by, from its first `plant` or `clear`. An export spells it out."},
 };
 
 static const field_spec torque_river_fields[] = {

@@ -13,7 +13,16 @@
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "page hashes are defined over little-endian samples");
 
 /* The numbers travel on the wire: append only. */
-enum { HEIGHT_PAGE = 1, HEIGHT_DELTA, SPLAT_LAYERS, SPLAT_CHANGES, COLOR_CHANGES, PHOTO_CHANGES, WATER_CHANGES };
+enum {
+    HEIGHT_PAGE = 1,
+    HEIGHT_DELTA,
+    SPLAT_LAYERS,
+    SPLAT_CHANGES,
+    COLOR_CHANGES,
+    PHOTO_CHANGES,
+    WATER_CHANGES,
+    SCATTER_CHANGES
+};
 
 /* clang-format off */
 #define SPLAT_ROW                                                                                                      \
@@ -40,6 +49,9 @@ const page_kind_row page_kind_rows[PAGE_KIND_COUNT] = {
     [PAGE_WATER]  = {sizeof(water_page), {8 * sizeof(water_sample)}, &(const water_sample){0}, .is_surface = true,
                      .delta_codec = WATER_CHANGES, .encode_delta = water_codec_encode_delta,
                      .apply_delta = water_codec_apply_delta},
+    [PAGE_SCATTER] = {sizeof(scatter_page), {8 * sizeof(scatter_sample)}, &(const scatter_sample){0},
+                      .is_surface = true, .delta_codec = SCATTER_CHANGES, .encode_delta = scatter_page_encode_delta,
+                      .apply_delta = scatter_page_apply_delta},
 };
 /* clang-format on */
 

@@ -7,6 +7,7 @@
 #include "terrain/grid_codec.h"
 #include "terrain/height_page.h"
 #include "terrain/photo_page.h"
+#include "terrain/scatter_page.h"
 #include "terrain/surface_page.h"
 #include "terrain/water_page.h"
 
@@ -17,6 +18,7 @@ typedef union any_page {
     color_page colors;
     photo_page photo;
     water_page water;
+    scatter_page scatter;
 } any_page;
 
 /* An encoder may decline, and what it has written is then dropped. A decoder's input may be hostile; if `in` has

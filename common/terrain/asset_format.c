@@ -26,8 +26,8 @@ static void read_mean(wire_reader *in, asset_description *out) {
     if (mean.size) memcpy(out->mean_rgb, mean.data, mean.size);
 }
 
-/* Zeros past the planes of level 0 are left out, since an asset is known by its hash. */
-enum { LEAST_PLANE_WORDS = PLANES_PER_LEVEL / 64 + 1 };
+/* Zeros past the planes of paint are left out, since an asset is known by its hash. */
+enum { LEAST_PLANE_WORDS = PLANE_PLANTS / 64 + 1 };
 
 static void write_planes(buffer *out, const asset_description *self) {
     size_t count = COUNT_OF(self->planes.words);

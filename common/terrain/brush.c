@@ -21,6 +21,7 @@ void brush_dab_write(buffer *out, const brush_dab *dab) {
         wire_write_unsigned(out, dab->is_paved + 2u * dab->is_on_ground[0] + 4u * dab->is_on_ground[1]);
     if (dab->tool == BRUSH_PAINT || dab->is_paved) buffer_append(out, &dab->material, 1);
     if (dab->tool == BRUSH_TINT) buffer_append(out, dab->rgb, 3);
+    if (brush_is_for_plants(dab->tool)) wire_write_unsigned(out, dab->scatter);
     wire_write_unsigned(out, (uint64_t)dab->shape_side);
     buffer_append(out, dab->shape, (size_t)dab->shape_side * (size_t)dab->shape_side);
 }
@@ -44,6 +45,7 @@ brush_dab brush_dab_read(wire_reader *in) {
     }
     bytes choice = wire_read_raw(in, dab.tool == BRUSH_PAINT || dab.is_paved ? 1 : dab.tool == BRUSH_TINT ? 3 : 0);
     if (choice.size) memcpy(dab.tool == BRUSH_TINT ? dab.rgb : &dab.material, choice.data, choice.size);
+    if (brush_is_for_plants(dab.tool)) dab.scatter = (uint32_t)wire_read_unsigned(in, UINT32_MAX);
     size_t side = wire_read_unsigned(in, BRUSH_SHAPE_MAX_SIDE);
     bytes shape = wire_read_raw(in, side * side);
     if (shape.size) dab.shape = shape.data, dab.shape_side = (int32_t)side;
@@ -63,8 +65,9 @@ brush_dab brush_dab_paving(const brush_dab *ramp) {
 }
 
 const char *brush_dab_name(const brush_dab *dab) {
-    static const char *const names[BRUSH_TOOL_COUNT] = {"raise", "flatten", "smooth", "roughen", "erode", "ramp",
-                                                        "erase", "paint",   "tint",   "hole",    "fill"};
+    static const char *const names[BRUSH_TOOL_COUNT] = {"raise", "flatten", "smooth", "roughen", "erode",
+                                                        "ramp",  "erase",   "paint",  "tint",    "hole",
+                                                        "fill",  "plant",   "clear"};
     return dab->tool == BRUSH_RAISE && dab->amount_mm < 0 ? "lower" : names[dab->tool];
 }
 

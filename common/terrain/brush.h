@@ -21,6 +21,8 @@ typedef enum brush_tool {
     BRUSH_TINT,
     BRUSH_HOLE,
     BRUSH_FILL,
+    BRUSH_PLANT,
+    BRUSH_CLEAR,
     BRUSH_TOOL_COUNT
 } brush_tool;
 
@@ -38,7 +40,15 @@ typedef struct brush_dab {
     const uint8_t *shape; /* borrowed; the northern row first */
     bool is_on_ground[2]; /* a ramp's start and end; the server then takes their heights from the ground */
     bool is_paved;        /* a ramp that also paints its material; or that paint, which runs along it */
+
+    /* BRUSH_PLANT and BRUSH_CLEAR: the scatter's id, or 0 for all. Whoever applies the dab puts the number in its place
+     * that the planes or the pages know it by. */
+    uint32_t scatter;
 } brush_dab;
+
+static inline bool brush_is_for_plants(brush_tool tool) {
+    return tool == BRUSH_PLANT || tool == BRUSH_CLEAR;
+}
 
 void brush_dab_write(buffer *out, const brush_dab *dab);
 

@@ -15,8 +15,13 @@ enum {
     PLANE_FILLS,     /* and where it is closed, whatever lies below */
     PLANE_TINT,      /* red, green and blue times the strength, then the strength, each up to PAINT_FULL */
     PLANE_PAINT = 8, /* plus a material's id: how far that covers what lies below, up to PAINT_FULL in all */
-    PLANE_MASKS = PLANE_PAINT + 256, /* 0 or CELL_FULL, for cells, tint and paint in turn; only below level 0 */
-    PLANES_PER_LEVEL = PLANE_MASKS + 3,
+
+    /* Plus a scatter's `plantId`, or 0 for all: from -PAINT_FULL for cleared to PAINT_FULL for planted. Only on level
+       0. */
+    PLANE_PLANTS = PLANE_PAINT + 256,
+    PLANE_MASKS = PLANE_PLANTS + SCATTER_MAX_PLANT_ID +
+                  1, /* 0 or CELL_FULL, for each group but the heights; only below level 0 */
+    PLANES_PER_LEVEL = PLANE_MASKS + 4,
     PLANE_COUNT = PLANES_PER_LEVEL * (1 - PAGE_FINEST_LEVEL)
 };
 
@@ -32,11 +37,12 @@ static inline int32_t plane_on_level(int32_t index, int32_t level) {
 }
 
 /* Planes of one group and level change together. */
-typedef enum plane_group { GROUP_HEIGHTS, GROUP_CELLS, GROUP_TINT, GROUP_PAINT, GROUP_COUNT } plane_group;
+typedef enum plane_group { GROUP_HEIGHTS, GROUP_CELLS, GROUP_TINT, GROUP_PAINT, GROUP_PLANTS, GROUP_COUNT } plane_group;
 
 static inline plane_group plane_get_group(int32_t index) {
     index = plane_on_level(index, 0);
     if (index >= PLANE_MASKS) return (plane_group)(GROUP_CELLS + index - PLANE_MASKS);
+    if (index >= PLANE_PLANTS) return GROUP_PLANTS;
     return index >= PLANE_PAINT ? GROUP_PAINT : index >= PLANE_TINT ? GROUP_TINT : index ? GROUP_CELLS : GROUP_HEIGHTS;
 }
 
@@ -60,6 +66,7 @@ static inline int32_t plane_material(int32_t index) {
 
 /* The kind of page that shows it. */
 static inline page_kind plane_group_page_kind(plane_group group) {
+    if (group == GROUP_PLANTS) return PAGE_SCATTER;
     return group == GROUP_PAINT ? PAGE_SPLAT : group == GROUP_TINT ? PAGE_COLOR : PAGE_HEIGHT;
 }
 

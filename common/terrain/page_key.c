@@ -12,7 +12,8 @@ static int32_t reach_in_pages(int32_t level) {
 }
 
 bool page_key_is_valid(page_key key) {
-    int32_t finest = key.kind == PAGE_PHOTO ? PHOTO_FINEST_LEVEL : key.kind == PAGE_WATER ? 0 : PAGE_FINEST_LEVEL;
+    bool stops_at_metre = key.kind == PAGE_WATER || key.kind == PAGE_SCATTER;
+    int32_t finest = key.kind == PAGE_PHOTO ? PHOTO_FINEST_LEVEL : stops_at_metre ? 0 : PAGE_FINEST_LEVEL;
     if (key.kind >= PAGE_KIND_COUNT || key.level < finest || key.level >= PAGE_LEVELS) return false;
     int32_t reach = reach_in_pages(key.level);
     return rect_contains((rect){-reach, -reach, reach, reach}, key.x, key.y);

@@ -21,6 +21,7 @@ typedef enum page_kind {
     PAGE_WATER,
     PAGE_BRUSHED_SPLAT, /* a splat or colour page without the stamps, since a road lies between those and the brushes */
     PAGE_BRUSHED_COLOR,
+    PAGE_SCATTER,
     PAGE_KIND_COUNT
 } page_kind;
 

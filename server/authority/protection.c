@@ -125,7 +125,7 @@ status protection_check_edit(const protection *self, const public_key *key, cons
     for (size_t n = 0; n < self->count && result == STATUS_OK && news->object_changes.size; n++) {
         const protected_area *each = &self->items[n];
         if (!keeps(each, key) && appearance_change_reaches(&change, before, each->ground))
-            result = refuse(each, "a material or the water of ", why);
+            result = refuse(each, "a material, the water or the plants of ", why);
     }
     mutex_unlock(self->lock);
     return result;

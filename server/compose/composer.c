@@ -9,6 +9,7 @@
 #include "compose/photo_painter.h"
 #include "compose/river_painter.h"
 #include "compose/road_painter.h"
+#include "compose/scatter_painter.h"
 #include "compose/stamp_painter.h"
 #include "compose/surface_painter.h"
 #include "compose/water_painter.h"
@@ -65,6 +66,8 @@ void page_plan_free(page_plan *self) {
     for (int kind = 0; kind < SPLINE_KIND_COUNT; kind++) piece_list_free(&self->pieces[kind]);
     for (size_t i = 0; i < self->coarser_count; i++) page_plan_free(&self->coarser[i]);
     free(self->coarser);
+    for (size_t i = 0; i < self->holed.count; i++) page_plan_free(&self->holed.items[i]);
+    free(self->holed.items);
     shared_release(self->stack);
     *self = (page_plan){0};
 }
@@ -321,7 +324,25 @@ static void compose_fine_heights(composer *self, const page_plan *plan, rect par
     self->plan = plan;
 }
 
+static void compose_scatter(composer *self, const page_plan *plan, rect part, scatter_page *page) {
+    if (!self->lack.is_set) self->lack = plan->lack;
+    scatter_painter_run(self->painter, plan, part, self->weights, page);
+    raster_reader_rest(&self->viewer.reader);
+    SCOPED_MEMORY height_page *heights = plan->holed.count ? memory_alloc(1, sizeof *heights) : NULL;
+    for (size_t i = 0; i < plan->holed.count; i++) {
+        const page_plan *finer = &plan->holed.items[i];
+        rect under = scatter_painter_part_under(plan->key, part, finer->key);
+        if (rect_is_empty(under)) continue;
+        composer_run(self, finer, under, heights);
+        scatter_painter_open(plan->key, finer->key, heights, under, page);
+    }
+}
+
 void composer_run(composer *self, const page_plan *plan, rect part, void *page) {
+    if (plan->key.kind == PAGE_SCATTER) {
+        compose_scatter(self, plan, part, page);
+        return;
+    }
     if (plan->key.kind == PAGE_PHOTO) { /* which needs no heights */
         if (!self->lack.is_set) self->lack = plan->lack;
         photo_painter_run(&self->viewer.reader, plan, part, page);

@@ -37,6 +37,8 @@ typedef struct page_plan {
      * of brushwork on the heights then hold only what level 0 lacks. */
     struct page_plan *coarser;
     size_t coarser_count;
+
+    ARRAY_OF(struct page_plan) holed; /* for a scatter page: the finest pages of heights in it that may have holes */
 } page_plan;
 
 void page_plan_free(page_plan *self);

@@ -18,8 +18,11 @@ static void describe_ground(area ground, buffer *out) {
 }
 
 static void describe_brush_page(const snapshot *shown, const damage *found, buffer *out) {
-    static const char *const contents[] = {
-        [GROUP_HEIGHTS] = "heights", [GROUP_CELLS] = "holes", [GROUP_TINT] = "tint", [GROUP_PAINT] = "paint"};
+    static const char *const contents[] = {[GROUP_HEIGHTS] = "heights",
+                                           [GROUP_CELLS] = "holes",
+                                           [GROUP_TINT] = "tint",
+                                           [GROUP_PAINT] = "paint",
+                                           [GROUP_PLANTS] = "plants"};
     const object *brushed = shown ? mission_get(shown->objects, (uint32_t)found->owner) : NULL;
     page_key key = page_key_from_id(found->place);
     if (brushed)

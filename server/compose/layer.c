@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/shared.h"
+#include "mission/scatter_fields.h"
 #include "mission/stamp_fields.h"
 
 #include <math.h>
@@ -76,6 +77,16 @@ static status read_lake(const layer_desc *desc, layer *out, fault *why) {
     return STATUS_OK;
 }
 
+static status read_mask(const layer_desc *desc, layer *out, fault *why) {
+    area box;
+    if (desc->known)
+        out->stamp = desc->known->stamp;
+    else if (scatter_is_shown(desc->described) && scatter_find_mask_box(desc->described, &box))
+        TRY(stamp_from_mask(desc->described, box, desc->blocks, &out->stamp, why));
+    out->narrow_m = out->stamp.narrow_m;
+    return STATUS_OK;
+}
+
 static void add_lake_box(const layer *self, const brushwork *strokes, area_list *out) {
     (void)strokes;
     ARRAY_PUSH(out, self->lake.bounds);
@@ -112,8 +123,12 @@ static const struct {
 } kinds[LAYER_KIND_COUNT] = {
     [LAYER_STAMP] = {read_stamp, add_stamp_box},   [LAYER_GROUP] = {read_group, NULL},
     [LAYER_BRUSH] = {read_brush, add_brushed_box}, [LAYER_PHOTO] = {read_photo, add_photo_box},
-    [LAYER_LAKE] = {read_lake, add_lake_box},
+    [LAYER_LAKE] = {read_lake, add_lake_box},      [LAYER_MASK] = {read_mask, add_stamp_box},
 };
+
+bool layer_is_made_of(const object *described) {
+    return object_is_layer(described) || (described->kind == CLASS_TERRAIN_SCATTER && *object_text(described, "mask"));
+}
 
 status layer_create(const layer_desc *desc, layer **out, fault *why) {
     const object *described = desc->described;
@@ -121,15 +136,19 @@ status layer_create(const layer_desc *desc, layer **out, fault *why) {
     size_t behind =
         is_lake ? lake_count_corners(described) * sizeof(lake_corner) : has_surface(desc) * sizeof(stamp_surface);
     layer *self = shared_create(NULL, sizeof *self + behind);
-    self->kind = object_is_stamp(described)               ? LAYER_STAMP
-                 : object_is_group(described)             ? LAYER_GROUP
-                 : described->kind == CLASS_TERRAIN_PHOTO ? LAYER_PHOTO
-                 : is_lake                                ? LAYER_LAKE
-                                                          : LAYER_BRUSH;
+    self->kind = object_is_stamp(described)                 ? LAYER_STAMP
+                 : object_is_group(described)               ? LAYER_GROUP
+                 : described->kind == CLASS_TERRAIN_PHOTO   ? LAYER_PHOTO
+                 : described->kind == CLASS_TERRAIN_SCATTER ? LAYER_MASK
+                 : is_lake                                  ? LAYER_LAKE
+                                                            : LAYER_BRUSH;
     self->id = described->id, self->rank = desc->rank, self->group = desc->group;
     if (kinds[self->kind].read(desc, self, why) != STATUS_OK) {
         shared_release(self);
-        fault_prefix(why, "cannot read the %s %s: ", self->kind == LAYER_PHOTO ? "photograph" : "stamp",
+        fault_prefix(why, "cannot read the %s %s: ",
+                     self->kind == LAYER_PHOTO  ? "photograph"
+                     : self->kind == LAYER_MASK ? "mask of"
+                                                : "stamp",
                      object_get_label(described).text);
         return STATUS_NOT_FOUND;
     }

@@ -17,7 +17,15 @@ typedef struct area_list {
     size_t count, capacity;
 } area_list;
 
-typedef enum layer_kind { LAYER_STAMP, LAYER_GROUP, LAYER_BRUSH, LAYER_PHOTO, LAYER_LAKE, LAYER_KIND_COUNT } layer_kind;
+typedef enum layer_kind {
+    LAYER_STAMP,
+    LAYER_GROUP,
+    LAYER_BRUSH,
+    LAYER_PHOTO,
+    LAYER_LAKE,
+    LAYER_MASK /* of a scatter; it has a `stamp` */,
+    LAYER_KIND_COUNT
+} layer_kind;
 
 /* A shared block that never changes. */
 typedef struct layer {
@@ -55,6 +63,9 @@ typedef struct layer_desc {
     const material_table *materials;
     block_cache *blocks;
 } layer_desc;
+
+/* What object_is_layer takes, and a scatter with a mask. */
+bool layer_is_made_of(const object *described);
 
 /* Fails only if a stored raster cannot be used. */
 status layer_create(const layer_desc *desc, layer **out, fault *why);

@@ -5,6 +5,7 @@
 #include "compose/brush_levels.h"
 #include "compose/brush_search.h"
 #include "compose/photo_painter.h"
+#include "compose/scatter_plan.h"
 #include "compose/water_plan.h"
 #include "terrain/upsampling.h"
 
@@ -128,7 +129,7 @@ static void plan_brushwork(const layer_stack *self, page_plan *plan, const brush
     const layer *brushed = step.applied;
     page_key key = plan->key;
     brush_levels planes = {strokes, brushed->id, .planes = &brushed->planes};
-    for (; step.plane_index < (key.kind == PAGE_SPLAT ? PLANE_MASKS : PLANE_PAINT); step.plane_index++) {
+    for (; step.plane_index < (key.kind == PAGE_SPLAT ? PLANE_PLANTS : PLANE_PAINT); step.plane_index++) {
         if (!plane_set_has(&brushed->planes, step.plane_index) || !is_needed(self, step.plane_index, key.kind))
             continue;
         bool is_detail = key.kind == PAGE_HEIGHT && key.level < 0 && step.plane_index == PLANE_HEIGHTS;
@@ -189,7 +190,8 @@ static page_plan plan_page(layer_stack *self, const brushwork *strokes, page_key
     if (found.count) qsort(found.items, found.count, sizeof *found.items, compare_ranks);
     for (size_t i = 0; i < found.count; i++) {
         plan_step step = {.applied = found.items[i].found};
-        if ((step.applied->kind == LAYER_PHOTO) != (key.kind == PAGE_PHOTO)) continue;
+        if (step.applied->kind == LAYER_MASK || (step.applied->kind == LAYER_PHOTO) != (key.kind == PAGE_PHOTO))
+            continue;
         if (finds_detail) plan.detail |= layer_detail_over(step.applied, strokes, key);
         if (step.applied->kind == LAYER_BRUSH)
             plan_brushwork(self, &plan, strokes, step);
@@ -231,9 +233,12 @@ static page_plan plan_brushes_alone(layer_stack *self, const brushwork *strokes,
 
 page_plan layer_stack_plan(layer_stack *self, const brushwork *strokes, page_key key) {
     if (key.kind != page_kind_with_stamps(key.kind)) return plan_brushes_alone(self, strokes, key);
-    if (key.kind == PAGE_WATER) {
+    if (key.kind == PAGE_WATER || key.kind == PAGE_SCATTER) {
         page_plan plan = {key, .stack = shared_retain(self), .stack_number = self->number};
-        water_plan_complete(self, &plan);
+        if (key.kind == PAGE_WATER)
+            water_plan_complete(self, &plan);
+        else
+            scatter_plan_complete(self, strokes, layer_stack_plan, &plan);
         return plan;
     }
     page_plan plan = plan_page(self, strokes, key, key.kind == PAGE_HEIGHT && key.level == 0 && self->finest_level < 0);

@@ -43,7 +43,7 @@ static status add_object(builder *self, const object *described, const layer *gr
     if (described->kind == CLASS_TERRAIN_BLOCK && !group && self->blocks_placed < self->torque_blocks.count)
         described = self->torque_blocks.items[self->blocks_placed++].block;
     is_touched |= !self->previous || described->kind == CLASS_TERRAIN_BLOCK || map_get(self->touched, described->id);
-    if (object_is_layer(described)) {
+    if (layer_is_made_of(described)) {
         const layer *known = is_touched ? NULL : trie_get(self->previous->by_id, described->id);
         layer *added;
         self->rank += self->rank_step;
@@ -179,7 +179,7 @@ static status insert_layers(builder *self, const object *root) {
         if (!object_is_group(above) || map_get(self->touched, above->id)) return STATUS_OK;
     }
     uint64_t count = 0;
-    for (const object *each = root; each; each = mission_next_within(root, each)) count += object_is_layer(each);
+    for (const object *each = root; each; each = mission_next_within(root, each)) count += layer_is_made_of(each);
     if (!count) return STATUS_OK;
     const layer *below = nearest_layer(self->made, root, mission_previous),
                 *above = nearest_layer(self->made, root, mission_next);

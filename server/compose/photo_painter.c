@@ -159,7 +159,7 @@ brush_samples *photo_painter_find_paint(brush_levels *planes, page_key key) {
     rect corners = page_key_samples(key);
     corners.x1++, corners.y1++;
     int32_t paint[PAGE_SAMPLES] = {0}, any = 0;
-    for (int32_t index = PLANE_PAINT; index < PLANE_MASKS; index++) {
+    for (int32_t index = PLANE_PAINT; index < PLANE_PLANTS; index++) {
         if (!plane_set_has(planes->planes, index)) continue;
         SCOPED_MEMORY int32_t *own = brush_levels_read(planes, index, key.level, corners, PAGE_FINEST_LEVEL);
         for (int32_t i = 0; i < PAGE_SAMPLES; i++) {

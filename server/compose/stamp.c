@@ -224,6 +224,17 @@ status stamp_from_object(const object *described, frame outer, block_cache *bloc
     return STATUS_OK;
 }
 
+status stamp_from_mask(const object *described, area box, block_cache *blocks, stamp *out, fault *why) {
+    *out = (stamp){.rule.opacity = 1};
+    TRY(stamp_open_raster(described, "mask", blocks, &out->mask, why));
+    double width_m = box.x1 - box.x0, height_m = box.y1 - box.y0;
+    frame own = WORLD_FRAME;
+    own.x_m = box.x0 + width_m / 2, own.y_m = box.y0 + height_m / 2;
+    if (out->mask.blocks && MIN(width_m, height_m) >= 1)
+        place(out, own, centred_outline(out, width_m, height_m), width_m, height_m);
+    return STATUS_OK;
+}
+
 static bool is_fine(const stamp *self, const raster *source) {
     if (!source->blocks) return false;
     const area span = source->span.x1 > source->span.x0 ? source->span : (area){0, 0, 1, 1}, box = self->outline;

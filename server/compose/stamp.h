@@ -55,6 +55,9 @@ status stamp_from_object(const object *described, frame outer, block_cache *bloc
 status stamp_surface_from_object(const object *described, const material_table *materials, block_cache *blocks,
                                  stamp_surface *out, fault *why);
 
+/* A stamp that acts as far as the object's `mask` says, which spans the box. It has no heights. */
+status stamp_from_mask(const object *described, area box, block_cache *blocks, stamp *out, fault *why);
+
 /* Leaves `out` as none if the field has no file. */
 status stamp_open_raster(const object *described, const char *key, block_cache *blocks, raster *out, fault *why);
 

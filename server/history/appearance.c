@@ -3,8 +3,11 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/text.h"
+#include "compose/brush_search.h"
 #include "history/effect.h"
+#include "mission/object_check.h"
 #include "mission/road_materials.h"
+#include "mission/scatter_fields.h"
 #include "mission/spline.h"
 
 #include <math.h>
@@ -130,6 +133,19 @@ static void compare(const mission *before, const mission *after, appearance_chan
     compare_roads(after, &tables[1], before, &tables[0], out);
 }
 
+static void add_scatters(const mission *objects, const mission_change *change, appearance_change *out) {
+    if (change->kind == CHANGE_FIELD && (text_same(change->key, "plantId") || object_check_is_games(change->key)))
+        return;
+    const object *root = mission_get(objects, change->object_id);
+    for (const object *each = root; each;
+         each = change->kind == CHANGE_FIELD ? NULL : mission_next_within(root, each)) {
+        if (!scatter_is_shown(each)) continue;
+        if (!*object_text(each, "density") || object_number(each, "density") > 0)
+            ARRAY_PUSH(&out->ground, scatter_box(each));
+        if (scatter_plant_id(each)) plane_set_add(&out->plants, PLANE_PLANTS + scatter_plant_id(each));
+    }
+}
+
 /* Spares most edits the walk over all objects. */
 static bool may_matter(const mission *objects, const mission_change *change) {
     const object *root = mission_get(objects, change->object_id);
@@ -145,9 +161,11 @@ static bool may_matter(const mission *objects, const mission_change *change) {
 appearance_change appearance_find_change(const mission *before, const mission *after, bytes changes) {
     appearance_change found = {0};
     bool matters = false;
-    for (wire_reader in = wire_open(changes); !matters && wire_has_more(&in);) {
+    for (wire_reader in = wire_open(changes); wire_has_more(&in);) {
         mission_change change = mission_change_read(&in);
-        matters = may_matter(before, &change) || may_matter(after, &change);
+        matters = matters || may_matter(before, &change) || may_matter(after, &change);
+        add_scatters(before, &change, &found);
+        add_scatters(after, &change, &found);
     }
     if (matters) compare(before, after, &found);
     return found;
@@ -160,6 +178,13 @@ void appearance_change_free(appearance_change *self) {
 bool appearance_change_reaches(const appearance_change *self, const snapshot *before, area ground) {
     for (size_t i = 0; i < self->ground.count; i++) {
         if (area_overlaps(self->ground.items[i], ground)) return true;
+    }
+    for (int32_t index = PLANE_PLANTS; index < PLANE_MASKS; index++) {
+        if (!plane_set_has(&self->plants, index)) continue;
+        LIST_FOR_EACH (node, &before->objects->by_class[CLASS_BRUSH_LAYER]) {
+            if (brush_search_ground(before->strokes, plane_sheet(((const object *)node->item)->id, index), ground))
+                return true;
+        }
     }
     for (int id = 1; id <= MATERIAL_MAX_ID; id++) {
         if (self->materials[id] && layer_stack_lays_material(before->stack, before->strokes, (uint8_t)id, ground))

@@ -1,4 +1,4 @@
-/* Where an edit would change the look of the world without changing a page: through a material, or through water. */
+/* Where an edit would change the look of the world without changing a page: through a material, water or a scatter. */
 #pragma once
 
 #include "compose/snapshot.h"
@@ -6,6 +6,7 @@
 typedef struct appearance_change {
     area_list ground;                    /* under the water that changes, or everywhere */
     bool materials[MATERIAL_MAX_ID + 1]; /* that change, and show only where they are painted */
+    plane_set plants; /* the planes of the scatters that change, which show also where those are planted */
 } appearance_change;
 
 /* `changes` lead from the one to the other. */

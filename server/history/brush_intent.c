@@ -8,6 +8,7 @@
 #include "history/effect.h"
 #include "history/height_dab.h"
 #include "history/plane_dab.h"
+#include "history/plant_ids.h"
 #include "terrain/page_cells.h"
 
 enum { QUICK_READING_SIDE = 130, QUICK_SIDE = 322 }; /* samples, for radii of 64 and 160 of them */
@@ -74,6 +75,23 @@ static status write_dab(world *self, const layer *brushed, const brush_dab *dab,
     return damage_report_refuse(&self->now, composer_take_lack(world_get_composer(self)), why);
 }
 
+/* The planes know a scatter by its `plantId`. */
+static status write_plants(world *self, const layer *brushed, brush_dab dab, edit_draft *out, fault *why) {
+    if (dab.tool == BRUSH_CLEAR && !dab.scatter) return write_dab(self, brushed, &dab, out, why);
+    const object *scatter = mission_get(self->now.objects, dab.scatter);
+    if (!scatter || scatter->kind != CLASS_TERRAIN_SCATTER)
+        return FAIL(why, STATUS_NOT_FOUND, "#%u is no TerrainScatter of this world", dab.scatter);
+    uint8_t id;
+    mission *scratch = mission_create();
+    status result = plant_ids_give(self->now.objects, self->now.strokes, mission_add_copy(&scratch->top, scatter),
+                                   &out->effects, &id, why);
+    mission_destroy(scratch);
+    dab.scatter = id;
+    if (result == STATUS_OK) result = write_dab(self, brushed, &dab, out, why);
+    edit_draft_describe(out, "%s %s", brush_dab_name(&dab), object_get_label(scatter).text);
+    return result;
+}
+
 status intent_brush(world *self, uint32_t layer_id, const brush_dab *dab, edit_draft *out, fault *why) {
     const layer *brushed = NULL;
     TRY(find_layer(&self->now, layer_id, &brushed, why));
@@ -83,6 +101,7 @@ status intent_brush(world *self, uint32_t layer_id, const brush_dab *dab, edit_d
     out->reads = dab->tool == BRUSH_ERASE ? ASPECT_HEIGHTS | ASPECT_PLANES
                                           : (brush_reads_ground(dab->tool) ? ASPECT_SHAPE : 0) |
                                                 (dab->is_paved || !is_for_heights(dab) ? ASPECT_PLANES : 0);
+    if (brush_is_for_plants(dab->tool)) return write_plants(self, brushed, *dab, out, why);
     if (dab->is_paved) {
         brush_dab paving = brush_dab_paving(dab);
         TRY(write_dab(self, brushed, &paving, out, why));

@@ -6,10 +6,13 @@
 #include "base/text.h"
 #include "compose/raster.h"
 #include "history/material_ids.h"
+#include "history/plant_ids.h"
 #include "mission/object_check.h"
+#include "mission/scatter_fields.h"
 #include "mission/stamp_fields.h"
 #include "store/asset_store.h"
 #include "terrain/asset_format.h"
+#include "terrain/raster_extent.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -104,6 +107,25 @@ static status derive_photo(deriver *self, object *photo, bool has_new_source, fa
     if (source.info.width % 2 == 0) source.easting -= source.spacing_x_m / 2;
     if (source.info.height % 2 == 0) source.northing += source.spacing_y_m / 2;
     return place_on_map(photo, self->ground, &source, why);
+}
+
+static status derive_scatter(deriver *self, object *scatter, fault *why) {
+    const asset_hash *hash = object_asset(scatter, "mask");
+    if (!hash) return STATUS_OK;
+    SCOPED(buffer) storage = {0};
+    raster_description source = {.crs = ""};
+    TRY(raster_describe(self->file, hash, &storage, &source, why));
+    area box = raster_extent(&source);
+    if (*source.crs && strcmp(source.crs, object_text(self->ground, "crs")) == 0) {
+        field_value origin = object_value(self->ground, "geoOrigin");
+        double x = origin.numbers[0], y = origin.numbers[1];
+        TRY(derive_numbers(scatter, "maskBox", (double[]){box.x0 - x, box.y0 - y, box.x1 - x, box.y1 - y}, 4, why));
+    }
+    if (scatter_find_mask_box(scatter, &box)) return STATUS_OK;
+    return FAIL(why, STATUS_INVALID,
+                "the mask of %s has no place; give the scatter an outline or a maskBox, or use a georeferenced mask in "
+                "a world that lies on a map",
+                object_get_label(scatter).text);
 }
 
 static int choose_id(const deriver *self) {
@@ -246,6 +268,7 @@ deriver deriver_begin(store *file, const material_table *materials, object *grou
 }
 
 void deriver_honour_id(deriver *self, object *material) {
+    if (material->kind == CLASS_TERRAIN_SCATTER) plant_ids_adopt(material, false);
     object_field *given = object_is_material(material) ? object_find_field(material, "splatId") : NULL;
     size_t id = given ? (size_t)object_number(material, "splatId") : 0;
     if (!given) return;
@@ -258,13 +281,14 @@ void deriver_honour_id(deriver *self, object *material) {
 status derive_fields(deriver *self, object *target, bool has_new_source, fault *why) {
     for (size_t i = target->fields.count; i-- > 0;) {
         const object_field *field = &target->fields.items[i];
-        bool stays = strncmp(field->key, "splatId", 7) == 0 || target->kind == CLASS_BRUSH_LAYER ||
-                     (!has_new_source && strcmp(field->key, "position") == 0);
+        bool stays = strcmp(field->key, "plantId") == 0 || strncmp(field->key, "splatId", 7) == 0 ||
+                     target->kind == CLASS_BRUSH_LAYER || (!has_new_source && strcmp(field->key, "position") == 0);
         if (field->derived && !stays) object_remove_field(target, field->key);
     }
     TRY(check_files(self->file, target, why));
     if (object_is_stamp(target)) return derive_stamp(self, target, has_new_source, why);
     if (target->kind == CLASS_TERRAIN_PHOTO) return derive_photo(self, target, has_new_source, why);
+    if (target->kind == CLASS_TERRAIN_SCATTER) return derive_scatter(self, target, why);
     if (object_is_material(target)) return derive_material(self, target, why);
     if (target->kind == CLASS_WATER_BLOCK) derive_water(target);
     return target->kind == CLASS_SUN ? derive_sun(target, why) : STATUS_OK;

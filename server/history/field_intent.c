@@ -106,14 +106,18 @@ static status settle_reading_options(trial *self, const char *file) {
 }
 
 /* A new source takes the place of the old one, of either kind. */
+static status settle_source(trial *self) {
+    if (self->has_new_file && !self->has_new_generator) object_remove_field(self->target, "generator");
+    if (self->has_new_generator && !self->has_new_file) object_remove_field(self->target, "file");
+    return object_check(self->target, self->why);
+}
+
 static status finish_stamp(trial *self) {
     object *target = self->target;
     const char *file = stamp_field_name(target, "file");
-    if (self->has_new_file && !self->has_new_generator) object_remove_field(target, "generator");
-    if (self->has_new_generator && !self->has_new_file) object_remove_field(target, "file");
     if (self->has_other_file && !self->has_new_margin && target->kind == CLASS_TERRAIN_STAMP)
         object_remove_field(target, "margin"); /* another tile has other neighbours */
-    TRY(object_check(target, self->why));
+    TRY(settle_source(self));
     TRY(settle_reading_options(self, file));
     if (self->has_new_holes && !self->has_new_file && target->kind == CLASS_TERRAIN_BLOCK)
         return FAIL(self->why, STATUS_INVALID, "emptySquares acts while a file is read; set %s= again along with it",
@@ -149,6 +153,7 @@ static status set_all(trial *self, wire_reader *in) {
                                                            : set_one(self, key, given));
     }
     if (object_is_stamp(self->target) || self->target->kind == CLASS_TERRAIN_PHOTO) TRY(finish_stamp(self));
+    if (self->target->kind == CLASS_TERRAIN_SCATTER) TRY(settle_source(self));
     if (drape_takes(self->target)) TRY(object_check(self->target, self->why));
     const object *before = mission_get(self->real->now.objects, self->target->id);
     TRY(drape_object(self->real, self->target, before, &self->out->notes, self->why));

@@ -77,6 +77,7 @@ static status copy_tree(duplication *self, const object *original, object *paren
     if (self->last_id >= UINT32_MAX - 2) return FAIL(self->why, STATUS_LIMIT, "the world has used up its ids");
     object *copy = mission_add(self->copies, parent, ++self->last_id, original->class_name, name);
     for (size_t i = 0; i < original->fields.count; i++) object_append_copy(copy, &original->fields.items[i]);
+    if (copy->kind == CLASS_TERRAIN_SCATTER) object_remove_field(copy, "plantId");
     if (material_ids_held_by(copy, (uint8_t[LIBRARY_CELLS]){0})) {
         object_remove_field(copy, object_is_material(copy) ? "splatId" : "splatIds");
         TRY(derive_fields(&self->defaults, copy, false, self->why));

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "history/effect.h"
 #include "history/material_ids.h"
+#include "history/plant_ids.h"
 #include "mission/object_check.h"
 
 #include <string.h>
@@ -113,9 +114,10 @@ static void merge_key(field_merge *self, const char *key) {
     take_from_file(self, key);
     if (is_of_line && text_same(key, "points")) take_from_file(self, "profile"); /* it belongs to its points */
     self->has_new_source |= self->live->kind == CLASS_TERRAIN_PHOTO && text_same(key, "file");
-    if (self->live->kind != CLASS_TERRAIN_STAMP || !(text_same(key, "file") || text_same(key, "generator"))) return;
+    bool has_one_source = self->live->kind == CLASS_TERRAIN_STAMP || self->live->kind == CLASS_TERRAIN_SCATTER;
+    if (!has_one_source || !(text_same(key, "file") || text_same(key, "generator"))) return;
     self->has_new_source = true;
-    take_from_file(self, text_same(key, "file") ? "generator" : "file"); /* a stamp has one source */
+    take_from_file(self, text_same(key, "file") ? "generator" : "file");
 }
 
 /* A stamp that lies at its true place follows the map's origin in the file. */
@@ -192,6 +194,7 @@ status merge_adapt(merge *self, object *live) {
         TRY(reclaim_id(self, NULL, live));
     else
         deriver_honour_id(&self->defaults, live);
+    if (live->kind == CLASS_TERRAIN_SCATTER) plant_ids_adopt(live, live->id > self->real->now.objects->last_id);
     object_remove_field(live, "splatIds");
     return object_is_active(live) ? derive_fields(&self->defaults, live, false, self->why) : STATUS_OK;
 }

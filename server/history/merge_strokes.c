@@ -4,7 +4,9 @@
 #include "base/bounds.h"
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "history/plant_ids.h"
 #include "history/stroke_pages.h"
+#include "mission/scatter_fields.h"
 
 #include <string.h>
 
@@ -60,10 +62,29 @@ static void map_planes(const merge *self, const mission *objects, int32_t planes
     }
 }
 
+/* Likewise for scatters. */
+static status map_plants(merge *self, const mission *objects, int32_t planes[PLANE_COUNT]) {
+    if (!*version_text(objects)) return STATUS_OK;
+    for (int id = 1; id <= SCATTER_MAX_PLANT_ID; id++) {
+        const object *theirs = scatter_find_holder(objects, (uint8_t)id, NULL);
+        object *live = !theirs                                 ? NULL
+                       : objects == self->source->read.objects ? map_get(&self->live, theirs->id)
+                                                               : mission_get(self->next, theirs->id);
+        uint8_t own = 0;
+        if (live && live->kind == CLASS_TERRAIN_SCATTER)
+            TRY(plant_ids_give(self->next, self->real->now.strokes, live, &self->out->effects, &own, self->why));
+        const object *holder = own ? NULL : scatter_find_holder(self->next, (uint8_t)id, NULL);
+        if (own || (holder && !mission_get(self->base.objects, holder->id)))
+            planes[PLANE_PLANTS + id] = own ? PLANE_PLANTS + own : -1;
+    }
+    return STATUS_OK;
+}
+
 static status add_side(layer_merge *self, stroke_side side, const object *brushed) {
     int32_t planes[PLANE_COUNT];
     if (!strokes_of(brushed)) return STATUS_OK;
     map_planes(self->whole, brushed->owner, planes);
+    TRY(map_plants(self->whole, brushed->owner, planes));
     return stroke_pages_add_asset(&self->changed, side, strokes_of(brushed), planes, self->whole->why);
 }
 
@@ -99,6 +120,7 @@ static status fail_as_unsure(const layer_merge *self, page_key key, int32_t samp
 /* Where both have painted, cut or erased the same place, that is done once. */
 static int64_t bound_sample(int32_t plane_index, int64_t value) {
     plane_group group = plane_is_mask(plane_index) ? GROUP_CELLS : plane_get_group(plane_index);
+    if (group == GROUP_PLANTS) return clamp_integer(value, -PAINT_FULL, PAINT_FULL);
     return clamp_integer(value, group == GROUP_HEIGHTS ? -INT32_MAX : 0,
                          group == GROUP_PAINT   ? PAINT_FULL
                          : group == GROUP_CELLS ? CELL_FULL

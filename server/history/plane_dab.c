@@ -47,6 +47,7 @@ static void weighed_part_free(weighed_part *self) {
 }
 
 static bool changes_group(brush_tool tool, plane_group group) {
+    if (brush_is_for_plants(tool)) return group == GROUP_PLANTS;
     return tool == BRUSH_ERASE || group == (tool == BRUSH_PAINT  ? GROUP_PAINT
                                             : tool == BRUSH_TINT ? GROUP_TINT
                                                                  : GROUP_CELLS);
@@ -61,6 +62,10 @@ static bool find_goal(const group_job *self, int32_t index, int32_t *goal) {
         *goal = index < PLANE_TINT + 3 ? dab->rgb[index - PLANE_TINT] * (PAINT_FULL / 255) : PAINT_FULL;
     if ((dab->tool == BRUSH_HOLE && index == PLANE_HOLES) || (dab->tool == BRUSH_FILL && index == PLANE_FILLS))
         *goal = CELL_FULL;
+    if (brush_is_for_plants(dab->tool) && index == PLANE_PLANTS + (int32_t)dab->scatter)
+        *goal = dab->tool == BRUSH_PLANT ? PAINT_FULL : -PAINT_FULL;
+    else if (brush_is_for_plants(dab->tool) && dab->scatter)
+        return false;
     return plane_get_group(index) == self->group && (*goal || plane_set_has(self->planes, index));
 }
 
@@ -101,7 +106,7 @@ static bool weigh(const group_job *self, bool is_on_rim, weighed_part *part) {
 }
 
 static void cut_to_cover(const group_job *self, weighed_part *part) {
-    if (self->group == GROUP_CELLS) return;
+    if (self->group == GROUP_CELLS || self->group == GROUP_PLANTS) return;
     page_kind kind = plane_group_page_kind(self->group);
     SCOPED(cover) above = {part->samples, self->brushed, .level = part->level};
     cover_add_kind(&above, &self->real->now, kind);
@@ -175,6 +180,7 @@ static void act_on(const group_job *self, int32_t level, rect samples) {
 
 /* Finer levels than the world's own may hold work from when it was finer. */
 static void write_group(group_job *self) {
+    if (self->group == GROUP_PLANTS) self->finest_level = 0;
     find_core(self);
     act_on(self, 0, brush_dab_samples(self->dab));
     for (int32_t level = -1; level >= PAGE_FINEST_LEVEL; level--) {

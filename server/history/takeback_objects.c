@@ -30,7 +30,8 @@ static status rederive(takeback *self, object *changed, fault *why) {
 }
 
 static void take_field(takeback *self, mission_change change, object *live) {
-    if (strcmp(change.key, "planes") == 0 || strncmp(change.key, "splatId", 7) == 0)
+    if (strcmp(change.key, "planes") == 0 || strcmp(change.key, "plantId") == 0 ||
+        strncmp(change.key, "splatId", 7) == 0)
         return; /* others' strokes rely on them */
     bool was_given = (change.before.text && !change.before.derived) || (change.after.text && !change.after.derived);
     mission_change back = mission_change_reverse(change);

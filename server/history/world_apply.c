@@ -47,6 +47,12 @@ static bool adds_plane(const effect *each) {
     return each->kind == EFFECT_OBJECTS && each->change.kind == CHANGE_FIELD && strcmp(each->change.key, "planes") == 0;
 }
 
+static bool moves_mask(const object *changed, const char *key) {
+    static const char *const keys[] = {"maskBox", "outline", "enabled", NULL};
+    return changed->kind == CLASS_TERRAIN_SCATTER &&
+           (text_same(key, "mask") || (layer_is_made_of(changed) && text_find_choice(keys, key) >= 0));
+}
+
 /* Adds to `touched` each object of the tree through which the effects may change the ground. */
 static void find_touched(const mission *objects, const effect_list *effects, map *touched) {
     for (size_t i = 0; i < effects->count; i++) {
@@ -54,8 +60,8 @@ static void find_touched(const mission *objects, const effect_list *effects, map
         object *changed =
             each->kind == EFFECT_OBJECTS && !adds_plane(each) ? mission_get(objects, each->change.object_id) : NULL;
         if (changed && (each->change.kind != CHANGE_FIELD || object_is_layer(changed) ||
-                        text_same(each->change.key, "internalName") || text_same(each->change.key, "splatId") ||
-                        changed->kind == CLASS_TERRAIN)) {
+                        moves_mask(changed, each->change.key) || text_same(each->change.key, "internalName") ||
+                        text_same(each->change.key, "splatId") || changed->kind == CLASS_TERRAIN)) {
             map_put(touched, changed->id, changed);
         }
     }

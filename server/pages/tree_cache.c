@@ -38,7 +38,8 @@ static void pack_outline(const mission *whole, buffer *out) {
         if (alias) add_to_outline(outline, mission_find(whole, alias), &room_bytes);
     }
     for (const object *each = mission_next(&whole->top); each; each = mission_next(each)) {
-        bool is_ground = object_is_group(each) || object_is_layer(each) || object_is_draped(each);
+        bool is_ground = object_is_group(each) || object_is_layer(each) || object_is_draped(each) ||
+                         each->kind == CLASS_TERRAIN_SCATTER;
         if (each->kind != CLASS_FOREIGN && !is_ground && object_is_active(each))
             add_to_outline(outline, each, &room_bytes);
     }

@@ -99,7 +99,7 @@ server *server_create(const server_desc *desc, uint64_t now_ms, fault *why) {
 /* Pages and clients learn of an edit here, and so only once it is committed. */
 static void announce(server *self, const outcome *done) {
     snapshot_assign(&self->parts.committed, &done->committed);
-    unsigned kinds = done->news.changes_surface ? ~(1u << PAGE_WATER) : 1u << PAGE_HEIGHT;
+    unsigned kinds = done->news.changes_surface ? ~(1u << PAGE_WATER) : 1u << PAGE_HEIGHT | 1u << PAGE_SCATTER;
     if (done->news.object_changes.size) kinds |= 1u << PAGE_WATER;
     for (size_t i = 0; i < done->news.ground.count; i++)
         page_cache_invalidate(self->parts.pages, done->news.ground.items[i], kinds, self->parts.now_ms);

@@ -146,6 +146,7 @@ static void finish_key(const object *holder, const path_list *paths, field_impor
         elevation_inputs_append_name(paths->items[0], &job->key);
         if (job->request.heights.lies_on_ground) buffer_print(&job->key, "\ntrimmed");
     }
+    if (job->request.mask_crs) buffer_print(&job->key, "\n%s", job->request.mask_crs);
     if (!job->request.stamp) return;
     area under = raster_extent(job->request.stamp);
     buffer_print(&job->key, "\n%s\n", job->request.stamp->crs);
