@@ -26,11 +26,11 @@ static void reply_points(call *self, const spline *curve, double length_m, doubl
     for (size_t stretch = 0; stretch < spline_stretch_count(curve); stretch++) {
         spline_trace(curve, stretch, &stations);
         double end_m = start_m + stations.items[stations.count - 1].along;
-        for (; count * step_m < end_m && (!count || count * step_m < length_m - MIN(step_m, 1.0) / 20); count++)
+        for (; count * step_m < end_m && (count == 0 || count * step_m < length_m - MIN(step_m, 1.0) / 20); count++)
             reply_station(self, points, station_list_at(&stations, count * step_m - start_m));
         start_m = end_m;
     }
-    reply_station(self, points, stations.items[stations.count - 1]);
+    reply_station(self, points, station_list_at(&stations, INFINITY));
 }
 
 status command_path(call *self) {

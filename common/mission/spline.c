@@ -61,7 +61,7 @@ static vector chord_of(const spline *self, size_t stretch) {
 /* False at an open end. `side` is -1 or 1. */
 static bool find_neighbour(const spline *self, size_t stretch, int side, size_t *out) {
     size_t count = spline_stretch_count(self);
-    *out = side < 0 ? (stretch + count - 1) % count : (stretch + 1) % count;
+    *out = side < 0 ? (stretch ? stretch : count) - 1 : stretch + 1 < count ? stretch + 1 : 0;
     return (side < 0 ? stretch > 0 : stretch + 1 < count) || spline_is_closed(self);
 }
 

@@ -113,7 +113,7 @@ static const station *find_coarse_end(const station *from, const station *last, 
 }
 
 static void list_edges(road_painter *self, const piece_list *pieces, page_key key) {
-    self->edges.count = self->candidates.count = 0;
+    self->edges.count = 0;
     for (size_t i = 0; i < pieces->count; i++) {
         const spline_piece *piece = pieces->items[i];
         if (rect_is_empty(rect_intersection(page_key_part_within(key, piece->box), self->part))) continue;
@@ -125,8 +125,6 @@ static void list_edges(road_painter *self, const piece_list *pieces, page_key ke
         if (piece->is_first) ARRAY_PUSH(&self->edges, round_end(piece, first, first + 1, key));
         if (piece->is_last) ARRAY_PUSH(&self->edges, round_end(piece, last, last - 1, key));
     }
-    for (size_t i = 0; i < self->edges.count; i++)
-        ARRAY_PUSH(&self->candidates, (candidate){.edge = &self->edges.items[i]});
 }
 
 /* Samples beside the part hold anything, which only widens a range. */
@@ -140,9 +138,11 @@ static void find_ranges(road_painter *self) {
         const height_range *row = self->block_ranges[y];
         self->loops->range_blocks(self->mm + (y * PAGE_SIDE + blocks.x0) * ROAD_BLOCK_SIDE,
                                   (size_t)(blocks.x1 - blocks.x0), (int32_t *)(self->block_ranges[y] + blocks.x0));
-        for (int32_t x = blocks.x0; x < blocks.x1; x++) {
-            height_range *square = &self->square_ranges[y / ROAD_BLOCK_SIDE][x / ROAD_BLOCK_SIDE];
-            *square = (height_range){MIN(square->low, row[x].low), MAX(square->high, row[x].high)};
+        for (int32_t x = blocks.x0; x < blocks.x1;) {
+            height_range *square = &self->square_ranges[y / ROAD_BLOCK_SIDE][x / ROAD_BLOCK_SIDE], all = *square;
+            for (int32_t end = MIN((x | (ROAD_BLOCK_SIDE - 1)) + 1, blocks.x1); x < end; x++)
+                all = (height_range){MIN(all.low, row[x].low), MAX(all.high, row[x].high)};
+            *square = all;
         }
     }
 }
@@ -243,6 +243,21 @@ static void paint_parts(road_painter *self, size_t first, int32_t x0, int32_t y0
     }
 }
 
+static void paint_quarter(road_painter *self, int32_t x0, int32_t y0) {
+    float half = QUARTER_SIDE * self->spacing_m / 2;
+    self->candidates.count = 0;
+    for (const road_edge *each = self->edges.items; each < self->edges.items + self->edges.count; each++) {
+        float east =
+            fabsf(each->x + each->run_x / 2 - (float)x0 * self->spacing_m - half) - fabsf(each->run_x) / 2 - half;
+        float north =
+            fabsf(each->y + each->run_y / 2 - (float)y0 * self->spacing_m - half) - fabsf(each->run_y) / 2 - half;
+        float reach = each->half_width + fabsf(each->widening) + each->verge + each->reach + 0.1f;
+        east = MAX(east, 0.0f), north = MAX(north, 0.0f);
+        if (east * east + north * north < reach * reach) ARRAY_PUSH(&self->candidates, (candidate){.edge = each});
+    }
+    if (self->candidates.count) paint_parts(self, 0, x0, y0, SQUARE_SIDE);
+}
+
 void road_painter_apply(road_painter *self, const piece_list *pieces, page_key key, rect part, int32_t *mm) {
     if (!pieces->count || rect_is_empty(part)) return;
     self->part = part, self->spacing_m = (float)page_spacing_m(key.level), self->mm = mm;
@@ -253,7 +268,7 @@ void road_painter_apply(road_painter *self, const piece_list *pieces, page_key k
         memory_grow(self->limits.items, &self->limits.capacity, self->edges.count, sizeof(road_limits));
     for (int32_t y = 0; y < PAGE_SIDE; y += QUARTER_SIDE) {
         for (int32_t x = 0; x < PAGE_SIDE; x += QUARTER_SIDE) {
-            if (meets_part(self, x, y, QUARTER_SIDE)) paint_parts(self, 0, x, y, SQUARE_SIDE);
+            if (meets_part(self, x, y, QUARTER_SIDE)) paint_quarter(self, x, y);
         }
     }
 }

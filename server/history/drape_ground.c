@@ -17,7 +17,7 @@ static const page_plan *plan_of(drape_ground *self, page_key key) {
 double drape_ground_m(drape_ground *self, double x, double y) {
     if (!self->page) self->page = memory_alloc(1, sizeof *self->page);
     double u, v;
-    int32_t column = cell_holding(WITHIN_WORLD(x), &u), row = cell_holding(WITHIN_WORLD(y), &v), corners[4];
+    int32_t column = cell_holding(WITHIN_WORLD(x), &u), row = cell_holding(WITHIN_WORLD(y), &v), corners[4] = {0};
     rect cell = {column, row, column + 2, row + 2};
     FOR_EACH_PAGE (key, PAGE_HEIGHT, 0, page_range_holding(cell)) {
         composer_run(world_get_composer(self->at), plan_of(self, key), page_key_part(key, cell), self->page);

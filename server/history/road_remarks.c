@@ -40,7 +40,7 @@ static void find_runs(const course *on, remark_kind kind, remark_list *out) {
         for (size_t i = stretch->first_node; i < stretch[1].first_node + has_end; i++) {
             const course_node *node = &on->nodes.items[i];
             double amount = stretch->is_open ? amount_at(on, node, kind) : 0;
-            if (amount > 0 && !is_running) ARRAY_PUSH(out, (remark){.on = on});
+            if (amount > 0 && (!is_running || !out->count)) ARRAY_PUSH(out, (remark){.on = on});
             if (!(is_running = amount > 0)) continue;
             remark *run = &out->items[out->count - 1];
             if (amount > run->amount) run->worst = node, run->amount = amount;

@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "base/path.h"
 #include "terrain/any_page.h"
 
 #include <math.h>
@@ -140,8 +141,50 @@ static status measure_river(fault *why) {
     return result;
 }
 
+/* With its plan, and without any river. */
+static double time_page(world *source, page_key key, height_page *page) {
+    double start_s = clock_cpu_seconds();
+    SCOPED(page_plan) plan = snapshot_plan(&source->now, key);
+    plan.pieces[SPLINE_RIVER].count = 0;
+    composer_run(world_get_composer(source), &plan, WHOLE_PAGE, page);
+    return clock_cpu_seconds() - start_s;
+}
+
+static void compare_crossed_pages(world *source) {
+    SCOPED(piece_list) pieces = {0};
+    SCOPED_MEMORY height_page *page = memory_alloc(1, sizeof *page);
+    map seen = {0};
+    world *bare = world_fork(&source->now);
+    layer_stack_replace_splines(&bare->now.stack, NULL);
+    double seconds[2] = {0};
+    spline_set_find(layer_stack_splines(source->now.stack), SPLINE_ROAD, EVERYWHERE, &pieces);
+    for (size_t i = 0; i < pieces.count; i++) {
+        const station *on = pieces.items[i]->stations;
+        page_key key = {PAGE_HEIGHT, 0, (int32_t)floor(on->x / PAGE_SIDE), (int32_t)floor(on->y / PAGE_SIDE)};
+        if (map_put(&seen, page_key_id(key), source)) continue;
+        time_page(bare, key, page); /* reads the survey's blocks */
+        for (int has_roads = 0; has_roads < 2; has_roads++)
+            seconds[has_roads] += time_page(has_roads ? source : bare, key, page);
+    }
+    printf("  the %zu pages that Andorra's roads cross: %.0f µs, and %.0f µs without them: %.2f times as much\n",
+           seen.count, 1e6 * seconds[1] / (double)seen.count, 1e6 * seconds[0] / (double)seen.count,
+           seconds[1] / seconds[0]);
+    map_free(&seen, NULL);
+    world_close(bare);
+}
+
+static status compare_on_mountains(const char *data_folder, fault *why) {
+    SCOPED_MEMORY char *survey = path_join(data_folder, "dem/hgt/N42E001.hgt"),
+                       *drawn = path_join(data_folder, "maps/andorra.osm.pbf");
+    world_file mapped = {0};
+    status result = world_file_open(
+        &(world_file_desc){{(const char *[]){survey, drawn}, 2}, .world_path = "mapped.world"}, &mapped, why);
+    if (result == STATUS_OK) compare_crossed_pages(mapped.content);
+    world_file_close(&mapped);
+    return result;
+}
+
 BENCHMARK(roads) {
-    (void)context;
     SCOPED_MEMORY float *samples = bench_make_hills(SOURCE_SIDE);
     TRY(file_write("hills.r32", (bytes){(const uint8_t *)samples, sizeof(float) * SOURCE_SIDE * SOURCE_SIDE},
                    FILE_REPLACE, why));
@@ -153,5 +196,6 @@ BENCHMARK(roads) {
                sends_all ? "with all points sent" : "with it alone sent", long_ms, short_ms, long_ms / short_ms);
     }
     TRY(compare_worlds(why));
+    if (context->data_folder) TRY(compare_on_mountains(context->data_folder, why));
     return measure_river(why);
 }
