@@ -88,7 +88,7 @@ static status send_rows(file_upload *self, call *asked, const char *name, terran
 status file_upload_advance(file_upload *self, call *asked, const planned_object *planned, const terrane_field *path,
                            terrane_asset *out) {
     if (schema_find_field(schema_find_class(planned->class_name), path->name)->content == PATH_OF_MODEL)
-        return model_upload_advance(&self->model, asked, path->value, out);
+        return model_upload_advance(&self->model, asked, planned->id, path->value, out);
     terrane_asset under;
     if (!self->scratch) {
         self->scratch = mission_create();

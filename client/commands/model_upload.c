@@ -11,7 +11,6 @@
 /* A file in the user's cache folder tells what each server has named the models that were sent to it, the newest first.
  * It only saves work, so a failure to read or write it is none. */
 #define SENT_MODELS_NAME "sent-models"
-#define SENT_MODELS_MAX_BYTES (256 * KIB)
 enum { WAIT_MS = 2 };
 
 typedef struct sent_model {
@@ -73,9 +72,14 @@ static void remember(const call *asked, bytes inputs, const terrane_asset *asset
     if (path) file_write(path, buffer_bytes(&renewed), FILE_REPLACE_UNSYNCED, &(fault){{0}});
 }
 
-/* STATUS_NOT_FOUND if it must be sent. */
-static status find_earlier(model_upload *self, call *asked, const char *path, terrane_asset *out) {
-    if (!self->asking && recall(asked, path, &self->earlier))
+static bool is_held_by(const call *asked, terrane_id holder, const terrane_asset *asset) {
+    terrane_asset held;
+    return terrane_get_field_asset(asked->client, holder, "file", &held) && memcmp(&held, asset, sizeof held) == 0;
+}
+
+/* STATUS_NOT_FOUND if it must be sent. Setting the same file again is how a damaged copy is mended. */
+static status find_earlier(model_upload *self, call *asked, terrane_id holder, const char *path, terrane_asset *out) {
+    if (!self->asking && recall(asked, path, &self->earlier) && !is_held_by(asked, holder, &self->earlier))
         self->asking = terrane_fetch(asked->client, &self->earlier, 0, NULL);
     if (!self->asking) return STATUS_NOT_FOUND;
     const terrane_result *result = terrane_take_result(asked->client, self->asking);
@@ -94,9 +98,9 @@ static status begin_sending(model_upload *self, call *asked) {
                          : FAIL(&asked->why, STATUS_INVALID, "%s: %s", self->source.path, asked->error.text);
 }
 
-status model_upload_advance(model_upload *self, call *asked, const char *path, terrane_asset *out) {
+status model_upload_advance(model_upload *self, call *asked, terrane_id holder, const char *path, terrane_asset *out) {
     if (!self->source.path) {
-        status found = find_earlier(self, asked, path, out);
+        status found = find_earlier(self, asked, holder, path, out);
         if (found != STATUS_NOT_FOUND) return found;
         TRY(model_file_begin(&self->source, path, &asked->why));
     }

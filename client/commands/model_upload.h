@@ -13,8 +13,9 @@ typedef struct model_upload {
     terrane_upload *sending;
 } model_upload;
 
-/* Pending until the server has the model. Adds a line on what was read to the call's reply. */
-status model_upload_advance(model_upload *self, call *asked, const char *path, terrane_asset *out);
+/* Pending until the server has the model. `holder` is 0 for a new object. Adds a line on what was read to the
+ * call's reply. */
+status model_upload_advance(model_upload *self, call *asked, terrane_id holder, const char *path, terrane_asset *out);
 
 /* Cancels it, unless it is done. */
 void model_upload_end(model_upload *self, call *asked);

@@ -97,6 +97,7 @@
 #define MODEL_MAX_BYTES (32 * MIB)          /* packed */
 #define MODEL_READER_MAX_BYTES (4096 * MIB) /* of memory, while its file is read */
 #define MODEL_READER_MAX_S 120              /* of processor time */
+#define SENT_MODELS_MAX_BYTES (256 * KIB)   /* of notes on what has been sent; the oldest go, and are sent again */
 
 /* Rays, meshes and physics. More is refused. */
 #define RAY_MAX_DISTANCE_M 100000 /* of the command, which fetches every page on the way */
@@ -213,7 +214,7 @@
 #define BRUSH_CACHE_PAGES 1024
 #define BRUSH_MAX_UNPACKED_PAGES 768    /* that one edit has changed; it keeps the others packed */
 #define TAKEBACK_OPEN_PAGES 1024        /* an undo keeps the others packed */
-#define CLIENT_MEMORY_BYTES (256 * MIB) /* pages and textures; a view that needs more gets coarser */
+#define CLIENT_MEMORY_BYTES (256 * MIB) /* pages, textures and models; a view that needs more gets coarser */
 #define CLIENT_MIN_MEMORY_BYTES (4 * MIB)
 #define DISK_CACHE_BYTES (1024 * MIB)
 #define DISK_CACHE_MIN_BYTES MIB

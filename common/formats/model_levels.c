@@ -15,6 +15,7 @@ enum { ERRORS_ACROSS = 16, ERRORS_ACROSS_IF_PAINTED = 4 };
 
 #define LEAST_AREA_KEPT 0.75 /* or leaves, which each lie within the error, would all go, and the tree with them */
 #define WELDED_GAIN 0.7      /* creases are given up only for this share of the triangles */
+#define TWINS_MAX_UV 0.0625f
 #define SOLID_MAX_ERROR_M 0.02f
 enum { SOLID_EXACT_TRIANGLES = 20000, MAX_TWINS = 32 };
 
@@ -25,7 +26,7 @@ typedef struct part_state {
     uint32_t finish, first_vertex;
     const terrane_vertex *vertices;
     size_t vertex_count;
-    uint32_t *first_twin, *next_twin; /* twins differ only in their normals; the last has 0 for its next */
+    uint32_t *first_twin, *next_twin; /* twins lie at one place and look alike; the last has 0 for its next */
     float size_m, error_m, tried_error_m;
     double area_m2;
     bool is_painted;
@@ -42,22 +43,33 @@ static double measure_area(const part_state *self, const uint32_t *indices, size
     return area_m2;
 }
 
+/* Welding two patches of an atlas would give one the other's colour. */
+static bool look_alike(const terrane_vertex *a, const terrane_vertex *b) {
+    return fabsf(a->uv[0] - b->uv[0]) <= TWINS_MAX_UV && fabsf(a->uv[1] - b->uv[1]) <= TWINS_MAX_UV &&
+           memcmp(a->color, b->color, sizeof a->color) == 0;
+}
+
 static void find_twins(part_state *self) {
-    SCOPED_MEMORY uint32_t *places = memory_alloc(self->vertex_count, sizeof *places);
-    const terrane_vertex *first = self->vertices;
-    struct meshopt_Stream shared[] = {{first->position, sizeof first->position, sizeof *first},
-                                      {first->uv, sizeof first->uv, sizeof *first},
-                                      {first->color, sizeof first->color, sizeof *first}};
-    size_t count = meshopt_generateVertexRemapMulti(places, self->kept.items, self->kept.count, self->vertex_count,
-                                                    shared, COUNT_OF(shared));
-    SCOPED_MEMORY uint32_t *first_at = memory_alloc(count, sizeof *first_at);
-    self->first_twin = memory_alloc(self->vertex_count, sizeof *self->first_twin);
-    self->next_twin = memory_alloc(self->vertex_count, sizeof *self->next_twin);
-    for (uint32_t i = (uint32_t)self->vertex_count; i-- > 0;) {
-        self->next_twin[i] = first_at[places[i]];
-        first_at[places[i]] = i;
+    size_t count = self->vertex_count;
+    SCOPED_MEMORY uint32_t *places = memory_alloc(count, sizeof *places), *latest = memory_alloc(count, sizeof *latest),
+                           *earlier = memory_alloc(count, sizeof *earlier); /* first twins at one place, plus 1 */
+    struct meshopt_Stream positions = {self->vertices, sizeof self->vertices->position, sizeof *self->vertices};
+    meshopt_generateVertexRemapMulti(places, self->kept.items, self->kept.count, count, &positions, 1);
+    self->first_twin = memory_alloc(count, sizeof *self->first_twin);
+    self->next_twin = memory_alloc(count, sizeof *self->next_twin);
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t other = latest[places[i]];
+        for (int left = MAX_TWINS; other && !look_alike(&self->vertices[i], &self->vertices[other - 1]); left--)
+            other = left ? earlier[other - 1] : 0;
+        self->first_twin[i] = other ? other - 1 : i;
+        if (other) {
+            self->next_twin[i] = self->next_twin[other - 1];
+            self->next_twin[other - 1] = i;
+        } else {
+            earlier[i] = latest[places[i]];
+            latest[places[i]] = i + 1;
+        }
     }
-    for (size_t i = 0; i < self->vertex_count; i++) self->first_twin[i] = first_at[places[i]];
 }
 
 static part_state begin_part(const model_draft *draft, const terrane_model_part *part) {

@@ -117,10 +117,11 @@ static const struct aiScene *import(scene_files *files) {
     return read;
 }
 
-static status explain_failure(fault *why) {
+static status explain_failure(const char *side_file, fault *why) {
     const char *reason = aiGetErrorString();
     if (strstr(reason, "bad_alloc"))
         return FAIL(why, STATUS_LIMIT, "reading it takes more than %zu MiB of memory", MODEL_READER_MAX_BYTES / MIB);
+    if (side_file) return FAIL(why, STATUS_DAMAGED, "it or %.200s is damaged or cut short: %.300s", side_file, reason);
     return FAIL(why, STATUS_DAMAGED, "it is damaged or cut short: %.300s", reason);
 }
 
@@ -138,10 +139,10 @@ status model_scene_read(model_scene *self, bytes file, fault *why) {
                                                    : "the model.gltf";
     scene_files files = {{open_file, close_file, NULL}, self, name, .own = file};
     self->content = import(&files);
-    free(files.last_name);
+    SCOPED_MEMORY char *side_file = files.last_name;
     buffer_free(&files.last);
     if (files.trouble != STATUS_OK) return FAIL(why, files.trouble, "%s", files.why.text);
-    return self->content && self->content->mRootNode ? STATUS_OK : explain_failure(why);
+    return self->content && self->content->mRootNode ? STATUS_OK : explain_failure(side_file, why);
 }
 
 void model_scene_free(model_scene *self) {

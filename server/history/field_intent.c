@@ -154,7 +154,7 @@ static status set_all(trial *self, wire_reader *in) {
     }
     if (object_is_stamp(self->target) || self->target->kind == CLASS_TERRAIN_PHOTO) TRY(finish_stamp(self));
     if (self->target->kind == CLASS_TERRAIN_SCATTER) TRY(settle_source(self));
-    if (drape_takes(self->target)) TRY(object_check(self->target, self->why));
+    TRY(object_check(self->target, self->why));
     const object *before = mission_get(self->real->now.objects, self->target->id);
     TRY(drape_object(self->real, self->target, before, &self->out->notes, self->why));
     TRY(derive_fields(&self->defaults, self->target, self->has_new_file || self->has_new_generator, self->why));
