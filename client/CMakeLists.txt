@@ -1,4 +1,4 @@
-terrane_room(stream USES base terrain textures meshing models mission net LIBRARIES terrane::sqlite terrane::xxhash)
+terrane_room(stream USES base terrain textures meshing models plants mission net LIBRARIES terrane::sqlite terrane::xxhash)
 target_include_directories(terrane_stream PUBLIC include)
 target_compile_definitions(terrane_stream PRIVATE TERRANE_BUILDING_LIBRARY)
 

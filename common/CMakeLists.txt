@@ -7,6 +7,7 @@ terrane_room(textures USES terrain)
 terrane_room(meshing USES terrain)
 terrane_room(models USES terrain LIBRARIES terrane::zstd terrane::xxhash terrane::webp)
 target_include_directories(terrane_models PUBLIC ${PROJECT_SOURCE_DIR}/client/include) # for the structs of a model
+terrane_room(plants USES models textures)
 terrane_room(mission USES base terrain LIBRARIES terrane::zstd)
 terrane_room(net USES base terrain LIBRARIES terrane::enet terrane::sodium)
 if(TERRANE_PROGRAMS)

@@ -1,7 +1,8 @@
-/* The part of terrane.h that gives the models of objects. */
+/* The part of terrane.h that gives the models of objects, and the generated ones. */
 #include "stream/client.h"
 
 #include "models/model.h"
+#include "plants/generated_models.h"
 
 static const asset_hash *find_asset(const terrane_client *client, terrane_id id, terrane_error *error) {
     const object *holder = client->mirror.objects ? mission_get(client->mirror.objects, id) : NULL;
@@ -42,4 +43,8 @@ const terrane_model *terrane_find_model(const terrane_client *client, terrane_id
 
 bool terrane_picture_pixels(const terrane_picture *picture, uint8_t *rgba) {
     return model_read_pixels(picture, rgba);
+}
+
+const terrane_model *terrane_generated_model(terrane_scatter_kind kind, uint32_t variant) {
+    return generated_model(kind, variant);
 }
