@@ -186,7 +186,7 @@ static void write_group(group_job *self) {
     for (int32_t level = -1; level >= PAGE_FINEST_LEVEL; level--) {
         if (level != self->finest_level && !plane_set_has(self->planes, plane_mask(self->group, level))) continue;
         rect samples = brush_dab_samples_on(self->dab, level);
-        if (rect_count(samples) <= PAGE_SAMPLES) {
+        if (MAX(samples.x1 - samples.x0, samples.y1 - samples.y0) <= PAGE_SIDE) {
             act_on(self, level, samples);
             continue;
         }

@@ -502,6 +502,20 @@ TEST(fine_dabs_work_in_the_corners_of_the_world) {
     stop();
 }
 
+TEST(a_narrow_ramp_is_paved_however_long_it_is) {
+    start(GROUND(0.25));
+    SCOPED(edit_draft) draft = {0};
+    brush_dab path = {BRUSH_RAMP, .radius_mm = 500, .end_mm = {600000, 0, 0}, .is_paved = true,
+                      .material = terrane_find_material(ann, "Sand")};
+    assert_ok(intent_brush(sim->file.content, 0, &path, &draft, &why));
+    world *trial = world_fork(&sim->file.content->now);
+    assert_ok(world_apply(trial, buffer_bytes(&draft.effects), FORWARDS, NULL, &why));
+    world_compose(trial, (page_key){PAGE_SPLAT, -2, 18, 0}, WHOLE_PAGE, &page);
+    assert_true(splat_sample_weight(&page.splat.samples[0], path.material) > 0);
+    world_close(trial);
+    stop();
+}
+
 TEST(the_ground_that_a_fine_dab_changes_is_told_in_metres) {
     start(GROUND(0.25));
     SCOPED(edit_draft) draft = {0};
@@ -534,4 +548,5 @@ RUN_CASES(CASE(a_brush_of_one_sample_moves_that_sample_alone), CASE(a_brush_fine
           CASE(a_wide_soft_dab_logs_no_more_in_a_fine_world), CASE(a_fine_dab_shows_before_the_server_has_it),
           CASE(random_fine_work_survives_a_restart_and_is_undone_on_every_level),
           CASE(a_rollback_leaves_the_fine_ground_of_a_world_where_that_person_never_came),
-          CASE(fine_dabs_work_in_the_corners_of_the_world), CASE(the_ground_that_a_fine_dab_changes_is_told_in_metres))
+          CASE(fine_dabs_work_in_the_corners_of_the_world), CASE(a_narrow_ramp_is_paved_however_long_it_is),
+          CASE(the_ground_that_a_fine_dab_changes_is_told_in_metres))
