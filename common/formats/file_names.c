@@ -169,6 +169,19 @@ name_role file_name_role_beside(const char *path, const char *other) {
     return find_role(path, other, BESIDE_HEIGHTS);
 }
 
+bool file_name_says_photo(const char *name) {
+    /* The short ones are also found inside names such as Porto and Northolt. */
+    static const char *const starts[] = {"ortho", "orto", "naip", "dop", "tdop", "truedop", "trueortho"};
+    static const char *const parts[] = {"photo", "aerial", "luftbild", "imagery"};
+    bool says = false;
+    for (word each = {.end = name}; next_word(&each);) {
+        if (strstr(each.text, "photogram")) continue; /* which makes heights too */
+        for (size_t i = 0; i < COUNT_OF(starts); i++) says |= strncmp(each.text, starts[i], strlen(starts[i])) == 0;
+        for (size_t i = 0; i < COUNT_OF(parts); i++) says |= strstr(each.text, parts[i]) != NULL;
+    }
+    return says && !file_name_role_beside(name, "").is_heights;
+}
+
 static void add_number(name_parts *self, int64_t number, int axis) {
     self->count = MIN(self->count + 1, NAME_MAX_NUMBERS);
     for (size_t i = self->count - 1; i > 0; i--)

@@ -30,6 +30,9 @@ typedef struct name_role {
 /* By the words of `path` that `other` lacks. Words that both have name the place or the project. */
 name_role file_name_role_beside(const char *path, const char *other);
 
+/* True if a word of it is one for aerial photographs, and it is not named as heights. */
+bool file_name_says_photo(const char *name);
+
 enum { NAME_MAX_NUMBERS = 8 };
 
 /* A path, taken apart into words and numbers. A single letter beside a digit counts as a number, as in B2. */

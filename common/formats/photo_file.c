@@ -1,19 +1,14 @@
 #include "formats/photo_file.h"
 
 #include "base/memory.h"
-#include "base/text.h"
 #include "formats/file_survey.h"
 #include "formats/mosaic_source.h"
 
 enum { PROBED_PICTURES = 4 }; /* for a colour code of heights; further tiles are like those */
 
 static bool is_named_as_photo(const char *name) {
-    static const char *const words[] = {"photo", "ortho", "orto", "aerial", "luftbild", "imagery", "naip", "dop"};
     SCOPED_MEMORY char *whole = path_absolute(name);
-    const char *own = path_name(strpbrk(name, "*?[") ? name : whole);
-    bool is_named = false;
-    for (size_t i = 0; i < COUNT_OF(words); i++) is_named |= text_contains(own, words[i]);
-    return is_named && !file_name_role_beside(own, "").is_heights;
+    return file_name_says_photo(path_name(strpbrk(name, "*?[") ? name : whole));
 }
 
 static bool opens_as_heights(const char *path) {

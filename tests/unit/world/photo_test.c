@@ -1,4 +1,5 @@
 /* From a photograph's file to its pages. */
+#include "formats/photo_file.h"
 #include "support/photos.h"
 #include "support/rasters.h"
 #include "terrain/any_page.h"
@@ -249,6 +250,15 @@ TEST(a_command_line_may_name_heights_and_a_photograph_in_either_order) {
     world_file_close(&made);
 }
 
+TEST(a_grey_picture_is_a_photograph_only_by_a_word_of_its_name) {
+    static const char *const names[] = {"Norton_1.tif",  "northolt.tif",  "photogrammetry.tif",
+                                        "SiteOrtho.tif", "dop20_354.tif", "airphoto.tif"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        save_photo(names[i], (test_photo){.bands = 1});
+        CHECK(photo_file_is_one(names[i], true, &(photo_facts){0}) == (i >= 3), "%s is misjudged", names[i]);
+    }
+}
+
 static double slope(int column, int row) {
     return column + row;
 }
@@ -275,4 +285,5 @@ RUN_CASES(CASE(a_photograph_lies_at_its_true_place_in_any_projection), CASE(ever
           CASE(without_a_georeference_the_fields_place_it),
           CASE(coarse_levels_hold_the_mean_and_neighbours_leave_no_line), CASE(the_part_asked_for_changes_no_bit),
           CASE(a_command_line_may_name_heights_and_a_photograph_in_either_order),
+          CASE(a_grey_picture_is_a_photograph_only_by_a_word_of_its_name),
           CASE(where_the_heights_name_no_map_coordinates_or_their_extent_place_it))
