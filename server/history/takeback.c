@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "history/replay.h"
+#include "store/checkpoint_store.h"
 #include "store/history.h"
 
 #include <inttypes.h>
@@ -90,6 +91,7 @@ static status take_edit(takeback *self, uint64_t number, rect place, bytes effec
 
 static status take_all(takeback_job *self) {
     store *file = self->shared.real->now.file;
+    TRY(checkpoint_store_count_old_states(file, &self->shared.old_states, self->shared.why));
     do {
         self->batch.size = 0;
         TRY(history_walk_chosen(file, &self->left, gather, self, self->shared.why));

@@ -20,7 +20,8 @@ typedef struct takeback {
     world *real;
     edit_draft *out;
     fault *why;
-    uint64_t edit; /* that is being taken back */
+    uint64_t edit;       /* that is being taken back */
+    uint64_t old_states; /* an edit with a lower number was made by version 1.0 */
 
     map layers;             /* by id: each a map of its pages, by page_key_id */
     list open_planes;       /* of those pages; the one that was used longest ago comes first */

@@ -3,7 +3,9 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "history/set_aside.h"
 #include "mission/mission_defaults.h"
+#include "mission/new_names.h"
 #include "mission/object_check.h"
 
 #include <assert.h>
@@ -33,6 +35,8 @@ static void take_field(takeback *self, mission_change change, object *live) {
     if (strcmp(change.key, "planes") == 0 || strcmp(change.key, "plantId") == 0 ||
         strncmp(change.key, "splatId", 7) == 0)
         return; /* others' strokes rely on them */
+    const char *aside = self->edit < self->old_states ? new_names_field_aside(live, change.key) : NULL;
+    if (aside) change.key = aside;
     bool was_given = (change.before.text && !change.before.derived) || (change.after.text && !change.after.derived);
     mission_change back = mission_change_reverse(change);
     if (mission_change_fit(&back, live)) {
@@ -230,6 +234,17 @@ static status take_rename(takeback *self, const object *before, const object *af
     return STATUS_OK;
 }
 
+/* What version 1.0 wrote takes the names that the world's own objects got in the upgrade. NULL if it is malformed. */
+static object *read_content(const takeback *self, bytes content, mission *scratch) {
+    wire_reader in = wire_open(content);
+    object *read = object_read(&in, &scratch->top);
+    if (!read || self->edit >= self->old_states) return read;
+    uint32_t id = read->id;
+    SCOPED(buffer) effects = {0}, notes = {0};
+    set_aside_new_names(scratch, &effects, &notes);
+    return mission_get(scratch, id);
+}
+
 /* An insertion, a removal, or the removal and then the insertion of one object. */
 static status take_placings(takeback *self, const effect *group, size_t count) {
     assert(count <= 2);
@@ -237,8 +252,7 @@ static status take_placings(takeback *self, const effect *group, size_t count) {
     object *contents[2] = {0};
     status result = STATUS_OK;
     for (size_t i = 0; i < count; i++) {
-        wire_reader in = wire_open(group[i].change.content);
-        contents[i] = object_read(&in, &scratch[i]->top);
+        contents[i] = read_content(self, group[i].change.content, scratch[i]);
         if (!contents[i]) result = FAIL(self->why, STATUS_DAMAGED, "an object in the history is malformed");
     }
     bool is_rename = contents[0] && contents[1] && strcmp(contents[0]->name, contents[1]->name) != 0;

@@ -178,6 +178,20 @@ TEST(what_a_game_called_a_road_in_1_0_shapes_no_ground) {
     stop_serving(host);
 }
 
+TEST(what_undo_and_redo_bring_back_from_1_0_shapes_no_ground_either) {
+    lay_out("gone");
+    served host = serve(WORDS("gone.mis"));
+    process *client = start_ctl(host, NULL);
+    ask(client, "redo");
+    assert_string_equal(ask_field(client, "Live.points"), "0 50 30; 100 50 30");
+    expect_roads(client, 10, 10);
+    for (int i = 0; i < 3; i++) ask(client, "undo");
+    assert_string_equal(ask_field(client, "Old.points"), "0 0 30; 100 0 30");
+    assert_string_equal(ask_field(client, "Ground.game_spacing"), "wide");
+    expect_roads(client, 10, 10);
+    stop_serving(host);
+}
+
 /* Version 1.0 filtered the wall of 1.5 m to half its height. */
 TEST(a_survey_of_half_a_metre_stays_at_a_metre_until_the_step) {
     lay_out("survey");
@@ -199,6 +213,7 @@ TEST(a_survey_of_half_a_metre_stays_at_a_metre_until_the_step) {
 }
 
 RUN_CASES(CASE(a_survey_of_half_a_metre_stays_at_a_metre_until_the_step),
+          CASE(what_undo_and_redo_bring_back_from_1_0_shapes_no_ground_either),
           CASE(what_a_game_called_a_road_in_1_0_shapes_no_ground),
           CASE(a_missions_ground_stays_through_starts_touches_other_changes_and_old_steps),
           CASE(one_step_takes_the_corrected_ground_and_can_be_undone),

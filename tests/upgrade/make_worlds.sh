@@ -41,3 +41,4 @@ make_world mission.mis 'raise 303 3 1 2' 'set Turned rotation="0 0 1 180"' 'dele
 make_world folder 'raise 2 0 1 2'
 make_world names.mis 'new TerrainRoad Live points="0 50 30; 100 50 30"'
 make_world survey 'raise 3 3 1 2'
+make_world gone.mis 'delete Town' 'set Ground.spacing 0.5' 'new TerrainRoad Live points="0 50 30; 100 50 30"' undo

@@ -50,3 +50,10 @@ new SimGroup(MissionGroup) {
    new TerrainLake(Pond) { outline = "round"; };
 };
 END
+
+cat > gone.mis << 'END'
+new SimGroup(MissionGroup) {
+   new Terrain(Ground) { baseHeight = "10"; spacing = "wide"; };
+   new SimGroup(Town) { new TerrainRoad(Old) { points = "0 0 30; 100 0 30"; }; };
+};
+END
