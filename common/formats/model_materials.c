@@ -141,7 +141,7 @@ static void find_uv_matrix(const converter *self, const struct aiMaterial *mater
                            model_material *out) {
     float given[5] = {0, 0, 1, 1, 0};
     aiGetMaterialFloatArray(material, AI_MATKEY_UVTRANSFORM(type, 0), given, &(unsigned){COUNT_OF(given)});
-    double x = given[0], y = given[1], wide = given[2], high = given[3], c = cos(given[4]), s = -sin(given[4]);
+    double x = given[0], y = given[1], wide = given[2], high = given[3], turn = -given[4], c = cos(turn), s = sin(turn);
     if (self->scene->format != MODEL_GLTF) {
         memcpy(out->uv_matrix, (double[2][3]){{wide, 0, x}, {0, -high, 1 - y}}, sizeof out->uv_matrix);
         return;

@@ -74,8 +74,10 @@ void model_picture_resize(model_picture *self, int32_t width, int32_t height, bo
                                     STBIR_FILTER_DEFAULT,
                                     holds_colors ? STBIR_COLORSPACE_SRGB : STBIR_COLORSPACE_LINEAR, NULL))
         abort(); /* only memory can run out */
-    model_picture_free(self);
-    *self = sized;
+    free(self->rgba);
+    self->rgba = sized.rgba;
+    self->width = width;
+    self->height = height;
 }
 
 void model_picture_take_alpha(model_picture *self, model_picture *mask) {
