@@ -46,8 +46,8 @@ typedef struct brush_dab {
     uint32_t scatter;
 } brush_dab;
 
-static inline bool brush_is_for_plants(brush_tool tool) {
-    return tool == BRUSH_PLANT || tool == BRUSH_CLEAR;
+static inline bool brush_is_for_plants(brush_tool used) {
+    return used == BRUSH_PLANT || used == BRUSH_CLEAR;
 }
 
 void brush_dab_write(buffer *out, const brush_dab *dab);
