@@ -79,11 +79,11 @@ status merge_adapt(merge *self, object *live);
  * effects. */
 status merge_revive(merge *self, const dropped_object *entry, const object *read, object *fresh);
 
-/* merge_drape.c. Once all else is merged, drapes the objects that are new or have changed, on the merged ground. */
-status merge_drape(merge *self);
-
 /* True if `live` has the points of `read`, which may be NULL, and the heights that those lack. */
 bool merge_is_draping_of(const object *read, const object *live);
+
+/* merge_drape.c. Once all else is merged, drapes the objects that are new or have changed, on the merged ground. */
+status merge_drape(merge *self);
 
 /* merge_strokes.c. Once the materials are merged, adds to the layer what the file has changed in its strokes. */
 status merge_strokes(merge *self, object *read, object *live);

@@ -4,29 +4,8 @@
 #include "base/memory.h"
 #include "history/drape.h"
 #include "history/effect.h"
-#include "mission/point_list.h"
 
-#include <math.h>
 #include <string.h>
-
-bool merge_is_draping_of(const object *read, const object *live) {
-    if (!read || !object_is_draped(read) || read->kind != live->kind) return false;
-    SCOPED(point_list) given = {0}, draped = {0};
-    fault ignored;
-    if (point_list_read(object_text(read, "points"), &given, &ignored) != STATUS_OK ||
-        point_list_read(object_text(live, "points"), &draped, &ignored) != STATUS_OK || given.count != draped.count)
-        return false;
-    bool lacks_heights = false;
-    for (size_t i = 0; i < given.count; i++) {
-        const control_point *one = &given.items[i], *other = &draped.items[i];
-        lacks_heights |= isnan(one->z);
-        if (!control_point_same_place(one, other) || (!isnan(one->z) && one->z != other->z) ||
-            one->stretch != other->stretch ||
-            (one->width != other->width && !(isnan(one->width) && isnan(other->width))))
-            return false;
-    }
-    return lacks_heights;
-}
 
 static bool has_new_grade(const object *live, const object *before) {
     return before && live->kind == CLASS_TERRAIN_ROAD &&

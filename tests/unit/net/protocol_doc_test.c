@@ -128,7 +128,10 @@ TEST(a_change_with_a_further_flag_or_of_a_further_kind_is_refused) {
     assert_false(reads_change(BYTES(0, 9, 'p', 0, 0, 8), &read));
     assert_false(reads_change(BYTES(0, 9, 'p', 0, 0, 8 + 1, '1', 0), &read));
     assert_true(reads_change(BYTES(3, 9, 0, 0, 0, 0, 0), &read));
-    assert_false(reads_change(BYTES(4, 9, 0, 0, 0, 0, 0), &read));
+    assert_false(reads_change(BYTES(5, 9, 0, 0, 0, 0, 0), &read));
+    assert_true(reads_change(BYTES(4, 9, 12, 'p', 0, 1, '1', 0, 1, '2', 0), &read));
+    assert_true(read.is_part && read.part_at == 12 && *read.before.text == '1' && *read.after.text == '2');
+    assert_false(reads_change(BYTES(4, 9, 12, 'p', 0, 0, 1, '2', 0), &read));
 }
 
 TEST(descriptions_of_assets_have_the_bytes_of_the_page_and_a_further_kind_is_refused) {
