@@ -7,6 +7,7 @@
 #include "stream/change_feed.h"
 #include "stream/scatter_cell.h"
 #include "stream/scatter_hold.h"
+#include "textures/ground_variation.h"
 
 #include <math.h>
 #include <string.h>
@@ -17,7 +18,12 @@
 
 enum { MAX_KNOWN_SURVEYS = 4096, OBJECTS_PER_LOOK_AT_CLOCK = 16 };
 
-typedef enum cell_state { CELL_STALE, CELL_WAITING, CELL_CURRENT } cell_state;
+typedef enum cell_state {
+    CELL_STALE,
+    CELL_UNSEATED /* only its Zs are stale */,
+    CELL_WAITING,
+    CELL_CURRENT
+} cell_state;
 
 typedef struct cell_slot {
     cell_place place;
@@ -82,6 +88,7 @@ terrane_placer *terrane_placer_create(terrane_client *client, const terrane_plac
     self->desc = known;
     self->scatters = (scatter_set){known.only_scatter, .only_solid = known.only_solid != 0};
     self->maker.scatters = &self->scatters;
+    ground_variation_texture(); /* which rules of materials need, and which would overrun a budget */
     list alone = {0};
     self->feed = change_feed_create(&alone, TERRANE_FEED_HEIGHTS | TERRANE_FEED_SPLATS | TERRANE_FEED_WATER |
                                                 TERRANE_FEED_SCATTER | TERRANE_FEED_OBJECTS | TERRANE_FEED_FINE);
@@ -128,25 +135,32 @@ void terrane_placer_follow(terrane_placer *placer, const terrane_pose *eye,
                                          0, SCATTER_REACH_SAMPLES << level);
 }
 
-static void mark_stale(terrane_placer *self, int level, area ground) {
+static void mark_slot(cell_slot *slot, cell_state state) {
+    if (state == CELL_STALE || slot->state == CELL_WAITING)
+        slot->state = CELL_STALE;
+    else if (slot->state == CELL_CURRENT && slot->content)
+        slot->state = CELL_UNSEATED;
+}
+
+static void mark_cells(terrane_placer *self, int level, area ground, cell_state state) {
     const map *slots = &self->levels[level].slots;
     if (ground.x0 > ground.x1 || ground.y0 > ground.y1) return;
     rect cells = scatter_hold_cells(level, ground);
     if (rect_count(cells) < slots->count) {
         FOR_EACH_PAGE (at, PAGE_HEIGHT, level, cells) {
             cell_slot *found = map_get(slots, slot_id(at.x, at.y));
-            if (found) found->state = CELL_STALE;
+            if (found) mark_slot(found, state);
         }
         return;
     }
     size_t cursor = 0;
     for (cell_slot *each; (each = map_next(slots, &cursor));) {
-        if (rect_contains(cells, each->place.x, each->place.y)) each->state = CELL_STALE;
+        if (rect_contains(cells, each->place.x, each->place.y)) mark_slot(each, state);
     }
 }
 
 static void mark_all_stale(terrane_placer *self) {
-    for (int level = 0; level < SCATTER_LEVELS; level++) mark_stale(self, level, ANYWHERE);
+    for (int level = 0; level < SCATTER_LEVELS; level++) mark_cells(self, level, ANYWHERE, CELL_STALE);
 }
 
 bool terrane_placer_cover(terrane_placer *placer, double x0, double y0, double x1, double y1, terrane_error *error) {
@@ -170,7 +184,8 @@ static void take_page_change(terrane_placer *self, const terrane_change *change)
     self->must_hold |= is_heights && change->level == 0 && terrane_finest_level(self->client);
     for (int level = MAX(change->level, 0); level < SCATTER_LEVELS && (is_heights || level == change->level); level++) {
         double margin_m = (level == change->level ? GROUND_MARGIN + 1 : 1) * page_spacing_m(change->level);
-        mark_stale(self, level, area_widen((area){change->x0, change->y0, change->x1, change->y1}, margin_m));
+        mark_cells(self, level, area_widen((area){change->x0, change->y0, change->x1, change->y1}, margin_m),
+                   level == change->level ? CELL_STALE : CELL_UNSEATED);
     }
 }
 
@@ -195,7 +210,7 @@ static bool take_changes(terrane_placer *self, double end_s) {
             take_page_change(self, change);
         if (taken % OBJECTS_PER_LOOK_AT_CLOCK == 0 && clock_seconds() > end_s) break;
     }
-    for (int level = 0; level < SCATTER_LEVELS; level++) mark_stale(self, level, changed[level]);
+    for (int level = 0; level < SCATTER_LEVELS; level++) mark_cells(self, level, changed[level], CELL_STALE);
     if (revision != self->scatters.revision) choose_again(self);
     return !change;
 }
@@ -295,7 +310,7 @@ static size_t fill_queue(terrane_placer *self) {
         size_t cursor = 0;
         for (cell_slot *each; (each = map_next(&self->levels[level].slots, &cursor));) {
             waiting += each->state == CELL_WAITING;
-            if (each->state != CELL_STALE) continue;
+            if (each->state > CELL_UNSEATED) continue;
             each->distance = distance_to(self, each->place);
             ARRAY_PUSH(&self->queue, each);
         }
@@ -308,7 +323,10 @@ static size_t fill_queue(terrane_placer *self) {
 static void renew_cell(terrane_placer *self, cell_slot *slot) {
     terrane_cell *made;
     cell_place place = slot->place;
-    slot->state = cell_maker_make(&self->maker, place, self->is_covering, &made) ? CELL_CURRENT : CELL_WAITING;
+    bool is_made = slot->state == CELL_UNSEATED
+                       ? cell_maker_reseat(&self->maker, slot->content, self->is_covering, &made)
+                       : cell_maker_make(&self->maker, place, self->is_covering, &made);
+    slot->state = is_made ? CELL_CURRENT : CELL_WAITING;
     const int32_t across = PAGE_SIDE / TERRANE_CELL_SIDE;
     if (slot->state == CELL_CURRENT ||
         !terrane_find_page(self->client, place.level, (int32_t)floor_divide(place.x, across),

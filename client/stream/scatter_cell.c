@@ -64,12 +64,11 @@ static bool read_level(footing *self, int level, double x, double y, double *hei
     return true;
 }
 
-static double find_foot(footing *self, const ground_spot *spot) {
-    double height_m;
+static double find_foot(footing *self, double x, double y, double height_m) {
     for (int level = terrane_finest_level(self->client); level <= self->coarsest; level++) {
-        if (read_level(self, level, spot->x, spot->y, &height_m)) return height_m;
+        if (read_level(self, level, x, y, &height_m)) break;
     }
-    return spot->height_m;
+    return height_m;
 }
 
 static double share_of(uint32_t bits) {
@@ -98,7 +97,7 @@ static void add_stand(cell_maker *self, const scatter_rule *rule, cell_place pla
         if (!scatter_ground_is_open(&self->ground, &spot) && page_place_is_in_world(spot.x, spot.y) &&
             scatter_rule_density(&pass, &spot, point->density) > point->density &&
             !scatter_obstacles_block(&self->obstacles, spot.x, spot.y, rule->clearance_m))
-            ARRAY_PUSH(&self->instances, describe(&rule->shown, point, find_foot(feet, &spot)));
+            ARRAY_PUSH(&self->instances, describe(&rule->shown, point, find_foot(feet, spot.x, spot.y, spot.height_m)));
     }
     if (self->instances.count > first)
         ARRAY_PUSH(&self->stands, (terrane_stand){rule->shown, .count = self->instances.count - first});
@@ -138,6 +137,22 @@ bool cell_maker_make(cell_maker *self, cell_place place, bool needs_finest, terr
     if (needs_finest && feet.lacks_finest) return false;
     if (self->instances.count) *out = pack(self, place);
     return true;
+}
+
+bool cell_maker_reseat(cell_maker *self, const terrane_cell *old, bool needs_finest, terrane_cell **out) {
+    footing feet = {self->client, .coarsest = old->level};
+    self->stands.count = self->instances.count = 0;
+    for (const terrane_stand *stand = old->stands; stand < old->stands + old->stand_count; stand++) {
+        ARRAY_PUSH(&self->stands, *stand);
+        for (size_t i = 0; i < stand->count; i++) {
+            terrane_instance each = stand->instances[i];
+            each.z = (float)find_foot(&feet, (double)old->x * old->side + each.x, (double)old->y * old->side + each.y,
+                                      each.z);
+            ARRAY_PUSH(&self->instances, each);
+        }
+    }
+    *out = needs_finest && feet.lacks_finest ? NULL : pack(self, (cell_place){old->level, old->x, old->y});
+    return *out != NULL;
 }
 
 static bool is_same_stand(const terrane_stand *one, const terrane_stand *other) {

@@ -29,6 +29,9 @@ typedef struct cell_place {
  * `*out` is one allocation for the caller to free, without its revision, or NULL for an empty cell. */
 bool cell_maker_make(cell_maker *self, cell_place place, bool needs_finest, terrane_cell **out);
 
+/* The same, much quicker, for a cell of which only finer ground has changed. */
+bool cell_maker_reseat(cell_maker *self, const terrane_cell *old, bool needs_finest, terrane_cell **out);
+
 /* Either may be NULL. */
 bool cell_maker_are_equal(const terrane_cell *one, const terrane_cell *other);
 

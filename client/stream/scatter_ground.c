@@ -106,6 +106,8 @@ bool scatter_ground_is_wet(const scatter_ground *self, const ground_spot *spot) 
     water_sample corners[4];
     for (int corner = 0; corner < 4; corner++) corners[corner] = self->water[corner_index(spot, corner)];
     water_blend found = water_blend_cell(corners, spot->u, spot->v);
+    /* A river digs its own bed, which this level may be too coarse to show. */
+    if (found.flow_m_per_s[0] != 0 || found.flow_m_per_s[1] != 0) low_m -= 2 * self->spacing_m;
     return found.body && found.inside >= -BANK_SAMPLES && low_m < found.surface_m;
 }
 

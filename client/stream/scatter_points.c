@@ -14,7 +14,7 @@ typedef struct candidate {
     int32_t next; /* in its cell of the grid; -1 for none */
 } candidate;
 
-/* In units. The plane is cut into bins, and in each round one point arrives in every bin. */
+/* In units. The plane is cut into bins, and in each round a bin gets one point on average. */
 typedef struct layout {
     int32_t side, spacing, bins, bin_side, grid_step, grid_side;
     double circle_m2, time_per_tick;
@@ -45,9 +45,24 @@ static layout lay_out(const point_square *square) {
     return self;
 }
 
+/* The count follows Poisson's law. With exactly one in each bin, more would be dropped along the bins' edges. */
+static void draw_round(scatter_points *self, const layout *plan, int32_t i, int32_t j, uint32_t round,
+                       uint32_t random) {
+    static const uint16_t at_most[] = {24109, 48219, 60273, 64292, 65296, 65497}; /* of 65,536 */
+    uint32_t within = (uint32_t)plan->bin_side - 1;
+    for (uint32_t n = 0; n < COUNT_OF(at_most) && random >> 16 >= at_most[n]; n++) {
+        uint32_t place = scramble(random + n), bits = scramble(place ^ 0x68e31da4u);
+        int32_t x = i * plan->bin_side + (int32_t)(place & within),
+                y = j * plan->bin_side + (int32_t)(place >> 16 & within);
+        if (MIN(x, y) > -plan->spacing && MAX(x, y) < plan->side + plan->spacing)
+            ARRAY_PUSH(&self->candidates,
+                       (candidate){x, y, round * TICKS_PER_ROUND + bits % TICKS_PER_ROUND, bits, -1});
+    }
+}
+
 /* All that can appear in the square, and all that can drop one of those. */
 static void draw_candidates(scatter_points *self, const point_square *square, const layout *plan) {
-    uint32_t bin_bits[6][6], within = (uint32_t)plan->bin_side - 1;
+    uint32_t bin_bits[6][6];
     for (int32_t j = -1; j <= plan->bins; j++) {
         for (int32_t i = -1; i <= plan->bins; i++)
             bin_bits[j + 1][i + 1] = scramble(scramble(square->seed + (uint32_t)(square->y * plan->bins + j)) +
@@ -58,13 +73,7 @@ static void draw_candidates(scatter_points *self, const point_square *square, co
          count_stayed(round * plan->time_per_tick * TICKS_PER_ROUND) < square->density * plan->circle_m2; round++) {
         for (int32_t j = -1; j <= plan->bins; j++) {
             for (int32_t i = -1; i <= plan->bins; i++) {
-                uint32_t place = scramble(bin_bits[j + 1][i + 1] + round * 0x9e3779b9u);
-                int32_t x = i * plan->bin_side + (int32_t)(place & within),
-                        y = j * plan->bin_side + (int32_t)(place >> 16 & within);
-                if (MIN(x, y) <= -plan->spacing || MAX(x, y) >= plan->side + plan->spacing) continue;
-                uint32_t bits = scramble(place ^ 0x68e31da4u);
-                ARRAY_PUSH(&self->candidates,
-                           (candidate){x, y, round * TICKS_PER_ROUND + bits % TICKS_PER_ROUND, bits, -1});
+                draw_round(self, plan, i, j, round, scramble(bin_bits[j + 1][i + 1] + round * 0x9e3779b9u));
             }
         }
     }

@@ -63,6 +63,18 @@ static void read_numbers(scatter_rule *self, const object *described) {
     read_range(described, "altitudeRange", self->altitudes_m);
 }
 
+/* Two scatters should not share their places. So the kind and the model count too, and the name stands in for a seed.
+ */
+static uint32_t find_seed(const object *described, terrane_scatter_kind kind) {
+    field_value given = object_value(described, "seed");
+    const asset_hash *model = object_asset(described, "file");
+    uint32_t seed = scramble(scramble((uint32_t)given.numbers[0]) + (kind + 1) * 0x9e3779b9u);
+    for (const char *letter = described->name; !given.count && *letter; letter++)
+        seed = scramble(seed + (uint8_t)*letter);
+    for (size_t i = 0; model && i < sizeof seed; i++) seed = scramble(seed + model->bytes[i]);
+    return seed;
+}
+
 scatter_rule *scatter_rule_create(const object *described) {
     scatter_rule *self = memory_alloc(1, sizeof *self);
     int generator = *object_text(described, "generator") ? object_value(described, "generator").choice : -1;
@@ -71,12 +83,9 @@ scatter_rule *scatter_rule_create(const object *described) {
         *object_text(described, "solid") ? object_value(described, "solid").choice > 0 : defaults[kind].is_solid;
     *self = (scatter_rule){{described->id, kind, .is_solid = is_solid},
                            .box = scatter_box(described),
+                           .seed = find_seed(described, kind),
                            .keys = {scatter_plant_id(described), scatter_pending_key(described->id)},
                            .has_mask = *object_text(described, "mask")};
-    /* Scatters with one seed must not stand on each other's places. A model is told apart by its content. */
-    const asset_hash *model = object_asset(described, "file");
-    self->seed = scramble(scramble((uint32_t)object_number(described, "seed")) + (kind + 1) * 0x9e3779b9u);
-    for (size_t i = 0; model && i < 4; i++) self->seed = scramble(self->seed + model->bytes[i]);
     read_numbers(self, described);
     if (*object_text(described, "material")) self->materials = memory_copy_text(object_text(described, "material"));
     if (*object_text(described, "outline")) self->outline = ring_index_create(object_text(described, "outline"));
@@ -133,9 +142,9 @@ static double peak_factor(const scatter_rule *self) {
 static double clump_factor(const rule_pass *pass, const ground_spot *spot) {
     const scatter_rule *rule = pass->rule;
     if (rule->clumping == 0) return 1;
-    double clearing = patches_at(pass, spot, 0x1b873593u, 23, (double[]){0.96, 0.28}) *
-                      patches_at(pass, spot, 0x5bd1e995u, 13, (double[]){0.6, 0.8});
-    double clump = patches_at(pass, spot, 0xcc9e2d51u, 5.3, (double[]){0.8, 0.6});
+    double clearing = patches_at(pass, spot, 0x1b873593u, 17, (double[]){0.96, 0.28}) *
+                      patches_at(pass, spot, 0x5bd1e995u, 9, (double[]){0.6, 0.8});
+    double clump = patches_at(pass, spot, 0xcc9e2d51u, 4.3, (double[]){0.8, 0.6});
     return (1 - clearing_depth(rule) * clearing) / (1 - clearing_depth(rule) / 4) *
            (1 + CLUMP_DEPTH * rule->clumping * (2 * clump - 1));
 }

@@ -64,9 +64,12 @@ static bool find_goal(const group_job *self, int32_t index, int32_t *goal) {
         *goal = CELL_FULL;
     if (brush_is_for_plants(dab->tool) && index == PLANE_PLANTS + (int32_t)dab->scatter)
         *goal = dab->tool == BRUSH_PLANT ? PAINT_FULL : -PAINT_FULL;
-    else if (brush_is_for_plants(dab->tool) && dab->scatter)
-        return false;
     return plane_get_group(index) == self->group && (*goal || plane_set_has(self->planes, index));
+}
+
+/* A dab for one scatter leaves the others' planes as they are. An undo still needs to know what those held. */
+static bool is_only_witnessed(const group_job *self, int32_t goal) {
+    return brush_is_for_plants(self->dab->tool) && self->dab->scatter && !goal;
 }
 
 static void find_core(group_job *self) {
@@ -156,7 +159,7 @@ static void write_part(const group_job *self, const weighed_part *part) {
         SCOPED_MEMORY int32_t *before = brush_levels_read_own(self->held, own, part->samples);
         if (!before && !goal && !mask) continue;
         SCOPED_MEMORY int32_t *values = brush_levels_read(self->held, index, part->level, part->samples, part->level);
-        for (size_t i = 0; i < rect_count(part->samples); i++)
+        for (size_t i = 0; i < rect_count(part->samples) && !is_only_witnessed(self, goal); i++)
             values[i] = mask && !mask[i] ? 0 : values[i] + step_towards(values[i], goal, part->weights[i]);
         if (goal) plane_set_add(self->planes, index);
         write_plane(self, &sink, own, before, values);

@@ -1,6 +1,7 @@
-/* The part of takeback.h that finds what others have built with a brush layer or a material. */
+/* The part of takeback.h that finds what others have built with a brush layer, a material or a scatter. */
 #include "history/takeback.h"
 
+#include "mission/scatter_fields.h"
 #include "store/history.h"
 
 #include <string.h>
@@ -15,6 +16,8 @@ static void note_stroke(later_work *self, uint64_t sheet) {
     int32_t material = plane_material(plane_of_sheet(sheet));
     map_put(&self->brushed_layers, (uint32_t)sheet, self);
     if (material >= 0) self->painted[material] = true;
+    if (plane_get_group(plane_of_sheet(sheet)) == GROUP_PLANTS) /* layer 0 stands for any */
+        map_put(&self->brushed_layers, plane_sheet(0, plane_of_sheet(sheet)), self);
 }
 
 /* The person's own later edits are either being taken back too, or are redos of what came before. */
@@ -85,6 +88,10 @@ static bool is_named_by_others(const takeback *self, const object *material, con
 status takeback_find_use(takeback *self, const object *root, bool *is_used) {
     *is_used = false;
     for (const object *each = root; each && !*is_used; each = mission_next_within(root, each)) {
+        if (scatter_plant_id(each)) {
+            TRY(takeback_read_later_work(self));
+            *is_used = map_get(&self->others.brushed_layers, plane_sheet(0, PLANE_PLANTS + scatter_plant_id(each)));
+        }
         bool is_layer = each->kind == CLASS_BRUSH_LAYER;
         if (!is_layer && !(object_is_material(each) && object_is_active(each))) continue;
         TRY(takeback_read_later_work(self));
