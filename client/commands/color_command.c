@@ -100,7 +100,8 @@ status command_color(call *self) {
     TRY(call_place(self, 0, &x, &y));
     TRY(call_sync(self));
     color_query *query = call_keep(self, sizeof *query, release);
-    *query = (color_query){x, y, .photo_level = MIN(terrane_photo_level(self->client, x - 1, y - 1, x + 1, y + 1), 0)};
+    /* Level 0 blurs a photograph's edge by up to 1.5 m, so a finer level has to answer that far out. */
+    *query = (color_query){x, y, .photo_level = MIN(terrane_photo_level(self->client, x - 2, y - 2, x + 2, y + 2), 0)};
     double reach_m = page_spacing_m(query->photo_level); /* with the margin of a hold, that of the spline */
     query->holds[0] =
         terrane_hold_photo(self->client, query->photo_level, WITHIN_WORLD(x - reach_m), WITHIN_WORLD(y - reach_m),

@@ -87,6 +87,7 @@ float color_heights_decode(height_encoding encoding, pixel color, float largest)
 status color_heights_refuse(const char *path, fault *why) {
     return FAIL(why, STATUS_INVALID,
                 "%s is a colour picture, not a heightmap; save it as grey, or give its stamp an encoding: red, green, "
-                "blue, alpha, terrain-rgb or terrarium; for Terrain-RGB with another step than 0.1 m, give rgbStep",
+                "blue, alpha, terrain-rgb or terrarium; for Terrain-RGB with another step than 0.1 m, give rgbStep; "
+                "a photograph belongs in a TerrainPhoto",
                 path);
 }

@@ -37,6 +37,7 @@ typedef struct elevation_request {
     bool is_sorted;                /* the paths are one of elevation_sets_find's sets, and none is to be passed over */
     bool lies_on_ground;           /* on other stamps of its source, so that it needs no rim if it is resampled */
     bool is_photo;                 /* then samples are pixels, and `no_data` is a level of every channel */
+    bool takes_bands_as_colors;    /* three or more of up to 16 bits, also where nothing labels them so */
     float photo_white;             /* the level of white that tiles of more than 8 bits share; 0 to find it */
 } elevation_request;
 

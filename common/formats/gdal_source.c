@@ -159,10 +159,12 @@ static status probe_colors(gdal_source *self, bool *indices_are_smooth, fault *w
     return STATUS_OK;
 }
 
-static void find_channels(gdal_source *self) {
+static void find_channels(gdal_source *self, const elevation_request *request) {
     int count = GDALGetRasterCount(self->dataset);
     GDALRasterBandH first = GDALGetRasterBand(self->dataset, 1);
-    bool has_rgb = count >= 3 && GDALGetRasterColorInterpretation(first) == GCI_RedBand;
+    GDALDataType type = GDALGetRasterDataType(first);
+    bool has_rgb = count >= 3 && (GDALGetRasterColorInterpretation(first) == GCI_RedBand ||
+                                  (request->takes_bands_as_colors && (type == GDT_Byte || type == GDT_UInt16)));
     bool has_alpha =
         count > 1 && GDALGetRasterColorInterpretation(GDALGetRasterBand(self->dataset, count)) == GCI_AlphaBand;
     memcpy(self->bands, (int[]){1, has_rgb ? 2 : 1, has_rgb ? 3 : 1, has_alpha ? count : 0}, sizeof self->bands);
@@ -173,7 +175,7 @@ static void find_channels(gdal_source *self) {
 }
 
 static status choose_encoding(gdal_source *self, const elevation_request *request, fault *why) {
-    find_channels(self);
+    find_channels(self, request);
     self->encoding = !request->encoding && request->rgb_step_m > 0 ? ENCODING_TERRAIN_RGB : request->encoding;
     if (color_heights_is_code(self->encoding) && (!self->is_color || self->largest != 255)) {
         return FAIL(why, STATUS_INVALID, "%s is not an 8-bit colour picture, which that encoding needs",

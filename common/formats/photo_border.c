@@ -4,6 +4,8 @@
 #include "base/numbers.h"
 #include "formats/photo_sample.h"
 
+#include <string.h>
+
 enum {
     BAND_ROWS = 32,
     LEAST_CONTACT = 32,  /* pixels along the picture's edge, for a patch that might be something bright */
@@ -77,13 +79,13 @@ static bool seems_empty(const photo_border *self, const run *patch) {
     const uint8_t *rgb = self->desc.rgb;
     int32_t shorter = MIN(self->base.info.width, self->base.info.height);
     bool lines_edge = patch->contact >= (uint32_t)MIN(LEAST_CONTACT, shorter / 2);
-    if (self->desc.kind == BORDER_MAY_BE_BLACK || self->desc.tolerance) return lines_edge;
+    if (self->desc.kind == BORDER_UNDECLARED || self->desc.tolerance) return lines_edge;
     if (MIN(rgb[0], MIN(rgb[1], rgb[2])) >= BRIGHT) return lines_edge;
     return patch->contact || patch->pixels >= LEAST_GAP;
 }
 
-/* Undeclared black is a border only if it reaches a corner, and little other black is there, as in a chequered picture.
- */
+/* An undeclared colour is a border only if it reaches a corner, and little more of it is there, as in a chequered
+ * picture. White may still be snow or a roof, so it stays. */
 static void judge(photo_border *self) {
     uint64_t pixels[2] = {0};
     int corners = 0, shades = 0;
@@ -92,18 +94,22 @@ static void judge(photo_border *self) {
         each->is_empty = seems_empty(self, patch);
         if (each == patch) pixels[each->is_empty] += each->pixels, corners += each->is_empty * each->corners;
     }
-    if (self->desc.kind != BORDER_MAY_BE_BLACK) return;
+    if (self->desc.kind != BORDER_UNDECLARED) return;
     for (size_t i = 0; i < COUNT_OF(self->has_green); i++) shades += self->has_green[i];
-    if (pixels[true] > 2 * pixels[false] && corners >= (shades >= LEAST_SHADES ? 1 : 3))
-        grid_source_note(&self->base, "black borders taken as empty (noData=none keeps them)");
-    else
-        self->desc.kind = BORDER_NONE;
+    bool is_border = pixels[true] > 2 * pixels[false] && corners >= (shades >= LEAST_SHADES ? 1 : 3),
+         is_white = self->desc.rgb[0] != 0;
+    if (is_border && is_white)
+        grid_source_note(&self->base, "white borders are shown (noData=%.0f takes them as empty)", self->desc.white);
+    if (is_border && !is_white) grid_source_note(&self->base, "black borders taken as empty (noData=none keeps them)");
+    if (!is_border || is_white) self->desc.kind = BORDER_NONE;
 }
 
-static status find_black_corner(photo_border *self, fault *why) {
+/* Black if a corner has it, or else white. */
+static status choose_border_color(photo_border *self, fault *why) {
     grid_source *inner = self->base.inner;
-    for (int corner = 0; corner < 4; corner++) {
-        int32_t x = corner % 2 * (inner->info.width - 1), y = corner / 2 * (inner->info.height - 1);
+    for (int i = 0; i < 8; i++) {
+        memset(self->desc.rgb, i < 4 ? 0 : UINT8_MAX, sizeof self->desc.rgb);
+        int32_t x = i % 2 * (inner->info.width - 1), y = i / 2 % 2 * (inner->info.height - 1);
         float sample = 0;
         TRY(inner->read(inner, (rect){x, y, x + 1, y + 1}, &sample, why));
         if (has_border_color(self, sample)) return STATUS_OK;
@@ -117,7 +123,7 @@ static status survey(photo_border *self, fault *why) {
     int32_t width = inner->info.width, height = inner->info.height;
     self->is_surveyed = true;
     self->row_starts = memory_alloc((size_t)height + 1, sizeof *self->row_starts);
-    if (self->desc.kind == BORDER_MAY_BE_BLACK) TRY(find_black_corner(self, why));
+    if (self->desc.kind == BORDER_UNDECLARED) TRY(choose_border_color(self, why));
     SCOPED_MEMORY float *band = memory_alloc((size_t)width * BAND_ROWS, sizeof *band);
     for (int32_t y = 0; y < height && self->desc.kind != BORDER_NONE; y++) {
         if (y % BAND_ROWS == 0) TRY(inner->read(inner, (rect){0, y, width, MIN(y + BAND_ROWS, height)}, band, why));

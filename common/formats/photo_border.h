@@ -7,13 +7,14 @@
 typedef enum border_kind {
     BORDER_NONE,
     BORDER_DECLARED,
-    BORDER_MAY_BE_BLACK /* as when a tool has turned the picture, and said nothing */
+    BORDER_UNDECLARED /* as when a tool has turned the picture, and said nothing */
 } border_kind;
 
 typedef struct photo_border_desc {
     border_kind kind;
-    uint8_t rgb[3];
-    int tolerance; /* levels by which the channels may differ on average */
+    uint8_t rgb[3]; /* if it is declared */
+    float white;    /* as the file stores it */
+    int tolerance;  /* levels by which the channels may differ on average */
 } photo_border_desc;
 
 /* Owns `inner`. The first read goes through all of it. */

@@ -11,14 +11,17 @@ static bool is_named_as_photo(const char *name) {
     return file_name_says_photo(path_name(strpbrk(name, "*?[") ? name : whole));
 }
 
-static bool opens_as_heights(const char *path) {
+/* GDAL labels no bands of 16 bits as colours unless it is told to, and many tools do not tell it. */
+static bool opens_as_heights(const char *path, bool is_beside_other) {
+    elevation_request request = {.takes_bands_as_colors =
+                                     is_beside_other && !file_name_role_beside(path_name(path), "").is_heights};
     grid_source *source = NULL;
-    status result = mosaic_source_open_piece(path, &(elevation_request){0}, &source, &(fault){{0}});
+    status result = mosaic_source_open_piece(path, &request, &source, &(fault){{0}});
     grid_source_close(source);
     return result == STATUS_OK;
 }
 
-static bool judge(file_survey *files, bool is_named, photo_facts *out) {
+static bool judge(file_survey *files, bool is_named, bool is_beside_other, photo_facts *out) {
     size_t count = 0;
     for (surveyed_file *each = files->items; each < files->items + files->count; each++) {
         if (files->count > 1 && (file_name_companion(each->shown) || file_name_kind(each->path) == NAME_TABLE))
@@ -28,7 +31,8 @@ static bool judge(file_survey *files, bool is_named, photo_facts *out) {
         bool is_picture = file_survey_describe(files, each, &(fault){{0}}) == STATUS_OK &&
                           (each->facts.content == GRID_OF_COLORS || (is_named && each->facts.info.bits == 8));
         if (!is_picture && kind == NAME_RASTER) return false;
-        if ((!is_picture || (!is_named && count < PROBED_PICTURES)) && opens_as_heights(each->path)) return false;
+        if ((!is_picture || (!is_named && count < PROBED_PICTURES)) && opens_as_heights(each->path, is_beside_other))
+            return false;
         if (!is_picture) continue;
         if (!count++ || each->is_placed) *out = (photo_facts){each->is_placed, mosaic_source_spacing_m(&each->facts)};
     }
@@ -45,5 +49,6 @@ bool photo_file_is_one(const char *name, bool may_judge_by_name, photo_facts *ou
         if (archive_find_member(paths.items[i]) || archive_is_one(paths.items[i])) return false;
     }
     SCOPED(file_survey) files = {.request.is_photo = true};
-    return file_survey_add(&files, &paths, true, &(fault){{0}}) == STATUS_OK && judge(&files, is_named, out);
+    return file_survey_add(&files, &paths, true, &(fault){{0}}) == STATUS_OK &&
+           judge(&files, is_named, may_judge_by_name, out);
 }

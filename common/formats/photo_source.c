@@ -201,15 +201,15 @@ static photo_border_desc find_border(const photo_source *self, const elevation_r
     const char *coding = GDALGetMetadataItem(self->dataset, "COMPRESSION", "IMAGE_STRUCTURE"),
                *loss = GDALGetMetadataItem(self->dataset, "COMPRESSION_REVERSIBILITY", "IMAGE_STRUCTURE");
     bool is_lossy = is_format(self, "JPEG") || (coding && strstr(coding, "JPEG")) || (loss && strstr(loss, "LOSSY"));
-    photo_border_desc border = {BORDER_DECLARED, .tolerance = is_lossy ? LOSSY_TOLERANCE : 0};
+    photo_border_desc border = {BORDER_DECLARED, .white = UINT8_MAX / self->color_scale,
+                                .tolerance = is_lossy ? LOSSY_TOLERANCE : 0};
     for (int c = 0; c < 3; c++) {
         int has_mark = request->no_data_rule == NO_DATA_VALUE;
         double mark = has_mark ? request->no_data : GDALGetRasterNoDataValue(band_of(self, self->bands[c]), &has_mark);
         border.rgb[c] = photo_level((float)mark * (self->palette ? 1 : self->color_scale));
         if (!has_mark || isnan(mark) || (self->palette && request->no_data_rule == NO_DATA_AUTO))
-            border.kind = self->base.has_layout && !self->alpha ? BORDER_MAY_BE_BLACK : BORDER_NONE;
+            border.kind = self->base.has_layout && !self->alpha ? BORDER_UNDECLARED : BORDER_NONE;
     }
-    if (border.kind == BORDER_MAY_BE_BLACK) memset(border.rgb, 0, sizeof border.rgb);
     if (request->no_data_rule == NO_DATA_NONE) border.kind = BORDER_NONE;
     return border;
 }

@@ -60,6 +60,11 @@ static status place_on_map(object *placed, object *ground, const raster_descript
     }
     field_value origin = object_value(ground, "geoOrigin");
     const double position[] = {source->easting - origin.numbers[0], source->northing - origin.numbers[1], 0};
+    if (!object_find_field(placed, "position") && !page_place_is_in_world(position[0], position[1]))
+        return FAIL(why, STATUS_INVALID,
+                    "%s lies %.0f km from the world's origin, which is outside the world; check that it shows this "
+                    "place, and that it names the right projection",
+                    object_text(placed, "file"), hypot(position[0], position[1]) / 1000);
     return derive_numbers(placed, "position", position, 3, why);
 }
 

@@ -40,7 +40,7 @@ static void fill(GDALDatasetH file, const test_photo *photo, OGRSpatialReference
     for (int i = 0; i < photo->bands; i++) {
         fill_band(GDALGetRasterBand(file, i + 1), i, photo->level_at, x, y);
         if (photo->no_data) GDALSetRasterNoDataValue(GDALGetRasterBand(file, i + 1), *photo->no_data);
-        if (photo->bands >= 3)
+        if (photo->bands >= 3 && !photo->has_no_labels)
             GDALSetRasterColorInterpretation(GDALGetRasterBand(file, i + 1), (GDALColorInterp)(GCI_RedBand + i));
     }
     if (!photo->mask_at) return;

@@ -16,7 +16,7 @@ typedef struct test_photo {
     int side;             /* 64 pixels */
     int epsg;             /* PHOTO_UTM; -1 for coordinates of that without its name, and -2 for no place at all */
     double step, skew;    /* in the map's units; 0.25 and none */
-    bool is_south_up;
+    bool is_south_up, has_no_labels;
     int bands;                   /* 3 */
     const char *driver, *type;   /* GTiff and Byte */
     const char *const *options;  /* the driver's */

@@ -49,6 +49,10 @@ TEST(a_changed_file_is_reloaded_at_its_new_place) {
     assert_true(work_reload(own));
     expect_color(own.client, 2, 2, NOTHING, 0);
     expect_color(own.client, -39, 2, PHOTO_QUARTERS[2], 1);
+    WORK(own, "set P.position \"-29.8 0\"");
+    expect_color(own.client, -18.75, 2, NOTHING, 0); /* 1.05 m past its edge */
+    save_photo("far.tif", (test_photo){.y_m = -3e6});
+    assert_contains(ask_error(own.client, "new TerrainPhoto Far file=far.tif"), "far.tif lies 3000 km from");
     work_end(own);
 }
 

@@ -259,6 +259,20 @@ TEST(a_grey_picture_is_a_photograph_only_by_a_word_of_its_name) {
     }
 }
 
+TEST(beside_heights_bands_without_labels_are_a_photograph) {
+    save_flat_land("land.tif");
+    test_photo photo = {in_16_bits, .type = "UInt16", .has_no_labels = true};
+    for (int is_named_dem = 0; is_named_dem < 2; is_named_dem++) {
+        const char *path = is_named_dem ? "dem.tif" : "a.tif";
+        save_photo(path, photo);
+        world_file made = open_sources("land.tif", path);
+        assert_int_equal(strength_at(made.content, 3, 3), is_named_dem ? 0 : 255);
+        if (!is_named_dem) assert_near(world_height(made.content, 0, 3, 3), 100, 0);
+        world_file_close(&made);
+        photo.level_at = photo_quarters;
+    }
+}
+
 static double slope(int column, int row) {
     return column + row;
 }
@@ -286,4 +300,5 @@ RUN_CASES(CASE(a_photograph_lies_at_its_true_place_in_any_projection), CASE(ever
           CASE(coarse_levels_hold_the_mean_and_neighbours_leave_no_line), CASE(the_part_asked_for_changes_no_bit),
           CASE(a_command_line_may_name_heights_and_a_photograph_in_either_order),
           CASE(a_grey_picture_is_a_photograph_only_by_a_word_of_its_name),
+          CASE(beside_heights_bands_without_labels_are_a_photograph),
           CASE(where_the_heights_name_no_map_coordinates_or_their_extent_place_it))
