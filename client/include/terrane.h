@@ -843,6 +843,59 @@ TERRANE_API terrane_model_state terrane_want_model_box(terrane_client *client, t
 /* NULL unless it is here. It fetches nothing. */
 TERRANE_API const terrane_model *terrane_find_model(const terrane_client *client, terrane_id id);
 
+/* ---- Placed things ----
+ * TerrainModels and TerrainBuildings, found through an index that the first of these calls builds. They are for the
+ * thread that polls. They hold no pages: a thing stands on the finest ground that is here, also over a hole. */
+
+typedef enum terrane_thing_kind { TERRANE_THING_MODEL, TERRANE_THING_BUILDING } terrane_thing_kind;
+
+/* A vertex of its model is scaled, turned by `angle`, and then moved to x, y, z. */
+typedef struct terrane_thing {
+    terrane_id object; /* for terrane_want_model or terrane_make_building */
+    terrane_thing_kind kind;
+    uint64_t file_key; /* the same for models of one file; 0 for a building */
+    uint64_t revision; /* changes with its fields and its box, but not with the ground */
+    bool is_solid, is_on_ground;
+    bool has_box; /* false while its file's box is on its way, or if that is damaged; `low` and `high` are then 0 */
+
+    /* The level of the ground that `z` counts from. TERRANE_LEVELS while there is none, and the ground is then taken to
+     * be at 0. TERRANE_FINEST_LEVEL for a thing that is not on the ground. */
+    int ground_level;
+
+    double x, y, z; /* for a building: the middle of its box, and its floor, at the highest ground under its walls */
+    double angle;   /* degrees, anticlockwise from above */
+    double scale[3];
+    float low[3], high[3]; /* the box around its model, before it is scaled */
+    double x0, y0, x1, y1; /* the box around it and its origin, in the world */
+    uint64_t reserved[4];
+} terrane_thing;
+
+/* Visits each active thing whose box reaches into a rectangle, in no order. `visit` may want and make models, but must
+ * not poll. False if some may be missing, since the objects or the box of some model have not come yet. */
+TERRANE_API bool terrane_find_things(terrane_client *client, double x0, double y0, double x1, double y1,
+                                     void (*visit)(void *context, const terrane_thing *found), void *context);
+
+/* False if the object is not an active thing. */
+TERRANE_API bool terrane_get_thing(terrane_client *client, terrane_id id, terrane_thing *out);
+
+/* Differs whenever the things that reach into a rectangle do, or the ground under them, and sometimes for things
+ * nearby. It is 0 only if there are none. It takes far less time than visiting them, and stays the same for as long as
+ * terrane_info.revision does. */
+TERRANE_API uint64_t terrane_things_revision(terrane_client *client, double x0, double y0, double x1, double y1);
+
+/* A building's model, with walls that reach down to the ground as it is now. NULL if the object is no active building.
+ * It has two levels, each of one part, and solid triangles. All buildings have the same one finish, and the same
+ * pictures at the same address. Release it with terrane_free_model. */
+TERRANE_API terrane_model *terrane_make_building(terrane_client *client, terrane_id id);
+
+/* For drawing a town in few calls: one model of all the buildings whose x and y lie in a rectangle, without its eastern
+ * and northern edges. Its origin is x0, y0, 0, and it has one level of one part. `error` is how many metres it may
+ * depart from the buildings: from 0.5 on it takes their second level, and it leaves out those that are smaller than
+ * `error`. NULL if none is left. A hundred buildings take about a millisecond. */
+TERRANE_API terrane_model *terrane_make_buildings(terrane_client *client, double x0, double y0, double x1, double y1,
+                                                  double error);
+TERRANE_API void terrane_free_model(terrane_model *model);
+
 /* ---- Scattered things ----
  * No page holds the instances of a TerrainScatter. A placer works them out, cell by cell, from the scatter's rule and
  * the pages of one fixed level. Every client finds the same ones. Only their Z follows the finest ground that is here.

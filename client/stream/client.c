@@ -23,6 +23,7 @@ terrane_client *client_create(const uplink_desc *desc, size_t memory_bytes, uint
     self->ribbons = ribbon_set_create(&self->mirror);
     self->textures = (texture_cache){&self->requests, &self->feeds, .budget_bytes = budget_bytes / 2};
     self->models = (model_cache){&self->requests, &self->feeds, .budget_bytes = budget_bytes / 8 * 3};
+    self->things = (thing_index){&self->feeds, .models = &self->models};
     self->prediction = (prediction){&self->pages, .requests = &self->requests};
     self->views = (view_set){&self->pages, &self->textures, &self->models, &self->mirror, .budget_bytes = budget_bytes};
     list_append(&self->views.all, &self->views.own.of_client, &self->views.own);
@@ -39,6 +40,7 @@ void terrane_disconnect(terrane_client *client) {
     request_table_free(&client->requests);
     inbox_free(&client->unread);
     view_set_free(&client->views);
+    thing_index_free(&client->things);
     while (client->feeds.count) terrane_feed_destroy(list_first(&client->feeds));
     page_table_free(&client->pages);
     prediction_free(&client->prediction);

@@ -7,6 +7,7 @@
 #include "stream/prediction.h"
 #include "stream/ribbon_set.h"
 #include "stream/spline_reach.h"
+#include "stream/thing_index.h"
 #include "stream/uplink.h"
 #include "stream/view_set.h"
 
@@ -37,6 +38,7 @@ struct terrane_client {
     spline_reach spline_cover;
     texture_cache textures;
     model_cache models;
+    thing_index things;
     page_table pages;
     view_set views;
     prediction prediction;

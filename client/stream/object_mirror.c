@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "mission/mission_change.h"
 #include "mission/mission_defaults.h"
+#include "mission/placed_fields.h"
 #include "mission/scatter_fields.h"
 #include "mission/stamp_fields.h"
 #include "net/message_queue.h"
@@ -43,9 +44,13 @@ static object *find_inserted(mission *objects, tree_place place) {
     return (place.parent ? mission_get(objects, place.parent) : &objects->top)->children.last->item;
 }
 
-/* False for a stamp of heights alone, so that an edit of one takes no walk over all objects. */
+static bool is_lone_thing(const object *changed) {
+    return object_is_placed(changed) && !changed->children.count;
+}
+
+/* False for a placed thing or a stamp of heights alone, so that an edit of one takes no walk over all objects. */
 static bool shows_in_surface(const object *changed) {
-    if (!changed) return false;
+    if (!changed || is_lone_thing(changed)) return false;
     for (size_t i = 0; i < changed->fields.count; i++) {
         const field_spec *known = schema_find_field(changed->kind, changed->fields.items[i].key);
         if (known && schema_is_texture(known)) return true;
@@ -58,6 +63,7 @@ static bool take_change(object_mirror *self, const mission_change *change) {
     const object *changed = mission_get(self->objects, change->object_id);
     if (change->kind == CHANGE_REMOVE) note_within(self->feeds, TERRANE_OBJECT_DELETED, changed);
     self->is_unsettled |= shows_in_surface(changed);
+    if (changed && !is_lone_thing(changed)) self->land_revision = self->revision;
     if (mission_change_apply(change, self->objects) != STATUS_OK) return false;
     if (change->kind == CHANGE_FIELD) self->is_unsettled |= shows_in_surface(changed);
     if (change->kind == CHANGE_FIELD) change_feed_note_object(self->feeds, TERRANE_OBJECT_CHANGED, change->object_id);
@@ -66,6 +72,7 @@ static bool take_change(object_mirror *self, const mission_change *change) {
     object *inserted = find_inserted(self->objects, change->to);
     make_names_printable(inserted);
     self->is_unsettled |= shows_in_surface(inserted);
+    if (!is_lone_thing(inserted)) self->land_revision = self->revision;
     note_within(self->feeds, TERRANE_OBJECT_MADE, inserted);
     return true;
 }
@@ -138,6 +145,7 @@ bool object_mirror_take(object_mirror *self, const message *received, size_t *wo
     bool is_tree = received->type == MESSAGE_MISSION;
     if (is_tree && !take_tree(self, received->mission.piece, work)) return false;
     self->revision++;
+    if (is_tree) self->land_revision = self->revision;
     self->has_changed = !is_tree;
     return is_tree || take_changes(self, received->change.changes, work);
 }

@@ -12,7 +12,8 @@ typedef struct object_mirror {
     size_t budget_bytes; /* 0 for no more than the protocol's limit */
     mission *objects;    /* NULL until the first tree has come */
     uint64_t revision;
-    bool has_changed; /* since the network thread last saw the tree whole */
+    uint64_t land_revision; /* the last that changed anything but placed things */
+    bool has_changed;       /* since the network thread last saw the tree whole */
 
     /* Read from the tree. */
     bool is_unsettled; /* a change may have touched these, or a texture */

@@ -215,7 +215,7 @@ static void build_tiers(ribbon_set *self) {
 }
 
 static void bring_up_to_date(ribbon_set *self, bool needs_ribbons) {
-    uint64_t revision = self->mirror->revision;
+    uint64_t revision = self->mirror->land_revision;
     if ((needs_ribbons ? self->traced_for : self->listed_for) == revision) return;
     mutex_lock(self->updating);
     if (self->listed_for != revision) list_objects(self);

@@ -40,9 +40,9 @@ static void add_boxes(spline_reach *self, const object *described, station_list 
 
 bool spline_reach_may_cover(spline_reach *self, const object_mirror *mirror, const brush_dab *dab) {
     if (!mirror->objects || dab->tool > BRUSH_ERASE) return false;
-    if (self->revision != mirror->revision) {
+    if (self->revision != mirror->land_revision) {
         SCOPED(station_list) stations = {0};
-        self->revision = mirror->revision, self->boxes.count = 0;
+        self->revision = mirror->land_revision, self->boxes.count = 0;
         LIST_FOR_EACH (node, &mirror->objects->by_class[CLASS_TERRAIN_ROAD]) add_boxes(self, node->item, &stations);
         LIST_FOR_EACH (node, &mirror->objects->by_class[CLASS_TERRAIN_RIVER]) add_boxes(self, node->item, &stations);
     }

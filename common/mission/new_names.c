@@ -7,8 +7,9 @@
 #include <string.h>
 
 /* Torque's roads and rivers are not among them, since they change no heights. */
-static const char *const classes[] = {"Game_TerrainPhoto", "Game_TerrainRoad",    "Game_TerrainRiver",
-                                      "Game_TerrainLake",  "Game_TerrainScatter", "Game_TerrainModel"};
+static const char *const classes[] = {"Game_TerrainPhoto",   "Game_TerrainRoad",    "Game_TerrainRiver",
+                                      "Game_TerrainLake",    "Game_TerrainScatter", "Game_TerrainModel",
+                                      "Game_TerrainBuilding"};
 
 static const struct {
     class_id kind;

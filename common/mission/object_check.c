@@ -2,6 +2,7 @@
 
 #include "base/bounds.h"
 #include "base/text.h"
+#include "mission/placed_fields.h"
 
 #include <string.h>
 
@@ -36,10 +37,10 @@ status object_check_place(const object *self, const object *parent, fault *why) 
         if (object_depth(each) + shift >= MISSION_MAX_DEPTH) {
             return FAIL(why, STATUS_LIMIT, "objects may be nested at most %d deep", MISSION_MAX_DEPTH - 1);
         }
-        if (group &&
-            (object_is_draped(each) || each->kind == CLASS_TERRAIN_LAKE || each->kind == CLASS_TERRAIN_SCATTER)) {
+        if (group && (object_is_draped(each) || object_is_placed(each) || each->kind == CLASS_TERRAIN_LAKE ||
+                      each->kind == CLASS_TERRAIN_SCATTER)) {
             return FAIL(why, STATUS_INVALID,
-                        "the %s %s cannot lie inside the StampGroup %s, since its points are places in the world; "
+                        "the %s %s cannot lie inside the StampGroup %s, since it has its own place in the world; "
                         "use a SimGroup",
                         each->class_name, object_get_label(each).text, object_get_label(group).text);
         }
@@ -51,12 +52,21 @@ status object_check_place(const object *self, const object *parent, fault *why) 
     return STATUS_OK;
 }
 
+static status check_building(const object *self, fault *why) {
+    SCOPED(point_list) outline = {0};
+    return placed_read_outline(self, &outline, &(area){0}, why);
+}
+
 status object_check(const object *self, fault *why) {
-    const char *needed = object_is_draped(self) ? "points" : self->kind == CLASS_TERRAIN_LAKE ? "outline" : NULL;
+    bool is_building = self->kind == CLASS_TERRAIN_BUILDING;
+    const char *needed = object_is_draped(self)                            ? "points"
+                         : self->kind == CLASS_TERRAIN_LAKE || is_building ? "outline"
+                                                                           : NULL;
     if (needed && !*object_text(self, needed)) {
         return FAIL(why, STATUS_INVALID, "the %s %s has no %s; give it some, as in %s=\"0 0; 100 0; 100 50\"",
                     self->class_name, object_get_label(self).text, needed, needed);
     }
+    if (is_building) return check_building(self, why);
     if (self->kind == CLASS_TERRAIN_PHOTO && !*object_text(self, "file"))
         return FAIL(why, STATUS_INVALID, "the photograph %s has no file; give it one", object_get_label(self).text);
     if (self->kind == CLASS_TERRAIN_MODEL && !*object_text(self, "file"))

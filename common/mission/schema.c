@@ -3,6 +3,7 @@
 #include "base/bounds.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "mission/placed_fields.h"
 #include "terrain/color_scale.h"
 
 #include <math.h>
@@ -11,7 +12,7 @@
     .type = FIELD_NUMBERS, .min_count = (fewest), .max_count = (most), .min = (low), .max = (high)
 #define NUMBER(low, high) VECTOR(1, 1, low, high)
 #define COLOR VECTOR(3, 4, 0, 255), .brightest = COLOR_BRIGHTEST_LIGHT
-#define WATER_COLOR VECTOR(3, 4, 0, 255), .brightest = COLOR_BRIGHTEST_PAINT
+#define PAINT_COLOR VECTOR(3, 4, 0, 255), .brightest = COLOR_BRIGHTEST_PAINT
 #define PLACE VECTOR(2, 3, -WORLD_EXTENT_M, WORLD_EXTENT_M)
 #define WORDS(...)                                                                                                     \
     .choices = (const char *const[]) {                                                                                 \
@@ -350,9 +351,9 @@ static const field_spec sky_box_fields[] = {
 };
 
 #define WATER_FIELDS                                                                                                   \
-    {"baseColor", WATER_COLOR, .fallback = "45 108 171",                                                               \
+    {"baseColor", PAINT_COLOR, .fallback = "45 108 171",                                                               \
      .help = "Colour of deep water. Near white stands for a sea blue."},                                               \
-        {"underwaterColor", WATER_COLOR, .fallback = "9 46 65", .help = "Colour of the fog under it."},                \
+        {"underwaterColor", PAINT_COLOR, .fallback = "9 46 65", .help = "Colour of the fog under it."},                \
         {"clarity", NUMBER(-100, 100), .fallback = "0.5", .help = "From 0 to 1, how well the ground shows through."},  \
     {                                                                                                                  \
         "waterFogDensity", NUMBER(0, 1e6), .fallback = "0.1", .help = "Like `fogDensity`, through the water."          \
@@ -447,6 +448,16 @@ static const field_spec scatter_fields[] = {
      .help = "The number that brushwork knows it by, from its first `plant` or `clear`. An export spells it out."},
 };
 
+static const field_spec building_fields[] = {
+    {"outline", POINTS(FIELD_OUTLINE), .help = "Its walls, as for a lake. A ring within another is a courtyard."},
+    {"height", NUMBER(0.5, BUILDING_MAX_HEIGHT_M), .fallback = "6",
+     .help = "Metres from the highest ground under its walls to the top of its roof."},
+    {"color", PAINT_COLOR, .fallback = "", .help = "Of its walls. Without it, its name picks one."},
+    {"roof", CHOICE("auto", "gabled", "hipped", "flat"), .fallback = "auto",
+     .help = "`auto` gives a house a pitched roof, and a large or tall building a flat one."},
+    {"roofColor", PAINT_COLOR, .fallback = "", .help = "Without it, its name picks one."},
+};
+
 static const field_spec torque_river_fields[] = {
     {"Node", TEXT, .help = "`X Y Z WIDTH DEPTH`, given once for each point. Z is its surface."},
     {"FlowMagnitude", NUMBER(-1e6, 1e6), .fallback = "1",
@@ -514,6 +525,8 @@ static const class_spec classes[CLASS_COUNT] = {
                              FIELDS(photo_fields), .is_terrane_only = true},
     [CLASS_TERRAIN_MODEL] = {"TerrainModel", "A model from a file, placed in the world.", FIELDS(model_fields),
                              .is_terrane_only = true},
+    [CLASS_TERRAIN_BUILDING] = {"TerrainBuilding", "Walls and a roof on an outline. It stands on the ground.",
+                                FIELDS(building_fields), .is_terrane_only = true},
     [CLASS_DECAL_ROAD] = {"DecalRoad", "Torque's road on the ground. It changes no heights.",
                           FIELDS(decal_road_fields)},
     [CLASS_MESH_ROAD] = {"MeshRoad", "Torque's road as a slab at its own height. It changes no heights.",

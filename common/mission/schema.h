@@ -86,6 +86,7 @@ typedef enum class_id {
     CLASS_DECAL_ROAD,
     CLASS_MESH_ROAD,
     CLASS_TERRAIN_SCATTER,
+    CLASS_TERRAIN_BUILDING,
     CLASS_COUNT
 } class_id;
 

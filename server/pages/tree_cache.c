@@ -5,6 +5,7 @@
 #include "base/shared.h"
 #include "base/workers.h"
 #include "mission/mission_codec.h"
+#include "mission/placed_fields.h"
 
 #include <xxhash.h>
 
@@ -39,7 +40,7 @@ static void pack_outline(const mission *whole, buffer *out) {
     }
     for (const object *each = mission_next(&whole->top); each; each = mission_next(each)) {
         bool is_ground = object_is_group(each) || object_is_layer(each) || object_is_draped(each) ||
-                         each->kind == CLASS_TERRAIN_SCATTER;
+                         object_is_placed(each) || each->kind == CLASS_TERRAIN_SCATTER;
         if (each->kind != CLASS_FOREIGN && !is_ground && object_is_active(each))
             add_to_outline(outline, each, &room_bytes);
     }

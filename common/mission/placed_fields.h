@@ -1,0 +1,27 @@
+/* Where a TerrainModel or a TerrainBuilding stands, as its fields say. */
+#pragma once
+
+#include "mission/mission.h"
+#include "mission/point_list.h"
+#include "terrain/page_key.h"
+
+#define BUILDING_MAX_POINTS 1000
+#define BUILDING_MAX_SIDE_M 2000
+#define BUILDING_MAX_HEIGHT_M 1000
+#define TOWN_MAX_VERTICES 4000000
+
+static inline bool object_is_placed(const object *self) {
+    return self->kind == CLASS_TERRAIN_MODEL || self->kind == CLASS_TERRAIN_BUILDING;
+}
+
+typedef struct model_place {
+    double x, y, z, angle, scale[3];
+} model_place;
+
+model_place placed_read_model(const object *model);
+
+/* The box around its origin, and around its file's box from `low` to `high`. */
+area placed_model_box(const model_place *place, const float low[3], const float high[3]);
+
+/* Appends a building's outline, and gives the box around it. It fails past the limits of a building. */
+status placed_read_outline(const object *building, point_list *out, area *box, fault *why);

@@ -1,0 +1,32 @@
+/* The triangles of a building: walls down to the ground, storeys with windows, a door and a roof. */
+#pragma once
+
+#include "models/floor_plan.h"
+#include "models/model.h"
+
+#define BUILDING_EAVES_M 1.0  /* nothing reaches further beyond the outline */
+#define BUILDING_COARSE_M 0.5 /* by which the coarse form departs from the fine one */
+
+/* In the order of the field's choices. */
+typedef enum roof_style { ROOF_AUTO, ROOF_GABLED, ROOF_HIPPED, ROOF_FLAT } roof_style;
+
+typedef struct wall_foot {
+    double low_m, high_m; /* of the ground along one wall */
+} wall_foot;
+
+/* Heights count from its floor. */
+typedef struct building {
+    const floor_plan *plan;
+    const wall_foot *feet; /* one for each wall */
+    double bottom_m, height_m;
+    roof_style style;
+    const uint8_t *wall_color, *roof_color; /* three bytes of sRGB, or NULL for one that `seed` picks */
+    uint32_t seed;
+    double origin[3]; /* where the plan's origin and the floor lie in the model */
+} building;
+
+/* Adds triangles, and closes no part. */
+void building_add(model_draft *draft, const building *described, bool is_coarse);
+
+/* As model_complete, for a draft whose parts all have finish 0. The model points to the shared picture. */
+terrane_model *building_complete(model_draft *draft);
