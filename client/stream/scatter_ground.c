@@ -115,20 +115,26 @@ bool scatter_ground_is_open(const scatter_ground *self, const ground_spot *spot)
     return self->has_scatter && self->scatter[spot->corner].flags & SCATTER_OPEN;
 }
 
+static int nearest_corner(const ground_spot *spot) {
+    return (spot->u >= 0.5) + 2 * (spot->v >= 0.5);
+}
+
+/* Never more than the nearest sample, which keeps the blend from spreading into black ground. */
 double scatter_ground_mask(const scatter_ground *self, const ground_spot *spot, uint32_t object_id) {
-    double level = 0;
+    double level = 0, nearest = 0;
     for (int corner = 0; self->has_scatter && corner < 4; corner++) {
         const scatter_slot *slot =
             scatter_sample_find(&self->scatter[corner_index(spot, corner)], scatter_mask_key(object_id));
         if (slot) level += corner_weight(spot, corner) * slot->value;
+        if (slot && corner == nearest_corner(spot)) nearest = slot->value;
     }
-    return level / UINT8_MAX;
+    return MIN(level, nearest) / UINT8_MAX;
 }
 
 /* The nearest sample keeps a hard brush's edge closer to its circle than a blend of four would. */
 planting scatter_ground_planting(const scatter_ground *self, const ground_spot *spot, const uint16_t keys[2]) {
     if (!self->has_scatter) return (planting){0};
-    const scatter_sample *nearest = &self->scatter[corner_index(spot, (spot->u >= 0.5) + 2 * (spot->v >= 0.5))];
+    const scatter_sample *nearest = &self->scatter[corner_index(spot, nearest_corner(spot))];
     const scatter_slot *slot = keys[0] ? scatter_sample_find(nearest, keys[0]) : NULL;
     return scatter_sample_planting(nearest, slot ? slot : scatter_sample_find(nearest, keys[1]));
 }
