@@ -55,6 +55,8 @@ static bool find_heights(const call *self, const planned_object *planned, terran
 static status open_source(file_upload *self, call *asked, const terrane_field *path) {
     const char *crs = terrane_get_field(asked->client, terrane_find_object(asked->client, "Ground"), "crs", NULL);
     asset_request request = asset_request_for(self->coming, path->name, crs);
+    terrane_get_numbers(asked->client, terrane_find_object(asked->client, "Ground"), "geoOrigin",
+                        request.heights.world_origin, 2);
     if (self->stamp.crs && *self->stamp.crs) request.stamp = &self->stamp;
     SCOPED(path_list) paths = {0};
     SCOPED(buffer) note = {0};

@@ -28,6 +28,7 @@ typedef struct elevation_request {
     int32_t raw_width, raw_height; /* 0 to work them out */
     bool is_mask;                  /* then samples are brightness from 0 to 1, and any map is ignored */
     const char *world_crs;         /* NULL or "" while the world has no map */
+    double world_origin[2];        /* on that map */
     bool is_placed;                /* by its stamp's own position, so it need not be on the world's map */
     bool reads_mask_map;           /* a mask keeps its map after all */
     no_data_rule no_data_rule;

@@ -25,6 +25,8 @@ static OGRSpatialReferenceH open_sphere(OGRSpatialReferenceH crs) {
     return sphere;
 }
 
+#define IN_METRES ", in metres"
+
 OGRSpatialReferenceH map_crs_in_metres(OGRSpatialReferenceH crs) {
     if (!OSRIsGeographic(crs) && !OSRIsProjected(crs)) return open_sphere(crs);
     OGRSpatialReferenceH map = OSRClone(crs);
@@ -32,11 +34,18 @@ OGRSpatialReferenceH map_crs_in_metres(OGRSpatialReferenceH crs) {
     OSRSetAxisMappingStrategy(map, OAMS_TRADITIONAL_GIS_ORDER);
     if (OSRIsProjected(map) && OSRGetLinearUnits(map, NULL) != 1) {
         SCOPED(buffer) name = {0};
-        buffer_print(&name, "%s, in metres", OSRGetName(map));
+        buffer_print(&name, "%s" IN_METRES, OSRGetName(map));
         OSRSetLinearUnitsAndUpdateParameters(map, "metre", 1);
         OSRSetProjCS(map, buffer_text(&name)); /* which also drops the code of the map in feet */
     }
     return map;
+}
+
+/* Only the name still tells which foot it was, as EPSG or ESRI write it. The two differ by metres at a state's edge. */
+double map_crs_former_foot_m(OGRSpatialReferenceH crs) {
+    const char *name = OSRGetName(crs);
+    if (!name || !text_has_suffix(name, IN_METRES)) return 0;
+    return text_contains(name, "(ft)") || text_contains(name, "Intl") ? 0.3048 : 1200.0 / 3937;
 }
 
 /* Venus, the nearest in size, is 5 % smaller. */

@@ -9,6 +9,9 @@
 /* The same horizontal map, with the metre as its unit unless it is in degrees. NULL if it is on no globe. */
 OGRSpatialReferenceH map_crs_in_metres(OGRSpatialReferenceH crs);
 
+/* For a map that map_crs_in_metres made from one in feet, the metres in that foot. 0 for any other. */
+double map_crs_former_foot_m(OGRSpatialReferenceH crs);
+
 /* True if, around this place, the map's coordinates can serve as ground metres to the east and north. */
 bool map_crs_is_true_at(OGRSpatialReferenceH crs, double x, double y);
 

@@ -174,6 +174,9 @@ status source_import_field(source_reading *self, object *holder, const char *key
     field_import job = {object_find_field(holder, key),
                         .request = asset_request_for(
                             holder, key, self->defaults.ground ? object_text(self->defaults.ground, "crs") : "")};
+    if (self->defaults.ground)
+        memcpy(job.request.heights.world_origin, object_value(self->defaults.ground, "geoOrigin").numbers,
+               sizeof job.request.heights.world_origin);
     const asset_hash *heights = asset_is_placed_on_stamp(holder, key) ? object_asset(holder, "file") : NULL;
     SCOPED(buffer) storage = {0};
     raster_description under = {.crs = ""};

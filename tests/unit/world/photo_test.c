@@ -62,6 +62,31 @@ TEST(a_photograph_lies_at_its_true_place_in_any_projection) {
     expect_file("south_up.tif", (test_photo){.is_south_up = true}, 3);
 }
 
+static double slope(int column, int row) {
+    return column + row;
+}
+
+static void expect_world_file(int land_epsg, int photo_epsg, double step) {
+    const char *land = text_of("dem%d.tif", land_epsg), *picture = text_of("%d.png", photo_epsg);
+    double middle[2] = {PHOTO_EAST, PHOTO_NORTH};
+    raster_convert_point(PHOTO_UTM, land_epsg, middle);
+    test_raster heights = raster_make(17, 17, slope);
+    raster_place(&heights, land_epsg, middle[0] - 34, middle[1] + 34, 4);
+    raster_save(&heights, land, "GTiff", "Float32");
+    save_photo(picture, (test_photo){.epsg = photo_epsg, .step = step, .driver = "PNG", OPTIONS("WORLDFILE=YES")});
+    assert_int_equal(unlink(text_of("%s.aux.xml", picture)), 0);
+    world_file made = open_sources(land, picture);
+    field_value at = object_value(mission_find(made.content->now.objects, "Photo"), "position");
+    assert_near(hypot(at.numbers[0], at.numbers[1]), 0, 0.2);
+    world_file_close(&made);
+}
+
+TEST(a_world_file_may_be_in_the_feet_of_the_heights_or_on_web_mercator) {
+    expect_world_file(PHOTO_UTM, 3857, 0.25);
+    expect_world_file(2263, 2263, 1); /* survey feet */
+    expect_world_file(2253, 2253, 1); /* international feet */
+}
+
 static double with_infrared(int band, double x, double y) {
     return band == 3 ? 90 + 5 * x : photo_quarters(band, x, y);
 }
@@ -273,10 +298,6 @@ TEST(beside_heights_bands_without_labels_are_a_photograph) {
     }
 }
 
-static double slope(int column, int row) {
-    return column + row;
-}
-
 TEST(where_the_heights_name_no_map_coordinates_or_their_extent_place_it) {
     test_raster land = raster_make(17, 17, slope);
     raster_place(&land, 0, PHOTO_EAST - 8.5, PHOTO_NORTH + 8.5, 1);
@@ -301,4 +322,5 @@ RUN_CASES(CASE(a_photograph_lies_at_its_true_place_in_any_projection), CASE(ever
           CASE(a_command_line_may_name_heights_and_a_photograph_in_either_order),
           CASE(a_grey_picture_is_a_photograph_only_by_a_word_of_its_name),
           CASE(beside_heights_bands_without_labels_are_a_photograph),
+          CASE(a_world_file_may_be_in_the_feet_of_the_heights_or_on_web_mercator),
           CASE(where_the_heights_name_no_map_coordinates_or_their_extent_place_it))
