@@ -8,6 +8,7 @@
 #include "formats/photo_sample.h"
 
 enum { ALPHA = 3, PROBED_ROWS = 32, PROBED_COLUMNS = 1024, PROBED_SAMPLES = PROBED_ROWS * PROBED_COLUMNS };
+enum { PROBE_STAGGER = 13 };   /* shares no factor with PROBED_ROWS */
 enum { LOSSY_TOLERANCE = 12 }; /* levels by which JPEG blurs an empty border */
 
 typedef struct photo_source {
@@ -79,9 +80,10 @@ static size_t probe(const photo_source *self, GDALRasterBandH band, float *out) 
     float mark = (float)GDALGetRasterNoDataValue(band, &has_mark), row[PROBED_COLUMNS];
     size_t count = 0;
     for (int64_t i = 0; i < rows; i++) {
-        if (GDALRasterIO(band, GF_Read, (info->width - columns) / 2, (int)((2 * i + 1) * info->height / (2 * rows)),
-                         columns, 1, row, columns, 1, GDT_Float32, 0, 0) != CE_None)
-            break;
+        /* The rows are staggered, since a tile at the rim of a survey may be empty but for one side. */
+        int west = (int)(i * PROBE_STAGGER % PROBED_ROWS * (info->width - columns) / (PROBED_ROWS - 1)),
+            y = (int)((2 * i + 1) * info->height / (2 * rows));
+        if (GDALRasterIO(band, GF_Read, west, y, columns, 1, row, columns, 1, GDT_Float32, 0, 0) != CE_None) break;
         for (int x = 0; x < columns; x++) {
             if (!has_mark || row[x] != mark) out[count++] = row[x];
         }
