@@ -75,6 +75,9 @@ COMMAND(
     import_map, "import map", "FILE [X0 Y0 X1 Y1] [as=road|river|lake] [crs=EPSG:CODE]",
     "Adds the roads, rivers and lakes of an OpenStreetMap, GeoJSON, GeoPackage, Shapefile or GPX file, as one step.", 1,
     5, OPTIONS("as", "crs"))
+COMMAND(vegetate, "vegetate", "[treeLine=METRES]",
+        "Adds the trees, bushes, grass and rocks that suit the world's heights and latitude, as one step.", 0, 0,
+        OPTIONS("treeLine"))
 COMMAND(reload, "reload", "[force=1] [upgrade=1]",
         "Applies what has changed in the server's mission file. force=1 may drop layers that hold strokes. upgrade=1 "
         "takes the corrected ground in a world of version 1.0.",

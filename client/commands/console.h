@@ -52,6 +52,7 @@ typedef struct console {
     physics_world *play; /* NULL until it is needed */
     bool is_simulating;  /* a command is stepping it, so real time must not */
     bool finished;       /* by `quit`, Ctrl-C, or a closed window or connection */
+    bool is_in_stroke;   /* between `stroke begin` and `stroke end` */
     bool has_failed;
     bool stops_script; /* the last command has failed, or the console has finished */
 

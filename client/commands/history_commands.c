@@ -12,6 +12,7 @@
 status command_stroke(call *self) {
     int choice = text_find_choice((const char *const[]){"begin", "end", NULL}, self->arguments[0]);
     if (choice < 0) return call_misuse(self);
+    self->host->is_in_stroke = !choice;
     (choice ? terrane_end_stroke : terrane_begin_stroke)(self->client);
     return STATUS_OK;
 }
