@@ -50,7 +50,7 @@ static void append_item(bytes item, buffer *out) {
 /* Returns how many points it has appended. */
 static size_t append_replacement(const char *value, bytes old, buffer *out) {
     size_t count = 0;
-    while (*value) {
+    while (*value && out->size <= POINTS_MAX_BYTES) {
         bytes item = next_item(&value);
         append_item(bytes_equal(item, bytes_of_text("*")) ? old : item, out);
         count += item.size > 0;
@@ -63,7 +63,7 @@ status point_edit_apply(const object *holder, const char *key, const char *value
     double place[2];
     if (!scan_place(&rest, place) || strcmp(rest + strspn(rest, BLANKS), "]") != 0)
         return FAIL(why, STATUS_INVALID, "%s names no point; give its X and Y, as in %s[100,20]", key, name);
-    size_t found = 0, laid = 0;
+    size_t found = 0, laid = 0, value_size = strlen(value);
     for (rest = object_text(holder, name); *rest;) {
         bytes item = next_item(&rest);
         bool is_meant = item.size && lies_at((const char *)item.data, place);
@@ -72,6 +72,9 @@ status point_edit_apply(const object *holder, const char *key, const char *value
             laid = append_replacement(value, item, out);
         else
             append_item(item, out);
+        if (out->size > POINTS_MAX_BYTES || (laid <= 1 && found * value_size > POINTS_MAX_BYTES))
+            return FAIL(why, STATUS_LIMIT, "%s.%s would be longer than the limit of %zu MiB",
+                        object_get_label(holder).text, name, (size_t)POINTS_MAX_BYTES / MIB);
     }
     if (found > 1 && !laid)
         return FAIL(why, STATUS_INVALID, "%s.%s passes %.10g %.10g twice; set the whole list to delete one of the two",

@@ -25,10 +25,10 @@ static void add_node(node_layer *self, double along, double z) {
     station place = station_list_at(&self->stations, along);
     bool is_open =
         self->stretch->is_open || (along == 0 && self->stretch > self->laid->stretches && self->stretch[-1].is_open);
-    ARRAY_PUSH(&self->laid->nodes,
-               (course_node){self->stretch->start_m + along, place.x, place.y,
-                             is_open ? drape_ground_m(self->ground, place.x, place.y) : z, z,
-                             GRADE_SHARE * self->laid->max_grade, self->ends->stretch, .is_fixed = !isnan(z)});
+    ARRAY_PUSH(&self->laid->nodes, (course_node){self->stretch->start_m + along, place.x, place.y,
+                                                 is_open ? drape_ground_m(self->ground, place.x, place.y) : z, z,
+                                                 GRADE_SHARE * self->laid->max_grade, self->ends->stretch,
+                                                 .is_fixed = !isnan(z), .water = -INFINITY, .lowest = -INFINITY});
 }
 
 static double inner_height(const node_layer *self, double along) {

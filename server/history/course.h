@@ -15,6 +15,7 @@ typedef struct course_node {
     bool is_fixed;        /* its Z was given, or is kept from before */
     bool is_exact;        /* the stored curve must pass through it */
     double stiffening;    /* how much more than usual the profile resists bending here */
+    double water, lowest; /* the surface that a road crosses here, and the height that clears it; or -INFINITY */
 } course_node;
 
 typedef struct course_stretch {

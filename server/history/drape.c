@@ -5,16 +5,20 @@
 #include "history/effect.h"
 #include "history/road_drape.h"
 #include "history/water_drape.h"
+#include "mission/spline.h"
 
 #include <math.h>
+#include <string.h>
+
+#define SAME_HEIGHT_M 0.05
 
 /* In the order in which they are draped. A row gets all targets of its class at once. */
 static const struct {
     class_id of_class;
     status (*drape)(drape_ground *ground, const drape_targets *targets, buffer *notes, fault *why);
 } rows[] = {
-    {CLASS_TERRAIN_ROAD, road_drape_all},
     {CLASS_TERRAIN_LAKE, lake_drape_all},
+    {CLASS_TERRAIN_ROAD, road_drape_all},
     {CLASS_TERRAIN_RIVER, river_drape_all},
 };
 
@@ -44,8 +48,43 @@ status drape_objects(world *at, const drape_targets *targets, buffer *notes, fau
     return damage_report_refuse(&at->now, composer_take_lack(world_get_composer(at)), why);
 }
 
+static void forget_heights(object *draped) {
+    SCOPED(point_list) points = {0};
+    SCOPED(buffer) text = {0};
+    if (point_list_read(object_text(draped, "points"), &points, &(fault){{0}}) != STATUS_OK) return;
+    for (size_t i = 0; i < points.count; i++) points.items[i].z = NAN;
+    point_list_write(&points, &text);
+    object_set_field(draped, "points", buffer_text(&text));
+    object_remove_field(draped, "profile");
+}
+
+/* Whether draping it afresh gives the heights that it has. Then none that someone has chosen is lost with them. */
+static bool has_only_draped_heights(world *at, const object *road) {
+    mission *scratch = mission_create();
+    object *fresh = mission_add_copy(&scratch->top, road);
+    SCOPED(buffer) notes = {0};
+    SCOPED(spline) one = {0}, other = {0};
+    forget_heights(fresh);
+    bool is_same = drape_object(at, fresh, NULL, &notes, &(fault){{0}}) == STATUS_OK &&
+                   spline_read_points(road, &one) && spline_read_points(fresh, &other);
+    for (size_t i = 0; is_same && i < one.points.count; i++)
+        is_same = fabs(one.points.items[i].z - other.points.items[i].z) <= SAME_HEIGHT_M;
+    mission_destroy(scratch);
+    return is_same;
+}
+
+static bool has_only_new_grade(const object *draped, const object *before) {
+    return before && draped->kind == CLASS_TERRAIN_ROAD &&
+           object_number(draped, "maxGrade") != object_number(before, "maxGrade") &&
+           strcmp(object_text(draped, "points"), object_text(before, "points")) == 0;
+}
+
 status drape_object(world *at, object *draped, const object *before, buffer *notes, fault *why) {
     if (!drape_takes(draped)) return STATUS_OK;
+    if (has_only_new_grade(draped, before) && has_only_draped_heights(at, before)) {
+        forget_heights(draped);
+        before = NULL;
+    }
     return drape_objects(at, &(drape_targets){&(drape_target){draped, before}, 1, 1}, notes, why);
 }
 
@@ -55,16 +94,6 @@ status drape_all_within(world *at, object *root, buffer *notes, fault *why) {
         if (drape_takes(each)) ARRAY_PUSH(&targets, (drape_target){each, NULL});
     }
     return drape_objects(at, &targets, notes, why);
-}
-
-static void forget_heights(object *draped) {
-    SCOPED(point_list) points = {0};
-    SCOPED(buffer) text = {0};
-    if (point_list_read(object_text(draped, "points"), &points, &(fault){{0}}) != STATUS_OK) return;
-    for (size_t i = 0; i < points.count; i++) points.items[i].z = NAN;
-    point_list_write(&points, &text);
-    object_set_field(draped, "points", buffer_text(&text));
-    object_remove_field(draped, "profile");
 }
 
 status intent_drape(world *self, uint32_t object_id, edit_draft *out, fault *why) {

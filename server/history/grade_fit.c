@@ -48,7 +48,7 @@ static void add_objective(problem *self, const course_node *nodes, double base) 
     for (size_t i = 0; i < self->count; i++) {
         row *each = &self->rows[i];
         double weight = grade_fit_weight(nodes, self->count, i);
-        each->cost[0] += weight, each->pull = weight * (nodes[i].ground - base);
+        each->cost[0] += weight, each->pull = weight * (MAX(nodes[i].ground, nodes[i].lowest) - base);
         if (i == 0 || i + 1 == self->count) continue;
         double before = MAX(nodes[i].along - nodes[i - 1].along, SHORTEST_BEND_M);
         double after = MAX(nodes[i + 1].along - nodes[i].along, SHORTEST_BEND_M);

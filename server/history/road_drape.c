@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "history/grade_fit.h"
+#include "history/road_headroom.h"
 #include "history/road_junctions.h"
 #include "history/road_remarks.h"
 
@@ -11,6 +12,7 @@
 #define STEP_M 6.0
 enum {
     MAX_NODES = 4000000 /* more road than this many steps gets longer ones */,
+    MAX_LIFTS = 12,
     MAX_STIFFENINGS = 6,
     MAX_TIGHTENINGS = 4
 };
@@ -54,16 +56,21 @@ static bool meets_another_course(const road_meetings *meetings) {
     return false;
 }
 
+static void fit_above_water(course *road) {
+    int lifts = 0;
+    do grade_fit_nodes(road->nodes.items, road->nodes.count);
+    while (lifts++ < MAX_LIFTS && road_headroom_lift(road));
+}
+
 static void fit(course_list *courses, const road_meetings *meetings) {
     road_junctions_meet_world(meetings);
     if (meets_another_course(meetings)) {
-        for (size_t i = 0; i < courses->count; i++)
-            grade_fit_nodes(courses->items[i].nodes.items, courses->items[i].nodes.count);
+        for (size_t i = 0; i < courses->count; i++) fit_above_water(&courses->items[i]);
         road_junctions_join(courses->items, courses->count, meetings);
     }
     for (course *each = courses->items; each < courses->items + courses->count; each++) {
         int stiffenings = 0, tightenings = 0;
-        do grade_fit_nodes(each->nodes.items, each->nodes.count);
+        do fit_above_water(each);
         while ((stiffenings++ < MAX_STIFFENINGS && grade_fit_stiffen(each->nodes.items, each->nodes.count)) ||
                (!course_settle(each) && tightenings++ < MAX_TIGHTENINGS));
     }
@@ -79,8 +86,10 @@ static status begin_courses(const drape_targets *targets, course_list *out, doub
             *length_m += begun.stretches[begun.stretch_count].start_m;
         } else if (targets->count == 1 && each->before && percent != object_number(each->before, "maxGrade")) {
             object_label name = object_get_label(each->draped);
-            buffer_print(notes, "%s keeps its heights; `drape %s` fits them to the new maxGrade\n", name.text,
-                         name.text);
+            buffer_print(notes,
+                         "%s keeps its heights, since not all are those that draping would give; `drape %s` forgets "
+                         "them, and fits it to the new maxGrade\n",
+                         name.text, name.text);
         }
         if (*length_m > WORLD_MAX_SPLINE_KM * 1000.0)
             return FAIL(why, STATUS_LIMIT, "a world may have %d km of roads and rivers", WORLD_MAX_SPLINE_KM);
@@ -102,6 +111,7 @@ status road_drape_all(drape_ground *ground, const drape_targets *targets, buffer
         status found = road_meetings_find(courses.items, courses.count, others, &meetings, why);
         if (has_work) TRY(found);
         lay_nodes(&courses, ground, &meetings, MAX(STEP_M, length_m / MAX_NODES));
+        road_headroom_survey(ground, courses.items, courses.count);
         fit(&courses, &meetings);
         road_remarks_write(courses.items, courses.count, &meetings, notes);
     }

@@ -9,7 +9,7 @@
 #define STEP_M 0.25
 enum { MAX_LINES_OF_A_KIND = 3 };
 
-typedef enum remark_kind { TOO_STEEP, MISSES_ROAD, DEEP_CUT, HIGH_FILL, REMARK_KIND_COUNT } remark_kind;
+typedef enum remark_kind { TOO_STEEP, MISSES_ROAD, DEEP_CUT, HIGH_FILL, FLOODED, REMARK_KIND_COUNT } remark_kind;
 
 /* About a run of nodes, at the worst of them. */
 typedef struct remark {
@@ -29,6 +29,7 @@ static double amount_at(const course *on, const course_node *node, remark_kind k
         double grade = fabs(node[1].z - node->z) / (node[1].along - node->along);
         return grade > 1.01 * on->max_grade + 0.0005 && node[1].along - node->along > 0.5 ? 100 * grade : 0;
     }
+    if (kind == FLOODED) return MAX(node->water - node->z, 0.0);
     double depth_m = kind == DEEP_CUT ? node->ground - node->z : node->z - node->ground;
     return depth_m > DEEP_M && node->stretch == STRETCH_ON_GROUND ? depth_m : 0;
 }
@@ -39,7 +40,7 @@ static void find_runs(const course *on, remark_kind kind, remark_list *out) {
         bool has_end = kind != TOO_STEEP && stretch + 1 == on->stretches + on->stretch_count;
         for (size_t i = stretch->first_node; i < stretch[1].first_node + has_end; i++) {
             const course_node *node = &on->nodes.items[i];
-            double amount = stretch->is_open ? amount_at(on, node, kind) : 0;
+            double amount = stretch->is_open || kind == FLOODED ? amount_at(on, node, kind) : 0;
             if (amount > 0 && (!is_running || !out->count)) ARRAY_PUSH(out, (remark){.on = on});
             if (!(is_running = amount > 0)) continue;
             remark *run = &out->items[out->count - 1];
@@ -71,13 +72,16 @@ static void write_line(const remark *self, remark_kind kind, buffer *notes) {
     if (kind == TOO_STEEP) {
         buffer_print(notes,
                      "has a grade of %.1f %% at %.0f %.0f, and is over its maxGrade of %g %% for %.0f m, since its "
-                     "given heights or junctions are that far apart; lengthen it, or leave out a Z\n",
+                     "given heights, junctions or waters are that far apart; lengthen it, or leave out a Z\n",
                      self->amount, x, y, percent, self->length_m);
     } else if (kind == MISSES_ROAD) {
         buffer_print(
             notes,
             "meets a road at %.0f %.0f, but their heights differ by %.1f m; leave out a Z, or make it a bridge\n", x, y,
             self->amount);
+    } else if (kind == FLOODED) {
+        buffer_print(notes, "lies %.1f m under water at %.0f %.0f; leave out a Z, or make that stretch a tunnel\n",
+                     self->amount, x, y);
     } else {
         buffer_print(notes,
                      "lies %.1f m %s the ground at %.0f %.0f, and more than %g m for %.0f m; lengthen it, raise its "
@@ -88,7 +92,8 @@ static void write_line(const remark *self, remark_kind kind, buffer *notes) {
 }
 
 void road_remarks_write(const course *courses, size_t count, const road_meetings *meetings, buffer *notes) {
-    static const char *const plurals[] = {"grades over maxGrade", "steps between roads", "deep cuts", "high fills"};
+    static const char *const plurals[] = {"grades over maxGrade", "steps between roads", "deep cuts", "high fills",
+                                          "flooded places"};
     remark_list found = {0};
     for (remark_kind kind = 0; kind < REMARK_KIND_COUNT; kind++, found.count = 0) {
         if (kind == MISSES_ROAD) find_misses(meetings, &found);

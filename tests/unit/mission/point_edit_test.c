@@ -28,6 +28,13 @@ TEST(a_loop_stays_closed_when_its_end_moves) {
     assert_contains(edited(loop, "points[0,0]", ""), "passes 0 0 twice");
 }
 
+TEST(a_point_that_is_repeated_without_end_is_refused_at_the_limit) {
+    SCOPED(buffer) wide = {0}, stars = {0};
+    buffer_print(&wide, "0 %1000000d; 5 5", 0);
+    for (int i = 0; i < 1000000; i++) buffer_append(&stars, "*;", 2);
+    assert_contains(edited(buffer_text(&wide), "points[0,0]", buffer_text(&stars)), "the limit of 8 MiB");
+}
+
 /* Of few letters, so that the two texts have much in common in every way. */
 static const char *make_text(uint32_t *seed) {
     char text[16] = "";
@@ -82,5 +89,7 @@ TEST(one_point_among_thousands_takes_a_few_bytes_and_fits_no_other_list) {
 }
 
 RUN_CASES(CASE(a_point_is_moved_deleted_and_given_neighbours_by_its_place),
-          CASE(a_loop_stays_closed_when_its_end_moves), CASE(a_change_that_is_cut_to_its_part_goes_forwards_and_back),
+          CASE(a_loop_stays_closed_when_its_end_moves),
+          CASE(a_point_that_is_repeated_without_end_is_refused_at_the_limit),
+          CASE(a_change_that_is_cut_to_its_part_goes_forwards_and_back),
           CASE(one_point_among_thousands_takes_a_few_bytes_and_fits_no_other_list))

@@ -233,6 +233,38 @@ TEST(heights_stay_until_a_road_or_its_group_is_draped_again) {
     world_file_close(&made);
 }
 
+TEST(a_road_keeps_above_the_water_that_it_crosses_or_says_that_it_cannot) {
+    world_file made = world_from_objects(
+        "w", "new TerrainLake() { outline = \"200 -300; 400 -300; 400 300; 200 300\"; level = 0; depth = 9; };"
+             "new TerrainRiver() { points = \"700 -300 3; 700 300 3\"; };"
+             "new WaterBlock() { position = \"1000 0 2\"; scale = \"60 600 10\"; };");
+    assert_null(strstr(add_road(made.content, "R", "0 0; 1200 0"), "under water"));
+    station_list path = path_of(made.content, "R");
+    for (int x = 200; x <= 400; x++) assert_near(path.items[x].z, 0.6, 0.3);
+    for (int x = 696; x <= 704; x++) assert_near(path.items[x].z, 3.7, 0.3);
+    for (int x = 970; x <= 1030; x++) assert_true(path.items[x].z > 2);
+    assert_true(steepest_of(path) <= 0.12 && fabs(path.items[550].z) < 0.1);
+    add_road(made.content, "Span", "180 100 - - bridge; 420 100");
+    assert_true(path_of(made.content, "Span").items[120].z > 1);
+    assert_contains(add_road(made.content, "Ford", "600 200 1; 800 200 1"), "Ford lies 2.0 m under water at ");
+    assert_string_equal(add_road(made.content, "Tube", "600 -200 -9 - tunnel; 800 -200 -9"), "");
+    world_file_close(&made);
+}
+
+TEST(a_new_max_grade_drapes_a_road_again_unless_that_would_lose_a_given_height) {
+    world_file made = world_from_objects("w", CLIFF ROAD("Free", "0 0; 450 0; 1000 0", "")
+                                                  ROAD("Held", "0 500; 450 500 9; 1000 500", ""));
+    world *land = made.content;
+    const char *held = field_of(land, "Held", "points");
+    world_do(land, world_effects_of_set(land, "Free", "maxGrade", "4"), FORWARDS);
+    assert_near(steepest_of(path_of(land, "Free")), 0.039, 0.001);
+    world_do(land, world_effects_of_set(land, "Free", "maxGrade", "20"), FORWARDS);
+    assert_near(steepest_of(path_of(land, "Free")), 0.19, 0.01);
+    world_do(land, world_effects_of_set(land, "Held", "maxGrade", "4"), FORWARDS);
+    assert_string_equal(field_of(land, "Held", "points"), held);
+    world_file_close(&made);
+}
+
 TEST(a_reload_drapes_what_the_file_has_changed_and_nothing_else) {
     world_file made = world_from_objects("w", GENTLE ROAD("R", "0 0; 300 0; 600 0; 900 0; 1200 0; 1500 0", ""));
     station_list first = path_of(made.content, "R");
@@ -265,4 +297,6 @@ RUN_CASES(CASE(a_road_follows_gentle_ground_between_points_that_are_far_apart),
           CASE(moving_one_point_drapes_and_changes_only_its_stretch),
           CASE(a_shortcut_on_a_steep_road_takes_as_much_of_it_as_the_grade_needs),
           CASE(heights_stay_until_a_road_or_its_group_is_draped_again),
+          CASE(a_road_keeps_above_the_water_that_it_crosses_or_says_that_it_cannot),
+          CASE(a_new_max_grade_drapes_a_road_again_unless_that_would_lose_a_given_height),
           CASE(a_reload_drapes_what_the_file_has_changed_and_nothing_else))

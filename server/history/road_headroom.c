@@ -1,0 +1,43 @@
+#include "history/road_headroom.h"
+
+#include "base/numbers.h"
+#include "history/surroundings.h"
+
+#include <math.h>
+
+#define SPARE_M 0.15 /* of the headroom, which a smooth profile may use */
+
+/* A river counts from a step before its edge, so that the road is above it between the nodes too. */
+static void survey_node(surroundings *around, const course *road, course_node *node) {
+    const course_node *before = node - (node > road->nodes.items),
+                      *after = node + (node + 1 < road->nodes.items + road->nodes.count);
+    if (before->stretch == STRETCH_TUNNEL && node->stretch == STRETCH_TUNNEL) return;
+    double reach_m = MAX(node->along - before->along, after->along - node->along);
+    nearest_piece river = surroundings_find_nearest(around, SPLINE_RIVER, 1u << STRETCH_ON_GROUND, node, reach_m);
+    double still_m = surroundings_still_level_m(around, node, &(bool){false});
+    node->water = MAX(still_m, river.gap_m < 0 ? river.z : -INFINITY);
+    node->lowest = MAX(still_m, river.gap_m < reach_m ? river.z : -INFINITY) +
+                   MAX(surroundings_headroom_m(before->stretch), surroundings_headroom_m(node->stretch));
+}
+
+void road_headroom_survey(drape_ground *ground, course *courses, size_t count) {
+    SCOPED(surroundings) around = surroundings_open(ground, CLASS_TERRAIN_RIVER);
+    for (course *each = courses; each < courses + count; each++) {
+        surroundings_turn_to(&around, each);
+        for (size_t i = 0; i < each->nodes.count; i++) survey_node(&around, each, &each->nodes.items[i]);
+    }
+}
+
+bool road_headroom_lift(course *road) {
+    bool has_lifted = false;
+    course_node *worst = NULL, *end = road->nodes.items + road->nodes.count;
+    for (course_node *node = road->nodes.items; node < end; node++) {
+        bool is_low = !node->is_fixed && node->z < node->lowest - SPARE_M;
+        if (is_low && (!worst || node->lowest - node->z > worst->lowest - worst->z)) worst = node;
+        if (!worst || (is_low && node + 1 < end)) continue;
+        worst->z = course_round_z(worst->lowest, 0, 0);
+        worst->is_fixed = has_lifted = true;
+        worst = NULL;
+    }
+    return has_lifted;
+}
