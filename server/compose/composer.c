@@ -85,7 +85,7 @@ void composer_destroy(composer *self) {
     free(self->painter);
     road_painter_destroy(self->roads);
     free(self->fine);
-    free(self->rivers);
+    river_painter_destroy(self->rivers);
     free(self->water);
     stamp_viewer_free(&self->viewer);
     for (size_t i = 1; i < COUNT_OF(self->sheets); i++) {
@@ -290,7 +290,7 @@ static void take_steps(composer *self, size_t start, size_t end) {
 /* Lays what lies above all layers, and quantizes. */
 static void finish_heights(composer *self, rect part, height_page *heights) {
     if (self->plan->pieces[SPLINE_RIVER].count) {
-        if (!self->rivers) self->rivers = river_painter_create();
+        if (!self->rivers) self->rivers = river_painter_create(self->loops);
         river_painter_apply(self->rivers, self->plan, part, heights->mm);
     }
     road_painter_apply(self->roads, &self->plan->pieces[SPLINE_ROAD], self->plan->key, part, heights->mm);

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "base/bounds.h"
+#include "compose/edge_loops.h"
 #include "compose/kernels.h"
-#include "compose/road_loops.h"
 #include "terrain/height_page.h"
 #include "terrain/interpolate.h"
 
@@ -184,4 +184,4 @@ static void add_ridges(const noise_run *restrict source, double cell_m, float am
 /* In the order of `kernels`, after `sample`. */
 #define PLAIN_LOOPS                                                                                                    \
     fade_rectangle, fade_ellipse, fade_band, blend, noise, add_ridges, heights_quantize, range_blocks, bound_road,     \
-        find_acting, begin_block, limit_by_road, settle_roads
+        bound_river, find_acting, begin_block, limit_by_road, limit_by_river, settle_block

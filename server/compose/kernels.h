@@ -2,7 +2,7 @@
  * same order on each sample, so they give the same bits. */
 #pragma once
 
-#include "compose/road_kernels.h"
+#include "compose/edge_kernels.h"
 #include "mission/schema.h"
 #include "terrain/page_key.h"
 
@@ -117,16 +117,18 @@ typedef struct kernels {
     /* The lowest and the highest sample, in turn, of each of a row of blocks in a page. */
     void (*range_blocks)(const int32_t *mm, size_t count, int32_t *ranges);
 
-    /* Adds an edge to the squares. Once all are added, the second gives a bit for each square in which one may act. */
-    void (*bound_road)(const road_edge *edge, road_squares *squares, road_bounds *out);
-    uint32_t (*find_acting)(const road_squares *squares, const road_bounds *bounds);
+    /* Adds an edge to the squares. Once all are added, the last gives a bit for each square in which one may act. */
+    void (*bound_road)(const spline_edge *edge, edge_squares *squares, edge_bounds *out);
+    void (*bound_river)(const spline_edge *edge, edge_squares *squares, edge_bounds *out);
+    uint32_t (*find_acting)(const edge_squares *squares, const edge_bounds *bounds);
 
     /* Readies a block that has its ground, and adds an edge to it. */
-    void (*begin_block)(int32_t x0, int32_t y0, float spacing_m, road_block *block);
-    void (*limit_by_road)(const road_edge *edge, road_block *block, road_limits *out);
+    void (*begin_block)(int32_t x0, int32_t y0, float spacing_m, edge_block *block);
+    void (*limit_by_road)(const spline_edge *edge, edge_block *block, road_limits *out);
+    void (*limit_by_river)(const spline_edge *edge, edge_block *block);
 
-    /* The block's new heights. True if a fill lies above a cut beside the roads; such a sample is yet to be solved. */
-    bool (*settle_roads)(const road_block *block, int32_t *mm);
+    /* The block's new heights. True if a fill lies above a cut beside the roads; the cut then has the sample. */
+    bool (*settle_block)(const edge_block *block, int32_t *mm);
 } kernels;
 
 /* The sets that this processor can run, from the portable one at 0 to the fastest. NULL past that. */

@@ -6,8 +6,9 @@
 
 typedef struct river_painter river_painter;
 
-/* One per thread. Release it with free(). */
-river_painter *river_painter_create(void);
+/* One per thread. */
+river_painter *river_painter_create(const kernels *loops);
+void river_painter_destroy(river_painter *self);
 
 /* A sample's result depends on its own height in `mm` alone. */
 void river_painter_apply(river_painter *self, const page_plan *plan, rect part, int32_t *mm);

@@ -26,7 +26,8 @@ typedef struct spline_piece {
     uint32_t id; /* of its object */
     spline_kind kind;
     stretch_kind stretch;
-    bool is_first, is_last; /* of a curve that is not closed */
+    bool is_first, is_last;           /* of a curve that is not closed */
+    bool follows_span, precedes_span; /* the next piece on that side is a bridge or a tunnel */
     spline_style style;
     area box;        /* of all that it can change */
     double narrow_m; /* for stamp_presence */

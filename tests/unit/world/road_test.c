@@ -74,7 +74,7 @@ TEST(bridges_and_tunnels_leave_the_ground_alone) {
     const height_page *page = first_page(EXACT ROAD("A", "-9 20 8; 30 20 8 - bridge; 90 20 8; 200 20 8", "")
                                              ROAD("B", "-9 90 -8; 30 90 -8 - tunnel; 90 90 -8; 200 90 -8", ""));
     for (int y = 0; y < PAGE_SIDE; y++) {
-        for (int x = 34; x <= 86; x++) assert_true(at(page, x, y) == 0);
+        for (int x = 32; x <= 88; x++) assert_true(at(page, x, y) == 0);
     }
     assert_true(at(page, 30, 20) == 8 && at(page, 90, 20) == 8 && at(page, 30, 90) == -8 && at(page, 90, 90) == -8);
 }
@@ -107,7 +107,10 @@ TEST(every_level_has_the_road_at_the_same_height) {
 TEST(neither_the_kernels_nor_the_part_change_a_bit) {
     world_file made = world_from_objects(
         "w", EXACT HILLS HAIRPINS ROAD("A", "0 120; 50 70 - 12; 120 110 - - bridge; 300 20; 900 900", "shoulder = 15;")
-                 ROAD("B", "60 0 35; 70 200; 600 300", "") ROAD("Wide", "0 500; 2000 700", "width = 40;"));
+                 ROAD("B", "60 0 35; 70 200; 600 300",
+                      "") "new WaterPlane() { position = \"0 0 9\"; };"
+                          "new TerrainRiver() { points = \"125 -20 60; 110 40 30 30; 90 95 9; 20 80 9 - tunnel; 0 99 "
+                          "8; 400 900 -90\"; depth = 12; };" ROAD("Wide", "0 500; 2000 700", "width = 40;"));
     uint64_t seed = 3;
     height_page *pieced = test_memory(sizeof *pieced);
     for (int32_t level = 0; level <= 6; level += level < 4 ? 2 : 1) {

@@ -1,15 +1,16 @@
-/* The part of kernel_loops.h for roads. Its loops are short and have no comparison with a constant, or the compiler
- * would make branches of them, and not vectors. */
+/* The part of kernel_loops.h for roads and rivers. Its loops are short and have no comparison with a constant, or the
+ * compiler would make branches of them, and not vectors. */
 #pragma once
 
 #include "base/bounds.h"
 #include "base/numbers.h"
+#include "compose/bank.h"
 #include "compose/kernels.h"
 
 #include <stdlib.h>
 
 /* Unrolled first, a loop would not be vectorised. */
-#define FOR_EACH_LANE(i) _Pragma("GCC unroll 1") for (int(i) = 0; (i) < ROAD_BLOCK_SAMPLES; (i)++)
+#define FOR_EACH_LANE(i) _Pragma("GCC unroll 1") for (int(i) = 0; (i) < EDGE_BLOCK_SAMPLES; (i)++)
 
 static inline float positive_part(float value) {
     return 0.5f * (value + fabsf(value));
@@ -24,14 +25,14 @@ static inline int32_t within_heights(int32_t mm) {
 }
 
 /* `x` and `y` count from the edge's start. */
-static inline float distance_to_edge(const road_edge *edge, float x, float y) {
+static inline float distance_to_edge(const spline_edge *edge, float x, float y) {
     float foot = unit_part((x * edge->run_x + y * edge->run_y) * edge->per_run_squared);
     x -= foot * edge->run_x, y -= foot * edge->run_y;
     return sqrtf(x * x + y * y);
 }
 
 static void range_blocks(const int32_t *restrict mm, size_t count, int32_t *restrict ranges) {
-    _Static_assert(ROAD_BLOCK_SIDE == 4, "the loops below are written out for it");
+    _Static_assert(EDGE_BLOCK_SIDE == 4, "the loops below are written out for it");
     int32_t low[PAGE_SIDE], high[PAGE_SIDE];
     for (size_t i = 0; i < 4 * count; i++) {
         int32_t a = mm[i], b = mm[i + PAGE_SIDE], c = mm[i + 2 * PAGE_SIDE], d = mm[i + 3 * PAGE_SIDE];
@@ -43,14 +44,20 @@ static void range_blocks(const int32_t *restrict mm, size_t count, int32_t *rest
     }
 }
 
-static void bound_road(const road_edge *given, road_squares *restrict squares, road_bounds *restrict out) {
-    road_edge edge = *given;
+/* The least slopes beside an edge, in millimetres for each metre, and the crest that its fill has first. */
+typedef struct side_slopes {
+    float cut, fill, crest_m;
+    int32_t crest_mm;
+} side_slopes;
+
+__attribute__((always_inline)) static inline void
+bound_edge(spline_edge edge, side_slopes slopes, edge_squares *restrict squares, edge_bounds *restrict out) {
     float half = squares->half_side,
           margin = 1.4143f * half + edge.half_width + positive_part(edge.widening) + edge.verge;
     float start_margin = half * (fabsf(edge.start_east) + fabsf(edge.start_north));
     float end_margin = half * (fabsf(edge.end_east) + fabsf(edge.end_north)) + edge.end_offset;
     int32_t other_end = edge.z_mm + (int32_t)edge.rise_mm, slack = 4 + abs(other_end - edge.z_mm) / 4096;
-    int32_t top = MAX(edge.z_mm, other_end) + slack, bottom = MIN(edge.z_mm, other_end) - slack;
+    int32_t top = MAX(edge.z_mm, other_end) + slack + slopes.crest_mm, bottom = MIN(edge.z_mm, other_end) - slack;
     int32_t ground_shift = edge.presence < 1 ? slack : -2 * HEIGHT_MAX_MM; /* a faded road lies nearer the ground */
     FOR_EACH_LANE (i) {
         float x = squares->x[i] - edge.x, y = squares->y[i] - edge.y;
@@ -60,16 +67,28 @@ static void bound_road(const road_edge *given, road_squares *restrict squares, r
                                   ROAD_OVERRUN * positive_part(MAX(before, beyond)) - 0.02f);
         int32_t unreached = gap < edge.reach ? 0 : 2 * HEIGHT_MAX_MM + (1 << 20);
         float run = MIN(gap, edge.reach) * (1 - edge.blends);
-        int32_t floor = MAX(top, squares->ground_high[i] + ground_shift) - (int32_t)(run * ROAD_FILL_SLOPE) - unreached;
+        int32_t depth = (int32_t)(edge.depth_mm * positive_part(1 - gap * 1e20f));
+        int32_t floor = MAX(top, squares->ground_high[i] + ground_shift) -
+                        (int32_t)(positive_part(run - slopes.crest_m) * slopes.fill) - unreached;
         int32_t ceiling =
-            MIN(bottom, squares->ground_low[i] - ground_shift) + (int32_t)(run * ROAD_CUT_SLOPE) + unreached;
+            MIN(bottom - depth, squares->ground_low[i] - ground_shift) + (int32_t)(run * slopes.cut) + unreached;
         out->floor[i] = floor, out->ceiling[i] = ceiling;
         squares->low[i] = MIN(squares->low[i], ceiling), squares->high[i] = MAX(squares->high[i], floor);
     }
 }
 
-static uint32_t find_acting(const road_squares *squares, const road_bounds *bounds) {
-    static const uint32_t bits[ROAD_BLOCK_SAMPLES] = {0x1,   0x2,   0x4,   0x8,   0x10,   0x20,   0x40,   0x80,
+static void bound_road(const spline_edge *edge, edge_squares *restrict squares, edge_bounds *restrict out) {
+    bound_edge(*edge, (side_slopes){ROAD_CUT_SLOPE, ROAD_FILL_SLOPE, 0, 0}, squares, out);
+}
+
+static void bound_river(const spline_edge *edge, edge_squares *restrict squares, edge_bounds *restrict out) {
+    side_slopes banks = {1000 * BANK_CUT_SLOPE, 1000 * BANK_FILL_SLOPE, BANK_CREST_M,
+                         1 + (int32_t)(1000 * BANK_FREEBOARD_M)};
+    bound_edge(*edge, banks, squares, out);
+}
+
+static uint32_t find_acting(const edge_squares *squares, const edge_bounds *bounds) {
+    static const uint32_t bits[EDGE_BLOCK_SAMPLES] = {0x1,   0x2,   0x4,   0x8,   0x10,   0x20,   0x40,   0x80,
                                                       0x100, 0x200, 0x400, 0x800, 0x1000, 0x2000, 0x4000, 0x8000};
     uint32_t acting = 0;
     FOR_EACH_LANE (i)
@@ -77,7 +96,7 @@ static uint32_t find_acting(const road_squares *squares, const road_bounds *boun
     return acting;
 }
 
-static void begin_block(int32_t x0, int32_t y0, float spacing_m, road_block *block) {
+static void begin_block(int32_t x0, int32_t y0, float spacing_m, edge_block *block) {
     FOR_EACH_LANE (i) {
         block->x[i] = (float)(x0 + (i & 3)) * spacing_m, block->y[i] = (float)(y0 + (i >> 2)) * spacing_m;
         block->ground_mm[i] = within_heights(block->ground_mm[i]);
@@ -86,21 +105,36 @@ static void begin_block(int32_t x0, int32_t y0, float spacing_m, road_block *blo
     }
 }
 
-static void limit_by_road(const road_edge *given, road_block *restrict block, road_limits *restrict out) {
-    road_edge edge = *given;
-    float gaps[ROAD_BLOCK_SAMPLES], per_reach = 1 / edge.reach;
+/* Where a sample lies beside an edge. */
+typedef struct edge_foot {
+    float t;        /* from 0 at its start to 1 at its end */
+    float overrun;  /* past the normal at either */
+    float distance; /* from its middle */
+    float half_width, height;
+} edge_foot;
+
+static inline edge_foot find_foot(const spline_edge *edge, const edge_block *block, int i) {
+    float x = block->x[i] - edge->x, y = block->y[i] - edge->y;
+    float past_start = x * edge->start_east + y * edge->start_north;
+    float before_end = edge->end_offset - (x * edge->end_east + y * edge->end_north);
+    float t = positive_part(past_start) / (positive_part(past_start) + positive_part(before_end) + 1e-9f);
+    return (edge_foot){t, positive_part(-0.001f - MIN(past_start, before_end * edge->end_counts)),
+                       distance_to_edge(edge, x, y), edge->half_width + t * edge->widening,
+                       (float)(edge->z_mm - block->ground_mm[i]) + t * edge->rise_mm};
+}
+
+static void limit_by_road(const spline_edge *given, edge_block *restrict block, road_limits *restrict out) {
+    spline_edge edge = *given;
+    float gaps[EDGE_BLOCK_SAMPLES], per_reach = 1 / edge.reach;
     FOR_EACH_LANE (i) {
-        float x = block->x[i] - edge.x, y = block->y[i] - edge.y;
-        float past_start = x * edge.start_east + y * edge.start_north;
-        float before_end = edge.end_offset - (x * edge.end_east + y * edge.end_north);
-        float t = positive_part(past_start) / (positive_part(past_start) + positive_part(before_end) + 1e-9f);
-        float overrun = positive_part(-0.001f - MIN(past_start, before_end * edge.end_counts));
-        float inside = edge.half_width + t * edge.widening - distance_to_edge(&edge, x, y);
-        float height = edge.presence * ((float)(edge.z_mm - block->ground_mm[i]) + t * edge.rise_mm);
-        gaps[i] = positive_part(-inside - edge.verge) + ROAD_OVERRUN * overrun, out->height[i] = height;
+        edge_foot foot = find_foot(&edge, block, i);
+        float inside = foot.half_width - foot.distance, height = edge.presence * foot.height;
+        gaps[i] = positive_part(-inside - edge.verge) + ROAD_OVERRUN * foot.overrun +
+                  SHEER_OVERRUN * positive_part(foot.overrun - edge.most_overrun);
+        out->height[i] = height;
 
         /* A road that passes by outweighs one that ends on it, and any road outweighs a verge. */
-        float depth = positive_part(MIN(inside, edge.to_end + t * edge.to_end_change));
+        float depth = positive_part(MIN(inside, edge.to_end + foot.t * edge.to_end_change));
         float weight = (depth * depth + 0.001f * (inside + edge.verge) + 1e-6f) * positive_part(1 - gaps[i] * 1e20f);
         block->weight[i] += weight, block->surface[i] += weight * height;
     }
@@ -117,7 +151,28 @@ static void limit_by_road(const road_edge *given, road_block *restrict block, ro
     }
 }
 
-static bool settle_roads(const road_block *restrict block, int32_t *restrict mm) {
+/* The banks are those of bank_limits_at. */
+static void limit_by_river(const spline_edge *given, edge_block *restrict block) {
+    spline_edge edge = *given;
+    const float cut = 1000 * BANK_CUT_SLOPE, fill = 1000 * BANK_FILL_SLOPE,
+                freeboard = (float)(1000 * BANK_FREEBOARD_M);
+    FOR_EACH_LANE (i) {
+        edge_foot foot = find_foot(&edge, block, i);
+        float sheer = SHEER_OVERRUN * foot.overrun, gap = positive_part(foot.distance - foot.half_width) + sheer;
+        float across = unit_part(foot.distance / foot.half_width + 2 * sheer),
+              late = positive_part(gap - edge.reach / 2);
+        float run = gap + late * late / (positive_part(0.999f * edge.reach - gap) + 1e-12f);
+        float bed = foot.height - edge.depth_mm * (1 - across * across),
+              dyke = freeboard * unit_part(gap * (cut / freeboard));
+        float floor = edge.presence * (bed + dyke) - fill * positive_part(run - (float)BANK_CREST_M);
+        float surface = block->surface[i], highest = block->floor[i];
+        block->surface[i] = floor > highest ? foot.height : surface;
+        block->floor[i] = MAX(highest, floor),
+        block->ceiling[i] = MIN(block->ceiling[i], edge.presence * bed + cut * run);
+    }
+}
+
+static bool settle_block(const edge_block *restrict block, int32_t *restrict mm) {
     int overlaps = 0;
     FOR_EACH_LANE (i) {
         float beside = MIN(MAX(block->raised[i] + block->lowered[i], block->floor[i]), block->ceiling[i]);
