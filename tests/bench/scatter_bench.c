@@ -30,7 +30,7 @@ static void count_cell(void *context, const terrane_cell *before, const terrane_
     stroll *self = context;
     size_t gained = (after ? after->instance_count : 0) - (before ? before->instance_count : 0);
     self->instances += gained;
-    self->trees += (after ? after : before)->level == 2 ? gained : 0;
+    self->trees += (after && after->level == 2) || (before && before->level == 2) ? gained : 0;
 }
 
 static status join(const char *name, const char *objects, stroll *out, fault *why) {

@@ -20,8 +20,8 @@ void page_samples_make(page_kind kind, page_look look, any_page *out) {
         if (kind == PAGE_SPLAT) out->splat.samples[i] = (splat_sample){{3, level ? 7 : 0}, {rest, level}};
         if (kind == PAGE_COLOR) memcpy(out->colors.rgba[i], (uint8_t[]){level, level, level, 200}, 4);
         if (kind == PAGE_PHOTO) memcpy(out->photo.rgba[i], (uint8_t[]){level / 8, 90, 40, rest}, 4);
-        if (kind == PAGE_SCATTER && level) {
-            scatter_sample_add_mask(&out->scatter.samples[i], 12, level / 100.0);
+        if (kind == PAGE_SCATTER) {
+            scatter_sample_add_mask(&out->scatter.samples[i], 12, 1 - level / 100.0);
             scatter_sample_brush(&out->scatter.samples[i], level % 4, level % 4 ? level / 50.0 - 1 : -0.5);
         }
         if (kind == PAGE_WATER && level < 100) /* a river, and beside it a lake */
