@@ -298,6 +298,18 @@ TEST(beside_heights_bands_without_labels_are_a_photograph) {
     }
 }
 
+static double at_the_sides_in_12_bits(int column, int row) {
+    return abs(column - 2048) < 1000 ? 0 * row : 2200;
+}
+
+TEST(the_white_of_a_tile_is_found_though_its_middle_is_empty) {
+    test_raster tile = raster_make(4096, 32, at_the_sides_in_12_bits);
+    raster_save(&tile, "edge.tif", "GTiff", "UInt16");
+    world_file made = on_land("file = \"edge.tif\";");
+    expect_color("edge.tif", made.content, 1500, 0, (uint8_t[]){137, 137, 137}, 2);
+    world_file_close(&made);
+}
+
 TEST(where_the_heights_name_no_map_coordinates_or_their_extent_place_it) {
     test_raster land = raster_make(17, 17, slope);
     raster_place(&land, 0, PHOTO_EAST - 8.5, PHOTO_NORTH + 8.5, 1);
@@ -323,4 +335,5 @@ RUN_CASES(CASE(a_photograph_lies_at_its_true_place_in_any_projection), CASE(ever
           CASE(a_grey_picture_is_a_photograph_only_by_a_word_of_its_name),
           CASE(beside_heights_bands_without_labels_are_a_photograph),
           CASE(a_world_file_may_be_in_the_feet_of_the_heights_or_on_web_mercator),
+          CASE(the_white_of_a_tile_is_found_though_its_middle_is_empty),
           CASE(where_the_heights_name_no_map_coordinates_or_their_extent_place_it))
