@@ -38,7 +38,6 @@ status call_object(call *self, const char *name, terrane_id *out) {
     return FAIL(&self->why, STATUS_NOT_FOUND, "there is no object named \"%.130s\"; `list` shows them all", name);
 }
 
-/* A name may hold dots, and a field may not. */
 status call_scatter(call *self, const char *name, terrane_id *out) {
     TRY(call_object(self, name, out));
     const char *class_name = terrane_get_object(self->client, *out).class_name;
@@ -46,6 +45,7 @@ status call_scatter(call *self, const char *name, terrane_id *out) {
     return FAIL(&self->why, STATUS_INVALID, "%.130s is a %.130s; expected a TerrainScatter", name, class_name);
 }
 
+/* A name may hold dots, and a field may not. */
 status call_field(call *self, const char *reference, terrane_id *id, const char **field) {
     const char *dot = NULL, *index = text_has_suffix(reference, "]") ? strrchr(reference, '[') : NULL;
     for (const char *at = reference; *at && at != index; at++) dot = *at == '.' ? at : dot;

@@ -24,6 +24,7 @@ COMMAND(export_splat, "export splat", "FILE.png X0 Y0 X1 Y1 [step=]",
         OPTIONS("step"))
 COMMAND(export_mesh, "export mesh", "FILE X0 Y0 X1 Y1 MAX_ERROR",
         "Saves an area as triangles within MAX_ERROR metres of the ground, as .glb or .obj.", 6, 6)
+COMMAND(export_photo, "export photo", "FILE.tif NAME", "Saves the world's copy of a TerrainPhoto as a GeoTIFF.", 2, 2)
 COMMAND(export_mission, "export mission", "FILE.mis",
         "Saves the whole world as a mission, with its files and brushwork in FILE_assets.", 1, 1)
 COMMAND(export_torque, "export torque", "FOLDER",

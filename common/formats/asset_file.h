@@ -60,5 +60,9 @@ asset_kind asset_file_kind(path_content content);
 status asset_file_open_writer(const char *draft, const char *name, path_content content,
                               const raster_description *raster, row_writer **out, fault *why);
 
+/* The same for the rows of a photograph, as a GeoTIFF for other programs. Reading that back codes it once more. */
+status asset_file_open_photo_tiff(const char *draft, const char *name, const raster_description *raster,
+                                  row_writer **out, fault *why);
+
 /* Makes room for the rows of a Torque terrain, which torque_terrain_put_row takes. */
 status asset_file_begin_torque(const char *name, const raster_description *raster, torque_terrain *out, fault *why);

@@ -51,26 +51,35 @@ static void append_description(const raster_description *own, buffer *note) {
     text_append_hex(note, buffer_bytes(&encoded));
 }
 
+static tiff_desc place_tiff(const char *name, const raster_description *own) {
+    int32_t centre_column = own->info.width / 2, centre_row = own->info.height / 2;
+    return (tiff_desc){name,
+                       own->info.width,
+                       own->info.height,
+                       .is_placed = *own->crs,
+                       own->easting - centre_column * own->spacing_x_m,
+                       own->northing + centre_row * own->spacing_y_m,
+                       own->spacing_x_m,
+                       own->spacing_y_m,
+                       .crs = own->crs};
+}
+
 static status open_tiff(const char *draft, const char *name, path_content content, const raster_description *own,
                         row_writer **out, fault *why) {
     SCOPED(buffer) note = {0};
     append_description(own, &note);
-    int32_t centre_column = own->info.width / 2, centre_row = own->info.height / 2;
-    tiff_desc desc = {name,
-                      own->info.width,
-                      own->info.height,
-                      .is_placed = *own->crs,
-                      own->easting - centre_column * own->spacing_x_m,
-                      own->northing + centre_row * own->spacing_y_m,
-                      own->spacing_x_m,
-                      own->spacing_y_m,
-                      own->crs,
-                      own->info.meaning == SAMPLES_ARE_METRES && content == PATH_OF_HEIGHTS ? "metre" : NULL,
-                      own->info.scale,
-                      own->info.offset,
-                      content == PATH_OF_MASK ? MASK_NOTE_KEY : HEIGHTS_NOTE_KEY,
-                      buffer_text(&note),
-                      .more_bands = 0};
+    tiff_desc desc = place_tiff(name, own);
+    desc.unit = own->info.meaning == SAMPLES_ARE_METRES && content == PATH_OF_HEIGHTS ? "metre" : NULL;
+    desc.scale = own->info.scale, desc.offset = own->info.offset;
+    desc.note_key = content == PATH_OF_MASK ? MASK_NOTE_KEY : HEIGHTS_NOTE_KEY;
+    desc.note = buffer_text(&note);
+    return tiff_writer_open(draft, &desc, out, why);
+}
+
+status asset_file_open_photo_tiff(const char *draft, const char *name, const raster_description *raster,
+                                  row_writer **out, fault *why) {
+    tiff_desc desc = place_tiff(name, raster);
+    desc.more_bands = 3, desc.is_picture = true;
     return tiff_writer_open(draft, &desc, out, why);
 }
 

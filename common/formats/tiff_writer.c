@@ -18,6 +18,7 @@ typedef struct tiff_writer {
     GDALDatasetH dataset;
     const char *name;
     int32_t width, height, bands, row;
+    GDALDataType row_type;
     uint32_t rows[]; /* those of one band of tiles */
 } tiff_writer;
 
@@ -35,7 +36,7 @@ static status describe(const tiff_desc *desc, GDALDatasetH dataset, fault *why) 
     if (desc->is_placed)
         GDALSetGeoTransform(dataset, (double[]){desc->west - desc->step_x / 2, desc->step_x, 0,
                                                 desc->north + desc->step_y / 2, 0, -desc->step_y});
-    if (!desc->has_integers) GDALSetRasterNoDataValue(band, NAN);
+    if (!desc->has_integers && !desc->is_picture) GDALSetRasterNoDataValue(band, NAN);
     if (desc->unit) GDALSetRasterUnitType(band, desc->unit);
     if (desc->scale != 0) GDALSetRasterScale(band, desc->scale), GDALSetRasterOffset(band, desc->offset);
     GDALSetMetadataItem(dataset, "TIFFTAG_SOFTWARE", EXPORT_MARK, NULL);
@@ -54,7 +55,7 @@ static bool write_tiles(tiff_writer *self, int32_t count) {
     for (int32_t n = 0; n < self->bands; n++) {
         GDALRasterBandH band = GDALGetRasterBand(self->dataset, n + 1);
         if (GDALRasterIO(band, GF_Write, 0, self->row - count, self->width, count, self->rows + n * self->width,
-                         self->width, count, GDALGetRasterDataType(band), 0,
+                         self->width, count, self->row_type, 0,
                          self->bands * self->width * (int)sizeof *self->rows) != CE_None ||
             GDALFlushRasterCache(band) != CE_None)
             return false;
@@ -91,18 +92,25 @@ status tiff_writer_open(const char *draft, const tiff_desc *desc, row_writer **o
                                   "INTERLEAVE=BAND",
                                   "COMPRESS=DEFLATE",
                                   "ZLEVEL=3",
-                                  desc->has_integers ? "PREDICTOR=2" : "PREDICTOR=3",
+                                  desc->has_integers || desc->is_picture ? "PREDICTOR=2" : "PREDICTOR=3",
                                   "BIGTIFF=IF_SAFER",
+                                  desc->is_picture ? "PHOTOMETRIC=RGB" : NULL,
+                                  "ALPHA=YES", /* only a picture's list gets this far */
                                   NULL};
     int32_t bands = 1 + desc->more_bands;
     tiff_writer *self =
         memory_alloc(1, sizeof *self + (size_t)desc->width * (size_t)bands * TILE_SIDE * sizeof *self->rows);
-    *self = (tiff_writer){{put_row, release}, .name = desc->name, desc->width, desc->height, bands};
+    *self = (tiff_writer){{put_row, release},
+                          .name = desc->name,
+                          desc->width,
+                          desc->height,
+                          bands,
+                          .row_type = desc->has_integers ? GDT_Int32 : GDT_Float32};
     *out = &self->base;
     gdal_start();
     forbid_side_files(true);
     self->dataset = GDALCreate(GDALGetDriverByName("GTiff"), draft, desc->width, desc->height, bands,
-                               desc->has_integers ? GDT_Int32 : GDT_Float32, (char **)layout);
+                               desc->is_picture ? GDT_Byte : self->row_type, (char **)layout);
     status result = self->dataset ? describe(desc, self->dataset, why) : fail_to_write(self, why);
     forbid_side_files(false);
     return result;

@@ -16,6 +16,7 @@ typedef struct tiff_desc {
     double scale, offset;               /* optional */
     const char *note_key, *note;        /* optional */
     int32_t more_bands;                 /* beyond the first; a row holds one band after the other */
+    bool is_picture;                    /* four bands of floats are stored as bytes of red, green, blue and alpha */
 } tiff_desc;
 
 /* Into a file from file_create_draft. */

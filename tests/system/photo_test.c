@@ -56,5 +56,19 @@ TEST(a_changed_file_is_reloaded_at_its_new_place) {
     work_end(own);
 }
 
-RUN_CASES(CASE(an_uploaded_photograph_survives_undo_a_restart_and_an_export),
+TEST(an_exported_photograph_has_its_colours_and_its_place) {
+    save_flat_land("land.tif");
+    save_photo("a.tif", (test_photo){.x_m = 3, .side = 300});
+    save_mission("new TerrainStamp(Land) { file = \"land.tif\"; }; new TerrainPhoto(P) { file = \"a.tif\"; };");
+    work own = work_begin("test.mis", "test.world");
+    assert_contains(ask_error(own.client, "export photo b.tif Land"), "expected a TerrainPhoto");
+    assert_near(number_in(ask(own.client, "export photo b.tif P"), "width"), 300, 0);
+    WORK(own, "delete P", "new TerrainPhoto Q file=b.tif");
+    assert_string_equal(ask_field(own.client, "Q.position"), "3 0 0");
+    for (int i = 0; i < 4; i++) expect_color(own.client, i & 1 ? 30 : -30, i & 2 ? 35 : -35, PHOTO_QUARTERS[i], 1);
+    work_end(own);
+}
+
+RUN_CASES(CASE(an_exported_photograph_has_its_colours_and_its_place),
+          CASE(an_uploaded_photograph_survives_undo_a_restart_and_an_export),
           CASE(a_changed_file_is_reloaded_at_its_new_place))
