@@ -12,6 +12,7 @@
  * nothing if it refuses them. */
 #define KEPT "kept\n"
 #define WHOLE_SOURCE KEPT "the source"
+#define WHOLE_DEMO KEPT "the demo"
 #define AS_READ_BEFORE "keeps the ground that version 1.0 read"
 #define HOW_TO_UPGRADE "`reload upgrade=1` takes the change, along with the corrected ground"
 
@@ -174,6 +175,13 @@ static void append_ground(const mission *objects, buffer *out) {
     }
 }
 
+static void keep_earlier(source_reading *self, const char *key, bytes state) {
+    file_record_add(&self->found, bytes_of_text(key), state, "", &(asset_hash){{0}});
+    mission_destroy(self->draft->read.objects);
+    self->draft->read.objects = mission_copy(earlier_of(self));
+    self->defaults.ground = mission_first(self->draft->read.objects, CLASS_TERRAIN);
+}
+
 static void keep_source(source_reading *self, bytes then, bytes now, status result) {
     if (result != STATUS_OK)
         source_draft_note(self->draft, "the world " AS_READ_BEFORE ": %s", self->why->text);
@@ -181,10 +189,7 @@ static void keep_source(source_reading *self, bytes then, bytes now, status resu
         source_draft_note(self->draft, "the world " AS_READ_BEFORE "; %s reads otherwise now", self->name);
     else if (!bytes_equal(then, now))
         source_draft_note(self->draft, "%s has changed, but the world " AS_READ_BEFORE "; " HOW_TO_UPGRADE, self->name);
-    file_record_add(&self->found, bytes_of_text(WHOLE_SOURCE), now, "", &(asset_hash){{0}});
-    mission_destroy(self->draft->read.objects);
-    self->draft->read.objects = mission_copy(earlier_of(self));
-    self->defaults.ground = mission_first(self->draft->read.objects, CLASS_TERRAIN);
+    keep_earlier(self, WHOLE_SOURCE, now);
 }
 
 status legacy_ground_settle_source(source_reading *self, size_t file_count, status result) {
@@ -198,4 +203,11 @@ status legacy_ground_settle_source(source_reading *self, size_t file_count, stat
     if (!bytes_equal(buffer_bytes(&stored), now) && !is_replaced(then, now, file_count))
         keep_source(self, then, now, result);
     return STATUS_OK;
+}
+
+void legacy_ground_settle_demo(source_reading *self) {
+    if (!earlier_of(self) || !(self->follows_1_0 || file_record_find(&self->known, bytes_of_text(WHOLE_DEMO)))) return;
+    source_draft_note(self->draft, "the world keeps the demo of version 1.0; `reload upgrade=1` adds its valley, "
+                                   "village and forests");
+    keep_earlier(self, WHOLE_DEMO, (bytes){0});
 }

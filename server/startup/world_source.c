@@ -110,12 +110,19 @@ static status read_files(world_source self, source_reading *reading) {
     return STATUS_OK;
 }
 
+/* The demo is also installed as a file, which an upgrade replaces. */
+static status read_mission(source_reading *reading, bytes text) {
+    TRY(source_read_mission(reading, text));
+    if (bytes_equal(text, bytes_of_text(embedded_demo_mis))) legacy_ground_settle_demo(reading);
+    return STATUS_OK;
+}
+
 static status read_objects(world_source self, source_reading *reading) {
-    if (!self.count) return source_read_mission(reading, bytes_of_text(embedded_demo_mis));
+    if (!self.count) return read_mission(reading, bytes_of_text(embedded_demo_mis));
     if (is_mission(self)) {
         SCOPED(buffer) text = {0};
         TRY(file_read(self.paths[0], MISSION_MAX_BYTES, &text, reading->why));
-        return source_read_mission(reading, buffer_bytes(&text));
+        return read_mission(reading, buffer_bytes(&text));
     }
     status result = read_files(self, reading);
     reading->source = self;
