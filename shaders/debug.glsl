@@ -1,5 +1,5 @@
 // The debug views of ground.frag.
-uniform sampler2D drawn;          // the marks of clipmap.frag
+uniform sampler2D drawn;          // the marks of clipmap.frag, or those of grass
 uniform usampler2DArray arrivals; // for each page in the height texture, how many levels coarser its stand-in is
 
 float grid_lines(Spot spot, float spacing) {

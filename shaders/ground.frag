@@ -12,6 +12,9 @@ uniform sampler2D variation;
 #include "paving.glsl"
 #include "roads.glsl"
 #include "debug.glsl"
+#include "marks.glsl"
+#include "canopy.glsl"
+#include "shelter.glsl"
 
 // The second of each pair holds only what brushes have laid.
 uniform usampler2DArray splats, brushed_splats;
@@ -131,9 +134,22 @@ void main() {
 #endif
     float openness = clamp(1.0 - 1.1 * relief.hollowness, 0.35, 1.15);
     vec3 tilt = surface.tilt - normal * dot(normal, surface.tilt);
-    vec3 lit = light_surface(surface.albedo, normalize(normal + tilt), sunshine * (0.65 + 0.35 * openness), openness);
+    vec4 trees = vec4(0.0);
+#ifdef CANOPY
+    trees = trees_at(position);
+#endif
+#ifdef GRASS
+    // A blade is the ground at its foot, made lighter or darker.
+    vec4 blade = texelFetch(drawn, ivec2(gl_FragCoord.xy), 0);
+    if (is_blade(blade.a)) surface.albedo *= 2.0 * from_srgb(blade.rgb), tilt *= 0.3;
+#endif
+    vec2 light = shelter_at(position, normal, normal, 0.0, trees);
+    vec3 lit = light_surface(surface.albedo, normalize(normal + tilt), light.x * sunshine * (0.65 + 0.35 * openness), light.y * openness);
 #ifdef PHOTOS
-    lit = mix(lit, light_surface(surface.albedo, normalize(vec3(0.0, 0.0, 1.0) + 0.5 * tilt), 1.0, 1.0), evenness);
+    lit = mix(lit, light_surface(surface.albedo, normalize(vec3(0.0, 0.0, 1.0) + 0.5 * tilt), light.x, light.y), evenness);
+#endif
+#ifdef CANOPY
+    lit = add_canopy(lit, position, normal, trees, sunshine, length(spot.footprint[0]));
 #endif
     color = to_screen(add_fog(lit, position), gl_FragCoord.xy);
 #ifdef DEBUG

@@ -9,7 +9,7 @@
 #include <terrane.h>
 
 typedef struct picture_counters {
-    uint64_t triangles, ground_triangles, draw_calls, bytes_uploaded, rings, texture_bytes;
+    uint64_t triangles, ground_triangles, draw_calls, bytes_uploaded, rings, texture_bytes, instances;
 } picture_counters;
 
 /* What a program that draws adds. */

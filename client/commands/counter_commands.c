@@ -38,6 +38,7 @@ status command_stats(call *self) {
     picture_counters drawn = screen->count(screen->context);
     call_reply_count(self, "triangles", drawn.triangles);
     call_reply_count(self, "ground_triangles", drawn.ground_triangles);
+    call_reply_count(self, "instances", drawn.instances);
     call_reply_count(self, "draw_calls", drawn.draw_calls);
     call_reply_count(self, "bytes_uploaded", drawn.bytes_uploaded);
     call_reply_count(self, "rings", drawn.rings);

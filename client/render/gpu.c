@@ -26,16 +26,20 @@ static int take_next(int *count) {
     return (*count)++;
 }
 
-gpu_texture *gpu_add_texture(gpu *self, texture_format format) {
-    int unit = take_next(&self->texture_count);
-    gpu_texture *added = &self->textures[unit];
-    *added = (gpu_texture){.unit = unit, format};
+static void generate(gpu_texture *added) {
+    texture_format format = added->format;
     glGenTextures(1, &added->id);
     glBindTexture(format.target, added->id);
     glTexParameteri(format.target, GL_TEXTURE_MIN_FILTER, format.filter);
     glTexParameteri(format.target, GL_TEXTURE_MAG_FILTER, format.filter == GL_NEAREST ? GL_NEAREST : GL_LINEAR);
     glTexParameteri(format.target, GL_TEXTURE_WRAP_S, format.wrap);
     glTexParameteri(format.target, GL_TEXTURE_WRAP_T, format.wrap);
+}
+
+gpu_texture *gpu_add_texture(gpu *self, texture_format format) {
+    gpu_texture *added = &self->textures[take_next(&self->texture_count)];
+    *added = (gpu_texture){.format = format};
+    generate(added);
     return added;
 }
 
@@ -131,6 +135,25 @@ void gpu_allocate(gpu_texture *texture, GLsizei width, GLsizei height, GLsizei l
     if (width) clear_levels(texture->id, &texture->format, level);
 }
 
+void gpu_add_layers(gpu_texture *texture, GLsizei side, GLsizei kept, GLsizei layers) {
+    GLuint before = texture->id, framebuffer;
+    GLint read;
+    generate(texture);
+    gpu_allocate(texture, side, side, layers);
+    glGetIntegerv(GL_READ_FRAMEBUFFER_BINDING, &read);
+    glGenFramebuffers(1, &framebuffer);
+    glBindFramebuffer(GL_READ_FRAMEBUFFER, framebuffer);
+    for (GLint level = 0; side >> level && (!level || texture->format.filter == GL_LINEAR_MIPMAP_LINEAR); level++) {
+        for (GLint layer = 0; layer < kept; layer++) {
+            glFramebufferTextureLayer(GL_READ_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, before, level, layer);
+            glCopyTexSubImage3D(GL_TEXTURE_2D_ARRAY, level, 0, 0, layer, 0, 0, side >> level, side >> level);
+        }
+    }
+    glBindFramebuffer(GL_READ_FRAMEBUFFER, (GLuint)read);
+    glDeleteFramebuffers(1, &framebuffer);
+    glDeleteTextures(1, &before);
+}
+
 size_t gpu_allocated_bytes(const gpu *self) {
     size_t total = 0;
     for (int i = 0; i < self->texture_count; i++) total += self->textures[i].bytes;
@@ -138,7 +161,6 @@ size_t gpu_allocated_bytes(const gpu *self) {
 }
 
 void gpu_bind_texture(GLuint id, const char *sampler, const gpu_texture *texture) {
-    glActiveTexture(GL_TEXTURE0 + (GLenum)texture->unit);
+    glActiveTexture(program_find_unit(id, sampler));
     glBindTexture(texture->format.target, texture->id);
-    program_set_int(id, sampler, texture->unit);
 }

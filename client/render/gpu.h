@@ -3,7 +3,7 @@
 
 #include "render/program.h"
 
-enum { GPU_MAX_OBJECTS = 32 }; /* of each sort */
+enum { GPU_MAX_OBJECTS = 48 }; /* of each sort */
 
 typedef struct texture_format {
     GLenum target; /* GL_TEXTURE_2D, GL_TEXTURE_2D_ARRAY or GL_TEXTURE_CUBE_MAP */
@@ -17,9 +17,13 @@ typedef struct texture_format {
 /* For one whose user gives it storage and content at once. */
 #define TILING_TEXTURE ((texture_format){GL_TEXTURE_2D, .filter = GL_LINEAR_MIPMAP_LINEAR, GL_REPEAT})
 
+#define DEPTH_TEXTURE                                                                                                  \
+    ((texture_format){GL_TEXTURE_2D, GL_DEPTH24_STENCIL8, GL_DEPTH_STENCIL, GL_UNSIGNED_INT_24_8, 4, GL_NEAREST,       \
+                      GL_CLAMP_TO_EDGE})
+
 typedef struct gpu_texture {
     GLuint id;
-    int unit; /* its own; OpenGL 3.3 promises 48 */
+
     texture_format format;
     size_t bytes;
 } gpu_texture;
@@ -55,8 +59,11 @@ void gpu_stream_vertices(const gpu *self, GLuint array, const void *vertices, si
 void gpu_allocate(gpu_texture *texture, GLsizei width, GLsizei height, GLsizei layers);
 size_t gpu_allocated_bytes(const gpu *self);
 
+/* Gives an array of squares `layers` layers, and keeps the first `kept`. Its id changes. Otherwise as gpu_allocate. */
+void gpu_add_layers(gpu_texture *texture, GLsizei side, GLsizei kept, GLsizei layers);
+
 /* Zeroes the current framebuffer, as far as the scissor reaches. `format` is that of its one attachment. */
 void gpu_clear_attached(const texture_format *format);
 
-/* Binds a texture to its unit, and points the current program's sampler at it. */
+/* Binds a texture for a sampler of the current program. */
 void gpu_bind_texture(GLuint id, const char *sampler, const gpu_texture *texture);

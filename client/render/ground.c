@@ -62,7 +62,7 @@ static void bind_photo_pixel(const scene *seen, GLuint id) {
     program_set_float(id, "photo_pixel", (float)page_spacing_m(MIN(level, 0)));
 }
 
-void ground_shade(ground *self, const scene *seen, const picture *target) {
+void ground_shade(ground *self, const scene *seen, const picture *target, const shelter *cover, unsigned options) {
     const struct {
         const page_texture *pages;
         unsigned option;
@@ -72,7 +72,8 @@ void ground_shade(ground *self, const scene *seen, const picture *target) {
                     {&self->photos, WITH_PHOTOS, "photos", "photo_pages"},
                     {&self->brushed_splats, WITH_BRUSHED_SPLATS, "brushed_splats", "brushed_splat_pages"},
                     {&self->brushed_tints, WITH_BRUSHED_TINTS, "brushed_tints", "brushed_tint_pages"}};
-    unsigned options = material_layers_choose_filter(&self->surfaces.layers, seen->effort) | scene_cloud_option(seen);
+    options |= shelter_options(cover) | material_layers_choose_filter(&self->surfaces.layers, seen->effort) |
+               scene_cloud_option(seen);
     for (size_t i = 0; i < COUNT_OF(surfaces); i++)
         options |= surfaces[i].pages->is_remarkable ? surfaces[i].option : 0;
     options =
@@ -83,6 +84,7 @@ void ground_shade(ground *self, const scene *seen, const picture *target) {
     picture_bind_kept(target, id);
     relief_bind(&self->light, seen, id);
     materials_bind(&self->surfaces, id);
+    shelter_bind(cover, seen, id);
     program_set_int(id, "most_materials", seen->effort->most_materials);
     for (size_t i = 0; i < COUNT_OF(surfaces); i++) {
         gpu_bind_texture(id, surfaces[i].sampler, surfaces[i].pages->texture);

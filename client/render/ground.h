@@ -6,6 +6,7 @@
 #include "render/picture.h"
 #include "render/relief.h"
 #include "render/road_texture.h"
+#include "render/shelter.h"
 
 typedef struct ground {
     page_texture heights, splats, tints, photos;
@@ -25,5 +26,5 @@ void ground_update_pages(ground *self, const scene *seen);
 /* False while not even the coarsest level is on the GPU. */
 bool ground_can_be_drawn(const ground *self, const scene *seen);
 
-/* Shades every pixel whose kept depth is the ground's. */
-void ground_shade(ground *self, const scene *seen, const picture *target);
+/* Shades every pixel whose kept depth is the ground's. WITH_GRASS among `options` needs the colours kept too. */
+void ground_shade(ground *self, const scene *seen, const picture *target, const shelter *cover, unsigned options);

@@ -225,7 +225,7 @@ static GLint locate(GLuint id, const char *name, const char *member) {
     return glGetUniformLocation(id, whole);
 }
 
-void page_texture_set_uniforms(const page_texture *self, const scene *seen, GLuint id, const char *name) {
+void page_texture_set_layout(const page_layout *self, const scene *seen, GLuint id, const char *name) {
     GLfloat eye_texels[PAGE_TEXTURE_LEVELS][2];
     for (int i = 0; i < PAGE_TEXTURE_LEVELS; i++) {
         double spacing = page_spacing_m(i + PAGE_TEXTURE_FINEST_LEVEL);
@@ -235,6 +235,12 @@ void page_texture_set_uniforms(const page_texture *self, const scene *seen, GLui
     glUniform2fv(locate(id, name, "eye_texel"), PAGE_TEXTURE_LEVELS, eye_texels[0]);
     glUniform1i(locate(id, name, "first_level"), self->first_level);
     glUniform1f(locate(id, name, "side"), (float)self->side);
-    glUniform1f(locate(id, name, "finest_level"), MIN(self->shown_level, (float)(seen->view.level_count - 1)));
-    glUniform1f(locate(id, name, "half_reach"), (float)(self->reach - PAGE_TEXTURE_MARGIN) / 2);
+    glUniform1f(locate(id, name, "finest_level"), MIN(self->finest_level, (float)(seen->view.level_count - 1)));
+    glUniform1f(locate(id, name, "half_reach"), self->half_reach);
+}
+
+void page_texture_set_uniforms(const page_texture *self, const scene *seen, GLuint id, const char *name) {
+    page_layout layout = {self->side, self->first_level, self->shown_level,
+                          (float)(self->reach - PAGE_TEXTURE_MARGIN) / 2};
+    page_texture_set_layout(&layout, seen, id, name);
 }

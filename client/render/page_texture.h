@@ -108,5 +108,12 @@ rect page_texture_window(const page_texture *self, const scene *seen, int level,
 /* NULL if the page's slot holds another. */
 const page_slot *page_texture_slot(const page_texture *self, page_key key);
 
-/* Fills a PageTexture of shaders/levels.glsl. */
+/* A PageTexture of shaders/levels.glsl. */
+typedef struct page_layout {
+    int side, first_level;
+    float finest_level, half_reach;
+} page_layout;
+
+/* Both fill one, the first for any texture that is addressed in the same way. */
+void page_texture_set_layout(const page_layout *self, const scene *seen, GLuint id, const char *name);
 void page_texture_set_uniforms(const page_texture *self, const scene *seen, GLuint id, const char *name);

@@ -6,13 +6,11 @@ enum { MAX_SUPERSAMPLED_SIDE = 5120 };
 
 static const texture_format color_format = {GL_TEXTURE_2D, GL_RGBA8,        GL_RGBA, GL_UNSIGNED_BYTE, 4,
                                             GL_LINEAR,     GL_CLAMP_TO_EDGE};
-static const texture_format depth_format = {
-    GL_TEXTURE_2D, GL_DEPTH24_STENCIL8, GL_DEPTH_STENCIL, GL_UNSIGNED_INT_24_8, 4, GL_NEAREST, GL_CLAMP_TO_EDGE};
 
 void picture_create(picture *self, gpu *device) {
     for (size_t i = 0; i < COUNT_OF(self->buffers); i++)
         self->buffers[i] = (picture_buffers){gpu_add_framebuffer(device), gpu_add_texture(device, color_format),
-                                             gpu_add_texture(device, depth_format)};
+                                             gpu_add_texture(device, DEPTH_TEXTURE)};
 }
 
 void picture_resize(picture *self, int width, int height, int samples_across, bool is_draft) {

@@ -7,14 +7,17 @@
 
 #define LIBRARIES(X)                                                                                                   \
     X(air)                                                                                                             \
-    X(clouds) X(cover) X(debug) X(holes) X(levels) X(paving) X(photo) X(rays) X(relief) X(roads) X(sky) X(surface)     \
-        X(waters)
+    X(canopy)                                                                                                          \
+    X(heights) X(marks) X(rows) X(shelter) X(views) X(clouds) X(cover) X(debug) X(holes) X(levels) X(paving) X(photo)  \
+        X(rays) X(relief) X(roads) X(sky) X(surface) X(waters)
 #define DECLARE_LIBRARY(name) extern const char embedded_##name##_glsl[];
 #define LIST_LIBRARY(name) {"#include \"" #name ".glsl\"\n", embedded_##name##_glsl},
 #define OPTION_NAME(name) #name,
 #define DECLARE_SOURCES(kind, vertex, fragment)                                                                        \
     extern const char embedded_##vertex##_vert[], embedded_##fragment##_frag[];
 #define LIST_SOURCES(kind, vertex, fragment) {#fragment, embedded_##vertex##_vert, embedded_##fragment##_frag, {0}},
+
+enum { SPARE_UNIT = 31 }; /* the last that WebGL 2 promises */
 
 extern const char embedded_prelude_glsl[];
 LIBRARIES(DECLARE_LIBRARY)
@@ -54,6 +57,23 @@ static void attach(GLuint id, GLenum stage, const char *source, unsigned options
     glDeleteShader(shader); /* takes effect when the program goes */
 }
 
+static void assign_units(GLuint id) {
+    static const GLint samplers[] = {
+        GL_SAMPLER_2D,     GL_SAMPLER_2D_ARRAY,     GL_SAMPLER_2D_SHADOW,       GL_SAMPLER_CUBE,
+        GL_INT_SAMPLER_2D, GL_INT_SAMPLER_2D_ARRAY, GL_UNSIGNED_INT_SAMPLER_2D, GL_UNSIGNED_INT_SAMPLER_2D_ARRAY};
+    GLint count, size, unit = 0;
+    glUseProgram(id);
+    glGetProgramiv(id, GL_ACTIVE_UNIFORMS, &count);
+    for (GLuint i = 0; i < (GLuint)count; i++) {
+        char name[64];
+        GLenum type;
+        glGetActiveUniform(id, i, sizeof name, NULL, &size, &type, name);
+        for (size_t k = 0; k < COUNT_OF(samplers); k++) {
+            if ((GLint)type == samplers[k]) program_set_int(id, name, unit++);
+        }
+    }
+}
+
 /* A variant that fails is kept with the id 0, so that it is tried once. */
 static status add_variant(program *self, unsigned options, fault *why) {
     fault log = {""};
@@ -64,7 +84,7 @@ static status add_variant(program *self, unsigned options, fault *why) {
     GLint linked;
     glGetProgramiv(id, GL_LINK_STATUS, &linked);
     ARRAY_PUSH(&self->variants, (program_variant){options, linked ? id : 0});
-    if (linked) return STATUS_OK;
+    if (linked) return assign_units(id), STATUS_OK;
     if (!*log.text) glGetProgramInfoLog(id, sizeof log.text, NULL, log.text);
     glDeleteProgram(id);
     return FAIL(why, STATUS_UNSUPPORTED, "the graphics driver rejects the %s shader: %.600s", self->name, log.text);
@@ -73,7 +93,7 @@ static status add_variant(program *self, unsigned options, fault *why) {
 status program_create(program *self, program_kind kind, fault *why) {
     static const program sources[] = {PROGRAMS(LIST_SOURCES)};
     *self = sources[kind];
-    return add_variant(self, 0, why);
+    return kind < PROGRAM_THING ? add_variant(self, 0, why) : STATUS_OK;
 }
 
 void program_destroy(program *self) {
@@ -90,6 +110,12 @@ GLuint program_use(program *self, unsigned options) {
     GLuint id = self->variants.items[found].id ? self->variants.items[found].id : self->variants.items[0].id;
     glUseProgram(id);
     return id;
+}
+
+GLenum program_find_unit(GLuint id, const char *sampler) {
+    GLint location = glGetUniformLocation(id, sampler), unit = SPARE_UNIT;
+    if (location >= 0) glGetUniformiv(id, location, &unit);
+    return GL_TEXTURE0 + (GLenum)unit;
 }
 
 void program_set_int(GLuint id, const char *name, int value) {

@@ -11,8 +11,10 @@
     X(DEBUG)                                                                                                           \
     X(HOLES)                                                                                                           \
     X(FINE)                                                                                                            \
-    X(SPLATS) X(TINTS) X(DETAIL_MAPS) X(ANISOTROPIC) X(CLOUDS) X(SKY_BOX) X(MASK) X(SUBMERGED) X(PHOTOS) X(ROADS)      \
-        X(BRUSHED_SPLATS) X(BRUSHED_TINTS) X(WATER_PAGES)
+    X(SPLATS)                                                                                                          \
+    X(TINTS)                                                                                                           \
+    X(DETAIL_MAPS) X(ANISOTROPIC) X(CLOUDS) X(SKY_BOX) X(MASK) X(SUBMERGED) X(PHOTOS) X(ROADS) X(BRUSHED_SPLATS)       \
+        X(BRUSHED_TINTS) X(WATER_PAGES) X(SHADOWS) X(CANOPY) X(GRASS) X(CASTING) X(BAKING) X(BLENDED_VIEWS)
 
 #define PROGRAM_OPTION_BIT(name) OPTION_BIT_##name,
 #define PROGRAM_OPTION(name) WITH_##name = 1 << OPTION_BIT_##name,
@@ -33,7 +35,10 @@ enum { PROGRAM_OPTIONS(PROGRAM_OPTION) };
     X(DECK, deck, deck)                                                                                                \
     X(LINE, line, line)                                                                                                \
     X(EDGES, screen, edges)                                                                                            \
-    X(OVERLAY, overlay, overlay)
+    X(OVERLAY, overlay, overlay)                                                                                       \
+    X(THING, thing, thing)                                                                                             \
+    X(CARD, card, card)                                                                                                \
+    X(LIT, screen, lit)
 
 #define PROGRAM_KIND(kind, vertex, fragment) PROGRAM_##kind,
 typedef enum program_kind { PROGRAMS(PROGRAM_KIND) PROGRAM_COUNT } program_kind;
@@ -49,12 +54,16 @@ typedef struct program {
     ARRAY_OF(program_variant) variants;
 } program;
 
-/* Compiles it without options. Destroy it also after a failure. */
+/* Compiles it without options, unless it is one of those from PROGRAM_THING on, which few worlds may need. Destroy it
+ * also after a failure. */
 status program_create(program *self, program_kind kind, fault *why);
 void program_destroy(program *self);
 
 /* Compiles a set of options on first use. If the driver rejects it, logs that and does without them. */
 GLuint program_use(program *self, unsigned options);
+
+/* Each sampler of a program has a texture unit of its own. One that the program lacks gets a unit that none reads. */
+GLenum program_find_unit(GLuint id, const char *sampler);
 
 void program_set_int(GLuint id, const char *name, int value);
 void program_set_float(GLuint id, const char *name, float value);

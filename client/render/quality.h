@@ -3,6 +3,18 @@
 
 #include <stdbool.h>
 
+typedef struct thing_quality {
+    float reaches_m[3];      /* of the instances of each level of scatters */
+    float detail;            /* multiplies the distances at which levels of detail and impostors take over */
+    int triangles;           /* of scattered meshes in view, past which all those come nearer */
+    float shadow_radii_m[3]; /* of the cascades; 0 ends them */
+    int shadow_side;         /* of each, at most */
+    int picture_side;        /* of each picture of a model */
+    int canopy_blocks;       /* across each of its levels */
+    bool has_mesh_shadows;   /* in the first cascade; otherwise cards cast all those of scatters */
+    bool blends_views;       /* of an impostor; otherwise it shows the nearest */
+} thing_quality;
+
 typedef struct quality {
     int reach;             /* samples of each level around the eye, which decides how crisp far ridges are */
     float error_pixels;    /* how far the worst sample of a patch may be from its place before a finer level shows */
@@ -13,7 +25,8 @@ typedef struct quality {
     int samples_across;    /* of a pixel */
     bool drafts_motion;    /* at half the width and height, while the eye moves in a window */
     bool is_anisotropic;   /* where the driver can */
-    bool has_moving_water; /* which keeps a still window drawing */
+    bool has_moving_water; /* and wind, which keep a still window drawing */
+    thing_quality things;
 } quality;
 
 typedef enum quality_level { QUALITY_LOW, QUALITY_MEDIUM, QUALITY_HIGH, QUALITY_COUNT } quality_level;

@@ -158,3 +158,10 @@ void relief_bind(const relief *self, const scene *seen, GLuint id) {
     gpu_bind_texture(id, "even_relief", self->shading[0]);
     gpu_bind_texture(id, "odd_relief", self->shading[1]);
 }
+
+void relief_bind_heights(const relief *self, const scene *seen, GLuint id) {
+    relief_bind(self, seen, id);
+    gpu_bind_texture(id, "heights", self->heights->texture);
+    gpu_bind_texture(id, "even_shadows", self->shadows[0]);
+    gpu_bind_texture(id, "odd_shadows", self->shadows[1]);
+}

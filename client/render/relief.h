@@ -30,3 +30,6 @@ void relief_update(relief *self, const scene *seen);
 
 /* For shaders/relief.glsl. */
 void relief_bind(const relief *self, const scene *seen, GLuint id);
+
+/* And for what stands above the ground: the heights, and how far up the shadows reach. */
+void relief_bind_heights(const relief *self, const scene *seen, GLuint id);

@@ -1,11 +1,13 @@
 #include "render/renderer.h"
 
+#include "base/numbers.h"
 #include "base/text.h"
 #include "render/decks.h"
 #include "render/fields.h"
 #include "render/ground.h"
 #include "render/overlay.h"
 #include "render/shapes.h"
+#include "render/things.h"
 #include "render/water.h"
 #include "textures/ground_variation.h"
 
@@ -28,6 +30,7 @@ struct renderer {
     water seas;
     shapes bodies;
     decks bridges;
+    things standing;
     overlay text;
 
     /* Found again only when the client has news, since a mission may have very many objects. */
@@ -60,6 +63,7 @@ static void set_up(renderer *self, gpu *device) {
     water_create(&self->seas, device, &self->land.light, &self->box);
     shapes_create(&self->bodies, device);
     decks_create(&self->bridges, device);
+    things_create(&self->standing, device, &self->land.light);
     self->text = overlay_create(device);
 }
 
@@ -83,6 +87,7 @@ void renderer_destroy(renderer *self) {
     clipmap_destroy(&self->land.triangles);
     road_texture_destroy(&self->land.roads);
     decks_destroy(&self->bridges);
+    things_destroy(&self->standing);
     sky_box_destroy(&self->box);
     water_destroy(&self->seas);
     gpu_close(&self->device);
@@ -137,7 +142,7 @@ static bool read_scene(renderer *self, terrane_client *client, const frame_desc 
         self->asked_reach = self->effort.reach;
         terrane_set_view_reach(client, self->asked_reach);
         terrane_set_streams(client, TERRANE_STREAM_FINE | TERRANE_STREAM_SURFACE | TERRANE_STREAM_TEXTURES |
-                                        TERRANE_STREAM_PHOTOS | TERRANE_STREAM_WATER);
+                                        TERRANE_STREAM_PHOTOS | TERRANE_STREAM_WATER | TERRANE_STREAM_SCATTER);
     }
     picture_resize(&self->target, frame->width, frame->height, self->effort.samples_across, is_draft);
     scene *seen = &self->last;
@@ -169,6 +174,7 @@ static void update(renderer *self, terrane_client *client, const frame_desc *fra
     if (!is_plain) materials_update_table(&self->land.surfaces, client, cost);
     if (!is_frozen && !is_early) ground_update_pages(&self->land, &self->last);
     if (is_frozen && !is_plain) relief_update(&self->land.light, &self->last);
+    if (!is_early) things_update(&self->standing, client, &self->last);
     if (is_plain) return;
     if (!is_frozen && !is_early) water_update_pages(&self->seas, &self->last);
     cost->has_left_work |=
@@ -199,20 +205,30 @@ static void draw_sky(renderer *self, const scene *seen) {
 
 static void shade(renderer *self, const frame_desc *frame, bool has_ground) {
     const scene *seen = &self->last;
-    picture_keep(&self->target, GL_DEPTH_BUFFER_BIT | (frame->mode == DRAW_SHADED ? 0 : GL_COLOR_BUFFER_BIT));
+    unsigned grass = has_ground ? things_draw_scattered(&self->standing, seen, &self->target) : 0;
+    picture_keep(&self->target, GL_DEPTH_BUFFER_BIT | (frame->mode == DRAW_SHADED && !grass ? 0 : GL_COLOR_BUFFER_BIT));
     glBindVertexArray(self->no_vertices);
-    if (has_ground) ground_shade(&self->land, seen, &self->target);
+    if (has_ground) ground_shade(&self->land, seen, &self->target, &self->standing.cover, grass);
+    things_end_stencil(&self->standing);
     bool has_new_depths = has_ground && clipmap_darken_holes(&self->land.triangles, seen);
+    has_new_depths |= has_ground && things_draw_placed(&self->standing, &self->target, has_new_depths);
     if (has_ground && frame->shape_count) shapes_draw_solids(&self->bodies, frame, seen, &self->land.light);
     has_new_depths |= has_ground && decks_draw(&self->bridges, seen, &self->land.light, &self->land.surfaces);
     if (has_new_depths || (has_ground && frame->shape_count)) {
         picture_keep(&self->target, GL_DEPTH_BUFFER_BIT);
         glBindVertexArray(self->no_vertices);
     }
+    things_light(&self->standing, seen, &self->target);
     draw_sky(self, seen);
     if (has_ground && frame->mode == DRAW_SHADED) water_draw(&self->seas, seen, &self->target);
     if (frame->mode == DRAW_SHADED) picture_smooth_edges(&self->target, seen);
     if (frame->line_count) shapes_draw_lines(&self->bodies, frame, seen);
+}
+
+/* A slow renderer gets longer, or a wood would take it minutes to grow. */
+static double spare_ms(const renderer *self, const frame_desc *frame, bool is_still) {
+    double frame_ms = 1000 * clamp(frame->time_s - self->last.time_s, 0, 0.5);
+    return is_still ? MAX(frame_ms / 4, 4) : MAX(frame_ms / 40, 0.4);
 }
 
 void renderer_draw(renderer *self, terrane_client *client, const frame_desc *frame) {
@@ -220,12 +236,15 @@ void renderer_draw(renderer *self, terrane_client *client, const frame_desc *fra
     bool is_still = now->x == before->x && now->y == before->y && now->z == before->z;
     if (!is_still || now->heading != before->heading || now->pitch != before->pitch)
         self->draft_until_s = frame->time_s + DRAFT_LINGER_S;
-    self->cost = (frame_cost){.is_limited = true, .upload_limit = is_still ? UPLOAD_BYTES_STILL : UPLOAD_BYTES_MOVING};
+    self->cost = (frame_cost){.is_limited = true,
+                              .upload_limit = is_still ? UPLOAD_BYTES_STILL : UPLOAD_BYTES_MOVING,
+                              .spare_ms = spare_ms(self, frame, is_still)};
     update(self, client, frame, &self->cost);
 
-    picture_begin(&self->target);
     glEnable(GL_DEPTH_TEST);
     glDepthFunc(GL_LEQUAL);
+    things_cast_shadows(&self->standing, &self->last);
+    picture_begin(&self->target);
     bool has_ground = ground_can_be_drawn(&self->land, &self->last);
     if (has_ground) clipmap_draw(&self->land.triangles, &self->last);
     if (frame->mode != DRAW_SILHOUETTE) shade(self, frame, has_ground);

@@ -58,12 +58,15 @@ typedef struct frame_desc {
 typedef struct render_counters {
     uint64_t triangles, draw_calls, bytes_uploaded;
     uint64_t ground_triangles;
+    uint64_t instances;     /* scattered and placed things in view */
     uint64_t rings;         /* levels that have triangles */
     uint64_t texture_bytes; /* all that the renderer holds, its pictures included */
 } render_counters;
 
 /* Starts at medium quality, or at low on a software renderer. */
 status renderer_create(gl_function (*find_function)(const char *name), renderer **out, fault *why);
+
+/* Call it before its client is disconnected. */
 void renderer_destroy(renderer *self);
 
 /* Both take a word as the user typed it. "frozen" leaves the mode as it is, and "shaded" also thaws. */
@@ -92,8 +95,8 @@ void renderer_present_notice(renderer *self, const char *text, float text_scale,
 /* Three bytes a pixel, the top row first. The caller frees it. */
 status renderer_read_picture(renderer *self, uint8_t **rgb, fault *why);
 
-/* The point of the drawn ground or of a body that a pixel shows, counted from the top left. False for sky. Waits for
- * the GPU. */
+/* The point of the drawn ground, a thing or a body that a pixel shows, counted from the top left. False for sky. Waits
+ * for the GPU. */
 bool renderer_pick(const renderer *self, int x, int y, double point[3]);
 
 /* The driver's name for what draws. */

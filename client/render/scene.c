@@ -1,5 +1,8 @@
 #include "render/scene.h"
 
+#include "base/clock.h"
+#include "base/numbers.h"
+
 GLuint scene_use_program(const scene *self, program_kind which, unsigned options) {
     GLuint id = program_use(&self->device->programs[which], options);
     camera_set_uniforms(&self->sight, id);
@@ -22,6 +25,20 @@ bool scene_may_upload(frame_cost *cost, size_t size) {
     if (fits) cost->spent.bytes_uploaded += size;
     cost->has_left_work |= !fits;
     return fits;
+}
+
+void scene_start_timing(frame_cost *cost) {
+    cost->deadline_s = clock_seconds() + cost->spare_ms / 1000;
+}
+
+bool scene_has_time(frame_cost *cost) {
+    bool has_time = !cost->is_limited || clock_seconds() < cost->deadline_s;
+    cost->has_left_work |= !has_time;
+    return has_time;
+}
+
+float scene_focal_pixels(const scene *self) {
+    return (float)MIN(self->lines, 1080) / (2 * self->sight.half_height);
 }
 
 void scene_cover_screen(GLuint id, GLenum test, float depth, frame_cost *cost) {

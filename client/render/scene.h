@@ -11,7 +11,8 @@
 typedef struct frame_cost {
     render_counters spent;
     uint64_t upload_limit;
-    bool is_limited; /* false while catching up */
+    double spare_ms, deadline_s; /* what each timed step may take, and when the present one must end */
+    bool is_limited;             /* false while catching up */
     bool has_left_work;
 } frame_cost;
 
@@ -39,6 +40,13 @@ unsigned scene_cloud_option(const scene *self);
 
 /* Counts an upload if the frame has room for it. Otherwise notes that work is left. */
 bool scene_may_upload(frame_cost *cost, size_t size);
+
+/* Starts a step of work whose jobs each ask for time first. Without time, that notes that work is left. */
+void scene_start_timing(frame_cost *cost);
+bool scene_has_time(frame_cost *cost);
+
+/* The pixels that a metre spans one metre ahead. A picture of more than 1,080 lines counts as one of 1,080. */
+float scene_focal_pixels(const scene *self);
 
 /* Runs the current program, which has screen.vert, on each pixel whose depth passes `test` against `depth`. */
 void scene_cover_screen(GLuint id, GLenum test, float depth, frame_cost *cost);

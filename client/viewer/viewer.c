@@ -224,7 +224,7 @@ static picture_counters count_picture(void *context) {
     if (!self->pane || self->is_minimised) draw(self); /* nothing else has drawn the present view */
     render_counters drawn = renderer_get_counters(self->painter);
     return (picture_counters){drawn.triangles, drawn.ground_triangles, drawn.draw_calls, drawn.bytes_uploaded,
-                              drawn.rings,     drawn.texture_bytes};
+                              drawn.rings,     drawn.texture_bytes,    drawn.instances};
 }
 
 static status create_painter(viewer *self, fault *why) {
@@ -311,10 +311,10 @@ static bool run_connected(viewer *self, const viewer_desc *desc) {
 /* Keeps only the window, and the editor's settings. */
 static status leave_world(viewer *self, fault *why) {
     editor_leave(self->tools, terrane_close_reason(self->host->client));
+    renderer_destroy(self->painter);
     console_disconnect(self->host);
     self->host->finished = false;
     play_geometry_free(&self->geometry);
-    renderer_destroy(self->painter);
     *self = (viewer){.host = self->host, .pane = self->pane, .tools = self->tools};
     return create_painter(self, why);
 }
@@ -340,9 +340,9 @@ void viewer_run(const viewer_desc *desc, console *host) {
     if (open_graphics(&self, desc, &why) != STATUS_OK || visit_worlds(&self, desc, &why) != STATUS_OK)
         console_report(host, &why);
     editor_destroy(self.tools);
+    renderer_destroy(self.painter);
     console_disconnect(host);
     play_geometry_free(&self.geometry);
-    renderer_destroy(self.painter);
     window_close(self.pane);
     if (desc->headless) offscreen_close();
 }

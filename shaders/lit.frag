@@ -1,0 +1,58 @@
+// Lights and fogs each pixel that a thing has marked.
+uniform sampler2D variation, drawn, normals;
+#include "rays.glsl"
+#include "levels.glsl"
+#include "relief.glsl"
+#include "heights.glsl"
+#include "air.glsl"
+#include "clouds.glsl"
+#include "marks.glsl"
+#include "canopy.glsl"
+#include "shelter.glsl"
+
+uniform sampler2DArray even_shadows, odd_shadows;
+out vec4 color;
+
+// As relief.frag has it for the ground. A tree's top may stand in the sun while its foot is in a mountain's shadow.
+float sunshine_on_level(vec3 position, int level, float above) {
+    vec3 place = relief_place(position, level);
+    vec2 reach = (LAYER_OF(height_pages, level) & 1) == 0 ? textureLod(even_shadows, place, 0.0).rg : textureLod(odd_shadows, place, 0.0).rg;
+    reach -= max(above, 0.0) / level_spacing(level);
+    return clamp(0.6 - 0.5 * (reach.x + reach.y) / (reach.y - reach.x + 0.06), 0.0, 1.0);
+}
+
+void main() {
+    vec4 marked = texelFetch(drawn, ivec2(gl_FragCoord.xy), 0);
+#ifdef MASK
+    if (!is_unlit(marked.a)) discard;
+    color = vec4(0.0);
+#else
+    vec4 surface = (255.0 * texelFetch(normals, ivec2(gl_FragCoord.xy), 0) - 128.0) / 127.0;
+    vec3 ray = ray_through(gl_FragCoord.xy), to_eye = -normalize(ray), normal = normalize(surface.xyz);
+    vec3 position = ray * metres_ahead(gl_FragCoord.xy) + to_eye * surface.w * DEEPEST_OFFSET;
+    vec3 albedo = from_srgb(marked.rgb);
+
+    float level = max(LEVEL_AT(height_pages, position), 0.0);
+    int fine = int(level), coarse = min(fine + 1, coarsest_level);
+    float above = position.z - ground_on_level(position, fine);
+    float sunshine = mix(sunshine_on_level(position, fine, above), sunshine_on_level(position, coarse, above), fract(level));
+#ifdef CLOUDS
+    sunshine *= sunshine_through_clouds(position);
+#endif
+    bool is_leaf = marked.a > 0.5 * LEAF_MARK;
+    vec4 trees = vec4(0.0);
+#ifdef CANOPY
+    trees = trees_at(position);
+    if (is_leaf) albedo *= wood_tint(position);
+#endif
+    vec2 light = shelter_at(position, normal, relief_at(position).normal, above, trees);
+    // Under the ground the sun ends, and the sky's light dwindles to just enough to find one's way.
+    float buried = -above / level_spacing(fine);
+    sunshine *= light.x * (1.0 - smoothstep(2.0, 6.0, buried));
+    light.y *= mix(1.0, 0.4, smoothstep(0.0, 8.0, buried));
+    // The ground near by hides part of the sky.
+    light.y *= mix(0.75, 1.0, smoothstep(0.0, 1.2, abs(above)));
+    vec3 lit = is_leaf ? light_leaves(albedo, normal, to_eye, sunshine, light.y) : light_surface(albedo, normal, sunshine, light.y);
+    color = to_screen(add_fog(lit, position), gl_FragCoord.xy);
+#endif
+}

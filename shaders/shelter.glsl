@@ -1,0 +1,86 @@
+// The light that things and woods take from a surface. Needs levels.glsl, air.glsl and marks.glsl; and with CANOPY,
+// canopy.glsl and a sampler named `variation`.
+#ifdef SHADOWS
+const int CASCADES = 3;
+
+uniform sampler2DShadow sun_depths;
+uniform mat3 sun_axes;
+uniform vec4 cascades[CASCADES]; // the middle along those axes, and the radius
+uniform vec3 cascade_half_depths;
+uniform int cascade_count;
+uniform float cascade_side;
+
+// The share of the sun that arrives, and how far that is known. Neighbouring cascades share the pixels between them.
+vec2 shadow_at(vec3 position, vec3 normal) {
+    vec3 along = position * sun_axes;
+    float edge = 0.96 - 0.12 * pixel_noise(gl_FragCoord.xy);
+    int index = cascade_count - 1;
+    for (int i = 1; i < CASCADES && i < cascade_count; i++) {
+        vec4 finer = cascades[cascade_count - 1 - i];
+        if (distance(along, finer.xyz) < edge * finer.w) index = cascade_count - 1 - i;
+    }
+    vec4 own = cascades[index];
+    float texel = 2.0 * own.w / cascade_side, known = 1.0 - smoothstep(0.75, 0.97, distance(along, own.xyz) / own.w);
+    along += (1.5 * normal * sun_axes + vec3(0.0, 0.0, 1.2)) * texel - own.xyz;
+    vec3 place = 0.5 + 0.5 * along / vec3(own.ww, -cascade_half_depths[index]);
+    place.x = (place.x + float(index)) / float(cascade_count);
+    vec2 reach = vec2(1.0 / float(cascade_count), 1.0) / cascade_side;
+    float lit = 0.0;
+    for (int i = 0; i < 4; i++) {
+        vec2 way = mat2(1.2, 0.5, -0.5, 1.2) * (vec2(i & 1, i >> 1) - 0.5);
+        lit += 0.25 * textureLod(sun_depths, vec3(place.xy + way * reach, place.z), 0.0);
+    }
+    return vec2(lit, index == cascade_count - 1 ? known : 1.0);
+}
+#endif
+
+// The shares of the sun and of the sky that reach a place `above` metres over the ground. Beyond the cascades, a wood
+// casts the shadow that it does on average.
+vec2 shelter_at(vec3 position, vec3 normal, vec3 ground_normal, float above, vec4 trees) {
+    vec2 light = vec2(1.0);
+#ifdef CANOPY
+    float top = dot(trees, tree_sizes[2]) / (dot(trees, vec4(1.0)) + 1e-9), under = clamp(1.0 - above / (1.1 * top + 1e-3), 0.0, 1.0);
+    light.x = exp(-crowns_towards(trees, to_sun, ground_normal) * under * under * under);
+    light.y = mix(0.5, 1.0, exp(-1.5 * dot(trees, tree_sizes[0]) * under));
+#endif
+#ifdef SHADOWS
+    vec2 shadow = shadow_at(position, normal);
+    light.x = mix(light.x, shadow.x, shadow.y);
+#endif
+    return light;
+}
+
+// Light wraps around a crown, and shines through its leaves.
+vec3 light_leaves(vec3 albedo, vec3 normal, vec3 to_eye, float sunshine, float openness) {
+    float behind = max(-dot(to_eye, to_sun), 0.0);
+    vec3 sun = vec3(max(0.3 + 0.62 * dot(normal, to_sun), 0.06)) + vec3(0.5, 0.55, 0.15) * behind * behind * behind;
+    vec3 scattered = vec3(0.07, 0.08, 0.03) * max(to_sun.z, 0.0) * sun_light;
+    return tone_map(albedo * (sunshine * sun * sun_light + openness * (sky_light * (0.8 + 0.3 * normal.z) + scattered)));
+}
+
+#ifdef CANOPY
+// Woods are lighter and darker in patches. This multiplies an albedo.
+vec3 wood_tint(vec3 position) {
+    vec2 patches = textureLod(variation, (eye_in_wide_period.xy + position.xy) / 2048.0, 1.0).xz - 0.5;
+    return 1.0 + patches.x * vec3(0.7) + patches.y * vec3(0.8, 0.3, 0.0);
+}
+
+// Lays over the ground the trees that neither instances nor cards stand for.
+vec3 add_canopy(vec3 lit, vec3 position, vec3 ground_normal, vec4 trees, float sunshine, float footprint_m) {
+    float away = length(position), count = dot(trees, vec4(1.0));
+    float spacing = max(1.5 * away / tree_reaches.y, 8.0), width = widest_card(spacing);
+    float carded = width * width / (spacing * spacing) * (1.0 - smoothstep(0.6, 1.0, away / tree_reaches.z));
+    float left = smoothstep(0.8, 1.0, away / tree_reaches.x) * max(1.0 - carded / (count + 1e-9), 0.0);
+    if (left * count <= 0.0) return lit;
+    vec3 to_eye = -position / away;
+    vec2 place = eye_in_fine_period.xy + position.xy;
+    float grain = textureLod(variation, place / 128.0, log2(footprint_m) + 1.0).y - 0.5;
+    vec4 weights = trees * tree_sizes[1];
+    vec3 albedo = tree_colors * weights / dot(weights, vec4(1.0)) * wood_tint(position) * (1.0 + 1.2 * grain);
+    // One sees the crowns' tops, and with the sun at one's back only what is lit.
+    float crowding = crowns_towards(trees, to_sun, ground_normal) / (crowns_towards(trees, to_eye, ground_normal) + 1.0);
+    sunshine *= mix(1.0 / (1.0 + 0.5 * crowding), 0.9, smoothstep(0.6, 1.0, dot(to_eye, to_sun)));
+    vec3 crowns = light_leaves(albedo, 0.8 * normalize(to_eye + vec3(0.0, 0.0, 0.8)), to_eye, sunshine, 0.8);
+    return mix(crowns, lit, exp(-left * crowns_towards(trees, to_eye, ground_normal)));
+}
+#endif
