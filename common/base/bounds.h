@@ -45,6 +45,7 @@
 #define POINTS_MAX_BYTES (8 * MIB) /* in place of VALUE_MAX_BYTES */
 #define POINTS_MAX_LENGTH_M 2000000
 #define WORLD_MAX_SPLINE_KM 150000
+#define WORLD_MAX_SPLINE_EDGES 40000000 /* straight ones, which a tight bend needs many of; 56 bytes each */
 #define POINTS_MIN_APART_M 0.005
 #define SPLINE_MIN_WIDTH_M 0.1
 #define SPLINE_MAX_WIDTH_M 1000

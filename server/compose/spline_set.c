@@ -33,6 +33,7 @@ typedef struct piece_grid {
 struct spline_set {
     trie *by_id, *pools;
     double length_m;
+    size_t edge_count;
     piece_grid grids[SPLINE_KIND_COUNT];
 };
 
@@ -235,6 +236,7 @@ static void file_piece(spline_set *self, spline_piece *piece, bool is_added, are
     trie_put(&cell, (uintptr_t)piece, is_added ? shared_retain(piece) : NULL);
     trie_put(&filed->cells, id, cell);
     filed->count = is_added ? filed->count + 1 : filed->count - 1;
+    self->edge_count = is_added ? self->edge_count + (piece->count - 1) : self->edge_count - (piece->count - 1);
     filed->most_radius_m = MAX(filed->most_radius_m, MAX(box.x1 - box.x0, box.y1 - box.y0) / 2 + 1);
     filed->most_narrow_m = MAX(filed->most_narrow_m, piece->narrow_m);
     if (changed) ARRAY_PUSH(changed, box);
@@ -328,6 +330,11 @@ status spline_set_update(spline_set **self, const object *described, area_list *
         return STATUS_OK;
     }
     replace(self, described->id, read_untraced(described), changed);
+    if (*self && (*self)->edge_count > WORLD_MAX_SPLINE_EDGES)
+        return FAIL(why, STATUS_LIMIT,
+                    "with %s, the world's roads and rivers would need more than the limit of %d straight edges; give "
+                    "them fewer bends",
+                    object_get_label(described).text, WORLD_MAX_SPLINE_EDGES);
     if (!*self || (*self)->length_m <= WORLD_MAX_SPLINE_KM * 1000.0) return STATUS_OK;
     return FAIL(why, STATUS_LIMIT, "with %s, the world would have more than the limit of %d km of roads and rivers",
                 object_get_label(described).text, WORLD_MAX_SPLINE_KM);

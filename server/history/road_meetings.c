@@ -209,7 +209,11 @@ status road_meetings_find(course *courses, size_t count, const spline_set *world
     SCOPED(finder) self = {.tests_left = DRAPE_MAX_EDGE_TESTS, out};
     SCOPED(station_list) stations = {0};
     self.searched.salt = (uintptr_t)&self;
-    for (size_t i = 0; i < count; i++) add_course(&self, &courses[i], &stations);
+    for (size_t i = 0; i < count; i++) {
+        add_course(&self, &courses[i], &stations);
+        if (self.edges.count > WORLD_MAX_SPLINE_EDGES / 2)
+            return FAIL(why, STATUS_LIMIT, "these roads have too many bends to be draped at once; take a part of them");
+    }
     add_roads_nearby(&self, world_roads);
     file_edges(&self);
     find_crossings(&self);

@@ -21,5 +21,5 @@ typedef struct road_meetings {
 
 void road_meetings_free(road_meetings *self);
 
-/* Among the courses, and between them and the other roads of `world_roads`. Fails past DRAPE_MAX_EDGE_TESTS. */
+/* Among the courses, and between them and the other roads of `world_roads`. Fails past its limits. */
 status road_meetings_find(course *courses, size_t count, const spline_set *world_roads, road_meetings *out, fault *why);

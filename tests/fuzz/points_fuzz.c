@@ -1,9 +1,12 @@
-/* The fields of a road: its points, then after a line feed its profile, and after another the points that it is given
- * next. Whatever is read reads back the same, and can be traced, draped and composed. */
+/* The fields of a road, and of a river: its points, then after a line feed its profile, and after another the points
+ * that it is given next. Whatever is read reads back the same, and can be traced, draped and composed. A part of a page
+ * is as in the whole. */
 #include "fuzz.h"
 
 #include "base/shared.h"
+#include "compose/river_painter.h"
 #include "compose/road_painter.h"
+#include "compose/water_painter.h"
 #include "history/drape.h"
 
 #include <math.h>
@@ -20,56 +23,69 @@ static void require_same_when_written(const point_list *points) {
     REQUIRE(bytes_equal(buffer_bytes(&text), buffer_bytes(&again)));
 }
 
-static bool is_short_line(const object *road) {
+static bool is_short_line(const object *line) {
     SCOPED(spline) curve = {0};
     double length_m = 0, steepest = 0;
-    if (!spline_read_points(road, &curve)) return false;
+    if (!spline_read_points(line, &curve)) return false;
     spline_measure(&curve, &length_m, &steepest);
     REQUIRE(isfinite(length_m) && isfinite(steepest));
     return length_m < MAX_LENGTH_M;
 }
 
-static void compose(const object *road, spline_set **set) {
-    static int32_t mm[PAGE_SAMPLES];
-    SCOPED(piece_list) pieces = {0};
-    page_key key = {PAGE_HEIGHT, 1, 0, 0};
-    REQUIRE(spline_set_update(set, road, NULL, &(fault){{0}}) == STATUS_OK);
-    spline_set_find_shaping(*set, SPLINE_ROAD, page_key_area(key), key.level, &pieces);
-    memset(mm, 0, sizeof mm);
-    road_painter *painter = road_painter_create(kernels_fastest());
-    road_painter_apply(painter, &pieces, key, (rect){0, 0, 32, 32}, mm);
-    road_painter_destroy(painter);
-    for (size_t i = 0; i < PAGE_SAMPLES; i++) REQUIRE(abs(mm[i]) <= HEIGHT_MAX_MM);
+static void paint(const page_plan *plan, const kernels *loops, rect part, int32_t *mm) {
+    for (int32_t i = 0; i < PAGE_SAMPLES; i++) mm[i] = i % PAGE_SIDE * 700 - i / PAGE_SIDE % 9 * 900;
+    river_painter *rivers = river_painter_create(loops);
+    road_painter *roads = road_painter_create(loops);
+    river_painter_apply(rivers, plan, part, mm);
+    road_painter_apply(roads, &plan->pieces[SPLINE_ROAD], plan->key, part, mm);
+    river_painter_destroy(rivers);
+    road_painter_destroy(roads);
 }
 
-static void drape(object *road, const object *before) {
+static void compose(const object *line, spline_set **set) {
+    static int32_t whole[PAGE_SAMPLES], partial[PAGE_SAMPLES];
+    static water_page water;
+    const rect large = {0, 0, 32, 32}, small = {5, 2, 14, 11};
+    SCOPED(page_plan) plan = {.key = {PAGE_HEIGHT, 1, 0, 0}};
+    REQUIRE(spline_set_update(set, line, NULL, &(fault){{0}}) == STATUS_OK);
+    for (spline_kind kind = 0; kind < SPLINE_KIND_COUNT; kind++)
+        spline_set_find_shaping(*set, kind, page_key_area(plan.key), plan.key.level, &plan.pieces[kind]);
+    paint(&plan, kernels_fastest(), large, whole);
+    paint(&plan, kernels_supported(0), small, partial);
+    FOR_EACH_SAMPLE (i, large) REQUIRE(abs(whole[i]) <= HEIGHT_MAX_MM);
+    FOR_EACH_SAMPLE (i, small) REQUIRE(whole[i] == partial[i]);
+    SCOPED_MEMORY water_painter *painter = water_painter_create();
+    water_painter_run(painter, &plan, small, &water);
+}
+
+static void drape(object *line, const object *before) {
     static world *land;
     if (!land) land = world_fork(NULL);
     if (!land->now.stack) {
         mission *bare = mission_create();
         mission_add(bare, &bare->top, 0, "Terrain", "Ground");
         REQUIRE(layer_stack_build(bare, NULL, NULL, &land->now.stack, &(fault){{0}}) == STATUS_OK);
-        mission_destroy(bare);
+        land->now.objects = bare;
     }
     SCOPED(buffer) notes = {0};
     SCOPED(spline) draped = {0};
-    if (drape_object(land, road, before, &notes, &(fault){{0}}) != STATUS_OK) return;
-    REQUIRE(spline_read(road, &draped));
+    if (drape_object(land, line, before, &notes, &(fault){{0}}) != STATUS_OK) return;
+    REQUIRE(spline_read(line, &draped));
     for (size_t i = 0; i < draped.points.count; i++) REQUIRE(isfinite(draped.points.items[i].z));
 }
 
-static void use_road(const char *const texts[3]) {
+static void use_line(const char *class_name, const char *const texts[3]) {
     mission *first = mission_create(), *second = mission_create();
-    object *road = mission_add(first, &first->top, 0, "TerrainRoad", "R");
+    object *line = mission_add(first, &first->top, 0, class_name, "R");
     spline_set *set = NULL;
-    object_set_field(road, "points", texts[0]);
-    object_set_field(road, "profile", texts[1]);
-    if (is_short_line(road)) {
-        drape(road, NULL);
-        compose(road, &set);
-        object *next = mission_add_copy(&second->top, road);
+    object_set_field(line, "points", texts[0]);
+    object_set_field(line, "profile", texts[1]);
+    if (is_short_line(line)) {
+        drape(line, NULL);
+        compose(line, &set);
+        object *next = mission_add_copy(&second->top, line);
         object_set_field(next, "points", texts[2]);
-        if (is_short_line(next)) drape(next, road), compose(next, &set);
+        if (is_short_line(next)) drape(next, line), compose(next, &set);
     }
     shared_release(set);
     mission_destroy(first);
@@ -86,7 +102,8 @@ static bool run(bytes input) {
     if (point_list_read(texts[0], &points, &(fault){{0}}) != STATUS_OK) return false;
     require_same_when_written(&points);
     point_list_check_rings(&points, &(fault){{0}});
-    use_road(texts);
+    use_line("TerrainRoad", texts);
+    use_line("TerrainRiver", texts);
     return true;
 }
 

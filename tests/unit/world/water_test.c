@@ -271,7 +271,28 @@ TEST(a_page_is_the_same_in_parts_as_whole) {
     world_file_close(&made);
 }
 
-RUN_CASES(CASE(a_river_has_its_given_surface_width_and_depth), CASE(a_rivers_bed_is_round_also_below_level_0),
+TEST(no_edit_of_a_road_a_river_a_lake_or_the_sea_leaves_a_stale_page) {
+    footing place =
+        with_water(footing_start("new WaterPlane(Sea) {};" LAKE("L", SQUARE, "level = -1; depth = 2;") RIVER(
+            "V", "-90 9 3; 90 9 -2", "") "new TerrainRoad(R) { points = \"70 -90; 70 90\"; shoulder = 0; };"));
+    assert_non_null(terrane_hold_water(place.client, 3, -100, -100, 100, 100, NULL));
+    uint64_t seed = 5;
+    for (int round = 0; round < 24; round++) {
+        int x = (int)random_below(&seed, 180) - 90, y = (int)random_below(&seed, 180) - 90;
+        double z = random_between(&seed, -3, 3);
+        const char *span = (const char *[]){"-", "bridge", "tunnel"}[round / 4 % 3];
+        const char *const edits[][3] = {{"R", "points", text_of("70 -90; %d %d - - %s; 70 95", x, y, span)},
+                                        {"V", "points", text_of("-95 9 3; %d %d - 20 %s; 95 9", x, y, span)},
+                                        {"L", "level", text_of("%.2f", z)},
+                                        {"Sea", "position", text_of("0 0 %.2f", z)}};
+        footing_set(place, edits[round % 4][0], edits[round % 4][1], edits[round % 4][2]);
+        simulation_expect_agreement(place.sim, place.client);
+    }
+    simulation_stop(place.sim);
+}
+
+RUN_CASES(CASE(no_edit_of_a_road_a_river_a_lake_or_the_sea_leaves_a_stale_page),
+          CASE(a_river_has_its_given_surface_width_and_depth), CASE(a_rivers_bed_is_round_also_below_level_0),
           CASE(a_draped_river_never_runs_uphill_and_stands_in_no_wall),
           CASE(given_heights_that_rise_are_lowered_with_a_note_and_low_ground_gets_dykes),
           CASE(a_river_meets_the_sea_without_a_step_or_a_jetty),
