@@ -147,6 +147,7 @@
 #define SERVER_MAX_SILENCE_MS 5000 /* as its clients hear it */
 #define CLIENT_MAX_SILENCE_MS 20000
 #define PAGE_MAX_PACKED_BYTES (192 * KIB)
+#define PAGE_MAX_WHOLE_BYTES (384 * KIB) /* a page of 16 bytes a sample packs to more than its size if it is noise */
 #define CONTROL_MESSAGE_MAX_BYTES (256 * KIB)
 #define REQUEST_MAX_BYTES (SET_MAX_BYTES + KIB) /* on the control lane, from a client */
 #define BULK_MESSAGE_MAX_BYTES (MISSION_MAX_WEIGHT + MIB)

@@ -44,7 +44,7 @@ const message_row message_rows[MESSAGE_TYPE_COUNT] = {
     [MESSAGE_CHECK]   = {ANYONE(NOTICE), .fields = {KEY}},
     [MESSAGE_SYNC]    = {ANYONE(QUESTION), NO_FIELDS},
     [MESSAGE_PAGE]    = {SERVER(NOTICE, BULK), .fields = {KEY, NUMBER(page.ticket), NUMBER(page.version),
-                         NUMBER(page.last_request), BLOB(page.packed, PAGE_MAX_PACKED_BYTES)}},
+                         NUMBER(page.last_request), BLOB(page.packed, PAGE_MAX_WHOLE_BYTES)}},
     [MESSAGE_KEPT]    = {SERVER(NOTICE, CONTROL), .fields = {KEY, NUMBER(page.ticket), NUMBER(page.version),
                          NUMBER(page.last_request)}},
     [MESSAGE_DELTA]   = {SERVER(NOTICE, CONTROL), .fields = {KEY, NUMBER(delta.base_version), NUMBER(delta.version),

@@ -10,7 +10,7 @@ static bool run(bytes input) {
 
     buffer packed = {0};
     any_page_encode(kind, page_samples_codec(), &page, &packed);
-    REQUIRE(packed.size <= PAGE_MAX_PACKED_BYTES);
+    REQUIRE(packed.size <= PAGE_MAX_WHOLE_BYTES);
     REQUIRE(any_page_decode(kind, page_samples_codec(), buffer_bytes(&packed), &again) == STATUS_OK);
     REQUIRE(page_samples_are_equal(kind, &page, &again));
     buffer_free(&packed);
