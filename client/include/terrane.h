@@ -1015,6 +1015,55 @@ TERRANE_API bool terrane_placer_survey(terrane_placer *placer, unsigned kinds, i
 TERRANE_API uint64_t terrane_placer_survey_revision(terrane_placer *placer, unsigned kinds, int level, int32_t page_x,
                                                     int32_t page_y);
 
+/* ---- Colliding with things ----
+ * Solids answer with the triangles of models, buildings, decks, trunks and rocks, and never with the ground. They fetch
+ * the models and hold the pages that they need, around the places that they are asked about. They follow edits. Their
+ * calls count as taking the client as non-const. */
+
+typedef struct terrane_solids terrane_solids;
+
+enum {
+    TERRANE_SOLIDS_PASSABLE = 1, /* also what has `solid = 0` */
+
+    /* For picking what a view shows. Things stand on whatever ground is here, no page is held, and nothing is waited
+     * for. Scattered things are left out. */
+    TERRANE_SOLIDS_IN_VIEW = 2
+};
+
+/* `options` are TERRANE_SOLIDS_ bits. Destroy them before disconnecting. */
+TERRANE_API terrane_solids *terrane_solids_create(terrane_client *client, unsigned options);
+TERRANE_API void terrane_solids_destroy(terrane_solids *solids);
+
+/* Fetches ahead what stands in a rectangle, and keeps it for the next 60 updates. False if the rectangle is not one, or
+ * is more than 1,024 m wide. */
+TERRANE_API bool terrane_solids_keep(terrane_solids *solids, double x0, double y0, double x1, double y1);
+
+/* Call once in each frame or step. Lets go of the places that are not kept and that nothing has asked about since the
+ * last call. Returns 0 if all that was kept or asked about since then is here and up to date. */
+TERRANE_API size_t terrane_solids_update(terrane_solids *solids);
+
+typedef struct terrane_thing_hit {
+    terrane_hit at;    /* the normal faces the ray */
+    terrane_id object; /* a model, a building, a road or a scatter */
+    bool is_from_behind;
+    uint64_t reserved[2];
+} terrane_thing_hit;
+
+/* The first thing within 100 km along a ray. To stop at the ground, give the distance that terrane_probe_ray found.
+ * After TERRANE_RAY_NOT_HERE_YET, the ray is clear as far as `at`; poll, update, and ask again. */
+TERRANE_API terrane_ray_result terrane_solids_ray(terrane_solids *solids, const terrane_ray *ray,
+                                                  terrane_thing_hit *hit, terrane_error *error);
+
+typedef struct terrane_triangle {
+    double corners[3][3]; /* in the world, anticlockwise as seen from its front */
+    terrane_id object;
+} terrane_triangle;
+
+/* Visits each triangle whose own box reaches into a box. `visit` must not call the library. False if some may be
+ * missing, since they have not come yet, or if the box is one that terrane_solids_keep would refuse. */
+TERRANE_API bool terrane_solids_find(terrane_solids *solids, const double low[3], const double high[3],
+                                     void (*visit)(void *context, const terrane_triangle *found), void *context);
+
 /* ---- Uploads ----
  * What a path field names reaches the server as a raster, a texture or a model. It lasts only if an edit on this
  * connection then uses it. */

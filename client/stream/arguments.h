@@ -12,6 +12,9 @@ bool arguments_check_text(const char *what, const char *text, size_t max_bytes, 
 
 bool arguments_check_range(const char *what, double value, double low, double high, terrane_error *error);
 
+/* Copies a ray, and gives it a direction of length 1. */
+bool arguments_read_ray(const terrane_ray *ray, terrane_ray *out, terrane_error *error);
+
 /* A missing text counts as an empty one. */
 static inline const char *arguments_text(const char *text) {
     return text ? text : "";

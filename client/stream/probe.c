@@ -178,24 +178,6 @@ terrane_ground terrane_probe_surface(terrane_probe *probe, double x, double y, d
     return ground_at(cells, &found);
 }
 
-/* Gives the ray a direction of unit length. */
-static bool normalise_ray(const terrane_ray *ray, page_ray *out, terrane_error *error) {
-    const double *from = ray->origin, *way = ray->direction;
-    if (!page_place_is_in_world(from[0], from[1]) || !(fabs(from[2]) <= WORLD_EXTENT_M))
-        return error_set(error, TERRANE_ERROR_INVALID, "a ray must start within %d m of the origin on every axis",
-                         WORLD_EXTENT_M);
-    if (!isfinite(way[0]) || !isfinite(way[1]) || !isfinite(way[2]))
-        return error_set(error, TERRANE_ERROR_INVALID, "a ray's direction must be three finite numbers");
-    double longest = MAX(MAX(fabs(way[0]), fabs(way[1])), fabs(way[2]));
-    if (longest == 0)
-        return error_set(error, TERRANE_ERROR_INVALID, "the ray's direction has zero length; 0 0 -1 is straight down");
-    if (!(ray->max_distance > 0))
-        return error_set(error, TERRANE_ERROR_INVALID, "a ray's greatest distance must be a number above zero");
-    double x = way[0] / longest, y = way[1] / longest, z = way[2] / longest, scale = 1 / sqrt(x * x + y * y + z * z);
-    *out = page_ray_make(from, (double[]){x * scale, y * scale, z * scale});
-    return true;
-}
-
 /* When a ray leaves the span of `reach` each way from zero, on one axis. */
 static inline double time_to_leave(double start, double per_metre, double reach) {
     return isinf(per_metre) ? INFINITY : (copysign(reach, per_metre) - start) * per_metre;
@@ -263,8 +245,9 @@ static terrane_ray_result cross_pages(terrane_probe *probe, const page_ray *ray,
 
 terrane_ray_result terrane_probe_ray(terrane_probe *probe, const terrane_ray *ray, terrane_hit *hit,
                                      terrane_error *error) {
-    page_ray unit = {0};
-    if (!normalise_ray(ray, &unit, error)) return TERRANE_RAY_INVALID;
+    terrane_ray checked;
+    if (!arguments_read_ray(ray, &checked, error)) return TERRANE_RAY_INVALID;
+    const page_ray unit = page_ray_make(checked.origin, checked.direction);
     double edge_x = time_to_leave(unit.x, unit.per_x, WORLD_EXTENT_M),
            edge_y = time_to_leave(unit.y, unit.per_y, WORLD_EXTENT_M);
     double edge_z = time_to_leave(unit.z_mm, unit.per_z_mm, WORLD_EXTENT_M * 1000.0);
