@@ -149,7 +149,7 @@ void main() {
     lit = mix(lit, light_surface(surface.albedo, normalize(vec3(0.0, 0.0, 1.0) + 0.5 * tilt), light.x, light.y), evenness);
 #endif
 #ifdef CANOPY
-    lit = add_canopy(lit, position, normal, trees, sunshine, length(spot.footprint[0]));
+    lit = add_canopy(lit, position, normal, trees, sunshine);
 #endif
     color = to_screen(add_fog(lit, position), gl_FragCoord.xy);
 #ifdef DEBUG

@@ -45,14 +45,21 @@ void main() {
     trees = trees_at(position);
     if (is_leaf) albedo *= wood_tint(position);
 #endif
-    vec2 light = shelter_at(position, normal, relief_at(position).normal, above, trees);
+    vec3 ground_normal = relief_at(position).normal;
+    vec2 light = shelter_at(position, normal, ground_normal, above, trees);
     // Under the ground the sun ends, and the sky's light dwindles to just enough to find one's way.
     float buried = -above / level_spacing(fine);
-    sunshine *= light.x * (1.0 - smoothstep(2.0, 6.0, buried));
+    light.x *= sunshine * (1.0 - smoothstep(2.0, 6.0, buried));
     light.y *= mix(1.0, 0.4, smoothstep(0.0, 8.0, buried));
     // The ground near by hides part of the sky.
     light.y *= mix(0.75, 1.0, smoothstep(0.0, 1.2, abs(above)));
-    vec3 lit = is_leaf ? light_leaves(albedo, normal, to_eye, sunshine, light.y) : light_surface(albedo, normal, sunshine, light.y);
+    vec3 lit = is_leaf ? light_leaves(albedo, normal, to_eye, light.x, light.y)
+                       : light_surface(albedo, normal, light.x, light.y);
+#ifdef CANOPY
+    // The last cards melt into the canopy that goes on behind them.
+    float melted = smoothstep(0.25, 0.85, length(position) / tree_reaches.z) * min(2.0 * dot(trees, tree_sizes[0]), 1.0);
+    if (is_leaf && melted > 0.0) lit = mix(lit, light_crowns(position, ground_normal, trees, sunshine), melted);
+#endif
     color = to_screen(add_fog(lit, position), gl_FragCoord.xy);
 #endif
 }

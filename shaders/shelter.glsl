@@ -41,11 +41,16 @@ vec2 shelter_at(vec3 position, vec3 normal, vec3 ground_normal, float above, vec
 #ifdef CANOPY
     float top = dot(trees, tree_sizes[2]) / (dot(trees, vec4(1.0)) + 1e-9), under = clamp(1.0 - above / (1.1 * top + 1e-3), 0.0, 1.0);
     light.x = exp(-crowns_towards(trees, to_sun, ground_normal) * under * under * under);
-    light.y = mix(0.5, 1.0, exp(-1.5 * dot(trees, tree_sizes[0]) * under));
+    // From afar, the inside of a wood is dark. An eye within it has adapted, and sees the light that the leaves scatter.
+    float enclosed = 1.0 - exp(-1.5 * dot(trees, tree_sizes[0]) * under), adapted = 1.0 - smoothstep(25.0, 220.0, length(position));
+    light.y = mix(1.0, mix(0.55, 1.25, adapted), enclosed);
 #endif
 #ifdef SHADOWS
     vec2 shadow = shadow_at(position, normal);
     light.x = mix(light.x, shadow.x, shadow.y);
+#endif
+#ifdef CANOPY
+    light.x = mix(light.x, 1.0, 0.16 * enclosed * adapted);
 #endif
     return light;
 }
@@ -61,26 +66,45 @@ vec3 light_leaves(vec3 albedo, vec3 normal, vec3 to_eye, float sunshine, float o
 #ifdef CANOPY
 // Woods are lighter and darker in patches. This multiplies an albedo.
 vec3 wood_tint(vec3 position) {
-    vec2 patches = textureLod(variation, (eye_in_wide_period.xy + position.xy) / 2048.0, 1.0).xz - 0.5;
+    vec2 place = eye_in_wide_period.xy + position.xy;
+    vec2 patches = 0.6 * (textureLod(variation, mat2(2.0, 1.0, -1.0, 2.0) * place / 8192.0, 1.0).xz - 0.5) +
+                   0.7 * (textureLod(variation, place / 32768.0, 0.0).zx - 0.5);
     return 1.0 + patches.x * vec3(0.7) + patches.y * vec3(0.8, 0.3, 0.0);
 }
 
+// From -1 to 1, in cells of 2^octave metres.
+float crown_noise(vec2 place, float octave) {
+    uvec2 cell = uvec2(mod(place, WIDE_PERIOD) / exp2(octave));
+    uint bits = (cell.x * 0x21f0aaadu ^ cell.y * 0x735a2d97u) + uint(octave);
+    bits = (bits ^ bits >> 15) * 0x9e3779b9u;
+    return float((bits ^ bits >> 13) * 0x21f0aaadu >> 24) / 127.5 - 1.0;
+}
+
+// What a closed wood looks like from afar. Its grain stays a little larger than a pixel.
+vec3 light_crowns(vec3 position, vec3 ground_normal, vec4 trees, float sunshine) {
+    float away = length(position);
+    vec3 to_eye = -position / away;
+    float pixel = 2.0 * away * half_picture.y / picture_pixels.y;
+    float octave = max(log2(pixel * inversesqrt(max(dot(to_eye, ground_normal), 0.05))), 2.5);
+    vec2 place = eye_in_wide_period.xy + position.xy;
+    float grain = mix(crown_noise(place, floor(octave)), crown_noise(place, floor(octave) + 1.0), fract(octave));
+    vec4 weights = trees * tree_sizes[1];
+    vec3 albedo = tree_colors * weights / (dot(weights, vec4(1.0)) + 1e-9) * wood_tint(position);
+    // One sees the crowns' tops, and with the sun at one's back only what is lit.
+    float crowding = crowns_towards(trees, to_sun, ground_normal) / (crowns_towards(trees, to_eye, ground_normal) + 1.0);
+    sunshine *= mix(0.9 / (1.0 + 0.3 * crowding), 0.78, smoothstep(0.6, 1.0, dot(to_eye, to_sun)));
+    sunshine *= 1.0 + grain * 3.6 / (octave + 2.0);
+    return light_leaves(albedo, 0.7 * normalize(to_eye + vec3(0.0, 0.0, 1.0)), to_eye, sunshine, 0.8);
+}
+
 // Lays over the ground the trees that neither instances nor cards stand for.
-vec3 add_canopy(vec3 lit, vec3 position, vec3 ground_normal, vec4 trees, float sunshine, float footprint_m) {
+vec3 add_canopy(vec3 lit, vec3 position, vec3 ground_normal, vec4 trees, float sunshine) {
     float away = length(position), count = dot(trees, vec4(1.0));
     float spacing = max(1.5 * away / tree_reaches.y, 8.0), width = widest_card(spacing);
     float carded = width * width / (spacing * spacing) * (1.0 - smoothstep(0.6, 1.0, away / tree_reaches.z));
     float left = smoothstep(0.8, 1.0, away / tree_reaches.x) * max(1.0 - carded / (count + 1e-9), 0.0);
     if (left * count <= 0.0) return lit;
-    vec3 to_eye = -position / away;
-    vec2 place = eye_in_fine_period.xy + position.xy;
-    float grain = textureLod(variation, place / 128.0, log2(footprint_m) + 1.0).y - 0.5;
-    vec4 weights = trees * tree_sizes[1];
-    vec3 albedo = tree_colors * weights / dot(weights, vec4(1.0)) * wood_tint(position) * (1.0 + 1.2 * grain);
-    // One sees the crowns' tops, and with the sun at one's back only what is lit.
-    float crowding = crowns_towards(trees, to_sun, ground_normal) / (crowns_towards(trees, to_eye, ground_normal) + 1.0);
-    sunshine *= mix(1.0 / (1.0 + 0.5 * crowding), 0.9, smoothstep(0.6, 1.0, dot(to_eye, to_sun)));
-    vec3 crowns = light_leaves(albedo, 0.8 * normalize(to_eye + vec3(0.0, 0.0, 0.8)), to_eye, sunshine, 0.8);
-    return mix(crowns, lit, exp(-left * crowns_towards(trees, to_eye, ground_normal)));
+    float gaps = exp(-left * crowns_towards(trees, -position / away, ground_normal));
+    return mix(light_crowns(position, ground_normal, trees, sunshine), lit, gaps);
 }
 #endif

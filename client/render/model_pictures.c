@@ -67,7 +67,7 @@ static void run(job *work, void *scratch) {
         memcpy(self->chain, pixels, size);
     else
         stbir_resize_uint8_generic(pixels, width, height, 0, *self->chain, side, side, 0, 4, STBIR_ALPHA_CHANNEL_NONE,
-                                   0, STBIR_EDGE_WRAP, STBIR_FILTER_TRIANGLE, STBIR_COLORSPACE_LINEAR, scratch);
+                                   0, STBIR_EDGE_WRAP, STBIR_FILTER_CATMULLROM, STBIR_COLORSPACE_LINEAR, scratch);
     make_mipmaps(self->chain, side, self->cutoff);
 }
 
