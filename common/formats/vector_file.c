@@ -196,7 +196,12 @@ static OGRSpatialReferenceH read_prj(const char *path) {
 /* One feature a line is what streaming tools write. The other driver would take the first line, and say nothing. */
 static bool is_sequence(vector_file *self) {
     const char *text = buffer_text(&self->text);
-    return *text == '\x1e' || (strstr(text, "}\n{") && !strstr(text, "\"features\""));
+    if (*text == '\x1e' || strstr(text, "\"features\"")) return *text == '\x1e';
+    while ((text = strchr(text, '}'))) {
+        size_t gap = strspn(++text, SPACES);
+        if (text[gap] == '{' && memchr(text, '\n', gap)) return true;
+    }
+    return false;
 }
 
 static GDALDatasetH open_dataset(vector_file *self, const char *name) {

@@ -27,6 +27,7 @@ typedef struct spline_edge {
     float verge, reach;          /* the level strip beside the road, and the slope beyond that */
     float blends;                /* 1 if the slope takes all of its reach; else 0 */
     float presence;
+    float overrun_counts;
     float most_overrun; /* until a bridge or a tunnel has begun */
     float depth_mm;     /* of a river */
     int32_t z_mm;

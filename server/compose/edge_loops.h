@@ -64,7 +64,7 @@ bound_edge(spline_edge edge, side_slopes slopes, edge_squares *restrict squares,
         float before = -(x * edge.start_east + y * edge.start_north) - start_margin;
         float beyond = (x * edge.end_east + y * edge.end_north - end_margin) * edge.end_counts;
         float gap = positive_part(positive_part(distance_to_edge(&edge, x, y) - margin) +
-                                  ROAD_OVERRUN * positive_part(MAX(before, beyond)) - 0.02f);
+                                  edge.overrun_counts * positive_part(MAX(before, beyond)) - 0.02f);
         int32_t unreached = gap < edge.reach ? 0 : 2 * HEIGHT_MAX_MM + (1 << 20);
         float run = MIN(gap, edge.reach) * (1 - edge.blends);
         int32_t depth = (int32_t)(edge.depth_mm * positive_part(1 - gap * 1e20f));
@@ -129,7 +129,7 @@ static void limit_by_road(const spline_edge *given, edge_block *restrict block, 
     FOR_EACH_LANE (i) {
         edge_foot foot = find_foot(&edge, block, i);
         float inside = foot.half_width - foot.distance, height = edge.presence * foot.height;
-        gaps[i] = positive_part(-inside - edge.verge) + ROAD_OVERRUN * foot.overrun +
+        gaps[i] = positive_part(-inside - edge.verge) + edge.overrun_counts * foot.overrun +
                   SHEER_OVERRUN * positive_part(foot.overrun - edge.most_overrun);
         out->height[i] = height;
 

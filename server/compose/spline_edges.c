@@ -10,7 +10,10 @@
 #define STANDING_HEIGHT_M 0.004 /* in place of that share, on the levels that people stand on */
 #define COARSE_MOST_TURN 0.6    /* as a sine */
 #define FAR_FROM_END_M 1e4
-#define UNDER_SPAN_M 1.0 /* without it, the triangles before a bridge would fall away from its deck */
+
+/* The ground goes on under a deck for the diagonal of a cell, and sinks a little, or there would be a gap before it. */
+#define UNDER_SPAN_M 1.5
+#define UNDER_SPAN_OVERRUN 0.3f
 
 static double distance_to_end(const spline_piece *piece, const station *from) {
     return MIN(piece->is_first ? from->along : FAR_FROM_END_M,
@@ -46,6 +49,7 @@ static spline_edge edge_between(const spline_piece *piece, const station *a, con
                          .reach = (float)MAX(piece->style.reach_m - verge, 1e-4),
                          .blends = piece->style.has_given_reach,
                          .presence = (float)stamp_presence(piece->narrow_m, key.level),
+                         .overrun_counts = distance_to_span(piece, a, b) > 0 ? ROAD_OVERRUN : UNDER_SPAN_OVERRUN,
                          .most_overrun = (float)(distance_to_span(piece, a, b) + UNDER_SPAN_M),
                          .depth_mm = (float)(piece->style.depth_m * 1000),
                          .z_mm = z_mm,

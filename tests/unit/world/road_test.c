@@ -79,6 +79,11 @@ TEST(bridges_and_tunnels_leave_the_ground_alone) {
     assert_true(at(page, 30, 20) == 8 && at(page, 90, 20) == 8 && at(page, 30, 90) == -8 && at(page, 90, 90) == -8);
 }
 
+TEST(the_ground_reaches_the_deck_of_a_bridge_without_a_gap) {
+    const height_page *page = first_page(EXACT ROAD("A", "-9 20 20; 30.1 20 20 - bridge; 90 20 20", ""));
+    assert_true(at(page, 31, 20) > 19.7 && at(page, 31, 20) < 20 && at(page, 32, 20) == 0);
+}
+
 TEST(the_outside_of_a_sharp_bend_has_no_grooves) {
     const height_page *page = first_page(EXACT ROAD("R", "10 60 5; 64 60 5; 64 10 5", "width = 16;")
                                              ROAD("Back", "20 110 3; 100 110 3; 20 110 3", ""));
@@ -193,7 +198,7 @@ RUN_CASES(CASE(a_road_is_level_across_and_meets_the_ground_at_natural_slopes),
           CASE(a_given_shoulder_is_used_whole_and_never_passed), CASE(a_slope_always_meets_the_ground_within_its_reach),
           CASE(hairpins_do_not_bury_each_other_and_the_ground_between_them_is_even),
           CASE(no_road_is_buried_by_another_whatever_their_order), CASE(bridges_and_tunnels_leave_the_ground_alone),
-          CASE(the_outside_of_a_sharp_bend_has_no_grooves), CASE(every_level_has_the_road_at_the_same_height),
-          CASE(neither_the_kernels_nor_the_part_change_a_bit),
+          CASE(the_ground_reaches_the_deck_of_a_bridge_without_a_gap), CASE(the_outside_of_a_sharp_bend_has_no_grooves),
+          CASE(every_level_has_the_road_at_the_same_height), CASE(neither_the_kernels_nor_the_part_change_a_bit),
           CASE(a_dab_acts_only_where_it_shows_and_a_moved_road_leaves_no_trace),
           CASE(an_edit_reports_all_ground_that_it_changes_and_gives_what_a_new_world_would))
