@@ -146,6 +146,9 @@ static status throw_cloud(call *self) {
         cloud.place.z += DROP_HEIGHT_M;
     }
     TRY(ground_fetch(self, ground_fetch_finest(self->client, (area){x - reach, y - reach, x + reach, y + reach})));
+    environment_keep(&play->around, cloud.place); /* which may be in a cave */
+    if (!physics_world_gather(play) && cloud.place.z < environment_ground(&play->around, x, y).height)
+        return CALL_PENDING;
     call_reply_count(self, "first", physics_world_throw(play, &cloud));
     call_reply_count(self, "bodies", bodies_count(play->things));
     physics_world_gather(play);

@@ -3,6 +3,7 @@
 #include "base/bounds.h"
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "physics/thing_contacts.h"
 
 #include <ode/ode.h>
 #include <string.h>
@@ -12,6 +13,7 @@
 #define FRICTION 0.6
 #define ROLLING_FRICTION 0.12 /* of the radius: a ball stops on a slope of less than 7 degrees */
 #define BOUNCE 0.3
+#define TOUCH_M 0.02 /* a body wakes when a thing this near changes */
 #define LOST_DEPTH_M 500.0
 #define PILE_HEIGHT_M 3.0 /* what lies this near the ground rises with it, so that a pile stays a pile */
 
@@ -27,6 +29,8 @@ typedef struct body {
     double ground_height;
     water_touch water;
     ground_survey survey;
+    facets near;
+    uint64_t near_signature;
 } body;
 
 struct bodies {
@@ -64,6 +68,7 @@ bodies *bodies_create(environment *around) {
 static void destroy_body(body *each) {
     dGeomDestroy(each->outline);
     dBodyDestroy(each->moving);
+    facets_free(&each->near);
     free(each);
 }
 
@@ -147,19 +152,29 @@ static double inner_radius(const body *each) {
     return MIN(MIN(half[0], half[1]), half[2]);
 }
 
-/* Leaves what it knew as it was, if the ground is not here. */
+/* Leaves what it knew as it was, if the ground or a thing is not here. */
 static bool look_around(const bodies *self, body *each) {
     solid outline = solid_of(each);
     ground_survey survey = ground_survey_under(&outline, self->around);
     water_touch water = environment_water(self->around, outline.centre);
-    if (!survey.is_here || !water.is_here) return false;
+    vector reach = vector_times((vector){1, 1, 1}, solid_reach(&outline) + TOUCH_M);
+    if (!survey.is_here || !water.is_here ||
+        !facets_gather(&each->near, self->around, vector_minus(outline.centre, reach),
+                       vector_step(outline.centre, reach, 1)))
+        return false;
+    if (!each->knows_ground) {
+        terrane_ray_result cave = environment_find_cave(self->around, outline.centre);
+        if (cave == TERRANE_RAY_NOT_HERE_YET) return false;
+        each->view.is_underground = cave == TERRANE_RAY_HIT;
+    }
     each->survey = survey;
+    each->near_signature = facets_signature(&each->near);
     each->ground_height = environment_ground(self->around, outline.centre.x, outline.centre.y).height;
     each->water = water;
     return each->knows_ground = true;
 }
 
-/* Wakes a body whose ground or water has changed or come, and takes it up with ground that has risen. */
+/* Wakes a body whose ground, water or things have changed or come, and takes it up with ground that has risen. */
 static void notice_changes(const bodies *self, body *each) {
     const body was = *each;
     if (!look_around(self, each)) {
@@ -168,8 +183,8 @@ static void notice_changes(const bodies *self, body *each) {
         return;
     }
     if (was.view.state != BODY_WAITING && !self->one_was_taken && each->survey.signature == was.survey.signature &&
-        each->water.surface == was.water.surface && each->water.flow.x == was.water.flow.x &&
-        each->water.flow.y == was.water.flow.y) {
+        each->near_signature == was.near_signature && each->water.surface == was.water.surface &&
+        each->water.flow.x == was.water.flow.x && each->water.flow.y == was.water.flow.y) {
         return;
     }
     each->view.state = BODY_MOVING;
@@ -205,17 +220,24 @@ static void collide_pair(void *context, dGeomID first, dGeomID second) {
     if (count) one->view.state = other->view.state = BODY_MOVING; /* ODE wakes a sleeper by its joints */
 }
 
-static void collide_with_ground(const bodies *self, const body *each) {
-    solid outline = solid_of(each);
-    ground_contacts found;
-    ground_contacts_find(&outline, self->around, &each->survey, &found);
-    for (int i = 0; i < found.count; i++) {
-        const ground_contact *touch = &found.items[i];
+static void join_all(const bodies *self, const body *each, const ground_contacts *found) {
+    for (int i = 0; i < found->count; i++) {
+        const ground_contact *touch = &found->items[i];
         dContactGeom where = {.pos = {touch->place.x, touch->place.y, touch->place.z},
                               .normal = {touch->normal.x, touch->normal.y, touch->normal.z},
                               .depth = touch->depth};
         join(self, where, each, NULL);
     }
+}
+
+static void collide_with_world(const bodies *self, const body *each) {
+    solid outline = solid_of(each);
+    ground_contacts found;
+    thing_contacts_find(&outline, &each->near, &found);
+    join_all(self, each, &found);
+    if (each->view.is_underground) return;
+    ground_contacts_find(&outline, self->around, &each->survey, &found);
+    join_all(self, each, &found);
 }
 
 static void feel_air_and_water(const bodies *self, const body *each) {
@@ -229,10 +251,28 @@ static void feel_air_and_water(const bodies *self, const body *each) {
     dJointAttach(dJointCreateNull(self->world, self->contacts), each->moving, NULL); /* nothing rests without a joint */
 }
 
+/* Back along the path, which is known to be clear, to where it just touches. */
+static vector stop_short(const body *each, vector from, vector path, const terrane_hit *hit) {
+    double approach = fabs(vector_dot(vector_unit(path), vector_from(hit->normal)));
+    return vector_step(from, vector_unit(path),
+                       MAX(hit->distance - 0.9 * inner_radius(each) / approach, hit->distance / 2));
+}
+
+/* Where its centre's path ends, if no thing lets it through. A pile can press a slow body through a sheet too. */
+static vector sweep_things(const bodies *self, const body *each) {
+    vector from = each->view.before.centre, to = each->view.now.pose.centre, path = vector_minus(to, from);
+    if (!each->near.count && vector_length(path) < inner_radius(each)) return to;
+    terrane_thing_hit hit;
+    terrane_ray_result result = environment_trace(self->around, from, path, &hit);
+    return result == TERRANE_RAY_HIT            ? stop_short(each, from, path, &hit.at)
+           : result == TERRANE_RAY_NOT_HERE_YET ? from
+                                                : to;
+}
+
 /* Contacts cannot stop a body that passes the surface within one step. Its centre's path tells whether it did, and
  * whether it found a hole. */
 static void sweep(const bodies *self, body *each) {
-    vector from = each->view.before.centre, to = each->view.now.pose.centre, path = vector_minus(to, from);
+    vector from = each->view.before.centre, to = sweep_things(self, each), path = vector_minus(to, from);
     ground_sample ground = environment_ground(self->around, to.x, to.y);
     bool is_under = ground.kind != TERRANE_NOT_HERE_YET && to.z < ground.height;
     if (!each->view.is_underground && (is_under || vector_length(path) > inner_radius(each))) {
@@ -240,10 +280,7 @@ static void sweep(const bodies *self, body *each) {
         terrane_hit hit;
         terrane_ray_result result = terrane_probe_ray(self->around->probe, &ray, &hit, NULL);
         if (result == TERRANE_RAY_HIT) {
-            /* Back along the path, which is known to be clear, to where it just touches. */
-            double approach = fabs(vector_dot(vector_unit(path), vector_from(hit.normal)));
-            double stop = MAX(hit.distance - 0.9 * inner_radius(each) / approach, hit.distance / 2);
-            to = vector_step(from, vector_unit(path), stop);
+            to = stop_short(each, from, path, &hit);
         } else if (result == TERRANE_RAY_NOT_HERE_YET) {
             to = from;
         }
@@ -286,7 +323,7 @@ bool bodies_step(bodies *self) {
     for (size_t i = 0; i < self->all.count; i++) {
         const body *each = self->all.items[i];
         if (each->view.state != BODY_MOVING) continue;
-        if (!each->view.is_underground) collide_with_ground(self, each);
+        collide_with_world(self, each);
         feel_air_and_water(self, each);
     }
     if (!dWorldQuickStep(self->world, PHYSICS_STEP_S)) abort(); /* out of memory */

@@ -1,4 +1,4 @@
-/* Rigid bodies, moved by ODE, on the level-0 triangles. */
+/* Rigid bodies, moved by ODE, on the ground's triangles and those of solid things. */
 #pragma once
 
 #include "physics/ground_contacts.h"
@@ -8,7 +8,7 @@ typedef struct bodies bodies;
 typedef enum body_state {
     BODY_MOVING,
     BODY_RESTING,
-    BODY_WAITING /* held still, because the ground below has not come */
+    BODY_WAITING /* held still, because the ground below or a thing nearby has not come */
 } body_state;
 
 typedef struct body_pose {
@@ -35,7 +35,8 @@ typedef struct body_view {
 bodies *bodies_create(environment *around);
 void bodies_destroy(bodies *self);
 
-/* Ids count from 1. Beyond PHYSICS_MAX_BODIES, the oldest body goes. One that starts in the ground is lifted out. */
+/* Ids count from 1. Beyond PHYSICS_MAX_BODIES, the oldest body goes. One that starts in the ground is lifted out,
+ * unless it is in a cave. */
 uint32_t bodies_add(bodies *self, const body_desc *desc);
 void bodies_clear(bodies *self);
 

@@ -61,7 +61,8 @@ uint32_t confetti_throw(bodies *into, const environment *around, const confetti_
         vector offset = {(double)column - (double)(side - 1) / 2, (double)row - (double)(side - 1) / 2, 0};
         vector centre = vector_step(desc->place, offset, SPACING_M);
         ground_sample ground = environment_ground(around, centre.x, centre.y);
-        if (ground.kind != TERRANE_NOT_HERE_YET) centre.z = MAX(centre.z, ground.height + SPACING_M / 2);
+        if (ground.kind != TERRANE_NOT_HERE_YET && environment_find_cave(around, centre) != TERRANE_RAY_HIT)
+            centre.z = MAX(centre.z, ground.height + SPACING_M / 2);
         centre.z += (double)layer * SPACING_M;
         made.pose.centre = vector_step(centre, random_vector(&state), i ? 0.06 : 0);
         made.velocity = vector_step(desc->velocity, random_vector(&state), vector_length(desc->velocity) / 4);

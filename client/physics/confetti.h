@@ -5,7 +5,7 @@
 
 typedef struct confetti_desc {
     size_t count;
-    vector place;      /* the middle of the cloud's underside; where the ground is higher, the cloud is too */
+    vector place;      /* the middle of the cloud's underside; where the ground is higher, it is too, but in a cave */
     vector velocity;   /* each body's differs a little, unless this is zero */
     solid_shape shape; /* SOLID_SHAPE_COUNT for all in turn */
     uint32_t seed;

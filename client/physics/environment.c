@@ -5,9 +5,11 @@
 
 #define KEEP_REACH_M 32.0 /* half a second of the fastest fall, sideways */
 #define BED_SLACK_M 1.0
+#define CAVE_DEPTH_M 30.0
 
 environment environment_open(terrane_client *client) {
-    return (environment){.client = client, .probe = terrane_probe_create_fine(client)};
+    return (environment){
+        .client = client, .probe = terrane_probe_create_fine(client), .solids = terrane_solids_create(client, 0)};
 }
 
 static void begin_round(environment *self) {
@@ -22,6 +24,7 @@ static void begin_round(environment *self) {
 void environment_close(environment *self) {
     for (int rounds = 0; rounds < 2; rounds++) begin_round(self); /* in which nothing is named */
     terrane_probe_destroy(self->probe);
+    terrane_solids_destroy(self->solids);
 }
 
 vector environment_confine(vector place) {
@@ -78,6 +81,8 @@ static void keep_around(environment *self, int level, vector place) {
 void environment_keep(environment *self, vector place) {
     keep_around(self, 0, place);
     if (terrane_finest_level(self->client) < 0) keep_around(self, terrane_finest_level(self->client), place);
+    terrane_solids_keep(self->solids, place.x - KEEP_REACH_M, place.y - KEEP_REACH_M, place.x + KEEP_REACH_M,
+                        place.y + KEEP_REACH_M);
 }
 
 double environment_spacing_m(const environment *self, vector place, double reach_m) {
@@ -92,6 +97,7 @@ double environment_spacing_m(const environment *self, vector place, double reach
 
 bool environment_end_round(environment *self) {
     begin_round(self);
+    if (terrane_solids_update(self->solids)) return false;
     size_t cursor = 0;
     for (const terrane_hold *each; (each = map_next(&self->former_pages, &cursor));) {
         if (!terrane_hold_is_ready(self->client, each)) return false;
@@ -102,7 +108,18 @@ bool environment_end_round(environment *self) {
 ground_sample environment_ground(const environment *self, double x, double y) {
     double height = 0, normal[3] = {0, 0, 1};
     terrane_ground kind = terrane_probe_surface(self->probe, WITHIN_WORLD(x), WITHIN_WORLD(y), &height, normal);
-    return (ground_sample){kind == TERRANE_GROUND_INVALID ? TERRANE_NOT_HERE_YET : kind, height, vector_from(normal)};
+    return (ground_sample){kind == TERRANE_GROUND_INVALID ? TERRANE_NOT_HERE_YET : kind, height, vector_from(normal),
+                           false};
+}
+
+terrane_ray_result environment_trace(const environment *self, vector from, vector path, terrane_thing_hit *hit) {
+    terrane_ray ray = {{from.x, from.y, from.z}, {path.x, path.y, path.z}, vector_length(path)};
+    return terrane_solids_ray(self->solids, &ray, hit, NULL);
+}
+
+terrane_ray_result environment_find_cave(const environment *self, vector place) {
+    if (place.z >= environment_ground(self, place.x, place.y).height) return TERRANE_RAY_MISS;
+    return environment_trace(self, place, (vector){0, 0, -CAVE_DEPTH_M}, &(terrane_thing_hit){0});
 }
 
 water_touch environment_water(const environment *self, vector place) {

@@ -24,6 +24,17 @@ double solid_reach(const solid *self) {
     return self->shape == SOLID_BOX ? vector_length(vector_from(self->half_size)) : self->half_size[2];
 }
 
+vector solid_end(const solid *self, double sign) {
+    return vector_step(self->centre, self->axes[2], sign * (self->half_size[2] - self->half_size[0]));
+}
+
+vector solid_corner(const solid *self, int index) {
+    vector corner = self->centre;
+    for (int k = 0; k < 3; k++)
+        corner = vector_step(corner, self->axes[k], (index >> k & 1 ? 1 : -1) * self->half_size[k]);
+    return corner;
+}
+
 /* The corners of the cells under a circle. */
 static sample_range samples_around(const search *self, vector centre, double radius) {
     double per_metre = 1 / self->spacing_m;
@@ -59,19 +70,13 @@ ground_survey ground_survey_under(const solid *self, const environment *around) 
     return survey;
 }
 
-static void add_contact(ground_contacts *self, ground_contact contact) {
+void ground_contacts_add(ground_contacts *self, ground_contact contact) {
     if (contact.depth <= 0) return;
     int at = MIN(self->count, MAX_GROUND_CONTACTS - 1);
     if (at < self->count && contact.depth <= self->items[at].depth) return;
     self->count = at + 1;
     for (; at > 0 && self->items[at - 1].depth < contact.depth; at--) self->items[at] = self->items[at - 1];
     self->items[at] = contact;
-}
-
-static vector nearest_on_segment(vector point, vector from, vector to) {
-    vector along = vector_minus(to, from);
-    return vector_step(from, along,
-                       clamp(vector_dot(vector_minus(point, from), along) / vector_dot(along, along), 0, 1));
 }
 
 static void touch_triangle(vector centre, double radius, const vector corners[3], ground_contacts *out) {
@@ -83,12 +88,12 @@ static void touch_triangle(vector centre, double radius, const vector corners[3]
     for (int i = 0; i < 3; i++) {
         vector from = corners[i], to = corners[(i + 1) % 3];
         if (vector_dot(vector_cross(vector_minus(to, from), vector_minus(centre, from)), normal) >= 0) continue;
-        vector on_edge = nearest_on_segment(centre, from, to);
+        vector on_edge = vector_nearest_on(centre, from, to);
         double to_edge = vector_length(vector_minus(centre, on_edge));
         if (to_edge < distance) distance = to_edge, nearest = on_edge;
     }
     vector away = vector_minus(centre, nearest);
-    add_contact(out, (ground_contact){nearest, vector_unit(away), radius - vector_length(away)});
+    ground_contacts_add(out, (ground_contact){nearest, vector_unit(away), radius - vector_length(away)});
 }
 
 /* A point, with a ball of `radius` around it, that is under the surface. False if it is not. */
@@ -98,7 +103,7 @@ static bool touch_from_within(const search *self, vector point, double radius) {
     double sunk = ground.height - point.z;
     if (ground.kind != TERRANE_GROUND || sunk < 0) return false;
     if (sunk < self->thickness)
-        add_contact(self->found, (ground_contact){point, ground.normal, sunk * ground.normal.z + radius});
+        ground_contacts_add(self->found, (ground_contact){point, ground.normal, sunk * ground.normal.z + radius});
     return true;
 }
 
@@ -122,7 +127,7 @@ static void touch_with_ball(const search *self, vector centre, double radius) {
             stands_out &=
                 vector_dot(vector_minus(each.items[i].place, each.items[k].place), each.items[k].normal) > TOLERANCE_M;
         }
-        if (stands_out) add_contact(self->found, each.items[i]);
+        if (stands_out) ground_contacts_add(self->found, each.items[i]);
     }
 }
 
@@ -144,7 +149,8 @@ static void touch_crest(const search *self, vector point, vector way, double rad
         if (there.height - beside.z >= sunk) return;
         is_solid = true;
     }
-    if (is_solid) add_contact(self->found, (ground_contact){vector_step(point, normal, -radius), normal, depth});
+    if (is_solid)
+        ground_contacts_add(self->found, (ground_contact){vector_step(point, normal, -radius), normal, depth});
 }
 
 /* The ground's edges lie where x, y or x - y is a whole number of samples. */
@@ -174,14 +180,10 @@ static bool is_peak(const search *self, int32_t x, int32_t y, vector peak, vecto
     return is_solid;
 }
 
-static vector capsule_end(const solid *body, double sign) {
-    return vector_step(body->centre, body->axes[2], sign * (body->half_size[2] - body->half_size[0]));
-}
-
 /* The shortest push that takes a box or a capsule off a point. Its depth is not positive for a point outside. */
 static ground_contact push_off(const solid *body, vector point) {
     if (body->shape == SOLID_CAPSULE) {
-        vector away = vector_minus(nearest_on_segment(point, capsule_end(body, -1), capsule_end(body, 1)), point);
+        vector away = vector_minus(vector_nearest_on(point, solid_end(body, -1), solid_end(body, 1)), point);
         return (ground_contact){point, vector_unit(away), body->half_size[0] - vector_length(away)};
     }
     ground_contact push = {point, .depth = INFINITY};
@@ -202,18 +204,15 @@ static void touch_peaks(const search *self) {
             read_sample(self, x, y, &sample);
             ground_contact push = push_off(self->body, sample);
             if (push.depth > 0 && push.normal.z > 0 && is_peak(self, x, y, sample, push.normal))
-                add_contact(self->found, push);
+                ground_contacts_add(self->found, push);
         }
     }
 }
 
 static void touch_with_box(const search *self) {
-    const solid *box = self->body;
     vector corners[8];
     for (int i = 0; i < 8; i++) {
-        corners[i] = box->centre;
-        for (int k = 0; k < 3; k++)
-            corners[i] = vector_step(corners[i], box->axes[k], (i >> k & 1 ? 1 : -1) * box->half_size[k]);
+        corners[i] = solid_corner(self->body, i);
         touch_from_within(self, corners[i], 0);
     }
     for (int i = 0; i < 8; i++) {
@@ -237,9 +236,9 @@ void ground_contacts_find(const solid *self, const environment *around, const gr
     if (self->shape == SOLID_BOX) {
         touch_with_box(&looking);
     } else {
-        touch_with_ball(&looking, capsule_end(self, -1), radius);
-        touch_with_ball(&looking, capsule_end(self, 1), radius);
-        touch_with_rod(&looking, capsule_end(self, -1), capsule_end(self, 1), radius);
+        touch_with_ball(&looking, solid_end(self, -1), radius);
+        touch_with_ball(&looking, solid_end(self, 1), radius);
+        touch_with_rod(&looking, solid_end(self, -1), solid_end(self, 1), radius);
     }
     touch_peaks(&looking);
 }

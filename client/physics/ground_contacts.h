@@ -25,8 +25,14 @@ typedef struct ground_contacts {
     int count;
 } ground_contacts;
 
+void ground_contacts_add(ground_contacts *self, ground_contact contact);
+
 /* No point of the solid is further from its centre. At most a metre. */
 double solid_reach(const solid *self);
+
+/* The middle of a capsule's cap, for a sign of -1 or 1; and a box's corner, with a bit of the index for each axis. */
+vector solid_end(const solid *self, double sign);
+vector solid_corner(const solid *self, int index);
 
 /* What lies within a solid's reach, seen from above. */
 typedef struct ground_survey {

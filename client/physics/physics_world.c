@@ -109,7 +109,7 @@ void physics_world_place_eye(physics_world *self, terrane_pose *eye) {
         if (!followed->is_underground) place = keep_above_ground(self, place, FOLLOW_CLEARANCE_M);
     } else if (self->mode == EYE_WALKS) {
         place = vector_between(self->feet_before, self->person.feet, self->step_share);
-        if (!self->person.is_underground) place = keep_above_ground(self, place, 0);
+        if (self->person.has_begun && !self->person.is_underground) place = keep_above_ground(self, place, 0);
         place.z += EYE_HEIGHT_M;
     } else {
         self->mode = EYE_FLIES;

@@ -46,7 +46,7 @@ void physics_world_clear(physics_world *self);
 /* Call before time passes. If something else has moved the eye, the walker starts afresh there, and following ends. */
 void physics_world_notice_eye(physics_world *self, const terrane_pose *eye);
 
-/* Asks for the ground that the next step needs, and tells whether it is all here. */
+/* Asks for the ground and the things that the next step needs, and tells whether all are here. */
 bool physics_world_gather(physics_world *self);
 
 /* One step, after physics_world_gather. What has no ground yet is held still. */

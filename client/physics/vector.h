@@ -46,6 +46,13 @@ static inline vector vector_unit(vector a) {
     return length > 0 ? vector_times(a, 1 / length) : a;
 }
 
+/* The point of a segment that is nearest to `point`. */
+static inline vector vector_nearest_on(vector point, vector from, vector to) {
+    vector along = vector_minus(to, from);
+    double share = vector_dot(vector_minus(point, from), along) / vector_dot(along, along);
+    return vector_step(from, along, share > 1 ? 1 : share > 0 ? share : 0);
+}
+
 /* Moves `from` towards `to`, by at most `reach`. */
 static inline vector vector_approach(vector from, vector to, double reach) {
     double distance = vector_length(vector_minus(to, from));

@@ -1,4 +1,4 @@
-/* A person on the ground. The feet are a point on the level-0 triangles. */
+/* A person on the ground and among things. The feet are a point on their triangles. */
 #pragma once
 
 #include "physics/environment.h"
@@ -6,7 +6,7 @@
 #define EYE_HEIGHT_M 1.8
 
 typedef enum walker_state {
-    WALKER_WAITING, /* held still, because the ground below has not come */
+    WALKER_WAITING, /* held still, because the ground below or a thing nearby has not come */
     WALKER_STANDING,
     WALKER_SLIDING,
     WALKER_FALLING,
@@ -19,13 +19,15 @@ typedef struct walker_input {
     bool runs, jumps;
 } walker_input;
 
-/* Starts as {0} with `feet` set. One who starts in the ground is lifted out. */
+/* Starts as {0} with `feet` set. One who starts in the ground is lifted out, unless that is in a cave. */
 typedef struct walker {
     vector feet, velocity;
     walker_state state;
 
     bool is_underground; /* by way of a hole, so the surface is overhead */
-    double slide_mark_m; /* the height at which a slide last made headway */
+    bool has_begun, is_shut_in;
+    bool is_on_thing, is_propped; /* by the feet; by the body alone, as in a cleft */
+    double slide_mark_m;          /* the height at which a slide last made headway */
     int wedged_steps;
 } walker;
 

@@ -53,7 +53,10 @@ double footing_height(footing self, double x, double y) {
 
 void footing_play(footing self, physics_world *play, walker_input input, double seconds) {
     for (long step = lround(seconds / PHYSICS_STEP_S); step > 0; step--) {
-        if (!physics_world_gather(play)) simulation_complete_view(self.sim, self.client);
+        for (uint64_t started_ms = self.sim->now_ms; !physics_world_gather(play); simulation_step(self.sim)) {
+            CHECK(self.sim->now_ms - started_ms < 600000, "what the step needs never comes");
+            simulation_complete_view(self.sim, self.client);
+        }
         physics_world_step(play, &input);
     }
 }
