@@ -3,6 +3,7 @@
 #include "base/numbers.h"
 
 #define SAME_PLACE_M 0.02
+#define SAME_WAY 0.9999 /* the cosine between two normals */
 #define FLUSH_M 1e-4
 #define SEAM_DEPTH_M 0.02 /* a box that is sunk no deeper into a face slides over its edges */
 
@@ -16,7 +17,7 @@ static void add_once(ground_contacts *self, ground_contact added) {
     for (int i = 0; i < self->count; i++) {
         const ground_contact *known = &self->items[i];
         if (vector_length(vector_minus(known->place, added.place)) < SAME_PLACE_M &&
-            vector_dot(known->normal, added.normal) > 0.999)
+            vector_dot(known->normal, added.normal) > SAME_WAY)
             return;
     }
     ground_contacts_add(self, added);
@@ -41,7 +42,8 @@ static void touch_with_rod(const solid *body, const facets *near, vector from, v
         bool stands_out = true;
         for (int k = 0; k < i; k++) {
             const ground_contact *deeper = &all.items[k];
-            stands_out &= vector_dot(vector_minus(all.items[i].place, deeper->place), deeper->normal) > FLUSH_M;
+            stands_out &= vector_dot(vector_minus(all.items[i].place, deeper->place), deeper->normal) > FLUSH_M ||
+                          vector_dot(all.items[i].normal, deeper->normal) > SAME_WAY;
         }
         if (stands_out) add_once(out, all.items[i]);
     }

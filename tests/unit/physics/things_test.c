@@ -10,8 +10,10 @@ static void save_boxes(const char *name, const double boxes[][6], size_t count) 
     SCOPED(buffer) text = {0};
     for (size_t i = 0; i < count; i++) {
         for (int k = 0; k < 8; k++)
-            buffer_print(&text, "v %g %g %g\n", boxes[i][k & 1 ? 3 : 0], boxes[i][k & 4 ? 5 : 2], -boxes[i][k & 2 ? 4 : 1]);
-        buffer_print(&text, "f -8 -6 -5 -7\nf -4 -3 -1 -2\nf -8 -7 -3 -4\nf -6 -2 -1 -5\nf -8 -4 -2 -6\nf -7 -5 -1 -3\n");
+            buffer_print(&text, "v %g %g %g\n", boxes[i][k & 1 ? 3 : 0], boxes[i][k & 4 ? 5 : 2],
+                         -boxes[i][k & 2 ? 4 : 1]);
+        buffer_print(&text,
+                     "f -8 -6 -5 -7\nf -4 -3 -1 -2\nf -8 -7 -3 -4\nf -6 -2 -1 -5\nf -8 -4 -2 -6\nf -7 -5 -1 -3\n");
     }
     write_text_file(name, buffer_text(&text));
 }
@@ -19,7 +21,7 @@ static void save_boxes(const char *name, const double boxes[][6], size_t count) 
 /* A metre each way, standing on its origin; and a level square metre without thickness. */
 static footing start(const char *objects) {
     save_boxes("cube.obj", (const double[][6]){{-0.5, -0.5, 0, 0.5, 0.5, 1}}, 1);
-    write_text_file("sheet.obj", "v -.5 0 -.5\nv -.5 0 .5\nv .5 0 .5\nv .5 0 -.5\nf 1 2 3 4\n");
+    write_text_file("sheet.obj", "v -0.5 0 -0.5\nv -0.5 0 0.5\nv 0.5 0 0.5\nv 0.5 0 -0.5\nf 1 2 3 4\n");
     return footing_start(objects);
 }
 
@@ -70,8 +72,10 @@ TEST(a_wall_stops_the_walker_who_slides_along_it_and_it_follows_edits) {
 }
 
 TEST(a_walker_steps_up_low_edges_takes_stairs_and_crosses_cracks) {
-    double boxes[14][6] = {{2, -1, 0, 4, 1, 0.38}, {2, 9, 0, 4, 11, 0.45}, {5.1, 19, 0, 8, 21, 2}, {8.2, 19, 0, 30, 21, 2}};
-    for (int i = 0; i < 10; i++) memcpy(boxes[4 + i], (double[]){2.3 + 0.28 * i, 19, 0, 5.1, 21, 0.2 * (i + 1)}, sizeof *boxes);
+    double boxes[14][6] = {
+        {2, -1, 0, 4, 1, 0.38}, {2, 9, 0, 4, 11, 0.45}, {5.1, 19, 0, 8, 21, 2}, {8.2, 19, 0, 30, 21, 2}};
+    for (int i = 0; i < 10; i++)
+        memcpy(boxes[4 + i], (double[]){2.3 + 0.28 * i, 19, 0, 5.1, 21, 0.2 * (i + 1)}, sizeof *boxes);
     save_boxes("yard.obj", boxes, COUNT_OF(boxes));
     footing place = start(MODEL("Yard", "yard", ""));
     physics_world *play = start_walking(place, 0, 0, 0);
@@ -143,8 +147,8 @@ static double lowest_of(const body_view *each) {
 static void expect_all_resting_at(const physics_world *play, double z) {
     for (size_t i = 0; i < bodies_count(play->things); i++) {
         const body_view *each = bodies_at(play->things, i);
-        CHECK(each->state == BODY_RESTING && fabs(lowest_of(each) - z) < 0.02, "body %zu of shape %d and state %d is at %g",
-              i, each->now.shape, each->state, lowest_of(each));
+        CHECK(each->state == BODY_RESTING && fabs(lowest_of(each) - z) < 0.02,
+              "body %zu of shape %d and state %d is at %g", i, each->now.shape, each->state, lowest_of(each));
     }
 }
 
@@ -215,13 +219,14 @@ TEST(a_walker_is_freed_from_what_is_put_on_it) {
 }
 
 TEST(a_walker_and_a_body_wait_for_a_model_and_for_the_ground_that_it_stands_on) {
-    footing place = start("new Terrain() { baseHeight = 5; };" MODEL("Pier", "sheet", "position = 400 0 3; scale = 900 9;"));
+    footing place =
+        start("new Terrain() { baseHeight = 5; };" MODEL("Pier", "sheet", "position = 400 0 3; scale = 900 9;"));
     place.sim->links[0]->conditions = (link_conditions){.delay_ms = 150};
     footing_fetch(place, -40, -40, 40, 40);
     physics_world *play = start_walking(place, 0, 0, 8.1);
     physics_world_throw(play, &(confetti_desc){1, {3, 0, 8.6}, .shape = SOLID_BOX});
     int held_frames = 0;
-    for (int frame = 0; frame < 400; frame++) {
+    for (int n = 0; n < 400; n++) {
         physics_world_run(play, &idle, 0.02);
         held_frames += play->person.state == WALKER_WAITING;
         simulation_run(place.sim, 20);
@@ -271,8 +276,9 @@ static size_t list_trunks(footing place, tree *out, size_t room) {
     for (const terrane_cell *cell; (cell = terrane_placer_next(placer, &cursor));) {
         for (size_t i = 0; i < cell->stands->count && count < room; i++) {
             const terrane_instance *each = &cell->stands->instances[i];
-            out[count++] = (tree){{(double)cell->x * cell->side + each->x, (double)cell->y * cell->side + each->y, each->z},
-                                  terrane_generated_model(TERRANE_SCATTER_CONIFER, each->variant)->trunk_radius * each->scale};
+            out[count++] =
+                (tree){{(double)cell->x * cell->side + each->x, (double)cell->y * cell->side + each->y, each->z},
+                       terrane_generated_model(TERRANE_SCATTER_CONIFER, each->variant)->trunk_radius * each->scale};
         }
     }
     terrane_placer_destroy(placer);
@@ -287,7 +293,8 @@ TEST(trunks_and_rocks_stop_the_walker_and_rays_unless_they_are_not_solid) {
     uint64_t seed = 3;
     for (int turn = 0; turn < 60; turn++) {
         vector feet = play->person.feet;
-        double heading = hypot(feet.x, feet.y) > 60 ? atan2(-feet.x, -feet.y) * 180 / PI : random_between(&seed, 0, 360);
+        double heading =
+            hypot(feet.x, feet.y) > 60 ? atan2(-feet.x, -feet.y) * 180 / PI : random_between(&seed, 0, 360);
         for (int step = 0; step < 20; step++) {
             footing_play(place, play, (walker_input){heading, 1, .runs = true}, 0.05);
             for (const tree *each = trees; each < trees + count; each++) {
@@ -313,7 +320,8 @@ TEST(trunks_and_rocks_stop_the_walker_and_rays_unless_they_are_not_solid) {
     footing_set(place, "Wood", "generator", "rock");
     footing_set(place, "Wood", "solid", "1");
     list_trunks(place, trees, 1);
-    assert_int_equal(cast(place, 0, (terrane_ray){{trees->foot.x, trees->foot.y, 9}, {0, 0, -1}, 9}, &hit), TERRANE_RAY_HIT);
+    assert_int_equal(cast(place, 0, (terrane_ray){{trees->foot.x, trees->foot.y, 9}, {0, 0, -1}, 9}, &hit),
+                     TERRANE_RAY_HIT);
     physics_world_walk(play, &(terrane_pose){trees->foot.x, trees->foot.y, .z = hit.at.position[2] + EYE_HEIGHT_M});
     footing_play(place, play, idle, 0.1);
     assert_near(play->person.feet.z, hit.at.position[2], 0.06);
@@ -360,7 +368,8 @@ RUN_CASES(CASE(a_wall_stops_the_walker_who_slides_along_it_and_it_follows_edits)
           CASE(a_walker_bumps_its_head_and_does_not_fit_under_a_low_beam),
           CASE(a_gentle_ramp_is_walked_and_a_steep_one_slid_down),
           CASE(a_sheet_ends_the_fastest_fall_far_from_the_origin_and_what_lies_on_it_falls_when_it_goes),
-          CASE(bodies_rest_across_thin_rails_and_a_heap_stays_in_its_bin), CASE(a_walker_is_freed_from_what_is_put_on_it),
+          CASE(bodies_rest_across_thin_rails_and_a_heap_stays_in_its_bin),
+          CASE(a_walker_is_freed_from_what_is_put_on_it),
           CASE(a_walker_and_a_body_wait_for_a_model_and_for_the_ground_that_it_stands_on),
           CASE(a_bridge_and_a_mesh_road_carry_the_walker_and_parapets_keep_it_on),
           CASE(trunks_and_rocks_stop_the_walker_and_rays_unless_they_are_not_solid),
