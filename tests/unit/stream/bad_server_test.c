@@ -135,8 +135,10 @@ TEST(a_client_that_is_sent_away_without_a_goodbye_does_not_come_back) {
 }
 
 TEST(a_tree_that_declares_a_huge_size_is_refused) {
-    static const uint8_t frame[] = {0x28, 0xb5, 0x2f, 0xfd, 0xe0, 0, 0, 0, 0, 0, 1, 0, 0, 1, 0, 0}; /* 2^40 bytes */
-    expect_end(begin((message[2]){{MESSAGE_WELCOME, .welcome.is_whole = 1, .welcome.tree = {frame, sizeof frame}}}),
+    static const uint8_t packed_frame[] = {0x28, 0xb5, 0x2f, 0xfd, 0xe0, 0, 0, 0,
+                                           0,    0,    1,    0,    0,    1, 0, 0}; /* 2^40 bytes */
+    expect_end(begin((message[2]){
+                   {MESSAGE_WELCOME, .welcome.is_whole = 1, .welcome.tree = {packed_frame, sizeof packed_frame}}}),
                "malformed objects", TERRANE_ERROR_PROTOCOL);
 }
 
