@@ -65,10 +65,10 @@ static status read_region(call *self, area *out) {
 static status read_kind(call *self, const map_kind_row **out) {
     const char *word = call_option(self, "as");
     for (const map_kind_row *each = map_kind_rows; word && each < map_kind_rows + MAP_KIND_COUNT; each++) {
-        if (each->made && (text_same(word, each->word) || text_same(word, each->plural))) *out = each;
+        if (text_same(word, each->word) || text_same(word, each->plural)) *out = each;
     }
     if (!word || *out) return STATUS_OK;
-    return FAIL(&self->why, STATUS_INVALID, "as is \"%.80s\"; expected road, river or lake", word);
+    return FAIL(&self->why, STATUS_INVALID, "as is \"%.80s\"; expected road, river, lake, wood or building", word);
 }
 
 /* An answer after a break does not name the object. */
@@ -94,7 +94,7 @@ static status reply_counts(call *self) {
     for (terrane_id id = group; id && lies_in(self, id, group); id = terrane_next_object(self->client, id))
         counts[class_of(self, id)]++;
     for (const map_kind_row *each = map_kind_rows; each < map_kind_rows + MAP_KIND_COUNT; each++)
-        call_reply_count(self, each->plural, each->made ? counts[each->made] : 0);
+        call_reply_count(self, each->plural, counts[each->made]);
     call_reply(self, "group", json_string(group ? terrane_get_object(self->client, group).name : ""));
     call_note_lines(self, buffer_text(&job->notes));
     return STATUS_OK;

@@ -7,7 +7,13 @@
 /* A span is drawn as this many faces around its cross-section, and six that close its ends (shaders/deck.vert). */
 enum { SPAN_VERTICES = 6 * (8 + 6) };
 
-#define PARAPET_HEIGHT_M 0.8f
+#define PARAPET_HEIGHT_M 0.4f
+#define RAIL_HEIGHT_M 1.0f
+#define RAIL_SIDE_M 0.07f
+#define RAIL_SIGHT_M 200.0f
+#define POST_STEP_M 2.0
+#define PIER_STEP_M 24.0
+#define PIER_THICKNESS_M 1.2f
 #define VANISHING_WIDTHS 8000.0
 
 typedef struct span_end {
@@ -15,7 +21,7 @@ typedef struct span_end {
     float direction[2], along, unused;
 } span_end;
 
-/* One straight piece of a deck. */
+/* One straight piece of a deck. A rail, a post and a pier are each one too, without a material or parapets. */
 typedef struct span {
     span_end ends[2];
     float material, depth, parapet_height, unused;
@@ -53,6 +59,72 @@ static float ahead_of_eye(const camera *sight, const span_end *end) {
            end->position[2] * sight->forward[2];
 }
 
+static void add_span(const span *added, const scene *seen, span_list slices[DEPTH_SLICES]) {
+    float first = ahead_of_eye(&seen->sight, &added->ends[0]), second = ahead_of_eye(&seen->sight, &added->ends[1]);
+    float reach_m = 2 * MAX(added->ends[0].half_width, added->ends[1].half_width) + added->depth + 1;
+    for (int slice = 0; slice < DEPTH_SLICES; slice++) {
+        if (camera_slice_overlaps(slice, MIN(first, second) - reach_m, MAX(first, second) + reach_m))
+            ARRAY_PUSH(&slices[slice], *added);
+    }
+}
+
+static span_end move_end(span_end end, float ahead_m, float left_m, float up_m) {
+    float length = MAX(hypotf(end.direction[0], end.direction[1]), 1e-6f);
+    end.position[0] += (ahead_m * end.direction[0] - left_m * end.direction[1]) / length;
+    end.position[1] += (ahead_m * end.direction[1] + left_m * end.direction[0]) / length;
+    end.position[2] += up_m;
+    return end;
+}
+
+static span_end end_within(const span *whole, float share) {
+    span_end end = whole->ends[0];
+    const span_end *last = &whole->ends[1];
+    for (int axis = 0; axis < 3; axis++) end.position[axis] += share * (last->position[axis] - end.position[axis]);
+    end.half_width += share * (last->half_width - end.half_width);
+    return end;
+}
+
+/* An upright block that hangs from `top`. */
+static span make_column(span_end top, float thickness_m, float height_m) {
+    top.along = 0;
+    return (span){{move_end(top, -thickness_m / 2, 0, 0), move_end(top, thickness_m / 2, 0, 0)}, .depth = height_m};
+}
+
+static span_end on_rail(span_end middle, float side) {
+    span_end end = move_end(middle, 0, side * (middle.half_width + 0.15f), RAIL_HEIGHT_M);
+    end.half_width = RAIL_SIDE_M / 2;
+    return end;
+}
+
+/* `along_m` is where its ends are on the road, so that posts and piers keep their step from one span to the next. */
+static void add_rails(const span *deck, const double along_m[2], const scene *seen, span_list slices[DEPTH_SLICES]) {
+    for (int side = -1; side <= 1; side += 2) {
+        span rail = {{on_rail(deck->ends[0], (float)side), on_rail(deck->ends[1], (float)side)}, .depth = RAIL_SIDE_M};
+        add_span(&rail, seen, slices);
+        for (int64_t n = (int64_t)ceil(along_m[0] / POST_STEP_M); (double)n * POST_STEP_M < along_m[1]; n++) {
+            span_end top =
+                end_within(&rail, (float)(((double)n * POST_STEP_M - along_m[0]) / (along_m[1] - along_m[0])));
+            if (hypotf(hypotf(top.position[0], top.position[1]), top.position[2]) > RAIL_SIGHT_M / 2) continue;
+            span post = make_column(move_end(top, 0, 0, -RAIL_SIDE_M), RAIL_SIDE_M, RAIL_HEIGHT_M - PARAPET_HEIGHT_M);
+            add_span(&post, seen, slices);
+        }
+    }
+}
+
+/* None stands on a road, or where the deck nearly lies on the ground. */
+static void add_pier(const span *deck, span_end middle, const scene *seen, span_list slices[DEPTH_SLICES]) {
+    const terrane_pose *eye = &seen->sight.eye;
+    double x = eye->x + middle.position[0], y = eye->y + middle.position[1], ground_m = 0;
+    int level = 0;
+    while (level < TERRANE_LEVELS && terrane_height(seen->client, level, x, y, &ground_m) < TERRANE_GROUND) level++;
+    float clear_m = (float)(eye->z + middle.position[2] - ground_m) - deck->depth;
+    if (level == TERRANE_LEVELS || clear_m < 1) return;
+    middle.half_width *= 0.7f;
+    span pier = make_column(move_end(middle, 0, 0, -deck->depth / 2), PIER_THICKNESS_M,
+                            clear_m + deck->depth + 2 * middle.half_width + (float)(1 << level));
+    if (terrane_ribbon_share(seen->client, x, y) == 0) add_span(&pier, seen, slices);
+}
+
 static void gather_spans(const terrane_ribbon *ribbon, const scene *seen, span_list slices[DEPTH_SLICES]) {
     const terrane_pose *eye = &seen->sight.eye;
     double away_m = MAX(MAX(ribbon->x0 - eye->x, eye->x - ribbon->x1), MAX(ribbon->y0 - eye->y, eye->y - ribbon->y1));
@@ -64,11 +136,13 @@ static void gather_spans(const terrane_ribbon *ribbon, const scene *seen, span_l
     for (size_t i = 1; i < ribbon->count; i++) {
         next.ends[0] = next.ends[1];
         next.ends[1] = end_at(ribbon, i, eye);
-        float first = ahead_of_eye(&seen->sight, &next.ends[0]), second = ahead_of_eye(&seen->sight, &next.ends[1]);
-        float reach_m = ribbon->width + ribbon->depth + 1;
-        for (int slice = 0; slice < DEPTH_SLICES; slice++) {
-            if (camera_slice_overlaps(slice, MIN(first, second) - reach_m, MAX(first, second) + reach_m))
-                ARRAY_PUSH(&slices[slice], next);
+        add_span(&next, seen, slices);
+        if (!ribbon->has_parapets || away_m > PIER_THICKNESS_M * VANISHING_WIDTHS / 2) continue;
+        const double along_m[] = {ribbon->along + ribbon->points[i - 1].along, ribbon->along + ribbon->points[i].along};
+        if (away_m < RAIL_SIGHT_M) add_rails(&next, along_m, seen, slices);
+        for (int64_t n = (int64_t)ceil(along_m[0] / PIER_STEP_M); (double)n * PIER_STEP_M < along_m[1]; n++) {
+            double share = ((double)n * PIER_STEP_M - along_m[0]) / (along_m[1] - along_m[0]);
+            add_pier(&next, end_within(&next, (float)share), seen, slices);
         }
     }
 }

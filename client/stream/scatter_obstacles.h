@@ -7,6 +7,8 @@
 typedef struct scatter_obstacles {
     area ground; /* with the widest clearance around it */
     ARRAY_OF(struct lane_piece) pieces;
+    ARRAY_OF(struct footprint) footprints;
+    const mission *objects; /* while they are gathered */
 } scatter_obstacles;
 
 void scatter_obstacles_free(scatter_obstacles *self);

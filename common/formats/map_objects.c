@@ -39,8 +39,15 @@ static void describe_lake(object *made, const map_line *line) {
     for (size_t i = 2, count = point_list_ring_size(&line->points, 0); i < count; i++)
         twice_m2 += (corners[i - 1].x - corners->x) * (corners[i].y - corners->y) -
                     (corners[i].x - corners->x) * (corners[i - 1].y - corners->y);
-    set_points(made, "outline", &line->points);
     set_number(made, "depth", round(clamp(sqrt(fabs(twice_m2) / 2) / 30, 1, 10)));
+}
+
+static void describe_area(object *made, const map_line *line) {
+    set_points(made, "outline", &line->points);
+    if (made->kind == CLASS_TERRAIN_LAKE) describe_lake(made, line);
+    if (made->kind == CLASS_TERRAIN_BUILDING) set_number(made, "height", line->meaning.height_m);
+    if (line->meaning.roof) object_set_field(made, "roof", line->meaning.roof);
+    if (line->meaning.generator) object_set_field(made, "generator", line->meaning.generator);
 }
 
 /* Boyer and Moore's vote finds the width that most points have, if any does. */
@@ -83,7 +90,7 @@ static void add_object(object *group, map_line *line, const map *longest) {
     const map_kind_row *kind = &map_kind_rows[line->meaning.rule->kind];
     object *made = mission_add(group->owner, group, 0, schema_class(kind->made)->name, buffer_text(&name));
     if (kind->is_area)
-        describe_lake(made, line);
+        describe_area(made, line);
     else
         describe_line(made, line);
 }

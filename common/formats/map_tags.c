@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/text.h"
+#include "mission/placed_fields.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -11,6 +12,8 @@
 
 #define NOTHING MAP_KIND_COUNT
 #define LANE_WIDTH_M 3.25
+#define LEVEL_M 3.0
+#define ROOF_M 2.5
 #define MIN_WIDTH_M 1.0 /* a narrower strip falls between the samples */
 #define MAX_WIDTH_M 200.0
 enum { MAX_LANES = 12, WORD_MAX_BYTES = 80 };
@@ -19,8 +22,8 @@ const map_kind_row map_kind_rows[MAP_KIND_COUNT] = {
     [MAP_LAKE] = {"lake", "lakes", CLASS_TERRAIN_LAKE, true, "Lakes", "lake water reservoir pond "},
     [MAP_RIVER] = {"river", "rivers", CLASS_TERRAIN_RIVER, false, "Rivers", "river stream water creek flowline hydro "},
     [MAP_ROAD] = {"road", "roads", CLASS_TERRAIN_ROAD, false, "Roads", "road street highway track trail route "},
-    [MAP_WOOD] = {"wood", "woods", CLASS_FOREIGN, true, "Woods", "wood forest "},
-    [MAP_BUILDING] = {"building", "buildings", CLASS_FOREIGN, true, "Buildings", "building "},
+    [MAP_WOOD] = {"wood", "woods", CLASS_TERRAIN_SCATTER, true, "Woods", "wood forest "},
+    [MAP_BUILDING] = {"building", "buildings", CLASS_TERRAIN_BUILDING, true, "Buildings", "building footprint "},
 };
 
 /* The first that fits counts. Each kind's last one stands for a feature that only its layer or the user tells. */
@@ -51,14 +54,22 @@ static const map_rule rules[] = {
     {"water", " lake pond reservoir lagoon oxbow ", .kind = MAP_LAKE, "Lake"},
     {"natural", " water lake ", .kind = MAP_LAKE, "Lake"},
 
+    {"natural", " scrub ", .kind = MAP_WOOD, "Scrub", .generator = "bush"},
     {"landuse", " forest ", .kind = MAP_WOOD, "Wood"},
     {"natural", " wood ", .kind = MAP_WOOD, "Wood"},
-    {"building", NULL, .kind = MAP_BUILDING, "Building"},
+
+    /* These have no walls above the ground. */
+    {"building", " roof carport ruins construction ", .kind = NOTHING},
+    {"building", " garage garages shed hut cabin kiosk service greenhouse bungalow ", .kind = MAP_BUILDING, "Shed",
+     .height_m = 4},
+    {"building", " apartments hotel office hospital church ", .kind = MAP_BUILDING, "Building", .height_m = 16},
+    {"building", NULL, .kind = MAP_BUILDING, "Building", .height_m = 8},
 };
 
-const char *const map_tag_keys[] = {"highway",  "footway", "waterway", "water",     "natural", "landuse",
-                                    "building", "name",    "ref",      "width",     "lanes",   "oneway",
-                                    "surface",  "bridge",  "tunnel",   "tracktype", NULL};
+const char *const map_tag_keys[] = {
+    "highway",   "footway", "waterway", "water",           "natural",    "landuse",  "building", "name",
+    "ref",       "width",   "lanes",    "oneway",          "surface",    "bridge",   "tunnel",   "tracktype",
+    "leaf_type", "wood",    "height",   "building:levels", "roof:shape", "location", NULL};
 
 static bool lists(const char *words, const char *value) {
     char word[WORD_MAX_BYTES];
@@ -86,7 +97,8 @@ static const map_rule *find_rule(vector_file *file, bool is_area) {
     for (size_t i = 0; i < COUNT_OF(columns); i++) {
         value = vector_file_tag(file, columns[i]);
         for (const map_rule *each = rules; *value && each < rules + COUNT_OF(rules); each++) {
-            if (each->values && lists(each->values, value) && has_shape(each, is_area)) return each;
+            if (strcmp(each->key, "building") == 0) continue; /* a site's type may be "hospital" too */
+            if (lists(each->values, value) && has_shape(each, is_area)) return each;
         }
     }
     return NULL;
@@ -218,9 +230,45 @@ static bool is_paved(vector_file *file, const map_rule *rule) {
     return rule->is_paved || text_same(vector_file_tag(file, "tracktype"), "grade1");
 }
 
+static const char *read_generator(vector_file *file, const map_rule *rule) {
+    if (rule->generator) return rule->generator;
+    bool has_leaves = lists(" broadleaved ", vector_file_tag(file, "leaf_type")) ||
+                      lists(" deciduous ", vector_file_tag(file, "wood"));
+    return has_leaves ? "broadleaf" : "conifer";
+}
+
+static const char *read_roof(vector_file *file) {
+    const char *shape = vector_file_tag(file, "roof:shape");
+    if (lists(" gabled saltbox gambrel ", shape)) return "gabled";
+    if (lists(" hipped half-hipped pyramidal mansard ", shape)) return "hipped";
+    return lists(" flat ", shape) ? "flat" : NULL;
+}
+
+static bool is_height(double metres) {
+    return metres >= 0.5 && metres <= BUILDING_MAX_HEIGHT_M;
+}
+
+static double read_height(vector_file *file, const map_meaning *known) {
+    double given;
+    if (map_tags_read_width(vector_file_tag(file, "height"), &given) && is_height(given)) return given;
+    double roof_m = known->roof && text_same(known->roof, "flat") ? 0.5 : ROOF_M;
+    bool has_levels = map_tags_read_width(vector_file_tag(file, "building:levels"), &given) && given >= 1;
+    return has_levels && is_height(given * LEVEL_M + roof_m) ? given * LEVEL_M + roof_m : known->rule->height_m;
+}
+
+static map_meaning read_area(vector_file *file, map_meaning found) {
+    if (found.rule->kind == MAP_WOOD) found.generator = read_generator(file, found.rule);
+    if (found.rule->kind != MAP_BUILDING) return found;
+    if (lists(" underground ", vector_file_tag(file, "location"))) return (map_meaning){0};
+    found.roof = read_roof(file);
+    found.height_m = round(read_height(file, &found) * 100) / 100;
+    return found;
+}
+
 map_meaning map_tags_read(vector_file *file, const vector_feature *feature, bool is_area, const map_kind_row *only) {
     map_meaning found = find_meaning(file, feature, is_area, only);
-    if (!found.rule || is_area) return found;
+    if (!found.rule) return found;
+    if (is_area) return read_area(file, found);
     read_width(file, &found);
     found.is_paved = found.rule->kind == MAP_ROAD && is_paved(file, found.rule);
     /* A passage through a house, or a gallery against avalanches, lies on the ground. */

@@ -13,7 +13,9 @@ typedef struct map_rule { /* NOLINT(clang-analyzer-optin.performance.Padding): i
     const char *noun;   /* names one that has no name */
     double width_m;
     bool is_paved;
-    double max_grade; /* percent; 0 for the class's own */
+    double max_grade;      /* percent; 0 for the class's own */
+    const char *generator; /* of a wood, where its leaves do not count */
+    double height_m;       /* of a building whose tags give none */
 } map_rule;
 
 typedef struct map_meaning {
@@ -23,6 +25,8 @@ typedef struct map_meaning {
     bool has_odd_width; /* one that cannot be read, so that the rule's stands */
     bool is_paved;
     stretch_kind stretch;
+    const char *generator, *roof; /* as those fields have them, or NULL */
+    double height_m;
 } map_meaning;
 
 /* All that are read. NULL-terminated. */

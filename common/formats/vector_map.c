@@ -8,16 +8,18 @@
 #include "formats/map_crs.h"
 #include "formats/map_lines.h"
 #include "formats/map_objects.h"
+#include "mission/placed_fields.h"
 
 #include <math.h>
 #include <string.h>
 
 #define LINE_TOLERANCE_M 0.75
 #define TRACE_TOLERANCE_M 2.0 /* a receiver jitters by about this much */
-#define SHORE_TOLERANCE_M 0.5
 
-/* What is left out, after the kinds that are only counted. */
-enum { LEFT_OTHER = MAP_KIND_COUNT, LEFT_OUTSIDE, LEFT_BROKEN, LEFT_COUNT };
+/* By which an outline may be moved. A building keeps every corner. */
+static const double area_tolerances_m[MAP_KIND_COUNT] = {[MAP_LAKE] = 0.5, [MAP_WOOD] = 3};
+
+enum { LEFT_OTHER, LEFT_OUTSIDE, LEFT_BROKEN, LEFT_HUGE, LEFT_COUNT };
 
 struct vector_map {
     char *path;
@@ -129,7 +131,9 @@ static int take_line(vector_map *self, OGRGeometryH shape, map_line *line) {
 }
 
 static int take_rings(vector_map *self, OGRGeometryH shape, map_line *line) {
-    OGRGeometryH simple = OGR_G_SimplifyPreserveTopology(shape, SHORE_TOLERANCE_M);
+    map_kind kind = line->meaning.rule->kind;
+    OGRGeometryH simple = area_tolerances_m[kind] > 0 ? OGR_G_SimplifyPreserveTopology(shape, area_tolerances_m[kind])
+                                                      : OGR_G_Clone(shape);
     line->points.count = 0;
     for (int i = 0; simple && i < OGR_G_GetGeometryCount(simple); i++) {
         size_t start = line->points.count;
@@ -141,6 +145,7 @@ static int take_rings(vector_map *self, OGRGeometryH shape, map_line *line) {
     OGR_G_DestroyGeometry(simple);
     if (!line->points.count) return LEFT_BROKEN;
     line->points.count--; /* the last ring closes itself */
+    if (kind == MAP_BUILDING && !placed_fits_building(&line->points, &(area){0})) return LEFT_HUGE;
     if (point_list_check_rings(&line->points, &(fault){{0}}) != STATUS_OK) return LEFT_BROKEN;
     map_lines_add(&self->lines, line);
     return LEFT_COUNT;
@@ -212,8 +217,8 @@ static status take_shape(vector_map *self, const vector_feature *feature, OGRGeo
     }
     if (type != wkbLineString && type != wkbPolygon) return STATUS_OK;
     map_meaning meaning = map_tags_read(self->file, feature, type == wkbPolygon, self->only);
-    int left_out = meaning.rule ? (int)meaning.rule->kind : LEFT_OTHER;
-    if (meaning.rule && map_kind_rows[meaning.rule->kind].made) {
+    int left_out = LEFT_OTHER;
+    if (meaning.rule) {
         TRY(turn_to_layer(self, feature, why));
         left_out = place_and_take(self, feature, shape, meaning);
     }
@@ -259,19 +264,17 @@ static void append_left_out(const vector_map *self, buffer *out) {
     static const char *const words[LEFT_COUNT][2] = {
         [LEFT_OTHER] = {"line or area of another kind", "lines and areas of other kinds"},
         [LEFT_OUTSIDE] = {"feature outside the area", "features outside the area"},
-        [LEFT_BROKEN] = {"feature with a broken shape", "features with broken shapes"}};
+        [LEFT_BROKEN] = {"feature with a broken shape", "features with broken shapes"},
+        [LEFT_HUGE] = {"building past the limits", "buildings past the limits"}};
     const char *separator = "";
     for (int i = 0; i < LEFT_COUNT; i++) {
         size_t count = self->left_out[i];
         if (!count) continue;
-        buffer_print(out, "%s%zu %s", separator, count,
-                     i >= MAP_KIND_COUNT ? words[i][count > 1]
-                     : count > 1         ? map_kind_rows[i].plural
-                                         : map_kind_rows[i].word);
+        buffer_print(out, "%s%zu %s", separator, count, words[i][count > 1]);
+        if (i == LEFT_BROKEN)
+            buffer_print(out, " (too few points, coordinates that are no numbers, or a ring that crosses itself)");
         separator = ", ";
     }
-    if (self->left_out[LEFT_BROKEN])
-        buffer_print(out, " (too few points, coordinates that are no numbers, or a ring that crosses itself)");
 }
 
 static status fail_as_elsewhere(const vector_map *self, fault *why) {
@@ -294,10 +297,11 @@ static status fail_as_empty(const vector_map *self, fault *why) {
     if (self->left_out[LEFT_OUTSIDE]) return fail_as_elsewhere(self, why);
     SCOPED(buffer) others = {0};
     append_left_out(self, &others);
-    return FAIL(why, STATUS_NOT_FOUND, "%s has no roads, rivers or lakes%s%s%s", self->path,
+    return FAIL(why, STATUS_NOT_FOUND, "%s has no roads, rivers, lakes, woods or buildings%s%s%s", self->path,
                 others.size ? ", only " : "", buffer_text(&others),
                 self->left_out[LEFT_OTHER] && !self->only
-                    ? "; if its tags do not tell what they are, give `import map` as=road, as=river or as=lake"
+                    ? "; if its tags do not tell what they are, give `import map` as=road, as=river, as=lake, "
+                      "as=wood or as=building"
                     : "");
 }
 

@@ -9,7 +9,7 @@ typedef enum map_kind { MAP_LAKE, MAP_RIVER, MAP_ROAD, MAP_WOOD, MAP_BUILDING, M
 
 typedef struct map_kind_row {
     const char *word, *plural;
-    class_id made; /* CLASS_FOREIGN for what is only counted */
+    class_id made;
     bool is_area;
     const char *group;
     const char *hints; /* words in the name of a layer that holds nothing else, with a space after each */

@@ -25,16 +25,17 @@ area placed_model_box(const model_place *place, const float low[3], const float 
     return box;
 }
 
+bool placed_fits_building(const point_list *outline, area *box) {
+    if (outline->count < 3 || outline->count > BUILDING_MAX_POINTS) return false;
+    *box = (area){outline->items->x, outline->items->y, outline->items->x, outline->items->y};
+    for (const control_point *each = outline->items; each < outline->items + outline->count; each++)
+        *box = area_union(*box, (area){each->x, each->y, each->x, each->y});
+    return MAX(box->x1 - box->x0, box->y1 - box->y0) <= BUILDING_MAX_SIDE_M;
+}
+
 status placed_read_outline(const object *building, point_list *out, area *box, fault *why) {
     TRY(point_list_read(object_text(building, "outline"), out, why));
-    if (out->count < 3 || out->count > BUILDING_MAX_POINTS)
-        return FAIL(why, STATUS_LIMIT, "the building %s has %zu points; it may have 3 to %d",
-                    object_get_label(building).text, out->count, BUILDING_MAX_POINTS);
-    *box = (area){out->items->x, out->items->y, out->items->x, out->items->y};
-    for (const control_point *each = out->items; each < out->items + out->count; each++)
-        *box = area_union(*box, (area){each->x, each->y, each->x, each->y});
-    double side_m = MAX(box->x1 - box->x0, box->y1 - box->y0);
-    if (side_m <= BUILDING_MAX_SIDE_M) return STATUS_OK;
-    return FAIL(why, STATUS_LIMIT, "the building %s is %.0f m across, and the limit is %d m",
-                object_get_label(building).text, side_m, BUILDING_MAX_SIDE_M);
+    if (placed_fits_building(out, box)) return STATUS_OK;
+    return FAIL(why, STATUS_LIMIT, "the building %s is too large; one may have %d points, and be %d m across",
+                object_get_label(building).text, BUILDING_MAX_POINTS, BUILDING_MAX_SIDE_M);
 }

@@ -121,11 +121,11 @@ status protection_check_edit(const protection *self, const public_key *key, cons
     status result = check_ground(self, key, &news->ground, why);
     SCOPED(appearance_change) change = {0};
     if (self->count && result == STATUS_OK)
-        change = appearance_find_change(before->objects, after->objects, buffer_bytes(&news->object_changes));
+        change = appearance_find_change(before, after, buffer_bytes(&news->object_changes));
     for (size_t n = 0; n < self->count && result == STATUS_OK && news->object_changes.size; n++) {
         const protected_area *each = &self->items[n];
         if (!keeps(each, key) && appearance_change_reaches(&change, before, each->ground))
-            result = refuse(each, "a material, the water or the plants of ", why);
+            result = refuse(each, "a material, the water or the things of ", why);
     }
     mutex_unlock(self->lock);
     return result;

@@ -6,9 +6,12 @@
 #include "compose/brush_search.h"
 #include "history/effect.h"
 #include "mission/object_check.h"
+#include "mission/placed_fields.h"
 #include "mission/road_materials.h"
 #include "mission/scatter_fields.h"
 #include "mission/spline.h"
+#include "store/asset_store.h"
+#include "terrain/asset_format.h"
 
 #include <math.h>
 #include <string.h>
@@ -146,6 +149,40 @@ static void add_scatters(const mission *objects, const mission_change *change, a
     }
 }
 
+/* A model whose box cannot be read counts where its origin is. */
+static area box_of_model(store *file, const object *model) {
+    const asset_hash *hash = object_asset(model, "file");
+    SCOPED(buffer) stored = {0};
+    asset_description described = {0};
+    if (!hash ||
+        asset_store_find(file, (bytes){hash->bytes, sizeof hash->bytes}, &(int64_t){0}, &stored, &(fault){{0}}) !=
+            STATUS_OK ||
+        !asset_description_read(buffer_bytes(&stored), &described))
+        described = (asset_description){0};
+    model_place place = placed_read_model(model);
+    return placed_model_box(&place, described.low_m, described.high_m);
+}
+
+static bool shows(const object *thing) {
+    return thing && object_is_placed(thing) && object_is_active(thing);
+}
+
+/* A thing's place in the tree does not show, nor do a game's own fields. */
+static void add_things(const snapshot *side, const mission *other, const mission_change *change, area_list *ground) {
+    if (change->kind == CHANGE_FIELD && object_check_is_games(change->key)) return;
+    const object *root = mission_get(side->objects, change->object_id);
+    for (const object *each = root; each;
+         each = change->kind == CHANGE_FIELD ? NULL : mission_next_within(root, each)) {
+        if (!shows(each) || (change->kind == CHANGE_MOVE && shows(mission_get(other, each->id)))) continue;
+        SCOPED(point_list) outline = {0};
+        area box;
+        if (each->kind == CLASS_TERRAIN_MODEL)
+            ARRAY_PUSH(ground, box_of_model(side->file, each));
+        else if (placed_read_outline(each, &outline, &box, &(fault){{0}}) == STATUS_OK)
+            ARRAY_PUSH(ground, box);
+    }
+}
+
 /* Spares most edits the walk over all objects. */
 static bool may_matter(const mission *objects, const mission_change *change) {
     const object *root = mission_get(objects, change->object_id);
@@ -158,16 +195,18 @@ static bool may_matter(const mission *objects, const mission_change *change) {
     return false;
 }
 
-appearance_change appearance_find_change(const mission *before, const mission *after, bytes changes) {
+appearance_change appearance_find_change(const snapshot *before, const snapshot *after, bytes changes) {
     appearance_change found = {0};
     bool matters = false;
     for (wire_reader in = wire_open(changes); wire_has_more(&in);) {
         mission_change change = mission_change_read(&in);
-        matters = matters || may_matter(before, &change) || may_matter(after, &change);
-        add_scatters(before, &change, &found);
-        add_scatters(after, &change, &found);
+        matters = matters || may_matter(before->objects, &change) || may_matter(after->objects, &change);
+        add_scatters(before->objects, &change, &found);
+        add_scatters(after->objects, &change, &found);
+        add_things(before, after->objects, &change, &found.ground);
+        add_things(after, before->objects, &change, &found.ground);
     }
-    if (matters) compare(before, after, &found);
+    if (matters) compare(before->objects, after->objects, &found);
     return found;
 }
 

@@ -34,9 +34,12 @@ static double measure_m(const object *drawn) {
 
 static status check_object(const object *drawn, fault *why) {
     bool is_group = drawn->kind == CLASS_SIM_GROUP;
-    if ((!is_group && !object_is_draped(drawn) && drawn->kind != CLASS_TERRAIN_LAKE) ||
-        (!is_group && drawn->children.count) || object_depth(drawn) > MAX_DEPTH)
-        return FAIL(why, STATUS_INVALID, "a map holds only roads, rivers and lakes, in SimGroups at most %d deep",
+    bool is_area = drawn->kind == CLASS_TERRAIN_LAKE || drawn->kind == CLASS_TERRAIN_SCATTER ||
+                   drawn->kind == CLASS_TERRAIN_BUILDING;
+    if ((!is_group && !object_is_draped(drawn) && !is_area) || (!is_group && drawn->children.count) ||
+        object_depth(drawn) > MAX_DEPTH)
+        return FAIL(why, STATUS_INVALID,
+                    "a map holds only roads, rivers, lakes, woods and buildings, in SimGroups at most %d deep",
                     MAX_DEPTH - 1);
     if (strlen(drawn->name) > STEM_MAX_BYTES)
         return FAIL(why, STATUS_LIMIT, "a name in a map may have %d bytes", STEM_MAX_BYTES);
@@ -47,12 +50,14 @@ static status check_object(const object *drawn, fault *why) {
             return FAIL(why, STATUS_INVALID, "a map cannot give a %s the field %s", drawn->class_name, each->key);
         TRY(object_check_field(drawn, each->key, each->text, why));
     }
+    if (is_area && !*object_text(drawn, "outline"))
+        return FAIL(why, STATUS_INVALID, "the %s %s has no outline", drawn->class_name, object_get_label(drawn).text);
     return object_check(drawn, why);
 }
 
 static status check_map(const mission *drawn, fault *why) {
     if (drawn->top.children.count != 1 || !object_is_group(list_first(&drawn->top.children)))
-        return FAIL(why, STATUS_INVALID, "a map is one SimGroup, which holds its roads, rivers and lakes");
+        return FAIL(why, STATUS_INVALID, "a map is one SimGroup, which holds all else");
     double length_m = 0;
     for (const object *each = mission_next(&drawn->top); each; each = mission_next(each)) {
         TRY(check_object(each, why));

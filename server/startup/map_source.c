@@ -47,8 +47,7 @@ static void report(source_reading *self, const char *path, const object *group, 
     SCOPED(buffer) line = {0};
     for (const map_kind_row *each = map_kind_rows; each < map_kind_rows + MAP_KIND_COUNT; each++) {
         size_t count = counts[each->made];
-        if (each->made)
-            buffer_print(&line, "%s%zu %s", line.size ? ", " : "", count, count == 1 ? each->word : each->plural);
+        buffer_print(&line, "%s%zu %s", line.size ? ", " : "", count, count == 1 ? each->word : each->plural);
     }
     log_line(LOG_INFO, "%s: %s", path_name(path), buffer_text(&line));
     for (const char *end; (end = strchr(notes, '\n')); notes = end + 1) {
