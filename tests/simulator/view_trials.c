@@ -67,6 +67,7 @@ bool join_trial_run(simulation *sim, const join_trial_desc *desc, join_trial *ou
         if (!client->views.own.active) terrane_set_viewpoint(client, &terrane_get_info(client)->spawn);
         note_time(&out->horizon_ms, out->horizon_ms == 0 && has_horizon(client, visible_m), taken_ms);
         note_time(&out->heights_ms, has_heights(client), taken_ms);
+        note_time(&out->pages_ms, !terrane_get_view(client)->pages_pending, taken_ms);
         note_time(&out->view_ms, client->state == TERRANE_READY && !terrane_get_view(client)->pages_pending, taken_ms);
     }
     out->wire_bytes = way->to_clients.bytes + way->to_server.bytes;

@@ -6,8 +6,8 @@
 typedef struct join_trial {
     terrane_client *client; /* still connected, and looking from the spawn with all streams on */
 
-    /* From the first datagram: ground to the horizon, all heights in view, the whole view, and all objects. */
-    double horizon_ms, heights_ms, view_ms, objects_ms;
+    /* From the first datagram: ground to the horizon, all heights in view, all its pages, all objects, and both. */
+    double horizon_ms, heights_ms, pages_ms, objects_ms, view_ms;
     uint64_t wire_bytes; /* both ways, with all headers */
 } join_trial;
 
