@@ -72,10 +72,9 @@ COMMAND(group, "group", "GROUP NAME...", "Puts objects into a new SimGroup, whic
 COMMAND(drape, "drape", "NAME", "Fits the heights of a road, a river or all in a group to the ground again.", 1, 1)
 COMMAND(path, "path", "NAME [step=1]", "The centre line of a road or a river, every `step` metres.", 1, 1,
         OPTIONS("step"))
-COMMAND(
-    import_map, "import map", "FILE [X0 Y0 X1 Y1] [as=road|river|lake] [crs=EPSG:CODE]",
-    "Adds the roads, rivers and lakes of an OpenStreetMap, GeoJSON, GeoPackage, Shapefile or GPX file, as one step.", 1,
-    5, OPTIONS("as", "crs"))
+COMMAND(import_map, "import map", "FILE [X0 Y0 X1 Y1] [as=road|river|lake|wood|building] [crs=EPSG:CODE]",
+        "Adds the roads, waters, woods and buildings of an OpenStreetMap, GeoJSON, GeoPackage, Shapefile or GPX file.",
+        1, 5, OPTIONS("as", "crs"))
 COMMAND(vegetate, "vegetate", "[treeLine=METRES]",
         "Adds the trees, bushes, grass and rocks that suit the world's heights and latitude, as one step.", 0, 0,
         OPTIONS("treeLine"))

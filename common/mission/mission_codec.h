@@ -4,6 +4,8 @@
 #include "base/wire.h"
 #include "mission/mission.h"
 
+enum { MISSION_COLUMNS_FROM = 200 }; /* objects; such a tree is packed in columns */
+
 /* Appends the whole tree, compressed. */
 void mission_pack(const mission *self, buffer *out);
 

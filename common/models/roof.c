@@ -77,6 +77,16 @@ static double turn_after(const floor_plan *plan, const plan_wall *wall) {
     return plan_dot(wall->inward, plan->walls.items[wall->next].along);
 }
 
+/* A gable's two slopes need room to meet. */
+static bool has_corner_behind(const floor_plan *plan, const plan_wall *wall) {
+    for (size_t i = 0; i < plan->walls.count; i++) {
+        plan_point corner = plan->walls.items[i].from;
+        double depth_m = plan_depth(wall, corner), along_m = plan_dot(wall->along, plan_step(corner, wall->from, -1));
+        if (depth_m > 0.01 && depth_m < wall->length_m / 2 && along_m > 0 && along_m < wall->length_m) return true;
+    }
+    return false;
+}
+
 static void choose_gables(roof *self, const floor_plan *plan) {
     const plan_wall *walls = plan->walls.items;
     for (size_t i = 0; i < plan->walls.count; i++) {
@@ -84,7 +94,8 @@ static void choose_gables(roof *self, const floor_plan *plan) {
         bool is_square = turn_after(plan, before) > 0.95 && turn_after(plan, own) > 0.95;
         bool ends_wing = MAX(before->length_m, after->length_m) >= own->length_m - 0.01 &&
                          MIN(before->length_m, after->length_m) >= own->length_m / 2;
-        self->is_gable[i] = is_square && ends_wing && !self->is_gable[own->previous] && !self->is_gable[own->next];
+        self->is_gable[i] = is_square && ends_wing && !has_corner_behind(plan, own) && !self->is_gable[own->previous] &&
+                            !self->is_gable[own->next];
     }
 }
 

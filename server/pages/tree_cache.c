@@ -7,7 +7,11 @@
 #include "mission/mission_codec.h"
 #include "mission/placed_fields.h"
 
+#include <math.h>
+#include <string.h>
 #include <xxhash.h>
+
+enum { OUTLINE_MAX_THINGS = 250, OUTLINE_THINGS_REACH_M = 1000 };
 
 struct tree_cache {
     job base; /* one runs at a time, and has the next two to itself */
@@ -30,8 +34,42 @@ static void add_to_outline(mission *outline, const object *source, size_t *room_
     buffer_free(&encoded);
 }
 
-/* The level, the sun, the sky, materials and water. */
-static void pack_outline(const mission *whole, buffer *out) {
+typedef struct nearby_thing {
+    double square_m2;
+    const object *thing;
+} nearby_thing;
+
+static int compare_nearer_first(const void *a, const void *b) {
+    const nearby_thing *first = a, *second = b;
+    if (first->square_m2 != second->square_m2) return first->square_m2 < second->square_m2 ? -1 : 1;
+    return (first->thing->id > second->thing->id) - (first->thing->id < second->thing->id);
+}
+
+/* A building's first corner is near enough, and much quicker to read than all. */
+static double square_distance(const object *thing, const spawn *start) {
+    const char *text = object_text(thing, thing->kind == CLASS_TERRAIN_MODEL ? "position" : "outline");
+    double x = 0, y = 0;
+    point_list_scan_number(&text, &x);
+    text += strspn(text, " ,");
+    point_list_scan_number(&text, &y);
+    return (x - start->x) * (x - start->x) + (y - start->y) * (y - start->y);
+}
+
+static void add_nearest_things(mission *outline, const mission *whole, const spawn *start, size_t *room_bytes) {
+    ARRAY_OF(nearby_thing) near = {0};
+    for (const object *each = mission_next(&whole->top); each; each = mission_next(each)) {
+        double square_m2 = object_is_placed(each) && !each->children.count ? square_distance(each, start) : INFINITY;
+        if (square_m2 < OUTLINE_THINGS_REACH_M * OUTLINE_THINGS_REACH_M && object_is_active(each))
+            ARRAY_PUSH(&near, (nearby_thing){square_m2, each});
+    }
+    if (near.count) qsort(near.items, near.count, sizeof *near.items, compare_nearer_first);
+    for (size_t i = 0; i < MIN(near.count, (size_t)OUTLINE_MAX_THINGS); i++)
+        add_to_outline(outline, near.items[i].thing, room_bytes);
+    free(near.items);
+}
+
+/* The level, the sun, the sky, materials, water, and the things around the start. */
+static void pack_outline(const mission *whole, const spawn *start, buffer *out) {
     mission *outline = mission_create();
     size_t room_bytes = OUTLINE_MAX_BYTES;
     for (class_id kind = 0; kind < CLASS_COUNT; kind++) {
@@ -44,6 +82,7 @@ static void pack_outline(const mission *whole, buffer *out) {
         if (each->kind != CLASS_FOREIGN && !is_ground && object_is_active(each))
             add_to_outline(outline, each, &room_bytes);
     }
+    add_nearest_things(outline, whole, start, &room_bytes);
     mission_pack(outline, out);
     mission_destroy(outline);
 }
@@ -56,7 +95,8 @@ static void pack(job *work, void *scratch) {
     packed_tree *made = self->latest.tree = shared_create(NULL, sizeof *made);
     mission_pack(self->source.objects, &made->whole);
     made->hash = XXH3_64bits(made->whole.data, made->whole.size);
-    if (made->whole.size > WELCOME_MAX_TREE_BYTES) pack_outline(self->source.objects, &made->outline);
+    if (made->whole.size > WELCOME_MAX_TREE_BYTES)
+        pack_outline(self->source.objects, &self->latest.start, &made->outline);
 }
 
 tree_cache *tree_cache_create(const snapshot *committed, bool threaded, waker *wake) {

@@ -98,8 +98,7 @@ static void add_changes(const mission *tree, fuzz_seeds *out) {
     buffer_free(&content);
 }
 
-static void make_seeds(fuzz_seeds *out) {
-    mission *tree = read_sample();
+static void add_tree(const mission *tree, fuzz_seeds *out) {
     buffer packed = {0}, plain = {0};
     wire_write_unsigned(&packed, FORM_PACKED);
     mission_pack(tree, &packed);
@@ -108,8 +107,15 @@ static void make_seeds(fuzz_seeds *out) {
     REQUIRE(ZSTD_decompress(buffer_extend(&plain, size), size, packed.data + 1, packed.size - 1) == size);
     fuzz_add_seed(out, &packed, CUTS_ARE_REFUSED);
     fuzz_add_seed(out, &plain, CUTS_ARE_REFUSED);
+}
+
+static void make_seeds(fuzz_seeds *out) {
+    mission *tree = read_sample();
+    add_tree(tree, out);
     add_changes(tree, out);
+    while (tree->by_id.count < MISSION_COLUMNS_FROM) mission_add(tree, &tree->top, 0, "A", "");
+    add_tree(tree, out);
     mission_destroy(tree);
 }
 
-const fuzz_target object_tree_fuzz = {run, make_seeds, mission_samples_list_words, .max_input_bytes = 2 * KIB};
+const fuzz_target object_tree_fuzz = {run, make_seeds, mission_samples_list_words, .max_input_bytes = 4 * KIB};

@@ -227,7 +227,30 @@ TEST(a_lake_keeps_its_island_and_single_bad_features_are_counted) {
               feature("\"building\": \"yes\"", "Polygon", rings), feature("\"natural\": \"water\"", "Polygon", rings));
     reading read = read_map("water.geojson");
     assert_string_equal(field(read, "Lake", "outline"), "0 0; 90 0; 90 90; 0 90; 0 0; 30 30; 60 30; 60 60");
-    assert_contains(read.notes, "left out 1 building, 5 features with broken shapes");
+    assert_contains(read.notes, "left out 5 features with broken shapes");
+}
+
+static const char *plot(const char *properties) {
+    return feature(properties, "Polygon", text_of("[%s]", coordinates("0 0, 12 0, 12 0.3, 20 0.3, 20 9, 0 9, 0 0")));
+}
+
+TEST(woods_go_by_their_leaves_and_buildings_by_their_height_or_levels) {
+    reading read = read_map(WRITE_MAP(
+        "town.geojson", plot("\"landuse\": \"forest\", \"leaf_type\": \"broadleaved\", \"name\": \"Oaks\""),
+        plot("\"natural\": \"wood\""), plot("\"natural\": \"scrub\""),
+        plot("\"building\": \"yes\", \"height\": \"50 ft\", \"building:levels\": 2, \"name\": \"Mill\""),
+        plot("\"building\": \"house\", \"height\": \"tall\", \"building:levels\": 3, \"roof:shape\": \"hipped\""),
+        plot("\"building\": \"garage\""), plot("\"building\": \"roof\""), plot("\"building\": \"no\""),
+        feature("\"building\": \"yes\"", "Polygon", text_of("[%s]", coordinates("0 0, 2500 0, 0 9, 0 0")))));
+    assert_string_equal(field(read, "Oaks", "generator"), "broadleaf");
+    assert_string_equal(field(read, "Wood", "generator"), "conifer");
+    assert_string_equal(field(read, "Scrub", "generator"), "bush");
+    assert_string_equal(field(read, "Mill", "height"), "15.24");
+    assert_string_equal(field(read, "Mill", "outline"), "0 0; 12 0; 12 0.3; 20 0.3; 20 9; 0 9");
+    assert_string_equal(field(read, "Building", "height"), "11.5");
+    assert_string_equal(field(read, "Building", "roof"), "hipped");
+    assert_string_equal(field(read, "Shed", "height"), "4");
+    assert_contains(read.notes, "left out 2 lines and areas of other kinds, 1 building past the limits");
 }
 
 TEST(lines_without_tags_go_by_their_layer_or_by_the_user) {
@@ -260,7 +283,7 @@ TEST(a_map_that_cannot_be_used_is_refused_with_the_cause) {
     expect_refusal("cut.geojson", "cut.geojson is damaged");
     write_text_file("empty.osm", "");
     expect_refusal("empty.osm", "is empty");
-    expect_refusal(WRITE_MAP("none.geojson", ""), "has no roads, rivers or lakes");
+    expect_refusal(WRITE_MAP("none.geojson", ""), "has no roads, rivers, lakes, woods or buildings");
     write_text_file("other.geojson", "<OGRVRTDataSource><OGRVRTLayer name=\"valley\"><SrcDataSource>valley.geojson"
                                      "</SrcDataSource></OGRVRTLayer></OGRVRTDataSource>");
     expect_refusal("other.geojson", "is no map");
@@ -296,6 +319,7 @@ RUN_CASES(CASE(every_format_and_projection_gives_the_same_objects),
           CASE(a_recorded_walk_is_a_track_without_its_jitter), CASE(widths_are_read_as_people_type_them),
           CASE(junctions_outlast_thinning_and_lines_are_cut_to_the_area),
           CASE(a_lake_keeps_its_island_and_single_bad_features_are_counted),
+          CASE(woods_go_by_their_leaves_and_buildings_by_their_height_or_levels),
           CASE(lines_without_tags_go_by_their_layer_or_by_the_user),
           CASE(a_map_that_cannot_be_used_is_refused_with_the_cause), CASE(a_link_to_a_projection_is_not_followed),
           CASE(a_real_map_that_is_cut_short_is_refused))

@@ -45,6 +45,7 @@ static void settle(footing place, terrane_placer *placer) {
     for (int round = 0; terrane_placer_update(placer, INFINITY); round++) {
         assert_true(round < 10);
         simulation_complete_view(place.sim, place.client);
+        simulation_run(place.sim, 20); /* for the boxes of models */
     }
 }
 
@@ -286,6 +287,21 @@ static void check_holes(const char *ground) {
     finish(place);
 }
 
+TEST(nothing_stands_in_a_building_or_a_solid_model_but_a_courtyard_keeps_its_trees) {
+    write_text_file("slab.obj", "v -30 0 -5\nv 30 0 -5\nv 30 1 5\nv -30 1 5\nf 1 2 3 4\n");
+    footing place =
+        footing_start(EVEN_WOOD("") "new TerrainBuilding(Abbey) { outline = \"0 -40; 80 -40; 80 40; 0 40; 0 -40; 20 "
+                                    "-20; 60 -20; 60 20; 20 20\"; };"
+                                    "new TerrainModel(Slab) { file = \"slab.obj\"; position = -50 0; angle = 90; };");
+    forest all = survey(place, 100);
+    assert_int_equal(count_in_ring(all, 10, 0, 0, 11) + count_in_ring(all, 40, 30, 0, 11), 0);
+    assert_int_equal(count_in_ring(all, -50, 24, 0, 6) + count_in_ring(all, -50, -24, 0, 6), 0);
+    assert_true(count_in_ring(all, 40, 0, 0, 15) > 40 && count_in_ring(all, -70, 0, 0, 10) > 15);
+    footing_set(place, "Slab", "solid", "0");
+    assert_true(count_in_ring(survey(place, 100), -50, 24, 0, 6) > 3);
+    finish(place);
+}
+
 TEST(the_smallest_hole_takes_the_tree_on_it) {
     check_holes("");
     check_holes("new Terrain() { spacing = 0.25; };");
@@ -385,6 +401,7 @@ RUN_CASES(CASE(the_mean_density_is_as_given_and_a_higher_one_only_adds),
           CASE(a_view_that_came_from_afar_a_hold_and_a_finer_world_find_the_same_trees), CASE(the_places_never_change),
           CASE(slope_altitude_and_automatic_materials_each_limit_it), CASE(a_long_outline_with_an_island_holds_it),
           CASE(nothing_stands_in_water_or_on_a_road_or_a_bridge_even_if_planted),
+          CASE(nothing_stands_in_a_building_or_a_solid_model_but_a_courtyard_keeps_its_trees),
           CASE(the_smallest_hole_takes_the_tree_on_it), CASE(an_edit_changes_only_the_cells_and_trees_that_it_touches),
           CASE(planting_and_clearing_are_undone_and_erased),
           CASE(a_dab_shows_before_the_server_has_it_and_does_not_blink),
