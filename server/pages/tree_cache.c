@@ -68,20 +68,44 @@ static void add_nearest_things(mission *outline, const mission *whole, const spa
     free(near.items);
 }
 
-/* The level, the sun, the sky, materials, water, and the things around the start. */
-static void pack_outline(const mission *whole, const spawn *start, buffer *out) {
+/* The level, the sun, the sky, materials and water. */
+static mission *outline_look(const mission *whole, size_t *room_bytes) {
     mission *outline = mission_create();
-    size_t room_bytes = OUTLINE_MAX_BYTES;
     for (class_id kind = 0; kind < CLASS_COUNT; kind++) {
         const char *alias = schema_class(kind)->alias;
-        if (alias) add_to_outline(outline, mission_find(whole, alias), &room_bytes);
+        if (alias) add_to_outline(outline, mission_find(whole, alias), room_bytes);
     }
     for (const object *each = mission_next(&whole->top); each; each = mission_next(each)) {
         bool is_ground = object_is_group(each) || object_is_layer(each) || object_is_draped(each) ||
                          object_is_placed(each) || each->kind == CLASS_TERRAIN_SCATTER;
         if (each->kind != CLASS_FOREIGN && !is_ground && object_is_active(each))
-            add_to_outline(outline, each, &room_bytes);
+            add_to_outline(outline, each, room_bytes);
     }
+    return outline;
+}
+
+/* All but the placed things, so that a client knows at once which pages its view needs. NULL if that is not small. */
+static mission *outline_land(const mission *whole, size_t *room_bytes) {
+    mission *outline = mission_create();
+    const object *each = mission_next(&whole->top);
+    for (; each && outline->weight <= WELCOME_MAX_TREE_BYTES * 16; each = mission_next(each)) {
+        if (!object_is_placed(each) || each->children.count)
+            mission_add_copy(each->parent->id ? mission_get(outline, each->parent->id) : &outline->top, each);
+    }
+    SCOPED(buffer) packed = {0};
+    if (!each) mission_pack(outline, &packed);
+    if (each || packed.size > WELCOME_MAX_TREE_BYTES) {
+        mission_destroy(outline);
+        return NULL;
+    }
+    *room_bytes -= packed.size;
+    return outline;
+}
+
+static void pack_outline(const mission *whole, const spawn *start, buffer *out) {
+    size_t room_bytes = OUTLINE_MAX_BYTES;
+    mission *outline = outline_land(whole, &room_bytes);
+    if (!outline) outline = outline_look(whole, &room_bytes);
     add_nearest_things(outline, whole, start, &room_bytes);
     mission_pack(outline, out);
     mission_destroy(outline);

@@ -46,7 +46,8 @@ TEST(buildings_outlast_undo_reload_export_and_backup) {
     ask(client, "reload");
     ask(client, "export mission copy.mis");
     stop_serving(world);
-    assert_int_equal(process_wait(process_start("terrane-server", WORDS("test.world", "--backup", "saved.world"))), 0);
+    assert_int_equal(
+        process_finish(process_start(WORDS("terrane-server", "test.world", "--backup", "saved.world"), NULL), 0), 0);
     for (int i = 0; i < 2; i++) {
         world = serve(WORDS(i ? "copy.mis" : "saved.world"));
         client = start_ctl(world, NULL);
