@@ -1,7 +1,9 @@
 /* The table of commands, in the order of `help`. Whoever includes it says what a row becomes. A COMMAND names its
  * function, less the prefix `command_`, and an EDIT needs none. The other columns are those of `struct command`. */
 COMMAND(height, "height", "X Y", "The height of the ground there, from streamed pages.", 2, 2)
-COMMAND(ray, "ray", "X Y Z DX DY DZ [MAX]", "Where a ray first meets the ground, within MAX metres (10,000).", 6, 7)
+COMMAND(ray, "ray", "X Y Z DX DY DZ [MAX] [things=1]",
+        "Where a ray first meets the ground, or also a solid thing, within MAX metres (10,000).", 6, 7,
+        OPTIONS("things"))
 COMMAND(material, "material", "X Y", "The materials there, strongest first.", 2, 2)
 COMMAND(color, "color", "X Y", "The colour of the photographs, ground maps and tint there, and its strength.", 2, 2)
 COMMAND(water, "water", "X Y", "The surface and the depth of the water there, and what it belongs to.", 2, 2)
