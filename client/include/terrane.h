@@ -138,8 +138,8 @@ typedef struct terrane_connect_desc {
 
 typedef enum terrane_state {
     TERRANE_CONNECTING, /* there are no objects, and nothing streams */
-    TERRANE_LOADING, /* only in a large world: the ground streams, and the objects are just those that give it its look
-                      */
+    TERRANE_LOADING,    /* only in a large world: the ground streams, and the objects are just those of its first view
+                         */
     TERRANE_READY,
     TERRANE_RECONNECTING, /* all can be read as it was; requests and pages wait, and go on afterwards */
     TERRANE_CLOSED
@@ -884,14 +884,14 @@ TERRANE_API bool terrane_get_thing(terrane_client *client, terrane_id id, terran
 TERRANE_API uint64_t terrane_things_revision(terrane_client *client, double x0, double y0, double x1, double y1);
 
 /* A building's model, with walls that reach down to the ground as it is now. NULL if the object is no active building.
- * It has two levels, each of one part, and solid triangles. All buildings have the same one finish, and the same
+ * It has two levels and solid triangles. All buildings have the same four finishes, and the same
  * pictures at the same address. Release it with terrane_free_model. */
 TERRANE_API terrane_model *terrane_make_building(terrane_client *client, terrane_id id);
 
 /* For drawing a town in few calls: one model of all the buildings whose x and y lie in a rectangle, without its eastern
- * and northern edges. Its origin is x0, y0, 0, and it has one level of one part. `error` is how many metres it may
- * depart from the buildings: from 0.5 on it takes their second level, and it leaves out those that are smaller than
- * `error`. NULL if none is left. A hundred buildings take about a millisecond. */
+ * and northern edges. Its origin is x0, y0, 0, and it has one level of up to four parts. `error` is how many metres it
+ * may depart from the buildings: from 0.5 on it takes their second level, and it leaves out those that are smaller than
+ * `error`. NULL if none is left. A hundred buildings take 2 to 4 milliseconds. */
 TERRANE_API terrane_model *terrane_make_buildings(terrane_client *client, double x0, double y0, double x1, double y1,
                                                   double error);
 TERRANE_API void terrane_free_model(terrane_model *model);

@@ -5,8 +5,8 @@
 #include <math.h>
 #include <string.h>
 
-#define ROOT_DEPTH_M 1.0f /* of a trunk below its foot, for slopes */
-#define PARAPET_HEIGHT_M 0.8f
+#define ROOT_DEPTH_M 1.0f     /* of a trunk below its foot, for slopes */
+#define PARAPET_HEIGHT_M 1.0f /* with the rail on it */
 #define PARAPET_WIDTH_M 0.3f
 #define SEAM_SLACK 1e-9 /* so that no ray passes between two triangles */
 

@@ -213,8 +213,7 @@ terrane_model *terrane_make_building(terrane_client *client, terrane_id id) {
     model_draft draft = {0};
     for (int is_coarse = 0; is_coarse < 2; is_coarse++) {
         add_building(&draft, &ground, (const double[]){ground.middle.x, ground.middle.y, ground.floor_m}, is_coarse);
-        model_close_part(&draft, 0);
-        model_close_level(&draft, is_coarse ? (float)BUILDING_COARSE_M : 0);
+        building_close_level(&draft, is_coarse ? (float)BUILDING_COARSE_M : 0);
     }
     model_make_solid(&draft, 1);
     return building_complete(&draft);
@@ -246,8 +245,7 @@ terrane_model *terrane_make_buildings(terrane_client *client, double x0, double 
     town all = {client, {x0, y0, x1, y1}, .error_m = error};
     if (isfinite(x0 + y0)) thing_index_find(things_index(client), all.ground, add_to_town, &all);
     if (!all.draft.indices.count) return NULL;
-    model_close_part(&all.draft, 0);
-    model_close_level(&all.draft, 0);
+    building_close_level(&all.draft, 0);
     return building_complete(&all.draft);
 }
 

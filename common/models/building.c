@@ -283,12 +283,27 @@ void building_add(model_draft *draft, const building *described, bool is_coarse)
     roof_free(&self.pitched);
 }
 
+void building_close_level(model_draft *draft, float error_m) {
+    const terrane_model_part *last = draft->parts.count ? &draft->parts.items[draft->parts.count - 1] : NULL;
+    size_t first = last ? last->first_index + last->index_count : 0, count = draft->indices.count - first;
+    SCOPED_MEMORY uint32_t *mixed = memory_alloc(count + 1, sizeof *mixed);
+    if (count) memcpy(mixed, draft->indices.items + first, count * sizeof *mixed);
+    draft->indices.count = first;
+    for (uint32_t picture = 0; picture < BUILDING_PICTURES; picture++) {
+        for (const uint32_t *at = mixed; at < mixed + count; at += 3) {
+            if ((uint32_t)draft->vertices.items[*at].uv[1] == picture) model_add_triangle(draft, at[0], at[1], at[2]);
+        }
+        model_close_part(draft, picture);
+    }
+    model_close_level(draft, error_m);
+}
+
 terrane_model *building_complete(model_draft *draft) {
     terrane_finish finish = model_plain_finish(1, 1, 1);
-    finish.color_picture = 0;
-    model_add_finish(draft, finish);
+    for (finish.color_picture = 0; finish.color_picture < BUILDING_PICTURES; finish.color_picture++)
+        model_add_finish(draft, finish);
     terrane_model *made = model_complete(draft);
-    made->pictures = building_picture();
-    made->picture_count = 1;
+    made->pictures = building_pictures();
+    made->picture_count = BUILDING_PICTURES;
     return made;
 }

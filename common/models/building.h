@@ -28,5 +28,8 @@ typedef struct building {
 /* Adds triangles, and closes no part. */
 void building_add(model_draft *draft, const building *described, bool is_coarse);
 
-/* As model_complete, for a draft whose parts all have finish 0. The model points to the shared picture. */
+/* The triangles since the last level become one, with a part for each picture. */
+void building_close_level(model_draft *draft, float error_m);
+
+/* As model_complete. The model points to the shared pictures. */
 terrane_model *building_complete(model_draft *draft);

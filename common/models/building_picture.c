@@ -5,7 +5,7 @@
 #include <math.h>
 #include <threads.h>
 
-enum { WIDTH = 512, HEIGHT = 2048, MARGIN = 2 /* rows that keep a strip from its neighbours */ };
+enum { WIDTH = 512, HEIGHT = BUILDING_PICTURES * WIDTH, MARGIN = 2 /* rows that keep a strip from its neighbours */ };
 #define BAY_M ((float)STRIP_WIDTH_M / 2)
 
 /* sRGB from 0 to 1. */
@@ -44,7 +44,7 @@ static float blotch(spot at, int across, float height_m) {
 }
 
 static shade paint_plaster(spot at) {
-    return grey(0.92f + 0.018f * at.grain + 0.015f * blotch(at, 24, 1.1f));
+    return grey(0.85f + 0.018f * at.grain + 0.015f * blotch(at, 24, 1.1f));
 }
 
 /* A pane in a recess, with `x` from its middle and `y` from its bottom. */
@@ -133,6 +133,7 @@ static const struct strip_row {
     [STRIP_STONE] = {1280, 256, STOREY_M, paint_stone},     [STRIP_TILES] = {1536, 512, TILES_RUN_M, paint_tiles}};
 
 static uint8_t pixels[HEIGHT][WIDTH][4];
+static terrane_picture pictures[BUILDING_PICTURES];
 
 static void paint_all(void) {
     for (const struct strip_row *strip = strips; strip < strips + STRIP_COUNT; strip++) {
@@ -146,16 +147,18 @@ static void paint_all(void) {
             }
         }
     }
+    for (size_t i = 0; i < BUILDING_PICTURES; i++)
+        pictures[i] = (terrane_picture){WIDTH, WIDTH, (uint8_t *)pixels + i * (sizeof pixels / BUILDING_PICTURES),
+                                        .size = sizeof pixels / BUILDING_PICTURES};
 }
 
-const terrane_picture *building_picture(void) {
-    static const terrane_picture picture = {WIDTH, HEIGHT, &pixels[0][0][0], .size = sizeof pixels};
+const terrane_picture *building_pictures(void) {
     static once_flag once = ONCE_FLAG_INIT;
     call_once(&once, paint_all);
-    return &picture;
+    return pictures;
 }
 
 float building_picture_v(building_strip strip, double share) {
     const struct strip_row *row = &strips[strip];
-    return (float)((row->first_row + MARGIN + (1 - clamp(share, 0, 1)) * (row->rows - 2 * MARGIN)) / HEIGHT);
+    return (float)((row->first_row + MARGIN + (1 - clamp(share, 0, 1)) * (row->rows - 2 * MARGIN)) / WIDTH);
 }

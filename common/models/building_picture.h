@@ -1,4 +1,4 @@
-/* The one picture that all buildings share, so that any number of them take one draw call. It is a stack of strips,
+/* The few pictures that all buildings share, so that any number of them are drawn together. Each is a stack of strips,
  * which repeat from left to right. They are pale, and take their colour from the vertices. */
 #pragma once
 
@@ -7,9 +7,9 @@
 #define STRIP_WIDTH_M 6.4 /* two bays of a wall */
 #define STOREY_M 3.0
 #define TILES_RUN_M 6.4 /* from the bottom of their strip to its top */
-enum { FAR_STOREYS = 8 };
+enum { FAR_STOREYS = 8, BUILDING_PICTURES = 4 };
 
-/* From the top down. Those that are alike lie together, since the picture's smaller levels mix them. */
+/* From the top down. Those that are alike lie together, since a picture's smaller levels mix them. */
 typedef enum building_strip {
     STRIP_HOUSE, /* these three are a storey high */
     STRIP_BLOCK,
@@ -22,8 +22,8 @@ typedef enum building_strip {
     STRIP_COUNT
 } building_strip;
 
-/* The first call paints it, and it lasts until the program ends. Any thread may call it. */
-const terrane_picture *building_picture(void);
+/* The first call paints them, and they last until the program ends. Any thread may call it. */
+const terrane_picture *building_pictures(void);
 
-/* The v of a place that lies `share` of the way up a strip. */
+/* The v of a place that lies `share` of the way up a strip. Its whole part is the place of the picture. */
 float building_picture_v(building_strip strip, double share);

@@ -181,14 +181,14 @@ TEST(on_a_slope_the_floor_is_at_the_top_and_walls_reach_the_bottom) {
     simulation_stop(place.sim);
 }
 
-TEST(a_town_is_one_part_and_each_building_lies_in_one_rectangle) {
+TEST(a_town_has_four_parts_and_each_building_lies_in_one_rectangle) {
     footing place =
         start(HOUSE("A", "0 0; 20 0; 20 8; 0 8", "") HOUSE("B", "30 0; 40 0; 40 8; 30 8", "") PLANK("M", ""));
     terrane_model *all = terrane_make_buildings(place.client, -100, -100, 100, 100, 0),
                   *east = terrane_make_buildings(place.client, 35, -100, 100, 100, 0),
                   *west = terrane_make_buildings(place.client, -100, -100, 35, 100, 0),
                   *far = terrane_make_buildings(place.client, -100, -100, 100, 100, 15);
-    assert_true(all->part_count == 1 && all->picture_count == 1 && all->pictures == far->pictures);
+    assert_true(all->part_count == 4 && far->part_count <= 4 && all->pictures == far->pictures);
     assert_int_equal(all->index_count, east->index_count + west->index_count);
     assert_near(east->low[0], -5, 1);
     assert_near(far->high[0], 120, 0.01);
@@ -224,5 +224,5 @@ RUN_CASES(CASE(a_model_follows_the_ground_also_over_a_hole_unless_it_is_told_not
           CASE(roofs_have_their_hips_gables_valleys_and_courtyards),
           CASE(any_outline_is_roofed_over_all_its_inside_and_stays_in_its_box),
           CASE(on_a_slope_the_floor_is_at_the_top_and_walls_reach_the_bottom),
-          CASE(a_town_is_one_part_and_each_building_lies_in_one_rectangle),
+          CASE(a_town_has_four_parts_and_each_building_lies_in_one_rectangle),
           CASE(the_things_around_the_start_show_before_the_rest_of_a_city_has_come))
