@@ -83,6 +83,17 @@ int32_t basin_find_corner(const basin *self, double x, double y) {
     return lowest;
 }
 
+int32_t basin_find_bottom(const basin *self, int32_t sample) {
+    for (int32_t from = -1; from != sample && !is_near_border(self, sample);) {
+        from = sample;
+        for (int direction = 0; direction < 6; direction++) {
+            int32_t next = basin_neighbour(self, from, direction);
+            if (self->heights_mm[next] < self->heights_mm[sample]) sample = next;
+        }
+    }
+    return sample;
+}
+
 void basin_locate(const basin *self, int32_t sample, double *x, double *y) {
     int32_t row = sample / self->side;
     *x = self->west_m + sample % self->side * self->spacing_m;

@@ -31,6 +31,8 @@ bool basin_flood(basin *self, size_t count);
 
 /* The lowest corner of the cell that holds a place in the square. */
 int32_t basin_find_corner(const basin *self, double x, double y);
+/* Where water comes to rest that runs down from a sample by the steepest way, or where it leaves the square. */
+int32_t basin_find_bottom(const basin *self, int32_t sample);
 void basin_locate(const basin *self, int32_t sample, double *x, double *y);
 
 /* The sample beside one, in one of six directions that go round anticlockwise from the east. */

@@ -39,7 +39,8 @@ static const struct {
 } squares[] = {{0, 5}, {0, 17}, {2, 13}, {4, 13}};
 
 typedef struct lake_search {
-    double x, y, level_m;
+    double x, y, level_m, ground_m;
+    terrane_water other; /* what is at that place already; its surface is -INFINITY where that is dry */
     size_t square;
     rect pages;
     int32_t rows_asked, rows_read;
@@ -101,10 +102,12 @@ static status read_square(call *self) {
 
 static status refuse_spill(call *self) {
     const lake_search *search = self->state;
-    return FAIL(&self->why, STATUS_INVALID,
-                "the water would spill at %.0f %.0f, at the level %.3f; choose a level below that, or raise the ground "
-                "there",
-                search->pass_x + 0.0, search->pass_y + 0.0, search->pass_height);
+    return FAIL(
+        &self->why, STATUS_INVALID,
+        "the water would spill at %.0f %.0f, at the level %.3f; choose a %slevel below that, or raise the ground "
+        "there",
+        search->pass_x + 0.0, search->pass_y + 0.0, search->pass_height,
+        search->pass_height <= search->ground_m ? "place and a " : "");
 }
 
 static status reply_lake(call *self) {
@@ -121,6 +124,11 @@ static status make_lake(call *self) {
     search->area_m2 = (double)search->flood.wet_count * spacing_m * spacing_m;
     if (spacing_m > 1)
         call_note(self, "a basin this large is judged by samples %g m apart, which may miss a narrow gap", spacing_m);
+    if (search->other.surface >= search->level_m) {
+        terrane_object owner = terrane_get_object(self->client, search->other.object);
+        call_note(self, "#%u %s hides this lake, since its surface there is at %.3f", search->other.object,
+                  owner.id ? owner.name : "", search->other.surface);
+    }
     for (int n = 1; !self->made_name; n++) {
         snprintf(search->name, sizeof search->name, n > 1 ? "Lake%d" : "Lake", n);
         if (!terrane_find_object(self->client, search->name)) self->made_name = search->name;
@@ -133,7 +141,8 @@ static status make_lake(call *self) {
         reply_lake);
 }
 
-/* A coarser square goes on from where the water left the last, since it may be too coarse to hold the first hollow. */
+/* The water starts from the bottom, since a place high on the shore would itself be the highest pass.
+ * A coarser square goes on from where the water left the last, since it may be too coarse to hold the first hollow. */
 static status flood_squares(call *self) {
     lake_search *search = self->state;
     basin *flood = &search->flood;
@@ -144,7 +153,7 @@ static status flood_squares(call *self) {
         int32_t asked = basin_find_corner(flood, search->x, search->y);
         int32_t source = is_coarse ? basin_find_corner(flood, search->exit_x, search->exit_y) : asked;
         if (flood->heights_mm[source] >= flood->level_mm) break;
-        if (!flood->marks[source]) basin_pour(flood, source);
+        if (!flood->wet_count) basin_pour(flood, is_coarse ? source : basin_find_bottom(flood, source));
         while (!basin_flood(flood, FLOOD_SLICE)) TRY(call_yield(self));
         if (flood->exit < 0) return flood->marks[asked] & BASIN_WET ? make_lake(self) : refuse_spill(self);
         basin_locate(flood, flood->exit, &search->exit_x, &search->exit_y);
@@ -165,7 +174,11 @@ status command_lake(call *self) {
     const char *name = self->made_name = call_option(self, "name");
     if (name && terrane_find_object(self->client, name))
         return FAIL(&self->why, STATUS_INVALID, "there is an object named %s already; choose another name", name);
+    TRY(ground_fetch(self, (ground_piece){{x, y, x, y}, .has_water = true, .survives_damage = true}));
     TRY(ground_fetch_height(self, x, y, &ground_m));
+    terrane_water other;
+    if (terrane_water_at(self->client, 0, x, y, &other) != TERRANE_WET) other.surface = -INFINITY;
+    ground_fetch_pop(self);
     ground_fetch_pop(self);
     if (ground_m >= level_m) {
         return FAIL(&self->why, STATUS_INVALID,
@@ -173,6 +186,6 @@ status command_lake(call *self) {
                     ground_m, level_m);
     }
     *(lake_search *)call_keep(self, sizeof(lake_search), release_search) =
-        (lake_search){x, y, level_m, .pass_x = x, .pass_y = y, .pass_height = -INFINITY};
+        (lake_search){x, y, level_m, ground_m, other, .pass_x = x, .pass_y = y, .pass_height = -INFINITY};
     return call_then(self, flood_squares);
 }

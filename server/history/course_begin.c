@@ -10,6 +10,7 @@
 #define NONE SIZE_MAX
 #define LOOSE_M 40.0 /* so far around a change, kept heights give way to a smooth profile */
 #define KEPT_GRADE_SHARE 0.985
+#define FULL_GRADE_SHARE 0.97
 
 typedef struct point_state {
     size_t old; /* the point that lay at its place, or NONE */
@@ -133,8 +134,17 @@ static void keep_heights(comparison *self) {
         stretch = is_new_stretch(self, stretch) ? loosen_for_grade(self, stretch) : stretch + 1;
 }
 
-/* Between two given heights, a stretch follows the ground only if the way between those very points did before. */
-static bool is_open(const comparison *self, size_t stretch) {
+static bool had_full_grade(comparison *self, size_t old_stretch) {
+    const control_point *ends = &self->before.points.items[old_stretch];
+    spline_trace_flat(&self->before, old_stretch, &self->stations);
+    double grade = fabs(ends[1].z - ends[0].z) / self->stations.items[self->stations.count - 1].along;
+    return grade >= FULL_GRADE_SHARE * self->max_grade && grade <= self->max_grade;
+}
+
+/* Between two given heights, a stretch follows the ground only if the way between those very points did before. A climb
+ * at the full grade stores no rises, but counts too: it has no room to wander, and a new crest at its end would make it
+ * too steep unless the two are fitted together. */
+static bool is_open(comparison *self, size_t stretch) {
     const control_point *ends = &self->now->points.items[stretch];
     const point_state *states = &self->states[stretch];
     if (isnan(ends[0].z) || isnan(ends[1].z)) return true;
@@ -145,8 +155,9 @@ static bool is_open(const comparison *self, size_t stretch) {
     if (!has_new_start && !has_new_end && !is_new_stretch(self, stretch)) return false;
     if (states[0].is_missing || states[1].is_missing) return true;
     const uint32_t *first_rise = self->before.first_rise;
-    return !states[0].is_changed && !states[1].is_changed && first_rise &&
-           first_rise[states[0].old] != first_rise[states[1].old];
+    if (states[0].is_changed || states[1].is_changed) return false;
+    return (first_rise && first_rise[states[0].old] != first_rise[states[1].old]) ||
+           (is_old_stretch(self, stretch) && had_full_grade(self, states[0].old));
 }
 
 /* `has_own` is for a profile that came with the points. */

@@ -5,7 +5,8 @@
 
 #include <math.h>
 
-#define SPARE_M 0.15 /* of the headroom, which a smooth profile may use */
+#define RAMP_SHARE 0.8 /* of the grade; the rest is for rounding off */
+#define SPARE_M 0.15   /* of the headroom, which a smooth profile may use */
 
 /* A river counts from a step before its edge, so that the road is above it between the nodes too. */
 static void survey_node(surroundings *around, const course *road, course_node *node) {
@@ -20,11 +21,24 @@ static void survey_node(surroundings *around, const course *road, course_node *n
                    MAX(surroundings_headroom_m(before->stretch), surroundings_headroom_m(node->stretch));
 }
 
+/* A height that is given under water, as for a ford or a slipway, is reached by a ramp. */
+static void allow_ramps(course *road, bool backwards) {
+    double ramp_z = INFINITY, last_along = 0;
+    for (size_t i = 0; i < road->nodes.count; i++) {
+        course_node *node = &road->nodes.items[backwards ? road->nodes.count - 1 - i : i];
+        ramp_z += RAMP_SHARE * road->max_grade * fabs(node->along - last_along), last_along = node->along;
+        if (node->is_fixed && node->z < node->water) ramp_z = node->z;
+        node->lowest = MIN(node->lowest, ramp_z);
+    }
+}
+
 void road_headroom_survey(drape_ground *ground, course *courses, size_t count) {
     SCOPED(surroundings) around = surroundings_open(ground, CLASS_TERRAIN_RIVER);
     for (course *each = courses; each < courses + count; each++) {
         surroundings_turn_to(&around, each);
         for (size_t i = 0; i < each->nodes.count; i++) survey_node(&around, each, &each->nodes.items[i]);
+        allow_ramps(each, false);
+        allow_ramps(each, true);
     }
 }
 

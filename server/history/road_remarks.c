@@ -6,10 +6,19 @@
 #include <math.h>
 
 #define DEEP_M 5.0
+#define BURIED_M 1.0
 #define STEP_M 0.25
 enum { MAX_LINES_OF_A_KIND = 3 };
 
-typedef enum remark_kind { TOO_STEEP, MISSES_ROAD, DEEP_CUT, HIGH_FILL, FLOODED, REMARK_KIND_COUNT } remark_kind;
+typedef enum remark_kind {
+    TOO_STEEP,
+    MISSES_ROAD,
+    DEEP_CUT,
+    HIGH_FILL,
+    FLOODED,
+    BURIED_BRIDGE,
+    REMARK_KIND_COUNT
+} remark_kind;
 
 /* About a run of nodes, at the worst of them. */
 typedef struct remark {
@@ -30,7 +39,8 @@ static double amount_at(const course *on, const course_node *node, remark_kind k
         return grade > 1.01 * on->max_grade + 0.0005 && node[1].along - node->along > 0.5 ? 100 * grade : 0;
     }
     if (kind == FLOODED) return MAX(node->water - node->z, 0.0);
-    double depth_m = kind == DEEP_CUT ? node->ground - node->z : node->z - node->ground;
+    double depth_m = kind == HIGH_FILL ? node->z - node->ground : node->ground - node->z;
+    if (kind == BURIED_BRIDGE) return depth_m > BURIED_M && node->stretch == STRETCH_BRIDGE ? depth_m : 0;
     return depth_m > DEEP_M && node->stretch == STRETCH_ON_GROUND ? depth_m : 0;
 }
 
@@ -70,10 +80,11 @@ static void write_line(const remark *self, remark_kind kind, buffer *notes) {
     double x = round(self->worst->x) + 0.0, y = round(self->worst->y) + 0.0, percent = 100 * self->on->max_grade;
     buffer_print(notes, "%s ", object_get_label(self->on->draped).text);
     if (kind == TOO_STEEP) {
-        buffer_print(notes,
-                     "has a grade of %.1f %% at %.0f %.0f, and is over its maxGrade of %g %% for %.0f m, since its "
-                     "given heights, junctions or waters are that far apart; lengthen it, or leave out a Z\n",
-                     self->amount, x, y, percent, self->length_m);
+        buffer_print(
+            notes,
+            "has a grade of %.1f %% at %.0f %.0f, and is over its maxGrade of %g %% for %.0f m, since its "
+            "given heights, junctions or waters are that far apart; lengthen it, leave out a Z, or drape it afresh\n",
+            self->amount, x, y, percent, self->length_m);
     } else if (kind == MISSES_ROAD) {
         buffer_print(
             notes,
@@ -81,6 +92,11 @@ static void write_line(const remark *self, remark_kind kind, buffer *notes) {
             self->amount);
     } else if (kind == FLOODED) {
         buffer_print(notes, "lies %.1f m under water at %.0f %.0f; leave out a Z, or make that stretch a tunnel\n",
+                     self->amount, x, y);
+    } else if (kind == BURIED_BRIDGE) {
+        buffer_print(notes,
+                     "has a bridge %.1f m below the ground at %.0f %.0f, which hides it; move the bridge's ends nearer "
+                     "the gap, or raise them\n",
                      self->amount, x, y);
     } else {
         buffer_print(notes,
@@ -92,8 +108,8 @@ static void write_line(const remark *self, remark_kind kind, buffer *notes) {
 }
 
 void road_remarks_write(const course *courses, size_t count, const road_meetings *meetings, buffer *notes) {
-    static const char *const plurals[] = {"grades over maxGrade", "steps between roads", "deep cuts", "high fills",
-                                          "flooded places"};
+    static const char *const plurals[] = {"grades over maxGrade", "steps between roads", "deep cuts",
+                                          "high fills",           "flooded places",      "buried bridges"};
     remark_list found = {0};
     for (remark_kind kind = 0; kind < REMARK_KIND_COUNT; kind++, found.count = 0) {
         if (kind == MISSES_ROAD) find_misses(meetings, &found);

@@ -36,6 +36,12 @@ TEST(lake_fills_one_basin_to_its_shore_or_says_where_it_would_spill) {
     assert_true(is_dry(client, 0, 0) && is_dry(client, 33, 0) && is_dry(client, -35, 0));
     ask(client, "lower -35 0 6 5 hardness=1");
     assert_near(number_in(ask(client, "water -35 0"), "surface"), 16.9, 1e-9);
+    assert_contains(json_string_value(json_array_get(json_object_get(ask(client, "lake -20 0 15"), "notes"), 0)),
+                    "Tarn hides this lake");
+
+    /* From the shore, above the notch. */
+    ask(client, "ramp -60 10 20 -25 10 10 6");
+    assert_contains(ask_error(client, "lake -56 10 19.5"), "at the level 17.000; choose a place and a level");
     stop_serving(world);
 }
 

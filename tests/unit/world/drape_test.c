@@ -141,6 +141,7 @@ TEST(a_bridge_runs_straight_over_a_valley) {
     station_list path = path_of(made.content, "R");
     for (size_t i = 0; i < path.count; i++) assert_near(path.items[i].z, 0, 0.01);
     assert_near(world_height(made.content, 0, 300, 0), -40, 0);
+    assert_contains(add_road(made.content, "Low", "200 500 -3 - bridge; 400 500"), "Low has a bridge 3.0 m below");
     world_file_close(&made);
 }
 
@@ -215,6 +216,17 @@ TEST(a_shortcut_on_a_steep_road_takes_as_much_of_it_as_the_grade_needs) {
     world_file_close(&made);
 }
 
+/* As the editor lays it: the old points come back with their heights. */
+TEST(a_road_that_is_laid_point_by_point_keeps_its_grade_over_a_crest) {
+    world_file made = world_from_objects("w", ROAD("R", "0 0 0; 100 0 11.8", ""));
+    world_do(made.content, world_effects_of_set(made.content, "R", "points", "0 0 0; 100 0 11.8; 200 0"), FORWARDS);
+    station_list path = path_of(made.content, "R");
+    CHECK(steepest_of(path) <= 0.122, "it has a grade of %g", steepest_of(path));
+    assert_near(path.items[50].z, 5.9, 0.1);
+    assert_true(path.items[200].z < path.items[180].z);
+    world_file_close(&made);
+}
+
 TEST(heights_stay_until_a_road_or_its_group_is_draped_again) {
     world_file made =
         world_from_objects("w", "new SimGroup(Net) {" ROAD("A", "0 0; 300 0", "") ROAD("B", "150 0; 150 300", "") "};");
@@ -247,6 +259,8 @@ TEST(a_road_keeps_above_the_water_that_it_crosses_or_says_that_it_cannot) {
     add_road(made.content, "Span", "180 100 - - bridge; 420 100");
     assert_true(path_of(made.content, "Span").items[120].z > 1);
     assert_contains(add_road(made.content, "Ford", "600 200 1; 800 200 1"), "Ford lies 2.0 m under water at ");
+    add_road(made.content, "Slipway", "100 -100; 300 -100 -3");
+    assert_true(steepest_of(path_of(made.content, "Slipway")) <= 0.12);
     assert_string_equal(add_road(made.content, "Tube", "600 -200 -9 - tunnel; 800 -200 -9"), "");
     world_file_close(&made);
 }
@@ -296,6 +310,7 @@ RUN_CASES(CASE(a_road_follows_gentle_ground_between_points_that_are_far_apart),
           CASE(short_ways_on_a_mountain_are_fitted_as_one_network),
           CASE(moving_one_point_drapes_and_changes_only_its_stretch),
           CASE(a_shortcut_on_a_steep_road_takes_as_much_of_it_as_the_grade_needs),
+          CASE(a_road_that_is_laid_point_by_point_keeps_its_grade_over_a_crest),
           CASE(heights_stay_until_a_road_or_its_group_is_draped_again),
           CASE(a_road_keeps_above_the_water_that_it_crosses_or_says_that_it_cannot),
           CASE(a_new_max_grade_drapes_a_road_again_unless_that_would_lose_a_given_height),
