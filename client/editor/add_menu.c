@@ -3,6 +3,9 @@
 #include "base/numbers.h"
 #include "base/path.h"
 #include "commands/command_line.h"
+#include "formats/model_file.h"
+#include "formats/photo_file.h"
+#include "formats/vector_map.h"
 
 #define SIZE_OF_DISTANCE 0.5
 #define FALLOFF_OF_SIZE 0.25
@@ -31,12 +34,21 @@ static void add_placed(workbench *bench, const char *class_name, const char *ste
 }
 
 void add_menu_add_file(workbench *bench, const char *path, ui_point at) {
+    bool is_model = model_file_is_named(path);
+    if (!is_model && vector_map_is_one(path)) {
+        workbench_queue_with_text(bench, "import map ", path);
+        return;
+    }
+    photo_facts photo = {0};
+    bool is_photo = !is_model && photo_file_is_one(path, false, &photo);
     vector place = place_at(bench, at);
     SCOPED(buffer) fields = {0};
-    buffer_print(&fields, "position=\"%.0f %.0f 0\" file=", place.x, place.y);
+    int digits = is_model ? 2 : 0;
+    if (!is_photo || !photo.is_placed) buffer_print(&fields, "position=\"%.*f %.*f 0\" ", digits, place.x, digits, place.y);
+    buffer_print(&fields, "file=");
     command_line_quote(&fields, path);
     SCOPED_MEMORY char *stem = path_stem(path);
-    add_placed(bench, "TerrainStamp", stem, buffer_text(&fields));
+    add_placed(bench, is_model ? "TerrainModel" : is_photo ? "TerrainPhoto" : "TerrainStamp", stem, buffer_text(&fields));
 }
 
 /* Brushwork adds to whatever lies below it, so only above that is a site level. A fresh layer takes later strokes. */
@@ -61,6 +73,39 @@ static void show_materials(workbench *bench) {
         if (ui_menu_item(*kind)) workbench_queue_new(bench, "TerrainMaterial", *kind, fields);
     }
     ui_end();
+}
+
+void add_menu_show_scatters(workbench *bench, const char *label, const char *more_fields) {
+    if (!ui_begin_submenu(label)) return;
+    for (const char *const *kind = schema_find_field(CLASS_TERRAIN_SCATTER, "generator")->choices; *kind; kind++) {
+        char fields[512];
+        snprintf(fields, sizeof fields, "generator=%s %s", *kind, more_fields);
+        if (ui_menu_item(*kind)) workbench_queue_new(bench, "TerrainScatter", *kind, fields);
+    }
+    ui_end();
+}
+
+/* A rectangle that lies square to the view. */
+static void print_outline(const workbench *bench, vector centre, double width, double depth, char *text, size_t size) {
+    static const int corners[4][2] = {{-1, -1}, {1, -1}, {1, 1}, {-1, 1}};
+    vector across = bench->view.right, ahead = {-across.y, across.x, 0};
+    SCOPED(buffer) points = {0};
+    for (int i = 0; i < 4; i++) {
+        vector at = vector_step(vector_step(centre, across, corners[i][0] * width / 2), ahead, corners[i][1] * depth / 2);
+        buffer_print(&points, "%s%.2f %.2f", i ? "; " : "", at.x, at.y);
+    }
+    snprintf(text, size, "outline=\"%s\"", buffer_text(&points));
+}
+
+static void show_things(workbench *bench, vector place, double size) {
+    char fields[256];
+    if (ui_menu_item("Vegetation that fits the world")) workbench_queue(bench, "vegetate");
+    print_outline(bench, place, size, size, fields, sizeof fields);
+    add_menu_show_scatters(bench, "Patch of", fields);
+    print_outline(bench, place, 11, 8, fields, sizeof fields);
+    if (ui_menu_item("House")) add_placed(bench, "TerrainBuilding", "House", fields);
+    snprintf(fields, sizeof fields, "position=\"%.1f %.1f %.1f\"", place.x, place.y, place.z);
+    if (ui_menu_item("Spawn point")) add_placed(bench, "SpawnSphere", "Spawn", fields);
 }
 
 static void show_stamps(workbench *bench, vector place, double size) {
@@ -105,4 +150,6 @@ void add_menu_show(workbench *bench) {
     if (ui_menu_item("Block of water")) add_placed(bench, "WaterBlock", "Water", text);
     snprintf(text, sizeof text, "position=\"%.0f %.0f %.1f\"", place.x, place.y, place.z);
     if (ui_menu_item("Sea")) add_placed(bench, "WaterPlane", "Sea", text);
+    ui_separator();
+    show_things(bench, place, size);
 }

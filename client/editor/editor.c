@@ -16,6 +16,7 @@
 #include "editor/inspector.h"
 #include "editor/layer_tree.h"
 #include "editor/line_tool.h"
+#include "editor/markers.h"
 #include "editor/minimap.h"
 #include "editor/people_panel.h"
 #include "editor/tool_panel.h"
@@ -45,6 +46,7 @@ struct editor {
     handles gizmo;
     point_handles points;
     line_tool laying;
+    markers pins;
     palette materials;
     layer_tree tree;
     minimap map;
@@ -76,6 +78,7 @@ static void free_tools(editor *self) {
     layer_tree_free(&self->tree);
     palette_free(&self->materials);
     point_handles_free(&self->points);
+    markers_free(&self->pins);
     sculpt_tool_free(&self->brush);
     workbench_free(&self->bench);
 }
@@ -176,9 +179,10 @@ static void show_panels(editor *self) {
     ui_box middle = bench->world_area;
     float right = middle.x + middle.width, split = floorf(TREE_SHARE * middle.height);
     area_outlines_draw(&self->areas, bench);
+    markers_draw(&self->pins, bench);
     if (bench->kept.chosen == TOOL_SELECT) handles_draw(&self->gizmo, bench);
     if (!tool_is_brush(bench->kept.chosen)) point_handles_draw(&self->points, bench);
-    if (bench->kept.chosen >= TOOL_ROAD && points_at_world(self) && !self->points.held && !self->points.is_lit)
+    if (tool_lays_points(bench->kept.chosen) && points_at_world(self) && !self->points.held && !self->points.is_lit)
         line_tool_draw(&self->laying, &self->points, bench);
     if (holds_brush(self)) sculpt_tool_draw(&self->brush, bench);
     bar_action action = bars_show_buttons(bench);
@@ -286,7 +290,7 @@ static void take_button(editor *self, const ui_event *event) {
     else if (point_handles_press(&self->points, &self->bench))
         return;
     else if (chosen == TOOL_SELECT)
-        handles_press(&self->gizmo, &self->bench);
+        handles_press(&self->gizmo, &self->bench, markers_pick(&self->pins, &self->bench));
     else
         line_tool_press(&self->laying, &self->points, &self->bench);
 }

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "editor/line_view.h"
+#include "editor/markers.h"
 
 #include <string.h>
 
@@ -47,7 +48,7 @@ static const char *field_of(const workbench *bench, terrane_id id, handle which)
     class_id kind = workbench_class(bench, id);
     const char *name = which == HANDLE_TURN ? "angle" : "position";
     if (which >= HANDLE_SCALE_X && which <= HANDLE_SCALE) name = schema_find_field(kind, "size") ? "size" : "scale";
-    return schema_find_field(kind, name) ? name : NULL;
+    return schema_find_field(kind, name) || (*name == 'p' && markers_show(bench, id)) ? name : NULL;
 }
 
 static bool is_ellipse(const workbench *bench, terrane_id id) {
@@ -88,6 +89,12 @@ static bool find_gizmo(const workbench *bench, gizmo *out) {
     const viewport *view = &bench->view;
     placement own = placement_of(bench, bench->selected);
     vector centre = viewport_drape(view, own.origin.x, own.origin.y, 0);
+    double at[FIELD_MAX_NUMBERS];
+    terrane_thing thing;
+    if (terrane_get_thing(bench->client, bench->selected, &thing))
+        centre.z = thing.z;
+    else if (markers_show(bench, bench->selected) && workbench_numbers(bench, bench->selected, "position", at) > 2)
+        centre.z = fmax(centre.z, at[2]);
     double unit = viewport_metres_per_point(view, centre);
     out->level =
         (placement){centre, vector_times(vector_unit(own.x_axis), unit), vector_times(vector_unit(own.y_axis), unit)};
@@ -114,23 +121,37 @@ static handle handle_under_mouse(const workbench *bench, const gizmo *shown) {
     return best;
 }
 
-void handles_press(handles *self, workbench *bench) {
+/* Takes hold of what is selected already, and selects anything else. */
+static void press_on_world(handles *self, workbench *bench, terrane_id marked) {
+    terrane_id met = marked ? marked : viewport_pick_thing(&bench->view, bench->mouse, &self->grip);
+    if (met && met == bench->selected && !marked && field_of(bench, met, HANDLE_BODY))
+        self->held = HANDLE_BODY;
+    else if (met || ((met = line_view_pick(bench)) && met != bench->selected))
+        workbench_select(bench, met);
+    else if (!viewport_pick(&bench->view, bench->mouse, true, &self->grip))
+        workbench_select(bench, 0);
+    else if (area_over(bench, bench->selected, self->grip) > 0)
+        self->held = HANDLE_BODY;
+    else
+        workbench_select(bench, stamp_at(bench, self->grip, 0));
+}
+
+static bool stands_on_ground(const workbench *bench, terrane_id id) {
+    terrane_thing thing;
+    return terrane_get_thing(bench->client, id, &thing) && thing.is_on_ground;
+}
+
+void handles_press(handles *self, workbench *bench, terrane_id marked) {
     gizmo shown = {0};
     *self = (handles){.object = bench->selected, .pressed_at = bench->mouse};
     if (find_gizmo(bench, &shown)) self->held = handle_under_mouse(bench, &shown);
-    terrane_id line = self->held ? 0 : line_view_pick(bench);
-    if (self->held) {
-        if (!viewport_pick_level(&bench->view, bench->mouse, shown.level.origin.z, &self->grip))
-            self->grip = shown.level.origin;
-    } else if (line && line != bench->selected) {
-        workbench_select(bench, line);
-    } else if (!viewport_pick(&bench->view, bench->mouse, true, &self->grip)) {
-        workbench_select(bench, 0);
-    } else if (area_over(bench, bench->selected, self->grip) > 0) {
-        self->held = HANDLE_BODY;
-    } else {
-        workbench_select(bench, stamp_at(bench, self->grip, 0));
-    }
+    if (!self->held)
+        press_on_world(self, bench, marked);
+    else if (!viewport_pick_level(&bench->view, bench->mouse, shown.level.origin.z, &self->grip))
+        self->grip = shown.level.origin;
+    self->slides = (self->held == HANDLE_MOVE || self->held == HANDLE_BODY) && stands_on_ground(bench, self->object) &&
+                   viewport_project(&bench->view, viewport_drape(&bench->view, shown.level.origin.x, shown.level.origin.y, 0), &self->foot) &&
+                   viewport_pick(&bench->view, self->foot, true, &self->grip);
     if (!self->held) return;
     self->own = placement_of(bench, self->object);
     self->own.origin.z = self->grip.z;
@@ -142,17 +163,21 @@ static double rounded(double value, double parts) {
     return round(value * parts) / parts + 0.0;
 }
 
-static size_t drag_scale(const handles *self, vector place, double *numbers) {
+/* A model keeps its shape under the handle for both sides, where a stamp keeps its heights. */
+static size_t drag_scale(const handles *self, bool is_model, vector place, double *numbers) {
     vector from = to_local(&self->own, self->grip), to = to_local(&self->own, place);
     double factor = self->held == HANDLE_SCALE_X   ? to.x / from.x
                     : self->held == HANDLE_SCALE_Y ? to.y / from.y
                                                    : vector_dot(to, from) / vector_dot(from, from);
+    bool keeps_shape = is_model && self->held == HANDLE_SCALE;
     if (self->count == 1) numbers[1] = numbers[2] = numbers[0];
-    for (int i = 0; i < 2; i++) {
+    if (self->count == 2 && is_model) numbers[2] = 1;
+    for (int i = 0; i < 2 + keeps_shape; i++) {
         if (self->held != (i ? HANDLE_SCALE_X : HANDLE_SCALE_Y))
-            numbers[i] = fmax(rounded(numbers[i] * clamp(factor, 0.02, 50), 100), 0.01);
+            numbers[i] = fmax(rounded(numbers[i] * clamp(factor, 0.02, 50), is_model ? 1000 : 100), is_model ? 0.001 : 0.01);
     }
-    return self->count == 1 ? 3 : self->count;
+    if (self->count == 1) return keeps_shape ? 1 : 3;
+    return is_model ? 3 : self->count;
 }
 
 static double drag_angle(const handles *self, vector place, bool snaps) {
@@ -162,6 +187,13 @@ static double drag_angle(const handles *self, vector place, bool snaps) {
     double turn = atan2(vector_cross(from, to).z, vector_dot(from, to)) / RADIANS_PER_DEGREE;
     double angle = remainder(self->numbers[0] + turn, 360);
     return snaps ? SNAP_DEGREES * rounded(angle / SNAP_DEGREES, 1) : rounded(angle, 10);
+}
+
+/* The foot of what slides keeps its distance from the mouse on the screen. */
+static bool find_dragged_place(const handles *self, const workbench *bench, vector *out) {
+    ui_point foot = {self->foot.x + bench->mouse.x - self->pressed_at.x, self->foot.y + bench->mouse.y - self->pressed_at.y};
+    return self->slides ? viewport_pick(&bench->view, foot, true, out)
+                        : viewport_pick_level(&bench->view, bench->mouse, self->grip.z, out);
 }
 
 void handles_follow(handles *self, workbench *bench) {
@@ -176,7 +208,7 @@ void handles_follow(handles *self, workbench *bench) {
         double metres =
             (self->pressed_at.y - bench->mouse.y) * viewport_metres_per_point(&bench->view, self->own.origin);
         numbers[2] = rounded(numbers[2] + metres, 100);
-    } else if (!viewport_pick_level(&bench->view, bench->mouse, self->grip.z, &place)) {
+    } else if (!find_dragged_place(self, bench, &place)) {
         return;
     } else if (self->held == HANDLE_TURN) {
         numbers[0] = drag_angle(self, place, bench->ctrl);
@@ -186,14 +218,14 @@ void handles_follow(handles *self, workbench *bench) {
         numbers[0] = rounded(numbers[0] + step.x, bench->ctrl ? 1 : 100);
         numbers[1] = rounded(numbers[1] + step.y, bench->ctrl ? 1 : 100);
     } else {
-        count = drag_scale(self, place, numbers);
+        count = drag_scale(self, workbench_class(bench, self->object) == CLASS_TERRAIN_MODEL, place, numbers);
     }
     workbench_drag_numbers(bench, self->object, field, numbers, count);
 }
 
 void handles_release(handles *self, workbench *bench) {
     handles_follow(self, bench);
-    if (self->held == HANDLE_BODY && !self->has_moved)
+    if (self->held == HANDLE_BODY && !self->has_moved && workbench_class(bench, self->object) == CLASS_TERRAIN_STAMP)
         workbench_select(bench, stamp_at(bench, self->grip, self->object));
     self->held = HANDLE_NONE;
 }
@@ -211,6 +243,22 @@ static void draw_outline(const workbench *bench, terrane_id id) {
         rim[i] = viewport_drape(&bench->view, place.x, place.y, i ? rim[i - 1].z : 0);
     }
     viewport_draw_path(&bench->view, rim, COUNT_OF(rim), UI_YELLOW, 1.5f);
+}
+
+static void draw_box(const workbench *bench, const terrane_thing *thing) {
+    double sine, cosine;
+    sin_cos_degrees(thing->angle, &sine, &cosine);
+    vector corners[8];
+    for (int i = 0; i < 8; i++) {
+        double own[3];
+        for (int axis = 0; axis < 3; axis++)
+            own[axis] = thing->scale[axis] * (i >> axis & 1 ? thing->high[axis] : thing->low[axis]);
+        corners[i] = (vector){thing->x + cosine * own[0] - sine * own[1], thing->y + sine * own[0] + cosine * own[1],
+                              thing->z + own[2]};
+        for (int axis = 0; axis < 3; axis++) {
+            if (i >> axis & 1) viewport_draw_line(&bench->view, corners[i ^ 1 << axis], corners[i], UI_YELLOW - 0x60, 1);
+        }
+    }
 }
 
 static void draw_knob(handle which, ui_point at, uint32_t color, float size) {
@@ -238,6 +286,9 @@ void handles_draw(const handles *self, const workbench *bench) {
     static const uint32_t colors[HANDLE_COUNT] = {0,          UI_WHITE,   0x6fb7ffff, UI_YELLOW,
                                                   0xff6b6bff, 0x7be07bff, 0xd0d0d0ff};
     if (workbench_class(bench, bench->selected) == CLASS_TERRAIN_STAMP) draw_outline(bench, bench->selected);
+    terrane_thing thing;
+    if (terrane_get_thing(bench->client, bench->selected, &thing) && thing.kind == TERRANE_THING_MODEL)
+        draw_box(bench, &thing);
     gizmo shown;
     if (!find_gizmo(bench, &shown)) return;
     vector ring[RING_PIECES + 1];
@@ -278,5 +329,8 @@ void handles_look_at(workbench *bench, terrane_id id) {
     double size[FIELD_MAX_NUMBERS];
     workbench_numbers(bench, id, "size", size);
     double span = fmax(size[0] * vector_length(own.x_axis), size[1] * vector_length(own.y_axis));
+    terrane_thing thing;
+    if (terrane_get_thing(bench->client, id, &thing)) span = 2 * hypot(thing.x1 - thing.x0, thing.y1 - thing.y0);
+    if (markers_show(bench, id)) span = 30;
     workbench_queue_look_at(bench, own.origin.x, own.origin.y, span > 0 ? clamp(1.3 * span, 20, 20000) : 500);
 }

@@ -15,7 +15,7 @@ static const char *const rows[][2] = {
     {"F1", "the editor, in which:"},
     {NULL},
     {"1, and 2 to 0", "select, and the brushes"},
-    {"R, V, L", "road, river, lake"},
+    {"R, V, L, P, X", "road, river, lake, plant, clear"},
     {"Drag", "use the tool"},
     {"Ctrl+drag, Shift+drag", "do the opposite, smooth"},
     {"[ ] or Ctrl+wheel", "radius"},
@@ -23,7 +23,7 @@ static const char *const rows[][2] = {
     {"Ctrl+Z, Ctrl+Y", "undo, redo"},
     {"Ctrl+D, Delete, G", "duplicate, delete, go to the selection"},
     {"M", "map"},
-    {"Drop a file", "make it a stamp there"},
+    {"Drop a file", "make it a stamp or a model there"},
 };
 
 void help_card_show(ui_point window_size) {

@@ -13,14 +13,23 @@ void line_view_free(line_view *self) {
     *self = (line_view){0};
 }
 
-void line_view_update(line_view *self, const workbench *bench) {
-    uint64_t revision = terrane_get_info(bench->client)->object_revision;
-    if (self->object == bench->selected && self->revision == revision) return;
+static void read_selected(line_view *self, const workbench *bench, uint64_t revision) {
     line_view_free(self);
     self->object = bench->selected, self->revision = revision;
     if (!object_line_read(bench->client, self->object, &self->curve)) return;
     self->field = object_line_field(workbench_class(bench, self->object));
     if (!line_view_is_outline(self)) spline_measure(&self->curve, &self->length_m, &self->steepest);
+    self->lies_on_ground = line_view_is_outline(self) && workbench_class(bench, self->object) != CLASS_TERRAIN_LAKE;
+}
+
+void line_view_update(line_view *self, const workbench *bench) {
+    const terrane_info *info = terrane_get_info(bench->client);
+    if (self->object != bench->selected || self->revision != info->object_revision)
+        read_selected(self, bench, info->object_revision);
+    if (!self->lies_on_ground || self->ground_revision == info->revision) return;
+    self->ground_revision = info->revision;
+    for (control_point *each = self->curve.points.items; each < self->curve.points.items + self->curve.points.count; each++)
+        each->z = viewport_drape(&bench->view, each->x, each->y, each->z).z;
 }
 
 static vector place_of(const control_point *point) {

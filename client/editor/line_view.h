@@ -7,7 +7,8 @@
 /* The selected object's line. Starts as {0}. */
 typedef struct line_view {
     terrane_id object;
-    uint64_t revision;
+    uint64_t revision, ground_revision;
+    bool lies_on_ground; /* an outline that has no level of its own */
     const field_spec *field; /* NULL if it has no points that the editor can change */
     spline curve;
     double length_m, steepest;

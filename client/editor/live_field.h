@@ -13,7 +13,7 @@ typedef struct live_point {
 /* Starts as {0}. */
 typedef struct live_field {
     terrane_id object; /* 0 while idle */
-    char name[64], value[256];
+    char name[64], value[4096];
     bool is_unsent, is_released;
     terrane_request request;
 

@@ -6,6 +6,8 @@
 /* In points. Handles that would crowd each other are left out until the eye comes nearer. */
 enum { GRIP_REACH = 9, LEAST_DRAG = 4, LEAST_APART = 10, MIDDLE_LEAST_APART = 36, ARM = 26, LABEL_WIDTH = 70 };
 
+enum { WHOLE_MOST_POINTS = 128 }; /* so that they fit a live field */
+
 typedef struct knob {
     point_grip grip;
     size_t index;
@@ -24,6 +26,7 @@ static void knob_list_free(knob_list *self) {
 
 void point_handles_free(point_handles *self) {
     line_view_free(&self->line);
+    point_list_free(&self->whole);
 }
 
 point_name point_handles_name(double x, double y) {
@@ -80,6 +83,13 @@ static void add_side_knobs(const point_handles *self, const workbench *bench, si
     if (add_knob(bench, (knob){GRIP_HEIGHT, index, .place = place}, out)) out->items[out->count - 1].at.y -= ARM;
 }
 
+static void add_whole_knob(const point_list *points, const workbench *bench, knob_list *out) {
+    vector sum = {0, 0, 0};
+    for (const control_point *each = points->items; each < points->items + points->count; each++)
+        sum = vector_step(sum, (vector){each->x, each->y, each->z}, 1 / (double)points->count);
+    add_knob(bench, (knob){GRIP_WHOLE, .place = viewport_drape(&bench->view, sum.x, sum.y, sum.z)}, out);
+}
+
 static void list_knobs(point_handles *self, const workbench *bench, knob_list *out) {
     size_t chosen = find_chosen(self, bench);
     const point_list *points = &self->line.curve.points;
@@ -100,6 +110,7 @@ static void list_knobs(point_handles *self, const workbench *bench, knob_list *o
             add_knob(bench, (knob){GRIP_MIDDLE, i, .place = middle}, out);
     }
     if (chosen != SIZE_MAX && !line_view_is_outline(&self->line)) add_side_knobs(self, bench, chosen, out);
+    if (self->line.lies_on_ground && points->count <= WHOLE_MOST_POINTS) add_whole_knob(points, bench, out);
 }
 
 static const knob *knob_under_mouse(const knob_list *knobs, const workbench *bench) {
@@ -141,10 +152,15 @@ bool point_handles_press(point_handles *self, workbench *bench) {
     if (pressed->grip == GRIP_POINT && bench->ctrl) return point_handles_delete(self, bench);
     self->held = pressed->grip;
     self->has_moved = false;
-    self->is_aloft = line_view_is_outline(&self->line) ||
+    self->is_aloft = (line_view_is_outline(&self->line) && !self->line.lies_on_ground) ||
                      (self->taken.stretch &&
                       (pressed->grip == GRIP_MIDDLE || (pressed->index && points[pressed->index - 1].stretch)));
     self->pressed_at = bench->mouse;
+    if (self->held == GRIP_WHOLE) {
+        self->chosen = self->taken = (control_point){pressed->place.x, pressed->place.y, pressed->place.z, NAN, STRETCH_ON_GROUND};
+        self->whole.count = 0;
+        for (size_t i = 0; i < self->line.curve.points.count; i++) ARRAY_PUSH(&self->whole, points[i]);
+    }
     if (self->held != GRIP_MIDDLE) return true;
     bool has_width =
         !line_view_is_outline(&self->line) && (!isnan(self->taken.width) || !isnan(points[pressed->index + 1].width));
@@ -180,6 +196,14 @@ static bool drag_place(point_handles *self, const workbench *bench) {
     return true;
 }
 
+static void send_whole(const point_handles *self, workbench *bench) {
+    double east = rounded(self->chosen.x - self->taken.x), north = rounded(self->chosen.y - self->taken.y);
+    SCOPED(buffer) text = {0};
+    for (const control_point *each = self->whole.items; each < self->whole.items + self->whole.count; each++)
+        buffer_print(&text, "%s%.10g %.10g", text.size ? "; " : "", each->x + east, each->y + north);
+    live_field_set(&bench->live, bench->client, self->object, self->line.field->name, buffer_text(&text));
+}
+
 void point_handles_follow(point_handles *self, workbench *bench) {
     self->has_moved |= points_between(self->pressed_at, bench->mouse) >= LEAST_DRAG;
     line_view_update(&self->line, bench);
@@ -190,7 +214,10 @@ void point_handles_follow(point_handles *self, workbench *bench) {
     } else if (!(self->held == GRIP_WIDTH ? drag_width(self, bench) : drag_place(self, bench))) {
         return;
     }
-    send_chosen(self, bench, &self->taken, self->held == GRIP_MIDDLE);
+    if (self->held == GRIP_WHOLE)
+        send_whole(self, bench);
+    else
+        send_chosen(self, bench, &self->taken, self->held == GRIP_MIDDLE);
 }
 
 void point_handles_release(point_handles *self, workbench *bench) {
@@ -205,7 +232,7 @@ static void print_measures(const line_view *line, char *text, size_t size) {
 }
 
 static void draw_caption(const point_handles *self, point_grip lit) {
-    static const char *const verbs[] = {"", "Move; Shift keeps its height, and Ctrl+click deletes it", "Insert a point",
+    static const char *const verbs[] = {"", "Move; Shift keeps its height, and Ctrl+click deletes it", "Insert a point", "Move all of it",
                                         "Width", "Height"};
     char caption[128];
     if (!self->held || line_view_is_outline(&self->line))
@@ -218,7 +245,7 @@ static void draw_caption(const point_handles *self, point_grip lit) {
 }
 
 void point_handles_draw(point_handles *self, workbench *bench) {
-    static const uint32_t colors[] = {0, UI_WHITE, UI_GREY, 0xff6b6bff, 0x6fb7ffff};
+    static const uint32_t colors[] = {0, UI_WHITE, UI_GREY, 0x7be07bff, 0xff6b6bff, 0x6fb7ffff};
     SCOPED(knob_list) knobs = {0};
     list_knobs(self, bench, &knobs);
     line_view_draw(&self->line, bench);

@@ -3,7 +3,7 @@
 
 #include "editor/line_view.h"
 
-typedef enum point_grip { GRIP_NONE, GRIP_POINT, GRIP_MIDDLE, GRIP_WIDTH, GRIP_HEIGHT } point_grip;
+typedef enum point_grip { GRIP_NONE, GRIP_POINT, GRIP_MIDDLE, GRIP_WHOLE, GRIP_WIDTH, GRIP_HEIGHT } point_grip;
 
 /* Starts as {0}. */
 typedef struct point_handles {
@@ -16,6 +16,7 @@ typedef struct point_handles {
     bool has_moved, is_lit; /* one lies under the mouse */
     bool is_aloft;          /* within a bridge, a tunnel or an outline */
     control_point taken;    /* as it was at the press; for GRIP_MIDDLE, the point before */
+    point_list whole;    /* likewise, for GRIP_WHOLE */
     ui_point pressed_at;
 } point_handles;
 

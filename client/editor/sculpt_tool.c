@@ -9,7 +9,7 @@
 #define INTERVAL_S_PER_M 0.001 /* a wide dab costs the server more, so those come less often */
 
 static const tool_spec tools[TOOL_COUNT] = {
-    [TOOL_SELECT] = {"Select", '1', .help = "Click a road, a water or a stamp. Drag it or its handles."},
+    [TOOL_SELECT] = {"Select", '1', .help = "Click a thing, a road, a water or a stamp. Drag it or its handles."},
     [TOOL_RAISE] = {"Raise", '2', TERRANE_RAISE, TOOL_LOWER, 0x8ff08fff, "Builds ground up. With Ctrl, lowers it."},
     [TOOL_LOWER] = {"Lower", '3', TERRANE_RAISE, TOOL_RAISE, 0xffa270ff, "Digs. With Ctrl, raises."},
     [TOOL_FLATTEN] = {"Flatten", '4', TERRANE_FLATTEN, TOOL_FLATTEN, UI_YELLOW,
@@ -30,6 +30,8 @@ static const tool_spec tools[TOOL_COUNT] = {
     [TOOL_ROAD] = {"Road", 'r', .help = "Click to lay points, and Esc to end. A selected road goes on from its end."},
     [TOOL_RIVER] = {"River", 'v', .help = "Click from the source to the mouth, and Esc to end."},
     [TOOL_LAKE] = {"Lake", 'l', .help = "Click where the shore should be, and the basin fills up to there."},
+    [TOOL_PLANT] = {"Plant", 'p', TERRANE_PLANT, TOOL_CLEAR, 0x8ff08fff, "Grows the chosen scatter. With Ctrl, clears it."},
+    [TOOL_CLEAR] = {"Clear", 'x', TERRANE_CLEAR, TOOL_PLANT, UI_RED, "Removes the chosen scatter, or all of them."},
 };
 
 const tool_spec *sculpt_tool_spec(tool which) {
@@ -102,6 +104,7 @@ static terrane_dab describe_dab(const sculpt_tool *self, const workbench *bench)
     if (dab.tool == TERRANE_ROUGHEN) dab.metres = BUMP_RADII * kept->radius;
     if (dab.tool == TERRANE_FLATTEN) dab.metres = self->has_level ? self->level : self->start.z;
     if (dab.tool == TERRANE_PAINT && !bench->ctrl) dab.material = terrane_find_material(bench->client, kept->material);
+    if (dab.tool == TERRANE_PLANT || dab.tool == TERRANE_CLEAR) dab.scatter = bench->scatter;
     if (dab.tool == TERRANE_TINT) memcpy(dab.color, kept->tint, sizeof dab.color);
     return dab;
 }
@@ -109,6 +112,10 @@ static terrane_dab describe_dab(const sculpt_tool *self, const workbench *bench)
 void sculpt_tool_press(sculpt_tool *self, workbench *bench, double time_s) {
     sculpt_tool_follow(self, bench, time_s);
     if (!self->is_on_ground) return;
+    if (tool_in_hand(self, bench) == TOOL_PLANT && !bench->scatter) {
+        workbench_warn(bench, "choose what to plant, under Scatter");
+        return;
+    }
     live_field_finish(&bench->live, bench->client);
     self->bench = bench;
     self->used = tool_in_hand(self, bench);

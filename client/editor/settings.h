@@ -22,11 +22,17 @@ typedef enum tool {
     TOOL_ROAD,
     TOOL_RIVER,
     TOOL_LAKE,
+    TOOL_PLANT,
+    TOOL_CLEAR,
     TOOL_COUNT
 } tool;
 
+static inline bool tool_lays_points(tool which) {
+    return which >= TOOL_ROAD && which <= TOOL_LAKE;
+}
+
 static inline bool tool_is_brush(tool which) {
-    return which >= TOOL_RAISE && which <= TOOL_FILL;
+    return which != TOOL_SELECT && !tool_lays_points(which);
 }
 
 #define BRUSH_LEAST_STRENGTH 0.01

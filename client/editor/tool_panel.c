@@ -2,6 +2,7 @@
 
 #include "base/bounds.h"
 #include "base/numbers.h"
+#include "editor/add_menu.h"
 
 enum { COLUMNS = 3, GAP = 6, LABEL_WIDTH = 70 };
 
@@ -63,6 +64,25 @@ static void show_layer_choice(workbench *bench) {
     ui_end();
 }
 
+/* Those of a map's woods would be thousands. One of them is chosen by selecting it. */
+static void show_scatter_choice(workbench *bench) {
+    const char *none = bench->kept.chosen == TOOL_CLEAR ? "All of them" : "Choose one";
+    begin_row("Scatter", "What the brush acts on. Selecting a scatter in the list also chooses it.");
+    if (!ui_begin_choice("##scatter", bench->scatter ? workbench_label(bench, bench->scatter) : none)) return;
+    if (bench->kept.chosen == TOOL_CLEAR && ui_selectable(none, !bench->scatter)) bench->scatter = 0;
+    for (terrane_id id = 0; (id = terrane_next_object(bench->client, id));) {
+        if (workbench_class(bench, id) != CLASS_TERRAIN_SCATTER ||
+            (id != bench->scatter && terrane_field_is_given(bench->client, id, "outline")))
+            continue;
+        ui_begin_id(id);
+        if (ui_selectable(workbench_label(bench, id), id == bench->scatter)) bench->scatter = id;
+        ui_end();
+    }
+    ui_separator();
+    add_menu_show_scatters(bench, "A new kind", "density=0");
+    ui_end();
+}
+
 static void show_level(sculpt_tool *brush) {
     begin_row("Height", "Ticked, every stroke levels to this height. Otherwise each takes the one where it starts.");
     ui_checkbox("##fixed", &brush->has_level);
@@ -75,7 +95,9 @@ static void show_level(sculpt_tool *brush) {
 
 static void show_brush(workbench *bench, sculpt_tool *brush) {
     settings *kept = &bench->kept;
-    bool is_gradual = kept->chosen < TOOL_HOLE;
+    bool is_planting = kept->chosen == TOOL_PLANT || kept->chosen == TOOL_CLEAR;
+    bool is_gradual = kept->chosen < TOOL_HOLE || is_planting;
+    if (is_planting) show_scatter_choice(bench);
     begin_row("Radius", "[ and ], or Ctrl and the wheel. Ctrl+click a slider to type a number.");
     ui_numbers("##radius", &kept->radius, 1, find_radii(bench));
     if (is_gradual && kept->chosen != TOOL_RAMP) {

@@ -5,7 +5,7 @@
 #include "render/camera.h"
 
 #define NEAR_M 0.1
-enum { RING_SEGMENTS = 64, BISECTIONS = 24, PROBE_REACH_M = 2000 };
+enum { RING_SEGMENTS = 64, BISECTIONS = 24, PROBE_REACH_M = 2000, THING_REACH_M = 10000 };
 
 static vector widen(const float xyz[3]) {
     return (vector){xyz[0], xyz[1], xyz[2]};
@@ -75,6 +75,17 @@ bool viewport_pick(const viewport *self, ui_point at, bool holes_are_solid, vect
         return march(self, way, hit.distance, out);
     *out = vector_from(hit.position);
     return true;
+}
+
+terrane_id viewport_pick_thing(const viewport *self, ui_point at, vector *out) {
+    vector way = viewport_direction(self, at), ground;
+    terrane_ray ray = {{self->eye.x, self->eye.y, self->eye.z}, {way.x, way.y, way.z}, THING_REACH_M};
+    if (viewport_pick(self, at, false, &ground))
+        ray.max_distance = fmin(vector_length(vector_minus(ground, self->eye)), THING_REACH_M);
+    terrane_thing_hit hit;
+    if (terrane_solids_ray(self->solids, &ray, &hit, NULL) != TERRANE_RAY_HIT) return 0;
+    *out = vector_from(hit.at.position);
+    return hit.object;
 }
 
 bool viewport_pick_level(const viewport *self, ui_point at, double height, vector *out) {

@@ -9,6 +9,7 @@
 typedef struct viewport {
     const terrane_client *client;
     terrane_probe *probe;
+    terrane_solids *solids;
     ui_point size;
     vector eye, right, up, forward;
     double focal; /* points that a metre spans, a metre ahead */
@@ -31,6 +32,9 @@ vector viewport_direction(const viewport *self, ui_point at);
 
 /* The ground under a point. With `holes_are_solid`, as if it had none. */
 bool viewport_pick(const viewport *self, ui_point at, bool holes_are_solid, vector *out);
+
+/* The model, building or deck that shows at a point, or 0. `out` is where it is met. */
+terrane_id viewport_pick_thing(const viewport *self, ui_point at, vector *out);
 
 /* The place under a point on the level plane at a height. False above its horizon. */
 bool viewport_pick_level(const viewport *self, ui_point at, double height, vector *out);

@@ -16,18 +16,22 @@ void workbench_free(workbench *self) {
     free(self->queued.items);
     message_log_free(&self->log);
     if (self->view.probe) terrane_probe_destroy(self->view.probe);
+    if (self->view.solids) terrane_solids_destroy(self->view.solids);
 }
 
 void workbench_update(workbench *self, ui_point window_size) {
     if (!self->client) {
         self->view.client = self->client = self->host->client;
         self->view.probe = terrane_probe_create_fine(self->client);
+        self->view.solids = terrane_solids_create(self->client, TERRANE_SOLIDS_PASSABLE | TERRANE_SOLIDS_IN_VIEW);
     }
     viewport_aim(&self->view, &self->host->viewpoint, window_size);
     terrane_id arrived = *self->awaited ? terrane_find_object(self->client, self->awaited) : 0;
     if (arrived) workbench_select(self, arrived);
     self->selected = terrane_get_object(self->client, self->selected).id;
     self->brush_layer = terrane_get_object(self->client, self->brush_layer).id;
+    self->scatter = terrane_get_object(self->client, self->scatter).id;
+    terrane_solids_update(self->view.solids);
 }
 
 const terrane_result *workbench_keep_asking(workbench *self, terrane_request *request, double *asked_s,
@@ -153,6 +157,7 @@ void workbench_select(workbench *self, terrane_id id) {
     self->selected = id;
     *self->awaited = 0;
     if (workbench_class(self, id) == CLASS_BRUSH_LAYER) self->brush_layer = id;
+    if (workbench_class(self, id) == CLASS_TERRAIN_SCATTER) self->scatter = id;
 }
 
 class_id workbench_class(const workbench *self, terrane_id id) {

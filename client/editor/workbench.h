@@ -21,7 +21,7 @@ typedef struct workbench {
     ui_point mouse;
     bool ctrl, shift;
 
-    terrane_id selected, brush_layer;
+    terrane_id selected, brush_layer, scatter;
     char awaited[160];                    /* the name of an object to select once it is there */
     char invitation[SETTINGS_LINE_BYTES]; /* the last that a command answered with */
     live_field live;

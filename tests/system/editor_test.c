@@ -13,7 +13,7 @@
 enum { WIDTH = 860, HEIGHT = 480 };
 enum { BAR_Y = 18, PEOPLE_X = 236, SECOND_PERSON_Y = 108 };
 enum { COMPLAINT = 0xff7a6b };
-enum { HOLE_BUTTON_Y = 150, PALETTE_Y = 343 };
+enum { HOLE_BUTTON_Y = 150, SCATTER_Y = 242, PALETTE_Y = 371 };
 enum { TREE_X = 700, CHECKBOX_X = 578, FIRST_ROW_Y = 78, ROW_HEIGHT = 24, FIRST_FIELD_Y = 250 };
 #define WORLD                                                                                                          \
     "new LevelInfo() { visibleDistance = 900; };"                                                                      \
@@ -542,7 +542,47 @@ TEST(a_road_is_laid_picked_dragged_widened_and_taken_back_by_mouse) {
     close_editor(self);
 }
 
-RUN_CASES(CASE(a_road_is_laid_picked_dragged_widened_and_taken_back_by_mouse),
+static size_t count_instances(process *client) {
+    return json_array_size(json_object_get(ask(client, "instances -130 70 -70 130"), "instances"));
+}
+
+TEST(a_dropped_model_a_house_and_a_marker_are_picked_and_moved_and_trees_are_planted) {
+    scene self = open_editor(NULL);
+    process *witness = self.witness;
+    write_text_file("slab.obj", "v -40 1 40\nv 40 1 40\nv 40 1 -40\nv -40 1 -40\nf 1 2 3 4\n");
+    SCOPED_MEMORY char *path = path_absolute("slab.obj");
+    desktop_drop_file(self.window, WIDTH / 2 - 20, HEIGHT / 2, path);
+    await_window(self);
+    assert_near(field_number(witness, "Slab.position", 0), -20, 0.1);
+    DO("key", "Escape", AT(-40, -20), "click", "1", DRAG(AT(-20, -20), AT(10, 10)));
+    AWAIT(field_is(witness, "Slab.position", 0, 30, 0.2) && field_is(witness, "Slab.position", 1, 30, 0.2));
+    await_window(self);
+    DO(AT(78, -18), DRAG(AT(54, 6)));
+    AWAIT(strcmp(ask_field(witness, "Slab.scale"), "0.5") == 0);
+    DO(AT(-62, 30), DRAG(AT(30, -60)));
+    AWAIT(field_is(witness, "Slab.angle", 0, 90, 1));
+    DO("key", "ctrl+d");
+    await_window(self);
+    assert_string_equal(ask_field(witness, "Slab_2.scale"), "0.5");
+
+    type_in_console("new Game_Chest Gold position=\"100 -150 0\"");
+    type_in_console("new TerrainBuilding Barn outline=\"-150 -10; -100 -10; -100 30; -150 30\"");
+    type_in_console("new TerrainScatter Firs generator=conifer density=0");
+    await_window(self);
+    DO(AT(100, -128), "click", "1", AT(100, -150), DRAG(AT(80, -140)));
+    AWAIT(field_is(witness, "Gold.position", 0, 80, 0.2));
+    DO(AT(-140, 20), "click", "1", AT(-125, 10), DRAG(AT(-115, 0)));
+    AWAIT(strcmp(ask_field(witness, "Barn.outline"), "-140 -20; -90 -20; -90 20; -140 20") == 0);
+
+    DO("key", "p", ON_PANEL(130, SCATTER_Y), "click", "1", ON_PANEL(130, SCATTER_Y + 28), "click", "1");
+    DO(AT(-100, 100), "click", "1");
+    AWAIT(count_instances(witness) > 0);
+    DO("key", "ctrl+z");
+    AWAIT(count_instances(witness) == 0);
+    close_editor(self);
+}
+
+RUN_CASES(CASE(a_dropped_model_a_house_and_a_marker_are_picked_and_moved_and_trees_are_planted), CASE(a_road_is_laid_picked_dragged_widened_and_taken_back_by_mouse),
           CASE(the_window_takes_input_during_a_long_export_and_its_button_cancels_it),
           CASE(sculpting_painting_moving_a_stamp_typing_and_undoing_all_reach_a_second_client),
           CASE(handles_the_tree_the_inspector_and_a_dropped_file_change_the_stack),
