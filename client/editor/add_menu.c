@@ -44,11 +44,16 @@ void add_menu_add_file(workbench *bench, const char *path, ui_point at) {
     vector place = place_at(bench, at);
     SCOPED(buffer) fields = {0};
     int digits = is_model ? 2 : 0;
-    if (!is_photo || !photo.is_placed) buffer_print(&fields, "position=\"%.*f %.*f 0\" ", digits, place.x, digits, place.y);
+    if (!is_photo || !photo.is_placed)
+        buffer_print(&fields, "position=\"%.*f %.*f 0\" ", digits, place.x, digits, place.y);
     buffer_print(&fields, "file=");
     command_line_quote(&fields, path);
     SCOPED_MEMORY char *stem = path_stem(path);
-    add_placed(bench, is_model ? "TerrainModel" : is_photo ? "TerrainPhoto" : "TerrainStamp", stem, buffer_text(&fields));
+    add_placed(bench,
+               is_model   ? "TerrainModel"
+               : is_photo ? "TerrainPhoto"
+                          : "TerrainStamp",
+               stem, buffer_text(&fields));
 }
 
 /* Brushwork adds to whatever lies below it, so only above that is a site level. A fresh layer takes later strokes. */
@@ -91,7 +96,8 @@ static void print_outline(const workbench *bench, vector centre, double width, d
     vector across = bench->view.right, ahead = {-across.y, across.x, 0};
     SCOPED(buffer) points = {0};
     for (int i = 0; i < 4; i++) {
-        vector at = vector_step(vector_step(centre, across, corners[i][0] * width / 2), ahead, corners[i][1] * depth / 2);
+        vector at =
+            vector_step(vector_step(centre, across, corners[i][0] * width / 2), ahead, corners[i][1] * depth / 2);
         buffer_print(&points, "%s%.2f %.2f", i ? "; " : "", at.x, at.y);
     }
     snprintf(text, size, "outline=\"%s\"", buffer_text(&points));
@@ -127,8 +133,8 @@ static void show_stamps(workbench *bench, vector place, double size) {
 }
 
 void add_menu_show(workbench *bench) {
-    ui_box area = bench->world_area;
-    ui_point middle = {area.x + area.width / 2, area.y + area.height / 2};
+    ui_box shown = bench->world_area;
+    ui_point middle = {shown.x + shown.width / 2, shown.y + shown.height / 2};
     vector place = place_at(bench, middle);
     double size =
         clamp(10 * round(SIZE_OF_DISTANCE * vector_length(vector_minus(place, bench->view.eye)) / 10), 20, 50000);

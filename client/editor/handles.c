@@ -149,9 +149,11 @@ void handles_press(handles *self, workbench *bench, terrane_id marked) {
         press_on_world(self, bench, marked);
     else if (!viewport_pick_level(&bench->view, bench->mouse, shown.level.origin.z, &self->grip))
         self->grip = shown.level.origin;
-    self->slides = (self->held == HANDLE_MOVE || self->held == HANDLE_BODY) && stands_on_ground(bench, self->object) &&
-                   viewport_project(&bench->view, viewport_drape(&bench->view, shown.level.origin.x, shown.level.origin.y, 0), &self->foot) &&
-                   viewport_pick(&bench->view, self->foot, true, &self->grip);
+    self->slides =
+        (self->held == HANDLE_MOVE || self->held == HANDLE_BODY) && stands_on_ground(bench, self->object) &&
+        viewport_project(&bench->view, viewport_drape(&bench->view, shown.level.origin.x, shown.level.origin.y, 0),
+                         &self->foot) &&
+        viewport_pick(&bench->view, self->foot, true, &self->grip);
     if (!self->held) return;
     self->own = placement_of(bench, self->object);
     self->own.origin.z = self->grip.z;
@@ -174,7 +176,8 @@ static size_t drag_scale(const handles *self, bool is_model, vector place, doubl
     if (self->count == 2 && is_model) numbers[2] = 1;
     for (int i = 0; i < 2 + keeps_shape; i++) {
         if (self->held != (i ? HANDLE_SCALE_X : HANDLE_SCALE_Y))
-            numbers[i] = fmax(rounded(numbers[i] * clamp(factor, 0.02, 50), is_model ? 1000 : 100), is_model ? 0.001 : 0.01);
+            numbers[i] =
+                fmax(rounded(numbers[i] * clamp(factor, 0.02, 50), is_model ? 1000 : 100), is_model ? 0.001 : 0.01);
     }
     if (self->count == 1) return keeps_shape ? 1 : 3;
     return is_model ? 3 : self->count;
@@ -191,7 +194,8 @@ static double drag_angle(const handles *self, vector place, bool snaps) {
 
 /* The foot of what slides keeps its distance from the mouse on the screen. */
 static bool find_dragged_place(const handles *self, const workbench *bench, vector *out) {
-    ui_point foot = {self->foot.x + bench->mouse.x - self->pressed_at.x, self->foot.y + bench->mouse.y - self->pressed_at.y};
+    ui_point foot = {self->foot.x + bench->mouse.x - self->pressed_at.x,
+                     self->foot.y + bench->mouse.y - self->pressed_at.y};
     return self->slides ? viewport_pick(&bench->view, foot, true, out)
                         : viewport_pick_level(&bench->view, bench->mouse, self->grip.z, out);
 }
@@ -256,7 +260,8 @@ static void draw_box(const workbench *bench, const terrane_thing *thing) {
         corners[i] = (vector){thing->x + cosine * own[0] - sine * own[1], thing->y + sine * own[0] + cosine * own[1],
                               thing->z + own[2]};
         for (int axis = 0; axis < 3; axis++) {
-            if (i >> axis & 1) viewport_draw_line(&bench->view, corners[i ^ 1 << axis], corners[i], UI_YELLOW - 0x60, 1);
+            if (i >> axis & 1)
+                viewport_draw_line(&bench->view, corners[i ^ 1 << axis], corners[i], UI_YELLOW - 0x60, 1);
         }
     }
 }

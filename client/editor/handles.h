@@ -11,7 +11,8 @@ typedef enum handle {
     HANDLE_SCALE_X,
     HANDLE_SCALE_Y,
     HANDLE_SCALE,
-    HANDLE_BODY, /* the object itself, which moves like HANDLE_MOVE; a stamp that is only clicked passes the selection on */
+    HANDLE_BODY, /* the object itself, which moves like HANDLE_MOVE; a stamp that is only clicked passes the selection
+                    on */
     HANDLE_COUNT
 } handle;
 

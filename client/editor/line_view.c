@@ -28,7 +28,8 @@ void line_view_update(line_view *self, const workbench *bench) {
         read_selected(self, bench, info->object_revision);
     if (!self->lies_on_ground || self->ground_revision == info->revision) return;
     self->ground_revision = info->revision;
-    for (control_point *each = self->curve.points.items; each < self->curve.points.items + self->curve.points.count; each++)
+    for (control_point *each = self->curve.points.items; each < self->curve.points.items + self->curve.points.count;
+         each++)
         each->z = viewport_drape(&bench->view, each->x, each->y, each->z).z;
 }
 

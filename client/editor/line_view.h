@@ -8,7 +8,7 @@
 typedef struct line_view {
     terrane_id object;
     uint64_t revision, ground_revision;
-    bool lies_on_ground; /* an outline that has no level of its own */
+    bool lies_on_ground;     /* an outline that has no level of its own */
     const field_spec *field; /* NULL if it has no points that the editor can change */
     spline curve;
     double length_m, steepest;

@@ -74,9 +74,9 @@ void markers_draw(markers *self, const workbench *bench) {
     ui_box labels[MOST_LABELS];
     size_t count = 0;
     for (const marker *each = self->shown.items; each < self->shown.items + self->shown.count; each++) {
-        uint32_t color = each->object == bench->selected                               ? UI_YELLOW
+        uint32_t color = each->object == bench->selected                              ? UI_YELLOW
                          : workbench_class(bench, each->object) == CLASS_SPAWN_SPHERE ? SPAWN_COLOR
-                                                                                       : GAME_COLOR;
+                                                                                      : GAME_COLOR;
         ui_draw_line(each->head, (ui_point){each->head.x, each->head.y + PIN_HEIGHT}, color, 1.5f);
         ui_draw_disc(each->head, HEAD_RADIUS + 1.5f, UI_SHADE);
         ui_draw_disc(each->head, HEAD_RADIUS, color);

@@ -157,7 +157,8 @@ bool point_handles_press(point_handles *self, workbench *bench) {
                       (pressed->grip == GRIP_MIDDLE || (pressed->index && points[pressed->index - 1].stretch)));
     self->pressed_at = bench->mouse;
     if (self->held == GRIP_WHOLE) {
-        self->chosen = self->taken = (control_point){pressed->place.x, pressed->place.y, pressed->place.z, NAN, STRETCH_ON_GROUND};
+        self->chosen = self->taken =
+            (control_point){pressed->place.x, pressed->place.y, pressed->place.z, NAN, STRETCH_ON_GROUND};
         self->whole.count = 0;
         for (size_t i = 0; i < self->line.curve.points.count; i++) ARRAY_PUSH(&self->whole, points[i]);
     }
@@ -232,8 +233,9 @@ static void print_measures(const line_view *line, char *text, size_t size) {
 }
 
 static void draw_caption(const point_handles *self, point_grip lit) {
-    static const char *const verbs[] = {"", "Move; Shift keeps its height, and Ctrl+click deletes it", "Insert a point", "Move all of it",
-                                        "Width", "Height"};
+    static const char *const verbs[] = {
+        "",      "Move; Shift keeps its height, and Ctrl+click deletes it", "Insert a point", "Move all of it", "Width",
+        "Height"};
     char caption[128];
     if (!self->held || line_view_is_outline(&self->line))
         snprintf(caption, sizeof caption, "%s", verbs[lit]);

@@ -16,7 +16,7 @@ typedef struct point_handles {
     bool has_moved, is_lit; /* one lies under the mouse */
     bool is_aloft;          /* within a bridge, a tunnel or an outline */
     control_point taken;    /* as it was at the press; for GRIP_MIDDLE, the point before */
-    point_list whole;    /* likewise, for GRIP_WHOLE */
+    point_list whole;       /* likewise, for GRIP_WHOLE */
     ui_point pressed_at;
 } point_handles;
 

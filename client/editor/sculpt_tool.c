@@ -30,7 +30,8 @@ static const tool_spec tools[TOOL_COUNT] = {
     [TOOL_ROAD] = {"Road", 'r', .help = "Click to lay points, and Esc to end. A selected road goes on from its end."},
     [TOOL_RIVER] = {"River", 'v', .help = "Click from the source to the mouth, and Esc to end."},
     [TOOL_LAKE] = {"Lake", 'l', .help = "Click where the shore should be, and the basin fills up to there."},
-    [TOOL_PLANT] = {"Plant", 'p', TERRANE_PLANT, TOOL_CLEAR, 0x8ff08fff, "Grows the chosen scatter. With Ctrl, clears it."},
+    [TOOL_PLANT] = {"Plant", 'p', TERRANE_PLANT, TOOL_CLEAR, 0x8ff08fff,
+                    "Grows the chosen scatter. With Ctrl, clears it."},
     [TOOL_CLEAR] = {"Clear", 'x', TERRANE_CLEAR, TOOL_PLANT, UI_RED, "Removes the chosen scatter, or all of them."},
 };
 

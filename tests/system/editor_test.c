@@ -13,7 +13,7 @@
 enum { WIDTH = 860, HEIGHT = 480 };
 enum { BAR_Y = 18, PEOPLE_X = 236, SECOND_PERSON_Y = 108 };
 enum { COMPLAINT = 0xff7a6b };
-enum { HOLE_BUTTON_Y = 150, SCATTER_Y = 242, PALETTE_Y = 371 };
+enum { HOLE_BUTTON_Y = 150, SCATTER_Y = 227, PALETTE_Y = 363 };
 enum { TREE_X = 700, CHECKBOX_X = 578, FIRST_ROW_Y = 78, ROW_HEIGHT = 24, FIRST_FIELD_Y = 250 };
 #define WORLD                                                                                                          \
     "new LevelInfo() { visibleDistance = 900; };"                                                                      \
@@ -549,6 +549,7 @@ static size_t count_instances(process *client) {
 TEST(a_dropped_model_a_house_and_a_marker_are_picked_and_moved_and_trees_are_planted) {
     scene self = open_editor(NULL);
     process *witness = self.witness;
+    type_in_console("draw shaded"); /* a silhouette has no things, so none would be fetched */
     write_text_file("slab.obj", "v -40 1 40\nv 40 1 40\nv 40 1 -40\nv -40 1 -40\nf 1 2 3 4\n");
     SCOPED_MEMORY char *path = path_absolute("slab.obj");
     desktop_drop_file(self.window, WIDTH / 2 - 20, HEIGHT / 2, path);
@@ -574,7 +575,7 @@ TEST(a_dropped_model_a_house_and_a_marker_are_picked_and_moved_and_trees_are_pla
     DO(AT(-140, 20), "click", "1", AT(-125, 10), DRAG(AT(-115, 0)));
     AWAIT(strcmp(ask_field(witness, "Barn.outline"), "-140 -20; -90 -20; -90 20; -140 20") == 0);
 
-    DO("key", "p", ON_PANEL(130, SCATTER_Y), "click", "1", ON_PANEL(130, SCATTER_Y + 28), "click", "1");
+    DO("key", "p", ON_PANEL(130, SCATTER_Y), "click", "1", ON_PANEL(130, SCATTER_Y + 24), "click", "1");
     DO(AT(-100, 100), "click", "1");
     AWAIT(count_instances(witness) > 0);
     DO("key", "ctrl+z");
@@ -582,7 +583,8 @@ TEST(a_dropped_model_a_house_and_a_marker_are_picked_and_moved_and_trees_are_pla
     close_editor(self);
 }
 
-RUN_CASES(CASE(a_dropped_model_a_house_and_a_marker_are_picked_and_moved_and_trees_are_planted), CASE(a_road_is_laid_picked_dragged_widened_and_taken_back_by_mouse),
+RUN_CASES(CASE(a_dropped_model_a_house_and_a_marker_are_picked_and_moved_and_trees_are_planted),
+          CASE(a_road_is_laid_picked_dragged_widened_and_taken_back_by_mouse),
           CASE(the_window_takes_input_during_a_long_export_and_its_button_cancels_it),
           CASE(sculpting_painting_moving_a_stamp_typing_and_undoing_all_reach_a_second_client),
           CASE(handles_the_tree_the_inspector_and_a_dropped_file_change_the_stack),
