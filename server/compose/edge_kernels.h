@@ -27,9 +27,9 @@ typedef struct spline_edge {
     float verge, reach;          /* the level strip beside the road, and the slope beyond that */
     float blends;                /* 1 if the slope takes all of its reach; else 0 */
     float presence;
-    float overrun_counts;
-    float most_overrun; /* until a bridge or a tunnel has begun */
-    float depth_mm;     /* of a river */
+    float overrun_counts; /* ROAD_OVERRUN, or less before a bridge or a tunnel */
+    float most_overrun;   /* until a bridge or a tunnel has begun */
+    float depth_mm;       /* of a river */
     int32_t z_mm;
     float rise_mm;
 } spline_edge;

@@ -106,8 +106,8 @@ static void add_piece(traced_spline *self, uint32_t id, size_t stretch, const st
     const control_point *points = self->curve.points.items;
     size_t count = spline_stretch_count(&self->curve);
     piece->follows_span =
-        !piece->is_first && stations->items[0].along == 0 && points[(stretch + count - 1) % count].stretch;
-    piece->precedes_span = !piece->is_last && is_last && points[(stretch + 1) % count].stretch;
+        !piece->is_first && stations->items[0].along == 0 && points[(stretch ? stretch : count) - 1].stretch;
+    piece->precedes_span = !piece->is_last && is_last && points[stretch + 1 < count ? stretch + 1 : 0].stretch;
     piece->style.reach_m = self->style.reach_m, piece->style.depth_m = self->style.depth_m; /* leaves the padding 0 */
     piece->style.has_given_reach = self->style.has_given_reach, piece->style.leaves_ground = self->style.leaves_ground;
     piece->style.speed_m_per_s = self->style.speed_m_per_s;

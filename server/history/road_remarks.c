@@ -45,15 +45,20 @@ static double amount_at(const course *on, const course_node *node, remark_kind k
 }
 
 static void find_runs(const course *on, remark_kind kind, remark_list *out) {
-    bool is_running = false;
+    remark *run = NULL;
     for (const course_stretch *stretch = on->stretches; stretch < on->stretches + on->stretch_count; stretch++) {
         bool has_end = kind != TOO_STEEP && stretch + 1 == on->stretches + on->stretch_count;
         for (size_t i = stretch->first_node; i < stretch[1].first_node + has_end; i++) {
             const course_node *node = &on->nodes.items[i];
             double amount = stretch->is_open || kind == FLOODED ? amount_at(on, node, kind) : 0;
-            if (amount > 0 && (!is_running || !out->count)) ARRAY_PUSH(out, (remark){.on = on});
-            if (!(is_running = amount > 0)) continue;
-            remark *run = &out->items[out->count - 1];
+            if (!(amount > 0)) {
+                run = NULL;
+                continue;
+            }
+            if (!run) {
+                ARRAY_PUSH(out, (remark){.on = on});
+                run = &out->items[out->count - 1];
+            }
             if (amount > run->amount) run->worst = node, run->amount = amount;
             if (i + 1 < on->nodes.count) run->length_m += node[1].along - node->along;
         }
