@@ -122,7 +122,11 @@ static void add_pier(const span *deck, span_end middle, const scene *seen, span_
     middle.half_width *= 0.7f;
     span pier = make_column(move_end(middle, 0, 0, -deck->depth / 2), PIER_THICKNESS_M,
                             clear_m + deck->depth + 2 * middle.half_width + (float)(1 << level));
-    if (terrane_ribbon_share(seen->client, x, y) == 0) add_span(&pier, seen, slices);
+    for (int side = -1; side <= 1; side++) {
+        const span_end edge = move_end(middle, 0, (float)side * middle.half_width, 0);
+        if (terrane_ribbon_share(seen->client, eye->x + edge.position[0], eye->y + edge.position[1]) > 0) return;
+    }
+    add_span(&pier, seen, slices);
 }
 
 static void gather_spans(const terrane_ribbon *ribbon, const scene *seen, span_list slices[DEPTH_SLICES]) {

@@ -190,7 +190,7 @@ static const uint8_t *read_color(const object *described, const char *key, uint8
 }
 
 /* Its looks come from its name, which stays when it is moved or its world is exported. */
-static void add_building(model_draft *draft, const site *ground, const double origin[3], bool is_coarse) {
+static void add_building(model_draft *draft, const site *ground, const double origin[3], building_form form) {
     const object *described = ground->described;
     const char *known_as = *described->name ? described->name : object_text(described, "outline");
     uint8_t colors[2][3];
@@ -203,7 +203,7 @@ static void add_building(model_draft *draft, const site *ground, const double or
                       read_color(described, "roofColor", colors[1]),
                       (uint32_t)XXH3_64bits(known_as, strlen(known_as)),
                       {ground->middle.x - origin[0], ground->middle.y - origin[1], ground->floor_m - origin[2]}};
-    building_add(draft, &house, is_coarse);
+    building_add(draft, &house, form);
 }
 
 terrane_model *terrane_make_building(terrane_client *client, terrane_id id) {
@@ -211,9 +211,9 @@ terrane_model *terrane_make_building(terrane_client *client, terrane_id id) {
     if (!found || found->file) return NULL;
     SCOPED(site) ground = survey_site(client, found);
     model_draft draft = {0};
-    for (int is_coarse = 0; is_coarse < 2; is_coarse++) {
-        add_building(&draft, &ground, (const double[]){ground.middle.x, ground.middle.y, ground.floor_m}, is_coarse);
-        building_close_level(&draft, is_coarse ? (float)BUILDING_COARSE_M : 0);
+    for (building_form form = FORM_FINE; form <= FORM_COARSE; form++) {
+        add_building(&draft, &ground, (const double[]){ground.middle.x, ground.middle.y, ground.floor_m}, form);
+        building_close_level(&draft, form == FORM_COARSE ? (float)BUILDING_COARSE_M : 0);
     }
     model_make_solid(&draft, 1);
     return building_complete(&draft);
@@ -237,7 +237,10 @@ static void add_to_town(void *context, const indexed_thing *found) {
         object_number(mission_get(self->client->mirror.objects, found->id), "height") < self->error_m)
         return;
     SCOPED(site) own = survey_site(self->client, found);
-    add_building(&self->draft, &own, (const double[]){ground.x0, ground.y0, 0}, self->error_m >= BUILDING_COARSE_M);
+    add_building(&self->draft, &own, (const double[]){ground.x0, ground.y0, 0},
+                 self->error_m >= BUILDING_PLAIN_M    ? FORM_PLAIN
+                 : self->error_m >= BUILDING_COARSE_M ? FORM_COARSE
+                                                      : FORM_FINE);
 }
 
 terrane_model *terrane_make_buildings(terrane_client *client, double x0, double y0, double x1, double y1,

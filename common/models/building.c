@@ -231,16 +231,20 @@ static void add_flat_part(void *context, const plan_point places[4]) {
 }
 
 /* Roofs rise by about 33 degrees, or less where that would leave too little of the walls. */
-static void plan_roof(mason *self) {
+static void plan_roof(mason *self, building_form form) {
     const building *house = self->house;
     bool is_house = house->plan->area_m2 <= HOUSE_MAX_M2 && house->height_m <= HOUSE_MAX_HEIGHT_M;
     bool has_gables = house->style == ROOF_AUTO ? house->seed >> 8 & 3 : house->style == ROOF_GABLED;
     bool is_pitched = (house->style == ROOF_AUTO ? is_house : house->style != ROOF_FLAT) &&
-                      roof_make(&self->pitched, house->plan, has_gables);
+                      (form == FORM_PLAIN || roof_make(&self->pitched, house->plan, has_gables));
     self->eaves_m = house->height_m;
     self->facade = house->plan->area_m2 <= HOUSE_MAX_M2 / 2.0 && house->height_m <= 15 ? STRIP_HOUSE : STRIP_BLOCK;
     self->tiles = is_pitched ? roof_tints[(house->seed >> 16) % COUNT_OF(roof_tints)] : gravel_tint;
     if (!is_pitched) return;
+    if (form == FORM_PLAIN) {
+        self->eaves_m -= MIN(1.5, house->height_m / 5);
+        return;
+    }
     double most_m = MAX(MIN(house->height_m - STOREY_M, 0.45 * house->height_m), 0.15 * house->height_m);
     double rise_m = MIN(0.65 * self->pitched.run_m, MIN(most_m, 4.5));
     self->eaves_m -= rise_m;
@@ -262,10 +266,11 @@ static void plan_storeys(mason *self) {
     }
 }
 
-void building_add(model_draft *draft, const building *described, bool is_coarse) {
+void building_add(model_draft *draft, const building *described, building_form form) {
+    bool is_coarse = form != FORM_FINE;
     mason self = {draft, described, is_coarse, wall_tints[described->seed % COUNT_OF(wall_tints)],
                   .door_wall = SIZE_MAX};
-    plan_roof(&self);
+    plan_roof(&self, form);
     plan_storeys(&self);
     if (described->wall_color) memcpy(self.wall.rgb, described->wall_color, sizeof self.wall.rgb);
     if (described->roof_color) memcpy(self.tiles.rgb, described->roof_color, sizeof self.tiles.rgb);

@@ -4,8 +4,13 @@
 #include "models/floor_plan.h"
 #include "models/model.h"
 
-#define BUILDING_EAVES_M 1.0  /* nothing reaches further beyond the outline */
-#define BUILDING_COARSE_M 0.5 /* by which the coarse form departs from the fine one */
+#define BUILDING_EAVES_M 1.0 /* nothing reaches further beyond the outline */
+
+/* The coarse form has no eaves or door, and the plain one a flat roof. Each departs by about so much from the fine one.
+ */
+typedef enum building_form { FORM_FINE, FORM_COARSE, FORM_PLAIN } building_form;
+#define BUILDING_COARSE_M 0.5
+#define BUILDING_PLAIN_M 2.5
 
 /* In the order of the field's choices. */
 typedef enum roof_style { ROOF_AUTO, ROOF_GABLED, ROOF_HIPPED, ROOF_FLAT } roof_style;
@@ -26,7 +31,7 @@ typedef struct building {
 } building;
 
 /* Adds triangles, and closes no part. */
-void building_add(model_draft *draft, const building *described, bool is_coarse);
+void building_add(model_draft *draft, const building *described, building_form form);
 
 /* The triangles since the last level become one, with a part for each picture. */
 void building_close_level(model_draft *draft, float error_m);

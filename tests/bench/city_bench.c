@@ -150,21 +150,19 @@ static double time_edit(simulation *sim, terrane_client *client, int number) {
 static void time_town(terrane_client *client) {
     const double far = TERRANE_WORLD_EXTENT;
     size_t count = 0;
-    double times_ms[5] = {processor_ms()};
+    double started_ms = processor_ms();
     terrane_things_revision(client, -far, -far, far, far);
-    times_ms[1] = processor_ms();
+    double revised_ms = processor_ms();
     terrane_find_things(client, 0, 0, 1024, 1024, count_thing, &count);
-    times_ms[2] = processor_ms();
-    terrane_model *forms[2];
-    for (int i = 0; i < 2; i++)
-        forms[i] = terrane_make_buildings(client, 0, 0, 1024, 1024, i), times_ms[3 + i] = processor_ms();
-    double each = 1000 / (double)count;
-    printf("  the revision of all: %.2f ms. One building: found in %.1f us; built in %.0f us with %.0f triangles, "
-           "coarse in %.0f us with %.0f\n",
-           times_ms[1] - times_ms[0], (times_ms[2] - times_ms[1]) * each, (times_ms[3] - times_ms[2]) * each,
-           forms[0]->index_count / 3.0 / (double)count, (times_ms[4] - times_ms[3]) * each,
-           forms[1]->index_count / 3.0 / (double)count);
-    for (int i = 0; i < 2; i++) terrane_free_model(forms[i]);
+    printf("  the revision of all: %.2f ms; finding one: %.1f us\n", revised_ms - started_ms,
+           (processor_ms() - revised_ms) * 1000 / (double)count);
+    for (int error_m = 0; error_m < 4; error_m += 1 + error_m) {
+        started_ms = processor_ms();
+        terrane_model *town = terrane_make_buildings(client, 0, 0, 1024, 1024, error_m);
+        printf("  building one, within %d m: %.0f us, %.0f triangles\n", error_m,
+               (processor_ms() - started_ms) * 1000 / (double)count, town->index_count / 3.0 / (double)count);
+        terrane_free_model(town);
+    }
 }
 
 static status time_edits(int count, fault *why) {
