@@ -2,6 +2,8 @@
 
 #include "base/numbers.h"
 
+#include <string.h>
+
 #define SEAM_SLACK_M2 1e-9 /* so that no point falls between two triangles */
 
 static void add_facet(void *context, const terrane_triangle *found) {
@@ -11,10 +13,16 @@ static void add_facet(void *context, const terrane_triangle *found) {
     if (vector_length(front) > 10 * SEAM_SLACK_M2) ARRAY_PUSH(self, (facet){{a, b, c}, vector_unit(front)});
 }
 
+static int compare_facets(const void *a, const void *b) {
+    return memcmp(a, b, sizeof(facet));
+}
+
 bool facets_gather(facets *self, const environment *around, vector low, vector high) {
     self->count = 0;
-    return terrane_solids_find(around->solids, (double[]){low.x, low.y, low.z}, (double[]){high.x, high.y, high.z},
-                               add_facet, self);
+    bool is_here = terrane_solids_find(around->solids, (double[]){low.x, low.y, low.z},
+                                       (double[]){high.x, high.y, high.z}, add_facet, self);
+    if (self->count > 1) qsort(self->items, self->count, sizeof(facet), compare_facets);
+    return is_here;
 }
 
 void facets_free(facets *self) {

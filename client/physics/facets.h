@@ -15,11 +15,12 @@ typedef struct facets {
     size_t count, capacity;
 } facets;
 
-/* Replaces them with those that reach into a box. False if some have not come. */
+/* Replaces them with those that reach into a box. False if some have not come. Their order does not depend
+ * on how they came, so a script gives the same result on any link. */
 bool facets_gather(facets *self, const environment *around, vector low, vector high);
 void facets_free(facets *self);
 
-/* Changes when they do, but not with their order. */
+/* Changes when they do. */
 uint64_t facets_signature(const facets *self);
 
 /* Whether a point lies straight over or under the triangle, along its normal. */

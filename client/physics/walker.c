@@ -16,6 +16,7 @@
 #define LEDGE_M 0.4    /* the rim of a hole that the feet can still catch */
 #define SHOULDER_M 1.2 /* ground this high at arm's length is a wall, which keeps the eye out of cliffs */
 #define ARM_M 0.4
+#define DUCK_M 0.45
 #define BRUSH_M 0.01     /* the body may be this deep in a thing */
 #define SWIM_DEPTH_M 1.3 /* of water over the feet */
 #define FLOAT_DEPTH_M 1.45
@@ -213,6 +214,25 @@ static bool try_move(walker *self, const surroundings *here, vector to) {
     return false;
 }
 
+/* One who has stepped up onto a sill under eaves could not walk off it upright. This is that step in reverse. */
+static bool duck_off_edge(walker *self, const surroundings *here, vector to) {
+    if (!self->is_on_thing || self->state != WALKER_STANDING) return false;
+    room_touch head = walker_room_touch(&here->near, to);
+    if (head.depth <= 0 || head.normal.z > -0.05) return false;
+    vector way = vector_unit(vector_minus(to, self->feet)), low = {to.x, to.y, to.z - STEP_M};
+    vector beyond = vector_step(low, way, DUCK_M);
+    ground_sample there = feel_footing(self, here, beyond.x, beyond.y);
+    if (there.kind == TERRANE_NOT_HERE_YET || (there.kind == TERRANE_GROUND && there.height > to.z - STRIDE_M / 2))
+        return false;
+    if (there.kind == TERRANE_GROUND) low.z = beyond.z = MAX(low.z, there.height);
+    for (int part = 0; part <= 2; part++) {
+        if (walker_room_touch(&here->near, vector_between(low, beyond, part / 2.0)).depth > BRUSH_M) return false;
+    }
+    self->feet = beyond;
+    self->is_on_thing = false;
+    return true;
+}
+
 static void move_briefly(walker *self, const surroundings *here, double seconds) {
     vector to = environment_confine(vector_step(self->feet, self->velocity, seconds)), wall;
     bool is_stopped = is_blocked(self, here, to, &wall);
@@ -221,7 +241,7 @@ static void move_briefly(walker *self, const surroundings *here, double seconds)
         to = environment_confine(vector_step(self->feet, self->velocity, seconds));
         is_stopped = is_blocked(self, here, to, &wall);
     }
-    if (!is_stopped && try_move(self, here, to)) return;
+    if (!is_stopped && (duck_off_edge(self, here, to) || try_move(self, here, to))) return;
     self->velocity.x = self->velocity.y = 0;
     if (try_move(self, here, (vector){self->feet.x, self->feet.y, to.z})) return;
     self->is_propped |= self->velocity.z < 0;

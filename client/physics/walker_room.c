@@ -13,12 +13,12 @@
 #define NEAR_WALL_M 2.0
 #define STUCK_M 0.005
 
-enum { UNSTICK_PUSHES = 4, UNSTICK_LIFTS = 16, SIDES = 4 };
+enum { UNSTICK_PUSHES = 4, UNSTICK_LIFTS = 16, SIDES = 4, MAX_FRONTS = 2, MAX_STOREYS = 256 };
 
 static const vector up = {0, 0, 1}, sides[SIDES] = {{1, 0, 0}, {0, 1, 0}, {-1, 0, 0}, {0, -1, 0}};
 
 bool walker_room_gather(facets *near, const environment *around, vector feet, double move_m) {
-    double reach_m = 2 * BODY_RADIUS_M + move_m;
+    double reach_m = 3 * BODY_RADIUS_M + move_m;
     return facets_gather(near, around, vector_minus(feet, (vector){reach_m, reach_m, STEP_M + 2 * move_m}),
                          vector_step(feet, (vector){reach_m, reach_m, BODY_HEIGHT_M + STEP_M + move_m}, 1));
 }
@@ -84,24 +84,37 @@ vector walker_room_unstick(const environment *around, vector feet) {
 }
 
 enclosure walker_room_enclosure(const environment *around, vector feet) {
-    int behind = 0;
+    int fronts = 0;
     for (int i = -1; i < SIDES; i++) {
         terrane_thing_hit hit;
         terrane_ray_result result = environment_trace(around, vector_step(feet, up, CHEST_M),
                                                       vector_times(i < 0 ? up : sides[i], SIGHT_M), &hit);
         if (result != TERRANE_RAY_HIT) return result == TERRANE_RAY_NOT_HERE_YET ? ENCLOSURE_UNKNOWN : ENCLOSURE_NONE;
-        behind += hit.is_from_behind;
-        if (i + 2 - behind > 2) return ENCLOSURE_NONE;
+        fronts += !hit.is_from_behind;
+        if (fronts > MAX_FRONTS) return ENCLOSURE_NONE;
     }
     return ENCLOSURE_SHUT;
 }
 
+/* The top of the thing that is overhead, which may have several storeys. */
+static vector find_roof(const environment *around, vector feet) {
+    vector from = vector_step(feet, up, CHEST_M);
+    terrane_thing_hit hit;
+    terrane_id overhead = 0;
+    for (int i = 0;
+         i < MAX_STOREYS && environment_trace(around, from, vector_times(up, SIGHT_M), &hit) == TERRANE_RAY_HIT; i++) {
+        if (overhead && hit.object != overhead) break;
+        overhead = hit.object;
+        feet.z = hit.at.position[2];
+        from = vector_step(feet, up, STUCK_M);
+    }
+    return feet;
+}
+
 vector walker_room_exit(const environment *around, vector feet) {
-    vector chest = vector_step(feet, up, CHEST_M), best = feet;
+    vector chest = vector_step(feet, up, CHEST_M), best = find_roof(around, feet);
     double nearest_m = NEAR_WALL_M;
     terrane_thing_hit hit;
-    if (environment_trace(around, chest, vector_times(up, SIGHT_M), &hit) == TERRANE_RAY_HIT)
-        best.z = hit.at.position[2];
     for (int i = 0; i < SIDES; i++) {
         if (environment_trace(around, chest, vector_times(sides[i], nearest_m), &hit) != TERRANE_RAY_HIT) continue;
         vector beyond = vector_step(feet, sides[i], hit.at.distance + BODY_RADIUS_M);

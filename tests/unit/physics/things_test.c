@@ -218,6 +218,24 @@ TEST(a_walker_is_freed_from_what_is_put_on_it) {
     footing_finish(place, play);
 }
 
+TEST(a_walker_is_caught_neither_in_an_attic_nor_on_a_sill_under_eaves) {
+    save_boxes("hut.obj",
+               (const double[][6]){
+                   {-4, -4, 0, 4, 4, 3}, {-4, -4, 6, 4, 4, 6.3}, {-4.5, -9, 0, -4, 9, 1.3}, {-4.9, -9, 3, -4.75, 9, 4}},
+               4);
+    footing place = start(MODEL("Hut", "hut", ""));
+    physics_world *play = start_walking(place, 0, 0, 0);
+    footing_play(place, play, idle, 1);
+    expect_standing(play, 0, 6.3);
+    for (int start_cm = 0; start_cm < 300; start_cm += 10) {
+        physics_world_walk(play, &(terrane_pose){-5 - start_cm / 100.0, 0, .z = EYE_HEIGHT_M});
+        footing_play(place, play, (walker_input){90, 1, .jumps = true}, 3);
+        footing_play(place, play, west, 3);
+        CHECK(play->person.feet.x < -6, "it is caught at %g, %g", play->person.feet.x, play->person.feet.z);
+    }
+    footing_finish(place, play);
+}
+
 TEST(a_walker_and_a_body_wait_for_a_model_and_for_the_ground_that_it_stands_on) {
     footing place =
         start("new Terrain() { baseHeight = 5; };" MODEL("Pier", "sheet", "position = 400 0 3; scale = 900 9;"));
@@ -370,6 +388,7 @@ RUN_CASES(CASE(a_wall_stops_the_walker_who_slides_along_it_and_it_follows_edits)
           CASE(a_sheet_ends_the_fastest_fall_far_from_the_origin_and_what_lies_on_it_falls_when_it_goes),
           CASE(bodies_rest_across_thin_rails_and_a_heap_stays_in_its_bin),
           CASE(a_walker_is_freed_from_what_is_put_on_it),
+          CASE(a_walker_is_caught_neither_in_an_attic_nor_on_a_sill_under_eaves),
           CASE(a_walker_and_a_body_wait_for_a_model_and_for_the_ground_that_it_stands_on),
           CASE(a_bridge_and_a_mesh_road_carry_the_walker_and_parapets_keep_it_on),
           CASE(trunks_and_rocks_stop_the_walker_and_rays_unless_they_are_not_solid),
