@@ -288,7 +288,7 @@ static void take_button(editor *self, const ui_event *event) {
     if (tool_is_brush(chosen))
         sculpt_tool_press(&self->brush, &self->bench, event->time_s);
     else if (point_handles_press(&self->points, &self->bench))
-        return;
+        self->laying.is_new = false;
     else if (chosen == TOOL_SELECT)
         handles_press(&self->gizmo, &self->bench, markers_pick(&self->pins, &self->bench));
     else

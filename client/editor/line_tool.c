@@ -32,7 +32,7 @@ static void catch_up(line_tool *self, point_handles *points, const workbench *be
     }
     const control_point *first = curve->points.items, *last = first + curve->points.count - 1;
     if (!goes_on) {
-        self->laid = 0;
+        self->laid = 0, self->is_new = false;
         self->goes_back = hypot(first->x - place.x, first->y - place.y) < hypot(last->x - place.x, last->y - place.y);
     }
     if (self->goes_back) last = first;
@@ -58,6 +58,19 @@ static void fill_lake(workbench *bench, vector shore) {
     workbench_queue(bench, "lake %.1f %.1f %.2f name=%s", lowest.x, lowest.y, shore.z, bench->awaited);
 }
 
+/* A new road is draped as a whole each time. Otherwise it could not begin to climb before the hill that a later click
+ * leads it up, and would cut ever deeper. */
+static void add_point(const line_tool *self, workbench *bench, vector place) {
+    bool drapes_all = self->is_new && self->used == TOOL_ROAD;
+    if (drapes_all) workbench_queue(bench, "stroke begin");
+    workbench_queue(bench, "set %s points[%s]=\"%s%.2f %.2f%s\"", self->name,
+                    point_handles_name(self->last.x, self->last.y).text, self->goes_back ? "" : "*; ", place.x, place.y,
+                    self->goes_back ? "; *" : "");
+    if (!drapes_all) return;
+    workbench_queue(bench, "drape %s", self->name);
+    workbench_queue(bench, "stroke end");
+}
+
 void line_tool_press(line_tool *self, point_handles *points, workbench *bench) {
     vector place;
     if (!pick(bench, &place)) return;
@@ -68,7 +81,7 @@ void line_tool_press(line_tool *self, point_handles *points, workbench *bench) {
     catch_up(self, points, bench, place);
     if (!has_start(self, points, bench)) {
         workbench_select(bench, 0);
-        self->laid = 1, self->goes_back = false;
+        self->laid = 1, self->goes_back = false, self->is_new = true;
     } else if (hypot(place.x - self->last.x, place.y - self->last.y) <
                LEAST_APART * viewport_metres_per_point(&bench->view, place)) {
         return; /* a double click */
@@ -81,9 +94,7 @@ void line_tool_press(line_tool *self, point_handles *points, workbench *bench) {
         memcpy(self->name, bench->awaited, sizeof self->name);
         self->laid = 2;
     } else {
-        workbench_queue(bench, "set %s points[%s]=\"%s%.2f %.2f%s\"", self->name,
-                        point_handles_name(self->last.x, self->last.y).text, self->goes_back ? "" : "*; ", place.x,
-                        place.y, self->goes_back ? "; *" : "");
+        add_point(self, bench, place);
         self->laid = MAX(self->laid, (size_t)2) + 1;
     }
     self->last = place;

@@ -1,4 +1,4 @@
-/* Lays roads and rivers a click at a time, and fills lakes. Each click is one edit, which everyone sees. */
+/* Lays roads and rivers a click at a time, and fills lakes. Each click is one step, which everyone sees. */
 #pragma once
 
 #include "editor/point_handles.h"
@@ -9,6 +9,7 @@ typedef struct line_tool {
     tool used;      /* for those */
     vector last;    /* the server may not have it yet */
     bool goes_back; /* before the first point, and not after the last */
+    bool is_new;    /* begun with these clicks, and no handle was touched, so none of its heights is chosen */
     char name[160]; /* of the object, once it has two points */
 } line_tool;
 

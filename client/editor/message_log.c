@@ -31,6 +31,12 @@ void message_log_announce(message_log *self, uint32_t color, const char *text, d
     self->lines[(self->total - 1) % MESSAGE_LOG_LINES].shown_until_s = self->shown_until_s = now_s + NOTICE_S;
 }
 
+void message_log_withdraw(message_log *self, uint32_t color) {
+    for (log_entry *line = self->lines; line < self->lines + MESSAGE_LOG_LINES; line++) {
+        if (line->color == color) line->shown_until_s = 0;
+    }
+}
+
 void message_log_show(const message_log *self) {
     for (size_t i = oldest(self); i < self->total; i++)
         ui_paragraph(self->lines[i % MESSAGE_LOG_LINES].color, self->lines[i % MESSAGE_LOG_LINES].text);

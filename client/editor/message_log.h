@@ -24,6 +24,9 @@ void message_log_add(message_log *self, uint32_t color, const char *text);
 /* Also shows the line over the world. The same line again, as from each dab of a refused stroke, only stays longer. */
 void message_log_announce(message_log *self, uint32_t color, const char *text, double now_s);
 
+/* Takes the lines of a colour off the world. They stay in the log. */
+void message_log_withdraw(message_log *self, uint32_t color);
+
 /* As the content of a region. */
 void message_log_show(const message_log *self);
 

@@ -110,6 +110,8 @@ void workbench_start_command(workbench *self) {
     SCOPED(buffer) echo = {0};
     buffer_print(&echo, "> %s", self->running);
     message_log_add(&self->log, UI_GREY, buffer_text(&echo));
+    if (strncmp(self->running, "drape ", strlen("drape ")) == 0) /* which outdates the notes on earlier heights */
+        message_log_withdraw(&self->log, UI_YELLOW);
     self->had_failed = self->host->has_failed;
     self->host->listener = (console_listener){hear, self};
     console_start_line(self->host, self->running);
