@@ -890,8 +890,9 @@ TERRANE_API terrane_model *terrane_make_building(terrane_client *client, terrane
 
 /* For drawing a town in few calls: one model of all the buildings whose x and y lie in a rectangle, without its eastern
  * and northern edges. Its origin is x0, y0, 0, and it has one level of up to four parts. `error` is how many metres it
- * may depart from the buildings: from 0.5 on it takes their second level, and it leaves out those that are smaller than
- * `error`. NULL if none is left. A hundred buildings take 2 to 4 milliseconds. */
+ * may depart from the buildings: from 0.5 on it takes their second level, from 2.5 on their roofs are flat, and it
+ * leaves out those that are smaller than `error`. NULL if none is left. A hundred buildings take 2 to 4 milliseconds.
+ */
 TERRANE_API terrane_model *terrane_make_buildings(terrane_client *client, double x0, double y0, double x1, double y1,
                                                   double error);
 TERRANE_API void terrane_free_model(terrane_model *model);
