@@ -36,7 +36,7 @@ endforeach()
 target_sources(unit_editor_gesture PRIVATE ../client/editor/dab_trail.c ../client/editor/live_field.c)
 target_include_directories(unit_editor_gesture PRIVATE ${PROJECT_BINARY_DIR}/rooms/editor)
 # Likewise the viewer's context without a window.
-foreach(test texture ground)
+foreach(test texture things ground)
   target_sources(unit_render_${test} PRIVATE ../client/viewer/offscreen.c)
   target_include_directories(unit_render_${test} PRIVATE ${PROJECT_BINARY_DIR}/rooms/viewer)
   target_link_libraries(unit_render_${test} PRIVATE terrane_render terrane_glad terrane::egl)

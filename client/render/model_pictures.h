@@ -1,9 +1,9 @@
 /* The pictures of all models, as the layers of one texture. A worker unpacks and resizes them. */
 #pragma once
 
+#include "base/bounds.h"
 #include "base/workers.h"
 #include "render/scene.h"
-#include "render/thing_bounds.h"
 
 enum { NO_LAYER = -1 };
 

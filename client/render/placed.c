@@ -209,5 +209,5 @@ void placed_list(placed *self, terrane_client *client, thing_lists *lists) {
             list_within(self, (tile_place){column, row, LARGEST_TILE_M}, lists);
         }
     }
-    thing_lists_finish(lists, 2 * seen->effort->things.triangles);
+    thing_lists_finish(lists, (size_t)seen->effort->things.triangles / 3);
 }

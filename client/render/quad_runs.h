@@ -26,8 +26,8 @@ GLuint quad_runs_add_array(gpu *device);
 void quad_runs_add(run_lists *self, quad_run run, const row_list *rows, uint32_t count, uint32_t item_texels);
 void quad_runs_add_mesh(run_lists *self, quad_run run, const gpu_level *mesh);
 
-static inline bool quad_runs_are_empty(const run_lists *self) {
-    return !self->long_runs.count && !self->short_runs.count;
+static inline size_t quad_runs_count_quads(const run_lists *self) {
+    return LONG_RUN * self->long_runs.count + SHORT_RUN * self->short_runs.count;
 }
 
 /* With the current program. */

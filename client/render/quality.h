@@ -6,7 +6,7 @@
 typedef struct thing_quality {
     float reaches_m[3];      /* of the instances of each level of scatters */
     float detail;            /* multiplies the distances at which levels of detail and impostors take over */
-    int triangles;           /* of scattered meshes in view, past which all those come nearer */
+    int triangles;           /* of the whole frame, past which scattered meshes give way to impostors sooner */
     float shadow_radii_m[3]; /* of the cascades; 0 ends them */
     int shadow_side;         /* of each, at most */
     int picture_side;        /* of each picture of a model */

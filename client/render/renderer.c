@@ -212,7 +212,8 @@ static void shade(renderer *self, const frame_desc *frame, bool has_ground) {
     things_end_stencil(&self->standing);
     bool has_new_depths = has_ground && clipmap_darken_holes(&self->land.triangles, seen);
     has_new_depths |= has_ground && things_draw_placed(&self->standing, &self->target, has_new_depths);
-    if (has_ground && frame->shape_count) shapes_draw_solids(&self->bodies, frame, seen, &self->land.light);
+    if (has_ground && frame->shape_count)
+        shapes_draw_solids(&self->bodies, frame, seen, &self->land.light, &self->standing.cover.shadows);
     has_new_depths |= has_ground && decks_draw(&self->bridges, seen, &self->land.light, &self->land.surfaces);
     if (has_new_depths || (has_ground && frame->shape_count)) {
         picture_keep(&self->target, GL_DEPTH_BUFFER_BIT);

@@ -61,6 +61,7 @@ typedef struct render_counters {
     uint64_t instances;     /* scattered and placed things in view */
     uint64_t rings;         /* levels that have triangles */
     uint64_t texture_bytes; /* all that the renderer holds, its pictures included */
+    double placing_s;       /* of the processor, for placing instances and surveying the canopy */
 } render_counters;
 
 /* Starts at medium quality, or at low on a software renderer. */

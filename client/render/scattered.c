@@ -279,5 +279,4 @@ void scattered_list(scattered *self, thing_lists *lists) {
             list_cards(self, use, lists);
         }
     }
-    thing_lists_finish(lists, lists->seen->effort->things.triangles);
 }

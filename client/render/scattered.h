@@ -40,7 +40,7 @@ species *scattered_find_species(const scattered *self, terrane_id object);
  * as may the next. */
 bool scattered_want_species(scattered *self, species *wanted, const scene *seen);
 
-/* Finishes the lists. */
+/* Leaves the lists to be finished. */
 void scattered_list(scattered *self, thing_lists *lists);
 
 /* Where the instances of the trees' level end. */

@@ -46,8 +46,10 @@ static size_t gather_solids(const frame_desc *frame, const camera *sight, int sl
     return count;
 }
 
-void shapes_draw_solids(shapes *self, const frame_desc *frame, const scene *seen, const relief *light) {
-    GLuint id = scene_use_program(seen, PROGRAM_SHAPE, 0);
+void shapes_draw_solids(shapes *self, const frame_desc *frame, const scene *seen, const relief *light,
+                        const shadow_map *shadows) {
+    GLuint id = scene_use_program(seen, PROGRAM_SHAPE, shadow_map_option(shadows));
+    shadow_map_bind(shadows, id);
     relief_bind(light, seen, id);
     SCOPED_MEMORY solid_instance *instances = memory_alloc(frame->shape_count, sizeof *instances);
     glEnable(GL_CULL_FACE);

@@ -1,7 +1,7 @@
 #include "render/texel_rows.h"
 
+#include "base/bounds.h"
 #include "base/numbers.h"
-#include "render/thing_bounds.h"
 
 #include <string.h>
 

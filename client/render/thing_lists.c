@@ -156,13 +156,22 @@ static int compare_distances(const void *a, const void *b) {
     return (first > second) - (first < second);
 }
 
-void thing_lists_finish(thing_lists *self, int triangles) {
-    if (count_triangles(self, self->detail) > (size_t)triangles) {
+size_t thing_lists_count_triangles(const thing_lists *self) {
+    size_t quads = 0;
+    for (const thing_batch *batch = self->slices; batch < self->slices + DEPTH_SLICES; batch++) {
+        quads += quad_runs_count_quads(&batch->meshes) + quad_runs_count_quads(&batch->grass) +
+                 quad_runs_count_quads(&batch->stands) + batch->cards.count;
+    }
+    return 2 * quads;
+}
+
+void thing_lists_finish(thing_lists *self, size_t triangles) {
+    if (count_triangles(self, self->detail) > triangles) {
         float too_much = self->detail;
         self->detail = LEAST_DETAIL;
         for (int step = 0; step < DETAIL_STEPS; step++) {
             float tried = (self->detail + too_much) / 2;
-            *(count_triangles(self, tried) > (size_t)triangles ? &too_much : &self->detail) = tried;
+            *(count_triangles(self, tried) > triangles ? &too_much : &self->detail) = tried;
         }
     }
     if (self->seen_things.count)

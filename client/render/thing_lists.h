@@ -64,5 +64,8 @@ void thing_lists_add(thing_lists *self, const thing *what, unsigned slices, thin
 void thing_lists_add_shadow(thing_lists *self, const thing *what, unsigned cascades, bool may_be_card);
 void thing_lists_add_grass(thing_lists *self, const thing *what, unsigned slices, float distance_m);
 
+/* Of what is listed for the slices so far. */
+size_t thing_lists_count_triangles(const thing_lists *self);
+
 /* Lists the things that were noted, nearest first. All switches come nearer until their meshes fit into `triangles`. */
-void thing_lists_finish(thing_lists *self, int triangles);
+void thing_lists_finish(thing_lists *self, size_t triangles);

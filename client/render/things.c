@@ -1,5 +1,6 @@
 #include "render/things.h"
 
+#include "base/clock.h"
 #include "base/numbers.h"
 
 #define WIND_PERIOD_S (200 * PI) /* after which every wave of shaders/thing.vert is back where it started */
@@ -37,9 +38,11 @@ void things_update(things *self, terrane_client *client, const scene *seen) {
     if (seen->mode == DRAW_SHADED) {
         model_store_begin_frame(&self->store, seen);
         impostors_begin_frame(&self->cards, seen);
+        double start_s = clock_cpu_seconds();
         scattered_update(&self->wild, client, seen);
         scene_start_timing(seen->cost);
         canopy_update(&self->cover.trees, seen);
+        seen->cost->spent.placing_s = clock_cpu_seconds() - start_s;
         scattered_list(&self->wild, &self->wild_lists);
         scene_start_timing(seen->cost);
         placed_list(&self->built, client, &self->built_lists);
@@ -70,14 +73,14 @@ static void draw_cards(const things *self, const thing_batch *batch, const scene
 }
 
 static bool has_cards(const thing_batch *batch) {
-    return batch->cards.count || !quad_runs_are_empty(&batch->stands);
+    return batch->cards.count || quad_runs_count_quads(&batch->stands);
 }
 
 void things_cast_shadows(things *self, const scene *seen) {
     for (int i = 0; i < 2 * MAX_CASCADES; i++) {
         const thing_lists *lists = i % 2 ? &self->wild_lists : &self->built_lists;
         const thing_batch *batch = &lists->cascades[i / 2];
-        if (!quad_runs_are_empty(&batch->meshes)) {
+        if (quad_runs_count_quads(&batch->meshes)) {
             shadow_map_begin(&self->cover.shadows, i / 2, use_meshes(self, seen, WITH_CASTING));
             quad_runs_draw(&batch->meshes, self->array, seen);
         }
@@ -110,7 +113,7 @@ static void draw_slice(things *self, const thing_lists *lists, int slice, const 
     const thing_batch *batch = &lists->slices[slice];
     for (int is_grass = 0; is_grass < 2; is_grass++) {
         const run_lists *runs = is_grass ? &batch->grass : &batch->meshes;
-        if (quad_runs_are_empty(runs)) continue;
+        if (!quad_runs_count_quads(runs)) continue;
         begin_pass(self, target);
         GLuint id = use_meshes(self, seen, options);
         if (options & WITH_HOLES) picture_bind_kept(target, id);
@@ -137,14 +140,24 @@ static void draw_canopy(things *self, const scene *seen, int slice, const pictur
     quad_runs_draw_list(&self->cover.trees.cards[slice], LONGEST_RUN, self->array, seen);
 }
 
+/* Scattered meshes get the triangles that all else leaves, but never so few that an impostor stands next to the eye. */
+static size_t spare_triangles(const things *self, const scene *seen) {
+    size_t all = (size_t)seen->effort->things.triangles, least = all / 10;
+    size_t taken = seen->cost->spent.triangles + thing_lists_count_triangles(&self->wild_lists) +
+                   thing_lists_count_triangles(&self->built_lists);
+    for (int i = 0; i < DEPTH_SLICES; i++) taken += self->cover.trees.cards[i].count * 2 * LONGEST_RUN;
+    return taken + least < all ? all - taken : least;
+}
+
 unsigned things_draw_scattered(things *self, const scene *seen, picture *target) {
+    thing_lists_finish(&self->wild_lists, spare_triangles(self, seen));
     bool has_grass = false;
     glEnable(GL_STENCIL_TEST);
     glStencilOp(GL_KEEP, GL_KEEP, GL_REPLACE);
     for (int slice = 0; slice < DEPTH_SLICES; slice++) {
         draw_slice(self, &self->wild_lists, slice, target, 0);
         draw_canopy(self, seen, slice, target);
-        has_grass |= !quad_runs_are_empty(&self->wild_lists.slices[slice].grass);
+        has_grass |= quad_runs_count_quads(&self->wild_lists.slices[slice].grass) > 0;
     }
     glStencilOp(GL_KEEP, GL_KEEP, GL_KEEP);
     glStencilFunc(GL_NOTEQUAL, STENCIL_THING, 255);

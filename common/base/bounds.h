@@ -222,6 +222,11 @@
 #define DISK_CACHE_MIN_BYTES MIB
 #define DISK_CACHE_MAX_UNWRITTEN_BYTES (16 * MIB) /* what comes while the disk is this far behind is not kept */
 
+/* What the GPU holds of models. Those that are not in view give way first. */
+#define RENDER_MAX_MESH_BYTES (256 * MIB) /* with the scatters' instances; a float must count its texels exactly */
+#define RENDER_MAX_MODEL_PICTURES 128
+#define RENDER_MAX_IMPOSTORS 64 /* shaders/card.vert repeats it */
+
 /* A checkpoint is written when one of these is reached, which bounds memory and the replay after a crash. */
 #define CHECKPOINT_EDITS 1000
 #define CHECKPOINT_PAGES 1024       /* more than fifty editors keep changing, or one checkpoint would chase the other */

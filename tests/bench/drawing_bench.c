@@ -295,6 +295,95 @@ static status measure_triangles(const bench_context *context, fault *why) {
     return in_studio(tile, measure_error, why);
 }
 
+typedef struct tree_count {
+    terrane_pose eye;
+    size_t in_view;
+} tree_count;
+
+/* Those whose foot is in the picture, and which are drawn at their full size. */
+static void count_trees(void *context, const terrane_cell *before, const terrane_cell *after) {
+    tree_count *self = context;
+    for (size_t i = 0; !before && i < after->stand_count; i++) {
+        const terrane_stand *stand = &after->stands[i];
+        for (size_t k = 0; stand->scatter.kind <= TERRANE_SCATTER_BROADLEAF && k < stand->count; k++) {
+            const terrane_instance *each = &stand->instances[k];
+            double foot[3] = {(double)after->x * after->side + each->x, (double)after->y * after->side + each->y,
+                              each->z},
+                   at[2];
+            double east = foot[0] - self->eye.x, north = foot[1] - self->eye.y,
+                   heading = self->eye.heading * RADIANS_PER_DEGREE;
+            project(&self->eye, foot, at);
+            self->in_view += east * sin(heading) + north * cos(heading) > 0 && fabs(at[0]) < WIDTH / 2.0 &&
+                             fabs(at[1]) < HEIGHT / 2.0 &&
+                             hypot(hypot(east, north), foot[2] - self->eye.z) < 0.9 * stand->scatter.reach;
+        }
+    }
+}
+
+static size_t count_trees_in_view(studio *self) {
+    tree_count count = {.eye = self->frame.eye};
+    terrane_placer_desc desc = {sizeof desc, .changed = count_trees, &count};
+    terrane_placer *placer = terrane_placer_create(self->client, &desc, NULL);
+    terrane_placer_follow(placer, &count.eye, NULL);
+    terrane_placer_update(placer, INFINITY);
+    terrane_placer_destroy(placer);
+    return count.in_view;
+}
+
+/* At 60 frames a second, never waiting. */
+static status measure_placing(studio *self, const char *name, terrane_pose eye, double metres_a_second, fault *why) {
+    TRY(stand_at(self, eye, why));
+    double times_ms[FLIGHT_FRAMES];
+    for (int step = 0; step < FLIGHT_FRAMES; step++) {
+        self->frame.eye.y += metres_a_second / 60;
+        terrane_poll(self->client);
+        terrane_set_viewpoint(self->client, &self->frame.eye);
+
+        times_ms[step] = 1000 * draw(self).placing_s;
+    }
+    double median = bench_median(times_ms, FLIGHT_FRAMES);
+    printf("  %s at %.0f m/s, placing and surveying: median %.2f ms of a frame, 95th percentile %.2f, most %.2f\n",
+           name, metres_a_second, median, times_ms[FLIGHT_FRAMES * 95 / 100], times_ms[FLIGHT_FRAMES - 1]);
+    return STATUS_OK;
+}
+
+static status measure_forest(studio *self, fault *why) {
+    static const struct {
+        const char *name;
+        terrane_pose eye;
+    } views[] = {{"inside", {0, 0, 1.8, 20, 0}},
+                 {"over the crowns", {0, 0, 35, 20, -10}},
+                 {"from the air", {0, 0, 200, 20, -25}}};
+    printf("  a dense forest on hills at %d x %d, medium quality, 40 km\n", WIDTH, HEIGHT);
+    for (size_t i = 0; i < COUNT_OF(views); i++) {
+        TRY(stand_at(self, views[i].eye, why));
+        render_counters drawn = draw(self);
+        printf("    %-16s %zu trees in view, %lu triangles (%lu of the ground), %lu draw calls\n", views[i].name,
+               count_trees_in_view(self), drawn.triangles, drawn.ground_triangles, drawn.draw_calls);
+        fflush(stdout);
+    }
+    /* Placing depends on neither the picture's width, nor the way that it looks, nor the sun. Drawing does. */
+    self->frame.width = 4, self->frame.height = HEIGHT / 3;
+    terrane_id sun = terrane_find_object(self->client, "Sun");
+    terrane_set_fields(self->client, sun, &(terrane_field){"elevation", "-20", NULL}, 1, NULL);
+    while (strcmp(terrane_get_field(self->client, sun, "elevation", NULL), "-20") != 0) TRY(pump(self, why));
+    TRY(measure_placing(self, "walking", (terrane_pose){0, 0, 1.8, 0, -90}, 5, why));
+    return measure_placing(self, "flying", (terrane_pose){0, 0, 200, 0, 90}, 100, why);
+}
+
+static status measure_dense_forest(const bench_context *context, fault *why) {
+    (void)context;
+    TRY(bench_write_mission("forest",
+                            "new LevelInfo() { visibleDistance = 40000; }; new Sun(Sun) { elevation = 30; };"
+                            "new TerrainStamp() { generator = hills; size = 200000 200000; heightRange = 0 400; };"
+                            "new TerrainScatter() { generator = conifer; density = 1700; clumping = 0.1; };"
+                            "new TerrainScatter() { generator = broadleaf; density = 600; clumping = 0.1; seed = 2; };"
+                            "new TerrainScatter() { generator = bush; }; new TerrainScatter() { generator = rock; };"
+                            "new TerrainScatter() { generator = grass; };",
+                            why));
+    return in_studio("forest.mis", measure_forest, why);
+}
+
 static status measure_all(const bench_context *context, fault *why) {
     TRY(in_studio(NULL, measure_demo, why));
     TRY(write_many_materials(why));
@@ -311,6 +400,10 @@ static status with_graphics(benchmark *run, const bench_context *context, fault 
 
 BENCHMARK(drawing) {
     return with_graphics(measure_all, context, why);
+}
+
+BENCHMARK(forest) {
+    return with_graphics(measure_dense_forest, context, why);
 }
 
 /* The last part of `drawing` alone. */
