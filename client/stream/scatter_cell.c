@@ -53,10 +53,11 @@ static const struct known_page *find_page(footing *self, int level, int32_t colu
 static bool read_level(footing *self, int level, double x, double y, double *height_m) {
     double u, v, mm[4], per_metre = 1 / page_spacing_m(level);
     int32_t west = cell_holding(x * per_metre, &u), south = cell_holding(y * per_metre, &v);
+    bool is_held = level >= 0 || level == terrane_finest_level(self->client); /* a level between would never come */
     for (int corner = 0; corner < 4; corner++) {
         int32_t column = west + (corner & 1), row = south + (corner >> 1);
         const struct known_page *found = find_page(self, level, column, row);
-        self->lacks_finest |= found->has_detail && !found->page;
+        self->lacks_finest |= is_held && found->has_detail && !found->page;
         if (!found->has_detail || !found->page) return false;
         mm[corner] = found->page->heights_mm[(row - found->y * PAGE_SIDE) * PAGE_SIDE + column - found->x * PAGE_SIDE];
     }

@@ -121,7 +121,6 @@ static void count_ribbon(void *context, const terrane_ribbon *ribbon) {
     if (ribbon->kind == TERRANE_RIBBON_DECK) solid_pieces_add_deck(&self->pieces, ribbon);
 }
 
-/* In the order of their places, so that a script's contacts come in the same order on any link. */
 static void count_cells(census *self) {
     for (int level = 0; level < SCATTER_LEVELS; level++) {
         FOR_EACH_PAGE (at, PAGE_HEIGHT, level, scatter_hold_cells(level, feet_around(ground_of(self->plot)))) {

@@ -5,7 +5,7 @@
 #include "stream/solid_pieces.h"
 #include "terrain/page_key.h"
 
-enum { PLOT_SIDE_M = 64, SOLID_SCATTER_REACH_M = 32, SOLIDS_MAX_SIDE_M = 1024, SOLIDS_MAX_PLOTS = 16384 };
+enum { PLOT_SIDE_M = 64 };
 
 typedef struct solid_plot {
     solid_pieces pieces;

@@ -106,7 +106,10 @@
 #define MESH_EXPORT_MAX_SIDE_M 8192
 #define MESH_EXPORT_MAX_TRIANGLES 10000000
 #define SIMULATE_MAX_S 3600
-#define PHYSICS_MAX_BODIES 4096 /* in one throw; beyond it in all, the oldest goes */
+#define SOLIDS_MAX_SIDE_M 1024   /* of a box that they are asked about */
+#define SOLIDS_MAX_PLOTS 16384   /* beyond it, they let go of unused ones without an update */
+#define SOLID_SCATTER_REACH_M 32 /* from its foot; further out, a scattered thing may not be solid */
+#define PHYSICS_MAX_BODIES 4096  /* in one throw; beyond it in all, the oldest goes */
 
 /* People. One more is refused. */
 #define ROSTER_MAX_MEMBERS 10000 /* with a role or a ban */

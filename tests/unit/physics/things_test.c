@@ -346,6 +346,16 @@ TEST(trunks_and_rocks_stop_the_walker_and_rays_unless_they_are_not_solid) {
     footing_finish(place, play);
 }
 
+TEST(a_forest_comes_where_fine_ground_ends) {
+    footing place =
+        start("new Terrain() { spacing = 0.25; }; new TerrainScatter() { generator = conifer; clumping = 0; };");
+    footing_raise(place, 20, 30, 1, 0.5, 0);
+    physics_world *play = start_walking(place, 20, 130, 0);
+    footing_play(place, play, idle, 0.1);
+    expect_standing(play, NAN, 0);
+    footing_finish(place, play);
+}
+
 static void count_triangle(void *context, const terrane_triangle *found) {
     (void)found;
     ++*(int *)context;
@@ -392,4 +402,4 @@ RUN_CASES(CASE(a_wall_stops_the_walker_who_slides_along_it_and_it_follows_edits)
           CASE(a_walker_and_a_body_wait_for_a_model_and_for_the_ground_that_it_stands_on),
           CASE(a_bridge_and_a_mesh_road_carry_the_walker_and_parapets_keep_it_on),
           CASE(trunks_and_rocks_stop_the_walker_and_rays_unless_they_are_not_solid),
-          CASE(a_ray_meets_the_nearest_of_turned_and_stretched_things))
+          CASE(a_forest_comes_where_fine_ground_ends), CASE(a_ray_meets_the_nearest_of_turned_and_stretched_things))
