@@ -77,9 +77,9 @@ COMMAND(path, "path", "NAME [step=1]", "The centre line of a road or a river, ev
 COMMAND(import_map, "import map", "FILE [X0 Y0 X1 Y1] [as=road|river|lake|wood|building] [crs=EPSG:CODE]",
         "Adds the roads, waters, woods and buildings of an OpenStreetMap, GeoJSON, GeoPackage, Shapefile or GPX file.",
         1, 5, OPTIONS("as", "crs"))
-COMMAND(vegetate, "vegetate", "[treeLine=METRES]",
+COMMAND(vegetate, "vegetate", "[treeline=METRES]",
         "Adds the trees, bushes, grass and rocks that suit the world's heights and latitude, as one step.", 0, 0,
-        OPTIONS("treeLine"))
+        OPTIONS("treeline"))
 COMMAND(reload, "reload", "[force=1] [upgrade=1]",
         "Applies what has changed in the server's mission file. force=1 may drop layers that hold strokes. upgrade=1 "
         "takes the corrected ground in a world of version 1.0.",

@@ -191,7 +191,7 @@ static status start_planting(call *self) {
         return STATUS_OK;
     }
     if (work->plan.tree_line_m <= work->land.lowest_m)
-        call_note(self, "the land lies above its tree line; for trees, `undo` and give a higher treeLine=");
+        call_note(self, "the land lies above its tree line; for trees, `undo` and give a higher treeline=");
     work->has_own_step = !self->host->is_in_stroke;
     if (work->has_own_step) terrane_begin_stroke(self->client);
     return call_then(self, add_next);
@@ -228,7 +228,7 @@ static void end_step(call *self) {
 
 status command_vegetate(call *self) {
     double tree_line_m = NAN;
-    TRY(call_option_number(self, "treeLine", -HEIGHT_MAX_MM / 1000.0, HEIGHT_MAX_MM / 1000.0, &tree_line_m));
+    TRY(call_option_number(self, "treeline", -HEIGHT_MAX_MM / 1000.0, HEIGHT_MAX_MM / 1000.0, &tree_line_m));
     TRY(call_sync(self));
     planting *work = call_keep(self, sizeof *work, end_step);
     find_box(work, self->client);

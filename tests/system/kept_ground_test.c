@@ -212,7 +212,27 @@ TEST(a_survey_of_half_a_metre_stays_at_a_metre_until_the_step) {
     }
 }
 
-RUN_CASES(CASE(a_survey_of_half_a_metre_stays_at_a_metre_until_the_step),
+/* The new demo takes the place of this world's mission, as an upgrade replaces the installed one. */
+TEST(the_demos_valley_comes_only_with_the_step_and_has_a_river_under_its_bridge) {
+    lay_out("names");
+    write_text_file("names.mis", (const char *)file_content(SOURCE_DIR "/data/demo.mis").data);
+    served host = serve(WORDS("names.mis"));
+    process *client = start_ctl(host, NULL);
+    assert_contains(answer_text(ask(client, "reload")), "`reload upgrade=1` adds its valley");
+    assert_near(ask_height(client, 245, -2590), 10, 0);
+    ask_error(client, "get Village");
+
+    assert_null(strstr(answer_text(ask(client, "reload upgrade=1")), "DaleRoad")); /* no deep cut or steep grade */
+    assert_near(number_in(ask(client, "water 530 -1775"), "surface"), 150, 0.001);
+    assert_near(number_in(ask(client, "water 285 -2900"), "surface"), 195, 0.001);
+    assert_in_range(number_in(ask(client, "water 441 -1820"), "surface"), 151, 158); /* the deck is at 161 */
+    assert_true(json_array_size(json_object_get(ask(client, "instances 300 -2400 400 -2300 DaleWood"), "instances")) >
+                50);
+    assert_null(strstr(answer_text(ask(client, "reload")), "1.0"));
+}
+
+RUN_CASES(CASE(the_demos_valley_comes_only_with_the_step_and_has_a_river_under_its_bridge),
+          CASE(a_survey_of_half_a_metre_stays_at_a_metre_until_the_step),
           CASE(what_undo_and_redo_bring_back_from_1_0_shapes_no_ground_either),
           CASE(what_a_game_called_a_road_in_1_0_shapes_no_ground),
           CASE(a_missions_ground_stays_through_starts_touches_other_changes_and_old_steps),
