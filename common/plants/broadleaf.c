@@ -60,8 +60,8 @@ void broadleaf_paint(sheet *onto) {
     chance luck = {.seed = 21};
     sheet_draw_bark(onto, bark_areas[0], &(sheet_bark){5, 64, 8, {116, 104, 90}, {54, 46, 39}, {104, 114, 86}});
     draw_birch_bark(onto, bark_areas[1], &luck);
-    draw_spray(onto, spray_areas[0], &(foliage){22, 14, 7, {56, 84, 36}, {98, 124, 52}}, &luck);
-    draw_spray(onto, spray_areas[1], &(foliage){15, 11, 5.5f, {76, 104, 42}, {122, 144, 62}}, &luck);
+    draw_spray(onto, spray_areas[0], &(foliage){22, 14, 7, {54, 78, 38}, {92, 116, 54}}, &luck);
+    draw_spray(onto, spray_areas[1], &(foliage){15, 11, 5.5f, {68, 92, 44}, {108, 128, 62}}, &luck);
 }
 
 void bush_paint(sheet *onto) {
@@ -95,13 +95,13 @@ typedef struct detail {
 enum { LEVELS = 3, MOST_JOINTS = 9 };
 
 static const species trees[TERRANE_GENERATED_VARIANTS] = {
-    {17, 3.2f, 6.0f, 2.3f, 0.38f, 1.9f, 20, 0, {0.95f, 0.95f, 0.85f}},
-    {21, 5.0f, 5.2f, 2.2f, 0.32f, 1.9f, 22, 0, {1, 1, 0.9f}},
-    {14, 2.6f, 4.6f, 1.8f, 0.25f, 1.6f, 18, 0, {0.8f, 0.95f, 0.9f}},
-    {18, 4.5f, 3.3f, 1.5f, 0.17f, 1.4f, 22, 1, {1, 1, 0.9f}},
+    {16, 2.8f, 6.8f, 2.3f, 0.38f, 1.9f, 22, 0, {0.95f, 0.95f, 0.85f}},
+    {19.5f, 4.2f, 6.0f, 2.2f, 0.32f, 1.9f, 22, 0, {1, 1, 0.9f}},
+    {13, 2.2f, 5.2f, 1.8f, 0.25f, 1.6f, 18, 0, {0.8f, 0.95f, 0.9f}},
+    {17, 3.6f, 3.8f, 1.5f, 0.17f, 1.4f, 22, 1, {1, 1, 0.9f}},
 };
 static const detail tree_details[LEVELS] = {
-    {0, 880, 1, 10, 4, 5, 3}, {0.15f, 300, 1.55f, 5, 3, 2, 0}, {0.5f, 88, 2.4f, 3, 0, 0, 0}};
+    {0, 880, 1, 10, 4, 5, 3}, {0.22f, 300, 1.55f, 6, 3, 2, 0}, {0.6f, 88, 2.4f, 3, 0, 0, 0}};
 
 static const species bushes[TERRANE_GENERATED_VARIANTS] = {
     {1.9f, 0, 1.2f, 0.55f, 0, 0.7f, 7, 0, {1, 1, 0.9f}},
@@ -110,7 +110,7 @@ static const species bushes[TERRANE_GENERATED_VARIANTS] = {
     {0.9f, 0, 0.9f, 0.36f, 0, 0.52f, 6, 1, {1, 0.92f, 0.75f}},
 };
 static const detail bush_details[LEVELS] = {
-    {0, 154, 1, 0, 3, 3, 0}, {0.05f, 56, 1.45f, 0, 0, 0, 0}, {0.15f, 20, 2.1f, 0, 0, 0, 0}};
+    {0, 154, 1, 0, 3, 3, 0}, {0.1f, 56, 1.45f, 0, 0, 0, 0}, {0.25f, 20, 2.1f, 0, 0, 0, 0}};
 
 typedef struct lobe {
     xyz middle;
@@ -144,7 +144,7 @@ static lobe plan_lobe(const species *plant, uint32_t seed, int index) {
     made.radius_m = plant->lobe_m * chance_between(&made.luck, 0.75f, 1.15f);
     float out = (plant->reach_m - plant->lobe_m) * chance_between(&made.luck, 0.75f, 1.2f);
     float low = is_tree ? plant->bare_m + plant->lobe_m : 0.7f * plant->lobe_m, high = plant->height_m - plant->lobe_m;
-    made.middle = xyz_step(trunk_at(plant, growth_mix(high, low, down)), (xyz){way.x, way.y, 0}, out);
+    made.middle = xyz_step(trunk_at(plant, growth_mix(high, low, powf(down, 1.25f))), (xyz){way.x, way.y, 0}, out);
     return made;
 }
 

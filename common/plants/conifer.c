@@ -4,7 +4,7 @@
 
 static const picture_area bark_area = {0, 0, 128, PICTURE_SIDE}, curtain_area = {128, 0, 128, PICTURE_SIDE},
                           bough_area = {256, 0, 256, PICTURE_SIDE};
-static const paint old_needles = {44, 66, 42}, new_needles = {84, 110, 58}, twig_color = {72, 58, 44};
+static const paint old_needles = {44, 63, 44}, new_needles = {94, 116, 66}, twig_color = {72, 58, 44};
 
 /* ---- The picture ---- */
 
@@ -30,7 +30,7 @@ static void draw_needles(sheet *onto, picture_area area, chance *luck, twig alon
 }
 
 static void draw_twig(sheet *onto, picture_area area, chance *luck, twig along) {
-    const float step = 9;
+    const float step = 11;
     sheet_pen pen = along.pen;
     for (int i = 1; (float)i * step < along.length - 6; i++) {
         pen = sheet_pen_moved(pen, step, along.curl * step);
@@ -89,7 +89,7 @@ typedef struct detail {
     int columns, rows; /* of a bough's vertices */
 } detail;
 
-static const detail details[] = {{0, 10, 10, 1, 1, 3, 4}, {0.15f, 5, 6, 1, 1, 3, 2}, {0.5f, 3, 3, 2, 1.45f, 2, 2}};
+static const detail details[] = {{0, 10, 10, 1, 1, 3, 4}, {0.15f, 6, 6, 1, 1, 3, 2}, {0.6f, 3, 3, 2, 1.55f, 2, 2}};
 
 static xyz trunk_at(const species *tree, float z) {
     float share = z / tree->height_m, lean = 0.12f * share;
@@ -140,9 +140,9 @@ static bough plan_bough(const species *tree, uint32_t seed, int index) {
     made.root = trunk_at(tree, growth_mix(tree->bare_m + 1, tree->height_m - 0.7f, made.place));
     made.out = xyz_towards(GOLDEN_TURN * (float)index + chance_between(&luck, -0.3f, 0.3f), 0);
     made.aside = xyz_unit((xyz){made.out.y, -made.out.x, chance_between(&luck, -0.3f, 0.3f)});
-    float fullness = powf(1 - made.place, 0.85f) * fminf(1, 0.75f + 2.5f * made.place);
-    made.length = (0.45f + tree->reach_m * fullness) * chance_between(&luck, 0.75f, 1.1f);
-    made.width = 0.3f + 0.56f * made.length;
+    float fullness = powf(1 - made.place, 0.8f) * fminf(1, 0.75f + 2.5f * made.place);
+    made.length = (0.6f + tree->reach_m * fullness) * chance_between(&luck, 0.75f, 1.1f);
+    made.width = 0.55f + 0.52f * made.length;
     made.rise = growth_mix(-tree->droop, 0.55f, made.place * made.place * made.place);
     made.rise += chance_between(&luck, -0.1f, 0.1f);
     made.sag = 0.5f * (1 - made.place);
@@ -167,7 +167,8 @@ static void add_bough(model_draft *onto, const species *tree, const bough *added
         for (int column = 0; column < level->columns; column++) {
             float t = (float)row / (float)(level->rows - 1), across = (float)column / (float)(level->columns - 1);
             float aside_m = (across - 0.5f) * width;
-            growth_point point = bough_point(tree, added, t, aside_m, 0.55f * fabsf(aside_m) / level->widening);
+            float down_m = 0.55f * (level->columns > 2 ? fabsf(aside_m) : aside_m); /* without a fold, it is tilted */
+            growth_point point = bough_point(tree, added, t, aside_m, down_m);
             growth_add_vertex(onto, &point, bough_area, across, 1 - t);
         }
     }

@@ -38,6 +38,7 @@ void growth_join_grid(model_draft *onto, int columns, int rows) {
 void growth_add_limb(model_draft *onto, const limb_joint *joints, int count, int sides, picture_area bark) {
     /* The bark goes half way round and back, so it has no seam. The margin keeps its neighbours out of mipmaps. */
     const float margin = 0.08f, repeat_m = fmaxf(0.8f, 10 * joints[count > 2].radius);
+    const int half = sides / 2;
     xyz across = {0.8f, 0.6f, 0.01f};
     float along_m = 0;
     for (int i = 0; i < count; i++) {
@@ -51,8 +52,9 @@ void growth_add_limb(model_draft *onto, const limb_joint *joints, int count, int
             xyz out = xyz_step(xyz_step((xyz){0}, across, cosine), xyz_cross(way, across), sine);
             growth_point point = {xyz_step(joint->at, out, joint->radius), out,
                                   paint_shaded((paint){1, 1, 1}, joint->shade), .wind = joint->wind};
-            growth_add_vertex(onto, &point, bark, growth_mix(margin, 1 - margin, fabsf(2 * round - 1)),
-                              0.04f * sine - along_m / repeat_m);
+            float back = side <= half ? (float)side / (float)half : (float)(sides - side) / (float)(sides - half);
+            growth_add_vertex(onto, &point, bark, growth_mix(margin, 1 - margin, back),
+                              0.015f * sine - along_m / repeat_m);
         }
     }
     growth_join_grid(onto, sides + 1, count);

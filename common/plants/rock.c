@@ -12,10 +12,10 @@ static void paint_stone(sheet *onto, float (*relief)[PICTURE_SIDE]) {
         tiling_fractal_row((tiling_fractal){44, 16, 4, 0.7f}, PICTURE_SIDE, y, lichen);
         for (int x = 0; x < PICTURE_SIDE; x++) {
             float crack = paint_share(1 - 30 * fabsf(stain[x] + 0.15f * lumps[x])) * paint_share(2 * lichen[x] + 0.4f);
-            paint color = paint_between((paint){116, 115, 113}, (paint){123, 119, 111}, 0.5f + stain[x]);
-            color = paint_between(color, (paint){148, 152, 132}, 0.7f * paint_share(8 * (lichen[x] - 0.5f)));
-            sheet_set(onto, x, y, paint_shaded(color, 1 + 0.13f * lumps[x] + 0.14f * grain[x] - 0.3f * crack));
-            relief[y][x] = 5 * lumps[x] + 0.35f * grain[x] - 1.2f * crack;
+            paint color = paint_between((paint){101, 100, 98}, (paint){109, 104, 96}, 0.5f + stain[x]);
+            color = paint_between(color, (paint){132, 137, 116}, 0.7f * paint_share(8 * (lichen[x] - 0.5f)));
+            sheet_set(onto, x, y, paint_shaded(color, 1 + 0.22f * lumps[x] + 0.14f * grain[x] - 0.3f * crack));
+            relief[y][x] = 7 * lumps[x] + 0.35f * grain[x] - 1.2f * crack;
         }
     }
 }
@@ -35,7 +35,7 @@ void rock_paint(sheet *onto) {
 
 /* ---- The mesh ---- */
 
-enum { CUTS = 22, SOLID_LEVEL = 2 };
+enum { CUTS = 15, SOLID_LEVEL = 2 };
 
 typedef struct boulder {
     xyz size_m; /* half its extent */
@@ -43,9 +43,9 @@ typedef struct boulder {
     xyz cuts[CUTS];
 } boulder;
 
-static const boulder variants[TERRANE_GENERATED_VARIANTS] = {{{1.0f, 0.8f, 0.75f}, .wear = 0.03f},
+static const boulder variants[TERRANE_GENERATED_VARIANTS] = {{{1.0f, 0.8f, 0.75f}, .wear = 0.02f},
                                                              {{1.5f, 1.0f, 0.6f}, .wear = 0.02f},
-                                                             {{0.6f, 0.5f, 0.42f}, .wear = 0.06f},
+                                                             {{0.6f, 0.5f, 0.42f}, .wear = 0.05f},
                                                              {{1.2f, 0.95f, 1.3f}, .wear = 0.02f}};
 
 static const struct {
@@ -95,7 +95,7 @@ void rock_grow(model_draft *onto, uint32_t variant) {
     for (int i = 0; i < CUTS; i++) {
         xyz even = xyz_towards(GOLDEN_TURN * (float)i, 1 - (2 * (float)i + 1) / CUTS);
         xyz normal = xyz_unit(xyz_step(even, chance_direction(&luck), 0.35f));
-        stone.cuts[i] = xyz_step((xyz){0}, normal, 1 / chance_between(&luck, 0.68f, 1));
+        stone.cuts[i] = xyz_step((xyz){0}, normal, 1 / chance_between(&luck, 0.58f, 0.9f));
     }
     for (size_t level = 0; level < COUNT_OF(details); level++) {
         for (int face = 0; face < 6; face++) add_face(onto, &stone, face, details[level].cells);

@@ -225,7 +225,7 @@ TEST(the_demos_valley_comes_only_with_the_step_and_has_a_river_under_its_bridge)
     assert_null(strstr(answer_text(ask(client, "reload upgrade=1")), "DaleRoad")); /* no deep cut or steep grade */
     assert_near(number_in(ask(client, "water 530 -1775"), "surface"), 150, 0.001);
     assert_near(number_in(ask(client, "water 285 -2900"), "surface"), 195, 0.001);
-    assert_in_range(number_in(ask(client, "water 441 -1820"), "surface"), 151, 158); /* the deck is at 161 */
+    assert_in_range(number_in(ask(client, "water 441 -1820"), "surface"), 151, 158); /* the deck is at 160 */
     assert_true(json_array_size(json_object_get(ask(client, "instances 300 -2400 400 -2300 DaleWood"), "instances")) >
                 50);
     assert_null(strstr(answer_text(ask(client, "reload")), "1.0"));

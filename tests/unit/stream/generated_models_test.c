@@ -143,7 +143,7 @@ TEST(a_rocks_hull_is_closed_and_faces_outwards) {
             volume += a[0] * (b[1] * c[2] - b[2] * c[1]) / 6;
         }
         for (int axis = 0; axis < 3; axis++) box *= model->high[axis] - model->low[axis];
-        CHECK(end == first || (volume > 0.35 * box && volume < box), "it fills %.2f of its box", volume / box);
+        CHECK(end == first || (volume > 0.3 * box && volume < box), "it fills %.2f of its box", volume / box);
     }
 }
 
