@@ -11,6 +11,7 @@ layout(location = 2) in vec4 source;
 #include "marks.glsl"
 #ifdef CANOPY
 #include "levels.glsl"
+#include "relief.glsl"
 #include "heights.glsl"
 #include "canopy.glsl"
 #endif

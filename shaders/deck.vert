@@ -33,6 +33,10 @@ void main() {
     normal = is_end ? (is_finish ? ahead : -ahead) : NORMALS[face % 8].x * left + NORMALS[face % 8].y * up;
     on_deck = vec3(across, way.z, middle.w);
     material = face == 0 ? int(build.x) : 0;
+    #ifdef CASTING
+    gl_Position = projection * vec4(position, 1.0);
+#else
     // A little towards the eye, since the ground's triangles may lie a pixel or two above the true ground.
     gl_Position = projection * vec4(0.996 * position, 1.0);
+#endif
 }

@@ -10,16 +10,7 @@ uniform sampler2D variation, drawn, normals;
 #include "canopy.glsl"
 #include "shelter.glsl"
 
-uniform sampler2DArray even_shadows, odd_shadows;
 out vec4 color;
-
-// As relief.frag has it for the ground. A tree's top may stand in the sun while its foot is in a mountain's shadow.
-float sunshine_on_level(vec3 position, int level, float above) {
-    vec3 place = relief_place(position, level);
-    vec2 reach = (LAYER_OF(height_pages, level) & 1) == 0 ? textureLod(even_shadows, place, 0.0).rg : textureLod(odd_shadows, place, 0.0).rg;
-    reach -= max(above, 0.0) / level_spacing(level);
-    return clamp(0.6 - 0.5 * (reach.x + reach.y) / (reach.y - reach.x + 0.06), 0.0, 1.0);
-}
 
 void main() {
     vec4 marked = texelFetch(drawn, ivec2(gl_FragCoord.xy), 0);
@@ -32,10 +23,8 @@ void main() {
     vec3 position = ray * metres_ahead(gl_FragCoord.xy) + to_eye * surface.w * DEEPEST_OFFSET;
     vec3 albedo = from_srgb(marked.rgb);
 
-    float level = max(LEVEL_AT(height_pages, position), 0.0);
-    int fine = int(level), coarse = min(fine + 1, coarsest_level);
-    float above = position.z - ground_on_level(position, fine);
-    float sunshine = mix(sunshine_on_level(position, fine, above), sunshine_on_level(position, coarse, above), fract(level));
+    vec2 lifted = sunshine_above(position);
+    float sunshine = lifted.x, above = lifted.y;
 #ifdef CLOUDS
     sunshine *= sunshine_through_clouds(position);
 #endif
@@ -48,7 +37,7 @@ void main() {
     vec3 ground_normal = relief_at(position).normal;
     vec2 light = shelter_at(position, normal, ground_normal, above, trees);
     // Under the ground the sun ends, and the sky's light dwindles to just enough to find one's way.
-    float buried = -above / level_spacing(fine);
+    float buried = -above / exp2(max(LEVEL_AT(height_pages, position), 0.0));
     light.x *= sunshine * (1.0 - smoothstep(2.0, 6.0, buried));
     light.y *= mix(1.0, 0.4, smoothstep(0.0, 8.0, buried));
     // The ground near by hides part of the sky.

@@ -29,6 +29,9 @@ typedef struct span {
 
 typedef ARRAY_OF(span) span_list;
 
+/* One for each depth slice, and one of all spans, since those behind the eye cast shadows too. */
+enum { ALL_SPANS = DEPTH_SLICES, LISTS };
+
 void decks_create(decks *self, gpu *device) {
     self->array = gpu_add_vertex_array(device, sizeof(span) / 16, 0, 1);
 }
@@ -59,8 +62,9 @@ static float ahead_of_eye(const camera *sight, const span_end *end) {
            end->position[2] * sight->forward[2];
 }
 
-static void add_span(const span *added, const scene *seen, span_list slices[DEPTH_SLICES]) {
+static void add_span(const span *added, const scene *seen, span_list slices[LISTS]) {
     float first = ahead_of_eye(&seen->sight, &added->ends[0]), second = ahead_of_eye(&seen->sight, &added->ends[1]);
+    ARRAY_PUSH(&slices[ALL_SPANS], *added);
     float reach_m = 2 * MAX(added->ends[0].half_width, added->ends[1].half_width) + added->depth + 1;
     for (int slice = 0; slice < DEPTH_SLICES; slice++) {
         if (camera_slice_overlaps(slice, MIN(first, second) - reach_m, MAX(first, second) + reach_m))
@@ -97,7 +101,7 @@ static span_end on_rail(span_end middle, float side) {
 }
 
 /* `along_m` is where its ends are on the road, so that posts and piers keep their step from one span to the next. */
-static void add_rails(const span *deck, const double along_m[2], const scene *seen, span_list slices[DEPTH_SLICES]) {
+static void add_rails(const span *deck, const double along_m[2], const scene *seen, span_list slices[LISTS]) {
     for (int side = -1; side <= 1; side += 2) {
         span rail = {{on_rail(deck->ends[0], (float)side), on_rail(deck->ends[1], (float)side)}, .depth = RAIL_SIDE_M};
         add_span(&rail, seen, slices);
@@ -112,7 +116,7 @@ static void add_rails(const span *deck, const double along_m[2], const scene *se
 }
 
 /* None stands on a road, or where the deck nearly lies on the ground. */
-static void add_pier(const span *deck, span_end middle, const scene *seen, span_list slices[DEPTH_SLICES]) {
+static void add_pier(const span *deck, span_end middle, const scene *seen, span_list slices[LISTS]) {
     const terrane_pose *eye = &seen->sight.eye;
     double x = eye->x + middle.position[0], y = eye->y + middle.position[1], ground_m = 0;
     int level = 0;
@@ -129,7 +133,7 @@ static void add_pier(const span *deck, span_end middle, const scene *seen, span_
     add_span(&pier, seen, slices);
 }
 
-static void gather_spans(const terrane_ribbon *ribbon, const scene *seen, span_list slices[DEPTH_SLICES]) {
+static void gather_spans(const terrane_ribbon *ribbon, const scene *seen, span_list slices[LISTS]) {
     const terrane_pose *eye = &seen->sight.eye;
     double away_m = MAX(MAX(ribbon->x0 - eye->x, eye->x - ribbon->x1), MAX(ribbon->y0 - eye->y, eye->y - ribbon->y1));
     if (away_m > MIN(ribbon->width * VANISHING_WIDTHS, seen->weather.visible_m)) return;
@@ -151,30 +155,58 @@ static void gather_spans(const terrane_ribbon *ribbon, const scene *seen, span_l
     }
 }
 
-bool decks_draw(decks *self, const scene *seen, const relief *light, const materials *surfaces) {
+static void find_ribbons(decks *self, const scene *seen) {
     const double all = 2.0 * TERRANE_WORLD_EXTENT;
     if (self->revision != terrane_ribbon_revision(seen->client)) {
         self->revision = terrane_ribbon_revision(seen->client);
         self->ribbons.count = 0;
         terrane_find_ribbons(seen->client, -all, -all, all, all, note_ribbon, self);
     }
-    span_list slices[DEPTH_SLICES] = {0};
+}
+
+static void draw_spans(const decks *self, const scene *seen, const span_list *spans) {
+    gpu_stream_vertices(seen->device, self->array, spans->items, spans->count * sizeof(span));
+    glDrawArraysInstanced(GL_TRIANGLES, 0, SPAN_VERTICES, (GLsizei)spans->count);
+    seen->cost->spent.draw_calls++;
+    seen->cost->spent.triangles += spans->count * SPAN_VERTICES / 3;
+}
+
+void decks_cast_shadows(decks *self, const scene *seen, shadow_map *shadows) {
+    find_ribbons(self, seen);
+    if (!shadows->count || seen->mode != DRAW_SHADED) return;
+    const terrane_pose *eye = &seen->sight.eye;
+    double reach_m = 2 * shadows->cascades[shadows->count - 1].radius_m;
+    span_list slices[LISTS] = {0};
+    for (size_t i = 0; i < self->ribbons.count; i++) {
+        const terrane_ribbon *each = self->ribbons.items[i];
+        if (MAX(MAX(each->x0 - eye->x, eye->x - each->x1), MAX(each->y0 - eye->y, eye->y - each->y1)) < reach_m)
+            gather_spans(each, seen, slices);
+    }
+    for (int i = 0; i < shadows->count && slices[ALL_SPANS].count; i++) {
+        shadow_map_begin(shadows, i, scene_use_program(seen, PROGRAM_DECK, WITH_CASTING));
+        draw_spans(self, seen, &slices[ALL_SPANS]);
+    }
+    for (int i = 0; i < LISTS; i++) free(slices[i].items);
+}
+
+bool decks_draw(decks *self, const scene *seen, const relief *light, const materials *surfaces,
+                const shadow_map *shadows) {
+    find_ribbons(self, seen);
+    span_list slices[LISTS] = {0};
     for (size_t i = 0; i < self->ribbons.count; i++) gather_spans(self->ribbons.items[i], seen, slices);
     GLuint id = 0;
     for (int slice = 0; slice < DEPTH_SLICES; slice++) {
         if (!slices[slice].count) continue;
         if (!id) {
             unsigned filter = material_layers_choose_filter(&surfaces->layers, seen->effort);
-            id = scene_use_program(seen, PROGRAM_DECK, filter | scene_cloud_option(seen));
-            relief_bind(light, seen, id);
+            id = scene_use_program(seen, PROGRAM_DECK, filter | scene_cloud_option(seen) | shadow_map_option(shadows));
+            shadow_map_bind(shadows, id);
+            relief_bind_heights(light, seen, id);
             materials_bind(surfaces, id);
         }
         camera_begin_slice(&seen->sight, slice, id);
-        gpu_stream_vertices(seen->device, self->array, slices[slice].items, slices[slice].count * sizeof(span));
-        glDrawArraysInstanced(GL_TRIANGLES, 0, SPAN_VERTICES, (GLsizei)slices[slice].count);
-        seen->cost->spent.draw_calls++;
-        seen->cost->spent.triangles += slices[slice].count * SPAN_VERTICES / 3;
-        free(slices[slice].items);
+        draw_spans(self, seen, &slices[slice]);
     }
+    for (int i = 0; i < LISTS; i++) free(slices[i].items);
     return id != 0;
 }

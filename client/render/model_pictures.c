@@ -94,8 +94,10 @@ void model_pictures_set_side(model_pictures *self, int side) {
     *self = (model_pictures){self->texture, .side = side};
 }
 
+/* Only generated pictures are not WebP, and those stay at one address. */
 static uint64_t key_of(const terrane_picture *picture, int cutoff) {
     uint64_t key = packed_picture_mix_key(picture->size, (uint64_t)picture->width << 8 | (uint64_t)cutoff);
+    if (!picture->is_webp) return packed_picture_mix_key(key, (uintptr_t)picture->data) | 1;
     for (size_t i = 0; i < picture->size; i += sizeof key) {
         uint64_t word = 0;
         if (i + sizeof word <= picture->size)

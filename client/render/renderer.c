@@ -214,7 +214,8 @@ static void shade(renderer *self, const frame_desc *frame, bool has_ground) {
     has_new_depths |= has_ground && things_draw_placed(&self->standing, &self->target, has_new_depths);
     if (has_ground && frame->shape_count)
         shapes_draw_solids(&self->bodies, frame, seen, &self->land.light, &self->standing.cover.shadows);
-    has_new_depths |= has_ground && decks_draw(&self->bridges, seen, &self->land.light, &self->land.surfaces);
+    has_new_depths |= has_ground && decks_draw(&self->bridges, seen, &self->land.light, &self->land.surfaces,
+                                               &self->standing.cover.shadows);
     if (has_new_depths || (has_ground && frame->shape_count)) {
         picture_keep(&self->target, GL_DEPTH_BUFFER_BIT);
         glBindVertexArray(self->no_vertices);
@@ -245,6 +246,7 @@ void renderer_draw(renderer *self, terrane_client *client, const frame_desc *fra
     glEnable(GL_DEPTH_TEST);
     glDepthFunc(GL_LEQUAL);
     things_cast_shadows(&self->standing, &self->last);
+    decks_cast_shadows(&self->bridges, &self->last, &self->standing.cover.shadows);
     picture_begin(&self->target);
     bool has_ground = ground_can_be_drawn(&self->land, &self->last);
     if (has_ground) clipmap_draw(&self->land.triangles, &self->last);
