@@ -100,6 +100,12 @@
 #define MODEL_READER_MAX_S 120              /* of processor time */
 #define SENT_MODELS_MAX_BYTES (256 * KIB)   /* of notes on what has been sent; the oldest go, and are sent again */
 
+/* Buildings. A file or an edit past these is refused. */
+#define BUILDING_MAX_POINTS 1000
+#define BUILDING_MAX_SIDE_M 2000
+#define BUILDING_MAX_HEIGHT_M 1000
+#define TOWN_MAX_VERTICES 4000000 /* in one model of many buildings; further ones are left out */
+
 /* Rays, meshes and physics. More is refused. */
 #define RAY_MAX_DISTANCE_M 100000 /* of the command, which fetches every page on the way */
 #define MESH_MAX_ERROR_M 1000
@@ -168,8 +174,10 @@
 #define UPLOAD_MAX_UNUSED_MS 600000 /* then what no edit has named may be removed, and must be sent again */
 #define UPLOAD_MAX_BREAK_MS 60000   /* likewise, once its connection has broken */
 #define FETCH_MAX_PARTS_IN_FLIGHT 16
-#define WELCOME_MAX_TREE_BYTES (16 * KIB)   /* packed; a larger tree follows the ground, and an outline goes ahead */
-#define OUTLINE_MAX_BYTES (64 * KIB)        /* before packing; further objects are left out of it */
+#define WELCOME_MAX_TREE_BYTES (16 * KIB) /* packed; a larger tree follows the ground, and an outline goes ahead */
+#define OUTLINE_MAX_BYTES (64 * KIB)      /* before packing; further objects are left out of it */
+#define OUTLINE_MAX_THINGS 250            /* placed ones, the nearest to the start */
+#define OUTLINE_THINGS_REACH_M 1000
 #define CHANGE_MAX_BYTES (128 * KIB)        /* a larger change of the objects travels as a fresh tree */
 #define NEWS_MAX_BACKLOG_BYTES MIB          /* a client this far behind misses chat, and gets a fresh tree later */
 #define DELTA_MAX_BYTES (6 * KIB)           /* a larger change travels as a fresh page */

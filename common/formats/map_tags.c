@@ -4,7 +4,6 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/text.h"
-#include "mission/placed_fields.h"
 
 #include <ctype.h>
 #include <math.h>

@@ -5,11 +5,6 @@
 #include "mission/point_list.h"
 #include "terrain/page_key.h"
 
-#define BUILDING_MAX_POINTS 1000
-#define BUILDING_MAX_SIDE_M 2000
-#define BUILDING_MAX_HEIGHT_M 1000
-#define TOWN_MAX_VERTICES 4000000
-
 static inline bool object_is_placed(const object *self) {
     return self->kind == CLASS_TERRAIN_MODEL || self->kind == CLASS_TERRAIN_BUILDING;
 }

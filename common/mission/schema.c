@@ -3,7 +3,6 @@
 #include "base/bounds.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "mission/placed_fields.h"
 #include "terrain/color_scale.h"
 
 #include <math.h>

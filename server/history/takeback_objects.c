@@ -7,6 +7,7 @@
 #include "mission/mission_defaults.h"
 #include "mission/new_names.h"
 #include "mission/object_check.h"
+#include "mission/placed_fields.h"
 
 #include <assert.h>
 #include <string.h>
@@ -19,8 +20,9 @@ static field_state given_state(const object *holder, const char *key) {
 /* With a copy of the Terrain, which a stamp that is put back must not change. */
 static status rederive(takeback *self, object *changed, fault *why) {
     mission *scratch = mission_create();
-    material_table materials;
-    material_table_read(self->next, &materials);
+    material_table materials = {0};
+    /* A placed thing names no material, and one step may hold a city of them. */
+    if (!object_is_placed(changed)) material_table_read(self->next, &materials);
     deriver defaults =
         deriver_begin(self->real->now.file, &materials,
                       mission_add_copy(&scratch->top, mission_first(self->real->now.objects, CLASS_TERRAIN)));
@@ -145,6 +147,7 @@ static tree_place find_place(takeback *self, tree_place then, const object *plac
 
 /* A material's id may have gone to another meanwhile. */
 static status renew_ids(takeback *self, object *root) {
+    if (object_is_placed(root) && !root->children.count) return STATUS_OK;
     material_table materials;
     material_table_read(self->next, &materials);
     for (object *each = root; each; each = mission_next_within(root, each)) {

@@ -11,8 +11,6 @@
 #include <string.h>
 #include <xxhash.h>
 
-enum { OUTLINE_MAX_THINGS = 250, OUTLINE_THINGS_REACH_M = 1000 };
-
 struct tree_cache {
     job base; /* one runs at a time, and has the next two to itself */
     snapshot source;
