@@ -205,9 +205,12 @@ status legacy_ground_settle_source(source_reading *self, size_t file_count, stat
     return STATUS_OK;
 }
 
-void legacy_ground_settle_demo(source_reading *self) {
-    if (!earlier_of(self) || !(self->follows_1_0 || file_record_find(&self->known, bytes_of_text(WHOLE_DEMO)))) return;
+bool legacy_ground_keeps_demo(source_reading *self) {
+    if (!earlier_of(self) || !(self->follows_1_0 || file_record_find(&self->known, bytes_of_text(WHOLE_DEMO))))
+        return false;
+    legacy_ground_set_names_aside(self);
     source_draft_note(self->draft, "the world keeps the demo of version 1.0; `reload upgrade=1` adds its valley, "
                                    "village and forests");
     keep_earlier(self, WHOLE_DEMO, (bytes){0});
+    return true;
 }

@@ -32,6 +32,6 @@ void legacy_ground_join_tiles(source_reading *self);
 /* Call after source_read_elevation. Which files are ground may have changed, so such a source is kept as a whole. */
 status legacy_ground_settle_source(source_reading *self, size_t file_count, status result);
 
-/* Call after reading the demo, which has gained hills, roads and trees where people may have built. A world of 1.0's
- * demo is kept as a whole too. */
-void legacy_ground_settle_demo(source_reading *self);
+/* The demo has gained hills, roads and trees where people may have built, so a world of 1.0's demo is kept as a whole
+ * too. True if this has filled the draft's objects, in place of reading it. */
+bool legacy_ground_keeps_demo(source_reading *self);

@@ -112,9 +112,8 @@ static status read_files(world_source self, source_reading *reading) {
 
 /* The demo is also installed as a file, which an upgrade replaces. */
 static status read_mission(source_reading *reading, bytes text) {
-    TRY(source_read_mission(reading, text));
-    if (bytes_equal(text, bytes_of_text(embedded_demo_mis))) legacy_ground_settle_demo(reading);
-    return STATUS_OK;
+    if (bytes_equal(text, bytes_of_text(embedded_demo_mis)) && legacy_ground_keeps_demo(reading)) return STATUS_OK;
+    return source_read_mission(reading, text);
 }
 
 static status read_objects(world_source self, source_reading *reading) {

@@ -229,6 +229,7 @@ TEST(the_demos_valley_comes_only_with_the_step_and_has_a_river_under_its_bridge)
     assert_true(json_array_size(json_object_get(ask(client, "instances 300 -2400 400 -2300 DaleWood"), "instances")) >
                 50);
     assert_null(strstr(answer_text(ask(client, "reload")), "1.0"));
+    assert_int_equal(count_in(process_errors(host.server), "eroding"), 2); /* once for each seed */
 }
 
 RUN_CASES(CASE(the_demos_valley_comes_only_with_the_step_and_has_a_river_under_its_bridge),
