@@ -13,5 +13,5 @@ terrane_room(net USES base terrain LIBRARIES terrane::enet terrane::sodium)
 if(TERRANE_PROGRAMS)
   terrane_room(formats USES base terrain meshing models mission
                LIBRARIES terrane::gdal terrane::hdf5 terrane::spng terrane::webp terrane::tinyexr terrane::jansson
-                         terrane::assimp terrane::meshoptimizer terrane::stb)
+                         terrane::assimp terrane::meshoptimizer terrane::stb terrane::sodium)
 endif()

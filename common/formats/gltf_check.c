@@ -1,12 +1,13 @@
 #include "formats/gltf_check.h"
 
 #include "base/bounds.h"
+#include "base/memory.h"
 #include "base/text.h"
+#include "formats/gltf_floats.h"
 
-#include <jansson.h>
 #include <string.h>
 
-enum { GLB_VERSION_AT = 4, GLB_SIZE_AT = 8, GLB_JSON_SIZE_AT = 12, GLB_JSON_AT = 20, COMPONENT_FLOAT = 5126 };
+enum { GLB_VERSION_AT = 4, GLB_SIZE_AT = 8, GLB_JSON_SIZE_AT = 12, GLB_JSON_AT = 20, GLB_CHUNK_HEAD = 8 };
 
 #define OLD_VERSION "it is not glTF 2; export it again as that"
 
@@ -35,7 +36,8 @@ static const char *text_of(const json_t *value) {
 }
 
 static status check_extensions(const json_t *root, fault *why) {
-    static const char *const understood[] = {"KHR_texture_transform", "KHR_lights_punctual", NULL};
+    static const char *const understood[] = {"KHR_texture_transform", "KHR_lights_punctual", "KHR_mesh_quantization",
+                                             NULL};
     static const char shading[] = "KHR_materials_";
     const json_t *required = json_object_get(root, "extensionsRequired");
     for (size_t i = 0; i < json_array_size(required); i++) {
@@ -44,21 +46,6 @@ static status check_extensions(const json_t *root, fault *why) {
         if (text_contains(name, "draco"))
             return FAIL(why, STATUS_UNSUPPORTED, "it is compressed with Draco; export it again without compression");
         return FAIL(why, STATUS_UNSUPPORTED, "it needs the glTF extension %.80s; export it again without that", name);
-    }
-    return STATUS_OK;
-}
-
-static status check_primitive(const json_t *primitive, const json_t *accessors, fault *why) {
-    static const char *const floats[] = {"POSITION", "NORMAL", "TEXCOORD_0", "TEXCOORD_1"};
-    for (size_t i = 0; i < sizeof floats / sizeof *floats; i++) {
-        const json_t *index = json_object_get(json_object_get(primitive, "attributes"), floats[i]);
-        double place = json_number_value(index);
-        if (!index || place < 0 || place >= (double)json_array_size(accessors)) continue;
-        const json_t *accessor = json_array_get(accessors, (size_t)place);
-        if (json_number_value(json_object_get(accessor, "componentType")) != COMPONENT_FLOAT) {
-            return FAIL(why, STATUS_UNSUPPORTED, "its %s is quantized; export it again with floating-point numbers",
-                        floats[i]);
-        }
     }
     return STATUS_OK;
 }
@@ -74,22 +61,47 @@ static status check_document(const json_t *root, fault *why) {
     }
     if (!json_array_size(meshes) || !json_array_size(json_object_get(root, "scenes")))
         return FAIL(why, STATUS_INVALID, "it has no triangles in a scene");
-    for (size_t i = 0; i < json_array_size(meshes); i++) {
-        const json_t *primitives = json_object_get(json_array_get(meshes, i), "primitives");
-        for (size_t k = 0; k < json_array_size(primitives); k++)
-            TRY(check_primitive(json_array_get(primitives, k), accessors, why));
-    }
     return STATUS_OK;
 }
 
-status gltf_check(bytes content, fault *why) {
+static void write_word(buffer *out, size_t at, size_t word) {
+    for (size_t i = 0; i < 4; i++) out->data[at + i] = (uint8_t)(word >> 8 * i);
+}
+
+/* A .glb file keeps its head, and the `rest` after its document. */
+static void write_file(bytes content, const json_t *root, bytes rest, buffer *out) {
+    SCOPED_MEMORY char *text = json_dumps(root, JSON_COMPACT);
+    if (!text) abort(); /* only memory can run out */
+    buffer_append(out, content.data, gltf_is_binary(content) ? GLB_JSON_AT : 0);
+    buffer_append(out, text, strlen(text));
+    if (!gltf_is_binary(content)) return;
+    while (out->size % 4) buffer_append(out, " ", 1);
+    write_word(out, GLB_JSON_SIZE_AT, out->size - GLB_JSON_AT);
+    buffer_append(out, rest.data, rest.size);
+    write_word(out, GLB_SIZE_AT, out->size);
+}
+
+static status mend(bytes content, bytes text, json_t *root, model_folder *folder, buffer *out, fault *why) {
+    bytes rest = {text.data + text.size, (size_t)(content.data + content.size - text.data) - text.size}, binary = {0};
+    if (rest.size >= GLB_CHUNK_HEAD) binary = (bytes){rest.data + GLB_CHUNK_HEAD, rest.size - GLB_CHUNK_HEAD};
+    bool has_changed = false;
+    TRY(gltf_floats_widen(root, binary, folder, &has_changed, why));
+    if (has_changed) write_file(content, root, rest, out);
+    return STATUS_OK;
+}
+
+status gltf_check(bytes content, model_folder *folder, buffer *mended, fault *why) {
     bytes text;
     TRY(find_json(content, &text, why));
     json_error_t error;
-    json_t *root = json_loadb((const char *)text.data, text.size,
-                              JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL | JSON_DISABLE_EOF_CHECK, &error);
+    const size_t flags = JSON_ALLOW_NUL | JSON_DISABLE_EOF_CHECK;
+    json_t *root = json_loadb((const char *)text.data, text.size, flags, &error);
+    /* Some exporters write whole numbers beyond 64 bits. Only then are all read as reals, which Assimp would not take
+     * back as indices. */
+    if (!root) root = json_loadb((const char *)text.data, text.size, flags | JSON_DECODE_INT_AS_REAL, &error);
     if (!root) return FAIL(why, STATUS_DAMAGED, "it is not glTF, or is damaged: line %d: %s", error.line, error.text);
     status result = check_document(root, why);
+    if (result == STATUS_OK) result = mend(content, text, root, folder, mended, why);
     json_decref(root);
     return result;
 }

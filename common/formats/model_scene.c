@@ -126,10 +126,11 @@ static status explain_failure(const char *side_file, fault *why) {
 }
 
 status model_scene_read(model_scene *self, bytes file, fault *why) {
-    SCOPED(buffer) converted = {0};
+    SCOPED(buffer) converted = {0}, mended = {0};
     file = make_plain(file, &converted);
     if (!file.size) return FAIL(why, STATUS_DAMAGED, "it is empty");
-    if (self->format == MODEL_GLTF) TRY(gltf_check(file, why));
+    if (self->format == MODEL_GLTF) TRY(gltf_check(file, self->folder, &mended, why));
+    if (mended.size) file = buffer_bytes(&mended);
 
     /* The ending chooses the importer. Assimp tries others only where none claims it, or where both that claim glTF
      * decline, which the check has ruled out. */

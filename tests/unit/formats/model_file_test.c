@@ -47,8 +47,7 @@ static void save_bytes(const char *path, const void *data, size_t size) {
     assert_ok(file_write(path, (bytes){data, size}, FILE_REPLACE_UNSYNCED, &why));
 }
 
-static const char *save_glb(const triangle_data *data, gltf_desc desc) {
-    const char *json = gltf_text(desc);
+static const char *save_glb_text(const void *data, const char *json) {
     uint32_t size = ((uint32_t)strlen(json) + 3) / 4 * 4;
     SCOPED(buffer) file = {0};
     buffer_append(&file, (uint32_t[]){0x46546c67, 2, 28 + size + 140, size, 0x4e4f534a}, 20);
@@ -57,6 +56,10 @@ static const char *save_glb(const triangle_data *data, gltf_desc desc) {
     buffer_append(&file, data, 140);
     save_bytes("a.glb", file.data, file.size);
     return "a.glb";
+}
+
+static const char *save_glb(const triangle_data *data, gltf_desc desc) {
+    return save_glb_text(data, gltf_text(desc));
 }
 
 static const char *save_text(const char *path, const char *text) {
@@ -132,6 +135,53 @@ TEST(gltf_has_y_up_and_z_south_in_both_its_forms) {
     const char *text = gltf_text((gltf_desc){.uri = "my%20data.bin"});
     assert_int_equal(convert(save_text("a.gltf", text))->key, key);
     assert_int_equal(convert(save_text("B.GLTF", text_of("\xef\xbb\xbf%s", text)))->key, key);
+}
+
+/* As gltfpack writes it: positions of 16 bits that a node scales, normals of 8, and a stride that pads both. */
+static const char *quantized_text(const char *uri, int count) {
+    char *text = (char *)text_of(
+        "{'asset':{'version':'2.0'},'extensionsUsed':['KHR_mesh_quantization'],'extensionsRequired':"
+        "['KHR_mesh_quantization'],'scenes':[{'nodes':[0]}],'scene':0,'nodes':[{'mesh':0,'scale':[0.001,0.001,0.001]}],"
+        "'materials':[{'normalTexture':{'index':0}}],'textures':[{'source':0}],'images':[{'uri':'leaf.png'}],"
+        "'meshes':[{'primitives':[{'attributes':{'POSITION':0,'NORMAL':1,'TEXCOORD_0':2},'material':0}]}],"
+        "'buffers':[{%s'byteLength':52}],'bufferViews':[{'buffer':0,'byteOffset':4,'byteLength':48,'byteStride':16}],"
+        "'accessors':[{'bufferView':0,'componentType':5122,'count':%d,'type':'VEC3'},"
+        "{'bufferView':0,'byteOffset':8,'componentType':5120,'normalized':true,'count':3,'type':'VEC3'},"
+        "{'bufferView':0,'byteOffset':12,'componentType':5123,'normalized':true,'count':3,'type':'VEC2'}]}",
+        uri ? text_of("'uri':'%s',", uri) : "", count);
+    for (char *quote = text; (quote = strchr(quote, '\''));) *quote = '"';
+    return text;
+}
+
+TEST(quantized_gltf_is_read_from_every_kind_of_buffer) {
+    static const struct {
+        int32_t before;
+        struct {
+            int16_t position[4];
+            int8_t normal[4];
+            uint16_t uv[2];
+        } vertices[3];
+        uint8_t after[88];
+    } data = {.vertices = {{{-1000, 0, 0}, {0, 0, 127}, {0, 65535}},
+                           {{1000, 0, 0}, {-76, 0, 102}, {65535, 65535}},
+                           {{-1000, 3000, 0}, {0, 0, 127}, {0, 16384}}}};
+    save_png("leaf.png", (const uint8_t[]){128, 128, 255, 255, 128, 128, 255, 255});
+    const terrane_model *model = convert(save_glb_text(&data, quantized_text(NULL, 3)));
+    assert_near(facing(model, 0, 1), -6, 1e-3);
+    assert_near(vertex_at(model, 1, 0, 0)->normal[0], -0.6, 0.005);
+    assert_near(vertex_at(model, 1, 0, 0)->uv[0], 1, 1e-6);
+    assert_near(vertex_at(model, -1, 0, 3)->uv[1], 0.25, 1e-4);
+    uint64_t key = model->key;
+    save_bytes("a.bin", &data, 52);
+    assert_int_equal(convert(save_text("a.gltf", quantized_text("a.bin", 3)))->key, key);
+    const char *inside = "data:application/octet-stream;base64,"
+                         "AAAAABj8AAAAAAAAAAB/AAAA///oAwAAAAAAALQAZgD/////GPy4CwAAAAAAAH8AAAAAQA==";
+    assert_int_equal(convert(save_text("a.gltf", quantized_text(inside, 3)))->key, key);
+    expect_refusal(save_glb_text(&data, quantized_text(NULL, 6)), "vertices that it does not have");
+    save_bytes("a.bin", &data, 51);
+    expect_refusal(save_text("a.gltf", quantized_text("a.bin", 3)), "cut short");
+    mkdir("pack", 0700);
+    expect_refusal(save_text("pack/a.gltf", quantized_text("../a.bin", 3)), "outside");
 }
 
 TEST(nodes_move_turn_stretch_mirror_and_repeat_a_mesh) {
@@ -362,7 +412,8 @@ TEST(every_real_model_is_read) {
     }
 }
 
-RUN_CASES(CASE(gltf_has_y_up_and_z_south_in_both_its_forms), CASE(nodes_move_turn_stretch_mirror_and_repeat_a_mesh),
+RUN_CASES(CASE(gltf_has_y_up_and_z_south_in_both_its_forms), CASE(quantized_gltf_is_read_from_every_kind_of_buffer),
+          CASE(nodes_move_turn_stretch_mirror_and_repeat_a_mesh),
           CASE(gltf_keeps_colours_pictures_normal_maps_and_cut_outs),
           CASE(a_transform_of_a_picture_is_worked_into_the_vertices), CASE(obj_is_read_as_exporters_write_it),
           CASE(fbx_is_read_in_its_own_axes_and_unit), CASE(a_model_reads_nothing_outside_its_folder),
