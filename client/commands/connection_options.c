@@ -40,7 +40,8 @@ int console_apply_options(console *self, terrane_connect_desc *desc) {
     desc->memory_bytes = (size_t)memory_bytes;
     self->memory_bytes = given->memory ? desc->memory_bytes : CLIENT_MEMORY_BYTES;
     desc->disk_cache_bytes = (uint64_t)disk_bytes;
-    desc->no_disk_cache = given->cache && disk_bytes == 0;
+    self->has_no_cache = desc->no_disk_cache = given->cache && disk_bytes == 0;
+    self->cache_folder = desc->disk_cache_folder;
     if (given->reconnect) desc->reconnect_seconds = is_endless ? (double)INFINITY : seconds > 0 ? seconds : -1;
     return EXIT_DONE;
 }

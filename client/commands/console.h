@@ -46,7 +46,9 @@ typedef struct console {
     bool json, keep_going;
     double timeout_s; /* for each command; 0 for none */
     connection_options connection;
-    size_t memory_bytes; /* the client's budget, of which a command holds up to half */
+    size_t memory_bytes;      /* the client's budget, of which a command holds up to half */
+    const char *cache_folder; /* NULL for the user's */
+    bool has_no_cache;
 
     terrane_pose viewpoint;
     physics_world *play; /* NULL until it is needed */

@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-/* A file in the user's cache folder tells what each server has named the models that were sent to it, the newest first.
+/* A file beside the disk cache tells what each server has named the models that were sent to it, the newest first.
  * It only saves work, so a failure to read or write it is none. */
 #define SENT_MODELS_NAME "sent-models"
 enum { WAIT_MS = 2 };
@@ -20,10 +20,13 @@ typedef struct sent_model {
 } sent_model;
 
 /* NULL if there is no such folder. */
-static char *read_sent(buffer *out) {
+static char *read_sent(const console *host, buffer *out) {
     char *path = NULL;
     fault ignored;
-    if (path_in_user_folder(PATH_CACHE, SENT_MODELS_NAME, &path, &ignored) != STATUS_OK) return NULL;
+    if (host->has_no_cache) return NULL;
+    status found = host->cache_folder ? path_in_folder(host->cache_folder, SENT_MODELS_NAME, &path, &ignored)
+                                      : path_in_user_folder(PATH_CACHE, SENT_MODELS_NAME, &path, &ignored);
+    if (found != STATUS_OK) return NULL;
     file_read(path, SENT_MODELS_MAX_BYTES, out, &ignored);
     return path;
 }
@@ -48,7 +51,7 @@ static void write_sent(buffer *out, const sent_model *sent) {
 
 static bool recall(const call *asked, const char *path, terrane_asset *out) {
     SCOPED(buffer) saved = {0};
-    free(read_sent(&saved));
+    free(read_sent(asked->host, &saved));
     wire_reader in = wire_open(buffer_bytes(&saved));
     for (sent_model each; next_sent(&in, &each);) {
         if (strcmp(each.server_key, terrane_get_info(asked->client)->server_key) != 0 ||
@@ -62,7 +65,7 @@ static bool recall(const call *asked, const char *path, terrane_asset *out) {
 
 static void remember(const call *asked, bytes inputs, const terrane_asset *asset) {
     SCOPED(buffer) saved = {0}, renewed = {0};
-    SCOPED_MEMORY char *path = read_sent(&saved);
+    SCOPED_MEMORY char *path = read_sent(asked->host, &saved);
     write_sent(&renewed, &(sent_model){terrane_get_info(asked->client)->server_key,
                                        terrane_version(),
                                        {asset->bytes, sizeof asset->bytes},

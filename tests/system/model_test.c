@@ -86,5 +86,20 @@ TEST(a_mission_converts_a_file_once_and_again_when_a_file_that_it_names_changes)
     work_end(own);
 }
 
-RUN_CASES(CASE(a_placed_model_is_converted_once_and_survives_undo_a_backup_and_an_export),
+TEST(the_notes_on_sent_models_lie_with_the_cache_and_are_off_with_it) {
+    save_hut(1);
+    served host = serve_mission("");
+    work without = {host, start_ctl(host, WORDS("--cache", "0"))},
+         moved = {host, start_ctl(host, WORDS("--cache-folder", "elsewhere"))}, usual = {host, start_ctl(host, NULL)};
+    assert_true(is_converted_by(without, "new TerrainModel A file=hut.obj"));
+    assert_true(is_converted_by(moved, "new TerrainModel B file=hut.obj"));
+    assert_false(is_converted_by(moved, "new TerrainModel C file=hut.obj"));
+    assert_true(file_exists("elsewhere/sent-models"));
+    assert_true(is_converted_by(usual, "new TerrainModel D file=hut.obj"));
+    assert_true(is_converted_by(without, "new TerrainModel E file=hut.obj"));
+    stop_serving(host);
+}
+
+RUN_CASES(CASE(the_notes_on_sent_models_lie_with_the_cache_and_are_off_with_it),
+          CASE(a_placed_model_is_converted_once_and_survives_undo_a_backup_and_an_export),
           CASE(a_mission_converts_a_file_once_and_again_when_a_file_that_it_names_changes))
