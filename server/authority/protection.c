@@ -10,6 +10,10 @@
 #include <stdio.h>
 #include <string.h>
 
+/* How far from itself an edit can change what is scattered. A tree's rule reads samples that are 4 m apart, two of them
+ * each way, and each is filtered from the 3 m around it. Trees keep up to 2.5 m from roads and buildings. */
+enum { GROUND_REACH_M = 12, OBJECT_REACH_M = 3 };
+
 static void load_area(void *context, const access_record *record) {
     protected_area read = {0};
     snprintf(read.name, sizeof read.name, "%.*s", (int)record->key.size,
@@ -105,28 +109,45 @@ static status refuse(const protected_area *kept, const char *what, fault *why) {
         kept->name, kept->ground.x0, kept->ground.y0, kept->ground.x1, kept->ground.y1);
 }
 
-static status check_ground(const protection *self, const public_key *key, const area_list *ground, fault *why) {
-    for (size_t n = 0; n < self->count; n++) {
-        const protected_area *each = &self->items[n];
-        size_t i = 0;
-        while (i < ground->count && !area_overlaps(each->ground, ground->items[i])) i++;
-        if (i < ground->count && !keeps(each, key)) return refuse(each, "", why);
+/* One edit, as it is held against each area. */
+typedef struct checked_edit {
+    const snapshot *before, *after;
+    const world_news *news;
+    appearance_change change;
+} checked_edit;
+
+static bool touches(const area_list *ground, area kept) {
+    for (size_t i = 0; i < ground->count; i++) {
+        if (area_overlaps(kept, ground->items[i])) return true;
     }
+    return false;
+}
+
+static status check_area(const protected_area *kept, const checked_edit *edit, fault *why) {
+    const area ground = kept->ground;
+    if (touches(&edit->news->ground, ground)) return refuse(kept, "", why);
+    bool has_objects = edit->news->object_changes.size > 0;
+    if (has_objects && appearance_change_reaches(&edit->change, edit->before, ground))
+        return refuse(kept, "a material, the water or the things of ", why);
+    bool is_near =
+        touches(&edit->news->ground, area_widen(ground, GROUND_REACH_M)) ||
+        (has_objects && appearance_change_reaches(&edit->change, edit->before, area_widen(ground, OBJECT_REACH_M)));
+    if (is_near &&
+        (appearance_has_scatter(edit->before->objects, ground) || appearance_has_scatter(edit->after->objects, ground)))
+        return refuse(kept, "what grows at the edge of ", why);
     return STATUS_OK;
 }
 
 status protection_check_edit(const protection *self, const public_key *key, const snapshot *before,
                              const snapshot *after, const world_news *news, fault *why) {
     mutex_lock(self->lock);
-    status result = check_ground(self, key, &news->ground, why);
-    SCOPED(appearance_change) change = {0};
-    if (self->count && result == STATUS_OK)
-        change = appearance_find_change(before, after, buffer_bytes(&news->object_changes));
-    for (size_t n = 0; n < self->count && result == STATUS_OK && news->object_changes.size; n++) {
-        const protected_area *each = &self->items[n];
-        if (!keeps(each, key) && appearance_change_reaches(&change, before, each->ground))
-            result = refuse(each, "a material, the water or the things of ", why);
+    checked_edit edit = {before, after, .news = news};
+    if (self->count) edit.change = appearance_find_change(before, after, buffer_bytes(&news->object_changes));
+    status result = STATUS_OK;
+    for (size_t n = 0; n < self->count && result == STATUS_OK; n++) {
+        if (!keeps(&self->items[n], key)) result = check_area(&self->items[n], &edit, why);
     }
     mutex_unlock(self->lock);
+    appearance_change_free(&edit.change);
     return result;
 }

@@ -231,3 +231,11 @@ bool appearance_change_reaches(const appearance_change *self, const snapshot *be
     }
     return false;
 }
+
+bool appearance_has_scatter(const mission *objects, area ground) {
+    LIST_FOR_EACH (node, &objects->by_class[CLASS_TERRAIN_SCATTER]) {
+        const object *each = node->item;
+        if (scatter_is_shown(each) && (scatter_plant_id(each) || area_overlaps(scatter_box(each), ground))) return true;
+    }
+    return false;
+}

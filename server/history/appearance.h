@@ -15,3 +15,6 @@ appearance_change appearance_find_change(const snapshot *before, const snapshot 
 void appearance_change_free(appearance_change *self);
 
 bool appearance_change_reaches(const appearance_change *self, const snapshot *before, area ground);
+
+/* Whether anything may be scattered there. Reads every scatter's outline. */
+bool appearance_has_scatter(const mission *objects, area ground);

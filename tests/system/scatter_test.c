@@ -95,6 +95,24 @@ TEST(only_keepers_change_what_grows_in_an_area) {
     stop_serving(world);
 }
 
+TEST(no_edit_beside_an_area_changes_a_tree_in_it) {
+    served world = serve_mission_with("new TerrainScatter(Wood) { generator = conifer; density = 1800; };",
+                                      WORDS("--guests", "edit"));
+    process *admin = start_ctl(world, NULL), *bob = start_person(world, "bob");
+    ask(admin, "protect Garden -51 -51 51 51");
+    const char *before = text_of("%s", answer_text(ask(admin, "instances -51 -51 51 51")));
+    for (const char *const *deed = WORDS("raise 64 0 10 90 hardness=1", "clear 62 -30 10 hardness=1",
+                                         "new TerrainBuilding Hut outline='-40 51.2; 40 51.2; 0 60'");
+         *deed; deed++)
+        assert_contains(ask_error(bob, *deed), "what grows at the edge of the protected area Garden");
+    ask(bob, "raise 75 0 10 90 hardness=1");
+    ask(bob, "new TerrainBuilding Hut outline='-40 54.1; 40 54.1; 0 60'");
+    assert_string_equal(answer_text(ask(admin, "instances -51 -51 51 51")), before);
+    ask(admin, "delete Wood");
+    ask(bob, "raise 64 0 10 90 hardness=1");
+    stop_serving(world);
+}
+
 TEST(plants_stay_with_their_scatter_through_undo_export_reload_and_restart) {
     served world = serve_mission_with(WOOD FAR, WORDS("--guests", "edit"));
     process *ann = start_ctl(world, NULL), *bob = start_person(world, "bob");
@@ -142,4 +160,5 @@ TEST(plants_stay_with_their_scatter_through_undo_export_reload_and_restart) {
 
 RUN_CASES(CASE(instances_lists_in_order_and_bad_input_is_named),
           CASE(a_mask_spans_the_outline_or_lies_at_its_true_place), CASE(only_keepers_change_what_grows_in_an_area),
+          CASE(no_edit_beside_an_area_changes_a_tree_in_it),
           CASE(plants_stay_with_their_scatter_through_undo_export_reload_and_restart))
