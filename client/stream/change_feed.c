@@ -2,15 +2,12 @@
 
 #include "base/map.h"
 #include "base/memory.h"
+#include "stream/page_streams.h"
 #include "terrain/any_page.h"
 
 /* No page's id reaches these. */
 #define OBJECT_KEYS ((uint64_t)1 << 62)
 #define TEXTURE_KEY ((uint64_t)1 << 63)
-
-static const unsigned subjects_by_kind[PAGE_KIND_COUNT] = {
-    [PAGE_HEIGHT] = TERRANE_FEED_HEIGHTS, [PAGE_SPLAT] = TERRANE_FEED_SPLATS, [PAGE_COLOR] = TERRANE_FEED_COLORS,
-    [PAGE_PHOTO] = TERRANE_FEED_PHOTOS,   [PAGE_WATER] = TERRANE_FEED_WATER,  [PAGE_SCATTER] = TERRANE_FEED_SCATTER};
 
 typedef struct feed_entry {
     uint64_t key;
@@ -60,8 +57,9 @@ static void note_in_all(const list *feeds, unsigned subject, feed_entry news) {
 void change_feed_note_page(const list *feeds, terrane_change_kind kind, page_key key, rect part) {
     feed_entry news = {page_key_id(key), .was_here = kind != TERRANE_PAGE_CAME, .is_here = kind != TERRANE_PAGE_WENT,
                        .page = key, .part = part};
-    unsigned fine = key.level < 0 && key.kind != PAGE_PHOTO ? TERRANE_FEED_FINE : 0;
-    if (!rect_is_empty(part) && subjects_by_kind[key.kind]) note_in_all(feeds, subjects_by_kind[key.kind] | fine, news);
+    const page_stream_row *row = &page_stream_rows[key.kind];
+    unsigned fine = key.level < 0 && row->finer == FINER_WITH_DETAIL ? TERRANE_FEED_FINE : 0;
+    if (!rect_is_empty(part) && row->subject) note_in_all(feeds, row->subject | fine, news);
 }
 
 /* One that is deleted and made again may differ in every way. */
@@ -104,7 +102,7 @@ static terrane_change tell_of_page(const feed_entry *entry) {
     return (terrane_change){.kind = !entry->was_here ? TERRANE_PAGE_CAME
                                     : entry->is_here ? TERRANE_PAGE_CHANGED
                                                      : TERRANE_PAGE_WENT,
-                            .subject = subjects_by_kind[key.kind],
+                            .subject = page_stream_rows[key.kind].subject,
                             .level = key.level,
                             .page_x = key.x,
                             .page_y = key.y,

@@ -158,8 +158,14 @@ void object_mirror_settle(object_mirror *self) {
     material_table_read(self->objects, &self->materials);
     surface_rules_read(&self->rules, self->objects, &self->materials);
     photo_list_read(&self->photos, self->objects);
-    self->has_water_pages = water_pools_read(&self->pools, self->objects);
-    self->has_scatter_pages = scatter_pages_matter(self->objects);
+    surface_sources splats = self->materials.splats, colors = self->materials.colors;
+    self->has_pages[PAGE_SPLAT] = splats.stamps || splats.brushes;
+    self->has_pages[PAGE_COLOR] = colors.stamps || colors.brushes;
+    self->has_pages[PAGE_PHOTO] = self->photos.count > 0;
+    self->has_pages[PAGE_WATER] = water_pools_read(&self->pools, self->objects);
+    self->has_pages[PAGE_BRUSHED_SPLAT] = splats.stamps && splats.brushes;
+    self->has_pages[PAGE_BRUSHED_COLOR] = colors.stamps && colors.brushes;
+    self->has_pages[PAGE_SCATTER] = scatter_pages_matter(self->objects);
 }
 
 void object_mirror_offer(object_mirror *self, buffer *outgoing) {
@@ -177,13 +183,6 @@ static bool has_ribbons(const mission *objects) {
 }
 
 bool object_mirror_world_has(const object_mirror *self, page_kind kind) {
-    if (kind != page_kind_with_stamps(kind)) {
-        surface_sources from = kind == PAGE_BRUSHED_SPLAT ? self->materials.splats : self->materials.colors;
-        return from.stamps && from.brushes && has_ribbons(self->objects);
-    }
-    if (kind == PAGE_SCATTER) return self->has_scatter_pages;
-    if (kind == PAGE_WATER) return self->has_water_pages;
-    if (kind == PAGE_PHOTO) return self->photos.count > 0;
-    surface_sources from = kind == PAGE_SPLAT ? self->materials.splats : self->materials.colors;
-    return kind == PAGE_HEIGHT || from.stamps || from.brushes;
+    if (kind != page_kind_with_stamps(kind) && !has_ribbons(self->objects)) return false;
+    return kind == PAGE_HEIGHT || self->has_pages[kind];
 }

@@ -21,7 +21,7 @@ typedef struct object_mirror {
     surface_rules rules;
     photo_list photos;
     water_pools pools;
-    bool has_water_pages, has_scatter_pages;
+    bool has_pages[PAGE_KIND_COUNT]; /* other than of its default; a brushed kind also needs a road or a river */
     double visible_m;
     int32_t finest_level;
 } object_mirror;

@@ -1,5 +1,6 @@
 #include "stream/view.h"
 
+#include "stream/page_streams.h"
 #include "terrain/any_page.h"
 
 #include <math.h>
@@ -18,8 +19,7 @@ enum { ALL_LEVELS = PAGE_LEVELS - PHOTO_FINEST_LEVEL, PRIORITIES_PER_LEVEL = 512
 enum { PREFETCH_PENALTY = (2 * ALL_LEVELS + 2) * PRIORITIES_PER_LEVEL };
 
 static double full_reach(const view *self, page_kind kind, int32_t level) {
-    bool is_widened = kind == PAGE_PHOTO || !page_kind_rows[kind].is_surface;
-    return (TERRANE_VIEW_REACH + (is_widened ? self->extra_reach : 0)) * page_spacing_m(level);
+    return (TERRANE_VIEW_REACH + (page_stream_rows[kind].is_widened ? self->extra_reach : 0)) * page_spacing_m(level);
 }
 
 static rect pages_around(double x, double y, int32_t level, double reach_m) {
@@ -118,7 +118,7 @@ static double clearance_of(const terrane_view *shown, int32_t level) {
 
 /* False for a page that would show nothing that a coarser one does not. */
 static bool adds_anything(const survey *self, page_key key) {
-    if (key.kind == PAGE_PHOTO)
+    if (page_stream_rows[key.kind].finer == FINER_WITH_PHOTOS)
         return photo_list_finest_level(self->sight->photos, photo_place_page_area(key)) <= key.level;
     return key.level >= 0 || page_table_detail(self->table, key) & 1u << page_kind_with_stamps(key.kind);
 }

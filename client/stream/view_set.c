@@ -1,5 +1,7 @@
 #include "stream/view_set.h"
 
+#include "stream/page_streams.h"
+
 #include <math.h>
 
 /* Queries come and go. The views leave them this share of the budget, so that a small one does not cost a level. */
@@ -46,14 +48,11 @@ static void update_one(view_set *self, view *sight) {
 }
 
 static int32_t finest_wanted(const object_mirror *mirror, unsigned streams, page_kind kind) {
-    unsigned stream = kind == PAGE_PHOTO     ? TERRANE_STREAM_PHOTOS
-                      : kind == PAGE_WATER   ? TERRANE_STREAM_WATER
-                      : kind == PAGE_SCATTER ? TERRANE_STREAM_SCATTER
-                                             : TERRANE_STREAM_SURFACE;
-    if (kind != PAGE_HEIGHT && !(streams & stream && object_mirror_world_has(mirror, kind))) return PAGE_LEVELS;
-    if (kind == PAGE_PHOTO)
+    const page_stream_row *row = &page_stream_rows[kind];
+    if ((row->stream & ~streams) || !object_mirror_world_has(mirror, kind)) return PAGE_LEVELS;
+    if (row->finer == FINER_WITH_PHOTOS)
         return photo_list_finest_level(&mirror->photos, (area){-INFINITY, -INFINITY, INFINITY, INFINITY});
-    return streams & TERRANE_STREAM_FINE && page_kind_with_stamps(kind) <= PAGE_COLOR ? mirror->finest_level : 0;
+    return streams & TERRANE_STREAM_FINE && row->finer == FINER_WITH_DETAIL ? mirror->finest_level : 0;
 }
 
 static void update_all(view_set *self) {

@@ -26,12 +26,12 @@ enum {
 
 /* clang-format off */
 #define SPLAT_ROW                                                                                                      \
-    {sizeof(splat_page), {64}, &SPLAT_DEFAULT, .is_surface = true,                                                     \
+    {sizeof(splat_page), {64}, &SPLAT_DEFAULT, .is_surface = true, .trigger = TRIGGER_SURFACE_EDIT,                    \
      .whole_codec = SPLAT_LAYERS, .encode = splat_layers_encode, .decode = splat_layers_decode,                        \
      .delta_codec = SPLAT_CHANGES, .encode_delta = splat_changes_encode,                                               \
      .apply_delta = splat_changes_apply}
 #define COLOR_ROW                                                                                                      \
-    {sizeof(color_page), {32}, (const uint8_t[4]){0}, .is_surface = true,                                              \
+    {sizeof(color_page), {32}, (const uint8_t[4]){0}, .is_surface = true, .trigger = TRIGGER_SURFACE_EDIT,             \
      .delta_codec = COLOR_CHANGES, .encode_delta = color_codec_encode_delta,                                           \
      .apply_delta = color_codec_apply_delta}
 
@@ -43,14 +43,19 @@ const page_kind_row page_kind_rows[PAGE_KIND_COUNT] = {
                      .apply_delta = height_codec_apply_delta},
     [PAGE_SPLAT]  = SPLAT_ROW, [PAGE_BRUSHED_SPLAT] = SPLAT_ROW,
     [PAGE_COLOR]  = COLOR_ROW, [PAGE_BRUSHED_COLOR] = COLOR_ROW,
+    /* A sample lies in the middle of a cell, and is covered by the paint on all its corners. */
     [PAGE_PHOTO]  = {sizeof(photo_page), {32}, (const uint8_t[4]){0}, .is_surface = true,
+                     .trigger = TRIGGER_SURFACE_EDIT, .reach_samples = 1,
                      .delta_codec = PHOTO_CHANGES, .encode_delta = photo_page_encode_delta,
                      .apply_delta = photo_page_apply_delta},
     [PAGE_WATER]  = {sizeof(water_page), {8 * sizeof(water_sample)}, &(const water_sample){0}, .is_surface = true,
+                     .trigger = TRIGGER_OBJECT_EDIT, .reach_samples = WATER_REACH_SAMPLES,
                      .delta_codec = WATER_CHANGES, .encode_delta = water_codec_encode_delta,
                      .apply_delta = water_codec_apply_delta},
+    /* A sample tells of the holes in its cell. */
     [PAGE_SCATTER] = {sizeof(scatter_page), {8 * sizeof(scatter_sample)}, &(const scatter_sample){0},
-                      .is_surface = true, .delta_codec = SCATTER_CHANGES, .encode_delta = scatter_page_encode_delta,
+                      .is_surface = true, .reach_samples = 1,
+                      .delta_codec = SCATTER_CHANGES, .encode_delta = scatter_page_encode_delta,
                       .apply_delta = scatter_page_apply_delta},
 };
 /* clang-format on */

@@ -1,7 +1,8 @@
 /* The table of the kinds of page, for the code that only carries them: caches, streaming, `verify` and the disk cache.
  * `page` points to the struct of its kind. docs/payloads.md gives the bytes.
  *
- * To add a kind, give it a number in page_key.h, a member of any_page, and a row in any_page.c. */
+ * To add a kind, give it a number in page_key.h, a member of any_page, and a row in any_page.c. It also needs
+ * a row in the server's compose/composer.c, and in the client's stream/page_streams.c. */
 #pragma once
 
 #include "terrain/grid_codec.h"
@@ -21,6 +22,14 @@ typedef union any_page {
     scatter_page scatter;
 } any_page;
 
+/* The edits that can change a kind of page, where they touch its ground. */
+typedef enum page_trigger {
+    TRIGGER_ANY_EDIT,
+    TRIGGER_SURFACE_EDIT, /* one that may change materials or colours */
+    TRIGGER_OBJECT_EDIT,
+    TRIGGER_COUNT
+} page_trigger;
+
 /* An encoder may decline, and what it has written is then dropped. A decoder's input may be hostile; if `in` has
  * failed afterwards, the page holds nothing usable. */
 typedef struct page_kind_row {
@@ -29,7 +38,9 @@ typedef struct page_kind_row {
     const void *default_sample; /* NULL for none; a page of nothing else packs to no bytes */
     size_t step_offset;         /* of the step in mm that its deltas count in; 0 for none */
     void (*measure)(const void *page, int32_t *lowest_mm, int32_t *highest_mm); /* optional */
-    bool is_surface; /* it covers the ground, and an edit of heights alone leaves it as it is */
+    bool is_surface; /* it covers the ground, and so streams after the heights */
+    page_trigger trigger;
+    int32_t reach_samples; /* how far outside the ground of such an edit it can change */
 
     uint8_t whole_codec,
         delta_codec; /* the first byte of each; without the first, a page is a delta from the default */

@@ -6,15 +6,20 @@
 #include <math.h>
 #include <string.h>
 
+/* A kind that is not named stops at level 0. */
+static const int32_t finest_levels[PAGE_KIND_COUNT] = {
+    [PAGE_HEIGHT] = PAGE_FINEST_LEVEL,        [PAGE_SPLAT] = PAGE_FINEST_LEVEL,
+    [PAGE_COLOR] = PAGE_FINEST_LEVEL,         [PAGE_BRUSHED_SPLAT] = PAGE_FINEST_LEVEL,
+    [PAGE_BRUSHED_COLOR] = PAGE_FINEST_LEVEL, [PAGE_PHOTO] = PHOTO_FINEST_LEVEL,
+};
+
 /* Pages run from -reach to reach - 1. */
 static int32_t reach_in_pages(int32_t level) {
     return ((WORLD_EXTENT_M / PAGE_SIDE << -PHOTO_FINEST_LEVEL) >> (level - PHOTO_FINEST_LEVEL)) + PAGE_MARGIN;
 }
 
 bool page_key_is_valid(page_key key) {
-    bool stops_at_metre = key.kind == PAGE_WATER || key.kind == PAGE_SCATTER;
-    int32_t finest = key.kind == PAGE_PHOTO ? PHOTO_FINEST_LEVEL : stops_at_metre ? 0 : PAGE_FINEST_LEVEL;
-    if (key.kind >= PAGE_KIND_COUNT || key.level < finest || key.level >= PAGE_LEVELS) return false;
+    if (key.kind >= PAGE_KIND_COUNT || key.level < finest_levels[key.kind] || key.level >= PAGE_LEVELS) return false;
     int32_t reach = reach_in_pages(key.level);
     return rect_contains((rect){-reach, -reach, reach, reach}, key.x, key.y);
 }

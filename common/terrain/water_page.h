@@ -14,6 +14,9 @@ enum {
 /* Samples reach this far past an edge, so that each cell that the edge crosses has all its corners. */
 #define WATER_FRINGE_SAMPLES 1.5
 
+/* How many samples outside the box of a lake or of a river a page can depend on it. */
+enum { WATER_REACH_SAMPLES = 3 };
+
 /* All zero where there is no water. A river may be narrower than a cell, so a sample tells where its centre line runs:
  * along the flow, with the sample `offset` to the left of it. */
 typedef struct water_sample {

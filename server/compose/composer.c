@@ -20,15 +20,23 @@
 
 enum { SURFACE_EMERGES_MM = 250, CACHE_LINE_BYTES = 64 };
 
-/* How stamps and brush layers compose each kind of page, beside the heights that any kind may need. */
+typedef void page_composer(composer *self, const page_plan *plan, rect part, void *page);
+static page_composer compose_heights, compose_surface, compose_photo, compose_water, compose_scatter;
+
+/* How each kind of page is composed. Those that walk the layers also say how stamps and brush layers act on them,
+ * beside the heights that any may need. A brushed kind is planned as the kind that has the stamps too. */
 static const struct {
+    page_composer *compose;
     void (*lay_surface)(stamp_viewer *viewer, const stamp *painted, page_key key, rect part, const float *weights,
                         void *page);
     void (*lay_planes)(const plan_step *steps, size_t count, double opacity, rect part, void *page);
 } painters[PAGE_KIND_COUNT] = {
-    [PAGE_HEIGHT] = {NULL, brush_painter_holes},
-    [PAGE_SPLAT] = {surface_painter_splat, brush_painter_paint},
-    [PAGE_COLOR] = {surface_painter_color, brush_painter_tint},
+    [PAGE_HEIGHT] = {compose_heights, NULL, brush_painter_holes},
+    [PAGE_SPLAT] = {compose_surface, surface_painter_splat, brush_painter_paint},
+    [PAGE_COLOR] = {compose_surface, surface_painter_color, brush_painter_tint},
+    [PAGE_PHOTO] = {.compose = compose_photo},
+    [PAGE_WATER] = {.compose = compose_water},
+    [PAGE_SCATTER] = {.compose = compose_scatter},
 };
 
 /* The page itself, or a group that is being composed alone. */
@@ -160,8 +168,7 @@ static void close_group(composer *self) {
 }
 
 /* A cell up to level 0 is judged at its centre. A coarser one is a hole only if the stamp acts fully on all its
- * corners.
- */
+ * corners. */
 static void cut_hole(composer *self, const stamp *cutter, const sheet *top, rect part, uint8_t *holes) {
     static const float centre[2] = {0.5f, 0.5f}, corners[4][2] = {{0, 0}, {1, 0}, {0, 1}, {1, 1}};
     page_key key = self->plan->key;
@@ -303,7 +310,7 @@ static void finish_heights(composer *self, rect part, height_page *heights) {
 /* Stamps that a later one replaces need not be composed, unless they cut holes. */
 static size_t first_shown_step(const page_plan *plan) {
     size_t first = 0;
-    for (size_t i = 0; plan->key.kind == PAGE_HEIGHT && i < plan->steps.count; i++) {
+    for (size_t i = 0; i < plan->steps.count; i++) {
         const layer *each = plan->steps.items[i].applied;
         if (each->kind != LAYER_STAMP || stamp_has_holes(&each->stamp)) break;
         if (i && !each->group && stamp_painter_replaces_all(&each->stamp, plan->key)) first = i;
@@ -318,13 +325,34 @@ static void run_steps(composer *self, const page_plan *plan, size_t start, size_
     take_steps(self, start, end);
 }
 
-static void compose_fine_heights(composer *self, const page_plan *plan, rect part, height_page *page) {
-    if (!self->fine) self->fine = fine_heights_create(run_steps, self);
-    fine_heights_compose(self->fine, plan, part, page);
-    self->plan = plan;
+static void compose_heights(composer *self, const page_plan *plan, rect part, void *page) {
+    begin(self, plan, part, page);
+    if (plan->coarser) {
+        if (!self->fine) self->fine = fine_heights_create(run_steps, self);
+        fine_heights_compose(self->fine, plan, part, page);
+        self->plan = plan;
+    } else {
+        take_steps(self, first_shown_step(plan), plan->steps.count);
+    }
+    finish_heights(self, part, page);
 }
 
-static void compose_scatter(composer *self, const page_plan *plan, rect part, scatter_page *page) {
+static void compose_surface(composer *self, const page_plan *plan, rect part, void *page) {
+    begin(self, plan, part, page);
+    take_steps(self, 0, plan->steps.count);
+}
+
+static void compose_photo(composer *self, const page_plan *plan, rect part, void *page) {
+    if (!self->lack.is_set) self->lack = plan->lack;
+    photo_painter_run(&self->viewer.reader, plan, part, page);
+}
+
+static void compose_water(composer *self, const page_plan *plan, rect part, void *page) {
+    if (!self->water) self->water = water_painter_create();
+    water_painter_run(self->water, plan, part, page);
+}
+
+static void compose_scatter(composer *self, const page_plan *plan, rect part, void *page) {
     if (!self->lack.is_set) self->lack = plan->lack;
     scatter_painter_run(self->painter, plan, part, self->weights, page);
     raster_reader_rest(&self->viewer.reader);
@@ -339,26 +367,7 @@ static void compose_scatter(composer *self, const page_plan *plan, rect part, sc
 }
 
 void composer_run(composer *self, const page_plan *plan, rect part, void *page) {
-    if (plan->key.kind == PAGE_SCATTER) {
-        compose_scatter(self, plan, part, page);
-        return;
-    }
-    if (plan->key.kind == PAGE_PHOTO) { /* which needs no heights */
-        if (!self->lack.is_set) self->lack = plan->lack;
-        photo_painter_run(&self->viewer.reader, plan, part, page);
-        return;
-    }
-    if (plan->key.kind == PAGE_WATER) {
-        if (!self->water) self->water = water_painter_create();
-        water_painter_run(self->water, plan, part, page);
-        return;
-    }
-    begin(self, plan, part, page);
-    if (plan->coarser)
-        compose_fine_heights(self, plan, part, page);
-    else
-        take_steps(self, first_shown_step(plan), plan->steps.count);
-    if (plan->key.kind == PAGE_HEIGHT) finish_heights(self, part, page);
+    painters[plan->key.kind].compose(self, plan, part, page);
 }
 
 static size_t count_bedrock_steps(const page_plan *plan) {

@@ -19,10 +19,14 @@ static frame place_of(const layer_desc *desc) {
     return desc->group ? desc->group->members.place : WORLD_FRAME;
 }
 
-static bool has_surface(const layer_desc *desc) {
-    if (!object_is_stamp(desc->described)) return false;
-    if (desc->known) return desc->known->stamp.surface;
-    return stamp_brings_materials(desc->described) || stamp_brings_colors(desc->described);
+static size_t measure_surface(const layer_desc *desc) {
+    bool has_one = desc->known ? desc->known->stamp.surface != NULL
+                               : stamp_brings_materials(desc->described) || stamp_brings_colors(desc->described);
+    return has_one ? sizeof(stamp_surface) : 0;
+}
+
+static size_t measure_corners(const layer_desc *desc) {
+    return lake_count_corners(desc->described) * sizeof(lake_corner);
 }
 
 /* The surface is always read afresh, since materials may have come or gone. It lies behind the layer. */
@@ -120,11 +124,29 @@ static void add_brushed_box(const layer *self, const brushwork *strokes, area_li
 static const struct {
     status (*read)(const layer_desc *desc, layer *out, fault *why);
     void (*add_boxes)(const layer *self, const brushwork *strokes, area_list *out); /* optional */
+    size_t (*measure_tail)(const layer_desc *desc); /* optional: the bytes that lie behind the layer */
+    const char *noun;                               /* for a kind whose reading can fail */
 } kinds[LAYER_KIND_COUNT] = {
-    [LAYER_STAMP] = {read_stamp, add_stamp_box},   [LAYER_GROUP] = {read_group, NULL},
-    [LAYER_BRUSH] = {read_brush, add_brushed_box}, [LAYER_PHOTO] = {read_photo, add_photo_box},
-    [LAYER_LAKE] = {read_lake, add_lake_box},      [LAYER_MASK] = {read_mask, add_stamp_box},
+    [LAYER_STAMP] = {read_stamp, add_stamp_box, measure_surface, "stamp"},
+    [LAYER_GROUP] = {.read = read_group},
+    [LAYER_BRUSH] = {read_brush, .add_boxes = add_brushed_box},
+    [LAYER_PHOTO] = {read_photo, add_photo_box, .noun = "photograph"},
+    [LAYER_LAKE] = {read_lake, add_lake_box, .measure_tail = measure_corners},
+    [LAYER_MASK] = {read_mask, add_stamp_box, .noun = "mask of"},
 };
+
+static layer_kind kind_of(const object *described) {
+    switch (described->kind) {
+    case CLASS_TERRAIN_PHOTO:
+        return LAYER_PHOTO;
+    case CLASS_TERRAIN_LAKE:
+        return LAYER_LAKE;
+    case CLASS_TERRAIN_SCATTER:
+        return LAYER_MASK;
+    default:
+        return object_is_stamp(described) ? LAYER_STAMP : object_is_group(described) ? LAYER_GROUP : LAYER_BRUSH;
+    }
+}
 
 bool layer_is_made_of(const object *described) {
     return object_is_layer(described) || (described->kind == CLASS_TERRAIN_SCATTER && *object_text(described, "mask"));
@@ -132,24 +154,12 @@ bool layer_is_made_of(const object *described) {
 
 status layer_create(const layer_desc *desc, layer **out, fault *why) {
     const object *described = desc->described;
-    bool is_lake = described->kind == CLASS_TERRAIN_LAKE;
-    size_t behind =
-        is_lake ? lake_count_corners(described) * sizeof(lake_corner) : has_surface(desc) * sizeof(stamp_surface);
-    layer *self = shared_create(NULL, sizeof *self + behind);
-    self->kind = object_is_stamp(described)                 ? LAYER_STAMP
-                 : object_is_group(described)               ? LAYER_GROUP
-                 : described->kind == CLASS_TERRAIN_PHOTO   ? LAYER_PHOTO
-                 : described->kind == CLASS_TERRAIN_SCATTER ? LAYER_MASK
-                 : is_lake                                  ? LAYER_LAKE
-                                                            : LAYER_BRUSH;
-    self->id = described->id, self->rank = desc->rank, self->group = desc->group;
-    if (kinds[self->kind].read(desc, self, why) != STATUS_OK) {
+    layer_kind kind = kind_of(described);
+    layer *self = shared_create(NULL, sizeof *self + (kinds[kind].measure_tail ? kinds[kind].measure_tail(desc) : 0));
+    self->kind = kind, self->id = described->id, self->rank = desc->rank, self->group = desc->group;
+    if (kinds[kind].read(desc, self, why) != STATUS_OK) {
         shared_release(self);
-        fault_prefix(why, "cannot read the %s %s: ",
-                     self->kind == LAYER_PHOTO  ? "photograph"
-                     : self->kind == LAYER_MASK ? "mask of"
-                                                : "stamp",
-                     object_get_label(described).text);
+        fault_prefix(why, "cannot read the %s %s: ", kinds[kind].noun, object_get_label(described).text);
         return STATUS_NOT_FOUND;
     }
     if (self->group && self->group->narrow_m == 0) self->narrow_m = 0;

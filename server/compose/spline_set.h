@@ -9,7 +9,7 @@
 #include "mission/spline.h"
 #include "mission/water_pool.h"
 
-/* In the order in which they compose. Each has a row in spline_set.c. */
+/* In the order in which they compose. Each has a row in traced_spline.c. */
 typedef enum spline_kind { SPLINE_RIVER, SPLINE_ROAD, SPLINE_KIND_COUNT } spline_kind;
 
 /* What an object's fields say about all of its pieces. */

@@ -8,9 +8,6 @@
  * the second have no banks to speak of. */
 #define WATER_INTO_BANK_M 1.25
 
-/* How many samples outside the box of a lake or of a piece a water page can depend on it. */
-enum { WATER_REACH_SAMPLES = 3 };
-
 /* Roads are narrower than a cell on levels above the first of these. A river is left out once it is narrower than about
  * a pixel. */
 enum { WATER_COARSEST_ROAD_LEVEL = 3, WATER_WIDTHS_PER_SAMPLE = 12 };

@@ -3,7 +3,6 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/shared.h"
-#include "compose/water_painter.h"
 #include "terrain/any_page.h"
 
 enum { PACE_COUNT = 5, JOBS_PER_THREAD = 16, CROWD_WATCHERS = 16, THRONG_WATCHERS = 128, DELTAS_A_MS = 40 };
@@ -123,12 +122,9 @@ static void mark_stale(page_cache *self, cached_page *page, rect part, uint64_t 
     page_cache_release(self, page);
 }
 
-/* A photograph's sample lies in the middle of a cell, and is covered by the paint on all its corners. A scatter
- * page's sample tells of the holes in its cell. */
 static rect samples_reached(const page_cache *self, page_kind kind, int32_t level, area ground) {
     ground = area_widen(ground, layer_stack_reach_m(self->desc.source->stack, level));
-    return rect_widen(page_samples_spanning(level, ground),
-                      kind == PAGE_WATER ? WATER_REACH_SAMPLES : kind == PAGE_PHOTO || kind == PAGE_SCATTER);
+    return rect_widen(page_samples_spanning(level, ground), page_kind_rows[kind].reach_samples);
 }
 
 static void invalidate_by_scan(page_cache *self, area ground, unsigned kinds, uint64_t now_ms) {

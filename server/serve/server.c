@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "serve/counters.h"
+#include "terrain/any_page.h"
 
 #define BYTES_PER_MBIT 125000
 #define LAST_WORDS "the server is shutting down"
@@ -99,8 +100,12 @@ server *server_create(const server_desc *desc, uint64_t now_ms, fault *why) {
 /* Pages and clients learn of an edit here, and so only once it is committed. */
 static void announce(server *self, const outcome *done) {
     snapshot_assign(&self->parts.committed, &done->committed);
-    unsigned kinds = done->news.changes_surface ? ~(1u << PAGE_WATER) : 1u << PAGE_HEIGHT | 1u << PAGE_SCATTER;
-    if (done->news.object_changes.size) kinds |= 1u << PAGE_WATER;
+    const bool triggers[TRIGGER_COUNT] = {[TRIGGER_ANY_EDIT] = true,
+                                          [TRIGGER_SURFACE_EDIT] = done->news.changes_surface,
+                                          [TRIGGER_OBJECT_EDIT] = done->news.object_changes.size > 0};
+    unsigned kinds = 0;
+    for (page_kind kind = 0; kind < PAGE_KIND_COUNT; kind++)
+        kinds |= (unsigned)triggers[page_kind_rows[kind].trigger] << kind;
     for (size_t i = 0; i < done->news.ground.count; i++)
         page_cache_invalidate(self->parts.pages, done->news.ground.items[i], kinds, self->parts.now_ms);
     bytes changes = buffer_bytes(&done->news.object_changes);
