@@ -29,12 +29,12 @@ static void to_world(const baked_block *block, double across, double along, doub
 
 /* The box around a part of the world, in the block's own metres. */
 static area to_block(const baked_block *block, area ground) {
-    area own = {INFINITY, INFINITY, -INFINITY, -INFINITY};
+    area own = AREA_NONE;
     for (int corner = 0; corner < 4; corner++) {
         double east = (corner & 1 ? ground.x1 : ground.x0) - block->x_m,
                north = (corner & 2 ? ground.y1 : ground.y0) - block->y_m;
         double across = east * block->cosine + north * block->sine, along = north * block->cosine - east * block->sine;
-        own = area_union(own, (area){across, along, across, along});
+        own = area_including(own, across, along);
     }
     return own;
 }
@@ -72,7 +72,7 @@ static ground_piece piece_of(const block_baker *self, area ground) {
 }
 
 static int level_at(const block_baker *self, double x, double y) {
-    ground_piece piece = piece_of(self, (area){x, y, x, y});
+    ground_piece piece = piece_of(self, area_at(x, y));
     return ground_fetch_level_at(self->client, &piece, x, y);
 }
 
@@ -113,12 +113,12 @@ static ground_piece locate(const ground_scan *scan, rect piece) {
     const block_baker *self = (const block_baker *)scan;
     const baked_block *block = self->block;
     double reach = MIN(block->square_m / 2, piece_span_m(self));
-    area ground = {INFINITY, INFINITY, -INFINITY, -INFINITY};
+    area ground = AREA_NONE;
     for (int corner = 0; corner < 4; corner++) {
         double x, y;
         to_world(block, corner & 1 ? (piece.x1 - 1) * block->square_m + reach : piece.x0 * block->square_m,
                  corner & 2 ? (piece.y1 - 1) * block->square_m + reach : piece.y0 * block->square_m, &x, &y);
-        ground = area_union(ground, (area){x, y, x, y});
+        ground = area_including(ground, x, y);
     }
     return piece_of(self, ground);
 }

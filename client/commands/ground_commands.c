@@ -12,7 +12,7 @@ status command_height(call *self) {
     double x, y, height = 0;
     TRY(call_place(self, 0, &x, &y));
     TRY(ground_fetch_height(self, x, y, &height));
-    ground_piece piece = ground_fetch_finest(self->client, (area){x, y, x, y});
+    ground_piece piece = ground_fetch_finest(self->client, area_at(x, y));
     int level = ground_fetch_level_at(self->client, &piece, x, y);
     bool is_hole = terrane_fine_height(self->client, level, x, y, &height) == TERRANE_HOLE;
     call_reply_metres(self, "height", is_hole ? NAN : height);
@@ -26,7 +26,7 @@ status command_height(call *self) {
 status command_material(call *self) {
     double x, y;
     TRY(call_place(self, 0, &x, &y));
-    ground_piece piece = ground_fetch_finest(self->client, (area){x, y, x, y});
+    ground_piece piece = ground_fetch_finest(self->client, area_at(x, y));
     piece.has_surface = piece.survives_damage = true;
     TRY(ground_fetch(self, piece));
     terrane_share shares[TERRANE_MAX_SHARES];

@@ -193,7 +193,7 @@ ground_piece ground_fetch_finest(const terrane_client *client, area ground) {
 }
 
 status ground_fetch_height(call *asked, double x, double y, double *height) {
-    ground_piece piece = ground_fetch_finest(asked->client, (area){x, y, x, y});
+    ground_piece piece = ground_fetch_finest(asked->client, area_at(x, y));
     piece.survives_damage = true;
     TRY(ground_fetch(asked, piece));
     terrane_fine_height(asked->client, ground_fetch_level_at(asked->client, &piece, x, y), x, y, height);

@@ -32,7 +32,7 @@ static class_id class_of(const call *self, terrane_id id) {
 
 /* Holds all stamps, so that a large map is never sent whole. The server knows where they really have data. */
 static area find_stamps(const call *self) {
-    area all = {INFINITY, INFINITY, -INFINITY, -INFINITY};
+    area all = AREA_NONE;
     for (terrane_id id = 0; (id = terrane_next_object(self->client, id));) {
         const object each = {.kind = class_of(self, id)};
         if (each.kind == CLASS_STAMP_GROUP || (object_is_stamp(&each) && each.kind != CLASS_TERRAIN_STAMP))

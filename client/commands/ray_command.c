@@ -45,7 +45,7 @@ static status read_ray(call *self, terrane_ray *out) {
 /* Only level 0 tells where there is detail, so the ray asks for that when it gets there. */
 static status fetch_detail(call *self, ray_trace *trace, double east_m, double north_m) {
     const double *here = trace->rest.origin;
-    area near = area_widen((area){here[0], here[1], here[0], here[1]}, 1);
+    area near = area_widen(area_at(here[0], here[1]), 1);
     bool has_detail = false;
     FOR_EACH_PAGE (key, PAGE_HEIGHT, 0, page_range_holding(page_samples_spanning(0, near)))
         has_detail |= terrane_page_detail(self->client, 0, key.x, key.y) & TERRANE_FEED_HEIGHTS;
@@ -72,7 +72,7 @@ static status fetch_ahead(call *self, ray_trace *trace) {
     if (trace->end_held < current) trace->first_held = trace->end_held = current;
     for (; (double)trace->end_held * STRETCH_M <= until_m; trace->end_held++) {
         double start_m = (double)trace->end_held * STRETCH_M, end_m = MIN(start_m + STRETCH_M, come_m + left_m);
-        area ground = {INFINITY, INFINITY, -INFINITY, -INFINITY};
+        area ground = AREA_NONE;
         for (int end = 0; end < 2; end++) {
             double x = from[0] + east * (end ? end_m : start_m), y = from[1] + north * (end ? end_m : start_m);
             ground = area_union(ground, (area){x - 1, y - 1, x + 1, y + 1});

@@ -107,15 +107,11 @@ static bool find_gizmo(const workbench *bench, gizmo *out) {
     return is_ahead;
 }
 
-static float points_between(ui_point a, ui_point b) {
-    return hypotf(a.x - b.x, a.y - b.y);
-}
-
 static handle handle_under_mouse(const workbench *bench, const gizmo *shown) {
     handle best = HANDLE_NONE;
     float reach = GRIP;
     for (handle each = HANDLE_MOVE; each < HANDLE_BODY; each++) {
-        float distance = points_between(shown->at[each], bench->mouse);
+        float distance = viewport_points_between(shown->at[each], bench->mouse);
         if (distance < reach && field_of(bench, bench->selected, each)) best = each, reach = distance;
     }
     return best;
@@ -202,7 +198,7 @@ static bool find_dragged_place(const handles *self, const workbench *bench, vect
 
 void handles_follow(handles *self, workbench *bench) {
     const char *field = self->held ? field_of(bench, self->object, self->held) : NULL;
-    self->has_moved |= points_between(self->pressed_at, bench->mouse) >= LEAST_DRAG;
+    self->has_moved |= viewport_points_between(self->pressed_at, bench->mouse) >= LEAST_DRAG;
     if (!field || !self->has_moved) return;
     double numbers[FIELD_MAX_NUMBERS];
     memcpy(numbers, self->numbers, sizeof numbers);

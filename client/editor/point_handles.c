@@ -39,10 +39,6 @@ static double rounded(double metres) {
     return round(metres * 100) / 100 + 0.0;
 }
 
-static float points_between(ui_point a, ui_point b) {
-    return hypotf(a.x - b.x, a.y - b.y);
-}
-
 /* SIZE_MAX if none is chosen, or if it is gone. */
 static size_t find_chosen(point_handles *self, const workbench *bench) {
     line_view_update(&self->line, bench);
@@ -98,7 +94,7 @@ static void list_knobs(point_handles *self, const workbench *bench, knob_list *o
         vector place = {points->items[i].x, points->items[i].y, points->items[i].z}, middle;
         ui_point at, next = {INFINITY, INFINITY};
         viewport_project(&bench->view, place, &at);
-        if (points_between(at, last) < LEAST_APART && i != chosen && i + 1 < points->count) continue;
+        if (viewport_points_between(at, last) < LEAST_APART && i != chosen && i + 1 < points->count) continue;
         last = at;
         bool shows = add_knob(bench, (knob){GRIP_POINT, i, .place = place}, out);
         if (i + 1 < points->count) {
@@ -106,7 +102,8 @@ static void list_knobs(point_handles *self, const workbench *bench, knob_list *o
             shows |= viewport_project(&bench->view, (vector){after->x, after->y, after->z}, &next) &&
                      fabsf(next.x) < 2 * bench->view.size.x && fabsf(next.y) < 2 * bench->view.size.y;
         }
-        if (shows && points_between(at, next) > MIDDLE_LEAST_APART && line_view_find_middle(&self->line, i, &middle))
+        if (shows && viewport_points_between(at, next) > MIDDLE_LEAST_APART &&
+            line_view_find_middle(&self->line, i, &middle))
             add_knob(bench, (knob){GRIP_MIDDLE, i, .place = middle}, out);
     }
     if (chosen != SIZE_MAX && !line_view_is_outline(&self->line)) add_side_knobs(self, bench, chosen, out);
@@ -117,7 +114,7 @@ static const knob *knob_under_mouse(const knob_list *knobs, const workbench *ben
     const knob *best = NULL;
     float reach = GRIP_REACH;
     for (const knob *each = knobs->items; each < knobs->items + knobs->count; each++) {
-        float distance = points_between(each->at, bench->mouse);
+        float distance = viewport_points_between(each->at, bench->mouse);
         if (distance < reach) best = each, reach = distance;
     }
     return best;
@@ -206,7 +203,7 @@ static void send_whole(const point_handles *self, workbench *bench) {
 }
 
 void point_handles_follow(point_handles *self, workbench *bench) {
-    self->has_moved |= points_between(self->pressed_at, bench->mouse) >= LEAST_DRAG;
+    self->has_moved |= viewport_points_between(self->pressed_at, bench->mouse) >= LEAST_DRAG;
     line_view_update(&self->line, bench);
     if (!self->held || !self->has_moved || !self->line.field || self->object != self->line.object) return;
     if (self->held == GRIP_HEIGHT) {

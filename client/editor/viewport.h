@@ -39,6 +39,10 @@ terrane_id viewport_pick_thing(const viewport *self, ui_point at, vector *out);
 /* The place under a point on the level plane at a height. False above its horizon. */
 bool viewport_pick_level(const viewport *self, ui_point at, double height, vector *out);
 
+static inline float viewport_points_between(ui_point a, ui_point b) {
+    return hypotf(a.x - b.x, a.y - b.y);
+}
+
 /* False behind the eye. */
 bool viewport_project(const viewport *self, vector place, ui_point *out);
 double viewport_metres_per_point(const viewport *self, vector place);

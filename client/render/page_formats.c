@@ -114,12 +114,6 @@ static page_facts fill_heights(const page_source *source, page_key key, void *te
     return (page_facts){.is_remarkable = true};
 }
 
-int32_t page_source_nearest(const page_source *source, page_key key, int32_t sample) {
-    if (!source->levels_up) return sample;
-    source_cell cell = page_source_cell(source, key, sample);
-    return cell.south_west + (cell.u > 0.5 ? cell.east_step : 0) + (cell.v > 0.5 ? cell.north_step : 0);
-}
-
 /* The samples that a sample of `key` is mixed from, and their shares. Returns how many. */
 static int find_corners(const page_source *source, page_key key, int32_t sample, int32_t corners[4], float shares[4]) {
     source_cell cell = source->levels_up ? page_source_cell(source, key, sample) : (source_cell){.south_west = sample};

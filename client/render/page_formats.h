@@ -14,7 +14,6 @@ bool page_source_of_surface(const terrane_surface_page *found, page_source *out)
 
 /* For a format's `fill`: where a sample of `key` lies among the source's. */
 source_cell page_source_cell(const page_source *source, page_key key, int32_t sample);
-int32_t page_source_nearest(const page_source *source, page_key key, int32_t sample);
 
 /* Metres, on the source's triangles, so that a stand-in looks like the level that it is made from. `part` counts from
  * the corner of `key`, and may end one sample past it. */

@@ -114,7 +114,7 @@ static double along(const float axis[3], const double place[3]) {
 static area with_point(area box, const camera *sight, const double seen[3]) {
     double x = (seen[0] / seen[2] / sight->half_width + 1) * TILES_ACROSS / 2;
     double y = (seen[1] / seen[2] / sight->half_height + 1) * TILES_ACROSS / 2;
-    return area_union(box, (area){x, y, x, y});
+    return area_including(box, x, y);
 }
 
 static rect find_tiles(const drawn_pool *pool, const camera *sight) {
@@ -128,7 +128,7 @@ static rect find_tiles(const drawn_pool *pool, const camera *sight) {
         const double seen[] = {along(sight->right, place), along(sight->up, place), along(sight->forward, place)};
         memcpy(corners[i], seen, sizeof seen);
     }
-    area box = {INFINITY, INFINITY, -INFINITY, -INFINITY};
+    area box = AREA_NONE;
     for (int i = 0; i < 4; i++) {
         const double *from = corners[i], *to = corners[(i + 1) % 4];
         if (from[2] >= NEAREST_CLIP_M) box = with_point(box, sight, from);

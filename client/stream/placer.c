@@ -13,9 +13,6 @@
 #include <string.h>
 #include <xxhash.h>
 
-#define NOWHERE ((area){INFINITY, INFINITY, -INFINITY, -INFINITY})
-#define ANYWHERE ((area){-INFINITY, -INFINITY, INFINITY, INFINITY})
-
 enum { MAX_KNOWN_SURVEYS = 4096, OBJECTS_PER_LOOK_AT_CLOCK = 16 };
 
 typedef enum cell_state {
@@ -58,10 +55,6 @@ struct terrane_placer {
     map surveys; /* by page and kinds: a hash of the scatters that reach it */
     uint64_t surveys_revision;
 };
-
-static uint64_t slot_id(int32_t x, int32_t y) {
-    return (uint64_t)(uint32_t)y << 32 | (uint32_t)x;
-}
 
 static uint64_t mix(uint64_t hash, uint64_t value) {
     return XXH3_64bits_withSeed(&value, sizeof value, hash);
@@ -148,7 +141,7 @@ static void mark_cells(terrane_placer *self, int level, area ground, cell_state 
     rect cells = scatter_hold_cells(level, ground);
     if (rect_count(cells) < slots->count) {
         FOR_EACH_PAGE (at, PAGE_HEIGHT, level, cells) {
-            cell_slot *found = map_get(slots, slot_id(at.x, at.y));
+            cell_slot *found = map_get(slots, map_grid_key(at.x, at.y));
             if (found) mark_slot(found, state);
         }
         return;
@@ -160,7 +153,7 @@ static void mark_cells(terrane_placer *self, int level, area ground, cell_state 
 }
 
 static void mark_all_stale(terrane_placer *self) {
-    for (int level = 0; level < SCATTER_LEVELS; level++) mark_cells(self, level, ANYWHERE, CELL_STALE);
+    for (int level = 0; level < SCATTER_LEVELS; level++) mark_cells(self, level, AREA_ALL, CELL_STALE);
 }
 
 bool terrane_placer_cover(terrane_placer *placer, double x0, double y0, double x1, double y1, terrane_error *error) {
@@ -200,7 +193,7 @@ static void take_object_change(terrane_placer *self, const terrane_change *chang
 
 /* False if time ran out first. */
 static bool take_changes(terrane_placer *self, double end_s) {
-    area changed[SCATTER_LEVELS] = {NOWHERE, NOWHERE, NOWHERE};
+    area changed[SCATTER_LEVELS] = {AREA_NONE, AREA_NONE, AREA_NONE};
     uint64_t revision = self->scatters.revision;
     const terrane_change *change;
     for (size_t taken = 1; (change = terrane_feed_next(self->feed)); taken++) {
@@ -274,15 +267,14 @@ static void choose_cells(terrane_placer *self, int level) {
     for (size_t i = 0; i < self->queue.count; i++) {
         cell_slot *gone = self->queue.items[i];
         replace_content(self, gone, NULL);
-        free(map_remove(&own->slots, slot_id(gone->place.x, gone->place.y)));
+        free(map_remove(&own->slots, map_grid_key(gone->place.x, gone->place.y)));
     }
     if (!self->scatters.counts[level]) return;
-    area ground =
-        self->is_covering ? self->covered : area_widen((area){self->x, self->y, self->x, self->y}, reach_m + side_m);
+    area ground = self->is_covering ? self->covered : area_widen(area_at(self->x, self->y), reach_m + side_m);
     FOR_EACH_PAGE (at, PAGE_HEIGHT, level, scatter_hold_cells(level, ground)) {
         cell_place place = {level, at.x, at.y};
         if (is_wanted(self, place, 0.25))
-            ((cell_slot *)map_get_or_add(&own->slots, slot_id(at.x, at.y), sizeof(cell_slot)))->place = place;
+            ((cell_slot *)map_get_or_add(&own->slots, map_grid_key(at.x, at.y), sizeof(cell_slot)))->place = place;
     }
 }
 
@@ -355,7 +347,7 @@ size_t terrane_placer_update(terrane_placer *placer, double budget_ms) {
 
 const terrane_cell *terrane_placer_find(const terrane_placer *placer, int level, int32_t x, int32_t y) {
     const cell_slot *found =
-        level >= 0 && level < SCATTER_LEVELS ? map_get(&placer->levels[level].slots, slot_id(x, y)) : NULL;
+        level >= 0 && level < SCATTER_LEVELS ? map_get(&placer->levels[level].slots, map_grid_key(x, y)) : NULL;
     return found ? found->content : NULL;
 }
 

@@ -84,7 +84,7 @@ static bool is_near(const lane_piece *piece, double x, double y, double clearanc
 }
 
 bool scatter_obstacles_block(const scatter_obstacles *self, double x, double y, double clearance_m) {
-    area around = area_widen((area){x, y, x, y}, clearance_m);
+    area around = area_widen(area_at(x, y), clearance_m);
     for (size_t i = 0; i < self->pieces.count; i++) {
         const lane_piece *each = &self->pieces.items[i];
         if (area_overlaps(each->box, around) && is_near(each, x, y, clearance_m)) return true;

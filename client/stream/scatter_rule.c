@@ -157,8 +157,8 @@ static double share_by_shape(const rule_pass *pass, const ground_spot *spot) {
     const scatter_rule *rule = pass->rule;
     const double *heights_m = rule->altitudes_m;
     double high_m = spot->height_m + spot->slack_m;
-    if (!area_overlaps(rule->box, (area){spot->x, spot->y, spot->x, spot->y}) || spot->rise < rule->rises[0] ||
-        spot->rise > rule->rises[1] || spot->height_m - spot->slack_m < heights_m[0] || high_m > heights_m[1] ||
+    if (!area_contains(rule->box, spot->x, spot->y) || spot->rise < rule->rises[0] || spot->rise > rule->rises[1] ||
+        spot->height_m - spot->slack_m < heights_m[0] || high_m > heights_m[1] ||
         (rule->outline && !ring_index_holds(rule->outline, spot->x, spot->y)))
         return 0;
     double fade_m = MIN(spot->rise * TREE_LINE_M, (heights_m[1] - heights_m[0]) / 4);

@@ -17,7 +17,7 @@ void scatter_set_free(scatter_set *self) {
 }
 
 static void note_change(scatter_set *self, const scatter_rule *rule, area changed[SCATTER_LEVELS]) {
-    area reached = rule->keys[0] ? (area){-INFINITY, -INFINITY, INFINITY, INFINITY} : rule->box;
+    area reached = rule->keys[0] ? AREA_ALL : rule->box;
     changed[rule->shown.level] = area_union(changed[rule->shown.level], reached);
     self->revision++;
 }

@@ -63,7 +63,7 @@ static void place_model(thing_index *self, indexed_thing *thing, const object *d
     model_place place = placed_read_model(described);
     leave_cell(self, thing);
     thing->box = placed_model_box(&place, thing->file->low, thing->file->high);
-    thing->foot = (area){place.x, place.y, place.x, place.y};
+    thing->foot = area_at(place.x, place.y);
     enter_cell(self, thing);
 }
 

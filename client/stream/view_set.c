@@ -50,8 +50,7 @@ static void update_one(view_set *self, view *sight) {
 static int32_t finest_wanted(const object_mirror *mirror, unsigned streams, page_kind kind) {
     const page_stream_row *row = &page_stream_rows[kind];
     if ((row->stream & ~streams) || !object_mirror_world_has(mirror, kind)) return PAGE_LEVELS;
-    if (row->finer == FINER_WITH_PHOTOS)
-        return photo_list_finest_level(&mirror->photos, (area){-INFINITY, -INFINITY, INFINITY, INFINITY});
+    if (row->finer == FINER_WITH_PHOTOS) return photo_list_finest_level(&mirror->photos, AREA_ALL);
     return streams & TERRANE_STREAM_FINE && row->finer == FINER_WITH_DETAIL ? mirror->finest_level : 0;
 }
 

@@ -10,6 +10,11 @@ typedef struct map {
     uint64_t salt; /* where a peer chooses the keys, a secret that keeps it from piling them up; set while empty */
 } map;
 
+/* For a cell of a grid. It differs for every pair. */
+static inline uint64_t map_grid_key(int32_t x, int32_t y) {
+    return (uint64_t)(uint32_t)y << 32 | (uint32_t)x;
+}
+
 void *map_get(const map *self, uint64_t key);
 
 /* Both return the value that the key had, or NULL. `value` must not be NULL. */

@@ -150,7 +150,7 @@ static void find_boxes(file_survey *self, surveyed_file *file) {
     if (own != self->maps.items &&
         !(own->to_first && OCTTransformBounds(own->to_first, box.x0, box.y0, box.x1, box.y1, &common->x0, &common->y0,
                                               &common->x1, &common->y1, 2)))
-        *common = (area){NAN, NAN, NAN, NAN};
+        *common = area_at(NAN, NAN);
     *common = wrapped(*common, self->maps.items);
 }
 

@@ -17,7 +17,7 @@ typedef struct node {
     ARRAY_OF(size_t) ends; /* twice a line's index, and one more for its last point */
 } node;
 
-void map_line_free(map_line *self) {
+static void map_line_free(map_line *self) {
     free(self->name);
     point_list_free(&self->points);
     self->name = NULL;

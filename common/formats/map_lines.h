@@ -19,7 +19,6 @@ typedef struct map_lines {
 } map_lines;
 
 void map_lines_free(map_lines *self);
-void map_line_free(map_line *self);
 
 /* To a decimetre, which is finer than any map is true. Lines that share a point then share it exactly. */
 double map_lines_round(double metres);

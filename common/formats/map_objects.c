@@ -5,6 +5,7 @@
 #include "base/numbers.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "mission/spline.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -26,12 +27,6 @@ static void set_number(object *made, const char *key, double number) {
     if (strcmp(buffer_text(&text), object_text(made, key)) != 0) object_set_field(made, key, buffer_text(&text));
 }
 
-static void set_points(object *made, const char *key, const point_list *points) {
-    SCOPED(buffer) text = {0};
-    point_list_write(points, &text);
-    object_set_field(made, key, buffer_text(&text));
-}
-
 /* A survey has the water's surface and not its bottom, so depths go by size. */
 static void describe_lake(object *made, const map_line *line) {
     const control_point *corners = line->points.items;
@@ -43,7 +38,7 @@ static void describe_lake(object *made, const map_line *line) {
 }
 
 static void describe_area(object *made, const map_line *line) {
-    set_points(made, "outline", &line->points);
+    object_set_points(made, "outline", &line->points);
     if (made->kind == CLASS_TERRAIN_LAKE) describe_lake(made, line);
     if (made->kind == CLASS_TERRAIN_BUILDING) set_number(made, "height", line->meaning.height_m);
     if (line->meaning.roof) object_set_field(made, "roof", line->meaning.roof);
@@ -65,7 +60,7 @@ static double take_common_width(point_list *points) {
 
 static void describe_line(object *made, map_line *line) {
     double width_m = take_common_width(&line->points);
-    set_points(made, "points", &line->points);
+    object_set_points(made, "points", &line->points);
     set_number(made, "width", width_m);
     if (made->kind == CLASS_TERRAIN_RIVER) {
         set_number(made, "depth", round(clamp(width_m / 6, 0.5, 4) * 2) / 2);

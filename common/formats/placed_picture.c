@@ -23,9 +23,9 @@ static area transform_area(void *transformer, int direction, area whole) {
         y[i] = whole.y0 + (whole.y1 - whole.y0) * row / (PROBES_A_SIDE - 1);
     }
     GDALGenImgProjTransform(transformer, direction, PROBES, x, y, z, is_found);
-    area reached = {INFINITY, INFINITY, -INFINITY, -INFINITY};
+    area reached = AREA_NONE;
     for (int i = 0; i < PROBES; i++) {
-        if (is_found[i] && isfinite(x[i] + y[i])) reached = area_union(reached, (area){x[i], y[i], x[i], y[i]});
+        if (is_found[i] && isfinite(x[i] + y[i])) reached = area_including(reached, x[i], y[i]);
     }
     return reached;
 }

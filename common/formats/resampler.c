@@ -83,14 +83,14 @@ bool resampler_project(const resampler *self, double column, double row, double 
 
 bool resampler_find_outline(const resampler *self, double margin, area *out) {
     const raster_info *info = &self->source->info;
-    *out = (area){INFINITY, INFINITY, -INFINITY, -INFINITY};
+    *out = AREA_NONE;
     for (int i = 0; i < 4 * (OUTLINE_STEPS + 1); i++) {
         int steps = i / 4;
         double along = (double)steps / OUTLINE_STEPS, u = i & 2 ? along : i & 1, v = i & 2 ? i & 1 : along, edge[2];
         if (!resampler_project(self, u * (info->width - 1 + 2 * margin) - margin,
                                v * (info->height - 1 + 2 * margin) - margin, edge))
             return false;
-        *out = area_union(*out, (area){edge[0], edge[1], edge[0], edge[1]});
+        *out = area_including(*out, edge[0], edge[1]);
     }
     return true;
 }
@@ -105,7 +105,7 @@ static void find_knots(const resampler *self, rect piece, knots *out) {
         out->row[i] = self->target->north - y * self->target->step_y;
     }
     if (self->back) OCTTransformEx(self->back, count, out->column, out->row, NULL, found);
-    out->reach = (area){INFINITY, INFINITY, -INFINITY, -INFINITY};
+    out->reach = AREA_NONE;
     for (int i = 0; i < count; i++) {
         double x = self->source_wraps ? longitude_near(out->column[i], self->source_centre[0]) : out->column[i];
         double place[2] = {NAN, NAN};

@@ -96,7 +96,7 @@ static status turn_to_layer(vector_map *self, const vector_feature *feature, fau
     OCTDestroyCoordinateTransformation(self->to_world);
     OSRDestroySpatialReference(self->layer_crs);
     self->layer_crs = OSRClone(crs);
-    self->extent = (area){INFINITY, INFINITY, -INFINITY, -INFINITY};
+    self->extent = AREA_NONE;
     self->to_world = OCTNewCoordinateTransformation(crs, self->world_crs);
     if (self->to_world) return STATUS_OK;
     return FAIL(why, STATUS_INVALID, "%s is in a projection that cannot be converted to the world's",

@@ -20,16 +20,16 @@ area placed_model_box(const model_place *place, const float low[3], const float 
     for (int corner = 0; corner < 4; corner++) {
         double x = (corner & 1 ? high : low)[0] * place->scale[0], y = (corner & 2 ? high : low)[1] * place->scale[1];
         double east = place->x + x * cosine - y * sine, north = place->y + x * sine + y * cosine;
-        box = area_union(box, (area){east, north, east, north});
+        box = area_including(box, east, north);
     }
     return box;
 }
 
 bool placed_fits_building(const point_list *outline, area *box) {
     if (outline->count < 3 || outline->count > BUILDING_MAX_POINTS) return false;
-    *box = (area){outline->items->x, outline->items->y, outline->items->x, outline->items->y};
+    *box = area_at(outline->items->x, outline->items->y);
     for (const control_point *each = outline->items; each < outline->items + outline->count; each++)
-        *box = area_union(*box, (area){each->x, each->y, each->x, each->y});
+        *box = area_including(*box, each->x, each->y);
     return MAX(box->x1 - box->x0, box->y1 - box->y0) <= BUILDING_MAX_SIDE_M;
 }
 

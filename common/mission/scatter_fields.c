@@ -15,9 +15,9 @@ static bool find_outline_box(const object *self, area *out) {
     SCOPED(point_list) points = {0};
     if (point_list_read(object_text(self, "outline"), &points, &(fault){{0}}) != STATUS_OK || !points.count)
         return false;
-    *out = (area){INFINITY, INFINITY, -INFINITY, -INFINITY};
+    *out = AREA_NONE;
     for (const control_point *each = points.items; each < points.items + points.count; each++)
-        *out = area_union(*out, (area){each->x, each->y, each->x, each->y});
+        *out = area_including(*out, each->x, each->y);
     return true;
 }
 
@@ -30,7 +30,7 @@ static bool find_true_place(const object *self, area *out) {
 }
 
 area scatter_box(const object *self) {
-    area box = {-INFINITY, -INFINITY, INFINITY, INFINITY}, mask;
+    area box = AREA_ALL, mask;
     find_outline_box(self, &box);
     if (!find_true_place(self, &mask)) return box;
     return (area){MAX(box.x0, mask.x0), MAX(box.y0, mask.y0), MIN(box.x1, mask.x1), MIN(box.y1, mask.y1)};

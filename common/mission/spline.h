@@ -44,6 +44,9 @@ bool spline_read(const object *described, spline *out);
 /* Likewise, without its rises. */
 bool spline_read_points(const object *described, spline *out);
 
+/* For `points` or an `outline`. Numbers read back exactly, so round them first. */
+void object_set_points(object *self, const char *key, const point_list *points);
+
 /* Appends the text of the field `profile`, which holds the rises. Each stretch's are marked with a hash of its two
  * points, and count only while those stay as they are. */
 void spline_write_profile(const spline *self, buffer *out);

@@ -1,4 +1,4 @@
-/* The part of spline.h that reads a curve from an object's fields, and writes its profile. */
+/* The part of spline.h that reads a curve from an object's fields, and writes its points and its profile. */
 #include "mission/spline.h"
 
 #include "base/bounds.h"
@@ -148,4 +148,10 @@ bool spline_read(const object *described, spline *out) {
     if (object_is_draped(described)) read_profile(out, object_text(described, "profile"));
     if (described->kind == CLASS_TERRAIN_RIVER) keep_downhill(out);
     return true;
+}
+
+void object_set_points(object *self, const char *key, const point_list *points) {
+    SCOPED(buffer) text = {0};
+    point_list_write(points, &text);
+    object_set_field(self, key, buffer_text(&text));
 }

@@ -4,6 +4,8 @@
 #include "base/bounds.h"
 #include "base/wire.h"
 
+#include <math.h>
+
 enum {
     PAGE_SIDE = 128,
     PAGE_SAMPLES = PAGE_SIDE * PAGE_SIDE,
@@ -57,6 +59,9 @@ typedef struct rect {
 typedef struct area {
     double x0, y0, x1, y1;
 } area;
+
+#define AREA_NONE ((area){INFINITY, INFINITY, -INFINITY, -INFINITY}) /* what a union starts from */
+#define AREA_ALL ((area){-INFINITY, -INFINITY, INFINITY, INFINITY})
 
 bool page_key_is_valid(page_key key);
 
@@ -132,6 +137,18 @@ static inline rect rect_widen(rect r, int32_t margin) {
 rect rect_intersection(rect a, rect b);
 rect rect_union(rect a, rect b);
 area area_union(area a, area b);
+
+static inline area area_at(double x, double y) {
+    return (area){x, y, x, y};
+}
+
+static inline area area_including(area a, double x, double y) {
+    return area_union(a, area_at(x, y));
+}
+
+static inline bool area_contains(area a, double x, double y) {
+    return x >= a.x0 && x <= a.x1 && y >= a.y0 && y <= a.y1;
+}
 
 /* Of samples of level 0. */
 static inline area area_of_rect(rect r) {

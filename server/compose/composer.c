@@ -124,7 +124,7 @@ static void open_group(composer *self, const layer *group, const plan_step *firs
     if (group == self->sheets[self->depth].group) return;
     open_group(self, group->group, first);
     const page_plan *plan = self->plan;
-    area bounds = {INFINITY, INFINITY, -INFINITY, -INFINITY};
+    area bounds = AREA_NONE;
     for (; first < plan->steps.items + plan->steps.count && layer_holds(group, first->applied); first++) {
         if (first->applied->kind == LAYER_STAMP) bounds = area_union(bounds, first->applied->stamp.bounds);
     }

@@ -19,7 +19,7 @@ size_t lake_count_corners(const object *described) {
 lake_shape lake_read(const object *described, lake_corner *corners) {
     field_value level = object_value(described, "level");
     lake_shape read = {level.count ? round(level.numbers[0] * 1000) / 1000 : NAN, object_number(described, "depth"),
-                       .outline_box = {INFINITY, INFINITY, -INFINITY, -INFINITY}, .corners = corners};
+                       .outline_box = AREA_NONE, .corners = corners};
     SCOPED(point_list) points = {0};
     if (point_list_read(object_text(described, "outline"), &points, &(fault){{0}}) != STATUS_OK) return read;
     for (size_t first = 0, size; first < points.count; first += size + 1) {
@@ -27,7 +27,7 @@ lake_shape lake_read(const object *described, lake_corner *corners) {
         for (size_t i = 0; i < size; i++) {
             const control_point *each = &points.items[first + i];
             corners[read.count + i] = (lake_corner){each->x, each->y, (uint32_t)(read.count + (i + 1) % size)};
-            read.outline_box = area_union(read.outline_box, (area){each->x, each->y, each->x, each->y});
+            read.outline_box = area_including(read.outline_box, each->x, each->y);
         }
         read.count += size;
     }
@@ -44,7 +44,7 @@ static double crossing_x(const lake_corner *from, const lake_corner *to, double 
 }
 
 bool lake_holds(const lake_shape *self, double x, double y) {
-    if (!area_overlaps(self->outline_box, (area){x, y, x, y})) return false;
+    if (!area_contains(self->outline_box, x, y)) return false;
     bool is_inside = false;
     for (const lake_corner *each = self->corners; each < self->corners + self->count; each++)
         is_inside ^= crossing_x(each, &self->corners[each->next], y) <= x;

@@ -107,7 +107,7 @@ static void add_stamp_box(const layer *self, const brushwork *strokes, area_list
 }
 
 static void add_brushed_box(const layer *self, const brushwork *strokes, area_list *out) {
-    area all = {INFINITY, INFINITY, -INFINITY, -INFINITY};
+    area all = AREA_NONE;
     buffer places = {0};
     for (int32_t index = 0; strokes && index < PLANE_COUNT; index++) {
         if (plane_set_has(&self->planes, index) &&

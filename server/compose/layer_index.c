@@ -1,5 +1,6 @@
 #include "compose/layer_index.h"
 
+#include "base/map.h"
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/shared.h"
@@ -31,10 +32,6 @@ static int32_t cell_of(double metres, int tier) {
     return (int32_t)floor(clamp(metres / (1 << tier), -1e8, 1e8));
 }
 
-static uint64_t cell_id(int32_t x, int32_t y) {
-    return (uint64_t)(uint32_t)y << 32 | (uint32_t)x;
-}
-
 layer_index layer_index_copy(const layer_index *self) {
     for (int tier = 0; tier < INDEX_TIERS; tier++) shared_retain(self->cells[tier]);
     return *self;
@@ -50,7 +47,7 @@ static void change(layer_index *self, const layer *owner, bool is_added) {
     for (size_t i = 0; i < boxes.count; i++) {
         entry filed = {boxes.items[i], owner->narrow_m, {owner->rank, owner}};
         int tier = tier_for(filed.box);
-        uint64_t id = cell_id(cell_of(filed.box.x0, tier), cell_of(filed.box.y0, tier));
+        uint64_t id = map_grid_key(cell_of(filed.box.x0, tier), cell_of(filed.box.y0, tier));
         trie *cell = shared_retain(trie_get(self->cells[tier], id));
         trie_put(&self->cells[tier], id, NULL); /* so that a cell which no other index shares needs no copy */
         trie_put(&cell, (uint64_t)owner->id << 32 | i, is_added ? shared_create(&filed, sizeof filed) : NULL);
@@ -95,7 +92,7 @@ void layer_index_find(const layer_index *self, page_key key, double margin_m, fo
         }
         for (int32_t y = cells.y0; y < cells.y1; y++) {
             for (int32_t x = cells.x0; x < cells.x1; x++)
-                trie_walk(trie_get(self->cells[tier], cell_id(x, y)), consider, &over);
+                trie_walk(trie_get(self->cells[tier], map_grid_key(x, y)), consider, &over);
         }
     }
 }

@@ -38,14 +38,10 @@ static int32_t cell_of(double metres) {
     return (int32_t)floor(clamp(metres / CELL_M, -1e7, 1e7));
 }
 
-static uint64_t cell_id(int32_t x, int32_t y) {
-    return (uint64_t)(uint32_t)y << 32 | (uint32_t)x;
-}
-
 static void file_piece(spline_set *self, spline_piece *piece, bool is_added, area_list *changed) {
     piece_grid *filed = &self->grids[piece->kind];
     area box = piece->box;
-    uint64_t id = cell_id(cell_of((box.x0 + box.x1) / 2), cell_of((box.y0 + box.y1) / 2));
+    uint64_t id = map_grid_key(cell_of((box.x0 + box.x1) / 2), cell_of((box.y0 + box.y1) / 2));
     trie *cell = trie_get(filed->cells, id);
     shared_retain(cell);
     trie_put(&filed->cells, id, NULL); /* so that a cell which no other set shares needs no copy */
@@ -59,7 +55,7 @@ static void file_piece(spline_set *self, spline_piece *piece, bool is_added, are
 }
 
 static uint64_t start_key(const spline_piece *piece) {
-    return cell_id(round_to_int32(piece->stations[0].x * 1000), round_to_int32(piece->stations[0].y * 1000));
+    return map_grid_key(round_to_int32(piece->stations[0].x * 1000), round_to_int32(piece->stations[0].y * 1000));
 }
 
 /* A piece that has come out as it was is replaced by the old one, and so changes nothing. */
@@ -211,7 +207,7 @@ static void find(const piece_grid *filed, search over) {
     } else {
         for (int32_t y = cells.y0; y < cells.y1; y++) {
             for (int32_t x = cells.x0; x < cells.x1; x++)
-                trie_walk(trie_get(filed->cells, cell_id(x, y)), consider, &over);
+                trie_walk(trie_get(filed->cells, map_grid_key(x, y)), consider, &over);
         }
     }
     if (over.found->count > start + 1)

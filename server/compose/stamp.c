@@ -64,7 +64,7 @@ static void place(stamp *self, frame own, area outline, double width_m, double h
     /* A turn leaves this a hair off 1, which must not decide whether an octave is resolved. */
     if (fabs(self->stretch - 1) < 1e-12) self->stretch = 1;
 
-    self->bounds = (area){INFINITY, INFINITY, -INFINITY, -INFINITY};
+    self->bounds = AREA_NONE;
     const area reach = stamp_reach(self);
     for (int corner = 0; corner < 4; corner++) {
         double u = corner & 1 ? reach.x1 : reach.x0, v = corner & 2 ? reach.y1 : reach.y0;
@@ -77,12 +77,12 @@ static void place(stamp *self, frame own, area outline, double width_m, double h
 area stamp_locate(const stamp *self, area part) {
     const double *m = self->to_local, determinant = m[0] * m[3] - m[1] * m[2];
     const area *box = &self->outline;
-    area ground = {INFINITY, INFINITY, -INFINITY, -INFINITY};
+    area ground = AREA_NONE;
     for (int corner = 0; corner < 4; corner++) {
         double u = box->x0 + (corner & 1 ? part.x1 : part.x0) * (box->x1 - box->x0),
                v = box->y1 - (corner & 2 ? part.y1 : part.y0) * (box->y1 - box->y0);
         double x = self->x_m + (m[3] * u - m[1] * v) / determinant, y = self->y_m + (m[0] * v - m[2] * u) / determinant;
-        ground = area_union(ground, (area){x, y, x, y});
+        ground = area_including(ground, x, y);
     }
     return ground;
 }

@@ -119,7 +119,7 @@ static bool is_within(const stamp_viewer *viewer, double i, double j) {
     const stamp_axes *axes = &viewer->axes;
     double x = axes->x.at + j * axes->x.per_j + i * axes->x.per_i,
            y = axes->y.at + j * axes->y.per_j + i * axes->y.per_i;
-    return viewer->seen->repeats || area_overlaps(viewer->seen->outline, (area){x, y, x, y});
+    return viewer->seen->repeats || area_contains(viewer->seen->outline, x, y);
 }
 
 /* A cell up to level 0 is judged at its centre. A coarser one is a hole only if its corners are too; the view's own

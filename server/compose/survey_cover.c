@@ -34,11 +34,11 @@ void survey_cover_free(survey_cover *self) {
 }
 
 static bool has_data(survey_cover *self, const stamp *laid, double x, double y) {
-    if (!area_overlaps(laid->bounds, (area){x, y, x, y})) return false;
+    if (!area_contains(laid->bounds, x, y)) return false;
     if (laid->repeats) return true;
     const double *m = laid->to_local, east = x - laid->x_m, north = y - laid->y_m;
     const double u = m[0] * east + m[1] * north, v = m[2] * east + m[3] * north;
-    if (!area_overlaps(stamp_reach(laid), (area){u, v, u, v})) return false;
+    if (!area_contains(stamp_reach(laid), u, v)) return false;
     const area *box = &laid->outline;
     const double across = (u - box->x0) / (box->x1 - box->x0), down = (box->y1 - v) / (box->y1 - box->y0);
     if (laid->shape == SHAPE_ELLIPSE && hypot(across - 0.5, down - 0.5) > 0.5) return false;

@@ -86,10 +86,10 @@ static void add_piece(traced_spline *self, uint32_t id, size_t stretch, const st
     piece->style.speed_m_per_s = self->style.speed_m_per_s;
     piece->count = stations->count;
     memcpy(piece->stations, stations->items, stations->count * sizeof(station));
-    area box = {INFINITY, INFINITY, -INFINITY, -INFINITY};
+    area box = AREA_NONE;
     double width = 0, reach = piece->stretch == STRETCH_ON_GROUND ? self->style.reach_m : 0;
     for (const station *each = stations->items; each < stations->items + stations->count; each++) {
-        box = area_union(box, (area){each->x, each->y, each->x, each->y});
+        box = area_including(box, each->x, each->y);
         width = MAX(width, each->width);
     }
     double margin = width / 2 + reach;

@@ -189,12 +189,8 @@ bool course_settle(course *self) {
 }
 
 void course_store(const course *self) {
+    if (self->has_new_z) object_set_points(self->draped, "points", &self->curve.points);
     SCOPED(buffer) text = {0};
-    if (self->has_new_z) {
-        point_list_write(&self->curve.points, &text);
-        object_set_field(self->draped, "points", buffer_text(&text));
-    }
-    text.size = 0;
     spline_write_profile(&self->curve, &text);
     if (text.size)
         object_set_field(self->draped, "profile", buffer_text(&text));

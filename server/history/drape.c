@@ -50,11 +50,9 @@ status drape_objects(world *at, const drape_targets *targets, buffer *notes, fau
 
 static void forget_heights(object *draped) {
     SCOPED(point_list) points = {0};
-    SCOPED(buffer) text = {0};
     if (point_list_read(object_text(draped, "points"), &points, &(fault){{0}}) != STATUS_OK) return;
     for (size_t i = 0; i < points.count; i++) points.items[i].z = NAN;
-    point_list_write(&points, &text);
-    object_set_field(draped, "points", buffer_text(&text));
+    object_set_points(draped, "points", &points);
     object_remove_field(draped, "profile");
 }
 

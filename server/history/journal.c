@@ -71,7 +71,7 @@ journal *journal_create(const journal_desc *desc) {
 
 /* An edit that reaches everywhere has no place. */
 static void find_place(const area_list *ground, edit_story *story) {
-    area all = {INFINITY, INFINITY, -INFINITY, -INFINITY};
+    area all = AREA_NONE;
     for (size_t i = 0; i < ground->count; i++) all = area_union(all, ground->items[i]);
     story->has_place = page_place_is_in_world(all.x0, all.y0) && page_place_is_in_world(all.x1, all.y1);
     const double edges[] = {all.x0, all.y0, all.x1, all.y1};

@@ -3,7 +3,7 @@
 #include "base/bounds.h"
 #include "base/memory.h"
 #include "base/numbers.h"
-#include "mission/point_list.h"
+#include "mission/spline.h"
 
 #include <math.h>
 
@@ -63,12 +63,6 @@ static bool find_parts(survey_cover *data, const control_point *points, size_t c
     return is_cut;
 }
 
-static void set_points(object *changed, const char *key, const point_list *points) {
-    SCOPED(buffer) text = {0};
-    point_list_write(points, &text);
-    object_set_field(changed, key, buffer_text(&text));
-}
-
 /* Both return whether anything is left of the object. Further parts go before it. */
 static bool clip_line(object *line, const point_list *points, survey_cover *data) {
     SCOPED(part_list) parts = {0};
@@ -84,7 +78,7 @@ static bool clip_line(object *line, const point_list *points, survey_cover *data
                 object_append_copy(next, &line->fields.items[field]);
             mission_move(next, line->parent, line);
         }
-        set_points(next, "points", &parts.items[i]);
+        object_set_points(next, "points", &parts.items[i]);
         has_part = true;
     }
     return has_part;
@@ -112,7 +106,7 @@ static bool clip_outline(object *lake, point_list *points, survey_cover *data) {
     }
     if (!is_cut) return true;
     kept.count--;
-    set_points(lake, "outline", &kept);
+    object_set_points(lake, "outline", &kept);
     return point_list_check_rings(&kept, &(fault){{0}}) == STATUS_OK;
 }
 

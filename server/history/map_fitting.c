@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "history/drape_ground.h"
-#include "mission/point_list.h"
+#include "mission/spline.h"
 
 #include <math.h>
 
@@ -37,9 +37,7 @@ static bool turn_downhill(drape_ground *ground, survey_cover *data, object *rive
         ARRAY_PUSH(&turned, points->items[i]);
         turned.items[turned.count - 1].stretch = i ? points->items[i - 1].stretch : STRETCH_ON_GROUND;
     }
-    SCOPED(buffer) text = {0};
-    point_list_write(&turned, &text);
-    object_set_field(river, "points", buffer_text(&text));
+    object_set_points(river, "points", &turned);
     return true;
 }
 

@@ -34,9 +34,9 @@ void surroundings_free(surroundings *self) {
 }
 
 area surroundings_turn_to(surroundings *self, const course *line) {
-    area box = {INFINITY, INFINITY, -INFINITY, -INFINITY};
+    area box = AREA_NONE;
     for (const course_node *node = line->nodes.items; node < line->nodes.items + line->nodes.count; node++)
-        box = area_union(box, (area){node->x, node->y, node->x, node->y});
+        box = area_including(box, node->x, node->y);
     self->lakes.count = self->pools.count = 0;
     spline_set_find_pools(self->splines, box, &self->pools);
     for (size_t i = 0; i < self->all_lakes.count; i++) {
@@ -62,8 +62,7 @@ nearest_piece surroundings_find_nearest(surroundings *self, spline_kind kind, un
                                         const course_node *node, double reach_m) {
     nearest_piece best = {.gap_m = INFINITY};
     self->pieces.count = 0;
-    spline_set_find(self->splines, kind, area_widen((area){node->x, node->y, node->x, node->y}, reach_m),
-                    &self->pieces);
+    spline_set_find(self->splines, kind, area_widen(area_at(node->x, node->y), reach_m), &self->pieces);
     for (size_t i = 0; i < self->pieces.count; i++) {
         const spline_piece *piece = self->pieces.items[i];
         if (!(stretches >> piece->stretch & 1)) continue;

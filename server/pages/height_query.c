@@ -14,7 +14,7 @@ static void turn_to(const snapshot *source, page_key key, page_plan *plan) {
 
 /* As a client reads it: level 0 is the ground wherever it has no detail. */
 static int32_t finest_level_at(const snapshot *source, const double place[2], page_plan *plan) {
-    rect pages = page_range_holding(page_samples_spanning(0, (area){place[0], place[1], place[0], place[1]}));
+    rect pages = page_range_holding(page_samples_spanning(0, area_at(place[0], place[1])));
     turn_to(source, (page_key){PAGE_HEIGHT, 0, pages.x0, pages.y0}, plan);
     return plan->detail & 1 << PAGE_HEIGHT ? layer_stack_finest_level(source->stack) : 0;
 }
