@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "formats/mapped_source.h"
 #include "formats/void_filler.h"
+#include "terrain/raster_extent.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -15,16 +16,25 @@ struct elevation_file {
     raster_description description;
 };
 
+/* A step that is a hair short of a multiple of 0.25 m, as a 32-bit float or a division leaves it, is taken for that.
+ * Otherwise the outermost samples would end just inside the world's, which would get no height. No sample moves by as
+ * much as a hundredth of a step, and a shortfall that a stamp's `size` rounds away is left alone. */
+static double mend_step(double step_m, int32_t samples) {
+    double meant_m = round(step_m * 4) / 4, short_m = meant_m - step_m, drift_m = short_m * (samples - 1);
+    return drift_m >= 4e-7 && short_m < meant_m * 2e-6 && drift_m < meant_m / 100 ? meant_m : step_m;
+}
+
 static status prepare(elevation_file *self, const path_list *paths, const elevation_request *request, fault *why) {
     TRY(mapped_source_open(paths, request, &self->mapped, why));
     const grid_source *source = self->mapped.source;
     raster_description *out = &self->description;
-    *out = (raster_description){source->info,        source->step_x,       source->step_y,
-                                source->range_low_m, source->range_high_m, .crs = buffer_text(&self->mapped.crs)};
-    if (source->crs) mapped_source_find_centre(&self->mapped, &out->easting, &out->northing);
-    /* A projection's last digits vary between machines, and would show in the stamp's position. */
-    out->easting = round(out->easting * 1e6) / 1e6;
-    out->northing = round(out->northing * 1e6) / 1e6;
+    *out = (raster_description){source->info,
+                                mend_step(source->step_x, source->info.width),
+                                mend_step(source->step_y, source->info.height),
+                                source->range_low_m,
+                                source->range_high_m,
+                                .crs = buffer_text(&self->mapped.crs)};
+    if (source->crs) raster_put_on_map(out, source->west, source->north, out->spacing_x_m, out->spacing_y_m);
     self->rows = void_filler_create(self->mapped.source, request->is_mask);
     self->mapped.source->info.low = INFINITY;
     self->mapped.source->info.high = -INFINITY;

@@ -167,6 +167,21 @@ TEST(a_world_takes_the_spacing_that_keeps_its_file) {
     }
 }
 
+TEST(a_step_that_is_a_hair_short_keeps_the_outermost_samples) {
+    const double cases[][2] = {{0.49999999, 0.5}, {0.9999999, 1}, {0.24999997, 0.25}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        double spacing = cases[i][1];
+        test_raster saved = save_survey("a.tif", 401, rubble, 400000, cases[i][0]);
+        world_file made = world_from_source("a.tif");
+        for (int n = 0; n < 9; n++) {
+            int column = n % 3 * 200, row = n / 3 * 200;
+            assert_near(fine_height(made.content, ilogb(spacing), (column - 200) * spacing, (200 - row) * spacing),
+                        raster_at(&saved, column, row), 0.006);
+        }
+        world_file_close(&made);
+    }
+}
+
 TEST(an_inset_gives_back_its_values_wherever_its_grid_starts) {
     const double cases[][3] = {{400050, 0.5, 0.25}, {400050.25, 0.5, 0.5}, {400050.37, 0.5, 0.5}, {400050, 0.25, 0.25}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -221,6 +236,7 @@ RUN_CASES(CASE(a_finer_spacing_moves_no_ground), CASE(layers_above_a_fine_file_b
           CASE(detail_ends_within_two_metres_of_its_file_under_any_layers),
           CASE(a_fine_page_is_the_same_in_parts_as_whole), CASE(a_round_hole_follows_the_spacing),
           CASE(a_world_takes_the_spacing_that_keeps_its_file),
+          CASE(a_step_that_is_a_hair_short_keeps_the_outermost_samples),
           CASE(an_inset_gives_back_its_values_wherever_its_grid_starts),
           CASE(a_mission_keeps_the_spacing_that_it_gives_or_was_exported_with),
           CASE(a_page_carries_its_detail_whole_and_never_in_a_delta))
