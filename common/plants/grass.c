@@ -43,7 +43,7 @@ void grass_paint(sheet *onto) {
         for (int i = 0; cell == 3 && i < 9; i++)
             draw_seeds(onto, area, &luck, draw_blade(onto, area, &luck, chance_between(&luck, 170, 226), 0.9f));
         for (int i = 0; i < 84; i++) {
-            float length = chance_between(&luck, 0.25f, 1) * (cell == 3 ? 170 : 245);
+            float length = chance_between(&luck, 0.25f, 1) * (cell == 3 ? 170.0f : 245.0f);
             draw_blade(onto, area, &luck, length, chance_between(&luck, 1.4f, 3.2f));
         }
     }

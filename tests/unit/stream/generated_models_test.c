@@ -5,7 +5,8 @@
 
 #include <terrane.h>
 
-#define FOR_EACH_MODEL(kind, model)                                                                                    \
+/* Declares `kind`, `variant` and `model`. */
+#define FOR_EACH_MODEL                                                                                                 \
     for (terrane_scatter_kind kind = 0; kind < TERRANE_SCATTER_MODEL; kind++)                                          \
         for (uint32_t variant = 0; variant < TERRANE_GENERATED_VARIANTS; variant++)                                    \
             for (const terrane_model *model = terrane_generated_model(kind, variant); model; model = NULL)
@@ -24,7 +25,7 @@ static const uint8_t *texel_at(const terrane_picture *picture, double u, double 
 TEST(a_variant_counts_round_and_shares_its_kinds_pictures) {
     assert_null(terrane_generated_model(TERRANE_SCATTER_MODEL, 0));
     assert_null(terrane_generated_model((terrane_scatter_kind)-1, 0));
-    FOR_EACH_MODEL(kind, model) {
+    FOR_EACH_MODEL {
         const terrane_model *next = terrane_generated_model(kind, variant + 1);
         assert_ptr_equal(terrane_generated_model(kind, variant + 1000000 * TERRANE_GENERATED_VARIANTS), model);
         assert_true(next->key != model->key && next->pictures->data == model->pictures->data);
@@ -40,7 +41,7 @@ TEST(each_has_a_natural_size_and_keeps_to_its_budget_of_triangles) {
         uint32_t finest, coarsest;
     } wanted[] = {
         {{12, 26}, 3000, 260}, {{12, 26}, 3000, 200}, {{0.7, 2.5}, 400, 40}, {{0.3, 2}, 1280, 48}, {{0.2, 0.7}, 48, 6}};
-    FOR_EACH_MODEL(kind, model) {
+    FOR_EACH_MODEL {
         assert_true(model->high[2] > wanted[kind].heights_m[0] && model->high[2] < wanted[kind].heights_m[1]);
         assert_true(model->low[2] < 0); /* or it would hover over a slope */
         uint32_t most = wanted[kind].finest;
@@ -52,7 +53,7 @@ TEST(each_has_a_natural_size_and_keeps_to_its_budget_of_triangles) {
         }
         for (size_t i = 0; i < model->index_count; i++) {
             const terrane_vertex *each = corner_of(model, i);
-            assert_near(hypot(hypot(each->normal[0], each->normal[1]), each->normal[2]), 1, 1e-4);
+            assert_near(hypotf(hypotf(each->normal[0], each->normal[1]), each->normal[2]), 1, 1e-4);
             assert_true(
                 isfinite(each->position[0] + each->position[1] + each->position[2] + each->uv[0] + each->uv[1]));
         }
@@ -83,7 +84,7 @@ static void find_outline(const terrane_model *model, uint32_t level, bool shows[
 }
 
 TEST(coarser_levels_keep_the_outline) {
-    FOR_EACH_MODEL(kind, model) {
+    FOR_EACH_MODEL {
         bool finest[GRID][GRID] = {0};
         find_outline(model, 0, finest);
         for (uint32_t level = 1; level < model->level_count && kind != TERRANE_SCATTER_GRASS; level++) {
@@ -101,7 +102,7 @@ TEST(coarser_levels_keep_the_outline) {
 }
 
 TEST(a_tree_stands_still_at_its_foot_and_is_solid_where_its_trunk_is_drawn) {
-    FOR_EACH_MODEL(kind, model) {
+    FOR_EACH_MODEL {
         bool is_tree = kind == TERRANE_SCATTER_CONIFER || kind == TERRANE_SCATTER_BROADLEAF;
         assert_int_equal(model->trunk_radius > 0 && model->trunk_height > 5, is_tree);
         size_t low_count = 0;
@@ -110,7 +111,7 @@ TEST(a_tree_stands_still_at_its_foot_and_is_solid_where_its_trunk_is_drawn) {
             if (each->position[2] > 0.9 * model->high[2]) assert_true(each->wind > 128);
             if (each->flutter || each->position[2] < 0 || each->position[2] > 1.5) continue;
             assert_true(each->wind <= 3);
-            assert_near(hypot(each->position[0], each->position[1]), model->trunk_radius, 0.6 * model->trunk_radius);
+            assert_near(hypotf(each->position[0], each->position[1]), model->trunk_radius, 0.6 * model->trunk_radius);
             low_count++;
         }
         assert_int_equal(low_count > 0, is_tree);
@@ -118,8 +119,8 @@ TEST(a_tree_stands_still_at_its_foot_and_is_solid_where_its_trunk_is_drawn) {
 }
 
 static bool is_same_place(const terrane_vertex *a, const terrane_vertex *b) {
-    return hypot(hypot(a->position[0] - b->position[0], a->position[1] - b->position[1]),
-                 a->position[2] - b->position[2]) < 1e-4;
+    return hypotf(hypotf(a->position[0] - b->position[0], a->position[1] - b->position[1]),
+                  a->position[2] - b->position[2]) < 1e-4;
 }
 
 static size_t next_corner(size_t index) {
@@ -127,7 +128,7 @@ static size_t next_corner(size_t index) {
 }
 
 TEST(a_rocks_hull_is_closed_and_faces_outwards) {
-    FOR_EACH_MODEL(kind, model) {
+    FOR_EACH_MODEL {
         size_t first = model->first_solid_index, end = first + model->solid_index_count;
         double volume = 0, box = 1;
         assert_int_equal(end > first, kind == TERRANE_SCATTER_ROCK);
