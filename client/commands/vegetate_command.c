@@ -48,7 +48,7 @@ static terrane_id next_of_class(const terrane_client *client, terrane_id after, 
 
 /* Turns are left out: the box only says where to take samples. */
 static void find_box(planting *self, const terrane_client *client) {
-    area box = {INFINITY, INFINITY, -INFINITY, -INFINITY};
+    area box = AREA_NONE;
     double at[2], size[2];
     for (terrane_id id = 0; (id = next_of_class(client, id, "TerrainStamp"));) {
         terrane_get_numbers(client, id, "size", size, 2);

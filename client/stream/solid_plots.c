@@ -6,8 +6,6 @@
 
 #include <math.h>
 
-#define NOWHERE ((area){INFINITY, INFINITY, -INFINITY, -INFINITY})
-
 enum { PLACER_SIDE_M = 6 * PLOT_SIDE_M, FOOT_MAX_PAGES = 64 };
 
 typedef struct plot_placer {
@@ -15,10 +13,6 @@ typedef struct plot_placer {
     solid_plots *owner;
     area ground; /* around its plots */
 } plot_placer;
-
-static uint64_t place_id(int32_t x, int32_t y) {
-    return (uint64_t)(uint32_t)y << 32 | (uint32_t)x;
-}
 
 static area ground_of(const solid_plot *plot) {
     const double *corner = plot->pieces.corner;
@@ -58,7 +52,7 @@ static void join_placer(solid_plots *self, solid_plot *plot) {
         plot_placer *made = plot->placer = memory_alloc(1, sizeof *made);
         terrane_placer_desc desc = {sizeof desc, note_cell, made,
                                     .only_solid = !(self->options & TERRANE_SOLIDS_PASSABLE)};
-        *made = (plot_placer){terrane_placer_create(self->shapes.client, &desc, NULL), self, NOWHERE};
+        *made = (plot_placer){terrane_placer_create(self->shapes.client, &desc, NULL), self, AREA_NONE};
         ARRAY_PUSH(&self->placers, made);
     }
     plot->placer->ground = area_union(plot->placer->ground, ground_of(plot));
@@ -96,7 +90,7 @@ static void hold_foot(census *self, const terrane_thing *thing) {
     int level = terrane_finest_level(client);
     rect pages = page_range_holding(page_samples_spanning(level, (area){thing->x0, thing->y0, thing->x1, thing->y1}));
     if (thing->kind == TERRANE_THING_MODEL || rect_count(pages) > FOOT_MAX_PAGES)
-        pages = page_range_holding(page_samples_spanning(level, (area){thing->x, thing->y, thing->x, thing->y}));
+        pages = page_range_holding(page_samples_spanning(level, area_at(thing->x, thing->y)));
     FOR_EACH_PAGE (key, PAGE_HEIGHT, level, pages) {
         if (!page_key_is_valid(key) || map_get(&self->holds, page_key_id(key))) continue;
         area ground = page_key_area(key);
@@ -165,7 +159,7 @@ static void check_plot(solid_plots *self, solid_plot *plot) {
 }
 
 solid_plot *solid_plots_use(solid_plots *self, int32_t x, int32_t y) {
-    solid_plot *plot = map_get_or_add(&self->by_place, place_id(x, y), sizeof *plot);
+    solid_plot *plot = map_get_or_add(&self->by_place, map_grid_key(x, y), sizeof *plot);
     bool is_new = !plot->pieces.shapes;
     if (is_new) {
         plot->pieces =
@@ -180,7 +174,7 @@ solid_plot *solid_plots_use(solid_plots *self, int32_t x, int32_t y) {
 
 static void drop_plot(solid_plots *self, solid_plot *plot) {
     const double *corner = plot->pieces.corner;
-    map_remove(&self->by_place, place_id((int32_t)(corner[0] / PLOT_SIDE_M), (int32_t)(corner[1] / PLOT_SIDE_M)));
+    map_remove(&self->by_place, map_grid_key((int32_t)(corner[0] / PLOT_SIDE_M), (int32_t)(corner[1] / PLOT_SIDE_M)));
     release_holds(self->shapes.client, &plot->holds);
     solid_pieces_free(&plot->pieces);
     free(plot);
@@ -188,7 +182,7 @@ static void drop_plot(solid_plots *self, solid_plot *plot) {
 
 /* Each covers only the plots that are left, and goes with the last of them. */
 static void shrink_placers(solid_plots *self) {
-    for (size_t i = 0; i < self->placers.count; i++) self->placers.items[i]->ground = NOWHERE;
+    for (size_t i = 0; i < self->placers.count; i++) self->placers.items[i]->ground = AREA_NONE;
     size_t cursor = 0, kept = 0;
     for (const solid_plot *each; (each = map_next(&self->by_place, &cursor));) {
         if (each->placer) each->placer->ground = area_union(each->placer->ground, ground_of(each));

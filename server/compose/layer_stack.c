@@ -209,9 +209,7 @@ spline_set *layer_stack_splines(const layer_stack *self) {
 
 static void plan_pieces(const layer_stack *self, page_plan *plan) {
     int32_t level = plan->key.level;
-    area ground = page_key_area(plan->key);
-    double reach_m = layer_stack_reach_m(self, level);
-    ground = (area){ground.x0 - reach_m, ground.y0 - reach_m, ground.x1 + reach_m, ground.y1 + reach_m};
+    area ground = area_widen(page_key_area(plan->key), layer_stack_reach_m(self, level));
     for (spline_kind kind = 0; kind < SPLINE_KIND_COUNT; kind++) {
         spline_set_find_shaping(self->splines, kind, ground, level, &plan->pieces[kind]);
         if (plan->pieces[kind].count && plan->is_fine && level == 0) plan->detail |= 1 << PAGE_HEIGHT;
