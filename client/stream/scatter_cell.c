@@ -19,7 +19,8 @@ static bool open_cell(cell_maker *self, cell_place place, unsigned levels, unsig
     scatter_ground *ground = &self->ground;
     if (!scatter_ground_read_brushwork(ground, self->client, place.level, place.x, place.y)) return false;
     scatter_set_find(self->scatters,
-                     &(set_query){ground->box, levels, kinds, ground->planted, .planted_count = ground->planted_count},
+                     &(set_query){ground->box, levels, kinds, ground->planted, .planted_count = ground->planted_count,
+                                  .is_one_cell = levels == 1u << place.level},
                      &self->rules);
     if (self->rules.count && !scatter_ground_read_rest(ground, place.x, place.y)) return false;
     for (size_t i = 0; i < self->rules.count; i++) {

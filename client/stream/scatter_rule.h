@@ -13,7 +13,8 @@ enum { SCATTER_REACH_SAMPLES = TERRANE_VIEW_REACH - TERRANE_CELL_SIDE - 2 * GROU
 
 typedef struct scatter_rule {
     terrane_scatter shown;
-    uint64_t number; /* different for each one that a set reads */
+    uint64_t number;  /* different for each one that a set reads */
+    bool is_left_out; /* by its set, but it still takes its room in a cell */
     area box;
     uint32_t seed;
     uint16_t keys[2];                /* of its brushwork in scatter pages */

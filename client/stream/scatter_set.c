@@ -1,5 +1,6 @@
 #include "stream/scatter_set.h"
 
+#include "base/numbers.h"
 #include "mission/scatter_fields.h"
 
 #include <math.h>
@@ -26,7 +27,7 @@ static void take_out(scatter_set *self, scatter_rule *old) {
     set_entry *entry = self->entries.items;
     while (entry->rule != old) entry++;
     *entry = self->entries.items[--self->entries.count];
-    self->counts[old->shown.level]--;
+    self->counts[old->shown.level] -= !old->is_left_out;
     scatter_rule_destroy(old);
 }
 
@@ -34,16 +35,13 @@ void scatter_set_read(scatter_set *self, const mission *objects, terrane_id id, 
     scatter_rule *old = map_remove(&self->by_id, id);
     if (old) note_change(self, old, changed), take_out(self, old);
     const object *described = mission_get(objects, id);
-    if (!scatter_is_shown(described) || (self->only_scatter && id != self->only_scatter)) return;
+    if (!scatter_is_shown(described)) return;
     scatter_rule *rule = scatter_rule_create(described);
-    if (self->only_solid && !rule->shown.is_solid) {
-        scatter_rule_destroy(rule);
-        return;
-    }
+    rule->is_left_out = (self->only_scatter && id != self->only_scatter) || (self->only_solid && !rule->shown.is_solid);
     note_change(self, rule, changed);
     rule->number = self->revision;
     map_put(&self->by_id, id, rule);
-    self->counts[rule->shown.level]++;
+    self->counts[rule->shown.level] += !rule->is_left_out;
     ARRAY_PUSH(
         &self->entries,
         (set_entry){
@@ -64,10 +62,36 @@ static int compare_ids(const void *a, const void *b) {
     return (first > second) - (first < second);
 }
 
+/* How many it may have there, on average. */
+static double foresee_count(const scatter_rule *rule, const set_query *asked) {
+    const area cell = asked->ground, box = rule->box;
+    for (size_t i = 0; i < asked->planted_count; i++) {
+        if (asked->planted[i] == rule->keys[0] || asked->planted[i] == rule->keys[1])
+            return rule->planted_density * (cell.x1 - cell.x0) * (cell.y1 - cell.y0);
+    }
+    double width_m = MIN(box.x1, cell.x1) - MAX(box.x0, cell.x0),
+           length_m = MIN(box.y1, cell.y1) - MAX(box.y0, cell.y0);
+    return rule->density * MAX(width_m, 0.0) * MAX(length_m, 0.0);
+}
+
+/* Those that the set leaves out take their room all the same, so that every set finds the same things. */
+static void keep_wanted(const set_query *asked, rule_list *found) {
+    double room = CELL_MAX_INSTANCES;
+    size_t kept = 0;
+    for (size_t i = 0; i < found->count; i++) {
+        double count = asked->is_one_cell ? foresee_count(found->items[i], asked) : 0;
+        if (count > room) continue;
+        room -= count;
+        if (!found->items[i]->is_left_out) found->items[kept++] = found->items[i];
+    }
+    found->count = kept;
+}
+
 void scatter_set_find(const scatter_set *self, const set_query *asked, rule_list *out) {
     out->count = 0;
     for (size_t i = 0; i < self->entries.count; i++) {
         if (is_asked(&self->entries.items[i], asked)) ARRAY_PUSH(out, self->entries.items[i].rule);
     }
     if (out->count) qsort(out->items, out->count, sizeof *out->items, compare_ids);
+    keep_wanted(asked, out);
 }

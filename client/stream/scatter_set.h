@@ -31,6 +31,7 @@ typedef struct set_query {
     const uint16_t *planted; /* the keys of those that count wherever their box lies */
     size_t planted_count;
     bool takes_all_brushed; /* and so do all that have brushwork */
+    bool is_one_cell;       /* whose instances are to be made: a scatter that would overfill it is left out */
 } set_query;
 
 /* Replaces `out`, in the order of their ids. */

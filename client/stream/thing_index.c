@@ -139,7 +139,8 @@ static void ask_for_boxes(thing_index *self, const mission *objects, uint64_t no
     LIST_FOR_EACH (node, &self->boxless) {
         thing_file *file = node->item;
         file->state = model_cache_want_box(self->models, &file->asset, now_ms, file->low, file->high, NULL);
-        self->coming_count += file->state == TERRANE_MODEL_COMING;
+        if (file->state == TERRANE_MODEL_FAILED && !file->has_failed) file->has_failed = true, self->revision++;
+        self->coming_count += file->state == TERRANE_MODEL_COMING && !file->has_failed;
         if (file->state != TERRANE_MODEL_HERE) continue;
         list_remove(node);
         LIST_FOR_EACH (user, &file->things) {

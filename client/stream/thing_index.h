@@ -9,6 +9,7 @@
 typedef struct thing_file {
     asset_hash asset;
     terrane_model_state state; /* of its box, which is all 0 until it is here */
+    bool has_failed;           /* once, and nobody waits for it again */
     float low[3], high[3];
     list things;
     list_node boxless;

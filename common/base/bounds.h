@@ -207,6 +207,7 @@
 #define COMMAND_MAX_BYTES SET_MAX_BYTES
 #define CLIENT_MAX_HELD_PAGES 2048
 #define PLACER_MAX_SIDE_M 2048      /* of the ground that it covers */
+#define CELL_MAX_INSTANCES 16384    /* on average, of all its scatters */
 #define SCATTER_MAX_PLANT_ID 255    /* scatters that have been planted or cleared by name */
 #define SCATTER_PAGE_SLOTS 5        /* those, and masks that are not black, at one place */
 #define INSTANCES_MAX_LISTED 250000 /* by one command */

@@ -2,6 +2,9 @@
 #include "base/numbers.h"
 #include "support/footing.h"
 
+/* Last, since it has a type that is named as a parameter in the others. */
+#include "stream/client.h"
+
 #include <stdio.h>
 
 #define WOOD(fields) "new TerrainScatter(Wood) { generator = conifer; seed = 7; " fields " };"
@@ -396,7 +399,53 @@ TEST(a_coarse_survey_finds_as_many_trees_as_stand_there) {
     finish(place);
 }
 
-RUN_CASES(CASE(the_mean_density_is_as_given_and_a_higher_one_only_adds),
+TEST(a_model_that_the_server_has_lost_keeps_no_tree_waiting) {
+    write_text_file("plank.obj", "v -4 0 -1\nv 4 0 -1\nv 4 2 1\nf 1 2 3\n");
+    footing place = footing_start(WOOD("") "new TerrainModel(Far) { file = \"plank.obj\"; position = \"9000 0\"; };");
+    object *lost = mission_get(place.client->mirror.objects, terrane_find_object(place.client, "Far"));
+    object_find_field(lost, "file")->asset.bytes[0] ^= 1;
+    terrane_placer *placer = watch(place);
+    simulation_run(place.sim, 500);
+    settle(place, placer);
+    assert_near((double)read_placer(placer, 100).count, 1600, 400);
+    for (int i = 0; i < 1200; i++) { /* while it is asked for again */
+        simulation_run(place.sim, 10);
+        assert_true(terrane_find_things(place.client, 1, 1, 0, 0, NULL, NULL));
+    }
+    terrane_placer_destroy(placer);
+    finish(place);
+}
+
+static size_t count_in_first_cell(footing place, const char *only) {
+    terrane_placer_desc desc = {.size = sizeof desc,
+                                .only_scatter = only ? terrane_find_object(place.client, only) : 0};
+    terrane_placer *placer = terrane_placer_create(place.client, &desc, NULL);
+    assert_true(terrane_placer_cover(placer, 1, 1, 2, 2, NULL));
+    settle(place, placer);
+    const terrane_cell *cell = terrane_placer_find(placer, 0, 0, 0);
+    size_t count = cell ? cell->instance_count : 0;
+    terrane_placer_destroy(placer);
+    return count;
+}
+
+TEST(a_crowded_cell_leaves_out_the_same_later_scatters_for_every_placer) {
+    const char *objects = "";
+    for (int i = 0; i < 6; i++) /* each has 5,120 tufts in a cell */
+        objects = text_of("%s new TerrainScatter(Lawn%d) { generator = grass; density = 200000; clumping = 0; };",
+                          objects, i);
+    footing place = footing_start(text_of(
+        "%s new TerrainScatter(Bed) { generator = grass; clumping = 0; outline = \"0 0; 10 0; 10 10; 0 10\"; };",
+        objects));
+    assert_near((double)count_in_first_cell(place, NULL), 3 * 5120 + 200, 700);
+    assert_near((double)count_in_first_cell(place, "Lawn2"), 5120, 300);
+    assert_int_equal(count_in_first_cell(place, "Lawn3"), 0);
+    assert_near((double)count_in_first_cell(place, "Bed"), 200, 30);
+    finish(place);
+}
+
+RUN_CASES(CASE(a_model_that_the_server_has_lost_keeps_no_tree_waiting),
+          CASE(a_crowded_cell_leaves_out_the_same_later_scatters_for_every_placer),
+          CASE(the_mean_density_is_as_given_and_a_higher_one_only_adds),
           CASE(trees_keep_their_distance_and_show_clearings_but_no_grid),
           CASE(a_view_that_came_from_afar_a_hold_and_a_finer_world_find_the_same_trees), CASE(the_places_never_change),
           CASE(slope_altitude_and_automatic_materials_each_limit_it), CASE(a_long_outline_with_an_island_holds_it),
