@@ -11,6 +11,7 @@
 #define AIR_GRIP_M_PER_S2 5.0
 #define WATER_DRAG_PER_S 4.0
 #define SLIDE_FRICTION 0.4
+#define WEDGED_M_PER_S 1.0 /* one who rises or sinks faster is not, as at the top of a leap onto a slope */
 
 #define STRIDE_M 0.2   /* the ground is looked at this often along a move */
 #define LEDGE_M 0.4    /* the rim of a hole that the feet can still catch */
@@ -61,8 +62,10 @@ static ground_sample feel_footing(const walker *self, const surroundings *here, 
     if (ground.kind == TERRANE_NOT_HERE_YET) return ground;
     if (self->is_underground) ground.kind = TERRANE_HOLE;
     ground_sample floor = walker_room_floor(&here->near, (vector){x, y, self->feet.z});
-    return floor.kind == TERRANE_GROUND && (ground.kind == TERRANE_HOLE || floor.height >= ground.height) ? floor
-                                                                                                          : ground;
+    if (floor.kind != TERRANE_GROUND) return ground;
+    if (ground.kind == TERRANE_HOLE) return floor;
+    /* The foot of a steep face is left to the body, which slides around a rock where the feet would catch. */
+    return floor.height >= ground.height + (is_walkable(&floor) ? 0 : STEP_M) ? floor : ground;
 }
 
 /* Level, and at most of unit length. */
@@ -132,7 +135,7 @@ static void swim(walker *self, const walker_input *input, const water_touch *wat
 /* Between two steep faces, a slide comes to nothing. The way out is a jump. */
 static bool is_wedged(walker *self) {
     bool is_slipping = self->state == WALKER_SLIDING || self->state == WALKER_FALLING;
-    if (!is_slipping || fabs(self->feet.z - self->slide_mark_m) > STRIDE_M) {
+    if (!is_slipping || fabs(self->velocity.z) > WEDGED_M_PER_S || fabs(self->feet.z - self->slide_mark_m) > STRIDE_M) {
         self->slide_mark_m = self->feet.z;
         self->wedged_steps = 0;
     }

@@ -79,6 +79,25 @@ tree_box solid_mesh_model_box(const terrane_model *model) {
     return box;
 }
 
+void solid_mesh_add_pier(solid_mesh *self) {
+    static const point tops[4] = {{1, 1, 0}, {-1, 1, 0}, {-1, -1, 0}, {1, -1, 0}};
+    for (int i = 0; i < 4; i++) {
+        const float *from = tops[i], *to = tops[(i + 1) % 4];
+        add_square(self, (point){from[0], from[1], -1}, (point){to[0], to[1], -1}, to, from);
+    }
+}
+
+void solid_mesh_deck_way(const terrane_ribbon *deck, size_t index, float way[2]) {
+    const terrane_ribbon_point *at = &deck->points[index];
+    float east = 0, north = 0;
+    for (const terrane_ribbon_point *from = at - (index > 0); from <= at - (index + 1 == deck->count); from++) {
+        float length = MAX(hypotf(from[1].x - from->x, from[1].y - from->y), 1e-6f);
+        east += (from[1].x - from->x) / length, north += (from[1].y - from->y) / length;
+    }
+    float length = MAX(hypotf(east, north), 1e-6f);
+    way[0] = east / length, way[1] = north / length;
+}
+
 /* From the left of the surface, across it, over the right parapet, under the slab and over the left parapet. */
 static void cut_deck(const terrane_ribbon *deck, size_t index, point out[DECK_CORNERS]) {
     static const struct {
@@ -86,15 +105,11 @@ static void cut_deck(const terrane_ribbon *deck, size_t index, point out[DECK_CO
     } corners[DECK_CORNERS] = {{1, 0, 0},   {-1, 0, 0}, {-1, 0, 1}, {-1, 1, 1},
                                {-1, 1, -1}, {1, 1, -1}, {1, 1, 1},  {1, 0, 1}};
     const terrane_ribbon_point *at = &deck->points[index];
-    float east = 0, north = 0;
-    for (const terrane_ribbon_point *from = at - (index > 0); from <= at - (index + 1 == deck->count); from++) {
-        float length = MAX(hypotf(from[1].x - from->x, from[1].y - from->y), 1e-6f);
-        east += (from[1].x - from->x) / length, north += (from[1].y - from->y) / length;
-    }
-    float length = MAX(hypotf(east, north), 1e-6f), has_parapets = deck->has_parapets;
+    float way[2], has_parapets = deck->has_parapets;
+    solid_mesh_deck_way(deck, index, way);
     for (int i = 0; i < DECK_CORNERS; i++) {
         float left = corners[i].side * (at->half_width + corners[i].is_outer * has_parapets * PARAPET_WIDTH_M);
-        out[i][0] = at->x - left * north / length, out[i][1] = at->y + left * east / length;
+        out[i][0] = at->x - left * way[1], out[i][1] = at->y + left * way[0];
         out[i][2] = at->z + corners[i].level * (corners[i].level > 0 ? has_parapets * PARAPET_HEIGHT_M : deck->depth);
     }
 }

@@ -18,10 +18,16 @@ typedef struct solid_mesh {
 /* Its solid triangles and its trunk. One that has neither, such as a bush, gives its coarsest level. */
 void solid_mesh_add_model(solid_mesh *self, const terrane_model *model);
 
-/* The slab and the parapets that shaders/deck.vert draws, from the ribbon's x and y. */
+/* The slab and the parapets that render/decks.c draws, from the ribbon's x and y. */
 void solid_mesh_add_deck(solid_mesh *self, const terrane_ribbon *deck);
 
-/* The box around what each of those adds. */
+/* Four walls, a metre each way from the origin and a metre down from it. */
+void solid_mesh_add_pier(solid_mesh *self);
+
+/* The level unit vector along a deck at one of its points. */
+void solid_mesh_deck_way(const terrane_ribbon *deck, size_t index, float way[2]);
+
+/* The box around what a model or a deck adds. */
 tree_box solid_mesh_model_box(const terrane_model *model);
 tree_box solid_mesh_deck_box(const terrane_ribbon *deck);
 

@@ -7,7 +7,19 @@
 
 #define BOX_SLACK_M 0.02 /* for the rounding to floats */
 
-typedef enum shape_source { SHAPE_OF_FILE, SHAPE_OF_BUILDING, SHAPE_OF_PLANT, SHAPE_OF_DECK } shape_source;
+/* As render/decks.c draws them. One reaches far down, so that it needs no ground. */
+#define PIER_STEP_M 24.0
+#define PIER_THICKNESS_M 1.2
+#define PIER_WIDTH_SHARE 0.7
+#define PIER_DEPTH_M 1000.0
+
+typedef enum shape_source {
+    SHAPE_OF_FILE,
+    SHAPE_OF_BUILDING,
+    SHAPE_OF_PLANT,
+    SHAPE_OF_DECK,
+    SHAPE_OF_PIER
+} shape_source;
 
 typedef struct solid_shape {
     uint64_t key;
@@ -89,6 +101,32 @@ void solid_pieces_add_thing(solid_pieces *self, const terrane_thing *thing) {
     add_piece(self, piece, thing->angle, box, (shape_name){SHAPE_OF_BUILDING, state, sizeof state});
 }
 
+/* At `share` of the way from a point to the next. None stands on a road. */
+static void add_pier(solid_pieces *self, const terrane_ribbon *deck, size_t index, double share) {
+    const terrane_ribbon_point *from = &deck->points[index], *to = from + 1;
+    float way[2];
+    solid_mesh_deck_way(deck, index, way);
+    double x = deck->x + from->x + share * (to->x - from->x), y = deck->y + from->y + share * (to->y - from->y);
+    double half_m = PIER_WIDTH_SHARE * (from->half_width + share * (to->half_width - from->half_width));
+    for (int side = -1; side <= 1; side++) {
+        if (terrane_ribbon_share(self->shapes->client, x - side * half_m * way[1], y + side * half_m * way[0]) > 0)
+            return;
+    }
+    solid_piece piece = {deck->object, .place = {x, y, from->z + share * (to->z - from->z) - deck->depth / 2},
+                         .scale = {PIER_THICKNESS_M / 2, MAX(half_m, 0.001), PIER_DEPTH_M}};
+    solid_shape *fresh = add_piece(self, piece, atan2f(way[1], way[0]) * 180 / PI, (tree_box){{-1, -1, -1}, {1, 1, 0}},
+                                   (shape_name){SHAPE_OF_PIER, "", 0});
+    if (fresh) solid_mesh_add_pier(&fresh->mesh), fresh->is_made = true;
+}
+
+static void add_piers(solid_pieces *self, const terrane_ribbon *deck) {
+    for (size_t i = 0; i + 1 < deck->count; i++) {
+        double from_m = deck->along + deck->points[i].along, to_m = deck->along + deck->points[i + 1].along;
+        for (int64_t n = (int64_t)ceil(from_m / PIER_STEP_M); (double)n * PIER_STEP_M < to_m; n++)
+            add_pier(self, deck, i, ((double)n * PIER_STEP_M - from_m) / (to_m - from_m));
+    }
+}
+
 void solid_pieces_add_deck(solid_pieces *self, const terrane_ribbon *deck) {
     const uint64_t state[] = {XXH3_64bits(deck->points, deck->count * sizeof *deck->points),
                               XXH3_64bits(&deck->depth, sizeof deck->depth), deck->has_parapets};
@@ -96,6 +134,7 @@ void solid_pieces_add_deck(solid_pieces *self, const terrane_ribbon *deck) {
     solid_shape *fresh =
         add_piece(self, piece, 0, solid_mesh_deck_box(deck), (shape_name){SHAPE_OF_DECK, state, sizeof state});
     if (fresh) solid_mesh_add_deck(&fresh->mesh, deck), fresh->is_made = true;
+    if (deck->has_parapets) add_piers(self, deck);
 }
 
 bool solid_pieces_add_stand(solid_pieces *self, const terrane_cell *cell, const terrane_stand *stand) {

@@ -78,7 +78,9 @@ static terrane_ray_result trace(solid_plots *plots, const terrane_ray *ray, terr
     bool waits = !(plots->options & TERRANE_SOLIDS_IN_VIEW);
     int32_t at[2] = {plot_at(ray->origin[0]), plot_at(ray->origin[1])};
     terrane_ray part = *ray;
-    for (double come_m = 0; come_m < ray->max_distance; come_m = part.max_distance) {
+    part.max_distance = 0;
+    while (part.max_distance < ray->max_distance) {
+        double come_m = part.max_distance;
         solid_plot *plot = solid_plots_use(plots, at[0], at[1]);
         double exit_m = leave_plot(ray, at);
         part.max_distance = clamp(exit_m, 0, ray->max_distance);

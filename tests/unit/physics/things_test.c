@@ -126,9 +126,9 @@ TEST(a_gentle_ramp_is_walked_and_a_steep_one_slid_down) {
     footing_play(place, play, east, 1);
     assert_int_equal(play->person.state, WALKER_SLIDING);
     footing_play(place, play, east, 6);
-    for (int step = 0; step < 300; step++) {
+    for (int step = 0; step < 1200; step++) { /* a leap carries it a little way up, and it slides back */
         footing_play(place, play, (walker_input){90, 1, .runs = true, .jumps = true}, PHYSICS_STEP_S);
-        CHECK(play->person.feet.z < 1.5 && play->person.feet.x < 1, "it has climbed to %g m", play->person.feet.z);
+        CHECK(play->person.feet.z < 1.5, "it has climbed to %g m", play->person.feet.z);
     }
     footing_finish(place, play);
 }
@@ -267,6 +267,10 @@ TEST(a_bridge_and_a_mesh_road_carry_the_walker_and_parapets_keep_it_on) {
     assert_true(play->person.feet.x > 150);
     assert_near(play->person.feet.z, 10 + play->person.feet.x / 20, 0.03);
     assert_near(play->person.feet.y, 3 - BODY_RADIUS_M, 0.011);
+
+    physics_world_walk(play, &(terrane_pose){30, 1, .z = EYE_HEIGHT_M});
+    footing_play(place, play, east, 6);
+    expect_standing(play, 48 - 0.6 - BODY_RADIUS_M, 0); /* at the third pier */
 
     physics_world_walk(play, &(terrane_pose){20, 100, .z = 7});
     footing_play(place, play, idle, 1);
