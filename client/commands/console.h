@@ -94,7 +94,7 @@ void console_report(console *self, const fault *why); /* prints a failure that b
 /* The rows of an option table that both clients have. */
 #define CONSOLE_OPTIONS(host, desc)                                                                                    \
     {"--json", NULL, "print each answer as one line of JSON", .flag = &(host).json},                                   \
-        {"--memory", "MB", "for pages, textures and models; with less, the view gets coarser (default 256)",           \
+        {"--memory", "MB", "for pages, textures and models; with less, the view gets coarser (default 1024)",          \
          .value = &(host).connection.memory},                                                                          \
         {"--cache", "MB", "the disk cache's size; 0 turns it off (default 1024)", .value = &(host).connection.cache},  \
         {"--cache-folder", "FOLDER", "its place (default: $XDG_CACHE_HOME/terrane)",                                   \

@@ -99,7 +99,7 @@ typedef struct terrane_connect_desc {
     const char *identity; /* the name of a key in the configuration folder, made on first use */
     const char *name;     /* what others see; it stays that key's on the server. NULL for the one that it last had */
 
-    /* For pages, textures and models: 256 MiB, and at least 4. A view that needs more gets coarser. Only holds can
+    /* For pages, textures and models: 1 GiB, and at least 4. A view that needs more gets coarser. Only holds can
      * exceed it. */
     size_t memory_bytes;
 

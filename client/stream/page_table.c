@@ -84,8 +84,9 @@ static void drop(page_table *self, page_entry *entry) {
 }
 
 void page_table_trim(page_table *self) {
-    while (self->spares.count && (self->resident_bytes + self->awaited_bytes > self->budget_bytes ||
-                                  self->entries.count > CONNECTION_MAX_WATCHES / 2)) {
+    while (self->spares.count &&
+           (self->resident_bytes + self->awaited_bytes > self->budget_bytes ||
+            self->spares.count > CLIENT_MAX_SPARE_PAGES || self->entries.count > CONNECTION_MAX_WATCHES / 2)) {
         drop(self, list_first(&self->spares));
     }
 }

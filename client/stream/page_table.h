@@ -62,7 +62,7 @@ void page_table_release(page_table *self, page_entry *entry);
 /* Takes back one count of `viewers`. The entry may be freed. */
 void page_table_leave_view(page_table *self, page_entry *entry);
 
-/* Drops spares until all pages, those on their way too, fit the budget. */
+/* Drops spares until all pages, those on their way too, fit the budget, and any past CLIENT_MAX_SPARE_PAGES. */
 void page_table_trim(page_table *self);
 
 void page_table_accept(page_table *self, const arrival *arrived);

@@ -226,10 +226,11 @@
 #define PAGE_CACHE_BYTES (256 * MIB)
 #define BLOCK_CACHE_BYTES (128 * MIB)
 #define BRUSH_CACHE_PAGES 1024
-#define BRUSH_MAX_UNPACKED_PAGES 768    /* that one edit has changed; it keeps the others packed */
-#define TAKEBACK_OPEN_PAGES 1024        /* an undo keeps the others packed */
-#define CLIENT_MEMORY_BYTES (256 * MIB) /* pages, textures and models; a view that needs more gets coarser */
+#define BRUSH_MAX_UNPACKED_PAGES 768     /* that one edit has changed; it keeps the others packed */
+#define TAKEBACK_OPEN_PAGES 1024         /* an undo keeps the others packed */
+#define CLIENT_MEMORY_BYTES (1024 * MIB) /* pages, textures and models; a view that needs more gets coarser */
 #define CLIENT_MIN_MEMORY_BYTES (4 * MIB)
+#define CLIENT_MAX_SPARE_PAGES 4096 /* that queries have released, so that an export does not fill the budget */
 #define DISK_CACHE_BYTES (1024 * MIB)
 #define DISK_CACHE_MIN_BYTES MIB
 #define DISK_CACHE_MAX_UNWRITTEN_BYTES (16 * MIB) /* what comes while the disk is this far behind is not kept */

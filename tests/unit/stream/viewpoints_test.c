@@ -1,3 +1,4 @@
+#include "support/photos.h"
 #include "support/simulation.h"
 
 static terrane_viewpoint *add_viewpoint(terrane_client *client, double distance, double x, double y) {
@@ -83,6 +84,35 @@ TEST(under_a_tight_budget_the_largest_view_gets_coarser_first) {
     simulation_stop(sim);
 }
 
+TEST(the_default_budget_holds_the_widest_view_of_a_world_with_everything) {
+    save_photo("a.png", (test_photo){.step = 0.125, .epsg = -2, .driver = "PNG"});
+    simulation *sim = simulation_start(
+        "new LevelInfo() { visibleDistance = 1000000; }; new Terrain() { spacing = 0.25; };" SIMULATED_MEADOW
+        "new TerrainStamp() { generator = flat; size = 8 8; position = 90 0 0; groundMap = \"a.png\"; };"
+        "new TerrainStamp() { generator = flat; size = 4 4; position = 50 0 0; hole = 1; };"
+        "new TerrainPhoto() { file = \"a.png\"; size = 8 8; }; new TerrainScatter() { generator = conifer; };"
+        "new TerrainRoad() { points = \"0 9 0; 20 9 0\"; }; new TerrainRiver() { points = \"0 40 0; 20 40 0\"; };",
+        0);
+    terrane_client *client = simulation_join(sim, QUICK_LINK, NULL, 0);
+    terrane_dab paint = {sizeof paint, .radius = 2, .tool = TERRANE_PAINT, .hardness = 1,
+                         .material = terrane_find_material(client, "Grass")},
+                tint = {sizeof tint, .radius = 2, .tool = TERRANE_TINT, .hardness = 1, .color = {1, 0.5, 0.5}};
+    simulation_await(sim, client, terrane_brush(client, &paint, NULL));
+    simulation_await(sim, client, terrane_brush(client, &tint, NULL));
+    simulation_expect_agreement(sim, client);
+    for (page_kind kind = 0; kind < PAGE_KIND_COUNT; kind++)
+        assert_true(object_mirror_world_has(&client->mirror, kind));
+
+    terrane_set_streams(client, TERRANE_STREAM_FINE | TERRANE_STREAM_SURFACE | TERRANE_STREAM_PHOTOS |
+                                    TERRANE_STREAM_WATER | TERRANE_STREAM_SCATTER);
+    terrane_set_view_reach(client, TERRANE_VIEW_MAX_REACH);
+    client->textures.bytes += 400 * MIB; /* as if it had that much of them */
+    look_from(client, 0, 0);
+    assert_int_equal(terrane_get_view(client)->fine_level_in_budget, -3);
+    client->textures.bytes -= 400 * MIB;
+    simulation_stop(sim);
+}
+
 TEST(the_most_viewpoints_ask_for_no_more_than_a_server_watches) {
     simulation *sim = simulation_start("", 0);
     terrane_client *client = simulation_join(sim, QUICK_LINK, NULL, SIZE_MAX);
@@ -98,4 +128,5 @@ RUN_CASES(CASE(each_viewpoint_gets_its_own_ground_and_gives_it_up_alone),
           CASE(ground_that_two_viewpoints_share_comes_once_and_stays_for_either),
           CASE(two_viewpoints_do_not_quarrel_over_the_order_of_a_page),
           CASE(under_a_tight_budget_the_largest_view_gets_coarser_first),
+          CASE(the_default_budget_holds_the_widest_view_of_a_world_with_everything),
           CASE(the_most_viewpoints_ask_for_no_more_than_a_server_watches))
