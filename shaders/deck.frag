@@ -21,7 +21,7 @@ void main() {
     vec4 noise = variation_at(position, length(fwidth(position)));
     Paving paving = Paving(material, on_deck.xy, footprint, on_deck.z, on_deck.z - abs(on_deck.x), vec2(0.0));
     float joint = stripe(mod(on_deck.y, 4.0) - 2.0, 0.04, fwidth(on_deck.y) + 0.01);
-    vec3 albedo = vec3(0.15, 0.147, 0.14) * (1.0 + 0.3 * noise.w) * (1.0 - 0.6 * joint);
+    vec3 albedo = vec3(0.24, 0.23, 0.21) * (1.0 + 0.3 * noise.w) * (1.0 - 0.6 * joint);
     if (material > 0) albedo = paving_surface(paving, noise).albedo;
     float sunshine = sunshine_above(position).x * shelter_at(position, normalize(normal), vec3(0.0), 0.0, vec4(0.0)).x;
 #ifdef CLOUDS

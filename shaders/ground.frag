@@ -137,6 +137,7 @@ void main() {
     vec4 trees = vec4(0.0);
 #ifdef CANOPY
     trees = trees_at(position);
+    surface.albedo = mix(forest_floor(surface.albedo, trees, noise.x), surface.albedo, min(2.0 * evenness, 1.0));
 #endif
 #ifdef GRASS
     // A blade is the ground at its foot, made lighter or darker.

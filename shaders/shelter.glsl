@@ -43,7 +43,7 @@ vec2 shelter_at(vec3 position, vec3 normal, vec3 ground_normal, float above, vec
     light.x = exp(-crowns_towards(trees, to_sun, ground_normal) * under * under * under);
     // From afar, the inside of a wood is dark. An eye within it has adapted, and sees the light that the leaves scatter.
     float enclosed = 1.0 - exp(-1.5 * dot(trees, tree_sizes[0]) * under), adapted = 1.0 - smoothstep(25.0, 220.0, length(position));
-    light.y = mix(1.0, mix(0.55, 1.25, adapted), enclosed);
+    light.y = mix(1.0, mix(0.55, 1.8, adapted), enclosed);
 #endif
 #ifdef SHADOWS
     vec2 shadow = shadow_at(position, normal);
@@ -60,7 +60,9 @@ vec3 light_leaves(vec3 albedo, vec3 normal, vec3 to_eye, float sunshine, float o
     float behind = max(-dot(to_eye, to_sun), 0.0);
     vec3 sun = vec3(max(0.3 + 0.62 * dot(normal, to_sun), 0.06)) + vec3(0.5, 0.55, 0.15) * behind * behind * behind;
     vec3 scattered = vec3(0.07, 0.08, 0.03) * max(to_sun.z, 0.0) * sun_light;
-    return tone_map(albedo * (sunshine * sun * sun_light + openness * (sky_light * (0.8 + 0.3 * normal.z) + scattered)));
+    // Leaves mirror a little of the sky, so a crown in the shade is greyer on top, and keeps its shape.
+    vec3 sheen = vec3(0.18 * albedo.g * smoothstep(-0.2, 1.0, normal.z));
+    return tone_map(albedo * sunshine * sun * sun_light + openness * (albedo + sheen) * (sky_light * (0.75 + 0.4 * normal.z) + scattered));
 }
 
 #ifdef CANOPY
@@ -70,6 +72,13 @@ vec3 wood_tint(vec3 position) {
     vec2 patches = 0.6 * (textureLod(variation, mat2(2.0, 1.0, -1.0, 2.0) * place / 8192.0, 1.0).xz - 0.5) +
                    0.7 * (textureLod(variation, place / 32768.0, 0.0).zx - 0.5);
     return 1.0 + patches.x * vec3(0.7) + patches.y * vec3(0.8, 0.3, 0.0);
+}
+
+// What is green in the open is litter under a closed wood.
+vec3 forest_floor(vec3 albedo, vec4 trees, float noise) {
+    float closed = smoothstep(0.25, 1.0, dot(trees, tree_sizes[0]) + 0.3 * noise * min(40.0 * dot(trees, vec4(1.0)), 1.0));
+    float green = smoothstep(1.0, 1.25, albedo.g / (max(albedo.r, albedo.b) + 1e-4));
+    return mix(albedo, albedo.g * vec3(1.05, 0.68, 0.3), 0.75 * closed * green);
 }
 
 // From -1 to 1, in cells of 2^octave metres.

@@ -4,6 +4,7 @@
 #include "base/numbers.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { IDLE_FRAMES = 600 };
 
@@ -155,10 +156,18 @@ gpu_model *model_store_want_generated(model_store *self, terrane_scatter_kind ki
     return model_store_is_ready(self, model, cost) ? model : NULL;
 }
 
+uint64_t model_store_file_key(const terrane_client *client, terrane_id id) {
+    terrane_asset file;
+    uint64_t key = 0;
+    if (terrane_get_field_asset(client, id, "file", &file)) memcpy(&key, file.bytes, sizeof key);
+    return key;
+}
+
+/* The caller's key may be older than the object's file, which must not be stored under it. */
 gpu_model *model_store_want_file(model_store *self, terrane_client *client, terrane_id id, uint64_t file_key,
                                  frame_cost *cost) {
     gpu_model *model = find_or_add(self, file_key);
-    if (!model->level_count && !model->layers.count) {
+    if (!model->level_count && !model->layers.count && model_store_file_key(client, id) == file_key) {
         const terrane_model *found;
         terrane_error error;
         terrane_model_state state = terrane_want_model(client, id, &found, &error);

@@ -50,6 +50,9 @@ void model_store_destroy(model_store *self);
 /* Call before a frame's wants. It ends the life of every pointer that the store has given. */
 void model_store_begin_frame(model_store *self, const scene *seen);
 
+/* The same for all objects with one `file`; 0 for none. */
+uint64_t model_store_file_key(const terrane_client *client, terrane_id id);
+
 /* Each returns NULL until the model can be drawn, and notes that work is left unless it never can. */
 gpu_model *model_store_want_generated(model_store *self, terrane_scatter_kind kind, uint32_t variant, frame_cost *cost);
 gpu_model *model_store_want_file(model_store *self, terrane_client *client, terrane_id id, uint64_t file_key,

@@ -79,7 +79,7 @@ static void note_model(void *context, const terrane_thing *found) {
     if (found->kind != TERRANE_THING_MODEL || !found->has_box || found->ground_level >= TERRANE_LEVELS) return;
     if (found->x < own.x0 || found->x >= own.x1 || found->y < own.y0 || found->y >= own.y1) return;
     tile_model made = {.object = found->object,
-                       found->file_key,
+                       0,
                        {(float)(found->x - own.x0), (float)(found->y - own.y0), (float)found->z},
                        (float)(found->angle * RADIANS_PER_DEGREE)};
     for (int i = 0; i < 3; i++) {
@@ -99,6 +99,8 @@ static bool refresh(placed *self, tile *own, frame_cost *cost) {
     area box = area_of(own->at);
     own->models.count = 0;
     bool is_whole = terrane_find_things(self->client, box.x0, box.y0, box.x1, box.y1, note_model, own);
+    for (size_t i = 0; i < own->models.count; i++)
+        own->models.items[i].file_key = model_store_file_key(self->client, own->models.items[i].object);
     terrane_model *town =
         terrane_make_buildings(self->client, box.x0, box.y0, box.x1, box.y1, ERROR_SHARE * own->at.side_m);
     if (town)

@@ -18,7 +18,7 @@ const quality qualities[QUALITY_COUNT] = {
                      true,
                      false,
                      false,
-                     {{50, 160, 400}, 0.55f, 450000, {36, 220}, 1024, 512, 12, false, false}},
+                     {{50, 160, 400}, 0.4f, 400000, {26, 200}, 384, 512, 12, false, false}},
     [QUALITY_MEDIUM] = {368,
                         2.1f,
                         720000,

@@ -11,6 +11,11 @@
 #define GRASS_FULL_SHARE 0.22f /* of its reach, within which all of it is drawn */
 #define USUAL_GRASS 20000.0    /* tufts a hectare; denser grass thins out sooner */
 
+/* On a square metre. In a denser stand, shadows run together: cards then cast them, and in far cascades only so many.
+ */
+#define MOST_MESH_SHADOWS 0.05f
+#define MOST_FAR_SHADOWS 0.03f
+
 /* As shaders/card.vert reads it. */
 typedef struct packed_instance {
     uint16_t x, y; /* shares of the cell */
@@ -58,12 +63,10 @@ static species read_species(const terrane_client *client, terrane_id id) {
     float scales[2];
     fields_numbers(client, id, "scaleRange", scales, 2);
     read.mean_scale = (scales[0] + scales[1]) / 2;
-    terrane_asset file;
+    read.file_key = model_store_file_key(client, id);
     terrane_value value = {0};
-    if (terrane_get_field_asset(client, id, "file", &file))
-        memcpy(&read.file_key, file.bytes, sizeof read.file_key);
-    else if (terrane_check_field("TerrainScatter", "generator", terrane_get_field(client, id, "generator", NULL),
-                                 &value, NULL))
+    if (!read.file_key && terrane_check_field("TerrainScatter", "generator",
+                                              terrane_get_field(client, id, "generator", NULL), &value, NULL))
         read.kind = (terrane_scatter_kind)clamp_integer(value.choice, 0, TERRANE_SCATTER_GRASS);
     return read;
 }
@@ -201,14 +204,18 @@ static void list_grass(const stand_in_use *use, thing_lists *lists) {
     }
 }
 
-static unsigned mesh_cascades(const thing_lists *lists) {
-    return lists->seen->effort->things.has_mesh_shadows;
+static uint32_t count_within(const stand_in_use *use, float most) {
+    return (uint32_t)MIN((float)use->stand->count, most * (float)(use->cell->side * use->cell->side));
+}
+
+static unsigned mesh_cascades(const stand_in_use *use, const thing_lists *lists) {
+    return lists->seen->effort->things.has_mesh_shadows && count_within(use, MOST_MESH_SHADOWS) == use->stand->count;
 }
 
 static void list_meshes(const scattered *self, const stand_in_use *use, thing_lists *lists) {
     float detail = lists->detail, scale = (float)use->stand->scatter.scales[1];
     bool is_near = use->slices && use->nearest_m < use->kind->card_start_m * scale * detail;
-    unsigned cascades = use->cascades & mesh_cascades(lists);
+    unsigned cascades = use->cascades & mesh_cascades(use, lists);
     for (size_t i = 0; (is_near || cascades) && i < use->stand->count; i++) {
         thing each = thing_of(use, &use->stand->instances[i]);
         float middle[3], radius_m = thing_lists_bound(&each, middle);
@@ -253,8 +260,9 @@ static void list_cards(scattered *self, const stand_in_use *use, thing_lists *li
         if (use->slices >> i & 1) quad_runs_add(&lists->slices[i].stands, run, use->rows, count, 1);
     }
     for (int i = 0; i < MAX_CASCADES; i++) {
-        if ((use->cascades & ~mesh_cascades(lists)) >> i & 1)
-            quad_runs_add(&lists->cascades[i].stands, run, use->rows, count, 1);
+        if ((use->cascades & ~mesh_cascades(use, lists)) >> i & 1)
+            quad_runs_add(&lists->cascades[i].stands, run, use->rows,
+                          i + 1 < lists->shadows->count ? count : count_within(use, MOST_FAR_SHADOWS), 1);
     }
 }
 

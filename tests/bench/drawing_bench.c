@@ -295,6 +295,15 @@ static status measure_triangles(const bench_context *context, fault *why) {
     return in_studio(tile, measure_error, why);
 }
 
+/* A software renderer would take minutes to fill a dense forest's pixels, which change no count. */
+static render_counters count_frame(studio *self) {
+    enum { RASTERIZER_DISCARD = 0x8C89 };
+    ((void (*)(unsigned))offscreen_find_function("glEnable"))(RASTERIZER_DISCARD);
+    render_counters drawn = draw(self);
+    ((void (*)(unsigned))offscreen_find_function("glDisable"))(RASTERIZER_DISCARD);
+    return drawn;
+}
+
 typedef struct tree_count {
     terrane_pose eye;
     size_t in_view;
@@ -339,7 +348,7 @@ static status measure_placing(studio *self, const char *name, terrane_pose eye, 
         terrane_poll(self->client);
         terrane_set_viewpoint(self->client, &self->frame.eye);
 
-        times_ms[step] = 1000 * draw(self).placing_s;
+        times_ms[step] = 1000 * count_frame(self).placing_s;
     }
     double median = bench_median(times_ms, FLIGHT_FRAMES);
     printf("  %s at %.0f m/s, placing and surveying: median %.2f ms of a frame, 95th percentile %.2f, most %.2f\n",
@@ -357,7 +366,7 @@ static status measure_forest(studio *self, fault *why) {
     printf("  a dense forest on hills at %d x %d, medium quality, 40 km\n", WIDTH, HEIGHT);
     for (size_t i = 0; i < COUNT_OF(views); i++) {
         TRY(stand_at(self, views[i].eye, why));
-        render_counters drawn = draw(self);
+        render_counters drawn = count_frame(self);
         printf("    %-16s %zu trees in view, %lu triangles (%lu of the ground), %lu draw calls\n", views[i].name,
                count_trees_in_view(self), drawn.triangles, drawn.ground_triangles, drawn.draw_calls);
         fflush(stdout);
