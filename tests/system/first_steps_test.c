@@ -33,7 +33,9 @@ TEST(a_folder_is_served_from_inside_with_a_screenshot_in_it) {
         if (!round) assert_contains(process_errors(world.server), "view.png: a picture without a place");
         stop_serving(world);
     }
-    assert_contains(expect_failure(1, WORDS(SERVER, "tile.tif", "view.png")), "view.png"); /* named, so meant */
+    served world = serve(WORDS("tile.tif", "view.png")); /* named, so meant */
+    assert_contains(process_errors(world.server), "the photograph is stretched over the ground");
+    stop_serving(world);
 }
 
 static double sea_level(int column, int row) {
