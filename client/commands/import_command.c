@@ -12,6 +12,7 @@
 #include <math.h>
 
 #define WHOLE_WORLD ((area){-WORLD_EXTENT_M, -WORLD_EXTENT_M, WORLD_EXTENT_M, WORLD_EXTENT_M})
+#define LEAST_AREA_M 5.0 /* a smaller one was surely meant in degrees */
 
 typedef struct map_job {
     vector_map *source;
@@ -59,6 +60,11 @@ static status read_region(call *self, area *out) {
     if (given.x0 == given.x1 || given.y0 == given.y1)
         return FAIL(&self->why, STATUS_INVALID, "the area is empty; give two opposite corners");
     *out = (area){MIN(given.x0, given.x1), MIN(given.y0, given.y1), MAX(given.x0, given.x1), MAX(given.y0, given.y1)};
+    if (MAX(out->x1 - out->x0, out->y1 - out->y0) < LEAST_AREA_M)
+        return FAIL(&self->why, STATUS_INVALID,
+                    "the area is only %.3g by %.3g m, since X0 Y0 X1 Y1 are metres in the world, not degrees; `locate "
+                    "LAT LON` gives the X and Y of each corner",
+                    out->x1 - out->x0, out->y1 - out->y0);
     return STATUS_OK;
 }
 

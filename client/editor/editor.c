@@ -162,7 +162,9 @@ static void toggle_console(editor *self) {
 static void end_gesture(editor *self, double time_s) {
     sculpt_tool_release(&self->brush, &self->bench, time_s);
     if (self->gizmo.held) handles_release(&self->gizmo, &self->bench);
-    if (self->points.held) point_handles_release(&self->points, &self->bench);
+    if (!self->points.held) return;
+    point_handles_release(&self->points, &self->bench);
+    line_tool_release_handle(&self->laying, &self->points, &self->bench);
 }
 
 static void toggle_editor(editor *self) {
@@ -288,7 +290,7 @@ static void take_button(editor *self, const ui_event *event) {
     if (tool_is_brush(chosen))
         sculpt_tool_press(&self->brush, &self->bench, event->time_s);
     else if (point_handles_press(&self->points, &self->bench))
-        self->laying.is_new = false;
+        line_tool_press_handle(&self->laying, &self->points, &self->bench);
     else if (chosen == TOOL_SELECT)
         handles_press(&self->gizmo, &self->bench, markers_pick(&self->pins, &self->bench));
     else

@@ -63,7 +63,7 @@ static void fill_lake(workbench *bench, vector shore) {
 static void add_point(const line_tool *self, workbench *bench, vector place) {
     bool drapes_all = self->is_new && self->used == TOOL_ROAD;
     if (drapes_all) workbench_queue(bench, "stroke begin");
-    workbench_queue(bench, "set %s points[%s]=\"%s%.2f %.2f%s\"", self->name,
+    workbench_queue(bench, "set %s points[%s]=\"%s%.10g %.10g%s\"", self->name,
                     point_handles_name(self->last.x, self->last.y).text, self->goes_back ? "" : "*; ", place.x, place.y,
                     self->goes_back ? "; *" : "");
     if (!drapes_all) return;
@@ -98,6 +98,25 @@ void line_tool_press(line_tool *self, point_handles *points, workbench *bench) {
         self->laid = MAX(self->laid, (size_t)2) + 1;
     }
     self->last = place;
+}
+
+void line_tool_press_handle(line_tool *self, const point_handles *points, const workbench *bench) {
+    const point_list *all = &points->line.curve.points;
+    self->may_close = bench->kept.chosen == TOOL_ROAD && self->used == TOOL_ROAD && self->laid > 1 &&
+                      points->held == GRIP_POINT && all->count >= 3 &&
+                      control_point_same_place(&points->taken, &all->items[self->goes_back ? all->count - 1 : 0]);
+    self->is_new &= self->may_close;
+}
+
+void line_tool_release_handle(line_tool *self, point_handles *points, workbench *bench) {
+    bool closes = self->may_close && !points->has_moved;
+    self->may_close = false, self->is_new &= closes;
+    if (!closes) return;
+    vector end = {points->taken.x, points->taken.y, points->taken.z};
+    catch_up(self, points, bench, end);
+    if (!self->laid) return;
+    add_point(self, bench, end);
+    self->laid = 0, points->object = 0;
 }
 
 void line_tool_draw(line_tool *self, point_handles *points, workbench *bench) {

@@ -4,6 +4,7 @@
 #include "base/numbers.h"
 #include "base/shared.h"
 #include "base/trie.h"
+#include "compose/spline_crowding.h"
 #include "compose/still_water.h"
 #include "compose/traced_spline.h"
 
@@ -22,6 +23,7 @@ struct spline_set {
     trie *by_id, *pools;
     double length_m;
     size_t edge_count;
+    spline_crowding crowding;
     piece_grid grids[SPLINE_KIND_COUNT];
 };
 
@@ -49,6 +51,7 @@ static void file_piece(spline_set *self, spline_piece *piece, bool is_added, are
     trie_put(&filed->cells, id, cell);
     filed->count = is_added ? filed->count + 1 : filed->count - 1;
     self->edge_count = is_added ? self->edge_count + (piece->count - 1) : self->edge_count - (piece->count - 1);
+    spline_crowding_count(&self->crowding, piece, is_added);
     filed->most_radius_m = MAX(filed->most_radius_m, MAX(box.x1 - box.x0, box.y1 - box.y0) / 2 + 1);
     filed->most_narrow_m = MAX(filed->most_narrow_m, piece->narrow_m);
     if (changed) ARRAY_PUSH(changed, box);
@@ -89,6 +92,7 @@ static void release_set(void *block) {
     spline_set *self = block;
     shared_release(self->by_id);
     shared_release(self->pools);
+    shared_release(self->crowding.loads);
     for (int kind = 0; kind < SPLINE_KIND_COUNT; kind++) shared_release(self->grids[kind].cells);
 }
 
@@ -97,6 +101,7 @@ static void make_own(spline_set **set) {
     spline_set *copy = shared_create_holder(*set, sizeof *copy, release_set);
     shared_retain(copy->by_id);
     shared_retain(copy->pools);
+    shared_retain(copy->crowding.loads);
     for (int kind = 0; kind < SPLINE_KIND_COUNT; kind++) shared_retain(copy->grids[kind].cells);
     shared_release(*set);
     *set = copy;
@@ -147,6 +152,7 @@ status spline_set_update(spline_set **self, const object *described, area_list *
                     "with %s, the world's roads and rivers would need more than the limit of %d straight edges; give "
                     "them fewer bends",
                     object_get_label(described).text, WORLD_MAX_SPLINE_EDGES);
+    if (*self) TRY(spline_crowding_check(&(*self)->crowding, described, why));
     if (!*self || (*self)->length_m <= WORLD_MAX_SPLINE_KM * 1000.0) return STATUS_OK;
     return FAIL(why, STATUS_LIMIT, "with %s, the world would have more than the limit of %d km of roads and rivers",
                 object_get_label(described).text, WORLD_MAX_SPLINE_KM);

@@ -49,8 +49,9 @@ typedef struct spline_set spline_set;
 /* Whether objects of its class are in a set. */
 bool spline_set_takes(const object *described);
 
-/* Each replaces `*self`, and fails only past the WORLD_MAX_SPLINE limits. Then release the set. Objects that are hidden
- * or have yet to be draped get no pieces. `changed` gets the boxes of the pieces that come or go, and may be NULL. */
+/* Each replaces `*self`, and fails only past the WORLD_MAX_SPLINE limits or that of spline_crowding.h. Then release the
+ * set. Objects that are hidden or have yet to be draped get no pieces. `changed` gets the boxes of the pieces that come
+ * or go, and may be NULL. */
 status spline_set_update(spline_set **self, const object *described, area_list *changed, fault *why);
 status spline_set_add_all(spline_set **self, const mission *objects, fault *why);
 void spline_set_remove(spline_set **self, uint32_t id, area_list *changed);

@@ -15,9 +15,11 @@
 #define LAKE_OFFSET 1e3
 #define COARSE_STEP_M 0.004 /* of a river's surface, for each metre between samples */
 
-/* Rivers that meet are averaged, each by how far inside it a sample is. The innermost gives the rest. */
+/* Rivers that meet are averaged, each by how far inside it a sample is. The innermost gives the rest, but a
+ * river that ends gives way there too. Otherwise its flow would climb the surface of the one that it joins. */
 typedef struct river_mix {
     water_blend innermost; /* whose flow is of length 1 */
+    double rank;           /* of that */
     double weight, surface_m, speed_m_per_s;
     bool is_raised; /* on a bridge, or otherwise free of the ground and its roads */
 } river_mix;
@@ -54,11 +56,14 @@ static void take_river(void *context, const spline_piece *piece, const piece_foo
         mix->weight = (meets ? mix->weight : 0) + weight;
         mix->surface_m += weight / mix->weight * (foot->z - mix->surface_m);
         mix->speed_m_per_s += weight / mix->weight * (MIN(speed, FASTEST_M_PER_S) - mix->speed_m_per_s);
-        if (!is_innermost) continue;
+        double rank = inside > 0 ? weight : inside;
+        mix->innermost.inside = is_innermost ? inside : mix->innermost.inside;
+        if (meets && rank <= mix->rank) continue;
+        mix->rank = rank;
         mix->innermost = (water_blend){piece->id,
                                        0,
                                        piece->style.depth_m,
-                                       inside,
+                                       mix->innermost.inside,
                                        way * foot->offset / self->spacing_m,
                                        {way * foot->east, way * foot->north}};
         mix->is_raised = piece->stretch == STRETCH_BRIDGE || piece->style.leaves_ground;

@@ -14,6 +14,7 @@ typedef struct course_node {
     stretch_kind stretch; /* likewise */
     bool is_fixed;        /* its Z was given, or is kept from before */
     bool is_exact;        /* the stored curve must pass through it */
+    bool is_deck;         /* of a road's bridge, which is to stay above `ground` */
     double stiffening;    /* how much more than usual the profile resists bending here */
     double water, lowest; /* the surface that a road crosses here, and the height that clears it; or -INFINITY */
 } course_node;
@@ -25,12 +26,17 @@ typedef struct course_stretch {
     size_t steps, most_steps; /* between its rises */
 } course_stretch;
 
+/* A touched stretch is one whose heights or grades this draping may change. */
+enum { STRETCH_UNTOUCHED, STRETCH_TOUCHED, STRETCH_EASED };
+
 /* Starts as {0}. */
 typedef struct course {
     object *draped;
     spline curve;     /* free points have no Z until it is settled */
     bool has_new_z;   /* for any of its points */
     double max_grade; /* as a fraction */
+    uint8_t *marks;   /* one of the above for each stretch of the curve */
+    bool may_ease;    /* this is an edit that brings no profile of its own */
 
     /* The part of the curve that is looked at: all of a new one, else what is open and a stretch to either side. One
      * more entry marks the end. */

@@ -141,6 +141,15 @@ static bool had_full_grade(comparison *self, size_t old_stretch) {
     return grade >= FULL_GRADE_SHARE * self->max_grade && grade <= self->max_grade;
 }
 
+/* Whether it is new, or bends towards a new neighbour. */
+static bool is_reshaped(const comparison *self, size_t stretch) {
+    const point_state *states = &self->states[stretch];
+    bool has_new_start = stretch ? !is_old_stretch(self, stretch - 1) : states[0].old != 0;
+    bool has_new_end = stretch + 2 < self->now->points.count ? !is_old_stretch(self, stretch + 1)
+                                                             : states[1].old + 1 != self->before.points.count;
+    return has_new_start || has_new_end || is_new_stretch(self, stretch);
+}
+
 /* Between two given heights, a stretch follows the ground only if the way between those very points did before. A climb
  * at the full grade stores no rises, but counts too: it has no room to wander, and a new crest at its end would make it
  * too steep unless the two are fitted together. */
@@ -148,11 +157,7 @@ static bool is_open(comparison *self, size_t stretch) {
     const control_point *ends = &self->now->points.items[stretch];
     const point_state *states = &self->states[stretch];
     if (isnan(ends[0].z) || isnan(ends[1].z)) return true;
-    if (!self->before.points.count) return false;
-    bool has_new_start = stretch ? !is_old_stretch(self, stretch - 1) : states[0].old != 0;
-    bool has_new_end = stretch + 2 < self->now->points.count ? !is_old_stretch(self, stretch + 1)
-                                                             : states[1].old + 1 != self->before.points.count;
-    if (!has_new_start && !has_new_end && !is_new_stretch(self, stretch)) return false;
+    if (!self->before.points.count || !is_reshaped(self, stretch)) return false;
     if (states[0].is_missing || states[1].is_missing) return true;
     const uint32_t *first_rise = self->before.first_rise;
     if (states[0].is_changed || states[1].is_changed) return false;
@@ -195,6 +200,18 @@ static void choose_stretches(course *self, comparison *compared) {
     }
 }
 
+/* A stretch's grade at its ends depends on its neighbours. Across the seam of a loop, so does their shape. */
+static void mark_touched(course *self, const comparison *compared) {
+    size_t count = spline_stretch_count(&self->curve), reach = spline_is_closed(&self->curve) ? 2 : 1;
+    self->marks = memory_alloc(count, sizeof *self->marks);
+    for (size_t i = 0; i < count; i++) {
+        if (!compared->open[i] && !is_reshaped(compared, i)) continue;
+        for (size_t near = i + count - reach; near <= i + count + reach; near++) {
+            if (reach > 1 || near / count == 1) self->marks[near % count] = STRETCH_TOUCHED;
+        }
+    }
+}
+
 static bool has_same_text(drape_target target, const char *key) {
     return target.before && strcmp(object_text(target.draped, key), object_text(target.before, key)) == 0;
 }
@@ -226,11 +243,14 @@ bool course_begin(course *self, drape_target target, double max_grade) {
     for (size_t i = 0; i + 1 < points->count; i++) compared.open[i] = is_open(&compared, i);
     gather_rises(&compared, has_own_profile);
     choose_stretches(self, &compared);
+    mark_touched(self, &compared);
+    self->may_ease = !has_own_profile;
     return true;
 }
 
 void course_free(course *self) {
     spline_free(&self->curve);
+    free(self->marks);
     free(self->stretches);
     free(self->nodes.items);
     *self = (course){0};

@@ -27,6 +27,7 @@ typedef struct confluence {
     bool is_mouth;
     size_t node;
     double share;
+    double entry; /* where a tributary crosses the edge of the other, in nodes of that */
 } confluence;
 
 static uint64_t cell_of(double x, double y) {
@@ -56,9 +57,9 @@ static const course_node *end_of(const river_course *self, bool is_mouth) {
     return &self->line.nodes.items[is_mouth ? self->line.nodes.count - 1 : 0];
 }
 
-/* Returns whether the end lies in a river. */
-static bool find_other(const node_file *file, river_course *rivers, confluence *out) {
-    const course_node *end = end_of(out->own, out->is_mouth);
+/* Returns whether the place lies within `margin_m` of a river other than `out->own`. */
+static bool find_other(const node_file *file, river_course *rivers, const course_node *end, double margin_m,
+                       confluence *out) {
     double nearest_m = INFINITY;
     for (int near = 0; near < 9; near++) {
         int east = near % 3 - 1, north = near / 3 - 1;
@@ -72,14 +73,31 @@ static bool find_other(const node_file *file, river_course *rivers, confluence *
             /* Of rivers that share a point, the one that carries the water on counts. */
             double distance_m = sqrt(x * x + y * y),
                    rank_m = distance_m + (from + 1 == end_of(other, true) ? share : 0);
-            double reach_m = other->bounds[file->items[i].node].half_width_m +
-                             out->own->bounds[end - out->own->line.nodes.items].half_width_m;
+            double reach_m = other->bounds[file->items[i].node].half_width_m + margin_m;
             if (other == out->own || distance_m > reach_m || rank_m >= nearest_m) continue;
             nearest_m = rank_m;
             out->other = other, out->node = file->items[i].node, out->share = share;
         }
     }
     return out->other;
+}
+
+static void find_entry(const node_file *file, river_course *rivers, confluence *self) {
+    self->entry = (double)self->node + self->share;
+    for (int back_m = 1; self->is_mouth && back_m <= MOST_TAIL_M; back_m++) {
+        confluence tail = {self->own, .is_mouth = true};
+        course_node place = river_course_place_before_mouth(self->own, back_m);
+        if (!find_other(file, rivers, &place, ENTRY_MARGIN_M, &tail) || tail.other != self->other) break;
+        self->entry = (double)tail.node + tail.share;
+    }
+}
+
+/* Returns the height there, which the stored curve must then keep. */
+static double hold_at_entry(const confluence *self) {
+    size_t node = MIN((size_t)self->entry, self->other->line.nodes.count - 2);
+    course_node *from = &self->other->line.nodes.items[node];
+    from[0].is_exact = from[1].is_exact = true;
+    return from->z + (self->entry - (double)node) * (from[1].z - from->z);
 }
 
 static void meet(const confluence *self) {
@@ -90,10 +108,12 @@ static void meet(const confluence *self) {
     bool is_at_end = (self->node == 0 && self->share < 0.01) || (nearer && from + 1 == end_of(self->other, true));
     bool gives_way = !from[nearer].is_fixed || is_at_end;
     from[0].is_exact = from[1].is_exact = true;
-    if (gives_way && own_z < MIN(z, bounds[nearer].cap) - SAME_HEIGHT_M)
+    double entry_z = is_at_end ? z : hold_at_entry(self), met_z = clamp(entry_z, z - MOST_BACKWATER_M, z);
+    if (gives_way && own_z < MIN(met_z, bounds[nearer].cap) - SAME_HEIGHT_M)
         bounds[nearer].cap = own_z, self->other->has_changed_bounds = true;
-    if (!gives_way || z < own_z + SAME_HEIGHT_M)
-        river_course_pin_end(self->own, self->is_mouth, is_at_end ? 0 : bounds->half_width_m, z, !gives_way);
+    if (!gives_way || met_z < own_z + SAME_HEIGHT_M)
+        river_course_pin_end(self->own, self->is_mouth,
+                             (river_pin){is_at_end ? 0 : bounds->half_width_m, z, entry_z, !gives_way});
 }
 
 void river_confluences_fit(river_course *rivers, size_t count) {
@@ -109,7 +129,12 @@ void river_confluences_fit(river_course *rivers, size_t count) {
     ARRAY_OF(confluence) found = {0};
     for (size_t i = 0; i < 2 * count; i++) {
         confluence each = {&rivers[i / 2], .is_mouth = i % 2};
-        if (river_course_has_end(each.own, each.is_mouth) && find_other(&file, rivers, &each)) ARRAY_PUSH(&found, each);
+        const course_node *end = end_of(each.own, each.is_mouth);
+        double margin_m = each.own->bounds[end - each.own->line.nodes.items].half_width_m;
+        if (!river_course_has_end(each.own, each.is_mouth) || !find_other(&file, rivers, end, margin_m, &each))
+            continue;
+        find_entry(&file, rivers, &each);
+        ARRAY_PUSH(&found, each);
     }
     for (int round = 0, refitted = 1; refitted && round < MAX_ROUNDS; round++) {
         for (size_t i = 0; i < found.count; i++) meet(&found.items[i]);

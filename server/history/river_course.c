@@ -55,15 +55,26 @@ void river_course_fit(river_course *self) {
     self->has_changed_bounds = false;
 }
 
-void river_course_pin_end(river_course *self, bool is_mouth, double half_width_m, double z, bool may_rise) {
+void river_course_pin_end(river_course *self, bool is_mouth, river_pin pin) {
     course_node *nodes = self->line.nodes.items;
     size_t end = is_mouth ? self->line.nodes.count - 1 : 0;
-    double reach_m = half_width_m > 0 ? half_width_m + BEYOND_EDGE_M : 0;
+    double reach_m = pin.half_width_m > 0 ? pin.half_width_m + BEYOND_EDGE_M : 0;
+    double entry_z = clamp(pin.entry_z, pin.z - MOST_BACKWATER_M, pin.z + MOST_BACKWATER_M);
     for (size_t i = end; i == end || (i < end && nodes[end].along - nodes[i + 1].along < reach_m); i--) {
         river_bounds *held = &self->bounds[i];
-        self->has_changed_bounds |= z < held->cap || (may_rise && z != held->floor);
+        double z = i == end ? MIN(pin.z, entry_z) : entry_z;
+        self->has_changed_bounds |= z < held->cap || (pin.may_rise && z != held->floor);
         held->cap = MIN(held->cap, z);
-        if (may_rise) held->floor = z, held->lifts_given = true;
+        if (pin.may_rise) held->floor = z, held->lifts_given = true;
         nodes[i].is_exact = true;
     }
+}
+
+course_node river_course_place_before_mouth(const river_course *self, double back_m) {
+    const course_node *first = self->line.nodes.items, *after = first + self->line.nodes.count - 1;
+    double along = MAX(after->along - back_m, 0.0);
+    while (after - 1 > first && after[-1].along > along) after--;
+    double share = (after->along - along) / (after->along - after[-1].along);
+    return (course_node){along, after->x + share * (after[-1].x - after->x),
+                         .y = after->y + share * (after[-1].y - after->y)};
 }

@@ -24,6 +24,7 @@ static void meet_still_water(const surroundings *self, course_node *node, river_
     if (isinf(level_m)) return;
     bool is_wet = is_dug || (node->is_fixed ? drape_ground_m(self->ground, node->x, node->y) : node->ground) < level_m;
     out->floor = level_m = floor(level_m * 100 + 1e-6) / 100; /* as heights are stored */
+    out->is_in_outline = true;
     out->lifts_given = is_wet && node->along == 0;
     if (!node->is_fixed) out->natural = MAX(out->natural, level_m);
     if (!is_wet) return;
@@ -47,6 +48,9 @@ static void survey_node(surroundings *self, river_course *river, size_t index) {
         if (road.gap_m < reach_m) out->cap = road.z - surroundings_headroom_m(road.stretch);
     }
     meet_still_water(self, node, out);
+    if (!index || node->is_fixed || !out[-1].is_in_outline || out->floor >= out[-1].floor) return;
+    out->floor = out[-1].floor; /* it may fall only once it has left that water */
+    node->is_exact = node[-1].is_exact = true;
 }
 
 /* A river that is draped again stays at the height of the tributaries that end in it, unless its ground has moved far.
@@ -72,6 +76,18 @@ static void keep_tributaries(surroundings *self, river_course *river, area box) 
     }
 }
 
+/* The surface of the other river where a tributary crosses its edge. That may be well upstream or downstream. */
+static double find_entry_z(surroundings *self, const river_course *river, double mouth_z) {
+    double z = mouth_z;
+    for (int back_m = 1; back_m <= MOST_TAIL_M; back_m++) {
+        course_node place = river_course_place_before_mouth(river, back_m);
+        nearest_piece other = surroundings_find_nearest(self, SPLINE_RIVER, ~0u, &place, ENTRY_MARGIN_M);
+        if (other.gap_m > ENTRY_MARGIN_M) break;
+        z = other.z;
+    }
+    return z;
+}
+
 static void survey_river(surroundings *self, river_course *river) {
     const course *line = &river->line;
     area box = surroundings_turn_to(self, line);
@@ -86,8 +102,9 @@ static void survey_river(surroundings *self, river_course *river) {
         size_t end = is_mouth ? line->nodes.count - 1 : 0;
         double reach_m = river->bounds[end].half_width_m;
         nearest_piece other = surroundings_find_nearest(self, SPLINE_RIVER, ~0u, &line->nodes.items[end], reach_m);
-        if (river_course_has_end(river, is_mouth) && other.gap_m < reach_m)
-            river_course_pin_end(river, is_mouth, other.half_width_m, other.z, true);
+        if (!river_course_has_end(river, is_mouth) || other.gap_m >= reach_m) continue;
+        double entry_z = is_mouth ? find_entry_z(self, river, other.z) : other.z;
+        river_course_pin_end(river, is_mouth, (river_pin){other.half_width_m, other.z, entry_z, .may_rise = true});
     }
 }
 

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "history/grade_fit.h"
+#include "history/road_grades.h"
 #include "history/road_headroom.h"
 #include "history/road_junctions.h"
 #include "history/road_remarks.h"
@@ -12,6 +13,7 @@
 #define STEP_M 6.0
 enum {
     MAX_NODES = 4000000 /* more road than this many steps gets longer ones */,
+    MAX_EASINGS = 4,
     MAX_LIFTS = 12,
     MAX_STIFFENINGS = 6,
     MAX_TIGHTENINGS = 4
@@ -97,6 +99,20 @@ static status begin_courses(const drape_targets *targets, course_list *out, doub
     return STATUS_OK;
 }
 
+/* Rounds off the stretches beside an edit that it has made too steep. Their points stay as they are. */
+static status ease(course_list *one, drape_ground *ground, fault *why) {
+    for (int round = 0; round < MAX_EASINGS && road_grades_reopen(one->items); round++) {
+        SCOPED(road_meetings) meetings = {0};
+        TRY(road_meetings_find(one->items, 1, layer_stack_splines(ground->at->now.stack), &meetings, why));
+        double length_m = one->items->stretches[one->items->stretch_count].start_m;
+        lay_nodes(one, ground, &meetings, MAX(STEP_M, length_m / MAX_NODES));
+        road_headroom_survey(ground, one->items, 1);
+        road_grades_hold(one->items);
+        fit(one, &meetings);
+    }
+    return STATUS_OK;
+}
+
 status road_drape_all(drape_ground *ground, const drape_targets *targets, buffer *notes, fault *why) {
     SCOPED(course_list) courses = {0};
     SCOPED(road_meetings) meetings = {0};
@@ -115,6 +131,8 @@ status road_drape_all(drape_ground *ground, const drape_targets *targets, buffer
         fit(&courses, &meetings);
         road_remarks_write(courses.items, courses.count, &meetings, notes);
     }
+    if (courses.count == 1) TRY(ease(&courses, ground, why));
+    road_remarks_write_grades(courses.items, courses.count, notes);
     for (size_t i = 0; i < courses.count; i++) course_store(&courses.items[i]);
     return STATUS_OK;
 }

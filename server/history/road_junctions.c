@@ -10,6 +10,7 @@
 
 #define ROOM_SHARE 0.98   /* leaves a road some way to round off its ends */
 #define INFLUENCE_M 100.0 /* of a road, as far as it counts for a junction's height */
+#define DECK_WEIGHT 20.0  /* other roads give way to a bridge, which makes no cut and so would be buried */
 #define CLOSE_ENOUGH_M 0.0005
 enum { MAX_PROJECTIONS = 100000000, MAX_SWEEPS = 20000 };
 
@@ -52,6 +53,7 @@ static void add_height(junction *self, const course *on, const course_node *node
                         node < last ? node[1].along - node->along : INFINITY);
     self->shortest_step_m = self->weight > 0 ? MIN(self->shortest_step_m, step_m) : step_m;
     self->max_grade = self->weight > 0 ? MIN(self->max_grade, on->max_grade) : on->max_grade;
+    if (node->is_deck) weight *= DECK_WEIGHT;
     self->weight += weight;
     if (!self->is_fixed) self->z = node->is_fixed ? node->z : self->z + (node->z - self->z) * weight / self->weight;
     self->is_fixed |= node->is_fixed;

@@ -539,6 +539,12 @@ TEST(a_road_is_laid_picked_dragged_widened_and_taken_back_by_mouse) {
     DO("key", "Escape", "1", AT(0, -60), "click", "1", "key", "Delete");
     await_window(self);
     assert_true(json_is_null(json_object_get(ask(witness, "water 0 -60"), "depth")));
+
+    DO("key", "Escape", "r", AT(-150, 120), "click", "1", AT(-50, 120), "click", "1", AT(-100, 90), "click", "1");
+    await_window(self);
+    DO(AT(-150, 120), "click", "1");
+    await_window(self);
+    assert_string_equal(ask_field(witness, "Road_2.points"), "-150 120 0; -50 120 0; -100 90 0; -150 120 0");
     close_editor(self);
 }
 

@@ -86,6 +86,7 @@ TEST(a_map_is_cut_to_the_data_named_freely_and_undone_in_one_step) {
     process *guest = start_person(running, "guest");
     assert_contains(ask_error(guest, "import map vale.geojson"), "protected area Yard");
     assert_contains(ask_error(guest, "import map vale.geojson 440 290 460 410"), "where this world has data");
+    assert_contains(ask_error(guest, "import map vale.geojson 1.5 42.5 1.6 42.6"), "not degrees");
     assert_contains(ask_error(guest, "import map vale.geojson 1 2 3"), "usage");
     assert_contains(ask_error(guest, "get Vale"), "no object");
     ask(client, "set Ground crs=");

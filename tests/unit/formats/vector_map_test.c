@@ -172,6 +172,21 @@ TEST(a_road_with_a_bridge_is_one_object_and_openstreetmap_is_credited) {
     expect_refusal("cut.osm", "cut.osm is damaged or cut short");
 }
 
+TEST(what_an_editor_has_marked_as_deleted_is_left_out) {
+    const char *rest = "<nd ref='1' /><nd ref='2' /><tag k='highway' v='track' /><tag k='name' v=";
+    write_text_file("edited.osm",
+                    text_of("<osm version='0.6' generator='JOSM'>\n<node id='1' %s />\n<node id='2' %s />\n"
+                            "<node id='3' action='delete' %s />\n"
+                            "<way id='4' user='a>b' action='delete' visible='true'>%s'Gone' /></way>\n"
+                            "<way id='5' action='delete' />\n"
+                            "<way id='6' action='modify' user=\"action='delete'\">%s'Kept' /></way>\n"
+                            "<way id='7' visible=\"false\">%s'Old' /></way>\n</osm>\n",
+                            on_globe("<", 0, 0), on_globe("<", 100, 0), on_globe("<", 200, 0), rest, rest, rest));
+    reading read = read_map("edited.osm");
+    assert_string_equal(field(read, "Kept", "points"), "0 0; 100 0");
+    assert_int_equal(mission_find(read.objects, "Kept")->parent->children.count, 1);
+}
+
 TEST(a_recorded_walk_is_a_track_without_its_jitter) {
     const char *points = "";
     for (int i = 0; i <= 40; i++)
@@ -316,8 +331,8 @@ TEST(a_real_map_that_is_cut_short_is_refused) {
 
 RUN_CASES(CASE(every_format_and_projection_gives_the_same_objects),
           CASE(a_road_with_a_bridge_is_one_object_and_openstreetmap_is_credited),
-          CASE(a_recorded_walk_is_a_track_without_its_jitter), CASE(widths_are_read_as_people_type_them),
-          CASE(junctions_outlast_thinning_and_lines_are_cut_to_the_area),
+          CASE(what_an_editor_has_marked_as_deleted_is_left_out), CASE(a_recorded_walk_is_a_track_without_its_jitter),
+          CASE(widths_are_read_as_people_type_them), CASE(junctions_outlast_thinning_and_lines_are_cut_to_the_area),
           CASE(a_lake_keeps_its_island_and_single_bad_features_are_counted),
           CASE(woods_go_by_their_leaves_and_buildings_by_their_height_or_levels),
           CASE(lines_without_tags_go_by_their_layer_or_by_the_user),

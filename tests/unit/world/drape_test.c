@@ -64,6 +64,15 @@ static const char *add_road(world *land, const char *name, const char *points) {
     return finish(land, &draft);
 }
 
+static const char *set_field(world *land, const char *name, const char *key, const char *text) {
+    SCOPED(buffer) fields = {0};
+    edit_draft draft = {0};
+    wire_write_text(&fields, key);
+    field_state_write(&fields, &(field_state){.text = text});
+    assert_ok(intent_set(land, mission_find(land->now.objects, name)->id, buffer_bytes(&fields), &draft, &why));
+    return finish(land, &draft);
+}
+
 static const char *field_of(world *land, const char *name, const char *key) {
     return text_of("%s", object_text(mission_find(land->now.objects, name), key));
 }
@@ -125,7 +134,8 @@ TEST(on_rugged_ground_a_road_keeps_its_grade_and_has_no_bumps) {
 
 TEST(given_heights_are_kept_and_a_grade_that_they_force_is_noted) {
     world_file made = world_from_objects("w", GENTLE);
-    assert_contains(add_road(made.content, "R", "0 0 10.123; 100 0; 200 0 60.123; 900 0"), "R has a grade of 25.");
+    assert_contains(add_road(made.content, "R", "0 0 10.123; 100 0; 200 0 60.123; 900 0"),
+                    "over its maxGrade of 12 % for 200 m");
     station_list path = path_of(made.content, "R");
     assert_true(path.items[0].z == 10.123 && path.items[200].z == 60.123);
     assert_near(path.items[100].z, 35.123, 0.1);
@@ -227,6 +237,51 @@ TEST(a_road_that_is_laid_point_by_point_keeps_its_grade_over_a_crest) {
     world_file_close(&made);
 }
 
+/* A smooth curve that climbs 11 % up to a crest bulges to 14.7 %. */
+TEST(a_stretch_that_an_edit_beside_it_makes_too_steep_is_rounded_off_or_noted) {
+    world_file made = world_from_objects("w", ROAD("R", "0 0 0; 100 0 11; 200 0 22; 300 0 33", ""));
+    world *land = made.content;
+    assert_string_equal(set_field(land, "R", "points[300,0]", "300 0 20"), "");
+    station_list path = path_of(land, "R");
+    CHECK(steepest_of(path) <= 0.122, "it has a grade of %g", steepest_of(path));
+    assert_string_equal(field_of(land, "R", "points"), "0 0 0; 100 0 11; 200 0 22; 300 0 20");
+    assert_near(path.items[150].z, 16.5, 0.6);
+    assert_contains(set_field(land, "R", "points[300,0]", "300 0 2"), "R has a grade of 2");
+    assert_contains(add_road(land, "Given", "0 500 0; 100 500 15"), "Given has a grade of 15.0 %");
+    world_file_close(&made);
+}
+
+TEST(no_edit_of_one_point_makes_a_road_too_steep_in_silence) {
+    world_file made = world_from_objects("w", LAND(hills, 500, 70));
+    uint64_t seed = 3;
+    int steep_count = 0;
+    for (int road = 0; road < 40; road++) {
+        int step = 20 + road % 4 * 25, y = 300 * road, x = step * (2 + (int)random_below(&seed, 4));
+        SCOPED(buffer) points = {0};
+        for (int i = 0; i < 8; i++) buffer_print(&points, "%d %d;", step * i, y);
+        const char *name = text_of("R%d", road);
+        add_road(made.content, name, buffer_text(&points));
+        const char *put = text_of("%s%d %d", road % 3 ? "" : "*; ", x + step / 3, y + (int)random_below(&seed, 40));
+        const char *notes = set_field(made.content, name, text_of("points[%d,%d]", x, y), put);
+        double steepest = steepest_of(path_of(made.content, name));
+        CHECK(steepest <= 0.122 || strstr(notes, "has a grade of"), "%s has a grade of %g", name, steepest);
+        steep_count += steepest > 0.122;
+    }
+    assert_in_range(steep_count, 0, 2);
+    world_file_close(&made);
+}
+
+TEST(a_bridge_between_two_tunnels_comes_up_out_of_the_ground) {
+    world_file made = world_from_objects(
+        "w", "new TerrainStamp(Ridge) { generator = flat; position = 500 0 20; size = 600 9000; falloff = 0; };");
+    const char *points = "0 0; 100 0 - - tunnel; 480 0 - - bridge; 520 0 - - tunnel; 900 0; 1000 0";
+    assert_null(strstr(add_road(made.content, "R", points), "has a"));
+    station_list path = path_of(made.content, "R");
+    for (int x = 480; x <= 520; x++) assert_near(path.items[x].z, 20.5, 0.6);
+    assert_true(steepest_of(path) <= 0.12);
+    world_file_close(&made);
+}
+
 TEST(heights_stay_until_a_road_or_its_group_is_draped_again) {
     world_file made =
         world_from_objects("w", "new SimGroup(Net) {" ROAD("A", "0 0; 300 0", "") ROAD("B", "150 0; 150 300", "") "};");
@@ -311,6 +366,9 @@ RUN_CASES(CASE(a_road_follows_gentle_ground_between_points_that_are_far_apart),
           CASE(moving_one_point_drapes_and_changes_only_its_stretch),
           CASE(a_shortcut_on_a_steep_road_takes_as_much_of_it_as_the_grade_needs),
           CASE(a_road_that_is_laid_point_by_point_keeps_its_grade_over_a_crest),
+          CASE(a_stretch_that_an_edit_beside_it_makes_too_steep_is_rounded_off_or_noted),
+          CASE(no_edit_of_one_point_makes_a_road_too_steep_in_silence),
+          CASE(a_bridge_between_two_tunnels_comes_up_out_of_the_ground),
           CASE(heights_stay_until_a_road_or_its_group_is_draped_again),
           CASE(a_road_keeps_above_the_water_that_it_crosses_or_says_that_it_cannot),
           CASE(a_new_max_grade_drapes_a_road_again_unless_that_would_lose_a_given_height),

@@ -194,7 +194,23 @@ TEST(an_edit_reports_all_ground_that_it_changes_and_gives_what_a_new_world_would
     world_file_close(&made);
 }
 
-RUN_CASES(CASE(a_road_is_level_across_and_meets_the_ground_at_natural_slopes),
+TEST(a_tangle_that_would_make_pages_slow_is_refused_and_a_wide_road_is_not) {
+    world_file made = world_from_objects("w", ROAD("R", "0 0; 900 300; 2000 0", "width = 1000; shoulder = 512;") HILLS);
+    uint64_t seed = 1;
+    SCOPED(buffer) tangle = {0};
+    for (int i = 0; i < 300; i++)
+        buffer_print(&tangle, "%.2f %.2f 0;", random_between(&seed, 0, 20), random_between(&seed, 0, 20));
+    SCOPED(world_news) news = {0};
+    bytes effects = world_effects_of_set(made.content, "R", "points", buffer_text(&tangle));
+    assert_int_equal(world_apply(made.content, effects, FORWARDS, &news, &why), STATUS_LIMIT);
+    assert_contains(why.text, "with R, roads and rivers would crowd the ground around");
+    for (int i = 0; i < 30; i++) /* what goes is taken off the count */
+        world_do(made.content, world_effects_of_set(made.content, "R", "width", text_of("%d", 999 - i)), FORWARDS);
+    world_file_close(&made);
+}
+
+RUN_CASES(CASE(a_tangle_that_would_make_pages_slow_is_refused_and_a_wide_road_is_not),
+          CASE(a_road_is_level_across_and_meets_the_ground_at_natural_slopes),
           CASE(a_given_shoulder_is_used_whole_and_never_passed), CASE(a_slope_always_meets_the_ground_within_its_reach),
           CASE(hairpins_do_not_bury_each_other_and_the_ground_between_them_is_even),
           CASE(no_road_is_buried_by_another_whatever_their_order), CASE(bridges_and_tunnels_leave_the_ground_alone),

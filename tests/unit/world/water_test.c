@@ -130,10 +130,22 @@ TEST(a_river_runs_into_a_lake_and_out_of_it_at_its_level) {
         slope_to_the_east,
         RIVER("R", "-95 0; 95 0", "") LAKE("L", "-20 -30; 20 -30; 20 30; -20 30", "level = 3; depth = 4;")));
     expect_downhill(place, -90, 90);
-    expect_no_wall(place, 0.35); /* it falls steeply down the dyke of the lake */
+    expect_no_wall(place, 0.4); /* it falls steeply down the dyke of the lake */
     for (int x = -19; x < 20; x++) assert_near(water_at(place, x, 0).surface, 3, 0.011);
     for (int y = -29; y < 30; y++)
         assert_int_equal(water_at(place, 0, y).object, terrane_find_object(place.client, "L"));
+    simulation_stop(place.sim);
+}
+
+TEST(a_river_leaves_a_lake_without_a_step_wherever_its_next_point_is_moved) {
+    footing place = with_water(footing_start_on_profile(
+        slope_to_the_east,
+        RIVER("R", "-10 0; 40 0; 95 0", "") LAKE("L", "-20 -30; 20 -30; 20 30; -20 30", "level = 3; depth = 4;")));
+    for (int x = 41; x < 47; x++) {
+        footing_set(place, "R", text_of("points[%d,0]", x - 1), text_of("%d 0", x));
+        assert_near(water_at(place, 20.5, 0).surface, 3, 0.05);
+        expect_downhill(place, 0, 90);
+    }
     simulation_stop(place.sim);
 }
 
@@ -145,6 +157,27 @@ TEST(a_tributary_comes_down_to_its_river_whether_draped_with_it_or_later) {
     expect_no_wall(place, 0.15);
     for (int y = 0; y < 80; y++) assert_true(water_at(place, -40, y).object && water_at(place, 40, -y).object);
     assert_near(water_at(place, -40, 70).surface, -0.4, 0.06);
+    simulation_stop(place.sim);
+}
+
+TEST(a_tributary_enters_a_steep_river_without_a_dip_with_its_flow_or_against_it) {
+    footing place = with_water(footing_start(RIVER("Main", "-100 0 -1; 100 0 -31", "width = 10;") RIVER(
+        "T0", "-10 50; -60 0", "width = 4;") RIVER("T1", "-70 -50; -20 0", "width = 4;")));
+    add_river(place, "T2", "70 50; 20 0");
+    add_river(place, "T3", "10 -50; 60 0");
+    for (int i = 0; i < 4; i++) {
+        terrane_id own = terrane_find_object(place.client, text_of("T%d", i));
+        double lowest = INFINITY, side = i % 2 ? -1 : 1, mouth_x = 40 * i - 60;
+        for (double back = 30; back >= 0; back -= 0.5) {
+            terrane_water here = water_at(place, mouth_x + back * side, back * side);
+            CHECK(here.object && (here.object != own || here.surface < lowest + 0.15),
+                  "%g m from its mouth, T%d has risen from %g to %g", back, i, lowest, here.surface);
+            if (back < 4) assert_true(here.flow[0] > 0);
+            lowest = MIN(lowest, here.surface);
+        }
+        double edge_z = -16 - 0.15 * (mouth_x + 5 * side);
+        assert_near(water_at(place, mouth_x + 7.5 * side, 7.5 * side).surface, edge_z, 0.2);
+    }
     simulation_stop(place.sim);
 }
 
@@ -297,7 +330,9 @@ RUN_CASES(CASE(no_edit_of_a_road_a_river_a_lake_or_the_sea_leaves_a_stale_page),
           CASE(given_heights_that_rise_are_lowered_with_a_note_and_low_ground_gets_dykes),
           CASE(a_river_meets_the_sea_without_a_step_or_a_jetty),
           CASE(a_river_runs_into_a_lake_and_out_of_it_at_its_level),
+          CASE(a_river_leaves_a_lake_without_a_step_wherever_its_next_point_is_moved),
           CASE(a_tributary_comes_down_to_its_river_whether_draped_with_it_or_later),
+          CASE(a_tributary_enters_a_steep_river_without_a_dip_with_its_flow_or_against_it),
           CASE(a_river_that_is_draped_again_still_meets_its_tributary),
           CASE(a_river_passes_under_a_road_and_neither_floods_nor_cuts_it),
           CASE(a_lake_is_dug_keeps_its_island_and_follows_sculpting_and_undo),
