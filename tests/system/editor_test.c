@@ -438,7 +438,7 @@ TEST(an_admin_withdraws_an_open_invitation_by_its_button) {
 }
 
 TEST(a_viewer_pastes_an_invitation_and_is_shown_a_protected_area) {
-    enum { INVITATION_Y = 238 };
+    enum { INVITATION_Y = 286 };
     scene self = open_editor(WORDS("--identity", "stranger"));
     DO(ON_PANEL(100, INVITATION_Y), "click", "1");
     type_line(invite_editor(self.witness));
