@@ -64,10 +64,12 @@ TEST(a_bridge_and_torques_roads_are_drawn_at_their_heights) {
     process *client = start_headless(world, "120x120");
     ask(client, "goto 0 0 40 0 -90");
     image view = image_take(client);
-    assert_true(is_plainly(pixel_at(view, 20, 0, 2.6), RED) && is_plainly(pixel_at(view, 20, 0, 4), GREEN));
+    assert_true(is_plainly(pixel_at(view, 20, 0, 2.6), RED) && is_plainly(pixel_at(view, 20, 0, 5.5), GREEN));
     assert_true(is_plainly(pixel_at(view, 20, 0, 8), BLUE) && is_plainly(pixel_at(view, 40, 0, -15), BLUE));
     ask(client, "goto 0 0 10 0 -90");
-    assert_true(is_plainly(pixel_at(image_take(client), 10, 0, 0), GREEN));
+    view = image_take(client);
+    const uint8_t *shaded = pixel_at(view, 10, 0, 0), *sunlit = pixel_at(view, 10, 0, -5);
+    assert_true(is_plainly(sunlit, GREEN) && shaded[GREEN] > 2 * shaded[RED] && shaded[GREEN] < 0.8 * sunlit[GREEN]);
     stop_serving(world);
 }
 

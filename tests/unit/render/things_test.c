@@ -162,6 +162,14 @@ TEST(a_model_under_the_ground_shows_only_through_a_hole) {
     close_studio(&s);
 }
 
+TEST(a_bridge_casts_a_shadow) {
+    studio s = open_studio(SNOWFIELD "new TerrainRoad() { points = \"-90 0 12 4 bridge; 90 0 12 4\"; };", "low");
+    photo seen = take(&s, (terrane_pose){0, 0, 40, 0, -90});
+    assert_true(seen_at(&seen, 40, 2, 11.5)[RED] < 0.8 * seen_at(&seen, 40, 2, -11.5)[RED]);
+    assert_near(seen_at(&seen, 40, 2, 19)[RED], seen_at(&seen, 40, 2, -11.5)[RED], 12);
+    close_studio(&s);
+}
+
 TEST(a_town_takes_few_draw_calls) {
     SCOPED(buffer) objects = {0};
     buffer_print(&objects, "%s", SNOWFIELD);
@@ -243,7 +251,7 @@ TEST(grass_takes_the_colour_of_the_ground_and_moves_in_the_wind) {
 
 RUN_CASES(CASE(a_model_stands_where_it_is_put_and_its_shadow_falls_away_from_the_sun),
           CASE(a_cut_out_covers_as_much_from_afar), CASE(a_model_under_the_ground_shows_only_through_a_hole),
-          CASE(a_town_takes_few_draw_calls),
+          CASE(a_bridge_casts_a_shadow), CASE(a_town_takes_few_draw_calls),
           CASE(a_forest_keeps_its_colour_to_the_horizon_and_looks_the_same_after_a_journey),
           CASE(an_impostor_covers_as_much_as_its_meshes),
           CASE(grass_takes_the_colour_of_the_ground_and_moves_in_the_wind))
