@@ -4,7 +4,7 @@
 
 #include "render/scene.h"
 
-enum { MAX_CASCADES = 3 }; /* shaders/shadows.glsl repeats it */
+enum { MAX_CASCADES = 3 }; /* shaders/shelter.glsl repeats it */
 
 typedef struct cascade {
     float middle[3]; /* from the eye, along the sun's axes */

@@ -70,8 +70,7 @@ void prediction_take_answer(prediction *self, const message *answer) {
 }
 
 static page_kind kind_of(const brush_dab *dab) {
-    if (brush_is_for_plants(dab->tool)) return PAGE_SCATTER;
-    return dab->tool == BRUSH_PAINT ? PAGE_SPLAT : dab->tool == BRUSH_TINT ? PAGE_COLOR : PAGE_HEIGHT;
+    return plane_group_page_kind(brush_plane_group(dab->tool));
 }
 
 static bool is_current(const prediction *self, const predicted_page *page, const page_entry *base) {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/status.h"
-#include "terrain/page_key.h"
+#include "terrain/brush_planes.h"
 
 enum { BRUSH_FULL = 1000 /* hardness and strength count in thousandths */, BRUSH_SHAPE_MAX_SIDE = 64 };
 enum { BRUSH_MAX_MARGIN = 24, BRUSH_FINE_REACH = 2 /* metres that fine ground depends on, beyond those */ };
@@ -48,6 +48,12 @@ typedef struct brush_dab {
 
 static inline bool brush_is_for_plants(brush_tool used) {
     return used == BRUSH_PLANT || used == BRUSH_CLEAR;
+}
+
+/* The planes that a tool changes, beside any heights. BRUSH_ERASE changes the other groups too. */
+static inline plane_group brush_plane_group(brush_tool used) {
+    if (brush_is_for_plants(used)) return GROUP_PLANTS;
+    return used == BRUSH_PAINT ? GROUP_PAINT : used == BRUSH_TINT ? GROUP_TINT : GROUP_CELLS;
 }
 
 void brush_dab_write(buffer *out, const brush_dab *dab);

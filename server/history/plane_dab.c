@@ -47,10 +47,7 @@ static void weighed_part_free(weighed_part *self) {
 }
 
 static bool changes_group(brush_tool tool, plane_group group) {
-    if (brush_is_for_plants(tool)) return group == GROUP_PLANTS;
-    return tool == BRUSH_ERASE || group == (tool == BRUSH_PAINT  ? GROUP_PAINT
-                                            : tool == BRUSH_TINT ? GROUP_TINT
-                                                                 : GROUP_CELLS);
+    return tool == BRUSH_ERASE || group == brush_plane_group(tool);
 }
 
 /* What the tool moves a plane of level 0 towards. False for a plane that it leaves alone. */
