@@ -74,8 +74,9 @@ static model_look measure(const gpu_model *model) {
     glReadPixels(0, 0, MEASURED_SIDE, MEASURED_SIDE / 2, GL_RGBA, GL_UNSIGNED_BYTE, texels);
     float covered[IMPOSTOR_ELEVATIONS] = {0}, sums[4] = {0, 0, 0, 1}, shape[3];
     for (int i = 0; i < IMPOSTOR_ELEVATIONS * ROW; i++) {
-        for (int c = 0; c < 4; c++) sums[c] += (float)texels[i / ROW][i % ROW][c];
-        covered[i / ROW] += (float)texels[i / ROW][i % ROW][3] / (255.0f * ROW);
+        const uint8_t *texel = texels[i / ROW][i % ROW];
+        for (int c = 0; c < 4; c++) sums[c] += (float)texel[c];
+        covered[i / ROW] += (float)texel[3] / (255.0f * ROW);
     }
     describe(model, shape);
     model_look look = {.top_area = 4 * shape[0] * shape[0] * covered[IMPOSTOR_ELEVATIONS - 1],

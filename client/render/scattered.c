@@ -4,7 +4,6 @@
 #include "render/fields.h"
 
 #include <math.h>
-#include <string.h>
 
 #define VANISHING_PIXELS 2.5f
 #define PLACING_MS 1.0
@@ -270,8 +269,10 @@ static void list_cards(scattered *self, const stand_in_use *use, thing_lists *li
 static int compare_stands(const void *a, const void *b) {
     const stand_in_use *first = a, *second = b;
     if (first->furthest_m != second->furthest_m) return first->furthest_m < second->furthest_m ? -1 : 1;
-    int order = memcmp(first->corner, second->corner, sizeof first->corner);
-    return order ? order : (first->kind > second->kind) - (first->kind < second->kind);
+    for (int i = 0; i < 2; i++) {
+        if (first->corner[i] != second->corner[i]) return first->corner[i] < second->corner[i] ? -1 : 1;
+    }
+    return (first->kind > second->kind) - (first->kind < second->kind);
 }
 
 void scattered_list(scattered *self, thing_lists *lists) {
