@@ -7,11 +7,12 @@
 
 #define BOX_SLACK_M 0.02 /* for the rounding to floats */
 
-/* As render/decks.c draws them. One reaches far down, so that it needs no ground. */
+/* As render/decks.c draws them. One is listed as reaching far down, so that the list needs no ground. */
 #define PIER_STEP_M 24.0
 #define PIER_THICKNESS_M 1.2
 #define PIER_WIDTH_SHARE 0.7
 #define PIER_DEPTH_M 1000.0
+#define PIER_FOOT_M 0.5 /* under the lowest ground at its corners */
 
 typedef enum shape_source {
     SHAPE_OF_FILE,
@@ -35,6 +36,10 @@ typedef struct shape_name {
     const void *bytes;
     size_t size;
 } shape_name;
+
+static uint64_t key_of(shape_name name) {
+    return XXH3_64bits_withSeed(name.bytes, name.size, name.source);
+}
 
 static void to_world(const solid_piece *self, const float local[3], double out[3]) {
     double x = local[0] * self->scale[0], y = local[1] * self->scale[1];
@@ -73,7 +78,7 @@ static solid_shape *add_piece(solid_pieces *self, solid_piece piece, double angl
         if (k < 2 && (piece.high[k] < corner || piece.low[k] > corner + self->side_m)) return NULL;
         leaf.box.low[k] = (float)(piece.low[k] - corner), leaf.box.high[k] = (float)(piece.high[k] - corner);
     }
-    uint64_t key = XXH3_64bits_withSeed(name.bytes, name.size, name.source);
+    uint64_t key = key_of(name);
     piece.shape = map_get_or_add(&self->shapes->by_key, key, sizeof *piece.shape);
     piece.shape->key = key, piece.shape->source = name.source, piece.shape->uses++;
     ARRAY_PUSH(&self->all, piece);
@@ -174,10 +179,17 @@ void solid_pieces_free(solid_pieces *self) {
     box_tree_free(&self->tree);
 }
 
+/* Pieces outlive an edit until all that their successors need has come. */
+static bool has_other_file(const solid_pieces *self, const solid_piece *piece) {
+    terrane_asset asset = asset_of(self, piece->object);
+    return piece->shape->key != key_of((shape_name){SHAPE_OF_FILE, &asset, sizeof asset});
+}
+
 /* False while its model is on its way. */
 static bool make_shape(const solid_pieces *self, const solid_piece *piece) {
     solid_shape *shape = piece->shape;
     if (shape->is_made) return true;
+    if (shape->source == SHAPE_OF_FILE && has_other_file(self, piece)) return false;
     terrane_client *client = self->shapes->client;
     terrane_model *building = shape->source == SHAPE_OF_BUILDING ? terrane_make_building(client, piece->object) : NULL;
     const terrane_model *model = building;
@@ -200,7 +212,7 @@ bool solid_pieces_fetch(const solid_pieces *self) {
 typedef struct search {
     solid_pieces *among;
     box_sweep world, local; /* the first counts from the square's corner */
-    const solid_piece *piece;
+    solid_piece piece;
     bool is_here;
 
     const double *low, *high;
@@ -209,9 +221,26 @@ typedef struct search {
     terrane_thing_hit *hit;
 } search;
 
-static void enter_piece(search *self, const solid_piece *piece, void (*visit)(void *context, uint32_t item)) {
-    self->is_here &= make_shape(self->among, piece);
-    self->piece = piece;
+/* A pier ends just under the ground, so that a tunnel may pass below. Where no ground is here, it keeps its depth. */
+static double pier_depth_m(const terrane_client *client, const solid_piece *pier) {
+    double lowest_m = INFINITY;
+    for (int i = 0; i < 4; i++) {
+        double corner[3], ground_m;
+        to_world(pier, (float[]){i & 1 ? 1 : -1, i & 2 ? 1 : -1, 0}, corner);
+        int level = terrane_finest_level(client);
+        while (terrane_fine_height(client, level, corner[0], corner[1], &ground_m) < TERRANE_GROUND) {
+            if (++level == TERRANE_LEVELS) return PIER_DEPTH_M;
+        }
+        lowest_m = MIN(lowest_m, ground_m);
+    }
+    return clamp(pier->place[2] - lowest_m + PIER_FOOT_M, 0.001, PIER_DEPTH_M);
+}
+
+static void enter_piece(search *self, const solid_piece *listed, void (*visit)(void *context, uint32_t item)) {
+    self->is_here &= make_shape(self->among, listed);
+    self->piece = *listed;
+    const solid_piece *piece = &self->piece;
+    if (piece->shape->source == SHAPE_OF_PIER) self->piece.scale[2] = pier_depth_m(self->among->shapes->client, listed);
     const double *at = self->world.centre, *half = self->world.half_size, *way = self->world.way;
     const double *corner = self->among->corner, sine = fabs(piece->sine), cosine = fabs(piece->cosine);
     self->local =
@@ -232,7 +261,7 @@ static terrane_triangle place_triangle(const solid_piece *piece, uint32_t item) 
 
 static void offer_triangle(void *context, uint32_t item) {
     const search *self = context;
-    const terrane_triangle found = place_triangle(self->piece, item);
+    const terrane_triangle found = place_triangle(&self->piece, item);
     for (int k = 0; k < 3; k++) {
         double a = found.corners[0][k], b = found.corners[1][k], c = found.corners[2][k];
         if (MAX(MAX(a, b), c) < self->low[k] || MIN(MIN(a, b), c) > self->high[k]) return;
@@ -264,7 +293,7 @@ bool solid_pieces_find(solid_pieces *self, const double low[3], const double hig
 
 static void trace_triangle(void *context, uint32_t item) {
     search *self = context;
-    const solid_piece *piece = self->piece;
+    const solid_piece *piece = &self->piece;
     double distance_m =
         solid_triangle_meet(&piece->shape->mesh.triangles.items[item], self->local.centre, self->local.way);
     if (distance_m > self->local.reach) return;

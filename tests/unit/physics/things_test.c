@@ -271,13 +271,15 @@ TEST(a_bridge_and_a_mesh_road_carry_the_walker_and_parapets_keep_it_on) {
     physics_world_walk(play, &(terrane_pose){30, 1, .z = EYE_HEIGHT_M});
     footing_play(place, play, east, 6);
     expect_standing(play, 48 - 0.6 - BODY_RADIUS_M, 0); /* at the third pier */
+    terrane_thing_hit hit;
+    assert_int_equal(cast(place, 0, (terrane_ray){{40, 0, -0.2}, {1, 0, 0}, 12}, &hit), TERRANE_RAY_HIT);
+    assert_int_equal(cast(place, 0, (terrane_ray){{40, 0, -1}, {1, 0, 0}, 12}, &hit), TERRANE_RAY_MISS);
 
     physics_world_walk(play, &(terrane_pose){20, 100, .z = 7});
     footing_play(place, play, idle, 1);
     expect_standing(play, 20, 4);
     footing_play(place, play, north, 3);
     expect_standing(play, 20, 0);
-    terrane_thing_hit hit;
     assert_int_equal(cast(place, 0, (terrane_ray){{20, 103.9, 0}, {0, 0, 1}, 9}, &hit), TERRANE_RAY_HIT);
     assert_true(hit.object == terrane_find_object(place.client, "Slab") && !hit.is_from_behind);
     assert_near(hit.at.distance, 3, 1e-4);
@@ -395,6 +397,46 @@ TEST(a_ray_meets_the_nearest_of_turned_and_stretched_things) {
     simulation_stop(place.sim);
 }
 
+static void give_file_of(footing place, const char *name, const char *other) {
+    terrane_asset asset;
+    assert_true(terrane_get_field_asset(place.client, terrane_find_object(place.client, other), "file", &asset));
+    terrane_field file = {"file", "other.obj", &asset};
+    terrane_id id = terrane_find_object(place.client, name);
+    assert_true(simulation_await(place.sim, place.client, terrane_set_fields(place.client, id, &file, 1, NULL))->ok);
+    simulation_await(place.sim, place.client, terrane_sync(place.client, NULL));
+}
+
+static double top_at(footing place, terrane_solids *solids, double x, double y) {
+    terrane_thing_hit hit;
+    while (terrane_solids_ray(solids, &(terrane_ray){{x, y, 9}, {0, 0, -1}, 10}, &hit, NULL) ==
+           TERRANE_RAY_NOT_HERE_YET) {
+        CHECK(place.sim->now_ms < 600000, "the things never come");
+        simulation_step(place.sim);
+        terrane_solids_update(solids);
+    }
+    return hit.at.position[2];
+}
+
+/* While the box of Late's new file is on its way, the pieces are still those from before both edits. */
+TEST(a_new_file_for_one_model_leaves_the_shape_of_its_twin_alone) {
+    save_boxes("post.obj", (const double[][6]){{-0.5, -0.5, 0, 0.5, 0.5, 3}}, 1);
+    footing place =
+        start(MODEL("One", "cube", "position = 4 4;") MODEL("Twin", "cube", "position = 8 4;")
+                  MODEL("Late", "cube", "position = 12 4;")
+                      MODEL("Post", "post",
+                            "position = 4 8;") "new TerrainScatter(Unseen) { file = \"sheet.obj\"; enabled = 0; };");
+    terrane_solids *solids = terrane_solids_create(place.client, 0);
+    assert_near(top_at(place, solids, 4, 8), 3, 1e-3);
+    give_file_of(place, "One", "Post");
+    give_file_of(place, "Late", "Unseen");
+    top_at(place, solids, 4, 4);
+    while (terrane_solids_update(solids)) simulation_step(place.sim), top_at(place, solids, 4, 8);
+    assert_near(top_at(place, solids, 4, 4), 3, 1e-3);
+    assert_near(top_at(place, solids, 8, 4), 1, 1e-3);
+    terrane_solids_destroy(solids);
+    simulation_stop(place.sim);
+}
+
 RUN_CASES(CASE(a_wall_stops_the_walker_who_slides_along_it_and_it_follows_edits),
           CASE(a_walker_steps_up_low_edges_takes_stairs_and_crosses_cracks),
           CASE(a_walker_bumps_its_head_and_does_not_fit_under_a_low_beam),
@@ -406,4 +448,5 @@ RUN_CASES(CASE(a_wall_stops_the_walker_who_slides_along_it_and_it_follows_edits)
           CASE(a_walker_and_a_body_wait_for_a_model_and_for_the_ground_that_it_stands_on),
           CASE(a_bridge_and_a_mesh_road_carry_the_walker_and_parapets_keep_it_on),
           CASE(trunks_and_rocks_stop_the_walker_and_rays_unless_they_are_not_solid),
+          CASE(a_new_file_for_one_model_leaves_the_shape_of_its_twin_alone),
           CASE(a_forest_comes_where_fine_ground_ends), CASE(a_ray_meets_the_nearest_of_turned_and_stretched_things))
