@@ -4,6 +4,7 @@
 #include "base/numbers.h"
 #include "base/text.h"
 #include "formats/gltf_check.h"
+#include "formats/obj_text.h"
 
 #include <assimp/cfileio.h>
 #include <assimp/cimport.h>
@@ -82,10 +83,13 @@ static struct aiFile *open_file(struct aiFileIO *io, const char *name, const cha
     memory_file *self = memory_alloc(1, sizeof *self);
     self->calls =
         (struct aiFile){.ReadProc = read_file, .TellProc = tell_place, .FileSizeProc = tell_size, .SeekProc = seek};
-    self->content = is_own ? files->own : buffer_bytes(&files->last);
-    if (!is_own && files->scene->format == MODEL_OBJ) self->content = make_plain(self->content, &self->own);
-    if (is_own || self->own.size) return &self->calls;
-    buffer_append(&self->own, self->content.data, self->content.size); /* it may open the next before it closes this */
+    self->content = files->own;
+    if (is_own) return &self->calls;
+    SCOPED(buffer) converted = {0}; /* each has a copy, since it may open the next before it closes this */
+    if (files->scene->format == MODEL_OBJ)
+        obj_text_tidy(make_plain(buffer_bytes(&files->last), &converted), &self->own);
+    else
+        buffer_append(&self->own, files->last.data, files->last.size);
     self->content = buffer_bytes(&self->own);
     return &self->calls;
 }
@@ -130,6 +134,7 @@ status model_scene_read(model_scene *self, bytes file, fault *why) {
     file = make_plain(file, &converted);
     if (!file.size) return FAIL(why, STATUS_DAMAGED, "it is empty");
     if (self->format == MODEL_GLTF) TRY(gltf_check(file, self->folder, &mended, why));
+    if (self->format == MODEL_OBJ) obj_text_tidy(file, &mended);
     if (mended.size) file = buffer_bytes(&mended);
 
     /* The ending chooses the importer. Assimp tries others only where none claims it, or where both that claim glTF

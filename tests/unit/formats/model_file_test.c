@@ -255,6 +255,17 @@ TEST(obj_is_read_as_exporters_write_it) {
     assert_true(model->index_count == 6 && model->finishes->color[0] == 1 && vertex_at(model, 2, 0, 0)->color[1] == 51);
 }
 
+TEST(obj_is_read_as_people_type_it) {
+    save_png("leaf.png", LEAF);
+    save_text("paints.mtl", "newmtl a \n\tKd .5 .25 1\n\tmap_Kd leaf.png \t\n");
+    const terrane_model *model = convert(save_text("a.obj", "mtllib paints.mtl \r\n  v .0 0 0 # 1 2 3\r\nv 2\t.0 -.0\r"
+                                                            "v 0 \\\r\n3 0\nvt .5 .75\nusemtl a\nf 1/1 2/1 3/1 "));
+    expect_upright_triangle(model);
+    expect_pixels(model, model->finishes->color_picture, LEAF);
+    assert_near(vertex_at(model, 0, 0, 3)->uv[0], 0.5, 1e-6);
+    assert_near(vertex_at(model, 0, 0, 3)->uv[1], 0.25, 1e-6);
+}
+
 static const char *save_fbx(const char *settings, const char *vertices) {
     return save_text(
         "a.fbx", text_of("; FBX 7.4.0 project file\nFBXHeaderExtension: {\nFBXVersion: 7400\n}\n"
@@ -416,7 +427,7 @@ RUN_CASES(CASE(gltf_has_y_up_and_z_south_in_both_its_forms), CASE(quantized_gltf
           CASE(nodes_move_turn_stretch_mirror_and_repeat_a_mesh),
           CASE(gltf_keeps_colours_pictures_normal_maps_and_cut_outs),
           CASE(a_transform_of_a_picture_is_worked_into_the_vertices), CASE(obj_is_read_as_exporters_write_it),
-          CASE(fbx_is_read_in_its_own_axes_and_unit), CASE(a_model_reads_nothing_outside_its_folder),
-          CASE(a_broken_or_unsupported_model_is_refused_for_its_cause),
+          CASE(obj_is_read_as_people_type_it), CASE(fbx_is_read_in_its_own_axes_and_unit),
+          CASE(a_model_reads_nothing_outside_its_folder), CASE(a_broken_or_unsupported_model_is_refused_for_its_cause),
           CASE(a_large_picture_is_scaled_down_and_the_report_says_so),
           CASE(each_level_halves_the_triangles_and_stays_near_its_error), CASE(every_real_model_is_read))
