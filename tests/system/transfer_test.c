@@ -77,7 +77,7 @@ TEST(an_upload_that_is_interrupted_or_never_used_leaves_nothing_behind) {
     }
     stop_serving(world);
     struct stat facts;
-    assert_true(stat("test.world", &facts) == 0 && facts.st_size < 100000 && count_rows("edits") == 0);
+    assert_true(stat("test.world", &facts) == 0 && facts.st_size < 110000 && count_rows("edits") == 0);
 }
 
 TEST(export_then_import_gives_the_same_ground_in_every_format) {

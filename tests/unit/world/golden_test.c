@@ -176,12 +176,12 @@ TEST(it_knows_who_may_do_what) {
     roster_destroy(people);
 
     protection areas = {0};
-    const snapshot none = {0};
+    const snapshot *now = &opened->content->now;
     area inside = {9099, 9199, 9150, 9250}, beside = {9102, 9000, 9150, 9250};
     assert_ok(protection_load(&areas, file, &why));
-    assert_ok(protection_check_edit(&areas, &bob, &none, &none, &(world_news){.ground = {&inside, 1, 1}}, &why));
-    assert_ok(protection_check_edit(&areas, &eve, &none, &none, &(world_news){.ground = {&beside, 1, 1}}, &why));
-    assert_int_equal(protection_check_edit(&areas, &eve, &none, &none, &(world_news){.ground = {&inside, 1, 1}}, &why),
+    assert_ok(protection_check_edit(&areas, &bob, now, now, &(world_news){.ground = {&inside, 1, 1}}, &why));
+    assert_ok(protection_check_edit(&areas, &eve, now, now, &(world_news){.ground = {&beside, 1, 1}}, &why));
+    assert_int_equal(protection_check_edit(&areas, &eve, now, now, &(world_news){.ground = {&inside, 1, 1}}, &why),
                      STATUS_DENIED);
     assert_contains(why.text, "Garden");
     protection_free(&areas);
