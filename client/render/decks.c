@@ -1,19 +1,16 @@
 #include "render/decks.h"
 
 #include "base/numbers.h"
+#include "models/deck_sizes.h"
 
 #include <math.h>
 
 /* A span is drawn as this many faces around its cross-section, and six that close its ends (shaders/deck.vert). */
 enum { SPAN_VERTICES = 6 * (8 + 6) };
 
-#define PARAPET_HEIGHT_M 0.4f
-#define RAIL_HEIGHT_M 1.0f
 #define RAIL_SIDE_M 0.07f
 #define RAIL_SIGHT_M 200.0f
 #define POST_STEP_M 2.0
-#define PIER_STEP_M 24.0
-#define PIER_THICKNESS_M 1.2f
 #define VANISHING_WIDTHS 8000.0
 
 typedef struct span_end {
@@ -95,7 +92,7 @@ static span make_column(span_end top, float thickness_m, float height_m) {
 }
 
 static span_end on_rail(span_end middle, float side) {
-    span_end end = move_end(middle, 0, side * (middle.half_width + 0.15f), RAIL_HEIGHT_M);
+    span_end end = move_end(middle, 0, side * (middle.half_width + DECK_PARAPET_WIDTH_M / 2), DECK_RAIL_HEIGHT_M);
     end.half_width = RAIL_SIDE_M / 2;
     return end;
 }
@@ -109,7 +106,8 @@ static void add_rails(const span *deck, const double along_m[2], const scene *se
             span_end top =
                 end_within(&rail, (float)(((double)n * POST_STEP_M - along_m[0]) / (along_m[1] - along_m[0])));
             if (hypotf(hypotf(top.position[0], top.position[1]), top.position[2]) > RAIL_SIGHT_M / 2) continue;
-            span post = make_column(move_end(top, 0, 0, -RAIL_SIDE_M), RAIL_SIDE_M, RAIL_HEIGHT_M - PARAPET_HEIGHT_M);
+            span post =
+                make_column(move_end(top, 0, 0, -RAIL_SIDE_M), RAIL_SIDE_M, DECK_RAIL_HEIGHT_M - DECK_PARAPET_HEIGHT_M);
             add_span(&post, seen, slices);
         }
     }
@@ -123,8 +121,8 @@ static void add_pier(const span *deck, span_end middle, const scene *seen, span_
     while (level < TERRANE_LEVELS && terrane_height(seen->client, level, x, y, &ground_m) < TERRANE_GROUND) level++;
     float clear_m = (float)(eye->z + middle.position[2] - ground_m) - deck->depth;
     if (level == TERRANE_LEVELS || clear_m < 1) return;
-    middle.half_width *= 0.7f;
-    span pier = make_column(move_end(middle, 0, 0, -deck->depth / 2), PIER_THICKNESS_M,
+    middle.half_width *= DECK_PIER_WIDTH_SHARE;
+    span pier = make_column(move_end(middle, 0, 0, -deck->depth / 2), DECK_PIER_THICKNESS_M,
                             clear_m + deck->depth + 2 * middle.half_width + (float)(1 << level));
     for (int side = -1; side <= 1; side++) {
         const span_end edge = move_end(middle, 0, (float)side * middle.half_width, 0);
@@ -140,16 +138,16 @@ static void gather_spans(const terrane_ribbon *ribbon, const scene *seen, span_l
     span next = {{[1] = end_at(ribbon, 0, eye)},
                  ribbon->material,
                  ribbon->depth,
-                 .parapet_height = ribbon->has_parapets ? PARAPET_HEIGHT_M : 0};
+                 .parapet_height = ribbon->has_parapets ? DECK_PARAPET_HEIGHT_M : 0};
     for (size_t i = 1; i < ribbon->count; i++) {
         next.ends[0] = next.ends[1];
         next.ends[1] = end_at(ribbon, i, eye);
         add_span(&next, seen, slices);
-        if (!ribbon->has_parapets || away_m > PIER_THICKNESS_M * VANISHING_WIDTHS / 2) continue;
+        if (!ribbon->has_parapets || away_m > DECK_PIER_THICKNESS_M * VANISHING_WIDTHS / 2) continue;
         const double along_m[] = {ribbon->along + ribbon->points[i - 1].along, ribbon->along + ribbon->points[i].along};
         if (away_m < RAIL_SIGHT_M) add_rails(&next, along_m, seen, slices);
-        for (int64_t n = (int64_t)ceil(along_m[0] / PIER_STEP_M); (double)n * PIER_STEP_M < along_m[1]; n++) {
-            double share = ((double)n * PIER_STEP_M - along_m[0]) / (along_m[1] - along_m[0]);
+        for (int64_t n = (int64_t)ceil(along_m[0] / DECK_PIER_STEP_M); (double)n * DECK_PIER_STEP_M < along_m[1]; n++) {
+            double share = ((double)n * DECK_PIER_STEP_M - along_m[0]) / (along_m[1] - along_m[0]);
             add_pier(&next, end_within(&next, (float)share), seen, slices);
         }
     }

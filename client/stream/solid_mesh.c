@@ -1,14 +1,13 @@
 #include "stream/solid_mesh.h"
 
 #include "base/numbers.h"
+#include "models/deck_sizes.h"
 
 #include <math.h>
 #include <string.h>
 
-#define ROOT_DEPTH_M 1.0f     /* of a trunk below its foot, for slopes */
-#define PARAPET_HEIGHT_M 1.0f /* with the rail on it */
-#define PARAPET_WIDTH_M 0.3f
-#define SEAM_SLACK 1e-9 /* so that no ray passes between two triangles */
+#define ROOT_DEPTH_M 1.0f /* of a trunk below its foot, for slopes */
+#define SEAM_SLACK 1e-9   /* so that no ray passes between two triangles */
 
 enum { TRUNK_SIDES = 16, DECK_CORNERS = 8 };
 
@@ -108,9 +107,9 @@ static void cut_deck(const terrane_ribbon *deck, size_t index, point out[DECK_CO
     float way[2], has_parapets = deck->has_parapets;
     solid_mesh_deck_way(deck, index, way);
     for (int i = 0; i < DECK_CORNERS; i++) {
-        float left = corners[i].side * (at->half_width + corners[i].is_outer * has_parapets * PARAPET_WIDTH_M);
+        float left = corners[i].side * (at->half_width + corners[i].is_outer * has_parapets * DECK_PARAPET_WIDTH_M);
         out[i][0] = at->x - left * way[1], out[i][1] = at->y + left * way[0];
-        out[i][2] = at->z + corners[i].level * (corners[i].level > 0 ? has_parapets * PARAPET_HEIGHT_M : deck->depth);
+        out[i][2] = at->z + corners[i].level * (corners[i].level > 0 ? has_parapets * DECK_RAIL_HEIGHT_M : deck->depth);
     }
 }
 
@@ -136,12 +135,13 @@ void solid_mesh_add_deck(solid_mesh *self, const terrane_ribbon *deck) {
 }
 
 tree_box solid_mesh_deck_box(const terrane_ribbon *deck) {
-    tree_box box = {
-        {(float)(deck->x0 - deck->x) - PARAPET_WIDTH_M, (float)(deck->y0 - deck->y) - PARAPET_WIDTH_M, INFINITY},
-        {(float)(deck->x1 - deck->x) + PARAPET_WIDTH_M, (float)(deck->y1 - deck->y) + PARAPET_WIDTH_M, -INFINITY}};
+    tree_box box = {{(float)(deck->x0 - deck->x) - DECK_PARAPET_WIDTH_M,
+                     (float)(deck->y0 - deck->y) - DECK_PARAPET_WIDTH_M, INFINITY},
+                    {(float)(deck->x1 - deck->x) + DECK_PARAPET_WIDTH_M,
+                     (float)(deck->y1 - deck->y) + DECK_PARAPET_WIDTH_M, -INFINITY}};
     for (size_t i = 0; i < deck->count; i++) {
         box.low[2] = MIN(box.low[2], deck->points[i].z - deck->depth);
-        box.high[2] = MAX(box.high[2], deck->points[i].z + PARAPET_HEIGHT_M);
+        box.high[2] = MAX(box.high[2], deck->points[i].z + DECK_RAIL_HEIGHT_M);
     }
     return box;
 }

@@ -1,16 +1,14 @@
 #include "stream/solid_pieces.h"
 
 #include "base/numbers.h"
+#include "models/deck_sizes.h"
 
 #include <math.h>
 #include <xxhash.h>
 
 #define BOX_SLACK_M 0.02 /* for the rounding to floats */
 
-/* As render/decks.c draws them. One is listed as reaching far down, so that the list needs no ground. */
-#define PIER_STEP_M 24.0
-#define PIER_THICKNESS_M 1.2
-#define PIER_WIDTH_SHARE 0.7
+/* A pier is listed as reaching far down, so that the list needs no ground. */
 #define PIER_DEPTH_M 1000.0
 #define PIER_FOOT_M 0.5 /* under the lowest ground at its corners */
 
@@ -112,13 +110,13 @@ static void add_pier(solid_pieces *self, const terrane_ribbon *deck, size_t inde
     float way[2];
     solid_mesh_deck_way(deck, index, way);
     double x = deck->x + from->x + share * (to->x - from->x), y = deck->y + from->y + share * (to->y - from->y);
-    double half_m = PIER_WIDTH_SHARE * (from->half_width + share * (to->half_width - from->half_width));
+    double half_m = DECK_PIER_WIDTH_SHARE * (from->half_width + share * (to->half_width - from->half_width));
     for (int side = -1; side <= 1; side++) {
         if (terrane_ribbon_share(self->shapes->client, x - side * half_m * way[1], y + side * half_m * way[0]) > 0)
             return;
     }
     solid_piece piece = {deck->object, .place = {x, y, from->z + share * (to->z - from->z) - deck->depth / 2},
-                         .scale = {PIER_THICKNESS_M / 2, MAX(half_m, 0.001), PIER_DEPTH_M}};
+                         .scale = {DECK_PIER_THICKNESS_M / 2, MAX(half_m, 0.001), PIER_DEPTH_M}};
     solid_shape *fresh = add_piece(self, piece, atan2f(way[1], way[0]) * 180 / PI, (tree_box){{-1, -1, -1}, {1, 1, 0}},
                                    (shape_name){SHAPE_OF_PIER, "", 0});
     if (fresh) solid_mesh_add_pier(&fresh->mesh), fresh->is_made = true;
@@ -127,8 +125,8 @@ static void add_pier(solid_pieces *self, const terrane_ribbon *deck, size_t inde
 static void add_piers(solid_pieces *self, const terrane_ribbon *deck) {
     for (size_t i = 0; i + 1 < deck->count; i++) {
         double from_m = deck->along + deck->points[i].along, to_m = deck->along + deck->points[i + 1].along;
-        for (int64_t n = (int64_t)ceil(from_m / PIER_STEP_M); (double)n * PIER_STEP_M < to_m; n++)
-            add_pier(self, deck, i, ((double)n * PIER_STEP_M - from_m) / (to_m - from_m));
+        for (int64_t n = (int64_t)ceil(from_m / DECK_PIER_STEP_M); (double)n * DECK_PIER_STEP_M < to_m; n++)
+            add_pier(self, deck, i, ((double)n * DECK_PIER_STEP_M - from_m) / (to_m - from_m));
     }
 }
 

@@ -1,9 +1,8 @@
 /* The ground's triangles, fades and holes, read back from what the real renderer draws. */
 #include "render/hole_field.h"
-#include "support/footing.h"
 #include "support/rasters.h"
 #include "support/scenes.h"
-#include "viewer/offscreen.h"
+#include "support/studio.h"
 
 enum { WIDTH = 96, HEIGHT = 54, PIXELS = WIDTH * HEIGHT };
 
@@ -14,24 +13,8 @@ enum { WIDTH = 96, HEIGHT = 54, PIXELS = WIDTH * HEIGHT };
 #define SEEN_TO(metres) "new LevelInfo() { visibleDistance = " #metres "; fogDensity = 0; };"
 #define CRAGS "new TerrainStamp() { generator = ridged; size = 90000 90000; heightRange = 0 60; featureSize = 128; };"
 
-typedef struct studio {
-    footing place;
-    renderer *painter;
-    frame_desc frame;
-} studio;
-
 static studio open_studio(footing place, const char *quality) {
-    studio self = {place, .frame = {.width = WIDTH, .height = HEIGHT, .mode = DRAW_SILHOUETTE}};
-    assert_ok(offscreen_open(&why));
-    assert_ok(renderer_create(offscreen_find_function, &self.painter, &why));
-    assert_ok(renderer_set_quality(self.painter, quality, &why));
-    return self;
-}
-
-static void close_studio(studio *self) {
-    renderer_destroy(self->painter);
-    offscreen_close();
-    simulation_stop(self->place.sim);
+    return studio_open(place, (frame_desc){.width = WIDTH, .height = HEIGHT, .mode = DRAW_SILHOUETTE}, quality);
 }
 
 static render_counters draw(studio *self) {
@@ -81,7 +64,7 @@ TEST(a_plain_takes_few_triangles_and_a_small_bump_on_it_is_drawn_all_the_same) {
     s.frame.eye = (terrane_pose){3, 141, 10, 0, -90};
     draw(&s);
     assert_near(height_in_middle(&s), 3, 0.05);
-    close_studio(&s);
+    studio_close(&s);
 }
 
 /* The triangles that were chosen for the present eye, seen from above the ground north of it. */
@@ -134,7 +117,7 @@ TEST(the_triangles_keep_to_the_ground_and_change_smoothly_as_the_eye_moves_and_s
         largest = fmax(largest, pixels_for(&s, after[i], after[i][2] - before[i][2]));
     }
     CHECK(largest < 1, "the ground beside a dab moves by %g pixels", largest);
-    close_studio(&s);
+    studio_close(&s);
 }
 
 static int count_black(const studio *self) {
@@ -157,7 +140,7 @@ TEST(nothing_cracks_under_a_brush_although_coarser_levels_lag_behind) {
         draw(&s);
         CHECK(count_black(&s) == 0, "the background shows after dab %d", step);
     }
-    close_studio(&s);
+    studio_close(&s);
 }
 
 #define MESA "new TerrainStamp() { generator = flat; position = 0 0 50; size = 300 300; };"
@@ -190,7 +173,7 @@ TEST(pages_that_come_late_fade_in_within_a_second) {
     simulation_run(s.place.sim, 30);
     draw(&s);
     assert_near(height_in_middle(&s), 57, 0.02);
-    close_studio(&s);
+    studio_close(&s);
 }
 
 TEST(an_edit_does_not_wait_for_a_fade) {
@@ -200,7 +183,7 @@ TEST(an_edit_does_not_wait_for_a_fade) {
     edit(&s, TERRANE_RAISE, 0, 0, 20, 7);
     draw(&s);
     assert_near(height_in_middle(&s), 57, 0.02);
-    close_studio(&s);
+    studio_close(&s);
 }
 
 TEST(catching_up_ends_a_fade) {
@@ -209,7 +192,7 @@ TEST(catching_up_ends_a_fade) {
     stand_at(&s, s.frame.eye);
     assert_near(height_in_middle(&s), 50, 0.02);
     assert_false(renderer_is_busy(s.painter));
-    close_studio(&s);
+    studio_close(&s);
 }
 
 static const uint8_t *color_at(const studio *self, int x, int y) {
@@ -245,7 +228,7 @@ TEST(fine_ground_is_drawn_with_its_slopes_and_costs_nothing_far_from_it) {
 
     render_counters far = stand_at(&s, (terrane_pose){3000, 0, 2, 0, 0});
     assert_int_equal(far.rings, 4); /* levels 0 to 3 */
-    close_studio(&s);
+    studio_close(&s);
 }
 
 static int brightest_in_middle(studio *self, terrane_pose eye) {
@@ -274,7 +257,7 @@ TEST(a_hole_is_dark_unless_it_leads_to_daylight) {
     assert_in_range(brightest_in_middle(&s, in_front), 100, 255);
     edit(&s, TERRANE_FILL_HOLE, 0, 0, 20, 0);
     assert_in_range(brightest_in_middle(&s, above), 100, 255);
-    close_studio(&s);
+    studio_close(&s);
 }
 
 TEST(a_round_hole_is_drawn_round_across_the_corner_of_four_pages) {
@@ -297,7 +280,7 @@ TEST(a_round_hole_is_drawn_round_across_the_corner_of_four_pages) {
     /* The cells' own edge is 0.25 m from the circle on average, and up to 0.7 m. */
     assert_near(wrong_m2 / (2 * M_PI * radius), 0, 0.14);
     assert_near(worst_m, 0, 0.5);
-    close_studio(&s);
+    studio_close(&s);
 }
 
 TEST(smoothing_leaves_the_middle_of_every_cell_as_physics_has_it) {

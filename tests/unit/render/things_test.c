@@ -1,10 +1,9 @@
 /* Models, plants and buildings, read back from what the real renderer draws. Most stand on snow, where all else shows.
  */
 #include "models/model_codec.h"
-#include "support/footing.h"
 #include "support/scenes.h"
+#include "support/studio.h"
 #include "terrain/texture_codec.h"
-#include "viewer/offscreen.h"
 
 enum { WIDTH = 128, HEIGHT = 96, PIXELS = WIDTH * HEIGHT, RED = 0, GREEN = 1, BLUE = 2 };
 
@@ -13,29 +12,13 @@ enum { WIDTH = 128, HEIGHT = 96, PIXELS = WIDTH * HEIGHT, RED = 0, GREEN = 1, BL
 #define SOUTHERN_SUN "new Sun() { azimuth = 180; elevation = 45; };"
 #define SNOWFIELD AIR(1000) SOUTHERN_SUN SNOW_ONLY
 
-typedef struct studio {
-    footing place;
-    renderer *painter;
-    frame_desc frame;
-} studio;
-
 typedef struct photo {
     uint8_t rgb[PIXELS][3];
     render_counters cost;
 } photo;
 
 static studio open_studio(const char *objects, const char *quality) {
-    studio self = {footing_start(objects), .frame = {.width = WIDTH, .height = HEIGHT}};
-    assert_ok(offscreen_open(&why));
-    assert_ok(renderer_create(offscreen_find_function, &self.painter, &why));
-    assert_ok(renderer_set_quality(self.painter, quality, &why));
-    return self;
-}
-
-static void close_studio(studio *self) {
-    renderer_destroy(self->painter);
-    offscreen_close();
-    simulation_stop(self->place.sim);
+    return studio_open(footing_start(objects), (frame_desc){.width = WIDTH, .height = HEIGHT}, quality);
 }
 
 static photo take(studio *self, terrane_pose eye) {
@@ -139,7 +122,7 @@ TEST(a_model_stands_where_it_is_put_and_its_shadow_falls_away_from_the_sun) {
     footing_set(s.place, "Square", "angle", "90");
     seen = take(&s, (terrane_pose){0, 0, 30, 0, -90});
     assert_true(is_mostly(seen_at(&seen, 20, 0, 3), RED) && !is_mostly(seen_at(&seen, 20, 3, 0), RED));
-    close_studio(&s);
+    studio_close(&s);
 }
 
 TEST(a_cut_out_covers_as_much_from_afar) {
@@ -150,7 +133,7 @@ TEST(a_cut_out_covers_as_much_from_afar) {
     double covered = 0;
     for (int i = 0; i < PIXELS; i++) covered += bare.rgb[i][BLUE] - seen.rgb[i][BLUE];
     assert_in_range(100 * covered / bare.rgb[0][BLUE] / pow(20 * FOCAL_PIXELS / 26, 2), 15, 45);
-    close_studio(&s);
+    studio_close(&s);
 }
 
 TEST(a_model_under_the_ground_shows_only_through_a_hole) {
@@ -159,7 +142,7 @@ TEST(a_model_under_the_ground_shows_only_through_a_hole) {
     photo seen = take(&s, (terrane_pose){0, 0, 20, 0, -90});
     assert_true(is_mostly(seen_at(&seen, 20, 0, 0), RED));
     assert_in_range(count_mostly(&seen, RED), pow(6 * FOCAL_PIXELS / 20, 2), pow(10 * FOCAL_PIXELS / 20, 2));
-    close_studio(&s);
+    studio_close(&s);
 }
 
 TEST(a_bridge_casts_a_shadow) {
@@ -167,7 +150,7 @@ TEST(a_bridge_casts_a_shadow) {
     photo seen = take(&s, (terrane_pose){0, 0, 40, 0, -90});
     assert_true(seen_at(&seen, 40, 2, 11.5)[RED] < 0.8 * seen_at(&seen, 40, 2, -11.5)[RED]);
     assert_near(seen_at(&seen, 40, 2, 19)[RED], seen_at(&seen, 40, 2, -11.5)[RED], 12);
-    close_studio(&s);
+    studio_close(&s);
 }
 
 TEST(a_town_takes_few_draw_calls) {
@@ -184,7 +167,7 @@ TEST(a_town_takes_few_draw_calls) {
     take(&s, (terrane_pose){276, 274, 100, 0, -90});
     assert_true(renderer_pick(s.painter, WIDTH / 2, HEIGHT / 2, roof));
     assert_near(roof[2], 7, 3);
-    close_studio(&s);
+    studio_close(&s);
 }
 
 TEST(a_forest_keeps_its_colour_to_the_horizon_and_looks_the_same_after_a_journey) {
@@ -207,7 +190,7 @@ TEST(a_forest_keeps_its_colour_to_the_horizon_and_looks_the_same_after_a_journey
     photo felled = take(&s, over_crowns);
     assert_int_equal(felled.cost.triangles, felled.cost.ground_triangles);
     assert_true(mean_of_rows(&felled, HEIGHT / 6, 4, GREEN) > 2 * of_instances);
-    close_studio(&s);
+    studio_close(&s);
 }
 
 /* Of what stands at the origin, as seen from the south. */
@@ -229,7 +212,7 @@ TEST(an_impostor_covers_as_much_as_its_meshes) {
     assert_near(covered_square_metres(&s, 90), of_meshes, 0.2 * of_meshes);
     assert_true(renderer_get_counters(s.painter).triangles - renderer_get_counters(s.painter).ground_triangles <
                 triangles / 4);
-    close_studio(&s);
+    studio_close(&s);
 }
 
 TEST(grass_takes_the_colour_of_the_ground_and_moves_in_the_wind) {
@@ -246,7 +229,7 @@ TEST(grass_takes_the_colour_of_the_ground_and_moves_in_the_wind) {
     photo second = take(&s, low);
     assert_memory_not_equal(first.rgb, second.rgb, sizeof first.rgb);
     assert_true(renderer_is_busy(s.painter));
-    close_studio(&s);
+    studio_close(&s);
 }
 
 RUN_CASES(CASE(a_model_stands_where_it_is_put_and_its_shadow_falls_away_from_the_sun),
