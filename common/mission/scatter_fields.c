@@ -42,7 +42,7 @@ bool scatter_find_mask_box(const object *self, area *out) {
 
 uint8_t scatter_plant_id(const object *self) {
     bool has_one = self->kind == CLASS_TERRAIN_SCATTER && object_find_field(self, "plantId");
-    return has_one ? (uint8_t)object_number(self, "plantId") : 0;
+    return (uint8_t)(has_one ? object_number(self, "plantId") : 0);
 }
 
 const object *scatter_find_holder(const mission *objects, uint8_t plant_id, const object *except) {
