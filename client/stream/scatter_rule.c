@@ -63,11 +63,11 @@ static void read_numbers(scatter_rule *self, const object *described) {
     read_range(described, "altitudeRange", self->altitudes_m);
 }
 
-/* Two scatters should not share their places. So the kind and the model count too, and the name stands in for a seed.
- */
+/* Two scatters should not share their places. So the kind counts too, and the name stands in for a seed. The model
+ * counts only where there is neither, since retouching it should not move a forest. */
 static uint32_t find_seed(const object *described, terrane_scatter_kind kind) {
     field_value given = object_value(described, "seed");
-    const asset_hash *model = object_asset(described, "file");
+    const asset_hash *model = given.count || *described->name ? NULL : object_asset(described, "file");
     uint32_t seed = scramble(scramble((uint32_t)given.numbers[0]) + (kind + 1) * 0x9e3779b9u);
     for (const char *letter = described->name; !given.count && *letter; letter++)
         seed = scramble(seed + (uint8_t)*letter);

@@ -205,6 +205,15 @@ TEST(the_places_never_change) {
 }
 
 /* Level to -20, then 45 degrees up to 40 m. */
+TEST(a_retouched_model_stands_in_the_same_places) {
+    const char *orchard = "new TerrainScatter(Orchard) { file = \"tree.obj\"; clumping = 0; };";
+    write_text_file("tree.obj", "v 0 0 0\nv 1 0 0\nv 0 3 0\nf 1 2 3\n");
+    forest before = survey_world(orchard, 50);
+    assert_true(before.count > 50);
+    write_text_file("tree.obj", "v 0 0 0\nv 1 0 0\nv 0 4.5 0\nf 1 2 3\n");
+    expect_same(before, survey_world(orchard, 50));
+}
+
 static double bank(double x) {
     return clamp(x + 20, 0, 40);
 }
@@ -448,7 +457,8 @@ RUN_CASES(CASE(a_model_that_the_server_has_lost_keeps_no_tree_waiting),
           CASE(the_mean_density_is_as_given_and_a_higher_one_only_adds),
           CASE(trees_keep_their_distance_and_show_clearings_but_no_grid),
           CASE(a_view_that_came_from_afar_a_hold_and_a_finer_world_find_the_same_trees), CASE(the_places_never_change),
-          CASE(slope_altitude_and_automatic_materials_each_limit_it), CASE(a_long_outline_with_an_island_holds_it),
+          CASE(a_retouched_model_stands_in_the_same_places), CASE(slope_altitude_and_automatic_materials_each_limit_it),
+          CASE(a_long_outline_with_an_island_holds_it),
           CASE(nothing_stands_in_water_or_on_a_road_or_a_bridge_even_if_planted),
           CASE(nothing_stands_in_a_building_or_a_solid_model_but_a_courtyard_keeps_its_trees),
           CASE(the_smallest_hole_takes_the_tree_on_it), CASE(an_edit_changes_only_the_cells_and_trees_that_it_touches),
