@@ -13,8 +13,9 @@
     X(FINE)                                                                                                            \
     X(SPLATS)                                                                                                          \
     X(TINTS)                                                                                                           \
-    X(DETAIL_MAPS) X(ANISOTROPIC) X(CLOUDS) X(SKY_BOX) X(MASK) X(SUBMERGED) X(PHOTOS) X(ROADS) X(BRUSHED_SPLATS)       \
-        X(BRUSHED_TINTS) X(WATER_PAGES) X(SHADOWS) X(CANOPY) X(GRASS) X(CASTING) X(BAKING) X(BLENDED_VIEWS)
+    X(DETAIL_MAPS)                                                                                                     \
+    X(ANISOTROPIC) X(CLOUDS) X(SKY_BOX) X(MASK) X(SUBMERGED) X(PHOTOS) X(ROADS) X(BRUSHED_SPLATS) X(BRUSHED_TINTS)     \
+        X(WATER_PAGES) X(SHADOWS) X(CANOPY) X(GRASS) X(CASTING) X(BAKING) X(BLENDED_VIEWS)
 
 #define PROGRAM_OPTION_BIT(name) OPTION_BIT_##name,
 #define PROGRAM_OPTION(name) WITH_##name = 1 << OPTION_BIT_##name,

@@ -2,9 +2,8 @@
 #include "support/programs.h"
 
 TEST(each_takes_back_their_own_points_and_leaves_the_others) {
-    served host =
-        serve_mission_with("new TerrainRoad(Lane) { points = \"0 0 1; 50 0 1; 100 0 1; 150 0 1; 200 0 1\"; };",
-                           WORDS("--guests", "edit"));
+    served host = serve_mission_with(
+        "new TerrainRoad(Lane) { points = \"0 0 1; 50 0 1; 100 0 1; 150 0 1; 200 0 1\"; };", WORDS("--guests", "edit"));
     process *ann = start_person(host, "Ann"), *bob = start_person(host, "Bob");
     ask(ann, "set Lane points[150,0]=\"150.5 20 2\"");
     ask(bob, "set Lane points[0,0]=\"-40 0 1; *\"");
