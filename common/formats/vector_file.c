@@ -8,6 +8,7 @@
 #include "formats/file_names.h"
 #include "formats/gdal_access.h"
 #include "formats/gdal_files.h"
+#include "formats/osm_text.h"
 #include "formats/vector_formats.h"
 #include "formats/vector_map.h"
 #include "mission/mis_text.h"
@@ -137,37 +138,6 @@ static void find_credit(vector_file *self, const char *text) {
     }
 }
 
-/* From the name of an element to the `>` of its start tag, or to the end of the text. A value may hold a `>`. */
-static char *scan_start_tag(char *at, bool *is_deleted) {
-    for (const char *name = at; *at && *at != '>'; at++) {
-        if (strchr(SPACES, at[-1]) && !strchr(SPACES "=\"'", *at)) name = at;
-        char *closing = *at == '"' || *at == '\'' ? strchr(at + 1, *at) : NULL;
-        if (!closing) continue;
-        *is_deleted |= (STARTS_WITH(name, "action") && STARTS_WITH(at + 1, "delete")) ||
-                       (STARTS_WITH(name, "visible") && STARTS_WITH(at + 1, "false"));
-        at = closing;
-    }
-    return at;
-}
-
-/* An editor keeps what was deleted in its file, with a mark that the driver ignores. */
-static void blank_deleted(char *text) {
-    static const char *const tags[][2] = {{"<node", "</node"}, {"<way", "</way"}, {"<relation", "</relation"}};
-    for (char *at = text; (at = strchr(at, '<'));) {
-        char *start = at++;
-        for (size_t i = 0; i < COUNT_OF(tags); i++) {
-            if (strncmp(start, tags[i][0], strlen(tags[i][0])) != 0) continue;
-            bool is_deleted = false;
-            at = scan_start_tag(at, &is_deleted);
-            if (!is_deleted) continue;
-            if (*at && at[-1] != '/') at = strstr(at, tags[i][1]);
-            if (!at || !(at = strchr(at, '>'))) return; /* the driver will say that it is cut short */
-            for (at++; start < at; start++) *start = *start == '\n' ? '\n' : ' ';
-            break;
-        }
-    }
-}
-
 /* GDAL gets plain UTF-8, without the declaration that may say otherwise. */
 static status decode_text(vector_file *self, const char **name, fault *why) {
     SCOPED(buffer) saved = {0};
@@ -181,7 +151,7 @@ static status decode_text(vector_file *self, const char **name, fault *why) {
     if (!strchr(uses_driver(self, "GeoJSON") ? "{\x1e" : "<" SPACES, *start))
         return FAIL(why, STATUS_DAMAGED, "%s has other text before its map; remove that", self->shown);
     find_credit(self, start);
-    if (uses_driver(self, "OSM")) blank_deleted(start);
+    if (uses_driver(self, "OSM")) osm_text_blank_deleted(start);
     VSIFCloseL(VSIFileFromMemBuffer(self->text_name, (GByte *)start, strlen(start), FALSE));
     *name = self->text_name;
     return STATUS_OK;

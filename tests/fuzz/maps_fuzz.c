@@ -1,9 +1,10 @@
-/* A map's widths and names, and the objects of a map as a client sends them. */
+/* A map's widths and names, its deleted elements, and the objects of a map as a client sends them. */
 #include "mission_samples.h"
 #include "small_world.h"
 
 #include "base/text.h"
 #include "formats/map_tags.h"
+#include "formats/osm_text.h"
 #include "history/map_import.h"
 #include "mission/mission_codec.h"
 
@@ -11,6 +12,8 @@
 #include <string.h>
 
 #define MAX_REACH_M 1000 /* lines across the world are valid, and take seconds */
+
+enum { FORM_TAG, FORM_OBJECTS, FORM_OSM, FORM_COUNT };
 
 static bool read_tag(bytes input) {
     SCOPED(buffer) text = {0}, word = {0};
@@ -21,6 +24,18 @@ static bool read_tag(bytes input) {
     bool is_width = map_tags_read_width(buffer_text(&text), &metres);
     REQUIRE(!is_width || (isfinite(metres) && metres >= 0));
     return is_width;
+}
+
+/* True if anything was deleted. The copy has no room after its end, so that reading there shows. */
+static bool blank_deleted(bytes input) {
+    SCOPED_MEMORY uint8_t *text = memory_alloc(input.size + 1, 1);
+    memcpy(text, input.data, input.size);
+    osm_text_blank_deleted((char *)text);
+    for (size_t i = 0; i < input.size; i++)
+        REQUIRE(text[i] == input.data[i] || (text[i] == ' ' && input.data[i] != '\n'));
+    bool has_changed = memcmp(text, input.data, input.size) != 0;
+    REQUIRE(!has_changed || memmem(input.data, input.size, "delete", 6) || memmem(input.data, input.size, "false", 5));
+    return has_changed;
 }
 
 static bool is_quick(const mission *drawn) {
@@ -53,7 +68,8 @@ static bool import(const mission *drawn) {
 }
 
 static bool run(bytes input) {
-    if (!fuzz_choose(&input, 2)) return read_tag(input);
+    unsigned form = fuzz_choose(&input, FORM_COUNT);
+    if (form != FORM_OBJECTS) return form == FORM_TAG ? read_tag(input) : blank_deleted(input);
     mission *drawn = mission_samples_read(input, true);
     bool is_taken = drawn && is_quick(drawn) && import(drawn);
     mission_destroy(drawn);
@@ -61,15 +77,26 @@ static bool run(bytes input) {
 }
 
 static void make_seeds(fuzz_seeds *out) {
-    static const char *const texts[] = {
-        "ca. 3,5 m", "12\xe2\x80\xb2 6\"", "2-3 yd",
-        "new SimGroup(Hill) { credit = \"Ann\";\n"
-        "new TerrainLake(Sun) { outline = \"0 0; 40 0; 40 15; 0 15; 0 0; 5 5; 9 5; 9 9\"; depth = 1; };\n"
-        "new TerrainRiver(A) { points = \"-15 -15; -10 0 - 2 tunnel; -5 30\"; };\n"
-        "new TerrainRoad(A) { points = \"-30 -9; 0 -9 - - bridge; 30 -9; 0 -15\"; }; }"};
-    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+    static const struct {
+        char form;
+        const char *text;
+    } samples[] = {{FORM_TAG, "ca. 3,5 m"},
+                   {FORM_TAG, "12\xe2\x80\xb2 6\""},
+                   {FORM_TAG, "2-3 yd"},
+                   {FORM_OSM,
+                    "<osm><node id='1' visible=\"false\"/>\n<way user='a>b' action = 'delete'>\n<nd ref='1'/></way>"
+                    "<relation id='2'></relation></osm>"},
+                   {FORM_OBJECTS,
+                    "new SimGroup(Hill) { credit = \"Ann\";\n"
+                    "new TerrainLake(Sun) { outline = \"0 0; 40 0; 40 15; 0 15; 0 0; 5 5; 9 5; 9 9\"; depth = 1; };\n"
+                    "new TerrainRiver(A) { points = \"-15 -15; -10 0 - 2 tunnel; -5 30\"; };\n"
+                    "new TerrainRoad(A) { points = \"-30 -9; 0 -9 - - bridge; 30 -9; 0 -15\"; }; }"},
+                   {FORM_OBJECTS,
+                    "new SimGroup(Town) { new TerrainBuilding(Inn) { outline = \"0 0; 9 0; 9 7\"; roof = gabled; };\n"
+                    "new TerrainScatter(Wood) { generator = conifer; outline = \"0 0; 30 0; 0 30\"; }; }"}};
+    for (size_t i = 0; i < COUNT_OF(samples); i++) {
         buffer seed = {0};
-        buffer_print(&seed, "%c%s", i + 1 == COUNT_OF(texts) ? 1 : 2, texts[i]);
+        buffer_print(&seed, "%c%s", samples[i].form, samples[i].text);
         fuzz_add_seed(out, &seed, CUTS_ARE_SURVIVED);
     }
 }

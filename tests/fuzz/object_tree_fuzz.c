@@ -5,6 +5,7 @@
 #include "mission/mis_writer.h"
 #include "mission/mission_change.h"
 
+#include <string.h>
 #include <zstd.h>
 
 /* A fuzzer cannot steer what is inside a zstd frame, so the second form has it packed here. */
@@ -83,6 +84,8 @@ static void add_changes(const mission *tree, fuzz_seeds *out) {
     const mission_change changes[] = {
         {CHANGE_FIELD, peak->id, "file", .after = {"a.tif", {{1, 2, 3}}, .derived = true}},
         {CHANGE_FIELD, peak->id, "blend", .before.text = "add"},
+        {CHANGE_FIELD, mission_find(tree, "Way")->id, "points", .before.text = " 10.5 -3 - 4 bridge",
+         .after.text = " 9 1; 12 2", .is_part = true, .part_at = strlen("0 0 5;")},
         {CHANGE_INSERT, 40, .to = tree_place_of(peak), .content = buffer_bytes(&content)},
         {CHANGE_MOVE, peak->id, .from = tree_place_of(peak), .to = {rock->parent->id, rock->id}},
         {CHANGE_REMOVE, peak->parent->id, .from = tree_place_of(peak->parent)}};

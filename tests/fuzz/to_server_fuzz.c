@@ -294,6 +294,26 @@ static void add_object_edits(fuzz_seeds *out) {
     fuzz_add_seed(out, &seed, CUTS_ARE_SURVIVED);
 }
 
+static void add_map(fuzz_seeds *out) {
+    SCOPED(buffer) seed = {0}, packed = {0};
+    mission *drawn = mission_samples_read(
+        bytes_of_text("new SimGroup(Town) { new TerrainRoad(Way) { points = \"1 1; 9 2; 20 9\"; }; };"), true);
+    mission_pack(drawn, &packed);
+    mission_destroy(drawn);
+    STEP(&seed, AS_EDITOR, IMPORT, .import.packed = buffer_bytes(&packed));
+    STEP(&seed, AS_EDITOR, UNDO);
+    fuzz_add_seed(out, &seed, CUTS_ARE_SURVIVED);
+
+    simulation *small = small_world_start();
+    uint32_t road = small->file.content->now.objects->last_id + 1;
+    small_world_stop(small);
+    add_field_step(&seed, AS_EDITOR, 0, "TerrainRoad", "points", "1 1 5; 9 2 5; 20 9 5");
+    add_field_step(&seed, AS_EDITOR, road, NULL, "points", "1 1 5; 9 4 6; 20 9 5");
+    STEP(&seed, AS_EDITOR, DRAPE, .drape.id = road);
+    STEP(&seed, AS_EDITOR, UNDO);
+    fuzz_add_seed(out, &seed, CUTS_ARE_SURVIVED);
+}
+
 static void add_rights(fuzz_seeds *out) {
     buffer seed = {0}, protected = {0};
     STEP(&seed, AS_EDITOR, WHO);
@@ -331,6 +351,7 @@ static void make_seeds(fuzz_seeds *out) {
     add_uploads(out);
     add_brushes(out);
     add_object_edits(out);
+    add_map(out);
     buffer seed = {0};
     STEP(&seed, AS_VIEWER, PRESENCE, .place = {{100, 200, 300}, .brush_radius = 50});
     fuzz_add_seed(out, &seed, CUTS_ARE_REFUSED);
