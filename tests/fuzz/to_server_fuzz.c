@@ -264,13 +264,24 @@ static void add_uploads(fuzz_seeds *out) {
     buffer_free(&description);
 }
 
+static uint32_t first_free_id(void) {
+    simulation *small = small_world_start();
+    uint32_t id = small->file.content->now.objects->last_id + 1;
+    small_world_stop(small);
+    return id;
+}
+
 static void add_brushes(fuzz_seeds *out) {
     buffer seed = {0};
     for (brush_tool tool = 0; tool < BRUSH_TOOL_COUNT; tool++) {
         brush_dab dab = {tool, 9000, 9000, 6000, 2000, .end_mm = {20000, 9000, 500}, .material = 1, .rgb = {9, 99, 0}};
         if (tool == BRUSH_ROUGHEN) dab.shape_side = 2, dab.shape = (const uint8_t *)"\x10\x80\xff";
+        if (tool == BRUSH_PLANT) {
+            add_field_step(&seed, AS_EDITOR, 0, "TerrainScatter", "generator", "bush");
+            dab.scatter = first_free_id();
+        }
         STEP(&seed, AS_EDITOR | (tool % 2 ? HOW_HURRIED : 0), BRUSH, .stroke = tool / 2, .brush.dab = dab);
-        if (tool % 4 != 2) continue;
+        if (tool % 4 != 2 && tool + 1 < BRUSH_TOOL_COUNT) continue;
         STEP(&seed, AS_EDITOR, UNDO);
         STEP(&seed, AS_EDITOR, REDO);
         STEP(&seed, AS_EDITOR, EXPORT);
@@ -304,9 +315,7 @@ static void add_map(fuzz_seeds *out) {
     STEP(&seed, AS_EDITOR, UNDO);
     fuzz_add_seed(out, &seed, CUTS_ARE_SURVIVED);
 
-    simulation *small = small_world_start();
-    uint32_t road = small->file.content->now.objects->last_id + 1;
-    small_world_stop(small);
+    uint32_t road = first_free_id();
     add_field_step(&seed, AS_EDITOR, 0, "TerrainRoad", "points", "1 1 5; 9 2 5; 20 9 5");
     add_field_step(&seed, AS_EDITOR, road, NULL, "points", "1 1 5; 9 4 6; 20 9 5");
     STEP(&seed, AS_EDITOR, DRAPE, .drape.id = road);
