@@ -46,7 +46,8 @@ static status reply(call *self) {
     if (state->found.count)
         qsort(state->found.items, state->found.count, sizeof *state->found.items, compare_instances);
     json_t *list = call_reply(self, "instances", json_array());
-    for (const listed_instance *each = state->found.items; each < state->found.items + state->found.count; each++) {
+    for (const listed_instance *each = state->found.items; each && each < state->found.items + state->found.count;
+         each++) {
         char label[16];
         snprintf(label, sizeof label, "#%u", each->scatter);
         const char *name = terrane_get_object(self->client, each->scatter).name;

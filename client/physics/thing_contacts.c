@@ -28,7 +28,7 @@ static void add_once(ground_contacts *self, ground_contact added) {
 static void touch_with_rod(const solid *body, const facets *near, vector from, vector to, ground_contacts *out) {
     bool is_ball = vector_length(vector_minus(from, to)) == 0;
     ground_contacts all = {.count = 0};
-    for (const facet *each = near->items; each < near->items + near->count; each++) {
+    for (const facet *each = near->items; each && each < near->items + near->count; each++) {
         nearest_pair pair =
             is_ball ? (nearest_pair){facet_nearest(each, from), from} : facet_nearest_to_segment(each, from, to);
         vector away = vector_minus(pair.on_segment, pair.on_facet), side = side_of(each, body->centre);

@@ -212,7 +212,8 @@ static bool take_changes(terrane_placer *self, double end_s) {
 static uint64_t hash_surface(const object_mirror *mirror) {
     uint64_t hash = XXH3_64bits_withSeed(&mirror->rules, sizeof mirror->rules, (uint64_t)mirror->finest_level);
     for (page_kind kind = 0; kind < PAGE_KIND_COUNT; kind++) hash = mix(hash, object_mirror_world_has(mirror, kind));
-    for (const water_pool *each = mirror->pools.items; each < mirror->pools.items + mirror->pools.count; each++) {
+    for (const water_pool *each = mirror->pools.items; each && each < mirror->pools.items + mirror->pools.count;
+         each++) {
         const double shape[] = {each->x,    each->y,     each->surface_m, each->half_width_m, each->half_length_m,
                                 each->sine, each->cosine};
         hash = XXH3_64bits_withSeed(shape, sizeof shape, hash);

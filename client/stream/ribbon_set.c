@@ -139,7 +139,7 @@ static bool trace_changed(ribbon_set *self) {
     bool has_changed = false;
     size_t points = 0;
     for (const surfaced *each = self->objects.items;
-         each < self->objects.items + self->objects.count && points < RIBBONS_MAX_POINTS; each++) {
+         each && each < self->objects.items + self->objects.count && points < RIBBONS_MAX_POINTS; each++) {
         traced_object *known = map_remove(&before, each->described->id);
         traced_object now = {
             .id = each->described->id, hash_fields(each->described), each->material.id, layer_of(self, each)};

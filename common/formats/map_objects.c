@@ -95,13 +95,13 @@ status map_objects_make(map_lines *lines, const char *path, const char *credit, 
     object *main_group = add_main_group(made, path);
     if (*credit) object_set_field(main_group, "credit", credit);
     map longest = {0};
-    for (map_line *each = lines->items; each < lines->items + lines->count; each++) {
+    for (map_line *each = lines->items; each && each < lines->items + lines->count; each++) {
         const map_line *other = map_get(&longest, text_hash(each->name));
         if (!other || each->points.count > other->points.count) map_put(&longest, text_hash(each->name), each);
     }
     for (map_kind kind = 0; kind < MAP_KIND_COUNT; kind++) {
         object *group = NULL;
-        for (map_line *each = lines->items; each < lines->items + lines->count; each++) {
+        for (map_line *each = lines->items; each && each < lines->items + lines->count; each++) {
             if (!each->points.count || each->meaning.rule->kind != kind) continue;
             if (!group) group = mission_add(made, main_group, 0, "SimGroup", map_kind_rows[kind].group);
             add_object(group, each, &longest);

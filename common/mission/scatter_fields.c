@@ -16,7 +16,7 @@ static bool find_outline_box(const object *self, area *out) {
     if (point_list_read(object_text(self, "outline"), &points, &(fault){{0}}) != STATUS_OK || !points.count)
         return false;
     *out = AREA_NONE;
-    for (const control_point *each = points.items; each < points.items + points.count; each++)
+    for (const control_point *each = points.items; each && each < points.items + points.count; each++)
         *out = area_including(*out, each->x, each->y);
     return true;
 }

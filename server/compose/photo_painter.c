@@ -174,7 +174,7 @@ brush_samples *photo_painter_find_paint(brush_levels *planes, page_key key) {
 /* Never 0. A group that changes makes its layers anew. */
 static uint64_t find_recipe(const page_plan *plan) {
     uint64_t recipe = page_key_id(plan->key);
-    for (const plan_step *step = plan->steps.items; step < plan->steps.items + plan->steps.count; step++) {
+    for (const plan_step *step = plan->steps.items; step && step < plan->steps.items + plan->steps.count; step++) {
         if (step->applied->kind == LAYER_PHOTO)
             recipe = (recipe ^ recipe >> 29) * 0x9e3779b97f4a7c15u + step->applied->photo.number;
     }
@@ -182,13 +182,12 @@ static uint64_t find_recipe(const page_plan *plan) {
 }
 
 void photo_painter_run(raster_reader *reader, const page_plan *plan, rect part, photo_page *page) {
-    const plan_step *steps = plan->steps.items, *end = steps + plan->steps.count;
     uint64_t recipe = find_recipe(plan);
     bool needs_colors = rect_count(part) == PAGE_SAMPLES || page->recipe != recipe;
     rect laid = needs_colors ? WHOLE_PAGE : part;
     double pixels_per_sample = 0;
     SCOPED_MEMORY color *sums = memory_alloc(PAGE_SAMPLES, sizeof *sums);
-    for (const plan_step *step = steps; step < end; step++) {
+    for (const plan_step *step = plan->steps.items; step && step < plan->steps.items + plan->steps.count; step++) {
         if (step->applied->kind != LAYER_PHOTO) continue;
         photo_view view;
         open_view(&view, reader, step->applied, plan->key, laid);
@@ -200,7 +199,7 @@ void photo_painter_run(raster_reader *reader, const page_plan *plan, rect part, 
     if (needs_colors) set_colors(sums, pixels_per_sample, page);
     page->recipe = reader->lack.is_set ? 0 : recipe;
     FOR_EACH_SAMPLE (i, part) page->rgba[i][3] = photo_level(sums[i][3] * UINT8_MAX);
-    for (const plan_step *step = steps; step < end; step++) {
+    for (const plan_step *step = plan->steps.items; step && step < plan->steps.items + plan->steps.count; step++) {
         if (!step->brushwork) continue;
         FOR_EACH_SAMPLE (i, part)
             photo_page_cover(page, i,

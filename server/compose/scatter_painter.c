@@ -13,7 +13,7 @@ static void lay_mask(stamp_painter *masks, const layer *mask, page_key key, rect
 
 void scatter_painter_run(stamp_painter *masks, const page_plan *plan, rect part, float *weights, scatter_page *page) {
     any_page_clear(PAGE_SCATTER, part, page);
-    for (const plan_step *step = plan->steps.items; step < plan->steps.items + plan->steps.count; step++) {
+    for (const plan_step *step = plan->steps.items; step && step < plan->steps.items + plan->steps.count; step++) {
         if (!step->brushwork) {
             lay_mask(masks, step->applied, plan->key, part, weights, page);
             continue;

@@ -56,7 +56,8 @@ static void plan_plants(const layer *brushed, const brushwork *strokes, page_pla
 }
 
 static bool may_have_holes(const page_plan *heights) {
-    for (const plan_step *each = heights->steps.items; each < heights->steps.items + heights->steps.count; each++) {
+    for (const plan_step *each = heights->steps.items; each && each < heights->steps.items + heights->steps.count;
+         each++) {
         if (each->plane_index == PLANE_HOLES ||
             (each->applied->kind == LAYER_STAMP && stamp_has_holes(&each->applied->stamp)))
             return true;

@@ -43,7 +43,8 @@ static status check_object(const object *drawn, fault *why) {
                     MAX_DEPTH - 1);
     if (strlen(drawn->name) > STEM_MAX_BYTES)
         return FAIL(why, STATUS_LIMIT, "a name in a map may have %d bytes", STEM_MAX_BYTES);
-    for (const object_field *each = drawn->fields.items; each < drawn->fields.items + drawn->fields.count; each++) {
+    for (const object_field *each = drawn->fields.items; each && each < drawn->fields.items + drawn->fields.count;
+         each++) {
         const field_spec *known = schema_find_field(drawn->kind, each->key);
         if (!known || known->author != GIVEN_ANYWHERE || known->type == FIELD_PATH || each->derived ||
             asset_hash_is_set(&each->asset) || object_find_field(drawn, each->key) != each)

@@ -44,7 +44,7 @@ status merge_drape(merge *self) {
     mission *undraped = mission_create();
     find_targets(self, &targets, undraped);
     status result = targets.count ? drape_on_merged_ground(self, &targets) : STATUS_OK;
-    for (const drape_target *each = targets.items; each < targets.items + targets.count; each++)
+    for (const drape_target *each = targets.items; each && each < targets.items + targets.count; each++)
         effect_write_differences(mission_get(undraped, each->draped->id), each->draped, &self->out->effects);
     mission_destroy(undraped);
     return result;

@@ -79,13 +79,13 @@ static void apply_switch(const replay *self, const effect *each) {
 
 /* False if no dab can be affected, which is so for most takebacks. */
 static status list_edits(replay *self, const effect_list *drafted, bool *has_dabs) {
-    for (const effect *each = drafted->items; each < drafted->items + drafted->count; each++) {
+    for (const effect *each = drafted->items; each && each < drafted->items + drafted->count; each++) {
         if (each->kind != EFFECT_SWITCH) continue;
         self->oldest = MIN(self->oldest, each->edit);
         if (each->switches_objects) self->oldest_of_objects = MIN(self->oldest_of_objects, each->edit);
     }
     TRY(history_walk(self->real->now.file, self->real->now.last_edit + 1, list_edit, self, self->why));
-    for (const effect *each = drafted->items; each < drafted->items + drafted->count; each++) {
+    for (const effect *each = drafted->items; each && each < drafted->items + drafted->count; each++) {
         if (each->kind != EFFECT_SWITCH) continue;
         past_edit *switched = find_edit(self, each->edit);
         if (switched) switched->switched = rect_union(switched->switched, each->samples);
@@ -99,7 +99,7 @@ static status list_edits(replay *self, const effect_list *drafted, bool *has_dab
 /* A stamp may lie elsewhere now than when it was changed. */
 static status take_objects_back(replay *self, const effect_list *drafted) {
     SCOPED(buffer) changes = {0};
-    for (const effect *each = drafted->items; each < drafted->items + drafted->count; each++) {
+    for (const effect *each = drafted->items; each && each < drafted->items + drafted->count; each++) {
         if (each->kind == EFFECT_OBJECTS) buffer_append(&changes, each->encoded.data, each->encoded.size);
     }
     SCOPED(world_news) news = {0};

@@ -119,7 +119,7 @@ status road_drape_all(drape_ground *ground, const drape_targets *targets, buffer
     double length_m = 0;
     TRY(begin_courses(targets, &courses, &length_m, notes, why));
     bool has_work = false, is_one_new_road = targets->count == 1 && !targets->items->before;
-    for (const course *each = courses.items; each < courses.items + courses.count; each++) {
+    for (const course *each = courses.items; each && each < courses.items + courses.count; each++) {
         for (size_t i = 0; i < each->stretch_count; i++) has_work |= each->stretches[i].is_open;
     }
     if (has_work || is_one_new_road) { /* which may miss another road by its given heights */

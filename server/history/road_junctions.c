@@ -31,7 +31,7 @@ typedef struct network {
 } network;
 
 void road_junctions_meet_world(const road_meetings *meetings) {
-    for (const road_meeting *each = meetings->items; each < meetings->items + meetings->count; each++) {
+    for (const road_meeting *each = meetings->items; each && each < meetings->items + meetings->count; each++) {
         course_node *node = course_nearest_node(each->spots[0].on, each->spots[0].along);
         if (each->spots[1].on || node->is_fixed) continue;
         node->z = course_round_z(each->spots[1].z, 0, 0);
@@ -98,7 +98,7 @@ static void spread_excess(network *self, size_t sweeps) {
     for (size_t i = 0; i < self->links.count; i++) self->links.items[i].force = 0;
     for (double moved = INFINITY; sweeps-- && moved > CLOSE_ENOUGH_M;) {
         moved = 0;
-        for (link *each = self->links.items; each < self->links.items + self->links.count; each++) {
+        for (link *each = self->links.items; each && each < self->links.items + self->links.count; each++) {
             double step = project(each);
             if (step > CLOSE_ENOUGH_M) each->room *= 1.0005;
             each->force = 0, moved = MAX(moved, step);
@@ -108,7 +108,7 @@ static void spread_excess(network *self, size_t sweeps) {
 
 void road_junctions_join(course *courses, size_t count, const road_meetings *meetings) {
     network self = {0};
-    for (const road_meeting *each = meetings->items; each < meetings->items + meetings->count; each++) {
+    for (const road_meeting *each = meetings->items; each && each < meetings->items + meetings->count; each++) {
         if (!each->spots[1].on) continue;
         junction *one = junction_of(&self, course_nearest_node(each->spots[0].on, each->spots[0].along));
         junction *other = junction_of(&self, course_nearest_node(each->spots[1].on, each->spots[1].along));

@@ -83,7 +83,7 @@ static void find_steep_runs(const course *on, remark_list *out) {
 
 static void find_misses(const road_meetings *meetings, remark_list *out) {
     const course_node *last = NULL;
-    for (const road_meeting *each = meetings->items; each < meetings->items + meetings->count; each++) {
+    for (const road_meeting *each = meetings->items; each && each < meetings->items + meetings->count; each++) {
         const road_spot *spots = each->spots;
         const course_node *node = course_nearest_node(spots[0].on, spots[0].along);
         double apart_m =

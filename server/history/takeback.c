@@ -63,7 +63,7 @@ static status reverse_effects(takeback *self, effect *effects, size_t count) {
 static void write_switches(takeback *self, const effect_list *taken, rect place, bool has_changed_objects) {
     effect of_heights = {.edit = self->edit, .weight = -1};
     bool is_takeback = false;
-    for (const effect *each = taken->items; each < taken->items + taken->count; each++) {
+    for (const effect *each = taken->items; each && each < taken->items + taken->count; each++) {
         if (each->kind == EFFECT_DAB || effect_is_of_heights(each))
             of_heights.samples = rect_union(of_heights.samples, effect_place(each));
         if (each->kind != EFFECT_SWITCH) continue;

@@ -174,7 +174,7 @@ status world_apply(world *self, bytes effects, direction way, world_news *news, 
     if (way == BACKWARDS) reverse(&edit.effects);
     if (result == STATUS_OK && has_any(&edit.effects, EFFECT_OBJECTS)) result = change_objects(&edit);
     if (result == STATUS_OK && has_any(&edit.effects, EFFECT_STROKE)) result = change_strokes(&edit, way, self->codec);
-    for (const effect *each = edit.effects.items; each < edit.effects.items + edit.effects.count; each++) {
+    for (const effect *each = edit.effects.items; each && each < edit.effects.items + edit.effects.count; each++) {
         if (each->kind == EFFECT_DAB)
             ARRAY_PUSH(&edit.news->ground, area_of_rect(each->samples)); /* it may act later */
     }
