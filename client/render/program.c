@@ -5,12 +5,11 @@
 
 #include <string.h>
 
-#define LIBRARIES(X)                                                                                                   \
-    X(air)                                                                                                             \
-    X(canopy)                                                                                                          \
-    X(heights)                                                                                                         \
-    X(marks) X(rows) X(shelter) X(views) X(clouds) X(cover) X(debug) X(holes) X(levels) X(paving) X(photo) X(rays)     \
-        X(relief) X(roads) X(sky) X(surface) X(waters)
+/* clang-format off */
+#define LIBRARIES(X) \
+    X(air) X(canopy) X(heights) X(marks) X(rows) X(shelter) X(views) X(clouds) X(cover) X(debug) X(holes) \
+    X(levels) X(paving) X(photo) X(rays) X(relief) X(roads) X(sky) X(surface) X(waters)
+/* clang-format on */
 #define DECLARE_LIBRARY(name) extern const char embedded_##name##_glsl[];
 #define LIST_LIBRARY(name) {"#include \"" #name ".glsl\"\n", embedded_##name##_glsl},
 #define OPTION_NAME(name) #name,

@@ -7,15 +7,12 @@
 #include <glad/gl.h>
 
 /* Each is a macro in the shaders, so that a world pays only for what it has. */
-#define PROGRAM_OPTIONS(X)                                                                                             \
-    X(DEBUG)                                                                                                           \
-    X(HOLES)                                                                                                           \
-    X(FINE)                                                                                                            \
-    X(SPLATS)                                                                                                          \
-    X(TINTS)                                                                                                           \
-    X(DETAIL_MAPS)                                                                                                     \
-    X(ANISOTROPIC) X(CLOUDS) X(SKY_BOX) X(MASK) X(SUBMERGED) X(PHOTOS) X(ROADS) X(BRUSHED_SPLATS) X(BRUSHED_TINTS)     \
-        X(WATER_PAGES) X(SHADOWS) X(CANOPY) X(GRASS) X(CASTING) X(BAKING) X(BLENDED_VIEWS)
+/* clang-format off */
+#define PROGRAM_OPTIONS(X) \
+    X(DEBUG) X(HOLES) X(FINE) X(SPLATS) X(TINTS) X(DETAIL_MAPS) X(ANISOTROPIC) X(CLOUDS) X(SKY_BOX) X(MASK) \
+    X(SUBMERGED) X(PHOTOS) X(ROADS) X(BRUSHED_SPLATS) X(BRUSHED_TINTS) X(WATER_PAGES) X(SHADOWS) X(CANOPY) \
+    X(GRASS) X(CASTING) X(BAKING) X(BLENDED_VIEWS)
+/* clang-format on */
 
 #define PROGRAM_OPTION_BIT(name) OPTION_BIT_##name,
 #define PROGRAM_OPTION(name) WITH_##name = 1 << OPTION_BIT_##name,
