@@ -120,16 +120,16 @@ static handle handle_under_mouse(const workbench *bench, const gizmo *shown) {
 /* Takes hold of what is selected already, and selects anything else. */
 static void press_on_world(handles *self, workbench *bench, terrane_id marked) {
     terrane_id met = marked ? marked : viewport_pick_thing(&bench->view, bench->mouse, &self->grip);
-    if (met && met == bench->selected && !marked && field_of(bench, met, HANDLE_BODY))
-        self->held = HANDLE_BODY;
-    else if (met || ((met = line_view_pick(bench)) && met != bench->selected))
-        workbench_select(bench, met);
-    else if (!viewport_pick(&bench->view, bench->mouse, true, &self->grip))
-        workbench_select(bench, 0);
-    else if (area_over(bench, bench->selected, self->grip) > 0)
+    bool is_held = met && met == bench->selected && !marked && field_of(bench, met, HANDLE_BODY);
+    if (!met && (met = line_view_pick(bench)) == bench->selected) met = 0;
+    if (!met && viewport_pick(&bench->view, bench->mouse, true, &self->grip)) {
+        is_held = area_over(bench, bench->selected, self->grip) > 0;
+        met = stamp_at(bench, self->grip, 0);
+    }
+    if (is_held)
         self->held = HANDLE_BODY;
     else
-        workbench_select(bench, stamp_at(bench, self->grip, 0));
+        workbench_select(bench, met);
 }
 
 static bool stands_on_ground(const workbench *bench, terrane_id id) {

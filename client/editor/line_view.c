@@ -69,7 +69,7 @@ static double apparent_size(const viewport *view, const control_point *from, ui_
     ui_point at;
     viewport_project(view, start, &at);
     double size = span / viewport_metres_per_point(view, start);
-    return hypot(at.x - centre.x, at.y - centre.y) < reach + 4 * size ? size / 2 : -1;
+    return hypotf(at.x - centre.x, at.y - centre.y) < reach + 4 * size ? size / 2 : -1;
 }
 
 static void draw_outline(const point_list *points, const viewport *view) {
@@ -93,7 +93,7 @@ void line_view_draw(const line_view *self, const workbench *bench) {
     ui_point centre = {view->size.x / 2, view->size.y / 2};
     size_t lines = 0, count = spline_stretch_count(&self->curve);
     for (size_t i = 0, start = 0; i < count && lines < MOST_LINES_DRAWN; i++) {
-        double size = apparent_size(view, &points[i], centre, hypot(centre.x, centre.y));
+        double size = apparent_size(view, &points[i], centre, hypotf(centre.x, centre.y));
         uint32_t color = points[i].stretch == STRETCH_ON_GROUND ? UI_YELLOW : 0x6fb7ffff;
         vector from = place_of(&points[start]), to = place_of(&points[i + 1]);
         if (size >= 0 && size < SHORTEST_CURVE) {

@@ -55,9 +55,9 @@ static detail_map read_detail_map(materials *self, const terrane_client *client,
 static void read_generated(materials *self, const terrane_client *client, layer_recipe recipe, material_entry *out) {
     paint mean = material_texture_mean(recipe.kind);
     memcpy(out->color, (float[]){mean.r / 255, mean.g / 255, mean.b / 255}, sizeof out->color);
-    out->paving = recipe.kind == MATERIAL_ASPHALT ? PAVING_ASPHALT
-                  : recipe.kind == MATERIAL_TRACK ? PAVING_TRACK
-                                                  : PAVING_PLAIN;
+    out->paving = (float)(recipe.kind == MATERIAL_ASPHALT ? PAVING_ASPHALT
+                          : recipe.kind == MATERIAL_TRACK ? PAVING_TRACK
+                                                          : PAVING_PLAIN);
     out->fraying_m = recipe.kind == MATERIAL_ASPHALT ? 0.1f : 0.5f;
     out->close_layer = (float)material_layers_want(&self->layers, client, &recipe);
     recipe = (layer_recipe){.cell = -1, .kind = recipe.kind, .scale = MATERIAL_DISTANT};

@@ -212,7 +212,7 @@ void refinement_update(refinement *self, const scene *seen, const patch_shapes *
     for (int level = first; level <= top; level++) {
         take_pages(self, &levels[level], seen, shapes, level);
         if (level == top) break;
-        urge_limits limits;
+        urge_limits limits = {0};
         find_limits(&levels[level], seen, shapes->heights, level, scale, &limits);
         urge_corners(self, &levels[level], &limits);
         if (set_weights(&levels[level])) self->finest_level = MIN(self->finest_level, level);

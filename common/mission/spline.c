@@ -233,7 +233,9 @@ static void trace_step(tracer *self, const height_curve *heights, size_t step) {
     double bend = MAX(fabs(2 * shape.square), fabs(2 * shape.square + 6 * shape.cube)) / shape.length_m +
                   fabs(self->widths[1] - self->widths[0]) / (self->length_m * self->length_m);
     double per_m = MIN(sqrt(bend / (8 * HEIGHT_TOLERANCE_M)), 1 / SHORTEST_STEP_M);
-    for (double from_m = shape.start_m, to_m; from_m < end_m; from_m = to_m) {
+    double to_m = shape.start_m;
+    while (to_m < end_m) {
+        double from_m = to_m;
         const station *corners = self->flat.items;
         while (self->corner + 1 < self->flat.count && corners[self->corner].along < from_m + 0.01) self->corner++;
         to_m = corners[self->corner].along < end_m - 0.01 ? corners[self->corner].along : end_m;

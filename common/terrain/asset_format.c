@@ -145,7 +145,8 @@ static bool put_photo_block(raster_band *self, rect own, bytes packed) {
     if (!photo_block_decode(self->codec, packed, pixels)) return false;
     for (int32_t i = 0; i < 4 * (own.y1 - own.y0); i++) {
         float *levels = raster_band_row(self, i / 4) + i % 4 * self->info.width + own.x0;
-        for (int32_t x = 0; x < own.x1 - own.x0; x++) levels[x] = pixels[i / 4 * BLOCK_SIDE + x][i % 4];
+        int32_t first = i / 4 * BLOCK_SIDE;
+        for (int32_t x = 0; x < own.x1 - own.x0; x++) levels[x] = pixels[first + x][i % 4];
     }
     return true;
 }

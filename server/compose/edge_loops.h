@@ -82,7 +82,7 @@ static void bound_road(const spline_edge *edge, edge_squares *restrict squares, 
 }
 
 static void bound_river(const spline_edge *edge, edge_squares *restrict squares, edge_bounds *restrict out) {
-    side_slopes banks = {1000 * BANK_CUT_SLOPE, 1000 * BANK_FILL_SLOPE, BANK_CREST_M,
+    side_slopes banks = {(float)(1000 * BANK_CUT_SLOPE), (float)(1000 * BANK_FILL_SLOPE), BANK_CREST_M,
                          1 + (int32_t)(1000 * BANK_FREEBOARD_M)};
     bound_edge(*edge, banks, squares, out);
 }
@@ -154,7 +154,7 @@ static void limit_by_road(const spline_edge *given, edge_block *restrict block, 
 /* The banks are those of bank_limits_at. */
 static void limit_by_river(const spline_edge *given, edge_block *restrict block) {
     spline_edge edge = *given;
-    const float cut = 1000 * BANK_CUT_SLOPE, fill = 1000 * BANK_FILL_SLOPE,
+    const float cut = (float)(1000 * BANK_CUT_SLOPE), fill = (float)(1000 * BANK_FILL_SLOPE),
                 freeboard = (float)(1000 * BANK_FREEBOARD_M);
     FOR_EACH_LANE (i) {
         edge_foot foot = find_foot(&edge, block, i);

@@ -114,9 +114,12 @@ TEST(on_rugged_ground_a_road_keeps_its_grade_and_has_no_bumps) {
     buffer_print(&objects, RUGGED);
     for (int road = 0; road < 16; road++) {
         buffer_print(&objects, "new TerrainRoad(R%d) { maxGrade = %g; points = \"", road, grades[road % 4]);
-        for (double x = 0, y = 2000 * road, step = spacings[road / 4]; x < 2000;
-             x += step * random_between(&seed, 0.3, 1.5), y += step * random_between(&seed, -0.3, 0.3))
+        double x = 0, y = 2000 * road, step = spacings[road / 4];
+        while (x < 2000) {
             buffer_print(&objects, "%.2f %.2f;", x, y);
+            x += step * random_between(&seed, 0.3, 1.5);
+            y += step * random_between(&seed, -0.3, 0.3);
+        }
         buffer_print(&objects, "\"; };");
     }
     world_file made = world_from_objects("w", buffer_text(&objects));
@@ -185,7 +188,7 @@ TEST(short_ways_on_a_mountain_are_fitted_as_one_network) {
         steepest = MAX(steepest, steepest_of(path));
         for (const station *end = path.items; end < path.items + path.count; end += BLOCK_M) {
             double *known = &heights[lround(end->y / BLOCK_M)][lround(end->x / BLOCK_M)];
-            assert_near(end->z, *known ? *known : end->z, 1e-6);
+            assert_near(end->z, *known != 0 ? *known : end->z, 1e-6);
             *known = end->z;
         }
     }

@@ -168,7 +168,8 @@ TEST(a_tributary_enters_a_steep_river_without_a_dip_with_its_flow_or_against_it)
     for (int i = 0; i < 4; i++) {
         terrane_id own = terrane_find_object(place.client, text_of("T%d", i));
         double lowest = INFINITY, side = i % 2 ? -1 : 1, mouth_x = 40 * i - 60;
-        for (double back = 30; back >= 0; back -= 0.5) {
+        for (int steps = 60; steps >= 0; steps--) {
+            double back = 0.5 * steps;
             terrane_water here = water_at(place, mouth_x + back * side, back * side);
             CHECK(here.object && (here.object != own || here.surface < lowest + 0.15),
                   "%g m from its mouth, T%d has risen from %g to %g", back, i, lowest, here.surface);
