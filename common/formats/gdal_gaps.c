@@ -88,8 +88,15 @@ static status read_awkward_bmp(const char *path, buffer *out, fault *why) {
     return STATUS_OK;
 }
 
-/* The file ends with the top row or the bottom one. */
+/* A TGA ends with the top row or the bottom one. GDAL takes seconds to seek there through runs that are missing. */
 static status read_both_ends(GDALDatasetH dataset, const char *path, fault *why) {
+    enum { MOST_PIXELS_PER_BYTE = 64 }; /* a run of two bytes stands for 128 */
+    open_file *file = NULL;
+    uint64_t length = 0;
+    TRY(file_open(path, &file, &length, why));
+    file_close(file);
+    if ((double)GDALGetRasterXSize(dataset) * GDALGetRasterYSize(dataset) > MOST_PIXELS_PER_BYTE * (double)length)
+        return cut_short(path, why);
     uint64_t short_reads = gdal_files_count_short_reads();
     for (int end = 0; end < 2; end++) {
         int row = end * (GDALGetRasterYSize(dataset) - 1);
