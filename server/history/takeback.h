@@ -11,8 +11,8 @@
 
 /* What other people have done after some edit, and have not taken back. */
 typedef struct later_work {
-    uint64_t from_edit;                                /* the oldest that it includes; 0 until it is first needed */
-    map brushed_layers, changed_objects, made_objects; /* by id */
+    uint64_t from_edit; /* the oldest that it includes; 0 until it is first needed */
+    map brushed_layers, changed_objects, made_objects, removed_objects; /* by id */
     bool painted[MATERIAL_MAX_ID + 1];
 } later_work;
 

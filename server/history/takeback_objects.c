@@ -131,6 +131,11 @@ static tree_place find_old_gap(const takeback *self, tree_place then, const obje
                         top && top != placed && top->parent == parent && top->kind == CLASS_BRUSH_LAYER ? top->id : 0};
 }
 
+/* What a reload has dropped and a later one has put back is as old as it was. */
+static bool is_others_new(const takeback *self, const object *there) {
+    return map_get(&self->others.made_objects, there->id) && !map_get(&self->others.removed_objects, there->id);
+}
+
 /* As near as can be to where something was. What others have made in that gap since has come on top of it. */
 static tree_place find_place(takeback *self, tree_place then, const object *placed) {
     tree_place found = find_old_gap(self, then, placed);
@@ -138,8 +143,7 @@ static tree_place find_place(takeback *self, tree_place then, const object *plac
     const list_node *node =
         found.before ? mission_get(self->next, found.before)->sibling.previous : parent->children.last;
     takeback_read_later_work(self); /* without it, only the order suffers */
-    for (; node && (node->item == placed || map_get(&self->others.made_objects, ((object *)node->item)->id));
-         node = node->previous) {
+    for (; node && (node->item == placed || is_others_new(self, node->item)); node = node->previous) {
         if (node->item != placed) found.before = ((object *)node->item)->id;
     }
     return found;

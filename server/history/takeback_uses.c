@@ -10,6 +10,7 @@ void takeback_free_uses(takeback *self) {
     map_free(&self->others.brushed_layers, NULL);
     map_free(&self->others.changed_objects, NULL);
     map_free(&self->others.made_objects, NULL);
+    map_free(&self->others.removed_objects, NULL);
 }
 
 static void note_stroke(later_work *self, uint64_t sheet) {
@@ -35,8 +36,10 @@ static status note_edit(void *context, const log_entry *entry, bool is_undone, f
         bool is_renamed = each.change.object_id == removed_id;
         if (each.change.kind == CHANGE_INSERT && !is_renamed && entry->story.kind == STORY_EDIT)
             map_put(&self->others.made_objects, each.change.object_id, self);
+        if (removed_id && !is_renamed) map_put(&self->others.removed_objects, removed_id, self);
         removed_id = each.change.kind == CHANGE_REMOVE ? each.change.object_id : 0;
     }
+    if (removed_id) map_put(&self->others.removed_objects, removed_id, self);
     return STATUS_OK;
 }
 

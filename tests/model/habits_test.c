@@ -203,7 +203,16 @@ SEQUENCE(undoing_a_rollback_leaves_a_later_move, "cat: delete Hill\n"
                                                  "bob: move Hill after Brushwork\n"
                                                  "ann: undo\n")
 
-RUN_CASES(CASE(rolling_back_a_repaired_pit_leaves_no_tower), CASE(undoing_a_stamp_under_dabs_works_them_out_again),
+SEQUENCE(a_rollback_does_not_take_what_the_file_has_put_back_for_new, "bob: delete Rock\n"
+                                                                      "bob: undo\n"
+                                                                      "file: comment out Grass\n"
+                                                                      "ann: reload\n"
+                                                                      "file: put back Grass\n"
+                                                                      "ann: reload\n"
+                                                                      "ann: rollback bob 0\n")
+
+RUN_CASES(CASE(a_rollback_does_not_take_what_the_file_has_put_back_for_new),
+          CASE(rolling_back_a_repaired_pit_leaves_no_tower), CASE(undoing_a_stamp_under_dabs_works_them_out_again),
           CASE(flatten_under_a_replace_stamp_leaves_no_scar),
           CASE(undoing_and_redoing_the_last_layers_deletion_leaves_one_layer),
           CASE(undoing_a_new_material_keeps_the_paint_of_others),
