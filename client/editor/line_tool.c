@@ -64,8 +64,8 @@ static void add_point(const line_tool *self, workbench *bench, vector place) {
     bool drapes_all = self->is_new && self->used == TOOL_ROAD;
     if (drapes_all) workbench_queue(bench, "stroke begin");
     workbench_queue(bench, "set %s points[%s]=\"%s%.10g %.10g%s\"", self->name,
-                    point_handles_name(self->last.x, self->last.y).text, self->goes_back ? "" : "*; ", place.x, place.y,
-                    self->goes_back ? "; *" : "");
+                    live_field_name_point(self->last.x, self->last.y).text, self->goes_back ? "" : "*; ", place.x,
+                    place.y, self->goes_back ? "; *" : "");
     if (!drapes_all) return;
     workbench_queue(bench, "drape %s", self->name);
     workbench_queue(bench, "stroke end");

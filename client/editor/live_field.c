@@ -9,11 +9,17 @@ bool live_field_is_about(const live_field *self, terrane_id object, const char *
     return self->object && self->object == object && strcmp(self->name, name) == 0;
 }
 
+point_name live_field_name_point(double x, double y) {
+    point_name name;
+    snprintf(name.text, sizeof name.text, "%.3f,%.3f", x, y);
+    return name;
+}
+
 static bool send_newest(live_field *self, terrane_client *client, terrane_error *error) {
     char name[128], value[sizeof self->value + 8];
     terrane_field sent = {self->name, self->value, NULL};
     if (self->list) {
-        snprintf(name, sizeof name, "%s[%.3f,%.3f]", self->list, self->point.x, self->point.y);
+        snprintf(name, sizeof name, "%s[%s]", self->list, live_field_name_point(self->point.x, self->point.y).text);
         snprintf(value, sizeof value, "%s%s", self->point.follows ? "*; " : "", self->value);
         sent = (terrane_field){name, value, NULL};
         const char *text = self->value;

@@ -4,6 +4,12 @@
 
 #include <terrane.h>
 
+/* The place of a point, as it goes between the brackets of `points[]`. */
+typedef struct point_name {
+    char text[64];
+} point_name;
+point_name live_field_name_point(double x, double y);
+
 /* The point of a list that a value replaces, or that it is inserted after. */
 typedef struct live_point {
     double x, y;

@@ -29,12 +29,6 @@ void point_handles_free(point_handles *self) {
     point_list_free(&self->whole);
 }
 
-point_name point_handles_name(double x, double y) {
-    point_name name;
-    snprintf(name.text, sizeof name.text, "%.3f,%.3f", x, y);
-    return name;
-}
-
 static double rounded(double metres) {
     return round(metres * 100) / 100 + 0.0;
 }
@@ -133,7 +127,7 @@ static void send_chosen(point_handles *self, workbench *bench, const control_poi
 bool point_handles_delete(point_handles *self, workbench *bench) {
     if (find_chosen(self, bench) == SIZE_MAX) return false;
     workbench_queue(bench, "set #%u %s[%s]=", self->object, self->line.field->name,
-                    point_handles_name(self->chosen.x, self->chosen.y).text);
+                    live_field_name_point(self->chosen.x, self->chosen.y).text);
     self->object = 0;
     return true;
 }

@@ -34,9 +34,3 @@ void point_handles_draw(point_handles *self, workbench *bench);
 
 /* Widgets for the tool panel: the line's length and steepest grade, and the chosen point. */
 void point_handles_show_panel(point_handles *self, workbench *bench);
-
-/* The place of a point, as it goes between the brackets of `points[]`. */
-typedef struct point_name {
-    char text[64];
-} point_name;
-point_name point_handles_name(double x, double y);
